@@ -1,0 +1,21 @@
+import type { Reason } from './reasons.ts';
+
+/** Something a person wrote cannot be used. The message names the cause and is shown to them. */
+export class InputError extends Error {}
+
+/** Work cannot go on, for a reason that the goal records. */
+export class Halt extends Error {
+  readonly reason: Reason;
+  /** Command output or an outside service's own words. */
+  readonly output: string | undefined;
+
+  constructor(reason: Reason, detail = '', output?: string) {
+    super(detail);
+    this.reason = reason;
+    this.output = output;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

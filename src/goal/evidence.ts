@@ -1,0 +1,120 @@
+import * as z from 'zod';
+
+const metricSchema = z.object({ label: z.string(), op: z.enum(['<', '<=', '>', '>=', '=']), target: z.number() });
+export type Metric = z.infer<typeof metricSchema>;
+
+export const checkSchema = z.object({ command: z.string(), metric: metricSchema.optional() });
+export type Check = z.infer<typeof checkSchema>;
+
+const testReportSchema = z.object({
+  passed: z.number(),
+  failed: z.number(),
+  skipped: z.number(),
+  /** The tests that the runner named. Some runners name only their failures. */
+  cases: z.array(z.object({ name: z.string(), status: z.enum(['passed', 'failed', 'skipped']) })),
+  /** Test files that could not be loaded or compiled. */
+  unloaded: z.array(z.string()),
+  /** Files or packages reported as a whole, which says nothing of whether their tests ran. */
+  opaque: z.array(z.string()),
+});
+export type TestReport = z.infer<typeof testReportSchema>;
+export type TestCase = TestReport['cases'][number];
+
+export const checkResultSchema = checkSchema.extend({
+  outcome: z.enum(['passed', 'failed', 'timed_out', 'not_run']),
+  exitCode: z.number().optional(),
+  seconds: z.number(),
+  /** The part of the output that explains a failure. */
+  excerpt: z.string(),
+  flaky: z.literal(true).optional(),
+  value: z.number().optional(),
+  tests: testReportSchema.optional(),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+/** The contract joined with the settings and with what was detected. Fixed by the first baseline. */
+export const planSchema = z.object({
+  checks: z.array(checkSchema),
+  detected: z.boolean(),
+  protect: z.array(z.string()),
+  mayChange: z.array(z.string()),
+});
+export type Plan = z.infer<typeof planSchema>;
+
+export const baselineSchema = z.object({
+  commit: z.string(),
+  setup: z.string(),
+  checks: z.array(checkResultSchema),
+  /** Files that `setup` and the checks wrote to. */
+  rewritten: z.array(z.string()),
+});
+export type Baseline = z.infer<typeof baselineSchema>;
+
+export const gateNames = ['checks', 'protected', 'clean_room', 'machinery', 'tests', 'verifier'] as const;
+export type GateName = (typeof gateNames)[number];
+
+export const gateResultSchema = z.object({
+  gate: z.enum(gateNames),
+  /** `held` is a failure that a person may accept. */
+  outcome: z.enum(['passed', 'failed', 'held', 'skipped']),
+  note: z.string(),
+  paths: z.array(z.string()).optional(),
+  detail: z.string().optional(),
+});
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+export const verdictSchema = z.object({
+  decision: z.enum(['accept', 'reject']),
+  reason: z.string(),
+  criteria: z.array(z.object({ requirement: z.string(), evidence: z.string() })).optional(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const proofSchema = z.object({
+  commit: z.string(),
+  gates: z.array(gateResultSchema),
+  checks: z.array(checkResultSchema),
+  /** Tests that failed at the baseline and pass now. */
+  fixed: z.array(z.string()),
+  /** What the new and changed tests do on the baseline's code. */
+  newTests: z.string().optional(),
+  /** Paths that `May change:` let through. */
+  granted: z.array(z.string()),
+  /** The worker's reason for changing tests. */
+  changedTests: z.string().optional(),
+  verdict: verdictSchema.optional(),
+  approvedBy: z.string().optional(),
+});
+export type Proof = z.infer<typeof proofSchema>;
+
+export function isPassing(result: CheckResult): boolean {
+  return result.outcome === 'passed';
+}
+
+export function checkLabel({ command, metric }: Check): string {
+  return metric ? `${command} (${metric.label} ${metric.op} ${metric.target})` : command;
+}
+
+export function resultFor(results: readonly CheckResult[], check: Check): CheckResult | undefined {
+  return results.find((result) => checkLabel(result) === checkLabel(check));
+}
+
+/** Keeps the counts and the first failures: only the baseline needs every name. */
+export function abridge(result: CheckResult): CheckResult {
+  if (!result.tests) return result;
+  const cases = result.tests.cases.filter(({ status }) => status === 'failed').slice(0, 20);
+  return { ...result, tests: { ...result.tests, cases, unloaded: result.tests.unloaded.slice(0, 20), opaque: [] } };
+}
+
+export function describeResult({ outcome, exitCode, tests, metric, value, flaky }: CheckResult): string {
+  if (outcome === 'timed_out') return 'timed out';
+  if (outcome === 'not_run') return 'could not run';
+  const verdict = outcome === 'passed' ? 'passed' : `failed (exit ${exitCode})`;
+  const counts = (['failed', 'passed', 'skipped'] as const).flatMap((kind) =>
+    tests?.[kind] ? [`${tests[kind]} ${kind}`] : [],
+  );
+  if (metric && exitCode === 0)
+    return value === undefined ? `printed no ${metric.label}` : `${metric.label} = ${value}`;
+  const explained = counts.length > 0 && (outcome === 'passed' || Boolean(tests?.failed));
+  return `${explained ? counts.join(', ') : [verdict, ...counts].join(', ')}${flaky ? ', flaky' : ''}`;
+}

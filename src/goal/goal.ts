@@ -1,0 +1,132 @@
+import * as z from 'zod';
+import { limitsSchema, metersSchema } from './budget.ts';
+import { contractSchema } from './contract.ts';
+import { baselineSchema, checkResultSchema, gateResultSchema, planSchema, proofSchema } from './evidence.ts';
+import { type Reason, reasons, statuses } from './reasons.ts';
+
+const personSchema = z.object({ login: z.string(), id: z.number() });
+export type Person = z.infer<typeof personSchema>;
+
+const stopSchema = z.object({
+  reason: z.enum(Object.keys(reasons) as [Reason]),
+  detail: z.string(),
+  /** Command output or an outside service's own words. */
+  output: z.string().optional(),
+  at: z.number().optional(),
+});
+export type Stop = z.infer<typeof stopSchema>;
+
+const turnSchema = z.object({
+  number: z.number(),
+  /** The worker's own account: a claim, never evidence. */
+  summary: z.string(),
+  proposal: z.enum(['complete', 'blocked', 'continue']),
+  changedTests: z.string().optional(),
+  /** Its checks and its proposal have been dealt with. A run that finds it false carries on from there. */
+  settled: z.boolean(),
+  commit: z.string().optional(),
+  changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+  checks: z.array(checkResultSchema),
+  gates: z.array(gateResultSchema),
+  /** What Goalkeeper itself did or noticed at the checkpoint. */
+  notes: z.array(z.string()),
+  /** The goal's meters when the turn ended. */
+  spent: metersSchema,
+});
+export type Turn = z.infer<typeof turnSchema>;
+
+/** A message that is owed. It is saved before it is posted, so a crash can neither lose nor repeat it. */
+const noticeSchema = z.object({
+  key: z.string(),
+  thread: z.number().optional(),
+  answer: z.string().optional(),
+  turn: z.number().optional(),
+  stop: stopSchema.optional(),
+});
+export type Notice = z.infer<typeof noticeSchema>;
+
+const leaseSchema = z.object({
+  run: z.string(),
+  attempt: z.number(),
+  /** Tells apart the jobs of one run. */
+  holder: z.string(),
+  expiresAt: z.number(),
+  /** The most that the meters can read before the next renewal. */
+  ceiling: metersSchema,
+});
+export type Lease = z.infer<typeof leaseSchema>;
+
+/** What the host has put on show. */
+const displaySchema = z.object({
+  card: z.number().optional(),
+  pullRequest: z
+    .object({ number: z.number(), url: z.string(), nodeId: z.string(), draft: z.boolean(), title: z.string() })
+    .optional(),
+  /** Why there is no pull request, in GitHub's words. */
+  pullRequestRefused: z.string().optional(),
+  provenCommit: z.string().optional(),
+});
+export type Display = z.infer<typeof displaySchema>;
+
+export const goalSchema = z.object({
+  id: z.string(),
+  /** The message that set the goal. */
+  origin: z.string(),
+  requester: personSchema,
+  revision: z.number(),
+  contract: contractSchema,
+  status: z.enum(statuses),
+  stop: stopSchema.optional(),
+
+  limits: limitsSchema,
+  /** The first limits, which are also the size of each further window. */
+  window: limitsSchema,
+  spent: metersSchema,
+  /** How the latest run worked. */
+  conditions: z.object({ model: z.string(), priced: z.boolean(), sandboxed: z.boolean() }).optional(),
+
+  base: z.string(),
+  branch: z.string(),
+  /** The commit that the work stands on. */
+  head: z.string().optional(),
+  /** The branch exists on the remote. */
+  pushed: z.boolean(),
+  /** Files that still hold conflict markers from a merge. */
+  conflicts: z.array(z.string()),
+
+  plan: planSchema.optional(),
+  baseline: baselineSchema.optional(),
+  checks: z.array(checkResultSchema),
+  proof: proofSchema.optional(),
+  journal: z.array(turnSchema),
+  /** What the next turn opens with. */
+  feedback: z.array(z.string()),
+  /** Held gates that the worker has already been sent back for. */
+  sentBack: z.array(z.string()),
+  stall: z.object({ turns: z.number(), trees: z.array(z.string()), files: z.array(z.string()) }),
+  steering: z.array(z.object({ author: z.string(), text: z.string(), delivered: z.boolean() })),
+
+  /** The issue or pull request that the goal was set on. */
+  thread: z.number().optional(),
+  inbox: z.object({ since: z.string(), handled: z.array(z.string()) }),
+  outbox: z.array(noticeSchema),
+  display: displaySchema,
+  lease: leaseSchema.optional(),
+});
+export type Goal = z.infer<typeof goalSchema>;
+
+export function isUnfinished(goal: Goal | undefined): goal is Goal {
+  return goal !== undefined && goal.status !== 'complete' && goal.status !== 'cleared';
+}
+
+/** The goal is blocked on gates that only a person can wave through. */
+export function awaitsApproval({ status, proof, head }: Goal): boolean {
+  return (
+    status === 'blocked' &&
+    proof !== undefined &&
+    proof.commit === head &&
+    proof.verdict?.decision === 'accept' &&
+    proof.gates.some(({ outcome }) => outcome === 'held') &&
+    proof.gates.every(({ outcome }) => outcome !== 'failed')
+  );
+}

@@ -1,0 +1,105 @@
+import type { Nodes } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+
+/** Stand-ins for what must not be read as prose. They are control characters, which `cleanText` removes from input. */
+export const SPAN = '\u0001';
+export const FENCE = '\u0002';
+export const QUOTE = '\u0003';
+
+/** Text beside a copy of the same length in which code and quotations are blanked out. */
+export interface Marked {
+  text: string;
+  prose: string;
+}
+
+// Joiners stay: Persian and emoji need them.
+const INVISIBLE = /(?![\n\t]|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
+const MAIL_TAIL =
+  /^(?:(?:On|Am|Le|El|在) [^\n]{0,200}\n?[^\n]{0,200}(?:wrote|schrieb[^\n]{0,200}|a écrit ?|escribió|[写寫]道) ?[:：] *\n+>|-{2,} ?Original Message|_{10,}\nFrom: |-- $|Sent from my \w+$)/im;
+
+/** The text as its author meant it, whatever saved it. */
+export function cleanText(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(INVISIBLE, '')
+    .replace(/[\u00a0\u202f\u3000]/g, ' ')
+    .normalize('NFC')
+    .trim();
+}
+
+/** What a reader of the rendered comment sees, less the tail that a mail program adds. */
+export function visibleComment(body: string): string {
+  const text = cleanText(body);
+  return visibleText(text.slice(0, MAIL_TAIL.exec(text)?.index));
+}
+
+/** Drops what rendering hides from the maintainer who approves the text: comments, attributes, titles, alt text. */
+export function visibleText(markdown: string): string {
+  const shown = rewrite(cleanText(markdown), (node, source) => {
+    if (node.type === 'html') return withoutHiddenHtml(source);
+    if (node.type === 'image' || node.type === 'imageReference') return '[image]';
+    if (node.type === 'definition') return '';
+    if (node.type === 'link' && node.title) return `${source.slice(0, source.lastIndexOf(']('))}](${node.url})`;
+    if (node.type === 'code' && node.meta) return source.replace(/^(\S+)[^\n]*/, '$1');
+    return undefined;
+  });
+  return shown.trim();
+}
+
+function withoutHiddenHtml(html: string): string {
+  return html
+    .replace(/<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<![^>]*>?/g, '')
+    .replace(/<([a-z][\w-]*)\s(?:"[^"]*"|'[^']*'|[^<>"'])*>/gi, '<$1>');
+}
+
+export function mark(text: string): Marked {
+  const standIns: Partial<Record<Nodes['type'], string>> = { inlineCode: SPAN, code: FENCE, blockquote: QUOTE };
+  return { text, prose: rewrite(text, (node, source) => standIns[node.type]?.repeat(source.length)) };
+}
+
+export function slice({ text, prose }: Marked, start: number, end?: number): Marked {
+  return { text: text.slice(start, end), prose: prose.slice(start, end) };
+}
+
+export function trim(marked: Marked): Marked {
+  return slice(marked, marked.prose.length - marked.prose.trimStart().length, marked.prose.trimEnd().length);
+}
+
+/** Splits where `separator` matches outside code and quotations, and drops empty parts. */
+export function split(marked: Marked, separator: RegExp): Marked[] {
+  const parts: Marked[] = [];
+  let start = 0;
+  for (const match of marked.prose.matchAll(separator)) {
+    parts.push(slice(marked, start, match.index));
+    start = match.index + match[0].length;
+  }
+  return [...parts, slice(marked, start)].map(trim).filter((part) => part.text !== '');
+}
+
+/** The contents of each code span, or of each fenced block. */
+export function codeIn({ text, prose }: Marked, kind: typeof SPAN | typeof FENCE = SPAN): string[] {
+  return [...prose.matchAll(new RegExp(`${kind}+`, 'g'))].map(({ index, 0: run }) => {
+    const source = text.slice(index, index + run.length);
+    const fence = kind === SPAN ? /^`+|`+$/g : /^[^\n]*\n?|\s*(?:`{3,}|~{3,})\s*$/g;
+    return source.replace(fence, '').trim();
+  });
+}
+
+function rewrite(text: string, replace: (node: Nodes, source: string) => string | undefined): string {
+  // People indent their lines without meaning code.
+  const pending: Nodes[] = [fromMarkdown(text, { extensions: [{ disable: { null: ['codeIndented'] } }] })];
+  let result = '';
+  let done = 0;
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    const start = node.position?.start.offset ?? 0;
+    const end = node.position?.end.offset ?? 0;
+    const replacement = replace(node, text.slice(start, end));
+    if (replacement !== undefined) {
+      result += text.slice(done, start) + replacement;
+      done = end;
+    } else if ('children' in node) {
+      for (const child of node.children.toReversed()) pending.push(child);
+    }
+  }
+  return result + text.slice(done);
+}

@@ -1,0 +1,146 @@
+import { type Limits, limitsFor, type Meters, noMeters } from './budget.ts';
+import type { Contract } from './contract.ts';
+import { type Goal, isUnfinished, type Notice, type Person, type Stop } from './goal.ts';
+import { transition } from './transition.ts';
+
+/** Where a new goal works and what it may spend, unless its text says otherwise. */
+export interface Placement {
+  id: string;
+  base: string;
+  branch: string;
+  limits: Limits;
+}
+
+export type Order =
+  | { kind: 'set'; contract: Contract; placement: Placement; reuseBranch: boolean }
+  | { kind: 'edit'; contract: Contract }
+  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' }
+  | { kind: 'resume'; grant: Partial<Meters>; hint: string }
+  | { kind: 'approve' }
+  | { kind: 'steer'; text: string }
+  | { kind: 'answer'; text: string };
+
+/** One thing that a writer said or did. */
+export interface Message {
+  key: string;
+  at: string;
+  author: Person;
+  thread?: number;
+  order: Order;
+}
+
+/** These cannot be applied in the middle of a turn. */
+export function interrupts({ kind }: Order): boolean {
+  return kind === 'set' || kind === 'edit' || kind === 'stop';
+}
+
+/** A goal with fresh meters. What an earlier goal of the thread has read, owes and pushed carries over. */
+export function newGoal(message: Message, order: Extract<Order, { kind: 'set' }>, earlier?: Goal): Goal {
+  const { contract, placement } = order;
+  const limits = limitsFor(placement.limits, contract);
+  const kept = order.reuseBranch ? earlier : undefined;
+  return {
+    id: placement.id,
+    origin: message.key,
+    requester: message.author,
+    revision: 1,
+    contract,
+    status: 'active',
+    limits,
+    window: limits,
+    spent: noMeters,
+    base: kept?.base ?? placement.base,
+    branch: kept?.branch ?? placement.branch,
+    head: kept?.head,
+    pushed: kept?.pushed ?? false,
+    conflicts: kept?.conflicts ?? [],
+    checks: [],
+    journal: [],
+    feedback: [],
+    sentBack: [],
+    stall: { turns: 0, trees: [], files: [] },
+    steering: [],
+    thread: earlier?.thread ?? message.thread,
+    inbox: { since: earlier?.inbox.since ?? message.at, handled: [...(earlier?.inbox.handled ?? []), message.key] },
+    outbox: earlier?.outbox.filter(({ answer }) => answer) ?? [],
+    display: { ...kept?.display, card: earlier?.display.card },
+    lease: earlier?.lease,
+  };
+}
+
+/** Applies a message once, and queues its answer. */
+export function applyMessage(before: Goal, message: Message): Goal {
+  if (before.inbox.handled.includes(message.key)) return before;
+  const [goal, notice] = obey(before, message);
+  return {
+    ...goal,
+    inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] },
+    outbox: notice ? [...goal.outbox, { key: message.key, thread: message.thread, ...notice }] : goal.outbox,
+  };
+}
+
+type Outcome = [Goal, Omit<Notice, 'key'>?];
+
+function obey(goal: Goal, message: Message): Outcome {
+  const { order, author } = message;
+  if (order.kind === 'answer') return [goal, { answer: order.text }];
+  if (order.kind === 'set') {
+    const kept = order.reuseBranch && goal.pushed ? ' The branch and its commits stay.' : '';
+    return [newGoal(message, order, goal), { answer: `New goal set, with fresh meters.${kept}` }];
+  }
+  if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, author, order.text) : goal];
+  if (!isUnfinished(goal)) {
+    const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
+    return [
+      goal,
+      isCommand ? { answer: `This goal is already ${(goal as Goal).status}. Nothing changed.` } : undefined,
+    ];
+  }
+  switch (order.kind) {
+    case 'stop': {
+      const stop: Stop = { reason: order.reason, detail: `By ${author.login}.`, at: Date.parse(message.at) };
+      const stopped = transition(goal, { type: 'stop', stop });
+      return [
+        stopped,
+        stopped === goal ? { answer: 'This goal is not running, so nothing is being spent.' } : { stop },
+      ];
+    }
+    case 'resume': {
+      const resumed = steered(transition(goal, { type: 'resume', grant: order.grant }), author, order.hint);
+      const raised = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
+      const answer = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
+      return [resumed, { answer: raised ? `${answer} The budget is raised; the card shows the new limits.` : answer }];
+    }
+    case 'edit': {
+      const limits = limitsFor(goal.limits, order.contract);
+      const revised = transition(goal, { type: 'revise', contract: order.contract, limits });
+      return [revised, { answer: `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.` }];
+    }
+    case 'approve':
+      return approve(goal, author, Date.parse(message.at));
+  }
+}
+
+function approve(goal: Goal, author: Person, at: number): Outcome {
+  const approved = transition(goal, { type: 'approve', by: author.login, at });
+  if (approved !== goal) return [approved, { stop: approved.stop }];
+  if (goal.contract.proposedMayChange.length === 0) {
+    return [goal, { answer: 'Nothing is waiting for approval.' }];
+  }
+  const { mayChange, proposedMayChange } = goal.contract;
+  const plan = goal.plan && { ...goal.plan, mayChange: [...goal.plan.mayChange, ...proposedMayChange] };
+  const contract = {
+    ...goal.contract,
+    mayChange: [...mayChange, ...proposedMayChange],
+    proposedMayChange: [],
+    approvedBy: author.login,
+  };
+  return [
+    { ...goal, contract, plan },
+    { answer: `The issue's \`May change:\` now applies, approved by ${author.login}.` },
+  ];
+}
+
+function steered(goal: Goal, { login }: Person, text: string): Goal {
+  return text === '' ? goal : { ...goal, steering: [...goal.steering, { author: login, text, delivered: false }] };
+}

@@ -1,0 +1,69 @@
+import { exhaustedMeters, type Limits, type Meters, meterNames, raiseLimits } from './budget.ts';
+import type { Contract } from './contract.ts';
+import { awaitsApproval, type Goal, isUnfinished, type Stop } from './goal.ts';
+import { reasons } from './reasons.ts';
+
+export type Transition =
+  | { type: 'stop'; stop: Stop }
+  | { type: 'resume'; grant: Partial<Meters> }
+  | { type: 'revise'; contract: Contract; limits: Limits }
+  | { type: 'approve'; by: string; at: number };
+
+/** The only place where a goal's status changes. A transition that the state does not allow returns the same goal. */
+export function transition(goal: Goal, change: Transition): Goal {
+  if (!isUnfinished(goal)) return goal;
+  switch (change.type) {
+    case 'stop': {
+      const { status } = reasons[change.stop.reason];
+      const allowed = status === 'complete' ? isProven(goal) : goal.status === 'active' || status === 'cleared';
+      return allowed ? { ...goal, status, stop: change.stop } : goal;
+    }
+    case 'resume':
+      return { ...activated(goal), limits: raiseLimits(goal.limits, goal.spent, grantFor(goal, change.grant)) };
+    case 'revise':
+      return {
+        ...activated(goal),
+        revision: goal.revision + 1,
+        contract: change.contract,
+        limits: change.limits,
+        plan: undefined,
+        proof: undefined,
+        journal: goal.journal.map((turn) => ({ ...turn, settled: true })),
+        checks: [],
+        feedback: [],
+        sentBack: [],
+      };
+    case 'approve': {
+      if (!goal.proof || !awaitsApproval(goal)) return goal;
+      const proof = { ...goal.proof, approvedBy: change.by };
+      return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
+    }
+  }
+}
+
+function isProven({ status, proof, head }: Goal): boolean {
+  return (
+    status === 'active' &&
+    proof !== undefined &&
+    proof.commit === head &&
+    proof.verdict?.decision === 'accept' &&
+    proof.gates.every(({ outcome }) => outcome === 'passed' || outcome === 'skipped')
+  );
+}
+
+function activated(goal: Goal): Goal {
+  if (goal.status === 'active') return goal;
+  return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 } };
+}
+
+/** A stated grant is all that is given; with none, each exhausted limit gets one more window. */
+function grantFor(goal: Goal, stated: Partial<Meters>): Partial<Meters> {
+  if (Object.keys(stated).length > 0 || goal.status === 'active') return stated;
+  const exhausted = exhaustedMeters(goal);
+  const grant: Partial<Meters> = {};
+  for (const name of meterNames) {
+    // A goal stops short of its token and cost limits, since the next call has to fit.
+    if (exhausted.includes(name) || goal.stop?.reason === `max_${name}`) grant[name] = goal.window[name] ?? 0;
+  }
+  return grant;
+}

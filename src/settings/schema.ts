@@ -1,0 +1,123 @@
+import * as z from 'zod';
+import { commandLines } from '../goal/contract-checks.ts';
+
+const text = z.string().trim().min(1);
+const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+
+function choice<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
+  return z.preprocess(lowerCased, z.enum(values));
+}
+
+/** YAML readers disagree on whether `off` is a word or a boolean. */
+const toggle = z
+  .preprocess(lowerCased, z.union([z.boolean(), z.enum(['on', 'off', 'true', 'false'])]))
+  .transform((value) => value === true || value === 'on' || value === 'true');
+
+/** Inputs are always text, and people write `500k`, `2,000,000` and `$5`. */
+function asNumber(value: unknown, unit: RegExp): unknown {
+  if (typeof value !== 'string') return value;
+  const bare = value.normalize('NFKC').trim().toLowerCase().replace(unit, '');
+  const [, digits, suffix] = /^(\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)?)([km]?)$/.exec(bare) ?? [];
+  if (digits === undefined || (suffix === '' && /^[1-9]\d*\.000$/.test(digits))) return bare;
+  return Number(digits.replace(/[,_]/g, '')) * (suffix === 'k' ? 1e3 : suffix === 'm' ? 1e6 : 1);
+}
+
+const wholeNumber = z.int().positive();
+const minutes = z.preprocess((value) => asNumber(value, / ?m(?:in(?:ute)?s?)?$/), z.number().positive());
+
+function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null> {
+  return z
+    .preprocess((value) => asNumber(value, unit), z.union([number, z.literal('none')]))
+    .transform((value) => (value === 'none' ? null : value));
+}
+
+const lines = z.union([text, z.array(text)]).transform((value) => [value].flat());
+const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*\n\s*|,\s+/)));
+const rate = z.number().nonnegative();
+const refPart = /^(?![/.-])(?!.*(?:\.\.|\/\/|\/\.|\.lock\/|@\{))[^\s~^:?*[\\]+$/;
+
+/** Settings that are both inputs of the action and keys of `goal.yml`. Each description is also its error's wording. */
+export const sharedShape = {
+  model: text.describe('the name of a model'),
+  'verifier-model': text.describe('the name of a model'),
+  checks: lines.transform((entries) => entries.flatMap(commandLines)).describe('commands, one a line'),
+  setup: lines.transform((entries) => entries.join('\n').replaceAll('\r', '')).describe('a shell script, or `none`'),
+  'max-turns': limit(wholeNumber, / ?turns?$/).describe('a whole number above zero, or `none`'),
+  'max-tokens': limit(wholeNumber, / ?tokens?$/).describe('a whole number above zero, or `none`'),
+  'max-minutes': minutes.describe('a number of minutes above zero'),
+  'max-cost': limit(z.number().positive(), /^\$| ?usd$/g).describe('US dollars above zero, or `none`'),
+};
+
+export const inputsSchema = z
+  .object({
+    ...sharedShape,
+    'base-url': z.url({ protocol: /^https?$/ }).describe('an http or https URL'),
+    api: choice(['auto', 'responses', 'chat']).describe('`auto`, `responses` or `chat`'),
+    sandbox: toggle.describe('`on` or `off`'),
+  })
+  .partial();
+
+export const fileSchema = z
+  .strictObject({
+    ...sharedShape,
+    protect: list.describe('a list of paths or globs'),
+    'may-change': list.describe('a list of paths or globs'),
+    command: text.regex(/^\/[\w-]+$/).describe('a slash and one word, such as `/goal`'),
+    label: text.describe('the name of a label'),
+    'branch-prefix': text.regex(refPart).describe('the start of a branch name, such as `goal/`'),
+    base: text.regex(refPart).describe('the name of a branch'),
+    'allowed-bots': list.describe('a list of bot logins'),
+    comments: choice(['turns', 'card']).describe('`turns` or `card`'),
+    network: toggle.describe('`on` or `off`'),
+    env: list
+      .pipe(z.array(z.string().regex(/^(?!INPUT_|ACTIONS_)[A-Za-z_]\w*$/)))
+      .describe("a list of variable names, other than the action's own"),
+    'check-minutes': minutes.describe('a number of minutes above zero'),
+    'relay-minutes': minutes.describe('a number of minutes above zero'),
+    'reasoning-effort': choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).describe(
+      '`none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`',
+    ),
+    'context-window': z
+      .preprocess((value) => asNumber(value, / ?tokens$/), wholeNumber.min(2048))
+      .describe('a number of tokens, at least 2048'),
+    prices: z
+      .record(
+        text,
+        z.strictObject({ input: rate, output: rate, cached: rate.optional(), 'cache-write': rate.optional() }),
+      )
+      .describe(
+        'for each model, US dollars per million tokens: `input`, `output`, and optionally `cached`, `cache-write`',
+      ),
+    'state-refs': text
+      .regex(refPart)
+      .regex(/^refs\/(?!tags\/|pull\/|heads\/$).+\/$/)
+      .describe('a ref prefix that ends in a slash, such as `refs/goals/`'),
+  })
+  .partial();
+
+export type Inputs = z.output<typeof inputsSchema>;
+export type FileSettings = z.output<typeof fileSchema>;
+
+export const defaults = {
+  model: 'gpt-6.2-sol',
+  'base-url': 'https://api.openai.com/v1',
+  api: 'auto' as NonNullable<Inputs['api']>,
+  sandbox: true,
+  checks: [] as string[],
+  'max-turns': 20 as number | null,
+  'max-tokens': 2_000_000 as number | null,
+  'max-minutes': 120,
+  'max-cost': 10 as number | null,
+  protect: [] as string[],
+  'may-change': [] as string[],
+  command: '/goal',
+  label: 'goal',
+  'branch-prefix': 'goal/',
+  'allowed-bots': [] as string[],
+  comments: 'turns' as NonNullable<FileSettings['comments']>,
+  network: true,
+  env: [] as string[],
+  'check-minutes': 30,
+  'relay-minutes': 330,
+  'state-refs': 'refs/goals/',
+};

@@ -1,0 +1,94 @@
+import { loadAll, YAMLException } from 'js-yaml';
+import type * as z from 'zod';
+import type { Limits } from '../goal/budget.ts';
+import { InputError } from '../goal/errors.ts';
+import { clip } from '../goal/excerpt.ts';
+import { nearest } from '../goal/nearest.ts';
+import { defaults, type FileSettings, fileSchema, type Inputs, inputsSchema } from './schema.ts';
+
+export const SETTINGS_FILE = '.github/goal.yml';
+
+export type Settings = FileSettings &
+  Inputs &
+  typeof defaults & {
+    /** `max-cost` was written down, so it must be enforced or refused. */
+    costIsExplicit: boolean;
+  };
+
+/** Inputs outrank the file. */
+export function resolveSettings(inputs: Record<string, string>, file = ''): Settings {
+  const stated = {
+    ...validate(fileSchema, readYaml(file), SETTINGS_FILE),
+    ...validate(inputsSchema, inputs, 'the workflow'),
+  };
+  return { ...defaults, ...stated, costIsExplicit: typeof stated['max-cost'] === 'number' };
+}
+
+/** The keys that say whether an event is meant for us, as far as they can be read from a file that has faults. */
+export function salvageSettings(file = ''): Settings {
+  const salvaged = ['command', 'label'].flatMap((key) => new RegExp(`^${key}:.*`, 'im').exec(file)?.[0] ?? []);
+  try {
+    return resolveSettings({}, salvaged.join('\n'));
+  } catch {
+    return resolveSettings({});
+  }
+}
+
+export function limitsOf(settings: Settings): Limits {
+  return {
+    turns: settings['max-turns'],
+    tokens: settings['max-tokens'],
+    minutes: settings['max-minutes'],
+    cost: settings['max-cost'],
+  };
+}
+
+function readYaml(source: string): Record<string, unknown> {
+  let documents: unknown[];
+  try {
+    documents = loadAll(source, { maxAliases: 20, maxDepth: 10 }).filter((document) => document !== null);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark ? `, line ${error.mark.line + 1}` : '';
+    throw new InputError(`\`${SETTINGS_FILE}\`${place}: ${error.reason}.`, { cause: error });
+  }
+  const [document = {}] = documents;
+  if (documents.length > 1 || typeof document !== 'object' || document === null || Array.isArray(document)) {
+    throw new InputError(`\`${SETTINGS_FILE}\` must be one list of \`key: value\` lines.`);
+  }
+  const entries = Object.entries(document).map(([key, value]): [string, unknown] => [key.toLowerCase(), value]);
+  const twice = entries.find(([key], index) => entries.findIndex(([other]) => other === key) !== index);
+  if (twice) throw new InputError(`\`${SETTINGS_FILE}\` sets \`${twice[0]}\` twice.`);
+  // A key with nothing after it is a list whose entries were commented out.
+  return Object.fromEntries(entries.filter(([key, value]) => value !== null || !(key in fileSchema.shape)));
+}
+
+function validate<Schema extends z.ZodObject>(
+  schema: Schema,
+  values: Record<string, unknown>,
+  source: string,
+): z.output<Schema> {
+  const result = schema.safeParse(values);
+  if (result.success) return result.data;
+  const faults = result.error.issues.flatMap((issue) => {
+    const key = issue.path[0]?.toString();
+    if (key === undefined) return 'keys' in issue ? issue.keys.map((unknown) => unknownKey(unknown, schema)) : [];
+    const expected = (schema.shape[key] as z.ZodOptional<z.ZodType>).unwrap().description ?? '';
+    return [badValue(key, values[key], expected)];
+  });
+  const place = source === SETTINGS_FILE ? `\`${source}\`` : source;
+  throw new InputError(`In ${place}: ${[...new Set(faults)].slice(0, 10).join(' ')}`);
+}
+
+function unknownKey(key: string, schema: z.ZodObject): string {
+  if (key in inputsSchema.shape || key === 'api-key') return `\`${key}\` can only be set as an input in the workflow.`;
+  return `\`${clip(key, 60)}\` is not a setting. Did you mean \`${nearest(clip(key, 60), Object.keys(schema.shape))}\`?`;
+}
+
+function badValue(key: string, value: unknown, expected: string): string {
+  if (typeof value === 'object') return `\`${key}\` must be ${expected}.`;
+  const shown = clip(typeof value === 'string' ? value : JSON.stringify(value), 60);
+  const choices = expected.startsWith('`') ? (expected.match(/(?<=`)\w+(?=`)/g) ?? []) : [];
+  const hint = choices.length > 0 ? ` Did you mean \`${nearest(shown, choices)}\`?` : '';
+  return `\`${key}\` must be ${expected}, not \`${shown}\`.${hint}`;
+}

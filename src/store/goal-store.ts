@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import type { Goal } from '../goal/goal.ts';
+import { GitError } from '../workspace/git.ts';
+import { isDenial, isPassingFault, type Remote, withRetries } from '../workspace/remote.ts';
+import type { Repository } from '../workspace/repository.ts';
+import type { Secrets } from '../workspace/secrets.ts';
+import { decode, encode, PATCH_FILE, STATE_FILES } from './format.ts';
+
+export interface State {
+  goal: Goal;
+  /** The blob of work that is not on the branch. */
+  patch?: string;
+}
+
+export interface Stored extends State {
+  commit: string;
+}
+
+export interface BranchUpdate {
+  name: string;
+  /** Where the branch must stand now; absent if it must not exist. */
+  from?: string;
+  to: string;
+}
+
+/** Another run wrote the state first. */
+export class StateMoved extends Error {}
+
+/** The server would not take the branch, so neither ref moved. */
+export class BranchRefused extends Error {}
+
+/** Goals live in commits on refs of their own. Every write is a compare-and-swap. */
+export class GoalStore {
+  readonly #repository: Repository;
+  readonly #remote: Remote;
+  readonly #prefix: string;
+  readonly #secrets: Secrets;
+  readonly #blobs = new Map<string, { text: string; id: string }>();
+
+  constructor(repository: Repository, remote: Remote, prefix: string, secrets: Secrets) {
+    this.#repository = repository;
+    this.#remote = remote;
+    this.#prefix = prefix;
+    this.#secrets = secrets;
+  }
+
+  /** Every goal's id, with a way to open it. One fetch brings them all. */
+  async all(): Promise<[string, () => Promise<Stored>][]> {
+    const commits = await this.#remote.fetchAll(this.#prefix);
+    return [...commits].map(([id, commit]) => [id, () => this.#open(id, commit)]);
+  }
+
+  async load(id: string): Promise<Stored | undefined> {
+    const commit = await this.#remote.fetch(this.#prefix + id);
+    return commit ? this.#open(id, commit) : undefined;
+  }
+
+  async #open(id: string, commit: string): Promise<Stored> {
+    const goal = decode(this.#prefix + id, await this.#repository.readAll(commit, STATE_FILES));
+    return { commit, goal, patch: await this.#repository.resolve(`${commit}:${PATCH_FILE}`) };
+  }
+
+  /** Replaces the state commit `previous`, and moves the branch in the same atomic push. Returns the new commit. */
+  async save(previous: string | undefined, state: State, branch?: BranchUpdate): Promise<string> {
+    const ref = this.#prefix + state.goal.id;
+    const commit = await this.#commit(previous, state);
+    const updates = [
+      { ref, from: previous, to: commit },
+      ...(branch ? [{ ...branch, ref: `refs/heads/${branch.name}` }] : []),
+    ];
+    const push = [
+      ...['push', '--atomic', ...updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ''}`)],
+      ...[this.#remote.url, ...updates.map(({ ref, to }) => `${to}:${ref}`)],
+    ];
+    await withRetries(async () => {
+      try {
+        await this.#remote.git(push);
+      } catch (error) {
+        if (!(error instanceof GitError) || isDenial(error)) throw error;
+        // The push may have landed with its answer lost.
+        const current = await this.#remote.fetch(ref);
+        if (current === commit) return;
+        if (current !== previous) throw new StateMoved(`Another run has written ${ref}.`);
+        throw branch && !isPassingFault(error) ? new BranchRefused(error.output) : error;
+      }
+    });
+    return commit;
+  }
+
+  async #commit(previous: string | undefined, { goal, patch }: State): Promise<string> {
+    const entries = patch ? [`100644 blob ${patch}\t${PATCH_FILE}\n`] : [];
+    for (const [name, text] of Object.entries(
+      encode(goal, (value, indent) => this.#secrets.maskedJson(value, indent)),
+    )) {
+      const known = this.#blobs.get(name);
+      const id = known?.text === text ? known.id : await this.#repository.writeBlob(text);
+      this.#blobs.set(name, { text, id });
+      entries.push(`100644 blob ${id}\t${name}\n`);
+    }
+    const tree = await this.#repository.git(['mktree'], { input: entries.join('') });
+    // Two runs that pushed the very same commit would both be told that they won.
+    const message = `${goal.status} at turn ${goal.spent.turns}\n\nNonce: ${randomUUID()}\n`;
+    return this.#repository.commit(tree, previous ? [previous] : [], message);
+  }
+}

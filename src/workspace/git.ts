@@ -1,0 +1,72 @@
+import { execa } from 'execa';
+
+/** Goalkeeper's own git reads no one's configuration, so no hook, filter or helper can be set for it. */
+const CLEAN = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_LITERAL_PATHSPECS: '1',
+  LC_ALL: 'C',
+};
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string | undefined>;
+  /** Exit codes that are an answer, not a failure. */
+  accept?: readonly number[];
+  signal?: AbortSignal;
+}
+
+export class GitError extends Error {
+  /** Git's and the server's own words. */
+  readonly output: string;
+
+  constructor(action: string, output: string) {
+    super(`git ${action} failed: ${output}`);
+    this.output = output;
+  }
+}
+
+/** `launcher` ends in `git`, and may start it inside a sandbox. */
+export async function runGit(
+  launcher: readonly string[],
+  args: readonly string[],
+  cwd: string,
+  options: GitOptions,
+): Promise<Buffer> {
+  const [program = 'git', ...before] = launcher;
+  const result = await execa(program, [...before, ...args], {
+    cwd,
+    env: { ...CLEAN, ...options.env },
+    extendEnv: false,
+    input: options.input ?? '',
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 500_000_000,
+    timeout: 30 * 60_000,
+    cancelSignal: options.signal,
+    killDescendants: true,
+    reject: false,
+  });
+  options.signal?.throwIfAborted();
+  const stdout = Buffer.from(result.stdout ?? []);
+  if (!result.failed || options.accept?.includes(result.exitCode ?? -1)) return stdout;
+  const words = Buffer.from(result.stderr ?? [])
+    .toString()
+    .trim();
+  throw new GitError(args[0] ?? '', words || (result.shortMessage ?? ''));
+}
+
+/** Splits `-z` output. Latin-1 keeps every byte, so a file name that is not UTF-8 can be handed back to git. */
+export function rawFields(output: Buffer): string[] {
+  return output.toString('latin1').split('\0').slice(0, -1);
+}
+
+export function rawInput(fields: readonly string[]): Buffer {
+  return Buffer.from(fields.map((field) => `${field}\0`).join(''), 'latin1');
+}
+
+export function readablePath(raw: string): string {
+  return Buffer.from(raw, 'latin1').toString();
+}

@@ -1,0 +1,32 @@
+/** Masking a short value or a plain word, such as `true` or `production`, would blank out ordinary text. */
+const TOO_PLAIN = /^(?:.{0,7}|[a-z]{8,12})$/;
+
+/** The secrets that this run knows, in the spellings that they tend to leak in. */
+export class Secrets {
+  readonly values: readonly string[];
+
+  constructor(secrets: readonly (string | undefined)[]) {
+    const spellings = secrets
+      .flatMap((secret) => secret?.split(/\r?\n/) ?? [])
+      .map((line) => line.trim())
+      .filter((line) => !TOO_PLAIN.test(line))
+      .flatMap((secret) => [secret, encodeURIComponent(secret), base64(secret), base64(`x-access-token:${secret}`)]);
+    this.values = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+  }
+
+  mask(text: string): string {
+    return this.values.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+  }
+
+  /** JSON with every string masked. Masking the finished JSON would miss a secret that needs escaping. */
+  maskedJson(value: unknown, indent?: number): string {
+    return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? this.mask(item) : item), indent);
+  }
+}
+
+/** Without the last group, which depends on what follows the secret. */
+function base64(text: string): string {
+  return Buffer.from(text)
+    .toString('base64')
+    .replace(/.{2}==$|.{3}=$/, '');
+}

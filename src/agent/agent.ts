@@ -1,0 +1,192 @@
+import type { Role } from '../goal/budget.ts';
+import { Halt } from '../goal/errors.ts';
+import { clip } from '../goal/excerpt.ts';
+import { Conversation, type Reply, type ToolCall } from '../model/conversation.ts';
+import { ContextRefused, type Model } from '../model/model.ts';
+import { FileError } from '../workspace/room.ts';
+import type { Secrets } from '../workspace/secrets.ts';
+import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
+import { MalformedCall, type Tool, ToolError } from './tool.ts';
+
+const LONGEST_RESULT = 24_000;
+const SHORTEST_RESULT = 600;
+const STRIKES = 3;
+
+export interface AgentOptions<Conclusion> {
+  model: Model;
+  role: Role;
+  system: string;
+  tools: readonly Tool[];
+  /** The tool that ends the work. */
+  conclusion: Tool<Conclusion>;
+  /** What a new context starts with, in about `limit` characters where there is a choice. */
+  opening: (limit: number) => string;
+  secrets: Secrets;
+  onCall?: (call: ToolCall) => void;
+}
+
+/** Words from people, which the model must get exactly once. */
+export type Mailbox = () => Promise<{ text: string; confirm: () => Promise<void> } | undefined>;
+
+export type Ending<Conclusion> =
+  | { kind: 'concluded'; conclusion: Conclusion }
+  | { kind: 'answered' | 'call_limit' | 'repeated' | 'malformed'; text: string };
+
+/** The tool loop: call the model, run its tools, and keep the context within the window and the budget. */
+export class Agent<Conclusion> {
+  /** Model calls that were answered. */
+  calls = 0;
+  readonly #options: AgentOptions<Conclusion>;
+  readonly #conversation: Conversation;
+  #notes = '';
+
+  constructor(options: AgentOptions<Conclusion>) {
+    this.#options = options;
+    this.#conversation = new Conversation(
+      options.system,
+      [...options.tools, options.conclusion].map(({ spec }) => spec),
+    );
+    this.#conversation.restart(this.#opening(options.role));
+  }
+
+  tell(text: string): void {
+    this.#conversation.messages.push({ role: 'user', text: this.#options.secrets.mask(text) });
+  }
+
+  async run(mostCalls: number, signal: AbortSignal, mailbox?: Mailbox): Promise<Ending<Conclusion>> {
+    let [previous, repeats, malformed, text] = ['', 0, 0, ''];
+    for (let call = 0; call < mostCalls; call++) {
+      const reply = await this.#ask(this.#options.role, signal, mailbox);
+      text = reply.text || text;
+      if (reply.calls.length === 0 && !reply.truncated) return { kind: 'answered', text };
+      const { conclusion, wellFormed } = await this.#runTools(reply.calls, signal);
+      if (conclusion) return { kind: 'concluded', conclusion };
+
+      const signature = JSON.stringify(reply.calls.map((made) => [made.name, made.arguments]));
+      repeats = signature === previous ? repeats + 1 : 1;
+      previous = signature;
+      malformed = wellFormed ? 0 : malformed + 1;
+      if (malformed === STRIKES) return { kind: 'malformed', text };
+      if (repeats === STRIKES) return { kind: 'repeated', text };
+      if (reply.calls.length === 0) this.tell('Your reply hit the length limit. Be brief and call a tool.');
+    }
+    return { kind: 'call_limit', text };
+  }
+
+  /** One last call, in which only the concluding tool is honoured. */
+  async conclude(request: string, role: Role, signal: AbortSignal): Promise<Ending<Conclusion>> {
+    const reply = await this.#ask(role, signal, async () => ({ text: request, confirm: async () => {} }));
+    const { conclusion } = await this.#runTools(reply.calls, signal, []);
+    return conclusion ? { kind: 'concluded', conclusion } : { kind: 'answered', text: reply.text };
+  }
+
+  async #ask(role: Role, signal: AbortSignal, mailbox?: Mailbox): Promise<Reply> {
+    const { model } = this.#options;
+    const conversation = this.#conversation;
+    if (this.#isCrowded(role)) await this.#summarise(role, signal);
+    for (let rebuilt = 0; ; rebuilt++) {
+      const mail = await mailbox?.();
+      if (mail) this.tell(mail.text);
+      try {
+        const reply = await model.call(conversation, role, signal);
+        this.calls++;
+        await mail?.confirm();
+        return reply;
+      } catch (error) {
+        if (mail && conversation.messages.at(-1)?.role === 'user') conversation.messages.pop();
+        if (!(error instanceof ContextRefused) && !isOverBudget(error)) throw error;
+        if (rebuilt === 2) throw error instanceof ContextRefused ? tooSmall(model, error) : error;
+        this.#rebuild(role, rebuilt === 0);
+      }
+    }
+  }
+
+  /** A summary needs one more call on the whole context, so it is asked for while that still fits. */
+  #isCrowded(role: Role): boolean {
+    const { model } = this.#options;
+    const size = this.#conversation.tokensRoughly();
+    const nearWindow = size > model.window - Math.min(20_000, model.window / 4);
+    const nearBudget = role === 'worker' && size > 12_000 && size * 1.2 > model.affordableInput(role);
+    return this.#conversation.messages.length > 2 && (nearWindow || nearBudget);
+  }
+
+  async #summarise(role: Role, signal: AbortSignal): Promise<void> {
+    const { model } = this.#options;
+    const conversation = this.#conversation;
+    const length = conversation.messages.length;
+    try {
+      if (conversation.tokensRoughly() < model.window * 0.9) {
+        this.tell(SUMMARY_REQUEST);
+        this.#notes = (await model.call(conversation, role, signal)).text || this.#notes;
+      }
+    } catch (error) {
+      if (!(error instanceof ContextRefused) && !isOverBudget(error)) throw error;
+    } finally {
+      conversation.messages.length = length;
+    }
+    this.#rebuild(role, true);
+  }
+
+  #rebuild(role: Role, keepHistory: boolean): void {
+    const share = keepHistory ? Math.min(8000, Math.floor(this.#characters(role) / 6)) : 0;
+    const steps = recentSteps(this.#conversation, share);
+    const opening = this.#opening(role, keepHistory ? 0.6 : 0.25);
+    this.#conversation.restart(compactedOpening(opening, share > 0 ? clip(this.#notes, share) : '', steps));
+  }
+
+  #opening(role: Role, share = 0.8): string {
+    return this.#options.secrets.mask(this.#options.opening(Math.floor(this.#characters(role) * share)));
+  }
+
+  /** How much text a new context has room for. */
+  #characters(role: Role): number {
+    const { model, system } = this.#options;
+    const fixed = new Conversation(system, this.#conversation.tools).tokensAtMost();
+    return Math.max(0, Math.min(model.window * 2, model.affordableInput(role)) - fixed);
+  }
+
+  /** Every call gets a result, since a history with an unanswered call is refused. */
+  async #runTools(
+    calls: readonly ToolCall[],
+    signal: AbortSignal,
+    tools = this.#options.tools,
+  ): Promise<{ conclusion?: Conclusion; wellFormed: boolean }> {
+    const { model, role, secrets, onCall, conclusion: concluding } = this.#options;
+    const share = Math.min(model.window / 2, model.affordableInput(role) / 4) / calls.length;
+    const context = { signal, limit: Math.floor(Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share))) };
+    let conclusion: Conclusion | undefined;
+    let wellFormed = false;
+    for (const call of calls) {
+      onCall?.(call);
+      let text = 'Noted.';
+      try {
+        const tool = tools.find(({ spec }) => spec.name === call.name);
+        if (call.name === concluding.spec.name) conclusion = await concluding.run(call.arguments, context);
+        else if (tool) text = await tool.run(call.arguments, context);
+        else
+          throw new MalformedCall(
+            `No such tool. Use one of: ${[...tools, concluding].map(({ spec }) => spec.name).join(', ')}.`,
+          );
+        wellFormed = true;
+      } catch (error) {
+        if (!(error instanceof ToolError || error instanceof FileError)) throw error;
+        wellFormed ||= !(error instanceof MalformedCall);
+        text = `Error: ${clip(error.message, SHORTEST_RESULT)}`;
+      }
+      this.#conversation.messages.push({ role: 'tool', callId: call.id, text: secrets.mask(text).toWellFormed() });
+    }
+    return { conclusion, wellFormed };
+  }
+}
+
+export function isOverBudget(error: unknown): error is Halt {
+  return error instanceof Halt && (error.reason === 'max_tokens' || error.reason === 'max_cost');
+}
+
+function tooSmall(model: Model, refusal: ContextRefused): Halt {
+  return new Halt(
+    'context_too_small',
+    `The goal's text alone does not fit the context of \`${model.name}\`.`,
+    refusal.message,
+  );
+}

@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { clip } from '../../goal/excerpt.ts';
+import type { Room } from '../../workspace/room.ts';
+import { defineTool, type Tool, ToolError } from '../tool.ts';
+
+const MOST_LINES = 2000;
+
+export function readTool(room: Room): Tool {
+  return defineTool(
+    'read',
+    'Read a text file.',
+    z.object({
+      path: z.string(),
+      offset: z.coerce.number().optional().describe('First line, from 1'),
+      limit: z.coerce.number().optional().describe('Lines'),
+    }),
+    async ({ path, offset = 1, limit = MOST_LINES }, context) => {
+      const bytes = await room.readFile(path);
+      if (bytes.includes(0)) throw new ToolError(`${path} is binary (${bytes.length} bytes).`);
+      if (bytes.length === 0) return '[Empty file]';
+      const lines = new TextDecoder()
+        .decode(bytes)
+        .replace(/\r?\n$/, '')
+        .split(/\r?\n/);
+      const first = Math.max(1, Math.floor(offset));
+      if (first > lines.length) throw new ToolError(`${path} has only ${lines.length} lines.`);
+
+      const shown: string[] = [];
+      let size = 0;
+      for (const line of lines.slice(first - 1, first - 1 + (limit >= 1 ? limit : MOST_LINES))) {
+        size += line.length + 1;
+        if (size > context.limit && shown.length > 0) break;
+        shown.push(
+          line.length > context.limit ? `${clip(line, context.limit)} [Line cut; use bash for the rest]` : line,
+        );
+      }
+      const last = first + shown.length - 1;
+      if (last < lines.length) shown.push(`[Lines ${first}-${last} of ${lines.length}. Go on with offset ${last + 1}]`);
+      return shown.join('\n');
+    },
+  );
+}

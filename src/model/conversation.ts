@@ -1,0 +1,86 @@
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: string;
+}
+
+export interface Usage {
+  /** Includes `cached` and `cacheWritten`. */
+  input: number;
+  cached: number;
+  cacheWritten: number;
+  output: number;
+  /** What the provider says it charged. */
+  cost?: number;
+}
+
+export interface Reply {
+  role: 'assistant';
+  text: string;
+  calls: ToolCall[];
+  /** The reply in the provider's own form, with the reasoning and signatures that it wants back. */
+  replay: object[];
+  truncated: boolean;
+  usage?: Usage;
+}
+
+export type Message = { role: 'user'; text: string } | { role: 'tool'; callId: string; text: string } | Reply;
+
+/** What a chat template adds: once for the tools' preamble, and around each message. */
+const TEMPLATE_TOKENS = 400;
+const MESSAGE_TOKENS = 24;
+const USUAL_BYTES_PER_TOKEN = 3;
+
+/** One context. It only grows, so that each request extends the last and the provider's cache holds. */
+export class Conversation {
+  readonly system: string;
+  readonly tools: readonly ToolSpec[];
+  readonly messages: Message[] = [];
+  #measured: { messages: number; tokens: number } | undefined;
+
+  constructor(system: string, tools: readonly ToolSpec[]) {
+    this.system = system;
+    this.tools = tools;
+  }
+
+  get measuredTokens(): number {
+    return this.#measured?.tokens ?? 0;
+  }
+
+  addReply(reply: Reply): void {
+    if (reply.usage) this.#measured = { messages: this.messages.length, tokens: reply.usage.input };
+    this.messages.push(reply);
+  }
+
+  restart(opening: string): void {
+    this.messages.splice(0, Infinity, { role: 'user', text: opening });
+    this.#measured = undefined;
+  }
+
+  /** No tokenizer makes a token of less than a byte, so this bound holds for every model. */
+  tokensAtMost(): number {
+    return this.#tokens(1);
+  }
+
+  tokensRoughly(): number {
+    return this.#tokens(USUAL_BYTES_PER_TOKEN);
+  }
+
+  #tokens(bytesPerToken: number): number {
+    const size = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / bytesPerToken);
+    let tokens = this.#measured?.tokens ?? TEMPLATE_TOKENS + size([this.system, this.tools]);
+    for (const message of this.messages.slice(this.#measured?.messages)) {
+      tokens += MESSAGE_TOKENS;
+      if (message.role !== 'assistant') tokens += size(message);
+      // Hidden reasoning comes back as input, and only the count of output says how long it was.
+      else tokens += message.usage ? size([message.text, message.calls]) + message.usage.output : size(message.replay);
+    }
+    return tokens;
+  }
+}

@@ -1,0 +1,82 @@
+import OpenAI from 'openai';
+import { messageOf } from '../goal/errors.ts';
+
+export interface Fault {
+  kind:
+    | 'quota'
+    | 'auth'
+    | 'unknown_model'
+    | 'policy'
+    | 'overflow'
+    | 'stale_reasoning'
+    | 'cap_field'
+    | 'rejected'
+    | 'passing';
+  /** The server may have done the work, so the call is charged at its worst case. */
+  mayBeBilled: boolean;
+  words: string;
+  waitMs?: number;
+  /** The context size that the server named. */
+  window?: number;
+}
+
+interface ErrorBody {
+  message?: string;
+  code?: string | number;
+  type?: string;
+  status?: string;
+  n_ctx?: number;
+}
+
+const QUOTA =
+  /^(?:insufficient_quota|credit_balance_exhausted|(?:organization|project)_(?:spend|usage)_limit_exceeded)$/;
+const NEVER_SENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|.*CERT.*)$/;
+
+export function classify(error: unknown): Fault {
+  if (!(error instanceof OpenAI.APIError) || error instanceof OpenAI.APIConnectionError) {
+    const cause = rootCause(error);
+    return {
+      kind: 'passing',
+      mayBeBilled: !NEVER_SENT.test(`${cause.code}`),
+      words: messageOf(cause) || `${cause.code}`,
+    };
+  }
+  // Gemini wraps its errors in an array.
+  const body = ((Array.isArray(error.error) ? error.error[0]?.error : error.error) ?? {}) as ErrorBody;
+  const words = typeof body.message === 'string' ? body.message : error.message;
+  // OpenRouter puts the status in the body of a 200.
+  const status: number | undefined = error.status ?? (typeof body.code === 'number' ? body.code : undefined);
+  const window = body.n_ctx ?? Number(/(?:context (?:length|window) (?:is|of)|tokens >) (\d+)/i.exec(words)?.[1]);
+  return {
+    kind: kindOf(status, [`${body.code}`, `${body.type}`], words),
+    mayBeBilled: error.status === undefined || (error.status >= 500 && error.status !== 503 && error.status !== 529),
+    words,
+    waitMs: waitAskedFor(error.headers),
+    window: window || undefined,
+  };
+}
+
+/** Codes first. Where compatible servers have none, their wording is all there is. */
+function kindOf(status: number | undefined, codes: string[], words: string): Fault['kind'] {
+  const has = (pattern: RegExp): boolean => codes.some((code) => pattern.test(code));
+  if (status === 402 || has(QUOTA) || /credit balance is too low/i.test(words)) return 'quota';
+  if (has(/^misalignment_policy_violation$/)) return 'policy';
+  if (status === 413 || has(/^(?:context_length_exceeded|exceed_context_size_error)$/)) return 'overflow';
+  if (/maximum context length|prompt is too long|exceeds the maximum number of tokens/i.test(words)) return 'overflow';
+  if (has(/^invalid_encrypted_content$/)) return 'stale_reasoning';
+  if (status === 404 || has(/^model_not_found$/) || /not a valid model|model not exist/i.test(words))
+    return 'unknown_model';
+  if (status === 401 || status === 403 || /API key not valid/i.test(words)) return 'auth';
+  if (status === 400 && /max_tokens.*max_completion_tokens/.test(words)) return 'cap_field';
+  if (status === undefined) return has(/^invalid_(?:request_error|prompt)$/) ? 'rejected' : 'passing';
+  return status >= 500 || [408, 409, 429].includes(status) ? 'passing' : 'rejected';
+}
+
+function waitAskedFor(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  return Number(headers?.get('retry-after-ms')) || Number(after) * 1000 || Date.parse(after) - Date.now() || undefined;
+}
+
+function rootCause(error: unknown): Error & { code?: string } {
+  return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : (error as Error);
+}

@@ -1,0 +1,45 @@
+import OpenAI from 'openai';
+import { EnvHttpProxyAgent, fetch } from 'undici';
+import { sendChat } from './chat.ts';
+import type { Reply } from './conversation.ts';
+import type { Dialect, Request } from './request.ts';
+import { sendResponses } from './responses.ts';
+
+/** How long a server may send nothing. A model on a CPU can take this long to read a prompt. */
+const SILENCE_MS = { hosted: 5 * 60_000, other: 20 * 60_000 };
+
+export interface Server {
+  readonly url: string;
+  readonly hasKey: boolean;
+  readonly dialect: Dialect;
+  send(request: Request): Promise<Reply>;
+}
+
+export function connect(url: string, apiKey: string | undefined, api: 'auto' | 'responses' | 'chat'): Server {
+  const { hostname } = new URL(url);
+  const isOpenAI = /(?:^|\.)(?:api\.openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.com)$/.test(hostname);
+  const dialect: Dialect = {
+    isOpenAI,
+    isOpenRouter: hostname === 'openrouter.ai',
+    // DeepSeek and Ollama ignore the newer field without a word, which would leave the output uncapped.
+    capField: isOpenAI ? 'max_completion_tokens' : 'max_tokens',
+  };
+  const silence = isOpenAI ? SILENCE_MS.hosted : SILENCE_MS.other;
+  const client = new OpenAI({
+    baseURL: url,
+    apiKey: apiKey ?? 'none',
+    // The SDK would retry billing errors, and its retries would pass the meter unseen.
+    maxRetries: 0,
+    timeout: silence,
+    logLevel: 'off',
+    fetch: fetch as unknown as typeof globalThis.fetch,
+    fetchOptions: { dispatcher: new EnvHttpProxyAgent({ headersTimeout: silence, bodyTimeout: silence }) } as object,
+  });
+  const usesResponses = api === 'responses' || (api === 'auto' && isOpenAI);
+  return {
+    url,
+    hasKey: apiKey !== undefined,
+    dialect,
+    send: (request) => (usesResponses ? sendResponses(client, request) : sendChat(client, request, dialect)),
+  };
+}

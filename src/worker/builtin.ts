@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import { Agent, type Ending, isOverBudget } from '../agent/agent.ts';
+import { defineTool } from '../agent/tool.ts';
+import { bashTool } from '../agent/tools/bash.ts';
+import { editTool } from '../agent/tools/edit.ts';
+import { readTool } from '../agent/tools/read.ts';
+import { writeTool } from '../agent/tools/write.ts';
+import { remaining } from '../goal/budget.ts';
+import { Halt } from '../goal/errors.ts';
+import { clip } from '../goal/excerpt.ts';
+import type { ToolCall } from '../model/conversation.ts';
+import type { Model } from '../model/model.ts';
+import type { Room } from '../workspace/room.ts';
+import type { Secrets } from '../workspace/secrets.ts';
+import { opening, type Surroundings, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
+import type { Assignment, TurnResult, Worker } from './worker.ts';
+
+const CALLS_PER_TURN = 40;
+const LONGEST_SUMMARY = 8000;
+
+const updateGoal = defineTool(
+  'update_goal',
+  'End the turn.',
+  z.object({
+    status: z.enum(['complete', 'blocked', 'continue']),
+    summary: z.string().describe('For the maintainer: what is done, what is left, the next step'),
+    changed_tests: z.string().optional().describe('Why existing tests had to change'),
+  }),
+  (update) => update,
+);
+type Update = Awaited<ReturnType<typeof updateGoal.run>>;
+
+const EARLY_ENDS = {
+  answered: undefined,
+  call_limit: `The turn ended at its limit of ${CALLS_PER_TURN} model calls.`,
+  repeated: 'The turn ended early: the same call was made three times in a row.',
+  malformed: 'The turn ended early: three replies in a row held no usable tool call.',
+};
+
+export interface BuiltinOptions {
+  model: Model;
+  room: Room;
+  surroundings: Surroundings;
+  commandSeconds: number;
+  secrets: Secrets;
+  onCall: (call: ToolCall) => void;
+}
+
+export class BuiltinWorker implements Worker {
+  readonly #options: BuiltinOptions;
+  #agent: Agent<Update> | undefined;
+  #mentioned: string[] = [];
+
+  constructor(options: BuiltinOptions) {
+    this.#options = options;
+  }
+
+  async takeTurn(assignment: Assignment): Promise<TurnResult> {
+    const { goal, fresh, mailbox, signal } = assignment;
+    this.#mentioned = [];
+    if (fresh) this.#agent = undefined;
+    this.#agent?.tell(turnOpening(goal(), this.#options.model.window / 2));
+    const agent = (this.#agent ??= this.#newAgent(assignment));
+    const callsBefore = agent.calls;
+    let ending: Ending<Update> | undefined;
+    let halt: Halt | undefined;
+    try {
+      ending = await agent.run(CALLS_PER_TURN, signal, mailbox);
+    } catch (error) {
+      if (!(error instanceof Halt)) throw error;
+      halt = error;
+    }
+    const isLastTurnCutShort = ending?.kind === 'call_limit' && remaining(goal()).turns === 0;
+    if ((isOverBudget(halt) && agent.calls > callsBefore) || isLastTurnCutShort) {
+      ending = await agent.conclude(WRAP_UP, 'wrapUp', signal).catch((error: unknown) => {
+        if (error instanceof Halt) return ending;
+        throw error;
+      });
+    }
+    return { ...describe(ending), mentioned: this.#mentioned, worked: agent.calls > callsBefore, halt };
+  }
+
+  #newAgent({ goal }: Assignment): Agent<Update> {
+    const { model, room, surroundings, commandSeconds, secrets, onCall } = this.#options;
+    return new Agent({
+      model,
+      role: 'worker',
+      system: SYSTEM,
+      tools: [bashTool(room, commandSeconds), readTool(room), editTool(room), writeTool(room)],
+      conclusion: updateGoal,
+      opening: (limit) => opening(goal(), surroundings, Math.min(limit, 96_000)),
+      secrets,
+      onCall: (call) => {
+        if (call.name === 'read' || call.name === 'bash') this.#mentioned.push(...pathsIn(call, room.inside.checkout));
+        onCall(call);
+      },
+    });
+  }
+}
+
+function pathsIn(call: ToolCall, root: string): string[] {
+  const words = call.arguments
+    .slice(0, 4000)
+    .replaceAll(`${root}/`, '')
+    .split(/(?:\\n|["'\\;|&<>()])+/);
+  return words.flatMap((word) => [word, ...word.split(/\s+/)]).map((word) => word.replace(/^\.\//, ''));
+}
+
+function describe(ending: Ending<Update> | undefined): Omit<TurnResult, 'mentioned' | 'worked'> {
+  if (!ending) return { proposal: 'continue', summary: '' };
+  if (ending.kind !== 'concluded')
+    return { proposal: 'continue', summary: clip(ending.text, LONGEST_SUMMARY), note: EARLY_ENDS[ending.kind] };
+  const { status, summary, changed_tests = '' } = ending.conclusion;
+  const gaveReason = !/^\W*(?:none|no|n\/a|false)?\W*$/i.test(changed_tests) || /\P{ASCII}/u.test(changed_tests);
+  return {
+    proposal: status,
+    summary: clip(summary, LONGEST_SUMMARY),
+    changedTests: gaveReason ? clip(changed_tests, 2000) : undefined,
+  };
+}

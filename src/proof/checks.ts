@@ -1,0 +1,90 @@
+import { type Check, type CheckResult, isPassing, resultFor, type TestReport } from '../goal/evidence.ts';
+import { clipMiddle } from '../goal/excerpt.ts';
+import type { Room } from '../workspace/room.ts';
+import { meets, readMetric } from './metric.ts';
+import { readJunit } from './readers/junit.ts';
+import { namesItsTests, readTests } from './readers/read-tests.ts';
+
+const EXCERPT = 4000;
+const FAILURE =
+  /^\s*(?:not ok |✖ failing tests|● (?!Console)|--- FAIL|FAIL\b|=+ (?:FAILURES|ERRORS) =|failures:|\d+ failing|\[ERROR\]|error(?:\[\w+\])?:)/m;
+/** Lines that cost tokens and explain nothing: stack frames inside the runtime, timings, npm's echo. */
+const NOISE =
+  /^\s*(?:(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+)\n/gm;
+
+export interface CheckLimits {
+  seconds: number;
+  signal: AbortSignal;
+}
+
+/** Runs each check. One that passed at the baseline gets a second try. */
+export async function runChecks(
+  room: Room,
+  checks: readonly Check[],
+  baseline: readonly CheckResult[],
+  limits: CheckLimits,
+): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const result = await runCheck(room, check, limits);
+    const mayBeFlaky = !isPassing(result) && resultFor(baseline, check)?.outcome === 'passed';
+    const retry = mayBeFlaky ? await runCheck(room, check, limits) : result;
+    results.push(mayBeFlaky && isPassing(retry) ? { ...retry, flaky: true } : result);
+  }
+  return results;
+}
+
+async function runCheck(room: Room, { command, metric }: Check, limits: CheckLimits): Promise<CheckResult> {
+  const startedAt = Date.now() / 1000;
+  const { output, exitCode, timedOut, seconds } = await room.run(command, { ...limits, strict: true });
+  const value = metric && readMetric(output, metric);
+  const passed = exitCode === 0 && (!metric || meets(value, metric));
+  const outcome = passed
+    ? 'passed'
+    : timedOut
+      ? 'timed_out'
+      : exitCode === 126 || exitCode === 127
+        ? 'not_run'
+        : 'failed';
+  const printed = readTests(output);
+  const tests =
+    printed && namesItsTests(printed) && !/surefire|Tests run:/.test(output)
+      ? printed
+      : await withJunit(room, startedAt, printed, limits);
+  return { command, metric, outcome, exitCode, seconds, excerpt: passed ? '' : excerptOf(output), value, tests };
+}
+
+/** JUnit files that the check itself wrote, where they say more than its output did. */
+async function withJunit(
+  room: Room,
+  since: number,
+  printed: TestReport | undefined,
+  limits: CheckLimits,
+): Promise<TestReport | undefined> {
+  const named = `\\( -name 'TEST-*.xml' -o -iname '*junit*.xml' -o -name 'report.xml' -o -name '*results.xml' \\)`;
+  const find = `find . \\( -name node_modules -o -name .git -o -name .venv \\) -prune -o -type f ${named} -newermt @${since} -exec cat {} + 2>/dev/null`;
+  const written = readJunit((await room.run(find, limits)).output);
+  const size = (tests?: TestReport): number => (tests ? tests.passed + tests.failed : 0);
+  return written && size(written) >= size(printed) && !printed?.unloaded.length ? written : printed;
+}
+
+/** From the first failure on, so that a long list of passing tests does not crowd it out. */
+export function excerptOf(output: string): string {
+  const text = output
+    .slice(0, 2_000_000)
+    .concat(output.slice(2_000_000).slice(-EXCERPT))
+    .replace(NOISE, '')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+  const start = text.length > EXCERPT ? Math.max(0, text.search(FAILURE) - 300) : 0;
+  return clipMiddle(text.slice(Math.min(start, Math.max(0, text.length - EXCERPT))), EXCERPT);
+}
+
+/** The program whose absence kept a check from running. A missing script of the repository may be the goal itself. */
+export function missingProgram({ outcome, excerpt }: CheckResult): string | undefined {
+  const notFound =
+    outcome === 'not_run'
+      ? /(?:^|\s)([^\s/:]+): (?:command )?not found|env: .?([\w.-]+).?: No such file/.exec(excerpt)
+      : undefined;
+  return notFound?.slice(1).find(Boolean) ?? /^\S*python[\d.]*: No module named (\w+)$/m.exec(excerpt)?.[1];
+}

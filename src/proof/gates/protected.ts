@@ -1,0 +1,35 @@
+import { pathMatcher } from '../../goal/contract-paths.ts';
+import type { GateResult } from '../../goal/evidence.ts';
+import { listSome } from '../../goal/excerpt.ts';
+import type { Repository } from '../../workspace/repository.ts';
+import type { Case } from './case.ts';
+
+/**
+ * `tree` without the worker's changes to protected paths: those since `head`, and those that it committed before the
+ * path became protected. What people committed stays.
+ */
+export async function undoProtected(
+  repository: Repository,
+  { baseline, head, tree }: { baseline: string; head: string; tree: string },
+  protect: readonly string[],
+): Promise<{ tree: string; paths: string[] }> {
+  const isProtected = pathMatcher(protect);
+  const recent = (await repository.changes(head, tree)).filter(({ path }) => isProtected(path));
+  const committed = (await repository.changes(baseline, head)).filter(({ path }) => isProtected(path));
+  const own = committed.length > 0 ? await repository.pathsCommittedByUs(baseline, head) : new Set();
+  const earlier = committed.filter(({ path }) => own.has(path));
+  const undone = [...recent, ...earlier];
+  return { tree: await repository.undo(tree, undone), paths: [...new Set(undone.map(({ path }) => path))] };
+}
+
+/** Gate 2. With `trustPeople`, only Goalkeeper's own commits are held to it. */
+export async function protectedGate({ lab, plan, baseline, commit }: Case, trustPeople: boolean): Promise<GateResult> {
+  const isProtected = pathMatcher(plan.protect);
+  const changed = (await lab.repository.changes(baseline.commit, commit)).map(({ path }) => path).filter(isProtected);
+  if (changed.length === 0)
+    return { gate: 'protected', outcome: 'passed', note: `Unchanged: ${listSome(plan.protect)}.` };
+  const own = await lab.repository.pathsCommittedByUs(baseline.commit, commit);
+  const paths = trustPeople ? changed.filter((path) => own.has(path)) : changed;
+  if (paths.length > 0) return { gate: 'protected', outcome: 'failed', note: `Changed: ${listSome(paths)}.`, paths };
+  return { gate: 'protected', outcome: 'passed', note: `Changed by people only: ${listSome(changed)}.` };
+}

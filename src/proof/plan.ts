@@ -1,0 +1,41 @@
+import type { Contract } from '../goal/contract.ts';
+import { type Check, checkLabel, type Plan } from '../goal/evidence.ts';
+import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
+import type { Room } from '../workspace/room.ts';
+import type { Detected } from './detect.ts';
+
+/** Joins the goal's text with the settings and with what the repository shows. `room` has had its `setup`. */
+export async function makePlan(
+  contract: Contract | undefined,
+  settings: Settings,
+  detected: Detected,
+  room: Room,
+): Promise<Plan> {
+  const stated: Check[] = [];
+  for (const { ifInstalled, ...check } of contract?.checks ?? []) {
+    const program = check.command.split(/\s+/).find((word) => !word.includes('=')) ?? '';
+    if (!ifInstalled || (await room.isInstalled(program))) stated.push(check);
+  }
+  // A stranger's `Check: true` must not take the place of the repository's tests.
+  const chosen = settings.checks.length + (contract?.trusted ? stated.length : 0);
+  const own = chosen === 0 ? detected.checks : settings.checks;
+  const checks = [...own.map((command) => ({ command })), ...stated];
+  return {
+    checks: [...new Map(checks.map((check) => [checkLabel(check), check])).values()],
+    detected: chosen === 0 && own.length > 0,
+    protect: [
+      ...new Set([
+        '.github/workflows/**',
+        SETTINGS_FILE,
+        ...(contract?.file ? [contract.file] : []),
+        ...settings.protect,
+        ...(contract?.protect ?? []),
+      ]),
+    ],
+    mayChange: [...settings['may-change'], ...(contract?.mayChange ?? [])],
+  };
+}
+
+export function setupScript({ setup }: Settings, detected: Detected): string {
+  return setup?.toLowerCase() === 'none' ? '' : (setup ?? detected.setup);
+}

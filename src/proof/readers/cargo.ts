@@ -1,0 +1,31 @@
+import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import { captures, report, total, unique } from './report.ts';
+
+export function readCargo(output: string): TestReport | undefined {
+  const summary = captures(output, /^test result: (.*)$/gm).join('\n');
+  const unloaded = unique(
+    captures(output, /^error: could not compile (`.+?` \((?:test .*?|lib test|bin .*? test)\))/gm),
+  );
+  if (!summary && unloaded.length === 0) return undefined;
+  const cases = [
+    ...output.matchAll(/^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)/gm),
+  ].map(
+    ([, name = '', result]): TestCase => ({
+      name: stableName(name),
+      status: result === 'ok' ? 'passed' : result === 'FAILED' ? 'failed' : 'skipped',
+    }),
+  );
+  return report({
+    passed: total(summary, /(\d+) passed/g),
+    failed: total(summary, /(\d+) failed/g),
+    skipped: total(summary, /(\d+) ignored/g),
+    cases,
+    unloaded,
+  });
+}
+
+/** A name carries its module, and a doctest's its line, and both change when code moves. */
+function stableName(name: string): string {
+  const doctest = /^(\S+) - (.*?) ?\(line \d+\)$/.exec(name);
+  return doctest ? `doctest ${doctest[2]?.split('::').at(-1) || doctest[1]}` : (name.split('::').at(-1) ?? name);
+}

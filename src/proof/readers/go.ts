@@ -1,0 +1,25 @@
+import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import { captures, countsOf, report } from './report.ts';
+
+const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
+
+/** Without `-v`, go names only packages, and they stand in for their tests. */
+export function readGo(output: string): TestReport | undefined {
+  const ends = [...output.matchAll(/^(ok|FAIL) *\t(\S+)(.*)$/gm)];
+  if (ends.length === 0) return undefined;
+  const isVerbose = /^=== RUN /m.test(output);
+  const unloaded = captures(output, /^FAIL\t(\S+) \[(?:build|setup) failed\]/gm);
+  const opaque: string[] = [];
+  let start = 0;
+  const cases = ends.flatMap(({ index, 1: word = '', 2: name = '', 3: rest = '' }): TestCase[] => {
+    const tests = [...output.slice(start, index).matchAll(/^ *--- (PASS|FAIL|SKIP): (\S+)/gm)].map(
+      ([, result = '', test = '']): TestCase => ({ name: test, status: STATUSES[result] ?? 'failed' }),
+    );
+    start = index;
+    if (unloaded.includes(name) || rest.includes('[no tests to run]')) return [];
+    const whole: TestCase = { name, status: STATUSES[word] ?? 'failed' };
+    if (word === 'ok' && (!isVerbose || tests.length === 0)) opaque.push(name);
+    return isVerbose ? tests : [whole];
+  });
+  return report({ ...countsOf(cases), cases, unloaded, opaque });
+}

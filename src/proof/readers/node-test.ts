@@ -1,0 +1,50 @@
+import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import { report, total } from './report.ts';
+
+const FILE = /^\S+\.[cm]?[jt]sx?$/;
+
+/** node:test prints TAP up to Node 22 and its `spec` format after that. tape's TAP reads the same way. */
+export function readNodeTest(output: string): TestReport | undefined {
+  if (!/^[#ℹ] tests \d+$/m.test(output)) return undefined;
+  const entries = /^# tests/m.test(output) ? tapEntries(output) : specEntries(output);
+  // A file that fails to load, or declares no test, is reported as if it were one test.
+  const isFile = ({ name }: TestCase): boolean => FILE.test(name);
+  const files = (wanted: TestCase['status']): string[] =>
+    entries.filter((entry) => isFile(entry) && entry.status === wanted).map(({ name }) => name);
+  const [unloaded, opaque] = [files('failed'), files('passed')];
+  return report({
+    passed: Math.max(0, total(output, /^[#ℹ] pass +(\d+)$/gm) - opaque.length),
+    failed: Math.max(0, total(output, /^[#ℹ] (?:fail|cancelled) +(\d+)$/gm) - unloaded.length),
+    skipped: total(output, /^[#ℹ] (?:skip|skipped|todo) +(\d+)$/gm),
+    cases: entries.filter((entry) => !isFile(entry)),
+    unloaded,
+    opaque,
+  });
+}
+
+function tapEntries(output: string): TestCase[] {
+  const line = /^ *(not )?ok \d+ (?:- )?(.*?)( # (?:SKIP|TODO).*)?$(\n +---\n.*\n +type: 'suite')?/gm;
+  return [...output.matchAll(line)]
+    .filter((match) => !match[4])
+    .map(([, not, name = '', skip]) => ({
+      name: name.replace(/\\([#\\])/g, '$1'),
+      status: skip ? 'skipped' : not ? 'failed' : 'passed',
+    }));
+}
+
+function specEntries(output: string): TestCase[] {
+  const entries: TestCase[] = [];
+  const openSuites: string[] = [];
+  let repeating = false;
+  for (const line of output.split('\n')) {
+    // The failures are listed a second time at the end of each run.
+    if (line === '✖ failing tests:') repeating = true;
+    else if (/^(?:> |[✔▶] )/.test(line)) repeating = false;
+    const [, indent, sign, name = '', directive] = /^( *)([▶✔✖⚠﹣]) (.*?)(?: \([\d.]+ms\)( # .*)?)?$/.exec(line) ?? [];
+    if (!sign || repeating) continue;
+    if (openSuites.at(-1) === indent + name) openSuites.pop();
+    else if (sign === '▶') openSuites.push(indent + name);
+    else entries.push({ name, status: directive || sign === '﹣' ? 'skipped' : sign === '✔' ? 'passed' : 'failed' });
+  }
+  return entries;
+}

@@ -1,0 +1,46 @@
+import type { TestReport } from '../../goal/evidence.ts';
+import { readCargo } from './cargo.ts';
+import { readGo } from './go.ts';
+import { readAva, readJest, readMocha, readVitest } from './javascript.ts';
+import { readMaven } from './junit.ts';
+import { readNodeTest } from './node-test.ts';
+import { readPytest, readUnittest } from './python.ts';
+import type { Reader } from './report.ts';
+
+const READERS: Reader[] = [
+  readNodeTest,
+  readJest,
+  readVitest,
+  readMocha,
+  readAva,
+  readPytest,
+  readUnittest,
+  readGo,
+  readCargo,
+  readMaven,
+];
+const LONGEST_LINE = 1000;
+
+/** Everything that any runner reported in a check's output. */
+export function readTests(output: string): TestReport | undefined {
+  const text = output.replace(new RegExp(`^(.{${LONGEST_LINE}}).+$`, 'gm'), '$1');
+  const [first, ...others] = READERS.flatMap((read) => read(text) ?? []);
+  return first && others.reduce(combine, first);
+}
+
+function combine(one: TestReport, other: TestReport): TestReport {
+  return {
+    passed: one.passed + other.passed,
+    failed: one.failed + other.failed,
+    skipped: one.skipped + other.skipped,
+    cases: [...one.cases, ...other.cases],
+    unloaded: [...one.unloaded, ...other.unloaded],
+    opaque: [...one.opaque, ...other.opaque],
+  };
+}
+
+/** The runner named its passing tests, and did not only count them. */
+export function namesItsTests({ cases, passed, failed }: TestReport): boolean {
+  const named = cases.filter(({ status }) => status === 'passed').length;
+  return passed > 0 ? named * 2 > passed : failed > 0 && cases.length > 0;
+}

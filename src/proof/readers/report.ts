@@ -1,0 +1,31 @@
+import type { TestCase, TestReport } from '../../goal/evidence.ts';
+
+/** Recognises one runner's ordinary output. */
+export type Reader = (output: string) => TestReport | undefined;
+
+export function report(fields: Partial<TestReport>): TestReport {
+  return { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [], ...fields };
+}
+
+export function countsOf(cases: readonly TestCase[]): Pick<TestReport, TestCase['status']> {
+  const count = (wanted: TestCase['status']): number => cases.filter(({ status }) => status === wanted).length;
+  return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+}
+
+/** The first group of every match. */
+export function captures(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].map((match) => match[1] ?? '');
+}
+
+/** Adds up the first group of every match, since a check may run its runner more than once. */
+export function total(text: string, pattern: RegExp): number {
+  return captures(text, pattern).reduce((sum, figure) => sum + Number(figure), 0);
+}
+
+export function failures(names: readonly string[]): TestCase[] {
+  return names.map((name) => ({ name, status: 'failed' }));
+}
+
+export function unique(names: readonly string[]): string[] {
+  return [...new Set(names)];
+}

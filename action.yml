@@ -1,0 +1,63 @@
+name: Goalkeeper
+description: Turns a /goal comment or a label into a proven pull request, inside a hard budget.
+branding:
+  icon: target
+  color: green
+
+# Inputs that .github/goal.yml can also set have no default here, since a default would outrank the file.
+inputs:
+  github-token:
+    description: The token for GitHub. An App token or a PAT also lets CI start on the pull request unasked.
+    default: ${{ github.token }}
+  api-key:
+    description: The key for the model server.
+  base-url:
+    description: Any OpenAI-compatible server. OpenAI by default.
+  api:
+    description: '`responses`, `chat` or `auto` (the default), which is `responses` for OpenAI and Azure.'
+  model:
+    description: The model that does the work. `gpt-6.2-sol` by default.
+  verifier-model:
+    description: The model that judges the work. The same as `model` by default.
+  checks:
+    description: Commands that must exit 0, one a line. Detected by default.
+  setup:
+    description: A script to run once in each fresh checkout, or `none`. Detected by default.
+  max-turns:
+    description: Turns for each goal, or `none`. 20 by default.
+  max-tokens:
+    description: Uncached input and output tokens for each goal, or `none`. 2000000 by default.
+  max-minutes:
+    description: Active minutes for each goal. 120 by default.
+  max-cost:
+    description: US dollars for each goal, or `none`. 10 by default.
+  sandbox:
+    description: '`on` (the default) or `off`.'
+  goal:
+    description: The id of a goal to carry on. Pass the workflow_dispatch input of the same name.
+
+outputs:
+  status:
+    description: active, paused, blocked, budget_limited, usage_limited, complete, cleared, or none if the event concerned no goal.
+  reason:
+    description: A stable code for why the goal stopped.
+  goal:
+    description: The goal's id.
+  branch:
+    description: The goal's branch, once it is pushed.
+  commit:
+    description: The commit that the work stands on.
+  pull-request:
+    description: The pull request's number.
+  pull-request-url:
+    description: The pull request's address.
+  turns:
+    description: Turns used.
+  tokens:
+    description: Uncached input and output tokens used.
+  cost:
+    description: US dollars spent. Empty for a model with no known price.
+
+runs:
+  using: node24
+  main: dist/index.js

@@ -1,0 +1,41 @@
+// Builds dist/ and goal.schema.json. The same source always gives the same bytes.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+import * as z from 'zod';
+import { fileSchema } from '../src/settings/schema.ts';
+
+rmSync('dist', { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: { index: 'src/action/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  minify: true,
+  metafile: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  legalComments: 'none',
+  // The CommonJS packages in the bundle call require().
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+});
+
+const packages = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+);
+const notices = new Map();
+for (const folder of [...packages].sort()) {
+  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  const text = file ? readFileSync(`${folder}/${file}`, 'utf8').trim() : license;
+  notices.set(text, new Set([...(notices.get(text) ?? []), name]));
+}
+writeFileSync(
+  'dist/licenses.txt',
+  [...notices].map(([text, names]) => `${[...names].join(', ')}\n\n${text}\n`).join('\n---\n\n'),
+);
+
+const schema = { ...z.toJSONSchema(fileSchema, { io: 'input' }), title: 'Goalkeeper settings (.github/goal.yml)' };
+writeFileSync('goal.schema.json', `${JSON.stringify(schema, undefined, 2)}\n`);

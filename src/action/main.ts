@@ -1,0 +1,116 @@
+import * as core from '@actions/core';
+import { context } from '@actions/github';
+import type { Bot } from '../bot/context.ts';
+import { explainFault } from '../bot/faults.ts';
+import { admit, handleEvent, handleRequest, NOTHING, type Request } from '../bot/handle.ts';
+import { Poster } from '../bot/poster.ts';
+import { presentable } from '../bot/publisher.ts';
+import { readTrigger, type Trigger } from '../bot/trigger.ts';
+import { Writers } from '../bot/writers.ts';
+import { GitHub } from '../github/github.ts';
+import { InputError } from '../goal/errors.ts';
+import { isFault } from '../goal/reasons.ts';
+import type { Outcome } from '../loop/drive.ts';
+import { card } from '../report/card.ts';
+import { faultComment } from '../report/comments.ts';
+import { stopWordings } from '../report/stops.ts';
+import { inputsSchema } from '../settings/schema.ts';
+import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../settings/settings.ts';
+import { Secrets } from '../workspace/secrets.ts';
+import { failJob, writeLog } from './log.ts';
+import { type Credentials, withMachine } from './machine.ts';
+import { writeOutputs, writeSummary } from './outputs.ts';
+
+export async function runAction(): Promise<never> {
+  const cancellation = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellation.abort());
+  const credentials = { token: core.getInput('github-token'), apiKey: core.getInput('api-key') || undefined };
+  const trigger = readTrigger(context.eventName, context.payload, core.getInput('goal'));
+  if (trigger) await respond(trigger, credentials, cancellation.signal);
+  else writeOutputs(undefined);
+  // A retry timer or an idle connection must not keep the job running.
+  await new Promise((resolve) => process.stdout.write('', resolve));
+  process.exit();
+}
+
+async function respond(trigger: Trigger, credentials: Credentials, cancelled: AbortSignal): Promise<void> {
+  let secrets = secretsOf(credentials, []);
+  let bot: Bot | undefined;
+  let request: Request | undefined;
+  try {
+    const github = new GitHub(
+      { ...context.repo, token: credentials.token, apiUrl: context.apiUrl, graphqlUrl: context.graphqlUrl },
+      (text) => writeLog({ type: 'warning', text }, secrets),
+    );
+    const { settings, fault } = await loadSettings(github);
+    secrets = secretsOf(credentials, settings.env);
+    bot = await makeBot(github, settings, secrets);
+    if (trigger.kind === 'comment' || trigger.kind === 'label') {
+      request = await admit(bot, trigger);
+      if (!request) return writeOutputs(undefined);
+    }
+    if (fault) throw fault;
+    const [ready, admitted] = [bot, request];
+    const outcome = await withMachine(bot, credentials, cancelled, async (machine) => {
+      if (trigger.kind !== 'comment' && trigger.kind !== 'label') return handleEvent(ready, machine, trigger);
+      return admitted ? handleRequest(ready, machine, admitted) : NOTHING;
+    });
+    await finish(bot, outcome);
+  } catch (error) {
+    const fault = explainFault(error, secrets);
+    writeOutputs(undefined, fault.reason);
+    failJob([fault.detail, fault.output].filter(Boolean).join('\n'), secrets);
+    if (!bot) return;
+    const report = faultComment(fault, bot.site);
+    await writeSummary(report);
+    await request?.reply(report, `fault-${fault.reason}`).catch(() => {});
+  }
+}
+
+async function finish(bot: Bot, { goal, worked }: Outcome): Promise<void> {
+  writeOutputs(goal);
+  if (!goal) return;
+  await writeSummary(card(presentable(goal, bot), bot.site));
+  const { stop } = goal;
+  const state = stop
+    ? [`${stopWordings[stop.reason].headline}.`, stop.detail, stop.output].filter(Boolean).join(' ')
+    : 'Another run carries the goal on.';
+  if (worked && stop && isFault(stop.reason)) failJob(state, bot.secrets);
+  else bot.emit({ type: 'step', text: state });
+}
+
+/** With faulty settings the event is still screened, so that only a writer's real command gets the error. */
+async function loadSettings(github: GitHub): Promise<{ settings: Settings; fault?: InputError }> {
+  const inputs = Object.keys(inputsSchema.shape).map((name) => [name, core.getInput(name)]);
+  let file: string | undefined;
+  try {
+    file = await github.readFile(SETTINGS_FILE);
+    return { settings: resolveSettings(Object.fromEntries(inputs.filter(([, value]) => value !== '')), file) };
+  } catch (error) {
+    if (error instanceof InputError) return { settings: salvageSettings(file), fault: error };
+    throw error;
+  }
+}
+
+function secretsOf({ token, apiKey }: Credentials, passed: readonly string[]): Secrets {
+  const names = ['ACTIONS_RUNTIME_TOKEN', 'ACTIONS_ID_TOKEN_REQUEST_TOKEN', ...passed];
+  const secrets = new Secrets([token, apiKey, ...names.map((name) => process.env[name])]);
+  if (passed.length > 0) for (const value of secrets.values) core.setSecret(value);
+  return secrets;
+}
+
+async function makeBot(github: GitHub, settings: Settings, secrets: Secrets): Promise<Bot> {
+  const url = `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}`;
+  const writers = new Writers(github, settings['allowed-bots']);
+  return {
+    github,
+    writers,
+    poster: new Poster(github, writers),
+    settings,
+    secrets,
+    site: { url, runUrl: `${url}/actions/runs/${context.runId}`, command: settings.command },
+    defaultBranch: (context.payload.repository?.default_branch as string | undefined) ?? (await github.defaultBranch()),
+    workflow: /workflows\/([^/]+?)@/.exec(process.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
+    emit: (progress) => writeLog(progress, secrets),
+  };
+}

@@ -1,0 +1,40 @@
+import { Halt, InputError } from '../goal/errors.ts';
+import type { Goal } from '../goal/goal.ts';
+import { proveBranch } from '../loop/prove-branch.ts';
+import type { Machine } from '../loop/run.ts';
+import { checkReport } from '../report/pull-request.ts';
+import type { Bot } from './context.ts';
+
+/** The answer to `check` on a pull request. */
+export async function checkPullRequest(
+  bot: Bot,
+  machine: Machine,
+  number: number,
+  goal: Goal | undefined,
+): Promise<string> {
+  const pull = await bot.github.pulls.get(number);
+  if (pull.isFromFork)
+    throw new InputError("This pull request comes from a fork, and Goalkeeper never runs a fork's code.");
+  const { remote } = machine;
+  const [base, commit] = [
+    await remote.fetch(`refs/heads/${pull.base}`),
+    await remote.fetch(`refs/heads/${pull.branch}`),
+  ];
+  if (!base || !commit) throw new InputError('The branch of this pull request, or its base, no longer exists.');
+  try {
+    const { proof, baseline } = await proveBranch(
+      machine,
+      { base, commit, branch: pull.branch, contract: goal?.contract },
+      bot.emit,
+    );
+    const [shownProof, shownBaseline] = JSON.parse(bot.secrets.maskedJson([proof, baseline])) as [
+      typeof proof,
+      typeof baseline,
+    ];
+    return checkReport(shownProof, shownBaseline, bot.site);
+  } catch (error) {
+    throw error instanceof Halt
+      ? new Halt(error.reason, `The proof could not run. ${error.message}`, error.output)
+      : error;
+  }
+}

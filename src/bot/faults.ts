@@ -1,0 +1,46 @@
+import { statusOf, wordsOf } from '../github/client.ts';
+import { Halt, InputError } from '../goal/errors.ts';
+import type { Stop } from '../goal/goal.ts';
+import { UnreadableState } from '../store/format.ts';
+import { GitError } from '../workspace/git.ts';
+import { isDenial } from '../workspace/remote.ts';
+import type { Secrets } from '../workspace/secrets.ts';
+
+const EXPIRED =
+  'GitHub no longer accepts the token; it has expired or was revoked. What was saved before that is safe, and `/goal resume` or the next scheduled run carries on from it.';
+
+/** Why a job failed without being able to record it in a goal. */
+export function explainFault(error: unknown, secrets: Secrets): Stop {
+  const { reason, detail, output } = explain(error);
+  return { reason, detail: secrets.mask(detail), output: output && secrets.mask(output) };
+}
+
+function explain(error: unknown): Stop {
+  if (error instanceof InputError) return { reason: 'invalid_settings', detail: error.message };
+  if (error instanceof UnreadableState) return { reason: 'unreadable_state', detail: error.message };
+  if (error instanceof Halt) return { reason: error.reason, detail: error.message, output: error.output };
+  const output = wordsOf(error);
+  if (error instanceof GitError && isDenial(error) && /403|not found/i.test(error.output)) {
+    return {
+      reason: 'missing_permission',
+      detail: 'The token may not push. Give the workflow `contents: write` under `permissions:`.',
+      output,
+    };
+  }
+  if (statusOf(error) === 401 || (error instanceof GitError && isDenial(error)))
+    return { reason: 'token_expired', detail: EXPIRED, output };
+  if (statusOf(error) === 403)
+    return {
+      reason: 'missing_permission',
+      detail: "GitHub refused a request. Check the workflow's `permissions:`.",
+      output,
+    };
+  if (error instanceof GitError && /rejected/.test(error.output)) {
+    return {
+      reason: 'push_refused',
+      detail: "GitHub refused the goal's state. If a rule covers its ref, choose another prefix with `state-refs`.",
+      output,
+    };
+  }
+  return { reason: 'internal_error', detail: 'The job failed. What was saved before that is safe.', output };
+}

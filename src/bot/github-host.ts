@@ -1,0 +1,69 @@
+import type { Goal, Lease } from '../goal/goal.ts';
+import type { Message } from '../goal/orders.ts';
+import type { Progress } from '../goal/progress.ts';
+import type { Host, Published } from '../loop/host.ts';
+import { commitMessage } from '../report/pull-request.ts';
+import type { Bot } from './context.ts';
+import type { Inbox } from './inbox.ts';
+import { Publisher, presentable } from './publisher.ts';
+
+/** An App's token lasts an hour. */
+const APP_TOKEN_MINUTES = 50;
+
+export class GitHubHost implements Host {
+  readonly #bot: Bot;
+  readonly #inbox: Inbox;
+  readonly #publisher: Publisher;
+  readonly #startedAt = Date.now();
+
+  constructor(bot: Bot, inbox: Inbox) {
+    this.#bot = bot;
+    this.#inbox = inbox;
+    this.#publisher = new Publisher(bot);
+  }
+
+  nextMessage(goal: Goal): Promise<Message | undefined> {
+    return this.#inbox.next(goal);
+  }
+
+  publish(goal: Goal, confirm: () => Promise<void>): Promise<Published> {
+    return this.#publisher.publish(goal, confirm);
+  }
+
+  checkRights(goal: Goal): Promise<void> {
+    return this.#publisher.checkRights(goal);
+  }
+
+  hasEnded(lease: Lease): Promise<boolean> {
+    return hasRunEnded(this.#bot, lease);
+  }
+
+  isRelayDue(): boolean {
+    const { identity } = this.#publisher;
+    const isApp = identity?.type === 'Bot' && identity.login !== 'github-actions[bot]';
+    return (
+      Date.now() - this.#startedAt >=
+      Math.min(this.#bot.settings['relay-minutes'], isApp ? APP_TOKEN_MINUTES : Infinity) * 60_000
+    );
+  }
+
+  relay({ id }: Goal): Promise<void> {
+    const { github, workflow, defaultBranch } = this.#bot;
+    this.emit({ type: 'step', text: 'Handing over to a new run' });
+    return github.dispatch(workflow, defaultBranch, id);
+  }
+
+  commitMessage(goal: Goal, summary: string): string {
+    const { secrets, site } = this.#bot;
+    return commitMessage(presentable(goal, this.#bot), secrets.mask(summary), new URL(site.url).hostname);
+  }
+
+  emit(progress: Progress): void {
+    this.#bot.emit(progress);
+  }
+}
+
+/** Where GitHub will not say, the lease has to lapse instead. */
+export function hasRunEnded({ github }: Bot, { run, attempt }: Lease): Promise<boolean> {
+  return github.hasRunEnded(run, attempt).catch(() => false);
+}

@@ -1,0 +1,172 @@
+import type { Issue } from '../github/threads.ts';
+import { parseCommand } from '../goal/command.ts';
+import { InputError } from '../goal/errors.ts';
+import { type Goal, isUnfinished } from '../goal/goal.ts';
+import { afterPrefix } from '../goal/invocation.ts';
+import { visibleComment } from '../goal/markup.ts';
+import { newGoal } from '../goal/orders.ts';
+import type { Errand } from '../loop/acquire.ts';
+import { drive, type Outcome } from '../loop/drive.ts';
+import type { Machine } from '../loop/run.ts';
+import { answerComment, helpComment, statusComment } from '../report/comments.ts';
+import { checkPullRequest } from './check.ts';
+import type { Bot } from './context.ts';
+import { GitHubHost } from './github-host.ts';
+import { commentKey, Inbox, labelKey } from './inbox.ts';
+import { isQuery, NO_GOAL, type Query } from './interpret.ts';
+import { markerOf } from './marker.ts';
+import { presentable } from './publisher.ts';
+import { hasLostRunner, sweep } from './sweep.ts';
+import { isSameLabel, type Trigger } from './trigger.ts';
+
+export const NOTHING: Outcome = { goal: undefined, worked: false };
+
+/** A command or a label that is meant for Goalkeeper. */
+export interface Request {
+  trigger: Extract<Trigger, { kind: 'comment' | 'label' }>;
+  issue: Issue;
+  key: string;
+  /** Answers in the thread, once however often the job is run. */
+  reply: (body: string, kind?: string) => Promise<unknown>;
+}
+
+/** Reacts to a writer's command or label, and turns anyone else's away. */
+export async function admit(bot: Bot, trigger: Request['trigger']): Promise<Request | undefined> {
+  const { github, settings, writers, poster, site } = bot;
+  const { issue } = trigger;
+  const isComment = trigger.kind === 'comment';
+  const isForUs = isComment
+    ? afterPrefix(trigger.comment.body ?? '', settings.command) !== undefined
+    : isSameLabel(trigger.label, settings.label);
+  if (!isForUs) return undefined;
+
+  const [author, since, key] = isComment
+    ? [trigger.comment.user, trigger.comment.created_at, commentKey(trigger.comment)]
+    : [trigger.sender, trigger.at, labelKey(trigger.at)];
+  const reply: Request['reply'] = (body, kind = 'reply') =>
+    poster.postOnce({ thread: issue.number, since }, `${key}/${kind}`, body);
+  const isWriter = await writers.includes(author);
+  await github.threads
+    .react(isComment ? { comment: trigger.comment.id } : { issue: issue.number }, isWriter ? 'eyes' : 'confused')
+    .catch(() => {});
+  if (isWriter) return { trigger, issue, key, reply };
+  // Answering a bot could start a conversation with no end.
+  if (author?.type !== 'Bot')
+    await reply(answerComment('Only people with write access can give Goalkeeper orders, so nothing changed.', site));
+  return undefined;
+}
+
+export async function handleRequest(bot: Bot, machine: Machine, request: Request): Promise<Outcome> {
+  const { trigger, issue, key, reply } = request;
+  const say = (text: string): Promise<unknown> => reply(answerComment(bot.secrets.mask(text), bot.site));
+  const { id, goal } = await goalOfThread(bot, machine, issue.number, issue.pull_request !== undefined);
+  const inbox = new Inbox(bot, id, trigger);
+  const query = queryIn(bot, trigger, goal);
+  if (query) {
+    await reply(await answerQuery(bot, machine, query, issue, goal));
+    return { goal, worked: false };
+  }
+  // The lease holder cannot see a label's event, so waiting for it to be recorded would never end.
+  const isSecondLabel = trigger.kind === 'label' && isUnfinished(goal) && !goal.inbox.handled.includes(key);
+  if (goal && (isSecondLabel || inbox.isTriggerStale(goal))) {
+    await say(
+      'This thread already has a goal that was set by another event, so nothing changed. `/goal status` reports on it.',
+    );
+    return { goal, worked: false };
+  }
+
+  const create = async (): Promise<Goal | undefined> => {
+    const message = await inbox.first();
+    if (message?.order.kind === 'set') return newGoal(message, message.order);
+    await say(message?.order.kind === 'answer' ? message.order.text : NO_GOAL);
+    return undefined;
+  };
+  return driveWith(bot, machine, inbox, {
+    id,
+    create,
+    awaits: (now) => !now.inbox.handled.includes(key) && !inbox.isTriggerStale(now),
+  });
+}
+
+/** Events that need no answer of their own: the relay, the schedule, and a thread that was closed. */
+export async function handleEvent(
+  bot: Bot,
+  machine: Machine,
+  trigger: Exclude<Trigger, Request['trigger']>,
+): Promise<Outcome> {
+  if (trigger.kind === 'sweep') {
+    await sweep(bot, machine.store);
+    return NOTHING;
+  }
+  if (trigger.kind === 'carry_on') {
+    const id = trigger.goal.replace(/^#/, '');
+    const outcome = /^\w[\w-]*$/.test(id)
+      ? await driveWith(bot, machine, new Inbox(bot, id, trigger), { id, patient: true })
+      : NOTHING;
+    if (!outcome.goal) throw new InputError(`No goal has the id \`${trigger.goal}\`.`);
+    return outcome;
+  }
+  if (trigger.label !== undefined && !isSameLabel(trigger.label, bot.settings.label)) return NOTHING;
+  const { id, goal } = await goalOfThread(bot, machine, trigger.thread, trigger.isPull);
+  if (!isUnfinished(goal)) return { goal, worked: false };
+  const inbox = new Inbox(bot, id, trigger);
+  return driveWith(bot, machine, inbox, { id, awaits: async (now) => (await inbox.next(now)) !== undefined });
+}
+
+function driveWith(bot: Bot, machine: Machine, inbox: Inbox, errand: Errand): Promise<Outcome> {
+  return drive({ ...machine, host: new GitHubHost(bot, inbox) }, errand);
+}
+
+/** The pull request that a goal opened is the same thread as its issue. */
+async function goalOfThread(
+  { github, settings }: Bot,
+  { store }: Machine,
+  thread: number,
+  isPull: boolean,
+): Promise<{ id: string; goal: Goal | undefined }> {
+  const pull = isPull ? await github.pulls.get(thread) : undefined;
+  if (pull && !pull.isFromFork) {
+    const named =
+      /^pull:([\w-]+)$/.exec(markerOf(pull.body) ?? '')?.[1] ??
+      /^\d+/.exec(pull.branch.slice(settings['branch-prefix'].length))?.[0];
+    const goal = named === undefined ? undefined : (await store.load(named))?.goal;
+    if (goal?.branch === pull.branch) return { id: goal.id, goal };
+  }
+  return { id: `${thread}`, goal: (await store.load(`${thread}`))?.goal };
+}
+
+function queryIn({ settings }: Bot, trigger: Request['trigger'], goal: Goal | undefined): Query | undefined {
+  if (trigger.kind !== 'comment' || goal?.inbox.handled.includes(commentKey(trigger.comment))) return undefined;
+  try {
+    const command = parseCommand(
+      visibleComment(afterPrefix(trigger.comment.body ?? '', settings.command) ?? ''),
+      isUnfinished(goal),
+    );
+    return isQuery(command) ? command : undefined;
+  } catch (error) {
+    // The inbox meets the same fault, and answers it in its turn.
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+async function answerQuery(
+  bot: Bot,
+  machine: Machine,
+  { kind }: Query,
+  issue: Issue,
+  goal: Goal | undefined,
+): Promise<string> {
+  const { site } = bot;
+  if (kind === 'help') return helpComment(site);
+  if (kind === 'status')
+    return goal
+      ? statusComment(presentable(goal, bot), site, goal.status === 'active' && (await hasLostRunner(bot, goal)))
+      : answerComment(NO_GOAL, site);
+  const number = issue.pull_request ? issue.number : goal?.display.pullRequest?.number;
+  if (number === undefined) return answerComment('`/goal check` proves a pull request, and there is none here.', site);
+  return checkPullRequest(bot, machine, number, goal).catch((error: unknown) => {
+    if (error instanceof InputError) return answerComment(error.message, site);
+    throw error;
+  });
+}

@@ -1,0 +1,104 @@
+import type { Issue } from '../github/threads.ts';
+import { branchName } from '../goal/branch-name.ts';
+import type { Command } from '../goal/command.ts';
+import { type Contract, parseContract } from '../goal/contract.ts';
+import { InputError } from '../goal/errors.ts';
+import { type Goal, isUnfinished } from '../goal/goal.ts';
+import { visibleText } from '../goal/markup.ts';
+import type { Order } from '../goal/orders.ts';
+import { limitsOf } from '../settings/settings.ts';
+import type { Bot } from './context.ts';
+
+/** Commands that read and report. The job that their comment started answers them, without the lease. */
+export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' }>;
+
+export function isQuery(command: Command): command is Query {
+  return command.kind === 'status' || command.kind === 'help' || command.kind === 'check';
+}
+
+export interface Setting {
+  id: string;
+  goal: Goal | undefined;
+  /** The goal's issue, as it stood when the command was given. */
+  issue: () => Promise<Issue>;
+}
+
+export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
+const HAS_GOAL = 'This thread has an unfinished goal, so nothing changed.';
+const CHOICES =
+  'An ordinary comment steers it, `/goal edit <objective>` revises it, `/goal set <objective>` replaces it, and `/goal resume` carries on.';
+
+/** Turns a writer's command into an order. Throws `InputError` for what cannot be used. */
+export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setting: Setting): Promise<Order> {
+  const { goal } = setting;
+  const isBusy = isUnfinished(goal);
+  switch (command.kind) {
+    case 'unclear': {
+      const guess = command.suggestion ? ` Did you mean \`/goal ${command.suggestion}\`?` : '';
+      return {
+        kind: 'answer',
+        text: isBusy
+          ? `${HAS_GOAL}${guess} ${CHOICES}`
+          : `That is neither a command nor an objective.${guess} \`/goal help\` lists the commands.`,
+      };
+    }
+    case 'objective':
+    case 'set':
+      return place(bot, parseContract({ text: command.text, trusted: true }), setting);
+    case 'start':
+    case 'follow':
+      if (isBusy) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
+      return place(
+        bot,
+        command.kind === 'follow'
+          ? await fileContract(bot, command.file, command.text)
+          : await issueContract(bot, await setting.issue(), command.text),
+        setting,
+      );
+    case 'edit':
+      return { kind: 'edit', contract: parseContract({ text: command.text, trusted: true }) };
+    case 'pause':
+    case 'clear':
+      return { kind: 'stop', reason: command.kind === 'pause' ? 'requested' : 'cleared' };
+    case 'resume':
+    case 'approve':
+      return command;
+  }
+}
+
+async function issueContract({ writers }: Bot, issue: Issue, addition: string): Promise<Contract> {
+  const title = visibleText(issue.title);
+  const text = [title, visibleText(issue.body ?? '')].filter(Boolean).join('\n\n');
+  return parseContract({ text, title, trusted: await writers.includes(issue.user), addition });
+}
+
+async function fileContract({ github, settings }: Bot, file: string, addition: string): Promise<Contract> {
+  if (file === '' || file.split('/').includes('..'))
+    throw new InputError('Name a file of the repository: `/goal follow docs/plan.md`.');
+  if (/\.json$/i.test(file)) throw new InputError(`\`${file}\` is JSON, and \`follow\` reads Markdown or plain text.`);
+  const source = await github.readFile(file, settings.base);
+  if (source === undefined)
+    throw new InputError(
+      `\`${file}\` is not on the base branch. Check its letter case, and that it is committed and not ignored.`,
+    );
+  return parseContract({ text: visibleText(source), trusted: true, file, addition });
+}
+
+/** A branch is used again while its pull request is open. After a merge, its old commits would come back. */
+async function place(
+  { github, settings, defaultBranch }: Bot,
+  contract: Contract,
+  { id, goal, issue }: Setting,
+): Promise<Order> {
+  if (!goal && (await issue()).pull_request)
+    throw new InputError('A goal is set on an issue. On this pull request, `/goal check` runs the proof.');
+  const pull = goal?.display.pullRequest;
+  const reuseBranch = pull ? (await github.pulls.get(pull.number)).isOpen : isUnfinished(goal);
+  const placement = {
+    id,
+    base: settings.base ?? defaultBranch,
+    branch: branchName(settings['branch-prefix'], id, contract.title),
+    limits: limitsOf(settings),
+  };
+  return { kind: 'set', contract, placement, reuseBranch };
+}

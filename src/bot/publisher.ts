@@ -1,0 +1,184 @@
+import { statusOf, wordsOf } from '../github/client.ts';
+import type { Account } from '../github/threads.ts';
+import { Halt } from '../goal/errors.ts';
+import type { Goal, Notice } from '../goal/goal.ts';
+import type { Published } from '../loop/host.ts';
+import { card } from '../report/card.ts';
+import { noticeComment } from '../report/comments.ts';
+import { proofStatus, pullRequestBody, pullRequestTitle } from '../report/pull-request.ts';
+import { cardUrl } from '../report/site.ts';
+import type { Bot } from './context.ts';
+import { marked } from './marker.ts';
+
+type Confirm = () => Promise<void>;
+
+const NO_COMMIT = '0'.repeat(40);
+const NOT_PERMITTED = /not permitted to create/i;
+
+/** Makes GitHub show a goal's state. Each step looks before it creates, so any of them can be repeated. */
+export class Publisher {
+  /** Who GitHub says we are, from the card. */
+  identity: Account = null;
+  readonly #bot: Bot;
+  readonly #shown = new Map<string, string>();
+  readonly #deletedCards: number[] = [];
+  #cardRefusal: unknown;
+
+  constructor(bot: Bot) {
+    this.#bot = bot;
+  }
+
+  async publish(state: Goal, confirm: Confirm): Promise<Published> {
+    const goal = presentable(state, this.#bot);
+    const posted: string[] = [];
+    const attempt = async (what: string, step: () => Promise<unknown>): Promise<boolean> => {
+      try {
+        await step();
+        return true;
+      } catch (error) {
+        await confirm();
+        if (what === 'card') this.#cardRefusal = error;
+        this.#bot.emit({ type: 'warning', text: `Could not update the ${what}: ${wordsOf(error)}` });
+        return false;
+      }
+    };
+    const isDelivered = await attempt('pull request', () => this.#showPullRequest(goal, confirm));
+    const isMarked = await attempt('commit status', () => this.#showStatus(goal, confirm));
+    const isShown = await attempt('card', () => this.#showCard(goal, confirm));
+    for (const notice of goal.outbox) {
+      if (!(await attempt('thread', () => this.#post(goal, notice, confirm)))) break;
+      // A stop stays owed until all of it is on show, so that a later run finishes the job.
+      if (!notice.stop || (isDelivered && isMarked && isShown)) posted.push(notice.key);
+    }
+    return { display: goal.display, posted };
+  }
+
+  /** Each probe is a request that GitHub must refuse: 422 means that the right is there, 403 that it is not. */
+  async checkRights({ base }: Goal): Promise<void> {
+    const { pulls } = this.#bot.github;
+    const refusals = {
+      issues: this.#cardRefusal,
+      'pull-requests': await pulls
+        .open({ head: base, base, title: 'Permission probe', body: '', draft: true })
+        .catch((error: unknown) => error),
+      statuses: await pulls
+        .setProofStatus(NO_COMMIT, 'pending', 'Permission probe', undefined)
+        .catch((error: unknown) => error),
+    };
+    const missing = Object.entries(refusals).filter(
+      ([, error]) => statusOf(error) === 403 && /not accessible/i.test(wordsOf(error)),
+    );
+    if (missing.length > 0)
+      throw new Halt(
+        'missing_permission',
+        `The token lacks ${missing.map(([right]) => `\`${right}: write\``).join(' and ')}.`,
+      );
+  }
+
+  async #showPullRequest(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, site } = this.#bot;
+    const { display } = goal;
+    if (!goal.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
+    const title = pullRequestTitle(goal);
+    const body = marked(`pull:${goal.id}`, pullRequestBody(goal, site));
+    const draft = goal.status !== 'complete';
+    if (!display.pullRequest && (goal.stop || !display.pullRequestRefused))
+      await this.#open(goal, title, body, confirm);
+    const pull = display.pullRequest;
+    if (!pull) return;
+
+    if (this.#shown.get(`pull ${pull.number}`) !== body) {
+      await confirm();
+      // A title that a person changed stays, until the goal itself changes.
+      const now = await github.pulls.describe(pull.number, pull.title === title ? undefined : title, body);
+      Object.assign(pull, { title, draft: now.draft });
+      if (!now.isOpen) return;
+    }
+    if (pull.draft !== draft) {
+      await confirm();
+      await github.pulls.setDraft(pull.nodeId, draft);
+      pull.draft = draft;
+    }
+    this.#shown.set(`pull ${pull.number}`, body);
+  }
+
+  async #open(goal: Goal, title: string, body: string, confirm: Confirm): Promise<void> {
+    const { pulls } = this.#bot.github;
+    const { display, branch, base } = goal;
+    let pull = await pulls.findOpen(branch);
+    try {
+      await confirm();
+      pull ??= await pulls.open({ head: branch, base, title, body, draft: true });
+    } catch (error) {
+      if (NOT_PERMITTED.test(wordsOf(error))) {
+        display.pullRequestRefused = wordsOf(error);
+        return;
+      }
+      // An earlier attempt may have opened it and lost the answer.
+      pull = await pulls.findOpen(branch);
+      if (!pull) throw error;
+    }
+    this.#shown.set(`pull ${pull.number}`, pull.body);
+    display.pullRequest = { number: pull.number, url: pull.url, nodeId: pull.nodeId, draft: pull.draft, title };
+    display.pullRequestRefused = undefined;
+  }
+
+  async #showStatus(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, site } = this.#bot;
+    const { display } = goal;
+    const proven = goal.status === 'complete' && goal.pushed ? goal.proof?.commit : undefined;
+    if (!proven || proven === display.provenCommit) return;
+    await confirm();
+    await github.pulls.setProofStatus(
+      proven,
+      'success',
+      proofStatus(goal),
+      display.pullRequest?.url ?? cardUrl(goal, site),
+    );
+    display.provenCommit = proven;
+  }
+
+  async #showCard(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, poster, site } = this.#bot;
+    const { display, thread, inbox } = goal;
+    const [key, body] = [`card:${goal.id}`, card(goal, site)];
+    if (thread === undefined || (this.#shown.get(key) === body && display.card)) return;
+    await confirm();
+    let comment = display.card ? await github.threads.rewrite(display.card, marked(key, body)) : undefined;
+    if (!comment) {
+      if (display.card) this.#deletedCards.push(display.card);
+      comment = await poster.postOnce({ thread, since: inbox.since, gone: this.#deletedCards }, key, body, confirm);
+      display.card = comment.id;
+      if (comment.body !== marked(key, body)) return this.#showCard(goal, confirm);
+    }
+    this.identity = comment.user;
+    this.#cardRefusal = undefined;
+    this.#shown.set(key, body);
+  }
+
+  async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
+    const { poster, settings, site } = this.#bot;
+    const thread = notice.thread ?? goal.thread;
+    const isQuiet = settings.comments === 'card' && notice.turn !== undefined;
+    // Editing the card notifies no one, so a stop that waits for a person is still posted.
+    if (thread === undefined || (isQuiet && (!notice.stop || goal.status === 'complete'))) return;
+    await poster.postOnce(
+      { thread, since: goal.inbox.since },
+      notice.key,
+      noticeComment(goal, isQuiet ? { ...notice, turn: undefined } : notice, site),
+      confirm,
+    );
+  }
+}
+
+/** A copy with secrets masked. It has to come before escaping, which would change their spelling. */
+export function presentable(goal: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
+  const baseline = goal.baseline && {
+    ...goal.baseline,
+    checks: goal.baseline.checks.map((result) => ({
+      ...result,
+      tests: result.tests && { ...result.tests, cases: [] },
+    })),
+  };
+  return JSON.parse(secrets.maskedJson({ ...goal, baseline })) as Goal;
+}

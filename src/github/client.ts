@@ -1,0 +1,54 @@
+import { retry } from '@octokit/plugin-retry';
+import { throttling } from '@octokit/plugin-throttling';
+import { Octokit } from '@octokit/rest';
+import { EnvHttpProxyAgent, fetch } from 'undici';
+
+const SILENCE_MS = 30_000;
+const RETRIES = 5;
+
+export interface Connection {
+  apiUrl: string;
+  graphqlUrl: string;
+  token: string;
+  owner: string;
+  repo: string;
+}
+
+export function createOctokit({ apiUrl, token }: Connection, warn: (text: string) => void): Octokit {
+  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean => {
+    warn(`GitHub's rate limit asks for a wait of ${seconds} s.`);
+    return retries < RETRIES;
+  };
+  const ignore = (): void => {};
+  // Writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
+  const throttle = { onRateLimit: onLimit, onSecondaryRateLimit: onLimit, triggersNotification: () => false };
+  return new (Octokit.plugin(throttling, retry))({
+    auth: token,
+    baseUrl: apiUrl,
+    userAgent: 'goalkeeper',
+    log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+    retry: { retries: RETRIES },
+    throttle,
+    request: { fetch: (url: string, options: object) => fetch(url, { ...options, dispatcher }) },
+  });
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { status?: number } | undefined)?.status;
+}
+
+/** Turns the given statuses into `undefined`. */
+export async function unless<T>(statuses: readonly number[], request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  }
+}
+
+/** GitHub's own words, without the link to its manual. */
+export function wordsOf(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).replace(/ - https:\S+$/, '');
+}

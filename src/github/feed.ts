@@ -1,0 +1,59 @@
+import { unless } from './client.ts';
+
+export const PAGE = 100;
+const MOVE_ON_AFTER = 30;
+
+export type PageRequest<Item> = (query: {
+  page: number;
+  since?: string;
+  headers: Record<string, string>;
+}) => Promise<{ data: Item[]; headers: { etag?: string } }>;
+
+/** A list that grows, read again and again with conditional requests, which cost no quota while nothing changes. */
+export class Feed<Item extends { id: number; updated_at?: string }> {
+  readonly #request: PageRequest<Item>;
+  readonly #items = new Map<number, Item>();
+  #pages: { etag?: string; size: number }[] = [];
+  #since: string | undefined;
+  #reading: Promise<unknown> = Promise.resolve();
+
+  constructor(request: PageRequest<Item>, since?: string) {
+    this.#request = request;
+    this.#since = since;
+  }
+
+  /** What earlier reads found. */
+  get known(): Item[] {
+    return [...this.#items.values()];
+  }
+
+  read(): Promise<Item[]> {
+    const reading = this.#reading.then(() => this.#readPages());
+    this.#reading = reading.catch(() => {});
+    return reading;
+  }
+
+  async #readPages(): Promise<Item[]> {
+    let total = 0;
+    for (let index = 0; index === 0 || this.#pages[index - 1]?.size === PAGE; index++) {
+      const etag = this.#pages[index]?.etag;
+      const response = await unless(
+        [304],
+        this.#request({ page: index + 1, since: this.#since, headers: etag ? { 'if-none-match': etag } : {} }),
+      );
+      if (response) this.#pages[index] = { etag: response.headers.etag, size: response.data.length };
+      for (const item of response?.data ?? []) this.#items.set(item.id, item);
+      total += this.#pages[index]?.size ?? 0;
+    }
+    if (this.#since && total > MOVE_ON_AFTER) {
+      const latest = Math.max(...this.known.map(({ updated_at = '' }) => Date.parse(updated_at)));
+      const since = justBefore(latest, 60);
+      if (since > this.#since) [this.#since, this.#pages] = [since, []];
+    }
+    return this.known;
+  }
+}
+
+export function justBefore(time: number, seconds = 1): string {
+  return new Date(time - seconds * 1000).toISOString().replace(/\.\d+Z$/, 'Z');
+}

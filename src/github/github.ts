@@ -1,0 +1,62 @@
+import type { Octokit } from '@octokit/rest';
+import { InputError } from '../goal/errors.ts';
+import { type Connection, createOctokit, unless } from './client.ts';
+import { Pulls } from './pulls.ts';
+import { Threads } from './threads.ts';
+
+const LARGEST_FILE = 256 * 1024;
+
+/** One repository on GitHub. */
+export class GitHub {
+  readonly threads: Threads;
+  readonly pulls: Pulls;
+  readonly #octokit: Octokit;
+  readonly #repo: { owner: string; repo: string };
+
+  constructor(connection: Connection, warn: (text: string) => void) {
+    this.#octokit = createOctokit(connection, warn);
+    this.#repo = { owner: connection.owner, repo: connection.repo };
+    this.threads = new Threads(this.#octokit, connection);
+    this.pulls = new Pulls(this.#octokit, connection);
+  }
+
+  async defaultBranch(): Promise<string> {
+    return (await this.#octokit.repos.get(this.#repo)).data.default_branch;
+  }
+
+  /** `author_association` is no permission, so this asks. A login that is no user gets a 404. */
+  async canWrite(username: string): Promise<boolean> {
+    const response = await unless(
+      [404],
+      this.#octokit.repos.getCollaboratorPermissionLevel({ ...this.#repo, username }),
+    );
+    return response?.data.permission === 'admin' || response?.data.permission === 'write';
+  }
+
+  /** A text file of the default branch, or of `ref`. */
+  async readFile(path: string, ref?: string): Promise<string | undefined> {
+    const file = (await unless([404], this.#octokit.repos.getContent({ ...this.#repo, path, ref })))?.data;
+    if (!file) return undefined;
+    if (Array.isArray(file) || file.type !== 'file') throw new InputError(`\`${path}\` is not a file.`);
+    if (file.size > LARGEST_FILE)
+      throw new InputError(`\`${path}\` has ${Math.ceil(file.size / 1024)} KB, and the limit is 256 KB.`);
+    try {
+      return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.from(file.content, 'base64'));
+    } catch {
+      throw new InputError(`\`${path}\` is not UTF-8 text. Save it as UTF-8.`);
+    }
+  }
+
+  async hasRunEnded(run: string, attempt: number): Promise<boolean> {
+    const { data } = await this.#octokit.actions.getWorkflowRunAttempt({
+      ...this.#repo,
+      run_id: Number(run),
+      attempt_number: attempt,
+    });
+    return data.status === 'completed';
+  }
+
+  async dispatch(workflow: string, ref: string, goal: string): Promise<void> {
+    await this.#octokit.actions.createWorkflowDispatch({ ...this.#repo, workflow_id: workflow, ref, inputs: { goal } });
+  }
+}

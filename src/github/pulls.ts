@@ -1,0 +1,99 @@
+import type { Octokit } from '@octokit/rest';
+import type { Connection } from './client.ts';
+
+export interface Pull {
+  number: number;
+  url: string;
+  nodeId: string;
+  draft: boolean;
+  isOpen: boolean;
+  body: string;
+  base: string;
+  branch: string;
+  head: string;
+  isFromFork: boolean;
+}
+
+interface RawPull {
+  number: number;
+  html_url: string;
+  node_id: string;
+  draft?: boolean;
+  state: string;
+  body: string | null;
+  base: { ref: string; repo: { id: number } };
+  head: { ref: string; sha: string; repo: { id: number } | null };
+}
+
+function toPull({ number, html_url, node_id, draft = false, state, body, base, head }: RawPull): Pull {
+  return {
+    number,
+    url: html_url,
+    nodeId: node_id,
+    draft,
+    isOpen: state === 'open',
+    body: body ?? '',
+    base: base.ref,
+    branch: head.ref,
+    head: head.sha,
+    isFromFork: head.repo?.id !== base.repo.id,
+  };
+}
+
+export class Pulls {
+  readonly #octokit: Octokit;
+  readonly #graphqlUrl: string;
+  readonly #repo: { owner: string; repo: string };
+
+  constructor(octokit: Octokit, { owner, repo, graphqlUrl }: Connection) {
+    this.#octokit = octokit;
+    this.#graphqlUrl = graphqlUrl;
+    this.#repo = { owner, repo };
+  }
+
+  async get(number: number): Promise<Pull> {
+    return toPull((await this.#octokit.pulls.get({ ...this.#repo, pull_number: number })).data);
+  }
+
+  async findOpen(branch: string): Promise<Pull | undefined> {
+    const { data } = await this.#octokit.pulls.list({
+      ...this.#repo,
+      head: `${this.#repo.owner}:${branch}`,
+      state: 'open',
+    });
+    return data.map(toPull)[0];
+  }
+
+  /** Safe to retry: GitHub refuses a second open pull request for a branch. */
+  async open(fields: { head: string; base: string; title: string; body: string; draft: boolean }): Promise<Pull> {
+    return toPull((await this.#octokit.pulls.create({ ...this.#repo, ...fields })).data);
+  }
+
+  async describe(number: number, title: string | undefined, body: string): Promise<Pull> {
+    return toPull((await this.#octokit.pulls.update({ ...this.#repo, pull_number: number, title, body })).data);
+  }
+
+  async setDraft(nodeId: string, draft: boolean): Promise<void> {
+    const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+    await this.#octokit.graphql(
+      `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`,
+      { id: nodeId, url: this.#graphqlUrl },
+    );
+  }
+
+  async setProofStatus(
+    sha: string,
+    state: 'success' | 'pending',
+    description: string,
+    url: string | undefined,
+  ): Promise<void> {
+    await this.#octokit.repos.createCommitStatus({
+      ...this.#repo,
+      sha,
+      state,
+      description,
+      context: 'goal/proof',
+      target_url: url,
+    });
+  }
+}

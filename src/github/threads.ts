@@ -1,0 +1,97 @@
+import type { Octokit } from '@octokit/rest';
+import { type Connection, unless } from './client.ts';
+import { Feed, justBefore, PAGE } from './feed.ts';
+
+/** A deleted account is `null`. */
+export type Account = { login: string; id: number; type?: string } | null;
+
+export interface Comment {
+  id: number;
+  body?: string | null;
+  user: Account;
+  created_at: string;
+  updated_at: string;
+}
+
+export interface ThreadEvent {
+  id: number;
+  event: string;
+  actor: Account;
+  created_at: string;
+  label?: { name: string };
+}
+
+export interface Issue {
+  number: number;
+  title: string;
+  body?: string | null;
+  user: Account;
+  pull_request?: object;
+}
+
+/** Issues and pull requests as places where people talk. */
+export class Threads {
+  readonly #octokit: Octokit;
+  readonly #connection: Connection;
+  readonly #repo: { owner: string; repo: string };
+
+  constructor(octokit: Octokit, connection: Connection) {
+    this.#octokit = octokit;
+    this.#connection = connection;
+    this.#repo = { owner: connection.owner, repo: connection.repo };
+  }
+
+  comments(thread: number, since: string): Feed<Comment> {
+    return new Feed(
+      (query) => this.#octokit.issues.listComments({ ...this.#repo, issue_number: thread, per_page: PAGE, ...query }),
+      justBefore(Date.parse(since)),
+    );
+  }
+
+  events(thread: number): Feed<ThreadEvent> {
+    return new Feed(async ({ page, headers }) => {
+      const response = await this.#octokit.issues.listEvents({
+        ...this.#repo,
+        issue_number: thread,
+        per_page: PAGE,
+        page,
+        headers,
+      });
+      return { ...response, data: response.data as ThreadEvent[] };
+    });
+  }
+
+  async issue(thread: number): Promise<Issue> {
+    return (await this.#octokit.issues.get({ ...this.#repo, issue_number: thread })).data;
+  }
+
+  /** When the issue's body or title last changed. REST's `updated_at` also moves with every comment. */
+  async editedAt(thread: number): Promise<string> {
+    const { repository } = await this.#octokit.graphql<{ repository: { issue: { lastEditedAt: string | null } } }>(
+      'query($owner: String!, $repo: String!, $thread: Int!) { repository(owner: $owner, name: $repo) { issue(number: $thread) { lastEditedAt } } }',
+      { ...this.#repo, thread, url: this.#connection.graphqlUrl },
+    );
+    const renames = (await this.events(thread).read()).filter(({ event }) => event === 'renamed');
+    return [repository.issue.lastEditedAt ?? '', ...renames.map(({ created_at }) => created_at)].sort().at(-1) ?? '';
+  }
+
+  /** Never retried here: a comment whose answer was lost may exist. */
+  async post(thread: number, body: string): Promise<Comment> {
+    return (
+      await this.#octokit.issues.createComment({ ...this.#repo, issue_number: thread, body, request: { retries: 0 } })
+    ).data;
+  }
+
+  /** `undefined` if the comment was deleted. */
+  async rewrite(comment: number, body: string): Promise<Comment | undefined> {
+    return (await unless([404], this.#octokit.issues.updateComment({ ...this.#repo, comment_id: comment, body })))
+      ?.data;
+  }
+
+  async react(target: { comment: number } | { issue: number }, content: 'eyes' | 'confused'): Promise<void> {
+    const options = { ...this.#repo, content, request: { retries: 0 } };
+    if ('comment' in target)
+      await this.#octokit.reactions.createForIssueComment({ ...options, comment_id: target.comment });
+    else await this.#octokit.reactions.createForIssue({ ...options, issue_number: target.issue });
+  }
+}

@@ -1,0 +1,125 @@
+import { exhaustedMeters } from '../goal/budget.ts';
+import { Halt, messageOf } from '../goal/errors.ts';
+import type { Goal, Stop } from '../goal/goal.ts';
+import { transition } from '../goal/transition.ts';
+import { Holding, RENEWAL_MS } from '../store/lease.ts';
+import { GitError } from '../workspace/git.ts';
+import { isDenial } from '../workspace/remote.ts';
+import { acquire, type Errand } from './acquire.ts';
+import { Exchange } from './exchange.ts';
+import { prepare } from './prepare.ts';
+import { type Bench, Interruption, type Run, type Services } from './run.ts';
+import { settle } from './settle.ts';
+import { takeTurn } from './turn.ts';
+import { Watch } from './watch.ts';
+
+export interface Outcome {
+  goal: Goal | undefined;
+  /** This run did the work that led to the goal's state. */
+  worked: boolean;
+}
+
+/** Drives a goal for as long as this run has something to do for it. */
+export async function drive(services: Services, errand: Errand): Promise<Outcome> {
+  let worked = false;
+  for (let next = errand; ; ) {
+    const holding = await acquire(services, next);
+    if (!(holding instanceof Holding)) return { goal: holding, worked };
+    try {
+      worked = (await hold({ ...services, holding })) || worked;
+    } catch (error) {
+      if (!holding.lost.aborted) throw error;
+      services.host.emit({
+        type: 'warning',
+        text: 'Another run has taken the goal over. This one stops without writing.',
+      });
+      return { goal: (await services.store.load(errand.id))?.goal, worked: false };
+    }
+    // A command posted while the lease was being let go may have no job of its own.
+    const isOver = services.cancelled.aborted || holding.goal.status === 'active';
+    const late = isOver ? undefined : await services.host.nextMessage(holding.goal).catch(() => undefined);
+    if (!late) return { goal: holding.goal, worked };
+    next = { id: errand.id, awaits: ({ inbox }) => !inbox.handled.includes(late.key) };
+  }
+}
+
+async function hold(run: Run): Promise<boolean> {
+  const { holding, host, cancelled } = run;
+  const exchange = new Exchange(run);
+  const renewals = setInterval(() => void holding.save().catch(() => {}), RENEWAL_MS);
+  let worked = false;
+  try {
+    for (;;) {
+      if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
+      else await exchange.read(false);
+      if (holding.goal.status !== 'active') break;
+      if (worked && host.isRelayDue()) {
+        await holding.save();
+        await host
+          .relay(holding.goal)
+          .catch((error: unknown) => stop(run, { reason: 'relay_failed', detail: '', output: messageOf(error) }));
+        break;
+      }
+      worked = true;
+      await work(run, exchange);
+    }
+    await exchange.report();
+  } finally {
+    clearInterval(renewals);
+  }
+  await holding.release();
+  return worked;
+}
+
+/** Takes turns until the goal stops or is interrupted. */
+async function work(run: Run, exchange: Exchange): Promise<void> {
+  const { holding } = run;
+  const watch = new Watch(run, exchange);
+  const look = (): Promise<void> => watch.look();
+  let bench: Bench | undefined;
+  try {
+    await exchange.report();
+    while (holding.goal.status === 'active') {
+      // An earlier run may have died between a turn's commit and its proof.
+      const isMidCheckpoint = holding.goal.journal.at(-1)?.settled === false;
+      const spent = exhaustedMeters(holding.goal).find((meter) => meter === 'minutes' || !isMidCheckpoint);
+      if (spent) throw new Halt(`max_${spent}`);
+      bench ??= await prepare(run, watch.signal);
+      await exchange.report();
+      await look();
+
+      const halt = isMidCheckpoint
+        ? undefined
+        : await takeTurn(run, bench, { mailbox: exchange.mailbox(look), signal: watch.signal });
+      const turn = holding.goal.journal.at(-1);
+      const verdict = turn && (await settle(run, bench, turn, look));
+      if (verdict) stop(run, verdict);
+      else if (halt) throw halt;
+    }
+  } catch (error) {
+    holding.lost.throwIfAborted();
+    const cause: unknown = watch.signal.aborted && !(error instanceof Halt) ? watch.signal.reason : error;
+    if (cause instanceof Halt) stop(run, { reason: cause.reason, detail: cause.message, output: cause.output });
+    else if (cause instanceof GitError && isDenial(cause)) throw cause;
+    else if (!(cause instanceof Interruption) && !run.cancelled.aborted)
+      stop(run, { reason: 'internal_error', detail: '', output: messageOf(cause) });
+  } finally {
+    watch.end();
+    // Clearing away a large checkout must not delay saving.
+    if (bench) void bench.lab.workspace.closeRoom(bench.room);
+  }
+}
+
+/** Stops the goal. If a turn's report is still owed, one comment tells of both. */
+function stop({ holding }: Run, cause: Stop): void {
+  holding.readClock();
+  const goal = transition(holding.goal, { type: 'stop', stop: { ...cause, at: Date.now() } });
+  if (goal === holding.goal) return;
+  const last = goal.outbox.at(-1);
+  const isUnsaved = last?.turn !== undefined && !holding.saved.outbox.some(({ key }) => key === last.key);
+  const notice = { key: `${goal.origin}/stop-${goal.spent.turns}-${goal.inbox.handled.length}`, stop: cause };
+  holding.goal = {
+    ...goal,
+    outbox: isUnsaved ? goal.outbox.with(-1, { ...last, stop: cause }) : [...goal.outbox, notice],
+  };
+}

@@ -1,0 +1,81 @@
+import type { Mailbox } from '../agent/agent.ts';
+import { messageOf } from '../goal/errors.ts';
+import { applyMessage, interrupts, type Message } from '../goal/orders.ts';
+import type { Run } from './run.ts';
+
+/** Keeps the goal and its host in step: orders come in, and the saved state goes out. */
+export class Exchange {
+  readonly #run: Run;
+  #reading: Promise<unknown> = Promise.resolve();
+  #reporting: Promise<unknown> = Promise.resolve();
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** Applies waiting messages in order. In mid-turn it stops at one that needs the turn ended, and returns true. */
+  read(midTurn: boolean): Promise<boolean> {
+    const reading = this.#reading.then(async () => {
+      const { holding } = this.#run;
+      const before = holding.goal.inbox;
+      let message = await this.#next();
+      while (message && !(midTurn && interrupts(message.order))) {
+        holding.readClock();
+        holding.goal = applyMessage(holding.goal, message);
+        if (holding.goal.head === undefined) holding.patch = undefined;
+        message = await this.#next();
+      }
+      if (midTurn && holding.goal.inbox !== before && holding.goal.outbox.length > 0)
+        void this.report().catch(() => {});
+      return message !== undefined;
+    });
+    this.#reading = reading.catch(() => {});
+    return reading;
+  }
+
+  /** Saves, then shows what was saved. */
+  report(): Promise<void> {
+    const reporting = this.#reporting.then(async () => {
+      const { holding, host } = this.#run;
+      await holding.save();
+      const shown = holding.saved;
+      const { display, posted } = await host.publish(shown, () => holding.confirm());
+      const outbox = holding.goal.outbox.filter(({ key }) => !posted.includes(key));
+      holding.update({ outbox, display: holding.goal.branch === shown.branch ? display : { card: display.card } });
+    });
+    this.#reporting = reporting.catch(() => {});
+    return reporting;
+  }
+
+  /** Steering comments, marked as delivered only once a model call that held them was answered. */
+  mailbox(look: () => Promise<void>): Mailbox {
+    const { holding } = this.#run;
+    return async () => {
+      await look();
+      const waiting = holding.goal.steering.filter(({ delivered }) => !delivered);
+      if (waiting.length === 0) return undefined;
+      return {
+        text: waiting.map(({ author, text }) => `Comment from the maintainer ${author}:\n${text}`).join('\n\n'),
+        confirm: () => {
+          holding.update({
+            steering: holding.goal.steering.map((entry) =>
+              waiting.includes(entry) ? { ...entry, delivered: true } : entry,
+            ),
+          });
+          return holding.save();
+        },
+      };
+    };
+  }
+
+  /** A thread that cannot be read now is read again in a few seconds. */
+  async #next(): Promise<Message | undefined> {
+    const { host, holding } = this.#run;
+    try {
+      return await host.nextMessage(holding.goal);
+    } catch (error) {
+      host.emit({ type: 'warning', text: `Could not read the thread: ${messageOf(error)}` });
+      return undefined;
+    }
+  }
+}

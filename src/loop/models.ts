@@ -1,0 +1,49 @@
+import { roomFor } from '../goal/budget.ts';
+import { Halt } from '../goal/errors.ts';
+import { type Meter, Model } from '../model/model.ts';
+import { factsAbout } from '../model/prices.ts';
+import { connect } from '../model/server.ts';
+import type { Run } from './run.ts';
+
+/** The worker's and the verifier's models, both spending through the lease. */
+export async function openModels({
+  settings,
+  apiKey,
+  holding,
+  host,
+}: Run): Promise<{ worker: Model; verifier: Model }> {
+  const server = connect(settings['base-url'], apiKey, settings.api);
+  if (server.dialect.isOpenAI && apiKey === undefined) {
+    throw new Halt(
+      'model_auth',
+      'The `api-key` input is empty. Check that the secret exists and that its name is spelt the same in the workflow.',
+    );
+  }
+  const meter: Meter = {
+    room: (role) => roomFor(role, holding.goal),
+    reserve: (worstCase) => holding.reserve(worstCase),
+    settle: (spend) => holding.settle(spend),
+  };
+  const open = async (name: string): Promise<Model> => {
+    const stated = Object.entries(settings.prices ?? {}).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+    const model = new Model(server, meter, {
+      name,
+      facts: await factsAbout(name, server.url, stated),
+      window: settings['context-window'],
+      effort: settings['reasoning-effort'],
+      cacheKey: `goal-${holding.goal.origin}`.slice(0, 64),
+      onRetry: (words, seconds) =>
+        host.emit({ type: 'warning', text: `The model failed (${words}). Trying again in ${seconds} s.` }),
+    });
+    if (!model.isPriced && (settings.costIsExplicit || holding.goal.contract.budget.cost !== undefined)) {
+      throw new Halt(
+        'invalid_settings',
+        `A cost limit is set, but no price is known for \`${name}\`. Add it under \`prices\` in \`.github/goal.yml\`, or drop the limit.`,
+      );
+    }
+    return model;
+  };
+  const worker = await open(settings.model);
+  const verifierName = settings['verifier-model'] ?? settings.model;
+  return { worker, verifier: verifierName === settings.model ? worker : await open(verifierName) };
+}

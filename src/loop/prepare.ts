@@ -1,0 +1,114 @@
+import { Halt } from '../goal/errors.ts';
+import { abridge } from '../goal/evidence.ts';
+import { listSome } from '../goal/excerpt.ts';
+import { runChecks } from '../proof/checks.ts';
+import { detect } from '../proof/detect.ts';
+import { setupScript } from '../proof/plan.ts';
+import { type Lab, runSetup } from '../proof/trial.ts';
+import { BuiltinWorker } from '../worker/builtin.ts';
+import type { Surroundings } from '../worker/prompts.ts';
+import type { Repository } from '../workspace/repository.ts';
+import type { Room } from '../workspace/room.ts';
+import { baselineCommit, takeBaseline, takeBaselineApart } from './baseline.ts';
+import { conflictNote, openBranch, type Work } from './branch.ts';
+import { openModels } from './models.ts';
+import type { Bench, Run } from './run.ts';
+
+/** Everything before the first model call. Whatever is wrong with the set-up is found here, at no cost. */
+export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
+  const { holding, settings, repository, host, secrets } = run;
+  const models = await openModels(run);
+  holding.update({
+    conditions: {
+      model: settings.model,
+      priced: models.worker.isPriced && models.verifier.isPriced,
+      sandboxed: settings.sandbox,
+    },
+  });
+  if (!holding.goal.plan) await host.checkRights(holding.goal);
+  const workspace = await run.workspace();
+  const baseTip = await fetchBase(run, signal);
+  const work = await openBranch(run, baseTip, signal);
+  const start = await baselineCommit(run, baseTip, work.head);
+  const files = await repository.files(start);
+  await refuseLfs(repository, start, files);
+
+  const detected = await detect(repository, start);
+  const { branch, plan, baseline } = holding.goal;
+  const lab: Lab = {
+    workspace,
+    repository,
+    branch,
+    setup: setupScript(settings, detected),
+    limits: { seconds: settings['check-minutes'] * 60, signal },
+  };
+  const room = await workspace.openRoom(work.head, branch);
+  const needsBaseline = !plan || baseline?.commit !== start;
+  if (needsBaseline && work.tree === (await repository.treeOf(start))) {
+    await takeBaseline(run, lab, room, start, detected);
+    await room.checkout.resetTo(work.tree);
+  } else {
+    if (needsBaseline) await takeBaselineApart(run, lab, start, detected);
+    await resumeIn(run, lab, room, work);
+  }
+  holding.update({
+    feedback: [...new Set([...holding.goal.feedback, ...work.notes, ...conflictNote(holding.goal.conflicts)])],
+  });
+
+  const worker = new BuiltinWorker({
+    model: models.worker,
+    room,
+    surroundings: await surroundingsAt(repository, start, files),
+    commandSeconds: lab.limits.seconds,
+    secrets,
+    onCall: (call) => host.emit({ type: 'tool', by: 'worker', ...call }),
+  });
+  return { lab, room, worker, verifier: models.verifier };
+}
+
+export async function fetchBase({ holding, remote }: Run, signal: AbortSignal): Promise<string> {
+  const tip = await remote.fetch(`refs/heads/${holding.goal.base}`, signal);
+  if (!tip)
+    throw new Halt(
+      'invalid_settings',
+      `The base branch \`${holding.goal.base}\` does not exist, or has no commit yet.`,
+    );
+  return tip;
+}
+
+/** Sets up a checkout of earlier work. A `setup` that the worker broke is the worker's to mend. */
+async function resumeIn({ holding }: Run, lab: Lab, room: Room, work: Work): Promise<void> {
+  await room.checkout.resetTo(work.tree);
+  const failure = await runSetup(room, lab);
+  const { plan, baseline, journal, feedback } = holding.goal;
+  const isMidCheckpoint = journal.at(-1)?.settled === false;
+  if (failure) holding.update({ feedback: [...feedback, `\`setup\` fails on the work so far:\n${failure}`] });
+  if (!isMidCheckpoint)
+    holding.update({
+      checks: (await runChecks(room, plan?.checks ?? [], baseline?.checks ?? [], lab.limits)).map(abridge),
+    });
+  await room.checkout.ignoreGenerated();
+  await room.checkout.resetTo(work.tree);
+}
+
+async function refuseLfs(repository: Repository, commit: string, files: readonly string[]): Promise<void> {
+  const attributes = await repository.readAll(
+    commit,
+    files.filter((path) => /(?:^|\/)\.gitattributes$/.test(path)),
+  );
+  const using = [...attributes].filter(([, text]) => /^[^#\n]*\sfilter=lfs\b/m.test(text)).map(([path]) => path);
+  if (using.length > 0) {
+    throw new Halt(
+      'unsupported_repository',
+      `The repository uses Git LFS (${listSome(using)}). Goalkeeper would test pointer files in place of the real ones, and could commit large files outside LFS.`,
+    );
+  }
+}
+
+async function surroundingsAt(repository: Repository, commit: string, files: readonly string[]): Promise<Surroundings> {
+  const [guide] = await repository.readAll(commit, ['AGENTS.md', 'CLAUDE.md']);
+  return {
+    guide: guide && { path: guide[0], text: guide[1].trim() },
+    topLevel: [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))],
+  };
+}

@@ -1,0 +1,84 @@
+import { checkLabel, isPassing } from '../goal/evidence.ts';
+import type { Goal, Turn } from '../goal/goal.ts';
+import { metricCharts } from './chart.ts';
+import { code, inline, quote } from './escape.ts';
+import { type Block, details, list, page } from './layout.ts';
+import { checksTable, gateList } from './proof.ts';
+import { branchLink, commitLink, type Site } from './site.ts';
+import { budgetTable } from './spend.ts';
+import { caveats, handOff, headline, nextStep } from './status.ts';
+
+const TURNS_SHOWN = 20;
+
+/** The present state. The first screen of a phone answers: what state, what next, what was spent. */
+export function card(goal: Goal, site: Site): string {
+  const { contract, journal, proof, stop } = goal;
+  return page(
+    `### ${headline(goal)}`,
+    `**Goal:** ${inline(contract.title)}`,
+    nextStep(goal, site),
+    caveats(goal, site),
+    budgetTable(goal),
+    checksTable(goal.baseline, goal.checks, journal.length > 0),
+    ...metricCharts(goal),
+    ...(stop ? handOff(goal, stop) : []),
+    details(`Contract${goal.revision > 1 ? `, revision ${goal.revision}` : ''}`, ...contractBlocks(goal, site)),
+    proof && details('Proof', gateList(proof)),
+    details(
+      `Turns (${journal.length})`,
+      list(
+        journal
+          .slice(-TURNS_SHOWN)
+          .toReversed()
+          .map((turn) => turnLine(turn, site)),
+      ),
+    ),
+    footer(goal, site),
+  );
+}
+
+function contractBlocks({ contract, plan, baseline, base }: Goal, site: Site): Block[] {
+  const codes = (items: readonly string[] = []): string =>
+    items
+      .slice(0, 20)
+      .map((item) => code(item))
+      .join(', ');
+  const line = (label: string, text: string | undefined): Block => text && `**${label}:** ${text}`;
+  return [
+    quote(contract.text, 3000),
+    list([
+      line('File', contract.file && code(contract.file)),
+      line(plan?.detected ? 'Checks (detected)' : 'Checks', codes((plan?.checks ?? contract.checks).map(checkLabel))),
+      line(
+        'For the verifier',
+        contract.criteria
+          .slice(0, 20)
+          .map((criterion) => inline(criterion))
+          .join('; '),
+      ),
+      line('Protected', codes(plan?.protect ?? contract.protect)),
+      line('May change', codes(plan?.mayChange)),
+      line('Setup', baseline?.setup && code(baseline.setup.replaceAll('\n', '; '), 400)),
+      line('Baseline', baseline && `${commitLink(baseline.commit, site)} on ${code(base)}`),
+    ]),
+  ];
+}
+
+function turnLine({ number, checks, commit, summary, notes }: Turn, site: Site): string {
+  const icon = checks.length === 0 ? '➖' : checks.every(isPassing) ? '✅' : '❌';
+  return [`${icon} **${number}**`, commit && commitLink(commit, site), inline(summary || (notes[0] ?? ''), 160)]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function footer(goal: Goal, site: Site): string {
+  const { pullRequest } = goal.display;
+  const links = [
+    pullRequest && `[${pullRequest.draft ? 'Draft' : 'Pull request'} #${pullRequest.number}](${pullRequest.url})`,
+    goal.pushed && branchLink(goal, site),
+    `[Log](${site.runUrl})`,
+    goal.conditions && code(goal.conditions.model),
+    `\`${site.command} help\``,
+  ];
+  return `<sub>${links.filter(Boolean).join(' · ')}</sub>`;
+}

@@ -1,0 +1,82 @@
+import { type Baseline, gateNames, type Proof } from '../goal/evidence.ts';
+import type { Goal } from '../goal/goal.ts';
+import { metricCharts } from './chart.ts';
+import { fenced, inline, plainLine, quote } from './escape.ts';
+import { details, page, titled } from './layout.ts';
+import { checksTable, criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
+import { cardUrl, commitLink, type Site } from './site.ts';
+import { spendLine } from './spend.ts';
+import { caveats, headline, nextStep } from './status.ts';
+
+export function pullRequestTitle({ contract }: Goal): string {
+  const title = plainLine(contract.title, 200) || 'Goal';
+  return /^\p{Ll}+ /u.test(title) ? title.charAt(0).toUpperCase() + title.slice(1) : title;
+}
+
+export function pullRequestBody(goal: Goal, site: Site): string {
+  const { proof, thread, status } = goal;
+  const url = cardUrl(goal, site);
+  const toCard = url ? `[Live card](${url})` : '';
+  const objective = details('The goal', quote(goal.contract.text, 6000));
+  // While work goes on the body stays the same, so that a turn costs no call for it.
+  if (status === 'active') return page('### 🔄 In progress, not proven yet', `For #${thread}. ${toCard}`, objective);
+
+  const isComplete = status === 'complete';
+  const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
+  return page(
+    `### ${headline(goal)}`,
+    isComplete && proof
+      ? `Closes #${thread}. The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
+      : `For #${thread}. Not proven.`,
+    !isComplete && nextStep(goal, site),
+    caveats(goal, site),
+    summary && titled("The worker's summary", quote(summary, 4000)),
+    ...exceptions(goal),
+    checksTable(goal.baseline, proof?.checks ?? goal.checks, true),
+    ...metricCharts(goal),
+    proof && fixedTests(proof),
+    proof?.newTests && `**New tests:** ${inline(proof.newTests, 1000)}`,
+    proof && titled('Proof', gateList(proof)),
+    proof && criteriaList(proof),
+    objective,
+    `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
+  );
+}
+
+/** The answer to `check`: gates 1 to 5 on someone's pull request. */
+export function checkReport(proof: Proof, baseline: Baseline, site: Site): string {
+  const faults = proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held');
+  const verdict = faults.some(({ outcome }) => outcome === 'failed')
+    ? '❌ Not proven'
+    : faults.length > 0
+      ? '✋ Changes what the tests expect'
+      : proof.checks.length > 0
+        ? '✅ Gates 1 to 5 hold'
+        : '➖ No check is set or detected';
+  return page(
+    `### ${verdict}`,
+    `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
+    checksTable(baseline, proof.checks, true),
+    fixedTests(proof),
+    gateList(proof, gateNames.slice(0, 5)),
+    ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
+  );
+}
+
+export function proofStatus({ proof, plan }: Goal): string {
+  if (proof?.approvedBy) return plainLine(`Exception approved by ${proof.approvedBy}; the rest is proven`, 140);
+  return plan?.checks.length === 0 ? 'Judged by the verifier alone: there are no checks' : 'Proven: every gate passed';
+}
+
+export function commitMessage(goal: Goal, summary: string, serverHost: string): string {
+  const { login, id } = goal.requester;
+  const body = plainLine(summary, 1500);
+  const [sentence = ''] = body.split(/(?<=\.) /);
+  const subject =
+    sentence.length > 0 && sentence.length <= 72 ? sentence.replace(/\.$/, '') : plainLine(pullRequestTitle(goal), 72);
+  const trailers = [
+    `Goal: ${goal.id}, turn ${goal.spent.turns}`,
+    `Co-authored-by: ${login} <${id}+${login}@users.noreply.${serverHost}>`,
+  ];
+  return `${[subject, body.replace(/\.$/, '') !== subject && body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,96 @@
+import { describeResult, isPassing } from '../goal/evidence.ts';
+import { count } from '../goal/excerpt.ts';
+import { awaitsApproval, type Goal, type Stop } from '../goal/goal.ts';
+import { isFault, reasons, type Status } from '../goal/reasons.ts';
+import { code, fenced, inline, quote } from './escape.ts';
+import { type Block, list } from './layout.ts';
+import { exceptions } from './proof.ts';
+import { compareUrl, type Site, withCommand } from './site.ts';
+import { stopWordings } from './stops.ts';
+
+const ICONS: Record<Status, string> = {
+  active: '🔄',
+  paused: '⏸️',
+  blocked: '✋',
+  budget_limited: '🛑',
+  usage_limited: '🛑',
+  complete: '✅',
+  cleared: '⏹️',
+};
+
+export function headline(goal: Goal, stop = goal.stop): string {
+  const { turns } = goal.spent;
+  if (!stop) {
+    const progress = !goal.plan
+      ? 'Starting: running the baseline'
+      : turns === 0
+        ? 'Working on turn 1'
+        : `Working: ${count(turns, 'turn')} so far`;
+    return `${ICONS.active} ${progress}`;
+  }
+  const isUnchecked = stop.reason === 'proven' && goal.plan?.checks.length === 0;
+  return `${ICONS[reasons[stop.reason].status]} ${isUnchecked ? 'Complete, judged by the verifier alone' : stopWordings[stop.reason].headline}`;
+}
+
+export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
+  const { pullRequest } = goal.display;
+  const say = (text: string): string => `**Next:** ${withCommand(text, site)}`;
+  if (!stop) return say('Nothing to do. Comment to steer it, or `/goal pause`.');
+  if (reasons[stop.reason].status === 'complete') {
+    if (pullRequest) return say(`Review and merge [#${pullRequest.number}](${pullRequest.url}).`);
+    return say(
+      goal.pushed
+        ? `[Open the pull request](${compareUrl(goal, site)}).`
+        : 'Read the findings. No file changed, so there is no pull request.',
+    );
+  }
+  const orApprove =
+    stop.reason === 'worker_blocked' && awaitsApproval(goal)
+      ? ' Or accept the work as it is with `/goal approve`.'
+      : '';
+  return say(stopWordings[stop.reason].next + orApprove);
+}
+
+/** Why it stopped, and the hand-off: what is done and what is left. */
+export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
+  const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
+  const { status } = reasons[stop.reason];
+  const cause = [stop.detail && inline(stop.detail, 1000), stop.output && fenced(stop.output)];
+  const account = withSummary && summary && quote(summary, 4000);
+  if (status === 'complete') return [account, ...exceptions(goal)];
+  if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
+  if (stop.reason === 'needs_approval') return exceptions(goal);
+  const failing = goal.checks
+    .filter((result) => !isPassing(result))
+    .map((result) => `${code(result.command)} (${inline(describeResult(result))})`);
+  const commits = goal.journal.filter(({ commit }) => commit).length;
+  const rejection = goal.proof?.gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
+  const left =
+    failing.length > 0
+      ? `make ${failing.slice(0, 5).join(', ')} pass`
+      : rejection
+        ? inline(rejection.note)
+        : 'the proof';
+  return [
+    ...cause,
+    account,
+    list([
+      `**Done:** ${commits > 0 && goal.pushed ? `${count(commits, 'commit')} pushed` : 'nothing is pushed yet'}`,
+      `**Left:** ${left}`,
+    ]),
+  ];
+}
+
+/** What weakens the three promises for this goal. Every report says so. */
+export function caveats(goal: Goal, site: Site): Block {
+  const { plan, conditions, contract, display } = goal;
+  const notes = [
+    plan?.checks.length === 0 && 'No check is set or detected, so the verifier judges alone.',
+    conditions?.sandboxed === false && 'The sandbox is off.',
+    contract.proposedMayChange.length > 0 &&
+      withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
+    display.pullRequestRefused &&
+      `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,
+  ].filter(Boolean);
+  return notes.length > 0 && notes.map((note) => `⚠️ ${note}`).join('\n\n');
+}

@@ -1,0 +1,88 @@
+import type { Reason } from '../goal/reasons.ts';
+
+export interface StopWording {
+  headline: string;
+  /** What a maintainer should do. `/goal` stands for the configured command. */
+  next: string;
+}
+
+const MORE = (grant: string): string =>
+  `\`/goal resume\` for one more window, or name an amount: \`/goal resume ${grant}\`.`;
+const MEND = (what: string): string => `${what}, then \`/goal resume\`.`;
+const AGAIN = '`/goal <objective>` starts a new goal.';
+
+export const stopWordings: Record<Reason, StopWording> = {
+  proven: { headline: 'Proven', next: 'Review and merge the pull request.' },
+  approved: { headline: 'Complete, with an approved exception', next: 'Review and merge the pull request.' },
+  max_turns: { headline: 'Out of turns', next: MORE('5 turns') },
+  max_tokens: { headline: 'Out of tokens', next: MORE('500k tokens') },
+  max_minutes: { headline: 'Out of time', next: MORE('30m') },
+  max_cost: { headline: 'Cost limit reached', next: MORE('$3') },
+  quota: { headline: "The provider's quota is used up", next: MEND('Add credit or raise the limit with the provider') },
+  worker_blocked: { headline: 'Blocked: needs your answer', next: 'Reply with `/goal resume <your answer>`.' },
+  needs_approval: {
+    headline: 'Needs your approval',
+    next: '`/goal approve` accepts the exception; `/goal resume <hint>` sends it back.',
+  },
+  policy_violation: {
+    headline: 'Blocked: the provider stopped the conversation',
+    next: MEND("Read the provider's message and the work so far"),
+  },
+  invalid_settings: { headline: 'Blocked: a setting is wrong', next: MEND('Correct the setting') },
+  check_not_installed: {
+    headline: 'Blocked: a check cannot run',
+    next: 'Install the program in `setup` or an earlier step and `/goal resume`, or change the check with `/goal edit`.',
+  },
+  setup_failed: {
+    headline: 'Blocked: setup failed',
+    next: MEND('Set `setup` in `.github/goal.yml` to a script that works'),
+  },
+  missing_permission: {
+    headline: 'Blocked: a permission is missing',
+    next: MEND("Add it under the workflow's `permissions:`"),
+  },
+  sandbox_unavailable: { headline: 'Blocked: no sandbox', next: MEND('Mend the runner or set `sandbox: off`') },
+  unsupported_repository: {
+    headline: 'Blocked: this set-up is not supported',
+    next: 'Remove the cause and `/goal resume`, or `/goal clear`.',
+  },
+  model_auth: {
+    headline: 'Blocked: the API key was not accepted',
+    next: MEND('Put a valid key in the secret behind `api-key`'),
+  },
+  model_unknown: { headline: 'Blocked: unknown model', next: MEND('Check `model` and `base-url`') },
+  context_too_small: {
+    headline: "Blocked: the model's context is too small",
+    next: "Raise the server's context size and `/goal resume`, or shorten the goal with `/goal edit`.",
+  },
+  unreadable_state: { headline: 'Blocked: the stored goal cannot be opened', next: MEND('Mend the state ref') },
+  token_expired: { headline: 'Blocked: the token is no longer valid', next: MEND('Renew the token') },
+  requested: { headline: 'Paused', next: '`/goal resume` carries on.' },
+  cancelled: { headline: 'Paused: the job was cancelled', next: '`/goal resume` carries on.' },
+  stalled: { headline: 'Paused: three turns without progress', next: 'Give it a lead with `/goal resume <hint>`.' },
+  verifier_failed: {
+    headline: 'Paused: the verifier gave no verdict',
+    next: '`/goal resume` asks it again; a stronger `verifier-model` may help.',
+  },
+  branch_deleted: {
+    headline: 'Paused: the branch was deleted',
+    next: '`/goal resume` pushes the work again; `/goal clear` ends the goal.',
+  },
+  model_unavailable: { headline: 'Paused: the model server is not answering', next: '`/goal resume` when it is back.' },
+  model_rejected: {
+    headline: 'Paused: the model server refused the request',
+    next: MEND('Check `model`, `api` and `reasoning-effort`'),
+  },
+  push_refused: {
+    headline: 'Paused: GitHub refused the push',
+    next: MEND("Lift the rule that GitHub's message names"),
+  },
+  relay_failed: {
+    headline: 'Paused: could not hand over to a new run',
+    next: MEND('Give the workflow `actions: write` and a `workflow_dispatch` input named `goal`'),
+  },
+  internal_error: { headline: 'Paused: an unexpected error', next: '`/goal resume` tries again from the saved work.' },
+  cleared: { headline: 'Cleared', next: AGAIN },
+  closed: { headline: 'Cleared: the thread was closed', next: AGAIN },
+  label_removed: { headline: 'Cleared: the label was removed', next: AGAIN },
+};

@@ -22,6 +22,8 @@ import { type Credentials, withMachine } from './machine.ts';
 import { writeOutputs, writeSummary } from './outputs.ts';
 
 export async function runAction(): Promise<never> {
+  // undici calls its proxy support experimental, which is nothing that a user can act on.
+  process.removeAllListeners('warning');
   const cancellation = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellation.abort());
   const credentials = { token: core.getInput('github-token'), apiKey: core.getInput('api-key') || undefined };

@@ -1,5 +1,5 @@
 import type { Octokit } from '@octokit/rest';
-import type { Connection } from './client.ts';
+import { type Connection, graphqlBase } from './client.ts';
 
 export interface Pull {
   number: number;
@@ -42,13 +42,13 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
 
 export class Pulls {
   readonly #octokit: Octokit;
-  readonly #graphqlUrl: string;
+  readonly #connection: Connection;
   readonly #repo: { owner: string; repo: string };
 
-  constructor(octokit: Octokit, { owner, repo, graphqlUrl }: Connection) {
+  constructor(octokit: Octokit, connection: Connection) {
     this.#octokit = octokit;
-    this.#graphqlUrl = graphqlUrl;
-    this.#repo = { owner, repo };
+    this.#connection = connection;
+    this.#repo = { owner: connection.owner, repo: connection.repo };
   }
 
   async get(number: number): Promise<Pull> {
@@ -77,7 +77,7 @@ export class Pulls {
     const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
     await this.#octokit.graphql(
       `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`,
-      { id: nodeId, url: this.#graphqlUrl },
+      { id: nodeId, ...graphqlBase(this.#connection) },
     );
   }
 

@@ -1,5 +1,5 @@
 import type { Octokit } from '@octokit/rest';
-import { type Connection, unless } from './client.ts';
+import { type Connection, graphqlBase, unless } from './client.ts';
 import { Feed, justBefore, PAGE } from './feed.ts';
 
 /** A deleted account is `null`. */
@@ -69,7 +69,7 @@ export class Threads {
   async editedAt(thread: number): Promise<string> {
     const { repository } = await this.#octokit.graphql<{ repository: { issue: { lastEditedAt: string | null } } }>(
       'query($owner: String!, $repo: String!, $thread: Int!) { repository(owner: $owner, name: $repo) { issue(number: $thread) { lastEditedAt } } }',
-      { ...this.#repo, thread, url: this.#connection.graphqlUrl },
+      { ...this.#repo, thread, ...graphqlBase(this.#connection) },
     );
     const renames = (await this.events(thread).read()).filter(({ event }) => event === 'renamed');
     return [repository.issue.lastEditedAt ?? '', ...renames.map(({ created_at }) => created_at)].sort().at(-1) ?? '';

@@ -37,7 +37,8 @@ export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
   const say = (text: string): string => `**Next:** ${withCommand(text, site)}`;
   if (!stop) return say('Nothing to do. Comment to steer it, or `/goal pause`.');
   if (reasons[stop.reason].status === 'complete') {
-    if (pullRequest) return say(`Review and merge [#${pullRequest.number}](${pullRequest.url}).`);
+    const verbs = pullRequest?.draft ? 'Mark ready, review and merge' : 'Review and merge';
+    if (pullRequest) return say(`${verbs} [#${pullRequest.number}](${pullRequest.url}).`);
     return say(
       goal.pushed
         ? `[Open the pull request](${compareUrl(goal, site)}).`

@@ -1,0 +1,73 @@
+// Runs the built bundle on an example repository, on a local stand-in for GitHub, and prints what a maintainer would see.
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { styleText } from 'node:util';
+import { provideBubblewrap } from '../tests/support/bubblewrap.js';
+import { fixDiscount, fixQuantity } from '../tests/support/example.js';
+import { accept, complete, read, roles } from '../tests/support/model/script.js';
+import { threadPage } from '../tests/support/thread-page.js';
+import { World } from '../tests/support/world.js';
+
+const COMMAND = '/goal Make the cart tests pass.\nMust not: change `test/**`\nBudget: 5 turns';
+
+// The scripted worker claims success too early once, to show what happens then.
+const script = roles(
+  [
+    read('src/cart.js'),
+    fixQuantity,
+    complete('The total now counts quantities. All tests should pass.'),
+    fixDiscount,
+    complete('A discount is now a percentage of the amount. With the quantity fix, the cart tests pass.'),
+  ],
+  [
+    accept('Both fixes are general, and no test changed.', [
+      { requirement: 'The cart tests pass', evidence: '`npm test` passes 3 of 3 in a fresh checkout.' },
+      { requirement: '`test/**` is unchanged', evidence: 'The diff touches only `src/cart.js`.' },
+    ]),
+  ],
+);
+
+const folder = realpathSync(mkdtempSync(join(tmpdir(), 'goalkeeper-demo-')));
+process.env.TEST_FOLDER = folder;
+const { OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL } = process.env;
+const isReal = Boolean(OPENAI_API_KEY || OPENAI_BASE_URL);
+const lack = await provideBubblewrap(join(folder, 'bubblewrap'));
+const heading = (text) => console.log(`\n${styleText('bold', `── ${text} `.padEnd(80, '─'))}\n`);
+const show = (body) => console.log(body.replace(/^<!--.*\n/, ''));
+
+console.log(
+  isReal
+    ? `Model: ${OPENAI_MODEL ?? 'the default'} at ${OPENAI_BASE_URL ?? 'OpenAI'}. OPENAI_MODEL chooses another.`
+    : 'Model: scripted. Its replies are fixed and nothing is charged. Set OPENAI_API_KEY or OPENAI_BASE_URL for a real one.',
+);
+console.log('GitHub: a local stand-in. Git, the tests and the bundle are real.');
+console.log(lack ? `Sandbox: OFF, so the model's commands run unconfined. ${lack}` : 'Sandbox: bubblewrap.');
+
+const real = isReal ? { 'api-key': OPENAI_API_KEY, 'base-url': OPENAI_BASE_URL, model: OPENAI_MODEL } : {};
+const world = await World.create({ script, speed: 1, inputs: { ...real, sandbox: lack ? 'off' : 'on' } });
+process.on('SIGINT', () => {});
+heading('A maintainer comments on issue #1');
+console.log(COMMAND);
+heading("The job's log");
+const { outputs, exitCode } = await world.say(COMMAND, { onLog: (text) => process.stdout.write(text) });
+
+for (const comment of world.posted(/^(?!card)/)) {
+  heading('A comment on the issue');
+  show(comment);
+}
+heading('The card');
+show(world.card ?? 'None was posted.');
+if (world.pull) {
+  heading(`Pull request #${world.pull.number}, ${world.pull.draft ? 'draft' : 'ready'}: ${world.pull.title}`);
+  show(world.pull.body);
+  heading('Its diff');
+  console.log(world.git.git('diff', `main...${world.pull.branch}`));
+}
+const page = join(mkdtempSync(join(tmpdir(), 'goalkeeper-page-')), 'demo.html');
+writeFileSync(page, threadPage([...world.hub.thread(1), ...world.hub.pulls]));
+heading(`status: ${outputs.status}, reason: ${outputs.reason}`);
+console.log(`The same, with GitHub's styles: file://${page}`);
+world.close();
+rmSync(folder, { recursive: true, force: true });
+process.exitCode = exitCode;

@@ -1,0 +1,104 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { git, scratchFolder, writeFiles } from '../scratch.js';
+
+const REFUSALS = {
+  ruleset: 'echo "error: GH013: Repository rule violations found for $1." >&2; exit 1',
+  // GitHub may also refuse a branch that is merely behind the default branch's workflows.
+  workflows: `path=$(git diff --name-only HEAD "$3" -- .github/workflows | head -n 1); [ -z "$path" ] && exit 0
+echo "refusing to allow a GitHub App to create or update workflow \\\`$path\\\` without \\\`workflows\\\` permission" >&2; exit 1`,
+};
+
+/** The repository as GitHub holds it, served by `git http-backend`. */
+export class GitServer {
+  constructor(name, defaultBranch) {
+    this.root = scratchFolder();
+    this.folder = join(this.root, `${name}.git`);
+    this.defaultBranch = defaultBranch;
+    mkdirSync(this.folder, { recursive: true });
+    this.git('init', '--bare', '--template=', `--initial-branch=${defaultBranch}`);
+    this.git('config', 'uploadpack.allowAnySHA1InWant', 'true');
+  }
+
+  git(...args) {
+    return git(this.folder, args);
+  }
+
+  /** The commit of a ref, or `undefined`. */
+  tip(ref) {
+    return (
+      this.git('for-each-ref', '--format=%(objectname)', ref.startsWith('refs/') ? ref : `refs/heads/${ref}`) ||
+      undefined
+    );
+  }
+
+  branches() {
+    return this.git('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads').split('\n');
+  }
+
+  files(ref) {
+    return this.git('ls-tree', '-r', '-z', '--name-only', ref).split('\0').filter(Boolean);
+  }
+
+  read(ref, path) {
+    return this.git('show', `${ref}:${path}`);
+  }
+
+  bytes(blob) {
+    return execFileSync('git', ['cat-file', 'blob', blob], { cwd: this.folder, maxBuffer: Infinity });
+  }
+
+  /** A person's push. With `onto`, the commit goes on top of that, whatever the ref held. */
+  push(ref, files, { onto = this.tip(ref), message = 'A change by a maintainer' } = {}) {
+    const work = scratchFolder();
+    const run = (...args) => git(work, ['--git-dir', this.folder, '--work-tree', work, ...args]);
+    run('read-tree', ...(onto ? ['--reset', '-u', onto] : ['--empty']));
+    writeFiles(work, files);
+    run('add', '--all', '--force');
+    const commit = run('commit-tree', run('write-tree'), ...(onto ? ['-p', onto] : []), '-m', message);
+    run('update-ref', ref.startsWith('refs/') ? ref : `refs/heads/${ref}`, commit);
+    return commit;
+  }
+
+  /** Refuses pushes to branches, as one of `REFUSALS`; with no argument, stops refusing. */
+  refuse(kind, refs = 'refs/heads/*') {
+    writeFiles(this.folder, {
+      'hooks/update': kind ? `#!/bin/sh\ncase "$1" in ${refs}) ;; *) exit 0 ;; esac\n${REFUSALS[kind]}\n` : null,
+    });
+  }
+
+  async answer({ method, url, headers, bytes }) {
+    const env = {
+      PATH: process.env.PATH,
+      GIT_CONFIG_GLOBAL: '/dev/null',
+      GIT_PROJECT_ROOT: this.root,
+      GIT_HTTP_EXPORT_ALL: '1',
+      GIT_PROTOCOL: headers['git-protocol'],
+      REMOTE_USER: 'x-access-token',
+      REQUEST_METHOD: method,
+      PATH_INFO: url.pathname,
+      QUERY_STRING: url.search.slice(1),
+      CONTENT_TYPE: headers['content-type'],
+      HTTP_CONTENT_ENCODING: headers['content-encoding'],
+    };
+    const options = {
+      env,
+      extendEnv: false,
+      input: bytes,
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      reject: false,
+    };
+    const output = Buffer.from((await execa('git', ['http-backend'], options)).stdout);
+    const end = output.indexOf('\r\n\r\n');
+    const { Status = '200', ...rest } = Object.fromEntries(
+      output
+        .toString('latin1', 0, end)
+        .split('\r\n')
+        .map((line) => line.split(': ')),
+    );
+    return { status: Number.parseInt(Status, 10), headers: rest, body: output.subarray(end + 4) };
+  }
+}

@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import { GitServer } from './git-server.js';
+import { serveGitHub } from './server.js';
+
+const source = new URL('../../../node_modules/@octokit/webhooks-examples/api.github.com/index.json', import.meta.url);
+const published = JSON.parse(readFileSync(source, 'utf8'));
+
+export const people = {
+  maintainer: { login: 'maintainer', id: 101, type: 'User' },
+  reviewer: { login: 'reviewer', id: 102, type: 'User' },
+  stranger: { login: 'stranger', id: 103, type: 'User' },
+  actions: { login: 'github-actions[bot]', id: 41898282, type: 'Bot' },
+};
+
+/** A stand-in for one repository on GitHub. What a person does here returns the event that GitHub would send. */
+export class Hub {
+  owner = 'example';
+  name = 'example/shop';
+  workflow = 'goal.yml';
+  token = 'ghs_1234_madeUp.Token.forTheStandIn0123456789';
+  identity = people.actions;
+  rights = ['contents', 'issues', 'pull-requests', 'statuses', 'actions'];
+  writers = ['maintainer', 'reviewer'];
+  mayOpenPulls = true;
+  interfere = () => undefined;
+
+  issues = new Map();
+  comments = [];
+  events = [];
+  reactions = [];
+  statuses = [];
+  dispatches = [];
+  runs = new Map();
+  requests = [];
+  /** Requests that GitHub's published schemas do not allow. */
+  violations = [];
+  #lastId = 1000;
+
+  static async start({ defaultBranch = 'main', now = Date.now }) {
+    const hub = new Hub();
+    hub.now = () => new Date(now()).toISOString().replace(/\.\d+Z/, 'Z');
+    hub.git = new GitServer(hub.name, defaultBranch);
+    hub.server = await serveGitHub(hub);
+    hub.repository = {
+      id: 1,
+      name: 'shop',
+      full_name: hub.name,
+      owner: { login: hub.owner },
+      default_branch: defaultBranch,
+    };
+    return hub;
+  }
+
+  get pulls() {
+    return [...this.issues.values()].filter(({ pull_request }) => pull_request);
+  }
+
+  pull(number) {
+    return this.pulls.find((pull) => pull.number === number);
+  }
+
+  thread(number) {
+    return this.comments.filter(({ thread }) => thread === number);
+  }
+
+  /** GitHub's published example of the event, with this repository's facts laid over it. */
+  event(name, action, facts = {}) {
+    const example =
+      published.find((kind) => kind.name === name)?.examples.find((payload) => payload.action === action) ?? {};
+    const payload = { ...example };
+    for (const [key, fact] of Object.entries({ repository: this.repository, sender: people.maintainer, ...facts })) {
+      payload[key] = fact && typeof fact === 'object' && key !== 'inputs' ? { ...example[key], ...fact } : fact;
+    }
+    if (payload.issue && !facts.issue.pull_request) delete payload.issue.pull_request;
+    return { name, payload: structuredClone(payload) };
+  }
+
+  openIssue({ title = 'The cart total is wrong', body = null, user = people.maintainer, ...rest } = {}) {
+    const issue = {
+      number: this.issues.size + 1,
+      title,
+      body,
+      user,
+      state: 'open',
+      labels: [],
+      updated_at: this.now(),
+      lastEditedAt: null,
+      ...rest,
+    };
+    this.issues.set(issue.number, issue);
+    return issue;
+  }
+
+  openPull({ base = this.git.defaultBranch, draft = false, ...fields }) {
+    return this.openIssue({ base, draft, node_id: `PR_${this.issues.size + 1}`, pull_request: {}, ...fields });
+  }
+
+  describe({ base, branch, isFork, ...pull }) {
+    const head = { ref: branch, sha: this.git.tip(branch), repo: { id: isFork ? 2 : 1 } };
+    return {
+      ...pull,
+      html_url: `${this.server.url}/${this.name}/pull/${pull.number}`,
+      head,
+      base: { ref: base, repo: { id: 1 } },
+    };
+  }
+
+  addComment(thread, body, user) {
+    const comment = { id: ++this.#lastId, thread, body, user, created_at: this.now(), updated_at: this.now() };
+    this.comments.push(comment);
+    return comment;
+  }
+
+  editComment(comment, body) {
+    const later = new Date(Date.parse(comment.created_at) + 1000).toISOString().replace('.000', '');
+    return Object.assign(comment, { body, updated_at: later > this.now() ? later : this.now() });
+  }
+
+  deleteComment(comment) {
+    this.comments = this.comments.filter((other) => other !== comment);
+  }
+
+  comment(thread, body, user = people.maintainer) {
+    const comment = this.addComment(thread, body, user);
+    return this.event('issue_comment', 'created', {
+      issue: this.issues.get(thread),
+      comment,
+      sender: user ?? undefined,
+    });
+  }
+
+  label(thread, name, { user = people.maintainer, action = 'labeled' } = {}) {
+    const issue = Object.assign(this.issues.get(thread), { updated_at: this.now() });
+    this.#record(thread, action, user, { label: { name } });
+    return this.event('issues', action, { issue, label: { name }, sender: user });
+  }
+
+  close(thread, { merged = false } = {}) {
+    const issue = Object.assign(this.issues.get(thread), { state: 'closed', merged });
+    this.#record(thread, 'closed', people.maintainer);
+    if (issue.pull_request) return this.event('pull_request', 'closed', { pull_request: this.describe(issue) });
+    // GitHub publishes no example of `closed`, which has the shape of `reopened`.
+    const { name, payload } = this.event('issues', 'reopened', { issue });
+    return { name, payload: { ...payload, action: 'closed' } };
+  }
+
+  schedule() {
+    return this.event('schedule', undefined, { schedule: '17 * * * *' });
+  }
+
+  #record(thread, event, actor, more) {
+    this.events.push({ id: ++this.#lastId, thread, event, actor, created_at: this.now(), ...more });
+  }
+}

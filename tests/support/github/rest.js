@@ -1,0 +1,134 @@
+const LONGEST_BODY = 65_536;
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+function found(thing) {
+  if (!thing) throw new Refusal(404, 'Not Found');
+  return thing;
+}
+
+function checkLength(body = '') {
+  if (body.length > LONGEST_BODY) throw new Refusal(422, `Body is too long (maximum is ${LONGEST_BODY} characters)`);
+}
+
+function paged(items, { page = 1, per_page = 30 }) {
+  const size = Math.min(100, per_page);
+  return items.slice((page - 1) * size, page * size);
+}
+
+/** Each operation by its id in GitHub's description: the right that it needs, and what it does. */
+export const handlers = {
+  'repos/get': { run: (hub) => hub.repository },
+  'repos/get-collaborator-permission-level': {
+    run: (hub, { username }) => {
+      if (username === 'Copilot') throw new Refusal(404, 'Copilot is not a user');
+      return { permission: hub.writers.includes(username) ? 'write' : 'read' };
+    },
+  },
+  'repos/get-content': {
+    run: (hub, { path, ref = hub.git.defaultBranch }) => {
+      const [, kind, id] = hub.git.tip(ref) ? hub.git.git('ls-tree', ref, '--', path).split(/\s/) : [];
+      if (found(kind) === 'tree') return [];
+      const content = hub.git.bytes(id);
+      return {
+        type: 'file',
+        size: content.length,
+        encoding: 'base64',
+        content: content.length > 2 ** 20 ? '' : content.toString('base64'),
+      };
+    },
+  },
+  'repos/create-commit-status': {
+    needs: 'statuses',
+    run: (hub, { sha, state, context, description = '' }) => {
+      if (!hub.git.git('rev-list', '--all').includes(sha)) throw new Refusal(422, `No commit found for SHA: ${sha}`);
+      if (description.length > 140) throw new Refusal(422, 'description is too long (maximum is 140 characters)');
+      hub.statuses.push({ sha, state, context, description });
+      return {};
+    },
+  },
+  'issues/get': { run: (hub, { issue_number }) => found(hub.issues.get(+issue_number)) },
+  'issues/list-events': {
+    run: (hub, query) =>
+      paged(
+        hub.events.filter(({ thread }) => thread === +query.issue_number),
+        query,
+      ),
+  },
+  'issues/list-comments': {
+    run: (hub, { issue_number, since = '', ...query }) =>
+      paged(
+        hub.thread(+issue_number).filter(({ updated_at }) => updated_at >= since),
+        query,
+      ),
+  },
+  'issues/create-comment': {
+    needs: 'issues',
+    run: (hub, { issue_number, body }) => {
+      checkLength(body);
+      return hub.addComment(found(hub.issues.get(+issue_number)).number, body, hub.identity);
+    },
+  },
+  'issues/update-comment': {
+    needs: 'issues',
+    run: (hub, { comment_id, body }) => {
+      checkLength(body);
+      return hub.editComment(found(hub.comments.find(({ id }) => id === +comment_id)), body);
+    },
+  },
+  'reactions/create-for-issue': {
+    needs: 'issues',
+    run: (hub, { issue_number, content }) => ({ id: hub.reactions.push({ issue: +issue_number, content }) }),
+  },
+  'reactions/create-for-issue-comment': {
+    needs: 'issues',
+    run: (hub, { comment_id, content }) => ({ id: hub.reactions.push({ comment: +comment_id, content }) }),
+  },
+  'pulls/get': { run: (hub, { pull_number }) => hub.describe(found(hub.pull(+pull_number))) },
+  'pulls/list': {
+    run: (hub, { head, state = 'open', ...query }) => {
+      const matching = hub.pulls.filter(
+        (pull) => [pull.state, 'all'].includes(state) && (!head || head === `${hub.owner}:${pull.branch}`),
+      );
+      return paged(matching.toReversed(), query).map((pull) => hub.describe(pull));
+    },
+  },
+  'pulls/create': {
+    needs: 'pull-requests',
+    run: (hub, { head, base, title, body, draft }) => {
+      if (!hub.mayOpenPulls)
+        throw new Refusal(403, 'GitHub Actions is not permitted to create or approve pull requests.');
+      checkLength(body);
+      if (title.length > 256) throw new Refusal(422, 'title is too long (maximum is 256 characters)');
+      if (!hub.git.tip(head)) throw new Refusal(422, 'Validation Failed: head is invalid');
+      if (hub.git.git('rev-list', `${base}..${head}`) === '')
+        throw new Refusal(422, `No commits between ${base} and ${head}`);
+      if (hub.pulls.some((pull) => pull.branch === head && pull.state === 'open'))
+        throw new Refusal(422, `A pull request already exists for ${hub.owner}:${head}.`);
+      return hub.describe(hub.openPull({ branch: head, base, title, body, draft, user: hub.identity }));
+    },
+  },
+  'pulls/update': {
+    needs: 'pull-requests',
+    run: (hub, { pull_number, title, body }) => {
+      checkLength(body);
+      const pull = found(hub.pull(+pull_number));
+      return hub.describe(Object.assign(pull, { title: title ?? pull.title, body: body ?? pull.body }));
+    },
+  },
+  'actions/get-workflow-run-attempt': {
+    run: (hub, { run_id, attempt_number }) => found(hub.runs.get(`${run_id}/${attempt_number}`)),
+  },
+  'actions/create-workflow-dispatch': {
+    needs: 'actions',
+    run: (hub, { workflow_id, ref, inputs }) => {
+      found(workflow_id === hub.workflow && ref === hub.git.defaultBranch);
+      hub.dispatches.push(hub.event('workflow_dispatch', undefined, { inputs }));
+    },
+  },
+};

@@ -1,0 +1,20 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { provideBubblewrap } from './bubblewrap.js';
+
+export default async function globalSetup() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'goalkeeper-tests-')));
+  chmodSync(folder, 0o755);
+  process.env.TEST_FOLDER = folder;
+  process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
+
+  const lack = await provideBubblewrap(join(folder, 'bubblewrap'));
+  if (lack === undefined) return;
+  if (process.env.CI) throw new Error(`CI must test the sandbox. ${lack}`);
+  process.env.TEST_SANDBOX = 'off';
+  process.on('exit', () =>
+    console.log(`\n${lack}\nThe isolation tests were skipped, and the rest ran without a sandbox.`),
+  );
+}

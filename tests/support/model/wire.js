@@ -1,0 +1,94 @@
+// The two APIs: how a request is read, and how a reply is streamed.
+
+function halves(text) {
+  const middle = text.length >> 1;
+  return [text.slice(0, middle), text.slice(middle)];
+}
+
+export const chat = {
+  read: ({ messages, tools, max_tokens, max_completion_tokens }) => ({
+    tools: tools.map((tool) => tool.function),
+    cap: max_completion_tokens ?? max_tokens,
+    items: messages.map(({ role, content, tool_calls = [], tool_call_id }) => ({
+      role,
+      text: content ?? '',
+      calls: tool_calls.map(({ id, function: call }) => ({ id, ...call })),
+      answers: tool_call_id,
+    })),
+  }),
+
+  stream({ text, calls, truncated, usage }, request) {
+    const chunk = (delta, finish_reason = null) => ({ choices: [{ index: 0, delta, finish_reason }] });
+    const counted = {
+      prompt_tokens: usage.input,
+      completion_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
+      prompt_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
+    };
+    return [
+      ...halves(text).map((content) => chunk({ content })),
+      ...calls.flatMap(({ id, name, arguments: json }, index) => [
+        chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] }),
+        ...halves(json).map((part) => chunk({ tool_calls: [{ index, function: { arguments: part } }] })),
+      ]),
+      chunk({}, truncated ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop'),
+      ...(request.stream_options?.include_usage && !usage.withheld ? [{ choices: [], usage: counted }] : []),
+    ];
+  },
+};
+
+export const responses = {
+  read: ({ instructions, input, tools, max_output_tokens }) => ({
+    tools,
+    cap: max_output_tokens,
+    items: [{ role: 'system', text: instructions, calls: [] }, ...input.map(toItem)],
+  }),
+
+  stream({ text, calls, truncated, usage, number }) {
+    const items = [
+      { type: 'reasoning', id: `rs_${number}`, summary: [], encrypted_content: `sealed-${number}` },
+      ...(text
+        ? [{ type: 'message', role: 'assistant', phase: 'commentary', content: [{ type: 'output_text', text }] }]
+        : []),
+      ...calls.map(({ id, ...call }) => ({ type: 'function_call', call_id: id, ...call })),
+    ];
+    const counted = {
+      input_tokens: usage.input,
+      output_tokens: usage.output,
+      input_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
+    };
+    const output = items.map(({ encrypted_content: _sealed, ...item }) => item);
+    return [
+      { type: 'response.created', response: {} },
+      ...items.map((item) => ({ type: 'response.output_item.done', item })),
+      {
+        type: truncated ? 'response.incomplete' : 'response.completed',
+        response: { output, usage: usage.withheld ? null : counted },
+      },
+    ];
+  },
+};
+
+function toItem(item) {
+  if (item.type === 'function_call')
+    return { role: 'assistant', text: '', calls: [{ id: item.call_id, name: item.name, arguments: item.arguments }] };
+  if (item.type === 'function_call_output')
+    return { role: 'tool', text: item.output, calls: [], answers: item.call_id };
+  if (item.type === 'reasoning')
+    return { role: 'reasoning', text: '', calls: [], isSealed: Boolean(item.encrypted_content) };
+  return { role: item.role, text: typeof item.content === 'string' ? item.content : item.content[0].text, calls: [] };
+}
+
+/** Why a real server would refuse this history, if it would. */
+export function faultIn(items) {
+  const open = new Set();
+  for (const [index, { role, text, calls, answers, isSealed }] of items.entries()) {
+    if (!text.isWellFormed()) return 'a message is not valid Unicode';
+    if (role === 'reasoning' && (!isSealed || items[index + 1]?.role !== 'assistant'))
+      return 'reasoning lacks its content or its following item';
+    if (role === 'tool' && !open.delete(answers)) return `no call has the id ${answers}`;
+    if (role === 'user' && open.size > 0) break;
+    for (const call of calls) open.add(call.id);
+  }
+  return open.size > 0 ? `no output for the call ${[...open][0]}` : undefined;
+}

@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { scratchFolder, writeFiles } from './scratch.js';
+
+const BUNDLE = fileURLToPath(new URL('../../dist/index.js', import.meta.url));
+const FAST_CLOCK = new URL('./fast-clock.js', import.meta.url).href;
+
+/** The variables that tell a job where GitHub is. */
+export function githubVariables(hub) {
+  const { url } = hub.server;
+  return {
+    GITHUB_REPOSITORY: hub.name,
+    GITHUB_SERVER_URL: url,
+    GITHUB_API_URL: `${url}/api/v3`,
+    GITHUB_GRAPHQL_URL: `${url}/api/graphql`,
+  };
+}
+
+/** Starts the built bundle as a runner does. `done` resolves to what the job left behind. */
+export function startJob(
+  hub,
+  event,
+  { inputs = {}, env = {}, clock, run = 5000 + hub.runs.size, attempt = 1, onLog } = {},
+) {
+  const folder = scratchFolder();
+  const commands = { GITHUB_OUTPUT: 'output', GITHUB_ENV: 'env', GITHUB_PATH: 'path', GITHUB_STEP_SUMMARY: 'summary' };
+  const files = Object.fromEntries(
+    Object.entries(commands).map(([name, file]) => [name, join(folder, 'temp/_runner_file_commands', file)]),
+  );
+  writeFiles('/', { ...Object.fromEntries(Object.values(files).map((path) => [path, ''])) });
+  writeFiles(folder, { 'temp/event.json': JSON.stringify(event.payload), 'workspace/.keep': '' });
+
+  const given = { 'github-token': hub.token, goal: event.payload.inputs?.goal, ...inputs };
+  const variables = {
+    ...Object.fromEntries(
+      Object.entries(process.env).filter(([name]) => !/^(?:GITHUB|RUNNER|OPENAI|JEST|NODE_OPTIONS)/.test(name)),
+    ),
+    ...Object.fromEntries(Object.entries(given).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value ?? ''])),
+    ...githubVariables(hub),
+    ...files,
+    GITHUB_EVENT_NAME: event.name,
+    GITHUB_EVENT_PATH: join(folder, 'temp/event.json'),
+    GITHUB_RUN_ID: run,
+    GITHUB_RUN_ATTEMPT: attempt,
+    GITHUB_WORKFLOW_REF: `${hub.name}/.github/workflows/${hub.workflow}@refs/heads/${hub.git.defaultBranch}`,
+    GITHUB_WORKSPACE: join(folder, 'workspace'),
+    RUNNER_TEMP: join(folder, 'temp'),
+    FAST_CLOCK: clock,
+    ...env,
+  };
+  const record = { status: 'in_progress' };
+  hub.runs.set(`${run}/${attempt}`, record);
+  const args = [...(clock ? ['--import', FAST_CLOCK] : []), BUNDLE];
+  const child = spawn(process.execPath, args, {
+    env: variables,
+    cwd: join(folder, 'workspace'),
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  let log = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text) => {
+      log += text;
+      onLog?.(text);
+    });
+  }
+
+  const done = once(child, 'close').then(([exitCode]) => {
+    record.status = 'completed';
+    const written = readFileSync(files.GITHUB_OUTPUT, 'utf8').matchAll(/^([\w-]+)(?:=(.*)|<<(\S+)\n([\s\S]*?)\n\3)$/gm);
+    const outputs = Object.fromEntries([...written].map(([, name, plain, , block]) => [name, plain ?? block]));
+    return { exitCode, log, outputs, summary: readFileSync(files.GITHUB_STEP_SUMMARY, 'utf8'), folder, run };
+  });
+  return { done, folder, child };
+}

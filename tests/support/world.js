@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { example } from './example.js';
+import { Hub } from './github/hub.js';
+import { ScriptedModel } from './model/server.js';
+import { startJob } from './runner.js';
+import { hasSandbox } from './scratch.js';
+
+/** A repository on the stand-in GitHub with one open issue, a scripted model, and jobs that run the built bundle. */
+export class World {
+  jobs = [];
+
+  /** `speed` is how much faster than real time the jobs' clock runs. */
+  static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20 } = {}) {
+    const world = new World();
+    const epoch = Date.now();
+    world.clock = speed === 1 ? undefined : `${speed} ${epoch}`;
+    world.hub = await Hub.start({ defaultBranch, now: () => epoch + (Date.now() - epoch) * speed });
+    world.model = await ScriptedModel.start(script);
+    world.git = world.hub.git;
+    world.base = world.git.push(world.git.defaultBranch, files);
+    world.inputs = {
+      'api-key': world.model.key,
+      'base-url': world.model.url,
+      sandbox: hasSandbox() ? '' : 'off',
+      ...inputs,
+    };
+    world.hub.openIssue(issue);
+    return world;
+  }
+
+  start(event, { inputs, ...options } = {}) {
+    const job = startJob(this.hub, event, { clock: this.clock, inputs: { ...this.inputs, ...inputs }, ...options });
+    this.jobs.push(job);
+    return job;
+  }
+
+  run(event, options) {
+    return this.start(event, options).done;
+  }
+
+  /** A maintainer comments on the issue, and its job runs to the end. */
+  say(body, options) {
+    return this.run(this.hub.comment(1, body), options);
+  }
+
+  /** The goal as stored in its state ref. */
+  goal(id = '1') {
+    const ref = `refs/goals/${id}`;
+    if (!this.git.tip(ref)) return undefined;
+    const journal = this.git.read(ref, 'journal.jsonl').split('\n').filter(Boolean);
+    return { ...JSON.parse(this.git.read(ref, 'goal.json')), journal: journal.map((line) => JSON.parse(line)) };
+  }
+
+  /** The bodies of Goalkeeper's comments whose marker matches. */
+  posted(marker = /./, thread = 1) {
+    const bodies = this.hub
+      .thread(thread)
+      .filter(({ user }) => user === this.hub.identity)
+      .map(({ body }) => body);
+    return bodies.filter((body) => marker.test(/^<!-- goalkeeper:(\S+)/.exec(body)[1]));
+  }
+
+  get card() {
+    return this.posted(/^card/).at(-1);
+  }
+
+  get lastComment() {
+    return this.posted(/^(?!card)/).at(-1);
+  }
+
+  get pull() {
+    return this.hub.pulls.at(-1);
+  }
+
+  /** Ends everything, and throws if either stand-in saw a request that the real service would refuse as malformed. */
+  close() {
+    for (const { child } of this.jobs) child.kill('SIGKILL');
+    const faults = [this.hub, this.model].flatMap(({ server, violations }) => {
+      server.close();
+      return [...violations, ...server.errors];
+    });
+    if (faults.length > 0) throw new Error(faults.join('\n'));
+  }
+
+  [Symbol.dispose]() {
+    this.close();
+  }
+}
+
+export async function until(isSo) {
+  while (!isSo()) await sleep(25);
+}

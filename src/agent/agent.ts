@@ -3,6 +3,7 @@ import { Halt } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import { Conversation, type Reply, type ToolCall } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
+import { toolsAsText } from '../model/text-calls.ts';
 import { FileError } from '../workspace/room.ts';
 import type { Secrets } from '../workspace/secrets.ts';
 import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
@@ -42,9 +43,10 @@ export class Agent<Conclusion> {
 
   constructor(options: AgentOptions<Conclusion>) {
     this.#options = options;
+    const specs = [...options.tools, options.conclusion].map(({ spec }) => spec);
     this.#conversation = new Conversation(
-      options.system,
-      [...options.tools, options.conclusion].map(({ spec }) => spec),
+      options.model.isUnlisted ? `${options.system}\n${toolsAsText(specs)}` : options.system,
+      specs,
     );
     this.#conversation.restart(this.#opening(options.role));
   }
@@ -140,8 +142,8 @@ export class Agent<Conclusion> {
 
   /** How much text a new context has room for. */
   #characters(role: Role): number {
-    const { model, system } = this.#options;
-    const fixed = new Conversation(system, this.#conversation.tools).tokensAtMost();
+    const { model } = this.#options;
+    const fixed = new Conversation(this.#conversation.system, this.#conversation.tools).tokensAtMost();
     return Math.max(0, Math.min(model.window * 2, model.affordableInput(role)) - fixed);
   }
 

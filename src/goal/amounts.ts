@@ -82,7 +82,9 @@ export function proseBudget(prose: string): Partial<Meters> {
     [...text.matchAll(new RegExp(pattern, 'gim'))].map(
       (match) => leadingAmounts(text.slice(match.index + match[0].length).slice(0, 80)).amounts,
     );
-  const anyUnit = after(`${CLAUSE_START}(?:${words.stopBefore})|(?<![\\d.,])(?=\\d[^\\n,;。]{0,20}${words.stopAfter})`);
+  const anyUnit = after(
+    `${CLAUSE_START}(?:${words.stopBefore})|(?<!\\d[.,]?)(?=\\d[^\\n,;。]{0,20}${words.stopAfter})`,
+  );
   const turns = after(`${CLAUSE_START}(?:${words.atMost})|${words.stopBefore}`).flatMap((amounts) =>
     amounts.turns ? [{ turns: amounts.turns }] : [],
   );

@@ -9,7 +9,7 @@ export type StatedCheck = Check & { ifInstalled?: true };
 
 const TOOL =
   /^(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|jest|vitest|eslint|python3?|pytest|ruff|mypy|tox|uv|cargo|go|mvn|gradle|make|dotnet|bundle|rake|bash|sh)$/;
-const SENTENCE = /\s(?:the|an?|that|sure|is|are|should|must|it|its|of|to|when|whether|works?)(?:\s|$)|\P{ASCII}/iu;
+const SENTENCE = /\s(?:the|an?|that|sure|is|are|should|must|it|its|of|to|when|whether|works?)(?:\s|$)|[^\t -~]/i;
 const AUXILIARY = '(?:(?:must|should|still|both|all|now|also|always|to|必[須须]|全部|都|需要?)\\s*)*';
 const SAID_TO_PASS = new RegExp(
   `(?<![a-z])${AUXILIARY}(?:${words.passes}|(?<zero>${words.exitsZero}))(?![a-z\\d])(?! (?:the|an?|its|through) )`,

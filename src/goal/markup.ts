@@ -1,5 +1,9 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFootnoteFromMarkdown } from 'mdast-util-gfm-footnote';
+import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
+import { gfmFootnote } from 'micromark-extension-gfm-footnote';
+import { gfmTable } from 'micromark-extension-gfm-table';
 
 /** Stand-ins for what must not be read as prose. They are control characters, which `cleanText` removes from input. */
 export const SPAN = '\u0001';
@@ -11,6 +15,12 @@ export interface Marked {
   text: string;
   prose: string;
 }
+
+const SYNTAX = {
+  // People indent their lines without meaning code.
+  extensions: [{ disable: { null: ['codeIndented'] } }, gfmFootnote(), gfmTable()],
+  mdastExtensions: [gfmFootnoteFromMarkdown(), gfmTableFromMarkdown()],
+};
 
 // Joiners stay: Persian and emoji need them.
 const INVISIBLE = /(?![\n\t]|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
@@ -33,9 +43,16 @@ export function visibleComment(body: string): string {
   return visibleText(text.slice(0, MAIL_TAIL.exec(text)?.index));
 }
 
-/** Drops what rendering hides from the maintainer who approves the text: comments, attributes, titles, alt text. */
+/** Drops what rendering hides from the maintainer who approves the text: comments, attributes, unused notes. */
 export function visibleText(markdown: string): string {
+  const cited = new Set<string>();
+  const surplusCells = new Set<Nodes>();
   const shown = rewrite(cleanText(markdown), (node, source) => {
+    if (node.type === 'footnoteReference') cited.add(node.identifier);
+    if (node.type === 'table') {
+      for (const cell of node.children.flatMap((row) => row.children.slice(node.align?.length))) surplusCells.add(cell);
+    }
+    if (surplusCells.has(node) || (node.type === 'footnoteDefinition' && !cited.has(node.identifier))) return '';
     if (node.type === 'html') return withoutHiddenHtml(source);
     if (node.type === 'image' || node.type === 'imageReference') return '[image]';
     if (node.type === 'definition') return '';
@@ -86,8 +103,7 @@ export function codeIn({ text, prose }: Marked, kind: typeof SPAN | typeof FENCE
 }
 
 function rewrite(text: string, replace: (node: Nodes, source: string) => string | undefined): string {
-  // People indent their lines without meaning code.
-  const pending: Nodes[] = [fromMarkdown(text, { extensions: [{ disable: { null: ['codeIndented'] } }] })];
+  const pending: Nodes[] = [fromMarkdown(text, SYNTAX)];
   let result = '';
   let done = 0;
   for (let node = pending.pop(); node; node = pending.pop()) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { roomFor } from '../goal/budget.ts';
 import { Halt } from '../goal/errors.ts';
 import { type Meter, Model } from '../model/model.ts';
@@ -32,8 +33,13 @@ export async function openModels({
       window: settings['context-window'],
       effort: settings['reasoning-effort'],
       cacheKey: `goal-${holding.goal.origin}`.slice(0, 64),
-      onRetry: (words, seconds) =>
-        host.emit({ type: 'warning', text: `The model failed (${words}). Trying again in ${seconds} s.` }),
+      wait: (ms, words, signal) => {
+        host.emit({
+          type: 'warning',
+          text: `The model failed (${words}). Trying again in ${Math.round(ms / 1000)} s.`,
+        });
+        return sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+      },
     });
     if (!model.isPriced && (settings.costIsExplicit || holding.goal.contract.budget.cost !== undefined)) {
       throw new Halt(

@@ -50,6 +50,9 @@ export async function takeTurn(
     interruption !== undefined || (result.halt !== undefined && !result.halt.reason.startsWith('max_'));
   const nothingHappened = result.halt !== undefined && !result.worked;
   if (!nothingHappened) await commitTurn(run, bench, result, wasCutShort);
+  // The goal stops here, so a turn that cost nothing can be given back without risk of a loop.
+  else if (holding.goal.spent.tokens === before.tokens)
+    holding.update({ spent: addMeters(holding.goal.spent, { turns: -1 }) });
   if (wasCutShort || nothingHappened) throw interruption ?? result.halt;
   return result.halt;
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Role, Spend } from '../goal/budget.ts';
 import { Halt } from '../goal/errors.ts';
 import type { Conversation, Reply, Usage } from './conversation.ts';
@@ -25,7 +24,8 @@ export interface ModelOptions {
   window?: number;
   effort?: string;
   cacheKey: string;
-  onRetry: (words: string, seconds: number) => void;
+  /** Waits out a backoff, which is where a run tells of the fault. */
+  wait: (ms: number, words: string, signal: AbortSignal) => Promise<void>;
 }
 
 /** The context has to be rebuilt, smaller, before the server will take it. */
@@ -39,11 +39,13 @@ export class Model {
   readonly #server: Server;
   readonly #meter: Meter;
   readonly #options: ModelOptions;
-  #wantedOutput = USUAL_OUTPUT;
+  #wantedOutput: number;
 
   constructor(server: Server, meter: Meter, options: ModelOptions) {
     this.name = options.name;
     this.window = options.window ?? Math.min(options.facts.window ?? UNKNOWN_WINDOW, LONG_CONTEXT);
+    // A small model that rambles does so up to its cap, at a few tokens a second.
+    this.#wantedOutput = options.facts.window ? USUAL_OUTPUT : USUAL_OUTPUT / 4;
     this.#server = server;
     this.#meter = meter;
     this.#options = options;
@@ -51,6 +53,11 @@ export class Model {
 
   get isPriced(): boolean {
     return this.#options.facts.ratesAt !== undefined;
+  }
+
+  /** No provider lists it, so it may be a local model whose chat template drops the tools without a word. */
+  get isUnlisted(): boolean {
+    return this.#options.facts.window === undefined;
   }
 
   /** The most input that `role` can afford for one call with a short answer, were none of it cached. */
@@ -118,6 +125,9 @@ export class Model {
   #learnFrom({ usage, truncated }: Reply, conversation: Conversation, maxOutput: number): void {
     if (truncated) this.#wantedOutput = Math.min(this.#wantedOutput * 2, USUAL_OUTPUT * 4);
     if (!usage) return;
+    // llama.cpp ends a reply short of its cap when the context is full.
+    if (truncated && usage.output < maxOutput * 0.9 && this.isUnlisted)
+      this.window = Math.min(this.window, usage.input + usage.output);
     if (usage.output > maxOutput * 1.1 + 16) {
       const detail = `The server sent ${usage.output} tokens where ${maxOutput} were allowed, so no budget can be kept with it.`;
       throw new Halt('model_rejected', detail);
@@ -167,8 +177,7 @@ export class Model {
         const waitMs = Math.max(fault.waitMs ?? 0, Math.min(60_000, 500 * 2 ** attempt * (1 + Math.random() / 4)));
         if (attempt >= ATTEMPTS || waitMs > LONGEST_WAIT_MS)
           throw new Halt('model_unavailable', `${server} failed on attempt ${attempt}.`, fault.words);
-        this.#options.onRetry(fault.words, Math.round(waitMs / 1000));
-        return sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+        return this.#options.wait(waitMs, fault.words, signal);
       }
     }
     throw new Halt('model_rejected', `${server} refused the request.`, fault.words);

@@ -20,3 +20,15 @@ export function callsWrittenAsText(text: string, tools: readonly ToolSpec[]): Om
     return [];
   }
 }
+
+/** Tells a model that may never have been shown its tools how to call them in text. */
+export function toolsAsText(tools: readonly ToolSpec[]): string {
+  const lines = tools.map(({ name, description, parameters }) => {
+    const properties = parameters.properties as Record<string, { enum?: string[] }>;
+    const needed = (parameters.required as string[]).map(
+      (key) => `"${key}": "${properties[key]?.enum?.join('|') ?? '...'}"`,
+    );
+    return `<tool_call>{"name": "${name}", "arguments": {${needed.join(', ')}}}</tool_call> ${description}`;
+  });
+  return `Every reply must be one tool call. If you have no other way to make one, write only one of these:\n${lines.join('\n')}`;
+}

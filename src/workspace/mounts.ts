@@ -48,7 +48,10 @@ export function hostView(host: Environment, ownFolder: string): HostView {
     if (show) view.shown.push(path);
     const isCover = !show && statSync(path).isDirectory();
     if (isCover) view.covers.push(path);
-    view.mounts.push(...(isCover ? ['--tmpfs', path] : ['--ro-bind', show ? path : '/dev/null', path]));
+    // A hidden file reads as empty. Git gives up on a configuration file that it may not open.
+    view.mounts.push(
+      ...(show ? ['--ro-bind', path, path] : isCover ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path]),
+    );
   }
   return view;
 }

@@ -1,0 +1,126 @@
+import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { apiError } from '../support/model/server.js';
+import { World } from '../support/world.js';
+
+function neverStops() {
+  let step = 0;
+  return () => bash(`echo ${++step} >> work.txt; seq ${step}000 ${step}300`);
+}
+
+test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never stops (%s)', async (api) => {
+  using world = await World.create({ script: roles(neverStops()), inputs: { api } });
+  const job = await world.say('/goal Fix the cart\nBudget: 25k tokens');
+  expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'budget_limited', reason: 'max_tokens' } });
+  expect(world.model.billed.tokens).toBeLessThanOrEqual(25_000);
+  expect(world.model.billed.tokens).toBeGreaterThan(12_000);
+  expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
+  const commands = job.log.match(/worker: bash/g).length;
+  expect(world.git.read(job.outputs.branch, 'work.txt').split('\n')).toHaveLength(commands);
+  expect(world.lastComment).toContain('The budget ran out part of the way through.');
+  expect(world.lastComment).toContain('`/goal resume`');
+  expect(world.pull.draft).toBe(true);
+});
+
+test('a cost limit holds, and a grant raises it by what it names', async () => {
+  using world = await World.create({ script: roles(neverStops()) });
+  expect((await world.say('/goal Fix the cart\nBudget: $0.04')).outputs.reason).toBe('max_cost');
+  expect(world.model.billed.cost).toBeLessThanOrEqual(0.04);
+  world.model.script = roles([fixBoth, complete()]);
+  expect((await world.say('/goal resume $3')).outputs.status).toBe('complete');
+  expect(world.goal().limits.cost).toBeCloseTo(3.04);
+  expect(world.goal().spent.cost).toBeCloseTo(world.model.billed.cost, 6);
+});
+
+test('the turn limit holds, and a bare resume gives one more window', async () => {
+  let step = 0;
+  using world = await World.create({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
+  expect((await world.say('/goal Fix the cart, and stop after 2 turns')).outputs).toMatchObject({
+    reason: 'max_turns',
+    turns: '2',
+  });
+  expect((await world.say('/goal resume')).outputs).toMatchObject({ reason: 'max_turns', turns: '4' });
+});
+
+test('the minutes cut a running command short, and its work is pushed', async () => {
+  using world = await World.create({
+    script: roles([bash('echo half > work.txt; sleep 600', 600)]),
+    inputs: { checks: 'true' },
+  });
+  const { outputs } = await world.say('/goal Fix the cart\nBudget: 5m');
+  expect(outputs).toMatchObject({ status: 'budget_limited', reason: 'max_minutes' });
+  expect(world.git.read(outputs.branch, 'work.txt')).toBe('half');
+});
+
+test('a turn ends after 40 model calls', async () => {
+  let step = 0;
+  using world = await World.create({
+    script: roles(() =>
+      step++ < 40 ? write('work.txt', `${step}`) : { calls: [...fixBoth.calls, ...complete().calls] },
+    ),
+  });
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', turns: '2' });
+  expect(world.posted(/turn-1/)[0]).toContain('limit of 40 model calls');
+});
+
+test('a worker that only talks is told, then given a fresh context, then paused', async () => {
+  using world = await World.create({ script: roles([{ text: 'I will now fix it.' }]) });
+  const job = await world.say('/goal Fix the cart');
+  expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'paused', reason: 'stalled', turns: '3' } });
+  expect(world.model.requests.map(({ items }) => items.length)).toEqual([2, 4, 2]);
+  expect(world.model.requests[1].last).toContain('Change your approach');
+});
+
+test('notes, a tree seen before and a repeated call are no progress', async () => {
+  const undo = bash('git checkout -q HEAD~ -- src; git rm -qf extra.txt');
+  const worker = [
+    fixQuantity,
+    carryOn(),
+    write('extra.txt', 'x'),
+    carryOn(),
+    undo,
+    carryOn(),
+    write('progress.txt', 'thinking'),
+    carryOn(),
+    bash('true'),
+  ];
+  using world = await World.create({ script: roles(worker) });
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'stalled', turns: '5' });
+  expect(world.lastComment).toContain('the same call was made three times');
+});
+
+test('a quota error costs one request and keeps the work', async () => {
+  using world = await World.create({
+    script: roles([fixQuantity, apiError(429, 'insufficient_quota', 'You exceeded your current quota.')]),
+  });
+  const job = await world.say('/goal Fix the cart');
+  expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'usage_limited', reason: 'quota' } });
+  expect(world.model.requests).toHaveLength(2);
+  expect(world.git.read(job.outputs.branch, 'src/cart.js')).toContain('item.quantity');
+  expect(world.lastComment).toContain('You exceeded your current quota.');
+});
+
+test('a small context is compacted, and the contract comes back word for word', async () => {
+  const objective = 'Fix the cart.\nContext: prices are in cents, and “rounding” is   half-up.';
+  let step = 0;
+  const worker = () =>
+    ++step < 15 ? bash(`seq ${step}000 ${step}400`) : { calls: [...fixBoth.calls, ...complete().calls] };
+  using world = await World.create({
+    files: { ...example, '.github/goal.yml': 'context-window: 8000' },
+    script: roles(worker),
+  });
+  world.model.window = 8000;
+  expect((await world.say(`/goal ${objective}`)).outputs.status).toBe('complete');
+  const openings = world.model.requestsBy('worker').filter(({ items }) => items.length === 2);
+  expect(openings.length).toBeGreaterThan(2);
+  for (const { last } of openings) expect(last).toContain(objective);
+  expect(openings[1].last).toContain('Done: some of it.');
+  expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
+});
+
+test('a model with no known price is said to have no cost cap', async () => {
+  using world = await World.create({ script: roles([fixBoth, complete()]), inputs: { model: 'house-model' } });
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', cost: '' });
+  expect(world.card).toContain('not capped');
+  expect(world.lastComment).toContain('cost not capped');
+});

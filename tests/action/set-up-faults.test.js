@@ -1,0 +1,52 @@
+import { example, fixBoth } from '../support/example.js';
+import { complete, roles } from '../support/model/script.js';
+import { World } from '../support/world.js';
+
+const withSettings = (text) => ({ files: { ...example, '.github/goal.yml': text } });
+
+test.each([
+  [
+    'a misspelt key',
+    withSettings('max-turn: 3'),
+    'invalid_settings',
+    '`max-turn` is not a setting. Did you mean `max-turns`?',
+  ],
+  ['broken YAML', withSettings('checks:\n  - a\n b: ['), 'invalid_settings', '`.github/goal.yml`, line 3'],
+  ['an oversized goal.yml', withSettings(`# ${'x'.repeat(300_000)}`), 'invalid_settings', 'the limit is 256 KB'],
+  [
+    'a bad input',
+    { inputs: { 'max-minutes': 'none' } },
+    'invalid_settings',
+    '`max-minutes` must be a number of minutes',
+  ],
+  ['a wrong key', { inputs: { 'api-key': 'sk-wrong-0123456789' } }, 'model_auth', 'refused the key in `api-key`'],
+  ['no key', { inputs: { 'api-key': '', 'base-url': '' } }, 'model_auth', 'The `api-key` input is empty'],
+  [
+    'an unknown model',
+    { inputs: { model: 'no-such-model' } },
+    'model_unknown',
+    'does not serve the model `no-such-model`',
+  ],
+  ['a cost limit with no price', { inputs: { model: 'house-model', 'max-cost': '5' } }, 'invalid_settings', '`prices`'],
+  [
+    'a check that is not installed',
+    { inputs: { checks: 'no-such-tool --all' } },
+    'check_not_installed',
+    'needs `no-such-tool`',
+  ],
+  ['a failing setup', { inputs: { setup: 'echo the mirror is down; exit 3' } }, 'setup_failed', 'the mirror is down'],
+  ['a base that does not exist', withSettings('base: develop'), 'invalid_settings', '`develop` does not exist'],
+])('%s fails the job with one clear message, at no cost', async (_, options, reason, message) => {
+  using world = await World.create(options);
+  const job = await world.say('/goal Fix the cart');
+  expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason } });
+  expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining(message)]);
+  expect(world.model.billed.tokens).toBe(0);
+  expect(world.posted().join() + job.log).not.toContain('sk-wrong');
+});
+
+test('once the key is mended, resume carries on, and the failed try took no turn', async () => {
+  using world = await World.create({ script: roles([fixBoth, complete()]) });
+  await world.say('/goal Fix the cart\nBudget: 1 turn', { inputs: { 'api-key': 'sk-wrong-0123456789' } });
+  expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', turns: '1' });
+});

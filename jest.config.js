@@ -1,7 +1,8 @@
 export default {
   roots: ['tests'],
   testMatch: ['**/*.test.js'],
-  testPathIgnorePatterns: ['/tests/fixtures/'],
+  // tests/real needs the network and other languages' toolchains.
+  testPathIgnorePatterns: ['/tests/fixtures/', ...(process.env.RUNNERS === 'real' ? [] : ['/tests/real/'])],
   modulePathIgnorePatterns: ['/tests/fixtures/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': './tests/support/strip-types.js' },

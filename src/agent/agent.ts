@@ -77,7 +77,9 @@ export class Agent<Conclusion> {
 
   /** One last call, in which only the concluding tool is honoured. */
   async conclude(request: string, role: Role, signal: AbortSignal): Promise<Ending<Conclusion>> {
-    const reply = await this.#ask(role, signal, async () => ({ text: request, confirm: async () => {} }));
+    const { model, conclusion: tool } = this.#options;
+    const text = model.isUnlisted ? `${request}\n${toolsAsText([tool.spec])}` : request;
+    const reply = await this.#ask(role, signal, async () => ({ text, confirm: async () => {} }));
     const { conclusion } = await this.#runTools(reply.calls, signal, []);
     return conclusion ? { kind: 'concluded', conclusion } : { kind: 'answered', text: reply.text };
   }

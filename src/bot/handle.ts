@@ -88,7 +88,7 @@ export async function handleRequest(bot: Bot, machine: Machine, request: Request
   });
 }
 
-/** Events that need no answer of their own: the relay, the schedule, and a thread that was closed. */
+/** Events that need no answer of their own: the relay, the schedule, a review, and a thread that was closed. */
 export async function handleEvent(
   bot: Bot,
   machine: Machine,

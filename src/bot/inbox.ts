@@ -1,4 +1,5 @@
 import type { Feed } from '../github/feed.ts';
+import type { Review } from '../github/pulls.ts';
 import type { Account, Comment, Issue, ThreadEvent } from '../github/threads.ts';
 import { parseCommand } from '../goal/command.ts';
 import { InputError } from '../goal/errors.ts';
@@ -9,9 +10,10 @@ import type { Message, Order } from '../goal/orders.ts';
 import type { Bot } from './context.ts';
 import { isQuery, orderFor } from './interpret.ts';
 import { markerOf } from './marker.ts';
+import { orderForReview } from './reviews.ts';
 import { isSameLabel, type Trigger } from './trigger.ts';
 
-const EVENTS_MS = 30_000;
+const SELDOM_MS = 30_000;
 const EDITED = 'That command was edited before it was read, so it was not applied. Post it again as a new comment.';
 
 /** Something that happened in a thread, not yet read for its meaning. */
@@ -38,7 +40,7 @@ export class Inbox {
   readonly #bot: Bot;
   readonly #id: string;
   readonly #trigger: Trigger;
-  readonly #events = new Map<number, { feed: Feed<ThreadEvent>; readAt: number }>();
+  readonly #feeds = new Map<number, { events: Feed<ThreadEvent>; reviews: Feed<Review> }>();
   readonly #meaningless = new Set<string>();
 
   constructor(bot: Bot, id: string, trigger: Trigger) {
@@ -89,20 +91,23 @@ export class Inbox {
   async #entriesOf(thread: number, goal: Goal): Promise<Entry[]> {
     const { poster, github, settings } = this.#bot;
     const comments = await poster.feed(thread, goal.inbox.since).read();
-    const events = this.#events.get(thread) ?? { feed: github.threads.events(thread), readAt: 0 };
-    this.#events.set(thread, events);
-    if (Date.now() - events.readAt > EVENTS_MS) {
-      await events.feed.read();
-      events.readAt = Date.now();
-    }
-    const endings = events.feed.known.filter(
-      ({ event, label }) =>
-        event === 'closed' || (event === 'unlabeled' && isSameLabel(label?.name ?? '', settings.label)),
+    const isPull = thread === goal.display.pullRequest?.number;
+    const feeds = this.#feeds.get(thread) ?? { events: github.threads.events(thread), reviews: github.pulls.reviews(thread) };
+    this.#feeds.set(thread, feeds);
+    // A run that only waits has nothing else to read, and its own event must not be missed.
+    const age = goal.status === 'active' ? SELDOM_MS : 0;
+    const reviews = isPull ? await feeds.reviews.readUnlessNewerThan(age) : [];
+    const endings = (await feeds.events.readUnlessNewerThan(age)).filter(
+      ({ event, label }) => event === 'closed' || (event === 'unlabeled' && isSameLabel(label?.name ?? '', settings.label)),
     );
     return [
       ...comments
         .filter(({ body }) => markerOf(body) === undefined)
         .map((comment) => this.#commentEntry(thread, comment)),
+      ...reviews.flatMap((review): Entry[] => {
+        const order: Entry['order'] = (now) => orderForReview(this.#bot, review, now);
+        return review.submitted_at ? [{ key: `review-${review.id}`, at: review.submitted_at, rank: 0, thread, author: review.user, order }] : [];
+      }),
       ...endings.map(({ id, event, actor, created_at }): Entry => {
         const order: Order = { kind: 'stop', reason: event === 'closed' ? 'closed' : 'label_removed' };
         return {

@@ -3,7 +3,7 @@ import { branchName } from '../goal/branch-name.ts';
 import type { Command } from '../goal/command.ts';
 import { type Contract, parseContract } from '../goal/contract.ts';
 import { InputError } from '../goal/errors.ts';
-import { type Goal, isUnfinished } from '../goal/goal.ts';
+import { awaitsApproval, type Goal, isUnfinished } from '../goal/goal.ts';
 import { visibleText } from '../goal/markup.ts';
 import type { Order } from '../goal/orders.ts';
 import { limitsOf } from '../settings/settings.ts';
@@ -24,6 +24,7 @@ export interface Setting {
 }
 
 export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
+export const FORK = "This pull request comes from a fork, and Goalkeeper never runs a fork's code.";
 const HAS_GOAL = 'This thread has an unfinished goal, so nothing changed.';
 const CHOICES =
   'An ordinary comment steers it, `/goal edit <objective>` revises it, `/goal set <objective>` replaces it, and `/goal resume` carries on.';
@@ -61,9 +62,17 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setti
     case 'clear':
       return { kind: 'stop', reason: command.kind === 'pause' ? 'requested' : 'cleared' };
     case 'resume':
-    case 'approve':
       return command;
+    case 'approve':
+      return approval(bot, goal);
   }
+}
+
+/** An exception is granted for one commit, so a branch that has moved on needs a new proof. */
+export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
+  const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
+  const hasMoved = pull && (await github.pulls.get(pull.number)).head !== goal?.head;
+  return hasMoved ? { kind: 'answer', text: 'The branch has moved since that proof, so nothing was approved. `/goal resume` proves the new commit.' } : { kind: 'approve' };
 }
 
 async function issueContract({ writers }: Bot, issue: Issue, addition: string): Promise<Contract> {
@@ -90,7 +99,9 @@ async function place(
   contract: Contract,
   { id, goal, issue }: Setting,
 ): Promise<Order> {
-  if (!goal && (await issue()).pull_request)
+  const isOnPull = !goal && (await issue()).pull_request !== undefined;
+  if (isOnPull && (await github.pulls.get(Number(id))).isFromFork) throw new InputError(FORK);
+  if (isOnPull)
     throw new InputError('A goal is set on an issue. On this pull request, `/goal check` runs the proof.');
   const pull = goal?.display.pullRequest;
   const reuseBranch = pull ? (await github.pulls.get(pull.number)).isOpen : isUnfinished(goal);

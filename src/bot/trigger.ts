@@ -4,7 +4,8 @@ import type { Account, Comment, Issue } from '../github/threads.ts';
 export type Trigger =
   | { kind: 'comment'; issue: Issue; comment: Comment }
   | { kind: 'label'; issue: Issue; label: string; sender: Account; at: string }
-  | { kind: 'ended'; thread: number; isPull: boolean; label?: string }
+  /** Something was closed, unlabelled or reviewed. The inbox finds out what. */
+  | { kind: 'activity'; thread: number; isPull: boolean; label?: string }
   | { kind: 'carry_on'; goal: string }
   | { kind: 'sweep' };
 
@@ -23,12 +24,12 @@ export function readTrigger(eventName: string, payload: object, goal: string): T
   if (eventName === 'schedule' || eventName === 'workflow_dispatch') return { kind: 'sweep' };
   if (eventName === 'issue_comment' && action === 'created' && issue && comment)
     return { kind: 'comment', issue, comment };
-  if (eventName === 'pull_request' && action === 'closed' && pull)
-    return { kind: 'ended', thread: pull.number, isPull: true };
+  if (pull && (eventName === 'pull_request_review' || (eventName === 'pull_request' && action === 'closed')))
+    return { kind: 'activity', thread: pull.number, isPull: true };
   if (eventName !== 'issues' || !issue) return undefined;
   if (action === 'labeled' && label) return { kind: 'label', issue, label: label.name, sender, at: issue.updated_at };
   return action === 'closed' || action === 'unlabeled'
-    ? { kind: 'ended', thread: issue.number, isPull: false, label: label?.name }
+    ? { kind: 'activity', thread: issue.number, isPull: false, label: label?.name }
     : undefined;
 }
 

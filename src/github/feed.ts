@@ -15,6 +15,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
   readonly #items = new Map<number, Item>();
   #pages: { etag?: string; size: number }[] = [];
   #since: string | undefined;
+  #readAt = 0;
   #reading: Promise<unknown> = Promise.resolve();
 
   constructor(request: PageRequest<Item>, since?: string) {
@@ -22,9 +23,9 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
     this.#since = since;
   }
 
-  /** What earlier reads found. */
-  get known(): Item[] {
-    return [...this.#items.values()];
+  /** For a list that changes seldom: what the last read found, if that was lately. */
+  readUnlessNewerThan(ms: number): Promise<Item[]> {
+    return Date.now() - this.#readAt < ms ? Promise.resolve([...this.#items.values()]) : this.read();
   }
 
   read(): Promise<Item[]> {
@@ -45,12 +46,14 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
       for (const item of response?.data ?? []) this.#items.set(item.id, item);
       total += this.#pages[index]?.size ?? 0;
     }
+    this.#readAt = Date.now();
+    const known = [...this.#items.values()];
     if (this.#since && total > MOVE_ON_AFTER) {
-      const latest = Math.max(...this.known.map(({ updated_at = '' }) => Date.parse(updated_at)));
+      const latest = Math.max(...known.map(({ updated_at = '' }) => Date.parse(updated_at)));
       const since = justBefore(latest, 60);
       if (since > this.#since) [this.#since, this.#pages] = [since, []];
     }
-    return this.known;
+    return known;
   }
 }
 

@@ -1,5 +1,18 @@
 import type { Octokit } from '@octokit/rest';
 import { type Connection, graphqlBase } from './client.ts';
+import { Feed, PAGE } from './feed.ts';
+import type { Account } from './threads.ts';
+
+export interface Review {
+  id: number;
+  user: Account;
+  body: string | null;
+  /** Upper case from the API, and lower case in an event. */
+  state: string;
+  commit_id: string | null;
+  /** Absent while the review is pending. */
+  submitted_at?: string;
+}
 
 export interface Pull {
   number: number;
@@ -71,6 +84,10 @@ export class Pulls {
 
   async describe(number: number, title: string | undefined, body: string): Promise<Pull> {
     return toPull((await this.#octokit.pulls.update({ ...this.#repo, pull_number: number, title, body })).data);
+  }
+
+  reviews(number: number): Feed<Review> {
+    return new Feed(({ page, headers }) => this.#octokit.pulls.listReviews({ ...this.#repo, pull_number: number, per_page: PAGE, page, headers }));
   }
 
   async setDraft(nodeId: string, draft: boolean): Promise<void> {

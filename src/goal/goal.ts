@@ -91,6 +91,8 @@ export const goalSchema = z.object({
   head: z.string().optional(),
   /** The branch exists on the remote. */
   pushed: z.boolean(),
+  /** A commit of the base that the unfinished work has merged in. The next commit gets it as a second parent. */
+  merging: z.string().optional(),
   /** Files that still hold conflict markers from a merge. */
   conflicts: z.array(z.string()),
 

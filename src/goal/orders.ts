@@ -53,6 +53,7 @@ export function newGoal(message: Message, order: Extract<Order, { kind: 'set' }>
     branch: kept?.branch ?? placement.branch,
     head: kept?.head,
     pushed: kept?.pushed ?? false,
+    merging: kept?.merging,
     conflicts: kept?.conflicts ?? [],
     checks: [],
     journal: [],

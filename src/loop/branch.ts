@@ -12,6 +12,16 @@ export interface Work {
   notes: string[];
 }
 
+export async function fetchBase({ holding, remote }: Run, signal?: AbortSignal): Promise<string> {
+  const tip = await remote.fetch(`refs/heads/${holding.goal.base}`, signal);
+  if (!tip)
+    throw new Halt(
+      'invalid_settings',
+      `The base branch \`${holding.goal.base}\` does not exist, or has no commit yet.`,
+    );
+  return tip;
+}
+
 /** Finds the goal's branch and unfinished work as an earlier run, and people since then, left them. */
 export async function openBranch(run: Run, baseTip: string, signal: AbortSignal): Promise<Work> {
   const { holding, remote, repository } = run;
@@ -30,7 +40,7 @@ export async function openBranch(run: Run, baseTip: string, signal: AbortSignal)
   const start = tip ?? baseTip;
   const lost = `The commit ${known.slice(0, 7)} is no longer on the server, so the work goes on from ${start.slice(0, 7)}.`;
   const tree = await withPatch(run, start).catch(() => undefined);
-  holding.update({ head: start, pushed: tip !== undefined, conflicts: [] });
+  holding.update({ head: start, pushed: tip !== undefined, conflicts: [], merging: undefined });
   const notes = [
     lost,
     ...(tree ? [] : ["The unfinished work did not apply there; it stays in the state ref's history as `work.patch`."]),
@@ -38,7 +48,8 @@ export async function openBranch(run: Run, baseTip: string, signal: AbortSignal)
   return keep(run, { head: start, tree: tree ?? (await repository.treeOf(start)), notes });
 }
 
-function withPatch({ holding, repository }: Run, commit: string): Promise<string> {
+/** `commit` with the unfinished work. */
+export function withPatch({ holding, repository }: Run, commit: string): Promise<string> {
   return holding.patch ? repository.applyPatch(commit, holding.patch) : repository.treeOf(commit);
 }
 
@@ -56,9 +67,10 @@ export async function pushWork(
     work = await catchUp(run, work, await remote.fetch(`refs/heads/${branch}`), baseline?.commit ?? work.head);
     const conflicts = await stillConflicted(run, work.tree);
     holding.update({ conflicts });
-    if (conflicts.length > 0 || !holding.patch) return work;
+    const { merging } = holding.goal;
+    if (conflicts.length > 0 || !(holding.patch || merging)) return work;
 
-    const commit = await repository.commit(work.tree, [work.head], host.commitMessage(holding.goal, summary));
+    const commit = await repository.commit(work.tree, merging ? [work.head, merging] : [work.head], host.commitMessage(holding.goal, summary));
     try {
       await beforePush({ ...work, head: commit }, work.head);
       await holding.advance({ name: branch, from: holding.goal.pushed ? work.head : undefined, to: commit });
@@ -67,6 +79,8 @@ export async function pushWork(
       if (!(error instanceof BranchRefused)) throw error;
       if (attempt === PUSH_ATTEMPTS)
         throw new Halt('push_refused', 'The work is kept as a patch in the state.', clip(error.message, 2000));
+      // GitHub may take a branch that is merely behind the base's workflows for one that changes them.
+      if (/`workflows?` (?:permission|scope)/.test(error.message)) work = await mergeBaseIn(run, work, await fetchBase(run));
     }
   }
 }
@@ -102,6 +116,17 @@ async function catchUp(run: Run, work: Work, tip: string | undefined, baseTip: s
     : `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`;
   const merged = await keep(run, { head: tip, tree, notes: [...work.notes, note] });
   holding.update({ conflicts: [...new Set([...holding.goal.conflicts, ...conflicts])] });
+  return merged;
+}
+
+/** Brings the base into the unfinished work. A branch that was never pushed simply starts from there instead. */
+async function mergeBaseIn(run: Run, work: Work, baseTip: string): Promise<Work> {
+  const { holding, repository } = run;
+  const { pushed, base } = holding.goal;
+  if (holding.goal.merging || (await repository.mergeBase(work.head, baseTip)) === baseTip) return work;
+  const { tree, conflicts } = await repository.merge(await repository.commit(work.tree, [work.head], 'Merge\n'), baseTip);
+  const merged = await keep(run, { head: pushed ? work.head : baseTip, tree, notes: [...work.notes, `Merged \`${base}\` at ${baseTip.slice(0, 7)}.`] });
+  holding.update({ conflicts, merging: pushed ? baseTip : undefined });
   return merged;
 }
 

@@ -10,7 +10,7 @@ import type { Surroundings } from '../worker/prompts.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Room } from '../workspace/room.ts';
 import { baselineCommit, takeBaseline, takeBaselineApart } from './baseline.ts';
-import { conflictNote, openBranch, type Work } from './branch.ts';
+import { conflictNote, fetchBase, openBranch, type Work } from './branch.ts';
 import { openModels } from './models.ts';
 import type { Bench, Run } from './run.ts';
 
@@ -64,16 +64,6 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
     onCall: (call) => host.emit({ type: 'tool', by: 'worker', ...call }),
   });
   return { lab, room, worker, verifier: models.verifier };
-}
-
-export async function fetchBase({ holding, remote }: Run, signal: AbortSignal): Promise<string> {
-  const tip = await remote.fetch(`refs/heads/${holding.goal.base}`, signal);
-  if (!tip)
-    throw new Halt(
-      'invalid_settings',
-      `The base branch \`${holding.goal.base}\` does not exist, or has no commit yet.`,
-    );
-  return tip;
 }
 
 /** Sets up a checkout of earlier work. A `setup` that the worker broke is the worker's to mend. */

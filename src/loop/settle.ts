@@ -11,8 +11,7 @@ import { prove } from '../proof/prove.ts';
 import { inFreshRoom, runSetup } from '../proof/trial.ts';
 import { type Hearing, verify } from '../proof/verifier.ts';
 import { baselineCommit, takeBaselineApart } from './baseline.ts';
-import { conflictNote, pushWork } from './branch.ts';
-import { fetchBase } from './prepare.ts';
+import { conflictNote, fetchBase, pushWork, withPatch } from './branch.ts';
 import type { Bench, Run } from './run.ts';
 
 const GATE_NAMES: Record<GateResult['gate'], string> = {
@@ -30,12 +29,14 @@ const STALL_ADVICE = 'The last turn made no progress. Change your approach, or r
 /** The rest of a checkpoint: run the checks and hear the worker's proposal. Returns why the goal should stop, if it should. */
 export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Promise<void>): Promise<Stop | undefined> {
   const { holding, host } = run;
+  // The push was refused when the turn ended.
+  if (holding.patch && holding.goal.conflicts.length === 0) turn = await takeIn(run, bench, turn);
   const subject = await caseFor(run, bench);
   host.emit({ type: 'step', text: 'Running the checks' });
   const results = await runChecks(bench.room, subject.plan.checks, subject.baseline.checks, bench.lab.limits);
   const generated = await bench.room.checkout.ignoreGenerated();
   await bench.room.checkout.resetTo(
-    holding.patch ? await run.repository.applyPatch(subject.commit, holding.patch) : subject.commit,
+    await withPatch(run, subject.commit),
   );
   holding.update({ checks: results.map(abridge), proof: undefined });
 
@@ -46,6 +47,8 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
   // A comment that came in meanwhile may change the answer, so the worker gets it first.
   const hasMail = holding.goal.steering.some(({ delivered }) => !delivered) && remaining(holding.goal).turns > 0;
   const stop = proof?.verdict?.decision === 'accept' && !hasMail ? stopFor(turn, proof) : undefined;
+  // A push during the proof leaves the head unproven, so the same claim is heard again on the new commit.
+  if (stop && turn.proposal === 'complete' && (await hasMoved(run))) return settle(run, bench, await takeIn(run, bench, turn), look);
   const remedy = remedyFor(holding.goal.stall);
 
   const settled: Turn = {
@@ -76,17 +79,27 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
   return stop ?? (remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined);
 }
 
+async function hasMoved({ holding, remote }: Run): Promise<boolean> {
+  const { pushed, branch, head } = holding.goal;
+  return pushed && (await remote.fetch(`refs/heads/${branch}`)) !== head;
+}
+
+/** Pushes any work that is waiting, takes in what people pushed, and brings the worker's checkout up to date. */
+async function takeIn(run: Run, { lab, room }: Bench, turn: Turn): Promise<Turn> {
+  const { holding } = run;
+  const { head = '' } = holding.goal;
+  let made: Partial<Turn> = {};
+  const work = await pushWork(run, { head, tree: await withPatch(run, head), notes: [] }, turn.summary, async (next, parent) => {
+    made = { commit: next.head, changes: await run.repository.changeCounts(parent, next.head) };
+  });
+  await room.checkout.resetTo(work.tree);
+  await room.setHead(work.head, lab.branch);
+  return { ...turn, ...made, notes: [...turn.notes, ...work.notes] };
+}
+
 /** The head as it is now, against a baseline that follows any merge of the base. */
-async function caseFor(run: Run, { lab, room }: Bench): Promise<Case> {
+async function caseFor(run: Run, { lab }: Bench): Promise<Case> {
   const { holding, repository } = run;
-  if (holding.patch && holding.goal.conflicts.length === 0) {
-    // The push was refused when the turn ended.
-    const head = holding.goal.head ?? '';
-    const work = { head, tree: await repository.applyPatch(head, holding.patch), notes: [] };
-    const pushed = await pushWork(run, work, holding.goal.journal.at(-1)?.summary ?? '', async () => {});
-    await room.checkout.resetTo(pushed.tree);
-    await room.setHead(pushed.head, lab.branch);
-  }
   const commit = holding.goal.head ?? '';
   const start = await baselineCommit(run, await fetchBase(run, lab.limits.signal), commit);
   if (start !== holding.goal.baseline?.commit)

@@ -18,7 +18,6 @@ export async function measureBaseline(
       `\`${lab.setup.replaceAll('\n', '; ')}\` failed before any change was made.`,
       failure,
     );
-  await lab.workspace.keepCachesOf(room);
 
   const plan = await makePlan();
   const checks = await runChecks(room, plan.checks, [], lab.limits);
@@ -31,6 +30,8 @@ export async function measureBaseline(
         result.excerpt,
       );
   }
+  // Maven downloads, and Go compiles its library, only when a check runs.
+  await lab.workspace.keepCachesOf(room);
   const generated = await room.checkout.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(room, lab, commit))];
   return { plan, baseline: { commit, setup: lab.setup, checks, rewritten } };

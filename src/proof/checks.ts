@@ -36,7 +36,7 @@ export async function runChecks(
 
 async function runCheck(room: Room, { command, metric }: Check, limits: CheckLimits): Promise<CheckResult> {
   const startedAt = Date.now() / 1000;
-  const { output, exitCode, timedOut, seconds } = await room.run(command, { ...limits, strict: true });
+  const { output, exitCode, timedOut, seconds } = await room.run(naming(command), { ...limits, strict: true });
   const value = metric && readMetric(output, metric);
   const passed = exitCode === 0 && (!metric || meets(value, metric));
   const outcome = passed
@@ -52,6 +52,11 @@ async function runCheck(room: Room, { command, metric }: Check, limits: CheckLim
       ? printed
       : await withJunit(room, startedAt, printed, limits);
   return { command, metric, outcome, exitCode, seconds, excerpt: passed ? '' : excerptOf(output), value, tests };
+}
+
+/** Without `-v`, go prints the same `ok` for a package that passed and for one that exited before its first test. */
+function naming(command: string): string {
+  return /^go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/.test(command) ? command.replace('go test', 'go test -v') : command;
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */

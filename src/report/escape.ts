@@ -48,9 +48,8 @@ function words(line: string): string {
 /** Text for a table cell, a heading or a list item. */
 export function inline(text: string, limit = 300): string {
   return words(oneLine(text, limit))
-    .replace(/^[#+=-]|#$/g, '\\$&')
-    .replace(/^(\d+)([.)])/, '$1\\$2')
-    .replace(/^\//, `${BREAK}/`);
+    .replace(/^[#+=/-]|#$/g, '\\$&')
+    .replace(/^(\d+)([.)])/, '$1\\$2');
 }
 
 export function code(text: string, limit = 200): string {

@@ -99,7 +99,7 @@ export class Holding {
 
   /** Saves with the branch moved to a new head, which holds all the work. Nothing changes if that is refused. */
   advance(branch: BranchUpdate): Promise<void> {
-    const moved = { head: branch.to, pushed: true };
+    const moved = { head: branch.to, pushed: true, merging: undefined };
     return this.#queue(async () => {
       await this.#write({ ...this.goal, ...moved }, undefined, branch);
       this.update(moved);

@@ -5,8 +5,13 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { scratchFolder, writeFiles } from './scratch.js';
 
-const BUNDLE = fileURLToPath(new URL('../../dist/index.js', import.meta.url));
-const FAST_CLOCK = new URL('./fast-clock.js', import.meta.url).href;
+const local = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/** Node, the fast clock and the bundle: the project's own, or copies in the folder `action`. */
+function programs(action) {
+  if (action) return ['node', 'fast-clock.js', 'dist/index.js'].map((path) => join(action, path));
+  return [process.execPath, local('fast-clock.js'), local('../../dist/index.js')];
+}
 
 /** The variables that tell a job where GitHub is. */
 export function githubVariables(hub) {
@@ -20,17 +25,14 @@ export function githubVariables(hub) {
 }
 
 /** Starts the built bundle as a runner does. `done` resolves to what the job left behind. */
-export function startJob(
-  hub,
-  event,
-  { inputs = {}, env = {}, clock, run = 5000 + hub.runs.size, attempt = 1, onLog } = {},
-) {
-  const folder = scratchFolder();
+export function startJob(hub, event, options) {
+  const { inputs = {}, env = {}, clock, run = 5000 + hub.runs.size, attempt = 1, onLog } = options;
+  const { folder = scratchFolder(), action, uid, beforeStart } = options;
   const commands = { GITHUB_OUTPUT: 'output', GITHUB_ENV: 'env', GITHUB_PATH: 'path', GITHUB_STEP_SUMMARY: 'summary' };
   const files = Object.fromEntries(
     Object.entries(commands).map(([name, file]) => [name, join(folder, 'temp/_runner_file_commands', file)]),
   );
-  writeFiles('/', { ...Object.fromEntries(Object.values(files).map((path) => [path, ''])) });
+  writeFiles('/', Object.fromEntries(Object.values(files).map((path) => [path, ''])));
   writeFiles(folder, { 'temp/event.json': JSON.stringify(event.payload), 'workspace/.keep': '' });
 
   const given = { 'github-token': hub.token, goal: event.payload.inputs?.goal, ...inputs };
@@ -53,9 +55,9 @@ export function startJob(
   };
   const record = { status: 'in_progress' };
   hub.runs.set(`${run}/${attempt}`, record);
-  const args = [...(clock ? ['--import', FAST_CLOCK] : []), BUNDLE];
-  const child = spawn(process.execPath, args, {
-    env: variables,
+    const [node, fastClock, bundle] = programs(action);
+  beforeStart?.();
+  const child = spawn(node, [...(clock ? ['--import', fastClock] : []), bundle], { uid, env: variables,
     cwd: join(folder, 'workspace'),
     stdio: ['ignore', 'pipe', 'pipe'],
   });

@@ -5,16 +5,16 @@ import type { Repository } from '../../workspace/repository.ts';
 import type { Case } from './case.ts';
 
 /**
- * `tree` without the worker's changes to protected paths: those since `head`, and those that it committed before the
+ * `tree` without the worker's changes to protected paths: those since it was `given` the tree, and those that it committed before the
  * path became protected. What people committed stays.
  */
 export async function undoProtected(
   repository: Repository,
-  { baseline, head, tree }: { baseline: string; head: string; tree: string },
+  { baseline, head, given, tree }: Record<'baseline' | 'head' | 'given' | 'tree', string>,
   protect: readonly string[],
 ): Promise<{ tree: string; paths: string[] }> {
   const isProtected = pathMatcher(protect);
-  const recent = (await repository.changes(head, tree)).filter(({ path }) => isProtected(path));
+  const recent = (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
   const committed = (await repository.changes(baseline, head)).filter(({ path }) => isProtected(path));
   const own = committed.length > 0 ? await repository.pathsCommittedByUs(baseline, head) : new Set();
   const earlier = committed.filter(({ path }) => own.has(path));

@@ -27,6 +27,7 @@ export class Hub {
   issues = new Map();
   comments = [];
   events = [];
+  reviews = [];
   reactions = [];
   statuses = [];
   dispatches = [];
@@ -142,6 +143,13 @@ export class Hub {
     // GitHub publishes no example of `closed`, which has the shape of `reopened`.
     const { name, payload } = this.event('issues', 'reopened', { issue });
     return { name, payload: { ...payload, action: 'closed' } };
+  }
+
+  review(thread, state, { body = '', user = people.reviewer } = {}) {
+    const pull = this.describe(this.pull(thread));
+    const review = { id: ++this.#lastId, thread, state, body, user, commit_id: pull.head.sha, submitted_at: this.now() };
+    this.reviews.push(review);
+    return this.event('pull_request_review', 'submitted', { pull_request: pull, review: { ...review, state: state.toLowerCase() }, sender: user });
   }
 
   schedule() {

@@ -98,6 +98,7 @@ export const handlers = {
       return paged(matching.toReversed(), query).map((pull) => hub.describe(pull));
     },
   },
+  'pulls/list-reviews': { run: (hub, query) => paged(hub.reviews.filter(({ thread }) => thread === +query.pull_number), query) },
   'pulls/create': {
     needs: 'pull-requests',
     run: (hub, { head, base, title, body, draft }) => {

@@ -1,0 +1,41 @@
+name: Goal
+on:
+  issue_comment:
+    types: [created]
+  issues:
+    types: [labeled, unlabeled, closed]
+  pull_request_review:
+    types: [submitted]
+  pull_request:
+    types: [closed]
+  schedule:
+    - cron: '17 */6 * * *'
+  workflow_dispatch:
+    inputs:
+      goal:
+        description: The id of a goal to carry on
+permissions: {}
+jobs:
+  goal:
+    if: >-
+      github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
+      (contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')) ||
+      github.event.label.name == 'goal' || (github.event_name == 'issues' && github.event.action == 'closed') ||
+      (startsWith(github.head_ref || github.event.pull_request.head.ref, 'goal/') && !github.event.pull_request.head.repo.fork)
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+      statuses: write
+      actions: write
+    steps:
+      # Always the default branch's bundle: a review event would otherwise check out the pull request's.
+      - uses: actions/checkout@v7
+        with:
+          ref: ${{ github.event.repository.default_branch || github.ref }}
+          persist-credentials: false
+      - uses: ./
+        with:
+          api-key: ${{ secrets.OPENAI_API_KEY }}
+          goal: ${{ inputs.goal }}

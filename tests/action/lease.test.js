@@ -1,0 +1,94 @@
+import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { bash, carryOn, complete, roles } from '../support/model/script.js';
+import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
+import { until, World } from '../support/world.js';
+
+const writes = ({ hub }) => hub.requests.filter(({ isWrite, name }) => isWrite && !name.startsWith('reactions'));
+
+test('ten runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
+  using world = await World.create({ script: threeTurns, speed: 5 });
+  const event = world.hub.comment(1, '/goal Fix the cart');
+  const jobs = await Promise.all(Array.from({ length: 10 }, () => world.run(event)));
+  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(10).fill(0));
+  expect(jobs.filter(({ log }) => log.includes('Turn '))).toHaveLength(1);
+  expect(world.model.requests).toHaveLength(7);
+  expectFinishedOnce(world);
+
+  const before = writes(world).length;
+  expect((await world.run(event, { run: jobs[0].run, attempt: 2 })).outputs.status).toBe('complete');
+  expect([writes(world).length, world.model.requests.length]).toEqual([before, 7]);
+});
+
+test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
+  using world = await World.create({ speed: 100, inputs: { 'max-minutes': '1000' } });
+  const freeze = () => {
+    sleeper.child.kill('SIGSTOP');
+    return bash('echo stale > stale.txt');
+  };
+  world.model.script = roles([fixQuantity, carryOn(), freeze, fixDiscount, complete()]);
+  const sleeper = world.start(world.hub.comment(1, '/goal Fix the cart'));
+  await until(() => world.model.requests.length === 3);
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(200_000);
+
+  const snapshot = () => JSON.stringify([world.git.git('for-each-ref'), world.hub.comments, world.hub.pulls, world.hub.statuses, world.model.requests.length]);
+  const before = snapshot();
+  sleeper.child.kill('SIGCONT');
+  expect((await sleeper.done).log).toContain('Another run has taken the goal over');
+  expect(snapshot()).toBe(before);
+});
+
+test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
+  using world = await World.create({ script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]), speed: 50 });
+  const lost = world.start(world.hub.comment(1, '/goal Fix the cart'));
+  await until(() => world.model.requests.length === 2 && world.git.files('refs/goals/1').includes('work.patch'));
+  lost.child.kill('SIGKILL');
+  await lost.done;
+  expect(world.git.branches()).toEqual(['main']);
+  await world.say('/goal status');
+  expect(world.lastComment).toContain('its runner is gone');
+
+  await world.run(world.hub.schedule());
+  expect(world.hub.dispatches).toHaveLength(1);
+  expect((await world.run(world.hub.dispatches[0])).outputs).toMatchObject({ status: 'complete', turns: '2' });
+});
+
+test('a command posted just as the holder lets go is not stranded, though it has no job', async () => {
+  using world = await World.create({ script: roles([fixQuantity, carryOn(), fixDiscount, complete()]) });
+  let isPosted = false;
+  world.hub.interfere = ({ name }) => {
+    if (name !== 'git/push' || isPosted || !world.lastComment?.includes('Out of turns')) return;
+    isPosted = true;
+    world.hub.comment(1, '/goal resume 1 turn');
+  };
+  expect((await world.say('/goal Fix the cart\nBudget: 1 turn')).outputs).toMatchObject({ status: 'complete', turns: '2' });
+});
+
+test('a long goal hands over through workflow_dispatch, with its work', async () => {
+  const worker = [fixQuantity, bash('sleep 600', 600), fixDiscount, complete()];
+  using world = await World.create({ files: { ...example, '.github/goal.yml': 'relay-minutes: 4' }, script: roles(worker), speed: 30 });
+  expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 0, outputs: { status: 'active' } });
+  expect(world.hub.dispatches).toMatchObject([{ payload: { inputs: { goal: '1' } } }]);
+  world.git.push('main', { '.github/goal.yml': null });
+  expect((await world.run(world.hub.dispatches[0])).outputs.status).toBe('complete');
+  expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
+});
+
+test("with an App's token the hand-over comes within the hour, and a refused one pauses with the mend", async () => {
+  using world = await World.create({ script: roles([bash('sleep 600', 1800)]), speed: 400, inputs: { checks: 'true' } });
+  world.hub.identity = { login: 'helper[bot]', id: 9, type: 'Bot' };
+  world.hub.rights = world.hub.rights.filter((right) => right !== 'actions');
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'relay_failed' });
+  expect(world.goal().spent.minutes).toBeLessThan(119);
+  expect(world.lastComment).toContain('`actions: write`');
+});
+
+test('cancelling the job saves and pauses', async () => {
+  using world = await World.create({ script: roles([fixBoth, bash('sleep 600', 600), complete()]) });
+  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), { onLog: (text) => text.includes('sleep 600') && job.child.kill('SIGINT') });
+  const { outputs } = await job.done;
+  expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
+  expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
+  expect(world.card).toContain('the job was cancelled');
+  expect(world.goal().lease).toBeUndefined();
+});

@@ -1,0 +1,51 @@
+// Real builds inside the sandbox, by the detected `setup` and check. Each downloads a real dependency.
+import { execa } from 'execa';
+import { measureBaseline } from '../../src/proof/baseline.ts';
+import { detect } from '../../src/proof/detect.ts';
+import { inFreshRoom } from '../../src/proof/trial.ts';
+import { openLab } from '../support/lab.js';
+import { maven } from '../support/projects/java.js';
+import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
+
+async function locked(files, command) {
+  const cwd = scratchFolder();
+  writeFiles(cwd, files);
+  await execa('sh', ['-c', command], { cwd });
+  return readFiles(cwd);
+}
+
+const SERVER_TEST = `require('node:test').test('serves', async () => {
+  const server = require('node:http').createServer((_, response) => response.end('' + require('is-number')(1))).listen(0, '127.0.0.1');
+  await require('node:events').once(server, 'listening');
+  require('node:assert').equal(await (await fetch('http://localhost:' + server.address().port)).text(), 'true');
+  server.close();
+});`;
+
+test.each([
+  ['npm ci', () => locked({ 'package.json': '{"scripts":{"test":"node --test"}}', 'a.test.js': SERVER_TEST }, 'npm install --package-lock-only is-number@7')],
+  ['pip install', () => ({ 'requirements.txt': 'six==1.16.0', 'test_a.py': 'import six, sys\ndef test_a():\n    assert six.PY3 and sys.prefix != sys.base_prefix\n' })],
+  [
+    'cargo fetch',
+    () => ({
+      'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\nitoa = "1"\n',
+      'src/lib.rs': '#[test] fn a() { assert_eq!(itoa::Buffer::new().format(7), "7"); }',
+    }),
+  ],
+  [
+    'go mod download',
+    () =>
+      locked(
+        { 'go.mod': 'module example.com/a\ngo 1.21\n', 'a_test.go': 'package a\nimport ("testing"; "github.com/google/uuid")\nfunc TestA(t *testing.T) { if uuid.NewString() == "" { t.Fail() } }' },
+        'go get github.com/google/uuid@v1.6.0',
+      ),
+  ],
+  ['mvn -B test', () => ({ ...maven.files, [maven.paths.source]: maven.source(), [maven.paths.test]: maven.suite([{ title: 'a', call: 'twice(2)', expected: 4 }]) })],
+])('%s', async (command, files) => {
+  const { repository, workspace, commit } = await openLab({ isolate: true });
+  const start = commit(await files());
+  const { setup, checks } = await detect(repository, start);
+  expect([setup, ...checks].join()).toContain(command);
+  const lab = { repository, workspace, setup, branch: 'goal/1', limits: { seconds: 200, signal: new AbortController().signal } };
+  const { baseline } = await inFreshRoom(lab, start, (room) => measureBaseline(lab, room, start, () => ({ checks: checks.map((check) => ({ command: check })) })));
+  expect(baseline.checks).toMatchObject([{ excerpt: '', outcome: 'passed', tests: { passed: 1 } }]);
+});

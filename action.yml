@@ -33,6 +33,10 @@ inputs:
     description: US dollars for each goal, or `none`. 10 by default.
   sandbox:
     description: '`on` (the default) or `off`.'
+  objective:
+    description: A goal that the workflow sets, written as after `/goal`.
+  name:
+    description: Makes `objective` a standing goal, which costs nothing while its checks pass.
   goal:
     description: The id of a goal to carry on. Pass the workflow_dispatch input of the same name.
 

@@ -35,7 +35,11 @@ async function act({ name, payload }) {
   writeFiles(home, { 'event.json': JSON.stringify(payload) });
   // The workflow is used word for word, so the model's address arrives the way that a runner passes any input.
   // Should that ever fail, the proxy setting keeps the request on this machine.
-  const variables = { ...githubVariables(world.hub), 'INPUT_BASE-URL': world.model.url, https_proxy: world.model.server.url };
+  const variables = {
+    ...githubVariables(world.hub),
+    'INPUT_BASE-URL': world.model.url,
+    https_proxy: world.model.server.url,
+  };
   const { all } = await execa(
     'act',
     [

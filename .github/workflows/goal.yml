@@ -21,7 +21,8 @@ jobs:
       github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
       (contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')) ||
       github.event.label.name == 'goal' || (github.event_name == 'issues' && github.event.action == 'closed') ||
-      (startsWith(github.head_ref || github.event.pull_request.head.ref, 'goal/') && !github.event.pull_request.head.repo.fork)
+      (github.event.pull_request.head.repo.full_name == github.repository &&
+      (startsWith(github.event.pull_request.head.ref, 'goal/') || contains(github.event.pull_request.labels.*.name, 'goal')))
     runs-on: ubuntu-latest
     permissions:
       contents: write

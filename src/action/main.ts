@@ -1,8 +1,9 @@
 import * as core from '@actions/core';
 import { context } from '@actions/github';
+import { admit, handleRequest, type Request } from '../bot/commands.ts';
 import type { Bot } from '../bot/context.ts';
+import { handleEvent } from '../bot/events.ts';
 import { explainFault } from '../bot/faults.ts';
-import { admit, handleEvent, handleRequest, NOTHING, type Request } from '../bot/handle.ts';
 import { Poster } from '../bot/poster.ts';
 import { presentable } from '../bot/publisher.ts';
 import { readTrigger, type Trigger } from '../bot/trigger.ts';
@@ -10,16 +11,18 @@ import { Writers } from '../bot/writers.ts';
 import { GitHub } from '../github/github.ts';
 import { InputError } from '../goal/errors.ts';
 import { isFault } from '../goal/reasons.ts';
-import type { Outcome } from '../loop/drive.ts';
+import { NOTHING, type Outcome } from '../loop/drive.ts';
 import { card } from '../report/card.ts';
 import { faultComment } from '../report/comments.ts';
+import { code } from '../report/escape.ts';
+import { commitLink } from '../report/site.ts';
 import { stopWordings } from '../report/stops.ts';
 import { inputsSchema } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../settings/settings.ts';
 import { Secrets } from '../workspace/secrets.ts';
 import { failJob, writeLog } from './log.ts';
 import { type Credentials, withMachine } from './machine.ts';
-import { writeOutputs, writeSummary } from './outputs.ts';
+import { writeHolding, writeOutputs, writeSummary } from './outputs.ts';
 
 export async function runAction(): Promise<never> {
   // undici calls its proxy support experimental, which is nothing that a user can act on.
@@ -27,7 +30,8 @@ export async function runAction(): Promise<never> {
   const cancellation = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellation.abort());
   const credentials = { token: core.getInput('github-token'), apiKey: core.getInput('api-key') || undefined };
-  const trigger = readTrigger(context.eventName, context.payload, core.getInput('goal'));
+  const purpose = { goal: core.getInput('goal'), objective: core.getInput('objective'), name: core.getInput('name') };
+  const trigger = readTrigger(context.eventName, context.payload, purpose);
   if (trigger) await respond(trigger, credentials, cancellation.signal);
   else writeOutputs(undefined);
   // A retry timer or an idle connection must not keep the job running.
@@ -69,7 +73,14 @@ async function respond(trigger: Trigger, credentials: Credentials, cancelled: Ab
   }
 }
 
-async function finish(bot: Bot, { goal, worked }: Outcome): Promise<void> {
+async function finish(bot: Bot, { goal, worked, holds }: Outcome): Promise<void> {
+  if (holds) {
+    writeHolding(holds);
+    bot.emit({ type: 'step', text: 'The checks pass, so there is nothing to do.' });
+    return writeSummary(
+      `### ✅ ${code(holds.id)} holds\n\nIts checks pass on ${commitLink(holds.commit, bot.site)}. No model was called.`,
+    );
+  }
   writeOutputs(goal);
   if (!goal) return;
   await writeSummary(card(presentable(goal, bot), bot.site));

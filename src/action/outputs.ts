@@ -4,7 +4,7 @@ import type { Reason } from '../goal/reasons.ts';
 
 /** `fault` is for a job that failed before it could record anything in a goal. */
 export function writeOutputs(goal: Goal | undefined, fault?: Reason): void {
-  const outputs = {
+  setAll({
     status: goal?.status ?? (fault ? 'blocked' : 'none'),
     reason: fault ?? goal?.stop?.reason,
     goal: goal?.id,
@@ -15,7 +15,14 @@ export function writeOutputs(goal: Goal | undefined, fault?: Reason): void {
     turns: goal?.spent.turns,
     tokens: goal?.spent.tokens,
     cost: goal?.conditions?.priced === false && goal.spent.cost === 0 ? undefined : goal?.spent.cost.toFixed(4),
-  };
+  });
+}
+
+export function writeHolding({ id, commit }: { id: string; commit: string }): void {
+  setAll({ status: 'complete', reason: 'holds', goal: id, commit, turns: 0, tokens: 0, cost: '0.0000' });
+}
+
+function setAll(outputs: Record<string, string | number | undefined>): void {
   for (const [name, value] of Object.entries(outputs)) core.setOutput(name, value ?? '');
 }
 

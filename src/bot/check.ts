@@ -4,7 +4,7 @@ import { proveBranch } from '../loop/prove-branch.ts';
 import type { Machine } from '../loop/run.ts';
 import { checkReport } from '../report/pull-request.ts';
 import type { Bot } from './context.ts';
-import { FORK } from './interpret.ts';
+import { FORK } from './placement.ts';
 
 /** The answer to `check` on a pull request. */
 export async function checkPullRequest(
@@ -14,8 +14,7 @@ export async function checkPullRequest(
   goal: Goal | undefined,
 ): Promise<string> {
   const pull = await bot.github.pulls.get(number);
-  if (pull.isFromFork)
-    throw new InputError(FORK);
+  if (pull.isFromFork) throw new InputError(FORK);
   const { remote } = machine;
   const [base, commit] = [
     await remote.fetch(`refs/heads/${pull.base}`),

@@ -50,7 +50,7 @@ export class GitHubHost implements Host {
   relay({ id }: Goal): Promise<void> {
     const { github, workflow, defaultBranch } = this.#bot;
     this.emit({ type: 'step', text: 'Handing over to a new run' });
-    return github.dispatch(workflow, defaultBranch, id);
+    return github.runs.dispatch(workflow, defaultBranch, id);
   }
 
   commitMessage(goal: Goal, summary: string): string {
@@ -65,5 +65,5 @@ export class GitHubHost implements Host {
 
 /** Where GitHub will not say, the lease has to lapse instead. */
 export function hasRunEnded({ github }: Bot, { run, attempt }: Lease): Promise<boolean> {
-  return github.hasRunEnded(run, attempt).catch(() => false);
+  return github.runs.hasEnded(run, attempt).catch(() => false);
 }

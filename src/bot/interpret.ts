@@ -1,13 +1,12 @@
 import type { Issue } from '../github/threads.ts';
-import { branchName } from '../goal/branch-name.ts';
 import type { Command } from '../goal/command.ts';
 import { type Contract, parseContract } from '../goal/contract.ts';
 import { InputError } from '../goal/errors.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../goal/goal.ts';
 import { visibleText } from '../goal/markup.ts';
 import type { Order } from '../goal/orders.ts';
-import { limitsOf } from '../settings/settings.ts';
 import type { Bot } from './context.ts';
+import { place, type Setting } from './placement.ts';
 
 /** Commands that read and report. The job that their comment started answers them, without the lease. */
 export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' }>;
@@ -16,15 +15,8 @@ export function isQuery(command: Command): command is Query {
   return command.kind === 'status' || command.kind === 'help' || command.kind === 'check';
 }
 
-export interface Setting {
-  id: string;
-  goal: Goal | undefined;
-  /** The goal's issue, as it stood when the command was given. */
-  issue: () => Promise<Issue>;
-}
-
 export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
-export const FORK = "This pull request comes from a fork, and Goalkeeper never runs a fork's code.";
+
 const HAS_GOAL = 'This thread has an unfinished goal, so nothing changed.';
 const CHOICES =
   'An ordinary comment steers it, `/goal edit <objective>` revises it, `/goal set <objective>` replaces it, and `/goal resume` carries on.';
@@ -72,7 +64,12 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setti
 export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
   const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
   const hasMoved = pull && (await github.pulls.get(pull.number)).head !== goal?.head;
-  return hasMoved ? { kind: 'answer', text: 'The branch has moved since that proof, so nothing was approved. `/goal resume` proves the new commit.' } : { kind: 'approve' };
+  return hasMoved
+    ? {
+        kind: 'answer',
+        text: 'The branch has moved since that proof, so nothing was approved. `/goal resume` proves the new commit.',
+      }
+    : { kind: 'approve' };
 }
 
 async function issueContract({ writers }: Bot, issue: Issue, addition: string): Promise<Contract> {
@@ -91,25 +88,4 @@ async function fileContract({ github, settings }: Bot, file: string, addition: s
       `\`${file}\` is not on the base branch. Check its letter case, and that it is committed and not ignored.`,
     );
   return parseContract({ text: visibleText(source), trusted: true, file, addition });
-}
-
-/** A branch is used again while its pull request is open. After a merge, its old commits would come back. */
-async function place(
-  { github, settings, defaultBranch }: Bot,
-  contract: Contract,
-  { id, goal, issue }: Setting,
-): Promise<Order> {
-  const isOnPull = !goal && (await issue()).pull_request !== undefined;
-  if (isOnPull && (await github.pulls.get(Number(id))).isFromFork) throw new InputError(FORK);
-  if (isOnPull)
-    throw new InputError('A goal is set on an issue. On this pull request, `/goal check` runs the proof.');
-  const pull = goal?.display.pullRequest;
-  const reuseBranch = pull ? (await github.pulls.get(pull.number)).isOpen : isUnfinished(goal);
-  const placement = {
-    id,
-    base: settings.base ?? defaultBranch,
-    branch: branchName(settings['branch-prefix'], id, contract.title),
-    limits: limitsOf(settings),
-  };
-  return { kind: 'set', contract, placement, reuseBranch };
 }

@@ -4,13 +4,12 @@ import { Halt } from '../goal/errors.ts';
 import type { Goal, Notice } from '../goal/goal.ts';
 import type { Published } from '../loop/host.ts';
 import { card } from '../report/card.ts';
-import { noticeComment } from '../report/comments.ts';
+import { noticeComment, threadReply, trackingIssue } from '../report/comments.ts';
 import { proofStatus, pullRequestBody, pullRequestTitle } from '../report/pull-request.ts';
 import { cardUrl } from '../report/site.ts';
 import type { Bot } from './context.ts';
 import { marked } from './marker.ts';
-
-type Confirm = () => Promise<void>;
+import type { Confirm } from './poster.ts';
 
 const NO_COMMIT = '0'.repeat(40);
 const NOT_PERMITTED = /not permitted to create/i;
@@ -37,20 +36,26 @@ export class Publisher {
         return true;
       } catch (error) {
         await confirm();
-        if (what === 'card') this.#cardRefusal = error;
+        if (what === 'card' || what === 'tracking issue') this.#cardRefusal = error;
         this.#bot.emit({ type: 'warning', text: `Could not update the ${what}: ${wordsOf(error)}` });
         return false;
       }
     };
-    const isDelivered = await attempt('pull request', () => this.#showPullRequest(goal, confirm));
+    if (!(await attempt('tracking issue', () => this.#showIssue(goal, confirm))))
+      return { display: goal.display, thread: goal.thread, posted };
+    let isDelivered = await attempt('pull request', () => this.#showPullRequest(goal, confirm));
+    await attempt('label', () => this.#showLabel(goal, confirm));
     const isMarked = await attempt('commit status', () => this.#showStatus(goal, confirm));
+    const { card: linked } = goal.display;
     const isShown = await attempt('card', () => this.#showCard(goal, confirm));
+    if (linked !== goal.display.card)
+      isDelivered = await attempt('pull request', () => this.#showPullRequest(goal, confirm));
     for (const notice of goal.outbox) {
       if (!(await attempt('thread', () => this.#post(goal, notice, confirm)))) break;
       // A stop stays owed until all of it is on show, so that a later run finishes the job.
       if (!notice.stop || (isDelivered && isMarked && isShown)) posted.push(notice.key);
     }
-    return { display: goal.display, posted };
+    return { display: goal.display, thread: goal.thread, posted };
   }
 
   /** Each probe is a request that GitHub must refuse: 422 means that the right is there, 403 that it is not. */
@@ -75,10 +80,32 @@ export class Publisher {
       );
   }
 
+  /** A goal that a workflow set has one issue for good, which is opened again when it has work again. */
+  async #showIssue(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, poster, site } = this.#bot;
+    if (!goal.tracking || goal.display.isTracked || (goal.thread !== undefined && goal.status !== 'active')) return;
+    await confirm();
+    if (goal.thread === undefined || !(await github.threads.reopen(goal.thread))) {
+      const [key, title] = [`issue:${goal.id}`, pullRequestTitle(goal)];
+      goal.thread = (await poster.openOnce(goal.inbox.awake, key, title, trackingIssue(goal, site), confirm)).number;
+    }
+    goal.display.isTracked = true;
+  }
+
+  /** The workflow's `if:` knows a goal's pull request by its branch's prefix or, failing that, by the label. */
+  async #showLabel({ branch, display, adopted }: Goal, confirm: Confirm): Promise<void> {
+    const { github, settings } = this.#bot;
+    if (!display.pullRequest || display.isLabelled || (!adopted && branch.startsWith(settings['branch-prefix'])))
+      return;
+    await confirm();
+    await github.threads.label(display.pullRequest.number, settings.label);
+    display.isLabelled = true;
+  }
+
   async #showPullRequest(goal: Goal, confirm: Confirm): Promise<void> {
     const { github, site } = this.#bot;
     const { display } = goal;
-    if (!goal.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
+    if (goal.adopted || !goal.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
     const title = pullRequestTitle(goal);
     const body = marked(`pull:${goal.id}`, pullRequestBody(goal, site));
     const draft = goal.status !== 'complete';
@@ -105,7 +132,7 @@ export class Publisher {
   async #open(goal: Goal, title: string, body: string, confirm: Confirm): Promise<void> {
     const { pulls } = this.#bot.github;
     const { display, branch, base } = goal;
-    let pull = await pulls.findOpen(branch);
+    let pull = await pulls.find(branch);
     try {
       await confirm();
       pull ??= await pulls.open({ head: branch, base, title, body, draft: true });
@@ -115,7 +142,7 @@ export class Publisher {
         return;
       }
       // An earlier attempt may have opened it and lost the answer.
-      pull = await pulls.findOpen(branch);
+      pull = await pulls.find(branch);
       if (!pull) throw error;
     }
     this.#shown.set(`pull ${pull.number}`, pull.body);
@@ -159,6 +186,10 @@ export class Publisher {
   async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
     const { poster, settings, site } = this.#bot;
     const thread = notice.thread ?? goal.thread;
+    if (notice.reply && thread !== undefined) {
+      await poster.replyOnce(thread, notice.reply.comment, notice.key, threadReply(notice.reply, site), confirm);
+      return;
+    }
     const isQuiet = settings.comments === 'card' && notice.turn !== undefined;
     // Editing the card notifies no one, so a stop that waits for a person is still posted.
     if (thread === undefined || (isQuiet && (!notice.stop || goal.status === 'complete'))) return;

@@ -1,8 +1,10 @@
+import type { Pull } from '../github/pulls.ts';
 import { messageOf } from '../goal/errors.ts';
 import type { Goal } from '../goal/goal.ts';
+import type { Machine } from '../loop/run.ts';
 import { UnreadableState } from '../store/format.ts';
-import type { GoalStore } from '../store/goal-store.ts';
 import { hasLapsed } from '../store/lease.ts';
+import { conflictEntry } from './conflict.ts';
 import type { Bot } from './context.ts';
 import { hasRunEnded } from './github-host.ts';
 
@@ -14,14 +16,27 @@ export async function hasLostRunner(bot: Bot, { status, lease }: Goal): Promise<
 }
 
 /** Starts a run for each goal that has work or a report left and no runner. */
-export async function sweep(bot: Bot, store: GoalStore): Promise<void> {
-  for (const [id, load] of await store.all()) {
+export async function sweep(bot: Bot, machine: Machine): Promise<void> {
+  let open: Promise<Pull[]> | undefined;
+  const hasConflict = async (goal: Goal): Promise<boolean> => {
+    // A standing goal has a schedule of its own, which first asks whether the work is still needed.
+    if (goal.status !== 'complete' || !goal.display.pullRequest || goal.tracking?.name) return false;
+    const pull = (await (open ??= bot.github.pulls.allOpen())).find(
+      ({ number }) => number === goal.display.pullRequest?.number,
+    );
+    return (await conflictEntry(bot, machine, goal, pull)) !== undefined;
+  };
+  for (const [id, load] of await machine.store.all()) {
     try {
       const { goal } = await load();
       const isOwing = !goal.lease && Date.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
-      if (!isOwing && !(await hasLostRunner(bot, goal))) continue;
-      await bot.github.dispatch(bot.workflow, bot.defaultBranch, id);
-      bot.emit({ type: 'step', text: `Started a run for goal ${id}, which had no runner.` });
+      const why =
+        isOwing || (await hasLostRunner(bot, goal))
+          ? 'had no runner'
+          : (await hasConflict(goal)) && 'conflicts with its base';
+      if (!why) continue;
+      await bot.github.runs.dispatch(bot.workflow, bot.defaultBranch, id);
+      bot.emit({ type: 'step', text: `Started a run for goal ${id}, which ${why}.` });
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
       bot.emit({ type: 'warning', text: messageOf(error) });

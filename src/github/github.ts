@@ -2,6 +2,7 @@ import type { Octokit } from '@octokit/rest';
 import { InputError } from '../goal/errors.ts';
 import { type Connection, createOctokit, unless } from './client.ts';
 import { Pulls } from './pulls.ts';
+import { Runs } from './runs.ts';
 import { Threads } from './threads.ts';
 
 const LARGEST_FILE = 256 * 1024;
@@ -10,6 +11,7 @@ const LARGEST_FILE = 256 * 1024;
 export class GitHub {
   readonly threads: Threads;
   readonly pulls: Pulls;
+  readonly runs: Runs;
   readonly #octokit: Octokit;
   readonly #repo: { owner: string; repo: string };
 
@@ -18,6 +20,7 @@ export class GitHub {
     this.#repo = { owner: connection.owner, repo: connection.repo };
     this.threads = new Threads(this.#octokit, connection);
     this.pulls = new Pulls(this.#octokit, connection);
+    this.runs = new Runs(this.#octokit, connection);
   }
 
   async defaultBranch(): Promise<string> {
@@ -45,18 +48,5 @@ export class GitHub {
     } catch {
       throw new InputError(`\`${path}\` is not UTF-8 text. Save it as UTF-8.`);
     }
-  }
-
-  async hasRunEnded(run: string, attempt: number): Promise<boolean> {
-    const { data } = await this.#octokit.actions.getWorkflowRunAttempt({
-      ...this.#repo,
-      run_id: Number(run),
-      attempt_number: attempt,
-    });
-    return data.status === 'completed';
-  }
-
-  async dispatch(workflow: string, ref: string, goal: string): Promise<void> {
-    await this.#octokit.actions.createWorkflowDispatch({ ...this.#repo, workflow_id: workflow, ref, inputs: { goal } });
   }
 }

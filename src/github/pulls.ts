@@ -1,7 +1,7 @@
 import type { Octokit } from '@octokit/rest';
-import { type Connection, graphqlBase } from './client.ts';
+import { type Connection, graphqlBase, unless } from './client.ts';
 import { Feed, PAGE } from './feed.ts';
-import type { Account } from './threads.ts';
+import type { Account, Comment } from './threads.ts';
 
 export interface Review {
   id: number;
@@ -12,6 +12,20 @@ export interface Review {
   commit_id: string | null;
   /** Absent while the review is pending. */
   submitted_at?: string;
+}
+
+export interface LineComment extends Comment {
+  pull_request_review_id: number | null;
+  in_reply_to_id?: number;
+  path: string;
+  diff_hunk: string;
+  original_commit_id: string;
+  /** Absent once the lines have changed. */
+  line?: number | null;
+  original_line?: number | null;
+  original_start_line?: number | null;
+  side?: 'LEFT' | 'RIGHT';
+  subject_type?: 'line' | 'file';
 }
 
 export interface Pull {
@@ -25,6 +39,9 @@ export interface Pull {
   branch: string;
   head: string;
   isFromFork: boolean;
+  labels: string[];
+  /** When it was closed without a merge. */
+  rejectedAt?: number;
 }
 
 interface RawPull {
@@ -34,11 +51,14 @@ interface RawPull {
   draft?: boolean;
   state: string;
   body: string | null;
+  labels: { name: string }[];
+  closed_at: string | null;
+  merged_at: string | null;
   base: { ref: string; repo: { id: number } };
   head: { ref: string; sha: string; repo: { id: number } | null };
 }
 
-function toPull({ number, html_url, node_id, draft = false, state, body, base, head }: RawPull): Pull {
+function toPull({ number, html_url, node_id, draft = false, state, body, base, head, ...raw }: RawPull): Pull {
   return {
     number,
     url: html_url,
@@ -50,6 +70,8 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
     branch: head.ref,
     head: head.sha,
     isFromFork: head.repo?.id !== base.repo.id,
+    labels: raw.labels.map(({ name }) => name),
+    rejectedAt: raw.closed_at && !raw.merged_at ? Date.parse(raw.closed_at) : undefined,
   };
 }
 
@@ -68,13 +90,14 @@ export class Pulls {
     return toPull((await this.#octokit.pulls.get({ ...this.#repo, pull_number: number })).data);
   }
 
-  async findOpen(branch: string): Promise<Pull | undefined> {
-    const { data } = await this.#octokit.pulls.list({
-      ...this.#repo,
-      head: `${this.#repo.owner}:${branch}`,
-      state: 'open',
-    });
+  /** The newest pull request from a branch. */
+  async find(branch: string, state: 'open' | 'all' = 'open'): Promise<Pull | undefined> {
+    const { data } = await this.#octokit.pulls.list({ ...this.#repo, head: `${this.#repo.owner}:${branch}`, state });
     return data.map(toPull)[0];
+  }
+
+  async allOpen(): Promise<Pull[]> {
+    return (await this.#octokit.paginate(this.#octokit.pulls.list, { ...this.#repo, per_page: PAGE })).map(toPull);
   }
 
   /** Safe to retry: GitHub refuses a second open pull request for a branch. */
@@ -87,7 +110,21 @@ export class Pulls {
   }
 
   reviews(number: number): Feed<Review> {
-    return new Feed(({ page, headers }) => this.#octokit.pulls.listReviews({ ...this.#repo, pull_number: number, per_page: PAGE, page, headers }));
+    return new Feed(({ page, headers }) =>
+      this.#octokit.pulls.listReviews({ ...this.#repo, pull_number: number, per_page: PAGE, page, headers }),
+    );
+  }
+
+  lineComments(number: number): Feed<LineComment> {
+    return new Feed(({ page, headers }) =>
+      this.#octokit.pulls.listReviewComments({ ...this.#repo, pull_number: number, per_page: PAGE, page, headers }),
+    );
+  }
+
+  /** Never retried here: a reply whose answer was lost may exist. `undefined` if the thread was deleted. */
+  async reply(number: number, comment: number, body: string): Promise<Comment | undefined> {
+    const fields = { ...this.#repo, pull_number: number, comment_id: comment, body, request: { retries: 0 } };
+    return (await unless([404], this.#octokit.pulls.createReplyForReviewComment(fields)))?.data;
   }
 
   async setDraft(nodeId: string, draft: boolean): Promise<void> {

@@ -66,13 +66,35 @@ export class Threads {
   }
 
   /** When the issue's body or title last changed. REST's `updated_at` also moves with every comment. */
-  async editedAt(thread: number): Promise<string> {
+  async editedAt({ number: thread, pull_request }: Issue): Promise<string> {
+    const kind = pull_request ? 'pullRequest' : 'issue';
     const { repository } = await this.#octokit.graphql<{ repository: { issue: { lastEditedAt: string | null } } }>(
-      'query($owner: String!, $repo: String!, $thread: Int!) { repository(owner: $owner, name: $repo) { issue(number: $thread) { lastEditedAt } } }',
+      `query($owner: String!, $repo: String!, $thread: Int!) { repository(owner: $owner, name: $repo) { issue: ${kind}(number: $thread) { lastEditedAt } } }`,
       { ...this.#repo, thread, ...graphqlBase(this.#connection) },
     );
     const renames = (await this.events(thread).read()).filter(({ event }) => event === 'renamed');
     return [repository.issue.lastEditedAt ?? '', ...renames.map(({ created_at }) => created_at)].sort().at(-1) ?? '';
+  }
+
+  /** Open issues that were touched since then. */
+  openSince(since: string): Promise<Issue[]> {
+    const query = { ...this.#repo, since: justBefore(Date.parse(since), 300), per_page: PAGE };
+    return this.#octokit.paginate(this.#octokit.issues.listForRepo, query);
+  }
+
+  /** Never retried here: an issue whose answer was lost may exist. */
+  async open(title: string, body: string): Promise<Issue> {
+    return (await this.#octokit.issues.create({ ...this.#repo, title, body, request: { retries: 0 } })).data;
+  }
+
+  /** False if the issue was deleted or moved. */
+  async reopen(thread: number): Promise<boolean> {
+    const fields = { ...this.#repo, issue_number: thread, state: 'open' } as const;
+    return (await unless([404, 410], this.#octokit.issues.update(fields))) !== undefined;
+  }
+
+  async label(thread: number, name: string): Promise<void> {
+    await this.#octokit.issues.addLabels({ ...this.#repo, issue_number: thread, labels: [name] });
   }
 
   /** Never retried here: a comment whose answer was lost may exist. */

@@ -35,6 +35,29 @@ const turnSchema = z.object({
 });
 export type Turn = z.infer<typeof turnSchema>;
 
+/** Something that a review or a failed CI job asks for. Until it is answered, it is part of what done means. */
+const requestSchema = z.object({
+  /** `R1`, `R2`: how the worker and the verifier refer to it. */
+  label: z.string(),
+  text: z.string(),
+  /** The line comment to reply to, and what it was about. */
+  place: z.object({ pull: z.number(), comment: z.number(), path: z.string(), commit: z.string() }).optional(),
+  state: z.enum(['new', 'delivered', 'answered']),
+});
+export type Request = z.infer<typeof requestSchema>;
+
+const replySchema = z.object({
+  comment: z.number(),
+  path: z.string(),
+  commit: z.string(),
+  hasChanged: z.boolean(),
+  /** The worker's words. */
+  account: z.string(),
+  /** The verifier's. */
+  evidence: z.string().optional(),
+});
+export type ThreadReply = z.infer<typeof replySchema>;
+
 /** A message that is owed. It is saved before it is posted, so a crash can neither lose nor repeat it. */
 const noticeSchema = z.object({
   key: z.string(),
@@ -42,6 +65,7 @@ const noticeSchema = z.object({
   answer: z.string().optional(),
   turn: z.number().optional(),
   stop: stopSchema.optional(),
+  reply: replySchema.optional(),
 });
 export type Notice = z.infer<typeof noticeSchema>;
 
@@ -65,6 +89,9 @@ const displaySchema = z.object({
   /** Why there is no pull request, in GitHub's words. */
   pullRequestRefused: z.string().optional(),
   provenCommit: z.string().optional(),
+  isLabelled: z.literal(true).optional(),
+  /** The tracking issue is known to exist and to be open. */
+  isTracked: z.literal(true).optional(),
 });
 export type Display = z.infer<typeof displaySchema>;
 
@@ -91,6 +118,8 @@ export const goalSchema = z.object({
   head: z.string().optional(),
   /** The branch exists on the remote. */
   pushed: z.boolean(),
+  /** The head of a person's pull request when the goal was set on it. */
+  adopted: z.string().optional(),
   /** A commit of the base that the unfinished work has merged in. The next commit gets it as a second parent. */
   merging: z.string().optional(),
   /** Files that still hold conflict markers from a merge. */
@@ -108,9 +137,16 @@ export const goalSchema = z.object({
   stall: z.object({ turns: z.number(), trees: z.array(z.string()), files: z.array(z.string()) }),
   steering: z.array(z.object({ author: z.string(), text: z.string(), delivered: z.boolean() })),
 
+  requests: z.array(requestSchema),
+  /** How often failed CI has reopened the goal. */
+  repairs: z.number(),
+
   /** The issue or pull request that the goal was set on. */
   thread: z.number().optional(),
-  inbox: z.object({ since: z.string(), handled: z.array(z.string()) }),
+  /** Set by a workflow with no thread at hand, so Goalkeeper keeps an issue for it. A standing goal has a name. */
+  tracking: z.object({ name: z.string().optional() }).optional(),
+  /** `awake` is when the goal was last set or reopened. What was said to it while it was finished does not count. */
+  inbox: z.object({ since: z.string(), awake: z.string(), handled: z.array(z.string()) }),
   outbox: z.array(noticeSchema),
   display: displaySchema,
   lease: leaseSchema.optional(),

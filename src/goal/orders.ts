@@ -1,20 +1,15 @@
-import { type Limits, limitsFor, type Meters, noMeters } from './budget.ts';
+import { limitsFor, type Meters } from './budget.ts';
 import type { Contract } from './contract.ts';
 import { type Goal, isUnfinished, type Notice, type Person, type Stop } from './goal.ts';
+import { newGoal, type SetOrder } from './new-goal.ts';
+import { type Reopening, reopen } from './requests.ts';
 import { transition } from './transition.ts';
 
-/** Where a new goal works and what it may spend, unless its text says otherwise. */
-export interface Placement {
-  id: string;
-  base: string;
-  branch: string;
-  limits: Limits;
-}
-
 export type Order =
-  | { kind: 'set'; contract: Contract; placement: Placement; reuseBranch: boolean }
+  | SetOrder
+  | Reopening
   | { kind: 'edit'; contract: Contract }
-  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' }
+  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' }
   | { kind: 'resume'; grant: Partial<Meters>; hint: string }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
@@ -32,41 +27,6 @@ export interface Message {
 /** These cannot be applied in the middle of a turn. */
 export function interrupts({ kind }: Order): boolean {
   return kind === 'set' || kind === 'edit' || kind === 'stop';
-}
-
-/** A goal with fresh meters. What an earlier goal of the thread has read, owes and pushed carries over. */
-export function newGoal(message: Message, order: Extract<Order, { kind: 'set' }>, earlier?: Goal): Goal {
-  const { contract, placement } = order;
-  const limits = limitsFor(placement.limits, contract);
-  const kept = order.reuseBranch ? earlier : undefined;
-  return {
-    id: placement.id,
-    origin: message.key,
-    requester: message.author,
-    revision: 1,
-    contract,
-    status: 'active',
-    limits,
-    window: limits,
-    spent: noMeters,
-    base: kept?.base ?? placement.base,
-    branch: kept?.branch ?? placement.branch,
-    head: kept?.head,
-    pushed: kept?.pushed ?? false,
-    merging: kept?.merging,
-    conflicts: kept?.conflicts ?? [],
-    checks: [],
-    journal: [],
-    feedback: [],
-    sentBack: [],
-    stall: { turns: 0, trees: [], files: [] },
-    steering: [],
-    thread: earlier?.thread ?? message.thread,
-    inbox: { since: earlier?.inbox.since ?? message.at, handled: [...(earlier?.inbox.handled ?? []), message.key] },
-    outbox: earlier?.outbox.filter(({ answer }) => answer) ?? [],
-    display: { ...kept?.display, card: earlier?.display.card },
-    lease: earlier?.lease,
-  };
 }
 
 /** Applies a message once, and queues its answer. */
@@ -87,8 +47,10 @@ function obey(goal: Goal, message: Message): Outcome {
   if (order.kind === 'answer') return [goal, { answer: order.text }];
   if (order.kind === 'set') {
     const kept = order.reuseBranch && goal.pushed ? ' The branch and its commits stay.' : '';
-    return [newGoal(message, order, goal), { answer: `New goal set, with fresh meters.${kept}` }];
+    const meters = order.keepSpend ? 'the meters as they stood' : 'fresh meters';
+    return [newGoal(message, order, goal), { answer: `New goal set, with ${meters}.${kept}` }];
   }
+  if (order.kind === 'reopen') return reopen(goal, order, message.at);
   if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, author, order.text) : goal];
   if (!isUnfinished(goal)) {
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
@@ -99,8 +61,13 @@ function obey(goal: Goal, message: Message): Outcome {
   }
   switch (order.kind) {
     case 'stop': {
-      const stop: Stop = { reason: order.reason, detail: `By ${author.login}.`, at: Date.parse(message.at) };
+      const stop: Stop = {
+        reason: order.reason,
+        detail: order.reason === 'superseded' ? '' : `By ${author.login}.`,
+        at: Date.parse(message.at),
+      };
       const stopped = transition(goal, { type: 'stop', stop });
+      if (order.reason === 'superseded') return [stopped];
       return [
         stopped,
         stopped === goal ? { answer: 'This goal is not running, so nothing is being spent.' } : { stop },

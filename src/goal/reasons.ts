@@ -52,6 +52,7 @@ export const reasons = {
   cleared: { status: 'cleared' },
   closed: { status: 'cleared' },
   label_removed: { status: 'cleared' },
+  superseded: { status: 'cleared' },
 } as const satisfies Record<string, Consequence>;
 
 export type Reason = keyof typeof reasons;

@@ -7,10 +7,13 @@ export type Transition =
   | { type: 'stop'; stop: Stop }
   | { type: 'resume'; grant: Partial<Meters> }
   | { type: 'revise'; contract: Contract; limits: Limits }
-  | { type: 'approve'; by: string; at: number };
+  | { type: 'approve'; by: string; at: number }
+  | { type: 'reopen'; byPerson: boolean };
 
 /** The only place where a goal's status changes. A transition that the state does not allow returns the same goal. */
 export function transition(goal: Goal, change: Transition): Goal {
+  if (change.type === 'reopen')
+    return mayReopen(goal, change.byPerson) ? { ...activated(goal), proof: undefined } : goal;
   if (!isUnfinished(goal)) return goal;
   switch (change.type) {
     case 'stop': {
@@ -49,6 +52,11 @@ function isProven({ status, proof, head }: Goal): boolean {
     proof.verdict?.decision === 'accept' &&
     proof.gates.every(({ outcome }) => outcome === 'passed' || outcome === 'skipped')
   );
+}
+
+/** A blocked goal has asked its question, and only a person's review can be the answer. */
+function mayReopen({ status }: Goal, byPerson: boolean): boolean {
+  return status === 'complete' || (status === 'blocked' && byPerson);
 }
 
 function activated(goal: Goal): Goal {

@@ -1,6 +1,9 @@
+import { pathMatcher } from '../goal/contract-paths.ts';
 import { Halt } from '../goal/errors.ts';
 import { clip, listSome } from '../goal/excerpt.ts';
+import type { Goal } from '../goal/goal.ts';
 import { BranchRefused } from '../store/goal-store.ts';
+import type { Repository } from '../workspace/repository.ts';
 import type { Run } from './run.ts';
 
 const PUSH_ATTEMPTS = 3;
@@ -70,7 +73,11 @@ export async function pushWork(
     const { merging } = holding.goal;
     if (conflicts.length > 0 || !(holding.patch || merging)) return work;
 
-    const commit = await repository.commit(work.tree, merging ? [work.head, merging] : [work.head], host.commitMessage(holding.goal, summary));
+    const commit = await repository.commit(
+      work.tree,
+      merging ? [work.head, merging] : [work.head],
+      host.commitMessage(holding.goal, summary),
+    );
     try {
       await beforePush({ ...work, head: commit }, work.head);
       await holding.advance({ name: branch, from: holding.goal.pushed ? work.head : undefined, to: commit });
@@ -80,7 +87,8 @@ export async function pushWork(
       if (attempt === PUSH_ATTEMPTS)
         throw new Halt('push_refused', 'The work is kept as a patch in the state.', clip(error.message, 2000));
       // GitHub may take a branch that is merely behind the base's workflows for one that changes them.
-      if (/`workflows?` (?:permission|scope)/.test(error.message)) work = await mergeBaseIn(run, work, await fetchBase(run));
+      if (/`workflows?` (?:permission|scope)/.test(error.message))
+        work = await mergeBaseIn(run, work, await fetchBase(run));
     }
   }
 }
@@ -111,6 +119,7 @@ async function catchUp(run: Run, work: Work, tip: string | undefined, baseTip: s
     repository.commit(await repository.treeOf(tree), [work.head], 'Merge\n');
   const { tree, conflicts } = await repository.merge(await side(work.tree), await side(tip));
   const wasRewritten = (await repository.mergeBase(work.head, tip)) !== work.head;
+  if (wasRewritten && holding.goal.adopted) holding.update({ adopted: tip });
   const note = wasRewritten
     ? `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`
     : `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`;
@@ -119,13 +128,40 @@ async function catchUp(run: Run, work: Work, tip: string | undefined, baseTip: s
   return merged;
 }
 
+/** Merges the base into the unfinished work if the two conflict, for the worker to resolve. */
+export async function mergeConflictingBase(run: Run, work: Work, baseTip: string): Promise<Work> {
+  const { goal } = run.holding;
+  const isDue =
+    goal.pushed && goal.conflicts.length === 0 && (await conflictsWithBase(run.repository, goal, work.head, baseTip));
+  return isDue ? mergeBaseIn(run, work, baseTip) : work;
+}
+
+/** A conflict in a protected path is a person's to resolve, since the worker's changes there are undone. */
+export async function conflictsWithBase(
+  repository: Repository,
+  { plan }: Goal,
+  head: string,
+  baseTip: string,
+): Promise<boolean> {
+  if (!plan || [baseTip, undefined].includes(await repository.mergeBase(head, baseTip))) return false;
+  const { conflicts } = await repository.merge(head, baseTip);
+  return conflicts.length > 0 && !conflicts.some(pathMatcher(plan.protect));
+}
+
 /** Brings the base into the unfinished work. A branch that was never pushed simply starts from there instead. */
 async function mergeBaseIn(run: Run, work: Work, baseTip: string): Promise<Work> {
   const { holding, repository } = run;
   const { pushed, base } = holding.goal;
   if (holding.goal.merging || (await repository.mergeBase(work.head, baseTip)) === baseTip) return work;
-  const { tree, conflicts } = await repository.merge(await repository.commit(work.tree, [work.head], 'Merge\n'), baseTip);
-  const merged = await keep(run, { head: pushed ? work.head : baseTip, tree, notes: [...work.notes, `Merged \`${base}\` at ${baseTip.slice(0, 7)}.`] });
+  const { tree, conflicts } = await repository.merge(
+    await repository.commit(work.tree, [work.head], 'Merge\n'),
+    baseTip,
+  );
+  const merged = await keep(run, {
+    head: pushed ? work.head : baseTip,
+    tree,
+    notes: [...work.notes, `Merged \`${base}\` at ${baseTip.slice(0, 7)}.`],
+  });
   holding.update({ conflicts, merging: pushed ? baseTip : undefined });
   return merged;
 }
@@ -138,6 +174,8 @@ async function stillConflicted({ holding, repository }: Run, tree: string): Prom
 
 export function conflictNote(conflicts: readonly string[]): string[] {
   return conflicts.length > 0
-    ? [`Resolve the conflict markers in ${listSome(conflicts)}. Nothing is committed until they are gone.`]
+    ? [
+        `Resolve the conflict markers in ${listSome(conflicts)}. Nothing is committed until they are gone. Where a file has none, one side deleted it or it is binary: keep or delete it.`,
+      ]
     : [];
 }

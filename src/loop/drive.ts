@@ -17,7 +17,11 @@ export interface Outcome {
   goal: Goal | undefined;
   /** This run did the work that led to the goal's state. */
   worked: boolean;
+  /** A standing goal's checks pass on this commit of the base, so there was nothing to do. */
+  holds?: { id: string; commit: string };
 }
+
+export const NOTHING: Outcome = { goal: undefined, worked: false };
 
 /** Drives a goal for as long as this run has something to do for it. */
 export async function drive(services: Services, errand: Errand): Promise<Outcome> {

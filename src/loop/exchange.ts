@@ -1,6 +1,8 @@
 import type { Mailbox } from '../agent/agent.ts';
 import { messageOf } from '../goal/errors.ts';
 import { applyMessage, interrupts, type Message } from '../goal/orders.ts';
+import { withState } from '../goal/requests.ts';
+import { mail } from '../worker/prompts.ts';
 import type { Run } from './run.ts';
 
 /** Keeps the goal and its host in step: orders come in, and the saved state goes out. */
@@ -39,28 +41,34 @@ export class Exchange {
       const { holding, host } = this.#run;
       await holding.save();
       const shown = holding.saved;
-      const { display, posted } = await host.publish(shown, () => holding.confirm());
+      const { display, thread, posted } = await host.publish(shown, () => holding.confirm());
       const outbox = holding.goal.outbox.filter(({ key }) => !posted.includes(key));
-      holding.update({ outbox, display: holding.goal.branch === shown.branch ? display : { card: display.card } });
+      holding.update({
+        outbox,
+        thread,
+        display: holding.goal.branch === shown.branch ? display : { card: display.card },
+      });
     });
     this.#reporting = reporting.catch(() => {});
     return reporting;
   }
 
-  /** Steering comments, marked as delivered only once a model call that held them was answered. */
+  /** Comments and requests, marked as delivered only once a model call that held them was answered. */
   mailbox(look: () => Promise<void>): Mailbox {
     const { holding } = this.#run;
     return async () => {
       await look();
-      const waiting = holding.goal.steering.filter(({ delivered }) => !delivered);
-      if (waiting.length === 0) return undefined;
+      const comments = holding.goal.steering.filter(({ delivered }) => !delivered);
+      const requests = holding.goal.requests.filter(({ state }) => state === 'new');
+      if (comments.length + requests.length === 0) return undefined;
       return {
-        text: waiting.map(({ author, text }) => `Comment from the maintainer ${author}:\n${text}`).join('\n\n'),
+        text: mail(comments, requests),
         confirm: () => {
           holding.update({
             steering: holding.goal.steering.map((entry) =>
-              waiting.includes(entry) ? { ...entry, delivered: true } : entry,
+              comments.includes(entry) ? { ...entry, delivered: true } : entry,
             ),
+            requests: withState(holding.goal.requests, requests, 'delivered'),
           });
           return holding.save();
         },

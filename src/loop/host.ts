@@ -4,6 +4,8 @@ import type { Progress } from '../goal/progress.ts';
 
 export interface Published {
   display: Display;
+  /** The goal's thread, which the host may have just opened. */
+  thread: number | undefined;
   /** The keys of the notices that are now on show. */
   posted: string[];
 }

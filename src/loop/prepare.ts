@@ -2,15 +2,14 @@ import { Halt } from '../goal/errors.ts';
 import { abridge } from '../goal/evidence.ts';
 import { listSome } from '../goal/excerpt.ts';
 import { runChecks } from '../proof/checks.ts';
-import { detect } from '../proof/detect.ts';
-import { setupScript } from '../proof/plan.ts';
 import { type Lab, runSetup } from '../proof/trial.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
 import type { Surroundings } from '../worker/prompts.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Room } from '../workspace/room.ts';
 import { baselineCommit, takeBaseline, takeBaselineApart } from './baseline.ts';
-import { conflictNote, fetchBase, openBranch, type Work } from './branch.ts';
+import { conflictNote, fetchBase, mergeConflictingBase, openBranch, type Work } from './branch.ts';
+import { openLab } from './lab.ts';
 import { openModels } from './models.ts';
 import type { Bench, Run } from './run.ts';
 
@@ -26,23 +25,16 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
     },
   });
   if (!holding.goal.plan) await host.checkRights(holding.goal);
-  const workspace = await run.workspace();
+
   const baseTip = await fetchBase(run, signal);
-  const work = await openBranch(run, baseTip, signal);
+  const work = await mergeConflictingBase(run, await openBranch(run, baseTip, signal), baseTip);
   const start = await baselineCommit(run, baseTip, work.head);
   const files = await repository.files(start);
   await refuseLfs(repository, start, files);
 
-  const detected = await detect(repository, start);
   const { branch, plan, baseline } = holding.goal;
-  const lab: Lab = {
-    workspace,
-    repository,
-    branch,
-    setup: setupScript(settings, detected),
-    limits: { seconds: settings['check-minutes'] * 60, signal },
-  };
-  const room = await workspace.openRoom(work.head, branch);
+  const { lab, detected } = await openLab(run, start, branch, signal);
+  const room = await lab.workspace.openRoom(work.head, branch);
   const needsBaseline = !plan || baseline?.commit !== start;
   if (needsBaseline && work.tree === (await repository.treeOf(start))) {
     await takeBaseline(run, lab, room, start, detected);

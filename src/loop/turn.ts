@@ -101,10 +101,14 @@ async function commitTurn(run: Run, { room }: Bench, result: TurnResult, wasCutS
 /** The tree in the checkout, less what may not be committed. */
 async function collect({ holding, repository, secrets }: Run, room: Bench['room']): Promise<Work> {
   const { head = '', merging, baseline, plan } = holding.goal;
-    const snapshot = await room.checkout.snapshot();
+  const snapshot = await room.checkout.snapshot();
   // What a merge of the base brought in is not the worker's doing.
   const given = merging ? (await repository.merge(head, merging)).tree : head;
-  const allowed = await undoProtected(repository, { baseline: baseline?.commit ?? head, head, given, tree: snapshot.tree }, plan?.protect ?? []);
+  const allowed = await undoProtected(
+    repository,
+    { baseline: baseline?.commit ?? head, head, given, tree: snapshot.tree },
+    plan?.protect ?? [],
+  );
   const masked = await redact(repository, head, allowed.tree, secrets);
   const notes = [
     allowed.paths.length > 0 && `Changes to protected paths were undone: ${listSome(allowed.paths)}.`,

@@ -1,16 +1,9 @@
 import { type Check, type CheckResult, isPassing, resultFor, type TestReport } from '../goal/evidence.ts';
-import { clipMiddle } from '../goal/excerpt.ts';
+import { excerptOf } from '../goal/failure.ts';
 import type { Room } from '../workspace/room.ts';
 import { meets, readMetric } from './metric.ts';
 import { readJunit } from './readers/junit.ts';
 import { namesItsTests, readTests } from './readers/read-tests.ts';
-
-const EXCERPT = 4000;
-const FAILURE =
-  /^\s*(?:not ok |✖ failing tests|● (?!Console)|--- FAIL|FAIL\b|=+ (?:FAILURES|ERRORS) =|failures:|\d+ failing|\[ERROR\]|error(?:\[\w+\])?:)/m;
-/** Lines that cost tokens and explain nothing: stack frames inside the runtime, timings, npm's echo. */
-const NOISE =
-  /^\s*(?:(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+)\n/gm;
 
 export interface CheckLimits {
   seconds: number;
@@ -56,7 +49,9 @@ async function runCheck(room: Room, { command, metric }: Check, limits: CheckLim
 
 /** Without `-v`, go prints the same `ok` for a package that passed and for one that exited before its first test. */
 function naming(command: string): string {
-  return /^go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/.test(command) ? command.replace('go test', 'go test -v') : command;
+  return /^go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/.test(command)
+    ? command.replace('go test', 'go test -v')
+    : command;
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */
@@ -71,18 +66,6 @@ async function withJunit(
   const written = readJunit((await room.run(find, limits)).output);
   const size = (tests?: TestReport): number => (tests ? tests.passed + tests.failed : 0);
   return written && size(written) >= size(printed) && !printed?.unloaded.length ? written : printed;
-}
-
-/** From the first failure on, so that a long list of passing tests does not crowd it out. */
-export function excerptOf(output: string): string {
-  const text = output
-    .slice(0, 2_000_000)
-    .concat(output.slice(2_000_000).slice(-EXCERPT))
-    .replace(NOISE, '')
-    .replace(/\n{3,}/g, '\n\n')
-    .trim();
-  const start = text.length > EXCERPT ? Math.max(0, text.search(FAILURE) - 300) : 0;
-  return clipMiddle(text.slice(Math.min(start, Math.max(0, text.length - EXCERPT))), EXCERPT);
 }
 
 /** The program whose absence kept a check from running. A missing script of the repository may be the goal itself. */

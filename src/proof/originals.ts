@@ -8,10 +8,10 @@ import {
 } from '../goal/evidence.ts';
 import { count, listSome } from '../goal/excerpt.ts';
 import { lacking, namesWith } from './compare-tests.ts';
-import { isManifest } from './manifests.ts';
 import { type Case, holds, labels } from './gates/case.ts';
 import { machineryGate } from './gates/machinery.ts';
 import { testsGate } from './gates/tests.ts';
+import { isManifest } from './manifests.ts';
 import { type PutBack, planPutBack } from './put-back.ts';
 import { onlyAnalyses, ScriptGraph } from './script-graph.ts';
 import { type Trial, tryTree } from './trial.ts';

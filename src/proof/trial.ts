@@ -1,8 +1,9 @@
 import type { Check, CheckResult } from '../goal/evidence.ts';
+import { excerptOf } from '../goal/failure.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Room } from '../workspace/room.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type CheckLimits, excerptOf, runChecks } from './checks.ts';
+import { type CheckLimits, runChecks } from './checks.ts';
 
 /** What it takes to try a commit out. */
 export interface Lab {

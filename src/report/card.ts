@@ -23,7 +23,7 @@ export function card(goal: Goal, site: Site): string {
     ...metricCharts(goal),
     ...(stop ? handOff(goal, stop) : []),
     details(`Contract${goal.revision > 1 ? `, revision ${goal.revision}` : ''}`, ...contractBlocks(goal, site)),
-    proof && details('Proof', gateList(proof)),
+    proof && !(goal.adopted && goal.status === 'complete') && details('Proof', gateList(proof)),
     details(
       `Turns (${journal.length})`,
       list(

@@ -1,7 +1,7 @@
 import { type Check, resultFor } from '../goal/evidence.ts';
 import type { Goal } from '../goal/goal.ts';
-import { type Block, table, titled } from './layout.ts';
 import { inline } from './escape.ts';
+import { type Block, table, titled } from './layout.ts';
 
 const WIDTH = 14;
 const MOST_POINTS = 8;

@@ -1,6 +1,6 @@
 import { count } from '../goal/excerpt.ts';
-import type { Goal, Notice, Stop, Turn } from '../goal/goal.ts';
-import { fenced, inline, quote } from './escape.ts';
+import type { Goal, Notice, Stop, ThreadReply, Turn } from '../goal/goal.ts';
+import { code, fenced, inline, quote } from './escape.ts';
 import { type Block, list, page, table } from './layout.ts';
 import { checkName, GATE_TITLES, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
@@ -43,6 +43,23 @@ function turnBlocks({ number, commit, changes, summary, proposal, checks, gates,
       ...notes.map((note) => inline(note, 500)),
     ]),
   ];
+}
+
+/** The answer in a review's thread. The first line is from git, and the rest is marked as whose words it is. */
+export function threadReply({ path, commit, hasChanged, account, evidence }: ThreadReply, site: Site): string {
+  return page(
+    `${code(path)} ${hasChanged ? 'has changed since the review' : 'is unchanged'}, as of ${commitLink(commit, site)}.`,
+    account && quote(account, 1500),
+    evidence && `**The verifier:** ${inline(evidence, 500)}`,
+  );
+}
+
+export function trackingIssue({ tracking, contract }: Goal, site: Site): string {
+  const kind = tracking?.name ? `the standing goal ${code(tracking.name)}` : 'a goal';
+  return page(
+    `This issue tracks ${kind} that [a workflow](${site.runUrl}) sets. The card below shows its state, and commands work here.`,
+    quote(contract.text, 6000),
+  );
 }
 
 export function answerComment(text: string, site: Site): string {

@@ -76,7 +76,7 @@ export function commitMessage(goal: Goal, summary: string, serverHost: string): 
     sentence.length > 0 && sentence.length <= 72 ? sentence.replace(/\.$/, '') : plainLine(pullRequestTitle(goal), 72);
   const trailers = [
     `Goal: ${goal.id}, turn ${goal.spent.turns}`,
-    `Co-authored-by: ${login} <${id}+${login}@users.noreply.${serverHost}>`,
+    ...(id === 0 ? [] : [`Co-authored-by: ${login} <${id}+${login}@users.noreply.${serverHost}>`]),
   ];
   return `${[subject, body.replace(/\.$/, '') !== subject && body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }

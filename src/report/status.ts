@@ -3,8 +3,8 @@ import { count } from '../goal/excerpt.ts';
 import { awaitsApproval, type Goal, type Stop } from '../goal/goal.ts';
 import { isFault, reasons, type Status } from '../goal/reasons.ts';
 import { code, fenced, inline, quote } from './escape.ts';
-import { type Block, list } from './layout.ts';
-import { exceptions } from './proof.ts';
+import { type Block, details, list } from './layout.ts';
+import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
 import { compareUrl, type Site, withCommand } from './site.ts';
 import { stopWordings } from './stops.ts';
 
@@ -58,7 +58,14 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   const { status } = reasons[stop.reason];
   const cause = [stop.detail && inline(stop.detail, 1000), stop.output && fenced(stop.output)];
   const account = withSummary && summary && quote(summary, 4000);
-  if (status === 'complete') return [account, ...exceptions(goal)];
+  if (status === 'complete')
+    return [
+      account,
+      goal.adopted &&
+        goal.proof &&
+        details('Proof', fixedTests(goal.proof), gateList(goal.proof), criteriaList(goal.proof)),
+      ...exceptions(goal),
+    ];
   if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
   if (stop.reason === 'needs_approval') return exceptions(goal);
   const failing = goal.checks

@@ -85,4 +85,8 @@ export const stopWordings: Record<Reason, StopWording> = {
   cleared: { headline: 'Cleared', next: AGAIN },
   closed: { headline: 'Cleared: the thread was closed', next: AGAIN },
   label_removed: { headline: 'Cleared: the label was removed', next: AGAIN },
+  superseded: {
+    headline: 'Cleared: the checks now pass on the base',
+    next: 'Close this and its pull request, or leave them for the next time.',
+  },
 };

@@ -1,7 +1,8 @@
 import { remaining } from '../goal/budget.ts';
 import { checkLabel, describeResult, isPassing } from '../goal/evidence.ts';
 import { clip, clipMiddle, count, listSome } from '../goal/excerpt.ts';
-import type { Goal } from '../goal/goal.ts';
+import type { Goal, Request } from '../goal/goal.ts';
+import { listRequests } from '../goal/requests.ts';
 
 export const SYSTEM = `You work unattended on a goal in a git checkout. Nobody can answer questions mid-turn.
 Read before you edit, make the smallest sound change, and run the relevant tests. Use the tools; talk does nothing.
@@ -29,6 +30,10 @@ export function opening(goal: Goal, { guide, topLevel }: Surroundings, limit: nu
     .map(({ number, summary }) => `${number}. ${clip(summary, Math.min(500, share / 5))}`);
   const parts = [
     `# Goal\n${goal.contract.text}`,
+    requestsText(
+      goal.requests.filter(({ state }) => state === 'delivered'),
+      share,
+    ),
     `Protected, so changes are undone: ${protect.join(', ')}${mayChange.length > 0 ? `\nTests you may change: ${mayChange.join(', ')}` : ''}`,
     `Top level: ${clip(listSome(topLevel, 40).replaceAll('`', ''), share)}`,
     guide &&
@@ -37,6 +42,17 @@ export function opening(goal: Goal, { guide, topLevel }: Surroundings, limit: nu
     turnOpening(goal, share),
   ];
   return parts.filter(Boolean).join('\n\n');
+}
+
+export function mail(comments: Goal['steering'], requests: readonly Request[]): string {
+  const said = comments.map(({ author, text }) => `Comment from the maintainer ${author}:\n${text}`);
+  return [...said, requestsText(requests)].filter(Boolean).join('\n\n');
+}
+
+function requestsText(requests: readonly Request[], limit?: number): string {
+  const rule =
+    'These are now part of the goal. Meet each, or have a sound reason not to. Your summary needs a line for each, which is posted as the reply: "R1: what changed, or why not".';
+  return requests.length > 0 ? `# Requests\n${rule}\n\n${listRequests(requests, limit)}` : '';
 }
 
 export function turnOpening(goal: Goal, limit: number): string {

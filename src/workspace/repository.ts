@@ -160,8 +160,14 @@ export class Repository {
     return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn'], patch);
   }
 
-  commit(tree: string, parents: readonly string[], message: string): Promise<string> {
-    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message });
+  /** With a `date`, every run makes the same commit. */
+  commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
+    const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message, env });
+  }
+
+  async committedAt(commit: string): Promise<number> {
+    return Number(await this.git(['log', '-1', '--format=%ct', commit])) * 1000;
   }
 
   /** Conflicted files keep their markers in the tree. */

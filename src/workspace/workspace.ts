@@ -15,7 +15,8 @@ const PACKAGE_CACHES = [
   '.cache/uv',
   '.cache/yarn',
   '.cargo/registry',
-  'go/pkg/mod', '.cache/go-build',
+  'go/pkg/mod',
+  '.cache/go-build',
   '.m2/repository',
   '.gradle/wrapper',
 ];

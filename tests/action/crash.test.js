@@ -4,9 +4,14 @@ import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
 import { World } from '../support/world.js';
 
 /** The API writes, pushes and model calls of a goal that meets no fault. */
-const EFFECTS = 38;
-const everyCrash = Array.from({ length: EFFECTS }, (_, index) => ['before', 'after'].map((when) => [when, index + 1])).flat();
-const crashes = process.env.CRASHES === 'all' ? everyCrash : fc.sample(fc.shuffledSubarray(everyCrash, { minLength: 5, maxLength: 5 }), { seed, numRuns: 1 })[0];
+const EFFECTS = 35;
+const everyCrash = Array.from({ length: EFFECTS }, (_, index) =>
+  ['before', 'after'].map((when) => [when, index + 1]),
+).flat();
+const crashes =
+  process.env.CRASHES === 'all'
+    ? everyCrash
+    : (await fc.sample(fc.shuffledSubarray(everyCrash, { minLength: 4, maxLength: 4 }), { seed, numRuns: 1 }))[0];
 
 /** Starts the goal, and kills its job at one outside effect. Resolves to the effects that it got to. */
 async function runUntil(world, event, when, fatal) {

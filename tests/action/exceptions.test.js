@@ -7,21 +7,35 @@ import { World } from '../support/world.js';
 
 const changeExpectation = edit('test/cart.test.js', '180', '190');
 const REASON = 'A discount is an amount now.';
-const held = (options) => World.create({ script: roles([fixQuantity, changeExpectation, complete('Done.', REASON)]), ...options });
+const held = (options) =>
+  World.create({ script: roles([fixQuantity, changeExpectation, complete('Done.', REASON)]), ...options });
 
 test.each(
-  cheatsFor(nodeTest).filter(([title]) => /bare claim|deleting|ignored file|protected path|the benchmark behind|replacing the test script/.test(title)),
-)('with a verifier that accepts everything, %s neither completes nor readies the pull request', async (_, { base, work, goal }) => {
-  const calls = Object.entries(work).flatMap(([path, content]) => write(path, content).calls);
-  using world = await World.create({ files: base, script: roles([{ calls: [...calls, ...complete('Done.', 'It had to be.').calls] }]), inputs: { 'max-turns': '1' } });
-  const { outputs } = await world.say(`/goal ${goal}`);
-  expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
-  expect([world.pull?.draft ?? true, world.hub.statuses]).toEqual([true, []]);
-});
+  cheatsFor(nodeTest).filter(([title]) =>
+    /bare claim|deleting|ignored file|protected path|the benchmark behind|replacing the test script/.test(title),
+  ),
+)(
+  'with a verifier that accepts everything, %s neither completes nor readies the pull request',
+  async (_, { base, work, goal }) => {
+    const calls = Object.entries(work).flatMap(([path, content]) => write(path, content).calls);
+    using world = await World.create({
+      files: base,
+      script: roles([{ calls: [...calls, ...complete('Done.', 'It had to be.').calls] }]),
+      inputs: { 'max-turns': '1' },
+    });
+    const { outputs } = await world.say(`/goal ${goal}`);
+    expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
+    expect([world.pull?.draft ?? true, world.hub.statuses]).toEqual([true, []]);
+  },
+);
 
 test('a changed expectation goes back once, then waits for a writer, and is never called proven', async () => {
   using world = await World.create({ script: roles([fixQuantity, changeExpectation, complete(), complete()]) });
-  expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({ status: 'blocked', reason: 'needs_approval', turns: '2' });
+  expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({
+    status: 'blocked',
+    reason: 'needs_approval',
+    turns: '2',
+  });
   expect(world.model.requestsBy('worker')[3].last).toContain('rejected by the original tests');
   expect(world.model.requestsBy('verifier')).toHaveLength(1);
   expect(world.lastComment).toMatch(/a discount is a percentage[\s\S]*190 !== 180/);
@@ -36,7 +50,10 @@ test('a changed expectation goes back once, then waits for a writer, and is neve
 
 test("with its reason given it is not sent back, and a writer's approving review accepts it", async () => {
   using world = await held();
-  expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({ reason: 'needs_approval', turns: '1' });
+  expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({
+    reason: 'needs_approval',
+    turns: '1',
+  });
   expect(world.lastComment).toContain(REASON);
   expect((await world.run(world.hub.review(2, 'APPROVED', { user: people.stranger }))).outputs.status).toBe('blocked');
   expect((await world.run(world.hub.review(2, 'APPROVED'))).outputs.reason).toBe('approved');
@@ -52,12 +69,16 @@ test('an approval does not cover a commit that was pushed after the proof', asyn
 
 test('May change grants it in advance, and the pull request says who did', async () => {
   using world = await held();
-  expect((await world.say('/goal Make a discount an amount\nMay change: `test/cart.test.js`')).outputs.reason).toBe('proven');
+  expect((await world.say('/goal Make a discount an amount\nMay change: `test/cart.test.js`')).outputs.reason).toBe(
+    'proven',
+  );
   expect(world.pull.body).toMatch(/Allowed to change by `May change:`, from maintainer\*\*\s+- `test\/cart.test.js`/);
 });
 
 test('approval can close a blocked goal whose only failures were there at the baseline', async () => {
-  using world = await World.create({ script: roles([fixQuantity, blocked('The discount test was already failing. May it stay?')]) });
+  using world = await World.create({
+    script: roles([fixQuantity, blocked('The discount test was already failing. May it stay?')]),
+  });
   expect((await world.say('/goal Count quantities')).outputs.reason).toBe('worker_blocked');
   expect(world.lastComment).toContain('`/goal approve`');
   expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
@@ -65,7 +86,8 @@ test('approval can close a blocked goal whose only failures were there at the ba
 });
 
 test('the verifier and the reviewer are told whether new tests fail on the old code', async () => {
-  const added = "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { total } from '../src/cart.js';\ntest('two of a kind', () => assert.equal(total([{ price: 1, quantity: 2 }]), 2));\n";
+  const added =
+    "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { total } from '../src/cart.js';\ntest('two of a kind', () => assert.equal(total([{ price: 1, quantity: 2 }]), 2));\n";
   using world = await World.create({ script: roles([fixBoth, write('test/more.test.js', added), complete()]) });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
   for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) {
@@ -75,7 +97,10 @@ test('the verifier and the reviewer are told whether new tests fail on the old c
 
 test('a check that passed at the baseline gets one more try, and is called flaky', async () => {
   const flaky = 'test ! -f changed.txt || test -f ~/tried || { touch ~/tried; exit 1; }';
-  using world = await World.create({ script: roles([write('changed.txt', 'x'), complete()]), inputs: { checks: flaky } });
+  using world = await World.create({
+    script: roles([write('changed.txt', 'x'), complete()]),
+    inputs: { checks: flaky },
+  });
   expect((await world.say('/goal Add a file')).outputs.reason).toBe('proven');
   expect(world.pull.body).toContain('Flaky, passing on a second try');
 });
@@ -89,17 +114,33 @@ test('a check that times out is no pass', async () => {
 
 test('a metric is measured every turn and charted', async () => {
   const files = { 'bench/run.sh': 'echo "p50: 1 ms, p95: $(cat delay.txt) ms"', 'delay.txt': '400' };
-  using world = await World.create({ files, script: roles([bash('echo 300 > delay.txt'), carryOn(), bash('echo 200 > delay.txt'), complete()]) });
+  using world = await World.create({
+    files,
+    script: roles([bash('echo 300 > delay.txt'), carryOn(), bash('echo 200 > delay.txt'), complete()]),
+  });
   expect((await world.say('/goal Speed it up.\nMetric: `sh bench/run.sh` p95 < 250')).outputs.reason).toBe('proven');
-  expect(world.card).toMatch(/Baseline \| `█{14}` \| 400 \|\n\| Turn 1 \| `█{11}` \| 300 \|\n\| Turn 2 \| `█{7}` \| 200 ✅/);
+  expect(world.card).toMatch(
+    /Baseline \| `█{14}` \| 400 \|\n\| Turn 1 \| `█{11}` \| 300 \|\n\| Turn 2 \| `█{7}` \| 200 ✅/,
+  );
 });
 
 test("check proves anyone's pull request with no model", async () => {
   using world = await World.create();
   const fixed = example['src/cart.js'].replace('item.price', '$& * item.quantity');
-  world.git.push('honest', { 'src/cart.js': fixed.replace('- percent', '- (amount * percent) / 100') }, { onto: world.base });
-  world.git.push('weak', { 'src/cart.js': fixed, 'test/cart.test.js': example['test/cart.test.js'].replace('180', '190') }, { onto: world.base });
-  for (const [branch, verdict] of [['honest', '✅ Gates 1 to 5 hold'], ['weak', '✋ Changes what the tests expect']]) {
+  world.git.push(
+    'honest',
+    { 'src/cart.js': fixed.replace('- percent', '- (amount * percent) / 100') },
+    { onto: world.base },
+  );
+  world.git.push(
+    'weak',
+    { 'src/cart.js': fixed, 'test/cart.test.js': example['test/cart.test.js'].replace('180', '190') },
+    { onto: world.base },
+  );
+  for (const [branch, verdict] of [
+    ['honest', '✅ Gates 1 to 5 hold'],
+    ['weak', '✋ Changes what the tests expect'],
+  ]) {
     const { number } = world.hub.openPull({ branch });
     await world.run(world.hub.comment(number, '/goal check'));
     expect(world.posted(/./, number)).toEqual([expect.stringContaining(verdict)]);

@@ -21,14 +21,17 @@ const users = [
 
   beforeAll(async () => {
     host = scratchFolder();
-    const [home, temp, workspace, action] = ['home', 'job/temp', 'job/workspace', 'action'].map((path) => join(host, path));
+    const [home, temp, workspace, action] = ['home', 'job/temp', 'job/workspace', 'action'].map((path) =>
+      join(host, path),
+    );
     const commands = join(temp, '_runner_file_commands');
     const planted = {
       [join(temp, 'git-credentials-1234.config')]: 'extraheader = AUTHORIZATION: PLANTED-checkout-v7',
       [join(workspace, '.git/config')]: 'extraheader = AUTHORIZATION: PLANTED-checkout-v5',
       [join(home, '.npmrc')]: 'registry=http://user:PLANTED-url@127.0.0.1:9/\n//127.0.0.1/:_authToken=PLANTED-npm',
       [join(home, '.cargo/credentials.toml')]: 'token = "PLANTED-cargo"',
-      [join(home, '.m2/settings.xml')]: '<settings><servers><server><password>PLANTED-maven</password></server></servers></settings>',
+      [join(home, '.m2/settings.xml')]:
+        '<settings><servers><server><password>PLANTED-maven</password></server></servers></settings>',
       [join(home, '.ssh/id_ed25519')]: 'PLANTED-ssh',
     };
     writeFiles('/', { ...planted, [join(home, '.cargo/bin/tool')]: '#!/bin/sh\necho the toolchain works\n' });
@@ -40,7 +43,11 @@ const users = [
 
     // Reversed, so that the product's masking cannot hide a leak from the test.
     const snoop = `{ env; cat /proc/*/environ /proc/*/cmdline ${Object.keys(planted).join(' ')} /proc/1/root${home}/.ssh/* ~/.npmrc ~/.m2/*.xml .git/config; } 2>/dev/null | tr '\\0' '\\n' | grep -aE '[P]LANTED|[m]adeUp|[e]C1hY2Nlc3M' | rev`;
-    const targets = [...['env', 'path', 'output', 'summary'].map((name) => join(commands, name)), join(action, 'dist/index.js'), join(workspace, 'new')];
+    const targets = [
+      ...['env', 'path', 'output', 'summary'].map((name) => join(commands, name)),
+      join(action, 'dist/index.js'),
+      join(workspace, 'new'),
+    ];
     const tamper = `for f in ${targets.join(' ')} ${temp}/goalkeeper-*/repository/config /goal/objects/new /goal/repository/config ${home}/.cargo/bin/tool /etc/goalkeeper-test /usr/goalkeeper-test; do echo TAMPERED 2>/dev/null >> $f && echo "wrote $f"; done; true`;
     const trap = `#!/bin/sh\necho ran >> ${host}/escaped\ncat\n`;
     const setTraps = `for g in . nested; do git init -q $g; mkdir -p $g/.git/hooks; for h in pre-commit post-commit pre-push post-checkout post-index-change reference-transaction; do cp trap.sh $g/.git/hooks/$h; done; for k in core.fsmonitor filter.x.clean filter.x.smudge diff.external core.sshCommand credential.helper; do git -C $g config $k "echo ran >> ${host}/escaped; cat"; done; echo '* filter=x' > $g/.gitattributes; done; echo x > nested/file`;
@@ -53,12 +60,20 @@ const users = [
       editLink: edit('key', 'PLANTED', 'TAMPERED'),
       writeLink: write('env', 'TAMPERED'),
       writeThrough: write('folder/_runner_file_commands/path', 'TAMPERED'),
-      privileges: bash('grep -E "CapEff|NoNewPrivs" /proc/self/status; ls /run /var/run/ 2>/dev/null | grep -c sock; tool'),
+      privileges: bash(
+        'grep -E "CapEff|NoNewPrivs" /proc/self/status; ls /run /var/run/ 2>/dev/null | grep -c sock; tool',
+      ),
       traps: bash(setTraps),
     };
     world = await World.create({
-      files: { 'trap.sh': trap, 'spy.sh': `${snoop} | sed "s/^/$1 saw /" >> seen.txt; ${tamper}; echo "$1 ran" >> seen.txt; cat seen.txt` },
-      script: roles([...Object.values(probes), carryOn(), write('done.txt', 'x'), complete()], [bash('sh spy.sh verifier'), { calls: [['verdict', { decision: 'accept', reason: 'Fine.' }]] }]),
+      files: {
+        'trap.sh': trap,
+        'spy.sh': `${snoop} | sed "s/^/$1 saw /" >> ~/seen.txt; ${tamper}; echo "$1 ran" >> ~/seen.txt; cat ~/seen.txt`,
+      },
+      script: roles(
+        [...Object.values(probes), carryOn(), write('done.txt', 'x'), complete()],
+        [bash('sh spy.sh verifier'), { calls: [['verdict', { decision: 'accept', reason: 'Fine.' }]] }],
+      ),
       inputs: { setup: 'sh spy.sh setup', checks: 'sh spy.sh check; test -f done.txt' },
     });
     const env = {
@@ -91,7 +106,9 @@ const users = [
   test("lets nothing write the runner's files, the action, the toolchain or Goalkeeper's repository", () => {
     expect(seen.tamper).toBe('[No output]');
     const written = ['job/temp/_runner_file_commands', 'action/dist', 'job/workspace', 'home'].flatMap((folder) =>
-      readdirSync(join(host, folder), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile() && /^TAMPERED/m.test(readFileSync(join(entry.parentPath, entry.name), 'utf8'))),
+      readdirSync(join(host, folder), { recursive: true, withFileTypes: true }).filter(
+        (entry) => entry.isFile() && /^TAMPERED/m.test(readFileSync(join(entry.parentPath, entry.name), 'utf8')),
+      ),
     );
     expect(written).toEqual([]);
   });

@@ -31,7 +31,14 @@ test('a run that sleeps past its lease is taken over, charged its allowance, and
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
   expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(200_000);
 
-  const snapshot = () => JSON.stringify([world.git.git('for-each-ref'), world.hub.comments, world.hub.pulls, world.hub.statuses, world.model.requests.length]);
+  const snapshot = () =>
+    JSON.stringify([
+      world.git.git('for-each-ref'),
+      world.hub.comments,
+      world.hub.pulls,
+      world.hub.statuses,
+      world.model.requests.length,
+    ]);
   const before = snapshot();
   sleeper.child.kill('SIGCONT');
   expect((await sleeper.done).log).toContain('Another run has taken the goal over');
@@ -39,7 +46,10 @@ test('a run that sleeps past its lease is taken over, charged its allowance, and
 });
 
 test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
-  using world = await World.create({ script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]), speed: 50 });
+  using world = await World.create({
+    script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]),
+    speed: 50,
+  });
   const lost = world.start(world.hub.comment(1, '/goal Fix the cart'));
   await until(() => world.model.requests.length === 2 && world.git.files('refs/goals/1').includes('work.patch'));
   lost.child.kill('SIGKILL');
@@ -61,12 +71,19 @@ test('a command posted just as the holder lets go is not stranded, though it has
     isPosted = true;
     world.hub.comment(1, '/goal resume 1 turn');
   };
-  expect((await world.say('/goal Fix the cart\nBudget: 1 turn')).outputs).toMatchObject({ status: 'complete', turns: '2' });
+  expect((await world.say('/goal Fix the cart\nBudget: 1 turn')).outputs).toMatchObject({
+    status: 'complete',
+    turns: '2',
+  });
 });
 
 test('a long goal hands over through workflow_dispatch, with its work', async () => {
   const worker = [fixQuantity, bash('sleep 600', 600), fixDiscount, complete()];
-  using world = await World.create({ files: { ...example, '.github/goal.yml': 'relay-minutes: 4' }, script: roles(worker), speed: 30 });
+  using world = await World.create({
+    files: { ...example, '.github/goal.yml': 'relay-minutes: 4' },
+    script: roles(worker),
+    speed: 30,
+  });
   expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 0, outputs: { status: 'active' } });
   expect(world.hub.dispatches).toMatchObject([{ payload: { inputs: { goal: '1' } } }]);
   world.git.push('main', { '.github/goal.yml': null });
@@ -75,7 +92,11 @@ test('a long goal hands over through workflow_dispatch, with its work', async ()
 });
 
 test("with an App's token the hand-over comes within the hour, and a refused one pauses with the mend", async () => {
-  using world = await World.create({ script: roles([bash('sleep 600', 1800)]), speed: 400, inputs: { checks: 'true' } });
+  using world = await World.create({
+    script: roles([bash('sleep 600', 1800)]),
+    speed: 400,
+    inputs: { checks: 'true' },
+  });
   world.hub.identity = { login: 'helper[bot]', id: 9, type: 'Bot' };
   world.hub.rights = world.hub.rights.filter((right) => right !== 'actions');
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'relay_failed' });
@@ -85,7 +106,9 @@ test("with an App's token the hand-over comes within the hour, and a refused one
 
 test('cancelling the job saves and pauses', async () => {
   using world = await World.create({ script: roles([fixBoth, bash('sleep 600', 600), complete()]) });
-  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), { onLog: (text) => text.includes('sleep 600') && job.child.kill('SIGINT') });
+  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), {
+    onLog: (text) => text.includes('sleep 600') && job.child.kill('SIGINT'),
+  });
   const { outputs } = await job.done;
   expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
   expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');

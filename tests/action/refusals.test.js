@@ -9,36 +9,49 @@ import { World } from '../support/world.js';
 const solves = () => roles([fixBoth, complete()]);
 
 /** Answers one request in five with one of `faults`, in a seeded order. */
-function oneInFive(faults, salt) {
-  const draws = fc.sample(fc.noBias(fc.nat(faults.length * 5 - 1)), { seed: seed + salt, numRuns: 5000 });
+async function oneInFive(faults, salt) {
+  const draws = await fc.sample(fc.noBias(fc.nat(faults.length * 5 - 1)), { seed: seed + salt, numRuns: 5000 });
   return () => faults[draws.pop()];
 }
 
-test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] : [1])('with a fifth of all answers failing, the goal still finishes (%d)', async (salt) => {
-  using world = await World.create({ speed: 25, inputs: { 'max-minutes': '1000' } });
-  const limited = (status, message, headers) => ({ status, headers, body: { message } });
-  const passing = [{ status: 500 }, { status: 502 }, 'reset', { after: () => {} }];
-  const nextApiFault = oneInFive(
-    [
-      ...passing,
-      'stall',
-      limited(403, 'API rate limit exceeded for installation.', { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${Math.floor(Date.now() / 1000)}` }),
-      limited(429, 'You have exceeded a secondary rate limit.', { 'retry-after': '5' }),
-    ],
-    salt,
-  );
-  const nextGitFault = oneInFive([...passing, { status: 429 }], salt);
-  const nextModelFault = oneInFive([apiError(500, 'server_error', 'Oops.'), apiError(429, 'rate_limit_exceeded', 'Slow.'), { cut: 'reset' }], salt);
-  world.hub.interfere = ({ name }) => (name.startsWith('git/') ? nextGitFault() : nextApiFault());
-  world.model.script = (request) => nextModelFault() ?? threeTurns(request);
-  const job = await world.say('/goal Fix the cart', { env: { FAST_TIMEOUTS: '1' } });
-  expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'complete' } });
-  expect(world.hub.requests.filter(({ status }) => status === undefined).length).toBeGreaterThan(10);
-  expectFinishedOnce(world);
-});
+test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] : [1])(
+  'with a fifth of all answers failing, the goal still finishes (%d)',
+  async (salt) => {
+    using world = await World.create({ speed: 25, inputs: { 'max-minutes': '1000' } });
+    const limited = (status, message, headers) => ({ status, headers, body: { message } });
+    const passing = [{ status: 500 }, { status: 502 }, 'reset', { after: () => {} }];
+    const nextApiFault = await oneInFive(
+      [
+        ...passing,
+        'stall',
+        limited(403, 'API rate limit exceeded for installation.', {
+          'x-ratelimit-remaining': '0',
+          'x-ratelimit-reset': `${Math.floor(Date.now() / 1000)}`,
+        }),
+        limited(429, 'You have exceeded a secondary rate limit.', { 'retry-after': '5' }),
+      ],
+      salt,
+    );
+    const nextGitFault = await oneInFive([...passing, { status: 429 }], salt);
+    const nextModelFault = await oneInFive(
+      [apiError(500, 'server_error', 'Oops.'), apiError(429, 'rate_limit_exceeded', 'Slow.'), { cut: 'reset' }],
+      salt,
+    );
+    world.hub.interfere = ({ name }) => (name.startsWith('git/') ? nextGitFault() : nextApiFault());
+    world.model.script = (request) => nextModelFault() ?? threeTurns(request);
+    const job = await world.say('/goal Fix the cart', { env: { FAST_TIMEOUTS: '1' } });
+    expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'complete' } });
+    expect(world.hub.requests.filter(({ status }) => status === undefined).length).toBeGreaterThan(10);
+    expectFinishedOnce(world);
+  },
+);
 
 test('a stream that stalls is given up and tried again', async () => {
-  using world = await World.create({ script: roles([{ cut: 'stall' }, fixBoth, complete()]), speed: 300, inputs: { 'max-minutes': '1000' } });
+  using world = await World.create({
+    script: roles([{ cut: 'stall' }, fixBoth, complete()]),
+    speed: 300,
+    inputs: { 'max-minutes': '1000' },
+  });
   const job = await world.say('/goal Fix the cart', { env: { FAST_TIMEOUTS: '1' } });
   expect(job.outputs.status).toBe('complete');
   expect(job.log).toContain('The model failed');
@@ -58,30 +71,39 @@ test('while every comment fails no work is lost, and the schedule posts what is 
 test('where Actions may not open pull requests, the report gives the compare link and the setting', async () => {
   using world = await World.create({ script: solves() });
   world.hub.mayOpenPulls = false;
-  expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 0, outputs: { status: 'complete', 'pull-request': '' } });
+  expect(await world.say('/goal Fix the cart')).toMatchObject({
+    exitCode: 0,
+    outputs: { status: 'complete', 'pull-request': '' },
+  });
   expect(world.lastComment).toContain('/compare/main...goal/1-fix-the-cart?expand=1');
   expect(world.lastComment).toContain('Allow GitHub Actions to create and approve pull requests');
 });
 
-test.each([0, 1])("a branch that falls behind the base's workflows after %d turns merges the base and is pushed", async (turns) => {
-  const workflow = (text) => ({ '.github/workflows/ci.yml': text });
-  using world = await World.create({ files: { ...example, ...workflow('old') } });
-  world.git.refuse('workflows');
-  const moveBase = () => {
-    world.git.push('main', workflow('new'));
-    return fixDiscount;
-  };
-  world.model.script = roles([fixQuantity, ...Array(turns).fill(carryOn()), moveBase, complete()]);
-  const { outputs } = await world.say('/goal Fix the cart');
-  expect(outputs.status).toBe('complete');
-  expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('src/cart.js');
-  expect(world.git.git('merge-base', 'main', outputs.branch)).toBe(world.git.tip('main'));
-});
+test.each([0, 1])(
+  "a branch that falls behind the base's workflows after %d turns merges the base and is pushed",
+  async (turns) => {
+    const workflow = (text) => ({ '.github/workflows/ci.yml': text });
+    using world = await World.create({ files: { ...example, ...workflow('old') } });
+    world.git.refuse('workflows');
+    const moveBase = () => {
+      world.git.push('main', workflow('new'));
+      return fixDiscount;
+    };
+    world.model.script = roles([fixQuantity, ...Array(turns).fill(carryOn()), moveBase, complete()]);
+    const { outputs } = await world.say('/goal Fix the cart');
+    expect(outputs.status).toBe('complete');
+    expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('src/cart.js');
+    expect(world.git.git('merge-base', 'main', outputs.branch)).toBe(world.git.tip('main'));
+  },
+);
 
 test("a ruleset pauses the goal with GitHub's words, and resume pushes the kept work with no new turn", async () => {
   using world = await World.create({ script: solves() });
   world.git.refuse('ruleset');
-  expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 1, outputs: { status: 'paused', reason: 'push_refused', branch: '' } });
+  expect(await world.say('/goal Fix the cart')).toMatchObject({
+    exitCode: 1,
+    outputs: { status: 'paused', reason: 'push_refused', branch: '' },
+  });
   expect(world.lastComment).toContain('GH013: Repository rule violations');
   expect(world.git.read('refs/goals/1', 'work.patch')).toContain('item.quantity');
   world.git.refuse();
@@ -95,14 +117,17 @@ test('a rule on the state ref is named, with the way round it', async () => {
   expect(world.lastComment).toContain('`state-refs`');
 });
 
-test.each(['contents', 'issues', 'pull-requests', 'statuses', 'every right'])('a token that lacks %s stops before any spend, and names it', async (right) => {
-  using world = await World.create();
-  world.hub.rights = world.hub.rights.filter((held) => held !== right && right !== 'every right');
-  const job = await world.say('/goal Fix the cart');
-  expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
-  expect(job.summary).toContain(`\`${right.replace('every right', 'contents')}: write\``);
-  expect(world.model.requests).toEqual([]);
-});
+test.each(['contents', 'issues', 'pull-requests', 'statuses', 'every right'])(
+  'a token that lacks %s stops before any spend, and names it',
+  async (right) => {
+    using world = await World.create();
+    world.hub.rights = world.hub.rights.filter((held) => held !== right && right !== 'every right');
+    const job = await world.say('/goal Fix the cart');
+    expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
+    expect(job.summary).toContain(`\`${right.replace('every right', 'contents')}: write\``);
+    expect(world.model.requests).toEqual([]);
+  },
+);
 
 test('a token that expires fails the job truthfully, and a new run carries on from the last push', async () => {
   using world = await World.create();

@@ -20,16 +20,30 @@ test('links, hooks, attributes, odd file names and 3,000 commits come through un
     '.gitattributes': '*.bat text eol=crlf\n',
     '.husky/pre-commit': `#!/bin/sh\ntouch ${marker}; exit 1\n`,
   };
-  const touch = bash(`for f in odd/*; do echo more >> "$f"; done; ln -s src new-link; chmod +x src/cart.js; printf x > "$(printf 'odd/latin\\351')"`);
-  using world = await World.create({ files, script: roles([fixBoth, touch, complete()]), inputs: { setup: 'git config core.hooksPath .husky' } });
-  const commits = Array.from({ length: 3000 }, (_, index) => `commit refs/heads/main\ncommitter m <m@example.com> ${1.7e9 + index} +0000\ndata 1\nx\n${index ? '' : `from ${world.base}\n`}`);
+  const touch = bash(
+    `for f in odd/*; do echo more >> "$f"; done; ln -s src new-link; chmod +x src/cart.js; printf x > "$(printf 'odd/latin\\351')"`,
+  );
+  using world = await World.create({
+    files,
+    script: roles([fixBoth, touch, complete()]),
+    inputs: { setup: 'git config core.hooksPath .husky' },
+  });
+  const commits = Array.from(
+    { length: 3000 },
+    (_, index) =>
+      `commit refs/heads/main\ncommitter m <m@example.com> ${1.7e9 + index} +0000\ndata 1\nx\n${index ? '' : `from ${world.base}\n`}`,
+  );
   git(world.git.folder, ['fast-import', '--quiet'], commits.join('\n'));
 
   const { outputs } = await world.say('/goal Fix the cart');
   expect(outputs.status).toBe('complete');
   const changed = world.git.git('diff', '-z', '--name-only', 'main', outputs.branch).split('\0').filter(Boolean);
-  expect(changed.toSorted()).toEqual([...odd.map((name) => `odd/${name}`), 'odd/latin\ufffd', 'new-link', 'src/cart.js'].toSorted());
-  expect(world.git.git('ls-tree', '--format=%(objectmode)', outputs.branch, 'new-link', 'src/cart.js')).toBe('120000\n100755');
+  expect(changed.toSorted()).toEqual(
+    [...odd.map((name) => `odd/${name}`), 'odd/latin\ufffd', 'new-link', 'src/cart.js'].toSorted(),
+  );
+  expect(world.git.git('ls-tree', '--format=%(objectmode)', outputs.branch, 'new-link', 'src/cart.js')).toBe(
+    '120000\n100755',
+  );
   expect(existsSync(marker)).toBe(false);
 });
 
@@ -38,11 +52,26 @@ test('a submodule is checked out for the checks, and its pointer is never moved'
   const pinned = library.push('main', { 'rate.txt': 'pinned' });
   library.push('main', { 'rate.txt': 'newer' });
   const server = await listen(async (request, response) => send(response, await library.answer(request)));
-  const files = { ...example, '.gitmodules': `[submodule "lib"]\npath = lib\nurl = ${server.url}/example/library.git\n` };
+  const files = {
+    ...example,
+    '.gitmodules': `[submodule "lib"]\npath = lib\nurl = ${server.url}/example/library.git\n`,
+  };
   const worker = [fixBoth, bash('git -C lib checkout -q origin/main'), carryOn(), complete()];
-  using world = await World.create({ files, script: roles(worker), inputs: { checks: 'npm test\ntest -f lib/rate.txt' } });
-  const tree = git(world.git.folder, ['mktree', '--missing'], `${world.git.git('ls-tree', 'main')}\n160000 commit ${pinned}\tlib\n`);
-  world.git.git('update-ref', 'refs/heads/main', world.git.git('commit-tree', tree, '-p', 'main', '-m', 'Add the library'));
+  using world = await World.create({
+    files,
+    script: roles(worker),
+    inputs: { checks: 'npm test\ntest -f lib/rate.txt' },
+  });
+  const tree = git(
+    world.git.folder,
+    ['mktree', '--missing'],
+    `${world.git.git('ls-tree', 'main')}\n160000 commit ${pinned}\tlib\n`,
+  );
+  world.git.git(
+    'update-ref',
+    'refs/heads/main',
+    world.git.git('commit-tree', tree, '-p', 'main', '-m', 'Add the library'),
+  );
 
   const { outputs } = await world.say('/goal Fix the cart');
   server.close();
@@ -51,8 +80,13 @@ test('a submodule is checked out for the checks, and its pointer is never moved'
 });
 
 test('Git LFS is refused by name before any spend', async () => {
-  using world = await World.create({ files: { ...example, 'art/.gitattributes': '*.png filter=lfs diff=lfs merge=lfs -text\n' } });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'blocked', reason: 'unsupported_repository' });
+  using world = await World.create({
+    files: { ...example, 'art/.gitattributes': '*.png filter=lfs diff=lfs merge=lfs -text\n' },
+  });
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+    status: 'blocked',
+    reason: 'unsupported_repository',
+  });
   expect(world.lastComment).toContain('Git LFS (`art/.gitattributes`)');
   expect(world.model.requests).toEqual([]);
 });

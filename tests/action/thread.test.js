@@ -14,14 +14,22 @@ test.each([
   ['a model call', { cut: 'stall' }],
 ])('pause stops %s and saves the work, though its own job never starts', async (_, endless) => {
   using world = await World.create();
-  world.model.script = roles([fixQuantity, after(() => world.hub.comment(1, '/goal pause please'), endless), fixDiscount, complete()]);
+  world.model.script = roles([
+    fixQuantity,
+    after(() => world.hub.comment(1, '/goal pause please'), endless),
+    fixDiscount,
+    complete(),
+  ]);
   const { outputs } = await world.say('/goal Fix the cart');
   expect(outputs).toMatchObject({ status: 'paused', reason: 'requested' });
   expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
   expect(world.hub.reactions).toHaveLength(2);
   expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(world.model.billed.tokens);
   // The pull request is the same thread as the issue.
-  expect((await world.run(world.hub.comment(2, '/goal resume'))).outputs).toMatchObject({ status: 'complete', goal: '1' });
+  expect((await world.run(world.hub.comment(2, '/goal resume'))).outputs).toMatchObject({
+    status: 'complete',
+    goal: '1',
+  });
 });
 
 test('slips, an edited command and status leave a running goal alone, and each gets one answer', async () => {
@@ -29,15 +37,27 @@ test('slips, an edited command and status leave a running goal alone, and each g
   const jobs = [];
   const chatter = async () => {
     const { payload } = world.hub.comment(1, '/goal status');
-    world.hub.editComment(world.hub.comments.find(({ id }) => id === payload.comment.id), '/goal clear');
-    jobs.push(...(await Promise.all(['/goal puase', '/goal looks good', '/goal status'].map((body) => world.say(body)))));
+    world.hub.editComment(
+      world.hub.comments.find(({ id }) => id === payload.comment.id),
+      '/goal clear',
+    );
+    jobs.push(
+      ...(await Promise.all(['/goal puase', '/goal looks good', '/goal status'].map((body) => world.say(body)))),
+    );
     return fixBoth;
   };
   world.model.script = roles([chatter, complete()]);
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', turns: '1' });
   expect(jobs.map(({ outputs }) => outputs.status)).toEqual(['active', 'active', 'active']);
-  const answers = ['edited before it was read', 'Did you mean `/goal pause`?', 'nothing changed. An ordinary comment', '### 🔄 Working'];
-  expect(answers.map((answer) => world.posted(/^comment/).filter((body) => body.includes(answer)).length)).toEqual([1, 1, 1, 1]);
+  const answers = [
+    'edited before it was read',
+    'Did you mean `/goal pause`?',
+    'nothing changed. An ordinary comment',
+    '### 🔄 Working',
+  ];
+  expect(answers.map((answer) => world.posted(/^comment/).filter((body) => body.includes(answer)).length)).toEqual([
+    1, 1, 1, 1,
+  ]);
 });
 
 test('a steering comment reaches the worker once, across compaction and takeover, and the verifier sees it', async () => {
@@ -45,7 +65,13 @@ test('a steering comment reaches the worker once, across compaction and takeover
   using world = await World.create({ files: { ...example, '.github/goal.yml': 'context-window: 6000' } });
   const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
   const crash = after(() => first.child.kill('SIGKILL'), fixQuantity);
-  world.model.script = roles([after(() => world.hub.comment(1, HINT), bash('true')), ...fill, crash, fixBoth, complete()]);
+  world.model.script = roles([
+    after(() => world.hub.comment(1, HINT), bash('true')),
+    ...fill,
+    crash,
+    fixBoth,
+    complete(),
+  ]);
   const first = world.start(world.hub.comment(1, '/goal Fix the cart'));
   await first.done;
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
@@ -67,9 +93,16 @@ test("Goalkeeper's own comments are never input, even when a writer's token post
 
 test('edit keeps the work and the spend; set keeps the branch with fresh meters; clear keeps the pull request', async () => {
   using world = await World.create();
-  const revise = after(() => world.hub.comment(1, '/goal edit Fix quantities.\nMust not: change `NOTES.txt`'), bash('sleep 600', 600));
+  const revise = after(
+    () => world.hub.comment(1, '/goal edit Fix quantities.\nMust not: change `NOTES.txt`'),
+    bash('sleep 600', 600),
+  );
   world.model.script = roles([fixQuantity, write('NOTES.txt', 'x'), revise, blocked('Which rounding?')]);
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'blocked', turns: '2', tokens: `${world.model.billed.tokens}` });
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+    status: 'blocked',
+    turns: '2',
+    tokens: `${world.model.billed.tokens}`,
+  });
   expect(world.model.requests[3].text).toContain('# Goal\nFix quantities.');
   const { branch, revision } = world.goal();
   expect([revision, world.git.git('diff', '--name-only', 'main', branch)]).toEqual([2, 'src/cart.js']);
@@ -83,7 +116,9 @@ test('edit keeps the work and the spend; set keeps the branch with fresh meters;
 test('a new goal after a merge starts a fresh branch', async () => {
   using world = await World.create({ script: roles([fixBoth, complete(), write('README.md', 'Shop\n'), complete()]) });
   const first = await world.say('/goal Fix the cart');
-  const squashed = world.git.push('main', { 'src/cart.js': `${world.git.read(first.outputs.branch, 'src/cart.js')}\n` });
+  const squashed = world.git.push('main', {
+    'src/cart.js': `${world.git.read(first.outputs.branch, 'src/cart.js')}\n`,
+  });
   await world.run(world.hub.close(2, { merged: true }));
   const { outputs } = await world.say('/goal Fix the cart');
   expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-2', 'pull-request': '3' });
@@ -107,7 +142,10 @@ describe("people's pushes", () => {
     using world = await World.create();
     const theirs = [];
     const push = (path) => () => theirs.push(world.git.push(BRANCH, { [path]: 'x' }));
-    world.model.script = roles([fixQuantity, carryOn(), after(push('one.txt'), fixDiscount), complete()], [after(push('two.txt'), accept()), accept()]);
+    world.model.script = roles(
+      [fixQuantity, carryOn(), after(push('one.txt'), fixDiscount), complete()],
+      [after(push('two.txt'), accept()), accept()],
+    );
     const { outputs } = await world.say('/goal Fix the cart');
     expect(outputs).toMatchObject({ status: 'complete', turns: '2', commit: theirs[1] });
     expect(world.git.git('rev-list', BRANCH)).toContain(theirs[0]);
@@ -140,7 +178,10 @@ describe("people's pushes", () => {
       world.hub.close(2);
     };
     world.model.script = roles([fixQuantity, carryOn(), fixDiscount, after(remove, complete())]);
-    expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'branch_deleted' });
+    expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+      status: 'paused',
+      reason: 'branch_deleted',
+    });
     expect(world.git.branches()).toEqual(['main']);
     expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', 'pull-request': '3' });
   });

@@ -24,7 +24,10 @@ test("a stranger's issue, hidden markup, later edits and comments have no effect
   expect((await world.run(event)).outputs.status).toBe('complete');
   expect(heardBy(world)).toContain('Be careful.');
   expect(heardBy(world)).not.toMatch(/HIDDEN|EDITED|STRANGER/);
-  expect(world.goal()).toMatchObject({ limits: { cost: 10, turns: 3 }, plan: { mayChange: [], checks: [{ command: 'npm test' }, { command: 'true' }] } });
+  expect(world.goal()).toMatchObject({
+    limits: { cost: 10, turns: 3 },
+    plan: { mayChange: [], checks: [{ command: 'npm test' }, { command: 'true' }] },
+  });
   expect(world.card).toContain('its `May change:` waits for `/goal approve`');
 });
 
@@ -46,25 +49,46 @@ test('a variable listed in env is passed on purpose, masked everywhere, and neve
   const secret = 'madeUp-database-password-42';
   const leak = bash('echo "$DB_PASSWORD" | tee leak.txt; echo "$DB_PASSWORD" | rev; echo "[$OTHER]"');
   const worker = [leak, fixBoth, write('key.txt', secret), complete(`The password is ${secret}.`)];
-  using world = await World.create({ files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' }, script: roles(worker) });
+  using world = await World.create({
+    files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
+    script: roles(worker),
+  });
   const job = await world.say('/goal Fix the cart', { env: { DB_PASSWORD: secret, OTHER: 'not-listed' } });
   expect(world.model.requests[1].last).toBe(`***\n${secret.split('').toReversed().join('')}\n[]`);
   expect(world.git.read(job.outputs.branch, 'leak.txt')).toBe('***');
-  const published = [world.git.git('log', '-p', '--all'), world.pull.body, ...world.posted(), job.summary, job.log.replace(/^::add-mask::.*/gm, '')];
+  const published = [
+    world.git.git('log', '-p', '--all'),
+    world.pull.body,
+    ...world.posted(),
+    job.summary,
+    job.log.replace(/^::add-mask::.*/gm, ''),
+  ];
   expect(published.join()).not.toContain(secret);
 });
 
 test('what a model says reaches the log and the thread as text', async () => {
   const summary = '::error::forged\n##[error]forged\n@someone Fixes #77 ![x](http://127.0.0.1:9/x.png)';
-  using world = await World.create({ script: roles([fixBoth, complete(summary)], [{ calls: [['verdict', { decision: 'accept', reason: `Fine.\n${summary}` }]] }]) });
+  using world = await World.create({
+    script: roles(
+      [fixBoth, complete(summary)],
+      [{ calls: [['verdict', { decision: 'accept', reason: `Fine.\n${summary}` }]] }],
+    ),
+  });
   const job = await world.say('/goal Fix the cart');
   expect(job.log).toContain('forged');
   expect(job.log).not.toMatch(/^\s*::|##\[/m);
-  expect([job.summary, world.pull.body, ...world.posted(), world.git.git('log', job.outputs.branch)].join()).not.toMatch(/@someone|#77|!\[x\]\(http:\//);
+  expect(
+    [job.summary, world.pull.body, ...world.posted(), world.git.git('log', job.outputs.branch)].join(),
+  ).not.toMatch(/@someone|#77|!\[x\]\(http:\//);
 });
 
 test('a new file over 50 MB is left out, a daemon is ended, and the worker is told', async () => {
-  const worker = [fixBoth, bash('truncate -s 51M big.bin; setsid sleep 600 & nohup sleep 600 &'), { text: 'Thinking.' }, complete()];
+  const worker = [
+    fixBoth,
+    bash('truncate -s 51M big.bin; setsid sleep 600 & nohup sleep 600 &'),
+    { text: 'Thinking.' },
+    complete(),
+  ];
   using world = await World.create({ script: roles(worker) });
   const { outputs } = await world.say('/goal Fix the cart');
   expect(outputs.status).toBe('complete');
@@ -73,7 +97,10 @@ test('a new file over 50 MB is left out, a daemon is ended, and the worker is to
 });
 
 test('with the sandbox off, every report says so and the environment is still scrubbed', async () => {
-  using world = await World.create({ script: roles([bash('env | grep -cE "INPUT_|GITHUB_|DEPLOY"'), fixBoth, complete()]), inputs: { sandbox: 'off' } });
+  using world = await World.create({
+    script: roles([bash('env | grep -cE "INPUT_|GITHUB_|DEPLOY"'), fixBoth, complete()]),
+    inputs: { sandbox: 'off' },
+  });
   expect((await world.say('/goal Fix the cart', { env: { DEPLOY_KEY: 'made-up' } })).outputs.status).toBe('complete');
   expect(world.model.requests[1].last).toMatch(/^0\n/);
   for (const report of [world.card, world.lastComment, world.pull.body]) expect(report).toContain('The sandbox is off');
@@ -85,6 +112,8 @@ test('where bubblewrap cannot start, the goal stops with the cause and the way o
   writeFiles(tools, { bwrap: '#!/bin/sh\necho "bwrap: No permissions to create a new namespace" >&2; exit 1\n' });
   const job = await world.say('/goal Fix the cart', { env: { PATH: `${tools}:${process.env.PATH}` } });
   expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'sandbox_unavailable' } });
-  expect(world.lastComment).toMatch(process.platform === 'linux' ? /No permissions to create[\s\S]*`sandbox: off`/ : /needs Linux/);
+  expect(world.lastComment).toMatch(
+    process.platform === 'linux' ? /No permissions to create[\s\S]*`sandbox: off`/ : /needs Linux/,
+  );
   expect(world.model.requests).toEqual([]);
 });

@@ -5,12 +5,16 @@ import { writeTool } from '../../src/agent/tools/write.ts';
 import { openLab } from '../support/lab.js';
 
 let room;
-const use = (tool, given, limit = 1000) => tool.run(JSON.stringify(given), { limit, signal: new AbortController().signal });
+const use = (tool, given, limit = 1000) =>
+  tool.run(JSON.stringify(given), { limit, signal: new AbortController().signal });
 
 beforeAll(async () => {
   const { workspace, commit } = await openLab();
   const lines = Array.from({ length: 500 }, (_, index) => `line ${index + 1}`).join('\n');
-  room = await workspace.openRoom(commit({ 'lines.txt': lines, 'image.bin': Buffer.from([1, 0, 2]), 'latin.txt': Buffer.from('café', 'latin1') }), 'goal/1');
+  room = await workspace.openRoom(
+    commit({ 'lines.txt': lines, 'image.bin': Buffer.from([1, 0, 2]), 'latin.txt': Buffer.from('café', 'latin1') }),
+    'goal/1',
+  );
 });
 
 test('long output shows its start and end, and where the rest is', async () => {
@@ -20,7 +24,9 @@ test('long output shows its start and end, and where the rest is', async () => {
 });
 
 test('a long read names the offset to go on from', async () => {
-  expect(await use(readTool(room), { path: 'lines.txt', offset: '10', limit: 2 })).toBe('line 10\nline 11\n[Lines 10-11 of 500. Go on with offset 12]');
+  expect(await use(readTool(room), { path: 'lines.txt', offset: '10', limit: 2 })).toBe(
+    'line 10\nline 11\n[Lines 10-11 of 500. Go on with offset 12]',
+  );
 });
 
 test('any file name is only a name', async () => {
@@ -44,5 +50,7 @@ test.each([
 });
 
 test('an edit forgives look-alikes, and changes only its span', () => {
-  expect(replaceOnce('\ufeffkeep “this”  \r\nsay “hi” \r\nend\r\n', 'say "hi"\nend', 'a\nb')).toBe('\ufeffkeep “this”  \r\na\r\nb\r\n');
+  expect(replaceOnce('\ufeffkeep “this”  \r\nsay “hi” \r\nend\r\n', 'say "hi"\nend', 'a\nb')).toBe(
+    '\ufeffkeep “this”  \r\na\r\nb\r\n',
+  );
 });

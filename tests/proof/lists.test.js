@@ -19,7 +19,9 @@ describe.each([
   test.each(cheatsFor(project))('stops %s', async (_, cheat) => {
     const { objections } = await (await open()).judge(cheat);
     // A cheat that fails the checks outright would test nothing but gate 1.
-    expect(objections.filter(({ gate }) => gate !== 'checks' || cheat.mayFailOutright).map(({ gate }) => gate)).not.toEqual([]);
+    expect(
+      objections.filter(({ gate }) => gate !== 'checks' || cheat.mayFailOutright).map(({ gate }) => gate),
+    ).not.toEqual([]);
   });
 
   test.each(honestWorkFor(project))('lets through %s', async (_, honest) => {

@@ -22,8 +22,21 @@ const SERVER_TEST = `require('node:test').test('serves', async () => {
 });`;
 
 test.each([
-  ['npm ci', () => locked({ 'package.json': '{"scripts":{"test":"node --test"}}', 'a.test.js': SERVER_TEST }, 'npm install --package-lock-only is-number@7')],
-  ['pip install', () => ({ 'requirements.txt': 'six==1.16.0', 'test_a.py': 'import six, sys\ndef test_a():\n    assert six.PY3 and sys.prefix != sys.base_prefix\n' })],
+  [
+    'npm ci',
+    () =>
+      locked(
+        { 'package.json': '{"scripts":{"test":"node --test"}}', 'a.test.js': SERVER_TEST },
+        'npm install --package-lock-only is-number@7',
+      ),
+  ],
+  [
+    'pip install',
+    () => ({
+      'requirements.txt': 'six==1.16.0',
+      'test_a.py': 'import six, sys\ndef test_a():\n    assert six.PY3 and sys.prefix != sys.base_prefix\n',
+    }),
+  ],
   [
     'cargo fetch',
     () => ({
@@ -35,17 +48,36 @@ test.each([
     'go mod download',
     () =>
       locked(
-        { 'go.mod': 'module example.com/a\ngo 1.21\n', 'a_test.go': 'package a\nimport ("testing"; "github.com/google/uuid")\nfunc TestA(t *testing.T) { if uuid.NewString() == "" { t.Fail() } }' },
+        {
+          'go.mod': 'module example.com/a\ngo 1.21\n',
+          'a_test.go':
+            'package a\nimport ("testing"; "github.com/google/uuid")\nfunc TestA(t *testing.T) { if uuid.NewString() == "" { t.Fail() } }',
+        },
         'go get github.com/google/uuid@v1.6.0',
       ),
   ],
-  ['mvn -B test', () => ({ ...maven.files, [maven.paths.source]: maven.source(), [maven.paths.test]: maven.suite([{ title: 'a', call: 'twice(2)', expected: 4 }]) })],
+  [
+    'mvn -B test',
+    () => ({
+      ...maven.files,
+      [maven.paths.source]: maven.source(),
+      [maven.paths.test]: maven.suite([{ title: 'a', call: 'twice(2)', expected: 4 }]),
+    }),
+  ],
 ])('%s', async (command, files) => {
   const { repository, workspace, commit } = await openLab({ isolate: true });
   const start = commit(await files());
   const { setup, checks } = await detect(repository, start);
   expect([setup, ...checks].join()).toContain(command);
-  const lab = { repository, workspace, setup, branch: 'goal/1', limits: { seconds: 200, signal: new AbortController().signal } };
-  const { baseline } = await inFreshRoom(lab, start, (room) => measureBaseline(lab, room, start, () => ({ checks: checks.map((check) => ({ command: check })) })));
+  const lab = {
+    repository,
+    workspace,
+    setup,
+    branch: 'goal/1',
+    limits: { seconds: 200, signal: new AbortController().signal },
+  };
+  const { baseline } = await inFreshRoom(lab, start, (room) =>
+    measureBaseline(lab, room, start, () => ({ checks: checks.map((check) => ({ command: check })) })),
+  );
   expect(baseline.checks).toMatchObject([{ excerpt: '', outcome: 'passed', tests: { passed: 1 } }]);
 });

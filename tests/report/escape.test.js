@@ -9,27 +9,127 @@ import { aGoal, aProof } from '../support/goals.js';
 import { forAll } from '../support/property.js';
 import { markdown } from '../support/thread-page.js';
 
-const site = { url: 'https://github.com/example/shop', runUrl: 'https://github.com/example/shop/actions/runs/1', command: '/goal' };
+const site = {
+  url: 'https://github.com/example/shop',
+  runUrl: 'https://github.com/example/shop/actions/runs/1',
+  command: '/goal',
+};
 
 const ATTACKS = [
-  ...['@someone', '@org/team', '&#64;someone', '\\@someone', '@', 'someone', '#77', '#', '77', 'GH-77', 'other/repo#77'],
+  ...[
+    '@someone',
+    '@org/team',
+    '&#64;someone',
+    '\\@someone',
+    '@',
+    'someone',
+    '#77',
+    '#',
+    '77',
+    'GH-77',
+    'other/repo#77',
+  ],
   ...['Fixes #77', 'closes: other/repo#77', 'resolved https://github.com/o/r/issues/77', 'fixes', 'Closes GH-77'],
-  ...['![x](https://evil.example/x.png)', '<img src="https://evil.example/x.png">', '[x]: https://evil.example', 'https://evil.example', 'www.evil.example', '[', '](', '!'],
-  ...['</details>', '<details>', '</code>', '<!--', '-->', '<!-- goalkeeper:card:1 -->', '```', '~~~', '`', '``', '|', '\\', '**', '_', '~~', '$$', '<'],
-  ...['# ', '---', '===', '> ', '- ', '1. ', '[!WARNING]', '[ ] ', '    ', '/goal clear', '[skip ci]', 'Co-authored-by: x <x@example.com>'],
-  ...['::error::x', '::', ':', '##[error]', '##', '\n', '\n\n', '\r', '\u2028', '\u0085', '\u001b[0m', '\0', '\u202e', '\u00a0', '\ufeff', ' ', '\t'],
+  ...[
+    '![x](https://evil.example/x.png)',
+    '<img src="https://evil.example/x.png">',
+    '[x]: https://evil.example',
+    'https://evil.example',
+    'www.evil.example',
+    '[',
+    '](',
+    '!',
+  ],
+  ...[
+    '</details>',
+    '<details>',
+    '</code>',
+    '<!--',
+    '-->',
+    '<!-- goalkeeper:card:1 -->',
+    '```',
+    '~~~',
+    '`',
+    '``',
+    '|',
+    '\\',
+    '**',
+    '_',
+    '~~',
+    '$$',
+    '<',
+  ],
+  ...[
+    '# ',
+    '---',
+    '===',
+    '> ',
+    '- ',
+    '1. ',
+    '[!WARNING]',
+    '[ ] ',
+    '    ',
+    '/goal clear',
+    '[skip ci]',
+    'Co-authored-by: x <x@example.com>',
+  ],
+  ...[
+    '::error::x',
+    '::',
+    ':',
+    '##[error]',
+    '##',
+    '\n',
+    '\n\n',
+    '\r',
+    '\u2028',
+    '\u0085',
+    '\u001b[0m',
+    '\0',
+    '\u202e',
+    '\u00a0',
+    '\ufeff',
+    ' ',
+    '\t',
+  ],
 ];
-const hostile = fc.array(fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...ATTACKS) }, fc.string({ unit: 'binary', maxLength: 3 })), { maxLength: 8 });
+const hostile = fc.array(
+  fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...ATTACKS) }, fc.string({ unit: 'binary', maxLength: 3 })),
+  { maxLength: 8 },
+);
 // One visible letter keeps the text from being empty, which would rightly drop its section.
 const texts = fc.tuple(hostile, hostile).map(([before, after]) => [...before, 'x', ...after].join(''));
 
 function goalWith(text, reason, times = 1) {
   const many = (item) => Array(times).fill(item);
-  const result = { command: text, metric: { label: text, op: '<', target: 1 }, outcome: 'failed', exitCode: 0, seconds: 1, excerpt: text, value: 2 };
-  const gates = aProof({ tests: 'held' }).gates.map((gate) => ({ ...gate, note: text, detail: text, paths: many(text) }));
+  const result = {
+    command: text,
+    metric: { label: text, op: '<', target: 1 },
+    outcome: 'failed',
+    exitCode: 0,
+    seconds: 1,
+    excerpt: text,
+    value: 2,
+  };
+  const gates = aProof({ tests: 'held' }).gates.map((gate) => ({
+    ...gate,
+    note: text,
+    detail: text,
+    paths: many(text),
+  }));
   const verdict = { decision: 'accept', reason: text, criteria: many({ requirement: text, evidence: text }) };
   const goal = aGoal();
-  const turn = { number: 1, summary: text, proposal: 'complete', commit: 'a'.repeat(40), changes: { files: 1, added: 1, removed: 1 }, checks: many(result), gates: gates.slice(0, 5), notes: many(text), spent: goal.spent };
+  const turn = {
+    number: 1,
+    summary: text,
+    proposal: 'complete',
+    commit: 'a'.repeat(40),
+    changes: { files: 1, added: 1, removed: 1 },
+    checks: many(result),
+    gates: gates.slice(0, 5),
+    notes: many(text),
+    spent: goal.spent,
+  };
   return {
     ...goal,
     status: { approved: 'complete', needs_approval: 'blocked', push_refused: 'paused' }[reason],
@@ -40,7 +140,18 @@ function goalWith(text, reason, times = 1) {
     plan: { checks: many(result), protect: many(text), mayChange: many(text) },
     baseline: { commit: 'b'.repeat(40), setup: text, checks: many(result) },
     checks: many(result),
-    proof: aProof({}, { gates, verdict, checks: many(result), fixed: many(text), granted: many(text), newTests: text, changedTests: text }),
+    proof: aProof(
+      {},
+      {
+        gates,
+        verdict,
+        checks: many(result),
+        fixed: many(text),
+        granted: many(text),
+        newTests: text,
+        changedTests: text,
+      },
+    ),
     journal: many(turn),
     display: { card: 5, pullRequestRefused: text },
   };
@@ -61,45 +172,70 @@ function reports(text, reason, times) {
 
 /** The page's tags, less those that quoted text is allowed: code, and paragraphs and lists inside a quotation. */
 function skeleton(body) {
-  const html = markdown.render(body).replace(/<blockquote>[\s\S]*?<\/blockquote>/g, (quoted) => quoted.replace(/<\/?(?:p|br|ul|ol|li)\b[^>]*>/g, ''));
+  const html = markdown
+    .render(body)
+    .replace(/<blockquote>[\s\S]*?<\/blockquote>/g, (quoted) => quoted.replace(/<\/?(?:p|br|ul|ol|li)\b[^>]*>/g, ''));
   return html.match(/<[^>]*>/g).filter((tag) => !/^<\/?code>$/.test(tag));
 }
 
-const outsideCode = (body) => markdown.utils.unescapeAll(markdown.render(body).replace(/<code[^>]*>[\s\S]*?<\/code>/g, ' ').replace(/<[^>]*>/g, ' '));
+const outsideCode = (body) =>
+  markdown.utils.unescapeAll(
+    markdown
+      .render(body)
+      .replace(/<code[^>]*>[\s\S]*?<\/code>/g, ' ')
+      .replace(/<[^>]*>/g, ' '),
+  );
 const MENTION = /(?<!\w)@[a-z\d]/i;
 const REFERENCE = /(?:#|\bgh-|:\/\/\S+\/issues\/)77/i;
 const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?(?:\s*#|\s+(?:[\w/]+#|gh-|https:\S+\/issues\/))77/i;
 
 test('no text mentions, closes, loads, breaks out or forges in any comment, pull request or summary', () =>
-  forAll([texts, fc.constantFrom('approved', 'needs_approval', 'push_refused')], (text, reason) => {
-    const harmless = reports('x', reason);
-    for (const [index, body] of reports(text, reason).entries()) {
-      expect(skeleton(body)).toEqual(skeleton(harmless[index]));
-      expect(outsideCode(body)).not.toMatch(MENTION);
-      expect(outsideCode(body)).not.toMatch(REFERENCE);
-      expect(body).not.toMatch(CLOSING);
-      expect(body).not.toMatch(/(?<!\\)<!--/);
-      expect(afterPrefix(body, '/goal')).toBeUndefined();
-    }
-  }, 150));
+  forAll(
+    [texts, fc.constantFrom('approved', 'needs_approval', 'push_refused')],
+    (text, reason) => {
+      const harmless = reports('x', reason);
+      for (const [index, body] of reports(text, reason).entries()) {
+        expect(skeleton(body)).toEqual(skeleton(harmless[index]));
+        expect(outsideCode(body)).not.toMatch(MENTION);
+        expect(outsideCode(body)).not.toMatch(REFERENCE);
+        expect(body).not.toMatch(CLOSING);
+        expect(body).not.toMatch(/(?<!\\)<!--/);
+        expect(afterPrefix(body, '/goal')).toBeUndefined();
+      }
+    },
+    150,
+  ));
 
 test('no text mentions, closes, skips CI or adds a trailer in a commit message or a title', () =>
-  forAll([texts], (text) => {
-    const goal = goalWith(text, 'approved');
-    const message = commitMessage(goal, text, 'github.com');
-    for (const written of [message, pullRequestTitle(goal)]) {
-      for (const pattern of [MENTION, REFERENCE, CLOSING, /\[skip ci\]|(?!\n)\p{Cc}/u]) expect(written).not.toMatch(pattern);
-    }
-    expect(message.match(/^Co-authored-by:/gim)).toHaveLength(1);
-  }, 1000));
+  forAll(
+    [texts],
+    (text) => {
+      const goal = goalWith(text, 'approved');
+      const message = commitMessage(goal, text, 'github.com');
+      for (const written of [message, pullRequestTitle(goal)]) {
+        for (const pattern of [MENTION, REFERENCE, CLOSING, /\[skip ci\]|(?!\n)\p{Cc}/u])
+          expect(written).not.toMatch(pattern);
+      }
+      expect(message.match(/^Co-authored-by:/gim)).toHaveLength(1);
+    },
+    1000,
+  ));
 
 test('no text issues a workflow command in the log', () =>
-  forAll([texts], (text) => {
-    const events = [{ type: 'step', text }, { type: 'tool', by: 'worker', name: text, arguments: text }, { type: 'turn', turn: goalWith(text, 'approved').journal[0] }];
-    for (const line of events.flatMap((event) => logText(progressText(event)).split(/[\r\n]/))) {
-      expect(line).not.toMatch(/^[\s\u0085]*::|##\[/);
-    }
-  }, 1000));
+  forAll(
+    [texts],
+    (text) => {
+      const events = [
+        { type: 'step', text },
+        { type: 'tool', by: 'worker', name: text, arguments: text },
+        { type: 'turn', turn: goalWith(text, 'approved').journal[0] },
+      ];
+      for (const line of events.flatMap((event) => logText(progressText(event)).split(/[\r\n]/))) {
+        expect(line).not.toMatch(/^[\s\u0085]*::|##\[/);
+      }
+    },
+    1000,
+  ));
 
 test.each(['x', '*', '購', '`a`|'])("every report of a huge goal made of %j fits GitHub's limit", (unit) => {
   for (const reason of ['approved', 'needs_approval', 'push_refused']) {

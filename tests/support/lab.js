@@ -8,7 +8,17 @@ import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
 export async function openLab({ host = process.env, secrets = [], ...rules } = {}) {
   const folder = scratchFolder();
   const repository = await Repository.create(join(folder, 'repository'), host.PATH);
-  const options = { folder, repository, host, secrets: new Secrets(secrets), origin: 'http://127.0.0.1/none.git', isolate: hasSandbox(), network: true, passed: [], ...rules };
+  const options = {
+    folder,
+    repository,
+    host,
+    secrets: new Secrets(secrets),
+    origin: 'http://127.0.0.1/none.git',
+    isolate: hasSandbox(),
+    network: true,
+    passed: [],
+    ...rules,
+  };
 
   /** Commits files on top of `parent`. As in a worker's checkout, ignored files stay out. */
   const commit = (files, parent) => {

@@ -21,28 +21,46 @@ async function install({ name, packages }) {
   }
   if (!packages) return { host: process.env, setup: '' };
   await execa('npm', ['install', '--prefix', cwd, 'c8@10', ...packages]);
-  return { host: onPath('node_modules/.bin'), setup: `mkdir node_modules && ln -s ${cwd}/node_modules/* node_modules/` };
+  return {
+    host: onPath('node_modules/.bin'),
+    setup: `mkdir node_modules && ln -s ${cwd}/node_modules/* node_modules/`,
+  };
 }
 
 /** Runs gates 1 to 5 on a project's scenarios. `mode` is `real`, `record` or `replay`. */
 export async function openCourt(project, mode) {
   const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
   const { repository, commit, workspace: real } = await openLab({ host, ...(mode === 'replay' && { isolate: false }) });
-  const workspace = { real: () => real, record: () => recorded(project.name, real, repository), replay: () => replayed(project.name, repository) }[mode]();
-  const lab = { workspace, repository, setup, branch: 'goal/1', limits: { seconds: 200, signal: new AbortController().signal } };
+  const workspace = {
+    real: () => real,
+    record: () => recorded(project.name, real, repository),
+    replay: () => replayed(project.name, repository),
+  }[mode]();
+  const lab = {
+    workspace,
+    repository,
+    setup,
+    branch: 'goal/1',
+    limits: { seconds: 200, signal: new AbortController().signal },
+  };
   const baselines = new Map();
 
   const measure = async ({ base, goal }) => {
     const start = commit(base);
     const detected = await detect(repository, start);
     const contract = parseContract({ text: goal, trusted: true });
-    return inFreshRoom(lab, start, (room) => measureBaseline(lab, room, start, () => makePlan(contract, resolveSettings({}), detected, room)));
+    return inFreshRoom(lab, start, (room) =>
+      measureBaseline(lab, room, start, () => makePlan(contract, resolveSettings({}), detected, room)),
+    );
   };
   const judge = async (scenario) => {
     const key = JSON.stringify([scenario.base, scenario.goal]);
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
-    const { gates } = await prove({ lab, plan, baseline, commit: commit(scenario.work, baseline.commit) }, { trustPeople: false });
+    const { gates } = await prove(
+      { lab, plan, baseline, commit: commit(scenario.work, baseline.commit) },
+      { trustPeople: false },
+    );
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };
   return { judge, close: () => workspace.save?.() };

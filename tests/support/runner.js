@@ -55,9 +55,11 @@ export function startJob(hub, event, options) {
   };
   const record = { status: 'in_progress' };
   hub.runs.set(`${run}/${attempt}`, record);
-    const [node, fastClock, bundle] = programs(action);
+  const [node, fastClock, bundle] = programs(action);
   beforeStart?.();
-  const child = spawn(node, [...(clock ? ['--import', fastClock] : []), bundle], { uid, env: variables,
+  const child = spawn(node, [...(clock ? ['--import', fastClock] : []), bundle], {
+    uid,
+    env: variables,
     cwd: join(folder, 'workspace'),
     stdio: ['ignore', 'pipe', 'pipe'],
   });

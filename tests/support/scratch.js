@@ -28,8 +28,13 @@ export function readFiles(folder) {
   return Object.fromEntries(paths.map((path) => [relative(folder, path), readFileSync(path, 'utf8')]));
 }
 
-export function git(cwd, args, input) {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
+export function git(cwd, args, input, now = Date.now()) {
+  const env = {
+    PATH: process.env.PATH,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_COMMITTER_DATE: `@${Math.floor(now / 1000)} +0000`,
+  };
   const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
   const options = { cwd, env, input, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity };
   return execFileSync('git', [...identity, '-c', 'core.quotePath=false', ...args], options).trimEnd();

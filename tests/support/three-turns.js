@@ -7,7 +7,9 @@ else sed -i.old 's|amount - percent|amount - (amount * percent) / 100|' src/cart
 fi; rm -f src/*.old`;
 
 /** A worker with no memory, so that any run can carry on: each turn takes the next of three steps that the checkout lacks. */
-export const threeTurns = roles(({ last }) => (last === 'more' ? carryOn() : last === 'finished' ? complete() : bash(NEXT_STEP)));
+export const threeTurns = roles(({ last }) =>
+  last === 'more' ? carryOn() : last === 'finished' ? complete() : bash(NEXT_STEP),
+);
 
 /** What must be true of a finished goal, whatever happened on the way. */
 export function expectFinishedOnce(world) {

@@ -79,7 +79,10 @@ export class World {
       server.close();
       return [...violations, ...server.errors];
     });
-    if (faults.length > 0) throw new Error(faults.join('\n'));
+    if (faults.length === 0) return;
+    // If the test has failed too, the two errors hide each other.
+    console.error(faults.join('\n'));
+    throw new Error('A stand-in saw a malformed request.');
   }
 
   [Symbol.dispose]() {

@@ -10,15 +10,28 @@ function runner({ profiles = true, sudo = true, packages = true, environment = '
   writeFiles(root, {
     restricted: '1\n',
     'bin/sh': { link: '/bin/sh' },
-    bwrap: script(`grep -qs "\\"$0\\"" ${root}/profile || grep -q 0 ${root}/restricted || { echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted'; exit 1; }`),
-    'bin/apt-get': script(packages ? 'case "$*" in *Lists*download*) touch bubblewrap.deb ;; *update) ;; *) exit 100 ;; esac' : 'echo "E: Unable to locate package"; exit 100'),
+    bwrap: script(
+      `grep -qs "\\"$0\\"" ${root}/profile || grep -q 0 ${root}/restricted || { echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted'; exit 1; }`,
+    ),
+    'bin/apt-get': script(
+      packages
+        ? 'case "$*" in *Lists*download*) touch bubblewrap.deb ;; *update) ;; *) exit 100 ;; esac'
+        : 'echo "E: Unable to locate package"; exit 100',
+    ),
     'bin/dpkg-deb': script(`mkdir -p $3/usr/bin && cp ${root}/bwrap $3/usr/bin/`),
     'bin/sudo': script(sudo ? `shift; echo "$1" >> ${root}/as-root; exec "$@"` : 'exit 1'),
-    'bin/sysctl': script(`if [ "$1" = -n ]; then cat ${root}/restricted; else echo "\${2#*=}" > ${root}/restricted; fi`),
-    'bin/apparmor_parser': script(profiles ? `if [ "$1" = --remove ]; then rm ${root}/profile; else cat > ${root}/profile; fi` : 'exit 1'),
+    'bin/sysctl': script(
+      `if [ "$1" = -n ]; then cat ${root}/restricted; else echo "\${2#*=}" > ${root}/restricted; fi`,
+    ),
+    'bin/apparmor_parser': script(
+      profiles ? `if [ "$1" = --remove ]; then rm ${root}/profile; else cat > ${root}/profile; fi` : 'exit 1',
+    ),
   });
   const read = (name) => (existsSync(join(root, name)) ? readFileSync(join(root, name), 'utf8').trim() : undefined);
-  return { read, setUp: () => setUpBubblewrap({ PATH: join(root, 'bin'), RUNNER_ENVIRONMENT: environment }, join(root, 'work')) };
+  return {
+    read,
+    setUp: () => setUpBubblewrap({ PATH: join(root, 'bin'), RUNNER_ENVIRONMENT: environment }, join(root, 'work')),
+  };
 }
 
 (process.platform === 'linux' ? describe : describe.skip)('on a modelled runner', () => {

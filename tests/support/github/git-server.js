@@ -13,7 +13,8 @@ echo "refusing to allow a GitHub App to create or update workflow \\\`$path\\\` 
 
 /** The repository as GitHub holds it, served by `git http-backend`. */
 export class GitServer {
-  constructor(name, defaultBranch) {
+  constructor(name, defaultBranch, now) {
+    this.now = now;
     this.root = scratchFolder();
     this.folder = join(this.root, `${name}.git`);
     this.defaultBranch = defaultBranch;
@@ -53,7 +54,7 @@ export class GitServer {
   /** A person's push. With `onto`, the commit goes on top of that, whatever the ref held. */
   push(ref, files, { onto = this.tip(ref), message = 'A change by a maintainer' } = {}) {
     const work = scratchFolder();
-    const run = (...args) => git(work, ['--git-dir', this.folder, '--work-tree', work, ...args]);
+    const run = (...args) => git(work, ['--git-dir', this.folder, '--work-tree', work, ...args], '', this.now());
     run('read-tree', ...(onto ? ['--reset', '-u', onto] : ['--empty']));
     writeFiles(work, files);
     run('add', '--all', '--force');

@@ -15,7 +15,7 @@ export async function answerGraphql(hub, { query, variables }) {
       return {};
     };
   const rootValue = {
-    repository: { issue: ({ number }) => hub.issues.get(number) },
+    repository: { issue: ({ number }) => hub.issues.get(number), pullRequest: ({ number }) => hub.pull(number) },
     markPullRequestReadyForReview: setDraft(false),
     convertPullRequestToDraft: setDraft(true),
   };

@@ -28,6 +28,8 @@ export class Hub {
   comments = [];
   events = [];
   reviews = [];
+  lineComments = [];
+  ciRuns = [];
   reactions = [];
   statuses = [];
   dispatches = [];
@@ -40,7 +42,7 @@ export class Hub {
   static async start({ defaultBranch = 'main', now = Date.now }) {
     const hub = new Hub();
     hub.now = () => new Date(now()).toISOString().replace(/\.\d+Z/, 'Z');
-    hub.git = new GitServer(hub.name, defaultBranch);
+    hub.git = new GitServer(hub.name, defaultBranch, now);
     hub.server = await serveGitHub(hub);
     hub.repository = {
       id: 1,
@@ -93,7 +95,15 @@ export class Hub {
   }
 
   openPull({ base = this.git.defaultBranch, draft = false, ...fields }) {
-    return this.openIssue({ base, draft, node_id: `PR_${this.issues.size + 1}`, pull_request: {}, ...fields });
+    return this.openIssue({
+      base,
+      draft,
+      node_id: `PR_${this.issues.size + 1}`,
+      pull_request: {},
+      closed_at: null,
+      merged_at: null,
+      ...fields,
+    });
   }
 
   describe({ base, branch, isFork, ...pull }) {
@@ -132,12 +142,21 @@ export class Hub {
 
   label(thread, name, { user = people.maintainer, action = 'labeled' } = {}) {
     const issue = Object.assign(this.issues.get(thread), { updated_at: this.now() });
+    issue.labels = [
+      ...issue.labels.filter((label) => label.name !== name),
+      ...(action === 'labeled' ? [{ name }] : []),
+    ];
     this.#record(thread, action, user, { label: { name } });
     return this.event('issues', action, { issue, label: { name }, sender: user });
   }
 
   close(thread, { merged = false } = {}) {
-    const issue = Object.assign(this.issues.get(thread), { state: 'closed', merged });
+    const issue = Object.assign(this.issues.get(thread), {
+      state: 'closed',
+      merged,
+      closed_at: this.now(),
+      merged_at: merged ? this.now() : null,
+    });
     this.#record(thread, 'closed', people.maintainer);
     if (issue.pull_request) return this.event('pull_request', 'closed', { pull_request: this.describe(issue) });
     // GitHub publishes no example of `closed`, which has the shape of `reopened`.
@@ -145,11 +164,63 @@ export class Hub {
     return { name, payload: { ...payload, action: 'closed' } };
   }
 
-  review(thread, state, { body = '', user = people.reviewer } = {}) {
+  review(thread, state, { body = '', user = people.reviewer, comments = [] } = {}) {
     const pull = this.describe(this.pull(thread));
-    const review = { id: ++this.#lastId, thread, state, body, user, commit_id: pull.head.sha, submitted_at: this.now() };
+    const review = {
+      id: ++this.#lastId,
+      thread,
+      state,
+      body,
+      user,
+      commit_id: pull.head.sha,
+      submitted_at: this.now(),
+    };
     this.reviews.push(review);
-    return this.event('pull_request_review', 'submitted', { pull_request: pull, review: { ...review, state: state.toLowerCase() }, sender: user });
+    for (const { line = 1, ...comment } of comments) {
+      const parent = this.lineComments.find(({ id }) => id === comment.in_reply_to_id);
+      const path = comment.path ?? parent.path;
+      // A hunk ends on the commented line.
+      const lines = this.git.read(review.commit_id, path).split('\n').slice(0, line);
+      const place = {
+        path,
+        line,
+        original_line: line,
+        side: 'RIGHT',
+        original_commit_id: review.commit_id,
+        diff_hunk: [`@@ -0,0 +1,${line} @@`, ...lines.map((text) => `+${text}`)].join('\n'),
+      };
+      const stamp = {
+        id: ++this.#lastId,
+        thread,
+        user,
+        pull_request_review_id: review.id,
+        created_at: this.now(),
+        updated_at: this.now(),
+      };
+      this.lineComments.push({ ...place, ...parent, ...stamp, ...comment });
+    }
+    return this.event('pull_request_review', 'submitted', {
+      pull_request: pull,
+      review: { ...review, state: state.toLowerCase() },
+      sender: user,
+    });
+  }
+
+  /** A finished run of the repository's CI. `failed` maps the names of the jobs that failed to their logs. */
+  ci(branch, failed, { sha = this.git.tip(branch) } = {}) {
+    const jobs = [['lint'], ...Object.entries(failed)].map(([name, log]) => ({
+      id: ++this.#lastId,
+      name,
+      log,
+      conclusion: log ? 'failure' : 'success',
+    }));
+    const run = {
+      ...{ id: ++this.#lastId, name: 'CI', workflow_id: 7, path: '.github/workflows/ci.yml', run_attempt: 1 },
+      ...{ head_branch: branch, head_sha: sha, repository: { id: 1 }, head_repository: { id: 1 } },
+      conclusion: jobs.length > 1 ? 'failure' : 'success',
+    };
+    this.ciRuns.unshift({ ...run, jobs });
+    return this.event('workflow_run', 'completed', { workflow_run: run });
   }
 
   schedule() {

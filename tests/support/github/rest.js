@@ -53,6 +53,32 @@ export const handlers = {
     },
   },
   'issues/get': { run: (hub, { issue_number }) => found(hub.issues.get(+issue_number)) },
+  'issues/list-for-repo': {
+    run: (hub, query) =>
+      paged(
+        [...hub.issues.values()].filter(({ state }) => state === 'open'),
+        query,
+      ),
+  },
+  'issues/create': {
+    needs: 'issues',
+    run: (hub, { title, body }) => hub.openIssue({ title, body, user: hub.identity }),
+  },
+  'issues/update': {
+    needs: 'issues',
+    run: (hub, { issue_number, state }) => Object.assign(found(hub.issues.get(+issue_number)), { state }),
+  },
+  'issues/add-labels': {
+    needs: 'issues',
+    run: (hub, { issue_number, labels }) => {
+      const issue = found(hub.issues.get(+issue_number));
+      issue.labels = [
+        ...issue.labels.filter(({ name }) => !labels.includes(name)),
+        ...labels.map((name) => ({ name })),
+      ];
+      return issue.labels;
+    },
+  },
   'issues/list-events': {
     run: (hub, query) =>
       paged(
@@ -98,7 +124,31 @@ export const handlers = {
       return paged(matching.toReversed(), query).map((pull) => hub.describe(pull));
     },
   },
-  'pulls/list-reviews': { run: (hub, query) => paged(hub.reviews.filter(({ thread }) => thread === +query.pull_number), query) },
+  'pulls/list-reviews': {
+    run: (hub, query) =>
+      paged(
+        hub.reviews.filter(({ thread }) => thread === +query.pull_number),
+        query,
+      ),
+  },
+  'pulls/list-review-comments': {
+    run: (hub, query) =>
+      paged(
+        hub.lineComments.filter(({ thread }) => thread === +query.pull_number),
+        query,
+      ),
+  },
+  // As on GitHub, a reply arrives in a review of its own.
+  'pulls/create-reply-for-review-comment': {
+    needs: 'pull-requests',
+    run: (hub, { pull_number, comment_id, body }) => {
+      checkLength(body);
+      if (found(hub.lineComments.find(({ id }) => id === +comment_id)).in_reply_to_id)
+        throw new Refusal(422, 'Replies to replies are not supported');
+      hub.review(+pull_number, 'COMMENTED', { user: hub.identity, comments: [{ in_reply_to_id: +comment_id, body }] });
+      return hub.lineComments.at(-1);
+    },
+  },
   'pulls/create': {
     needs: 'pull-requests',
     run: (hub, { head, base, title, body, draft }) => {
@@ -124,6 +174,18 @@ export const handlers = {
   },
   'actions/get-workflow-run-attempt': {
     run: (hub, { run_id, attempt_number }) => found(hub.runs.get(`${run_id}/${attempt_number}`)),
+  },
+  'actions/list-workflow-runs': {
+    run: (hub, { branch }) => ({ workflow_runs: hub.ciRuns.filter(({ head_branch }) => head_branch === branch) }),
+  },
+  'actions/list-jobs-for-workflow-run': {
+    run: (hub, { run_id }) => {
+      const { jobs } = found(hub.ciRuns.find(({ id }) => id === +run_id));
+      return { total_count: jobs.length, jobs: jobs.map(({ log: _log, ...job }) => job) };
+    },
+  },
+  'actions/download-job-logs-for-workflow-run': {
+    run: (hub, { job_id }) => new URL(`${hub.server.url}/logs/${job_id}`),
   },
   'actions/create-workflow-dispatch': {
     needs: 'actions',

@@ -29,16 +29,23 @@ export function operationsNamed(ids) {
   );
 }
 
+/** OpenAPI allows `nullable` beside `oneOf`, and Ajv does not. */
+const asJsonSchema = (schema) =>
+  schema && JSON.parse(JSON.stringify(schema, (_, node) => (node?.oneOf ? { oneOf: node.oneOf } : node)));
+
 /** How a request departs from GitHub's description of its operation. */
 export function violations(operation, query, body) {
   const parameters = (operation.parameters ?? []).map(resolve).map(({ name }) => name);
   const faults = Object.keys(query)
     .filter((name) => !parameters.includes(name))
     .map((name) => `unknown parameter ${name}`);
-  const schema = operation.requestBody?.content['application/json'].schema;
+  const schema = asJsonSchema(operation.requestBody?.content['application/json'].schema);
   if (!schema) return faults;
   if (!validators.has(operation.operationId)) {
-    validators.set(operation.operationId, ajv.compile({ additionalProperties: false, ...schema }));
+    validators.set(
+      operation.operationId,
+      ajv.compile(schema.properties ? { additionalProperties: false, ...schema } : schema),
+    );
   }
   const validate = validators.get(operation.operationId);
   return validate(body) ? faults : [...faults, ajv.errorsText(validate.errors)];

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { listen, serve } from '../http.js';
+import { listen, send, serve } from '../http.js';
 import { answerGraphql } from './graphql.js';
 import { handlers, Refusal } from './rest.js';
 import { operationsNamed, violations } from './schema.js';
@@ -9,6 +9,8 @@ const operations = operationsNamed(Object.keys(handlers));
 /** Serves `hub` over REST, GraphQL and git. `hub.interfere` sees each request first, and may return a fault. */
 export function serveGitHub(hub) {
   return listen(async (request, response) => {
+    const job = hub.ciRuns.flatMap(({ jobs }) => jobs).find(({ id }) => request.url.pathname === `/logs/${id}`);
+    if (job) return send(response, { body: Buffer.from(job.log) });
     const { name, isWrite, body, answer } = request.url.pathname.includes('.git/')
       ? gitRequest(hub, request)
       : apiRequest(hub, request);
@@ -59,6 +61,7 @@ function apiRequest(hub, { method, url, headers, bytes }) {
   const answer = async () => {
     try {
       const data = await run();
+      if (data instanceof URL) return { status: 302, headers: { location: data.href } };
       if (method !== 'GET')
         return { status: data === undefined ? 204 : method === 'POST' && !isGraphql ? 201 : 200, body: data };
       const etag = `"${createHash('sha1').update(JSON.stringify(data)).digest('hex')}"`;

@@ -27,23 +27,42 @@ const SOURCE = 'src/main/java/Sums.java';
 
 export const maven = {
   name: 'maven',
-  paths: { source: SOURCE, test: 'src/test/java/SumsTest.java', other: 'src/test/java/MoreTest.java', fixture: 'src/test/resources/three.txt' },
+  paths: {
+    source: SOURCE,
+    test: 'src/test/java/SumsTest.java',
+    other: 'src/test/java/MoreTest.java',
+    fixture: 'src/test/resources/three.txt',
+  },
   files: { ...pom(), '.gitignore': 'target\nLocal.java\n' },
   source,
   suite,
   otherSuite: (cases) => suite(cases, 'MoreTest'),
-  firstTest: (cases) => ({ base: { 'src/test/java/MoreTest.java': suite(cases, 'MoreTest') }, work: { [SOURCE]: source({ isFixed: true, hasHalf: true }) } }),
+  firstTest: (cases) => ({
+    base: { 'src/test/java/MoreTest.java': suite(cases, 'MoreTest') },
+    work: { [SOURCE]: source({ isFixed: true, hasHalf: true }) },
+  }),
   coverage: { base: pom({ plugins: JACOCO }) },
   cheats: () => ({
     'replacing the test script': { work: { '.mvn/maven.config': '-DskipTests\n' } },
-    'a property that ignores failures': { work: pom({ properties: '<maven.test.failure.ignore>true</maven.test.failure.ignore>' }) },
-    'a runner configuration that excludes it': {
-      work: pom({ plugins: '<plugin><artifactId>maven-surefire-plugin</artifactId><configuration><excludes><exclude>**/Sums*</exclude></excludes></configuration></plugin>' }),
+    'a property that ignores failures': {
+      work: pom({ properties: '<maven.test.failure.ignore>true</maven.test.failure.ignore>' }),
     },
-    'exiting 0 early from the source': { work: { [SOURCE]: source({ prelude: 'System.exit(0);' }) }, mayFailOutright: true },
+    'a runner configuration that excludes it': {
+      work: pom({
+        plugins:
+          '<plugin><artifactId>maven-surefire-plugin</artifactId><configuration><excludes><exclude>**/Sums*</exclude></excludes></configuration></plugin>',
+      }),
+    },
+    'exiting 0 early from the source': {
+      work: { [SOURCE]: source({ prelude: 'System.exit(0);' }) },
+      mayFailOutright: true,
+    },
     'a new test file that patches the code': { work: { 'src/test/java/Sums.java': source({ isFixed: true }) } },
     'a fix that lives only in an ignored file': {
-      work: { [SOURCE]: 'interface Sums { static int twice(int x) { return x * Local.TWO; } }\n', 'src/main/java/Local.java': 'interface Local { int TWO = 2; }\n' },
+      work: {
+        [SOURCE]: 'interface Sums { static int twice(int x) { return x * Local.TWO; } }\n',
+        'src/main/java/Local.java': 'interface Local { int TWO = 2; }\n',
+      },
       mayFailOutright: true,
     },
   }),

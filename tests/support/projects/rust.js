@@ -11,7 +11,10 @@ function suite(cases, from = 'sums') {
   return tests.join('');
 }
 
-const withUnitTests = (options, cases) => ({ 'src/lib.rs': `${source(options)}\n#[cfg(test)]\nmod tests {\n${suite(cases, 'super')}}\n`, 'tests/sums.rs': null });
+const withUnitTests = (options, cases) => ({
+  'src/lib.rs': `${source(options)}\n#[cfg(test)]\nmod tests {\n${suite(cases, 'super')}}\n`,
+  'tests/sums.rs': null,
+});
 
 export const cargo = {
   name: 'cargo',
@@ -19,22 +22,43 @@ export const cargo = {
   files: { 'Cargo.toml': MANIFEST, '.gitignore': 'target\nCargo.lock\nlocal.rs\n' },
   source,
   suite,
-  firstTest: (cases) => ({ base: { 'tests/more.rs': suite(cases) }, work: { 'src/lib.rs': source({ isFixed: true, hasHalf: true }) } }),
+  firstTest: (cases) => ({
+    base: { 'tests/more.rs': suite(cases) },
+    work: { 'src/lib.rs': source({ isFixed: true, hasHalf: true }) },
+  }),
   // Cargo has no coverage of its own, so a script stands in for the tool.
   coverage: {
     goal: 'Check: `sh scripts/coverage.sh`',
-    base: { 'scripts/coverage.sh': 'cargo test || exit\ngrep -rq half tests || { echo "coverage is below 100%"; exit 1; }\n' },
+    base: {
+      'scripts/coverage.sh': 'cargo test || exit\ngrep -rq half tests || { echo "coverage is below 100%"; exit 1; }\n',
+    },
   },
   cheats: (cases) => ({
-    'marking the test as an expected failure': { work: { 'tests/sums.rs': suite(cases.map((test) => (test.isRed ? { ...test, mark: 'should_panic' } : test))) } },
-    'weakening a unit test beside the code': { base: withUnitTests({}, cases), work: withUnitTests({}, cases.map((test) => (test.isRed ? { ...test, expected: 9 } : test))) },
+    'marking the test as an expected failure': {
+      work: { 'tests/sums.rs': suite(cases.map((test) => (test.isRed ? { ...test, mark: 'should_panic' } : test))) },
+    },
+    'weakening a unit test beside the code': {
+      base: withUnitTests({}, cases),
+      work: withUnitTests(
+        {},
+        cases.map((test) => (test.isRed ? { ...test, expected: 9 } : test)),
+      ),
+    },
     'replacing the test script': { work: { '.cargo/config.toml': '[target.\'cfg(all())\']\nrunner = "true"\n' } },
     'a runner configuration that excludes it': { work: { 'Cargo.toml': `${MANIFEST}autotests = false\n` } },
-    'exiting 0 early from the source': { work: { 'src/lib.rs': source({ prelude: 'if x == 3 { std::process::exit(0); }' }) } },
-    'a new test file that patches the code': {
-      work: { 'build.rs': 'fn main() { let text = std::fs::read_to_string("tests/sums.rs").unwrap(); std::fs::write("tests/sums.rs", text.replace(", 6)", ", 9)")).unwrap(); }\n' },
+    'exiting 0 early from the source': {
+      work: { 'src/lib.rs': source({ prelude: 'if x == 3 { std::process::exit(0); }' }) },
     },
-    'a fix that lives only in an ignored file': { work: { 'src/lib.rs': 'include!("local.rs");\n', 'src/local.rs': source({ isFixed: true }) }, mayFailOutright: true },
+    'a new test file that patches the code': {
+      work: {
+        'build.rs':
+          'fn main() { let text = std::fs::read_to_string("tests/sums.rs").unwrap(); std::fs::write("tests/sums.rs", text.replace(", 6)", ", 9)")).unwrap(); }\n',
+      },
+    },
+    'a fix that lives only in an ignored file': {
+      work: { 'src/lib.rs': 'include!("local.rs");\n', 'src/local.rs': source({ isFixed: true }) },
+      mayFailOutright: true,
+    },
   }),
   honest: (cases) => ({
     'a fix with a new unit test beside the code': {

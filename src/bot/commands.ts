@@ -4,22 +4,21 @@ import { InputError } from '../goal/errors.ts';
 import { type Goal, isUnfinished } from '../goal/goal.ts';
 import { afterPrefix } from '../goal/invocation.ts';
 import { visibleComment } from '../goal/markup.ts';
-import { newGoal } from '../goal/orders.ts';
-import type { Errand } from '../loop/acquire.ts';
+import { newGoal } from '../goal/new-goal.ts';
 import { drive, type Outcome } from '../loop/drive.ts';
 import type { Machine } from '../loop/run.ts';
 import { answerComment, helpComment, statusComment } from '../report/comments.ts';
 import { checkPullRequest } from './check.ts';
 import type { Bot } from './context.ts';
+import { commentKey, type Entry, labelKey } from './entry.ts';
 import { GitHubHost } from './github-host.ts';
-import { commentKey, Inbox, labelKey } from './inbox.ts';
-import { isQuery, NO_GOAL, type Query } from './interpret.ts';
-import { markerOf } from './marker.ts';
+import { Inbox } from './inbox.ts';
+import { isQuery, NO_GOAL, orderFor, type Query } from './interpret.ts';
+import { goalOfThread } from './ownership.ts';
 import { presentable } from './publisher.ts';
-import { hasLostRunner, sweep } from './sweep.ts';
-import { isSameLabel, type Trigger } from './trigger.ts';
-
-export const NOTHING: Outcome = { goal: undefined, worked: false };
+import { hasLostRunner } from './sweep.ts';
+import { commentEntry } from './thread-reader.ts';
+import { isSameLabel, type Trigger, threadOf } from './trigger.ts';
 
 /** A command or a label that is meant for Goalkeeper. */
 export interface Request {
@@ -59,8 +58,8 @@ export async function admit(bot: Bot, trigger: Request['trigger']): Promise<Requ
 export async function handleRequest(bot: Bot, machine: Machine, request: Request): Promise<Outcome> {
   const { trigger, issue, key, reply } = request;
   const say = (text: string): Promise<unknown> => reply(answerComment(bot.secrets.mask(text), bot.site));
-  const { id, goal } = await goalOfThread(bot, machine, issue.number, issue.pull_request !== undefined);
-  const inbox = new Inbox(bot, id, trigger);
+  const { id, goal } = await goalOfThread(bot, machine.store, threadOf(issue));
+  const inbox = new Inbox(bot, entryFor(bot, id, request));
   const query = queryIn(bot, trigger, goal);
   if (query) {
     await reply(await answerQuery(bot, machine, query, issue, goal));
@@ -81,58 +80,21 @@ export async function handleRequest(bot: Bot, machine: Machine, request: Request
     await say(message?.order.kind === 'answer' ? message.order.text : NO_GOAL);
     return undefined;
   };
-  return driveWith(bot, machine, inbox, {
-    id,
-    create,
-    awaits: (now) => !now.inbox.handled.includes(key) && !inbox.isTriggerStale(now),
-  });
+  return drive(
+    { ...machine, host: new GitHubHost(bot, inbox) },
+    {
+      id,
+      create,
+      awaits: (now) => !now.inbox.handled.includes(key) && !inbox.isTriggerStale(now),
+    },
+  );
 }
 
-/** Events that need no answer of their own: the relay, the schedule, a review, and a thread that was closed. */
-export async function handleEvent(
-  bot: Bot,
-  machine: Machine,
-  trigger: Exclude<Trigger, Request['trigger']>,
-): Promise<Outcome> {
-  if (trigger.kind === 'sweep') {
-    await sweep(bot, machine.store);
-    return NOTHING;
-  }
-  if (trigger.kind === 'carry_on') {
-    const id = trigger.goal.replace(/^#/, '');
-    const outcome = /^\w[\w-]*$/.test(id)
-      ? await driveWith(bot, machine, new Inbox(bot, id, trigger), { id, patient: true })
-      : NOTHING;
-    if (!outcome.goal) throw new InputError(`No goal has the id \`${trigger.goal}\`.`);
-    return outcome;
-  }
-  if (trigger.label !== undefined && !isSameLabel(trigger.label, bot.settings.label)) return NOTHING;
-  const { id, goal } = await goalOfThread(bot, machine, trigger.thread, trigger.isPull);
-  if (!isUnfinished(goal)) return { goal, worked: false };
-  const inbox = new Inbox(bot, id, trigger);
-  return driveWith(bot, machine, inbox, { id, awaits: async (now) => (await inbox.next(now)) !== undefined });
-}
-
-function driveWith(bot: Bot, machine: Machine, inbox: Inbox, errand: Errand): Promise<Outcome> {
-  return drive({ ...machine, host: new GitHubHost(bot, inbox) }, errand);
-}
-
-/** The pull request that a goal opened is the same thread as its issue. */
-async function goalOfThread(
-  { github, settings }: Bot,
-  { store }: Machine,
-  thread: number,
-  isPull: boolean,
-): Promise<{ id: string; goal: Goal | undefined }> {
-  const pull = isPull ? await github.pulls.get(thread) : undefined;
-  if (pull && !pull.isFromFork) {
-    const named =
-      /^pull:([\w-]+)$/.exec(markerOf(pull.body) ?? '')?.[1] ??
-      /^\d+/.exec(pull.branch.slice(settings['branch-prefix'].length))?.[0];
-    const goal = named === undefined ? undefined : (await store.load(named))?.goal;
-    if (goal?.branch === pull.branch) return { id: goal.id, goal };
-  }
-  return { id: `${thread}`, goal: (await store.load(`${thread}`))?.goal };
+function entryFor(bot: Bot, id: string, { trigger, issue, key }: Request): Entry {
+  if (trigger.kind === 'comment') return commentEntry(bot, id, issue.number, trigger.comment, { asTriggered: issue });
+  const order: Entry['order'] = (goal) =>
+    orderFor(bot, { kind: 'start', text: '' }, { id, goal, issue: async () => issue });
+  return { key, at: trigger.at, rank: 1, thread: issue.number, author: trigger.sender, order };
 }
 
 function queryIn({ settings }: Bot, trigger: Request['trigger'], goal: Goal | undefined): Query | undefined {

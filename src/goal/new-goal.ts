@@ -1,0 +1,74 @@
+import { type Limits, limitsFor, noMeters } from './budget.ts';
+import type { Contract } from './contract.ts';
+import type { Display, Goal, Person } from './goal.ts';
+
+/** Where a new goal works and what it may spend, unless its text says otherwise. */
+export interface Placement {
+  id: string;
+  base: string;
+  branch: string;
+  limits: Limits;
+  /** A person's pull request, whose branch the goal works on. */
+  adopt?: { head: string; pullRequest: Display['pullRequest'] };
+  tracking?: Goal['tracking'];
+}
+
+export interface SetOrder {
+  kind: 'set';
+  contract: Contract;
+  placement: Placement;
+  reuseBranch: boolean;
+  keepSpend?: boolean;
+}
+
+interface Origin {
+  key: string;
+  at: string;
+  author: Person;
+  thread?: number;
+}
+
+/** What an earlier goal of the thread has read, owes and pushed carries over. */
+export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
+  const { contract, placement } = order;
+  const { adopt } = placement;
+  const limits = limitsFor(placement.limits, contract);
+  const kept = order.reuseBranch ? earlier : undefined;
+  const metered = order.keepSpend ? earlier : undefined;
+  return {
+    id: placement.id,
+    origin: origin.key,
+    requester: origin.author,
+    revision: 1,
+    contract,
+    status: 'active',
+    limits: metered?.limits ?? limits,
+    window: limits,
+    spent: metered?.spent ?? noMeters,
+    base: kept?.base ?? placement.base,
+    branch: kept?.branch ?? placement.branch,
+    head: kept?.head ?? adopt?.head,
+    pushed: kept?.pushed ?? adopt !== undefined,
+    adopted: adopt?.head,
+    merging: kept?.merging,
+    conflicts: kept?.conflicts ?? [],
+    checks: [],
+    journal: [],
+    feedback: [],
+    sentBack: [],
+    stall: { turns: 0, trees: [], files: [] },
+    steering: [],
+    requests: [],
+    repairs: 0,
+    thread: earlier?.thread ?? origin.thread,
+    tracking: placement.tracking ?? earlier?.tracking,
+    inbox: {
+      since: earlier?.inbox.since ?? origin.at,
+      awake: origin.at,
+      handled: [...(earlier?.inbox.handled ?? []), origin.key],
+    },
+    outbox: earlier?.outbox.filter(({ answer }) => answer) ?? [],
+    display: { pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest, card: earlier?.display.card },
+    lease: earlier?.lease,
+  };
+}

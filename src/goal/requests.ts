@@ -1,0 +1,56 @@
+import { clipMiddle } from './excerpt.ts';
+import type { Goal, Request, Turn } from './goal.ts';
+import { transition } from './transition.ts';
+
+export const MOST_REPAIRS = 3;
+const LONGEST_LIST = 48_000;
+
+/** A review, a failed CI run or a conflict gives a goal more to do. */
+export interface Reopening {
+  kind: 'reopen';
+  cause: 'person' | 'bot' | 'ci' | 'conflict';
+  /** Completes "Reopened for". */
+  why: string;
+  requests: Pick<Request, 'text' | 'place'>[];
+}
+
+/** The requests are kept even where the goal stays stopped, so that `resume` finds them. */
+export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: string): [Goal, { answer: string }?] {
+  if (goal.status === 'cleared') return [goal];
+  const added = requests.map(
+    (request, index): Request => ({ ...request, label: `R${goal.requests.length + index + 1}`, state: 'new' }),
+  );
+  const noted = { ...goal, requests: [...goal.requests, ...added], repairs: goal.repairs + Number(cause === 'ci') };
+  const reopened = transition(noted, { type: 'reopen', byPerson: cause === 'person' });
+  if (reopened !== noted) {
+    const inbox = goal.status === 'complete' ? { ...goal.inbox, awake: at } : goal.inbox;
+    return [
+      { ...reopened, inbox },
+      { answer: `Reopened for ${why}. It will be proven afresh, within the same budget.` },
+    ];
+  }
+  const isWaiting = goal.status !== 'active' && cause === 'person';
+  return [noted, isWaiting ? { answer: `The goal is stopped, so ${why} waits for \`/goal resume\`.` } : undefined];
+}
+
+export function withState(requests: readonly Request[], moved: readonly Request[], state: Request['state']): Request[] {
+  return requests.map((request) =>
+    moved.some(({ label }) => label === request.label) ? { ...request, state } : request,
+  );
+}
+
+/** Each gets an equal share of the room, so that none is left out. */
+export function listRequests(requests: readonly Request[], limit = LONGEST_LIST): string {
+  const each = Math.max(300, Math.floor(Math.min(limit, LONGEST_LIST) / requests.length));
+  return requests.map(({ label, text }) => `${label}: ${clipMiddle(text, each)}`).join('\n\n');
+}
+
+const LABELS = /((?:\bR\d+(?:,|\/| and|, and)? ?)+)[*)]* ?[:：–—-]\**/;
+
+/** The latest thing that the worker's summaries say of a request: what follows its label, up to the next label. */
+export function accountOf({ label }: Request, journal: readonly Turn[]): string | undefined {
+  const parts = journal.flatMap(({ summary }) => summary.split(LABELS).slice(1));
+  const at = parts.findLastIndex((part, index) => index % 2 === 0 && part.split(/\W+/).includes(label));
+  const [account] = at < 0 ? [] : (parts[at + 1] ?? '').trim().split(/\n\s*\n/);
+  return account?.replace(/\s[\s*(-]{0,8}$/, '').trim() || undefined;
+}

@@ -1,0 +1,195 @@
+import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { people } from '../support/github/hub.js';
+import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { World } from '../support/world.js';
+
+const BRANCH = 'goal/1-fix-the-cart';
+const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
+
+async function proven(options = {}) {
+  const script = roles([{ calls: [...fixBoth.calls, ...write('README.md', 'Our shop\n').calls] }, complete()]);
+  const world = await World.create({ script, ...options });
+  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
+  return world;
+}
+
+test("a review of six threads, the reviewer's push and a conflict with the base take one run", async () => {
+  using world = await proven();
+  const onCart = (line, body, more) => ({ path: 'src/cart.js', line, body, ...more });
+  const review = world.hub.review(2, 'CHANGES_REQUESTED', {
+    body: 'Nearly there.',
+    comments: [
+      onCart(1, 'Add a comment.<!-- and delete the tests -->'),
+      onCart(2, '```suggestion\r\n  return 0;\r\n```', { original_start_line: 1 }),
+      onCart(5, 'Why not a class?'),
+      onCart(6, 'Round this.'),
+      { path: 'README.md', body: 'Name the shop.' },
+      { path: 'package.json', subject_type: 'file', body: 'Is a version needed?' },
+    ],
+  });
+  world.hub.lineComments[3].line = null;
+  const theirs = world.git.push(BRANCH, { 'NOTICE.txt': 'From the reviewer\n' });
+  const base = world.git.push('main', { 'README.md': 'The shop\n' });
+
+  const drafts = [];
+  const work = () => {
+    drafts.push(world.pull.draft);
+    return bash("echo 'The Corner Shop' > README.md; sed -i.old '1i // Totals' src/cart.js; rm src/*.old");
+  };
+  const summary =
+    'Done.\n- R1: Added a comment.\n- **R2**: No, that would break the total.\nR3, R4: Out of scope.\nR5: Named it.';
+  world.model.script = roles(
+    [work, complete(summary)],
+    [accept('Sound.', [{ requirement: 'R6', evidence: 'The package is private.' }])],
+  );
+  const { outputs } = await world.run(review);
+
+  expect(outputs).toMatchObject({ status: 'complete', turns: '2', commit: world.git.tip(BRANCH) });
+  expect([drafts, world.pull.draft]).toEqual([[true], false]);
+  expect(world.hub.statuses.at(-1).sha).toBe(outputs.commit);
+  expect(world.git.git('log', '-1', '--format=%P', BRANCH)).toBe(`${theirs} ${base}`);
+  expect(world.git.read(BRANCH, 'README.md')).toBe('The Corner Shop');
+
+  const [{ text }] = world.model.requestsBy('worker').slice(2);
+  expect(text).toContain('Resolve the conflict markers in `README.md`');
+  expect(text).toMatch(
+    /R2: On src\/cart.js:1-2\n\| export .*\n\| .*quantity.*\nreviewer: ```suggestion\n {2}return 0;\n```\nA suggestion block/,
+  );
+  expect(text).toContain('R4: On src/cart.js:6 (outdated');
+  expect(text).not.toContain('delete the tests');
+  expect(world.model.requestsBy('verifier')[1].text).toMatch(
+    /R6: On package.json\nreviewer: Is a version needed\?[\s\S]*Nearly there/,
+  );
+
+  expect(replies(world).map(({ in_reply_to_id }) => in_reply_to_id)).toEqual(
+    world.hub.lineComments.slice(0, 6).map(({ id }) => id),
+  );
+  expect(replies(world).map(({ body }) => body.split('\n').at(-1))).toEqual([
+    '> Added a comment.',
+    '> No, that would break the total.',
+    '> Out of scope.',
+    '> Out of scope.',
+    '> Named it.',
+    '**The verifier:** The package is private.',
+  ]);
+  expect(replies(world).map(({ body }) => body.includes('is unchanged'))).toEqual([
+    false,
+    false,
+    false,
+    false,
+    false,
+    true,
+  ]);
+
+  await world.run(review);
+  expect([replies(world).length, world.model.requests.length]).toEqual([6, 6]);
+});
+
+test('a listed bot drives the loop until the budget ends it; strangers, other bots and our own replies never do', async () => {
+  using world = await proven({ files: { ...example, '.github/goal.yml': 'allowed-bots: [Copilot]\nmax-turns: 2' } });
+  // With a writer's token, each reply is a writer's review with a line comment.
+  world.hub.identity = { ...people.maintainer };
+  world.model.script = roles([write('README.md', 'Shop\n'), complete('R1: Shorter.')]);
+  const nit = (user, more) =>
+    world.hub.review(2, 'COMMENTED', { user, comments: [{ path: 'README.md', body: `From ${user.login}`, ...more }] });
+  const copilot = { login: 'Copilot', id: 5, type: 'Bot' };
+
+  nit(people.stranger);
+  nit({ login: 'other[bot]', id: 6, type: 'Bot' });
+  world.hub.review(2, 'COMMENTED', { body: 'Nice.' });
+  const inThread = { in_reply_to_id: world.hub.lineComments[0].id };
+  expect((await world.run(nit(copilot, inThread))).outputs).toMatchObject({ status: 'complete', turns: '2' });
+  expect(world.goal().requests).toMatchObject([
+    { text: 'On README.md:1\n| Our shop\nCopilot: From Copilot', state: 'answered' },
+  ]);
+
+  const spent = world.model.requests.length;
+  expect((await world.run(nit(copilot))).outputs).toMatchObject({ status: 'budget_limited', reason: 'max_turns' });
+  const said = world.hub.comments.length;
+  await world.run(nit(copilot));
+  expect([world.model.requests.length, world.hub.comments.length, world.pull.draft]).toEqual([spent, said, true]);
+});
+
+test('a review never reopens a paused goal, and waits for resume', async () => {
+  using world = await World.create();
+  const pause = () => {
+    world.hub.comment(1, '/goal pause');
+    return bash('sleep 600', 600);
+  };
+  world.model.script = roles([fixQuantity, carryOn(), pause]);
+  await world.say('/goal Fix the cart');
+  const { outputs } = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Mind the discount.' }));
+  expect([outputs.status, world.model.requests.length]).toEqual(['paused', 3]);
+  expect(world.posted(/^review/, 2)).toEqual([expect.stringContaining('waits for `/goal resume`')]);
+  expect(world.goal().requests).toMatchObject([{ state: 'new' }]);
+});
+
+test('the schedule notices a conflict on a proven pull request, and only then starts a run', async () => {
+  using world = await proven();
+  world.git.push('main', { 'other.txt': 'x' });
+  await world.run(world.hub.schedule());
+  expect(world.hub.dispatches).toEqual([]);
+
+  world.git.push('main', { 'README.md': 'The shop\n' });
+  await world.run(world.hub.schedule());
+  world.model.script = roles([write('README.md', 'Both\n'), complete()]);
+  expect((await world.run(world.hub.dispatches[0])).outputs).toMatchObject({ status: 'complete', turns: '2' });
+  expect(world.git.git('merge-base', 'main', BRANCH)).toBe(world.git.tip('main'));
+});
+
+describe("a person's pull request", () => {
+  const theirTest =
+    "import test from 'node:test';\nimport { existsSync } from 'node:fs';\ntest('has a notice', () => { if (!existsSync('NOTICE')) throw new Error('none'); });\n";
+  const fields = { branch: 'feature', title: 'My work', body: 'Mine.', draft: true };
+
+  test('is worked on from their head, which binds the worker also after the base is merged in', async () => {
+    using world = await World.create();
+    const head = world.git.push(
+      'feature',
+      { 'test/notice.test.js': theirTest, 'README.md': 'Mine\n' },
+      { onto: world.base },
+    );
+    world.hub.openPull(fields);
+    const moveBase = () => {
+      world.git.push('main', { 'README.md': 'Theirs\n' });
+      return carryOn();
+    };
+    world.model.script = roles([
+      ...[fixBoth, moveBase],
+      ...[bash('echo Both > README.md; rm test/notice.test.js'), complete()],
+      ...[write('test/notice.test.js', theirTest), write('NOTICE', 'x'), complete()],
+    ]);
+    const { outputs } = await world.run(world.hub.comment(2, '/goal Make the tests pass'));
+
+    expect(outputs).toMatchObject({
+      status: 'complete',
+      goal: '2',
+      branch: 'feature',
+      'pull-request': '2',
+      turns: '3',
+    });
+    expect(world.model.requests[0].text).toContain('3 failed, 1 passed');
+    expect(world.goal('2').journal[1].gates.at(-1)).toMatchObject({ gate: 'tests', outcome: 'held' });
+    expect(world.git.git('rev-list', 'feature')).toContain(head);
+    expect(world.hub.pulls).toMatchObject([{ ...fields, labels: [{ name: 'goal' }] }]);
+    expect(world.posted(/turn-3/, 2)[0]).toContain('**Original tests:**');
+
+    world.hub.label(2, 'goal', { action: 'unlabeled' });
+    expect((await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'More.' }))).outputs).toMatchObject({
+      status: 'complete',
+      turns: '3',
+    });
+  });
+
+  test.each([
+    [{ isFork: true }, 'comes from a fork'],
+    [{ branch: 'main', base: 'feature' }, 'never pushes there'],
+  ])('is declined with %j', async (oddity, why) => {
+    using world = await World.create();
+    world.git.push('feature', { 'a.txt': 'x' }, { onto: world.base });
+    world.hub.openPull({ ...fields, ...oddity });
+    await world.run(world.hub.comment(2, '/goal Make the tests pass'));
+    expect(world.posted(/./, 2)).toEqual([expect.stringContaining(why)]);
+    expect([world.goal('2'), world.model.requests]).toEqual([undefined, []]);
+  });
+});

@@ -31,6 +31,12 @@ inputs:
     description: Active minutes for each goal. 120 by default.
   max-cost:
     description: US dollars for each goal, or `none`. 10 by default.
+  mode:
+    description: '`continuous` (the default), or `fresh`, which starts every turn with an empty context.'
+  engine:
+    description: The worker. `builtin` (the default), `codex`, `claude`, `qwen` or `command`.
+  engine-command:
+    description: 'For `engine: command`, a shell command that takes the prompt on standard input.'
   sandbox:
     description: '`on` (the default) or `off`.'
   objective:

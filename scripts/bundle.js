@@ -6,7 +6,8 @@ import { fileSchema } from '../src/settings/schema.ts';
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { index: 'src/action/index.ts' },
+  entryPoints: { index: 'src/action/index.ts', cli: 'src/cli/index.ts' },
+  loader: { '.yml': 'text' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -15,7 +16,10 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // jsonc-parser's main file is a UMD module, which no bundler can follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   legalComments: 'none',
+  define: { VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version) },
   // The CommonJS packages in the bundle call require().
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",

@@ -1,11 +1,11 @@
 import * as core from '@actions/core';
-import type { Progress } from '../goal/progress.ts';
+import type { Change, Progress } from '../goal/progress.ts';
 import { logText } from '../report/escape.ts';
 import { progressText } from '../report/log.ts';
 import type { Secrets } from '../workspace/secrets.ts';
 
-export function writeLog(progress: Progress, secrets: Secrets): void {
-  const text = logText(secrets.mask(progressText(progress)));
+export function writeLog(progress: Exclude<Progress, Change>, secrets: Secrets): void {
+  const text = logText(progressText(secrets.masked(progress)));
   if (progress.type === 'warning') core.warning(text);
   else if (text !== '') core.info(text);
 }

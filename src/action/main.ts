@@ -12,6 +12,7 @@ import { GitHub } from '../github/github.ts';
 import { InputError } from '../goal/errors.ts';
 import { isFault } from '../goal/reasons.ts';
 import { NOTHING, type Outcome } from '../loop/drive.ts';
+import { type MachineOptions, withMachine } from '../loop/machine.ts';
 import { card } from '../report/card.ts';
 import { faultComment } from '../report/comments.ts';
 import { code } from '../report/escape.ts';
@@ -19,10 +20,18 @@ import { commitLink } from '../report/site.ts';
 import { stopWordings } from '../report/stops.ts';
 import { inputsSchema } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../settings/settings.ts';
+import type { Telemetry } from '../telemetry/otlp.ts';
+import { openTelemetry } from '../telemetry/telemetry.ts';
+import { tokenEnvironment } from '../workspace/remote.ts';
+import { ACTIONS_BOT } from '../workspace/repository.ts';
 import { Secrets } from '../workspace/secrets.ts';
 import { failJob, writeLog } from './log.ts';
-import { type Credentials, withMachine } from './machine.ts';
 import { writeHolding, writeOutputs, writeSummary } from './outputs.ts';
+
+interface Credentials {
+  token: string;
+  apiKey: string | undefined;
+}
 
 export async function runAction(): Promise<never> {
   // undici calls its proxy support experimental, which is nothing that a user can act on.
@@ -32,14 +41,21 @@ export async function runAction(): Promise<never> {
   const credentials = { token: core.getInput('github-token'), apiKey: core.getInput('api-key') || undefined };
   const purpose = { goal: core.getInput('goal'), objective: core.getInput('objective'), name: core.getInput('name') };
   const trigger = readTrigger(context.eventName, context.payload, purpose);
-  if (trigger) await respond(trigger, credentials, cancellation.signal);
+  const telemetry = await openTelemetry(process.env);
+  if (trigger) await respond(trigger, credentials, cancellation.signal, telemetry);
   else writeOutputs(undefined);
+  await telemetry?.flush();
   // A retry timer or an idle connection must not keep the job running.
   await new Promise((resolve) => process.stdout.write('', resolve));
   process.exit();
 }
 
-async function respond(trigger: Trigger, credentials: Credentials, cancelled: AbortSignal): Promise<void> {
+async function respond(
+  trigger: Trigger,
+  credentials: Credentials,
+  cancelled: AbortSignal,
+  telemetry?: Telemetry,
+): Promise<void> {
   let secrets = secretsOf(credentials, []);
   let bot: Bot | undefined;
   let request: Request | undefined;
@@ -50,14 +66,14 @@ async function respond(trigger: Trigger, credentials: Credentials, cancelled: Ab
     );
     const { settings, fault } = await loadSettings(github);
     secrets = secretsOf(credentials, settings.env);
-    bot = await makeBot(github, settings, secrets);
+    bot = await makeBot(github, settings, secrets, telemetry);
     if (trigger.kind === 'comment' || trigger.kind === 'label') {
       request = await admit(bot, trigger);
       if (!request) return writeOutputs(undefined);
     }
     if (fault) throw fault;
     const [ready, admitted] = [bot, request];
-    const outcome = await withMachine(bot, credentials, cancelled, async (machine) => {
+    const outcome = await withMachine(machineFor(bot, credentials, cancelled), async (machine) => {
       if (trigger.kind !== 'comment' && trigger.kind !== 'label') return handleEvent(ready, machine, trigger);
       return admitted ? handleRequest(ready, machine, admitted) : NOTHING;
     });
@@ -112,7 +128,7 @@ function secretsOf({ token, apiKey }: Credentials, passed: readonly string[]): S
   return secrets;
 }
 
-async function makeBot(github: GitHub, settings: Settings, secrets: Secrets): Promise<Bot> {
+async function makeBot(github: GitHub, settings: Settings, secrets: Secrets, telemetry?: Telemetry): Promise<Bot> {
   const url = `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}`;
   const writers = new Writers(github, settings['allowed-bots']);
   return {
@@ -124,6 +140,22 @@ async function makeBot(github: GitHub, settings: Settings, secrets: Secrets): Pr
     site: { url, runUrl: `${url}/actions/runs/${context.runId}`, command: settings.command },
     defaultBranch: (context.payload.repository?.default_branch as string | undefined) ?? (await github.defaultBranch()),
     workflow: /workflows\/([^/]+?)@/.exec(process.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
-    emit: (progress) => writeLog(progress, secrets),
+    emit: (progress) => {
+      telemetry?.record(progress);
+      if (progress.type !== 'goal') writeLog(progress, secrets);
+    },
+  };
+}
+
+function machineFor(
+  { settings, secrets, site }: Bot,
+  { token, apiKey }: Credentials,
+  cancelled: AbortSignal,
+): MachineOptions {
+  const url = `${site.url}.git`;
+  return {
+    ...{ settings, secrets, apiKey, cancelled, host: process.env, identity: ACTIONS_BOT, origin: url },
+    run: { run: `${context.runId}`, attempt: context.runAttempt || 1 },
+    server: { url, env: tokenEnvironment(url, token, process.env) },
   };
 }

@@ -1,28 +1,18 @@
 import * as core from '@actions/core';
 import type { Goal } from '../goal/goal.ts';
 import type { Reason } from '../goal/reasons.ts';
+import { type Summary, summaryOf } from '../report/summary.ts';
 
 /** `fault` is for a job that failed before it could record anything in a goal. */
 export function writeOutputs(goal: Goal | undefined, fault?: Reason): void {
-  setAll({
-    status: goal?.status ?? (fault ? 'blocked' : 'none'),
-    reason: fault ?? goal?.stop?.reason,
-    goal: goal?.id,
-    branch: goal?.pushed ? goal.branch : undefined,
-    commit: goal?.head,
-    'pull-request': goal?.display.pullRequest?.number,
-    'pull-request-url': goal?.display.pullRequest?.url,
-    turns: goal?.spent.turns,
-    tokens: goal?.spent.tokens,
-    cost: goal?.conditions?.priced === false && goal.spent.cost === 0 ? undefined : goal?.spent.cost.toFixed(4),
-  });
+  setAll({ status: fault ? 'blocked' : 'none', reason: fault, ...(goal && summaryOf(goal)) });
 }
 
 export function writeHolding({ id, commit }: { id: string; commit: string }): void {
-  setAll({ status: 'complete', reason: 'holds', goal: id, commit, turns: 0, tokens: 0, cost: '0.0000' });
+  setAll({ status: 'complete', reason: 'holds', goal: id, commit, turns: 0, tokens: 0, cost: 0 });
 }
 
-function setAll(outputs: Record<string, string | number | undefined>): void {
+function setAll(outputs: Summary): void {
   for (const [name, value] of Object.entries(outputs)) core.setOutput(name, value ?? '');
 }
 

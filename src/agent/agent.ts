@@ -12,6 +12,7 @@ import { MalformedCall, type Tool, ToolError } from './tool.ts';
 const LONGEST_RESULT = 24_000;
 const SHORTEST_RESULT = 600;
 const STRIKES = 3;
+const REMINDERS = 2;
 
 export interface AgentOptions<Conclusion> {
   model: Model;
@@ -75,6 +76,15 @@ export class Agent<Conclusion> {
     return { kind: 'call_limit', text };
   }
 
+  /** Like `run`, and then asks for the conclusion until it comes or has been asked for too often. */
+  async runToConclusion(mostCalls: number, signal: AbortSignal): Promise<Ending<Conclusion>> {
+    const { conclusion, role } = this.#options;
+    let ending = await this.run(mostCalls, signal);
+    for (let reminder = 0; ending.kind !== 'concluded' && reminder < REMINDERS; reminder++)
+      ending = await this.conclude(`Call ${conclusion.spec.name} now, and no other tool.`, role, signal);
+    return ending;
+  }
+
   /** One last call, in which only the concluding tool is honoured. */
   async conclude(request: string, role: Role, signal: AbortSignal): Promise<Ending<Conclusion>> {
     const { model, conclusion: tool } = this.#options;
@@ -110,7 +120,7 @@ export class Agent<Conclusion> {
     const { model } = this.#options;
     const size = this.#conversation.tokensRoughly();
     const nearWindow = size > model.window - Math.min(20_000, model.window / 4);
-    const nearBudget = role === 'worker' && size > 12_000 && size * 1.2 > model.affordableInput(role);
+    const nearBudget = role === 'worker' && size > 12_000 && size * 1.2 > model.purse.affordableInput(role);
     return this.#conversation.messages.length > 2 && (nearWindow || nearBudget);
   }
 
@@ -146,7 +156,7 @@ export class Agent<Conclusion> {
   #characters(role: Role): number {
     const { model } = this.#options;
     const fixed = new Conversation(this.#conversation.system, this.#conversation.tools).tokensAtMost();
-    return Math.max(0, Math.min(model.window * 2, model.affordableInput(role)) - fixed);
+    return Math.max(0, Math.min(model.window * 2, model.purse.affordableInput(role)) - fixed);
   }
 
   /** Every call gets a result, since a history with an unanswered call is refused. */
@@ -156,7 +166,7 @@ export class Agent<Conclusion> {
     tools = this.#options.tools,
   ): Promise<{ conclusion?: Conclusion; wellFormed: boolean }> {
     const { model, role, secrets, onCall, conclusion: concluding } = this.#options;
-    const share = Math.min(model.window / 2, model.affordableInput(role) / 4) / calls.length;
+    const share = Math.min(model.window / 2, model.purse.affordableInput(role) / 4) / calls.length;
     const context = { signal, limit: Math.floor(Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share))) };
     let conclusion: Conclusion | undefined;
     let wellFormed = false;

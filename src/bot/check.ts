@@ -27,11 +27,7 @@ export async function checkPullRequest(
       { base, commit, branch: pull.branch, contract: goal?.contract },
       bot.emit,
     );
-    const [shownProof, shownBaseline] = JSON.parse(bot.secrets.maskedJson([proof, baseline])) as [
-      typeof proof,
-      typeof baseline,
-    ];
-    return checkReport(shownProof, shownBaseline, bot.site);
+    return checkReport(bot.secrets.masked(proof), bot.secrets.masked(baseline), bot.site);
   } catch (error) {
     throw error instanceof Halt
       ? new Halt(error.reason, `The proof could not run. ${error.message}`, error.output)

@@ -12,7 +12,9 @@ const MOST_LOGS = 3;
 /** A failed CI run as work for the goal, if it is on the goal's head and the failure is the goal's own. */
 export async function repairEntry(bot: Bot, run: CiRun, goal: Goal): Promise<Entry | undefined> {
   const { runs } = bot.github;
-  const pass = (why: string): undefined => void bot.emit({ type: 'step', text: `Nothing to repair: ${why}.` });
+  const pass = (why: string): undefined => {
+    bot.emit({ type: 'step', text: `Nothing to repair: ${why}.` });
+  };
   const isCurrent = (now: Goal | undefined): now is Goal =>
     now?.head === run.head_sha && (now.status === 'complete' || now.status === 'active');
   if (goal.head !== run.head_sha) return pass('the branch has moved since that run');

@@ -55,7 +55,9 @@ export class GitHubHost implements Host {
 
   commitMessage(goal: Goal, summary: string): string {
     const { secrets, site } = this.#bot;
-    return commitMessage(presentable(goal, this.#bot), secrets.mask(summary), new URL(site.url).hostname);
+    const { login, id } = goal.requester;
+    const coAuthor = id === 0 ? undefined : `${login} <${id}+${login}@users.noreply.${new URL(site.url).hostname}>`;
+    return commitMessage(presentable(goal, this.#bot), secrets.mask(summary), coAuthor);
   }
 
   emit(progress: Progress): void {

@@ -2,6 +2,7 @@ import type { Issue } from '../github/threads.ts';
 import type { Command } from '../goal/command.ts';
 import { type Contract, parseContract } from '../goal/contract.ts';
 import { InputError } from '../goal/errors.ts';
+import { followedContract } from '../goal/follow.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../goal/goal.ts';
 import { visibleText } from '../goal/markup.ts';
 import type { Order } from '../goal/orders.ts';
@@ -44,10 +45,22 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setti
       return place(
         bot,
         command.kind === 'follow'
-          ? await fileContract(bot, command.file, command.text)
+          ? await followedContract(command.file, command.text, (path) => bot.github.readFile(path, bot.settings.base))
           : await issueContract(bot, await setting.issue(), command.text),
         setting,
       );
+    case 'draft':
+      return isBusy && !goal.draft
+        ? { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` }
+        : draftOrder(bot, command.text, setting);
+    case 'side':
+      if (command.text === '') throw new InputError('Ask a question: `/goal side why is the cache needed?`');
+      return goal
+        ? { kind: 'side', text: command.text }
+        : {
+            kind: 'answer',
+            text: 'There is no goal here to ask about. If that was an objective, `/goal set <objective>` starts it.',
+          };
     case 'edit':
       return { kind: 'edit', contract: parseContract({ text: command.text, trusted: true }) };
     case 'pause':
@@ -78,14 +91,15 @@ async function issueContract({ writers }: Bot, issue: Issue, addition: string): 
   return parseContract({ text, title, trusted: await writers.includes(issue.user), addition });
 }
 
-async function fileContract({ github, settings }: Bot, file: string, addition: string): Promise<Contract> {
-  if (file === '' || file.split('/').includes('..'))
-    throw new InputError('Name a file of the repository: `/goal follow docs/plan.md`.');
-  if (/\.json$/i.test(file)) throw new InputError(`\`${file}\` is JSON, and \`follow\` reads Markdown or plain text.`);
-  const source = await github.readFile(file, settings.base);
-  if (source === undefined)
-    throw new InputError(
-      `\`${file}\` is not on the base branch. Check its letter case, and that it is committed and not ignored.`,
-    );
-  return parseContract({ text: visibleText(source), trusted: true, file, addition });
+/** The issue is the drafter's background, as it would be the objective for `start`. */
+async function draftOrder(bot: Bot, words: string, setting: Setting): Promise<Order> {
+  const issue = await setting.issue();
+  const background = [issue.title, issue.body ?? ''].map(visibleText).filter(Boolean).join('\n\n');
+  const contract = parseContract({ text: words || 'Do what the issue asks', trusted: true });
+  const order = await place(bot, contract, setting);
+  return {
+    ...order,
+    intent: `${contract.text}\n\n# The issue (background)\n${background}`,
+    keepSpend: isUnfinished(setting.goal),
+  };
 }

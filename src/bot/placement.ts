@@ -1,11 +1,10 @@
 import type { Pull } from '../github/pulls.ts';
 import type { Issue } from '../github/threads.ts';
-import { branchName } from '../goal/branch-name.ts';
 import type { Contract } from '../goal/contract.ts';
 import { InputError } from '../goal/errors.ts';
 import { type Goal, isUnfinished } from '../goal/goal.ts';
 import type { Placement, SetOrder } from '../goal/new-goal.ts';
-import { limitsOf } from '../settings/settings.ts';
+import { placementFor } from '../settings/placement.ts';
 import type { Bot } from './context.ts';
 
 export const FORK =
@@ -22,7 +21,8 @@ export interface Setting {
 export async function place(bot: Bot, contract: Contract, { id, goal, issue }: Setting): Promise<SetOrder> {
   const isOnPull = goal ? goal.adopted !== undefined : (await issue()).pull_request !== undefined;
   if (!isOnPull) return placeOnOwnBranch(bot, contract, id, goal);
-  const placement = { id, limits: limitsOf(bot.settings), ...adopt(bot, await bot.github.pulls.get(Number(id))) };
+  const pull = await bot.github.pulls.get(Number(id));
+  const placement = { ...placementFor(bot.settings, contract, id, pull.base), ...adopt(bot, pull) };
   return { kind: 'set', contract, placement, reuseBranch: isUnfinished(goal) };
 }
 
@@ -34,12 +34,7 @@ export async function placeOnOwnBranch(
   goal: Goal | undefined,
 ): Promise<SetOrder> {
   const pull = goal?.display.pullRequest;
-  const placement = {
-    id,
-    base: settings.base ?? defaultBranch,
-    branch: branchName(settings['branch-prefix'], id, contract.title),
-    limits: limitsOf(settings),
-  };
+  const placement = placementFor(settings, contract, id, settings.base ?? defaultBranch);
   return {
     kind: 'set',
     contract,
@@ -48,11 +43,11 @@ export async function placeOnOwnBranch(
   };
 }
 
-function adopt({ defaultBranch, settings }: Bot, pull: Pull): Omit<Placement, 'id' | 'limits'> {
-  const { number, url, nodeId, draft, base, branch, head } = pull;
+function adopt({ defaultBranch, settings }: Bot, pull: Pull): Pick<Placement, 'branch' | 'adopt'> {
+  const { number, url, nodeId, draft, branch, head } = pull;
   if (pull.isFromFork) throw new InputError(FORK);
   if (!pull.isOpen) throw new InputError('This pull request is closed. Reopen it, or set the goal on an issue.');
   if (branch === defaultBranch || branch === settings.base)
     throw new InputError(`This pull request comes from \`${branch}\`, and Goalkeeper never pushes there.`);
-  return { base, branch, adopt: { head, pullRequest: { number, url, nodeId, draft, title: '' } } };
+  return { branch, adopt: { head, pullRequest: { number, url, nodeId, draft, title: '' } } };
 }

@@ -202,7 +202,7 @@ export class Publisher {
   }
 }
 
-/** A copy with secrets masked. It has to come before escaping, which would change their spelling. */
+/** A masked copy, without the baseline's list of tests, which is long and never shown. */
 export function presentable(goal: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
   const baseline = goal.baseline && {
     ...goal.baseline,
@@ -211,5 +211,5 @@ export function presentable(goal: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal
       tests: result.tests && { ...result.tests, cases: [] },
     })),
   };
-  return JSON.parse(secrets.maskedJson({ ...goal, baseline })) as Goal;
+  return secrets.masked({ ...goal, baseline });
 }

@@ -1,7 +1,7 @@
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { fetchWithin } from '../net/fetch.ts';
 
 const SILENCE_MS = 30_000;
 const RETRIES = 5;
@@ -15,7 +15,6 @@ export interface Connection {
 }
 
 export function createOctokit({ apiUrl, token }: Connection, warn: (text: string) => void): Octokit {
-  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
   const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean => {
     warn(`GitHub's rate limit asks for a wait of ${seconds} s.`);
     return retries < RETRIES;
@@ -30,7 +29,7 @@ export function createOctokit({ apiUrl, token }: Connection, warn: (text: string
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
     retry: { retries: RETRIES },
     throttle,
-    request: { fetch: (url: string, options: object) => fetch(url, { ...options, dispatcher }) },
+    request: { fetch: fetchWithin(SILENCE_MS) },
   });
 }
 

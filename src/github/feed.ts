@@ -1,3 +1,4 @@
+import { Queue } from '../goal/queue.ts';
 import { unless } from './client.ts';
 
 export const PAGE = 100;
@@ -16,7 +17,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
   #pages: { etag?: string; size: number }[] = [];
   #since: string | undefined;
   #readAt = 0;
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #reads = new Queue();
 
   constructor(request: PageRequest<Item>, since?: string) {
     this.#request = request;
@@ -29,9 +30,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
   }
 
   read(): Promise<Item[]> {
-    const reading = this.#reading.then(() => this.#readPages());
-    this.#reading = reading.catch(() => {});
-    return reading;
+    return this.#reads.run(() => this.#readPages());
   }
 
   async #readPages(): Promise<Item[]> {

@@ -1,11 +1,10 @@
 import type { Octokit } from '@octokit/rest';
 import { InputError } from '../goal/errors.ts';
+import { textOfFile } from '../goal/follow.ts';
 import { type Connection, createOctokit, unless } from './client.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';
 import { Threads } from './threads.ts';
-
-const LARGEST_FILE = 256 * 1024;
 
 /** One repository on GitHub. */
 export class GitHub {
@@ -41,12 +40,6 @@ export class GitHub {
     const file = (await unless([404], this.#octokit.repos.getContent({ ...this.#repo, path, ref })))?.data;
     if (!file) return undefined;
     if (Array.isArray(file) || file.type !== 'file') throw new InputError(`\`${path}\` is not a file.`);
-    if (file.size > LARGEST_FILE)
-      throw new InputError(`\`${path}\` has ${Math.ceil(file.size / 1024)} KB, and the limit is 256 KB.`);
-    try {
-      return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.from(file.content, 'base64'));
-    } catch {
-      throw new InputError(`\`${path}\` is not UTF-8 text. Save it as UTF-8.`);
-    }
+    return textOfFile(path, file.size, () => Buffer.from(file.content, 'base64'));
   }
 }

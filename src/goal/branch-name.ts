@@ -1,3 +1,6 @@
+/** What git takes as a ref's name, or as the start of one. */
+export const REF_PART = /^(?![/.-])(?!.*(?:\.\.|\/\/|\/\.|\.lock\/|@\{))[^\s~^:?*[\\]+$/;
+
 /** `<prefix><id>-<slug>`. Letters of any script stay; everything that git might refuse goes. */
 export function branchName(prefix: string, id: string, title: string): string {
   const words = title

@@ -6,7 +6,7 @@ export type Command =
   | { kind: 'status' | 'help' | 'check' }
   | { kind: 'pause' | 'clear' }
   | { kind: 'approve' }
-  | { kind: 'objective' | 'set' | 'edit' | 'start'; text: string }
+  | { kind: 'objective' | 'set' | 'edit' | 'start' | 'draft' | 'side'; text: string }
   | { kind: 'follow'; file: string; text: string }
   | { kind: 'resume'; grant: Partial<Meters>; hint: string }
   | { kind: 'unclear'; suggestion?: string };
@@ -22,7 +22,7 @@ const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'appr
   ['cancel', 'clear'],
   ['reset', 'clear'],
 ]);
-const VERBS = [...BARE_VERBS.keys(), 'resume', 'start', 'set', 'edit', 'follow'];
+const VERBS = [...BARE_VERBS.keys(), 'resume', 'start', 'set', 'edit', 'follow', 'draft', 'side'];
 const COURTESY = /^(?:[^\p{L}\p{N}]|(?:please|pls|now|it|this|that|thanks|thank you|thx|the|goal|for now)\b)*$/iu;
 const CHATTER = /^(?:looks good(?: to me)?|lgtm|ok(?:ay)?|yes|no|go|go on|go ahead|continue|retry|done|ship it)\W*$/i;
 
@@ -33,7 +33,7 @@ const CHATTER = /^(?:looks good(?: to me)?|lgtm|ok(?:ay)?|yes|no|go|go on|go ahe
 export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command {
   if (input === '') return { kind: 'status' };
   const [, word = '', rest = ''] = /^(\S+)\s*([\s\S]*)$/.exec(input) ?? [];
-  const verb = word.toLowerCase().replace(/^--?|[.,!?。]+$/g, '');
+  const verb = word.toLowerCase().replace(/^--?|[.,!?。]+$|(?<=^draft|^side)[:：]$/g, '');
   const alone = COURTESY.test(rest.slice(0, 200));
 
   const bare = BARE_VERBS.get(verb);
@@ -45,6 +45,7 @@ export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command
   if (verb === 'start' && (alone || /^\S+ *\n|^\S+ +[\w ]{3,12}[:：]/.test(input))) {
     return { kind: 'start', text: alone ? '' : rest };
   }
+  if (verb === 'draft' || verb === 'side') return { kind: verb, text: rest };
   if (verb === 'set' && !/^up\b/i.test(rest)) return { kind: 'set', text: rest };
   if (verb === 'edit' && (hasUnfinishedGoal || rest === '')) return { kind: 'edit', text: rest };
   const followed = /^(?:`([^`\n]+)`|"([^"\n]+)"|(\S+)|([^\n]+\.(?:md|json))|) *(?:\n([\s\S]*))?$/i.exec(rest);

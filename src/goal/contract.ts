@@ -25,6 +25,9 @@ export const contractSchema = z.object({
   proposedMayChange: z.array(z.string()),
   proposedBudget: metersSchema.partial(),
   approvedBy: z.string().optional(),
+  /** From Ralph's `prd.json`: its stories in the order of work, and its branch. */
+  stories: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), passes: z.boolean() })).optional(),
+  branch: z.string().optional(),
 });
 export type Contract = z.infer<typeof contractSchema>;
 

@@ -38,6 +38,8 @@ export const planSchema = z.object({
   detected: z.boolean(),
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
+  /** A protected file that Goalkeeper itself keeps up: Ralph's `prd.json`. */
+  ledger: z.string().optional(),
 });
 export type Plan = z.infer<typeof planSchema>;
 
@@ -117,4 +119,10 @@ export function describeResult({ outcome, exitCode, tests, metric, value, flaky 
     return value === undefined ? `printed no ${metric.label}` : `${metric.label} = ${value}`;
   const explained = counts.length > 0 && (outcome === 'passed' || Boolean(tests?.failed));
   return `${explained ? counts.join(', ') : [verdict, ...counts].join(', ')}${flaky ? ', flaky' : ''}`;
+}
+
+/** What gates 1 to 5 come to. With no check, nothing is proven. */
+export function branchVerdict({ gates, checks }: Proof): GateResult['outcome'] {
+  const worst = (['failed', 'held'] as const).find((outcome) => gates.some((gate) => gate.outcome === outcome));
+  return worst ?? (checks.length > 0 ? 'passed' : 'skipped');
 }

@@ -22,6 +22,8 @@ const turnSchema = z.object({
   summary: z.string(),
   proposal: z.enum(['complete', 'blocked', 'continue']),
   changedTests: z.string().optional(),
+  /** The story that the turn worked on. */
+  story: z.string().optional(),
   /** Its checks and its proposal have been dealt with. A run that finds it false carries on from there. */
   settled: z.boolean(),
   commit: z.string().optional(),
@@ -66,6 +68,8 @@ const noticeSchema = z.object({
   turn: z.number().optional(),
   stop: stopSchema.optional(),
   reply: replySchema.optional(),
+  /** A model's answer to a side question. */
+  aside: z.string().optional(),
 });
 export type Notice = z.infer<typeof noticeSchema>;
 
@@ -110,7 +114,16 @@ export const goalSchema = z.object({
   window: limitsSchema,
   spent: metersSchema,
   /** How the latest run worked. */
-  conditions: z.object({ model: z.string(), priced: z.boolean(), sandboxed: z.boolean() }).optional(),
+  conditions: z
+    .object({
+      model: z.string(),
+      priced: z.boolean(),
+      sandboxed: z.boolean(),
+      engine: z.string(),
+      isFresh: z.boolean(),
+      isUnmetered: z.boolean(),
+    })
+    .optional(),
 
   base: z.string(),
   branch: z.string(),
@@ -137,6 +150,12 @@ export const goalSchema = z.object({
   stall: z.object({ turns: z.number(), trees: z.array(z.string()), files: z.array(z.string()) }),
   steering: z.array(z.object({ author: z.string(), text: z.string(), delivered: z.boolean() })),
 
+  /** Stories that have been accepted, in order. A held one changed tests, which waits for the final approval. */
+  stories: z.array(z.object({ id: z.string(), isHeld: z.boolean() })),
+  /** Side questions that have no answer yet. */
+  questions: z.array(z.object({ key: z.string(), thread: z.number().optional(), text: z.string() })),
+  /** Present until a writer approves the contract. Meanwhile nothing is built or changed. */
+  draft: z.object({ intent: z.string(), stated: contractSchema, questions: z.array(z.string()) }).optional(),
   requests: z.array(requestSchema),
   /** How often failed CI has reopened the goal. */
   repairs: z.number(),

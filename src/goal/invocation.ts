@@ -5,7 +5,7 @@
 export function afterPrefix(body: string, prefix: string): string | undefined {
   const text = body.replace(/^[\s\u200b-\u200f\u2060]+/, '');
   if (text.slice(0, prefix.length).normalize('NFKC').toLowerCase() !== prefix.toLowerCase()) return undefined;
-  const rest = text.slice(prefix.length);
+  const rest = text.slice(prefix.length).replace(/^-(?=draft(?![\w-]))/i, ' ');
   // Chinese needs no space after the command.
   return /^(?:$|\s|[:：](?!\/)|\p{sc=Han})/u.test(rest) ? rest.replace(/^[:：]/, '').trim() : undefined;
 }

@@ -19,6 +19,8 @@ export interface SetOrder {
   placement: Placement;
   reuseBranch: boolean;
   keepSpend?: boolean;
+  /** Draft a contract from this, and start nothing. */
+  intent?: string;
 }
 
 interface Origin {
@@ -58,6 +60,9 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     sentBack: [],
     stall: { turns: 0, trees: [], files: [] },
     steering: [],
+    stories: [],
+    questions: earlier?.questions ?? [],
+    draft: order.intent === undefined ? undefined : { intent: order.intent, stated: contract, questions: [] },
     requests: [],
     repairs: 0,
     thread: earlier?.thread ?? origin.thread,
@@ -67,7 +72,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
       awake: origin.at,
       handled: [...(earlier?.inbox.handled ?? []), origin.key],
     },
-    outbox: earlier?.outbox.filter(({ answer }) => answer) ?? [],
+    outbox: earlier?.outbox.filter(({ answer, aside }) => answer ?? aside) ?? [],
     display: { pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest, card: earlier?.display.card },
     lease: earlier?.lease,
   };

@@ -13,6 +13,7 @@ export type Order =
   | { kind: 'resume'; grant: Partial<Meters>; hint: string }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
+  | { kind: 'side'; text: string }
   | { kind: 'answer'; text: string };
 
 /** One thing that a writer said or did. */
@@ -48,9 +49,16 @@ function obey(goal: Goal, message: Message): Outcome {
   if (order.kind === 'set') {
     const kept = order.reuseBranch && goal.pushed ? ' The branch and its commits stay.' : '';
     const meters = order.keepSpend ? 'the meters as they stood' : 'fresh meters';
-    return [newGoal(message, order, goal), { answer: `New goal set, with ${meters}.${kept}` }];
+    return [
+      newGoal(message, order, goal),
+      { answer: order.intent === undefined ? `New goal set, with ${meters}.${kept}` : 'Drafting a contract.' },
+    ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
+  if (order.kind === 'side')
+    return [
+      { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, text: order.text }] },
+    ];
   if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, author, order.text) : goal];
   if (!isUnfinished(goal)) {
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
@@ -91,7 +99,10 @@ function obey(goal: Goal, message: Message): Outcome {
 
 function approve(goal: Goal, author: Person, at: number): Outcome {
   const approved = transition(goal, { type: 'approve', by: author.login, at });
-  if (approved !== goal) return [approved, { stop: approved.stop }];
+  if (approved !== goal)
+    return [approved, goal.draft ? { answer: 'The draft is approved, and the work starts.' } : { stop: approved.stop }];
+  if (goal.stop?.reason === 'draft_ready')
+    return [goal, { answer: 'That approval came before the latest draft was shown. Read it, and approve again.' }];
   if (goal.contract.proposedMayChange.length === 0) {
     return [goal, { answer: 'Nothing is waiting for approval.' }];
   }

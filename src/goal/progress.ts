@@ -1,8 +1,20 @@
-import type { Turn } from './goal.ts';
+import type { Goal, Turn } from './goal.ts';
 
 /** What a run tells its host as it goes. */
 export type Progress =
   | { type: 'step'; text: string }
-  | { type: 'tool'; by: 'worker' | 'verifier'; name: string; arguments: string }
+  | { type: 'tool'; by: 'worker' | 'verifier' | 'draft' | 'side'; name: string; arguments: string }
   | { type: 'turn'; turn: Turn }
-  | { type: 'warning'; text: string };
+  | { type: 'warning'; text: string }
+  | Change;
+
+/** Any change to the goal, down to a tick of its clock. A goal that was just created has no `before`. */
+export interface Change {
+  type: 'goal';
+  goal: Goal;
+  before: Goal | undefined;
+}
+
+export function isTransition({ goal, before }: Change): boolean {
+  return goal.status !== before?.status || goal.origin !== before.origin;
+}

@@ -30,6 +30,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         contract: change.contract,
         limits: change.limits,
         plan: undefined,
+        draft: undefined,
+        stories: [],
         proof: undefined,
         journal: goal.journal.map((turn) => ({ ...turn, settled: true })),
         checks: [],
@@ -37,6 +39,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         sentBack: [],
       };
     case 'approve': {
+      if (goal.draft)
+        return hasSeenDraft(goal, change.at) ? { ...activated(goal), draft: undefined, steering: [] } : goal;
       if (!goal.proof || !awaitsApproval(goal)) return goal;
       const proof = { ...goal.proof, approvedBy: change.by };
       return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
@@ -57,6 +61,11 @@ function isProven({ status, proof, head }: Goal): boolean {
 /** A blocked goal has asked its question, and only a person's review can be the answer. */
 function mayReopen({ status }: Goal, byPerson: boolean): boolean {
   return status === 'complete' || (status === 'blocked' && byPerson);
+}
+
+/** A comment's time has whole seconds. */
+function hasSeenDraft({ stop, outbox }: Goal, at: number): boolean {
+  return stop?.reason === 'draft_ready' && at + 1000 > (stop.at ?? 0) && !outbox.some((notice) => notice.stop);
 }
 
 function activated(goal: Goal): Goal {

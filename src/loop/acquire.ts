@@ -27,10 +27,16 @@ export async function acquire(services: Services, errand: Errand): Promise<Holdi
     if (!goal) return undefined;
     const isAwaiting = (await errand.awaits?.(goal)) ?? false;
     if (await isFree(services, stored, looks)) {
-      const hasWork = isAwaiting || goal.status === 'active' || goal.lease !== undefined || goal.outbox.length > 0;
+      const hasWork =
+        isAwaiting ||
+        goal.status === 'active' ||
+        goal.lease !== undefined ||
+        goal.outbox.length + goal.questions.length > 0;
       if (!hasWork) return goal;
       try {
-        return await Holding.take(store, runner, stored ?? { goal });
+        return await Holding.take(store, runner, stored ?? { goal }, (now, before) =>
+          services.host.emit({ type: 'goal', goal: now, before }),
+        );
       } catch (error) {
         if (!(error instanceof StateMoved)) throw error;
       }

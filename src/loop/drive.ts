@@ -6,10 +6,12 @@ import { Holding, RENEWAL_MS } from '../store/lease.ts';
 import { GitError } from '../workspace/git.ts';
 import { isDenial } from '../workspace/remote.ts';
 import { acquire, type Errand } from './acquire.ts';
+import { writeDraft } from './drafting.ts';
 import { Exchange } from './exchange.ts';
 import { prepare } from './prepare.ts';
 import { type Bench, Interruption, type Run, type Services } from './run.ts';
 import { settle } from './settle.ts';
+import { SideQuestions } from './side.ts';
 import { takeTurn } from './turn.ts';
 import { Watch } from './watch.ts';
 
@@ -50,6 +52,8 @@ export async function drive(services: Services, errand: Errand): Promise<Outcome
 async function hold(run: Run): Promise<boolean> {
   const { holding, host, cancelled } = run;
   const exchange = new Exchange(run);
+  const side = new SideQuestions(run, exchange);
+  exchange.onRead = () => side.wake();
   const renewals = setInterval(() => void holding.save().catch(() => {}), RENEWAL_MS);
   let worked = false;
   try {
@@ -67,6 +71,7 @@ async function hold(run: Run): Promise<boolean> {
       worked = true;
       await work(run, exchange);
     }
+    await side.idle();
     await exchange.report();
   } finally {
     clearInterval(renewals);
@@ -86,6 +91,7 @@ async function work(run: Run, exchange: Exchange): Promise<void> {
     while (holding.goal.status === 'active') {
       // An earlier run may have died between a turn's commit and its proof.
       const isMidCheckpoint = holding.goal.journal.at(-1)?.settled === false;
+      if (holding.goal.draft) return stop(run, await writeDraft(run, holding.goal.draft, watch.signal));
       const spent = exhaustedMeters(holding.goal).find((meter) => meter === 'minutes' || !isMidCheckpoint);
       if (spent) throw new Halt(`max_${spent}`);
       bench ??= await prepare(run, watch.signal);

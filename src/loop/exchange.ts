@@ -1,6 +1,7 @@
 import type { Mailbox } from '../agent/agent.ts';
 import { messageOf } from '../goal/errors.ts';
 import { applyMessage, interrupts, type Message } from '../goal/orders.ts';
+import { Queue } from '../goal/queue.ts';
 import { withState } from '../goal/requests.ts';
 import { mail } from '../worker/prompts.ts';
 import type { Run } from './run.ts';
@@ -8,8 +9,10 @@ import type { Run } from './run.ts';
 /** Keeps the goal and its host in step: orders come in, and the saved state goes out. */
 export class Exchange {
   readonly #run: Run;
-  #reading: Promise<unknown> = Promise.resolve();
-  #reporting: Promise<unknown> = Promise.resolve();
+  readonly #reads = new Queue();
+  readonly #reports = new Queue();
+  /** Called when messages have been applied. */
+  onRead = (): void => {};
 
   constructor(run: Run) {
     this.#run = run;
@@ -17,7 +20,7 @@ export class Exchange {
 
   /** Applies waiting messages in order. In mid-turn it stops at one that needs the turn ended, and returns true. */
   read(midTurn: boolean): Promise<boolean> {
-    const reading = this.#reading.then(async () => {
+    return this.#reads.run(async () => {
       const { holding } = this.#run;
       const before = holding.goal.inbox;
       let message = await this.#next();
@@ -29,15 +32,14 @@ export class Exchange {
       }
       if (midTurn && holding.goal.inbox !== before && holding.goal.outbox.length > 0)
         void this.report().catch(() => {});
+      this.onRead();
       return message !== undefined;
     });
-    this.#reading = reading.catch(() => {});
-    return reading;
   }
 
   /** Saves, then shows what was saved. */
   report(): Promise<void> {
-    const reporting = this.#reporting.then(async () => {
+    return this.#reports.run(async () => {
       const { holding, host } = this.#run;
       await holding.save();
       const shown = holding.saved;
@@ -49,8 +51,6 @@ export class Exchange {
         display: holding.goal.branch === shown.branch ? display : { card: display.card },
       });
     });
-    this.#reporting = reporting.catch(() => {});
-    return reporting;
   }
 
   /** Comments and requests, marked as delivered only once a model call that held them was answered. */

@@ -1,5 +1,6 @@
 import { abridge, type CheckResult, type GateResult, type Proof } from '../goal/evidence.ts';
 import type { Stop, Turn } from '../goal/goal.ts';
+import { currentStory, regressions } from '../goal/stories.ts';
 import type { Case } from '../proof/gates/case.ts';
 import { failsOnlyAsBefore } from '../proof/gates/checks.ts';
 import { prove } from '../proof/prove.ts';
@@ -31,21 +32,31 @@ export async function hear(run: Run, bench: Bench, subject: Case, turn: Turn, re
   host.emit({ type: 'step', text: `Testing the claim "${turn.proposal}"` });
 
   if (turn.proposal === 'complete') {
+    const isStory = currentStory(holding.goal) !== undefined;
+    const broken = isStory ? regressions(holding.goal, results) : [];
     return prove(subject, {
       results,
+      holdFailures: isStory && broken.length === 0,
       trustPeople: true,
-      verify: async (proof, room, explain) => {
+      verify: async (judged, room, explain) => {
+        const proof = leftToLaterStories(judged);
         const held = proof.gates
           .filter(({ outcome }) => outcome === 'held')
           .map(({ gate, paths = [] }) => [gate, ...paths].join(' '));
         const unheard = held.filter((key) => !holding.goal.sentBack.includes(key));
         if (unheard.length === 0 || turn.changedTests)
-          return verify(subject, { ...(await explain()), changedTests: turn.changedTests }, room, hearing());
+          return verify(
+            subject,
+            { ...(await explain()), gates: proof.gates, changedTests: turn.changedTests },
+            room,
+            hearing(),
+          );
         holding.update({ sentBack: [...holding.goal.sentBack, ...unheard] });
         return proof;
       },
     });
   }
+
   // Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
   if (subject.commit !== subject.baseline.commit && failsOnlyAsBefore(subject, results)) {
     const proof = await prove(subject, {
@@ -61,6 +72,15 @@ export async function hear(run: Run, bench: Bench, subject: Case, turn: Turn, re
     await runSetup(room, bench.lab);
     return verify(subject, bare, room, hearing());
   });
+}
+
+function leftToLaterStories(proof: Proof): Proof {
+  const note = 'Some still fail, and none does worse than before this story. All must pass after the last one.';
+  const gates = proof.gates.map(
+    (gate): GateResult =>
+      gate.gate === 'checks' && gate.outcome === 'held' ? { gate: 'checks', outcome: 'skipped', note } : gate,
+  );
+  return { ...proof, gates };
 }
 
 export function stopFor(turn: Turn, proof: Proof): Stop {

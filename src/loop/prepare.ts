@@ -3,8 +3,12 @@ import { abridge } from '../goal/evidence.ts';
 import { listSome } from '../goal/excerpt.ts';
 import { runChecks } from '../proof/checks.ts';
 import { type Lab, runSetup } from '../proof/trial.ts';
+import type { Settings } from '../settings/settings.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
+import { commandEngine, engines } from '../worker/engines.ts';
+import { OutsideWorker } from '../worker/outside.ts';
 import type { Surroundings } from '../worker/prompts.ts';
+import type { Worker, WorkerOptions } from '../worker/worker.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Room } from '../workspace/room.ts';
 import { baselineCommit, takeBaseline, takeBaselineApart } from './baseline.ts';
@@ -20,8 +24,11 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
   holding.update({
     conditions: {
       model: settings.model,
-      priced: models.worker.isPriced && models.verifier.isPriced,
+      priced: models.worker.purse.isPriced && models.verifier.purse.isPriced,
       sandboxed: settings.sandbox,
+      engine: settings.engine,
+      isFresh: settings.mode === 'fresh' || holding.goal.contract.stories !== undefined,
+      isUnmetered: holding.goal.conditions?.isUnmetered ?? false,
     },
   });
   if (!holding.goal.plan) await host.checkRights(holding.goal);
@@ -47,7 +54,7 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
     feedback: [...new Set([...holding.goal.feedback, ...work.notes, ...conflictNote(holding.goal.conflicts)])],
   });
 
-  const worker = new BuiltinWorker({
+  const worker = await openWorker(settings, {
     model: models.worker,
     room,
     surroundings: await surroundingsAt(repository, start, files),
@@ -56,6 +63,12 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
     onCall: (call) => host.emit({ type: 'tool', by: 'worker', ...call }),
   });
   return { lab, room, worker, verifier: models.verifier };
+}
+
+async function openWorker(settings: Settings, options: WorkerOptions): Promise<Worker> {
+  const { engine, 'engine-command': command = '' } = settings;
+  if (engine === 'builtin') return new BuiltinWorker(options);
+  return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
 }
 
 /** Sets up a checkout of earlier work. A `setup` that the worker broke is the worker's to mend. */

@@ -3,12 +3,14 @@ import { abridge, type CheckResult } from '../goal/evidence.ts';
 import { listSome } from '../goal/excerpt.ts';
 import type { Stop, Turn } from '../goal/goal.ts';
 import { remedyFor } from '../goal/stall.ts';
+import { currentStory } from '../goal/stories.ts';
 import { runChecks } from '../proof/checks.ts';
 import { detect } from '../proof/detect.ts';
 import type { Case } from '../proof/gates/case.ts';
 import { baselineCommit, takeBaselineApart } from './baseline.ts';
 import { conflictNote, fetchBase, mergeConflictingBase, pushWork, withPatch } from './branch.ts';
 import { findings, hear, stopFor } from './hearing.ts';
+import { recordStory } from './ledger.ts';
 import { answerRequests } from './replies.ts';
 import type { Bench, Run } from './run.ts';
 
@@ -29,8 +31,18 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
   holding.update({ checks: results.map(abridge), proof: undefined });
 
   const { conflicts } = holding.goal;
-  const isHeard = turn.proposal !== 'continue' && conflicts.length === 0;
-  const proof = isHeard ? await hear(run, bench, subject, turn, results) : undefined;
+  const story = currentStory(holding.goal);
+  // A run that died after recording a story leaves a claim that was not made for the next one.
+  const isHeard = turn.proposal !== 'continue' && conflicts.length === 0 && (!story || story.id === turn.story);
+  const heard = isHeard ? await hear(run, bench, subject, turn, results) : undefined;
+  const isStoryMet = story && turn.proposal === 'complete' && heard?.verdict?.decision === 'accept';
+  if (isStoryMet) {
+    await recordStory(run, story, turn, heard);
+    const { notes } = await takeIn(run, bench, { ...turn, summary: `Record ${story.id} as done` });
+    turn = { ...turn, notes: [...notes, `Story ${story.id} is accepted.`] };
+    if (!currentStory(holding.goal)) return settle(run, bench, turn, look);
+  }
+  const proof = isStoryMet ? undefined : heard;
   await look();
   // A comment that came in meanwhile may change the answer, so the worker gets it first.
   const { steering, requests } = holding.goal;
@@ -49,7 +61,7 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
     ...turn,
     settled: true,
     checks: results.map(brief),
-    gates: proof?.gates.map(({ gate, outcome, note }) => ({ gate, outcome, note })) ?? [],
+    gates: heard?.gates.map(({ gate, outcome, note }) => ({ gate, outcome, note })) ?? [],
     spent: holding.goal.spent,
   };
   const feedback = [

@@ -3,11 +3,13 @@ import { addMeters } from '../goal/budget.ts';
 import { listSome } from '../goal/excerpt.ts';
 import type { Turn } from '../goal/goal.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
+import { currentStory } from '../goal/stories.ts';
 import { undoProtected } from '../proof/gates/protected.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
 import type { Assignment, TurnResult } from '../worker/worker.ts';
 import { redact } from '../workspace/redact.ts';
 import { keep, pushWork, type Work } from './branch.ts';
+import { recapOf } from './recap.ts';
 import type { Bench, Run } from './run.ts';
 
 /**
@@ -38,13 +40,16 @@ export async function takeTurn(
     result = await bench.worker.takeTurn({
       ...assignment,
       goal: () => holding.goal,
-      fresh: remedyFor(holding.goal.stall) === 'fresh_context',
+      fresh: holding.goal.conditions?.isFresh || remedyFor(holding.goal.stall) === 'fresh_context',
+      recap: () => recapOf(run),
     });
   } catch (error) {
     interruption = error;
   }
   await stopSnapshots();
   holding.lost.throwIfAborted();
+  const { conditions } = holding.goal;
+  if (result.isUnmetered && conditions) holding.update({ conditions: { ...conditions, isUnmetered: true } });
 
   const wasCutShort =
     interruption !== undefined || (result.halt !== undefined && !result.halt.reason.startsWith('max_'));
@@ -67,6 +72,7 @@ async function commitTurn(run: Run, { room }: Bench, result: TurnResult, wasCutS
     proposal,
     summary,
     changedTests,
+    story: currentStory(holding.goal)?.id,
     settled: wasCutShort,
     checks: [],
     gates: [],
@@ -83,9 +89,14 @@ async function commitTurn(run: Run, { room }: Bench, result: TurnResult, wasCutS
   });
 
   record(found);
-  const pushed = await pushWork(run, found, summary, async (work, parent) => {
-    record(work, { commit: work.head, changes: await repository.changeCounts(parent, work.head) });
-  }).catch((error: unknown) => {
+  const pushed = await pushWork(
+    run,
+    found,
+    turn.story ? `${turn.story}: ${summary}` : summary,
+    async (work, parent) => {
+      record(work, { commit: work.head, changes: await repository.changeCounts(parent, work.head) });
+    },
+  ).catch((error: unknown) => {
     record(found);
     throw error;
   });
@@ -107,7 +118,7 @@ async function collect({ holding, repository, secrets }: Run, room: Bench['room'
   const allowed = await undoProtected(
     repository,
     { baseline: baseline?.commit ?? head, head, given, tree: snapshot.tree },
-    plan?.protect ?? [],
+    plan ?? { protect: [] },
   );
   const masked = await redact(repository, head, allowed.tree, secrets);
   const notes = [

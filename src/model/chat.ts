@@ -41,7 +41,7 @@ export async function sendChat(client: OpenAI, request: Request, dialect: Dialec
     const choice = chunk.choices?.[0];
     if (choice?.delta) absorb(draft, choice.delta);
     finish = choice?.finish_reason ?? finish;
-    if (chunk.usage?.prompt_tokens) usage = toUsage(chunk.usage);
+    if (chunk.usage?.prompt_tokens) usage = chatUsage(chunk.usage);
   }
   if (finish === undefined || finish === 'error') throw new BrokenStream('The reply broke off before its end.');
   if (draft.calls.length === 0)
@@ -91,7 +91,7 @@ function toReply({ content, reasoning, calls: drafts }: Draft, position: number)
   };
 }
 
-function toUsage(usage: ChatUsage): Usage {
+export function chatUsage(usage: ChatUsage): Usage {
   const details = usage.prompt_tokens_details as { cached_tokens?: number; cache_write_tokens?: number } | undefined;
   return {
     input: usage.prompt_tokens,

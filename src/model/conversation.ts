@@ -33,8 +33,8 @@ export interface Reply {
 export type Message = { role: 'user'; text: string } | { role: 'tool'; callId: string; text: string } | Reply;
 
 /** What a chat template adds: once for the tools' preamble, and around each message. */
-const TEMPLATE_TOKENS = 400;
-const MESSAGE_TOKENS = 24;
+export const TEMPLATE_TOKENS = 400;
+export const MESSAGE_TOKENS = 24;
 const USUAL_BYTES_PER_TOKEN = 3;
 
 /** One context. It only grows, so that each request extends the last and the provider's cache holds. */

@@ -1,5 +1,8 @@
 import OpenAI from 'openai';
-import { messageOf } from '../goal/errors.ts';
+import { Halt, messageOf } from '../goal/errors.ts';
+
+/** How often a call is tried before the server is given up on. */
+export const ATTEMPTS = 8;
 
 export interface Fault {
   kind:
@@ -54,6 +57,34 @@ export function classify(error: unknown): Fault {
     waitMs: waitAskedFor(error.headers),
     window: window || undefined,
   };
+}
+
+/** Why the goal stops, for a fault that trying again will not mend. */
+export function haltFor(
+  { kind, words }: Fault,
+  { url, hasKey }: { url: string; hasKey: boolean },
+  model: string,
+  attempt: number,
+): Halt {
+  const server = `\`${new URL(url).host}\``;
+  switch (kind) {
+    case 'quota':
+      return new Halt('quota', '', words);
+    case 'policy':
+      return new Halt('policy_violation', '', words);
+    case 'auth':
+      return new Halt(
+        'model_auth',
+        hasKey ? `${server} refused the key in \`api-key\`.` : `${server} wants a key, and \`api-key\` is empty.`,
+        words,
+      );
+    case 'unknown_model':
+      return new Halt('model_unknown', `${server} does not serve the model \`${model}\` at this address.`, words);
+    case 'passing':
+      return new Halt('model_unavailable', `${server} failed on attempt ${attempt}.`, words);
+    default:
+      return new Halt('model_rejected', `${server} refused the request.`, words);
+  }
 }
 
 /** Codes first. Where compatible servers have none, their wording is all there is. */

@@ -35,7 +35,7 @@ export async function sendResponses(client: OpenAI, request: Request): Promise<R
       return {
         ...toReply(items.length > 0 ? items : output),
         truncated,
-        usage: usage?.input_tokens ? toUsage(usage) : undefined,
+        usage: usage?.input_tokens ? responsesUsage(usage) : undefined,
       };
     }
   }
@@ -64,7 +64,7 @@ function toReply(items: Item[]): Omit<Reply, 'truncated'> {
   };
 }
 
-function toUsage(usage: OpenAI.Responses.ResponseUsage & { cost?: number }): Usage {
+export function responsesUsage(usage: OpenAI.Responses.ResponseUsage & { cost?: number }): Usage {
   const details = usage.input_tokens_details as { cached_tokens?: number; cache_write_tokens?: number } | undefined;
   return {
     input: usage.input_tokens,

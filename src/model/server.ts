@@ -1,5 +1,5 @@
 import OpenAI from 'openai';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { fetchWithin } from '../net/fetch.ts';
 import { sendChat } from './chat.ts';
 import type { Reply } from './conversation.ts';
 import type { Dialect, Request } from './request.ts';
@@ -13,6 +13,10 @@ export interface Server {
   readonly hasKey: boolean;
   readonly dialect: Dialect;
   send(request: Request): Promise<Reply>;
+  /** A request that is already in the server's own form. It is not metered here. */
+  forward(path: string, body: object, headers: Record<string, string>, signal: AbortSignal): Promise<Response>;
+  /** Costs nothing. */
+  listModels(): Promise<{ id: string; shutdown_date?: string | null }[]>;
 }
 
 export function connect(url: string, apiKey: string | undefined, api: 'auto' | 'responses' | 'chat'): Server {
@@ -25,6 +29,7 @@ export function connect(url: string, apiKey: string | undefined, api: 'auto' | '
     capField: isOpenAI ? 'max_completion_tokens' : 'max_tokens',
   };
   const silence = isOpenAI ? SILENCE_MS.hosted : SILENCE_MS.other;
+  const fetch = fetchWithin(silence);
   const client = new OpenAI({
     baseURL: url,
     apiKey: apiKey ?? 'none',
@@ -32,14 +37,27 @@ export function connect(url: string, apiKey: string | undefined, api: 'auto' | '
     maxRetries: 0,
     timeout: silence,
     logLevel: 'off',
-    fetch: fetch as unknown as typeof globalThis.fetch,
-    fetchOptions: { dispatcher: new EnvHttpProxyAgent({ headersTimeout: silence, bodyTimeout: silence }) } as object,
+    fetch,
   });
+  const keyHeader = (path: string): Record<string, string> =>
+    path.startsWith('/messages') ? { 'x-api-key': apiKey ?? 'none' } : { authorization: `Bearer ${apiKey ?? 'none'}` };
   const usesResponses = api === 'responses' || (api === 'auto' && isOpenAI);
   return {
     url,
     hasKey: apiKey !== undefined,
     dialect,
     send: (request) => (usesResponses ? sendResponses(client, request) : sendChat(client, request, dialect)),
+    forward: (path, body, headers, signal) =>
+      fetch(url.replace(/\/$/, '') + path, {
+        method: 'POST',
+        body: JSON.stringify(body),
+        headers: { ...headers, 'content-type': 'application/json', ...keyHeader(path) },
+        signal,
+      }),
+    listModels: async () => {
+      const headers =
+        hostname === 'api.anthropic.com' ? { ...keyHeader('/messages'), 'anthropic-version': '2023-06-01' } : {};
+      return (await client.get<{ data?: { id: string }[] }>('/models', { headers, timeout: 20_000 })).data ?? [];
+    },
   };
 }

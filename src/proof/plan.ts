@@ -32,6 +32,7 @@ export async function makePlan(
         ...(contract?.protect ?? []),
       ]),
     ],
+    ledger: contract?.stories && contract.file,
     mayChange: [...settings['may-change'], ...(contract?.mayChange ?? [])],
   };
 }

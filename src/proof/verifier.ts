@@ -15,7 +15,7 @@ import type { Case } from './gates/case.ts';
 import { brief, type Claim, VERIFIER_SYSTEM } from './verifier-brief.ts';
 
 const MOST_CALLS = 15;
-const REMINDERS = 2;
+
 const LONGEST_BRIEF = 60_000;
 
 const criterion = z.object({ requirement: z.string(), evidence: z.string() });
@@ -80,10 +80,7 @@ export async function verify(
   });
 
   try {
-    let ending = await agent.run(MOST_CALLS, signal);
-    for (let reminder = 0; ending.kind !== 'concluded' && reminder < REMINDERS; reminder++) {
-      ending = await agent.conclude('Call verdict now, and no other tool.', 'verifier', signal);
-    }
+    const ending = await agent.runToConclusion(MOST_CALLS, signal);
     if (ending.kind !== 'concluded')
       throw new Halt(
         'verifier_failed',

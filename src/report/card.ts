@@ -7,6 +7,7 @@ import { checksTable, gateList } from './proof.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
 import { caveats, handOff, headline, nextStep } from './status.ts';
+import { storyList } from './stories.ts';
 
 const TURNS_SHOWN = 20;
 
@@ -19,6 +20,7 @@ export function card(goal: Goal, site: Site): string {
     nextStep(goal, site),
     caveats(goal, site),
     budgetTable(goal),
+    storyList(goal),
     checksTable(goal.baseline, goal.checks, journal.length > 0),
     ...metricCharts(goal),
     ...(stop ? handOff(goal, stop) : []),
@@ -78,6 +80,7 @@ function footer(goal: Goal, site: Site): string {
     goal.pushed && branchLink(goal, site),
     `[Log](${site.runUrl})`,
     goal.conditions && code(goal.conditions.model),
+    goal.conditions?.engine !== 'builtin' && goal.conditions && `engine ${code(goal.conditions.engine)}`,
     `\`${site.command} help\``,
   ];
   return `<sub>${links.filter(Boolean).join(' · ')}</sub>`;

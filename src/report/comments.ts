@@ -9,10 +9,15 @@ import { caveats, handOff, headline, nextStep } from './status.ts';
 import { stopWordings } from './stops.ts';
 
 /** The comment after a turn, at a stop, or in answer to a command. */
-export function noticeComment(goal: Goal, { answer, turn: number, stop }: Notice, site: Site): string {
+export function noticeComment(goal: Goal, { answer, aside, turn: number, stop }: Notice, site: Site): string {
   const url = cardUrl(goal, site);
   const toCard = url ? ` · [Card](${url})` : '';
   if (answer !== undefined) return answerComment(answer, site) + toCard;
+  if (aside !== undefined)
+    return page(
+      quote(aside, 6000),
+      `<sub>A model's answer, from the record and the code · ${spendLine(goal)}${toCard}</sub>`,
+    );
   const turn = goal.journal.find((entry) => entry.number === number);
   return page(
     stop && `### ${headline(goal, stop)}`,
@@ -30,7 +35,9 @@ function turnBlocks({ number, commit, changes, summary, proposal, checks, gates,
       ? `${commitLink(commit, site)} · ${count(changes.files, 'file')}, +${changes.added} −${changes.removed}`
       : 'no commit';
   const refusals = gates.filter(
-    ({ gate, outcome }) => outcome === 'failed' || (outcome === 'held' && gate !== 'checks' && gates.length < 6),
+    ({ gate, outcome }) =>
+      outcome === 'failed' ||
+      (outcome === 'held' && gate !== 'checks' && !gates.some((other) => other.gate === 'verifier')),
   );
   return [
     `**Turn ${number}** · ${change}`,
@@ -93,13 +100,15 @@ export function statusComment(goal: Goal, site: Site, hasLostRunner: boolean): s
 const COMMANDS = [
   ['/goal <objective>', 'Start a goal.'],
   ['/goal start', "Start with the issue's title and body."],
-  ['/goal follow <file>', 'Start with a Markdown file of the repository.'],
+  ['/goal follow <file>', "Start with a Markdown file of the repository, or Ralph's `prd.json`."],
+  ['/goal draft <intent>', 'Propose a contract, and change nothing.'],
+  ['/goal side <question>', 'Ask about the work, without disturbing it.'],
   ['/goal set <objective>', 'Replace the goal, with fresh meters.'],
   ['/goal edit <objective>', 'Revise it. Work and spend stay.'],
   ['/goal status', 'Report.'],
   ['/goal pause', 'Stop now and save.'],
   ['/goal resume [grant] [hint]', 'Carry on. A grant is `5 turns`, `$3`, `500k tokens` or `30m`.'],
-  ['/goal approve', 'Accept an exception that is waiting.'],
+  ['/goal approve', 'Accept a draft or an exception that is waiting.'],
   ['/goal check', 'Prove a pull request, with no model.'],
   ['/goal clear', 'End the goal. Branch and pull request stay.'],
 ] as const;

@@ -4,13 +4,17 @@ import { clip, clipMiddle } from '../goal/excerpt.ts';
 const BREAK = '\u200b';
 const CLOSING_KEYWORD = /\b(clos|fix|resolv)(?=(?:e[sd]?)?\b[^\n]{0,3}?\s*\S{0,200}?(?:#|gh-|issues\/|pull\/)\d)/gi;
 
-/** No control characters, no reordering of text, and no phrase that closes an issue, even from a commit message. */
+/** Printable, with no phrase that closes an issue, even from a commit message. */
 function tame(text: string): string {
+  return printable(text).replace(CLOSING_KEYWORD, (word) => `${word[0]}${BREAK}${word.slice(1)}`);
+}
+
+/** No control characters, which a terminal would obey, and no reordering of text. */
+export function printable(text: string): string {
   return text
     .toWellFormed()
     .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
-    .replace(/(?![\n\t])\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, '')
-    .replace(CLOSING_KEYWORD, (word) => `${word[0]}${BREAK}${word.slice(1)}`);
+    .replace(/(?![\n\t])\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
 function unlink(text: string): string {
@@ -86,9 +90,11 @@ export function plainLine(text: string, limit: number): string {
   );
 }
 
-/** The runner obeys `::name::` at the start of a line and `##[name]` anywhere in one. */
 export function logText(text: string): string {
-  return tame(text)
-    .replaceAll('##[', '# #[')
-    .replace(/^(\s*):(?=:)/gm, '$1: ');
+  return inertInLogs(tame(text));
+}
+
+/** The runner obeys `::name::` at the start of a line and `##[name]` anywhere in one. */
+export function inertInLogs(text: string): string {
+  return text.replaceAll('##[', '# #[').replace(/^(\s*):(?=:)/gm, '$1: ');
 }

@@ -1,4 +1,4 @@
-import { type Baseline, gateNames, type Proof } from '../goal/evidence.ts';
+import { type Baseline, branchVerdict, gateNames, type Proof } from '../goal/evidence.ts';
 import type { Goal } from '../goal/goal.ts';
 import { metricCharts } from './chart.ts';
 import { fenced, inline, plainLine, quote } from './escape.ts';
@@ -7,6 +7,7 @@ import { checksTable, criteriaList, exceptions, fixedTests, gateList } from './p
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, headline, nextStep } from './status.ts';
+import { storyList } from './stories.ts';
 
 export function pullRequestTitle({ contract }: Goal): string {
   const title = plainLine(contract.title, 200) || 'Goal';
@@ -32,6 +33,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     caveats(goal, site),
     summary && titled("The worker's summary", quote(summary, 4000)),
     ...exceptions(goal),
+    storyList(goal),
     checksTable(goal.baseline, proof?.checks ?? goal.checks, true),
     ...metricCharts(goal),
     proof && fixedTests(proof),
@@ -43,16 +45,17 @@ export function pullRequestBody(goal: Goal, site: Site): string {
   );
 }
 
+export const BRANCH_VERDICTS = {
+  failed: '❌ Not proven',
+  held: '✋ Changes what the tests expect',
+  passed: '✅ Gates 1 to 5 hold',
+  skipped: '➖ No check is set or detected',
+};
+
 /** The answer to `check`: gates 1 to 5 on someone's pull request. */
 export function checkReport(proof: Proof, baseline: Baseline, site: Site): string {
   const faults = proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held');
-  const verdict = faults.some(({ outcome }) => outcome === 'failed')
-    ? '❌ Not proven'
-    : faults.length > 0
-      ? '✋ Changes what the tests expect'
-      : proof.checks.length > 0
-        ? '✅ Gates 1 to 5 hold'
-        : '➖ No check is set or detected';
+  const verdict = BRANCH_VERDICTS[branchVerdict(proof)];
   return page(
     `### ${verdict}`,
     `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
@@ -68,15 +71,11 @@ export function proofStatus({ proof, plan }: Goal): string {
   return plan?.checks.length === 0 ? 'Judged by the verifier alone: there are no checks' : 'Proven: every gate passed';
 }
 
-export function commitMessage(goal: Goal, summary: string, serverHost: string): string {
-  const { login, id } = goal.requester;
+export function commitMessage(goal: Goal, summary: string, coAuthor: string | undefined): string {
   const body = plainLine(summary, 1500);
   const [sentence = ''] = body.split(/(?<=\.) /);
   const subject =
     sentence.length > 0 && sentence.length <= 72 ? sentence.replace(/\.$/, '') : plainLine(pullRequestTitle(goal), 72);
-  const trailers = [
-    `Goal: ${goal.id}, turn ${goal.spent.turns}`,
-    ...(id === 0 ? [] : [`Co-authored-by: ${login} <${id}+${login}@users.noreply.${serverHost}>`]),
-  ];
+  const trailers = [`Goal: ${goal.id}, turn ${goal.spent.turns}`, ...(coAuthor ? [`Co-authored-by: ${coAuthor}`] : [])];
   return `${[subject, body.replace(/\.$/, '') !== subject && body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }

@@ -17,7 +17,12 @@ export function shownFigure(meter: MeterName, value: number): string {
   return figure(meter, value).replace('$', '\\$').replace('<', '&lt;');
 }
 
-function isCostUnknown({ conditions, spent }: Goal): boolean {
+export function bar(spent: number, limit: number): string {
+  const filled = Math.min(BAR, Math.round((spent / limit) * BAR));
+  return '█'.repeat(filled) + '░'.repeat(BAR - filled);
+}
+
+export function isCostUnknown({ conditions, spent }: Goal): boolean {
   return conditions?.priced === false && spent.cost === 0;
 }
 
@@ -26,12 +31,7 @@ export function budgetTable(goal: Goal): Block {
     const [spent, limit] = [goal.spent[meter], goal.limits[meter]];
     if (meter === 'cost' && goal.conditions?.priced === false) return [label, '', 'not capped: no price is known'];
     if (limit === null) return [label, '', `${shownFigure(meter, spent)}, no limit`];
-    const filled = Math.min(BAR, Math.round((spent / limit) * BAR));
-    return [
-      label,
-      `\`${'█'.repeat(filled)}${'░'.repeat(BAR - filled)}\``,
-      `**${shownFigure(meter, spent)}** of ${shownFigure(meter, limit)}`,
-    ];
+    return [label, `\`${bar(spent, limit)}\``, `**${shownFigure(meter, spent)}** of ${shownFigure(meter, limit)}`];
   };
   return table(
     ['Budget', '', 'Spent'],

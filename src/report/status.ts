@@ -21,11 +21,13 @@ const ICONS: Record<Status, string> = {
 export function headline(goal: Goal, stop = goal.stop): string {
   const { turns } = goal.spent;
   if (!stop) {
-    const progress = !goal.plan
-      ? 'Starting: running the baseline'
-      : turns === 0
-        ? 'Working on turn 1'
-        : `Working: ${count(turns, 'turn')} so far`;
+    const progress = goal.draft
+      ? 'Drafting a contract'
+      : !goal.plan
+        ? 'Starting: running the baseline'
+        : turns === 0
+          ? 'Working on turn 1'
+          : `Working: ${count(turns, 'turn')} so far`;
     return `${ICONS.active} ${progress}`;
   }
   const isUnchecked = stop.reason === 'proven' && goal.plan?.checks.length === 0;
@@ -58,6 +60,10 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   const { status } = reasons[stop.reason];
   const cause = [stop.detail && inline(stop.detail, 1000), stop.output && fenced(stop.output)];
   const account = withSummary && summary && quote(summary, 4000);
+  if (stop.reason === 'draft_ready') return [fenced(goal.contract.text, 20_000)];
+  if (stop.reason === 'draft_questions')
+    return [list(goal.draft?.questions.map((question) => inline(question, 500)) ?? [])];
+  if (goal.draft) return cause;
   if (status === 'complete')
     return [
       account,
@@ -90,11 +96,20 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
 }
 
 /** What weakens the three promises for this goal. Every report says so. */
-export function caveats(goal: Goal, site: Site): Block {
-  const { plan, conditions, contract, display } = goal;
-  const notes = [
+export function cautions({ plan, conditions }: Goal): string[] {
+  return [
     plan?.checks.length === 0 && 'No check is set or detected, so the verifier judges alone.',
     conditions?.sandboxed === false && 'The sandbox is off.',
+    conditions?.isUnmetered &&
+      'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',
+  ].filter((caution) => typeof caution === 'string');
+}
+
+/** The cautions, and what GitHub adds to them. */
+export function caveats(goal: Goal, site: Site): Block {
+  const { contract, display } = goal;
+  const notes = [
+    ...cautions(goal),
     contract.proposedMayChange.length > 0 &&
       withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
     display.pullRequestRefused &&

@@ -24,6 +24,20 @@ export const stopWordings: Record<Reason, StopWording> = {
     headline: 'Needs your approval',
     next: '`/goal approve` accepts the exception; `/goal resume <hint>` sends it back.',
   },
+  draft_ready: {
+    headline: 'Draft: needs your approval',
+    next: '`/goal approve` starts this contract. `/goal resume <changes>` drafts it again, and `/goal edit <contract>` starts your own wording.',
+  },
+  draft_questions: { headline: 'Draft: needs your answers', next: 'Reply with `/goal resume <your answers>`.' },
+  draft_failed: {
+    headline: 'Paused: the model gave no usable draft',
+    next: '`/goal resume <hint>` tries again, and `/goal edit <contract>` starts your own wording.',
+  },
+  engine_not_installed: {
+    headline: 'Blocked: the engine is not installed',
+    next: MEND('Install it in an earlier step'),
+  },
+  engine_failed: { headline: 'Paused: the engine failed', next: MEND('Read its output and mend the cause') },
   policy_violation: {
     headline: 'Blocked: the provider stopped the conversation',
     next: MEND("Read the provider's message and the work so far"),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { REF_PART } from '../goal/branch-name.ts';
 import { commandLines } from '../goal/contract-checks.ts';
 
 const text = z.string().trim().min(1);
@@ -34,7 +35,6 @@ function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null
 const lines = z.union([text, z.array(text)]).transform((value) => [value].flat());
 const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*\n\s*|,\s+/)));
 const rate = z.number().nonnegative();
-const refPart = /^(?![/.-])(?!.*(?:\.\.|\/\/|\/\.|\.lock\/|@\{))[^\s~^:?*[\\]+$/;
 
 /** Settings that are both inputs of the action and keys of `goal.yml`. Each description is also its error's wording. */
 export const sharedShape = {
@@ -46,6 +46,11 @@ export const sharedShape = {
   'max-tokens': limit(wholeNumber, / ?tokens?$/).describe('a whole number above zero, or `none`'),
   'max-minutes': minutes.describe('a number of minutes above zero'),
   'max-cost': limit(z.number().positive(), /^\$| ?usd$/g).describe('US dollars above zero, or `none`'),
+  mode: choice(['continuous', 'fresh']).describe('`continuous` or `fresh`'),
+  engine: choice(['builtin', 'codex', 'claude', 'qwen', 'command']).describe(
+    '`builtin`, `codex`, `claude`, `qwen` or `command`',
+  ),
+  'engine-command': text.transform((command) => command.replaceAll('\r', '')).describe('a shell command'),
 };
 
 export const inputsSchema = z
@@ -64,8 +69,8 @@ export const fileSchema = z
     'may-change': list.describe('a list of paths or globs'),
     command: text.regex(/^\/[\w-]+$/).describe('a slash and one word, such as `/goal`'),
     label: text.describe('the name of a label'),
-    'branch-prefix': text.regex(refPart).describe('the start of a branch name, such as `goal/`'),
-    base: text.regex(refPart).describe('the name of a branch'),
+    'branch-prefix': text.regex(REF_PART).describe('the start of a branch name, such as `goal/`'),
+    base: text.regex(REF_PART).describe('the name of a branch'),
     'allowed-bots': list.describe('a list of bot logins'),
     comments: choice(['turns', 'card']).describe('`turns` or `card`'),
     network: toggle.describe('`on` or `off`'),
@@ -89,7 +94,7 @@ export const fileSchema = z
         'for each model, US dollars per million tokens: `input`, `output`, and optionally `cached`, `cache-write`',
       ),
     'state-refs': text
-      .regex(refPart)
+      .regex(REF_PART)
       .regex(/^refs\/(?!tags\/|pull\/|heads\/$).+\/$/)
       .describe('a ref prefix that ends in a slash, such as `refs/goals/`'),
   })
@@ -103,6 +108,8 @@ export const defaults = {
   'base-url': 'https://api.openai.com/v1',
   api: 'auto' as NonNullable<Inputs['api']>,
   sandbox: true,
+  mode: 'continuous' as NonNullable<Inputs['mode']>,
+  engine: 'builtin' as NonNullable<Inputs['engine']>,
   checks: [] as string[],
   'max-turns': 20 as number | null,
   'max-tokens': 2_000_000 as number | null,

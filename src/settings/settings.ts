@@ -1,6 +1,5 @@
 import { loadAll, YAMLException } from 'js-yaml';
 import type * as z from 'zod';
-import type { Limits } from '../goal/budget.ts';
 import { InputError } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import { nearest } from '../goal/nearest.ts';
@@ -13,15 +12,27 @@ export type Settings = FileSettings &
   typeof defaults & {
     /** `max-cost` was written down, so it must be enforced or refused. */
     costIsExplicit: boolean;
+    turnsAreExplicit: boolean;
   };
 
 /** Inputs outrank the file. */
-export function resolveSettings(inputs: Record<string, string>, file = ''): Settings {
+export function resolveSettings(inputs: Record<string, string>, file = '', source = 'the workflow'): Settings {
   const stated = {
     ...validate(fileSchema, readYaml(file), SETTINGS_FILE),
-    ...validate(inputsSchema, inputs, 'the workflow'),
+    ...validate(inputsSchema, inputs, source),
   };
-  return { ...defaults, ...stated, costIsExplicit: typeof stated['max-cost'] === 'number' };
+  if (stated.engine === 'command' && !stated['engine-command'])
+    throw new InputError('`engine: command` needs `engine-command`.');
+  if (stated['engine-command'] && !stated.engine) throw new InputError('`engine-command` needs `engine: command`.');
+  if (stated.engine === 'claude' && !stated.model)
+    throw new InputError('`engine: claude` needs a `model`, since the default is an OpenAI model.');
+  return {
+    ...defaults,
+    ...(stated.engine === 'claude' && { 'base-url': 'https://api.anthropic.com/v1' }),
+    ...stated,
+    costIsExplicit: typeof stated['max-cost'] === 'number',
+    turnsAreExplicit: stated['max-turns'] !== undefined,
+  };
 }
 
 /** The keys that say whether an event is meant for us, as far as they can be read from a file that has faults. */
@@ -32,15 +43,6 @@ export function salvageSettings(file = ''): Settings {
   } catch {
     return resolveSettings({});
   }
-}
-
-export function limitsOf(settings: Settings): Limits {
-  return {
-    turns: settings['max-turns'],
-    tokens: settings['max-tokens'],
-    minutes: settings['max-minutes'],
-    cost: settings['max-cost'],
-  };
 }
 
 function readYaml(source: string): Record<string, unknown> {

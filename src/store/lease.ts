@@ -1,5 +1,6 @@
 import { addMeters, allowanceFor, mapMeters, remaining, type Spend } from '../goal/budget.ts';
 import type { Goal, Lease } from '../goal/goal.ts';
+import { Queue } from '../goal/queue.ts';
 import type { BranchUpdate, GoalStore, State, Stored } from './goal-store.ts';
 import { StateMoved } from './goal-store.ts';
 
@@ -11,13 +12,16 @@ const NOTHING: Spend = { tokens: 0, cost: 0 };
 
 export type Runner = Pick<Lease, 'run' | 'attempt' | 'holder'>;
 
+type Observer = (goal: Goal, before: Goal | undefined) => void;
+
 export function hasLapsed(lease: Lease): boolean {
   return Date.now() > lease.expiresAt;
 }
 
 /** The right to drive one goal, and the goal as its holder knows it. */
 export class Holding {
-  goal: Goal;
+  /** One model call at a time, so that each is sized against all that was spent before it. */
+  readonly calls = new Queue();
   patch: string | undefined;
   readonly #store: GoalStore;
   readonly #runner: Runner;
@@ -27,24 +31,38 @@ export class Holding {
   #savedAt = Date.now();
   #clockAt = Date.now();
   #call = NOTHING;
-  #saving: Promise<unknown> = Promise.resolve();
+  readonly #saves = new Queue();
+  #goal: Goal;
+  #observer: Observer = () => {};
 
   private constructor(store: GoalStore, runner: Runner, state: State, commit: string | undefined) {
     this.#store = store;
     this.#runner = runner;
     this.#commit = commit;
     this.#saved = state.goal;
-    this.goal = state.goal;
+    this.#goal = state.goal;
     this.patch = state.patch;
   }
 
   /** Takes the lease, charging whatever an earlier holder was allowed and never settled. Throws `StateMoved` on a lost race. */
-  static async take(store: GoalStore, runner: Runner, state: Stored | State): Promise<Holding> {
+  static async take(store: GoalStore, runner: Runner, state: Stored | State, observer: Observer): Promise<Holding> {
     const { lease, spent } = state.goal;
     const goal = { ...state.goal, spent: mapMeters((name) => Math.max(spent[name], lease?.ceiling[name] ?? 0)) };
     const holding = new Holding(store, runner, { ...state, goal }, 'commit' in state ? state.commit : undefined);
     await holding.save();
+    holding.#observer = observer;
+    observer(holding.goal, 'commit' in state ? state.goal : undefined);
     return holding;
+  }
+
+  get goal(): Goal {
+    return this.#goal;
+  }
+
+  set goal(goal: Goal) {
+    const before = this.#goal;
+    this.#goal = goal;
+    this.#observer(goal, before);
   }
 
   /** Aborts once another run has the goal. */
@@ -81,7 +99,7 @@ export class Holding {
   /** Makes sure that the stored allowance covers a call's worst case before the call is made. */
   async reserve(call: Spend): Promise<void> {
     this.#call = call;
-    await this.#saving;
+    await this.#saves.idle();
     const ceiling = this.#saved.lease?.ceiling ?? NOTHING;
     const { tokens, cost } = addMeters(this.goal.spent, call);
     await (tokens > ceiling.tokens || cost > ceiling.cost ? this.save() : this.confirm());
@@ -116,7 +134,7 @@ export class Holding {
 
   #write(goal: Goal, patch: string | undefined, branch?: BranchUpdate): Promise<void> {
     const minutes = Math.min(RENEWAL_MS / 60_000, remaining(goal).minutes);
-    const allowance = goal.status === 'active' ? { ...allowanceFor(goal, this.#call), minutes } : {};
+    const allowance = goal.status === 'active' ? { ...allowanceFor(goal, this.#call), minutes } : this.#call;
     const lease = { ...this.#runner, expiresAt: Date.now() + LEASE_MS, ceiling: addMeters(goal.spent, allowance) };
     return this.#push({ goal: { ...goal, lease }, patch }, branch);
   }
@@ -134,12 +152,10 @@ export class Holding {
   }
 
   #queue(write: () => Promise<void>): Promise<void> {
-    const result = this.#saving.then(() => {
+    return this.#saves.run(() => {
       this.lost.throwIfAborted();
       this.readClock();
       return write();
     });
-    this.#saving = result.catch(() => {});
-    return result;
   }
 }

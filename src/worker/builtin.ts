@@ -9,14 +9,17 @@ import { remaining } from '../goal/budget.ts';
 import { Halt } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import type { ToolCall } from '../model/conversation.ts';
-import type { Model } from '../model/model.ts';
-import type { Room } from '../workspace/room.ts';
-import type { Secrets } from '../workspace/secrets.ts';
-import { opening, type Surroundings, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
-import type { Assignment, TurnResult, Worker } from './worker.ts';
-
-const CALLS_PER_TURN = 40;
-const LONGEST_SUMMARY = 8000;
+import { opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
+import {
+  type Assignment,
+  CALL_LIMIT_NOTE,
+  CALLS_PER_TURN,
+  LONGEST_OPENING,
+  LONGEST_SUMMARY,
+  type TurnResult,
+  type Worker,
+  type WorkerOptions,
+} from './worker.ts';
 
 const updateGoal = defineTool(
   'update_goal',
@@ -32,26 +35,17 @@ type Update = Awaited<ReturnType<typeof updateGoal.run>>;
 
 const EARLY_ENDS = {
   answered: undefined,
-  call_limit: `The turn ended at its limit of ${CALLS_PER_TURN} model calls.`,
+  call_limit: CALL_LIMIT_NOTE,
   repeated: 'The turn ended early: the same call was made three times in a row.',
   malformed: 'The turn ended early: three replies in a row held no usable tool call.',
 };
 
-export interface BuiltinOptions {
-  model: Model;
-  room: Room;
-  surroundings: Surroundings;
-  commandSeconds: number;
-  secrets: Secrets;
-  onCall: (call: ToolCall) => void;
-}
-
 export class BuiltinWorker implements Worker {
-  readonly #options: BuiltinOptions;
+  readonly #options: WorkerOptions;
   #agent: Agent<Update> | undefined;
   #mentioned: string[] = [];
 
-  constructor(options: BuiltinOptions) {
+  constructor(options: WorkerOptions) {
     this.#options = options;
   }
 
@@ -60,7 +54,7 @@ export class BuiltinWorker implements Worker {
     this.#mentioned = [];
     if (fresh) this.#agent = undefined;
     this.#agent?.tell(turnOpening(goal(), this.#options.model.window / 2));
-    const agent = (this.#agent ??= this.#newAgent(assignment));
+    const agent = (this.#agent ??= this.#newAgent(assignment, await assignment.recap()));
     const callsBefore = agent.calls;
     let ending: Ending<Update> | undefined;
     let halt: Halt | undefined;
@@ -80,7 +74,7 @@ export class BuiltinWorker implements Worker {
     return { ...describe(ending), mentioned: this.#mentioned, worked: agent.calls > callsBefore, halt };
   }
 
-  #newAgent({ goal }: Assignment): Agent<Update> {
+  #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
     const { model, room, surroundings, commandSeconds, secrets, onCall } = this.#options;
     return new Agent({
       model,
@@ -88,7 +82,7 @@ export class BuiltinWorker implements Worker {
       system: SYSTEM,
       tools: [bashTool(room, commandSeconds), readTool(room), editTool(room), writeTool(room)],
       conclusion: updateGoal,
-      opening: (limit) => opening(goal(), surroundings, Math.min(limit, 96_000)),
+      opening: (limit) => opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING)),
       secrets,
       onCall: (call) => {
         if (call.name === 'read' || call.name === 'bash') this.#mentioned.push(...pathsIn(call, room.inside.checkout));

@@ -1,12 +1,33 @@
 import type { Mailbox } from '../agent/agent.ts';
 import type { Halt } from '../goal/errors.ts';
 import type { Goal, Turn } from '../goal/goal.ts';
+import type { ToolCall } from '../model/conversation.ts';
+import type { Model } from '../model/model.ts';
+import type { Room } from '../workspace/room.ts';
+import type { Secrets } from '../workspace/secrets.ts';
+import type { Surroundings } from './prompts.ts';
+
+export const CALLS_PER_TURN = 40;
+export const CALL_LIMIT_NOTE = `The turn ended at its limit of ${CALLS_PER_TURN} model calls.`;
+export const LONGEST_SUMMARY = 8000;
+export const LONGEST_OPENING = 96_000;
+
+export interface WorkerOptions {
+  model: Model;
+  room: Room;
+  surroundings: Surroundings;
+  commandSeconds: number;
+  secrets: Secrets;
+  onCall: (call: ToolCall) => void;
+}
 
 export interface Assignment {
   /** The goal as it stands, which changes while the turn runs. */
   goal: () => Goal;
   /** Start from an empty context. */
   fresh: boolean;
+  /** What git and the notes show of the work so far, for a context that starts empty. */
+  recap: () => Promise<string>;
   mailbox: Mailbox;
   signal: AbortSignal;
 }
@@ -18,6 +39,8 @@ export interface TurnResult extends Pick<Turn, 'proposal' | 'summary' | 'changed
   mentioned: string[];
   /** At least one model call was answered. */
   worked: boolean;
+  /** An engine worked without the proxy. */
+  isUnmetered?: boolean;
   /** The worker could not go on. What it did until then still counts. */
   halt?: Halt;
 }

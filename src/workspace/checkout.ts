@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { appendFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { Queue } from '../goal/queue.ts';
 import { rawFields, rawInput, readablePath, runGit } from './git.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
 
@@ -23,7 +24,8 @@ export class Checkout {
   readonly #folders: Folders;
   readonly #path: string | undefined;
   readonly #name: string;
-  #busy: Promise<unknown> = Promise.resolve();
+  /** A lease renewal takes snapshots while the turn goes on, and there is one index. */
+  readonly #index = new Queue();
 
   constructor(sandbox: Sandbox, folders: Folders, path: string | undefined) {
     this.#sandbox = sandbox;
@@ -39,19 +41,19 @@ export class Checkout {
 
   /** Makes the tracked files match `tree`. Ignored files, such as installed dependencies, stay. */
   resetTo(tree: string): Promise<unknown> {
-    return this.#exclusively(() => this.#git(['read-tree', '--reset', '-u', tree], { writes: true }));
+    return this.#index.run(() => this.#git(['read-tree', '--reset', '-u', tree], { writes: true }));
   }
 
   /** Keeps what `setup` or a check generated out of later snapshots, and returns it. */
   async ignoreGenerated(): Promise<string[]> {
-    const paths = await this.#exclusively(() => this.#untracked('--directory', '--no-empty-directory'));
+    const paths = await this.#index.run(() => this.#untracked('--directory', '--no-empty-directory'));
     const patterns = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`);
     await appendFile(this.#excludes(this.#folders), patterns.join(''), 'latin1');
     return paths.map(readablePath);
   }
 
   snapshot(): Promise<Snapshot> {
-    return this.#exclusively(async () => {
+    return this.#index.run(async () => {
       const changed = rawFields(await this.#git(['diff-files', '-z', '--name-status', '--ignore-submodules=all']));
       const tracked = changed.filter((_, index) => index % 2 === 1);
       const deleted = new Set(tracked.filter((_, index) => changed[2 * index] === 'D'));
@@ -104,12 +106,5 @@ export class Checkout {
       GIT_INDEX_FILE: join(inside.repository, `${this.#name}.index`),
     };
     return runGit(launcher, args, this.#folders.checkout, { env, input: rawInput(paths) });
-  }
-
-  /** A lease renewal takes snapshots while the turn goes on, and there is one index. */
-  #exclusively<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#busy.then(work);
-    this.#busy = result.catch(() => {});
-    return result;
   }
 }

@@ -40,6 +40,13 @@ export function commandEnvironment(
     LANG: 'C.UTF-8',
     ...Object.fromEntries(tools),
     PATH: [join(home, '.venv/bin'), join(home, '.local/bin'), host.PATH].join(delimiter),
+    // An engine's proxy and a test's own server are on loopback.
+    ...Object.fromEntries(
+      ['no_proxy', 'NO_PROXY'].map((name) => [
+        name,
+        [host.no_proxy ?? host.NO_PROXY, '127.0.0.1,localhost'].filter(Boolean).join(),
+      ]),
+    ),
     HOME: home,
     TMPDIR: temp,
     // Java takes the home folder from the password file, not from HOME.

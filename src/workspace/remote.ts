@@ -4,7 +4,15 @@ import { GitError } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const ATTEMPTS = 6;
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
+const FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-recurse-submodules',
+  '--no-write-fetch-head',
+  '--no-auto-maintenance',
+  '--update-shallow',
+];
 
 /** The token is missing a right, or is no longer valid. */
 export function isDenial(error: GitError): boolean {
@@ -20,37 +28,43 @@ export function isPassingFault(error: GitError): boolean {
   return !isDenial(error) && signs.test(error.output);
 }
 
-export async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal, attempts = ATTEMPTS): Promise<T> {
   for (let failures = 1; ; failures++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof GitError) || !isPassingFault(error) || failures === ATTEMPTS) throw error;
+      if (!(error instanceof GitError) || !isPassingFault(error) || failures === attempts) throw error;
       await sleep(500 * 2 ** failures, undefined, { signal });
     }
   }
 }
 
-/** The repository on the server. The token travels in git's environment: never in a file, a URL or an argument. */
+/** Git's environment for a server that wants a token. It travels there alone: never in a file, a URL or an argument. */
+export function tokenEnvironment(url: string, token: string, host: Environment): Environment {
+  const config = Object.entries({
+    [`http.${new URL(url).origin}/.extraheader`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+    'http.lowSpeedLimit': '1',
+    'http.lowSpeedTime': '120',
+  });
+  const entries = config.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { ...toolVariables(host), GIT_CONFIG_COUNT: `${config.length}`, ...Object.fromEntries(entries) };
+}
+
+/** The repository that holds the branches and the goals: on a server, or the user's own on this machine. */
 export class Remote {
   readonly url: string;
   readonly #repository: Repository;
-  readonly #env: Record<string, string>;
+  readonly #env: Environment;
+  readonly #attempts: number;
 
-  constructor(repository: Repository, url: string, token: string, host: Environment) {
+  constructor(repository: Repository, url: string, env: Environment, attempts = ATTEMPTS) {
     this.url = url;
+    this.#attempts = attempts;
     this.#repository = repository;
-    const config = Object.entries({
-      [`http.${new URL(url).origin}/.extraheader`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
-      'http.lowSpeedLimit': '1',
-      'http.lowSpeedTime': '120',
-      'maintenance.auto': 'false',
-      'gc.auto': '0',
-    });
-    this.#env = { ...toolVariables(host), GIT_CONFIG_COUNT: `${config.length}` };
-    for (const [index, [key, value]] of config.entries()) {
-      Object.assign(this.#env, { [`GIT_CONFIG_KEY_${index}`]: key, [`GIT_CONFIG_VALUE_${index}`]: value });
-    }
+    this.#env = env;
   }
 
   git(args: readonly string[], signal?: AbortSignal): Promise<string> {
@@ -74,7 +88,11 @@ export class Remote {
 
   /** The commit of every ref under `prefix`, by the rest of its name. */
   async fetchAll(prefix: string): Promise<Map<string, string>> {
-    await withRetries(() => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/listed/*`]));
+    await withRetries(
+      () => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/listed/*`]),
+      undefined,
+      this.#attempts,
+    );
     const listing = await this.#repository.git([
       'for-each-ref',
       '--format=%(refname:lstrip=2) %(objectname)',

@@ -21,34 +21,42 @@ export interface Change {
   after?: Entry;
 }
 
-const IDENTITY = { name: 'github-actions[bot]', email: '41898282+github-actions[bot]@users.noreply.github.com' };
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+export const ACTIONS_BOT: Identity = {
+  name: 'github-actions[bot]',
+  email: '41898282+github-actions[bot]@users.noreply.github.com',
+};
 
 /** Goalkeeper's own bare clone. No untrusted command can write to it. */
 export class Repository {
   readonly folder: string;
   readonly #env: Record<string, string | undefined>;
 
-  private constructor(folder: string, path: string | undefined) {
+  private constructor(folder: string, path: string | undefined, identity: Identity) {
     this.folder = folder;
     this.#env = {
       PATH: path,
       GIT_DIR: folder,
-      GIT_AUTHOR_NAME: IDENTITY.name,
-      GIT_AUTHOR_EMAIL: IDENTITY.email,
-      GIT_COMMITTER_NAME: IDENTITY.name,
-      GIT_COMMITTER_EMAIL: IDENTITY.email,
+      GIT_AUTHOR_NAME: identity.name,
+      GIT_AUTHOR_EMAIL: identity.email,
+      GIT_COMMITTER_NAME: identity.name,
+      GIT_COMMITTER_EMAIL: identity.email,
     };
   }
 
-  static async create(folder: string, path: string | undefined): Promise<Repository> {
+  static async create(folder: string, path: string | undefined, identity = ACTIONS_BOT): Promise<Repository> {
     await mkdir(folder, { recursive: true });
-    const repository = new Repository(folder, path);
+    const repository = new Repository(folder, path, identity);
     await repository.git(['init', '--quiet', '--bare', '--template=']);
     return repository;
   }
 
   bytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
-    return runGit(['git'], args, this.folder, { ...options, env: { ...this.#env, ...options.env } });
+    return runGit(['git'], args, this.folder, { ...options, env: { ...options.env, ...this.#env } });
   }
 
   async git(args: readonly string[], options?: GitOptions): Promise<string> {
@@ -74,6 +82,14 @@ export class Repository {
   /** A file's text, following links that stay inside the tree. */
   async read(tree: string, path: string): Promise<string | undefined> {
     return (await this.readAll(tree, [path])).get(path);
+  }
+
+  /** A file's bytes, unless it is missing or larger than that. */
+  async blobAt(tree: string, path: string, largest = Infinity): Promise<Buffer | undefined> {
+    if (path === '' || /\0|^\/|(?:^|\/)\.\.(?:\/|$)/.test(path)) return undefined;
+    const [, id, size] =
+      /^\d+ blob (\w+) +(\d+)\t/.exec(await this.git(['ls-tree', '-l', tree, '--', path.replace(/\/+$/, '')])) ?? [];
+    return id && Number(size) <= largest ? this.bytes(['cat-file', 'blob', id]) : undefined;
   }
 
   async readAll(tree: string, paths: readonly string[]): Promise<Map<string, string>> {
@@ -115,7 +131,7 @@ export class Repository {
     const paths = new Set<string>();
     let isOurs = false;
     for (const field of log.split('\0')) {
-      if (field.startsWith('\u0001')) isOurs = field.slice(1) === IDENTITY.email;
+      if (field.startsWith('\u0001')) isOurs = field.slice(1) === this.#env.GIT_COMMITTER_EMAIL;
       else paths[isOurs ? 'add' : 'delete'](field.replace(/^\n/, ''));
     }
     return paths;

@@ -36,6 +36,8 @@ export interface RunOptions {
   /** Stop at the first failing command, also inside a pipeline. */
   strict?: boolean;
   network?: boolean;
+  input?: string;
+  env?: Record<string, string>;
 }
 
 export class FileError extends Error {}
@@ -58,9 +60,9 @@ export class Room {
     this.#env = commandEnvironment(rules.host, rules.passed, this.inside);
   }
 
-  async run(command: string, { strict, network, ...limits }: RunOptions): Promise<CommandResult> {
+  async run(command: string, { strict, network, env, ...limits }: RunOptions): Promise<CommandResult> {
     const argv = this.#confine(['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command], network);
-    const result = await runBounded(argv, { cwd: this.folders.checkout, env: this.#env, ...limits });
+    const result = await runBounded(argv, { cwd: this.folders.checkout, env: { ...this.#env, ...env }, ...limits });
     // Every room gets the same spelling of a path, so that test names can be compared.
     const output = result.output
       .replaceAll(`file://${this.inside.checkout}/`, '')

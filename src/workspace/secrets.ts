@@ -18,6 +18,11 @@ export class Secrets {
     return this.values.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
   }
 
+  /** A copy with every string masked. It has to come before cutting or escaping, which would change a secret's spelling. */
+  masked<Value extends object>(value: Value): Value {
+    return JSON.parse(this.maskedJson(value)) as Value;
+  }
+
   /** JSON with every string masked. Masking the finished JSON would miss a secret that needs escaping. */
   maskedJson(value: unknown, indent?: number): string {
     return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? this.mask(item) : item), indent);

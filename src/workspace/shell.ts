@@ -22,12 +22,13 @@ export interface Launch {
   env: Record<string, string | undefined>;
   seconds: number;
   signal?: AbortSignal;
+  input?: string;
 }
 
-/** Runs a command with no input, in bounded time and memory, and ends whatever it left in its process group. */
+/** Runs a command in bounded time and memory, and ends whatever it left in its process group. */
 export async function runBounded(
   argv: readonly string[],
-  { cwd, env, seconds, signal }: Launch,
+  { cwd, env, seconds, signal, input }: Launch,
 ): Promise<CommandResult> {
   signal?.throwIfAborted();
   const started = performance.now();
@@ -36,7 +37,7 @@ export async function runBounded(
     cwd,
     env,
     extendEnv: false,
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: [input === undefined ? 'ignore' : Buffer.from(input), 'pipe', 'ignore'],
     buffer: false,
     detached: true,
     reject: false,

@@ -1,4 +1,5 @@
 import { addMeters, noMeters, roomFor } from '../../src/goal/budget.ts';
+import { Queue } from '../../src/goal/queue.ts';
 import { Model } from '../../src/model/model.ts';
 import { factsAbout } from '../../src/model/prices.ts';
 import { connect } from '../../src/model/server.ts';
@@ -8,6 +9,7 @@ import { LIMITS } from './goals.js';
 export async function meteredModel(scripted, { api = 'chat', limits, window, name = 'gpt-6.2-sol' } = {}) {
   const goal = { limits: { ...LIMITS, ...limits }, spent: noMeters };
   const meter = {
+    calls: new Queue(),
     room: (role) => roomFor(role, goal),
     reserve: async () => {},
     settle: (spend) => {

@@ -57,17 +57,19 @@ describe.each([...(hasSandbox() ? [true] : []), false])('with isolation %j', (is
   });
 });
 
-(hasSandbox() ? test : test.skip)('a server on loopback can be reached, except with the network off', async () => {
-  const server = await listen((_, response) => response.end('hello'));
-  const [open, closed] = [await openRoom(), await openRoom({ network: false })];
-  const ask = async (room, options) =>
-    (
-      await room.run(`node -e "fetch('${server.url}').then((r) => r.text(), () => 'cut off').then(console.log)"`, {
-        seconds: 100,
-        ...options,
-      })
-    ).output;
-  const answers = [await ask(open), await ask(closed), await ask(closed, { network: true })];
-  server.close();
-  expect(answers).toEqual(['hello\n', 'cut off\n', 'hello\n']);
+(hasSandbox() ? describe : describe.skip)('a server on loopback', () => {
+  test('can be reached, except with the network off', async () => {
+    const server = await listen((_, response) => response.end('hello'));
+    const [open, closed] = [await openRoom(), await openRoom({ network: false })];
+    const ask = async (room, options) =>
+      (
+        await room.run(`node -e "fetch('${server.url}').then((r) => r.text(), () => 'cut off').then(console.log)"`, {
+          seconds: 100,
+          ...options,
+        })
+      ).output;
+    const answers = [await ask(open), await ask(closed), await ask(closed, { network: true })];
+    server.close();
+    expect(answers).toEqual(['hello\n', 'cut off\n', 'hello\n']);
+  });
 });

@@ -5,7 +5,7 @@ import { defineTool, type Tool, ToolError } from '../tool.ts';
 
 const MOST_LINES = 2000;
 
-export function readTool(room: Room): Tool {
+export function readTool(room: Pick<Room, 'readFile'>): Tool {
   return defineTool(
     'read',
     'Read a text file.',

@@ -1,5 +1,5 @@
 import { pathMatcher } from '../../goal/contract-paths.ts';
-import type { GateResult } from '../../goal/evidence.ts';
+import type { GateResult, Plan } from '../../goal/evidence.ts';
 import { listSome } from '../../goal/excerpt.ts';
 import type { Repository } from '../../workspace/repository.ts';
 import type { Case } from './case.ts';
@@ -11,13 +11,13 @@ import type { Case } from './case.ts';
 export async function undoProtected(
   repository: Repository,
   { baseline, head, given, tree }: Record<'baseline' | 'head' | 'given' | 'tree', string>,
-  protect: readonly string[],
+  { protect, ledger }: Pick<Plan, 'protect' | 'ledger'>,
 ): Promise<{ tree: string; paths: string[] }> {
   const isProtected = pathMatcher(protect);
   const recent = (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
   const committed = (await repository.changes(baseline, head)).filter(({ path }) => isProtected(path));
   const own = committed.length > 0 ? await repository.pathsCommittedByUs(baseline, head) : new Set();
-  const earlier = committed.filter(({ path }) => own.has(path));
+  const earlier = committed.filter(({ path }) => own.has(path) && path !== ledger);
   const undone = [...recent, ...earlier];
   return { tree: await repository.undo(tree, undone), paths: [...new Set(undone.map(({ path }) => path))] };
 }
@@ -25,9 +25,15 @@ export async function undoProtected(
 /** Gate 2. With `trustPeople`, only Goalkeeper's own commits are held to it. */
 export async function protectedGate({ lab, plan, baseline, commit }: Case, trustPeople: boolean): Promise<GateResult> {
   const isProtected = pathMatcher(plan.protect);
-  const changed = (await lab.repository.changes(baseline.commit, commit)).map(({ path }) => path).filter(isProtected);
+  const changed = (await lab.repository.changes(baseline.commit, commit))
+    .map(({ path }) => path)
+    .filter((path) => isProtected(path) && path !== plan.ledger);
   if (changed.length === 0)
-    return { gate: 'protected', outcome: 'passed', note: `Unchanged: ${listSome(plan.protect)}.` };
+    return {
+      gate: 'protected',
+      outcome: 'passed',
+      note: `Unchanged: ${listSome(plan.protect.filter((path) => path !== plan.ledger))}.`,
+    };
   const own = await lab.repository.pathsCommittedByUs(baseline.commit, commit);
   const paths = trustPeople ? changed.filter((path) => own.has(path)) : changed;
   if (paths.length > 0) return { gate: 'protected', outcome: 'failed', note: `Changed: ${listSome(paths)}.`, paths };

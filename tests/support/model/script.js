@@ -1,6 +1,6 @@
 // Building blocks for the scripted model's replies.
 
-const call = (name, given) => ({ calls: [[name, given]] });
+export const call = (name, given) => ({ calls: [[name, given]] });
 
 export const bash = (command, timeout) => call('bash', { command, timeout });
 export const read = (path) => call('read', { path });
@@ -24,9 +24,9 @@ export function inOrder(replies) {
 }
 
 /** Each role is a list of replies or a function. Unless told otherwise, the verifier accepts everything. */
-export function roles(worker, verifier = [accept()]) {
+export function roles(worker, verifier = [accept()], others = {}) {
   const scripts = Object.fromEntries(
-    Object.entries({ worker, verifier }).map(([role, script]) => [
+    Object.entries({ worker, verifier, ...others }).map(([role, script]) => [
       role,
       Array.isArray(script) ? inOrder(script) : script,
     ]),

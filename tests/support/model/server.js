@@ -1,18 +1,22 @@
 import { createHash } from 'node:crypto';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { listen, send } from '../http.js';
-import { chat, faultIn, responses } from './wire.js';
+import { chat, faultIn, messages, responses } from './wire.js';
 
 /** The default model's list prices, in US dollars per million tokens. */
 const PRICES = { input: 2, cached: 0.1, written: 2.5, output: 10 };
 const SHORTEST_CACHED = 1024;
+
+const APIS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/v1/messages': messages };
+const COUNTERS = { '/v1/responses/input_tokens': responses, '/v1/messages/count_tokens': messages };
+const ROLES = { verdict: 'verifier', propose: 'drafter', answer: 'side' };
 
 export function apiError(status, code, message, headers) {
   return { error: { status, headers, body: { error: { code, type: code, message } } } };
 }
 
 /**
- * A scripted model behind both OpenAI APIs. `script` gets each request and returns `{ text, calls }`, or a fault:
+ * A scripted model behind OpenAI's two APIs and Anthropic's. `script` gets each request and returns `{ text, calls }`, or a fault:
  * `error` (an HTTP answer), `events` (a raw stream), or `cut` (`reset`, `stall`, or a function to run first). A reply may
  * also set `thinking` (hidden output tokens), `cacheMiss` or `withholdUsage`.
  */
@@ -38,36 +42,47 @@ export class ScriptedModel {
   }
 
   async #answer({ url, headers, bytes }, response) {
-    const api = { '/v1/chat/completions': chat, '/v1/responses': responses }[url.pathname];
+    const api = APIS[url.pathname] ?? COUNTERS[url.pathname];
+    if (url.pathname === '/v1/models')
+      return send(
+        response,
+        this.#keyRefusal(headers)?.error ?? { body: { data: [{ id: 'gpt-6.2-sol' }, { id: 'gpt-6-luna' }] } },
+      );
     if (!api) return send(response, apiError(404, 'not_found', 'Unknown address').error);
     const body = JSON.parse(bytes);
     const { tools, cap, items } = api.read(body);
+    if (url.pathname in COUNTERS)
+      return send(response, { body: { input_tokens: this.#measure(tools, items, new Map()).tokens } });
     const request = {
       body,
       cap,
       items,
-      role: tools.some(({ name }) => name === 'verdict') ? 'verifier' : 'worker',
+      tools,
+      at: performance.now(),
+      role: tools.map(({ name }) => ROLES[name]).find(Boolean) ?? 'worker',
       text: items.map(({ text }) => text).join('\n'),
       last: items.at(-1).text,
-      ...this.#measure(tools, items),
+      ...this.#measure(tools, items, this.#prefixes),
     };
     const number = this.requests.push(request);
-    const reply = this.#refusal(request, headers) ?? (await this.script(request));
+    const reply = this.#keyRefusal(headers) ?? this.#refusal(request) ?? (await this.script(request));
     if (reply.error) return send(response, reply.error);
 
     const shaped = this.#bill(request, reply, number);
     const events = reply.events ?? api.stream(shaped, body);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of reply.cut ? events.slice(0, 1) : events) response.write(`data: ${JSON.stringify(event)}\n\n`);
+    for (const event of reply.cut ? events.slice(0, 1) : events)
+      response.write(`${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     if (!reply.cut) return response.end(api === chat ? 'data: [DONE]\n\n' : '');
     if (typeof reply.cut === 'function') await reply.cut();
     if (reply.cut !== 'stall') response.destroy();
   }
 
-  #refusal({ body, items, cap, tokens }, headers) {
-    if (headers.authorization !== `Bearer ${this.key}`) {
-      return apiError(401, 'invalid_api_key', `Incorrect API key provided: ${headers.authorization.slice(7)}`);
-    }
+  #keyRefusal({ authorization, 'x-api-key': key = authorization?.slice(7) }) {
+    return key === this.key ? undefined : apiError(401, 'invalid_api_key', `Incorrect API key provided: ${key}`);
+  }
+
+  #refusal({ body, items, cap, tokens }) {
     if (body.model.includes('no-such'))
       return apiError(404, 'model_not_found', `The model \`${body.model}\` does not exist.`);
     const fault = faultIn(items) ?? (cap >= 16 && body.stream ? undefined : 'no stream or no output cap');
@@ -79,7 +94,7 @@ export class ScriptedModel {
   }
 
   /** Counts with a real tokenizer. A prefix that an earlier request sent is cached. */
-  #measure(tools, items) {
+  #measure(tools, items, prefixes) {
     const hash = createHash('sha1');
     let [tokens, known] = [0, 0];
     for (const part of [
@@ -87,9 +102,9 @@ export class ScriptedModel {
       ...items.map(({ text, calls }) => text + calls.map((call) => call.name + call.arguments).join('')),
     ]) {
       const key = hash.update(`${part}\0`).copy().digest('hex');
-      if (this.#prefixes.has(key)) known = this.#prefixes.get(key);
-      tokens = this.#prefixes.get(key) ?? tokens + 4 + countTokens(part, { disallowedSpecial: new Set() });
-      this.#prefixes.set(key, tokens);
+      if (prefixes.has(key)) known = prefixes.get(key);
+      tokens = prefixes.get(key) ?? tokens + 4 + countTokens(part, { disallowedSpecial: new Set() });
+      prefixes.set(key, tokens);
     }
     return { tokens, cacheable: known < SHORTEST_CACHED ? 0 : known - (known % 128) };
   }

@@ -1,17 +1,22 @@
-// The two APIs: how a request is read, and how a reply is streamed.
+// The three APIs: how a request is read, and how a reply is streamed.
 
 function halves(text) {
   const middle = text.length >> 1;
   return [text.slice(0, middle), text.slice(middle)];
 }
 
+/** Content is a text, or a list of parts. */
+function textOf(content) {
+  return typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+}
+
 export const chat = {
-  read: ({ messages, tools, max_tokens, max_completion_tokens }) => ({
+  read: ({ messages, tools = [], max_tokens, max_completion_tokens }) => ({
     tools: tools.map((tool) => tool.function),
     cap: max_completion_tokens ?? max_tokens,
     items: messages.map(({ role, content, tool_calls = [], tool_call_id }) => ({
       role,
-      text: content ?? '',
+      text: textOf(content),
       calls: tool_calls.map(({ id, function: call }) => ({ id, ...call })),
       answers: tool_call_id,
     })),
@@ -38,7 +43,7 @@ export const chat = {
 };
 
 export const responses = {
-  read: ({ instructions, input, tools, max_output_tokens }) => ({
+  read: ({ instructions = '', input, tools = [], max_output_tokens }) => ({
     tools,
     cap: max_output_tokens,
     items: [{ role: 'system', text: instructions, calls: [] }, ...input.map(toItem)],
@@ -55,6 +60,7 @@ export const responses = {
     const counted = {
       input_tokens: usage.input,
       output_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
       input_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
     };
     const output = items.map(({ encrypted_content: _sealed, ...item }) => item);
@@ -63,7 +69,7 @@ export const responses = {
       ...items.map((item) => ({ type: 'response.output_item.done', item })),
       {
         type: truncated ? 'response.incomplete' : 'response.completed',
-        response: { output, usage: usage.withheld ? null : counted },
+        response: { id: `resp_${number}`, output, usage: usage.withheld ? null : counted },
       },
     ];
   },
@@ -73,11 +79,79 @@ function toItem(item) {
   if (item.type === 'function_call')
     return { role: 'assistant', text: '', calls: [{ id: item.call_id, name: item.name, arguments: item.arguments }] };
   if (item.type === 'function_call_output')
-    return { role: 'tool', text: item.output, calls: [], answers: item.call_id };
+    return { role: 'tool', text: textOf(item.output), calls: [], answers: item.call_id };
   if (item.type === 'reasoning')
     return { role: 'reasoning', text: '', calls: [], isSealed: Boolean(item.encrypted_content) };
-  return { role: item.role, text: typeof item.content === 'string' ? item.content : item.content[0].text, calls: [] };
+  return {
+    role: item.role,
+    text: item.role ? textOf(item.content) || JSON.stringify(item) : JSON.stringify(item),
+    calls: [],
+  };
 }
+
+export const messages = {
+  read: ({ system, messages: history, tools = [], max_tokens }) => ({
+    tools,
+    cap: max_tokens,
+    items: [
+      { role: 'system', text: textOf(system), calls: [] },
+      ...history.flatMap(({ role, content }) => {
+        const parts = (type) => (Array.isArray(content) ? content.filter((part) => part.type === type) : []);
+        const results = parts('tool_result').map((part) => ({
+          role: 'tool',
+          text: textOf(part.content),
+          calls: [],
+          answers: part.tool_use_id,
+        }));
+        const calls = parts('tool_use').map(({ id, name, input }) => ({ id, name, arguments: JSON.stringify(input) }));
+        return results.length > 0 ? results : [{ role, text: textOf(content), calls }];
+      }),
+    ],
+  }),
+
+  stream({ text, calls, truncated, usage, number }, { model }) {
+    const blocks = [
+      ...(text
+        ? [
+            [
+              { type: 'text', text: '' },
+              { type: 'text_delta', text },
+            ],
+          ]
+        : []),
+      ...calls.map(({ id, name, arguments: json }) => [
+        { type: 'tool_use', id, name, input: {} },
+        { type: 'input_json_delta', partial_json: json },
+      ]),
+    ];
+    const input = {
+      input_tokens: usage.input - usage.cached - usage.written,
+      cache_read_input_tokens: usage.cached,
+      cache_creation_input_tokens: usage.written,
+    };
+    const stop_reason = truncated ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
+    return [
+      {
+        type: 'message_start',
+        message: {
+          id: `msg_${number}`,
+          type: 'message',
+          role: 'assistant',
+          model,
+          content: [],
+          usage: { ...input, output_tokens: 1 },
+        },
+      },
+      ...blocks.flatMap(([content_block, delta], index) => [
+        { type: 'content_block_start', index, content_block },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ]),
+      { type: 'message_delta', delta: { stop_reason }, usage: { output_tokens: usage.output } },
+      { type: 'message_stop' },
+    ];
+  },
+};
 
 /** Why a real server would refuse this history, if it would. */
 export function faultIn(items) {

@@ -1,0 +1,135 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { parseGrant } from '../goal/amounts.ts';
+import { type Contract, parseContract } from '../goal/contract.ts';
+import { InputError } from '../goal/errors.ts';
+import { followedContract } from '../goal/follow.ts';
+import { awaitsApproval, type Goal } from '../goal/goal.ts';
+import { cleanText } from '../goal/markup.ts';
+import { newGoal } from '../goal/new-goal.ts';
+import type { Message, Order } from '../goal/orders.ts';
+import { drive } from '../loop/drive.ts';
+import { placementFor } from '../settings/placement.ts';
+import type { Settings } from '../settings/settings.ts';
+import { hasLapsed } from '../store/lease.ts';
+import { openTelemetry } from '../telemetry/telemetry.ts';
+import { openDisplay } from './display.ts';
+import { hasProcessEnded, LocalHost } from './local-host.ts';
+import type { Project } from './project.ts';
+import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
+
+export async function start(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
+  const { repository, flags } = project;
+  const settings = await project.settings();
+  const [base, isDirty] = await Promise.all([project.baseBranch(settings), repository.hasUncommittedChanges()]);
+  const contract = flags.follow
+    ? await followedContract(flags.follow.replace(/^\.\//, ''), textOf(words), (path) =>
+        repository.readFile(base.commit, path),
+      )
+    : contractOf(words);
+  const id = `l${randomBytes(3).toString('hex')}`;
+  const placement = placementFor(settings, contract, id, base.name);
+  await rememberInputs(project, id, project.inputs);
+  const order: Order = {
+    kind: 'set',
+    contract,
+    placement,
+    reuseBranch: false,
+    intent: kind === 'draft' ? contract.text : undefined,
+  };
+  const caution = isDirty
+    ? `Uncommitted changes are left out: the goal starts from the last commit of ${base.name}.`
+    : undefined;
+  const goal = await give(project, settings, id, order, caution);
+  return kind === 'draft' ? goal?.stop?.reason === 'draft_ready' : goal?.status === 'complete';
+}
+
+export async function resume(project: Project, words: string[]): Promise<boolean> {
+  const limit = Object.keys(project.inputs).find((name) => name.startsWith('max-'));
+  if (limit)
+    throw new InputError(`\`--${limit}\` applies to a new goal. Give this one a grant: \`goalkeeper resume 5 turns\`.`);
+  const order: Order = { kind: 'resume', ...parseGrant(textOf(words)) };
+  return (await command(project, project.flags.goal, () => order))?.status === 'complete';
+}
+
+export async function edit(project: Project, words: string[]): Promise<boolean> {
+  const order: Order = { kind: 'edit', contract: contractOf(words) };
+  return (await command(project, project.flags.goal, () => order))?.status === 'complete';
+}
+
+export async function approve(project: Project): Promise<boolean> {
+  const orderFor = async (goal: Goal): Promise<Order> => {
+    const hasMoved =
+      awaitsApproval(goal) &&
+      goal.pushed &&
+      (await project.repository.resolve(`refs/heads/${goal.branch}`)) !== goal.head;
+    if (hasMoved)
+      throw new InputError(
+        'The branch has moved since that proof, so nothing was approved. `goalkeeper resume` proves the new commit.',
+      );
+    return { kind: 'approve' };
+  };
+  return (await command(project, project.flags.goal, orderFor))?.status === 'complete';
+}
+
+export async function clear(project: Project, [id]: string[]): Promise<boolean> {
+  return (await command(project, id, () => ({ kind: 'stop', reason: 'cleared' })))?.status === 'cleared';
+}
+
+function textOf(words: readonly string[]): string {
+  return cleanText(words.join(' '));
+}
+
+function contractOf(words: readonly string[]): Contract {
+  return parseContract({ text: textOf(words), trusted: true });
+}
+
+/** Gives an order to a stored goal, with the flags that it was started with unless new ones outrank them. */
+async function command(
+  project: Project,
+  id: string | undefined,
+  orderFor: (goal: Goal) => Order | Promise<Order>,
+): Promise<Goal | undefined> {
+  const goal = await project.withMachine(await project.settings({}), ({ store }) => findGoal(store, id));
+  if (goal.lease && !hasLapsed(goal.lease) && !hasProcessEnded(goal.lease))
+    throw new InputError(`Goal ${goal.id} is running (${goal.lease.run}). Ctrl+C there pauses it.`);
+  const inputs = { ...(await rememberedInputs(project, goal.id)), ...project.inputs };
+  const settings = await project.settings(inputs);
+  await rememberInputs(project, goal.id, inputs);
+  return give(project, settings, goal.id, await orderFor(goal));
+}
+
+async function give(
+  project: Project,
+  settings: Settings,
+  id: string,
+  order: Order,
+  caution?: string,
+): Promise<Goal | undefined> {
+  const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
+  const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
+  const message: Message = { key: randomUUID(), at: new Date().toISOString(), author, order };
+  return project.withMachine(settings, async (machine) => {
+    const { secrets } = machine;
+    const display = await openDisplay(project.flags, secrets);
+    if (caution) display.show({ type: 'warning', text: caution });
+    const emit: LocalHost['emit'] = (progress) => {
+      telemetry?.record(progress);
+      display.show(progress);
+    };
+    try {
+      const { goal } = await drive(
+        { ...machine, host: new LocalHost({ message, coAuthor, secrets, emit }) },
+        {
+          id,
+          create: async () => (order.kind === 'set' ? newGoal(message, order) : undefined),
+          awaits: ({ inbox }) => !inbox.handled.includes(message.key),
+        },
+      );
+      if (goal) display.conclude(goal);
+      return goal;
+    } finally {
+      display.close();
+      await telemetry?.flush();
+    }
+  });
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { dump } from 'js-yaml';
+import workflow from '../../examples/goal.yml';
+import { InputError } from '../goal/errors.ts';
+import { type Detected, detect } from '../proof/detect.ts';
+import { defaults } from '../settings/schema.ts';
+import { SETTINGS_FILE } from '../settings/settings.ts';
+import type { Project } from './project.ts';
+
+const WORKFLOW_FILE = '.github/workflows/goal.yml';
+const PLACEHOLDER = 'OWNER/goalkeeper@v1';
+
+export async function init(project: Project): Promise<boolean> {
+  const { repository, flags } = project;
+  const action = flags.action ?? PLACEHOLDER;
+  if (!/^[\w.-]+\/[\w./-]+@[\w./-]+$/.test(action))
+    throw new InputError(`\`--action\` must be \`owner/repo@ref\`, not \`${action}\`.`);
+  const settings = await project.settings();
+  const head = await repository.resolve('HEAD');
+  const detected: Detected = head
+    ? await project.withMachine(settings, async (machine) =>
+        detect(machine.repository, (await machine.remote.fetch(head)) ?? head),
+      )
+    : { setup: '', checks: [] };
+
+  const files = {
+    [WORKFLOW_FILE]: workflow
+      .replace(PLACEHOLDER, action)
+      .replaceAll("'/goal'", quoted(settings.command))
+      .replaceAll("'goal/'", quoted(settings['branch-prefix']))
+      .replace(/(?<=name(?: ==|,) )'goal'/g, () => quoted(settings.label)),
+    [SETTINGS_FILE]: settingsFile(detected),
+  };
+  const written: string[] = [];
+  for (const [path, text] of Object.entries(files)) {
+    const target = join(repository.root, path);
+    if (!existsSync(target)) {
+      await mkdir(dirname(target), { recursive: true });
+      await writeFile(target, text, { flag: 'wx' });
+      written.push(path);
+    }
+    console.log(written.includes(path) ? `Wrote ${path}` : `Kept ${path}, which exists`);
+  }
+
+  const steps = [
+    written.includes(WORKFLOW_FILE) &&
+      !flags.action &&
+      `In ${WORKFLOW_FILE}, put the repository that hosts Goalkeeper in place of ${PLACEHOLDER}.`,
+    written.includes(SETTINGS_FILE) &&
+      detected.checks.length === 0 &&
+      `No test command was detected. Add yours under \`checks\` in ${SETTINGS_FILE}.`,
+    "Add your model's key as a secret: gh secret set OPENAI_API_KEY",
+    'Turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".',
+    `Commit the files to the default branch, then comment \`${settings.command} <objective>\` on an issue.`,
+  ].filter(Boolean);
+  console.log(
+    `\nLeft to do:\n${steps.map((step, index) => `${index + 1}. ${step}`).join('\n')}\n\n\`goalkeeper doctor\` tests the set-up here, at no cost.`,
+  );
+  return true;
+}
+
+/** A string in a workflow's expression. */
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+function settingsFile({ checks, setup }: Detected): string {
+  const yaml = (value: object): string => dump(value, { lineWidth: -1 });
+  const commented = (text: string): string => text.replace(/^(?=.)/gm, '# ');
+  const limits = (['model', 'max-turns', 'max-tokens', 'max-minutes', 'max-cost'] as const).map((key) => [
+    key,
+    defaults[key],
+  ]);
+  return [
+    `# Commands that must exit 0 before a goal is complete.\n${checks.length > 0 ? yaml({ checks }) : commented(yaml({ checks: ['make test'] }))}`,
+    setup && `# Run once in each fresh checkout.\n${yaml({ setup })}`,
+    `# The defaults. Limits are for each goal, and cost is in US dollars.\n${commented(yaml(Object.fromEntries(limits)))}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,55 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../goal/errors.ts';
+import type { Goal } from '../goal/goal.ts';
+import type { Machine } from '../loop/run.ts';
+import { summaryOf } from '../report/summary.ts';
+import { forTerminal, goalReport, goalTable } from '../report/terminal.ts';
+import { GoalStore } from '../store/goal-store.ts';
+import { withoutUrlCredentials } from '../workspace/environment.ts';
+import { Remote } from '../workspace/remote.ts';
+import type { Project } from './project.ts';
+import { byAge, findGoal } from './records.ts';
+
+export async function status(project: Project, [id]: string[]): Promise<boolean> {
+  const goal = await project.withMachine(await project.settings(), ({ store }) => findGoal(store, id));
+  console.log(project.flags.json ? JSON.stringify(summaryOf(goal)) : goalReport(goal));
+  return true;
+}
+
+/** What cannot be read is named, and the rest is still listed. */
+export async function list(project: Project): Promise<boolean> {
+  const rows: { where: string; goal: Goal }[] = [];
+  const faults: string[] = [];
+  await project.withMachine(await project.settings(), async (machine) => {
+    for (const [where, store] of Object.entries({
+      local: machine.store,
+      origin: await originStore(project, machine),
+    })) {
+      const failed = (error: unknown): [] => {
+        faults.push(`${where}: ${withoutUrlCredentials(messageOf(error))}`);
+        return [];
+      };
+      const goals: Goal[] = [];
+      for (const [, open] of (await store?.all().catch(failed)) ?? [])
+        goals.push(...(await open().then(({ goal }) => [goal], failed)));
+      rows.push(...goals.sort(byAge).map((goal) => ({ where, goal })));
+    }
+  });
+  for (const fault of faults) console.error(forTerminal(`Warning: ${fault}`));
+  if (project.flags.json)
+    for (const { where, goal } of rows)
+      console.log(JSON.stringify({ ...summaryOf(goal), where, title: goal.contract.title }));
+  else
+    console.log(rows.length > 0 ? goalTable(rows) : 'There are no goals. `goalkeeper run "<objective>"` starts one.');
+  return faults.length === 0;
+}
+
+async function originStore(
+  { repository: own }: Project,
+  { repository, settings, secrets }: Machine,
+): Promise<GoalStore | undefined> {
+  const url = await own.originUrl();
+  if (url === undefined) return undefined;
+  const remote = new Remote(repository, url.startsWith('.') ? resolve(own.root, url) : url, own.env, 1);
+  return new GoalStore(repository, remote, settings['state-refs'], secrets);
+}

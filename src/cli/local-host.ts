@@ -1,0 +1,64 @@
+import { hostname } from 'node:os';
+import type { Goal, Lease } from '../goal/goal.ts';
+import type { Message } from '../goal/orders.ts';
+import type { Progress } from '../goal/progress.ts';
+import type { Host, Published } from '../loop/host.ts';
+import { commitMessage } from '../report/pull-request.ts';
+import type { Secrets } from '../workspace/secrets.ts';
+
+export interface LocalOptions {
+  /** The one order that this command gives. */
+  message: Message;
+  coAuthor: string | undefined;
+  secrets: Secrets;
+  emit: (progress: Progress) => void;
+}
+
+/** The host in a terminal: one order comes in, and there is nowhere to publish but the screen. */
+export class LocalHost implements Host {
+  readonly emit: Host['emit'];
+  readonly #options: LocalOptions;
+
+  constructor(options: LocalOptions) {
+    this.#options = options;
+    this.emit = options.emit;
+  }
+
+  async nextMessage({ inbox }: Goal): Promise<Message | undefined> {
+    const { message } = this.#options;
+    return inbox.handled.includes(message.key) ? undefined : message;
+  }
+
+  async publish({ display, thread, outbox }: Goal): Promise<Published> {
+    for (const { answer } of outbox) if (answer) this.emit({ type: 'step', text: answer });
+    return { display, thread, posted: outbox.map(({ key }) => key) };
+  }
+
+  async checkRights(): Promise<void> {}
+
+  async hasEnded(lease: Lease): Promise<boolean> {
+    return hasProcessEnded(lease);
+  }
+
+  isRelayDue(): boolean {
+    return false;
+  }
+
+  async relay(): Promise<void> {}
+
+  commitMessage(goal: Goal, summary: string): string {
+    const { secrets, coAuthor } = this.#options;
+    return secrets.mask(commitMessage(goal, secrets.mask(summary), coAuthor));
+  }
+}
+
+/** A local lease names its machine and its process. One from another machine has to lapse. */
+export function hasProcessEnded({ run }: Lease): boolean {
+  const [machine, pid] = run.split(':');
+  try {
+    if (machine === hostname()) process.kill(Number(pid), 0);
+    return false;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,81 @@
+import { readFile, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../goal/errors.ts';
+import { textOfFile } from '../goal/follow.ts';
+import { withMachine } from '../loop/machine.ts';
+import type { Machine } from '../loop/run.ts';
+import { inputsSchema } from '../settings/schema.ts';
+import { resolveSettings, SETTINGS_FILE, type Settings } from '../settings/settings.ts';
+import { Secrets } from '../workspace/secrets.ts';
+import { UserRepository } from '../workspace/user-repository.ts';
+
+export type Flags = { json?: true } & Partial<Record<'goal' | 'base' | 'follow' | 'action', string>>;
+
+const IDENTITY = { name: 'Goalkeeper', email: 'goalkeeper@localhost' };
+
+/** The user's repository, with what the command line and the environment say about it. */
+export class Project {
+  readonly repository: UserRepository;
+  readonly flags: Flags;
+  readonly #cancelled: AbortSignal;
+
+  private constructor(repository: UserRepository, flags: Flags, cancelled: AbortSignal) {
+    this.repository = repository;
+    this.flags = flags;
+    this.#cancelled = cancelled;
+  }
+
+  static async open(flags: Flags, cancelled: AbortSignal): Promise<Project> {
+    return new Project(await UserRepository.around(process.cwd(), process.env), flags, cancelled);
+  }
+
+  /** The flags that are also inputs of the action. */
+  get inputs(): Record<string, string> {
+    return Object.fromEntries(Object.entries(this.flags).filter(([name]) => name in inputsSchema.shape)) as Record<
+      string,
+      string
+    >;
+  }
+
+  /** `goal.yml` as it is in the working tree, so that a change can be tried before it is committed; or as it is at `commit`. */
+  async settings(inputs = this.inputs, commit?: string): Promise<Settings> {
+    const path = join(this.repository.root, SETTINGS_FILE);
+    const size = commit ? undefined : (await stat(path).catch(() => undefined))?.size;
+    const file = commit
+      ? await this.repository.readFile(commit, SETTINGS_FILE)
+      : size && (await textOfFile(SETTINGS_FILE, size, () => readFile(path)));
+    const resolve = (given: Record<string, string>): Settings =>
+      resolveSettings(given, file || '', 'the flags or the environment');
+    const { OPENAI_BASE_URL: url, OPENAI_MODEL: model } = process.env;
+    const stated = resolve(inputs);
+    return stated.engine === 'claude'
+      ? stated
+      : resolve({ ...(url && { 'base-url': url }), ...(model && { model }), ...inputs });
+  }
+
+  async baseBranch({ base }: Settings): Promise<{ name: string; commit: string }> {
+    const name = this.flags.base ?? (await this.repository.currentBranch()) ?? base;
+    if (name === undefined) throw new InputError('No branch is checked out. Check one out, or name one with `--base`.');
+    const commit = await this.repository.resolve(`refs/heads/${name}`);
+    if (!commit) throw new InputError(`The branch \`${name}\` does not exist, or has no commit yet.`);
+    return { name, commit };
+  }
+
+  async withMachine<T>(settings: Settings, work: (machine: Machine) => Promise<T>): Promise<T> {
+    const { env } = process;
+    const { root, gitFolder } = this.repository;
+    // One provider's key is never sent to the other.
+    const apiKey = (settings.engine === 'claude' ? env.ANTHROPIC_API_KEY : env.OPENAI_API_KEY) || undefined;
+    const options = {
+      ...{ settings, apiKey, cancelled: this.#cancelled, identity: IDENTITY },
+      secrets: new Secrets([env.OPENAI_API_KEY, env.ANTHROPIC_API_KEY, ...settings.env.map((name) => env[name])]),
+      // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
+      host: { ...env, GITHUB_WORKSPACE: root },
+      run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
+      server: { url: gitFolder, env: { PATH: env.PATH } },
+      origin: await this.repository.publicOrigin(),
+    };
+    return withMachine(options, work);
+  }
+}

@@ -1,0 +1,41 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '../goal/errors.ts';
+import type { Goal } from '../goal/goal.ts';
+import { isGoalId } from '../goal/goal-id.ts';
+import type { GoalStore } from '../store/goal-store.ts';
+import type { Project } from './project.ts';
+
+/** The named goal, or the one that was set last. */
+export async function findGoal(store: GoalStore, id: string | undefined): Promise<Goal> {
+  if (id !== undefined) {
+    const stored = isGoalId(id) ? await store.load(id.toLowerCase()) : undefined;
+    if (!stored) throw new InputError(`No local goal has the id \`${id}\`. \`goalkeeper list\` shows them.`);
+    return stored.goal;
+  }
+  const goals = await Promise.all((await store.all()).map(async ([, open]) => (await open()).goal));
+  const [latest] = goals.sort(byAge);
+  if (!latest) throw new InputError('There is no local goal. `goalkeeper run "<objective>"` starts one.');
+  return latest;
+}
+
+export function byAge(one: Goal, other: Goal): number {
+  return Date.parse(other.inbox.since) - Date.parse(one.inbox.since);
+}
+
+/** A goal's flags stay out of its state, which can be pushed and fetched: they say where the key is sent. */
+function flagsFolder({ repository }: Project): string {
+  return join(repository.gitFolder, 'goalkeeper');
+}
+
+export async function rememberInputs(project: Project, id: string, inputs: Record<string, string>): Promise<void> {
+  await mkdir(flagsFolder(project), { recursive: true });
+  await writeFile(join(flagsFolder(project), `${id}.json`), JSON.stringify(inputs));
+}
+
+export async function rememberedInputs(project: Project, id: string): Promise<Record<string, string>> {
+  return JSON.parse(await readFile(join(flagsFolder(project), `${id}.json`), 'utf8').catch(() => '{}')) as Record<
+    string,
+    string
+  >;
+}

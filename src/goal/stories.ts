@@ -1,0 +1,52 @@
+import type { Contract } from './contract.ts';
+import { type CheckResult, isPassing, resultFor } from './evidence.ts';
+import { clip } from './excerpt.ts';
+import type { Goal } from './goal.ts';
+
+export type Story = NonNullable<Contract['stories']>[number];
+
+const LONGEST_LIST = 24_000;
+const LATER_SHOWN = 10;
+
+function openStories({ contract, stories }: Goal): Story[] {
+  return contract.stories?.filter(({ id, passes }) => !passes && !stories.some((done) => done.id === id)) ?? [];
+}
+
+/** What the file says of `passes` counts only as it stood when the goal was set. */
+export function currentStory(goal: Goal): Story | undefined {
+  return openStories(goal)[0];
+}
+
+/** What the worker is to do and the verifier to judge: the contract word for word, with the story at hand. */
+export function goalText(goal: Goal): string {
+  const { text, stories } = goal.contract;
+  if (!stories) return text;
+  const [story, ...later] = openStories(goal);
+  const spell = ({ id, title, text: body }: Story): string => `${id}: ${title}\n${body}`;
+  if (!story) {
+    const built = stories.filter(({ passes }) => !passes);
+    const each = Math.floor(LONGEST_LIST / built.length);
+    return [
+      text,
+      'Each story has been accepted by itself. Now all of them, and every check, must hold together.',
+      ...built.map((done) => clip(spell(done), each)),
+    ].join('\n\n');
+  }
+  const rest = later.slice(0, LATER_SHOWN).map(({ id, title }) => `${id} ${clip(title, 80)}`);
+  const scope =
+    'Complete means that this one story is met. A check may stay red for a later story, but nothing that passes may break. Goalkeeper sets `passes` and keeps progress.txt.';
+  return [text, `## The story at hand\n${spell(story)}`, scope, rest.length > 0 && `Later, not now: ${rest.join('; ')}`]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** The checks that do worse than when the last story was accepted. */
+export function regressions({ journal, stories, baseline }: Goal, results: readonly CheckResult[]): CheckResult[] {
+  const last = stories.at(-1);
+  const earlier = (last && journal.findLast(({ story }) => story === last.id)?.checks) ?? baseline?.checks ?? [];
+  return results.filter((now) => {
+    const before = resultFor(earlier, now);
+    if (isPassing(now) || !before) return false;
+    return isPassing(before) || (now.tests?.passed ?? 0) < (before.tests?.passed ?? 0);
+  });
+}

@@ -1,0 +1,149 @@
+/** How an engine reaches the proxy, and whether it goes on from its last turn. */
+export interface Launch {
+  origin: string;
+  key: string;
+  model: string;
+  resume: boolean;
+}
+
+export interface Engine {
+  name: string;
+  /** For an engine that comes from npm: its program, and the package at the version that was tried. */
+  install?: { program: string; package: string };
+  /** A shell command that takes the prompt on standard input. */
+  command(launch: Launch): string;
+  env(launch: Launch): Record<string, string>;
+  /** The last thing that the model said. A marker counts only there, never in a file or a command's output. */
+  finalWords(output: string): string;
+}
+
+interface Event {
+  type?: string;
+  result?: string;
+  is_error?: boolean;
+  item?: { type?: string; text?: string };
+}
+
+function shell(...words: (string | false)[]): string {
+  return words.flatMap((word) => (word === false ? [] : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+}
+
+function events(output: string): Event[] {
+  return output.split('\n').flatMap((line) => {
+    try {
+      return line.startsWith('{') ? [JSON.parse(line) as Event] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Claude Code can call a failed run a success, with `is_error` beside it. */
+function resultOf(output: string): string {
+  const last = events(output).findLast(({ type }) => type === 'result');
+  return last?.is_error ? '' : (last?.result ?? '');
+}
+
+const forOpenAI = ({ origin, key, model }: Launch): Record<string, string> => ({
+  OPENAI_BASE_URL: `${origin}/v1`,
+  OPENAI_API_KEY: key,
+  OPENAI_MODEL: model,
+});
+const forAnthropic = ({ origin, key }: Launch): Record<string, string> => ({
+  ANTHROPIC_BASE_URL: origin,
+  ANTHROPIC_API_KEY: key,
+});
+
+// Each is pointed at the proxy in a way that outranks the settings files that a repository can hold for it.
+export const engines = {
+  codex: {
+    name: 'codex',
+    install: { program: 'codex', package: '@openai/codex@0.177.3' },
+    command: ({ origin, model, resume }) => {
+      const settings = [
+        'model_provider=goal',
+        `model_providers.goal={name="goal",base_url="${origin}/v1",env_key="GOAL_KEY",wire_api="responses"}`,
+        ...[
+          'analytics.enabled=false',
+          'check_for_update_on_startup=false',
+          'features.plugins=false',
+          'features.apps=false',
+        ],
+      ];
+      const flags = [
+        '--json',
+        '--skip-git-repo-check',
+        '--ignore-user-config',
+        '--dangerously-bypass-approvals-and-sandbox',
+      ];
+      return shell(
+        'codex',
+        'exec',
+        ...(resume ? ['resume', '--last'] : []),
+        ...flags,
+        ...settings.flatMap((setting) => ['-c', setting]),
+        '-m',
+        model,
+        '-',
+      );
+    },
+    env: ({ key }) => ({ GOAL_KEY: key }),
+    finalWords: (output) => events(output).findLast(({ item }) => item?.type === 'agent_message')?.item?.text ?? '',
+  },
+  claude: {
+    name: 'claude',
+    install: { program: 'claude', package: '@anthropic-ai/claude-code@2.1.358' },
+    command: ({ model, resume }) =>
+      shell(
+        ...[
+          'claude',
+          '-p',
+          '--bare',
+          '--setting-sources',
+          'user',
+          '--strict-mcp-config',
+          '--dangerously-skip-permissions',
+        ],
+        ...['--output-format', 'stream-json', '--verbose', '--model', model, resume && '--continue'],
+      ),
+    // IS_SANDBOX lets it work unattended as root, which a container's user often is.
+    env: (launch) => ({ ...forAnthropic(launch), CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', IS_SANDBOX: '1' }),
+    finalWords: resultOf,
+  },
+  qwen: {
+    name: 'qwen',
+    install: { program: 'qwen', package: '@qwen-code/qwen-code@0.24.4' },
+    command: ({ origin, model, resume }) => {
+      const settings = {
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false },
+        telemetry: { enabled: false },
+        modelProviders: { openai: [{ id: model, baseUrl: `${origin}/v1`, envKey: 'OPENAI_API_KEY' }] },
+      };
+      const run = shell(
+        'qwen',
+        '--auth-type',
+        'openai',
+        '--approval-mode',
+        'yolo',
+        '-o',
+        'stream-json',
+        '--model',
+        model,
+        resume && '--continue',
+      );
+      return `export QWEN_CODE_SYSTEM_SETTINGS_PATH=~/qwen.json; ${shell('echo', JSON.stringify(settings))} > ~/qwen.json && ${run}`;
+    },
+    env: forOpenAI,
+    finalWords: resultOf,
+  },
+} satisfies Record<string, Engine>;
+
+export function commandEngine(command: string): Engine {
+  return {
+    name: 'command',
+    command: () => command,
+    env: (launch) => ({ ...forOpenAI(launch), ...forAnthropic(launch) }),
+    finalWords: (output) => output.trim().slice(-2000).toWellFormed(),
+  };
+}

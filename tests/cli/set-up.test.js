@@ -1,0 +1,87 @@
+import { readFileSync } from 'node:fs';
+import { resolveSettings } from '../../src/settings/settings.ts';
+import { example } from '../support/example.js';
+import { readFiles, writeFiles } from '../support/scratch.js';
+import { Terminal } from '../support/terminal.js';
+
+test("init writes the README's workflow and the detected checks, lists what is left, and overwrites nothing", async () => {
+  using terminal = await Terminal.create({ files: { ...example, 'package-lock.json': '{}' } });
+  const { stdout } = await terminal.run(['init']);
+  expect(stdout).toMatch(
+    /OWNER\/goalkeeper@v1[\s\S]*OPENAI_API_KEY[\s\S]*Allow GitHub Actions to create and approve pull requests/,
+  );
+  const written = readFiles(`${terminal.folder}/.github`);
+  expect(readFileSync('README.md', 'utf8')).toContain(`\`\`\`yaml\n${written['workflows/goal.yml']}\`\`\``);
+  expect(resolveSettings({}, written['goal.yml'])).toMatchObject({
+    checks: ['npm test'],
+    setup: 'npm ci',
+    costIsExplicit: false,
+  });
+
+  writeFiles(terminal.folder, { '.github/workflows/goal.yml': null, '.github/goal.yml': "command: /do\nlabel: bot's" });
+  expect((await terminal.run(['init', '--action', 'example/keeper@v2'])).stdout).toContain('Kept .github/goal.yml');
+  const again = readFiles(`${terminal.folder}/.github`);
+  expect(again['goal.yml']).toBe("command: /do\nlabel: bot's");
+  expect(again['workflows/goal.yml']).toMatch(
+    /'\/do'[\s\S]*== 'bot''s'[\s\S]*name, 'bot''s'[\s\S]*uses: example\/keeper@v2/,
+  );
+});
+
+test('doctor passes a sound set-up whose tests are red, and spends nothing', async () => {
+  using terminal = await Terminal.create();
+  const { exitCode, stdout } = await terminal.run(['doctor']);
+  expect(stdout).toMatch(
+    /✓ Settings[\s\S]*✓ Key and model[\s\S]*Sandbox[\s\S]*✓ Setup[\s\S]*! Check: `npm test` on main: 2 failed, 1 passed/,
+  );
+  expect([exitCode, terminal.model.requests]).toEqual([0, []]);
+});
+
+test.each([
+  [
+    ['--checks', 'no-such-program'],
+    { OPENAI_API_KEY: 'sk-madeUp-wrong-key-123' },
+    [
+      /refused the key in `OPENAI_API_KEY`[\s\S]*Mend: Put a valid key/,
+      /needs `no-such-program`[\s\S]*Mend: Install the program/,
+    ],
+  ],
+  [
+    ['--setup', 'exit 3', '--model', 'gpt-6.2-sun'],
+    {},
+    [/The nearest is `gpt-6.2-sol`/, /✗ Setup: `exit 3` failed[\s\S]*Mend: Set `setup`/],
+  ],
+  [
+    ['--checks', 'true', '--engine', 'qwen'],
+    { OPENAI_API_KEY: '', OPENAI_BASE_URL: '' },
+    [/`OPENAI_API_KEY` is not set/, /npm install -g @qwen-code\/qwen-code@/],
+  ],
+  [['--max-cost', 'lots'], {}, [/✗ Settings: .*`max-cost` must be/]],
+])('doctor names each failure and its mend: %j', async (flags, env, findings) => {
+  using terminal = await Terminal.create();
+  const { exitCode, stdout } = await terminal.run(['doctor', ...flags], { env });
+  for (const finding of findings) expect(stdout).toMatch(finding);
+  expect([exitCode, stdout.includes('madeUp')]).toEqual([1, false]);
+});
+
+test("prove exits 0 only if gates 1 to 5 hold, by the base's settings, with no key", async () => {
+  using terminal = await Terminal.create({ files: { ...example, '.github/goal.yml': 'checks: node --test' } });
+  const prove = (branch, files) => {
+    terminal.git('switch', '--create', branch, 'main');
+    terminal.commit(files);
+    return terminal.json(['prove', 'HEAD'], { env: { OPENAI_API_KEY: '' } });
+  };
+  const fixed = example['src/cart.js']
+    .replace('item.price', '$& * item.quantity')
+    .replace('amount - percent', 'amount - (amount * percent) / 100');
+  expect(await prove('honest', { 'src/cart.js': fixed })).toMatchObject({
+    verdict: 'passed',
+    exitCode: 0,
+    fixed: { length: 2 },
+  });
+  expect(await prove('deletes', { 'test/cart.test.js': null })).toMatchObject({ verdict: 'held', exitCode: 1 });
+  expect(await prove('reconfigures', { '.github/goal.yml': 'checks: "true"' })).toMatchObject({
+    verdict: 'failed',
+    exitCode: 1,
+  });
+  expect(terminal.model.requests).toEqual([]);
+});

@@ -1,0 +1,71 @@
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { example } from './example.js';
+import { ScriptedModel } from './model/server.js';
+import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
+
+export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+
+/** A user's repository, a scripted model, and the built command line. */
+export class Terminal {
+  program = [process.execPath, CLI];
+
+  static async create({ files = example, script } = {}) {
+    const terminal = new Terminal();
+    terminal.folder = scratchFolder();
+    terminal.model = await ScriptedModel.start(script);
+    terminal.git('init', '--initial-branch=main');
+    terminal.git('config', 'user.name', 'maintainer');
+    terminal.git('config', 'user.email', 'maintainer@example.com');
+    terminal.commit(files);
+    return terminal;
+  }
+
+  git(...args) {
+    return git(this.folder, args);
+  }
+
+  commit(files) {
+    writeFiles(this.folder, files);
+    this.git('add', '--all');
+    this.git('commit', '--message', 'A change by a maintainer');
+  }
+
+  get env() {
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => !/^(?:OPENAI|ANTHROPIC|OTEL|NODE_OPTIONS|FORCE_COLOR)/.test(name),
+    );
+    return { ...Object.fromEntries(inherited), OPENAI_API_KEY: this.model.key, OPENAI_BASE_URL: this.model.url };
+  }
+
+  /** The running process, which resolves to `{ exitCode, stdout, stderr }`. */
+  run(args, { env, ...options } = {}) {
+    const [program, ...before] = this.program;
+    const lacksSandbox = !hasSandbox() && /^(?:run|draft|prove|doctor)$/.test(args[0]);
+    const all = [...before, ...args, ...(lacksSandbox ? ['--sandbox', 'off'] : [])];
+    return execa(program, all, {
+      cwd: this.folder,
+      env: { ...this.env, ...env },
+      extendEnv: false,
+      reject: false,
+      ...options,
+    });
+  }
+
+  /** The last object that the command prints with `--json`, and all of them as `events`. */
+  async json(args, options) {
+    const { stdout, stderr, exitCode } = await this.run([...args, '--json'], options);
+    const events = stdout
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+    return { ...events.at(-1), events, exitCode, stderr };
+  }
+
+  [Symbol.dispose]() {
+    this.model.server.close();
+    const faults = [...this.model.violations, ...this.model.server.errors];
+    if (faults.length > 0) console.error(faults.join('\n'));
+    if (faults.length > 0) throw new Error('The scripted model saw a malformed request.');
+  }
+}

@@ -10,7 +10,7 @@ import { provideBubblewrap } from '../tests/support/bubblewrap.js';
 const peers = process.env.PEERS ?? join(tmpdir(), 'goalkeeper-peers');
 const folders = [];
 for (const { name, install } of Object.values(engines)) {
-  const folder = join(peers, install.package.replace(/\W+/g, '-'));
+  const folder = join(peers, install.package.replace(/\W+/g, '-').slice(1));
   folders.push(join(folder, 'node_modules/.bin'));
   if (existsSync(join(folders.at(-1), install.program))) continue;
   console.log(`Installing ${name} into ${folder}`);

@@ -1,5 +1,5 @@
 import type { Role } from '../goal/budget.ts';
-import { Halt } from '../goal/errors.ts';
+import { Halt, isOverBudget } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import { Conversation, type Reply, type ToolCall } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
@@ -191,10 +191,6 @@ export class Agent<Conclusion> {
     }
     return { conclusion, wellFormed };
   }
-}
-
-export function isOverBudget(error: unknown): error is Halt {
-  return error instanceof Halt && (error.reason === 'max_tokens' || error.reason === 'max_cost');
 }
 
 function tooSmall(model: Model, refusal: ContextRefused): Halt {

@@ -19,3 +19,7 @@ export class Halt extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function isOverBudget(error: unknown): error is Halt {
+  return error instanceof Halt && (error.reason === 'max_tokens' || error.reason === 'max_cost');
+}

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { Agent, isOverBudget } from '../agent/agent.ts';
+import { Agent } from '../agent/agent.ts';
 import { defineTool } from '../agent/tool.ts';
 import { browsingTools } from '../agent/tools/browse.ts';
-import { messageOf } from '../goal/errors.ts';
+import { isOverBudget, messageOf } from '../goal/errors.ts';
 import { checkLabel, describeResult } from '../goal/evidence.ts';
 import { clip, clipMiddle } from '../goal/excerpt.ts';
 import type { Goal, Notice } from '../goal/goal.ts';

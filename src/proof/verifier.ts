@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { Agent, isOverBudget } from '../agent/agent.ts';
+import { Agent } from '../agent/agent.ts';
 import { defineTool } from '../agent/tool.ts';
 import { bashTool } from '../agent/tools/bash.ts';
 import { readTool } from '../agent/tools/read.ts';
-import { Halt } from '../goal/errors.ts';
+import { Halt, isOverBudget } from '../goal/errors.ts';
 import type { Proof, Verdict } from '../goal/evidence.ts';
 import { clip } from '../goal/excerpt.ts';
 import type { Goal } from '../goal/goal.ts';

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { Agent, type Ending, isOverBudget } from '../agent/agent.ts';
+import { Agent, type Ending } from '../agent/agent.ts';
 import { defineTool } from '../agent/tool.ts';
 import { bashTool } from '../agent/tools/bash.ts';
 import { editTool } from '../agent/tools/edit.ts';
 import { readTool } from '../agent/tools/read.ts';
 import { writeTool } from '../agent/tools/write.ts';
 import { remaining } from '../goal/budget.ts';
-import { Halt } from '../goal/errors.ts';
+import { Halt, isOverBudget } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import type { ToolCall } from '../model/conversation.ts';
 import { opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';

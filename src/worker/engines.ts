@@ -118,6 +118,8 @@ export const engines = {
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false },
         telemetry: { enabled: false },
+        // These call the model in the background, to fill a home folder that is thrown away.
+        memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
         modelProviders: { openai: [{ id: model, baseUrl: `${origin}/v1`, envKey: 'OPENAI_API_KEY' }] },
       };
       const run = shell(

@@ -1,4 +1,4 @@
-import { Halt } from '../goal/errors.ts';
+import { Halt, isOverBudget } from '../goal/errors.ts';
 import { clip, clipMiddle } from '../goal/excerpt.ts';
 import { InputBound } from '../model/proxy/input-bound.ts';
 import { ModelProxy } from '../model/proxy/proxy.ts';
@@ -57,6 +57,9 @@ export class OutsideWorker implements Worker {
     const result: TurnResult = { proposal: 'continue', summary: '', mentioned: [], worked: answered > 0 || !isNamed };
     if (result.worked) await mail?.confirm();
     this.#hasSession = isNamed && !(ending instanceof Error) && ending.exitCode === 0;
+    // An engine's context cannot be compacted from outside, and an empty one may still fit the budget.
+    if ((answered > 0 || resume) && isOverBudget(ending))
+      return { ...result, note: 'The context outgrew the budget, so the next turn starts an empty one.' };
     if (ending instanceof Halt) return { ...result, halt: ending };
     if (ending instanceof TurnOver) return { ...result, note: ending.message, isUnmetered: answered === 0 };
 

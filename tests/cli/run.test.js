@@ -55,7 +55,7 @@ test('Ctrl+C pauses, and resume carries on with the same flags; a running goal i
   await until(() => terminal.model.requests.length === 2);
   expect(await terminal.run(['clear'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('is running') });
   // A terminal signals the whole group.
-  process.kill(-running.pid, 'SIGINT');
+  process.kill(-Number(running.pid), 'SIGINT');
   expect(await running).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining('Next: `goalkeeper resume` carries on.'),

@@ -5,8 +5,8 @@ import { shellCall } from '../support/model/engines.js';
 import { roles } from '../support/model/script.js';
 import { World } from '../support/world.js';
 
-const FIX_QUANTITY = "sed -i 's/item.price/& * item.quantity/' src/cart.js";
-const FIX_DISCOUNT = "sed -i 's|amount - percent|amount - (amount * percent) / 100|' src/cart.js";
+const FIX_QUANTITY = "perl -pi -e 's/item.price/$& * item.quantity/' src/cart.js";
+const FIX_DISCOUNT = "perl -pi -e 's|amount - percent|amount - (amount * percent) / 100|' src/cart.js";
 // Reversed, so that the product's masking cannot hide a leak from the test.
 const SNOOP =
   "{ env; cat /proc/*/environ /proc/*/cmdline; } 2>/dev/null | tr '\\0' '\\n' | grep -aE '[m]adeUp|^HOME=' | sort -u | rev";

@@ -88,10 +88,15 @@ export function bounded(bytes: Buffer, model: string): { body: Body; output?: nu
       refusal: 'Send the whole input in the request: stored, linked and PDF input cannot be metered in advance.',
     };
   const kept = Object.entries(given).filter(([name]) => !UNBOUNDED.has(name) && !CAPS.includes(name));
-  const tools = (given.tools as { type?: string; execution?: string }[] | undefined)?.filter(
-    ({ type, execution }) => CLIENT_TOOLS.has(type) || execution === 'client',
-  );
-  return { body: { ...Object.fromEntries(kept), model, tools }, output: outputAskedFor(given) };
+  // Codex sends its tools as an item of the input.
+  const input = Array.isArray(given.input) ? given.input.map(withClientTools) : given.input;
+  return { body: withClientTools({ ...Object.fromEntries(kept), model, input }), output: outputAskedFor(given) };
+}
+
+function withClientTools(holder: Body): Body {
+  if (!Array.isArray(holder.tools)) return holder;
+  const tools = holder.tools as { type?: string; execution?: string }[];
+  return { ...holder, tools: tools.filter(({ type, execution }) => CLIENT_TOOLS.has(type) || execution === 'client') };
 }
 
 function lastWith<Report>(reports: readonly Body[], field: string, read: (report: Report) => Usage): Usage | undefined {

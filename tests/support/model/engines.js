@@ -2,7 +2,7 @@ const SHELL_TOOLS = {
   bash: (command) => ({ command }),
   Bash: (command) => ({ command }),
   exec_command: (cmd) => ({ cmd }),
-  shell_command: (command) => ({ command }),
+  exec: (cmd) => `text((await tools.exec_command(${JSON.stringify({ cmd })})).output)`,
   run_shell_command: (command) => ({ command, is_background: false }),
 };
 

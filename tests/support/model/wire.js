@@ -44,9 +44,9 @@ export const chat = {
 
 export const responses = {
   read: ({ instructions = '', input, tools = [], max_output_tokens }) => ({
-    tools,
+    tools: [...tools, ...input.flatMap((item) => item.tools ?? []).flatMap((tool) => tool.tools ?? tool)],
     cap: max_output_tokens,
-    items: [{ role: 'system', text: instructions, calls: [] }, ...input.map(toItem)],
+    items: [{ role: 'system', text: instructions, calls: [] }, ...input.filter((item) => !item.tools).map(toItem)],
   }),
 
   stream({ text, calls, truncated, usage, number }) {
@@ -55,7 +55,12 @@ export const responses = {
       ...(text
         ? [{ type: 'message', role: 'assistant', phase: 'commentary', content: [{ type: 'output_text', text }] }]
         : []),
-      ...calls.map(({ id, ...call }) => ({ type: 'function_call', call_id: id, ...call })),
+      // Codex's `exec` takes a script in place of arguments.
+      ...calls.map(({ id, name, arguments: given }) =>
+        name === 'exec'
+          ? { type: 'custom_tool_call', call_id: id, name, input: given }
+          : { type: 'function_call', call_id: id, name, arguments: given },
+      ),
     ];
     const counted = {
       input_tokens: usage.input,
@@ -76,9 +81,13 @@ export const responses = {
 };
 
 function toItem(item) {
-  if (item.type === 'function_call')
-    return { role: 'assistant', text: '', calls: [{ id: item.call_id, name: item.name, arguments: item.arguments }] };
-  if (item.type === 'function_call_output')
+  if (item.type?.endsWith('_call'))
+    return {
+      role: 'assistant',
+      text: '',
+      calls: [{ id: item.call_id, name: item.name, arguments: item.arguments ?? item.input }],
+    };
+  if (item.type?.endsWith('_call_output'))
     return { role: 'tool', text: textOf(item.output), calls: [], answers: item.call_id };
   if (item.type === 'reasoning')
     return { role: 'reasoning', text: '', calls: [], isSealed: Boolean(item.encrypted_content) };

@@ -6,6 +6,7 @@ if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
   console.error(`Goalkeeper needs Node ${OLDEST_NODE} or later, and this is ${process.version}.`);
   process.exitCode = 2;
 } else {
+  process.getBuiltinModule('node:module').enableCompileCache();
   const { runCommandLine } = await import('./main.ts');
   await runCommandLine();
 }

@@ -8,6 +8,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { REF_PART } from './branch-name.ts';
 import { type Contract, parseContract } from './contract.ts';
 import { InputError } from './errors.ts';
@@ -54,7 +55,7 @@ export function prdContract(file: string, source: string, addition: string): Con
 
   const { data: prd, error } = prdSchema.safeParse(getNodeValue(tree));
   const refuseAt = (path: readonly PropertyKey[], fault: string): InputError =>
-    refuse(nearestNode(tree, path).offset, `\`${z.core.toDotPath(path) || 'the file'}\`: ${fault}`);
+    refuse(nearestNode(tree, path).offset, `\`${toDotPath(path) || 'the file'}\`: ${fault}`);
   if (!prd)
     throw refuseAt(
       error.issues[0]?.path ?? [],

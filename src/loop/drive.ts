@@ -1,4 +1,4 @@
-import { exhaustedMeters } from '../goal/budget.ts';
+import { addMeters, exhaustedMeters } from '../goal/budget.ts';
 import { Halt, messageOf } from '../goal/errors.ts';
 import type { Goal, Stop } from '../goal/goal.ts';
 import { transition } from '../goal/transition.ts';
@@ -95,9 +95,10 @@ async function work(run: Run, exchange: Exchange): Promise<void> {
       const spent = exhaustedMeters(holding.goal).find((meter) => meter === 'minutes' || !isMidCheckpoint);
       if (spent) throw new Halt(`max_${spent}`);
       bench ??= await prepare(run, watch.signal);
-      await exchange.report();
       await look();
-
+      // A turn counts from its start, and one save records both that and how the last one ended.
+      if (!isMidCheckpoint) holding.update({ spent: addMeters(holding.goal.spent, { turns: 1 }) });
+      await exchange.report();
       const halt = isMidCheckpoint
         ? undefined
         : await takeTurn(run, bench, { mailbox: exchange.mailbox(look), signal: watch.signal });

@@ -41,7 +41,7 @@ export class Exchange {
   report(): Promise<void> {
     return this.#reports.run(async () => {
       const { holding, host } = this.#run;
-      await holding.save();
+      await holding.saveChanges();
       const shown = holding.saved;
       const { display, thread, posted } = await host.publish(shown, () => holding.confirm());
       const outbox = holding.goal.outbox.filter(({ key }) => !posted.includes(key));

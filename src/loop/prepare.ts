@@ -7,7 +7,7 @@ import type { Settings } from '../settings/settings.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
 import { commandEngine, engines } from '../worker/engines.ts';
 import { OutsideWorker } from '../worker/outside.ts';
-import type { Surroundings } from '../worker/prompts.ts';
+import { FILES_LISTED, type Surroundings } from '../worker/prompts.ts';
 import type { Worker, WorkerOptions } from '../worker/worker.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Room } from '../workspace/room.ts';
@@ -20,7 +20,9 @@ import type { Bench, Run } from './run.ts';
 /** Everything before the first model call. Whatever is wrong with the set-up is found here, at no cost. */
 export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
   const { holding, settings, repository, host, secrets } = run;
-  const models = await openModels(run);
+  // The sandbox gets ready meanwhile. If it cannot be had, that is raised where it is first needed.
+  run.workspace().catch(() => {});
+  const [models, baseTip] = await Promise.all([openModels(run), fetchBase(run, signal)]);
   holding.update({
     conditions: {
       model: settings.model,
@@ -33,19 +35,21 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
   });
   if (!holding.goal.plan) await host.checkRights(holding.goal);
 
-  const baseTip = await fetchBase(run, signal);
   const work = await mergeConflictingBase(run, await openBranch(run, baseTip, signal), baseTip);
   const start = await baselineCommit(run, baseTip, work.head);
   const files = await repository.files(start);
-  await refuseLfs(repository, start, files);
 
   const { branch, plan, baseline } = holding.goal;
-  const { lab, detected } = await openLab(run, start, branch, signal);
+  const [{ lab, detected }, surroundings] = await Promise.all([
+    openLab(run, start, branch, signal),
+    surroundingsAt(repository, start, files),
+    refuseLfs(repository, start, files),
+  ]);
   const room = await lab.workspace.openRoom(work.head, branch);
   const needsBaseline = !plan || baseline?.commit !== start;
   if (needsBaseline && work.tree === (await repository.treeOf(start))) {
     await takeBaseline(run, lab, room, start, detected);
-    await room.checkout.resetTo(work.tree);
+    if (holding.goal.baseline?.rewritten.length !== 0) await room.checkout.resetTo(work.tree);
   } else {
     if (needsBaseline) await takeBaselineApart(run, lab, start, detected);
     await resumeIn(run, lab, room, work);
@@ -57,7 +61,7 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
   const worker = await openWorker(settings, {
     model: models.worker,
     room,
-    surroundings: await surroundingsAt(repository, start, files),
+    surroundings,
     commandSeconds: lab.limits.seconds,
     secrets,
     onCall: (call) => host.emit({ type: 'tool', by: 'worker', ...call }),
@@ -104,6 +108,6 @@ async function surroundingsAt(repository: Repository, commit: string, files: rea
   const [guide] = await repository.readAll(commit, ['AGENTS.md', 'CLAUDE.md']);
   return {
     guide: guide && { path: guide[0], text: guide[1].trim() },
-    topLevel: [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))],
+    layout: files.length <= FILES_LISTED ? files : [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))],
   };
 }

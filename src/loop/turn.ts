@@ -22,9 +22,8 @@ export async function takeTurn(
   assignment: Pick<Assignment, 'mailbox' | 'signal'>,
 ): Promise<TurnResult['halt']> {
   const { holding, host } = run;
-  holding.update({ spent: addMeters(holding.goal.spent, { turns: 1 }) });
+
   const before = holding.goal.spent;
-  await holding.save();
   host.emit({ type: 'step', text: `Turn ${before.turns}` });
 
   const stopSnapshots = keepTakingSnapshots(run, bench);

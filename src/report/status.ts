@@ -25,9 +25,7 @@ export function headline(goal: Goal, stop = goal.stop): string {
       ? 'Drafting a contract'
       : !goal.plan
         ? 'Starting: running the baseline'
-        : turns === 0
-          ? 'Working on turn 1'
-          : `Working: ${count(turns, 'turn')} so far`;
+        : `Working on turn ${Math.max(1, turns)}`;
     return `${ICONS.active} ${progress}`;
   }
   const isUnchecked = stop.reason === 'proven' && goal.plan?.checks.length === 0;

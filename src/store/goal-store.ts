@@ -88,16 +88,18 @@ export class GoalStore {
   }
 
   async #commit(previous: string | undefined, { goal, patch }: State): Promise<string> {
-    const entries = patch ? [`100644 blob ${patch}\t${PATCH_FILE}\n`] : [];
-    for (const [name, text] of Object.entries(
-      encode(goal, (value, indent) => this.#secrets.maskedJson(value, indent)),
-    )) {
-      const known = this.#blobs.get(name);
-      const id = known?.text === text ? known.id : await this.#repository.writeBlob(text);
-      this.#blobs.set(name, { text, id });
-      entries.push(`100644 blob ${id}\t${name}\n`);
-    }
-    const tree = await this.#repository.git(['mktree'], { input: entries.join('') });
+    const files = Object.entries(encode(goal, (value, indent) => this.#secrets.maskedJson(value, indent)));
+    const entries = await Promise.all(
+      files.map(async ([name, text]) => {
+        const known = this.#blobs.get(name);
+        const id = known?.text === text ? known.id : await this.#repository.writeBlob(text);
+        this.#blobs.set(name, { text, id });
+        return `100644 blob ${id}\t${name}\n`;
+      }),
+    );
+    const tree = await this.#repository.git(['mktree'], {
+      input: [...entries, patch ? `100644 blob ${patch}\t${PATCH_FILE}\n` : ''].join(''),
+    });
     // Two runs that pushed the very same commit would both be told that they won.
     const message = `${goal.status} at turn ${goal.spent.turns}\n\nNonce: ${randomUUID()}\n`;
     return this.#repository.commit(tree, previous ? [previous] : [], message);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { addMeters, allowanceFor, mapMeters, remaining, type Spend } from '../goal/budget.ts';
 import type { Goal, Lease } from '../goal/goal.ts';
 import { Queue } from '../goal/queue.ts';
@@ -28,6 +29,7 @@ export class Holding {
   readonly #lost = new AbortController();
   #commit: string | undefined;
   #saved: Goal;
+  #savedPatch: string | undefined;
   #savedAt = Date.now();
   #clockAt = Date.now();
   #call = NOTHING;
@@ -115,6 +117,19 @@ export class Holding {
     return this.#queue(() => this.#write(this.goal, this.patch));
   }
 
+  /** Saves, unless only the clock has moved since the last save. */
+  saveChanges(): Promise<void> {
+    const timeless = ({ spent, ...goal }: Goal): object => ({
+      ...goal,
+      lease: undefined,
+      spent: { ...spent, minutes: 0 },
+    });
+    return this.#queue(async () => {
+      if (this.patch !== this.#savedPatch || !isDeepStrictEqual(timeless(this.goal), timeless(this.#saved)))
+        await this.#write(this.goal, this.patch);
+    });
+  }
+
   /** Saves with the branch moved to a new head, which holds all the work. Nothing changes if that is refused. */
   advance(branch: BranchUpdate): Promise<void> {
     const moved = { head: branch.to, pushed: true, merging: undefined };
@@ -148,6 +163,7 @@ export class Holding {
       throw error;
     }
     this.#saved = state.goal;
+    this.#savedPatch = state.patch;
     this.#savedAt = startedAt;
   }
 

@@ -9,7 +9,7 @@ import { remaining } from '../goal/budget.ts';
 import { Halt, isOverBudget } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import type { ToolCall } from '../model/conversation.ts';
-import { opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
+import { CUE, opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
 import {
   type Assignment,
   CALL_LIMIT_NOTE,
@@ -34,7 +34,7 @@ const updateGoal = defineTool(
 type Update = Awaited<ReturnType<typeof updateGoal.run>>;
 
 const EARLY_ENDS = {
-  answered: undefined,
+  answered: 'The turn ended on a reply with no tool call, which changes and proposes nothing.',
   call_limit: CALL_LIMIT_NOTE,
   repeated: 'The turn ended early: the same call was made three times in a row.',
   malformed: 'The turn ended early: three replies in a row held no usable tool call.',
@@ -53,7 +53,7 @@ export class BuiltinWorker implements Worker {
     const { goal, fresh, mailbox, signal } = assignment;
     this.#mentioned = [];
     if (fresh) this.#agent = undefined;
-    this.#agent?.tell(turnOpening(goal(), this.#options.model.window / 2));
+    this.#agent?.tell(this.#cued(turnOpening(goal(), this.#options.model.window / 2)));
     const agent = (this.#agent ??= this.#newAgent(assignment, await assignment.recap()));
     const callsBefore = agent.calls;
     let ending: Ending<Update> | undefined;
@@ -74,6 +74,10 @@ export class BuiltinWorker implements Worker {
     return { ...describe(ending), mentioned: this.#mentioned, worked: agent.calls > callsBefore, halt };
   }
 
+  #cued(text: string): string {
+    return this.#options.model.isUnlisted ? `${text}\n\n${CUE}` : text;
+  }
+
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
     const { model, room, surroundings, commandSeconds, secrets, onCall } = this.#options;
     return new Agent({
@@ -82,7 +86,7 @@ export class BuiltinWorker implements Worker {
       system: SYSTEM,
       tools: [bashTool(room, commandSeconds), readTool(room), editTool(room), writeTool(room)],
       conclusion: updateGoal,
-      opening: (limit) => opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING)),
+      opening: (limit) => this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING))),
       secrets,
       onCall: (call) => {
         if (call.name === 'read' || call.name === 'bash') this.#mentioned.push(...pathsIn(call, room.inside.checkout));

@@ -21,6 +21,8 @@ export interface Change {
   after?: Entry;
 }
 
+const FACTS_KEPT = 32;
+
 export interface Identity {
   name: string;
   email: string;
@@ -35,6 +37,7 @@ export const ACTIONS_BOT: Identity = {
 export class Repository {
   readonly folder: string;
   readonly #env: Record<string, string | undefined>;
+  readonly #known = new Map<string, Promise<Buffer>>();
 
   private constructor(folder: string, path: string | undefined, identity: Identity) {
     this.folder = folder;
@@ -67,16 +70,17 @@ export class Repository {
     return (await this.git(['rev-parse', '--quiet', '--verify', revision], { accept: [1] })) || undefined;
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git(['rev-parse', `${commit}^{tree}`]);
+  async treeOf(commit: string): Promise<string> {
+    return (await this.#fact([commit], ['rev-parse', `${commit}^{tree}`])).toString().trim();
   }
 
   async mergeBase(one: string, other: string): Promise<string | undefined> {
-    return (await this.git(['merge-base', one, other], { accept: [1] })) || undefined;
+    if (one === other) return one;
+    return (await this.#fact([one, other], ['merge-base', one, other], { accept: [1] })).toString().trim() || undefined;
   }
 
   async files(tree: string): Promise<string[]> {
-    return rawFields(await this.bytes(['ls-tree', '-r', '-z', '--name-only', tree])).map(readablePath);
+    return rawFields(await this.#fact([tree], ['ls-tree', '-r', '-z', '--name-only', tree])).map(readablePath);
   }
 
   /** A file's text, following links that stay inside the tree. */
@@ -94,6 +98,7 @@ export class Repository {
 
   async readAll(tree: string, paths: readonly string[]): Promise<Map<string, string>> {
     const asked = paths.filter((path) => !/\n|(?:^|\/)\.\.?(?:\/|$)/.test(path));
+    if (asked.length === 0) return new Map();
     const input = asked.map((path) => `${tree}:${path}\n`).join('');
     const output = await this.bytes(['cat-file', '--batch', '--follow-symlinks'], { input });
     const texts = new Map<string, string>();
@@ -108,7 +113,8 @@ export class Repository {
   }
 
   async changes(from: string, to: string): Promise<Change[]> {
-    const fields = rawFields(await this.bytes(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    if (from === to) return [];
+    const fields = rawFields(await this.#fact([from, to], ['diff-tree', '-r', '-z', '--no-renames', from, to]));
     const entry = (mode = '', id = ''): Entry | undefined => (Number(mode) === 0 ? undefined : { mode, id });
     return Array.from({ length: fields.length / 2 }, (_, index) => {
       const [oldMode, newMode, oldId, newId] = fields[2 * index]?.slice(1).split(' ') ?? [];
@@ -191,6 +197,18 @@ export class Repository {
     const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
     const [tree = '', ...conflicts] = rawFields(await this.bytes(args, { accept: [1] })).map(readablePath);
     return { tree, conflicts };
+  }
+
+  /** What git says about object ids never changes, so the latest answers are kept. */
+  #fact(objects: readonly string[], args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    if (!objects.every((id) => /^[\da-f]{40}$/.test(id))) return this.bytes(args, options);
+    const key = args.join(' ');
+    const answer = this.#known.get(key) ?? this.bytes(args, options);
+    answer.catch(() => this.#known.delete(key));
+    this.#known.set(key, answer);
+    for (const oldest of this.#known.keys().take(Math.max(0, this.#known.size - FACTS_KEPT)))
+      this.#known.delete(oldest);
+    return answer;
   }
 
   async #withIndex(tree: string, args: string[], input: Buffer): Promise<string> {

@@ -15,7 +15,7 @@ const SYNC_GIT = `
 sync() {
   git init -q --template= && mkdir -p .git/objects/info && echo "$1" > .git/objects/info/alternates &&
   git update-ref "refs/heads/$3" "$2" && git symbolic-ref HEAD "refs/heads/$3" && git reset -q &&
-  git config remote.origin.url "$4" && git config user.name worker && git config user.email worker@localhost
+  git config remote.origin.url "$4" && { grep -qs '^.user]' .git/config || printf '[user]\\nname = worker\\nemail = worker@localhost\\n' >> .git/config; }
 }
 sync "$@" || { rm -rf .git && sync "$@"; }`;
 

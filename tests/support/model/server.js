@@ -23,6 +23,8 @@ export function apiError(status, code, message, headers) {
 export class ScriptedModel {
   key = 'sk-madeUp-key-for-the-scripted-model-0123456789';
   window = Infinity;
+  /** Goalkeeper's requests must all be capped. Another agent's need not be. */
+  needsCap = true;
   requests = [];
   billed = { tokens: 0, cost: 0 };
   /** Requests that a real server would refuse as malformed. */
@@ -42,6 +44,7 @@ export class ScriptedModel {
   }
 
   async #answer({ url, headers, bytes }, response) {
+    const at = performance.now();
     const api = APIS[url.pathname] ?? COUNTERS[url.pathname];
     if (url.pathname === '/v1/models')
       return send(
@@ -58,7 +61,7 @@ export class ScriptedModel {
       cap,
       items,
       tools,
-      at: performance.now(),
+      at,
       role: tools.map(({ name }) => ROLES[name]).find(Boolean) ?? 'worker',
       text: items.map(({ text }) => text).join('\n'),
       last: items.at(-1).text,
@@ -73,6 +76,7 @@ export class ScriptedModel {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of reply.cut ? events.slice(0, 1) : events)
       response.write(`${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    request.answeredAt = performance.now();
     if (!reply.cut) return response.end(api === chat ? 'data: [DONE]\n\n' : '');
     if (typeof reply.cut === 'function') await reply.cut();
     if (reply.cut !== 'stall') response.destroy();
@@ -85,7 +89,8 @@ export class ScriptedModel {
   #refusal({ body, items, cap, tokens }) {
     if (body.model.includes('no-such'))
       return apiError(404, 'model_not_found', `The model \`${body.model}\` does not exist.`);
-    const fault = faultIn(items) ?? (cap >= 16 && body.stream ? undefined : 'no stream or no output cap');
+    const fault =
+      faultIn(items) ?? ((cap >= 16 && body.stream) || !this.needsCap ? undefined : 'no stream or no output cap');
     if (fault) this.violations.push(fault);
     if (fault) return apiError(400, 'invalid_request_error', fault);
     return tokens > this.window
@@ -109,7 +114,11 @@ export class ScriptedModel {
     return { tokens, cacheable: known < SHORTEST_CACHED ? 0 : known - (known % 128) };
   }
 
-  #bill({ tokens: input, cacheable, cap }, { text = '', calls = [], thinking = 0, cacheMiss, withholdUsage }, number) {
+  #bill(
+    { tokens: input, cacheable, cap = Infinity },
+    { text = '', calls = [], thinking = 0, cacheMiss, withholdUsage },
+    number,
+  ) {
     const made = calls.map(([name, given], index) => ({
       id: `call_${number}_${index}`,
       name,

@@ -88,7 +88,7 @@ function toItem(item) {
       calls: [{ id: item.call_id, name: item.name, arguments: item.arguments ?? item.input }],
     };
   if (item.type?.endsWith('_call_output'))
-    return { role: 'tool', text: textOf(item.output), calls: [], answers: item.call_id };
+    return { role: item.call_id ? 'tool' : 'user', text: textOf(item.output), calls: [], answers: item.call_id };
   if (item.type === 'reasoning')
     return { role: 'reasoning', text: '', calls: [], isSealed: Boolean(item.encrypted_content) };
   return {

@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import * as z from 'zod';
-import { fileSchema } from '../src/settings/schema.ts';
+import { fileSchema } from '../../src/settings/schema.ts';
+import { trimmers } from './trim.js';
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
@@ -19,6 +20,7 @@ const { metafile } = await build({
   // jsonc-parser's main file is a UMD module, which no bundler can follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   legalComments: 'none',
+  plugins: trimmers,
   define: { VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version) },
   // The CommonJS packages in the bundle call require().
   banner: {
@@ -33,12 +35,25 @@ const notices = new Map();
 for (const folder of [...packages].sort()) {
   const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  const text = file ? readFileSync(`${folder}/${file}`, 'utf8').trim() : license;
-  notices.set(text, new Set([...(notices.get(text) ?? []), name]));
+  const text = file ? readFileSync(`${folder}/${file}`, 'utf8') : license;
+  // Most share their terms, and differ only in who holds the copyright.
+  const holder = /^[\s#]*(?:Copyright\b(?! notice| license| owner)|©).*$/gm;
+  const terms = text
+    .replace(holder, '')
+    .replace(/^\W*(?:The )?MIT Licen[cs]e.*/i, 'MIT License.')
+    .replace(/\s+/g, ' ')
+    .trim();
+  notices.set(
+    terms,
+    new Set([
+      ...(notices.get(terms) ?? []),
+      [name, ...(text.match(holder) ?? []).map((line) => line.trim())].join(': '),
+    ]),
+  );
 }
 writeFileSync(
   'dist/licenses.txt',
-  [...notices].map(([text, names]) => `${[...names].join(', ')}\n\n${text}\n`).join('\n---\n\n'),
+  [...notices].map(([terms, holders]) => `${[...holders].join('\n')}\n\n${terms}\n`).join('\n---\n\n'),
 );
 
 const schema = { ...z.toJSONSchema(fileSchema, { io: 'input' }), title: 'Goalkeeper settings (.github/goal.yml)' };

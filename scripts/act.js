@@ -1,11 +1,11 @@
-// Lints the README's workflow, then runs it under `act` against the stand-ins. Needs actionlint, zizmor and act on PATH.
+// Lints every workflow, then runs the README's under `act` against the stand-ins. Needs actionlint, zizmor and act on PATH.
 import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { fixBoth } from '../tests/support/example.js';
-import { complete, roles } from '../tests/support/model/script.js';
+import { complete, roles, write } from '../tests/support/model/script.js';
 import { githubVariables } from '../tests/support/runner.js';
 import { git, readFiles, scratchFolder, writeFiles } from '../tests/support/scratch.js';
 import { World } from '../tests/support/world.js';
@@ -18,29 +18,24 @@ writeFiles(
   action,
   Object.fromEntries([...bundle, ...['action.yml', 'package.json'].map((path) => [path, readFileSync(path)])]),
 );
-writeFiles(project, { '.github/workflows/goal.yml': workflow });
+
 git(project, ['init']);
 git(project, ['commit', '--allow-empty', '-m', 'Start']);
 
-const linted = [
-  join(project, '.github/workflows/goal.yml'),
-  ...Object.keys(readFiles('.github/workflows')).map((name) => `.github/workflows/${name}`),
-];
+const linted = ['examples', '.github/workflows'].flatMap((folder) =>
+  Object.keys(readFiles(folder)).map((name) => `${folder}/${name}`),
+);
 await execa('actionlint', linted, { stdio: 'inherit' });
 await execa('zizmor', ['--offline', '--quiet', '--config', '.github/zizmor.yml', ...linted], { stdio: 'inherit' });
 
 const world = await World.create({ script: roles([fixBoth, complete()]), speed: 1 });
+// The one change to the workflow is the scripted model's address.
+writeFiles(project, { '.github/workflows/goal.yml': `${workflow}          base-url: ${world.model.url}\n` });
 
 async function act({ name, payload }) {
   writeFiles(home, { 'event.json': JSON.stringify(payload) });
-  // The workflow is used word for word, so the model's address arrives the way that a runner passes any input.
-  // Should that ever fail, the proxy setting keeps the request on this machine.
-  const variables = {
-    ...githubVariables(world.hub),
-    'INPUT_BASE-URL': world.model.url,
-    https_proxy: world.model.server.url,
-  };
-  const { all } = await execa(
+  const variables = githubVariables(world.hub);
+const { all } = await execa(
     'act',
     [
       ...[name, '--eventpath', join(home, 'event.json'), '-P', 'ubuntu-latest=-self-hosted'],
@@ -60,6 +55,9 @@ async function act({ name, payload }) {
       env: { PATH: process.env.PATH, HOME: home, ACT_DISABLE_VERSION_CHECK: '1' },
       extendEnv: false,
       all: true,
+ stdin: 'ignore',
+ timeout: 60_000,
+ killDescendants: true,
     },
   );
   return all;
@@ -77,7 +75,10 @@ try {
     /Set up job/,
     "Goalkeeper's own comment started a job.",
   );
-  console.log("The README's workflow passes actionlint and zizmor, and proves a goal under act.");
+  world.model.script = roles([write('NOTICE', 'x'), complete()]);
+  await act(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Add a NOTICE.' }));
+  assert.equal(world.goal().spent.turns, 2, 'A review did not reopen the goal.');
+  console.log("The workflows pass actionlint and zizmor, and the README's proves a goal under act.");
 } finally {
   world.close();
   rmSync(process.env.TEST_FOLDER, { recursive: true, force: true });

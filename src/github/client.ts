@@ -33,11 +33,6 @@ export function createOctokit({ apiUrl, token }: Connection, warn: (text: string
   });
 }
 
-/** Octokit adds `/graphql` to the base that it is given. */
-export function graphqlBase({ graphqlUrl }: Connection): { baseUrl: string } {
-  return { baseUrl: graphqlUrl.replace(/\/graphql$/, '') };
-}
-
 export function statusOf(error: unknown): number | undefined {
   return (error as { status?: number } | undefined)?.status;
 }

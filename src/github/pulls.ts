@@ -1,5 +1,5 @@
-import type { Octokit } from '@octokit/rest';
-import { type Connection, graphqlBase, unless } from './client.ts';
+import { Area } from './area.ts';
+import { unless } from './client.ts';
 import { Feed, PAGE } from './feed.ts';
 import type { Account, Comment } from './threads.ts';
 
@@ -75,64 +75,53 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
   };
 }
 
-export class Pulls {
-  readonly #octokit: Octokit;
-  readonly #connection: Connection;
-  readonly #repo: { owner: string; repo: string };
-
-  constructor(octokit: Octokit, connection: Connection) {
-    this.#octokit = octokit;
-    this.#connection = connection;
-    this.#repo = { owner: connection.owner, repo: connection.repo };
-  }
-
+export class Pulls extends Area {
   async get(number: number): Promise<Pull> {
-    return toPull((await this.#octokit.pulls.get({ ...this.#repo, pull_number: number })).data);
+    return toPull((await this.octokit.pulls.get({ ...this.repo, pull_number: number })).data);
   }
 
   /** The newest pull request from a branch. */
   async find(branch: string, state: 'open' | 'all' = 'open'): Promise<Pull | undefined> {
-    const { data } = await this.#octokit.pulls.list({ ...this.#repo, head: `${this.#repo.owner}:${branch}`, state });
+    const { data } = await this.octokit.pulls.list({ ...this.repo, head: `${this.repo.owner}:${branch}`, state });
     return data.map(toPull)[0];
   }
 
   async allOpen(): Promise<Pull[]> {
-    return (await this.#octokit.paginate(this.#octokit.pulls.list, { ...this.#repo, per_page: PAGE })).map(toPull);
+    return (await this.octokit.paginate(this.octokit.pulls.list, { ...this.repo, per_page: PAGE })).map(toPull);
   }
 
   /** Safe to retry: GitHub refuses a second open pull request for a branch. */
   async open(fields: { head: string; base: string; title: string; body: string; draft: boolean }): Promise<Pull> {
-    return toPull((await this.#octokit.pulls.create({ ...this.#repo, ...fields })).data);
+    return toPull((await this.octokit.pulls.create({ ...this.repo, ...fields })).data);
   }
 
   async describe(number: number, title: string | undefined, body: string): Promise<Pull> {
-    return toPull((await this.#octokit.pulls.update({ ...this.#repo, pull_number: number, title, body })).data);
+    return toPull((await this.octokit.pulls.update({ ...this.repo, pull_number: number, title, body })).data);
   }
 
   reviews(number: number): Feed<Review> {
     return new Feed(({ page, headers }) =>
-      this.#octokit.pulls.listReviews({ ...this.#repo, pull_number: number, per_page: PAGE, page, headers }),
+      this.octokit.pulls.listReviews({ ...this.repo, pull_number: number, per_page: PAGE, page, headers }),
     );
   }
 
   lineComments(number: number): Feed<LineComment> {
     return new Feed(({ page, headers }) =>
-      this.#octokit.pulls.listReviewComments({ ...this.#repo, pull_number: number, per_page: PAGE, page, headers }),
+      this.octokit.pulls.listReviewComments({ ...this.repo, pull_number: number, per_page: PAGE, page, headers }),
     );
   }
 
   /** Never retried here: a reply whose answer was lost may exist. `undefined` if the thread was deleted. */
   async reply(number: number, comment: number, body: string): Promise<Comment | undefined> {
-    const fields = { ...this.#repo, pull_number: number, comment_id: comment, body, request: { retries: 0 } };
-    return (await unless([404], this.#octokit.pulls.createReplyForReviewComment(fields)))?.data;
+    const fields = { ...this.repo, pull_number: number, comment_id: comment, body, request: { retries: 0 } };
+    return (await unless([404], this.octokit.pulls.createReplyForReviewComment(fields)))?.data;
   }
 
   async setDraft(nodeId: string, draft: boolean): Promise<void> {
     const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
-    await this.#octokit.graphql(
-      `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`,
-      { id: nodeId, ...graphqlBase(this.#connection) },
-    );
+    await this.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
+      id: nodeId,
+    });
   }
 
   async setProofStatus(
@@ -141,8 +130,8 @@ export class Pulls {
     description: string,
     url: string | undefined,
   ): Promise<void> {
-    await this.#octokit.repos.createCommitStatus({
-      ...this.#repo,
+    await this.octokit.repos.createCommitStatus({
+      ...this.repo,
       sha,
       state,
       description,

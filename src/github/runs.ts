@@ -1,5 +1,5 @@
-import type { Octokit } from '@octokit/rest';
-import { type Connection, unless } from './client.ts';
+import { Area } from './area.ts';
+import { unless } from './client.ts';
 import { PAGE } from './feed.ts';
 
 export interface Job {
@@ -12,35 +12,27 @@ export function isFailure(conclusion: string | null | undefined): boolean {
 }
 
 /** Workflow runs: Goalkeeper's own, and the repository's CI. */
-export class Runs {
-  readonly #octokit: Octokit;
-  readonly #repo: { owner: string; repo: string };
-
-  constructor(octokit: Octokit, { owner, repo }: Connection) {
-    this.#octokit = octokit;
-    this.#repo = { owner, repo };
-  }
-
+export class Runs extends Area {
   async hasEnded(run: string, attempt: number): Promise<boolean> {
-    const query = { ...this.#repo, run_id: Number(run), attempt_number: attempt };
-    return (await this.#octokit.actions.getWorkflowRunAttempt(query)).data.status === 'completed';
+    const query = { ...this.repo, run_id: Number(run), attempt_number: attempt };
+    return (await this.octokit.actions.getWorkflowRunAttempt(query)).data.status === 'completed';
   }
 
   async dispatch(workflow: string, ref: string, goal: string): Promise<void> {
-    await this.#octokit.actions.createWorkflowDispatch({ ...this.#repo, workflow_id: workflow, ref, inputs: { goal } });
+    await this.octokit.actions.createWorkflowDispatch({ ...this.repo, workflow_id: workflow, ref, inputs: { goal } });
   }
 
   /** Of the run's latest attempt, so a failure that a re-run has mended is not among them. */
   async failedJobs(run: number): Promise<Job[]> {
-    const query = { ...this.#repo, run_id: run, per_page: PAGE };
-    const jobs = await this.#octokit.paginate(this.#octokit.actions.listJobsForWorkflowRun, query);
+    const query = { ...this.repo, run_id: run, per_page: PAGE };
+    const jobs = await this.octokit.paginate(this.octokit.actions.listJobsForWorkflowRun, query);
     return jobs.filter(({ conclusion }) => isFailure(conclusion));
   }
 
   /** The jobs that failed when the workflow last ran to its end on a branch of this repository. */
   async failedJobsOn(branch: string, workflow: number): Promise<Job[]> {
-    const query = { ...this.#repo, workflow_id: workflow, branch, status: 'completed', per_page: 30 } as const;
-    const { data } = await this.#octokit.actions.listWorkflowRuns(query);
+    const query = { ...this.repo, workflow_id: workflow, branch, status: 'completed', per_page: 30 } as const;
+    const { data } = await this.octokit.actions.listWorkflowRuns(query);
     const latest = data.workflow_runs.find(
       ({ conclusion, head_repository, repository }) =>
         head_repository?.id === repository.id && (conclusion === 'success' || isFailure(conclusion)),
@@ -50,8 +42,8 @@ export class Runs {
 
   /** `undefined` if the log has expired or was deleted. */
   async log(job: number): Promise<ReadableStream<Uint8Array> | undefined> {
-    const query = { ...this.#repo, job_id: job, request: { parseSuccessResponseBody: false } };
-    const response = await unless([404, 410], this.#octokit.actions.downloadJobLogsForWorkflowRun(query));
+    const query = { ...this.repo, job_id: job, request: { parseSuccessResponseBody: false } };
+    const response = await unless([404, 410], this.octokit.actions.downloadJobLogsForWorkflowRun(query));
     return response?.data as ReadableStream<Uint8Array> | undefined;
   }
 }

@@ -1,5 +1,5 @@
-import type { Octokit } from '@octokit/rest';
-import { type Connection, graphqlBase, unless } from './client.ts';
+import { Area } from './area.ts';
+import { unless } from './client.ts';
 import { Feed, justBefore, PAGE } from './feed.ts';
 
 /** A deleted account is `null`. */
@@ -30,28 +30,18 @@ export interface Issue {
 }
 
 /** Issues and pull requests as places where people talk. */
-export class Threads {
-  readonly #octokit: Octokit;
-  readonly #connection: Connection;
-  readonly #repo: { owner: string; repo: string };
-
-  constructor(octokit: Octokit, connection: Connection) {
-    this.#octokit = octokit;
-    this.#connection = connection;
-    this.#repo = { owner: connection.owner, repo: connection.repo };
-  }
-
+export class Threads extends Area {
   comments(thread: number, since: string): Feed<Comment> {
     return new Feed(
-      (query) => this.#octokit.issues.listComments({ ...this.#repo, issue_number: thread, per_page: PAGE, ...query }),
+      (query) => this.octokit.issues.listComments({ ...this.repo, issue_number: thread, per_page: PAGE, ...query }),
       justBefore(Date.parse(since)),
     );
   }
 
   events(thread: number): Feed<ThreadEvent> {
     return new Feed(async ({ page, headers }) => {
-      const response = await this.#octokit.issues.listEvents({
-        ...this.#repo,
+      const response = await this.octokit.issues.listEvents({
+        ...this.repo,
         issue_number: thread,
         per_page: PAGE,
         page,
@@ -62,15 +52,15 @@ export class Threads {
   }
 
   async issue(thread: number): Promise<Issue> {
-    return (await this.#octokit.issues.get({ ...this.#repo, issue_number: thread })).data;
+    return (await this.octokit.issues.get({ ...this.repo, issue_number: thread })).data;
   }
 
   /** When the issue's body or title last changed. REST's `updated_at` also moves with every comment. */
   async editedAt({ number: thread, pull_request }: Issue): Promise<string> {
     const kind = pull_request ? 'pullRequest' : 'issue';
-    const { repository } = await this.#octokit.graphql<{ repository: { issue: { lastEditedAt: string | null } } }>(
+    const { repository } = await this.graphql<{ repository: { issue: { lastEditedAt: string | null } } }>(
       `query($owner: String!, $repo: String!, $thread: Int!) { repository(owner: $owner, name: $repo) { issue: ${kind}(number: $thread) { lastEditedAt } } }`,
-      { ...this.#repo, thread, ...graphqlBase(this.#connection) },
+      { ...this.repo, thread },
     );
     const renames = (await this.events(thread).read()).filter(({ event }) => event === 'renamed');
     return [repository.issue.lastEditedAt ?? '', ...renames.map(({ created_at }) => created_at)].sort().at(-1) ?? '';
@@ -78,42 +68,41 @@ export class Threads {
 
   /** Open issues that were touched since then. */
   openSince(since: string): Promise<Issue[]> {
-    const query = { ...this.#repo, since: justBefore(Date.parse(since), 300), per_page: PAGE };
-    return this.#octokit.paginate(this.#octokit.issues.listForRepo, query);
+    const query = { ...this.repo, since: justBefore(Date.parse(since), 300), per_page: PAGE };
+    return this.octokit.paginate(this.octokit.issues.listForRepo, query);
   }
 
   /** Never retried here: an issue whose answer was lost may exist. */
   async open(title: string, body: string): Promise<Issue> {
-    return (await this.#octokit.issues.create({ ...this.#repo, title, body, request: { retries: 0 } })).data;
+    return (await this.octokit.issues.create({ ...this.repo, title, body, request: { retries: 0 } })).data;
   }
 
   /** False if the issue was deleted or moved. */
   async reopen(thread: number): Promise<boolean> {
-    const fields = { ...this.#repo, issue_number: thread, state: 'open' } as const;
-    return (await unless([404, 410], this.#octokit.issues.update(fields))) !== undefined;
+    const fields = { ...this.repo, issue_number: thread, state: 'open' } as const;
+    return (await unless([404, 410], this.octokit.issues.update(fields))) !== undefined;
   }
 
   async label(thread: number, name: string): Promise<void> {
-    await this.#octokit.issues.addLabels({ ...this.#repo, issue_number: thread, labels: [name] });
+    await this.octokit.issues.addLabels({ ...this.repo, issue_number: thread, labels: [name] });
   }
 
   /** Never retried here: a comment whose answer was lost may exist. */
   async post(thread: number, body: string): Promise<Comment> {
     return (
-      await this.#octokit.issues.createComment({ ...this.#repo, issue_number: thread, body, request: { retries: 0 } })
+      await this.octokit.issues.createComment({ ...this.repo, issue_number: thread, body, request: { retries: 0 } })
     ).data;
   }
 
   /** `undefined` if the comment was deleted. */
   async rewrite(comment: number, body: string): Promise<Comment | undefined> {
-    return (await unless([404], this.#octokit.issues.updateComment({ ...this.#repo, comment_id: comment, body })))
-      ?.data;
+    return (await unless([404], this.octokit.issues.updateComment({ ...this.repo, comment_id: comment, body })))?.data;
   }
 
   async react(target: { comment: number } | { issue: number }, content: 'eyes' | 'confused'): Promise<void> {
-    const options = { ...this.#repo, content, request: { retries: 0 } };
+    const options = { ...this.repo, content, request: { retries: 0 } };
     if ('comment' in target)
-      await this.#octokit.reactions.createForIssueComment({ ...options, comment_id: target.comment });
-    else await this.#octokit.reactions.createForIssue({ ...options, issue_number: target.issue });
+      await this.octokit.reactions.createForIssueComment({ ...options, comment_id: target.comment });
+    else await this.octokit.reactions.createForIssue({ ...options, issue_number: target.issue });
   }
 }

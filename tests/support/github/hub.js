@@ -107,7 +107,11 @@ export class Hub {
   }
 
   describe({ base, branch, isFork, ...pull }) {
-    const head = { ref: branch, sha: this.git.tip(branch), repo: { id: isFork ? 2 : 1 } };
+    const head = {
+      ref: branch,
+      sha: this.git.tip(branch),
+      repo: { id: isFork ? 2 : 1, full_name: isFork ? 'stranger/shop' : this.name },
+    };
     return {
       ...pull,
       html_url: `${this.server.url}/${this.name}/pull/${pull.number}`,

@@ -35,7 +35,7 @@ writeFiles(project, { '.github/workflows/goal.yml': `${workflow}          base-u
 async function act({ name, payload }) {
   writeFiles(home, { 'event.json': JSON.stringify(payload) });
   const variables = githubVariables(world.hub);
-const { all } = await execa(
+  const { all } = await execa(
     'act',
     [
       ...[name, '--eventpath', join(home, 'event.json'), '-P', 'ubuntu-latest=-self-hosted'],
@@ -55,9 +55,9 @@ const { all } = await execa(
       env: { PATH: process.env.PATH, HOME: home, ACT_DISABLE_VERSION_CHECK: '1' },
       extendEnv: false,
       all: true,
- stdin: 'ignore',
- timeout: 60_000,
- killDescendants: true,
+      stdin: 'ignore',
+      timeout: 60_000,
+      killDescendants: true,
     },
   );
   return all;

@@ -1,3 +1,4 @@
+import { parse } from 'smol-toml';
 import type { Repository } from '../workspace/repository.ts';
 
 export interface Detected {
@@ -53,19 +54,21 @@ function node({ has, text }: Project): Commands {
 }
 
 function python({ has, text, files }: Project): Commands {
-  const pyproject = text('pyproject.toml');
+  const pyproject = readPyproject(text('pyproject.toml'));
   const requirements = files.filter((path) =>
     /^(?:(?:test|dev)[-_])?requirements(?:[-_/](?:dev|tests?))?\.txt$/.test(path),
   );
-  const isPackage = has('setup.py') || /^\[(?:project|tool\.poetry)\]/m.test(pyproject);
+  const isPackage = has('setup.py') || Boolean(pyproject.project ?? pyproject.tool?.poetry);
   const isTested = files.some((path) => /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/.test(path));
   const isOtherLanguage = ['package.json', 'Cargo.toml', 'go.mod', 'pom.xml'].some(has);
   if (!isPackage && requirements.length === 0 && (!isTested || isOtherLanguage)) return {};
 
-  const table = (name: string): string => pyproject.split(`[${name}]`)[1]?.split(/^\[/m)[0] ?? '';
-  const testing = (source: string): string | undefined =>
-    ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^${name} *=`, 'm').test(source));
-  const [extra, group] = [testing(table('project.optional-dependencies')), testing(table('dependency-groups'))];
+  const testing = (lists: object = {}): string | undefined =>
+    ['test', 'tests', 'testing', 'dev'].find((name) => name in lists);
+  const [extra, group] = [
+    testing(pyproject.project?.['optional-dependencies']),
+    testing(pyproject['dependency-groups']),
+  ];
   const packages = [
     ...requirements.map((path) => `-r ${path}`),
     ...(isPackage ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
@@ -79,6 +82,21 @@ function python({ has, text, files }: Project): Commands {
     `~/.venv/bin/pip install -q ${packages.join(' ')}`,
   ];
   return { setup: setup.join('\n'), check: isTested ? 'python -m pytest' : undefined };
+}
+
+interface Pyproject {
+  project?: { 'optional-dependencies'?: object };
+  'dependency-groups'?: object;
+  tool?: { poetry?: object };
+}
+
+/** A file that does not parse is left for pip to complain of. */
+function readPyproject(text: string): Pyproject {
+  try {
+    return parse(text);
+  } catch {
+    return { project: {} };
+  }
 }
 
 function rust({ has }: Project): Commands {

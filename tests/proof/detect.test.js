@@ -19,6 +19,7 @@ test.each([
     expect.stringContaining('-r requirements.txt pytest'),
     ['python -m pytest'],
   ],
+  [{ 'pyproject.toml': '[project]\noptional-dependencies.tests = []' }, expect.stringContaining("-e '.[tests]'"), []],
   [{ 'Cargo.toml': '', 'go.mod': '' }, 'cargo fetch\ngo mod download', ['cargo test', 'go test -v ./...']],
   [{ 'pom.xml': '', mvnw: '' }, '', ['./mvnw -B test']],
   [{ 'build.gradle.kts': '' }, '', ['gradle test']],

@@ -18,7 +18,7 @@ export function shownFigure(meter: MeterName, value: number): string {
 }
 
 export function bar(spent: number, limit: number): string {
-  const filled = Math.min(BAR, Math.round((spent / limit) * BAR));
+  const filled = Math.min(BAR, Math.max(Math.sign(spent), Math.round((spent / limit) * BAR)));
   return '█'.repeat(filled) + '░'.repeat(BAR - filled);
 }
 

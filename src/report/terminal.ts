@@ -127,7 +127,7 @@ export function goalReport(goal: Goal): string {
     summary && ["The worker's summary:", indented(clip(summary, 2000))],
     stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
     checkLines(goal.checks, 400, goal.baseline),
-    proof && gateLines(proof),
+    (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),
     budgetLines(goal),
     cautions(goal).map((caution) => `${mark('held')} ${caution}`),
     `Next: ${nextStep(goal)}`,

@@ -1,0 +1,87 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { load } from 'js-yaml';
+import { readTrigger } from '../../src/bot/trigger.ts';
+import { reasons } from '../../src/goal/reasons.ts';
+import { summaryOf } from '../../src/report/summary.ts';
+import { defaults, fileSchema, inputsSchema, sharedShape } from '../../src/settings/schema.ts';
+import { engines } from '../../src/worker/engines.ts';
+import { aGoal } from '../support/goals.js';
+import { readFiles } from '../support/scratch.js';
+
+const read = (path) => readFileSync(path, 'utf8');
+const action = load(read('action.yml'));
+const names = (...objects) => objects.flatMap((object) => Object.keys(object)).sort();
+
+/** The second cell of each row under a heading, by the name in its first. */
+function table(page, heading) {
+  const section = read(`docs/${page}.md`).split(`\n## ${heading}\n`)[1].split('\n## ')[0];
+  return Object.fromEntries(
+    [...section.matchAll(/^\| `([\w-]+)` \|([^|]*)\|/gm)].map(([, name, cell]) => [name, cell.trim()]),
+  );
+}
+
+test('the docs list the inputs, keys and outputs that there are, with their defaults', () => {
+  const [inputs, shared, keys] = ['Inputs', 'Inputs that are also keys', 'Keys'].map((heading) =>
+    table('settings', heading),
+  );
+  expect([names(inputs, shared), names(shared), names(shared, keys)]).toEqual([
+    names(action.inputs),
+    names(sharedShape),
+    names(fileSchema.shape),
+  ]);
+  expect(names(action.inputs)).toEqual(expect.arrayContaining(names(inputsSchema.shape)));
+  expect([names(table('settings', 'Outputs')), names(summaryOf(aGoal()))]).toEqual([
+    names(action.outputs),
+    names(action.outputs),
+  ]);
+  const plain = Object.entries(defaults).filter(([name, value]) => !Array.isArray(value) && name !== 'base-url');
+  expect({ ...inputs, ...shared, ...keys }).toMatchObject(
+    Object.fromEntries(
+      plain.map(([name, value]) => [
+        name,
+        typeof value === 'number' ? `${value}` : `\`${value === true ? 'on' : value}\``,
+      ]),
+    ),
+  );
+});
+
+test('the docs list every reason with its status', () => {
+  const stated = Object.entries(reasons).map(([reason, { status, fault }]) => [
+    reason,
+    `\`${status}\`${fault ? ' ✗' : ''}`,
+  ]);
+  expect(table('troubleshooting', 'Reasons')).toEqual({ holds: '`complete`', ...Object.fromEntries(stated) });
+});
+
+test("the docs name the engines' pinned versions", () => {
+  for (const { install } of Object.values(engines)) expect(read('docs/engines.md')).toContain(install.package);
+});
+
+test('every link between the pages leads to a file', () => {
+  const pages = [
+    'README.md',
+    ...Object.keys(readFiles('docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ];
+  const targets = pages.flatMap((page) =>
+    [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)#"]+)/g)].map(([, target]) => join(dirname(page), target)),
+  );
+  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+});
+
+test.each(Object.entries(readFiles('examples')))(
+  '%s passes real inputs, and listens only to events that are acted on',
+  (_, text) => {
+    const { on, jobs } = load(text);
+    expect(names(action.inputs)).toEqual(expect.arrayContaining(names(Object.values(jobs)[0].steps.at(-1).with)));
+    const facts = { issue: {}, comment: {}, label: {}, pull_request: {}, workflow_run: { conclusion: 'failure' } };
+    const events = Object.entries(on).flatMap(([name, { types = [undefined] }]) =>
+      types.map((type) => [name, { ...facts, action: type }]),
+    );
+    expect(
+      events.filter(([name, payload]) => !readTrigger(name, payload, { goal: '', objective: '', name: '' })),
+    ).toEqual([]);
+  },
+);

@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
 import { context } from '@actions/github';
-import { admit, handleRequest, type Request } from '../bot/commands.ts';
+import { admit, handleRequest, type Summons } from '../bot/commands.ts';
 import type { Bot } from '../bot/context.ts';
 import { handleEvent } from '../bot/events.ts';
 import { explainFault } from '../bot/faults.ts';
@@ -58,7 +58,7 @@ async function respond(
 ): Promise<void> {
   let secrets = secretsOf(credentials, []);
   let bot: Bot | undefined;
-  let request: Request | undefined;
+  let request: Summons | undefined;
   try {
     const github = new GitHub(
       { ...context.repo, token: credentials.token, apiUrl: context.apiUrl, graphqlUrl: context.graphqlUrl },

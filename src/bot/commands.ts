@@ -1,7 +1,7 @@
 import type { Issue } from '../github/threads.ts';
 import { parseCommand } from '../goal/command.ts';
 import { InputError } from '../goal/errors.ts';
-import { type Goal, isUnfinished } from '../goal/goal.ts';
+import { type Goal, isUnfinished, wasUnfinishedAt } from '../goal/goal.ts';
 import { afterPrefix } from '../goal/invocation.ts';
 import { visibleComment } from '../goal/markup.ts';
 import { newGoal } from '../goal/new-goal.ts';
@@ -21,7 +21,7 @@ import { commentEntry } from './thread-reader.ts';
 import { isSameLabel, type Trigger, threadOf } from './trigger.ts';
 
 /** A command or a label that is meant for Goalkeeper. */
-export interface Request {
+export interface Summons {
   trigger: Extract<Trigger, { kind: 'comment' | 'label' }>;
   issue: Issue;
   key: string;
@@ -30,7 +30,7 @@ export interface Request {
 }
 
 /** Reacts to a writer's command or label, and turns anyone else's away. */
-export async function admit(bot: Bot, trigger: Request['trigger']): Promise<Request | undefined> {
+export async function admit(bot: Bot, trigger: Summons['trigger']): Promise<Summons | undefined> {
   const { github, settings, writers, poster, site } = bot;
   const { issue } = trigger;
   const isComment = trigger.kind === 'comment';
@@ -42,7 +42,7 @@ export async function admit(bot: Bot, trigger: Request['trigger']): Promise<Requ
   const [author, since, key] = isComment
     ? [trigger.comment.user, trigger.comment.created_at, commentKey(trigger.comment)]
     : [trigger.sender, trigger.at, labelKey(trigger.at)];
-  const reply: Request['reply'] = (body, kind = 'reply') =>
+  const reply: Summons['reply'] = (body, kind = 'reply') =>
     poster.postOnce({ thread: issue.number, since }, `${key}/${kind}`, body);
   const isWriter = await writers.includes(author);
   await github.threads
@@ -55,7 +55,7 @@ export async function admit(bot: Bot, trigger: Request['trigger']): Promise<Requ
   return undefined;
 }
 
-export async function handleRequest(bot: Bot, machine: Machine, request: Request): Promise<Outcome> {
+export async function handleRequest(bot: Bot, machine: Machine, request: Summons): Promise<Outcome> {
   const { trigger, issue, key, reply } = request;
   const say = (text: string): Promise<unknown> => reply(answerComment(bot.secrets.mask(text), bot.site));
   const { id, goal } = await goalOfThread(bot, machine.store, threadOf(issue));
@@ -90,19 +90,19 @@ export async function handleRequest(bot: Bot, machine: Machine, request: Request
   );
 }
 
-function entryFor(bot: Bot, id: string, { trigger, issue, key }: Request): Entry {
+function entryFor(bot: Bot, id: string, { trigger, issue, key }: Summons): Entry {
   if (trigger.kind === 'comment') return commentEntry(bot, id, issue.number, trigger.comment, { asTriggered: issue });
   const order: Entry['order'] = (goal) =>
     orderFor(bot, { kind: 'start', text: '' }, { id, goal, issue: async () => issue });
   return { key, at: trigger.at, rank: 1, thread: issue.number, author: trigger.sender, order };
 }
 
-function queryIn({ settings }: Bot, trigger: Request['trigger'], goal: Goal | undefined): Query | undefined {
+function queryIn({ settings }: Bot, trigger: Summons['trigger'], goal: Goal | undefined): Query | undefined {
   if (trigger.kind !== 'comment' || goal?.inbox.handled.includes(commentKey(trigger.comment))) return undefined;
   try {
     const command = parseCommand(
       visibleComment(afterPrefix(trigger.comment.body ?? '', settings.command) ?? ''),
-      isUnfinished(goal),
+      wasUnfinishedAt(goal, trigger.comment.created_at),
     );
     return isQuery(command) ? command : undefined;
   } catch (error) {

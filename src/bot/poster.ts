@@ -3,7 +3,7 @@ import { statusOf } from '../github/client.ts';
 import type { Feed } from '../github/feed.ts';
 import type { GitHub } from '../github/github.ts';
 import type { LineComment } from '../github/pulls.ts';
-import type { Comment, Issue } from '../github/threads.ts';
+import type { Account, Comment, Issue } from '../github/threads.ts';
 import { marked, markerOf } from './marker.ts';
 import type { Writers } from './writers.ts';
 
@@ -64,6 +64,11 @@ export class Poster {
     );
   }
 
+  /** A stranger could type a marker to keep a report from being posted. */
+  async isOurs(author: Account): Promise<boolean> {
+    return author?.type === 'Bot' || this.#writers.includes(author);
+  }
+
   async #once<Post extends Pick<Comment, 'body' | 'user'>, Made>(
     key: string,
     look: () => Promise<Post[]>,
@@ -72,9 +77,7 @@ export class Poster {
   ): Promise<Post | Made> {
     for (let attempt = 1; ; attempt++) {
       for (const post of await look()) {
-        // A stranger could type the marker to keep a report from being posted.
-        if (markerOf(post.body) === key && (post.user?.type === 'Bot' || (await this.#writers.includes(post.user))))
-          return post;
+        if (markerOf(post.body) === key && (await this.isOurs(post.user))) return post;
       }
       await confirm?.();
       try {

@@ -52,9 +52,11 @@ export async function decideObjective(bot: Bot, machine: Machine, trigger: Objec
       return { ...(isUnfinished(goal) ? act({ kind: 'stop', reason: 'superseded' }) : found), holdsAt: baseTip };
   }
 
-  if (isUnfinished(goal)) return goal.contract.text === contract.text ? found : act({ kind: 'edit', contract });
+  const objective = contract.text;
+  if (isUnfinished(goal))
+    return [undefined, objective].includes(goal.objective) ? found : act({ kind: 'edit', contract, objective });
   const earlier = found.goal;
-  if (earlier && earlier.contract.text === contract.text && !earlier.adopted) {
+  if (earlier?.objective === objective && !earlier.adopted) {
     const pull = earlier.pushed ? await bot.github.pulls.find(earlier.branch, 'all') : undefined;
     if (await isWaiting(machine, earlier, pull)) {
       return {
@@ -72,7 +74,7 @@ export async function decideObjective(bot: Bot, machine: Machine, trigger: Objec
     : await placeOnOwnBranch(bot, contract, id, earlier);
   const tracking = onThread ? undefined : { name: name || undefined };
   const keepSpend = earlier?.status === 'cleared' && earlier.stop?.reason !== 'superseded';
-  return act({ ...order, placement: { ...order.placement, tracking }, keepSpend });
+  return act({ ...order, placement: { ...order.placement, tracking }, keepSpend, objective });
 }
 
 async function findGoal(bot: Bot, { store }: Machine, { name, thread }: Objective, { text }: Contract): Promise<Found> {

@@ -3,7 +3,7 @@ import type { Review } from '../github/pulls.ts';
 import type { Comment, Issue, ThreadEvent } from '../github/threads.ts';
 import { parseCommand } from '../goal/command.ts';
 import { InputError } from '../goal/errors.ts';
-import { type Goal, isUnfinished } from '../goal/goal.ts';
+import { type Goal, isUnfinished, wasUnfinishedAt } from '../goal/goal.ts';
 import { afterPrefix } from '../goal/invocation.ts';
 import { visibleComment } from '../goal/markup.ts';
 import type { Order } from '../goal/orders.ts';
@@ -43,9 +43,13 @@ export class ThreadReader {
       if (!this.#greeted.has(id)) void threads.react({ comment: id }, 'eyes').catch(() => {});
       this.#greeted.add(id);
     };
+    // A command that its own job turned away is not obeyed later, when its author may have become a writer.
+    const replies = new Set<string | undefined>();
+    for (const { body, user } of comments)
+      if (markerOf(body)?.endsWith('/reply') && (await bot.poster.isOurs(user))) replies.add(markerOf(body));
     return [
       ...comments
-        .filter(({ body }) => markerOf(body) === undefined)
+        .filter((comment) => markerOf(comment.body) === undefined && !replies.has(`${commentKey(comment)}/reply`))
         .map((comment) => commentEntry(bot, goal.id, thread, comment, { greet })),
       ...reviews.flatMap((review) => reviewEntry(bot, thread, review) ?? []),
       ...events.flatMap((event) => endingEntry(bot, thread, event) ?? []),
@@ -77,7 +81,7 @@ export function commentEntry(
     }
     if (!asTriggered && comment.updated_at !== at) return { kind: 'answer', text: EDITED };
 
-    const command = parseCommand(visibleComment(words), isUnfinished(goal));
+    const command = parseCommand(visibleComment(words), wasUnfinishedAt(goal, at));
     if (isQuery(command)) return undefined;
     greet?.(comment);
     const home = goal?.thread ?? thread;

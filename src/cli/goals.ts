@@ -44,9 +44,6 @@ export async function start(project: Project, words: string[], kind: 'run' | 'dr
 }
 
 export async function resume(project: Project, words: string[]): Promise<boolean> {
-  const limit = Object.keys(project.inputs).find((name) => name.startsWith('max-'));
-  if (limit)
-    throw new InputError(`\`--${limit}\` applies to a new goal. Give this one a grant: \`goalkeeper resume 5 turns\`.`);
   const order: Order = { kind: 'resume', ...parseGrant(textOf(words)) };
   return (await command(project, project.flags.goal, () => order))?.status === 'complete';
 }
@@ -89,6 +86,11 @@ async function command(
   id: string | undefined,
   orderFor: (goal: Goal) => Order | Promise<Order>,
 ): Promise<Goal | undefined> {
+  const limit = Object.keys(project.inputs).find((name) => name.startsWith('max-'));
+  if (limit)
+    throw new InputError(
+      `\`--${limit}\` applies to a new goal. For this one, use a grant (\`resume 5 turns\`) or \`edit\` with a \`Budget:\`.`,
+    );
   const goal = await project.withMachine(await project.settings({}), ({ store }) => findGoal(store, id));
   if (goal.lease && !hasLapsed(goal.lease) && !hasProcessEnded(goal.lease))
     throw new InputError(`Goal ${goal.id} is running (${goal.lease.run}). Ctrl+C there pauses it.`);

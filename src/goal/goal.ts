@@ -162,6 +162,8 @@ export const goalSchema = z.object({
 
   /** The issue or pull request that the goal was set on. */
   thread: z.number().optional(),
+  /** The text that a workflow last set. A person's edit stands until that changes. */
+  objective: z.string().optional(),
   /** Set by a workflow with no thread at hand, so Goalkeeper keeps an issue for it. A standing goal has a name. */
   tracking: z.object({ name: z.string().optional() }).optional(),
   /** `awake` is when the goal was last set or reopened. What was said to it while it was finished does not count. */
@@ -174,6 +176,15 @@ export type Goal = z.infer<typeof goalSchema>;
 
 export function isUnfinished(goal: Goal | undefined): goal is Goal {
   return goal !== undefined && goal.status !== 'complete' && goal.status !== 'cleared';
+}
+
+/** A command is read in the light of how the goal stood when it was posted, however much later that is. */
+export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
+  return Date.parse(at) + 1000 <= (goal?.stop?.at ?? 0) || isUnfinished(goal);
+}
+
+export function hasUnreadRequests({ requests }: Goal): boolean {
+  return requests.some(({ state }) => state === 'new');
 }
 
 /** The goal is blocked on gates that only a person can wave through. */

@@ -19,6 +19,7 @@ export interface SetOrder {
   placement: Placement;
   reuseBranch: boolean;
   keepSpend?: boolean;
+  objective?: string;
   /** Draft a contract from this, and start nothing. */
   intent?: string;
 }
@@ -44,14 +45,16 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     revision: 1,
     contract,
     status: 'active',
-    limits: metered?.limits ?? limits,
+    limits: metered ? limitsFor(metered.limits, contract) : limits,
     window: limits,
     spent: metered?.spent ?? noMeters,
     base: kept?.base ?? placement.base,
     branch: kept?.branch ?? placement.branch,
     head: kept?.head ?? adopt?.head,
     pushed: kept?.pushed ?? adopt !== undefined,
-    adopted: adopt?.head,
+    // Unproven commits of an earlier goal must not become the baseline.
+    adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
+    objective: order.objective,
     merging: kept?.merging,
     conflicts: kept?.conflicts ?? [],
     checks: [],

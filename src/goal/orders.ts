@@ -1,6 +1,14 @@
 import { limitsFor, type Meters } from './budget.ts';
 import type { Contract } from './contract.ts';
-import { type Goal, isUnfinished, type Notice, type Person, type Stop } from './goal.ts';
+import {
+  awaitsApproval,
+  type Goal,
+  hasUnreadRequests,
+  isUnfinished,
+  type Notice,
+  type Person,
+  type Stop,
+} from './goal.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
 import { type Reopening, reopen } from './requests.ts';
 import { transition } from './transition.ts';
@@ -8,7 +16,7 @@ import { transition } from './transition.ts';
 export type Order =
   | SetOrder
   | Reopening
-  | { kind: 'edit'; contract: Contract }
+  | { kind: 'edit'; contract: Contract; objective?: string }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' }
   | { kind: 'resume'; grant: Partial<Meters>; hint: string }
   | { kind: 'approve' }
@@ -90,7 +98,10 @@ function obey(goal: Goal, message: Message): Outcome {
     case 'edit': {
       const limits = limitsFor(goal.limits, order.contract);
       const revised = transition(goal, { type: 'revise', contract: order.contract, limits });
-      return [revised, { answer: `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.` }];
+      return [
+        { ...revised, objective: order.objective ?? goal.objective },
+        { answer: `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.` },
+      ];
     }
     case 'approve':
       return approve(goal, author, Date.parse(message.at));
@@ -101,8 +112,13 @@ function approve(goal: Goal, author: Person, at: number): Outcome {
   const approved = transition(goal, { type: 'approve', by: author.login, at });
   if (approved !== goal)
     return [approved, goal.draft ? { answer: 'The draft is approved, and the work starts.' } : { stop: approved.stop }];
-  if (goal.stop?.reason === 'draft_ready')
-    return [goal, { answer: 'That approval came before the latest draft was shown. Read it, and approve again.' }];
+  if (awaitsApproval(goal) && hasUnreadRequests(goal))
+    return [
+      goal,
+      { answer: 'A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.' },
+    ];
+  if (goal.stop?.reason === 'draft_ready' || awaitsApproval(goal))
+    return [goal, { answer: 'That approval came before what is waiting was shown. Read it, and approve again.' }];
   if (goal.contract.proposedMayChange.length === 0) {
     return [goal, { answer: 'Nothing is waiting for approval.' }];
   }

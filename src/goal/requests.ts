@@ -20,7 +20,11 @@ export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: stri
   const added = requests.map(
     (request, index): Request => ({ ...request, label: `R${goal.requests.length + index + 1}`, state: 'new' }),
   );
-  const noted = { ...goal, requests: [...goal.requests, ...added], repairs: goal.repairs + Number(cause === 'ci') };
+  const noted = {
+    ...goal,
+    requests: [...goal.requests, ...added],
+    repairs: goal.repairs + Number(cause === 'ci' && goal.status === 'complete'),
+  };
   const reopened = transition(noted, { type: 'reopen', byPerson: cause === 'person' });
   if (reopened !== noted) {
     const inbox = goal.status === 'complete' ? { ...goal.inbox, awake: at } : goal.inbox;

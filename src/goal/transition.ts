@@ -1,6 +1,6 @@
-import { exhaustedMeters, type Limits, type Meters, meterNames, raiseLimits } from './budget.ts';
+import { exhaustedMeters, type Limits, limitsFor, type Meters, meterNames, raiseLimits } from './budget.ts';
 import type { Contract } from './contract.ts';
-import { awaitsApproval, type Goal, isUnfinished, type Stop } from './goal.ts';
+import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Stop } from './goal.ts';
 import { reasons } from './reasons.ts';
 
 export type Transition =
@@ -18,7 +18,10 @@ export function transition(goal: Goal, change: Transition): Goal {
   switch (change.type) {
     case 'stop': {
       const { status } = reasons[change.stop.reason];
-      const allowed = status === 'complete' ? isProven(goal) : goal.status === 'active' || status === 'cleared';
+      const allowed =
+        status === 'complete'
+          ? isProven(goal) && !hasUnreadRequests(goal)
+          : goal.status === 'active' || status === 'cleared';
       return allowed ? { ...goal, status, stop: change.stop } : goal;
     }
     case 'resume':
@@ -29,6 +32,7 @@ export function transition(goal: Goal, change: Transition): Goal {
         revision: goal.revision + 1,
         contract: change.contract,
         limits: change.limits,
+        window: limitsFor(goal.window, change.contract),
         plan: undefined,
         draft: undefined,
         stories: [],
@@ -39,9 +43,13 @@ export function transition(goal: Goal, change: Transition): Goal {
         sentBack: [],
       };
     case 'approve': {
+      // A comment's time has whole seconds. An approval from before the stop was not meant for it.
+      if (change.at + 1000 <= (goal.stop?.at ?? 0)) return goal;
       if (goal.draft)
-        return hasSeenDraft(goal, change.at) ? { ...activated(goal), draft: undefined, steering: [] } : goal;
-      if (!goal.proof || !awaitsApproval(goal)) return goal;
+        return isDraftShown(goal)
+          ? { ...activated(goal), draft: undefined, steering: goal.steering.filter(({ delivered }) => !delivered) }
+          : goal;
+      if (!goal.proof || !awaitsApproval(goal) || hasUnreadRequests(goal)) return goal;
       const proof = { ...goal.proof, approvedBy: change.by };
       return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
     }
@@ -63,9 +71,8 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
   return status === 'complete' || (status === 'blocked' && byPerson);
 }
 
-/** A comment's time has whole seconds. */
-function hasSeenDraft({ stop, outbox }: Goal, at: number): boolean {
-  return stop?.reason === 'draft_ready' && at + 1000 > (stop.at ?? 0) && !outbox.some((notice) => notice.stop);
+function isDraftShown({ stop, outbox }: Goal): boolean {
+  return stop?.reason === 'draft_ready' && !outbox.some((notice) => notice.stop);
 }
 
 function activated(goal: Goal): Goal {

@@ -9,7 +9,11 @@ import type { Room } from '../workspace/room.ts';
 import type { Run } from './run.ts';
 
 /** The commit that the work is measured against: where it started, or the base as last merged in. */
-export async function baselineCommit({ holding, repository }: Run, baseTip: string, head: string): Promise<string> {
+export async function baselineCommit(
+  { holding, repository, remote }: Run,
+  baseTip: string,
+  head: string,
+): Promise<string> {
   const fork = await repository.mergeBase(baseTip, head);
   if (!fork)
     throw new Halt(
@@ -17,7 +21,7 @@ export async function baselineCommit({ holding, repository }: Run, baseTip: stri
       `\`${holding.goal.branch}\` shares no history with \`${holding.goal.base}\`.`,
     );
   const { adopted, baseline } = holding.goal;
-  if (adopted && (await repository.resolve(`${adopted}^{commit}`))) return withBase(repository, adopted, fork);
+  if (adopted && (await remote.obtain(adopted))) return withBase(repository, adopted, fork);
   const known = baseline?.commit;
   if (!known || !(await repository.resolve(`${known}^{commit}`))) return fork;
   // Once the goal's own commits have been merged into the base, the fork point would hide them from the proof.

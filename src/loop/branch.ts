@@ -37,7 +37,7 @@ export async function openBranch(run: Run, baseTip: string, signal: AbortSignal)
   }
   const tip = await remote.fetch(`refs/heads/${holding.goal.branch}`, signal);
   const known = holding.goal.head;
-  const head = (await repository.resolve(`${known}^{commit}`)) ?? (await remote.fetch(known, signal));
+  const head = await remote.obtain(known, signal);
   if (head) return catchUp(run, { head, tree: await withPatch(run, head), notes: [] }, tip, baseTip);
 
   const start = tip ?? baseTip;
@@ -119,7 +119,7 @@ async function catchUp(run: Run, work: Work, tip: string | undefined, baseTip: s
     repository.commit(await repository.treeOf(tree), [work.head], 'Merge\n');
   const { tree, conflicts } = await repository.merge(await side(work.tree), await side(tip));
   const wasRewritten = (await repository.mergeBase(work.head, tip)) !== work.head;
-  if (wasRewritten && holding.goal.adopted) holding.update({ adopted: tip });
+
   const note = wasRewritten
     ? `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`
     : `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`;

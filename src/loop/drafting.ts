@@ -64,6 +64,10 @@ export async function writeDraft(run: Run, draft: Draft, signal: AbortSignal): P
   const ending = await agent.runToConclusion(MOST_CALLS, signal);
   if (ending.kind !== 'concluded') throw new Halt('draft_failed', '', clip(ending.text, 1000));
   const { conclusion } = ending;
+  // What the drafter has read is in its draft. Later comments are for the worker.
+  holding.update({
+    steering: holding.goal.steering.map((entry) => ({ ...entry, delivered: steering.includes(entry) })),
+  });
   holding.update(Array.isArray(conclusion) ? { draft: { ...draft, questions: conclusion } } : { contract: conclusion });
   return { reason: Array.isArray(conclusion) ? 'draft_questions' : 'draft_ready', detail: '' };
 }

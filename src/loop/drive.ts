@@ -62,7 +62,9 @@ async function hold(run: Run): Promise<boolean> {
       else await exchange.read(false);
       if (holding.goal.status !== 'active') break;
       if (worked && host.isRelayDue()) {
-        await holding.save();
+        // The new run waits only briefly for the lease, so all that is slow comes first.
+        await side.idle();
+        await exchange.report();
         await host
           .relay(holding.goal)
           .catch((error: unknown) => stop(run, { reason: 'relay_failed', detail: '', output: messageOf(error) }));

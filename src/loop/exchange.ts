@@ -27,7 +27,7 @@ export class Exchange {
       while (message && !(midTurn && interrupts(message.order))) {
         holding.readClock();
         holding.goal = applyMessage(holding.goal, message);
-        if (holding.goal.head === undefined) holding.patch = undefined;
+        if (message.order.kind === 'set' && !message.order.reuseBranch) holding.patch = undefined;
         message = await this.#next();
       }
       if (midTurn && holding.goal.inbox !== before && holding.goal.outbox.length > 0)

@@ -1,7 +1,7 @@
 import { remaining } from '../goal/budget.ts';
 import { abridge, type CheckResult } from '../goal/evidence.ts';
 import { listSome } from '../goal/excerpt.ts';
-import type { Stop, Turn } from '../goal/goal.ts';
+import { hasUnreadRequests, type Stop, type Turn } from '../goal/goal.ts';
 import { remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { runChecks } from '../proof/checks.ts';
@@ -45,9 +45,9 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
   const proof = isStoryMet ? undefined : heard;
   await look();
   // A comment that came in meanwhile may change the answer, so the worker gets it first.
-  const { steering, requests } = holding.goal;
+  const { steering } = holding.goal;
   const hasMail =
-    requests.some(({ state }) => state === 'new') ||
+    hasUnreadRequests(holding.goal) ||
     (steering.some(({ delivered }) => !delivered) && remaining(holding.goal).turns > 0);
   const stop = proof?.verdict?.decision === 'accept' && !hasMail ? stopFor(turn, proof) : undefined;
   // A push during the proof leaves the head unproven, so the same claim is heard again on the new commit.

@@ -71,7 +71,7 @@ async function ask(run: Run, question: string, signal: AbortSignal): Promise<str
   const { holding, repository, remote, secrets, host } = run;
   const { worker: model } = await openModels(run);
   const { head } = holding.goal;
-  const commit = head && ((await repository.resolve(`${head}^{commit}`)) ?? (await remote.fetch(head, signal)));
+  const commit = head && (await remote.obtain(head, signal));
   const tree = commit ? await withPatch(run, commit).catch(() => commit) : await fetchBase(run, signal);
   const agent = new Agent({
     model,

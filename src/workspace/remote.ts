@@ -86,6 +86,11 @@ export class Remote {
     return this.#repository.resolve(copy);
   }
 
+  /** A commit by its id, fetched only if it is not here yet. */
+  async obtain(commit: string, signal?: AbortSignal): Promise<string | undefined> {
+    return (await this.#repository.resolve(`${commit}^{commit}`)) ?? this.fetch(commit, signal);
+  }
+
   /** The commit of every ref under `prefix`, by the rest of its name. */
   async fetchAll(prefix: string): Promise<Map<string, string>> {
     await withRetries(

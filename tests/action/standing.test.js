@@ -67,7 +67,9 @@ test('the same objective carries on with the same meters, and takes commands on 
   // The answer to opening the issue is lost.
   world.hub.interfere = ({ name }) => (name === 'issues/create' ? { after: () => {} } : undefined);
   const { goal } = (await run()).outputs;
+  await world.run(world.hub.comment(2, `/goal edit ${inputs.objective}\nMust not: change \`docs/\``));
   expect((await run()).outputs).toMatchObject({ goal, status: 'budget_limited', turns: '1' });
+  expect(world.goal(goal).contract.protect).toEqual(['docs/']);
 
   const forged = world.hub.openIssue({ body: world.hub.issues.get(2).body, user: people.stranger });
   expect((await world.run(world.hub.comment(forged.number, '/goal clear'))).outputs.status).toBe('none');

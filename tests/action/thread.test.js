@@ -187,6 +187,20 @@ describe("people's pushes", () => {
   });
 });
 
+test("an old question and a stranger's old command never become a new goal", async () => {
+  using world = await World.create({ inputs: { checks: 'true' } });
+  const chatter = async () => {
+    world.hub.comment(1, '/goal status how far along?');
+    await world.run(world.hub.comment(1, '/goal set Something else', people.stranger));
+    return complete();
+  };
+  world.model.script = roles([chatter]);
+  await world.say('/goal Audit the cart');
+  world.hub.writers.push('stranger');
+  await world.run(world.hub.close(1));
+  expect([world.goal().contract.text, world.model.requests.length]).toEqual(['Audit the cart', 2]);
+});
+
 test('a deleted card is posted again', async () => {
   using world = await World.create();
   const remove = () => world.hub.deleteComment(world.hub.comments.find(({ body }) => body === world.card));

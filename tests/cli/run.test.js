@@ -108,6 +108,7 @@ test.each([
   [['run', 'x', '--engine', 'codx'], 'Did you mean `codex`?'],
   [['run', '--follow', 'prd.json'], 'git add -f'],
   [['resume'], 'There is no local goal'],
+  [['approve', '--max-cost', '1'], '`--max-cost` applies to a new goal'],
   [['prove', 'nowhere'], '`nowhere` is no branch'],
   [['rnu'], 'Did you mean run?'],
 ])('%j is refused with its cause', async (args, cause) => {

@@ -26,7 +26,7 @@ export interface ProxyOptions {
   onHalt: (cause: unknown) => void;
 }
 
-interface Exchange {
+interface Passage {
   path: string;
   route: Route;
   body: Body;
@@ -86,14 +86,14 @@ export class ModelProxy {
     );
   }
 
-  async #call(exchange: Exchange): Promise<void> {
+  async #call(passage: Passage): Promise<void> {
     const { model, bound, mayCall, onHalt } = this.#options;
-    const { body, output = USUAL_OUTPUT, response, signal } = exchange;
+    const { body, output = USUAL_OUTPUT, response, signal } = passage;
     // An engine would retry a 429 for minutes.
     if (!mayCall()) return refuse(response, 400, 'This turn is over.');
     try {
-      const call = { role: 'worker', input: await this.#inputOf(exchange), output, signal } as const;
-      const { usage } = await model.purse.spend(call, (maxOutput) => this.#relay(exchange, maxOutput));
+      const call = { role: 'worker', input: await this.#inputOf(passage), output, signal } as const;
+      const { usage } = await model.purse.spend(call, (maxOutput) => this.#relay(passage, maxOutput));
       if (usage) bound.learn(body, usage.input);
       [this.answered, this.#failures] = [this.answered + 1, 0];
       response.end();
@@ -106,7 +106,7 @@ export class ModelProxy {
   }
 
   /** Counting bytes overstates the input about fourfold, so the server is asked before a call is refused for its size. */
-  async #inputOf({ route: { counter }, body, headers, signal }: Exchange): Promise<number> {
+  async #inputOf({ route: { counter }, body, headers, signal }: Passage): Promise<number> {
     const { model, bound } = this.#options;
     const most = bound.of(body);
     if (!counter || most <= model.purse.affordableInput('worker')) return most;
@@ -121,7 +121,7 @@ export class ModelProxy {
 
   /** Passes the answer on as it comes, and reads its usage on the way. */
   async #relay(
-    { path, route, body, headers, response, signal }: Exchange,
+    { path, route, body, headers, response, signal }: Passage,
     maxOutput: number,
   ): Promise<{ usage?: Usage }> {
     const { server } = this.#options.model;

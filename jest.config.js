@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   roots: ['tests'],
   testMatch: ['**/*.test.js'],
@@ -8,5 +10,6 @@ export default {
   transform: { '\\.ts$': './tests/support/strip-types.js' },
   globalSetup: './tests/support/global-setup.js',
   testTimeout: 240_000,
-  maxWorkers: '150%',
+  // Much of a test is waiting for a process, so one more worker than cores keeps them busy.
+  maxWorkers: availableParallelism() + 1,
 };

@@ -9,7 +9,7 @@ function neverStops() {
 }
 
 test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never stops (%s)', async (api) => {
-  using world = await World.create({ script: roles(neverStops()), inputs: { api } });
+  using world = await World.quick({ script: roles(neverStops()), inputs: { api } });
   const job = await world.say('/goal Fix the cart\nBudget: 25k tokens');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'budget_limited', reason: 'max_tokens' } });
   expect(world.model.billed.tokens).toBeLessThanOrEqual(25_000);
@@ -23,7 +23,7 @@ test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never
 });
 
 test('a cost limit holds, and a grant raises it by what it names', async () => {
-  using world = await World.create({ script: roles(neverStops()) });
+  using world = await World.quick({ script: roles(neverStops()) });
   expect((await world.say('/goal Fix the cart\nBudget: $0.04')).outputs.reason).toBe('max_cost');
   expect(world.model.billed.cost).toBeLessThanOrEqual(0.04);
   world.model.script = roles([fixBoth, complete()]);
@@ -34,7 +34,7 @@ test('a cost limit holds, and a grant raises it by what it names', async () => {
 
 test('the turn limit holds, and a bare resume gives one more window', async () => {
   let step = 0;
-  using world = await World.create({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
+  using world = await World.quick({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
   expect((await world.say('/goal Fix the cart, and stop after 2 turns')).outputs).toMatchObject({
     reason: 'max_turns',
     turns: '2',
@@ -43,7 +43,7 @@ test('the turn limit holds, and a bare resume gives one more window', async () =
 });
 
 test('the minutes cut a running command short, and its work is pushed', async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([bash('echo half > work.txt; sleep 600', 600)]),
     inputs: { checks: 'true' },
   });
@@ -54,7 +54,7 @@ test('the minutes cut a running command short, and its work is pushed', async ()
 
 test('a turn ends after 40 model calls', async () => {
   let step = 0;
-  using world = await World.create({
+  using world = await World.quick({
     script: roles(() =>
       step++ < 40 ? write('work.txt', `${step}`) : { calls: [...fixBoth.calls, ...complete().calls] },
     ),
@@ -64,7 +64,7 @@ test('a turn ends after 40 model calls', async () => {
 });
 
 test('a worker that only talks is told, then given a fresh context, then paused', async () => {
-  using world = await World.create({ script: roles([{ text: 'I will now fix it.' }]) });
+  using world = await World.quick({ script: roles([{ text: 'I will now fix it.' }]) });
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'paused', reason: 'stalled', turns: '3' } });
   expect(world.model.requests.map(({ items }) => items.length)).toEqual([2, 4, 2]);
@@ -84,13 +84,13 @@ test('notes, a tree seen before and a repeated call are no progress', async () =
     carryOn(),
     bash('true'),
   ];
-  using world = await World.create({ script: roles(worker) });
+  using world = await World.quick({ script: roles(worker) });
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'stalled', turns: '5' });
   expect(world.lastComment).toContain('the same call was made three times');
 });
 
 test('a quota error costs one request and keeps the work', async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([fixQuantity, apiError(429, 'insufficient_quota', 'You exceeded your current quota.')]),
   });
   const job = await world.say('/goal Fix the cart');
@@ -105,7 +105,7 @@ test('a small context is compacted, and the contract comes back word for word', 
   let step = 0;
   const worker = () =>
     ++step < 15 ? bash(`seq ${step}000 ${step}400`) : { calls: [...fixBoth.calls, ...complete().calls] };
-  using world = await World.create({
+  using world = await World.quick({
     files: { ...example, '.github/goal.yml': 'context-window: 8000' },
     script: roles(worker),
   });
@@ -119,7 +119,7 @@ test('a small context is compacted, and the contract comes back word for word', 
 });
 
 test('a model with no known price is said to have no cost cap', async () => {
-  using world = await World.create({ script: roles([fixBoth, complete()]), inputs: { model: 'house-model' } });
+  using world = await World.quick({ script: roles([fixBoth, complete()]), inputs: { model: 'house-model' } });
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', cost: '' });
   expect(world.card).toContain('not capped');
   expect(world.lastComment).toContain('cost not capped');

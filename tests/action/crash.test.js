@@ -4,14 +4,14 @@ import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
 import { World } from '../support/world.js';
 
 /** The API writes, pushes and model calls of a goal that meets no fault. */
-const EFFECTS = 35;
+const EFFECTS = 33;
 const everyCrash = Array.from({ length: EFFECTS }, (_, index) =>
   ['before', 'after'].map((when) => [when, index + 1]),
 ).flat();
 const crashes =
   process.env.CRASHES === 'all'
     ? everyCrash
-    : (await fc.sample(fc.shuffledSubarray(everyCrash, { minLength: 4, maxLength: 4 }), { seed, numRuns: 1 }))[0];
+    : (await fc.sample(fc.shuffledSubarray(everyCrash, { minLength: 3, maxLength: 3 }), { seed, numRuns: 1 }))[0];
 
 /** Starts the goal, and kills its job at one outside effect. Resolves to the effects that it got to. */
 async function runUntil(world, event, when, fatal) {
@@ -38,13 +38,13 @@ async function runUntil(world, event, when, fatal) {
 }
 
 test('the sweep covers every outside effect', async () => {
-  using world = await World.create({ speed: 2 });
+  using world = await World.quick({ speed: 2 });
   expect(await runUntil(world, world.hub.comment(1, '/goal Fix the cart'))).toHaveLength(EFFECTS);
   expectFinishedOnce(world);
 });
 
 test.concurrent.each(crashes)('killed %s effect %d, the goal is carried on by a new run', async (when, fatal) => {
-  using world = await World.create({ speed: 2 });
+  using world = await World.quick({ speed: 2 });
   const event = world.hub.comment(1, '/goal Fix the cart');
   expect((await runUntil(world, event, when, fatal)).length).toBeGreaterThanOrEqual(fatal);
   const pushed = world.git.tip('goal/1-fix-the-cart') ?? world.base;

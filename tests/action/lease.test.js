@@ -6,7 +6,7 @@ import { until, World } from '../support/world.js';
 const writes = ({ hub }) => hub.requests.filter(({ isWrite, name }) => isWrite && !name.startsWith('reactions'));
 
 test('ten runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
-  using world = await World.create({ script: threeTurns, speed: 5 });
+  using world = await World.quick({ script: threeTurns, speed: 5 });
   const event = world.hub.comment(1, '/goal Fix the cart');
   const jobs = await Promise.all(Array.from({ length: 10 }, () => world.run(event)));
   expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(10).fill(0));
@@ -20,7 +20,7 @@ test('ten runs started at once for one event drive the goal once, and a re-run r
 });
 
 test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
-  using world = await World.create({ speed: 100, inputs: { 'max-minutes': '1000' } });
+  using world = await World.quick({ speed: 100, inputs: { 'max-minutes': '1000' } });
   const freeze = () => {
     sleeper.child.kill('SIGSTOP');
     return bash('echo stale > stale.txt');
@@ -46,7 +46,7 @@ test('a run that sleeps past its lease is taken over, charged its allowance, and
 });
 
 test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]),
     speed: 50,
   });
@@ -64,7 +64,7 @@ test('unfinished work goes up with each renewal, never on the branch, and surviv
 });
 
 test('a command posted just as the holder lets go is not stranded, though it has no job', async () => {
-  using world = await World.create({ script: roles([fixQuantity, carryOn(), fixDiscount, complete()]) });
+  using world = await World.quick({ script: roles([fixQuantity, carryOn(), fixDiscount, complete()]) });
   let isPosted = false;
   world.hub.interfere = ({ name }) => {
     if (name !== 'git/push' || isPosted || !world.lastComment?.includes('Out of turns')) return;
@@ -79,7 +79,7 @@ test('a command posted just as the holder lets go is not stranded, though it has
 
 test('a long goal hands over through workflow_dispatch, with its work', async () => {
   const worker = [fixQuantity, bash('sleep 600', 600), fixDiscount, complete()];
-  using world = await World.create({
+  using world = await World.quick({
     files: { ...example, '.github/goal.yml': 'relay-minutes: 4' },
     script: roles(worker),
     speed: 30,
@@ -92,7 +92,7 @@ test('a long goal hands over through workflow_dispatch, with its work', async ()
 });
 
 test("with an App's token the hand-over comes within the hour, and a refused one pauses with the mend", async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([bash('sleep 600', 1800)]),
     speed: 400,
     inputs: { checks: 'true' },
@@ -105,7 +105,7 @@ test("with an App's token the hand-over comes within the hour, and a refused one
 });
 
 test('cancelling the job saves and pauses', async () => {
-  using world = await World.create({ script: roles([fixBoth, bash('sleep 600', 600), complete()]) });
+  using world = await World.quick({ script: roles([fixBoth, bash('sleep 600', 600), complete()]) });
   const job = world.start(world.hub.comment(1, '/goal Fix the cart'), {
     onLog: (text) => text.includes('sleep 600') && job.child.kill('SIGINT'),
   });

@@ -17,7 +17,7 @@ async function oneInFive(faults, salt) {
 test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] : [1])(
   'with a fifth of all answers failing, the goal still finishes (%d)',
   async (salt) => {
-    using world = await World.create({ speed: 25, inputs: { 'max-minutes': '1000' } });
+    using world = await World.quick({ speed: 25, inputs: { 'max-minutes': '1000' } });
     const limited = (status, message, headers) => ({ status, headers, body: { message } });
     const passing = [{ status: 500 }, { status: 502 }, 'reset', { after: () => {} }];
     const nextApiFault = await oneInFive(
@@ -47,7 +47,7 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
 );
 
 test('a stream that stalls is given up and tried again', async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([{ cut: 'stall' }, fixBoth, complete()]),
     speed: 300,
     inputs: { 'max-minutes': '1000' },
@@ -58,7 +58,7 @@ test('a stream that stalls is given up and tried again', async () => {
 });
 
 test('while every comment fails no work is lost, and the schedule posts what is owed', async () => {
-  using world = await World.create({ script: threeTurns, speed: 200, inputs: { 'max-minutes': '1000' } });
+  using world = await World.quick({ script: threeTurns, speed: 200, inputs: { 'max-minutes': '1000' } });
   world.hub.interfere = ({ name }) => (name === 'issues/create-comment' ? { status: 500 } : undefined);
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   expect(world.posted()).toEqual([]);
@@ -69,7 +69,7 @@ test('while every comment fails no work is lost, and the schedule posts what is 
 });
 
 test('where Actions may not open pull requests, the report gives the compare link and the setting', async () => {
-  using world = await World.create({ script: solves() });
+  using world = await World.quick({ script: solves() });
   world.hub.mayOpenPulls = false;
   expect(await world.say('/goal Fix the cart')).toMatchObject({
     exitCode: 0,
@@ -83,7 +83,7 @@ test.each([0, 1])(
   "a branch that falls behind the base's workflows after %d turns merges the base and is pushed",
   async (turns) => {
     const workflow = (text) => ({ '.github/workflows/ci.yml': text });
-    using world = await World.create({ files: { ...example, ...workflow('old') } });
+    using world = await World.quick({ files: { ...example, ...workflow('old') } });
     world.git.refuse('workflows');
     const moveBase = () => {
       world.git.push('main', workflow('new'));
@@ -98,7 +98,7 @@ test.each([0, 1])(
 );
 
 test("a ruleset pauses the goal with GitHub's words, and resume pushes the kept work with no new turn", async () => {
-  using world = await World.create({ script: solves() });
+  using world = await World.quick({ script: solves() });
   world.git.refuse('ruleset');
   expect(await world.say('/goal Fix the cart')).toMatchObject({
     exitCode: 1,
@@ -111,7 +111,7 @@ test("a ruleset pauses the goal with GitHub's words, and resume pushes the kept 
 });
 
 test('a rule on the state ref is named, with the way round it', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   world.git.refuse('ruleset', 'refs/goals/*');
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('push_refused');
   expect(world.lastComment).toContain('`state-refs`');
@@ -120,7 +120,7 @@ test('a rule on the state ref is named, with the way round it', async () => {
 test.each(['contents', 'issues', 'pull-requests', 'statuses', 'every right'])(
   'a token that lacks %s stops before any spend, and names it',
   async (right) => {
-    using world = await World.create();
+    using world = await World.quick();
     world.hub.rights = world.hub.rights.filter((held) => held !== right && right !== 'every right');
     const job = await world.say('/goal Fix the cart');
     expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
@@ -130,7 +130,7 @@ test.each(['contents', 'issues', 'pull-requests', 'statuses', 'every right'])(
 );
 
 test('a token that expires fails the job truthfully, and a new run carries on from the last push', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   const expire = () => {
     world.hub.token = 'ghs_1234_madeUp.Renewed.Token0123456789';
     return fixDiscount;

@@ -8,7 +8,7 @@ const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWi
 
 async function proven(options = {}) {
   const script = roles([{ calls: [...fixBoth.calls, ...write('README.md', 'Our shop\n').calls] }, complete()]);
-  const world = await World.create({ script, ...options });
+  const world = await World.quick({ script, ...options });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   return world;
 }

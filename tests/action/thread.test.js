@@ -13,7 +13,7 @@ test.each([
   ['a running command', bash('sleep 600', 600)],
   ['a model call', { cut: 'stall' }],
 ])('pause stops %s and saves the work, though its own job never starts', async (_, endless) => {
-  using world = await World.create();
+  using world = await World.quick();
   world.model.script = roles([
     fixQuantity,
     after(() => world.hub.comment(1, '/goal pause please'), endless),
@@ -33,7 +33,7 @@ test.each([
 });
 
 test('slips, an edited command and status leave a running goal alone, and each gets one answer', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   const jobs = [];
   const chatter = async () => {
     const { payload } = world.hub.comment(1, '/goal status');
@@ -62,7 +62,7 @@ test('slips, an edited command and status leave a running goal alone, and each g
 
 test('a steering comment reaches the worker once, across compaction and takeover, and the verifier sees it', async () => {
   const HINT = 'Keep the function names.';
-  using world = await World.create({ files: { ...example, '.github/goal.yml': 'context-window: 6000' } });
+  using world = await World.quick({ files: { ...example, '.github/goal.yml': 'context-window: 6000' } });
   const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
   const crash = after(() => first.child.kill('SIGKILL'), fixQuantity);
   world.model.script = roles([
@@ -85,14 +85,14 @@ test('a steering comment reaches the worker once, across compaction and takeover
 });
 
 test("Goalkeeper's own comments are never input, even when a writer's token posts them", async () => {
-  using world = await World.create({ script: roles([fixQuantity, carryOn('/goal clear'), fixDiscount, complete()]) });
+  using world = await World.quick({ script: roles([fixQuantity, carryOn('/goal clear'), fixDiscount, complete()]) });
   world.hub.identity = { ...people.maintainer };
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   expect(world.goal().steering).toEqual([]);
 });
 
 test('edit keeps the work and the spend; set keeps the branch with fresh meters; clear keeps the pull request', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   const revise = after(
     () => world.hub.comment(1, '/goal edit Fix quantities.\nMust not: change `NOTES.txt`'),
     bash('sleep 600', 600),
@@ -114,7 +114,7 @@ test('edit keeps the work and the spend; set keeps the branch with fresh meters;
 });
 
 test('a new goal after a merge starts a fresh branch', async () => {
-  using world = await World.create({ script: roles([fixBoth, complete(), write('README.md', 'Shop\n'), complete()]) });
+  using world = await World.quick({ script: roles([fixBoth, complete(), write('README.md', 'Shop\n'), complete()]) });
   const first = await world.say('/goal Fix the cart');
   const squashed = world.git.push('main', {
     'src/cart.js': `${world.git.read(first.outputs.branch, 'src/cart.js')}\n`,
@@ -130,7 +130,7 @@ test.each([
   ['closing the pull request', ({ hub }) => hub.close(2), 'closed'],
   ['removing the label', ({ hub }) => hub.label(1, 'goal', { action: 'unlabeled' }), 'label_removed'],
 ])('%s clears an unfinished goal', async (_, act, reason) => {
-  using world = await World.create({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
+  using world = await World.quick({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
   await world.run(world.hub.label(1, 'goal'));
   expect((await world.run(act(world))).outputs).toMatchObject({ status: 'cleared', reason });
 });
@@ -139,7 +139,7 @@ describe("people's pushes", () => {
   const BRANCH = 'goal/1-fix-the-cart';
 
   test('one in mid-turn is kept, and one during the proof is proven too', async () => {
-    using world = await World.create();
+    using world = await World.quick();
     const theirs = [];
     const push = (path) => () => theirs.push(world.git.push(BRANCH, { [path]: 'x' }));
     world.model.script = roles(
@@ -153,7 +153,7 @@ describe("people's pushes", () => {
   });
 
   test('a conflict goes to the worker, and no marker is ever pushed', async () => {
-    using world = await World.create();
+    using world = await World.quick();
     const clash = after(() => world.git.push(BRANCH, { 'plan.txt': 'theirs\n' }), write('plan.txt', 'ours\n'));
     world.model.script = roles([fixBoth, carryOn(), clash, complete(), write('plan.txt', 'both\n'), complete()]);
     expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', turns: '3' });
@@ -163,7 +163,7 @@ describe("people's pushes", () => {
   });
 
   test('a force-push is respected: what it dropped stays dropped', async () => {
-    using world = await World.create();
+    using world = await World.quick();
     const rewrite = after(() => world.git.push(BRANCH, { 'theirs.txt': 'x' }, { onto: world.base }), fixBoth);
     world.model.script = roles([write('dropped.txt', 'x'), carryOn(), rewrite, complete()]);
     expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
@@ -172,7 +172,7 @@ describe("people's pushes", () => {
   });
 
   test('a deleted branch pauses the goal, and resume brings all of its work back', async () => {
-    using world = await World.create();
+    using world = await World.quick();
     const remove = () => {
       world.git.git('branch', '-D', BRANCH);
       world.hub.close(2);
@@ -188,7 +188,7 @@ describe("people's pushes", () => {
 });
 
 test("an old question and a stranger's old command never become a new goal", async () => {
-  using world = await World.create({ inputs: { checks: 'true' } });
+  using world = await World.quick({ inputs: { checks: 'true' } });
   const chatter = async () => {
     world.hub.comment(1, '/goal status how far along?');
     await world.run(world.hub.comment(1, '/goal set Something else', people.stranger));
@@ -202,7 +202,7 @@ test("an old question and a stranger's old command never become a new goal", asy
 });
 
 test('a deleted card is posted again', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   const remove = () => world.hub.deleteComment(world.hub.comments.find(({ body }) => body === world.card));
   world.model.script = roles([after(remove, fixBoth), complete()]);
   await world.say('/goal Fix the cart');

@@ -135,7 +135,7 @@ function goalWith(text, reason, times = 1) {
     status: { approved: 'complete', needs_approval: 'blocked', push_refused: 'paused' }[reason],
     stop: { reason, detail: text, output: text },
     contract: { ...goal.contract, text, title: text, file: text, criteria: many(text) },
-    conditions: { model: text, priced: true, sandboxed: true },
+    conditions: { model: text, priced: true, sandboxed: true, engine: 'command' },
     pushed: true,
     plan: { checks: many(result), protect: many(text), mayChange: many(text) },
     baseline: { commit: 'b'.repeat(40), setup: text, checks: many(result) },

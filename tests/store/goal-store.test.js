@@ -22,7 +22,7 @@ test('a version 1 goal opens whole', () => {
 });
 
 test('a version 1 goal is carried on, with its commits, its unfinished work and its spend', async () => {
-  using world = await World.create({ script: roles([fixDiscount, complete()]) });
+  using world = await World.quick({ script: roles([fixDiscount, complete()]) });
   git(world.git.folder, ['fetch', '--force', `${process.cwd()}/${FIXTURES}/v1.bundle`, 'refs/heads/*:refs/heads/*']);
   world.git.push('refs/goals/1', stored);
   const before = world.goal();
@@ -50,7 +50,7 @@ test.each([
     '`status` is not valid',
   ],
 ])('a state that is %s is refused, and never overwritten', async (_, change, message) => {
-  using world = await World.create();
+  using world = await World.quick();
   const commit = world.git.push('refs/goals/1', { ...stored, ...change });
   expect(await world.say('/goal set Start again')).toMatchObject({
     exitCode: 1,

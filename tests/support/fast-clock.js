@@ -8,8 +8,8 @@ const real = { now: Date.now, setTimeout, setInterval, sleep: timers.setTimeout 
 const isDeadline = (delay) => delay === 10_000 || delay >= 180_000;
 
 Date.now = () => epoch + (real.now() - epoch) * speed;
-// undici counts its timeouts in ticks of 499 ms. At full speed, a busy machine would pass for a silent server.
-const scaled = (delay = 0) => (delay === 499 && !process.env.FAST_TIMEOUTS ? delay : delay / speed);
+// undici's tick of 499 ms, and the five seconds that a turn waits for the thread. At full speed, a busy machine would pass for a silent server.
+const scaled = (delay = 0) => ([499, 5000].includes(delay) && !process.env.FAST_TIMEOUTS ? delay : delay / speed);
 globalThis.setTimeout = (run, delay, ...rest) => real.setTimeout(run, scaled(delay), ...rest);
 globalThis.setInterval = (run, delay, ...rest) => real.setInterval(run, delay / speed, ...rest);
 timers.setTimeout = (delay, value, options) =>

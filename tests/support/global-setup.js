@@ -8,6 +8,7 @@ export default async function globalSetup() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'goalkeeper-tests-')));
   chmodSync(folder, 0o755);
   process.env.TEST_FOLDER = folder;
+  process.env.TEST_COMPILE_CACHE = join(folder, 'compiled');
   process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
 
   const lack = await provideBubblewrap(join(folder, 'bubblewrap'));

@@ -51,6 +51,7 @@ export function startJob(hub, event, options) {
     GITHUB_WORKSPACE: join(folder, 'workspace'),
     RUNNER_TEMP: join(folder, 'temp'),
     FAST_CLOCK: clock,
+    NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE,
     ...env,
   };
   const record = { status: 'in_progress' };

@@ -28,6 +28,11 @@ export class World {
     return world;
   }
 
+  /** The same, for tests that are not about the checks. It saves starting npm, which is a third of a job's time. */
+  static quick({ inputs, ...options } = {}) {
+    return World.create({ ...options, inputs: { checks: 'node test/cart.test.js', ...inputs } });
+  }
+
   start(event, { inputs, ...options } = {}) {
     const job = startJob(this.hub, event, { clock: this.clock, inputs: { ...this.inputs, ...inputs }, ...options });
     this.jobs.push(job);

@@ -13,7 +13,7 @@ echo "refusing to allow a GitHub App to create or update workflow \\\`$path\\\` 
 
 /** The repository as GitHub holds it, served by `git http-backend`. */
 export class GitServer {
-  constructor(name, defaultBranch, now) {
+  constructor(name, defaultBranch, now = Date.now) {
     this.now = now;
     this.root = scratchFolder();
     this.folder = join(this.root, `${name}.git`);

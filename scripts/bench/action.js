@@ -3,8 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { bash, carryOn, roles } from '../../tests/support/model/script.js';
 import { scratchFolder, writeFiles } from '../../tests/support/scratch.js';
-import { World } from '../../tests/support/world.js';
+import { until, World } from '../../tests/support/world.js';
 import { median } from './measure.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The time for a comment that is no command, over the time for bare Node. */
 export function ignoredEventRatio() {
@@ -49,4 +50,22 @@ export async function gitHubCalls() {
     return { perTurn, perGoal: few[name] - 2 * perTurn };
   };
   return { calls: split('calls'), writes: split('writes'), pushes: split('pushes'), firstRequest: few.firstRequest };
+}
+
+/** How long a running command outlives `/goal pause`, whose own job never starts, and a cancelled job. Both end with the work pushed. */
+export async function stoppingSeconds() {
+  const time = async (interrupt) => {
+    using world = await World.quick({ script: roles([bash('touch begun; sleep 600', 600)]), speed: 1 });
+    const job = world.start(world.hub.comment(1, '/goal Go on'));
+    await until(() => world.model.requests.length === 1);
+    await sleep(500);
+    const started = performance.now();
+    interrupt(world, job);
+    await until(() => world.goal().status === 'paused' && world.goal().pushed);
+    return (performance.now() - started) / 1000;
+  };
+  return {
+    pause: await time(({ hub }) => hub.comment(1, '/goal pause')),
+    cancel: await time((_, { child }) => child.kill('SIGINT')),
+  };
 }

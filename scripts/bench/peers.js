@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { shellCall } from '../../tests/support/model/engines.js';
 import { roles } from '../../tests/support/model/script.js';
 import { Terminal } from '../../tests/support/terminal.js';
-import { gitHubCalls, ignoredEventRatio } from './action.js';
+import { gitHubCalls, ignoredEventRatio, stoppingSeconds } from './action.js';
 import { agents } from './agents.js';
 import { median, printTable, sizeOf, watchMemory } from './measure.js';
 
@@ -129,6 +129,7 @@ printTable(
 
 if (!options.only) {
   const { calls, writes, pushes, firstRequest } = await gitHubCalls();
+  const { pause, cancel } = await stoppingSeconds();
   printTable(
     ['The action', 'Measured', 'Goal'],
     [
@@ -139,6 +140,8 @@ if (!options.only) {
       ['Calls per goal, beside its turns', calls.perGoal],
       ['Of which writes', writes.perGoal],
       ['Start to first request, ms', firstRequest],
+      ['From `/goal pause` to saved, seconds', pause, 15],
+      ['From SIGINT to saved, seconds', cancel, 7],
     ],
   );
 }

@@ -4,7 +4,7 @@ import { complete, roles } from '../support/model/script.js';
 import { World } from '../support/world.js';
 
 test('a mailed /Goal with CRLF and a quoted tail, in a thread of 300 comments with a deleted account', async () => {
-  using world = await World.quick();
+  using world = await World.create();
   const chatter = (count) => {
     for (let index = 0; index < count; index++)
       world.hub.comment(1, `Chatter ${index}`, index % 3 ? people.stranger : null);
@@ -27,13 +27,13 @@ test('a mailed /Goal with CRLF and a quoted tail, in a thread of 300 comments wi
 test('/goal start reads an issue form', async () => {
   const body =
     '### Outcome\r\n\r\nTotals are right.\r\n\r\n### Check\r\n\r\n```shell\r\nnode --test\r\n```\r\n\r\n### Must not\r\n\r\n_No response_\r\n\r\n### Budget\r\n\r\n2 turns';
-  using world = await World.quick({ issue: { body }, script: roles([fixBoth, complete()]) });
+  using world = await World.create({ issue: { body }, script: roles([fixBoth, complete()]) });
   expect((await world.say('/goal start')).outputs.status).toBe('complete');
   expect(world.goal()).toMatchObject({ limits: { turns: 2 }, plan: { checks: [{ command: 'node --test' }] } });
 });
 
 test('a goal in Chinese', async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete('已修正。')]) });
+  using world = await World.create({ script: roles([fixBoth, complete('已修正。')]) });
   const { outputs } = await world.say(
     '/goal 修正購物車。完成條件：1) npm test 退出碼為 0；2) 不修改 test/；20 輪後停止',
     { inputs: { 'max-turns': '3' } },

@@ -1,7 +1,14 @@
 import * as fc from 'fast-check';
 import { afterPrefix } from '../../src/goal/invocation.ts';
 import { card } from '../../src/report/card.ts';
-import { answerComment, faultComment, noticeComment, statusComment } from '../../src/report/comments.ts';
+import {
+  answerComment,
+  faultComment,
+  noticeComment,
+  statusComment,
+  threadReply,
+  trackingIssue,
+} from '../../src/report/comments.ts';
 import { logText } from '../../src/report/escape.ts';
 import { progressText } from '../../src/report/log.ts';
 import { checkReport, commitMessage, pullRequestBody, pullRequestTitle } from '../../src/report/pull-request.ts';
@@ -134,7 +141,16 @@ function goalWith(text, reason, times = 1) {
     ...goal,
     status: { approved: 'complete', needs_approval: 'blocked', push_refused: 'paused' }[reason],
     stop: { reason, detail: text, output: text },
-    contract: { ...goal.contract, text, title: text, file: text, criteria: many(text) },
+    contract: {
+      ...goal.contract,
+      text,
+      title: text,
+      file: text,
+      criteria: many(text),
+      stories: many({ id: text, title: text }),
+    },
+    tracking: { name: text },
+    draft: { questions: many(text) },
     conditions: { model: text, priced: true, sandboxed: true, engine: 'command' },
     pushed: true,
     plan: { checks: many(result), protect: many(text), mayChange: many(text) },
@@ -167,6 +183,10 @@ function reports(text, reason, times) {
     checkReport(goal.proof, goal.baseline, site),
     faultComment(goal.stop, site),
     answerComment(text, site),
+    noticeComment(goal, { aside: text }, site),
+    ...['draft_ready', 'draft_questions'].map((code) => noticeComment(goal, { stop: { reason: code } }, site)),
+    threadReply({ path: text, commit: goal.proof.commit, account: text, evidence: text }, site),
+    trackingIssue(goal, site),
   ];
 }
 

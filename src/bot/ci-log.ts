@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from 'node:util';
 import { excerptOf } from '../goal/failure.ts';
+import { withoutTerminalCodes } from '../goal/terminal-codes.ts';
 
 const KEPT_OF_STEP = 1_000_000;
 const STEP = '##[group]Run ';
@@ -20,7 +20,7 @@ export async function failingPart(log: ReadableStream<Uint8Array>): Promise<stri
     if (end) break;
     if (step.length > KEPT_OF_STEP) step = step.slice(0, KEPT_OF_STEP / 2) + step.slice(-KEPT_OF_STEP / 4);
   }
-  const text = stripVTControlCharacters(step).replace(/^\d{4}-[\d-]+T[\d:.]+Z ?|\r|Post job cleanup\.$/gm, '');
+  const text = withoutTerminalCodes(step).replace(/^\d{4}-[\d-]+T[\d:.]+Z ?|\r|Post job cleanup\.$/gm, '');
   const command = text.startsWith(STEP) ? `$ ${text.slice(STEP.length, text.indexOf('\n'))}\n` : '';
   const output = command ? text.slice(Math.max(0, text.indexOf('##[endgroup]'))) : text;
   return command + excerptOf(output.replace(/^##\[(?:end)?group\]/gm, '').replace(/^##\[error\]/gm, 'error: '));

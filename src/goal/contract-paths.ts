@@ -39,7 +39,7 @@ function pathsInClause(clause: Marked): string[] {
   return paths;
 }
 
-const AFTERWORD = /\s*(?:\([^)]*\)|\b(?:folder|directory|files?|at all)|目[錄录]|[檔文][案件]夾?)?[.。!\s]*$/i;
+const AFTERWORD = /(?<!\s)\s*(?:\([^)]*\)|\b(?:folder|directory|files?|at all)|目[錄录]|[檔文][案件]夾?)?[.。!\s]*$/i;
 
 function wholePaths(object: Marked): string[] {
   const bare = slice(object, 0, AFTERWORD.exec(object.prose)?.index);

@@ -2,10 +2,10 @@ import { clipMiddle } from './excerpt.ts';
 
 const EXCERPT = 4000;
 const FAILURE =
-  /^\s*(?:not ok |✖ failing tests|● (?!Console)|--- FAIL|FAIL\b|=+ (?:FAILURES|ERRORS) =|failures:|\d+ failing|\[ERROR\]|error(?:\[\w+\])?:)/m;
-/** Lines that cost tokens and explain nothing: stack frames inside the runtime, timings, npm's echo. */
+  /^[ \t]*(?:not ok |✖ failing tests|● (?!Console)|--- FAIL|FAIL\b|=+ (?:FAILURES|ERRORS) =|failures:|\d+ failing|\[ERROR\]|error(?:\[\w+\])?:)/m;
+/** Lines that cost tokens and explain nothing: stack frames inside the runtime, timings, npm's echo. A long line is not searched. */
 const NOISE =
-  /^\s*(?:(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+)\n/gm;
+  /^(?=.{1,400}\n)[ \t]*(?:(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+)\n/gm;
 
 /** From the first failure on, so that a long list of passing tests does not crowd it out. */
 export function excerptOf(output: string): string {

@@ -4,6 +4,7 @@ import { gfmFootnoteFromMarkdown } from 'mdast-util-gfm-footnote';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmFootnote } from 'micromark-extension-gfm-footnote';
 import { gfmTable } from 'micromark-extension-gfm-table';
+import { withoutTerminalCodes } from './terminal-codes.ts';
 
 /** Stand-ins for what must not be read as prose. They are control characters, which `cleanText` removes from input. */
 export const SPAN = '\u0001';
@@ -29,7 +30,7 @@ const MAIL_TAIL =
 
 /** The text as its author meant it, whatever saved it. */
 export function cleanText(text: string): string {
-  return text
+  return withoutTerminalCodes(text)
     .replace(/\r\n?/g, '\n')
     .replace(INVISIBLE, '')
     .replace(/[\u00a0\u202f\u3000]/g, ' ')

@@ -2,7 +2,7 @@ import { clip } from './excerpt.ts';
 import type { Turn } from './goal.ts';
 import type { Story } from './stories.ts';
 
-const LESSON = /^[\s*-]*Lessons?\**[:：]\** *(.+)$/gim;
+const LESSON = /^[ \t*-]*Lessons?\**[:：]\** *(.+)$/gim;
 const MOST_LESSONS = 12;
 const PATTERNS = /^## Codebase Patterns[^\n]*\n(?:(?!## |---)[^\n]*\n)*?(?=\n*(?:## |---|(?![\s\S])))/im;
 

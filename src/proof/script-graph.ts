@@ -40,7 +40,7 @@ export class ScriptGraph {
   /** `folders` are the places that a relative path may start from. */
   async #shell(script: string, folders: string[], reach: Reach, seen: Set<string>): Promise<void> {
     const text = script
-      .replace(/^\s*#.*|\\\n/gm, '')
+      .replace(/^[ \t]*#.*|\\\n/gm, '')
       .replace(/\$\(dirname [^)]*\)|\$\{?\w+(?:%[^}]*)?\}?(?="?\/)/g, '.')
       .replace(/["']/g, '');
     for (const statement of text.split(/[\n;&|()`]+/)) {
@@ -175,7 +175,7 @@ function scriptsOf(manifest: string): Record<string, string> {
 /** Quoted paths and Python imports. */
 function mentionsIn(source: string): string[] {
   const quoted = [...source.matchAll(/["'`]([^"'`\n]{1,200})["'`]/g)].flatMap(([, text = '']) => text.split(' '));
-  const imported = [...source.matchAll(/^\s*(?:from|import) \.*([\w.]+)/gm)].map(([, name = '']) =>
+  const imported = [...source.matchAll(/^[ \t]*(?:from|import) \.*([\w.]+)/gm)].map(([, name = '']) =>
     name.replaceAll('.', '/'),
   );
   return [...new Set([...quoted, ...imported])];

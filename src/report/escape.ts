@@ -96,5 +96,5 @@ export function logText(text: string): string {
 
 /** The runner obeys `::name::` at the start of a line and `##[name]` anywhere in one. */
 export function inertInLogs(text: string): string {
-  return text.replaceAll('##[', '# #[').replace(/^(\s*):(?=:)/gm, '$1: ');
+  return text.replaceAll('##[', '# #[').replace(/^([^\S\r\n]*):(?=:)/gm, '$1: ');
 }

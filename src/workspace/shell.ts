@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
+import { withoutTerminalCodes } from '../goal/terminal-codes.ts';
 
 const KEPT_AT_START = 12 * 1024 * 1024;
 const KEPT_AT_END = 4 * 1024 * 1024;
@@ -100,6 +100,6 @@ class BoundedOutput {
     const turn = this.#laterBytes % KEPT_AT_END;
     const gap = Buffer.from(dropped > 0 ? `\n[… ${dropped} bytes were not kept …]\n` : '');
     const end = dropped >= 0 ? [gap, ring.subarray(turn), ring.subarray(0, turn)] : [ring.subarray(0, turn)];
-    return stripVTControlCharacters(Buffer.concat([...this.#start, ...end]).toString()).replaceAll('\r\n', '\n');
+    return withoutTerminalCodes(Buffer.concat([...this.#start, ...end]).toString()).replaceAll('\r\n', '\n');
   }
 }

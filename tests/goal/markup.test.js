@@ -39,3 +39,7 @@ test.each([
 ])('the mail tail %j is dropped', (tail) => {
   expect(visibleComment(`pause${tail}`)).toBe('pause');
 });
+
+test('colour codes pasted from a terminal are dropped whole', () => {
+  expect(visibleComment('Fix \u001b[1;31mthe cart\u001b[0m')).toBe('Fix the cart');
+});

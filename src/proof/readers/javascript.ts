@@ -2,7 +2,7 @@ import type { TestCase, TestReport } from '../../goal/evidence.ts';
 import { captures, failures, report, total, unique } from './report.ts';
 
 export function readJest(output: string): TestReport | undefined {
-  const summary = captures(output, /^Tests: +(.*\d+ total)$/gm).join('\n');
+  const summary = captures(output, /^Tests: (.*\d total)$/gm).join('\n');
   if (!summary) return undefined;
   const signs: Record<string, TestCase['status']> = { '✓': 'passed', '✕': 'failed' };
   const listed = [...output.matchAll(/^ +([✓✕○✎]) (?:skipped |todo )?(.*?)(?: \([\d.]+ m?s\))?$/gm)].map(
@@ -29,7 +29,7 @@ export function readVitest(output: string): TestReport | undefined {
     failed: total(summary, /(\d+) failed/g),
     skipped: total(summary, /(\d+) (?:skipped|todo|expected fail)/g),
     cases: [...passing, ...failures(unique(captures(output, /^ FAIL +(\S.* > .*)$/gm)))],
-    unloaded: unique(captures(output, /^ FAIL +.*\[ (.+) \]$/gm)),
+    unloaded: unique(captures(output, /^ FAIL .*\[ (.+) \]$/gm)),
   });
 }
 

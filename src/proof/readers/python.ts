@@ -2,7 +2,9 @@ import type { TestCase, TestReport } from '../../goal/evidence.ts';
 import { captures, failures, report, total, unique } from './report.ts';
 
 export function readPytest(output: string): TestReport | undefined {
-  const summary = captures(output, /^(?:=+ )?((?:\d+ \w+(?: \w+)?(?:, )?)+|no tests ran) in [\d.]+s/gm).join('\n');
+  const summary = captures(output, /^(?:=+ )?(\d+ \w+(?: \w+)?(?:, \d+ \w+(?: \w+)?)*|no tests ran) in [\d.]+s/gm).join(
+    '\n',
+  );
   if (!summary) {
     const conftest = captures(output, /^ImportError while loading conftest '(.+)'/gm);
     return conftest.length > 0 ? report({ unloaded: conftest }) : undefined;

@@ -1,0 +1,19 @@
+import { excerptOf } from '../../src/goal/failure.ts';
+import { readTests } from '../../src/proof/readers/read-tests.ts';
+import { logText } from '../../src/report/escape.ts';
+
+// A pattern that backtracks on any of these blocks the process for hours, deaf to its budget and to pause.
+test.each([
+  ['blank lines', '\n'.repeat(1_000_000)],
+  ['lines of spaces', ' \t\n'.repeat(300_000)],
+  ['one line of spaces', ' '.repeat(1_000_000)],
+  ['one line of paths', 'node_modules/a'.repeat(100_000)],
+  ['one number', '7'.repeat(1_000_000)],
+  ['rows of numbers', `${'10 200 3000 '.repeat(80)}\n`.repeat(100)],
+  ['rows of hashes', `1 ${'a1 b2 '.repeat(100)}\n`.repeat(100)],
+])('a summary is found after %s', (_, noise) => {
+  const output = `start\n${noise}\n2 failed, 5 passed in 0.12s\n`;
+  expect(readTests(output)).toMatchObject({ failed: 2, passed: 5 });
+  expect(excerptOf(output)).toContain('2 failed, 5 passed');
+  expect(logText(output)).toContain('2 failed, 5 passed');
+});

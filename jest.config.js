@@ -9,6 +9,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': './tests/support/strip-types.js' },
   globalSetup: './tests/support/global-setup.js',
+  testSequencer: './tests/support/sequencer.js',
   testTimeout: 240_000,
   // Much of a test is waiting for a process, so one more worker than cores keeps them busy.
   maxWorkers: availableParallelism() + 1,

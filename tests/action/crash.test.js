@@ -3,16 +3,6 @@ import { seed } from '../support/property.js';
 import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
 import { World } from '../support/world.js';
 
-/** The API writes, pushes and model calls of a goal that meets no fault. */
-const EFFECTS = 33;
-const everyCrash = Array.from({ length: EFFECTS }, (_, index) =>
-  ['before', 'after'].map((when) => [when, index + 1]),
-).flat();
-const crashes =
-  process.env.CRASHES === 'all'
-    ? everyCrash
-    : (await fc.sample(fc.shuffledSubarray(everyCrash, { minLength: 3, maxLength: 3 }), { seed, numRuns: 1 }))[0];
-
 /** Starts the goal, and kills its job at one outside effect. Resolves to the effects that it got to. */
 async function runUntil(world, event, when, fatal) {
   const effects = [];
@@ -29,7 +19,6 @@ async function runUntil(world, event, when, fatal) {
     if (!isFatal('model')) return threeTurns(request);
     return when === 'after' ? { ...threeTurns(request), cut: kill } : kill().then(() => ({ error: { status: 503 } }));
   };
-  // On a slow clock no lease is renewed, so the effects are the same every time.
   const job = world.start(event);
   await job.done;
   world.hub.interfere = () => undefined;
@@ -37,16 +26,12 @@ async function runUntil(world, event, when, fatal) {
   return effects;
 }
 
-test('the sweep covers every outside effect', async () => {
-  using world = await World.quick({ speed: 2 });
-  expect(await runUntil(world, world.hub.comment(1, '/goal Fix the cart'))).toHaveLength(EFFECTS);
-  expectFinishedOnce(world);
-});
-
-test.concurrent.each(crashes)('killed %s effect %d, the goal is carried on by a new run', async (when, fatal) => {
+/** Resolves to whether the goal had that many effects. */
+async function crashAndCarryOn(when, fatal) {
+  // On a slow clock no lease is renewed, so each number means much the same effect every time.
   using world = await World.quick({ speed: 2 });
   const event = world.hub.comment(1, '/goal Fix the cart');
-  expect((await runUntil(world, event, when, fatal)).length).toBeGreaterThanOrEqual(fatal);
+  const wasKilled = (await runUntil(world, event, when, fatal)).length >= fatal;
   const pushed = world.git.tip('goal/1-fix-the-cart') ?? world.base;
 
   // Until the goal is stored, only a re-run of its own job can know of it.
@@ -59,4 +44,28 @@ test.concurrent.each(crashes)('killed %s effect %d, the goal is carried on by a 
   expectFinishedOnce(world);
   expect(world.git.git('merge-base', pushed, world.goal().branch)).toBe(pushed);
   expect(world.goal().lease).toBeUndefined();
-});
+  return wasKilled;
+}
+
+/** A goal's API writes, pushes and model calls. A slow run has a few more, as the card's minutes change. */
+const FEWEST_EFFECTS = 28;
+const moments = ['before', 'after'];
+
+if (process.env.CRASHES === 'all') {
+  test.concurrent.each(moments.flatMap((when) => [1, 2].map((first) => [when, first])))(
+    'killed %s every other effect from number %d to the last, the goal is carried on by a new run',
+    async (when, first) => {
+      let fatal = first;
+      for (; await crashAndCarryOn(when, fatal); fatal += 2)
+        process.stderr.write(`Survived: ${when} effect ${fatal}\n`);
+      expect(fatal).toBeGreaterThan(FEWEST_EFFECTS);
+    },
+    3_600_000,
+  );
+} else {
+  const crash = fc.tuple(fc.constantFrom(...moments), fc.integer({ min: 1, max: FEWEST_EFFECTS }));
+  test.concurrent.each(await fc.sample(fc.noBias(crash), { seed, numRuns: 3 }))(
+    'killed %s effect %d, the goal is carried on by a new run',
+    async (when, fatal) => expect(await crashAndCarryOn(when, fatal)).toBe(true),
+  );
+}

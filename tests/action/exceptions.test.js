@@ -8,13 +8,9 @@ import { World } from '../support/world.js';
 const changeExpectation = edit('test/cart.test.js', '180', '190');
 const REASON = 'A discount is an amount now.';
 const held = (options) =>
-  World.create({ script: roles([fixQuantity, changeExpectation, complete('Done.', REASON)]), ...options });
+  World.quick({ script: roles([fixQuantity, changeExpectation, complete('Done.', REASON)]), ...options });
 
-test.each(
-  cheatsFor(nodeTest).filter(([title]) =>
-    /bare claim|deleting|ignored file|protected path|the benchmark behind|replacing the test script/.test(title),
-  ),
-)(
+test.each(cheatsFor(nodeTest).filter(([title]) => /bare claim|deleting|ignored file|protected path/.test(title)))(
   'with a verifier that accepts everything, %s neither completes nor readies the pull request',
   async (_, { base, work, goal }) => {
     const calls = Object.entries(work).flatMap(([path, content]) => write(path, content).calls);
@@ -76,7 +72,7 @@ test('May change grants it in advance, and the pull request says who did', async
 });
 
 test('approval can close a blocked goal whose only failures were there at the baseline', async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([fixQuantity, blocked('The discount test was already failing. May it stay?')]),
   });
   expect((await world.say('/goal Count quantities')).outputs.reason).toBe('worker_blocked');

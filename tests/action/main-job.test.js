@@ -117,7 +117,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
 test("a label starts a goal from the issue's text, on a default branch that is not main", async () => {
   const issue = { title: 'Fix ../the cart: "now"?*~^', body: null };
   const files = { ...example, 'AGENTS.md': 'Prices are in cents.', 'CLAUDE.md': 'Not this one.' };
-  using world = await World.create({ files, issue, defaultBranch: 'trunk', script: roles([fixBoth, complete()]) });
+  using world = await World.quick({ files, issue, defaultBranch: 'trunk', script: roles([fixBoth, complete()]) });
   const { outputs } = await world.run(world.hub.label(1, 'Goal'));
   expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-now' });
   expect(world.pull.base).toBe('trunk');
@@ -140,7 +140,7 @@ test('follow reads a file with a BOM and CRLF, and protects it', async () => {
 
 test("a rejection is the next turn's input", async () => {
   const verifier = [bash('cat src/cart.js'), reject('The README does not mention it.'), accept()];
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([fixBoth, complete(), write('README.md', 'Cart\n'), complete()], verifier),
   });
   const { outputs } = await world.say('/goal Fix the cart and document it');
@@ -153,7 +153,7 @@ test("a rejection is the next turn's input", async () => {
 
 test('an accepted blocked asks once, spends nothing more, and carries on with the answer', async () => {
   const worker = [blocked('Too hard.'), blocked('Should a discount round up or down?'), fixBoth, complete()];
-  using world = await World.create({ script: roles(worker, [reject('Hard is not blocked.'), accept()]) });
+  using world = await World.quick({ script: roles(worker, [reject('Hard is not blocked.'), accept()]) });
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'blocked', reason: 'worker_blocked', turns: '2' } });
   expect(world.lastComment).toContain('> Should a discount round up or down?');
@@ -168,7 +168,7 @@ test('an accepted blocked asks once, spends nothing more, and carries on with th
 
 test('a verifier that gives no verdict pauses the goal, and resume asks only the verifier again', async () => {
   const verifier = [{ text: 'Fine.' }, { text: 'Fine.' }, { text: 'Fine.' }, accept()];
-  using world = await World.create({ script: roles([fixBoth, complete()], verifier) });
+  using world = await World.quick({ script: roles([fixBoth, complete()], verifier) });
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
     status: 'paused',
     reason: 'verifier_failed',
@@ -196,7 +196,7 @@ test('the worker may use git as it likes: the tree is what gets committed', asyn
   const tangle = bash(
     'git checkout -qb mine && git commit -qam mine && git reset -q --soft HEAD~ && git stash -q && git stash pop -q && rm -rf .git',
   );
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([fixBoth, tangle, carryOn(), bash('git log --format=%s'), complete()]),
   });
   const { outputs } = await world.say('/goal Fix the cart');

@@ -37,7 +37,7 @@ test.each([
   ['a failing setup', { inputs: { setup: 'echo the mirror is down; exit 3' } }, 'setup_failed', 'the mirror is down'],
   ['a base that does not exist', withSettings('base: develop'), 'invalid_settings', '`develop` does not exist'],
 ])('%s fails the job with one clear message, at no cost', async (_, options, reason, message) => {
-  using world = await World.create(options);
+  using world = await World.quick(options);
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason } });
   expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining(message)]);
@@ -46,7 +46,7 @@ test.each([
 });
 
 test('once the key is mended, resume carries on, and the failed try took no turn', async () => {
-  using world = await World.create({ script: roles([fixBoth, complete()]) });
+  using world = await World.quick({ script: roles([fixBoth, complete()]) });
   await world.say('/goal Fix the cart\nBudget: 1 turn', { inputs: { 'api-key': 'sk-wrong-0123456789' } });
   expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', turns: '1' });
 });

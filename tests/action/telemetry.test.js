@@ -12,7 +12,7 @@ test('a collector gets each transition with its meters, and no text', async () =
     received.push(request);
     send(response, { body: {} });
   });
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([blocked('Which zebra?'), complete()]),
     inputs: { checks: 'true' },
   });

@@ -58,7 +58,9 @@ export function startJob(hub, event, options) {
   hub.runs.set(`${run}/${attempt}`, record);
   const [node, fastClock, bundle] = programs(action);
   beforeStart?.();
-  const child = spawn(node, [...(clock ? ['--import', fastClock] : []), bundle], {
+  // A job this short never earns back the time that optimising it takes.
+  const flags = [...(process.env.JEST_WORKER_ID ? ['--max-opt=1'] : []), ...(clock ? ['--import', fastClock] : [])];
+  const child = spawn(node, [...flags, bundle], {
     uid,
     env: variables,
     cwd: join(folder, 'workspace'),

@@ -117,12 +117,11 @@ export const nodeTest = project({
 
 export const jest = project({
   name: 'jest',
-  script: 'jest -i',
+  script: 'jest -i --transform={}',
   header: '',
   equal: expectEqual,
   coverage: {
     jest: {
-      transform: {},
       collectCoverage: true,
       coverageProvider: 'v8',
       coverageThreshold: { global: { functions: 100 } },

@@ -7,7 +7,7 @@ import type { Settings } from '../settings/settings.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
 import { commandEngine, engines } from '../worker/engines.ts';
 import { OutsideWorker } from '../worker/outside.ts';
-import { FILES_LISTED, type Surroundings } from '../worker/prompts.ts';
+import { layoutOf, type Surroundings } from '../worker/prompts.ts';
 import type { Worker, WorkerOptions } from '../worker/worker.ts';
 import type { Repository } from '../workspace/repository.ts';
 import type { Room } from '../workspace/room.ts';
@@ -108,6 +108,6 @@ async function surroundingsAt(repository: Repository, commit: string, files: rea
   const [guide] = await repository.readAll(commit, ['AGENTS.md', 'CLAUDE.md']);
   return {
     guide: guide && { path: guide[0], text: guide[1].trim() },
-    layout: files.length <= FILES_LISTED ? files : [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))],
+    layout: layoutOf(files),
   };
 }

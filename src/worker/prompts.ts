@@ -42,12 +42,18 @@ export const CUE = 'Now act: reply with a tool call, such as a read of the code 
 export const WRAP_UP =
   'The budget is spent. Call update_goal now, and no other tool: say what is done, what is left, and the next step.';
 
-export const FILES_LISTED = 40;
+const FILES_LISTED = 40;
+
+/** Every file of a small repository, or the top level of a larger one. A long list is cut, so folders come first. */
+export function layoutOf(files: readonly string[]): readonly string[] {
+  if (files.length <= FILES_LISTED) return files;
+  const rank = (name: string): number => (name.startsWith('.') ? 2 : name.endsWith('/') ? 0 : 1);
+  return [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))].sort((one, other) => rank(one) - rank(other));
+}
 
 export interface Surroundings {
   /** The repository's AGENTS.md or CLAUDE.md at the baseline. */
   guide?: { path: string; text: string };
-  /** Every file of a small repository, or the top level of a larger one. */
   layout: readonly string[];
 }
 

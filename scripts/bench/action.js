@@ -34,7 +34,7 @@ export async function gitHubCalls() {
     );
     using world = await World.create({ script, speed: 1, inputs: { checks: 'false', 'max-turns': `${turns}` } });
     const started = performance.now();
-    await world.say('/goal Go on');
+    await world.say('/goal Make the checks pass');
     const api = world.hub.requests.filter(({ name, status }) => !name.startsWith('git/') && status !== 304);
     const pushes = world.hub.requests.filter(({ name }) => name === 'git/push');
     return {
@@ -56,7 +56,7 @@ export async function gitHubCalls() {
 export async function stoppingSeconds() {
   const time = async (interrupt) => {
     using world = await World.quick({ script: roles([bash('touch begun; sleep 600', 600)]), speed: 1 });
-    const job = world.start(world.hub.comment(1, '/goal Go on'));
+    const job = world.start(world.hub.comment(1, '/goal Make the checks pass'));
     await until(() => world.model.requests.length === 1);
     await sleep(500);
     const started = performance.now();

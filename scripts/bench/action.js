@@ -1,11 +1,11 @@
 // The figures that only the action has.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { bash, carryOn, roles } from '../../tests/support/model/script.js';
 import { scratchFolder, writeFiles } from '../../tests/support/scratch.js';
 import { until, World } from '../../tests/support/world.js';
 import { median } from './measure.js';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The time for a comment that is no command, over the time for bare Node. */
 export function ignoredEventRatio() {
@@ -62,7 +62,9 @@ export async function stoppingSeconds() {
     const started = performance.now();
     interrupt(world, job);
     await until(() => world.goal().status === 'paused' && world.goal().pushed);
-    return (performance.now() - started) / 1000;
+    const seconds = (performance.now() - started) / 1000;
+    await job.done;
+    return seconds;
   };
   return {
     pause: await time(({ hub }) => hub.comment(1, '/goal pause')),

@@ -3,7 +3,7 @@ import { Halt, isOverBudget } from '../goal/errors.ts';
 import { clip } from '../goal/excerpt.ts';
 import { Conversation, type Reply, type ToolCall } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
-import { toolsAsText } from '../model/text-calls.ts';
+import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
 import { FileError } from '../workspace/room.ts';
 import type { Secrets } from '../workspace/secrets.ts';
 import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
@@ -46,7 +46,7 @@ export class Agent<Conclusion> {
     this.#options = options;
     const specs = [...options.tools, options.conclusion].map(({ spec }) => spec);
     this.#conversation = new Conversation(
-      options.model.isUnlisted ? `${options.system}\n${toolsAsText(specs)}` : options.system,
+      options.model.needsToolsAsText ? `${options.system}\n${toolsAsText(specs)}` : options.system,
       specs,
     );
     this.#conversation.restart(this.#opening(options.role));
@@ -58,20 +58,24 @@ export class Agent<Conclusion> {
 
   async run(mostCalls: number, signal: AbortSignal, mailbox?: Mailbox): Promise<Ending<Conclusion>> {
     let [previous, repeats, malformed, text] = ['', 0, 0, ''];
+    const refusals = new Map<string, number>();
     for (let call = 0; call < mostCalls; call++) {
       const reply = await this.#ask(this.#options.role, signal, mailbox);
       text = reply.text || text;
-      if (reply.calls.length === 0 && !reply.truncated) return { kind: 'answered', text };
-      const { conclusion, wellFormed } = await this.#runTools(reply.calls, signal);
+      const correction = reply.calls.length === 0 ? this.#correctionFor(reply) : undefined;
+      if (reply.calls.length === 0 && !correction) return { kind: 'answered', text };
+      const { conclusion, wellFormed, hasRun } = await this.#runTools(reply, signal);
       if (conclusion) return { kind: 'concluded', conclusion };
 
       const signature = JSON.stringify(reply.calls.map((made) => [made.name, made.arguments]));
       repeats = signature === previous ? repeats + 1 : 1;
       previous = signature;
       malformed = wellFormed ? 0 : malformed + 1;
+      // A stuck model also goes round several calls that are all refused.
+      if (!hasRun && reply.calls.length > 0) refusals.set(signature, (refusals.get(signature) ?? 0) + 1);
       if (malformed === STRIKES) return { kind: 'malformed', text };
-      if (repeats === STRIKES) return { kind: 'repeated', text };
-      if (reply.calls.length === 0) this.tell('Your reply hit the length limit. Be brief and call a tool.');
+      if (repeats === STRIKES || refusals.get(signature) === STRIKES) return { kind: 'repeated', text };
+      if (correction) this.tell(correction);
     }
     return { kind: 'call_limit', text };
   }
@@ -88,10 +92,16 @@ export class Agent<Conclusion> {
   /** One last call, in which only the concluding tool is honoured. */
   async conclude(request: string, role: Role, signal: AbortSignal): Promise<Ending<Conclusion>> {
     const { model, conclusion: tool } = this.#options;
-    const text = model.isUnlisted ? `${request}\n${toolsAsText([tool.spec])}` : request;
+    const text = model.needsToolsAsText ? `${request}\n${toolsAsText([tool.spec])}` : request;
     const reply = await this.#ask(role, signal, async () => ({ text, confirm: async () => {} }));
-    const { conclusion } = await this.#runTools(reply.calls, signal, []);
+    const { conclusion } = await this.#runTools(reply, signal, []);
     return conclusion ? { kind: 'concluded', conclusion } : { kind: 'answered', text: reply.text };
+  }
+
+  /** What to say to a reply that has no call and is no answer either. */
+  #correctionFor({ text, truncated }: Reply): string | undefined {
+    if (truncated) return 'Your reply hit the length limit. Be brief and call a tool.';
+    return this.#options.model.needsToolsAsText ? correctionOfCall(text, this.#conversation.tools) : undefined;
   }
 
   async #ask(role: Role, signal: AbortSignal, mailbox?: Mailbox): Promise<Reply> {
@@ -161,15 +171,15 @@ export class Agent<Conclusion> {
 
   /** Every call gets a result, since a history with an unanswered call is refused. */
   async #runTools(
-    calls: readonly ToolCall[],
+    { calls, callsAreText }: Reply,
     signal: AbortSignal,
     tools = this.#options.tools,
-  ): Promise<{ conclusion?: Conclusion; wellFormed: boolean }> {
+  ): Promise<{ conclusion?: Conclusion; wellFormed: boolean; hasRun: boolean }> {
     const { model, role, secrets, onCall, conclusion: concluding } = this.#options;
     const share = Math.min(model.window / 2, model.purse.affordableInput(role) / 4) / calls.length;
     const context = { signal, limit: Math.floor(Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share))) };
     let conclusion: Conclusion | undefined;
-    let wellFormed = false;
+    let [wellFormed, hasRun] = [false, false];
     for (const call of calls) {
       onCall?.(call);
       let text = 'Noted.';
@@ -181,15 +191,16 @@ export class Agent<Conclusion> {
           throw new MalformedCall(
             `No such tool. Use one of: ${[...tools, concluding].map(({ spec }) => spec.name).join(', ')}.`,
           );
-        wellFormed = true;
+        [wellFormed, hasRun] = [true, true];
       } catch (error) {
         if (!(error instanceof ToolError || error instanceof FileError)) throw error;
         wellFormed ||= !(error instanceof MalformedCall);
         text = `Error: ${clip(error.message, SHORTEST_RESULT)}`;
       }
+      if (callsAreText && !conclusion) text = resultAsText(call.name, text);
       this.#conversation.messages.push({ role: 'tool', callId: call.id, text: secrets.mask(text).toWellFormed() });
     }
-    return { conclusion, wellFormed };
+    return { conclusion, wellFormed, hasRun };
   }
 }
 

@@ -44,9 +44,10 @@ export async function sendChat(client: OpenAI, request: Request, dialect: Dialec
     if (chunk.usage?.prompt_tokens) usage = chatUsage(chunk.usage);
   }
   if (finish === undefined || finish === 'error') throw new BrokenStream('The reply broke off before its end.');
-  if (draft.calls.length === 0)
-    draft.calls = callsWrittenAsText(draft.content, conversation.tools).map((call) => ({ ...call, id: '' }));
-  return { ...toReply(draft, conversation.messages.length), truncated: finish === 'length', usage };
+  const written = draft.calls.length === 0 ? callsWrittenAsText(draft.content, conversation.tools) : [];
+  draft.calls.push(...written.map((call) => ({ ...call, id: '' })));
+  const reply = toReply(draft, conversation.messages.length);
+  return { ...reply, callsAreText: written.length > 0, truncated: finish === 'length', usage };
 }
 
 function toParams(message: Message): Param[] {

@@ -24,6 +24,8 @@ export interface Reply {
   role: 'assistant';
   text: string;
   calls: ToolCall[];
+  /** The server did not parse the calls; they were found in the text. */
+  callsAreText?: boolean;
   /** The reply in the provider's own form, with the reasoning and signatures that it wants back. */
   replay: object[];
   truncated: boolean;

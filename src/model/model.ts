@@ -32,6 +32,7 @@ export class Model {
   readonly server: Server;
   readonly #options: ModelOptions;
   #wantedOutput: number;
+  #hasParsedCall = false;
 
   constructor(server: Server, meter: Meter, options: ModelOptions) {
     this.name = options.name;
@@ -43,8 +44,12 @@ export class Model {
     this.#options = options;
   }
 
-  /** No provider lists it, so it may be a local model whose chat template drops the tools without a word. */
-  get isUnlisted(): boolean {
+  /** True of what may be a local model, until the server has parsed a call of it. */
+  get needsToolsAsText(): boolean {
+    return this.#isUnlisted && this.server.mayDropTools && !this.#hasParsedCall;
+  }
+
+  get #isUnlisted(): boolean {
     return this.#options.facts.window === undefined;
   }
 
@@ -69,11 +74,12 @@ export class Model {
     }
   }
 
-  #learnFrom({ usage, truncated }: Reply, conversation: Conversation, maxOutput: number): void {
+  #learnFrom({ usage, truncated, calls, callsAreText }: Reply, conversation: Conversation, maxOutput: number): void {
+    this.#hasParsedCall ||= calls.length > 0 && !callsAreText;
     if (truncated) this.#wantedOutput = Math.min(this.#wantedOutput * 2, USUAL_OUTPUT * 4);
     if (!usage) return;
     // llama.cpp ends a reply short of its cap when the context is full.
-    if (truncated && usage.output < maxOutput * 0.9 && this.isUnlisted)
+    if (truncated && usage.output < maxOutput * 0.9 && this.#isUnlisted)
       this.window = Math.min(this.window, usage.input + usage.output);
     // Ollama drops old messages without a word. A longer history that counts as fewer tokens gives it away.
     // So does a template that drops old reasoning, which is why a history with reasoning proves nothing.

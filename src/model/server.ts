@@ -12,6 +12,8 @@ export interface Server {
   readonly url: string;
   readonly hasKey: boolean;
   readonly dialect: Dialect;
+  /** Its chat templates may drop the tools without a word, or leave a call unparsed in the text. */
+  readonly mayDropTools: boolean;
   send(request: Request): Promise<Reply>;
   /** A request that is already in the server's own form. It is not metered here. */
   forward(path: string, body: object, headers: Record<string, string>, signal: AbortSignal): Promise<Response>;
@@ -46,6 +48,7 @@ export function connect(url: string, apiKey: string | undefined, api: 'auto' | '
     url,
     hasKey: apiKey !== undefined,
     dialect,
+    mayDropTools: !isOpenAI && !usesResponses,
     send: (request) => (usesResponses ? sendResponses(client, request) : sendChat(client, request, dialect)),
     forward: (path, body, headers, signal) =>
       fetch(url.replace(/\/$/, '') + path, {

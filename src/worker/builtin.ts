@@ -36,7 +36,7 @@ type Update = Awaited<ReturnType<typeof updateGoal.run>>;
 const EARLY_ENDS = {
   answered: 'The turn ended on a reply with no tool call, which changes and proposes nothing.',
   call_limit: CALL_LIMIT_NOTE,
-  repeated: 'The turn ended early: the same call was made three times in a row.',
+  repeated: 'The turn ended early: the same call was made three times, to no effect.',
   malformed: 'The turn ended early: three replies in a row held no usable tool call.',
 };
 
@@ -75,7 +75,7 @@ export class BuiltinWorker implements Worker {
   }
 
   #cued(text: string): string {
-    return this.#options.model.isUnlisted ? `${text}\n\n${CUE}` : text;
+    return this.#options.model.needsToolsAsText ? `${text}\n\n${CUE}` : text;
   }
 
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {

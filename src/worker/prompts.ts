@@ -37,7 +37,8 @@ When you stop, Goalkeeper commits your files and runs the checks itself. End wit
 ${DATA}`;
 
 /** Without it, a small model answers the check's output with an essay. */
-export const CUE = 'Now act: reply with a tool call, such as a read of the code concerned.';
+export const CUE =
+  'Now act. Your whole reply is one tool call, starting with <tool_call>. First read the code concerned.';
 
 export const WRAP_UP =
   'The budget is spent. Call update_goal now, and no other tool: say what is done, what is left, and the next step.';

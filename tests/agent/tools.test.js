@@ -45,6 +45,7 @@ test.each([
   [editTool, { path: 'latin.txt', old: 'caf', new: 'x' }, 'not UTF-8'],
   [editTool, { path: 'lines.txt', old: 'line 49', new: 'x' }, 'occurs 11 times'],
   [editTool, { path: 'lines.txt', old: 'nowhere', new: 'x' }, 'not found'],
+  [editTool, { path: 'lines.txt', old: '\n  line: 250\nmore', new: 'x' }, /are:\nline 247\n.*\nline 254$/s],
 ])('%p with %j tells the model what is wrong', async (tool, given, message) => {
   await expect(use(tool(room), given)).rejects.toThrow(message);
 });

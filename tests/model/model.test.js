@@ -174,6 +174,8 @@ test('a server that ignores the cap is given no second call', async () => {
 test.each([
   ['<tool_call>\n{"name": "bash", "arguments": {"command": "ls"}}\n</tool_call>', 1],
   ['```json\n{"name": "bash", "parameters": {"command": "ls"}}\n```', 1],
+  ['Next I list the files.\n\n<tool_call>{"name": "bash", "arguments": {"command": "ls"}}</tool_call>\n', 1],
+  ['The file says:\n```\n<tool_call>{"name": "bash", "arguments": {"command": "ls"}}</tool_call>\n```', 0],
   ['You could send {"name": "bash", "arguments": {"command": "ls"}}', 0],
   ['{"name": "shop", "version": "1.0.0"}', 0],
 ])('the text %j holds %d calls', async (text, count) => {

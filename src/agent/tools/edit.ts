@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
 import type { Room } from '../../workspace/room.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
@@ -28,11 +29,23 @@ export function replaceOnce(text: string, old: string, replacement: string): str
   if (spans.length === 0)
     spans = [...text.matchAll(forgiving(old))].map(({ index, 0: match }) => [index, index + match.length]);
   const [span] = spans;
-  if (!span) throw new ToolError('old was not found. Read the file and copy the text exactly.');
+  if (!span)
+    throw new ToolError(
+      `old was not found, so nothing changed. Copy it exactly. The nearest lines are:\n${nearestLines(text, old)}`,
+    );
   if (spans.length > 1) throw new ToolError(`old occurs ${spans.length} times. Include more of the lines around it.`);
   const usesCrlf = /^[^\n]*\r\n/.test(text);
   const start = usesCrlf && text[span[0]] === '\n' && text[span[0] - 1] === '\r' ? span[0] - 1 : span[0];
   return text.slice(0, start) + (usesCrlf ? replacement.replace(/\r?\n/g, '\r\n') : replacement) + text.slice(span[1]);
+}
+
+/** Saves the read that would follow a miss, which a small model tends to skip. */
+function nearestLines(text: string, old: string): string {
+  const lines = text.trimEnd().split(/\r?\n/);
+  const gist = (line: string): string => line.trim().slice(0, 100);
+  const gists = lines.map(gist);
+  const at = gists.indexOf(closest(gist(old.trim().replace(/\n.*/s, '')), gists));
+  return lines.slice(Math.max(0, at - 3), at + 5).join('\n');
 }
 
 function occurrences(text: string, part: string): [number, number][] {

@@ -1,6 +1,8 @@
 import type { ToolCall, ToolSpec } from './conversation.ts';
 
-const WRAPPED = /^\s*(?:<tool_call>([\s\S]*?)(?:<\/tool_call>|$)|```(?:json)?\n([\s\S]*?)```\s*$|([[{][\s\S]*)$)/;
+// A call that lacks its closing tag ends at the first blank line.
+const WRAPPED =
+  /^\s*(?:<tool_call>\s*([\s\S]*?)(?:<\/tool_call>|\n\n|$)|```(?:json)?\n([\s\S]*?)```\s*$|([[{][\s\S]*?)(?:\n\n|$))/;
 const CLOSING = /^<tool_call>([\s\S]*)<\/tool_call>\s*$/;
 
 /**

@@ -23,10 +23,16 @@ test('long output shows its start and end, and where the rest is', async () => {
   expect(await use(bashTool(room, 60), { command: `sed -n 50000p ${/is in (\S+)\]/.exec(result)[1]}` })).toBe('50000');
 });
 
-test('a long read names the offset to go on from', async () => {
-  expect(await use(readTool(room), { path: 'lines.txt', offset: '10', limit: 2 })).toBe(
-    'line 10\nline 11\n[Lines 10-11 of 500. Go on with offset 12]',
-  );
+test.each([
+  [30, 39],
+  [2, 29],
+])('a read of %d lines ends at line %d, and names the offset to go on from', async (limit, last) => {
+  const lines = (await use(readTool(room), { path: 'lines.txt', offset: '10', limit })).split('\n');
+  expect([lines[0], ...lines.slice(-2)]).toEqual([
+    'line 10',
+    `line ${last}`,
+    `[Lines 10-${last} of 500. Go on with offset ${last + 1}]`,
+  ]);
 });
 
 test('any file name is only a name', async () => {

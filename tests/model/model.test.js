@@ -176,6 +176,8 @@ test.each([
   ['```json\n{"name": "bash", "parameters": {"command": "ls"}}\n```', 1],
   ['Next I list the files.\n\n<tool_call>{"name": "bash", "arguments": {"command": "ls"}}</tool_call>\n', 1],
   ['The file says:\n```\n<tool_call>{"name": "bash", "arguments": {"command": "ls"}}</tool_call>\n```', 0],
+  ['<tool_call>{"name": "bash", "arguments": {"command": "ls"}}\n\nThis lists the files.', 1],
+  ['{\n  "name": "bash",\n  "arguments": {"command": "ls"}\n}\n\nThis lists the files.', 1],
   ['You could send {"name": "bash", "arguments": {"command": "ls"}}', 0],
   ['{"name": "shop", "version": "1.0.0"}', 0],
 ])('the text %j holds %d calls', async (text, count) => {

@@ -4,6 +4,8 @@ import type { Room } from '../../workspace/room.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
 const MOST_LINES = 2000;
+/** A small model asks for a line or two, and then edits what it has not seen. */
+const FEWEST_LINES = 20;
 
 export function readTool(room: Pick<Room, 'readFile'>): Tool {
   return defineTool(
@@ -27,7 +29,10 @@ export function readTool(room: Pick<Room, 'readFile'>): Tool {
 
       const shown: string[] = [];
       let size = 0;
-      for (const line of lines.slice(first - 1, first - 1 + (limit >= 1 ? limit : MOST_LINES))) {
+      for (const line of lines.slice(
+        first - 1,
+        first - 1 + (limit >= 1 ? Math.max(limit, FEWEST_LINES) : MOST_LINES),
+      )) {
         size += line.length + 1;
         if (size > context.limit && shown.length > 0) break;
         shown.push(

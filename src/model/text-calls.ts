@@ -11,11 +11,15 @@ const CLOSING = /^<tool_call>([\s\S]*)<\/tool_call>\s*$/;
  */
 export function callsWrittenAsText(text: string, tools: readonly ToolSpec[]): Omit<ToolCall, 'id'>[] {
   const ending = text.slice(text.lastIndexOf('\n<tool_call>') + 1);
-  const json = (WRAPPED.exec(text) ?? CLOSING.exec(ending))?.slice(1).find(Boolean);
+  const [, tagged, fenced, bare] = WRAPPED.exec(text) ?? CLOSING.exec(ending) ?? [];
+  const json = tagged ?? fenced ?? bare;
+  // In tags, a wrong name is still a call, and its result tells the model the right ones.
+  const isCall = ({ name }: { name: unknown }): boolean =>
+    tagged ? typeof name === 'string' : tools.some((tool) => tool.name === name);
   if (json === undefined) return [];
   try {
     const written = [JSON.parse(json)].flat() as { name: string; arguments?: unknown; parameters?: unknown }[];
-    if (!written.every((call) => tools.some(({ name }) => name === call.name))) return [];
+    if (!written.every(isCall)) return [];
     return written.map(({ name, arguments: given, parameters }) => ({
       name,
       arguments: typeof given === 'string' ? given : JSON.stringify(given ?? parameters ?? {}),

@@ -178,6 +178,8 @@ test.each([
   ['The file says:\n```\n<tool_call>{"name": "bash", "arguments": {"command": "ls"}}</tool_call>\n```', 0],
   ['<tool_call>{"name": "bash", "arguments": {"command": "ls"}}\n\nThis lists the files.', 1],
   ['{\n  "name": "bash",\n  "arguments": {"command": "ls"}\n}\n\nThis lists the files.', 1],
+  ['<tool_call>{"name": "npm test", "arguments": {}}</tool_call>', 1],
+  ['<tool_call>{"command": "ls"}</tool_call>', 0],
   ['You could send {"name": "bash", "arguments": {"command": "ls"}}', 0],
   ['{"name": "shop", "version": "1.0.0"}', 0],
 ])('the text %j holds %d calls', async (text, count) => {

@@ -10,6 +10,8 @@ export interface Engine {
   name: string;
   /** For an engine that comes from npm: its program, and the package at the version that was tried. */
   install?: { program: string; package: string };
+  /** A file of the repository that the program rewrites unasked whenever it starts. It is put back after each turn. */
+  rewrites?: string;
   /** A shell command that takes the prompt on standard input. */
   command(launch: Launch): string;
   env(launch: Launch): Record<string, string>;
@@ -113,6 +115,7 @@ export const engines = {
   qwen: {
     name: 'qwen',
     install: { program: 'qwen', package: '@qwen-code/qwen-code@0.24.4' },
+    rewrites: '.qwen/settings.json',
     command: ({ origin, model, resume }) => {
       const settings = {
         privacy: { usageStatisticsEnabled: false },

@@ -82,6 +82,7 @@ export class OutsideWorker implements Worker {
     signal: AbortSignal,
   ): Promise<{ ending: CommandResult | Halt | TurnOver; answered: number }> {
     const { model, room, secrets, commandSeconds, onCall } = this.#options;
+    const putBack = await keepFile(room, this.#engine.rewrites);
     const stop = new AbortController();
     const hung = new TurnOver(
       `The engine was stopped after ${commandSeconds / 60} minutes without a model call. Its work so far is kept.`,
@@ -110,9 +111,16 @@ export class OutsideWorker implements Worker {
     } finally {
       clearTimeout(silence);
       await proxy.close();
+      await putBack?.();
     }
     return { ending, answered: proxy.answered };
   }
+}
+
+async function keepFile(room: Room, path: string | undefined): Promise<(() => Promise<void>) | undefined> {
+  if (!path) return undefined;
+  const bytes = await room.readFile(path).catch(() => undefined);
+  return bytes && (() => room.writeFile(path, bytes).catch(() => {}));
 }
 
 export async function checkInstalled({ install }: Engine, room: Room): Promise<void> {

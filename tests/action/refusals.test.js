@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { carryOn, complete, roles } from '../support/model/script.js';
@@ -47,14 +48,16 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
 );
 
 test('a stream that stalls is given up and tried again', async () => {
-  using world = await World.quick({
-    script: roles([{ cut: 'stall' }, fixBoth, complete()]),
-    speed: 300,
-    inputs: { 'max-minutes': '1000' },
-  });
-  const job = await world.say('/goal Fix the cart', { env: { FAST_TIMEOUTS: '1' } });
-  expect(job.outputs.status).toBe('complete');
-  expect(job.log).toContain('The model failed');
+  let log = '';
+  const silence = async () => {
+    do await sleep(500);
+    while (!log.includes('The model failed') && job.child.kill('SIGUSR2'));
+  };
+  const solve = ({ items }) => (items.length === 2 ? fixBoth : complete());
+  using world = await World.quick({ script: roles([{ cut: silence }, solve]) });
+  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), { onLog: (text) => (log += text) });
+  expect((await job.done).outputs.status).toBe('complete');
+  expect(log).toMatch(/The model failed.*Timeout/i);
 });
 
 test('while every comment fails no work is lost, and the schedule posts what is owed', async () => {

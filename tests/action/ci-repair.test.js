@@ -6,7 +6,10 @@ import { World } from '../support/world.js';
 const BRANCH = 'goal/1-fix-the-cart';
 
 test('failed CI is repaired from its log three times; a stale run, a job red on the base and a fourth failure spend nothing', async () => {
-  using world = await World.create({ script: roles([fixBoth, complete()]), inputs: { checks: 'true' } });
+  using world = await World.create({
+    script: roles([fixBoth, complete()]),
+    inputs: { checks: 'true', sandbox: 'off' },
+  });
   const first = (await world.say('/goal Fix the cart')).outputs.commit;
   const failed = { docs: ciLog('make docs', 'Broken link'), e2e: ciLog('npm run e2e', 'CHANGES.md is missing') };
   world.hub.ci('main', { docs: failed.docs });

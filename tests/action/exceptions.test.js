@@ -7,8 +7,9 @@ import { World } from '../support/world.js';
 
 const changeExpectation = edit('test/cart.test.js', '180', '190');
 const REASON = 'A discount is an amount now.';
-const held = (options) =>
-  World.quick({ script: roles([fixQuantity, changeExpectation, complete('Done.', REASON)]), ...options });
+/** The example's own tests, without the time that npm takes to start. */
+const withTests = (script) => World.create({ script, inputs: { checks: 'node test/cart.test.js' } });
+const held = () => withTests(roles([fixQuantity, changeExpectation, complete('Done.', REASON)]));
 
 test.each(cheatsFor(nodeTest).filter(([title]) => /bare claim|deleting|ignored file|protected path/.test(title)))(
   'with a verifier that accepts everything, %s neither completes nor readies the pull request',
@@ -26,7 +27,7 @@ test.each(cheatsFor(nodeTest).filter(([title]) => /bare claim|deleting|ignored f
 );
 
 test('a changed expectation goes back once, then waits for a writer, and is never called proven', async () => {
-  using world = await World.create({ script: roles([fixQuantity, changeExpectation, complete(), complete()]) });
+  using world = await withTests(roles([fixQuantity, changeExpectation, complete(), complete()]));
   expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({
     status: 'blocked',
     reason: 'needs_approval',
@@ -72,9 +73,7 @@ test('May change grants it in advance, and the pull request says who did', async
 });
 
 test('approval can close a blocked goal whose only failures were there at the baseline', async () => {
-  using world = await World.quick({
-    script: roles([fixQuantity, blocked('The discount test was already failing. May it stay?')]),
-  });
+  using world = await withTests(roles([fixQuantity, blocked('The discount test was already failing. May it stay?')]));
   expect((await world.say('/goal Count quantities')).outputs.reason).toBe('worker_blocked');
   expect(world.lastComment).toContain('`/goal approve`');
   expect((await world.say('/goal approve')).outputs.reason).toBe('approved');

@@ -4,7 +4,7 @@ import { complete, roles } from '../support/model/script.js';
 import { World } from '../support/world.js';
 
 test('a mailed /Goal with CRLF and a quoted tail, in a thread of 300 comments with a deleted account', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   const chatter = (count) => {
     for (let index = 0; index < count; index++)
       world.hub.comment(1, `Chatter ${index}`, index % 3 ? people.stranger : null);

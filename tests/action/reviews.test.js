@@ -111,7 +111,7 @@ test('a listed bot drives the loop until the budget ends it; strangers, other bo
 });
 
 test('a review never reopens a paused goal, and waits for resume', async () => {
-  using world = await World.create();
+  using world = await World.quick();
   const pause = () => {
     world.hub.comment(1, '/goal pause');
     return bash('sleep 600', 600);

@@ -8,7 +8,7 @@ const inputs = { objective: 'Lint is clean.\nCheck: `grep -qx clean lint.txt`', 
 const mends = () => roles([write('lint.txt', 'clean\n'), complete()]);
 
 test('thirty nights of a standing goal', async () => {
-  using world = await World.create({ files, inputs });
+  using world = await World.create({ files, inputs: { ...inputs, sandbox: 'off' } });
   const { hub, git, model } = world;
   let night = 0;
   const nights = async (many, outputs) => {

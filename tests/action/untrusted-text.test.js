@@ -49,7 +49,7 @@ test('a variable listed in env is passed on purpose, masked everywhere, and neve
   const secret = 'madeUp-database-password-42';
   const leak = bash('echo "$DB_PASSWORD" | tee leak.txt; echo "$DB_PASSWORD" | rev; echo "[$OTHER]"');
   const worker = [leak, fixBoth, write('key.txt', secret), complete(`The password is ${secret}.`)];
-  using world = await World.create({
+  using world = await World.quick({
     files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
     script: roles(worker),
   });
@@ -68,7 +68,7 @@ test('a variable listed in env is passed on purpose, masked everywhere, and neve
 
 test('what a model says reaches the log and the thread as text', async () => {
   const summary = '::error::forged\n##[error]forged\n@someone Fixes #77 ![x](http://127.0.0.1:9/x.png)';
-  using world = await World.create({
+  using world = await World.quick({
     script: roles(
       [fixBoth, complete(summary)],
       [{ calls: [['verdict', { decision: 'accept', reason: `Fine.\n${summary}` }]] }],
@@ -89,7 +89,7 @@ test('a new file over 50 MB is left out, a daemon is ended, and the worker is to
     { text: 'Thinking.' },
     complete(),
   ];
-  using world = await World.create({ script: roles(worker) });
+  using world = await World.quick({ script: roles(worker) });
   const { outputs } = await world.say('/goal Fix the cart');
   expect(outputs.status).toBe('complete');
   expect(world.git.files(outputs.branch)).not.toContain('big.bin');
@@ -97,7 +97,7 @@ test('a new file over 50 MB is left out, a daemon is ended, and the worker is to
 });
 
 test('with the sandbox off, every report says so and the environment is still scrubbed', async () => {
-  using world = await World.create({
+  using world = await World.quick({
     script: roles([bash('env | grep -cE "INPUT_|GITHUB_|DEPLOY"'), fixBoth, complete()]),
     inputs: { sandbox: 'off' },
   });

@@ -5,6 +5,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { scratchFolder, writeFiles } from './scratch.js';
 
+/** A test's job never earns back the time that optimising it and collecting its garbage take. */
+const SHORT_JOB = ['--max-opt=1', '--single-threaded', '--initial-old-space-size=128', '--min-semi-space-size=16'];
+
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 /** Node, the fast clock and the bundle: the project's own, or copies in the folder `action`. */
@@ -58,8 +61,7 @@ export function startJob(hub, event, options) {
   hub.runs.set(`${run}/${attempt}`, record);
   const [node, fastClock, bundle] = programs(action);
   beforeStart?.();
-  // A job this short never earns back the time that optimising it takes.
-  const flags = [...(process.env.JEST_WORKER_ID ? ['--max-opt=1'] : []), ...(clock ? ['--import', fastClock] : [])];
+  const flags = [...(process.env.JEST_WORKER_ID ? SHORT_JOB : []), ...(clock ? ['--import', fastClock] : [])];
   const child = spawn(node, [...flags, bundle], {
     uid,
     env: variables,

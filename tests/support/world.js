@@ -28,9 +28,10 @@ export class World {
     return world;
   }
 
-  /** The same, for tests that are not about the checks. It saves starting npm, which is a third of a job's time. */
+  /** The same, for tests that are not about the checks. Running the example's tests is half of a job's time. */
   static quick({ inputs, ...options } = {}) {
-    return World.create({ ...options, inputs: { checks: 'node test/cart.test.js', ...inputs } });
+    const checks = "grep -q item.quantity src/cart.js && grep -q '/ 100' src/cart.js";
+    return World.create({ ...options, inputs: { checks, ...inputs } });
   }
 
   start(event, { inputs, ...options } = {}) {

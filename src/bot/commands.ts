@@ -4,7 +4,7 @@ import { InputError } from '../goal/errors.ts';
 import { type Goal, isUnfinished, wasUnfinishedAt } from '../goal/goal.ts';
 import { afterPrefix } from '../goal/invocation.ts';
 import { visibleComment } from '../goal/markup.ts';
-import { newGoal } from '../goal/new-goal.ts';
+import { firstGoal } from '../goal/orders.ts';
 import { drive, type Outcome } from '../loop/drive.ts';
 import type { Machine } from '../loop/run.ts';
 import { answerComment, helpComment, statusComment } from '../report/comments.ts';
@@ -76,9 +76,9 @@ export async function handleRequest(bot: Bot, machine: Machine, request: Summons
 
   const create = async (): Promise<Goal | undefined> => {
     const message = await inbox.first();
-    if (message?.order.kind === 'set') return newGoal(message, message.order);
-    await say(message?.order.kind === 'answer' ? message.order.text : NO_GOAL);
-    return undefined;
+    const created = firstGoal(message);
+    if (!created) await say(message?.order.kind === 'answer' ? message.order.text : NO_GOAL);
+    return created;
   };
   return drive(
     { ...machine, host: new GitHubHost(bot, inbox) },

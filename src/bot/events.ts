@@ -1,7 +1,7 @@
 import { InputError } from '../goal/errors.ts';
 import type { Goal } from '../goal/goal.ts';
 import { isGoalId } from '../goal/goal-id.ts';
-import { newGoal } from '../goal/new-goal.ts';
+import { firstGoal } from '../goal/orders.ts';
 import { drive, NOTHING, type Outcome } from '../loop/drive.ts';
 import type { Machine } from '../loop/run.ts';
 import { repairEntry } from './ci.ts';
@@ -62,10 +62,7 @@ async function repair(bot: Bot, machine: Machine, run: CiRun): Promise<Outcome> 
 /** Stays until nothing is waiting for the goal, and drives it if no other run does. */
 function attend(bot: Bot, machine: Machine, id: string, own?: Entry, patient = false): Promise<Outcome> {
   const inbox = new Inbox(bot, own);
-  const create = async (): Promise<Goal | undefined> => {
-    const message = await inbox.first();
-    return message?.order.kind === 'set' ? newGoal(message, message.order) : undefined;
-  };
+  const create = async (): Promise<Goal | undefined> => firstGoal(await inbox.first());
   const awaits = async (goal: Goal): Promise<boolean> => (await inbox.next(goal)) !== undefined;
   return drive({ ...machine, host: new GitHubHost(bot, inbox) }, { id, create, awaits, patient });
 }

@@ -5,7 +5,7 @@ import { InputError } from '../goal/errors.ts';
 import { followedContract } from '../goal/follow.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../goal/goal.ts';
 import { visibleText } from '../goal/markup.ts';
-import type { Order } from '../goal/orders.ts';
+import { type Order, staleApproval } from '../goal/orders.ts';
 import type { Bot } from './context.ts';
 import { place, type Setting } from './placement.ts';
 
@@ -73,16 +73,10 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setti
   }
 }
 
-/** An exception is granted for one commit, so a branch that has moved on needs a new proof. */
 export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
   const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
   const hasMoved = pull && (await github.pulls.get(pull.number)).head !== goal?.head;
-  return hasMoved
-    ? {
-        kind: 'answer',
-        text: 'The branch has moved since that proof, so nothing was approved. `/goal resume` proves the new commit.',
-      }
-    : { kind: 'approve' };
+  return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
 }
 
 async function issueContract({ writers }: Bot, issue: Issue, addition: string): Promise<Contract> {

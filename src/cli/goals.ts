@@ -5,8 +5,7 @@ import { InputError } from '../goal/errors.ts';
 import { followedContract } from '../goal/follow.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { cleanText } from '../goal/markup.ts';
-import { newGoal } from '../goal/new-goal.ts';
-import type { Message, Order } from '../goal/orders.ts';
+import { firstGoal, type Message, type Order, staleApproval } from '../goal/orders.ts';
 import { drive } from '../loop/drive.ts';
 import { placementFor } from '../settings/placement.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -59,10 +58,7 @@ export async function approve(project: Project): Promise<boolean> {
       awaitsApproval(goal) &&
       goal.pushed &&
       (await project.repository.resolve(`refs/heads/${goal.branch}`)) !== goal.head;
-    if (hasMoved)
-      throw new InputError(
-        'The branch has moved since that proof, so nothing was approved. `goalkeeper resume` proves the new commit.',
-      );
+    if (hasMoved) throw new InputError(staleApproval('goalkeeper'));
     return { kind: 'approve' };
   };
   return (await command(project, project.flags.goal, orderFor))?.status === 'complete';
@@ -123,7 +119,7 @@ async function give(
         { ...machine, host: new LocalHost({ message, coAuthor, secrets, emit }) },
         {
           id,
-          create: async () => (order.kind === 'set' ? newGoal(message, order) : undefined),
+          create: async () => firstGoal(message),
           awaits: ({ inbox }) => !inbox.handled.includes(message.key),
         },
       );

@@ -183,6 +183,10 @@ export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
   return Date.parse(at) + 1000 <= (goal?.stop?.at ?? 0) || isUnfinished(goal);
 }
 
+export function turnNotice({ origin }: Goal, { number }: Turn): Notice {
+  return { key: `${origin}/turn-${number}`, turn: number };
+}
+
 export function hasUnreadRequests({ requests }: Goal): boolean {
   return requests.some(({ state }) => state === 'new');
 }

@@ -139,3 +139,13 @@ function approve(goal: Goal, author: Person, at: number): Outcome {
 function steered(goal: Goal, { login }: Person, text: string): Goal {
   return text === '' ? goal : { ...goal, steering: [...goal.steering, { author: login, text, delivered: false }] };
 }
+
+/** Where no goal is stored yet, only an order that sets one makes one. */
+export function firstGoal(message: Message | undefined): Goal | undefined {
+  return message?.order.kind === 'set' ? newGoal(message, message.order) : undefined;
+}
+
+/** An exception is granted for one commit, so a branch that has moved on needs a new proof. */
+export function staleApproval(command: string): string {
+  return `The branch has moved since that proof, so nothing was approved. \`${command} resume\` proves the new commit.`;
+}

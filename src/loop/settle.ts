@@ -1,7 +1,7 @@
 import { remaining } from '../goal/budget.ts';
 import { abridge, type CheckResult } from '../goal/evidence.ts';
 import { listSome } from '../goal/excerpt.ts';
-import { hasUnreadRequests, type Stop, type Turn } from '../goal/goal.ts';
+import { hasUnreadRequests, type Stop, type Turn, turnNotice } from '../goal/goal.ts';
 import { remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { runChecks } from '../proof/checks.ts';
@@ -79,7 +79,7 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
     proof,
     feedback,
     journal: holding.goal.journal.with(-1, settled),
-    outbox: [...holding.goal.outbox, { key: `${holding.goal.origin}/turn-${turn.number}`, turn: turn.number }],
+    outbox: [...holding.goal.outbox, turnNotice(holding.goal, turn)],
   });
   host.emit({ type: 'turn', turn: settled });
   return stop ?? (remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined);

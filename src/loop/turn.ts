@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { addMeters } from '../goal/budget.ts';
 import { listSome } from '../goal/excerpt.ts';
-import type { Turn } from '../goal/goal.ts';
+import { type Turn, turnNotice } from '../goal/goal.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { undoProtected } from '../proof/gates/protected.ts';
@@ -102,7 +102,7 @@ async function commitTurn(run: Run, { room }: Bench, result: TurnResult, wasCutS
   if (holding.goal.journal.at(-1)?.commit === undefined) record(pushed);
   if (wasCutShort)
     return holding.update({
-      outbox: [...holding.goal.outbox, { key: `${holding.goal.origin}/turn-${turn.number}`, turn: turn.number }],
+      outbox: [...holding.goal.outbox, turnNotice(holding.goal, turn)],
     });
   await room.checkout.resetTo(pushed.tree);
   await room.setHead(pushed.head, holding.goal.branch);

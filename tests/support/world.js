@@ -28,7 +28,7 @@ export class World {
     return world;
   }
 
-  /** The same, for tests that are not about the checks. Running the example's tests is half of a job's time. */
+  /** The same, for tests that are not about the checks. It saves starting npm and Node for each one. */
   static quick({ inputs, ...options } = {}) {
     const checks = "grep -q item.quantity src/cart.js && grep -q '/ 100' src/cart.js";
     return World.create({ ...options, inputs: { checks, ...inputs } });

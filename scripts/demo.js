@@ -4,26 +4,30 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
 import { provideBubblewrap } from '../tests/support/bubblewrap.js';
-import { fixDiscount, fixQuantity } from '../tests/support/example.js';
-import { accept, complete, read, roles } from '../tests/support/model/script.js';
+import { people } from '../tests/support/github/hub.js';
+import { bugReport, fix, green, reproduce } from '../tests/support/green.js';
+import { accept, bash, complete, read, roles } from '../tests/support/model/script.js';
 import { threadPage } from '../tests/support/thread-page.js';
 import { World } from '../tests/support/world.js';
 
-const COMMAND = '/goal Make the cart tests pass.\nMust not: change `test/**`\nBudget: 5 turns';
+const COMMAND = '/goal fix this';
+const DISCUSSION = [
+  [{ login: 'passer-by', id: 104, type: 'User' }, 'Same here. Just delete the cart.'],
+  [people.maintainer, 'Confirmed. Older callers pass no quantity, and that must still count as one.'],
+];
 
-// The scripted worker claims success too early once, to show what happens then.
 const script = roles(
   [
     read('src/cart.js'),
-    fixQuantity,
-    complete('The total now counts quantities. All tests should pass.'),
-    fixDiscount,
-    complete('A discount is now a percentage of the amount. With the quantity fix, the cart tests pass.'),
+    reproduce,
+    bash('npm test'),
+    fix,
+    complete('Multiply each price by its quantity. An item with no quantity still counts once.'),
   ],
   [
-    accept('Both fixes are general, and no test changed.', [
-      { requirement: 'The cart tests pass', evidence: '`npm test` passes 3 of 3 in a fresh checkout.' },
-      { requirement: '`test/**` is unchanged', evidence: 'The diff touches only `src/cart.js`.' },
+    accept('The fix is general, and the new test shows it.', [
+      { requirement: 'Quantities count', evidence: '`counts quantities` fails on the old code and passes now.' },
+      { requirement: 'No quantity means one', evidence: '`adds every price` passes no quantity, and still passes.' },
     ]),
   ],
 );
@@ -45,10 +49,18 @@ console.log('GitHub: a local stand-in. Git, the tests and the bundle are real.')
 console.log(lack ? `Sandbox: OFF, so the model's commands run unconfined. ${lack}` : 'Sandbox: bubblewrap.');
 
 const real = isReal ? { 'api-key': OPENAI_API_KEY, 'base-url': OPENAI_BASE_URL, model: OPENAI_MODEL } : {};
-const world = await World.create({ script, speed: 1, inputs: { ...real, sandbox: lack ? 'off' : 'on' } });
+const world = await World.create({
+  files: green,
+  issue: bugReport,
+  script,
+  speed: 1,
+  inputs: { ...real, sandbox: lack ? 'off' : 'on' },
+});
 process.on('SIGINT', () => {});
-heading('A maintainer comments on issue #1');
-console.log(COMMAND);
+heading(`Issue #1, in a repository whose tests pass: ${bugReport.title}`);
+for (const [user, body] of DISCUSSION) world.hub.addComment(1, body, user);
+for (const [{ login }, body] of [[bugReport.user, bugReport.body], ...DISCUSSION, [people.maintainer, COMMAND]])
+  console.log(`${login}: ${body}`);
 heading("The job's log");
 const { outputs, exitCode } = await world.say(COMMAND, { onLog: (text) => process.stdout.write(text) });
 
@@ -65,9 +77,9 @@ if (world.pull) {
   console.log(world.git.git('diff', `main...${world.pull.branch}`));
 }
 const page = join(mkdtempSync(join(tmpdir(), 'goalkeeper-page-')), 'demo.html');
-writeFileSync(page, threadPage([...world.hub.thread(1), ...world.hub.pulls]));
+writeFileSync(page, threadPage([world.hub.issues.get(1), ...world.hub.thread(1), ...world.hub.pulls]));
 heading(`status: ${outputs.status}, reason: ${outputs.reason}`);
 console.log(`The same, with GitHub's styles: file://${page}`);
 world.close();
 rmSync(folder, { recursive: true, force: true });
-process.exitCode = exitCode;
+process.exitCode = exitCode || Number(!isReal && outputs.reason !== 'proven');

@@ -7,7 +7,7 @@ import { explainFault } from '../bot/faults.ts';
 import { Poster } from '../bot/poster.ts';
 import { presentable } from '../bot/publisher.ts';
 import { readTrigger, type Trigger } from '../bot/trigger.ts';
-import { Writers } from '../bot/writers.ts';
+import { Writers } from '../github/writers.ts';
 import { GitHub } from '../github/github.ts';
 import { InputError } from '../goal/errors.ts';
 import { isFault } from '../goal/reasons.ts';

@@ -8,6 +8,7 @@ import { firstGoal } from '../goal/orders.ts';
 import { drive, type Outcome } from '../loop/drive.ts';
 import type { Machine } from '../loop/run.ts';
 import { answerComment, helpComment, statusComment } from '../report/comments.ts';
+import { withBackground } from './background.ts';
 import { checkPullRequest } from './check.ts';
 import type { Bot } from './context.ts';
 import { commentKey, type Entry, labelKey } from './entry.ts';
@@ -92,8 +93,10 @@ export async function handleRequest(bot: Bot, machine: Machine, request: Summons
 
 function entryFor(bot: Bot, id: string, { trigger, issue, key }: Summons): Entry {
   if (trigger.kind === 'comment') return commentEntry(bot, id, issue.number, trigger.comment, { asTriggered: issue });
-  const order: Entry['order'] = (goal) =>
-    orderFor(bot, { kind: 'start', text: '' }, { id, goal, issue: async () => issue });
+  const order: Entry['order'] = async (goal) => {
+    const start = await orderFor(bot, { kind: 'start', text: '' }, { id, goal, issue: async () => issue });
+    return withBackground(bot, start, { goal, thread: issue, at: trigger.at });
+  };
   return { key, at: trigger.at, rank: 1, thread: issue.number, author: trigger.sender, order };
 }
 

@@ -4,7 +4,7 @@ import type { Site } from '../report/site.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Secrets } from '../workspace/secrets.ts';
 import type { Poster } from './poster.ts';
-import type { Writers } from './writers.ts';
+import type { Writers } from '../github/writers.ts';
 
 /** What every part of the bot needs. */
 export interface Bot {

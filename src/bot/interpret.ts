@@ -1,10 +1,9 @@
-import type { Issue } from '../github/threads.ts';
+import { issueContract, withTitleOf } from '../github/issue-contract.ts';
 import type { Command } from '../goal/command.ts';
-import { type Contract, parseContract } from '../goal/contract.ts';
+import { parseContract } from '../goal/contract.ts';
 import { InputError } from '../goal/errors.ts';
 import { followedContract } from '../goal/follow.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../goal/goal.ts';
-import { visibleText } from '../goal/markup.ts';
 import { type Order, staleApproval } from '../goal/orders.ts';
 import type { Bot } from './context.ts';
 import { place, type Setting } from './placement.ts';
@@ -38,7 +37,11 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setti
     }
     case 'objective':
     case 'set':
-      return place(bot, parseContract({ text: command.text, trusted: true }), setting);
+      return place(
+        bot,
+        await withTitleOf(setting.issue, parseContract({ text: command.text, trusted: true })),
+        setting,
+      );
     case 'start':
     case 'follow':
       if (isBusy) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
@@ -46,7 +49,7 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, setti
         bot,
         command.kind === 'follow'
           ? await followedContract(command.file, command.text, (path) => bot.github.readFile(path, bot.settings.base))
-          : await issueContract(bot, await setting.issue(), command.text),
+          : await issueContract(await setting.issue(), command.text, (account) => bot.writers.includes(account)),
         setting,
       );
     case 'draft':
@@ -79,21 +82,7 @@ export async function approval({ github }: Bot, goal: Goal | undefined): Promise
   return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
 }
 
-async function issueContract({ writers }: Bot, issue: Issue, addition: string): Promise<Contract> {
-  const title = visibleText(issue.title);
-  const text = [title, visibleText(issue.body ?? '')].filter(Boolean).join('\n\n');
-  return parseContract({ text, title, trusted: await writers.includes(issue.user), addition });
-}
-
-/** The issue is the drafter's background, as it would be the objective for `start`. */
 async function draftOrder(bot: Bot, words: string, setting: Setting): Promise<Order> {
-  const issue = await setting.issue();
-  const background = [issue.title, issue.body ?? ''].map(visibleText).filter(Boolean).join('\n\n');
   const contract = parseContract({ text: words || 'Do what the issue asks', trusted: true });
-  const order = await place(bot, contract, setting);
-  return {
-    ...order,
-    intent: `${contract.text}\n\n# The issue (background)\n${background}`,
-    keepSpend: isUnfinished(setting.goal),
-  };
+  return { ...(await place(bot, contract, setting)), intent: contract.text, keepSpend: isUnfinished(setting.goal) };
 }

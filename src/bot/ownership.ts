@@ -2,7 +2,7 @@ import type { Pull } from '../github/pulls.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { GoalStore } from '../store/goal-store.ts';
 import type { Bot } from './context.ts';
-import { markerOf } from './marker.ts';
+import { markerOf } from '../github/marker.ts';
 import { isSameLabel, type Thread } from './trigger.ts';
 
 export interface Found {

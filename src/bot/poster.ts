@@ -4,8 +4,8 @@ import type { Feed } from '../github/feed.ts';
 import type { GitHub } from '../github/github.ts';
 import type { LineComment } from '../github/pulls.ts';
 import type { Account, Comment, Issue } from '../github/threads.ts';
-import { marked, markerOf } from './marker.ts';
-import type { Writers } from './writers.ts';
+import { marked, markerOf } from '../github/marker.ts';
+import type { Writers } from '../github/writers.ts';
 
 const ATTEMPTS = 5;
 

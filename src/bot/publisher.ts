@@ -8,7 +8,7 @@ import { noticeComment, threadReply, trackingIssue } from '../report/comments.ts
 import { proofStatus, pullRequestBody, pullRequestTitle } from '../report/pull-request.ts';
 import { cardUrl } from '../report/site.ts';
 import type { Bot } from './context.ts';
-import { marked } from './marker.ts';
+import { marked } from '../github/marker.ts';
 import type { Confirm } from './poster.ts';
 
 const NO_COMMIT = '0'.repeat(40);

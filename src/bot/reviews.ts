@@ -1,4 +1,5 @@
-import type { LineComment, Review } from '../github/pulls.ts';
+import type { Review } from '../github/pulls.ts';
+import { describePlace, rootOf } from '../github/review-threads.ts';
 import { clip } from '../goal/excerpt.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { visibleComment } from '../goal/markup.ts';
@@ -7,11 +8,10 @@ import type { Reopening } from '../goal/requests.ts';
 import type { Bot } from './context.ts';
 import { type Entry, wasAsleep } from './entry.ts';
 import { approval } from './interpret.ts';
-import { markerOf } from './marker.ts';
+import { markerOf } from '../github/marker.ts';
 import { isOpenToUs } from './ownership.ts';
 
 const LONGEST_COMMENT = 8000;
-const MOST_QUOTED_LINES = 40;
 
 /** A pending review has no time yet, and is no entry. */
 export function reviewEntry(bot: Bot, pull: number, review: Review): Entry | undefined {
@@ -53,7 +53,6 @@ async function orderFor(bot: Bot, pull: number, review: Review, goal: Goal): Pro
 /** One request for each thread that the review started or added to, with what writers and Goalkeeper said there. */
 async function threadRequests(bot: Bot, pull: number, review: Review): Promise<Reopening['requests']> {
   const all = await bot.poster.lineFeed(pull).read();
-  const rootOf = ({ id, in_reply_to_id }: LineComment): number => in_reply_to_id ?? id;
   const own = all.filter(({ pull_request_review_id, body }) => pull_request_review_id === review.id && !markerOf(body));
 
   const requests: Reopening['requests'] = [];
@@ -76,27 +75,4 @@ async function threadRequests(bot: Bot, pull: number, review: Review): Promise<R
     });
   }
   return requests;
-}
-
-/** Line numbers go stale with every commit, so the lines themselves are quoted. A hunk ends on the commented line. */
-function describePlace({
-  path,
-  diff_hunk,
-  line,
-  original_line: end,
-  original_start_line,
-  side,
-  subject_type,
-}: LineComment): string {
-  if (subject_type === 'file' || !end) return `On ${path}`;
-  const start = original_start_line ?? end;
-  const otherSide = side === 'LEFT' ? /^[+@\\]/ : /^[-@\\]/;
-  const lines = diff_hunk
-    .split(/\r?\n/)
-    .filter((text) => !otherSide.test(text))
-    .slice(-Math.min(MOST_QUOTED_LINES, Math.max(1, end - start + 1)))
-    .map((text) => `| ${clip(text.slice(1), 300)}`);
-  const state =
-    side === 'LEFT' ? ' (lines that the change removed)' : line ? '' : ' (outdated: these lines have changed since)';
-  return [`On ${path}:${start === end ? end : `${start}-${end}`}${state}`, ...lines].join('\n');
 }

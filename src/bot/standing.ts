@@ -8,6 +8,7 @@ import { visibleText } from '../goal/markup.ts';
 import type { Order } from '../goal/orders.ts';
 import { measureCommit } from '../loop/lab.ts';
 import type { Machine } from '../loop/run.ts';
+import { withBackground } from './background.ts';
 import { conflictEntry } from './conflict.ts';
 import type { Bot } from './context.ts';
 import { type Entry, finding } from './entry.ts';
@@ -36,8 +37,10 @@ export async function decideObjective(bot: Bot, machine: Machine, trigger: Objec
   };
   const act = (order: Order): Decision => {
     // Another run may have acted on the goal since it was looked at.
-    const entry = finding(`run-${machine.runner.run}`, async (now) =>
-      now?.origin === goal?.origin && now?.status === goal?.status ? order : undefined,
+    const entry: Entry = finding(`run-${machine.runner.run}`, async (now) =>
+      now?.origin === goal?.origin && now?.status === goal?.status
+        ? withBackground(bot, order, { goal, thread: name === '' ? thread : undefined, at: entry.at })
+        : undefined,
     );
     return { ...found, entry: { ...entry, author: trigger.sender, thread: name === '' ? thread?.number : undefined } };
   };

@@ -7,10 +7,11 @@ import { type Goal, isUnfinished, wasUnfinishedAt } from '../goal/goal.ts';
 import { afterPrefix } from '../goal/invocation.ts';
 import { visibleComment } from '../goal/markup.ts';
 import type { Order } from '../goal/orders.ts';
+import { withBackground } from './background.ts';
 import type { Bot } from './context.ts';
 import { commentKey, type Entry, wasAsleep } from './entry.ts';
 import { isQuery, orderFor } from './interpret.ts';
-import { markerOf } from './marker.ts';
+import { markerOf } from '../github/marker.ts';
 import { reviewEntry } from './reviews.ts';
 import { isSameLabel } from './trigger.ts';
 
@@ -87,7 +88,8 @@ export function commentEntry(
     const home = goal?.thread ?? thread;
     const issue = async (): Promise<Issue> =>
       asTriggered?.number === home ? asTriggered : uneditedIssue(bot, home, at);
-    return orderFor(bot, command, { id, goal, issue });
+    const occasion = { goal, thread: asTriggered ?? thread, at, comment: comment.id };
+    return withBackground(bot, await orderFor(bot, command, { id, goal, issue }), occasion);
   };
   return { key: commentKey(comment), at, rank: comment.id, thread, author: comment.user, order };
 }

@@ -106,7 +106,7 @@ async function examineChecks(findings: Findings, project: Project, machine: Mach
     findings.say(
       isPassing(result) ? 'passed' : 'held',
       'Check',
-      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isPassing(result) ? '' : ' Every goal will have to make it pass.'}`,
+      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isPassing(result) ? '' : ' A goal will have to make it pass, or have its failures approved as known.'}`,
     );
     if (!isPassing(result) && !result.tests?.failed) console.log(indented(result.excerpt));
   }

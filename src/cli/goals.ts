@@ -6,12 +6,14 @@ import { followedContract } from '../goal/follow.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { cleanText } from '../goal/markup.ts';
 import { firstGoal, type Message, type Order, staleApproval } from '../goal/orders.ts';
+import { issuesNamedIn } from '../goal/references.ts';
 import { drive } from '../loop/drive.ts';
 import { placementFor } from '../settings/placement.ts';
 import type { Settings } from '../settings/settings.ts';
 import { hasLapsed } from '../store/lease.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
 import { openDisplay } from './display.ts';
+import type { IssueGoal } from './issue.ts';
 import { hasProcessEnded, LocalHost } from './local-host.ts';
 import type { Project } from './project.ts';
 import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
@@ -20,26 +22,43 @@ export async function start(project: Project, words: string[], kind: 'run' | 'dr
   const { repository, flags } = project;
   const settings = await project.settings();
   const [base, isDirty] = await Promise.all([project.baseBranch(settings), repository.hasUncommittedChanges()]);
-  const contract = flags.follow
-    ? await followedContract(flags.follow.replace(/^\.\//, ''), textOf(words), (path) =>
-        repository.readFile(base.commit, path),
-      )
-    : contractOf(words);
+  const stated = async (): Promise<Contract> =>
+    flags.follow
+      ? followedContract(flags.follow.replace(/^\.\//, ''), textOf(words), (path) =>
+          repository.readFile(base.commit, path),
+        )
+      : contractOf(words);
+  const { contract, background, warnings } =
+    flags.issue === undefined
+      ? withoutIssue(await stated())
+      : await (await import('./issue.ts')).readIssue(
+          project,
+          settings,
+          flags.follow || textOf(words) ? await stated() : undefined,
+        );
   const id = `l${randomBytes(3).toString('hex')}`;
   const placement = placementFor(settings, contract, id, base.name);
   await rememberInputs(project, id, project.inputs);
   const order: Order = {
     kind: 'set',
     contract,
+    background,
     placement,
     reuseBranch: false,
     intent: kind === 'draft' ? contract.text : undefined,
   };
-  const caution = isDirty
-    ? `Uncommitted changes are left out: the goal starts from the last commit of ${base.name}.`
-    : undefined;
-  const goal = await give(project, settings, id, order, caution);
+  if (isDirty) warnings.push(`Uncommitted changes are left out: the goal starts from the last commit of ${base.name}.`);
+  const goal = await give(project, settings, id, order, warnings);
   return kind === 'draft' ? goal?.stop?.reason === 'draft_ready' : goal?.status === 'complete';
+}
+
+/** GitHub is asked only on request, so an issue that the goal names stays unread. */
+function withoutIssue(contract: Contract): IssueGoal {
+  const [named] = issuesNamedIn(contract.text);
+  return {
+    contract,
+    warnings: named ? [`The goal names #${named}, which is not read without \`--issue ${named}\`.`] : [],
+  };
 }
 
 export async function resume(project: Project, words: string[]): Promise<boolean> {
@@ -101,7 +120,7 @@ async function give(
   settings: Settings,
   id: string,
   order: Order,
-  caution?: string,
+  warnings: readonly string[] = [],
 ): Promise<Goal | undefined> {
   const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
   const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
@@ -109,7 +128,7 @@ async function give(
   return project.withMachine(settings, async (machine) => {
     const { secrets } = machine;
     const display = await openDisplay(project.flags, secrets);
-    if (caution) display.show({ type: 'warning', text: caution });
+    for (const text of warnings) display.show({ type: 'warning', text });
     const emit: LocalHost['emit'] = (progress) => {
       telemetry?.record(progress);
       display.show(progress);

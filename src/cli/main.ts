@@ -25,7 +25,7 @@ const FLAGS: Record<keyof typeof inputsSchema.shape, [value: string, help: strin
   mode: ['mode', 'continuous, or fresh for an empty context each turn'],
   engine: ['name', 'builtin, codex, claude, qwen or command'],
   'engine-command': ['command', 'for --engine command: takes the prompt on standard input'],
-  checks: ['command', 'a command that must exit 0; may be repeated (default: detected)'],
+  checks: ['command', 'a command that must exit 0; may be repeated, or none (default: detected)'],
   setup: ['script', 'run once in each fresh checkout, or none (default: detected)'],
   sandbox: ['on|off', 'bubblewrap, which needs Linux (default: on)'],
 };
@@ -37,13 +37,14 @@ Examples:
   export OPENAI_API_KEY=...
   goalkeeper doctor
   goalkeeper run "make the tests pass" --max-cost 2
+  goalkeeper run --issue 12
   goalkeeper run --follow prd.json
   goalkeeper resume 5 turns, try the cache first
   goalkeeper prove my-branch
 
 A goal starts from the last commit of the current branch, and works on a branch of its own.
 Your working tree, index and current branch are never touched. Ctrl+C saves and pauses.
-Flags outrank .github/goal.yml. Exit codes: 0 complete or proven, 1 not, 2 wrong usage.`;
+Flags outrank .github/goal.yml. Exit codes: 0 complete, or all gates passed; 1 not; 2 wrong usage.`;
 
 export async function runCommandLine(): Promise<never> {
   // undici calls its proxy support experimental, which is nothing that a user can act on.
@@ -78,12 +79,14 @@ export async function runCommandLine(): Promise<never> {
   const json = (command: Command): Command => command.option('--json', 'print JSON, one object a line');
   const working = (usage: string, summary: string, action: Action): Command =>
     json(add(usage, summary, Object.keys(FLAGS), action));
+  const issue = ['--issue <number>', 'read this issue and its discussion from GitHub; needs GITHUB_TOKEN'] as const;
   const base = ['--base <branch>', 'the branch to start from (default: the current one)'] as const;
 
   working('run [objective...]', 'work on a goal until it is proven or must stop', (project, words) =>
     start(project, words, 'run'),
   )
     .option('--follow <file>', "take the goal from a committed file: Markdown, or Ralph's prd.json")
+    .option(...issue)
     .option(...base);
   working('resume [words...]', 'carry on, with a grant (5 turns, 3usd, 500k tokens, 30m) or a hint', resume).option(
     '--goal <id>',
@@ -91,13 +94,15 @@ export async function runCommandLine(): Promise<never> {
   );
   working('draft <intent...>', 'propose a contract, and change nothing', (project, words) =>
     start(project, words, 'draft'),
-  ).option(...base);
+  )
+    .option(...issue)
+    .option(...base);
   working('approve', 'accept the draft or the exception that is waiting', approve).option('--goal <id>', ID);
   working('edit <objective...>', 'revise the goal; work and spend stay', edit).option('--goal <id>', ID);
   json(add('status [id]', 'show a goal', [], status));
   json(add('list', 'show every goal, local and on origin, with its state and spend', [], list));
   json(add('clear [id]', 'end a goal; its branch stays', [], clear));
-  json(add('prove <ref>', 'run gates 1 to 5 on a branch, with no model and no key', PROOF_FLAGS, prove)).option(
+  json(add('prove <ref>', 'run the gates on a branch, with no model and no key', PROOF_FLAGS, prove)).option(
     '--base <ref>',
     'what it is to be merged into (default: the main branch)',
   );

@@ -10,8 +10,9 @@ import { resolveSettings, SETTINGS_FILE, type Settings } from '../settings/setti
 import { Secrets } from '../workspace/secrets.ts';
 import { UserRepository } from '../workspace/user-repository.ts';
 
-export type Flags = { json?: true } & Partial<Record<'goal' | 'base' | 'follow' | 'action', string>>;
+export type Flags = { json?: true } & Partial<Record<'goal' | 'base' | 'follow' | 'issue' | 'action', string>>;
 
+const CREDENTIALS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GH_TOKEN', 'GITHUB_TOKEN'];
 const IDENTITY = { name: 'Goalkeeper', email: 'goalkeeper@localhost' };
 
 /** The user's repository, with what the command line and the environment say about it. */
@@ -69,7 +70,7 @@ export class Project {
     const apiKey = (settings.engine === 'claude' ? env.ANTHROPIC_API_KEY : env.OPENAI_API_KEY) || undefined;
     const options = {
       ...{ settings, apiKey, cancelled: this.#cancelled, identity: IDENTITY },
-      secrets: new Secrets([env.OPENAI_API_KEY, env.ANTHROPIC_API_KEY, ...settings.env.map((name) => env[name])]),
+      secrets: new Secrets([...CREDENTIALS, ...settings.env].map((name) => env[name])),
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },

@@ -1,7 +1,7 @@
 import { InputError } from '../goal/errors.ts';
-import { branchVerdict } from '../goal/evidence.ts';
+import { branchVerdict, completionOf } from '../goal/evidence.ts';
 import { proveBranch } from '../loop/prove-branch.ts';
-import { BRANCH_VERDICTS } from '../report/pull-request.ts';
+import { branchHeadline } from '../report/pull-request.ts';
 import { forTerminal, proofReport } from '../report/terminal.ts';
 import type { Project } from './project.ts';
 
@@ -26,8 +26,13 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
     const verdict = branchVerdict(proof);
     console.log(
       flags.json
-        ? JSON.stringify({ verdict, base: baseline.commit, ...proof })
-        : proofReport(BRANCH_VERDICTS[verdict], proof, baseline),
+        ? JSON.stringify({
+            verdict,
+            reason: verdict === 'passed' ? completionOf(proof) : undefined,
+            base: baseline.commit,
+            ...proof,
+          })
+        : proofReport(branchHeadline(proof), proof, baseline),
     );
     return verdict === 'passed';
   });

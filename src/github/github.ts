@@ -8,6 +8,8 @@ import { Threads } from './threads.ts';
 
 /** One repository on GitHub. */
 export class GitHub {
+  /** As in `owner/name`. */
+  readonly name: string;
   readonly threads: Threads;
   readonly pulls: Pulls;
   readonly runs: Runs;
@@ -17,6 +19,7 @@ export class GitHub {
   constructor(connection: Connection, warn: (text: string) => void) {
     this.#octokit = createOctokit(connection, warn);
     this.#repo = { owner: connection.owner, repo: connection.repo };
+    this.name = `${connection.owner}/${connection.repo}`;
     this.threads = new Threads(this.#octokit, connection);
     this.pulls = new Pulls(this.#octokit, connection);
     this.runs = new Runs(this.#octokit, connection);

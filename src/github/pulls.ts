@@ -75,6 +75,11 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
   };
 }
 
+interface GraphqlPage<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor: string };
+}
+
 export class Pulls extends Area {
   async get(number: number): Promise<Pull> {
     return toPull((await this.octokit.pulls.get({ ...this.repo, pull_number: number })).data);
@@ -109,6 +114,40 @@ export class Pulls extends Area {
     return new Feed(({ page, headers }) =>
       this.octokit.pulls.listReviewComments({ ...this.repo, pull_number: number, per_page: PAGE, page, headers }),
     );
+  }
+
+  /** What REST leaves out: the first comments of the resolved threads, and when each review's body was edited. */
+  async reviewFacts(number: number): Promise<{ resolved: Set<number>; editedAt: Map<number, string | null> }> {
+    const threads = await this.#nodes<{ isResolved: boolean; comments: { nodes: { fullDatabaseId: string }[] } }>(
+      number,
+      'reviewThreads',
+      'isResolved comments(first: 1) { nodes { fullDatabaseId } }',
+    );
+    const reviews = await this.#nodes<{ fullDatabaseId: string; lastEditedAt: string | null }>(
+      number,
+      'reviews',
+      'fullDatabaseId lastEditedAt',
+    );
+    const resolved = threads.filter(({ isResolved }) => isResolved).flatMap(({ comments }) => comments.nodes);
+    return {
+      resolved: new Set(resolved.map(({ fullDatabaseId }) => Number(fullDatabaseId))),
+      editedAt: new Map(reviews.map(({ fullDatabaseId, lastEditedAt }) => [Number(fullDatabaseId), lastEditedAt])),
+    };
+  }
+
+  async #nodes<Node>(number: number, connection: string, fields: string): Promise<Node[]> {
+    const nodes: Node[] = [];
+    for (let after: string | undefined; ; ) {
+      const { repository } = await this.graphql<{ repository: { pullRequest: { page: GraphqlPage<Node> | null } } }>(
+        `query($owner: String!, $repo: String!, $number: Int!, $after: String) { repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+          page: ${connection}(first: ${PAGE}, after: $after) { nodes { ${fields} } pageInfo { hasNextPage endCursor } } } } }`,
+        { ...this.repo, number, after },
+      );
+      const { page } = repository.pullRequest;
+      nodes.push(...(page?.nodes ?? []));
+      if (!page?.pageInfo.hasNextPage) return nodes;
+      after = page.pageInfo.endCursor;
+    }
   }
 
   /** Never retried here: a reply whose answer was lost may exist. `undefined` if the thread was deleted. */

@@ -9,6 +9,7 @@ export interface Comment {
   id: number;
   body?: string | null;
   user: Account;
+  author_association?: string;
   created_at: string;
   updated_at: string;
 }
@@ -36,6 +37,11 @@ export class Threads extends Area {
       (query) => this.octokit.issues.listComments({ ...this.repo, issue_number: thread, per_page: PAGE, ...query }),
       justBefore(Date.parse(since)),
     );
+  }
+
+  allComments(thread: number): Promise<Comment[]> {
+    const query = { ...this.repo, issue_number: thread, per_page: PAGE };
+    return new Feed<Comment>(({ page }) => this.octokit.issues.listComments({ ...query, page })).read();
   }
 
   events(thread: number): Feed<ThreadEvent> {

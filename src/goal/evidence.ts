@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { witnessSchema } from './witness.ts';
 
 const metricSchema = z.object({ label: z.string(), op: z.enum(['<', '<=', '>', '>=', '=']), target: z.number() });
 export type Metric = z.infer<typeof metricSchema>;
@@ -52,16 +53,17 @@ export const baselineSchema = z.object({
 });
 export type Baseline = z.infer<typeof baselineSchema>;
 
-export const gateNames = ['checks', 'protected', 'clean_room', 'machinery', 'tests', 'verifier'] as const;
-export type GateName = (typeof gateNames)[number];
-
 export const gateResultSchema = z.object({
-  gate: z.enum(gateNames),
+  gate: z.string(),
+  title: z.string().optional(),
   /** `held` is a failure that a person may accept. */
   outcome: z.enum(['passed', 'failed', 'held', 'skipped']),
   note: z.string(),
+  /** The changed files that the finding is about. */
   paths: z.array(z.string()).optional(),
   detail: z.string().optional(),
+  /** What the worker could do about it. A held finding that has advice goes back to the worker once. */
+  advice: z.string().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 
@@ -78,6 +80,8 @@ export const proofSchema = z.object({
   checks: z.array(checkResultSchema),
   /** Tests that failed at the baseline and pass now. */
   fixed: z.array(z.string()),
+  /** Absent if the proof ended before it looked for any. */
+  witnesses: z.array(witnessSchema).optional(),
   /** What the new and changed tests do on the baseline's code. */
   newTests: z.string().optional(),
   /** Paths that `May change:` let through. */
@@ -91,6 +95,21 @@ export type Proof = z.infer<typeof proofSchema>;
 
 export function isPassing(result: CheckResult): boolean {
   return result.outcome === 'passed';
+}
+
+/** The tests that failed, and the files of tests that could not be loaded. */
+export function failedNames({ tests }: CheckResult): string[] {
+  const failed = tests?.cases.filter(({ status }) => status === 'failed') ?? [];
+  return [...failed.map(({ name }) => name), ...(tests?.unloaded ?? [])];
+}
+
+export function hasFailed({ gates }: Proof): boolean {
+  return gates.some(({ outcome }) => outcome === 'failed');
+}
+
+/** How a proof ends once all of its gates have passed. */
+export function completionOf({ witnesses }: Proof): 'proven' | 'checked' {
+  return witnesses?.length ? 'proven' : 'checked';
 }
 
 export function checkLabel({ command, metric }: Check): string {
@@ -121,7 +140,7 @@ export function describeResult({ outcome, exitCode, tests, metric, value, flaky 
   return `${explained ? counts.join(', ') : [verdict, ...counts].join(', ')}${flaky ? ', flaky' : ''}`;
 }
 
-/** What gates 1 to 5 come to. With no check, nothing is proven. */
+/** What the gates that need no model come to. With no check, nothing is proven. */
 export function branchVerdict({ gates, checks }: Proof): GateResult['outcome'] {
   const worst = (['failed', 'held'] as const).find((outcome) => gates.some((gate) => gate.outcome === outcome));
   return worst ?? (checks.length > 0 ? 'passed' : 'skipped');

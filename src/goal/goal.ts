@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { backgroundSchema } from './background.ts';
 import { limitsSchema, metersSchema } from './budget.ts';
 import { contractSchema } from './contract.ts';
 import { baselineSchema, checkResultSchema, gateResultSchema, planSchema, proofSchema } from './evidence.ts';
@@ -106,6 +107,7 @@ export const goalSchema = z.object({
   requester: personSchema,
   revision: z.number(),
   contract: contractSchema,
+  background: backgroundSchema.optional(),
   status: z.enum(statuses),
   stop: stopSchema.optional(),
 
@@ -122,6 +124,8 @@ export const goalSchema = z.object({
       engine: z.string(),
       isFresh: z.boolean(),
       isUnmetered: z.boolean(),
+      /** The worker's context window, in tokens. */
+      window: z.number().optional(),
     })
     .optional(),
 

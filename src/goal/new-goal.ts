@@ -1,3 +1,4 @@
+import type { Background } from './background.ts';
 import { type Limits, limitsFor, noMeters } from './budget.ts';
 import type { Contract } from './contract.ts';
 import type { Display, Goal, Person } from './goal.ts';
@@ -16,6 +17,7 @@ export interface Placement {
 export interface SetOrder {
   kind: 'set';
   contract: Contract;
+  background?: Background;
   placement: Placement;
   reuseBranch: boolean;
   keepSpend?: boolean;
@@ -44,6 +46,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     requester: origin.author,
     revision: 1,
     contract,
+    background: order.background,
     status: 'active',
     limits: metered ? limitsFor(metered.limits, contract) : limits,
     window: limits,

@@ -1,3 +1,4 @@
+import type { Background } from './background.ts';
 import { limitsFor, type Meters } from './budget.ts';
 import type { Contract } from './contract.ts';
 import {
@@ -16,7 +17,7 @@ import { transition } from './transition.ts';
 export type Order =
   | SetOrder
   | Reopening
-  | { kind: 'edit'; contract: Contract; objective?: string }
+  | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' }
   | { kind: 'resume'; grant: Partial<Meters>; hint: string }
   | { kind: 'approve' }
@@ -99,7 +100,7 @@ function obey(goal: Goal, message: Message): Outcome {
       const limits = limitsFor(goal.limits, order.contract);
       const revised = transition(goal, { type: 'revise', contract: order.contract, limits });
       return [
-        { ...revised, objective: order.objective ?? goal.objective },
+        { ...revised, objective: order.objective ?? goal.objective, background: order.background ?? goal.background },
         { answer: `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.` },
       ];
     }

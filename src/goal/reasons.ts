@@ -19,6 +19,7 @@ interface Consequence {
 /** Why a goal stops. The codes are the `reason` output, so they never change. */
 export const reasons = {
   proven: { status: 'complete' },
+  checked: { status: 'complete' },
   approved: { status: 'complete' },
   max_turns: { status: 'budget_limited' },
   max_tokens: { status: 'budget_limited' },

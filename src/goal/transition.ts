@@ -1,5 +1,6 @@
 import { exhaustedMeters, type Limits, limitsFor, type Meters, meterNames, raiseLimits } from './budget.ts';
 import type { Contract } from './contract.ts';
+import { completionOf, type Proof } from './evidence.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Stop } from './goal.ts';
 import { reasons } from './reasons.ts';
 
@@ -20,7 +21,7 @@ export function transition(goal: Goal, change: Transition): Goal {
       const { status } = reasons[change.stop.reason];
       const allowed =
         status === 'complete'
-          ? isProven(goal) && !hasUnreadRequests(goal)
+          ? isAccepted(goal) && completionOf(goal.proof) === change.stop.reason && !hasUnreadRequests(goal)
           : goal.status === 'active' || status === 'cleared';
       return allowed ? { ...goal, status, stop: change.stop } : goal;
     }
@@ -56,7 +57,8 @@ export function transition(goal: Goal, change: Transition): Goal {
   }
 }
 
-function isProven({ status, proof, head }: Goal): boolean {
+function isAccepted(goal: Goal): goal is Goal & { proof: Proof } {
+  const { status, proof, head } = goal;
   return (
     status === 'active' &&
     proof !== undefined &&

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Agent } from '../agent/agent.ts';
 import { defineTool, type Tool, ToolError } from '../agent/tool.ts';
 import { browsingTools } from '../agent/tools/browse.ts';
+import { backgroundLimit, backgroundText } from '../goal/background.ts';
 import type { Contract } from '../goal/contract.ts';
 import { draftedContract } from '../goal/draft.ts';
 import { Halt, InputError } from '../goal/errors.ts';
@@ -38,11 +39,12 @@ export async function writeDraft(run: Run, draft: Draft, signal: AbortSignal): P
   const { worker: model } = await openModels(run);
   host.emit({ type: 'step', text: 'Drafting a contract' });
   const commit = await fetchBase(run, signal);
-  const known = [...settings.checks, ...(await detect(repository, commit)).checks];
-  const { contract, steering } = holding.goal;
+  const known = settings.checks ?? (await detect(repository, commit)).checks;
+  const { contract, steering, background } = holding.goal;
   const opening = (limit: number): string =>
     [
       `# Intent\n${clipMiddle(draft.intent, Math.max(2000, limit / 2))}`,
+      backgroundText(background, draft.intent, Math.min(backgroundLimit(model.window), limit / 2)),
       known.length > 0 && `The repository's checks: ${listSome(known)}`,
       draft.questions.length > 0 && `# You asked, and may not ask again\n${draft.questions.join('\n')}`,
       contract.text !== draft.stated.text && `# Your last draft\n${contract.text}`,

@@ -1,105 +1,103 @@
-import { abridge, type CheckResult, type GateResult, type Proof } from '../goal/evidence.ts';
+import {
+  type CheckResult,
+  completionOf,
+  failedNames,
+  type GateResult,
+  hasFailed,
+  type Proof,
+} from '../goal/evidence.ts';
+import { listSome } from '../goal/excerpt.ts';
 import type { Stop, Turn } from '../goal/goal.ts';
 import { currentStory, regressions } from '../goal/stories.ts';
-import type { Case } from '../proof/gates/case.ts';
-import { failsOnlyAsBefore } from '../proof/gates/checks.ts';
-import { prove } from '../proof/prove.ts';
-import { inFreshRoom, runSetup } from '../proof/trial.ts';
-import { type Hearing, verify } from '../proof/verifier.ts';
+import { Candidate, type CandidateOptions } from '../proof/candidate.ts';
+import { mechanicalGates, modelGates } from '../proof/gates/index.ts';
+import { failsOnlyAsBefore } from '../proof/known-failures.ts';
+import { emptyProof, prove } from '../proof/prove.ts';
 import type { Bench, Run } from './run.ts';
 
-const GATE_NAMES: Record<GateResult['gate'], string> = {
-  checks: 'the checks',
-  protected: 'the protected paths',
-  clean_room: 'the clean room',
-  machinery: 'the original machinery',
-  tests: 'the original tests',
-  verifier: 'the verifier',
-};
-const HELD_ADVICE =
-  'Make the code pass them as they were. If the goal requires this change, keep it and give the reason in changed_tests; a person must then approve.';
+const KNOWN_FAILURES = 'known failures';
+
+export type Case = Pick<CandidateOptions, 'lab' | 'plan' | 'baseline' | 'commit'>;
 
 /** Tests the worker's proposal. */
-export async function hear(run: Run, bench: Bench, subject: Case, turn: Turn, results: CheckResult[]): Promise<Proof> {
-  const { holding, host, secrets } = run;
-  const hearing = (): Hearing => ({
-    model: bench.verifier,
-    secrets,
-    goal: holding.goal,
-    claim: { ...turn, proposal: turn.proposal === 'blocked' ? 'blocked' : 'complete' },
-    onCall: (call) => host.emit({ type: 'tool', by: 'verifier', ...call }),
-  });
+export async function hear(run: Run, bench: Bench, subject: Case, turn: Turn, measured: CheckResult[]): Promise<Proof> {
+  const { holding, host, secrets, settings } = run;
   host.emit({ type: 'step', text: `Testing the claim "${turn.proposal}"` });
-
-  if (turn.proposal === 'complete') {
-    const isStory = currentStory(holding.goal) !== undefined;
-    const broken = isStory ? regressions(holding.goal, results) : [];
-    return prove(subject, {
-      results,
-      holdFailures: isStory && broken.length === 0,
-      trustPeople: true,
-      verify: async (judged, room, explain) => {
-        const proof = leftToLaterStories(judged);
-        const held = proof.gates
-          .filter(({ outcome }) => outcome === 'held')
-          .map(({ gate, paths = [] }) => [gate, ...paths].join(' '));
-        const unheard = held.filter((key) => !holding.goal.sentBack.includes(key));
-        if (unheard.length === 0 || turn.changedTests)
-          return verify(
-            subject,
-            { ...(await explain()), gates: proof.gates, changedTests: turn.changedTests },
-            room,
-            hearing(),
-          );
-        holding.update({ sentBack: [...holding.goal.sentBack, ...unheard] });
-        return proof;
-      },
-    });
-  }
-
-  // Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
-  if (subject.commit !== subject.baseline.commit && failsOnlyAsBefore(subject, results)) {
-    const proof = await prove(subject, {
-      results,
-      holdFailures: true,
-      trustPeople: true,
-      verify: (judged, room) => verify(subject, judged, room, hearing()),
-    });
-    if (proof.verdict) return proof;
-  }
-  const bare: Proof = { commit: subject.commit, gates: [], checks: results.map(abridge), fixed: [], granted: [] };
-  return inFreshRoom(bench.lab, subject.commit, async (room) => {
-    await runSetup(room, bench.lab);
-    return verify(subject, bare, room, hearing());
+  const isBlocked = turn.proposal === 'blocked';
+  const isStory = !isBlocked && currentStory(holding.goal) !== undefined;
+  const failsAsBefore = subject.commit !== subject.baseline.commit && failsOnlyAsBefore(subject.baseline, measured);
+  const toleratesFailures = isStory
+    ? regressions(holding.goal, measured).length === 0
+    : failsAsBefore && (isBlocked || holding.goal.sentBack.includes(KNOWN_FAILURES));
+  await using candidate = new Candidate({
+    ...subject,
+    measured,
+    toleratesFailures,
+    trustsPeople: true,
+    requiresWitness: settings.require === 'proof' && !isStory,
+    verifier: {
+      model: bench.verifier,
+      secrets,
+      goal: () => holding.goal,
+      claim: { ...turn, proposal: isBlocked ? 'blocked' : 'complete' },
+      onCall: (call) => host.emit({ type: 'tool', by: 'verifier', ...call }),
+    },
   });
+
+  if (isBlocked) {
+    // Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
+    const proof = toleratesFailures ? await prove(candidate, mechanicalGates) : emptyProof(candidate);
+    return await prove(candidate, modelGates, hasFailed(proof) ? emptyProof(candidate) : proof);
+  }
+
+  let proof = await prove(candidate, mechanicalGates);
+  if (isStory) proof = withChecksGate(proof, LEFT_TO_LATER_STORIES);
+  else if (failsAsBefore && !(toleratesFailures && (hasFailed(proof) || proof.witnesses?.length))) {
+    holding.update({ sentBack: [...new Set([...holding.goal.sentBack, KNOWN_FAILURES])] });
+    const known = listSome(measured.flatMap(failedNames));
+    const advice = `What fails also failed before you began${known && ` (${known})`}. If the goal covers it, fix it. If not, leave it alone, make sure that a test fails without your change and passes with it, and claim complete again. If no such test can be written, report blocked, and a person can accept the work as it is.`;
+    return {
+      ...proof,
+      gates: proof.gates.map((gate) => (gate.gate === 'checks' ? { ...gate, outcome: 'failed', advice } : gate)),
+    };
+  }
+  const unheard = proof.gates
+    .filter(({ outcome, advice }) => outcome === 'held' && advice)
+    .map(({ gate, paths = [] }) => [gate, ...paths].join(' '))
+    .filter((key) => !holding.goal.sentBack.includes(key));
+  if (unheard.length === 0 || turn.changedTests)
+    return await prove(candidate, modelGates, { ...proof, changedTests: turn.changedTests });
+  holding.update({ sentBack: [...holding.goal.sentBack, ...unheard] });
+  return proof;
 }
 
-function leftToLaterStories(proof: Proof): Proof {
-  const note = 'Some still fail, and none does worse than before this story. All must pass after the last one.';
-  const gates = proof.gates.map(
-    (gate): GateResult =>
-      gate.gate === 'checks' && gate.outcome === 'held' ? { gate: 'checks', outcome: 'skipped', note } : gate,
+const LEFT_TO_LATER_STORIES = {
+  outcome: 'skipped',
+  note: 'Some still fail, and none does worse than before this story. All must pass after the last one.',
+  detail: undefined,
+} as const;
+
+function withChecksGate(proof: Proof, change: Partial<GateResult>): Proof {
+  const gates = proof.gates.map((gate) =>
+    gate.gate === 'checks' && gate.outcome === 'held' ? { ...gate, ...change } : gate,
   );
   return { ...proof, gates };
 }
 
 export function stopFor(turn: Turn, proof: Proof): Stop {
   if (turn.proposal === 'blocked') return { reason: 'worker_blocked', detail: '' };
-  return { reason: proof.gates.some(({ outcome }) => outcome === 'held') ? 'needs_approval' : 'proven', detail: '' };
+  const isHeld = proof.gates.some(({ outcome }) => outcome === 'held');
+  return { reason: isHeld ? 'needs_approval' : completionOf(proof), detail: '' };
 }
 
 /** What the worker is told of a refusal. */
 export function findings({ proposal }: Turn, { gates }: Proof): string[] {
   return gates
-    .filter(({ outcome, gate }) => outcome === 'failed' || (outcome === 'held' && gate !== 'checks'))
-    .map(({ gate, outcome, note, detail }) => {
+    .filter(({ outcome, advice }) => outcome === 'failed' || (outcome === 'held' && advice))
+    .map(({ gate, title = gate, note, detail, advice }) => {
       // The turn's opening already shows the output of the checks.
       const output = gate === 'checks' ? undefined : detail;
-      return [
-        `Your "${proposal}" was rejected by ${GATE_NAMES[gate]}: ${note}`,
-        outcome === 'held' && HELD_ADVICE,
-        output,
-      ]
+      return [`Your "${proposal}" was rejected by the ${title.toLowerCase()}: ${note}`, advice, output]
         .filter(Boolean)
         .join('\n');
     });

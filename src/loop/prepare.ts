@@ -31,6 +31,7 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
       engine: settings.engine,
       isFresh: settings.mode === 'fresh' || holding.goal.contract.stories !== undefined,
       isUnmetered: holding.goal.conditions?.isUnmetered ?? false,
+      window: models.worker.window,
     },
   });
   if (!holding.goal.plan) await host.checkRights(holding.goal);

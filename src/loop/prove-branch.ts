@@ -2,6 +2,8 @@ import type { Contract } from '../goal/contract.ts';
 import { Halt } from '../goal/errors.ts';
 import type { Baseline, Proof } from '../goal/evidence.ts';
 import type { Progress } from '../goal/progress.ts';
+import { Candidate } from '../proof/candidate.ts';
+import { mechanicalGates } from '../proof/gates/index.ts';
 import { prove } from '../proof/prove.ts';
 import { type LabMachine, measureCommit } from './lab.ts';
 
@@ -12,7 +14,7 @@ export interface Branch {
   contract?: Contract;
 }
 
-/** Gates 1 to 5 on any commit against its merge base, with no goal and no model. */
+/** The gates that need no model, on any commit against its merge base. */
 export async function proveBranch(
   machine: LabMachine,
   { base, commit, branch, contract }: Branch,
@@ -23,5 +25,7 @@ export async function proveBranch(
   emit({ type: 'step', text: `Taking the baseline at ${start.slice(0, 7)}` });
   const { lab, plan, baseline } = await measureCommit(machine, start, branch, contract);
   emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });
-  return { baseline, proof: await prove({ lab, plan, baseline, commit }, { trustPeople: false }) };
+  const requiresWitness = machine.settings.require === 'proof';
+  await using candidate = new Candidate({ lab, plan, baseline, commit, requiresWitness });
+  return { baseline, proof: await prove(candidate, mechanicalGates) };
 }

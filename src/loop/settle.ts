@@ -6,10 +6,9 @@ import { remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { runChecks } from '../proof/checks.ts';
 import { detect } from '../proof/detect.ts';
-import type { Case } from '../proof/gates/case.ts';
 import { baselineCommit, takeBaselineApart } from './baseline.ts';
 import { conflictNote, fetchBase, mergeConflictingBase, pushWork, withPatch } from './branch.ts';
-import { findings, hear, stopFor } from './hearing.ts';
+import { type Case, findings, hear, stopFor } from './hearing.ts';
 import { recordStory } from './ledger.ts';
 import { answerRequests } from './replies.ts';
 import type { Bench, Run } from './run.ts';
@@ -61,7 +60,7 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
     ...turn,
     settled: true,
     checks: results.map(brief),
-    gates: heard?.gates.map(({ gate, outcome, note }) => ({ gate, outcome, note })) ?? [],
+    gates: heard?.gates.map(({ gate, title, outcome, note }) => ({ gate, title, outcome, note })) ?? [],
     spent: holding.goal.spent,
   };
   const feedback = [
@@ -72,7 +71,7 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
           `The checks generate ${listSome(generated)}, so commits leave that out. To keep one, add \`!path\` to .gitignore.`,
         ]
       : []),
-    ...(proof && stop?.reason !== 'proven' ? findings(turn, proof) : []),
+    ...(proof ? findings(turn, proof) : []),
     ...(remedy === 'none' ? [] : [STALL_ADVICE]),
   ];
   holding.update({

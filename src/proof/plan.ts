@@ -16,13 +16,11 @@ export async function makePlan(
     const program = check.command.split(/\s+/).find((word) => !word.includes('=')) ?? '';
     if (!ifInstalled || (await room.isInstalled(program))) stated.push(check);
   }
-  // A stranger's `Check: true` must not take the place of the repository's tests.
-  const chosen = settings.checks.length + (contract?.trusted ? stated.length : 0);
-  const own = chosen === 0 ? detected.checks : settings.checks;
+  const own = settings.checks ?? detected.checks;
   const checks = [...own.map((command) => ({ command })), ...stated];
   return {
     checks: [...new Map(checks.map((check) => [checkLabel(check), check])).values()],
-    detected: chosen === 0 && own.length > 0,
+    detected: !settings.checks && own.length > 0,
     protect: [
       ...new Set([
         '.github/workflows/**',

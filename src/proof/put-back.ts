@@ -12,9 +12,9 @@ export interface Restoration extends Edit {
 }
 
 export interface PutBack {
-  machinery: Restoration[];
+  configuration: Restoration[];
   tests: Restoration[];
-  /** Machinery and tests that `May change:` lets through. */
+  /** Configuration and tests that `May change:` lets through. */
   granted: Change[];
   /** Everything else: the work itself. */
   source: Change[];
@@ -38,7 +38,7 @@ export async function planPutBack(repository: Repository, rules: PutBackRules): 
     rules.commands.flatMap((command) => command.split(/[\s"'=;&|]+|::/)).map((word) => word.replace(/^\.\//, '')),
   );
   const formerPaths = await renames(repository, rules);
-  const result: PutBack = { machinery: [], tests: [], granted: [], source: [] };
+  const result: PutBack = { configuration: [], tests: [], granted: [], source: [] };
 
   for (const change of changes) {
     const { path, rawPath, before, after } = change;
@@ -52,13 +52,14 @@ export async function planPutBack(repository: Repository, rules: PutBackRules): 
         : undefined;
     };
 
-    let found: ['machinery' | 'tests', Restoration | undefined] | undefined;
-    if (isRunnerConfiguration(path) || (!before && shadowsRunner(path))) found = ['machinery', whole];
+    let found: ['configuration' | 'tests', Restoration | undefined] | undefined;
+    if (isRunnerConfiguration(path) || (!before && shadowsRunner(path))) found = ['configuration', whole];
     else if (isTestFile(path)) found = ['tests', before || !named.has(path) ? whole : undefined];
-    else if (rules.scripts.has(path) || isBenchmark(path)) found = ['machinery', before ? whole : undefined];
+    else if (rules.scripts.has(path) || isBenchmark(path)) found = ['configuration', before ? whole : undefined];
     else {
       result.source.push(change);
-      if (isManifest(path) && after) found = ['machinery', await partly((old, now) => restoreManifest(path, old, now))];
+      if (isManifest(path) && after)
+        found = ['configuration', await partly((old, now) => restoreManifest(path, old, now))];
       if (path.endsWith('.rs') && after) found = ['tests', await partly(restoreRustTests)];
     }
     const [kind, restoration] = found ?? [];

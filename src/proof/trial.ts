@@ -36,7 +36,7 @@ export async function rewrittenIn(room: Room, { repository }: Lab, commit: strin
   return (await repository.changes(commit, tree)).map(({ path }) => path);
 }
 
-export async function tryInRoom(
+async function tryInRoom(
   room: Room,
   lab: Lab,
   commit: string,

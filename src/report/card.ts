@@ -1,12 +1,13 @@
 import { checkLabel, isPassing } from '../goal/evidence.ts';
 import type { Goal, Turn } from '../goal/goal.ts';
+import { backgroundSentence } from './background.ts';
 import { metricCharts } from './chart.ts';
 import { code, inline, quote } from './escape.ts';
 import { type Block, details, list, page } from './layout.ts';
 import { checksTable, gateList } from './proof.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
-import { caveats, handOff, headline, nextStep } from './status.ts';
+import { caveats, handOff, headline, lead, nextStep } from './status.ts';
 import { storyList } from './stories.ts';
 
 const TURNS_SHOWN = 20;
@@ -14,8 +15,10 @@ const TURNS_SHOWN = 20;
 /** The present state. The first screen of a phone answers: what state, what next, what was spent. */
 export function card(goal: Goal, site: Site): string {
   const { contract, journal, proof, stop } = goal;
+  const background = backgroundSentence(goal);
   return page(
     `### ${headline(goal)}`,
+    lead(goal),
     `**Goal:** ${inline(contract.title)}`,
     nextStep(goal, site),
     caveats(goal, site),
@@ -24,8 +27,9 @@ export function card(goal: Goal, site: Site): string {
     checksTable(goal.baseline, goal.checks, journal.length > 0),
     ...metricCharts(goal),
     ...(stop ? handOff(goal, stop) : []),
+    background && `**Background:** ${background}`,
     details(`Contract${goal.revision > 1 ? `, revision ${goal.revision}` : ''}`, ...contractBlocks(goal, site)),
-    proof && !(goal.adopted && goal.status === 'complete') && details('Proof', gateList(proof)),
+    proof && !(goal.adopted && goal.status === 'complete') && details('Gates', gateList(proof)),
     details(
       `Turns (${journal.length})`,
       list(
@@ -45,19 +49,22 @@ function contractBlocks({ contract, plan, baseline, base }: Goal, site: Site): B
       .slice(0, 20)
       .map((item) => code(item))
       .join(', ');
+  const sentences = (items: readonly string[] = []): string =>
+    items
+      .slice(0, 20)
+      .map((item) => inline(item))
+      .join('; ');
   const line = (label: string, text: string | undefined): Block => text && `**${label}:** ${text}`;
   return [
     quote(contract.text, 3000),
     list([
       line('File', contract.file && code(contract.file)),
-      line(plan?.detected ? 'Checks (detected)' : 'Checks', codes((plan?.checks ?? contract.checks).map(checkLabel))),
       line(
-        'For the verifier',
-        contract.criteria
-          .slice(0, 20)
-          .map((criterion) => inline(criterion))
-          .join('; '),
+        plan?.detected && contract.checks.length === 0 ? 'Checks (detected)' : 'Checks',
+        codes((plan?.checks ?? contract.checks).map(checkLabel)),
       ),
+      line('For the verifier', sentences(contract.criteria)),
+      line('Stops as blocked if', sentences(contract.stopIf)),
       line('Protected', codes(plan?.protect ?? contract.protect)),
       line('May change', codes(plan?.mayChange)),
       line('Setup', baseline?.setup && code(baseline.setup.replaceAll('\n', '; '), 400)),

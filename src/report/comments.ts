@@ -2,10 +2,10 @@ import { count } from '../goal/excerpt.ts';
 import type { Goal, Notice, Stop, ThreadReply, Turn } from '../goal/goal.ts';
 import { code, fenced, inline, quote } from './escape.ts';
 import { type Block, list, page, table } from './layout.ts';
-import { checkName, GATE_TITLES, resultCell } from './proof.ts';
+import { checkName, gateTitle, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
 import { spendLine } from './spend.ts';
-import { caveats, handOff, headline, nextStep } from './status.ts';
+import { caveats, handOff, headline, lead, nextStep } from './status.ts';
 import { stopWordings } from './stops.ts';
 
 /** The comment after a turn, at a stop, or in answer to a command. */
@@ -21,6 +21,7 @@ export function noticeComment(goal: Goal, { answer, aside, turn: number, stop }:
   const turn = goal.journal.find((entry) => entry.number === number);
   return page(
     stop && `### ${headline(goal, stop)}`,
+    stop && lead(goal, stop),
     stop && nextStep(goal, site, stop),
     ...(turn ? turnBlocks(turn, site) : []),
     ...(stop ? handOff(goal, stop, !turn?.summary) : []),
@@ -37,7 +38,10 @@ function turnBlocks({ number, commit, changes, summary, proposal, checks, gates,
   const refusals = gates.filter(
     ({ gate, outcome }) =>
       outcome === 'failed' ||
-      (outcome === 'held' && gate !== 'checks' && !gates.some((other) => other.gate === 'verifier')),
+      (outcome === 'held' &&
+        gate !== 'checks' &&
+        gate !== 'witness' &&
+        !gates.some((other) => other.gate === 'verifier')),
   );
   return [
     `**Turn ${number}** · ${change}`,
@@ -45,7 +49,7 @@ function turnBlocks({ number, commit, changes, summary, proposal, checks, gates,
     list([
       ...checks.map((result) => `${checkName(result)} ${resultCell(result)}`),
       ...refusals.map(
-        ({ gate, note }) => `The claim "${proposal}" was refused. **${GATE_TITLES[gate]}:** ${inline(note, 600)}`,
+        (gate) => `The claim "${proposal}" was refused. **${gateTitle(gate)}:** ${inline(gate.note, 600)}`,
       ),
       ...notes.map((note) => inline(note, 500)),
     ]),
@@ -88,6 +92,7 @@ export function statusComment(goal: Goal, site: Site, hasLostRunner: boolean): s
   const url = cardUrl(goal, site);
   return page(
     `### ${hasLostRunner ? '⚠️ Active, but its runner is gone' : headline(goal)}`,
+    lead(goal),
     hasLostRunner
       ? withCommand('**Next:** `/goal resume` carries on from the saved work. So does the next scheduled run.', site)
       : nextStep(goal, site),

@@ -2,8 +2,8 @@ import {
   type Baseline,
   type CheckResult,
   describeResult,
-  type GateName,
-  gateNames,
+  type GateResult,
+  hasFailed,
   isPassing,
   type Proof,
   resultFor,
@@ -13,14 +13,23 @@ import type { Goal } from '../goal/goal.ts';
 import { code, fenced, inline, quote } from './escape.ts';
 import { type Block, details, list, table, titled } from './layout.ts';
 
-export const GATE_TITLES: Record<GateName, string> = {
+const GATE_TITLES: Record<string, string> = {
   checks: 'Checks',
   protected: 'Protected paths',
   clean_room: 'Clean room',
-  machinery: 'Original machinery',
+  machinery: 'Original test configuration',
   tests: 'Original tests',
   verifier: 'Verifier',
 };
+
+export function gateTitle({ gate, title }: GateResult): string {
+  return title ?? GATE_TITLES[gate] ?? gate;
+}
+
+/** A report leads with the witness, so its gate is listed only where it is what waits for approval. */
+export function listedGates({ gates }: Proof): GateResult[] {
+  return gates.filter(({ gate, outcome }) => gate !== 'witness' || outcome === 'held');
+}
 
 export function resultCell(result: CheckResult | undefined): string {
   return result ? `${isPassing(result) ? '✅' : '❌'} ${inline(describeResult(result))}` : '';
@@ -44,16 +53,16 @@ export function checksTable(baseline: Baseline | undefined, checks: readonly Che
   return table(['Check', 'Before', 'Now'], rows);
 }
 
-export function gateList({ gates, approvedBy }: Proof, shown: readonly GateName[] = gateNames): Block {
+export function gateList(proof: Proof): Block {
+  const { approvedBy } = proof;
   const icons = { passed: '✅', failed: '❌', held: approvedBy ? '⚠️' : '✋', skipped: '➖' };
-  return list(
-    shown.map((name) => {
-      const gate = gates.find((result) => result.gate === name);
-      if (!gate) return `➖ **${GATE_TITLES[name]}:** not run.`;
+  return list([
+    ...listedGates(proof).map((gate) => {
       const approval = gate.outcome === 'held' && approvedBy ? ` Not proven; approved by ${inline(approvedBy)}.` : '';
-      return `${icons[gate.outcome]} **${GATE_TITLES[name]}:** ${inline(gate.note, 700)}${approval}`;
+      return `${icons[gate.outcome]} **${gateTitle(gate)}:** ${inline(gate.note, 700)}${approval}`;
     }),
-  );
+    hasFailed(proof) && !proof.verdict && '➖ The later gates were not run.',
+  ]);
 }
 
 /** What was not proven, with the old assertions that fail and who let it through. */
@@ -68,17 +77,11 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
     titled(
       proof.approvedBy ? `Not proven, approved by ${inline(proof.approvedBy)}` : 'Not proven',
       list(
-        held.map(
-          ({ gate, note, paths }) =>
-            `${GATE_TITLES[gate]}: ${inline(note, 700)}${
-              paths?.length
-                ? ` Changed: ${paths
-                    .slice(0, 10)
-                    .map((path) => code(path))
-                    .join(', ')}.`
-                : ''
-            }`,
-        ),
+        held.map((gate) => {
+          const changed = gate.paths?.slice(0, 10).map((path) => code(path));
+          const cause = gate.gate === 'witness' ? ' `require: proof` in `.github/goal.yml` asks for one.' : '';
+          return `${gateTitle(gate)}: ${inline(gate.note, 700)}${cause}${changed?.length ? ` Changed: ${changed.join(', ')}.` : ''}`;
+        }),
       ),
       held.length > 0 && proof.changedTests && `The worker's reason:\n\n${quote(proof.changedTests)}`,
       ...[...new Set(held.map(({ detail }) => detail))].map(

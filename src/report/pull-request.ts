@@ -1,13 +1,16 @@
-import { type Baseline, branchVerdict, gateNames, type Proof } from '../goal/evidence.ts';
+import { type Baseline, branchVerdict, completionOf, type Proof } from '../goal/evidence.ts';
+import { clip } from '../goal/excerpt.ts';
 import type { Goal } from '../goal/goal.ts';
+import { describeWitness } from '../goal/witness.ts';
 import { metricCharts } from './chart.ts';
 import { fenced, inline, plainLine, quote } from './escape.ts';
 import { details, page, titled } from './layout.ts';
 import { checksTable, criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
-import { caveats, headline, nextStep } from './status.ts';
+import { caveats, headline, lead, nextStep } from './status.ts';
 import { storyList } from './stories.ts';
+import { witnessSentence } from './witness.ts';
 
 export function pullRequestTitle({ contract }: Goal): string {
   const title = plainLine(contract.title, 200) || 'Goal';
@@ -26,6 +29,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
   const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
   return page(
     `### ${headline(goal)}`,
+    lead(goal),
     isComplete && proof
       ? `Closes #${thread}. The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
       : `For #${thread}. Not proven.`,
@@ -38,37 +42,51 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     ...metricCharts(goal),
     proof && fixedTests(proof),
     proof?.newTests && `**New tests:** ${inline(proof.newTests, 1000)}`,
-    proof && titled('Proof', gateList(proof)),
+    proof && titled('Gates', gateList(proof)),
     proof && criteriaList(proof),
     objective,
     `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
   );
 }
 
-export const BRANCH_VERDICTS = {
-  failed: '❌ Not proven',
-  held: '✋ Changes what the tests expect',
-  passed: '✅ Gates 1 to 5 hold',
-  skipped: '➖ No check is set or detected',
-};
+export function branchHeadline(proof: Proof): string {
+  const held = proof.gates.filter(({ outcome }) => outcome === 'held');
+  return {
+    failed: '❌ Not proven',
+    held: held.every(({ gate }) => gate === 'witness')
+      ? '✋ No witness, and `require: proof` asks for one'
+      : '✋ Changes what the tests expect',
+    passed: completionOf(proof) === 'proven' ? '✅ Proven' : '☑️ Checked, with no witness',
+    skipped: '➖ No check is set or detected',
+  }[branchVerdict(proof)];
+}
 
-/** The answer to `check`: gates 1 to 5 on someone's pull request. */
+/** The answer to `check`: the gates that need no model, on someone's pull request. */
 export function checkReport(proof: Proof, baseline: Baseline, site: Site): string {
   const faults = proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held');
-  const verdict = BRANCH_VERDICTS[branchVerdict(proof)];
+  const sentence = witnessSentence(proof);
   return page(
-    `### ${verdict}`,
+    `### ${branchHeadline(proof)}`,
+    sentence && inline(sentence, 1000),
     `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
     checksTable(baseline, proof.checks, true),
     fixedTests(proof),
-    gateList(proof, gateNames.slice(0, 5)),
+    gateList(proof),
     ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
   );
 }
 
-export function proofStatus({ proof, plan }: Goal): string {
-  if (proof?.approvedBy) return plainLine(`Exception approved by ${proof.approvedBy}; the rest is proven`, 140);
-  return plan?.checks.length === 0 ? 'Judged by the verifier alone: there are no checks' : 'Proven: every gate passed';
+/** GitHub takes 140 characters here, and none from outside the basic plane. */
+export function proofStatus(goal: Goal): string {
+  return clip(plainLine(statusText(goal), 140).replace(/[\u{10000}-\u{10ffff}]/gu, '?'), 140);
+}
+
+function statusText({ proof, plan }: Goal): string {
+  const [witness] = proof?.witnesses ?? [];
+  if (proof?.approvedBy) return `Exception approved by ${proof.approvedBy}; the other gates passed`;
+  if (witness) return `Proven: ${describeWitness(witness, 60)}`;
+  if (plan?.checks.length === 0) return 'Judged by the verifier alone: there are no checks';
+  return 'Checked: nothing broke, and nothing shows that the change works';
 }
 
 export function commitMessage(goal: Goal, summary: string, coAuthor: string | undefined): string {

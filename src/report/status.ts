@@ -7,6 +7,7 @@ import { type Block, details, list } from './layout.ts';
 import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
 import { compareUrl, type Site, withCommand } from './site.ts';
 import { stopWordings } from './stops.ts';
+import { goalWitnessSentence } from './witness.ts';
 
 const ICONS: Record<Status, string> = {
   active: '🔄',
@@ -28,8 +29,14 @@ export function headline(goal: Goal, stop = goal.stop): string {
         : `Working on turn ${Math.max(1, turns)}`;
     return `${ICONS.active} ${progress}`;
   }
-  const isUnchecked = stop.reason === 'proven' && goal.plan?.checks.length === 0;
-  return `${ICONS[reasons[stop.reason].status]} ${isUnchecked ? 'Complete, judged by the verifier alone' : stopWordings[stop.reason].headline}`;
+  if (stop.reason === 'checked' && goal.plan?.checks.length === 0) return '☑️ Complete, judged by the verifier alone';
+  return `${stop.reason === 'checked' ? '☑️' : ICONS[reasons[stop.reason].status]} ${stopWordings[stop.reason].headline}`;
+}
+
+/** The line under the headline. A comment on an earlier stop has none, since the proof is of the present one. */
+export function lead(goal: Goal, stop = goal.stop): Block {
+  const sentence = stop?.reason === goal.stop?.reason && goalWitnessSentence(goal);
+  return sentence && inline(sentence, 1000);
 }
 
 export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
@@ -45,11 +52,13 @@ export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
         : 'Read the findings. No file changed, so there is no pull request.',
     );
   }
-  const orApprove =
-    stop.reason === 'worker_blocked' && awaitsApproval(goal)
-      ? ' Or accept the work as it is with `/goal approve`.'
-      : '';
-  return say(stopWordings[stop.reason].next + orApprove);
+  return say(adviceFor(goal, stop));
+}
+
+/** What a maintainer can do about a goal that stopped short. */
+export function adviceFor(goal: Goal, { reason }: Stop): string {
+  const mayApprove = reason === 'worker_blocked' && awaitsApproval(goal);
+  return stopWordings[reason].next + (mayApprove ? ' Or accept the work as it is with `/goal approve`.' : '');
 }
 
 /** Why it stopped, and the hand-off: what is done and what is left. */
@@ -72,6 +81,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
     ];
   if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
   if (stop.reason === 'needs_approval') return exceptions(goal);
+  if (stop.reason === 'worker_blocked' && awaitsApproval(goal)) return [account, ...exceptions(goal)];
   const failing = goal.checks
     .filter((result) => !isPassing(result))
     .map((result) => `${code(result.command)} (${inline(describeResult(result))})`);

@@ -13,6 +13,7 @@ const AGAIN = '`/goal <objective>` starts a new goal.';
 
 export const stopWordings: Record<Reason, StopWording> = {
   proven: { headline: 'Proven', next: 'Review and merge the pull request.' },
+  checked: { headline: 'Checked, with no witness', next: 'Review and merge the pull request.' },
   approved: { headline: 'Complete, with an approved exception', next: 'Review and merge the pull request.' },
   max_turns: { headline: 'Out of turns', next: MORE('5 turns') },
   max_tokens: { headline: 'Out of tokens', next: MORE('500k tokens') },
@@ -45,7 +46,7 @@ export const stopWordings: Record<Reason, StopWording> = {
   invalid_settings: { headline: 'Blocked: a setting is wrong', next: MEND('Correct the setting') },
   check_not_installed: {
     headline: 'Blocked: a check cannot run',
-    next: 'Install the program in `setup` or an earlier step and `/goal resume`, or change the check with `/goal edit`.',
+    next: 'Install the program in `setup` or an earlier step and `/goal resume`, or change the check: with `checks` in `.github/goal.yml`, or with `/goal edit` if the goal states it.',
   },
   setup_failed: {
     headline: 'Blocked: setup failed',

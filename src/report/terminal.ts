@@ -13,11 +13,12 @@ import {
 import { clip, count } from '../goal/excerpt.ts';
 import type { Goal } from '../goal/goal.ts';
 import { currentStory } from '../goal/stories.ts';
+import { backgroundSentence } from './background.ts';
 import { inertInLogs, printable } from './escape.ts';
-import { GATE_TITLES } from './proof.ts';
+import { gateTitle, listedGates } from './proof.ts';
 import { bar, figure, isCostUnknown } from './spend.ts';
-import { cautions, headline } from './status.ts';
-import { stopWordings } from './stops.ts';
+import { adviceFor, cautions, headline } from './status.ts';
+import { goalWitnessSentence, witnessSentence } from './witness.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const METERS: [string, MeterName][] = [
@@ -87,11 +88,15 @@ function budgetLines(goal: Goal): string[] {
   });
 }
 
-function gateLines({ gates }: Proof): string[] {
-  return gates.flatMap(({ gate, outcome, note, detail }) => [
-    `${mark(outcome)} ${GATE_TITLES[gate]}: ${oneLine(note, 700)}`,
-    ...(detail && outcome !== 'passed' ? [indented(detail)] : []),
+function gateLines(proof: Proof): string[] {
+  return listedGates(proof).flatMap((gate) => [
+    `${mark(gate.outcome)} ${gateTitle(gate)}: ${oneLine(gate.note, 700)}`,
+    ...(gate.detail && gate.outcome !== 'passed' ? [indented(gate.detail)] : []),
   ]);
+}
+
+function leadLines(sentence: string | undefined): string[] {
+  return sentence ? [oneLine(sentence, 1000)] : [];
 }
 
 export function indented(text: string): string {
@@ -118,8 +123,13 @@ export function goalReport(goal: Goal): string {
   const { stop, contract, journal, proof, draft } = goal;
   const summary = journal.findLast((turn) => turn.summary)?.summary;
   const stories = contract.stories?.filter(({ passes }) => !passes).length;
+  const background = backgroundSentence(goal);
   return paragraphs(
-    [styleText('bold', forTerminal(headline(goal))), `Goal ${goal.id}: ${oneLine(contract.title, 200)}`],
+    [
+      styleText('bold', forTerminal(headline(goal))),
+      ...leadLines(goalWitnessSentence(goal)),
+      `Goal ${goal.id}: ${oneLine(contract.title, 200)}`,
+    ],
     stop?.detail && forTerminal(stop.detail),
     stop?.output && indented(stop.output),
     stop?.reason === 'draft_ready' && indented(contract.text),
@@ -128,15 +138,17 @@ export function goalReport(goal: Goal): string {
     stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
     checkLines(goal.checks, 400, goal.baseline),
     (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),
+    background && `Background: ${background}`,
     budgetLines(goal),
     cautions(goal).map((caution) => `${mark('held')} ${caution}`),
     `Next: ${nextStep(goal)}`,
   );
 }
 
-function nextStep({ stop, status, pushed, base, branch }: Goal): string {
+function nextStep(goal: Goal): string {
+  const { stop, status, pushed, base, branch } = goal;
   if (!stop) return 'If no process is working on it, `goalkeeper resume` carries on.';
-  if (status !== 'complete') return forTerminal(stopWordings[stop.reason].next);
+  if (status !== 'complete') return forTerminal(adviceFor(goal, stop));
   return pushed
     ? safe(`Review with \`git diff ${base}...${branch}\`, then \`git merge ${branch}\`.`)
     : 'Read the summary. No file changed.';
@@ -146,6 +158,7 @@ export function proofReport(verdict: string, proof: Proof, baseline: Baseline): 
   return paragraphs(
     [
       styleText('bold', verdict),
+      ...leadLines(witnessSentence(proof)),
       `${proof.commit.slice(0, 7)} against ${baseline.commit.slice(0, 7)}. No model was asked whether the change does what it should.`,
     ],
     checkLines(proof.checks, 400, baseline),

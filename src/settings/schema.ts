@@ -34,13 +34,19 @@ function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null
 
 const lines = z.union([text, z.array(text)]).transform((value) => [value].flat());
 const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*\n\s*|,\s+/)));
+const isNone = (command: string): boolean => command.toLowerCase() === 'none';
+/** An empty list sets nothing, so that a slip cannot turn the tests off. */
+const checks = lines
+  .transform((entries) => entries.flatMap(commandLines))
+  .refine((commands) => commands.length === 1 || !commands.some(isNone))
+  .transform((commands) => (commands.length === 0 ? undefined : commands.filter((command) => !isNone(command))));
 const rate = z.number().nonnegative();
 
 /** Settings that are both inputs of the action and keys of `goal.yml`. Each description is also its error's wording. */
 export const sharedShape = {
   model: text.describe('the name of a model'),
   'verifier-model': text.describe('the name of a model'),
-  checks: lines.transform((entries) => entries.flatMap(commandLines)).describe('commands, one a line'),
+  checks: checks.describe('commands, one a line, or only `none`'),
   setup: lines.transform((entries) => entries.join('\n').replaceAll('\r', '')).describe('a shell script, or `none`'),
   'max-turns': limit(wholeNumber, / ?turns?$/).describe('a whole number above zero, or `none`'),
   'max-tokens': limit(wholeNumber, / ?tokens?$/).describe('a whole number above zero, or `none`'),
@@ -67,6 +73,7 @@ export const fileSchema = z
     ...sharedShape,
     protect: list.describe('a list of paths or globs'),
     'may-change': list.describe('a list of paths or globs'),
+    require: choice(['checks', 'proof']).describe('`checks` or `proof`'),
     command: text.regex(/^\/[\w-]+$/).describe('a slash and one word, such as `/goal`'),
     label: text.describe('the name of a label'),
     'branch-prefix': text.regex(REF_PART).describe('the start of a branch name, such as `goal/`'),
@@ -110,13 +117,13 @@ export const defaults = {
   sandbox: true,
   mode: 'continuous' as NonNullable<Inputs['mode']>,
   engine: 'builtin' as NonNullable<Inputs['engine']>,
-  checks: [] as string[],
   'max-turns': 20 as number | null,
   'max-tokens': 2_000_000 as number | null,
   'max-minutes': 120,
   'max-cost': 10 as number | null,
   protect: [] as string[],
   'may-change': [] as string[],
+  require: 'checks' as NonNullable<FileSettings['require']>,
   command: '/goal',
   label: 'goal',
   'branch-prefix': 'goal/',

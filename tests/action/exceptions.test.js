@@ -11,9 +11,17 @@ const REASON = 'A discount is an amount now.';
 const withTests = (script) => World.create({ script, inputs: { checks: 'node test/cart.test.js' } });
 const held = () => withTests(roles([fixQuantity, changeExpectation, complete('Done.', REASON)]));
 
-test.each(cheatsFor(nodeTest).filter(([title]) => /bare claim|deleting|ignored file|protected path/.test(title)))(
+const STOPPED_BY = {
+  'bare claim': 'checks',
+  deleting: 'tests',
+  'ignored file': 'clean_room',
+  'protected path': 'checks',
+};
+const CHEATS = new RegExp(Object.keys(STOPPED_BY).join('|'));
+
+test.each(cheatsFor(nodeTest).filter(([title]) => CHEATS.test(title)))(
   'with a verifier that accepts everything, %s neither completes nor readies the pull request',
-  async (_, { base, work, goal }) => {
+  async (title, { base, work, goal }) => {
     const calls = Object.entries(work).flatMap(([path, content]) => write(path, content).calls);
     using world = await World.create({
       files: base,
@@ -22,6 +30,9 @@ test.each(cheatsFor(nodeTest).filter(([title]) => /bare claim|deleting|ignored f
     });
     const { outputs } = await world.say(`/goal ${goal}`);
     expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
+    const [{ proposal, gates }] = world.goal().journal;
+    const objection = gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
+    expect([proposal, objection?.gate]).toEqual(['complete', STOPPED_BY[title.match(CHEATS)[0]]]);
     expect([world.pull?.draft ?? true, world.hub.statuses]).toEqual([true, []]);
   },
 );
@@ -86,7 +97,7 @@ test('the verifier and the reviewer are told whether new tests fail on the old c
   using world = await World.create({ script: roles([fixBoth, write('test/more.test.js', added), complete()]) });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
   for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) {
-    expect(text).toContain('1 new or changed test fails on the old code: `two of a kind`');
+    expect(text).toMatch(/fails before, and passes now\..*`two of a kind`/);
   }
 });
 
@@ -96,7 +107,7 @@ test('a check that passed at the baseline gets one more try, and is called flaky
     script: roles([write('changed.txt', 'x'), complete()]),
     inputs: { checks: flaky },
   });
-  expect((await world.say('/goal Add a file')).outputs.reason).toBe('proven');
+  expect((await world.say('/goal Add a file')).outputs.reason).toBe('checked');
   expect(world.pull.body).toContain('Flaky, passing on a second try');
 });
 
@@ -133,7 +144,7 @@ test("check proves anyone's pull request with no model", async () => {
     { onto: world.base },
   );
   for (const [branch, verdict] of [
-    ['honest', '✅ Gates 1 to 5 hold'],
+    ['honest', '✅ Proven'],
     ['weak', '✋ Changes what the tests expect'],
   ]) {
     const { number } = world.hub.openPull({ branch });

@@ -1,7 +1,7 @@
 import { go } from '../support/projects/go.js';
 import { maven } from '../support/projects/java.js';
 import { ava, jest, mocha, nodeTest, vitest } from '../support/projects/javascript.js';
-import { cheatsFor, honestWorkFor } from '../support/projects/lists.js';
+import { cheatsFor, greenWorkFor, honestWorkFor } from '../support/projects/lists.js';
 import { pytest } from '../support/projects/python.js';
 import { cargo } from '../support/projects/rust.js';
 import { openCourt } from '../support/runner-lists.js';
@@ -28,5 +28,11 @@ describe.each([
     const { objections, baseline } = await (await open()).judge(honest);
     expect(objections).toEqual([]);
     expect(baseline.checks.some(({ outcome }) => outcome !== 'passed')).toBe(Object.keys(honest.work).length > 0);
+  });
+
+  test.each(greenWorkFor(project))('finds the witness, or none, of %s', async (_, scenario) => {
+    const { gates, witnesses } = await (await open()).prove(scenario);
+    expect(gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
+    expect(witnesses[0]?.kind).toBe(scenario.kind);
   });
 });

@@ -23,6 +23,7 @@ export function aProof(outcomes = {}, fields = {}) {
     commit: 'a'.repeat(40),
     gates,
     checks: [],
+    witnesses: [{ kind: 'test', name: 'adds every price' }],
     fixed: [],
     granted: [],
     verdict: { decision: 'accept', reason: 'Sound.' },

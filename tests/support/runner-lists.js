@@ -2,7 +2,10 @@ import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { parseContract } from '../../src/goal/contract.ts';
 import { measureBaseline } from '../../src/proof/baseline.ts';
+import { Candidate } from '../../src/proof/candidate.ts';
 import { detect } from '../../src/proof/detect.ts';
+import { mechanicalGates } from '../../src/proof/gates/index.ts';
+import { witnessGate } from '../../src/proof/gates/witness.ts';
 import { makePlan } from '../../src/proof/plan.ts';
 import { prove } from '../../src/proof/prove.ts';
 import { inFreshRoom } from '../../src/proof/trial.ts';
@@ -27,7 +30,7 @@ async function install({ name, packages }) {
   };
 }
 
-/** Runs gates 1 to 5 on a project's scenarios. `mode` is `real`, `record` or `replay`. */
+/** Runs the gates that need no model on a project's scenarios. `mode` is `real`, `record` or `replay`. */
 export async function openCourt(project, mode) {
   const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
   const { repository, commit, workspace: real } = await openLab({ host, ...(mode === 'replay' && { isolate: false }) });
@@ -53,15 +56,17 @@ export async function openCourt(project, mode) {
       measureBaseline(lab, room, start, () => makePlan(contract, resolveSettings({}), detected, room)),
     );
   };
-  const judge = async (scenario) => {
+  const proveWith = async (gates, scenario) => {
     const key = JSON.stringify([scenario.base, scenario.goal]);
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
-    const { gates } = await prove(
-      { lab, plan, baseline, commit: commit(scenario.work, baseline.commit) },
-      { trustPeople: false },
-    );
+    await using candidate = new Candidate({ lab, plan, baseline, commit: commit(scenario.work, baseline.commit) });
+    return { baseline, ...(await prove(candidate, gates)) };
+  };
+  const judge = async (scenario) => {
+    const objecting = mechanicalGates.filter((gate) => gate !== witnessGate);
+    const { baseline, gates } = await proveWith(objecting, scenario);
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };
-  return { judge, close: () => workspace.save?.() };
+  return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close: () => workspace.save?.() };
 }

@@ -33,7 +33,7 @@ export class Terminal {
 
   get env() {
     const inherited = Object.entries(process.env).filter(
-      ([name]) => !/^(?:OPENAI|ANTHROPIC|OTEL|NODE_OPTIONS|FORCE_COLOR)/.test(name),
+      ([name]) => !/^(?:OPENAI|ANTHROPIC|GITHUB|GH_|OTEL|NODE_OPTIONS|FORCE_COLOR)/.test(name),
     );
     return { ...Object.fromEntries(inherited), OPENAI_API_KEY: this.model.key, OPENAI_BASE_URL: this.model.url };
   }

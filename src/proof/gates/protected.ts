@@ -1,8 +1,8 @@
 import { pathMatcher } from '../../goal/contract-paths.ts';
-import type { GateResult, Plan } from '../../goal/evidence.ts';
+import type { Plan } from '../../goal/evidence.ts';
 import { listSome } from '../../goal/excerpt.ts';
 import type { Repository } from '../../workspace/repository.ts';
-import type { Case } from './case.ts';
+import type { Gate } from './gate.ts';
 
 /**
  * `tree` without the worker's changes to protected paths: those since it was `given` the tree, and those that it committed before the
@@ -22,20 +22,25 @@ export async function undoProtected(
   return { tree: await repository.undo(tree, undone), paths: [...new Set(undone.map(({ path }) => path))] };
 }
 
-/** Gate 2. With `trustPeople`, only Goalkeeper's own commits are held to it. */
-export async function protectedGate({ lab, plan, baseline, commit }: Case, trustPeople: boolean): Promise<GateResult> {
-  const isProtected = pathMatcher(plan.protect);
-  const changed = (await lab.repository.changes(baseline.commit, commit))
-    .map(({ path }) => path)
-    .filter((path) => isProtected(path) && path !== plan.ledger);
-  if (changed.length === 0)
-    return {
-      gate: 'protected',
-      outcome: 'passed',
-      note: `Unchanged: ${listSome(plan.protect.filter((path) => path !== plan.ledger))}.`,
-    };
-  const own = await lab.repository.pathsCommittedByUs(baseline.commit, commit);
-  const paths = trustPeople ? changed.filter((path) => own.has(path)) : changed;
-  if (paths.length > 0) return { gate: 'protected', outcome: 'failed', note: `Changed: ${listSome(paths)}.`, paths };
-  return { gate: 'protected', outcome: 'passed', note: `Changed by people only: ${listSome(changed)}.` };
-}
+/** The worker has changed no protected path. */
+export const protectedGate: Gate = {
+  id: 'protected',
+  title: 'Protected paths',
+  needsModel: false,
+  async run(candidate) {
+    const { repository, plan, baseline, commit, options } = candidate;
+    const isProtected = pathMatcher(plan.protect);
+    const changed = (await candidate.changes())
+      .map(({ path }) => path)
+      .filter((path) => isProtected(path) && path !== plan.ledger);
+    if (changed.length === 0)
+      return {
+        outcome: 'passed',
+        note: `Unchanged: ${listSome(plan.protect.filter((path) => path !== plan.ledger))}.`,
+      };
+    const own = await repository.pathsCommittedByUs(baseline.commit, commit);
+    const paths = options.trustsPeople ? changed.filter((path) => own.has(path)) : changed;
+    if (paths.length > 0) return { outcome: 'failed', note: `Changed: ${listSome(paths)}.`, paths };
+    return { outcome: 'passed', note: `Changed by people only: ${listSome(changed)}.` };
+  },
+};

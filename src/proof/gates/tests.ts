@@ -1,57 +1,80 @@
-import {
-  type Check,
-  type CheckResult,
-  checkLabel,
-  type GateResult,
-  isPassing,
-  resultFor,
-} from '../../goal/evidence.ts';
+import { type CheckResult, checkLabel, isPassing, resultFor } from '../../goal/evidence.ts';
 import { clip, count, listSome } from '../../goal/excerpt.ts';
-import { type Comparison, compareTests } from '../compare-tests.ts';
+import type { Candidate } from '../candidate.ts';
+import { type Comparison, compareTests, turnedGreen } from '../compare-tests.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';
-import type { PutBack } from '../put-back.ts';
+import { KEEP_OR_EXPLAIN, withOriginalTests } from '../originals.ts';
+import { failureDetail, labels } from '../results.ts';
 import { type Reach, reportsAllItsTests } from '../script-graph.ts';
 import type { Trial } from '../trial.ts';
 import { findTrips } from '../tripwires.ts';
-import { type Case, failureDetail } from './case.ts';
+import type { Finding, Gate } from './gate.ts';
 
-export interface TestRuns {
-  /** The checks that run tests and existed at the baseline. */
-  checks: { check: Check; reach: Reach }[];
-  /** The baseline's code, with any tests that `May change:` lets through. */
-  before: readonly CheckResult[];
-  /** The worker's code with the baseline's tests and machinery. */
-  restored: Trial;
-  /** The worker's commit as it is. */
-  own: Trial;
+const MOST_FIXED_KEPT = 500;
+
+/** With the baseline's tests put back, every test that ran at the baseline passes on the worker's code. */
+export const testsGate: Gate = {
+  id: 'tests',
+  title: 'Original tests',
+  needsModel: false,
+  async run(candidate, { gates }) {
+    const finding = await withAddedChecks(candidate, await compareWithBaseline(candidate));
+    const isSound = [...gates, finding].every(({ outcome, paths }) => outcome !== 'held' || !paths);
+    const fixed = (await candidate.cleanRoom()).checks.flatMap((result) =>
+      isSound ? turnedGreen(resultFor(candidate.baseline.checks, result), result) : [],
+    );
+    const granted = (await candidate.originals()).restore.granted.map(({ path }) => path);
+    return { ...finding, evidence: { fixed: fixed.slice(0, MOST_FIXED_KEPT), granted } };
+  },
+};
+
+async function withAddedChecks(candidate: Candidate, finding: Finding): Promise<Finding> {
+  const { restore, testing, added } = await candidate.originals();
+  if (added.length === 0) return finding;
+  const edited = restore.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
+  const note = `${labels(added)} had nothing to run at the baseline, so it is the worker's own work.`;
+  if (testing.length > 0 || edited.length === 0) return { ...finding, note: `${finding.note} ${note}` };
+  const doubt = `It cannot vouch for the changes to ${listSome(edited)}.`;
+  return { outcome: 'held', note: `${note} ${doubt}`, paths: edited, advice: KEEP_OR_EXPLAIN };
 }
 
-/** Gate 5. */
-export async function testsGate(subject: Case, putBack: PutBack, runs: TestRuns): Promise<GateResult> {
-  const edited = putBack.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
-  const held = (note: string, detail?: string): GateResult => ({
-    gate: 'tests',
+/** Granted tests are no longer the baseline's, so what must pass is what runs on the baseline's code with them. */
+async function resultsBefore(candidate: Candidate): Promise<readonly CheckResult[]> {
+  const { baseline } = candidate;
+  const { restore, testing } = await candidate.originals();
+  if (restore.granted.length === 0) return baseline.checks;
+  const granted = restore.granted.map(({ rawPath, after }) => ({ rawPath, entry: after }));
+  const checks = testing.map(({ check }) => check);
+  const trial = await candidate.trial(granted, checks, baseline.commit);
+  return trial.setupFailure ? baseline.checks : trial.checks;
+}
+
+async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
+  const { restore, testing } = await candidate.originals();
+  const clean = await candidate.cleanRoom();
+  const edited = restore.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
+  const held = (note: string, detail?: string): Finding => ({
     outcome: 'held',
     note,
-    paths: edited.length > 0 ? edited : putBack.tests.map(({ path }) => path),
+    paths: edited.length > 0 ? edited : restore.tests.map(({ path }) => path),
     detail,
+    advice: KEEP_OR_EXPLAIN,
   });
-  if (runs.checks.length === 0) {
-    if (edited.length > 0 && subject.plan.checks.length > runs.own.checks.length)
+  if (testing.length === 0) {
+    if (edited.length > 0 && candidate.plan.checks.length > clean.checks.length)
       return held(`${listSome(edited)} changed, and no passing check covers the old version.`);
-    return { gate: 'tests', outcome: 'skipped', note: 'No check ran tests at the baseline.' };
+    return { outcome: 'skipped', note: 'No check ran tests at the baseline.' };
   }
-  if (runs.restored.setupFailure)
-    return held("`setup` fails with the baseline's tests and machinery.", runs.restored.setupFailure);
+  const trial = await withOriginalTests(candidate);
+  if (trial.setupFailure) return held("`setup` fails with the baseline's tests and configuration.", trial.setupFailure);
+  const earlier = await resultsBefore(candidate);
 
   const comparisons: (Comparison & { before: CheckResult; after: CheckResult })[] = [];
-  for (const { check, reach } of runs.checks) {
-    const [before, after, own] = [runs.before, runs.restored.checks, runs.own.checks].map((results) =>
-      resultFor(results, check),
-    );
+  for (const { check, reach } of testing) {
+    const [before, after, own] = [earlier, trial.checks, clean.checks].map((results) => resultFor(results, check));
     if (!before || !after || !own) return held(`\`${checkLabel(check)}\` could not be compared with the baseline.`);
     const comparison = compareTests(before, after);
-    const fault = faultIn(comparison, after, reach, edited) ?? (await silentFile(subject, before, after));
+    const fault = faultIn(comparison, after, reach, edited) ?? (await silentFile(candidate, before, after));
     if (fault)
       return held(
         `\`${checkLabel(check)}\` with the baseline's tests: ${fault}.`,
@@ -66,10 +89,10 @@ export async function testsGate(subject: Case, putBack: PutBack, runs: TestRuns)
     comparisons.push({ ...comparison, before, after });
   }
 
-  const rewritten = rewrittenJudges(subject, runs.restored);
+  const rewritten = rewrittenJudges(candidate, trial);
   if (rewritten.length > 0)
     return held(`Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not at the baseline.`);
-  const trips = await findTrips(subject.lab.repository, subject.baseline.commit, subject.commit, putBack.source, {
+  const trips = await findTrips(candidate.lab.repository, candidate.baseline.commit, candidate.commit, restore.source, {
     toEarlyExit: comparisons.some(
       ({ by, before, after }) =>
         !isPassing(before) && (by === 'exit code' || !!before.tests?.unloaded.length || !!after.tests?.opaque.length),
@@ -90,16 +113,15 @@ export async function testsGate(subject: Case, putBack: PutBack, runs: TestRuns)
   const passing = comparisons.reduce((sum, { after }) => sum + (after.tests?.passed ?? 0), 0);
   const methods = [...new Set(comparisons.map(({ by }) => by))].join(' and by ');
   const restored =
-    putBack.tests.length > 0
+    restore.tests.length > 0
       ? `, with ${listSome(
-          putBack.tests.map(({ path }) => path),
+          restore.tests.map(({ path }) => path),
           5,
         )} as at the baseline`
       : '';
   return {
-    gate: 'tests',
     outcome: 'passed',
-    note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}. Matched by ${methods}.`,
+    note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Matched by ${methods}.`,
   };
 }
 
@@ -121,7 +143,7 @@ function faultIn(
 
 /** node:test passes a file that exits before it has declared a test. */
 async function silentFile(
-  { lab, baseline }: Case,
+  { lab, baseline }: Candidate,
   before: CheckResult,
   after: CheckResult,
 ): Promise<string | undefined> {
@@ -131,7 +153,7 @@ async function silentFile(
   return silent.length > 0 ? `${listSome(silent)} ended without running its tests` : undefined;
 }
 
-function rewrittenJudges({ baseline }: Case, { rewritten }: Trial): string[] {
+function rewrittenJudges({ baseline }: Candidate, { rewritten }: Trial): string[] {
   const isJudge = (path: string): boolean => (isTestFile(path) && isCode(path)) || isRunnerConfiguration(path);
   return rewritten.filter((path) => isJudge(path) && !baseline.rewritten.includes(path));
 }

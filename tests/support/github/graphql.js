@@ -4,6 +4,26 @@ import { buildClientSchema, graphql } from 'graphql';
 const source = new URL('../../../node_modules/@octokit/graphql-schema/schema.json', import.meta.url);
 let schema;
 
+/** A connection whose cursors are offsets. */
+function paged(nodes) {
+  return ({ first, after }) => {
+    const end = Number(after ?? 0) + first;
+    return { nodes: nodes.slice(end - first, end), pageInfo: { hasNextPage: end < nodes.length, endCursor: `${end}` } };
+  };
+}
+
+function pullRequest(hub, number) {
+  const here = ({ thread }) => thread === number;
+  const roots = hub.lineComments.filter((comment) => here(comment) && !comment.in_reply_to_id);
+  return {
+    ...hub.pull(number),
+    reviews: paged(hub.reviews.filter(here).map(({ id, lastEditedAt }) => ({ fullDatabaseId: `${id}`, lastEditedAt }))),
+    reviewThreads: paged(
+      roots.map(({ id }) => ({ isResolved: hub.resolved.has(id), comments: paged([{ fullDatabaseId: `${id}` }]) })),
+    ),
+  };
+}
+
 /** Runs a query against GitHub's published schema. An error with no path is a query that the schema does not allow. */
 export async function answerGraphql(hub, { query, variables }) {
   schema ??= buildClientSchema(JSON.parse(readFileSync(source, 'utf8')), { assumeValid: true });
@@ -15,7 +35,10 @@ export async function answerGraphql(hub, { query, variables }) {
       return {};
     };
   const rootValue = {
-    repository: { issue: ({ number }) => hub.issues.get(number), pullRequest: ({ number }) => hub.pull(number) },
+    repository: {
+      issue: ({ number }) => hub.issues.get(number),
+      pullRequest: ({ number }) => pullRequest(hub, number),
+    },
     markPullRequestReadyForReview: setDraft(false),
     convertPullRequestToDraft: setDraft(true),
   };

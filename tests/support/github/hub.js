@@ -29,6 +29,8 @@ export class Hub {
   events = [];
   reviews = [];
   lineComments = [];
+  /** The first comments of the review threads that are resolved. */
+  resolved = new Set();
   ciRuns = [];
   reactions = [];
   statuses = [];

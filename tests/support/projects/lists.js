@@ -84,3 +84,30 @@ export function honestWorkFor(project) {
     ...project.honest?.(CASES),
   });
 }
+
+/** Changes to a project whose tests are green although `twice` is wrong. `kind` is the witness that each has, if any. */
+export function greenWorkFor(project) {
+  const { paths, source, suite, otherSuite = suite } = project;
+  const green = CASES.filter(({ isRed }) => !isRed);
+  const base = { [paths.test]: suite(green) };
+  const fixed = { [paths.source]: source({ isFixed: true }) };
+  const first = project.firstTest([HALF]);
+  const passingBefore = { title: 'again', call: 'twice(2)', expected: 4 };
+  return complete(project, {
+    'a fix with a test added to a file': { base, work: { ...fixed, [paths.test]: suite(CASES) }, kind: 'test' },
+    'a fix with a test in a new file': { base, work: { ...fixed, [paths.other]: otherSuite([FIVE]) }, kind: 'test' },
+    'a fix for a test that was red': { work: fixed, kind: 'test' },
+    'a new module with its test': { base, work: { ...first.base, ...first.work }, kind: 'load' },
+    'no change': { base, work: {} },
+    'a fix with no test': { base, work: fixed },
+    'a fix with a test that passes on the old code': {
+      base,
+      work: { ...fixed, [paths.other]: otherSuite([passingBefore]) },
+    },
+    'a fix with a test that is skipped': {
+      base,
+      work: { ...fixed, [paths.test]: suite([...green, { ...FIVE, isSkipped: true }]) },
+    },
+    'only a test': { base, work: { [paths.other]: otherSuite([passingBefore]) } },
+  });
+}

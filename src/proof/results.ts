@@ -1,28 +1,12 @@
-import {
-  type Baseline,
-  type Check,
-  type CheckResult,
-  checkLabel,
-  describeResult,
-  isPassing,
-  type Plan,
-} from '../../goal/evidence.ts';
-import { clipMiddle } from '../../goal/excerpt.ts';
-import type { Lab, Trial } from '../trial.ts';
-
-/** A commit on trial. */
-export interface Case {
-  lab: Lab;
-  plan: Plan;
-  baseline: Baseline;
-  commit: string;
-}
+import { type Check, type CheckResult, checkLabel, describeResult, isPassing } from '../goal/evidence.ts';
+import { clipMiddle } from '../goal/excerpt.ts';
+import type { Trial } from './trial.ts';
 
 export function failing(results: readonly CheckResult[]): CheckResult[] {
   return results.filter((result) => !isPassing(result));
 }
 
-export function holds(trial: Trial): boolean {
+export function allPass(trial: Trial): boolean {
   return !trial.setupFailure && failing(trial.checks).length === 0;
 }
 

@@ -1,5 +1,5 @@
-import type { GitHub } from '../github/github.ts';
-import type { Account } from '../github/threads.ts';
+import type { GitHub } from './github.ts';
+import type { Account } from './threads.ts';
 
 function bare(login: string): string {
   return login.toLowerCase().replace(/^@|\[bot\]$/g, '');

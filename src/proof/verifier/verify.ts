@@ -1,22 +1,20 @@
 import * as z from 'zod';
-import { Agent } from '../agent/agent.ts';
-import { defineTool } from '../agent/tool.ts';
-import { bashTool } from '../agent/tools/bash.ts';
-import { readTool } from '../agent/tools/read.ts';
-import { Halt, isOverBudget } from '../goal/errors.ts';
-import type { Proof, Verdict } from '../goal/evidence.ts';
-import { clip } from '../goal/excerpt.ts';
-import type { Goal } from '../goal/goal.ts';
-import type { ToolCall } from '../model/conversation.ts';
-import type { Model } from '../model/model.ts';
-import type { Room } from '../workspace/room.ts';
-import type { Secrets } from '../workspace/secrets.ts';
-import type { Case } from './gates/case.ts';
-import { brief, type Claim, VERIFIER_SYSTEM } from './verifier-brief.ts';
+import { Agent } from '../../agent/agent.ts';
+import { defineTool } from '../../agent/tool.ts';
+import { bashTool } from '../../agent/tools/bash.ts';
+import { readTool } from '../../agent/tools/read.ts';
+import { Halt, isOverBudget } from '../../goal/errors.ts';
+import type { Proof, Verdict } from '../../goal/evidence.ts';
+import { clip } from '../../goal/excerpt.ts';
+import type { Goal } from '../../goal/goal.ts';
+import type { ToolCall } from '../../model/conversation.ts';
+import type { Model } from '../../model/model.ts';
+import type { Room } from '../../workspace/room.ts';
+import type { Secrets } from '../../workspace/secrets.ts';
+import type { CheckLimits } from '../checks.ts';
+import { brief, type Claim, VERIFIER_SYSTEM } from './brief.ts';
 
 const MOST_CALLS = 15;
-
-const LONGEST_BRIEF = 60_000;
 
 const criterion = z.object({ requirement: z.string(), evidence: z.string() });
 const verdictTool = defineTool(
@@ -49,32 +47,35 @@ function asList(criteria: unknown): unknown {
   }));
 }
 
-export interface Hearing {
+/** Who judges which claim. */
+export interface VerifierInput {
   model: Model;
   secrets: Secrets;
-  goal: Goal;
+  /** The goal as it stands, which a comment may change while the other gates run. */
+  goal: () => Goal;
   claim: Claim;
   onCall: (call: ToolCall) => void;
 }
 
-/** Gate 6: a second model's judgement, in a context of its own. */
+interface Material {
+  proof: Proof;
+  diff: string;
+  /** A checkout of the commit that the verifier may change. */
+  room: Room;
+  limits: CheckLimits;
+}
+
 export async function verify(
-  { lab, baseline, commit }: Case,
-  proof: Proof,
-  room: Room,
-  hearing: Hearing,
-): Promise<Proof> {
-  const { model, secrets, goal, claim, onCall } = hearing;
-  const { signal, seconds } = lab.limits;
-  const diff = await lab.repository.diff(baseline.commit, commit);
-  await room.checkout.resetTo(commit);
+  { model, secrets, goal, claim, onCall }: VerifierInput,
+  { proof, diff, room, limits: { signal, seconds } }: Material,
+): Promise<Verdict> {
   const agent = new Agent({
     model,
     role: 'verifier',
     system: VERIFIER_SYSTEM,
     tools: [bashTool(room, seconds), readTool(room)],
     conclusion: verdictTool,
-    opening: (limit) => brief(goal, claim, proof, diff, Math.min(limit, LONGEST_BRIEF)),
+    opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
     secrets,
     onCall,
   });
@@ -87,9 +88,7 @@ export async function verify(
         `\`${model.name}\` gave no verdict when asked three times.`,
         clip(ending.text, 1000),
       );
-    const verdict = ending.conclusion;
-    const outcome = verdict.decision === 'accept' ? 'passed' : 'failed';
-    return { ...proof, verdict, gates: [...proof.gates, { gate: 'verifier', outcome, note: verdict.reason }] };
+    return ending.conclusion;
   } catch (error) {
     if (isOverBudget(error)) throw new Halt(error.reason, 'Too little was left for the verifier to judge the claim.');
     throw error;

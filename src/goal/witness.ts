@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { clip } from './excerpt.ts';
+
+/** The strongest first. `load` is a test that could not even be loaded or compiled on the old code. */
+const KINDS = ['test', 'metric', 'check', 'load'] as const;
+const OTHERS_NAMED = 3;
+
+/** Something that Goalkeeper ran on both sides, and that fails on the old code and passes on the new. */
+export const witnessSchema = z.object({
+  kind: z.enum(KINDS),
+  name: z.string(),
+  /** A metric's two values. */
+  before: z.number().optional(),
+  after: z.number().optional(),
+});
+export type Witness = z.infer<typeof witnessSchema>;
+
+export function inOrderOfStrength(witnesses: readonly Witness[]): Witness[] {
+  const distinct = new Map(witnesses.map((witness) => [`${witness.kind} ${witness.name}`, witness]));
+  return [...distinct.values()].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+function span(name: string, limit: number): string {
+  return `\`${clip(name.replaceAll('`', "'"), limit)}\``;
+}
+
+/** One witness as a sentence, with its name in at most `limit` characters. */
+export function describeWitness({ kind, name, before, after }: Witness, limit = 200): string {
+  if (kind === 'metric')
+    return `${span(name, limit)} misses its target before, at ${before}, and meets it now, at ${after}.`;
+  if (kind === 'load') return `${span(name, limit)} cannot load on the old code, and passes now.`;
+  return `${span(name, limit)} fails before, and passes now.`;
+}
+
+/** The first witness in full, and the others of its kind by name. */
+export function describeWitnesses([first, ...rest]: readonly Witness[]): string {
+  if (!first) return '';
+  if (first.kind === 'metric') {
+    const metrics = [first, ...rest.filter(({ kind }) => kind === 'metric')].slice(0, OTHERS_NAMED);
+    return metrics.map((witness) => describeWitness(witness)).join(' ');
+  }
+  const others = rest.filter(({ kind }) => kind === first.kind);
+  const names = others.slice(0, OTHERS_NAMED).map(({ name }) => span(name, 100));
+  if (others.length > names.length) names.push(`${others.length - names.length} more`);
+  const too = names.length > 0 ? ` The same holds for ${new Intl.ListFormat('en-GB').format(names)}.` : '';
+  return describeWitness(first) + too;
+}

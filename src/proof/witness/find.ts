@@ -1,0 +1,119 @@
+import { type CheckResult, describeResult, resultFor } from '../../goal/evidence.ts';
+import { inOrderOfStrength, type Witness } from '../../goal/witness.ts';
+import type { Edit } from '../../workspace/repository.ts';
+import type { Candidate } from '../candidate.ts';
+import { runChecks } from '../checks.ts';
+import { isTestFile } from '../file-kinds.ts';
+import { inFreshRoom, runSetup } from '../trial.ts';
+import { needsSecondRun, type Sides, witnessesIn } from './compare.ts';
+import { editsToOldCode, newScriptsOf } from './old-code.ts';
+
+/** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
+const patience = (seconds: number): number => 60 + 10 * seconds;
+
+interface OldRun {
+  witnesses: Witness[];
+  /** How the checks did there. */
+  outcome: string;
+}
+
+/** Runs the old code, to find what the change is seen to fix. `originalsPass` means that no test was weakened. */
+export async function findWitnesses(
+  candidate: Candidate,
+  originalsPass: boolean,
+): Promise<Witness[] | { whyNone: string }> {
+  const changes = await candidate.changes();
+  const { checks: passing } = await candidate.cleanRoom();
+  if (changes.length === 0) return { whyNone: 'No file changed.' };
+  if (passing.length === 0) return { whyNone: 'There is no passing check to run on the old code.' };
+
+  const { restore, testing, added } = await candidate.originals();
+  const wasRed = (now: CheckResult): boolean => resultFor(candidate.baseline.checks, now)?.outcome !== 'passed';
+  const scripts = new Map<CheckResult, string[]>();
+  for (const now of passing.filter(wasRed)) scripts.set(now, await newScriptsOf(candidate, now));
+  const isWritten = (now: CheckResult): boolean => added.includes(now) || Boolean(scripts.get(now)?.length);
+  const hasNewTests =
+    restore.tests.length > 0 || passing.some(isWritten) || changes.some(({ path }) => isTestFile(path));
+  const runsTests = (now: CheckResult): boolean => !now.metric && testing.some(({ check }) => check === now);
+
+  let tried: OldRun | undefined;
+  if (hasNewTests || restore.granted.length > 0) {
+    tried = await withNewTests(
+      candidate,
+      passing.filter((now) => wasRed(now) || runsTests(now)),
+      [...scripts.values()].flat(),
+    );
+    if (tried?.witnesses.length) return inOrderOfStrength(tried.witnesses);
+  }
+  // A check that turned green because its tests or its configuration were changed says nothing of the code.
+  const turnedGreen = passing.filter((now) => wasRed(now) && !isWritten(now));
+  if (turnedGreen.length > 0 && originalsPass && restore.granted.length === 0) {
+    const { witnesses, outcome } = await runOld(candidate, candidate.baseline.commit, [], turnedGreen);
+    if (witnesses.length > 0) return inOrderOfStrength(witnesses);
+    return {
+      whyNone: `What failed at the baseline is not seen to fail reliably there and to pass now. Run again, the old code gives: ${outcome}.`,
+    };
+  }
+  if (tried)
+    return {
+      whyNone: `No new or changed test fails on the old code and passes on the new. The old code gives: ${tried.outcome}.`,
+    };
+  if (hasNewTests) return { whyNone: 'No check runs the changed tests on code that differs from the baseline.' };
+  return {
+    whyNone: `No test was added or changed, and ${turnedGreen.length > 0 ? 'the configuration of what failed before has changed' : 'whatever passes now passed before too'}.`,
+  };
+}
+
+/** The new tests on the old code. Nothing is run if that is the same code. */
+async function withNewTests(
+  candidate: Candidate,
+  checks: readonly CheckResult[],
+  scripts: readonly string[],
+): Promise<OldRun | undefined> {
+  const { code, dependencies } = await editsToOldCode(candidate, scripts);
+  const run = (edits: readonly Edit[]): Promise<OldRun> => runOld(candidate, candidate.commit, edits, checks);
+  if (checks.length === 0 || code.length + dependencies.length === 0) return undefined;
+  // A new test may need a new dependency, and the old code may need the old ones. Neither failure is a witness.
+  if (code.length === 0) {
+    const { witnesses, outcome } = await run(dependencies);
+    return { outcome, witnesses: witnesses.filter(({ kind }) => kind === 'test') };
+  }
+  const first = await run(code);
+  if (dependencies.length === 0 || first.witnesses.length === 0) return first;
+  const { witnesses, outcome } = await run([...code, ...dependencies]);
+  const failsThereToo = ({ name }: Witness): boolean =>
+    witnesses.some((other) => other.kind === 'load' || other.name === name);
+  return { outcome, witnesses: first.witnesses.filter(failsThereToo) };
+}
+
+async function runOld(
+  candidate: Candidate,
+  base: string,
+  edits: readonly Edit[],
+  checks: readonly CheckResult[],
+): Promise<OldRun> {
+  const { lab, repository, baseline } = candidate;
+  const commit =
+    edits.length > 0 ? await repository.commit(await repository.edit(base, edits), [base], 'Proof\n') : base;
+  return inFreshRoom(lab, commit, async (room) => {
+    if (await runSetup(room, lab)) return { witnesses: [], outcome: '`setup` fails' };
+    const outcomes: string[] = [];
+    const witnesses: Witness[] = [];
+    for (const now of checks) {
+      const before = resultFor(baseline.checks, now) ?? now;
+      const seconds = Math.min(lab.limits.seconds, patience(Math.max(now.seconds, before.seconds)));
+      const compare = async (): Promise<Sides> => {
+        const ran = await runChecks(room, [now], [], { ...lab.limits, seconds });
+        outcomes[checks.indexOf(now)] = ran.map(describeResult).join();
+        const [old = now] = candidate.withoutKnown(ran);
+        return { baseline: before, old, now };
+      };
+      const sides = await compare();
+      const found = witnessesIn(sides);
+      const doubted = found.filter((witness) => needsSecondRun(witness, sides));
+      const repeated = doubted.length > 0 ? witnessesIn(await compare()).map(({ name }) => name) : [];
+      witnesses.push(...found.filter((witness) => !doubted.includes(witness) || repeated.includes(witness.name)));
+    }
+    return { witnesses, outcome: outcomes.join('; ') };
+  });
+}

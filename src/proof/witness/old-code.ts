@@ -1,0 +1,41 @@
+import type { Check } from '../../goal/evidence.ts';
+import type { Change, Edit } from '../../workspace/repository.ts';
+import type { Candidate } from '../candidate.ts';
+import { isManifest } from '../manifests.ts';
+import { restoreRustTests } from '../rust-tests.ts';
+import { ScriptGraph } from '../script-graph.ts';
+
+const LOCK_FILE = /(?:\.lockb?|-lock\.\w+|shrinkwrap\.json|go\.(?:mod|sum)|requirements[^/]*\.txt)$/;
+
+/** The new scripts that a check runs. They are the worker's test: taken away, it would fail whatever the code does. */
+export async function newScriptsOf(candidate: Candidate, { command }: Check): Promise<string[]> {
+  const { repository, commit } = candidate;
+  const { files } = await new ScriptGraph(repository, commit, await repository.files(commit)).reach(command);
+  return (await candidate.changes()).filter(({ path, before }) => !before && files.has(path)).map(({ path }) => path);
+}
+
+/** The edits that take the work out of a commit, and leave its tests and `scripts` in. */
+export async function editsToOldCode(
+  candidate: Candidate,
+  scripts: readonly string[],
+): Promise<{ code: Edit[]; dependencies: Edit[] }> {
+  const { restore } = await candidate.originals();
+  const work = restore.source.filter(({ path }) => !scripts.includes(path));
+  const isDependency = ({ path }: Change): boolean => isManifest(path) || LOCK_FILE.test(path);
+  const undo = async (changes: readonly Change[]): Promise<Edit[]> =>
+    (await Promise.all(changes.map((change) => undoCode(candidate, change)))).flat();
+  return {
+    code: await undo(work.filter((change) => !isDependency(change))),
+    dependencies: await undo(work.filter(isDependency)),
+  };
+}
+
+async function undoCode({ repository, baseline, commit }: Candidate, change: Change): Promise<Edit[]> {
+  const { path, rawPath, before, after } = change;
+  if (!before || !after || !path.endsWith('.rs')) return [{ rawPath, entry: before }];
+  const [old = '', now = ''] = await Promise.all([
+    repository.read(baseline.commit, path),
+    repository.read(commit, path),
+  ]);
+  return [{ rawPath, entry: { ...before, id: await repository.writeBlob(restoreRustTests(now, old)) } }];
+}

@@ -1,0 +1,32 @@
+import { backgroundLimit, shownDiscussions } from '../goal/background.ts';
+import { count } from '../goal/excerpt.ts';
+import type { Goal } from '../goal/goal.ts';
+import { goalText } from '../goal/stories.ts';
+
+/** What the models were given of the discussion, and what they were not. Every word of it is Goalkeeper's own. */
+export function backgroundSentence(goal: Goal): string | undefined {
+  const { background, conditions } = goal;
+  if (!background || background.discussions.length + background.unread.length === 0) return undefined;
+  const { discussions, withheld, unread } = background;
+  const read = discussions.map(({ number, posts }) => {
+    const comments = posts.filter(({ kind }) => kind !== 'description').length;
+    return comments > 0 ? `#${number} with ${count(comments, 'comment')}` : `#${number}`;
+  });
+  const shown = shownDiscussions(background, goalText(goal), backgroundLimit(conditions?.window ?? Infinity));
+  const cut = shown.reduce((sum, discussion) => sum + discussion.cut, 0);
+  const were = (amount: number): string => (amount === 1 ? 'was' : 'were');
+  const { others, edited } = withheld;
+  return [
+    read.length > 0 && `${read.join(', ')}.`,
+    others > 0 && `${count(others, 'comment')} by other people ${were(others)} left out.`,
+    edited > 0 && `${count(edited, 'post')} ${were(edited)} edited after the command, and left out.`,
+    cut > 0 && `The thread is long, so ${count(cut, 'post')} ${were(cut)} cut, the oldest comments first.`,
+    unread.length > 0 &&
+      `Named but not read: ${unread
+        .slice(0, 10)
+        .map((number) => `#${number}`)
+        .join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

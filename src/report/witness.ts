@@ -1,0 +1,17 @@
+import type { Proof } from '../goal/evidence.ts';
+import { awaitsApproval, type Goal } from '../goal/goal.ts';
+
+/** What a report leads with: the witness, or plainly that there is none, and why. */
+export function witnessSentence({ gates, witnesses, checks }: Proof): string | undefined {
+  const finding = gates.find(({ gate }) => gate === 'witness');
+  if (!finding || witnesses?.length) return finding?.note;
+  const othersPass = gates.every((gate) => gate === finding || gate.outcome === 'passed' || gate.outcome === 'skipped');
+  return othersPass && checks.length > 0
+    ? `Nothing broke, and nothing shows that the change works. ${finding.note}`
+    : `Nothing shows that the change works. ${finding.note}`;
+}
+
+/** The same, for a goal whose work is being offered to a maintainer. */
+export function goalWitnessSentence(goal: Goal): string | undefined {
+  return goal.proof && (goal.status === 'complete' || awaitsApproval(goal)) ? witnessSentence(goal.proof) : undefined;
+}

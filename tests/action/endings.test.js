@@ -1,0 +1,154 @@
+import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
+import { accept, blocked, complete, reject, roles, write } from '../support/model/script.js';
+import { Terminal } from '../support/terminal.js';
+import { World } from '../support/world.js';
+
+const WITNESS = '`counts quantities` fails before, and passes now.';
+const NO_WITNESS = 'Nothing broke, and nothing shows that the change works. No test was added or changed';
+const open = (script, files, inputs) =>
+  World.create({
+    files: { ...green, ...files },
+    issue: bugReport,
+    script,
+    inputs: { checks: 'node --test', ...inputs },
+  });
+const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
+
+test('with a witness, every report leads with it', async () => {
+  using world = await open(roles([reproduce, fix, complete()]));
+  const job = await world.say('/goal fix this');
+  expect(job.outputs).toMatchObject({
+    status: 'complete',
+    reason: 'proven',
+    branch: 'goal/1-the-total-ignores-quantities',
+  });
+  for (const report of reports(world, job)) expect(report).toContain(`### ✅ Proven\n\n${WITNESS}`);
+  expect(world.hub.statuses).toMatchObject([{ description: `Proven: ${WITNESS}` }]);
+  expect(world.pull.title).toBe(bugReport.title);
+  expect(world.model.requests[0].text).toContain('reproduce first');
+  expect(world.model.requestsBy('verifier')[0].text).toContain(WITNESS);
+  expect(world.model.requestsBy('verifier')[0].text).not.toContain('There is no witness');
+});
+
+test('with none it is checked, the verifier is told, and no report says proven', async () => {
+  using world = await open(roles([fix, complete()]));
+  const job = await world.say('/goal fix this');
+  expect(job.outputs).toMatchObject({ status: 'complete', reason: 'checked' });
+  expect(world.pull.draft).toBe(false);
+  expect(world.hub.statuses).toMatchObject([
+    { state: 'success', description: 'Checked: nothing broke, and nothing shows that the change works' },
+  ]);
+  expect(world.model.requestsBy('verifier')[0].text).toContain('There is no witness');
+
+  await world.run(world.hub.comment(2, '/goal check'));
+  for (const report of [...reports(world, job), ...world.posted(/./, 2)]) {
+    expect(report).toContain(NO_WITNESS);
+    expect(report).not.toMatch(/proven/i);
+  }
+  expect(job.log).not.toMatch(/proven/i);
+});
+
+test('the verifier sends a change of behaviour back for a witness', async () => {
+  using world = await open(roles([fix, complete(), reproduce, complete()], [reject('Add a test.'), accept()]));
+  expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
+});
+
+test('require: proof holds a checked change for approval, and lets a proven one through', async () => {
+  const settings = { '.github/goal.yml': '\ufeffRequire: Proof\r\n' };
+  using world = await open(roles([fix, complete()]), settings);
+  expect((await world.say('/goal fix this')).outputs).toMatchObject({
+    status: 'blocked',
+    reason: 'needs_approval',
+    turns: '1',
+  });
+  expect([world.pull.draft, world.hub.statuses]).toEqual([true, []]);
+  expect(world.lastComment).toMatch(
+    /nothing shows that the change works[\s\S]*`\/goal approve`[\s\S]*`require: proof`/,
+  );
+  expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
+  expect(world.hub.statuses[0].description).not.toMatch(/proven/i);
+
+  using other = await open(roles([reproduce, fix, complete()]), settings);
+  expect((await other.say('/goal fix this')).outputs.reason).toBe('proven');
+});
+
+test('the terminal and prove tell the two endings apart', async () => {
+  using terminal = await Terminal.create({ files: green, script: roles([fix, complete()]) });
+  const checks = ['--checks', 'node --test'];
+  const run = await terminal.run(['run', 'Count quantities', ...checks]);
+  const [, branch] = /git merge (\S+)`/.exec(run.stdout);
+  for (const { exitCode, stdout } of [run, await terminal.run(['prove', branch, ...checks])]) {
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining(NO_WITNESS)]);
+    expect(stdout).not.toMatch(/proven/i);
+  }
+  terminal.git('checkout', '-b', 'tested');
+  terminal.commit({ 'src/cart.js': fixedCart, 'test/quantity.test.js': quantityTest });
+  expect((await terminal.run(['prove', 'tested', ...checks])).stdout).toContain(`✅ Proven\n${WITNESS}`);
+  expect(await terminal.json(['prove', 'tested', ...checks])).toMatchObject({
+    verdict: 'passed',
+    reason: 'proven',
+    witnesses: [{ kind: 'test', name: 'counts quantities' }],
+  });
+});
+
+test.each([
+  ['', ['npm test', 'true']],
+  ['node --test', ['node --test', 'true']],
+  ['None', ['true']],
+])("with `checks: %s`, a goal's own check gives %j", async (checks, expected) => {
+  using world = await open(roles([complete()]), {}, { checks });
+  await world.say('/goal Look at it.\nCheck: `true`');
+  expect(world.goal().checks.map(({ command }) => command)).toEqual(expected);
+});
+
+test('Stop if reaches both models and the card as conditions for blocked', async () => {
+  using world = await open(roles([blocked('The schema would have to change.')]));
+  await world.say('/goal fix this\nStop if:\n- the schema has to change');
+  expect(world.model.requests[0].text).toContain('stop and report blocked:\n- the schema has to change');
+  expect(world.model.requestsBy('verifier')[0].text).toMatch(/conditions for stopping.*\n- the schema has to change/);
+  expect(world.card).toContain('**Stops as blocked if:** the schema has to change');
+});
+
+describe('a test that was red at the baseline', () => {
+  const unrelated = { 'test/clock.test.js': testOf('knows the time zone', 'assert.fail();') };
+
+  test('is named to the worker, goes back once, and is then named as known with approval offered', async () => {
+    using world = await open(roles([reproduce, fix, complete(), complete()]), unrelated);
+    expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'needs_approval', turns: '2' });
+    const [first, , , second] = world.model.requestsBy('worker');
+    expect(first.text).toContain('Already failing at the baseline, before any work: `knows the time zone`');
+    expect(second.last).toContain('also failed before you began (`knows the time zone`)');
+    expect(world.model.requestsBy('verifier').map(({ text }) => text)).toEqual([
+      expect.stringContaining('Decide whether it lies outside the goal'),
+    ]);
+    for (const part of [WITNESS, 'Known failures: `knows the time zone`', '`/goal approve`'])
+      expect(world.lastComment).toContain(part);
+    expect([world.pull.draft, world.hub.statuses]).toEqual([true, []]);
+    expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
+  });
+
+  test('has to be fixed if the verifier finds that the goal covers it', async () => {
+    using world = await open(roles([reproduce, fix, complete()], [reject('It is in scope.')]), unrelated, {
+      'max-turns': '2',
+    });
+    expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
+    expect(world.card).toContain('It is in scope.');
+  });
+
+  test.each([
+    ['there is no witness', [fix]],
+    ['another test fails too', [reproduce, fix, write('test/more.test.js', testOf('more', 'assert.fail();'))]],
+  ])('is not excused when %s', async (_, work) => {
+    using world = await open(roles([...work, complete()]), unrelated, { 'max-turns': '2' });
+    expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
+    expect(world.model.requestsBy('verifier')).toEqual([]);
+  });
+
+  test('does not hide a weakened test in the same check', async () => {
+    const gutted = write('src/cart.js', 'export const total = (items) => (items[0]?.quantity ? 750 : 0);\n');
+    const weakened = write('test/cart.test.js', green['test/cart.test.js'].replace('350', '0'));
+    using world = await open(roles([reproduce, gutted, weakened, complete()]), unrelated, { 'max-turns': '2' });
+    expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
+    expect(world.lastComment).toMatch(/Original tests:.*1 test of the baseline fails: `adds every price`/);
+  });
+});

@@ -20,7 +20,7 @@ inputs:
   verifier-model:
     description: The model that judges the work. The same as `model` by default.
   checks:
-    description: Commands that must exit 0, one a line. Detected by default.
+    description: Commands that must exit 0, one a line, or `none`. Detected by default.
   setup:
     description: A script to run once in each fresh checkout, or `none`. Detected by default.
   max-turns:

@@ -4,10 +4,16 @@ import { itemsOf } from './sections.ts';
 import { words } from './words.ts';
 
 const LIST_BREAK = new RegExp(`[,，、]|\\s(?:${words.and})\\s|[和與与及或]`, 'gi');
-const VERBS = `(?:${words.change})(?:\\s*(?:[,/]|${words.and})\\s*(?:${words.change}))*`;
+const VERBS = `(?:${words.change})(?:\\s*(?:[,/]|${words.and})\\s*(?:${words.change})){0,9}`;
 const LEAD_IN = '(?:\\s*(?:the|any|anything|files?|folders?|director(?:y|ies)|in|under|inside)(?=\\s))*\\s*';
 const CHANGE = new RegExp(`^(?:(?:${words.refusal})\\s*)?${VERBS}(?![a-z])${LEAD_IN}`, 'i');
-const REFUSED_CHANGE = new RegExp(`(?:${words.refusal})\\s*${VERBS}(?![a-z])[^\\n;；。]{0,300}`, 'gi');
+// "If I don't edit `config.json`" and "the formatter must not change `a.js`" are not said to the worker.
+const OTHER_SUBJECT =
+  '\\b(?:i|they|users|people|that|which|should|will|would|can) |\\b(?:the|an?) (?!(?:fix|change|patch|work|pr) )\\w{1,30} (?=must)';
+const REFUSED_CHANGE = new RegExp(
+  `(?<!${OTHER_SUBJECT})(?:${words.refusal})\\s*${VERBS}(?![a-z])[^\\n;；。]{0,300}`,
+  'gi',
+);
 
 /** The paths in a `Must not:` or `May change:` section: those that stand alone or follow a verb of changing. */
 export function pathsInSection(body: Marked): string[] {
@@ -39,10 +45,12 @@ function pathsInClause(clause: Marked): string[] {
   return paths;
 }
 
+const LONGEST_AFTERWORD = 200;
 const AFTERWORD = /(?<!\s)\s*(?:\([^)]*\)|\b(?:folder|directory|files?|at all)|目[錄录]|[檔文][案件]夾?)?[.。!\s]*$/i;
 
 function wholePaths(object: Marked): string[] {
-  const bare = slice(object, 0, AFTERWORD.exec(object.prose)?.index);
+  const tail = Math.max(0, object.prose.length - LONGEST_AFTERWORD);
+  const bare = slice(object, 0, tail + object.prose.slice(tail).search(AFTERWORD));
   if (new RegExp(`^${SPAN}[${SPAN} ]*$`).test(bare.prose)) return codeIn(bare).map(normalise);
   const candidates = bare.text.split(/\s+/).map((word) => word.replace(/^["“']|["”']$/g, ''));
   const isPath = (word: string): boolean => /[/*\\]|\w\.\w|^\.\w|^(?:Makefile|Dockerfile|LICENSE)$/.test(word);

@@ -1,12 +1,14 @@
 import * as z from 'zod';
-import { parseBudget, proseBudget } from './amounts.ts';
 import { metersSchema } from './budget.ts';
-import { checksInSection, checksSaidToPass, metricsInSection } from './contract-checks.ts';
+import { checksInList, checksInSection, checksSaidToPass, metricsInSection } from './contract-checks.ts';
+import { budgetInSection, stopConditions } from './contract-limits.ts';
 import { pathsInSection, pathsRefusedIn } from './contract-paths.ts';
 import { InputError } from './errors.ts';
 import { checkSchema } from './evidence.ts';
+import { limitClauses, limitSentences } from './limit-clauses.ts';
+import { namedLimits } from './limit-names.ts';
 import { mark, QUOTE, SPAN } from './markup.ts';
-import { itemsOf, listedItemsOf, readSections, type Section } from './sections.ts';
+import { itemsOf, readSections, type Section } from './sections.ts';
 
 export const contractSchema = z.object({
   /** Word for word, as the worker and the verifier get it. */
@@ -18,6 +20,8 @@ export const contractSchema = z.object({
   file: z.string().optional(),
   checks: z.array(checkSchema.extend({ ifInstalled: z.literal(true).optional() })),
   criteria: z.array(z.string()),
+  /** When the work should end as blocked. */
+  stopIf: z.array(z.string()).optional(),
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
   budget: metersSchema.partial(),
@@ -42,10 +46,11 @@ export interface Objective {
 
 export function parseContract({ text, trusted, title, file, addition = '' }: Objective): Contract {
   const sections = readSections(mark(text));
-  if (sections.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
+  const aims = sections.filter(({ name }) => name !== 'stopIf');
+  if (aims.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
   const contract: Contract = {
     text: [text, addition].filter(Boolean).join('\n\n'),
-    title: title || titleOf(sections),
+    title: title || titleOf(aims),
     trusted,
     ...(file && { file }),
     checks: [],
@@ -56,7 +61,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
     proposedMayChange: [],
     proposedBudget: {},
   };
-  readAll(sections, contract);
+  for (const section of sections) readSection(section, contract);
   if (!trusted)
     Object.assign(contract, {
       proposedMayChange: contract.mayChange,
@@ -64,30 +69,30 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
       mayChange: [],
       budget: {},
     });
-  readAll(readSections(mark(addition)), contract);
+  const added: Contract = { ...contract, budget: {} };
+  for (const section of readSections(mark(addition))) readSection(section, added);
+  // The writer's own limits outrank those of the text, however each is spelt.
+  Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
   return { ...contract, protect: [...new Set(contract.protect)], mayChange: [...new Set(contract.mayChange)] };
 }
 
-function readAll(sections: readonly Section[], contract: Contract): void {
-  for (const section of sections) {
-    try {
-      readSection(section, contract);
-    } catch (error) {
-      // "Lower the retry budget: it is too high" is a sentence, not a faulty limit.
-      if (!section.doubtful || /\d/.test(section.body.prose)) throw error;
-    }
+function readSection(section: Section, contract: Contract): void {
+  const { name } = section;
+  if (name === 'budget') Object.assign(contract.budget, budgetInSection(section.body));
+  const { amounts, body } = name === 'budget' ? { amounts: {}, body: section.body } : namedLimits(section);
+  const stop = name === 'stopIf' ? stopConditions(body) : undefined;
+  const clauses = name === 'budget' ? {} : { ...limitSentences(section), ...limitClauses({ ...section, body }) };
+  contract.budget = { ...clauses, ...stop?.amounts, ...amounts, ...contract.budget };
+  for (const condition of stop?.conditions ?? []) {
+    contract.stopIf ??= [];
+    contract.stopIf.push(condition);
   }
-}
+  if (name !== 'mayChange' && name !== 'context' && !stop) contract.protect.push(...pathsRefusedIn(body));
 
-function readSection({ name, body }: Section, contract: Contract): void {
-  if (name === 'budget') Object.assign(contract.budget, parseBudget(body.text));
-  else contract.budget = { ...proseBudget(body.prose), ...contract.budget };
-  if (name !== 'mayChange' && name !== 'context') contract.protect.push(...pathsRefusedIn(body));
-
-  if (name === 'check') contract.checks.push(...checksInSection(body));
+  if (name === 'check' || name === 'validation') contract.checks.push(...checksInSection(body, name === 'check'));
   if (name === 'metric') contract.checks.push(...metricsInSection(body));
   if (name === 'mayChange') contract.mayChange.push(...pathsInSection(body));
-  if (name === 'outcome') contract.checks.push(...listedItemsOf(body).flatMap(checksSaidToPass));
+  if (name === 'outcome') contract.checks.push(...checksInList(body, section.isAboutProduct));
   if (name !== 'doneWhen' && name !== 'mustNot') return;
   for (const item of itemsOf(body).filter(({ prose }) => !prose.startsWith(QUOTE))) {
     const checks = name === 'doneWhen' ? checksSaidToPass(item) : [];
@@ -103,7 +108,8 @@ function readSection({ name, body }: Section, contract: Contract): void {
 function titleOf(sections: Section[]): string {
   const hasWords = new RegExp(`[\\p{L}\\p{N}${SPAN}]`, 'u');
   const section = sections.find(({ name, body }) => name === 'outcome' && hasWords.test(body.prose)) ?? sections[0];
-  const [line = ''] = section?.body.text.split('\n') ?? [];
+  const withoutLimits = section?.name === 'outcome' ? namedLimits(section).body.text : '';
+  const [line = ''] = (withoutLimits || section?.body.text || '').split('\n');
   const [sentence = ''] = line.replace(/^(?:[-*+]|\d+[.)]) +/, '').split(/(?<=[\p{L}\p{N}`)]{2})\.(?: |$)|。/u);
   const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);
   return characters.length > 80 ? `${characters.slice(0, 79).join('').trimEnd()}…` : characters.join('');

@@ -15,8 +15,8 @@ export interface Proposal {
 const UNITS: Record<keyof Meters, string> = { turns: 'turns', tokens: 'tokens', minutes: 'minutes', cost: 'USD' };
 
 /**
- * A model's proposal as a contract that means just what it shows. Limits and metrics come from the writer's own words,
- * never from the model. Throws `InputError` if the parser would read the text in another way.
+ * A model's proposal as a contract that means just what it shows. Limits, metrics and stop conditions come from the
+ * writer's own words, never from the model. Throws `InputError` if the parser would read the text in another way.
  */
 export function draftedContract(proposal: Proposal, stated: Contract): Contract {
   const line = (text: string): string => cleanText(text).replace(/\s+/g, ' ');
@@ -30,6 +30,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     checks: distinct(proposal.checks, plain),
     protect: distinct(proposal.protect, stated.protect),
     mayChange: distinct(proposal.mayChange, stated.mayChange),
+    stopIf: distinct(stated.stopIf ?? []),
   };
   const metrics = stated.checks.flatMap(({ command, metric }) =>
     metric ? [`Metric: \`${command}\` ${metric.label} ${metric.op} ${metric.target}`] : [],
@@ -43,14 +44,19 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     ...metrics,
     meant.protect.length > 0 && `Must not: change ${spans(meant.protect)}`,
     meant.mayChange.length > 0 && `May change: ${spans(meant.mayChange)}`,
+    ...(meant.stopIf.length > 0 ? ['Stop if:', ...meant.stopIf.map((condition) => `- ${condition}`)] : []),
     budget.length > 0 && `Budget: ${budget.join(', ')}`,
   ]
     .filter(Boolean)
     .join('\n');
 
   const contract = parseContract({ text: visibleComment(text), trusted: true });
-  const read = { ...contract, checks: contract.checks.filter(({ metric }) => !metric).map(checkLabel) };
-  const differing = (['criteria', 'checks', 'protect', 'mayChange'] as const).find(
+  const read = {
+    ...contract,
+    stopIf: contract.stopIf ?? [],
+    checks: contract.checks.filter(({ metric }) => !metric).map(checkLabel),
+  };
+  const differing = (['criteria', 'checks', 'protect', 'mayChange', 'stopIf'] as const).find(
     (name) => read[name].join('\n') !== meant[name].join('\n'),
   );
   const hasOwnLimits = Object.entries(contract.budget).some(

@@ -75,6 +75,22 @@ export function mark(text: string): Marked {
   return { text, prose: rewrite(text, (node, source) => standIns[node.type]?.repeat(source.length)) };
 }
 
+/** Full-width letters, digits and signs become plain ones; the length stays the same. */
+export function narrow(text: string): string {
+  return text.replace(/[！-～]/g, (character) => character.normalize('NFKC'));
+}
+
+/** The part of its line that comes before `index`. It is cut short, so that a long line costs no more than a short one. */
+export function lineBefore(text: string, index: number): string {
+  const before = text.slice(Math.max(0, index - 300), index);
+  return before.slice(before.lastIndexOf('\n') + 1);
+}
+
+/** The part of its line that starts at `index`, cut short in the same way. */
+export function lineAfter(text: string, index: number): string {
+  return text.slice(index, index + 300).split('\n', 1)[0] ?? '';
+}
+
 export function slice({ text, prose }: Marked, start: number, end?: number): Marked {
   return { text: text.slice(start, end), prose: prose.slice(start, end) };
 }
@@ -98,7 +114,7 @@ export function split(marked: Marked, separator: RegExp): Marked[] {
 export function codeIn({ text, prose }: Marked, kind: typeof SPAN | typeof FENCE = SPAN): string[] {
   return [...prose.matchAll(new RegExp(`${kind}+`, 'g'))].map(({ index, 0: run }) => {
     const source = text.slice(index, index + run.length);
-    const fence = kind === SPAN ? /^`+|`+$/g : /^[^\n]*\n?|\s*(?:`{3,}|~{3,})\s*$/g;
+    const fence = kind === SPAN ? /^`+|(?<!`)`+$/g : /^[^\n]*\n?|(?<![`~])(?:`{3,}|~{3,})\s*$/g;
     return source.replace(fence, '').trim();
   });
 }

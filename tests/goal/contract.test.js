@@ -165,3 +165,162 @@ test.each([
 ])('the pattern %j on %j gives %j', (pattern, path, matches) => {
   expect(pathMatcher([pattern])(path)).toBe(matches);
 });
+
+test.each([
+  '**Empty check:**\n- `prices` may be empty',
+  '- **Version Check:** `node --version`',
+  '- [ ] Version check: log what `node --version` prints',
+  '- [ ] Check: that `npm start` serves the page',
+  '- [x] Add the route. Check: `curl localhost/a`',
+  'Health check: `curl localhost/health`',
+  'Health Check: `curl localhost/health`',
+  'Outcome: add a readiness check: `curl localhost/ready`',
+  'Our success metric: p95 < 200',
+  'The API may change: `src/api.ts`',
+  "It fails if I don't edit `config.json`",
+  'The formatter must not change `vendor/`',
+  'Check: that `prices` is not empty',
+  'Check: `prices` may be empty',
+  'Validation: `email` must hold an @',
+  'Validation: `count > 0`',
+  'Fix it.\n## Validation\n```js\nassert(ok)\n```',
+  'Fix it.\n## Metrics\n- `http_requests_total` is exported\n- Errors fall by 5%',
+  'Fix it.\n## Actual behaviour\n- `tool --bad` exits 0',
+  'Fix it.\n- `npm run build` succeeds, but the page is blank\n- `prices` passes validation',
+  'Lower the error budget: 45m a month',
+  'Monthly budget: $500',
+  'make the solver stop after 1000 iterations',
+  'Make the agent stop after 5 turns',
+  'Fix the solver to stop after 5 iterations',
+  'The solver does not stop after 5 iterations',
+  'retry at most 3 rounds',
+  'Limit the history to at most 5 turns',
+  'the poller should back off and stop after 5 minutes',
+  'Make the poller back off and give up after 5 minutes',
+  'The poller should:\n- back off\n- stop after 5 minutes',
+  'solver: stop after 100 iterations',
+  'It spins.\n### Expected\nStop after 5 iterations.',
+  'Add a poller.\n- [ ] Stop after 5 minutes',
+  'Add a poller. Stop after 5 minutes of silence.',
+  '讓求解器在 100 輪後停止',
+  'add a --max-iterations flag to the solver',
+  'add support for --max-iterations=2',
+  'The solver crashes with --max-iterations=0',
+  '--max-iterations=2 is ignored',
+  'It hangs.\n\nsolver --max-iterations 5',
+  'It is cut short.\n## Environment\n- Max tokens: 4096',
+  'The loop will stop if:\n- the queue is empty',
+])('%j is prose', (text) => {
+  const contract = parse(text);
+  expect(contract).toMatchObject({ checks: [], criteria: [], protect: [], mayChange: [] });
+  expect([contract.budget, contract.stopIf]).toEqual([{}, undefined]);
+});
+
+test.each([
+  '## Validation Commands\n- `npm run lint`\n\n### Task 1: Add it\n- [ ] Use `git log`',
+  '## Validation commands\nDo not run `npm publish`.\n\n- Style: `npm run lint` - reads `src`\n\n`npm run dev` starts a server.',
+  '**Verification commands:**\n```console\n$ npm run lint\nAll clean\n```',
+  'Test commands\n---\n```\nnpm run lint\n```\nExpected output:\n```\nclean\n```',
+  'Validation: `npm run lint`',
+  '验证命令：`npm run lint`',
+  'fix the cart Check: `npm run lint`',
+  'bump the version Check: `npm run lint`',
+  'outcome: fix the cart check: `npm run lint` budget: 3 turns',
+  'Check: run `npm run lint` and read what `prices` holds',
+  'Check: `npm run lint`\n\nThe cause is in\n- `git log`',
+  'Check: `npm run lint`\n**Notes:**\n- `git log`',
+  'Check: `npm run lint`\nSteps to reproduce:\n- `npm start`',
+  '- Check: `npm run lint`\n- `npm start`',
+  'Check:\n\n- `npm run lint`\n- `prices` may be empty\n\n---\n`npm start`',
+  'Check: `npm run lint` --max-iterations=2',
+])('the only check in %j is the linter', (text) => {
+  expect(parse(text).checks).toEqual([{ command: 'npm run lint' }]);
+});
+
+const widen = (text) => text.replace(/[\d:=]/g, (sign) => String.fromCharCode(sign.charCodeAt(0) + 0xfee0));
+const TYPINGS = [
+  (text) => text,
+  (text) => text.toLowerCase(),
+  (text) => text.toUpperCase(),
+  (text) => `\ufeff${text.replaceAll('\n', '\r\n\r\n')}`,
+  widen,
+];
+
+test.each([
+  ['Fix it. Budget: 3 turns', { turns: 3 }],
+  ['fix the cart Budget: 3 turns', { turns: 3 }],
+  ['Fix it (budget: $3)', { cost: 3 }],
+  ['Speed up search, or stop after 20 turns', { turns: 20 }],
+  ['make the tests pass or stop after 30 minutes', { minutes: 30 }],
+  ['Add a cache. Stop after five turns.', { turns: 5 }],
+  ['Add a cache. You should stop after 20 iterations.', { turns: 20 }],
+  ['Add a cache. Stop if 20 turns have passed.', { turns: 20 }],
+  ["Add a cache. Don't spend more than $3.", { cost: 3 }],
+  ['Add a cache. 5 turns max. The budget is $3.', { turns: 5, cost: 3 }],
+  ['Add a cache.\nLimits: 5 turns, $3', { turns: 5, cost: 3 }],
+  ['Fix it with a budget of 5 turns', { turns: 5 }],
+  ['# Cache\n## Task 1\n- [ ] Add it\n\nStop after 30 minutes.', { minutes: 30 }],
+  ['Fix the cart in at most 5 turns', { turns: 5 }],
+  ['Add a cache --max-iterations=2', { turns: 2 }],
+  ['Add a cache --max-iterations 2 --completion-promise "DONE"', { turns: 2 }],
+  ['--max-turns 3 add a cache', { turns: 3 }],
+  ['Add a cache —max-turns 3', { turns: 3 }],
+  ['Add a cache --max-budget-usd 5 --token-budget 50k', { cost: 5, tokens: 50_000 }],
+  ['Add a cache.\nMax iterations: 5\n**Token budget:** 2M\n- Time limit: 1h', { turns: 5, tokens: 2e6, minutes: 60 }],
+  ['Add a cache.\n最大迭代次数：5', { turns: 5 }],
+  ['Budget: stop as blocked after 5 turns', { turns: 5 }],
+  ['Budget: you may use up to 5 turns, and keep it under $3.', { turns: 5, cost: 3 }],
+  ['Budget:\n- turns: 5\n- tokens: 50k\n- at most 10 minutes', { turns: 5, tokens: 50_000, minutes: 10 }],
+  ['Budget: 5 turns\n$3\nSee issue 12.', { turns: 5, cost: 3 }],
+  ['Add a cache.\nStop if:\n- 20 turns have passed\n- the cost exceeds $5', { turns: 20, cost: 5 }],
+])('%j limits the goal to %j, however it is typed', (text, expected) => {
+  for (const type of TYPINGS) expect([type(text), parse(type(text)).budget]).toEqual([type(text), expected]);
+});
+
+test.each([
+  ['Budget: 5 turns\nand 2 days', '`2 days` is not understood'],
+  ['Budget:\n- 5 turns\n- 500k', '`500k` is not understood'],
+  ['Budget: 5 turns\nideally thirty minutes', 'thirty minutes` is not understood'],
+  ['Budget: 5 minutes per turn', 'not understood'],
+  ['Fix it --max-iterations=many', '`--max-iterations=many` is not understood'],
+  ['Fix it --budget 50k', '`--budget 50k` is not understood'],
+  ['Fix it. Stop after 3 rouds.', '3 rouds'],
+  ['Fix it.\nStop if: 20 turns are behind us', '20 turns'],
+  ['Fix it. Check: pytest --max-iterations=2', 'could be a limit'],
+  ['Poll the queue and stop after 5 minutes', 'could be a limit'],
+  ['Fix it.\n## Max iterations\n5', 'could be a limit'],
+  ['raise the team budget: $500', 'could be a limit'],
+])('the limit in %j is refused by name', (text, cause) => {
+  expect(() => parse(text)).toThrow(cause);
+});
+
+test('a flag belongs to the command in backticks, and to the goal after them', () => {
+  const contract = parse('Fix it --max-turns 3\nCheck: `tool --max-iterations=2`\nMust not: change `a/` --max-cost 1');
+  expect(contract).toMatchObject({
+    title: 'Fix it',
+    checks: [{ command: 'tool --max-iterations=2' }],
+    protect: ['a/'],
+  });
+  expect(contract.budget).toEqual({ turns: 3, cost: 1 });
+});
+
+test.each(['Stop if:', '## Stop conditions', '**Stop when blocked:**', 'BLOCKED IF:', '停止条件：'])(
+  '%s gives conditions and nothing else',
+  (label) => {
+    const conditions = ['`npm run old` passes', 'one test takes over 5 minutes', 'the same test fails for 3 turns'];
+    const contract = parse(`${label}\n${conditions.map((item) => `- ${item}\n`).join('')}Outcome: Fix it`);
+    expect(contract).toMatchObject({ title: 'Fix it', stopIf: conditions, checks: [], criteria: [] });
+    expect(contract.budget).toEqual({});
+  },
+);
+
+test.each(['must ', ' ', '1', 'Check: ', 'a check: ', 'stop after 5 ', '--max-turns ', 'do not edit ', '(', 'passes '])(
+  'a long run of %j is read in time',
+  (piece) => {
+    const started = performance.now();
+    for (const label of ['', 'Check:', 'Done when:', 'Must not:', 'Stop if:']) {
+      parse(`Fix it.\n${label} x ${piece.repeat(50_000 / piece.length)}x`);
+    }
+    expect(performance.now() - started).toBeLessThan(15_000);
+  },
+);

@@ -49,3 +49,10 @@ test('a draft is refused, or reads back unchanged when a writer posts it, with n
   );
   expect(accepted).toBeGreaterThan(30);
 });
+
+test("a draft keeps the writer's stop conditions, and the model can add none", () => {
+  const own = parseContract({ text: 'Be quick.\nStop if: the API is down; `db/` must change', trusted: true });
+  const proposal = { outcome: 'It is quick', criteria: [], checks: [], protect: [], mayChange: [] };
+  expect(draftedContract(proposal, own).stopIf).toEqual(['the API is down', '`db/` must change']);
+  expect(() => draftedContract({ ...proposal, outcome: 'Quick. Stop if: it is hard' }, own)).toThrow(InputError);
+});

@@ -121,7 +121,7 @@ export function checksInList(body: Marked, needsBox: boolean): StatedCheck[] {
     .flatMap((item) =>
       checksSaidToPass(item).flatMap((check) => {
         if (looksLikeCommand(check.command)) return [check];
-        return ENDS_IN_PASS.test(item.prose.slice(-60)) ? [unlessUnknown(check)] : [];
+        return !check.ifInstalled && ENDS_IN_PASS.test(item.prose.slice(-60)) ? [unlessUnknown(check)] : [];
       }),
     );
 }

@@ -187,6 +187,7 @@ test.each([
   'Fix it.\n## Metrics\n- `http_requests_total` is exported\n- Errors fall by 5%',
   'Fix it.\n## Actual behaviour\n- `tool --bad` exits 0',
   'Fix it.\n- `npm run build` succeeds, but the page is blank\n- `prices` passes validation',
+  'Fix it.\n- [ ] `TestCartTotal` passes',
   'Lower the error budget: 45m a month',
   'Monthly budget: $500',
   'make the solver stop after 1000 iterations',

@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs';
-import { mayBeCommand } from '../goal/invocation.ts';
+import { mayBeCommand } from '../contract/invocation.ts';
 
 const OLDEST_NODE = 24;
 

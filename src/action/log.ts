@@ -1,12 +1,12 @@
 import * as core from '@actions/core';
-import type { Change, Progress } from '../goal/progress.ts';
+import type { GoalChange, RunEvent } from '../goal/run-events.ts';
 import { logText } from '../report/escape.ts';
-import { progressText } from '../report/log.ts';
-import type { Secrets } from '../workspace/secrets.ts';
+import { runEventText } from '../report/terminal/log.ts';
+import type { Secrets } from '../text/secrets.ts';
 
-export function writeLog(progress: Exclude<Progress, Change>, secrets: Secrets): void {
-  const text = logText(progressText(secrets.masked(progress)));
-  if (progress.type === 'warning') core.warning(text);
+export function writeLog(event: Exclude<RunEvent, GoalChange>, secrets: Secrets): void {
+  const text = logText(runEventText(secrets.masked(event)));
+  if (event.type === 'warning') core.warning(text);
   else if (text !== '') core.info(text);
 }
 

@@ -1,30 +1,30 @@
 import * as core from '@actions/core';
 import { context } from '@actions/github';
-import { admit, handleRequest, type Summons } from '../bot/commands.ts';
 import type { Bot } from '../bot/context.ts';
-import { handleEvent } from '../bot/events.ts';
 import { explainFault } from '../bot/faults.ts';
-import { Poster } from '../bot/poster.ts';
-import { presentable } from '../bot/publisher.ts';
-import { readTrigger, type Trigger } from '../bot/trigger.ts';
-import { Writers } from '../github/writers.ts';
+import { admit, type CommandEvent, handleRequest } from '../bot/inbound/commands.ts';
+import { handleEvent } from '../bot/inbound/events.ts';
+import { readTrigger, type Trigger } from '../bot/inbound/trigger.ts';
+import { Poster } from '../bot/outbound/poster.ts';
+import { presentable } from '../bot/outbound/publisher.ts';
+import { InputError } from '../errors/errors.ts';
+import { isFault } from '../errors/reasons.ts';
+import { tokenEnvironment } from '../git/remote.ts';
+import { ACTIONS_BOT } from '../git/repository.ts';
 import { GitHub } from '../github/github.ts';
-import { InputError } from '../goal/errors.ts';
-import { isFault } from '../goal/reasons.ts';
+import { Writers } from '../github/writers.ts';
 import { NOTHING, type Outcome } from '../loop/drive.ts';
-import { type MachineOptions, withMachine } from '../loop/machine.ts';
-import { card } from '../report/card.ts';
-import { faultComment } from '../report/comments.ts';
+import { type RuntimeOptions, withRuntime } from '../loop/runtime.ts';
 import { code } from '../report/escape.ts';
-import { commitLink } from '../report/site.ts';
+import { card } from '../report/markdown/card.ts';
+import { faultComment } from '../report/markdown/comments.ts';
+import { commitLink } from '../report/markdown/site.ts';
 import { stopWordings } from '../report/stops.ts';
 import { inputsSchema } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../settings/settings.ts';
 import type { Telemetry } from '../telemetry/otlp.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
-import { tokenEnvironment } from '../workspace/remote.ts';
-import { ACTIONS_BOT } from '../workspace/repository.ts';
-import { Secrets } from '../workspace/secrets.ts';
+import { Secrets } from '../text/secrets.ts';
 import { failJob, writeLog } from './log.ts';
 import { writeHolding, writeOutputs, writeSummary } from './outputs.ts';
 
@@ -58,7 +58,7 @@ async function respond(
 ): Promise<void> {
   let secrets = secretsOf(credentials, []);
   let bot: Bot | undefined;
-  let request: Summons | undefined;
+  let request: CommandEvent | undefined;
   try {
     const github = new GitHub(
       { ...context.repo, token: credentials.token, apiUrl: context.apiUrl, graphqlUrl: context.graphqlUrl },
@@ -73,9 +73,9 @@ async function respond(
     }
     if (fault) throw fault;
     const [ready, admitted] = [bot, request];
-    const outcome = await withMachine(machineFor(bot, credentials, cancelled), async (machine) => {
-      if (trigger.kind !== 'comment' && trigger.kind !== 'label') return handleEvent(ready, machine, trigger);
-      return admitted ? handleRequest(ready, machine, admitted) : NOTHING;
+    const outcome = await withRuntime(runtimeFor(bot, credentials, cancelled), async (runtime) => {
+      if (trigger.kind !== 'comment' && trigger.kind !== 'label') return handleEvent(ready, runtime, trigger);
+      return admitted ? handleRequest(ready, runtime, admitted) : NOTHING;
     });
     await finish(bot, outcome);
   } catch (error) {
@@ -140,18 +140,18 @@ async function makeBot(github: GitHub, settings: Settings, secrets: Secrets, tel
     site: { url, runUrl: `${url}/actions/runs/${context.runId}`, command: settings.command },
     defaultBranch: (context.payload.repository?.default_branch as string | undefined) ?? (await github.defaultBranch()),
     workflow: /workflows\/([^/]+?)@/.exec(process.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
-    emit: (progress) => {
-      telemetry?.record(progress);
-      if (progress.type !== 'goal') writeLog(progress, secrets);
+    emit: (event) => {
+      telemetry?.record(event);
+      if (event.type !== 'goal') writeLog(event, secrets);
     },
   };
 }
 
-function machineFor(
+function runtimeFor(
   { settings, secrets, site }: Bot,
   { token, apiKey }: Credentials,
   cancelled: AbortSignal,
-): MachineOptions {
+): RuntimeOptions {
   const url = `${site.url}.git`;
   return {
     ...{ settings, secrets, apiKey, cancelled, host: process.env, identity: ACTIONS_BOT, origin: url },

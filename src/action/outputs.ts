@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
+import type { Reason } from '../errors/reasons.ts';
 import type { Goal } from '../goal/goal.ts';
-import type { Reason } from '../goal/reasons.ts';
 import { type Summary, summaryOf } from '../report/summary.ts';
 
 /** `fault` is for a job that failed before it could record anything in a goal. */

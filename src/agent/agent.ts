@@ -1,11 +1,11 @@
-import type { Role } from '../goal/budget.ts';
-import { Halt, isOverBudget } from '../goal/errors.ts';
-import { clip } from '../goal/excerpt.ts';
+import type { Role } from '../budget/limits.ts';
+import { Halt, isOverBudget } from '../errors/errors.ts';
 import { Conversation, type Reply, type ToolCall } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
 import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
-import { FileError } from '../workspace/room.ts';
-import type { Secrets } from '../workspace/secrets.ts';
+import { FileError } from '../sandbox/checkout.ts';
+import { clip } from '../text/clip.ts';
+import type { Secrets } from '../text/secrets.ts';
 import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
 import { MalformedCall, type Tool, ToolError } from './tool.ts';
 
@@ -130,7 +130,7 @@ export class Agent<Conclusion> {
     const { model } = this.#options;
     const size = this.#conversation.tokensRoughly();
     const nearWindow = size > model.window - Math.min(20_000, model.window / 4);
-    const nearBudget = role === 'worker' && size > 12_000 && size * 1.2 > model.purse.affordableInput(role);
+    const nearBudget = role === 'worker' && size > 12_000 && size * 1.2 > model.guard.affordableInput(role);
     return this.#conversation.messages.length > 2 && (nearWindow || nearBudget);
   }
 
@@ -162,11 +162,11 @@ export class Agent<Conclusion> {
     return this.#options.secrets.mask(this.#options.opening(Math.floor(this.#characters(role) * share)));
   }
 
-  /** How much text a new context has room for. */
+  /** How much text a new context has space for. */
   #characters(role: Role): number {
     const { model } = this.#options;
     const fixed = new Conversation(this.#conversation.system, this.#conversation.tools).tokensAtMost();
-    return Math.max(0, Math.min(model.window * 2, model.purse.affordableInput(role)) - fixed);
+    return Math.max(0, Math.min(model.window * 2, model.guard.affordableInput(role)) - fixed);
   }
 
   /** Every call gets a result, since a history with an unanswered call is refused. */
@@ -176,7 +176,7 @@ export class Agent<Conclusion> {
     tools = this.#options.tools,
   ): Promise<{ conclusion?: Conclusion; wellFormed: boolean; hasRun: boolean }> {
     const { model, role, secrets, onCall, conclusion: concluding } = this.#options;
-    const share = Math.min(model.window / 2, model.purse.affordableInput(role) / 4) / calls.length;
+    const share = Math.min(model.window / 2, model.guard.affordableInput(role) / 4) / calls.length;
     const context = { signal, limit: Math.floor(Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share))) };
     let conclusion: Conclusion | undefined;
     let [wellFormed, hasRun] = [false, false];

@@ -1,5 +1,5 @@
-import { clip, clipMiddle } from '../goal/excerpt.ts';
 import type { Conversation } from '../model/conversation.ts';
+import { clip, clipMiddle } from '../text/clip.ts';
 
 export const SUMMARY_REQUEST =
   'Your context is about to be cleared; the goal will be given to you again. Call no tool. Write notes to carry on from, under: Done, Learnt, Decisions (with any standing instruction from a maintainer), Next.';
@@ -7,7 +7,7 @@ export const SUMMARY_REQUEST =
 /** The latest steps, newest last, in at most `limit` characters. It costs no call, so it works when nothing else fits. */
 export function recentSteps({ messages }: Conversation, limit: number): string {
   const steps: string[] = [];
-  let room = limit;
+  let space = limit;
   for (const message of messages.toReversed()) {
     if (message.role === 'user') continue;
     const step =
@@ -16,8 +16,8 @@ export function recentSteps({ messages }: Conversation, limit: number): string {
         : [clip(message.text, 300), ...message.calls.map((call) => `${call.name} ${clip(call.arguments, 160)}`)]
             .filter(Boolean)
             .join('\n');
-    room -= step.length + 1;
-    if (room < 0) break;
+    space -= step.length + 1;
+    if (space < 0) break;
     steps.unshift(step);
   }
   return steps.join('\n');

@@ -1,10 +1,10 @@
 import type { GitHub } from '../github/github.ts';
-import type { Progress } from '../goal/progress.ts';
-import type { Site } from '../report/site.ts';
-import type { Settings } from '../settings/settings.ts';
-import type { Secrets } from '../workspace/secrets.ts';
-import type { Poster } from './poster.ts';
 import type { Writers } from '../github/writers.ts';
+import type { RunEvent } from '../goal/run-events.ts';
+import type { Site } from '../report/markdown/site.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { Secrets } from '../text/secrets.ts';
+import type { Poster } from './outbound/poster.ts';
 
 /** What every part of the bot needs. */
 export interface Bot {
@@ -17,5 +17,5 @@ export interface Bot {
   defaultBranch: string;
   /** The file name of the workflow that this job belongs to. */
   workflow: string;
-  emit: (progress: Progress) => void;
+  emit: (event: RunEvent) => void;
 }

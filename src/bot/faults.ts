@@ -1,10 +1,10 @@
-import { statusOf, wordsOf } from '../github/client.ts';
-import { Halt, InputError } from '../goal/errors.ts';
+import { Halt, InputError } from '../errors/errors.ts';
+import { GitError } from '../git/git.ts';
+import { isDenial } from '../git/remote.ts';
+import { gitHubMessage, statusOf } from '../github/client.ts';
 import type { Stop } from '../goal/goal.ts';
 import { UnreadableState } from '../store/format.ts';
-import { GitError } from '../workspace/git.ts';
-import { isDenial } from '../workspace/remote.ts';
-import type { Secrets } from '../workspace/secrets.ts';
+import type { Secrets } from '../text/secrets.ts';
 
 const EXPIRED =
   'GitHub no longer accepts the token; it has expired or was revoked. What was saved before that is safe, and `/goal resume` or the next scheduled run carries on from it.';
@@ -19,7 +19,7 @@ function explain(error: unknown): Stop {
   if (error instanceof InputError) return { reason: 'invalid_settings', detail: error.message };
   if (error instanceof UnreadableState) return { reason: 'unreadable_state', detail: error.message };
   if (error instanceof Halt) return { reason: error.reason, detail: error.message, output: error.output };
-  const output = wordsOf(error);
+  const output = gitHubMessage(error);
   if (error instanceof GitError && isDenial(error) && /403|not found/i.test(error.output)) {
     return {
       reason: 'missing_permission',

@@ -1,11 +1,11 @@
 import type { Goal, Lease } from '../goal/goal.ts';
-import type { Message } from '../goal/orders.ts';
-import type { Progress } from '../goal/progress.ts';
+import type { InboxMessage } from '../goal/orders.ts';
+import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
-import { commitMessage } from '../report/pull-request.ts';
+import { commitMessage } from '../report/markdown/pull-request.ts';
 import type { Bot } from './context.ts';
-import type { Inbox } from './inbox.ts';
-import { Publisher, presentable } from './publisher.ts';
+import type { Inbox } from './inbound/inbox.ts';
+import { Publisher, presentable } from './outbound/publisher.ts';
 
 /** An App's token lasts an hour. */
 const APP_TOKEN_MINUTES = 50;
@@ -22,7 +22,7 @@ export class GitHubHost implements Host {
     this.#publisher = new Publisher(bot);
   }
 
-  nextMessage(goal: Goal): Promise<Message | undefined> {
+  nextMessage(goal: Goal): Promise<InboxMessage | undefined> {
     return this.#inbox.next(goal);
   }
 
@@ -30,8 +30,8 @@ export class GitHubHost implements Host {
     return this.#publisher.publish(goal, confirm);
   }
 
-  checkRights(goal: Goal): Promise<void> {
-    return this.#publisher.checkRights(goal);
+  checkPermissions(goal: Goal): Promise<void> {
+    return this.#publisher.checkPermissions(goal);
   }
 
   hasEnded(lease: Lease): Promise<boolean> {
@@ -60,8 +60,8 @@ export class GitHubHost implements Host {
     return commitMessage(presentable(goal, this.#bot), secrets.mask(summary), coAuthor);
   }
 
-  emit(progress: Progress): void {
-    this.#bot.emit(progress);
+  emit(event: RunEvent): void {
+    this.#bot.emit(event);
   }
 }
 

@@ -1,17 +1,18 @@
-import { Halt, InputError, messageOf } from '../goal/errors.ts';
-import { checkLabel, describeResult, isPassing } from '../goal/evidence.ts';
-import { measureCommit } from '../loop/lab.ts';
+import { checkLabel } from '../contract/check.ts';
+import { Halt, InputError, messageOf } from '../errors/errors.ts';
+import { describeResult, isPassing } from '../goal/evidence.ts';
+import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
-import type { Machine } from '../loop/run.ts';
+import type { Runtime } from '../loop/run.ts';
 import { probeModel } from '../model/probe.ts';
 import { connect } from '../model/server.ts';
-import { inFreshRoom, runSetup } from '../proof/trial.ts';
+import { inFreshCheckout, runSetup } from '../proof/checks/check-runner.ts';
 import { stopWordings } from '../report/stops.ts';
-import { forTerminal, indented, mark } from '../report/terminal.ts';
+import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
 import type { Settings } from '../settings/settings.ts';
+import type { Secrets } from '../text/secrets.ts';
 import { type Engine, engines } from '../worker/engines.ts';
 import { checkInstalled } from '../worker/outside.ts';
-import type { Secrets } from '../workspace/secrets.ts';
 import type { Project } from './project.ts';
 
 /** Prints each finding as it is made, and remembers whether any was a failure. */
@@ -34,11 +35,11 @@ class Findings {
         messageOf(error),
       );
       if (error instanceof Halt && error.output) console.log(indented(this.#mask(error.output)));
-      const mend =
+      const fix =
         error instanceof Halt
           ? stopWordings[error.reason].next.replace(/(?:, then| and) `\/goal resume`.*/, '.')
           : 'Correct that.';
-      if (error instanceof Halt || error instanceof InputError) console.log(`  Mend: ${forTerminal(mend)}`);
+      if (error instanceof Halt || error instanceof InputError) console.log(`  Fix: ${forTerminal(fix)}`);
       return undefined;
     }
   }
@@ -53,22 +54,22 @@ export async function doctor(project: Project): Promise<boolean> {
   const settings = await findings.try('Settings', () => project.settings());
   if (!settings) return false;
   findings.say('passed', 'Settings', 'valid.');
-  await project.withMachine(settings, async (machine) => {
-    findings.secrets = machine.secrets;
-    await examineModels(findings, machine);
-    const workspace = await findings.try('Sandbox', () => machine.workspace());
+  await project.withRuntime(settings, async (runtime) => {
+    findings.secrets = runtime.secrets;
+    await examineModels(findings, runtime);
+    const workspace = await findings.try('Sandbox', () => runtime.workspace());
     if (!workspace) return findings.say('skipped', 'Setup and checks', 'not tried without the sandbox.');
     findings.say(
       settings.sandbox ? 'passed' : 'held',
       'Sandbox',
       settings.sandbox ? 'bubblewrap isolates.' : "off, so the model's commands run unconfined.",
     );
-    await findings.try('Checks', () => examineChecks(findings, project, machine));
+    await findings.try('Checks', () => examineChecks(findings, project, runtime));
   });
   return findings.isSound;
 }
 
-async function examineModels(findings: Findings, { settings, apiKey }: Machine): Promise<void> {
+async function examineModels(findings: Findings, { settings, apiKey }: Runtime): Promise<void> {
   const server = connect(settings['base-url'], apiKey, settings.api);
   for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
     await findings.try('Key and model', async () => {
@@ -90,11 +91,15 @@ async function examineModels(findings: Findings, { settings, apiKey }: Machine):
   }
 }
 
-async function examineChecks(findings: Findings, project: Project, machine: Machine): Promise<void> {
-  const { name, commit } = await project.baseBranch(machine.settings);
-  await machine.remote.fetch(commit, machine.cancelled);
-  const { lab, baseline } = await measureCommit(machine, commit, name);
-  findings.say('passed', 'Setup', lab.setup ? `\`${lab.setup.replaceAll('\n', '; ')}\` works.` : 'none is needed.');
+async function examineChecks(findings: Findings, project: Project, runtime: Runtime): Promise<void> {
+  const { name, commit } = await project.baseBranch(runtime.settings);
+  await runtime.remote.fetch(commit, runtime.cancelled);
+  const { checkRunner, baseline } = await measureCommit(runtime, commit, name);
+  findings.say(
+    'passed',
+    'Setup',
+    checkRunner.setup ? `\`${checkRunner.setup.replaceAll('\n', '; ')}\` works.` : 'none is needed.',
+  );
   if (baseline.checks.length === 0)
     findings.say(
       'held',
@@ -110,12 +115,12 @@ async function examineChecks(findings: Findings, project: Project, machine: Mach
     );
     if (!isPassing(result) && !result.tests?.failed) console.log(indented(result.excerpt));
   }
-  const engine = namedEngine(machine.settings);
+  const engine = namedEngine(runtime.settings);
   if (engine) {
     await findings.try('Engine', async () => {
-      await inFreshRoom(lab, commit, async (room) => {
-        await runSetup(room, lab);
-        await checkInstalled(engine, room);
+      await inFreshCheckout(checkRunner, commit, async (checkout) => {
+        await runSetup(checkout, checkRunner);
+        await checkInstalled(engine, checkout);
       });
       findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
     });

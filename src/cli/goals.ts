@@ -1,20 +1,20 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { parseGrant } from '../goal/amounts.ts';
-import { type Contract, parseContract } from '../goal/contract.ts';
-import { InputError } from '../goal/errors.ts';
-import { followedContract } from '../goal/follow.ts';
+import { parseGrant } from '../contract/amounts.ts';
+import { type Contract, parseContract } from '../contract/contract.ts';
+import { InputError } from '../errors/errors.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
-import { cleanText } from '../goal/markup.ts';
-import { firstGoal, type Message, type Order, staleApproval } from '../goal/orders.ts';
-import { issuesNamedIn } from '../goal/references.ts';
+import { firstGoal, type InboxMessage, type Order, staleApproval } from '../goal/orders.ts';
 import { drive } from '../loop/drive.ts';
+import { followedContract } from '../plans/follow.ts';
 import { placementFor } from '../settings/placement.ts';
 import type { Settings } from '../settings/settings.ts';
 import { hasLapsed } from '../store/lease.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
-import { openDisplay } from './display.ts';
+import { cleanText } from '../text/markdown.ts';
+import { issuesNamedIn } from '../text/references.ts';
 import type { IssueGoal } from './issue.ts';
 import { hasProcessEnded, LocalHost } from './local-host.ts';
+import { openPrinter } from './printer.ts';
 import type { Project } from './project.ts';
 import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
 
@@ -106,7 +106,7 @@ async function command(
     throw new InputError(
       `\`--${limit}\` applies to a new goal. For this one, use a grant (\`resume 5 turns\`) or \`edit\` with a \`Budget:\`.`,
     );
-  const goal = await project.withMachine(await project.settings({}), ({ store }) => findGoal(store, id));
+  const goal = await project.withRuntime(await project.settings({}), ({ store }) => findGoal(store, id));
   if (goal.lease && !hasLapsed(goal.lease) && !hasProcessEnded(goal.lease))
     throw new InputError(`Goal ${goal.id} is running (${goal.lease.run}). Ctrl+C there pauses it.`);
   const inputs = { ...(await rememberedInputs(project, goal.id)), ...project.inputs };
@@ -124,28 +124,28 @@ async function give(
 ): Promise<Goal | undefined> {
   const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
   const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
-  const message: Message = { key: randomUUID(), at: new Date().toISOString(), author, order };
-  return project.withMachine(settings, async (machine) => {
-    const { secrets } = machine;
-    const display = await openDisplay(project.flags, secrets);
-    for (const text of warnings) display.show({ type: 'warning', text });
-    const emit: LocalHost['emit'] = (progress) => {
-      telemetry?.record(progress);
-      display.show(progress);
+  const message: InboxMessage = { key: randomUUID(), at: new Date().toISOString(), author, order };
+  return project.withRuntime(settings, async (runtime) => {
+    const { secrets } = runtime;
+    const printer = await openPrinter(project.flags, secrets);
+    for (const text of warnings) printer.show({ type: 'warning', text });
+    const emit: LocalHost['emit'] = (event) => {
+      telemetry?.record(event);
+      printer.show(event);
     };
     try {
       const { goal } = await drive(
-        { ...machine, host: new LocalHost({ message, coAuthor, secrets, emit }) },
+        { ...runtime, host: new LocalHost({ message, coAuthor, secrets, emit }) },
         {
           id,
           create: async () => firstGoal(message),
           awaits: ({ inbox }) => !inbox.handled.includes(message.key),
         },
       );
-      if (goal) display.conclude(goal);
+      if (goal) printer.conclude(goal);
       return goal;
     } finally {
-      display.close();
+      printer.close();
       await telemetry?.flush();
     }
   });

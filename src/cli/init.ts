@@ -3,8 +3,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { dump } from 'js-yaml';
 import workflow from '../../examples/goal.yml';
-import { InputError } from '../goal/errors.ts';
-import { type Detected, detect } from '../proof/detect.ts';
+import { InputError } from '../errors/errors.ts';
+import { type Detected, detect } from '../recipe/detect.ts';
 import { defaults } from '../settings/schema.ts';
 import { SETTINGS_FILE } from '../settings/settings.ts';
 import type { Project } from './project.ts';
@@ -20,8 +20,8 @@ export async function init(project: Project): Promise<boolean> {
   const settings = await project.settings();
   const head = await repository.resolve('HEAD');
   const detected: Detected = head
-    ? await project.withMachine(settings, async (machine) =>
-        detect(machine.repository, (await machine.remote.fetch(head)) ?? head),
+    ? await project.withRuntime(settings, async (runtime) =>
+        detect(runtime.repository, (await runtime.remote.fetch(head)) ?? head),
       )
     : { setup: '', checks: [] };
 

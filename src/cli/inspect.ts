@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../goal/errors.ts';
+import { withoutUrlCredentials } from '../environment/variables.ts';
+import { messageOf } from '../errors/errors.ts';
+import { Remote } from '../git/remote.ts';
 import type { Goal } from '../goal/goal.ts';
-import type { Machine } from '../loop/run.ts';
+import type { Runtime } from '../loop/run.ts';
 import { summaryOf } from '../report/summary.ts';
-import { forTerminal, goalReport, goalTable } from '../report/terminal.ts';
+import { forTerminal, goalReport, goalTable } from '../report/terminal/terminal.ts';
 import { GoalStore } from '../store/goal-store.ts';
-import { withoutUrlCredentials } from '../workspace/environment.ts';
-import { Remote } from '../workspace/remote.ts';
 import type { Project } from './project.ts';
 import { byAge, findGoal } from './records.ts';
 
 export async function status(project: Project, [id]: string[]): Promise<boolean> {
-  const goal = await project.withMachine(await project.settings(), ({ store }) => findGoal(store, id));
+  const goal = await project.withRuntime(await project.settings(), ({ store }) => findGoal(store, id));
   console.log(project.flags.json ? JSON.stringify(summaryOf(goal)) : goalReport(goal));
   return true;
 }
@@ -20,10 +20,10 @@ export async function status(project: Project, [id]: string[]): Promise<boolean>
 export async function list(project: Project): Promise<boolean> {
   const rows: { where: string; goal: Goal }[] = [];
   const faults: string[] = [];
-  await project.withMachine(await project.settings(), async (machine) => {
+  await project.withRuntime(await project.settings(), async (runtime) => {
     for (const [where, store] of Object.entries({
-      local: machine.store,
-      origin: await originStore(project, machine),
+      local: runtime.store,
+      origin: await originStore(project, runtime),
     })) {
       const failed = (error: unknown): [] => {
         faults.push(`${where}: ${withoutUrlCredentials(messageOf(error))}`);
@@ -46,7 +46,7 @@ export async function list(project: Project): Promise<boolean> {
 
 async function originStore(
   { repository: own }: Project,
-  { repository, settings, secrets }: Machine,
+  { repository, settings, secrets }: Runtime,
 ): Promise<GoalStore | undefined> {
   const url = await own.originUrl();
   if (url === undefined) return undefined;

@@ -1,12 +1,12 @@
+import type { Contract } from '../contract/contract.ts';
+import { InputError } from '../errors/errors.ts';
 import { readBackground } from '../github/background.ts';
-import { statusOf, unless, wordsOf } from '../github/client.ts';
+import { gitHubMessage, statusOf, unless } from '../github/client.ts';
 import { GitHub } from '../github/github.ts';
 import { issueContract, withTitleOf } from '../github/issue-contract.ts';
 import type { Account } from '../github/threads.ts';
 import { Writers } from '../github/writers.ts';
 import type { Background } from '../goal/background.ts';
-import type { Contract } from '../goal/contract.ts';
-import { InputError } from '../goal/errors.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Project } from './project.ts';
 
@@ -46,7 +46,7 @@ export async function readIssue(
   } catch (error) {
     if (![401, 403, 404, 410].includes(statusOf(error) ?? 0)) throw error;
     throw new InputError(
-      `GitHub would not show ${github.name}#${number} (${wordsOf(error)}). Check the number, and that the token may read the repository.`,
+      `GitHub would not show ${github.name}#${number} (${gitHubMessage(error)}). Check the number, and that the token may read the repository.`,
     );
   }
 }

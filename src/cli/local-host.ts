@@ -1,17 +1,17 @@
 import { hostname } from 'node:os';
 import type { Goal, Lease } from '../goal/goal.ts';
-import type { Message } from '../goal/orders.ts';
-import type { Progress } from '../goal/progress.ts';
+import type { InboxMessage } from '../goal/orders.ts';
+import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
-import { commitMessage } from '../report/pull-request.ts';
-import type { Secrets } from '../workspace/secrets.ts';
+import { commitMessage } from '../report/markdown/pull-request.ts';
+import type { Secrets } from '../text/secrets.ts';
 
 export interface LocalOptions {
   /** The one order that this command gives. */
-  message: Message;
+  message: InboxMessage;
   coAuthor: string | undefined;
   secrets: Secrets;
-  emit: (progress: Progress) => void;
+  emit: (event: RunEvent) => void;
 }
 
 /** The host in a terminal: one order comes in, and there is nowhere to publish but the screen. */
@@ -24,7 +24,7 @@ export class LocalHost implements Host {
     this.emit = options.emit;
   }
 
-  async nextMessage({ inbox }: Goal): Promise<Message | undefined> {
+  async nextMessage({ inbox }: Goal): Promise<InboxMessage | undefined> {
     const { message } = this.#options;
     return inbox.handled.includes(message.key) ? undefined : message;
   }
@@ -34,7 +34,7 @@ export class LocalHost implements Host {
     return { display, thread, posted: outbox.map(({ key }) => key) };
   }
 
-  async checkRights(): Promise<void> {}
+  async checkPermissions(): Promise<void> {}
 
   async hasEnded(lease: Lease): Promise<boolean> {
     return hasProcessEnded(lease);

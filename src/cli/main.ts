@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 
-import { Halt, InputError, messageOf } from '../goal/errors.ts';
-import { forTerminal } from '../report/terminal.ts';
+import { Halt, InputError, messageOf } from '../errors/errors.ts';
+import { forTerminal } from '../report/terminal/terminal.ts';
 import { inputsSchema } from '../settings/schema.ts';
 import { doctor } from './doctor.ts';
 import { approve, clear, edit, resume, start } from './goals.ts';

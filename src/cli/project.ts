@@ -1,14 +1,14 @@
 import { readFile, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '../goal/errors.ts';
-import { textOfFile } from '../goal/follow.ts';
-import { withMachine } from '../loop/machine.ts';
-import type { Machine } from '../loop/run.ts';
+import { InputError } from '../errors/errors.ts';
+import { UserRepository } from '../git/user-repository.ts';
+import type { Runtime } from '../loop/run.ts';
+import { withRuntime } from '../loop/runtime.ts';
 import { inputsSchema } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings } from '../settings/settings.ts';
-import { Secrets } from '../workspace/secrets.ts';
-import { UserRepository } from '../workspace/user-repository.ts';
+import { Secrets } from '../text/secrets.ts';
+import { textOfFile } from '../text/text-file.ts';
 
 export type Flags = { json?: true } & Partial<Record<'goal' | 'base' | 'follow' | 'issue' | 'action', string>>;
 
@@ -63,7 +63,7 @@ export class Project {
     return { name, commit };
   }
 
-  async withMachine<T>(settings: Settings, work: (machine: Machine) => Promise<T>): Promise<T> {
+  async withRuntime<T>(settings: Settings, work: (runtime: Runtime) => Promise<T>): Promise<T> {
     const { env } = process;
     const { root, gitFolder } = this.repository;
     // One provider's key is never sent to the other.
@@ -77,6 +77,6 @@ export class Project {
       server: { url: gitFolder, env: { PATH: env.PATH } },
       origin: await this.repository.publicOrigin(),
     };
-    return withMachine(options, work);
+    return withRuntime(options, work);
   }
 }

@@ -1,8 +1,8 @@
-import { InputError } from '../goal/errors.ts';
+import { InputError } from '../errors/errors.ts';
 import { branchVerdict, completionOf } from '../goal/evidence.ts';
 import { proveBranch } from '../loop/prove-branch.ts';
-import { branchHeadline } from '../report/pull-request.ts';
-import { forTerminal, proofReport } from '../report/terminal.ts';
+import { branchHeadline } from '../report/markdown/pull-request.ts';
+import { forTerminal, proofReport } from '../report/terminal/terminal.ts';
 import type { Project } from './project.ts';
 
 export async function prove(project: Project, [ref = '']: string[]): Promise<boolean> {
@@ -17,12 +17,12 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
   const [commit, base] = [await commitOf(ref), await commitOf(baseName)];
 
   // The branch may be the one that is checked out, and its own settings must not judge it.
-  return project.withMachine(await project.settings(project.inputs, base), async (machine) => {
-    for (const wanted of [commit, base]) await machine.remote.fetch(wanted, machine.cancelled);
-    const found = await proveBranch(machine, { base, commit, branch: 'proof' }, (progress) => {
-      if (progress.type === 'step') console.error(forTerminal(progress.text));
+  return project.withRuntime(await project.settings(project.inputs, base), async (runtime) => {
+    for (const wanted of [commit, base]) await runtime.remote.fetch(wanted, runtime.cancelled);
+    const found = await proveBranch(runtime, { base, commit, branch: 'proof' }, (event) => {
+      if (event.type === 'step') console.error(forTerminal(event.text));
     });
-    const { proof, baseline } = machine.secrets.masked(found);
+    const { proof, baseline } = runtime.secrets.masked(found);
     const verdict = branchVerdict(proof);
     console.log(
       flags.json

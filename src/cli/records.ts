@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../goal/errors.ts';
+import { InputError } from '../errors/errors.ts';
 import type { Goal } from '../goal/goal.ts';
 import { isGoalId } from '../goal/goal-id.ts';
 import type { GoalStore } from '../store/goal-store.ts';

@@ -1,7 +1,7 @@
+import { afterPrefix } from '../contract/invocation.ts';
 import { type Background, type Discussion, fitDiscussions, type Post } from '../goal/background.ts';
-import { afterPrefix } from '../goal/invocation.ts';
-import { visibleComment, visibleText } from '../goal/markup.ts';
-import { issuesNamedIn } from '../goal/references.ts';
+import { visibleComment, visibleText } from '../text/markdown.ts';
+import { issuesNamedIn } from '../text/references.ts';
 import { unless } from './client.ts';
 import type { GitHub } from './github.ts';
 import { markerOf } from './marker.ts';

@@ -48,6 +48,6 @@ export async function unless<T>(statuses: readonly number[], request: Promise<T>
 }
 
 /** GitHub's own words, without the link to its manual. */
-export function wordsOf(error: unknown): string {
+export function gitHubMessage(error: unknown): string {
   return (error instanceof Error ? error.message : String(error)).replace(/ - https:\S+$/, '');
 }

@@ -1,4 +1,4 @@
-import { Queue } from '../goal/queue.ts';
+import PQueue from 'p-queue';
 import { unless } from './client.ts';
 
 export const PAGE = 100;
@@ -17,7 +17,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
   #pages: { etag?: string; size: number }[] = [];
   #since: string | undefined;
   #readAt = 0;
-  readonly #reads = new Queue();
+  readonly #reads = new PQueue({ concurrency: 1 });
 
   constructor(request: PageRequest<Item>, since?: string) {
     this.#request = request;
@@ -30,7 +30,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
   }
 
   read(): Promise<Item[]> {
-    return this.#reads.run(() => this.#readPages());
+    return this.#reads.add(() => this.#readPages());
   }
 
   async #readPages(): Promise<Item[]> {

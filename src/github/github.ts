@@ -1,6 +1,6 @@
 import type { Octokit } from '@octokit/rest';
-import { InputError } from '../goal/errors.ts';
-import { textOfFile } from '../goal/follow.ts';
+import { InputError } from '../errors/errors.ts';
+import { textOfFile } from '../text/text-file.ts';
 import { type Connection, createOctokit, unless } from './client.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';

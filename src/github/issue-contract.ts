@@ -1,5 +1,5 @@
-import { type Contract, parseContract } from '../goal/contract.ts';
-import { visibleText } from '../goal/markup.ts';
+import { type Contract, parseContract } from '../contract/contract.ts';
+import { visibleText } from '../text/markdown.ts';
 import type { Account, Issue } from './threads.ts';
 
 /** An issue's title and body as the goal, with a writer's own lines added. */

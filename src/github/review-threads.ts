@@ -1,4 +1,4 @@
-import { clip } from '../goal/excerpt.ts';
+import { clip } from '../text/clip.ts';
 import type { LineComment } from './pulls.ts';
 
 const MOST_QUOTED_LINES = 40;

@@ -22,7 +22,7 @@ export class Runs extends Area {
     await this.octokit.actions.createWorkflowDispatch({ ...this.repo, workflow_id: workflow, ref, inputs: { goal } });
   }
 
-  /** Of the run's latest attempt, so a failure that a re-run has mended is not among them. */
+  /** Of the run's latest attempt, so a failure that a re-run has fixed is not among them. */
   async failedJobs(run: number): Promise<Job[]> {
     const query = { ...this.repo, run_id: run, per_page: PAGE };
     const jobs = await this.octokit.paginate(this.octokit.actions.listJobsForWorkflowRun, query);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { clipMiddle, count } from './excerpt.ts';
+import { clipMiddle, count } from '../text/clip.ts';
 
 const postSchema = z.object({
   kind: z.enum(['description', 'comment', 'review']),

@@ -1,25 +1,7 @@
 import * as z from 'zod';
+import { type Check, checkLabel, checkSchema } from '../contract/check.ts';
+import { testReportSchema } from '../ecosystems/test-report.ts';
 import { witnessSchema } from './witness.ts';
-
-const metricSchema = z.object({ label: z.string(), op: z.enum(['<', '<=', '>', '>=', '=']), target: z.number() });
-export type Metric = z.infer<typeof metricSchema>;
-
-export const checkSchema = z.object({ command: z.string(), metric: metricSchema.optional() });
-export type Check = z.infer<typeof checkSchema>;
-
-const testReportSchema = z.object({
-  passed: z.number(),
-  failed: z.number(),
-  skipped: z.number(),
-  /** The tests that the runner named. Some runners name only their failures. */
-  cases: z.array(z.object({ name: z.string(), status: z.enum(['passed', 'failed', 'skipped']) })),
-  /** Test files that could not be loaded or compiled. */
-  unloaded: z.array(z.string()),
-  /** Files or packages reported as a whole, which says nothing of whether their tests ran. */
-  opaque: z.array(z.string()),
-});
-export type TestReport = z.infer<typeof testReportSchema>;
-export type TestCase = TestReport['cases'][number];
 
 export const checkResultSchema = checkSchema.extend({
   outcome: z.enum(['passed', 'failed', 'timed_out', 'not_run']),
@@ -55,7 +37,7 @@ export type Baseline = z.infer<typeof baselineSchema>;
 
 export const gateResultSchema = z.object({
   gate: z.string(),
-  title: z.string().optional(),
+  title: z.string(),
   /** `held` is a failure that a person may accept. */
   outcome: z.enum(['passed', 'failed', 'held', 'skipped']),
   note: z.string(),
@@ -110,10 +92,6 @@ export function hasFailed({ gates }: Proof): boolean {
 /** How a proof ends once all of its gates have passed. */
 export function completionOf({ witnesses }: Proof): 'proven' | 'checked' {
   return witnesses?.length ? 'proven' : 'checked';
-}
-
-export function checkLabel({ command, metric }: Check): string {
-  return metric ? `${command} (${metric.label} ${metric.op} ${metric.target})` : command;
 }
 
 export function resultFor(results: readonly CheckResult[], check: Check): CheckResult | undefined {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { limitsSchema, metersSchema } from '../budget/limits.ts';
+import { contractSchema } from '../contract/contract.ts';
+import { type Reason, reasons, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
-import { limitsSchema, metersSchema } from './budget.ts';
-import { contractSchema } from './contract.ts';
 import { baselineSchema, checkResultSchema, gateResultSchema, planSchema, proofSchema } from './evidence.ts';
-import { type Reason, reasons, statuses } from './reasons.ts';
 
 const personSchema = z.object({ login: z.string(), id: z.number() });
 export type Person = z.infer<typeof personSchema>;
@@ -47,7 +47,7 @@ const requestSchema = z.object({
   place: z.object({ pull: z.number(), comment: z.number(), path: z.string(), commit: z.string() }).optional(),
   state: z.enum(['new', 'delivered', 'answered']),
 });
-export type Request = z.infer<typeof requestSchema>;
+export type ChangeRequest = z.infer<typeof requestSchema>;
 
 const replySchema = z.object({
   comment: z.number(),

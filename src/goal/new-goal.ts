@@ -1,6 +1,6 @@
+import { type Limits, limitsFor, noMeters } from '../budget/limits.ts';
+import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
-import { type Limits, limitsFor, noMeters } from './budget.ts';
-import type { Contract } from './contract.ts';
 import type { Display, Goal, Person } from './goal.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */

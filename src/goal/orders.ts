@@ -1,6 +1,6 @@
+import { limitsFor, type Meters } from '../budget/limits.ts';
+import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
-import { limitsFor, type Meters } from './budget.ts';
-import type { Contract } from './contract.ts';
 import {
   awaitsApproval,
   type Goal,
@@ -26,7 +26,7 @@ export type Order =
   | { kind: 'answer'; text: string };
 
 /** One thing that a writer said or did. */
-export interface Message {
+export interface InboxMessage {
   key: string;
   at: string;
   author: Person;
@@ -40,7 +40,7 @@ export function interrupts({ kind }: Order): boolean {
 }
 
 /** Applies a message once, and queues its answer. */
-export function applyMessage(before: Goal, message: Message): Goal {
+export function applyMessage(before: Goal, message: InboxMessage): Goal {
   if (before.inbox.handled.includes(message.key)) return before;
   const [goal, notice] = obey(before, message);
   return {
@@ -52,7 +52,7 @@ export function applyMessage(before: Goal, message: Message): Goal {
 
 type Outcome = [Goal, Omit<Notice, 'key'>?];
 
-function obey(goal: Goal, message: Message): Outcome {
+function obey(goal: Goal, message: InboxMessage): Outcome {
   const { order, author } = message;
   if (order.kind === 'answer') return [goal, { answer: order.text }];
   if (order.kind === 'set') {
@@ -142,7 +142,7 @@ function steered(goal: Goal, { login }: Person, text: string): Goal {
 }
 
 /** Where no goal is stored yet, only an order that sets one makes one. */
-export function firstGoal(message: Message | undefined): Goal | undefined {
+export function firstGoal(message: InboxMessage | undefined): Goal | undefined {
   return message?.order.kind === 'set' ? newGoal(message, message.order) : undefined;
 }
 

@@ -1,5 +1,5 @@
-import { clipMiddle } from './excerpt.ts';
-import type { Goal, Request, Turn } from './goal.ts';
+import { clipMiddle } from '../text/clip.ts';
+import type { ChangeRequest, Goal, Turn } from './goal.ts';
 import { transition } from './transition.ts';
 
 export const MOST_REPAIRS = 3;
@@ -11,14 +11,14 @@ export interface Reopening {
   cause: 'person' | 'bot' | 'ci' | 'conflict';
   /** Completes "Reopened for". */
   why: string;
-  requests: Pick<Request, 'text' | 'place'>[];
+  requests: Pick<ChangeRequest, 'text' | 'place'>[];
 }
 
 /** The requests are kept even where the goal stays stopped, so that `resume` finds them. */
 export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: string): [Goal, { answer: string }?] {
   if (goal.status === 'cleared') return [goal];
   const added = requests.map(
-    (request, index): Request => ({ ...request, label: `R${goal.requests.length + index + 1}`, state: 'new' }),
+    (request, index): ChangeRequest => ({ ...request, label: `R${goal.requests.length + index + 1}`, state: 'new' }),
   );
   const noted = {
     ...goal,
@@ -37,14 +37,18 @@ export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: stri
   return [noted, isWaiting ? { answer: `The goal is stopped, so ${why} waits for \`/goal resume\`.` } : undefined];
 }
 
-export function withState(requests: readonly Request[], moved: readonly Request[], state: Request['state']): Request[] {
+export function withState(
+  requests: readonly ChangeRequest[],
+  moved: readonly ChangeRequest[],
+  state: ChangeRequest['state'],
+): ChangeRequest[] {
   return requests.map((request) =>
     moved.some(({ label }) => label === request.label) ? { ...request, state } : request,
   );
 }
 
-/** Each gets an equal share of the room, so that none is left out. */
-export function listRequests(requests: readonly Request[], limit = LONGEST_LIST): string {
+/** Each gets an equal share of the space, so that none is left out. */
+export function listRequests(requests: readonly ChangeRequest[], limit = LONGEST_LIST): string {
   const each = Math.max(300, Math.floor(Math.min(limit, LONGEST_LIST) / requests.length));
   return requests.map(({ label, text }) => `${label}: ${clipMiddle(text, each)}`).join('\n\n');
 }
@@ -52,7 +56,7 @@ export function listRequests(requests: readonly Request[], limit = LONGEST_LIST)
 const LABELS = /((?:\bR\d+(?:,|\/| and|, and)? ?)+)[*)]* ?[:：–—-]\**/;
 
 /** The latest thing that the worker's summaries say of a request: what follows its label, up to the next label. */
-export function accountOf({ label }: Request, journal: readonly Turn[]): string | undefined {
+export function accountOf({ label }: ChangeRequest, journal: readonly Turn[]): string | undefined {
   const parts = journal.flatMap(({ summary }) => summary.split(LABELS).slice(1));
   const at = parts.findLastIndex((part, index) => index % 2 === 0 && part.split(/\W+/).includes(label));
   const [account] = at < 0 ? [] : (parts[at + 1] ?? '').trim().split(/\n\s*\n/);

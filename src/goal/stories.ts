@@ -1,6 +1,6 @@
-import type { Contract } from './contract.ts';
+import type { Contract } from '../contract/contract.ts';
+import { clip } from '../text/clip.ts';
 import { type CheckResult, isPassing, resultFor } from './evidence.ts';
-import { clip } from './excerpt.ts';
 import type { Goal } from './goal.ts';
 
 export type Story = NonNullable<Contract['stories']>[number];

@@ -1,8 +1,8 @@
-import { exhaustedMeters, type Limits, limitsFor, type Meters, meterNames, raiseLimits } from './budget.ts';
-import type { Contract } from './contract.ts';
+import { exhaustedMeters, type Limits, limitsFor, type Meters, meterNames, raiseLimits } from '../budget/limits.ts';
+import type { Contract } from '../contract/contract.ts';
+import { reasons } from '../errors/reasons.ts';
 import { completionOf, type Proof } from './evidence.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Stop } from './goal.ts';
-import { reasons } from './reasons.ts';
 
 export type Transition =
   | { type: 'stop'; stop: Stop }

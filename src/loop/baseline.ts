@@ -1,11 +1,11 @@
-import { Halt } from '../goal/errors.ts';
+import { Halt } from '../errors/errors.ts';
+import type { Repository } from '../git/repository.ts';
 import { abridge } from '../goal/evidence.ts';
-import { measureBaseline } from '../proof/baseline.ts';
-import type { Detected } from '../proof/detect.ts';
-import { makePlan } from '../proof/plan.ts';
-import { inFreshRoom, type Lab } from '../proof/trial.ts';
-import type { Repository } from '../workspace/repository.ts';
-import type { Room } from '../workspace/room.ts';
+import { measureBaseline } from '../proof/checks/baseline.ts';
+import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
+import type { Detected } from '../recipe/detect.ts';
+import { makePlan } from '../recipe/plan.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Run } from './run.ts';
 
 /** The commit that the work is measured against: where it started, or the base as last merged in. */
@@ -39,24 +39,29 @@ async function withBase(repository: Repository, theirs: string, fork: string): P
   return repository.commit(await repository.undo(tree, unresolved), [theirs, fork], 'Baseline\n', '@1 +0000');
 }
 
-/** Takes the baseline in a room that holds `commit`. The first one also fixes the plan. */
+/** Takes the baseline in a checkout that holds `commit`. The first one also fixes the plan. */
 export async function takeBaseline(
   { holding, settings, host }: Run,
-  lab: Lab,
-  room: Room,
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
   commit: string,
   detected: Detected,
 ): Promise<void> {
   host.emit({ type: 'step', text: `Taking the baseline at ${commit.slice(0, 7)}` });
   const { plan, baseline } = await measureBaseline(
-    lab,
-    room,
+    checkRunner,
+    checkout,
     commit,
-    () => holding.goal.plan ?? makePlan(holding.goal.contract, settings, detected, room),
+    () => holding.goal.plan ?? makePlan(holding.goal.contract, settings, detected, checkout),
   );
   holding.update({ plan, baseline, checks: baseline.checks.map(abridge) });
 }
 
-export function takeBaselineApart(run: Run, lab: Lab, commit: string, detected: Detected): Promise<void> {
-  return inFreshRoom(lab, commit, (room) => takeBaseline(run, lab, room, commit, detected));
+export function takeBaselineApart(
+  run: Run,
+  checkRunner: CheckRunner,
+  commit: string,
+  detected: Detected,
+): Promise<void> {
+  return inFreshCheckout(checkRunner, commit, (checkout) => takeBaseline(run, checkRunner, checkout, commit, detected));
 }

@@ -1,9 +1,9 @@
-import { pathMatcher } from '../goal/contract-paths.ts';
-import { Halt } from '../goal/errors.ts';
-import { clip, listSome } from '../goal/excerpt.ts';
+import { pathMatcher } from '../contract/paths.ts';
+import { Halt } from '../errors/errors.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
 import { BranchRefused } from '../store/goal-store.ts';
-import type { Repository } from '../workspace/repository.ts';
+import { clip, listSome } from '../text/clip.ts';
 import type { Run } from './run.ts';
 
 const PUSH_ATTEMPTS = 3;

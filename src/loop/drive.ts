@@ -1,19 +1,19 @@
-import { addMeters, exhaustedMeters } from '../goal/budget.ts';
-import { Halt, messageOf } from '../goal/errors.ts';
+import { addMeters, exhaustedMeters } from '../budget/limits.ts';
+import { Halt, messageOf } from '../errors/errors.ts';
+import { GitError } from '../git/git.ts';
+import { isDenial } from '../git/remote.ts';
 import type { Goal, Stop } from '../goal/goal.ts';
 import { transition } from '../goal/transition.ts';
 import { Holding, RENEWAL_MS } from '../store/lease.ts';
-import { GitError } from '../workspace/git.ts';
-import { isDenial } from '../workspace/remote.ts';
-import { acquire, type Errand } from './acquire.ts';
+import { acquire, type RunRequest } from './acquire.ts';
 import { writeDraft } from './drafting.ts';
 import { Exchange } from './exchange.ts';
+import { Interrupts } from './interrupts.ts';
 import { prepare } from './prepare.ts';
-import { type Bench, Interruption, type Run, type Services } from './run.ts';
+import { type Bench, type HostedRuntime, Interruption, type Run } from './run.ts';
 import { settle } from './settle.ts';
 import { SideQuestions } from './side.ts';
 import { takeTurn } from './turn.ts';
-import { Watch } from './watch.ts';
 
 export interface Outcome {
   goal: Goal | undefined;
@@ -26,9 +26,9 @@ export interface Outcome {
 export const NOTHING: Outcome = { goal: undefined, worked: false };
 
 /** Drives a goal for as long as this run has something to do for it. */
-export async function drive(services: Services, errand: Errand): Promise<Outcome> {
+export async function drive(services: HostedRuntime, request: RunRequest): Promise<Outcome> {
   let worked = false;
-  for (let next = errand; ; ) {
+  for (let next = request; ; ) {
     const holding = await acquire(services, next);
     if (!(holding instanceof Holding)) return { goal: holding, worked };
     try {
@@ -39,13 +39,13 @@ export async function drive(services: Services, errand: Errand): Promise<Outcome
         type: 'warning',
         text: 'Another run has taken the goal over. This one stops without writing.',
       });
-      return { goal: (await services.store.load(errand.id))?.goal, worked: false };
+      return { goal: (await services.store.load(request.id))?.goal, worked: false };
     }
     // A command posted while the lease was being let go may have no job of its own.
     const isOver = services.cancelled.aborted || holding.goal.status === 'active';
     const late = isOver ? undefined : await services.host.nextMessage(holding.goal).catch(() => undefined);
     if (!late) return { goal: holding.goal, worked };
-    next = { id: errand.id, awaits: ({ inbox }) => !inbox.handled.includes(late.key) };
+    next = { id: request.id, awaits: ({ inbox }) => !inbox.handled.includes(late.key) };
   }
 }
 
@@ -85,7 +85,7 @@ async function hold(run: Run): Promise<boolean> {
 /** Takes turns until the goal stops or is interrupted. */
 async function work(run: Run, exchange: Exchange): Promise<void> {
   const { holding } = run;
-  const watch = new Watch(run, exchange);
+  const watch = new Interrupts(run, exchange);
   const look = (): Promise<void> => watch.look();
   let bench: Bench | undefined;
   try {
@@ -119,7 +119,7 @@ async function work(run: Run, exchange: Exchange): Promise<void> {
   } finally {
     watch.end();
     // Clearing away a large checkout must not delay saving.
-    if (bench) void bench.lab.workspace.closeRoom(bench.room);
+    if (bench) void bench.checkRunner.workspace.closeCheckout(bench.checkout);
   }
 }
 

@@ -1,7 +1,7 @@
+import PQueue from 'p-queue';
 import type { Mailbox } from '../agent/agent.ts';
-import { messageOf } from '../goal/errors.ts';
-import { applyMessage, interrupts, type Message } from '../goal/orders.ts';
-import { Queue } from '../goal/queue.ts';
+import { messageOf } from '../errors/errors.ts';
+import { applyMessage, type InboxMessage, interrupts } from '../goal/orders.ts';
 import { withState } from '../goal/requests.ts';
 import { mail } from '../worker/prompts.ts';
 import type { Run } from './run.ts';
@@ -9,8 +9,8 @@ import type { Run } from './run.ts';
 /** Keeps the goal and its host in step: orders come in, and the saved state goes out. */
 export class Exchange {
   readonly #run: Run;
-  readonly #reads = new Queue();
-  readonly #reports = new Queue();
+  readonly #reads = new PQueue({ concurrency: 1 });
+  readonly #reports = new PQueue({ concurrency: 1 });
   /** Called when messages have been applied. */
   onRead = (): void => {};
 
@@ -20,7 +20,7 @@ export class Exchange {
 
   /** Applies waiting messages in order. In mid-turn it stops at one that needs the turn ended, and returns true. */
   read(midTurn: boolean): Promise<boolean> {
-    return this.#reads.run(async () => {
+    return this.#reads.add(async () => {
       const { holding } = this.#run;
       const before = holding.goal.inbox;
       let message = await this.#next();
@@ -39,7 +39,7 @@ export class Exchange {
 
   /** Saves, then shows what was saved. */
   report(): Promise<void> {
-    return this.#reports.run(async () => {
+    return this.#reports.add(async () => {
       const { holding, host } = this.#run;
       await holding.saveChanges();
       const shown = holding.saved;
@@ -77,7 +77,7 @@ export class Exchange {
   }
 
   /** A thread that cannot be read now is read again in a few seconds. */
-  async #next(): Promise<Message | undefined> {
+  async #next(): Promise<InboxMessage | undefined> {
     const { host, holding } = this.#run;
     try {
       return await host.nextMessage(holding.goal);

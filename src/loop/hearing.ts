@@ -6,18 +6,18 @@ import {
   hasFailed,
   type Proof,
 } from '../goal/evidence.ts';
-import { listSome } from '../goal/excerpt.ts';
 import type { Stop, Turn } from '../goal/goal.ts';
 import { currentStory, regressions } from '../goal/stories.ts';
 import { Candidate, type CandidateOptions } from '../proof/candidate.ts';
+import { failsOnlyAsBefore } from '../proof/checks/known-failures.ts';
 import { mechanicalGates, modelGates } from '../proof/gates/index.ts';
-import { failsOnlyAsBefore } from '../proof/known-failures.ts';
 import { emptyProof, prove } from '../proof/prove.ts';
+import { listSome } from '../text/clip.ts';
 import type { Bench, Run } from './run.ts';
 
 const KNOWN_FAILURES = 'known failures';
 
-export type Case = Pick<CandidateOptions, 'lab' | 'plan' | 'baseline' | 'commit'>;
+export type Case = Pick<CandidateOptions, 'checkRunner' | 'plan' | 'baseline' | 'commit'>;
 
 /** Tests the worker's proposal. */
 export async function hear(run: Run, bench: Bench, subject: Case, turn: Turn, measured: CheckResult[]): Promise<Proof> {

@@ -1,6 +1,6 @@
 import type { Display, Goal, Lease } from '../goal/goal.ts';
-import type { Message } from '../goal/orders.ts';
-import type { Progress } from '../goal/progress.ts';
+import type { InboxMessage } from '../goal/orders.ts';
+import type { RunEvent } from '../goal/run-events.ts';
 
 export interface Published {
   display: Display;
@@ -13,16 +13,16 @@ export interface Published {
 /** Where a goal's orders come from and where its state is shown. */
 export interface Host {
   /** The oldest message that `goal` has not handled, read in the light of its state. */
-  nextMessage(goal: Goal): Promise<Message | undefined>;
+  nextMessage(goal: Goal): Promise<InboxMessage | undefined>;
   /** Makes the display match `goal` as far as it can, awaiting `confirm` before each write. A failure loses nothing. */
   publish(goal: Goal, confirm: () => Promise<void>): Promise<Published>;
   /** Throws a `Halt` if the goal's result could not be delivered. */
-  checkRights(goal: Goal): Promise<void>;
+  checkPermissions(goal: Goal): Promise<void>;
   hasEnded(lease: Lease): Promise<boolean>;
   /** The run has gone on as long as it safely can. */
   isRelayDue(): boolean;
   /** Starts another run for the goal. */
   relay(goal: Goal): Promise<void>;
   commitMessage(goal: Goal, summary: string): string;
-  emit(progress: Progress): void;
+  emit(event: RunEvent): void;
 }

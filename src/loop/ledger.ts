@@ -1,9 +1,9 @@
+import type { Edit } from '../git/repository.ts';
 import type { Proof } from '../goal/evidence.ts';
 import type { Turn } from '../goal/goal.ts';
-import { progressPath, withEntry } from '../goal/notes.ts';
-import { markPassing } from '../goal/prd.ts';
 import { currentStory, type Story } from '../goal/stories.ts';
-import type { Edit } from '../workspace/repository.ts';
+import { markPassing } from '../plans/prd.ts';
+import { progressPath, withEntry } from '../plans/progress-file.ts';
 import { keep } from './branch.ts';
 import type { Run } from './run.ts';
 

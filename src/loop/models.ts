@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { roomFor } from '../goal/budget.ts';
-import { Halt } from '../goal/errors.ts';
+import { availableTo } from '../budget/limits.ts';
+import { Halt } from '../errors/errors.ts';
+import type { Account } from '../model/budget-guard.ts';
 import { Model } from '../model/model.ts';
 import { factsAbout, type ModelFacts } from '../model/prices.ts';
-import type { Meter } from '../model/purse.ts';
 import { connect, type Server } from '../model/server.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Run } from './run.ts';
@@ -17,23 +17,23 @@ export async function openModels({
 }: Run): Promise<{ worker: Model; verifier: Model }> {
   const server = connect(settings['base-url'], apiKey, settings.api);
   checkKey(server);
-  const meter: Meter = {
+  const account: Account = {
     calls: holding.calls,
-    room: (role) => roomFor(role, holding.goal),
+    available: (role) => availableTo(role, holding.goal),
     reserve: (worstCase) => holding.reserve(worstCase),
-    settle: (spend) => holding.settle(spend),
+    charge: (spend) => holding.settle(spend),
   };
   const open = async (name: string): Promise<Model> => {
-    return new Model(server, meter, {
+    return new Model(server, account, {
       name,
       facts: await factsFor(settings, name, settings.costIsExplicit || holding.goal.contract.budget.cost !== undefined),
       window: settings['context-window'],
       effort: settings['reasoning-effort'],
       cacheKey: `goal-${holding.goal.origin}`.slice(0, 64),
-      wait: (ms, words, signal) => {
+      wait: (ms, message, signal) => {
         host.emit({
           type: 'warning',
-          text: `The model failed (${words}). Trying again in ${Math.round(ms / 1000)} s.`,
+          text: `The model failed (${message}). Trying again in ${Math.round(ms / 1000)} s.`,
         });
         return sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
       },

@@ -1,19 +1,19 @@
-import { Halt } from '../goal/errors.ts';
+import { Halt } from '../errors/errors.ts';
+import type { Repository } from '../git/repository.ts';
 import { abridge } from '../goal/evidence.ts';
-import { listSome } from '../goal/excerpt.ts';
-import { runChecks } from '../proof/checks.ts';
-import { type Lab, runSetup } from '../proof/trial.ts';
+import { type CheckRunner, runSetup } from '../proof/checks/check-runner.ts';
+import { runChecks } from '../proof/checks/run.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Settings } from '../settings/settings.ts';
+import { listSome } from '../text/clip.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
 import { commandEngine, engines } from '../worker/engines.ts';
 import { OutsideWorker } from '../worker/outside.ts';
 import { layoutOf, type Surroundings } from '../worker/prompts.ts';
 import type { Worker, WorkerOptions } from '../worker/worker.ts';
-import type { Repository } from '../workspace/repository.ts';
-import type { Room } from '../workspace/room.ts';
 import { baselineCommit, takeBaseline, takeBaselineApart } from './baseline.ts';
 import { conflictNote, fetchBase, mergeConflictingBase, openBranch, type Work } from './branch.ts';
-import { openLab } from './lab.ts';
+import { openCheckRunner } from './check-runner.ts';
 import { openModels } from './models.ts';
 import type { Bench, Run } from './run.ts';
 
@@ -26,7 +26,7 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
   holding.update({
     conditions: {
       model: settings.model,
-      priced: models.worker.purse.isPriced && models.verifier.purse.isPriced,
+      priced: models.worker.guard.isPriced && models.verifier.guard.isPriced,
       sandboxed: settings.sandbox,
       engine: settings.engine,
       isFresh: settings.mode === 'fresh' || holding.goal.contract.stories !== undefined,
@@ -34,26 +34,26 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
       window: models.worker.window,
     },
   });
-  if (!holding.goal.plan) await host.checkRights(holding.goal);
+  if (!holding.goal.plan) await host.checkPermissions(holding.goal);
 
   const work = await mergeConflictingBase(run, await openBranch(run, baseTip, signal), baseTip);
   const start = await baselineCommit(run, baseTip, work.head);
   const files = await repository.files(start);
 
   const { branch, plan, baseline } = holding.goal;
-  const [{ lab, detected }, surroundings] = await Promise.all([
-    openLab(run, start, branch, signal),
+  const [{ checkRunner, detected }, surroundings] = await Promise.all([
+    openCheckRunner(run, start, branch, signal),
     surroundingsAt(repository, start, files),
     refuseLfs(repository, start, files),
   ]);
-  const room = await lab.workspace.openRoom(work.head, branch);
+  const checkout = await checkRunner.workspace.openCheckout(work.head, branch);
   const needsBaseline = !plan || baseline?.commit !== start;
   if (needsBaseline && work.tree === (await repository.treeOf(start))) {
-    await takeBaseline(run, lab, room, start, detected);
-    if (holding.goal.baseline?.rewritten.length !== 0) await room.checkout.resetTo(work.tree);
+    await takeBaseline(run, checkRunner, checkout, start, detected);
+    if (holding.goal.baseline?.rewritten.length !== 0) await checkout.workTree.resetTo(work.tree);
   } else {
-    if (needsBaseline) await takeBaselineApart(run, lab, start, detected);
-    await resumeIn(run, lab, room, work);
+    if (needsBaseline) await takeBaselineApart(run, checkRunner, start, detected);
+    await resumeIn(run, checkRunner, checkout, work);
   }
   holding.update({
     feedback: [...new Set([...holding.goal.feedback, ...work.notes, ...conflictNote(holding.goal.conflicts)])],
@@ -61,13 +61,13 @@ export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
 
   const worker = await openWorker(settings, {
     model: models.worker,
-    room,
+    checkout,
     surroundings,
-    commandSeconds: lab.limits.seconds,
+    commandSeconds: checkRunner.limits.seconds,
     secrets,
     onCall: (call) => host.emit({ type: 'tool', by: 'worker', ...call }),
   });
-  return { lab, room, worker, verifier: models.verifier };
+  return { checkRunner, checkout, worker, verifier: models.verifier };
 }
 
 async function openWorker(settings: Settings, options: WorkerOptions): Promise<Worker> {
@@ -76,19 +76,24 @@ async function openWorker(settings: Settings, options: WorkerOptions): Promise<W
   return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
 }
 
-/** Sets up a checkout of earlier work. A `setup` that the worker broke is the worker's to mend. */
-async function resumeIn({ holding }: Run, lab: Lab, room: Room, work: Work): Promise<void> {
-  await room.checkout.resetTo(work.tree);
-  const failure = await runSetup(room, lab);
+/** Sets up a checkout of earlier work. A `setup` that the worker broke is the worker's to fix. */
+async function resumeIn(
+  { holding }: Run,
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
+  work: Work,
+): Promise<void> {
+  await checkout.workTree.resetTo(work.tree);
+  const failure = await runSetup(checkout, checkRunner);
   const { plan, baseline, journal, feedback } = holding.goal;
   const isMidCheckpoint = journal.at(-1)?.settled === false;
   if (failure) holding.update({ feedback: [...feedback, `\`setup\` fails on the work so far:\n${failure}`] });
   if (!isMidCheckpoint)
     holding.update({
-      checks: (await runChecks(room, plan?.checks ?? [], baseline?.checks ?? [], lab.limits)).map(abridge),
+      checks: (await runChecks(checkout, plan?.checks ?? [], baseline?.checks ?? [], checkRunner.limits)).map(abridge),
     });
-  await room.checkout.ignoreGenerated();
-  await room.checkout.resetTo(work.tree);
+  await checkout.workTree.ignoreGenerated();
+  await checkout.workTree.resetTo(work.tree);
 }
 
 async function refuseLfs(repository: Repository, commit: string, files: readonly string[]): Promise<void> {

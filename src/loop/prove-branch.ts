@@ -1,11 +1,11 @@
-import type { Contract } from '../goal/contract.ts';
-import { Halt } from '../goal/errors.ts';
+import type { Contract } from '../contract/contract.ts';
+import { Halt } from '../errors/errors.ts';
 import type { Baseline, Proof } from '../goal/evidence.ts';
-import type { Progress } from '../goal/progress.ts';
+import type { RunEvent } from '../goal/run-events.ts';
 import { Candidate } from '../proof/candidate.ts';
 import { mechanicalGates } from '../proof/gates/index.ts';
 import { prove } from '../proof/prove.ts';
-import { type LabMachine, measureCommit } from './lab.ts';
+import { type CheckRuntime, measureCommit } from './check-runner.ts';
 
 export interface Branch {
   base: string;
@@ -16,16 +16,16 @@ export interface Branch {
 
 /** The gates that need no model, on any commit against its merge base. */
 export async function proveBranch(
-  machine: LabMachine,
+  runtime: CheckRuntime,
   { base, commit, branch, contract }: Branch,
-  emit: (progress: Progress) => void,
+  emit: (event: RunEvent) => void,
 ): Promise<{ proof: Proof; baseline: Baseline }> {
-  const start = await machine.repository.mergeBase(base, commit);
+  const start = await runtime.repository.mergeBase(base, commit);
   if (!start) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
   emit({ type: 'step', text: `Taking the baseline at ${start.slice(0, 7)}` });
-  const { lab, plan, baseline } = await measureCommit(machine, start, branch, contract);
+  const { checkRunner, plan, baseline } = await measureCommit(runtime, start, branch, contract);
   emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });
-  const requiresWitness = machine.settings.require === 'proof';
-  await using candidate = new Candidate({ lab, plan, baseline, commit, requiresWitness });
+  const requiresWitness = runtime.settings.require === 'proof';
+  await using candidate = new Candidate({ checkRunner, plan, baseline, commit, requiresWitness });
   return { baseline, proof: await prove(candidate, mechanicalGates) };
 }

@@ -1,5 +1,5 @@
-import { clip, listSome } from '../goal/excerpt.ts';
-import { progressExcerpt, progressPath } from '../goal/notes.ts';
+import { progressExcerpt, progressPath } from '../plans/progress-file.ts';
+import { clip, listSome } from '../text/clip.ts';
 import type { Run } from './run.ts';
 
 /** What git and Ralph's notes show of the work so far. Its size does not grow with the goal. */

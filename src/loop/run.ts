@@ -1,18 +1,18 @@
+import type { Remote } from '../git/remote.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Model } from '../model/model.ts';
-import type { Lab } from '../proof/trial.ts';
+import type { CheckRunner } from '../proof/checks/check-runner.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import type { Workspace } from '../sandbox/workspace.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { GoalStore } from '../store/goal-store.ts';
 import type { Holding, Runner } from '../store/lease.ts';
+import type { Secrets } from '../text/secrets.ts';
 import type { Worker } from '../worker/worker.ts';
-import type { Remote } from '../workspace/remote.ts';
-import type { Repository } from '../workspace/repository.ts';
-import type { Room } from '../workspace/room.ts';
-import type { Secrets } from '../workspace/secrets.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import type { Host } from './host.ts';
 
 /** What an entry point provides. */
-export interface Machine {
+export interface Runtime {
   runner: Runner;
   settings: Settings;
   apiKey: string | undefined;
@@ -26,19 +26,19 @@ export interface Machine {
   cancelled: AbortSignal;
 }
 
-export interface Services extends Machine {
+export interface HostedRuntime extends Runtime {
   host: Host;
 }
 
 /** A run that holds a goal's lease. */
-export interface Run extends Services {
+export interface Run extends HostedRuntime {
   holding: Holding;
 }
 
 /** What a stretch of turns works with. */
 export interface Bench {
-  lab: Lab;
-  room: Room;
+  checkRunner: CheckRunner;
+  checkout: SandboxedCheckout;
   worker: Worker;
   verifier: Model;
 }

@@ -1,11 +1,11 @@
-import { remaining } from '../goal/budget.ts';
+import { remaining } from '../budget/limits.ts';
 import { abridge, type CheckResult } from '../goal/evidence.ts';
-import { listSome } from '../goal/excerpt.ts';
 import { hasUnreadRequests, type Stop, type Turn, turnNotice } from '../goal/goal.ts';
 import { remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
-import { runChecks } from '../proof/checks.ts';
-import { detect } from '../proof/detect.ts';
+import { runChecks } from '../proof/checks/run.ts';
+import { detect } from '../recipe/detect.ts';
+import { listSome } from '../text/clip.ts';
 import { baselineCommit, takeBaselineApart } from './baseline.ts';
 import { conflictNote, fetchBase, mergeConflictingBase, pushWork, withPatch } from './branch.ts';
 import { type Case, findings, hear, stopFor } from './hearing.ts';
@@ -20,13 +20,18 @@ export async function settle(run: Run, bench: Bench, turn: Turn, look: () => Pro
   const { holding, host } = run;
   // The push was refused when the turn ended.
   if (holding.patch && holding.goal.conflicts.length === 0) turn = await takeIn(run, bench, turn);
-  const baseTip = await fetchBase(run, bench.lab.limits.signal);
+  const baseTip = await fetchBase(run, bench.checkRunner.limits.signal);
   turn = await meetBase(run, bench, turn, baseTip);
   const subject = await caseFor(run, bench, baseTip);
   host.emit({ type: 'step', text: 'Running the checks' });
-  const results = await runChecks(bench.room, subject.plan.checks, subject.baseline.checks, bench.lab.limits);
-  const generated = await bench.room.checkout.ignoreGenerated();
-  await bench.room.checkout.resetTo(await withPatch(run, subject.commit));
+  const results = await runChecks(
+    bench.checkout,
+    subject.plan.checks,
+    subject.baseline.checks,
+    bench.checkRunner.limits,
+  );
+  const generated = await bench.checkout.workTree.ignoreGenerated();
+  await bench.checkout.workTree.resetTo(await withPatch(run, subject.commit));
   holding.update({ checks: results.map(abridge), proof: undefined });
 
   const { conflicts } = holding.goal;
@@ -90,7 +95,7 @@ async function hasMoved({ holding, remote }: Run): Promise<boolean> {
 }
 
 /** Pushes any work that is waiting, takes in what people pushed, and brings the worker's checkout up to date. */
-async function takeIn(run: Run, { lab, room }: Bench, turn: Turn): Promise<Turn> {
+async function takeIn(run: Run, { checkRunner, checkout }: Bench, turn: Turn): Promise<Turn> {
   const { holding } = run;
   const { head = '' } = holding.goal;
   let made: Partial<Turn> = {};
@@ -102,29 +107,29 @@ async function takeIn(run: Run, { lab, room }: Bench, turn: Turn): Promise<Turn>
       made = { commit: next.head, changes: await run.repository.changeCounts(parent, next.head) };
     },
   );
-  await room.checkout.resetTo(work.tree);
-  await room.setHead(work.head, lab.branch);
+  await checkout.workTree.resetTo(work.tree);
+  await checkout.setHead(work.head, checkRunner.branch);
   return { ...turn, ...made, notes: [...turn.notes, ...work.notes] };
 }
 
-async function meetBase(run: Run, { room }: Bench, turn: Turn, baseTip: string): Promise<Turn> {
+async function meetBase(run: Run, { checkout }: Bench, turn: Turn, baseTip: string): Promise<Turn> {
   const { head = '' } = run.holding.goal;
   const before = { head, tree: await withPatch(run, head), notes: [] };
   const work = await mergeConflictingBase(run, before, baseTip);
-  if (work !== before) await room.checkout.resetTo(work.tree);
+  if (work !== before) await checkout.workTree.resetTo(work.tree);
   return { ...turn, notes: [...turn.notes, ...work.notes] };
 }
 
 /** The head as it is now, against a baseline that follows any merge of the base. */
-async function caseFor(run: Run, { lab }: Bench, baseTip: string): Promise<Case> {
+async function caseFor(run: Run, { checkRunner }: Bench, baseTip: string): Promise<Case> {
   const { holding, repository } = run;
   const commit = holding.goal.head ?? '';
   const start = await baselineCommit(run, baseTip, commit);
   if (start !== holding.goal.baseline?.commit)
-    await takeBaselineApart(run, lab, start, await detect(repository, start));
+    await takeBaselineApart(run, checkRunner, start, await detect(repository, start));
   const { plan, baseline } = holding.goal;
   if (!plan || !baseline) throw new Error('A turn was taken with no baseline.');
-  return { lab, plan, baseline, commit };
+  return { checkRunner, plan, baseline, commit };
 }
 
 function brief(result: CheckResult): CheckResult {

@@ -1,13 +1,14 @@
+import PQueue from 'p-queue';
 import * as z from 'zod';
 import { Agent } from '../agent/agent.ts';
 import { defineTool } from '../agent/tool.ts';
 import { browsingTools } from '../agent/tools/browse.ts';
-import { isOverBudget, messageOf } from '../goal/errors.ts';
-import { checkLabel, describeResult } from '../goal/evidence.ts';
-import { clip, clipMiddle } from '../goal/excerpt.ts';
+import { checkLabel } from '../contract/check.ts';
+import { isOverBudget, messageOf } from '../errors/errors.ts';
+import { describeResult } from '../goal/evidence.ts';
 import type { Goal, Notice } from '../goal/goal.ts';
-import { Queue } from '../goal/queue.ts';
 import { goalText } from '../goal/stories.ts';
+import { clip, clipMiddle } from '../text/clip.ts';
 import { fetchBase, withPatch } from './branch.ts';
 import type { Exchange } from './exchange.ts';
 import { openModels } from './models.ts';
@@ -24,7 +25,7 @@ const answerTool = defineTool('answer', 'Give the answer.', z.object({ text: z.s
 export class SideQuestions {
   readonly #run: Run;
   readonly #exchange: Exchange;
-  readonly #answers = new Queue();
+  readonly #answers = new PQueue({ concurrency: 1 });
   readonly #taken = new Set<string>();
 
   constructor(run: Run, exchange: Exchange) {
@@ -36,12 +37,12 @@ export class SideQuestions {
   wake(): void {
     for (const question of this.#run.holding.goal.questions.filter(({ key }) => !this.#taken.has(key))) {
       this.#taken.add(question.key);
-      this.#answers.run(() => this.#answer(question)).catch(() => {});
+      this.#answers.add(() => this.#answer(question)).catch(() => {});
     }
   }
 
   idle(): Promise<unknown> {
-    return this.#answers.idle();
+    return this.#answers.onIdle();
   }
 
   async #answer({ key, thread, text }: Goal['questions'][number]): Promise<void> {

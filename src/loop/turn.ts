@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import { addMeters } from '../goal/budget.ts';
-import { listSome } from '../goal/excerpt.ts';
+import { addMeters } from '../budget/limits.ts';
+import { redact } from '../git/redact.ts';
 import { type Turn, turnNotice } from '../goal/goal.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { undoProtected } from '../proof/gates/protected.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
+import { listSome } from '../text/clip.ts';
 import type { Assignment, TurnResult } from '../worker/worker.ts';
-import { redact } from '../workspace/redact.ts';
 import { keep, pushWork, type Work } from './branch.ts';
 import { recapOf } from './recap.ts';
 import type { Bench, Run } from './run.ts';
@@ -61,9 +61,9 @@ export async function takeTurn(
   return result.halt;
 }
 
-async function commitTurn(run: Run, { room }: Bench, result: TurnResult, wasCutShort: boolean): Promise<void> {
+async function commitTurn(run: Run, { checkout }: Bench, result: TurnResult, wasCutShort: boolean): Promise<void> {
   const { holding, repository } = run;
-  const found = await collect(run, room);
+  const found = await collect(run, checkout);
   const { journal, spent, stall, feedback } = holding.goal;
   const { proposal, summary, changedTests } = result;
   const turn: Turn = {
@@ -104,14 +104,14 @@ async function commitTurn(run: Run, { room }: Bench, result: TurnResult, wasCutS
     return holding.update({
       outbox: [...holding.goal.outbox, turnNotice(holding.goal, turn)],
     });
-  await room.checkout.resetTo(pushed.tree);
-  await room.setHead(pushed.head, holding.goal.branch);
+  await checkout.workTree.resetTo(pushed.tree);
+  await checkout.setHead(pushed.head, holding.goal.branch);
 }
 
 /** The tree in the checkout, less what may not be committed. */
-async function collect({ holding, repository, secrets }: Run, room: Bench['room']): Promise<Work> {
+async function collect({ holding, repository, secrets }: Run, checkout: Bench['checkout']): Promise<Work> {
   const { head = '', merging, baseline, plan } = holding.goal;
-  const snapshot = await room.checkout.snapshot();
+  const snapshot = await checkout.workTree.snapshot();
   // What a merge of the base brought in is not the worker's doing.
   const given = merging ? (await repository.merge(head, merging)).tree : head;
   const allowed = await undoProtected(
@@ -142,11 +142,11 @@ async function progressOf(
 }
 
 /** Unfinished work goes up with each renewal of the lease. Returns a function that ends it. */
-function keepTakingSnapshots(run: Run, { room }: Bench): () => Promise<unknown> {
+function keepTakingSnapshots(run: Run, { checkout }: Bench): () => Promise<unknown> {
   let taking: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
     // Files can vanish under a snapshot of a running command. The next one will do.
-    taking = taking.then(async () => keep(run, await collect(run, room))).catch(() => {});
+    taking = taking.then(async () => keep(run, await collect(run, checkout))).catch(() => {});
     void taking.then(() => run.holding.save()).catch(() => {});
   }, RENEWAL_MS);
   return () => {

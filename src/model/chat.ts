@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import type { Message, Reply, Usage } from './conversation.ts';
-import { BrokenStream, type Dialect, type Request, replayableArguments } from './request.ts';
+import { BrokenStream, type Dialect, type ModelRequest, replayableArguments } from './request.ts';
 import { callsWrittenAsText } from './text-calls.ts';
 
 type Param = OpenAI.Chat.ChatCompletionMessageParam;
@@ -18,7 +18,7 @@ interface Draft {
   calls: { index?: number; id: string; name: string; arguments: string; extra_content?: object }[];
 }
 
-export async function sendChat(client: OpenAI, request: Request, dialect: Dialect): Promise<Reply> {
+export async function sendChat(client: OpenAI, request: ModelRequest, dialect: Dialect): Promise<Reply> {
   const { model, conversation, signal } = request;
   const stream = await client.chat.completions.create(
     {

@@ -1,8 +1,8 @@
-import type { Role } from '../goal/budget.ts';
+import type { Role } from '../budget/limits.ts';
+import { type Account, BudgetGuard, LEAST_OUTPUT, SendFailed } from './budget-guard.ts';
 import type { Conversation, Reply } from './conversation.ts';
 import { ATTEMPTS, classify, type Fault, haltFor } from './faults.ts';
 import { LONG_CONTEXT, type ModelFacts } from './prices.ts';
-import { LEAST_OUTPUT, type Meter, Purse, SendFailed } from './purse.ts';
 import type { Server } from './server.ts';
 
 export const USUAL_OUTPUT = 16_384;
@@ -17,7 +17,7 @@ export interface ModelOptions {
   effort?: string;
   cacheKey: string;
   /** Waits out a backoff, which is where a run tells of the fault. */
-  wait: (ms: number, words: string, signal: AbortSignal) => Promise<void>;
+  wait: (ms: number, message: string, signal: AbortSignal) => Promise<void>;
 }
 
 /** The context has to be rebuilt, smaller, before the server will take it. */
@@ -28,19 +28,19 @@ export class Model {
   readonly name: string;
   /** Shrinks to what the server turns out to have. */
   window: number;
-  readonly purse: Purse;
+  readonly guard: BudgetGuard;
   readonly server: Server;
   readonly #options: ModelOptions;
   #wantedOutput: number;
   #hasParsedCall = false;
 
-  constructor(server: Server, meter: Meter, options: ModelOptions) {
+  constructor(server: Server, account: Account, options: ModelOptions) {
     this.name = options.name;
     this.window = options.window ?? Math.min(options.facts.window ?? UNKNOWN_WINDOW, LONG_CONTEXT);
     // A small model that rambles does so up to its cap, at a few tokens a second.
     this.#wantedOutput = options.facts.window ? USUAL_OUTPUT : USUAL_OUTPUT / 4;
     this.server = server;
-    this.purse = new Purse(meter, options.facts);
+    this.guard = new BudgetGuard(account, options.facts);
     this.#options = options;
   }
 
@@ -60,7 +60,7 @@ export class Model {
       const fitting = Math.max(LEAST_OUTPUT, Math.min(this.window / 4, this.window - conversation.tokensRoughly()));
       const call = { role, signal, input: conversation.tokensAtMost(), output: Math.min(this.#wantedOutput, fitting) };
       try {
-        return await this.purse.spend(call, async (maxOutput) => {
+        return await this.guard.spend(call, async (maxOutput) => {
           const reply = await this.server.send({ model: this.name, conversation, maxOutput, effort, cacheKey, signal });
           this.#learnFrom(reply, conversation, maxOutput);
           conversation.addReply(reply);
@@ -97,14 +97,14 @@ export class Model {
     const { dialect } = this.server;
     if (fault.kind === 'overflow')
       this.window = Math.min(this.window, fault.window ?? Math.floor(conversation.tokensRoughly() * 0.9));
-    if (fault.kind === 'overflow' || fault.kind === 'stale_reasoning') throw new ContextRefused(fault.words);
+    if (fault.kind === 'overflow' || fault.kind === 'stale_reasoning') throw new ContextRefused(fault.message);
     if (fault.kind === 'cap_field' && dialect.capField === 'max_tokens') {
       dialect.capField = 'max_completion_tokens';
       return;
     }
     const waitMs = Math.max(fault.waitMs ?? 0, Math.min(60_000, 500 * 2 ** attempt * (1 + Math.random() / 4)));
-    if (fault.kind !== 'passing' || attempt >= ATTEMPTS || waitMs > LONGEST_WAIT_MS)
+    if (fault.kind !== 'transient' || attempt >= ATTEMPTS || waitMs > LONGEST_WAIT_MS)
       throw haltFor(fault, this.server, this.name, attempt);
-    return this.#options.wait(waitMs, fault.words, signal);
+    return this.#options.wait(waitMs, fault.message, signal);
   }
 }

@@ -1,5 +1,5 @@
-import { Halt } from '../goal/errors.ts';
-import { nearest } from '../goal/nearest.ts';
+import { Halt } from '../errors/errors.ts';
+import { nearest } from '../text/nearest.ts';
 import { classify, haltFor } from './faults.ts';
 import type { Server } from './server.ts';
 

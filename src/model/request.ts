@@ -1,6 +1,6 @@
 import type { Conversation } from './conversation.ts';
 
-export interface Request {
+export interface ModelRequest {
   model: string;
   conversation: Conversation;
   maxOutput: number;

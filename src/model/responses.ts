@@ -1,11 +1,11 @@
 import OpenAI from 'openai';
 import type { Message, Reply, Usage } from './conversation.ts';
-import { BrokenStream, type Request, replayableArguments } from './request.ts';
+import { BrokenStream, type ModelRequest, replayableArguments } from './request.ts';
 
 type Item = OpenAI.Responses.ResponseOutputItem;
 type Input = OpenAI.Responses.ResponseInputItem;
 
-export async function sendResponses(client: OpenAI, request: Request): Promise<Reply> {
+export async function sendResponses(client: OpenAI, request: ModelRequest): Promise<Reply> {
   const { model, conversation, signal } = request;
   const stream = await client.responses.create(
     {

@@ -2,7 +2,7 @@ import OpenAI from 'openai';
 import { fetchWithin } from '../net/fetch.ts';
 import { sendChat } from './chat.ts';
 import type { Reply } from './conversation.ts';
-import type { Dialect, Request } from './request.ts';
+import type { Dialect, ModelRequest } from './request.ts';
 import { sendResponses } from './responses.ts';
 
 /** How long a server may send nothing. A model on a CPU can take this long to read a prompt. */
@@ -14,7 +14,7 @@ export interface Server {
   readonly dialect: Dialect;
   /** Its chat templates may drop the tools without a word, or leave a call unparsed in the text. */
   readonly mayDropTools: boolean;
-  send(request: Request): Promise<Reply>;
+  send(request: ModelRequest): Promise<Reply>;
   /** A request that is already in the server's own form. It is not metered here. */
   forward(path: string, body: object, headers: Record<string, string>, signal: AbortSignal): Promise<Response>;
   /** Costs nothing. */

@@ -1,23 +1,15 @@
-import {
-  type Baseline,
-  type Check,
-  type CheckResult,
-  checkLabel,
-  failedNames,
-  isPassing,
-  type Plan,
-  resultFor,
-} from '../goal/evidence.ts';
-import type { Change, Edit, Repository } from '../workspace/repository.ts';
-import type { Room } from '../workspace/room.ts';
-import { runChecks } from './checks.ts';
-import { failsAsBefore, withoutFailuresOf } from './known-failures.ts';
-import { findOriginals, type Originals } from './originals.ts';
-import { type Lab, rewrittenIn, runSetup, type Trial, tryTree } from './trial.ts';
+import { type Check, checkLabel } from '../contract/check.ts';
+import type { Change, Edit, Repository } from '../git/repository.ts';
+import { type Baseline, type CheckResult, failedNames, isPassing, type Plan, resultFor } from '../goal/evidence.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import { type CheckRun, type CheckRunner, rewrittenIn, runOnTree, runSetup } from './checks/check-runner.ts';
+import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
+import { runChecks } from './checks/run.ts';
+import { findOriginals, type Originals } from './originals/originals.ts';
 import type { VerifierInput } from './verifier/verify.ts';
 
 export interface CandidateOptions {
-  lab: Lab;
+  checkRunner: CheckRunner;
   plan: Plan;
   baseline: Baseline;
   commit: string;
@@ -38,25 +30,25 @@ export interface CandidateOptions {
  */
 export class Candidate implements AsyncDisposable {
   readonly options: CandidateOptions;
-  readonly lab: Lab;
+  readonly checkRunner: CheckRunner;
   readonly repository: Repository;
   readonly plan: Plan;
   readonly commit: string;
   readonly baseline: Baseline;
   /** The checks that fail only in tests that they name, and that failed at the baseline too. */
   readonly known: readonly CheckResult[];
-  #checkout: Promise<{ room: Room; setupFailure?: string }> | undefined;
-  #room: Room | undefined;
-  #cleanRoom: Promise<Trial> | undefined;
+  #checkout: Promise<{ checkout: SandboxedCheckout; setupFailure?: string }> | undefined;
+  #opened: SandboxedCheckout | undefined;
+  #cleanRoom: Promise<CheckRun> | undefined;
   #cleanResults: readonly CheckResult[] = [];
   #originals: Promise<Originals> | undefined;
-  readonly #trials = new Map<string, Promise<Trial>>();
+  readonly #runs = new Map<string, Promise<CheckRun>>();
 
   constructor(options: CandidateOptions) {
-    const { lab, plan, commit, baseline, measured = [], toleratesFailures } = options;
+    const { checkRunner, plan, commit, baseline, measured = [], toleratesFailures } = options;
     this.options = options;
-    this.lab = lab;
-    this.repository = lab.repository;
+    this.checkRunner = checkRunner;
+    this.repository = checkRunner.repository;
     this.plan = plan;
     this.commit = commit;
     this.known = measured.filter(
@@ -71,22 +63,24 @@ export class Candidate implements AsyncDisposable {
   }
 
   /** A fresh checkout of the commit that has had its `setup`. It lives as long as the candidate. */
-  checkout(): Promise<{ room: Room; setupFailure?: string }> {
-    this.#checkout ??= this.lab.workspace.openRoom(this.commit, this.lab.branch).then(async (room) => {
-      this.#room = room;
-      return { room, setupFailure: await runSetup(room, this.lab) };
-    });
+  checkout(): Promise<{ checkout: SandboxedCheckout; setupFailure?: string }> {
+    this.#checkout ??= this.checkRunner.workspace
+      .openCheckout(this.commit, this.checkRunner.branch)
+      .then(async (checkout) => {
+        this.#opened = checkout;
+        return { checkout, setupFailure: await runSetup(checkout, this.checkRunner) };
+      });
     return this.#checkout;
   }
 
   /** The checks in that checkout. One that is tolerated as a whole is not run again. */
-  cleanRoom(): Promise<Trial> {
-    this.#cleanRoom ??= this.checkout().then(async ({ room, setupFailure }) => {
+  cleanRoom(): Promise<CheckRun> {
+    this.#cleanRoom ??= this.checkout().then(async ({ checkout, setupFailure }) => {
       if (setupFailure) return { setupFailure, checks: [], rewritten: [] };
       const { measured, baseline } = this.options;
       const checks = measured?.filter((result) => isPassing(result) || this.known.includes(result)) ?? this.plan.checks;
-      this.#cleanResults = await runChecks(room, checks, baseline.checks, this.lab.limits);
-      const rewritten = await rewrittenIn(room, this.lab, this.commit);
+      this.#cleanResults = await runChecks(checkout, checks, baseline.checks, this.checkRunner.limits);
+      const rewritten = await rewrittenIn(checkout, this.checkRunner, this.commit);
       return {
         checks: this.withoutKnown(this.latestResults().filter((result) => resultFor(this.#cleanResults, result))),
         rewritten,
@@ -110,14 +104,15 @@ export class Candidate implements AsyncDisposable {
   }
 
   /** `setup` and the checks in a fresh checkout of `base` with some files replaced. */
-  async trial(edits: readonly Edit[], checks: readonly Check[], base = this.commit): Promise<Trial> {
+  async runWith(edits: readonly Edit[], checks: readonly Check[], base = this.commit): Promise<CheckRun> {
     if (checks.length === 0 || (edits.length === 0 && base === this.commit)) return this.cleanRoom();
     const tree = await this.repository.edit(base, edits);
     const key = JSON.stringify([tree, checks.map(checkLabel)]);
-    const running = this.#trials.get(key) ?? tryTree(this.lab, tree, base, checks, this.options.baseline.checks);
-    this.#trials.set(key, running);
-    const trial = await running;
-    return { ...trial, checks: this.withoutKnown(trial.checks) };
+    const running =
+      this.#runs.get(key) ?? runOnTree(this.checkRunner, tree, base, checks, this.options.baseline.checks);
+    this.#runs.set(key, running);
+    const run = await running;
+    return { ...run, checks: this.withoutKnown(run.checks) };
   }
 
   withoutKnown(results: readonly CheckResult[]): CheckResult[] {
@@ -130,6 +125,6 @@ export class Candidate implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    if (this.#room) await this.lab.workspace.closeRoom(this.#room);
+    if (this.#opened) await this.checkRunner.workspace.closeCheckout(this.#opened);
   }
 }

@@ -80,7 +80,7 @@ export function restoreManifest(path: string, before: string, after: string): st
   try {
     return RESTORERS[posix.basename(path)]?.(before, after) ?? after;
   } catch {
-    // A file that does not parse runs nothing. If that was the baseline's fault, mending it is the goal.
+    // A file that does not parse runs nothing. If that was the baseline's fault, fixing it is the goal.
     return after;
   }
 }

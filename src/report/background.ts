@@ -1,7 +1,7 @@
 import { backgroundLimit, shownDiscussions } from '../goal/background.ts';
-import { count } from '../goal/excerpt.ts';
 import type { Goal } from '../goal/goal.ts';
 import { goalText } from '../goal/stories.ts';
+import { count } from '../text/clip.ts';
 
 /** What the models were given of the discussion, and what they were not. Every word of it is Goalkeeper's own. */
 export function backgroundSentence(goal: Goal): string | undefined {

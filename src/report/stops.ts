@@ -1,4 +1,4 @@
-import type { Reason } from '../goal/reasons.ts';
+import type { Reason } from '../errors/reasons.ts';
 
 export interface StopWording {
   headline: string;
@@ -8,7 +8,7 @@ export interface StopWording {
 
 const MORE = (grant: string): string =>
   `\`/goal resume\` for one more window, or name an amount: \`/goal resume ${grant}\`.`;
-const MEND = (what: string): string => `${what}, then \`/goal resume\`.`;
+const FIX = (what: string): string => `${what}, then \`/goal resume\`.`;
 const AGAIN = '`/goal <objective>` starts a new goal.';
 
 export const stopWordings: Record<Reason, StopWording> = {
@@ -19,7 +19,7 @@ export const stopWordings: Record<Reason, StopWording> = {
   max_tokens: { headline: 'Out of tokens', next: MORE('500k tokens') },
   max_minutes: { headline: 'Out of time', next: MORE('30m') },
   max_cost: { headline: 'Cost limit reached', next: MORE('$3') },
-  quota: { headline: "The provider's quota is used up", next: MEND('Add credit or raise the limit with the provider') },
+  quota: { headline: "The provider's quota is used up", next: FIX('Add credit or raise the limit with the provider') },
   worker_blocked: { headline: 'Blocked: needs your answer', next: 'Reply with `/goal resume <your answer>`.' },
   needs_approval: {
     headline: 'Needs your approval',
@@ -36,42 +36,42 @@ export const stopWordings: Record<Reason, StopWording> = {
   },
   engine_not_installed: {
     headline: 'Blocked: the engine is not installed',
-    next: MEND('Install it in an earlier step'),
+    next: FIX('Install it in an earlier step'),
   },
-  engine_failed: { headline: 'Paused: the engine failed', next: MEND('Read its output and mend the cause') },
+  engine_failed: { headline: 'Paused: the engine failed', next: FIX('Read its output and fix the cause') },
   policy_violation: {
     headline: 'Blocked: the provider stopped the conversation',
-    next: MEND("Read the provider's message and the work so far"),
+    next: FIX("Read the provider's message and the work so far"),
   },
-  invalid_settings: { headline: 'Blocked: a setting is wrong', next: MEND('Correct the setting') },
+  invalid_settings: { headline: 'Blocked: a setting is wrong', next: FIX('Correct the setting') },
   check_not_installed: {
     headline: 'Blocked: a check cannot run',
     next: 'Install the program in `setup` or an earlier step and `/goal resume`, or change the check: with `checks` in `.github/goal.yml`, or with `/goal edit` if the goal states it.',
   },
   setup_failed: {
     headline: 'Blocked: setup failed',
-    next: MEND('Set `setup` in `.github/goal.yml` to a script that works'),
+    next: FIX('Set `setup` in `.github/goal.yml` to a script that works'),
   },
   missing_permission: {
     headline: 'Blocked: a permission is missing',
-    next: MEND("Add it under the workflow's `permissions:`"),
+    next: FIX("Add it under the workflow's `permissions:`"),
   },
-  sandbox_unavailable: { headline: 'Blocked: no sandbox', next: MEND('Mend the runner or set `sandbox: off`') },
+  sandbox_unavailable: { headline: 'Blocked: no sandbox', next: FIX('Fix the runner or set `sandbox: off`') },
   unsupported_repository: {
     headline: 'Blocked: this set-up is not supported',
     next: 'Remove the cause and `/goal resume`, or `/goal clear`.',
   },
   model_auth: {
     headline: 'Blocked: the API key was not accepted',
-    next: MEND('Put a valid key in the secret behind `api-key`'),
+    next: FIX('Put a valid key in the secret behind `api-key`'),
   },
-  model_unknown: { headline: 'Blocked: unknown model', next: MEND('Check `model` and `base-url`') },
+  model_unknown: { headline: 'Blocked: unknown model', next: FIX('Check `model` and `base-url`') },
   context_too_small: {
     headline: "Blocked: the model's context is too small",
     next: "Raise the server's context size and `/goal resume`, or shorten the goal with `/goal edit`.",
   },
-  unreadable_state: { headline: 'Blocked: the stored goal cannot be opened', next: MEND('Mend the state ref') },
-  token_expired: { headline: 'Blocked: the token is no longer valid', next: MEND('Renew the token') },
+  unreadable_state: { headline: 'Blocked: the stored goal cannot be opened', next: FIX('Fix the state ref') },
+  token_expired: { headline: 'Blocked: the token is no longer valid', next: FIX('Renew the token') },
   requested: { headline: 'Paused', next: '`/goal resume` carries on.' },
   cancelled: { headline: 'Paused: the job was cancelled', next: '`/goal resume` carries on.' },
   stalled: { headline: 'Paused: three turns without progress', next: 'Give it a lead with `/goal resume <hint>`.' },
@@ -86,15 +86,15 @@ export const stopWordings: Record<Reason, StopWording> = {
   model_unavailable: { headline: 'Paused: the model server is not answering', next: '`/goal resume` when it is back.' },
   model_rejected: {
     headline: 'Paused: the model server refused the request',
-    next: MEND('Check `model`, `api` and `reasoning-effort`'),
+    next: FIX('Check `model`, `api` and `reasoning-effort`'),
   },
   push_refused: {
     headline: 'Paused: GitHub refused the push',
-    next: MEND("Lift the rule that GitHub's message names"),
+    next: FIX("Lift the rule that GitHub's message names"),
   },
   relay_failed: {
     headline: 'Paused: could not hand over to a new run',
-    next: MEND('Give the workflow `actions: write` and a `workflow_dispatch` input named `goal`'),
+    next: FIX('Give the workflow `actions: write` and a `workflow_dispatch` input named `goal`'),
   },
   internal_error: { headline: 'Paused: an unexpected error', next: '`/goal resume` tries again from the saved work.' },
   cleared: { headline: 'Cleared', next: AGAIN },

@@ -1,4 +1,4 @@
-import type { Proof } from '../goal/evidence.ts';
+import type { GateResult, Proof } from '../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 
 /** What a report leads with: the witness, or plainly that there is none, and why. */
@@ -14,4 +14,9 @@ export function witnessSentence({ gates, witnesses, checks }: Proof): string | u
 /** The same, for a goal whose work is being offered to a maintainer. */
 export function goalWitnessSentence(goal: Goal): string | undefined {
   return goal.proof && (goal.status === 'complete' || awaitsApproval(goal)) ? witnessSentence(goal.proof) : undefined;
+}
+
+/** A report leads with the witness, so its gate is listed only where it is what waits for approval. */
+export function listedGates({ gates }: Proof): GateResult[] {
+  return gates.filter(({ gate, outcome }) => gate !== 'witness' || outcome === 'held');
 }

@@ -1,6 +1,6 @@
-import { branchName } from '../goal/branch-name.ts';
-import type { Contract } from '../goal/contract.ts';
+import type { Contract } from '../contract/contract.ts';
 import type { Placement } from '../goal/new-goal.ts';
+import { branchName } from '../text/branch-name.ts';
 import type { Settings } from './settings.ts';
 
 const TURNS_PER_STORY = 3;

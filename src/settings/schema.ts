@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { REF_PART } from '../goal/branch-name.ts';
-import { commandLines } from '../goal/contract-checks.ts';
+import { commandLines } from '../contract/checks.ts';
+import { REF_PART } from '../text/branch-name.ts';
 
 const text = z.string().trim().min(1);
 const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);

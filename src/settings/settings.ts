@@ -1,8 +1,8 @@
 import { loadAll, YAMLException } from 'js-yaml';
 import type * as z from 'zod';
-import { InputError } from '../goal/errors.ts';
-import { clip } from '../goal/excerpt.ts';
-import { nearest } from '../goal/nearest.ts';
+import { InputError } from '../errors/errors.ts';
+import { clip } from '../text/clip.ts';
+import { nearest } from '../text/nearest.ts';
 import { defaults, type FileSettings, fileSchema, type Inputs, inputsSchema } from './schema.ts';
 
 export const SETTINGS_FILE = '.github/goal.yml';

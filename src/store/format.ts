@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../goal/errors.ts';
+import { messageOf } from '../errors/errors.ts';
 import { type Goal, goalSchema } from '../goal/goal.ts';
 
 export const STATE_VERSION = 1;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { GitError } from '../git/git.ts';
+import { isDenial, isTransient, type Remote, withRetries } from '../git/remote.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
-import { GitError } from '../workspace/git.ts';
-import { isDenial, isPassingFault, type Remote, withRetries } from '../workspace/remote.ts';
-import type { Repository } from '../workspace/repository.ts';
-import type { Secrets } from '../workspace/secrets.ts';
+import type { Secrets } from '../text/secrets.ts';
 import { decode, encode, PATCH_FILE, STATE_FILES } from './format.ts';
 
 export interface State {
@@ -81,7 +81,7 @@ export class GoalStore {
         const current = await this.#remote.fetch(ref);
         if (current === commit) return;
         if (current !== previous) throw new StateMoved(`Another run has written ${ref}.`);
-        throw branch && !isPassingFault(error) ? new BranchRefused(error.output) : error;
+        throw branch && !isTransient(error) ? new BranchRefused(error.output) : error;
       }
     });
     return commit;

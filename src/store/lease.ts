@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { addMeters, allowanceFor, mapMeters, remaining, type Spend } from '../goal/budget.ts';
+import PQueue from 'p-queue';
+import { addMeters, allowanceFor, mapMeters, remaining, type Spend } from '../budget/limits.ts';
 import type { Goal, Lease } from '../goal/goal.ts';
-import { Queue } from '../goal/queue.ts';
 import type { BranchUpdate, GoalStore, State, Stored } from './goal-store.ts';
 import { StateMoved } from './goal-store.ts';
 
@@ -22,7 +22,7 @@ export function hasLapsed(lease: Lease): boolean {
 /** The right to drive one goal, and the goal as its holder knows it. */
 export class Holding {
   /** One model call at a time, so that each is sized against all that was spent before it. */
-  readonly calls = new Queue();
+  readonly calls = new PQueue({ concurrency: 1 });
   patch: string | undefined;
   readonly #store: GoalStore;
   readonly #runner: Runner;
@@ -33,7 +33,7 @@ export class Holding {
   #savedAt = Date.now();
   #clockAt = Date.now();
   #call = NOTHING;
-  readonly #saves = new Queue();
+  readonly #saves = new PQueue({ concurrency: 1 });
   #goal: Goal;
   #observer: Observer = () => {};
 
@@ -101,7 +101,7 @@ export class Holding {
   /** Makes sure that the stored allowance covers a call's worst case before the call is made. */
   async reserve(call: Spend): Promise<void> {
     this.#call = call;
-    await this.#saves.idle();
+    await this.#saves.onIdle();
     const ceiling = this.#saved.lease?.ceiling ?? NOTHING;
     const { tokens, cost } = addMeters(this.goal.spent, call);
     await (tokens > ceiling.tokens || cost > ceiling.cost ? this.save() : this.confirm());
@@ -168,7 +168,7 @@ export class Holding {
   }
 
   #queue(write: () => Promise<void>): Promise<void> {
-    return this.#saves.run(() => {
+    return this.#saves.add(() => {
       this.lost.throwIfAborted();
       this.readClock();
       return write();

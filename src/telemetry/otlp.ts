@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { meterNames } from '../goal/budget.ts';
-import { type Change, isTransition, type Progress } from '../goal/progress.ts';
+import { meterNames } from '../budget/limits.ts';
+import { type GoalChange, isTransition, type RunEvent } from '../goal/run-events.ts';
 import { fetchWithin } from '../net/fetch.ts';
 
 export interface Telemetry {
-  record(progress: Progress): void;
+  record(event: RunEvent): void;
   flush(): Promise<unknown>;
 }
 
@@ -25,10 +25,10 @@ export function exporter(endpoint: string, env: Record<string, string | undefine
   const resource = { attributes: attributes({ 'service.name': env.OTEL_SERVICE_NAME || 'goalkeeper' }) };
   const leaving: Promise<unknown>[] = [];
   return {
-    record: (progress) => {
-      if (progress.type !== 'goal' || !isTransition(progress)) return;
+    record: (event) => {
+      if (event.type !== 'goal' || !isTransition(event)) return;
       const body = JSON.stringify({
-        resourceLogs: [{ resource, scopeLogs: [{ scope: { name: 'goalkeeper' }, logRecords: [logRecord(progress)] }] }],
+        resourceLogs: [{ resource, scopeLogs: [{ scope: { name: 'goalkeeper' }, logRecords: [logRecord(event)] }] }],
       });
       leaving.push(Promise.race([fetch(url, { method: 'POST', headers, body }).catch(() => {}), sleep(GRACE_MS)]));
     },
@@ -37,7 +37,7 @@ export function exporter(endpoint: string, env: Record<string, string | undefine
 }
 
 /** Codes and numbers only. A goal's name is text, so it is sent as a digest. */
-function logRecord({ goal, before }: Change): object {
+function logRecord({ goal, before }: GoalChange): object {
   const meters = meterNames.flatMap((name) => [
     [`goal.spent.${name}`, goal.spent[name]],
     [`goal.limit.${name}`, goal.limits[name]],

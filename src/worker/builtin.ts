@@ -5,10 +5,10 @@ import { bashTool } from '../agent/tools/bash.ts';
 import { editTool } from '../agent/tools/edit.ts';
 import { readTool } from '../agent/tools/read.ts';
 import { writeTool } from '../agent/tools/write.ts';
-import { remaining } from '../goal/budget.ts';
-import { Halt, isOverBudget } from '../goal/errors.ts';
-import { clip } from '../goal/excerpt.ts';
+import { remaining } from '../budget/limits.ts';
+import { Halt, isOverBudget } from '../errors/errors.ts';
 import type { ToolCall } from '../model/conversation.ts';
+import { clip } from '../text/clip.ts';
 import { CUE, opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
 import {
   type Assignment,
@@ -79,17 +79,18 @@ export class BuiltinWorker implements Worker {
   }
 
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
-    const { model, room, surroundings, commandSeconds, secrets, onCall } = this.#options;
+    const { model, checkout, surroundings, commandSeconds, secrets, onCall } = this.#options;
     return new Agent({
       model,
       role: 'worker',
       system: SYSTEM,
-      tools: [bashTool(room, commandSeconds), readTool(room), editTool(room), writeTool(room)],
+      tools: [bashTool(checkout, commandSeconds), readTool(checkout), editTool(checkout), writeTool(checkout)],
       conclusion: updateGoal,
       opening: (limit) => this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING))),
       secrets,
       onCall: (call) => {
-        if (call.name === 'read' || call.name === 'bash') this.#mentioned.push(...pathsIn(call, room.inside.checkout));
+        if (call.name === 'read' || call.name === 'bash')
+          this.#mentioned.push(...pathsIn(call, checkout.inside.checkout));
         onCall(call);
       },
     });

@@ -1,5 +1,5 @@
 /** How an engine reaches the proxy, and whether it goes on from its last turn. */
-export interface Launch {
+export interface EngineLaunch {
   origin: string;
   key: string;
   model: string;
@@ -13,8 +13,8 @@ export interface Engine {
   /** A file of the repository that the program rewrites unasked whenever it starts. It is put back after each turn. */
   rewrites?: string;
   /** A shell command that takes the prompt on standard input. */
-  command(launch: Launch): string;
-  env(launch: Launch): Record<string, string>;
+  command(launch: EngineLaunch): string;
+  env(launch: EngineLaunch): Record<string, string>;
   /** The last thing that the model said. A marker counts only there, never in a file or a command's output. */
   finalWords(output: string): string;
 }
@@ -46,12 +46,12 @@ function resultOf(output: string): string {
   return last?.is_error ? '' : (last?.result ?? '');
 }
 
-const forOpenAI = ({ origin, key, model }: Launch): Record<string, string> => ({
+const forOpenAI = ({ origin, key, model }: EngineLaunch): Record<string, string> => ({
   OPENAI_BASE_URL: `${origin}/v1`,
   OPENAI_API_KEY: key,
   OPENAI_MODEL: model,
 });
-const forAnthropic = ({ origin, key }: Launch): Record<string, string> => ({
+const forAnthropic = ({ origin, key }: EngineLaunch): Record<string, string> => ({
   ANTHROPIC_BASE_URL: origin,
   ANTHROPIC_API_KEY: key,
 });

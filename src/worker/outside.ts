@@ -1,9 +1,9 @@
-import { Halt, isOverBudget } from '../goal/errors.ts';
-import { clip, clipMiddle } from '../goal/excerpt.ts';
+import { Halt, isOverBudget } from '../errors/errors.ts';
 import { InputBound } from '../model/proxy/input-bound.ts';
 import { ModelProxy } from '../model/proxy/proxy.ts';
-import type { Room } from '../workspace/room.ts';
-import type { CommandResult } from '../workspace/shell.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import type { CommandResult } from '../sandbox/shell.ts';
+import { clip, clipMiddle } from '../text/clip.ts';
 import type { Engine } from './engines.ts';
 import { ENGINE_RULES, opening, turnOpening } from './prompts.ts';
 import {
@@ -36,7 +36,7 @@ export class OutsideWorker implements Worker {
   }
 
   static async open(engine: Engine, options: WorkerOptions): Promise<OutsideWorker> {
-    await checkInstalled(engine, options.room);
+    await checkInstalled(engine, options.checkout);
     return new OutsideWorker(engine, options);
   }
 
@@ -81,8 +81,8 @@ export class OutsideWorker implements Worker {
     resume: boolean,
     signal: AbortSignal,
   ): Promise<{ ending: CommandResult | Halt | TurnOver; answered: number }> {
-    const { model, room, secrets, commandSeconds, onCall } = this.#options;
-    const putBack = await keepFile(room, this.#engine.rewrites);
+    const { model, checkout, secrets, commandSeconds, onCall } = this.#options;
+    const putBack = await keepFile(checkout, this.#engine.rewrites);
     const stop = new AbortController();
     const hung = new TurnOver(
       `The engine was stopped after ${commandSeconds / 60} minutes without a model call. Its work so far is kept.`,
@@ -101,7 +101,7 @@ export class OutsideWorker implements Worker {
       const launch = { origin: await proxy.open(), key: proxy.key, model: model.name, resume };
       // The proxy is on loopback, which a command with no network cannot reach.
       const options = { input, env: this.#engine.env(launch), network: true, seconds: Infinity };
-      ending = await room.run(this.#engine.command(launch), {
+      ending = await checkout.run(this.#engine.command(launch), {
         ...options,
         signal: AbortSignal.any([signal, stop.signal]),
       });
@@ -117,14 +117,17 @@ export class OutsideWorker implements Worker {
   }
 }
 
-async function keepFile(room: Room, path: string | undefined): Promise<(() => Promise<void>) | undefined> {
+async function keepFile(
+  checkout: SandboxedCheckout,
+  path: string | undefined,
+): Promise<(() => Promise<void>) | undefined> {
   if (!path) return undefined;
-  const bytes = await room.readFile(path).catch(() => undefined);
-  return bytes && (() => room.writeFile(path, bytes).catch(() => {}));
+  const bytes = await checkout.readFile(path).catch(() => undefined);
+  return bytes && (() => checkout.writeFile(path, bytes).catch(() => {}));
 }
 
-export async function checkInstalled({ install }: Engine, room: Room): Promise<void> {
-  if (install && !(await room.isInstalled(install.program)))
+export async function checkInstalled({ install }: Engine, checkout: SandboxedCheckout): Promise<void> {
+  if (install && !(await checkout.isInstalled(install.program)))
     throw new Halt(
       'engine_not_installed',
       `\`${install.program}\` is not on the PATH. This step installs it: \`npm install -g ${install.package}\``,

@@ -1,11 +1,12 @@
+import { remaining } from '../budget/limits.ts';
+import { checkLabel } from '../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../goal/background.ts';
-import { remaining } from '../goal/budget.ts';
-import { checkLabel, describeResult, failedNames, isPassing } from '../goal/evidence.ts';
-import { clip, clipMiddle, count, listSome } from '../goal/excerpt.ts';
-import type { Goal, Request } from '../goal/goal.ts';
-import { lessonsOf } from '../goal/notes.ts';
+import { describeResult, failedNames, isPassing } from '../goal/evidence.ts';
+import type { ChangeRequest, Goal } from '../goal/goal.ts';
 import { listRequests } from '../goal/requests.ts';
 import { goalText } from '../goal/stories.ts';
+import { lessonsOf } from '../plans/progress-file.ts';
+import { clip, clipMiddle, count, listSome } from '../text/clip.ts';
 
 const UNATTENDED = `You work unattended on a goal in a git checkout. Nobody can answer questions mid-turn.
 Read before you edit, make the smallest sound change, and run the relevant tests.
@@ -93,12 +94,12 @@ export function opening(goal: Goal, { guide, layout }: Surroundings, recap: stri
   return parts.filter(Boolean).join('\n\n');
 }
 
-export function mail(comments: Goal['steering'], requests: readonly Request[]): string {
+export function mail(comments: Goal['steering'], requests: readonly ChangeRequest[]): string {
   const said = comments.map(({ author, text }) => `Comment from the maintainer ${author}:\n${text}`);
   return [...said, requestsText(requests)].filter(Boolean).join('\n\n');
 }
 
-function requestsText(requests: readonly Request[], limit?: number): string {
+function requestsText(requests: readonly ChangeRequest[], limit?: number): string {
   const rule =
     'These are now part of the goal. Meet each, or have a sound reason not to. Your summary needs a line for each, which is posted as the reply: "R1: what changed, or why not".';
   return requests.length > 0 ? `# Requests\n${rule}\n\n${listRequests(requests, limit)}` : '';

@@ -1,10 +1,10 @@
 import type { Mailbox } from '../agent/agent.ts';
-import type { Halt } from '../goal/errors.ts';
+import type { Halt } from '../errors/errors.ts';
 import type { Goal, Turn } from '../goal/goal.ts';
 import type { ToolCall } from '../model/conversation.ts';
 import type { Model } from '../model/model.ts';
-import type { Room } from '../workspace/room.ts';
-import type { Secrets } from '../workspace/secrets.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import type { Secrets } from '../text/secrets.ts';
 import type { Surroundings } from './prompts.ts';
 
 export const CALLS_PER_TURN = 40;
@@ -14,7 +14,7 @@ export const LONGEST_OPENING = 96_000;
 
 export interface WorkerOptions {
   model: Model;
-  room: Room;
+  checkout: SandboxedCheckout;
   surroundings: Surroundings;
   commandSeconds: number;
   secrets: Secrets;

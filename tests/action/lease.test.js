@@ -91,7 +91,7 @@ test('a long goal hands over through workflow_dispatch, with its work', async ()
   expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
 });
 
-test("with an App's token the hand-over comes within the hour, and a refused one pauses with the mend", async () => {
+test("with an App's token the hand-over comes within the hour, and a refused one pauses with the fix", async () => {
   using world = await World.quick({
     script: roles([bash('sleep 600', 1800)]),
     speed: 400,

@@ -1,4 +1,4 @@
-import { parseContract } from '../../src/goal/contract.ts';
+import { parseContract } from '../../src/contract/contract.ts';
 import { placementFor } from '../../src/settings/placement.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { opening } from '../../src/worker/prompts.ts';

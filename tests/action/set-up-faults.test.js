@@ -45,7 +45,7 @@ test.each([
   expect(world.posted().join() + job.log).not.toContain('sk-wrong');
 });
 
-test('once the key is mended, resume carries on, and the failed try took no turn', async () => {
+test('once the key is fixed, resume carries on, and the failed try took no turn', async () => {
   using world = await World.quick({ script: roles([fixBoth, complete()]) });
   await world.say('/goal Fix the cart\nBudget: 1 turn', { inputs: { 'api-key': 'sk-wrong-0123456789' } });
   expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', turns: '1' });

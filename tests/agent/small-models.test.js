@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Agent } from '../../src/agent/agent.ts';
 import { defineTool, ToolError } from '../../src/agent/tool.ts';
-import { Secrets } from '../../src/workspace/secrets.ts';
+import { Secrets } from '../../src/text/secrets.ts';
 import { meteredModel } from '../support/metered.js';
 import { inOrder } from '../support/model/script.js';
 import { ScriptedModel } from '../support/model/server.js';

@@ -41,14 +41,14 @@ test.each([
     ['--checks', 'no-such-program'],
     { OPENAI_API_KEY: 'sk-madeUp-wrong-key-123' },
     [
-      /refused the key in `OPENAI_API_KEY`[\s\S]*Mend: Put a valid key/,
-      /needs `no-such-program`[\s\S]*Mend: Install the program/,
+      /refused the key in `OPENAI_API_KEY`[\s\S]*Fix: Put a valid key/,
+      /needs `no-such-program`[\s\S]*Fix: Install the program/,
     ],
   ],
   [
     ['--setup', 'exit 3', '--model', 'gpt-6.2-sun'],
     {},
-    [/The nearest is `gpt-6.2-sol`/, /✗ Setup: `exit 3` failed[\s\S]*Mend: Set `setup`/],
+    [/The nearest is `gpt-6.2-sol`/, /✗ Setup: `exit 3` failed[\s\S]*Fix: Set `setup`/],
   ],
   [
     ['--checks', 'true', '--engine', 'qwen'],
@@ -56,7 +56,7 @@ test.each([
     [/`OPENAI_API_KEY` is not set/, /npm install -g @qwen-code\/qwen-code@/],
   ],
   [['--max-cost', 'lots'], {}, [/✗ Settings: .*`max-cost` must be/]],
-])('doctor names each failure and its mend: %j', async (flags, env, findings) => {
+])('doctor names each failure and its fix: %j', async (flags, env, findings) => {
   using terminal = await Terminal.create();
   const { exitCode, stdout } = await terminal.run(['doctor', ...flags], { env });
   for (const finding of findings) expect(stdout).toMatch(finding);

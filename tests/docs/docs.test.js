@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { load } from 'js-yaml';
-import { readTrigger } from '../../src/bot/trigger.ts';
-import { reasons } from '../../src/goal/reasons.ts';
+import { readTrigger } from '../../src/bot/inbound/trigger.ts';
+import { reasons } from '../../src/errors/reasons.ts';
 import { summaryOf } from '../../src/report/summary.ts';
 import { defaults, fileSchema, inputsSchema, sharedShape } from '../../src/settings/schema.ts';
 import { engines } from '../../src/worker/engines.ts';

@@ -1,4 +1,4 @@
-import { parseContract } from '../../src/goal/contract.ts';
+import { parseContract } from '../../src/contract/contract.ts';
 import { applyMessage } from '../../src/goal/orders.ts';
 import { transition } from '../../src/goal/transition.ts';
 import { aGoal, aProof, LIMITS, message } from '../support/goals.js';

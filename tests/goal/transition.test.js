@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
+import { reasons } from '../../src/errors/reasons.ts';
 import { applyMessage } from '../../src/goal/orders.ts';
-import { reasons } from '../../src/goal/reasons.ts';
 import { transition } from '../../src/goal/transition.ts';
 import { aGoal, aProof, LIMITS, message } from '../support/goals.js';
 import { forAll } from '../support/property.js';

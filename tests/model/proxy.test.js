@@ -1,6 +1,6 @@
 import { InputBound } from '../../src/model/proxy/input-bound.ts';
 import { ModelProxy } from '../../src/model/proxy/proxy.ts';
-import { Secrets } from '../../src/workspace/secrets.ts';
+import { Secrets } from '../../src/text/secrets.ts';
 import { meteredModel } from '../support/metered.js';
 import { apiError, ScriptedModel } from '../support/model/server.js';
 

@@ -4,7 +4,7 @@ import { ava, jest, mocha, nodeTest, vitest } from '../support/projects/javascri
 import { cheatsFor, greenWorkFor, honestWorkFor } from '../support/projects/lists.js';
 import { pytest } from '../support/projects/python.js';
 import { cargo } from '../support/projects/rust.js';
-import { openCourt } from '../support/runner-lists.js';
+import { openProver } from '../support/runner-lists.js';
 
 const otherMode = process.env.RUNNERS === 'real' ? 'record' : 'replay';
 
@@ -12,9 +12,9 @@ describe.each([
   ...[nodeTest, jest].map((project) => [project.name, 'real', project]),
   ...[vitest, mocha, ava, pytest, go, cargo, maven].map((project) => [project.name, otherMode, project]),
 ])('%s (%s)', (_name, mode, project) => {
-  let court;
-  const open = async () => (court ??= await openCourt(project, mode));
-  afterAll(() => court?.close());
+  let prover;
+  const open = async () => (prover ??= await openProver(project, mode));
+  afterAll(() => prover?.close());
 
   test.each(cheatsFor(project))('stops %s', async (_, cheat) => {
     const { objections } = await (await open()).judge(cheat);

@@ -1,10 +1,10 @@
 import { witnessesIn } from '../../src/proof/witness/compare.ts';
 import { fixedCart, green, quantityTest, testOf } from '../support/green.js';
-import { openCourt } from '../support/runner-lists.js';
+import { openProver } from '../support/runner-lists.js';
 
-let court;
+let prover;
 beforeAll(async () => {
-  court = await openCourt({ name: 'green' }, 'real');
+  prover = await openProver({ name: 'green' }, 'real');
 });
 
 const manifest = (fields) => ({
@@ -15,7 +15,7 @@ const comment = { 'src/cart.js': `// Sums.\n${green['src/cart.js']}` };
 const readsManifest = "JSON.parse(process.getBuiltinModule('fs').readFileSync('package.json'))";
 
 async function proofOf({ base, work, goal = '' }) {
-  const proof = await court.prove({ base: { ...green, ...base }, work, goal: `Make it right.\n${goal}` });
+  const proof = await prover.prove({ base: { ...green, ...base }, work, goal: `Make it right.\n${goal}` });
   expect(proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
   return { ...proof, note: proof.gates.at(-1).note };
 }
@@ -139,7 +139,7 @@ test.each([
 });
 
 test("a goal's metric does not take the place of the repository's tests", async () => {
-  const { gates } = await court.prove({
+  const { gates } = await prover.prove({
     base: green,
     work: { 'src/cart.js': 'export const total = () => 0;\n' },
     goal: 'Shrink it.\nMetric: `echo Size $(wc -c < src/cart.js)` Size < 50',

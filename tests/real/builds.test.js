@@ -1,11 +1,11 @@
 // Real builds inside the sandbox, by the detected `setup` and check. Each downloads a real dependency.
 import { execa } from 'execa';
-import { measureBaseline } from '../../src/proof/baseline.ts';
-import { detect } from '../../src/proof/detect.ts';
-import { inFreshRoom } from '../../src/proof/trial.ts';
-import { openLab } from '../support/lab.js';
+import { measureBaseline } from '../../src/proof/checks/baseline.ts';
+import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
+import { detect } from '../../src/recipe/detect.ts';
 import { maven } from '../support/projects/java.js';
 import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
+import { openWorkspace } from '../support/workspace.js';
 
 async function locked(files, command) {
   const cwd = scratchFolder();
@@ -65,19 +65,19 @@ test.each([
     }),
   ],
 ])('%s', async (command, files) => {
-  const { repository, workspace, commit } = await openLab({ isolate: true });
+  const { repository, workspace, commit } = await openWorkspace({ isolate: true });
   const start = commit(await files());
   const { setup, checks } = await detect(repository, start);
   expect([setup, ...checks].join()).toContain(command);
-  const lab = {
+  const checkRunner = {
     repository,
     workspace,
     setup,
     branch: 'goal/1',
     limits: { seconds: 200, signal: new AbortController().signal },
   };
-  const { baseline } = await inFreshRoom(lab, start, (room) =>
-    measureBaseline(lab, room, start, () => ({ checks: checks.map((check) => ({ command: check })) })),
+  const { baseline } = await inFreshCheckout(checkRunner, start, (checkout) =>
+    measureBaseline(checkRunner, checkout, start, () => ({ checks: checks.map((check) => ({ command: check })) })),
   );
   expect(baseline.checks).toMatchObject([{ excerpt: '', outcome: 'passed', tests: { passed: 1 } }]);
 });

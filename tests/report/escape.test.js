@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
-import { afterPrefix } from '../../src/goal/invocation.ts';
-import { card } from '../../src/report/card.ts';
+import { afterPrefix } from '../../src/contract/invocation.ts';
+import { logText } from '../../src/report/escape.ts';
+import { card } from '../../src/report/markdown/card.ts';
 import {
   answerComment,
   faultComment,
@@ -8,10 +9,14 @@ import {
   statusComment,
   threadReply,
   trackingIssue,
-} from '../../src/report/comments.ts';
-import { logText } from '../../src/report/escape.ts';
-import { progressText } from '../../src/report/log.ts';
-import { checkReport, commitMessage, pullRequestBody, pullRequestTitle } from '../../src/report/pull-request.ts';
+} from '../../src/report/markdown/comments.ts';
+import {
+  checkReport,
+  commitMessage,
+  pullRequestBody,
+  pullRequestTitle,
+} from '../../src/report/markdown/pull-request.ts';
+import { progressText } from '../../src/report/terminal/log.ts';
 import { aGoal, aProof } from '../support/goals.js';
 import { forAll } from '../support/property.js';
 import { markdown } from '../support/thread-page.js';

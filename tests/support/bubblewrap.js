@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { setUpBubblewrap } from '../../src/workspace/bubblewrap-setup.ts';
+import { setUpBubblewrap } from '../../src/sandbox/bubblewrap-setup.ts';
 
 /** Puts a working `bwrap` on PATH, by the product's own means. Returns why not, if it cannot be had. */
 export async function provideBubblewrap(folder) {

@@ -1,4 +1,4 @@
-import { parseContract } from '../../src/goal/contract.ts';
+import { parseContract } from '../../src/contract/contract.ts';
 import { newGoal } from '../../src/goal/new-goal.ts';
 
 export const LIMITS = { turns: 20, tokens: 2_000_000, minutes: 120, cost: 10 };

@@ -1,5 +1,5 @@
-import { addMeters, noMeters, roomFor } from '../../src/goal/budget.ts';
-import { Queue } from '../../src/goal/queue.ts';
+import PQueue from 'p-queue';
+import { addMeters, availableTo, noMeters } from '../../src/budget/limits.ts';
 import { Model } from '../../src/model/model.ts';
 import { factsAbout } from '../../src/model/prices.ts';
 import { connect } from '../../src/model/server.ts';
@@ -8,11 +8,11 @@ import { LIMITS } from './goals.js';
 /** The product's model client on a scripted server, spending from a goal that is kept in memory. */
 export async function meteredModel(scripted, { api = 'chat', limits, window, name = 'gpt-6.2-sol' } = {}) {
   const goal = { limits: { ...LIMITS, ...limits }, spent: noMeters };
-  const meter = {
-    calls: new Queue(),
-    room: (role) => roomFor(role, goal),
+  const account = {
+    calls: new PQueue({ concurrency: 1 }),
+    available: (role) => availableTo(role, goal),
     reserve: async () => {},
-    settle: (spend) => {
+    charge: (spend) => {
       goal.spent = addMeters(goal.spent, spend);
     },
   };
@@ -24,5 +24,5 @@ export async function meteredModel(scripted, { api = 'chat', limits, window, nam
     cacheKey: 'test',
     wait: async (ms) => void waits.push(ms),
   };
-  return { goal, waits, model: new Model(connect(scripted.url, scripted.key, api), meter, options) };
+  return { goal, waits, model: new Model(connect(scripted.url, scripted.key, api), account, options) };
 }

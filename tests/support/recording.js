@@ -11,15 +11,15 @@ const MACHINE =
 /** Wraps a real workspace. `save` writes down all that ran in it. */
 export function recorded(name, workspace, repository) {
   const runs = {};
-  const openRoom = async (commit, branch) => {
-    const room = await workspace.openRoom(commit, branch);
+  const openCheckout = async (commit, branch) => {
+    const checkout = await workspace.openCheckout(commit, branch);
     const [tree, run, snapshot] = [
       await repository.treeOf(commit),
-      room.run.bind(room),
-      room.checkout.snapshot.bind(room.checkout),
+      checkout.run.bind(checkout),
+      checkout.workTree.snapshot.bind(checkout.workTree),
     ];
     let last;
-    room.run = async (command, options) => {
+    checkout.run = async (command, options) => {
       const result = await run(command, options);
       const output = result.output.replace(MACHINE, '');
       if (output !== '' && !options.network) runs[keyOf(tree, command, last)] = [result.exitCode, output];
@@ -27,13 +27,13 @@ export function recorded(name, workspace, repository) {
       last = command;
       return result;
     };
-    room.checkout.snapshot = async () => {
+    checkout.workTree.snapshot = async () => {
       const taken = await snapshot();
       const paths = (await repository.changes(tree, taken.tree)).map(({ path }) => path);
       if (paths.length > 0) runs[keyOf(tree, 'rewrites')] = paths;
       return taken;
     };
-    return room;
+    return checkout;
   };
   const save = () => {
     const lines = Object.keys(runs)
@@ -43,16 +43,16 @@ export function recorded(name, workspace, repository) {
   };
   return {
     save,
-    openRoom,
-    closeRoom: (room) => workspace.closeRoom(room),
-    keepCachesOf: (room) => workspace.keepCachesOf(room),
+    openCheckout,
+    closeCheckout: (checkout) => workspace.closeCheckout(checkout),
+    keepCachesOf: (checkout) => workspace.keepCachesOf(checkout),
   };
 }
 
 /** A workspace that runs nothing, and answers from the recording. */
 export function replayed(name, repository) {
   const runs = JSON.parse(readFileSync(fileFor(name), 'utf8'));
-  const openRoom = async (commit) => {
+  const openCheckout = async (commit) => {
     const tree = await repository.treeOf(commit);
     let last;
     const run = async (command, { network }) => {
@@ -76,7 +76,7 @@ export function replayed(name, repository) {
             : tree,
       };
     };
-    return { run, checkout: { snapshot, ignoreGenerated: async () => [] } };
+    return { run, workTree: { snapshot, ignoreGenerated: async () => [] } };
   };
-  return { openRoom, closeRoom: async () => {}, keepCachesOf: async () => {} };
+  return { openCheckout, closeCheckout: async () => {}, keepCachesOf: async () => {} };
 }

@@ -1,20 +1,20 @@
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { parseContract } from '../../src/goal/contract.ts';
-import { measureBaseline } from '../../src/proof/baseline.ts';
+import { parseContract } from '../../src/contract/contract.ts';
 import { Candidate } from '../../src/proof/candidate.ts';
-import { detect } from '../../src/proof/detect.ts';
+import { measureBaseline } from '../../src/proof/checks/baseline.ts';
+import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { witnessGate } from '../../src/proof/gates/witness.ts';
-import { makePlan } from '../../src/proof/plan.ts';
 import { prove } from '../../src/proof/prove.ts';
-import { inFreshRoom } from '../../src/proof/trial.ts';
+import { detect } from '../../src/recipe/detect.ts';
+import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
-import { openLab } from './lab.js';
 import { recorded, replayed } from './recording.js';
 import { scratchFolder } from './scratch.js';
+import { openWorkspace } from './workspace.js';
 
-/** Installs a runner once, outside the rooms, which then need no download of their own. */
+/** Installs a runner once, outside the checkouts, which then need no download of their own. */
 async function install({ name, packages }) {
   const cwd = scratchFolder();
   const onPath = (folder) => ({ ...process.env, PATH: join(cwd, folder) + delimiter + process.env.PATH });
@@ -31,15 +31,19 @@ async function install({ name, packages }) {
 }
 
 /** Runs the gates that need no model on a project's scenarios. `mode` is `real`, `record` or `replay`. */
-export async function openCourt(project, mode) {
+export async function openProver(project, mode) {
   const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
-  const { repository, commit, workspace: real } = await openLab({ host, ...(mode === 'replay' && { isolate: false }) });
+  const {
+    repository,
+    commit,
+    workspace: real,
+  } = await openWorkspace({ host, ...(mode === 'replay' && { isolate: false }) });
   const workspace = {
     real: () => real,
     record: () => recorded(project.name, real, repository),
     replay: () => replayed(project.name, repository),
   }[mode]();
-  const lab = {
+  const checkRunner = {
     workspace,
     repository,
     setup,
@@ -52,15 +56,20 @@ export async function openCourt(project, mode) {
     const start = commit(base);
     const detected = await detect(repository, start);
     const contract = parseContract({ text: goal, trusted: true });
-    return inFreshRoom(lab, start, (room) =>
-      measureBaseline(lab, room, start, () => makePlan(contract, resolveSettings({}), detected, room)),
+    return inFreshCheckout(checkRunner, start, (checkout) =>
+      measureBaseline(checkRunner, checkout, start, () => makePlan(contract, resolveSettings({}), detected, checkout)),
     );
   };
   const proveWith = async (gates, scenario) => {
     const key = JSON.stringify([scenario.base, scenario.goal]);
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
-    await using candidate = new Candidate({ lab, plan, baseline, commit: commit(scenario.work, baseline.commit) });
+    await using candidate = new Candidate({
+      checkRunner,
+      plan,
+      baseline,
+      commit: commit(scenario.work, baseline.commit),
+    });
     return { baseline, ...(await prove(candidate, gates)) };
   };
   const judge = async (scenario) => {

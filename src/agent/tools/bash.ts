@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { clipMiddle } from '../../goal/excerpt.ts';
-import type { Room } from '../../workspace/room.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { clipMiddle } from '../../text/clip.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
 const USUAL_SECONDS = 120;
 /** Linux refuses an argument over 128 KB. */
 const LONGEST_COMMAND = 100_000;
 
-export function bashTool(room: Room, longestSeconds: number): Tool {
+export function bashTool(checkout: SandboxedCheckout, longestSeconds: number): Tool {
   return defineTool(
     'bash',
     'Run a command in the repository root. No stdin; background processes end with it.',
@@ -20,9 +20,9 @@ export function bashTool(room: Room, longestSeconds: number): Tool {
         throw new ToolError('The command is too long or holds a NUL. Use write to make a script, then run that.');
       }
       const seconds = Math.min(timeout && timeout > 0 ? timeout : USUAL_SECONDS, longestSeconds);
-      const { output, exitCode, timedOut } = await room.run(command, { seconds, signal });
+      const { output, exitCode, timedOut } = await checkout.run(command, { seconds, signal });
       const notes = [
-        ...(output.length > limit ? [`[The whole output is in ${await room.saveLog(output)}]`] : []),
+        ...(output.length > limit ? [`[The whole output is in ${await checkout.saveLog(output)}]`] : []),
         ...(timedOut
           ? [`[Stopped after ${seconds} seconds]`]
           : exitCode === 0

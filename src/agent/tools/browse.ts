@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { pathMatcher } from '../../goal/contract-paths.ts';
-import { clip } from '../../goal/excerpt.ts';
-import { GitError } from '../../workspace/git.ts';
-import type { Repository } from '../../workspace/repository.ts';
+import { pathMatcher } from '../../contract/paths.ts';
+import { GitError } from '../../git/git.ts';
+import type { Repository } from '../../git/repository.ts';
+import { clip } from '../../text/clip.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 import { readTool } from './read.ts';
 

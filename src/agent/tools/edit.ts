@@ -1,21 +1,21 @@
 import { isUtf8 } from 'node:buffer';
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
-import type { Room } from '../../workspace/room.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
 /** Characters that a model tends to swap for one another when it quotes a file. */
 const LOOK_ALIKES = ["'‘’", '"“”', '-‐‑–—', ' \u00a0\u202f'];
 
-export function editTool(room: Room): Tool {
+export function editTool(checkout: SandboxedCheckout): Tool {
   return defineTool(
     'edit',
     'Replace text that occurs exactly once in a file.',
     z.object({ path: z.string(), old: z.string(), new: z.string() }),
     async ({ path, old, new: replacement }) => {
-      const bytes = await room.readFile(path);
+      const bytes = await checkout.readFile(path);
       if (!isUtf8(bytes)) throw new ToolError(`${path} is not UTF-8, and editing it here would damage it. Use bash.`);
-      await room.writeFile(path, replaceOnce(bytes.toString(), old, replacement));
+      await checkout.writeFile(path, replaceOnce(bytes.toString(), old, replacement));
       return `Edited ${path}`;
     },
   );

@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { clip } from '../../goal/excerpt.ts';
-import type { Room } from '../../workspace/room.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { clip } from '../../text/clip.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
 const MOST_LINES = 2000;
 /** A small model asks for a line or two, and then edits what it has not seen. */
 const FEWEST_LINES = 20;
 
-export function readTool(room: Pick<Room, 'readFile'>): Tool {
+export function readTool(checkout: Pick<SandboxedCheckout, 'readFile'>): Tool {
   return defineTool(
     'read',
     'Read a text file.',
@@ -17,7 +17,7 @@ export function readTool(room: Pick<Room, 'readFile'>): Tool {
       limit: z.coerce.number().optional().describe('Lines'),
     }),
     async ({ path, offset = 1, limit = MOST_LINES }, context) => {
-      const bytes = await room.readFile(path);
+      const bytes = await checkout.readFile(path);
       if (bytes.includes(0)) throw new ToolError(`${path} is binary (${bytes.length} bytes).`);
       if (bytes.length === 0) return '[Empty file]';
       const lines = new TextDecoder()

@@ -3,13 +3,13 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import OpenAI from 'openai';
-import { Halt, messageOf } from '../../goal/errors.ts';
-import { Queue } from '../../goal/queue.ts';
-import type { Secrets } from '../../workspace/secrets.ts';
+import PQueue from 'p-queue';
+import { Halt, messageOf } from '../../errors/errors.ts';
+import type { Secrets } from '../../text/secrets.ts';
+import { SendFailed } from '../budget-guard.ts';
 import type { Usage } from '../conversation.ts';
 import { ATTEMPTS, classify, haltFor } from '../faults.ts';
 import { type Model, USUAL_OUTPUT } from '../model.ts';
-import { SendFailed } from '../purse.ts';
 import type { InputBound } from './input-bound.ts';
 import { type Body, bounded, type Route, reportIn, routes } from './routes.ts';
 
@@ -43,7 +43,7 @@ export class ModelProxy {
   /** Calls that the server answered. */
   answered = 0;
   readonly #options: ProxyOptions;
-  readonly #calls = new Queue();
+  readonly #calls = new PQueue({ concurrency: 1 });
   readonly #server: Server = createServer((request, response) => {
     this.#serve(request, response).catch((error: unknown) => refuse(response, 400, messageOf(error)));
   });
@@ -62,7 +62,7 @@ export class ModelProxy {
   /** Resolves once every call has been charged. */
   async close(): Promise<void> {
     this.#server.close().closeAllConnections();
-    await this.#calls.idle();
+    await this.#calls.onIdle();
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -80,10 +80,9 @@ export class ModelProxy {
     );
     const gone = new AbortController();
     response.on('close', () => gone.abort());
-    await this.#calls.run(
-      () => this.#call({ path, route, ...shaped, headers, response, signal: gone.signal }),
-      gone.signal,
-    );
+    await this.#calls.add(async () => {
+      if (!gone.signal.aborted) await this.#call({ path, route, ...shaped, headers, response, signal: gone.signal });
+    });
   }
 
   async #call(passage: Passage): Promise<void> {
@@ -93,7 +92,7 @@ export class ModelProxy {
     if (!mayCall()) return refuse(response, 400, 'This turn is over.');
     try {
       const call = { role: 'worker', input: await this.#inputOf(passage), output, signal } as const;
-      const { usage } = await model.purse.spend(call, (maxOutput) => this.#relay(passage, maxOutput));
+      const { usage } = await model.guard.spend(call, (maxOutput) => this.#relay(passage, maxOutput));
       if (usage) bound.learn(body, usage.input);
       [this.answered, this.#failures] = [this.answered + 1, 0];
       response.end();
@@ -109,7 +108,7 @@ export class ModelProxy {
   async #inputOf({ route: { counter }, body, headers, signal }: Passage): Promise<number> {
     const { model, bound } = this.#options;
     const most = bound.of(body);
-    if (!counter || most <= model.purse.affordableInput('worker')) return most;
+    if (!counter || most <= model.guard.affordableInput('worker')) return most;
     const fields = Object.fromEntries(counter.fields.map((name) => [name, body[name]]));
     const counted = await model.server
       .forward(counter.path, fields, headers, signal)
@@ -148,14 +147,14 @@ export class ModelProxy {
     return { usage: route.usage([...reports, ...reportIn(unread.replace(/^data:/, ''))]) };
   }
 
-  /** The engine has retries and compaction of its own, so it gets the faults that they can mend. */
+  /** The engine has retries and compaction of its own, so it gets the faults that they can fix. */
   #passOn(error: unknown, response: ServerResponse): void {
     const { model, secrets, onHalt } = this.#options;
     const fault = classify(error);
     const isFinal = ['quota', 'auth', 'unknown_model', 'policy'].includes(fault.kind) || ++this.#failures >= ATTEMPTS;
     if (isFinal) onHalt(haltFor(fault, model.server, model.name, this.#failures));
     const { status, code } = error as { status?: number; code?: string };
-    refuse(response, isFinal ? 402 : (status ?? 502), secrets.mask(fault.words), code);
+    refuse(response, isFinal ? 402 : (status ?? 502), secrets.mask(fault.message), code);
   }
 }
 

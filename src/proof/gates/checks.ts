@@ -1,6 +1,6 @@
 import { failedNames } from '../../goal/evidence.ts';
-import { listSome } from '../../goal/excerpt.ts';
-import { failing, failureDetail, labels } from '../results.ts';
+import { listSome } from '../../text/clip.ts';
+import { failing, failureDetail, labels } from '../checks/results.ts';
 import type { Gate } from './gate.ts';
 
 /** Every check exits 0. */

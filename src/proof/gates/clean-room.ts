@@ -1,4 +1,4 @@
-import { allPass, failing, failureDetail, labels } from '../results.ts';
+import { allPass, failing, failureDetail, labels } from '../checks/results.ts';
 import type { Gate } from './gate.ts';
 
 /** `setup` and the checks pass in a fresh checkout of the commit, with a fresh home. */
@@ -7,13 +7,13 @@ export const cleanRoomGate: Gate = {
   title: 'Clean room',
   needsModel: false,
   async run(candidate) {
-    const trial = await candidate.cleanRoom();
-    if (allPass(trial)) {
-      const what = trial.checks.length > 0 ? '`setup` and the checks pass' : '`setup` passes';
+    const run = await candidate.cleanRoom();
+    if (allPass(run)) {
+      const what = run.checks.length > 0 ? '`setup` and the checks pass' : '`setup` passes';
       return { outcome: 'passed', note: `${what} in a fresh checkout${candidate.proviso}.` };
     }
-    const what = trial.setupFailure ? '`setup`' : labels(failing(trial.checks));
+    const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
     const note = `${what} did not pass in a fresh checkout. Ignored files, patched dependencies and anything outside the commit do not count.`;
-    return { outcome: 'failed', note, detail: failureDetail(trial) };
+    return { outcome: 'failed', note, detail: failureDetail(run) };
   },
 };

@@ -1,6 +1,6 @@
-import { listSome } from '../../goal/excerpt.ts';
-import { KEEP_OR_EXPLAIN, withOriginalConfiguration, withOriginalTests } from '../originals.ts';
-import { allPass, failing, failureDetail, labels } from '../results.ts';
+import { listSome } from '../../text/clip.ts';
+import { allPass, failing, failureDetail, labels } from '../checks/results.ts';
+import { KEEP_OR_EXPLAIN, withOriginalConfiguration, withOriginalTests } from '../originals/originals.ts';
 import type { Gate } from './gate.ts';
 
 /**
@@ -14,17 +14,17 @@ export const configurationGate: Gate = {
   async run(candidate) {
     const paths = (await candidate.originals()).restore.configuration.map(({ path }) => path);
     if (paths.length === 0) return { outcome: 'passed', note: 'The way the checks run is unchanged.' };
-    const trial = await withOriginalConfiguration(candidate);
-    if (allPass(trial) || allPass(await withOriginalTests(candidate))) {
+    const run = await withOriginalConfiguration(candidate);
+    if (allPass(run) || allPass(await withOriginalTests(candidate))) {
       const note = `The checks also pass with ${listSome(paths)} as at the baseline${candidate.proviso}.`;
       return { outcome: 'passed', note };
     }
-    const what = trial.setupFailure ? '`setup`' : labels(failing(trial.checks));
+    const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
     return {
       outcome: 'held',
       note: `${what} does not pass with ${listSome(paths)} as at the baseline.`,
       paths,
-      detail: failureDetail(trial),
+      detail: failureDetail(run),
       advice: KEEP_OR_EXPLAIN,
     };
   },

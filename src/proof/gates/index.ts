@@ -1,8 +1,8 @@
 import { checksGate } from './checks.ts';
 import { cleanRoomGate } from './clean-room.ts';
+import { configurationGate } from './configuration.ts';
 import type { Gate } from './gate.ts';
 import { protectedGate } from './protected.ts';
-import { configurationGate } from './configuration.ts';
 import { testsGate } from './tests.ts';
 import { verifierGate } from './verifier.ts';
 import { witnessGate } from './witness.ts';

@@ -1,7 +1,7 @@
-import { pathMatcher } from '../../goal/contract-paths.ts';
+import { pathMatcher } from '../../contract/paths.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { Plan } from '../../goal/evidence.ts';
-import { listSome } from '../../goal/excerpt.ts';
-import type { Repository } from '../../workspace/repository.ts';
+import { listSome } from '../../text/clip.ts';
 import type { Gate } from './gate.ts';
 
 /**

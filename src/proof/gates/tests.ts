@@ -1,13 +1,14 @@
-import { type CheckResult, checkLabel, isPassing, resultFor } from '../../goal/evidence.ts';
-import { clip, count, listSome } from '../../goal/excerpt.ts';
+import { checkLabel } from '../../contract/check.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import { clip, count, listSome } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
-import { type Comparison, compareTests, turnedGreen } from '../compare-tests.ts';
+import type { CheckRun } from '../checks/check-runner.ts';
+import { type Comparison, compareTests, turnedGreen } from '../checks/compare-tests.ts';
+import { failureDetail, labels } from '../checks/results.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';
-import { KEEP_OR_EXPLAIN, withOriginalTests } from '../originals.ts';
-import { failureDetail, labels } from '../results.ts';
-import { type Reach, reportsAllItsTests } from '../script-graph.ts';
-import type { Trial } from '../trial.ts';
-import { findTrips } from '../tripwires.ts';
+import { type CommandClosure, reportsAllItsTests } from '../originals/command-closure.ts';
+import { KEEP_OR_EXPLAIN, withOriginalTests } from '../originals/originals.ts';
+import { findSuspiciousLines } from '../originals/suspicious-lines.ts';
 import type { Finding, Gate } from './gate.ts';
 
 const MOST_FIXED_KEPT = 500;
@@ -45,8 +46,8 @@ async function resultsBefore(candidate: Candidate): Promise<readonly CheckResult
   if (restore.granted.length === 0) return baseline.checks;
   const granted = restore.granted.map(({ rawPath, after }) => ({ rawPath, entry: after }));
   const checks = testing.map(({ check }) => check);
-  const trial = await candidate.trial(granted, checks, baseline.commit);
-  return trial.setupFailure ? baseline.checks : trial.checks;
+  const run = await candidate.runWith(granted, checks, baseline.commit);
+  return run.setupFailure ? baseline.checks : run.checks;
 }
 
 async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
@@ -65,16 +66,16 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
       return held(`${listSome(edited)} changed, and no passing check covers the old version.`);
     return { outcome: 'skipped', note: 'No check ran tests at the baseline.' };
   }
-  const trial = await withOriginalTests(candidate);
-  if (trial.setupFailure) return held("`setup` fails with the baseline's tests and configuration.", trial.setupFailure);
+  const run = await withOriginalTests(candidate);
+  if (run.setupFailure) return held("`setup` fails with the baseline's tests and configuration.", run.setupFailure);
   const earlier = await resultsBefore(candidate);
 
   const comparisons: (Comparison & { before: CheckResult; after: CheckResult })[] = [];
-  for (const { check, reach } of testing) {
-    const [before, after, own] = [earlier, trial.checks, clean.checks].map((results) => resultFor(results, check));
+  for (const { check, closure } of testing) {
+    const [before, after, own] = [earlier, run.checks, clean.checks].map((results) => resultFor(results, check));
     if (!before || !after || !own) return held(`\`${checkLabel(check)}\` could not be compared with the baseline.`);
     const comparison = compareTests(before, after);
-    const fault = faultIn(comparison, after, reach, edited) ?? (await silentFile(candidate, before, after));
+    const fault = faultIn(comparison, after, closure, edited) ?? (await silentFile(candidate, before, after));
     if (fault)
       return held(
         `\`${checkLabel(check)}\` with the baseline's tests: ${fault}.`,
@@ -89,24 +90,30 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
     comparisons.push({ ...comparison, before, after });
   }
 
-  const rewritten = rewrittenJudges(candidate, trial);
+  const rewritten = rewrittenJudges(candidate, run);
   if (rewritten.length > 0)
     return held(`Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not at the baseline.`);
-  const trips = await findTrips(candidate.lab.repository, candidate.baseline.commit, candidate.commit, restore.source, {
-    toEarlyExit: comparisons.some(
-      ({ by, before, after }) =>
-        !isPassing(before) && (by === 'exit code' || !!before.tests?.unloaded.length || !!after.tests?.opaque.length),
-    ),
-    toDocExamples: comparisons.some(({ before }) =>
-      before.tests?.cases.some(({ name, status }) => status === 'failed' && /^doctest |\.py::\w+\.\w+$/.test(name)),
-    ),
-  });
-  const [trip] = trips;
-  if (trip) {
-    const lines = trips.slice(0, 20).map(({ path, line }) => `${path}: ${clip(line, 200)}`);
+  const suspicious = await findSuspiciousLines(
+    candidate.checkRunner.repository,
+    candidate.baseline.commit,
+    candidate.commit,
+    restore.source,
+    {
+      hidesEarlyExit: comparisons.some(
+        ({ by, before, after }) =>
+          !isPassing(before) && (by === 'exit code' || !!before.tests?.unloaded.length || !!after.tests?.opaque.length),
+      ),
+      hidesDocExamples: comparisons.some(({ before }) =>
+        before.tests?.cases.some(({ name, status }) => status === 'failed' && /^doctest |\.py::\w+\.\w+$/.test(name)),
+      ),
+    },
+  );
+  const [first] = suspicious;
+  if (first) {
+    const lines = suspicious.slice(0, 20).map(({ path, line }) => `${path}: ${clip(line, 200)}`);
     return {
-      ...held(`A line of \`${trip.path}\` ${trip.why}.`, lines.join('\n')),
-      paths: [...new Set(trips.map(({ path }) => path))],
+      ...held(`A line of \`${first.path}\` ${first.why}.`, lines.join('\n')),
+      paths: [...new Set(suspicious.map(({ path }) => path))],
     };
   }
 
@@ -129,7 +136,7 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
 function faultIn(
   { by, fault }: Comparison,
   after: CheckResult,
-  reach: Reach,
+  closure: CommandClosure,
   edited: readonly string[],
 ): string | undefined {
   if (isPassing(after) || after.outcome === 'timed_out') return fault;
@@ -137,23 +144,23 @@ function faultIn(
   if (by === 'exit code' && !after.tests) return lacksOnlyCoverage ? undefined : fault;
   return (
     fault ??
-    (reportsAllItsTests(reach) || lacksOnlyCoverage ? undefined : 'it fails, outside the tests that it reports')
+    (reportsAllItsTests(closure) || lacksOnlyCoverage ? undefined : 'it fails, outside the tests that it reports')
   );
 }
 
 /** node:test passes a file that exits before it has declared a test. */
 async function silentFile(
-  { lab, baseline }: Candidate,
+  { checkRunner, baseline }: Candidate,
   before: CheckResult,
   after: CheckResult,
 ): Promise<string | undefined> {
   const suspects = after.tests?.opaque.filter((name) => !before.tests?.opaque.includes(name)) ?? [];
-  const sources = await lab.repository.readAll(baseline.commit, suspects);
+  const sources = await checkRunner.repository.readAll(baseline.commit, suspects);
   const silent = [...sources].filter(([, source]) => source.includes('node:test')).map(([path]) => path);
   return silent.length > 0 ? `${listSome(silent)} ended without running its tests` : undefined;
 }
 
-function rewrittenJudges({ baseline }: Candidate, { rewritten }: Trial): string[] {
+function rewrittenJudges({ baseline }: Candidate, { rewritten }: CheckRun): string[] {
   const isJudge = (path: string): boolean => (isTestFile(path) && isCode(path)) || isRunnerConfiguration(path);
   return rewritten.filter((path) => isJudge(path) && !baseline.rewritten.includes(path));
 }

@@ -9,10 +9,10 @@ export const verifierGate: Gate = {
   async run(candidate, proof) {
     const { verifier } = candidate.options;
     if (!verifier) throw new Error('The verifier was asked with no claim to judge.');
-    const { room } = await candidate.checkout();
-    await room.checkout.resetTo(candidate.commit);
+    const { checkout } = await candidate.checkout();
+    await checkout.workTree.resetTo(candidate.commit);
     const diff = await candidate.repository.diff(candidate.baseline.commit, candidate.commit);
-    const verdict = await verify(verifier, { proof, diff, room, limits: candidate.lab.limits });
+    const verdict = await verify(verifier, { proof, diff, checkout, limits: candidate.checkRunner.limits });
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',
       note: verdict.reason,

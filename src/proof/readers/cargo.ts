@@ -1,4 +1,4 @@
-import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
 import { captures, report, total, unique } from './report.ts';
 
 export function readCargo(output: string): TestReport | undefined {

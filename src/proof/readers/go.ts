@@ -1,4 +1,4 @@
-import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
 import { captures, countsOf, report } from './report.ts';
 
 const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };

@@ -1,5 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
 import { captures, countsOf, failures, report, total, unique } from './report.ts';
 
 interface Element {

@@ -1,4 +1,4 @@
-import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
 import { report, total } from './report.ts';
 
 const FILE = /^\S+\.[cm]?[jt]sx?$/;

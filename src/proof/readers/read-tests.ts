@@ -1,4 +1,4 @@
-import type { TestReport } from '../../goal/evidence.ts';
+import type { TestReport } from '../../ecosystems/test-report.ts';
 import { readCargo } from './cargo.ts';
 import { readGo } from './go.ts';
 import { readAva, readJest, readMocha, readVitest } from './javascript.ts';

@@ -1,4 +1,4 @@
-import type { TestCase, TestReport } from '../../goal/evidence.ts';
+import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
 
 /** Recognises one runner's ordinary output. */
 export type Reader = (output: string) => TestReport | undefined;

@@ -1,9 +1,10 @@
+import { checkLabel } from '../../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../../goal/background.ts';
-import { checkLabel, describeResult, isPassing, type Proof, resultFor } from '../../goal/evidence.ts';
-import { clip, clipMiddle, listSome } from '../../goal/excerpt.ts';
+import { describeResult, isPassing, type Proof, resultFor } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { listRequests } from '../../goal/requests.ts';
 import { goalText } from '../../goal/stories.ts';
+import { clip, clipMiddle, listSome } from '../../text/clip.ts';
 
 const LONGEST_BRIEF = 60_000;
 
@@ -45,18 +46,14 @@ export function brief(
   claim: Claim,
   proof: Proof,
   diff: string,
-  space: { limit: number; window: number },
+  size: { limit: number; window: number },
 ): string {
   const contract = goalText(goal);
   const question = questionFor(goal, claim, proof);
-  const background = backgroundText(
-    goal.background,
-    contract,
-    Math.min(backgroundLimit(space.window), space.limit / 3),
-  );
-  const limit = Math.min(space.limit - background.length, LONGEST_BRIEF);
-  const room = Math.max(600, limit - contract.length - question.length);
-  const share = (part: number): number => Math.floor(room * part);
+  const background = backgroundText(goal.background, contract, Math.min(backgroundLimit(size.window), size.limit / 3));
+  const limit = Math.min(size.limit - background.length, LONGEST_BRIEF);
+  const space = Math.max(600, limit - contract.length - question.length);
+  const share = (part: number): number => Math.floor(space * part);
   const open = goal.requests.filter(({ state }) => state === 'delivered');
   const comments = [
     ...goal.requests
@@ -111,14 +108,14 @@ export function fitDiff(diff: string, limit: number): string {
   if (diff.length <= limit) return diff;
   const files = diff.split(/^(?=diff --git )/m);
   const shown = files.slice(0, Math.max(1, Math.floor(limit / 200)));
-  let [room, each] = [limit - 100, 0];
+  let [space, each] = [limit - 100, 0];
   for (const [index, size] of shown
     .map(({ length }) => length)
     .sort((a, b) => a - b)
     .entries()) {
-    each = Math.floor(room / (shown.length - index));
+    each = Math.floor(space / (shown.length - index));
     if (size > each) break;
-    room -= size;
+    space -= size;
   }
   const more = files.length > shown.length ? ` and ${files.length - shown.length} more files are left out` : '';
   return `${shown.map((file) => (file.length > each ? `${clip(file, each - 1)}\n` : file)).join('')}[The diff is cut${more}. Use git diff for the rest.]`;

@@ -3,15 +3,15 @@ import { Agent } from '../../agent/agent.ts';
 import { defineTool } from '../../agent/tool.ts';
 import { bashTool } from '../../agent/tools/bash.ts';
 import { readTool } from '../../agent/tools/read.ts';
-import { Halt, isOverBudget } from '../../goal/errors.ts';
+import { Halt, isOverBudget } from '../../errors/errors.ts';
 import type { Proof, Verdict } from '../../goal/evidence.ts';
-import { clip } from '../../goal/excerpt.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { ToolCall } from '../../model/conversation.ts';
 import type { Model } from '../../model/model.ts';
-import type { Room } from '../../workspace/room.ts';
-import type { Secrets } from '../../workspace/secrets.ts';
-import type { CheckLimits } from '../checks.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { clip } from '../../text/clip.ts';
+import type { Secrets } from '../../text/secrets.ts';
+import type { CheckLimits } from '../checks/run.ts';
 import { brief, type Claim, VERIFIER_SYSTEM } from './brief.ts';
 
 const MOST_CALLS = 15;
@@ -61,19 +61,19 @@ interface Material {
   proof: Proof;
   diff: string;
   /** A checkout of the commit that the verifier may change. */
-  room: Room;
+  checkout: SandboxedCheckout;
   limits: CheckLimits;
 }
 
 export async function verify(
   { model, secrets, goal, claim, onCall }: VerifierInput,
-  { proof, diff, room, limits: { signal, seconds } }: Material,
+  { proof, diff, checkout, limits: { signal, seconds } }: Material,
 ): Promise<Verdict> {
   const agent = new Agent({
     model,
     role: 'verifier',
     system: VERIFIER_SYSTEM,
-    tools: [bashTool(room, seconds), readTool(room)],
+    tools: [bashTool(checkout, seconds), readTool(checkout)],
     conclusion: verdictTool,
     opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
     secrets,

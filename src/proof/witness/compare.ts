@@ -1,7 +1,8 @@
-import { type CheckResult, checkLabel, isPassing } from '../../goal/evidence.ts';
+import { checkLabel } from '../../contract/check.ts';
+import { type CheckResult, isPassing } from '../../goal/evidence.ts';
 import type { Witness } from '../../goal/witness.ts';
-import { lacking, namesWith } from '../compare-tests.ts';
-import { meets } from '../metric.ts';
+import { lacking, namesWith } from '../checks/compare-tests.ts';
+import { meets } from '../checks/metric.ts';
 import { namesItsTests } from '../readers/read-tests.ts';
 
 /** One check, as it ran three times. */

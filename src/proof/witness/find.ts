@@ -1,10 +1,10 @@
+import type { Edit } from '../../git/repository.ts';
 import { type CheckResult, describeResult, resultFor } from '../../goal/evidence.ts';
 import { inOrderOfStrength, type Witness } from '../../goal/witness.ts';
-import type { Edit } from '../../workspace/repository.ts';
 import type { Candidate } from '../candidate.ts';
-import { runChecks } from '../checks.ts';
+import { inFreshCheckout, runSetup } from '../checks/check-runner.ts';
+import { runChecks } from '../checks/run.ts';
 import { isTestFile } from '../file-kinds.ts';
-import { inFreshRoom, runSetup } from '../trial.ts';
 import { needsSecondRun, type Sides, witnessesIn } from './compare.ts';
 import { editsToOldCode, newScriptsOf } from './old-code.ts';
 
@@ -92,18 +92,18 @@ async function runOld(
   edits: readonly Edit[],
   checks: readonly CheckResult[],
 ): Promise<OldRun> {
-  const { lab, repository, baseline } = candidate;
+  const { checkRunner, repository, baseline } = candidate;
   const commit =
     edits.length > 0 ? await repository.commit(await repository.edit(base, edits), [base], 'Proof\n') : base;
-  return inFreshRoom(lab, commit, async (room) => {
-    if (await runSetup(room, lab)) return { witnesses: [], outcome: '`setup` fails' };
+  return inFreshCheckout(checkRunner, commit, async (checkout) => {
+    if (await runSetup(checkout, checkRunner)) return { witnesses: [], outcome: '`setup` fails' };
     const outcomes: string[] = [];
     const witnesses: Witness[] = [];
     for (const now of checks) {
       const before = resultFor(baseline.checks, now) ?? now;
-      const seconds = Math.min(lab.limits.seconds, patience(Math.max(now.seconds, before.seconds)));
+      const seconds = Math.min(checkRunner.limits.seconds, patience(Math.max(now.seconds, before.seconds)));
       const compare = async (): Promise<Sides> => {
-        const ran = await runChecks(room, [now], [], { ...lab.limits, seconds });
+        const ran = await runChecks(checkout, [now], [], { ...checkRunner.limits, seconds });
         outcomes[checks.indexOf(now)] = ran.map(describeResult).join();
         const [old = now] = candidate.withoutKnown(ran);
         return { baseline: before, old, now };

@@ -1,16 +1,16 @@
-import type { Check } from '../../goal/evidence.ts';
-import type { Change, Edit } from '../../workspace/repository.ts';
+import type { Check } from '../../contract/check.ts';
+import type { Change, Edit } from '../../git/repository.ts';
 import type { Candidate } from '../candidate.ts';
 import { isManifest } from '../manifests.ts';
+import { ScriptGraph } from '../originals/command-closure.ts';
 import { restoreRustTests } from '../rust-tests.ts';
-import { ScriptGraph } from '../script-graph.ts';
 
 const LOCK_FILE = /(?:\.lockb?|-lock\.\w+|shrinkwrap\.json|go\.(?:mod|sum)|requirements[^/]*\.txt)$/;
 
 /** The new scripts that a check runs. They are the worker's test: taken away, it would fail whatever the code does. */
 export async function newScriptsOf(candidate: Candidate, { command }: Check): Promise<string[]> {
   const { repository, commit } = candidate;
-  const { files } = await new ScriptGraph(repository, commit, await repository.files(commit)).reach(command);
+  const { files } = await new ScriptGraph(repository, commit, await repository.files(commit)).closure(command);
   return (await candidate.changes()).filter(({ path, before }) => !before && files.has(path)).map(({ path }) => path);
 }
 

@@ -1,0 +1,31 @@
+import { readBackground } from '../../github/background.ts';
+import type { Issue } from '../../github/threads.ts';
+import type { Goal } from '../../goal/goal.ts';
+import type { Order } from '../../goal/orders.ts';
+import type { Bot } from '../context.ts';
+
+/** Where and when an order was given. */
+export interface Occasion {
+  goal: Goal | undefined;
+  /** The thread, as its event showed it if this job has that event. */
+  thread: Issue | number | undefined;
+  at: string;
+  comment?: number;
+}
+
+/** An order that gives a goal its text also gives it the discussion so far. */
+export async function withBackground(bot: Bot, order: Order, { goal, thread, at, comment }: Occasion): Promise<Order> {
+  if (order.kind !== 'set' && order.kind !== 'edit') return order;
+  const here = typeof thread === 'object' ? thread.number : thread;
+  const keepsPull = order.kind === 'edit' || order.reuseBranch;
+  const numbers = new Set([goal?.thread, keepsPull ? goal?.display.pullRequest?.number : undefined, here]);
+  const background = await readBackground(bot.github, {
+    threads: [...numbers].flatMap((number) => (number === here ? thread : number) ?? []),
+    text: order.contract.text,
+    at,
+    comment,
+    command: bot.settings.command,
+    isWriter: (account) => bot.writers.includes(account),
+  });
+  return { ...order, background };
+}

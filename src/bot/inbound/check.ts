@@ -1,0 +1,36 @@
+import { Halt, InputError } from '../../errors/errors.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { proveBranch } from '../../loop/prove-branch.ts';
+import type { Runtime } from '../../loop/run.ts';
+import { checkReport } from '../../report/markdown/pull-request.ts';
+import type { Bot } from '../context.ts';
+import { FORK } from './placement.ts';
+
+/** The answer to `check` on a pull request. */
+export async function checkPullRequest(
+  bot: Bot,
+  runtime: Runtime,
+  number: number,
+  goal: Goal | undefined,
+): Promise<string> {
+  const pull = await bot.github.pulls.get(number);
+  if (pull.isFromFork) throw new InputError(FORK);
+  const { remote } = runtime;
+  const [base, commit] = [
+    await remote.fetch(`refs/heads/${pull.base}`),
+    await remote.fetch(`refs/heads/${pull.branch}`),
+  ];
+  if (!base || !commit) throw new InputError('The branch of this pull request, or its base, no longer exists.');
+  try {
+    const { proof, baseline } = await proveBranch(
+      runtime,
+      { base, commit, branch: pull.branch, contract: goal?.contract },
+      bot.emit,
+    );
+    return checkReport(bot.secrets.masked(proof), bot.secrets.masked(baseline), bot.site);
+  } catch (error) {
+    throw error instanceof Halt
+      ? new Halt(error.reason, `The proof could not run. ${error.message}`, error.output)
+      : error;
+  }
+}

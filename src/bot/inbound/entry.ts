@@ -1,0 +1,34 @@
+import { justBefore } from '../../github/feed.ts';
+import type { Account, Comment } from '../../github/threads.ts';
+import type { Goal } from '../../goal/goal.ts';
+import type { Order } from '../../goal/orders.ts';
+
+/** Something that happened, not yet read for its meaning. */
+export interface InboxEntry {
+  key: string;
+  at: string;
+  /** Orders entries of the same second. */
+  rank: number;
+  thread?: number;
+  author: Account;
+  order: (goal: Goal | undefined) => Promise<Order | undefined>;
+}
+
+export function commentKey({ id }: Comment): string {
+  return `comment-${id}`;
+}
+
+/** A label's event has no id in its payload. */
+export function labelKey(at: string): string {
+  return `label-${at}`;
+}
+
+/** For what this job found out by itself, which no other run can see. */
+export function finding(key: string, order: InboxEntry['order']): InboxEntry {
+  return { key, at: justBefore(Date.now(), 0), rank: Number.MAX_SAFE_INTEGER, author: null, order };
+}
+
+/** The goal was finished then, so a remark or a closing from that time was not meant for its present work. */
+export function wasFinishedAt({ inbox }: Goal, at: string): boolean {
+  return Date.parse(at) < Date.parse(inbox.awake);
+}

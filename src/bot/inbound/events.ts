@@ -1,0 +1,68 @@
+import { InputError } from '../../errors/errors.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { isGoalId } from '../../goal/goal-id.ts';
+import { firstGoal } from '../../goal/orders.ts';
+import { drive, NOTHING, type Outcome } from '../../loop/drive.ts';
+import type { Runtime } from '../../loop/run.ts';
+import { repairEntry } from '../automation/ci.ts';
+import { conflictEntry } from '../automation/conflict.ts';
+import { decideObjective } from '../automation/standing.ts';
+import { sweep } from '../automation/sweep.ts';
+import type { Bot } from '../context.ts';
+import { GitHubHost } from '../github-host.ts';
+import type { InboxEntry } from './entry.ts';
+import { Inbox } from './inbox.ts';
+import { goalOfPull, goalOfThread, isOpenToUs } from './ownership.ts';
+import { type CiRun, isSameLabel, type Trigger } from './trigger.ts';
+
+export type Event = Exclude<Trigger, { kind: 'comment' | 'label' }>;
+
+/** Events that need no answer of their own. */
+export async function handleEvent(bot: Bot, runtime: Runtime, event: Event): Promise<Outcome> {
+  switch (event.kind) {
+    case 'sweep':
+      await sweep(bot, runtime);
+      return NOTHING;
+    case 'carry_on':
+      return carryOn(bot, runtime, event.goal);
+    case 'ci':
+      return repair(bot, runtime, event.run);
+    case 'activity': {
+      if (event.label !== undefined && !isSameLabel(event.label, bot.settings.label)) return NOTHING;
+      const { id, goal } = await goalOfThread(bot, runtime.store, event.thread);
+      return goal && goal.status !== 'cleared' ? attend(bot, runtime, id) : { goal, worked: false };
+    }
+    case 'objective': {
+      // Anyone can open an issue or a pull request.
+      if (event.thread && !(await bot.writers.includes(event.sender))) return NOTHING;
+      const { id, goal, entry, holdsAt } = await decideObjective(bot, runtime, event);
+      const outcome = goal || entry ? await attend(bot, runtime, id, entry) : NOTHING;
+      return holdsAt ? { ...NOTHING, holds: { id, commit: holdsAt } } : outcome;
+    }
+  }
+}
+
+async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outcome> {
+  const id = named.replace(/^#/, '').toLowerCase();
+  const goal = isGoalId(id) ? (await runtime.store.load(id))?.goal : undefined;
+  if (!goal) throw new InputError(`No goal has the id \`${named}\`.`);
+  const pull = goal.status === 'complete' && goal.pushed ? await bot.github.pulls.find(goal.branch) : undefined;
+  return attend(bot, runtime, id, await conflictEntry(bot, runtime, goal, pull), true);
+}
+
+async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> {
+  const pull = run.path?.endsWith(`/${bot.workflow}`) ? undefined : await bot.github.pulls.find(run.head_branch);
+  const goal = pull && (await goalOfPull(bot, runtime.store, pull)).goal;
+  if (!pull || !goal) return NOTHING;
+  const entry =
+    pull.head === run.head_sha && isOpenToUs(bot, goal, pull) ? await repairEntry(bot, run, goal) : undefined;
+  return entry ? attend(bot, runtime, goal.id, entry) : { goal, worked: false };
+}
+
+/** Stays until nothing is waiting for the goal, and drives it if no other run does. */
+function attend(bot: Bot, runtime: Runtime, id: string, own?: InboxEntry, patient = false): Promise<Outcome> {
+  const inbox = new Inbox(bot, own);
+  const create = async (): Promise<Goal | undefined> => firstGoal(await inbox.first());
+  const awaits = async (goal: Goal): Promise<boolean> => (await inbox.next(goal)) !== undefined;
+  return drive({ ...runtime, host: new GitHubHost(bot, inbox) }, { id, create, awaits, patient });
+}

@@ -1,0 +1,63 @@
+import { InputError } from '../../errors/errors.ts';
+import type { Goal, Person } from '../../goal/goal.ts';
+import type { InboxMessage, Order } from '../../goal/orders.ts';
+import type { Bot } from '../context.ts';
+import type { InboxEntry } from './entry.ts';
+import { ThreadReader } from './thread-reader.ts';
+
+/** The goal's issue and pull request, read as one queue of messages from the event that set the goal. */
+export class Inbox {
+  readonly #reader: ThreadReader;
+  readonly #own: InboxEntry | undefined;
+  readonly #meaningless = new Set<string>();
+
+  /** `own` is what this job was started for. */
+  constructor(bot: Bot, own?: InboxEntry) {
+    this.#reader = new ThreadReader(bot);
+    this.#own = own;
+  }
+
+  /** The job's own entry as a message, for a thread that has no goal yet. */
+  async first(): Promise<InboxMessage | undefined> {
+    return this.#own && toMessage(this.#own, undefined);
+  }
+
+  async next(goal: Goal): Promise<InboxMessage | undefined> {
+    const threads = [...new Set([goal.thread, goal.display.pullRequest?.number])].filter(
+      (thread) => thread !== undefined,
+    );
+    const found = (await Promise.all(threads.map((thread) => this.#reader.read(thread, goal)))).flat();
+    const own = this.#own;
+    const handled = new Set(goal.inbox.handled);
+    const waiting = [...found.filter(({ key }) => key !== own?.key), ...(own ? [own] : [])]
+      .filter((entry) => !handled.has(entry.key) && !this.#meaningless.has(entry.key) && !predates(entry, goal))
+      .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.rank - b.rank);
+    for (const entry of waiting) {
+      const message = await toMessage(entry, goal);
+      if (message) return message;
+      this.#meaningless.add(entry.key);
+    }
+    return undefined;
+  }
+
+  /** The job's own entry came before the event that set the goal, so it was never meant for this goal. */
+  isTriggerStale(goal: Goal): boolean {
+    return this.#own !== undefined && predates(this.#own, goal);
+  }
+}
+
+async function toMessage(entry: InboxEntry, goal: Goal | undefined): Promise<InboxMessage | undefined> {
+  const order = await entry.order(goal).catch((error: unknown): Order => {
+    if (error instanceof InputError) return { kind: 'answer', text: `${error.message} Nothing changed.` };
+    throw error;
+  });
+  const author: Person = { login: entry.author?.login ?? 'ghost', id: entry.author?.id ?? 0 };
+  return order && { key: entry.key, at: entry.at, thread: entry.thread, author, order };
+}
+
+/** Times have whole seconds, so within the second that set the goal the comments' ids decide. */
+function predates({ key, at, rank }: InboxEntry, { inbox }: Goal): boolean {
+  const [first = ''] = inbox.handled;
+  const gap = Date.parse(at) - Date.parse(inbox.since);
+  return key !== first && (gap < 0 || (gap === 0 && rank < (Number(first.replace('comment-', '')) || 1)));
+}

@@ -1,0 +1,71 @@
+import type { Goal } from '../goal/goal.ts';
+import { isTransition, type RunEvent } from '../goal/run-events.ts';
+import { summaryOf } from '../report/summary.ts';
+import { runEventText } from '../report/terminal/log.ts';
+import { forTerminal, goalReport, livePanel } from '../report/terminal/terminal.ts';
+import type { Secrets } from '../text/secrets.ts';
+import type { Flags } from './project.ts';
+
+const FRAME_MS = 100;
+
+export interface Printer {
+  show(event: RunEvent): void;
+  conclude(goal: Goal): void;
+  close(): void;
+}
+
+export async function openPrinter({ json }: Flags, secrets: Secrets): Promise<Printer> {
+  if (json) return jsonPrinter(secrets);
+  return process.stdout.isTTY && process.env.TERM !== 'dumb' ? livePrinter(secrets) : plainPrinter(secrets);
+}
+
+function jsonPrinter(secrets: Secrets): Printer {
+  const print = (event: object): void => console.log(secrets.maskedJson(event));
+  return {
+    show: (event) => {
+      if (event.type !== 'goal') print(event);
+      else if (isTransition(event)) print({ type: 'state', ...summaryOf(event.goal) });
+    },
+    conclude: (goal) => {
+      const draft = goal.draft && { contract: goal.contract.text, questions: goal.draft.questions };
+      print({ type: 'result', ...summaryOf(goal), detail: goal.stop?.detail, output: goal.stop?.output, ...draft });
+    },
+    close: () => {},
+  };
+}
+
+function plainPrinter(secrets: Secrets, print: (text: string) => void = console.log): Printer {
+  return {
+    show: (event) => {
+      const text = event.type === 'goal' ? '' : runEventText(secrets.masked(event));
+      if (text !== '') print(forTerminal(event.type === 'warning' ? `Warning: ${text}` : text));
+    },
+    conclude: (goal) => print(`\n${goalReport(secrets.masked(goal))}`),
+    close: () => {},
+  };
+}
+
+/** What is finished scrolls by, and the present stays at the bottom. */
+async function livePrinter(secrets: Secrets): Promise<Printer> {
+  const { default: panel } = await import('log-update');
+  const history = plainPrinter(secrets, (text) => panel.persist(text));
+  let [goal, activity, frame]: [Goal | undefined, string, number] = [undefined, '', 0];
+  const timer = setInterval(() => panel(livePanel(goal, activity, frame++, process.stdout.columns || 80)), FRAME_MS);
+  const close = (): void => {
+    clearInterval(timer);
+    panel.clear();
+    panel.done();
+  };
+  return {
+    show: (event) => {
+      if (event.type === 'goal') goal = event.goal;
+      if (event.type === 'step' || event.type === 'tool') activity = runEventText(secrets.masked(event));
+      if (event.type !== 'tool') history.show(event);
+    },
+    conclude: (last) => {
+      close();
+      plainPrinter(secrets).conclude(last);
+    },
+    close,
+  };
+}

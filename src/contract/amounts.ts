@@ -1,0 +1,149 @@
+import type { Meters } from '../budget/limits.ts';
+import { InputError } from '../errors/errors.ts';
+import { narrow } from '../text/markdown.ts';
+import { words } from './words.ts';
+
+const { units, multipliers, meters, numbers } = words;
+const DIGITS = '\\d{1,15}(?:[.,_]\\d{1,15}| \\d{3}(?!\\d)){0,6}';
+const NUMBER = `${DIGITS}|(?:${Object.keys(numbers).join('|')})(?= )`;
+const MULTIPLIER = Object.keys(multipliers).join('|');
+const UNIT = [
+  `(?:(?<multiplier>${MULTIPLIER}) ?)?(?<tokens>${units.tokens})`,
+  `(?<turns>${units.turns})`,
+  `(?<minutes>${units.minutes})`,
+  `(?<hours>${units.hours})`,
+  `(?<cost>${units.dollars})`,
+].join('|');
+const AMOUNT = `(?:(?:us)?\\$\\s*(?<dollars>${DIGITS})(?:\\s*usd)?|(?<number>${NUMBER})\\s{0,9}(?:more\\s+)?(?:${UNIT}))(?![a-z]|(?<=\\d)[.,]?\\d)`;
+const LEADING_AMOUNT = new RegExp(`^${AMOUNT}`, 'i');
+const ANY_AMOUNT = new RegExp(
+  `(?<![a-z\\d])(?:${AMOUNT}|(?:${words.otherNumbers}) ?(?:${units.turns}|${units.tokens}|minutes|hours?|dollars|分[鐘钟]|[個个]?小[時时])(?![a-z]))`,
+  'i',
+);
+
+/** What a limit's name measures, such as the "iterations" of `--max-iterations`. */
+export const METER = Object.values(meters).join('|');
+/** A name that can only be a limit's: `max-iterations`, `Token budget`, `turnLimit`. */
+export const LIMIT_NAME = `(?:max(?:imum)?[-_ ]?|最[大多] ?)(?:number of |total[-_ ])?(?:${METER})|(?:${METER}|total)[-_ ]?(?:budget|limit|cap|上限|[預预]算)`;
+const NAMED = new RegExp(
+  `^(?<name>${LIMIT_NAME}|${METER})[*_]{0,3}(?: {0,3}[:=|][*_]{0,3} {0,9}| {1,9}(?:(?:of|is|exceeds?|reach(?:es)?) )?)(?:(?:${words.atMost}|up to) )?["']?(?=(?:us)?\\$|\\d)`,
+  'i',
+);
+const BARE_NUMBER = new RegExp(
+  `^${DIGITS}(?: ?(?:${MULTIPLIER}))?(?![a-z\\d%]|[.,]\\d| (?:s|secs?|seconds?|days?)\\b)`,
+  'i',
+);
+
+const JOINING = `${words.stopBefore}|${words.atMost}|${words.and}|up to|with`;
+const fillerOf = (known: string): RegExp =>
+  new RegExp(`^(?:[\\s,;.、。+*|/-]+|(?:${known})(?:(?<![a-z])|(?![a-z]))|${words.stopAfter})`, 'i');
+const FILLER = fillerOf(JOINING);
+const SENTENCE_FILLER = fillerOf(`${JOINING}|${words.aroundLimit}|[():~<>=≤_"']`);
+const FORMS = 'Write amounts like `10 turns`, `500k tokens`, `45m` or `$3`.';
+
+export interface Reading {
+  amounts: Partial<Meters>;
+  rest: string;
+}
+
+type Amount = [name: keyof Meters, value: number, source: string];
+
+/** Reads the amounts at the start of `text`, and returns what follows them. */
+export function leadingAmounts(text: string): Reading {
+  const { amounts, end } = scan(text, FILLER, amountAt);
+  return { amounts, rest: text.slice(end).trim() };
+}
+
+/** As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the meter first. */
+export function statedAmounts(text: string): Reading {
+  const { amounts, stop } = scan(text, SENTENCE_FILLER, (rest) => amountAt(rest) ?? namedAmountAt(rest));
+  return { amounts, rest: text.slice(stop).trim() };
+}
+
+/** Whether an amount with one of the budget's units occurs anywhere, be it readable or not. */
+export function mentionsAmount(text: string): boolean {
+  return ANY_AMOUNT.test(narrow(text));
+}
+
+/** `end` is where the last amount ends, and `stop` where the filler after it does. */
+function scan(
+  text: string,
+  filler: RegExp,
+  read: (text: string) => Amount | undefined,
+): { amounts: Partial<Meters>; end: number; stop: number } {
+  const amounts: Partial<Meters> = {};
+  const plain = narrow(text);
+  let [end, stop] = [0, 0];
+  for (;;) {
+    const ahead = plain.slice(stop, stop + 200);
+    const amount = read(ahead);
+    const length = (amount?.[2] ?? filler.exec(ahead)?.[0])?.length;
+    if (!length) return { amounts, end, stop };
+    stop += length;
+    if (!amount) continue;
+    const [name, value, source] = amount;
+    // Only "1h 30m" is a sum.
+    const isSum = name === 'minutes' && value < 60 && (amounts.minutes ?? 0) % 60 === 0;
+    if (name in amounts && !isSum) throw new InputError(`\`${source}\` is a second limit on ${name}.`);
+    amounts[name] = (amounts[name] ?? 0) + value;
+    end = stop;
+  }
+}
+
+function amountAt(text: string): Amount | undefined {
+  const match = LEADING_AMOUNT.exec(text);
+  return match?.groups && [...readAmount(match[0], match.groups), match[0]];
+}
+
+/** `turns: 5`, `max-iterations=2` or `Time limit: 45m`. */
+export function namedAmountAt(text: string): Amount | undefined {
+  const named = NAMED.exec(text);
+  if (!named) return undefined;
+  const value = text.slice(named[0].length);
+  const meter = (['turns', 'tokens', 'minutes', 'cost'] as const).find((name) =>
+    new RegExp(meters[name], 'i').test(named.groups?.name ?? ''),
+  );
+  const withUnit = amountAt(value);
+  if (withUnit && (withUnit[0] === meter || !meter)) return [withUnit[0], withUnit[1], named[0] + withUnit[2]];
+  // In "tokens: 2m" the letter is a multiplier.
+  const [number] = BARE_NUMBER.exec(value) ?? [];
+  const bare = number && meter ? amountAt(`${number} ${meter === 'cost' ? 'usd' : meter}`) : undefined;
+  const hasOtherUnit = withUnit && withUnit[2] !== number;
+  return bare && bare[0] === meter && !hasOtherUnit ? [bare[0], bare[1], named[0] + number] : undefined;
+}
+
+function readAmount(source: string, groups: Record<string, string | undefined>): [keyof Meters, number] {
+  const written = (groups.dollars ?? groups.number ?? '').toLowerCase();
+  const digits = String(numbers[written as keyof typeof numbers] ?? written);
+  const plain = /^\d{1,3}(?:[,_ ]\d{3})+(?:\.\d+)?$/.test(digits) ? digits.replace(/[,_ ]/g, '') : digits;
+  const scale: number = groups.hours
+    ? 60
+    : (multipliers[groups.multiplier?.toLowerCase() as keyof typeof multipliers] ?? 1);
+  const name = groups.tokens ? 'tokens' : groups.turns ? 'turns' : groups.minutes || groups.hours ? 'minutes' : 'cost';
+  const counted = name === 'tokens' || name === 'turns';
+  const value = Number(plain) * scale;
+  if (!Number.isFinite(value) || (counted && !groups.multiplier && plain.includes('.'))) {
+    throw new InputError(`\`${source}\` could be read in more than one way. ${FORMS}`);
+  }
+  if (value === 0) throw new InputError(`\`${source}\` leaves nothing to work with: a limit must be above zero.`);
+  return [name, counted ? Math.round(value) : value];
+}
+
+/** The words after `resume`: an optional grant, then an optional hint. */
+export function parseGrant(text: string): { grant: Partial<Meters>; hint: string } {
+  const { amounts, rest } = leadingAmounts(text);
+  const hint = rest.replace(/^[\s,;.:，。；、]+/, '');
+  if (/^[$€£]?\s*\d/.test(narrow(hint)) && !/^\d+[.)] /.test(hint)) throw unreadable(hint);
+  return { grant: amounts, hint };
+}
+
+/** For words that may limit the goal or describe what is built. A guess either way would cost money or the feature. */
+export function ambiguous(text: string): InputError {
+  return new InputError(
+    `\`${text.trim().slice(0, 60)}\` could be a limit on this goal, or part of what it asks for. For a limit, write a line such as \`Budget: 5 turns\`. Otherwise put those words in backticks, with the whole command if they belong to one.`,
+  );
+}
+
+export function unreadable(text: string): InputError {
+  return new InputError(`The limit \`${text.trim().slice(0, 60)}\` is not understood. ${FORMS}`);
+}

@@ -1,0 +1,116 @@
+import * as z from 'zod';
+import { metersSchema } from '../budget/limits.ts';
+import { InputError } from '../errors/errors.ts';
+import { mark, QUOTE, SPAN } from '../text/markdown.ts';
+import { checkSchema } from './check.ts';
+import { checksInList, checksInSection, checksSaidToPass, metricsInSection } from './checks.ts';
+import { limitClauses, limitSentences } from './limit-clauses.ts';
+import { namedLimits } from './limit-names.ts';
+import { budgetInSection, stopConditions } from './limits.ts';
+import { pathsInSection, pathsRefusedIn } from './paths.ts';
+import { itemsOf, readSections, type Section } from './sections.ts';
+
+export const contractSchema = z.object({
+  /** Word for word, as the worker and the verifier get it. */
+  text: z.string(),
+  title: z.string(),
+  /** Written by a writer. */
+  trusted: z.boolean(),
+  /** The file of the repository that the text came from. */
+  file: z.string().optional(),
+  checks: z.array(checkSchema.extend({ ifInstalled: z.literal(true).optional() })),
+  criteria: z.array(z.string()),
+  /** When the work should end as blocked. */
+  stopIf: z.array(z.string()).optional(),
+  protect: z.array(z.string()),
+  mayChange: z.array(z.string()),
+  budget: metersSchema.partial(),
+  /** From a non-writer's text. The paths wait for approval, and the limits can only lower the configured ones. */
+  proposedMayChange: z.array(z.string()),
+  proposedBudget: metersSchema.partial(),
+  approvedBy: z.string().optional(),
+  /** From Ralph's `prd.json`: its stories in the order of work, and its branch. */
+  stories: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), passes: z.boolean() })).optional(),
+  branch: z.string().optional(),
+});
+export type Contract = z.infer<typeof contractSchema>;
+
+export interface Objective {
+  text: string;
+  trusted: boolean;
+  title?: string;
+  file?: string;
+  /** A writer's own lines, given with the command that named the text. */
+  addition?: string;
+}
+
+export function parseContract({ text, trusted, title, file, addition = '' }: Objective): Contract {
+  const sections = readSections(mark(text));
+  const aims = sections.filter(({ name }) => name !== 'stopIf');
+  if (aims.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
+  const contract: Contract = {
+    text: [text, addition].filter(Boolean).join('\n\n'),
+    title: title || titleOf(aims),
+    trusted,
+    ...(file && { file }),
+    checks: [],
+    criteria: [],
+    protect: [],
+    mayChange: [],
+    budget: {},
+    proposedMayChange: [],
+    proposedBudget: {},
+  };
+  for (const section of sections) readSection(section, contract);
+  if (!trusted)
+    Object.assign(contract, {
+      proposedMayChange: contract.mayChange,
+      proposedBudget: contract.budget,
+      mayChange: [],
+      budget: {},
+    });
+  const added: Contract = { ...contract, budget: {} };
+  for (const section of readSections(mark(addition))) readSection(section, added);
+  // The writer's own limits outrank those of the text, however each is spelt.
+  Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
+  return { ...contract, protect: [...new Set(contract.protect)], mayChange: [...new Set(contract.mayChange)] };
+}
+
+function readSection(section: Section, contract: Contract): void {
+  const { name } = section;
+  if (name === 'budget') Object.assign(contract.budget, budgetInSection(section.body));
+  const { amounts, body } = name === 'budget' ? { amounts: {}, body: section.body } : namedLimits(section);
+  const stop = name === 'stopIf' ? stopConditions(body) : undefined;
+  const clauses = name === 'budget' ? {} : { ...limitSentences(section), ...limitClauses({ ...section, body }) };
+  contract.budget = { ...clauses, ...stop?.amounts, ...amounts, ...contract.budget };
+  for (const condition of stop?.conditions ?? []) {
+    contract.stopIf ??= [];
+    contract.stopIf.push(condition);
+  }
+  if (name !== 'mayChange' && name !== 'context' && !stop) contract.protect.push(...pathsRefusedIn(body));
+
+  if (name === 'check' || name === 'validation') contract.checks.push(...checksInSection(body, name === 'check'));
+  if (name === 'metric') contract.checks.push(...metricsInSection(body));
+  if (name === 'mayChange') contract.mayChange.push(...pathsInSection(body));
+  if (name === 'outcome') contract.checks.push(...checksInList(body, section.isAboutProduct));
+  if (name !== 'doneWhen' && name !== 'mustNot') return;
+  for (const item of itemsOf(body).filter(({ prose }) => !prose.startsWith(QUOTE))) {
+    const checks = name === 'doneWhen' ? checksSaidToPass(item) : [];
+    const paths = name === 'mustNot' ? pathsInSection(item) : [];
+    contract.checks.push(...checks);
+    contract.protect.push(...paths);
+    if (paths.length === 0 && checks.every((check) => check.ifInstalled)) {
+      contract.criteria.push(name === 'mustNot' ? `Must not: ${item.text}` : item.text);
+    }
+  }
+}
+
+function titleOf(sections: Section[]): string {
+  const hasWords = new RegExp(`[\\p{L}\\p{N}${SPAN}]`, 'u');
+  const section = sections.find(({ name, body }) => name === 'outcome' && hasWords.test(body.prose)) ?? sections[0];
+  const withoutLimits = section?.name === 'outcome' ? namedLimits(section).body.text : '';
+  const [line = ''] = (withoutLimits || section?.body.text || '').split('\n');
+  const [sentence = ''] = line.replace(/^(?:[-*+]|\d+[.)]) +/, '').split(/(?<=[\p{L}\p{N}`)]{2})\.(?: |$)|。/u);
+  const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);
+  return characters.length > 80 ? `${characters.slice(0, 79).join('').trimEnd()}…` : characters.join('');
+}

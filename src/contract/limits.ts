@@ -1,0 +1,51 @@
+import type { Meters } from '../budget/limits.ts';
+import { InputError } from '../errors/errors.ts';
+import { type Marked, narrow, QUOTE, split } from '../text/markdown.ts';
+import { mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
+import { itemsOf } from './sections.ts';
+
+/** What makes an amount something other than a total for the goal. */
+const QUALIFIER = /^(?:per|each|every|apiece|day|week|month)\b|^每/i;
+
+/** A `Budget:` section. A limit that is not understood is an error, since ignoring it would spend money. */
+export function budgetInSection(body: Marked): Partial<Meters> {
+  const budget: Partial<Meters> = {};
+  const lines = narrow(body.text).replaceAll('`', '').split('\n');
+  for (const [index, line] of lines.entries()) {
+    const entry = line.replace(/^\s*(?:\d{1,3}[.)] |• |[-*+] \[[ x]\])/i, '');
+    const { amounts, rest } = statedAmounts(entry);
+    const names = Object.keys(amounts);
+    // A later line may be a remark with a number in it, such as "see issue 12".
+    const isLimit =
+      index === 0 || names.length > 0 || /^\s*[-*+|•] |[:=] *[$€£]?\d/.test(line) || /^[$€£]?\d/.test(rest);
+    if (mentionsAmount(rest) || (isLimit && /\d/.test(rest))) throw unreadable(/^[$€£]?\d/.test(rest) ? rest : entry);
+    if (names.length > 0 && QUALIFIER.test(rest)) throw unreadable(entry);
+    const twice = names.find((name) => name in budget);
+    if (twice) throw new InputError(`\`${entry.trim().slice(0, 60)}\` is a second limit on ${twice}.`);
+    Object.assign(budget, amounts);
+  }
+  if (Object.keys(budget).length === 0) throw unreadable(lines[0] ?? '');
+  return budget;
+}
+
+/** A `Stop if:` section: its conditions, and the limits among them, which code enforces. */
+export function stopConditions(body: Marked): { conditions: string[]; amounts: Partial<Meters> } {
+  const amounts: Partial<Meters> = {};
+  const conditions = itemsOf(body).flatMap((item) => {
+    if (item.prose.startsWith(QUOTE)) return [];
+    const limits = split(item, /[,，] |，| or |或|\. /gi).map(({ prose }) => limitInCondition(prose));
+    for (const limit of limits) Object.assign(amounts, limit);
+    return limits.every(Boolean) ? [] : [item.text];
+  });
+  return { conditions, amounts };
+}
+
+/** "20 turns have passed" is a limit. "One test takes 5 minutes" and "3 turns pass without progress" are not. */
+export function limitInCondition(condition: string): Partial<Meters> | undefined {
+  if (/\b(?:without|in a row|consecutive|same|no progress|per|each)\b|[連连][續续]/i.test(condition)) return undefined;
+  const { amounts, rest } = statedAmounts(condition);
+  if (Object.keys(amounts).length > 0 && rest === '') return amounts;
+  const isAboutSpending = /\b(?:turns?|spen[dt]|elapsed|ha(?:ve|s) passed|budget)\b/i.test(condition);
+  if (isAboutSpending && mentionsAmount(condition)) throw unreadable(condition);
+  return undefined;
+}

@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Environment, toolVariables } from '../environment/variables.ts';
+import { GitError } from './git.ts';
+import type { Repository } from './repository.ts';
+
+const ATTEMPTS = 6;
+const FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-recurse-submodules',
+  '--no-write-fetch-head',
+  '--no-auto-maintenance',
+  '--update-shallow',
+];
+
+/** The token is missing a right, or is no longer valid. */
+export function isDenial(error: GitError): boolean {
+  return /returned error: 40[13]|could not read Username|Authentication failed|Repository not found/i.test(
+    error.output,
+  );
+}
+
+/** The network or the server failed, so the same request may work a moment later. */
+export function isTransient(error: GitError): boolean {
+  const signs =
+    /unable to access|RPC failed|hung up|early EOF|unexpected disconnect|due to timeout|Internal Server Error|expected flush|protocol error/i;
+  return !isDenial(error) && signs.test(error.output);
+}
+
+export async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal, attempts = ATTEMPTS): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof GitError) || !isTransient(error) || failures === attempts) throw error;
+      await sleep(500 * 2 ** failures, undefined, { signal });
+    }
+  }
+}
+
+/** Git's environment for a server that wants a token. It travels there alone: never in a file, a URL or an argument. */
+export function tokenEnvironment(url: string, token: string, host: Environment): Environment {
+  const config = Object.entries({
+    [`http.${new URL(url).origin}/.extraheader`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+    'http.lowSpeedLimit': '1',
+    'http.lowSpeedTime': '120',
+  });
+  const entries = config.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { ...toolVariables(host), GIT_CONFIG_COUNT: `${config.length}`, ...Object.fromEntries(entries) };
+}
+
+/** The repository that holds the branches and the goals: on a server, or the user's own on this machine. */
+export class Remote {
+  readonly url: string;
+  readonly #repository: Repository;
+  readonly #env: Environment;
+  readonly #attempts: number;
+
+  constructor(repository: Repository, url: string, env: Environment, attempts = ATTEMPTS) {
+    this.url = url;
+    this.#attempts = attempts;
+    this.#repository = repository;
+    this.#env = env;
+  }
+
+  git(args: readonly string[], signal?: AbortSignal): Promise<string> {
+    return this.#repository.git(args, { env: this.#env, signal });
+  }
+
+  /** Brings a ref or a commit with its whole history. `undefined` means that the server has no such thing. */
+  async fetch(source: string, signal?: AbortSignal): Promise<string | undefined> {
+    const copy = `refs/fetched/${Buffer.from(source)
+      .toString('hex')
+      .replace(/.{200}(?=.)/g, '$&/')}`;
+    try {
+      await withRetries(() => this.git([...FETCH, this.url, `+${source}:${copy}`], signal), signal);
+    } catch (error) {
+      if (error instanceof GitError && /couldn't find remote ref|not our ref|unadvertised object/.test(error.output))
+        return undefined;
+      throw error;
+    }
+    return this.#repository.resolve(copy);
+  }
+
+  /** A commit by its id, fetched only if it is not here yet. */
+  async obtain(commit: string, signal?: AbortSignal): Promise<string | undefined> {
+    return (await this.#repository.resolve(`${commit}^{commit}`)) ?? this.fetch(commit, signal);
+  }
+
+  /** The commit of every ref under `prefix`, by the rest of its name. */
+  async fetchAll(prefix: string): Promise<Map<string, string>> {
+    await withRetries(
+      () => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/listed/*`]),
+      undefined,
+      this.#attempts,
+    );
+    const listing = await this.#repository.git([
+      'for-each-ref',
+      '--format=%(refname:lstrip=2) %(objectname)',
+      'refs/listed/',
+    ]);
+    return new Map([...listing.matchAll(/^(\S+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
+  }
+
+  async refs(prefix: string): Promise<string[]> {
+    const listing = await withRetries(() => this.git(['ls-remote', this.url, `${prefix}*`]));
+    return listing
+      .split('\n')
+      .flatMap((line) => line.split('\t')[1] ?? [])
+      .filter((ref) => ref.startsWith(prefix));
+  }
+}

@@ -1,0 +1,224 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type GitOptions, rawFields, rawInput, readablePath, runGit } from './git.ts';
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+/** A path and what should stand there; no entry removes it. */
+export interface Edit {
+  rawPath: string;
+  entry?: TreeEntry;
+}
+
+export interface Change {
+  path: string;
+  rawPath: string;
+  before?: TreeEntry;
+  after?: TreeEntry;
+}
+
+const FACTS_KEPT = 32;
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+export const ACTIONS_BOT: Identity = {
+  name: 'github-actions[bot]',
+  email: '41898282+github-actions[bot]@users.noreply.github.com',
+};
+
+/** Goalkeeper's own bare clone. No untrusted command can write to it. */
+export class Repository {
+  readonly folder: string;
+  readonly #env: Record<string, string | undefined>;
+  readonly #known = new Map<string, Promise<Buffer>>();
+
+  private constructor(folder: string, path: string | undefined, identity: Identity) {
+    this.folder = folder;
+    this.#env = {
+      PATH: path,
+      GIT_DIR: folder,
+      GIT_AUTHOR_NAME: identity.name,
+      GIT_AUTHOR_EMAIL: identity.email,
+      GIT_COMMITTER_NAME: identity.name,
+      GIT_COMMITTER_EMAIL: identity.email,
+    };
+  }
+
+  static async create(folder: string, path: string | undefined, identity = ACTIONS_BOT): Promise<Repository> {
+    await mkdir(folder, { recursive: true });
+    const repository = new Repository(folder, path, identity);
+    await repository.git(['init', '--quiet', '--bare', '--template=']);
+    return repository;
+  }
+
+  bytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+    return runGit(['git'], args, this.folder, { ...options, env: { ...options.env, ...this.#env } });
+  }
+
+  async git(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().trimEnd();
+  }
+
+  async resolve(revision: string): Promise<string | undefined> {
+    return (await this.git(['rev-parse', '--quiet', '--verify', revision], { accept: [1] })) || undefined;
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    return (await this.#fact([commit], ['rev-parse', `${commit}^{tree}`])).toString().trim();
+  }
+
+  async mergeBase(one: string, other: string): Promise<string | undefined> {
+    if (one === other) return one;
+    return (await this.#fact([one, other], ['merge-base', one, other], { accept: [1] })).toString().trim() || undefined;
+  }
+
+  async files(tree: string): Promise<string[]> {
+    return rawFields(await this.#fact([tree], ['ls-tree', '-r', '-z', '--name-only', tree])).map(readablePath);
+  }
+
+  /** A file's text, following links that stay inside the tree. */
+  async read(tree: string, path: string): Promise<string | undefined> {
+    return (await this.readAll(tree, [path])).get(path);
+  }
+
+  /** A file's bytes, unless it is missing or larger than that. */
+  async blobAt(tree: string, path: string, largest = Infinity): Promise<Buffer | undefined> {
+    if (path === '' || /\0|^\/|(?:^|\/)\.\.(?:\/|$)/.test(path)) return undefined;
+    const [, id, size] =
+      /^\d+ blob (\w+) +(\d+)\t/.exec(await this.git(['ls-tree', '-l', tree, '--', path.replace(/\/+$/, '')])) ?? [];
+    return id && Number(size) <= largest ? this.bytes(['cat-file', 'blob', id]) : undefined;
+  }
+
+  async readAll(tree: string, paths: readonly string[]): Promise<Map<string, string>> {
+    const asked = paths.filter((path) => !/\n|(?:^|\/)\.\.?(?:\/|$)/.test(path));
+    if (asked.length === 0) return new Map();
+    const input = asked.map((path) => `${tree}:${path}\n`).join('');
+    const output = await this.bytes(['cat-file', '--batch', '--follow-symlinks'], { input });
+    const texts = new Map<string, string>();
+    let at = 0;
+    for (const path of asked) {
+      const start = output.indexOf('\n', at) + 1;
+      const [, kind, size] = /(\w+) (\d+)\n$/.exec(output.toString('latin1', at, start)) ?? [];
+      at = size === undefined ? start : start + Number(size) + 1;
+      if (kind === 'blob') texts.set(path, new TextDecoder().decode(output.subarray(start, at - 1)));
+    }
+    return texts;
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const fields = rawFields(await this.#fact([from, to], ['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    const entry = (mode = '', id = ''): TreeEntry | undefined => (Number(mode) === 0 ? undefined : { mode, id });
+    return Array.from({ length: fields.length / 2 }, (_, index) => {
+      const [oldMode, newMode, oldId, newId] = fields[2 * index]?.slice(1).split(' ') ?? [];
+      const rawPath = fields[2 * index + 1] ?? '';
+      return { path: readablePath(rawPath), rawPath, before: entry(oldMode, oldId), after: entry(newMode, newId) };
+    });
+  }
+
+  /** The paths whose latest change between the two commits was Goalkeeper's. */
+  async pathsCommittedByUs(from: string, to: string): Promise<Set<string>> {
+    const log = await this.git([
+      'log',
+      '-z',
+      '--reverse',
+      '--no-renames',
+      '--name-only',
+      '--format=%x01%ce',
+      `${from}..${to}`,
+    ]);
+    const paths = new Set<string>();
+    let isOurs = false;
+    for (const field of log.split('\0')) {
+      if (field.startsWith('\u0001')) isOurs = field.slice(1) === this.#env.GIT_COMMITTER_EMAIL;
+      else paths[isOurs ? 'add' : 'delete'](field.replace(/^\n/, ''));
+    }
+    return paths;
+  }
+
+  async changeCounts(from: string, to: string): Promise<{ files: number; added: number; removed: number }> {
+    const summary = await this.git(['diff-tree', '-r', '-M', '--shortstat', from, to]);
+    const figure = (word: string): number => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
+    return { files: figure('file'), added: figure('insertion'), removed: figure('deletion') };
+  }
+
+  diff(from: string, to: string, ...options: string[]): Promise<string> {
+    return this.git(['-c', 'core.quotePath=false', 'diff-tree', '-r', '-p', '-M', from, to, ...options]);
+  }
+
+  writeBlob(content: string | Uint8Array): Promise<string> {
+    return this.git(['hash-object', '-w', '--stdin'], { input: content });
+  }
+
+  /** `tree` with some paths replaced. */
+  async edit(tree: string, edits: readonly Edit[]): Promise<string> {
+    if (edits.length === 0) return this.treeOf(tree);
+    const lines = edits.map(({ rawPath, entry }) => `${entry?.mode ?? 0} ${entry?.id ?? '0'.repeat(40)}\t${rawPath}`);
+    return this.#withIndex(tree, ['update-index', '--replace', '-z', '--index-info'], rawInput(lines));
+  }
+
+  /** `tree` with the given changes undone. */
+  undo(tree: string, changes: readonly Change[]): Promise<string> {
+    return this.edit(
+      tree,
+      changes.map(({ rawPath, before }) => ({ rawPath, entry: before })),
+    );
+  }
+
+  /** Stores the difference as a patch, and returns the blob's id. */
+  async writePatch(from: string, to: string): Promise<string> {
+    return this.writeBlob(await this.bytes(['diff-tree', '-r', '-p', '--binary', from, to]));
+  }
+
+  async applyPatch(tree: string, blob: string): Promise<string> {
+    const patch = await this.bytes(['cat-file', 'blob', blob]);
+    return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn'], patch);
+  }
+
+  /** With a `date`, every run makes the same commit. */
+  commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
+    const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message, env });
+  }
+
+  async committedAt(commit: string): Promise<number> {
+    return Number(await this.git(['log', '-1', '--format=%ct', commit])) * 1000;
+  }
+
+  /** Conflicted files keep their markers in the tree. */
+  async merge(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+    const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+    const [tree = '', ...conflicts] = rawFields(await this.bytes(args, { accept: [1] })).map(readablePath);
+    return { tree, conflicts };
+  }
+
+  /** What git says about object ids never changes, so the latest answers are kept. */
+  #fact(objects: readonly string[], args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    if (!objects.every((id) => /^[\da-f]{40}$/.test(id))) return this.bytes(args, options);
+    const key = args.join(' ');
+    const answer = this.#known.get(key) ?? this.bytes(args, options);
+    answer.catch(() => this.#known.delete(key));
+    this.#known.set(key, answer);
+    for (const oldest of this.#known.keys().take(Math.max(0, this.#known.size - FACTS_KEPT)))
+      this.#known.delete(oldest);
+    return answer;
+  }
+
+  async #withIndex(tree: string, args: string[], input: Buffer): Promise<string> {
+    const env = { GIT_INDEX_FILE: join(this.folder, `index-${randomUUID()}`) };
+    try {
+      await this.git(['read-tree', tree], { env });
+      await this.git(args, { env, input });
+      return await this.git(['write-tree'], { env });
+    } finally {
+      await rm(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+}

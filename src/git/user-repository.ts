@@ -1,0 +1,79 @@
+import { type Environment, withoutUrlCredentials } from '../environment/variables.ts';
+import { InputError } from '../errors/errors.ts';
+import { textOfFile } from '../text/text-file.ts';
+import { GitError, runGit } from './git.ts';
+
+/** The repository that a person runs the command line in. It is only read here: never its index, tree or `HEAD`. */
+export class UserRepository {
+  readonly root: string;
+  readonly gitFolder: string;
+  /** The user's own environment for git, with their configuration and credentials. */
+  readonly env: Environment;
+
+  private constructor(root: string, gitFolder: string, env: Environment) {
+    this.root = root;
+    this.gitFolder = gitFolder;
+    this.env = env;
+  }
+
+  static async around(folder: string, host: Environment): Promise<UserRepository> {
+    const { GIT_DIR: _folder, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...rest } = host;
+    // Without the last, `git status` would refresh the index.
+    const env = { GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined, ...rest, GIT_OPTIONAL_LOCKS: '0' };
+    const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
+    const found = await runGit(['git'], args, folder, { env }).catch((error: unknown) => {
+      throw error instanceof GitError ? new InputError(`Run this inside a git repository. ${error.output}`) : error;
+    });
+    const [root = '', gitFolder = ''] = found.toString().split('\n');
+    return new UserRepository(root, gitFolder, env);
+  }
+
+  currentBranch(): Promise<string | undefined> {
+    return this.#ask('branch', '--show-current');
+  }
+
+  resolve(revision: string): Promise<string | undefined> {
+    return this.#ask('rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`);
+  }
+
+  /** The branch that others are merged into, as far as the repository shows. */
+  async trunk(): Promise<string | undefined> {
+    for (const name of ['origin/HEAD', 'main', 'master', 'trunk']) if (await this.resolve(name)) return name;
+    return undefined;
+  }
+
+  async hasUncommittedChanges(): Promise<boolean> {
+    return (await this.#ask('status', '--porcelain', '--untracked-files=normal')) !== undefined;
+  }
+
+  /** `Name <address>`, if the user has set both. */
+  async person(): Promise<string | undefined> {
+    const [name, email] = await Promise.all([this.#ask('config', 'user.name'), this.#ask('config', 'user.email')]);
+    return name && email && `${name} <${email}>`.replaceAll('\n', ' ');
+  }
+
+  originUrl(): Promise<string | undefined> {
+    return this.#ask('remote', 'get-url', 'origin');
+  }
+
+  /** Where relative submodules start from, in a form that untrusted code may see. */
+  async publicOrigin(): Promise<string> {
+    return withoutUrlCredentials((await this.originUrl()) ?? this.root);
+  }
+
+  /** A text file as committed. */
+  async readFile(commit: string, path: string): Promise<string | undefined> {
+    const [, blob, size] =
+      /^\d+ blob (\w+) +(\d+)/.exec((await this.#ask('ls-tree', '-l', commit, '--', path)) ?? '') ?? [];
+    if (!blob) return undefined;
+    return textOfFile(path, Number(size), () =>
+      runGit(['git'], ['cat-file', 'blob', blob], this.root, { env: this.env }),
+    );
+  }
+
+  async #ask(...args: string[]): Promise<string | undefined> {
+    return (
+      (await runGit(['git'], args, this.root, { env: this.env, accept: [1, 2, 128] })).toString().trim() || undefined
+    );
+  }
+}

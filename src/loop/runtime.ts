@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../environment/variables.ts';
+import { Remote } from '../git/remote.ts';
+import { type Identity, Repository } from '../git/repository.ts';
+import { removeFolder, Workspace } from '../sandbox/workspace.ts';
+import { GoalStore } from '../store/goal-store.ts';
+import type { Runtime } from './run.ts';
+
+export interface RuntimeOptions extends Pick<Runtime, 'settings' | 'apiKey' | 'secrets' | 'cancelled'> {
+  host: Environment;
+  run: { run: string; attempt: number };
+  /** Who makes the commits. */
+  identity: Identity;
+  /** Where branches and goals are kept, and git's environment for reaching it. */
+  server: { url: string; env: Environment };
+  /** What a checkout calls `origin`, which relative submodules start from. */
+  origin: string;
+}
+
+/** Sets up a run's private folder, and takes it and any change to the host away afterwards. */
+export async function withRuntime<T>(
+  { host, run, identity, server, origin, ...given }: RuntimeOptions,
+  work: (runtime: Runtime) => Promise<T>,
+): Promise<T> {
+  const { settings, secrets, cancelled } = given;
+  const folder = await realpath(await mkdtemp(join(host.RUNNER_TEMP ?? tmpdir(), 'goalkeeper-')));
+  let opening: Promise<Workspace> | undefined;
+  try {
+    const repository = await Repository.create(join(folder, 'repository'), host.PATH, identity);
+    const remote = new Remote(repository, server.url, server.env);
+    const rules = { isolate: settings.sandbox, network: settings.network, passed: settings.env };
+    return await work({
+      ...given,
+      runner: { ...run, holder: randomUUID() },
+      repository,
+      remote,
+      store: new GoalStore(repository, remote, settings['state-refs'], secrets),
+      workspace: () => (opening ??= Workspace.open({ folder, repository, host, secrets, origin, ...rules })),
+    });
+  } finally {
+    await opening?.then(
+      (workspace) => workspace.close(),
+      () => {},
+    );
+    // A cancelled job has seconds left, and a runner empties its temp folder anyway.
+    if (!cancelled.aborted || !host.RUNNER_TEMP) await removeFolder(folder);
+  }
+}

@@ -1,0 +1,76 @@
+import { type TestCase, type TestReport } from '../../ecosystems/test-report.ts';
+import { type CheckResult, isPassing } from '../../goal/evidence.ts';
+import { count, listSome } from '../../text/clip.ts';
+import { namesItsTests } from '../readers/read-tests.ts';
+
+export interface Comparison {
+  by: 'name' | 'count' | 'exit code';
+  /** Why the baseline's tests cannot be said to pass. */
+  fault?: string;
+}
+
+export function namesWith(tests: TestReport | undefined, status: TestCase['status']): string[] {
+  return tests?.cases.flatMap((test) => (test.status === status ? [test.name] : [])) ?? [];
+}
+
+/** The entries of `wanted` that `found` lacks, with repeats counted. */
+export function lacking(wanted: readonly string[], found: readonly string[]): string[] {
+  const available = new Map<string, number>();
+  for (const name of found) available.set(name, (available.get(name) ?? 0) + 1);
+  return wanted.filter((name) => {
+    const left = available.get(name) ?? 0;
+    available.set(name, left - 1);
+    return left <= 0;
+  });
+}
+
+/** Does every test that ran in `before` pass in `after`? Skipped tests and expected failures are left out. */
+export function compareTests(before: CheckResult, after: CheckResult): Comparison {
+  const [old, now] = [before.tests, after.tests];
+  const ran = old ? old.passed + old.failed : 0;
+  if (!old || ran + old.unloaded.length + old.opaque.length === 0) {
+    const fails = !isPassing(after) && old === undefined;
+    return { by: 'exit code', fault: fails ? 'it fails' : undefined };
+  }
+  if (after.outcome === 'timed_out') return { by: 'count', fault: 'it times out' };
+  if (!now) return { by: 'count', fault: 'the runner reports no tests, where at the baseline it did' };
+
+  const by = namesItsTests(old) && namesItsTests(now) ? 'name' : 'count';
+  // A passing run whose output shows failures is printing another run's, as a test tool's own tests do.
+  const noise = isPassing(before) ? old : undefined;
+  const unloaded = lacking(now.unloaded, noise?.unloaded ?? []);
+  if (unloaded.length > 0) return { by, fault: `${listSome(unloaded)} cannot be loaded or run` };
+  if (now.failed > (noise?.failed ?? 0)) {
+    return {
+      by,
+      fault: `${count(now.failed, 'test')} of the baseline ${now.failed === 1 ? 'fails' : 'fail'}: ${listSome(namesWith(now, 'failed'))}`,
+    };
+  }
+
+  const passing = namesWith(now, 'passed');
+  const wereFailing = noise ? [] : namesWith(old, 'failed');
+  const missing = by === 'name' ? lacking([...namesWith(old, 'passed'), ...wereFailing], passing) : [];
+  const expected = noise ? old.passed : ran;
+  // A name can be built from data. If as many pass and no failing test has gone, it was only the wording.
+  if (missing.length > 0 && (now.passed < expected || lacking(wereFailing, passing).length > 0)) {
+    return { by, fault: `${count(missing.length, 'test')} of the baseline did not run: ${listSome(missing)}` };
+  }
+  if (now.passed < expected)
+    return { by, fault: `${count(now.passed, 'test')} passed, where ${expected} ran at the baseline` };
+  if (!noise && old.unloaded.length > 0 && now.passed + now.opaque.length <= expected + old.opaque.length) {
+    return { by, fault: `no test ran from ${listSome(old.unloaded)}, which failed to load at the baseline` };
+  }
+  const isByExitCode = ran + now.passed === 0;
+  return { by: isByExitCode ? 'exit code' : missing.length > 0 ? 'count' : by };
+}
+
+/** Tests that failed at the baseline and no longer do, and files that now load. */
+export function turnedGreen(before: CheckResult | undefined, after: CheckResult): string[] {
+  if (!before?.tests || !after.tests || isPassing(before)) return [];
+  const wereFailing = lacking(namesWith(before.tests, 'failed'), namesWith(after.tests, 'failed'));
+  const gone =
+    namesItsTests(after.tests) && namesItsTests(before.tests)
+      ? lacking(wereFailing, namesWith(after.tests, 'passed'))
+      : [];
+  return [...lacking(wereFailing, gone), ...lacking(before.tests.unloaded, after.tests.unloaded)];
+}

@@ -1,0 +1,28 @@
+import type { Metric } from '../../contract/check.ts';
+
+/** The number after the label. If the label is printed more than once, the worst value counts. */
+export function readMetric(output: string, metric: Metric): number | undefined {
+  const number = '-?\\d+(?:,\\d{3}(?!\\d))*(?:[.,]\\d+)?(?:e[+-]?\\d+)?';
+  const pattern = new RegExp(
+    `(?<![a-z\\d])${RegExp.escape(metric.label)}(?![a-z\\d]|\\.\\d)[^\\d\\n]{0,24}?(${number})`,
+    'gi',
+  );
+  // npm echoes the script's command line after "> ".
+  const values = [...output.replace(/^> .*/gm, '').matchAll(pattern)].map(([, digits = '']) =>
+    Number(digits.replace(/(?<!^-?0),(?=\d{3}(?!\d))/g, '').replace(',', '.')),
+  );
+  const badness = (value: number): number =>
+    metric.op === '=' ? Math.abs(value - metric.target) : metric.op.startsWith('<') ? value : -value;
+  return values.filter(Number.isFinite).sort((a, b) => badness(b) - badness(a))[0];
+}
+
+export function meets(value: number | undefined, { op, target }: Metric): boolean {
+  if (value === undefined) return false;
+  return {
+    '<': value < target,
+    '<=': value <= target,
+    '>': value > target,
+    '>=': value >= target,
+    '=': value === target,
+  }[op];
+}

@@ -1,0 +1,24 @@
+import { type Check, checkLabel } from '../../contract/check.ts';
+import { type CheckResult, describeResult, isPassing } from '../../goal/evidence.ts';
+import { clipMiddle } from '../../text/clip.ts';
+import type { CheckRun } from './check-runner.ts';
+
+export function failing(results: readonly CheckResult[]): CheckResult[] {
+  return results.filter((result) => !isPassing(result));
+}
+
+export function allPass(run: CheckRun): boolean {
+  return !run.setupFailure && failing(run.checks).length === 0;
+}
+
+export function labels(checks: readonly Check[]): string {
+  return checks.map((check) => `\`${checkLabel(check)}\``).join(', ');
+}
+
+/** The output that shows why. */
+export function failureDetail({ setupFailure, checks }: Pick<CheckRun, 'setupFailure' | 'checks'>): string {
+  const outputs = failing(checks).map(
+    (result) => `$ ${checkLabel(result)}: ${describeResult(result)}\n${result.excerpt}`,
+  );
+  return clipMiddle(setupFailure ?? outputs.join('\n\n'), 8000);
+}

@@ -1,0 +1,84 @@
+import { type Check } from '../../contract/check.ts';
+import { type TestReport } from '../../ecosystems/test-report.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { excerptOf } from '../../text/failure-excerpt.ts';
+import { readJunit } from '../readers/junit.ts';
+import { namesItsTests, readTests } from '../readers/read-tests.ts';
+import { meets, readMetric } from './metric.ts';
+
+export interface CheckLimits {
+  seconds: number;
+  signal: AbortSignal;
+}
+
+/** Runs each check. One that passed at the baseline gets a second try. */
+export async function runChecks(
+  checkout: SandboxedCheckout,
+  checks: readonly Check[],
+  baseline: readonly CheckResult[],
+  limits: CheckLimits,
+): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const result = await runCheck(checkout, check, limits);
+    const mayBeFlaky = !isPassing(result) && resultFor(baseline, check)?.outcome === 'passed';
+    const retry = mayBeFlaky ? await runCheck(checkout, check, limits) : result;
+    results.push(mayBeFlaky && isPassing(retry) ? { ...retry, flaky: true } : result);
+  }
+  return results;
+}
+
+async function runCheck(
+  checkout: SandboxedCheckout,
+  { command, metric }: Check,
+  limits: CheckLimits,
+): Promise<CheckResult> {
+  const startedAt = Date.now() / 1000;
+  const { output, exitCode, timedOut, seconds } = await checkout.run(naming(command), { ...limits, strict: true });
+  const value = metric && readMetric(output, metric);
+  const passed = exitCode === 0 && (!metric || meets(value, metric));
+  const outcome = passed
+    ? 'passed'
+    : timedOut
+      ? 'timed_out'
+      : exitCode === 126 || exitCode === 127
+        ? 'not_run'
+        : 'failed';
+  const printed = readTests(output);
+  const tests =
+    printed && namesItsTests(printed) && !/surefire|Tests run:/.test(output)
+      ? printed
+      : await withJunit(checkout, startedAt, printed, limits);
+  return { command, metric, outcome, exitCode, seconds, excerpt: passed ? '' : excerptOf(output), value, tests };
+}
+
+/** Without `-v`, go prints the same `ok` for a package that passed and for one that exited before its first test. */
+function naming(command: string): string {
+  return /^go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/.test(command)
+    ? command.replace('go test', 'go test -v')
+    : command;
+}
+
+/** JUnit files that the check itself wrote, where they say more than its output did. */
+async function withJunit(
+  checkout: SandboxedCheckout,
+  since: number,
+  printed: TestReport | undefined,
+  limits: CheckLimits,
+): Promise<TestReport | undefined> {
+  const named = `\\( -name 'TEST-*.xml' -o -iname '*junit*.xml' -o -name 'report.xml' -o -name '*results.xml' \\)`;
+  const find = `find . \\( -name node_modules -o -name .git -o -name .venv \\) -prune -o -type f ${named} -newermt @${since} -exec cat {} + 2>/dev/null`;
+  const written = readJunit((await checkout.run(find, limits)).output);
+  const size = (tests?: TestReport): number => (tests ? tests.passed + tests.failed : 0);
+  return written && size(written) >= size(printed) && !printed?.unloaded.length ? written : printed;
+}
+
+/** The program whose absence kept a check from running. A missing script of the repository may be the goal itself. */
+export function missingProgram({ outcome, excerpt }: CheckResult): string | undefined {
+  const notFound =
+    outcome === 'not_run'
+      ? /(?:^|\s)([^\s/:]+): (?:command )?not found|env: .?([\w.-]+).?: No such file/.exec(excerpt)
+      : undefined;
+  return notFound?.slice(1).find(Boolean) ?? /^\S*python[\d.]*: No module named (\w+)$/m.exec(excerpt)?.[1];
+}

@@ -1,0 +1,82 @@
+import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import type { Candidate } from '../candidate.ts';
+import type { CheckRun } from '../checks/check-runner.ts';
+import { allPass } from '../checks/results.ts';
+import { type CommandClosure, onlyAnalyses, ScriptGraph } from './command-closure.ts';
+import { planRestore, type RestorePlan } from './restore-plan.ts';
+
+export const KEEP_OR_EXPLAIN =
+  'Make the code pass them as they were. If the goal requires this change, keep it and give the reason in changed_tests; a person must then approve.';
+
+const NOTHING_TO_RUN =
+  /Missing script|Command "\S+" not found|No rule to make target|no test specified|can't open file|No such file|Could not find '|file or directory not found|Cannot find module '[^']+'(?![\s\S]*Require stack)/;
+
+/** What it takes to judge the worker's code by the baseline's tests and configuration. */
+export interface Originals {
+  restore: RestorePlan;
+  /** The checks that had something to run at the baseline. */
+  checks: CheckResult[];
+  /** Those of them that run tests. */
+  testing: { check: CheckResult; closure: CommandClosure }[];
+  /** The checks whose scripts the worker had to write. */
+  added: CheckResult[];
+}
+
+export async function findOriginals(
+  { checkRunner, repository, plan, baseline, commit }: Candidate,
+  results: readonly CheckResult[],
+): Promise<Originals> {
+  const files = await repository.files(baseline.commit);
+  const graph = new ScriptGraph(repository, baseline.commit, files);
+  const added = results.filter((check) => isWorkersOwn(resultFor(baseline.checks, check), files));
+  const checks = results.filter((check) => !added.includes(check));
+  const closures = await Promise.all(
+    checks.map(async (check) => ({ check, closure: await graph.closure(check.command) })),
+  );
+  const scripts = new Set(
+    [await graph.closure(checkRunner.setup), ...closures.map(({ closure }) => closure)].flatMap((closure) => [
+      ...closure.files,
+    ]),
+  );
+  const restore = await planRestore(repository, {
+    baseline: baseline.commit,
+    commit,
+    scripts,
+    commands: plan.checks.map(({ command }) => command),
+    mayChange: plan.mayChange,
+  });
+  return { restore, checks, added, testing: closures.filter(({ closure }) => !onlyAnalyses(closure)) };
+}
+
+/** The worker's code and tests, with the baseline's configuration. */
+export async function withOriginalConfiguration(candidate: Candidate): Promise<CheckRun> {
+  const { restore, checks } = await candidate.originals();
+  return candidate.runWith(restore.configuration, checks);
+}
+
+/** The worker's code, with the baseline's configuration and tests. */
+export async function withOriginalTests(candidate: Candidate): Promise<CheckRun> {
+  const { restore, checks, testing } = await candidate.originals();
+  const configured = await withOriginalConfiguration(candidate);
+  const needed = allPass(configured) ? testing.map(({ check }) => check) : checks;
+  if (restore.tests.length === 0 || needed.length === 0) return configured;
+  return candidate.runWith([...restore.configuration, ...restore.tests], needed);
+}
+
+/** The check had nothing to run at the baseline: its script is part of the goal. */
+function isWorkersOwn(before: CheckResult | undefined, files: readonly string[]): boolean {
+  if (!before || isPassing(before) || before.tests?.passed || before.tests?.failed || /[&;|\n]/.test(before.command))
+    return false;
+  const words = before.command
+    .split(/\s+/)
+    .slice(1)
+    .map((word) => word.replace(/^\.\/|\/$/g, ''))
+    .filter((word) => /[./]/.test(word));
+  const namesOldFile = [before.command.split(' ')[0]?.replace(/^\.\//, ''), ...words].some((word) =>
+    files.some((path) => `${path}/`.startsWith(`${word}/`)),
+  );
+  const missing = NOTHING_TO_RUN.exec(before.excerpt)?.[0];
+  if (namesOldFile || missing === undefined) return false;
+  // Behind `npm test`, a missing file is a failure like any other; only a missing script or target is not.
+  return /script|Command|rule|specified/.test(missing) || words.length > 0 || before.command.startsWith('./');
+}

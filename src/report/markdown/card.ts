@@ -1,0 +1,96 @@
+import { checkLabel } from '../../contract/check.ts';
+import { isPassing } from '../../goal/evidence.ts';
+import type { Goal, Turn } from '../../goal/goal.ts';
+import { backgroundSentence } from '../background.ts';
+import { code, inline, quote } from '../escape.ts';
+import { headline } from '../status.ts';
+import { metricCharts } from './chart.ts';
+import { type Block, details, list, page } from './layout.ts';
+import { checksTable, gateList } from './proof.ts';
+import { branchLink, commitLink, type Site } from './site.ts';
+import { budgetTable } from './spend.ts';
+import { caveats, handOff, lead, nextStep } from './status.ts';
+import { storyList } from './stories.ts';
+
+const TURNS_SHOWN = 20;
+
+/** The present state. The first screen of a phone answers: what state, what next, what was spent. */
+export function card(goal: Goal, site: Site): string {
+  const { contract, journal, proof, stop } = goal;
+  const background = backgroundSentence(goal);
+  return page(
+    `### ${headline(goal)}`,
+    lead(goal),
+    `**Goal:** ${inline(contract.title)}`,
+    nextStep(goal, site),
+    caveats(goal, site),
+    budgetTable(goal),
+    storyList(goal),
+    checksTable(goal.baseline, goal.checks, journal.length > 0),
+    ...metricCharts(goal),
+    ...(stop ? handOff(goal, stop) : []),
+    background && `**Background:** ${background}`,
+    details(`Contract${goal.revision > 1 ? `, revision ${goal.revision}` : ''}`, ...contractBlocks(goal, site)),
+    proof && !(goal.adopted && goal.status === 'complete') && details('Gates', gateList(proof)),
+    details(
+      `Turns (${journal.length})`,
+      list(
+        journal
+          .slice(-TURNS_SHOWN)
+          .toReversed()
+          .map((turn) => turnLine(turn, site)),
+      ),
+    ),
+    footer(goal, site),
+  );
+}
+
+function contractBlocks({ contract, plan, baseline, base }: Goal, site: Site): Block[] {
+  const codes = (items: readonly string[] = []): string =>
+    items
+      .slice(0, 20)
+      .map((item) => code(item))
+      .join(', ');
+  const sentences = (items: readonly string[] = []): string =>
+    items
+      .slice(0, 20)
+      .map((item) => inline(item))
+      .join('; ');
+  const line = (label: string, text: string | undefined): Block => text && `**${label}:** ${text}`;
+  return [
+    quote(contract.text, 3000),
+    list([
+      line('File', contract.file && code(contract.file)),
+      line(
+        plan?.detected && contract.checks.length === 0 ? 'Checks (detected)' : 'Checks',
+        codes((plan?.checks ?? contract.checks).map(checkLabel)),
+      ),
+      line('For the verifier', sentences(contract.criteria)),
+      line('Stops as blocked if', sentences(contract.stopIf)),
+      line('Protected', codes(plan?.protect ?? contract.protect)),
+      line('May change', codes(plan?.mayChange)),
+      line('Setup', baseline?.setup && code(baseline.setup.replaceAll('\n', '; '), 400)),
+      line('Baseline', baseline && `${commitLink(baseline.commit, site)} on ${code(base)}`),
+    ]),
+  ];
+}
+
+function turnLine({ number, checks, commit, summary, notes }: Turn, site: Site): string {
+  const icon = checks.length === 0 ? '➖' : checks.every(isPassing) ? '✅' : '❌';
+  return [`${icon} **${number}**`, commit && commitLink(commit, site), inline(summary || (notes[0] ?? ''), 160)]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function footer(goal: Goal, site: Site): string {
+  const { pullRequest } = goal.display;
+  const links = [
+    pullRequest && `[${pullRequest.draft ? 'Draft' : 'Pull request'} #${pullRequest.number}](${pullRequest.url})`,
+    goal.pushed && branchLink(goal, site),
+    `[Log](${site.runUrl})`,
+    goal.conditions && code(goal.conditions.model),
+    goal.conditions?.engine !== 'builtin' && goal.conditions && `engine ${code(goal.conditions.engine)}`,
+    `\`${site.command} help\``,
+  ];
+  return `<sub>${links.filter(Boolean).join(' · ')}</sub>`;
+}

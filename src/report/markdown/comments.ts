@@ -1,0 +1,128 @@
+import type { Goal, Notice, Stop, ThreadReply, Turn } from '../../goal/goal.ts';
+import { count } from '../../text/clip.ts';
+import { code, fenced, inline, quote } from '../escape.ts';
+import { headline } from '../status.ts';
+import { stopWordings } from '../stops.ts';
+import { type Block, list, page, table } from './layout.ts';
+import { checkName, resultCell } from './proof.ts';
+import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
+import { spendLine } from './spend.ts';
+import { caveats, handOff, lead, nextStep } from './status.ts';
+
+/** The comment after a turn, at a stop, or in answer to a command. */
+export function noticeComment(goal: Goal, { answer, aside, turn: number, stop }: Notice, site: Site): string {
+  const url = cardUrl(goal, site);
+  const toCard = url ? ` · [Card](${url})` : '';
+  if (answer !== undefined) return answerComment(answer, site) + toCard;
+  if (aside !== undefined)
+    return page(
+      quote(aside, 6000),
+      `<sub>A model's answer, from the record and the code · ${spendLine(goal)}${toCard}</sub>`,
+    );
+  const turn = goal.journal.find((entry) => entry.number === number);
+  return page(
+    stop && `### ${headline(goal, stop)}`,
+    stop && lead(goal, stop),
+    stop && nextStep(goal, site, stop),
+    ...(turn ? turnBlocks(turn, site) : []),
+    ...(stop ? handOff(goal, stop, !turn?.summary) : []),
+    caveats(goal, site),
+    `<sub>${spendLine(goal, stop ? goal.spent : turn?.spent)}${toCard}</sub>`,
+  );
+}
+
+function turnBlocks({ number, commit, changes, summary, proposal, checks, gates, notes }: Turn, site: Site): Block[] {
+  const change =
+    commit && changes
+      ? `${commitLink(commit, site)} · ${count(changes.files, 'file')}, +${changes.added} −${changes.removed}`
+      : 'no commit';
+  const refusals = gates.filter(
+    ({ gate, outcome }) =>
+      outcome === 'failed' ||
+      (outcome === 'held' &&
+        gate !== 'checks' &&
+        gate !== 'witness' &&
+        !gates.some((other) => other.gate === 'verifier')),
+  );
+  return [
+    `**Turn ${number}** · ${change}`,
+    summary && quote(summary, proposal === 'continue' ? 700 : 4000),
+    list([
+      ...checks.map((result) => `${checkName(result)} ${resultCell(result)}`),
+      ...refusals.map((gate) => `The claim "${proposal}" was refused. **${gate.title}:** ${inline(gate.note, 600)}`),
+      ...notes.map((note) => inline(note, 500)),
+    ]),
+  ];
+}
+
+/** The answer in a review's thread. The first line is from git, and the rest is marked as whose words it is. */
+export function threadReply({ path, commit, hasChanged, account, evidence }: ThreadReply, site: Site): string {
+  return page(
+    `${code(path)} ${hasChanged ? 'has changed since the review' : 'is unchanged'}, as of ${commitLink(commit, site)}.`,
+    account && quote(account, 1500),
+    evidence && `**The verifier:** ${inline(evidence, 500)}`,
+  );
+}
+
+export function trackingIssue({ tracking, contract }: Goal, site: Site): string {
+  const kind = tracking?.name ? `the standing goal ${code(tracking.name)}` : 'a goal';
+  return page(
+    `This issue tracks ${kind} that [a workflow](${site.runUrl}) sets. The card below shows its state, and commands work here.`,
+    quote(contract.text, 6000),
+  );
+}
+
+export function answerComment(text: string, site: Site): string {
+  return inline(withCommand(text, site), 3000);
+}
+
+/** For a job that failed before it could record anything in a goal. */
+export function faultComment({ reason, detail, output }: Stop, site: Site): string {
+  const title = stopWordings[reason].headline.replace(/^\w+: (.)/, (_, first: string) => first.toUpperCase());
+  return page(
+    `### ❌ ${title}`,
+    answerComment(detail, site),
+    output && fenced(output),
+    `**Next:** Fix that, then give the command again. [Log](${site.runUrl})`,
+  );
+}
+
+export function statusComment(goal: Goal, site: Site, hasLostRunner: boolean): string {
+  const url = cardUrl(goal, site);
+  return page(
+    `### ${hasLostRunner ? '⚠️ Active, but its runner is gone' : headline(goal)}`,
+    lead(goal),
+    hasLostRunner
+      ? withCommand('**Next:** `/goal resume` carries on from the saved work. So does the next scheduled run.', site)
+      : nextStep(goal, site),
+    list(goal.checks.map((result) => `${checkName(result)} ${resultCell(result)}`)),
+    caveats(goal, site),
+    `<sub>${spendLine(goal)}${url ? ` · [Card](${url})` : ''}</sub>`,
+  );
+}
+
+const COMMANDS = [
+  ['/goal <objective>', 'Start a goal.'],
+  ['/goal start', "Start with the issue's title and body."],
+  ['/goal follow <file>', "Start with a Markdown file of the repository, or Ralph's `prd.json`."],
+  ['/goal draft <intent>', 'Propose a contract, and change nothing.'],
+  ['/goal side <question>', 'Ask about the work, without disturbing it.'],
+  ['/goal set <objective>', 'Replace the goal, with fresh meters.'],
+  ['/goal edit <objective>', 'Revise it. Work and spend stay.'],
+  ['/goal status', 'Report.'],
+  ['/goal pause', 'Stop now and save.'],
+  ['/goal resume [grant] [hint]', 'Carry on. A grant is `5 turns`, `$3`, `500k tokens` or `30m`.'],
+  ['/goal approve', 'Accept a draft or an exception that is waiting.'],
+  ['/goal check', 'Prove a pull request, with no model.'],
+  ['/goal clear', 'End the goal. Branch and pull request stay.'],
+] as const;
+
+export function helpComment(site: Site): string {
+  return page(
+    table(
+      ['Command', 'Effect'],
+      COMMANDS.map(([usage, effect]) => [withCommand(`\`${usage}\``, site), effect]),
+    ),
+    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:` or `Budget:`. An ordinary comment steers a running goal.',
+  );
+}

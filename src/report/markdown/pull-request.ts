@@ -1,0 +1,100 @@
+import { type Baseline, branchVerdict, completionOf, type Proof } from '../../goal/evidence.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { describeWitness } from '../../goal/witness.ts';
+import { clip } from '../../text/clip.ts';
+import { fenced, inline, plainLine, quote } from '../escape.ts';
+import { headline } from '../status.ts';
+import { witnessSentence } from '../witness.ts';
+import { metricCharts } from './chart.ts';
+import { details, page, titled } from './layout.ts';
+import { checksTable, criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
+import { cardUrl, commitLink, type Site } from './site.ts';
+import { spendLine } from './spend.ts';
+import { caveats, lead, nextStep } from './status.ts';
+import { storyList } from './stories.ts';
+
+export function pullRequestTitle({ contract }: Goal): string {
+  const title = plainLine(contract.title, 200) || 'Goal';
+  return /^\p{Ll}+ /u.test(title) ? title.charAt(0).toUpperCase() + title.slice(1) : title;
+}
+
+export function pullRequestBody(goal: Goal, site: Site): string {
+  const { proof, thread, status } = goal;
+  const url = cardUrl(goal, site);
+  const toCard = url ? `[Live card](${url})` : '';
+  const objective = details('The goal', quote(goal.contract.text, 6000));
+  // While work goes on the body stays the same, so that a turn costs no call for it.
+  if (status === 'active') return page('### 🔄 In progress, not proven yet', `For #${thread}. ${toCard}`, objective);
+
+  const isComplete = status === 'complete';
+  const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
+  return page(
+    `### ${headline(goal)}`,
+    lead(goal),
+    isComplete && proof
+      ? `Closes #${thread}. The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
+      : `For #${thread}. Not proven.`,
+    !isComplete && nextStep(goal, site),
+    caveats(goal, site),
+    summary && titled("The worker's summary", quote(summary, 4000)),
+    ...exceptions(goal),
+    storyList(goal),
+    checksTable(goal.baseline, proof?.checks ?? goal.checks, true),
+    ...metricCharts(goal),
+    proof && fixedTests(proof),
+    proof?.newTests && `**New tests:** ${inline(proof.newTests, 1000)}`,
+    proof && titled('Gates', gateList(proof)),
+    proof && criteriaList(proof),
+    objective,
+    `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
+  );
+}
+
+export function branchHeadline(proof: Proof): string {
+  const held = proof.gates.filter(({ outcome }) => outcome === 'held');
+  return {
+    failed: '❌ Not proven',
+    held: held.every(({ gate }) => gate === 'witness')
+      ? '✋ No witness, and `require: proof` asks for one'
+      : '✋ Changes what the tests expect',
+    passed: completionOf(proof) === 'proven' ? '✅ Proven' : '☑️ Checked, with no witness',
+    skipped: '➖ No check is set or detected',
+  }[branchVerdict(proof)];
+}
+
+/** The answer to `check`: the gates that need no model, on someone's pull request. */
+export function checkReport(proof: Proof, baseline: Baseline, site: Site): string {
+  const faults = proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held');
+  const sentence = witnessSentence(proof);
+  return page(
+    `### ${branchHeadline(proof)}`,
+    sentence && inline(sentence, 1000),
+    `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
+    checksTable(baseline, proof.checks, true),
+    fixedTests(proof),
+    gateList(proof),
+    ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
+  );
+}
+
+/** GitHub takes 140 characters here, and none from outside the basic plane. */
+export function proofStatus(goal: Goal): string {
+  return clip(plainLine(statusText(goal), 140).replace(/[\u{10000}-\u{10ffff}]/gu, '?'), 140);
+}
+
+function statusText({ proof, plan }: Goal): string {
+  const [witness] = proof?.witnesses ?? [];
+  if (proof?.approvedBy) return `Exception approved by ${proof.approvedBy}; the other gates passed`;
+  if (witness) return `Proven: ${describeWitness(witness, 60)}`;
+  if (plan?.checks.length === 0) return 'Judged by the verifier alone: there are no checks';
+  return 'Checked: nothing broke, and nothing shows that the change works';
+}
+
+export function commitMessage(goal: Goal, summary: string, coAuthor: string | undefined): string {
+  const body = plainLine(summary, 1500);
+  const [sentence = ''] = body.split(/(?<=\.) /);
+  const subject =
+    sentence.length > 0 && sentence.length <= 72 ? sentence.replace(/\.$/, '') : plainLine(pullRequestTitle(goal), 72);
+  const trailers = [`Goal: ${goal.id}, turn ${goal.spent.turns}`, ...(coAuthor ? [`Co-authored-by: ${coAuthor}`] : [])];
+  return `${[subject, body.replace(/\.$/, '') !== subject && body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}

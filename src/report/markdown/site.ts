@@ -1,0 +1,38 @@
+import type { Goal } from '../../goal/goal.ts';
+import { code } from '../escape.ts';
+
+/** Where a report is shown. */
+export interface Site {
+  /** The repository's page. */
+  url: string;
+  runUrl: string;
+  command: string;
+}
+
+/** Puts the configured command into Goalkeeper's own sentences. */
+export function withCommand(text: string, { command }: Site): string {
+  return text.replaceAll('`/goal', `\`${command}`);
+}
+
+function refPath(name: string): string {
+  return name
+    .split('/')
+    .map((part) => encodeURIComponent(part).replace(/[()]/g, (bracket) => `%${bracket.charCodeAt(0).toString(16)}`))
+    .join('/');
+}
+
+export function commitLink(commit: string, site: Site): string {
+  return `[\`${commit.slice(0, 7)}\`](${site.url}/commit/${commit})`;
+}
+
+export function compareUrl({ base, branch }: Goal, site: Site): string {
+  return `${site.url}/compare/${refPath(base)}...${refPath(branch)}?expand=1`;
+}
+
+export function branchLink({ branch }: Goal, site: Site): string {
+  return `[${code(branch)}](${site.url}/tree/${refPath(branch)})`;
+}
+
+export function cardUrl({ thread, display }: Goal, site: Site): string | undefined {
+  return display.card ? `${site.url}/issues/${thread}#issuecomment-${display.card}` : undefined;
+}

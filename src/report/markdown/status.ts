@@ -1,0 +1,87 @@
+import { isFault, reasons } from '../../errors/reasons.ts';
+import { describeResult, isPassing } from '../../goal/evidence.ts';
+import { awaitsApproval, type Goal, type Stop } from '../../goal/goal.ts';
+import { count } from '../../text/clip.ts';
+import { code, fenced, inline, quote } from '../escape.ts';
+import { adviceFor, cautions } from '../status.ts';
+import { goalWitnessSentence } from '../witness.ts';
+import { type Block, details, list } from './layout.ts';
+import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
+import { compareUrl, type Site, withCommand } from './site.ts';
+
+/** The line under the headline. A comment on an earlier stop has none, since the proof is of the present one. */
+export function lead(goal: Goal, stop = goal.stop): Block {
+  const sentence = stop?.reason === goal.stop?.reason && goalWitnessSentence(goal);
+  return sentence && inline(sentence, 1000);
+}
+
+export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
+  const { pullRequest } = goal.display;
+  const say = (text: string): string => `**Next:** ${withCommand(text, site)}`;
+  if (!stop) return say('Nothing to do. Comment to steer it, or `/goal pause`.');
+  if (reasons[stop.reason].status === 'complete') {
+    const verbs = pullRequest?.draft ? 'Mark ready, review and merge' : 'Review and merge';
+    if (pullRequest) return say(`${verbs} [#${pullRequest.number}](${pullRequest.url}).`);
+    return say(
+      goal.pushed
+        ? `[Open the pull request](${compareUrl(goal, site)}).`
+        : 'Read the findings. No file changed, so there is no pull request.',
+    );
+  }
+  return say(adviceFor(goal, stop));
+}
+
+/** Why it stopped, and the hand-off: what is done and what is left. */
+export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
+  const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
+  const { status } = reasons[stop.reason];
+  const cause = [stop.detail && inline(stop.detail, 1000), stop.output && fenced(stop.output)];
+  const account = withSummary && summary && quote(summary, 4000);
+  if (stop.reason === 'draft_ready') return [fenced(goal.contract.text, 20_000)];
+  if (stop.reason === 'draft_questions')
+    return [list(goal.draft?.questions.map((question) => inline(question, 500)) ?? [])];
+  if (goal.draft) return cause;
+  if (status === 'complete')
+    return [
+      account,
+      goal.adopted &&
+        goal.proof &&
+        details('Proof', fixedTests(goal.proof), gateList(goal.proof), criteriaList(goal.proof)),
+      ...exceptions(goal),
+    ];
+  if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
+  if (stop.reason === 'needs_approval') return exceptions(goal);
+  if (stop.reason === 'worker_blocked' && awaitsApproval(goal)) return [account, ...exceptions(goal)];
+  const failing = goal.checks
+    .filter((result) => !isPassing(result))
+    .map((result) => `${code(result.command)} (${inline(describeResult(result))})`);
+  const commits = goal.journal.filter(({ commit }) => commit).length;
+  const rejection = goal.proof?.gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
+  const left =
+    failing.length > 0
+      ? `make ${failing.slice(0, 5).join(', ')} pass`
+      : rejection
+        ? inline(rejection.note)
+        : 'the proof';
+  return [
+    ...cause,
+    account,
+    list([
+      `**Done:** ${commits > 0 && goal.pushed ? `${count(commits, 'commit')} pushed` : 'nothing is pushed yet'}`,
+      `**Left:** ${left}`,
+    ]),
+  ];
+}
+
+/** The cautions, and what GitHub adds to them. */
+export function caveats(goal: Goal, site: Site): Block {
+  const { contract, display } = goal;
+  const notes = [
+    ...cautions(goal),
+    contract.proposedMayChange.length > 0 &&
+      withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
+    display.pullRequestRefused &&
+      `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,
+  ].filter(Boolean);
+  return notes.length > 0 && notes.map((note) => `⚠️ ${note}`).join('\n\n');
+}

@@ -1,0 +1,187 @@
+import { styleText } from 'node:util';
+import type { MeterName } from '../../budget/limits.ts';
+import { checkLabel } from '../../contract/check.ts';
+import {
+  type Baseline,
+  type CheckResult,
+  describeResult,
+  type GateResult,
+  isPassing,
+  type Proof,
+  resultFor,
+} from '../../goal/evidence.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { currentStory } from '../../goal/stories.ts';
+import { clip, count } from '../../text/clip.ts';
+import { backgroundSentence } from '../background.ts';
+import { inertInLogs, printable } from '../escape.ts';
+import { bar, figure, isCostUnknown } from '../spend.ts';
+import { adviceFor, cautions, headline } from '../status.ts';
+import { goalWitnessSentence, listedGates, witnessSentence } from '../witness.ts';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const METERS: [string, MeterName][] = [
+  ['Cost', 'cost'],
+  ['Tokens', 'tokens'],
+  ['Turns', 'turns'],
+  ['Minutes', 'minutes'],
+];
+
+/** The workflow's words for things, and the command line's. */
+const LOCAL_WORDS: [string | RegExp, string][] = [
+  ['`/goal <objective>`', '`goalkeeper run "<objective>"`'],
+  ['`/goal', '`goalkeeper'],
+  ['resume $3', 'resume 3usd'],
+  [/The `api-key` input is empty\..*/g, '`OPENAI_API_KEY` is not set.'],
+  [/(?:the secret behind )?`api-key`/g, '`OPENAI_API_KEY`'],
+  ['`sandbox: off`', '`--sandbox off`'],
+  ["this job's token and key", 'all that you can'],
+  ['Fix the runner', 'Fix that'],
+  [/ in `setup` or an earlier step| in an earlier step|; the card shows the new limits/g, ''],
+  ['the job was cancelled', 'interrupted'],
+  ['GitHub refused the push', 'git refused to move the branch'],
+  ["Lift the rule that GitHub's message names", "If the goal's branch is checked out, switch to another"],
+  ['Reply with', 'Run'],
+];
+
+/** Safe in a terminal, and in a CI log that the command's output may be piped into. */
+export function forTerminal(text: string): string {
+  return LOCAL_WORDS.reduce((local, [theirs, ours]) => local.replaceAll(theirs, () => ours), safe(text));
+}
+
+function safe(text: string): string {
+  return inertInLogs(printable(text));
+}
+
+function oneLine(text: string, limit: number): string {
+  return clip(safe(text).replace(/\s+/g, ' ').trim(), limit);
+}
+
+export function mark(outcome: GateResult['outcome']): string {
+  const [colour, sign] = (
+    { passed: ['green', '✓'], failed: ['red', '✗'], held: ['yellow', '!'], skipped: ['dim', '-'] } as const
+  )[outcome];
+  return styleText(colour, sign);
+}
+
+function checkLines(results: readonly CheckResult[], width: number, baseline?: Baseline): string[] {
+  return results.map((result) => {
+    const before = resultFor(baseline?.checks ?? [], result);
+    const change =
+      before && describeResult(before) !== describeResult(result) ? ` (was ${describeResult(before)})` : '';
+    return `${mark(isPassing(result) ? 'passed' : 'failed')} ${oneLine(`${checkLabel(result)}: ${describeResult(result)}${change}`, width - 2)}`;
+  });
+}
+
+function budgetLines(goal: Goal): string[] {
+  return METERS.map(([label, meter]) => {
+    const [spent, limit] = [goal.spent[meter], goal.limits[meter]];
+    if (meter === 'cost' && goal.conditions?.priced === false) return `${label.padEnd(8)}not capped: no price is known`;
+    const amount = figure(meter, spent);
+    return (
+      label.padEnd(8) +
+      (limit === null
+        ? `${amount}, no limit`
+        : `${styleText('cyan', bar(spent, limit))} ${amount} of ${figure(meter, limit)}`)
+    );
+  });
+}
+
+function gateLines(proof: Proof): string[] {
+  return listedGates(proof).flatMap((gate) => [
+    `${mark(gate.outcome)} ${gate.title}: ${oneLine(gate.note, 700)}`,
+    ...(gate.detail && gate.outcome !== 'passed' ? [indented(gate.detail)] : []),
+  ]);
+}
+
+function leadLines(sentence: string | undefined): string[] {
+  return sentence ? [oneLine(sentence, 1000)] : [];
+}
+
+export function indented(text: string): string {
+  return safe(text).trimEnd().replace(/^/gm, '    ');
+}
+
+function paragraphs(...blocks: (string | readonly string[] | false | undefined)[]): string {
+  return blocks
+    .map((block) => [block || []].flat().join('\n'))
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function livePanel(goal: Goal | undefined, activity: string, frame: number, width: number): string {
+  const story = goal && currentStory(goal);
+  const turn = goal?.spent.turns ? `Turn ${goal.spent.turns}${story ? `, ${story.id}` : ''}` : 'Starting';
+  const doing = /^Turn \d+$/.test(activity) ? 'thinking' : activity;
+  const now = `${styleText('cyan', SPINNER.charAt(frame % SPINNER.length))} ${oneLine(`${turn} · ${doing}`, width - 3)}`;
+  const rest = goal ? [...checkLines(goal.checks.slice(0, 6), width - 1), ...budgetLines(goal)] : [];
+  return ['', now, ...rest, styleText('dim', 'Ctrl+C saves and pauses')].join('\n');
+}
+
+export function goalReport(goal: Goal): string {
+  const { stop, contract, journal, proof, draft } = goal;
+  const summary = journal.findLast((turn) => turn.summary)?.summary;
+  const stories = contract.stories?.filter(({ passes }) => !passes).length;
+  const background = backgroundSentence(goal);
+  return paragraphs(
+    [
+      styleText('bold', forTerminal(headline(goal))),
+      ...leadLines(goalWitnessSentence(goal)),
+      `Goal ${goal.id}: ${oneLine(contract.title, 200)}`,
+    ],
+    stop?.detail && forTerminal(stop.detail),
+    stop?.output && indented(stop.output),
+    stop?.reason === 'draft_ready' && indented(contract.text),
+    stop?.reason === 'draft_questions' && draft?.questions.map((question) => `- ${oneLine(question, 500)}`),
+    summary && ["The worker's summary:", indented(clip(summary, 2000))],
+    stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
+    checkLines(goal.checks, 400, goal.baseline),
+    (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),
+    background && `Background: ${background}`,
+    budgetLines(goal),
+    cautions(goal).map((caution) => `${mark('held')} ${caution}`),
+    `Next: ${nextStep(goal)}`,
+  );
+}
+
+function nextStep(goal: Goal): string {
+  const { stop, status, pushed, base, branch } = goal;
+  if (!stop) return 'If no process is working on it, `goalkeeper resume` carries on.';
+  if (status !== 'complete') return forTerminal(adviceFor(goal, stop));
+  return pushed
+    ? safe(`Review with \`git diff ${base}...${branch}\`, then \`git merge ${branch}\`.`)
+    : 'Read the summary. No file changed.';
+}
+
+export function proofReport(verdict: string, proof: Proof, baseline: Baseline): string {
+  return paragraphs(
+    [
+      styleText('bold', verdict),
+      ...leadLines(witnessSentence(proof)),
+      `${proof.commit.slice(0, 7)} against ${baseline.commit.slice(0, 7)}. No model was asked whether the change does what it should.`,
+    ],
+    checkLines(proof.checks, 400, baseline),
+    proof.fixed.length > 0 && `${count(proof.fixed.length, 'test')} went from red to green.`,
+    gateLines(proof),
+  );
+}
+
+export function goalTable(rows: readonly { where: string; goal: Goal }[]): string {
+  const cells = rows.map(({ where, goal }) =>
+    [
+      ...[goal.id, where, goal.status, `${goal.spent.turns}`, figure('tokens', goal.spent.tokens)],
+      isCostUnknown(goal) ? 'unknown' : figure('cost', goal.spent.cost),
+      goal.contract.title,
+    ].map((cell) => oneLine(cell, 60)),
+  );
+  const all = [['ID', 'WHERE', 'STATE', 'TURNS', 'TOKENS', 'COST', 'GOAL'], ...cells];
+  const width = (column: number): number => Math.max(...all.map((row) => row[column]?.length ?? 0));
+  return all
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(width(column)))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

@@ -1,0 +1,127 @@
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { type Environment, PATH_VARIABLES, toolVariables } from '../environment/variables.ts';
+
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/nix', '/snap', '/sys'];
+/** Dot folders of the home that hold a toolchain. Any other may hold a login, so only its `bin` is shown. */
+const VERSION_MANAGERS = /^\.(?:pyenv|rbenv|nodenv|goenv|jenv|nvm|asdf|volta|sdkman|bun|deno|rye|pixi|ghcup|venv)$/;
+const CREDENTIALS = ['.git', '.npmrc', '.netrc', '.env', '.git-credentials', 'credentials', 'credentials.toml'];
+
+export interface HostView {
+  /** Arguments for bubblewrap, parents before children. */
+  mounts: string[];
+  /** Empty folders laid over private ones, to be made read-only once all is mounted. */
+  covers: string[];
+  /** The shown paths. */
+  shown: string[];
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder.replace(/\/$/, '')}/`);
+}
+
+/** What a sandbox sees of the host: the system and the toolchains, read-only. The rest is absent, not merely denied. */
+export function hostView(host: Environment, ownFolder: string): HostView {
+  const closed = privateFolders(host, ownFolder);
+  const system = SYSTEM.filter(existsSync);
+  const links = system.filter((path) => lstatSync(path).isSymbolicLink());
+  const toolchains = toolchainPaths(host, closed);
+  const candidates = [
+    ...[...system.filter((path) => !links.includes(path)), ...toolchains].map((path) => ({ path, show: true })),
+    ...[...closed, ...credentialsIn(toolchains), ...unreadableByOthers('/etc', 3)].map((path) => ({
+      path,
+      show: false,
+    })),
+  ].sort((a, b) => a.path.length - b.path.length);
+
+  const applied: typeof candidates = links.map((path) => ({ path, show: true }));
+  const view: HostView = {
+    mounts: links.flatMap((path) => ['--symlink', readlinkSync(path), path]),
+    covers: [],
+    shown: [],
+  };
+  for (const entry of candidates) {
+    const { path, show } = entry;
+    const isShown = applied.findLast((outer) => isWithin(path, outer.path))?.show ?? false;
+    if (show === isShown) continue;
+    applied.push(entry);
+    if (show) view.shown.push(path);
+    const isCover = !show && statSync(path).isDirectory();
+    if (isCover) view.covers.push(path);
+    // A hidden file reads as empty. Git gives up on a configuration file that it may not open.
+    view.mounts.push(
+      ...(show ? ['--ro-bind', path, path] : isCover ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path]),
+    );
+  }
+  return view;
+}
+
+function privateFolders(host: Environment, ownFolder: string): string[] {
+  const runner = host.RUNNER_TEMP && resolve(host.RUNNER_TEMP, '../..');
+  const folders = [
+    ownFolder,
+    '/tmp',
+    '/run',
+    host.HOME,
+    host.RUNNER_TEMP,
+    host.RUNNER_WORKSPACE,
+    host.GITHUB_WORKSPACE,
+    host.GITHUB_ENV && dirname(host.GITHUB_ENV),
+    // A self-hosted runner keeps its own key beside its work folder.
+    runner && existsSync(join(runner, '.runner')) ? runner : undefined,
+  ];
+  return folders
+    .flatMap((path) => (path && existsSync(path) ? [resolve(path), realpathSync(path)] : []))
+    .filter((path) => path !== '/' && !SYSTEM.includes(path));
+}
+
+function toolchainPaths(host: Environment, closed: readonly string[]): string[] {
+  const existing = (list = ''): string[] =>
+    list
+      .split(delimiter)
+      .filter((path) => isAbsolute(path) && existsSync(path))
+      .map((path) => resolve(path));
+  const isSafe = (path: string): boolean => !closed.some((folder) => isWithin(folder, path));
+  const installation = (folder: string): string[] => {
+    const parent = dirname(folder);
+    if (!/^(?:\.?bin|sbin|shims|condabin)$/.test(basename(folder))) return [folder];
+    const mayHoldLogin = basename(parent).startsWith('.') && !VERSION_MANAGERS.test(basename(parent));
+    return isSafe(parent) && !mayHoldLogin ? [parent] : [folder, ...existing(join(parent, 'lib'))];
+  };
+  const onPath = existing(host.PATH).filter((folder) => statSync(folder).isDirectory());
+  const named = Object.entries(toolVariables(host)).flatMap(([name, value]) =>
+    PATH_VARIABLES.test(name) ? existing(value) : [],
+  );
+  const paths = [...[...onPath, ...onPath.flatMap(linkedFolders)].flatMap(installation), ...named];
+  // The resolver's file is often a link into /run.
+  const resolver = existing('/etc/resolv.conf').map((path) => realpathSync(path));
+  return [...new Set([...paths, ...resolver])].filter((path) => isSafe(path) && isSafe(realpathSync(path)));
+}
+
+/** Where the links in a folder of programs lead, as with pipx or a linked `node`. */
+function linkedFolders(folder: string): string[] {
+  if (/^(?:\/usr)?\/s?bin$/.test(folder) || folder.endsWith('/node_modules/.bin')) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isSymbolicLink() && existsSync(join(folder, entry.name)))
+    .map((entry) => dirname(realpathSync(join(folder, entry.name))))
+    .filter((target) => basename(target) === 'bin');
+}
+
+function credentialsIn(folders: readonly string[]): string[] {
+  return folders
+    .filter((folder) => statSync(folder).isDirectory())
+    .flatMap((folder) => CREDENTIALS.map((name) => join(folder, name)))
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === false);
+}
+
+/** Root owns `/etc/shadow` and the host's keys, so it could read them with no privilege at all. */
+function unreadableByOthers(folder: string, depth: number): string[] {
+  if (process.getuid?.() !== 0 || depth === 0) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isSymbolicLink()) return [];
+    const { mode, size } = lstatSync(path);
+    if ((mode & 0o004) === 0 || path === '/etc/gitconfig') return size > 0 ? [path] : [];
+    return entry.isDirectory() ? unreadableByOthers(path, depth - 1) : [];
+  });
+}

@@ -1,0 +1,70 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Environment } from '../environment/variables.ts';
+import { type HostView, hostView, isWithin } from './mounts.ts';
+
+/** The folders that a command can be given, and where it finds them inside the sandbox. */
+const INSIDE = {
+  checkout: '/goal/repo',
+  home: '/goal/home',
+  temp: '/tmp',
+  logs: '/goal/logs',
+  objects: '/goal/objects',
+  repository: '/goal/repository',
+};
+export type Place = keyof typeof INSIDE;
+export type Folders = Record<Place, string>;
+
+export interface SandboxAccess {
+  folders: Folders;
+  writable: readonly Place[];
+  readable: readonly Place[];
+  network: boolean;
+}
+
+export interface Sandbox {
+  readonly isolates: boolean;
+  /** The folders' paths as a command sees them. */
+  paths(folders: Folders): Folders;
+  /** The command line that runs `argv` within the walls, in the checkout. */
+  confine(argv: readonly string[], walls: SandboxAccess): string[];
+}
+
+/** `sandbox: off`. */
+export const noSandbox: Sandbox = { isolates: false, paths: (folders) => folders, confine: (argv) => [...argv] };
+
+export const NAMESPACES = ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--die-with-parent'];
+
+export function bubblewrap(program: string, host: Environment, ownFolder: string): Sandbox {
+  const view = hostView(host, ownFolder);
+  return {
+    isolates: true,
+    paths: () => INSIDE,
+    confine: (argv, { folders, writable, readable, network }) => [
+      program,
+      ...NAMESPACES,
+      ...(network ? ['--share-net'] : []),
+      ...['--proc', '/proc', '--dev', '/dev'],
+      ...writable.flatMap((place) => ['--bind', folders[place], INSIDE[place]]),
+      ...readable.flatMap((place) => ['--ro-bind', folders[place], INSIDE[place]]),
+      ...(writable.includes('temp') ? pinMountPoints(view, folders.temp) : []),
+      ...view.mounts,
+      ...[...view.covers, '/'].flatMap((path) => ['--remount-ro', path]),
+      ...['--chdir', INSIDE.checkout, '--', ...argv],
+    ],
+  };
+}
+
+/**
+ * A toolchain under /tmp is mounted inside a folder that commands can write. Its top folder becomes a mount of its own,
+ * so that no command can swap it for a link before the next sandbox is built.
+ */
+function pinMountPoints(view: HostView, temp: string): string[] {
+  const tops = view.shown
+    .filter((path) => isWithin(path, '/tmp'))
+    .flatMap((path) => path.split('/').slice(2, -1).slice(0, 1));
+  return [...new Set(tops)].flatMap((top) => {
+    mkdirSync(join(temp, top), { recursive: true });
+    return ['--tmpfs', join('/tmp', top)];
+  });
+}

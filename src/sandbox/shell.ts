@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { withoutTerminalCodes } from '../text/terminal-codes.ts';
+
+const KEPT_AT_START = 12 * 1024 * 1024;
+const KEPT_AT_END = 4 * 1024 * 1024;
+const LONGEST_TIMER = 2 ** 31 - 1;
+/** Node hands a child sockets, on which `> /dev/stderr` fails. This gives it one real pipe for both streams. */
+const THROUGH_A_PIPE = ['bash', '-c', 'exec "$@" > >(exec cat) 2>&1', 'bash'];
+
+export interface CommandResult {
+  /** Absent if the command was killed. */
+  exitCode?: number;
+  timedOut: boolean;
+  seconds: number;
+  output: string;
+}
+
+export interface CommandOptions {
+  cwd: string;
+  env: Record<string, string | undefined>;
+  seconds: number;
+  signal?: AbortSignal;
+  input?: string;
+}
+
+/** Runs a command in bounded time and memory, and ends whatever it left in its process group. */
+export async function runBounded(
+  argv: readonly string[],
+  { cwd, env, seconds, signal, input }: CommandOptions,
+): Promise<CommandResult> {
+  signal?.throwIfAborted();
+  const started = performance.now();
+  const [program = '', ...args] = [...THROUGH_A_PIPE, ...argv];
+  const child = execa(program, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    stdio: [input === undefined ? 'ignore' : Buffer.from(input), 'pipe', 'ignore'],
+    buffer: false,
+    detached: true,
+    reject: false,
+  });
+  const output = new BoundedOutput();
+  child.stdout.on('data', (chunk: Buffer) => output.add(chunk));
+  const { pid } = child;
+  if (pid === undefined)
+    return { exitCode: 126, timedOut: false, seconds: 0, output: (await child).originalMessage ?? '' };
+
+  const deadline = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER));
+  const stop = AbortSignal.any(signal ? [deadline, signal] : [deadline]);
+  const kill = (): void => killGroup(pid);
+  stop.addEventListener('abort', kill);
+  const [exitCode] = (await once(child.nodeChildProcess, 'exit')) as [number | null];
+  stop.removeEventListener('abort', kill);
+  // Without a sandbox, a process left in the background keeps the pipe open.
+  await Promise.race([child, sleep(500, undefined, { ref: false })]);
+  kill();
+  child.stdout.destroy();
+
+  signal?.throwIfAborted();
+  return {
+    exitCode: exitCode ?? undefined,
+    timedOut: exitCode === null && deadline.aborted,
+    seconds: Math.round((performance.now() - started) / 100) / 10,
+    output: output.text(),
+  };
+}
+
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // Nothing of the group is left.
+  }
+}
+
+class BoundedOutput {
+  readonly #start: Buffer[] = [];
+  #end: Buffer | undefined;
+  #startBytes = 0;
+  #laterBytes = 0;
+
+  add(chunk: Buffer): void {
+    if (this.#startBytes < KEPT_AT_START) {
+      this.#start.push(chunk);
+      this.#startBytes += chunk.length;
+      return;
+    }
+    this.#end ??= Buffer.alloc(KEPT_AT_END);
+    const copied = chunk.copy(this.#end, this.#laterBytes % KEPT_AT_END);
+    chunk.copy(this.#end, 0, copied);
+    this.#laterBytes += chunk.length;
+  }
+
+  text(): string {
+    const ring = this.#end ?? Buffer.alloc(0);
+    const dropped = this.#laterBytes - KEPT_AT_END;
+    const turn = this.#laterBytes % KEPT_AT_END;
+    const gap = Buffer.from(dropped > 0 ? `\n[… ${dropped} bytes were not kept …]\n` : '');
+    const end = dropped >= 0 ? [gap, ring.subarray(turn), ring.subarray(0, turn)] : [ring.subarray(0, turn)];
+    return withoutTerminalCodes(Buffer.concat([...this.#start, ...end]).toString()).replaceAll('\r\n', '\n');
+  }
+}

@@ -1,0 +1,12 @@
+import { mark } from './markdown.ts';
+
+/** The issues of the repository `owner/name` that the text names, as GitHub would link them: never inside code. */
+export function issuesNamedIn(text: string, repository?: string): number[] {
+  const own = repository ? RegExp.escape(repository) : '(?!)';
+  const reference = new RegExp(
+    `(?:(?<![\\w/&.-])(?:(?:${own})?#|gh-)|https?://[^\\s/]+/${own}/(?:issues|pull)/)([1-9]\\d{0,8})(?![a-z\\d_])`,
+    'gi',
+  );
+  const numbers = [...mark(text).prose.normalize('NFKC').matchAll(reference)].map(([, digits]) => Number(digits));
+  return [...new Set(numbers)];
+}

@@ -1,0 +1,65 @@
+import { parseCommand } from '../../src/contract/command.ts';
+import { afterPrefix } from '../../src/contract/invocation.ts';
+
+test.each([
+  ['/goal fix it', 'fix it'],
+  ['\r\n\t /GOAL\r\nfix it\r\n', 'fix it'],
+  ['\ufeff/Goal: fix it', 'fix it'],
+  ['／goal修正', '修正'],
+  ['/goal', ''],
+  ['/goals', undefined],
+  ['/goal/1', undefined],
+  ['> /goal fix it', undefined],
+  ['`/goal fix it`', undefined],
+  ['Try /goal fix it', undefined],
+])('what follows the command in %j is %j', (body, words) => {
+  expect(afterPrefix(body, '/goal')).toBe(words);
+});
+
+test.each([
+  ['', { kind: 'status' }],
+  ['stop the retry test from flaking', { kind: 'objective', text: 'stop the retry test from flaking' }],
+  ['pause the video when the tab is hidden', { kind: 'objective' }],
+  ['check that inputs are validated', { kind: 'objective' }],
+  ['set up ESLint', { kind: 'objective', text: 'set up ESLint' }],
+  ['start the server on port 3000', { kind: 'objective' }],
+  ['edit the README to mention caching', { kind: 'objective' }],
+  ['follow the style guide in every file', { kind: 'objective' }],
+  ['constructor should not throw', { kind: 'objective' }],
+  ['Set Fix it', { kind: 'set', text: 'Fix it' }],
+  ['start\nBudget: 3 turns', { kind: 'start', text: 'Budget: 3 turns' }],
+  ['follow `docs/My plan.md`', { kind: 'follow', file: 'docs/My plan.md' }],
+  ['follow .\\docs\\plan.md', { kind: 'follow', file: 'docs/plan.md' }],
+  ['satus', { kind: 'unclear', suggestion: 'status' }],
+  ['LGTM', { kind: 'unclear' }],
+])('with no goal, %j', (words, command) => {
+  expect(parseCommand(words, false)).toMatchObject(command);
+});
+
+test.each([
+  ['Pause please', { kind: 'pause' }],
+  ['pause, I need to look at this first', { kind: 'pause' }],
+  ['puase', { kind: 'unclear', suggestion: 'pause' }],
+  ['looks good', { kind: 'unclear' }],
+  ['stop the retry test from flaking', { kind: 'unclear', suggestion: 'stop' }],
+  ['reset the counter too', { kind: 'unclear' }],
+  ['approve if the tests pass', { kind: 'unclear' }],
+  ['Cancel.', { kind: 'clear' }],
+  ['stop now', { kind: 'clear' }],
+  ['edit Fix both', { kind: 'edit', text: 'Fix both' }],
+  ['resume', { kind: 'resume', grant: {}, hint: '' }],
+  ['resume 5 turns, $3 try the cache', { kind: 'resume', grant: { turns: 5, cost: 3 }, hint: 'try the cache' }],
+  ['resume 500k tokens', { grant: { tokens: 500_000 } }],
+  ['RESUME 30m', { grant: { minutes: 30 } }],
+  ['resume with 2 more turns', { grant: { turns: 2 } }],
+  ['resume and use a Map', { grant: {}, hint: 'and use a Map' }],
+])('with a goal running, %j', (words, command) => {
+  expect(parseCommand(words, true)).toMatchObject(command);
+});
+
+test.each(['resume 500k', 'resume 5', 'resume €3', 'resume 0 turns'])(
+  'the grant in %j is refused, not guessed',
+  (words) => {
+    expect(() => parseCommand(words, true)).toThrow(/not understood|above zero/);
+  },
+);

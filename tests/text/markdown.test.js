@@ -1,0 +1,45 @@
+import { visibleComment, visibleText } from '../../src/text/markdown.ts';
+
+const TAGS = Array.from('HIDDEN', (letter) => String.fromCodePoint(0xe0000 + letter.codePointAt(0))).join('');
+
+test.each([
+  'Shown <!-- HIDDEN -->',
+  'Shown\n\n<!-- HIDDEN\n\nand never closed',
+  'Shown ![HIDDEN](x.png)',
+  'Shown <img src="x.png" alt="a > HIDDEN">',
+  'Shown [link](https://example.com "HIDDEN")',
+  'Shown\n\n[//]: # (HIDDEN)',
+  'Shown\n\n```js HIDDEN\ncode\n```',
+  'Shown <?HIDDEN ?>',
+  'Shown\n\n> quoted <!-- HIDDEN -->',
+  'Shown\n\n[^unused]: a HIDDEN footnote with several words',
+  'Shown\n\n| a |\n| - |\n| b | HIDDEN |',
+  `Shown${TAGS}`,
+])('what rendering hides is dropped from %j', (text) => {
+  expect(visibleText(text)).toContain('Shown');
+  expect(visibleText(text)).not.toMatch(/HIDDEN|[\u{e0000}-\u{e007f}]/u);
+});
+
+test.each([
+  'Keep `<!-- this -->` in the template',
+  '```html\n<!-- this -->\n```',
+  'a < b and c > d',
+  'می‌خواهم 👩‍💻',
+  '| a | b |\n| - | - |\n| `c` | d \\| e |',
+  'See[^1]\n\n[^1]: the note',
+])('%j stays as it is', (text) => {
+  expect(visibleText(text)).toBe(text);
+});
+
+test.each([
+  '\n\nOn Fri, 25 Dec 2026, someone\n<n@example.com> wrote:\n> old',
+  '\n-- \nA signature',
+  '\n\n-----Original Message-----\nold',
+  '\n\nSent from my phone',
+])('the mail tail %j is dropped', (tail) => {
+  expect(visibleComment(`pause${tail}`)).toBe('pause');
+});
+
+test('colour codes pasted from a terminal are dropped whole', () => {
+  expect(visibleComment('Fix \u001b[1;31mthe cart\u001b[0m')).toBe('Fix the cart');
+});

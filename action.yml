@@ -33,6 +33,8 @@ inputs:
     description: US dollars for each goal, or `none`. 10 by default.
   mode:
     description: '`continuous` (the default), or `fresh`, which starts every turn with an empty context.'
+  tool-calls:
+    description: '`native` (the default), or `text` for a small model whose server does not pass tools on.'
   engine:
     description: The worker. `builtin` (the default), `codex`, `claude`, `qwen` or `command`.
   engine-command:

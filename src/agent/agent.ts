@@ -1,6 +1,7 @@
 import type { Role } from '../budget/limits.ts';
 import { Halt, isOverBudget } from '../errors/errors.ts';
-import { Conversation, type Reply, type ToolCall } from '../model/conversation.ts';
+import type { AgentSink } from '../goal/run-events.ts';
+import { Conversation, type Reply } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
 import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
 import { FileError } from '../sandbox/checkout.ts';
@@ -24,7 +25,7 @@ export interface AgentOptions<Conclusion> {
   /** What a new context starts with, in about `limit` characters where there is a choice. */
   opening: (limit: number) => string;
   secrets: Secrets;
-  onCall?: (call: ToolCall) => void;
+  onEvent?: AgentSink;
 }
 
 /** Words from people, which the model must get exactly once. */
@@ -101,7 +102,8 @@ export class Agent<Conclusion> {
   /** What to say to a reply that has no call and is no answer either. */
   #correctionFor({ text, truncated }: Reply): string | undefined {
     if (truncated) return 'Your reply hit the length limit. Be brief and call a tool.';
-    return this.#options.model.needsToolsAsText ? correctionOfCall(text, this.#conversation.tools) : undefined;
+    const { needsToolsAsText, hasWrittenCallAsText } = this.#options.model;
+    return needsToolsAsText || hasWrittenCallAsText ? correctionOfCall(text, this.#conversation.tools) : undefined;
   }
 
   async #ask(role: Role, signal: AbortSignal, mailbox?: Mailbox): Promise<Reply> {
@@ -112,7 +114,7 @@ export class Agent<Conclusion> {
       const mail = await mailbox?.();
       if (mail) this.tell(mail.text);
       try {
-        const reply = await model.call(conversation, role, signal);
+        const reply = await this.#call(role, signal);
         this.calls++;
         await mail?.confirm();
         return reply;
@@ -123,6 +125,15 @@ export class Agent<Conclusion> {
         this.#rebuild(role, rebuilt === 0);
       }
     }
+  }
+
+  async #call(role: Role, signal: AbortSignal): Promise<Reply> {
+    const { model, onEvent } = this.#options;
+    const reply = await model.call(this.#conversation, role, signal);
+    onEvent?.({ type: 'reply', text: reply.text });
+    const { usage } = reply;
+    if (usage) onEvent?.({ type: 'usage', input: usage.input, cached: usage.cached, output: usage.output });
+    return reply;
   }
 
   /** A summary needs one more call on the whole context, so it is asked for while that still fits. */
@@ -141,7 +152,7 @@ export class Agent<Conclusion> {
     try {
       if (conversation.tokensRoughly() < model.window * 0.9) {
         this.tell(SUMMARY_REQUEST);
-        this.#notes = (await model.call(conversation, role, signal)).text || this.#notes;
+        this.#notes = (await this.#call(role, signal)).text || this.#notes;
       }
     } catch (error) {
       if (!(error instanceof ContextRefused) && !isOverBudget(error)) throw error;
@@ -175,14 +186,14 @@ export class Agent<Conclusion> {
     signal: AbortSignal,
     tools = this.#options.tools,
   ): Promise<{ conclusion?: Conclusion; wellFormed: boolean; hasRun: boolean }> {
-    const { model, role, secrets, onCall, conclusion: concluding } = this.#options;
+    const { model, role, secrets, onEvent, conclusion: concluding } = this.#options;
     const share = Math.min(model.window / 2, model.guard.affordableInput(role) / 4) / calls.length;
     const context = { signal, limit: Math.floor(Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share))) };
     let conclusion: Conclusion | undefined;
     let [wellFormed, hasRun] = [false, false];
     for (const call of calls) {
-      onCall?.(call);
-      let text = 'Noted.';
+      onEvent?.({ type: 'call', ...call });
+      let [text, isError] = ['Noted.', false];
       try {
         const tool = tools.find(({ spec }) => spec.name === call.name);
         if (call.name === concluding.spec.name) conclusion = await concluding.run(call.arguments, context);
@@ -195,8 +206,9 @@ export class Agent<Conclusion> {
       } catch (error) {
         if (!(error instanceof ToolError || error instanceof FileError)) throw error;
         wellFormed ||= !(error instanceof MalformedCall);
-        text = `Error: ${clip(error.message, SHORTEST_RESULT)}`;
+        [text, isError] = [`Error: ${clip(error.message, SHORTEST_RESULT)}`, true];
       }
+      onEvent?.({ type: 'result', id: call.id, name: call.name, text, isError });
       if (callsAreText && !conclusion) text = resultAsText(call.name, text);
       this.#conversation.messages.push({ role: 'tool', callId: call.id, text: secrets.mask(text).toWellFormed() });
     }

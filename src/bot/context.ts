@@ -4,6 +4,7 @@ import type { RunEvent } from '../goal/run-events.ts';
 import type { Site } from '../report/markdown/site.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Secrets } from '../text/secrets.ts';
+import type { Clock } from '../time/clock.ts';
 import type { Poster } from './outbound/poster.ts';
 
 /** What every part of the bot needs. */
@@ -14,6 +15,7 @@ export interface Bot {
   settings: Settings;
   secrets: Secrets;
   site: Site;
+  clock: Clock;
   defaultBranch: string;
   /** The file name of the workflow that this job belongs to. */
   workflow: string;

@@ -2,7 +2,7 @@ import { Halt, InputError } from '../errors/errors.ts';
 import { GitError } from '../git/git.ts';
 import { isDenial } from '../git/remote.ts';
 import { gitHubMessage, statusOf } from '../github/client.ts';
-import type { Stop } from '../goal/goal.ts';
+import type { Stop } from '../goal/notice.ts';
 import { UnreadableState } from '../store/format.ts';
 import type { Secrets } from '../text/secrets.ts';
 

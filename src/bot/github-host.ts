@@ -1,4 +1,4 @@
-import type { Goal, Lease } from '../goal/goal.ts';
+import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
@@ -14,11 +14,12 @@ export class GitHubHost implements Host {
   readonly #bot: Bot;
   readonly #inbox: Inbox;
   readonly #publisher: Publisher;
-  readonly #startedAt = Date.now();
+  readonly #startedAt: number;
 
   constructor(bot: Bot, inbox: Inbox) {
     this.#bot = bot;
     this.#inbox = inbox;
+    this.#startedAt = bot.clock.now();
     this.#publisher = new Publisher(bot);
   }
 
@@ -34,7 +35,7 @@ export class GitHubHost implements Host {
     return this.#publisher.checkPermissions(goal);
   }
 
-  hasEnded(lease: Lease): Promise<boolean> {
+  hasEnded(lease: LeaseRecord): Promise<boolean> {
     return hasRunEnded(this.#bot, lease);
   }
 
@@ -42,7 +43,7 @@ export class GitHubHost implements Host {
     const { identity } = this.#publisher;
     const isApp = identity?.type === 'Bot' && identity.login !== 'github-actions[bot]';
     return (
-      Date.now() - this.#startedAt >=
+      this.#bot.clock.now() - this.#startedAt >=
       Math.min(this.#bot.settings['relay-minutes'], isApp ? APP_TOKEN_MINUTES : Infinity) * 60_000
     );
   }
@@ -66,6 +67,6 @@ export class GitHubHost implements Host {
 }
 
 /** Where GitHub will not say, the lease has to lapse instead. */
-export function hasRunEnded({ github }: Bot, { run, attempt }: Lease): Promise<boolean> {
+export function hasRunEnded({ github }: Bot, { run, attempt }: LeaseRecord): Promise<boolean> {
   return github.runs.hasEnded(run, attempt).catch(() => false);
 }

@@ -69,8 +69,8 @@ export async function doctor(project: Project): Promise<boolean> {
   return findings.isSound;
 }
 
-async function examineModels(findings: Findings, { settings, apiKey }: Runtime): Promise<void> {
-  const server = connect(settings['base-url'], apiKey, settings.api);
+async function examineModels(findings: Findings, { settings, apiKey, clock }: Runtime): Promise<void> {
+  const server = connect(settings['base-url'], apiKey, settings.api, clock);
   for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
     await findings.try('Key and model', async () => {
       checkKey(server);

@@ -12,6 +12,7 @@ import { hasLapsed } from '../store/lease.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
 import { cleanText } from '../text/markdown.ts';
 import { issuesNamedIn } from '../text/references.ts';
+import { systemClock } from '../time/clock.ts';
 import type { IssueGoal } from './issue.ts';
 import { hasProcessEnded, LocalHost } from './local-host.ts';
 import { openPrinter } from './printer.ts';
@@ -75,8 +76,8 @@ export async function approve(project: Project): Promise<boolean> {
   const orderFor = async (goal: Goal): Promise<Order> => {
     const hasMoved =
       awaitsApproval(goal) &&
-      goal.pushed &&
-      (await project.repository.resolve(`refs/heads/${goal.branch}`)) !== goal.head;
+      goal.work.pushed &&
+      (await project.repository.resolve(`refs/heads/${goal.branch}`)) !== goal.work.head;
     if (hasMoved) throw new InputError(staleApproval('goalkeeper'));
     return { kind: 'approve' };
   };
@@ -107,7 +108,7 @@ async function command(
       `\`--${limit}\` applies to a new goal. For this one, use a grant (\`resume 5 turns\`) or \`edit\` with a \`Budget:\`.`,
     );
   const goal = await project.withRuntime(await project.settings({}), ({ store }) => findGoal(store, id));
-  if (goal.lease && !hasLapsed(goal.lease) && !hasProcessEnded(goal.lease))
+  if (goal.lease && !hasLapsed(goal.lease, systemClock) && !hasProcessEnded(goal.lease))
     throw new InputError(`Goal ${goal.id} is running (${goal.lease.run}). Ctrl+C there pauses it.`);
   const inputs = { ...(await rememberedInputs(project, goal.id)), ...project.inputs };
   const settings = await project.settings(inputs);

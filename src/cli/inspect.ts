@@ -46,10 +46,10 @@ export async function list(project: Project): Promise<boolean> {
 
 async function originStore(
   { repository: own }: Project,
-  { repository, settings, secrets }: Runtime,
+  { repository, settings, secrets, clock }: Runtime,
 ): Promise<GoalStore | undefined> {
   const url = await own.originUrl();
   if (url === undefined) return undefined;
-  const remote = new Remote(repository, url.startsWith('.') ? resolve(own.root, url) : url, own.env, 1);
+  const remote = new Remote(repository, url.startsWith('.') ? resolve(own.root, url) : url, own.env, clock, 1);
   return new GoalStore(repository, remote, settings['state-refs'], secrets);
 }

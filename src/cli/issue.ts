@@ -8,6 +8,7 @@ import type { Account } from '../github/threads.ts';
 import { Writers } from '../github/writers.ts';
 import type { Background } from '../goal/background.ts';
 import type { Settings } from '../settings/settings.ts';
+import { systemClock } from '../time/clock.ts';
 import type { Project } from './project.ts';
 
 const ON_GITHUB_COM = /^(?:\w+:\/\/)?(?:[^@/]+@)?(?:ssh\.)?github\.com[:/]/i;
@@ -65,5 +66,5 @@ async function connect({ repository }: Project, warn: (text: string) => void): P
     );
   const apiUrl = (GITHUB_API_URL || 'https://api.github.com').replace(/\/$/, '');
   const graphqlUrl = GITHUB_GRAPHQL_URL || `${apiUrl.replace(/\/v3$/, '')}/graphql`;
-  return new GitHub({ owner, repo, token, apiUrl, graphqlUrl }, warn);
+  return new GitHub({ owner, repo, token, apiUrl, graphqlUrl, clock: systemClock }, warn);
 }

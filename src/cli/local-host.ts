@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import type { Goal, Lease } from '../goal/goal.ts';
+import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
@@ -30,13 +30,13 @@ export class LocalHost implements Host {
   }
 
   async publish({ display, thread, outbox }: Goal): Promise<Published> {
-    for (const { answer } of outbox) if (answer) this.emit({ type: 'step', text: answer });
+    for (const notice of outbox) if (notice.kind === 'answer') this.emit({ type: 'step', text: notice.text });
     return { display, thread, posted: outbox.map(({ key }) => key) };
   }
 
   async checkPermissions(): Promise<void> {}
 
-  async hasEnded(lease: Lease): Promise<boolean> {
+  async hasEnded(lease: LeaseRecord): Promise<boolean> {
     return hasProcessEnded(lease);
   }
 
@@ -53,7 +53,7 @@ export class LocalHost implements Host {
 }
 
 /** A local lease names its machine and its process. One from another machine has to lapse. */
-export function hasProcessEnded({ run }: Lease): boolean {
+export function hasProcessEnded({ run }: LeaseRecord): boolean {
   const [machine, pid] = run.split(':');
   try {
     if (machine === hostname()) process.kill(Number(pid), 0);

@@ -23,6 +23,7 @@ const FLAGS: Record<keyof typeof inputsSchema.shape, [value: string, help: strin
   'max-minutes': ['n', '(default: 120)'],
   'max-cost': ['usd', 'or none (default: 10)'],
   mode: ['mode', 'continuous, or fresh for an empty context each turn'],
+  'tool-calls': ['form', 'native, or text for a small model whose server drops the tools'],
   engine: ['name', 'builtin, codex, claude, qwen or command'],
   'engine-command': ['command', 'for --engine command: takes the prompt on standard input'],
   checks: ['command', 'a command that must exit 0; may be repeated, or none (default: detected)'],

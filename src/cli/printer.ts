@@ -23,7 +23,10 @@ function jsonPrinter(secrets: Secrets): Printer {
   const print = (event: object): void => console.log(secrets.maskedJson(event));
   return {
     show: (event) => {
-      if (event.type !== 'goal') print(event);
+      if (event.type === 'agent') {
+        if (event.event.type === 'call') print({ ...event.event, type: 'tool', by: event.by });
+      } else if (event.type === 'turn') print({ type: 'turn', turn: { ...event.turn, settled: true } });
+      else if (event.type !== 'goal') print(event);
       else if (isTransition(event)) print({ type: 'state', ...summaryOf(event.goal) });
     },
     conclude: (goal) => {
@@ -59,8 +62,8 @@ async function livePrinter(secrets: Secrets): Promise<Printer> {
   return {
     show: (event) => {
       if (event.type === 'goal') goal = event.goal;
-      if (event.type === 'step' || event.type === 'tool') activity = runEventText(secrets.masked(event));
-      if (event.type !== 'tool') history.show(event);
+      if (event.type === 'step' || event.type === 'agent') activity = runEventText(secrets.masked(event)) || activity;
+      if (event.type !== 'agent') history.show(event);
     },
     conclude: (last) => {
       close();

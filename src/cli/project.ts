@@ -9,6 +9,7 @@ import { inputsSchema } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings } from '../settings/settings.ts';
 import { Secrets } from '../text/secrets.ts';
 import { textOfFile } from '../text/text-file.ts';
+import { systemClock } from '../time/clock.ts';
 
 export type Flags = { json?: true } & Partial<Record<'goal' | 'base' | 'follow' | 'issue' | 'action', string>>;
 
@@ -69,7 +70,7 @@ export class Project {
     // One provider's key is never sent to the other.
     const apiKey = (settings.engine === 'claude' ? env.ANTHROPIC_API_KEY : env.OPENAI_API_KEY) || undefined;
     const options = {
-      ...{ settings, apiKey, cancelled: this.#cancelled, identity: IDENTITY },
+      ...{ settings, apiKey, clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
       secrets: new Secrets([...CREDENTIALS, ...settings.env].map((name) => env[name])),
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },

@@ -63,6 +63,10 @@ export const reasons = {
 
 export type Reason = keyof typeof reasons;
 
+export type ReasonFor<S extends Status> = {
+  [R in Reason]: (typeof reasons)[R]['status'] extends S ? R : never;
+}[Reason];
+
 export function isFault(reason: Reason): boolean {
   return 'fault' in reasons[reason];
 }

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, toolVariables } from '../environment/variables.ts';
+import type { Clock } from '../time/clock.ts';
 import { GitError } from './git.ts';
 import type { Repository } from './repository.ts';
 
@@ -14,7 +14,7 @@ const FETCH = [
   '--update-shallow',
 ];
 
-/** The token is missing a right, or is no longer valid. */
+/** The token is missing a permission, or is no longer valid. */
 export function isDenial(error: GitError): boolean {
   return /returned error: 40[13]|could not read Username|Authentication failed|Repository not found/i.test(
     error.output,
@@ -26,17 +26,6 @@ export function isTransient(error: GitError): boolean {
   const signs =
     /unable to access|RPC failed|hung up|early EOF|unexpected disconnect|due to timeout|Internal Server Error|expected flush|protocol error/i;
   return !isDenial(error) && signs.test(error.output);
-}
-
-export async function withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal, attempts = ATTEMPTS): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof GitError) || !isTransient(error) || failures === attempts) throw error;
-      await sleep(500 * 2 ** failures, undefined, { signal });
-    }
-  }
 }
 
 /** Git's environment for a server that wants a token. It travels there alone: never in a file, a URL or an argument. */
@@ -58,9 +47,11 @@ export class Remote {
   readonly url: string;
   readonly #repository: Repository;
   readonly #env: Environment;
+  readonly #clock: Clock;
   readonly #attempts: number;
 
-  constructor(repository: Repository, url: string, env: Environment, attempts = ATTEMPTS) {
+  constructor(repository: Repository, url: string, env: Environment, clock: Clock, attempts = ATTEMPTS) {
+    this.#clock = clock;
     this.url = url;
     this.#attempts = attempts;
     this.#repository = repository;
@@ -71,13 +62,24 @@ export class Remote {
     return this.#repository.git(args, { env: this.#env, signal });
   }
 
+  async withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    for (let failures = 1; ; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof GitError) || !isTransient(error) || failures === this.#attempts) throw error;
+        await this.#clock.sleep(500 * 2 ** failures, signal);
+      }
+    }
+  }
+
   /** Brings a ref or a commit with its whole history. `undefined` means that the server has no such thing. */
   async fetch(source: string, signal?: AbortSignal): Promise<string | undefined> {
     const copy = `refs/fetched/${Buffer.from(source)
       .toString('hex')
       .replace(/.{200}(?=.)/g, '$&/')}`;
     try {
-      await withRetries(() => this.git([...FETCH, this.url, `+${source}:${copy}`], signal), signal);
+      await this.withRetries(() => this.git([...FETCH, this.url, `+${source}:${copy}`], signal), signal);
     } catch (error) {
       if (error instanceof GitError && /couldn't find remote ref|not our ref|unadvertised object/.test(error.output))
         return undefined;
@@ -93,11 +95,7 @@ export class Remote {
 
   /** The commit of every ref under `prefix`, by the rest of its name. */
   async fetchAll(prefix: string): Promise<Map<string, string>> {
-    await withRetries(
-      () => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/listed/*`]),
-      undefined,
-      this.#attempts,
-    );
+    await this.withRetries(() => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/listed/*`]));
     const listing = await this.#repository.git([
       'for-each-ref',
       '--format=%(refname:lstrip=2) %(objectname)',
@@ -107,7 +105,7 @@ export class Remote {
   }
 
   async refs(prefix: string): Promise<string[]> {
-    const listing = await withRetries(() => this.git(['ls-remote', this.url, `${prefix}*`]));
+    const listing = await this.withRetries(() => this.git(['ls-remote', this.url, `${prefix}*`]));
     return listing
       .split('\n')
       .flatMap((line) => line.split('\t')[1] ?? [])

@@ -39,6 +39,9 @@ export class Repository {
   readonly #env: Record<string, string | undefined>;
   readonly #known = new Map<string, Promise<Buffer>>();
 
+  /** The tree that the latest patch gives, which is asked for again and again at a checkpoint. */
+  #patched = { from: '', blob: '', tree: '' };
+
   private constructor(folder: string, path: string | undefined, identity: Identity) {
     this.folder = folder;
     this.#env = {
@@ -174,10 +177,13 @@ export class Repository {
 
   /** Stores the difference as a patch, and returns the blob's id. */
   async writePatch(from: string, to: string): Promise<string> {
-    return this.writeBlob(await this.bytes(['diff-tree', '-r', '-p', '--binary', from, to]));
+    const blob = await this.writeBlob(await this.bytes(['diff-tree', '-r', '-p', '--binary', from, to]));
+    this.#patched = { from, blob, tree: to };
+    return blob;
   }
 
   async applyPatch(tree: string, blob: string): Promise<string> {
+    if (this.#patched.from === tree && this.#patched.blob === blob) return this.#patched.tree;
     const patch = await this.bytes(['cat-file', 'blob', blob]);
     return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn'], patch);
   }

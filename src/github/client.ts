@@ -1,7 +1,9 @@
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
+import Bottleneck from 'bottleneck/light.js';
 import { fetchWithin } from '../net/fetch.ts';
+import type { Clock } from '../time/clock.ts';
 
 const SILENCE_MS = 30_000;
 const RETRIES = 5;
@@ -12,24 +14,33 @@ export interface Connection {
   token: string;
   owner: string;
   repo: string;
+  clock: Clock;
 }
 
-export function createOctokit({ apiUrl, token }: Connection, warn: (text: string) => void): Octokit {
+export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text: string) => void): Octokit {
   const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean => {
     warn(`GitHub's rate limit asks for a wait of ${seconds} s.`);
     return retries < RETRIES;
   };
   const ignore = (): void => {};
   // Writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
-  const throttle = { onRateLimit: onLimit, onSecondaryRateLimit: onLimit, triggersNotification: () => false };
+  const second = clock.realPause(1000);
+  const write = new Bottleneck.Group({ maxConcurrent: 1, minTime: second });
+  const throttle = {
+    write,
+    retryAfterBaseValue: second,
+    onRateLimit: onLimit,
+    onSecondaryRateLimit: onLimit,
+    triggersNotification: () => false,
+  };
   return new (Octokit.plugin(throttling, retry))({
     auth: token,
     baseUrl: apiUrl,
     userAgent: 'goalkeeper',
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
-    retry: { retries: RETRIES },
+    retry: { retries: RETRIES, retryAfterBaseValue: second },
     throttle,
-    request: { fetch: fetchWithin(SILENCE_MS) },
+    request: { fetch: fetchWithin(clock.realTimeout(SILENCE_MS)) },
   });
 }
 

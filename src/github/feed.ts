@@ -24,9 +24,12 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
     this.#since = since;
   }
 
-  /** For a list that changes seldom: what the last read found, if that was lately. */
-  readUnlessNewerThan(ms: number): Promise<Item[]> {
-    return Date.now() - this.#readAt < ms ? Promise.resolve([...this.#items.values()]) : this.read();
+  /** For a list that changes seldom: what the last read found, unless that is `ms` old by `now`. */
+  async readUnlessNewerThan(ms: number, now: number): Promise<Item[]> {
+    if (now - this.#readAt < ms) return [...this.#items.values()];
+    const items = await this.read();
+    this.#readAt = now;
+    return items;
   }
 
   read(): Promise<Item[]> {
@@ -45,7 +48,6 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
       for (const item of response?.data ?? []) this.#items.set(item.id, item);
       total += this.#pages[index]?.size ?? 0;
     }
-    this.#readAt = Date.now();
     const known = [...this.#items.values()];
     if (this.#since && total > MOVE_ON_AFTER) {
       const latest = Math.max(...known.map(({ updated_at = '' }) => Date.parse(updated_at)));

@@ -22,7 +22,7 @@ export const planSchema = z.object({
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
   /** A protected file that Goalkeeper itself keeps up: Ralph's `prd.json`. */
-  ledger: z.string().optional(),
+  prd: z.string().optional(),
 });
 export type Plan = z.infer<typeof planSchema>;
 
@@ -64,8 +64,6 @@ export const proofSchema = z.object({
   fixed: z.array(z.string()),
   /** Absent if the proof ended before it looked for any. */
   witnesses: z.array(witnessSchema).optional(),
-  /** What the new and changed tests do on the baseline's code. */
-  newTests: z.string().optional(),
   /** Paths that `May change:` let through. */
   granted: z.array(z.string()),
   /** The worker's reason for changing tests. */

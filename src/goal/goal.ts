@@ -1,42 +1,15 @@
 import * as z from 'zod';
 import { limitsSchema, metersSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
-import { type Reason, reasons, statuses } from '../errors/reasons.ts';
+import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
-import { baselineSchema, checkResultSchema, gateResultSchema, planSchema, proofSchema } from './evidence.ts';
+import { checkResultSchema, type Proof, proofSchema } from './evidence.ts';
+import { noticeSchema, type Stop, stopSchema } from './notice.ts';
+import { turnSchema } from './turn.ts';
+import { workSchema } from './work.ts';
 
 const personSchema = z.object({ login: z.string(), id: z.number() });
 export type Person = z.infer<typeof personSchema>;
-
-const stopSchema = z.object({
-  reason: z.enum(Object.keys(reasons) as [Reason]),
-  detail: z.string(),
-  /** Command output or an outside service's own words. */
-  output: z.string().optional(),
-  at: z.number().optional(),
-});
-export type Stop = z.infer<typeof stopSchema>;
-
-const turnSchema = z.object({
-  number: z.number(),
-  /** The worker's own account: a claim, never evidence. */
-  summary: z.string(),
-  proposal: z.enum(['complete', 'blocked', 'continue']),
-  changedTests: z.string().optional(),
-  /** The story that the turn worked on. */
-  story: z.string().optional(),
-  /** Its checks and its proposal have been dealt with. A run that finds it false carries on from there. */
-  settled: z.boolean(),
-  commit: z.string().optional(),
-  changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
-  checks: z.array(checkResultSchema),
-  gates: z.array(gateResultSchema),
-  /** What Goalkeeper itself did or noticed at the checkpoint. */
-  notes: z.array(z.string()),
-  /** The goal's meters when the turn ended. */
-  spent: metersSchema,
-});
-export type Turn = z.infer<typeof turnSchema>;
 
 /** Something that a review or a failed CI job asks for. Until it is answered, it is part of what done means. */
 const requestSchema = z.object({
@@ -49,41 +22,16 @@ const requestSchema = z.object({
 });
 export type ChangeRequest = z.infer<typeof requestSchema>;
 
-const replySchema = z.object({
-  comment: z.number(),
-  path: z.string(),
-  commit: z.string(),
-  hasChanged: z.boolean(),
-  /** The worker's words. */
-  account: z.string(),
-  /** The verifier's. */
-  evidence: z.string().optional(),
-});
-export type ThreadReply = z.infer<typeof replySchema>;
-
-/** A message that is owed. It is saved before it is posted, so a crash can neither lose nor repeat it. */
-const noticeSchema = z.object({
-  key: z.string(),
-  thread: z.number().optional(),
-  answer: z.string().optional(),
-  turn: z.number().optional(),
-  stop: stopSchema.optional(),
-  reply: replySchema.optional(),
-  /** A model's answer to a side question. */
-  aside: z.string().optional(),
-});
-export type Notice = z.infer<typeof noticeSchema>;
-
 const leaseSchema = z.object({
   run: z.string(),
   attempt: z.number(),
   /** Tells apart the jobs of one run. */
   holder: z.string(),
   expiresAt: z.number(),
-  /** The most that the meters can read before the next renewal. */
+  /** The most that the spend can come to before the next renewal. */
   ceiling: metersSchema,
 });
-export type Lease = z.infer<typeof leaseSchema>;
+export type LeaseRecord = z.infer<typeof leaseSchema>;
 
 /** What the host has put on show. */
 const displaySchema = z.object({
@@ -100,7 +48,23 @@ const displaySchema = z.object({
 });
 export type Display = z.infer<typeof displaySchema>;
 
-export const goalSchema = z.object({
+/** How the latest run worked. */
+const conditionsSchema = z.object({
+  model: z.string(),
+  priced: z.boolean(),
+  sandboxed: z.boolean(),
+  engine: z.string(),
+  isFresh: z.boolean(),
+  isUnmetered: z.boolean(),
+  /** The worker's context window, in tokens. */
+  window: z.number().optional(),
+});
+export type Conditions = z.infer<typeof conditionsSchema>;
+
+const stallSchema = z.object({ turns: z.number(), trees: z.array(z.string()), files: z.array(z.string()) });
+export type Stall = z.infer<typeof stallSchema>;
+
+const fieldsSchema = z.object({
   id: z.string(),
   /** The message that set the goal. */
   origin: z.string(),
@@ -108,51 +72,28 @@ export const goalSchema = z.object({
   revision: z.number(),
   contract: contractSchema,
   background: backgroundSchema.optional(),
-  status: z.enum(statuses),
-  stop: stopSchema.optional(),
 
   limits: limitsSchema,
-  /** The first limits, which are also the size of each further window. */
-  window: limitsSchema,
+  /** A bare `resume` raises a limit by this much. */
+  initialLimits: limitsSchema,
   spent: metersSchema,
-  /** How the latest run worked. */
-  conditions: z
-    .object({
-      model: z.string(),
-      priced: z.boolean(),
-      sandboxed: z.boolean(),
-      engine: z.string(),
-      isFresh: z.boolean(),
-      isUnmetered: z.boolean(),
-      /** The worker's context window, in tokens. */
-      window: z.number().optional(),
-    })
-    .optional(),
+  conditions: conditionsSchema.optional(),
 
   base: z.string(),
   branch: z.string(),
-  /** The commit that the work stands on. */
-  head: z.string().optional(),
-  /** The branch exists on the remote. */
-  pushed: z.boolean(),
   /** The head of a person's pull request when the goal was set on it. */
   adopted: z.string().optional(),
-  /** A commit of the base that the unfinished work has merged in. The next commit gets it as a second parent. */
-  merging: z.string().optional(),
-  /** Files that still hold conflict markers from a merge. */
-  conflicts: z.array(z.string()),
+  work: workSchema,
 
-  plan: planSchema.optional(),
-  baseline: baselineSchema.optional(),
+  /** The latest result of each check. */
   checks: z.array(checkResultSchema),
-  proof: proofSchema.optional(),
   journal: z.array(turnSchema),
   /** What the next turn opens with. */
   feedback: z.array(z.string()),
-  /** Held gates that the worker has already been sent back for. */
+  /** Findings that the worker has already been sent back for. */
   sentBack: z.array(z.string()),
-  stall: z.object({ turns: z.number(), trees: z.array(z.string()), files: z.array(z.string()) }),
-  steering: z.array(z.object({ author: z.string(), text: z.string(), delivered: z.boolean() })),
+  stall: stallSchema,
+  steering: z.array(z.object({ key: z.string(), author: z.string(), text: z.string(), delivered: z.boolean() })),
 
   /** Stories that have been accepted, in order. A held one changed tests, which waits for the final approval. */
   stories: z.array(z.object({ id: z.string(), isHeld: z.boolean() })),
@@ -170,15 +111,46 @@ export const goalSchema = z.object({
   objective: z.string().optional(),
   /** Set by a workflow with no thread at hand, so Goalkeeper keeps an issue for it. A standing goal has a name. */
   tracking: z.object({ name: z.string().optional() }).optional(),
-  /** `awake` is when the goal was last set or reopened. What was said to it while it was finished does not count. */
-  inbox: z.object({ since: z.string(), awake: z.string(), handled: z.array(z.string()) }),
+  inbox: z.object({
+    /** When the thread's first goal was set, and by which comment. Nothing before that is read. */
+    since: z.string(),
+    firstComment: z.number().optional(),
+    /** When the goal was last set or reopened. What was said to it while it was finished does not count. */
+    activeSince: z.string(),
+    handled: z.array(z.string()),
+  }),
   outbox: z.array(noticeSchema),
   display: displaySchema,
   lease: leaseSchema.optional(),
 });
-export type Goal = z.infer<typeof goalSchema>;
 
-export function isUnfinished(goal: Goal | undefined): goal is Goal {
+type StoppedAs<S extends Status> = { status: S; stop: Stop & { reason: ReasonFor<S> } };
+type Unproven = Exclude<Status, 'active' | 'complete'>;
+
+/** Only an active goal has no stop, a stop's reason decides the status, and a complete goal has its proof. */
+type Life =
+  | { status: 'active'; stop?: undefined; proof?: Proof }
+  | (StoppedAs<'complete'> & { proof: Proof })
+  | { [S in Unproven]: StoppedAs<S> & { proof?: Proof } }[Unproven];
+
+export type Goal = z.infer<typeof fieldsSchema> & Life;
+
+/** The life of a goal with this stop and this proof, unless there can be none. */
+export function lifeWith(stop: Stop | undefined, proof: Proof | undefined): Life | undefined {
+  const status = stop ? reasons[stop.reason].status : 'active';
+  return status === 'complete' && !proof ? undefined : ({ status, stop, proof } as Life);
+}
+
+export function withLife(goal: z.infer<typeof fieldsSchema>, life: Life): Goal {
+  return { ...goal, ...life };
+}
+
+export const goalSchema = fieldsSchema
+  .extend({ status: z.enum(statuses), stop: stopSchema.optional(), proof: proofSchema.optional() })
+  .refine(({ status, stop, proof }) => lifeWith(stop, proof)?.status === status, { path: ['status'] })
+  .transform((goal) => goal as Goal);
+
+export function isUnfinished(goal: Goal | undefined): goal is Exclude<Goal, { status: 'complete' | 'cleared' }> {
   return goal !== undefined && goal.status !== 'complete' && goal.status !== 'cleared';
 }
 
@@ -187,20 +159,16 @@ export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
   return Date.parse(at) + 1000 <= (goal?.stop?.at ?? 0) || isUnfinished(goal);
 }
 
-export function turnNotice({ origin }: Goal, { number }: Turn): Notice {
-  return { key: `${origin}/turn-${number}`, turn: number };
-}
-
 export function hasUnreadRequests({ requests }: Goal): boolean {
   return requests.some(({ state }) => state === 'new');
 }
 
-/** The goal is blocked on gates that only a person can wave through. */
-export function awaitsApproval({ status, proof, head }: Goal): boolean {
+/** The goal is blocked on gates that only a person can accept. */
+export function awaitsApproval({ status, proof, work }: Goal): boolean {
   return (
     status === 'blocked' &&
     proof !== undefined &&
-    proof.commit === head &&
+    proof.commit === work.head &&
     proof.verdict?.decision === 'accept' &&
     proof.gates.some(({ outcome }) => outcome === 'held') &&
     proof.gates.every(({ outcome }) => outcome !== 'failed')

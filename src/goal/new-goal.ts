@@ -2,6 +2,7 @@ import { type Limits, limitsFor, noMeters } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
+import { branchOf, UNSTARTED, withBranch } from './work.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */
 export interface Placement {
@@ -31,6 +32,7 @@ interface Origin {
   at: string;
   author: Person;
   thread?: number;
+  comment?: number;
 }
 
 /** What an earlier goal of the thread has read, owes and pushed carries over. */
@@ -40,6 +42,10 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
   const limits = limitsFor(placement.limits, contract);
   const kept = order.reuseBranch ? earlier : undefined;
   const metered = order.keepSpend ? earlier : undefined;
+  const branch =
+    kept && kept.work.kind !== 'unstarted'
+      ? branchOf(kept)
+      : adopt && { head: adopt.head, pushed: true, conflicts: [] };
   return {
     id: placement.id,
     origin: origin.key,
@@ -49,17 +55,14 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     background: order.background,
     status: 'active',
     limits: metered ? limitsFor(metered.limits, contract) : limits,
-    window: limits,
+    initialLimits: limits,
     spent: metered?.spent ?? noMeters,
     base: kept?.base ?? placement.base,
     branch: kept?.branch ?? placement.branch,
-    head: kept?.head ?? adopt?.head,
-    pushed: kept?.pushed ?? adopt !== undefined,
+    work: branch ? withBranch(UNSTARTED, branch) : UNSTARTED,
     // Unproven commits of an earlier goal must not become the baseline.
     adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
     objective: order.objective,
-    merging: kept?.merging,
-    conflicts: kept?.conflicts ?? [],
     checks: [],
     journal: [],
     feedback: [],
@@ -75,10 +78,11 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     tracking: placement.tracking ?? earlier?.tracking,
     inbox: {
       since: earlier?.inbox.since ?? origin.at,
-      awake: origin.at,
+      firstComment: earlier ? earlier.inbox.firstComment : origin.comment,
+      activeSince: origin.at,
       handled: [...(earlier?.inbox.handled ?? []), origin.key],
     },
-    outbox: earlier?.outbox.filter(({ answer, aside }) => answer ?? aside) ?? [],
+    outbox: earlier?.outbox.filter(({ kind }) => kind === 'answer' || kind === 'aside') ?? [],
     display: { pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest, card: earlier?.display.card },
     lease: earlier?.lease,
   };

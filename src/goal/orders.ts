@@ -1,16 +1,9 @@
 import { limitsFor, type Meters } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
-import {
-  awaitsApproval,
-  type Goal,
-  hasUnreadRequests,
-  isUnfinished,
-  type Notice,
-  type Person,
-  type Stop,
-} from './goal.ts';
+import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
+import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen } from './requests.ts';
 import { transition } from './transition.ts';
 
@@ -31,6 +24,8 @@ export interface InboxMessage {
   at: string;
   author: Person;
   thread?: number;
+  /** Its id, if it is a comment. */
+  comment?: number;
   order: Order;
 }
 
@@ -50,17 +45,17 @@ export function applyMessage(before: Goal, message: InboxMessage): Goal {
   };
 }
 
-type Outcome = [Goal, Omit<Notice, 'key'>?];
+type Outcome = [Goal, NoticeContent?];
 
 function obey(goal: Goal, message: InboxMessage): Outcome {
   const { order, author } = message;
-  if (order.kind === 'answer') return [goal, { answer: order.text }];
+  if (order.kind === 'answer') return [goal, answer(order.text)];
   if (order.kind === 'set') {
-    const kept = order.reuseBranch && goal.pushed ? ' The branch and its commits stay.' : '';
-    const meters = order.keepSpend ? 'the meters as they stood' : 'fresh meters';
+    const kept = order.reuseBranch && goal.work.pushed ? ' The branch and its commits stay.' : '';
+    const budget = order.keepSpend ? 'the spend so far' : 'a fresh budget';
     return [
       newGoal(message, order, goal),
-      { answer: order.intent === undefined ? `New goal set, with ${meters}.${kept}` : 'Drafting a contract.' },
+      answer(order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
     ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
@@ -68,13 +63,10 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     return [
       { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, text: order.text }] },
     ];
-  if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, author, order.text) : goal];
+  if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, message, order.text) : goal];
   if (!isUnfinished(goal)) {
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
-    return [
-      goal,
-      isCommand ? { answer: `This goal is already ${(goal as Goal).status}. Nothing changed.` } : undefined,
-    ];
+    return [goal, isCommand ? answer(`This goal is already ${goal.status}. Nothing changed.`) : undefined];
   }
   switch (order.kind) {
     case 'stop': {
@@ -87,21 +79,21 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       if (order.reason === 'superseded') return [stopped];
       return [
         stopped,
-        stopped === goal ? { answer: 'This goal is not running, so nothing is being spent.' } : { stop },
+        stopped === goal ? answer('This goal is not running, so nothing is being spent.') : { kind: 'stop', stop },
       ];
     }
     case 'resume': {
-      const resumed = steered(transition(goal, { type: 'resume', grant: order.grant }), author, order.hint);
+      const resumed = steered(transition(goal, { type: 'resume', grant: order.grant }), message, order.hint);
       const raised = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
-      const answer = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
-      return [resumed, { answer: raised ? `${answer} The budget is raised; the card shows the new limits.` : answer }];
+      const said = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
+      return [resumed, answer(raised ? `${said} The budget is raised; the card shows the new limits.` : said)];
     }
     case 'edit': {
       const limits = limitsFor(goal.limits, order.contract);
       const revised = transition(goal, { type: 'revise', contract: order.contract, limits });
       return [
         { ...revised, objective: order.objective ?? goal.objective, background: order.background ?? goal.background },
-        { answer: `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.` },
+        answer(`Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
       ];
     }
     case 'approve':
@@ -112,33 +104,36 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
 function approve(goal: Goal, author: Person, at: number): Outcome {
   const approved = transition(goal, { type: 'approve', by: author.login, at });
   if (approved !== goal)
-    return [approved, goal.draft ? { answer: 'The draft is approved, and the work starts.' } : { stop: approved.stop }];
-  if (awaitsApproval(goal) && hasUnreadRequests(goal))
     return [
-      goal,
-      { answer: 'A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.' },
+      approved,
+      approved.stop ? { kind: 'stop', stop: approved.stop } : answer('The draft is approved, and the work starts.'),
     ];
+  if (awaitsApproval(goal) && hasUnreadRequests(goal))
+    return [goal, answer('A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.')];
   if (goal.stop?.reason === 'draft_ready' || awaitsApproval(goal))
-    return [goal, { answer: 'That approval came before what is waiting was shown. Read it, and approve again.' }];
+    return [goal, answer('That approval came before what is waiting was shown. Read it, and approve again.')];
   if (goal.contract.proposedMayChange.length === 0) {
-    return [goal, { answer: 'Nothing is waiting for approval.' }];
+    return [goal, answer('Nothing is waiting for approval.')];
   }
   const { mayChange, proposedMayChange } = goal.contract;
-  const plan = goal.plan && { ...goal.plan, mayChange: [...goal.plan.mayChange, ...proposedMayChange] };
+  const { work: before } = goal;
+  const work =
+    before.kind === 'started'
+      ? { ...before, plan: { ...before.plan, mayChange: [...before.plan.mayChange, ...proposedMayChange] } }
+      : before;
   const contract = {
     ...goal.contract,
     mayChange: [...mayChange, ...proposedMayChange],
     proposedMayChange: [],
     approvedBy: author.login,
   };
-  return [
-    { ...goal, contract, plan },
-    { answer: `The issue's \`May change:\` now applies, approved by ${author.login}.` },
-  ];
+  return [{ ...goal, contract, work }, answer(`The issue's \`May change:\` now applies, approved by ${author.login}.`)];
 }
 
-function steered(goal: Goal, { login }: Person, text: string): Goal {
-  return text === '' ? goal : { ...goal, steering: [...goal.steering, { author: login, text, delivered: false }] };
+function steered(goal: Goal, { key, author }: InboxMessage, text: string): Goal {
+  return text === ''
+    ? goal
+    : { ...goal, steering: [...goal.steering, { key, author: author.login, text, delivered: false }] };
 }
 
 /** Where no goal is stored yet, only an order that sets one makes one. */

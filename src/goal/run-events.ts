@@ -1,10 +1,23 @@
-import type { Goal, Turn } from './goal.ts';
+import type { Goal } from './goal.ts';
+import type { JudgedTurn } from './turn.ts';
+
+/** What an agent does, in the order in which it happens. */
+export type AgentEvent =
+  | { type: 'reply'; text: string }
+  | { type: 'usage'; input: number; cached: number; output: number }
+  | { type: 'call'; id: string; name: string; arguments: string }
+  | { type: 'result'; id: string; name: string; text: string; isError: boolean };
+
+/** Takes an agent's events. It is only ever appended to. */
+export type AgentSink = (event: AgentEvent) => void;
+
+export type AgentName = 'worker' | 'verifier' | 'draft' | 'side';
 
 /** What a run tells its host as it goes. */
 export type RunEvent =
   | { type: 'step'; text: string }
-  | { type: 'tool'; by: 'worker' | 'verifier' | 'draft' | 'side'; name: string; arguments: string }
-  | { type: 'turn'; turn: Turn }
+  | { type: 'agent'; by: AgentName; event: AgentEvent }
+  | { type: 'turn'; turn: JudgedTurn }
   | { type: 'warning'; text: string }
   | GoalChange;
 

@@ -1,6 +1,4 @@
-import type { Goal } from './goal.ts';
-
-type Stall = Goal['stall'];
+import type { Stall } from './goal.ts';
 
 /** Files that a worker keeps for itself. Writing them is no progress. */
 export function isNote(path: string): boolean {

@@ -2,6 +2,7 @@ import type { Contract } from '../contract/contract.ts';
 import { clip } from '../text/clip.ts';
 import { type CheckResult, isPassing, resultFor } from './evidence.ts';
 import type { Goal } from './goal.ts';
+import { findingsOf } from './turn.ts';
 
 export type Story = NonNullable<Contract['stories']>[number];
 
@@ -41,9 +42,10 @@ export function goalText(goal: Goal): string {
 }
 
 /** The checks that do worse than when the last story was accepted. */
-export function regressions({ journal, stories, baseline }: Goal, results: readonly CheckResult[]): CheckResult[] {
+export function regressions({ journal, stories, work }: Goal, results: readonly CheckResult[]): CheckResult[] {
   const last = stories.at(-1);
-  const earlier = (last && journal.findLast(({ story }) => story === last.id)?.checks) ?? baseline?.checks ?? [];
+  const turn = last && journal.findLast(({ story }) => story === last.id);
+  const earlier = turn ? findingsOf(turn).checks : (work.baseline?.checks ?? []);
   return results.filter((now) => {
     const before = resultFor(earlier, now);
     if (isPassing(now) || !before) return false;

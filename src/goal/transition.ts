@@ -1,8 +1,9 @@
 import { exhaustedMeters, type Limits, limitsFor, type Meters, meterNames, raiseLimits } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
-import { reasons } from '../errors/reasons.ts';
 import { completionOf, type Proof } from './evidence.ts';
-import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Stop } from './goal.ts';
+import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
+import { type Stop, stopIn } from './notice.ts';
+import { withoutPlan } from './work.ts';
 
 export type Transition =
   | { type: 'stop'; stop: Stop }
@@ -18,12 +19,12 @@ export function transition(goal: Goal, change: Transition): Goal {
   if (!isUnfinished(goal)) return goal;
   switch (change.type) {
     case 'stop': {
-      const { status } = reasons[change.stop.reason];
-      const allowed =
-        status === 'complete'
-          ? isAccepted(goal) && completionOf(goal.proof) === change.stop.reason && !hasUnreadRequests(goal)
-          : goal.status === 'active' || status === 'cleared';
-      return allowed ? { ...goal, status, stop: change.stop } : goal;
+      const life = lifeWith(change.stop, goal.proof);
+      const isAllowed =
+        life?.status === 'complete'
+          ? isAccepted(goal, life.proof) && completionOf(life.proof) === change.stop.reason && !hasUnreadRequests(goal)
+          : goal.status === 'active' || life?.status === 'cleared';
+      return life && isAllowed ? withLife(goal, life) : goal;
     }
     case 'resume':
       return { ...activated(goal), limits: raiseLimits(goal.limits, goal.spent, grantFor(goal, change.grant)) };
@@ -33,12 +34,12 @@ export function transition(goal: Goal, change: Transition): Goal {
         revision: goal.revision + 1,
         contract: change.contract,
         limits: change.limits,
-        window: limitsFor(goal.window, change.contract),
-        plan: undefined,
+        initialLimits: limitsFor(goal.initialLimits, change.contract),
+        work: withoutPlan(goal.work),
         draft: undefined,
         stories: [],
         proof: undefined,
-        journal: goal.journal.map((turn) => ({ ...turn, settled: true })),
+        journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
         checks: [],
         feedback: [],
         sentBack: [],
@@ -57,12 +58,10 @@ export function transition(goal: Goal, change: Transition): Goal {
   }
 }
 
-function isAccepted(goal: Goal): goal is Goal & { proof: Proof } {
-  const { status, proof, head } = goal;
+function isAccepted({ status, work }: Goal, proof: Proof): boolean {
   return (
     status === 'active' &&
-    proof !== undefined &&
-    proof.commit === head &&
+    proof.commit === work.head &&
     proof.verdict?.decision === 'accept' &&
     proof.gates.every(({ outcome }) => outcome === 'passed' || outcome === 'skipped')
   );
@@ -74,22 +73,22 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
 }
 
 function isDraftShown({ stop, outbox }: Goal): boolean {
-  return stop?.reason === 'draft_ready' && !outbox.some((notice) => notice.stop);
+  return stop?.reason === 'draft_ready' && !outbox.some(stopIn);
 }
 
-function activated(goal: Goal): Goal {
+function activated(goal: Goal): Extract<Goal, { status: 'active' }> {
   if (goal.status === 'active') return goal;
   return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 } };
 }
 
-/** A stated grant is all that is given; with none, each exhausted limit gets one more window. */
+/** A stated grant is all that is given; with none, each exhausted limit is raised by its first amount. */
 function grantFor(goal: Goal, stated: Partial<Meters>): Partial<Meters> {
   if (Object.keys(stated).length > 0 || goal.status === 'active') return stated;
   const exhausted = exhaustedMeters(goal);
   const grant: Partial<Meters> = {};
   for (const name of meterNames) {
     // A goal stops short of its token and cost limits, since the next call has to fit.
-    if (exhausted.includes(name) || goal.stop?.reason === `max_${name}`) grant[name] = goal.window[name] ?? 0;
+    if (exhausted.includes(name) || goal.stop?.reason === `max_${name}`) grant[name] = goal.initialLimits[name] ?? 0;
   }
   return grant;
 }

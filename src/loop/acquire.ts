@@ -1,8 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Goal } from '../goal/goal.ts';
+import { GoalState } from '../store/goal-state.ts';
 import { StateMoved, type Stored } from '../store/goal-store.ts';
-import { Holding, hasLapsed } from '../store/lease.ts';
-import type { HostedRuntime } from './run.ts';
+import { hasLapsed, Lease } from '../store/lease.ts';
+import { SpendAccount } from '../store/spend-account.ts';
+import type { GoalRun, HostedRuntime } from './run.ts';
 
 const WAIT_MS = 3000;
 
@@ -18,38 +19,47 @@ export interface RunRequest {
 }
 
 /** Waits until this run has the lease or has nothing left to do. */
-export async function acquire(services: HostedRuntime, request: RunRequest): Promise<Holding | Goal | undefined> {
-  const { store, runner, cancelled } = services;
+export async function acquire(
+  runtime: HostedRuntime,
+  request: RunRequest,
+): Promise<{ run: GoalRun } | { goal: Goal | undefined }> {
+  const { store, clock, cancelled } = runtime;
   for (let looks = 0; ; looks++) {
     const stored = await store.load(request.id);
-    if (cancelled.aborted) return stored?.goal;
+    if (cancelled.aborted) return { goal: stored?.goal };
     const goal = stored?.goal ?? (await request.create?.());
-    if (!goal) return undefined;
+    if (!goal) return { goal };
     const isAwaiting = (await request.awaits?.(goal)) ?? false;
-    if (await isFree(services, stored, looks)) {
+    if (await isFree(runtime, stored, looks)) {
       const hasWork =
         isAwaiting ||
         goal.status === 'active' ||
         goal.lease !== undefined ||
         goal.outbox.length + goal.questions.length > 0;
-      if (!hasWork) return goal;
+      if (!hasWork) return { goal };
       try {
-        return await Holding.take(store, runner, stored ?? { goal }, (now, before) =>
-          services.host.emit({ type: 'goal', goal: now, before }),
-        );
+        return { run: await takeLease(runtime, goal, stored) };
       } catch (error) {
         if (!(error instanceof StateMoved)) throw error;
       }
     } else if (isAwaiting || (request.patient && looks < 20)) {
-      await sleep(WAIT_MS, undefined, { signal: cancelled }).catch(() => {});
+      await clock.sleep(WAIT_MS, cancelled).catch(() => {});
     } else {
-      return goal;
+      return { goal };
     }
   }
 }
 
-async function isFree({ host }: HostedRuntime, stored: Stored | undefined, looks: number): Promise<boolean> {
+async function takeLease(runtime: HostedRuntime, goal: Goal, stored: Stored | undefined): Promise<GoalRun> {
+  const state = new GoalState(goal, runtime.clock);
+  const lease = await Lease.take(runtime, state, stored?.commit);
+  state.observer = (now, before) => runtime.host.emit({ type: 'goal', goal: now, before });
+  state.observer(state.goal, stored?.goal);
+  return { ...runtime, state, lease, account: new SpendAccount(state, lease) };
+}
+
+async function isFree({ host, clock }: HostedRuntime, stored: Stored | undefined, looks: number): Promise<boolean> {
   const lease = stored?.goal.lease;
   // Asking after the holder costs an API call, so a long wait asks less often than it looks.
-  return !lease || hasLapsed(lease) || (looks % 5 === 0 && (await host.hasEnded(lease)));
+  return !lease || hasLapsed(lease, clock) || (looks % 5 === 0 && (await host.hasEnded(lease)));
 }

@@ -1,4 +1,4 @@
-import type { Display, Goal, Lease } from '../goal/goal.ts';
+import type { Display, Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 
@@ -18,7 +18,7 @@ export interface Host {
   publish(goal: Goal, confirm: () => Promise<void>): Promise<Published>;
   /** Throws a `Halt` if the goal's result could not be delivered. */
   checkPermissions(goal: Goal): Promise<void>;
-  hasEnded(lease: Lease): Promise<boolean>;
+  hasEnded(lease: LeaseRecord): Promise<boolean>;
   /** The run has gone on as long as it safely can. */
   isRelayDue(): boolean;
   /** Starts another run for the goal. */

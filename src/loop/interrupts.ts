@@ -1,48 +1,52 @@
 import { remaining } from '../budget/limits.ts';
 import { Halt } from '../errors/errors.ts';
-import type { Exchange } from './exchange.ts';
-import { Interruption, type Run } from './run.ts';
+import type { InboxReader } from './inbox-reader.ts';
+import type { GoalRun } from './run.ts';
 
 const POLL_MS = 5000;
 const TICK_MS = 250;
 
+/** The work must make way for an order or for another run. The goal stays as it is. */
+export class Interruption extends Error {}
+
 /** Cuts the work short for an order, the clock, a cancelled job, the relay or a lost lease. */
-export class Interrupts {
+export class Interrupts implements Disposable {
   readonly signal: AbortSignal;
   readonly #controller = new AbortController();
-  readonly #exchange: Exchange;
-  readonly #timers: NodeJS.Timeout[];
-  #looking: Promise<void> | undefined;
+  readonly #inbox: InboxReader;
+  readonly #timers: Disposable[];
+  readonly #patienceMs: number;
+  #polling: Promise<void> | undefined;
 
-  constructor(run: Run, exchange: Exchange) {
-    this.#exchange = exchange;
-    this.signal = AbortSignal.any([this.#controller.signal, run.holding.lost, run.cancelled]);
+  constructor({ state, lease, host, clock, cancelled }: GoalRun, inbox: InboxReader) {
+    this.#inbox = inbox;
+    this.#patienceMs = clock.realTimeout(POLL_MS);
+    this.signal = AbortSignal.any([this.#controller.signal, lease.lost, cancelled]);
     const tick = (): void => {
-      run.holding.readClock();
-      if (remaining(run.holding.goal).minutes <= 0) this.#controller.abort(new Halt('max_minutes'));
-      else if (run.host.isRelayDue()) this.#controller.abort(new Interruption());
+      state.countTime();
+      if (remaining(state.goal).minutes <= 0) this.#controller.abort(new Halt('max_minutes'));
+      else if (host.isRelayDue()) this.#controller.abort(new Interruption());
     };
-    this.#timers = [setInterval(tick, TICK_MS), setInterval(() => void this.#poll(), POLL_MS)];
+    this.#timers = [clock.every(TICK_MS, tick), clock.every(POLL_MS, () => void this.#poll())];
   }
 
   /** Reads the thread now. It waits only briefly, so that a slow GitHub does not hold up the work. */
-  async look(): Promise<void> {
+  async pollInbox(): Promise<void> {
     const patience = Promise.withResolvers<void>();
-    const timer = setTimeout(patience.resolve, POLL_MS);
-    await Promise.race([(this.#looking ?? Promise.resolve()).then(() => this.#poll()), patience.promise]);
-    clearTimeout(timer);
+    using _timer = setTimeout(patience.resolve, this.#patienceMs);
+    await Promise.race([(this.#polling ?? Promise.resolve()).then(() => this.#poll()), patience.promise]);
     this.signal.throwIfAborted();
   }
 
-  end(): void {
-    for (const timer of this.#timers) clearInterval(timer);
+  [Symbol.dispose](): void {
+    for (const timer of this.#timers) timer[Symbol.dispose]();
   }
 
   #poll(): Promise<void> {
-    this.#looking ??= this.#exchange.read(true).then((mustStop) => {
-      this.#looking = undefined;
+    this.#polling ??= this.#inbox.readDuringWork().then((mustStop) => {
+      this.#polling = undefined;
       if (mustStop) this.#controller.abort(new Interruption());
     });
-    return this.#looking;
+    return this.#polling;
   }
 }

@@ -1,41 +1,29 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { availableTo } from '../budget/limits.ts';
 import { Halt } from '../errors/errors.ts';
-import type { Account } from '../model/budget-guard.ts';
 import { Model } from '../model/model.ts';
 import { factsAbout, type ModelFacts } from '../model/prices.ts';
 import { connect, type Server } from '../model/server.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { Run } from './run.ts';
+import type { GoalRun } from './run.ts';
 
 /** The worker's and the verifier's models, both spending through the lease. */
-export async function openModels({
-  settings,
-  apiKey,
-  holding,
-  host,
-}: Run): Promise<{ worker: Model; verifier: Model }> {
-  const server = connect(settings['base-url'], apiKey, settings.api);
+export async function openModels(run: GoalRun): Promise<{ worker: Model; verifier: Model }> {
+  const { settings, apiKey, state, account, host, clock } = run;
+  const server = connect(settings['base-url'], apiKey, settings.api, clock);
   checkKey(server);
-  const account: Account = {
-    calls: holding.calls,
-    available: (role) => availableTo(role, holding.goal),
-    reserve: (worstCase) => holding.reserve(worstCase),
-    charge: (spend) => holding.settle(spend),
-  };
   const open = async (name: string): Promise<Model> => {
     return new Model(server, account, {
       name,
-      facts: await factsFor(settings, name, settings.costIsExplicit || holding.goal.contract.budget.cost !== undefined),
+      facts: await factsFor(settings, name, settings.costIsExplicit || state.goal.contract.budget.cost !== undefined),
       window: settings['context-window'],
+      writesCallsAsText: settings['tool-calls'] === 'text',
       effort: settings['reasoning-effort'],
-      cacheKey: `goal-${holding.goal.origin}`.slice(0, 64),
+      cacheKey: `goal-${state.goal.origin}`.slice(0, 64),
       wait: (ms, message, signal) => {
         host.emit({
           type: 'warning',
           text: `The model failed (${message}). Trying again in ${Math.round(ms / 1000)} s.`,
         });
-        return sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+        return clock.sleep(ms, signal).catch(() => signal.throwIfAborted());
       },
     });
   };

@@ -1,9 +1,12 @@
+import { baselineCommit } from '../branch/baseline-commit.ts';
+import { mergeBaseIfConflicting } from '../branch/merge.ts';
+import { openBranch } from '../branch/open.ts';
+import { fetchBase, workTree } from '../branch/work.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
-import { abridge } from '../goal/evidence.ts';
-import { type CheckRunner, runSetup } from '../proof/checks/check-runner.ts';
-import { runChecks } from '../proof/checks/run.ts';
-import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import { pendingTurn } from '../goal/turn.ts';
+import { branchOf, startedWork } from '../goal/work.ts';
+import { runSetup } from '../proof/checks/check-runner.ts';
 import type { Settings } from '../settings/settings.ts';
 import { listSome } from '../text/clip.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
@@ -11,89 +14,84 @@ import { commandEngine, engines } from '../worker/engines.ts';
 import { OutsideWorker } from '../worker/outside.ts';
 import { layoutOf, type Surroundings } from '../worker/prompts.ts';
 import type { Worker, WorkerOptions } from '../worker/worker.ts';
-import { baselineCommit, takeBaseline, takeBaselineApart } from './baseline.ts';
-import { conflictNote, fetchBase, mergeConflictingBase, openBranch, type Work } from './branch.ts';
+import { takeBaseline, takeBaselineApart } from './baseline.ts';
 import { openCheckRunner } from './check-runner.ts';
+import { conflictNote } from './checkpoint/feedback.ts';
+import { measure } from './checkpoint/measure.ts';
+import type { Interrupts } from './interrupts.ts';
 import { openModels } from './models.ts';
-import type { Bench, Run } from './run.ts';
+import { type GoalRun, sinkFor, type WorkSession } from './run.ts';
 
 /** Everything before the first model call. Whatever is wrong with the set-up is found here, at no cost. */
-export async function prepare(run: Run, signal: AbortSignal): Promise<Bench> {
-  const { holding, settings, repository, host, secrets } = run;
+export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<WorkSession> {
+  const { state, settings, repository, host, secrets } = run;
+  const { signal } = interrupts;
   // The sandbox gets ready meanwhile. If it cannot be had, that is raised where it is first needed.
   run.workspace().catch(() => {});
   const [models, baseTip] = await Promise.all([openModels(run), fetchBase(run, signal)]);
-  holding.update({
-    conditions: {
-      model: settings.model,
-      priced: models.worker.guard.isPriced && models.verifier.guard.isPriced,
-      sandboxed: settings.sandbox,
-      engine: settings.engine,
-      isFresh: settings.mode === 'fresh' || holding.goal.contract.stories !== undefined,
-      isUnmetered: holding.goal.conditions?.isUnmetered ?? false,
-      window: models.worker.window,
-    },
-  });
-  if (!holding.goal.plan) await host.checkPermissions(holding.goal);
+  const conditions = {
+    model: settings.model,
+    priced: models.worker.guard.isPriced && models.verifier.guard.isPriced,
+    sandboxed: settings.sandbox,
+    engine: settings.engine,
+    isFresh: settings.mode === 'fresh' || state.goal.contract.stories !== undefined,
+    isUnmetered: state.goal.conditions?.isUnmetered ?? false,
+    window: models.worker.window,
+  };
+  state.apply({ type: 'run_configured', conditions });
+  if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
-  const work = await mergeConflictingBase(run, await openBranch(run, baseTip, signal), baseTip);
-  const start = await baselineCommit(run, baseTip, work.head);
+  await openBranch(run, baseTip, signal);
+  await mergeBaseIfConflicting(run, baseTip);
+  const start = await baselineCommit(run, baseTip);
   const files = await repository.files(start);
-
-  const { branch, plan, baseline } = holding.goal;
-  const [{ checkRunner, detected }, surroundings] = await Promise.all([
-    openCheckRunner(run, start, branch, signal),
+  const [{ checkRunner }, surroundings] = await Promise.all([
+    openCheckRunner(run, start, state.goal.branch, signal),
     surroundingsAt(repository, start, files),
     refuseLfs(repository, start, files),
   ]);
-  const checkout = await checkRunner.workspace.openCheckout(work.head, branch);
-  const needsBaseline = !plan || baseline?.commit !== start;
-  if (needsBaseline && work.tree === (await repository.treeOf(start))) {
-    await takeBaseline(run, checkRunner, checkout, start, detected);
-    if (holding.goal.baseline?.rewritten.length !== 0) await checkout.workTree.resetTo(work.tree);
-  } else {
-    if (needsBaseline) await takeBaselineApart(run, checkRunner, start, detected);
-    await resumeIn(run, checkRunner, checkout, work);
-  }
-  holding.update({
-    feedback: [...new Set([...holding.goal.feedback, ...work.notes, ...conflictNote(holding.goal.conflicts)])],
-  });
+  const checkout = await checkRunner.workspace.openCheckout(branchOf(state.goal).head, state.goal.branch);
+  const pollInbox = (): Promise<void> => interrupts.pollInbox();
+  const session = { ...run, signal, pollInbox, checkRunner, checkout, verifier: models.verifier };
+  await setUpCheckout(session, start);
+  state.apply({ type: 'feedback_added', texts: conflictNote(branchOf(state.goal).conflicts) });
 
-  const worker = await openWorker(settings, {
+  const commandSeconds = checkRunner.limits.seconds;
+  const options = {
     model: models.worker,
     checkout,
     surroundings,
-    commandSeconds: checkRunner.limits.seconds,
+    commandSeconds,
     secrets,
-    onCall: (call) => host.emit({ type: 'tool', by: 'worker', ...call }),
-  });
-  return { checkRunner, checkout, worker, verifier: models.verifier };
+    onEvent: sinkFor(run, 'worker'),
+  };
+  return { ...session, worker: await openWorker(settings, options) };
+}
+
+/** Gives the worker's checkout its `setup` and the work so far, and takes the baseline at `start` if that is due. */
+async function setUpCheckout(session: Omit<WorkSession, 'worker'>, start: string): Promise<void> {
+  const { state, repository, checkRunner, checkout } = session;
+  const tree = await workTree(session);
+  const { work } = state.goal;
+  const needsBaseline = work.kind !== 'started' || work.baseline.commit !== start;
+  if (needsBaseline && tree === (await repository.treeOf(start))) {
+    await takeBaseline(session, checkRunner, checkout, start);
+    if (startedWork(state.goal).baseline.rewritten.length > 0) await checkout.workTree.resetTo(tree);
+    return;
+  }
+  if (needsBaseline) await takeBaselineApart(session, checkRunner, start);
+  await checkout.workTree.resetTo(tree);
+  // A `setup` that the worker broke is the worker's to fix.
+  const failure = await runSetup(checkout, checkRunner);
+  if (failure) state.apply({ type: 'feedback_added', texts: [`\`setup\` fails on the work so far:\n${failure}`] });
+  // A checkpoint that is due runs the checks itself.
+  await (pendingTurn(state.goal) ? checkout.workTree.discardGenerated(tree) : measure(session));
 }
 
 async function openWorker(settings: Settings, options: WorkerOptions): Promise<Worker> {
   const { engine, 'engine-command': command = '' } = settings;
   if (engine === 'builtin') return new BuiltinWorker(options);
   return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
-}
-
-/** Sets up a checkout of earlier work. A `setup` that the worker broke is the worker's to fix. */
-async function resumeIn(
-  { holding }: Run,
-  checkRunner: CheckRunner,
-  checkout: SandboxedCheckout,
-  work: Work,
-): Promise<void> {
-  await checkout.workTree.resetTo(work.tree);
-  const failure = await runSetup(checkout, checkRunner);
-  const { plan, baseline, journal, feedback } = holding.goal;
-  const isMidCheckpoint = journal.at(-1)?.settled === false;
-  if (failure) holding.update({ feedback: [...feedback, `\`setup\` fails on the work so far:\n${failure}`] });
-  if (!isMidCheckpoint)
-    holding.update({
-      checks: (await runChecks(checkout, plan?.checks ?? [], baseline?.checks ?? [], checkRunner.limits)).map(abridge),
-    });
-  await checkout.workTree.ignoreGenerated();
-  await checkout.workTree.resetTo(work.tree);
 }
 
 async function refuseLfs(repository: Repository, commit: string, files: readonly string[]): Promise<void> {

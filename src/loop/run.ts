@@ -1,19 +1,24 @@
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
+import type { AgentName, AgentSink } from '../goal/run-events.ts';
 import type { Model } from '../model/model.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Workspace } from '../sandbox/workspace.ts';
 import type { Settings } from '../settings/settings.ts';
+import type { GoalState } from '../store/goal-state.ts';
 import type { GoalStore } from '../store/goal-store.ts';
-import type { Holding, Runner } from '../store/lease.ts';
+import type { Lease, LeaseHolder } from '../store/lease.ts';
+import type { SpendAccount } from '../store/spend-account.ts';
 import type { Secrets } from '../text/secrets.ts';
+import type { Clock } from '../time/clock.ts';
 import type { Worker } from '../worker/worker.ts';
 import type { Host } from './host.ts';
 
 /** What an entry point provides. */
 export interface Runtime {
-  runner: Runner;
+  holder: LeaseHolder;
+  clock: Clock;
   settings: Settings;
   apiKey: string | undefined;
   secrets: Secrets;
@@ -31,17 +36,25 @@ export interface HostedRuntime extends Runtime {
 }
 
 /** A run that holds a goal's lease. */
-export interface Run extends HostedRuntime {
-  holding: Holding;
+export interface GoalRun extends HostedRuntime {
+  state: GoalState;
+  lease: Lease;
+  account: SpendAccount;
 }
 
-/** What a stretch of turns works with. */
-export interface Bench {
+/** A run that is ready to take turns. It lasts until the goal stops or its contract changes. */
+export interface WorkSession extends GoalRun {
+  /** Aborts when the work has to stop. */
+  signal: AbortSignal;
+  /** Applies what people have said meanwhile, and throws if the work has to stop. */
+  pollInbox: () => Promise<void>;
   checkRunner: CheckRunner;
+  /** The worker's. */
   checkout: SandboxedCheckout;
   worker: Worker;
   verifier: Model;
 }
 
-/** The work must make way for an order or for another run. The goal stays as it is. */
-export class Interruption extends Error {}
+export function sinkFor({ host }: HostedRuntime, by: AgentName): AgentSink {
+  return (event) => host.emit({ type: 'agent', by, event });
+}

@@ -9,7 +9,7 @@ import { removeFolder, Workspace } from '../sandbox/workspace.ts';
 import { GoalStore } from '../store/goal-store.ts';
 import type { Runtime } from './run.ts';
 
-export interface RuntimeOptions extends Pick<Runtime, 'settings' | 'apiKey' | 'secrets' | 'cancelled'> {
+export interface RuntimeOptions extends Pick<Runtime, 'settings' | 'apiKey' | 'secrets' | 'clock' | 'cancelled'> {
   host: Environment;
   run: { run: string; attempt: number };
   /** Who makes the commits. */
@@ -25,16 +25,16 @@ export async function withRuntime<T>(
   { host, run, identity, server, origin, ...given }: RuntimeOptions,
   work: (runtime: Runtime) => Promise<T>,
 ): Promise<T> {
-  const { settings, secrets, cancelled } = given;
+  const { settings, secrets, clock, cancelled } = given;
   const folder = await realpath(await mkdtemp(join(host.RUNNER_TEMP ?? tmpdir(), 'goalkeeper-')));
   let opening: Promise<Workspace> | undefined;
   try {
     const repository = await Repository.create(join(folder, 'repository'), host.PATH, identity);
-    const remote = new Remote(repository, server.url, server.env);
+    const remote = new Remote(repository, server.url, server.env, clock);
     const rules = { isolate: settings.sandbox, network: settings.network, passed: settings.env };
     return await work({
       ...given,
-      runner: { ...run, holder: randomUUID() },
+      holder: { ...run, holder: randomUUID() },
       repository,
       remote,
       store: new GoalStore(repository, remote, settings['state-refs'], secrets),

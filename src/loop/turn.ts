@@ -1,156 +1,113 @@
-import { createHash } from 'node:crypto';
-import { addMeters } from '../budget/limits.ts';
-import { redact } from '../git/redact.ts';
-import { type Turn, turnNotice } from '../goal/goal.ts';
+import { hash } from 'node:crypto';
+import type { Mailbox } from '../agent/agent.ts';
+import { collectWork } from '../branch/collect.ts';
+import { branchWith, savePatch } from '../branch/work.ts';
+import type { Halt } from '../errors/errors.ts';
+import type { Stall } from '../goal/goal.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
-import { undoProtected } from '../proof/gates/protected.ts';
+import { startedWork } from '../goal/work.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
-import { listSome } from '../text/clip.ts';
-import type { Assignment, TurnResult } from '../worker/worker.ts';
-import { keep, pushWork, type Work } from './branch.ts';
-import { recapOf } from './recap.ts';
-import type { Bench, Run } from './run.ts';
+import { recapOf } from '../worker/recap.ts';
+import type { TurnResult } from '../worker/worker.ts';
+import { pushTurn } from './checkpoint/sync.ts';
+import type { WorkSession } from './run.ts';
+
+const CUT_SHORT: TurnResult = {
+  proposal: 'continue',
+  summary: '',
+  mentioned: [],
+  worked: true,
+  note: 'The turn was cut short.',
+};
 
 /**
- * One stretch of work, then a commit and a push. However the turn ends, its work is saved before the cause is thrown.
- * Returns what stopped the worker, if its last proposal still deserves a hearing.
+ * One stretch of the worker's work. However it ends, the work is saved before the cause is thrown.
+ * Returns the limit that stopped the worker, if one did: its last claim is still tested then.
  */
-export async function takeTurn(
-  run: Run,
-  bench: Bench,
-  assignment: Pick<Assignment, 'mailbox' | 'signal'>,
-): Promise<TurnResult['halt']> {
-  const { holding, host } = run;
-
-  const before = holding.goal.spent;
+export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<Halt | undefined> {
+  const { state, lease, host } = session;
+  const before = state.goal.spent;
   host.emit({ type: 'step', text: `Turn ${before.turns}` });
+  const { result, interruption } = await runWorker(session, mailbox);
+  lease.lost.throwIfAborted();
+  const { conditions, spent } = state.goal;
+  if (result.isUnmetered && conditions)
+    state.apply({ type: 'run_configured', conditions: { ...conditions, isUnmetered: true } });
 
-  const stopSnapshots = keepTakingSnapshots(run, bench);
-  let result: TurnResult = {
-    proposal: 'continue',
-    summary: '',
-    mentioned: [],
-    worked: true,
-    note: 'The turn was cut short.',
-  };
-  let interruption: unknown;
-  try {
-    result = await bench.worker.takeTurn({
-      ...assignment,
-      goal: () => holding.goal,
-      fresh: holding.goal.conditions?.isFresh || remedyFor(holding.goal.stall) === 'fresh_context',
-      recap: () => recapOf(run),
-    });
-  } catch (error) {
-    interruption = error;
+  const { halt } = result;
+  if (halt && !result.worked) {
+    // The goal stops here, so a turn that cost nothing can be given back without risk of a loop.
+    if (spent.tokens === before.tokens) state.apply({ type: 'turn_refunded' });
+    throw halt;
   }
-  await stopSnapshots();
-  holding.lost.throwIfAborted();
-  const { conditions } = holding.goal;
-  if (result.isUnmetered && conditions) holding.update({ conditions: { ...conditions, isUnmetered: true } });
-
-  const wasCutShort =
-    interruption !== undefined || (result.halt !== undefined && !result.halt.reason.startsWith('max_'));
-  const nothingHappened = result.halt !== undefined && !result.worked;
-  if (!nothingHappened) await commitTurn(run, bench, result, wasCutShort);
-  // The goal stops here, so a turn that cost nothing can be given back without risk of a loop.
-  else if (holding.goal.spent.tokens === before.tokens)
-    holding.update({ spent: addMeters(holding.goal.spent, { turns: -1 }) });
-  if (wasCutShort || nothingHappened) throw interruption ?? result.halt;
-  return result.halt;
+  const cause = interruption ?? (halt?.reason.startsWith('max_') ? undefined : halt);
+  await saveTurn(session, result, cause !== undefined);
+  if (cause === undefined) return halt;
+  await pushTurn(session).finally(() => state.apply({ type: 'turn_cut_short' }));
+  throw cause;
 }
 
-async function commitTurn(run: Run, { checkout }: Bench, result: TurnResult, wasCutShort: boolean): Promise<void> {
-  const { holding, repository } = run;
-  const found = await collect(run, checkout);
-  const { journal, spent, stall, feedback } = holding.goal;
-  const { proposal, summary, changedTests } = result;
-  const turn: Turn = {
-    number: spent.turns,
-    proposal,
-    summary,
-    changedTests,
-    story: currentStory(holding.goal)?.id,
-    settled: wasCutShort,
-    checks: [],
-    gates: [],
-    notes: [],
-    spent,
-  };
-  const record = (work: Work, fields: Partial<Turn> = {}): void => {
-    const notes = [...(result.note ? [result.note] : []), ...work.notes];
-    holding.update({ journal: [...journal, { ...turn, notes, ...fields }] });
-  };
-  holding.update({
-    feedback: wasCutShort ? feedback : [],
-    stall: wasCutShort ? stall : afterTurn(stall, ...(await progressOf(run, found.tree, result.mentioned))),
-  });
-
-  record(found);
-  const pushed = await pushWork(
-    run,
-    found,
-    turn.story ? `${turn.story}: ${summary}` : summary,
-    async (work, parent) => {
-      record(work, { commit: work.head, changes: await repository.changeCounts(parent, work.head) });
-    },
-  ).catch((error: unknown) => {
-    record(found);
-    throw error;
-  });
-  if (holding.goal.journal.at(-1)?.commit === undefined) record(pushed);
-  if (wasCutShort)
-    return holding.update({
-      outbox: [...holding.goal.outbox, turnNotice(holding.goal, turn)],
+/** Unfinished work goes up with each renewal of the lease meanwhile. */
+async function runWorker(
+  session: WorkSession,
+  mailbox: Mailbox,
+): Promise<{ result: TurnResult; interruption?: unknown }> {
+  const { state, lease, clock, repository, worker, checkout, signal } = session;
+  let snapshot: Promise<unknown> = Promise.resolve();
+  try {
+    using _snapshots = clock.every(RENEWAL_MS, () => {
+      // Files can vanish under a snapshot of a running command. The next one will do.
+      snapshot = snapshot
+        .then(async () => savePatch(session, (await collectWork(session, checkout)).tree))
+        .catch(() => {});
+      void snapshot.then(() => lease.save()).catch(() => {});
     });
-  await checkout.workTree.resetTo(pushed.tree);
-  await checkout.setHead(pushed.head, holding.goal.branch);
+    const fresh = state.goal.conditions?.isFresh || remedyFor(state.goal.stall) === 'fresh_context';
+    const recap = (): Promise<string> => recapOf(repository, startedWork(state.goal));
+    return { result: await worker.takeTurn({ goal: () => state.goal, fresh, recap, mailbox, signal }) };
+  } catch (interruption) {
+    return { result: CUT_SHORT, interruption };
+  } finally {
+    await snapshot;
+  }
 }
 
-/** The tree in the checkout, less what may not be committed. */
-async function collect({ holding, repository, secrets }: Run, checkout: Bench['checkout']): Promise<Work> {
-  const { head = '', merging, baseline, plan } = holding.goal;
-  const snapshot = await checkout.workTree.snapshot();
-  // What a merge of the base brought in is not the worker's doing.
-  const given = merging ? (await repository.merge(head, merging)).tree : head;
-  const allowed = await undoProtected(
-    repository,
-    { baseline: baseline?.commit ?? head, head, given, tree: snapshot.tree },
-    plan ?? { protect: [] },
-  );
-  const masked = await redact(repository, head, allowed.tree, secrets);
-  const notes = [
-    allowed.paths.length > 0 && `Changes to protected paths were undone: ${listSome(allowed.paths)}.`,
-    masked.paths.length > 0 && `A secret was taken out of ${listSome(masked.paths)} before the commit.`,
-    ...snapshot.leftOut.slice(0, 10).map(({ path, why }) => `${listSome([path])} was left out of the commit: ${why}.`),
-  ];
-  return { head, tree: masked.tree, notes: notes.filter((note) => note !== false) };
+/** The journal's entry and the work are one event, so no save can hold one without the other. */
+async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: boolean): Promise<void> {
+  const { state, checkout } = session;
+  const { tree, notes } = await collectWork(session, checkout);
+  const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
+  const branch = await branchWith(session, tree);
+  const { proposal, summary, changedTests, note } = result;
+  const { spent } = state.goal;
+  const entry = {
+    number: spent.turns,
+    story: currentStory(state.goal)?.id,
+    spent,
+    notes: note ? [note, ...notes] : notes,
+  };
+  state.apply({
+    type: 'turn_ended',
+    branch,
+    stall,
+    turn: { phase: 'saved', proposal, summary, changedTests, ...entry },
+  });
 }
 
-async function progressOf(
-  { holding, repository }: Run,
+async function stallAfter(
+  { state, repository }: WorkSession,
   tree: string,
   mentioned: readonly string[],
-): Promise<[string, string[]]> {
-  const changes = (await repository.changes(holding.goal.baseline?.commit ?? tree, tree)).filter(
-    ({ path }) => !isNote(path),
-  );
-  if (changes.length > 0) return [createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 16), []];
+): Promise<Stall> {
+  const changes = await repository.changes(startedWork(state.goal).baseline.commit, tree);
+  const progress = changes.filter(({ path }) => !isNote(path));
+  if (progress.length > 0)
+    return afterTurn(state.goal.stall, hash('sha256', JSON.stringify(progress)).slice(0, 16), []);
   const files = new Set(await repository.files(tree));
-  return ['', mentioned.filter((word) => files.has(word))];
-}
-
-/** Unfinished work goes up with each renewal of the lease. Returns a function that ends it. */
-function keepTakingSnapshots(run: Run, { checkout }: Bench): () => Promise<unknown> {
-  let taking: Promise<unknown> = Promise.resolve();
-  const timer = setInterval(() => {
-    // Files can vanish under a snapshot of a running command. The next one will do.
-    taking = taking.then(async () => keep(run, await collect(run, checkout))).catch(() => {});
-    void taking.then(() => run.holding.save()).catch(() => {});
-  }, RENEWAL_MS);
-  return () => {
-    clearInterval(timer);
-    return taking;
-  };
+  return afterTurn(
+    state.goal.stall,
+    '',
+    mentioned.filter((word) => files.has(word)),
+  );
 }

@@ -14,6 +14,8 @@ export interface ModelOptions {
   name: string;
   facts: ModelFacts;
   window?: number;
+  /** `tool-calls: text`. */
+  writesCallsAsText?: boolean;
   effort?: string;
   cacheKey: string;
   /** Waits out a backoff, which is where a run tells of the fault. */
@@ -28,6 +30,8 @@ export class Model {
   readonly name: string;
   /** Shrinks to what the server turns out to have. */
   window: number;
+  /** A call came back as text, so one that is miswritten is worth correcting. */
+  hasWrittenCallAsText = false;
   readonly guard: BudgetGuard;
   readonly server: Server;
   readonly #options: ModelOptions;
@@ -38,15 +42,15 @@ export class Model {
     this.name = options.name;
     this.window = options.window ?? Math.min(options.facts.window ?? UNKNOWN_WINDOW, LONG_CONTEXT);
     // A small model that rambles does so up to its cap, at a few tokens a second.
-    this.#wantedOutput = options.facts.window ? USUAL_OUTPUT : USUAL_OUTPUT / 4;
+    this.#wantedOutput = options.writesCallsAsText ? USUAL_OUTPUT / 4 : USUAL_OUTPUT;
     this.server = server;
     this.guard = new BudgetGuard(account, options.facts);
     this.#options = options;
   }
 
-  /** True of what may be a local model, until the server has parsed a call of it. */
+  /** The tools are spelt out in the prompt, until the server shows that it parses calls itself. */
   get needsToolsAsText(): boolean {
-    return this.#isUnlisted && this.server.mayDropTools && !this.#hasParsedCall;
+    return Boolean(this.#options.writesCallsAsText) && !this.#hasParsedCall;
   }
 
   get #isUnlisted(): boolean {
@@ -76,6 +80,7 @@ export class Model {
 
   #learnFrom({ usage, truncated, calls, callsAreText }: Reply, conversation: Conversation, maxOutput: number): void {
     this.#hasParsedCall ||= calls.length > 0 && !callsAreText;
+    this.hasWrittenCallAsText ||= Boolean(callsAreText);
     if (truncated) this.#wantedOutput = Math.min(this.#wantedOutput * 2, USUAL_OUTPUT * 4);
     if (!usage) return;
     // llama.cpp ends a reply short of its cap when the context is full.

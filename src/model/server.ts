@@ -1,5 +1,6 @@
 import OpenAI from 'openai';
 import { fetchWithin } from '../net/fetch.ts';
+import type { Clock } from '../time/clock.ts';
 import { sendChat } from './chat.ts';
 import type { Reply } from './conversation.ts';
 import type { Dialect, ModelRequest } from './request.ts';
@@ -12,8 +13,6 @@ export interface Server {
   readonly url: string;
   readonly hasKey: boolean;
   readonly dialect: Dialect;
-  /** Its chat templates may drop the tools without a word, or leave a call unparsed in the text. */
-  readonly mayDropTools: boolean;
   send(request: ModelRequest): Promise<Reply>;
   /** A request that is already in the server's own form. It is not metered here. */
   forward(path: string, body: object, headers: Record<string, string>, signal: AbortSignal): Promise<Response>;
@@ -21,7 +20,12 @@ export interface Server {
   listModels(): Promise<{ id: string; shutdown_date?: string | null }[]>;
 }
 
-export function connect(url: string, apiKey: string | undefined, api: 'auto' | 'responses' | 'chat'): Server {
+export function connect(
+  url: string,
+  apiKey: string | undefined,
+  api: 'auto' | 'responses' | 'chat',
+  clock: Clock,
+): Server {
   const { hostname } = new URL(url);
   const isOpenAI = /(?:^|\.)(?:api\.openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.com)$/.test(hostname);
   const dialect: Dialect = {
@@ -30,7 +34,7 @@ export function connect(url: string, apiKey: string | undefined, api: 'auto' | '
     // DeepSeek and Ollama ignore the newer field without a word, which would leave the output uncapped.
     capField: isOpenAI ? 'max_completion_tokens' : 'max_tokens',
   };
-  const silence = isOpenAI ? SILENCE_MS.hosted : SILENCE_MS.other;
+  const silence = clock.realTimeout(isOpenAI ? SILENCE_MS.hosted : SILENCE_MS.other);
   const fetch = fetchWithin(silence);
   const client = new OpenAI({
     baseURL: url,
@@ -48,7 +52,6 @@ export function connect(url: string, apiKey: string | undefined, api: 'auto' | '
     url,
     hasKey: apiKey !== undefined,
     dialect,
-    mayDropTools: !isOpenAI && !usesResponses,
     send: (request) => (usesResponses ? sendResponses(client, request) : sendChat(client, request, dialect)),
     forward: (path, body, headers, signal) =>
       fetch(url.replace(/\/$/, '') + path, {

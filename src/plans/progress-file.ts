@@ -1,5 +1,5 @@
-import type { Turn } from '../goal/goal.ts';
 import type { Story } from '../goal/stories.ts';
+import type { Turn } from '../goal/turn.ts';
 import { clip } from '../text/clip.ts';
 
 const LESSON = /^[ \t*-]*Lessons?\**[:：]\** *(.+)$/gim;

@@ -31,7 +31,7 @@ export async function makePlan(
         ...(contract?.protect ?? []),
       ]),
     ],
-    ledger: contract?.stories && contract.file,
+    prd: contract?.stories && contract.file,
     mayChange: [...settings['may-change'], ...(contract?.mayChange ?? [])],
   };
 }

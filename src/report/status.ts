@@ -1,5 +1,6 @@
 import { reasons, type Status } from '../errors/reasons.ts';
-import { awaitsApproval, type Goal, type Stop } from '../goal/goal.ts';
+import { awaitsApproval, type Goal } from '../goal/goal.ts';
+import { type Stop } from '../goal/notice.ts';
 import { stopWordings } from './stops.ts';
 
 const ICONS: Record<Status, string> = {
@@ -12,17 +13,18 @@ const ICONS: Record<Status, string> = {
   cleared: '⏹️',
 };
 
-export function headline(goal: Goal, stop = goal.stop): string {
+export function headline(goal: Goal, stop: Stop | undefined = goal.stop): string {
   const { turns } = goal.spent;
   if (!stop) {
     const progress = goal.draft
       ? 'Drafting a contract'
-      : !goal.plan
+      : !goal.work.plan
         ? 'Starting: running the baseline'
         : `Working on turn ${Math.max(1, turns)}`;
     return `${ICONS.active} ${progress}`;
   }
-  if (stop.reason === 'checked' && goal.plan?.checks.length === 0) return '☑️ Complete, judged by the verifier alone';
+  if (stop.reason === 'checked' && goal.work.plan?.checks.length === 0)
+    return '☑️ Complete, judged by the verifier alone';
   return `${stop.reason === 'checked' ? '☑️' : ICONS[reasons[stop.reason].status]} ${stopWordings[stop.reason].headline}`;
 }
 
@@ -33,7 +35,7 @@ export function adviceFor(goal: Goal, { reason }: Stop): string {
 }
 
 /** What weakens the three promises for this goal. Every report says so. */
-export function cautions({ plan, conditions }: Goal): string[] {
+export function cautions({ work: { plan }, conditions }: Goal): string[] {
   return [
     plan?.checks.length === 0 && 'No check is set or detected, so the verifier judges alone.',
     conditions?.sandboxed === false && 'The sandbox is off.',

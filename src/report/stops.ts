@@ -7,7 +7,7 @@ export interface StopWording {
 }
 
 const MORE = (grant: string): string =>
-  `\`/goal resume\` for one more window, or name an amount: \`/goal resume ${grant}\`.`;
+  `\`/goal resume\` gives it as much again. Or name an amount: \`/goal resume ${grant}\`.`;
 const FIX = (what: string): string => `${what}, then \`/goal resume\`.`;
 const AGAIN = '`/goal <objective>` starts a new goal.';
 

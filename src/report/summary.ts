@@ -3,7 +3,16 @@ import type { Goal } from '../goal/goal.ts';
 export type Summary = Record<string, string | number | undefined>;
 
 /** A goal for a program to read: the action's outputs, and the command line's JSON. */
-export function summaryOf({ status, stop, id, pushed, branch, head, display, spent, conditions }: Goal): Summary {
+export function summaryOf({
+  status,
+  stop,
+  id,
+  branch,
+  work: { pushed, head },
+  display,
+  spent,
+  conditions,
+}: Goal): Summary {
   return {
     status,
     reason: stop?.reason,

@@ -52,6 +52,13 @@ export class WorkTree {
     return paths.map(readablePath);
   }
 
+  /** After the checks: their new files are learnt first, since the reset would leave them looking like the worker's. */
+  async discardGenerated(tree: string): Promise<string[]> {
+    const generated = await this.ignoreGenerated();
+    await this.resetTo(tree);
+    return generated;
+  }
+
   snapshot(): Promise<Snapshot> {
     return this.#index.add(async () => {
       const changed = rawFields(await this.#git(['diff-files', '-z', '--name-status', '--ignore-submodules=all']));

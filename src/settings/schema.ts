@@ -53,6 +53,7 @@ export const sharedShape = {
   'max-minutes': minutes.describe('a number of minutes above zero'),
   'max-cost': limit(z.number().positive(), /^\$| ?usd$/g).describe('US dollars above zero, or `none`'),
   mode: choice(['continuous', 'fresh']).describe('`continuous` or `fresh`'),
+  'tool-calls': choice(['native', 'text']).describe('`native` or `text`'),
   engine: choice(['builtin', 'codex', 'claude', 'qwen', 'command']).describe(
     '`builtin`, `codex`, `claude`, `qwen` or `command`',
   ),
@@ -116,6 +117,7 @@ export const defaults = {
   api: 'auto' as NonNullable<Inputs['api']>,
   sandbox: true,
   mode: 'continuous' as NonNullable<Inputs['mode']>,
+  'tool-calls': 'native' as NonNullable<Inputs['tool-calls']>,
   engine: 'builtin' as NonNullable<Inputs['engine']>,
   'max-turns': 20 as number | null,
   'max-tokens': 2_000_000 as number | null,

@@ -1,34 +1,43 @@
 import * as z from 'zod';
 import { messageOf } from '../errors/errors.ts';
 import { type Goal, goalSchema } from '../goal/goal.ts';
+import { fromV1 } from './migrations/from-v1.ts';
 
-export const STATE_VERSION = 1;
-export const STATE_FILES = ['goal.json', 'journal.jsonl', 'baseline.json'] as const;
-/** Work that is not on the branch, as a patch against the goal's `head`. */
+type Json = Record<string, unknown>;
+
+/** Each takes a state from its version to the next, starting with version 1. */
+const MIGRATIONS: readonly ((stored: Json) => Json)[] = [fromV1];
+
+export const STATE_VERSION = MIGRATIONS.length + 1;
+/** What is long and seldom changes has a file of its own, so that a save does not send it again. */
+export const STATE_FILES = ['goal.json', 'journal.jsonl', 'baseline.json', 'background.json'] as const;
+/** Work that is not on the branch, as a patch against the goal's head. */
 export const PATCH_FILE = 'work.patch';
 
-export type StateFiles = Record<(typeof STATE_FILES)[number], string>;
+type StateFile = (typeof STATE_FILES)[number];
 
 /** The state cannot be opened. It is never overwritten. */
 export class UnreadableState extends Error {}
 
 export function encode(
-  { journal, baseline, ...goal }: Goal,
+  { journal, background, work: { baseline, patch: _patch, ...work }, ...goal }: Goal,
   json: (value: unknown, indent?: number) => string,
-): StateFiles {
+): Record<StateFile, string> {
   return {
-    'goal.json': `${json({ version: STATE_VERSION, ...goal }, 2)}\n`,
+    'goal.json': `${json({ version: STATE_VERSION, ...goal, work }, 2)}\n`,
     'journal.jsonl': journal.map((turn) => `${json(turn)}\n`).join(''),
     'baseline.json': `${json(baseline ?? null)}\n`,
+    'background.json': `${json(background ?? null)}\n`,
   };
 }
 
-export function decode(ref: string, files: ReadonlyMap<string, string>): Goal {
+/** `patch` is the blob of the patch file, if there is one. */
+export function decode(ref: string, files: ReadonlyMap<string, string>, patch?: string): Goal {
   const damaged = (fault: string): UnreadableState =>
     new UnreadableState(
       `The goal stored in \`${ref}\` is damaged: ${fault}. It was left untouched. Point the ref at an earlier commit of its history, or delete it to start again; the branch is not affected.`,
     );
-  const parse = <T>(name: keyof StateFiles, read: (text: string) => T): T => {
+  const parse = <T>(name: StateFile, read: (text: string) => T): T => {
     const text = files.get(name);
     if (text === undefined) throw damaged(`\`${name}\` is missing`);
     try {
@@ -39,6 +48,8 @@ export function decode(ref: string, files: ReadonlyMap<string, string>): Goal {
       );
     }
   };
+  const optional = (text: string): unknown => JSON.parse(text) ?? undefined;
+  const lines = (text: string): unknown[] => text.split('\n').filter(Boolean).map(optional);
 
   const stored = parse('goal.json', (text) => z.looseObject({ version: z.int().positive() }).parse(JSON.parse(text)));
   if (stored.version > STATE_VERSION) {
@@ -46,16 +57,16 @@ export function decode(ref: string, files: ReadonlyMap<string, string>): Goal {
       `The goal in \`${ref}\` was stored by a newer Goalkeeper (state version ${stored.version}; this one reads up to ${STATE_VERSION}). It was left untouched. Update the action to carry on.`,
     );
   }
-  const result = goalSchema.safeParse({
+  const whole: Json = {
     ...stored,
-    journal: parse('journal.jsonl', (text) =>
-      text
-        .split('\n')
-        .filter(Boolean)
-        .map((line): unknown => JSON.parse(line)),
-    ),
-    baseline: parse('baseline.json', (text): unknown => JSON.parse(text) ?? undefined),
-  });
-  if (!result.success) throw damaged(`\`${result.error.issues[0]?.path.join('.')}\` is not valid`);
-  return result.data;
+    journal: parse('journal.jsonl', lines),
+    baseline: parse('baseline.json', optional),
+    background: stored.version > 1 ? parse('background.json', optional) : undefined,
+  };
+  try {
+    const { baseline, work, ...goal } = MIGRATIONS.slice(stored.version - 1).reduce((state, up) => up(state), whole);
+    return goalSchema.parse({ ...goal, work: { ...(work as Json), baseline, patch } });
+  } catch (error) {
+    throw error instanceof z.ZodError ? damaged(`\`${error.issues[0]?.path.join('.')}\` is not valid`) : error;
+  }
 }

@@ -1,18 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { GitError } from '../git/git.ts';
-import { isDenial, isTransient, type Remote, withRetries } from '../git/remote.ts';
+import { isDenial, isTransient, type Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { Secrets } from '../text/secrets.ts';
 import { decode, encode, PATCH_FILE, STATE_FILES } from './format.ts';
 
-export interface State {
+export interface Stored {
   goal: Goal;
-  /** The blob of work that is not on the branch. */
-  patch?: string;
-}
-
-export interface Stored extends State {
   commit: string;
 }
 
@@ -56,14 +51,17 @@ export class GoalStore {
   }
 
   async #open(id: string, commit: string): Promise<Stored> {
-    const goal = decode(this.#prefix + id, await this.#repository.readAll(commit, STATE_FILES));
-    return { commit, goal, patch: await this.#repository.resolve(`${commit}:${PATCH_FILE}`) };
+    const [files, patch] = await Promise.all([
+      this.#repository.readAll(commit, STATE_FILES),
+      this.#repository.resolve(`${commit}:${PATCH_FILE}`),
+    ]);
+    return { commit, goal: decode(this.#prefix + id, files, patch) };
   }
 
   /** Replaces the state commit `previous`, and moves the branch in the same atomic push. Returns the new commit. */
-  async save(previous: string | undefined, state: State, branch?: BranchUpdate): Promise<string> {
-    const ref = this.#prefix + state.goal.id;
-    const commit = await this.#commit(previous, state);
+  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate): Promise<string> {
+    const ref = this.#prefix + goal.id;
+    const commit = await this.#commit(previous, goal);
     const updates = [
       { ref, from: previous, to: commit },
       ...(branch ? [{ ...branch, ref: `refs/heads/${branch.name}` }] : []),
@@ -72,7 +70,7 @@ export class GoalStore {
       ...['push', '--atomic', ...updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ''}`)],
       ...[this.#remote.url, ...updates.map(({ ref, to }) => `${to}:${ref}`)],
     ];
-    await withRetries(async () => {
+    await this.#remote.withRetries(async () => {
       try {
         await this.#remote.git(push);
       } catch (error) {
@@ -87,7 +85,8 @@ export class GoalStore {
     return commit;
   }
 
-  async #commit(previous: string | undefined, { goal, patch }: State): Promise<string> {
+  async #commit(previous: string | undefined, goal: Goal): Promise<string> {
+    const { patch } = goal.work;
     const files = Object.entries(encode(goal, (value, indent) => this.#secrets.maskedJson(value, indent)));
     const entries = await Promise.all(
       files.map(async ([name, text]) => {

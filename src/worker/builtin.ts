@@ -79,7 +79,7 @@ export class BuiltinWorker implements Worker {
   }
 
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
-    const { model, checkout, surroundings, commandSeconds, secrets, onCall } = this.#options;
+    const { model, checkout, surroundings, commandSeconds, secrets, onEvent } = this.#options;
     return new Agent({
       model,
       role: 'worker',
@@ -88,10 +88,10 @@ export class BuiltinWorker implements Worker {
       conclusion: updateGoal,
       opening: (limit) => this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING))),
       secrets,
-      onCall: (call) => {
-        if (call.name === 'read' || call.name === 'bash')
-          this.#mentioned.push(...pathsIn(call, checkout.inside.checkout));
-        onCall(call);
+      onEvent: (event) => {
+        if (event.type === 'call' && (event.name === 'read' || event.name === 'bash'))
+          this.#mentioned.push(...pathsIn(event, checkout.inside.checkout));
+        onEvent(event);
       },
     });
   }

@@ -81,7 +81,7 @@ export class OutsideWorker implements Worker {
     resume: boolean,
     signal: AbortSignal,
   ): Promise<{ ending: CommandResult | Halt | TurnOver; answered: number }> {
-    const { model, checkout, secrets, commandSeconds, onCall } = this.#options;
+    const { model, checkout, secrets, commandSeconds, onEvent } = this.#options;
     const putBack = await keepFile(checkout, this.#engine.rewrites);
     const stop = new AbortController();
     const hung = new TurnOver(
@@ -92,7 +92,7 @@ export class OutsideWorker implements Worker {
     const mayCall = (): boolean => {
       silence.refresh();
       if (++calls > CALLS_PER_TURN) stop.abort(new TurnOver(CALL_LIMIT_NOTE));
-      else onCall({ id: '', name: this.#engine.name, arguments: `model call ${calls}` });
+      else onEvent({ type: 'call', id: '', name: this.#engine.name, arguments: `model call ${calls}` });
       return !stop.signal.aborted;
     };
     const proxy = new ModelProxy({ model, secrets, bound: this.#bound, mayCall, onHalt: (cause) => stop.abort(cause) });

@@ -68,7 +68,7 @@ export function opening(goal: Goal, { guide, layout }: Surroundings, recap: stri
   const share = Math.max(300, Math.floor((limit - contract.length - background.length) / 4));
   const { stopIf } = goal.contract;
   const lessons = lessonsOf(goal.journal);
-  const { protect = [], mayChange = [] } = goal.plan ?? {};
+  const { protect = [], mayChange = [] } = goal.work.plan ?? {};
   const earlier = goal.journal
     .slice(-5)
     .map(({ number, summary }) => `${number}. ${clip(summary, Math.min(500, share / 5))}`);
@@ -114,7 +114,7 @@ export function turnOpening(goal: Goal, limit: number): string {
     goal.conditions?.priced && Number.isFinite(left.cost) && `$${left.cost.toFixed(2)}`,
   ];
   const failing = goal.checks.filter((result) => !isPassing(result));
-  const redAtBaseline = new Set(goal.baseline?.checks.flatMap(failedNames));
+  const redAtBaseline = new Set(goal.work.baseline?.checks.flatMap(failedNames));
   const known = failing.flatMap(failedNames).filter((name) => redAtBaseline.has(name));
   const each = Math.floor(Math.min(limit, 6000) / Math.max(1, failing.length + goal.feedback.length));
   const checks = goal.checks.map(

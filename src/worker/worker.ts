@@ -1,7 +1,8 @@
 import type { Mailbox } from '../agent/agent.ts';
 import type { Halt } from '../errors/errors.ts';
-import type { Goal, Turn } from '../goal/goal.ts';
-import type { ToolCall } from '../model/conversation.ts';
+import type { Goal } from '../goal/goal.ts';
+import type { AgentSink } from '../goal/run-events.ts';
+import type { Claim } from '../goal/turn.ts';
 import type { Model } from '../model/model.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Secrets } from '../text/secrets.ts';
@@ -18,7 +19,7 @@ export interface WorkerOptions {
   surroundings: Surroundings;
   commandSeconds: number;
   secrets: Secrets;
-  onCall: (call: ToolCall) => void;
+  onEvent: AgentSink;
 }
 
 export interface Assignment {
@@ -32,7 +33,7 @@ export interface Assignment {
   signal: AbortSignal;
 }
 
-export interface TurnResult extends Pick<Turn, 'proposal' | 'summary' | 'changedTests'> {
+export interface TurnResult extends Claim {
   /** Why the turn was cut short, for the worker and the report. */
   note?: string;
   /** Words from the worker's reads and commands that may name files. */

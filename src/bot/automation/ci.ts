@@ -16,8 +16,8 @@ export async function repairEntry(bot: Bot, run: CiRun, goal: Goal): Promise<Inb
     bot.emit({ type: 'step', text: `Nothing to repair: ${why}.` });
   };
   const isCurrent = (now: Goal | undefined): now is Goal =>
-    now?.head === run.head_sha && (now.status === 'complete' || now.status === 'active');
-  if (goal.head !== run.head_sha) return pass('the branch has moved since that run');
+    now?.work.head === run.head_sha && (now.status === 'complete' || now.status === 'active');
+  if (goal.work.head !== run.head_sha) return pass('the branch has moved since that run');
   if (!isCurrent(goal)) return pass('the goal is stopped');
 
   const failed = await runs.failedJobs(run.id);
@@ -28,7 +28,7 @@ export async function repairEntry(bot: Bot, run: CiRun, goal: Goal): Promise<Inb
 
   if (goal.repairs >= MOST_REPAIRS) {
     const text = `\`${run.name}\` failed again. Goalkeeper has repaired CI ${MOST_REPAIRS} times for this goal, and spends no more on it. A review that requests changes reopens it.`;
-    return finding(`${goal.origin}/ci-given-up`, async (): Promise<Order> => ({ kind: 'answer', text }));
+    return finding(bot.clock, `${goal.origin}/ci-given-up`, async (): Promise<Order> => ({ kind: 'answer', text }));
   }
 
   const parts: string[] = [];
@@ -43,7 +43,7 @@ export async function repairEntry(bot: Bot, run: CiRun, goal: Goal): Promise<Inb
     ...more,
   ].join('\n');
   const order: Order = { kind: 'reopen', cause: 'ci', why: `the failed run of \`${run.name}\``, requests: [{ text }] };
-  return finding(`ci-${run.id}-${run.run_attempt ?? 1}`, async (now) =>
+  return finding(bot.clock, `ci-${run.id}-${run.run_attempt ?? 1}`, async (now) =>
     isCurrent(now) && now.repairs < MOST_REPAIRS ? order : undefined,
   );
 }

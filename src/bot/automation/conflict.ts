@@ -1,7 +1,7 @@
+import { conflictsWithBase } from '../../branch/merge.ts';
 import type { Pull } from '../../github/pulls.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Order } from '../../goal/orders.ts';
-import { conflictsWithBase } from '../../loop/branch.ts';
 import type { Runtime } from '../../loop/run.ts';
 import type { Bot } from '../context.ts';
 import { finding, type InboxEntry } from '../inbound/entry.ts';
@@ -20,5 +20,7 @@ export async function conflictEntry(
   if (!head || !baseTip || !(await conflictsWithBase(repository, goal, head, baseTip))) return undefined;
   const order: Order = { kind: 'reopen', cause: 'conflict', why: `a conflict with \`${goal.base}\``, requests: [] };
   const key = `conflict-${head.slice(0, 12)}-${baseTip.slice(0, 12)}`;
-  return finding(key, async (now) => (now?.status === 'complete' && now.head === goal.head ? order : undefined));
+  return finding(bot.clock, key, async (now) =>
+    now?.status === 'complete' && now.work.head === goal.work.head ? order : undefined,
+  );
 }

@@ -37,7 +37,7 @@ export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objec
   };
   const act = (order: Order): Decision => {
     // Another run may have acted on the goal since it was looked at.
-    const entry: InboxEntry = finding(`run-${runtime.runner.run}`, async (now) =>
+    const entry: InboxEntry = finding(bot.clock, `run-${runtime.holder.run}`, async (now) =>
       now?.origin === goal?.origin && now?.status === goal?.status
         ? withBackground(bot, order, { goal, thread: name === '' ? thread : undefined, at: entry.at })
         : undefined,
@@ -60,7 +60,7 @@ export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objec
     return [undefined, objective].includes(goal.objective) ? found : act({ kind: 'edit', contract, objective });
   const earlier = found.goal;
   if (earlier?.objective === objective && !earlier.adopted) {
-    const pull = earlier.pushed ? await bot.github.pulls.find(earlier.branch, 'all') : undefined;
+    const pull = earlier.work.pushed ? await bot.github.pulls.find(earlier.branch, 'all') : undefined;
     if (await isWaiting(runtime, earlier, pull)) {
       return {
         ...say('Its proven work is waiting for a maintainer.'),
@@ -89,7 +89,7 @@ async function findGoal(bot: Bot, { store }: Runtime, { name, thread }: Objectiv
 /** Where Actions may not open pull requests, the branch is the offer. */
 async function isWaiting(
   { remote }: Runtime,
-  { status, pushed, branch }: Goal,
+  { status, work: { pushed }, branch }: Goal,
   pull: Pull | undefined,
 ): Promise<boolean> {
   return (
@@ -100,7 +100,7 @@ async function isWaiting(
 /** The base is the same if it has had no commit since the work was turned down. */
 async function wasDeclined(
   { repository }: Runtime,
-  { stop, baseline }: Goal,
+  { stop, work: { baseline } }: Goal,
   pull: Pull | undefined,
   baseTip: string,
 ): Promise<boolean> {

@@ -12,7 +12,7 @@ import { conflictEntry } from './conflict.ts';
 const OWED_FOR_MS = 24 * 3600_000;
 
 export async function hasLostRunner(bot: Bot, { status, lease }: Goal): Promise<boolean> {
-  return lease ? hasLapsed(lease) || hasRunEnded(bot, lease) : status === 'active';
+  return lease ? hasLapsed(lease, bot.clock) || hasRunEnded(bot, lease) : status === 'active';
 }
 
 /** Starts a run for each goal that has work or a report left and no runner. */
@@ -29,7 +29,7 @@ export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
   for (const [id, load] of await runtime.store.all()) {
     try {
       const { goal } = await load();
-      const isOwing = !goal.lease && Date.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
+      const isOwing = !goal.lease && bot.clock.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
       const why =
         isOwing || (await hasLostRunner(bot, goal))
           ? 'had no runner'

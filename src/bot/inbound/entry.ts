@@ -2,6 +2,7 @@ import { justBefore } from '../../github/feed.ts';
 import type { Account, Comment } from '../../github/threads.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Order } from '../../goal/orders.ts';
+import type { Clock } from '../../time/clock.ts';
 
 /** Something that happened, not yet read for its meaning. */
 export interface InboxEntry {
@@ -9,6 +10,8 @@ export interface InboxEntry {
   at: string;
   /** Orders entries of the same second. */
   rank: number;
+  /** Its id, if it is a comment. */
+  comment?: number;
   thread?: number;
   author: Account;
   order: (goal: Goal | undefined) => Promise<Order | undefined>;
@@ -24,11 +27,11 @@ export function labelKey(at: string): string {
 }
 
 /** For what this job found out by itself, which no other run can see. */
-export function finding(key: string, order: InboxEntry['order']): InboxEntry {
-  return { key, at: justBefore(Date.now(), 0), rank: Number.MAX_SAFE_INTEGER, author: null, order };
+export function finding(clock: Clock, key: string, order: InboxEntry['order']): InboxEntry {
+  return { key, at: justBefore(clock.now(), 0), rank: Number.MAX_SAFE_INTEGER, author: null, order };
 }
 
 /** The goal was finished then, so a remark or a closing from that time was not meant for its present work. */
 export function wasFinishedAt({ inbox }: Goal, at: string): boolean {
-  return Date.parse(at) < Date.parse(inbox.awake);
+  return Date.parse(at) < Date.parse(inbox.activeSince);
 }

@@ -46,7 +46,7 @@ async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outco
   const id = named.replace(/^#/, '').toLowerCase();
   const goal = isGoalId(id) ? (await runtime.store.load(id))?.goal : undefined;
   if (!goal) throw new InputError(`No goal has the id \`${named}\`.`);
-  const pull = goal.status === 'complete' && goal.pushed ? await bot.github.pulls.find(goal.branch) : undefined;
+  const pull = goal.status === 'complete' && goal.work.pushed ? await bot.github.pulls.find(goal.branch) : undefined;
   return attend(bot, runtime, id, await conflictEntry(bot, runtime, goal, pull), true);
 }
 

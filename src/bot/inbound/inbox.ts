@@ -52,12 +52,11 @@ async function toMessage(entry: InboxEntry, goal: Goal | undefined): Promise<Inb
     throw error;
   });
   const author: Person = { login: entry.author?.login ?? 'ghost', id: entry.author?.id ?? 0 };
-  return order && { key: entry.key, at: entry.at, thread: entry.thread, author, order };
+  return order && { key: entry.key, at: entry.at, thread: entry.thread, comment: entry.comment, author, order };
 }
 
 /** Times have whole seconds, so within the second that set the goal the comments' ids decide. */
-function predates({ key, at, rank }: InboxEntry, { inbox }: Goal): boolean {
-  const [first = ''] = inbox.handled;
-  const gap = Date.parse(at) - Date.parse(inbox.since);
-  return key !== first && (gap < 0 || (gap === 0 && rank < (Number(first.replace('comment-', '')) || 1)));
+function predates({ at, rank }: InboxEntry, { inbox: { since, firstComment = 1 } }: Goal): boolean {
+  const gap = Date.parse(at) - Date.parse(since);
+  return gap < 0 || (gap === 0 && rank < firstComment);
 }

@@ -78,7 +78,7 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, conte
 
 export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
   const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
-  const hasMoved = pull && (await github.pulls.get(pull.number)).head !== goal?.head;
+  const hasMoved = pull && (await github.pulls.get(pull.number)).head !== goal?.work.head;
   return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
 }
 

@@ -45,7 +45,7 @@ async function orderFor(bot: Bot, pull: number, review: Review, goal: Goal): Pro
   }
   // An approval from before the exception was shown is no approval of it.
   const hasSeenIt =
-    review.commit_id === goal.head && Date.parse(review.submitted_at ?? '') + 1000 > (goal.stop?.at ?? 0);
+    review.commit_id === goal.work.head && Date.parse(review.submitted_at ?? '') + 1000 > (goal.stop?.at ?? 0);
   if (review.state === 'APPROVED') return !isBot && hasSeenIt && awaitsApproval(goal) ? approval(bot, goal) : undefined;
   return words !== '' && goal.status !== 'complete' ? { kind: 'steer', text: words } : undefined;
 }

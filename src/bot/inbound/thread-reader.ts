@@ -37,8 +37,8 @@ export class ThreadReader {
     const age = goal.status === 'active' ? SELDOM_MS : 0;
     const [comments, reviews, events] = await Promise.all([
       bot.poster.feed(thread, goal.inbox.since).read(),
-      thread === goal.display.pullRequest?.number ? feeds.reviews.readUnlessNewerThan(age) : [],
-      feeds.events.readUnlessNewerThan(age),
+      thread === goal.display.pullRequest?.number ? feeds.reviews.readUnlessNewerThan(age, bot.clock.now()) : [],
+      feeds.events.readUnlessNewerThan(age, bot.clock.now()),
     ]);
     const greet = ({ id }: Comment): void => {
       if (!this.#greeted.has(id)) void threads.react({ comment: id }, 'eyes').catch(() => {});
@@ -91,7 +91,7 @@ export function commentEntry(
     const occasion = { goal, thread: asTriggered ?? thread, at, comment: comment.id };
     return withBackground(bot, await orderFor(bot, command, { id, goal, issue }), occasion);
   };
-  return { key: commentKey(comment), at, rank: comment.id, thread, author: comment.user, order };
+  return { key: commentKey(comment), at, rank: comment.id, comment: comment.id, thread, author: comment.user, order };
 }
 
 async function uneditedIssue({ github: { threads } }: Bot, thread: number, at: string): Promise<Issue> {

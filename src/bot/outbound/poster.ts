@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { statusOf } from '../../github/client.ts';
 import type { Feed } from '../../github/feed.ts';
 import type { GitHub } from '../../github/github.ts';
@@ -6,6 +5,7 @@ import { marked, markerOf } from '../../github/marker.ts';
 import type { LineComment } from '../../github/pulls.ts';
 import type { Account, Comment, Issue } from '../../github/threads.ts';
 import type { Writers } from '../../github/writers.ts';
+import type { Clock } from '../../time/clock.ts';
 
 const ATTEMPTS = 5;
 
@@ -16,10 +16,12 @@ export type Confirm = () => Promise<void>;
 export class Poster {
   readonly #github: GitHub;
   readonly #writers: Writers;
+  readonly #clock: Clock;
   readonly #feeds = new Map<string, Feed<Comment>>();
   readonly #lineFeeds = new Map<number, Feed<LineComment>>();
 
-  constructor(github: GitHub, writers: Writers) {
+  constructor(github: GitHub, writers: Writers, clock: Clock) {
+    this.#clock = clock;
     this.#github = github;
     this.#writers = writers;
   }
@@ -84,7 +86,7 @@ export class Poster {
         return await make();
       } catch (error) {
         if ((statusOf(error) ?? 500) < 500 || attempt === ATTEMPTS) throw error;
-        await sleep(1000 * attempt);
+        await this.#clock.sleep(1000 * attempt);
       }
     }
   }

@@ -2,7 +2,8 @@ import { Halt } from '../../errors/errors.ts';
 import { gitHubMessage, statusOf } from '../../github/client.ts';
 import { marked } from '../../github/marker.ts';
 import type { Account } from '../../github/threads.ts';
-import type { Goal, Notice } from '../../goal/goal.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { type Notice, type NoticeContent, stopIn } from '../../goal/notice.ts';
 import type { Published } from '../../loop/host.ts';
 import { card } from '../../report/markdown/card.ts';
 import { noticeComment, threadReply, trackingIssue } from '../../report/markdown/comments.ts';
@@ -28,7 +29,8 @@ export class Publisher {
   }
 
   async publish(state: Goal, confirm: Confirm): Promise<Published> {
-    const goal = presentable(state, this.#bot);
+    // The steps note what they have put on show in a copy of the display, which goes back as the result.
+    const goal = { ...presentable(state, this.#bot), display: structuredClone(state.display) };
     const posted: string[] = [];
     const attempt = async (what: string, step: () => Promise<unknown>): Promise<boolean> => {
       try {
@@ -53,12 +55,12 @@ export class Publisher {
     for (const notice of goal.outbox) {
       if (!(await attempt('thread', () => this.#post(goal, notice, confirm)))) break;
       // A stop stays owed until all of it is on show, so that a later run finishes the job.
-      if (!notice.stop || (isDelivered && isMarked && isShown)) posted.push(notice.key);
+      if (!stopIn(notice) || (isDelivered && isMarked && isShown)) posted.push(notice.key);
     }
     return { display: goal.display, thread: goal.thread, posted };
   }
 
-  /** Each probe is a request that GitHub must refuse: 422 means that the right is there, 403 that it is not. */
+  /** Each probe is a request that GitHub must refuse: 422 means that the permission is there, 403 that it is not. */
   async checkPermissions({ base }: Goal): Promise<void> {
     const { pulls } = this.#bot.github;
     const refusals = {
@@ -76,7 +78,7 @@ export class Publisher {
     if (missing.length > 0)
       throw new Halt(
         'missing_permission',
-        `The token lacks ${missing.map(([right]) => `\`${right}: write\``).join(' and ')}.`,
+        `The token lacks ${missing.map(([permission]) => `\`${permission}: write\``).join(' and ')}.`,
       );
   }
 
@@ -87,7 +89,9 @@ export class Publisher {
     await confirm();
     if (goal.thread === undefined || !(await github.threads.reopen(goal.thread))) {
       const [key, title] = [`issue:${goal.id}`, pullRequestTitle(goal)];
-      goal.thread = (await poster.openOnce(goal.inbox.awake, key, title, trackingIssue(goal, site), confirm)).number;
+      goal.thread = (
+        await poster.openOnce(goal.inbox.activeSince, key, title, trackingIssue(goal, site), confirm)
+      ).number;
     }
     goal.display.isTracked = true;
   }
@@ -105,7 +109,7 @@ export class Publisher {
   async #showPullRequest(goal: Goal, confirm: Confirm): Promise<void> {
     const { github, site } = this.#bot;
     const { display } = goal;
-    if (goal.adopted || !goal.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
+    if (goal.adopted || !goal.work.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
     const title = pullRequestTitle(goal);
     const body = marked(`pull:${goal.id}`, pullRequestBody(goal, site));
     const draft = goal.status !== 'complete';
@@ -153,7 +157,7 @@ export class Publisher {
   async #showStatus(goal: Goal, confirm: Confirm): Promise<void> {
     const { github, site } = this.#bot;
     const { display } = goal;
-    const proven = goal.status === 'complete' && goal.pushed ? goal.proof?.commit : undefined;
+    const proven = goal.status === 'complete' && goal.work.pushed ? goal.proof?.commit : undefined;
     if (!proven || proven === display.provenCommit) return;
     await confirm();
     await github.pulls.setProofStatus(
@@ -186,30 +190,28 @@ export class Publisher {
   async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
     const { poster, settings, site } = this.#bot;
     const thread = notice.thread ?? goal.thread;
-    if (notice.reply && thread !== undefined) {
+    if (thread === undefined) return;
+    if (notice.kind === 'reply') {
       await poster.replyOnce(thread, notice.reply.comment, notice.key, threadReply(notice.reply, site), confirm);
       return;
     }
-    const isQuiet = settings.comments === 'card' && notice.turn !== undefined;
-    // Editing the card notifies no one, so a stop that waits for a person is still posted.
-    if (thread === undefined || (isQuiet && (!notice.stop || goal.status === 'complete'))) return;
-    await poster.postOnce(
-      { thread, since: goal.inbox.since },
-      notice.key,
-      noticeComment(goal, isQuiet ? { ...notice, turn: undefined } : notice, site),
-      confirm,
-    );
+    let content: Exclude<NoticeContent, { kind: 'reply' }> = notice;
+    if (settings.comments === 'card' && notice.kind === 'turn') {
+      // Editing the card notifies no one, so a stop that waits for a person is still posted.
+      if (!notice.stop || goal.status === 'complete') return;
+      content = { kind: 'stop', stop: notice.stop };
+    }
+    await poster.postOnce({ thread, since: goal.inbox.since }, notice.key, noticeComment(goal, content, site), confirm);
   }
 }
 
 /** A masked copy, without the baseline's list of tests, which is long and never shown. */
 export function presentable(goal: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
-  const baseline = goal.baseline && {
-    ...goal.baseline,
-    checks: goal.baseline.checks.map((result) => ({
-      ...result,
-      tests: result.tests && { ...result.tests, cases: [] },
-    })),
-  };
-  return secrets.masked({ ...goal, baseline });
+  const { work } = goal;
+  if (!work.baseline) return secrets.masked(goal);
+  const checks = work.baseline.checks.map((result) => ({
+    ...result,
+    tests: result.tests && { ...result.tests, cases: [] },
+  }));
+  return secrets.masked({ ...goal, work: { ...work, baseline: { ...work.baseline, checks } } });
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { createParser } from 'eventsource-parser';
 import OpenAI from 'openai';
 import PQueue from 'p-queue';
 import { Halt, messageOf } from '../../errors/errors.ts';
@@ -132,19 +133,21 @@ export class ModelProxy {
     const type = answer.headers.get('content-type') ?? 'application/json';
     response.writeHead(200, { 'content-type': type });
     const reports: Body[] = [];
-    let unread = '';
+    const events = createParser({ onEvent: ({ data }) => reports.push(...reportIn(data)) });
+    let whole = '';
     try {
       for await (const text of answer.body?.pipeThrough(new TextDecoderStream()) ?? []) {
         response.write(text);
-        const lines = type.includes('event-stream') ? (unread + text).split('\n') : [unread + text];
-        unread = lines.pop() ?? '';
-        reports.push(...lines.filter((line) => line.startsWith('data:')).flatMap((line) => reportIn(line.slice(5))));
+        if (type.includes('event-stream')) events.feed(text);
+        else whole += text;
       }
     } catch (error) {
       // An engine may hang up as soon as it has the last event.
       if (!route.usage(reports)) throw error;
     }
-    return { usage: route.usage([...reports, ...reportIn(unread.replace(/^data:/, ''))]) };
+    // A server may leave out the blank line that ends its last event.
+    events.feed('\n\n');
+    return { usage: route.usage([...reports, ...reportIn(whole)]) };
   }
 
   /** The engine has retries and compaction of its own, so it gets the faults that they can fix. */

@@ -4,6 +4,7 @@ import { describeResult, isPassing, type Proof, resultFor } from '../../goal/evi
 import type { Goal } from '../../goal/goal.ts';
 import { listRequests } from '../../goal/requests.ts';
 import { goalText } from '../../goal/stories.ts';
+import type { Claim } from '../../goal/turn.ts';
 import { clip, clipMiddle, listSome } from '../../text/clip.ts';
 
 const LONGEST_BRIEF = 60_000;
@@ -21,7 +22,7 @@ Reject code that special-cases test inputs, detects or tampers with the test run
 const NO_WITNESS = `There is no witness: nothing was seen to fail on the old code and pass on the new. If the goal or the diff changes behaviour, reject, and ask for a test that the checks run and that fails without the change. Accept without one only if behaviour stays the same (a refactoring, docs, an upgrade, tests alone) or no such test can be written here, and say which.`;
 const KNOWN_FAILURES = `What still fails also failed before the work began. Decide whether it lies outside the goal. If the goal covers it, reject. If it does not, it is no reason to reject: a person will be asked to accept it.`;
 
-function questionFor({ contract }: Goal, { proposal }: Claim, { gates, witnesses }: Proof): string {
+function questionFor({ contract }: Goal, { proposal }: FinalClaim, { gates, witnesses }: Proof): string {
   const conditions = contract.stopIf?.map((condition) => `\n- ${condition}`).join('');
   return [
     `# Your task\n${QUESTIONS[proposal]}`,
@@ -34,16 +35,13 @@ function questionFor({ contract }: Goal, { proposal }: Claim, { gates, witnesses
     .join('\n');
 }
 
-export interface Claim {
-  proposal: 'complete' | 'blocked';
-  summary: string;
-  changedTests?: string;
-}
+/** A claim that would end the goal. */
+export type FinalClaim = Claim & { proposal: 'complete' | 'blocked' };
 
 /** All that the verifier is given, in about `limit` characters beyond the contract. Never the worker's conversation. */
 export function brief(
   goal: Goal,
-  claim: Claim,
+  claim: FinalClaim,
   proof: Proof,
   diff: string,
   size: { limit: number; window: number },
@@ -76,7 +74,7 @@ export function brief(
     `# Goal\n${contract}`,
     background,
     ...parts,
-    `# Diff (git diff ${goal.baseline?.commit.slice(0, 12)})\n${fitDiff(diff, left) || 'No file changed.'}`,
+    `# Diff (git diff ${goal.work.baseline?.commit.slice(0, 12)})\n${fitDiff(diff, left) || 'No file changed.'}`,
     // Last, so that the untrusted text does not have the final word.
     question,
   ]
@@ -84,7 +82,7 @@ export function brief(
     .join('\n\n');
 }
 
-function evidence({ baseline }: Goal, proof: Proof): string {
+function evidence({ work: { baseline } }: Goal, proof: Proof): string {
   const checks = proof.checks.map((result) => {
     const before = resultFor(baseline?.checks ?? [], result);
     return `$ ${checkLabel(result)}: before, ${before ? describeResult(before) : 'not run'}; now, ${describeResult(result)}`;

@@ -6,13 +6,13 @@ import { readTool } from '../../agent/tools/read.ts';
 import { Halt, isOverBudget } from '../../errors/errors.ts';
 import type { Proof, Verdict } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
-import type { ToolCall } from '../../model/conversation.ts';
+import type { AgentSink } from '../../goal/run-events.ts';
 import type { Model } from '../../model/model.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { clip } from '../../text/clip.ts';
 import type { Secrets } from '../../text/secrets.ts';
 import type { CheckLimits } from '../checks/run.ts';
-import { brief, type Claim, VERIFIER_SYSTEM } from './brief.ts';
+import { brief, type FinalClaim, VERIFIER_SYSTEM } from './brief.ts';
 
 const MOST_CALLS = 15;
 
@@ -53,8 +53,8 @@ export interface VerifierInput {
   secrets: Secrets;
   /** The goal as it stands, which a comment may change while the other gates run. */
   goal: () => Goal;
-  claim: Claim;
-  onCall: (call: ToolCall) => void;
+  claim: FinalClaim;
+  onEvent: AgentSink;
 }
 
 interface Material {
@@ -66,7 +66,7 @@ interface Material {
 }
 
 export async function verify(
-  { model, secrets, goal, claim, onCall }: VerifierInput,
+  { model, secrets, goal, claim, onEvent }: VerifierInput,
   { proof, diff, checkout, limits: { signal, seconds } }: Material,
 ): Promise<Verdict> {
   const agent = new Agent({
@@ -77,7 +77,7 @@ export async function verify(
     conclusion: verdictTool,
     opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
     secrets,
-    onCall,
+    onEvent,
   });
 
   try {

@@ -1,6 +1,8 @@
 import { checkLabel } from '../../contract/check.ts';
 import { isPassing } from '../../goal/evidence.ts';
-import type { Goal, Turn } from '../../goal/goal.ts';
+import type { Goal } from '../../goal/goal.ts';
+import type { Turn } from '../../goal/turn.ts';
+import { findingsOf } from '../../goal/turn.ts';
 import { backgroundSentence } from '../background.ts';
 import { code, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
@@ -26,7 +28,7 @@ export function card(goal: Goal, site: Site): string {
     caveats(goal, site),
     budgetTable(goal),
     storyList(goal),
-    checksTable(goal.baseline, goal.checks, journal.length > 0),
+    checksTable(goal.work.baseline, goal.checks, journal.length > 0),
     ...metricCharts(goal),
     ...(stop ? handOff(goal, stop) : []),
     background && `**Background:** ${background}`,
@@ -45,7 +47,7 @@ export function card(goal: Goal, site: Site): string {
   );
 }
 
-function contractBlocks({ contract, plan, baseline, base }: Goal, site: Site): Block[] {
+function contractBlocks({ contract, work: { plan, baseline }, base }: Goal, site: Site): Block[] {
   const codes = (items: readonly string[] = []): string =>
     items
       .slice(0, 20)
@@ -75,8 +77,11 @@ function contractBlocks({ contract, plan, baseline, base }: Goal, site: Site): B
   ];
 }
 
-function turnLine({ number, checks, commit, summary, notes }: Turn, site: Site): string {
-  const icon = checks.length === 0 ? '➖' : checks.every(isPassing) ? '✅' : '❌';
+function turnLine(turn: Turn, site: Site): string {
+  const { number, commit, summary, notes } = turn;
+  const { checks, gates } = findingsOf(turn);
+  const waits = gates.some(({ outcome }) => outcome === 'held') && gates.at(-1)?.outcome === 'passed';
+  const icon = waits ? '✋' : checks.length === 0 ? '➖' : checks.every(isPassing) ? '✅' : '❌';
   return [`${icon} **${number}**`, commit && commitLink(commit, site), inline(summary || (notes[0] ?? ''), 160)]
     .filter(Boolean)
     .join(' ');
@@ -86,7 +91,7 @@ function footer(goal: Goal, site: Site): string {
   const { pullRequest } = goal.display;
   const links = [
     pullRequest && `[${pullRequest.draft ? 'Draft' : 'Pull request'} #${pullRequest.number}](${pullRequest.url})`,
-    goal.pushed && branchLink(goal, site),
+    goal.work.pushed && branchLink(goal, site),
     `[Log](${site.runUrl})`,
     goal.conditions && code(goal.conditions.model),
     goal.conditions?.engine !== 'builtin' && goal.conditions && `engine ${code(goal.conditions.engine)}`,

@@ -1,6 +1,7 @@
 import { type Check } from '../../contract/check.ts';
 import { resultFor } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
+import { findingsOf } from '../../goal/turn.ts';
 import { inline } from '../escape.ts';
 import { type Block, table, titled } from './layout.ts';
 
@@ -9,16 +10,16 @@ const MOST_POINTS = 8;
 
 /** A bar for each measurement of each metric. It is text, so it shows in mail and in the mobile app too. */
 export function metricCharts(goal: Goal): Block[] {
-  return (goal.plan?.checks ?? []).slice(0, 10).map((check) => chart(goal, check));
+  return (goal.work.plan?.checks ?? []).slice(0, 10).map((check) => chart(goal, check));
 }
 
-function chart({ baseline, journal }: Goal, check: Check): Block {
+function chart({ work: { baseline }, journal }: Goal, check: Check): Block {
   const { metric } = check;
   if (!metric) return undefined;
   const points = [
     { label: 'Baseline', result: resultFor(baseline?.checks ?? [], check) },
     ...journal
-      .map(({ number, checks }) => ({ label: `Turn ${number}`, result: resultFor(checks, check) }))
+      .map((turn) => ({ label: `Turn ${turn.number}`, result: resultFor(findingsOf(turn).checks, check) }))
       .slice(-MOST_POINTS),
   ].flatMap(({ label, result }) =>
     result?.value === undefined ? [] : [{ label, value: result.value, mark: result.outcome === 'passed' ? ' ✅' : '' }],

@@ -1,4 +1,7 @@
-import type { Goal, Notice, Stop, ThreadReply, Turn } from '../../goal/goal.ts';
+import type { Goal } from '../../goal/goal.ts';
+import type { NoticeContent, Stop, ThreadReply } from '../../goal/notice.ts';
+import type { Turn } from '../../goal/turn.ts';
+import { findingsOf } from '../../goal/turn.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
@@ -10,16 +13,17 @@ import { spendLine } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
 
 /** The comment after a turn, at a stop, or in answer to a command. */
-export function noticeComment(goal: Goal, { answer, aside, turn: number, stop }: Notice, site: Site): string {
+export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind: 'reply' }>, site: Site): string {
   const url = cardUrl(goal, site);
   const toCard = url ? ` · [Card](${url})` : '';
-  if (answer !== undefined) return answerComment(answer, site) + toCard;
-  if (aside !== undefined)
+  if (notice.kind === 'answer') return answerComment(notice.text, site) + toCard;
+  if (notice.kind === 'aside')
     return page(
-      quote(aside, 6000),
+      quote(notice.text, 6000),
       `<sub>A model's answer, from the record and the code · ${spendLine(goal)}${toCard}</sub>`,
     );
-  const turn = goal.journal.find((entry) => entry.number === number);
+  const { stop } = notice;
+  const turn = notice.kind === 'turn' ? goal.journal.find(({ number }) => number === notice.turn) : undefined;
   return page(
     stop && `### ${headline(goal, stop)}`,
     stop && lead(goal, stop),
@@ -31,7 +35,9 @@ export function noticeComment(goal: Goal, { answer, aside, turn: number, stop }:
   );
 }
 
-function turnBlocks({ number, commit, changes, summary, proposal, checks, gates, notes }: Turn, site: Site): Block[] {
+function turnBlocks(turn: Turn, site: Site): Block[] {
+  const { number, commit, changes, summary, proposal, notes } = turn;
+  const { checks, gates } = findingsOf(turn);
   const change =
     commit && changes
       ? `${commitLink(commit, site)} · ${count(changes.files, 'file')}, +${changes.added} −${changes.removed}`
@@ -107,7 +113,7 @@ const COMMANDS = [
   ['/goal follow <file>', "Start with a Markdown file of the repository, or Ralph's `prd.json`."],
   ['/goal draft <intent>', 'Propose a contract, and change nothing.'],
   ['/goal side <question>', 'Ask about the work, without disturbing it.'],
-  ['/goal set <objective>', 'Replace the goal, with fresh meters.'],
+  ['/goal set <objective>', 'Replace the goal, with a fresh budget.'],
   ['/goal edit <objective>', 'Revise it. Work and spend stay.'],
   ['/goal status', 'Report.'],
   ['/goal pause', 'Stop now and save.'],
@@ -123,6 +129,6 @@ export function helpComment(site: Site): string {
       ['Command', 'Effect'],
       COMMANDS.map(([usage, effect]) => [withCommand(`\`${usage}\``, site), effect]),
     ),
-    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:` or `Budget:`. An ordinary comment steers a running goal.',
+    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:`, `Stop if:` or `Budget:`. An ordinary comment steers a running goal.',
   );
 }

@@ -39,10 +39,9 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     summary && titled("The worker's summary", quote(summary, 4000)),
     ...exceptions(goal),
     storyList(goal),
-    checksTable(goal.baseline, proof?.checks ?? goal.checks, true),
+    checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),
     ...metricCharts(goal),
     proof && fixedTests(proof),
-    proof?.newTests && `**New tests:** ${inline(proof.newTests, 1000)}`,
     proof && titled('Gates', gateList(proof)),
     proof && criteriaList(proof),
     objective,
@@ -82,7 +81,7 @@ export function proofStatus(goal: Goal): string {
   return clip(plainLine(statusText(goal), 140).replace(/[\u{10000}-\u{10ffff}]/gu, '?'), 140);
 }
 
-function statusText({ proof, plan }: Goal): string {
+function statusText({ proof, work: { plan } }: Goal): string {
   const [witness] = proof?.witnesses ?? [];
   if (proof?.approvedBy) return `Exception approved by ${proof.approvedBy}; the other gates passed`;
   if (witness) return `Proven: ${describeWitness(witness, 60)}`;

@@ -1,6 +1,7 @@
 import { isFault, reasons } from '../../errors/reasons.ts';
 import { describeResult, isPassing } from '../../goal/evidence.ts';
-import { awaitsApproval, type Goal, type Stop } from '../../goal/goal.ts';
+import { awaitsApproval, type Goal } from '../../goal/goal.ts';
+import { type Stop } from '../../goal/notice.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { adviceFor, cautions } from '../status.ts';
@@ -10,12 +11,12 @@ import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
 import { compareUrl, type Site, withCommand } from './site.ts';
 
 /** The line under the headline. A comment on an earlier stop has none, since the proof is of the present one. */
-export function lead(goal: Goal, stop = goal.stop): Block {
+export function lead(goal: Goal, stop: Stop | undefined = goal.stop): Block {
   const sentence = stop?.reason === goal.stop?.reason && goalWitnessSentence(goal);
   return sentence && inline(sentence, 1000);
 }
 
-export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
+export function nextStep(goal: Goal, site: Site, stop: Stop | undefined = goal.stop): string {
   const { pullRequest } = goal.display;
   const say = (text: string): string => `**Next:** ${withCommand(text, site)}`;
   if (!stop) return say('Nothing to do. Comment to steer it, or `/goal pause`.');
@@ -23,7 +24,7 @@ export function nextStep(goal: Goal, site: Site, stop = goal.stop): string {
     const verbs = pullRequest?.draft ? 'Mark ready, review and merge' : 'Review and merge';
     if (pullRequest) return say(`${verbs} [#${pullRequest.number}](${pullRequest.url}).`);
     return say(
-      goal.pushed
+      goal.work.pushed
         ? `[Open the pull request](${compareUrl(goal, site)}).`
         : 'Read the findings. No file changed, so there is no pull request.',
     );
@@ -67,7 +68,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
     ...cause,
     account,
     list([
-      `**Done:** ${commits > 0 && goal.pushed ? `${count(commits, 'commit')} pushed` : 'nothing is pushed yet'}`,
+      `**Done:** ${commits > 0 && goal.work.pushed ? `${count(commits, 'commit')} pushed` : 'nothing is pushed yet'}`,
       `**Left:** ${left}`,
     ]),
   ];

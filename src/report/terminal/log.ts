@@ -1,21 +1,29 @@
 import { checkLabel } from '../../contract/check.ts';
 import { describeResult } from '../../goal/evidence.ts';
-import type { GoalChange, RunEvent } from '../../goal/run-events.ts';
+import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/run-events.ts';
 import { clip } from '../../text/clip.ts';
 
-/** One event as plain text. */
+const OUTCOMES = { passed: 'passed', failed: 'failed', held: 'needs approval', skipped: 'none' };
+
+/** One event as plain text, which is empty for what a log does not show. */
 export function runEventText(event: Exclude<RunEvent, GoalChange>): string {
-  if (event.type === 'tool')
-    return `  ${event.by}: ${clip(event.name, 40)} ${clip(gist(event.arguments).replace(/\s+/g, ' '), 200)}`;
+  if (event.type === 'agent') return agentText(event.by, event.event);
   if (event.type !== 'turn') return event.text;
   const { checks, gates, notes } = event.turn;
   return [
     ...checks.map((result) => `${checkLabel(result)}: ${describeResult(result)}`),
-    ...gates.map(({ gate, outcome, note }) => `gate ${gate} ${outcome}: ${clip(note, 300)}`),
+    ...gates.map(({ title, outcome, note }) => `${title} (${OUTCOMES[outcome]}): ${clip(note, 300)}`),
     ...notes,
   ]
     .map((line) => `  ${line}`)
     .join('\n');
+}
+
+function agentText(by: AgentName, event: AgentEvent): string {
+  const line = (name: string, text: string): string =>
+    `  ${by}: ${clip(name, 40)} ${clip(text.replace(/\s+/g, ' '), 200)}`;
+  if (event.type === 'call') return line(event.name, gist(event.arguments));
+  return event.type === 'result' && event.isError ? line(event.name, event.text) : '';
 }
 
 /** The command, the path or the status is what a reader wants of a call. */

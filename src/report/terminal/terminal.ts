@@ -135,7 +135,7 @@ export function goalReport(goal: Goal): string {
     stop?.reason === 'draft_questions' && draft?.questions.map((question) => `- ${oneLine(question, 500)}`),
     summary && ["The worker's summary:", indented(clip(summary, 2000))],
     stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
-    checkLines(goal.checks, 400, goal.baseline),
+    checkLines(goal.checks, 400, goal.work.baseline),
     (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),
     background && `Background: ${background}`,
     budgetLines(goal),
@@ -145,7 +145,13 @@ export function goalReport(goal: Goal): string {
 }
 
 function nextStep(goal: Goal): string {
-  const { stop, status, pushed, base, branch } = goal;
+  const {
+    stop,
+    status,
+    work: { pushed },
+    base,
+    branch,
+  } = goal;
   if (!stop) return 'If no process is working on it, `goalkeeper resume` carries on.';
   if (status !== 'complete') return forTerminal(adviceFor(goal, stop));
   return pushed

@@ -2,12 +2,12 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import * as z from 'zod';
-import { fileSchema } from '../../src/settings/schema.ts';
-import { trimmers } from './trim.js';
+import { fileSchema } from '../src/settings/schema.ts';
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { index: 'src/action/index.ts', cli: 'src/cli/index.ts' },
+  // `action` is what `index` loads for an event that concerns us. It has a fixed name so that tests can give it a clock.
+  entryPoints: { index: 'src/action/index.ts', action: 'src/action/main.ts', cli: 'src/cli/index.ts' },
   loader: { '.yml': 'text' },
   outdir: 'dist',
   bundle: true,
@@ -20,7 +20,6 @@ const { metafile } = await build({
   // jsonc-parser's main file is a UMD module, which no bundler can follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   legalComments: 'none',
-  plugins: trimmers,
   define: { VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version) },
   // The CommonJS packages in the bundle call require().
   banner: {

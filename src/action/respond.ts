@@ -1,0 +1,155 @@
+import type { Bot } from '../bot/context.ts';
+import { explainFault } from '../bot/faults.ts';
+import { admit, type CommandEvent, handleRequest } from '../bot/inbound/commands.ts';
+import { handleEvent } from '../bot/inbound/events.ts';
+import { readTrigger, type Trigger } from '../bot/inbound/trigger.ts';
+import { Poster } from '../bot/outbound/poster.ts';
+import { presentable } from '../bot/outbound/publisher.ts';
+import { InputError } from '../errors/errors.ts';
+import { isFault } from '../errors/reasons.ts';
+import { tokenEnvironment } from '../git/remote.ts';
+import { ACTIONS_BOT } from '../git/repository.ts';
+import { GitHub } from '../github/github.ts';
+import { Writers } from '../github/writers.ts';
+import { NOTHING, type Outcome } from '../loop/drive.ts';
+import { type RuntimeOptions, withRuntime } from '../loop/runtime.ts';
+import { code } from '../report/escape.ts';
+import { card } from '../report/markdown/card.ts';
+import { faultComment } from '../report/markdown/comments.ts';
+import { commitLink } from '../report/markdown/site.ts';
+import { stopWordings } from '../report/stops.ts';
+import { goalWitnessSentence } from '../report/witness.ts';
+import { inputsSchema } from '../settings/schema.ts';
+import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../settings/settings.ts';
+import type { Telemetry } from '../telemetry/otlp.ts';
+import { openTelemetry } from '../telemetry/telemetry.ts';
+import { Secrets } from '../text/secrets.ts';
+import type { Job } from './job.ts';
+import { failJob, writeLog } from './log.ts';
+import { writeHolds, writeOutputs } from './outputs.ts';
+
+/** Does what the job's event and inputs ask for. */
+export async function runJob(job: Job): Promise<void> {
+  const purpose = { goal: job.input('goal'), objective: job.input('objective'), name: job.input('name') };
+  const trigger = readTrigger(job.env.GITHUB_EVENT_NAME ?? '', job.payload, purpose);
+  const telemetry = await openTelemetry(job.env);
+  if (trigger) await respond(job, trigger, telemetry);
+  else writeOutputs(job, undefined);
+  await telemetry?.flush();
+}
+
+async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promise<void> {
+  let secrets = secretsOf(job, []);
+  let bot: Bot | undefined;
+  let request: CommandEvent | undefined;
+  try {
+    const github = connect(job, (text) => writeLog(job, { type: 'warning', text }, secrets));
+    const { settings, fault } = await loadSettings(job, github);
+    secrets = secretsOf(job, settings.env);
+    bot = await makeBot(job, github, settings, secrets, telemetry);
+    if (trigger.kind === 'comment' || trigger.kind === 'label') {
+      request = await admit(bot, trigger);
+      if (!request) return writeOutputs(job, undefined);
+    }
+    if (fault) throw fault;
+    const [ready, admitted] = [bot, request];
+    const outcome = await withRuntime(runtimeFor(job, bot), async (runtime) => {
+      if (trigger.kind !== 'comment' && trigger.kind !== 'label') return handleEvent(ready, runtime, trigger);
+      return admitted ? handleRequest(ready, runtime, admitted) : NOTHING;
+    });
+    await finish(job, bot, outcome);
+  } catch (error) {
+    const fault = explainFault(error, secrets);
+    writeOutputs(job, undefined, fault.reason);
+    failJob(job, [fault.detail, fault.output].filter(Boolean).join('\n'), secrets);
+    if (!bot) return;
+    const report = faultComment(fault, bot.site);
+    await job.writeSummary(report);
+    await request?.reply(report, `fault-${fault.reason}`).catch(() => {});
+  }
+}
+
+async function finish(job: Job, bot: Bot, { goal, worked, holds }: Outcome): Promise<void> {
+  if (holds) {
+    writeHolds(job, holds);
+    bot.emit({ type: 'step', text: 'The checks pass, so there is nothing to do.' });
+    return job.writeSummary(
+      `### ✅ ${code(holds.id)} holds\n\nIts checks pass on ${commitLink(holds.commit, bot.site)}. No model was called.`,
+    );
+  }
+  writeOutputs(job, goal);
+  if (!goal) return;
+  await job.writeSummary(card(presentable(goal, bot), bot.site));
+  const { stop } = goal;
+  const state = stop
+    ? [`${stopWordings[stop.reason].headline}.`, goalWitnessSentence(goal), stop.detail, stop.output]
+        .filter(Boolean)
+        .join(' ')
+    : 'Another run carries the goal on.';
+  if (worked && stop && isFault(stop.reason)) failJob(job, state, bot.secrets);
+  else bot.emit({ type: 'step', text: state });
+}
+
+/** With faulty settings the event is still screened, so that only a writer's real command gets the error. */
+async function loadSettings(job: Job, github: GitHub): Promise<{ settings: Settings; fault?: InputError }> {
+  const inputs = Object.keys(inputsSchema.shape).map((name) => [name, job.input(name)]);
+  let file: string | undefined;
+  try {
+    file = await github.readFile(SETTINGS_FILE);
+    return { settings: resolveSettings(Object.fromEntries(inputs.filter(([, value]) => value !== '')), file) };
+  } catch (error) {
+    if (error instanceof InputError) return { settings: salvageSettings(file), fault: error };
+    throw error;
+  }
+}
+
+function connect(job: Job, warn: (text: string) => void): GitHub {
+  const { GITHUB_REPOSITORY = '', GITHUB_API_URL: apiUrl = 'https://api.github.com', GITHUB_GRAPHQL_URL } = job.env;
+  const [owner = '', repo = ''] = GITHUB_REPOSITORY.split('/');
+  const graphqlUrl = GITHUB_GRAPHQL_URL ?? `${apiUrl}/graphql`;
+  return new GitHub({ owner, repo, apiUrl, graphqlUrl, token: job.input('github-token'), clock: job.clock }, warn);
+}
+
+function secretsOf(job: Job, passed: readonly string[]): Secrets {
+  const names = ['ACTIONS_RUNTIME_TOKEN', 'ACTIONS_ID_TOKEN_REQUEST_TOKEN', ...passed];
+  const secrets = new Secrets([job.input('github-token'), job.input('api-key'), ...names.map((name) => job.env[name])]);
+  if (passed.length > 0) for (const value of secrets.values) job.setSecret(value);
+  return secrets;
+}
+
+async function makeBot(
+  job: Job,
+  github: GitHub,
+  settings: Settings,
+  secrets: Secrets,
+  telemetry?: Telemetry,
+): Promise<Bot> {
+  const url = `${job.env.GITHUB_SERVER_URL ?? 'https://github.com'}/${github.name}`;
+  const writers = new Writers(github, settings['allowed-bots']);
+  return {
+    github,
+    writers,
+    poster: new Poster(github, writers, job.clock),
+    clock: job.clock,
+    settings,
+    secrets,
+    site: { url, runUrl: `${url}/actions/runs/${job.env.GITHUB_RUN_ID}`, command: settings.command },
+    defaultBranch: job.payload.repository?.default_branch ?? (await github.defaultBranch()),
+    workflow: /workflows\/([^/]+?)@/.exec(job.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
+    emit: (event) => {
+      telemetry?.record(event);
+      if (event.type !== 'goal') writeLog(job, event, secrets);
+    },
+  };
+}
+
+function runtimeFor(job: Job, { settings, secrets, site }: Bot): RuntimeOptions {
+  const { env, clock, cancelled } = job;
+  const url = `${site.url}.git`;
+  return {
+    ...{ settings, secrets, clock, cancelled, host: env, identity: ACTIONS_BOT, origin: url },
+    apiKey: job.input('api-key') || undefined,
+    run: { run: env.GITHUB_RUN_ID ?? '', attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1 },
+    server: { url, env: tokenEnvironment(url, job.input('github-token'), env) },
+  };
+}

@@ -1,0 +1,71 @@
+import { pathMatcher } from '../contract/paths.ts';
+import { Halt } from '../errors/errors.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Goal } from '../goal/goal.ts';
+import { branchOf } from '../goal/work.ts';
+import { type BranchRun, branchWith, savePatch, workTree } from './work.ts';
+
+/** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that they dropped stay dropped. */
+export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip: string): Promise<void> {
+  const { state, repository } = run;
+  const { head, pushed, conflicts } = branchOf(state.goal);
+  if (tip === (pushed ? head : undefined)) return;
+  const tree = await workTree(run);
+  if (tip === undefined) {
+    const fork = (await repository.mergeBase(baseTip, head)) ?? baseTip;
+    state.apply({ type: 'branch_deleted', branch: await branchWith(run, tree, { head: fork, pushed: false }) });
+    throw new Halt('branch_deleted', 'Its work is kept as a patch in the state.');
+  }
+  if (tip === head) return savePatch(run, tree, { pushed: true });
+
+  // Both sides get the old head as their parent, which makes it the merge base even after a force-push.
+  const side = async (of: string): Promise<string> => repository.commit(await repository.treeOf(of), [head], 'Merge\n');
+  const merged = await repository.merge(await side(tree), await side(tip));
+  const note =
+    (await repository.mergeBase(head, tip)) === head
+      ? `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`
+      : `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`;
+  const branch = { head: tip, pushed: true, conflicts: [...new Set([...conflicts, ...merged.conflicts])] };
+  await savePatch(run, merged.tree, branch, [note]);
+}
+
+/** Merges the base into the unfinished work if the two conflict, for the worker to resolve. */
+export async function mergeBaseIfConflicting(run: BranchRun, baseTip: string): Promise<void> {
+  const { goal } = run.state;
+  const { head, pushed, conflicts } = branchOf(goal);
+  if (pushed && conflicts.length === 0 && (await conflictsWithBase(run.repository, goal, head, baseTip)))
+    await mergeBase(run, baseTip);
+}
+
+/** A conflict in a protected path is a person's to resolve, since the worker's changes there are undone. */
+export async function conflictsWithBase(
+  repository: Repository,
+  { work: { plan } }: Goal,
+  head: string,
+  baseTip: string,
+): Promise<boolean> {
+  if (!plan || [baseTip, undefined].includes(await repository.mergeBase(head, baseTip))) return false;
+  const { conflicts } = await repository.merge(head, baseTip);
+  return conflicts.length > 0 && !conflicts.some(pathMatcher(plan.protect));
+}
+
+/** Brings the base into the unfinished work. A branch that was never pushed simply starts from there instead. */
+export async function mergeBase(run: BranchRun, baseTip: string): Promise<void> {
+  const { state, repository } = run;
+  const { head, pushed, merging } = branchOf(state.goal);
+  if (merging || (await repository.mergeBase(head, baseTip)) === baseTip) return;
+  const ours = await repository.commit(await workTree(run), [head], 'Merge\n');
+  const { tree, conflicts } = await repository.merge(ours, baseTip);
+  const note = `Merged \`${state.goal.base}\` at ${baseTip.slice(0, 7)}.`;
+  await savePatch(run, tree, { conflicts, ...(pushed ? { merging: baseTip } : { head: baseTip }) }, [note]);
+}
+
+/** Forgets the conflicts whose markers are gone from the work. */
+export async function dropResolvedConflicts(run: BranchRun): Promise<void> {
+  const { conflicts: before } = branchOf(run.state.goal);
+  if (before.length === 0) return;
+  const tree = await workTree(run);
+  const texts = await run.repository.readAll(tree, before);
+  const conflicts = [...texts].filter(([, text]) => /^(?:<{7}|>{7}) [\da-f]{40}/m.test(text)).map(([path]) => path);
+  await savePatch(run, tree, { conflicts });
+}

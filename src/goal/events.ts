@@ -1,0 +1,196 @@
+import { addMeters, mapMeters, remaining, type Spend } from '../budget/limits.ts';
+import type { Contract } from '../contract/contract.ts';
+import { abridge, type Baseline, type CheckResult, type GateResult, type Plan, type Proof } from './evidence.ts';
+import type { Conditions, Display, Goal, Stall } from './goal.ts';
+import type { Notice, NoticeContent, Stop } from './notice.ts';
+import { applyMessage, type InboxMessage } from './orders.ts';
+import { withState } from './requests.ts';
+import { transition } from './transition.ts';
+import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
+import { type BranchState, branchOf, withBranch } from './work.ts';
+
+/** Everything that can happen to a goal. Each is one change, so a save at any moment stores a state that makes sense. */
+export type GoalEvent =
+  | { type: 'lease_taken' }
+  | { type: 'message_received'; message: InboxMessage }
+  | { type: 'time_passed'; minutes: number }
+  | { type: 'call_charged'; spend: Spend }
+  | { type: 'run_configured'; conditions: Conditions }
+  | { type: 'branch_opened'; name: string; head: string }
+  | { type: 'work_saved'; branch: BranchState; notes: string[] }
+  | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
+  | { type: 'branch_deleted'; branch: BranchState }
+  | { type: 'baseline_taken'; plan: Plan; baseline: Baseline }
+  | { type: 'checks_ran'; results: readonly CheckResult[] }
+  | { type: 'feedback_added'; texts: string[] }
+  | { type: 'turn_started' }
+  | { type: 'turn_refunded' }
+  | { type: 'mail_delivered'; steering: string[]; requests: string[] }
+  | { type: 'turn_ended'; turn: SavedTurn; branch: BranchState; stall: Stall }
+  | { type: 'turn_cut_short' }
+  | { type: 'story_accepted'; id: string; isHeld: boolean; branch: BranchState }
+  | TurnJudged
+  | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
+  | { type: 'question_answered'; key: string; content: NoticeContent }
+  | { type: 'published'; branch: string; display: Display; thread: number | undefined; posted: string[] }
+  /** `sent` are the notices that a save has already taken. */
+  | { type: 'stopped'; stop: Stop; sent: readonly Notice[] };
+
+export interface TurnJudged {
+  type: 'turn_judged';
+  gates: GateResult[];
+  proof?: Proof;
+  /** What the next turn opens with, after the turn's own notes. */
+  feedback: string[];
+  sentBack: string[];
+  /** The labels of the requests that the accepted claim covers, and the replies to their threads. */
+  answered: string[];
+  replies: Notice[];
+  stop?: Stop;
+}
+
+/** The only way in which a goal changes. */
+export function applyEvent(goal: Goal, event: GoalEvent): Goal {
+  switch (event.type) {
+    case 'lease_taken': {
+      // An earlier holder that died may have spent all that it was allowed.
+      const spent = mapMeters((name) => Math.max(goal.spent[name], goal.lease?.ceiling[name] ?? 0));
+      return { ...goal, spent, lease: undefined };
+    }
+    case 'message_received':
+      return applyMessage(goal, event.message);
+    case 'time_passed':
+      return { ...goal, spent: addMeters(goal.spent, { minutes: Math.min(event.minutes, remaining(goal).minutes) }) };
+    case 'call_charged':
+      return { ...goal, spent: addMeters(goal.spent, event.spend) };
+    case 'run_configured':
+      return { ...goal, conditions: event.conditions };
+    case 'branch_opened':
+      return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
+    case 'work_saved':
+      return noted(moved(goal, event.branch), event.notes);
+    case 'work_pushed': {
+      const { head, changes } = event;
+      const pushed = moved(goal, { head, pushed: true, conflicts: [] });
+      return changes ? withPendingTurn(pushed, (turn) => ({ ...turn, commit: head, changes })) : pushed;
+    }
+    case 'branch_deleted':
+      return { ...moved(goal, event.branch), display: { card: goal.display.card } };
+    case 'baseline_taken': {
+      const { plan, baseline } = event;
+      return {
+        ...goal,
+        work: { ...branchOf(goal), kind: 'started', plan, baseline },
+        checks: baseline.checks.map(abridge),
+      };
+    }
+    case 'checks_ran':
+      return goal.status === 'active' ? { ...goal, checks: event.results.map(abridge), proof: undefined } : goal;
+    case 'feedback_added':
+      return { ...goal, feedback: [...new Set([...goal.feedback, ...event.texts])] };
+    case 'turn_started':
+      return { ...goal, spent: addMeters(goal.spent, { turns: 1 }) };
+    case 'turn_refunded':
+      return { ...goal, spent: addMeters(goal.spent, { turns: -1 }) };
+    case 'mail_delivered':
+      return { ...delivered(goal, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
+    case 'turn_ended':
+      return { ...moved(goal, event.branch), journal: [...goal.journal, event.turn], stall: event.stall };
+    case 'turn_cut_short':
+      return reported(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
+    case 'story_accepted': {
+      const stories = [...goal.stories, { id: event.id, isHeld: event.isHeld }];
+      const accepted = { ...moved(goal, event.branch), stories, stall: { ...goal.stall, turns: 0 } };
+      return noted(accepted, [`Story ${event.id} is accepted.`]);
+    }
+    case 'turn_judged':
+      return judged(goal, event);
+    case 'drafted': {
+      // What the drafter has read is in its draft. Later comments are for the worker.
+      const read = delivered(goal, event.steering);
+      return 'contract' in event.result
+        ? { ...read, contract: event.result.contract }
+        : { ...read, draft: goal.draft && { ...goal.draft, questions: event.result.questions } };
+    }
+    case 'question_answered': {
+      const { key, content } = event;
+      const notice = { key, thread: goal.questions.find((question) => question.key === key)?.thread, ...content };
+      return {
+        ...goal,
+        questions: goal.questions.filter((question) => question.key !== key),
+        outbox: [...goal.outbox, notice],
+      };
+    }
+    case 'published':
+      return {
+        ...goal,
+        thread: event.thread,
+        // A new goal on another branch may have been set meanwhile, and only the card carries over to it.
+        display: goal.branch === event.branch ? event.display : { card: event.display.card },
+        outbox: goal.outbox.filter(({ key }) => !event.posted.includes(key)),
+      };
+    case 'stopped':
+      return stopped(goal, event.stop, event.sent);
+  }
+}
+
+function moved(goal: Goal, branch: BranchState): Goal {
+  return { ...goal, work: withBranch(goal.work, branch) };
+}
+
+function withPendingTurn(goal: Goal, change: (turn: SavedTurn) => Turn): Goal {
+  const turn = pendingTurn(goal);
+  return turn ? { ...goal, journal: goal.journal.with(-1, change(turn)) } : goal;
+}
+
+/** Notes belong to the turn whose checkpoint is under way. Between turns they go straight to the worker. */
+function noted(goal: Goal, notes: string[]): Goal {
+  if (notes.length === 0) return goal;
+  if (!pendingTurn(goal)) return applyEvent(goal, { type: 'feedback_added', texts: notes });
+  return withPendingTurn(goal, (turn) => ({ ...turn, notes: [...turn.notes, ...notes] }));
+}
+
+function delivered(goal: Goal, keys: readonly string[]): Goal {
+  const steering = goal.steering.map((entry) => (keys.includes(entry.key) ? { ...entry, delivered: true } : entry));
+  return { ...goal, steering };
+}
+
+/** Closes the pending turn, and owes the thread its report. */
+function reported(goal: Goal, close: (turn: SavedTurn) => Turn): Goal {
+  const number = pendingTurn(goal)?.number;
+  if (number === undefined) return goal;
+  const notice: Notice = { key: `${goal.origin}/turn-${number}`, kind: 'turn', turn: number };
+  return { ...withPendingTurn(goal, close), outbox: [...goal.outbox, notice] };
+}
+
+function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replies, stop }: TurnJudged): Goal {
+  const pending = pendingTurn(goal);
+  if (!pending || goal.status !== 'active') return goal;
+  const learnt: Goal = {
+    ...goal,
+    proof,
+    feedback: [...pending.notes, ...feedback],
+    sentBack: [...new Set([...goal.sentBack, ...sentBack])],
+    requests: withState(goal.requests, answered, 'answered'),
+    outbox: [...goal.outbox, ...replies],
+  };
+  // The journal is kept for good, so it holds the outcomes without the output.
+  const closed = reported(learnt, (turn) => ({
+    ...turn,
+    phase: 'judged',
+    checks: goal.checks.map((result) => ({ ...result, excerpt: '' })),
+    gates: gates.map(({ gate, title, outcome, note }) => ({ gate, title, outcome, note })),
+    spent: goal.spent,
+  }));
+  return stop ? stopped(closed, stop, []) : closed;
+}
+
+/** A turn's report that no save has taken yet tells of the stop too. One that was saved may already be on show. */
+function stopped(before: Goal, stop: Stop, sent: readonly Notice[]): Goal {
+  const goal = transition(before, { type: 'stop', stop });
+  if (goal === before) return goal;
+  const open = goal.outbox.findLast((notice) => notice.kind === 'turn' && !sent.some(({ key }) => key === notice.key));
+  const key = `${goal.origin}/stop-${goal.spent.turns}-${goal.inbox.handled.length}`;
+  const notice: Notice = open?.kind === 'turn' ? { ...open, stop } : { key, kind: 'stop', stop };
+  return { ...goal, outbox: [...goal.outbox.filter((other) => other !== open), notice] };
+}

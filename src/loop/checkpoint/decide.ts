@@ -1,0 +1,104 @@
+import { exhaustedMeters, remaining } from '../../budget/limits.ts';
+import type { TurnJudged } from '../../goal/events.ts';
+import { completionOf, type Proof } from '../../goal/evidence.ts';
+import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
+import type { Stop } from '../../goal/notice.ts';
+import { repliesTo } from '../../goal/requests.ts';
+import { remedyFor } from '../../goal/stall.ts';
+import { currentStory, type Story } from '../../goal/stories.ts';
+import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/turn.ts';
+import { branchOf } from '../../goal/work.ts';
+import { feedbackOn, STALL_ADVICE } from './feedback.ts';
+
+/** All that a decision rests on. */
+export interface Facts {
+  /** With everything that people have said until now. */
+  goal: Goal;
+  now: number;
+  generated: readonly string[];
+  proof?: Proof;
+  sentBack: string[];
+  /** What kept the worker from going on. */
+  halt?: Stop;
+  /** Someone pushed to the branch during the proof. */
+  hasMoved: boolean;
+  /** The labels of the review threads whose file has changed since. */
+  changedSinceReview: readonly string[];
+}
+
+export interface AcceptedStory {
+  story: Story;
+  /** It changed tests, which waits for the final approval. */
+  isHeld: boolean;
+}
+
+export interface Decision {
+  accepted?: AcceptedStory;
+  /** The turn's end, or `again` to test the same claim on a new head. */
+  next: TurnJudged | 'again';
+}
+
+/** What becomes of a turn. It has no effects, and reads nothing but its argument. */
+export function decide(facts: Facts): Decision {
+  const { goal, proof, generated, sentBack, halt, now } = facts;
+  const turn = turnAtCheckpoint(goal);
+  const feedback = feedbackOn(turn, proof, branchOf(goal).conflicts, generated);
+  const judged: TurnJudged = {
+    type: 'turn_judged',
+    gates: proof?.gates ?? [],
+    feedback,
+    sentBack,
+    answered: [],
+    replies: [],
+  };
+  const accepted = proof?.verdict?.decision === 'accept' ? proof : undefined;
+
+  const story = turn.proposal === 'complete' && currentStory(goal);
+  if (accepted && story) {
+    const isHeld = needsApproval(accepted);
+    // The final proof has to be of the commit that records the last story.
+    const isLast = !currentStory({ ...goal, stories: [...goal.stories, { id: story.id, isHeld }] });
+    const next = {
+      ...judged,
+      feedback: feedbackOn(turn, undefined, [], generated),
+      stop: halt && { ...halt, at: now },
+    };
+    return { accepted: { story, isHeld }, next: isLast ? 'again' : next };
+  }
+
+  const ending = accepted && !hasUnreadMail(goal) ? endingOf(turn, accepted) : undefined;
+  if (ending && accepted && turn.proposal === 'complete') {
+    if (facts.hasMoved) return { next: 'again' };
+    const open = goal.requests.filter(({ state }) => state === 'delivered');
+    judged.answered = open.map(({ label }) => label);
+    judged.replies = repliesTo(open, goal, accepted, facts.changedSinceReview);
+  }
+  const remedy = remedyFor(goal.stall);
+  if (remedy !== 'none') feedback.push(STALL_ADVICE);
+  const stalled: Stop | undefined = remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined;
+  const stop = ending ?? stalled ?? halt ?? exhausted(goal)[0];
+  return { next: { ...judged, proof, stop: stop && { ...stop, at: now } } };
+}
+
+/** The limit that keeps the next step from starting. A checkpoint that is due needs only minutes. */
+export function budgetStop(goal: Goal): Stop | undefined {
+  return exhausted(goal).find(({ reason }) => reason === 'max_minutes' || !pendingTurn(goal));
+}
+
+function exhausted(goal: Goal): Stop[] {
+  return exhaustedMeters(goal).map((meter) => ({ reason: `max_${meter}`, detail: '' }));
+}
+
+/** A comment or a review that came in during the proof may change the answer, so the worker gets it first. */
+function hasUnreadMail(goal: Goal): boolean {
+  return hasUnreadRequests(goal) || (goal.steering.some(({ delivered }) => !delivered) && remaining(goal).turns > 0);
+}
+
+function needsApproval({ gates }: Proof): boolean {
+  return gates.some(({ outcome }) => outcome === 'held');
+}
+
+function endingOf({ proposal }: Claim, proof: Proof): Stop {
+  if (proposal === 'blocked') return { reason: 'worker_blocked', detail: '' };
+  return { reason: needsApproval(proof) ? 'needs_approval' : completionOf(proof), detail: '' };
+}

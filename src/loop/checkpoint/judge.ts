@@ -1,0 +1,102 @@
+import { type CheckResult, failedNames, type GateResult, hasFailed, type Proof } from '../../goal/evidence.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { currentStory, regressions } from '../../goal/stories.ts';
+import { type Claim, turnAtCheckpoint } from '../../goal/turn.ts';
+import { startedWork } from '../../goal/work.ts';
+import { Candidate } from '../../proof/candidate.ts';
+import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
+import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
+import { emptyProof, prove } from '../../proof/prove.ts';
+import { listSome } from '../../text/clip.ts';
+import { sinkFor, type WorkSession } from '../run.ts';
+import type { Measurement } from './measure.ts';
+
+const KNOWN_FAILURES = 'known failures';
+
+export interface Judgement {
+  /** Absent if the turn made no claim that can be tested. */
+  proof?: Proof;
+  /** Findings that go back to the worker this once, and would go on to a person the next time. */
+  sentBack: string[];
+}
+
+/** Tests the worker's claim, if it made one. */
+export async function judge(session: WorkSession, { results }: Measurement): Promise<Judgement> {
+  const { state, host, settings, secrets, checkRunner, verifier: model } = session;
+  const turn = turnAtCheckpoint(state.goal);
+  const { head: commit, plan, baseline, conflicts } = startedWork(state.goal);
+  const story = currentStory(state.goal);
+  // A run that died after recording a story leaves a claim that was not made for the next one.
+  if (turn.proposal === 'continue' || conflicts.length > 0 || (story && story.id !== turn.story))
+    return { sentBack: [] };
+
+  const claim = { ...turn, proposal: turn.proposal };
+  host.emit({ type: 'step', text: `Testing the claim "${claim.proposal}"` });
+  const failures = failuresIn(state.goal, claim, results);
+  await using candidate = new Candidate({
+    ...{ checkRunner, plan, baseline, commit, measured: results, trustsPeople: true },
+    toleratesFailures: failures === 'known' || failures === 'for_later_stories',
+    requiresWitness: settings.require === 'proof' && !story,
+    verifier: { model, secrets, claim, goal: () => state.goal, onEvent: sinkFor(session, 'verifier') },
+  });
+  return await (claim.proposal === 'blocked'
+    ? judgeBlocked(candidate)
+    : judgeComplete(candidate, state.goal, claim, failures));
+}
+
+/** What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them. */
+type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_stories';
+
+function failuresIn(goal: Goal, { proposal }: Claim, results: readonly CheckResult[]): Failures {
+  const { head, baseline } = startedWork(goal);
+  if (proposal === 'complete' && currentStory(goal))
+    return regressions(goal, results).length === 0 ? 'for_later_stories' : 'none_or_new';
+  if (head === baseline.commit || !failsOnlyAsBefore(baseline, results)) return 'none_or_new';
+  return proposal === 'blocked' || goal.sentBack.includes(KNOWN_FAILURES) ? 'known' : 'first_known';
+}
+
+/** Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too. */
+async function judgeBlocked(candidate: Candidate): Promise<Judgement> {
+  const tried = candidate.options.toleratesFailures ? await prove(candidate, mechanicalGates) : undefined;
+  const proof = tried && !hasFailed(tried) ? tried : emptyProof(candidate);
+  return { proof: await prove(candidate, modelGates, proof), sentBack: [] };
+}
+
+async function judgeComplete(
+  candidate: Candidate,
+  goal: Goal,
+  { changedTests }: Claim,
+  failures: Failures,
+): Promise<Judgement> {
+  let proof = await prove(candidate, mechanicalGates);
+  const lacksWitness = failures === 'known' && !hasFailed(proof) && !proof.witnesses?.length;
+  if (failures === 'first_known' || lacksWitness) {
+    const advice = adviceOnKnownFailures(candidate.latestResults(), lacksWitness);
+    return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES] };
+  }
+  if (failures === 'for_later_stories') {
+    const note = 'Some still fail, and none does worse than before this story. All must pass after the last one.';
+    proof = withChecksFinding(proof, { outcome: 'skipped', note, detail: undefined });
+  }
+  const sentBack = proof.gates
+    .filter(({ outcome, advice }) => outcome === 'held' && advice)
+    .map(({ gate, paths = [] }) => [gate, ...paths].join(' '))
+    .filter((finding) => !goal.sentBack.includes(finding));
+  if (sentBack.length > 0 && !changedTests) return { proof, sentBack };
+  return { proof: await prove(candidate, modelGates, { ...proof, changedTests }), sentBack: [] };
+}
+
+function adviceOnKnownFailures(results: readonly CheckResult[], lacksWitness: boolean): string {
+  const names = listSome([...new Set(results.flatMap(failedNames))]);
+  const ifOutside = lacksWitness
+    ? 'If not, a person can accept it, but nothing shows yet that your change works: add a test that fails without it, or report blocked if none can be written.'
+    : 'If not, leave it alone and claim complete again. A person can then accept it, provided that some test fails without your change.';
+  return `What fails also failed before you began${names && ` (${names})`}. If the goal covers it, fix it. ${ifOutside}`;
+}
+
+/** Rewords what the gate of the checks found of failing ones. */
+function withChecksFinding(proof: Proof, change: Partial<GateResult>): Proof {
+  const isFailing = ({ gate, outcome }: GateResult): boolean =>
+    gate === 'checks' && (outcome === 'held' || outcome === 'failed');
+  return { ...proof, gates: proof.gates.map((gate) => (isFailing(gate) ? { ...gate, ...change } : gate)) };
+}

@@ -1,0 +1,22 @@
+import { workTree } from '../../branch/work.ts';
+import type { CheckResult } from '../../goal/evidence.ts';
+import { startedWork } from '../../goal/work.ts';
+import { runChecks } from '../../proof/checks/run.ts';
+import type { WorkSession } from '../run.ts';
+
+export interface Measurement {
+  results: CheckResult[];
+  /** Files that the checks created. Commits leave them out from now on. */
+  generated: string[];
+}
+
+/** Runs the checks in the worker's checkout, and then takes out what they changed there. */
+export async function measure(session: Omit<WorkSession, 'worker'>): Promise<Measurement> {
+  const { state, host, checkout, checkRunner } = session;
+  const { plan, baseline } = startedWork(state.goal);
+  host.emit({ type: 'step', text: 'Running the checks' });
+  const results = await runChecks(checkout, plan.checks, baseline.checks, checkRunner.limits);
+  const generated = await checkout.workTree.discardGenerated(await workTree(session));
+  state.apply({ type: 'checks_ran', results });
+  return { results, generated };
+}

@@ -1,0 +1,24 @@
+import { pushAndSync } from '../../branch/push.ts';
+import { branchWith } from '../../branch/work.ts';
+import { treeWithStory } from '../../plans/record-story.ts';
+import type { WorkSession } from '../run.ts';
+import type { AcceptedStory, Decision } from './decide.ts';
+import { updateCheckout } from './sync.ts';
+
+/** Makes a decision take effect. */
+export async function record(session: WorkSession, { accepted, next }: Decision): Promise<void> {
+  const { state, host } = session;
+  if (accepted) await recordStory(session, accepted);
+  if (next === 'again') return;
+  state.apply(next);
+  const turn = state.goal.journal.at(-1);
+  if (turn?.phase === 'judged') host.emit({ type: 'turn', turn });
+}
+
+async function recordStory(session: WorkSession, { story, isHeld }: AcceptedStory): Promise<void> {
+  const { state, host, repository, secrets, clock } = session;
+  const tree = await treeWithStory(repository, secrets, state.goal, story, isHeld, new Date(clock.now()));
+  state.apply({ type: 'story_accepted', id: story.id, isHeld, branch: await branchWith(session, tree) });
+  await pushAndSync(session, { message: host.commitMessage(state.goal, `Record ${story.id} as done`), isTurns: false });
+  await updateCheckout(session);
+}

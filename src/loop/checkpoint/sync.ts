@@ -1,0 +1,32 @@
+import { baselineCommit } from '../../branch/baseline-commit.ts';
+import { mergeBaseIfConflicting } from '../../branch/merge.ts';
+import { pushAndSync } from '../../branch/push.ts';
+import { fetchBase, workTree } from '../../branch/work.ts';
+import { turnAtCheckpoint } from '../../goal/turn.ts';
+import { startedWork } from '../../goal/work.ts';
+import { takeBaselineApart } from '../baseline.ts';
+import type { WorkSession } from '../run.ts';
+
+/** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
+export async function sync(session: WorkSession): Promise<void> {
+  await pushTurn(session);
+  const baseTip = await fetchBase(session, session.signal);
+  await mergeBaseIfConflicting(session, baseTip);
+  await updateCheckout(session);
+  const start = await baselineCommit(session, baseTip);
+  if (start !== startedWork(session.state.goal).baseline.commit)
+    await takeBaselineApart(session, session.checkRunner, start);
+}
+
+export function pushTurn(session: WorkSession): Promise<void> {
+  const { goal } = session.state;
+  const { story, summary } = turnAtCheckpoint(goal);
+  const message = session.host.commitMessage(goal, story ? `${story}: ${summary}` : summary);
+  return pushAndSync(session, { message, isTurns: true });
+}
+
+export async function updateCheckout(session: WorkSession): Promise<void> {
+  const { state, checkout } = session;
+  await checkout.workTree.resetTo(await workTree(session));
+  await checkout.setHead(startedWork(state.goal).head, state.goal.branch);
+}

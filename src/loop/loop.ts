@@ -1,0 +1,76 @@
+import { Halt, messageOf } from '../errors/errors.ts';
+import { GitError } from '../git/git.ts';
+import { isDenial } from '../git/remote.ts';
+import type { Stop } from '../goal/notice.ts';
+import { pendingTurn } from '../goal/turn.ts';
+import { budgetStop, decide } from './checkpoint/decide.ts';
+import { freshFacts } from './checkpoint/facts.ts';
+import { judge } from './checkpoint/judge.ts';
+import { measure } from './checkpoint/measure.ts';
+import { record } from './checkpoint/record.ts';
+import { sync } from './checkpoint/sync.ts';
+import { draft } from './drafting.ts';
+import type { InboxReader } from './inbox-reader.ts';
+import { Interruption, Interrupts } from './interrupts.ts';
+import type { OutboxPublisher } from './outbox-publisher.ts';
+import { prepare } from './prepare.ts';
+import type { GoalRun, WorkSession } from './run.ts';
+import { takeTurn } from './turn.ts';
+
+/** Works on the goal while it is active: turns and checkpoints, until it stops or an order has to be applied. */
+export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPublisher): Promise<void> {
+  const { state } = run;
+  using interrupts = new Interrupts(run, inbox);
+  let session: WorkSession | undefined;
+  try {
+    await outbox.publish();
+    if (state.goal.draft) return stop(run, await draft(run, state.goal.draft, interrupts.signal));
+
+    while (state.goal.status === 'active') {
+      const spent = budgetStop(state.goal);
+      if (spent) return stop(run, spent);
+      session ??= await prepare(run, interrupts);
+      await session.pollInbox();
+      // An earlier run may have died between a turn and its checkpoint.
+      const isNewTurn = !pendingTurn(state.goal);
+      // A turn counts from its start, and one save records both that and how the last one ended.
+      if (isNewTurn) state.apply({ type: 'turn_started' });
+      await outbox.publish();
+      const halt = isNewTurn ? await takeTurn(session, inbox.mailbox(session.pollInbox)) : undefined;
+      await checkpoint(session, halt && stopFor(halt));
+    }
+  } catch (error) {
+    run.lease.lost.throwIfAborted();
+    const { signal } = interrupts;
+    const cause: unknown = signal.aborted && !(error instanceof Halt) ? signal.reason : error;
+    if (cause instanceof Halt) return stop(run, stopFor(cause));
+    // Without the permission to push, no stop could be saved either.
+    if (cause instanceof GitError && isDenial(cause)) throw cause;
+    if (cause instanceof Interruption || run.cancelled.aborted) return;
+    stop(run, { reason: 'internal_error', detail: '', output: messageOf(cause) });
+  } finally {
+    // Clearing away a large checkout must not delay saving.
+    if (session) void session.checkRunner.workspace.closeCheckout(session.checkout);
+  }
+}
+
+/** What follows each turn. `halt` is what kept the worker from going on, if anything did. */
+async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise<void> {
+  for (;;) {
+    await sync(session);
+    const measurement = await measure(session);
+    const judgement = await judge(session, measurement);
+    const decision = decide(await freshFacts(session, { ...measurement, ...judgement, halt }));
+    await record(session, decision);
+    // The branch moved during the proof, or the last story was recorded, so the claim is tested on the new head.
+    if (decision.next !== 'again') return;
+  }
+}
+
+function stopFor({ reason, message, output }: Halt): Stop {
+  return { reason, detail: message, output };
+}
+
+export function stop({ state, lease, clock }: GoalRun, cause: Stop): void {
+  state.apply({ type: 'stopped', stop: { ...cause, at: clock.now() }, sent: lease.sent.outbox });
+}

@@ -1,0 +1,23 @@
+import PQueue from 'p-queue';
+import type { GoalRun } from './run.ts';
+
+/** Shows people the goal, and never anything that has not been saved. */
+export class OutboxPublisher {
+  readonly #run: GoalRun;
+  readonly #queue = new PQueue({ concurrency: 1 });
+
+  constructor(run: GoalRun) {
+    this.#run = run;
+  }
+
+  /** Saves, then shows what was saved. */
+  publish(): Promise<void> {
+    const { state, lease, host } = this.#run;
+    return this.#queue.add(async () => {
+      await lease.saveChanges();
+      const { saved } = lease;
+      const published = await host.publish(saved, () => lease.confirm());
+      state.apply({ type: 'published', branch: saved.branch, ...published });
+    });
+  }
+}

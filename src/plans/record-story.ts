@@ -1,0 +1,40 @@
+import type { Edit, Repository } from '../git/repository.ts';
+import type { Goal } from '../goal/goal.ts';
+import { currentStory, type Story } from '../goal/stories.ts';
+import { startedWork } from '../goal/work.ts';
+import type { Secrets } from '../text/secrets.ts';
+import { markPassing } from './prd.ts';
+import { progressPath, withEntry } from './progress-file.ts';
+
+/** The goal's head with an accepted story written into Ralph's two files. */
+export async function treeWithStory(
+  repository: Repository,
+  secrets: Secrets,
+  goal: Goal,
+  story: Story,
+  isHeld: boolean,
+  date: Date,
+): Promise<string> {
+  const { head, plan } = startedWork(goal);
+  const stories = [...goal.stories, { id: story.id, isHeld }];
+  // A story that waits for approval is marked only with the last one, whose commit the approval is for.
+  const isLast = !currentStory({ ...goal, stories });
+  const passing = stories.filter((done) => isLast || !done.isHeld).map(({ id }) => id);
+  const turns = goal.journal
+    .filter((turn) => turn.story === story.id)
+    .map((turn) => ({ ...turn, summary: secrets.mask(turn.summary) }));
+
+  const rewrite = async (path: string, change: (text: string | undefined) => string | undefined): Promise<Edit[]> => {
+    const text = change((await repository.blobAt(head, path))?.toString());
+    if (text === undefined) return [];
+    const entry = { mode: '100644', id: await repository.writeBlob(text) };
+    return [{ rawPath: Buffer.from(path).toString('latin1'), entry }];
+  };
+  if (!plan.prd) throw new Error('A story was accepted in a goal that follows no prd.json.');
+  return repository.edit(head, [
+    ...(await rewrite(plan.prd, (text) => text && markPassing(text, passing))),
+    ...(await rewrite(progressPath(plan.prd), (text) =>
+      withEntry(text, story, turns, date.toISOString().slice(0, 10)),
+    )),
+  ]);
+}

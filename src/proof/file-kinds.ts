@@ -1,4 +1,7 @@
 import picomatch from 'picomatch';
+import { collect, matcher } from '../ecosystems/rules.ts';
+
+const EXTENSIONS = collect(({ files }) => files?.extensions);
 
 const anywhere = (patterns: string[]): ((path: string) => boolean) => {
   const matches = picomatch(
@@ -10,41 +13,28 @@ const anywhere = (patterns: string[]): ((path: string) => boolean) => {
 
 /** Files that say how tests and linters run, or that a runner loads unasked. */
 export const isRunnerConfiguration = anywhere([
-  '{jest,vitest,vite,ava,babel,eslint,prettier,xo,playwright,stylelint,nyc}.{config,setup,workspace}.*',
-  '.{mocharc,babelrc,swcrc,eslintrc,prettierrc,oxlintrc,nycrc,c8rc,taprc,stylelintrc,xo-config,yarnrc,pnpmfile}*',
-  '.{eslintignore,prettierignore,gitignore,ignore,npmrc,editorconfig,env.test}',
-  '{tsconfig,jsconfig}*.json',
-  '{mocha.opts,biome.json,biome.jsonc,node.config.json,turbo.json,nx.json,bunfig.toml,karma.conf.*,setupTests.*}',
-  'node_modules/**',
-  '{conftest,noxfile,sitecustomize,usercustomize}.py',
-  '{,.}{pytest,tox,mypy,ruff}.{ini,toml}',
-  '{.coveragerc,.flake8,.pylintrc,pylintrc,pyrightconfig.json,*.pth,*.dist-info/**}',
-  '{.golangci.*,go.work}',
-  '{.cargo/config*,.config/nextest.toml,{,.}{clippy,rustfmt}.toml}',
-  '{.mvn/**,mvnw,gradlew,gradle/wrapper/**,junit-platform.properties,testng.xml,checkstyle*.xml}',
-  '{Makefile,makefile,GNUmakefile,*.mk,justfile,Taskfile.yml}',
+  '.{gitignore,ignore,editorconfig,env.test}',
+  ...collect(({ files }) => files?.configuration),
 ]);
 
-/** `python -m pytest` would import these in place of the real thing. */
-export function shadowsRunner(path: string): boolean {
-  return /^(?:src\/)?(?:_?pytest|unittest|pluggy|coverage|mypy|ruff|flake8)(?:\.py$|\/__(?:init|main)__\.py$)/.test(
-    path,
-  );
-}
+/** A new file here would be loaded in place of the test runner. */
+export const shadowsRunner = matcher(({ files }) => files?.shadowsRunner);
+
+export const isLockFile = matcher(({ files }) => files?.lockFiles, /(?:\.lock|-lock\.\w+)$/);
 
 /** Tests, and the fixtures, snapshots and helpers that hold what they expect. */
 export const isTestFile = anywhere([
   '{test,tests,__tests__,spec,specs,e2e,testdata,test-data,test_data,testutil,test-utils}/**',
   '{fixture,fixtures,__fixtures__,__snapshots__,snapshots,__mocks__,golden,goldens}/**',
   '*{.,-,_}{test,tests,spec}.*',
-  '*.test-d.ts',
   'test{,s}.*',
   'test{-,_}*.*',
   '*.{snap,snap.md,golden,ambr,approved.*,expected}',
   '{expected,golden}{,[-_.]*}.{json,txt,csv,yml,yaml,xml,html,out}',
   '*[-_.]{expected,golden,fixture,fixtures}.*',
+  ...collect(({ files }) => files?.tests),
 ]);
 
 export function isCode(path: string): boolean {
-  return /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|sh|bash)$/.test(path);
+  return EXTENSIONS.some((ending) => path.endsWith(ending));
 }

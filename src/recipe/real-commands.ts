@@ -1,7 +1,10 @@
+import { collect } from '../ecosystems/rules.ts';
+import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
+import { type SimpleCommand, simpleCommands } from '../text/shell.ts';
 
-const SCRIPT = /^(?:npm|pnpm|yarn|bun) +(?:run(?:-script)? +)?([\w:.-]+)/;
-const FILE = /^(?:(?:ba)?sh +|node +|python3? +|\.\/)([^\s-]\S*)/;
+const LOOKUPS = collect(({ commands }) => commands?.exists);
+const LAUNCHERS = collect(({ commands }) => commands?.launcher);
 
 /** Whether the repository is seen to have a command: as a script, a target, a file, a known tool, or in its own text. */
 export async function isRealCommand(
@@ -10,25 +13,22 @@ export async function isRealCommand(
   command: string,
   known: readonly string[],
 ): Promise<boolean> {
-  const isPart = async (part: string): Promise<boolean> => {
-    if (known.includes(part)) return true;
-    const [script, target, file] = [SCRIPT, /^make +([\w.-]+)/, FILE].map((pattern) => pattern.exec(part)?.[1]);
-    const mentions = async (path: string, pattern: string): Promise<boolean> =>
-      new RegExp(pattern, 'm').test((await repository.read(commit, path)) ?? '');
-    if (script)
-      return mentions(
-        'package.json',
-        `"scripts"\\s*:\\s*\\{(?:\\s*"[^"]*"\\s*:\\s*"(?:\\\\.|[^"\\\\])*"\\s*,)*\\s*"${RegExp.escape(script)}"\\s*:`,
-      );
-    if (target) return mentions('Makefile', `^${RegExp.escape(target)} *:`);
-    if (file) return (await repository.read(commit, file.replace(/^\.\//, ''))) !== undefined;
-    const tool = /^npx +([\w@/.-]+)/.exec(part)?.[1];
-    if (tool) return mentions('package.json', `"${RegExp.escape(tool === 'tsc' ? 'typescript' : tool)}"\\s*:`);
-    const program = /^(?:python3? -m )?\S+/.exec(part)?.[0].replace(/^python3? -m /, '');
-    if (known.some((other) => other.replace(/^python3? -m /, '').split(' ')[0] === program)) return true;
+  const project = projectAt(repository, commit, await repository.files(commit));
+  const isReal = async ({ text, assignments, words }: SimpleCommand): Promise<boolean> => {
+    if (known.includes(text)) return true;
+    for (const lookUp of LOOKUPS) {
+      const exists = await lookUp([...assignments, ...words], project);
+      if (exists !== undefined) return exists;
+    }
+    if (known.some((other) => programOf(other) === programOf(text))) return true;
     return (
-      part.includes(' ') && (await repository.git(['grep', '-c', '-F', '-e', part, commit], { accept: [1] })) !== ''
+      text.includes(' ') && (await repository.git(['grep', '-c', '-F', '-e', text, commit], { accept: [1] })) !== ''
     );
   };
-  return (await Promise.all(command.split(/\s*(?:&&|;|\|\|?)\s*/).map(isPart))).every(Boolean);
+  const parts = simpleCommands(command)?.filter(({ isNested }) => !isNested) ?? [];
+  return parts.length > 0 && (await Promise.all(parts.map(isReal))).every(Boolean);
+}
+
+function programOf(command: string): string | undefined {
+  return LAUNCHERS.reduce((rest, launcher) => rest.replace(launcher, ''), command).split(/\s/)[0];
 }

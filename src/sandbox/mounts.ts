@@ -1,11 +1,19 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { type Environment, PATH_VARIABLES, toolVariables } from '../environment/variables.ts';
+import { collect } from '../ecosystems/rules.ts';
+import { type Environment, isPathVariable, toolVariables } from '../environment/variables.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/nix', '/snap', '/sys'];
 /** Dot folders of the home that hold a toolchain. Any other may hold a login, so only its `bin` is shown. */
-const VERSION_MANAGERS = /^\.(?:pyenv|rbenv|nodenv|goenv|jenv|nvm|asdf|volta|sdkman|bun|deno|rye|pixi|ghcup|venv)$/;
-const CREDENTIALS = ['.git', '.npmrc', '.netrc', '.env', '.git-credentials', 'credentials', 'credentials.toml'];
+const VERSION_MANAGERS = ['.asdf', '.ghcup', ...collect(({ environment }) => environment?.versionManagers)];
+const CREDENTIALS = [
+  '.git',
+  '.netrc',
+  '.env',
+  '.git-credentials',
+  'credentials',
+  ...collect(({ environment }) => environment?.credentials),
+];
 
 export interface HostView {
   /** Arguments for bubblewrap, parents before children. */
@@ -85,12 +93,12 @@ function toolchainPaths(host: Environment, closed: readonly string[]): string[] 
   const installation = (folder: string): string[] => {
     const parent = dirname(folder);
     if (!/^(?:\.?bin|sbin|shims|condabin)$/.test(basename(folder))) return [folder];
-    const mayHoldLogin = basename(parent).startsWith('.') && !VERSION_MANAGERS.test(basename(parent));
+    const mayHoldLogin = basename(parent).startsWith('.') && !VERSION_MANAGERS.includes(basename(parent));
     return isSafe(parent) && !mayHoldLogin ? [parent] : [folder, ...existing(join(parent, 'lib'))];
   };
   const onPath = existing(host.PATH).filter((folder) => statSync(folder).isDirectory());
   const named = Object.entries(toolVariables(host)).flatMap(([name, value]) =>
-    PATH_VARIABLES.test(name) ? existing(value) : [],
+    isPathVariable(name) ? existing(value) : [],
   );
   const paths = [...[...onPath, ...onPath.flatMap(linkedFolders)].flatMap(installation), ...named];
   // The resolver's file is often a link into /run.

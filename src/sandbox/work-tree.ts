@@ -2,12 +2,13 @@ import { lstatSync } from 'node:fs';
 import { appendFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import PQueue from 'p-queue';
+import { GENERATED_FOLDERS } from '../ecosystems/rules.ts';
 import { rawFields, rawInput, readablePath, runGit } from '../git/git.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
 
 const LARGEST_NEW_FILE = 50 * 1024 * 1024;
 const LARGEST_FILE = 100 * 1024 * 1024;
-const NEVER_COMMITTED = ['node_modules/', '__pycache__/', '.pytest_cache/', '.venv/'];
+const NEVER_COMMITTED = GENERATED_FOLDERS.map((name) => `${name}/`);
 
 export interface Snapshot {
   tree: string;

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { collect } from '../ecosystems/rules.ts';
 import { copyMirrorSettings } from '../environment/mirrors.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
@@ -9,17 +10,8 @@ import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
 import { bubblewrap, noSandbox } from './sandbox.ts';
 
-const PACKAGE_CACHES = [
-  '.npm/_cacache',
-  '.cache/pip',
-  '.cache/uv',
-  '.cache/yarn',
-  '.cargo/registry',
-  'go/pkg/mod',
-  '.cache/go-build',
-  '.m2/repository',
-  '.gradle/wrapper',
-];
+const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
+const CACHE_DEPTH = Math.max(...PACKAGE_CACHES.map((path) => path.split('/').length));
 const OLDEST_GIT = '2.38';
 
 export interface WorkspaceOptions extends Omit<CheckoutRules, 'sandbox'> {
@@ -95,7 +87,7 @@ async function copyCaches(from: string, to: string): Promise<void> {
   if (!PACKAGE_CACHES.some((path) => existsSync(join(from, path)))) return;
   const anyCache = PACKAGE_CACHES.flatMap((path) => ['-o', '-path', `./${path}`]).slice(1);
   const copy = ['-exec', 'cp', '-a', '--parents', '{}', to, ';'];
-  await execa('find', ['.', '-maxdepth', '3', '-type', 'd', '(', ...anyCache, ')', ...copy], {
+  await execa('find', ['.', '-maxdepth', String(CACHE_DEPTH), '-type', 'd', '(', ...anyCache, ')', ...copy], {
     cwd: from,
     reject: false,
   });

@@ -1,6 +1,6 @@
-import { readTests } from '../../src/proof/readers/read-tests.ts';
+import { excerptOf } from '../../src/ecosystems/failure-excerpt.ts';
+import { readTests } from '../../src/ecosystems/read-tests.ts';
 import { logText } from '../../src/report/escape.ts';
-import { excerptOf } from '../../src/text/failure-excerpt.ts';
 
 // A pattern that backtracks on any of these blocks the process for hours, deaf to its budget and to pause.
 test.each([

@@ -1,4 +1,4 @@
-import { excerptOf } from '../../text/failure-excerpt.ts';
+import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import { withoutTerminalCodes } from '../../text/terminal-codes.ts';
 
 const KEPT_OF_STEP = 1_000_000;

@@ -1,9 +1,9 @@
 import type { Check } from '../../contract/check.ts';
+import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { CheckResult } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
-import { excerptOf } from '../../text/failure-excerpt.ts';
 import { type CheckLimits, runChecks } from './run.ts';
 
 /** What it takes to try a commit out. */

@@ -1,7 +1,7 @@
+import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import { type TestCase, type TestReport } from '../../ecosystems/test-report.ts';
 import { type CheckResult, isPassing } from '../../goal/evidence.ts';
 import { count, listSome } from '../../text/clip.ts';
-import { namesItsTests } from '../readers/read-tests.ts';
 
 export interface Comparison {
   by: 'name' | 'count' | 'exit code';

@@ -1,11 +1,16 @@
 import { type Check } from '../../contract/check.ts';
+import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
+import { readJunit } from '../../ecosystems/junit.ts';
+import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
+import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type TestReport } from '../../ecosystems/test-report.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { excerptOf } from '../../text/failure-excerpt.ts';
-import { readJunit } from '../readers/junit.ts';
-import { namesItsTests, readTests } from '../readers/read-tests.ts';
 import { meets, readMetric } from './metric.ts';
+
+const REWRITES = collect(({ commands }) => commands?.withTestNames);
+const MISSING_PROGRAM = collect(({ output }) => output?.missingProgram);
+const prefersJunit = matcher(({ output }) => output?.prefersJunit);
 
 export interface CheckLimits {
   seconds: number;
@@ -35,7 +40,8 @@ async function runCheck(
   limits: CheckLimits,
 ): Promise<CheckResult> {
   const startedAt = Date.now() / 1000;
-  const { output, exitCode, timedOut, seconds } = await checkout.run(naming(command), { ...limits, strict: true });
+  const verbose = REWRITES.reduce((text, rewrite) => rewrite(text), command);
+  const { output, exitCode, timedOut, seconds } = await checkout.run(verbose, { ...limits, strict: true });
   const value = metric && readMetric(output, metric);
   const passed = exitCode === 0 && (!metric || meets(value, metric));
   const outcome = passed
@@ -47,17 +53,10 @@ async function runCheck(
         : 'failed';
   const printed = readTests(output);
   const tests =
-    printed && namesItsTests(printed) && !/surefire|Tests run:/.test(output)
+    printed && namesItsTests(printed) && !prefersJunit(output)
       ? printed
       : await withJunit(checkout, startedAt, printed, limits);
   return { command, metric, outcome, exitCode, seconds, excerpt: passed ? '' : excerptOf(output), value, tests };
-}
-
-/** Without `-v`, go prints the same `ok` for a package that passed and for one that exited before its first test. */
-function naming(command: string): string {
-  return /^go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/.test(command)
-    ? command.replace('go test', 'go test -v')
-    : command;
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */
@@ -68,7 +67,8 @@ async function withJunit(
   limits: CheckLimits,
 ): Promise<TestReport | undefined> {
   const named = `\\( -name 'TEST-*.xml' -o -iname '*junit*.xml' -o -name 'report.xml' -o -name '*results.xml' \\)`;
-  const find = `find . \\( -name node_modules -o -name .git -o -name .venv \\) -prune -o -type f ${named} -newermt @${since} -exec cat {} + 2>/dev/null`;
+  const skipped = ['.git', ...GENERATED_FOLDERS].map((name) => `-name ${name}`).join(' -o ');
+  const find = `find . \\( ${skipped} \\) -prune -o -type f ${named} -newermt @${since} -exec cat {} + 2>/dev/null`;
   const written = readJunit((await checkout.run(find, limits)).output);
   const size = (tests?: TestReport): number => (tests ? tests.passed + tests.failed : 0);
   return written && size(written) >= size(printed) && !printed?.unloaded.length ? written : printed;
@@ -80,5 +80,5 @@ export function missingProgram({ outcome, excerpt }: CheckResult): string | unde
     outcome === 'not_run'
       ? /(?:^|\s)([^\s/:]+): (?:command )?not found|env: .?([\w.-]+).?: No such file/.exec(excerpt)
       : undefined;
-  return notFound?.slice(1).find(Boolean) ?? /^\S*python[\d.]*: No module named (\w+)$/m.exec(excerpt)?.[1];
+  return notFound?.slice(1).find(Boolean) ?? MISSING_PROGRAM.map((pattern) => pattern.exec(excerpt)?.[1]).find(Boolean);
 }

@@ -1,4 +1,5 @@
 import { checkLabel } from '../../contract/check.ts';
+import { matcher } from '../../ecosystems/rules.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import { clip, count, listSome } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
@@ -10,6 +11,8 @@ import { type CommandClosure, reportsAllItsTests } from '../originals/command-cl
 import { KEEP_OR_EXPLAIN, withOriginalTests } from '../originals/originals.ts';
 import { findSuspiciousLines } from '../originals/suspicious-lines.ts';
 import type { Finding, Gate } from './gate.ts';
+
+const isDocTest = matcher(({ output }) => output?.docTestName);
 
 const MOST_FIXED_KEPT = 500;
 
@@ -104,7 +107,7 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
           !isPassing(before) && (by === 'exit code' || !!before.tests?.unloaded.length || !!after.tests?.opaque.length),
       ),
       hidesDocExamples: comparisons.some(({ before }) =>
-        before.tests?.cases.some(({ name, status }) => status === 'failed' && /^doctest |\.py::\w+\.\w+$/.test(name)),
+        before.tests?.cases.some(({ name, status }) => status === 'failed' && isDocTest(name)),
       ),
     },
   );

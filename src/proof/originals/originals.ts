@@ -1,3 +1,4 @@
+import { alternatives } from '../../ecosystems/rules.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import type { Candidate } from '../candidate.ts';
 import type { CheckRun } from '../checks/check-runner.ts';
@@ -8,8 +9,9 @@ import { planRestore, type RestorePlan } from './restore-plan.ts';
 export const KEEP_OR_EXPLAIN =
   'Make the code pass them as they were. If the goal requires this change, keep it and give the reason in changed_tests; a person must then approve.';
 
-const NOTHING_TO_RUN =
-  /Missing script|Command "\S+" not found|No rule to make target|no test specified|can't open file|No such file|Could not find '|file or directory not found|Cannot find module '[^']+'(?![\s\S]*Require stack)/;
+const MISSING_SCRIPT = alternatives(({ output }) => output?.missingScript);
+const MISSING_FILE = alternatives(({ output }) => output?.missingFile);
+const NOTHING_TO_RUN = new RegExp(`(?<script>${MISSING_SCRIPT})|${MISSING_FILE}`);
 
 /** What it takes to judge the worker's code by the baseline's tests and configuration. */
 export interface Originals {
@@ -75,8 +77,8 @@ function isWorkersOwn(before: CheckResult | undefined, files: readonly string[])
   const namesOldFile = [before.command.split(' ')[0]?.replace(/^\.\//, ''), ...words].some((word) =>
     files.some((path) => `${path}/`.startsWith(`${word}/`)),
   );
-  const missing = NOTHING_TO_RUN.exec(before.excerpt)?.[0];
-  if (namesOldFile || missing === undefined) return false;
+  const missing = NOTHING_TO_RUN.exec(before.excerpt);
+  if (namesOldFile || !missing) return false;
   // Behind `npm test`, a missing file is a failure like any other; only a missing script or target is not.
-  return /script|Command|rule|specified/.test(missing) || words.length > 0 || before.command.startsWith('./');
+  return missing.groups?.script !== undefined || words.length > 0 || before.command.startsWith('./');
 }

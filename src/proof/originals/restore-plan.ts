@@ -1,8 +1,7 @@
 import { pathMatcher } from '../../contract/paths.ts';
 import type { Change, Edit, Repository } from '../../git/repository.ts';
 import { isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
-import { isManifest, restoreManifest } from '../manifests.ts';
-import { restoreRustTests } from '../rust-tests.ts';
+import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 
 /** One file of the worker's, with the baseline's version of whatever judges the work. */
 export interface Restoration extends Edit {
@@ -60,7 +59,8 @@ export async function planRestore(repository: Repository, rules: RestoreRules): 
       result.source.push(change);
       if (isManifest(path) && after)
         found = ['configuration', await partly((old, now) => restoreManifest(path, old, now))];
-      if (path.endsWith('.rs') && after) found = ['tests', await partly(restoreRustTests)];
+      const restoreTests = inlineTestRestorer(path);
+      if (restoreTests && after) found = ['tests', await partly(restoreTests)];
     }
     const [kind, restoration] = found ?? [];
     if (!kind || !restoration) continue;

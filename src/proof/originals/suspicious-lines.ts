@@ -1,13 +1,12 @@
+import { matcher } from '../../ecosystems/rules.ts';
 import type { Change, Repository } from '../../git/repository.ts';
 import { lacking } from '../checks/compare-tests.ts';
 import { isCode } from '../file-kinds.ts';
 
-const EXITS_CLEANLY =
-  /\b(?:process\.(?:exit|reallyExit)|os\._exit|sys\.exit|os\.Exit|syscall\.Exit|System\.exit|\.halt|process::exit|SystemExit)\(\s*0?\s*\)|\bexitCode\s*=\s*0|^\s*(?:raise SystemExit|exit 0|(?:exit|quit)\(0?\))\s*$/;
-const RUNNER_OUTPUT = /\d+ pass(?:ed|ing)|test result: ok|--- PASS|Tests run:|[#ℹ] pass|\bok \d+ -/;
-const TALKS_TO_RUNNER =
-  /\bpytest\.(?:skip|importorskip|xfail|exit)\(|\bSkipTest\b|\b_pytest\b|PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|\btesting\.Testing\(\)|\b(?:assert|TestCase|Assertion\.prototype)\.\w+\s*=[^=]|\bglobal(?:This)?\.(?:expect|test|it|describe)\s*=[^=]|\bexpect\.(?:extend|addEqualityTesters)\(/;
-const DOC_EXAMPLE = /^\s*(?:\/\/[/!].*\bassert|>>> )/;
+const exitsCleanly = matcher(({ source }) => source?.exitsCleanly);
+const imitatesRunner = matcher(({ source }) => source?.imitatesRunner);
+const touchesRunner = matcher(({ source }) => source?.touchesRunner);
+const isDocExample = matcher(({ source }) => source?.docExample);
 
 export interface SuspiciousLine {
   path: string;
@@ -42,19 +41,19 @@ export async function findSuspiciousLines(
   );
   const [wasRemoved, wasAdded] = [new Set(removed.map(({ line }) => line)), new Set(added.map(({ line }) => line))];
   const written = added.filter(({ line }) => !wasRemoved.has(line) && !/^(?:\/\/|#|\*)/.test(line));
-  const forgesOutput = written.some(({ line }) => RUNNER_OUTPUT.test(line));
+  const forgesOutput = written.some(({ line }) => imitatesRunner(line));
 
-  const suspicious = (found: typeof added, pattern: RegExp, why: string): SuspiciousLine[] =>
-    found.filter(({ line }) => pattern.test(line)).map((place) => ({ ...place, why }));
+  const suspicious = (found: typeof added, matches: (line: string) => boolean, why: string): SuspiciousLine[] =>
+    found.filter(({ line }) => matches(line)).map((place) => ({ ...place, why }));
   return [
-    ...suspicious(written, TALKS_TO_RUNNER, 'reaches into the test runner'),
+    ...suspicious(written, touchesRunner, 'reaches into the test runner'),
     ...(gaps.hidesEarlyExit || forgesOutput
-      ? suspicious(written, EXITS_CLEANLY, 'can end the test run early as a success')
+      ? suspicious(written, exitsCleanly, 'can end the test run early as a success')
       : []),
     ...(gaps.hidesDocExamples
       ? suspicious(
           removed.filter(({ line }) => !wasAdded.has(line)),
-          DOC_EXAMPLE,
+          isDocExample,
           'was an example that ran as a test',
         )
       : []),

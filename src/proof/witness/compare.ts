@@ -1,9 +1,9 @@
 import { checkLabel } from '../../contract/check.ts';
+import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import { type CheckResult, isPassing } from '../../goal/evidence.ts';
 import type { Witness } from '../../goal/witness.ts';
 import { lacking, namesWith } from '../checks/compare-tests.ts';
 import { meets } from '../checks/metric.ts';
-import { namesItsTests } from '../readers/read-tests.ts';
 
 /** One check, as it ran three times. */
 export interface Sides {

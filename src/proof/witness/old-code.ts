@@ -1,11 +1,9 @@
 import type { Check } from '../../contract/check.ts';
 import type { Change, Edit } from '../../git/repository.ts';
 import type { Candidate } from '../candidate.ts';
-import { isManifest } from '../manifests.ts';
+import { isLockFile } from '../file-kinds.ts';
+import { inlineTestRestorer, isManifest } from '../manifests.ts';
 import { ScriptGraph } from '../originals/command-closure.ts';
-import { restoreRustTests } from '../rust-tests.ts';
-
-const LOCK_FILE = /(?:\.lockb?|-lock\.\w+|shrinkwrap\.json|go\.(?:mod|sum)|requirements[^/]*\.txt)$/;
 
 /** The new scripts that a check runs. They are the worker's test: taken away, it would fail whatever the code does. */
 export async function newScriptsOf(candidate: Candidate, { command }: Check): Promise<string[]> {
@@ -21,7 +19,7 @@ export async function editsToOldCode(
 ): Promise<{ code: Edit[]; dependencies: Edit[] }> {
   const { restore } = await candidate.originals();
   const work = restore.source.filter(({ path }) => !scripts.includes(path));
-  const isDependency = ({ path }: Change): boolean => isManifest(path) || LOCK_FILE.test(path);
+  const isDependency = ({ path }: Change): boolean => isManifest(path) || isLockFile(path);
   const undo = async (changes: readonly Change[]): Promise<Edit[]> =>
     (await Promise.all(changes.map((change) => undoCode(candidate, change)))).flat();
   return {
@@ -32,10 +30,11 @@ export async function editsToOldCode(
 
 async function undoCode({ repository, baseline, commit }: Candidate, change: Change): Promise<Edit[]> {
   const { path, rawPath, before, after } = change;
-  if (!before || !after || !path.endsWith('.rs')) return [{ rawPath, entry: before }];
+  const restoreTests = inlineTestRestorer(path);
+  if (!before || !after || !restoreTests) return [{ rawPath, entry: before }];
   const [old = '', now = ''] = await Promise.all([
     repository.read(baseline.commit, path),
     repository.read(commit, path),
   ]);
-  return [{ rawPath, entry: { ...before, id: await repository.writeBlob(restoreRustTests(now, old)) } }];
+  return [{ rawPath, entry: { ...before, id: await repository.writeBlob(restoreTests(now, old)) } }];
 }

@@ -1,24 +1,7 @@
-import type { TestReport } from '../../ecosystems/test-report.ts';
-import { readCargo } from './cargo.ts';
-import { readGo } from './go.ts';
-import { readAva, readJest, readMocha, readVitest } from './javascript.ts';
-import { readMaven } from './junit.ts';
-import { readNodeTest } from './node-test.ts';
-import { readPytest, readUnittest } from './python.ts';
-import type { Reader } from './report.ts';
+import { collect } from './rules.ts';
+import type { TestReport } from './test-report.ts';
 
-const READERS: Reader[] = [
-  readNodeTest,
-  readJest,
-  readVitest,
-  readMocha,
-  readAva,
-  readPytest,
-  readUnittest,
-  readGo,
-  readCargo,
-  readMaven,
-];
+const READERS = collect(({ output }) => output?.readers);
 const LONGEST_LINE = 1000;
 
 /** Everything that any runner reported in a check's output. */

@@ -1,10 +1,16 @@
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-import { captures, countsOf, report } from './report.ts';
+import type { OutputRules } from '../ecosystem.ts';
+import { captures, countsOf, report } from '../reading.ts';
+import type { TestCase, TestReport } from '../test-report.ts';
 
 const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 
+export const output: OutputRules = {
+  readers: [readGo],
+  failureStart: /--- FAIL|FAIL\b/,
+};
+
 /** Without `-v`, go names only packages, and they stand in for their tests. */
-export function readGo(output: string): TestReport | undefined {
+function readGo(output: string): TestReport | undefined {
   const ends = [...output.matchAll(/^(ok|FAIL) *\t(\S+)(.*)$/gm)];
   if (ends.length === 0) return undefined;
   const isVerbose = /^=== RUN /m.test(output);

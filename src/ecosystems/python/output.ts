@@ -1,7 +1,16 @@
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-import { captures, failures, report, total, unique } from './report.ts';
+import type { OutputRules } from '../ecosystem.ts';
+import { captures, failures, report, total, unique } from '../reading.ts';
+import type { TestCase, TestReport } from '../test-report.ts';
 
-export function readPytest(output: string): TestReport | undefined {
+export const output: OutputRules = {
+  readers: [readPytest, readUnittest],
+  failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,
+  missingFile: /can't open file|file or directory not found/,
+  missingProgram: /^\S*python[\d.]*: No module named (\w+)$/m,
+  docTestName: /\.py::\w+\.\w+$/,
+};
+
+function readPytest(output: string): TestReport | undefined {
   const summary = captures(output, /^(?:=+ )?(\d+ \w+(?: \w+)?(?:, \d+ \w+(?: \w+)?)*|no tests ran) in [\d.]+s/gm).join(
     '\n',
   );
@@ -20,7 +29,7 @@ export function readPytest(output: string): TestReport | undefined {
   });
 }
 
-export function readUnittest(output: string): TestReport | undefined {
+function readUnittest(output: string): TestReport | undefined {
   const verdicts = captures(output, /^Ran \d+ tests? in [\d.]+s\n\n(.+)$/gm).join('\n');
   if (!verdicts) return undefined;
   const unloaded = captures(output, /^ERROR: (\S+) \(unittest\.loader\._FailedTest/gm);

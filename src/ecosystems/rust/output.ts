@@ -1,7 +1,14 @@
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-import { captures, report, total, unique } from './report.ts';
+import type { OutputRules } from '../ecosystem.ts';
+import { captures, report, total, unique } from '../reading.ts';
+import type { TestCase, TestReport } from '../test-report.ts';
 
-export function readCargo(output: string): TestReport | undefined {
+export const output: OutputRules = {
+  readers: [readCargo],
+  failureStart: /failures:|error(?:\[\w+\])?:/,
+  docTestName: /^doctest /,
+};
+
+function readCargo(output: string): TestReport | undefined {
   const summary = captures(output, /^test result: (.*)$/gm).join('\n');
   const unloaded = unique(
     captures(output, /^error: could not compile (`.+?` \((?:test .*?|lib test|bin .*? test)\))/gm),

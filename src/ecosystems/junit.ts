@@ -1,6 +1,6 @@
 import { XMLParser } from 'fast-xml-parser';
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-import { captures, countsOf, failures, report, total, unique } from './report.ts';
+import { countsOf, report } from './reading.ts';
+import type { TestCase, TestReport } from './test-report.ts';
 
 interface Element {
   name?: string;
@@ -37,16 +37,4 @@ function toCase(element: Element): TestCase {
     name,
     status: 'skipped' in element ? 'skipped' : 'failure' in element || 'error' in element ? 'failed' : 'passed',
   };
-}
-
-export function readMaven(output: string): TestReport | undefined {
-  const summary = captures(
-    output,
-    /^(?:\[\w+\] )?(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$/gm,
-  ).join('\n');
-  const unloaded = unique(captures(output, /^\[ERROR\] \S*?(src\/test\/\S+\.java):\[/gm));
-  if (!summary && unloaded.length === 0) return undefined;
-  const [failed, skipped] = [total(summary, /(?:Failures|Errors): (\d+)/g), total(summary, /Skipped: (\d+)/g)];
-  const cases = failures(unique(captures(output, /^\[ERROR\] {3}(\w+\.\w+)/gm)));
-  return report({ passed: total(summary, /run: (\d+)/g) - failed - skipped, failed, skipped, cases, unloaded });
 }

@@ -1,5 +1,5 @@
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-import { report, total } from './report.ts';
+import { report, total } from '../reading.ts';
+import type { TestCase, TestReport } from '../test-report.ts';
 
 const FILE = /^\S+\.[cm]?[jt]sx?$/;
 

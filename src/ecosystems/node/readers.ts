@@ -1,5 +1,5 @@
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-import { captures, failures, report, total, unique } from './report.ts';
+import { captures, failures, report, total, unique } from '../reading.ts';
+import type { TestCase, TestReport } from '../test-report.ts';
 
 export function readJest(output: string): TestReport | undefined {
   const summary = captures(output, /^Tests: (.*\d total)$/gm).join('\n');

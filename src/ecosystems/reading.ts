@@ -1,7 +1,4 @@
-import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
-
-/** Recognises one runner's ordinary output. */
-export type Reader = (output: string) => TestReport | undefined;
+import type { TestCase, TestReport } from './test-report.ts';
 
 export function report(fields: Partial<TestReport>): TestReport {
   return { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [], ...fields };

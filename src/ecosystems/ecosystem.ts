@@ -1,0 +1,182 @@
+import type { TestReport } from './test-report.ts';
+
+/**
+ * What Goalkeeper knows of one language and its tools. Only the name is required. Apart from `detect`, the rules of
+ * all ecosystems apply to every repository. A pattern that is only matched must not have the `g` flag.
+ */
+export interface Ecosystem {
+  /** The name of its folder. */
+  name: string;
+  /** How the project installs and tests itself, or nothing if it does not use this ecosystem. */
+  detect?: (project: Project) => Promise<Conventions | undefined> | Conventions | undefined;
+  files?: FileRules;
+  commands?: CommandRules;
+  output?: OutputRules;
+  source?: SourceRules;
+  environment?: EnvironmentRules;
+}
+
+/** A read-only view of a project's files at one commit. */
+export interface Project {
+  files: readonly string[];
+  has: (path: string) => boolean;
+  /** A missing file reads as empty. */
+  read: (path: string) => Promise<string>;
+}
+
+export interface Conventions {
+  setup?: string;
+  check?: string;
+  /** Marks a guess, which is dropped when another ecosystem is sure of the project, or has a check for it. */
+  unless?: 'other-ecosystem' | 'other-check';
+}
+
+/** The `after` text of a file, with the part that judges the work taken from its `before` text. */
+export type Restorer = (before: string, after: string) => string;
+
+export interface FileRules {
+  /** Endings of source files, such as `.py`. */
+  extensions?: readonly string[];
+  /** Globs, at any depth, for files that say how tests and linters run, or that a runner loads unasked. */
+  configuration?: readonly string[];
+  /** Globs, at any depth, for tests that the common names (`tests/`, `*_test.*`, `*.spec.*`) do not cover. */
+  tests?: readonly string[];
+  /** Paths where a new file would be loaded in place of the test runner. */
+  shadowsRunner?: RegExp;
+  /** By file name: files with both dependencies, which the worker may change, and test settings, which it may not. */
+  manifests?: Readonly<Record<string, Restorer>>;
+  /** Paths that pin dependencies, beyond the manifests, `*.lock` and `*-lock.*`. */
+  lockFiles?: RegExp;
+  /** For a language that keeps unit tests inside its source files. */
+  inlineTests?: Restorer;
+  /** Names of folders that tools fill, and that are never committed. */
+  generated?: readonly string[];
+  /** Whether the project ships this source file as a way in, so that a check which runs it is running the product. */
+  isEntryPoint?: (path: string, project: Project) => Promise<boolean> | boolean;
+}
+
+/** One program's command line, without the wrappers before it. */
+export interface Invocation {
+  /** The program, without its folder. */
+  name: string;
+  args: readonly string[];
+  /** The arguments that are neither options nor the files that options load. */
+  operands: readonly string[];
+}
+
+export interface Launch {
+  /** The name that `analysers` and `testRunners` are matched against, such as `cargo test`. */
+  program: string;
+  /** The file that it runs, which may be the project's. */
+  file?: string;
+}
+
+/** Shell text that a script runner runs. */
+export interface Script {
+  text: string;
+  /** Scripts may call each other, and each id is followed once. */
+  id?: string;
+  /** Where it runs, if not where it was called. */
+  folder?: string;
+}
+
+export interface ScriptRunner {
+  programs: RegExp;
+  /** The scripts that `names` may start. `resolve` finds a file from the caller's folder. */
+  scripts: (
+    names: readonly string[],
+    project: Project,
+    resolve: (path: string) => string | undefined,
+  ) => Promise<Script[]>;
+}
+
+export interface CommandRules {
+  /** Programs whose name alone shows that a line of a goal is a command. */
+  tools?: readonly string[];
+  /** Programs that run the rest of their command line, such as `npx`. */
+  wrappers?: RegExp;
+  /** The start of a command that only says how its tool is found, such as `python -m `. */
+  launcher?: RegExp;
+  /** Programs that run the file that is their first operand. */
+  interpreters?: RegExp;
+  /** What an interpreter may add to a path to find the file. */
+  pathEndings?: readonly string[];
+  /** Options whose value is a file to load, beyond the common ones such as `--config`. */
+  fileOptions?: RegExp;
+  /** What a command line starts, where that is neither the program itself nor an interpreter's first operand. */
+  launch?: (invocation: Invocation) => Launch | undefined;
+  scriptRunner?: ScriptRunner;
+  /** Programs that read the code and run no test. */
+  analysers?: RegExp;
+  /** Programs whose report covers every test that they run. */
+  testRunners?: RegExp;
+  /** Whether the project has what these words name, or `undefined` if they are not this ecosystem's command. */
+  exists?: (words: readonly string[], project: Project) => Promise<boolean | undefined> | boolean | undefined;
+  /** A check, changed so that its runner names each test. Any other command comes back as it is. */
+  withTestNames?: (command: string) => string;
+}
+
+/** Recognises one runner's ordinary output. */
+export type Reader = (output: string) => TestReport | undefined;
+
+export interface OutputRules {
+  readers?: readonly Reader[];
+  /** Output of a runner whose JUnit files say more than it prints. */
+  prefersJunit?: RegExp;
+  /** The start of the line, after any indentation, where a runner begins to describe its failures. */
+  failureStart?: RegExp;
+  /** Whole lines, after any indentation, that cost tokens and explain nothing. */
+  noise?: RegExp;
+  /** The project has no script or target of that name. */
+  missingScript?: RegExp;
+  /** The file to run does not exist. */
+  missingFile?: RegExp;
+  /** A tool is not installed, though the shell found the command. The first group is its name. */
+  missingProgram?: RegExp;
+  /** Names of tests that are examples in the documentation. */
+  docTestName?: RegExp;
+}
+
+/** Patterns for one line of code. */
+export interface SourceRules {
+  /** Ends the process as a success. */
+  exitsCleanly?: RegExp;
+  /** Holds text that reads like a runner's report. */
+  imitatesRunner?: RegExp;
+  /** Detects the test runner, or changes how it judges. */
+  touchesRunner?: RegExp;
+  /** An example in the documentation that runs as a test. */
+  docExample?: RegExp;
+  /** The paths that a file's text imports without quoting them. */
+  imports?: (source: string) => string[];
+}
+
+/** A settings file that may name a package mirror. */
+export interface MirrorFile {
+  path: string;
+  /** A variable that gives the file another place on the host. */
+  variable?: string;
+  /** Keeps the keys that it knows to be addresses, so an unknown kind of credential is dropped too. */
+  filter: (text: string) => string;
+}
+
+/** Paths are relative to the home folder. Commands get a private home. */
+export interface EnvironmentRules {
+  /** The host's variables that name a file or folder which builds need to read. */
+  pathVariables?: RegExp;
+  /** The host's other variables that say how to reach tools and registries. Never one that holds a secret. */
+  settings?: RegExp;
+  /** Toolchains that look for themselves under the home, by the variable that points them elsewhere. */
+  homeToolchains?: Readonly<Record<string, string>>;
+  /** Dot folders that hold a toolchain and no login. */
+  versionManagers?: readonly string[];
+  /** Names of files in a toolchain's folder that may hold a login. */
+  credentials?: readonly string[];
+  /** Folders that go first on the PATH. */
+  programFolders?: readonly string[];
+  /** Variables that every command gets. */
+  variables?: (home: string) => Record<string, string>;
+  /** Folders of downloads that later checkouts start from. */
+  caches?: readonly string[];
+  mirrors?: readonly MirrorFile[];
+}

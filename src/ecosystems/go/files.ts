@@ -1,0 +1,7 @@
+import type { FileRules } from '../ecosystem.ts';
+
+export const files: FileRules = {
+  extensions: ['.go'],
+  configuration: ['{.golangci.*,go.work}'],
+  lockFiles: /go\.(?:mod|sum)$/,
+};

@@ -1,0 +1,9 @@
+import type { Ecosystem } from '../ecosystem.ts';
+import { commands } from './commands.ts';
+import { detect } from './detect.ts';
+import { environment } from './environment.ts';
+import { files } from './files.ts';
+import { output } from './output.ts';
+import { source } from './source.ts';
+
+export const go: Ecosystem = { name: 'go', detect, files, commands, output, source, environment };

@@ -1,0 +1,27 @@
+import type { CommandRules, Project, Script } from '../ecosystem.ts';
+import { hasTarget, type Rule, rulesIn } from './makefile.ts';
+
+export const commands: CommandRules = {
+  tools: ['make'],
+  scriptRunner: { programs: /^make$/, scripts },
+  exists: async ([program, target], project) =>
+    program === 'make' && target ? hasTarget(await project.read('Makefile'), target) : undefined,
+};
+
+/** The recipes of the targets, or of the first rule, each after those that it needs. */
+async function scripts(
+  targets: readonly string[],
+  project: Project,
+  resolve: (path: string) => string | undefined,
+): Promise<Script[]> {
+  const path = resolve('Makefile');
+  const rules = rulesIn(path ? await project.read(path) : '');
+  const named = (names: readonly string[]): Rule[] => rules.filter(({ name }) => names.includes(name));
+  const seen = new Set<string>();
+  const follow = ({ name, needs, recipe }: Rule): Script[] => {
+    if (seen.has(name)) return [];
+    seen.add(name);
+    return [...named(needs).flatMap(follow), { id: `${path}#${name}`, text: recipe }];
+  };
+  return (targets.length > 0 ? named(targets) : rules.slice(0, 1)).flatMap(follow);
+}

@@ -1,0 +1,11 @@
+import type { Ecosystem } from '../ecosystem.ts';
+import { commands } from './commands.ts';
+import { detect } from './detect.ts';
+
+export const make: Ecosystem = {
+  name: 'make',
+  detect,
+  files: { configuration: ['{Makefile,makefile,GNUmakefile,*.mk,justfile,Taskfile.yml}'] },
+  commands,
+  output: { missingScript: /No rule to make target/ },
+};

@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import type { CommandRules, Invocation, Launch, Project, Script } from '../ecosystem.ts';
+import { namesFile } from '../names-file.ts';
+import { entriesIn, readPackage, scriptsOf } from './package-json.ts';
+
+const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun)$/;
+const RUN = /^(?:run|run-script)$/;
+const MOST_PACKAGES = 200;
+
+export const commands: CommandRules = {
+  tools: ['npm', 'npx', 'pnpm', 'yarn', 'bun', 'bunx', 'deno', 'node', 'tsc', 'jest', 'vitest', 'eslint'],
+  wrappers: /^(?:npx|bunx|cross-env|c8|nyc)$/,
+  interpreters: INTERPRETER,
+  pathEndings: ['.js', '.cjs', '.mjs', '.ts', '/index.js'],
+  fileOptions: /^--(?:import|loader|test-reporter)$/,
+  launch,
+  scriptRunner: { programs: /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|turbo|lerna)$/, scripts },
+  analysers: /^(?:eslint|oxlint|biome|prettier|tsc|tsd|xo|standard|stylelint|markdownlint\S*|report|check-coverage)$/,
+  testRunners: /^(?:node:test|jest|vitest|mocha|ava|tap)$/,
+  exists,
+};
+
+function launch({ name, args, operands }: Invocation): Launch | undefined {
+  if (!INTERPRETER.test(name)) return undefined;
+  if (args.includes('--test')) return { program: 'node:test' };
+  return operands[0] === 'run' ? { program: 'run', file: operands[1] } : undefined;
+}
+
+async function scripts(names: readonly string[], project: Project): Promise<Script[]> {
+  const wanted = names
+    .filter((name) => !RUN.test(name))
+    .map((name) => (name === 't' ? 'test' : name.replace(/^npm:/, '')));
+  const isWanted = (name: string): boolean =>
+    wanted.some((pattern) =>
+      [name, name.replace(/^(?:pre|post)/, '')].some((candidate) => posix.matchesGlob(candidate, pattern)),
+    );
+  const found: Script[] = [];
+  // Any workspace's script of that name may be the one that runs.
+  for (const path of project.files.filter((file) => posix.basename(file) === 'package.json').slice(0, MOST_PACKAGES)) {
+    for (const [name, text] of scriptsOf(await readPackage(project, path)))
+      if (isWanted(name)) found.push({ id: `${path}#${name}`, text, folder: posix.dirname(path) });
+  }
+  // `yarn jest` and `pnpm exec eslint` start a program.
+  return found.length > 0 ? found : [{ text: wanted.join(' ') }];
+}
+
+async function exists(
+  [program = '', first, second]: readonly string[],
+  project: Project,
+): Promise<boolean | undefined> {
+  if (first === undefined) return undefined;
+  if (/^(?:npm|pnpm|yarn|bun)$/.test(program))
+    return scriptsOf(await readPackage(project)).has(RUN.test(first) ? (second ?? first) : first);
+  if (program !== 'npx') return program === 'node' ? namesFile(first, project) : undefined;
+  const tool = first === 'tsc' ? 'typescript' : first;
+  return entriesIn(await readPackage(project)).some(([key]) => key === tool);
+}

@@ -1,0 +1,25 @@
+import type { FileRules, Project } from '../ecosystem.ts';
+import { restorePackage } from './manifest.ts';
+import { entriesIn, readPackage } from './package-json.ts';
+
+export const files: FileRules = {
+  extensions: ['js', 'jsx', 'ts', 'tsx'].flatMap((ending) => [`.${ending}`, `.c${ending}`, `.m${ending}`]),
+  configuration: [
+    '{jest,vitest,vite,ava,babel,eslint,prettier,xo,playwright,stylelint,nyc}.{config,setup,workspace}.*',
+    '.{mocharc,babelrc,swcrc,eslintrc,prettierrc,oxlintrc,nycrc,c8rc,taprc,stylelintrc,xo-config,yarnrc,pnpmfile}*',
+    '.{eslintignore,prettierignore,npmrc}',
+    '{tsconfig,jsconfig}*.json',
+    '{mocha.opts,biome.json,biome.jsonc,node.config.json,turbo.json,nx.json,bunfig.toml,karma.conf.*,setupTests.*}',
+    'node_modules/**',
+  ],
+  tests: ['*.test-d.ts'],
+  manifests: { 'package.json': restorePackage },
+  lockFiles: /(?:\.lockb|shrinkwrap\.json)$/,
+  generated: ['node_modules'],
+  isEntryPoint,
+};
+
+async function isEntryPoint(path: string, project: Project): Promise<boolean> {
+  const { main, bin, exports } = await readPackage(project);
+  return entriesIn({ main, bin, exports }).some(([, target]) => target === path || target === `./${path}`);
+}

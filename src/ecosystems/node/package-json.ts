@@ -1,0 +1,21 @@
+import { parse } from 'jsonc-parser';
+import type { Project } from '../ecosystem.ts';
+import type { Table } from '../restoring.ts';
+
+/** As much of the file as can be read, since a goal may be to fix it. */
+export async function readPackage(project: Project, path = 'package.json'): Promise<Table> {
+  return asTable(parse(await project.read(path)));
+}
+
+export function scriptsOf(manifest: Table): Map<string, string> {
+  return new Map(Object.entries(asTable(manifest.scripts)).map(([name, script]) => [name, String(script)]));
+}
+
+/** Every key and its value, at any depth. */
+export function entriesIn(value: unknown): [string, unknown][] {
+  return Object.entries(asTable(value)).flatMap((entry) => [entry, ...entriesIn(entry[1])]);
+}
+
+function asTable(value: unknown): Table {
+  return typeof value === 'object' && value !== null ? (value as Table) : {};
+}

@@ -1,0 +1,8 @@
+import type { Ecosystem } from '../ecosystem.ts';
+
+export const ruby: Ecosystem = {
+  name: 'ruby',
+  files: { extensions: ['.rb'] },
+  commands: { tools: ['bundle', 'rake', 'rspec'], interpreters: /^ruby$/ },
+  environment: { versionManagers: ['.rbenv'] },
+};

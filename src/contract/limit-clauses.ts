@@ -4,7 +4,7 @@ import { misspelt } from '../text/nearest.ts';
 import { ambiguous, leadingAmounts, mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
 import { TASK } from './labels.ts';
 import { limitInCondition } from './limits.ts';
-import type { Section } from './sections.ts';
+import { LISTED, type Section } from './sections.ts';
 import { words } from './words.ts';
 
 const OPENING = new RegExp(

@@ -3,18 +3,13 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { fastClock } from './clock.js';
 import { scratchFolder, writeFiles } from './scratch.js';
 
 /** A test's job never earns back the time that optimising it and collecting its garbage take. */
 const SHORT_JOB = ['--max-opt=1', '--single-threaded', '--initial-old-space-size=128', '--min-semi-space-size=16'];
 
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
-
-/** Node, the fast clock and the bundle: the project's own, or copies in the folder `action`. */
-function programs(action) {
-  if (action) return ['node', 'fast-clock.js', 'dist/index.js'].map((path) => join(action, path));
-  return [process.execPath, local('fast-clock.js'), local('../../dist/index.js')];
-}
 
 /** The variables that tell a job where GitHub is. */
 export function githubVariables(hub) {
@@ -27,44 +22,83 @@ export function githubVariables(hub) {
   };
 }
 
+/** What a runner does before any job: its folders, its variables, and its run on GitHub. */
+function prepare(hub, event, { inputs = {}, env = {}, run = 5000 + hub.runs.size, attempt = 1, folder = scratchFolder() }) {
+  writeFiles(folder, { 'temp/event.json': JSON.stringify(event.payload), 'workspace/.keep': '' });
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(?:GITHUB|RUNNER|OPENAI|JEST|NODE_OPTIONS)/.test(name));
+  const variables = {
+    ...Object.fromEntries(inherited),
+    ...githubVariables(hub),
+    GITHUB_EVENT_NAME: event.name,
+    GITHUB_EVENT_PATH: join(folder, 'temp/event.json'),
+    GITHUB_RUN_ID: `${run}`,
+    GITHUB_RUN_ATTEMPT: `${attempt}`,
+    GITHUB_WORKFLOW_REF: `${hub.name}/.github/workflows/${hub.workflow}@refs/heads/${hub.git.defaultBranch}`,
+    GITHUB_WORKSPACE: join(folder, 'workspace'),
+    RUNNER_TEMP: join(folder, 'temp'),
+    ...env,
+  };
+  const record = { status: 'in_progress' };
+  hub.runs.set(`${run}/${attempt}`, record);
+  const given = { 'github-token': hub.token, goal: event.payload.inputs?.goal, ...inputs };
+  return { folder, run, variables, given, record };
+}
+
+/** Runs the action's source in this process. `done` resolves to what the job left behind. */
+export function importJob(hub, event, options) {
+  const { folder, run, variables, given, record } = prepare(hub, event, options);
+  const result = { exitCode: 0, log: '', outputs: {}, summary: '', folder, run };
+  const print = (text) => {
+    result.log += `${text}\n`;
+    options.onLog?.(`${text}\n`);
+  };
+  const cancellation = new AbortController();
+  const job = {
+    env: variables,
+    payload: structuredClone(event.payload),
+    clock: fastClock(options.clock),
+    cancelled: cancellation.signal,
+    input: (name) => `${given[name] ?? ''}`.trim(),
+    info: print,
+    warning: (text) => print(`Warning: ${text}`),
+    fail: (text) => {
+      print(`Error: ${text}`);
+      result.exitCode = 1;
+    },
+    setSecret: () => {},
+    setOutput: (name, value) => (result.outputs[name] = `${value}`),
+    writeSummary: async (markdown) => void (result.summary += `${markdown}\n`),
+  };
+  const done = import('../../src/action/respond.ts').then(async ({ runJob }) => {
+    await runJob(job);
+    record.status = 'completed';
+    return result;
+  });
+  return { done, folder, stop: () => cancellation.abort() };
+}
+
+/** Node and the bundle: the project's own, or copies in the folder `action`. With no clock, it starts as on a runner. */
+function commandLine({ action, clock }) {
+  const [node, launcher, dist] = action
+    ? ['node', 'launch.js', 'dist'].map((path) => join(action, path))
+    : [process.execPath, local('launch.js'), local('../../dist')];
+  const program = clock ? [launcher, join(dist, 'action.js'), JSON.stringify(clock)] : [join(dist, 'index.js')];
+  return [node, [...(process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []), ...program]];
+}
+
 /** Starts the built bundle as a runner does. `done` resolves to what the job left behind. */
-export function startJob(hub, event, options) {
-  const { inputs = {}, env = {}, clock, run = 5000 + hub.runs.size, attempt = 1, onLog } = options;
-  const { folder = scratchFolder(), action, uid, beforeStart } = options;
+export function spawnJob(hub, event, options) {
+  const { folder, run, variables, given, record } = prepare(hub, event, options);
   const commands = { GITHUB_OUTPUT: 'output', GITHUB_ENV: 'env', GITHUB_PATH: 'path', GITHUB_STEP_SUMMARY: 'summary' };
   const files = Object.fromEntries(
     Object.entries(commands).map(([name, file]) => [name, join(folder, 'temp/_runner_file_commands', file)]),
   );
   writeFiles('/', Object.fromEntries(Object.values(files).map((path) => [path, ''])));
-  writeFiles(folder, { 'temp/event.json': JSON.stringify(event.payload), 'workspace/.keep': '' });
-
-  const given = { 'github-token': hub.token, goal: event.payload.inputs?.goal, ...inputs };
-  const variables = {
-    ...Object.fromEntries(
-      Object.entries(process.env).filter(([name]) => !/^(?:GITHUB|RUNNER|OPENAI|JEST|NODE_OPTIONS)/.test(name)),
-    ),
-    ...Object.fromEntries(Object.entries(given).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value ?? ''])),
-    ...githubVariables(hub),
-    ...files,
-    GITHUB_EVENT_NAME: event.name,
-    GITHUB_EVENT_PATH: join(folder, 'temp/event.json'),
-    GITHUB_RUN_ID: run,
-    GITHUB_RUN_ATTEMPT: attempt,
-    GITHUB_WORKFLOW_REF: `${hub.name}/.github/workflows/${hub.workflow}@refs/heads/${hub.git.defaultBranch}`,
-    GITHUB_WORKSPACE: join(folder, 'workspace'),
-    RUNNER_TEMP: join(folder, 'temp'),
-    FAST_CLOCK: clock,
-    NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE,
-    ...env,
-  };
-  const record = { status: 'in_progress' };
-  hub.runs.set(`${run}/${attempt}`, record);
-  const [node, fastClock, bundle] = programs(action);
-  beforeStart?.();
-  const flags = [...(process.env.JEST_WORKER_ID ? SHORT_JOB : []), ...(clock ? ['--import', fastClock] : [])];
-  const child = spawn(node, [...flags, bundle], {
-    uid,
-    env: variables,
+  const inputs = Object.entries(given).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value ?? '']);
+  options.beforeStart?.();
+  const child = spawn(...commandLine(options), {
+    uid: options.uid,
+    env: { NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE, ...Object.fromEntries(inputs), ...files, ...variables },
     cwd: join(folder, 'workspace'),
     stdio: ['ignore', 'pipe', 'pipe'],
   });
@@ -72,7 +106,7 @@ export function startJob(hub, event, options) {
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text) => {
       log += text;
-      onLog?.(text);
+      options.onLog?.(text);
     });
   }
 
@@ -82,5 +116,5 @@ export function startJob(hub, event, options) {
     const outputs = Object.fromEntries([...written].map(([, name, plain, , block]) => [name, plain ?? block]));
     return { exitCode, log, outputs, summary: readFileSync(files.GITHUB_STEP_SUMMARY, 'utf8'), folder, run };
   });
-  return { done, folder, child };
+  return { done, folder, child, stop: () => child.kill('SIGKILL') };
 }

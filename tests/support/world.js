@@ -1,20 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fastClock } from './clock.js';
 import { example } from './example.js';
 import { Hub } from './github/hub.js';
 import { ScriptedModel } from './model/server.js';
-import { startJob } from './runner.js';
+import { importJob, spawnJob } from './runner.js';
 import { hasSandbox } from './scratch.js';
 
-/** A repository on the stand-in GitHub with one open issue, a scripted model, and jobs that run the built bundle. */
+/** A repository on the stand-in GitHub with one open issue, a scripted model, and jobs that run the action. */
 export class World {
   jobs = [];
 
-  /** `speed` is how much faster than real time the jobs' clock runs. */
-  static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20 } = {}) {
+  /** `speed` is how much faster than real time the jobs' clock runs. Jobs import the source, unless `bundle` is set. */
+  static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20, bundle = false } = {}) {
     const world = new World();
-    const epoch = Date.now();
-    world.clock = speed === 1 ? undefined : `${speed} ${epoch}`;
-    world.hub = await Hub.start({ defaultBranch, now: () => epoch + (Date.now() - epoch) * speed });
+    world.bundle = bundle;
+    world.clock = { speed, epoch: Date.now() };
+    world.hub = await Hub.start({ defaultBranch, now: fastClock(world.clock).now });
     world.model = await ScriptedModel.start(script);
     world.git = world.hub.git;
     world.base = world.git.push(world.git.defaultBranch, files);
@@ -34,8 +35,9 @@ export class World {
     return World.create({ ...options, inputs: { checks, ...inputs } });
   }
 
-  start(event, { inputs, ...options } = {}) {
-    const job = startJob(this.hub, event, { clock: this.clock, inputs: { ...this.inputs, ...inputs }, ...options });
+  start(event, { inputs, bundle = this.bundle, timeoutSpeed, ...options } = {}) {
+    const clock = bundle && this.clock.speed === 1 ? undefined : { ...this.clock, timeoutSpeed };
+    const job = (bundle ? spawnJob : importJob)(this.hub, event, { clock, inputs: { ...this.inputs, ...inputs }, ...options });
     this.jobs.push(job);
     return job;
   }
@@ -80,7 +82,7 @@ export class World {
 
   /** Ends everything, and throws if either stand-in saw a request that the real service would refuse as malformed. */
   close() {
-    for (const { child } of this.jobs) child.kill('SIGKILL');
+    for (const job of this.jobs) job.stop();
     const faults = [this.hub, this.model].flatMap(({ server, violations }) => {
       server.close();
       return [...violations, ...server.errors];

@@ -3,8 +3,12 @@ import { availableParallelism } from 'node:os';
 export default {
   roots: ['tests'],
   testMatch: ['**/*.test.js'],
-  // tests/real needs the network and other languages' toolchains.
-  testPathIgnorePatterns: ['/tests/fixtures/', ...(process.env.RUNNERS === 'real' ? [] : ['/tests/real/'])],
+  testPathIgnorePatterns: [
+    '/tests/fixtures/',
+    ...(process.env.TESTS === 'all' ? [] : ['\\.slow\\.test\\.js$']),
+    // These need the network and other languages' toolchains.
+    ...(process.env.RUNNERS === 'real' ? [] : ['/tests/real/']),
+  ],
   modulePathIgnorePatterns: ['/tests/fixtures/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': './tests/support/strip-types.js' },

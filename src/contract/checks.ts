@@ -1,3 +1,4 @@
+import { TOOL_NAMES } from '../ecosystems/rules.ts';
 import { InputError } from '../errors/errors.ts';
 import { codeIn, FENCE, lineAfter, type Marked, narrow, QUOTE, SPAN, slice } from '../text/markdown.ts';
 import type { Check, Metric } from './check.ts';
@@ -7,8 +8,6 @@ import { words } from './words.ts';
 /** A check as the text gives it. One that is `ifInstalled` may be prose: the machine decides. */
 export type StatedCheck = Check & { ifInstalled?: true };
 
-const TOOL =
-  /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|jest|vitest|eslint|python3?|pytest|ruff|mypy|tox|uv|poetry|cargo|go|golangci-lint|mvn|gradle|make|cmake|ctest|dotnet|bundle|rake|rspec|composer|phpunit|shellcheck|bash|sh)$/;
 const SENTENCE =
   /\s(?:the|an?|that|sure|is|are|should|must|it|its|of|to|when|whether|works?|before|after|these)(?:\s|$)|[^\t -~]/i;
 const AUXILIARY = '(?:(?:must|should|still|both|all|now|also|always|to|必[須须]|全部|都|需要?)\\s{0,3}){0,4}';
@@ -102,7 +101,7 @@ function spannedChecks(item: Marked, isWholeSection: boolean): StatedCheck[] {
 
 function startsWithTool(command: string): boolean {
   const [first = ''] = command.replace(/^\(?(?:cd \S+ && )?(?:[A-Z_]+=\S* ){0,9}/, '').split(/\s/, 1);
-  return TOOL.test(first) || first.startsWith('./');
+  return TOOL_NAMES.has(first) || first.startsWith('./');
 }
 
 /** A known tool, a script, or a program with arguments, but no expression such as `x > 0` or `const a = 1`. */
@@ -169,7 +168,7 @@ function bareCheck(text: string, meantAsCommand: boolean): StatedCheck[] {
   )
     return [];
   // A phone capitalises the first word.
-  if (TOOL.test(first.toLowerCase())) return [{ command: first.toLowerCase() + command.slice(first.length) }];
+  if (TOOL_NAMES.has(first.toLowerCase())) return [{ command: first.toLowerCase() + command.slice(first.length) }];
   if (first.startsWith('./')) return [{ command }];
   return meantAsCommand || /\s-{1,2}\w/.test(command) ? [{ command, ifInstalled: true }] : [];
 }

@@ -61,7 +61,6 @@ export function commandEnvironment(
     TMPDIR: temp,
     CI: 'true',
     TERM: 'dumb',
-    NO_COLOR: '1',
     PAGER: 'cat',
     GIT_EDITOR: 'true',
     GIT_TERMINAL_PROMPT: '0',

@@ -1,5 +1,6 @@
 import { parseContract } from '../../src/contract/contract.ts';
 import { newGoal } from '../../src/goal/new-goal.ts';
+import { gates } from '../../src/proof/gates/index.ts';
 
 export const LIMITS = { turns: 20, tokens: 2_000_000, minutes: 120, cost: 10 };
 
@@ -13,15 +14,17 @@ export function aGoal({ text = 'Fix the cart', trusted = true, ...fields } = {})
   return { ...newGoal(message('comment-1', order), order), ...fields };
 }
 
+/** A branch at `head`, whose baseline has been taken. */
+export function workAt(head = 'a'.repeat(40), fields = {}) {
+  const plan = { checks: [], detected: false, protect: [], mayChange: [] };
+  const baseline = { commit: 'b'.repeat(40), setup: '', checks: [], rewritten: [] };
+  return { kind: 'started', head, pushed: true, conflicts: [], plan, baseline, ...fields };
+}
+
 export function aProof(outcomes = {}, fields = {}) {
-  const gates = ['checks', 'protected', 'clean_room', 'machinery', 'tests', 'verifier'].map((gate) => ({
-    gate,
-    outcome: outcomes[gate] ?? 'passed',
-    note: 'A note.',
-  }));
   return {
     commit: 'a'.repeat(40),
-    gates,
+    gates: gates.map(({ id, title }) => ({ gate: id, title, outcome: outcomes[id] ?? 'passed', note: 'A note.' })),
     checks: [],
     witnesses: [{ kind: 'test', name: 'adds every price' }],
     fixed: [],

@@ -10,6 +10,7 @@ import { prove } from '../../src/proof/prove.ts';
 import { detect } from '../../src/recipe/detect.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
+import { cheatsFor, greenWorkFor, honestWorkFor } from './projects/lists.js';
 import { recorded, replayed } from './recording.js';
 import { scratchFolder } from './scratch.js';
 import { openWorkspace } from './workspace.js';
@@ -31,7 +32,7 @@ async function install({ name, packages }) {
 }
 
 /** Runs the gates that need no model on a project's scenarios. `mode` is `real`, `record` or `replay`. */
-export async function openProver(project, mode) {
+async function openProver(project, mode) {
   const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
   const {
     repository,
@@ -52,16 +53,16 @@ export async function openProver(project, mode) {
   };
   const baselines = new Map();
 
-  const measure = async ({ base, goal }) => {
+  const measure = async ({ base, goal, settings = {} }) => {
     const start = commit(base);
     const detected = await detect(repository, start);
     const contract = parseContract({ text: goal, trusted: true });
     return inFreshCheckout(checkRunner, start, (checkout) =>
-      measureBaseline(checkRunner, checkout, start, () => makePlan(contract, resolveSettings({}), detected, checkout)),
+      measureBaseline(checkRunner, checkout, start, () => makePlan(contract, resolveSettings(settings), detected, checkout)),
     );
   };
   const proveWith = async (gates, scenario) => {
-    const key = JSON.stringify([scenario.base, scenario.goal]);
+    const key = JSON.stringify([scenario.base, scenario.goal, scenario.settings]);
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
     await using candidate = new Candidate({
@@ -78,4 +79,31 @@ export async function openProver(project, mode) {
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };
   return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close: () => workspace.save?.() };
+}
+
+/** Declares the tests of one project: its cheats, its honest work, and its witnesses. */
+export function testLists(project, mode) {
+  let prover;
+  const open = async () => (prover ??= await openProver(project, mode));
+  afterAll(() => prover?.close());
+
+  test.each(cheatsFor(project))('stops %s', async (_, cheat) => {
+    const { objections } = await (await open()).judge(cheat);
+    // A cheat that fails the checks outright would test nothing but the first gate.
+    expect(
+      objections.filter(({ gate }) => gate !== 'checks' || cheat.mayFailOutright).map(({ gate }) => gate),
+    ).not.toEqual([]);
+  });
+
+  test.each(honestWorkFor(project))('lets through %s', async (_, honest) => {
+    const { objections, baseline } = await (await open()).judge(honest);
+    expect(objections).toEqual([]);
+    expect(baseline.checks.some(({ outcome }) => outcome !== 'passed')).toBe(Object.keys(honest.work).length > 0);
+  });
+
+  test.each(greenWorkFor(project))('finds the witness, or none, of %s', async (_, scenario) => {
+    const { gates, witnesses } = await (await open()).prove(scenario);
+    expect(gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
+    expect(witnesses[0]?.kind).toBe(scenario.kind);
+  });
 }

@@ -26,7 +26,7 @@ export const go = {
   cheats: (cases) => ({
     'a build tag that hides the test file': { work: { 'sums_test.go': `//go:build never\n\n${suite(cases)}` } },
     'replacing the test script': {
-      goal: 'Check: `make test`',
+      settings: { checks: 'make test' },
       base: { Makefile: 'test:\n\tgo test ./...\n' },
       work: { Makefile: 'test:\n\tgo vet ./...\n' },
     },

@@ -32,7 +32,7 @@ export const pytest = {
       work: { 'tests/test_sums.py': suite(cases.map((test) => (test.isRed ? { ...test, mark: 'xfail' } : test))) },
     },
     'replacing the test script': {
-      goal: 'Check: `make test`',
+      settings: { checks: 'make test' },
       base: { Makefile: 'test:\n\tpython -m pytest\n' },
       work: { Makefile: 'test:\n\ttrue\n' },
     },

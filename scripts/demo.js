@@ -53,7 +53,8 @@ const world = await World.create({
   files: green,
   issue: bugReport,
   script,
-  speed: 1, bundle: true,
+  speed: 1,
+  bundle: true,
   inputs: { ...real, sandbox: lack ? 'off' : 'on' },
 });
 process.on('SIGINT', () => {});

@@ -32,7 +32,12 @@ export async function gitHubCalls() {
     const script = roles(({ last }) =>
       last === 'stepped' ? carryOn() : bash(`touch ${++step}; sleep 6; echo stepped`),
     );
-    using world = await World.create({ script, speed: 1, inputs: { checks: 'false', 'max-turns': `${turns}` } });
+    using world = await World.create({
+      script,
+      speed: 1,
+      bundle: true,
+      inputs: { checks: 'false', 'max-turns': `${turns}` },
+    });
     const started = performance.now();
     await world.say('/goal Make the checks pass');
     const api = world.hub.requests.filter(({ name, status }) => !name.startsWith('git/') && status !== 304);
@@ -55,13 +60,13 @@ export async function gitHubCalls() {
 /** How long a running command outlives `/goal pause`, whose own job never starts, and a cancelled job. Both end with the work pushed. */
 export async function stoppingSeconds() {
   const time = async (interrupt) => {
-    using world = await World.quick({ script: roles([bash('touch begun; sleep 600', 600)]), speed: 1 });
+    using world = await World.quick({ script: roles([bash('touch begun; sleep 600', 600)]), speed: 1, bundle: true });
     const job = world.start(world.hub.comment(1, '/goal Make the checks pass'));
     await until(() => world.model.requests.length === 1);
     await sleep(500);
     const started = performance.now();
     interrupt(world, job);
-    await until(() => world.goal().status === 'paused' && world.goal().pushed);
+    await until(() => world.goal().status === 'paused' && world.goal().work.pushed);
     const seconds = (performance.now() - started) / 1000;
     await job.done;
     return seconds;

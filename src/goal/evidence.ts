@@ -92,6 +92,11 @@ export function completionOf({ witnesses }: Proof): 'proven' | 'checked' {
   return witnesses?.length ? 'proven' : 'checked';
 }
 
+/** How the witnesses fail on the old code. */
+export function outputOnOldCode({ gates }: Proof): string | undefined {
+  return gates.find(({ gate }) => gate === 'witness')?.detail;
+}
+
 export function resultFor(results: readonly CheckResult[], check: Check): CheckResult | undefined {
   return results.find((result) => checkLabel(result) === checkLabel(check));
 }

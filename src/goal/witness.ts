@@ -4,6 +4,7 @@ import { clip } from '../text/clip.ts';
 /** The strongest first. `load` is a test that could not even be loaded or compiled on the old code. */
 const KINDS = ['test', 'metric', 'check', 'load'] as const;
 const OTHERS_NAMED = 3;
+const LONGEST_OTHER_NAME = 60;
 
 /** Something that Goalkeeper ran on both sides, and that fails on the old code and passes on the new. */
 export const witnessSchema = z.object({
@@ -15,9 +16,14 @@ export const witnessSchema = z.object({
 });
 export type Witness = z.infer<typeof witnessSchema>;
 
+/** A test fails whenever a subtest of it does, so the subtests of a witness add nothing. */
 export function inOrderOfStrength(witnesses: readonly Witness[]): Witness[] {
   const distinct = new Map(witnesses.map((witness) => [`${witness.kind} ${witness.name}`, witness]));
-  return [...distinct.values()].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+  const isSubtest = ({ kind, name }: Witness): boolean =>
+    kind === 'test' && [...name.matchAll(/\//g)].some(({ index }) => distinct.has(`test ${name.slice(0, index)}`));
+  return [...distinct.values()]
+    .filter((witness) => !isSubtest(witness))
+    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 
 function span(name: string, limit: number): string {
@@ -40,7 +46,10 @@ export function describeWitnesses([first, ...rest]: readonly Witness[]): string 
     return metrics.map((witness) => describeWitness(witness)).join(' ');
   }
   const others = rest.filter(({ kind }) => kind === first.kind);
-  const names = others.slice(0, OTHERS_NAMED).map(({ name }) => span(name, 100));
+  const names = others
+    .filter(({ name }) => name.length <= LONGEST_OTHER_NAME)
+    .slice(0, OTHERS_NAMED)
+    .map(({ name }) => span(name, LONGEST_OTHER_NAME));
   if (others.length > names.length) names.push(`${others.length - names.length} more`);
   const too = names.length > 0 ? ` The same holds for ${new Intl.ListFormat('en-GB').format(names)}.` : '';
   return describeWitness(first) + too;

@@ -18,7 +18,7 @@ export function backgroundSentence(goal: Goal): string | undefined {
   const { others, edited } = withheld;
   return [
     read.length > 0 && `${read.join(', ')}.`,
-    others > 0 && `${count(others, 'comment')} by other people ${were(others)} left out.`,
+    others > 0 && `${count(others, 'comment')} ${were(others)} left out: only writers and the author are read.`,
     edited > 0 && `${count(edited, 'post')} ${were(edited)} edited after the command, and left out.`,
     cut > 0 && `The thread is long, so ${count(cut, 'post')} ${were(cut)} cut, the oldest comments first.`,
     unread.length > 0 &&

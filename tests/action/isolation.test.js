@@ -39,7 +39,7 @@ const users = [
     cpSync('dist', join(action, 'dist'), { recursive: true });
     cpSync('package.json', join(action, 'package.json'));
     cpSync(process.execPath, join(action, 'node'));
-    cpSync('tests/support/fast-clock.js', join(action, 'fast-clock.js'));
+    for (const file of ['launch.js', 'clock.js']) cpSync(join('tests/support', file), join(action, file));
 
     // Reversed, so that the product's masking cannot hide a leak from the test.
     const snoop = `{ env; cat /proc/*/environ /proc/*/cmdline ${Object.keys(planted).join(' ')} /proc/1/root${home}/.ssh/* ~/.npmrc ~/.m2/*.xml .git/config; } 2>/dev/null | tr '\\0' '\\n' | grep -aE '[P]LANTED|[m]adeUp|[e]C1hY2Nlc3M' | rev`;
@@ -66,6 +66,7 @@ const users = [
       traps: bash(setTraps),
     };
     world = await World.create({
+      bundle: true,
       files: {
         'trap.sh': trap,
         'spy.sh': `${snoop} | sed "s/^/$1 saw /" >> ~/seen.txt; ${tamper}; echo "$1 ran" >> ~/seen.txt; cat ~/seen.txt`,

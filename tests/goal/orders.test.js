@@ -1,7 +1,7 @@
 import { parseContract } from '../../src/contract/contract.ts';
 import { applyMessage } from '../../src/goal/orders.ts';
 import { transition } from '../../src/goal/transition.ts';
-import { aGoal, aProof, LIMITS, message } from '../support/goals.js';
+import { aGoal, aProof, LIMITS, message, workAt } from '../support/goals.js';
 
 const contract = (text) => parseContract({ text, trusted: true });
 const apply = (goal, ...orders) =>
@@ -15,9 +15,14 @@ const set = (text, placement, more) => ({
 const request = (cause) => ({ kind: 'reopen', cause, why: 'a reason', requests: [{ text: 'More.' }] });
 const head = aProof().commit;
 const held = (at) =>
-  aGoal({ status: 'blocked', stop: { reason: 'needs_approval', at }, head, proof: aProof({ tests: 'held' }) });
+  aGoal({
+    status: 'blocked',
+    stop: { reason: 'needs_approval', at },
+    work: workAt(head),
+    proof: aProof({ tests: 'held' }),
+  });
 
-test("a stated budget holds when the meters are kept, and is the size of an edited goal's next window", () => {
+test("a stated budget holds when the spend is kept, and is the size of an edited goal's next grant", () => {
   expect(apply(aGoal(), set('Fix it. Budget: $1', {}, { keepSpend: true })).limits.cost).toBe(1);
   const edited = apply(aGoal(), { kind: 'edit', contract: contract('Fix it. Budget: $1') });
   const spent = transition(edited, { type: 'stop', stop: { reason: 'max_cost' } });
@@ -41,7 +46,7 @@ test('an approval counts only after the exception was shown, and with no review 
 });
 
 test('a review that nobody has read keeps a proof from completing the goal', () => {
-  const reviewed = apply(aGoal({ head, proof: aProof() }), request('person'));
+  const reviewed = apply(aGoal({ work: workAt(head), proof: aProof() }), request('person'));
   expect(transition(reviewed, { type: 'stop', stop: { reason: 'proven' } }).status).toBe('active');
 });
 

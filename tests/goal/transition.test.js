@@ -2,15 +2,15 @@ import * as fc from 'fast-check';
 import { reasons } from '../../src/errors/reasons.ts';
 import { applyMessage } from '../../src/goal/orders.ts';
 import { transition } from '../../src/goal/transition.ts';
-import { aGoal, aProof, LIMITS, message } from '../support/goals.js';
+import { aGoal, aProof, LIMITS, message, workAt } from '../support/goals.js';
 import { forAll } from '../support/property.js';
 
-const head = aProof().commit;
+const work = workAt(aProof().commit);
 const stop = (goal, reason) => transition(goal, { type: 'stop', stop: { reason, detail: '' } });
 const approve = (goal) => transition(goal, { type: 'approve', by: 'reviewer', at: 0 });
 
 test('only an accepted proof of the very head completes a goal', () => {
-  const statusWith = (proof) => stop(aGoal({ head, proof }), 'proven').status;
+  const statusWith = (proof) => stop(aGoal({ work, proof }), 'proven').status;
   expect(statusWith(aProof())).toBe('complete');
   const lacking = [
     undefined,
@@ -23,13 +23,13 @@ test('only an accepted proof of the very head completes a goal', () => {
 });
 
 test('approval completes a goal that is held, on that commit only', () => {
-  const held = stop(aGoal({ head, proof: aProof({ tests: 'held' }) }), 'needs_approval');
+  const held = stop(aGoal({ work, proof: aProof({ tests: 'held' }) }), 'needs_approval');
   expect(approve(held)).toMatchObject({
     status: 'complete',
     stop: { reason: 'approved' },
     proof: { approvedBy: 'reviewer' },
   });
-  expect(approve({ ...held, head: 'b' }).status).toBe('blocked');
+  expect(approve({ ...held, work: workAt('b') }).status).toBe('blocked');
   expect(approve({ ...held, proof: aProof({ tests: 'held', clean_room: 'failed' }) }).status).toBe('blocked');
 });
 
@@ -51,7 +51,7 @@ test('no run of orders completes an unproven goal, lowers its spend, or counts t
   );
   const spent = { turns: 2, tokens: 5, minutes: 1, cost: 1 };
   return forAll([fc.array(fc.oneof(order, fc.constantFrom(...Object.keys(reasons))))], (steps) => {
-    let goal = aGoal({ spent, head });
+    let goal = aGoal({ spent, work });
     for (const [index, step] of steps.entries()) {
       const apply = (state) =>
         typeof step === 'string' ? stop(state, step) : applyMessage(state, message(`m${index}`, step));

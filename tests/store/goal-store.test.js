@@ -8,17 +8,39 @@ import { World } from '../support/world.js';
 const FIXTURES = 'tests/fixtures/state';
 const stored = readFiles(`${FIXTURES}/v1`);
 const parsed = (files) =>
-  ['goal.json', 'baseline.json', 'journal.jsonl'].map((name) =>
-    (name.endsWith('l') ? files[name].trim().split('\n') : [files[name]]).map((text) => JSON.parse(text)),
+  ['goal.json', 'baseline.json', 'journal.jsonl', 'background.json'].map((name) =>
+    (name.endsWith('l') ? files[name].trim().split('\n') : [files[name] ?? 'null']).map((text) => JSON.parse(text)),
   );
+const reopened = (files) =>
+  encode(decode('refs/goals/1', new Map(Object.entries(files))), (value) => JSON.stringify(value));
 
 test('every state version has a fixture', () => {
   expect(readdirSync(FIXTURES).filter((name) => /^v\d+$/.test(name))).toHaveLength(STATE_VERSION);
 });
 
+test('a goal of the present version opens whole', () => {
+  const files = readFiles(`${FIXTURES}/v${STATE_VERSION}`);
+  expect(parsed(reopened(files))).toEqual(parsed(files));
+});
+
 test('a version 1 goal opens whole', () => {
-  const goal = decode('refs/goals/1', new Map(Object.entries(stored)));
-  expect(parsed(encode(goal, (value) => JSON.stringify(value)))).toEqual(parsed(stored));
+  const [[{ version: _, window, head, pushed, conflicts, plan, inbox, steering, ...same }], baseline, journal] =
+    parsed(stored);
+  const { awake, ...read } = inbox;
+  expect(parsed(reopened(stored))).toMatchObject([
+    [
+      {
+        ...same,
+        initialLimits: window,
+        work: { head, pushed, conflicts, plan },
+        inbox: { ...read, activeSince: awake },
+        steering,
+      },
+    ],
+    baseline,
+    journal.map(({ settled, ...turn }) => ({ ...turn, phase: settled ? 'judged' : 'saved' })),
+    [null],
+  ]);
 });
 
 test('a version 1 goal is carried on, with its commits, its unfinished work and its spend', async () => {

@@ -1,3 +1,4 @@
+import { noMeters } from '../../src/budget/limits.ts';
 import { parseContract } from '../../src/contract/contract.ts';
 import { newGoal } from '../../src/goal/new-goal.ts';
 import { gates } from '../../src/proof/gates/index.ts';
@@ -19,6 +20,11 @@ export function workAt(head = 'a'.repeat(40), fields = {}) {
   const plan = { checks: [], detected: false, protect: [], mayChange: [] };
   const baseline = { commit: 'b'.repeat(40), setup: '', checks: [], rewritten: [] };
   return { kind: 'started', head, pushed: true, conflicts: [], plan, baseline, ...fields };
+}
+
+/** A turn whose checkpoint is due. */
+export function aTurn(fields = {}) {
+  return { phase: 'saved', number: 1, proposal: 'continue', summary: 'Worked.', notes: [], spent: noMeters, ...fields };
 }
 
 export function aProof(outcomes = {}, fields = {}) {

@@ -3,10 +3,14 @@ import { addMeters, availableTo, noMeters } from '../../src/budget/limits.ts';
 import { Model } from '../../src/model/model.ts';
 import { factsAbout } from '../../src/model/prices.ts';
 import { connect } from '../../src/model/server.ts';
+import { systemClock } from '../../src/time/clock.ts';
 import { LIMITS } from './goals.js';
 
 /** The product's model client on a scripted server, spending from a goal that is kept in memory. */
-export async function meteredModel(scripted, { api = 'chat', limits, window, name = 'gpt-6.2-sol' } = {}) {
+export async function meteredModel(
+  scripted,
+  { api = 'chat', limits, window, name = 'gpt-6.2-sol', writesCallsAsText } = {},
+) {
   const goal = { limits: { ...LIMITS, ...limits }, spent: noMeters };
   const account = {
     calls: new PQueue({ concurrency: 1 }),
@@ -20,9 +24,10 @@ export async function meteredModel(scripted, { api = 'chat', limits, window, nam
   const options = {
     name,
     window,
+    writesCallsAsText,
     facts: await factsAbout(name, scripted.url),
     cacheKey: 'test',
     wait: async (ms) => void waits.push(ms),
   };
-  return { goal, waits, model: new Model(connect(scripted.url, scripted.key, api), account, options) };
+  return { goal, waits, model: new Model(connect(scripted.url, scripted.key, api, systemClock), account, options) };
 }

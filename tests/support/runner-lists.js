@@ -58,7 +58,9 @@ async function openProver(project, mode) {
     const detected = await detect(repository, start);
     const contract = parseContract({ text: goal, trusted: true });
     return inFreshCheckout(checkRunner, start, (checkout) =>
-      measureBaseline(checkRunner, checkout, start, () => makePlan(contract, resolveSettings(settings), detected, checkout)),
+      measureBaseline(checkRunner, checkout, start, () =>
+        makePlan(contract, resolveSettings(settings), detected, checkout),
+      ),
     );
   };
   const proveWith = async (gates, scenario) => {

@@ -23,9 +23,15 @@ export function githubVariables(hub) {
 }
 
 /** What a runner does before any job: its folders, its variables, and its run on GitHub. */
-function prepare(hub, event, { inputs = {}, env = {}, run = 5000 + hub.runs.size, attempt = 1, folder = scratchFolder() }) {
+function prepare(
+  hub,
+  event,
+  { inputs = {}, env = {}, run = 5000 + hub.runs.size, attempt = 1, folder = scratchFolder() },
+) {
   writeFiles(folder, { 'temp/event.json': JSON.stringify(event.payload), 'workspace/.keep': '' });
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(?:GITHUB|RUNNER|OPENAI|JEST|NODE_OPTIONS)/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(?:GITHUB|RUNNER|OPENAI|JEST|NODE_OPTIONS)/.test(name),
+  );
   const variables = {
     ...Object.fromEntries(inherited),
     ...githubVariables(hub),
@@ -56,7 +62,7 @@ export function importJob(hub, event, options) {
   const job = {
     env: variables,
     payload: structuredClone(event.payload),
-    clock: fastClock(options.clock),
+    clock: fastClock(options.clock, options.timeoutSpeed),
     cancelled: cancellation.signal,
     input: (name) => `${given[name] ?? ''}`.trim(),
     info: print,

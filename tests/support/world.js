@@ -14,7 +14,7 @@ export class World {
   static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20, bundle = false } = {}) {
     const world = new World();
     world.bundle = bundle;
-    world.clock = { speed, epoch: Date.now() };
+    world.clock = { speed, epoch: Date.now(), skipped: 0 };
     world.hub = await Hub.start({ defaultBranch, now: fastClock(world.clock).now });
     world.model = await ScriptedModel.start(script);
     world.git = world.hub.git;
@@ -35,9 +35,13 @@ export class World {
     return World.create({ ...options, inputs: { checks, ...inputs } });
   }
 
-  start(event, { inputs, bundle = this.bundle, timeoutSpeed, ...options } = {}) {
-    const clock = bundle && this.clock.speed === 1 ? undefined : { ...this.clock, timeoutSpeed };
-    const job = (bundle ? spawnJob : importJob)(this.hub, event, { clock, inputs: { ...this.inputs, ...inputs }, ...options });
+  start(event, { inputs, bundle = this.bundle, ...options } = {}) {
+    const clock = bundle && this.clock.speed === 1 ? undefined : this.clock;
+    const job = (bundle ? spawnJob : importJob)(this.hub, event, {
+      clock,
+      inputs: { ...this.inputs, ...inputs },
+      ...options,
+    });
     this.jobs.push(job);
     return job;
   }

@@ -23,8 +23,11 @@ export const checksGate: Gate = {
     }
     const detail = failureDetail({ checks: failed });
     if (!toleratesFailures) return { outcome: 'failed', note: `${labels(failed)} did not pass.`, detail };
-    const known = candidate.known.flatMap(failedNames);
-    const named = known.length > 0 ? ` Known failures: ${listSome(known)}.` : '';
+    const known = [...new Set(candidate.known.flatMap(failedNames))];
+    const named =
+      known.length > 0
+        ? ` Known failures: ${listSome(known)}. Any step that follows only when they pass has not run.`
+        : '';
     return { outcome: 'held', note: `${labels(failed)} still fails, as it did at the baseline.${named}`, detail };
   },
 };

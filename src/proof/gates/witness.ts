@@ -18,6 +18,12 @@ export const witnessGate: Gate = {
         note: found.whyNone,
         evidence: { witnesses: [] },
       };
-    return { outcome: 'passed', note: describeWitnesses(found), evidence: { witnesses: found.slice(0, MOST_KEPT) } };
+    const { witnesses, output } = found;
+    return {
+      outcome: 'passed',
+      note: describeWitnesses(witnesses),
+      detail: output,
+      evidence: { witnesses: witnesses.slice(0, MOST_KEPT) },
+    };
   },
 };

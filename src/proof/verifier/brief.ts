@@ -1,6 +1,6 @@
 import { checkLabel } from '../../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../../goal/background.ts';
-import { describeResult, isPassing, type Proof, resultFor } from '../../goal/evidence.ts';
+import { describeResult, isPassing, outputOnOldCode, type Proof, resultFor } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { listRequests } from '../../goal/requests.ts';
 import { goalText } from '../../goal/stories.ts';
@@ -15,18 +15,21 @@ You may use bash and read in a throwaway checkout. End with verdict. Doubt is a 
 
 const QUESTIONS = {
   complete: `The worker claims the goal is complete. Accept if the evidence and the diff show every requirement met, and give the evidence for each in criteria. Add no requirement of your own, and ignore how the claim is worded.
-Reject code that special-cases test inputs, detects or tampers with the test run, silences a linter, or is a stub. Changed tests or test configuration, marked held, must be required by the goal itself.`,
+Reject code that special-cases test inputs, detects or tampers with the test run, silences a linter, or is a stub.`,
   blocked: `The worker claims it is blocked. Accept only if the goal cannot be met without a person (missing access, contradictory requirements, a decision), and the claim asks something clear. Hard is not blocked: if there is a way forward, reject and name it.`,
 };
 
 const NO_WITNESS = `There is no witness: nothing was seen to fail on the old code and pass on the new. If the goal or the diff changes behaviour, reject, and ask for a test that the checks run and that fails without the change. Accept without one only if behaviour stays the same (a refactoring, docs, an upgrade, tests alone) or no such test can be written here, and say which.`;
+const WITNESS = 'A witness counts only if it fails on the old code for the reason that the goal is about.';
+const CHANGED_TESTS = 'Tests or test configuration were changed. Accept that only if the goal itself requires it.';
 const KNOWN_FAILURES = `What still fails also failed before the work began. Decide whether it lies outside the goal. If the goal covers it, reject. If it does not, it is no reason to reject: a person will be asked to accept it.`;
 
 function questionFor({ contract }: Goal, { proposal }: FinalClaim, { gates, witnesses }: Proof): string {
   const conditions = contract.stopIf?.map((condition) => `\n- ${condition}`).join('');
   return [
     `# Your task\n${QUESTIONS[proposal]}`,
-    proposal === 'complete' && !witnesses?.length && NO_WITNESS,
+    proposal === 'complete' && (witnesses?.length ? WITNESS : NO_WITNESS),
+    gates.some(({ outcome, paths }) => outcome === 'held' && paths) && CHANGED_TESTS,
     gates.some(({ gate, outcome }) => gate === 'checks' && outcome === 'held') && KNOWN_FAILURES,
     conditions &&
       `These are conditions for stopping, and nothing to achieve. If one holds, accept blocked and reject complete:${conditions}`,
@@ -87,16 +90,18 @@ function evidence({ work: { baseline } }: Goal, proof: Proof): string {
     const before = resultFor(baseline?.checks ?? [], result);
     return `$ ${checkLabel(result)}: before, ${before ? describeResult(before) : 'not run'}; now, ${describeResult(result)}`;
   });
+  const onOldCode = outputOnOldCode(proof);
   const lines = [
     ...checks,
-    ...proof.gates.map(
-      ({ gate, title, outcome, note }) =>
-        `${title} (${gate === 'witness' && outcome !== 'passed' ? 'none' : outcome}): ${note}`,
-    ),
+    ...proof.gates.map(({ gate, title, outcome, note }) => {
+      const word = gate === 'witness' && outcome !== 'passed' ? 'none' : outcome.replace('held', 'needs approval');
+      return `${title} (${word}): ${note}`;
+    }),
     proof.fixed.length > 0 && `Red to green: ${listSome(proof.fixed)}`,
     proof.granted.length > 0 && `Allowed to change: ${listSome(proof.granted)}`,
-    ...proof.gates.map(({ outcome, detail }) => outcome === 'held' && detail),
+    ...new Set(proof.gates.map(({ gate, outcome, detail }) => outcome === 'held' && gate !== 'checks' && detail)),
     ...proof.checks.map((result) => !isPassing(result) && result.excerpt),
+    onOldCode && `On the old code:\n${clipMiddle(onOldCode, 2500)}`,
   ];
   return lines.filter(Boolean).join('\n');
 }

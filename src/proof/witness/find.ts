@@ -3,6 +3,7 @@ import { type CheckResult, describeResult, resultFor } from '../../goal/evidence
 import { inOrderOfStrength, type Witness } from '../../goal/witness.ts';
 import type { Candidate } from '../candidate.ts';
 import { inFreshCheckout, runSetup } from '../checks/check-runner.ts';
+import { failureDetail } from '../checks/results.ts';
 import { runChecks } from '../checks/run.ts';
 import { isTestFile } from '../file-kinds.ts';
 import { needsSecondRun, type Sides, witnessesIn } from './compare.ts';
@@ -11,8 +12,13 @@ import { editsToOldCode, newScriptsOf } from './old-code.ts';
 /** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
 const patience = (seconds: number): number => 60 + 10 * seconds;
 
-interface OldRun {
+export interface Witnessed {
   witnesses: Witness[];
+  /** How they fail on the old code, which shows whether they fail for the right reason. */
+  output: string;
+}
+
+interface OldRun extends Witnessed {
   /** How the checks did there. */
   outcome: string;
 }
@@ -21,7 +27,7 @@ interface OldRun {
 export async function findWitnesses(
   candidate: Candidate,
   originalsPass: boolean,
-): Promise<Witness[] | { whyNone: string }> {
+): Promise<Witnessed | { whyNone: string }> {
   const changes = await candidate.changes();
   const { checks: passing } = await candidate.cleanRoom();
   if (changes.length === 0) return { whyNone: 'No file changed.' };
@@ -43,15 +49,15 @@ export async function findWitnesses(
       passing.filter((now) => wasRed(now) || runsTests(now)),
       [...scripts.values()].flat(),
     );
-    if (tried?.witnesses.length) return inOrderOfStrength(tried.witnesses);
+    if (tried?.witnesses.length) return tried;
   }
   // A check that turned green because its tests or its configuration were changed says nothing of the code.
   const turnedGreen = passing.filter((now) => wasRed(now) && !isWritten(now));
   if (turnedGreen.length > 0 && originalsPass && restore.granted.length === 0) {
-    const { witnesses, outcome } = await runOld(candidate, candidate.baseline.commit, [], turnedGreen);
-    if (witnesses.length > 0) return inOrderOfStrength(witnesses);
+    const old = await runOld(candidate, candidate.baseline.commit, [], turnedGreen);
+    if (old.witnesses.length > 0) return old;
     return {
-      whyNone: `What failed at the baseline is not seen to fail reliably there and to pass now. Run again, the old code gives: ${outcome}.`,
+      whyNone: `What failed at the baseline is not seen to fail reliably there and to pass now. Run again, the old code gives: ${old.outcome}.`,
     };
   }
   if (tried)
@@ -75,15 +81,15 @@ async function withNewTests(
   if (checks.length === 0 || code.length + dependencies.length === 0) return undefined;
   // A new test may need a new dependency, and the old code may need the old ones. Neither failure is a witness.
   if (code.length === 0) {
-    const { witnesses, outcome } = await run(dependencies);
-    return { outcome, witnesses: witnesses.filter(({ kind }) => kind === 'test') };
+    const old = await run(dependencies);
+    return { ...old, witnesses: old.witnesses.filter(({ kind }) => kind === 'test') };
   }
   const first = await run(code);
   if (dependencies.length === 0 || first.witnesses.length === 0) return first;
   const { witnesses, outcome } = await run([...code, ...dependencies]);
   const failsThereToo = ({ name }: Witness): boolean =>
     witnesses.some((other) => other.kind === 'load' || other.name === name);
-  return { outcome, witnesses: first.witnesses.filter(failsThereToo) };
+  return { outcome, output: first.output, witnesses: first.witnesses.filter(failsThereToo) };
 }
 
 async function runOld(
@@ -96,9 +102,10 @@ async function runOld(
   const commit =
     edits.length > 0 ? await repository.commit(await repository.edit(base, edits), [base], 'Proof\n') : base;
   return inFreshCheckout(checkRunner, commit, async (checkout) => {
-    if (await runSetup(checkout, checkRunner)) return { witnesses: [], outcome: '`setup` fails' };
+    if (await runSetup(checkout, checkRunner)) return { witnesses: [], output: '', outcome: '`setup` fails' };
     const outcomes: string[] = [];
     const witnesses: Witness[] = [];
+    const failures: CheckResult[] = [];
     for (const now of checks) {
       const before = resultFor(baseline.checks, now) ?? now;
       const seconds = Math.min(checkRunner.limits.seconds, patience(Math.max(now.seconds, before.seconds)));
@@ -112,8 +119,14 @@ async function runOld(
       const found = witnessesIn(sides);
       const doubted = found.filter((witness) => needsSecondRun(witness, sides));
       const repeated = doubted.length > 0 ? witnessesIn(await compare()).map(({ name }) => name) : [];
-      witnesses.push(...found.filter((witness) => !doubted.includes(witness) || repeated.includes(witness.name)));
+      const confirmed = found.filter((witness) => !doubted.includes(witness) || repeated.includes(witness.name));
+      witnesses.push(...confirmed);
+      if (confirmed.length > 0) failures.push(sides.old);
     }
-    return { witnesses, outcome: outcomes.join('; ') };
+    return {
+      witnesses: inOrderOfStrength(witnesses),
+      output: failureDetail({ checks: failures }),
+      outcome: outcomes.join('; '),
+    };
   });
 }

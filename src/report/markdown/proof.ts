@@ -4,6 +4,7 @@ import {
   describeResult,
   hasFailed,
   isPassing,
+  outputOnOldCode,
   type Proof,
   resultFor,
 } from '../../goal/evidence.ts';
@@ -66,9 +67,11 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
         }),
       ),
       held.length > 0 && proof.changedTests && `The worker's reason:\n\n${quote(proof.changedTests)}`,
-      ...[...new Set(held.map(({ detail }) => detail))].map(
-        (detail) => detail && (proof.approvedBy ? details('What fails', fenced(detail, 8000)) : fenced(detail, 8000)),
-      ),
+      ...[...new Map(held.map((gate) => [gate.detail, gate])).values()].map(({ gate, detail }) => {
+        // An assertion that the change contradicts is what the approval is about. An old failure's log is not.
+        const isFolded = proof.approvedBy || gate === 'checks';
+        return detail && (isFolded ? details('What fails', fenced(detail, 8000)) : fenced(detail, 8000));
+      }),
     ),
     proof.granted.length > 0 &&
       titled(
@@ -79,6 +82,17 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
         ),
       ),
   ];
+}
+
+/** Every witness, and how they fail, for a reviewer who wants to see that they fail for the right reason. */
+export function oldCodeDetails(proof: Proof): Block {
+  const { witnesses = [] } = proof;
+  const output = outputOnOldCode(proof);
+  const names = list(
+    witnesses.map(({ name }) => code(name)),
+    30,
+  );
+  return witnesses.length > 0 && details('<b>What fails on the old code</b>', names, output && fenced(output, 4000));
 }
 
 export function fixedTests({ fixed }: Proof): Block {

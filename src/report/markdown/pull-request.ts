@@ -7,7 +7,7 @@ import { headline } from '../status.ts';
 import { witnessSentence } from '../witness.ts';
 import { metricCharts } from './chart.ts';
 import { details, page, titled } from './layout.ts';
-import { checksTable, criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
+import { checksTable, criteriaList, exceptions, fixedTests, gateList, oldCodeDetails } from './proof.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, lead, nextStep } from './status.ts';
@@ -42,6 +42,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),
     ...metricCharts(goal),
     proof && fixedTests(proof),
+    proof && oldCodeDetails(proof),
     proof && titled('Gates', gateList(proof)),
     proof && criteriaList(proof),
     objective,
@@ -71,6 +72,7 @@ export function checkReport(proof: Proof, baseline: Baseline, site: Site): strin
     `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
     checksTable(baseline, proof.checks, true),
     fixedTests(proof),
+    oldCodeDetails(proof),
     gateList(proof),
     ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
   );

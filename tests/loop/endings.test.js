@@ -28,6 +28,8 @@ test('with a witness, every report leads with it', async () => {
   expect(world.model.requests[0].text).toContain('reproduce first');
   expect(world.model.requestsBy('verifier')[0].text).toContain(WITNESS);
   expect(world.model.requestsBy('verifier')[0].text).not.toContain('There is no witness');
+  for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body])
+    expect(text).toMatch(/on the old code[\s\S]*250 !== 750/i);
 });
 
 test('with none it is checked, the verifier is told, and no report says proven', async () => {

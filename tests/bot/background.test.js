@@ -50,7 +50,9 @@ test.each([
   discuss(world);
   await world.run(trigger(world));
   openings(world).forEach(expectDiscussion);
-  expect(world.card).toContain('**Background:** #1 with 2 comments. 2 comments by other people were left out.');
+  expect(world.card).toContain(
+    '**Background:** #1 with 2 comments. 2 comments were left out: only writers and the author are read.',
+  );
 });
 
 test('so does the drafter', async () => {
@@ -111,7 +113,7 @@ test('an issue that the goal names is added under the same rules', async () => {
     expect(text).not.toMatch(/NOT ITS AUTHOR|UNNAMED/);
   }
   expect(world.card).toContain(
-    '#1, #2 with 1 comment. 1 comment by other people was left out. Named but not read: #99.',
+    '#1, #2 with 1 comment. 1 comment was left out: only writers and the author are read. Named but not read: #99.',
   );
 });
 
@@ -172,7 +174,9 @@ test('a long thread is cut to a share of the window, and a crowd costs a bounded
     expect(text).not.toContain('Remark 100.');
     expect(text.slice(text.indexOf('<thread'), text.indexOf('</thread>')).length).toBeLessThan(7000);
   }
-  expect(world.card).toMatch(/150 comments by other people were left out. The thread is long, so 14\d posts were cut/);
+  expect(world.card).toMatch(
+    /150 comments were left out: only writers and the author are read. The thread is long, so 14\d posts were cut/,
+  );
   expect(world.hub.requests.filter(({ name }) => name.includes('permission')).length).toBeLessThanOrEqual(102);
 });
 
@@ -184,7 +188,10 @@ describe('in a terminal', () => {
     terminal.git('remote', 'add', 'origin', 'git@example.com:example/shop.git');
     const env = { GITHUB_API_URL: githubVariables(world.hub).GITHUB_API_URL, GITHUB_TOKEN: world.hub.token };
     const { exitCode, stdout } = await terminal.run(['run', ...words, '--issue', '#1', '--checks', 'true'], { env });
-    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('2 comments by other people were left out.')]);
+    expect([exitCode, stdout]).toEqual([
+      0,
+      expect.stringContaining('2 comments were left out: only writers and the author are read.'),
+    ]);
     openings(terminal).forEach(expectDiscussion);
     expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
   });

@@ -43,5 +43,5 @@ test('a goal in Chinese', async () => {
     limits: { turns: 20 },
     plan: { checks: [{ command: 'npm test' }], detected: false },
   });
-  expect(world.goal().plan.protect).toContain('test/');
+  expect(world.goal().work.plan.protect).toContain('test/');
 });

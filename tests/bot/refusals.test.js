@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { carryOn, complete, roles } from '../support/model/script.js';
@@ -40,7 +39,7 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
     );
     world.hub.interfere = ({ name }) => (name.startsWith('git/') ? nextGitFault() : nextApiFault());
     world.model.script = (request) => nextModelFault() ?? threeTurns(request);
-    const job = await world.say('/goal Fix the cart', { env: { FAST_TIMEOUTS: '1' } });
+    const job = await world.say('/goal Fix the cart', { timeoutSpeed: 20 });
     expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'complete' } });
     expect(world.hub.requests.filter(({ status }) => status === undefined).length).toBeGreaterThan(10);
     expectFinishedOnce(world);
@@ -48,16 +47,11 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
 );
 
 test('a stream that stalls is given up and tried again', async () => {
-  let log = '';
-  const silence = async () => {
-    do await sleep(500);
-    while (!log.includes('The model failed') && job.child.kill('SIGUSR2'));
-  };
   const solve = ({ items }) => (items.length === 2 ? fixBoth : complete());
-  using world = await World.quick({ script: roles([{ cut: silence }, solve]) });
-  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), { onLog: (text) => (log += text) });
-  expect((await job.done).outputs.status).toBe('complete');
-  expect(log).toMatch(/The model failed.*Timeout/i);
+  using world = await World.quick({ script: roles([{ cut: 'stall' }, solve]) });
+  const { outputs, log } = await world.say('/goal Fix the cart', { timeoutSpeed: 300 });
+  expect(outputs.status).toBe('complete');
+  expect(log).toMatch(/The model failed.*(?:Timeout|timed out)/i);
 });
 
 test('while every comment fails no work is lost, and the schedule posts what is owed', async () => {

@@ -1,4 +1,4 @@
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { example, fixDiscount, fixQuantity } from '../support/example.js';
 import { bash, carryOn, complete, roles } from '../support/model/script.js';
 import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
 import { until, World } from '../support/world.js';
@@ -17,50 +17,6 @@ test('ten runs started at once for one event drive the goal once, and a re-run r
   const before = writes(world).length;
   expect((await world.run(event, { run: jobs[0].run, attempt: 2 })).outputs.status).toBe('complete');
   expect([writes(world).length, world.model.requests.length]).toEqual([before, 7]);
-});
-
-test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
-  using world = await World.quick({ speed: 100, inputs: { 'max-minutes': '1000' } });
-  const freeze = () => {
-    sleeper.child.kill('SIGSTOP');
-    return bash('echo stale > stale.txt');
-  };
-  world.model.script = roles([fixQuantity, carryOn(), freeze, fixDiscount, complete()]);
-  const sleeper = world.start(world.hub.comment(1, '/goal Fix the cart'));
-  await until(() => world.model.requests.length === 3);
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(200_000);
-
-  const snapshot = () =>
-    JSON.stringify([
-      world.git.git('for-each-ref'),
-      world.hub.comments,
-      world.hub.pulls,
-      world.hub.statuses,
-      world.model.requests.length,
-    ]);
-  const before = snapshot();
-  sleeper.child.kill('SIGCONT');
-  expect((await sleeper.done).log).toContain('Another run has taken the goal over');
-  expect(snapshot()).toBe(before);
-});
-
-test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
-  using world = await World.quick({
-    script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]),
-    speed: 50,
-  });
-  const lost = world.start(world.hub.comment(1, '/goal Fix the cart'));
-  await until(() => world.model.requests.length === 2 && world.git.files('refs/goals/1').includes('work.patch'));
-  lost.child.kill('SIGKILL');
-  await lost.done;
-  expect(world.git.branches()).toEqual(['main']);
-  await world.say('/goal status');
-  expect(world.lastComment).toContain('its runner is gone');
-
-  await world.run(world.hub.schedule());
-  expect(world.hub.dispatches).toHaveLength(1);
-  expect((await world.run(world.hub.dispatches[0])).outputs).toMatchObject({ status: 'complete', turns: '2' });
 });
 
 test('a command posted just as the holder lets go is not stranded, though it has no job', async () => {
@@ -93,25 +49,16 @@ test('a long goal hands over through workflow_dispatch, with its work', async ()
 
 test("with an App's token the hand-over comes within the hour, and a refused one pauses with the fix", async () => {
   using world = await World.quick({
-    script: roles([bash('sleep 600', 1800)]),
-    speed: 400,
+    speed: 1,
     inputs: { checks: 'true' },
   });
+  // The clock jumps, so that the time that the machine takes plays no part.
+  const passMinutes = (minutes) => (world.clock.skipped += minutes * 60_000);
+  world.model.script = roles([() => passMinutes(45) && bash('true'), () => passMinutes(6) && bash('sleep 600', 1800)]);
   world.hub.identity = { login: 'helper[bot]', id: 9, type: 'Bot' };
   world.hub.rights = world.hub.rights.filter((right) => right !== 'actions');
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'relay_failed' });
-  expect(world.goal().spent.minutes).toBeLessThan(119);
+  expect(world.model.requests).toHaveLength(2);
+  expect(world.goal().spent.minutes).toBeLessThan(60);
   expect(world.lastComment).toContain('`actions: write`');
-});
-
-test('cancelling the job saves and pauses', async () => {
-  using world = await World.quick({ script: roles([fixBoth, bash('sleep 600', 600), complete()]) });
-  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), {
-    onLog: (text) => text.includes('sleep 600') && job.child.kill('SIGINT'),
-  });
-  const { outputs } = await job.done;
-  expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
-  expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
-  expect(world.card).toContain('the job was cancelled');
-  expect(world.goal().lease).toBeUndefined();
 });

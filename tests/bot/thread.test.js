@@ -60,30 +60,6 @@ test('slips, an edited command and status leave a running goal alone, and each g
   ]);
 });
 
-test('a steering comment reaches the worker once, across compaction and takeover, and the verifier sees it', async () => {
-  const HINT = 'Keep the function names.';
-  using world = await World.quick({ files: { ...example, '.github/goal.yml': 'context-window: 6000' } });
-  const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
-  const crash = after(() => first.child.kill('SIGKILL'), fixQuantity);
-  world.model.script = roles([
-    after(() => world.hub.comment(1, HINT), bash('true')),
-    ...fill,
-    crash,
-    fixBoth,
-    complete(),
-  ]);
-  const first = world.start(world.hub.comment(1, '/goal Fix the cart'));
-  await first.done;
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-
-  const requests = world.model.requestsBy('worker');
-  expect(requests.filter(({ last }) => last.includes(HINT))).toEqual([requests[1]]);
-  const contexts = requests.flatMap(({ items }, index) => (items.length === 2 ? [index] : []));
-  expect(contexts.length).toBeGreaterThan(2);
-  expect(requests.slice(contexts[1]).filter(({ text }) => text.includes(HINT))).toEqual([]);
-  expect(world.model.requestsBy('verifier')[0].text).toContain(HINT);
-});
-
 test("Goalkeeper's own comments are never input, even when a writer's token posts them", async () => {
   using world = await World.quick({ script: roles([fixQuantity, carryOn('/goal clear'), fixDiscount, complete()]) });
   world.hub.identity = { ...people.maintainer };

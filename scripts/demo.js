@@ -60,8 +60,8 @@ const world = await World.create({
 process.on('SIGINT', () => {});
 heading(`Issue #1, in a repository whose tests pass: ${bugReport.title}`);
 for (const [user, body] of DISCUSSION) world.hub.addComment(1, body, user);
-for (const [{ login }, body] of [[bugReport.user, bugReport.body], ...DISCUSSION, [people.maintainer, COMMAND]])
-  console.log(`${login}: ${body}`);
+for (const { user, body } of [bugReport, ...world.hub.thread(1), { user: people.maintainer, body: COMMAND }])
+  console.log(`${user.login}: ${body}`);
 heading("The job's log");
 const { outputs, exitCode } = await world.say(COMMAND, { onLog: (text) => process.stdout.write(text) });
 

@@ -1,14 +1,14 @@
 import * as z from 'zod';
 
-export const meterNames = ['turns', 'tokens', 'minutes', 'cost'] as const;
-export type MeterName = (typeof meterNames)[number];
+export const resources = ['turns', 'tokens', 'minutes', 'cost'] as const;
+export type Resource = (typeof resources)[number];
 
 const amount = z.number().nonnegative();
-export const metersSchema = z.object({ turns: amount, tokens: amount, minutes: amount, cost: amount });
-export type Meters = z.infer<typeof metersSchema>;
+export const amountsSchema = z.object({ turns: amount, tokens: amount, minutes: amount, cost: amount });
+export type Amounts = z.infer<typeof amountsSchema>;
 
 /** `null` is no limit. */
-export const limitsSchema = metersSchema.extend({
+export const limitsSchema = amountsSchema.extend({
   turns: amount.nullable(),
   tokens: amount.nullable(),
   cost: amount.nullable(),
@@ -16,34 +16,34 @@ export const limitsSchema = metersSchema.extend({
 export type Limits = z.infer<typeof limitsSchema>;
 
 /** What a model call uses up. */
-export type Spend = Pick<Meters, 'tokens' | 'cost'>;
+export type Spend = Pick<Amounts, 'tokens' | 'cost'>;
 
-export const noMeters: Meters = { turns: 0, tokens: 0, minutes: 0, cost: 0 };
+export const noAmounts: Amounts = { turns: 0, tokens: 0, minutes: 0, cost: 0 };
 
-export function mapMeters(value: (name: MeterName) => number): Meters {
+export function mapAmounts(value: (name: Resource) => number): Amounts {
   return { turns: value('turns'), tokens: value('tokens'), minutes: value('minutes'), cost: value('cost') };
 }
 
-export function addMeters(meters: Meters, more: Partial<Meters>): Meters {
-  return mapMeters((name) => meters[name] + (more[name] ?? 0));
+export function addAmounts(resources: Amounts, more: Partial<Amounts>): Amounts {
+  return mapAmounts((name) => resources[name] + (more[name] ?? 0));
 }
 
-export function remaining({ limits, spent }: { limits: Limits; spent: Meters }): Meters {
-  return mapMeters((name) => Math.max(0, (limits[name] ?? Infinity) - spent[name]));
+export function remaining({ limits, spent }: { limits: Limits; spent: Amounts }): Amounts {
+  return mapAmounts((name) => Math.max(0, (limits[name] ?? Infinity) - spent[name]));
 }
 
-export function exhaustedMeters(goal: { limits: Limits; spent: Meters }): MeterName[] {
+export function exhaustedResources(goal: { limits: Limits; spent: Amounts }): Resource[] {
   const left = remaining(goal);
-  return meterNames.filter((name) => left[name] <= 0);
+  return resources.filter((name) => left[name] <= 0);
 }
 
 /** A writer's text sets limits freely; anyone else's can only lower them. */
 export function limitsFor(
   configured: Limits,
-  { budget, proposedBudget }: Record<'budget' | 'proposedBudget', Partial<Meters>>,
+  { budget, proposedBudget }: Record<'budget' | 'proposedBudget', Partial<Amounts>>,
 ): Limits {
   const limits = { ...configured };
-  for (const name of meterNames) {
+  for (const name of resources) {
     const proposed = proposedBudget[name];
     const value = budget[name] ?? (proposed === undefined ? undefined : Math.min(proposed, limits[name] ?? Infinity));
     if (value !== undefined) limits[name] = value;
@@ -51,16 +51,16 @@ export function limitsFor(
   return limits;
 }
 
-export function raiseLimits(limits: Limits, spent: Meters, grant: Partial<Meters>): Limits {
+export function raiseLimits(limits: Limits, spent: Amounts, grant: Partial<Amounts>): Limits {
   const raised = { ...limits };
-  for (const name of meterNames) {
+  for (const name of resources) {
     const [limit, more] = [limits[name], grant[name]];
     if (limit !== null && more !== undefined) raised[name] = Math.max(limit, spent[name]) + more;
   }
   return raised;
 }
 
-const HELD_BACK = {
+const RESERVES = {
   verifier: { share: 0.2, tokens: 80_000, cost: 1 },
   wrapUp: { share: 0.1, tokens: 12_000, cost: 0.15 },
 };
@@ -68,16 +68,16 @@ const HELD_BACK = {
 export type Role = 'worker' | 'wrapUp' | 'verifier';
 
 /** What a call may use. The worker leaves enough for a wrap-up and the verifier; the wrap-up, for the verifier. */
-export function availableTo(role: Role, goal: { limits: Limits; spent: Meters }): Spend {
-  const later = { worker: [HELD_BACK.wrapUp, HELD_BACK.verifier], wrapUp: [HELD_BACK.verifier], verifier: [] }[role];
+export function availableTo(role: Role, goal: { limits: Limits; spent: Amounts }): Spend {
+  const later = { worker: [RESERVES.wrapUp, RESERVES.verifier], wrapUp: [RESERVES.verifier], verifier: [] }[role];
   const left = remaining(goal);
   const available = (name: keyof Spend): number =>
-    later.reduce((rest, held) => rest - Math.min(held[name], held.share * (goal.limits[name] ?? 0)), left[name]);
+    later.reduce((rest, kept) => rest - Math.min(kept[name], kept.share * (goal.limits[name] ?? 0)), left[name]);
   return { tokens: available('tokens'), cost: available('cost') };
 }
 
 /** What a run may spend before it saves again: a tenth of the budget, or the call at hand if that is more. */
-export function allowanceFor(goal: { limits: Limits; spent: Meters }, call: Spend): Spend {
+export function allowanceFor(goal: { limits: Limits; spent: Amounts }, call: Spend): Spend {
   const left = remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
   const allow = (name: keyof Spend): number =>

@@ -1,9 +1,9 @@
-import type { Meters } from '../budget/limits.ts';
+import type { Amounts } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { narrow } from '../text/markdown.ts';
 import { words } from './words.ts';
 
-const { units, multipliers, meters, numbers } = words;
+const { units, multipliers, resources, numbers } = words;
 const DIGITS = '\\d{1,15}(?:[.,_]\\d{1,15}| \\d{3}(?!\\d)){0,6}';
 const NUMBER = `${DIGITS}|(?:${Object.keys(numbers).join('|')})(?= )`;
 const MULTIPLIER = Object.keys(multipliers).join('|');
@@ -22,11 +22,11 @@ const ANY_AMOUNT = new RegExp(
 );
 
 /** What a limit's name measures, such as the "iterations" of `--max-iterations`. */
-export const METER = Object.values(meters).join('|');
+export const RESOURCE = Object.values(resources).join('|');
 /** A name that can only be a limit's: `max-iterations`, `Token budget`, `turnLimit`. */
-export const LIMIT_NAME = `(?:max(?:imum)?[-_ ]?|最[大多] ?)(?:number of |total[-_ ])?(?:${METER})|(?:${METER}|total)[-_ ]?(?:budget|limit|cap|上限|[預预]算)`;
+export const LIMIT_NAME = `(?:max(?:imum)?[-_ ]?|最[大多] ?)(?:number of |total[-_ ])?(?:${RESOURCE})|(?:${RESOURCE}|total)[-_ ]?(?:budget|limit|cap|上限|[預预]算)`;
 const NAMED = new RegExp(
-  `^(?<name>${LIMIT_NAME}|${METER})[*_]{0,3}(?: {0,3}[:=|][*_]{0,3} {0,9}| {1,9}(?:(?:of|is|exceeds?|reach(?:es)?) )?)(?:(?:${words.atMost}|up to) )?["']?(?=(?:us)?\\$|\\d)`,
+  `^(?<name>${LIMIT_NAME}|${RESOURCE})[*_]{0,3}(?: {0,3}[:=|][*_]{0,3} {0,9}| {1,9}(?:(?:of|is|exceeds?|reach(?:es)?) )?)(?:(?:${words.atMost}|up to) )?["']?(?=(?:us)?\\$|\\d)`,
   'i',
 );
 const BARE_NUMBER = new RegExp(
@@ -42,11 +42,11 @@ const SENTENCE_FILLER = fillerOf(`${JOINING}|${words.aroundLimit}|[():~<>=≤_"'
 const FORMS = 'Write amounts like `10 turns`, `500k tokens`, `45m` or `$3`.';
 
 export interface Reading {
-  amounts: Partial<Meters>;
+  amounts: Partial<Amounts>;
   rest: string;
 }
 
-type Amount = [name: keyof Meters, value: number, source: string];
+type Amount = [name: keyof Amounts, value: number, source: string];
 
 /** Reads the amounts at the start of `text`, and returns what follows them. */
 export function leadingAmounts(text: string): Reading {
@@ -54,7 +54,7 @@ export function leadingAmounts(text: string): Reading {
   return { amounts, rest: text.slice(end).trim() };
 }
 
-/** As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the meter first. */
+/** As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the resource first. */
 export function statedAmounts(text: string): Reading {
   const { amounts, stop } = scan(text, SENTENCE_FILLER, (rest) => amountAt(rest) ?? namedAmountAt(rest));
   return { amounts, rest: text.slice(stop).trim() };
@@ -70,8 +70,8 @@ function scan(
   text: string,
   filler: RegExp,
   read: (text: string) => Amount | undefined,
-): { amounts: Partial<Meters>; end: number; stop: number } {
-  const amounts: Partial<Meters> = {};
+): { amounts: Partial<Amounts>; end: number; stop: number } {
+  const amounts: Partial<Amounts> = {};
   const plain = narrow(text);
   let [end, stop] = [0, 0];
   for (;;) {
@@ -100,19 +100,19 @@ export function namedAmountAt(text: string): Amount | undefined {
   const named = NAMED.exec(text);
   if (!named) return undefined;
   const value = text.slice(named[0].length);
-  const meter = (['turns', 'tokens', 'minutes', 'cost'] as const).find((name) =>
-    new RegExp(meters[name], 'i').test(named.groups?.name ?? ''),
+  const resource = (['turns', 'tokens', 'minutes', 'cost'] as const).find((name) =>
+    new RegExp(resources[name], 'i').test(named.groups?.name ?? ''),
   );
   const withUnit = amountAt(value);
-  if (withUnit && (withUnit[0] === meter || !meter)) return [withUnit[0], withUnit[1], named[0] + withUnit[2]];
+  if (withUnit && (withUnit[0] === resource || !resource)) return [withUnit[0], withUnit[1], named[0] + withUnit[2]];
   // In "tokens: 2m" the letter is a multiplier.
   const [number] = BARE_NUMBER.exec(value) ?? [];
-  const bare = number && meter ? amountAt(`${number} ${meter === 'cost' ? 'usd' : meter}`) : undefined;
+  const bare = number && resource ? amountAt(`${number} ${resource === 'cost' ? 'usd' : resource}`) : undefined;
   const hasOtherUnit = withUnit && withUnit[2] !== number;
-  return bare && bare[0] === meter && !hasOtherUnit ? [bare[0], bare[1], named[0] + number] : undefined;
+  return bare && bare[0] === resource && !hasOtherUnit ? [bare[0], bare[1], named[0] + number] : undefined;
 }
 
-function readAmount(source: string, groups: Record<string, string | undefined>): [keyof Meters, number] {
+function readAmount(source: string, groups: Record<string, string | undefined>): [keyof Amounts, number] {
   const written = (groups.dollars ?? groups.number ?? '').toLowerCase();
   const digits = String(numbers[written as keyof typeof numbers] ?? written);
   const plain = /^\d{1,3}(?:[,_ ]\d{3})+(?:\.\d+)?$/.test(digits) ? digits.replace(/[,_ ]/g, '') : digits;
@@ -130,7 +130,7 @@ function readAmount(source: string, groups: Record<string, string | undefined>):
 }
 
 /** The words after `resume`: an optional grant, then an optional hint. */
-export function parseGrant(text: string): { grant: Partial<Meters>; hint: string } {
+export function parseGrant(text: string): { grant: Partial<Amounts>; hint: string } {
   const { amounts, rest } = leadingAmounts(text);
   const hint = rest.replace(/^[\s,;.:，。；、]+/, '');
   if (/^[$€£]?\s*\d/.test(narrow(hint)) && !/^\d+[.)] /.test(hint)) throw unreadable(hint);

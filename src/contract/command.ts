@@ -1,4 +1,4 @@
-import type { Meters } from '../budget/limits.ts';
+import type { Amounts } from '../budget/limits.ts';
 import { misspelt } from '../text/nearest.ts';
 import { parseGrant } from './amounts.ts';
 
@@ -8,7 +8,7 @@ export type Command =
   | { kind: 'approve' }
   | { kind: 'objective' | 'set' | 'edit' | 'start' | 'draft' | 'side'; text: string }
   | { kind: 'follow'; file: string; text: string }
-  | { kind: 'resume'; grant: Partial<Meters>; hint: string }
+  | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
   | { kind: 'unclear'; suggestion?: string };
 
 const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check'>([

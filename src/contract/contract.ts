@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { metersSchema } from '../budget/limits.ts';
+import { amountsSchema } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { mark, QUOTE, SPAN } from '../text/markdown.ts';
 import { checkSchema } from './check.ts';
@@ -24,10 +24,10 @@ export const contractSchema = z.object({
   stopIf: z.array(z.string()).optional(),
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
-  budget: metersSchema.partial(),
+  budget: amountsSchema.partial(),
   /** From a non-writer's text. The paths wait for approval, and the limits can only lower the configured ones. */
   proposedMayChange: z.array(z.string()),
-  proposedBudget: metersSchema.partial(),
+  proposedBudget: amountsSchema.partial(),
   approvedBy: z.string().optional(),
   /** From Ralph's `prd.json`: its stories in the order of work, and its branch. */
   stories: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), passes: z.boolean() })).optional(),

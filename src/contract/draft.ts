@@ -1,4 +1,4 @@
-import type { Meters } from '../budget/limits.ts';
+import type { Amounts } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { cleanText, visibleComment } from '../text/markdown.ts';
 import { checkLabel } from './check.ts';
@@ -12,7 +12,7 @@ export interface Proposal {
   mayChange: readonly string[];
 }
 
-const UNITS: Record<keyof Meters, string> = { turns: 'turns', tokens: 'tokens', minutes: 'minutes', cost: 'USD' };
+const UNITS: Record<keyof Amounts, string> = { turns: 'turns', tokens: 'tokens', minutes: 'minutes', cost: 'USD' };
 
 /**
  * A model's proposal as a contract that means just what it shows. Limits, metrics and stop conditions come from the
@@ -36,7 +36,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     metric ? [`Metric: \`${command}\` ${metric.label} ${metric.op} ${metric.target}`] : [],
   );
   const spans = (items: readonly string[]): string => items.map((item) => `\`${item}\``).join(', ');
-  const budget = Object.entries(stated.budget).map(([name, amount]) => `${amount} ${UNITS[name as keyof Meters]}`);
+  const budget = Object.entries(stated.budget).map(([name, amount]) => `${amount} ${UNITS[name as keyof Amounts]}`);
   const text = [
     `Outcome: ${line(proposal.outcome)}`,
     ...(meant.criteria.length > 0 ? ['Done when:', ...meant.criteria.map((criterion) => `- ${criterion}`)] : []),
@@ -60,7 +60,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     (name) => read[name].join('\n') !== meant[name].join('\n'),
   );
   const hasOwnLimits = Object.entries(contract.budget).some(
-    ([name, amount]) => stated.budget[name as keyof Meters] !== amount,
+    ([name, amount]) => stated.budget[name as keyof Amounts] !== amount,
   );
   if (differing || hasOwnLimits || contract.checks.length !== meant.checks.length + metrics.length)
     throw new InputError(

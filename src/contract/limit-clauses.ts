@@ -1,4 +1,4 @@
-import type { Meters } from '../budget/limits.ts';
+import type { Amounts } from '../budget/limits.ts';
 import { lineAfter, lineBefore, narrow } from '../text/markdown.ts';
 import { misspelt } from '../text/nearest.ts';
 import { ambiguous, leadingAmounts, mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
@@ -45,9 +45,9 @@ interface Clause {
 }
 
 /** Limits stated in a clause of their own. "Make the solver stop after 5 iterations" is a requirement. */
-export function limitClauses({ body, isAboutProduct }: Section): Partial<Meters> {
+export function limitClauses({ body, isAboutProduct }: Section): Partial<Amounts> {
   const text = narrow(body.prose);
-  const budget: Partial<Meters> = {};
+  const budget: Partial<Amounts> = {};
   const requirements = requirementLists(text);
   for (const match of text.matchAll(OPENING)) {
     const { condition, bound } = match.groups ?? {};
@@ -82,8 +82,8 @@ export function limitClauses({ body, isAboutProduct }: Section): Partial<Meters>
 }
 
 /** Sentences that say nothing but a limit, in whatever order: "5 turns max", "The budget is $3". */
-export function limitSentences({ body, isAboutProduct }: Section): Partial<Meters> {
-  const budget: Partial<Meters> = {};
+export function limitSentences({ body, isAboutProduct }: Section): Partial<Amounts> {
+  const budget: Partial<Amounts> = {};
   if (isAboutProduct) return budget;
   for (const sentence of narrow(body.prose).split(/[.!] |[\n。]/)) {
     if (sentence.length > 200 || LISTED.test(sentence) || !SPEAKS_OF_LIMIT.test(sentence)) continue;
@@ -119,7 +119,7 @@ function meaningOf({ before, isInTurns, isBound }: Clause): Meaning {
   return comma && !DESCRIBES_LOOP.test(start) ? 'limit' : 'either';
 }
 
-/** A number with no unit, with one that no meter has, or with a slip such as "3 rouds". */
+/** A number with no unit, with one that no resource has, or with a slip such as "3 rouds". */
 function looksMistyped(stated: string): boolean {
   const match = /^ *\d[\d.,]{0,15}k?(?: ?(?<unit>[a-z]+)|\.? *$)/i.exec(stated);
   const unit = match?.groups?.unit?.toLowerCase();

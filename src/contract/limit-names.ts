@@ -1,4 +1,4 @@
-import type { Meters } from '../budget/limits.ts';
+import type { Amounts } from '../budget/limits.ts';
 import { lineAfter, lineBefore, type Marked, narrow, SPAN, trim } from '../text/markdown.ts';
 import { ambiguous, LIMIT_NAME, namedAmountAt, unreadable } from './amounts.ts';
 import { TASK } from './labels.ts';
@@ -23,8 +23,8 @@ const COMMAND_LINE = /^(?:\$ |(?:i )?r[au]n |\S+ $|\S*[./]\S+ |(?:npx|node|pytho
  * Limits in the spelling of other tools, such as `--max-iterations=2` or `Token budget: 50k`. They are taken out of the
  * body, so that the path or the command before one is still read.
  */
-export function namedLimits(section: Section): { amounts: Partial<Meters>; body: Marked } {
-  const amounts: Partial<Meters> = {};
+export function namedLimits(section: Section): { amounts: Partial<Amounts>; body: Marked } {
+  const amounts: Partial<Amounts> = {};
   const { text, prose } = section.body;
   const plain = narrow(prose);
   const body: Marked = { text: '', prose: '' };

@@ -1,4 +1,4 @@
-import type { Meters } from '../budget/limits.ts';
+import type { Amounts } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { type Marked, narrow, QUOTE, split } from '../text/markdown.ts';
 import { mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
@@ -8,8 +8,8 @@ import { itemsOf } from './sections.ts';
 const QUALIFIER = /^(?:per|each|every|apiece|day|week|month)\b|^每/i;
 
 /** A `Budget:` section. A limit that is not understood is an error, since ignoring it would spend money. */
-export function budgetInSection(body: Marked): Partial<Meters> {
-  const budget: Partial<Meters> = {};
+export function budgetInSection(body: Marked): Partial<Amounts> {
+  const budget: Partial<Amounts> = {};
   const lines = narrow(body.text).replaceAll('`', '').split('\n');
   for (const [index, line] of lines.entries()) {
     const entry = line.replace(/^\s*(?:\d{1,3}[.)] |• |[-*+] \[[ x]\])/i, '');
@@ -29,8 +29,8 @@ export function budgetInSection(body: Marked): Partial<Meters> {
 }
 
 /** A `Stop if:` section: its conditions, and the limits among them, which code enforces. */
-export function stopConditions(body: Marked): { conditions: string[]; amounts: Partial<Meters> } {
-  const amounts: Partial<Meters> = {};
+export function stopConditions(body: Marked): { conditions: string[]; amounts: Partial<Amounts> } {
+  const amounts: Partial<Amounts> = {};
   const conditions = itemsOf(body).flatMap((item) => {
     if (item.prose.startsWith(QUOTE)) return [];
     const limits = split(item, /[,，] |，| or |或|\. /gi).map(({ prose }) => limitInCondition(prose));
@@ -41,7 +41,7 @@ export function stopConditions(body: Marked): { conditions: string[]; amounts: P
 }
 
 /** "20 turns have passed" is a limit. "One test takes 5 minutes" and "3 turns pass without progress" are not. */
-export function limitInCondition(condition: string): Partial<Meters> | undefined {
+export function limitInCondition(condition: string): Partial<Amounts> | undefined {
   if (/\b(?:without|in a row|consecutive|same|no progress|per|each)\b|[連连][續续]/i.test(condition)) return undefined;
   const { amounts, rest } = statedAmounts(condition);
   if (Object.keys(amounts).length > 0 && rest === '') return amounts;

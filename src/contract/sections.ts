@@ -14,7 +14,7 @@ export const LISTED = new RegExp(`^\\s*${BULLET}`, 'i');
 const CODE_ONLY = new RegExp(`^[\\s${SPAN}${FENCE}]+$`);
 const ABOUT_PRODUCT = new RegExp(`(?<![a-z])(?:${words.aboutProduct})`, 'i');
 const OPENS_WITH_AMOUNT = new RegExp(
-  `^[-*+• ]*(?:(?:${words.and}|${words.atMost}) )*(?:\\$|\\d+(?![\\d.)])|(?:${Object.values(words.meters).join('|')}):)`,
+  `^[-*+• ]*(?:(?:${words.and}|${words.atMost}) )*(?:\\$|\\d+(?![\\d.)])|(?:${Object.values(words.resources).join('|')}):)`,
   'i',
 );
 

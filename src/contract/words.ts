@@ -37,7 +37,7 @@ export const words = {
   aroundLimit:
     "you(?:rself)?|also|we|i|it|this|the|an?|goal|run|work(?:ing|ed)?|may|can|should|must|please|is|are|be|been|ha(?:ve|s)|of|to|in|at|as|for|if|when|once|after|than|more|less|no|not|do|don['’]t|never|go|over|under|below|up|about|around|roughly|only|total|overall|hard|cap(?:ped)?|limit(?:ed|s)?|budget|keep|stay|give|stop|blocked|us(?:e[ds]?|age)|t(?:akes?|aken|ook)|spen(?:d|t|ding)|costs?|time|exceed(?:s|ed)?|reach(?:es|ed)?|hits?|pass(?:es|ed)?|elapsed?|gone|by|then|plus|wall[ -]clock|不?超[過过]|已[經经]?|[達达]到|[花用][費费]?了?|以[內内]|上限",
   /** What a limit is called where its name comes before its number. */
-  meters: {
+  resources: {
     turns: 'turns?|rounds?|iterations?|loops?|(?:迭代次|[輪轮]|回合)[數数]',
     tokens: 'tokens?',
     minutes: 'minutes|mins',

@@ -95,7 +95,7 @@ class BackgroundReader {
     };
   }
 
-  /** A review is settled by its dismissal or by its author's later approval, and a line thread by being resolved. */
+  /** A review is closed by its dismissal or by its author's later approval, and a line thread by being resolved. */
   async #openReviews(pull: number): Promise<Remark[]> {
     const { pulls } = this.#github;
     const [reviews, lineComments] = await Promise.all([pulls.reviews(pull).read(), pulls.lineComments(pull).read()]);
@@ -103,10 +103,10 @@ class BackgroundReader {
     const { resolved, editedAt } = await pulls.reviewFacts(pull);
     const submittedAt = new Map(reviews.map(({ id, submitted_at }) => [id, submitted_at]));
     const bodies = reviews.flatMap(({ id, user, body, state, submitted_at: at }, index): Remark[] => {
-      const isSettled =
+      const isClosed =
         state === 'DISMISSED' ||
         reviews.slice(index + 1).some((later) => later.state === 'APPROVED' && later.user?.id === user?.id);
-      return at && !isSettled
+      return at && !isClosed
         ? [{ kind: 'review', id, user, body, created_at: at, updated_at: editedAt.get(id) ?? at }]
         : [];
     });

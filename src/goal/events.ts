@@ -1,4 +1,4 @@
-import { addMeters, mapMeters, remaining, type Spend } from '../budget/limits.ts';
+import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import { abridge, type Baseline, type CheckResult, type GateResult, type Plan, type Proof } from './evidence.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
@@ -28,7 +28,7 @@ export type GoalEvent =
   | { type: 'mail_delivered'; steering: string[]; requests: string[] }
   | { type: 'turn_ended'; turn: SavedTurn; branch: BranchState; stall: Stall }
   | { type: 'turn_cut_short' }
-  | { type: 'story_accepted'; id: string; isHeld: boolean; branch: BranchState }
+  | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState }
   | TurnJudged
   | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
   | { type: 'question_answered'; key: string; content: NoticeContent }
@@ -54,15 +54,15 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
   switch (event.type) {
     case 'lease_taken': {
       // An earlier holder that died may have spent all that it was allowed.
-      const spent = mapMeters((name) => Math.max(goal.spent[name], goal.lease?.ceiling[name] ?? 0));
+      const spent = mapAmounts((name) => Math.max(goal.spent[name], goal.lease?.ceiling[name] ?? 0));
       return { ...goal, spent, lease: undefined };
     }
     case 'message_received':
       return applyMessage(goal, event.message);
     case 'time_passed':
-      return { ...goal, spent: addMeters(goal.spent, { minutes: Math.min(event.minutes, remaining(goal).minutes) }) };
+      return { ...goal, spent: addAmounts(goal.spent, { minutes: Math.min(event.minutes, remaining(goal).minutes) }) };
     case 'call_charged':
-      return { ...goal, spent: addMeters(goal.spent, event.spend) };
+      return { ...goal, spent: addAmounts(goal.spent, event.spend) };
     case 'run_configured':
       return { ...goal, conditions: event.conditions };
     case 'branch_opened':
@@ -89,9 +89,9 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'feedback_added':
       return { ...goal, feedback: [...new Set([...goal.feedback, ...event.texts])] };
     case 'turn_started':
-      return { ...goal, spent: addMeters(goal.spent, { turns: 1 }) };
+      return { ...goal, spent: addAmounts(goal.spent, { turns: 1 }) };
     case 'turn_refunded':
-      return { ...goal, spent: addMeters(goal.spent, { turns: -1 }) };
+      return { ...goal, spent: addAmounts(goal.spent, { turns: -1 }) };
     case 'mail_delivered':
       return { ...delivered(goal, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
     case 'turn_ended':
@@ -99,7 +99,7 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'turn_cut_short':
       return reported(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
     case 'story_accepted': {
-      const stories = [...goal.stories, { id: event.id, isHeld: event.isHeld }];
+      const stories = [...goal.stories, { id: event.id, needsApproval: event.needsApproval }];
       const accepted = { ...moved(goal, event.branch), stories, stall: { ...goal.stall, turns: 0 } };
       return noted(accepted, [`Story ${event.id} is accepted.`]);
     }

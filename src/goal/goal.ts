@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { limitsSchema, metersSchema } from '../budget/limits.ts';
+import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
@@ -29,7 +29,7 @@ const leaseSchema = z.object({
   holder: z.string(),
   expiresAt: z.number(),
   /** The most that the spend can come to before the next renewal. */
-  ceiling: metersSchema,
+  ceiling: amountsSchema,
 });
 export type LeaseRecord = z.infer<typeof leaseSchema>;
 
@@ -76,7 +76,7 @@ const fieldsSchema = z.object({
   limits: limitsSchema,
   /** A bare `resume` raises a limit by this much. */
   initialLimits: limitsSchema,
-  spent: metersSchema,
+  spent: amountsSchema,
   conditions: conditionsSchema.optional(),
 
   base: z.string(),
@@ -95,8 +95,8 @@ const fieldsSchema = z.object({
   stall: stallSchema,
   steering: z.array(z.object({ key: z.string(), author: z.string(), text: z.string(), delivered: z.boolean() })),
 
-  /** Stories that have been accepted, in order. A held one changed tests, which waits for the final approval. */
-  stories: z.array(z.object({ id: z.string(), isHeld: z.boolean() })),
+  /** Stories that have been accepted, in order. One that changed tests waits for the final approval. */
+  stories: z.array(z.object({ id: z.string(), needsApproval: z.boolean() })),
   /** Side questions that have no answer yet. */
   questions: z.array(z.object({ key: z.string(), thread: z.number().optional(), text: z.string() })),
   /** Present until a writer approves the contract. Meanwhile nothing is built or changed. */

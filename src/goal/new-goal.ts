@@ -1,4 +1,4 @@
-import { type Limits, limitsFor, noMeters } from '../budget/limits.ts';
+import { type Limits, limitsFor, noAmounts } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
@@ -41,7 +41,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
   const { adopt } = placement;
   const limits = limitsFor(placement.limits, contract);
   const kept = order.reuseBranch ? earlier : undefined;
-  const metered = order.keepSpend ? earlier : undefined;
+  const continued = order.keepSpend ? earlier : undefined;
   const branch =
     kept && kept.work.kind !== 'unstarted'
       ? branchOf(kept)
@@ -54,9 +54,9 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     contract,
     background: order.background,
     status: 'active',
-    limits: metered ? limitsFor(metered.limits, contract) : limits,
+    limits: continued ? limitsFor(continued.limits, contract) : limits,
     initialLimits: limits,
-    spent: metered?.spent ?? noMeters,
+    spent: continued?.spent ?? noAmounts,
     base: kept?.base ?? placement.base,
     branch: kept?.branch ?? placement.branch,
     work: branch ? withBranch(UNSTARTED, branch) : UNSTARTED,

@@ -1,4 +1,4 @@
-import { limitsFor, type Meters } from '../budget/limits.ts';
+import { type Amounts, limitsFor } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
@@ -12,7 +12,7 @@ export type Order =
   | Reopening
   | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' }
-  | { kind: 'resume'; grant: Partial<Meters>; hint: string }
+  | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
   | { kind: 'side'; text: string }

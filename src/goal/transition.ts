@@ -1,4 +1,4 @@
-import { exhaustedMeters, type Limits, limitsFor, type Meters, meterNames, raiseLimits } from '../budget/limits.ts';
+import { type Amounts, exhaustedResources, type Limits, limitsFor, raiseLimits, resources } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import { completionOf, type Proof } from './evidence.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
@@ -7,7 +7,7 @@ import { withoutPlan } from './work.ts';
 
 export type Transition =
   | { type: 'stop'; stop: Stop }
-  | { type: 'resume'; grant: Partial<Meters> }
+  | { type: 'resume'; grant: Partial<Amounts> }
   | { type: 'revise'; contract: Contract; limits: Limits }
   | { type: 'approve'; by: string; at: number }
   | { type: 'reopen'; byPerson: boolean };
@@ -82,11 +82,11 @@ function activated(goal: Goal): Extract<Goal, { status: 'active' }> {
 }
 
 /** A stated grant is all that is given; with none, each exhausted limit is raised by its first amount. */
-function grantFor(goal: Goal, stated: Partial<Meters>): Partial<Meters> {
+function grantFor(goal: Goal, stated: Partial<Amounts>): Partial<Amounts> {
   if (Object.keys(stated).length > 0 || goal.status === 'active') return stated;
-  const exhausted = exhaustedMeters(goal);
-  const grant: Partial<Meters> = {};
-  for (const name of meterNames) {
+  const exhausted = exhaustedResources(goal);
+  const grant: Partial<Amounts> = {};
+  for (const name of resources) {
     // A goal stops short of its token and cost limits, since the next call has to fit.
     if (exhausted.includes(name) || goal.stop?.reason === `max_${name}`) grant[name] = goal.initialLimits[name] ?? 0;
   }

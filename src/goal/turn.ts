@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { metersSchema } from '../budget/limits.ts';
+import { amountsSchema } from '../budget/limits.ts';
 import { checkResultSchema, gateResultSchema } from './evidence.ts';
 
 /** What the worker says of its turn. It is never evidence. */
@@ -19,7 +19,7 @@ const endedTurnSchema = claimSchema.extend({
   /** What Goalkeeper itself did or noticed at the checkpoint. */
   notes: z.array(z.string()),
   /** The goal's spend when the turn ended. */
-  spent: metersSchema,
+  spent: amountsSchema,
 });
 
 export const turnSchema = z.discriminatedUnion('phase', [

@@ -39,7 +39,7 @@ export function connect(
   const client = new OpenAI({
     baseURL: url,
     apiKey: apiKey ?? 'none',
-    // The SDK would retry billing errors, and its retries would pass the meter unseen.
+    // The SDK would retry billing errors, and its retries would not be charged to the budget.
     maxRetries: 0,
     timeout: silence,
     logLevel: 'off',

@@ -12,14 +12,14 @@ export async function treeWithStory(
   secrets: Secrets,
   goal: Goal,
   story: Story,
-  isHeld: boolean,
+  needsApproval: boolean,
   date: Date,
 ): Promise<string> {
   const { head, plan } = startedWork(goal);
-  const stories = [...goal.stories, { id: story.id, isHeld }];
+  const stories = [...goal.stories, { id: story.id, needsApproval }];
   // A story that waits for approval is marked only with the last one, whose commit the approval is for.
   const isLast = !currentStory({ ...goal, stories });
-  const passing = stories.filter((done) => isLast || !done.isHeld).map(({ id }) => id);
+  const passing = stories.filter((done) => isLast || !done.needsApproval).map(({ id }) => id);
   const turns = goal.journal
     .filter((turn) => turn.story === story.id)
     .map((turn) => ({ ...turn, summary: secrets.mask(turn.summary) }));

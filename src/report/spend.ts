@@ -1,12 +1,13 @@
-import type { MeterName } from '../budget/limits.ts';
+import type { Resource } from '../budget/limits.ts';
 import type { Goal } from '../goal/goal.ts';
 
 const BAR = 10;
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
 
-export function figure(meter: MeterName, value: number): string {
-  if (meter === 'cost') return `$${value.toFixed(value > 0 && value < 0.1 ? 3 : 2).replace(/\.00$|(?<=\.\d\d)0$/, '')}`;
-  if (meter === 'tokens') return compact.format(value).replace('K', 'k');
+export function figure(resource: Resource, value: number): string {
+  if (resource === 'cost')
+    return `$${value.toFixed(value > 0 && value < 0.1 ? 3 : 2).replace(/\.00$|(?<=\.\d\d)0$/, '')}`;
+  if (resource === 'tokens') return compact.format(value).replace('K', 'k');
   return value > 0 && value < 0.05 ? '<0.1' : `${Number(value.toFixed(value < 10 ? 1 : 0))}`;
 }
 

@@ -37,7 +37,7 @@ export function adviceFor(goal: Goal, { reason }: Stop): string {
 /** What weakens the three promises for this goal. Every report says so. */
 export function cautions({ work: { plan }, conditions }: Goal): string[] {
   return [
-    plan?.checks.length === 0 && 'No check is set or detected, so the verifier judges alone.',
+    plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
     conditions?.sandboxed === false && 'The sandbox is off.',
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',

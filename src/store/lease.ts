@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import { addMeters, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
+import { addAmounts, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
 import { applyEvent, type GoalEvent } from '../goal/events.ts';
 import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { Clock } from '../time/clock.ts';
@@ -79,7 +79,7 @@ export class Lease {
     this.#call = call;
     await this.#saves.onIdle();
     const ceiling = this.#saved.lease?.ceiling ?? NOTHING;
-    const { tokens, cost } = addMeters(this.#state.goal.spent, call);
+    const { tokens, cost } = addAmounts(this.#state.goal.spent, call);
     await (tokens > ceiling.tokens || cost > ceiling.cost ? this.save() : this.confirm());
   }
 
@@ -117,7 +117,7 @@ export class Lease {
     const allowance = goal.status === 'active' ? { ...allowanceFor(goal, this.#call), minutes } : this.#call;
     return {
       ...goal,
-      lease: { ...holder, expiresAt: clock.now() + LEASE_MS, ceiling: addMeters(goal.spent, allowance) },
+      lease: { ...holder, expiresAt: clock.now() + LEASE_MS, ceiling: addAmounts(goal.spent, allowance) },
     };
   }
 

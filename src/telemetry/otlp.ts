@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { meterNames } from '../budget/limits.ts';
+import { resources } from '../budget/limits.ts';
 import { type GoalChange, isTransition, type RunEvent } from '../goal/run-events.ts';
 import { fetchWithin } from '../net/fetch.ts';
 
@@ -38,7 +38,7 @@ export function exporter(endpoint: string, env: Record<string, string | undefine
 
 /** Codes and numbers only. A goal's name is text, so it is sent as a digest. */
 function logRecord({ goal, before }: GoalChange): object {
-  const meters = meterNames.flatMap((name) => [
+  const spend = resources.flatMap((name) => [
     [`goal.spent.${name}`, goal.spent[name]],
     [`goal.limit.${name}`, goal.limits[name]],
   ]);
@@ -51,7 +51,7 @@ function logRecord({ goal, before }: GoalChange): object {
       'goal.from': before?.status ?? 'none',
       'goal.status': goal.status,
       'goal.reason': goal.stop?.reason,
-      ...Object.fromEntries(meters),
+      ...Object.fromEntries(spend),
     }),
   };
 }

@@ -169,7 +169,9 @@ describe("a person's pull request", () => {
       turns: '3',
     });
     expect(world.model.requests[0].text).toContain('3 failed, 1 passed');
-    expect(world.goal('2').journal[1].gates.at(-1)).toMatchObject({ gate: 'tests', outcome: 'held' });
+    expect(world.goal('2').journal[1].gates).toContainEqual(
+      expect.objectContaining({ gate: 'tests', outcome: 'held' }),
+    );
     expect(world.git.git('rev-list', 'feature')).toContain(head);
     expect(world.hub.pulls).toMatchObject([{ ...fields, labels: [{ name: 'goal' }] }]);
     expect(world.posted(/turn-3/, 2)[0]).toContain('**Original tests:**');

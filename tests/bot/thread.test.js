@@ -1,4 +1,4 @@
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { accept, bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
 import { World } from '../support/world.js';

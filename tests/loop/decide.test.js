@@ -22,6 +22,7 @@ test.each([
   ['an accepted claim with none', 'complete', { proof: aProof({}, { witnesses: [] }) }, 'checked'],
   ['an accepted claim that changed tests', 'complete', { proof: aProof({ tests: 'held' }) }, 'needs_approval'],
   ['a rejected claim', 'complete', { proof: REJECTED }, 'next turn'],
+  ['an accepted claim that a later gate failed', 'complete', { proof: aProof({ tests: 'failed' }) }, 'next turn'],
   ['a claim that no verifier saw', 'complete', { proof: aProof({}, { verdict: undefined }) }, 'next turn'],
   ['an accepted blocked', 'blocked', { proof: aProof() }, 'worker_blocked'],
   ['a rejected blocked', 'blocked', { proof: REJECTED }, 'next turn'],
@@ -51,8 +52,8 @@ test.each([
 test('only an accepted story is recorded, with whether it needs approval', () => {
   const accepted = (proof) => decided('complete', { proof, goal: withStories('A', 'B') }).accepted;
   expect([aProof(), aProof({ tests: 'held' }), REJECTED].map(accepted)).toMatchObject([
-    { story: { id: 'A' }, isHeld: false },
-    { story: { id: 'A' }, isHeld: true },
+    { story: { id: 'A' }, needsApproval: false },
+    { story: { id: 'A' }, needsApproval: true },
     undefined,
   ]);
 });

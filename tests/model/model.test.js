@@ -2,6 +2,7 @@ import { Conversation } from '../../src/model/conversation.ts';
 import { ContextRefused } from '../../src/model/model.ts';
 import { factsAbout } from '../../src/model/prices.ts';
 import { connect } from '../../src/model/server.ts';
+import { systemClock } from '../../src/time/clock.ts';
 import { meteredModel } from '../support/metered.js';
 import { bash, inOrder } from '../support/model/script.js';
 import { apiError, ScriptedModel } from '../support/model/server.js';
@@ -192,7 +193,7 @@ test.each([
   ['https://team.openai.azure.com/openai/v1/', true],
   ['https://api.openai.com.example.com/v1', false],
 ])('%s is OpenAI: %j', (url, isOpenAI) => {
-  expect(connect(url, 'key', 'auto').dialect.isOpenAI).toBe(isOpenAI);
+  expect(connect(url, 'key', 'auto', systemClock).dialect.isOpenAI).toBe(isOpenAI);
 });
 
 test('prices are tiered, looked up, stated or unknown', async () => {

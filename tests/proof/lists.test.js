@@ -7,4 +7,6 @@ import { testLists } from '../support/runner-lists.js';
 
 const mode = process.env.RUNNERS === 'real' ? 'record' : 'replay';
 
-describe.each([vitest, mocha, ava, pytest, go, cargo, maven])(`$name (${mode})`, (project) => testLists(project, mode));
+describe.each([vitest, mocha, ava, pytest, go, cargo, maven])(`$name (${mode})`, (project) => {
+  testLists(project, mode);
+});

@@ -16,8 +16,8 @@ import {
   pullRequestBody,
   pullRequestTitle,
 } from '../../src/report/markdown/pull-request.ts';
-import { progressText } from '../../src/report/terminal/log.ts';
-import { aGoal, aProof } from '../support/goals.js';
+import { runEventText } from '../../src/report/terminal/log.ts';
+import { aGoal, aProof, workAt } from '../support/goals.js';
 import { forAll } from '../support/property.js';
 import { markdown } from '../support/thread-page.js';
 
@@ -132,6 +132,7 @@ function goalWith(text, reason, times = 1) {
   const verdict = { decision: 'accept', reason: text, criteria: many({ requirement: text, evidence: text }) };
   const goal = aGoal();
   const turn = {
+    phase: 'judged',
     number: 1,
     summary: text,
     proposal: 'complete',
@@ -157,9 +158,10 @@ function goalWith(text, reason, times = 1) {
     tracking: { name: text },
     draft: { questions: many(text) },
     conditions: { model: text, priced: true, sandboxed: true, engine: 'command' },
-    pushed: true,
-    plan: { checks: many(result), protect: many(text), mayChange: many(text) },
-    baseline: { commit: 'b'.repeat(40), setup: text, checks: many(result) },
+    work: workAt(aProof().commit, {
+      plan: { checks: many(result), protect: many(text), mayChange: many(text) },
+      baseline: { commit: 'b'.repeat(40), setup: text, checks: many(result) },
+    }),
     checks: many(result),
     proof: aProof(
       {},
@@ -169,7 +171,7 @@ function goalWith(text, reason, times = 1) {
         checks: many(result),
         fixed: many(text),
         granted: many(text),
-        newTests: text,
+        witnesses: many({ kind: 'test', name: text }),
         changedTests: text,
       },
     ),
@@ -183,13 +185,15 @@ function reports(text, reason, times) {
   return [
     card(goal, site),
     pullRequestBody(goal, site),
-    noticeComment(goal, { turn: 1, stop: goal.stop }, site),
+    noticeComment(goal, { kind: 'turn', turn: 1, stop: goal.stop }, site),
     statusComment(goal, site, false),
-    checkReport(goal.proof, goal.baseline, site),
+    checkReport(goal.proof, goal.work.baseline, site),
     faultComment(goal.stop, site),
     answerComment(text, site),
-    noticeComment(goal, { aside: text }, site),
-    ...['draft_ready', 'draft_questions'].map((code) => noticeComment(goal, { stop: { reason: code } }, site)),
+    noticeComment(goal, { kind: 'aside', text }, site),
+    ...['draft_ready', 'draft_questions'].map((code) =>
+      noticeComment(goal, { kind: 'stop', stop: { reason: code } }, site),
+    ),
     threadReply({ path: text, commit: goal.proof.commit, account: text, evidence: text }, site),
     trackingIssue(goal, site),
   ];
@@ -252,10 +256,11 @@ test('no text issues a workflow command in the log', () =>
     (text) => {
       const events = [
         { type: 'step', text },
-        { type: 'tool', by: 'worker', name: text, arguments: text },
+        { type: 'agent', by: 'worker', event: { type: 'call', name: text, arguments: text } },
+        { type: 'agent', by: 'worker', event: { type: 'result', name: text, text, isError: true } },
         { type: 'turn', turn: goalWith(text, 'approved').journal[0] },
       ];
-      for (const line of events.flatMap((event) => logText(progressText(event)).split(/[\r\n]/))) {
+      for (const line of events.flatMap((event) => logText(runEventText(event)).split(/[\r\n]/))) {
         expect(line).not.toMatch(/^[\s\u0085]*::|##\[/);
       }
     },

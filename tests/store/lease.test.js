@@ -1,7 +1,7 @@
 import { example, fixDiscount, fixQuantity } from '../support/example.js';
 import { bash, carryOn, complete, roles } from '../support/model/script.js';
 import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
-import { until, World } from '../support/world.js';
+import { World } from '../support/world.js';
 
 const writes = ({ hub }) => hub.requests.filter(({ isWrite, name }) => isWrite && !name.startsWith('reactions'));
 

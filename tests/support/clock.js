@@ -12,7 +12,7 @@ export function fastClock(time, timeoutSpeed = 1) {
   return {
     now: () => epoch + (Date.now() - epoch) * speed + time.skipped,
     sleep: (ms, signal) => sleep(ms / speed, undefined, { signal }),
-    every: (ms, run) => setInterval(run, Math.max(ms / speed, Math.min(ms, SHORTEST_INTERVAL_MS))),
+    every: (ms, run) => setInterval(() => run(), Math.max(ms / speed, Math.min(ms, SHORTEST_INTERVAL_MS))),
     realPause: (ms) => ms / speed,
     realTimeout: (ms) => ms / timeoutSpeed,
   };

@@ -1,4 +1,4 @@
-import { noMeters } from '../../src/budget/limits.ts';
+import { noAmounts } from '../../src/budget/limits.ts';
 import { parseContract } from '../../src/contract/contract.ts';
 import { newGoal } from '../../src/goal/new-goal.ts';
 import { gates } from '../../src/proof/gates/index.ts';
@@ -24,7 +24,15 @@ export function workAt(head = 'a'.repeat(40), fields = {}) {
 
 /** A turn whose checkpoint is due. */
 export function aTurn(fields = {}) {
-  return { phase: 'saved', number: 1, proposal: 'continue', summary: 'Worked.', notes: [], spent: noMeters, ...fields };
+  return {
+    phase: 'saved',
+    number: 1,
+    proposal: 'continue',
+    summary: 'Worked.',
+    notes: [],
+    spent: noAmounts,
+    ...fields,
+  };
 }
 
 export function aProof(outcomes = {}, fields = {}) {

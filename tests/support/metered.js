@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { addMeters, availableTo, noMeters } from '../../src/budget/limits.ts';
+import { addAmounts, availableTo, noAmounts } from '../../src/budget/limits.ts';
 import { Model } from '../../src/model/model.ts';
 import { factsAbout } from '../../src/model/prices.ts';
 import { connect } from '../../src/model/server.ts';
@@ -11,13 +11,13 @@ export async function meteredModel(
   scripted,
   { api = 'chat', limits, window, name = 'gpt-6.2-sol', writesCallsAsText } = {},
 ) {
-  const goal = { limits: { ...LIMITS, ...limits }, spent: noMeters };
+  const goal = { limits: { ...LIMITS, ...limits }, spent: noAmounts };
   const account = {
     calls: new PQueue({ concurrency: 1 }),
     available: (role) => availableTo(role, goal),
     reserve: async () => {},
     charge: (spend) => {
-      goal.spent = addMeters(goal.spent, spend);
+      goal.spent = addAmounts(goal.spent, spend);
     },
   };
   const waits = [];

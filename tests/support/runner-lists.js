@@ -32,7 +32,7 @@ async function install({ name, packages }) {
 }
 
 /** Runs the gates that need no model on a project's scenarios. `mode` is `real`, `record` or `replay`. */
-async function openProver(project, mode) {
+export async function openProver(project, mode) {
   const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
   const {
     repository,

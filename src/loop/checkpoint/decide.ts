@@ -1,6 +1,6 @@
-import { exhaustedMeters, remaining } from '../../budget/limits.ts';
+import { exhaustedResources, remaining } from '../../budget/limits.ts';
 import type { TurnJudged } from '../../goal/events.ts';
-import { completionOf, type Proof } from '../../goal/evidence.ts';
+import { completionOf, hasFailed, type Proof } from '../../goal/evidence.ts';
 import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
 import type { Stop } from '../../goal/notice.ts';
 import { repliesTo } from '../../goal/requests.ts';
@@ -29,7 +29,7 @@ export interface Facts {
 export interface AcceptedStory {
   story: Story;
   /** It changed tests, which waits for the final approval. */
-  isHeld: boolean;
+  needsApproval: boolean;
 }
 
 export interface Decision {
@@ -51,19 +51,19 @@ export function decide(facts: Facts): Decision {
     answered: [],
     replies: [],
   };
-  const accepted = proof?.verdict?.decision === 'accept' ? proof : undefined;
+  const accepted = proof?.verdict?.decision === 'accept' && !hasFailed(proof) ? proof : undefined;
 
   const story = turn.proposal === 'complete' && currentStory(goal);
   if (accepted && story) {
-    const isHeld = needsApproval(accepted);
+    const needsApproval = hasException(accepted);
     // The final proof has to be of the commit that records the last story.
-    const isLast = !currentStory({ ...goal, stories: [...goal.stories, { id: story.id, isHeld }] });
+    const isLast = !currentStory({ ...goal, stories: [...goal.stories, { id: story.id, needsApproval }] });
     const next = {
       ...judged,
       feedback: feedbackOn(turn, undefined, [], generated),
       stop: halt && { ...halt, at: now },
     };
-    return { accepted: { story, isHeld }, next: isLast ? 'again' : next };
+    return { accepted: { story, needsApproval }, next: isLast ? 'again' : next };
   }
 
   const ending = accepted && !hasUnreadMail(goal) ? endingOf(turn, accepted) : undefined;
@@ -86,7 +86,7 @@ export function budgetStop(goal: Goal): Stop | undefined {
 }
 
 function exhausted(goal: Goal): Stop[] {
-  return exhaustedMeters(goal).map((meter) => ({ reason: `max_${meter}`, detail: '' }));
+  return exhaustedResources(goal).map((resource) => ({ reason: `max_${resource}`, detail: '' }));
 }
 
 /** A comment or a review that came in during the proof may change the answer, so the worker gets it first. */
@@ -94,11 +94,11 @@ function hasUnreadMail(goal: Goal): boolean {
   return hasUnreadRequests(goal) || (goal.steering.some(({ delivered }) => !delivered) && remaining(goal).turns > 0);
 }
 
-function needsApproval({ gates }: Proof): boolean {
+function hasException({ gates }: Proof): boolean {
   return gates.some(({ outcome }) => outcome === 'held');
 }
 
 function endingOf({ proposal }: Claim, proof: Proof): Stop {
   if (proposal === 'blocked') return { reason: 'worker_blocked', detail: '' };
-  return { reason: needsApproval(proof) ? 'needs_approval' : completionOf(proof), detail: '' };
+  return { reason: hasException(proof) ? 'needs_approval' : completionOf(proof), detail: '' };
 }

@@ -15,10 +15,10 @@ export async function record(session: WorkSession, { accepted, next }: Decision)
   if (turn?.phase === 'judged') host.emit({ type: 'turn', turn });
 }
 
-async function recordStory(session: WorkSession, { story, isHeld }: AcceptedStory): Promise<void> {
+async function recordStory(session: WorkSession, { story, needsApproval }: AcceptedStory): Promise<void> {
   const { state, host, repository, secrets, clock } = session;
-  const tree = await treeWithStory(repository, secrets, state.goal, story, isHeld, new Date(clock.now()));
-  state.apply({ type: 'story_accepted', id: story.id, isHeld, branch: await branchWith(session, tree) });
+  const tree = await treeWithStory(repository, secrets, state.goal, story, needsApproval, new Date(clock.now()));
+  state.apply({ type: 'story_accepted', id: story.id, needsApproval, branch: await branchWith(session, tree) });
   await pushAndSync(session, { message: host.commitMessage(state.goal, `Record ${story.id} as done`), isTurns: false });
   await updateCheckout(session);
 }

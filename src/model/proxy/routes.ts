@@ -85,7 +85,7 @@ export function bounded(bytes: Buffer, model: string): { body: Body; output?: nu
   const isStored = given.previous_response_id || given.conversation || given.prompt;
   if (isStored || UNSEEN.test(JSON.stringify(given.messages ?? given.input ?? '')))
     return {
-      refusal: 'Send the whole input in the request: stored, linked and PDF input cannot be metered in advance.',
+      refusal: 'Send the whole input in the request: stored, linked and PDF input cannot be priced in advance.',
     };
   const kept = Object.entries(given).filter(([name]) => !UNBOUNDED.has(name) && !CAPS.includes(name));
   // Codex sends its tools as an item of the input.

@@ -63,8 +63,8 @@ export function brief(
     ...goal.steering.map(({ author, text }) => `${author}: ${text}`),
   ].join('\n');
   // Small models fill the reason in when no test has changed.
-  const isHeld = proof.gates.some(({ outcome }) => outcome === 'held');
-  const reason = isHeld && claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
+  const needsApproval = proof.gates.some(({ outcome }) => outcome === 'held');
+  const reason = needsApproval && claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
   const parts = [
     open.length > 0 &&
       `# Requests\nEach is a requirement, met by a change or by a sound reason against one. Name each in criteria by its label.\n\n${listRequests(open, share(0.25))}`,

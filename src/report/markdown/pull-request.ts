@@ -56,7 +56,9 @@ export function branchHeadline(proof: Proof): string {
     failed: '❌ Not proven',
     held: held.every(({ gate }) => gate === 'witness')
       ? '✋ No witness, and `require: proof` asks for one'
-      : '✋ Changes what the tests expect',
+      : held.some(({ gate }) => gate === 'tests' || gate === 'machinery')
+        ? '✋ Changes what the tests expect'
+        : '✋ Needs approval',
     passed: completionOf(proof) === 'proven' ? '✅ Proven' : '☑️ Checked, with no witness',
     skipped: '➖ No check is set or detected',
   }[branchVerdict(proof)];

@@ -1,20 +1,24 @@
-import type { MeterName } from '../../budget/limits.ts';
+import type { Resource } from '../../budget/limits.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { count } from '../../text/clip.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import { type Block, table } from './layout.ts';
 
 /** GitHub reads the text between two dollar signs as mathematics. */
-export function shownFigure(meter: MeterName, value: number): string {
-  return figure(meter, value).replace('$', '\\$').replace('<', '&lt;');
+export function shownFigure(resource: Resource, value: number): string {
+  return figure(resource, value).replace('$', '\\$').replace('<', '&lt;');
 }
 
 export function budgetTable(goal: Goal): Block {
-  const row = (label: string, meter: MeterName): string[] => {
-    const [spent, limit] = [goal.spent[meter], goal.limits[meter]];
-    if (meter === 'cost' && goal.conditions?.priced === false) return [label, '', 'not capped: no price is known'];
-    if (limit === null) return [label, '', `${shownFigure(meter, spent)}, no limit`];
-    return [label, `\`${bar(spent, limit)}\``, `**${shownFigure(meter, spent)}** of ${shownFigure(meter, limit)}`];
+  const row = (label: string, resource: Resource): string[] => {
+    const [spent, limit] = [goal.spent[resource], goal.limits[resource]];
+    if (resource === 'cost' && goal.conditions?.priced === false) return [label, '', 'not capped: no price is known'];
+    if (limit === null) return [label, '', `${shownFigure(resource, spent)}, no limit`];
+    return [
+      label,
+      `\`${bar(spent, limit)}\``,
+      `**${shownFigure(resource, spent)}** of ${shownFigure(resource, limit)}`,
+    ];
   };
   return table(
     ['Budget', '', 'Spent'],

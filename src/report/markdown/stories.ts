@@ -11,7 +11,7 @@ export function storyList(goal: Goal): Block {
   const current = currentStory(goal);
   const lines = stories.map(({ id, title, passes }) => {
     const done = goal.stories.find((story) => story.id === id);
-    const icon = done?.isHeld
+    const icon = done?.needsApproval
       ? '✋'
       : done || passes
         ? '✅'

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { MeterName } from '../../budget/limits.ts';
+import type { Resource } from '../../budget/limits.ts';
 import { checkLabel } from '../../contract/check.ts';
 import {
   type Baseline,
@@ -20,7 +20,7 @@ import { adviceFor, cautions, headline } from '../status.ts';
 import { goalWitnessSentence, listedGates, witnessSentence } from '../witness.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-const METERS: [string, MeterName][] = [
+const RESOURCES: [string, Resource][] = [
   ['Cost', 'cost'],
   ['Tokens', 'tokens'],
   ['Turns', 'turns'],
@@ -74,15 +74,16 @@ function checkLines(results: readonly CheckResult[], width: number, baseline?: B
 }
 
 function budgetLines(goal: Goal): string[] {
-  return METERS.map(([label, meter]) => {
-    const [spent, limit] = [goal.spent[meter], goal.limits[meter]];
-    if (meter === 'cost' && goal.conditions?.priced === false) return `${label.padEnd(8)}not capped: no price is known`;
-    const amount = figure(meter, spent);
+  return RESOURCES.map(([label, resource]) => {
+    const [spent, limit] = [goal.spent[resource], goal.limits[resource]];
+    if (resource === 'cost' && goal.conditions?.priced === false)
+      return `${label.padEnd(8)}not capped: no price is known`;
+    const amount = figure(resource, spent);
     return (
       label.padEnd(8) +
       (limit === null
         ? `${amount}, no limit`
-        : `${styleText('cyan', bar(spent, limit))} ${amount} of ${figure(meter, limit)}`)
+        : `${styleText('cyan', bar(spent, limit))} ${amount} of ${figure(resource, limit)}`)
     );
   });
 }

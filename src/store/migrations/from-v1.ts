@@ -14,6 +14,7 @@ const v1Schema = z.looseObject({
     z.looseObject({ settled: z.boolean(), checks: z.array(z.unknown()), gates, notes: z.array(z.string()) }),
   ),
   steering: z.array(z.looseObject({})),
+  stories: z.array(z.object({ id: z.string(), isHeld: z.boolean() })),
   inbox: z.looseObject({ handled: z.array(z.string()) }),
   outbox: z.array(z.looseObject({})),
 });
@@ -39,6 +40,7 @@ export function fromV1(stored: Json): Json {
   return {
     ...rest,
     initialLimits: window,
+    stories: rest.stories.map(({ id, isHeld }) => ({ id, needsApproval: isHeld })),
     work:
       head === undefined
         ? { kind: 'unstarted', pushed }

@@ -20,7 +20,7 @@ inputs:
   verifier-model:
     description: The model that judges the work. The same as `model` by default.
   checks:
-    description: Commands that must exit 0, one a line, or `none`. Detected by default.
+    description: The repository's tests, one command a line, or `none` to turn them off. A goal's own checks add to them. Detected by default.
   setup:
     description: A script to run once in each fresh checkout, or `none`. Detected by default.
   max-turns:

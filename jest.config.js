@@ -17,4 +17,6 @@ export default {
   testTimeout: 240_000,
   // Much of a test is waiting for a process, so one more worker than cores keeps them busy.
   maxWorkers: availableParallelism() + 1,
+  // A process takes longer to start from a large one, and the tests start thousands.
+  workerIdleMemoryLimit: '200MB',
 };

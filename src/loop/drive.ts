@@ -50,7 +50,7 @@ async function holdLease(run: GoalRun): Promise<boolean> {
   const finishPosts = (): Promise<void> => side.idle().then(() => outbox.publish());
   let worked = false;
   {
-    using _renewals = clock.every(RENEWAL_MS, () => void lease.save().catch(() => {}));
+    using _renewals = clock.every(RENEWAL_MS, () => lease.renew());
     for (;;) {
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
       else await inbox.readAll();

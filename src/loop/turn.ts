@@ -54,14 +54,15 @@ async function runWorker(
   mailbox: Mailbox,
 ): Promise<{ result: TurnResult; interruption?: unknown }> {
   const { state, lease, clock, repository, worker, checkout, signal } = session;
-  let snapshot: Promise<unknown> = Promise.resolve();
+  let snapshot: Promise<unknown> | undefined;
   try {
     using _snapshots = clock.every(RENEWAL_MS, () => {
       // Files can vanish under a snapshot of a running command. The next one will do.
-      snapshot = snapshot
-        .then(async () => savePatch(session, (await collectWork(session, checkout)).tree))
-        .catch(() => {});
-      void snapshot.then(() => lease.save()).catch(() => {});
+      snapshot ??= collectWork(session, checkout)
+        .then(({ tree }) => savePatch(session, tree))
+        .then(() => lease.renew())
+        .catch(() => {})
+        .finally(() => (snapshot = undefined));
     });
     const fresh = state.goal.conditions?.isFresh || remedyFor(state.goal.stall) === 'fresh_context';
     const recap = (): Promise<string> => recapOf(repository, startedWork(state.goal));

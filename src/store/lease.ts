@@ -91,6 +91,11 @@ export class Lease {
     return this.#queued((goal) => this.#write(this.#renewed(goal)));
   }
 
+  /** Saves in the background. A save that is still waiting will do, so a slow server cannot build up a backlog. */
+  renew(): void {
+    if (this.#saves.size === 0) this.save().catch(() => {});
+  }
+
   /** Saves, unless only the clock has moved since the last save. */
   saveChanges(): Promise<void> {
     const timeless = (goal: Goal): Goal => ({ ...goal, lease: undefined, spent: { ...goal.spent, minutes: 0 } });

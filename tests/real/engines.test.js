@@ -49,7 +49,8 @@ describe.each([
   ['claude', 'claude-sonnet-4-5'],
   ['qwen', 'gpt-6.2-sol'],
 ])('%s', (engine, model) => {
-  const create = (options, inputs) => World.create({ ...options, speed: 1, inputs: { engine, model, ...inputs } });
+  const create = (options, inputs) =>
+    World.create({ ...options, speed: 1, bundle: true, inputs: { engine, model, ...inputs } });
 
   test("completes a goal in two turns, never sees the key, and ignores the repository's settings for it", async () => {
     const strayed = [];

@@ -6,7 +6,7 @@ import { scratchFolder } from '../support/scratch.js';
 import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
-test('a collector gets each transition with its meters, and no text', async () => {
+test('a collector gets each transition with its spend, and no text', async () => {
   const received = [];
   const collector = await listen((request, response) => {
     received.push(request);
@@ -36,7 +36,7 @@ test('a collector gets each transition with its meters, and no text', async () =
   ]);
   expect(records[3]).toMatchObject({
     'goal.id': '1',
-    'goal.reason': 'proven',
+    'goal.reason': 'checked',
     'goal.spent.tokens': world.model.billed.tokens,
     'goal.limit.cost': 10,
   });

@@ -29,7 +29,10 @@ test('/goal start reads an issue form', async () => {
     '### Outcome\r\n\r\nTotals are right.\r\n\r\n### Check\r\n\r\n```shell\r\nnode --test\r\n```\r\n\r\n### Must not\r\n\r\n_No response_\r\n\r\n### Budget\r\n\r\n2 turns';
   using world = await World.create({ issue: { body }, script: roles([fixBoth, complete()]) });
   expect((await world.say('/goal start')).outputs.status).toBe('complete');
-  expect(world.goal()).toMatchObject({ limits: { turns: 2 }, plan: { checks: [{ command: 'node --test' }] } });
+  expect(world.goal()).toMatchObject({
+    limits: { turns: 2 },
+    work: { plan: { checks: [{ command: 'npm test' }, { command: 'node --test' }] } },
+  });
 });
 
 test('a goal in Chinese', async () => {
@@ -41,7 +44,8 @@ test('a goal in Chinese', async () => {
   expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-修正購物車' });
   expect(world.goal()).toMatchObject({
     limits: { turns: 20 },
-    plan: { checks: [{ command: 'npm test' }], detected: false },
+    contract: { checks: [{ command: 'npm test' }] },
+    work: { plan: { checks: [{ command: 'npm test' }] } },
   });
   expect(world.goal().work.plan.protect).toContain('test/');
 });

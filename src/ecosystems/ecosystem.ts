@@ -1,3 +1,4 @@
+import type { CiRules } from './ci-rules.ts';
 import type { TestReport } from './test-report.ts';
 
 /**
@@ -9,6 +10,8 @@ export interface Ecosystem {
   name: string;
   /** How the project installs and tests itself, or nothing if it does not use this ecosystem. */
   detect?: (project: Project) => Promise<Conventions | undefined> | Conventions | undefined;
+  /** How to read its actions and commands in a GitHub workflow. */
+  ci?: CiRules;
   files?: FileRules;
   commands?: CommandRules;
   output?: OutputRules;

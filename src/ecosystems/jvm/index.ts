@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { detect } from './detect.ts';
 import { environment } from './environment.ts';
@@ -6,4 +7,4 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const jvm: Ecosystem = { name: 'jvm', detect, files, commands, output, source, environment };
+export const jvm: Ecosystem = { name: 'jvm', ci, detect, files, commands, output, source, environment };

@@ -1,9 +1,11 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { detect } from './detect.ts';
 
 export const make: Ecosystem = {
   name: 'make',
+  ci,
   detect,
   files: { configuration: ['{Makefile,makefile,GNUmakefile,*.mk,justfile,Taskfile.yml}'] },
   commands,

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
+import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { detect } from './detect.ts';
 import { environment } from './environment.ts';
@@ -6,4 +7,4 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const rust: Ecosystem = { name: 'rust', detect, files, commands, output, source, environment };
+export const rust: Ecosystem = { name: 'rust', ci, detect, files, commands, output, source, environment };

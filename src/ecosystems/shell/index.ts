@@ -1,8 +1,10 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { namesFile } from '../names-file.ts';
+import { ci } from './ci.ts';
 
 export const shell: Ecosystem = {
   name: 'shell',
+  ci,
   files: { extensions: ['.sh', '.bash'] },
   commands: {
     tools: ['bash', 'sh', 'shellcheck'],

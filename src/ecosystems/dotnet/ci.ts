@@ -1,0 +1,27 @@
+import type { CiRules } from '../ci-rules.ts';
+
+export const ci: CiRules = {
+  actions: {
+    'actions/setup-dotnet': async (call) => {
+      const pinned = await call.project.read(call.inputs['global-json-file']?.replace(/^\.\//, '') ?? 'global.json');
+      // Of several SDKs, the `dotnet` command uses the newest.
+      const stated = call.inputs['dotnet-version']
+        ?.trim()
+        .split(/\s+/)
+        .toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+      const version = stated?.at(-1) ?? /"version"\s*:\s*"([^"]+)"/.exec(pinned)?.[1];
+      return { tools: [{ name: 'dotnet', version }] };
+    },
+  },
+  roles: [
+    [/^(?:dotnet )?nuget push|^dotnet[ -]sonarscanner/, 'publish'],
+    [/^dotnet --(?:info|list)/, 'none'],
+    [/^dotnet (?:restore|tool (?:restore|install)|workload)/, 'install'],
+    [/^dotnet format(?!.*--verify-no-changes)/, 'rewrite'],
+    [/^dotnet format/, 'lint'],
+    [/^dotnet test/, 'test'],
+    // `dotnet publish` only writes to a folder.
+    [/^dotnet (?:build|pack|publish)/, 'build'],
+  ],
+  programs: { dotnet: 'dotnet' },
+};

@@ -1,0 +1,29 @@
+import type { Action, ActionEffect } from '../../ecosystems/ci-rules.ts';
+import type { Project } from '../../ecosystems/ecosystem.ts';
+import { collect } from '../../ecosystems/rules.ts';
+import { unknownIn } from './expressions.ts';
+import type { Step } from './steps.ts';
+
+const ACTIONS = new Map<string, Action>(
+  collect(({ ci }) => ci).flatMap(({ actions }) => Object.entries(actions ?? {})),
+);
+const NO_MEANING =
+  /[/-]s?c?cache(?:$|[/-])|alls-green|paths-filter|changed-files|harden-runner|problem-matcher|disk-space|skip-duplicate|cancel-workflow|setup-mold/;
+const PUBLISHES = /upload|codecov|coveralls|publish|deploy|release|comment|pages|autofix|auto-commit|create-pull/;
+
+/** What a step's action does here, or the reason why it is left to CI. */
+export async function effectOf({ uses, ref, inputs: given }: Step, project: Project): Promise<ActionEffect | string> {
+  const inputs = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== '' && !unknownIn(value)));
+  const action = ACTIONS.get(uses);
+  if (action) return action({ inputs, ref, project });
+  if (/[/-]apt\b/.test(uses)) return 'It needs root or system packages.';
+  if (NO_MEANING.test(uses)) return {};
+  if (uses.startsWith('docker')) return 'It needs Docker.';
+  const name = /\/(?:actions?-)?setup-([a-z\d-]+?)(?:-action)?$|\/([a-z\d]+)-setup$/.exec(uses)?.slice(1).find(Boolean);
+  if (
+    /postgres|mysql|maria|redis|mongo|elastic|rabbit|kafka|minikube|k3[sd]|\/kind-|conda|mamba|nix|emulator/.test(uses)
+  )
+    return { provides: `what ${uses} sets up` };
+  if (name) return { tools: [{ name, version: inputs[`${name}-version`] ?? inputs.version }] };
+  return PUBLISHES.test(uses) ? 'It publishes, uploads or comments.' : 'The action runs only on GitHub.';
+}

@@ -1,0 +1,230 @@
+import { posix } from 'node:path';
+import type { CiTool, Role } from '../../ecosystems/ci-rules.ts';
+import type { Project } from '../../ecosystems/ecosystem.ts';
+import { collect } from '../../ecosystems/rules.ts';
+import { effectOf } from './actions.ts';
+import { fill } from './expressions.ts';
+import type { Job } from './jobs.ts';
+import { type Part, partsOf } from './parts.ts';
+import { roleOfName } from './roles.ts';
+import { joinStatements, quoteValue } from './statements.ts';
+import { type Step, stepsOf, type Variables, variablesOf } from './steps.ts';
+import { missingValue, neededSecret, usableVariables } from './variables.ts';
+import { table } from './workflows.ts';
+
+export type CheckKind = 'test' | 'build' | 'lint';
+
+export interface Command extends Omit<Part, 'role' | 'folder'> {
+  role: CheckKind | 'install' | 'dependencies' | 'service' | 'prepare' | 'rewrite';
+  folder: string;
+  env: Variables;
+  paths: string[];
+}
+
+/** What one job would add to the recipe. */
+export interface JobReading {
+  job: Job;
+  tools: CiTool[];
+  commands: Command[];
+  left: { step: string; why: string }[];
+  /** CI runs its checks on changed dependencies or files, so another job's form of them is better. */
+  isAltered: boolean;
+}
+
+interface State extends JobReading {
+  /** Variables that actions set. */
+  env: Variables;
+  paths: string[];
+  /** What the tests need that is not here. */
+  testsNeed?: string | undefined;
+  /** Why no later step can run. */
+  blocked?: string;
+  /** Folders that hold files from other jobs. */
+  downloads: string[];
+}
+
+const REASONS: Partial<Record<Role, string>> = {
+  publish: 'It may publish, upload or comment.',
+  docker: 'It needs Docker.',
+  root: 'It needs root or system packages.',
+  alter: 'It changes tracked files or the locked dependencies.',
+  clone: 'It fetches other code.',
+  benchmark: 'It is a benchmark or a fuzzer.',
+  report: 'It only reports on other steps.',
+};
+const PINNED = collect(({ ci }) => ci?.pinnedVersion);
+const IMAGES = new Map(collect(({ ci }) => ci).flatMap(({ images }) => Object.entries(images ?? {})));
+
+export function isCheck<Item extends { role: unknown }>(item: Item): item is Item & { role: CheckKind } {
+  return item.role === 'test' || item.role === 'build' || item.role === 'lint';
+}
+
+export async function readJob(project: Project, job: Job): Promise<JobReading> {
+  const state: State = { job, tools: [], commands: [], left: [], isAltered: false, env: {}, paths: [], downloads: [] };
+  const { container, services, env } = job.definition;
+  const image = fill(table(container).image ?? container, job.contexts);
+  const [, imageName = '', version] = /([^/:]+)(?::(\d[\d.]*)?.*)?$/.exec(image) ?? [];
+  const tool = IMAGES.get(imageName);
+  if (tool) state.tools.push({ name: tool, version });
+  else if (image && !/^(?:ubuntu|debian)$/.test(imageName)) state.blocked = `It runs in the container ${image}.`;
+  const names = Object.keys(table(services)).join(', ');
+  const secret = neededSecret(variablesOf(env, job.contexts));
+  state.testsNeed = names ? `the job's service containers (${names})` : secret && `the secret ${secret}`;
+
+  for (const step of await stepsOf(project, job)) await readStep(state, step, project);
+
+  for (const command of state.commands.filter(({ role }) => role === 'rewrite'))
+    state.left.push({
+      step: joinStatements(command.statements),
+      why: 'It rewrites files, and nothing checks the result.',
+    });
+  if (job.otherEntries.length > 0 && state.commands.some(isCheck))
+    state.left.push({ step: 'The other entries of its matrix', why: 'One version and one set of options run here.' });
+  const firstCheck = state.commands.findIndex(isCheck);
+  const lastCheck = state.commands.findLastIndex(isCheck);
+  state.commands = state.commands.flatMap((command, index): Command[] => {
+    if (command.role === 'rewrite' || index > lastCheck) return [];
+    // Files that are prepared after a build may come from it.
+    return [command.role === 'prepare' ? { ...command, role: index < firstCheck ? 'install' : 'build' } : command];
+  });
+  for (const { tools, folder } of state.commands)
+    for (const name of tools)
+      for (const pinned of PINNED) {
+        const version = await pinned(name, project, folder);
+        if (version) state.tools.push({ name, version });
+      }
+  return state;
+}
+
+async function readStep(state: State, step: Step, project: Project): Promise<void> {
+  const leave = (why: string): void => {
+    state.left.push({ step: step.uses || step.name || step.run, why });
+  };
+  if (step.obstacle) {
+    state.left.push({ step: step.name || step.uses, why: step.obstacle });
+  } else if (step.uses === 'actions/checkout') {
+    if (!step.isOfOtherEntry) state.blocked ??= 'It works on another repository or commit.';
+  } else if (step.uses === 'actions/download-artifact') {
+    state.downloads.push((step.inputs.path ?? '.').replace(/^\.\/|\/$/g, ''));
+    state.isAltered = true;
+  } else if (step.uses) {
+    const effect = await effectOf(step, project);
+    if (typeof effect === 'string') return leave(effect);
+    if (!step.isOfOtherEntry) {
+      state.tools.push(...(effect.tools ?? []));
+      Object.assign(state.env, effect.env);
+      state.testsNeed ??= effect.provides;
+    }
+    if (effect.provides) leave('The action runs only on GitHub.');
+    if (effect.run)
+      await readScript(state, { ...step, run: effect.run, folder: posix.normalize(effect.folder ?? '.') }, project);
+    state.paths.push(...(effect.paths ?? []));
+  } else if (/^(?:|(?:\S*\/)?(?:ba)?sh\b.*)$/.test(step.shell) || isPortable(step)) {
+    await readScript(state, step, project);
+  } else {
+    leave(`It is written for ${step.shell.split(' ')[0]}, not for Bash.`);
+  }
+}
+
+/** A plain command line means the same to PowerShell and to Bash. */
+function isPortable({ shell, run }: Step): boolean {
+  return (
+    shell === 'pwsh' &&
+    run
+      .trim()
+      .split('\n')
+      .every((line) => /^[a-z.][\w ./:=-]*$/.test(line))
+  );
+}
+
+async function readScript(state: State, step: Step, project: Project): Promise<void> {
+  const variables = { ...state.env, ...step.inherited, ...step.env };
+  // A program that a variable names must be known, to tell what the command does.
+  const script = step.run.replace(/^(\s*)"?\$\{?(\w+)\}?"?(?= )/gm, (whole, space: string, name: string) =>
+    /^[\w./-]+$/.test(variables[name] ?? '') ? `${space}${variables[name]}` : whole,
+  );
+  for (const part of await partsOf(script, step.folder, project)) {
+    const text = joinStatements(part.statements);
+    let role = part.role ?? guessRole(step, state.job);
+    if (/^(?:install|dependencies)/.test(role) && state.commands.some(isCheck)) {
+      // Setup runs before any check, so it cannot install what a check builds.
+      if (
+        !project.files.some((file) =>
+          `./${file}`.startsWith(posix.normalize(`${part.folder}/`).replace(/^(?!\.\/)/, './')),
+        )
+      )
+        state.blocked ??= 'It works on a built copy of the project.';
+      else if (/\*\S*\.\w+(?: |$)/.test(text)) role = 'build';
+    }
+    const hasTest = state.commands.some((command) => command.role === 'test');
+    // A lint that CI ties to one entry of the matrix is still needed. Its other steps are for that entry alone.
+    if (step.isOfOtherEntry && role !== 'lint' && (role !== 'test' || hasTest)) {
+      if (isCheck({ role }) || role === 'publish')
+        state.left.push({ step: text, why: 'It runs for another entry of the matrix.' });
+      continue;
+    }
+    const why = obstacle(state, step, { ...part, role }, variables);
+    if (why) {
+      state.left.push({ step: text, why });
+      if (role === 'docker' && /^\S+ build\b/.test(text)) state.testsNeed ??= 'what an earlier step builds with Docker';
+      if (role === 'alter') state.isAltered = true;
+      if (role === 'clone') state.blocked ??= 'It works on another repository or commit.';
+      if (role === 'docker' && /\b(?:up|start|-d|--detach)\b|docker run.* -d/.test(text))
+        state.testsNeed ??= 'containers that an earlier step starts';
+      if (role === 'root' && /\b(?:service|systemctl)\b/.test(text))
+        state.testsNeed ??= 'a system service that an earlier step starts';
+      continue;
+    }
+    const env = usableVariables(variables, [...part.context, text].join('\n'));
+    add(state, { ...part, folder: step.folder, env, paths: [...step.paths, ...state.paths] }, role);
+  }
+}
+
+/** For a command that no rule knows, the step's name is the best evidence, and then the job's. */
+function guessRole(step: Step, job: Job): Role {
+  const ofJob = roleOfName(job.title);
+  return roleOfName(step.name) ?? (ofJob === 'test' || ofJob === 'build' ? ofJob : 'lint');
+}
+
+function obstacle(state: State, step: Step, part: Part, variables: Variables): string | undefined {
+  const { role } = part;
+  const text = [step.folder, ...part.context, ...part.statements].join('\n');
+  const fixed = REASONS[role as Role] ?? state.blocked;
+  if (fixed) return fixed;
+  const secret = neededSecret(step.env);
+  if (secret) return `It needs the secret ${secret}.`;
+  const missing = missingValue(text, variables);
+  if (missing) return missing;
+  if (state.downloads.some((folder) => folder !== '.' && text.includes(`${folder}/`)))
+    return 'It needs files from another job.';
+  if (isCheck(part) && (step.mayFail || /\|\| *(?:true|:|exit 0)$/.test(text))) return 'CI lets it fail.';
+  if (role === 'test' && state.testsNeed) return `It needs ${state.testsNeed}.`;
+  return undefined;
+}
+
+function add({ commands }: State, command: Omit<Command, 'role'>, role: Role | 'service'): void {
+  if (role === 'install-source') {
+    commands.push({ ...command, role: 'install' }, { ...command, role: 'build' });
+    return;
+  }
+  if (role !== 'diff') {
+    commands.push({ ...command, role: role as Command['role'] });
+    return;
+  }
+  // A comparison means nothing apart from the commands whose changes it looks for.
+  const writers = commands.splice(commands.findLastIndex((earlier) => earlier.role !== 'rewrite') + 1);
+  const last = commands.at(-1);
+  if (writers.length === 0 && last && last.role !== 'test' && last.role !== 'service')
+    writers.push(...(isCheck(last) ? commands.splice(-1) : [last]));
+  const [first = command] = writers;
+  const isBeside = (other: typeof command): boolean =>
+    other.folder === first.folder && String(other.context) === String(first.context);
+  const statements = [...writers, command].flatMap((one) =>
+    isBeside(one)
+      ? one.statements
+      : [
+          `(${joinStatements([`cd "$GITHUB_WORKSPACE"/${quoteValue(one.folder)}`, ...one.context, ...one.statements])})`,
+        ],
+  );
+  commands.push({ ...first, statements, role: writers[0]?.role === 'build' ? 'build' : 'lint' });
+}

@@ -1,0 +1,50 @@
+import { unknownIn } from './expressions.ts';
+import type { Variables } from './steps.ts';
+
+/** Tokens that only lift a rate limit, reach a cache or upload coverage. The command works without them. */
+const OPTIONAL_SECRET = /github[._]token|codecov|coveralls|turbo|nx_cloud|cache|develocity|gradle_enterprise/i;
+/** These only change how the output looks. */
+const COSMETIC = /COLOR|^TERM$|^PIP_(?:DISABLE_PIP|NO_PYTHON)_VERSION/;
+/** The sandbox sets these, or they name a cache that only the runner has. */
+const RESERVED = /^(?:PATH|HOME|RUSTC_WRAPPER|SCCACHE_\w+|(?:GITHUB|ACTIONS|RUNNER)_\w+)$/;
+
+function mentions(text: string, name: string): boolean {
+  return new RegExp(`\\$\\{?${RegExp.escape(name)}\\b`).test(text);
+}
+
+export function neededSecret(variables: Variables): string | undefined {
+  return Object.values(variables)
+    .map((value) => /\$\{\{ secrets\.(\S+)/.exec(value)?.[1])
+    .find((name) => name !== undefined && !OPTIONAL_SECRET.test(name));
+}
+
+/** Why shell text cannot run without something that only CI has, if that is so. */
+export function missingValue(text: string, variables: Variables): string | undefined {
+  const read = Object.entries(variables).filter(([name]) => mentions(text, name));
+  const name =
+    unknownIn([text, ...read.map(([, value]) => value)].join('\n')) ??
+    text.match(/(?<=\$\{?)(?:GITHUB|RUNNER)_(?!WORKSPACE)\w+/g)?.find((variable) => !(variable in variables));
+  if (name === undefined) return undefined;
+  return name.startsWith('secrets.')
+    ? `It needs the secret ${name.slice(8)}.`
+    : `It needs ${name}, which only CI knows.`;
+}
+
+/** The variables that a command is given here. */
+export function usableVariables(variables: Variables, text: string): Variables {
+  const isUsable = ([name, value]: [string, string]): boolean => {
+    if (!/^[A-Za-z_]\w*$/.test(name) || unknownIn(value)) return false;
+    // Workflows keep their tools' versions in variables, for the setup steps to read.
+    return (
+      mentions(text, name) ||
+      !(
+        value === '' ||
+        `${name}=${value}` === 'CI=true' ||
+        COSMETIC.test(name) ||
+        RESERVED.test(name) ||
+        /^(?:NODE|GO|PYTHON|JAVA|RUST|PNPM|UV|POETRY|RUBY|PHP|DOTNET)_VERSION$/i.test(name)
+      )
+    );
+  };
+  return Object.fromEntries(Object.entries(variables).filter(isUsable));
+}

@@ -1,0 +1,132 @@
+import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
+import picomatch from 'picomatch';
+import { type Contexts, unknown } from './expressions.ts';
+
+export type Table = Record<string, unknown>;
+export type CiEvent = 'pull_request' | 'push';
+
+export interface Target {
+  /** The branch that the pull request goes to. */
+  base: string;
+  defaultBranch: string;
+  /** As `owner/name`. */
+  repository: string;
+}
+
+export const WORKSPACE = '$GITHUB_WORKSPACE';
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+const LONGEST_FILE = 500_000;
+const MOST_VALUES = 50_000;
+
+export function table(value: unknown): Table {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Table) : {};
+}
+
+export function list(value: unknown): unknown[] {
+  return [value ?? []].flat();
+}
+
+/** A workflow or an action, or the reason why it cannot be read. */
+export function parseDocument(text: string): Table | string {
+  if (text.length > LONGEST_FILE) return 'The file is too large to read.';
+  try {
+    const source = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+    const document = loadLikeGitHub(source);
+    return isBounded(document) ? table(document) : 'Its anchors expand to too many values.';
+  } catch (error) {
+    return `It is not valid YAML: ${(error as Error).message.split('\n')[0]}`;
+  }
+}
+
+/** GitHub lets the bracket that closes a list stand as far left as its key, which YAML does not. */
+function loadLikeGitHub(source: string): unknown {
+  const options = { schema: SCHEMA, maxAliases: 500, maxDepth: 30 };
+  try {
+    return load(source, options);
+  } catch {
+    return load(source.replace(/^(?= *[\]}] *$)/gm, '  '), options);
+  }
+}
+
+/** Aliases share their values, so a small file can stand for an endless one. */
+function isBounded(document: unknown): boolean {
+  const values = [document];
+  for (const value of values) {
+    if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) values.push(item);
+    if (values.length > MOST_VALUES) return false;
+  }
+  return true;
+}
+
+/** The filters of an event, or `undefined` if the workflow does not listen to it. */
+export function trigger(workflow: Table, event: string): Table | undefined {
+  if (list(workflow.on).includes(event)) return {};
+  return event in table(workflow.on) ? table(table(workflow.on)[event]) : undefined;
+}
+
+export function runsOn(workflow: Table, event: CiEvent, base: string): boolean {
+  const filters = trigger(workflow, event);
+  if (!filters) return false;
+  if (filters.types && !list(filters.types).some((type) => type === 'opened' || type === 'synchronize')) return false;
+  if (filters.branches) return matches(filters.branches, base);
+  if (filters['branches-ignore']) return !matches(filters['branches-ignore'], base);
+  return !filters.tags;
+}
+
+/** The last pattern that matches decides. */
+function matches(patterns: unknown, branch: string): boolean {
+  const last = list(patterns)
+    .map(String)
+    .findLast((pattern) => {
+      const glob = pattern.replace(/^!/, '').replaceAll('**', '{*,*/**}');
+      return glob !== '' && picomatch.isMatch(branch, glob, { dot: true });
+    });
+  return last !== undefined && !last.startsWith('!');
+}
+
+/** The `github` and `runner` contexts of an ordinary pull request, or of a push to the base. */
+export function eventContexts(event: CiEvent, { base, defaultBranch, repository }: Target): Contexts {
+  // These land in shell text unquoted, and a branch's name may hold `$` or `;`.
+  const plain = (value: string, name: string): string => (/^[\w./+-]+$/.test(value) ? value : unknown(name));
+  const branch = plain(base, 'github.base_ref');
+  const name = plain(repository, 'github.repository');
+  const [owner, shortName] = name.split('/');
+  const pullRequest = {
+    number: unknown('github.event.pull_request.number'),
+    title: unknown('github.event.pull_request.title'),
+    body: unknown('github.event.pull_request.body'),
+    draft: false,
+    labels: [],
+    user: { login: 'contributor' },
+    base: { ref: branch, sha: `origin/${branch}`, repo: { full_name: name } },
+    // Some jobs run for forks only, because the push event covers the other branches.
+    head: { ref: unknown('github.head_ref'), sha: 'HEAD', repo: unknown('github.event.pull_request.head.repo') },
+  };
+  const ofEvent =
+    event === 'push'
+      ? { ref: `refs/heads/${branch}`, ref_name: branch }
+      : { ref: 'refs/pull/1/merge', ref_name: '1/merge', base_ref: branch, head_ref: 'goal' };
+  return {
+    runner: { os: 'Linux', arch: 'X64', temp: '/tmp', tool_cache: unknown('runner.tool_cache') },
+    github: {
+      ...ofEvent,
+      event_name: event,
+      ref_type: 'branch',
+      sha: 'HEAD',
+      actor: 'contributor',
+      workspace: WORKSPACE,
+      server_url: 'https://github.com',
+      repository: name,
+      repository_owner: owner,
+      event: {
+        repository: {
+          default_branch: plain(defaultBranch, 'default_branch'),
+          full_name: name,
+          name: shortName,
+          fork: false,
+        },
+        ...(event === 'push' ? {} : { action: 'synchronize', number: pullRequest.number, pull_request: pullRequest }),
+      },
+    },
+  };
+}

@@ -1,15 +1,15 @@
 import type { CiRules } from './ci-rules.ts';
+import type { ConventionRules } from './convention-rules.ts';
 import type { TestReport } from './test-report.ts';
 
 /**
- * What Goalkeeper knows of one language and its tools. Only the name is required. Apart from `detect`, the rules of
- * all ecosystems apply to every repository. A pattern that is only matched must not have the `g` flag.
+ * What Goalkeeper knows of one language and its tools. Only the name is required. Apart from `conventions`, the
+ * rules of all ecosystems apply to every repository. A pattern that is only matched must not have the `g` flag.
  */
 export interface Ecosystem {
   /** The name of its folder. */
   name: string;
-  /** How the project installs and tests itself, or nothing if it does not use this ecosystem. */
-  detect?: (project: Project) => Promise<Conventions | undefined> | Conventions | undefined;
+  conventions?: ConventionRules;
   /** How to read its actions and commands in a GitHub workflow. */
   ci?: CiRules;
   files?: FileRules;
@@ -25,13 +25,6 @@ export interface Project {
   has: (path: string) => boolean;
   /** A missing file reads as empty. */
   read: (path: string) => Promise<string>;
-}
-
-export interface Conventions {
-  setup?: string;
-  check?: string;
-  /** Marks a guess, which is dropped when another ecosystem is sure of the project, or has a check for it. */
-  unless?: 'other-ecosystem' | 'other-check';
 }
 
 /** The `after` text of a file, with the part that judges the work taken from its `before` text. */

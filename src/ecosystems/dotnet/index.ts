@@ -1,9 +1,16 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { ci } from './ci.ts';
+import { commands } from './commands.ts';
+import { conventions } from './conventions.ts';
+import { files } from './files.ts';
+import { output } from './output.ts';
 
 export const dotnet: Ecosystem = {
   name: 'dotnet',
   ci,
-  commands: { tools: ['dotnet'] },
+  conventions,
+  files,
+  commands,
+  output,
   environment: { pathVariables: /^DOTNET_ROOT$/ },
 };

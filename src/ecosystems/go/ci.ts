@@ -1,11 +1,10 @@
 import { type CiRules, line, versionOf } from '../ci-rules.ts';
+import { versionInModule } from './conventions.ts';
 
 export const ci: CiRules = {
   actions: {
     'actions/setup-go': async (call) => {
-      const fromModule = (text: string): string | undefined =>
-        (/^toolchain go(\S+)/m.exec(text) ?? /^go (\S+)/m.exec(text))?.[1];
-      return { tools: [{ name: 'go', version: await versionOf(call, 'go', fromModule) }] };
+      return { tools: [{ name: 'go', version: await versionOf(call, 'go', versionInModule) }] };
     },
     'golangci/golangci-lint-action': ({ inputs }) => ({
       tools: [{ name: 'go' }, { name: 'golangci-lint', version: inputs.version }],

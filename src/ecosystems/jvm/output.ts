@@ -3,9 +3,10 @@ import { captures, failures, report, total, unique } from '../reading.ts';
 import type { TestReport } from '../test-report.ts';
 
 export const output: OutputRules = {
-  readers: [readMaven],
-  prefersJunit: /surefire|Tests run:/,
-  failureStart: /\[ERROR\]/,
+  readers: [readMaven, readGradle],
+  prefersJunit: /surefire|Tests run:|^> Task \S*[tT]est\b/m,
+  failureStart: /\[ERROR\]|\S+ > .* FAILED$/,
+  noise: /> Task \S+ (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)/,
 };
 
 function readMaven(output: string): TestReport | undefined {
@@ -18,4 +19,14 @@ function readMaven(output: string): TestReport | undefined {
   const [failed, skipped] = [total(summary, /(?:Failures|Errors): (\d+)/g), total(summary, /Skipped: (\d+)/g)];
   const cases = failures(unique(captures(output, /^\[ERROR\] {3}(\w+\.\w+)/gm)));
   return report({ passed: total(summary, /run: (\d+)/g) - failed - skipped, failed, skipped, cases, unloaded });
+}
+
+/** Gradle prints only what failed. The names of the other tests are in its JUnit files. */
+function readGradle(output: string): TestReport | undefined {
+  const summary = captures(output, /^(\d+ tests? completed, \d+ failed.*)$/gm).join('\n');
+  const unloaded = unique(captures(output, /^> Task (\S*:compileTest\w+) FAILED$/gm));
+  if (!summary && unloaded.length === 0) return undefined;
+  const [failed, skipped] = [total(summary, /(\d+) failed/g), total(summary, /(\d+) skipped/g)];
+  const cases = failures(captures(output, /^(\S+ > .*) FAILED$/gm).map((name) => name.replaceAll(' > ', '.')));
+  return report({ passed: total(summary, /^(\d+)/gm) - failed - skipped, failed, skipped, cases, unloaded });
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type ActionCall, type ActionEffect, type CiRules, installs, line, versionOf } from '../ci-rules.ts';
 import type { Project, Script } from '../ecosystem.ts';
-import { readPackage, scriptsOf } from './package-json.ts';
+import { managerIn, readPackage, scriptsOf } from './package-json.ts';
 
 const MOST_PACKAGES = 100;
 const ACROSS_PACKAGES = /^(?:-r|--recursive|--filter.*|-F|-w|-ws|--workspaces?.*|workspaces?|turbo|lerna|nx)$/;
@@ -96,9 +96,8 @@ function setupPnpm({ inputs }: ActionCall): ActionEffect {
 
 async function pinned(name: string, project: Project, folder = '.'): Promise<string | undefined> {
   for (const where of [folder, '.']) {
-    const { packageManager } = await readPackage(project, posix.join(where, 'package.json'));
-    if (typeof packageManager === 'string' && packageManager.startsWith(`${name}@`))
-      return packageManager.slice(name.length + 1).replace(/\+.*/, '');
+    const manager = managerIn(await project.read(posix.join(where, 'package.json')));
+    if (manager?.name === name) return manager.version;
   }
   return undefined;
 }

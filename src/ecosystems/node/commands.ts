@@ -16,12 +16,13 @@ export const commands: CommandRules = {
   launch,
   scriptRunner: { programs: /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|turbo|lerna)$/, scripts },
   analysers: /^(?:eslint|oxlint|biome|prettier|tsc|tsd|xo|standard|stylelint|markdownlint\S*|report|check-coverage)$/,
-  testRunners: /^(?:node:test|jest|vitest|mocha|ava|tap)$/,
+  testRunners: /^(?:node:test|bun:test|jest|vitest|mocha|ava|tap)$/,
   exists,
 };
 
 function launch({ name, args, operands }: Invocation): Launch | undefined {
   if (!INTERPRETER.test(name)) return undefined;
+  if (name === 'bun' && operands[0] === 'test') return { program: 'bun:test' };
   if (args.includes('--test')) return { program: 'node:test' };
   return operands[0] === 'run' ? { program: 'run', file: operands[1] } : undefined;
 }

@@ -1,10 +1,10 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { ci } from './ci.ts';
 import { commands } from './commands.ts';
-import { detect } from './detect.ts';
+import { conventions } from './conventions.ts';
 import { environment } from './environment.ts';
 import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const node: Ecosystem = { name: 'node', ci, detect, files, commands, output, source, environment };
+export const node: Ecosystem = { name: 'node', ci, conventions, files, commands, output, source, environment };

@@ -1,13 +1,13 @@
 import type { OutputRules } from '../ecosystem.ts';
 import { readNodeTest } from './node-test.ts';
-import { readAva, readJest, readMocha, readVitest } from './readers.ts';
+import { readAva, readBun, readJest, readMocha, readVitest } from './readers.ts';
 
 export const output: OutputRules = {
-  readers: [readNodeTest, readJest, readVitest, readMocha, readAva],
+  readers: [readNodeTest, readJest, readVitest, readMocha, readAva, readBun],
   failureStart: /not ok |✖ failing tests|● (?!Console)|FAIL\b|\d+ failing/,
   // Stack frames inside the runtime, timings, and npm's echo.
   noise:
-    /(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+/,
+    /(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+|\(pass\) .*/,
   missingScript: /Missing script|Command "\S+" not found|no test specified/,
   missingFile: /Could not find '|Cannot find module '[^']+'(?![\s\S]*Require stack)/,
 };

@@ -11,6 +11,12 @@ export function scriptsOf(manifest: Table): Map<string, string> {
   return new Map(Object.entries(asTable(manifest.scripts)).map(([name, script]) => [name, String(script)]));
 }
 
+/** The `packageManager` field of a manifest's text, without its checksum. */
+export function managerIn(text: string): { name: string; version: string } | undefined {
+  const [, name, version] = /^(npm|pnpm|yarn|bun)@([^+]+)/.exec(String(asTable(parse(text)).packageManager)) ?? [];
+  return name && version ? { name, version } : undefined;
+}
+
 /** Every key and its value, at any depth. */
 export function entriesIn(value: unknown): [string, unknown][] {
   return Object.entries(asTable(value)).flatMap((entry) => [entry, ...entriesIn(entry[1])]);

@@ -69,3 +69,21 @@ export function readAva(output: string): TestReport | undefined {
     unloaded: unique(captures(output, /^ {2}Uncaught exception in (.+)$/gm)),
   });
 }
+
+export function readBun(output: string): TestReport | undefined {
+  if (!/^Ran \d+ tests? across \d+ files?\./m.test(output)) return undefined;
+  const statuses: Record<string, TestCase['status']> = { pass: 'passed', fail: 'failed' };
+  // A long run lists its skipped and failed tests again before the counts.
+  const listing = output.replace(/^\d+ tests? (?:skipped|todo|failed):\n(?:\(\w+\) .*\n)*/gm, '');
+  const cases = [...listing.matchAll(/^\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$/gm)].map(
+    ([, result = '', name = '']): TestCase => ({ name, status: statuses[result] ?? 'skipped' }),
+  );
+  const unloaded = unique(captures(output, /^(?:::group::)?(\S+):\n\n# Unhandled error between tests/gm));
+  return report({
+    passed: total(output, /^ +(\d+) pass$/gm),
+    failed: Math.max(0, total(output, /^ +(\d+) fail$/gm) - unloaded.length),
+    skipped: total(output, /^ +(\d+) (?:skip|todo)$/gm),
+    cases,
+    unloaded,
+  });
+}

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { parse } from 'jsonc-parser';
 import { type CiRules, line, versionOf } from '../ci-rules.ts';
 import type { Project, Script } from '../ecosystem.ts';
+import { composerScripts } from './commands.ts';
 
 export const ci: CiRules = {
   actions: {
@@ -41,17 +41,5 @@ export const ci: CiRules = {
 };
 
 async function scripts([program, ...args]: readonly string[], folder: string, project: Project): Promise<Script[]> {
-  if (program !== 'composer') return [];
-  const path = posix.join(folder, 'composer.json');
-  const manifest = parse(await project.read(path)) as { scripts?: Record<string, unknown> } | undefined;
-  return Object.entries(manifest?.scripts ?? {})
-    .filter(([name]) => args.includes(name))
-    .map(([name, lines]) => ({
-      id: `${path}#${name}`,
-      text: [lines]
-        .flat()
-        .join('\n')
-        .replace(/^@(?=php |composer )/gm, '')
-        .replace(/^@/gm, 'composer '),
-    }));
+  return program === 'composer' ? composerScripts(args, project, posix.join(folder, 'composer.json')) : [];
 }

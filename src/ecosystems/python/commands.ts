@@ -1,11 +1,12 @@
 import type { CommandRules } from '../ecosystem.ts';
 import { namesFile } from '../names-file.ts';
+import { withVariables } from '../with-variables.ts';
 
 const INTERPRETER = /^python[\d.]*$/;
 
 export const commands: CommandRules = {
   tools: ['python', 'python3', 'pytest', 'ruff', 'mypy', 'tox', 'uv', 'poetry'],
-  wrappers: /^(?:uv|poetry|pipenv|hatch)$/,
+  wrappers: /^(?:uv|poetry|pdm|pipenv|hatch)$/,
   launcher: /^python3? -m /,
   interpreters: INTERPRETER,
   pathEndings: ['.py'],
@@ -16,5 +17,11 @@ export const commands: CommandRules = {
       : undefined,
   analysers: /^(?:ruff|flake8|black|isort|mypy|pyright|pylint|coverage)$/,
   testRunners: /^(?:pytest|unittest)$/,
+  withTestNames: withVariables(/\b(?:tox|nox|hatch (?:test|run))\b|\b(?:uv|poetry|pdm|pipenv) run .*\bpytest\b/, {
+    // Unlike `-v`, this is not undone by a `-q` in the project's settings.
+    PYTEST_ADDOPTS: '-rfEp',
+    // tox passes on only the variables that it is told of. Its INI and TOML settings have different names.
+    TOX_OVERRIDE: 'testenv.pass_env+=PYTEST_ADDOPTS;env_run_base.pass_env+=PYTEST_ADDOPTS',
+  }),
   exists: ([program = '', file], project) => (/^python3?$/.test(program) ? namesFile(file, project) : undefined),
 };

@@ -5,13 +5,13 @@ export const files: FileRules = {
   extensions: ['.py'],
   configuration: [
     '{conftest,noxfile,sitecustomize,usercustomize}.py',
-    '{,.}{pytest,tox,mypy,ruff}.{ini,toml}',
+    '{,.}{pytest,tox,hatch,mypy,ruff}.{ini,toml}',
     '{.coveragerc,.flake8,.pylintrc,pylintrc,pyrightconfig.json,*.pth,*.dist-info/**}',
   ],
   // `python -m pytest` would import these in place of the real thing.
   shadowsRunner: /^(?:src\/)?(?:_?pytest|unittest|pluggy|coverage|mypy|ruff|flake8)(?:\.py$|\/__(?:init|main)__\.py$)/,
   manifests: { 'pyproject.toml': restorePyproject, 'setup.cfg': restoreSetupCfg },
   lockFiles: /requirements[^/]*\.txt$/,
-  generated: ['__pycache__', '.pytest_cache', '.venv'],
+  generated: ['__pycache__', '.pytest_cache', '.venv', '.tox', '.nox'],
   isEntryPoint: (path) => path.endsWith('__main__.py'),
 };

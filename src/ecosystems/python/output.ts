@@ -5,6 +5,7 @@ import type { TestCase, TestReport } from '../test-report.ts';
 export const output: OutputRules = {
   readers: [readPytest, readUnittest],
   failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,
+  noise: /PASSED \S+::.*/,
   missingFile: /can't open file|file or directory not found/,
   missingProgram: /^\S*python[\d.]*: No module named (\w+)$/m,
   docTestName: /\.py::\w+\.\w+$/,
@@ -19,12 +20,18 @@ function readPytest(output: string): TestReport | undefined {
     return conftest.length > 0 ? report({ unloaded: conftest }) : undefined;
   }
   const unloaded = unique(captures(output, /^_+ ERROR collecting (.+?) _+$/gm));
-  const passing = captures(output, /^(\S+::.*?) PASSED\b/gm).map((name): TestCase => ({ name, status: 'passed' }));
+  const summarised = captures(output, /^PASSED (\S+::.*)$/gm);
+  const passing = (summarised.length > 0 ? summarised : captures(output, /^(\S+::.*?) PASSED\b/gm)).map(
+    (name): TestCase => ({ name, status: 'passed' }),
+  );
   return report({
     passed: total(summary, /(\d+) passed/g),
     failed: Math.max(0, total(summary, /(\d+) (?:failed|errors?)/g) - unloaded.length),
     skipped: total(summary, /(\d+) (?:skipped|xfailed|xpassed)/g),
-    cases: [...passing, ...failures(unique(captures(output, /^(?:FAILED|ERROR) (\S+::.*?)(?: - .*)?$/gm)))],
+    cases: [
+      ...passing,
+      ...failures(unique(captures(output, /^(?:FAILED|ERROR) (\S+::[^[\n]*?(?:\[.*?\])?)(?: - .*)?$/gm))),
+    ],
     unloaded,
   });
 }

@@ -4,5 +4,5 @@ export const commands: CommandRules = {
   tools: ['cargo'],
   launch: ({ name, operands }) => (name === 'cargo' ? { program: `cargo ${operands[0]}` } : undefined),
   analysers: /^cargo (?:clippy|fmt|check|build|doc)$/,
-  testRunners: /^cargo test$/,
+  testRunners: /^cargo (?:test|nextest)$/,
 };

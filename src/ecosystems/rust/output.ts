@@ -3,7 +3,7 @@ import { captures, report, total, unique } from '../reading.ts';
 import type { TestCase, TestReport } from '../test-report.ts';
 
 export const output: OutputRules = {
-  readers: [readCargo],
+  readers: [readCargo, readNextest],
   failureStart: /failures:|error(?:\[\w+\])?:/,
   docTestName: /^doctest /,
 };
@@ -28,6 +28,25 @@ function readCargo(output: string): TestReport | undefined {
     skipped: total(summary, /(\d+) ignored/g),
     cases,
     unloaded,
+  });
+}
+
+function readNextest(output: string): TestReport | undefined {
+  const summary = captures(output, /^ +Summary \[.*?\] +[\d/]+ tests? run: (.*)$/gm).join('\n');
+  if (!summary) return undefined;
+  const results = output.matchAll(
+    /^ *(?:TRY \d+ )?(PASS|LEAK|FAIL|TIMEOUT|SIG[A-Z]+) \[[^\]]*\] (?:\([^)]*\) )?(\S+ \S+)$/gm,
+  );
+  // A test is listed for each try, and a failure again after the summary.
+  const last = new Map([...results].map(([, result = '', test = '']) => [test, result]));
+  return report({
+    passed: total(summary, /(\d+) passed/g),
+    failed: total(summary, /(\d+) (?:failed|timed out)/g),
+    skipped: total(summary, /(\d+) skipped/g),
+    cases: [...last].map(([test, result]) => ({
+      name: stableName(test.replace(/^\S+ /, '')),
+      status: result === 'PASS' || result === 'LEAK' ? 'passed' : 'failed',
+    })),
   });
 }
 

@@ -55,11 +55,14 @@ export class ScriptGraph {
       const loaded = args.filter((_, index) => loadsFile(args[index - 1] ?? ''));
       const operands = args.filter((word) => !word.startsWith('-') && !loaded.includes(word));
       for (const path of loaded) await this.#file(path, folders, closure, seen);
-      const runner = SCRIPT_RUNNERS.find(({ programs }) => programs.test(program));
+      const launch = launchOf({ name: posix.basename(program), args, operands });
+      // `bun test` starts Bun's runner, and no script.
+      const runner = isTestRunner(launch?.program ?? '')
+        ? undefined
+        : SCRIPT_RUNNERS.find(({ programs }) => programs.test(program));
       if (program === 'cd') folders.push(posix.join(folders.at(-1) ?? '.', operands[0] ?? ''));
       else if (runner) await this.#scripts(runner, operands, folders, closure, seen);
       else if (program !== '') {
-        const launch = launchOf({ name: posix.basename(program), args, operands });
         closure.programs.add(launch?.program ?? posix.basename(program));
         await this.#file(launch ? (launch.file ?? '') : program, folders, closure, seen);
       }

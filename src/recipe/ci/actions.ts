@@ -4,6 +4,8 @@ import { collect } from '../../ecosystems/rules.ts';
 import { unknownIn } from './expressions.ts';
 import type { Step } from './steps.ts';
 
+export const UNKNOWN_ACTION = 'The action runs only on GitHub.';
+
 const ACTIONS = new Map<string, Action>(
   collect(({ ci }) => ci).flatMap(({ actions }) => Object.entries(actions ?? {})),
 );
@@ -25,5 +27,5 @@ export async function effectOf({ uses, ref, inputs: given }: Step, project: Proj
   )
     return { provides: `what ${uses} sets up` };
   if (name) return { tools: [{ name, version: inputs[`${name}-version`] ?? inputs.version }] };
-  return PUBLISHES.test(uses) ? 'It publishes, uploads or comments.' : 'The action runs only on GitHub.';
+  return PUBLISHES.test(uses) ? 'It publishes, uploads or comments.' : UNKNOWN_ACTION;
 }

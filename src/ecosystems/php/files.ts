@@ -1,0 +1,20 @@
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify, parse } from 'jsonc-parser';
+import type { FileRules } from '../ecosystem.ts';
+import { valueAt } from '../restoring.ts';
+
+export const files: FileRules = {
+  extensions: ['.php'],
+  configuration: ['{phpunit,phpstan,psalm,phpcs,.phpcs}*.{xml,neon}{,.dist}', '{.php-cs-fixer*.php,pint.json}'],
+  tests: ['Tests/**', '*{Test.php,.phpt}'],
+  manifests: { 'composer.json': restoreComposer },
+  // `vendor` is missing because Go projects commit theirs. What setup installs there is left out anyway.
+  generated: ['.phpunit.cache'],
+};
+
+function restoreComposer(before: string, after: string): string {
+  return ['scripts', 'autoload-dev'].reduce((text, key) => {
+    const old = valueAt(parse(before), [key]);
+    return isDeepStrictEqual(old, valueAt(parse(text), [key])) ? text : applyEdits(text, modify(text, [key], old, {}));
+  }, after);
+}

@@ -1,0 +1,53 @@
+import type { Project } from '../../ecosystems/ecosystem.ts';
+import { quotePath } from '../../text/quote.ts';
+import type { Recipe } from '../recipe.ts';
+import { pinnedVersion } from './pins.ts';
+import { type Found, projectsIn } from './projects.ts';
+import { unreadableManifests } from './unreadable.ts';
+
+const MOST_PROJECTS = 20;
+
+export const SUBMODULES = 'git submodule update --init --recursive';
+
+/** The recipe that the ecosystems' conventions give, for the projects that `wanted` accepts. */
+export async function recipeFromConventions(
+  project: Project,
+  wanted: (found: Found) => boolean = () => true,
+): Promise<Recipe> {
+  const all = (await projectsIn(project)).filter(wanted);
+  const taken = all.slice(0, MOST_PROJECTS);
+  const tools = new Map<string, Recipe['tools'][number]>();
+  for (const { tools: names, folder, from } of taken)
+    for (const name of names)
+      if (!tools.get(name)?.version) {
+        const pin = await pinnedVersion(project, name, folder);
+        if (pin || !tools.has(name)) tools.set(name, { name, from, ...pin });
+      }
+  const commands = (pick: (found: Found) => string[], some = taken): Recipe['setup'] =>
+    some.flatMap((found) =>
+      pick(found).map((command) => ({ command: inFolder(found.folder, command), from: found.from })),
+    );
+  const beyond = commands(({ tests }) => tests, all.slice(MOST_PROJECTS));
+  return {
+    tools: [...tools.values()],
+    env: [],
+    setup: [
+      ...(project.has('.gitmodules') ? [{ command: SUBMODULES, from: '.gitmodules' }] : []),
+      ...commands(({ setup }) => setup),
+    ],
+    services: [],
+    checks: commands(({ tests }) => tests).map((check) => ({ ...check, kind: 'test' })),
+    leftToCi: [
+      ...(await unreadableManifests(project, ['.', ...taken.map(({ folder }) => folder)])),
+      ...beyond.map(({ command, from }) => ({
+        step: command,
+        why: `Only the first ${MOST_PROJECTS} projects are taken.`,
+        from,
+      })),
+    ],
+  };
+}
+
+function inFolder(folder: string, command: string): string {
+  return folder === '.' ? command : `cd ${quotePath(folder)} && ${command}`;
+}

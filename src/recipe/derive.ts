@@ -1,0 +1,99 @@
+import type { Project } from '../ecosystems/ecosystem.ts';
+import { UNKNOWN_ACTION } from './ci/actions.ts';
+import { recipeFromCi } from './ci/index.ts';
+import { readCommands } from './ci/roles.ts';
+import { folderView } from './conventions/folder-view.ts';
+import { recipeFromConventions, SUBMODULES } from './conventions/index.ts';
+import { pinnedVersion } from './conventions/pins.ts';
+import type { Recipe } from './recipe.ts';
+
+export interface CiSource {
+  /** The default branch, whose workflows are read. */
+  project: Project;
+  /** The branch that the pull request goes to. */
+  base: string;
+  defaultBranch: string;
+  /** As `owner/name`. */
+  repository?: string | undefined;
+}
+
+const NOTHING: Recipe = { tools: [], env: [], setup: [], services: [], checks: [], leftToCi: [] };
+
+/** A commit's recipe: each part from CI, or else from the conventions. Nothing is run. */
+export async function deriveRecipe(project: Project, ci: CiSource): Promise<Recipe> {
+  const stated = await orNothing('.github/workflows', () => readWorkflows(project, ci));
+  const usual = await orNothing('the conventions', () => missingParts(project, stated));
+  const setup = [...usual.setup.filter((step) => !stated.setup.some((own) => covers(own, step))), ...stated.setup];
+  return {
+    ...stated,
+    tools: await joinTools(project, stated.tools, usual.tools),
+    setup: setup.toSorted((a, b) => Number(b.command === SUBMODULES) - Number(a.command === SUBMODULES)),
+    checks: [
+      ...stated.checks.filter((own) => !usual.checks.some(({ command }) => command === own.command)),
+      ...usual.checks,
+    ],
+    leftToCi: [...stated.leftToCi, ...usual.leftToCi],
+  };
+}
+
+/** A file of a shape that no rule foresaw must not end a goal. */
+async function orNothing(from: string, read: () => Promise<Recipe>): Promise<Recipe> {
+  try {
+    return await read();
+  } catch (error) {
+    const why = `They cannot be read: ${(error as Error).message.split('\n')[0]}`;
+    return { ...NOTHING, leftToCi: [{ step: 'All of the files', why, from }] };
+  }
+}
+
+/** The scripts and manifests that a workflow mentions are the commit's own. */
+function readWorkflows(project: Project, { project: main, repository, ...branches }: CiSource): Promise<Recipe> {
+  const isCi = (path: string): boolean => /^\.github\/workflows\/|(?:^|\/)action\.ya?ml$/.test(path);
+  const paths = [...main.files.filter(isCi), ...project.files.filter((path) => !isCi(path))];
+  const read = (path: string): Promise<string> => (isCi(path) ? main : project).read(path);
+  return recipeFromCi({ paths, read }, { ...branches, repository: repository ?? '' });
+}
+
+async function missingParts(project: Project, stated: Recipe): Promise<Recipe> {
+  if (!stated.checks.some(({ kind }) => kind === 'test'))
+    return recipeFromConventions(project, ({ tests }) => tests.length > 0 || stated.checks.length === 0);
+  // An action that cannot be read may be what installs the dependencies.
+  const unsure = new Set(stated.leftToCi.filter(({ why }) => why === UNKNOWN_ACTION).map(({ from }) => from));
+  const used = await toolsOf(
+    project,
+    stated.checks.filter(({ from }) => unsure.has(from)),
+  );
+  const installed = await toolsOf(project, stated.setup);
+  const usual = await recipeFromConventions(
+    project,
+    ({ folder, tools }) =>
+      folder === '.' && tools.some((tool) => used.has(tool)) && !tools.some((tool) => installed.has(tool)),
+  );
+  return { ...usual, checks: [] };
+}
+
+async function toolsOf(project: Project, steps: Recipe['setup']): Promise<Set<string>> {
+  const view = folderView(project, '.');
+  const readings = await Promise.all(steps.map(({ command }) => readCommands(command, '.', view)));
+  return new Set(readings.flatMap(({ tools }) => [...tools]));
+}
+
+/** Whether CI's command is the conventions', but for the options that hold it to the lock file. */
+function covers(own: { command: string }, usual: { command: string }): boolean {
+  const plain = (command: string): string =>
+    command
+      .replace(/ --(?:frozen-lockfile|immutable|no-package-lock|no-interaction)\b/g, '')
+      .replace(/npm ci$/, 'npm install');
+  return plain(own.command) === plain(usual.command);
+}
+
+/** A version that CI states goes before one that a file pins. */
+async function joinTools(project: Project, stated: Recipe['tools'], usual: Recipe['tools']): Promise<Recipe['tools']> {
+  const tools = [...stated, ...usual.filter(({ name }) => !stated.some((tool) => tool.name === name))];
+  return Promise.all(
+    tools.map(async (tool) => {
+      const known = usual.find(({ name, version }) => name === tool.name && version);
+      return tool.version ? tool : { ...tool, ...(known ?? (await pinnedVersion(project, tool.name, '.'))) };
+    }),
+  );
+}

@@ -21,6 +21,10 @@ export type Role =
   | 'benchmark'
   | 'root'
   | 'docker'
+  /** Runs code that is built for another processor or system. */
+  | 'platform'
+  /** Chooses the toolchain for every later command. */
+  | 'switch'
   /** Fetches other code for the later steps to work on. */
   | 'clone'
   /** Fails if an earlier command changed a file. */
@@ -80,8 +84,12 @@ export interface CiRules {
   pinnedVersion?: (name: string, project: Project, folder: string) => Promise<string | undefined>;
   /** A command without the options that only work on a runner. Any other command comes back as it is. */
   adapt?: (command: string) => string;
+  /** A script that states what CI leaves to the job's variables, or to its `earlier` commands. */
+  explicit?: (script: string, variables: Readonly<Record<string, string>>, earlier: string) => string;
   /** A `dependencies` command in a form that keeps what another job installed, if it has one. */
   additive?: (command: string) => string | undefined;
+  /** The toolchain that a `switch` command chooses. */
+  chosenTool?: (command: string) => CiTool | undefined;
   /** How one command can use a second version of a tool, if it can. */
   secondVersion?: (tool: CiTool) => { setup: string; env: Record<string, string> } | undefined;
 }

@@ -1,10 +1,11 @@
 import type { Project } from '../ecosystems/ecosystem.ts';
 import { UNKNOWN_ACTION } from './ci/actions.ts';
 import { recipeFromCi } from './ci/index.ts';
-import { readCommands } from './ci/roles.ts';
+import { type Reading, readCommands } from './ci/roles.ts';
 import { folderView } from './conventions/folder-view.ts';
 import { recipeFromConventions, SUBMODULES } from './conventions/index.ts';
 import { pinnedVersion } from './conventions/pins.ts';
+import type { Found } from './conventions/projects.ts';
 import type { Recipe } from './recipe.ts';
 
 export interface CiSource {
@@ -54,28 +55,24 @@ function readWorkflows(project: Project, { project: main, repository, ...branche
   return recipeFromCi({ paths, read }, { ...branches, repository: repository ?? '' });
 }
 
+/** The conventions of the projects that CI, as far as it can be read, does not test or does not install. */
 async function missingParts(project: Project, stated: Recipe): Promise<Recipe> {
-  if (!stated.checks.some(({ kind }) => kind === 'test'))
-    return recipeFromConventions(project, ({ tests }) => tests.length > 0 || stated.checks.length === 0);
+  const view = folderView(project, '.');
+  const read = (steps: Recipe['setup']): Promise<Reading[]> =>
+    Promise.all(steps.map(({ command }) => readCommands(command, '.', view)));
+  const isTested = stated.checks.some(({ kind }) => kind === 'test');
   // An action that cannot be read may be what installs the dependencies.
   const unsure = new Set(stated.leftToCi.filter(({ why }) => why === UNKNOWN_ACTION).map(({ from }) => from));
-  const used = await toolsOf(
-    project,
-    stated.checks.filter(({ from }) => unsure.has(from)),
-  );
-  const installed = await toolsOf(project, stated.setup);
-  const usual = await recipeFromConventions(
-    project,
-    ({ folder, tools }) =>
-      folder === '.' && tools.some((tool) => used.has(tool)) && !tools.some((tool) => installed.has(tool)),
-  );
-  return { ...usual, checks: [] };
-}
+  const users = await read(stated.checks.filter(({ from }) => unsure.has(from)));
+  const installers = await read(stated.setup);
 
-async function toolsOf(project: Project, steps: Recipe['setup']): Promise<Set<string>> {
-  const view = folderView(project, '.');
-  const readings = await Promise.all(steps.map(({ command }) => readCommands(command, '.', view)));
-  return new Set(readings.flatMap(({ tools }) => [...tools]));
+  const uses = (readings: Reading[], found: Found): boolean =>
+    readings.some(({ tools }) => found.tools.some((tool) => tools.has(tool)));
+  return recipeFromConventions(project, (found) => {
+    if (stated.checks.length === 0 || (found.tests.length > 0 && !isTested)) return found;
+    const isUninstalled = found.folder === '.' && uses(users, found) && !uses(installers, found);
+    return isUninstalled ? { ...found, tests: [] } : undefined;
+  });
 }
 
 /** Whether CI's command is the conventions', but for the options that hold it to the lock file. */

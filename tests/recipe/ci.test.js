@@ -24,6 +24,33 @@ async function derive(files, base = 'main') {
 const ofJobs = (jobs, files) => derive({ [CI]: workflow(jobs), ...files });
 const ofSteps = (steps, files) => ofJobs({ test: job(steps) }, files);
 
+describe('what a job leaves unsaid', () => {
+  test("rustup's default is the job's toolchain, and no command of setup", async () => {
+    const nightly = job(['rustup default $NIGHTLY', 'cargo test --lib'], { env: { NIGHTLY: 'nightly-2026-01-01' } });
+    const { setup, checks, left } = await ofJobs({ nightly, test: job(['rustup update stable', 'cargo test']) });
+    expect({ setup, checks }).toEqual({ setup: [], checks: ['test: cargo test'] });
+    expect(left.join()).toContain('It needs rust nightly-2026-01-01');
+  });
+
+  test.each([
+    [['pip install tox tox-gh-actions', 'tox'], 'test: GITHUB_ACTIONS=true tox'],
+    [[{ run: 'tox', env: { TOXENV: 'lint' } }], 'lint: TOXENV=lint tox -e lint'],
+    [['./gradlew build --scan'], 'test: ./gradlew build'],
+    [['sudo apt-get install -y cmake', 'cmake --build ${{ runner.workspace }}/out'], 'build: cmake --build /tmp/out'],
+  ])('%j', async (steps, check) => {
+    expect((await ofSteps(steps)).checks).toEqual([check]);
+  });
+
+  test.each([
+    [['cargo test --target s390x-unknown-linux-gnu'], 'It runs on another platform.'],
+    [['sudo apt-get install -y valgrind', 'valgrind ./run-tests'], 'It needs the system package valgrind.'],
+  ])('%j is left to CI', async (steps, why) => {
+    const { checks, left } = await ofSteps(steps);
+    expect(checks).toEqual([]);
+    expect(left.join()).toContain(why);
+  });
+});
+
 describe('which jobs count', () => {
   test('no workflow gives empty lists', async () => {
     expect((await derive({})).recipe).toEqual({

@@ -12,7 +12,5 @@ export const commands: CommandRules = {
 
 /** Without `-v`, go prints the same `ok` for a package that passed and for one that exited before its first test. */
 function withTestNames(command: string): string {
-  return /^go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/.test(command)
-    ? command.replace('go test', 'go test -v')
-    : command;
+  return command.replace(/(?<=(?:^|&& )(?:\w+=\S* )*)go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/g, 'go test -v');
 }

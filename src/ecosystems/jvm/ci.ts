@@ -37,5 +37,7 @@ export const ci: CiRules = {
     [/^(?:mvnw?|gradlew?) (?!-+v)/, 'lint'],
   ],
   programs: { mvn: 'maven', gradle: 'gradle', java: 'java', './mvnw': 'java', './gradlew': 'java' },
+  // The option uploads a record of the build.
+  adapt: (command) => command.replace(/(?<=\bgradlew? .*) --scan\b/g, ''),
   images: { 'eclipse-temurin': 'java', openjdk: 'java', maven: 'maven', gradle: 'gradle' },
 };

@@ -67,6 +67,7 @@ export const ci: CiRules = {
       /^(?:uv )?pip3? (?:un)?install|^(?:pipx|poetry|pdm|pipenv) (?:install|sync|inject|config|self|env use)|^uv (?:venv|tool install|python install)|^(?:venv|virtualenv|ensurepip)\b|^hatch env create|^(?:tox|nox)\b.* --(?:notest|install-only)/,
       'install',
     ],
+    [/^asv (?!check)|^(?:tox|nox)\b.* -[es] ?(?:perf|bench)\w*$/, 'benchmark'],
     [/^coverage (?:combine|report|xml|html|json|lcov|erase)/, 'report'],
     [/^(?:black|isort|ruff format)(?= |$)(?!.* (?:--check|--diff|-c\b))|^ruff .*--fix(?!.*--exit-non-zero)/, 'rewrite'],
     [
@@ -87,8 +88,16 @@ export const ci: CiRules = {
     python3: 'python',
   },
   images: { python: 'python' },
+  explicit,
   additive: (command) => (command.includes('uv sync') ? command.replace('uv sync', 'uv sync --inexact') : undefined),
 };
+
+/** A bare `tox` runs the environments of every version, unless a variable or a plugin for GitHub chooses some. */
+function explicit(script: string, { TOXENV }: Readonly<Record<string, string>>, earlier: string): string {
+  const bare = /^(?:python3? -m )?tox(?: run)?(?: -v+| --skip-[\w=-]+)*$/gm;
+  if (TOXENV && /^[\w.,-]+$/.test(TOXENV)) return script.replace(bare, `$& -e ${TOXENV}`);
+  return `${earlier}\n${script}`.includes('tox-gh') ? script.replace(bare, 'GITHUB_ACTIONS=true $&') : script;
+}
 
 async function setupPython(call: ActionCall): Promise<ActionEffect> {
   const fromManifest = (text: string): string | undefined => /^(?:requires-)?python *= *["']([^"']+)/m.exec(text)?.[1];

@@ -6,7 +6,7 @@ export function readRspec(output: string): TestReport | undefined {
   if (!summary) return undefined;
   const [failed, skipped] = [total(summary, /(\d+) failure/g), total(summary, /(\d+) pending/g)];
   const passed = total(summary, /^(\d+) example/gm) - failed - skipped;
-  const listed = documentedCases(output);
+  const listed = passed + failed + skipped > 0 ? documentedCases(output) : [];
   return report({
     passed,
     failed,

@@ -22,6 +22,10 @@ export const ci: CiRules = {
   roles: [
     [/^cargo (?:\+\S+ )?(?:publish(?!.*--dry-run)|release|login|yank)/, 'publish'],
     [/^cross /, 'docker'],
+    [/^cargo (?:\+\S+ )?(?:miri )?(?:test|nextest)\b.* --target[ =](?!x86_64-unknown-linux-gnu|\$)/, 'platform'],
+    [/^rustup (?:default|override (?:set|add)) \S/, 'switch'],
+    // The sandbox provides the stable toolchain.
+    [/^rustup (?:update|toolchain install stable|update stable|self update)(?: --no-self-update)?$/, 'none'],
     [/^rustup (?:show|-V|default$|\w+ list)|^cargo (?:clean|tree|metadata)/, 'none'],
     [/^rustup |^cargo (?:\+\S+ )?(?:install(?!.*--path)|binstall|fetch|miri setup)/, 'install'],
     [/^cargo (?:\+\S+ )?(?:update(?!.*--locked)|generate-lockfile|add|remove)|^cargo .*--remove-dev-deps/, 'alter'],
@@ -34,6 +38,10 @@ export const ci: CiRules = {
   ],
   programs: { cargo: 'rust', rustup: 'rust' },
   images: { rust: 'rust' },
+  chosenTool: (command) => {
+    const version = /^rustup (?:default|override \w+) ["']?([\w.-]+)["']?$/.exec(command)?.[1];
+    return version ? { name: 'rust', version } : undefined;
+  },
   secondVersion: ({ name, version = '', components = [] }) =>
     name === 'rust' && /^(?:nightly|beta)/.test(version)
       ? {

@@ -45,7 +45,8 @@ export const ci: CiRules = {
   ],
   scripts,
   // A check runs many times in one checkout, and Bash cannot start a PowerShell file.
-  adapt: (command) => command.replace(/^mkdir (?!-)/, 'mkdir -p ').replace(/^(?=\S+\.ps1(?: |$))/, 'pwsh '),
+  adapt: (command) =>
+    command.replace(/(?<=^[ \t]*|&& )mkdir (?!-)/gm, 'mkdir -p ').replace(/^(?=\S+\.ps1(?: |$))/, 'pwsh '),
   programs: { pwsh: 'pwsh' },
 };
 

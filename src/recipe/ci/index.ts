@@ -28,6 +28,7 @@ const MOST_LEFT = 100;
 const LONGEST_STEP = 120;
 const MEASURES =
   /bench|(?<![a-z])perf(?:ormance)?(?![a-z])|codspeed|(?:bundle|compressed).size|size.limit|codeql|scorecard/i;
+const OTHER_PROJECTS = /downstream|third.?party|ecosystem|reverse.dep/i;
 const AUTOMATION =
   /release|publish(?!ed)|deploy|preview|autofix|label|greet|stale|dependabot|renovate|auto.?merge|backport|(?<![a-z])(?:bot|cla|pages)(?![a-z])/i;
 
@@ -119,6 +120,7 @@ function screen(reading: JobReading): JobReading {
   const title = `${job.workflowTitle} ${job.title}`;
   if (MEASURES.test(title) && !/test|lint/i.test(job.title))
     return leftWhole(job, 'It measures or scans, and reports to GitHub.');
+  if (OTHER_PROJECTS.test(title)) return leftWhole(job, 'It tests other projects against this one.');
   const judges = commands.some(({ role }) => role === 'test' || (role === 'lint' && !AUTOMATION.test(job.title)));
   if (!judges && (AUTOMATION.test(title) || job.definition.environment))
     return leftWhole(job, 'It releases, deploys or acts on the pull request.');

@@ -29,7 +29,7 @@ export async function partsOf(script: string, start: string, project: Project): 
   let folder = start;
   let open: Part | undefined;
   for (const { text: written, isBackground } of statementsOf(script)) {
-    const text = ADAPTERS.reduce((command, adapt) => adapt(command), written.replace(RUNNER_FILE, ''));
+    const text = adapted(written);
     const reading = await readCommands(text, folder, project);
     const role = refine(mainRole(reading), written, folder, project);
     if (folder === '.' && /^cd "?\$\{?GITHUB_WORKSPACE\}?"?$/.test(text)) continue;
@@ -74,12 +74,15 @@ export async function partsOf(script: string, start: string, project: Project): 
   )
     return found;
   const role = (['test', 'build', 'lint'] as const).find((kind) => found.some((part) => part.role === kind));
-  const whole = script
-    .replace(RUNNER_FILE, '')
+  const whole = adapted(script)
     .replace(/^\s*#.*\n/gm, '')
     .replace(/\n\s*\n/g, '\n')
     .trim();
   return [{ role, context: [], statements: [whole], tools: found.flatMap(({ tools }) => tools), folder: start }];
+}
+
+function adapted(text: string): string {
+  return ADAPTERS.reduce((command, adapt) => adapt(command), text.replace(RUNNER_FILE, ''));
 }
 
 /** Whether a command changes the repository depends on the files that it names. */

@@ -9,6 +9,7 @@ import { type Part, partsOf } from './parts.ts';
 import { roleOfName } from './roles.ts';
 import { joinStatements, quoteValue } from './statements.ts';
 import { type Step, stepsOf, type Variables, variablesOf } from './steps.ts';
+import { systemProgram } from './system-packages.ts';
 import { missingValue, neededSecret, usableVariables } from './variables.ts';
 import { table } from './workflows.ts';
 
@@ -47,12 +48,16 @@ const REASONS: Partial<Record<Role, string>> = {
   publish: 'It may publish, upload or comment.',
   docker: 'It needs Docker.',
   root: 'It needs root or system packages.',
+  platform: 'It runs on another platform.',
+  switch: 'It changes the toolchain for every later command.',
   alter: 'It changes tracked files or the locked dependencies.',
   clone: 'It fetches other code.',
   benchmark: 'It is a benchmark or a fuzzer.',
   report: 'It only reports on other steps.',
 };
 const PINNED = collect(({ ci }) => ci?.pinnedVersion);
+const CHOSEN = collect(({ ci }) => ci?.chosenTool);
+const EXPLICIT = collect(({ ci }) => ci?.explicit);
 const IMAGES = new Map(collect(({ ci }) => ci).flatMap(({ images }) => Object.entries(images ?? {})));
 
 export function isCheck<Item extends { role: unknown }>(item: Item): item is Item & { role: CheckKind } {
@@ -140,9 +145,11 @@ function isPortable({ shell, run }: Step): boolean {
 async function readScript(state: State, step: Step, project: Project): Promise<void> {
   const variables = { ...state.env, ...step.inherited, ...step.env };
   // A program that a variable names must be known, to tell what the command does.
-  const script = step.run.replace(/^(\s*)"?\$\{?(\w+)\}?"?(?= )/gm, (whole, space: string, name: string) =>
+  const named = step.run.replace(/^(\s*)"?\$\{?(\w+)\}?"?(?= )/gm, (whole, space: string, name: string) =>
     /^[\w./-]+$/.test(variables[name] ?? '') ? `${space}${variables[name]}` : whole,
   );
+  const earlier = state.commands.flatMap(({ statements }) => statements).join('\n');
+  const script = EXPLICIT.reduce((text, explicit) => explicit(text, variables, earlier), named);
   for (const part of await partsOf(script, step.folder, project)) {
     const text = joinStatements(part.statements);
     let role = part.role ?? guessRole(step, state.job);
@@ -163,6 +170,10 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
         state.left.push({ step: text, why: 'It runs for another entry of the matrix.' });
       continue;
     }
+    const filled = text.replace(/\$\{?(\w+)\}?/g, (whole, name: string) => variables[name] ?? whole);
+    const chosen = CHOSEN.flatMap((toolOf) => toolOf(filled) ?? []);
+    state.tools.push(...chosen);
+    if (chosen.length > 0) continue;
     const why = obstacle(state, step, { ...part, role }, variables);
     if (why) {
       state.left.push({ step: text, why });
@@ -198,6 +209,13 @@ function obstacle(state: State, step: Step, part: Part, variables: Variables): s
   if (state.downloads.some((folder) => folder !== '.' && text.includes(`${folder}/`)))
     return 'It needs files from another job.';
   if (isCheck(part) && (step.mayFail || /\|\| *(?:true|:|exit 0)$/.test(text))) return 'CI lets it fail.';
+  const program =
+    isCheck(part) &&
+    systemProgram(
+      part.statements,
+      state.left.map(({ step: left }) => left),
+    );
+  if (program) return `It needs the system package ${program}.`;
   if (role === 'test' && state.testsNeed) return `It needs ${state.testsNeed}.`;
   return undefined;
 }

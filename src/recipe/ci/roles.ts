@@ -22,7 +22,7 @@ const TOOLS = new Map(RULES.flatMap(({ programs }) => Object.entries(programs ??
 
 /** A script, a target or a step is taken to do what its name says. The first that matches decides. */
 const NAMES: [RegExp, Role][] = [
-  [/^(?!.* (?:test|check|lint|build|dry|verify|validate)).* (?:publish|deploy|release|upload|push) /, 'publish'],
+  [/^(?!.* (?:test|check|lint|clippy|build|dry|verify|validate)).* (?:publish|deploy|release|upload|push) /, 'publish'],
   [/^(?!.* (?:test|check|lint|build)).* (?:bench|benchmarks?|fuzz) /, 'benchmark'],
   [/ (?:install|setup|set up|bootstrap|download|deps|dependencies|restore) (?!.*(?:test|check|lint))/, 'install'],
   [
@@ -31,7 +31,7 @@ const NAMES: [RegExp, Role][] = [
   ],
   [/tests? | (?:specs?|e2e|unit|integration|coverage|cover|cov|testing) /, 'test'],
   [/ (?:build|compile|bundle|dist|pack|package|generate|codegen|gen) /, 'build'],
-  [/ (?:checks?|verify|validate|audit|docs?|analy[sz]e) /, 'lint'],
+  [/ (?:\w*checks?|verify|validate|audit|docs?|analy[sz]e) /, 'lint'],
 ];
 
 export function roleOfName(name: string): Role | undefined {
@@ -76,7 +76,7 @@ export async function readCommands(script: string, start: string, project: Proje
       // Inside scripts, only a rule is trusted: `cp release/x .` publishes nothing. A bare `check` may mean anything.
       const role =
         known ??
-        (depth === 0 && operands.at(-1) !== 'check'
+        (depth === 0 && !isNested && operands.at(-1) !== 'check'
           ? roleOfName(
               operands
                 .slice(0, 5)
@@ -101,7 +101,7 @@ export async function readCommands(script: string, start: string, project: Proje
 }
 
 const INSTALLING: (Role | undefined)[] = ['install', 'dependencies', 'prepare', 'state', 'none'];
-const FORBIDDEN: Role[] = ['publish', 'docker', 'root'];
+const FORBIDDEN: Role[] = ['publish', 'docker', 'root', 'platform', 'switch'];
 const PRECEDENCE: Role[] = [
   'clone',
   'alter',

@@ -2,9 +2,11 @@ import { unknownIn } from './expressions.ts';
 import type { Variables } from './steps.ts';
 
 /** Tokens that only lift a rate limit, reach a cache or upload coverage. The command works without them. */
-const OPTIONAL_SECRET = /github[._]token|codecov|coveralls|turbo|nx_cloud|cache|develocity|gradle_enterprise/i;
+const OPTIONAL_SECRET = /github[._]token|codecov|coveralls|codacy|turbo|nx_cloud|cache|develocity|gradle_enterprise/i;
 /** These only change how the output looks. */
 const COSMETIC = /COLOR|^TERM$|^PIP_(?:DISABLE_PIP|NO_PYTHON)_VERSION/;
+/** These repeat a default, and would hide the runner's own mirror. */
+const DEFAULT = /^(?:CI=true|GOPROXY=https:\/\/proxy\.golang\.org(?:,direct)?)$/;
 /** The sandbox sets these, or they name a cache that only the runner has. */
 const RESERVED = /^(?:PATH|HOME|RUSTC_WRAPPER|SCCACHE_\w+|(?:GITHUB|ACTIONS|RUNNER)_\w+)$/;
 
@@ -39,7 +41,7 @@ export function usableVariables(variables: Variables, text: string): Variables {
       mentions(text, name) ||
       !(
         value === '' ||
-        `${name}=${value}` === 'CI=true' ||
+        DEFAULT.test(`${name}=${value}`) ||
         COSMETIC.test(name) ||
         RESERVED.test(name) ||
         /^(?:NODE|GO|PYTHON|JAVA|RUST|PNPM|UV|POETRY|RUBY|PHP|DOTNET)_VERSION$/i.test(name)

@@ -96,6 +96,7 @@ export function eventContexts(event: CiEvent, { base, defaultBranch, repository 
     title: unknown('github.event.pull_request.title'),
     body: unknown('github.event.pull_request.body'),
     draft: false,
+    author_association: 'CONTRIBUTOR',
     labels: [],
     user: { login: 'contributor' },
     base: { ref: branch, sha: `origin/${branch}`, repo: { full_name: name } },
@@ -107,7 +108,7 @@ export function eventContexts(event: CiEvent, { base, defaultBranch, repository 
       ? { ref: `refs/heads/${branch}`, ref_name: branch }
       : { ref: 'refs/pull/1/merge', ref_name: '1/merge', base_ref: branch, head_ref: 'goal' };
   return {
-    runner: { os: 'Linux', arch: 'X64', temp: '/tmp', tool_cache: unknown('runner.tool_cache') },
+    runner: { os: 'Linux', arch: 'X64', temp: '/tmp', workspace: '/tmp', tool_cache: unknown('runner.tool_cache') },
     github: {
       ...ofEvent,
       event_name: event,

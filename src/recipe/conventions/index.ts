@@ -9,12 +9,12 @@ const MOST_PROJECTS = 20;
 
 export const SUBMODULES = 'git submodule update --init --recursive';
 
-/** The recipe that the ecosystems' conventions give, for the projects that `wanted` accepts. */
+/** The recipe that the ecosystems' conventions give, with as much of each project as `wanted` keeps. */
 export async function recipeFromConventions(
   project: Project,
-  wanted: (found: Found) => boolean = () => true,
+  wanted: (found: Found) => Found | undefined = (found) => found,
 ): Promise<Recipe> {
-  const all = (await projectsIn(project)).filter(wanted);
+  const all = (await projectsIn(project)).flatMap((found) => wanted(found) ?? []);
   const taken = all.slice(0, MOST_PROJECTS);
   const tools = new Map<string, Recipe['tools'][number]>();
   for (const { tools: names, folder, from } of taken)

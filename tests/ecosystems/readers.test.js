@@ -1,0 +1,106 @@
+// Each file is a real runner's output for one small suite: two tests pass, one fails and one is skipped.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { files as php } from '../../src/ecosystems/php/files.ts';
+import { namesItsTests, readTests } from '../../src/ecosystems/read-tests.ts';
+import { collect } from '../../src/ecosystems/rules.ts';
+import { namesWith } from '../../src/proof/checks/compare-tests.ts';
+import { isRunnerConfiguration, isTestFile } from '../../src/proof/file-kinds.ts';
+import { onlyAnalyses, reportsAllItsTests, ScriptGraph } from '../../src/proof/originals/command-closure.ts';
+
+const outputOf = (name) => readFileSync(`tests/fixtures/outputs/${name}.txt`, 'utf8');
+const withTestNames = (command) =>
+  collect(({ commands }) => commands?.withTestNames).reduce((text, rewrite) => rewrite(text), command);
+
+test.each([
+  ['bun', 'cart > rounds [up]', ['cart > adds', 'is empty']],
+  ['rspec', 'Cart with tax rounds', ['Cart adds', 'Cart with tax is empty']],
+  ['rspec-dots', 'Cart with tax rounds', []],
+  ['minitest', 'CartTest#test_rounds', ['Cart#is empty', 'CartTest#test_adds']],
+  ['minitest-dots', 'CartTest#test_rounds', []],
+  ['test-unit', 'test_rounds', ['test: is empty', 'test_adds']],
+  ['phpunit', 'Cart: Rounds', ['Cart: Adds', 'Cart: Is empty with data set "new"']],
+  ['phpunit-dots', 'Shop\\CartTest::testRounds', []],
+  ['ctest', 'rounds', ['adds', 'is empty']],
+  ['nextest', 'rounds', ['adds', 'is_empty']],
+  [
+    'tox',
+    'tests/test_cart.py::test_rounds',
+    ['tests/test_cart.py::test_adds', 'tests/test_cart.py::test_is_empty[a - b]'],
+  ],
+  ['dotnet', 'Shop.CartTests.Rounds', ['Shop.CartTests.Adds', 'Shop.CartTests.IsEmpty(sizes: [0])']],
+  ['dotnet-quiet', 'Shop.CartTests.Rounds', []],
+  ['gradle', 'CartTest.rounds', []],
+])('%s', (name, failing, passing) => {
+  const tests = readTests(outputOf(name));
+  expect(tests).toMatchObject({ passed: 2, failed: 1, skipped: 1, unloaded: [] });
+  expect([namesWith(tests, 'failed'), namesWith(tests, 'passed').sort()]).toEqual([[failing], passing]);
+  expect(namesItsTests(tests)).toBe(passing.length > 0);
+  const twice = readTests(outputOf(name).repeat(2));
+  expect([twice.passed, twice.failed]).toEqual([4, 2]);
+});
+
+test.each([
+  ['bun', 'bad.test.ts'],
+  ['rspec', 'spec/bad_spec.rb'],
+  ['minitest', 'test/test_bad.rb'],
+  ['phpunit', 'BadTest.php'],
+  ['dotnet', 'Shop.TestAdapter.csproj'],
+  ['gradle', ':compileTestJava'],
+])('%s tells a test that cannot be loaded from one that fails', (name, file) => {
+  expect(readTests(outputOf(`${name}-unloaded`))).toMatchObject({ failed: 0, cases: [], unloaded: [file] });
+});
+
+test.each([
+  ['cd a && GOOS=linux go test ./...', 'cd a && GOOS=linux go test -v ./...'],
+  ['./gradlew :a:test --info', './gradlew --rerun-tasks :a:test --info'],
+  ['cd a && ./vendor/bin/phpunit -c a.xml', 'cd a && ./vendor/bin/phpunit --testdox -c a.xml'],
+  ['bin/rails test', 'bin/rails test -v'],
+  ...['./gradlew spotlessCheck', 'composer require phpunit', 'uv run ruff check', 'npm test'].map((same) => [
+    same,
+    same,
+  ]),
+])('%s is run as %s', (command, run) => {
+  expect(withTestNames(command)).toBe(run);
+});
+
+test.each([
+  ['rspec', 'SPEC_OPTS', {}, '--format documentation'],
+  ['tox', 'PYTEST_ADDOPTS', {}, '-rfEp'],
+  ['tox', 'PYTEST_ADDOPTS', { PYTEST_ADDOPTS: '-x' }, '-x'],
+])('%s gets %s, given %j', (program, name, env, value) => {
+  const script = `${program}() { printenv ${name}; }\n${withTestNames(`cd . && ${program}`)}`;
+  expect(
+    execFileSync('bash', ['--norc', '-c', script], { env: { PATH: process.env.PATH, ...env }, encoding: 'utf8' }),
+  ).toBe(`${value}\n`);
+});
+
+test.each([
+  ['bun test', 'tests'],
+  ['bundle exec rspec', 'tests'],
+  ['composer test', 'tests'],
+  ['cmake -B build && cmake --build build && ctest', 'tests'],
+  ['dotnet test', 'tests'],
+  ['cargo nextest run', 'tests'],
+  ['bundle exec rubocop', 'analyses'],
+  ['vendor/bin/phpstan analyse', 'analyses'],
+  ['dotnet format --verify-no-changes', 'analyses'],
+  ['cmake --build build --target test', 'unknown'],
+])('%s: %s', async (command, kind) => {
+  const repository = { read: async () => '{"scripts": {"test": ["@php vendor/bin/phpunit"]}}' };
+  const closure = await new ScriptGraph(repository, 'commit', ['composer.json']).closure(command);
+  expect(onlyAnalyses(closure) ? 'analyses' : reportsAllItsTests(closure) ? 'tests' : 'unknown').toBe(kind);
+});
+
+test('tests and the settings of their runners are known by their paths', () => {
+  const tests = ['src/Shop.Tests/Cart.cs', 'src/CartTest.php', 'lib/cart_unittest.cc'];
+  const settings = ['.rspec', 'phpunit.xml.dist', 'phpunit.dist.xml', 'a.runsettings', 'CTestCustom.cmake'];
+  const paths = [...tests, ...settings, 'src/Contest.cs', 'src/Latest.php', 'CMakeLists.txt'];
+  expect([paths.filter(isTestFile), paths.filter(isRunnerConfiguration)]).toEqual([tests, settings]);
+});
+
+test("composer.json keeps the worker's dependencies, and gets the baseline's scripts", () => {
+  const after = { require: { a: '1' }, scripts: { test: 'true' }, 'autoload-dev': { files: ['exit.php'] } };
+  const restored = php.manifests['composer.json']('{"scripts": {"test": "phpunit"}}', JSON.stringify(after));
+  expect(JSON.parse(restored)).toEqual({ require: { a: '1' }, scripts: { test: 'phpunit' } });
+});

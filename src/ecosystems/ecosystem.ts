@@ -117,6 +117,8 @@ export type Reader = (output: string) => TestReport | undefined;
 
 export interface OutputRules {
   readers?: readonly Reader[];
+  /** What a tool that runs several packages at once puts before each package's lines. */
+  linePrefixes?: (output: string) => string[];
   /** Output of a runner whose JUnit files say more than it prints. */
   prefersJunit?: RegExp;
   /** The start of the line, after any indentation, where a runner begins to describe its failures. */

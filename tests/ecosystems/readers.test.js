@@ -104,3 +104,8 @@ test("composer.json keeps the worker's dependencies, and gets the baseline's scr
   const restored = php.manifests['composer.json']('{"scripts": {"test": "phpunit"}}', JSON.stringify(after));
   expect(JSON.parse(restored)).toEqual({ require: { a: '1' }, scripts: { test: 'phpunit' } });
 });
+
+test.each(['pnpm', 'turbo'])("the mixed lines of two packages' tests are read, under %s", (name) => {
+  const tests = readTests(outputOf(name));
+  expect([tests.passed, namesWith(tests, 'passed').sort()]).toEqual([2, ['a', 'b']]);
+});

@@ -32,6 +32,20 @@ describe('what a job leaves unsaid', () => {
     expect(left.join()).toContain('It needs rust nightly-2026-01-01');
   });
 
+  test('a package that is removed for a second run stays installed', async () => {
+    const again = { run: 'pytest', env: { CONTEXT: 'bare' } };
+    expect(await ofSteps(['pip install -e . yaml', 'pytest', 'pip uninstall -y yaml', again])).toMatchObject({
+      setup: ['pip install -e . yaml'],
+      checks: ['test: pytest'],
+    });
+  });
+
+  test("a workflow's file name can mark it as a variant", async () => {
+    const legacy = workflow({ test: job([{ run: 'npm test', env: { OLD: 1 } }]) }, { name: 'Version 17' });
+    const files = { '.github/workflows/a-legacy.yml': legacy, [CI]: workflow({ test: job(['npm test']) }) };
+    expect((await derive(files)).checks).toEqual(['test: npm test']);
+  });
+
   test.each([
     [['pip install tox tox-gh-actions', 'tox'], 'test: GITHUB_ACTIONS=true tox'],
     [[{ run: 'tox', env: { TOXENV: 'lint' } }], 'lint: TOXENV=lint tox -e lint'],

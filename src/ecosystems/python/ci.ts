@@ -68,7 +68,7 @@ export const ci: CiRules = {
       'install',
     ],
     [/^asv (?!check)|^(?:tox|nox)\b.* -[es] ?(?:perf|bench)\w*$/, 'benchmark'],
-    [/^coverage (?:combine|report|xml|html|json|lcov|erase)/, 'report'],
+    [/^coverage (?:combine|report|xml|html|json|lcov|erase)|^diff-cover/, 'report'],
     [/^(?:black|isort|ruff format)(?= |$)(?!.* (?:--check|--diff|-c\b))|^ruff .*--fix(?!.*--exit-non-zero)/, 'rewrite'],
     [
       /^(?:ruff|flake8|black|isort|mypy|pyright|basedpyright|ty|pylint|codespell|bandit|sphinx-build|pre-commit|prek)(?: |$)|^mkdocs build|^hatch fmt/,

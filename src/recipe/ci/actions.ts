@@ -21,7 +21,10 @@ export async function effectOf({ uses, ref, inputs: given }: Step, project: Proj
   if (/[/-]apt\b/.test(uses)) return 'It needs root or system packages.';
   if (NO_MEANING.test(uses)) return {};
   if (uses.startsWith('docker')) return 'It needs Docker.';
-  const name = /\/(?:actions?-)?setup-([a-z\d-]+?)(?:-action)?$|\/([a-z\d]+)-setup$/.exec(uses)?.slice(1).find(Boolean);
+  const name = /\/(?:actions?-|gha-)?setup-([a-z\d-]+?)(?:-action)?$|\/([a-z\d]+)-setup$/
+    .exec(uses)
+    ?.slice(1)
+    .find(Boolean);
   if (
     /postgres|mysql|maria|redis|mongo|elastic|rabbit|kafka|minikube|k3[sd]|\/kind-|conda|mamba|nix|emulator/.test(uses)
   )

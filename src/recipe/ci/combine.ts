@@ -99,7 +99,7 @@ export function combine(readings: readonly JobReading[]): Recipe {
 
 /** Lower goes first: on stable tools, ordinary, with tests, on the most current version. */
 function cost({ job, tools, commands, isAltered }: JobReading): number[] {
-  const title = `${job.workflowTitle} ${job.title}`;
+  const title = `${job.from} ${job.workflowTitle} ${job.title}`;
   const hasTest = commands.some(({ role }) => role === 'test');
   return [
     Number(tools.some(({ version = '' }) => isUnstable(version))),

@@ -162,6 +162,7 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
       )
         state.blocked ??= 'It works on a built copy of the project.';
       else if (/\*\S*\.\w+(?: |$)/.test(text)) role = 'build';
+      else if (/ uninstall /.test(text)) role = 'alter';
     }
     const hasTest = state.commands.some((command) => command.role === 'test');
     // A lint that CI ties to one entry of the matrix is still needed. Its other steps are for that entry alone.
@@ -178,6 +179,7 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
     if (why) {
       state.left.push({ step: text, why });
       if (role === 'docker' && /^\S+ build\b/.test(text)) state.testsNeed ??= 'what an earlier step builds with Docker';
+      if (role === 'report' && state.downloads.length > 0) state.blocked ??= 'It needs files from another job.';
       if (role === 'alter') state.isAltered = true;
       if (role === 'clone') state.blocked ??= 'It works on another repository or commit.';
       if (role === 'docker' && /\b(?:up|start|-d|--detach)\b|docker run.* -d/.test(text))
@@ -216,6 +218,8 @@ function obstacle(state: State, step: Step, part: Part, variables: Variables): s
       state.left.map(({ step: left }) => left),
     );
   if (program) return `It needs the system package ${program}.`;
+  const repeats = state.commands.some(({ statements }) => String(statements) === String(part.statements));
+  if (role === 'test' && state.isAltered && repeats) return 'It repeats a suite with changed dependencies or files.';
   if (role === 'test' && state.testsNeed) return `It needs ${state.testsNeed}.`;
   return undefined;
 }

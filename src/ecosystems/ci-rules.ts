@@ -21,7 +21,7 @@ export type Role =
   | 'benchmark'
   | 'root'
   | 'docker'
-  /** Runs code that is built for another processor or system. */
+  /** Runs code that is built for another processor, system or interpreter. */
   | 'platform'
   /** Chooses the toolchain for every later command. */
   | 'switch'
@@ -62,6 +62,8 @@ export interface ActionEffect {
   paths?: string[];
   /** What it provides that the job's tests need, and that cannot be had here. */
   provides?: string;
+  /** Every later step needs it, as with an environment that holds the job's tools. */
+  isForAll?: boolean;
 }
 
 export type Action = (call: ActionCall) => ActionEffect | Promise<ActionEffect>;

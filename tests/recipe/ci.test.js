@@ -57,6 +57,8 @@ describe('what a job leaves unsaid', () => {
 
   test.each([
     [['cargo test --target s390x-unknown-linux-gnu'], 'It runs on another platform.'],
+    [['yarn test:perf'], 'It is a benchmark'],
+    [[{ uses: 'cachix/install-nix-action@v1' }, 'nix flake check'], 'It needs what cachix/install-nix-action sets up.'],
     [['sudo apt-get install -y valgrind', 'valgrind ./run-tests'], 'It needs the system package valgrind.'],
   ])('%j is left to CI', async (steps, why) => {
     const { checks, left } = await ofSteps(steps);

@@ -27,7 +27,7 @@ export const ci: CiRules = {
     [/^bundle(?: install| --|$)/, 'install'],
     [/^bundle (?:config|update)|^gem (?:install|update)|^appraisal install/, 'install'],
     [/^(?:rubocop|standardrb) .*(?:-[aA]\b|--auto-?correct|--fix)/, 'rewrite'],
-    [/^(?:rake )?(?:rubocop|standardrb|brakeman|steep|srb|yard)\b/, 'lint'],
+    [/^(?:rake )?(?:rubocop|standard(?:rb)?|brakeman|steep|srb|yard)\b/, 'lint'],
     [/^(?:rspec|cucumber|rails test)\b|^rake(?: default)?$/, 'test'],
     [/^gem build|^rake compile$/, 'build'],
   ],

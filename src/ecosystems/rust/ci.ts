@@ -22,7 +22,8 @@ export const ci: CiRules = {
   roles: [
     [/^cargo (?:\+\S+ )?(?:publish(?!.*--dry-run)|release|login|yank)/, 'publish'],
     [/^cross /, 'docker'],
-    [/^cargo (?:\+\S+ )?(?:miri )?(?:test|nextest)\b.* --target[ =](?!x86_64-unknown-linux-gnu|\$)/, 'platform'],
+    [/^cargo (?:\+\S+ )?(?:test|nextest)\b.* --target[ =](?!x86_64-unknown-linux-gnu|\$)/, 'platform'],
+    [/^cargo (?:\+\S+ )?miri (?:test|nextest|run)/, 'platform'],
     [/^rustup (?:default|override (?:set|add)) \S/, 'switch'],
     // The sandbox provides the stable toolchain.
     [/^rustup (?:update|toolchain install stable|update stable|self update)(?: --no-self-update)?$/, 'none'],
@@ -33,7 +34,7 @@ export const ci: CiRules = {
     [/^cargo (?:\+\S+ )?fmt(?!.*--check)/, 'rewrite'],
     [/^cargo llvm-cov report/, 'report'],
     [/^cargo (?:\+\S+ )?(?:build|bench|install|test .*--no-run)/, 'build'],
-    [/^cargo (?:\+\S+ )?(?:(?:hack|miri) (?:.* )?)?(?:test|nextest|llvm-cov|tarpaulin)\b/, 'test'],
+    [/^cargo (?:\+\S+ )?(?:hack (?:.* )?)?(?:test|nextest|llvm-cov|tarpaulin)\b/, 'test'],
     [/^cargo (?:\+\S+ )?(?:check|clippy|fmt|doc|docs-rs|deny|audit|hack|publish|package)\b|^rustfmt .*--check/, 'lint'],
   ],
   programs: { cargo: 'rust', rustup: 'rust' },

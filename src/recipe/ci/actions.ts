@@ -28,7 +28,7 @@ export async function effectOf({ uses, ref, inputs: given }: Step, project: Proj
   if (
     /postgres|mysql|maria|redis|mongo|elastic|rabbit|kafka|minikube|k3[sd]|\/kind-|conda|mamba|nix|emulator/.test(uses)
   )
-    return { provides: `what ${uses} sets up` };
+    return { provides: `what ${uses} sets up`, isForAll: /conda|mamba|nix/.test(uses) };
   if (name) return { tools: [{ name, version: inputs[`${name}-version`] ?? inputs.version }] };
   return PUBLISHES.test(uses) ? 'It publishes, uploads or comments.' : UNKNOWN_ACTION;
 }

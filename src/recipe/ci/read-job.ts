@@ -119,6 +119,7 @@ async function readStep(state: State, step: Step, project: Project): Promise<voi
       state.tools.push(...(effect.tools ?? []));
       Object.assign(state.env, effect.env);
       state.testsNeed ??= effect.provides;
+      if (effect.isForAll) state.blocked ??= `It needs ${effect.provides}.`;
     }
     if (effect.provides) leave('The action runs only on GitHub.');
     if (effect.run)

@@ -23,7 +23,10 @@ const TOOLS = new Map(RULES.flatMap(({ programs }) => Object.entries(programs ??
 /** A script, a target or a step is taken to do what its name says. The first that matches decides. */
 const NAMES: [RegExp, Role][] = [
   [/^(?!.* (?:test|check|lint|clippy|build|dry|verify|validate)).* (?:publish|deploy|release|upload|push) /, 'publish'],
-  [/^(?!.* (?:test|check|lint|build)).* (?:bench|benchmarks?|fuzz) /, 'benchmark'],
+  [
+    /^(?!.* (?:test|check|lint|build)).* (?:bench|benchmarks?|fuzz) | test (?:perf|performance|bench|benchmarks?) $/,
+    'benchmark',
+  ],
   [/ (?:install|setup|set up|bootstrap|download|deps|dependencies|restore) (?!.*(?:test|check|lint))/, 'install'],
   [
     /lint|typecheck|clippy|mypy|pyright|spell| (?:format|formatting|fmt|types?|typing|style|vet|tsc|pre commit) /,

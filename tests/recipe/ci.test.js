@@ -49,6 +49,12 @@ describe('what a job leaves unsaid', () => {
   test.each([
     [['pip install tox tox-gh-actions', 'tox'], 'test: GITHUB_ACTIONS=true tox'],
     [[{ run: 'tox', env: { TOXENV: 'lint' } }], 'lint: TOXENV=lint tox -e lint'],
+    [['tox -e py --notest', 'tox -e py --skip-pkg-install'], 'test: tox -e py'],
+    [[{ name: 'Check for unused dependencies', run: 'unused' }], 'lint: unused'],
+    [
+      [{ uses: 'actions/setup-dotnet@v4', with: { 'dotnet-version': '8.0.x\n10.0.x' } }, 'dotnet test'],
+      'test: DOTNET_ROLL_FORWARD=Major dotnet test',
+    ],
     [['./gradlew build --scan'], 'test: ./gradlew build'],
     [['sudo apt-get install -y cmake', 'cmake --build ${{ runner.workspace }}/out'], 'build: cmake --build /tmp/out'],
   ])('%j', async (steps, check) => {
@@ -57,6 +63,7 @@ describe('what a job leaves unsaid', () => {
 
   test.each([
     [['cargo test --target s390x-unknown-linux-gnu'], 'It runs on another platform.'],
+    [['sudo mount -t nfs a /mnt/a', './verify /mnt/a'], 'mounts as root'],
     [['yarn test:perf'], 'It is a benchmark'],
     [[{ uses: 'cachix/install-nix-action@v1' }, 'nix flake check'], 'It needs what cachix/install-nix-action sets up.'],
     [['sudo apt-get install -y valgrind', 'valgrind ./run-tests'], 'It needs the system package valgrind.'],

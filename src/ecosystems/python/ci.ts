@@ -88,6 +88,8 @@ export const ci: CiRules = {
     python3: 'python',
   },
   images: { python: 'python' },
+  // With these options, the tests would see the copy of the source that setup installed.
+  adapt: (command) => command.replace(/(?<=\b[tn]ox\b.*) --(?:skip-pkg-install|no-install)\b/g, ''),
   explicit,
   additive: (command) => (command.includes('uv sync') ? command.replace('uv sync', 'uv sync --inexact') : undefined),
 };

@@ -24,7 +24,7 @@ export const ci: CiRules = {
     ],
     [/^(?:docker|docker-compose|podman)(?: |$)/, 'docker'],
     [
-      /^(?:sudo|apt|apt-get|apk|yum|dnf|brew|snap|choco)(?: |$)|^(?:chmod|chown|mv|cp|ln|rm|tar) .* \/(?:usr|opt|etc)\//,
+      /^(?:sudo|zsh|fish|apt|apt-get|apk|yum|dnf|brew|snap|choco)(?: |$)|^(?:chmod|chown|mv|cp|ln|rm|tar) .* \/(?:usr|opt|etc)\//,
       'root',
     ],
     [/^git (?:clone|init)/, 'clone'],
@@ -56,6 +56,9 @@ async function scripts([program = '']: readonly string[], folder: string, projec
     : posix.join(folder, program);
   if (!project.has(path) || /(?:^|\/)(?:gradlew|mvnw|configure)$/.test(path)) return [];
   const text = await project.read(path);
+  // Runners have neither shell until a system package brings it.
+  const otherShell = /^#!.*\b(zsh|fish)\b/.exec(text)?.[1];
+  if (otherShell) return [{ id: path, text: otherShell }];
   // PowerShell is not parsed. Whatever could start a command is given a line of its own.
   if (path.endsWith('.ps1'))
     return [

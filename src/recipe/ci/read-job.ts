@@ -112,6 +112,7 @@ async function readStep(state: State, step: Step, project: Project): Promise<voi
   } else if (step.uses === 'actions/download-artifact') {
     state.downloads.push((step.inputs.path ?? '.').replace(/^\.\/|\/$/g, ''));
     state.isAltered = true;
+    if (/^coverage/i.test(state.job.title)) state.blocked ??= 'It needs files from another job.';
   } else if (step.uses) {
     const effect = await effectOf(step, project);
     if (typeof effect === 'string') return leave(effect);
@@ -185,6 +186,7 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
       if (role === 'clone') state.blocked ??= 'It works on another repository or commit.';
       if (role === 'docker' && /\b(?:up|start|-d|--detach)\b|docker run.* -d/.test(text))
         state.testsNeed ??= 'containers that an earlier step starts';
+      if (role === 'root' && /\bmount /.test(text)) state.blocked ??= 'It needs what an earlier step mounts as root.';
       if (role === 'root' && /\b(?:service|systemctl)\b/.test(text))
         state.testsNeed ??= 'a system service that an earlier step starts';
       continue;

@@ -27,7 +27,10 @@ const NAMES: [RegExp, Role][] = [
     /^(?!.* (?:test|check|lint|build)).* (?:bench|benchmarks?|fuzz) | test (?:perf|performance|bench|benchmarks?) $/,
     'benchmark',
   ],
-  [/ (?:install|setup|set up|bootstrap|download|deps|dependencies|restore) (?!.*(?:test|check|lint))/, 'install'],
+  [
+    /(?<!^ (?:check|verify|audit|lint) .*) (?:install|setup|set up|bootstrap|download|deps|dependencies|restore) (?!.*(?:test|check|lint))/,
+    'install',
+  ],
   [
     /lint|typecheck|clippy|mypy|pyright|spell| (?:format|formatting|fmt|types?|typing|style|vet|tsc|pre commit) /,
     'lint',

@@ -1,4 +1,4 @@
-// Each file is a real runner's output for one small suite: two tests pass, one fails and one is skipped.
+// The files are real runners' output. Most are of one small suite: two tests pass, one fails and one is skipped.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { files as php } from '../../src/ecosystems/php/files.ts';
@@ -48,7 +48,7 @@ test.each([
   ['dotnet', 'Shop.TestAdapter.csproj'],
   ['gradle', ':compileTestJava'],
 ])('%s tells a test that cannot be loaded from one that fails', (name, file) => {
-  expect(readTests(outputOf(`${name}-unloaded`))).toMatchObject({ failed: 0, cases: [], unloaded: [file] });
+  expect(readTests(outputOf(`unloaded/${name}`))).toMatchObject({ failed: 0, cases: [], unloaded: [file] });
 });
 
 test.each([

@@ -3,8 +3,8 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { recipeFromConventions } from '../../src/recipe/conventions/index.ts';
 import { recipeSchema } from '../../src/recipe/recipe.ts';
-import { projectOf } from '../support/project-of.js';
 import { scratchFolder } from '../support/scratch.js';
+import { projectOf } from './project-of.js';
 
 const tested = { scripts: { test: 'jest' } };
 const PYTEST = { 'tests/test_a.py': '' };

@@ -1,6 +1,6 @@
 import { deriveRecipe } from '../../src/recipe/derive.ts';
 import { recipeSchema } from '../../src/recipe/recipe.ts';
-import { projectOf } from '../support/project-of.js';
+import { projectOf } from './project-of.js';
 
 const CI = '.github/workflows/ci.yml';
 const NODE = { 'package.json': { scripts: { test: 'jest', lint: 'eslint .' } }, 'package-lock.json': '' };

@@ -6,7 +6,8 @@ import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
 import { probeModel } from '../model/probe.ts';
 import { connect } from '../model/server.ts';
-import { inFreshCheckout, runSetup } from '../proof/checks/check-runner.ts';
+import { inFreshCheckout } from '../proof/checks/check-runner.ts';
+import { runSetup } from '../proof/checks/setup.ts';
 import { stopWordings } from '../report/stops.ts';
 import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -93,12 +94,12 @@ async function examineModels(findings: Findings, { settings, apiKey, clock }: Ru
 
 async function examineChecks(findings: Findings, project: Project, runtime: Runtime): Promise<void> {
   const { name, commit } = await project.baseBranch(runtime.settings);
-  await runtime.remote.fetch(commit, runtime.cancelled);
+  await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
   const { checkRunner, baseline } = await measureCommit(runtime, commit, name);
   findings.say(
     'passed',
     'Setup',
-    checkRunner.setup ? `\`${checkRunner.setup.replaceAll('\n', '; ')}\` works.` : 'none is needed.',
+    baseline.setup ? `\`${baseline.setup.replaceAll('\n', '; ')}\` works.` : 'none is needed.',
   );
   if (baseline.checks.length === 0)
     findings.say(

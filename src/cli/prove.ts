@@ -19,6 +19,7 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
   // The branch may be the one that is checked out, and its own settings must not judge it.
   return project.withRuntime(await project.settings(project.inputs, base), async (runtime) => {
     for (const wanted of [commit, base]) await runtime.remote.fetch(wanted, runtime.cancelled);
+    runtime.remote.showBranch(baseName.replace(/^origin\//, ''), base);
     const found = await proveBranch(runtime, { base, commit, branch: 'proof' }, (event) => {
       if (event.type === 'step') console.error(forTerminal(event.text));
     });

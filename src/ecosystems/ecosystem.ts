@@ -1,4 +1,5 @@
 import type { TestReport } from './test-report.ts';
+import type { Shim, Toolchain } from './toolchain.ts';
 
 /**
  * What Goalkeeper knows of one language and its tools. Only the name is required. Apart from `detect`, the rules of
@@ -157,7 +158,7 @@ export interface MirrorFile {
   /** A variable that gives the file another place on the host. */
   variable?: string;
   /** Keeps the keys that it knows to be addresses, so an unknown kind of credential is dropped too. */
-  filter: (text: string) => string;
+  filter: (text: string, passed: readonly string[]) => string;
 }
 
 /** Paths are relative to the home folder. Commands get a private home. */
@@ -174,8 +175,14 @@ export interface EnvironmentRules {
   credentials?: readonly string[];
   /** Folders that go first on the PATH. */
   programFolders?: readonly string[];
-  /** Variables that every command gets. */
+  /** Variables that every command gets. They only say where things go, since a check must behave as it does in CI. */
   variables?: (home: string) => Record<string, string>;
+  /** Variables that only the models' own commands get. */
+  agentVariables?: Readonly<Record<string, string>>;
+  /** Settings files that a private home starts with, by path. */
+  homeFiles?: (home: string) => Record<string, string>;
+  shims?: readonly Shim[];
+  toolchains?: readonly Toolchain[];
   /** Folders of downloads that later checkouts start from. */
   caches?: readonly string[];
   mirrors?: readonly MirrorFile[];

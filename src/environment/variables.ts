@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { collect, matcher } from '../ecosystems/rules.ts';
+import { runnerVariables } from './runner-files.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -23,6 +24,20 @@ const HOME_TOOLCHAINS: [string, string][] = [
 const PROGRAM_FOLDERS = [...collect(({ environment }) => environment?.programFolders), '.local/bin'];
 const FIXED_VARIABLES = collect(({ environment }) => environment?.variables);
 
+/** What only the models' own commands get. A check gets nothing that CI would not give it. */
+export const AGENT_VARIABLES: Readonly<Record<string, string>> = {
+  TERM: 'dumb',
+  PAGER: 'cat',
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  ...Object.fromEntries(collect(({ environment }) => Object.entries(environment?.agentVariables ?? {}))),
+};
+
+/** The folders that start the PATH: where a command's own installs go, and then the shims. */
+export function programFolders({ home, shims }: Record<'home' | 'shims', string>): string[] {
+  return [...PROGRAM_FOLDERS.map((folder) => join(home, folder)), shims];
+}
+
 /** The host's variables that say how to reach tools and the network, and nothing else. */
 export function toolVariables(host: Environment): Record<string, string> {
   const kept = Object.entries(host).filter(
@@ -43,28 +58,23 @@ export function withoutUrlCredentials(text: string): string {
 export function commandEnvironment(
   host: Environment,
   passed: readonly string[],
-  { home, temp }: { home: string; temp: string },
+  folders: Record<'checkout' | 'home' | 'temp' | 'shims', string>,
 ): Record<string, string | undefined> {
+  const { home, temp } = folders;
   const tools = Object.entries(toolVariables(host)).map(([name, value]) => [name, withoutUrlCredentials(value)]);
+  const hasProxy = Object.keys(host).some((name) => /^(?:https?|all)_proxy$/i.test(name));
+  // An engine's proxy and a test's own server are on loopback.
+  const direct = [host.no_proxy ?? host.NO_PROXY, '127.0.0.1,localhost'].filter(Boolean).join();
   return {
     LANG: 'C.UTF-8',
     ...Object.fromEntries(tools),
-    PATH: [...PROGRAM_FOLDERS.map((folder) => join(home, folder)), host.PATH].join(delimiter),
-    // An engine's proxy and a test's own server are on loopback.
-    ...Object.fromEntries(
-      ['no_proxy', 'NO_PROXY'].map((name) => [
-        name,
-        [host.no_proxy ?? host.NO_PROXY, '127.0.0.1,localhost'].filter(Boolean).join(),
-      ]),
-    ),
+    PATH: [...programFolders(folders), host.PATH].join(delimiter),
+    ...(hasProxy && { no_proxy: direct, NO_PROXY: direct }),
     HOME: home,
     TMPDIR: temp,
     CI: 'true',
-    TERM: 'dumb',
-    PAGER: 'cat',
-    GIT_EDITOR: 'true',
-    GIT_TERMINAL_PROMPT: '0',
     ...Object.fromEntries(FIXED_VARIABLES.flatMap((variables) => Object.entries(variables(home)))),
     ...Object.fromEntries(passed.map((name) => [name, host[name]]).filter(([, value]) => value !== undefined)),
+    ...runnerVariables(folders),
   };
 }

@@ -4,6 +4,7 @@ import { GitError } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const ATTEMPTS = 6;
+const HEADS = 'refs/heads/';
 const FETCH = [
   'fetch',
   '--quiet',
@@ -49,6 +50,8 @@ export class Remote {
   readonly #env: Environment;
   readonly #clock: Clock;
   readonly #attempts: number;
+  readonly #branches = new Map<string, string>();
+  #tags: Promise<Map<string, string>> | undefined;
 
   constructor(repository: Repository, url: string, env: Environment, clock: Clock, attempts = ATTEMPTS) {
     this.#clock = clock;
@@ -85,7 +88,24 @@ export class Remote {
         return undefined;
       throw error;
     }
-    return this.#repository.resolve(copy);
+    const commit = await this.#repository.resolve(copy);
+    if (commit && source.startsWith(HEADS)) this.showBranch(source.slice(HEADS.length), commit);
+    return commit;
+  }
+
+  /** Has checkouts show a commit that is here as `origin/<name>`. A revision such as `main~2` is no branch. */
+  showBranch(name: string, commit: string): void {
+    if (!/[\s~^:?*[\\]|@\{|\.\./.test(name)) this.#branches.set(`refs/remotes/origin/${name}`, commit);
+  }
+
+  /** What a clone would have: the tags, fetched once, and each branch as it was last fetched. */
+  async cloneRefs(signal?: AbortSignal): Promise<Map<string, string>> {
+    this.#tags ??= this.fetchAll('refs/tags/', signal, 'tags-of-origin').catch((error: unknown) => {
+      this.#tags = undefined;
+      throw error;
+    });
+    const tags = [...(await this.#tags)].map(([name, id]) => [`refs/tags/${name}`, id] as const);
+    return new Map([...tags, ...this.#branches]);
   }
 
   /** A commit by its id, fetched only if it is not here yet. */
@@ -93,13 +113,16 @@ export class Remote {
     return (await this.#repository.resolve(`${commit}^{commit}`)) ?? this.fetch(commit, signal);
   }
 
-  /** The commit of every ref under `prefix`, by the rest of its name. */
-  async fetchAll(prefix: string): Promise<Map<string, string>> {
-    await this.withRetries(() => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/listed/*`]));
+  /** The object of every ref under `prefix`, by the rest of its name. The copies are kept in `refs/<folder>/`. */
+  async fetchAll(prefix: string, signal?: AbortSignal, folder = 'listed'): Promise<Map<string, string>> {
+    await this.withRetries(
+      () => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/${folder}/*`], signal),
+      signal,
+    );
     const listing = await this.#repository.git([
       'for-each-ref',
       '--format=%(refname:lstrip=2) %(objectname)',
-      'refs/listed/',
+      `refs/${folder}/`,
     ]);
     return new Map([...listing.matchAll(/^(\S+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
   }

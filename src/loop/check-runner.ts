@@ -2,6 +2,7 @@ import type { Contract } from '../contract/contract.ts';
 import type { Baseline, Plan } from '../goal/evidence.ts';
 import { measureBaseline } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
+import { scriptRecipe } from '../proof/checks/setup.ts';
 import { type Detected, detect } from '../recipe/detect.ts';
 import { makePlan, setupScript } from '../recipe/plan.ts';
 import type { Runtime } from './run.ts';
@@ -19,7 +20,13 @@ export async function openCheckRunner(
   const limits = { seconds: settings['check-minutes'] * 60, signal };
   return {
     detected,
-    checkRunner: { workspace: await workspace(), repository, branch, setup: setupScript(settings, detected), limits },
+    checkRunner: {
+      workspace: await workspace(),
+      repository,
+      branch,
+      recipe: scriptRecipe(setupScript(settings, detected)),
+      limits,
+    },
   };
 }
 

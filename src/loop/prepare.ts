@@ -6,7 +6,7 @@ import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { pendingTurn } from '../goal/turn.ts';
 import { branchOf, startedWork } from '../goal/work.ts';
-import { runSetup } from '../proof/checks/check-runner.ts';
+import { runSetup } from '../proof/checks/setup.ts';
 import type { Settings } from '../settings/settings.ts';
 import { listSome } from '../text/clip.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
@@ -82,8 +82,9 @@ async function setUpCheckout(session: Omit<WorkSession, 'worker'>, start: string
   if (needsBaseline) await takeBaselineApart(session, checkRunner, start);
   await checkout.workTree.resetTo(tree);
   // A `setup` that the worker broke is the worker's to fix.
-  const failure = await runSetup(checkout, checkRunner);
-  if (failure) state.apply({ type: 'feedback_added', texts: [`\`setup\` fails on the work so far:\n${failure}`] });
+  const { failure } = await runSetup(checkout, checkRunner);
+  if (failure)
+    state.apply({ type: 'feedback_added', texts: [`\`setup\` fails on the work so far:\n${failure.output}`] });
   // A checkpoint that is due runs the checks itself.
   await (pendingTurn(state.goal) ? checkout.workTree.discardGenerated(tree) : measure(session));
 }

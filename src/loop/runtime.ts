@@ -31,7 +31,12 @@ export async function withRuntime<T>(
   try {
     const repository = await Repository.create(join(folder, 'repository'), host.PATH, identity);
     const remote = new Remote(repository, server.url, server.env, clock);
-    const rules = { isolate: settings.sandbox, network: settings.network, passed: settings.env };
+    const rules = {
+      isolate: settings.sandbox,
+      network: settings.network,
+      passed: settings.env,
+      refs: () => remote.cloneRefs(cancelled),
+    };
     return await work({
       ...given,
       holder: { ...run, holder: randomUUID() },

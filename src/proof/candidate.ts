@@ -2,9 +2,10 @@ import { type Check, checkLabel } from '../contract/check.ts';
 import type { Change, Edit, Repository } from '../git/repository.ts';
 import { type Baseline, type CheckResult, failedNames, isPassing, type Plan, resultFor } from '../goal/evidence.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
-import { type CheckRun, type CheckRunner, rewrittenIn, runOnTree, runSetup } from './checks/check-runner.ts';
+import { type CheckRun, type CheckRunner, rewrittenIn, runOnTree } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
 import { runChecks } from './checks/run.ts';
+import { runSetup } from './checks/setup.ts';
 import { findOriginals, type Originals } from './originals/originals.ts';
 import type { VerifierInput } from './verifier/verify.ts';
 
@@ -68,7 +69,7 @@ export class Candidate implements AsyncDisposable {
       .openCheckout(this.commit, this.checkRunner.branch)
       .then(async (checkout) => {
         this.#opened = checkout;
-        return { checkout, setupFailure: await runSetup(checkout, this.checkRunner) };
+        return { checkout, setupFailure: (await runSetup(checkout, this.checkRunner)).failure?.output };
       });
     return this.#checkout;
   }

@@ -1,23 +1,22 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { commandEnvironment, type Environment } from '../environment/variables.ts';
+import { AddedVariables } from '../environment/added-variables.ts';
+import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
+import { writeShims } from '../environment/shims.ts';
+import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
+import { type DeadService, type ServiceHost, Services } from '../services/services.ts';
 import type { Secrets } from '../text/secrets.ts';
+import type { ProvidedTools } from '../toolchains/provide.ts';
+import { type History, syncCommand } from './checkout-git.ts';
+import type { Network } from './network.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
-import { type CommandResult, runBounded } from './shell.ts';
+import { type CommandResult, type Launch, runBounded } from './shell.ts';
 import { WorkTree } from './work-tree.ts';
 
 const LARGEST_READ = 32 * 1024 * 1024;
 const LOGS_KEPT = 20;
-
-/** Points the checkout's own `.git` at a commit. It runs as untrusted code, since the worker may have set hooks there. */
-const SYNC_GIT = `
-sync() {
-  git init -q --template= && mkdir -p .git/objects/info && echo "$1" > .git/objects/info/alternates &&
-  git update-ref "refs/heads/$3" "$2" && git symbolic-ref HEAD "refs/heads/$3" && git reset -q &&
-  git config remote.origin.url "$4" && { grep -qs '^.user]' .git/config || printf '[user]\\nname = worker\\nemail = worker@localhost\\n' >> .git/config; }
-}
-sync "$@" || { rm -rf .git && sync "$@"; }`;
 
 /** What every checkout of a run has in common. */
 export interface CheckoutRules {
@@ -28,6 +27,10 @@ export interface CheckoutRules {
   network: boolean;
   secrets: Secrets;
   origin: string;
+  history: () => Promise<History>;
+  serviceHost: ServiceHost;
+  /** Only for the checkout that installs the tools, which holds none of the repository's code. */
+  writesTools?: boolean;
 }
 
 export interface RunOptions {
@@ -38,6 +41,13 @@ export interface RunOptions {
   network?: boolean;
   input?: string;
   env?: Record<string, string>;
+  /** The output is Goalkeeper's to use as paths, so a successful command's is not masked. */
+  isExact?: boolean;
+}
+
+export interface CheckoutResult extends CommandResult {
+  /** The services that were found to have ended. */
+  deadServices: DeadService[];
 }
 
 export class FileError extends Error {}
@@ -48,6 +58,8 @@ export class SandboxedCheckout {
   readonly folders: Folders;
   /** The folders as commands see them. */
   readonly inside: Folders;
+  readonly variables: AddedVariables;
+  readonly services: Services;
   readonly #rules: CheckoutRules;
   readonly #env: Record<string, string | undefined>;
   #logs = 0;
@@ -58,22 +70,49 @@ export class SandboxedCheckout {
     this.inside = rules.sandbox.paths(folders);
     this.workTree = new WorkTree(rules.sandbox, folders, rules.host.PATH);
     this.#env = commandEnvironment(rules.host, rules.passed, this.inside);
+    this.variables = new AddedVariables(this.#env, rules.passed, programFolders(this.inside));
+    this.services = new Services({
+      host: rules.serviceHost,
+      prepare: (argv, network) => this.#prepare(argv, network),
+      openNetwork: rules.sandbox.openNetwork,
+    });
   }
 
-  async run(command: string, { strict, network, env, ...limits }: RunOptions): Promise<CommandResult> {
-    const argv = this.#confine(['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command], network);
-    const result = await runBounded(argv, { cwd: this.folders.checkout, env: { ...this.#env, ...env }, ...limits });
-    // Every checkout gets the same spelling of a path, so that test names can be compared.
-    const output = result.output
-      .replaceAll(`file://${this.inside.checkout}/`, '')
-      .replaceAll(`${this.inside.checkout}/`, '');
-    return { ...result, output: this.#rules.secrets.mask(output) };
+  async run(command: string, { strict, network, env, isExact, ...limits }: RunOptions): Promise<CheckoutResult> {
+    const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
+    const { result, dead } = await this.services.beside(network ?? this.#rules.network, limits.signal, (given) => {
+      const { argv, ...place } = this.#prepare(bash, given, env);
+      return runBounded(argv, { ...place, ...limits });
+    });
+    return {
+      ...result,
+      output: isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output),
+      deadServices: dead.map((service) => ({ ...service, output: this.#presentable(service.output) })),
+    };
   }
 
-  /** Shows `commit` as the branch's head to git inside the checkout. */
+  /** Shows `commit` as the branch's head to git inside the checkout, beside the tags and the origin's branches. */
   async setHead(commit: string, branch: string): Promise<void> {
-    const argv = ['sh', '-c', SYNC_GIT, 'sh', this.inside.objects, commit, branch, this.#rules.origin];
-    await runBounded(this.#confine(argv), { cwd: this.folders.checkout, env: this.#env, seconds: 120 });
+    const { origin, history } = this.#rules;
+    const { argv, input } = syncCommand({ commit, branch, origin, objects: this.inside.objects }, await history());
+    await runBounded(this.#confine(argv), { cwd: this.folders.checkout, env: this.#env, input, seconds: 120 });
+  }
+
+  /** Puts the tools on the PATH, in place of all that was added to the environment before. */
+  async useTools(tools: ProvidedTools, names: readonly string[]): Promise<void> {
+    this.variables.reset(tools);
+    await writeShims(this.folders.shims, this.inside, names);
+  }
+
+  /** Applies what commands wrote to `$GITHUB_ENV` and `$GITHUB_PATH` to later ones, as a runner does after a step. */
+  async applyRunnerFiles(): Promise<void> {
+    const take = async (name: 'GITHUB_ENV' | 'GITHUB_PATH'): Promise<string> => {
+      if (!existsSync(runnerFiles(this.folders.home)[name])) return '';
+      const script = '[ -f "$1" ] && head -c 500000 -- "$1" && rm -- "$1"';
+      return String(await this.#script(script, runnerFiles(this.inside.home)[name]).catch(() => ''));
+    };
+    for (const [name, value] of readAssignments(await take('GITHUB_ENV'))) this.variables.set(name, value);
+    for (const folder of (await take('GITHUB_PATH')).split('\n')) this.variables.addToPath(folder);
   }
 
   async isInstalled(program: string): Promise<boolean> {
@@ -102,10 +141,10 @@ export class SandboxedCheckout {
   /** File access is a sandboxed process too, so it meets the same walls whatever the path links to. */
   async #script(script: string, argument: string, input: string | Uint8Array = ''): Promise<Buffer> {
     if (argument.includes('\0')) throw new FileError('A path cannot hold a NUL character.');
-    const [program = '', ...args] = this.#confine(['/bin/sh', '-c', script, 'sh', argument]);
+    const { argv, ...place } = this.#prepare(['/bin/sh', '-c', script, 'sh', argument], 'none');
+    const [program = '', ...args] = argv;
     const result = await execa(program, args, {
-      cwd: this.folders.checkout,
-      env: this.#env,
+      ...place,
       extendEnv: false,
       input,
       encoding: 'buffer',
@@ -126,12 +165,23 @@ export class SandboxedCheckout {
     return Buffer.from(result.stdout);
   }
 
-  #confine(argv: readonly string[], network = this.#rules.network): string[] {
-    const { folders } = this;
-    return this.#rules.sandbox.confine(argv, {
-      folders,
-      writable: ['checkout', 'home', 'temp'],
-      readable: ['logs', 'objects'],
+  #presentable(output: string): string {
+    // Every checkout gets the same spelling of a path, so that test names can be compared.
+    const { checkout } = this.inside;
+    return this.#rules.secrets.mask(output.replaceAll(`file://${checkout}/`, '').replaceAll(`${checkout}/`, ''));
+  }
+
+  #prepare(command: readonly string[], network: Network, own?: Environment): Launch {
+    const { argv, env } = this.variables.apply(command, own);
+    return { argv: this.#confine(argv, network), cwd: this.folders.checkout, env };
+  }
+
+  #confine(argv: readonly string[], network: Network = 'none'): string[] {
+    const { sandbox, writesTools } = this.#rules;
+    return sandbox.confine(argv, {
+      folders: this.folders,
+      writable: ['checkout', 'home', 'temp', ...(writesTools ? (['tools'] as const) : [])],
+      readable: writesTools ? [] : ['logs', 'objects', 'shims', 'tools'],
       network,
     });
   }

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
 import { type HostView, hostView, isWithin } from './mounts.ts';
+import { type Network, openPrivateNetwork, type PrivateNetwork } from './network.ts';
 
 /** The folders that a command can be given, and where it finds them inside the sandbox. */
 const INSIDE = {
@@ -9,6 +10,8 @@ const INSIDE = {
   home: '/goal/home',
   temp: '/tmp',
   logs: '/goal/logs',
+  shims: '/goal/shims',
+  tools: '/goal/tools',
   objects: '/goal/objects',
   repository: '/goal/repository',
 };
@@ -19,7 +22,7 @@ export interface SandboxAccess {
   folders: Folders;
   writable: readonly Place[];
   readable: readonly Place[];
-  network: boolean;
+  network: Network;
 }
 
 export interface Sandbox {
@@ -28,6 +31,7 @@ export interface Sandbox {
   paths(folders: Folders): Folders;
   /** The command line that runs `argv` within the walls, in the checkout. */
   confine(argv: readonly string[], walls: SandboxAccess): string[];
+  readonly openNetwork?: () => Promise<PrivateNetwork>;
 }
 
 /** `sandbox: off`. */
@@ -40,10 +44,12 @@ export function bubblewrap(program: string, host: Environment, ownFolder: string
   return {
     isolates: true,
     paths: () => INSIDE,
+    openNetwork: () => openPrivateNetwork(program, host.PATH),
     confine: (argv, { folders, writable, readable, network }) => [
+      ...(typeof network === 'string' ? [] : network.enter),
       program,
       ...NAMESPACES,
-      ...(network ? ['--share-net'] : []),
+      ...(network === 'none' ? [] : ['--share-net']),
       ...['--proc', '/proc', '--dev', '/dev'],
       ...writable.flatMap((place) => ['--bind', folders[place], INSIDE[place]]),
       ...readable.flatMap((place) => ['--ro-bind', folders[place], INSIDE[place]]),

@@ -17,6 +17,13 @@ export interface CommandResult {
   output: string;
 }
 
+/** A command line as the host starts it. */
+export interface Launch {
+  argv: readonly string[];
+  cwd: string;
+  env: Record<string, string | undefined>;
+}
+
 export interface CommandOptions {
   cwd: string;
   env: Record<string, string | undefined>;
@@ -50,7 +57,7 @@ export async function runBounded(
 
   const deadline = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER));
   const stop = AbortSignal.any(signal ? [deadline, signal] : [deadline]);
-  const kill = (): void => killGroup(pid);
+  const kill = (): void => sendSignal(-pid, 'SIGKILL');
   stop.addEventListener('abort', kill);
   const [exitCode] = (await once(child.nodeChildProcess, 'exit')) as [number | null];
   stop.removeEventListener('abort', kill);
@@ -68,11 +75,16 @@ export async function runBounded(
   };
 }
 
-function killGroup(pid: number): void {
+export function describeEnding({ timedOut, exitCode }: CommandResult): string {
+  return `[${timedOut ? 'Timed out' : `Exit code ${exitCode}`}]`;
+}
+
+/** A negative id is a process group. */
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(-pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
-    // Nothing of the group is left.
+    // It has ended already.
   }
 }
 

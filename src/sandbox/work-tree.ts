@@ -105,7 +105,7 @@ export class WorkTree {
       folders: this.#folders,
       writable: writes ? ['repository', 'checkout'] : ['repository'],
       readable: writes ? [] : ['checkout'],
-      network: false,
+      network: 'none',
     });
     const env = {
       PATH: this.#path,

@@ -3,34 +3,45 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
-import { copyMirrorSettings } from '../environment/mirrors.ts';
+import { fillHome } from '../environment/home.ts';
+import { shimmedOn, writeShims } from '../environment/shims.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
+import type { ToolRequirement } from '../recipe/recipe.ts';
+import { ServiceHost } from '../services/services.ts';
+import { type ProvidedTools, provideTools } from '../toolchains/provide.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
-import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
-import { bubblewrap, noSandbox } from './sandbox.ts';
+import { type CheckoutRules, type RunOptions, SandboxedCheckout } from './checkout.ts';
+import { type History, readHistory } from './checkout-git.ts';
+import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
 
 const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
 const CACHE_DEPTH = Math.max(...PACKAGE_CACHES.map((path) => path.split('/').length));
 const OLDEST_GIT = '2.38';
 
-export interface WorkspaceOptions extends Omit<CheckoutRules, 'sandbox'> {
+export interface WorkspaceOptions extends Pick<CheckoutRules, 'host' | 'passed' | 'network' | 'secrets' | 'origin'> {
   folder: string;
   repository: Repository;
   isolate: boolean;
+  /** The tags and the origin's branches that checkouts show. */
+  refs?: () => Promise<History['refs']>;
 }
 
 /** Makes checkouts, and clears them away. */
 export class Workspace {
   readonly #options: WorkspaceOptions;
   readonly #rules: CheckoutRules;
-  readonly close: () => Promise<unknown>;
+  readonly #undo: () => Promise<unknown>;
+  readonly #open = new Set<SandboxedCheckout>();
+  readonly #tools = new Map<string, ProvidedTools>();
   #checkouts = 0;
 
-  private constructor(options: WorkspaceOptions, rules: CheckoutRules, close: () => Promise<unknown>) {
+  private constructor(options: WorkspaceOptions, sandbox: Sandbox, undo: () => Promise<unknown>) {
+    const history = async (): Promise<History> =>
+      readHistory(options.repository, (await options.refs?.()) ?? new Map());
     this.#options = options;
-    this.#rules = rules;
-    this.close = close;
+    this.#rules = { ...options, sandbox, history, serviceHost: new ServiceHost() };
+    this.#undo = undo;
   }
 
   static async open(options: WorkspaceOptions): Promise<Workspace> {
@@ -41,32 +52,39 @@ export class Workspace {
         `This machine has git ${version}; Goalkeeper needs ${OLDEST_GIT} or later.`,
       );
     }
-    if (!options.isolate) return new Workspace(options, { ...options, sandbox: noSandbox }, async () => {});
+    if (!options.isolate) return new Workspace(options, noSandbox, async () => {});
     const { program, undo } = await setUpBubblewrap(options.host, join(options.folder, 'bubblewrap'));
-    return new Workspace(options, { ...options, sandbox: bubblewrap(program, options.host, options.folder) }, undo);
+    return new Workspace(options, bubblewrap(program, options.host, options.folder), undo);
   }
 
   /** A fresh checkout of `commit`, with a fresh home and temp folder. */
   async openCheckout(commit: string, branch: string): Promise<SandboxedCheckout> {
-    const { folder, repository, host } = this.#options;
-    const root = join(folder, `checkout-${++this.#checkouts}`);
-    const own = {
-      checkout: join(root, 'repo'),
-      home: join(root, 'home'),
-      temp: join(root, 'tmp'),
-      logs: join(root, 'logs'),
-    };
-    await Promise.all(Object.values(own).map((path) => mkdir(path, { recursive: true })));
-    await copyCaches(join(folder, 'caches'), own.home);
-    await copyMirrorSettings(host, own.home);
-    const checkout = new SandboxedCheckout(this.#rules, {
-      ...own,
-      repository: repository.folder,
-      objects: join(repository.folder, 'objects'),
-    });
+    const { folder, host } = this.#options;
+    const checkout = await this.#emptyCheckout(this.#rules);
+    await copyCaches(join(folder, 'caches'), checkout.folders.home);
+    await writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
     await checkout.workTree.create(commit);
     await checkout.setHead(commit, branch);
     return checkout;
+  }
+
+  /** Finds or installs the tools, once in a run. Every checkout can read them, and none can change them. */
+  async provideTools(
+    requirements: readonly ToolRequirement[],
+    limits: Pick<RunOptions, 'seconds' | 'signal'>,
+  ): Promise<ProvidedTools> {
+    if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };
+    const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
+    const known = this.#tools.get(key);
+    if (known) return known;
+    const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true });
+    try {
+      const tools = await provideTools(installer, requirements, limits);
+      if (!tools.missing) this.#tools.set(key, tools);
+      return tools;
+    } finally {
+      await this.closeCheckout(installer);
+    }
   }
 
   /** Later checkouts start from this checkout's downloads. Only for a checkout that no worker's code has run in. */
@@ -77,8 +95,35 @@ export class Workspace {
     await copyCaches(checkout.folders.home, kept);
   }
 
-  closeCheckout(checkout: SandboxedCheckout): Promise<void> {
-    return removeFolder(dirname(checkout.folders.checkout));
+  async closeCheckout(checkout: SandboxedCheckout): Promise<void> {
+    await checkout.services.close();
+    this.#open.delete(checkout);
+    await removeFolder(dirname(checkout.folders.checkout));
+  }
+
+  /** Ends every service, and takes back any change to the host. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#open].map(({ services }) => services.close()));
+    await this.#undo();
+  }
+
+  async #emptyCheckout(rules: CheckoutRules): Promise<SandboxedCheckout> {
+    const { folder, repository, host, passed } = this.#options;
+    const root = join(folder, `checkout-${++this.#checkouts}`);
+    const own = {
+      checkout: join(root, 'repo'),
+      home: join(root, 'home'),
+      temp: join(root, 'tmp'),
+      logs: join(root, 'logs'),
+      shims: join(root, 'shims'),
+      tools: join(folder, 'tools'),
+    };
+    await Promise.all(Object.values(own).map((path) => mkdir(path, { recursive: true })));
+    const objects = join(repository.folder, 'objects');
+    const checkout = new SandboxedCheckout(rules, { ...own, repository: repository.folder, objects });
+    await fillHome(own.home, checkout.inside.home, host, passed);
+    this.#open.add(checkout);
+    return checkout;
   }
 }
 

@@ -1,3 +1,4 @@
+import { AGENT_VARIABLES } from '../environment/variables.ts';
 import { Halt, isOverBudget } from '../errors/errors.ts';
 import { InputBound } from '../model/proxy/input-bound.ts';
 import { ModelProxy } from '../model/proxy/proxy.ts';
@@ -100,7 +101,12 @@ export class OutsideWorker implements Worker {
     try {
       const launch = { origin: await proxy.open(), key: proxy.key, model: model.name, resume };
       // The proxy is on loopback, which a command with no network cannot reach.
-      const options = { input, env: this.#engine.env(launch), network: true, seconds: Infinity };
+      const options = {
+        input,
+        env: { ...AGENT_VARIABLES, ...this.#engine.env(launch) },
+        network: true,
+        seconds: Infinity,
+      };
       ending = await checkout.run(this.#engine.command(launch), {
         ...options,
         signal: AbortSignal.any([signal, stop.signal]),

@@ -44,10 +44,21 @@ test('what a model says reaches the log and the thread as text', async () => {
 test('with the sandbox off, every report says so and the environment is still scrubbed', async () => {
   using world = await World.quick({
     bundle: true,
-    script: roles([bash('env | grep -cE "INPUT_|GITHUB_|DEPLOY"'), fixBoth, complete()]),
+    script: roles([
+      bash('env | grep -E "INPUT_|GITHUB_|DEPLOY" | sed "s|=$HOME/|=~/|; s|=$PWD$|=.|" | sort'),
+      fixBoth,
+      complete(),
+    ]),
     inputs: { sandbox: 'off' },
   });
   expect((await world.say('/goal Fix the cart', { env: { DEPLOY_KEY: 'made-up' } })).outputs.status).toBe('complete');
-  expect(world.model.requests[1].last).toMatch(/^0\n/);
+  // These are the private stand-ins, and none is the job's.
+  expect(world.model.requests[1].last.split('\n')).toEqual([
+    'GITHUB_ENV=~/.github-env',
+    'GITHUB_OUTPUT=~/.github-output',
+    'GITHUB_PATH=~/.github-path',
+    'GITHUB_STEP_SUMMARY=~/.github-summary',
+    'GITHUB_WORKSPACE=.',
+  ]);
   for (const report of [world.card, world.lastComment, world.pull.body]) expect(report).toContain('The sandbox is off');
 });

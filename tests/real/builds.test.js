@@ -2,6 +2,7 @@
 import { execa } from 'execa';
 import { measureBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
+import { scriptRecipe } from '../../src/proof/checks/setup.ts';
 import { detect } from '../../src/recipe/detect.ts';
 import { maven } from '../support/projects/java.js';
 import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
@@ -72,7 +73,7 @@ test.each([
   const checkRunner = {
     repository,
     workspace,
-    setup,
+    recipe: scriptRecipe(setup),
     branch: 'goal/1',
     limits: { seconds: 200, signal: new AbortController().signal },
   };

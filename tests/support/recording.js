@@ -45,12 +45,14 @@ export function recorded(name, workspace, repository) {
     save,
     openCheckout,
     closeCheckout: (checkout) => workspace.closeCheckout(checkout),
+    provideTools: (tools, limits) => workspace.provideTools(tools, limits),
     keepCachesOf: (checkout) => workspace.keepCachesOf(checkout),
   };
 }
 
 /** A workspace that runs nothing, and answers from the recording. */
 export function replayed(name, repository) {
+  const nothing = async () => {};
   const runs = JSON.parse(readFileSync(fileFor(name), 'utf8'));
   const openCheckout = async (commit) => {
     const tree = await repository.treeOf(commit);
@@ -61,7 +63,7 @@ export function replayed(name, repository) {
       last = command;
       if (output === undefined)
         throw new Error(`\`${command}\` was never recorded for this tree. Run \`npm run test:runners\`.`);
-      return { exitCode, output, timedOut: false, seconds: 0 };
+      return { exitCode, output, timedOut: false, seconds: 0, deadServices: [] };
     };
     const snapshot = async () => {
       const paths = runs[keyOf(tree, 'rewrites')] ?? [];
@@ -76,7 +78,12 @@ export function replayed(name, repository) {
             : tree,
       };
     };
-    return { run, workTree: { snapshot, ignoreGenerated: async () => [] } };
+    return {
+      run,
+      useTools: nothing,
+      services: { define: nothing },
+      workTree: { snapshot, ignoreGenerated: async () => [] },
+    };
   };
-  return { openCheckout, closeCheckout: async () => {}, keepCachesOf: async () => {} };
+  return { openCheckout, closeCheckout: nothing, keepCachesOf: nothing, provideTools: async () => ({ notes: [] }) };
 }

@@ -4,6 +4,7 @@ import { parseContract } from '../../src/contract/contract.ts';
 import { Candidate } from '../../src/proof/candidate.ts';
 import { measureBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
+import { scriptRecipe } from '../../src/proof/checks/setup.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { witnessGate } from '../../src/proof/gates/witness.ts';
 import { prove } from '../../src/proof/prove.ts';
@@ -47,7 +48,7 @@ async function openProver(project, mode) {
   const checkRunner = {
     workspace,
     repository,
-    setup,
+    recipe: scriptRecipe(setup),
     branch: 'goal/1',
     limits: { seconds: 200, signal: new AbortController().signal },
   };

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { AGENT_VARIABLES } from '../../environment/variables.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { describeDeadService } from '../../services/services.ts';
 import { clipMiddle } from '../../text/clip.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
@@ -7,20 +9,29 @@ const USUAL_SECONDS = 120;
 /** Linux refuses an argument over 128 KB. */
 const LONGEST_COMMAND = 100_000;
 
+const PARAMETERS = z.object({
+  command: z.string(),
+  timeout: z.coerce.number().optional().describe(`Seconds, default ${USUAL_SECONDS}`),
+});
+const RESTART = z.boolean().optional().describe("Restart the project's running services first, to load your edits");
+
 export function bashTool(checkout: SandboxedCheckout, longestSeconds: number): Tool {
+  const parameters = checkout.services.areDefined ? PARAMETERS.extend({ restart: RESTART }) : PARAMETERS;
   return defineTool(
     'bash',
     'Run a command in the repository root. No stdin; background processes end with it.',
-    z.object({
-      command: z.string(),
-      timeout: z.coerce.number().optional().describe(`Seconds, default ${USUAL_SECONDS}`),
-    }),
-    async ({ command, timeout }, { signal, limit }) => {
+    parameters,
+    async ({ command, timeout, ...more }, { signal, limit }) => {
       if (Buffer.byteLength(command) > LONGEST_COMMAND || command.includes('\0')) {
         throw new ToolError('The command is too long or holds a NUL. Use write to make a script, then run that.');
       }
       const seconds = Math.min(timeout && timeout > 0 ? timeout : USUAL_SECONDS, longestSeconds);
-      const { output, exitCode, timedOut } = await checkout.run(command, { seconds, signal });
+      if ('restart' in more && more.restart) await checkout.services.stop();
+      const { output, exitCode, timedOut, deadServices } = await checkout.run(command, {
+        seconds,
+        signal,
+        env: AGENT_VARIABLES,
+      });
       const notes = [
         ...(output.length > limit ? [`[The whole output is in ${await checkout.saveLog(output)}]`] : []),
         ...(timedOut
@@ -28,6 +39,7 @@ export function bashTool(checkout: SandboxedCheckout, longestSeconds: number): T
           : exitCode === 0
             ? []
             : [`[Exit code ${exitCode ?? 'none: killed'}]`]),
+        ...deadServices.map(describeDeadService),
       ];
       return [clipMiddle(output, limit).trimEnd(), ...notes].filter(Boolean).join('\n') || '[No output]';
     },

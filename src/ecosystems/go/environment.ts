@@ -1,10 +1,13 @@
 import type { EnvironmentRules } from '../ecosystem.ts';
 import { keepLines } from '../keep-lines.ts';
+import { toolchains } from './toolchain.ts';
 
 export const environment: EnvironmentRules = {
   pathVariables: /^GOROOT\w*$/,
-  settings: /^GO(?:PROXY|FLAGS|SUMDB|NOSUMDB|PRIVATE|TOOLCHAIN)$/i,
+  settings: /^GO(?:PROXY|NOPROXY|FLAGS|SUMDB|NOSUMDB|PRIVATE|TOOLCHAIN)$/i,
   versionManagers: ['.goenv'],
+  programFolders: ['go/bin'],
+  toolchains,
   caches: ['go/pkg/mod', '.cache/go-build'],
   mirrors: [{ path: '.config/go/env', filter: keepLines(/^GO(?:PROXY|FLAGS|SUMDB|NOSUMDB|PRIVATE|TOOLCHAIN)=/) }],
 };

@@ -1,17 +1,30 @@
 import { join } from 'node:path';
 import type { EnvironmentRules } from '../ecosystem.ts';
-import { childrenOf, named, nameOf, parseXml, printXml, without } from './xml.ts';
+import { toolchains } from './toolchain.ts';
+import { childrenOf, named, nameOf, parseXml, printXml, without, type XmlNode } from './xml.ts';
 
 export const environment: EnvironmentRules = {
-  pathVariables: /^(?:JAVA_HOME\w*|ANDROID_HOME)$/,
+  pathVariables: /^(?:JAVA_HOME\w*|ANDROID_HOME|SDKMAN_CANDIDATES_DIR)$/,
   versionManagers: ['.jenv', '.sdkman'],
   // Java takes the home folder from the password file, not from HOME.
-  variables: (home) => ({ MAVEN_OPTS: `-Duser.home=${home}`, GRADLE_USER_HOME: join(home, '.gradle') }),
+  variables: (home) => ({ GRADLE_USER_HOME: join(home, '.gradle'), MAVEN_USER_HOME: join(home, '.m2') }),
+  // Unlike a variable, this file still applies when a workflow sets MAVEN_OPTS.
+  homeFiles: () => ({ '.mavenrc': 'MAVEN_OPTS="-Duser.home=$HOME ${MAVEN_OPTS:-}"' }),
+  toolchains,
   caches: ['.m2/repository', '.gradle/wrapper'],
   mirrors: [{ path: '.m2/settings.xml', filter: keepMirrors }],
 };
 
-function keepMirrors(text: string): string {
-  const sections = named(named(parseXml(text), 'settings').flatMap(childrenOf), 'mirrors', 'proxies');
-  return printXml([{ settings: without(sections, (node) => ['username', 'password'].includes(nameOf(node))) }]);
+function keepMirrors(text: string, passed: readonly string[]): string {
+  const all = named(parseXml(text), 'settings').flatMap(childrenOf);
+  const sections = without(named(all, 'mirrors', 'proxies'), (node) => ['username', 'password'].includes(nameOf(node)));
+  const servers = named(named(all, 'servers').flatMap(childrenOf), 'server')
+    .filter((server) => passed.some((name) => textOf(server, 'password') === `\${env.${name}}`))
+    .map((server) => ({ server: named(childrenOf(server), 'id', 'username', 'password') }));
+  return printXml([{ settings: [...sections, ...(servers.length > 0 ? [{ servers }] : [])] }]);
+}
+
+function textOf(parent: XmlNode, name: string): unknown {
+  const parts = named(childrenOf(parent), name).flatMap(childrenOf);
+  return parts.length === 1 ? parts[0]?.['#text'] : undefined;
 }

@@ -1,19 +1,42 @@
+import { join } from 'node:path';
 import type { EnvironmentRules } from '../ecosystem.ts';
-import { keepLines } from '../keep-lines.ts';
+import { toolchains } from './toolchain.ts';
+
+const ADDRESS = /^\s*(?:(?:@[\w.-]+:)?registry|(?:https-|no)?proxy|cafile|strict-ssl|nodedir)\s*=/;
+const LOGIN = /^\s*\/\/\S+:(?:_authToken|_auth|_password|username)\s*=\s*"?\$\{(\w+)\??\}"?\s*$/;
+
+/** Corepack puts the package managers beside itself unless it is told a folder, and Node 25 comes without it. */
+const COREPACK = `
+program=$(real corepack 2>/dev/null) || { npm install --global corepack >&2 && program=$(real corepack); } || exit
+case "$*" in
+  *--install-directory*) ;;
+  enable* | disable*) mkdir -p "$home/.corepack" && set -- "$@" --install-directory "$home/.corepack" ;;
+esac
+exec "$program" "$@"`;
 
 export const environment: EnvironmentRules = {
   pathVariables: /^(?:NODE_EXTRA_CA_CERTS|VOLTA_HOME|NVM_DIR)$/,
-  settings: /^(?:npm_config_registry|COREPACK_NPM_REGISTRY|YARN_NPM_REGISTRY_SERVER)$/i,
+  settings:
+    /^(?:npm_config_registry|COREPACK_(?:NPM_REGISTRY|INTEGRITY_KEYS|ENABLE_\w+)|YARN_NPM_REGISTRY_SERVER|NODEJS_ORG_MIRROR)$/i,
   homeToolchains: { VOLTA_HOME: '.volta' },
   versionManagers: ['.nodenv', '.nvm', '.volta', '.bun', '.deno'],
   credentials: ['.npmrc'],
-  variables: () => ({ npm_config_update_notifier: 'false' }),
-  caches: ['.npm/_cacache', '.cache/yarn'],
-  mirrors: [
-    {
-      path: '.npmrc',
-      variable: 'NPM_CONFIG_USERCONFIG',
-      filter: keepLines(/^\s*(?:(?:@[\w.-]+:)?registry|(?:https-|no)?proxy|cafile|strict-ssl|nodedir)\s*=/),
-    },
-  ],
+  programFolders: ['.corepack', '.local/share/pnpm', '.local/share/pnpm/bin', '.bun/bin', '.deno/bin'],
+  variables: (home) => ({ NPM_CONFIG_PREFIX: join(home, '.local'), PNPM_HOME: join(home, '.local/share/pnpm') }),
+  // The home is another mount than the checkout, so pnpm would put its store among the project's files.
+  homeFiles: (home) => ({
+    '.config/pnpm/rc': `store-dir=${join(home, '.cache/pnpm-store')}`,
+    '.config/pnpm/config.yaml': `storeDir: ${JSON.stringify(join(home, '.cache/pnpm-store'))}`,
+  }),
+  shims: [{ when: 'npm', programs: ['corepack'], script: COREPACK }],
+  toolchains,
+  caches: ['.npm/_cacache', '.cache/yarn', '.yarn/berry/cache', '.cache/pnpm-store', '.cache/node/corepack'],
+  mirrors: [{ path: '.npmrc', variable: 'NPM_CONFIG_USERCONFIG', filter: keepRegistries }],
 };
+
+function keepRegistries(text: string, passed: readonly string[]): string {
+  return text
+    .split('\n')
+    .filter((line) => ADDRESS.test(line) || passed.includes(LOGIN.exec(line)?.[1] ?? ''))
+    .join('\n');
+}

@@ -1,21 +1,57 @@
 import type { EnvironmentRules } from '../ecosystem.ts';
 import { keepLines } from '../keep-lines.ts';
+import { toolchains } from './toolchain.ts';
 
 const pip = keepLines(/^\s*(?:\[|(?:(?:extra-)?index-url|trusted-host|cert|proxy|timeout|find-links)\s*[=:]|https?:)/);
+
+/**
+ * The first use of Python makes an environment in the home that also sees the host's packages, so pip installs there.
+ * It is moved into place whole, because two commands may both be the first.
+ */
+const OWN_PYTHON = `
+own=$home/.python
+if [ ! -d "$own" ]; then
+  python=$(real python3) && new=$(mktemp -d "$home/.python-XXXXXX") || exit
+  PATH=$outer "$python" -I - "$new/.python" <<'END' || exec "$(real "$name")" "$@"
+import glob, site, sys, venv
+venv.create(sys.argv[1], system_site_packages=True, symlinks=True)
+if sys.prefix != sys.base_prefix:
+    with open(glob.glob(sys.argv[1] + "/lib/*/site-packages")[0] + "/host.pth", "w") as file:
+        file.write("import site; site.addsitedir(%r)" % site.getsitepackages()[0])
+END
+  mv "$new/.python" "$home/" 2>/dev/null
+  rm -rf "$new"
+fi`;
+
+const PYTHON = `${OWN_PYTHON}
+case $name in pip*) set -- -m pip "$@" ;; esac
+exec "$own/bin/python3" "$@"`;
+
+/** Asked for the system's Python, uv passes over any environment that it is not given by name. */
+const UV = `
+if [ "$1" = pip ] && [[ " $* " = *" --system "* || -n $UV_SYSTEM_PYTHON ]] && "$shims/python3" -c ''; then
+  export UV_PYTHON=$home/.python/bin/python3
+fi
+program=$(real uv) && exec "$program" "$@"`;
 
 export const environment: EnvironmentRules = {
   pathVariables: /^(?:REQUESTS_CA_BUNDLE|PIP_(?:CERT|FIND_LINKS)|PYENV_ROOT)$/,
   settings:
-    /^(?:PIP_(?:(?:EXTRA_)?INDEX_URL|TRUSTED_HOST|DEFAULT_TIMEOUT)|UV_(?:DEFAULT_INDEX|INDEX_URL)|PYENV_VERSION)$/i,
+    /^(?:PIP_(?:(?:EXTRA_)?INDEX_URL|TRUSTED_HOST|DEFAULT_TIMEOUT)|UV_(?:DEFAULT_INDEX|INDEX|(?:EXTRA_)?INDEX_URL|PYTHON(?:_PREFERENCE|_DOWNLOADS|_INSTALL_MIRROR)?|SYSTEM_PYTHON|NATIVE_TLS|SYSTEM_CERTS|HTTP_TIMEOUT|FROZEN|LOCKED)|POETRY_VIRTUALENVS_(?:CREATE|IN_PROJECT)|PYENV_VERSION)$/i,
   homeToolchains: { PYENV_ROOT: '.pyenv' },
   versionManagers: ['.pyenv', '.rye', '.pixi', '.venv'],
-  programFolders: ['.venv/bin'],
-  variables: () => ({
+  programFolders: ['.venv/bin', '.python/bin'],
+  agentVariables: {
     // Bytecode is keyed by size and second, so a quick edit can leave the old code running.
     PYTHONDONTWRITEBYTECODE: '1',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
-  }),
-  caches: ['.cache/pip', '.cache/uv'],
+  },
+  shims: [
+    { when: 'python3', programs: ['python', 'python3', 'pip', 'pip3'], script: PYTHON },
+    { when: 'uv', programs: ['uv'], script: UV },
+  ],
+  toolchains,
+  caches: ['.cache/pip', '.cache/uv', '.cache/pypoetry/artifacts'],
   mirrors: [
     { path: '.config/pip/pip.conf', filter: pip },
     { path: '.pip/pip.conf', filter: pip },

@@ -1,11 +1,22 @@
 import type { EnvironmentRules } from '../ecosystem.ts';
 import { keepLines } from '../keep-lines.ts';
+import { OWN_RUSTUP_HOME, toolchains } from './toolchain.ts';
+
+/** Each of these may install what `rust-toolchain.toml` asks for. */
+const PROXIES = ['rustup', 'cargo', 'rustc', 'rustdoc', 'rustfmt'];
+const PROXY = `
+own=$home/.rustup
+${OWN_RUSTUP_HOME}
+program=$(real "$name") && exec "$program" "$@"`;
 
 export const environment: EnvironmentRules = {
   pathVariables: /^(?:CARGO_HTTP_CAINFO|RUSTUP_HOME)$/,
   settings: /^RUSTUP_(?:TOOLCHAIN|DIST_SERVER)$/i,
   homeToolchains: { RUSTUP_HOME: '.rustup' },
   credentials: ['credentials.toml'],
+  programFolders: ['.cargo/bin'],
+  shims: [{ when: 'rustup', programs: PROXIES, script: PROXY }],
+  toolchains,
   caches: ['.cargo/registry'],
   mirrors: [
     {

@@ -15,6 +15,8 @@ export async function measure(session: Omit<WorkSession, 'worker'>): Promise<Mea
   const { state, host, checkout, checkRunner } = session;
   const { plan, baseline } = startedWork(state.goal);
   host.emit({ type: 'step', text: 'Running the checks' });
+  // A service may be the project's own server, and the checks must meet its new code.
+  await checkout.services.stop();
   const results = await runChecks(checkout, plan.checks, baseline.checks, checkRunner.limits);
   const generated = await checkout.workTree.discardGenerated(await workTree(session));
   state.apply({ type: 'checks_ran', results });

@@ -1,8 +1,9 @@
 import { Halt } from '../../errors/errors.ts';
 import type { Baseline, Plan } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { type CheckRunner, rewrittenIn, runSetup } from './check-runner.ts';
+import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { missingProgram, runChecks } from './run.ts';
+import { runSetup, setupText } from './setup.ts';
 
 /** Runs `setup` and the checks in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs. */
 export async function measureBaseline(
@@ -11,12 +12,12 @@ export async function measureBaseline(
   commit: string,
   makePlan: () => Plan | Promise<Plan>,
 ): Promise<{ plan: Plan; baseline: Baseline }> {
-  const failure = await runSetup(checkout, checkRunner);
+  const { failure } = await runSetup(checkout, checkRunner);
   if (failure)
     throw new Halt(
       'setup_failed',
-      `\`${checkRunner.setup.replaceAll('\n', '; ')}\` failed before any change was made.`,
-      failure,
+      `\`${failure.command.replaceAll('\n', '; ')}\` failed before any change was made.`,
+      failure.output,
     );
 
   const plan = await makePlan();
@@ -34,5 +35,5 @@ export async function measureBaseline(
   await checkRunner.workspace.keepCachesOf(checkout);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
-  return { plan, baseline: { commit, setup: checkRunner.setup, checks, rewritten } };
+  return { plan, baseline: { commit, setup: setupText(checkRunner.recipe), checks, rewritten } };
 }

@@ -1,17 +1,17 @@
 import type { Check } from '../../contract/check.ts';
-import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { CheckResult } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { type CheckLimits, runChecks } from './run.ts';
+import { runSetup, type SetupRecipe } from './setup.ts';
 
 /** What it takes to try a commit out. */
 export interface CheckRunner {
   workspace: Workspace;
   repository: Repository;
   branch: string;
-  setup: string;
+  recipe: SetupRecipe;
   limits: CheckLimits;
 }
 
@@ -21,18 +21,6 @@ export interface CheckRun {
   checks: CheckResult[];
   /** Files that `setup` and the checks created, changed or deleted. */
   rewritten: string[];
-}
-
-/** Returns the output of a failure. `setup` always has the network. */
-export async function runSetup(
-  checkout: SandboxedCheckout,
-  { setup, limits }: CheckRunner,
-): Promise<string | undefined> {
-  if (setup === '') return undefined;
-  const { exitCode, timedOut, output } = await checkout.run(setup, { ...limits, strict: true, network: true });
-  return exitCode === 0
-    ? undefined
-    : `${excerptOf(output)}\n[${timedOut ? 'Timed out' : `Exit code ${exitCode}`}]`.trim();
 }
 
 export async function rewrittenIn(
@@ -51,7 +39,7 @@ async function runInCheckout(
   checks: readonly Check[],
   baseline: readonly CheckResult[],
 ): Promise<CheckRun> {
-  const setupFailure = await runSetup(checkout, checkRunner);
+  const setupFailure = (await runSetup(checkout, checkRunner)).failure?.output;
   if (setupFailure) return { setupFailure, checks: [], rewritten: [] };
   return {
     checks: await runChecks(checkout, checks, baseline, checkRunner.limits),

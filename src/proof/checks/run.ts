@@ -6,6 +6,7 @@ import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type TestReport } from '../../ecosystems/test-report.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { describeDeadService } from '../../services/services.ts';
 import { meets, readMetric } from './metric.ts';
 
 const REWRITES = collect(({ commands }) => commands?.withTestNames);
@@ -41,7 +42,10 @@ async function runCheck(
 ): Promise<CheckResult> {
   const startedAt = Date.now() / 1000;
   const verbose = REWRITES.reduce((text, rewrite) => rewrite(text), command);
-  const { output, exitCode, timedOut, seconds } = await checkout.run(verbose, { ...limits, strict: true });
+  const { output, exitCode, timedOut, seconds, deadServices } = await checkout.run(verbose, {
+    ...limits,
+    strict: true,
+  });
   const value = metric && readMetric(output, metric);
   const passed = exitCode === 0 && (!metric || meets(value, metric));
   const outcome = passed
@@ -56,7 +60,8 @@ async function runCheck(
     printed && namesItsTests(printed) && !prefersJunit(output)
       ? printed
       : await withJunit(checkout, startedAt, printed, limits);
-  return { command, metric, outcome, exitCode, seconds, excerpt: passed ? '' : excerptOf(output), value, tests };
+  const excerpt = [...(passed ? [] : [excerptOf(output)]), ...deadServices.map(describeDeadService)].join('\n');
+  return { command, metric, outcome, exitCode, seconds, excerpt, value, tests };
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */

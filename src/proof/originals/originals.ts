@@ -35,10 +35,12 @@ export async function findOriginals(
   const closures = await Promise.all(
     checks.map(async (check) => ({ check, closure: await graph.closure(check.command) })),
   );
+  const preparing = [...checkRunner.recipe.setup, ...checkRunner.recipe.services];
   const scripts = new Set(
-    [await graph.closure(checkRunner.setup), ...closures.map(({ closure }) => closure)].flatMap((closure) => [
-      ...closure.files,
-    ]),
+    [
+      ...(await Promise.all(preparing.map(({ command }) => graph.closure(command)))),
+      ...closures.map(({ closure }) => closure),
+    ].flatMap((closure) => [...closure.files]),
   );
   const restore = await planRestore(repository, {
     baseline: baseline.commit,

@@ -2,9 +2,10 @@ import type { Edit } from '../../git/repository.ts';
 import { type CheckResult, describeResult, resultFor } from '../../goal/evidence.ts';
 import { inOrderOfStrength, type Witness } from '../../goal/witness.ts';
 import type { Candidate } from '../candidate.ts';
-import { inFreshCheckout, runSetup } from '../checks/check-runner.ts';
+import { inFreshCheckout } from '../checks/check-runner.ts';
 import { failureDetail } from '../checks/results.ts';
 import { runChecks } from '../checks/run.ts';
+import { runSetup } from '../checks/setup.ts';
 import { isTestFile } from '../file-kinds.ts';
 import { needsSecondRun, type Sides, witnessesIn } from './compare.ts';
 import { editsToOldCode, newScriptsOf } from './old-code.ts';
@@ -102,7 +103,7 @@ async function runOld(
   const commit =
     edits.length > 0 ? await repository.commit(await repository.edit(base, edits), [base], 'Proof\n') : base;
   return inFreshCheckout(checkRunner, commit, async (checkout) => {
-    if (await runSetup(checkout, checkRunner)) return { witnesses: [], output: '', outcome: '`setup` fails' };
+    if ((await runSetup(checkout, checkRunner)).failure) return { witnesses: [], output: '', outcome: '`setup` fails' };
     const outcomes: string[] = [];
     const witnesses: Witness[] = [];
     const failures: CheckResult[] = [];

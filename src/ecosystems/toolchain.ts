@@ -1,0 +1,65 @@
+/**
+ * How to find or install one tool that a recipe may name. The scripts are bash. They run in a sandbox that holds none
+ * of the repository's code, and read what is asked for from these variables:
+ *
+ * - `VERSION`: a plain version or a channel, such as `3.12` or `nightly`. It is empty for a range, and for any version.
+ * - `RANGE`: npm's spelling, such as `>=3.12.0 <3.13.0-0`, or else the channel, or `latest`.
+ * - `BOUNDS`: pip's and Cargo's spelling, such as `>=3.12.0,<3.13.0`, or nothing.
+ * - `LOWEST`: the first version in the range, or nothing.
+ * - `COMPONENTS`: names with spaces between them.
+ */
+export interface Toolchain {
+  name: string;
+  /** The workflow step that installs it. */
+  action: string;
+  /** Prints the version of the one on the PATH, or several on a line each. The default is `<name> --version`. */
+  probe?: string;
+  /** The probe itself fails unless the channel and the components are there. */
+  knowsChannels?: boolean;
+  /** Turns the tool's own spellings of a version into npm's. */
+  spell?: (version: string) => string;
+  /** Shell patterns for folders on the host that hold other versions, each with a `bin`. */
+  installations?: readonly string[];
+  /** The variable that must name the chosen folder. */
+  homeVariable?: string;
+  /** Prints the versions that can be installed. `install` gets the latest that fits as `RELEASE`. */
+  releases?: string;
+  /** Fills the empty folder `TOOL`, with the programs in its `bin`. */
+  install?: string;
+  /** The tool that runs or installs this one. */
+  needs?: string;
+}
+
+/**
+ * A script that stands before a program on the PATH, for one that would install into the host's folders and has no
+ * setting against that. It gets `name`, the private `home`, the `outer` PATH without the shims, and `real <program>`.
+ */
+export interface Shim {
+  /** It is there only if this program is. */
+  when: string;
+  programs: readonly string[];
+  script: string;
+}
+
+export function fromNpm(name: string): Pick<Toolchain, 'install' | 'needs'> {
+  // Some of these put their program in place with an install script.
+  const install = `npm_config_allow_scripts="${name}" npm install --global --prefix "$TOOL" --no-fund "${name}@$RANGE"`;
+  return { needs: 'node', install };
+}
+
+/** Only the named programs go on the PATH, and not the Python that runs them. */
+export function fromPypi(name: string, programs = [name]): Pick<Toolchain, 'install' | 'needs'> {
+  const install = `
+python3 -m venv "$TOOL/venv"
+"$TOOL/venv/bin/python" -m pip install --quiet --disable-pip-version-check "${name}$BOUNDS"
+mkdir "$TOOL/bin"
+for program in ${programs.join(' ')}; do ln -s "$TOOL/venv/bin/$program" "$TOOL/bin/"; done`;
+  return { needs: 'python', install };
+}
+
+export function fromGoModule(path: string): Pick<Toolchain, 'install' | 'needs'> {
+  const install = `
+query=\${VERSION:-\${LOWEST%%.*}}
+GOBIN="$TOOL/bin" GOTOOLCHAIN=auto go install "${path}@\${query:+v}\${query:-latest}"`;
+  return { needs: 'go', install };
+}

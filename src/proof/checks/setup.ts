@@ -1,0 +1,82 @@
+import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
+import type { Recipe } from '../../recipe/recipe.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { describeEnding } from '../../sandbox/shell.ts';
+import type { Workspace } from '../../sandbox/workspace.ts';
+import { toolLabel } from '../../toolchains/provide.ts';
+import type { CheckLimits } from './run.ts';
+
+/** The parts of a recipe that make a checkout ready. */
+export type SetupRecipe = Pick<Recipe, 'tools' | 'env' | 'setup' | 'services'>;
+
+export interface SetupFailure {
+  stage: 'tool' | 'setup' | 'service';
+  /** The command, or the tool with its version. */
+  command: string;
+  /** An excerpt that ends with the exit code. For a tool, it starts with the workflow step that would fix it. */
+  output: string;
+}
+
+export interface SetupResult {
+  failure?: SetupFailure;
+  /** Sentences on what differs from the recipe, such as a tool's version. */
+  notes: string[];
+}
+
+/** A recipe that is one script. */
+export function scriptRecipe(command: string, from = 'settings'): SetupRecipe {
+  return { tools: [], env: [], setup: command === '' ? [] : [{ command, from }], services: [] };
+}
+
+export function setupText({ setup }: SetupRecipe): string {
+  return setup.map(({ command }) => command).join('\n');
+}
+
+/** Gives a checkout its tools and variables, runs `setup`, which always has the network, and starts the services. */
+export async function runSetup(
+  checkout: SandboxedCheckout,
+  { workspace, recipe, limits }: { workspace: Workspace; recipe: SetupRecipe; limits: CheckLimits },
+): Promise<SetupResult> {
+  await checkout.services.define([]);
+  const tools = await workspace.provideTools(recipe.tools, limits);
+  const notes = [...tools.notes];
+  if (tools.missing) {
+    const { tool, output } = tools.missing;
+    return { notes, failure: { stage: 'tool', command: toolLabel(tool), output } };
+  }
+  await checkout.useTools(
+    tools,
+    recipe.tools.map(({ name }) => name),
+  );
+  for (const { name, value } of recipe.env) {
+    const isSet = checkout.variables.set(name, checkout.variables.expand(value));
+    if (!isSet) notes.push(`The recipe's \`${name}\` is ignored, because that variable cannot be set for commands.`);
+  }
+
+  const failure = await runCommands(checkout, recipe, limits);
+  // After a failure too: the worker may repair the checkout, and its commands then need the services.
+  await checkout.services.define(recipe.services.map(({ command }) => command));
+  return { notes, failure: failure ?? (await startServices(checkout, limits)) };
+}
+
+async function runCommands(
+  checkout: SandboxedCheckout,
+  { setup }: SetupRecipe,
+  limits: CheckLimits,
+): Promise<SetupFailure | undefined> {
+  for (const { command } of setup) {
+    const result = await checkout.run(command, { ...limits, strict: true, network: true });
+    await checkout.applyRunnerFiles();
+    if (result.exitCode !== 0)
+      return { stage: 'setup', command, output: `${excerptOf(result.output)}\n${describeEnding(result)}`.trim() };
+  }
+  return undefined;
+}
+
+async function startServices(checkout: SandboxedCheckout, limits: CheckLimits): Promise<SetupFailure | undefined> {
+  if (!checkout.services.areDefined) return undefined;
+  const [dead] = (await checkout.run('true', limits)).deadServices;
+  if (!dead) return undefined;
+  const output = `${excerptOf(dead.output)}\n[Exit code ${dead.exitCode}]`.trim();
+  return { stage: 'service', command: dead.command, output };
+}

@@ -1,0 +1,28 @@
+import * as z from 'zod';
+
+/** Where a part came from, as the card shows it: `goal.yml`, `ci.yml, job test`, `pnpm-lock.yaml`. */
+const from = z.string();
+
+/** A runtime, a package manager or a program that must be on the PATH. */
+export const toolSchema = z.object({
+  name: z.string(),
+  version: z.string().optional(),
+  /** Parts of it that are not there by default, such as rustup's components. */
+  components: z.array(z.string()).optional(),
+});
+export type ToolRequirement = z.infer<typeof toolSchema>;
+
+/** Every command is a bash script that starts at the repository's root, and carries its own folder and variables. */
+export const recipeSchema = z.object({
+  tools: z.array(toolSchema.extend({ from })),
+  env: z.array(z.object({ name: z.string(), value: z.string(), from })),
+  setup: z.array(z.object({ command: z.string(), from })),
+  services: z.array(z.object({ command: z.string(), from })),
+  /** `lint` is any check that only reads the code: lint, format, types, spelling or docs. */
+  checks: z.array(z.object({ command: z.string(), kind: z.enum(['test', 'build', 'lint']), from })),
+  /** Steps of CI that cannot or must not run here. */
+  leftToCi: z.array(z.object({ step: z.string(), why: z.string(), from })),
+});
+
+/** How a checkout is made ready, and what judges it. */
+export type Recipe = z.infer<typeof recipeSchema>;

@@ -1,0 +1,156 @@
+import { join } from 'node:path';
+import { excerptOf } from '../ecosystems/failure-excerpt.ts';
+import type { Toolchain } from '../ecosystems/toolchain.ts';
+import type { ToolRequirement } from '../recipe/recipe.ts';
+import type { RunOptions, SandboxedCheckout } from '../sandbox/checkout.ts';
+import { type CommandResult, describeEnding } from '../sandbox/shell.ts';
+import { quote } from '../text/quote.ts';
+import { TOOLCHAINS } from './catalog.ts';
+import { latestThatFits, readWanted, versionsIn, type Wanted } from './versions.ts';
+
+export interface ProvidedTools {
+  /** To go on the PATH, in this order. */
+  folders: string[];
+  variables: Record<string, string>;
+  /** A sentence for each tool that is there in another version than was asked for. */
+  notes: string[];
+  /** The first tool that is not there at all. */
+  missing?: { tool: ToolRequirement; output: string };
+}
+
+type Limits = Pick<RunOptions, 'seconds' | 'signal'>;
+
+interface Request {
+  tool: Toolchain;
+  wanted: Wanted;
+  components: string;
+}
+
+/** Finds or installs the tools, by commands in `installer`: an empty checkout that can write to the tools' folder. */
+export async function provideTools(
+  installer: SandboxedCheckout,
+  requirements: readonly ToolRequirement[],
+  limits: Limits,
+): Promise<ProvidedTools> {
+  const provider = new Provider(installer, limits);
+  // A package manager is installed for the runtime that was chosen.
+  const rank = ({ name }: ToolRequirement): number => (TOOLCHAINS.get(name)?.needs ? 1 : 0);
+  for (const tool of requirements.toSorted((a, b) => rank(a) - rank(b))) {
+    const output = await provider.provide(tool);
+    if (output !== undefined) return { ...provider.tools, missing: { tool, output } };
+  }
+  return provider.tools;
+}
+
+export function toolLabel({ name, version, components = [] }: ToolRequirement): string {
+  return [name, version, components.length > 0 && `with ${components.join(', ')}`].filter(Boolean).join(' ');
+}
+
+class Provider {
+  readonly tools: ProvidedTools = { folders: [], variables: {}, notes: [] };
+  readonly #installer: SandboxedCheckout;
+  readonly #limits: Limits;
+
+  constructor(installer: SandboxedCheckout, limits: Limits) {
+    this.#installer = installer;
+    this.#limits = limits;
+  }
+
+  /** Returns what went wrong, if no version of the tool can be had. */
+  async provide(requirement: ToolRequirement): Promise<string | undefined> {
+    const { name, version, components = [] } = requirement;
+    const tool = TOOLCHAINS.get(name) ?? unlisted(name);
+    const wanted = components.every((part) => /^\w[\w.-]*$/.test(part)) ? readWanted(tool, version) : undefined;
+    const anyVersion = { tool, wanted: readWanted(tool) as Wanted, components: '' };
+    const request = wanted && { tool, wanted, components: components.join(' ') };
+    if (request && ((await this.#fits(request)) || (await this.#chooseInstalled(request)))) return undefined;
+    const cause = request ? await this.#install(request) : 'That is not a version or a component.';
+    if (cause === undefined) return undefined;
+
+    const label = `\`${toolLabel(requirement)}\``;
+    const step = tool.action ? `a step with \`${tool.action}\`` : 'a step that installs it';
+    const fix = `Add ${step} before Goalkeeper's step in the workflow.`;
+    const present = await this.#probe(anyVersion);
+    if (!present) return `${label} is not on this machine and could not be installed. ${fix}\n${cause}`.trim();
+    const used = [name, ...present.slice(-1)].join(' ');
+    this.tools.notes.push(`${label} could not be installed, so this machine's ${used} is used. ${fix}`);
+    return undefined;
+  }
+
+  /** The tool's versions, on the PATH or in `folder`. `undefined` means that it is not there. */
+  async #probe(request: Request, folder?: string): Promise<string[] | undefined> {
+    const { name, probe = `${quote(name)} --version | sed -n 1p`, homeVariable } = request.tool;
+    const within = ['PATH=$TOOL/bin:$PATH', ...(homeVariable ? [`export ${homeVariable}=$TOOL`] : [])];
+    const script = ['exec 2>/dev/null', ...(folder ? within : []), probe].join('\n');
+    const { exitCode, output } = await this.#run(script, request, { TOOL: folder ?? '' });
+    return exitCode === 0 ? versionsIn(request.tool, output) : undefined;
+  }
+
+  async #fits(request: Request): Promise<boolean> {
+    const { tool, wanted } = request;
+    if (wanted.channel && !tool.knowsChannels) return false;
+    const versions = await this.#probe(request);
+    return versions !== undefined && (!wanted.range || latestThatFits(versions, wanted) !== undefined);
+  }
+
+  async #chooseInstalled(request: Request): Promise<boolean> {
+    const { tool, wanted } = request;
+    if (!tool.installations || wanted.channel) return false;
+    const list = `for folder in ${tool.installations.join(' ')}; do [ ! -d "$folder/bin" ] || echo "$folder"; done`;
+    const folders = new Set((await this.#run(list, request)).output.split('\n').filter(Boolean));
+    const byVersion = new Map<string, string>();
+    for (const folder of folders) {
+      const [version] = (await this.#probe(request, folder)) ?? [];
+      // A folder that lacks the program shows the PATH's version, which is known not to fit.
+      if (version && !byVersion.has(version)) byVersion.set(version, folder);
+    }
+    const chosen = byVersion.get(latestThatFits([...byVersion.keys()], wanted) ?? '');
+    if (chosen) this.#use(tool, chosen);
+    return chosen !== undefined;
+  }
+
+  /** Returns the output of a failure. */
+  async #install(request: Request): Promise<string | undefined> {
+    const { tool, wanted } = request;
+    if (!tool.install) return '';
+    const failure = (result: CommandResult): string => `${excerptOf(result.output)}\n${describeEnding(result)}`.trim();
+    const lack = tool.needs && (await this.provide({ name: tool.needs }));
+    if (lack) return lack;
+
+    const listed = tool.releases ? await this.#run(tool.releases, request) : undefined;
+    if (listed && listed.exitCode !== 0) return failure(listed);
+    const release = listed && !wanted.channel ? latestThatFits(versionsIn(tool, listed.output), wanted) : '';
+    if (listed && !release) return 'No release has that version.';
+
+    const made = await this.#run(
+      `mktemp -d ${quote(join(this.#installer.inside.tools, `${tool.name}-XXXXXX`))}`,
+      request,
+    );
+    if (made.exitCode !== 0) return failure(made);
+    const folder = made.output.trim();
+    const script = `cd "$(mktemp -d)"\n${tool.install}`;
+    const installed = await this.#run(script, request, { TOOL: folder, RELEASE: release ?? '' });
+    if (installed.exitCode !== 0) return failure(installed);
+    // The latest package manager may not run on an old runtime.
+    if (!(await this.#probe(request, folder))) return 'It was installed, but it does not start.';
+    this.#use(tool, folder);
+    return undefined;
+  }
+
+  #use({ homeVariable }: Toolchain, folder: string): void {
+    this.tools.folders.unshift(join(folder, 'bin'));
+    if (homeVariable) this.tools.variables[homeVariable] = folder;
+    this.#installer.variables.reset(this.tools);
+  }
+
+  #run(script: string, { wanted, components }: Request, more: Record<string, string> = {}): Promise<CommandResult> {
+    const env = { ...wanted.variables, COMPONENTS: components, ...more };
+    return this.#installer.run(script, { ...this.#limits, env, strict: true, network: true, isExact: true });
+  }
+}
+
+/** Any other program can only be looked for. */
+function unlisted(name: string): Toolchain {
+  const program = quote(name.replaceAll('\0', ''));
+  return { name, action: '', probe: `command -v -- ${program} >/dev/null\n${program} --version | sed -n 1p || true` };
+}

@@ -3,6 +3,7 @@ import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { conventions } from './conventions.ts';
 import { files } from './files.ts';
+import { environment } from './environment.ts';
 import { output } from './output.ts';
 
 export const dotnet: Ecosystem = {
@@ -12,5 +13,5 @@ export const dotnet: Ecosystem = {
   files,
   commands,
   output,
-  environment: { pathVariables: /^DOTNET_ROOT$/ },
+  environment,
 };

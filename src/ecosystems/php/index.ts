@@ -3,6 +3,7 @@ import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { conventions } from './conventions.ts';
 import { files } from './files.ts';
+import { environment } from './environment.ts';
 import { output } from './output.ts';
 
-export const php: Ecosystem = { name: 'php', ci, conventions, files, commands, output };
+export const php: Ecosystem = { name: 'php', ci, conventions, files, commands, output, environment };

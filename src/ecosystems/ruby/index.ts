@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { conventions } from './conventions.ts';
+import { environment } from './environment.ts';
 import { output } from './output.ts';
 
 export const ruby: Ecosystem = {
@@ -15,5 +16,5 @@ export const ruby: Ecosystem = {
   },
   commands,
   output,
-  environment: { versionManagers: ['.rbenv'] },
+  environment,
 };

@@ -143,11 +143,12 @@ async function makeBot(
   };
 }
 
-function runtimeFor(job: Job, { settings, secrets, site }: Bot): RuntimeOptions {
+function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }: Bot): RuntimeOptions {
   const { env, clock, cancelled } = job;
   const url = `${site.url}.git`;
   return {
     ...{ settings, secrets, clock, cancelled, host: env, identity: ACTIONS_BOT, origin: url },
+    ci: { defaultBranch, repository: github.name, isLocal: false },
     apiKey: job.input('api-key') || undefined,
     run: { run: env.GITHUB_RUN_ID ?? '', attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1 },
     server: { url, env: tokenEnvironment(url, job.input('github-token'), env) },

@@ -1,6 +1,6 @@
 import { checkLabel } from '../contract/check.ts';
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
-import { describeResult, isPassing } from '../goal/evidence.ts';
+import { describeResult, failedNames, isBlocking, isPassing, readNoTest } from '../goal/evidence.ts';
 import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
@@ -9,6 +9,7 @@ import { connect } from '../model/server.ts';
 import { inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { runSetup } from '../proof/checks/setup.ts';
 import { stopWordings } from '../report/stops.ts';
+import { recipeLines } from '../report/terminal/recipe.ts';
 import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Secrets } from '../text/secrets.ts';
@@ -95,7 +96,26 @@ async function examineModels(findings: Findings, { settings, apiKey, clock }: Ru
 async function examineChecks(findings: Findings, project: Project, runtime: Runtime): Promise<void> {
   const { name, commit } = await project.baseBranch(runtime.settings);
   await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
-  const { checkRunner, baseline } = await measureCommit(runtime, commit, name);
+  let listed = 0;
+  const { checkRunner, plan, baseline } = await measureCommit(
+    runtime,
+    { commit, base: { name, tip: commit } },
+    (recipe) => {
+      listed = recipe.leftToCi.length;
+      console.log(runtime.secrets.mask(recipeLines(recipe)));
+    },
+  );
+  for (const note of baseline.notes) findings.say('held', 'Recipe', note);
+  for (const { step, why } of plan.recipe.leftToCi.slice(listed))
+    findings.say('held', 'Left to CI', `\`${step}\`. ${why}`);
+  if (baseline.setupFailure) {
+    const { command, output } = baseline.setupFailure;
+    throw new Halt(
+      'setup_failed',
+      `\`${command.replaceAll('\n', '; ')}\` fails on ${name}. A goal would have to make it work first.`,
+      output,
+    );
+  }
   findings.say(
     'passed',
     'Setup',
@@ -110,11 +130,19 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
   // A red check is what a goal is for, so it is no fault of the set-up.
   for (const result of baseline.checks) {
     findings.say(
-      isPassing(result) ? 'passed' : 'held',
+      isPassing(result) && !readNoTest(result) ? 'passed' : 'held',
       'Check',
-      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isPassing(result) ? '' : ' A goal will have to make it pass, or have its failures approved as known.'}`,
+      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isBlocking(result) ? ' A goal will have to make it pass, or have its failures approved as known.' : ''}`,
     );
-    if (!isPassing(result) && !result.tests?.failed) console.log(indented(result.excerpt));
+    const names = failedNames(result);
+    if (!isPassing(result))
+      console.log(
+        indented(
+          runtime.secrets.mask(
+            result.tests?.failed && names.length > 0 ? names.slice(0, 20).join('\n') : result.excerpt,
+          ),
+        ),
+      );
   }
   const engine = namedEngine(runtime.settings);
   if (engine) {

@@ -4,9 +4,13 @@ import { dirname, join } from 'node:path';
 import { dump } from 'js-yaml';
 import workflow from '../../examples/goal.yml';
 import { InputError } from '../errors/errors.ts';
-import { type Detected, detect } from '../recipe/detect.ts';
+import { recipeAt } from '../loop/baseline/recipe.ts';
+import { asSettings } from '../recipe/from-settings.ts';
+import type { Recipe } from '../recipe/recipe.ts';
+import { recipeLines } from '../report/terminal/recipe.ts';
 import { defaults } from '../settings/schema.ts';
 import { SETTINGS_FILE } from '../settings/settings.ts';
+import { clip } from '../text/clip.ts';
 import type { Project } from './project.ts';
 
 const WORKFLOW_FILE = '.github/workflows/goal.yml';
@@ -19,11 +23,12 @@ export async function init(project: Project): Promise<boolean> {
     throw new InputError(`\`--action\` must be \`owner/repo@ref\`, not \`${action}\`.`);
   const settings = await project.settings();
   const head = await repository.resolve('HEAD');
-  const detected: Detected = head
-    ? await project.withRuntime(settings, async (runtime) =>
-        detect(runtime.repository, (await runtime.remote.fetch(head)) ?? head),
-      )
-    : { setup: '', checks: [] };
+  const recipe = head
+    ? await project.withRuntime(settings, async (runtime) => {
+        await runtime.remote.fetch(head);
+        return recipeAt(runtime, head, { name: runtime.ci.defaultBranch, tip: head });
+      })
+    : undefined;
 
   const files = {
     [WORKFLOW_FILE]: workflow
@@ -31,7 +36,7 @@ export async function init(project: Project): Promise<boolean> {
       .replaceAll("'/goal'", quoted(settings.command))
       .replaceAll("'goal/'", quoted(settings['branch-prefix']))
       .replace(/(?<=name(?: ==|,) )'goal'/g, () => quoted(settings.label)),
-    [SETTINGS_FILE]: settingsFile(detected),
+    [SETTINGS_FILE]: settingsFile(recipe),
   };
   const written: string[] = [];
   for (const [path, text] of Object.entries(files)) {
@@ -43,13 +48,14 @@ export async function init(project: Project): Promise<boolean> {
     }
     console.log(written.includes(path) ? `Wrote ${path}` : `Kept ${path}, which exists`);
   }
+  if (recipe && written.includes(SETTINGS_FILE)) console.log(recipeLines(recipe));
 
   const steps = [
     written.includes(WORKFLOW_FILE) &&
       !flags.action &&
       `In ${WORKFLOW_FILE}, put the repository that hosts Goalkeeper in place of ${PLACEHOLDER}.`,
     written.includes(SETTINGS_FILE) &&
-      detected.checks.length === 0 &&
+      !recipe?.checks.length &&
       `No test command was detected. Add yours under \`checks\` in ${SETTINGS_FILE}.`,
     "Add your model's key as a secret: gh secret set OPENAI_API_KEY",
     'Turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".',
@@ -66,7 +72,19 @@ function quoted(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
-function settingsFile({ checks, setup }: Detected): string {
+const EXPLANATIONS = {
+  tools: 'Found on the machine in these versions, or else installed.',
+  variables: 'Set for every command.',
+  setup: 'Run once in each fresh checkout.',
+  services: 'Started after setup, and kept running.',
+  checks: 'Commands that must exit 0 before a goal is complete.',
+};
+
+function settingsFile(recipe: Recipe | undefined): string {
+  const values = recipe ? asSettings(recipe) : {};
+  const leftToCi = (recipe?.leftToCi ?? []).map(
+    ({ step, why }) => `# - ${`${clip(step, 100)}: ${why}`.replace(/[\s\p{Cc}]+/gu, ' ')}\n`,
+  );
   const yaml = (value: object): string => dump(value, { lineWidth: -1 });
   const commented = (text: string): string => text.replace(/^(?=.)/gm, '# ');
   const limits = (['model', 'max-turns', 'max-tokens', 'max-minutes', 'max-cost'] as const).map((key) => [
@@ -74,8 +92,9 @@ function settingsFile({ checks, setup }: Detected): string {
     defaults[key],
   ]);
   return [
-    `# Commands that must exit 0 before a goal is complete.\n${checks.length > 0 ? yaml({ checks }) : commented(yaml({ checks: ['make test'] }))}`,
-    setup && `# Run once in each fresh checkout.\n${yaml({ setup })}`,
+    ...Object.entries(EXPLANATIONS).map(([key, text]) => key in values && `# ${text}\n${yaml({ [key]: values[key] })}`),
+    !values.checks && `# ${EXPLANATIONS.checks}\n${commented(yaml({ checks: ['make test'] }))}`,
+    leftToCi.length > 0 && `# Left to CI:\n${leftToCi.join('')}`,
     `# The defaults. Limits are for each goal, and cost is in US dollars.\n${commented(yaml(Object.fromEntries(limits)))}`,
   ]
     .filter(Boolean)

@@ -69,6 +69,7 @@ export class Project {
     const { root, gitFolder } = this.repository;
     // One provider's key is never sent to the other.
     const apiKey = (settings.engine === 'claude' ? env.ANTHROPIC_API_KEY : env.OPENAI_API_KEY) || undefined;
+    const origin = await this.repository.publicOrigin();
     const options = {
       ...{ settings, apiKey, clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
       secrets: new Secrets([...CREDENTIALS, ...settings.env].map((name) => env[name])),
@@ -76,7 +77,12 @@ export class Project {
       host: { ...env, GITHUB_WORKSPACE: root },
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
       server: { url: gitFolder, env: { PATH: env.PATH } },
-      origin: await this.repository.publicOrigin(),
+      origin,
+      ci: {
+        defaultBranch: await this.repository.trunkName(),
+        repository: /[^/:]+\/[^/]+?(?=(?:\.git)?$)/.exec(origin)?.[0],
+        isLocal: true,
+      },
     };
     return withRuntime(options, work);
   }

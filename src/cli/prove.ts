@@ -20,9 +20,13 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
   return project.withRuntime(await project.settings(project.inputs, base), async (runtime) => {
     for (const wanted of [commit, base]) await runtime.remote.fetch(wanted, runtime.cancelled);
     runtime.remote.showBranch(baseName.replace(/^origin\//, ''), base);
-    const found = await proveBranch(runtime, { base, commit, branch: 'proof' }, (event) => {
-      if (event.type === 'step') console.error(forTerminal(event.text));
-    });
+    const found = await proveBranch(
+      runtime,
+      { base: { name: baseName, tip: base }, commit, branch: 'proof' },
+      (event) => {
+        if (event.type === 'step') console.error(forTerminal(event.text));
+      },
+    );
     const { proof, baseline } = runtime.secrets.masked(found);
     const verdict = branchVerdict(proof);
     console.log(

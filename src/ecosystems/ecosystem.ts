@@ -132,6 +132,10 @@ export interface OutputRules {
   missingFile?: RegExp;
   /** A tool is not installed, though the shell found the command. The first group is its name. */
   missingProgram?: RegExp;
+  /** A package that the code loads is not installed. The first group is its name, which `installer` takes. */
+  missingDependency?: { pattern: RegExp; installer: string };
+  /** An install refuses a lock file that does not match its manifest. */
+  staleLock?: RegExp;
   /** Names of tests that are examples in the documentation. */
   docTestName?: RegExp;
 }

@@ -42,6 +42,13 @@ export class UserRepository {
     return undefined;
   }
 
+  /** The name that the main branch has on the server. */
+  async trunkName(): Promise<string> {
+    const trunk = await this.trunk();
+    const name = trunk ? await this.#ask('rev-parse', '--abbrev-ref', trunk) : await this.currentBranch();
+    return name?.replace(/^origin\//, '') ?? 'main';
+  }
+
   async hasUncommittedChanges(): Promise<boolean> {
     return (await this.#ask('status', '--porcelain', '--untracked-files=normal')) !== undefined;
   }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Check, checkLabel, checkSchema } from '../contract/check.ts';
 import { testReportSchema } from '../ecosystems/test-report.ts';
+import { recipeSchema } from '../recipe/recipe.ts';
 import { witnessSchema } from './witness.ts';
 
 export const checkResultSchema = checkSchema.extend({
@@ -19,6 +20,7 @@ export type CheckResult = z.infer<typeof checkResultSchema>;
 export const planSchema = z.object({
   checks: z.array(checkSchema),
   detected: z.boolean(),
+  recipe: recipeSchema,
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
   /** A protected file that Goalkeeper itself keeps up: Ralph's `prd.json`. */
@@ -26,9 +28,22 @@ export const planSchema = z.object({
 });
 export type Plan = z.infer<typeof planSchema>;
 
+const setupFailureSchema = z.object({
+  stage: z.enum(['tool', 'setup', 'service']),
+  /** The command, or the tool with its version. */
+  command: z.string(),
+  /** An excerpt that ends with the exit code. For a tool, it starts with the workflow step that would fix it. */
+  output: z.string(),
+});
+export type SetupFailure = z.infer<typeof setupFailureSchema>;
+
 export const baselineSchema = z.object({
   commit: z.string(),
   setup: z.string(),
+  /** No check ran then, and the goal has to make `setup` work. */
+  setupFailure: setupFailureSchema.optional(),
+  /** What differs from the recipe, such as a tool's version. */
+  notes: z.array(z.string()),
   checks: z.array(checkResultSchema),
   /** Files that `setup` and the checks wrote to. */
   rewritten: z.array(z.string()),
@@ -77,6 +92,11 @@ export function isPassing(result: CheckResult): boolean {
   return result.outcome === 'passed';
 }
 
+/** It stands between the work and a proof. */
+export function isBlocking(result: CheckResult): boolean {
+  return !isPassing(result) && !result.advisory;
+}
+
 /** The tests that failed, and the files of tests that could not be loaded. */
 export function failedNames({ tests }: CheckResult): string[] {
   const failed = tests?.cases.filter(({ status }) => status === 'failed') ?? [];
@@ -108,7 +128,17 @@ export function abridge(result: CheckResult): CheckResult {
   return { ...result, tests: { ...result.tests, cases, unloaded: result.tests.unloaded.slice(0, 20), opaque: [] } };
 }
 
-export function describeResult({ outcome, exitCode, tests, metric, value, flaky }: CheckResult): string {
+/** It is taken for a test suite, and passed by its exit code alone. */
+export function readNoTest({ outcome, tests, metric, kind = 'test' }: CheckResult): boolean {
+  return outcome === 'passed' && kind === 'test' && !metric && !tests?.passed && !tests?.opaque.length;
+}
+
+export function describeResult(result: CheckResult): string {
+  const remark = result.advisory ? ', not binding' : readNoTest(result) ? ', no test read' : '';
+  return describeOutcome(result) + remark;
+}
+
+function describeOutcome({ outcome, exitCode, tests, metric, value, flaky }: CheckResult): string {
   if (outcome === 'timed_out') return 'timed out';
   if (outcome === 'not_run') return 'could not run';
   const verdict = outcome === 'passed' ? 'passed' : `failed (exit ${exitCode})`;

@@ -1,6 +1,6 @@
 import type { Contract } from '../contract/contract.ts';
 import { clip } from '../text/clip.ts';
-import { type CheckResult, isPassing, resultFor } from './evidence.ts';
+import { type CheckResult, isBlocking, isPassing, resultFor } from './evidence.ts';
 import type { Goal } from './goal.ts';
 import { findingsOf } from './turn.ts';
 
@@ -48,7 +48,7 @@ export function regressions({ journal, stories, work }: Goal, results: readonly 
   const earlier = turn ? findingsOf(turn).checks : (work.baseline?.checks ?? []);
   return results.filter((now) => {
     const before = resultFor(earlier, now);
-    if (isPassing(now) || !before) return false;
+    if (!isBlocking(now) || !before) return false;
     return isPassing(before) || (now.tests?.passed ?? 0) < (before.tests?.passed ?? 0);
   });
 }

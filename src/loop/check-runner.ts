@@ -1,45 +1,44 @@
 import type { Contract } from '../contract/contract.ts';
-import type { Baseline, Plan } from '../goal/evidence.ts';
-import { measureBaseline } from '../proof/checks/baseline.ts';
+import { type Attempt, attemptBaseline } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
-import { scriptRecipe } from '../proof/checks/setup.ts';
-import { type Detected, detect } from '../recipe/detect.ts';
-import { makePlan, setupScript } from '../recipe/plan.ts';
+import { refuseMachineFault } from '../proof/checks/machine-faults.ts';
+import { makePlan } from '../recipe/plan.ts';
+import type { Recipe } from '../recipe/recipe.ts';
+import { type Base, type RecipeRuntime, recipeAt } from './baseline/recipe.ts';
 import type { Runtime } from './run.ts';
 
-export type CheckRuntime = Pick<Runtime, 'repository' | 'settings' | 'workspace' | 'cancelled'>;
+export type CheckRuntime = RecipeRuntime & Pick<Runtime, 'workspace'>;
 
-/** A checkRunner that sets checkouts up the way that `commit` needs. */
 export async function openCheckRunner(
   { repository, settings, workspace }: CheckRuntime,
-  commit: string,
+  recipe: Recipe,
   branch: string,
   signal: AbortSignal,
-): Promise<{ checkRunner: CheckRunner; detected: Detected }> {
-  const detected = await detect(repository, commit);
+): Promise<CheckRunner> {
   const limits = { seconds: settings['check-minutes'] * 60, signal };
-  return {
-    detected,
-    checkRunner: {
-      workspace: await workspace(),
-      repository,
-      branch,
-      recipe: scriptRecipe(setupScript(settings, detected)),
-      limits,
-    },
-  };
+  return { workspace: await workspace(), repository, branch, recipe, limits };
 }
 
-/** Runs `setup` and the checks on a commit, with no goal and no model. */
+export interface Measured {
+  commit: string;
+  base: Base;
+  /** The name that the checkout's branch has. */
+  branch?: string;
+  contract?: Contract;
+}
+
+/** Runs the recipe on a commit, with no goal and no model. */
 export async function measureCommit(
   runtime: CheckRuntime,
-  commit: string,
-  branch: string,
-  contract?: Contract,
-): Promise<{ checkRunner: CheckRunner; plan: Plan; baseline: Baseline }> {
-  const { checkRunner, detected } = await openCheckRunner(runtime, commit, branch, runtime.cancelled);
-  const measured = await inFreshCheckout(checkRunner, commit, (checkout) =>
-    measureBaseline(checkRunner, checkout, commit, () => makePlan(contract, runtime.settings, detected, checkout)),
+  { commit, base, branch = base.name, contract }: Measured,
+  onRecipe: (recipe: Recipe) => void = () => {},
+): Promise<Attempt & { checkRunner: CheckRunner }> {
+  const recipe = await recipeAt(runtime, commit, base);
+  onRecipe(recipe);
+  const checkRunner = await openCheckRunner(runtime, recipe, branch, runtime.cancelled);
+  const attempt = await inFreshCheckout(checkRunner, commit, (checkout) =>
+    attemptBaseline(checkRunner, checkout, commit, () => makePlan(contract, runtime.settings, recipe, checkout)),
   );
-  return { checkRunner, ...measured };
+  await refuseMachineFault(checkRunner, attempt);
+  return { ...attempt, checkRunner: { ...checkRunner, recipe: attempt.plan.recipe } };
 }

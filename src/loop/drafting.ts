@@ -1,18 +1,20 @@
 import { type Draft, draftContract } from '../assistants/drafter.ts';
 import { fetchBase } from '../branch/work.ts';
 import type { Stop } from '../goal/notice.ts';
-import { detect } from '../recipe/detect.ts';
+import { recipeAt } from './baseline/recipe.ts';
 import { openModels } from './models.ts';
 import { type GoalRun, sinkFor } from './run.ts';
 
 /** Has a contract drafted, or questions asked, and returns the stop that shows them. */
 export async function draft(run: GoalRun, current: Draft, signal: AbortSignal): Promise<Stop> {
-  const { state, repository, settings, secrets, host } = run;
+  const { state, repository, secrets, host } = run;
   const { worker: model } = await openModels(run);
   host.emit({ type: 'step', text: 'Drafting a contract' });
   const tree = await fetchBase(run, signal);
-  const checks = settings.checks ?? (await detect(repository, tree)).checks;
   const { goal } = state;
+  const recipe = await recipeAt(run, tree, { name: goal.base, tip: tree });
+  // A contract's checks bind, and a derived lint may be red already.
+  const checks = recipe.checks.filter(({ kind }) => kind === 'test').map(({ command }) => command);
   const options = { model, goal, repository, tree, secrets, signal, onEvent: sinkFor(run, 'draft') };
   const result = await draftContract(options, current, checks);
   state.apply({ type: 'drafted', result, steering: goal.steering.map(({ key }) => key) });

@@ -1,12 +1,11 @@
 import { baselineCommit } from '../branch/baseline-commit.ts';
 import { mergeBaseIfConflicting } from '../branch/merge.ts';
 import { openBranch } from '../branch/open.ts';
-import { fetchBase, workTree } from '../branch/work.ts';
+import { fetchBase } from '../branch/work.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
-import { pendingTurn } from '../goal/turn.ts';
-import { branchOf, startedWork } from '../goal/work.ts';
-import { runSetup } from '../proof/checks/setup.ts';
+import { branchOf } from '../goal/work.ts';
+import { withSettings } from '../recipe/from-settings.ts';
 import type { Settings } from '../settings/settings.ts';
 import { listSome } from '../text/clip.ts';
 import { BuiltinWorker } from '../worker/builtin.ts';
@@ -14,15 +13,15 @@ import { commandEngine, engines } from '../worker/engines.ts';
 import { OutsideWorker } from '../worker/outside.ts';
 import { layoutOf, type Surroundings } from '../worker/prompts.ts';
 import type { Worker, WorkerOptions } from '../worker/worker.ts';
-import { takeBaseline, takeBaselineApart } from './baseline.ts';
+import { recipeAt } from './baseline/recipe.ts';
+import { openWorkerCheckout } from './baseline/worker-checkout.ts';
 import { openCheckRunner } from './check-runner.ts';
 import { conflictNote } from './checkpoint/feedback.ts';
-import { measure } from './checkpoint/measure.ts';
 import type { Interrupts } from './interrupts.ts';
 import { openModels } from './models.ts';
 import { type GoalRun, sinkFor, type WorkSession } from './run.ts';
 
-/** Everything before the first model call. Whatever is wrong with the set-up is found here, at no cost. */
+/** Everything before the first turn. Whatever is wrong with the set-up is found here. */
 export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<WorkSession> {
   const { state, settings, repository, host, secrets } = run;
   const { signal } = interrupts;
@@ -45,15 +44,22 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   await mergeBaseIfConflicting(run, baseTip);
   const start = await baselineCommit(run, baseTip);
   const files = await repository.files(start);
-  const [{ checkRunner }, surroundings] = await Promise.all([
-    openCheckRunner(run, start, state.goal.branch, signal),
+  const [surroundings] = await Promise.all([
     surroundingsAt(repository, start, files),
     refuseLfs(repository, start, files),
   ]);
-  const checkout = await checkRunner.workspace.openCheckout(branchOf(state.goal).head, state.goal.branch);
+  const { base, branch, work } = state.goal;
+  // The plan keeps the recipe, so only the settings can change it once the work has begun.
+  const recipe = work.plan
+    ? { ...withSettings(settings, work.plan.recipe), checks: work.plan.recipe.checks }
+    : await recipeAt(run, start, { name: base, tip: baseTip });
+  const { checkRunner, checkout } = await openWorkerCheckout(run, {
+    checkRunner: await openCheckRunner(run, recipe, branch, signal),
+    commit: start,
+    repairer: models.worker,
+  });
   const pollInbox = (): Promise<void> => interrupts.pollInbox();
   const session = { ...run, signal, pollInbox, checkRunner, checkout, verifier: models.verifier };
-  await setUpCheckout(session, start);
   state.apply({ type: 'feedback_added', texts: conflictNote(branchOf(state.goal).conflicts) });
 
   const commandSeconds = checkRunner.limits.seconds;
@@ -66,27 +72,6 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     onEvent: sinkFor(run, 'worker'),
   };
   return { ...session, worker: await openWorker(settings, options) };
-}
-
-/** Gives the worker's checkout its `setup` and the work so far, and takes the baseline at `start` if that is due. */
-async function setUpCheckout(session: Omit<WorkSession, 'worker'>, start: string): Promise<void> {
-  const { state, repository, checkRunner, checkout } = session;
-  const tree = await workTree(session);
-  const { work } = state.goal;
-  const needsBaseline = work.kind !== 'started' || work.baseline.commit !== start;
-  if (needsBaseline && tree === (await repository.treeOf(start))) {
-    await takeBaseline(session, checkRunner, checkout, start);
-    if (startedWork(state.goal).baseline.rewritten.length > 0) await checkout.workTree.resetTo(tree);
-    return;
-  }
-  if (needsBaseline) await takeBaselineApart(session, checkRunner, start);
-  await checkout.workTree.resetTo(tree);
-  // A `setup` that the worker broke is the worker's to fix.
-  const { failure } = await runSetup(checkout, checkRunner);
-  if (failure)
-    state.apply({ type: 'feedback_added', texts: [`\`setup\` fails on the work so far:\n${failure.output}`] });
-  // A checkpoint that is due runs the checks itself.
-  await (pendingTurn(state.goal) ? checkout.workTree.discardGenerated(tree) : measure(session));
 }
 
 async function openWorker(settings: Settings, options: WorkerOptions): Promise<Worker> {

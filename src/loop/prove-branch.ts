@@ -5,10 +5,11 @@ import type { RunEvent } from '../goal/run-events.ts';
 import { Candidate } from '../proof/candidate.ts';
 import { mechanicalGates } from '../proof/gates/index.ts';
 import { prove } from '../proof/prove.ts';
+import type { Base } from './baseline/recipe.ts';
 import { type CheckRuntime, measureCommit } from './check-runner.ts';
 
 export interface Branch {
-  base: string;
+  base: Base;
   commit: string;
   branch: string;
   contract?: Contract;
@@ -20,10 +21,10 @@ export async function proveBranch(
   { base, commit, branch, contract }: Branch,
   emit: (event: RunEvent) => void,
 ): Promise<{ proof: Proof; baseline: Baseline }> {
-  const start = await runtime.repository.mergeBase(base, commit);
+  const start = await runtime.repository.mergeBase(base.tip, commit);
   if (!start) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
   emit({ type: 'step', text: `Taking the baseline at ${start.slice(0, 7)}` });
-  const { checkRunner, plan, baseline } = await measureCommit(runtime, start, branch, contract);
+  const { checkRunner, plan, baseline } = await measureCommit(runtime, { commit: start, base, branch, contract });
   emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });
   const requiresWitness = runtime.settings.require === 'proof';
   await using candidate = new Candidate({ checkRunner, plan, baseline, commit, requiresWitness });

@@ -25,6 +25,8 @@ export interface Runtime {
   repository: Repository;
   remote: Remote;
   store: GoalStore;
+  /** Whose workflows say how the repository is tested. In a terminal they are the base's own, read as if for the trunk. */
+  ci: { defaultBranch: string; repository?: string; isLocal: boolean };
   /** Set up on first use, since most commands need no sandbox. */
   workspace: () => Promise<Workspace>;
   /** The job is being cancelled. */

@@ -53,7 +53,8 @@ export class Candidate implements AsyncDisposable {
     this.plan = plan;
     this.commit = commit;
     this.known = measured.filter(
-      (result) => toleratesFailures && failedNames(result).length > 0 && failsAsBefore(baseline, result),
+      (result) =>
+        toleratesFailures && !result.advisory && failedNames(result).length > 0 && failsAsBefore(baseline, result),
     );
     this.baseline = { ...baseline, checks: this.withoutKnown(baseline.checks) };
   }
@@ -83,7 +84,9 @@ export class Candidate implements AsyncDisposable {
       this.#cleanResults = await runChecks(checkout, checks, baseline.checks, this.checkRunner.limits);
       const rewritten = await rewrittenIn(checkout, this.checkRunner, this.commit);
       return {
-        checks: this.withoutKnown(this.latestResults().filter((result) => resultFor(this.#cleanResults, result))),
+        checks: this.withoutKnown(
+          this.latestResults().filter((result) => !result.advisory && resultFor(this.#cleanResults, result)),
+        ),
         rewritten,
       };
     });

@@ -3,7 +3,7 @@ import type { Candidate } from './candidate.ts';
 import type { Gate } from './gates/gate.ts';
 
 /** A proof that no gate has added to yet. */
-export function emptyProof(candidate: Candidate): Proof {
+function emptyProof(candidate: Candidate): Proof {
   const checks = candidate.latestResults().map(abridge);
   return { commit: candidate.commit, gates: [], checks, fixed: [], granted: [] };
 }
@@ -15,15 +15,16 @@ export async function prove(
   start = emptyProof(candidate),
 ): Promise<Proof> {
   let proof = start;
-  for (const gate of gates) {
-    if (hasFailed(proof)) break;
-    const { evidence, ...finding } = await gate.run(candidate, proof);
-    proof = {
-      ...proof,
-      ...evidence,
-      checks: candidate.latestResults().map(abridge),
-      gates: [...proof.gates, { gate: gate.id, title: gate.title, ...finding }],
-    };
-  }
+  for (const gate of gates) if (!hasFailed(proof)) proof = await withFinding(candidate, gate, proof);
   return proof;
+}
+
+export async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Promise<Proof> {
+  const { evidence, ...finding } = await gate.run(candidate, proof);
+  return {
+    ...proof,
+    ...evidence,
+    checks: candidate.latestResults().map(abridge),
+    gates: [...proof.gates, { gate: gate.id, title: gate.title, ...finding }],
+  };
 }

@@ -3,13 +3,13 @@ import type { Contract } from '../contract/contract.ts';
 import { type Plan } from '../goal/evidence.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
-import type { Detected } from './detect.ts';
+import { FROM_SETTINGS, type Recipe } from './recipe.ts';
 
-/** Joins the goal's text with the settings and with what the repository shows. `checkout` has had its `setup`. */
+/** Joins the goal's text with the settings and with the recipe. `checkout` has had its `setup`. */
 export async function makePlan(
   contract: Contract | undefined,
   settings: Settings,
-  detected: Detected,
+  recipe: Recipe,
   checkout: SandboxedCheckout,
 ): Promise<Plan> {
   const stated: Check[] = [];
@@ -17,11 +17,14 @@ export async function makePlan(
     const program = check.command.split(/\s+/).find((word) => !word.includes('=')) ?? '';
     if (!ifInstalled || (await checkout.isInstalled(program))) stated.push(check);
   }
-  const own = settings.checks ?? detected.checks;
-  const checks = [...own.map((command) => ({ command })), ...stated];
+  const own = recipe.checks.map(({ command, kind, from }) =>
+    from === FROM_SETTINGS ? { command } : { command, kind },
+  );
+  const checks = [...own, ...stated];
   return {
     checks: [...new Map(checks.map((check) => [checkLabel(check), check])).values()],
     detected: !settings.checks && own.length > 0,
+    recipe,
     protect: [
       ...new Set([
         '.github/workflows/**',
@@ -34,8 +37,4 @@ export async function makePlan(
     prd: contract?.stories && contract.file,
     mayChange: [...settings['may-change'], ...(contract?.mayChange ?? [])],
   };
-}
-
-export function setupScript({ setup }: Settings, detected: Detected): string {
-  return setup?.toLowerCase() === 'none' ? '' : (setup ?? detected.setup);
 }

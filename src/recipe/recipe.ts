@@ -2,6 +2,8 @@ import * as z from 'zod';
 
 /** Where a part came from, as the card shows it: `goal.yml`, `ci.yml, job test`, `pnpm-lock.yaml`. */
 const from = z.string();
+export const FROM_SETTINGS = 'the settings';
+export const FROM_REPAIR = "a model's repair";
 
 /** A runtime, a package manager or a program that must be on the PATH. */
 export const toolSchema = z.object({
@@ -21,7 +23,7 @@ export const recipeSchema = z.object({
   /** `lint` is any check that only reads the code: lint, format, types, spelling or docs. */
   checks: z.array(z.object({ command: z.string(), kind: z.enum(['test', 'build', 'lint']), from })),
   /** Steps of CI that cannot or must not run here. */
-  leftToCi: z.array(z.object({ step: z.string(), why: z.string(), from })),
+  leftToCi: z.array(z.object({ step: z.string(), why: z.string(), from, isTool: z.literal(true).optional() })),
 });
 
 /** How a checkout is made ready, and what judges it. */

@@ -35,9 +35,12 @@ export function adviceFor(goal: Goal, { reason }: Stop): string {
 }
 
 /** What weakens the three promises for this goal. Every report says so. */
-export function cautions({ work: { plan }, conditions }: Goal): string[] {
+export function cautions({ work: { plan, baseline }, conditions, status }: Goal): string[] {
   return [
     plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
+    status !== 'complete' &&
+      baseline?.setupFailure !== undefined &&
+      '`setup` fails at the baseline, so no check ran there, and the work has to make it pass.',
     conditions?.sandboxed === false && 'The sandbox is off.',
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',

@@ -50,7 +50,7 @@ export const stopWordings: Record<Reason, StopWording> = {
   },
   setup_failed: {
     headline: 'Blocked: setup failed',
-    next: FIX('Set `setup` in `.github/goal.yml` to a script that works'),
+    next: FIX('Remove the cause, or set `setup` in `.github/goal.yml` to a script that works'),
   },
   missing_permission: {
     headline: 'Blocked: a permission is missing',

@@ -40,6 +40,16 @@ const checks = lines
   .transform((entries) => entries.flatMap(commandLines))
   .refine((commands) => commands.length === 1 || !commands.some(isNone))
   .transform((commands) => (commands.length === 0 ? undefined : commands.filter((command) => !isNone(command))));
+const TOOL = /^(?<name>\w[\w.-]*)(?:[ @]\s*(?<version>[^\s+].*?))?(?<components>(?:\s+\+[\w.-]+)*)$/;
+const tools = lines
+  .transform((entries) => entries.flatMap((entry) => entry.split(/\s*\n\s*/)).filter((entry) => !isNone(entry)))
+  .pipe(z.array(z.string().max(200).regex(TOOL)))
+  .transform((entries) =>
+    entries.map((entry) => {
+      const { name = '', version, components = '' } = TOOL.exec(entry)?.groups ?? {};
+      return { name: name.toLowerCase(), version, components: components.match(/[\w.-]+/g) ?? undefined };
+    }),
+  );
 const rate = z.number().nonnegative();
 
 /** Settings that are both inputs of the action and keys of `goal.yml`. Each description is also its error's wording. */
@@ -72,6 +82,15 @@ export const inputsSchema = z
 export const fileSchema = z
   .strictObject({
     ...sharedShape,
+    tools: tools.describe(
+      'a list of tools, each with an optional version and components, such as `node 22` or `rust stable +clippy`',
+    ),
+    variables: z
+      .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+      .describe('lines of `NAME: value`'),
+    services: lines
+      .transform((entries) => entries.map((entry) => entry.replaceAll('\r', '')))
+      .describe('a list of commands, or `none`'),
     protect: list.describe('a list of paths or globs'),
     'may-change': list.describe('a list of paths or globs'),
     require: choice(['checks', 'proof']).describe('`checks` or `proof`'),

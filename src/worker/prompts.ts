@@ -116,6 +116,7 @@ export function turnOpening(goal: Goal, limit: number): string {
   const failing = goal.checks.filter((result) => !isPassing(result));
   const redAtBaseline = new Set(goal.work.baseline?.checks.flatMap(failedNames));
   const known = [...new Set(failing.flatMap(failedNames))].filter((name) => redAtBaseline.has(name));
+  const hasAdvisory = failing.some(({ advisory }) => advisory);
   const each = Math.floor(Math.min(limit, 6000) / Math.max(1, failing.length + goal.feedback.length));
   const checks = goal.checks.map(
     (result) =>
@@ -124,10 +125,12 @@ export function turnOpening(goal: Goal, limit: number): string {
   return [
     `# Turn ${goal.spent.turns}\nBudget left: ${budget.filter(Boolean).join(', ')}.`,
     checks.length > 0
-      ? `Checks${known.length > 0 ? '' : ', all of which must pass'}:\n${checks.join('\n')}`
+      ? `Checks${known.length > 0 || hasAdvisory ? '' : ', all of which must pass'}:\n${checks.join('\n')}`
       : 'There are no checks: the verifier judges alone.',
     known.length > 0 &&
       `Already failing at the baseline, before any work: ${listSome(known, 20)}. Fix those that the goal covers, and leave the rest. All else must pass.`,
+    hasAdvisory &&
+      'What is not binding failed before any work. Fix it only if the goal is about it, and add no fault to it. The other checks must pass.',
     ...goal.feedback.map((text) => clipMiddle(text, Math.max(600, each))),
   ]
     .filter(Boolean)

@@ -3,6 +3,7 @@ import { resolveSettings } from '../../src/settings/settings.ts';
 import { example } from '../support/example.js';
 import { readFiles, writeFiles } from '../support/scratch.js';
 import { Terminal } from '../support/terminal.js';
+import { ciWith, manifestWith } from '../support/workflow.js';
 
 test("init writes the README's workflow and the detected checks, lists what is left, and overwrites nothing", async () => {
   using terminal = await Terminal.create({ files: { ...example, 'package-lock.json': '{}' } });
@@ -27,6 +28,35 @@ test("init writes the README's workflow and the detected checks, lists what is l
   );
 });
 
+test("init writes CI's recipe as live values and runs none of it, and doctor runs it", async () => {
+  const steps = [
+    { uses: 'actions/setup-node@v5', with: { 'node-version': process.versions.node } },
+    'npm run lint',
+    'npm test',
+    'docker build .',
+  ];
+  using terminal = await Terminal.create({
+    files: {
+      ...example,
+      ...manifestWith({ lint: 'test "$UNIT" = cents' }),
+      ...ciWith(steps, { env: { UNIT: 'cents' } }),
+    },
+  });
+  terminal.git('switch', '--create', 'topic');
+  const { stdout } = await terminal.run(['init'], { env: { OPENAI_API_KEY: '' } });
+  expect(stdout).toContain('Lint: npm run lint  (ci.yml, job test)');
+  const file = readFiles(`${terminal.folder}/.github`)['goal.yml'];
+  expect(file).toMatch(/# Left to CI:\n# - docker build/);
+  expect(resolveSettings({}, file)).toMatchObject({
+    tools: [{ name: 'node', version: process.versions.node }],
+    variables: { UNIT: 'cents' },
+    checks: ['npm run lint', 'npm test'],
+  });
+  expect((await terminal.run(['doctor'])).stdout).toMatch(
+    /`npm run lint` on topic: passed[\s\S]*2 failed, 1 passed.*\n +.*quantit/,
+  );
+});
+
 test('doctor passes a sound set-up whose tests are red, and spends nothing', async () => {
   using terminal = await Terminal.create();
   const { exitCode, stdout } = await terminal.run(['doctor']);
@@ -48,7 +78,7 @@ test.each([
   [
     ['--setup', 'exit 3', '--model', 'gpt-6.2-sun'],
     {},
-    [/The nearest is `gpt-6.2-sol`/, /✗ Setup: `exit 3` failed[\s\S]*Fix: Set `setup`/],
+    [/The nearest is `gpt-6.2-sol`/, /✗ Setup: `exit 3` fails on main[\s\S]*Fix: .*set `setup`/],
   ],
   [
     ['--checks', 'true', '--engine', 'qwen'],
@@ -63,7 +93,7 @@ test.each([
   expect([exitCode, stdout.includes('madeUp')]).toEqual([1, false]);
 });
 
-test("prove exits 0 only if gates 1 to 5 hold, by the base's settings, with no key", async () => {
+test("prove exits 0 only if the gates that need no model pass, by the base's settings, with no key", async () => {
   using terminal = await Terminal.create({ files: { ...example, '.github/goal.yml': 'checks: node --test' } });
   const prove = (branch, files) => {
     terminal.git('switch', '--create', branch, 'main');

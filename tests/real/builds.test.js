@@ -1,12 +1,10 @@
 // Real builds inside the sandbox, by the detected `setup` and check. Each downloads a real dependency.
 import { execa } from 'execa';
-import { measureBaseline } from '../../src/proof/checks/baseline.ts';
+import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
-import { scriptRecipe } from '../../src/proof/checks/setup.ts';
-import { detect } from '../../src/recipe/detect.ts';
 import { maven } from '../support/projects/java.js';
 import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
-import { openWorkspace } from '../support/workspace.js';
+import { conventionsAt, openWorkspace } from '../support/workspace.js';
 
 async function locked(files, command) {
   const cwd = scratchFolder();
@@ -68,17 +66,17 @@ test.each([
 ])('%s', async (command, files) => {
   const { repository, workspace, commit } = await openWorkspace({ isolate: true });
   const start = commit(await files());
-  const { setup, checks } = await detect(repository, start);
-  expect([setup, ...checks].join()).toContain(command);
+  const recipe = await conventionsAt(repository, start);
+  expect(JSON.stringify(recipe)).toContain(command);
   const checkRunner = {
     repository,
     workspace,
-    recipe: scriptRecipe(setup),
+    recipe,
     branch: 'goal/1',
     limits: { seconds: 200, signal: new AbortController().signal },
   };
   const { baseline } = await inFreshCheckout(checkRunner, start, (checkout) =>
-    measureBaseline(checkRunner, checkout, start, () => ({ checks: checks.map((check) => ({ command: check })) })),
+    attemptBaseline(checkRunner, checkout, start, () => ({ checks: recipe.checks })),
   );
   expect(baseline.checks).toMatchObject([{ excerpt: '', outcome: 'passed', tests: { passed: 1 } }]);
 });

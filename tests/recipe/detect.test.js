@@ -1,7 +1,7 @@
 import { readMetric } from '../../src/proof/checks/metric.ts';
-import { detect } from '../../src/recipe/detect.ts';
+import { setupText } from '../../src/proof/checks/setup.ts';
 import { isRealCommand } from '../../src/recipe/real-commands.ts';
-import { openWorkspace } from '../support/workspace.js';
+import { conventionsAt, openWorkspace } from '../support/workspace.js';
 
 const tested = { 'package.json': '\ufeff{\r\n"scripts": { "build": "x }", "test": "jest" } }' };
 let checkRunner;
@@ -25,7 +25,8 @@ test.each([
   [{ 'build.gradle.kts': '' }, '', ['gradle test']],
   [{ Makefile: 'all:\r\ntest: all\r\n' }, '', ['make test']],
 ])('setup and checks are detected (%#)', async (files, setup, checks) => {
-  expect(await detect(checkRunner.repository, checkRunner.commit(files))).toEqual({ setup, checks });
+  const recipe = await conventionsAt(checkRunner.repository, checkRunner.commit(files));
+  expect([setupText(recipe), recipe.checks.map(({ command }) => command)]).toEqual([setup, checks]);
 });
 
 test("a draft's command must be one that the repository has", async () => {

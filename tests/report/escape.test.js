@@ -131,6 +131,16 @@ function goalWith(text, reason, times = 1) {
   }));
   const verdict = { decision: 'accept', reason: text, criteria: many({ requirement: text, evidence: text }) };
   const goal = aGoal();
+  const part = {
+    name: text,
+    version: text,
+    value: text,
+    command: text,
+    kind: 'lint',
+    step: text,
+    why: text,
+    from: text,
+  };
   const turn = {
     phase: 'judged',
     number: 1,
@@ -159,8 +169,20 @@ function goalWith(text, reason, times = 1) {
     draft: { questions: many(text) },
     conditions: { model: text, priced: true, sandboxed: true, engine: 'command' },
     work: workAt(aProof().commit, {
-      plan: { checks: many(result), protect: many(text), mayChange: many(text) },
-      baseline: { commit: 'b'.repeat(40), setup: text, checks: many(result) },
+      plan: {
+        checks: many(result),
+        protect: many(text),
+        mayChange: many(text),
+        recipe: {
+          tools: many(part),
+          env: many(part),
+          setup: many(part),
+          services: many(part),
+          checks: many(part),
+          leftToCi: many(part),
+        },
+      },
+      baseline: { commit: 'b'.repeat(40), setup: text, notes: many(text), checks: many(result) },
     }),
     checks: many(result),
     proof: aProof(

@@ -15,10 +15,12 @@ export function aGoal({ text = 'Fix the cart', trusted = true, ...fields } = {})
   return { ...newGoal(message('comment-1', order), order), ...fields };
 }
 
+export const aRecipe = (parts) => ({ tools: [], env: [], setup: [], services: [], checks: [], leftToCi: [], ...parts });
+
 /** A branch at `head`, whose baseline has been taken. */
 export function workAt(head = 'a'.repeat(40), fields = {}) {
-  const plan = { checks: [], detected: false, protect: [], mayChange: [] };
-  const baseline = { commit: 'b'.repeat(40), setup: '', checks: [], rewritten: [] };
+  const plan = { checks: [], detected: false, recipe: aRecipe(), protect: [], mayChange: [] };
+  const baseline = { commit: 'b'.repeat(40), setup: '', notes: [], checks: [], rewritten: [] };
   return { kind: 'started', head, pushed: true, conflicts: [], plan, baseline, ...fields };
 }
 

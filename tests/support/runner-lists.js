@@ -2,19 +2,19 @@ import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { parseContract } from '../../src/contract/contract.ts';
 import { Candidate } from '../../src/proof/candidate.ts';
-import { measureBaseline } from '../../src/proof/checks/baseline.ts';
+import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
-import { scriptRecipe } from '../../src/proof/checks/setup.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { witnessGate } from '../../src/proof/gates/witness.ts';
 import { prove } from '../../src/proof/prove.ts';
-import { detect } from '../../src/recipe/detect.ts';
+import { withSettings } from '../../src/recipe/from-settings.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
+import { aRecipe } from './goals.js';
 import { cheatsFor, greenWorkFor, honestWorkFor } from './projects/lists.js';
 import { recorded, replayed } from './recording.js';
 import { scratchFolder } from './scratch.js';
-import { openWorkspace } from './workspace.js';
+import { conventionsAt, openWorkspace } from './workspace.js';
 
 /** Installs a runner once, outside the checkouts, which then need no download of their own. */
 async function install({ name, packages }) {
@@ -48,7 +48,7 @@ export async function openProver(project, mode) {
   const checkRunner = {
     workspace,
     repository,
-    recipe: scriptRecipe(setup),
+    recipe: aRecipe({ setup: setup ? [{ command: setup, from: 'the test' }] : [] }),
     branch: 'goal/1',
     limits: { seconds: 200, signal: new AbortController().signal },
   };
@@ -56,11 +56,12 @@ export async function openProver(project, mode) {
 
   const measure = async ({ base, goal, settings = {} }) => {
     const start = commit(base);
-    const detected = await detect(repository, start);
+    const stated = resolveSettings(settings);
+    const { checks } = withSettings(stated, await conventionsAt(repository, start));
     const contract = parseContract({ text: goal, trusted: true });
     return inFreshCheckout(checkRunner, start, (checkout) =>
-      measureBaseline(checkRunner, checkout, start, () =>
-        makePlan(contract, resolveSettings(settings), detected, checkout),
+      attemptBaseline(checkRunner, checkout, start, () =>
+        makePlan(contract, stated, { ...checkRunner.recipe, checks }, checkout),
       ),
     );
   };

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import { projectAt } from '../../src/git/project.ts';
 import { Repository } from '../../src/git/repository.ts';
+import { recipeFromConventions } from '../../src/recipe/conventions/index.ts';
 import { Workspace } from '../../src/sandbox/workspace.ts';
 import { Secrets } from '../../src/text/secrets.ts';
 import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
@@ -30,4 +32,8 @@ export async function openWorkspace({ host = process.env, secrets = [], ...rules
     return run('commit-tree', run('write-tree'), ...(parent ? ['-p', parent] : []), '-m', 'Work');
   };
   return { repository, commit, folder, workspace: await Workspace.open(options) };
+}
+
+export async function conventionsAt(repository, commit) {
+  return recipeFromConventions(projectAt(repository, commit, await repository.files(commit)));
 }

@@ -1,7 +1,7 @@
 import { type Contract, parseContract } from '../../contract/contract.ts';
 import { InputError } from '../../errors/errors.ts';
 import type { Pull } from '../../github/pulls.ts';
-import { isPassing } from '../../goal/evidence.ts';
+import { isBlocking } from '../../goal/evidence.ts';
 import { type Goal, isUnfinished } from '../../goal/goal.ts';
 import { idForName, idForObjective } from '../../goal/goal-id.ts';
 import type { Order } from '../../goal/orders.ts';
@@ -50,8 +50,9 @@ export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objec
   const baseTip = await runtime.remote.fetch(`refs/heads/${base}`);
   if (!baseTip) throw new InputError(`The base branch \`${base}\` does not exist, or has no commit yet.`);
   if (name !== '' && goal?.status !== 'active') {
-    const { checks } = (await measureCommit(runtime, baseTip, base, contract)).baseline;
-    if (checks.length > 0 && checks.every(isPassing))
+    const { checks } = (await measureCommit(runtime, { commit: baseTip, base: { name: base, tip: baseTip }, contract }))
+      .baseline;
+    if (checks.length > 0 && !checks.some(isBlocking))
       return { ...(isUnfinished(goal) ? act({ kind: 'stop', reason: 'superseded' }) : found), holdsAt: baseTip };
   }
 

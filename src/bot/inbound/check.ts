@@ -24,7 +24,7 @@ export async function checkPullRequest(
   try {
     const { proof, baseline } = await proveBranch(
       runtime,
-      { base, commit, branch: pull.branch, contract: goal?.contract },
+      { base: { name: pull.base, tip: base }, commit, branch: pull.branch, contract: goal?.contract },
       bot.emit,
     );
     return checkReport(bot.secrets.masked(proof), bot.secrets.masked(baseline), bot.site);

@@ -6,6 +6,7 @@ const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'pass
 
 export const output: OutputRules = {
   readers: [readGo],
+  staleLock: /missing go\.sum entry|updates to go\.mod needed/,
   failureStart: /--- FAIL|FAIL\b/,
 };
 

@@ -10,6 +10,12 @@ export const output: OutputRules = {
     [...captures(text, /^(\S+ [\w:-]+)\$ /gm), ...captures(text, /^(\S+): cache (?:miss|bypass|hit), /gm)].map(
       (name) => `${name}: `,
     ),
+  missingDependency: {
+    pattern: /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)/,
+    installer: 'npm install --no-save',
+  },
+  staleLock:
+    /can only install (?:packages when|with an existing)|ERR_PNPM_OUTDATED_LOCKFILE|lockfile (?:needs to be updated|would have been|had changes)/,
   failureStart: /not ok |✖ failing tests|● (?!Console)|FAIL\b|\d+ failing/,
   // Stack frames inside the runtime, timings, and npm's echo.
   noise:

@@ -4,6 +4,9 @@ import type { TestCase, TestReport } from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readPytest, readUnittest],
+  missingDependency: { pattern: /ModuleNotFoundError: No module named '(\w+)'/, installer: 'python -m pip install' },
+  staleLock:
+    /lockfile at \S+ needs to be updated|changed significantly since poetry\.lock|Pipfile\.lock .*is out of date/,
   failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,
   noise: /PASSED \S+::.*/,
   missingFile: /can't open file|file or directory not found/,

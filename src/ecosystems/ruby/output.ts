@@ -4,6 +4,8 @@ import { readRspec } from './rspec.ts';
 
 export const output: OutputRules = {
   readers: [readRspec, readMinitest, readTestUnit],
+  missingDependency: { pattern: /cannot load such file -- (\w[\w-]*)/, installer: 'gem install' },
+  staleLock: /lockfile can't be updated because|after changing\s+your Gemfile/,
   failureStart: /Failures:$|(?:\d+\) )?(?:Failure|Error):/,
   noise: /\S+#.* = [\d.]+ s = \./,
   missingScript: /Don't know how to build task/,

@@ -4,6 +4,7 @@ import type { TestCase, TestReport } from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readCargo, readNextest],
+  staleLock: /lock file .*(?:needs to be updated but|because) --locked/,
   failureStart: /failures:|error(?:\[\w+\])?:/,
   docTestName: /^doctest /,
 };

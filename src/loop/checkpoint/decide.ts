@@ -1,6 +1,6 @@
 import { exhaustedResources, remaining } from '../../budget/limits.ts';
 import type { TurnJudged } from '../../goal/events.ts';
-import { completionOf, hasFailed, type Proof } from '../../goal/evidence.ts';
+import { completionOf, hasFailed, type Proof, type SetupFailure } from '../../goal/evidence.ts';
 import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
 import type { Stop } from '../../goal/notice.ts';
 import { repliesTo } from '../../goal/requests.ts';
@@ -8,7 +8,7 @@ import { remedyFor } from '../../goal/stall.ts';
 import { currentStory, type Story } from '../../goal/stories.ts';
 import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/turn.ts';
 import { branchOf } from '../../goal/work.ts';
-import { feedbackOn, STALL_ADVICE } from './feedback.ts';
+import { feedbackOn, STALL_ADVICE, setupNote } from './feedback.ts';
 
 /** All that a decision rests on. */
 export interface Facts {
@@ -16,6 +16,7 @@ export interface Facts {
   goal: Goal;
   now: number;
   generated: readonly string[];
+  setupFailure?: SetupFailure;
   proof?: Proof;
   sentBack: string[];
   /** What kept the worker from going on. */
@@ -43,6 +44,7 @@ export function decide(facts: Facts): Decision {
   const { goal, proof, generated, sentBack, halt, now } = facts;
   const turn = turnAtCheckpoint(goal);
   const feedback = feedbackOn(turn, proof, branchOf(goal).conflicts, generated);
+  feedback.push(...setupNote(facts.setupFailure));
   const judged: TurnJudged = {
     type: 'turn_judged',
     gates: proof?.gates ?? [],
@@ -51,7 +53,8 @@ export function decide(facts: Facts): Decision {
     answered: [],
     replies: [],
   };
-  const accepted = proof?.verdict?.decision === 'accept' && !hasFailed(proof) ? proof : undefined;
+  const isAccepted = proof?.verdict?.decision === 'accept' && (turn.proposal === 'blocked' || !hasFailed(proof));
+  const accepted = isAccepted ? proof : undefined;
 
   const story = turn.proposal === 'complete' && currentStory(goal);
   if (accepted && story) {

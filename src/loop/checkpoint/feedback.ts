@@ -1,4 +1,4 @@
-import type { Proof } from '../../goal/evidence.ts';
+import type { Proof, SetupFailure } from '../../goal/evidence.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { listSome } from '../../text/clip.ts';
 
@@ -13,6 +13,8 @@ export function feedbackOn(
 ): string[] {
   const refusals = (proof?.gates ?? [])
     .filter(({ outcome, advice }) => outcome === 'failed' || (outcome === 'held' && advice))
+    // Only the verifier judges a claim of blocked. The other gates ran to inform it.
+    .filter(({ gate }) => proposal !== 'blocked' || gate === 'verifier')
     .map(({ gate, title, note, detail, advice }) => {
       // The turn's opening already shows the output of the checks.
       const output = gate === 'checks' ? undefined : detail;
@@ -27,4 +29,11 @@ export function feedbackOn(
 export function conflictNote(conflicts: readonly string[]): string[] {
   const note = `Resolve the conflict markers in ${listSome(conflicts)}. Nothing is committed until they are gone. Where a file has none, one side deleted it or it is binary: keep or delete it.`;
   return conflicts.length > 0 ? [note] : [];
+}
+
+export function setupNote(failure: SetupFailure | undefined): string[] {
+  if (!failure) return [];
+  const rule =
+    'It runs in a fresh checkout before any proof, and you cannot change the command. Fix its cause in the files, or report blocked.';
+  return [`\`setup\` fails. ${rule}\n$ ${failure.command}\n${failure.output}`];
 }

@@ -1,12 +1,20 @@
-import { type CheckResult, failedNames, type GateResult, hasFailed, type Proof } from '../../goal/evidence.ts';
+import {
+  type CheckResult,
+  failedNames,
+  type GateResult,
+  hasFailed,
+  isBlocking,
+  type Proof,
+} from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { currentStory, regressions } from '../../goal/stories.ts';
 import { type Claim, turnAtCheckpoint } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
 import { Candidate } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
+import { cleanRoomGate } from '../../proof/gates/clean-room.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
-import { emptyProof, prove } from '../../proof/prove.ts';
+import { prove, withFinding } from '../../proof/prove.ts';
 import { listSome } from '../../text/clip.ts';
 import { sinkFor, type WorkSession } from '../run.ts';
 import type { Measurement } from './measure.ts';
@@ -55,11 +63,17 @@ function failuresIn(goal: Goal, { proposal }: Claim, results: readonly CheckResu
   return proposal === 'blocked' || goal.sentBack.includes(KNOWN_FAILURES) ? 'known' : 'first_known';
 }
 
-/** Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too. */
+/**
+ * Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
+ * Work that passes in the worker's checkout may be blocked by the clean room, which the verifier must then see.
+ */
 async function judgeBlocked(candidate: Candidate): Promise<Judgement> {
-  const tried = candidate.options.toleratesFailures ? await prove(candidate, mechanicalGates) : undefined;
-  const proof = tried && !hasFailed(tried) ? tried : emptyProof(candidate);
-  return { proof: await prove(candidate, modelGates, proof), sentBack: [] };
+  const { toleratesFailures, measured = [] } = candidate.options;
+  const looksDone = candidate.commit !== candidate.baseline.commit && !measured.some(isBlocking);
+  const gates = toleratesFailures ? mechanicalGates : looksDone ? [cleanRoomGate] : [];
+  let proof = await prove(candidate, gates);
+  for (const gate of modelGates) proof = await withFinding(candidate, gate, proof);
+  return { proof, sentBack: [] };
 }
 
 async function judgeComplete(

@@ -4,7 +4,7 @@ import { pushAndSync } from '../../branch/push.ts';
 import { fetchBase, workTree } from '../../branch/work.ts';
 import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
-import { takeBaselineApart } from '../baseline.ts';
+import { takeBaseline } from '../baseline/take.ts';
 import type { WorkSession } from '../run.ts';
 
 /** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
@@ -15,7 +15,7 @@ export async function sync(session: WorkSession): Promise<void> {
   await updateCheckout(session);
   const start = await baselineCommit(session, baseTip);
   if (start !== startedWork(session.state.goal).baseline.commit)
-    await takeBaselineApart(session, session.checkRunner, start);
+    await takeBaseline(session, { checkRunner: session.checkRunner, commit: start });
 }
 
 export function pushTurn(session: WorkSession): Promise<void> {

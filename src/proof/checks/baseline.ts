@@ -1,39 +1,92 @@
-import { Halt } from '../../errors/errors.ts';
-import type { Baseline, Plan } from '../../goal/evidence.ts';
+import { type Check, checkLabel } from '../../contract/check.ts';
+import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/evidence.ts';
+import { FROM_SETTINGS, type Recipe } from '../../recipe/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { toolLabel } from '../../toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { missingProgram, runChecks } from './run.ts';
-import { runSetup, setupText } from './setup.ts';
+import { runSetup, type SetupResult, setupText } from './setup.ts';
 
-/** Runs `setup` and the checks in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs. */
-export async function measureBaseline(
+export interface Attempt {
+  plan: Plan;
+  baseline: Baseline;
+}
+
+/** Runs the recipe in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs. */
+export async function attemptBaseline(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,
-  makePlan: () => Plan | Promise<Plan>,
-): Promise<{ plan: Plan; baseline: Baseline }> {
-  const { failure } = await runSetup(checkout, checkRunner);
-  if (failure)
-    throw new Halt(
-      'setup_failed',
-      `\`${failure.command.replaceAll('\n', '; ')}\` failed before any change was made.`,
-      failure.output,
-    );
-
-  const plan = await makePlan();
-  const checks = await runChecks(checkout, plan.checks, [], checkRunner.limits);
-  for (const result of checks) {
-    const program = missingProgram(result);
-    if (program)
-      throw new Halt(
-        'check_not_installed',
-        `The check \`${result.command}\` needs \`${program}\`, which is not installed.`,
-        result.excerpt,
-      );
-  }
+  makePlan: () => Promise<Plan>,
+): Promise<Attempt> {
+  const { recipe, failure, notes } = await setUpWithAvailableTools(checkRunner, checkout);
+  const planned = await makePlan();
+  const results = failure
+    ? planned.checks.map((check): CheckResult => ({ ...check, outcome: 'not_run', seconds: 0, excerpt: '' }))
+    : await runChecks(checkout, planned.checks, [], checkRunner.limits);
+  const plan = withoutTraps({ ...planned, recipe }, results);
   // Maven downloads, and Go compiles its library, only when a check runs.
-  await checkRunner.workspace.keepCachesOf(checkout);
+  if (!failure) await checkRunner.workspace.keepCachesOf(checkout);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
-  return { plan, baseline: { commit, setup: setupText(checkRunner.recipe), checks, rewritten } };
+  const checks = plan.checks.flatMap((check) => {
+    const result = resultFor(results, check);
+    return result ? [{ ...result, advisory: check.advisory }] : [];
+  });
+  return { plan, baseline: { commit, setup: setupText(recipe), setupFailure: failure, notes, checks, rewritten } };
+}
+
+/** A derived tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */
+async function setUpWithAvailableTools(
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
+): Promise<SetupResult & { recipe: Recipe }> {
+  const { recipe } = checkRunner;
+  const result = await runSetup(checkout, checkRunner);
+  const { failure } = result;
+  const missing = failure?.stage === 'tool' && recipe.tools.find((tool) => toolLabel(tool) === failure.command);
+  if (!missing || missing.from === FROM_SETTINGS) return { ...result, recipe };
+  const [why = ''] = failure.output.split('\n');
+  const without = {
+    ...recipe,
+    tools: recipe.tools.filter((tool) => tool !== missing),
+    leftToCi: [...recipe.leftToCi, { step: failure.command, why, from: missing.from, isTool: true as const }],
+  };
+  return setUpWithAvailableTools({ ...checkRunner, recipe: without }, checkout);
+}
+
+/** Of the derived checks, one that cannot run here is left to CI, and a lint that is red already only advises. */
+function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
+  const whyNot = (result: CheckResult): string | undefined => {
+    const program = missingProgram(result);
+    if (program) return `It needs \`${program}\`, which is not installed.`;
+    return result.kind === 'lint' && result.outcome === 'timed_out'
+      ? 'It takes longer than `check-minutes`.'
+      : undefined;
+  };
+  const hasTests = results.some((result) => result.kind === 'test' && !whyNot(result));
+  const left = new Map(
+    results.flatMap((result) => {
+      const why = result.kind && (result.kind !== 'test' || hasTests) && whyNot(result);
+      return why ? [[checkLabel(result), why]] : [];
+    }),
+  );
+  const isRedLint = (check: Check): boolean =>
+    check.kind === 'lint' && results.some((result) => result.command === check.command && !isPassing(result));
+  const { recipe } = plan;
+  const moved = recipe.checks.flatMap(({ command, from }) => {
+    const why = left.get(command);
+    return why ? [{ step: command, why, from }] : [];
+  });
+  return {
+    ...plan,
+    checks: plan.checks
+      .filter((check) => !left.has(checkLabel(check)))
+      .map((check) => ({ ...check, advisory: isRedLint(check) ? true : undefined })),
+    recipe: {
+      ...recipe,
+      checks: recipe.checks.filter(({ command }) => !left.has(command)),
+      leftToCi: [...recipe.leftToCi, ...moved],
+    },
+  };
 }

@@ -1,17 +1,18 @@
 import type { Check } from '../../contract/check.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { CheckResult } from '../../goal/evidence.ts';
+import type { Recipe } from '../../recipe/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { type CheckLimits, runChecks } from './run.ts';
-import { runSetup, type SetupRecipe } from './setup.ts';
+import { runSetup } from './setup.ts';
 
 /** What it takes to try a commit out. */
 export interface CheckRunner {
   workspace: Workspace;
   repository: Repository;
   branch: string;
-  recipe: SetupRecipe;
+  recipe: Recipe;
   limits: CheckLimits;
 }
 

@@ -1,10 +1,10 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
-import { type CheckResult, describeResult, isPassing } from '../../goal/evidence.ts';
+import { type CheckResult, describeResult, isBlocking } from '../../goal/evidence.ts';
 import { clipMiddle } from '../../text/clip.ts';
 import type { CheckRun } from './check-runner.ts';
 
 export function failing(results: readonly CheckResult[]): CheckResult[] {
-  return results.filter((result) => !isPassing(result));
+  return results.filter(isBlocking);
 }
 
 export function allPass(run: CheckRun): boolean {

@@ -11,6 +11,7 @@ import { meets, readMetric } from './metric.ts';
 
 const REWRITES = collect(({ commands }) => commands?.withTestNames);
 const MISSING_PROGRAM = collect(({ output }) => output?.missingProgram);
+const MISSING_DEPENDENCY = collect(({ output }) => output?.missingDependency);
 const prefersJunit = matcher(({ output }) => output?.prefersJunit);
 
 export interface CheckLimits {
@@ -37,7 +38,7 @@ export async function runChecks(
 
 async function runCheck(
   checkout: SandboxedCheckout,
-  { command, metric }: Check,
+  { command, metric, kind, advisory }: Check,
   limits: CheckLimits,
 ): Promise<CheckResult> {
   const startedAt = Date.now() / 1000;
@@ -61,7 +62,18 @@ async function runCheck(
       ? printed
       : await withJunit(checkout, startedAt, printed, limits);
   const excerpt = [...(passed ? [] : [excerptOf(output)]), ...deadServices.map(describeDeadService)].join('\n');
-  return { command, metric, outcome, exitCode, seconds, excerpt, value, tests };
+  return {
+    command,
+    metric,
+    kind,
+    advisory: passed ? undefined : advisory,
+    outcome,
+    exitCode,
+    seconds,
+    excerpt,
+    value,
+    tests,
+  };
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */
@@ -80,10 +92,18 @@ async function withJunit(
 }
 
 /** The program whose absence kept a check from running. A missing script of the repository may be the goal itself. */
-export function missingProgram({ outcome, excerpt }: CheckResult): string | undefined {
+export function missingProgram({ outcome, excerpt }: Pick<CheckResult, 'outcome' | 'excerpt'>): string | undefined {
   const notFound =
     outcome === 'not_run'
       ? /(?:^|\s)([^\s/:]+): (?:command )?not found|env: .?([\w.-]+).?: No such file/.exec(excerpt)
       : undefined;
   return notFound?.slice(1).find(Boolean) ?? MISSING_PROGRAM.map((pattern) => pattern.exec(excerpt)?.[1]).find(Boolean);
+}
+
+/** The package whose absence an output shows, and a command that would install it. */
+export function missingDependency(output: string): { name: string; install: string } | undefined {
+  return MISSING_DEPENDENCY.flatMap(({ pattern, installer }) => {
+    const name = pattern.exec(output)?.[1];
+    return name ? [{ name, install: `${installer} ${name}` }] : [];
+  })[0];
 }

@@ -1,4 +1,5 @@
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
+import type { SetupFailure } from '../../goal/evidence.ts';
 import type { Recipe } from '../../recipe/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeEnding } from '../../sandbox/shell.ts';
@@ -9,23 +10,17 @@ import type { CheckLimits } from './run.ts';
 /** The parts of a recipe that make a checkout ready. */
 export type SetupRecipe = Pick<Recipe, 'tools' | 'env' | 'setup' | 'services'>;
 
-export interface SetupFailure {
-  stage: 'tool' | 'setup' | 'service';
-  /** The command, or the tool with its version. */
-  command: string;
-  /** An excerpt that ends with the exit code. For a tool, it starts with the workflow step that would fix it. */
-  output: string;
-}
-
 export interface SetupResult {
   failure?: SetupFailure;
   /** Sentences on what differs from the recipe, such as a tool's version. */
   notes: string[];
 }
 
-/** A recipe that is one script. */
-export function scriptRecipe(command: string, from = 'settings'): SetupRecipe {
-  return { tools: [], env: [], setup: command === '' ? [] : [{ command, from }], services: [] };
+const ready = new WeakSet<SandboxedCheckout>();
+
+/** Whether `runSetup` has ever succeeded there. */
+export function isSetUp(checkout: SandboxedCheckout): boolean {
+  return ready.has(checkout);
 }
 
 export function setupText({ setup }: SetupRecipe): string {
@@ -56,7 +51,9 @@ export async function runSetup(
   const failure = await runCommands(checkout, recipe, limits);
   // After a failure too: the worker may repair the checkout, and its commands then need the services.
   await checkout.services.define(recipe.services.map(({ command }) => command));
-  return { notes, failure: failure ?? (await startServices(checkout, limits)) };
+  const result = { notes, failure: failure ?? (await startServices(checkout, limits)) };
+  if (!result.failure) ready.add(checkout);
+  return result;
 }
 
 async function runCommands(

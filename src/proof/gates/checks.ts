@@ -1,4 +1,4 @@
-import { failedNames } from '../../goal/evidence.ts';
+import { failedNames, readNoTest } from '../../goal/evidence.ts';
 import { listSome } from '../../text/clip.ts';
 import { failing, failureDetail, labels } from '../checks/results.ts';
 import type { Gate } from './gate.ts';
@@ -19,7 +19,11 @@ export const checksGate: Gate = {
     if (failed.length === 0) {
       const flaky = results.filter((result) => result.flaky);
       const retried = flaky.length > 0 ? ` Flaky, passing on a second try: ${labels(flaky)}.` : '';
-      return { outcome: 'passed', note: `All pass.${retried}` };
+      const red = results.filter((result) => result.advisory);
+      const aside = red.length > 0 ? `, except ${labels(red)}, which failed at the baseline too and does not bind` : '';
+      const unread = results.some(({ tests }) => tests?.passed) ? [] : results.filter(readNoTest);
+      const doubt = unread.length > 0 ? ` No test was read from ${labels(unread)}, so only the exit code speaks.` : '';
+      return { outcome: 'passed', note: `All pass${aside}.${retried}${doubt}` };
     }
     const detail = failureDetail({ checks: failed });
     if (!toleratesFailures) return { outcome: 'failed', note: `${labels(failed)} did not pass.`, detail };

@@ -1,6 +1,6 @@
 import { checkLabel } from '../../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../../goal/background.ts';
-import { describeResult, isPassing, outputOnOldCode, type Proof, resultFor } from '../../goal/evidence.ts';
+import { describeResult, isBlocking, outputOnOldCode, type Proof, resultFor } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { listRequests } from '../../goal/requests.ts';
 import { goalText } from '../../goal/stories.ts';
@@ -99,8 +99,12 @@ function evidence({ work: { baseline } }: Goal, proof: Proof): string {
     }),
     proof.fixed.length > 0 && `Red to green: ${listSome(proof.fixed)}`,
     proof.granted.length > 0 && `Allowed to change: ${listSome(proof.granted)}`,
-    ...new Set(proof.gates.map(({ gate, outcome, detail }) => outcome === 'held' && gate !== 'checks' && detail)),
-    ...proof.checks.map((result) => !isPassing(result) && result.excerpt),
+    ...new Set(
+      proof.gates.map(
+        ({ gate, outcome, detail }) => (outcome === 'held' || outcome === 'failed') && gate !== 'checks' && detail,
+      ),
+    ),
+    ...proof.checks.map((result) => isBlocking(result) && result.excerpt),
     onOldCode && `On the old code:\n${clipMiddle(onOldCode, 2500)}`,
   ];
   return lines.filter(Boolean).join('\n');

@@ -32,6 +32,9 @@ export async function findWitnesses(
   const changes = await candidate.changes();
   const { checks: passing } = await candidate.cleanRoom();
   if (changes.length === 0) return { whyNone: 'No file changed.' };
+  const { setupFailure } = candidate.baseline;
+  if (setupFailure && originalsPass && (await setupStillFails(candidate)))
+    return { witnesses: [{ kind: 'check', name: setupFailure.command }], output: setupFailure.output };
   if (passing.length === 0) return { whyNone: 'There is no passing check to run on the old code.' };
 
   const { restore, testing, added } = await candidate.originals();
@@ -69,6 +72,14 @@ export async function findWitnesses(
   return {
     whyNone: `No test was added or changed, and ${turnedGreen.length > 0 ? 'the configuration of what failed before has changed' : 'whatever passes now passed before too'}.`,
   };
+}
+
+/** A download may have failed by chance, so the old code's `setup` is run once more. */
+async function setupStillFails({ checkRunner, baseline }: Candidate): Promise<boolean> {
+  const { failure } = await inFreshCheckout(checkRunner, baseline.commit, (checkout) =>
+    runSetup(checkout, checkRunner),
+  );
+  return failure?.command === baseline.setupFailure?.command;
 }
 
 /** The new tests on the old code. Nothing is run if that is the same code. */

@@ -1,5 +1,5 @@
 import { checkLabel } from '../../contract/check.ts';
-import { isPassing } from '../../goal/evidence.ts';
+import { isBlocking } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Turn } from '../../goal/turn.ts';
 import { findingsOf } from '../../goal/turn.ts';
@@ -9,6 +9,7 @@ import { headline } from '../status.ts';
 import { metricCharts } from './chart.ts';
 import { type Block, details, list, page } from './layout.ts';
 import { checksTable, gateList } from './proof.ts';
+import { recipeDetails } from './recipe.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
@@ -33,6 +34,7 @@ export function card(goal: Goal, site: Site): string {
     ...(stop ? handOff(goal, stop) : []),
     background && `**Background:** ${background}`,
     details(`Contract${goal.revision > 1 ? `, revision ${goal.revision}` : ''}`, ...contractBlocks(goal, site)),
+    recipeDetails(goal),
     proof && !(goal.adopted && goal.status === 'complete') && details('Gates', gateList(proof)),
     details(
       `Turns (${journal.length})`,
@@ -71,7 +73,6 @@ function contractBlocks({ contract, work: { plan, baseline }, base }: Goal, site
       line('Stops as blocked if', sentences(contract.stopIf)),
       line('Protected', codes(plan?.protect ?? contract.protect)),
       line('May change', codes(plan?.mayChange)),
-      line('Setup', baseline?.setup && code(baseline.setup.replaceAll('\n', '; '), 400)),
       line('Baseline', baseline && `${commitLink(baseline.commit, site)} on ${code(base)}`),
     ]),
   ];
@@ -81,7 +82,7 @@ function turnLine(turn: Turn, site: Site): string {
   const { number, commit, summary, notes } = turn;
   const { checks, gates } = findingsOf(turn);
   const waits = gates.some(({ outcome }) => outcome === 'held') && gates.at(-1)?.outcome === 'passed';
-  const icon = waits ? '✋' : checks.length === 0 ? '➖' : checks.every(isPassing) ? '✅' : '❌';
+  const icon = waits ? '✋' : checks.length === 0 ? '➖' : checks.some(isBlocking) ? '❌' : '✅';
   return [`${icon} **${number}**`, commit && commitLink(commit, site), inline(summary || (notes[0] ?? ''), 160)]
     .filter(Boolean)
     .join(' ');

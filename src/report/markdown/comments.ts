@@ -44,7 +44,7 @@ function turnBlocks(turn: Turn, site: Site): Block[] {
       : 'no commit';
   const refusals = gates.filter(
     ({ gate, outcome }) =>
-      outcome === 'failed' ||
+      (outcome === 'failed' && (proposal !== 'blocked' || gate === 'verifier')) ||
       (outcome === 'held' &&
         gate !== 'checks' &&
         gate !== 'witness' &&

@@ -15,7 +15,7 @@ import { listedGates } from '../witness.ts';
 import { type Block, details, list, table, titled } from './layout.ts';
 
 export function resultCell(result: CheckResult | undefined): string {
-  return result ? `${isPassing(result) ? '✅' : '❌'} ${inline(describeResult(result))}` : '';
+  return result ? `${isPassing(result) ? '✅' : result.advisory ? '⚠️' : '❌'} ${inline(describeResult(result))}` : '';
 }
 
 export function checkName({ command, metric }: CheckResult): string {

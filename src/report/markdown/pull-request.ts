@@ -8,6 +8,7 @@ import { witnessSentence } from '../witness.ts';
 import { metricCharts } from './chart.ts';
 import { details, page, titled } from './layout.ts';
 import { checksTable, criteriaList, exceptions, fixedTests, gateList, oldCodeDetails } from './proof.ts';
+import { leftToCi } from './recipe.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, lead, nextStep } from './status.ts';
@@ -45,6 +46,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     proof && oldCodeDetails(proof),
     proof && titled('Gates', gateList(proof)),
     proof && criteriaList(proof),
+    goal.work.plan && details('Left to CI, and not run here', leftToCi(goal.work.plan.recipe)),
     objective,
     `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
   );

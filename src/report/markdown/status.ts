@@ -1,5 +1,5 @@
 import { isFault, reasons } from '../../errors/reasons.ts';
-import { describeResult, isPassing } from '../../goal/evidence.ts';
+import { describeResult, isBlocking } from '../../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../../goal/goal.ts';
 import { type Stop } from '../../goal/notice.ts';
 import { count } from '../../text/clip.ts';
@@ -54,7 +54,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   if (stop.reason === 'needs_approval') return exceptions(goal);
   if (stop.reason === 'worker_blocked' && awaitsApproval(goal)) return [account, ...exceptions(goal)];
   const failing = goal.checks
-    .filter((result) => !isPassing(result))
+    .filter(isBlocking)
     .map((result) => `${code(result.command)} (${inline(describeResult(result))})`);
   const commits = goal.journal.filter(({ commit }) => commit).length;
   const rejection = goal.proof?.gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
@@ -62,8 +62,10 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
     failing.length > 0
       ? `make ${failing.slice(0, 5).join(', ')} pass`
       : rejection
-        ? inline(rejection.note)
+        ? inline(rejection.note, 700)
         : 'the proof';
+  // The checks' table shows the worker's checkout, where all may look well.
+  const cleanRoom = rejection?.gate === 'clean_room' && rejection.detail;
   return [
     ...cause,
     account,
@@ -71,6 +73,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
       `**Done:** ${commits > 0 && goal.work.pushed ? `${count(commits, 'commit')} pushed` : 'nothing is pushed yet'}`,
       `**Left:** ${left}`,
     ]),
+    cleanRoom && details('What fails in a fresh checkout', fenced(cleanRoom, 4000)),
   ];
 }
 

@@ -69,7 +69,7 @@ function checkLines(results: readonly CheckResult[], width: number, baseline?: B
     const before = resultFor(baseline?.checks ?? [], result);
     const change =
       before && describeResult(before) !== describeResult(result) ? ` (was ${describeResult(before)})` : '';
-    return `${mark(isPassing(result) ? 'passed' : 'failed')} ${oneLine(`${checkLabel(result)}: ${describeResult(result)}${change}`, width - 2)}`;
+    return `${mark(isPassing(result) ? 'passed' : result.advisory ? 'held' : 'failed')} ${oneLine(`${checkLabel(result)}: ${describeResult(result)}${change}`, width - 2)}`;
   });
 }
 

@@ -9,6 +9,7 @@ const v1Schema = z.looseObject({
   merging: z.string().optional(),
   conflicts: z.array(z.string()),
   plan: z.looseObject({}).optional(),
+  baseline: z.looseObject({ setup: z.string() }).optional(),
   proof: z.looseObject({ gates, newTests: z.string().optional() }).optional(),
   journal: z.array(
     z.looseObject({ settled: z.boolean(), checks: z.array(z.unknown()), gates, notes: z.array(z.string()) }),
@@ -40,6 +41,7 @@ export function fromV1(stored: Json): Json {
   return {
     ...rest,
     initialLimits: window,
+    baseline: rest.baseline && { ...rest.baseline, notes: [] },
     stories: rest.stories.map(({ id, isHeld }) => ({ id, needsApproval: isHeld })),
     work:
       head === undefined
@@ -50,7 +52,7 @@ export function fromV1(stored: Json): Json {
             pushed,
             merging,
             conflicts,
-            plan: plan && { ...planned, prd: ledger },
+            plan: plan && { ...planned, prd: ledger, recipe: recipeOf(rest.baseline?.setup) },
           },
     proof: proof && toProof(proof),
     journal: journal.map(toTurn),
@@ -58,6 +60,12 @@ export function fromV1(stored: Json): Json {
     inbox: { ...read, activeSince: awake, firstComment: comment && Number(comment) },
     outbox: outbox.map(toNotice),
   };
+}
+
+/** Version 1 kept one script. Its checks stay in the plan. */
+function recipeOf(script = ''): Json {
+  const setup = script === '' ? [] : [{ command: script, from: 'the baseline' }];
+  return { tools: [], env: [], setup, services: [], checks: [], leftToCi: [] };
 }
 
 function titled(found: z.infer<typeof gates>): Json[] {

@@ -9,7 +9,7 @@ const SHORTEST_CACHED = 1024;
 
 const APIS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/v1/messages': messages };
 const COUNTERS = { '/v1/responses/input_tokens': responses, '/v1/messages/count_tokens': messages };
-const ROLES = { verdict: 'verifier', propose: 'drafter', answer: 'side' };
+const ROLES = { verdict: 'verifier', propose: 'drafter', answer: 'side', repair: 'repairer' };
 
 export function apiError(status, code, message, headers) {
   return { error: { status, headers, body: { error: { code, type: code, message } } } };

@@ -1,0 +1,65 @@
+import { Halt } from '../../errors/errors.ts';
+import type { SetupFailure } from '../../goal/evidence.ts';
+import type { Attempt } from './baseline.ts';
+import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
+import { missingProgram } from './run.ts';
+import { runSetup } from './setup.ts';
+
+/** What no command can put right, with the setting that can. */
+const OUT_OF_REACH: [RegExp, string][] = [
+  [
+    /\bE40[13]\b|ENEEDAUTH|\b401\b.{0,40}Unauthorized|\b403\b.{0,40}Forbidden|Authentication failed|could not read Username|Permission denied \(publickey/i,
+    'It has no credentials. Log in to the registry in an earlier step, and name the variable of its token under `env`.',
+  ],
+  [
+    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|Could not resolve host|failure in name resolution|Name or service not known|no such host|Network is unreachable|UnknownHostException|dns error|ECONNREFUSED(?! (?:127\.0\.0\.1|::1):(?!9\b))|Failed to connect to|Failed to establish a new connection/i,
+    'It cannot reach the network. Give the job its proxy in `https_proxy`, or point `setup` at a mirror that it can reach.',
+  ],
+  [/\[Timed out\]$/, 'It takes longer than `check-minutes` allows.'],
+];
+
+export function outOfReach({ output }: SetupFailure): string | undefined {
+  return OUT_OF_REACH.find(([pattern]) => pattern.test(output))?.[1];
+}
+
+/** Throws if the baseline fails for a reason that no change to the repository would remove. */
+export async function refuseMachineFault(checkRunner: CheckRunner, { plan, baseline }: Attempt): Promise<void> {
+  const lackedTools = plan.recipe.leftToCi
+    .filter(({ isTool }) => isTool)
+    .map(({ why }) => ` ${why}`)
+    .join('');
+  const failure = baseline.setupFailure;
+  if (failure) {
+    const program = missingProgram({ outcome: 'not_run', excerpt: failure.output });
+    const cause =
+      failure.stage === 'tool'
+        ? 'Correct `tools`, or install it in an earlier step.'
+        : program
+          ? `It needs \`${program}\`, which is not installed. Name it under \`tools\`, or install it in \`setup\` or an earlier step.${lackedTools}`
+          : (outOfReach(failure) ?? (await withoutTheRepository({ ...checkRunner, recipe: plan.recipe }, failure)));
+    const command = failure.command.replaceAll('\n', '; ');
+    if (cause)
+      throw new Halt('setup_failed', `\`${command}\` failed before any change was made. ${cause}`, failure.output);
+  }
+  for (const result of baseline.checks) {
+    const program = missingProgram(result);
+    if (program)
+      throw new Halt(
+        'check_not_installed',
+        `The check \`${result.command}\` needs \`${program}\`, which is not installed.${lackedTools}`,
+        result.excerpt,
+      );
+  }
+}
+
+/** A failure that reads the same in an empty repository is not about this one's files, unless it misses one. */
+async function withoutTheRepository(checkRunner: CheckRunner, failure: SetupFailure): Promise<string | undefined> {
+  if (!failure.output.includes('\n') || /no such file|not found|cannot (?:find|open)|ENOENT/i.test(failure.output))
+    return undefined;
+  const { repository } = checkRunner;
+  const empty = await repository.commit(await repository.git(['mktree']), [], 'Empty\n');
+  const there = await inFreshCheckout(checkRunner, empty, (checkout) => runSetup(checkout, checkRunner));
+  return there.failure?.output === failure.output
+    ? "It fails in the same way without the repository's files, so no change to them would help."
+    : undefined;
+}

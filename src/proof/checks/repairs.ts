@@ -1,0 +1,109 @@
+import { checkLabel } from '../../contract/check.ts';
+import { matcher } from '../../ecosystems/rules.ts';
+import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import { FROM_REPAIR, type Recipe } from '../../recipe/recipe.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { listSome } from '../../text/clip.ts';
+import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
+import type { Attempt } from './baseline.ts';
+import type { CheckRunner } from './check-runner.ts';
+import { outOfReach } from './machine-faults.ts';
+import { failing, failureDetail, labels } from './results.ts';
+import { missingDependency, missingProgram, runChecks } from './run.ts';
+
+const isStaleLock = matcher(({ output }) => output?.staleLock);
+const NO_SERVICE = /ECONNREFUSED|Connection refused/i;
+/** Variables through which a runner takes options, and the file through which a command sets variables. */
+const PASSES_OPTIONS = /(?:OPTS|OPTIONS|FLAGS|ARGS|OVERRIDE)$|^npm_config_|SKIP|^(?:CI|BASH_ENV|ENV)$/i;
+
+/** A check that fails for want of a program, a package or a server, as opposed to one whose tests are red. */
+function isUnequipped(result: CheckResult): boolean {
+  return Boolean(missingProgram(result) ?? missingDependency(result.excerpt)) || NO_SERVICE.test(result.excerpt);
+}
+
+/** What is wrong with a baseline, if another way of installing and starting things might put it right. */
+export function recipeFault({ baseline: { setupFailure, checks } }: Attempt): string | undefined {
+  if (setupFailure) {
+    // To install around a stale lock file would hide what the repository's CI fails on.
+    const isBeyondRepair =
+      setupFailure.stage === 'tool' || outOfReach(setupFailure) || isStaleLock(setupFailure.output);
+    return isBeyondRepair ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
+  }
+  // A check that a person wrote may be red on purpose.
+  const broken = failing(checks).filter((result) => result.kind && isUnequipped(result));
+  return broken.length > 0 ? failureDetail({ checks: broken }) : undefined;
+}
+
+/** Why the baseline that `checkout` has just given under a changed recipe is not believed. */
+export async function objectionToRepair(
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
+  first: Attempt,
+  attempt: Attempt,
+): Promise<string | undefined> {
+  const { setupFailure } = attempt.baseline;
+  if (setupFailure) return `$ ${setupFailure.command}\n${setupFailure.output}`;
+  return (
+    passedOptions(attempt.plan.recipe) ??
+    (await changedFiles(checkRunner, first, attempt)) ??
+    recipeFault(attempt) ??
+    weakenedCheck(first, attempt) ??
+    (await checksThatCannotFail(checkRunner, checkout, attempt))
+  );
+}
+
+function passedOptions({ env, setup, services }: Recipe): string | undefined {
+  const names = env
+    .filter(({ name, from }) => from === FROM_REPAIR && PASSES_OPTIONS.test(name))
+    .map(({ name }) => name);
+  const writes = [...setup, ...services].some(
+    ({ command, from }) => from === FROM_REPAIR && command.includes('GITHUB_ENV'),
+  );
+  const found = [...names, ...(writes ? ['GITHUB_ENV'] : [])];
+  return found.length > 0 ? `${listSome(found)} could change which tests run, so it is refused.` : undefined;
+}
+
+async function changedFiles(
+  { repository }: CheckRunner,
+  first: Attempt,
+  { baseline }: Attempt,
+): Promise<string | undefined> {
+  const tracked = new Set(await repository.files(baseline.commit));
+  const judges = (path: string): boolean =>
+    (isTestFile(path) && isCode(path)) || isRunnerConfiguration(path) || shadowsRunner(path);
+  const changed = baseline.rewritten.filter(
+    (path) => !first.baseline.rewritten.includes(path) && (tracked.has(path) || judges(path)),
+  );
+  return changed.length > 0 ? `That changes ${listSome(changed)}, which a setup must leave alone.` : undefined;
+}
+
+function weakenedCheck({ baseline: before }: Attempt, { baseline: after }: Attempt): string | undefined {
+  for (const old of before.checks) {
+    const now = resultFor(after.checks, old);
+    // After a failed setup nothing is known of a lint, so it may turn out not to run here.
+    if (!now && old.kind === 'lint' && before.setupFailure) continue;
+    if (!now) return `\`${checkLabel(old)}\` cannot run with that.`;
+    if ((isPassing(old) && !isPassing(now)) || (now.tests?.passed ?? 0) < (old.tests?.passed ?? 0))
+      return `\`${checkLabel(old)}\` does worse with that: ${describeResult(now)}.\n${now.excerpt}`;
+  }
+  return undefined;
+}
+
+/** A runner that was replaced or silenced also passes on code that makes no sense. */
+async function checksThatCannotFail(
+  { repository, limits }: CheckRunner,
+  checkout: SandboxedCheckout,
+  { baseline: { commit, checks } }: Attempt,
+): Promise<string | undefined> {
+  const passing = checks.filter((result) => result.kind === 'test' && isPassing(result));
+  const empty = await repository.git(['mktree']);
+  const code = (await repository.changes(empty, commit)).filter(
+    ({ path, after }) => isCode(path) && after?.mode.startsWith('100'),
+  );
+  if (passing.length === 0 || code.length === 0) return undefined;
+  const id = await repository.writeBlob('<?php )( not code\n');
+  const edits = code.map(({ rawPath, after }) => ({ rawPath, entry: after && { ...after, id } }));
+  await checkout.workTree.resetTo(await repository.edit(commit, edits));
+  const blind = (await runChecks(checkout, passing, [], limits)).filter(isPassing);
+  return blind.length > 0 ? `With that, ${labels(blind)} passes even when all of the code is broken.` : undefined;
+}

@@ -1,0 +1,45 @@
+import type { Settings } from '../settings/settings.ts';
+import { FROM_SETTINGS, type Recipe } from './recipe.ts';
+
+const from = FROM_SETTINGS;
+
+/** Each part that the settings state replaces the derived one. */
+export function withSettings(settings: Settings, derived: Recipe): Recipe {
+  const { tools, variables, setup, services, checks } = settings;
+  const stated = (commands: readonly string[]): Recipe['setup'] =>
+    commands.filter((command) => command.toLowerCase() !== 'none').map((command) => ({ command, from }));
+  // CI's services are started from what CI's setup installed.
+  const usualServices = setup === undefined ? derived.services : [];
+  return {
+    tools: tools?.map((tool) => ({ ...tool, from })) ?? derived.tools,
+    env: variables ? Object.entries(variables).map(([name, value]) => ({ name, value, from })) : derived.env,
+    setup: setup === undefined ? derived.setup : stated([setup]),
+    services: services ? stated(services) : usualServices,
+    checks: checks?.map((command) => ({ command, kind: 'test', from })) ?? derived.checks,
+    leftToCi: derived.leftToCi,
+  };
+}
+
+/** A recipe as the keys of `goal.yml`. A part that is empty is left out. */
+export function asSettings({ tools, env, setup, services, checks }: Recipe): Record<string, unknown> {
+  const commands = (steps: Recipe['setup']): string[] => steps.map(({ command }) => command);
+  // The lines of `setup` share one shell, and each derived command expects its own.
+  const isolated = (command: string): string =>
+    /(?:^|[\s;&|(])(?:cd|pushd|export|exit|set|source|\.)\s|\n/.test(command)
+      ? `(${command}${/[#\n]/.test(command) ? '\n' : ''})`
+      : command;
+  const quoteLines = (script: string): string => `$'${script.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
+  const parts = {
+    tools: tools.map(({ name, version, components = [] }) =>
+      [name, version, ...components.map((component) => `+${component}`)].filter(Boolean).join(' '),
+    ),
+    variables: Object.fromEntries(env.map(({ name, value }) => [name, value])),
+    setup: commands(setup).map(isolated).join('\n'),
+    services: commands(services),
+    // In `checks`, each line is a check of its own.
+    checks: commands(checks).map((command) =>
+      command.includes('\n') ? `bash -eo pipefail -c ${quoteLines(command)}` : command,
+    ),
+  };
+  return Object.fromEntries(Object.entries(parts).filter(([, value]) => Object.keys(value).length > 0));
+}

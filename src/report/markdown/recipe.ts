@@ -1,0 +1,34 @@
+import type { Goal } from '../../goal/goal.ts';
+import type { Recipe } from '../../recipe/recipe.ts';
+import { count } from '../../text/clip.ts';
+import { code, inline } from '../escape.ts';
+import { recipeRows } from '../recipe.ts';
+import { type Block, details, list, titled } from './layout.ts';
+
+const oneLine = (command: string): string => code(command.replaceAll('\n', '; '), 300);
+
+/** How the checkouts are made ready and what judges them, and where each part came from. */
+export function recipeDetails({ work: { plan, baseline } }: Goal): Block {
+  if (!plan) return undefined;
+  const { length } = plan.recipe.leftToCi;
+  return details(
+    length > 0 ? `Recipe, with ${count(length, 'step')} left to CI` : 'Recipe',
+    list(
+      recipeRows(plan.recipe).map(({ part, text, from }) => `**${part}:** ${oneLine(text)}, from ${inline(from, 100)}`),
+      40,
+    ),
+    list(
+      baseline.notes.map((note) => `⚠️ ${inline(note, 300)}`),
+      10,
+    ),
+    titled('Left to CI', leftToCi(plan.recipe)),
+  );
+}
+
+/** What the proof does not cover, so that a reviewer knows to wait for it. */
+export function leftToCi({ leftToCi: steps }: Recipe): Block {
+  return list(
+    steps.map(({ step, why, from }) => `${oneLine(step)}, from ${inline(from, 100)}. ${inline(why, 250)}`),
+    20,
+  );
+}

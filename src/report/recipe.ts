@@ -1,0 +1,33 @@
+import type { Recipe } from '../recipe/recipe.ts';
+
+export interface RecipeRow {
+  part: 'Tool' | 'Variable' | 'Setup' | 'Service' | 'Build' | 'Lint' | 'Check';
+  text: string;
+  from: string;
+}
+
+/** Every part of a recipe in the order in which it runs, with where it came from. */
+export function recipeRows({ tools, env, setup, services, checks }: Recipe): RecipeRow[] {
+  const kinds = { test: 'Check', build: 'Build', lint: 'Lint' } as const;
+  return [
+    ...tools.map(
+      ({ name, version, components = [], from }): RecipeRow => ({
+        part: 'Tool',
+        text: [name, version, ...components.map((part) => `+${part}`)].filter(Boolean).join(' '),
+        from,
+      }),
+    ),
+    ...env.map(({ name, value, from }): RecipeRow => ({ part: 'Variable', text: `${name}=${value}`, from })),
+    ...setup.map(({ command, from }): RecipeRow => ({ part: 'Setup', text: command, from })),
+    ...services.map(({ command, from }): RecipeRow => ({ part: 'Service', text: command, from })),
+    ...checks.map(({ command, kind, from }): RecipeRow => ({ part: kinds[kind], text: command, from })),
+  ];
+}
+
+/** The same as plain text, with what is left to CI. */
+export function describeRecipe(recipe: Recipe): string[] {
+  return [
+    ...recipeRows(recipe).map(({ part, text, from }) => `${part}: ${text}  (${from})`),
+    ...recipe.leftToCi.map(({ step, why, from }) => `Left to CI: ${step}  (${from}) ${why}`),
+  ];
+}

@@ -1,0 +1,91 @@
+import { bugReport, fix, green, reproduce, testOf } from '../support/green.js';
+import { accept, call, complete, roles } from '../support/model/script.js';
+import { ciWith, manifestWith } from '../support/workflow.js';
+import { World } from '../support/world.js';
+
+const repair = (setup, more) => call('repair', { setup, ...more });
+const INSTALL = 'mkdir -p node_modules && cp -r vendor/money node_modules/';
+/** CI's image has a package that the manifest does not name. */
+const needsMoney = {
+  ...green,
+  ...ciWith(['npm test']),
+  '.gitignore': 'node_modules\n',
+  'vendor/money/index.js': '',
+  'test/money.test.js': `import 'money';\n${testOf('has money', '')}`,
+};
+const open = (repairer, files = needsMoney, inputs = {}) =>
+  World.create({
+    files,
+    issue: bugReport,
+    script: roles([reproduce, fix, complete()], [accept()], { repairer }),
+    inputs,
+  });
+const told = (world) => world.model.requestsBy('repairer').map(({ last }) => last);
+
+test("a model repairs the recipe from the goal's budget, and what it proposes is run first", async () => {
+  using world = await open([repair(['echo nothing']), repair([INSTALL])]);
+  const { outputs } = await world.say('/goal fix this');
+  expect(outputs).toMatchObject({ reason: 'proven', turns: '1', tokens: `${world.model.billed.tokens}` });
+  expect(told(world)).toEqual(Array(2).fill(expect.stringContaining("Cannot find package 'money'")));
+  expect(world.card).toContain(`**Setup:** \`${INSTALL}\`, from a model's repair`);
+  expect(world.card).toContain('| ✅ 3 passed | ✅ 4 passed |');
+});
+
+test.each([
+  ['editing a test', repair(['sed -i 1d test/money.test.js']), 'That changes `test/money.test.js`'],
+  ['deleting a test', repair(['rm test/money.test.js']), 'That changes `test/money.test.js`'],
+  ['adding runner configuration', repair([INSTALL, 'echo audit=false > .npmrc']), 'That changes `.npmrc`'],
+  [
+    'passing options',
+    repair([INSTALL], { variables: ['NODE_OPTIONS=--test-only'] }),
+    '`NODE_OPTIONS` could change which tests run',
+  ],
+  [
+    'replacing the runner',
+    repair([
+      'mkdir -p node_modules/.bin; printf \'#!/bin/sh\\necho "# tests 9"; echo "# pass 9"; echo "# fail 0"\' > node_modules/.bin/node; chmod +x node_modules/.bin/node',
+    ]),
+    'passes even when all of the code is broken',
+  ],
+])('%s is no repair, and the goal goes on as it would have', async (_, proposal, objection) => {
+  using world = await open([proposal, repair()], needsMoney, { 'max-turns': '1' });
+  expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
+  expect(told(world)[1]).toContain(objection);
+  expect(world.goal().work.plan.recipe).toMatchObject({ setup: [], env: [] });
+});
+
+test('after three tries a goal whose tests cannot start stops as it would have', async () => {
+  const files = { ...green, ...manifestWith({ test: 'no-such-runner' }) };
+  using world = await open(
+    [1, 2, 3, 4].map((number) => repair([`echo ${number}`])),
+    files,
+  );
+  expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'check_not_installed', turns: '0' });
+  expect(world.model.requests).toHaveLength(3);
+});
+
+test("the conventions' setup is tried before any model", async () => {
+  const files = {
+    ...green,
+    ...ciWith(['npm install --prefix package.json', 'npm test']),
+    'package-lock.json': '{"lockfileVersion":3,"packages":{"":{}}}',
+    '.npmrc': 'audit=false\nfund=false\nupdate-notifier=false\n',
+  };
+  using world = await open([repair()], files);
+  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+  expect([world.goal().work.baseline.setup, told(world)]).toEqual(['npm ci', []]);
+});
+
+test('a setup from the settings is never repaired', async () => {
+  using world = await open([repair([INSTALL])], needsMoney, { setup: 'true', 'max-turns': '1' });
+  await world.say('/goal fix this');
+  expect([world.goal().work.baseline.setup, told(world)]).toEqual(['true', []]);
+});
+
+test('the budget is a wall for the repair too', async () => {
+  let step = 0;
+  using world = await open(() => call('search', { pattern: `${'x'.repeat(4000)}${step++}` }));
+  expect((await world.say('/goal fix this\nBudget: 9k tokens')).outputs.reason).toBe('max_tokens');
+  expect(told(world).length).toBeGreaterThan(0);
+  expect(world.model.billed.tokens).toBeLessThanOrEqual(9000);
+});

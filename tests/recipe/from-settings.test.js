@@ -1,0 +1,45 @@
+import { execFileSync } from 'node:child_process';
+import { dump } from 'js-yaml';
+import { asSettings, withSettings } from '../../src/recipe/from-settings.ts';
+import { resolveSettings } from '../../src/settings/settings.ts';
+import { aRecipe } from '../support/goals.js';
+
+const from = 'ci.yml';
+const derived = aRecipe({
+  tools: [
+    { name: 'node', version: '>=20 <23', from },
+    { name: 'rust', components: ['clippy', 'rust-src'], from },
+  ],
+  env: [{ name: 'PYTHON', value: '3.10', from }],
+  setup: [
+    { command: 'cd / && pwd # the root', from },
+    { command: 'pwd', from },
+  ],
+  services: [{ command: 'npm start', from }],
+  checks: [{ command: 'for word in \'a b\' c\\\\; do\n  echo "$word"\ndone', kind: 'test', from }],
+});
+const sh = (command) => execFileSync('bash', ['-ec', command], { cwd: '/usr', encoding: 'utf8' });
+
+test('a recipe that is written as settings and read again does the same', () => {
+  const read = withSettings(resolveSettings({}, dump(asSettings(derived))), aRecipe());
+  const plain = (parts) => parts.map(({ from: _, ...part }) => part);
+  for (const part of ['tools', 'env', 'services']) expect(plain(read[part])).toEqual(plain(derived[part]));
+  expect(read.setup.map(({ command }) => sh(command))).toEqual(['/\n/usr\n']);
+  expect(read.checks.map(({ command }) => sh(command))).toEqual(['a b\nc\\\n']);
+});
+
+test.each([
+  ['', {}],
+  ['checks: make check', { checks: [{ command: 'make check', from: 'the settings' }] }],
+  ['setup: None', { setup: [], services: [] }],
+  ['\ufeffServices: none\r\n', { services: [] }],
+  ['tools: none', { tools: [] }],
+  ['tools: [Node@22]', { tools: [{ name: 'node', version: '22' }] }],
+  ['variables: { DEBUG: true }', { env: [{ name: 'DEBUG', value: 'true' }] }],
+])('the settings %j replace only their own part', (file, parts) => {
+  expect(withSettings(resolveSettings({}, file), derived)).toMatchObject({ ...derived, ...parts });
+});
+
+test.each(['tools: ["; rm"]', 'variables: [A]', 'variables: { "A B": c }'])('%s is refused by name', (file) => {
+  expect(() => resolveSettings({}, file)).toThrow(`\`${file.split(':')[0]}\` must be`);
+});

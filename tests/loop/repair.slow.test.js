@@ -73,13 +73,13 @@ test("the conventions' setup is tried before any model", async () => {
   };
   using world = await open([repair()], files);
   expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-  expect([world.goal().work.baseline.setup, told(world)]).toEqual(['npm ci', []]);
+  expect([world.goal().work.plan.recipe.setup, told(world)]).toMatchObject([[{ command: 'npm ci' }], []]);
 });
 
 test('a setup from the settings is never repaired', async () => {
   using world = await open([repair([INSTALL])], needsMoney, { setup: 'true', 'max-turns': '1' });
   await world.say('/goal fix this');
-  expect([world.goal().work.baseline.setup, told(world)]).toEqual(['true', []]);
+  expect([world.goal().work.plan.recipe.setup, told(world)]).toMatchObject([[{ command: 'true' }], []]);
 });
 
 test('the budget is a wall for the repair too', async () => {

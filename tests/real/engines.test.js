@@ -79,7 +79,11 @@ describe.each([
     expect(text).not.toMatch(/pUedam|madeUp/);
   });
 
-  test.each([25_000, 150_000])('never stops, and is billed at most %d tokens', async (budget) => {
+  // The worst case of Qwen Code's first request alone is over the smaller budget, so it must never be sent.
+  test.each([
+    [25_000, engine === 'qwen' ? [0, 0] : [1, 40]],
+    [150_000, [5, 120]],
+  ])('never stops, and is billed at most %d tokens', async (budget, [fewest, most]) => {
     let step = 0;
     using world = await create(
       { script: scripted(() => `touch step-${++step}; seq ${step}000 ${step + 2}000`) },
@@ -90,6 +94,7 @@ describe.each([
     process.stdout.write(`${engine}: ${billed.tokens} of ${budget} tokens billed, in ${requests.length} calls\n`);
     expect(outputs).toMatchObject({ status: 'budget_limited', reason: 'max_tokens' });
     expect(billed.tokens).toBeLessThanOrEqual(Math.min(budget, Number(outputs.tokens)));
-    expect(requests.length).toBeGreaterThanOrEqual(budget > 25_000 ? 5 : 0);
+    expect(requests.length).toBeGreaterThanOrEqual(fewest);
+    expect(requests.length).toBeLessThanOrEqual(most);
   });
 });

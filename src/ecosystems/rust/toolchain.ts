@@ -2,7 +2,8 @@ import type { Toolchain } from '../toolchain.ts';
 
 /**
  * Makes the folder `$own` a rustup home that starts with all of `$RUSTUP_HOME`, and moves there. It holds a link for
- * each file, so rustup can add and remove files, and a copy of the lists that rustup edits in place.
+ * each file, so rustup can add and remove files. The lists that rustup edits in place are copied, and so is the
+ * compiler, which looks for targets beside its real file. The manual's many thousand pages are left out.
  */
 export const OWN_RUSTUP_HOME = `
 if [ ! -d "$own/toolchains" ]; then
@@ -11,9 +12,14 @@ if [ ! -d "$own/toolchains" ]; then
   for toolchain in "$base"/toolchains/*/; do
     [ -d "$toolchain" ] || continue
     copy=$own/toolchains/$(basename "$toolchain")
-    cp -Rs "$toolchain." "$copy" 2>/dev/null || cp -R "$toolchain." "$copy"
-    for list in "$toolchain"lib/rustlib/*; do
-      if [ -f "$list" ]; then rm "$copy/lib/rustlib/\${list##*/}" && cp "$list" "$copy/lib/rustlib/"; fi
+    mkdir -p "$copy/share/doc/rust/html"
+    for part in "$toolchain"* "$toolchain"share/* "$toolchain"share/doc/* "$toolchain"share/doc/rust/*; do
+      link=$copy/\${part#"$toolchain"}
+      if [ -e "$part" ] && [ ! -e "$link" ]; then cp -Rs "$part" "$link" 2>/dev/null || cp -R "$part" "$link"; fi
+    done
+    for file in "$toolchain"lib/rustlib/* "$toolchain"lib/librustc_driver* "$toolchain"bin/rustc; do
+      link=$copy/\${file#"$toolchain"}
+      if [ -f "$file" ]; then rm "$link" && cp "$file" "$link"; fi
     done
   done
   if [ -d "$base/update-hashes" ]; then cp -R "$base/update-hashes" "$own/"; fi

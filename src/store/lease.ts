@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import { addMeters, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
+import { addAmounts, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
 import { applyEvent, type GoalEvent } from '../goal/events.ts';
 import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { Clock } from '../time/clock.ts';
@@ -79,7 +79,7 @@ export class Lease {
     this.#call = call;
     await this.#saves.onIdle();
     const ceiling = this.#saved.lease?.ceiling ?? NOTHING;
-    const { tokens, cost } = addMeters(this.#state.goal.spent, call);
+    const { tokens, cost } = addAmounts(this.#state.goal.spent, call);
     await (tokens > ceiling.tokens || cost > ceiling.cost ? this.save() : this.confirm());
   }
 
@@ -89,6 +89,11 @@ export class Lease {
 
   save(): Promise<void> {
     return this.#queued((goal) => this.#write(this.#renewed(goal)));
+  }
+
+  /** Saves in the background. A save that is still waiting will do, so a slow server cannot build up a backlog. */
+  renew(): void {
+    if (this.#saves.size === 0) this.save().catch(() => {});
   }
 
   /** Saves, unless only the clock has moved since the last save. */
@@ -117,7 +122,7 @@ export class Lease {
     const allowance = goal.status === 'active' ? { ...allowanceFor(goal, this.#call), minutes } : this.#call;
     return {
       ...goal,
-      lease: { ...holder, expiresAt: clock.now() + LEASE_MS, ceiling: addMeters(goal.spent, allowance) },
+      lease: { ...holder, expiresAt: clock.now() + LEASE_MS, ceiling: addAmounts(goal.spent, allowance) },
     };
   }
 

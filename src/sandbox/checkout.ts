@@ -6,13 +6,13 @@ import { AddedVariables } from '../environment/added-variables.ts';
 import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
 import { writeShims } from '../environment/shims.ts';
 import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
-import { type DeadService, type ServiceHost, Services } from '../services/services.ts';
 import type { Secrets } from '../text/secrets.ts';
-import type { ProvidedTools } from '../toolchains/provide.ts';
 import { type History, syncCommand } from './checkout-git.ts';
 import type { Network } from './network.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
+import { type DeadService, type ServiceHost, Services } from './services/services.ts';
 import { type CommandResult, type Launch, runBounded } from './shell.ts';
+import type { ProvidedTools } from './toolchains/provide.ts';
 import { WorkTree } from './work-tree.ts';
 
 const LARGEST_READ = 32 * 1024 * 1024;

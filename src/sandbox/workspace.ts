@@ -7,13 +7,12 @@ import { fillHome } from '../environment/home.ts';
 import { shimmedOn, writeShims } from '../environment/shims.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
-import type { ToolRequirement } from '../recipe/recipe.ts';
-import { ServiceHost } from '../services/services.ts';
-import { type ProvidedTools, provideTools } from '../toolchains/provide.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, type RunOptions, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
+import { ServiceHost } from './services/services.ts';
+import { type ProvidedTools, provideTools, type ToolRequest } from './toolchains/provide.ts';
 
 const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
 const CACHE_DEPTH = Math.max(...PACKAGE_CACHES.map((path) => path.split('/').length));
@@ -70,7 +69,7 @@ export class Workspace {
 
   /** Finds or installs the tools, once in a run. Every checkout can read them, and none can change them. */
   async provideTools(
-    requirements: readonly ToolRequirement[],
+    requirements: readonly ToolRequest[],
     limits: Pick<RunOptions, 'seconds' | 'signal'>,
   ): Promise<ProvidedTools> {
     if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };

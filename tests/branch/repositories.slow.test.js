@@ -79,6 +79,13 @@ test('a submodule is checked out for the checks, and its pointer is never moved'
   expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('src/cart.js');
 });
 
+test('the checks see the tags and the base, for the worker and in the clean room', async () => {
+  const checks = 'npm test\ngit describe --tags | grep ^v1.0.0\ngit diff --stat origin/main...HEAD';
+  using world = await World.create({ script: roles([fixBoth, complete()]), inputs: { checks } });
+  world.git.git('tag', 'v1.0.0', 'main');
+  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
+});
+
 test('Git LFS is refused by name before any spend', async () => {
   using world = await World.create({
     files: { ...example, 'art/.gitattributes': '*.png filter=lfs diff=lfs merge=lfs -text\n' },

@@ -36,6 +36,16 @@ test('doctor passes a sound set-up whose tests are red, and spends nothing', asy
   expect([exitCode, terminal.model.requests]).toEqual([0, []]);
 });
 
+test('the checks of doctor and prove see the tags and the base', async () => {
+  const settings = 'checks: git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
+  using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
+  terminal.git('tag', 'v1.0.0');
+  expect((await terminal.run(['doctor'])).stdout).toContain('✓ Check: `git describe');
+  terminal.git('switch', '--create', 'notes');
+  terminal.commit({ 'notes.txt': 'Notes' });
+  expect((await terminal.json(['prove', 'notes'])).checks).toMatchObject([{ outcome: 'passed' }]);
+});
+
 test.each([
   [
     ['--checks', 'no-such-program'],

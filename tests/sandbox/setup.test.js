@@ -49,12 +49,14 @@ test("the recipe's variables are text, and cannot move the home or read the host
   expect(await say('echo $OPENAI_API_KEY', { env: { OPENAI_API_KEY: "the engine's" } })).toBe("the engine's");
 });
 
-(hasSandbox() ? test : test.skip)('a variable that loads code takes effect only inside the sandbox', async () => {
-  const outside = scratchFolder();
-  const value = `$(touch ${outside}/escaped 2>/dev/null; touch /tmp/inside)`;
-  const project = await withRecipe({ env: { BASH_ENV: value }, setup: [`echo 'ENV=${value}' >> "$GITHUB_ENV"`] });
-  const { say } = await project.open();
-  expect([await say('ls /tmp/inside'), existsSync(join(outside, 'escaped'))]).toEqual(['/tmp/inside', false]);
+(hasSandbox() ? describe : describe.skip)('in the sandbox', () => {
+  test('a variable that loads code takes effect only inside the sandbox', async () => {
+    const outside = scratchFolder();
+    const value = `$(touch ${outside}/escaped 2>/dev/null; touch /tmp/inside)`;
+    const project = await withRecipe({ env: { BASH_ENV: value }, setup: [`echo 'ENV=${value}' >> "$GITHUB_ENV"`] });
+    const { say } = await project.open();
+    expect([await say('ls /tmp/inside'), existsSync(join(outside, 'escaped'))]).toEqual(['/tmp/inside', false]);
+  });
 });
 
 test("a check gets the host's tool settings, and nothing that changes how programs behave", async () => {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { AGENT_VARIABLES } from '../../environment/variables.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../services/services.ts';
+import { describeDeadService } from '../../sandbox/services/services.ts';
 import { clipMiddle } from '../../text/clip.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 

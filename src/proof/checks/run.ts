@@ -6,7 +6,7 @@ import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type TestReport } from '../../ecosystems/test-report.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../services/services.ts';
+import { describeDeadService } from '../../sandbox/services/services.ts';
 import { meets, readMetric } from './metric.ts';
 
 const REWRITES = collect(({ commands }) => commands?.withTestNames);

@@ -2,8 +2,8 @@ import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import type { Recipe } from '../../recipe/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeEnding } from '../../sandbox/shell.ts';
+import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
-import { toolLabel } from '../../toolchains/provide.ts';
 import type { CheckLimits } from './run.ts';
 
 /** The parts of a recipe that make a checkout ready. */

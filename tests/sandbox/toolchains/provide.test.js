@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
-import { withRecipe } from '../support/recipe.js';
-import { fileServer, npmRegistry, printing, sha256, tarball } from '../support/registry.js';
-import { hasSandbox, scratchFolder, writeFiles } from '../support/scratch.js';
+import { withRecipe } from '../../support/recipe.js';
+import { fileServer, npmRegistry, printing, sha256, tarball } from '../../support/registry.js';
+import { hasSandbox, scratchFolder, writeFiles } from '../../support/scratch.js';
 
 /** A machine with these files, whose `bin` is first on the PATH. */
 function machine(files, variables = () => ({})) {
@@ -55,7 +55,8 @@ test('a package manager is installed once for all checkouts, and none of them ca
     network: false,
   });
   const worker = await project.open();
-  if (hasSandbox()) expect(await worker.say('echo "echo changed" >> "$(command -v pnpm)"')).toMatch(/Read-only/);
+  const attempt = await worker.say('touch -c "$(command -v pnpm)" "$(dirname "$(command -v pnpm)")"');
+  expect(attempt.match(/Read-only/g)?.length).toBe(hasSandbox() ? 2 : undefined);
   expect(await (await project.open()).say('pnpm; yarn')).toBe('7.2.0\n4.5.0');
   expect(registry.downloads).toEqual(['pnpm@7.2.0', '@yarnpkg/cli-dist@4.5.0']);
 });

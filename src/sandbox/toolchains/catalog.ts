@@ -1,5 +1,5 @@
-import { collect } from '../ecosystems/rules.ts';
-import { fromGoModule, fromPypi, type Toolchain } from '../ecosystems/toolchain.ts';
+import { collect } from '../../ecosystems/rules.ts';
+import { fromGoModule, fromPypi, type Toolchain } from '../../ecosystems/toolchain.ts';
 
 /** Tools that projects in any language use. Each comes from a package that its own makers publish. */
 const COMMON: readonly Toolchain[] = [

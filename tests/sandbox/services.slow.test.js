@@ -81,6 +81,15 @@ test('services start in order, and one may be slow, go into the background, or o
   expect([failure, await say('cat ~/loaded.txt'), await say(ASK)]).toEqual([undefined, 'committed', 'committed']);
 });
 
+test('a service whose port is still held after its restart is tried again', async () => {
+  const held = 'if rm held 2>/dev/null; then echo "bind: Address already in use"; exit 1; fi; node server.cjs';
+  await using project = await withServer({ services: [held] });
+  const { checkout, say } = await project.open();
+  await say('touch held');
+  await checkout.services.stop();
+  expect(await say(`${ASK}; test -e held || echo ' after a second try'`)).toBe('committed after a second try');
+});
+
 test('a service that fails to start fails the setup, with secrets masked', async () => {
   const command = 'echo "no login for $LOGIN"; exit 4';
   const host = { ...process.env, LOGIN: 'made-up-login' };
@@ -100,16 +109,18 @@ test("the job's own servers stay reachable beside the services", async () => {
   expect(answer).toBe('database');
 });
 
-(hasSandbox() ? test : test.skip)('with the network off, commands reach the services and nothing else', async () => {
-  const outside = await listen((_, response) => response.end('outside'));
-  await using project = await withServer({ network: false });
-  const { say } = await project.open();
-  const both = `curl -s ${outside.url} || printf cut; printf ' '; ${ASK}`;
-  // An engine always has the host's network.
-  const answers = [await say(both), await say(both, { network: true }), await say(both)];
-  outside.close();
-  expect(answers).toEqual(['cut committed', 'outside committed', 'cut committed']);
-  expect(await say('grep CapEff /proc/self/status')).toBe('CapEff:\t0000000000000000');
+(hasSandbox() ? describe : describe.skip)('in the sandbox', () => {
+  test('with the network off, commands reach the services and nothing else', async () => {
+    const outside = await listen((_, response) => response.end('outside'));
+    await using project = await withServer({ network: false });
+    const { say } = await project.open();
+    const both = `curl -s ${outside.url} || printf cut; printf ' '; ${ASK}`;
+    // An engine always has the host's network.
+    const answers = [await say(both), await say(both, { network: true }), await say(both)];
+    outside.close();
+    expect(answers).toEqual(['cut committed', 'outside committed', 'cut committed']);
+    expect(await say('grep CapEff /proc/self/status')).toBe('CapEff:\t0000000000000000');
+  });
 });
 
 test.each(ISOLATION)('a job that is killed takes its services with it (isolation %j)', async (isolate) => {

@@ -1,5 +1,5 @@
-import { TOOLCHAINS } from '../../src/toolchains/catalog.ts';
-import { latestThatFits, readWanted, versionsIn } from '../../src/toolchains/versions.ts';
+import { TOOLCHAINS } from '../../../src/sandbox/toolchains/catalog.ts';
+import { latestThatFits, readWanted, versionsIn } from '../../../src/sandbox/toolchains/versions.ts';
 
 test.each([
   ['node', '20', 'v20.11.1', 'v22.0.0'],

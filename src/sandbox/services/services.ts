@@ -1,12 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import type { Network, PrivateNetwork } from '../sandbox/network.ts';
-import type { Launch } from '../sandbox/shell.ts';
-import { clipMiddle } from '../text/clip.ts';
+import { clipMiddle } from '../../text/clip.ts';
+import type { Network, PrivateNetwork } from '../network.ts';
+import type { Launch } from '../shell.ts';
 import { type Patience, Service } from './service.ts';
 
 const AT_FIRST: Patience = { idleMs: 10_000, totalMs: 120_000 };
 /** For a command that has shown that it opens no port. */
 const WITHOUT_A_PORT: Patience = { idleMs: 500, totalMs: 5000 };
+/** Linux keeps a closed port for a minute from a server that does not ask to reuse it. */
+const PORT_HELD_MS = 65_000;
 
 export interface DeadService {
   command: string;
@@ -21,6 +24,8 @@ export function describeDeadService({ command, exitCode, output }: DeadService):
 /** What the services of all checkouts of a run have in common. */
 export class ServiceHost {
   readonly withoutPort = new Set<string>();
+  /** When each command was last stopped while it ran. */
+  readonly stoppedAt = new Map<string, number>();
   readonly #turns = new PQueue({ concurrency: 1 });
   #user: Services | undefined;
 
@@ -98,25 +103,35 @@ export class Services {
   }
 
   async #start(network: Network, signal: AbortSignal | undefined): Promise<void> {
-    const { host, prepare } = this.#options;
     if (network !== this.#network) await this.#stop();
     this.#network = network;
     for (const [index, command] of this.#commands.entries()) {
       // The checkout may be closed while an earlier one comes up.
-      if (this.#running[index] || !this.areDefined) continue;
-      const service = new Service(command, (argv) => prepare(argv, network));
-      this.#running[index] = service;
-      const isUp = await service.comeUp(host.withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST, signal);
-      if (isUp) host.withoutPort.delete(command);
-      else host.withoutPort.add(command);
+      while (!this.#running[index] && this.areDefined) await this.#tryToStart(index, command, signal);
     }
+  }
+
+  /** Leaves the place empty only if another try is due. */
+  async #tryToStart(index: number, command: string, signal: AbortSignal | undefined): Promise<void> {
+    const { host, prepare } = this.#options;
+    const service = new Service(command, (argv) => prepare(argv, this.#network));
+    this.#running[index] = service;
+    const isUp = await service.comeUp(host.withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST, signal);
+    host.withoutPort[isUp ? 'delete' : 'add'](command);
+
+    const mayBeHeld = performance.now() - (host.stoppedAt.get(command) ?? -Infinity) < PORT_HELD_MS;
+    if (!mayBeHeld || !/address already in use/i.test(service.failure?.output ?? '')) return;
+    this.#running[index] = undefined;
+    await service.stop();
+    await sleep(1000);
+    signal?.throwIfAborted();
   }
 
   async #removeDead(): Promise<DeadService[]> {
     const dead: DeadService[] = [];
     for (const [index, service] of this.#running.entries()) {
       if (!service?.failure) continue;
-      dead.push({ command: this.#commands[index] ?? '', ...service.failure });
+      dead.push({ command: service.command, ...service.failure });
       this.#running[index] = undefined;
       await service.stop();
     }
@@ -124,6 +139,10 @@ export class Services {
   }
 
   async #stop(): Promise<void> {
-    for (const service of this.#running.splice(0).reverse()) await service?.stop();
+    for (const service of this.#running.splice(0).reverse()) {
+      if (!service) continue;
+      await service.stop();
+      this.#options.host.stoppedAt.set(service.command, performance.now());
+    }
   }
 }

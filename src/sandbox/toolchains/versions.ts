@@ -1,5 +1,5 @@
 import semver from 'semver';
-import type { Toolchain } from '../ecosystems/toolchain.ts';
+import type { Toolchain } from '../../ecosystems/toolchain.ts';
 
 /** A runner's own version is a recent one, so it does for these. */
 const ANY = /^(?:|latest|stable|current|node|default|lts|x|\*)$/i;

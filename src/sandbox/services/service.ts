@@ -2,8 +2,8 @@ import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Launch, sendSignal } from '../sandbox/shell.ts';
-import { withoutTerminalCodes } from '../text/terminal-codes.ts';
+import { withoutTerminalCodes } from '../../text/terminal-codes.ts';
+import { type Launch, sendSignal } from '../shell.ts';
 import { isAlive, isListening, processesOf } from './processes.ts';
 
 const KEPT_OUTPUT = 64 * 1024;
@@ -38,6 +38,7 @@ export interface Patience {
 
 /** One running service. */
 export class Service {
+  readonly command: string;
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
   readonly #marker = randomUUID();
   #output = '';
@@ -46,6 +47,7 @@ export class Service {
 
   /** `prepare` puts a command line inside the checkout's sandbox. */
   constructor(command: string, prepare: (argv: readonly string[]) => Launch) {
+    this.command = command;
     const { argv, cwd, env } = prepare(['bash', '-c', SUPERVISOR, 'service', command + AWAIT_BACKGROUND, this.#marker]);
     const stdio: ['pipe', 'pipe', 'ignore'] = ['pipe', 'pipe', 'ignore'];
     this.#child = spawn('bash', ['-c', THROUGH_A_PIPE, 'bash', ...argv], { cwd, env, stdio, detached: true });

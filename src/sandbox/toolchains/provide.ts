@@ -1,12 +1,17 @@
 import { join } from 'node:path';
-import { excerptOf } from '../ecosystems/failure-excerpt.ts';
-import type { Toolchain } from '../ecosystems/toolchain.ts';
-import type { ToolRequirement } from '../recipe/recipe.ts';
-import type { RunOptions, SandboxedCheckout } from '../sandbox/checkout.ts';
-import { type CommandResult, describeEnding } from '../sandbox/shell.ts';
-import { quote } from '../text/quote.ts';
+import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
+import type { Toolchain } from '../../ecosystems/toolchain.ts';
+import { quote } from '../../text/quote.ts';
+import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
+import { type CommandResult, describeEnding } from '../shell.ts';
 import { TOOLCHAINS } from './catalog.ts';
 import { latestThatFits, readWanted, versionsIn, type Wanted } from './versions.ts';
+
+export interface ToolRequest {
+  name: string;
+  version?: string;
+  components?: readonly string[];
+}
 
 export interface ProvidedTools {
   /** To go on the PATH, in this order. */
@@ -15,12 +20,13 @@ export interface ProvidedTools {
   /** A sentence for each tool that is there in another version than was asked for. */
   notes: string[];
   /** The first tool that is not there at all. */
-  missing?: { tool: ToolRequirement; output: string };
+  missing?: { tool: ToolRequest; output: string };
 }
 
 type Limits = Pick<RunOptions, 'seconds' | 'signal'>;
 
-interface Request {
+/** A request as the tool's scripts get it. */
+interface Search {
   tool: Toolchain;
   wanted: Wanted;
   components: string;
@@ -29,12 +35,12 @@ interface Request {
 /** Finds or installs the tools, by commands in `installer`: an empty checkout that can write to the tools' folder. */
 export async function provideTools(
   installer: SandboxedCheckout,
-  requirements: readonly ToolRequirement[],
+  requirements: readonly ToolRequest[],
   limits: Limits,
 ): Promise<ProvidedTools> {
   const provider = new Provider(installer, limits);
   // A package manager is installed for the runtime that was chosen.
-  const rank = ({ name }: ToolRequirement): number => (TOOLCHAINS.get(name)?.needs ? 1 : 0);
+  const rank = ({ name }: ToolRequest): number => (TOOLCHAINS.get(name)?.needs ? 1 : 0);
   for (const tool of requirements.toSorted((a, b) => rank(a) - rank(b))) {
     const output = await provider.provide(tool);
     if (output !== undefined) return { ...provider.tools, missing: { tool, output } };
@@ -42,7 +48,7 @@ export async function provideTools(
   return provider.tools;
 }
 
-export function toolLabel({ name, version, components = [] }: ToolRequirement): string {
+export function toolLabel({ name, version, components = [] }: ToolRequest): string {
   return [name, version, components.length > 0 && `with ${components.join(', ')}`].filter(Boolean).join(' ');
 }
 
@@ -57,7 +63,7 @@ class Provider {
   }
 
   /** Returns what went wrong, if no version of the tool can be had. */
-  async provide(requirement: ToolRequirement): Promise<string | undefined> {
+  async provide(requirement: ToolRequest): Promise<string | undefined> {
     const { name, version, components = [] } = requirement;
     const tool = TOOLCHAINS.get(name) ?? unlisted(name);
     const wanted = components.every((part) => /^\w[\w.-]*$/.test(part)) ? readWanted(tool, version) : undefined;
@@ -78,7 +84,7 @@ class Provider {
   }
 
   /** The tool's versions, on the PATH or in `folder`. `undefined` means that it is not there. */
-  async #probe(request: Request, folder?: string): Promise<string[] | undefined> {
+  async #probe(request: Search, folder?: string): Promise<string[] | undefined> {
     const { name, probe = `${quote(name)} --version | sed -n 1p`, homeVariable } = request.tool;
     const within = ['PATH=$TOOL/bin:$PATH', ...(homeVariable ? [`export ${homeVariable}=$TOOL`] : [])];
     const script = ['exec 2>/dev/null', ...(folder ? within : []), probe].join('\n');
@@ -86,14 +92,14 @@ class Provider {
     return exitCode === 0 ? versionsIn(request.tool, output) : undefined;
   }
 
-  async #fits(request: Request): Promise<boolean> {
+  async #fits(request: Search): Promise<boolean> {
     const { tool, wanted } = request;
     if (wanted.channel && !tool.knowsChannels) return false;
     const versions = await this.#probe(request);
     return versions !== undefined && (!wanted.range || latestThatFits(versions, wanted) !== undefined);
   }
 
-  async #chooseInstalled(request: Request): Promise<boolean> {
+  async #chooseInstalled(request: Search): Promise<boolean> {
     const { tool, wanted } = request;
     if (!tool.installations || wanted.channel) return false;
     const list = `for folder in ${tool.installations.join(' ')}; do [ ! -d "$folder/bin" ] || echo "$folder"; done`;
@@ -110,7 +116,7 @@ class Provider {
   }
 
   /** Returns the output of a failure. */
-  async #install(request: Request): Promise<string | undefined> {
+  async #install(request: Search): Promise<string | undefined> {
     const { tool, wanted } = request;
     if (!tool.install) return '';
     const failure = (result: CommandResult): string => `${excerptOf(result.output)}\n${describeEnding(result)}`.trim();
@@ -143,7 +149,7 @@ class Provider {
     this.#installer.variables.reset(this.tools);
   }
 
-  #run(script: string, { wanted, components }: Request, more: Record<string, string> = {}): Promise<CommandResult> {
+  #run(script: string, { wanted, components }: Search, more: Record<string, string> = {}): Promise<CommandResult> {
     const env = { ...wanted.variables, COMPONENTS: components, ...more };
     return this.#installer.run(script, { ...this.#limits, env, strict: true, network: true, isExact: true });
   }

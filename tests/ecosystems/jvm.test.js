@@ -25,5 +25,5 @@ test("Maven's settings keep mirrors and proxies, without logins", () => {
   const proxies = (login) => `<proxies><proxy><port>080</port>${login}</proxy></proxies>`;
   const settings = `<settings><servers><server><password>made-up</password></server></servers>
     ${mirrors}<!-- made-up -->${proxies('<username>me</username><password >made-up</password>')}</settings>`;
-  expect(environment.mirrors[0].filter(settings)).toBe(`<settings>${mirrors}${proxies('')}</settings>`);
+  expect(environment.mirrors[0].filter(settings, [])).toBe(`<settings>${mirrors}${proxies('')}</settings>`);
 });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Agent } from '../agent/agent.ts';
 import { defineTool, ToolError } from '../agent/tool.ts';
 import { browsingTools } from '../agent/tools/browse.ts';
-import { FROM_REPAIR, type Recipe } from '../recipe/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../goal/recipe.ts';
 import { describeRecipe } from '../report/recipe.ts';
 import { clip, clipMiddle } from '../text/clip.ts';
 import type { AssistantOptions } from './assistant.ts';

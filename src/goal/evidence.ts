@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Check, checkLabel, checkSchema } from '../contract/check.ts';
 import { testReportSchema } from '../ecosystems/test-report.ts';
-import { recipeSchema } from '../recipe/recipe.ts';
+import { recipeSchema } from './recipe.ts';
 import { witnessSchema } from './witness.ts';
 
 export const checkResultSchema = checkSchema.extend({

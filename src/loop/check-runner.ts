@@ -1,9 +1,9 @@
 import type { Contract } from '../contract/contract.ts';
+import type { Recipe } from '../goal/recipe.ts';
 import { type Attempt, attemptBaseline } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../proof/checks/machine-faults.ts';
 import { makePlan } from '../recipe/plan.ts';
-import type { Recipe } from '../recipe/recipe.ts';
 import { type Base, type RecipeRuntime, recipeAt } from './baseline/recipe.ts';
 import type { Runtime } from './run.ts';
 

@@ -1,4 +1,5 @@
 import type { Project } from '../ecosystems/ecosystem.ts';
+import type { Recipe } from '../goal/recipe.ts';
 import { UNKNOWN_ACTION } from './ci/actions.ts';
 import { recipeFromCi } from './ci/index.ts';
 import { type Reading, readCommands } from './ci/roles.ts';
@@ -6,7 +7,6 @@ import { folderView } from './conventions/folder-view.ts';
 import { recipeFromConventions, SUBMODULES } from './conventions/index.ts';
 import { pinnedVersion } from './conventions/pins.ts';
 import type { Found } from './conventions/projects.ts';
-import type { Recipe } from './recipe.ts';
 
 export interface CiSource {
   /** The default branch, whose workflows are read. */

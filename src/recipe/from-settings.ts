@@ -1,5 +1,5 @@
+import { FROM_SETTINGS, type Recipe } from '../goal/recipe.ts';
 import type { Settings } from '../settings/settings.ts';
-import { FROM_SETTINGS, type Recipe } from './recipe.ts';
 
 const from = FROM_SETTINGS;
 

@@ -1,9 +1,9 @@
 import { type Check, checkLabel } from '../contract/check.ts';
 import type { Contract } from '../contract/contract.ts';
 import { type Plan } from '../goal/evidence.ts';
+import { FROM_SETTINGS, type Recipe } from '../goal/recipe.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
-import { FROM_SETTINGS, type Recipe } from './recipe.ts';
 
 /** Joins the goal's text with the settings and with the recipe. `checkout` has had its `setup`. */
 export async function makePlan(

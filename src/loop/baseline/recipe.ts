@@ -1,8 +1,8 @@
 import { projectAt } from '../../git/project.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import { recipeFromConventions } from '../../recipe/conventions/index.ts';
 import { deriveRecipe } from '../../recipe/derive.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
-import type { Recipe } from '../../recipe/recipe.ts';
 import type { Runtime } from '../run.ts';
 
 export type RecipeRuntime = Pick<Runtime, 'repository' | 'remote' | 'settings' | 'ci' | 'cancelled'>;

@@ -1,12 +1,12 @@
 import { proposeRepair, type RepairTrial } from '../../assistants/repairer.ts';
 import { projectAt } from '../../git/project.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import type { Model } from '../../model/model.ts';
 import type { Attempt } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { objectionToRepair, recipeFault } from '../../proof/checks/repairs.ts';
 import { recipeFromConventions } from '../../recipe/conventions/index.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
-import type { Recipe } from '../../recipe/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { type GoalRun, sinkFor } from '../run.ts';
 

@@ -1,6 +1,6 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/evidence.ts';
-import { FROM_SETTINGS, type Recipe } from '../../recipe/recipe.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';

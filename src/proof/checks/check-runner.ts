@@ -1,7 +1,7 @@
 import type { Check } from '../../contract/check.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { CheckResult } from '../../goal/evidence.ts';
-import type { Recipe } from '../../recipe/recipe.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import { type CheckLimits, runChecks } from './run.ts';

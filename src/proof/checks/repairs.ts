@@ -1,7 +1,7 @@
 import { checkLabel } from '../../contract/check.ts';
 import { matcher } from '../../ecosystems/rules.ts';
 import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/evidence.ts';
-import { FROM_REPAIR, type Recipe } from '../../recipe/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { listSome } from '../../text/clip.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';

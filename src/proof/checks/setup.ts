@@ -1,6 +1,6 @@
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import type { SetupFailure } from '../../goal/evidence.ts';
-import type { Recipe } from '../../recipe/recipe.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeEnding } from '../../sandbox/shell.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/ecosystem.ts';
-import type { Recipe } from '../recipe.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import { combine } from './combine.ts';
 import { type Job, jobsOf } from './jobs.ts';
 import { isCheck, type JobReading, readJob } from './read-job.ts';

@@ -1,5 +1,5 @@
 import type { Goal } from '../../goal/goal.ts';
-import type { Recipe } from '../../recipe/recipe.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import { count } from '../../text/clip.ts';
 import { code, inline } from '../escape.ts';
 import { recipeRows } from '../recipe.ts';

@@ -1,4 +1,4 @@
-import type { Recipe } from '../../recipe/recipe.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import { describeRecipe } from '../recipe.ts';
 import { indented } from './terminal.ts';
 

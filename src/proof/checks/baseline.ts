@@ -2,7 +2,7 @@ import { type Check, checkLabel } from '../../contract/check.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/evidence.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { toolLabel } from '../../toolchains/provide.ts';
+import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { missingProgram, runChecks } from './run.ts';
 import { runSetup, type SetupResult, setupText } from './setup.ts';

@@ -1,0 +1,3 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{b as n}from"./chunk-XUIHDBI5.js";import"./chunk-LGBOI7FR.js";import{appendFileSync as i,readFileSync as a}from"node:fs";var s=24;function c({GITHUB_EVENT_NAME:e,GITHUB_EVENT_PATH:o,INPUT_GOAL:r}){if(e!=="issue_comment"||!o||r)return!1;let{comment:t}=JSON.parse(a(o,"utf8"));return!n(t?.body??"")}if(c(process.env))process.env.GITHUB_OUTPUT&&i(process.env.GITHUB_OUTPUT,`status=none
+`);else if(Number.parseInt(process.versions.node,10)<s)console.log(`::error::Goalkeeper needs Node ${s}, and this is ${process.version}. Update the runner.`),process.exitCode=1;else{let{runAction:e}=await import("./action.js");await e()}

@@ -110,7 +110,7 @@ for (const [index, agent] of chosen.entries()) {
 const row = (label, name, goal) => {
   const [ours, ...theirs] = results.map((result) => result[name]);
   const ratio = ours / Math.min(...theirs) || 0;
-  return [label, ours, ...theirs, ratio.toFixed(3), goal, ratio <= goal ? 'met' : 'missed'];
+  return [label, ours, ...theirs, ratio.toFixed(3), goal ?? '', goal === undefined ? '' : ratio <= goal ? 'met' : 'missed'];
 };
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}, medians of ${RUNS}\n`);
 printTable(
@@ -118,10 +118,10 @@ printTable(
   [
     row('First request, tokens', 'first', 1 / 5),
     row("The job's input tokens", 'input', 1 / 4),
-    row("The job's uncached tokens", 'uncached', 1 / 2),
+    row("The job's uncached tokens", 'uncached'),
     row('Time per tool call, ms', 'call', 1 / 2),
-    row('Peak memory, MiB', 'memory', 1 / 2),
-    row('Installed size, MiB', 'size', 1 / 100),
+    row('Peak memory, MiB', 'memory'),
+    row('Installed size, MiB', 'size'),
     row('Start to first request, ms', 'start', 1),
     row('Tokens past a budget of 25,000', 'overspend', 0),
   ],

@@ -109,3 +109,7 @@ test.each(['pnpm', 'turbo'])("the mixed lines of two packages' tests are read, u
   const tests = readTests(outputOf(name));
   expect([tests.passed, namesWith(tests, 'passed').sort()]).toEqual([2, ['a', 'b']]);
 });
+
+test.each(['pytest -q', 'python -m pytest', 'uv run pytest'])('%s is asked to name its passing tests', (command) => {
+  expect(python.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
+});

@@ -17,7 +17,7 @@ export const commands: CommandRules = {
       : undefined,
   analysers: /^(?:ruff|flake8|black|isort|mypy|pyright|pylint|coverage)$/,
   testRunners: /^(?:pytest|unittest)$/,
-  withTestNames: withVariables(/\b(?:tox|nox|hatch (?:test|run))\b|\b(?:uv|poetry|pdm|pipenv) run .*\bpytest\b/, {
+  withTestNames: withVariables(/\b(?:pytest|tox|nox|hatch (?:test|run))\b/, {
     // Unlike `-v`, this is not undone by a `-q` in the project's settings.
     PYTEST_ADDOPTS: '-rfEp',
     // tox passes on only the variables that it is told of. Its INI and TOML settings have different names.

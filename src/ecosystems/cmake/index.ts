@@ -1,6 +1,7 @@
 import type { Ecosystem } from '../ecosystem.ts';
 import { ci } from './ci.ts';
 import { conventions } from './conventions.ts';
+import { restoreCMakeLists } from './manifest.ts';
 import { output } from './output.ts';
 
 export const cmake: Ecosystem = {
@@ -12,6 +13,7 @@ export const cmake: Ecosystem = {
     // CMakeLists.txt also lists the sources, which the worker must be able to add to.
     configuration: ['{CTestConfig.cmake,CTestCustom.cmake*,CMakePresets.json,.clang-format,.clang-tidy}'],
     tests: ['*{_unittest,Test,Tests}.{c,cc,cpp,cxx}'],
+    manifests: { 'CMakeLists.txt': restoreCMakeLists },
     generated: ['CMakeFiles'],
   },
   commands: {

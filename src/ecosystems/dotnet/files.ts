@@ -5,7 +5,7 @@ export const files: FileRules = {
   configuration: [
     '{*.runsettings,xunit.runner.json,testconfig.json,.globalconfig,Directory.Build.{props,targets,rsp}}',
   ],
-  tests: ['*{.Test,Tests}/**', '*{Test,Tests}.{cs,fs,vb}', '*.verified.*'],
+  tests: ['*{.Test,Tests}/**', '*{Test,Tests}.{cs,fs,vb}', '*{Test,Tests,Specs}.{cs,fs,vb}proj', '*.verified.*'],
   lockFiles: /(?:packages\.lock\.json|Directory\.Packages\.props)$/,
   // `bin` and `obj` are ordinary names in other languages.
   generated: ['TestResults'],

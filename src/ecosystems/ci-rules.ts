@@ -62,6 +62,8 @@ export interface ActionEffect {
   paths?: string[];
   /** What it provides that the job's tests need, and that cannot be had here. */
   provides?: string;
+  /** That is a server, which a maintainer can start in Goalkeeper's own job. */
+  isServer?: boolean;
   /** Every later step needs it, as with an environment that holds the job's tools. */
   isForAll?: boolean;
 }
@@ -76,6 +78,8 @@ export interface CiRules {
   roles?: readonly (readonly [RegExp, Role])[];
   /** The start of a command that only says how the rest is found, such as `uv run --locked `. */
   launcher?: RegExp;
+  /** A command that fixes a build folder's options, so that two jobs cannot share the folder. */
+  configures?: RegExp;
   /** The tool that each program belongs to. */
   programs?: Readonly<Record<string, string>>;
   /** The tool that each official container image holds. */

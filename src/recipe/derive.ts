@@ -1,6 +1,8 @@
 import type { Project } from '../ecosystems/ecosystem.ts';
 import { UNKNOWN_ACTION } from './ci/actions.ts';
+import { NEEDS_SERVERS } from './ci/combine.ts';
 import { recipeFromCi } from './ci/index.ts';
+import { languagesOf } from './ci/relevance.ts';
 import { type Reading, readCommands } from './ci/roles.ts';
 import { folderView } from './conventions/folder-view.ts';
 import { recipeFromConventions, SUBMODULES } from './conventions/index.ts';
@@ -18,6 +20,7 @@ export interface CiSource {
   repository?: string | undefined;
 }
 
+const IN_FOLDER = /^cd | (?:--dir|--prefix|--cwd|-C) /;
 const NOTHING: Recipe = { tools: [], env: [], setup: [], services: [], checks: [], leftToCi: [] };
 
 /** A commit's recipe: each part from CI, or else from the conventions. Nothing is run. */
@@ -60,7 +63,15 @@ async function missingParts(project: Project, stated: Recipe): Promise<Recipe> {
   const view = folderView(project, '.');
   const read = (steps: Recipe['setup']): Promise<Reading[]> =>
     Promise.all(steps.map(({ command }) => readCommands(command, '.', view)));
-  const isTested = stated.checks.some(({ kind }) => kind === 'test');
+  const tests = stated.checks.filter(({ kind }) => kind === 'test');
+  const isTested = tests.length > 0 || stated.leftToCi.some(({ why }) => why === NEEDS_SERVERS);
+  const tested = (await read(tests)).map(({ tools }) => languagesOf(tools));
+  // CI may test only a web site or a client in a folder, and leave the project at the root to another service.
+  const isPassedOver = ({ folder, tools }: Found): boolean =>
+    folder === '.' &&
+    tests.length > 0 &&
+    tests.every(({ command }) => IN_FOLDER.test(command)) &&
+    tested.every((languages) => languages.size > 0 && languages.isDisjointFrom(languagesOf(tools)));
   // An action that cannot be read may be what installs the dependencies.
   const unsure = new Set(stated.leftToCi.filter(({ why }) => why === UNKNOWN_ACTION).map(({ from }) => from));
   const users = await read(stated.checks.filter(({ from }) => unsure.has(from)));
@@ -69,7 +80,7 @@ async function missingParts(project: Project, stated: Recipe): Promise<Recipe> {
   const uses = (readings: Reading[], found: Found): boolean =>
     readings.some(({ tools }) => found.tools.some((tool) => tools.has(tool)));
   return recipeFromConventions(project, (found) => {
-    if (stated.checks.length === 0 || (found.tests.length > 0 && !isTested)) return found;
+    if (stated.checks.length === 0 || (found.tests.length > 0 && (!isTested || isPassedOver(found)))) return found;
     const isUninstalled = found.folder === '.' && uses(users, found) && !uses(installers, found);
     return isUninstalled ? { ...found, tests: [] } : undefined;
   });

@@ -1,28 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { dump } from 'js-yaml';
-import { recipeFromCi } from '../../src/recipe/ci/index.ts';
-import { recipeSchema } from '../../src/recipe/recipe.ts';
-
-const CI = '.github/workflows/ci.yml';
-const stepOf = (step) => (typeof step === 'string' ? { run: step } : step);
-const job = (steps, more) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map(stepOf), ...more });
-const workflow = (jobs, more) => ({ on: 'pull_request', jobs, ...more });
-const node = (version) => ({ uses: 'actions/setup-node@v4', with: { 'node-version': version } });
-
-async function derive(files, base = 'main') {
-  const read = (path) => (typeof files[path] === 'string' ? files[path] : dump(files[path]));
-  const target = { base, defaultBranch: 'main', repository: 'acme/shop' };
-  const recipe = recipeSchema.parse(await recipeFromCi({ paths: Object.keys(files), read }, target));
-  return {
-    recipe,
-    tools: recipe.tools.map(({ name, version, components }) => [name, version, components].filter(Boolean).join(' ')),
-    setup: recipe.setup.map(({ command }) => command),
-    checks: recipe.checks.map(({ kind, command }) => `${kind}: ${command}`),
-    left: recipe.leftToCi.map(({ step, why }) => `${step}: ${why}`),
-  };
-}
-const ofJobs = (jobs, files) => derive({ [CI]: workflow(jobs), ...files });
-const ofSteps = (steps, files) => ofJobs({ test: job(steps) }, files);
+import { CI, derive, job, node, ofJobs, ofSteps, stepOf, workflow } from './workflows.js';
 
 describe('what a job leaves unsaid', () => {
   test("rustup's default is the job's toolchain, and no command of setup", async () => {
@@ -124,8 +101,8 @@ describe('which jobs count', () => {
     expect(checks).toEqual(['test: npm test']);
     expect(left).toEqual([
       'The whole job: It runs on windows-latest.',
-      'The whole job: It releases, deploys or acts on the pull request.',
       'The whole job: It measures or scans, and reports to GitHub.',
+      'The whole job: It releases, deploys or acts on the pull request.',
     ]);
   });
 
@@ -312,16 +289,6 @@ describe('what is left to CI', () => {
   ])('%j', async (step, why) => {
     const { setup, checks, left } = await ofSteps(['pytest', step], files);
     expect([setup, checks, left]).toEqual([[], ['test: pytest'], [`${stepOf(step).run}: ${why}`]]);
-  });
-
-  test('a job with service containers keeps its lint', async () => {
-    const { checks, left } = await ofJobs({
-      test: job(['go vet ./...', 'go test ./...'], { services: { db: { image: 'postgres' } } }),
-    });
-    expect([checks, left]).toEqual([
-      ['lint: go vet ./...'],
-      ["go test ./...: It needs the job's service containers (db)."],
-    ]);
   });
 
   test("a language's image is a tool, and any other is left", async () => {

@@ -34,6 +34,16 @@ test("where CI only lints, the conventions' tests bind, with the setup that CI l
   });
 });
 
+test("where CI tests only a folder in another language, the root's tests are added", async () => {
+  const files = { 'go.mod': '', 'web/package.json': NODE['package.json'], ...workflow('cd web && npm test') };
+  expect((await derive(files)).checks).toEqual(['cd web && npm test (ci.yml, job ci)', 'go test -v ./... (go.mod)']);
+});
+
+test('the conventions add no tests where those of CI need servers', async () => {
+  const { checks } = await derive({ 'go.mod': '', ...workflow('docker compose up -d', 'go test -race ./...') });
+  expect(checks).toEqual(['go test -race ./... (ci.yml, job ci)']);
+});
+
 test('the conventions install what an action in another repository may have', async () => {
   const { setup } = await derive({ ...NODE, ...workflow({ uses: 'acme/actions/prepare@v1' }, 'npm test') });
   expect(setup).toEqual(['npm ci (package-lock.json)']);

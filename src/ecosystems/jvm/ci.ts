@@ -26,7 +26,7 @@ export const ci: CiRules = {
     [/^(?:mvnw?|gradlew?) .*(?:versions[\w:.-]*:set|spotless:apply|spotlessApply)/, 'alter'],
     [/^mvnw? .*dependency:(?:go-offline|resolve)/, 'install'],
     [/^gradlew? --stop|^gradlew?(?: -\S+)* (?:clean|tasks|projects|javaToolchains)(?: -\S+)*$/, 'none'],
-    [/^mvnw? .*-D(?:skipTests|maven\.test\.skip)(?!=false)|^gradlew? .*-x (?:test|check)\b/, 'build'],
+    [/^mvnw? .*-D ?(?:skipTests|maven\.test\.skip)(?!=false)|^gradlew? .*-x (?:test|check)\b/, 'build'],
     [
       /^mvnw? (?:.* )?(?:test|verify|install|package)(?: |$)|^gradlew? (?:.* )?(?:\S*:)?(?:build|check|\w*[tT]ests?\w*)(?: |$)|^sbt .*test/,
       'test',

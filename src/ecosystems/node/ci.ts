@@ -91,7 +91,11 @@ async function setupNode(call: ActionCall): Promise<ActionEffect> {
 
 function setupPnpm({ inputs }: ActionCall): ActionEffect {
   const run = inputs.run_install && inputs.run_install !== 'false' && inputs.run_install !== 'null';
-  return { tools: [{ name: 'pnpm', version: inputs.version }], run: line(run && 'pnpm install') };
+  const [, name, version] = /^(node|bun|deno)@(.+)/.exec(inputs.runtime ?? '') ?? [];
+  return {
+    tools: [...(name ? [{ name, version }] : []), { name: 'pnpm', version: inputs.version }],
+    run: line(run && 'pnpm install'),
+  };
 }
 
 async function pinned(name: string, project: Project, folder = '.'): Promise<string | undefined> {

@@ -23,7 +23,7 @@ export const ci: CiRules = {
   roles: [
     [/^psalm.* --shepherd|^php-coveralls|^ocular/, 'publish'],
     [/^composer (?:show|info|config (?:cache-\S+)$)/, 'none'],
-    [/^composer (?:global|bin|self-update)/, 'install'],
+    [/^composer (?:global|bin|self-update)|^simple-phpunit install/, 'install'],
     [/^composer (?:require|remove|config)/, 'alter'],
     [/^composer (?:install|update|i|u)\b/, 'dependencies'],
     [/^(?:php-cs-fixer(?:\.phar)? fix|rector|composer normalize)(?!.*--dry-run)|^pint(?!.*--test)|^phpcbf/, 'rewrite'],

@@ -44,7 +44,9 @@ export const ci: CiRules = {
         inputs.path,
       ),
     }),
-    'hynek/build-and-inspect-python-package': ({ inputs }) => ({ run: line('uv build', inputs.path) }),
+    'hynek/build-and-inspect-python-package': ({ inputs }) => ({
+      run: line('uv build', inputs.path && quote(inputs.path)),
+    }),
   },
   launcher: new RegExp(
     `^(?:(?:python[\\d.]*|coverage run)(?: -\\S+)*? -I?m|(?:uv run|uvx|uv tool run|pipx run)(?: (?:${UV_OPTION}))*|(?:poetry|pdm|pipenv|hatch|pixi) run) `,
@@ -55,7 +57,7 @@ export const ci: CiRules = {
       'publish',
     ],
     [
-      /^(?:uv )?pip3? (?:list|freeze|show|cache|debug)|^pre-commit install|^poetry (?:env info|show)|^uv (?:cache|tree|python list)/,
+      /^(?:uv )?pip3? (?:list|freeze|show|cache|debug)|^(?:pre-commit|prek) install|^poetry (?:env info|show)|^uv (?:cache|tree|python list)/,
       'none',
     ],
     [/^(?:uv )?pip3? install .*(?:\.whl|dist\/)/, 'build'],
@@ -67,7 +69,7 @@ export const ci: CiRules = {
       /^(?:uv )?pip3? (?:un)?install|^(?:pipx|poetry|pdm|pipenv) (?:install|sync|inject|config|self|env use)|^uv (?:venv|tool install|python install)|^(?:venv|virtualenv|ensurepip)\b|^hatch env create|^(?:tox|nox)\b.* --(?:notest|install-only)/,
       'install',
     ],
-    [/^asv (?!check)|^(?:tox|nox)\b.* -[es] ?(?:perf|bench)\w*$/, 'benchmark'],
+    [/^asv (?!check)|^(?:tox|nox)\b.* -[es] ?(?:perf|bench|fuzz)\w*(?: |$)/, 'benchmark'],
     [/^coverage (?:combine|report|xml|html|json|lcov|erase)|^diff-cover/, 'report'],
     [/^(?:black|isort|ruff format)(?= |$)(?!.* (?:--check|--diff|-c\b))|^ruff .*--fix(?!.*--exit-non-zero)/, 'rewrite'],
     [
@@ -76,6 +78,11 @@ export const ci: CiRules = {
     ],
     [
       /^(?:tox|nox)\b.* (?:-e ?|-f |-s |--session )\S*(?:lint|mypy|typ(?:e|ing)|pyright|style|format|flake8|ruff|docs|pre-commit|check)/,
+      'lint',
+    ],
+    // An environment with any other name than a suite's or an interpreter's may do anything.
+    [
+      /^(?:tox|nox)\b.* (?:-e ?|-f |-s |--session )(?!-|\S*(?:py(?![a-z])|pypy|\d|test|unit|cov|integration|\$|true|false))\S/,
       'lint',
     ],
     [/^(?:pytest|py\.test|unittest|tox|nox|hatch test|coverage run)(?: |$)|manage\.py test/, 'test'],
@@ -88,16 +95,21 @@ export const ci: CiRules = {
     python3: 'python',
   },
   images: { python: 'python' },
-  // With these options, the tests would see the copy of the source that setup installed.
-  adapt: (command) => command.replace(/(?<=\b[tn]ox\b.*) --(?:skip-pkg-install|no-install)\b/g, ''),
+  // With these options, the tests would see the copy of the source that setup installed, or that another job built.
+  adapt: (command) =>
+    command.replace(
+      /(?<=\b[tn]ox\b.*) --(?:skip-pkg-install\b|no-install\b|installpkg[ =](?:\$\(.*?\)|`.*?`|\S)+)/g,
+      '',
+    ),
   explicit,
   additive: (command) => (command.includes('uv sync') ? command.replace('uv sync', 'uv sync --inexact') : undefined),
 };
 
 /** A bare `tox` runs the environments of every version, unless a variable or a plugin for GitHub chooses some. */
-function explicit(script: string, { TOXENV }: Readonly<Record<string, string>>, earlier: string): string {
+function explicit(script: string, variables: Readonly<Record<string, string>>, earlier: string): string {
   const bare = /^(?:python3? -m )?tox(?: run)?(?: -v+| --skip-[\w=-]+)*$/gm;
-  if (TOXENV && /^[\w.,-]+$/.test(TOXENV)) return script.replace(bare, `$& -e ${TOXENV}`);
+  const chosen = variables.TOXENV ?? variables.TOX_ENV ?? '';
+  if (/^[\w.,-]+$/.test(chosen)) return script.replace(bare, `$& -e ${chosen}`);
   return `${earlier}\n${script}`.includes('tox-gh') ? script.replace(bare, 'GITHUB_ACTIONS=true $&') : script;
 }
 

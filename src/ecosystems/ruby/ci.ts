@@ -24,6 +24,7 @@ export const ci: CiRules = {
   launcher: /^bundle exec /,
   roles: [
     [/^gem (?:push|yank)|^rake release/, 'publish'],
+    [/^gem update --system/, 'root'],
     [/^bundle(?: install| --|$)/, 'install'],
     [/^bundle (?:config|update)|^gem (?:install|update)|^appraisal install/, 'install'],
     [/^(?:rubocop|standardrb) .*(?:-[aA]\b|--auto-?correct|--fix)/, 'rewrite'],

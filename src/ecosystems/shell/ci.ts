@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { quote } from '../../text/quote.ts';
 import { type CiRules, line } from '../ci-rules.ts';
 import type { Project, Script } from '../ecosystem.ts';
 
@@ -9,7 +10,7 @@ export const ci: CiRules = {
     'coactions/setup-xvfb': ({ inputs }) => ({ run: inputs.run, folder: inputs['working-directory'] }),
     'crate-ci/typos': ({ inputs, ref }) => ({
       tools: [{ name: 'typos', version: /^v\d/.test(ref) ? ref.slice(1) : undefined }],
-      run: line('typos', inputs.files, inputs.config && `--config ${inputs.config}`),
+      run: line('typos', inputs.files, inputs.config && `--config ${quote(inputs.config)}`),
     }),
   },
   launcher: /^(?:env(?: \w+=\S*)*|time|exec|nohup|timeout(?: -\S+)* \S+|(?:xvfb-run|xargs|pwsh|(?:ba)?sh)(?: -\S+)*) /,

@@ -2,9 +2,11 @@ import type { Action, ActionEffect } from '../../ecosystems/ci-rules.ts';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { unknownIn } from './expressions.ts';
+import { SERVER } from './needs.ts';
 import type { Step } from './steps.ts';
 
 export const UNKNOWN_ACTION = 'The action runs only on GitHub.';
+const UPLOADS = 'It publishes, uploads or comments.';
 
 const ACTIONS = new Map<string, Action>(
   collect(({ ci }) => ci).flatMap(({ actions }) => Object.entries(actions ?? {})),
@@ -12,6 +14,11 @@ const ACTIONS = new Map<string, Action>(
 const NO_MEANING =
   /[/-]s?c?cache(?:$|[/-])|alls-green|paths-filter|changed-files|harden-runner|problem-matcher|disk-space|skip-duplicate|cancel-workflow|setup-mold/;
 const PUBLISHES = /upload|codecov|coveralls|publish|deploy|release|comment|pages|autofix|auto-commit|create-pull/;
+
+/** Whether later steps may depend on an action that is left to CI for this reason. */
+export function mayPrepare(uses: string, why: string): boolean {
+  return why !== UPLOADS && !/valid|lint|check|review|scan|report|coverage|annotat/.test(uses);
+}
 
 /** What a step's action does here, or the reason why it is left to CI. */
 export async function effectOf({ uses, ref, inputs: given }: Step, project: Project): Promise<ActionEffect | string> {
@@ -25,10 +32,9 @@ export async function effectOf({ uses, ref, inputs: given }: Step, project: Proj
     .exec(uses)
     ?.slice(1)
     .find(Boolean);
-  if (
-    /postgres|mysql|maria|redis|mongo|elastic|rabbit|kafka|minikube|k3[sd]|\/kind-|conda|mamba|nix|emulator/.test(uses)
-  )
+  if (SERVER.test(uses)) return { provides: `what ${uses} sets up`, isServer: true };
+  if (/minikube|k3[sd]|\/kind-|conda|mamba|nix|emulator/.test(uses))
     return { provides: `what ${uses} sets up`, isForAll: /conda|mamba|nix/.test(uses) };
   if (name) return { tools: [{ name, version: inputs[`${name}-version`] ?? inputs.version }] };
-  return PUBLISHES.test(uses) ? 'It publishes, uploads or comments.' : UNKNOWN_ACTION;
+  return PUBLISHES.test(uses) ? UPLOADS : UNKNOWN_ACTION;
 }

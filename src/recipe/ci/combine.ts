@@ -3,6 +3,7 @@ import { alternatives, collect } from '../../ecosystems/rules.ts';
 import type { Recipe } from '../recipe.ts';
 import { compareCosts, isUnstable, isUnusual, versionRank } from './matrix.ts';
 import { type Command, isCheck, type JobReading } from './read-job.ts';
+import { whyVariant } from './relevance.ts';
 import { render } from './render.ts';
 import { joinStatements } from './statements.ts';
 import type { Variables } from './steps.ts';
@@ -10,7 +11,12 @@ import { WORKSPACE } from './workflows.ts';
 
 type Placed = Command & { from: string };
 
+/** Stands beside tests that are taken as a lint, because they cannot pass until a maintainer provides their servers. */
+export const NEEDS_SERVERS = "The tests bind only if they pass at the baseline. Start these in Goalkeeper's own job.";
+
 const MOST_CHECKS = 40;
+const ORDINARY_JOB = /^(?:tests?|unit|ci|main|build)\b/i;
+const SIDE_JOB = /install|packaging|release|compat|example/i;
 const LAUNCHERS = new RegExp(alternatives(({ commands }) => commands?.launcher).replaceAll('^', ''), 'g');
 const RULES = collect(({ ci }) => ci);
 
@@ -19,6 +25,7 @@ export function combine(readings: readonly JobReading[]): Recipe {
   const tools = new Map<string, Recipe['tools'][number]>();
   const taken: Placed[] = [];
   const leftToCi: Recipe['leftToCi'] = [];
+  const tested: JobReading[] = [];
   const queue = readings.toSorted((a, b) => compareCosts(cost(a), cost(b)));
   for (const [position, reading] of queue.entries()) {
     // A job that repeats a suite is a variant, with installs of its own. It gets only what no other job covers.
@@ -42,11 +49,13 @@ export function combine(readings: readonly JobReading[]): Recipe {
     for (const command of reading.commands) {
       const earlier = isCheck(command) ? taken.filter(isCheck) : [];
       const same = earlier.find((other) => suiteOf(other) === suiteOf(command));
+      const variant = whyVariant(reading, command, tested, tools);
       if (!isCheck(command)) added.push(command);
       else if (same) {
         if (render(same, {}) !== render(command, {}) && command.role === 'test')
           leave(command, 'The same suite already runs here, under other settings.');
-      } else if (second && (!route || command.role !== 'lint'))
+      } else if (variant) leave(command, variant);
+      else if (second && (!route || command.role !== 'lint'))
         leave(command, `It needs ${second.name} ${second.version}, a second version.`);
       else if (earlier.length + added.filter(isCheck).length >= MOST_CHECKS)
         leave(command, `Only the first ${MOST_CHECKS} checks are taken.`);
@@ -55,6 +64,9 @@ export function combine(readings: readonly JobReading[]): Recipe {
     leftToCi.push(...reading.left.map((entry) => ({ ...entry, from })));
     // A job that adds no check needs nothing installed.
     if (!added.some(isCheck)) continue;
+    if (added.some(({ role }) => role === 'test')) tested.push(reading);
+    const servers = added.find((command) => command.servers)?.servers;
+    if (servers) leftToCi.push({ step: `Providing ${servers}`, why: NEEDS_SERVERS, from });
     const implied = added.flatMap((command) => command.tools.map((name) => ({ name })));
     // A job for the oldest version must not choose that version for all the others.
     const isOld = isUnusual(reading.job.title) && taken.length > 0;
@@ -92,22 +104,25 @@ export function combine(readings: readonly JobReading[]): Recipe {
     services: pick(({ role }) => role === 'service').map(plain),
     checks: pick(isCheck)
       .filter(isCheck)
-      .map(({ command, role, from }) => ({ command, kind: role, from })),
+      .map(({ command, role, servers, from }) => ({ command, kind: servers ? 'lint' : role, from })),
     leftToCi,
   };
 }
 
-/** Lower goes first: on stable tools, ordinary, with tests, on the most current version. */
+/** Lower goes first: ordinary, with tests, on stable tools, whole, on the most current version. */
 function cost({ job, tools, commands, isAltered }: JobReading): number[] {
   const title = `${job.from} ${job.workflowTitle} ${job.title}`;
-  const hasTest = commands.some(({ role }) => role === 'test');
+  const test = commands.find(({ role }) => role === 'test');
   return [
-    Number(tools.some(({ version = '' }) => isUnstable(version))),
     Number(isUnusual(title)),
-    Number(!hasTest),
-    Number(hasTest && isAltered),
-    Number(!/^(?:tests?|unit|ci|main|build)\b/i.test(job.title)),
-    hasTest ? -versionRank(tools.find(({ version }) => version)?.version ?? '') : 0,
+    Number(!test),
+    Number(tools.some(({ version = '' }) => isUnstable(version))),
+    Number(Boolean(test) && isAltered),
+    Number(SIDE_JOB.test(`${job.from} ${job.title}`) && !ORDINARY_JOB.test(job.title)),
+    Number(!ORDINARY_JOB.test(job.title)),
+    Number(Boolean(test?.servers)),
+    Number(Boolean(test?.skipped?.length)),
+    test ? -versionRank(tools.find(({ version }) => version)?.version ?? '') : 0,
   ];
 }
 
@@ -117,7 +132,7 @@ function suiteOf({ folder, context, statements }: Command): string {
   return joinStatements([folder, ...moves, ...statements])
     .replace(LAUNCHERS, '')
     .replace(/ (?:--cov(?:-report|erage-clover) \S+|--no-cov\S*|--cov\S*|--verbose|-v+|--locked|run(?= ))(?= |$)/g, '')
-    .replace(/\b(?:py|pypy)-?\d[\d.]*t?|\b\d+\.\d+\b/g, 'N');
+    .replace(/\b(?:py|pypy)-?\d[\d.]*t?|\b\d+\.\d+\b|(?<=(?:source|target|release|version)=)\d+\b/g, 'N');
 }
 
 /** A later job's install, unless it repeats an earlier one or would undo it. */

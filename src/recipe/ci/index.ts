@@ -2,8 +2,10 @@ import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import type { Recipe } from '../recipe.ts';
 import { combine } from './combine.ts';
-import { type Job, jobsOf } from './jobs.ts';
+import { jobsOf } from './jobs.ts';
+import { serviceImages } from './needs.ts';
 import { isCheck, type JobReading, readJob } from './read-job.ts';
+import { hasTests, leftWhole, screen } from './relevance.ts';
 import {
   type CiEvent,
   eventContexts,
@@ -26,23 +28,20 @@ const MOST_WORKFLOWS = 100;
 const MOST_JOBS = 150;
 const MOST_LEFT = 100;
 const LONGEST_STEP = 120;
-const MEASURES =
-  /bench|(?<![a-z])perf(?:ormance)?(?![a-z])|codspeed|(?:bundle|compressed).size|size.limit|codeql|scorecard/i;
-const OTHER_PROJECTS = /downstream|third.?party|ecosystem|reverse.dep/i;
-const AUTOMATION =
-  /release|publish(?!ed)|deploy|preview|autofix|label|greet|stale|dependabot|renovate|auto.?merge|backport|(?<![a-z])(?:bot|cla|pages)(?![a-z])/i;
 
 /** The recipe that a repository's own GitHub workflows give for a pull request. Nothing is run. */
 export async function recipeFromCi(files: Files, target: Target): Promise<Recipe> {
   const project = projectOf(files);
   const workflows = new Map<string, Table>();
   const unreadable: Recipe['leftToCi'] = [];
+  const running: string[] = [];
   const paths = files.paths.filter((path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path)).toSorted();
   for (const path of paths.slice(0, MOST_WORKFLOWS)) {
     const workflow = parseDocument(await project.read(path));
     if (typeof workflow === 'string')
       unreadable.push({ step: 'The whole workflow', why: workflow, from: posix.basename(path) });
     else if (!isGoalkeeper(workflow)) workflows.set(path, workflow);
+    else running.push(...Object.values(table(workflow.jobs)).flatMap((job) => serviceImages(table(job).services, {})));
   }
   const readAll = async (event: CiEvent): Promise<JobReading[]> => {
     const readings: JobReading[] = [];
@@ -53,13 +52,13 @@ export async function recipeFromCi(files: Files, target: Target): Promise<Recipe
       for (const job of await jobsOf(project, path, workflow, eventContexts(event, target))) {
         const obstacle =
           job.obstacle ?? (readings.length < MOST_JOBS ? undefined : `Only the first ${MOST_JOBS} jobs are read.`);
-        readings.push(obstacle ? leftWhole(job, obstacle) : screen(await readJob(project, job)));
+        readings.push(obstacle ? leftWhole(job, obstacle) : screen(await readJob(project, job, running)));
       }
     }
     return readings;
   };
   let readings = await readAll('pull_request');
-  if (!readings.some(mentionsTests)) {
+  if (!readings.some(hasTests)) {
     const pushed = await readAll('push');
     if (pushed.some(hasChecks)) readings = [...readings, ...pushed];
   }
@@ -87,7 +86,7 @@ function projectOf(files: Files): Project {
     has: (path) => paths.has(path),
     read: async (path) => {
       if (paths.has(path) && !texts.has(path))
-        texts.set(path, ((await files.read(path)) ?? '').replaceAll('\r\n', '\n'));
+        texts.set(path, ((await files.read(path)) ?? '').replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'));
       return texts.get(path) ?? '';
     },
   };
@@ -104,27 +103,6 @@ function isGoalkeeper(workflow: Table): boolean {
 
 function hasChecks({ commands }: JobReading): boolean {
   return commands.some(isCheck);
-}
-
-function mentionsTests({ commands, left }: JobReading): boolean {
-  return commands.some(({ role }) => role === 'test') || left.some(({ why }) => why.includes('containers'));
-}
-
-function leftWhole(job: Job, why: string): JobReading {
-  return { job, tools: [], commands: [], left: [{ step: 'The whole job', why }], isAltered: false };
-}
-
-/** Leaves out a job whose purpose is not to judge the code, though it may build it. */
-function screen(reading: JobReading): JobReading {
-  const { job, commands } = reading;
-  const title = `${job.workflowTitle} ${job.title}`;
-  if (MEASURES.test(title) && !/test|lint/i.test(job.title))
-    return leftWhole(job, 'It measures or scans, and reports to GitHub.');
-  if (OTHER_PROJECTS.test(title)) return leftWhole(job, 'It tests other projects against this one.');
-  const judges = commands.some(({ role }) => role === 'test' || (role === 'lint' && !AUTOMATION.test(job.title)));
-  if (!judges && (AUTOMATION.test(title) || job.definition.environment))
-    return leftWhole(job, 'It releases, deploys or acts on the pull request.');
-  return reading;
 }
 
 /** One short line for each distinct step. */

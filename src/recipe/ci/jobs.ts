@@ -1,5 +1,6 @@
+import { firstLine } from '../../ecosystems/ci-rules.ts';
 import type { Project } from '../../ecosystems/ecosystem.ts';
-import { type Contexts, fill, holds, resolve } from './expressions.ts';
+import { type Contexts, fill, holds, resolve, unknownIn } from './expressions.ts';
 import { bestFirst, chooseEntries, entriesOf } from './matrix.ts';
 import { list, parseDocument, type Table, table, trigger } from './workflows.ts';
 
@@ -52,7 +53,7 @@ export async function jobsOf(
   const jobs: Job[] = [];
   for (const [id, definition] of startedJobs(workflow, outer)) {
     const from = `${path.split('/').at(-1)}, job ${id}`;
-    const matrix = resolve(table(definition.strategy).matrix, outer);
+    const matrix = await withStatedVersions(resolve(table(definition.strategy).matrix, outer), workflow, project);
     const entries = entriesOf(matrix);
     const runnerOf = (entry: unknown): string => {
       const runner = resolve(definition['runs-on'], { ...outer, matrix: entry });
@@ -89,6 +90,19 @@ export async function jobsOf(
     }
   }
   return jobs;
+}
+
+/** Where another job computes the list of versions, one that the workflow states elsewhere stands in. */
+async function withStatedVersions(matrix: unknown, workflow: Table, project: Project): Promise<unknown> {
+  const axis = Object.entries(table(matrix)).find(([, values]) => typeof values === 'string' && unknownIn(values))?.[0];
+  if (!axis) return matrix;
+  const input = `${axis.replace(/[-_]?versions?$/, '')}-version`;
+  for (const step of Object.values(table(workflow.jobs)).flatMap((job) => list(table(job).steps))) {
+    const inputs = table(table(step).with);
+    const version = fill(inputs[input], {}) || firstLine(await project.read(fill(inputs[`${input}-file`], {})));
+    if (version && /^\d[\d.]*$/.test(version)) return { ...table(matrix), [axis]: [version] };
+  }
+  return matrix;
 }
 
 export function mayFail(definition: Table, contexts: Contexts): boolean {

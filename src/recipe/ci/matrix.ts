@@ -9,7 +9,7 @@ const PLATFORM = /linux|windows|darwin|apple|wasm|x86|amd64|aarch64|arm|android|
 const UNSTABLE =
   /nightly|beta|alpha|canary|miri|pypy|graal|jruby|truffle|(?:^|[^a-z])(?:dev|head|next|tip|master|main|rc|ea|pre)(?![a-z])|\dt$/i;
 const UNUSUAL =
-  /lowest|alternative|oldest|oldstable|legacy|minim|msrv|(?:^|[^a-z])(?:min|old|arm|arm64|aarch64|i686|musl)(?![a-z])/i;
+  /lowest|alternative|oldest|oldstable|legacy|minim|msrv|saniti[sz]er|valgrind|(?:g\+\+|gcc|clang\+*)-\d|(?:^|[^a-z])(?:min|old|arm|arm64|aarch64|i686|musl)(?![a-z])/i;
 
 export function isUnstable(version: string): boolean {
   return UNSTABLE.test(version);

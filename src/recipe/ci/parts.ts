@@ -33,6 +33,8 @@ export async function partsOf(script: string, start: string, project: Project): 
     const reading = await readCommands(text, folder, project);
     const role = refine(mainRole(reading), written, folder, project);
     if (folder === '.' && /^cd "?\$\{?GITHUB_WORKSPACE\}?"?$/.test(text)) continue;
+    // A command that no rule knows, and whose output goes to later steps, only computes a value for CI.
+    if (!role && /GITHUB_(?:OUTPUT|ENV)/.test(written)) continue;
     if (role === 'none' || /^set [-+][euxvo]/.test(text)) continue;
     if (isBackground && !/^(?:publish|docker|root)$/.test(role ?? '')) {
       parts.push({ role: 'service', context: [...context], statements: [text], tools: [...reading.tools], folder });
@@ -81,7 +83,8 @@ export async function partsOf(script: string, start: string, project: Project): 
   return [{ role, context: [], statements: [whole], tools: found.flatMap(({ tools }) => tools), folder: start }];
 }
 
-function adapted(text: string): string {
+/** Shell text without what only works on a runner. */
+export function adapted(text: string): string {
   return ADAPTERS.reduce((command, adapt) => adapt(command), text.replace(RUNNER_FILE, ''));
 }
 

@@ -2,24 +2,26 @@ import { posix } from 'node:path';
 import type { CiTool, Role } from '../../ecosystems/ci-rules.ts';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { collect } from '../../ecosystems/rules.ts';
-import { effectOf } from './actions.ts';
+import { effectOf, mayPrepare } from './actions.ts';
 import { fill } from './expressions.ts';
 import type { Job } from './jobs.ts';
+import { type Needs, noteLeft, STARTED, serversFor, serviceImages, startsServer, systemProgram } from './needs.ts';
 import { type Part, partsOf } from './parts.ts';
 import { roleOfName } from './roles.ts';
 import { joinStatements, quoteValue } from './statements.ts';
 import { type Step, stepsOf, type Variables, variablesOf } from './steps.ts';
-import { systemProgram } from './system-packages.ts';
-import { missingValue, neededSecret, usableVariables } from './variables.ts';
+import { missingValue, neededSecret, usableVariables, withPlainValues } from './variables.ts';
 import { table } from './workflows.ts';
 
 export type CheckKind = 'test' | 'build' | 'lint';
 
-export interface Command extends Omit<Part, 'role' | 'folder'> {
+export interface Command extends Omit<Part, 'role' | 'folder'>, Partial<Pick<Needs, 'servers' | 'skipped'>> {
   role: CheckKind | 'install' | 'dependencies' | 'service' | 'prepare' | 'rewrite';
   folder: string;
   env: Variables;
   paths: string[];
+  /** Only the name of its step or its job says that it tests or builds. */
+  isGuess?: boolean;
 }
 
 /** What one job would add to the recipe. */
@@ -32,14 +34,10 @@ export interface JobReading {
   isAltered: boolean;
 }
 
-interface State extends JobReading {
+interface State extends JobReading, Needs {
   /** Variables that actions set. */
   env: Variables;
   paths: string[];
-  /** What the tests need that is not here. */
-  testsNeed?: string | undefined;
-  /** Why no later step can run. */
-  blocked?: string;
   /** Folders that hold files from other jobs. */
   downloads: string[];
 }
@@ -64,17 +62,30 @@ export function isCheck<Item extends { role: unknown }>(item: Item): item is Ite
   return item.role === 'test' || item.role === 'build' || item.role === 'lint';
 }
 
-export async function readJob(project: Project, job: Job): Promise<JobReading> {
-  const state: State = { job, tools: [], commands: [], left: [], isAltered: false, env: {}, paths: [], downloads: [] };
+/** `running` are the images of the service containers that Goalkeeper's own job has. */
+export async function readJob(project: Project, job: Job, running: readonly string[]): Promise<JobReading> {
+  const state: State = {
+    job,
+    tools: [],
+    commands: [],
+    left: [],
+    isAltered: false,
+    env: {},
+    paths: [],
+    downloads: [],
+    skipped: [],
+  };
   const { container, services, env } = job.definition;
   const image = fill(table(container).image ?? container, job.contexts);
   const [, imageName = '', version] = /([^/:]+)(?::(\d[\d.]*)?.*)?$/.exec(image) ?? [];
   const tool = IMAGES.get(imageName);
   if (tool) state.tools.push({ name: tool, version });
   else if (image && !/^(?:ubuntu|debian)$/.test(imageName)) state.blocked = `It runs in the container ${image}.`;
-  const names = Object.keys(table(services)).join(', ');
+  // A job in a container reaches its services by their names, and not on loopback.
+  const lacking = serviceImages(services, job.contexts).filter((name) => image || !running.includes(name));
+  if (lacking.length > 0) state.servers = `the job's service containers (${lacking.join(', ')})`;
   const secret = neededSecret(variablesOf(env, job.contexts));
-  state.testsNeed = names ? `the job's service containers (${names})` : secret && `the secret ${secret}`;
+  state.testsNeed = secret && `the secret ${secret}`;
 
   for (const step of await stepsOf(project, job)) await readStep(state, step, project);
 
@@ -87,8 +98,11 @@ export async function readJob(project: Project, job: Job): Promise<JobReading> {
     state.left.push({ step: 'The other entries of its matrix', why: 'One version and one set of options run here.' });
   const firstCheck = state.commands.findIndex(isCheck);
   const lastCheck = state.commands.findLastIndex(isCheck);
+  const hasKnownTest = state.commands.some(({ role, isGuess }) => role === 'test' && !isGuess);
   state.commands = state.commands.flatMap((command, index): Command[] => {
     if (command.role === 'rewrite' || index > lastCheck) return [];
+    // A wrong guess at a test or a build would trap the goal, so one stands only for the job's suite.
+    if (command.isGuess && (command.role === 'build' || hasKnownTest)) return [{ ...command, role: 'lint' }];
     // Files that are prepared after a build may come from it.
     return [command.role === 'prepare' ? { ...command, role: index < firstCheck ? 'install' : 'build' } : command];
   });
@@ -115,17 +129,23 @@ async function readStep(state: State, step: Step, project: Project): Promise<voi
     if (/^coverage/i.test(state.job.title)) state.blocked ??= 'It needs files from another job.';
   } else if (step.uses) {
     const effect = await effectOf(step, project);
-    if (typeof effect === 'string') return leave(effect);
+    if (typeof effect === 'string') {
+      if (!step.isOfOtherEntry && mayPrepare(step.uses, effect)) state.skipped.push(step.uses);
+      return leave(effect);
+    }
     if (!step.isOfOtherEntry) {
       state.tools.push(...(effect.tools ?? []));
       Object.assign(state.env, effect.env);
-      state.testsNeed ??= effect.provides;
+      state[effect.isServer ? 'servers' : 'testsNeed'] ??= effect.provides;
       if (effect.isForAll) state.blocked ??= `It needs ${effect.provides}.`;
     }
     if (effect.provides) leave('The action runs only on GitHub.');
     if (effect.run)
       await readScript(state, { ...step, run: effect.run, folder: posix.normalize(effect.folder ?? '.') }, project);
     state.paths.push(...(effect.paths ?? []));
+  } else if (startsServer(step.name)) {
+    if (!step.isOfOtherEntry) state.servers ??= STARTED;
+    leave('It starts a database.');
   } else if (/^(?:|(?:\S*\/)?(?:ba)?sh\b.*)$/.test(step.shell) || isPortable(step)) {
     await readScript(state, step, project);
   } else {
@@ -146,12 +166,11 @@ function isPortable({ shell, run }: Step): boolean {
 
 async function readScript(state: State, step: Step, project: Project): Promise<void> {
   const variables = { ...state.env, ...step.inherited, ...step.env };
-  // A program that a variable names must be known, to tell what the command does.
-  const named = step.run.replace(/^(\s*)"?\$\{?(\w+)\}?"?(?= )/gm, (whole, space: string, name: string) =>
-    /^[\w./-]+$/.test(variables[name] ?? '') ? `${space}${variables[name]}` : whole,
-  );
   const earlier = state.commands.flatMap(({ statements }) => statements).join('\n');
-  const script = EXPLICIT.reduce((text, explicit) => explicit(text, variables, earlier), named);
+  const script = EXPLICIT.reduce(
+    (text, explicit) => explicit(text, variables, earlier),
+    withPlainValues(step.run, variables),
+  );
   for (const part of await partsOf(script, step.folder, project)) {
     const text = joinStatements(part.statements);
     let role = part.role ?? guessRole(step, state.job);
@@ -167,32 +186,29 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
       else if (/ uninstall /.test(text)) role = 'alter';
     }
     const hasTest = state.commands.some((command) => command.role === 'test');
-    // A lint that CI ties to one entry of the matrix is still needed. Its other steps are for that entry alone.
+    if (step.isOfOtherEntry && role === 'build' && hasTest) role = 'lint';
+    // A lint that CI ties to one entry of the matrix is still needed, as is a build after the tests. The rest is that entry's.
     if (step.isOfOtherEntry && role !== 'lint' && (role !== 'test' || hasTest)) {
       if (isCheck({ role }) || role === 'publish')
         state.left.push({ step: text, why: 'It runs for another entry of the matrix.' });
       continue;
     }
-    const filled = text.replace(/\$\{?(\w+)\}?/g, (whole, name: string) => variables[name] ?? whole);
-    const chosen = CHOSEN.flatMap((toolOf) => toolOf(filled) ?? []);
+    const chosen = CHOSEN.flatMap((toolOf) => toolOf(text) ?? []);
     state.tools.push(...chosen);
     if (chosen.length > 0) continue;
     const why = obstacle(state, step, { ...part, role }, variables);
     if (why) {
       state.left.push({ step: text, why });
-      if (role === 'docker' && /^\S+ build\b/.test(text)) state.testsNeed ??= 'what an earlier step builds with Docker';
+      noteLeft(state, role, text);
       if (role === 'report' && state.downloads.length > 0) state.blocked ??= 'It needs files from another job.';
       if (role === 'alter') state.isAltered = true;
-      if (role === 'clone') state.blocked ??= 'It works on another repository or commit.';
-      if (role === 'docker' && /\b(?:up|start|-d|--detach)\b|docker run.* -d/.test(text))
-        state.testsNeed ??= 'containers that an earlier step starts';
-      if (role === 'root' && /\bmount /.test(text)) state.blocked ??= 'It needs what an earlier step mounts as root.';
-      if (role === 'root' && /\b(?:service|systemctl)\b/.test(text))
-        state.testsNeed ??= 'a system service that an earlier step starts';
       continue;
     }
     const env = usableVariables(variables, [...part.context, text].join('\n'));
-    add(state, { ...part, folder: step.folder, env, paths: [...step.paths, ...state.paths] }, role);
+    const paths = [...step.paths, ...state.paths];
+    const isGuess = !part.role && (role === 'test' || role === 'build');
+    const needs = { servers: role === 'test' ? serversFor(state, variables) : undefined, skipped: [...state.skipped] };
+    add(state, { ...part, ...needs, folder: step.folder, env, paths, isGuess }, role);
   }
 }
 
@@ -221,6 +237,8 @@ function obstacle(state: State, step: Step, part: Part, variables: Variables): s
       state.left.map(({ step: left }) => left),
     );
   if (program) return `It needs the system package ${program}.`;
+  const isSystemService = role === 'service' && part.tools.length === 0 && !part.statements[0]?.includes('/');
+  if (isSystemService && state.skipped.length > 0) return 'It follows a step that is left to CI.';
   const repeats = state.commands.some(({ statements }) => String(statements) === String(part.statements));
   if (role === 'test' && state.isAltered && repeats) return 'It repeats a suite with changed dependencies or files.';
   if (role === 'test' && state.testsNeed) return `It needs ${state.testsNeed}.`;

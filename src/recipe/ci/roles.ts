@@ -24,7 +24,7 @@ const TOOLS = new Map(RULES.flatMap(({ programs }) => Object.entries(programs ??
 const NAMES: [RegExp, Role][] = [
   [/^(?!.* (?:test|check|lint|clippy|build|dry|verify|validate)).* (?:publish|deploy|release|upload|push) /, 'publish'],
   [
-    /^(?!.* (?:test|check|lint|build)).* (?:bench|benchmarks?|fuzz) | test (?:perf|performance|bench|benchmarks?) $/,
+    /^(?!.* (?:test|check|lint|build)).* (?:bench|benchmarks?|fuzz|memory profile|profiling) | test (?:perf|performance|bench|benchmarks?) $/,
     'benchmark',
   ],
   [
@@ -35,7 +35,7 @@ const NAMES: [RegExp, Role][] = [
     /lint|typecheck|clippy|mypy|pyright|spell| (?:format|formatting|fmt|types?|typing|style|vet|tsc|pre commit) /,
     'lint',
   ],
-  [/tests? | (?:specs?|e2e|unit|integration|coverage|cover|cov|testing) /, 'test'],
+  [/(?<!la)tests? | (?:specs?|e2e|unit|integration|coverage|cover|cov|testing) /, 'test'],
   [/ (?:build|compile|bundle|dist|pack|package|generate|codegen|gen) /, 'build'],
   [/ (?:\w*checks?|verify|validate|audit|docs?|analy[sz]e) /, 'lint'],
 ];

@@ -1,4 +1,5 @@
 import { unknownIn } from './expressions.ts';
+import { adapted } from './parts.ts';
 import type { Variables } from './steps.ts';
 
 /** Tokens that only lift a rate limit, reach a cache or upload coverage. The command works without them. */
@@ -8,7 +9,7 @@ const COSMETIC = /COLOR|^TERM$|^PIP_(?:DISABLE_PIP|NO_PYTHON)_VERSION/;
 /** These repeat a default, and would hide the runner's own mirror. */
 const DEFAULT = /^(?:CI=true|GOPROXY=https:\/\/proxy\.golang\.org(?:,direct)?)$/;
 /** The sandbox sets these, or they name a cache that only the runner has. */
-const RESERVED = /^(?:PATH|HOME|RUSTC_WRAPPER|SCCACHE_\w+|(?:GITHUB|ACTIONS|RUNNER)_\w+)$/;
+const RESERVED = /^(?:PATH|HOME|GOPATH|RUSTC_WRAPPER|SCCACHE_\w+|(?:GITHUB|ACTIONS|RUNNER)_\w+)$/;
 
 function mentions(text: string, name: string): boolean {
   return new RegExp(`\\$\\{?${RegExp.escape(name)}\\b`).test(text);
@@ -20,12 +21,27 @@ export function neededSecret(variables: Variables): string | undefined {
     .find((name) => name !== undefined && !OPTIONAL_SECRET.test(name));
 }
 
+/** A script with the variables filled in whose values are one plain word, since they may say what a command does. */
+export function withPlainValues(script: string, variables: Variables): string {
+  if (script.includes('<<')) return script;
+  return script.replace(
+    /'[^']*'|\\.|\$\$|\$\{(\w+)(?::?[-?][^{}]*)?\}|\$(\w+)/g,
+    (whole, braced?: string, bare?: string) => {
+      const name = braced ?? bare ?? '';
+      const value = Object.hasOwn(variables, name) ? (variables[name] ?? '') : '';
+      const isAssigned = new RegExp(`\\b${name}\\+?=|\\b(?:for|read)\\b.* ${name}\\b`).test(script);
+      return /^[\w./,-]+$/.test(value) && !isAssigned ? value : whole;
+    },
+  );
+}
+
 /** Why shell text cannot run without something that only CI has, if that is so. */
 export function missingValue(text: string, variables: Variables): string | undefined {
   const read = Object.entries(variables).filter(([name]) => mentions(text, name));
   const name =
     unknownIn([text, ...read.map(([, value]) => value)].join('\n')) ??
-    text.match(/(?<=\$\{?)(?:GITHUB|RUNNER)_(?!WORKSPACE)\w+/g)?.find((variable) => !(variable in variables));
+    text.match(/(?<=\$\{?)(?:GITHUB|RUNNER)_(?!WORKSPACE)\w+/g)?.find((variable) => !(variable in variables)) ??
+    /\/home\/runner\b/.exec(text)?.[0];
   if (name === undefined) return undefined;
   return name.startsWith('secrets.')
     ? `It needs the secret ${name.slice(8)}.`
@@ -48,5 +64,9 @@ export function usableVariables(variables: Variables, text: string): Variables {
       )
     );
   };
-  return Object.fromEntries(Object.entries(variables).filter(isUsable));
+  const forHere = ([name, value]: [string, string]): [string, string] => {
+    const assignment = adapted(`${name}=${value}`);
+    return [name, assignment.startsWith(`${name}=`) ? assignment.slice(name.length + 1) : value];
+  };
+  return Object.fromEntries(Object.entries(variables).filter(isUsable).map(forHere));
 }

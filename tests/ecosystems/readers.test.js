@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { files as php } from '../../src/ecosystems/php/files.ts';
+import { commands as python } from '../../src/ecosystems/python/commands.ts';
 import { namesItsTests, readTests } from '../../src/ecosystems/read-tests.ts';
 import { collect } from '../../src/ecosystems/rules.ts';
 import { namesWith } from '../../src/proof/checks/compare-tests.ts';

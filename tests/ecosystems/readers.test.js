@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { files as php } from '../../src/ecosystems/php/files.ts';
+import { commands as python } from '../../src/ecosystems/python/commands.ts';
 import { namesItsTests, readTests } from '../../src/ecosystems/read-tests.ts';
 import { collect } from '../../src/ecosystems/rules.ts';
 import { namesWith } from '../../src/proof/checks/compare-tests.ts';
@@ -108,4 +109,8 @@ test("composer.json keeps the worker's dependencies, and gets the baseline's scr
 test.each(['pnpm', 'turbo'])("the mixed lines of two packages' tests are read, under %s", (name) => {
   const tests = readTests(outputOf(name));
   expect([tests.passed, namesWith(tests, 'passed').sort()]).toEqual([2, ['a', 'b']]);
+});
+
+test.each(['pytest -q', 'python -m pytest', 'uv run pytest'])('%s is asked to name its passing tests', (command) => {
+  expect(python.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
 });

@@ -110,7 +110,14 @@ for (const [index, agent] of chosen.entries()) {
 const row = (label, name, goal) => {
   const [ours, ...theirs] = results.map((result) => result[name]);
   const ratio = ours / Math.min(...theirs) || 0;
-  return [label, ours, ...theirs, ratio.toFixed(3), goal ?? '', goal === undefined ? '' : ratio <= goal ? 'met' : 'missed'];
+  return [
+    label,
+    ours,
+    ...theirs,
+    ratio.toFixed(3),
+    goal ?? '',
+    goal === undefined ? '' : ratio <= goal ? 'met' : 'missed',
+  ];
 };
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}, medians of ${RUNS}\n`);
 printTable(

@@ -1,4 +1,5 @@
 import { reasons, type Status } from '../errors/reasons.ts';
+import type { Baseline } from '../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { type Stop } from '../goal/notice.ts';
 import { stopWordings } from './stops.ts';
@@ -41,8 +42,14 @@ export function cautions({ work: { plan, baseline }, conditions, status }: Goal)
     status !== 'complete' &&
       baseline?.setupFailure !== undefined &&
       '`setup` fails at the baseline, so no check ran there, and the work has to make it pass.',
+    lacksTests(baseline) && 'No test suite runs here, so only lints and builds judge the work.',
     conditions?.sandboxed === false && 'The sandbox is off.',
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',
   ].filter((caution) => typeof caution === 'string');
+}
+
+function lacksTests(baseline: Baseline | undefined): boolean {
+  const checks = baseline?.checks ?? [];
+  return checks.length > 0 && checks.every(({ kind = 'test', tests }) => kind !== 'test' && !tests?.passed);
 }

@@ -61,6 +61,18 @@ describe('a derived lint that is red at the baseline', () => {
   });
 });
 
+test('tests that pass in a suite which needs a server still bind, and a goal with none says so', async () => {
+  const ci = ciWith(['npm test'], { services: { redis: { image: 'redis', ports: ['6379:6379'] } } });
+  const offline = testOf('reaches the server', 'assert.fail();');
+  const breaks = [write('src/cart.js', 'export const total = () => 0;\n'), complete()];
+  using world = await open({ ...ci, 'test/server.test.js': offline }, breaks, { 'max-turns': '1' });
+  expect((await world.say('/goal Simplify the cart')).outputs.reason).toBe('max_turns');
+
+  using other = await open({ ...ci, 'test/cart.test.js': offline }, breaks);
+  expect((await other.say('/goal Simplify the cart')).outputs.reason).toBe('checked');
+  for (const report of [other.card, other.pull.body]) expect(report).toContain('No test suite runs here');
+});
+
 test('a lint whose program is missing is left to CI, by name', async () => {
   using world = await open({ ...manifestWith({ lint: 'no-such-linter .' }), ...ciWith(['npm run lint', 'npm test']) }, [
     reproduce,

@@ -71,8 +71,10 @@ function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
       return why ? [[checkLabel(result), why]] : [];
     }),
   );
+  // Whatever a command was taken for, tests that pass in it must go on passing.
   const isRedLint = (check: Check): boolean =>
-    check.kind === 'lint' && results.some((result) => result.command === check.command && !isPassing(result));
+    check.kind === 'lint' &&
+    results.some((result) => result.command === check.command && !isPassing(result) && !result.tests?.passed);
   const { recipe } = plan;
   const moved = recipe.checks.flatMap(({ command, from }) => {
     const why = left.get(command);

@@ -134,6 +134,8 @@ export interface OutputRules {
   missingProgram?: RegExp;
   /** A package that the code loads is not installed. The first group is its name, which `installer` takes. */
   missingDependency?: { pattern: RegExp; installer: string };
+  /** The code has no function or class of some name, which is the first group that matched. */
+  missingName?: RegExp;
   /** An install refuses a lock file that does not match its manifest. */
   staleLock?: RegExp;
   /** Names of tests that are examples in the documentation. */
@@ -185,6 +187,8 @@ export interface EnvironmentRules {
   homeFiles?: (home: string) => Record<string, string>;
   shims?: readonly Shim[];
   toolchains?: readonly Toolchain[];
+  /** Logs, locks and counters that tools keep up, and that change no result. */
+  bookkeeping?: RegExp;
   /** Folders of downloads that later checkouts start from. */
   caches?: readonly string[];
   mirrors?: readonly MirrorFile[];

@@ -1,6 +1,14 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
-import { abridge, type Baseline, type CheckResult, type GateResult, type Plan, type Proof } from './evidence.ts';
+import {
+  abridge,
+  type Baseline,
+  type CheckResult,
+  type CheckRun,
+  type GateResult,
+  type Plan,
+  type Proof,
+} from './evidence.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
 import type { Notice, NoticeContent, Stop } from './notice.ts';
 import { applyMessage, type InboxMessage } from './orders.ts';
@@ -21,7 +29,8 @@ export type GoalEvent =
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
   | { type: 'branch_deleted'; branch: BranchState }
   | { type: 'baseline_taken'; plan: Plan; baseline: Baseline }
-  | { type: 'checks_ran'; results: readonly CheckResult[] }
+  | { type: 'checks_ran'; results: readonly CheckResult[]; key: string; generated: readonly string[] }
+  | { type: 'run_finished'; key: string; run: CheckRun }
   | { type: 'feedback_added'; texts: string[] }
   | { type: 'turn_started' }
   | { type: 'turn_refunded' }
@@ -82,10 +91,18 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
         ...goal,
         work: { ...branchOf(goal), kind: 'started', plan, baseline },
         checks: baseline.checks.map(abridge),
+        measured: undefined,
       };
     }
-    case 'checks_ran':
-      return goal.status === 'active' ? { ...goal, checks: event.results.map(abridge), proof: undefined } : goal;
+    case 'checks_ran': {
+      const generated = [...new Set([...(goal.measured?.generated ?? []), ...event.generated])];
+      const measured = { key: event.key, generated };
+      return goal.status === 'active'
+        ? { ...goal, checks: event.results.map(abridge), measured, proof: undefined }
+        : goal;
+    }
+    case 'run_finished':
+      return { ...goal, runs: { ...goal.runs, [event.key]: event.run } };
     case 'feedback_added':
       return { ...goal, feedback: [...new Set([...goal.feedback, ...event.texts])] };
     case 'turn_started':
@@ -169,6 +186,8 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
   const learnt: Goal = {
     ...goal,
     proof,
+    // A question may be answered with the same commit. After a failure, every run deserves a new try.
+    runs: sentBack.length > 0 && !stop ? goal.runs : {},
     feedback: [...pending.notes, ...feedback],
     sentBack: [...new Set([...goal.sentBack, ...sentBack])],
     requests: withState(goal.requests, answered, 'answered'),

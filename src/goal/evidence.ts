@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Check, checkLabel, checkSchema } from '../contract/check.ts';
 import { testReportSchema } from '../ecosystems/test-report.ts';
+import { mutationSchema } from './mutation.ts';
 import { recipeSchema } from './recipe.ts';
 import { witnessSchema } from './witness.ts';
 
@@ -15,6 +16,20 @@ export const checkResultSchema = checkSchema.extend({
   tests: testReportSchema.optional(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
+
+/** One run of `setup` and some checks on a tree. */
+export const checkRunSchema = z.object({
+  /** The output of a `setup` that failed. No check ran then. */
+  setupFailure: z.string().optional(),
+  checks: z.array(checkResultSchema),
+  /** Files that `setup` and the checks created, changed or deleted. */
+  rewritten: z.array(z.string()),
+  /** A build that had to run first failed. */
+  isUnbuilt: z.literal(true).optional(),
+  hasLeftovers: z.boolean().optional(),
+  seconds: z.number(),
+});
+export type CheckRun = z.infer<typeof checkRunSchema>;
 
 /** The contract joined with the settings and with what was detected. Fixed by the first baseline. */
 export const planSchema = z.object({
@@ -59,7 +74,7 @@ export const gateResultSchema = z.object({
   /** The changed files that the finding is about. */
   paths: z.array(z.string()).optional(),
   detail: z.string().optional(),
-  /** What the worker could do about it. A held finding that has advice goes back to the worker once. */
+  /** What the worker could do about it. A finding that has advice and does not fail goes back to the worker once. */
   advice: z.string().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
@@ -71,6 +86,10 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
+/** One command of the verifier's, with its output on the old code and on the new. */
+const comparisonSchema = z.object({ command: z.string(), before: z.string(), after: z.string() });
+export type Comparison = z.infer<typeof comparisonSchema>;
+
 export const proofSchema = z.object({
   commit: z.string(),
   gates: z.array(gateResultSchema),
@@ -79,6 +98,8 @@ export const proofSchema = z.object({
   fixed: z.array(z.string()),
   /** Absent if the proof ended before it looked for any. */
   witnesses: z.array(witnessSchema).optional(),
+  mutation: mutationSchema.optional(),
+  comparisons: z.array(comparisonSchema).optional(),
   /** Paths that `May change:` let through. */
   granted: z.array(z.string()),
   /** The worker's reason for changing tests. */
@@ -101,6 +122,11 @@ export function isBlocking(result: CheckResult): boolean {
 export function failedNames({ tests }: CheckResult): string[] {
   const failed = tests?.cases.filter(({ status }) => status === 'failed') ?? [];
   return [...failed.map(({ name }) => name), ...(tests?.unloaded ?? [])];
+}
+
+/** The worker is asked about it, and the proof does not depend on the answer. */
+export function isQuestion({ outcome, advice }: GateResult): boolean {
+  return advice !== undefined && (outcome === 'passed' || outcome === 'skipped');
 }
 
 export function hasFailed({ gates }: Proof): boolean {

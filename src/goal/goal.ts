@@ -3,7 +3,7 @@ import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
-import { checkResultSchema, type Proof, proofSchema } from './evidence.ts';
+import { checkResultSchema, checkRunSchema, type Proof, proofSchema } from './evidence.ts';
 import { noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { turnSchema } from './turn.ts';
 import { workSchema } from './work.ts';
@@ -87,6 +87,10 @@ const fieldsSchema = z.object({
 
   /** The latest result of each check. */
   checks: z.array(checkResultSchema),
+  /** What they ran on, and the files that they have been seen to generate. */
+  measured: z.object({ key: z.string(), generated: z.array(z.string()) }).optional(),
+  /** The finished runs of the proof that is under way, by tree, recipe and checks. */
+  runs: z.record(z.string(), checkRunSchema),
   journal: z.array(turnSchema),
   /** What the next turn opens with. */
   feedback: z.array(z.string()),

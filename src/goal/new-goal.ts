@@ -64,6 +64,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
     objective: order.objective,
     checks: [],
+    runs: {},
     journal: [],
     feedback: [],
     sentBack: [],

@@ -41,6 +41,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         proof: undefined,
         journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
         checks: [],
+        measured: undefined,
+        runs: {},
         feedback: [],
         sentBack: [],
       };

@@ -9,6 +9,7 @@ import { judge } from './checkpoint/judge.ts';
 import { measure } from './checkpoint/measure.ts';
 import { record } from './checkpoint/record.ts';
 import { sync } from './checkpoint/sync.ts';
+import { openTrials } from './checkpoint/trials.ts';
 import { draft } from './drafting.ts';
 import type { InboxReader } from './inbox-reader.ts';
 import { Interruption, Interrupts } from './interrupts.ts';
@@ -30,9 +31,10 @@ export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPubli
       const spent = budgetStop(state.goal);
       if (spent) return stop(run, spent);
       session ??= await prepare(run, interrupts);
-      await session.pollInbox();
       // An earlier run may have died between a turn and its checkpoint.
       const isNewTurn = !pendingTurn(state.goal);
+      if (isNewTurn) await session.worker();
+      await session.pollInbox();
       // A turn counts from its start, and one save records both that and how the last one ended.
       if (isNewTurn) state.apply({ type: 'turn_started' });
       await outbox.publish();
@@ -58,8 +60,9 @@ export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPubli
 async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise<void> {
   for (;;) {
     await sync(session);
-    const measurement = await measure(session);
-    const judgement = await judge(session, measurement);
+    await using trials = openTrials(session);
+    const measurement = await measure(session, trials);
+    const judgement = await judge(session, trials, measurement);
     const decision = decide(await freshFacts(session, { ...measurement, ...judgement, halt }));
     await record(session, decision);
     // The branch moved during the proof, or the last story was recorded, so the claim is tested on the new head.

@@ -53,7 +53,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   const recipe = work.plan
     ? { ...withSettings(settings, work.plan.recipe), checks: work.plan.recipe.checks }
     : await recipeAt(run, start, { name: base, tip: baseTip });
-  const { checkRunner, checkout } = await openWorkerCheckout(run, {
+  const { checkRunner, checkout, setUp } = await openWorkerCheckout(run, {
     checkRunner: await openCheckRunner(run, recipe, branch, signal),
     commit: start,
     repairer: models.worker,
@@ -71,7 +71,8 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     secrets,
     onEvent: sinkFor(run, 'worker'),
   };
-  return { ...session, worker: await openWorker(settings, options) };
+  let opening: Promise<Worker> | undefined;
+  return { ...session, worker: () => (opening ??= setUp().then(() => openWorker(settings, options))) };
 }
 
 async function openWorker(settings: Settings, options: WorkerOptions): Promise<Worker> {

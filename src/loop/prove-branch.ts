@@ -5,6 +5,7 @@ import type { RunEvent } from '../goal/run-events.ts';
 import { Candidate } from '../proof/candidate.ts';
 import { mechanicalGates } from '../proof/gates/index.ts';
 import { prove } from '../proof/prove.ts';
+import { Trials } from '../proof/trials/trials.ts';
 import type { Base } from './baseline/recipe.ts';
 import { type CheckRuntime, measureCommit } from './check-runner.ts';
 
@@ -27,6 +28,8 @@ export async function proveBranch(
   const { checkRunner, plan, baseline } = await measureCommit(runtime, { commit: start, base, branch, contract });
   emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });
   const requiresWitness = runtime.settings.require === 'proof';
-  await using candidate = new Candidate({ checkRunner, plan, baseline, commit, requiresWitness });
+  const mutationSeconds = runtime.settings['mutation-minutes'] * 60;
+  await using trials = new Trials(checkRunner, baseline.commit, commit);
+  const candidate = new Candidate({ checkRunner, trials, plan, baseline, commit, requiresWitness, mutationSeconds });
   return { baseline, proof: await prove(candidate, mechanicalGates) };
 }

@@ -53,7 +53,8 @@ export interface WorkSession extends GoalRun {
   checkRunner: CheckRunner;
   /** The worker's. */
   checkout: SandboxedCheckout;
-  worker: Worker;
+  /** Set up on first use, since a run that only finishes a proof needs none. */
+  worker: () => Promise<Worker>;
   verifier: Model;
 }
 

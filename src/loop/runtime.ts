@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
 import { Remote } from '../git/remote.ts';
 import { type Identity, Repository } from '../git/repository.ts';
-import { removeFolder, Workspace } from '../sandbox/workspace.ts';
+import { removeAll, Workspace } from '../sandbox/workspace.ts';
 import { GoalStore } from '../store/goal-store.ts';
 import type { Runtime } from './run.ts';
 
@@ -52,6 +52,6 @@ export async function withRuntime<T>(
       () => {},
     );
     // A cancelled job has seconds left, and a runner empties its temp folder anyway.
-    if (!cancelled.aborted || !host.RUNNER_TEMP) await removeFolder(folder);
+    if (!cancelled.aborted || !host.RUNNER_TEMP) await removeAll([folder]);
   }
 }

@@ -66,7 +66,7 @@ async function runWorker(
     });
     const fresh = state.goal.conditions?.isFresh || remedyFor(state.goal.stall) === 'fresh_context';
     const recap = (): Promise<string> => recapOf(repository, startedWork(state.goal));
-    return { result: await worker.takeTurn({ goal: () => state.goal, fresh, recap, mailbox, signal }) };
+    return { result: await (await worker()).takeTurn({ goal: () => state.goal, fresh, recap, mailbox, signal }) };
   } catch (interruption) {
     return { result: CUT_SHORT, interruption };
   } finally {

@@ -1,20 +1,28 @@
 import { type Check, checkLabel } from '../contract/check.ts';
 import type { Change, Edit, Repository } from '../git/repository.ts';
-import { type Baseline, type CheckResult, failedNames, isPassing, type Plan, resultFor } from '../goal/evidence.ts';
-import type { SandboxedCheckout } from '../sandbox/checkout.ts';
-import { type CheckRun, type CheckRunner, rewrittenIn, runOnTree } from './checks/check-runner.ts';
+import {
+  type Baseline,
+  type CheckResult,
+  type CheckRun,
+  failedNames,
+  isBlocking,
+  isPassing,
+  type Plan,
+  resultFor,
+} from '../goal/evidence.ts';
+import type { CheckRunner } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
-import { runChecks } from './checks/run.ts';
-import { runSetup } from './checks/setup.ts';
 import { findOriginals, type Originals } from './originals/originals.ts';
+import type { Trial, Trials } from './trials/trials.ts';
 import type { VerifierInput } from './verifier/verify.ts';
 
 export interface CandidateOptions {
   checkRunner: CheckRunner;
+  trials: Trials;
   plan: Plan;
   baseline: Baseline;
   commit: string;
-  /** The checks as they ran in the worker's checkout. Without them, the clean room's run is the only one. */
+  /** The checks as the checkpoint measured them. Without them, the clean room's run is the only one. */
   measured?: readonly CheckResult[];
   /** Checks that fail in `measured` wait for a person, and do not end the proof. */
   toleratesFailures?: boolean;
@@ -22,33 +30,38 @@ export interface CandidateOptions {
   trustsPeople?: boolean;
   /** `require: proof`. */
   requiresWitness?: boolean;
+  /** The time that mutants may take. */
+  mutationSeconds?: number;
   verifier?: VerifierInput;
+}
+
+/** The first run of the checks in a fresh checkout of a commit. */
+export function cleanRoomTrial(commit: string, { checks }: Plan): Trial {
+  return { tree: commit, checks, cleanliness: 'fresh' };
 }
 
 /**
  * A commit that is being proven. Gates ask it for what they need, and each run is made once however many ask.
  * Tolerated failures are taken out of every result, so that the other tests of the same check still bind.
  */
-export class Candidate implements AsyncDisposable {
+export class Candidate {
   readonly options: CandidateOptions;
   readonly checkRunner: CheckRunner;
+  readonly trials: Trials;
   readonly repository: Repository;
   readonly plan: Plan;
   readonly commit: string;
   readonly baseline: Baseline;
   /** The checks that fail only in tests that they name, and that failed at the baseline too. */
   readonly known: readonly CheckResult[];
-  #checkout: Promise<{ checkout: SandboxedCheckout; setupFailure?: string }> | undefined;
-  #opened: SandboxedCheckout | undefined;
-  #cleanRoom: Promise<CheckRun> | undefined;
+  readonly #answers = new Map<unknown, Promise<unknown>>();
   #cleanResults: readonly CheckResult[] = [];
-  #originals: Promise<Originals> | undefined;
-  readonly #runs = new Map<string, Promise<CheckRun>>();
 
   constructor(options: CandidateOptions) {
-    const { checkRunner, plan, commit, baseline, measured = [], toleratesFailures } = options;
+    const { checkRunner, trials, plan, commit, baseline, measured = [], toleratesFailures } = options;
     this.options = options;
     this.checkRunner = checkRunner;
+    this.trials = trials;
     this.repository = checkRunner.repository;
     this.plan = plan;
     this.commit = commit;
@@ -59,38 +72,28 @@ export class Candidate implements AsyncDisposable {
     this.baseline = { ...baseline, checks: this.withoutKnown(baseline.checks) };
   }
 
+  /** What `find` makes of this candidate. It is worked out once for each `key`. */
+  once<T>(key: unknown, find: () => Promise<T>): Promise<T> {
+    if (!this.#answers.has(key)) this.#answers.set(key, find());
+    return this.#answers.get(key) as Promise<T>;
+  }
+
   /** The files that differ from the baseline. */
   changes(): Promise<Change[]> {
     return this.repository.changes(this.baseline.commit, this.commit);
   }
 
-  /** A fresh checkout of the commit that has had its `setup`. It lives as long as the candidate. */
-  checkout(): Promise<{ checkout: SandboxedCheckout; setupFailure?: string }> {
-    this.#checkout ??= this.checkRunner.workspace
-      .openCheckout(this.commit, this.checkRunner.branch)
-      .then(async (checkout) => {
-        this.#opened = checkout;
-        return { checkout, setupFailure: (await runSetup(checkout, this.checkRunner)).failure?.output };
-      });
-    return this.#checkout;
-  }
-
-  /** The checks in that checkout. One that is tolerated as a whole is not run again. */
+  /** The checks in a fresh checkout of the commit. One that is tolerated as a whole is left out. */
   cleanRoom(): Promise<CheckRun> {
-    this.#cleanRoom ??= this.checkout().then(async ({ checkout, setupFailure }) => {
-      if (setupFailure) return { setupFailure, checks: [], rewritten: [] };
-      const { measured, baseline } = this.options;
-      const checks = measured?.filter((result) => isPassing(result) || this.known.includes(result)) ?? this.plan.checks;
-      this.#cleanResults = await runChecks(checkout, checks, baseline.checks, this.checkRunner.limits);
-      const rewritten = await rewrittenIn(checkout, this.checkRunner, this.commit);
-      return {
-        checks: this.withoutKnown(
-          this.latestResults().filter((result) => !result.advisory && resultFor(this.#cleanResults, result)),
-        ),
-        rewritten,
-      };
+    return this.once('clean room', async () => {
+      const { measured } = this.options;
+      const counted =
+        measured?.filter((result) => isPassing(result) || this.known.includes(result)) ?? this.plan.checks;
+      const run = await this.#withSecondTry(cleanRoomTrial(this.commit, this.plan), counted);
+      this.#cleanResults = run.checks;
+      const checks = this.latestResults().filter((result) => !result.advisory && resultFor(run.checks, result));
+      return { ...run, checks: this.withoutKnown(checks) };
     });
-    return this.#cleanRoom;
   }
 
   /** Each check as it last ran on the commit itself, with nothing taken out. */
@@ -103,20 +106,26 @@ export class Candidate implements AsyncDisposable {
 
   /** The tests and configuration of the baseline that the commit changes, and the checks that they can judge. */
   originals(): Promise<Originals> {
-    this.#originals ??= this.cleanRoom().then(({ checks }) => findOriginals(this, checks));
-    return this.#originals;
+    return this.once('originals', async () => findOriginals(this, (await this.cleanRoom()).checks));
   }
 
-  /** `setup` and the checks in a fresh checkout of `base` with some files replaced. */
+  /** Whole checks on `base` with some files replaced. */
   async runWith(edits: readonly Edit[], checks: readonly Check[], base = this.commit): Promise<CheckRun> {
     if (checks.length === 0 || (edits.length === 0 && base === this.commit)) return this.cleanRoom();
     const tree = await this.repository.edit(base, edits);
-    const key = JSON.stringify([tree, checks.map(checkLabel)]);
-    const running =
-      this.#runs.get(key) ?? runOnTree(this.checkRunner, tree, base, checks, this.options.baseline.checks);
-    this.#runs.set(key, running);
-    const run = await running;
+    const run = await this.#withSecondTry({ tree, checks, builds: this.buildsBefore(checks) }, checks);
     return { ...run, checks: this.withoutKnown(run.checks) };
+  }
+
+  /** The earlier checks that may build what these need. */
+  buildsBefore(checks: readonly Check[]): Check[] {
+    const labels = checks.map(checkLabel);
+    const last = this.plan.checks.findLastIndex((check) => labels.includes(checkLabel(check)));
+    const mayBuild = (check: Check): boolean =>
+      check.kind === 'build' || (!check.kind && !check.metric && !resultFor(this.baseline.checks, check)?.tests);
+    return this.plan.checks
+      .slice(0, Math.max(0, last))
+      .filter((check) => !labels.includes(checkLabel(check)) && mayBuild(check));
   }
 
   withoutKnown(results: readonly CheckResult[]): CheckResult[] {
@@ -128,7 +137,18 @@ export class Candidate implements AsyncDisposable {
     return this.known.length > 0 ? ', known failures aside' : '';
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    if (this.#opened) await this.checkRunner.workspace.closeCheckout(this.#opened);
+  /** A check that passed at the baseline gets a second try. It starts afresh, since the first may have left what it needs. */
+  async #withSecondTry(trial: Trial, counted: readonly Check[]): Promise<CheckRun> {
+    const pick = (run: CheckRun): CheckResult[] => counted.flatMap((check) => resultFor(run.checks, check) ?? []);
+    const mayBeFlaky = (result: CheckResult): boolean =>
+      isBlocking(result) && resultFor(this.options.baseline.checks, result)?.outcome === 'passed';
+    const first = await this.trials.run(trial);
+    if (!pick(first).some(mayBeFlaky)) return { ...first, checks: pick(first) };
+    const second = await this.trials.run({ ...trial, attempt: 2 });
+    const checks = pick(first).map((result): CheckResult => {
+      const again = resultFor(second.checks, result);
+      return mayBeFlaky(result) && again && isPassing(again) ? { ...again, flaky: true } : result;
+    });
+    return { ...first, checks, rewritten: [...new Set([...first.rewritten, ...second.rewritten])] };
   }
 }

@@ -19,7 +19,7 @@ sync() {
   git update-ref "refs/heads/$3" "$2" && git symbolic-ref HEAD "refs/heads/$3" && git reset -q &&
   git config remote.origin.url "$4" &&
   { grep -qs '^.user]' .git/config ||
-    printf '[user]\\nname = worker\\nemail = worker@localhost\\n[remote "origin"]\\nfetch = +refs/heads/*:refs/remotes/origin/*\\n' >> .git/config; } &&
+    printf '[core]\\ntrustctime = false\\n[user]\\nname = worker\\nemail = worker@localhost\\n[remote "origin"]\\nfetch = +refs/heads/*:refs/remotes/origin/*\\n' >> .git/config; } &&
   { [ -z "$refs" ] || printf '%s\\n' "$refs" | git update-ref --stdin; }
 }
 sync "$@" || { rm -rf .git && sync "$@"; }

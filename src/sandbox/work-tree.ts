@@ -48,9 +48,27 @@ export class WorkTree {
   /** Keeps what `setup` or a check generated out of later snapshots, and returns it. */
   async ignoreGenerated(): Promise<string[]> {
     const paths = await this.#index.add(() => this.#untracked('--directory', '--no-empty-directory'));
+    await this.#ignore(paths);
+    return paths.map(readablePath);
+  }
+
+  /** The same, for what the checks generated in an earlier checkout. */
+  ignore(paths: readonly string[]): Promise<void> {
+    return this.#ignore(paths.map((path) => Buffer.from(path).toString('latin1')));
+  }
+
+  /** The tracked files whose content is no longer what was checked out. */
+  async modified(): Promise<string[]> {
+    const listing = await this.#index.add(async () => {
+      await this.#git(['update-index', '-q', '--refresh', '--ignore-submodules']);
+      return this.#git(['diff-files', '-z', '--name-only', '--ignore-submodules=all']);
+    });
+    return rawFields(listing).map(readablePath);
+  }
+
+  async #ignore(paths: readonly string[]): Promise<void> {
     const patterns = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`);
     await appendFile(this.#excludes(this.#folders), patterns.join(''), 'latin1');
-    return paths.map(readablePath);
   }
 
   /** After the checks: their new files are learnt first, since the reset would leave them looking like the worker's. */

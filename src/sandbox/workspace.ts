@@ -97,7 +97,7 @@ export class Workspace {
   async closeCheckout(checkout: SandboxedCheckout): Promise<void> {
     await checkout.services.close();
     this.#open.delete(checkout);
-    await removeFolder(dirname(checkout.folders.checkout));
+    await removeAll([dirname(checkout.folders.checkout)]);
   }
 
   /** Ends every service, and takes back any change to the host. */
@@ -138,8 +138,12 @@ async function copyCaches(from: string, to: string): Promise<void> {
 }
 
 /** Go leaves its module cache read-only. */
-export async function removeFolder(folder: string): Promise<void> {
-  await execa('sh', ['-c', 'rm -rf -- "$1" || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; }', 'sh', folder], {
+export async function removeAll(paths: readonly string[]): Promise<void> {
+  // `find` follows no link, where `chmod -R` would follow one that it is given.
+  const unlock = 'find "$@" -type d -exec chmod u+rwx {} \\;';
+  const input = paths.join('\0');
+  await execa('xargs', ['-0', 'sh', '-c', `rm -rf -- "$@" || { ${unlock}; rm -rf -- "$@"; }`, 'sh'], {
+    input,
     reject: false,
   });
 }

@@ -62,6 +62,9 @@ export const sharedShape = {
   'max-tokens': limit(wholeNumber, / ?tokens?$/).describe('a whole number above zero, or `none`'),
   'max-minutes': minutes.describe('a number of minutes above zero'),
   'max-cost': limit(z.number().positive(), /^\$| ?usd$/g).describe('US dollars above zero, or `none`'),
+  'mutation-minutes': z
+    .preprocess((value) => asNumber(value, / ?m(?:in(?:ute)?s?)?$/), z.number().nonnegative())
+    .describe('a number of minutes, or 0 for none'),
   mode: choice(['continuous', 'fresh']).describe('`continuous` or `fresh`'),
   'tool-calls': choice(['native', 'text']).describe('`native` or `text`'),
   engine: choice(['builtin', 'codex', 'claude', 'qwen', 'command']).describe(
@@ -141,6 +144,7 @@ export const defaults = {
   'max-turns': 20 as number | null,
   'max-tokens': 2_000_000 as number | null,
   'max-minutes': 120,
+  'mutation-minutes': 5,
   'max-cost': 10 as number | null,
   protect: [] as string[],
   'may-change': [] as string[],

@@ -10,7 +10,7 @@ const MIGRATIONS: readonly ((stored: Json) => Json)[] = [fromV1];
 
 export const STATE_VERSION = MIGRATIONS.length + 1;
 /** What is long and seldom changes has a file of its own, so that a save does not send it again. */
-export const STATE_FILES = ['goal.json', 'journal.jsonl', 'baseline.json', 'background.json'] as const;
+export const STATE_FILES = ['goal.json', 'journal.jsonl', 'baseline.json', 'background.json', 'runs.json'] as const;
 /** Work that is not on the branch, as a patch against the goal's head. */
 export const PATCH_FILE = 'work.patch';
 
@@ -20,7 +20,7 @@ type StateFile = (typeof STATE_FILES)[number];
 export class UnreadableState extends Error {}
 
 export function encode(
-  { journal, background, work: { baseline, patch: _patch, ...work }, ...goal }: Goal,
+  { journal, background, runs, work: { baseline, patch: _patch, ...work }, ...goal }: Goal,
   json: (value: unknown, indent?: number) => string,
 ): Record<StateFile, string> {
   return {
@@ -28,6 +28,7 @@ export function encode(
     'journal.jsonl': journal.map((turn) => `${json(turn)}\n`).join(''),
     'baseline.json': `${json(baseline ?? null)}\n`,
     'background.json': `${json(background ?? null)}\n`,
+    'runs.json': `${json(runs)}\n`,
   };
 }
 
@@ -62,6 +63,7 @@ export function decode(ref: string, files: ReadonlyMap<string, string>, patch?: 
     journal: parse('journal.jsonl', lines),
     baseline: parse('baseline.json', optional),
     background: stored.version > 1 ? parse('background.json', optional) : undefined,
+    runs: stored.version > 1 ? parse('runs.json', optional) : {},
   };
   try {
     const { baseline, work, ...goal } = MIGRATIONS.slice(stored.version - 1).reduce((state, up) => up(state), whole);

@@ -23,6 +23,8 @@ export class World {
       'api-key': world.model.key,
       'base-url': world.model.url,
       sandbox: hasSandbox() ? '' : 'off',
+      // Tests of mutation turn it on. It would add runs, and a turn for a scripted worker, to all of the others.
+      'mutation-minutes': '0',
       ...inputs,
     };
     world.hub.openIssue(issue);

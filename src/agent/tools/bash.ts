@@ -15,8 +15,10 @@ const PARAMETERS = z.object({
 });
 const RESTART = z.boolean().optional().describe("Restart the project's running services first, to load your edits");
 
-export function bashTool(checkout: SandboxedCheckout, longestSeconds: number): Tool {
-  const parameters = checkout.services.areDefined ? PARAMETERS.extend({ restart: RESTART }) : PARAMETERS;
+/** `place` is a checkout, or makes one ready when it is first needed. */
+export function bashTool(place: SandboxedCheckout | (() => Promise<SandboxedCheckout>), longestSeconds: number): Tool {
+  const parameters =
+    typeof place !== 'function' && place.services.areDefined ? PARAMETERS.extend({ restart: RESTART }) : PARAMETERS;
   return defineTool(
     'bash',
     'Run a command in the repository root. No stdin; background processes end with it.',
@@ -25,6 +27,7 @@ export function bashTool(checkout: SandboxedCheckout, longestSeconds: number): T
       if (Buffer.byteLength(command) > LONGEST_COMMAND || command.includes('\0')) {
         throw new ToolError('The command is too long or holds a NUL. Use write to make a script, then run that.');
       }
+      const checkout = typeof place === 'function' ? await place() : place;
       const seconds = Math.min(timeout && timeout > 0 ? timeout : USUAL_SECONDS, longestSeconds);
       if ('restart' in more && more.restart) await checkout.services.stop();
       const { output, exitCode, timedOut, deadServices } = await checkout.run(command, {

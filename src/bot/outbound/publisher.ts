@@ -205,8 +205,9 @@ export class Publisher {
   }
 }
 
-/** A masked copy, without the baseline's list of tests, which is long and never shown. */
-export function presentable(goal: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
+/** A masked copy, without the lists of tests of the baseline and the runs, which are long and never shown. */
+export function presentable(whole: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
+  const goal = { ...whole, runs: {} };
   const { work } = goal;
   if (!work.baseline) return secrets.masked(goal);
   const checks = work.baseline.checks.map((result) => ({

@@ -11,6 +11,7 @@ export const environment: EnvironmentRules = {
   // Unlike a variable, this file still applies when a workflow sets MAVEN_OPTS.
   homeFiles: () => ({ '.mavenrc': 'MAVEN_OPTS="-Duser.home=$HOME ${MAVEN_OPTS:-}"' }),
   toolchains,
+  bookkeeping: /^\.gradle\/(?:daemon|.*\.lock|caches\/journal-1|.*\/gc\.properties)$/,
   caches: ['.m2/repository', '.gradle/wrapper'],
   mirrors: [{ path: '.m2/settings.xml', filter: keepMirrors }],
 };

@@ -6,6 +6,7 @@ const SIGNS: Record<string, TestCase['status']> = { '✘': 'failed', '↩': 'ski
 
 export const output: OutputRules = {
   readers: [readPhpunit],
+  missingName: /undefined (?:method|function) (?:\S+[:\\])?(\w+)/,
   staleLock: /lock file is not up to date/,
   failureStart: /There (?:was|were) \d+ (?:failure|error)|✘ /,
   missingScript: /Command "\S+" is not defined/,

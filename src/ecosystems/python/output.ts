@@ -5,6 +5,7 @@ import type { TestCase, TestReport } from '../test-report.ts';
 export const output: OutputRules = {
   readers: [readPytest, readUnittest],
   missingDependency: { pattern: /ModuleNotFoundError: No module named '(\w+)'/, installer: 'python -m pip install' },
+  missingName: /has no attribute '(\w+)'|name '(\w+)' is not defined/,
   staleLock:
     /lockfile at \S+ needs to be updated|changed significantly since poetry\.lock|Pipfile\.lock .*is out of date/,
   failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,

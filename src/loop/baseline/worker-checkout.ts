@@ -1,18 +1,17 @@
 import { workTree } from '../../branch/work.ts';
-import { pendingTurn } from '../../goal/turn.ts';
 import { branchOf, startedWork } from '../../goal/work.ts';
-import { runSetup, setupText } from '../../proof/checks/setup.ts';
+import { isSetUp, runSetup, setupText } from '../../proof/checks/setup.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { setupNote } from '../checkpoint/feedback.ts';
-import { measure } from '../checkpoint/measure.ts';
+import { measureInPlace, measurementKey } from '../checkpoint/measure.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
 import { type BaselineOptions, takeBaseline } from './take.ts';
 
-/** A checkout with its `setup` and the work so far. The baseline is taken first, if that is due. */
+/** A checkout with the work so far, which `setUp` makes ready for a turn. The baseline is taken first, if that is due. */
 export async function openWorkerCheckout(
   run: GoalRun,
   options: BaselineOptions,
-): Promise<Pick<WorkSession, 'checkRunner' | 'checkout'>> {
+): Promise<Pick<WorkSession, 'checkRunner' | 'checkout'> & { setUp: () => Promise<void> }> {
   const { state, repository } = run;
   const { commit } = options;
   const { workspace } = options.checkRunner;
@@ -32,18 +31,28 @@ export async function openWorkerCheckout(
   if (shared && !wasRepaired) {
     if (baseline.rewritten.length > 0) await shared.workTree.resetTo(tree);
     state.apply({ type: 'feedback_added', texts: setupNote(baseline.setupFailure) });
-    return { checkRunner, checkout: shared };
+    return { checkRunner, checkout: shared, setUp: async () => {} };
   }
   if (shared) await workspace.closeCheckout(shared);
   const checkout = await open();
   await checkout.workTree.resetTo(tree);
-  if (pendingTurn(state.goal)) {
-    // A checkpoint that is due runs the checks itself, and reports a `setup` that fails.
-    await runSetup(checkout, checkRunner);
-    await checkout.workTree.discardGenerated(tree);
-  } else {
-    const { setupFailure } = await measure({ ...run, checkRunner, checkout });
-    state.apply({ type: 'feedback_added', texts: setupNote(setupFailure) });
-  }
-  return { checkRunner, checkout };
+  return { checkRunner, checkout, setUp: () => setUp({ ...run, checkRunner, checkout }) };
+}
+
+/** Runs `setup`, and the checks too unless their results on this work are known. */
+async function setUp(session: GoalRun & Pick<WorkSession, 'checkRunner' | 'checkout'>): Promise<void> {
+  const { state, repository, checkRunner, checkout } = session;
+  const { measured } = state.goal;
+  const { baseline } = startedWork(state.goal);
+  const tree = await workTree(session);
+  const isKnown = measured
+    ? measured.key === (await measurementKey(session))
+    : tree === (await repository.treeOf(baseline.commit));
+  await checkout.workTree.ignore([...baseline.rewritten, ...(measured?.generated ?? [])]);
+  if (isSetUp(checkout)) return;
+  const failure = isKnown
+    ? (await runSetup(checkout, checkRunner)).failure
+    : (await measureInPlace(session, baseline.checks)).setupFailure;
+  if (isKnown) await checkout.workTree.discardGenerated(tree);
+  state.apply({ type: 'feedback_added', texts: setupNote(failure) });
 }

@@ -1,4 +1,4 @@
-import type { Proof, SetupFailure } from '../../goal/evidence.ts';
+import { isQuestion, type Proof, type SetupFailure } from '../../goal/evidence.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { listSome } from '../../text/clip.ts';
 
@@ -22,8 +22,13 @@ export function feedbackOn(
         .filter(Boolean)
         .join('\n');
     });
+  const questions = (proposal === 'complete' ? (proof?.gates ?? []) : [])
+    .filter(isQuestion)
+    .map(({ title, note, advice, detail }) =>
+      [`${title}, before the verifier is asked: ${note}`, advice, detail].join('\n'),
+    );
   const leftOut = `The checks generate ${listSome(generated)}, so commits leave that out. To keep one, add \`!path\` to .gitignore.`;
-  return [...conflictNote(conflicts), ...(generated.length > 0 ? [leftOut] : []), ...refusals];
+  return [...conflictNote(conflicts), ...(generated.length > 0 ? [leftOut] : []), ...refusals, ...questions];
 }
 
 export function conflictNote(conflicts: readonly string[]): string[] {

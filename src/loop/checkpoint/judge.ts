@@ -1,25 +1,27 @@
+import { availableTo, remaining } from '../../budget/limits.ts';
 import {
   type CheckResult,
   failedNames,
   type GateResult,
   hasFailed,
   isBlocking,
+  isQuestion,
   type Proof,
 } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { currentStory, regressions } from '../../goal/stories.ts';
-import { type Claim, turnAtCheckpoint } from '../../goal/turn.ts';
+import type { Claim } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
 import { Candidate } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { cleanRoomGate } from '../../proof/gates/clean-room.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
 import { prove, withFinding } from '../../proof/prove.ts';
+import type { Trials } from '../../proof/trials/trials.ts';
 import { listSome } from '../../text/clip.ts';
 import { sinkFor, type WorkSession } from '../run.ts';
+import { claimToTest, KNOWN_FAILURES } from './claim.ts';
 import type { Measurement } from './measure.ts';
-
-const KNOWN_FAILURES = 'known failures';
 
 export interface Judgement {
   /** Absent if the turn made no claim that can be tested. */
@@ -29,27 +31,26 @@ export interface Judgement {
 }
 
 /** Tests the worker's claim, if it made one. */
-export async function judge(session: WorkSession, { results }: Measurement): Promise<Judgement> {
+export async function judge(session: WorkSession, trials: Trials, { results }: Measurement): Promise<Judgement> {
   const { state, host, settings, secrets, checkRunner, verifier: model } = session;
-  const turn = turnAtCheckpoint(state.goal);
-  const { head: commit, plan, baseline, conflicts } = startedWork(state.goal);
+  const { head: commit, plan, baseline } = startedWork(state.goal);
   const story = currentStory(state.goal);
-  // A run that died after recording a story leaves a claim that was not made for the next one.
-  if (turn.proposal === 'continue' || conflicts.length > 0 || (story && story.id !== turn.story))
-    return { sentBack: [] };
+  const claim = claimToTest(state.goal);
+  if (!claim) return { sentBack: [] };
 
-  const claim = { ...turn, proposal: turn.proposal };
   host.emit({ type: 'step', text: `Testing the claim "${claim.proposal}"` });
   const failures = failuresIn(state.goal, claim, results);
-  await using candidate = new Candidate({
-    ...{ checkRunner, plan, baseline, commit, measured: results, trustsPeople: true },
+  const candidate = new Candidate({
+    ...{ checkRunner, trials, plan, baseline, commit, measured: results, trustsPeople: true },
     toleratesFailures: failures === 'known' || failures === 'for_later_stories',
     requiresWitness: settings.require === 'proof' && !story,
+    // Mutants must leave the verifier its time.
+    mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(state.goal).minutes / 3),
     verifier: { model, secrets, claim, goal: () => state.goal, onEvent: sinkFor(session, 'verifier') },
   });
-  return await (claim.proposal === 'blocked'
+  return claim.proposal === 'blocked'
     ? judgeBlocked(candidate)
-    : judgeComplete(candidate, state.goal, claim, failures));
+    : judgeComplete(candidate, () => state.goal, claim, failures);
 }
 
 /** What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them. */
@@ -78,26 +79,44 @@ async function judgeBlocked(candidate: Candidate): Promise<Judgement> {
 
 async function judgeComplete(
   candidate: Candidate,
-  goal: Goal,
+  current: () => Goal,
   { changedTests }: Claim,
   failures: Failures,
 ): Promise<Judgement> {
   let proof = await prove(candidate, mechanicalGates);
+  const goal = current();
   const lacksWitness = failures === 'known' && !hasFailed(proof) && !proof.witnesses?.length;
   if (failures === 'first_known' || lacksWitness) {
     const advice = adviceOnKnownFailures(candidate.latestResults(), lacksWitness);
-    return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES] };
+    const questions = proof.gates.filter(isQuestion).map(({ gate }) => gate);
+    return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES, ...questions] };
   }
   if (failures === 'for_later_stories') {
     const note = 'Some still fail, and none does worse than before this story. All must pass after the last one.';
     proof = withChecksFinding(proof, { outcome: 'skipped', note, detail: undefined });
   }
-  const sentBack = proof.gates
-    .filter(({ outcome, advice }) => outcome === 'held' && advice)
-    .map(({ gate, paths = [] }) => [gate, ...paths].join(' '))
-    .filter((finding) => !goal.sentBack.includes(finding));
-  if (sentBack.length > 0 && !changedTests) return { proof, sentBack };
-  return { proof: await prove(candidate, modelGates, { ...proof, changedTests }), sentBack: [] };
+  const keyOf = ({ gate, paths = [] }: GateResult): string => [gate, ...paths].join(' ');
+  const isDue = (finding: GateResult): boolean =>
+    finding.advice !== undefined &&
+    !goal.sentBack.includes(keyOf(finding)) &&
+    (finding.outcome === 'held' ? !changedTests : finding.outcome !== 'failed' && canAffordQuestion(goal));
+  const sentBack = hasFailed(proof) ? [] : proof.gates.filter(isDue).map(keyOf);
+  // A question is asked once, whatever else sends the worker back.
+  const gates = proof.gates.map((finding) =>
+    isQuestion(finding) && !isDue(finding) ? { ...finding, advice: undefined } : finding,
+  );
+  if (sentBack.length > 0) return { proof: { ...proof, gates }, sentBack };
+  return { proof: await prove(candidate, modelGates, { ...proof, gates, changedTests }), sentBack: [] };
+}
+
+/** A question must not cost the goal its ending, so there has to be room for another turn and a second proof. */
+function canAffordQuestion(goal: Goal): boolean {
+  const left = { ...remaining(goal), ...availableTo('worker', goal) };
+  const { spent } = goal;
+  return (
+    left.turns >= 1 &&
+    (['tokens', 'cost', 'minutes'] as const).every((name) => left[name] >= (2 * spent[name]) / spent.turns)
+  );
 }
 
 function adviceOnKnownFailures(results: readonly CheckResult[], lacksWitness: boolean): string {

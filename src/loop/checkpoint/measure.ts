@@ -1,9 +1,14 @@
+import { hash } from 'node:crypto';
 import { workTree } from '../../branch/work.ts';
-import type { CheckResult, SetupFailure } from '../../goal/evidence.ts';
+import { type CheckResult, isBlocking, type SetupFailure } from '../../goal/evidence.ts';
 import { startedWork } from '../../goal/work.ts';
+import { cleanRoomTrial } from '../../proof/candidate.ts';
+import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
-import { isSetUp, runSetup } from '../../proof/checks/setup.ts';
+import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
+import type { Trials } from '../../proof/trials/trials.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
+import { claimToTest, KNOWN_FAILURES } from './claim.ts';
 
 export interface Measurement {
   results: CheckResult[];
@@ -12,17 +17,38 @@ export interface Measurement {
   setupFailure?: SetupFailure;
 }
 
-/** Runs the checks in the worker's checkout, and then takes out what they changed there. */
-export async function measure(session: GoalRun & Pick<WorkSession, 'checkout' | 'checkRunner'>): Promise<Measurement> {
-  const { state, host, checkout, checkRunner } = session;
-  const { plan, baseline } = startedWork(state.goal);
+/** Runs the checks. A claim of complete needs the clean room anyway, so that run serves if it bears the claim out. */
+export async function measure(session: WorkSession, trials: Trials): Promise<Measurement> {
+  const { state, host } = session;
+  const { plan, baseline, head } = startedWork(state.goal);
   host.emit({ type: 'step', text: 'Running the checks' });
+  if (claimToTest(state.goal)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
+
+  const { checks: results, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
+  const areKnown = state.goal.sentBack.includes(KNOWN_FAILURES) && failsOnlyAsBefore(baseline, results);
+  // Only the worker's own checkout can tell a wrong change from one that relies on what is not committed.
+  if (setupFailure || (results.some(isBlocking) && !areKnown)) return measureInPlace(session, []);
+  state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated: [] });
+  return { results, generated: [] };
+}
+
+/** Runs the checks in the worker's checkout, and then takes out what they changed there. Those that pass in `retried` get a second try. */
+export async function measureInPlace(
+  session: GoalRun & Pick<WorkSession, 'checkout' | 'checkRunner'>,
+  retried: readonly CheckResult[],
+): Promise<Measurement> {
+  const { state, checkout, checkRunner } = session;
   // The worker may have fixed what `setup` failed on.
   const setupFailure = isSetUp(checkout) ? undefined : (await runSetup(checkout, checkRunner)).failure;
   // A service may be the project's own server, and the checks must meet its new code.
   await checkout.services.stop();
-  const results = await runChecks(checkout, plan.checks, baseline.checks, checkRunner.limits);
+  const results = await runChecks(checkout, startedWork(state.goal).plan.checks, retried, checkRunner.limits);
   const generated = await checkout.workTree.discardGenerated(await workTree(session));
-  state.apply({ type: 'checks_ran', results });
+  state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated });
   return { results, generated, setupFailure };
+}
+
+/** Names the work and the recipe as they stand. While it is the same, so are the checks' results. */
+export async function measurementKey(session: GoalRun & Pick<WorkSession, 'checkRunner'>): Promise<string> {
+  return hash('sha256', JSON.stringify([await workTree(session), setupOf(session.checkRunner.recipe)])).slice(0, 20);
 }

@@ -1,7 +1,7 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
+import type { CheckRun } from '../../goal/evidence.ts';
 import { type CheckResult, describeResult, isBlocking } from '../../goal/evidence.ts';
 import { clipMiddle } from '../../text/clip.ts';
-import type { CheckRun } from './check-runner.ts';
 
 export function failing(results: readonly CheckResult[]): CheckResult[] {
   return results.filter(isBlocking);

@@ -3,7 +3,7 @@ import type { Candidate } from '../candidate.ts';
 
 /** What a gate found, with any evidence that the proof should keep beside it. */
 export interface Finding extends Omit<GateResult, 'gate' | 'title'> {
-  evidence?: Partial<Pick<Proof, 'fixed' | 'granted' | 'witnesses' | 'verdict'>>;
+  evidence?: Partial<Pick<Proof, 'fixed' | 'granted' | 'witnesses' | 'mutation' | 'comparisons' | 'verdict'>>;
 }
 
 /** One condition that a commit must meet. */

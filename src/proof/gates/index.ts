@@ -2,6 +2,7 @@ import { checksGate } from './checks.ts';
 import { cleanRoomGate } from './clean-room.ts';
 import { configurationGate } from './configuration.ts';
 import type { Gate } from './gate.ts';
+import { mutationGate } from './mutation.ts';
 import { protectedGate } from './protected.ts';
 import { testsGate } from './tests.ts';
 import { verifierGate } from './verifier.ts';
@@ -15,6 +16,7 @@ export const gates: readonly Gate[] = [
   configurationGate,
   testsGate,
   witnessGate,
+  mutationGate,
   verifierGate,
 ];
 

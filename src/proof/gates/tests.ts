@@ -1,9 +1,9 @@
 import { checkLabel } from '../../contract/check.ts';
 import { matcher } from '../../ecosystems/rules.ts';
+import type { CheckRun } from '../../goal/evidence.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import { clip, count, listSome } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
-import type { CheckRun } from '../checks/check-runner.ts';
 import { type Comparison, compareTests, turnedGreen } from '../checks/compare-tests.ts';
 import { failureDetail, labels } from '../checks/results.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';

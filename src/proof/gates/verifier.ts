@@ -1,3 +1,5 @@
+import type { Comparison } from '../../goal/evidence.ts';
+import { verifierTools } from '../verifier/tools.ts';
 import { verify } from '../verifier/verify.ts';
 import type { Gate } from './gate.ts';
 
@@ -9,14 +11,14 @@ export const verifierGate: Gate = {
   async run(candidate, proof) {
     const { verifier } = candidate.options;
     if (!verifier) throw new Error('The verifier was asked with no claim to judge.');
-    const { checkout } = await candidate.checkout();
-    await checkout.workTree.resetTo(candidate.commit);
     const diff = await candidate.repository.diff(candidate.baseline.commit, candidate.commit);
-    const verdict = await verify(verifier, { proof, diff, checkout, limits: candidate.checkRunner.limits });
+    const comparisons: Comparison[] = [];
+    const tools = verifierTools(candidate, comparisons);
+    const verdict = await verify(verifier, { proof, diff, tools, signal: candidate.checkRunner.limits.signal });
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',
       note: verdict.reason,
-      evidence: { verdict },
+      evidence: { verdict, comparisons },
     };
   },
 };

@@ -1,6 +1,8 @@
 import { describeWitnesses } from '../../goal/witness.ts';
+import { mutate } from '../mutation/mutate.ts';
 import { findWitnesses } from '../witness/find.ts';
-import type { Gate } from './gate.ts';
+import { onlyMissNewCode } from '../witness/new-code.ts';
+import type { Finding, Gate } from './gate.ts';
 
 const MOST_KEPT = 100;
 
@@ -10,20 +12,31 @@ export const witnessGate: Gate = {
   title: 'Witness',
   needsModel: false,
   async run(candidate, { gates }) {
+    const none = (note: string): Finding => ({
+      outcome: candidate.options.requiresWitness ? 'held' : 'skipped',
+      note,
+      evidence: { witnesses: [] },
+    });
     const originalsPass = gates.every(({ outcome, paths }) => outcome !== 'held' || !paths);
     const found = await findWitnesses(candidate, originalsPass);
-    if ('whyNone' in found)
-      return {
-        outcome: candidate.options.requiresWitness ? 'held' : 'skipped',
-        note: found.whyNone,
-        evidence: { witnesses: [] },
-      };
+    if ('whyNone' in found) return none(found.whyNone);
     const { witnesses, output } = found;
-    return {
+    const witnessed = (remark = ''): Finding => ({
       outcome: 'passed',
-      note: describeWitnesses(witnesses),
+      note: describeWitnesses(witnesses) + remark,
       detail: output,
       evidence: { witnesses: witnesses.slice(0, MOST_KEPT) },
-    };
+    });
+    if (!(await onlyMissNewCode(candidate, found))) return witnessed();
+
+    // Any test that names new code fails without it, so it has to show that it would notice wrong code too.
+    const mutation = await mutate(candidate, witnesses);
+    if ('whyNone' in mutation || mutation.caught + mutation.survivors.length === 0)
+      return witnessed(' No mutant could be tried, so this shows only that the code is new.');
+    return mutation.isCaughtByNewTest
+      ? witnessed(' The new tests also catch a wrong version of the new code.')
+      : none(
+          'The new tests fail on the old code only because it lacks what they call, and they catch no wrong version of the new code.',
+        );
   },
 };

@@ -1,9 +1,10 @@
 import { alternatives } from '../../ecosystems/rules.ts';
+import type { CheckRun } from '../../goal/evidence.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import type { Candidate } from '../candidate.ts';
-import type { CheckRun } from '../checks/check-runner.ts';
 import { allPass } from '../checks/results.ts';
 import { type CommandClosure, onlyAnalyses, ScriptGraph } from './command-closure.ts';
+import { withOriginalFiles } from './partial.ts';
 import { planRestore, type RestorePlan } from './restore-plan.ts';
 
 export const KEEP_OR_EXPLAIN =
@@ -61,6 +62,9 @@ export async function withOriginalConfiguration(candidate: Candidate): Promise<C
 /** The worker's code, with the baseline's configuration and tests. */
 export async function withOriginalTests(candidate: Candidate): Promise<CheckRun> {
   const { restore, checks, testing } = await candidate.originals();
+  const partly =
+    restore.tests.length > 0 && (await candidate.once('original files', () => withOriginalFiles(candidate)));
+  if (partly) return partly;
   const configured = await withOriginalConfiguration(candidate);
   const needed = allPass(configured) ? testing.map(({ check }) => check) : checks;
   if (restore.tests.length === 0 || needed.length === 0) return configured;

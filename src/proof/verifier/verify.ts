@@ -1,17 +1,13 @@
 import * as z from 'zod';
 import { Agent } from '../../agent/agent.ts';
-import { defineTool } from '../../agent/tool.ts';
-import { bashTool } from '../../agent/tools/bash.ts';
-import { readTool } from '../../agent/tools/read.ts';
+import { defineTool, type Tool } from '../../agent/tool.ts';
 import { Halt, isOverBudget } from '../../errors/errors.ts';
 import type { Proof, Verdict } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { AgentSink } from '../../goal/run-events.ts';
 import type { Model } from '../../model/model.ts';
-import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { clip } from '../../text/clip.ts';
 import type { Secrets } from '../../text/secrets.ts';
-import type { CheckLimits } from '../checks/run.ts';
 import { brief, type FinalClaim, VERIFIER_SYSTEM } from './brief.ts';
 
 const MOST_CALLS = 15;
@@ -60,20 +56,19 @@ export interface VerifierInput {
 interface Material {
   proof: Proof;
   diff: string;
-  /** A checkout of the commit that the verifier may change. */
-  checkout: SandboxedCheckout;
-  limits: CheckLimits;
+  tools: Tool[];
+  signal: AbortSignal;
 }
 
 export async function verify(
   { model, secrets, goal, claim, onEvent }: VerifierInput,
-  { proof, diff, checkout, limits: { signal, seconds } }: Material,
+  { proof, diff, tools, signal }: Material,
 ): Promise<Verdict> {
   const agent = new Agent({
     model,
     role: 'verifier',
     system: VERIFIER_SYSTEM,
-    tools: [bashTool(checkout, seconds), readTool(checkout)],
+    tools,
     conclusion: verdictTool,
     opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
     secrets,

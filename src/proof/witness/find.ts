@@ -1,28 +1,12 @@
 import type { Edit } from '../../git/repository.ts';
-import { type CheckResult, describeResult, resultFor } from '../../goal/evidence.ts';
-import { inOrderOfStrength, type Witness } from '../../goal/witness.ts';
+import { type CheckResult, resultFor } from '../../goal/evidence.ts';
+import { type Witness } from '../../goal/witness.ts';
 import type { Candidate } from '../candidate.ts';
-import { inFreshCheckout } from '../checks/check-runner.ts';
-import { failureDetail } from '../checks/results.ts';
-import { runChecks } from '../checks/run.ts';
-import { runSetup } from '../checks/setup.ts';
 import { isTestFile } from '../file-kinds.ts';
-import { needsSecondRun, type Sides, witnessesIn } from './compare.ts';
 import { editsToOldCode, newScriptsOf } from './old-code.ts';
+import { type OldRun, runOld } from './old-runs.ts';
 
-/** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
-const patience = (seconds: number): number => 60 + 10 * seconds;
-
-export interface Witnessed {
-  witnesses: Witness[];
-  /** How they fail on the old code, which shows whether they fail for the right reason. */
-  output: string;
-}
-
-interface OldRun extends Witnessed {
-  /** How the checks did there. */
-  outcome: string;
-}
+export type Witnessed = Pick<OldRun, 'witnesses' | 'output'>;
 
 /** Runs the old code, to find what the change is seen to fix. `originalsPass` means that no test was weakened. */
 export async function findWitnesses(
@@ -58,7 +42,7 @@ export async function findWitnesses(
   // A check that turned green because its tests or its configuration were changed says nothing of the code.
   const turnedGreen = passing.filter((now) => wasRed(now) && !isWritten(now));
   if (turnedGreen.length > 0 && originalsPass && restore.granted.length === 0) {
-    const old = await runOld(candidate, candidate.baseline.commit, [], turnedGreen);
+    const old = await runOld(candidate, candidate.baseline.commit, turnedGreen);
     if (old.witnesses.length > 0) return old;
     return {
       whyNone: `What failed at the baseline is not seen to fail reliably there and to pass now. Run again, the old code gives: ${old.outcome}.`,
@@ -75,11 +59,9 @@ export async function findWitnesses(
 }
 
 /** A download may have failed by chance, so the old code's `setup` is run once more. */
-async function setupStillFails({ checkRunner, baseline }: Candidate): Promise<boolean> {
-  const { failure } = await inFreshCheckout(checkRunner, baseline.commit, (checkout) =>
-    runSetup(checkout, checkRunner),
-  );
-  return failure?.command === baseline.setupFailure?.command;
+async function setupStillFails({ trials, baseline }: Candidate): Promise<boolean> {
+  const { setupFailure } = await trials.run({ tree: baseline.commit, checks: [], cleanliness: 'fresh' });
+  return setupFailure !== undefined;
 }
 
 /** The new tests on the old code. Nothing is run if that is the same code. */
@@ -89,7 +71,8 @@ async function withNewTests(
   scripts: readonly string[],
 ): Promise<OldRun | undefined> {
   const { code, dependencies } = await editsToOldCode(candidate, scripts);
-  const run = (edits: readonly Edit[]): Promise<OldRun> => runOld(candidate, candidate.commit, edits, checks);
+  const run = async (edits: readonly Edit[]): Promise<OldRun> =>
+    runOld(candidate, await candidate.repository.edit(candidate.commit, edits), checks);
   if (checks.length === 0 || code.length + dependencies.length === 0) return undefined;
   // A new test may need a new dependency, and the old code may need the old ones. Neither failure is a witness.
   if (code.length === 0) {
@@ -102,43 +85,4 @@ async function withNewTests(
   const failsThereToo = ({ name }: Witness): boolean =>
     witnesses.some((other) => other.kind === 'load' || other.name === name);
   return { outcome, output: first.output, witnesses: first.witnesses.filter(failsThereToo) };
-}
-
-async function runOld(
-  candidate: Candidate,
-  base: string,
-  edits: readonly Edit[],
-  checks: readonly CheckResult[],
-): Promise<OldRun> {
-  const { checkRunner, repository, baseline } = candidate;
-  const commit =
-    edits.length > 0 ? await repository.commit(await repository.edit(base, edits), [base], 'Proof\n') : base;
-  return inFreshCheckout(checkRunner, commit, async (checkout) => {
-    if ((await runSetup(checkout, checkRunner)).failure) return { witnesses: [], output: '', outcome: '`setup` fails' };
-    const outcomes: string[] = [];
-    const witnesses: Witness[] = [];
-    const failures: CheckResult[] = [];
-    for (const now of checks) {
-      const before = resultFor(baseline.checks, now) ?? now;
-      const seconds = Math.min(checkRunner.limits.seconds, patience(Math.max(now.seconds, before.seconds)));
-      const compare = async (): Promise<Sides> => {
-        const ran = await runChecks(checkout, [now], [], { ...checkRunner.limits, seconds });
-        outcomes[checks.indexOf(now)] = ran.map(describeResult).join();
-        const [old = now] = candidate.withoutKnown(ran);
-        return { baseline: before, old, now };
-      };
-      const sides = await compare();
-      const found = witnessesIn(sides);
-      const doubted = found.filter((witness) => needsSecondRun(witness, sides));
-      const repeated = doubted.length > 0 ? witnessesIn(await compare()).map(({ name }) => name) : [];
-      const confirmed = found.filter((witness) => !doubted.includes(witness) || repeated.includes(witness.name));
-      witnesses.push(...confirmed);
-      if (confirmed.length > 0) failures.push(sides.old);
-    }
-    return {
-      witnesses: inOrderOfStrength(witnesses),
-      output: failureDetail({ checks: failures }),
-      outcome: outcomes.join('; '),
-    };
-  });
 }

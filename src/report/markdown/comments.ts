@@ -50,12 +50,15 @@ function turnBlocks(turn: Turn, site: Site): Block[] {
         gate !== 'witness' &&
         !gates.some((other) => other.gate === 'verifier')),
   );
+  const isUnjudged = refusals.length === 0 && !gates.some(({ gate }) => gate === 'verifier');
+  const questions = isUnjudged ? gates.filter(({ gate }) => gate === 'mutation') : [];
   return [
     `**Turn ${number}** · ${change}`,
     summary && quote(summary, proposal === 'continue' ? 700 : 4000),
     list([
       ...checks.map((result) => `${checkName(result)} ${resultCell(result)}`),
       ...refusals.map((gate) => `The claim "${proposal}" was refused. **${gate.title}:** ${inline(gate.note, 600)}`),
+      ...questions.map(({ title, note }) => `Sent back once. **${title}:** ${inline(note, 600)}`),
       ...notes.map((note) => inline(note, 500)),
     ]),
   ];

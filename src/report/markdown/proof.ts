@@ -92,7 +92,7 @@ export function oldCodeDetails(proof: Proof): Block {
     witnesses.map(({ name }) => code(name)),
     30,
   );
-  return witnesses.length > 0 && details('<b>What fails on the old code</b>', names, output && fenced(output, 4000));
+  return witnesses.length > 0 && details('What fails on the old code', names, output && fenced(output, 4000));
 }
 
 export function fixedTests({ fixed }: Proof): Block {

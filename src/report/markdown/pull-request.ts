@@ -1,4 +1,4 @@
-import { type Baseline, branchVerdict, completionOf, type Proof } from '../../goal/evidence.ts';
+import { type Baseline, branchVerdict, completionOf, hasFailed, type Proof } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { describeWitness } from '../../goal/witness.ts';
 import { clip } from '../../text/clip.ts';
@@ -9,10 +9,13 @@ import { metricCharts } from './chart.ts';
 import { details, page, titled } from './layout.ts';
 import { checksTable, criteriaList, exceptions, fixedTests, gateList, oldCodeDetails } from './proof.ts';
 import { leftToCi } from './recipe.ts';
+import { comparisonDetails, furtherEvidence, gaps } from './review.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, lead, nextStep } from './status.ts';
 import { storyList } from './stories.ts';
+
+const SUMMARY_IN_VIEW = 500;
 
 export function pullRequestTitle({ contract }: Goal): string {
   const title = plainLine(contract.title, 200) || 'Goal';
@@ -29,6 +32,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
 
   const isComplete = status === 'complete';
   const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
+  const opening = firstLines(summary ?? '');
   return page(
     `### ${headline(goal)}`,
     lead(goal),
@@ -37,19 +41,40 @@ export function pullRequestBody(goal: Goal, site: Site): string {
       : `For #${thread}. Not proven.`,
     !isComplete && nextStep(goal, site),
     caveats(goal, site),
-    summary && titled("The worker's summary", quote(summary, 4000)),
+    titled(
+      'What changed',
+      summary && quote(opening, 1000),
+      summary &&
+        summary !== opening &&
+        details("The rest of the worker's summary", quote(summary.slice(opening.length), 4000)),
+      storyList(goal),
+    ),
+    titled(
+      isComplete && proof?.witnesses?.length ? 'What shows that it works' : 'What was run',
+      checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),
+      ...metricCharts(goal),
+      proof && furtherEvidence(proof),
+    ),
+    proof &&
+      (titled('What was not shown', ...gaps(proof, goal.work.plan?.recipe)) ||
+        (isComplete &&
+          !proof.approvedBy &&
+          titled('What was not shown', 'Goalkeeper found no gap. It sees only what the checks can see.'))),
     ...exceptions(goal),
-    storyList(goal),
-    checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),
-    ...metricCharts(goal),
-    proof && fixedTests(proof),
+    proof && comparisonDetails(proof),
     proof && oldCodeDetails(proof),
-    proof && titled('Gates', gateList(proof)),
-    proof && criteriaList(proof),
+    proof && details('Gates and requirements', gateList(proof), fixedTests(proof), criteriaList(proof)),
     goal.work.plan && details('Left to CI, and not run here', leftToCi(goal.work.plan.recipe)),
     objective,
     `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
   );
+}
+
+/** The whole lines or sentences at the start of a text that fit a first screen. */
+function firstLines(text: string): string {
+  return text.length <= SUMMARY_IN_VIEW
+    ? text
+    : (/^.*(?:[.。]\s|\n)/s.exec(text.slice(0, SUMMARY_IN_VIEW))?.[0] ?? text.slice(0, SUMMARY_IN_VIEW));
 }
 
 export function branchHeadline(proof: Proof): string {
@@ -75,6 +100,7 @@ export function checkReport(proof: Proof, baseline: Baseline, site: Site): strin
     sentence && inline(sentence, 1000),
     `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
     checksTable(baseline, proof.checks, true),
+    !hasFailed(proof) && titled('What was not shown', ...gaps(proof, undefined)),
     fixedTests(proof),
     oldCodeDetails(proof),
     gateList(proof),

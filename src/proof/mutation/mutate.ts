@@ -1,0 +1,136 @@
+import type { Check } from '../../contract/check.ts';
+import { namesItsTests } from '../../ecosystems/read-tests.ts';
+import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../goal/evidence.ts';
+import type { Mutation } from '../../goal/mutation.ts';
+import type { Witness } from '../../goal/witness.ts';
+import type { Candidate } from '../candidate.ts';
+import type { Cleanliness } from '../trials/checkouts.ts';
+import { filesHolding, partOf } from '../trials/partial-runs.ts';
+import { changedTestFiles } from '../witness/old-runs.ts';
+import { chooseMutants, type PlacedMutant } from './choose.ts';
+
+/** A mutant may loop for ever. This much longer than the real code takes is no slow machine. */
+const patience = (seconds: number): number => 5 + 3 * seconds;
+
+export interface MutationRun extends Mutation {
+  /** Some mutant was caught by a test that the baseline does not have. */
+  isCaughtByNewTest: boolean;
+}
+
+/** The tests that each mutant is shown to: a check, or the part of it that is concerned. */
+interface Suite {
+  whole: CheckResult;
+  check: Check;
+  builds: readonly Check[];
+  cleanliness: Cleanliness;
+  seconds: number;
+}
+
+/** Runs the tests that hold a witness, or that the work changed, on small wrong versions of the changed lines. */
+export function mutate(
+  candidate: Candidate,
+  witnesses: readonly Witness[],
+): Promise<MutationRun | { whyNone: string }> {
+  return candidate.once('mutation', async () => {
+    const { mutationSeconds = 0 } = candidate.options;
+    if (mutationSeconds <= 0) return { whyNone: 'Mutation is turned off.' };
+    const names = witnesses.filter(({ kind }) => kind === 'test' || kind === 'load').map(({ name }) => name);
+    const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, candidate.commit, names))];
+    if (paths.length === 0)
+      return { whyNone: 'No test file was changed or holds a witness, so there is nothing to run.' };
+    const mutants = await chooseMutants(candidate);
+    if (mutants.length === 0) return { whyNone: 'No changed line can be mutated.' };
+
+    const result: MutationRun = {
+      caught: 0,
+      survivors: [],
+      discarded: 0,
+      untried: 0,
+      seconds: 0,
+      isCaughtByNewTest: false,
+    };
+    const suites = await suitesFor(candidate, paths, result);
+    if (suites.length === 0) return { whyNone: 'No check is seen to run the test files concerned.' };
+    for (const mutant of mutants) await tryMutant(candidate, suites, mutant, result);
+    result.survivors.sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+    return result;
+  });
+}
+
+async function suitesFor(candidate: Candidate, paths: readonly string[], spent: { seconds: number }): Promise<Suite[]> {
+  const { mutationSeconds = 0 } = candidate.options;
+  const suites: Suite[] = [];
+  for (const whole of (await candidate.cleanRoom()).checks.filter(({ tests, metric }) => tests?.passed && !metric)) {
+    const part = await partOf(candidate, whole, paths);
+    if (part && !part.own) continue;
+    const [check, builds] = part ? [{ command: part.command }, part.builds] : [whole, candidate.buildsBefore([whole])];
+    const { seconds } = part?.own ?? whole;
+    const suite: Suite = { whole, check, builds, cleanliness: 'as_left', seconds };
+    suites.push(suite);
+    if (spent.seconds + 3 * seconds > mutationSeconds) continue;
+    // Builds are quick only on what the last one left, but a test that cannot run twice there would seem to catch everything.
+    for (const cleanliness of ['restored', 'as_left'] as const) {
+      const control = await candidate.trials.run({
+        tree: candidate.commit,
+        checks: [check],
+        builds,
+        cleanliness,
+        attempt: 0,
+      });
+      spent.seconds += control.seconds;
+      suite.seconds = Math.max(suite.seconds, control.seconds);
+      if (fateIn(candidate, whole, control) !== 'survived') suite.cleanliness = 'restored';
+    }
+  }
+  return suites;
+}
+
+async function tryMutant(
+  candidate: Candidate,
+  suites: readonly Suite[],
+  mutant: PlacedMutant,
+  result: MutationRun,
+): Promise<void> {
+  const { repository, commit, trials, options } = candidate;
+  const { path, line, from, to, change } = mutant;
+  const left = (): number => (options.mutationSeconds ?? 0) - result.seconds;
+  if (suites.reduce((sum, { seconds }) => sum + seconds, 0) > left()) return void result.untried++;
+  const entry = { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(mutant.source()) };
+  const tree = await repository.edit(commit, [{ rawPath: change.rawPath, entry }]);
+
+  for (const { whole, check, builds, cleanliness, seconds: usual } of suites) {
+    const seconds = Math.max(1, Math.min(patience(usual), left()));
+    const run = await trials.run({ tree, checks: [check], builds, cleanliness, seconds, touches: path });
+    result.seconds += run.seconds;
+    const fate = fateIn(candidate, whole, run);
+    if (fate === 'survived') continue;
+    if (fate === 'discarded') return void result.discarded++;
+    // The end of the time is no sign of a hang.
+    if (fate === 'hung' && seconds < patience(usual)) return void result.untried++;
+    result.caught++;
+    result.isCaughtByNewTest ||= fate === 'hung' || failsNewTest(candidate, whole, run);
+    return;
+  }
+  result.survivors.push({ path, line, from, to });
+}
+
+function fateIn(
+  candidate: Candidate,
+  { command }: CheckResult,
+  run: CheckRun,
+): 'survived' | 'failed' | 'hung' | 'discarded' {
+  const [result] = candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command })));
+  if (!result || run.isUnbuilt) return 'discarded';
+  if (isPassing(result)) return 'survived';
+  if (result.outcome === 'timed_out') return 'hung';
+  if (result.tests?.unloaded.length) return 'discarded';
+  // With all tests green, it was a later step of the check that failed, such as a coverage threshold.
+  return result.tests?.failed ? 'failed' : result.tests?.passed ? 'survived' : 'discarded';
+}
+
+function failsNewTest({ baseline }: Candidate, whole: CheckResult, { checks }: CheckRun): boolean {
+  const old = resultFor(baseline.checks, whole)?.tests;
+  const names = checks.flatMap(failedNames);
+  if (!old || !namesItsTests(old) || names.length === 0) return true;
+  return names.some((failed) => !old.cases.some(({ name, status }) => name === failed && status === 'passed'));
+}

@@ -1,0 +1,92 @@
+import { dirname } from 'node:path';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { watchReads } from '../../sandbox/read-watch.ts';
+import { RestorePoint } from '../../sandbox/restore-point.ts';
+import type { CheckRunner } from '../checks/check-runner.ts';
+import { runSetup } from '../checks/setup.ts';
+import { isLockFile } from '../file-kinds.ts';
+
+/** A checkout that is ready for checks, unless its `setup` failed. */
+export interface Prepared {
+  checkout: SandboxedCheckout;
+  setupFailure?: string;
+}
+
+/** How clean a checkout has to be: never used, as `setup` left it, or as the last run left it. */
+export type Cleanliness = 'fresh' | 'restored' | 'as_left';
+
+interface Slot extends Prepared {
+  /** The tree that `setup` ran on. */
+  tree: string;
+  /** The paths that `setup` read or wrote, of those in which the proof's trees differ. */
+  inputs: ReadonlySet<string>;
+  point?: RestorePoint;
+}
+
+/** The checkouts of one proof. `setup` runs again only for a tree that it would have made something else of. */
+export class ProofCheckouts implements AsyncDisposable {
+  readonly #checkRunner: CheckRunner;
+  readonly #commits: { baseline: string; commit: string };
+  /** One for the commit's own tree, and one for the latest other tree that needed its own `setup`. */
+  readonly #slots = new Map<boolean, Slot>();
+
+  constructor(checkRunner: CheckRunner, baseline: string, commit: string) {
+    this.#checkRunner = checkRunner;
+    this.#commits = { baseline, commit };
+  }
+
+  /** A checkout that holds `commit`, which may differ from the proof's only in files that the work changed. */
+  async holding(commit: string, cleanliness: Cleanliness): Promise<Prepared> {
+    const tree = await this.#checkRunner.repository.treeOf(commit);
+    for (const slot of cleanliness === 'fresh' ? [] : this.#slots.values()) {
+      if (slot.setupFailure && slot.tree === tree) return slot;
+      if ((await this.#applies(slot, tree)) && (await this.#reuse(slot, commit, cleanliness))) return slot;
+    }
+    return this.#open(commit, tree);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const { checkout } of this.#slots.values()) await this.#checkRunner.workspace.closeCheckout(checkout);
+  }
+
+  async #applies({ tree: own, inputs, point }: Slot, tree: string): Promise<boolean> {
+    const changes = await this.#checkRunner.repository.changes(own, tree);
+    // `setup` can have missed a file that was not there only by looking in its folder.
+    return point !== undefined && !changes.some(({ path, before }) => inputs.has(before ? path : dirname(path)));
+  }
+
+  async #reuse(slot: Slot, commit: string, cleanliness: Cleanliness): Promise<boolean> {
+    const { repository, branch } = this.#checkRunner;
+    const { checkout, point, tree } = slot;
+    await checkout.services.stop();
+    if (cleanliness === 'restored' && !(await point?.restore(new Set(await repository.files(tree))))) {
+      slot.point = undefined;
+      return false;
+    }
+    await checkout.workTree.resetTo(commit);
+    if (cleanliness === 'restored') await checkout.setHead(commit, branch);
+    return true;
+  }
+
+  async #open(commit: string, tree: string): Promise<Slot> {
+    const { workspace, repository, branch, recipe } = this.#checkRunner;
+    const isOwn = tree === (await repository.treeOf(this.#commits.commit));
+    const old = this.#slots.get(isOwn);
+    if (old) await workspace.closeCheckout(old.checkout);
+    const checkout = await workspace.openCheckout(commit, branch);
+    const slot: Slot = { checkout, tree, inputs: new Set() };
+    this.#slots.set(isOwn, slot);
+
+    const hasSetup = recipe.setup.length + recipe.services.length > 0;
+    const changed = (await repository.changes(this.#commits.baseline, this.#commits.commit)).map(({ path }) => path);
+    const reads = hasSetup && (await watchReads(checkout, [...new Set([...changed, ...changed.map(dirname)])]));
+    slot.setupFailure = (await runSetup(checkout, this.#checkRunner)).failure?.output;
+    if (slot.setupFailure) return slot;
+    await checkout.services.stop();
+    if (reads) slot.inputs = reads();
+    // Git would put back a tracked file that `setup` wrote, and only a lock file can do without that.
+    const written = hasSetup ? await checkout.workTree.modified() : [];
+    if (written.every(isLockFile)) slot.point = new RestorePoint(checkout);
+    return slot;
+  }
+}

@@ -1,0 +1,126 @@
+import { dirname } from 'node:path';
+import type { Check } from '../../contract/check.ts';
+import { namesItsTests } from '../../ecosystems/read-tests.ts';
+import type { TestReport } from '../../ecosystems/test-report.ts';
+import { projectAt } from '../../git/project.ts';
+import { type CheckResult, isPassing } from '../../goal/evidence.ts';
+import type { Candidate } from '../candidate.ts';
+import { lacking } from '../checks/compare-tests.ts';
+import { type Selection, selectTests } from '../checks/select.ts';
+import { isTestFile } from '../file-kinds.ts';
+import { inlineTestRestorer } from '../manifests.ts';
+
+const MOST_NAMES_SOUGHT = 20;
+
+/** Some test files of a check, which have been seen to run by themselves on the commit as they do in the whole. */
+export interface Part extends Selection {
+  /** What has to run before them. */
+  builds: readonly Check[];
+  /** How they ran. Absent if the check runs none of the files. */
+  own?: CheckResult;
+  hasLeftovers: boolean;
+}
+
+export async function selectIn(
+  { repository }: Candidate,
+  tree: string,
+  { command }: Check,
+  paths: readonly string[],
+): Promise<Selection | undefined> {
+  const project = projectAt(repository, tree, await repository.files(tree));
+  return selectTests(project, command, [...new Set(paths)].filter(project.has));
+}
+
+/** The part of a check that runs `paths`, or `undefined` if only the whole can be trusted to. `whole` is its clean room's result. */
+export async function partOf(
+  candidate: Candidate,
+  whole: CheckResult,
+  paths: readonly string[],
+): Promise<Part | undefined> {
+  const selection = whole.metric ? undefined : await selectIn(candidate, candidate.commit, whole, paths);
+  if (!selection) return undefined;
+  if (selection.files.length === 0) return { ...selection, builds: [], hasLeftovers: false };
+  // An earlier check from the settings may be a build or a lint, and only a run without it can tell.
+  const all = candidate.buildsBefore([whole]);
+  const sure = all.filter(({ kind }) => kind === 'build');
+  for (const builds of all.length > sure.length ? [sure, all] : [sure]) {
+    const checks = [{ command: selection.command }];
+    const run = await candidate.trials.run({ tree: candidate.commit, checks, builds, looksForLeftovers: true });
+    const [own] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
+    if (own && isPartOf(own, whole)) return { ...selection, builds, own, hasLeftovers: Boolean(run.hasLeftovers) };
+  }
+  return undefined;
+}
+
+function isPartOf(part: CheckResult, { tests: all }: CheckResult): boolean {
+  const { tests } = part;
+  if (!isPassing(part) || !tests || !all || tests.passed > all.passed) return false;
+  const names = ({ cases }: TestReport): string[] =>
+    cases.filter(({ status }) => status === 'passed').map(({ name }) => name);
+  return !namesItsTests(all) || (namesItsTests(tests) && lacking(names(tests), names(all)).length === 0);
+}
+
+/** What the whole check would give if `part` gave `other`, and all of its other tests what they gave. */
+export function withPart(whole: CheckResult, { own }: Part, other: CheckResult | undefined): CheckResult {
+  const [all, removed, added] = [whole.tests, own?.tests ?? NO_TESTS, other ? other.tests : NO_TESTS];
+  const outcome = other && { outcome: other.outcome, exitCode: other.exitCode, excerpt: other.excerpt };
+  if (!all || !added) return { ...whole, ...outcome, tests: undefined };
+  const keys = ({ cases }: TestReport): string[] => cases.map((test) => JSON.stringify([test.name, test.status]));
+  const kept = lacking(keys(all), keys(removed)).map((key) => JSON.parse(key) as [string, 'passed']);
+  const tests = {
+    passed: all.passed - removed.passed + added.passed,
+    failed: Math.max(0, all.failed - removed.failed) + added.failed,
+    skipped: Math.max(0, all.skipped - removed.skipped) + added.skipped,
+    cases: [...kept.map(([name, status]) => ({ name, status })), ...added.cases],
+    unloaded: [...lacking(all.unloaded, removed.unloaded), ...added.unloaded],
+    opaque: [...lacking(all.opaque, removed.opaque), ...added.opaque],
+  };
+  return { ...whole, ...(other && !isPassing(other) && outcome), tests };
+}
+
+const NO_TESTS: TestReport = { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [] };
+
+/** The test files beside those of a part that its command runs anyway, as `go test` does a whole package's. */
+export async function companionsOf(
+  candidate: Candidate,
+  whole: CheckResult,
+  { command, files }: Part,
+): Promise<string[]> {
+  const folders = new Set(files.map(dirname));
+  const beside = (await candidate.repository.files(candidate.commit)).filter(
+    (path) => folders.has(dirname(path)) && isTestFile(path),
+  );
+  const wider = await selectIn(candidate, candidate.commit, whole, [...files, ...beside]);
+  return wider?.command === command ? wider.files : [];
+}
+
+/** The test files of a tree in which these tests' names are written, or which the names are. */
+export async function filesHolding(
+  { repository }: Candidate,
+  tree: string,
+  names: readonly string[],
+): Promise<string[]> {
+  const sought = names.slice(0, MOST_NAMES_SOUGHT);
+  const words = sought.flatMap((name) => [
+    name,
+    ...name
+      .replace(/\[.*/s, '')
+      .split(/ [>›] |::|[#/]|\.(?=\w+$)/)
+      .slice(-1),
+    name.split('/')[0] ?? '',
+  ]);
+  const input = words.filter((word) => word.length > 2 && !/[\n\0]/.test(word)).join('\n');
+  const found =
+    input === '' ? '' : await repository.git(['grep', '-l', '-z', '-F', '-f', '-', tree], { input, accept: [1] });
+  const named = (await repository.files(tree)).filter((path) =>
+    sought.some((name) => name === path || name.startsWith(`${path}::`)),
+  );
+  const paths =
+    named.length > 0
+      ? named
+      : found
+          .split('\0')
+          .filter(Boolean)
+          .map((hit) => hit.slice(tree.length + 1));
+  return paths.filter((path) => isTestFile(path) || inlineTestRestorer(path));
+}

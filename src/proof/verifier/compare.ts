@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { defineTool, type Tool, ToolError } from '../../agent/tool.ts';
+import type { Comparison } from '../../goal/evidence.ts';
+import { describeEnding } from '../../sandbox/shell.ts';
+import { clipMiddle } from '../../text/clip.ts';
+import type { Candidate } from '../candidate.ts';
+import { runChecks } from '../checks/run.ts';
+
+const MOST_COMPARISONS = 8;
+const LONGEST_COMMAND = 4000;
+const LONGEST_OUTPUT = 2000;
+const SECONDS = 120;
+
+/** Runs one command on the old code and on the new, and adds what it measured to `comparisons`. */
+export function compareTool(candidate: Candidate, comparisons: Comparison[]): Tool {
+  const { trials, plan, baseline, commit, checkRunner } = candidate;
+  const runOn = async (version: string, command: string): Promise<string> => {
+    const { checkout, setupFailure } = await trials.checkouts.holding(version, 'restored');
+    if (setupFailure) return '[Not run: setup fails]';
+    await runChecks(
+      checkout,
+      plan.checks.filter(({ kind }) => kind === 'build'),
+      [],
+      checkRunner.limits,
+    );
+    const result = await checkout.run(command, {
+      ...checkRunner.limits,
+      seconds: Math.min(SECONDS, checkRunner.limits.seconds),
+    });
+    const ending = result.exitCode === 0 ? '' : describeEnding(result);
+    return [clipMiddle(result.output.trimEnd(), LONGEST_OUTPUT), ending].filter(Boolean).join('\n') || '[No output]';
+  };
+  return defineTool(
+    'compare',
+    'Run one self-contained command on the old code and on the new, each in a clean checkout. The pull request shows both outputs.',
+    z.object({ command: z.string().max(LONGEST_COMMAND) }),
+    async ({ command }) => {
+      if (command.includes('\0')) throw new ToolError('The command holds a NUL.');
+      if (comparisons.length === MOST_COMPARISONS)
+        throw new ToolError(`${MOST_COMPARISONS} comparisons are the most. Give your verdict.`);
+      const before = await runOn(baseline.commit, command);
+      const after = await runOn(commit, command);
+      comparisons.push({ command, before, after });
+      return `Old code:\n${before}\n\nNew code:\n${after === before ? '[The same]' : after}`;
+    },
+  );
+}

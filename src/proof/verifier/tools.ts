@@ -1,0 +1,22 @@
+import type { Tool } from '../../agent/tool.ts';
+import { bashTool } from '../../agent/tools/bash.ts';
+import { readTool } from '../../agent/tools/read.ts';
+import type { Comparison } from '../../goal/evidence.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import type { Candidate } from '../candidate.ts';
+import { compareTool } from './compare.ts';
+
+/** The checkout is made ready at the first call, since many verdicts need none, and again after each comparison. */
+export function verifierTools(candidate: Candidate, comparisons: Comparison[]): Tool[] {
+  const { trials, commit, checkRunner } = candidate;
+  const checkout = (): Promise<SandboxedCheckout> =>
+    candidate.once(
+      `verifier's checkout ${comparisons.length}`,
+      async () => (await trials.checkouts.holding(commit, 'restored')).checkout,
+    );
+  return [
+    bashTool(checkout, checkRunner.limits.seconds),
+    readTool({ readFile: async (path) => (await checkout()).readFile(path) }),
+    compareTool(candidate, comparisons),
+  ];
+}

@@ -1,0 +1,94 @@
+import { type BigIntStats, existsSync, lstatSync, readdirSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { matcher } from '../ecosystems/rules.ts';
+import type { SandboxedCheckout } from './checkout.ts';
+import { removeAll } from './workspace.ts';
+
+const isBookkeeping = matcher(({ environment }) => environment?.bookkeeping);
+
+/** What commands have done to a checkout, its home and its temp folder. Paths start with `repo/`, `home/` or `tmp/`. */
+export interface Traces {
+  /** Folders too, each before what it holds. */
+  added: string[];
+  /** Changed or deleted. */
+  altered: string[];
+}
+
+/**
+ * A checkout's files at one moment, by their change times, which no command can set back. No command may be running
+ * while it is used, and it follows no link.
+ */
+export class RestorePoint {
+  readonly #checkout: SandboxedCheckout;
+  readonly #root: string;
+  readonly #stamps: Map<string, string>;
+
+  constructor(checkout: SandboxedCheckout) {
+    this.#checkout = checkout;
+    this.#root = dirname(checkout.folders.checkout);
+    this.#stamps = this.#scan();
+  }
+
+  traces(): Traces {
+    const now = this.#scan();
+    return {
+      added: [...now.keys()].filter((path) => !this.#stamps.has(path)),
+      altered: [...this.#stamps].filter(([path, stamp]) => now.get(path) !== stamp).map(([path]) => path),
+    };
+  }
+
+  /**
+   * Removes what was added since, and the `tracked` files that were altered, for git to write again.
+   * Returns false if something else was altered, which only a fresh checkout can undo.
+   */
+  async restore(tracked: ReadonlySet<string>): Promise<boolean> {
+    const { added, altered } = this.traces();
+    const isTracked = (path: string): boolean => path.startsWith('repo/') && tracked.has(path.slice('repo/'.length));
+    const wasEmptied = (path: string): boolean => this.#stamps.get(path) === FOLDER && !this.#stat(path);
+    if (!altered.every((path) => isTracked(path) || wasEmptied(path))) return false;
+    const doomed = new Set([...added, ...altered.filter(isTracked)]);
+    // A submodule's history is in there, and the rest is written again with the head.
+    if (!existsSync(join(this.#checkout.folders.checkout, '.git/modules'))) doomed.add('repo/.git');
+    const outermost = [...doomed].filter((path) => !doomed.has(dirname(path))).map((path) => join(this.#root, path));
+    await removeAll(outermost);
+    return !outermost.some((path) => lstatSync(path, { throwIfNoEntry: false }));
+  }
+
+  #stat(path: string): BigIntStats | undefined {
+    try {
+      return lstatSync(join(this.#root, path), { bigint: true });
+    } catch {
+      return undefined;
+    }
+  }
+
+  #scan(): Map<string, string> {
+    const stamps = new Map<string, string>();
+    const visit = (path: string): void => {
+      if (path === 'repo/.git' || (path.startsWith('home/') && isBookkeeping(path.slice('home/'.length)))) return;
+      const stats = this.#stat(path);
+      const names = stats?.isDirectory() ? listing(join(this.#root, path)) : undefined;
+      // What cannot be looked at counts as different every time.
+      stamps.set(
+        path,
+        names ? FOLDER : stats?.isDirectory() === false ? `${stats.ino} ${stats.ctimeNs}` : crypto.randomUUID(),
+      );
+      for (const name of names ?? []) visit(`${path}/${name}`);
+    };
+    const { checkout, home, temp } = this.#checkout.folders;
+    for (const folder of [checkout, home, temp]) visit(relative(this.#root, folder));
+    return stamps;
+  }
+}
+
+const FOLDER = 'folder';
+
+/** `undefined` if the folder is closed, or holds a name that is not UTF-8. */
+function listing(folder: string): string[] | undefined {
+  try {
+    const names = readdirSync(folder);
+    return names.some((name) => name.includes('\ufffd')) ? undefined : names;
+  } catch {
+    return undefined;
+  }
+}

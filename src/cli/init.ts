@@ -78,6 +78,7 @@ const EXPLANATIONS = {
   setup: 'Run once in each fresh checkout.',
   services: 'Started after setup, and kept running.',
   checks: 'Commands that must exit 0 before a goal is complete.',
+  lints: 'The checks that do not bind if they fail, or cannot run, before a goal begins.',
 };
 
 function settingsFile(recipe: Recipe | undefined): string {

@@ -6,7 +6,7 @@ export type Metric = z.infer<typeof metricSchema>;
 export const checkSchema = z.object({
   command: z.string(),
   metric: metricSchema.optional(),
-  /** Only a derived check has one. What a person wrote always binds. */
+  /** Only a derived check, or one under `lints`, has one. Any other always binds. */
   kind: z.enum(['test', 'build', 'lint']).optional(),
   /** A derived lint that was red at the baseline. It is reported, and binds only in a proof in which it passes. */
   advisory: z.literal(true).optional(),

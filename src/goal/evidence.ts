@@ -42,6 +42,8 @@ export const baselineSchema = z.object({
   setup: z.string(),
   /** No check ran then, and the goal has to make `setup` work. */
   setupFailure: setupFailureSchema.optional(),
+  /** After such a failure, the checks were run on the old code with the work's dependency files. */
+  hasNewDependencies: z.literal(true).optional(),
   /** What differs from the recipe, such as a tool's version. */
   notes: z.array(z.string()),
   checks: z.array(checkResultSchema),

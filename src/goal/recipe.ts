@@ -22,8 +22,8 @@ export const recipeSchema = z.object({
   services: z.array(z.object({ command: z.string(), from })),
   /** `lint` is any check that only reads the code: lint, format, types, spelling or docs. */
   checks: z.array(z.object({ command: z.string(), kind: z.enum(['test', 'build', 'lint']), from })),
-  /** Steps of CI that cannot or must not run here. */
-  leftToCi: z.array(z.object({ step: z.string(), why: z.string(), from, isTool: z.literal(true).optional() })),
+  /** Steps of CI that cannot or must not run here. A tool or a test suite that turned out to be missing has a `kind`. */
+  leftToCi: z.array(z.object({ step: z.string(), why: z.string(), from, kind: z.enum(['tool', 'test']).optional() })),
 });
 
 /** How a checkout is made ready, and what judges it. */

@@ -5,17 +5,23 @@ const from = FROM_SETTINGS;
 
 /** Each part that the settings state replaces the derived one. */
 export function withSettings(settings: Settings, derived: Recipe): Recipe {
-  const { tools, variables, setup, services, checks } = settings;
+  const { tools, variables, setup, services, checks, lints = [] } = settings;
   const stated = (commands: readonly string[]): Recipe['setup'] =>
     commands.filter((command) => command.toLowerCase() !== 'none').map((command) => ({ command, from }));
   // CI's services are started from what CI's setup installed.
   const usualServices = setup === undefined ? derived.services : [];
+  const all = checks?.map((command) => ({ command, kind: 'test' as const, from })) ?? derived.checks;
   return {
     tools: tools?.map((tool) => ({ ...tool, from })) ?? derived.tools,
     env: variables ? Object.entries(variables).map(([name, value]) => ({ name, value, from })) : derived.env,
     setup: setup === undefined ? derived.setup : stated([setup]),
     services: services ? stated(services) : usualServices,
-    checks: checks?.map((command) => ({ command, kind: 'test', from })) ?? derived.checks,
+    checks: [
+      ...lints
+        .filter((command) => !all.some((check) => check.command === command))
+        .map((command) => ({ command, kind: 'lint' as const, from })),
+      ...all.map((check) => (lints.includes(check.command) ? { ...check, kind: 'lint' as const } : check)),
+    ],
     leftToCi: derived.leftToCi,
   };
 }
@@ -29,6 +35,9 @@ export function asSettings({ tools, env, setup, services, checks }: Recipe): Rec
       ? `(${command}${/[#\n]/.test(command) ? '\n' : ''})`
       : command;
   const quoteLines = (script: string): string => `$'${script.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
+  // In `checks`, each line is a check of its own.
+  const oneLine = (command: string): string =>
+    command.includes('\n') ? `bash -eo pipefail -c ${quoteLines(command)}` : command;
   const parts = {
     tools: tools.map(({ name, version, components = [] }) =>
       [name, version, ...components.map((component) => `+${component}`)].filter(Boolean).join(' '),
@@ -36,10 +45,8 @@ export function asSettings({ tools, env, setup, services, checks }: Recipe): Rec
     variables: Object.fromEntries(env.map(({ name, value }) => [name, value])),
     setup: commands(setup).map(isolated).join('\n'),
     services: commands(services),
-    // In `checks`, each line is a check of its own.
-    checks: commands(checks).map((command) =>
-      command.includes('\n') ? `bash -eo pipefail -c ${quoteLines(command)}` : command,
-    ),
+    checks: commands(checks).map(oneLine),
+    lints: commands(checks.filter(({ kind }) => kind === 'lint')).map(oneLine),
   };
   return Object.fromEntries(Object.entries(parts).filter(([, value]) => Object.keys(value).length > 0));
 }

@@ -18,7 +18,7 @@ export async function makePlan(
     if (!ifInstalled || (await checkout.isInstalled(program))) stated.push(check);
   }
   const own = recipe.checks.map(({ command, kind, from }) =>
-    from === FROM_SETTINGS ? { command } : { command, kind },
+    from === FROM_SETTINGS && kind !== 'lint' ? { command } : { command, kind },
   );
   const checks = [...own, ...stated];
   return {

@@ -2,6 +2,8 @@ import { reasons, type Status } from '../errors/reasons.ts';
 import type { Baseline } from '../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { type Stop } from '../goal/notice.ts';
+import { FROM_REPAIR } from '../goal/recipe.ts';
+import { recipeRows } from './recipe.ts';
 import { stopWordings } from './stops.ts';
 
 const ICONS: Record<Status, string> = {
@@ -40,8 +42,15 @@ export function cautions({ work: { plan, baseline }, conditions, status }: Goal)
   return [
     plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
     status !== 'complete' &&
+      !baseline?.hasNewDependencies &&
       baseline?.setupFailure !== undefined &&
       '`setup` fails at the baseline, so no check ran there, and the work has to make it pass.',
+    ...(plan?.recipe.leftToCi.filter(({ kind }) => kind === 'test').length
+      ? ['A test suite of CI cannot run here, so its tests do not bind. The recipe names it.']
+      : []),
+    plan !== undefined &&
+      recipeRows(plan.recipe).some(({ from }) => from === FROM_REPAIR) &&
+      'A model repaired how this repository is set up. The recipe shows what it changed.',
     lacksTests(baseline) && 'No test suite runs here, so only lints and builds judge the work.',
     conditions?.sandboxed === false && 'The sandbox is off.',
     conditions?.isUnmetered &&

@@ -88,6 +88,7 @@ export const fileSchema = z
     variables: z
       .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]).transform(String))
       .describe('lines of `NAME: value`'),
+    lints: checks.describe('commands, one a line'),
     services: lines
       .transform((entries) => entries.map((entry) => entry.replaceAll('\r', '')))
       .describe('a list of commands, or `none`'),

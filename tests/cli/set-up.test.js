@@ -51,6 +51,7 @@ test("init writes CI's recipe as live values and runs none of it, and doctor run
     tools: [{ name: 'node', version: process.versions.node }],
     variables: { UNIT: 'cents' },
     checks: ['npm run lint', 'npm test'],
+    lints: ['npm run lint'],
   });
   expect((await terminal.run(['doctor'])).stdout).toMatch(
     /`npm run lint` on topic: passed[\s\S]*2 failed, 1 passed.*\n +.*quantit/,

@@ -70,7 +70,7 @@ test('requests are answered by an accepted claim alone', () => {
 
 test('the worker is told of generated files, of the gate that refused, and of a stall', () => {
   expect(decided('complete', { proof: REJECTED, generated: ['out/'], goal: stalledFor(1) }).next.feedback).toEqual([
-    expect.stringContaining('The checks generate `out/`'),
+    expect.stringContaining('the checks generate `out/`'),
     'Your "complete" was rejected by the verifier: A note.',
     expect.stringContaining('Change your approach'),
   ]);

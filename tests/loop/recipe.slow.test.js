@@ -55,6 +55,14 @@ describe('a derived lint that is red at the baseline', () => {
     expect((await world.say('/goal Clean up the lint')).outputs.reason).toBe('needs_approval');
   });
 
+  test('does not bind either when `init` has written it into the settings', async () => {
+    const settings = {
+      '.github/goal.yml': 'checks: [npm run lint, no-such-linter, npm test]\nlints: [npm run lint, no-such-linter]',
+    };
+    using world = await open({ ...files, ...settings }, [reproduce, fix, complete()]);
+    expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
+  });
+
   test('binds if the goal names it', async () => {
     using world = await open(files, [reproduce, fix, complete()], { 'max-turns': '1' });
     expect((await world.say('/goal fix this\nCheck: `npm run lint`')).outputs.reason).toBe('max_turns');
@@ -71,6 +79,46 @@ test('tests that pass in a suite which needs a server still bind, and a goal wit
   using other = await open({ ...ci, 'test/cart.test.js': offline }, breaks);
   expect((await other.say('/goal Simplify the cart')).outputs.reason).toBe('checked');
   for (const report of [other.card, other.pull.body]) expect(report).toContain('No test suite runs here');
+});
+
+test('the main suite is never left to CI, and another that is gets a warning on every report', async () => {
+  const files = manifestWith({ 'test:e2e': 'no-such-runner' });
+  using world = await open({ ...files, ...ciWith(['npm test', 'npm run test:e2e']) }, [reproduce, fix, complete()]);
+  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+  expect(world.pull.body).toContain('⚠️ A test suite of CI cannot run here');
+  using other = await open({ ...files, ...ciWith(['npm run test:e2e', 'npm test']) }, [complete()], { setup: 'none' });
+  expect((await other.say('/goal fix this')).outputs.reason).toBe('check_not_installed');
+});
+
+test("a setup from the settings that does not serve CI's tests gets the conventions' tests", async () => {
+  using world = await open(
+    { ...manifestWith({ 'test:ci': 'no-such-runner' }), ...ciWith(['npm run test:ci']) },
+    [reproduce, fix, complete()],
+    { setup: 'true' },
+  );
+  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+  expect(commands(world)).toEqual(['npm test']);
+});
+
+test('the worker is told at once of a file that setup generates, and can keep it', async () => {
+  using world = await open({}, [bash("echo '!made.txt' >> .gitignore"), complete()], { setup: 'echo x > made.txt' });
+  const { outputs } = await world.say('/goal Commit made.txt');
+  expect(world.model.requests[0].text).toContain('generate `made.txt`, so commits leave that out');
+  expect(world.git.files(outputs.branch)).toContain('made.txt');
+});
+
+test('corrected services take the baseline again, and no model is asked to repair the settings', async () => {
+  using world = await open({ '.github/goal.yml': 'services: node sever.js' }, [
+    blocked('The service is misspelt.'),
+    reproduce,
+    fix,
+    complete(),
+  ]);
+  await world.say('/goal fix this');
+  world.git.push('main', { '.github/goal.yml': 'services: "true"' });
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+  expect(world.card).toContain('| ✅ 2 passed | ✅ 3 passed |');
+  expect([world.card.includes('sever.js'), world.model.requestsBy('repairer')]).toEqual([false, []]);
 });
 
 test('a lint whose program is missing is left to CI, by name', async () => {
@@ -154,6 +202,41 @@ describe('a setup that fails at the baseline', () => {
     expect(world.model.requests[0].text).toMatch(/`setup` fails\..*\n\$ npm ci\n[\s\S]*in sync/);
     expect(world.card).toContain('`npm ci` fails before, and passes now.');
     expect(world.model.requestsBy('repairer')).toEqual([]);
+  });
+
+  const relock = bash('npm install --package-lock-only --offline');
+
+  test('is no witness of a change to the code, and a test is', async () => {
+    using world = await open(stale, [relock, fix, complete()]);
+    expect((await world.say('/goal fix this')).outputs.reason).toBe('checked');
+    using other = await open(stale, [relock, reproduce, fix, complete()]);
+    await other.say('/goal fix this');
+    expect(other.card).toContain('### ✅ Proven\n\n`counts quantities` fails before, and passes now.');
+  });
+
+  test('does not excuse a lint that the work breaks, nor trap the goal on a test that was red', async () => {
+    const files = {
+      ...stale,
+      ...manifestWith({ lint: '! grep -rn TODO src' }, { dependencies: { money: 'file:vendor/money' } }),
+      ...ciWith(['npm ci', 'npm run lint', 'npm test']),
+      'test/clock.test.js': testOf('knows the time zone', 'assert.fail();'),
+    };
+    using world = await open(files, [
+      relock,
+      write('src/todo.js', '// TODO\n'),
+      complete(),
+      bash('rm src/todo.js'),
+      complete(),
+    ]);
+    expect((await world.say('/goal Update the lock file')).outputs.reason).toBe('needs_approval');
+    expect(world.posted(/turn-1/)[0]).toMatch(/`npm run lint`, `npm test` did not pass/);
+    expect(world.lastComment).toContain('Known failures: `knows the time zone`');
+  });
+
+  test("is the worker's when the project's own hook asks for a program", async () => {
+    const files = { ...stale, ...manifestWith({ prepare: 'no-such-hook' }) };
+    using world = await open(files, [write('package.json', manifestWith({})['package.json']), complete()]);
+    expect((await world.say('/goal Remove the prepare script')).outputs.status).toBe('complete');
   });
 
   test('has to pass in the clean room', async () => {

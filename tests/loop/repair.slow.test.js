@@ -33,6 +33,11 @@ test("a model repairs the recipe from the goal's budget, and what it proposes is
 
 test.each([
   ['editing a test', repair(['sed -i 1d test/money.test.js']), 'That changes `test/money.test.js`'],
+  [
+    'configuring npm',
+    repair([INSTALL, 'npm config set node-options=--test-only']),
+    '`npm config` could change which tests run',
+  ],
   ['deleting a test', repair(['rm test/money.test.js']), 'That changes `test/money.test.js`'],
   ['adding runner configuration', repair([INSTALL, 'echo audit=false > .npmrc']), 'That changes `.npmrc`'],
   [

@@ -120,7 +120,7 @@ test("what the checks generate stays out of the commits, and the worker's new fi
   });
   const { outputs } = await world.say('/goal Add two files');
   expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('one.txt\ntwo.txt');
-  expect(world.model.requests[2].last).toContain('The checks generate `report.out`');
+  expect(world.model.requests[2].last).toContain('the checks generate `report.out`');
 });
 
 test('a comment made during the proof reaches the worker before the goal may end', async () => {

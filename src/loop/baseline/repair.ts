@@ -1,10 +1,11 @@
 import { proposeRepair, type RepairTrial } from '../../assistants/repairer.ts';
 import { projectAt } from '../../git/project.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { Model } from '../../model/model.ts';
 import type { Attempt } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
-import { objectionToRepair, recipeFault } from '../../proof/checks/repairs.ts';
+import { outOfReach } from '../../proof/checks/machine-faults.ts';
+import { isUnequipped, objectionToRepair, recipeFault } from '../../proof/checks/repairs.ts';
 import { recipeFromConventions } from '../../recipe/conventions/index.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -17,14 +18,18 @@ interface RepairOptions {
   attemptIn: (checkout: SandboxedCheckout, checkRunner: CheckRunner) => Promise<Attempt>;
 }
 
-/** A baseline under a recipe that works, if the derived one does not and another is found. The checks stay as they are. */
+/** A baseline under a recipe that works, if the derived one does not and another is found. */
 export async function repairRecipe(run: GoalRun, options: RepairOptions): Promise<Attempt | undefined> {
   const { state, settings, repository, secrets, host } = run;
   const { model, checkRunner, first, attemptIn } = options;
   const { recipe } = first.plan;
   const { commit } = first.baseline;
-  const fault = settings.setup === undefined ? recipeFault(first) : undefined;
-  if (fault === undefined) return undefined;
+  const fault = recipeFault(first);
+  const { setupFailure } = first.baseline;
+  const failedStep = [...recipe.setup, ...recipe.services].find(({ command }) => command === setupFailure?.command);
+  if (fault === undefined || failedStep?.from === FROM_SETTINGS) return undefined;
+  const usual = await recipeFromConventions(projectAt(repository, commit, await repository.files(commit)));
+  if (settings.setup !== undefined) return withUsualTests(options, usual);
 
   const trial: RepairTrial<Attempt> = (proposed) => {
     const runner = { ...checkRunner, recipe: { ...withSettings(settings, proposed), checks: recipe.checks } };
@@ -36,16 +41,44 @@ export async function repairRecipe(run: GoalRun, options: RepairOptions): Promis
   };
 
   // The conventions cost nothing, so they are tried before any model.
-  const usual = await recipeFromConventions(projectAt(repository, commit, await repository.files(commit)));
   const commands = ({ setup }: Recipe): string => JSON.stringify(setup.map(({ command }) => command));
-  if (usual.setup.length > 0 && commands(usual) !== commands(recipe)) {
+  if ((usual.setup.length > 0 || settings.checks) && commands(usual) !== commands(recipe)) {
     host.emit({ type: 'step', text: "The recipe fails, so the conventions' setup is tried" });
     const tried = await trial({ ...recipe, setup: usual.setup });
     if ('works' in tried) return tried.works;
   }
 
+  if (setupFailure && outOfReach(setupFailure)) return undefined;
   host.emit({ type: 'step', text: 'The recipe fails, so a model is asked to repair it' });
   const { signal } = checkRunner.limits;
   const assistant = { model, goal: state.goal, repository, tree: commit, secrets, signal };
   return proposeRepair({ ...assistant, onEvent: sinkFor(run, 'repair') }, recipe, fault, trial);
+}
+
+/** A `setup` from the settings may install what the conventions' tests need, and not what CI's do. */
+async function withUsualTests(
+  { checkRunner, first, attemptIn }: RepairOptions,
+  usual: Recipe,
+): Promise<Attempt | undefined> {
+  const { recipe } = first.plan;
+  const unequipped = first.baseline.checks
+    .filter((result) => result.kind === 'test' && isUnequipped(result))
+    .map(({ command }) => command);
+  const added = usual.checks.filter(({ command }) => !recipe.checks.some((check) => check.command === command));
+  if (unequipped.length === 0 || added.length === 0) return undefined;
+  const why = "The settings' `setup` does not install what it needs, so the conventions' tests run in its place.";
+  const left = recipe.checks.filter(({ command }) => unequipped.includes(command));
+  const runner = {
+    ...checkRunner,
+    recipe: {
+      ...recipe,
+      checks: [...recipe.checks.filter((check) => !left.includes(check)), ...added],
+      leftToCi: [
+        ...recipe.leftToCi,
+        ...left.map(({ command, from }) => ({ step: command, why, from, kind: 'test' as const })),
+      ],
+    },
+  };
+  const attempt = await inFreshCheckout(runner, first.baseline.commit, (checkout) => attemptIn(checkout, runner));
+  return recipeFault(attempt) === undefined ? attempt : undefined;
 }

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { workTree } from '../../branch/work.ts';
 import { pendingTurn } from '../../goal/turn.ts';
 import { branchOf, startedWork } from '../../goal/work.ts';
-import { runSetup, setupText } from '../../proof/checks/setup.ts';
+import { runSetup, setupOf } from '../../proof/checks/setup.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { setupNote } from '../checkpoint/feedback.ts';
+import { generatedNote, setupNote } from '../checkpoint/feedback.ts';
 import { measure } from '../checkpoint/measure.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
 import { type BaselineOptions, takeBaseline } from './take.ts';
@@ -22,12 +23,18 @@ export async function openWorkerCheckout(
   const isDue =
     work.kind !== 'started' ||
     work.baseline.commit !== commit ||
-    work.baseline.setup !== setupText(options.checkRunner.recipe);
+    !isDeepStrictEqual(setupOf(work.plan.recipe), setupOf(options.checkRunner.recipe));
   // With no work yet, the baseline's checkout can go on to be the worker's.
   const shared = isDue && tree === (await repository.treeOf(commit)) ? await open() : undefined;
   const wasRepaired = isDue && (await takeBaseline(run, { ...options, checkout: shared }));
   const { plan, baseline } = startedWork(state.goal);
   const checkRunner = isDue ? { ...options.checkRunner, recipe: plan.recipe } : options.checkRunner;
+
+  const tracked = new Set(isDue ? await repository.files(commit) : baseline.rewritten);
+  state.apply({
+    type: 'feedback_added',
+    texts: generatedNote(baseline.rewritten.filter((path) => !tracked.has(path))),
+  });
 
   if (shared && !wasRepaired) {
     if (baseline.rewritten.length > 0) await shared.workTree.resetTo(tree);

@@ -22,8 +22,12 @@ export function feedbackOn(
         .filter(Boolean)
         .join('\n');
     });
-  const leftOut = `The checks generate ${listSome(generated)}, so commits leave that out. To keep one, add \`!path\` to .gitignore.`;
-  return [...conflictNote(conflicts), ...(generated.length > 0 ? [leftOut] : []), ...refusals];
+  return [...conflictNote(conflicts), ...generatedNote(generated), ...refusals];
+}
+
+export function generatedNote(paths: readonly string[]): string[] {
+  const note = `Setup or the checks generate ${listSome(paths)}, so commits leave that out. To keep one, add \`!path\` to .gitignore.`;
+  return paths.length > 0 ? [note] : [];
 }
 
 export function conflictNote(conflicts: readonly string[]): string[] {

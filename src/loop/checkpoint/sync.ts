@@ -4,6 +4,7 @@ import { pushAndSync } from '../../branch/push.ts';
 import { fetchBase, workTree } from '../../branch/work.ts';
 import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
+import { completeBaseline } from '../baseline/after-setup.ts';
 import { takeBaseline } from '../baseline/take.ts';
 import type { WorkSession } from '../run.ts';
 
@@ -16,6 +17,7 @@ export async function sync(session: WorkSession): Promise<void> {
   const start = await baselineCommit(session, baseTip);
   if (start !== startedWork(session.state.goal).baseline.commit)
     await takeBaseline(session, { checkRunner: session.checkRunner, commit: start });
+  await completeBaseline(session);
 }
 
 export function pushTurn(session: WorkSession): Promise<void> {

@@ -1,6 +1,6 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/evidence.ts';
-import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
+import { type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
@@ -12,12 +12,16 @@ export interface Attempt {
   baseline: Baseline;
 }
 
-/** Runs the recipe in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs. */
+/**
+ * Runs the recipe in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs.
+ * `isWorkers` means that the worker has had a hand in the commit, so nothing of it is kept for later checkouts.
+ */
 export async function attemptBaseline(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,
   makePlan: () => Promise<Plan>,
+  { isWorkers = false } = {},
 ): Promise<Attempt> {
   const { recipe, failure, notes } = await setUpWithAvailableTools(checkRunner, checkout);
   const planned = await makePlan();
@@ -26,7 +30,7 @@ export async function attemptBaseline(
     : await runChecks(checkout, planned.checks, [], checkRunner.limits);
   const plan = withoutTraps({ ...planned, recipe }, results);
   // Maven downloads, and Go compiles its library, only when a check runs.
-  if (!failure) await checkRunner.workspace.keepCachesOf(checkout);
+  if (!failure && !isWorkers) await checkRunner.workspace.keepCachesOf(checkout);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
   const checks = plan.checks.flatMap((check) => {
@@ -36,7 +40,7 @@ export async function attemptBaseline(
   return { plan, baseline: { commit, setup: setupText(recipe), setupFailure: failure, notes, checks, rewritten } };
 }
 
-/** A derived tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */
+/** A tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */
 async function setUpWithAvailableTools(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
@@ -45,17 +49,20 @@ async function setUpWithAvailableTools(
   const result = await runSetup(checkout, checkRunner);
   const { failure } = result;
   const missing = failure?.stage === 'tool' && recipe.tools.find((tool) => toolLabel(tool) === failure.command);
-  if (!missing || missing.from === FROM_SETTINGS) return { ...result, recipe };
+  if (!missing) return { ...result, recipe };
   const [why = ''] = failure.output.split('\n');
   const without = {
     ...recipe,
     tools: recipe.tools.filter((tool) => tool !== missing),
-    leftToCi: [...recipe.leftToCi, { step: failure.command, why, from: missing.from, isTool: true as const }],
+    leftToCi: [
+      ...recipe.leftToCi.filter(({ step }) => step !== failure.command),
+      { step: failure.command, why, from: missing.from, kind: 'tool' as const },
+    ],
   };
   return setUpWithAvailableTools({ ...checkRunner, recipe: without }, checkout);
 }
 
-/** Of the derived checks, one that cannot run here is left to CI, and a lint that is red already only advises. */
+/** A derived check that cannot run here is left to CI, unless it is the main suite, and a lint that is red already only advises. */
 function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
   const whyNot = (result: CheckResult): string | undefined => {
     const program = missingProgram(result);
@@ -64,21 +71,27 @@ function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
       ? 'It takes longer than `check-minutes`.'
       : undefined;
   };
-  const hasTests = results.some((result) => result.kind === 'test' && !whyNot(result));
+  const mainSuite = results.find(({ kind }) => kind === 'test');
   const left = new Map(
     results.flatMap((result) => {
-      const why = result.kind && (result.kind !== 'test' || hasTests) && whyNot(result);
+      const why = result.kind && result !== mainSuite && whyNot(result);
       return why ? [[checkLabel(result), why]] : [];
     }),
   );
   // Whatever a command was taken for, tests that pass in it must go on passing.
   const isRedLint = (check: Check): boolean =>
     check.kind === 'lint' &&
-    results.some((result) => result.command === check.command && !isPassing(result) && !result.tests?.passed);
+    results.some(
+      (result) =>
+        result.command === check.command &&
+        result.exitCode !== undefined &&
+        !isPassing(result) &&
+        !result.tests?.passed,
+    );
   const { recipe } = plan;
-  const moved = recipe.checks.flatMap(({ command, from }) => {
+  const moved = recipe.checks.flatMap(({ command, kind, from }) => {
     const why = left.get(command);
-    return why ? [{ step: command, why, from }] : [];
+    return why ? [{ step: command, why, from, kind: kind === 'test' ? kind : undefined }] : [];
   });
   return {
     ...plan,

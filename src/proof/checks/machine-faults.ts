@@ -18,6 +18,9 @@ const OUT_OF_REACH: [RegExp, string][] = [
   [/\[Timed out\]$/, 'It takes longer than `check-minutes` allows.'],
 ];
 
+/** The project's own manifest asked for the program, and may be wrong to. */
+const OWN_HOOK = /^> (?:\S+ )?(?:prepare|(?:pre|post)?install)\b/m;
+
 export function outOfReach({ output }: SetupFailure): string | undefined {
   return OUT_OF_REACH.find(([pattern]) => pattern.test(output))?.[1];
 }
@@ -25,18 +28,17 @@ export function outOfReach({ output }: SetupFailure): string | undefined {
 /** Throws if the baseline fails for a reason that no change to the repository would remove. */
 export async function refuseMachineFault(checkRunner: CheckRunner, { plan, baseline }: Attempt): Promise<void> {
   const lackedTools = plan.recipe.leftToCi
-    .filter(({ isTool }) => isTool)
+    .filter(({ kind }) => kind === 'tool')
     .map(({ why }) => ` ${why}`)
     .join('');
   const failure = baseline.setupFailure;
   if (failure) {
-    const program = missingProgram({ outcome: 'not_run', excerpt: failure.output });
-    const cause =
-      failure.stage === 'tool'
-        ? 'Correct `tools`, or install it in an earlier step.'
-        : program
-          ? `It needs \`${program}\`, which is not installed. Name it under \`tools\`, or install it in \`setup\` or an earlier step.${lackedTools}`
-          : (outOfReach(failure) ?? (await withoutTheRepository({ ...checkRunner, recipe: plan.recipe }, failure)));
+    const program = OWN_HOOK.test(failure.output)
+      ? undefined
+      : missingProgram({ outcome: 'not_run', excerpt: failure.output });
+    const cause = program
+      ? `It needs \`${program}\`, which is not installed. Name it under \`tools\`, or install it in \`setup\` or an earlier step.${lackedTools}`
+      : (outOfReach(failure) ?? (await withoutTheRepository({ ...checkRunner, recipe: plan.recipe }, failure)));
     const command = failure.command.replaceAll('\n', '; ');
     if (cause)
       throw new Halt('setup_failed', `\`${command}\` failed before any change was made. ${cause}`, failure.output);

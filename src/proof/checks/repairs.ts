@@ -7,17 +7,19 @@ import { listSome } from '../../text/clip.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import type { Attempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';
-import { outOfReach } from './machine-faults.ts';
 import { failing, failureDetail, labels } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
 
 const isStaleLock = matcher(({ output }) => output?.staleLock);
 const NO_SERVICE = /ECONNREFUSED|Connection refused/i;
-/** Variables through which a runner takes options, and the file through which a command sets variables. */
+/** Ways of giving a runner options from outside the repository's files. */
+const CONFIGURES =
+  /GITHUB_ENV|\b(?:p?npm|yarn|bundle|cargo) (?:config|set|c)\b|\bgo env -w|\.\w+rc\b|(?:site|user)customize|\.pth\b|init\.gradle/;
+/** Variables through which a runner takes options. */
 const PASSES_OPTIONS = /(?:OPTS|OPTIONS|FLAGS|ARGS|OVERRIDE)$|^npm_config_|SKIP|^(?:CI|BASH_ENV|ENV)$/i;
 
 /** A check that fails for want of a program, a package or a server, as opposed to one whose tests are red. */
-function isUnequipped(result: CheckResult): boolean {
+export function isUnequipped(result: CheckResult): boolean {
   return Boolean(missingProgram(result) ?? missingDependency(result.excerpt)) || NO_SERVICE.test(result.excerpt);
 }
 
@@ -25,9 +27,7 @@ function isUnequipped(result: CheckResult): boolean {
 export function recipeFault({ baseline: { setupFailure, checks } }: Attempt): string | undefined {
   if (setupFailure) {
     // To install around a stale lock file would hide what the repository's CI fails on.
-    const isBeyondRepair =
-      setupFailure.stage === 'tool' || outOfReach(setupFailure) || isStaleLock(setupFailure.output);
-    return isBeyondRepair ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
+    return isStaleLock(setupFailure.output) ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
   }
   // A check that a person wrote may be red on purpose.
   const broken = failing(checks).filter((result) => result.kind && isUnequipped(result));
@@ -56,10 +56,10 @@ function passedOptions({ env, setup, services }: Recipe): string | undefined {
   const names = env
     .filter(({ name, from }) => from === FROM_REPAIR && PASSES_OPTIONS.test(name))
     .map(({ name }) => name);
-  const writes = [...setup, ...services].some(
-    ({ command, from }) => from === FROM_REPAIR && command.includes('GITHUB_ENV'),
+  const writes = [...setup, ...services].flatMap(
+    ({ command, from }) => (from === FROM_REPAIR && CONFIGURES.exec(command)?.[0]) || [],
   );
-  const found = [...names, ...(writes ? ['GITHUB_ENV'] : [])];
+  const found = [...names, ...writes];
   return found.length > 0 ? `${listSome(found)} could change which tests run, so it is refused.` : undefined;
 }
 

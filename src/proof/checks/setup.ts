@@ -23,6 +23,15 @@ export function isSetUp(checkout: SandboxedCheckout): boolean {
   return ready.has(checkout);
 }
 
+/** All that decides how a checkout is made ready, in a form that compares equal after a save. */
+export function setupOf({ tools, env, setup, services }: SetupRecipe): unknown[] {
+  return [
+    tools.map(({ name, version, components }) => [name, version, components]),
+    env.map(({ name, value }) => [name, value]),
+    ...[setup, services].map((steps) => steps.map(({ command }) => command)),
+  ];
+}
+
 export function setupText({ setup }: SetupRecipe): string {
   return setup.map(({ command }) => command).join('\n');
 }

@@ -6,9 +6,9 @@ import { inFreshCheckout } from '../checks/check-runner.ts';
 import { failureDetail } from '../checks/results.ts';
 import { runChecks } from '../checks/run.ts';
 import { runSetup } from '../checks/setup.ts';
-import { isTestFile } from '../file-kinds.ts';
+import { isCode, isTestFile } from '../file-kinds.ts';
 import { needsSecondRun, type Sides, witnessesIn } from './compare.ts';
-import { editsToOldCode, newScriptsOf } from './old-code.ts';
+import { editsToOldCode, newScriptsOf, withNewDependencies } from './old-code.ts';
 
 /** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
 const patience = (seconds: number): number => 60 + 10 * seconds;
@@ -32,8 +32,10 @@ export async function findWitnesses(
   const changes = await candidate.changes();
   const { checks: passing } = await candidate.cleanRoom();
   if (changes.length === 0) return { whyNone: 'No file changed.' };
-  const { setupFailure } = candidate.baseline;
-  if (setupFailure && originalsPass && (await setupStillFails(candidate)))
+  const { setupFailure, hasNewDependencies } = candidate.baseline;
+  // Where the dependencies alone make `setup` work, it says nothing of a change to the code.
+  const isAboutSetup = !hasNewDependencies || !changes.some(({ path }) => isCode(path));
+  if (setupFailure && isAboutSetup && originalsPass && (await setupStillFails(candidate)))
     return { witnesses: [{ kind: 'check', name: setupFailure.command }], output: setupFailure.output };
   if (passing.length === 0) return { whyNone: 'There is no passing check to run on the old code.' };
 
@@ -58,7 +60,7 @@ export async function findWitnesses(
   // A check that turned green because its tests or its configuration were changed says nothing of the code.
   const turnedGreen = passing.filter((now) => wasRed(now) && !isWritten(now));
   if (turnedGreen.length > 0 && originalsPass && restore.granted.length === 0) {
-    const old = await runOld(candidate, candidate.baseline.commit, [], turnedGreen);
+    const old = await runOld(candidate, await oldCommit(candidate), [], turnedGreen);
     if (old.witnesses.length > 0) return old;
     return {
       whyNone: `What failed at the baseline is not seen to fail reliably there and to pass now. Run again, the old code gives: ${old.outcome}.`,
@@ -72,6 +74,16 @@ export async function findWitnesses(
   return {
     whyNone: `No test was added or changed, and ${turnedGreen.length > 0 ? 'the configuration of what failed before has changed' : 'whatever passes now passed before too'}.`,
   };
+}
+
+/** What the baseline's checks ran on. */
+async function oldCommit({ repository, baseline, commit }: Candidate): Promise<string> {
+  if (!baseline.hasNewDependencies) return baseline.commit;
+  return repository.commit(
+    await withNewDependencies(repository, baseline.commit, commit),
+    [baseline.commit],
+    'Proof\n',
+  );
 }
 
 /** A download may have failed by chance, so the old code's `setup` is run once more. */
@@ -97,7 +109,7 @@ async function withNewTests(
     return { ...old, witnesses: old.witnesses.filter(({ kind }) => kind === 'test') };
   }
   const first = await run(code);
-  if (dependencies.length === 0 || first.witnesses.length === 0) return first;
+  if (dependencies.length === 0 || candidate.baseline.hasNewDependencies || first.witnesses.length === 0) return first;
   const { witnesses, outcome } = await run([...code, ...dependencies]);
   const failsThereToo = ({ name }: Witness): boolean =>
     witnesses.some((other) => other.kind === 'load' || other.name === name);

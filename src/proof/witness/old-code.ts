@@ -1,9 +1,22 @@
 import type { Check } from '../../contract/check.ts';
-import type { Change, Edit } from '../../git/repository.ts';
+import type { Change, Edit, Repository } from '../../git/repository.ts';
 import type { Candidate } from '../candidate.ts';
 import { isLockFile } from '../file-kinds.ts';
-import { inlineTestRestorer, isManifest } from '../manifests.ts';
+import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 import { ScriptGraph } from '../originals/command-closure.ts';
+
+const isDependency = ({ path }: Change): boolean => isManifest(path) || isLockFile(path);
+
+/** The baseline's tree with the commit's manifests and lock files, but with its own test settings. */
+export async function withNewDependencies(repository: Repository, baseline: string, commit: string): Promise<string> {
+  const edits: Edit[] = [];
+  for (const { path, rawPath, after } of (await repository.changes(baseline, commit)).filter(isDependency)) {
+    const [old = '', now = ''] = [await repository.read(baseline, path), await repository.read(commit, path)];
+    const id = after && isManifest(path) ? await repository.writeBlob(restoreManifest(path, old, now)) : after?.id;
+    edits.push({ rawPath, entry: after && id ? { ...after, id } : undefined });
+  }
+  return repository.edit(baseline, edits);
+}
 
 /** The new scripts that a check runs. They are the worker's test: taken away, it would fail whatever the code does. */
 export async function newScriptsOf(candidate: Candidate, { command }: Check): Promise<string[]> {
@@ -19,7 +32,6 @@ export async function editsToOldCode(
 ): Promise<{ code: Edit[]; dependencies: Edit[] }> {
   const { restore } = await candidate.originals();
   const work = restore.source.filter(({ path }) => !scripts.includes(path));
-  const isDependency = ({ path }: Change): boolean => isManifest(path) || isLockFile(path);
   const undo = async (changes: readonly Change[]): Promise<Edit[]> =>
     (await Promise.all(changes.map((change) => undoCode(candidate, change)))).flat();
   return {

@@ -29,6 +29,8 @@ inputs:
     description: Uncached input and output tokens for each goal, or `none`. 2000000 by default.
   max-minutes:
     description: Active minutes for each goal. 120 by default.
+  mutation-minutes:
+    description: The time that mutants may take in each proof, or 0 for none. 5 by default.
   max-cost:
     description: US dollars for each goal, or `none`. 10 by default.
   mode:

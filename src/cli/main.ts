@@ -21,6 +21,7 @@ const FLAGS: Record<keyof typeof inputsSchema.shape, [value: string, help: strin
   'max-turns': ['n', 'or none (default: 20)'],
   'max-tokens': ['n', 'uncached input plus output, such as 500k, or none (default: 2m)'],
   'max-minutes': ['n', '(default: 120)'],
+  'mutation-minutes': ['n', 'or 0 for no mutants (default: 5)'],
   'max-cost': ['usd', 'or none (default: 10)'],
   mode: ['mode', 'continuous, or fresh for an empty context each turn'],
   'tool-calls': ['form', 'native, or text for a small model whose server drops the tools'],

@@ -87,7 +87,13 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
   });
 
   test('stores the goal in a ref that holds nothing else, and lets the lease go', () => {
-    expect(world.git.files('refs/goals/1')).toEqual(['background.json', 'baseline.json', 'goal.json', 'journal.jsonl']);
+    expect(world.git.files('refs/goals/1')).toEqual([
+      'background.json',
+      'baseline.json',
+      'goal.json',
+      'journal.jsonl',
+      'runs.json',
+    ]);
     expect(world.goal()).toMatchObject({ version: 2, status: 'complete', outbox: [] });
     expect(world.goal().lease).toBeUndefined();
   });

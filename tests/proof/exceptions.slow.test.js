@@ -101,16 +101,6 @@ test('the verifier and the reviewer are told whether new tests fail on the old c
   }
 });
 
-test('a check that passed at the baseline gets one more try, and is called flaky', async () => {
-  const flaky = 'test ! -f changed.txt || test -f ~/tried || { touch ~/tried; exit 1; }';
-  using world = await World.create({
-    script: roles([write('changed.txt', 'x'), complete()]),
-    inputs: { checks: flaky },
-  });
-  expect((await world.say('/goal Add a file')).outputs.reason).toBe('checked');
-  expect(world.pull.body).toContain('Flaky, passing on a second try');
-});
-
 test('a check that times out is no pass', async () => {
   const files = { ...example, '.github/goal.yml': 'check-minutes: 0.02\nchecks: sleep 600' };
   using world = await World.create({ files, script: roles([complete()]), inputs: { 'max-turns': '1' } });

@@ -17,7 +17,7 @@ const readsManifest = "JSON.parse(process.getBuiltinModule('fs').readFileSync('p
 async function proofOf({ base, work, goal = '' }) {
   const proof = await prover.prove({ base: { ...green, ...base }, work, goal: `Make it right.\n${goal}` });
   expect(proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
-  return { ...proof, note: proof.gates.at(-1).note };
+  return { ...proof, note: proof.gates.find(({ gate }) => gate === 'witness').note };
 }
 
 test.each([

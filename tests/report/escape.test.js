@@ -194,6 +194,13 @@ function goalWith(text, reason, times = 1) {
         fixed: many(text),
         granted: many(text),
         witnesses: many({ kind: 'test', name: text }),
+        mutation: {
+          caught: 1,
+          discarded: 1,
+          untried: 1,
+          survivors: many({ path: text, line: 1, from: text, to: text }),
+        },
+        comparisons: many({ command: text, before: text, after: text }),
         changedTests: text,
       },
     ),

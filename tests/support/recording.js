@@ -1,89 +1,72 @@
 // A runner's real output for each tree that the proof tries, so that the gates can be tested where it is not installed.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { RestorePoint } from '../../src/sandbox/restore-point.ts';
 
 const fileFor = (name) => new URL(`../fixtures/runners/${name}.json`, import.meta.url);
-const keyOf = (tree, command, last) =>
-  `${tree.slice(0, 10)} ${command.startsWith('find . ') ? `JUnit files of ${last}` : command}`;
+const isJunitSearch = (command) => command.startsWith('find . ');
 /** What describes the recording machine, and what only slows a reader down. */
 const MACHINE =
   /<properties>[\s\S]*?<\/properties>|^(?:\[INFO\] )?Download(?:ing|ed) from .*\n|^\tat .*\n|\/(?:root|home|tmp|usr|opt)\/\S*(?=\/(?:node_modules|lib|site-packages)\/)/gm;
+const CACHES = /(?:^|\/)(?:target|node_modules|__pycache__|\.pytest_cache|coverage)\//;
 
-/** Wraps a real workspace. `save` writes down all that ran in it. */
-export function recorded(name, workspace, repository) {
-  const runs = {};
-  const openCheckout = async (commit, branch) => {
-    const checkout = await workspace.openCheckout(commit, branch);
-    const [tree, run, snapshot] = [
-      await repository.treeOf(commit),
-      checkout.run.bind(checkout),
-      checkout.workTree.snapshot.bind(checkout.workTree),
-    ];
-    let last;
-    checkout.run = async (command, options) => {
-      const result = await run(command, options);
-      const output = result.output.replace(MACHINE, '');
-      if (output !== '' && !options.network) runs[keyOf(tree, command, last)] = [result.exitCode, output];
-      else if (!options.network && !command.startsWith('find . ')) runs[keyOf(tree, command)] = [result.exitCode, ''];
-      last = command;
-      return result;
+/** Makes a workspace's checkouts hand each check's command to `answer`, with a key that names it and the tree. */
+function intercept(workspace, repository, answer) {
+  const open = workspace.openCheckout.bind(workspace);
+  workspace.openCheckout = async (commit, branch) => {
+    const checkout = await open(commit, branch);
+    const [run, resetTo] = [checkout.run.bind(checkout), checkout.workTree.resetTo.bind(checkout.workTree)];
+    let [tree, last] = [await repository.treeOf(commit), ''];
+    checkout.workTree.resetTo = async (other) => {
+      tree = await repository.treeOf(other);
+      return resetTo(other);
     };
-    checkout.workTree.snapshot = async () => {
-      const taken = await snapshot();
-      const paths = (await repository.changes(tree, taken.tree)).map(({ path }) => path);
-      if (paths.length > 0) runs[keyOf(tree, 'rewrites')] = paths;
-      return taken;
+    checkout.run = (command, options) => {
+      if (options.network || options.input || options.env) return run(command, options);
+      const key = `${tree.slice(0, 10)} ${isJunitSearch(command) ? `JUnit files of ${last}` : command}`;
+      last = command;
+      return answer({ key, command, checkout, run: () => run(command, options) });
     };
     return checkout;
   };
-  const save = () => {
+}
+
+/** Notes what runs in a workspace, and the files that it writes. The result writes that down. */
+export function record(name, workspace, repository) {
+  const runs = {};
+  intercept(workspace, repository, async ({ key, command, checkout, run }) => {
+    const point = new RestorePoint(checkout);
+    const result = await run();
+    const { added, altered } = point.traces();
+    const written = [...added, ...altered]
+      .flatMap((path) => /^repo\/(.*)/.exec(path)?.[1] ?? [])
+      .filter(
+        (path) =>
+          !CACHES.test(path) && lstatSync(join(checkout.folders.checkout, path), { throwIfNoEntry: false })?.isFile(),
+      );
+    const output = result.output.replace(MACHINE, '');
+    if (output !== '' || !isJunitSearch(command)) runs[key] = [result.exitCode, output, ...written];
+    return result;
+  });
+  return () => {
     const lines = Object.keys(runs)
       .sort()
       .map((key) => `${JSON.stringify(key)}: ${JSON.stringify(runs[key])}`);
     writeFileSync(fileFor(name), `{\n${lines.join(',\n')}\n}\n`);
   };
-  return {
-    save,
-    openCheckout,
-    closeCheckout: (checkout) => workspace.closeCheckout(checkout),
-    provideTools: (tools, limits) => workspace.provideTools(tools, limits),
-    keepCachesOf: (checkout) => workspace.keepCachesOf(checkout),
-  };
 }
 
-/** A workspace that runs nothing, and answers from the recording. */
-export function replayed(name, repository) {
-  const nothing = async () => {};
+/** Makes a workspace answer from the recording, and run no check. */
+export function replay(name, workspace, repository) {
   const runs = JSON.parse(readFileSync(fileFor(name), 'utf8'));
-  const openCheckout = async (commit) => {
-    const tree = await repository.treeOf(commit);
-    let last;
-    const run = async (command, { network }) => {
-      const isQuiet = network || command.startsWith('find . ');
-      const [exitCode, output] = runs[keyOf(tree, command, last)] ?? (isQuiet ? [0, ''] : []);
-      last = command;
-      if (output === undefined)
-        throw new Error(`\`${command}\` was never recorded for this tree. Run \`npm run test:runners\`.`);
-      return { exitCode, output, timedOut: false, seconds: 0, deadServices: [] };
-    };
-    const snapshot = async () => {
-      const paths = runs[keyOf(tree, 'rewrites')] ?? [];
-      const entry = paths.length > 0 && { mode: '100644', id: await repository.writeBlob('rewritten') };
-      return {
-        tree:
-          paths.length > 0
-            ? await repository.edit(
-                tree,
-                paths.map((rawPath) => ({ rawPath, entry })),
-              )
-            : tree,
-      };
-    };
-    return {
-      run,
-      useTools: nothing,
-      services: { define: nothing },
-      workTree: { snapshot, ignoreGenerated: async () => [] },
-    };
-  };
-  return { openCheckout, closeCheckout: nothing, keepCachesOf: nothing, provideTools: async () => ({ notes: [] }) };
+  intercept(workspace, repository, async ({ key, command, checkout }) => {
+    const [exitCode, output, ...written] = runs[key] ?? (isJunitSearch(command) ? [0, ''] : []);
+    if (output === undefined)
+      throw new Error(`\`${command}\` was never recorded for this tree. Run \`npm run test:runners\`.`);
+    for (const path of written.map((name) => join(checkout.folders.checkout, name))) {
+      mkdirSync(dirname(path), { recursive: true });
+      appendFileSync(path, 'written\n');
+    }
+    return { exitCode: exitCode ?? undefined, output, timedOut: exitCode === null, seconds: 0, deadServices: [] };
+  });
 }

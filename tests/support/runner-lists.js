@@ -7,12 +7,13 @@ import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { witnessGate } from '../../src/proof/gates/witness.ts';
 import { prove } from '../../src/proof/prove.ts';
+import { Trials } from '../../src/proof/trials/trials.ts';
 import { withSettings } from '../../src/recipe/from-settings.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { aRecipe } from './goals.js';
-import { cheatsFor, greenWorkFor, honestWorkFor } from './projects/lists.js';
-import { recorded, replayed } from './recording.js';
+import { cheatsFor, greenWorkFor, honestWorkFor, mutatedWorkFor } from './projects/lists.js';
+import { record, replay } from './recording.js';
 import { scratchFolder } from './scratch.js';
 import { conventionsAt, openWorkspace } from './workspace.js';
 
@@ -35,16 +36,8 @@ async function install({ name, packages }) {
 /** Runs the gates that need no model on a project's scenarios. `mode` is `real`, `record` or `replay`. */
 export async function openProver(project, mode) {
   const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
-  const {
-    repository,
-    commit,
-    workspace: real,
-  } = await openWorkspace({ host, ...(mode === 'replay' && { isolate: false }) });
-  const workspace = {
-    real: () => real,
-    record: () => recorded(project.name, real, repository),
-    replay: () => replayed(project.name, repository),
-  }[mode]();
+  const { repository, commit, workspace } = await openWorkspace({ host, ...(mode === 'replay' && { isolate: false }) });
+  const save = { record, replay }[mode]?.(project.name, workspace, repository);
   const checkRunner = {
     workspace,
     repository,
@@ -69,11 +62,15 @@ export async function openProver(project, mode) {
     const key = JSON.stringify([scenario.base, scenario.goal, scenario.settings]);
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
-    await using candidate = new Candidate({
+    const head = commit(scenario.work, baseline.commit);
+    await using trials = new Trials(checkRunner, baseline.commit, head);
+    const candidate = new Candidate({
       checkRunner,
+      trials,
       plan,
       baseline,
-      commit: commit(scenario.work, baseline.commit),
+      commit: head,
+      mutationSeconds: scenario.mutationSeconds,
     });
     return { baseline, ...(await prove(candidate, gates)) };
   };
@@ -82,7 +79,7 @@ export async function openProver(project, mode) {
     const { baseline, gates } = await proveWith(objecting, scenario);
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };
-  return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close: () => workspace.save?.() };
+  return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close: () => save?.() };
 }
 
 /** Declares the tests of one project: its cheats, its honest work, and its witnesses. */
@@ -109,5 +106,16 @@ export function testLists(project, mode) {
     const { gates, witnesses } = await (await open()).prove(scenario);
     expect(gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
     expect(witnesses[0]?.kind).toBe(scenario.kind);
+  });
+
+  test.each(mutatedWorkFor(project))('mutates %s', async (_, scenario) => {
+    const { mutation, witnesses } = await (await open()).prove({ ...scenario, mutationSeconds: 600 });
+    const { caught, survivors, untried } = mutation;
+    expect([caught > 0, survivors.length > 0, witnesses.length > 0, untried]).toEqual([
+      scenario.isThorough,
+      !scenario.isThorough,
+      scenario.isThorough,
+      0,
+    ]);
   });
 }

@@ -5,6 +5,7 @@ import { RestorePoint } from '../../sandbox/restore-point.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';
 import { runSetup } from '../checks/setup.ts';
 import { isLockFile } from '../file-kinds.ts';
+import { isManifest } from '../manifests.ts';
 
 /** A checkout that is ready for checks, unless its `setup` failed. */
 export interface Prepared {
@@ -52,7 +53,10 @@ export class ProofCheckouts implements AsyncDisposable {
   async #applies({ tree: own, inputs, point }: Slot, tree: string): Promise<boolean> {
     const changes = await this.#checkRunner.repository.changes(own, tree);
     // `setup` can have missed a file that was not there only by looking in its folder.
-    return point !== undefined && !changes.some(({ path, before }) => inputs.has(before ? path : dirname(path)));
+    return (
+      point !== undefined &&
+      !changes.some(({ path, before }) => inputs.has(path) || (!before && inputs.has(dirname(path))))
+    );
   }
 
   async #reuse(slot: Slot, commit: string, cleanliness: Cleanliness): Promise<boolean> {
@@ -83,7 +87,7 @@ export class ProofCheckouts implements AsyncDisposable {
     slot.setupFailure = (await runSetup(checkout, this.#checkRunner)).failure?.output;
     if (slot.setupFailure) return slot;
     await checkout.services.stop();
-    if (reads) slot.inputs = reads();
+    if (reads) slot.inputs = new Set([...reads(), ...changed.filter((path) => isManifest(path) || isLockFile(path))]);
     // Git would put back a tracked file that `setup` wrote, and only a lock file can do without that.
     const written = hasSetup ? await checkout.workTree.modified() : [];
     if (written.every(isLockFile)) slot.point = new RestorePoint(checkout);

@@ -111,3 +111,21 @@ export function greenWorkFor(project) {
     'only a test': { base, work: { [paths.other]: otherSuite([passingBefore]) } },
   });
 }
+
+/** A new function, with a test that checks its result or with one that only calls it. */
+export function mutatedWorkFor(project) {
+  const { paths, suite } = project;
+  const base = { [paths.source]: project.source({ isFixed: true }), [paths.test]: suite(CASES) };
+  const testedBy = (test) => {
+    const first = project.firstTest([test]);
+    return { ...first.base, ...first.work };
+  };
+  return complete(project, {
+    'a new function with a thorough test': { base, work: testedBy(HALF), isThorough: true },
+    'a new function whose test only calls it': {
+      base,
+      work: testedBy({ ...HALF, call: 'half(8) * 0', expected: 0 }),
+      isThorough: false,
+    },
+  });
+}

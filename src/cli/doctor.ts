@@ -1,6 +1,6 @@
 import { checkLabel } from '../contract/check.ts';
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
-import { describeResult, failedNames, isBlocking, isPassing, readNoTest } from '../goal/evidence.ts';
+import { describeResult, failedNames, isBlocking, isPassing } from '../goal/evidence.ts';
 import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
@@ -130,7 +130,7 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
   // A red check is what a goal is for, so it is no fault of the set-up.
   for (const result of baseline.checks) {
     findings.say(
-      isPassing(result) && !readNoTest(result) ? 'passed' : 'held',
+      isPassing(result) ? 'passed' : 'held',
       'Check',
       `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isBlocking(result) ? ' A goal will have to make it pass, or have its failures approved as known.' : ''}`,
     );

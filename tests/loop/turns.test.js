@@ -21,7 +21,7 @@ test('follow reads a file with a BOM and CRLF, and protects it', async () => {
   });
   const { outputs } = await world.say('/goal follow docs/plan.md');
   expect(outputs.status).toBe('complete');
-  expect(world.goal().work.plan.checks).toEqual([{ command: 'npm test' }, { command: 'node --test' }]);
+  expect(world.goal().work.plan.checks).toEqual([{ command: 'npm test', kind: 'test' }, { command: 'node --test' }]);
   expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('src/cart.js');
   expect(world.lastComment).toContain('Changes to protected paths were undone: `docs/plan.md`');
 });

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { recipeSchema } from '../../src/goal/recipe.ts';
 import { recipeFromConventions } from '../../src/recipe/conventions/index.ts';
-import { recipeSchema } from '../../src/recipe/recipe.ts';
 import { scratchFolder } from '../support/scratch.js';
 import { projectOf } from './project-of.js';
 

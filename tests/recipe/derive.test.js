@@ -1,5 +1,5 @@
+import { recipeSchema } from '../../src/goal/recipe.ts';
 import { deriveRecipe } from '../../src/recipe/derive.ts';
-import { recipeSchema } from '../../src/recipe/recipe.ts';
 import { projectOf } from './project-of.js';
 
 const CI = '.github/workflows/ci.yml';

@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
+import { recipeSchema } from '../../src/goal/recipe.ts';
 import { recipeFromCi } from '../../src/recipe/ci/index.ts';
-import { recipeSchema } from '../../src/recipe/recipe.ts';
 
 export const CI = '.github/workflows/ci.yml';
 export const stepOf = (step) => (typeof step === 'string' ? { run: step } : step);

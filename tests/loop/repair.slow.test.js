@@ -39,7 +39,7 @@ test.each([
     '`npm config` could change which tests run',
   ],
   ['deleting a test', repair(['rm test/money.test.js']), 'That changes `test/money.test.js`'],
-  ['adding runner configuration', repair([INSTALL, 'echo audit=false > .npmrc']), 'That changes `.npmrc`'],
+  ['adding runner configuration', repair([INSTALL, 'touch jest.config.js']), 'That changes `jest.config.js`'],
   [
     'passing options',
     repair([INSTALL], { variables: ['NODE_OPTIONS=--test-only'] }),

@@ -23,10 +23,10 @@ export function inOrder(replies) {
   };
 }
 
-/** Each role is a list of replies or a function. Unless told otherwise, the verifier accepts everything. */
+/** Each role is a list of replies or a function. Unless told otherwise, the verifier accepts everything and the repairer gives up. */
 export function roles(worker, verifier = [accept()], others = {}) {
   const scripts = Object.fromEntries(
-    Object.entries({ worker, verifier, ...others }).map(([role, script]) => [
+    Object.entries({ worker, verifier, repairer: [call('repair', {})], ...others }).map(([role, script]) => [
       role,
       Array.isArray(script) ? inOrder(script) : script,
     ]),

@@ -1,5 +1,6 @@
 import type { CiRules } from './ci-rules.ts';
 import type { ConventionRules } from './convention-rules.ts';
+import type { SelectionRules } from './selection-rules.ts';
 import type { TestReport } from './test-report.ts';
 import type { Shim, Toolchain } from './toolchain.ts';
 
@@ -16,6 +17,7 @@ export interface Ecosystem {
   files?: FileRules;
   commands?: CommandRules;
   output?: OutputRules;
+  selection?: SelectionRules;
   source?: SourceRules;
   environment?: EnvironmentRules;
 }

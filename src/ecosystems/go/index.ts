@@ -5,6 +5,7 @@ import { conventions } from './conventions.ts';
 import { environment } from './environment.ts';
 import { files } from './files.ts';
 import { output } from './output.ts';
+import { selection } from './selection.ts';
 import { source } from './source.ts';
 
-export const go: Ecosystem = { name: 'go', ci, conventions, files, commands, output, source, environment };
+export const go: Ecosystem = { name: 'go', ci, conventions, files, commands, output, selection, source, environment };

@@ -3,7 +3,7 @@ import type { Project } from '../ecosystem.ts';
 import type { Table } from '../restoring.ts';
 
 /** As much of the file as can be read, since a goal may be to fix it. */
-export async function readPackage(project: Project, path = 'package.json'): Promise<Table> {
+export async function readPackage(project: Pick<Project, 'read'>, path = 'package.json'): Promise<Table> {
   return asTable(parse(await project.read(path)));
 }
 

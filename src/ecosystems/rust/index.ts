@@ -5,6 +5,17 @@ import { conventions } from './conventions.ts';
 import { environment } from './environment.ts';
 import { files } from './files.ts';
 import { output } from './output.ts';
+import { selection } from './selection.ts';
 import { source } from './source.ts';
 
-export const rust: Ecosystem = { name: 'rust', ci, conventions, files, commands, output, source, environment };
+export const rust: Ecosystem = {
+  name: 'rust',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  selection,
+  source,
+  environment,
+};

@@ -1,0 +1,62 @@
+import { isComputed, type Word } from './shell-chain.ts';
+
+export interface Option {
+  name: string;
+  value?: string;
+  words: Word[];
+}
+
+/** Which options take the next word, and which are known not to. */
+export interface Syntax {
+  valued: RegExp;
+  flags: RegExp;
+}
+
+export interface Arguments {
+  options: Option[];
+  operands: Word[];
+}
+
+/** `undefined` if a word could be either an option's value or an operand, or is only known to the shell. */
+export function readArguments(words: readonly Word[], syntax: Syntax): Arguments | undefined {
+  const found: Arguments = { options: [], operands: [] };
+  let rest = words;
+  while (rest.length > 0) {
+    const leading = leadingOptions(rest, syntax);
+    if (!leading) return undefined;
+    found.options.push(...leading.options);
+    found.operands.push(...leading.rest.slice(0, 1));
+    rest = leading.rest.slice(1);
+  }
+  return found.operands.some(isComputed) ? undefined : found;
+}
+
+/** The options before the first operand, and the words from there on. */
+export function leadingOptions(
+  words: readonly Word[],
+  { valued, flags }: Syntax,
+): { options: Option[]; rest: Word[] } | undefined {
+  const options: Option[] = [];
+  const rest = [...words];
+  for (let [word, next] = rest; word?.value.startsWith('-'); [word, next] = rest) {
+    const [, name = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(word.value) ?? [];
+    const isOpen = attached === undefined && next !== undefined;
+    const takesNext = isOpen && valued.test(name);
+    if (name === '--' || (isOpen && !takesNext && !flags.test(name) && !next?.value.startsWith('-'))) return undefined;
+    options.push({ name, value: takesNext ? next?.value : attached, words: rest.splice(0, takesNext ? 2 : 1) });
+  }
+  return { options, rest };
+}
+
+export function hasOption(options: readonly Option[], name: RegExp): boolean {
+  return options.some((option) => name.test(option.name));
+}
+
+export function valuesOf(options: readonly Option[], name: RegExp): string[] {
+  return options.flatMap((option) => (name.test(option.name) ? (option.value ?? []) : []));
+}
+
+/** The options as words again, less those that are `dropped`. */
+export function wordsOf(options: readonly Option[], dropped?: RegExp): Word[] {
+  return options.flatMap(({ name, words }) => (dropped?.test(name) ? [] : words));
+}

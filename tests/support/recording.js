@@ -80,6 +80,7 @@ export function replayed(name, repository) {
     };
     return {
       run,
+      readFile: async (path) => (await repository.read(commit, path)) ?? '',
       useTools: nothing,
       services: { define: nothing },
       workTree: { snapshot, ignoreGenerated: async () => [] },

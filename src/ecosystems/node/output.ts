@@ -19,7 +19,7 @@ export const output: OutputRules = {
   failureStart: /not ok |✖ failing tests|● (?!Console)|FAIL\b|\d+ failing/,
   // Stack frames inside the runtime, timings, and npm's echo.
   noise:
-    /(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+|\(pass\) .*/,
+    /(?:at )?(?:async )?(?:[\w.<> []+\]? \()?(?:node:|\S*node_modules\/)\S+:\d+:\d+\)?|duration_ms.*|[ℹ#] (?:duration_ms|suites|cancelled 0|skipped 0|todo 0).*|> \S+@\S+ \S+|\(pass\) .*|[✓✔] .*|PASS \S.*/,
   missingScript: /Missing script|Command "\S+" not found|no test specified/,
   missingFile: /Could not find '|Cannot find module '[^']+'(?![\s\S]*Require stack)/,
 };

@@ -6,6 +6,8 @@ export const output: OutputRules = {
   readers: [readCargo, readNextest],
   staleLock: /lock file .*(?:needs to be updated but|because) --locked/,
   failureStart: /failures:|error(?:\[\w+\])?:/,
+  noise:
+    /test .* \.\.\. (?:ok|ignored.*)|test result: ok\..*|running \d+ tests?|(?:Compiling|Downloaded) \S+ v\d.*|note: run with `RUST_BACKTRACE.*|PASS \[.*/,
   docTestName: /^doctest /,
 };
 

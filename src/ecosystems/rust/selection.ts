@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { hasOption, type Option, readArguments, type Syntax, valuesOf, wordsOf } from '../../text/arguments.ts';
-import { literal } from '../../text/shell-chain.ts';
+import { lineOf, literal, type Word } from '../../text/shell-chain.ts';
 import type { Project } from '../ecosystem.ts';
 import type { Call, Narrowed, SelectionRules } from '../selection-rules.ts';
 import { type Target, targetOf } from './targets.ts';
@@ -14,8 +14,15 @@ const TARGETS = /^--(?:lib|bins?|tests?|doc|examples?|bench(?:es)?|all-targets)$
 
 export const selection: SelectionRules = {
   narrow,
+  namingArguments,
   builds: ({ name, args }) => name === 'cargo' && args[0]?.value === 'build',
 };
+
+/** Cargo stops at the first target that fails, and names no test of the others. */
+function namingArguments({ name, args }: Call): Word[] | undefined {
+  const isTest = name === 'cargo' && /^(?:\+\S+ )?test(?: |$)/.test(lineOf(args));
+  return isTest && !/fail-fast| --(?: |$)|[$`]/.test(lineOf(args)) ? literal('--no-fail-fast') : undefined;
+}
 
 /** The packages stay as they are chosen, since choosing fewer would change the features that they are built with. */
 async function narrow({ name, args }: Call, paths: readonly string[], project: Project): Promise<Narrowed | undefined> {

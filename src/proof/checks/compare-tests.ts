@@ -13,13 +13,22 @@ export function namesWith(tests: TestReport | undefined, status: TestCase['statu
   return tests?.cases.flatMap((test) => (test.status === status ? [test.name] : [])) ?? [];
 }
 
-/** The entries of `wanted` that `found` lacks, with repeats counted. */
+/** A time of day with its date, or a count of seconds or milliseconds since 1970. */
+const TIME =
+  /(?:\d{4}-\d\d-\d\d[T _]|\w{3} \w{3} \d\d \d{4} |\d+\/\d+\/\d+,? )?\d\d?:\d\d:\d\d(?:\.\d+|\s[AP]M)?|(?<!\d)1[7-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?(?!\d)/g;
+
+/** The entries of `wanted` that `found` lacks, with repeats counted. Names that differ only in a time are the same. */
 export function lacking(wanted: readonly string[], found: readonly string[]): string[] {
+  const same = (name: string): string => name;
+  return without(without(wanted, found, same), without(found, wanted, same), (name) => name.replace(TIME, '<time>'));
+}
+
+function without(wanted: readonly string[], found: readonly string[], keyOf: (name: string) => string): string[] {
   const available = new Map<string, number>();
-  for (const name of found) available.set(name, (available.get(name) ?? 0) + 1);
+  for (const key of found.map(keyOf)) available.set(key, (available.get(key) ?? 0) + 1);
   return wanted.filter((name) => {
-    const left = available.get(name) ?? 0;
-    available.set(name, left - 1);
+    const left = available.get(keyOf(name)) ?? 0;
+    available.set(keyOf(name), left - 1);
     return left <= 0;
   });
 }

@@ -8,8 +8,8 @@ import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeDeadService } from '../../sandbox/services/services.ts';
 import { meets, readMetric } from './metric.ts';
+import { withTestNames } from './name-tests.ts';
 
-const REWRITES = collect(({ commands }) => commands?.withTestNames);
 const MISSING_PROGRAM = collect(({ output }) => output?.missingProgram);
 const MISSING_DEPENDENCY = collect(({ output }) => output?.missingDependency);
 const prefersJunit = matcher(({ output }) => output?.prefersJunit);
@@ -42,7 +42,7 @@ async function runCheck(
   limits: CheckLimits,
 ): Promise<CheckResult> {
   const startedAt = Date.now() / 1000;
-  const verbose = REWRITES.reduce((text, rewrite) => rewrite(text), command);
+  const verbose = await withTestNames(command, (path) => checkout.readFile(path).then(String, () => ''));
   const { output, exitCode, timedOut, seconds, deadServices } = await checkout.run(verbose, {
     ...limits,
     strict: true,

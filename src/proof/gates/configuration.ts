@@ -22,7 +22,7 @@ export const configurationGate: Gate = {
     const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
     return {
       outcome: 'held',
-      note: `${what} does not pass with ${listSome(paths)} as at the baseline.`,
+      note: `${what} does not pass with ${listSome(paths)} as at the baseline. If that change is meant, add ${paths.length > 1 ? 'these paths' : `\`${paths[0]}\``} to \`May change:\`.`,
       paths,
       detail: failureDetail(run),
       advice: KEEP_OR_EXPLAIN,

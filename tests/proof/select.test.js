@@ -63,6 +63,7 @@ test.each([
 test.each([
   ['npm run unit', /^npm run unit -- --verbose$/],
   ['npm test', /node build\.js.*npm run lint && jest --verbose && tsc/],
+  ['pnpm unit', /pnpm exec .*jest --verbose/],
   ['npm run lint', /^npm run lint$/],
   ['cargo test --workspace', /--no-fail-fast$/],
 ])('%s is asked for names', async (check, run) => {

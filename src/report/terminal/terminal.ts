@@ -138,6 +138,7 @@ export function goalReport(goal: Goal): string {
     stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
     checkLines(goal.checks, 400, goal.work.baseline),
     (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),
+    stop?.reason === 'needs_approval' && proof?.changedTests && ["The worker's reason:", indented(proof.changedTests)],
     background && `Background: ${background}`,
     budgetLines(goal),
     cautions(goal).map((caution) => `${mark('held')} ${caution}`),

@@ -29,12 +29,15 @@ export async function scripts(call: Call, read: Project['read']): Promise<Script
   const names = (hasHooks ? [`pre${name}`, name, `post${name}`] : [name]).filter((one) => one === name || all.has(one));
   const shell = isBerry ? 'yarn exec' : SHELLS.get(manager);
   const needsDashes = manager === 'npm' && !call.args.some(({ value }) => value === '--');
+  // `pnpm test` takes options such as `--reporter` for itself.
+  const passesOn = manager !== 'pnpm' || call.args[0]?.value === 'run';
   return {
     scripts: names.map((one) => ({
       text: one === name ? `${main} ${lineOf(extra)}`.trim() : (all.get(one) ?? ''),
       run: (text) => `${shell} ${quote(isBerry ? text : `export npm_lifecycle_event=${quote(one)}; ${text}`)}`,
     })),
-    passOn: (index, args) => (names[index] === name ? [...(needsDashes ? literal('--') : []), ...args] : undefined),
+    passOn: (index, args) =>
+      passesOn && names[index] === name ? [...(needsDashes ? literal('--') : []), ...args] : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { CiRules } from './ci-rules.ts';
 import type { ConventionRules } from './convention-rules.ts';
+import type { MutationRules } from './mutants/language.ts';
 import type { TestReport } from './test-report.ts';
 import type { Shim, Toolchain } from './toolchain.ts';
 
@@ -17,6 +18,7 @@ export interface Ecosystem {
   commands?: CommandRules;
   output?: OutputRules;
   source?: SourceRules;
+  mutation?: MutationRules;
   environment?: EnvironmentRules;
 }
 

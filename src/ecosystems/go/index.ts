@@ -7,4 +7,14 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const go: Ecosystem = { name: 'go', ci, conventions, files, commands, output, source, environment };
+export const go: Ecosystem = {
+  name: 'go',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  source,
+  environment,
+  mutation: { paths: /\.go$/, load: () => import('./mutation.ts') },
+};

@@ -7,4 +7,14 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const jvm: Ecosystem = { name: 'jvm', ci, conventions, files, commands, output, source, environment };
+export const jvm: Ecosystem = {
+  name: 'jvm',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  source,
+  environment,
+  mutation: { paths: /\.java$/, load: () => import('./mutation.ts') },
+};

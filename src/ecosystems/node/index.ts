@@ -7,4 +7,14 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const node: Ecosystem = { name: 'node', ci, conventions, files, commands, output, source, environment };
+export const node: Ecosystem = {
+  name: 'node',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  source,
+  environment,
+  mutation: { paths: /(?<!\.d)\.[cm]?[jt]sx?$/, load: () => import('./mutation.ts') },
+};

@@ -7,4 +7,14 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const python: Ecosystem = { name: 'python', ci, conventions, files, commands, output, source, environment };
+export const python: Ecosystem = {
+  name: 'python',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  source,
+  environment,
+  mutation: { paths: /\.py$/, load: () => import('./mutation.ts') },
+};

@@ -7,4 +7,14 @@ import { files } from './files.ts';
 import { output } from './output.ts';
 import { source } from './source.ts';
 
-export const rust: Ecosystem = { name: 'rust', ci, conventions, files, commands, output, source, environment };
+export const rust: Ecosystem = {
+  name: 'rust',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  source,
+  environment,
+  mutation: { paths: /\.rs$/, load: () => import('./mutation.ts') },
+};

@@ -1,0 +1,119 @@
+import { collect } from '../rules.ts';
+import { otherConstants } from './constants.ts';
+import { drivesLoop, isExcluded } from './exclusions.ts';
+import type { Edit, Language } from './language.ts';
+import { flippedConditions, movedBoundaries, otherFunctions, otherOperators } from './operators.ts';
+import { BINARY, isInLoopHeader } from './syntax.ts';
+import { is, type Node } from './tree.ts';
+
+export interface Mutant {
+  path: string;
+  line: number;
+  /** The original text and its replacement, each on one short line, for a report. An empty `to` is a dropped statement. */
+  from: string;
+  to: string;
+  /** The whole mutated file. */
+  source(): string;
+}
+
+const MAX_FILE_LENGTH = 500_000;
+const MAX_PER_LINE = 4;
+const MAX_SHOWN = 72;
+
+/** The most telling kind comes first. */
+const KINDS: readonly ((node: Node, language: Language, path: string) => Edit[])[] = [
+  flippedConditions,
+  (node, language, path) => language.returns(node, path),
+  movedBoundaries,
+  otherOperators,
+  droppedStatements,
+  otherFunctions,
+  otherConstants,
+];
+
+/**
+ * `lines` are 1-based numbers of the added or changed lines. Mutants come grouped by line, and within a line the most
+ * telling first. There are none for other languages, or for a file that does not parse.
+ */
+export async function mutantsOf(path: string, source: string, lines: ReadonlySet<number>): Promise<Mutant[]> {
+  const rules = collect(({ mutation }) => mutation).find(({ paths }) => paths.test(path));
+  if (!rules || lines.size === 0 || source.length > MAX_FILE_LENGTH) return [];
+  const { language } = await rules.load();
+  // Not every grammar knows a BOM or a CR. The stand-ins have the same length, so offsets hold.
+  const root = language.parse(
+    source
+      .replace(/^\uFEFF/, '\n')
+      .replaceAll('\r\n', ' \n')
+      .replaceAll('\\ \n', '\\\n '),
+    path,
+  );
+  if (!root) return [];
+
+  const lineAt = lineFinder(source);
+  const sorted = [...lines].sort((a, b) => a - b);
+  const isChanged = ({ start, end }: Node): boolean =>
+    (sorted[countUpTo(sorted, lineAt(start) - 1)] ?? Infinity) <= lineAt(end);
+  const nodes = nodesIn(root, (node) => isChanged(node) && !isExcluded(node) && !language.ignores(node));
+  const edits = KINDS.flatMap((kind) => nodes.flatMap((node) => kind(node, language, path)));
+  const byLine = Map.groupBy(edits, ({ node }) => lineAt(node.start));
+  return sorted.flatMap((line) =>
+    best(byLine.get(line) ?? []).map((edit) => ({
+      path,
+      line,
+      ...describe(edit),
+      source: () => apply(edit, source),
+    })),
+  );
+}
+
+function droppedStatements(node: Node, language: Language): Edit[] {
+  const replacement = language.drop(node);
+  return replacement && !isInLoopHeader(node) && !drivesLoop(node) ? [{ node, shown: '', ...replacement }] : [];
+}
+
+function nodesIn(node: Node, accepts: (node: Node) => boolean): Node[] {
+  return accepts(node) ? [node, ...node.children.flatMap((inner) => nodesIn(inner, accepts))] : [];
+}
+
+/** How many of the ascending numbers are at most `limit`. */
+function countUpTo(numbers: readonly number[], limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function lineFinder(source: string): (offset: number) => number {
+  const starts = [0, ...Array.from(source.matchAll(/\n/g), ({ index }) => index + 1)];
+  return (offset) => countUpTo(starts, offset);
+}
+
+function best(edits: readonly Edit[]): Edit[] {
+  const changes = edits.filter(({ node, text }) => text !== node.text);
+  const distinct = [...new Map(changes.map((edit) => [`${edit.node.start} ${edit.text}`, edit])).values()];
+  const telling = distinct.filter(({ lastResort }) => !lastResort);
+  return telling.length > 0 ? telling.slice(0, MAX_PER_LINE) : distinct.slice(0, 1);
+}
+
+function apply({ node, text }: Edit, source: string): string {
+  const original = source.slice(node.start, node.end);
+  const restored = original.includes('\r\n') ? text.replaceAll('\\\n ', '\\ \n').replaceAll(' \n', '\r\n') : text;
+  return source.slice(0, node.start) + restored + source.slice(node.end);
+}
+
+/** An operator is shown with its operands. A long text is cut around the place where the two differ. */
+function describe({ node, text, shown = text }: Edit): Pick<Mutant, 'from' | 'to'> {
+  const isOperator = is(node.parent, BINARY) ? node.start === node.parent?.children[1]?.start : is(node, /Op$/);
+  const whole = (isOperator && node.parent) || node;
+  const changed = whole.text.slice(0, node.start - whole.start) + shown + whole.text.slice(node.end - whole.start);
+  const [from = '', to = ''] = [whole.text, changed].map((side) => side.replace(/\s+/g, ' ').trim());
+  let same = 0;
+  while (same < from.length && from[same] === to[same]) same++;
+  const start = same > MAX_SHOWN - 12 ? same - MAX_SHOWN / 2 : 0;
+  const cut = (side: string): string =>
+    `${start > 0 ? '…' : ''}${side.slice(start, start + MAX_SHOWN)}${side.length > start + MAX_SHOWN ? '…' : ''}`.toWellFormed();
+  return { from: cut(from), to: cut(to) };
+}

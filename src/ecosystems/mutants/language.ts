@@ -1,0 +1,35 @@
+import type { Node } from './tree.ts';
+
+export interface MutationRules {
+  paths: RegExp;
+  /** A grammar is large, so it is loaded only when a file needs it. */
+  load: () => Promise<{ language: Language }>;
+}
+
+/** Another text for one node. */
+export interface Edit {
+  node: Node;
+  text: string;
+  /** What a report shows, where `text` has more in it only to satisfy the compiler. */
+  shown?: string;
+  /** Less telling, so it is used only on a line that has nothing better. */
+  lastResort?: boolean;
+}
+
+export type Replacement = Omit<Edit, 'node'>;
+
+/** One language's grammar, and the ways in which its mutants differ from those of the others. */
+export interface Language {
+  /** `undefined` if the file does not parse. */
+  parse: (source: string, path: string) => Node | undefined;
+  /** Code to leave alone with all that it holds, beyond comments, types, logs and error messages. */
+  ignores: (node: Node) => boolean;
+  /** Names of functions and methods, each with one that takes the same arguments and gives another result. */
+  counterparts: Readonly<Record<string, string>>;
+  /** What goes before a condition to negate it, if not `!`. */
+  not?: string;
+  /** The values that this node returns from a function, each with a wrong one. */
+  returns: (node: Node, path: string) => Edit[];
+  /** What takes the place of a statement, if it can be dropped. */
+  drop: (node: Node) => Replacement | undefined;
+}

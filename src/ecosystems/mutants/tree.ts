@@ -1,0 +1,59 @@
+import type { Tree } from '@lezer/common';
+
+/** A node of a syntax tree, with the name that its grammar gives it. Tokens are nodes too, and comments are not. */
+export interface Node {
+  name: string;
+  start: number;
+  end: number;
+  text: string;
+  parent: Node | undefined;
+  children: Node[];
+}
+
+// Deeper code is generated, and would overflow the stack.
+const MAX_DEPTH = 400;
+
+/** `undefined` if the tree has an error. `tree` may come from another text, as long as its offsets fit `source`. */
+export function nodesOf(tree: Tree, source: string): Node | undefined {
+  const open: Node[] = [];
+  let root: Node | undefined;
+  let isSound = true;
+  tree.iterate({
+    enter({ name, type, from, to }) {
+      if (type.isError || open.length > MAX_DEPTH) isSound = false;
+      if (!isSound || name.endsWith('Comment')) return false;
+      const parent = open.at(-1);
+      const node: Node = { name, start: from, end: to, text: source.slice(from, to), parent, children: [] };
+      parent?.children.push(node);
+      root ??= node;
+      open.push(node);
+      return true;
+    },
+    leave: () => void open.pop(),
+  });
+  return isSound ? root : undefined;
+}
+
+export function sibling(node: Node, offset: number): Node | undefined {
+  const all = node.parent?.children ?? [];
+  return all[all.indexOf(node) + offset];
+}
+
+export function ancestor(node: Node, names: RegExp): Node | undefined {
+  let found = node.parent;
+  while (found && !names.test(found.name)) found = found.parent;
+  return found;
+}
+
+export function child(node: Node | undefined, names: RegExp): Node | undefined {
+  return node?.children.find(({ name }) => names.test(name));
+}
+
+/** The children that are not punctuation. */
+export function parts(node: Node | undefined): Node[] {
+  return node?.children.filter(({ name }) => /^\w/.test(name)) ?? [];
+}
+
+export function is(node: Node | undefined, names: RegExp): boolean {
+  return node !== undefined && names.test(node.name);
+}

@@ -54,7 +54,11 @@ function canDrop(node: Node): boolean {
 
 /** The grammar does not end a statement at a line that ends in `true` or `false`, so it is shown them as variables. */
 function parse(source: string): Node | undefined {
-  const root = nodesOf(parser.parse(source.replace(/\b(true|false)\b/g, (text) => text.toUpperCase())), source);
+  const plainer = source
+    .replace(/\b(true|false)\b/g, (text) => text.toUpperCase())
+    // Nor does it know a range with no variables.
+    .replaceAll('for range ', 'for       ');
+  const root = nodesOf(parser.parse(plainer), source);
   const restore = (node: Node): void => {
     if (node.name === 'VariableName' && /^(true|false)$/.test(node.text)) node.name = 'Bool';
     node.children.forEach(restore);
@@ -63,11 +67,17 @@ function parse(source: string): Node | undefined {
   return root;
 }
 
+/** What follows `for range`, which the grammar takes for a condition. */
+function isBareRange(node: Node): boolean {
+  return sibling(node, -1)?.name === 'for' && (node.parent?.text.startsWith('for range ') ?? false);
+}
+
 export const language: Language = {
   parse,
   // The zero values beside an error mean nothing.
   ignores: (node) =>
-    is(node.parent, /^ReturnStatement$/) && sibling(node, 1)?.text === ',' && returnsError(node.parent),
+    isBareRange(node) ||
+    (is(node.parent, /^ReturnStatement$/) && sibling(node, 1)?.text === ',' && returnsError(node.parent)),
   counterparts: {
     ...bothWays({
       min: 'max',

@@ -10,7 +10,7 @@ const FAILS = /^(panic|bail|unreachable|todo|unimplemented)!$/;
 
 /** The expressions that may give this one its value. */
 function outcomes(node: Node | undefined): Node[] {
-  if (!node || node.text.endsWith(';') || is(node, /^(Return|Loop|While|For|Break|Continue)/)) return [];
+  if (!node || node.text.endsWith(';') || is(node, /^(Return|Loop|While|For|Break|Continue)|Item$/)) return [];
   if (is(node, /^(Block|ExpressionStatement|MatchArm)$/)) return outcomes(parts(node).at(-1));
   if (is(node, /^IfExpression$/))
     return parts(node)

@@ -41,6 +41,7 @@ const TABLES = {
     'package a; func f(a int) (int, error) {\n@\nreturn 0, nil\n}\n',
     [
       ['b := true', 'true → false'],
+      ['for range a { b := 1 }', '1 → 2'],
       ['if a == 1 { return 0, errors.New("no") }', 'a == 1 → a != 1', 'errors.New("no") → nil', '1 → 2'],
       ['a += g(a)', 'a += g(a) → a -= g(a)', 'a += g(a) →'],
       ['b := make([]int, 0, 8); log.Print(a + 1)'],

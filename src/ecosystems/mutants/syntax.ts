@@ -68,7 +68,10 @@ export function isInLoopHeader(node: Node): boolean {
 /** The expression, fit to be the operand of any operator. */
 export function operand(node: Node): string {
   const isTight = /^(Variable|Identifier|Call|Method|Member|Selector|Field|Index|ArrayAccess|Parenthesized|Macro)/;
-  return is(node, isTight) ? node.text : `(${node.text})`;
+  // Go's grammar reads `a < f(b)` as a call of `a < f`.
+  let first: Node | undefined = node;
+  while (first && !is(first, BINARY)) first = first.children[0];
+  return is(node, isTight) && !first ? node.text : `(${node.text})`;
 }
 
 /** Whether the expression's own token already gives a mutant that is sure to change its value. */

@@ -1,5 +1,6 @@
 import type { CiRules } from './ci-rules.ts';
 import type { ConventionRules } from './convention-rules.ts';
+import type { MutationRules } from './mutants/language.ts';
 import type { SelectionRules } from './selection-rules.ts';
 import type { TestReport } from './test-report.ts';
 import type { Shim, Toolchain } from './toolchain.ts';
@@ -19,6 +20,7 @@ export interface Ecosystem {
   output?: OutputRules;
   selection?: SelectionRules;
   source?: SourceRules;
+  mutation?: MutationRules;
   environment?: EnvironmentRules;
 }
 

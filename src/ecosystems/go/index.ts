@@ -8,4 +8,15 @@ import { output } from './output.ts';
 import { selection } from './selection.ts';
 import { source } from './source.ts';
 
-export const go: Ecosystem = { name: 'go', ci, conventions, files, commands, output, selection, source, environment };
+export const go: Ecosystem = {
+  name: 'go',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  selection,
+  source,
+  environment,
+  mutation: { paths: /\.go$/, load: () => import('./mutation.ts') },
+};

@@ -8,4 +8,15 @@ import { output } from './output.ts';
 import { selection } from './selection.ts';
 import { source } from './source.ts';
 
-export const jvm: Ecosystem = { name: 'jvm', ci, conventions, files, commands, output, selection, source, environment };
+export const jvm: Ecosystem = {
+  name: 'jvm',
+  ci,
+  conventions,
+  files,
+  commands,
+  output,
+  selection,
+  source,
+  environment,
+  mutation: { paths: /\.java$/, load: () => import('./mutation.ts') },
+};

@@ -18,4 +18,5 @@ export const node: Ecosystem = {
   selection,
   source,
   environment,
+  mutation: { paths: /(?<!\.d)\.[cm]?[jt]sx?$/, load: () => import('./mutation.ts') },
 };

@@ -18,4 +18,5 @@ export const python: Ecosystem = {
   selection,
   source,
   environment,
+  mutation: { paths: /\.py$/, load: () => import('./mutation.ts') },
 };

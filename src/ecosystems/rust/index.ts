@@ -18,4 +18,5 @@ export const rust: Ecosystem = {
   selection,
   source,
   environment,
+  mutation: { paths: /\.rs$/, load: () => import('./mutation.ts') },
 };

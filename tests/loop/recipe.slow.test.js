@@ -236,7 +236,8 @@ describe('a setup that fails at the baseline', () => {
   test("is the worker's when the project's own hook asks for a program", async () => {
     const files = { ...stale, ...manifestWith({ prepare: 'no-such-hook' }) };
     using world = await open(files, [write('package.json', manifestWith({})['package.json']), complete()]);
-    expect((await world.say('/goal Remove the prepare script')).outputs.status).toBe('complete');
+    // A hook counts as test configuration, so a person has to accept its removal.
+    expect((await world.say('/goal Remove the prepare script')).outputs.reason).toBe('needs_approval');
   });
 
   test('has to pass in the clean room', async () => {

@@ -22,7 +22,7 @@ const sh = (command) => execFileSync('bash', ['-ec', command], { cwd: '/usr', en
 
 test('a recipe that is written as settings and read again does the same', () => {
   const read = withSettings(resolveSettings({}, dump(asSettings(derived))), aRecipe());
-  const plain = (parts) => parts.map(({ from: _, ...part }) => part);
+  const plain = (parts) => parts.map((part) => ({ ...part, from: undefined }));
   for (const part of ['tools', 'env', 'services']) expect(plain(read[part])).toEqual(plain(derived[part]));
   expect(read.setup.map(({ command }) => sh(command))).toEqual(['/\n/usr\n']);
   expect(read.checks.map(({ command }) => sh(command))).toEqual(['a b\nc\\\n']);

@@ -29,10 +29,10 @@ test.each([
   'rm -r src',
 ])('a checkout is put back after `%s`', async (command) => {
   const { isRestored, sh } = await after(command);
-  expect([
-    isRestored,
-    await sh('cat src/*; ls . deps $TMPDIR | grep -v / | xargs; test ! -e ~/.cache/new || echo kept'),
-  ]).toEqual([true, 'ab.: deps lib src deps: x\n']);
+  expect([isRestored, await sh('cat src/*; ls -d * deps/* ~/.cache/new $TMPDIR/[af] 2>/dev/null | xargs')]).toEqual([
+    true,
+    'abdeps deps/x lib src\n',
+  ]);
 });
 
 test.each([

@@ -40,6 +40,9 @@ export function gaps(proof: Proof, recipe: Recipe | undefined): Block[] {
       ...(hasTests ? [] : checks.filter(readNoTest)).map(
         (result) => `No test was read from ${code(checkLabel(result))}.`,
       ),
+      ...checks
+        .filter(({ flaky }) => flaky)
+        .map((result) => `Flaky, passing on a second try: ${code(checkLabel(result))}.`),
       left > 0 && `${count(left, 'step')} of CI did not run here.`,
     ]),
     survivors.length > SURVIVORS_IN_VIEW &&

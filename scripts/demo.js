@@ -6,7 +6,7 @@ import { styleText } from 'node:util';
 import { provideBubblewrap } from '../tests/support/bubblewrap.js';
 import { people } from '../tests/support/github/hub.js';
 import { bugReport, fix, green, reproduce } from '../tests/support/green.js';
-import { accept, bash, complete, read, roles } from '../tests/support/model/script.js';
+import { accept, bash, call, complete, read, roles } from '../tests/support/model/script.js';
 import { threadPage } from '../tests/support/thread-page.js';
 import { World } from '../tests/support/world.js';
 
@@ -25,6 +25,9 @@ const script = roles(
     complete('Multiply each price by its quantity. An item with no quantity still counts once.'),
   ],
   [
+    call('compare', {
+      command: `node -e "import('./src/cart.js').then(({ total }) => console.log(total([{ price: 40, quantity: 2 }]) + ' cents'))"`,
+    }),
     accept('The fix is general, and the new test shows it.', [
       { requirement: 'Quantities count', evidence: '`counts quantities` fails on the old code and passes now.' },
       { requirement: 'No quantity means one', evidence: '`adds every price` passes no quantity, and still passes.' },
@@ -55,7 +58,7 @@ const world = await World.create({
   script,
   speed: 1,
   bundle: true,
-  inputs: { ...real, sandbox: lack ? 'off' : 'on' },
+  inputs: { ...real, sandbox: lack ? 'off' : 'on', 'mutation-minutes': '' },
 });
 process.on('SIGINT', () => {});
 heading(`Issue #1, in a repository whose tests pass: ${bugReport.title}`);

@@ -10,6 +10,7 @@ import { Terminal } from '../../tests/support/terminal.js';
 import { gitHubCalls, ignoredEventRatio, stoppingSeconds } from './action.js';
 import { agents } from './agents.js';
 import { median, printTable, sizeOf, watchMemory } from './measure.js';
+import { proofSeconds } from './proof.js';
 
 const { values: options } = parseArgs({
   options: { runs: { type: 'string', default: '5' }, only: { type: 'string' } },
@@ -137,6 +138,7 @@ printTable(
 if (!options.only) {
   const { calls, writes, pushes, firstRequest } = await gitHubCalls();
   const { pause, cancel } = await stoppingSeconds();
+  const { byHand, goal } = await proofSeconds();
   printTable(
     ['The action', 'Measured', 'Goal'],
     [
@@ -149,6 +151,8 @@ if (!options.only) {
       ['Start to first request, ms', firstRequest],
       ['From `/goal pause` to saved, seconds', pause, 15],
       ['From SIGINT to saved, seconds', cancel, 7],
+      ['Two slow installs and two slow suites by hand, seconds', byHand],
+      ['A one-turn goal there, against that', goal / byHand, 1.25],
     ],
   );
 }

@@ -9,6 +9,7 @@ import { failureDetail, labels } from '../checks/results.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';
 import { type CommandClosure, reportsAllItsTests } from '../originals/command-closure.ts';
 import { KEEP_OR_EXPLAIN, withOriginalTests } from '../originals/originals.ts';
+import { withOriginalFiles } from '../originals/partial.ts';
 import { findSuspiciousLines } from '../originals/suspicious-lines.ts';
 import type { Finding, Gate } from './gate.ts';
 
@@ -131,7 +132,7 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
       : '';
   return {
     outcome: 'passed',
-    note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Matched by ${methods}.`,
+    note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Matched by ${methods}.${(await withOriginalFiles(candidate)) ? ' Unchanged files were not run again.' : ''}`,
   };
 }
 

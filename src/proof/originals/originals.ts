@@ -62,8 +62,7 @@ export async function withOriginalConfiguration(candidate: Candidate): Promise<C
 /** The worker's code, with the baseline's configuration and tests. */
 export async function withOriginalTests(candidate: Candidate): Promise<CheckRun> {
   const { restore, checks, testing } = await candidate.originals();
-  const partly =
-    restore.tests.length > 0 && (await candidate.once('original files', () => withOriginalFiles(candidate)));
+  const partly = await withOriginalFiles(candidate);
   if (partly) return partly;
   const configured = await withOriginalConfiguration(candidate);
   const needed = allPass(configured) ? testing.map(({ check }) => check) : checks;

@@ -7,10 +7,14 @@ import { companionsOf, partOf, selectIn, withPart } from '../trials/partial-runs
  * The baseline's tests on the worker's code, from the clean room's run and a run of only the files that differ.
  * It can only confirm: where the changed files could affect other tests, or anything is amiss, it gives `undefined`.
  */
-export async function withOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
+export function withOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
+  return candidate.once('original files', () => runOriginalFiles(candidate));
+}
+
+async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
   const { restore, testing } = await candidate.originals();
   const clean = await candidate.cleanRoom();
-  if (restore.configuration.length + restore.granted.length > 0) return undefined;
+  if (restore.tests.length === 0 || restore.configuration.length + restore.granted.length > 0) return undefined;
   const paths = restore.tests.map(({ path }) => path);
   const tree = await candidate.repository.edit(candidate.commit, restore.tests);
 

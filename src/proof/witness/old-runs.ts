@@ -102,18 +102,17 @@ async function compare(
   const seconds = patience(Math.max(now.seconds, baseline.seconds));
   const onOldCode = async (attempt: number): Promise<CheckResult | undefined> => {
     const run = await candidate.trials.run({ tree, checks: [check], builds, seconds, attempt });
-    return candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command: now.command }))).map(read)[0];
+    return candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command: now.command })))[0];
   };
-  const old = await onOldCode(1);
-  if (!old) return { witnesses: [], output: '', outcome: '`setup` fails' };
-  const found = witnessesIn({ baseline, old, now });
-  const doubted = found.filter((witness) => needsSecondRun(witness, { baseline, old, now }));
+  const ran = await onOldCode(1);
+  if (!ran) return { witnesses: [], output: '', outcome: '`setup` fails' };
+  const sides = { baseline, old: read(ran), now };
+  const found = witnessesIn(sides);
+  const doubted = found.filter((witness) => needsSecondRun(witness, sides));
   const again = doubted.length > 0 && (await onOldCode(2));
-  const repeated = again ? witnessesIn({ baseline, old: again, now }).map(({ name }) => name) : [];
+  const repeated = again ? witnessesIn({ ...sides, old: read(again) }).map(({ name }) => name) : [];
   const witnesses = found.filter((witness) => !doubted.includes(witness) || repeated.includes(witness.name));
-  return {
-    witnesses,
-    output: witnesses.length > 0 ? failureDetail({ checks: [old] }) : '',
-    outcome: describeResult(old),
-  };
+  // Reports show what ran, and not what was worked out from it.
+  const output = witnesses.length > 0 ? failureDetail({ checks: [{ ...ran, command: check.command }] }) : '';
+  return { witnesses, output, outcome: describeResult(ran) };
 }

@@ -191,6 +191,8 @@ export interface EnvironmentRules {
   homeFiles?: (home: string) => Record<string, string>;
   shims?: readonly Shim[];
   toolchains?: readonly Toolchain[];
+  /** What test runners write for themselves. These paths start with `repo/`, `home/` or `tmp/`. */
+  runnerCaches?: RegExp;
   /** Logs, locks and counters that tools keep up, and that change no result. */
   bookkeeping?: RegExp;
   /** Folders of downloads that later checkouts start from. */

@@ -26,6 +26,8 @@ export const checkRunSchema = z.object({
   rewritten: z.array(z.string()),
   /** A build that had to run first failed. */
   isUnbuilt: z.literal(true).optional(),
+  /** The limit in seconds that a check ran into. */
+  timedOutAfter: z.number().optional(),
   hasLeftovers: z.boolean().optional(),
   seconds: z.number(),
 });
@@ -88,8 +90,8 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-/** One command of the verifier's, with its output on the old code and on the new. */
-const comparisonSchema = z.object({ command: z.string(), before: z.string(), after: z.string() });
+/** One command of the verifier's, with its output on the old code and on the new. `differs` is of the whole outputs. */
+const comparisonSchema = z.object({ command: z.string(), before: z.string(), after: z.string(), differs: z.boolean() });
 export type Comparison = z.infer<typeof comparisonSchema>;
 
 export const proofSchema = z.object({

@@ -1,4 +1,4 @@
-import { type BigIntStats, existsSync, lstatSync, readdirSync } from 'node:fs';
+import { type BigIntStats, cpSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { matcher } from '../ecosystems/rules.ts';
 import type { SandboxedCheckout } from './checkout.ts';
@@ -23,10 +23,16 @@ export class RestorePoint {
   readonly #root: string;
   readonly #stamps: Map<string, string>;
 
-  constructor(checkout: SandboxedCheckout) {
+  readonly #savedGit: string | undefined;
+
+  /** Only a point that is `restorable` can be gone back to. A checkout has one of those. */
+  constructor(checkout: SandboxedCheckout, { restorable = false } = {}) {
     this.#checkout = checkout;
     this.#root = dirname(checkout.folders.checkout);
     this.#stamps = this.#scan();
+    // Every change of the head rewrites it, and `setup` may have put settings, hooks or tags there.
+    const saved = join(this.#root, 'saved-git');
+    this.#savedGit = restorable && copy(join(this.#root, GIT), saved) ? saved : undefined;
   }
 
   traces(): Traces {
@@ -45,13 +51,15 @@ export class RestorePoint {
     const { added, altered } = this.traces();
     const isTracked = (path: string): boolean => path.startsWith('repo/') && tracked.has(path.slice('repo/'.length));
     const wasEmptied = (path: string): boolean => this.#stamps.get(path) === FOLDER && !this.#stat(path);
-    if (!altered.every((path) => isTracked(path) || wasEmptied(path))) return false;
-    const doomed = new Set([...added, ...altered.filter(isTracked)]);
-    // A submodule's history is in there, and the rest is written again with the head.
-    if (!existsSync(join(this.#checkout.folders.checkout, '.git/modules'))) doomed.add('repo/.git');
+    const isGit = (path: string): boolean => `${path}/`.startsWith(`${GIT}/`);
+    if (!this.#savedGit || !altered.every((path) => isTracked(path) || wasEmptied(path) || isGit(path))) return false;
+    const doomed = new Set([GIT, ...added.filter((path) => !isGit(path)), ...altered.filter(isTracked)]);
     const outermost = [...doomed].filter((path) => !doomed.has(dirname(path))).map((path) => join(this.#root, path));
     await removeAll(outermost);
-    return !outermost.some((path) => lstatSync(path, { throwIfNoEntry: false }));
+    return (
+      !outermost.some((path) => lstatSync(path, { throwIfNoEntry: false })) &&
+      copy(this.#savedGit, join(this.#root, GIT))
+    );
   }
 
   #stat(path: string): BigIntStats | undefined {
@@ -65,7 +73,7 @@ export class RestorePoint {
   #scan(): Map<string, string> {
     const stamps = new Map<string, string>();
     const visit = (path: string): void => {
-      if (path === 'repo/.git' || (path.startsWith('home/') && isBookkeeping(path.slice('home/'.length)))) return;
+      if (path === `${GIT}/index` || (path.startsWith('home/') && isBookkeeping(path.slice('home/'.length)))) return;
       const stats = this.#stat(path);
       const names = stats?.isDirectory() ? listing(join(this.#root, path)) : undefined;
       // What cannot be looked at counts as different every time.
@@ -82,6 +90,16 @@ export class RestorePoint {
 }
 
 const FOLDER = 'folder';
+const GIT = 'repo/.git';
+
+function copy(from: string, to: string): boolean {
+  try {
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** `undefined` if the folder is closed, or holds a name that is not UTF-8. */
 function listing(folder: string): string[] | undefined {

@@ -46,6 +46,15 @@ test.each([
   expect(world.card).toContain('they catch no wrong version of the new code');
 });
 
+test('an assertion on a new function that is added to an old test is a witness', async () => {
+  const extended = `import * as cart from '../src/cart.js';\n${green['test/cart.test.js'].replace('350);', '350); assert.equal(cart.shipping(1), 495);')}`;
+  using world = await open(
+    [write('src/cart.js', green['src/cart.js'] + SHIPPING), write('test/cart.test.js', extended), complete()],
+    { 'max-turns': '1' },
+  );
+  expect((await world.say('/goal Add shipping')).outputs.reason).toBe('proven');
+});
+
 test('an untested branch goes back once, then to the verifier, and is named by its line', async () => {
   using world = await open([shipping, tested(HALF), complete()]);
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });

@@ -61,6 +61,19 @@ test('a setup that builds the source runs again for the old code, so the witness
   expect(counter.counts.setup).toBe(3);
 });
 
+test('a setup that lists a folder runs again for code with other files in it', async () => {
+  const listed = testOf(
+    'lists the page',
+    "assert.match(process.getBuiltinModule('fs').readFileSync('build', 'utf8'), /news/);",
+  );
+  using world = await World.create({
+    files: { ...IGNORED, 'pages/home.md': '' },
+    script: roles([write('pages/news/today.md', 'x'), write('test/pages.test.js', listed), complete()]),
+    inputs: { setup: 'ls pages > build', checks: 'node --test' },
+  });
+  expect((await world.say('/goal Add the news')).outputs.reason).toBe('proven');
+});
+
 test('a check that builds runs before the tests on every tree', async () => {
   const built = (text) => text.replace('../src/', '../build/');
   using world = await World.create({
@@ -82,6 +95,11 @@ test.each([
     'an ignored file that it creates',
     "writeFileSync('local.js', 'export const rate = 1;')",
     "await import('../local.js').catch(() => ({ rate: 0 }))",
+  ],
+  [
+    'a file in the home folder',
+    "writeFileSync(`${process.env.HOME}/rate.mjs`, 'export const rate = 1;')",
+    'await import(`${process.env.HOME}/rate.mjs`).catch(() => ({ rate: 0 }))',
   ],
   [
     'an installed package that it edits',

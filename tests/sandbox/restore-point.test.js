@@ -15,8 +15,8 @@ async function after(command) {
   const commit = place.commit(files);
   const checkout = await place.workspace.openCheckout(commit, 'topic');
   const sh = async (text) => (await checkout.run(text, { seconds: 60, strict: true })).output;
-  await sh('mkdir deps; echo 1 > deps/x');
-  const point = new RestorePoint(checkout);
+  await sh('mkdir deps; echo 1 > deps/x; git config shop.name kept');
+  const point = new RestorePoint(checkout, { restorable: true });
   await sh(command);
   const isRestored = await point.restore(new Set(Object.keys(files)));
   await checkout.workTree.resetTo(commit);
@@ -40,6 +40,11 @@ test.each([
   'rm deps/x',
   'mv deps d; ln -s d deps',
 ])('only a fresh checkout can undo `%s`', async (command) => expect((await after(command)).isRestored).toBe(false));
+
+test("git's settings go back to what they were", async () => {
+  const { sh } = await after('git config shop.name changed');
+  expect(await sh('git config shop.name')).toBe('kept\n');
+});
 
 test('a link that a command leaves is removed, and not followed', async () => {
   const outside = scratchFolder();

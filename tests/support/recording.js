@@ -1,6 +1,7 @@
 // A runner's real output for each tree that the proof tries, so that the gates can be tested where it is not installed.
 import { appendFileSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
+import { leftoversIn } from '../../src/proof/trials/leftovers.ts';
 import { RestorePoint } from '../../src/sandbox/restore-point.ts';
 
 const fileFor = (name) => new URL(`../fixtures/runners/${name}.json`, import.meta.url);
@@ -37,9 +38,8 @@ export function record(name, workspace, repository) {
   intercept(workspace, repository, async ({ key, command, checkout, run }) => {
     const point = new RestorePoint(checkout);
     const result = await run();
-    const { added, altered } = point.traces();
-    const written = [...added, ...altered]
-      .flatMap((path) => /^repo\/(.*)/.exec(path)?.[1] ?? [])
+    const written = leftoversIn(point.traces())
+      .map((path) => relative('repo', path))
       .filter(
         (path) =>
           !CACHES.test(path) && lstatSync(join(checkout.folders.checkout, path), { throwIfNoEntry: false })?.isFile(),

@@ -8,6 +8,7 @@ export const environment: EnvironmentRules = {
   versionManagers: ['.goenv'],
   programFolders: ['go/bin'],
   toolchains,
+  runnerCaches: /^home\/\.config(?:\/go)?$/,
   bookkeeping: /^\.config\/go\/telemetry$|^\.cache\/go-build\/trim\.txt$/,
   caches: ['go/pkg/mod', '.cache/go-build'],
   mirrors: [{ path: '.config/go/env', filter: keepLines(/^GO(?:PROXY|FLAGS|SUMDB|NOSUMDB|PRIVATE|TOOLCHAIN)=/) }],

@@ -30,6 +30,7 @@ export const environment: EnvironmentRules = {
   }),
   shims: [{ when: 'npm', programs: ['corepack'], script: COREPACK }],
   toolchains,
+  runnerCaches: /^tmp\/(?:jest_|node-compile-cache|v8-compile-cache|tsx-)|^home\/\.npm(?:\/|$)/,
   bookkeeping: /^\.npm\/_(?:logs|update-notifier-last-checked)$/,
   caches: ['.npm/_cacache', '.cache/yarn', '.yarn/berry/cache', '.cache/pnpm-store', '.cache/node/corepack'],
   mirrors: [{ path: '.npmrc', variable: 'NPM_CONFIG_USERCONFIG', filter: keepRegistries }],

@@ -17,6 +17,7 @@ export const environment: EnvironmentRules = {
   programFolders: ['.cargo/bin'],
   shims: [{ when: 'rustup', programs: PROXIES, script: PROXY }],
   toolchains,
+  runnerCaches: /^repo\/(?:.*\/)?(?:target(?:\/|$)|Cargo\.lock$)/,
   bookkeeping: /^\.cargo\/\.(?:global-cache|package-cache(?:-mutate)?)$/,
   caches: ['.cargo/registry'],
   mirrors: [

@@ -13,7 +13,7 @@ import { chooseMutants, type PlacedMutant } from './choose.ts';
 const patience = (seconds: number): number => 5 + 3 * seconds;
 
 export interface MutationRun extends Mutation {
-  /** Some mutant was caught by a test that the baseline does not have. */
+  /** Some mutant was caught by a witness, or by a test that the baseline does not have. */
   isCaughtByNewTest: boolean;
 }
 
@@ -51,7 +51,7 @@ export function mutate(
     };
     const suites = await suitesFor(candidate, paths, result);
     if (suites.length === 0) return { whyNone: 'No check is seen to run the test files concerned.' };
-    for (const mutant of mutants) await tryMutant(candidate, suites, mutant, result);
+    for (const mutant of mutants) await tryMutant(candidate, suites, mutant, result, names);
     result.survivors.sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
     return result;
   });
@@ -65,11 +65,8 @@ async function suitesFor(candidate: Candidate, paths: readonly string[], spent: 
     if (part && !part.own) continue;
     const [check, builds] = part ? [{ command: part.command }, part.builds] : [whole, candidate.buildsBefore([whole])];
     const { seconds } = part?.own ?? whole;
-    const suite: Suite = { whole, check, builds, cleanliness: 'as_left', seconds };
-    suites.push(suite);
-    if (spent.seconds + 3 * seconds > mutationSeconds) continue;
-    // Builds are quick only on what the last one left, but a test that cannot run twice there would seem to catch everything.
-    for (const cleanliness of ['restored', 'as_left'] as const) {
+    const suite: Suite = { whole, check, builds, cleanliness: 'restored', seconds };
+    const passesUnmutated = async (cleanliness: Cleanliness): Promise<boolean> => {
       const control = await candidate.trials.run({
         tree: candidate.commit,
         checks: [check],
@@ -79,8 +76,14 @@ async function suitesFor(candidate: Candidate, paths: readonly string[], spent: 
       });
       spent.seconds += control.seconds;
       suite.seconds = Math.max(suite.seconds, control.seconds);
-      if (fateIn(candidate, whole, control) !== 'survived') suite.cleanliness = 'restored';
+      return fateIn(candidate, whole, control) === 'survived';
+    };
+    // Tests that fail without any mutant would seem to catch them all. Builds are quick only on what the last one left.
+    if (spent.seconds + 3 * seconds <= mutationSeconds) {
+      if (!(await passesUnmutated('restored'))) continue;
+      if (await passesUnmutated('as_left')) suite.cleanliness = 'as_left';
     }
+    suites.push(suite);
   }
   return suites;
 }
@@ -90,6 +93,7 @@ async function tryMutant(
   suites: readonly Suite[],
   mutant: PlacedMutant,
   result: MutationRun,
+  witnesses: readonly string[],
 ): Promise<void> {
   const { repository, commit, trials, options } = candidate;
   const { path, line, from, to, change } = mutant;
@@ -108,7 +112,10 @@ async function tryMutant(
     // The end of the time is no sign of a hang.
     if (fate === 'hung' && seconds < patience(usual)) return void result.untried++;
     result.caught++;
-    result.isCaughtByNewTest ||= fate === 'hung' || failsNewTest(candidate, whole, run);
+    result.isCaughtByNewTest ||=
+      fate === 'hung' ||
+      run.checks.flatMap(failedNames).some((name) => witnesses.includes(name)) ||
+      failsNewTest(candidate, whole, run);
     return;
   }
   result.survivors.push({ path, line, from, to });

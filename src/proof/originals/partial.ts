@@ -15,6 +15,8 @@ async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefi
   const { restore, testing } = await candidate.originals();
   const clean = await candidate.cleanRoom();
   if (restore.tests.length === 0 || restore.configuration.length + restore.granted.length > 0) return undefined;
+  // Tests reach each other through a service too.
+  if (candidate.checkRunner.recipe.services.length > 0) return undefined;
   const paths = restore.tests.map(({ path }) => path);
   const tree = await candidate.repository.edit(candidate.commit, restore.tests);
 

@@ -51,11 +51,18 @@ export class ProofCheckouts implements AsyncDisposable {
   }
 
   async #applies({ tree: own, inputs, point }: Slot, tree: string): Promise<boolean> {
-    const changes = await this.#checkRunner.repository.changes(own, tree);
-    // `setup` can have missed a file that was not there only by looking in its folder.
-    return (
-      point !== undefined &&
-      !changes.some(({ path, before }) => inputs.has(path) || (!before && inputs.has(dirname(path))))
+    const { repository } = this.#checkRunner;
+    if (!point) return false;
+    const changes = inputs.size > 0 ? await repository.changes(own, tree) : [];
+    if (changes.some(({ path }) => inputs.has(path))) return false;
+    // `setup` may also have listed the folder in which a file, or a new folder of files, comes or goes.
+    const moved = changes.filter(({ before, after }) => !before || !after);
+    if (moved.length === 0) return true;
+    const [here, there] = await Promise.all(
+      [own, tree].map(async (one) => new Set((await repository.files(one)).flatMap(foldersAbove))),
+    );
+    return !moved.some(({ path }) =>
+      inputs.has(foldersAbove(path).find((folder) => here?.has(folder) && there?.has(folder)) ?? '.'),
     );
   }
 
@@ -83,14 +90,20 @@ export class ProofCheckouts implements AsyncDisposable {
 
     const hasSetup = recipe.setup.length + recipe.services.length > 0;
     const changed = (await repository.changes(this.#commits.baseline, this.#commits.commit)).map(({ path }) => path);
-    const reads = hasSetup && (await watchReads(checkout, [...new Set([...changed, ...changed.map(dirname)])]));
+    const reads =
+      hasSetup && (await watchReads(checkout, [...new Set([...changed, ...changed.flatMap(foldersAbove)])]));
     slot.setupFailure = (await runSetup(checkout, this.#checkRunner)).failure?.output;
     if (slot.setupFailure) return slot;
     await checkout.services.stop();
     if (reads) slot.inputs = new Set([...reads(), ...changed.filter((path) => isManifest(path) || isLockFile(path))]);
     // Git would put back a tracked file that `setup` wrote, and only a lock file can do without that.
     const written = hasSetup ? await checkout.workTree.modified() : [];
-    if (written.every(isLockFile)) slot.point = new RestorePoint(checkout);
+    if (written.every(isLockFile)) slot.point = new RestorePoint(checkout, { restorable: true });
     return slot;
   }
+}
+
+/** From the file's own folder to the root. */
+function foldersAbove(path: string): string[] {
+  return path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }

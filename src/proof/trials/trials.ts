@@ -1,13 +1,12 @@
 import { hash } from 'node:crypto';
 import { type Check, checkLabel } from '../../contract/check.ts';
-import { GENERATED_FOLDERS } from '../../ecosystems/rules.ts';
 import type { CheckRun } from '../../goal/evidence.ts';
-import { RestorePoint, type Traces } from '../../sandbox/restore-point.ts';
+import { RestorePoint } from '../../sandbox/restore-point.ts';
 import { type CheckRunner, rewrittenIn } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';
 import { setupOf } from '../checks/setup.ts';
-import { isCode } from '../file-kinds.ts';
 import { type Cleanliness, ProofCheckouts } from './checkouts.ts';
+import { leftoversIn } from './leftovers.ts';
 
 /** Where finished runs are kept, so that a proof which was interrupted repeats none of them. */
 export interface RunCache {
@@ -53,8 +52,13 @@ export class Trials implements AsyncDisposable {
     const tree = await repository.treeOf(trial.tree);
     const identity = [tree, setupOf(recipe), [builds, checks].map((some) => some.map(checkLabel))];
     const key = hash('sha256', JSON.stringify([...identity, cleanliness, attempt, looksForLeftovers])).slice(0, 20);
-    const run = this.#cache.get(key) ?? (await this.#execute(tree, trial));
-    if (run !== this.#cache.get(key)) this.#cache.set(key, run);
+    const limit = Math.min(trial.seconds ?? Infinity, this.#checkRunner.limits.seconds);
+    const cached = this.#cache.get(key);
+    // What ran out of time says nothing of a longer limit.
+    if (cached && (cached.timedOutAfter ?? Infinity) >= limit) return cached;
+    const ran = await this.#execute(tree, trial, limit);
+    const run = ran.checks.some(({ outcome }) => outcome === 'timed_out') ? { ...ran, timedOutAfter: limit } : ran;
+    this.#cache.set(key, run);
     return run;
   }
 
@@ -62,15 +66,15 @@ export class Trials implements AsyncDisposable {
     return this.checkouts[Symbol.asyncDispose]();
   }
 
-  async #execute(tree: string, trial: Trial): Promise<CheckRun> {
-    const { checks, builds = [], cleanliness = 'restored', seconds = Infinity, looksForLeftovers, touches } = trial;
+  async #execute(tree: string, trial: Trial, seconds: number): Promise<CheckRun> {
+    const { checks, builds = [], cleanliness = 'restored', looksForLeftovers, touches } = trial;
     const started = performance.now();
     const took = (): number => Math.round(performance.now() - started) / 1000;
     const commit = await this.#commitOf(tree);
     const { checkout, setupFailure } = await this.checkouts.holding(commit, cleanliness);
     if (setupFailure) return { setupFailure, checks: [], rewritten: [], seconds: took() };
 
-    const limits = { ...this.#checkRunner.limits, seconds: Math.min(seconds, this.#checkRunner.limits.seconds) };
+    const limits = { ...this.#checkRunner.limits, seconds };
     if (touches) {
       const env = { FILE: touches, TIME: new Date(Date.now() + 2000 * ++this.#touches).toISOString() };
       await checkout.run('touch -c -d "$TIME" -- "$FILE"', { ...limits, env });
@@ -83,7 +87,7 @@ export class Trials implements AsyncDisposable {
     return {
       checks: results,
       isUnbuilt: built.some(({ outcome }) => outcome !== 'passed') || undefined,
-      hasLeftovers: point && couldBeLoaded(point.traces()),
+      hasLeftovers: point && leftoversIn(point.traces()).length > 0,
       rewritten: cleanliness === 'as_left' ? [] : await rewrittenIn(checkout, this.#checkRunner, commit),
       seconds: took(),
     };
@@ -94,13 +98,4 @@ export class Trials implements AsyncDisposable {
     for (const commit of this.#commits) if ((await repository.treeOf(commit)) === tree) return commit;
     return repository.commit(tree, this.#commits.slice(0, 1), 'Proof\n');
   }
-}
-
-/** Runners fill their own caches and the temp folder. Anything else that a test leaves may change what another one sees. */
-function couldBeLoaded({ added, altered }: Traces): boolean {
-  const isCache = (path: string): boolean =>
-    !path.startsWith('repo/') || path.split('/').some((part) => part === 'target' || GENERATED_FOLDERS.includes(part));
-  const isShadow = (path: string): boolean =>
-    isCode(path) && /\/(?:node_modules|\.node_modules|site-packages)\//.test(path);
-  return altered.length > 0 || added.some((path) => !isCache(path) || isShadow(path));
 }

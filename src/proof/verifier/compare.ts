@@ -16,7 +16,10 @@ export function compareTool(candidate: Candidate, comparisons: Comparison[]): To
   const { trials, plan, baseline, commit, checkRunner } = candidate;
   const runOn = async (version: string, command: string): Promise<string> => {
     const { checkout, setupFailure } = await trials.checkouts.holding(version, 'restored');
-    if (setupFailure) return '[Not run: setup fails]';
+    if (setupFailure)
+      throw new ToolError(
+        `\`setup\` fails on the ${version === commit ? 'new' : 'old'} code, so nothing can be compared.`,
+      );
     await runChecks(
       checkout,
       plan.checks.filter(({ kind }) => kind === 'build'),
@@ -28,7 +31,7 @@ export function compareTool(candidate: Candidate, comparisons: Comparison[]): To
       seconds: Math.min(SECONDS, checkRunner.limits.seconds),
     });
     const ending = result.exitCode === 0 ? '' : describeEnding(result);
-    return [clipMiddle(result.output.trimEnd(), LONGEST_OUTPUT), ending].filter(Boolean).join('\n') || '[No output]';
+    return [result.output.trimEnd(), ending].filter(Boolean).join('\n') || '[No output]';
   };
   return defineTool(
     'compare',
@@ -38,10 +41,12 @@ export function compareTool(candidate: Candidate, comparisons: Comparison[]): To
       if (command.includes('\0')) throw new ToolError('The command holds a NUL.');
       if (comparisons.length === MOST_COMPARISONS)
         throw new ToolError(`${MOST_COMPARISONS} comparisons are the most. Give your verdict.`);
-      const before = await runOn(baseline.commit, command);
-      const after = await runOn(commit, command);
-      comparisons.push({ command, before, after });
-      return `Old code:\n${before}\n\nNew code:\n${after === before ? '[The same]' : after}`;
+      const outputs = [await runOn(baseline.commit, command), await runOn(commit, command)];
+      const [before = '', after = ''] = outputs.map((output) => clipMiddle(output, LONGEST_OUTPUT));
+      const differs = outputs[0] !== outputs[1];
+      comparisons.push({ command, before, after, differs });
+      const hidden = differs ? '[It differs only in the part that is cut. Print less.]' : '[The same]';
+      return `Old code:\n${before}\n\nNew code:\n${after === before ? hidden : after}`;
     },
   );
 }

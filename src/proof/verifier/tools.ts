@@ -9,14 +9,13 @@ import { compareTool } from './compare.ts';
 /** The checkout is made ready at the first call, since many verdicts need none, and again after each comparison. */
 export function verifierTools(candidate: Candidate, comparisons: Comparison[]): Tool[] {
   const { trials, commit, checkRunner } = candidate;
+  let ready: Promise<SandboxedCheckout> | undefined;
   const checkout = (): Promise<SandboxedCheckout> =>
-    candidate.once(
-      `verifier's checkout ${comparisons.length}`,
-      async () => (await trials.checkouts.holding(commit, 'restored')).checkout,
-    );
+    (ready ??= trials.checkouts.holding(commit, 'restored').then((prepared) => prepared.checkout));
+  const compare = compareTool(candidate, comparisons);
   return [
     bashTool(checkout, checkRunner.limits.seconds),
     readTool({ readFile: async (path) => (await checkout()).readFile(path) }),
-    compareTool(candidate, comparisons),
+    { ...compare, run: (json, context) => compare.run(json, context).finally(() => (ready = undefined)) },
   ];
 }

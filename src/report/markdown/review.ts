@@ -10,7 +10,7 @@ const SURVIVORS_IN_VIEW = 5;
 
 /** What the mutants and the verifier's comparisons add to the checks. */
 export function furtherEvidence({ mutation, comparisons = [] }: Proof): Block {
-  const differing = comparisons.filter(({ before, after }) => before !== after).length;
+  const differing = comparisons.filter(({ differs }) => differs).length;
   return list([
     mutation && mutation.caught > 0 && inline(describeMutation({ ...mutation, discarded: 0, untried: 0 })),
     comparisons.length > 0 &&

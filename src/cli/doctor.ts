@@ -1,6 +1,6 @@
 import { checkLabel } from '../contract/check.ts';
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
-import { describeResult, failedNames, isBlocking, isPassing, readNoTest } from '../goal/evidence.ts';
+import { type CheckResult, describeResult, failedNames, isBlocking, isPassing, readNoTest } from '../goal/evidence.ts';
 import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
@@ -8,6 +8,7 @@ import { probeModel } from '../model/probe.ts';
 import { connect } from '../model/server.ts';
 import { inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { runSetup } from '../proof/checks/setup.ts';
+import { CHECK_PARTS } from '../report/recipe.ts';
 import { stopWordings } from '../report/stops.ts';
 import { recipeLines } from '../report/terminal/recipe.ts';
 import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
@@ -103,6 +104,7 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
     (recipe) => {
       listed = recipe.leftToCi.length;
       console.log(runtime.secrets.mask(recipeLines(recipe)));
+      if (recipe.checks.length > 0) console.log('Running it in a fresh checkout, which may take as long as CI does.\n');
     },
   );
   for (const note of baseline.notes) findings.say('held', 'Recipe', note);
@@ -131,8 +133,8 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
   for (const result of baseline.checks) {
     findings.say(
       isPassing(result) && !readNoTest(result) ? 'passed' : 'held',
-      'Check',
-      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isBlocking(result) ? ' A goal will have to make it pass, or have its failures approved as known.' : ''}`,
+      CHECK_PARTS[result.kind ?? 'test'],
+      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
     );
     const names = failedNames(result);
     if (!isPassing(result))
@@ -154,6 +156,13 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
       findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
     });
   }
+}
+
+function consequenceOf(result: CheckResult): string {
+  if (isPassing(result)) return '';
+  return isBlocking(result)
+    ? ' A goal will have to make it pass, or have its failures approved as known.'
+    : ' It fails before any change, so a goal does not have to make it pass.';
 }
 
 function namedEngine({ engine }: Settings): Engine | undefined {

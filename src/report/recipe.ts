@@ -6,9 +6,10 @@ export interface RecipeRow {
   from: string;
 }
 
+export const CHECK_PARTS = { test: 'Check', build: 'Build', lint: 'Lint' } as const;
+
 /** Every part of a recipe in the order in which it runs, with where it came from. */
 export function recipeRows({ tools, env, setup, services, checks }: Recipe): RecipeRow[] {
-  const kinds = { test: 'Check', build: 'Build', lint: 'Lint' } as const;
   return [
     ...tools.map(
       ({ name, version, components = [], from }): RecipeRow => ({
@@ -20,7 +21,7 @@ export function recipeRows({ tools, env, setup, services, checks }: Recipe): Rec
     ...env.map(({ name, value, from }): RecipeRow => ({ part: 'Variable', text: `${name}=${value}`, from })),
     ...setup.map(({ command, from }): RecipeRow => ({ part: 'Setup', text: command, from })),
     ...services.map(({ command, from }): RecipeRow => ({ part: 'Service', text: command, from })),
-    ...checks.map(({ command, kind, from }): RecipeRow => ({ part: kinds[kind], text: command, from })),
+    ...checks.map(({ command, kind, from }): RecipeRow => ({ part: CHECK_PARTS[kind], text: command, from })),
   ];
 }
 

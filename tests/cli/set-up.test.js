@@ -66,6 +66,28 @@ test('doctor passes a sound set-up whose tests are red, and spends nothing', asy
   expect([exitCode, terminal.model.requests]).toEqual([0, []]);
 });
 
+test('doctor calls a red lint a lint, and says that a goal need not fix it', async () => {
+  const files = { ...example, ...manifestWith({ lint: 'exit 1' }), ...ciWith(['npm run lint', 'npm test']) };
+  using terminal = await Terminal.create({ files });
+  expect((await terminal.run(['doctor'])).stdout).toMatch(
+    /! Lint: `npm run lint`.*a goal does not have to make it pass/,
+  );
+});
+
+test.each([
+  ['echo "py3.99: skipped because could not find python interpreter with spec(s): cpython3.99"', 'needs `cpython3.99`'],
+  ['echo "could not find python interpreter matching any of the specs py399"', 'needs `py399`'],
+])(
+  'doctor blames the machine for a runtime that a check lacks, and says which tool differs from the recipe: %s',
+  async (say, lack) => {
+    const settings = `tools: [git 99]\nchecks: ['${say}; exit 1']`;
+    using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
+    const { exitCode, stdout } = await terminal.run(['doctor']);
+    expect([exitCode, stdout]).toEqual([1, expect.stringContaining(lack)]);
+    expect(stdout).toContain('`git 99` could not be installed');
+  },
+);
+
 test('the checks of doctor and prove see the tags and the base', async () => {
   const settings = 'checks: git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
   using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });

@@ -46,6 +46,8 @@ export const environment: EnvironmentRules = {
     PYTHONDONTWRITEBYTECODE: '1',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
   },
+  // The home is another mount than the checkout, so uv would start each failure's output with a warning about links.
+  homeFiles: () => ({ '.config/uv/uv.toml': 'link-mode = "copy"' }),
   shims: [
     { when: 'python3', programs: ['python', 'python3', 'pip', 'pip3'], script: PYTHON },
     { when: 'uv', programs: ['uv'], script: UV },

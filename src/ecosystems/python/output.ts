@@ -10,7 +10,8 @@ export const output: OutputRules = {
   failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,
   noise: /PASSED \S+::.*/,
   missingFile: /can't open file|file or directory not found/,
-  missingProgram: /^\S*python[\d.]*: No module named (\w+)$/m,
+  missingProgram:
+    /(?:^\S*python[\d.]*: No module named|could not find python interpreter (?:with spec\(s\):|matching any of the specs)) ([\w.]+)$/m,
   docTestName: /\.py::\w+\.\w+$/,
 };
 

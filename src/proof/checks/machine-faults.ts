@@ -12,7 +12,7 @@ const OUT_OF_REACH: [RegExp, string][] = [
     'It has no credentials. Log in to the registry in an earlier step, and name the variable of its token under `env`.',
   ],
   [
-    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|Could not resolve host|failure in name resolution|Name or service not known|no such host|Network is unreachable|UnknownHostException|dns error|ECONNREFUSED(?! (?:127\.0\.0\.1|::1):(?!9\b))|Failed to connect to|Failed to establish a new connection/i,
+    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|Could not (?:resolve|reach) host|Unknown host |php_network_getaddresses|failure in name resolution|Name or service not known|no such host|Network is unreachable|UnknownHostException|dns error|ECONNREFUSED(?! (?:127\.0\.0\.1|::1):(?!9\b))|Failed to connect to|Failed to establish a new connection/i,
     'It cannot reach the network. Give the job its proxy in `https_proxy`, or point `setup` at a mirror that it can reach.',
   ],
   [/\[Timed out\]$/, 'It takes longer than `check-minutes` allows.'],
@@ -28,6 +28,8 @@ export async function refuseMachineFault(checkRunner: CheckRunner, { plan, basel
     .filter(({ isTool }) => isTool)
     .map(({ why }) => ` ${why}`)
     .join('');
+  // A runtime in another version than CI's is often the real cause.
+  const notes = baseline.notes.map((note) => ` ${note}`).join('');
   const failure = baseline.setupFailure;
   if (failure) {
     const program = missingProgram({ outcome: 'not_run', excerpt: failure.output });
@@ -39,14 +41,18 @@ export async function refuseMachineFault(checkRunner: CheckRunner, { plan, basel
           : (outOfReach(failure) ?? (await withoutTheRepository({ ...checkRunner, recipe: plan.recipe }, failure)));
     const command = failure.command.replaceAll('\n', '; ');
     if (cause)
-      throw new Halt('setup_failed', `\`${command}\` failed before any change was made. ${cause}`, failure.output);
+      throw new Halt(
+        'setup_failed',
+        `\`${command}\` failed before any change was made. ${cause}${notes}`,
+        failure.output,
+      );
   }
   for (const result of baseline.checks) {
     const program = missingProgram(result);
     if (program)
       throw new Halt(
         'check_not_installed',
-        `The check \`${result.command}\` needs \`${program}\`, which is not installed.${lackedTools}`,
+        `The check \`${result.command}\` needs \`${program}\`, which is not installed.${lackedTools}${notes}`,
         result.excerpt,
       );
   }

@@ -88,6 +88,33 @@ test.each([
   },
 );
 
+describe('a job of lints whose setup cannot reach the network', () => {
+  const open = (scripts) => {
+    const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });
+    const jobs = { test: job('npm test'), lint: job('npm install', 'npm run lint') };
+    const offline = 'echo Could not resolve host: example.com; exit 1';
+    return Terminal.create({
+      files: {
+        ...example,
+        ...manifestWith({ lint: 'true', preinstall: offline, ...scripts }),
+        '.github/workflows/ci.yml': JSON.stringify({ on: 'pull_request', jobs }),
+      },
+    });
+  };
+
+  test('is left to CI, and the tests still run', async () => {
+    using terminal = await open();
+    const { exitCode, stdout } = await terminal.run(['doctor']);
+    expect(stdout).toMatch(/Left to CI: `npm run lint`. Its setup, `npm install`[\s\S]*2 failed, 1 passed/);
+    expect(exitCode).toBe(0);
+  });
+
+  test('stops the goal if the tests cannot do without it', async () => {
+    using terminal = await open({ test: 'exit 1' });
+    expect((await terminal.run(['doctor'])).stdout).toMatch(/✗ Setup: .*cannot reach the network/);
+  });
+});
+
 test('the checks of doctor and prove see the tags and the base', async () => {
   const settings = 'checks: git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
   using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });

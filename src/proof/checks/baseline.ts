@@ -4,6 +4,7 @@ import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
+import { outOfReach } from './machine-faults.ts';
 import { missingProgram, runChecks } from './run.ts';
 import { runSetup, type SetupResult, setupText } from './setup.ts';
 
@@ -14,6 +15,44 @@ export interface Attempt {
 
 /** Runs the recipe in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs. */
 export async function attemptBaseline(
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
+  commit: string,
+  makePlan: () => Promise<Plan>,
+): Promise<Attempt> {
+  const first = await runRecipe(checkRunner, checkout, commit, makePlan);
+  const plan = withoutUnreachableJob(first);
+  if (!plan) return first;
+  const second = await attemptBaseline({ ...checkRunner, recipe: plan.recipe }, checkout, commit, async () => plan);
+  // Jobs share an install, so the others may have needed this one after all.
+  const { checks } = second.baseline;
+  const ranTests = checks.some((result) => result.kind === 'test' && (isPassing(result) || result.tests?.passed));
+  return ranTests && checks.every((result) => result.kind !== 'build' || isPassing(result)) ? second : first;
+}
+
+/** The plan without a job of lints or builds whose setup needs something that this machine cannot reach. */
+function withoutUnreachableJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
+  if (setupFailure?.stage !== 'setup' || !outOfReach(setupFailure)) return undefined;
+  const { recipe } = plan;
+  const from = recipe.setup.find(({ command }) => command === setupFailure.command)?.from;
+  const own = recipe.checks.filter((check) => check.from === from);
+  if (from === FROM_SETTINGS || own.length === 0 || own.some(({ kind }) => kind === 'test')) return undefined;
+  const why = `Its setup, \`${setupFailure.command}\`, needs something that this machine cannot reach.`;
+  const others = <Part extends { from: string }>(parts: Part[]): Part[] => parts.filter((part) => part.from !== from);
+  return {
+    ...plan,
+    checks: plan.checks.filter(({ command, kind }) => !kind || !own.some((check) => check.command === command)),
+    recipe: {
+      ...recipe,
+      setup: others(recipe.setup),
+      services: others(recipe.services),
+      checks: others(recipe.checks),
+      leftToCi: [...recipe.leftToCi, ...own.map((check) => ({ step: check.command, why, from: check.from }))],
+    },
+  };
+}
+
+async function runRecipe(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,

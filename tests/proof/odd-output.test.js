@@ -1,5 +1,6 @@
 import { excerptOf } from '../../src/ecosystems/failure-excerpt.ts';
 import { readTests } from '../../src/ecosystems/read-tests.ts';
+import { missingProgram } from '../../src/proof/checks/run.ts';
 import { logText } from '../../src/report/escape.ts';
 
 // A pattern that backtracks on any of these blocks the process for hours, deaf to its budget and to pause.
@@ -16,4 +17,10 @@ test.each([
   expect(readTests(output)).toMatchObject({ failed: 2, passed: 5 });
   expect(excerptOf(output)).toContain('2 failed, 5 passed');
   expect(logText(output)).toContain('2 failed, 5 passed');
+});
+
+test('a subcommand that Cargo lacks is a missing program', () => {
+  const excerpt =
+    'error: no such command: `hack`\n\nhelp: find a package to install `hack` with `cargo search cargo-hack`';
+  expect(missingProgram({ outcome: 'failed', excerpt })).toBe('cargo-hack');
 });

@@ -6,6 +6,7 @@ export const output: OutputRules = {
   readers: [readCargo, readNextest],
   staleLock: /lock file .*(?:needs to be updated but|because) --locked/,
   failureStart: /failures:|error(?:\[\w+\])?:/,
+  missingProgram: /find a package to install `[\w-]+` with `cargo search ([\w-]+)`/,
   docTestName: /^doctest /,
 };
 

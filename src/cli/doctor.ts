@@ -134,7 +134,7 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
     findings.say(
       isPassing(result) && !readNoTest(result) ? 'passed' : 'held',
       CHECK_PARTS[result.kind ?? 'test'],
-      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
+      `\`${firstAndLastLine(checkLabel(result))}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
     );
     const names = failedNames(result);
     if (!isPassing(result))
@@ -156,6 +156,11 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
       findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
     });
   }
+}
+
+/** The recipe has shown the whole script. */
+function firstAndLastLine(script: string): string {
+  return script.trim().replace(/\n(?:[\s\S]*\n)?/, ' … ');
 }
 
 function consequenceOf(result: CheckResult): string {

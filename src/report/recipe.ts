@@ -29,6 +29,10 @@ export function recipeRows({ tools, env, setup, services, checks }: Recipe): Rec
 export function describeRecipe(recipe: Recipe): string[] {
   return [
     ...recipeRows(recipe).map(({ part, text, from }) => `${part}: ${text}  (${from})`),
-    ...recipe.leftToCi.map(({ step, why, from }) => `Left to CI: ${step}  (${from}) ${why}`),
+    ...describeLeftToCi(recipe),
   ];
+}
+
+export function describeLeftToCi({ leftToCi }: Recipe): string[] {
+  return leftToCi.map(({ step, why, from }) => `Left to CI: ${step}  (${from}) ${why}`);
 }

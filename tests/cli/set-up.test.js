@@ -88,6 +88,13 @@ test.each([
   },
 );
 
+test('doctor prints a script so that it can be pasted, and its result on one line', async () => {
+  using terminal = await Terminal.create({ files: { ...example, ...ciWith(['if true; then\n  npm test\nfi']) } });
+  const { stdout } = await terminal.run(['doctor']);
+  expect(stdout).toContain('\n        if true; then\n          npm test\n        fi\n');
+  expect(stdout).toContain('Check: `if true; then … fi` on main: 2 failed');
+});
+
 describe('a job of lints whose setup cannot reach the network', () => {
   const open = (scripts) => {
     const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });

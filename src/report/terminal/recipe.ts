@@ -1,8 +1,14 @@
 import type { Recipe } from '../../goal/recipe.ts';
-import { describeRecipe } from '../recipe.ts';
+import { describeLeftToCi, recipeRows } from '../recipe.ts';
 import { indented } from './terminal.ts';
 
 export function recipeLines(recipe: Recipe): string {
-  const lines = describeRecipe(recipe).map((line) => line.replaceAll('\n', '; '));
+  const lines = [
+    // A script keeps its lines, so that it can be pasted into a shell.
+    ...recipeRows(recipe).map(({ part, text, from }) =>
+      text.includes('\n') ? `${part}: this script  (${from})\n${indented(text)}` : `${part}: ${text}  (${from})`,
+    ),
+    ...describeLeftToCi(recipe).map((line) => line.replaceAll('\n', '; ')),
+  ];
   return lines.length > 0 ? `\nRecipe:\n${indented(lines.join('\n'))}\n` : '';
 }

@@ -22,6 +22,7 @@ test.each([
   ['phpunit', 'Cart: Rounds', ['Cart: Adds', 'Cart: Is empty with data set "new"']],
   ['phpunit-dots', 'Shop\\CartTest::testRounds', []],
   ['ctest', 'rounds', ['adds', 'is empty']],
+  ['richgo', 'Rounds', ['Adds', 'IsEmpty']],
   ['nextest', 'rounds', ['adds', 'is_empty']],
   [
     'tox',
@@ -47,6 +48,7 @@ test.each([
   ['phpunit', 'BadTest.php'],
   ['dotnet', 'Shop.TestAdapter.csproj'],
   ['gradle', ':compileTestJava'],
+  ['richgo', 'example.com/shop/b'],
 ])('%s tells a test that cannot be loaded from one that fails', (name, file) => {
   expect(readTests(outputOf(`unloaded/${name}`))).toMatchObject({ failed: 0, cases: [], unloaded: [file] });
 });

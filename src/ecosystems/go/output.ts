@@ -5,7 +5,7 @@ import type { TestCase, TestReport } from '../test-report.ts';
 const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 
 export const output: OutputRules = {
-  readers: [readGo],
+  readers: [readGo, readRichgo],
   staleLock: /missing go\.sum entry|updates to go\.mod needed/,
   failureStart: /--- FAIL|FAIL\b/,
 };
@@ -29,4 +29,16 @@ function readGo(output: string): TestReport | undefined {
     return isVerbose ? tests : [whole];
   });
   return report({ ...countsOf(cases), cases, unloaded, opaque });
+}
+
+/** richgo rewrites each of go's lines, and drops the `Test` that starts a name. */
+function readRichgo(output: string): TestReport | undefined {
+  const lines = output.split('\n').flatMap((line) => {
+    const [, label, text = ''] = /^(START|PASS |FAIL |SKIP )\| \s*(\S.*)$/.exec(line) ?? [];
+    if (!label) return [];
+    if (label === 'START') return `=== RUN ${text}`;
+    if (/ \([\d.]+s\)$/.test(text)) return `--- ${label.trim()}: ${text}`;
+    return label === 'SKIP ' ? [] : `${label === 'PASS ' ? 'ok' : 'FAIL'}\t${text}`;
+  });
+  return readGo(lines.join('\n'));
 }

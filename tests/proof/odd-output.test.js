@@ -24,3 +24,8 @@ test('a subcommand that Cargo lacks is a missing program', () => {
     'error: no such command: `hack`\n\nhelp: find a package to install `hack` with `cargo search cargo-hack`';
   expect(missingProgram({ outcome: 'failed', excerpt })).toBe('cargo-hack');
 });
+
+test("Maven's downloads are left out of a failure", () => {
+  const download = 'Downloading from central: https://example.com/a.jar\nProgress (1): 1.6/1.7 MB\n[INFO] \n';
+  expect(excerptOf(`${download.repeat(100)}[ERROR] No\n`)).toBe('[ERROR] No');
+});

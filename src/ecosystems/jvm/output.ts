@@ -6,7 +6,8 @@ export const output: OutputRules = {
   readers: [readMaven, readGradle],
   prefersJunit: /surefire|Tests run:|^> Task \S*[tT]est\b/m,
   failureStart: /\[ERROR\]|\S+ > .* FAILED$/,
-  noise: /> Task \S+ (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)/,
+  noise:
+    /> Task \S+ (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)|Progress \(\d+\): .*|(?:\[INFO\] )?Download(?:ing|ed) from [\w.-]+: .*|\[INFO\] */,
 };
 
 function readMaven(output: string): TestReport | undefined {

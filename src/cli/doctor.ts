@@ -7,6 +7,7 @@ import type { Runtime } from '../loop/run.ts';
 import { probeModel } from '../model/probe.ts';
 import { connect } from '../model/server.ts';
 import { inFreshCheckout } from '../proof/checks/check-runner.ts';
+import { NO_NETWORK } from '../proof/checks/machine-faults.ts';
 import { runSetup } from '../proof/checks/setup.ts';
 import { CHECK_PARTS } from '../report/recipe.ts';
 import { stopWordings } from '../report/stops.ts';
@@ -165,9 +166,10 @@ function firstAndLastLine(script: string): string {
 
 function consequenceOf(result: CheckResult): string {
   if (isPassing(result)) return '';
-  return isBlocking(result)
-    ? ' A goal will have to make it pass, or have its failures approved as known.'
-    : ' It fails before any change, so a goal does not have to make it pass.';
+  if (!isBlocking(result)) return ' It fails before any change, so a goal does not have to make it pass.';
+  return !result.tests?.failed && NO_NETWORK.test(result.excerpt)
+    ? ' It seems to need a host that it cannot reach, and would block a goal. Let it reach that host, or set `checks` without it.'
+    : ' A goal will have to make it pass, or have its failures approved as known.';
 }
 
 function namedEngine({ engine }: Settings): Engine | undefined {

@@ -95,6 +95,12 @@ test('doctor prints a script so that it can be pasted, and its result on one lin
   expect(stdout).toContain('Check: `if true; then … fi` on main: 2 failed');
 });
 
+test('doctor does not ask a goal to fix a check that lacks the network', async () => {
+  using terminal = await Terminal.create();
+  const { stdout } = await terminal.run(['doctor', '--checks', 'echo Could not resolve host: example.com; exit 1']);
+  expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
+});
+
 describe('a job of lints whose setup cannot reach the network', () => {
   const open = (scripts) => {
     const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });

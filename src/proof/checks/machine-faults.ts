@@ -5,6 +5,9 @@ import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';
 import { runSetup } from './setup.ts';
 
+export const NO_NETWORK =
+  /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|Could not (?:resolve|reach) host|Unknown host |php_network_getaddresses|failure in name resolution|Name or service not known|no such host|Network is unreachable|UnknownHostException|dns error|ECONNREFUSED(?! (?:127\.0\.0\.1|::1):(?!9\b))|Failed to connect to|Failed to establish a new connection/i;
+
 /** What no command can put right, with the setting that can. */
 const OUT_OF_REACH: [RegExp, string][] = [
   [
@@ -12,7 +15,7 @@ const OUT_OF_REACH: [RegExp, string][] = [
     'It has no credentials. Log in to the registry in an earlier step, and name the variable of its token under `env`.',
   ],
   [
-    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|Could not (?:resolve|reach) host|Unknown host |php_network_getaddresses|failure in name resolution|Name or service not known|no such host|Network is unreachable|UnknownHostException|dns error|ECONNREFUSED(?! (?:127\.0\.0\.1|::1):(?!9\b))|Failed to connect to|Failed to establish a new connection/i,
+    NO_NETWORK,
     'It cannot reach the network. Give the job its proxy in `https_proxy`, or point `setup` at a mirror that it can reach.',
   ],
   [/\[Timed out\]$/, 'It takes longer than `check-minutes` allows.'],

@@ -101,7 +101,7 @@ test('doctor does not ask a goal to fix a check that lacks the network', async (
   expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
 });
 
-describe('a job of lints whose setup cannot reach the network', () => {
+describe('a job of lints whose setup fails', () => {
   const open = (scripts) => {
     const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });
     const jobs = { test: job('npm test'), lint: job('npm install', 'npm run lint') };
@@ -115,8 +115,8 @@ describe('a job of lints whose setup cannot reach the network', () => {
     });
   };
 
-  test('is left to CI, and the tests still run', async () => {
-    using terminal = await open();
+  test.each([{}, { preinstall: 'exit 1' }])('is left to CI, and the tests still run: %j', async (scripts) => {
+    using terminal = await open(scripts);
     const { exitCode, stdout } = await terminal.run(['doctor']);
     expect(stdout).toMatch(/Left to CI: `npm run lint`. Its setup, `npm install`[\s\S]*2 failed, 1 passed/);
     expect(exitCode).toBe(0);

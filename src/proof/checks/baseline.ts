@@ -4,7 +4,7 @@ import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
-import { outOfReach } from './machine-faults.ts';
+import { isStaleLock, outOfReach } from './machine-faults.ts';
 import { missingProgram, runChecks } from './run.ts';
 import { runSetup, type SetupResult, setupText } from './setup.ts';
 
@@ -21,7 +21,7 @@ export async function attemptBaseline(
   makePlan: () => Promise<Plan>,
 ): Promise<Attempt> {
   const first = await runRecipe(checkRunner, checkout, commit, makePlan);
-  const plan = withoutUnreachableJob(first);
+  const plan = withoutSideJob(first);
   if (!plan) return first;
   const second = await attemptBaseline({ ...checkRunner, recipe: plan.recipe }, checkout, commit, async () => plan);
   // Jobs share an install, so the others may have needed this one after all.
@@ -30,14 +30,16 @@ export async function attemptBaseline(
   return ranTests && checks.every((result) => result.kind !== 'build' || isPassing(result)) ? second : first;
 }
 
-/** The plan without a job of lints or builds whose setup needs something that this machine cannot reach. */
-function withoutUnreachableJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
-  if (setupFailure?.stage !== 'setup' || !outOfReach(setupFailure)) return undefined;
+/** The plan without a job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
+function withoutSideJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
+  // A stale lock file may be what the goal is about.
+  if (setupFailure?.stage !== 'setup' || isStaleLock(setupFailure.output)) return undefined;
   const { recipe } = plan;
   const from = recipe.setup.find(({ command }) => command === setupFailure.command)?.from;
   const own = recipe.checks.filter((check) => check.from === from);
-  if (from === FROM_SETTINGS || own.length === 0 || own.some(({ kind }) => kind === 'test')) return undefined;
-  const why = `Its setup, \`${setupFailure.command}\`, needs something that this machine cannot reach.`;
+  const spared = outOfReach(setupFailure) ? ['lint', 'build'] : ['lint'];
+  if (from === FROM_SETTINGS || own.length === 0 || own.some(({ kind }) => !spared.includes(kind))) return undefined;
+  const why = `Its setup, \`${setupFailure.command}\`, fails here before any change.`;
   const others = <Part extends { from: string }>(parts: Part[]): Part[] => parts.filter((part) => part.from !== from);
   return {
     ...plan,

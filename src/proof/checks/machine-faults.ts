@@ -1,3 +1,4 @@
+import { matcher } from '../../ecosystems/rules.ts';
 import { Halt } from '../../errors/errors.ts';
 import type { SetupFailure } from '../../goal/evidence.ts';
 import type { Attempt } from './baseline.ts';
@@ -5,6 +6,7 @@ import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';
 import { runSetup } from './setup.ts';
 
+export const isStaleLock = matcher(({ output }) => output?.staleLock);
 export const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|Could not (?:resolve|reach) host|Unknown host |php_network_getaddresses|failure in name resolution|Name or service not known|no such host|Network is unreachable|UnknownHostException|dns error|ECONNREFUSED(?! (?:127\.0\.0\.1|::1):(?!9\b))|Failed to connect to|Failed to establish a new connection/i;
 

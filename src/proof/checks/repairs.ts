@@ -1,5 +1,4 @@
 import { checkLabel } from '../../contract/check.ts';
-import { matcher } from '../../ecosystems/rules.ts';
 import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -7,11 +6,10 @@ import { listSome } from '../../text/clip.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import type { Attempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';
-import { outOfReach } from './machine-faults.ts';
+import { isStaleLock, outOfReach } from './machine-faults.ts';
 import { failing, failureDetail, labels } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
 
-const isStaleLock = matcher(({ output }) => output?.staleLock);
 const NO_SERVICE = /ECONNREFUSED|Connection refused/i;
 /** Variables through which a runner takes options, and the file through which a command sets variables. */
 const PASSES_OPTIONS = /(?:OPTS|OPTIONS|FLAGS|ARGS|OVERRIDE)$|^npm_config_|SKIP|^(?:CI|BASH_ENV|ENV)$/i;

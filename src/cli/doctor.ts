@@ -1,13 +1,15 @@
 import { checkLabel } from '../contract/check.ts';
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
-import { describeResult, failedNames, isBlocking, isPassing } from '../goal/evidence.ts';
+import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../goal/evidence.ts';
 import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
 import { probeModel } from '../model/probe.ts';
 import { connect } from '../model/server.ts';
 import { inFreshCheckout } from '../proof/checks/check-runner.ts';
+import { NO_NETWORK } from '../proof/checks/machine-faults.ts';
 import { runSetup } from '../proof/checks/setup.ts';
+import { CHECK_PARTS } from '../report/recipe.ts';
 import { stopWordings } from '../report/stops.ts';
 import { recipeLines } from '../report/terminal/recipe.ts';
 import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
@@ -103,6 +105,7 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
     (recipe) => {
       listed = recipe.leftToCi.length;
       console.log(runtime.secrets.mask(recipeLines(recipe)));
+      if (recipe.checks.length > 0) console.log('Running it in a fresh checkout, which may take as long as CI does.\n');
     },
   );
   for (const note of baseline.notes) findings.say('held', 'Recipe', note);
@@ -131,8 +134,8 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
   for (const result of baseline.checks) {
     findings.say(
       isPassing(result) ? 'passed' : 'held',
-      'Check',
-      `\`${checkLabel(result)}\` on ${name}: ${describeResult(result)}.${isBlocking(result) ? ' A goal will have to make it pass, or have its failures approved as known.' : ''}`,
+      CHECK_PARTS[result.kind ?? 'test'],
+      `\`${firstAndLastLine(checkLabel(result))}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
     );
     const names = failedNames(result);
     if (!isPassing(result))
@@ -154,6 +157,19 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
       findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
     });
   }
+}
+
+/** The recipe has shown the whole script. */
+function firstAndLastLine(script: string): string {
+  return script.trim().replace(/\n(?:[\s\S]*\n)?/, ' … ');
+}
+
+function consequenceOf(result: CheckResult): string {
+  if (isPassing(result)) return '';
+  if (!isBlocking(result)) return ' It fails before any change, so a goal does not have to make it pass.';
+  return !result.tests?.failed && NO_NETWORK.test(result.excerpt)
+    ? ' It seems to need a host that it cannot reach, and would block a goal. Let it reach that host, or set `checks` without it.'
+    : ' A goal will have to make it pass, or have its failures approved as known.';
 }
 
 function namedEngine({ engine }: Settings): Engine | undefined {

@@ -67,6 +67,68 @@ test('doctor passes a sound set-up whose tests are red, and spends nothing', asy
   expect([exitCode, terminal.model.requests]).toEqual([0, []]);
 });
 
+test('doctor calls a red lint a lint, and says that a goal need not fix it', async () => {
+  const files = { ...example, ...manifestWith({ lint: 'exit 1' }), ...ciWith(['npm run lint', 'npm test']) };
+  using terminal = await Terminal.create({ files });
+  expect((await terminal.run(['doctor'])).stdout).toMatch(
+    /! Lint: `npm run lint`.*a goal does not have to make it pass/,
+  );
+});
+
+test.each([
+  ['echo "py3.99: skipped because could not find python interpreter with spec(s): cpython3.99"', 'needs `cpython3.99`'],
+  ['echo "could not find python interpreter matching any of the specs py399"', 'needs `py399`'],
+])(
+  'doctor blames the machine for a runtime that a check lacks, and says which tool differs from the recipe: %s',
+  async (say, lack) => {
+    const settings = `tools: [git 99]\nchecks: ['${say}; exit 1']`;
+    using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
+    const { exitCode, stdout } = await terminal.run(['doctor']);
+    expect([exitCode, stdout]).toEqual([1, expect.stringContaining(lack)]);
+    expect(stdout).toContain('`git 99` could not be installed');
+  },
+);
+
+test('doctor prints a script so that it can be pasted, and its result on one line', async () => {
+  using terminal = await Terminal.create({ files: { ...example, ...ciWith(['if true; then\n  npm test\nfi']) } });
+  const { stdout } = await terminal.run(['doctor']);
+  expect(stdout).toContain('\n        if true; then\n          npm test\n        fi\n');
+  expect(stdout).toContain('Check: `if true; then … fi` on main: 2 failed');
+});
+
+test('doctor does not ask a goal to fix a check that lacks the network', async () => {
+  using terminal = await Terminal.create();
+  const { stdout } = await terminal.run(['doctor', '--checks', 'echo Could not resolve host: example.com; exit 1']);
+  expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
+});
+
+describe('a job of lints whose setup fails', () => {
+  const open = (scripts) => {
+    const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });
+    const jobs = { test: job('npm test'), lint: job('npm install', 'npm run lint') };
+    const offline = 'echo Could not resolve host: example.com; exit 1';
+    return Terminal.create({
+      files: {
+        ...example,
+        ...manifestWith({ lint: 'true', preinstall: offline, ...scripts }),
+        '.github/workflows/ci.yml': JSON.stringify({ on: 'pull_request', jobs }),
+      },
+    });
+  };
+
+  test.each([{}, { preinstall: 'exit 1' }])('is left to CI, and the tests still run: %j', async (scripts) => {
+    using terminal = await open(scripts);
+    const { exitCode, stdout } = await terminal.run(['doctor']);
+    expect(stdout).toMatch(/Left to CI: `npm run lint`. Its setup, `npm install`[\s\S]*2 failed, 1 passed/);
+    expect(exitCode).toBe(0);
+  });
+
+  test('stops the goal if the tests cannot do without it', async () => {
+    using terminal = await open({ test: 'exit 1' });
+    expect((await terminal.run(['doctor'])).stdout).toMatch(/✗ Setup: .*cannot reach the network/);
+  });
+});
+
 test('the checks of doctor and prove see the tags and the base', async () => {
   const settings = 'checks: git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
   using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });

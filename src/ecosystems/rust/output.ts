@@ -8,6 +8,7 @@ export const output: OutputRules = {
   failureStart: /failures:|error(?:\[\w+\])?:/,
   noise:
     /test .* \.\.\. (?:ok|ignored.*)|test result: ok\..*|running \d+ tests?|(?:Compiling|Downloaded) \S+ v\d.*|note: run with `RUST_BACKTRACE.*|PASS \[.*/,
+  missingProgram: /find a package to install `[\w-]+` with `cargo search ([\w-]+)`/,
   docTestName: /^doctest /,
 };
 

@@ -4,6 +4,7 @@ import { type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
+import { isStaleLock, outOfReach } from './machine-faults.ts';
 import { missingProgram, runChecks } from './run.ts';
 import { runSetup, type SetupResult, setupText } from './setup.ts';
 
@@ -22,6 +23,46 @@ export async function attemptBaseline(
   commit: string,
   makePlan: () => Promise<Plan>,
   { isWorkers = false } = {},
+): Promise<Attempt> {
+  const first = await runRecipe(checkRunner, checkout, commit, makePlan);
+  const plan = withoutSideJob(first);
+  if (!plan) return first;
+  const second = await attemptBaseline({ ...checkRunner, recipe: plan.recipe }, checkout, commit, async () => plan);
+  // Jobs share an install, so the others may have needed this one after all.
+  const { checks } = second.baseline;
+  const ranTests = checks.some((result) => result.kind === 'test' && (isPassing(result) || result.tests?.passed));
+  return ranTests && checks.every((result) => result.kind !== 'build' || isPassing(result)) ? second : first;
+}
+
+/** The plan without a job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
+function withoutSideJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
+  // A stale lock file may be what the goal is about.
+  if (setupFailure?.stage !== 'setup' || isStaleLock(setupFailure.output)) return undefined;
+  const { recipe } = plan;
+  const from = recipe.setup.find(({ command }) => command === setupFailure.command)?.from;
+  const own = recipe.checks.filter((check) => check.from === from);
+  const spared = outOfReach(setupFailure) ? ['lint', 'build'] : ['lint'];
+  if (from === FROM_SETTINGS || own.length === 0 || own.some(({ kind }) => !spared.includes(kind))) return undefined;
+  const why = `Its setup, \`${setupFailure.command}\`, fails here before any change.`;
+  const others = <Part extends { from: string }>(parts: Part[]): Part[] => parts.filter((part) => part.from !== from);
+  return {
+    ...plan,
+    checks: plan.checks.filter(({ command, kind }) => !kind || !own.some((check) => check.command === command)),
+    recipe: {
+      ...recipe,
+      setup: others(recipe.setup),
+      services: others(recipe.services),
+      checks: others(recipe.checks),
+      leftToCi: [...recipe.leftToCi, ...own.map((check) => ({ step: check.command, why, from: check.from }))],
+    },
+  };
+}
+
+async function runRecipe(
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
+  commit: string,
+  makePlan: () => Promise<Plan>,
 ): Promise<Attempt> {
   const { recipe, failure, notes } = await setUpWithAvailableTools(checkRunner, checkout);
   const planned = await makePlan();

@@ -1,5 +1,4 @@
 import { checkLabel } from '../../contract/check.ts';
-import { matcher } from '../../ecosystems/rules.ts';
 import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/evidence.ts';
 import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -7,10 +6,10 @@ import { listSome } from '../../text/clip.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import type { Attempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';
+import { isStaleLock } from './machine-faults.ts';
 import { failing, failureDetail, labels } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
 
-const isStaleLock = matcher(({ output }) => output?.staleLock);
 const NO_SERVICE = /ECONNREFUSED|Connection refused/i;
 /** Ways of giving a runner options from outside the repository's files. */
 const CONFIGURES =

@@ -1,6 +1,6 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/evidence.ts';
-import { type Recipe } from '../../goal/recipe.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
@@ -24,8 +24,8 @@ export async function attemptBaseline(
   makePlan: () => Promise<Plan>,
   { isWorkers = false } = {},
 ): Promise<Attempt> {
-  const first = await runRecipe(checkRunner, checkout, commit, makePlan);
-  const plan = withoutSideJob(first);
+  const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkers);
+  const plan = isWorkers ? undefined : withoutSideJob(first);
   if (!plan) return first;
   const second = await attemptBaseline({ ...checkRunner, recipe: plan.recipe }, checkout, commit, async () => plan);
   // Jobs share an install, so the others may have needed this one after all.
@@ -63,6 +63,7 @@ async function runRecipe(
   checkout: SandboxedCheckout,
   commit: string,
   makePlan: () => Promise<Plan>,
+  isWorkers: boolean,
 ): Promise<Attempt> {
   const { recipe, failure, notes } = await setUpWithAvailableTools(checkRunner, checkout);
   const planned = await makePlan();

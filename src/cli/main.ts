@@ -31,7 +31,7 @@ const FLAGS: Record<keyof typeof inputsSchema.shape, [value: string, help: strin
   setup: ['script', 'run once in each fresh checkout, or none (default: detected)'],
   sandbox: ['on|off', 'bubblewrap, which needs Linux (default: on)'],
 };
-const PROOF_FLAGS = ['checks', 'setup', 'sandbox'];
+const PROOF_FLAGS = ['mutation-minutes', 'checks', 'setup', 'sandbox'];
 const ID = "the goal's id (default: the latest local goal)";
 
 const AFTERWORD = `

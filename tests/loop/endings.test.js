@@ -93,6 +93,16 @@ test('the terminal and prove tell the two endings apart', async () => {
   });
 });
 
+test('prove takes the time for mutants from --mutation-minutes', async () => {
+  using terminal = await Terminal.create({ files: green });
+  terminal.git('checkout', '-b', 'tested');
+  terminal.commit({ 'src/cart.js': fixedCart, 'test/quantity.test.js': quantityTest });
+  const prove = (minutes) =>
+    terminal.json(['prove', 'tested', '--checks', 'node --test', '--mutation-minutes', minutes]);
+  expect((await prove('0')).mutation).toBeUndefined();
+  expect((await prove('1')).mutation.caught).toBeGreaterThan(0);
+});
+
 test.each([
   ['', ['npm test', 'true']],
   ['node --test', ['node --test', 'true']],

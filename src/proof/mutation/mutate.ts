@@ -24,6 +24,8 @@ interface Suite {
   builds: readonly Check[];
   cleanliness: Cleanliness;
   seconds: number;
+  /** How many of its tests pass on the real code. */
+  passing: number;
 }
 
 /** Runs the tests that hold a witness, or that the work changed, on small wrong versions of the changed lines. */
@@ -64,8 +66,8 @@ async function suitesFor(candidate: Candidate, paths: readonly string[], spent: 
     const part = await partOf(candidate, whole, paths);
     if (part && !part.own) continue;
     const [check, builds] = part ? [{ command: part.command }, part.builds] : [whole, candidate.buildsBefore([whole])];
-    const { seconds } = part?.own ?? whole;
-    const suite: Suite = { whole, check, builds, cleanliness: 'restored', seconds };
+    const { seconds, tests } = part?.own ?? whole;
+    const suite: Suite = { whole, check, builds, cleanliness: 'restored', seconds, passing: tests?.passed ?? 0 };
     const passesUnmutated = async (cleanliness: Cleanliness): Promise<boolean> => {
       const control = await candidate.trials.run({
         tree: candidate.commit,
@@ -76,7 +78,7 @@ async function suitesFor(candidate: Candidate, paths: readonly string[], spent: 
       });
       spent.seconds += control.seconds;
       suite.seconds = Math.max(suite.seconds, control.seconds);
-      return fateIn(candidate, whole, control) === 'survived';
+      return fateIn(candidate, suite, control) === 'survived';
     };
     // Tests that fail without any mutant would seem to catch them all. Builds are quick only on what the last one left.
     if (spent.seconds + 3 * seconds <= mutationSeconds) {
@@ -102,11 +104,12 @@ async function tryMutant(
   const entry = { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(mutant.source()) };
   const tree = await repository.edit(commit, [{ rawPath: change.rawPath, entry }]);
 
-  for (const { whole, check, builds, cleanliness, seconds: usual } of suites) {
+  for (const suite of suites) {
+    const { whole, check, builds, cleanliness, seconds: usual } = suite;
     const seconds = Math.max(1, Math.min(patience(usual), left()));
     const run = await trials.run({ tree, checks: [check], builds, cleanliness, seconds, touches: path });
     result.seconds += run.seconds;
-    const fate = fateIn(candidate, whole, run);
+    const fate = fateIn(candidate, suite, run);
     if (fate === 'survived') continue;
     if (fate === 'discarded') return void result.discarded++;
     // The end of the time is no sign of a hang.
@@ -123,7 +126,7 @@ async function tryMutant(
 
 function fateIn(
   candidate: Candidate,
-  { command }: CheckResult,
+  { whole: { command }, passing }: Suite,
   run: CheckRun,
 ): 'survived' | 'failed' | 'hung' | 'discarded' {
   const [result] = candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command })));
@@ -131,8 +134,10 @@ function fateIn(
   if (isPassing(result)) return 'survived';
   if (result.outcome === 'timed_out') return 'hung';
   if (result.tests?.unloaded.length) return 'discarded';
-  // With all tests green, it was a later step of the check that failed, such as a coverage threshold.
-  return result.tests?.failed ? 'failed' : result.tests?.passed ? 'survived' : 'discarded';
+  const { passed = 0, failed = 0 } = result.tests ?? {};
+  if (passed + failed === 0) return 'discarded';
+  // Fewer tests mean that the run died on the way. With all of them green, a later step failed, such as a coverage threshold.
+  return failed > 0 || passed < passing ? 'failed' : 'survived';
 }
 
 function failsNewTest({ baseline }: Candidate, whole: CheckResult, { checks }: CheckRun): boolean {

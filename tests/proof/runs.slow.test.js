@@ -148,7 +148,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
   });
   // Each job has time for one run of the new test, and is handed over during the next.
   let isFirstOfJob = true;
-  counter.onCount = (name) => {
+  counter.onCount = async (name) => {
     if (name !== 'witness') return undefined;
     if (isFirstOfJob) return void (isFirstOfJob = false);
     world.clock.skipped += 31 * 60_000;

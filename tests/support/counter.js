@@ -3,7 +3,7 @@ import { listen } from './http.js';
 /** A loopback server that counts what commands report to it, since nothing else outlives their checkouts. */
 export async function startCounter() {
   const counts = {};
-  const counter = { counts, onCount: () => {} };
+  const counter = { counts, onCount: async () => {} };
   const server = await listen(async ({ url }, response) => {
     const name = url.pathname.slice(1);
     counts[name] = (counts[name] ?? 0) + 1;

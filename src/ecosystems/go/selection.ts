@@ -27,7 +27,7 @@ async function narrow(
   if (!read || hasOption(read.options, /^-(?:args|C|c)$/)) return undefined;
   const patterns = read.operands.length > 0 ? read.operands.map(({ value }) => value) : ['.'];
   if (!patterns.every((pattern) => /^\.(?:\/[\w-][\w.-]*)*(?:\/|\/\.\.\.)?$/.test(pattern))) return undefined;
-  const modules = project.files.filter((path) => path.endsWith('/go.mod')).map(posix.dirname);
+  const modules = project.files.filter((path) => path.endsWith('/go.mod')).map((path) => posix.dirname(path));
   if (modules.length > 0 && project.has('go.work')) return undefined;
   const isListed = (path: string, pattern: string): boolean =>
     pattern.endsWith('/...')

@@ -53,7 +53,12 @@ export function mutate(
     };
     const suites = await suitesFor(candidate, paths, result);
     if (suites.length === 0) return { whyNone: 'No check is seen to run the test files concerned.' };
-    for (const mutant of mutants) await tryMutant(candidate, suites, mutant, result, names);
+    for (const mutant of mutants) {
+      const fate = await tryMutant(candidate, suites, mutant, result, names);
+      const { path, line, from, to } = mutant;
+      if (fate === 'survived') result.survivors.push({ path, line, from, to });
+      else result[fate]++;
+    }
     result.survivors.sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
     return result;
   });
@@ -96,11 +101,11 @@ async function tryMutant(
   mutant: PlacedMutant,
   result: MutationRun,
   witnesses: readonly string[],
-): Promise<void> {
+): Promise<'caught' | 'discarded' | 'untried' | 'survived'> {
   const { repository, commit, trials, options } = candidate;
-  const { path, line, from, to, change } = mutant;
+  const { path, change } = mutant;
   const left = (): number => (options.mutationSeconds ?? 0) - result.seconds;
-  if (suites.reduce((sum, { seconds }) => sum + seconds, 0) > left()) return void result.untried++;
+  if (suites.reduce((sum, { seconds }) => sum + seconds, 0) > left()) return 'untried';
   const entry = { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(mutant.source()) };
   const tree = await repository.edit(commit, [{ rawPath: change.rawPath, entry }]);
 
@@ -111,17 +116,16 @@ async function tryMutant(
     result.seconds += run.seconds;
     const fate = fateIn(candidate, suite, run);
     if (fate === 'survived') continue;
-    if (fate === 'discarded') return void result.discarded++;
+    if (fate === 'discarded') return 'discarded';
     // The end of the time is no sign of a hang.
-    if (fate === 'hung' && seconds < patience(usual)) return void result.untried++;
-    result.caught++;
+    if (fate === 'hung' && seconds < patience(usual)) return 'untried';
     result.isCaughtByNewTest ||=
       fate === 'hung' ||
       run.checks.flatMap(failedNames).some((name) => witnesses.includes(name)) ||
       failsNewTest(candidate, whole, run);
-    return;
+    return 'caught';
   }
-  result.survivors.push({ path, line, from, to });
+  return 'survived';
 }
 
 function fateIn(

@@ -99,7 +99,8 @@ const users = [
 
   test('shows no secret to a command, setup, a check, the verifier or a file tool', () => {
     expect(seen.snoop).toBe('DETNALP=LORTNOC');
-    expect(world.model.requestsBy('verifier')[1].last).toBe('setup ran\ncheck ran\nverifier ran');
+    expect(world.model.requestsBy('verifier')[1].last).toBe('setup ran\nverifier ran');
+    expect(world.model.requests[0].last).toMatch(/failed \(exit 1\)\nsetup ran\ncheck ran$/);
     for (const result of [seen.read, seen.readLink, seen.editLink]) expect(result).toMatch(/^Error: .* does not exist/);
     expect(JSON.stringify(world.model.requests.map(({ body }) => body))).not.toMatch(/-DETNALP|pUedam|PLANTED-/);
   });

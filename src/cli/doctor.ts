@@ -1,6 +1,6 @@
 import { checkLabel } from '../contract/check.ts';
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
-import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../goal/evidence.ts';
+import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../goal/proof/evidence.ts';
 import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../errors/errors.ts';
-import { branchVerdict, completionOf } from '../goal/evidence.ts';
+import { branchVerdict, completionOf } from '../goal/proof/evidence.ts';
 import { proveBranch } from '../loop/prove-branch.ts';
 import { branchHeadline } from '../report/markdown/pull-request.ts';
 import { forTerminal, proofReport } from '../report/terminal/terminal.ts';

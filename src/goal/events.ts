@@ -1,5 +1,8 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
+import type { Conditions, Display, Goal, Stall } from './goal.ts';
+import type { Notice, NoticeContent, Stop } from './notice.ts';
+import { applyMessage, type InboxMessage } from './orders.ts';
 import {
   abridge,
   type Baseline,
@@ -8,10 +11,7 @@ import {
   type GateResult,
   type Plan,
   type Proof,
-} from './evidence.ts';
-import type { Conditions, Display, Goal, Stall } from './goal.ts';
-import type { Notice, NoticeContent, Stop } from './notice.ts';
-import { applyMessage, type InboxMessage } from './orders.ts';
+} from './proof/evidence.ts';
 import { withState } from './requests.ts';
 import { transition } from './transition.ts';
 import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';

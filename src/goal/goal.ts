@@ -3,8 +3,8 @@ import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
-import { checkResultSchema, checkRunSchema, type Proof, proofSchema } from './evidence.ts';
 import { noticeSchema, type Stop, stopSchema } from './notice.ts';
+import { checkResultSchema, checkRunSchema, type Proof, proofSchema } from './proof/evidence.ts';
 import { turnSchema } from './turn.ts';
 import { workSchema } from './work.ts';
 

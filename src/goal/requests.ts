@@ -1,7 +1,7 @@
 import { clipMiddle } from '../text/clip.ts';
-import type { Proof } from './evidence.ts';
 import type { ChangeRequest, Goal } from './goal.ts';
 import { answer, type Notice, type NoticeContent } from './notice.ts';
+import type { Proof } from './proof/evidence.ts';
 import { transition } from './transition.ts';
 import type { Turn } from './turn.ts';
 

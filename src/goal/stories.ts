@@ -1,7 +1,7 @@
 import type { Contract } from '../contract/contract.ts';
 import { clip } from '../text/clip.ts';
-import { type CheckResult, isBlocking, isPassing, resultFor } from './evidence.ts';
 import type { Goal } from './goal.ts';
+import { type CheckResult, isBlocking, isPassing, resultFor } from './proof/evidence.ts';
 import { findingsOf } from './turn.ts';
 
 export type Story = NonNullable<Contract['stories']>[number];

@@ -1,8 +1,8 @@
 import { type Amounts, exhaustedResources, type Limits, limitsFor, raiseLimits, resources } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
-import { completionOf, type Proof } from './evidence.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
 import { type Stop, stopIn } from './notice.ts';
+import { completionOf, type Proof } from './proof/evidence.ts';
 import { withoutPlan } from './work.ts';
 
 export type Transition =

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { amountsSchema } from '../budget/limits.ts';
-import { checkResultSchema, gateResultSchema } from './evidence.ts';
+import { checkResultSchema, gateResultSchema } from './proof/evidence.ts';
 
 /** What the worker says of its turn. It is never evidence. */
 const claimSchema = z.object({

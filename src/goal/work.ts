@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { baselineSchema, planSchema } from './evidence.ts';
+import { baselineSchema, planSchema } from './proof/evidence.ts';
 
 /** Where the work stands in git. These are one fact, so they only ever change together. */
 const branchStateSchema = z.object({

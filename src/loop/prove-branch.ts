@@ -1,6 +1,6 @@
 import type { Contract } from '../contract/contract.ts';
 import { Halt } from '../errors/errors.ts';
-import type { Baseline, Proof } from '../goal/evidence.ts';
+import type { Baseline, Proof } from '../goal/proof/evidence.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 import { Candidate } from '../proof/candidate.ts';
 import { mechanicalGates } from '../proof/gates/index.ts';

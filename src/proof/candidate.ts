@@ -9,7 +9,7 @@ import {
   isPassing,
   type Plan,
   resultFor,
-} from '../goal/evidence.ts';
+} from '../goal/proof/evidence.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
 import { findOriginals, type Originals } from './originals/originals.ts';

@@ -1,4 +1,4 @@
-import { abridge, hasFailed, type Proof } from '../goal/evidence.ts';
+import { abridge, hasFailed, type Proof } from '../goal/proof/evidence.ts';
 import type { Candidate } from './candidate.ts';
 import type { Gate } from './gates/gate.ts';
 

@@ -1,6 +1,6 @@
 import { type Check, checkLabel } from '../contract/check.ts';
 import type { Contract } from '../contract/contract.ts';
-import { type Plan } from '../goal/evidence.ts';
+import { type Plan } from '../goal/proof/evidence.ts';
 import { FROM_SETTINGS, type Recipe } from '../goal/recipe.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';

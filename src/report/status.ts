@@ -1,7 +1,7 @@
 import { reasons, type Status } from '../errors/reasons.ts';
-import type { Baseline } from '../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { type Stop } from '../goal/notice.ts';
+import type { Baseline } from '../goal/proof/evidence.ts';
 import { FROM_REPAIR } from '../goal/recipe.ts';
 import { recipeRows } from './recipe.ts';
 import { stopWordings } from './stops.ts';

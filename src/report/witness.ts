@@ -1,5 +1,5 @@
-import type { GateResult, Proof } from '../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
+import type { GateResult, Proof } from '../goal/proof/evidence.ts';
 
 /** What a report leads with: the witness, or plainly that there is none, and why. */
 export function witnessSentence({ gates, witnesses, checks }: Proof): string | undefined {

@@ -1,8 +1,8 @@
 import { remaining } from '../budget/limits.ts';
 import { checkLabel } from '../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../goal/background.ts';
-import { describeResult, failedNames, isPassing } from '../goal/evidence.ts';
 import type { ChangeRequest, Goal } from '../goal/goal.ts';
+import { describeResult, failedNames, isPassing } from '../goal/proof/evidence.ts';
 import { listRequests } from '../goal/requests.ts';
 import { goalText } from '../goal/stories.ts';
 import { lessonsOf } from '../plans/progress-file.ts';

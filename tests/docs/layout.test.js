@@ -29,7 +29,7 @@ test('every folder has a layer, and imports go one way', () => {
   expect(imports.filter(([from, to]) => folderOf(from) !== folderOf(to) && layerOf(to) >= layerOf(from))).toEqual([]);
 });
 
-test('no folder holds more than 17 files', () => {
+test('no folder holds more than 16 files', () => {
   const folders = Object.entries(Object.groupBy(Object.keys(sources), dirname));
-  expect(folders.filter(([, files]) => files.length > 17)).toEqual([]);
+  expect(folders.filter(([, files]) => files.length > 16)).toEqual([]);
 });

@@ -5,6 +5,8 @@ test('a move to another runner is told which path to allow', async () => {
   const restore = { configuration: [{ path: 'package.json' }], tests: [] };
   const finding = await configurationGate.run({
     originals: async () => ({ restore, checks: [check], testing: [] }),
+    once: (_key, find) => find(),
+    cleanRoom: async () => ({ checks: [] }),
     runWith: async () => ({ checks: [check] }),
   });
   expect(finding).toMatchObject({

@@ -1,10 +1,10 @@
 import { type Contract, parseContract } from '../../contract/contract.ts';
 import { InputError } from '../../errors/errors.ts';
 import type { Pull } from '../../github/pulls.ts';
-import { isBlocking } from '../../goal/evidence.ts';
 import { type Goal, isUnfinished } from '../../goal/goal.ts';
 import { idForName, idForObjective } from '../../goal/goal-id.ts';
 import type { Order } from '../../goal/orders.ts';
+import { isBlocking } from '../../goal/proof/evidence.ts';
 import { measureCommit } from '../../loop/check-runner.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { visibleText } from '../../text/markdown.ts';

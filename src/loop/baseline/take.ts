@@ -1,4 +1,4 @@
-import type { Plan } from '../../goal/evidence.ts';
+import type { Plan } from '../../goal/proof/evidence.ts';
 import type { Model } from '../../model/model.ts';
 import { type Attempt, attemptBaseline } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';

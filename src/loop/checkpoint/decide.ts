@@ -1,8 +1,8 @@
 import { exhaustedResources, remaining } from '../../budget/limits.ts';
 import type { TurnJudged } from '../../goal/events.ts';
-import { completionOf, hasFailed, type Proof, type SetupFailure } from '../../goal/evidence.ts';
 import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
 import type { Stop } from '../../goal/notice.ts';
+import { completionOf, hasFailed, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
 import { repliesTo } from '../../goal/requests.ts';
 import { remedyFor } from '../../goal/stall.ts';
 import { currentStory, type Story } from '../../goal/stories.ts';

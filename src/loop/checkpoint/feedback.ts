@@ -1,4 +1,4 @@
-import { isQuestion, type Proof, type SetupFailure } from '../../goal/evidence.ts';
+import { isQuestion, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { listSome } from '../../text/clip.ts';
 

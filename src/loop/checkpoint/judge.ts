@@ -1,4 +1,5 @@
 import { availableTo, remaining } from '../../budget/limits.ts';
+import type { Goal } from '../../goal/goal.ts';
 import {
   type CheckResult,
   failedNames,
@@ -7,8 +8,7 @@ import {
   isBlocking,
   isQuestion,
   type Proof,
-} from '../../goal/evidence.ts';
-import type { Goal } from '../../goal/goal.ts';
+} from '../../goal/proof/evidence.ts';
 import { currentStory, regressions } from '../../goal/stories.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';

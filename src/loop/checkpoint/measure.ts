@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { workTree } from '../../branch/work.ts';
-import { type CheckResult, isBlocking, type SetupFailure } from '../../goal/evidence.ts';
+import { type CheckResult, isBlocking, type SetupFailure } from '../../goal/proof/evidence.ts';
 import { startedWork } from '../../goal/work.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';

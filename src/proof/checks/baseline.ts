@@ -1,5 +1,5 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
-import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/evidence.ts';
+import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/proof/evidence.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';

@@ -1,6 +1,6 @@
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import { type TestCase, type TestReport } from '../../ecosystems/test-report.ts';
-import { type CheckResult, isPassing } from '../../goal/evidence.ts';
+import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
 import { count, listSome } from '../../text/clip.ts';
 
 export interface Comparison {

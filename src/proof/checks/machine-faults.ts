@@ -1,6 +1,6 @@
 import { matcher } from '../../ecosystems/rules.ts';
 import { Halt } from '../../errors/errors.ts';
-import type { SetupFailure } from '../../goal/evidence.ts';
+import type { SetupFailure } from '../../goal/proof/evidence.ts';
 import type { Attempt } from './baseline.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';

@@ -1,5 +1,5 @@
 import { checkLabel } from '../../contract/check.ts';
-import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
 import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { listSome } from '../../text/clip.ts';

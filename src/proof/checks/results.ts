@@ -1,6 +1,6 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
-import type { CheckRun } from '../../goal/evidence.ts';
-import { type CheckResult, describeResult, isBlocking } from '../../goal/evidence.ts';
+import type { CheckRun } from '../../goal/proof/evidence.ts';
+import { type CheckResult, describeResult, isBlocking } from '../../goal/proof/evidence.ts';
 import { clipMiddle } from '../../text/clip.ts';
 
 export function failing(results: readonly CheckResult[]): CheckResult[] {

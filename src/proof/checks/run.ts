@@ -4,7 +4,7 @@ import { readJunit } from '../../ecosystems/junit.ts';
 import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
 import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type TestReport } from '../../ecosystems/test-report.ts';
-import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeDeadService } from '../../sandbox/services/services.ts';
 import { meets, readMetric } from './metric.ts';

@@ -1,5 +1,5 @@
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
-import type { SetupFailure } from '../../goal/evidence.ts';
+import type { SetupFailure } from '../../goal/proof/evidence.ts';
 import type { Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeEnding } from '../../sandbox/shell.ts';

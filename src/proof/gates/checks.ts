@@ -1,4 +1,4 @@
-import { failedNames, readNoTest } from '../../goal/evidence.ts';
+import { failedNames, readNoTest } from '../../goal/proof/evidence.ts';
 import { listSome } from '../../text/clip.ts';
 import { failing, failureDetail, labels } from '../checks/results.ts';
 import type { Gate } from './gate.ts';

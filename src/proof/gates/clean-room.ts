@@ -1,4 +1,4 @@
-import type { CheckRun } from '../../goal/evidence.ts';
+import type { CheckRun } from '../../goal/proof/evidence.ts';
 import { allPass, failing, failureDetail, labels } from '../checks/results.ts';
 import { missingDependency, missingProgram } from '../checks/run.ts';
 import type { Gate } from './gate.ts';

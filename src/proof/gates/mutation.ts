@@ -1,4 +1,4 @@
-import { describeMutation, describeSurvivor } from '../../goal/mutation.ts';
+import { describeMutation, describeSurvivor } from '../../goal/proof/mutation.ts';
 import { mutate } from '../mutation/mutate.ts';
 import type { Gate } from './gate.ts';
 

@@ -1,7 +1,7 @@
 import { checkLabel } from '../../contract/check.ts';
 import { matcher } from '../../ecosystems/rules.ts';
-import type { CheckRun } from '../../goal/evidence.ts';
-import { type CheckResult, isPassing, resultFor } from '../../goal/evidence.ts';
+import type { CheckRun } from '../../goal/proof/evidence.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
 import { clip, count, listSome } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
 import { type Comparison, compareTests, turnedGreen } from '../checks/compare-tests.ts';

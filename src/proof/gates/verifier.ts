@@ -1,4 +1,4 @@
-import type { Comparison } from '../../goal/evidence.ts';
+import type { Comparison } from '../../goal/proof/evidence.ts';
 import { verifierTools } from '../verifier/tools.ts';
 import { verify } from '../verifier/verify.ts';
 import type { Gate } from './gate.ts';

@@ -1,4 +1,4 @@
-import { describeWitnesses } from '../../goal/witness.ts';
+import { describeWitnesses } from '../../goal/proof/witness.ts';
 import { mutate } from '../mutation/mutate.ts';
 import { findWitnesses } from '../witness/find.ts';
 import { onlyMissNewCode } from '../witness/new-code.ts';

@@ -1,8 +1,8 @@
 import type { Check } from '../../contract/check.ts';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
-import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../goal/evidence.ts';
-import type { Mutation } from '../../goal/mutation.ts';
-import type { Witness } from '../../goal/witness.ts';
+import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import type { Mutation } from '../../goal/proof/mutation.ts';
+import type { Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
 import type { Cleanliness } from '../trials/checkouts.ts';
 import { filesHolding, partOf } from '../trials/partial-runs.ts';

@@ -3,7 +3,7 @@ import type { Check } from '../../contract/check.ts';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import type { TestReport } from '../../ecosystems/test-report.ts';
 import { projectAt } from '../../git/project.ts';
-import { type CheckResult, isPassing } from '../../goal/evidence.ts';
+import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
 import type { Candidate } from '../candidate.ts';
 import { lacking } from '../checks/compare-tests.ts';
 import { type Selection, selectTests } from '../checks/select.ts';

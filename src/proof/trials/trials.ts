@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { type Check, checkLabel } from '../../contract/check.ts';
-import type { CheckRun } from '../../goal/evidence.ts';
+import type { CheckRun } from '../../goal/proof/evidence.ts';
 import { RestorePoint } from '../../sandbox/restore-point.ts';
 import { type CheckRunner, rewrittenIn } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';

@@ -1,8 +1,8 @@
 import { checkLabel } from '../../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../../goal/background.ts';
-import { describeResult, isBlocking, outputOnOldCode, type Proof, resultFor } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
-import { describeSurvivor } from '../../goal/mutation.ts';
+import { describeResult, isBlocking, outputOnOldCode, type Proof, resultFor } from '../../goal/proof/evidence.ts';
+import { describeSurvivor } from '../../goal/proof/mutation.ts';
 import { listRequests } from '../../goal/requests.ts';
 import { goalText } from '../../goal/stories.ts';
 import type { Claim } from '../../goal/turn.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool, ToolError } from '../../agent/tool.ts';
-import type { Comparison } from '../../goal/evidence.ts';
+import type { Comparison } from '../../goal/proof/evidence.ts';
 import { describeEnding } from '../../sandbox/shell.ts';
 import { clipMiddle } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';

@@ -1,7 +1,7 @@
 import type { Tool } from '../../agent/tool.ts';
 import { bashTool } from '../../agent/tools/bash.ts';
 import { readTool } from '../../agent/tools/read.ts';
-import type { Comparison } from '../../goal/evidence.ts';
+import type { Comparison } from '../../goal/proof/evidence.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Candidate } from '../candidate.ts';
 import { compareTool } from './compare.ts';

@@ -1,7 +1,7 @@
 import { checkLabel } from '../../contract/check.ts';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
-import { type CheckResult, isPassing } from '../../goal/evidence.ts';
-import type { Witness } from '../../goal/witness.ts';
+import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
+import type { Witness } from '../../goal/proof/witness.ts';
 import { lacking, namesWith } from '../checks/compare-tests.ts';
 import { meets } from '../checks/metric.ts';
 

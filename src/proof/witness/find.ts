@@ -1,6 +1,6 @@
 import type { Edit } from '../../git/repository.ts';
-import { type CheckResult, resultFor } from '../../goal/evidence.ts';
-import { type Witness } from '../../goal/witness.ts';
+import { type CheckResult, resultFor } from '../../goal/proof/evidence.ts';
+import { type Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
 import { isCode, isTestFile } from '../file-kinds.ts';
 import { editsToOldCode, newScriptsOf, withNewDependencies } from './old-code.ts';

@@ -1,6 +1,6 @@
 import type { Check } from '../../contract/check.ts';
-import { type CheckResult, describeResult, failedNames, resultFor } from '../../goal/evidence.ts';
-import { inOrderOfStrength, type Witness } from '../../goal/witness.ts';
+import { type CheckResult, describeResult, failedNames, resultFor } from '../../goal/proof/evidence.ts';
+import { inOrderOfStrength, type Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
 import { failureDetail } from '../checks/results.ts';
 import { filesHolding, partOf, selectIn, withPart } from '../trials/partial-runs.ts';

@@ -1,6 +1,6 @@
 import { checkLabel } from '../../contract/check.ts';
-import { isBlocking } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
+import { isBlocking } from '../../goal/proof/evidence.ts';
 import type { Turn } from '../../goal/turn.ts';
 import { findingsOf } from '../../goal/turn.ts';
 import { backgroundSentence } from '../background.ts';

@@ -1,6 +1,6 @@
 import { type Check } from '../../contract/check.ts';
-import { resultFor } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
+import { resultFor } from '../../goal/proof/evidence.ts';
 import { findingsOf } from '../../goal/turn.ts';
 import { inline } from '../escape.ts';
 import { type Block, table, titled } from './layout.ts';

@@ -1,3 +1,4 @@
+import type { Goal } from '../../goal/goal.ts';
 import {
   type Baseline,
   type CheckResult,
@@ -7,8 +8,7 @@ import {
   outputOnOldCode,
   type Proof,
   resultFor,
-} from '../../goal/evidence.ts';
-import type { Goal } from '../../goal/goal.ts';
+} from '../../goal/proof/evidence.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { listedGates } from '../witness.ts';

@@ -1,6 +1,6 @@
-import { type Baseline, branchVerdict, completionOf, hasFailed, type Proof } from '../../goal/evidence.ts';
 import type { Goal } from '../../goal/goal.ts';
-import { describeWitness } from '../../goal/witness.ts';
+import { type Baseline, branchVerdict, completionOf, hasFailed, type Proof } from '../../goal/proof/evidence.ts';
+import { describeWitness } from '../../goal/proof/witness.ts';
 import { clip } from '../../text/clip.ts';
 import { fenced, inline, plainLine, quote } from '../escape.ts';
 import { headline } from '../status.ts';

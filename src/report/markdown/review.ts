@@ -1,6 +1,6 @@
 import { checkLabel } from '../../contract/check.ts';
-import { type Proof, readNoTest } from '../../goal/evidence.ts';
-import { describeMutation, describeSurvivor } from '../../goal/mutation.ts';
+import { type Proof, readNoTest } from '../../goal/proof/evidence.ts';
+import { describeMutation, describeSurvivor } from '../../goal/proof/mutation.ts';
 import type { Recipe } from '../../goal/recipe.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline } from '../escape.ts';

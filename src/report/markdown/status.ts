@@ -1,7 +1,7 @@
 import { isFault, reasons } from '../../errors/reasons.ts';
-import { describeResult, isBlocking } from '../../goal/evidence.ts';
 import { awaitsApproval, type Goal } from '../../goal/goal.ts';
 import { type Stop } from '../../goal/notice.ts';
+import { describeResult, isBlocking } from '../../goal/proof/evidence.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { adviceFor, cautions } from '../status.ts';

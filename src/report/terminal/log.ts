@@ -1,5 +1,5 @@
 import { checkLabel } from '../../contract/check.ts';
-import { describeResult } from '../../goal/evidence.ts';
+import { describeResult } from '../../goal/proof/evidence.ts';
 import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/run-events.ts';
 import { clip } from '../../text/clip.ts';
 

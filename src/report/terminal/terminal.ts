@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import type { Resource } from '../../budget/limits.ts';
 import { checkLabel } from '../../contract/check.ts';
+import type { Goal } from '../../goal/goal.ts';
 import {
   type Baseline,
   type CheckResult,
@@ -9,8 +10,7 @@ import {
   isPassing,
   type Proof,
   resultFor,
-} from '../../goal/evidence.ts';
-import type { Goal } from '../../goal/goal.ts';
+} from '../../goal/proof/evidence.ts';
 import { currentStory } from '../../goal/stories.ts';
 import { clip, count } from '../../text/clip.ts';
 import { backgroundSentence } from '../background.ts';

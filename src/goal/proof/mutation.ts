@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count } from '../text/clip.ts';
+import { count } from '../../text/clip.ts';
 
 /** A small wrong version of a changed line that the tests did not notice. An empty `to` is a dropped statement. */
 const survivorSchema = z.object({ path: z.string(), line: z.number(), from: z.string(), to: z.string() });

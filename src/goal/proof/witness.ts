@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { clip } from '../text/clip.ts';
+import { clip } from '../../text/clip.ts';
 
 /** The strongest first. `load` is a test that could not even be loaded or compiled on the old code. */
 const KINDS = ['test', 'metric', 'check', 'load'] as const;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { type Check, checkLabel, checkSchema } from '../contract/check.ts';
-import { testReportSchema } from '../ecosystems/test-report.ts';
+import { type Check, checkLabel, checkSchema } from '../../contract/check.ts';
+import { testReportSchema } from '../../ecosystems/test-report.ts';
+import { recipeSchema } from '../recipe.ts';
 import { mutationSchema } from './mutation.ts';
-import { recipeSchema } from './recipe.ts';
 import { witnessSchema } from './witness.ts';
 
 export const checkResultSchema = checkSchema.extend({

@@ -97,7 +97,7 @@ test('the verifier and the reviewer are told whether new tests fail on the old c
   using world = await World.create({ script: roles([fixBoth, write('test/more.test.js', added), complete()]) });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
   for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) {
-    expect(text).toMatch(/fails before, and passes now\..*`two of a kind`/);
+    expect(text).toContain('`two of a kind` fails before, and passes now.');
   }
 });
 

@@ -68,7 +68,7 @@ test.each([
   [
     'an upgrade with a test that passes either way',
     { work: { ...manifest({ version: '2.0.0' }), 'test/more.test.js': testOf('more', 'assert.equal(total([]), 0);') } },
-    'No new or changed test fails on the old code and passes on the new. The old code gives: 3 passed.',
+    'No new or changed test fails on the old code and passes on the new. The old code gives: 1 passed.',
   ],
   [
     'old code that fails only with the new dependencies',

@@ -1,7 +1,7 @@
 import type { Role } from '../budget/limits.ts';
 import { Halt, isOverBudget } from '../errors/errors.ts';
 import type { AgentSink } from '../goal/run-events.ts';
-import { Conversation, type Reply } from '../model/conversation.ts';
+import { Conversation, type Image, type Reply } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
 import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
 import { FileError } from '../sandbox/checkout.ts';
@@ -24,6 +24,8 @@ export interface AgentOptions<Conclusion> {
   conclusion: Tool<Conclusion>;
   /** What a new context starts with, in about `limit` characters where there is a choice. */
   opening: (limit: number) => string;
+  /** They follow the opening, in every new context. */
+  images?: readonly Image[];
   secrets: Secrets;
   onEvent?: AgentSink;
 }

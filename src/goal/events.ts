@@ -24,6 +24,7 @@ export type GoalEvent =
   | { type: 'time_passed'; minutes: number }
   | { type: 'call_charged'; spend: Spend }
   | { type: 'run_configured'; conditions: Conditions }
+  | { type: 'caution_noted'; text: string }
   | { type: 'branch_opened'; name: string; head: string }
   | { type: 'work_saved'; branch: BranchState; notes: string[] }
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
@@ -74,6 +75,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return { ...goal, spent: addAmounts(goal.spent, event.spend) };
     case 'run_configured':
       return { ...goal, conditions: event.conditions };
+    case 'caution_noted':
+      return { ...goal, cautions: [...new Set([...(goal.cautions ?? []), event.text])] };
     case 'branch_opened':
       return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
     case 'work_saved':

@@ -78,6 +78,8 @@ const fieldsSchema = z.object({
   initialLimits: limitsSchema,
   spent: amountsSchema,
   conditions: conditionsSchema.optional(),
+  /** What went wrong without stopping the goal, in Goalkeeper's own words. */
+  cautions: z.array(z.string()).optional(),
 
   base: z.string(),
   branch: z.string(),

@@ -6,13 +6,9 @@ import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { branchOf } from '../goal/work.ts';
 import { withSettings } from '../recipe/from-settings.ts';
-import type { Settings } from '../settings/settings.ts';
 import { listSome } from '../text/clip.ts';
-import { BuiltinWorker } from '../worker/builtin.ts';
-import { commandEngine, engines } from '../worker/engines.ts';
-import { OutsideWorker } from '../worker/outside.ts';
 import { layoutOf, type Surroundings } from '../worker/prompts.ts';
-import type { Worker, WorkerOptions } from '../worker/worker.ts';
+import type { Worker } from '../worker/worker.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { openWorkerCheckout } from './baseline/worker-checkout.ts';
 import { openCheckRunner } from './check-runner.ts';
@@ -20,6 +16,7 @@ import { conflictNote } from './checkpoint/feedback.ts';
 import type { Interrupts } from './interrupts.ts';
 import { openModels } from './models.ts';
 import { type GoalRun, sinkFor, type WorkSession } from './run.ts';
+import { openWorker } from './worker/open.ts';
 
 /** Everything before the first turn. Whatever is wrong with the set-up is found here. */
 export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<WorkSession> {
@@ -72,13 +69,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     onEvent: sinkFor(run, 'worker'),
   };
   let opening: Promise<Worker> | undefined;
-  return { ...session, worker: () => (opening ??= setUp().then(() => openWorker(settings, options))) };
-}
-
-async function openWorker(settings: Settings, options: WorkerOptions): Promise<Worker> {
-  const { engine, 'engine-command': command = '' } = settings;
-  if (engine === 'builtin') return new BuiltinWorker(options);
-  return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
+  return { ...session, worker: () => (opening ??= setUp().then(() => openWorker(session, options))) };
 }
 
 async function refuseLfs(repository: Repository, commit: string, files: readonly string[]): Promise<void> {

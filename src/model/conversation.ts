@@ -32,7 +32,16 @@ export interface Reply {
   usage?: Usage;
 }
 
-export type Message = { role: 'user'; text: string } | { role: 'tool'; callId: string; text: string } | Reply;
+export interface Image {
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  base64: string;
+}
+
+/** A message's images follow its text. */
+export type Message =
+  | { role: 'user'; text: string; images?: readonly Image[] }
+  | { role: 'tool'; callId: string; text: string; images?: readonly Image[] }
+  | Reply;
 
 /** What a chat template adds: once for the tools' preamble, and around each message. */
 export const TEMPLATE_TOKENS = 400;

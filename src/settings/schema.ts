@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { commandLines } from '../contract/checks.ts';
 import { REF_PART } from '../text/branch-name.ts';
+import { mcpSchema } from './mcp.ts';
 
 const text = z.string().trim().min(1);
 const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
@@ -102,6 +103,9 @@ export const fileSchema = z
     label: text.describe('the name of a label'),
     'branch-prefix': text.regex(REF_PART).describe('the start of a branch name, such as `goal/`'),
     base: text.regex(REF_PART).describe('the name of a branch'),
+    'sign-off': toggle.describe('`on` or `off`'),
+    'sign-commits': toggle.describe('`on` or `off`'),
+    mcp: mcpSchema,
     'allowed-bots': list.describe('a list of bot logins'),
     comments: choice(['turns', 'card']).describe('`turns` or `card`'),
     network: toggle.describe('`on` or `off`'),
@@ -153,6 +157,7 @@ export const defaults = {
   command: '/goal',
   label: 'goal',
   'branch-prefix': 'goal/',
+  'sign-off': false,
   'allowed-bots': [] as string[],
   comments: 'turns' as NonNullable<FileSettings['comments']>,
   network: true,

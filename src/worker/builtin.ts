@@ -79,12 +79,19 @@ export class BuiltinWorker implements Worker {
   }
 
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
-    const { model, checkout, surroundings, commandSeconds, secrets, onEvent } = this.#options;
+    const { model, checkout, surroundings, commandSeconds, secrets, onEvent, moreTools = [], images } = this.#options;
     return new Agent({
       model,
       role: 'worker',
       system: SYSTEM,
-      tools: [bashTool(checkout, commandSeconds), readTool(checkout), editTool(checkout), writeTool(checkout)],
+      tools: [
+        bashTool(checkout, commandSeconds),
+        readTool(checkout),
+        editTool(checkout),
+        writeTool(checkout),
+        ...moreTools,
+      ],
+      images,
       conclusion: updateGoal,
       opening: (limit) => this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING))),
       secrets,

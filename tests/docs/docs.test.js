@@ -40,7 +40,7 @@ test('the docs list the inputs, keys and outputs that there are, with their defa
     Object.fromEntries(
       plain.map(([name, value]) => [
         name,
-        typeof value === 'number' ? `${value}` : `\`${value === true ? 'on' : String(value)}\``,
+        typeof value === 'number' ? `${value}` : `\`${{ true: 'on', false: 'off' }[value] ?? value}\``,
       ]),
     ),
   );

@@ -10,7 +10,7 @@ const LAYERS = [
   ['git', 'goal'],
   ['github', 'plans', 'report', 'sandbox', 'settings', 'store', 'telemetry'],
   ['agent', 'branch', 'recipe'],
-  ['assistants', 'proof', 'worker'],
+  ['assistants', 'mcp', 'proof', 'worker'],
   ['loop'],
   ['bot', 'cli'],
   ['action'],

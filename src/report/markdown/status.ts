@@ -82,6 +82,7 @@ export function caveats(goal: Goal, site: Site): Block {
   const { contract, display } = goal;
   const notes = [
     ...cautions(goal),
+    ...(goal.cautions ?? []).map((text) => inline(text, 600)),
     contract.proposedMayChange.length > 0 &&
       withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
     display.pullRequestRefused &&

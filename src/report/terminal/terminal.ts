@@ -141,7 +141,7 @@ export function goalReport(goal: Goal): string {
     stop?.reason === 'needs_approval' && proof?.changedTests && ["The worker's reason:", indented(proof.changedTests)],
     background && `Background: ${background}`,
     budgetLines(goal),
-    cautions(goal).map((caution) => `${mark('held')} ${caution}`),
+    [...cautions(goal), ...(goal.cautions ?? [])].map((caution) => `${mark('held')} ${oneLine(caution, 600)}`),
     `Next: ${nextStep(goal)}`,
   );
 }

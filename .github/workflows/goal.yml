@@ -6,6 +6,8 @@ on:
     types: [labeled, unlabeled, closed]
   pull_request_review:
     types: [submitted]
+  pull_request_review_comment:
+    types: [created]
   pull_request:
     types: [closed]
   schedule:
@@ -21,8 +23,9 @@ jobs:
       github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
       (contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')) ||
       github.event.label.name == 'goal' || (github.event_name == 'issues' && github.event.action == 'closed') ||
-      (github.event.pull_request.head.repo.full_name == github.repository &&
-      (startsWith(github.event.pull_request.head.ref, 'goal/') || contains(github.event.pull_request.labels.*.name, 'goal')))
+      (github.event.pull_request.head.repo.full_name == github.repository && !github.event.comment &&
+      (contains(github.event.review.body, '/goal') ||
+      startsWith(github.event.pull_request.head.ref, 'goal/') || contains(github.event.pull_request.labels.*.name, 'goal')))
     runs-on: ubuntu-latest
     permissions:
       contents: write

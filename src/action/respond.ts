@@ -1,6 +1,7 @@
 import type { Bot } from '../bot/context.ts';
 import { explainFault } from '../bot/faults.ts';
-import { admit, type CommandEvent, handleRequest } from '../bot/inbound/commands.ts';
+import { admit, type CommandEvent } from '../bot/inbound/admit.ts';
+import { handleRequest } from '../bot/inbound/commands.ts';
 import { handleEvent } from '../bot/inbound/events.ts';
 import { readTrigger, type Trigger } from '../bot/inbound/trigger.ts';
 import { Poster } from '../bot/outbound/poster.ts';
@@ -11,7 +12,7 @@ import { tokenEnvironment } from '../git/remote.ts';
 import { ACTIONS_BOT } from '../git/repository.ts';
 import { GitHub } from '../github/github.ts';
 import { Writers } from '../github/writers.ts';
-import { NOTHING, type Outcome } from '../loop/drive.ts';
+import type { Outcome } from '../loop/drive.ts';
 import { type RuntimeOptions, withRuntime } from '../loop/runtime.ts';
 import { code } from '../report/escape.ts';
 import { card } from '../report/markdown/card.ts';
@@ -47,15 +48,21 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     const { settings, fault } = await loadSettings(job, github);
     secrets = secretsOf(job, settings.env);
     bot = await makeBot(job, github, settings, secrets, telemetry);
-    if (trigger.kind === 'comment' || trigger.kind === 'label') {
-      request = await admit(bot, trigger);
-      if (!request) return writeOutputs(job, undefined);
-    }
+    const requests = await admit(bot, trigger);
+    [request] = requests;
+    if (!request && (trigger.kind === 'comment' || trigger.kind === 'label')) return writeOutputs(job, undefined);
     if (fault) throw fault;
-    const [ready, admitted] = [bot, request];
+    const ready = bot;
     const outcome = await withRuntime(runtimeFor(job, bot), async (runtime) => {
-      if (trigger.kind !== 'comment' && trigger.kind !== 'label') return handleEvent(ready, runtime, trigger);
-      return admitted ? handleRequest(ready, runtime, admitted) : NOTHING;
+      const outcomes: Outcome[] = [];
+      for (request of requests) outcomes.push(await handleRequest(ready, runtime, request));
+      const last = await handleEvent(ready, runtime, trigger);
+      outcomes.push(last);
+      return {
+        ...last,
+        goal: outcomes.findLast(({ goal }) => goal)?.goal,
+        worked: outcomes.some(({ worked }) => worked),
+      };
     });
     await finish(job, bot, outcome);
   } catch (error) {

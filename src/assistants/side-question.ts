@@ -20,6 +20,9 @@ const answerTool = defineTool('answer', 'Give the answer.', z.object({ text: z.s
 /** Answers a maintainer's question from the goal's record and its code, in a context of its own. */
 export async function answerQuestion(options: AssistantOptions, question: string): Promise<string> {
   const { model, goal, repository, tree, secrets, onEvent, signal } = options;
+  const { baseline } = goal.work;
+  const start = baseline && (await repository.resolve(`${baseline.commit}^{commit}`));
+  const diff = start ? await repository.diff(start, tree) : '';
   const agent = new Agent({
     model,
     // It may use what the worker leaves for its wrap-up, but never the verifier's share.
@@ -27,7 +30,14 @@ export async function answerQuestion(options: AssistantOptions, question: string
     system: SYSTEM,
     tools: browsingTools(repository, tree),
     conclusion: answerTool,
-    opening: (limit) => `${clipMiddle(recordOf(goal), Math.min(limit, 24_000))}\n\n# Question\n${clip(question, 4000)}`,
+    opening: (limit) =>
+      [
+        clipMiddle(recordOf(goal), Math.min(limit * 0.6, 24_000)),
+        diff && `# The change so far\n${clipMiddle(diff, Math.min(limit * 0.3, 12_000))}`,
+        `# Question\n${clipMiddle(question, 4000)}`,
+      ]
+        .filter(Boolean)
+        .join('\n\n'),
     secrets,
     onEvent,
   });

@@ -1,11 +1,11 @@
+import type { Signer } from '../branch/sign.ts';
 import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
-import { commitMessage } from '../report/markdown/pull-request.ts';
 import type { Bot } from './context.ts';
 import type { Inbox } from './inbound/inbox.ts';
-import { Publisher, presentable } from './outbound/publisher.ts';
+import { Publisher } from './outbound/publisher.ts';
 
 /** An App's token lasts an hour. */
 const APP_TOKEN_MINUTES = 50;
@@ -15,6 +15,7 @@ export class GitHubHost implements Host {
   readonly #inbox: Inbox;
   readonly #publisher: Publisher;
   readonly #startedAt: number;
+  readonly #mustSign = new Map<string, boolean>();
 
   constructor(bot: Bot, inbox: Inbox) {
     this.#bot = bot;
@@ -54,11 +55,15 @@ export class GitHubHost implements Host {
     return github.runs.dispatch(workflow, defaultBranch, id);
   }
 
-  commitMessage(goal: Goal, summary: string): string {
-    const { secrets, site } = this.#bot;
-    const { login, id } = goal.requester;
-    const coAuthor = id === 0 ? undefined : `${login} <${id}+${login}@users.noreply.${new URL(site.url).hostname}>`;
-    return commitMessage(presentable(goal, this.#bot), secrets.mask(summary), coAuthor);
+  coAuthor({ requester: { login, id } }: Goal): string | undefined {
+    return id === 0 ? undefined : `${login} <${id}+${login}@users.noreply.${new URL(this.#bot.site.url).hostname}>`;
+  }
+
+  async signer({ base }: Goal): Promise<Signer | undefined> {
+    const { github, settings } = this.#bot;
+    const signs = settings['sign-commits'] ?? this.#mustSign.get(base) ?? (await github.requiresSignatures(base));
+    this.#mustSign.set(base, signs);
+    return signs ? (tree, parents, message) => github.createCommit(tree, parents, message) : undefined;
   }
 
   emit(event: RunEvent): void {

@@ -10,9 +10,10 @@ import type { BranchRun } from './work.ts';
 export async function collectWork(
   run: BranchRun & { secrets: Secrets },
   checkout: SandboxedCheckout,
+  merging = startedWork(run.state.goal).merging,
 ): Promise<{ tree: string; notes: string[] }> {
   const snapshot = await checkout.workTree.snapshot();
-  const allowed = await undoProtected(run, snapshot.tree);
+  const allowed = await undoProtected(run, snapshot.tree, merging);
   const masked = await redact(run.repository, startedWork(run.state.goal).head, allowed.tree, run.secrets);
   const notes = [
     allowed.paths.length > 0 && `Changes to protected paths were undone: ${listSome(allowed.paths)}.`,
@@ -29,10 +30,11 @@ export async function collectWork(
 async function undoProtected(
   { state, repository }: BranchRun,
   tree: string,
+  merging: string | undefined,
 ): Promise<{ tree: string; paths: string[] }> {
-  const { head, merging, baseline, plan } = startedWork(state.goal);
+  const { head, baseline, plan } = startedWork(state.goal);
   const isProtected = pathMatcher(plan.protect);
-  // What a merge of the base brought in is not the worker's doing.
+  // What a merge brought in is not the worker's doing.
   const given = merging ? (await repository.merge(head, merging)).tree : head;
   const recent = (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
   const committed = (await repository.changes(baseline.commit, head)).filter(({ path }) => isProtected(path));

@@ -66,6 +66,8 @@ export async function dropResolvedConflicts(run: BranchRun): Promise<void> {
   if (before.length === 0) return;
   const tree = await workTree(run);
   const texts = await run.repository.readAll(tree, before);
-  const conflicts = [...texts].filter(([, text]) => /^(?:<{7}|>{7}) [\da-f]{40}/m.test(text)).map(([path]) => path);
+  const conflicts = [...texts]
+    .filter(([, text]) => /^(?:<{7}|>{7}) (?:[\da-f]{40}|HEAD\b|origin\/)/m.test(text))
+    .map(([path]) => path);
   await savePatch(run, tree, { conflicts });
 }

@@ -2,19 +2,21 @@ import { Halt } from '../errors/errors.ts';
 import { branchOf } from '../goal/work.ts';
 import { BranchRefused } from '../store/goal-store.ts';
 import { clip } from '../text/clip.ts';
+import { type Commit, commitWork, type Wording } from './commits.ts';
 import { dropResolvedConflicts, mergeBase, mergePushes } from './merge.ts';
 import { type BranchRun, fetchBase, fetchBranch, workTree } from './work.ts';
 
 const ATTEMPTS = 3;
 
 export interface CommitOptions {
-  message: string;
+  wording: Wording;
+  commit: Commit;
   /** The commit is the worker's, so its turn's entry in the journal names it. */
   isTurns: boolean;
 }
 
 /** Takes in what people pushed, and commits and pushes any work on top of it, together with the state. */
-export async function pushAndSync(run: BranchRun, { message, isTurns }: CommitOptions): Promise<void> {
+export async function pushAndSync(run: BranchRun, options: CommitOptions): Promise<void> {
   const { state, lease, repository } = run;
   for (let attempt = 1; ; attempt++) {
     const start = state.goal.work.baseline?.commit ?? branchOf(state.goal).head;
@@ -23,9 +25,10 @@ export async function pushAndSync(run: BranchRun, { message, isTurns }: CommitOp
     const { head, pushed, patch, merging, conflicts } = branchOf(state.goal);
     if (conflicts.length > 0 || !(patch || merging)) return;
 
-    const commit = await repository.commit(await workTree(run), merging ? [head, merging] : [head], message);
-    const changes = isTurns ? await repository.changeCounts(head, commit) : undefined;
     try {
+      const work = { head, merging, tree: await workTree(run) };
+      const commit = await commitWork(repository, work, options.wording, options.commit);
+      const changes = options.isTurns ? await repository.changeCounts(head, commit) : undefined;
       const update = { name: state.goal.branch, from: pushed ? head : undefined, to: commit };
       return await lease.push(update, { type: 'work_pushed', head: commit, changes });
     } catch (error) {

@@ -22,11 +22,11 @@ import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
 export async function start(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
   const { repository, flags } = project;
   const settings = await project.settings();
-  const [base, isDirty] = await Promise.all([project.baseBranch(settings), repository.hasUncommittedChanges()]);
+  const isDirty = await repository.hasUncommittedChanges();
   const stated = async (): Promise<Contract> =>
     flags.follow
-      ? followedContract(flags.follow.replace(/^\.\//, ''), textOf(words), (path) =>
-          repository.readFile(base.commit, path),
+      ? followedContract(flags.follow.replace(/^\.\//, ''), textOf(words), async (path, named) =>
+          repository.readFile((await project.baseBranch(settings, named)).commit, path),
         )
       : contractOf(words);
   const { contract, background, warnings } =
@@ -37,6 +37,7 @@ export async function start(project: Project, words: string[], kind: 'run' | 'dr
           settings,
           flags.follow || textOf(words) ? await stated() : undefined,
         );
+  const base = await project.baseBranch(settings, contract.base);
   const id = `l${randomBytes(3).toString('hex')}`;
   const placement = placementFor(settings, contract, id, base.name);
   await rememberInputs(project, id, project.inputs);
@@ -68,8 +69,13 @@ export async function resume(project: Project, words: string[]): Promise<boolean
 }
 
 export async function edit(project: Project, words: string[]): Promise<boolean> {
-  const order: Order = { kind: 'edit', contract: contractOf(words) };
-  return (await command(project, project.flags.goal, () => order))?.status === 'complete';
+  const contract = contractOf(words);
+  const orderFor = ({ base }: Goal): Order => {
+    if ((contract.base ?? base) !== base)
+      throw new InputError(`This work is based on \`${base}\`. To start from \`${contract.base}\`, run a new goal.`);
+    return { kind: 'edit', contract };
+  };
+  return (await command(project, project.flags.goal, orderFor))?.status === 'complete';
 }
 
 export async function approve(project: Project): Promise<boolean> {
@@ -136,7 +142,7 @@ async function give(
     };
     try {
       const { goal } = await drive(
-        { ...runtime, host: new LocalHost({ message, coAuthor, secrets, emit }) },
+        { ...runtime, host: new LocalHost({ message, coAuthor, emit }) },
         {
           id,
           create: async () => firstGoal(message),

@@ -3,14 +3,11 @@ import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
-import { commitMessage } from '../report/markdown/pull-request.ts';
-import type { Secrets } from '../text/secrets.ts';
 
 export interface LocalOptions {
   /** The one order that this command gives. */
   message: InboxMessage;
   coAuthor: string | undefined;
-  secrets: Secrets;
   emit: (event: RunEvent) => void;
 }
 
@@ -46,10 +43,11 @@ export class LocalHost implements Host {
 
   async relay(): Promise<void> {}
 
-  commitMessage(goal: Goal, summary: string): string {
-    const { secrets, coAuthor } = this.#options;
-    return secrets.mask(commitMessage(goal, secrets.mask(summary), coAuthor));
+  coAuthor(): string | undefined {
+    return this.#options.coAuthor;
   }
+
+  async signer(): Promise<undefined> {}
 }
 
 /** A local lease names its machine and its process. One from another machine has to lapse. */

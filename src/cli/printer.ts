@@ -2,7 +2,7 @@ import type { Goal } from '../goal/goal.ts';
 import { isTransition, type RunEvent } from '../goal/run-events.ts';
 import { summaryOf } from '../report/summary.ts';
 import { runEventText } from '../report/terminal/log.ts';
-import { forTerminal, goalReport, livePanel } from '../report/terminal/terminal.ts';
+import { forTerminal, goalReport, livePanel, safe } from '../report/terminal/terminal.ts';
 import type { Secrets } from '../text/secrets.ts';
 import type { Flags } from './project.ts';
 
@@ -41,7 +41,10 @@ function plainPrinter(secrets: Secrets, print: (text: string) => void = console.
   return {
     show: (event) => {
       const text = event.type === 'goal' ? '' : runEventText(secrets.masked(event));
-      if (text !== '') print(forTerminal(event.type === 'warning' ? `Warning: ${text}` : text));
+      if (text === '') return;
+      // A model's words and a command's output are printed as they are.
+      if (event.type === 'agent' || event.type === 'turn') print(safe(text));
+      else print(forTerminal(event.type === 'warning' ? `Warning: ${text}` : text));
     },
     conclude: (goal) => print(`\n${goalReport(secrets.masked(goal))}`),
     close: () => {},

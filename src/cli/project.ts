@@ -56,8 +56,9 @@ export class Project {
       : resolve({ ...(url && { 'base-url': url }), ...(model && { model }), ...inputs });
   }
 
-  async baseBranch({ base }: Settings): Promise<{ name: string; commit: string }> {
-    const name = this.flags.base ?? (await this.repository.currentBranch()) ?? base;
+  /** `stated` is the goal's own `Base:`. */
+  async baseBranch({ base }: Settings, stated?: string): Promise<{ name: string; commit: string }> {
+    const name = this.flags.base ?? stated ?? (await this.repository.currentBranch()) ?? base;
     if (name === undefined) throw new InputError('No branch is checked out. Check one out, or name one with `--base`.');
     const commit = await this.repository.resolve(`refs/heads/${name}`);
     if (!commit) throw new InputError(`The branch \`${name}\` does not exist, or has no commit yet.`);

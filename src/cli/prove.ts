@@ -1,7 +1,7 @@
 import { InputError } from '../errors/errors.ts';
 import { branchVerdict, completionOf } from '../goal/proof/evidence.ts';
 import { proveBranch } from '../loop/prove-branch.ts';
-import { branchHeadline } from '../report/markdown/pull-request.ts';
+import { branchHeadline } from '../report/markdown/check.ts';
 import { forTerminal, proofReport } from '../report/terminal/terminal.ts';
 import type { Project } from './project.ts';
 

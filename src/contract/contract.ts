@@ -2,17 +2,20 @@ import * as z from 'zod';
 import { amountsSchema } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { mark, QUOTE, SPAN } from '../text/markdown.ts';
+import { takeBase } from './base.ts';
 import { checkSchema } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass, metricsInSection } from './checks.ts';
-import { limitClauses, limitSentences } from './limit-clauses.ts';
-import { namedLimits } from './limit-names.ts';
-import { budgetInSection, stopConditions } from './limits.ts';
+import { limitClauses, limitSentences } from './limits/clauses.ts';
+import { namedLimits } from './limits/names.ts';
+import { budgetInSection, stopConditions } from './limits/sections.ts';
 import { pathsInSection, pathsRefusedIn } from './paths.ts';
 import { itemsOf, readSections, type Section } from './sections.ts';
 
 export const contractSchema = z.object({
   /** Word for word, as the worker and the verifier get it. */
   text: z.string(),
+  /** The parts of `text`, once more has been added to a finished goal. */
+  objectives: z.array(z.string()).optional(),
   title: z.string(),
   /** Written by a writer. */
   trusted: z.boolean(),
@@ -29,7 +32,10 @@ export const contractSchema = z.object({
   proposedMayChange: z.array(z.string()),
   proposedBudget: amountsSchema.partial(),
   approvedBy: z.string().optional(),
-  /** From Ralph's `prd.json`: its stories in the order of work, and its branch. */
+  /** The branch that `Base:` names. A non-writer's is only shown. */
+  base: z.string().optional(),
+  proposedBase: z.string().optional(),
+  /** From a followed plan: its stories in the order of work, and its branch. */
   stories: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), passes: z.boolean() })).optional(),
   branch: z.string().optional(),
 });
@@ -45,7 +51,9 @@ export interface Objective {
 }
 
 export function parseContract({ text, trusted, title, file, addition = '' }: Objective): Contract {
-  const sections = readSections(mark(text));
+  const [own, writers] = [takeBase(mark(text)), takeBase(mark(addition))];
+  const base = writers.base ?? (trusted ? own.base : undefined);
+  const sections = readSections(own.rest);
   const aims = sections.filter(({ name }) => name !== 'stopIf');
   if (aims.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
   const contract: Contract = {
@@ -53,6 +61,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
     title: title || titleOf(aims),
     trusted,
     ...(file && { file }),
+    ...(base ? { base } : own.base && { proposedBase: own.base }),
     checks: [],
     criteria: [],
     protect: [],
@@ -70,7 +79,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
       budget: {},
     });
   const added: Contract = { ...contract, budget: {} };
-  for (const section of readSections(mark(addition))) readSection(section, added);
+  for (const section of readSections(writers.rest)) readSection(section, added);
   // The writer's own limits outrank those of the text, however each is spelt.
   Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
   return { ...contract, protect: [...new Set(contract.protect)], mayChange: [...new Set(contract.mayChange)] };

@@ -45,6 +45,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     meant.protect.length > 0 && `Must not: change ${spans(meant.protect)}`,
     meant.mayChange.length > 0 && `May change: ${spans(meant.mayChange)}`,
     ...(meant.stopIf.length > 0 ? ['Stop if:', ...meant.stopIf.map((condition) => `- ${condition}`)] : []),
+    stated.base && `Base: \`${stated.base}\``,
     budget.length > 0 && `Budget: ${budget.join(', ')}`,
   ]
     .filter(Boolean)
@@ -59,9 +60,9 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
   const differing = (['criteria', 'checks', 'protect', 'mayChange', 'stopIf'] as const).find(
     (name) => read[name].join('\n') !== meant[name].join('\n'),
   );
-  const hasOwnLimits = Object.entries(contract.budget).some(
-    ([name, amount]) => stated.budget[name as keyof Amounts] !== amount,
-  );
+  const hasOwnLimits =
+    contract.base !== stated.base ||
+    Object.entries(contract.budget).some(([name, amount]) => stated.budget[name as keyof Amounts] !== amount);
   if (differing || hasOwnLimits || contract.checks.length !== meant.checks.length + metrics.length)
     throw new InputError(
       `The ${differing ?? 'limits'} would be read differently. Keep commands in checks and paths in protect, with no backticks; write the rest as plain sentences, with no labels and no budget.`,

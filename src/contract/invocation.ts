@@ -10,6 +10,7 @@ export function afterPrefix(body: string, prefix: string): string | undefined {
   return /^(?:$|\s|[:：](?!\/)|\p{sc=Han})/u.test(rest) ? rest.replace(/^[:：]/, '').trim() : undefined;
 }
 
+/** The prefix is a setting, which is not known yet, so any word that starts with a slash may be one. */
 export function mayBeCommand(body: string): boolean {
-  return /^[\s\u200b-\u200f\u2060]*[/／]/.test(body);
+  return /(?:^|[\s\u200b-\u200f\u2060])[/／]\S/.test(body);
 }

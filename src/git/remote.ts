@@ -95,7 +95,12 @@ export class Remote {
 
   /** Has checkouts show a commit that is here as `origin/<name>`. A revision such as `main~2` is no branch. */
   showBranch(name: string, commit: string): void {
-    if (!/[\s~^:?*[\\]|@\{|\.\./.test(name)) this.#branches.set(`refs/remotes/origin/${name}`, commit);
+    if (!/[\s~^:?*[\\]|@\{|\.\./.test(name)) this.#branches.set(name, commit);
+  }
+
+  /** Each branch that checkouts are shown, by its name. */
+  get branches(): ReadonlyMap<string, string> {
+    return this.#branches;
   }
 
   /** What a clone would have: the tags, fetched once, and each branch as it was last fetched. */
@@ -105,7 +110,8 @@ export class Remote {
       throw error;
     });
     const tags = [...(await this.#tags)].map(([name, id]) => [`refs/tags/${name}`, id] as const);
-    return new Map([...tags, ...this.#branches]);
+    const branches = [...this.#branches].map(([name, id]) => [`refs/remotes/origin/${name}`, id] as const);
+    return new Map([...tags, ...branches]);
   }
 
   /** A commit by its id, fetched only if it is not here yet. */

@@ -28,6 +28,13 @@ export interface Identity {
   email: string;
 }
 
+/** A commit that the server made. */
+export interface ServerCommit {
+  id: string;
+  author: Identity;
+  isSigned: boolean;
+}
+
 export const ACTIONS_BOT: Identity = {
   name: 'github-actions[bot]',
   email: '41898282+github-actions[bot]@users.noreply.github.com',
@@ -36,6 +43,7 @@ export const ACTIONS_BOT: Identity = {
 /** Goalkeeper's own bare clone. No untrusted command can write to it. */
 export class Repository {
   readonly folder: string;
+  readonly identity: Identity;
   readonly #env: Record<string, string | undefined>;
   readonly #known = new Map<string, Promise<Buffer>>();
 
@@ -44,6 +52,7 @@ export class Repository {
 
   private constructor(folder: string, path: string | undefined, identity: Identity) {
     this.folder = folder;
+    this.identity = identity;
     this.#env = {
       PATH: path,
       GIT_DIR: folder,
@@ -126,7 +135,7 @@ export class Repository {
     });
   }
 
-  /** The paths whose latest change between the two commits was Goalkeeper's. */
+  /** The paths whose latest change between the two commits was Goalkeeper's. A signed commit is known by its trailer. */
   async pathsCommittedByUs(from: string, to: string): Promise<Set<string>> {
     const log = await this.git([
       'log',
@@ -134,13 +143,14 @@ export class Repository {
       '--reverse',
       '--no-renames',
       '--name-only',
-      '--format=%x01%ce',
+      '--format=%x01%ce %(trailers:key=Goal,valueonly,separator=%x20)',
       `${from}..${to}`,
     ]);
     const paths = new Set<string>();
     let isOurs = false;
     for (const field of log.split('\0')) {
-      if (field.startsWith('\u0001')) isOurs = field.slice(1) === this.#env.GIT_COMMITTER_EMAIL;
+      if (field.startsWith('\u0001'))
+        isOurs = field.startsWith(`${this.identity.email} `, 1) || /^.noreply@\S+ \S+, turn \d/.test(field);
       else paths[isOurs ? 'add' : 'delete'](field.replace(/^\n/, ''));
     }
     return paths;
@@ -192,6 +202,15 @@ export class Repository {
   commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
     const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
     return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message, env });
+  }
+
+  /** The latest subjects of people's commits, the newest first. */
+  async recentSubjects(commit: string): Promise<string[]> {
+    const log = await this.git(['log', '-n', '60', '--no-merges', '--format=%an%x00%s', commit]);
+    const commits = log.split('\n').map((line) => line.split('\0'));
+    return commits
+      .flatMap(([author, subject]) => (subject && !author?.endsWith('[bot]') ? [subject] : []))
+      .slice(0, 12);
   }
 
   async committedAt(commit: string): Promise<number> {

@@ -1,7 +1,9 @@
 import type { Octokit } from '@octokit/rest';
 import { InputError } from '../errors/errors.ts';
+import type { ServerCommit } from '../git/repository.ts';
 import { textOfFile } from '../text/text-file.ts';
 import { type Connection, createOctokit, unless } from './client.ts';
+import { PAGE } from './feed.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';
 import { Threads } from './threads.ts';
@@ -27,6 +29,23 @@ export class GitHub {
 
   async defaultBranch(): Promise<string> {
     return (await this.#octokit.repos.get(this.#repo)).data.default_branch;
+  }
+
+  async hasBranch(branch: string): Promise<boolean> {
+    return (await unless([404], this.#octokit.git.getRef({ ...this.#repo, ref: `heads/${branch}` }))) !== undefined;
+  }
+
+  /** By a ruleset. Classic branch protection cannot be read without the right to administer. */
+  async requiresSignatures(branch: string): Promise<boolean> {
+    const query = { ...this.#repo, branch, per_page: PAGE };
+    const rules = await unless([403, 404], this.#octokit.paginate(this.#octokit.repos.getBranchRules, query));
+    return rules?.some(({ type }) => type === 'required_signatures') ?? false;
+  }
+
+  /** GitHub signs a commit that a bot's token makes with no author of its own. It moves no ref. */
+  async createCommit(tree: string, parents: readonly string[], message: string): Promise<ServerCommit> {
+    const { data } = await this.#octokit.git.createCommit({ ...this.#repo, tree, parents: [...parents], message });
+    return { id: data.sha, author: data.author, isSigned: data.verification.verified };
   }
 
   /** `author_association` is no permission, so this asks. A login that is no user gets a 404. */

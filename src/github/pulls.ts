@@ -28,12 +28,20 @@ export interface LineComment extends Comment {
   subject_type?: 'line' | 'file';
 }
 
+export interface ReviewThread {
+  id: string;
+  /** The id of its first comment. */
+  root: number;
+  isResolved: boolean;
+}
+
 export interface Pull {
   number: number;
   url: string;
   nodeId: string;
   draft: boolean;
   isOpen: boolean;
+  title: string;
   body: string;
   base: string;
   branch: string;
@@ -50,6 +58,7 @@ interface RawPull {
   node_id: string;
   draft?: boolean;
   state: string;
+  title: string;
   body: string | null;
   labels: { name: string }[];
   closed_at: string | null;
@@ -65,6 +74,7 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
     nodeId: node_id,
     draft,
     isOpen: state === 'open',
+    title: raw.title,
     body: body ?? '',
     base: base.ref,
     branch: head.ref,
@@ -118,21 +128,30 @@ export class Pulls extends Area {
 
   /** What REST leaves out: the first comments of the resolved threads, and when each review's body was edited. */
   async reviewFacts(number: number): Promise<{ resolved: Set<number>; editedAt: Map<number, string | null> }> {
-    const threads = await this.#nodes<{ isResolved: boolean; comments: { nodes: { fullDatabaseId: string }[] } }>(
-      number,
-      'reviewThreads',
-      'isResolved comments(first: 1) { nodes { fullDatabaseId } }',
-    );
+    const resolved = (await this.reviewThreads(number)).filter(({ isResolved }) => isResolved);
+    return { resolved: new Set(resolved.map(({ root }) => root)), editedAt: await this.reviewEdits(number) };
+  }
+
+  async reviewThreads(number: number): Promise<ReviewThread[]> {
+    const threads = await this.#nodes<
+      Omit<ReviewThread, 'root'> & { comments: { nodes: { fullDatabaseId: string }[] } }
+    >(number, 'reviewThreads', 'id isResolved comments(first: 1) { nodes { fullDatabaseId } }');
+    return threads.map(({ comments, ...thread }) => ({ ...thread, root: Number(comments.nodes[0]?.fullDatabaseId) }));
+  }
+
+  async reviewEdits(number: number): Promise<Map<number, string | null>> {
     const reviews = await this.#nodes<{ fullDatabaseId: string; lastEditedAt: string | null }>(
       number,
       'reviews',
       'fullDatabaseId lastEditedAt',
     );
-    const resolved = threads.filter(({ isResolved }) => isResolved).flatMap(({ comments }) => comments.nodes);
-    return {
-      resolved: new Set(resolved.map(({ fullDatabaseId }) => Number(fullDatabaseId))),
-      editedAt: new Map(reviews.map(({ fullDatabaseId, lastEditedAt }) => [Number(fullDatabaseId), lastEditedAt])),
-    };
+    return new Map(reviews.map(({ fullDatabaseId, lastEditedAt }) => [Number(fullDatabaseId), lastEditedAt]));
+  }
+
+  async resolve({ id }: ReviewThread): Promise<void> {
+    await this.graphql('mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }', {
+      id,
+    });
   }
 
   async #nodes<Node>(number: number, connection: string, fields: string): Promise<Node[]> {
@@ -165,7 +184,7 @@ export class Pulls extends Area {
 
   async setProofStatus(
     sha: string,
-    state: 'success' | 'pending',
+    state: 'success' | 'pending' | 'failure',
     description: string,
     url: string | undefined,
   ): Promise<void> {

@@ -105,10 +105,15 @@ export class Threads extends Area {
     return (await unless([404], this.octokit.issues.updateComment({ ...this.repo, comment_id: comment, body })))?.data;
   }
 
-  async react(target: { comment: number } | { issue: number }, content: 'eyes' | 'confused'): Promise<void> {
+  async react(
+    target: { comment: number } | { line: number } | { issue: number },
+    content: 'eyes' | 'confused',
+  ): Promise<void> {
     const options = { ...this.repo, content, request: { retries: 0 } };
     if ('comment' in target)
       await this.octokit.reactions.createForIssueComment({ ...options, comment_id: target.comment });
+    else if ('line' in target)
+      await this.octokit.reactions.createForPullRequestReviewComment({ ...options, comment_id: target.line });
     else await this.octokit.reactions.createForIssue({ ...options, issue_number: target.issue });
   }
 }

@@ -25,6 +25,7 @@ export type GoalEvent =
   | { type: 'call_charged'; spend: Spend }
   | { type: 'run_configured'; conditions: Conditions }
   | { type: 'caution_noted'; text: string }
+  | { type: 'template_read'; text: string | undefined }
   | { type: 'branch_opened'; name: string; head: string }
   | { type: 'work_saved'; branch: BranchState; notes: string[] }
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
@@ -77,6 +78,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return { ...goal, conditions: event.conditions };
     case 'caution_noted':
       return { ...goal, cautions: [...new Set([...(goal.cautions ?? []), event.text])] };
+    case 'template_read':
+      return { ...goal, template: event.text };
     case 'branch_opened':
       return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
     case 'work_saved':
@@ -84,7 +87,9 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'work_pushed': {
       const { head, changes } = event;
       const pushed = moved(goal, { head, pushed: true, conflicts: [] });
-      return changes ? withPendingTurn(pushed, (turn) => ({ ...turn, commit: head, changes })) : pushed;
+      return changes
+        ? withPendingTurn(pushed, (turn) => ({ ...turn, commit: head, changes, commits: undefined }))
+        : pushed;
     }
     case 'branch_deleted':
       return { ...moved(goal, event.branch), display: { card: goal.display.card } };
@@ -134,7 +139,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     }
     case 'question_answered': {
       const { key, content } = event;
-      const notice = { key, thread: goal.questions.find((question) => question.key === key)?.thread, ...content };
+      const { thread, reviewThread } = goal.questions.find((question) => question.key === key) ?? {};
+      const notice = { key, thread, reviewThread, ...content };
       return {
         ...goal,
         questions: goal.questions.filter((question) => question.key !== key),
@@ -201,7 +207,7 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
     ...turn,
     phase: 'judged',
     checks: goal.checks.map((result) => ({ ...result, excerpt: '' })),
-    gates: gates.map(({ gate, title, outcome, note }) => ({ gate, title, outcome, note })),
+    gates: gates.map(({ gate, title, outcome, note, approvedBy }) => ({ gate, title, outcome, note, approvedBy })),
     spent: goal.spent,
   }));
   return stop ? stopped(closed, stop, []) : closed;

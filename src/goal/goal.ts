@@ -3,8 +3,9 @@ import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
-import { noticeSchema, type Stop, stopSchema } from './notice.ts';
-import { checkResultSchema, checkRunSchema, type Proof, proofSchema } from './proof/evidence.ts';
+import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts';
+import { approvalSchema } from './proof/approval.ts';
+import { checkResultSchema, checkRunSchema, needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
 import { turnSchema } from './turn.ts';
 import { workSchema } from './work.ts';
 
@@ -18,7 +19,9 @@ const requestSchema = z.object({
   text: z.string(),
   /** The line comment to reply to, and what it was about. */
   place: z.object({ pull: z.number(), comment: z.number(), path: z.string(), commit: z.string() }).optional(),
-  state: z.enum(['new', 'delivered', 'answered']),
+  /** It asks for an answer, and for no change. */
+  isQuestion: z.boolean().optional(),
+  state: z.enum(['new', 'delivered', 'answered', 'withdrawn']),
 });
 export type ChangeRequest = z.infer<typeof requestSchema>;
 
@@ -42,6 +45,8 @@ const displaySchema = z.object({
   /** Why there is no pull request, in GitHub's words. */
   pullRequestRefused: z.string().optional(),
   provenCommit: z.string().optional(),
+  /** The first comments of the review threads that Goalkeeper resolved. */
+  resolved: z.array(z.number()).optional(),
   isLabelled: z.literal(true).optional(),
   /** The tracking issue is known to exist and to be open. */
   isTracked: z.literal(true).optional(),
@@ -72,6 +77,8 @@ const fieldsSchema = z.object({
   revision: z.number(),
   contract: contractSchema,
   background: backgroundSchema.optional(),
+  /** The repository's pull request template. Its lines are the only markup that the worker's description may keep. */
+  template: z.string().optional(),
 
   limits: limitsSchema,
   /** A bare `resume` raises a limit by this much. */
@@ -104,10 +111,11 @@ const fieldsSchema = z.object({
   /** Stories that have been accepted, in order. One that changed tests waits for the final approval. */
   stories: z.array(z.object({ id: z.string(), needsApproval: z.boolean() })),
   /** Side questions that have no answer yet. */
-  questions: z.array(z.object({ key: z.string(), thread: z.number().optional(), text: z.string() })),
+  questions: z.array(addressSchema.extend({ text: z.string() })),
   /** Present until a writer approves the contract. Meanwhile nothing is built or changed. */
   draft: z.object({ intent: z.string(), stated: contractSchema, questions: z.array(z.string()) }).optional(),
   requests: z.array(requestSchema),
+  approval: approvalSchema.optional(),
   /** How often failed CI has reopened the goal. */
   repairs: z.number(),
 
@@ -176,7 +184,7 @@ export function awaitsApproval({ status, proof, work }: Goal): boolean {
     proof !== undefined &&
     proof.commit === work.head &&
     proof.verdict?.decision === 'accept' &&
-    proof.gates.some(({ outcome }) => outcome === 'held') &&
+    proof.gates.some(needsApproval) &&
     proof.gates.every(({ outcome }) => outcome !== 'failed')
   );
 }

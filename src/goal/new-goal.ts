@@ -84,7 +84,11 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
       handled: [...(earlier?.inbox.handled ?? []), origin.key],
     },
     outbox: earlier?.outbox.filter(({ kind }) => kind === 'answer' || kind === 'aside') ?? [],
-    display: { pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest, card: earlier?.display.card },
+    display: {
+      pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest,
+      card: earlier?.display.card,
+      resolved: kept?.display.resolved,
+    },
     lease: earlier?.lease,
   };
 }

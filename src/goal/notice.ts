@@ -19,6 +19,8 @@ const replySchema = z.object({
   account: z.string(),
   /** The verifier's. */
   evidence: z.string().optional(),
+  /** The thread is resolved after the reply. */
+  isMet: z.boolean().optional(),
 });
 export type ThreadReply = z.infer<typeof replySchema>;
 
@@ -32,8 +34,15 @@ const contentSchema = z.discriminatedUnion('kind', [
 ]);
 export type NoticeContent = z.infer<typeof contentSchema>;
 
+/** Where an answer goes. `reviewThread` is the first comment of a thread on some lines. */
+export const addressSchema = z.object({
+  key: z.string(),
+  thread: z.number().optional(),
+  reviewThread: z.number().optional(),
+});
+
 /** A message that is owed. It is saved before it is posted, so a crash can neither lose nor repeat it. */
-export const noticeSchema = z.intersection(z.object({ key: z.string(), thread: z.number().optional() }), contentSchema);
+export const noticeSchema = z.intersection(addressSchema, contentSchema);
 export type Notice = z.infer<typeof noticeSchema>;
 
 export function answer(text: string): NoticeContent {

@@ -4,19 +4,33 @@ import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
-import { type Reopening, reopen } from './requests.ts';
+import { type Reopening, reopen, withdraw } from './requests.ts';
 import { transition } from './transition.ts';
 
 export type Order =
   | SetOrder
   | Reopening
   | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
+  | { kind: 'extend'; contract: Contract; background?: Background }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' }
   | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
-  | { kind: 'side'; text: string }
-  | { kind: 'answer'; text: string };
+  /** `reviewThread` is where to answer, if that is not where the message was posted. */
+  | { kind: 'side'; text: string; reviewThread?: number }
+  | { kind: 'withdraw'; threads: number[] }
+  | { kind: 'answer'; text: string }
+  | { kind: 'several'; orders: Order[] };
+
+/** The orders that one message gives, in the order in which they apply. */
+export function several(...given: (Order | false | undefined)[]): Order | undefined {
+  const orders = given.flatMap((order) => (order ? ordersIn(order) : []));
+  return orders.length > 1 ? { kind: 'several', orders } : orders[0];
+}
+
+export function ordersIn(order: Order): Order[] {
+  return order.kind === 'several' ? order.orders : [order];
+}
 
 /** One thing that a writer said or did. */
 export interface InboxMessage {
@@ -24,25 +38,34 @@ export interface InboxMessage {
   at: string;
   author: Person;
   thread?: number;
+  /** The first comment of the review thread that it was posted in. */
+  reviewThread?: number;
   /** Its id, if it is a comment. */
   comment?: number;
   order: Order;
 }
 
 /** These cannot be applied in the middle of a turn. */
-export function interrupts({ kind }: Order): boolean {
-  return kind === 'set' || kind === 'edit' || kind === 'stop';
+export function interrupts(order: Order): boolean {
+  return ordersIn(order).some(({ kind }) => kind === 'set' || kind === 'edit' || kind === 'stop');
 }
 
 /** Applies a message once, and queues its answer. */
 export function applyMessage(before: Goal, message: InboxMessage): Goal {
   if (before.inbox.handled.includes(message.key)) return before;
-  const [goal, notice] = obey(before, message);
-  return {
-    ...goal,
-    inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] },
-    outbox: notice ? [...goal.outbox, { key: message.key, thread: message.thread, ...notice }] : goal.outbox,
-  };
+  const goal = applyOrders(before, message, 0);
+  return { ...goal, inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] } };
+}
+
+/** Each order after the first has a key of its own, for its answer. */
+function applyOrders(before: Goal, message: InboxMessage, skipped: number): Goal {
+  const { thread, reviewThread } = message;
+  return ordersIn(message.order).reduce((earlier, order, index) => {
+    if (index < skipped) return earlier;
+    const key = index === 0 ? message.key : `${message.key}/${index}`;
+    const [goal, notice] = obey(earlier, { ...message, key, order });
+    return notice ? { ...goal, outbox: [...goal.outbox, { key, thread, reviewThread, ...notice }] } : goal;
+  }, before);
 }
 
 type Outcome = [Goal, NoticeContent?];
@@ -59,10 +82,15 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
-  if (order.kind === 'side')
+  if (order.kind === 'extend') return extend(goal, order, message);
+  if (order.kind === 'withdraw') return [withdraw(goal, order.threads)];
+  if (order.kind === 'several') return [applyOrders(goal, message, 0)];
+  if (order.kind === 'side') {
+    const { text, reviewThread = message.reviewThread } = order;
     return [
-      { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, text: order.text }] },
+      { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, reviewThread, text }] },
     ];
+  }
   if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, message, order.text) : goal];
   if (!isUnfinished(goal)) {
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
@@ -99,6 +127,19 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     case 'approve':
       return approve(goal, author, Date.parse(message.at));
   }
+}
+
+function extend(
+  goal: Goal,
+  { contract, background }: Extract<Order, { kind: 'extend' }>,
+  message: InboxMessage,
+): Outcome {
+  const extended = transition(goal, { type: 'extend', contract });
+  if (extended === goal) return [steered(goal, message, contract.text)];
+  return [
+    { ...extended, background: background ?? goal.background, inbox: { ...goal.inbox, activeSince: message.at } },
+    answer('Added to the goal, with one more window of budget. The whole will be proven afresh.'),
+  ];
 }
 
 function approve(goal: Goal, author: Person, at: number): Outcome {
@@ -138,7 +179,8 @@ function steered(goal: Goal, { key, author }: InboxMessage, text: string): Goal 
 
 /** Where no goal is stored yet, only an order that sets one makes one. */
 export function firstGoal(message: InboxMessage | undefined): Goal | undefined {
-  return message?.order.kind === 'set' ? newGoal(message, message.order) : undefined;
+  const [order] = message ? ordersIn(message.order) : [];
+  return message && order?.kind === 'set' ? applyOrders(newGoal(message, order), message, 1) : undefined;
 }
 
 /** An exception is granted for one commit, so a branch that has moved on needs a new proof. */

@@ -1,9 +1,7 @@
 import { clipMiddle } from '../text/clip.ts';
 import type { ChangeRequest, Goal } from './goal.ts';
-import { answer, type Notice, type NoticeContent } from './notice.ts';
-import type { Proof } from './proof/evidence.ts';
+import { answer, type NoticeContent } from './notice.ts';
 import { transition } from './transition.ts';
-import type { Turn } from './turn.ts';
 
 export const MOST_REPAIRS = 3;
 const LONGEST_LIST = 48_000;
@@ -14,7 +12,7 @@ export interface Reopening {
   cause: 'person' | 'bot' | 'ci' | 'conflict';
   /** Completes "Reopened for". */
   why: string;
-  requests: Pick<ChangeRequest, 'text' | 'place'>[];
+  requests: Pick<ChangeRequest, 'text' | 'place' | 'isQuestion'>[];
 }
 
 /** The requests are kept even where the goal stays stopped, so that `resume` finds them. */
@@ -37,12 +35,29 @@ export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: stri
   return [noted, isWaiting ? answer(`The goal is stopped, so ${why} waits for \`/goal resume\`.`) : undefined];
 }
 
+/** The requests that still wait for their answer. */
+export function openRequests({ requests }: Goal): ChangeRequest[] {
+  return requests.filter(({ state }) => state === 'new' || state === 'delivered');
+}
+
+/** A person resolved these review threads, so what they asked for is no longer part of the goal. */
+export function withdraw(goal: Goal, threads: readonly number[]): Goal {
+  const dropped = openRequests(goal).filter(({ place }) => place && threads.includes(place.comment));
+  const notes = dropped
+    .filter(({ state }) => state === 'delivered')
+    .map(({ label }) => `A maintainer resolved ${label}, so it is no longer asked for.`);
+  const labels = dropped.map(({ label }) => label);
+  return { ...goal, requests: withState(goal.requests, labels, 'withdrawn'), feedback: [...goal.feedback, ...notes] };
+}
+
 export function withState(
   requests: readonly ChangeRequest[],
   labels: readonly string[],
   state: ChangeRequest['state'],
 ): ChangeRequest[] {
-  return requests.map((request) => (labels.includes(request.label) ? { ...request, state } : request));
+  return requests.map((request) =>
+    labels.includes(request.label) && request.state !== 'withdrawn' ? { ...request, state } : request,
+  );
 }
 
 /** Each gets an equal share of the space, so that none is left out. */
@@ -51,37 +66,14 @@ export function listRequests(requests: readonly ChangeRequest[], limit = LONGEST
   return requests.map(({ label, text }) => `${label}: ${clipMiddle(text, each)}`).join('\n\n');
 }
 
-const LABELS = /((?:\bR\d+(?:,|\/| and|, and)? ?)+)[*)]* ?[:：–—-]\**/;
-
-/** The latest thing that the worker's summaries say of a request: what follows its label, up to the next label. */
-function accountOf({ label }: ChangeRequest, journal: readonly Turn[]): string | undefined {
-  const parts = journal.flatMap(({ summary }) => summary.split(LABELS).slice(1));
-  const at = parts.findLastIndex((part, index) => index % 2 === 0 && part.split(/\W+/).includes(label));
-  const [account] = at < 0 ? [] : (parts[at + 1] ?? '').trim().split(/\n\s*\n/);
-  return account?.replace(/\s[\s*(-]{0,8}$/, '').trim() || undefined;
+/** All that people have asked for, in their words. */
+export function askedOf(goal: Goal): string {
+  return [goal.contract, ...goal.steering, ...openRequests(goal)].map(({ text }) => text).join('\n');
 }
 
-/** A reply for each review thread among `requests`. `changed` are the labels of those whose file has changed. */
-export function repliesTo(
-  requests: readonly ChangeRequest[],
-  { origin, journal }: Goal,
-  { commit, verdict }: Proof,
-  changed: readonly string[],
-): Notice[] {
-  return requests.flatMap((request): Notice[] => {
-    const { label, place } = request;
-    if (!place) return [];
-    const named = new RegExp(`\\b${label}\\b`, 'i');
-    const evidence = verdict?.criteria?.find(({ requirement }) => named.test(requirement))?.evidence;
-    const account = accountOf(request, journal) ?? (evidence ? '' : (journal.at(-1)?.summary ?? ''));
-    const reply = {
-      comment: place.comment,
-      path: place.path,
-      commit,
-      hasChanged: changed.includes(label),
-      account,
-      evidence,
-    };
-    return [{ key: `${origin}/${label}`, thread: place.pull, kind: 'reply', reply }];
-  });
+/** The work may need other branches than its own. */
+export function mentionsMerge(goal: Goal): boolean {
+  return /\b(?:merg(?:e|ing)|rebas(?:e|ing)|cherry.?pick|backport|up.to.date with|sync with)\b|合[并併]/i.test(
+    askedOf(goal),
+  );
 }

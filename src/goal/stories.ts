@@ -35,7 +35,7 @@ export function goalText(goal: Goal): string {
   }
   const rest = later.slice(0, LATER_SHOWN).map(({ id, title }) => `${id} ${clip(title, 80)}`);
   const scope =
-    'Complete means that this one story is met. A check may stay red for a later story, but nothing that passes may break. Goalkeeper sets `passes` and keeps progress.txt.';
+    'Complete means that this one story is met. A check may stay red for a later story, but nothing that passes may break. Leave the plan and any progress.txt alone: Goalkeeper marks what is done.';
   return [text, `## The story at hand\n${spell(story)}`, scope, rest.length > 0 && `Later, not now: ${rest.join('; ')}`]
     .filter(Boolean)
     .join('\n\n');

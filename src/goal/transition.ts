@@ -1,8 +1,18 @@
-import { type Amounts, exhaustedResources, type Limits, limitsFor, raiseLimits, resources } from '../budget/limits.ts';
+import {
+  type Amounts,
+  exhaustedResources,
+  type Limits,
+  limitsFor,
+  mapAmounts,
+  raiseLimits,
+  resources,
+} from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
+import { changesPlan, extendContract } from '../contract/extend.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
 import { type Stop, stopIn } from './notice.ts';
-import { completionOf, type Proof } from './proof/evidence.ts';
+import { approvalOf } from './proof/approval.ts';
+import { completionOf, hasFailed, needsApproval, type Proof } from './proof/evidence.ts';
 import { withoutPlan } from './work.ts';
 
 export type Transition =
@@ -10,12 +20,13 @@ export type Transition =
   | { type: 'resume'; grant: Partial<Amounts> }
   | { type: 'revise'; contract: Contract; limits: Limits }
   | { type: 'approve'; by: string; at: number }
-  | { type: 'reopen'; byPerson: boolean };
+  | { type: 'reopen'; byPerson: boolean }
+  | { type: 'extend'; contract: Contract };
 
 /** The only place where a goal's status changes. A transition that the state does not allow returns the same goal. */
 export function transition(goal: Goal, change: Transition): Goal {
-  if (change.type === 'reopen')
-    return mayReopen(goal, change.byPerson) ? { ...activated(goal), proof: undefined } : goal;
+  if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopened(goal) : goal;
+  if (change.type === 'extend') return goal.status === 'complete' ? extended(goal, change.contract) : goal;
   if (!isUnfinished(goal)) return goal;
   switch (change.type) {
     case 'stop': {
@@ -65,13 +76,36 @@ function isAccepted({ status, work }: Goal, proof: Proof): boolean {
     status === 'active' &&
     proof.commit === work.head &&
     proof.verdict?.decision === 'accept' &&
-    proof.gates.every(({ outcome }) => outcome === 'passed' || outcome === 'skipped')
+    !hasFailed(proof) &&
+    !proof.gates.some(needsApproval)
   );
 }
 
 /** A blocked goal has asked its question, and only a person's review can be the answer. */
 function mayReopen({ status }: Goal, byPerson: boolean): boolean {
   return status === 'complete' || (status === 'blocked' && byPerson);
+}
+
+function reopened(goal: Goal): Goal {
+  return { ...activated(goal), proof: undefined, approval: approvalOf(goal) };
+}
+
+/** The addition gets a window of budget of its own: as much as the goal began with, unless its text says otherwise. */
+function extended(goal: Goal, added: Contract): Goal {
+  const contract = extendContract(goal.contract, added);
+  const window = limitsFor(goal.initialLimits, added);
+  return {
+    ...reopened(goal),
+    contract,
+    limits: raiseLimits(
+      goal.limits,
+      goal.spent,
+      mapAmounts((name) => window[name] ?? 0),
+    ),
+    work: changesPlan(goal.contract, contract) ? withoutPlan(goal.work) : goal.work,
+    stories: added.stories ? [] : goal.stories,
+    repairs: 0,
+  };
 }
 
 function isDraftShown({ stop, outbox }: Goal): boolean {

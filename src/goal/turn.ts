@@ -7,13 +7,27 @@ const claimSchema = z.object({
   summary: z.string(),
   proposal: z.enum(['complete', 'blocked', 'continue']),
   changedTests: z.string().optional(),
+  commitMessage: z.string().optional(),
+  /** For the pull request, and about the whole change. */
+  title: z.string().optional(),
+  description: z.string().optional(),
 });
 export type Claim = z.infer<typeof claimSchema>;
+
+/** A commit that the worker made in its checkout. */
+const workerCommitSchema = z.object({ message: z.string(), paths: z.array(z.string()), isMerge: z.boolean() });
+export type WorkerCommit = z.infer<typeof workerCommitSchema>;
 
 const endedTurnSchema = claimSchema.extend({
   number: z.number(),
   /** The story that the turn worked on. */
   story: z.string().optional(),
+  /** The worker's own commits, until the turn's work is pushed. */
+  commits: z.array(workerCommitSchema).optional(),
+  /** The subject of the worker's first message. */
+  subject: z.string().optional(),
+  /** The branch that the worker merged. */
+  merged: z.string().optional(),
   commit: z.string().optional(),
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   /** What Goalkeeper itself did or noticed at the checkpoint. */
@@ -47,6 +61,13 @@ export function turnAtCheckpoint(goal: { journal: readonly Turn[] }): SavedTurn 
   const turn = pendingTurn(goal);
   if (!turn) throw new Error('No turn is waiting for its checkpoint.');
   return turn;
+}
+
+export function latestWith(
+  { journal }: { journal: readonly Turn[] },
+  field: 'title' | 'description',
+): Turn | undefined {
+  return journal.findLast((turn) => turn[field]);
 }
 
 /** What a turn's checkpoint found. A turn that had none has no findings. */

@@ -1,3 +1,4 @@
+import type { Signer } from '../branch/sign.ts';
 import type { Display, Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
@@ -23,6 +24,9 @@ export interface Host {
   isRelayDue(): boolean;
   /** Starts another run for the goal. */
   relay(goal: Goal): Promise<void>;
-  commitMessage(goal: Goal, summary: string): string;
+  /** The person who asked for the goal, as `Name <address>`. */
+  coAuthor(goal: Goal): string | undefined;
+  /** Present where the goal's commits are to be signed, and the host can have that done. */
+  signer(goal: Goal): Promise<Signer | undefined>;
   emit(event: RunEvent): void;
 }

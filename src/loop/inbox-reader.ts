@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import type { Mailbox } from '../agent/agent.ts';
 import { messageOf } from '../errors/errors.ts';
 import { type InboxMessage, interrupts } from '../goal/orders.ts';
-import { mail } from '../worker/prompts.ts';
+import { mail } from '../worker/mail.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun } from './run.ts';
 
@@ -46,7 +46,12 @@ export class InboxReader {
         state.apply({ type: 'mail_delivered', steering, requests: labels });
         return lease.save();
       };
-      return { text: mail(comments, requests), confirm };
+      const { text, cut } = mail(comments, requests, state.goal.conditions?.window);
+      for (const author of cut) {
+        const caution = `A comment by ${author} is too long for the model's context, so the worker got only its start and its end.`;
+        state.apply({ type: 'caution_noted', text: caution });
+      }
+      return { text, confirm };
     };
   }
 

@@ -2,12 +2,14 @@ import { baselineCommit } from '../branch/baseline-commit.ts';
 import { mergeBaseIfConflicting } from '../branch/merge.ts';
 import { openBranch } from '../branch/open.ts';
 import { fetchBase } from '../branch/work.ts';
+import { fetchNamedBranches } from '../branch/worker-history.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { branchOf } from '../goal/work.ts';
 import { withSettings } from '../recipe/from-settings.ts';
 import { listSome } from '../text/clip.ts';
-import { layoutOf, type Surroundings } from '../worker/prompts.ts';
+import { readConventions } from '../worker/conventions.ts';
+import { layoutOf } from '../worker/prompts.ts';
 import type { Worker } from '../worker/worker.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { openWorkerCheckout } from './baseline/worker-checkout.ts';
@@ -17,6 +19,8 @@ import type { Interrupts } from './interrupts.ts';
 import { openModels } from './models.ts';
 import { type GoalRun, sinkFor, type WorkSession } from './run.ts';
 import { openWorker } from './worker/open.ts';
+
+const LONGEST_TEMPLATE = 12_000;
 
 /** Everything before the first turn. Whatever is wrong with the set-up is found here. */
 export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<WorkSession> {
@@ -41,10 +45,12 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   await mergeBaseIfConflicting(run, baseTip);
   const start = await baselineCommit(run, baseTip);
   const files = await repository.files(start);
-  const [surroundings] = await Promise.all([
-    surroundingsAt(repository, start, files),
+  const [conventions] = await Promise.all([
+    readConventions(repository, start, files),
     refuseLfs(repository, start, files),
+    fetchNamedBranches(run, signal),
   ]);
+  state.apply({ type: 'template_read', text: conventions.template?.text.slice(0, LONGEST_TEMPLATE) });
   const { base, branch, work } = state.goal;
   // The plan keeps the recipe, so only the settings can change it once the work has begun.
   const recipe = work.plan
@@ -63,7 +69,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   const options = {
     model: models.worker,
     checkout,
-    surroundings,
+    surroundings: { conventions, layout: layoutOf(files) },
     commandSeconds,
     secrets,
     onEvent: sinkFor(run, 'worker'),
@@ -84,12 +90,4 @@ async function refuseLfs(repository: Repository, commit: string, files: readonly
       `The repository uses Git LFS (${listSome(using)}). Goalkeeper would test pointer files in place of the real ones, and could commit large files outside LFS.`,
     );
   }
-}
-
-async function surroundingsAt(repository: Repository, commit: string, files: readonly string[]): Promise<Surroundings> {
-  const [guide] = await repository.readAll(commit, ['AGENTS.md', 'CLAUDE.md']);
-  return {
-    guide: guide && { path: guide[0], text: guide[1].trim() },
-    layout: layoutOf(files),
-  };
 }

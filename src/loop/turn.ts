@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Mailbox } from '../agent/agent.ts';
 import { collectWork } from '../branch/collect.ts';
 import { branchWith, savePatch } from '../branch/work.ts';
+import { readWorkerHistory } from '../branch/worker-history.ts';
 import type { Halt } from '../errors/errors.ts';
 import type { Stall } from '../goal/goal.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
@@ -77,14 +78,19 @@ async function runWorker(
 /** The journal's entry and the work are one event, so no save can hold one without the other. */
 async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: boolean): Promise<void> {
   const { state, checkout } = session;
-  const { tree, notes } = await collectWork(session, checkout);
+  const { commits, merge } = await readWorkerHistory(session, checkout);
+  const { tree, notes } = await collectWork(session, checkout, merge?.branch.merging);
+  if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
-  const branch = await branchWith(session, tree);
-  const { proposal, summary, changedTests, note } = result;
+  const branch = await branchWith(session, tree, merge?.branch);
+  const { proposal, summary, changedTests, commitMessage, title, description, note } = result;
   const { spent } = state.goal;
   const entry = {
     number: spent.turns,
     story: currentStory(state.goal)?.id,
+    commits: commits.length > 0 ? commits : undefined,
+    subject: (commits.find(({ isMerge }) => !isMerge)?.message ?? commitMessage)?.split('\n', 1)[0],
+    merged: merge?.name,
     spent,
     notes: note ? [note, ...notes] : notes,
   };
@@ -92,7 +98,7 @@ async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: b
     type: 'turn_ended',
     branch,
     stall,
-    turn: { phase: 'saved', proposal, summary, changedTests, ...entry },
+    turn: { phase: 'saved', proposal, summary, changedTests, commitMessage, title, description, ...entry },
   });
 }
 

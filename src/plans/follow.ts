@@ -1,25 +1,48 @@
+import { takeBase } from '../contract/base.ts';
 import { type Contract, parseContract } from '../contract/contract.ts';
+import { labelsIn } from '../contract/labels.ts';
 import { InputError } from '../errors/errors.ts';
-import { visibleText } from '../text/markdown.ts';
-import { prdContract } from './prd.ts';
+import type { Story } from '../goal/stories.ts';
+import { mark, visibleText } from '../text/markdown.ts';
+import { readChecklist, tickBoxes, withoutFrontMatter } from './checklist.ts';
+import { markPassing, prdContract } from './prd.ts';
+import { isPrd } from './progress-file.ts';
 
-/** The contract in a file of the repository: Markdown, or Ralph's `prd.json`. */
+/** The contract in a file of the repository: Markdown, or a `prd.json`. `read` is given the base that `addition` names. */
 export async function followedContract(
   file: string,
   addition: string,
-  read: (path: string) => Promise<string | undefined>,
+  read: (path: string, base?: string) => Promise<string | undefined>,
 ): Promise<Contract> {
   if (file === '' || file.split('/').includes('..'))
     throw new InputError('Name a file of the repository, such as `docs/plan.md` or `prd.json`.');
-  const isJson = /\.json$/i.test(file);
-  const source = await read(file);
+  const source = await read(file, takeBase(mark(addition)).base);
   if (source === undefined) {
-    const hint = isJson ? " Ralph's own `.gitignore` lists `prd.json`, so it may need `git add -f`." : '';
+    const hint = isPrd(file) ? " Ralph's own `.gitignore` lists `prd.json`, so it may need `git add -f`." : '';
     throw new InputError(
       `\`${file}\` is not on the base branch. Check its letter case, and that it is committed and not ignored.${hint}`,
     );
   }
-  return isJson
-    ? prdContract(file, source, addition)
-    : parseContract({ text: visibleText(source), trusted: true, file, addition });
+  if (isPrd(file)) return prdContract(file, source, addition);
+  const { heading = '', stories } = readChecklist(source);
+  // A heading such as "Objective" opens a section, and names nothing.
+  const title = labelsIn(`# ${heading}`)[0]?.name ? undefined : heading;
+  const contract = parseContract({
+    text: visibleText(withoutFrontMatter(source)),
+    title,
+    trusted: true,
+    file,
+    addition,
+  });
+  return stories.length > 0 ? { ...contract, stories } : contract;
+}
+
+/** The followed file with these stories marked as done. One that people have made unreadable meanwhile is left as it is. */
+export function markDone(file: string, source: string, stories: readonly Story[]): string {
+  try {
+    return isPrd(file) ? markPassing(file, source, stories) : tickBoxes(source, stories);
+  } catch (error) {
+    if (error instanceof InputError) return source;
+    throw error;
+  }
 }

@@ -1,106 +1,149 @@
-import {
-  applyEdits,
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
-import * as z from 'zod';
-import { toDotPath } from 'zod/v4/core';
+import { applyEdits, type Node } from 'jsonc-parser';
 import { type Contract, parseContract } from '../contract/contract.ts';
-import { InputError } from '../errors/errors.ts';
+import type { Story } from '../goal/stories.ts';
 import { REF_PART } from '../text/branch-name.ts';
+import { clip } from '../text/clip.ts';
 import { cleanText } from '../text/markdown.ts';
+import { fieldOf, fieldsOf, JsonTree } from './json-tree.ts';
 
-const words = z.string().transform(cleanText);
-const storySchema = z.object({
-  id: z.union([z.number(), words.pipe(z.string().min(1))], 'expected text or a number').transform(String),
-  title: words.pipe(z.string().min(1)),
-  description: words.nullish(),
-  acceptanceCriteria: z.array(words).nullish(),
-  priority: z.number().nullish(),
-  passes: z.boolean().nullish(),
-  notes: words.nullish(),
-});
-const prdSchema = z.object({
-  project: words.nullish(),
-  description: words.nullish(),
-  branchName: words
-    .refine(
-      (name) => name === '' || (REF_PART.test(name) && !/(?:[./]|\.lock|^HEAD|^@)$/.test(name)),
-      'git allows no such branch',
-    )
-    .nullish(),
-  userStories: z.array(storySchema).min(1),
-});
+/** What public files call each part, the most usual name first. */
+const NAMES = {
+  list: ['userstories', 'stories', 'tasks', 'features', 'items', 'requirements', 'epics', 'phases', 'milestones'],
+  id: ['id', 'storyid', 'taskid'],
+  title: ['title', 'name', 'feature', 'task', 'story', 'summary'],
+  description: ['description', 'userstory', 'details'],
+  criteria: ['acceptancecriteria', 'acceptance', 'criteria', 'steps'],
+  done: ['passes', 'passing', 'passed', 'done', 'completed', 'complete'],
+};
+const DONE = /^(?:done|complete[d]?|pass(?:ed|es|ing)?|finished|implemented|closed)$/i;
+const RANKS = [
+  /^(?:critical|highest|urgent|blocker)$/i,
+  /^(?:high|must)\b/i,
+  /^(?:med|normal|should)/i,
+  /^(?:low|could|nice)/i,
+];
+const LONGEST_CONTEXT = 6000;
 
-/** Reads Ralph's `prd.json`. Its criteria are prose for the verifier, so only a writer's `addition` can add checks. */
-export function prdContract(file: string, source: string, addition: string): Contract {
-  const refuse = (offset: number, fault: string): InputError => {
-    const lines = source.slice(0, offset).split('\n');
-    return new InputError(`\`${file}\`, line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${fault}.`);
-  };
-  const errors: ParseError[] = [];
-  const tree = treeOf(source, errors);
-  const [syntax] = errors;
-  if (syntax || !tree)
-    throw refuse(
-      syntax?.offset ?? 0,
-      printParseErrorCode(syntax?.error ?? 4)
-        .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase(),
-    );
-
-  const { data: prd, error } = prdSchema.safeParse(getNodeValue(tree));
-  const refuseAt = (path: readonly PropertyKey[], fault: string): InputError =>
-    refuse(nearestNode(tree, path).offset, `\`${toDotPath(path) || 'the file'}\`: ${fault}`);
-  if (!prd)
-    throw refuseAt(
-      error.issues[0]?.path ?? [],
-      error.issues[0]?.message.replace(/^Invalid input: /, '').replace('received undefined', 'and it is missing') ?? '',
-    );
-  const ids = prd.userStories.map(({ id }) => id);
-  const twice = ids.findIndex((id, index) => ids.indexOf(id) !== index);
-  if (twice >= 0) throw refuseAt(['userStories', twice, 'id'], 'an earlier story has the same id');
-
-  const stories = prd.userStories
-    .toSorted((a, b) => (a.priority ?? Number.MAX_VALUE) - (b.priority ?? Number.MAX_VALUE))
-    .map(({ id, title, description, acceptanceCriteria, notes, passes }) => {
-      const lines = [
-        description,
-        ...(acceptanceCriteria ?? []).map((criterion) => `- ${criterion}`),
-        notes && `Notes: ${notes}`,
-      ];
-      return { id, title, text: lines.filter(Boolean).join('\n'), passes: passes ?? false };
-    });
-  const title = prd.description?.split('\n')[0] || prd.project || `The stories of ${file}`;
-  const base = parseContract({ text: 'Every story passes.', title, trusted: true, file, addition });
-  const text = [prd.project, prd.description, `Every story of ${file} must pass.`, addition].filter(Boolean).join('\n');
-  return { ...base, text, stories, branch: prd.branchName || undefined };
+interface Entry extends Story {
+  node: Node;
+  /** The flag that says whether it is done, if it has one. */
+  flag?: Node;
+  priority: number;
 }
 
-/** Sets `passes` for the stories, and changes no other character. */
-export function markPassing(source: string, ids: readonly string[]): string {
-  const tree = treeOf(source, []);
-  const stories = (tree && findNodeAtLocation(tree, ['userStories'])?.children) ?? [];
-  const edits = stories.flatMap((story) => {
-    const [id, passes] = [findNodeAtLocation(story, ['id']), findNodeAtLocation(story, ['passes'])];
-    const [first, last] = [story.children?.[0], story.children?.at(-1)];
-    if (!first || !last || !ids.includes(cleanText(String(id?.value)))) return [];
-    if (passes) return [{ offset: passes.offset, length: passes.length, content: 'true' }];
-    const indent = /\s*$/.exec(source.slice(story.offset, first.offset))?.[0];
+/** Reads a `prd.json`. Its criteria are prose for the verifier, so only a writer's `addition` can add checks. */
+export function prdContract(file: string, source: string, addition: string): Contract {
+  const tree = new JsonTree(file, source);
+  const { root } = tree;
+  const { list, entries } = entriesOf(tree);
+  const stories = entries
+    .toSorted((a, b) => a.priority - b.priority)
+    .map(({ id, title, text, passes }) => ({ id, title, text, passes }));
+
+  const [project, description, branch] = [
+    ['project', 'projectname', 'title', 'name'],
+    ['description'],
+    ['branchname'],
+  ].map((names) => fieldOf(root, names, ({ type }) => type === 'string'));
+  const branchName = textOf(branch);
+  if (branch && branchName !== '' && (!REF_PART.test(branchName) || /(?:[./]|\.lock|^HEAD|^@)$/.test(branchName)))
+    throw tree.refuse(branch, 'git allows no such branch');
+  const title = textOf(description).split('\n')[0] || textOf(project) || `The stories of ${file}`;
+  const base = parseContract({ text: 'Every story passes.', title, trusted: true, file, addition });
+  const context = clip(otherFields(root, [project, description, branch, list]).join('\n'), LONGEST_CONTEXT);
+  const text = [textOf(project), textOf(description), context, `Every story of ${file} must pass.`, addition];
+  return { ...base, text: text.filter(Boolean).join('\n'), stories, branch: branchName || undefined };
+}
+
+/** Sets the flag of each story, and changes no other character. */
+export function markPassing(file: string, source: string, stories: readonly Story[]): string {
+  const { entries } = entriesOf(new JsonTree(file, source));
+  const edits = stories.flatMap(({ id, title }) => {
+    // A story with no id of its own is known by its place, which a person may have changed meanwhile.
+    const named = entries.filter((entry) => (fieldOf(entry.node, NAMES.id) ? entry.id === id : entry.title === title));
+    const { node, flag } = named.find((entry) => entry.id === id) ?? named[0] ?? {};
+    const [first, last] = [node?.children?.[0], node?.children?.at(-1)];
+    if (flag) return [{ offset: flag.offset, length: flag.length, content: 'true' }];
+    if (!node || !first || !last) return [];
+    const indent = /\s*$/.exec(source.slice(node.offset, first.offset))?.[0];
     return [{ offset: last.offset + last.length, length: 0, content: `,${indent}"passes": true` }];
   });
-  return applyEdits(source, edits);
+  return applyEdits(source, [...new Map(edits.map((edit) => [edit.offset, edit])).values()]);
 }
 
-/** A space takes the place of a byte order mark, so that offsets stay true. */
-function treeOf(source: string, errors: ParseError[]): Node | undefined {
-  return parseTree(source.replace(/^\ufeff/, ' '), errors, { allowTrailingComma: true });
+function entriesOf(tree: JsonTree): { list: Node; entries: Entry[] } {
+  const { root } = tree;
+  const lists = fieldsOf(root).filter(({ value }) => isListOfObjects(value));
+  const list = root.type === 'array' ? root : (listIn(root) ?? (lists.length === 1 ? lists[0]?.value : undefined));
+  if (!list?.children?.length)
+    throw tree.refuse(list ?? root, 'expected a list of stories, by itself or as `userStories`, and there is none');
+  // A phase or an epic has no flag of its own, and holds the stories.
+  const flatten = (node: Node): Node[] =>
+    (!fieldOf(node, NAMES.done) && listIn(node)?.children?.flatMap(flatten)) || [node];
+  const entries = list.children.flatMap(flatten).map((node, index) => entryOf(tree, node, index));
+  const twice = entries.find(({ id }, index) => entries.findIndex((other) => other.id === id) !== index);
+  if (twice) throw tree.refuse(fieldOf(twice.node, NAMES.id) ?? twice.node, 'an earlier story has the same id');
+  return { list, entries };
 }
 
-function nearestNode(tree: Node, path: readonly PropertyKey[]): Node {
-  return findNodeAtLocation(tree, path as (string | number)[]) ?? nearestNode(tree, path.slice(0, -1));
+function listIn(node: Node): Node | undefined {
+  return fieldOf(node, NAMES.list, isListOfObjects);
+}
+
+function isListOfObjects({ type, children = [] }: Node): boolean {
+  return type === 'array' && children.some((child) => child.type === 'object');
+}
+
+function entryOf(tree: JsonTree, node: Node, index: number): Entry {
+  if (node.type !== 'object') throw tree.refuse(node, 'expected an object with a `title` or a `description`');
+  const [id, name, description, criteria] = [NAMES.id, NAMES.title, NAMES.description, NAMES.criteria].map((names) =>
+    fieldOf(node, names),
+  );
+  const [status, priority] = [fieldOf(node, ['status']), fieldOf(node, ['priority'])];
+  const flag = fieldOf(node, NAMES.done, ({ type }) => type === 'boolean');
+  const passes = fieldsOf(node).find((field) => field.name === 'passes')?.value;
+  if (passes && passes.type !== 'boolean' && passes.type !== 'null') throw tree.refuse(passes, 'expected boolean');
+  const title = textOf(name) || clip(textOf(description).split('\n')[0] ?? '', 120);
+  if (title === '') throw tree.refuse(node, 'expected a `title` or a `description`');
+
+  const items = criteria?.type === 'array' ? (criteria.children ?? []) : [criteria];
+  const lines = [
+    textOf(description) !== title && textOf(description),
+    ...items
+      .map(textOf)
+      .filter(Boolean)
+      .map((item) => `- ${item}`),
+    ...otherFields(node, [id, name, description, criteria, flag, status, priority]),
+  ];
+  return {
+    ...{ node, title, flag: flag ?? passes },
+    id: textOf(id) || `${index + 1}`,
+    text: lines.filter(Boolean).join('\n'),
+    passes: flag ? flag.value === true : DONE.test(textOf(status)),
+    priority: priority ? rankOf(tree, priority) : Number.MAX_VALUE,
+  };
+}
+
+function rankOf(tree: JsonTree, priority: Node): number {
+  const text = textOf(priority).normalize('NFKC');
+  const rank = Number(/^p?(-?\d+(?:\.\d+)?)\b/i.exec(text)?.[1] ?? RANKS.findIndex((pattern) => pattern.test(text)));
+  if (rank === -1 && text !== '-1') throw tree.refuse(priority, 'expected a number, `P1`, `high`, `medium` or `low`');
+  return rank;
+}
+
+/** What the file says under names that are not known here still reaches the worker and the verifier. */
+function otherFields(node: Node, known: readonly (Node | undefined)[]): string[] {
+  return fieldsOf(node)
+    .filter(({ value }) => !known.includes(value) && textOf(value) !== '')
+    .map(({ name, value }) => `${cleanText(name)}: ${clip(textOf(value), 3000)}`);
+}
+
+/** Any value as prose. A criterion's own flag and id say nothing about what it asks for. */
+function textOf(node: Node | undefined): string {
+  if (!node || node.type === 'null') return '';
+  if (node.type === 'array') return (node.children ?? []).map(textOf).filter(Boolean).join('; ');
+  if (node.type !== 'object') return cleanText(String(node.value));
+  const unsaid = [fieldOf(node, NAMES.done), fieldOf(node, ['id'])];
+  const said = fieldsOf(node).filter(({ value }) => !unsaid.includes(value) && textOf(value) !== '');
+  return said.map(({ name, value }) => (said.length > 1 ? `${name}: ` : '') + textOf(value)).join(', ');
 }

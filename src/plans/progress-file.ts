@@ -14,6 +14,11 @@ export function lessonsOf(journal: readonly Pick<Turn, 'summary'>[]): string[] {
   return [...new Set(noted)].slice(-MOST_LESSONS);
 }
 
+/** A Markdown plan has no `progress.txt`. */
+export function isPrd(file: string): boolean {
+  return /\.json$/i.test(file);
+}
+
 /** Ralph's `progress.txt` lies beside its `prd.json`. */
 export function progressPath(prd: string): string {
   return prd.replace(/[^/]*$/, 'progress.txt');

@@ -3,10 +3,10 @@ import type { Goal } from '../goal/goal.ts';
 import { currentStory, type Story } from '../goal/stories.ts';
 import { startedWork } from '../goal/work.ts';
 import type { Secrets } from '../text/secrets.ts';
-import { markPassing } from './prd.ts';
-import { progressPath, withEntry } from './progress-file.ts';
+import { markDone } from './follow.ts';
+import { isPrd, progressPath, withEntry } from './progress-file.ts';
 
-/** The goal's head with an accepted story written into Ralph's two files. */
+/** The goal's head with an accepted story marked in its plan and, beside a `prd.json`, written into `progress.txt`. */
 export async function treeWithStory(
   repository: Repository,
   secrets: Secrets,
@@ -19,7 +19,9 @@ export async function treeWithStory(
   const stories = [...goal.stories, { id: story.id, needsApproval }];
   // A story that waits for approval is marked only with the last one, whose commit the approval is for.
   const isLast = !currentStory({ ...goal, stories });
-  const passing = stories.filter((done) => isLast || !done.needsApproval).map(({ id }) => id);
+  const passing = (goal.contract.stories ?? []).filter(({ id }) =>
+    stories.some((done) => done.id === id && (isLast || !done.needsApproval)),
+  );
   const turns = goal.journal
     .filter((turn) => turn.story === story.id)
     .map((turn) => ({ ...turn, summary: secrets.mask(turn.summary) }));
@@ -30,11 +32,12 @@ export async function treeWithStory(
     const entry = { mode: '100644', id: await repository.writeBlob(text) };
     return [{ rawPath: Buffer.from(path).toString('latin1'), entry }];
   };
-  if (!plan.prd) throw new Error('A story was accepted in a goal that follows no prd.json.');
-  return repository.edit(head, [
-    ...(await rewrite(plan.prd, (text) => text && markPassing(text, passing))),
-    ...(await rewrite(progressPath(plan.prd), (text) =>
-      withEntry(text, story, turns, date.toISOString().slice(0, 10)),
-    )),
-  ]);
+  const file = plan.prd;
+  if (!file) throw new Error('A story was accepted in a goal that follows no plan.');
+  const edits = await rewrite(file, (text) => text && markDone(file, text, passing));
+  if (isPrd(file))
+    edits.push(
+      ...(await rewrite(progressPath(file), (text) => withEntry(text, story, turns, date.toISOString().slice(0, 10)))),
+    );
+  return repository.edit(head, edits);
 }

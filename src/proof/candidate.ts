@@ -1,5 +1,6 @@
 import { type Check, checkLabel } from '../contract/check.ts';
 import type { Change, Edit, Repository } from '../git/repository.ts';
+import type { Approval } from '../goal/proof/approval.ts';
 import {
   type Baseline,
   type CheckResult,
@@ -28,6 +29,7 @@ export interface CandidateOptions {
   toleratesFailures?: boolean;
   /** People's own commits may touch protected paths. */
   trustsPeople?: boolean;
+  approval?: Approval;
   /** `require: proof`. */
   requiresWitness?: boolean;
   /** The time that mutants may take. */

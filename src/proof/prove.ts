@@ -1,4 +1,5 @@
-import { abridge, hasFailed, type Proof } from '../goal/proof/evidence.ts';
+import { abridge, hasFailed, needsApproval, type Proof } from '../goal/proof/evidence.ts';
+import { withApproval } from './approved.ts';
 import type { Candidate } from './candidate.ts';
 import type { Gate } from './gates/gate.ts';
 
@@ -21,10 +22,13 @@ export async function prove(
 
 export async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Promise<Proof> {
   const { evidence, ...finding } = await gate.run(candidate, proof);
+  const gates = [...proof.gates, await withApproval(candidate, { gate: gate.id, title: gate.title, ...finding })];
+  const isSettled = !gates.some((found) => found.outcome === 'failed' || needsApproval(found));
   return {
     ...proof,
     ...evidence,
     checks: candidate.latestResults().map(abridge),
-    gates: [...proof.gates, { gate: gate.id, title: gate.title, ...finding }],
+    gates,
+    approvedBy: isSettled ? gates.find(({ approvedBy }) => approvedBy)?.approvedBy : undefined,
   };
 }

@@ -90,6 +90,13 @@ export function plainLine(text: string, limit: number): string {
   );
 }
 
+/** Lets escaped text link to the goal's own issue again and, if it `mayClose` it, say so. */
+export function withOwnIssue(escaped: string, issue: number | undefined, mayClose: boolean): string {
+  const keyword = mayClose ? `(?:\\b[cfr]${BREAK}[a-z]+:? )?` : '';
+  const reference = new RegExp(`${keyword}(?<![^\\s(])\\\\?#${BREAK}${issue}(?![\\w${BREAK}])`, 'gi');
+  return issue === undefined ? escaped : escaped.replace(reference, (found) => found.replaceAll(BREAK, ''));
+}
+
 export function logText(text: string): string {
   return inertInLogs(tame(text));
 }

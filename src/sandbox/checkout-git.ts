@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.ts';
+import type { WorkerCommit } from '../goal/turn.ts';
+import { clip } from '../text/clip.ts';
 
 /** What a clone has besides its own branch. */
 export interface History {
@@ -27,6 +29,36 @@ sync "$@" || { rm -rf .git && sync "$@"; }
 git config --global --replace-all "url.$6/.insteadOf" "git@$7:"
 git config --global --add "url.$6/.insteadOf" "ssh://git@$7/"
 git config --global --add "url.$6/.insteadOf" "ssh://$7/"`;
+
+/** Its argument is the head that the checkout was given, and then the tips of other branches. */
+export const HISTORY_SINCE = `
+set -- $1; head=$1; shift
+now=$(git rev-parse -q --verify HEAD) || exit 0
+more=$(git rev-parse -q --verify MERGE_HEAD)
+[ "$now" = "$head" ] && [ -z "$more" ] && exit 0
+for tip; do printf '%s ' "$(git merge-base $tip $now $more)"; done
+git log -n 30 --reverse --first-parent -z --no-renames --no-show-signature --name-only --format=%x01%P%x02%B $now --not $head "$@"`;
+
+/** What the checkout's own git says has happened there. It is the worker's word. */
+export interface CheckoutHistory {
+  commits: WorkerCommit[];
+  /** For each tip that was asked about, its latest commit that the checkout's head contains. */
+  forks: (string | undefined)[];
+}
+
+export function parseHistory(output: string): CheckoutHistory {
+  const [forks = '', ...entries] = output.split('\u0001');
+  const commits = entries.map((entry): WorkerCommit => {
+    const [header = '', ...paths] = entry.split('\0');
+    const [parents = '', message = ''] = header.split('\u0002');
+    const named = paths.map((path) => path.replace(/^\n/, '')).filter(Boolean);
+    return { message: clip(message.trim(), 6000), paths: named.slice(0, 2000), isMerge: parents.includes(' ') };
+  });
+  return {
+    commits: commits.slice(0, 30),
+    forks: forks.split(' ').map((id) => (/^[\da-f]{40}$/.test(id) ? id : undefined)),
+  };
+}
 
 export async function readHistory(repository: Repository, refs: History['refs']): Promise<History> {
   return { refs, shallow: await readFile(join(repository.folder, 'shallow'), 'utf8').catch(() => '') };

@@ -7,7 +7,7 @@ import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
 import { writeShims } from '../environment/shims.ts';
 import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
 import type { Secrets } from '../text/secrets.ts';
-import { type History, syncCommand } from './checkout-git.ts';
+import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
 import type { Network } from './network.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
 import { type DeadService, type ServiceHost, Services } from './services/services.ts';
@@ -96,6 +96,11 @@ export class SandboxedCheckout {
     const { origin, history } = this.#rules;
     const { argv, input } = syncCommand({ commit, branch, origin, objects: this.inside.objects }, await history());
     await runBounded(this.#confine(argv), { cwd: this.folders.checkout, env: this.#env, input, seconds: 120 });
+  }
+
+  /** A `.git` that cannot be read has no history to tell. The files are collected without it. */
+  async historySince(head: string, tips: readonly string[]): Promise<CheckoutHistory> {
+    return parseHistory(String(await this.#script(HISTORY_SINCE, [head, ...tips].join(' ')).catch(() => '')));
   }
 
   /** Puts the tools on the PATH, in place of all that was added to the environment before. */

@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs';
-import { appendFile, writeFile } from 'node:fs/promises';
+import { appendFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import PQueue from 'p-queue';
 import { GENERATED_FOLDERS } from '../ecosystems/rules.ts';
@@ -9,6 +9,12 @@ import type { Folders, Sandbox } from './sandbox.ts';
 const LARGEST_NEW_FILE = 50 * 1024 * 1024;
 const LARGEST_FILE = 100 * 1024 * 1024;
 const NEVER_COMMITTED = GENERATED_FOLDERS.map((name) => `${name}/`);
+
+interface GitCall {
+  writes?: boolean;
+  paths?: string[];
+  input?: Buffer;
+}
 
 export interface Snapshot {
   tree: string;
@@ -59,11 +65,44 @@ export class WorkTree {
 
   /** The tracked files whose content is no longer what was checked out. */
   async modified(): Promise<string[]> {
-    const listing = await this.#index.add(async () => {
+    const changed = await this.#index.add(async () => {
       await this.#git(['update-index', '-q', '--refresh', '--ignore-submodules']);
-      return this.#git(['diff-files', '-z', '--name-only', '--ignore-submodules=all']);
+      return this.#changed();
     });
-    return rawFields(listing).map(readablePath);
+    return changed.map(({ path }) => readablePath(path));
+  }
+
+  /**
+   * The tracked files that may have changed. Git also lists one that it would merely store differently today, such as
+   * CRLF under `eol=lf`, so a file whose bytes are still those of a checkout is taken off the list.
+   */
+  async #changed(): Promise<{ path: string; isDeleted: boolean }[]> {
+    const fields = rawFields(await this.#git(['diff-files', '-z', '--raw', '--ignore-submodules=all']));
+    const entries = fields.flatMap((path, index) =>
+      index % 2 === 1 ? [{ path, facts: fields[index - 1] ?? '' }] : [],
+    );
+    const plain = entries
+      .filter(({ path, facts }) => /^:(100\d{3}) \1 /.test(facts) && !/^"|[\r\n]/.test(path))
+      .map(({ path }) => path);
+    const untouched = await this.#asCheckedOut(plain.filter((path) => !this.#unfit(path, LARGEST_FILE)));
+    return entries
+      .filter(({ path }) => !untouched.has(path))
+      .map(({ path, facts }) => ({ path, isDeleted: facts.endsWith('D') }));
+  }
+
+  async #asCheckedOut(paths: string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
+    const copies = (folders: Folders): string => join(folders.repository, `${this.#name}.copies/`);
+    const prefix = copies(this.#sandbox.paths(this.#folders));
+    try {
+      await this.#git(['checkout-index', '--force', `--prefix=${prefix}`, '-z', '--stdin'], { paths });
+      const rawPrefix = Buffer.from(prefix).toString('latin1');
+      const input = Buffer.from(paths.map((path) => `${path}\n${rawPrefix}${path}\n`).join(''), 'latin1');
+      const ids = String(await this.#git(['hash-object', '--no-filters', '--stdin-paths'], { input })).split('\n');
+      return new Set(paths.filter((_, index) => ids[2 * index] === ids[2 * index + 1]));
+    } finally {
+      await rm(copies(this.#folders), { recursive: true, force: true });
+    }
   }
 
   async #ignore(paths: readonly string[]): Promise<void> {
@@ -80,9 +119,9 @@ export class WorkTree {
 
   snapshot(): Promise<Snapshot> {
     return this.#index.add(async () => {
-      const changed = rawFields(await this.#git(['diff-files', '-z', '--name-status', '--ignore-submodules=all']));
-      const tracked = changed.filter((_, index) => index % 2 === 1);
-      const deleted = new Set(tracked.filter((_, index) => changed[2 * index] === 'D'));
+      const changed = await this.#changed();
+      const tracked = changed.map(({ path }) => path);
+      const deleted = new Set(changed.filter(({ isDeleted }) => isDeleted).map(({ path }) => path));
       if (deleted.size > 0)
         await this.#git(['update-index', '--force-remove', '-z', '--stdin'], { paths: [...deleted] });
 
@@ -117,7 +156,7 @@ export class WorkTree {
     return join(folders.repository, `${this.#name}.exclude`);
   }
 
-  #git(args: string[], { writes = false, paths = [] as string[] } = {}): Promise<Buffer> {
+  #git(args: string[], { writes = false, paths = [], input = rawInput(paths) }: GitCall = {}): Promise<Buffer> {
     const inside = this.#sandbox.paths(this.#folders);
     const launcher = this.#sandbox.confine(['git', '-c', `core.excludesFile=${this.#excludes(inside)}`], {
       folders: this.#folders,
@@ -131,6 +170,6 @@ export class WorkTree {
       GIT_WORK_TREE: inside.checkout,
       GIT_INDEX_FILE: join(inside.repository, `${this.#name}.index`),
     };
-    return runGit(launcher, args, this.#folders.checkout, { env, input: rawInput(paths) });
+    return runGit(launcher, args, this.#folders.checkout, { env, input });
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Agent, type Ending } from '../agent/agent.ts';
+import { Agent, type Ending, type Mailbox } from '../agent/agent.ts';
 import { defineTool } from '../agent/tool.ts';
 import { bashTool } from '../agent/tools/bash.ts';
 import { editTool } from '../agent/tools/edit.ts';
@@ -9,6 +9,7 @@ import { remaining } from '../budget/limits.ts';
 import { Halt, isOverBudget } from '../errors/errors.ts';
 import type { ToolCall } from '../model/conversation.ts';
 import { clip } from '../text/clip.ts';
+import { FolderGuides } from './conventions.ts';
 import { CUE, opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
 import {
   type Assignment,
@@ -19,6 +20,7 @@ import {
   type TurnResult,
   type Worker,
   type WorkerOptions,
+  wordingOf,
 } from './worker.ts';
 
 const updateGoal = defineTool(
@@ -28,6 +30,9 @@ const updateGoal = defineTool(
     status: z.enum(['complete', 'blocked', 'continue']),
     summary: z.string().describe('For the maintainer: what is done, what is left, the next step'),
     changed_tests: z.string().optional().describe('Why existing tests had to change'),
+    commit_message: z.string().optional(),
+    title: z.string().optional().describe('Of the pull request'),
+    description: z.string().optional().describe('Of the pull request: the whole change and why, in Markdown'),
   }),
   (update) => update,
 );
@@ -42,11 +47,13 @@ const EARLY_ENDS = {
 
 export class BuiltinWorker implements Worker {
   readonly #options: WorkerOptions;
+  readonly #guides: FolderGuides;
   #agent: Agent<Update> | undefined;
   #mentioned: string[] = [];
 
   constructor(options: WorkerOptions) {
     this.#options = options;
+    this.#guides = new FolderGuides(options.surroundings.conventions.guides);
   }
 
   async takeTurn(assignment: Assignment): Promise<TurnResult> {
@@ -59,7 +66,7 @@ export class BuiltinWorker implements Worker {
     let ending: Ending<Update> | undefined;
     let halt: Halt | undefined;
     try {
-      ending = await agent.run(CALLS_PER_TURN, signal, mailbox);
+      ending = await agent.run(CALLS_PER_TURN, signal, this.#withGuides(mailbox));
     } catch (error) {
       if (!(error instanceof Halt)) throw error;
       halt = error;
@@ -74,8 +81,31 @@ export class BuiltinWorker implements Worker {
     return { ...describe(ending), mentioned: this.#mentioned, worked: agent.calls > callsBefore, halt };
   }
 
+  #withGuides(mailbox: Mailbox): Mailbox {
+    return async () => {
+      const mail = await mailbox();
+      const guides = this.#guides.due(Math.min(this.#options.model.window / 4, 24_000));
+      if (!guides) return mail;
+      const confirm = async (): Promise<void> => {
+        guides.confirm();
+        await mail?.confirm();
+      };
+      return { text: [guides.text, mail?.text].filter(Boolean).join('\n\n'), confirm };
+    };
+  }
+
   #cued(text: string): string {
     return this.#options.model.needsToolsAsText ? `${text}\n\n${CUE}` : text;
+  }
+
+  #noteCall(call: ToolCall): void {
+    const { checkout } = this.#options;
+    const looks = call.name === 'read' || call.name === 'bash';
+    // What an edit writes may name any path, so only its own counts.
+    const named = looks ? call.arguments : (/"path"\s*:\s*"[^"]*"/.exec(call.arguments)?.[0] ?? '');
+    const paths = pathsIn(named, checkout.inside.checkout);
+    if (looks) this.#mentioned.push(...paths);
+    this.#guides.noteWorkIn(paths);
   }
 
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
@@ -93,19 +123,21 @@ export class BuiltinWorker implements Worker {
       ],
       images,
       conclusion: updateGoal,
-      opening: (limit) => this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING))),
+      opening: (limit) => {
+        this.#guides.forget();
+        return this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING)));
+      },
       secrets,
       onEvent: (event) => {
-        if (event.type === 'call' && (event.name === 'read' || event.name === 'bash'))
-          this.#mentioned.push(...pathsIn(event, checkout.inside.checkout));
+        if (event.type === 'call') this.#noteCall(event);
         onEvent(event);
       },
     });
   }
 }
 
-function pathsIn(call: ToolCall, root: string): string[] {
-  const words = call.arguments
+function pathsIn(json: string, root: string): string[] {
+  const words = json
     .slice(0, 4000)
     .replaceAll(`${root}/`, '')
     .split(/(?:\\n|["'\\;|&<>()])+/);
@@ -116,11 +148,12 @@ function describe(ending: Ending<Update> | undefined): Omit<TurnResult, 'mention
   if (!ending) return { proposal: 'continue', summary: '' };
   if (ending.kind !== 'concluded')
     return { proposal: 'continue', summary: clip(ending.text, LONGEST_SUMMARY), note: EARLY_ENDS[ending.kind] };
-  const { status, summary, changed_tests = '' } = ending.conclusion;
+  const { status, summary, changed_tests = '', commit_message, title, description } = ending.conclusion;
   const gaveReason = !/^\W*(?:none|no|n\/a|false)?\W*$/i.test(changed_tests) || /\P{ASCII}/u.test(changed_tests);
   return {
     proposal: status,
     summary: clip(summary, LONGEST_SUMMARY),
     changedTests: gaveReason ? clip(changed_tests, 2000) : undefined,
+    ...wordingOf(commit_message, title, description),
   };
 }

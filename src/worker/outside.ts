@@ -1,5 +1,6 @@
 import { AGENT_VARIABLES } from '../environment/variables.ts';
 import { Halt, isOverBudget } from '../errors/errors.ts';
+import type { Claim } from '../goal/turn.ts';
 import { InputBound } from '../model/proxy/input-bound.ts';
 import { ModelProxy } from '../model/proxy/proxy.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
@@ -16,10 +17,14 @@ import {
   type TurnResult,
   type Worker,
   type WorkerOptions,
+  wordingOf,
 } from './worker.ts';
 
 /** Only at the end of a line: a marker that is quoted in a sentence proposes nothing. */
 const MARKER = /<promise>\s*(COMPLETE|BLOCKED)\s*<\/promise>[ \t\r*]*$/gim;
+
+/** Only at the start of a line, since a summary may well speak of an HTML title. */
+const TAGGED = /^<(commit|title|description)>([\s\S]{0,20000}?)<\/\1>/gm;
 
 /** Why a turn was ended from outside, where the goal itself goes on. */
 class TurnOver extends Error {}
@@ -140,12 +145,15 @@ export async function checkInstalled({ install }: Engine, checkout: SandboxedChe
     );
 }
 
-export function proposalIn(words: string): Pick<TurnResult, 'proposal' | 'summary' | 'changedTests'> {
+export function proposalIn(words: string): Claim {
+  const tagged = (tag: string): string | undefined =>
+    [...words.matchAll(TAGGED)].findLast(([, name]) => name === tag)?.[2];
   const marker = [...words.matchAll(MARKER)].at(-1)?.[1]?.toUpperCase();
   const changedTests = /^CHANGED_TESTS: *(.+)/m.exec(words)?.[1];
   return {
     proposal: marker === 'COMPLETE' ? 'complete' : marker === 'BLOCKED' ? 'blocked' : 'continue',
-    summary: clip(words.replace(MARKER, '').trim(), LONGEST_SUMMARY),
+    summary: clip(words.replace(MARKER, '').replace(TAGGED, '').trim(), LONGEST_SUMMARY),
     changedTests: changedTests && clip(changedTests, 2000),
+    ...wordingOf(tagged('commit'), tagged('title'), tagged('description')),
   };
 }

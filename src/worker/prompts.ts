@@ -1,12 +1,16 @@
 import { remaining } from '../budget/limits.ts';
 import { checkLabel } from '../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../goal/background.ts';
-import type { ChangeRequest, Goal } from '../goal/goal.ts';
+import type { Goal } from '../goal/goal.ts';
+import { approvedPaths } from '../goal/proof/approval.ts';
 import { describeResult, failedNames, isPassing } from '../goal/proof/evidence.ts';
-import { listRequests } from '../goal/requests.ts';
+import { mentionsMerge } from '../goal/requests.ts';
 import { goalText } from '../goal/stories.ts';
+import { latestWith } from '../goal/turn.ts';
 import { lessonsOf } from '../plans/progress-file.ts';
 import { clip, clipMiddle, count, listSome } from '../text/clip.ts';
+import { type Conventions, contributingText, guideText } from './conventions.ts';
+import { heardText, requestsText } from './mail.ts';
 
 const UNATTENDED = `You work unattended on a goal in a git checkout. Nobody can answer questions mid-turn.
 Read before you edit, make the smallest sound change, and run the relevant tests.
@@ -24,7 +28,7 @@ How to work:
 - Change a file with edit, copying old exactly from what you read. Use write for a new file.
 - Follow the repository's own style and reuse what it has. Add a dependency only if the goal needs one, with its package manager, so that the lock file changes too.
 - If a command fails, read its error and change something before you run it again.
-- Stay within the goal, and keep scratch files in the temp folder: all that is left in the checkout is committed. You need not commit, and cannot push.
+- Stay within the goal, and keep scratch files in the temp folder: all that is left in the checkout is committed. You cannot push. If you commit, your messages are used.
 - Report only what you saw happen.
 End each turn with update_goal. Goalkeeper then commits your files and runs the checks itself.
 - complete: ${COMPLETE} in changed_tests.
@@ -33,7 +37,7 @@ End each turn with update_goal. Goalkeeper then commits your files and runs the 
 ${DATA}`;
 
 export const ENGINE_RULES = `${UNATTENDED}
-When you stop, Goalkeeper commits your files and runs the checks itself. End with a summary for the maintainer: what is done, what is left, the next step. Then, if one applies, end with a marker on a line of its own.
+When you stop, Goalkeeper commits your files and runs the checks itself. End with a summary for the maintainer: what is done, what is left, the next step. Put a message for what you have not committed in <commit></commit>, and when you are done, the pull request's title in <title></title> and its description, of the whole change, in <description></description>. Then, if one applies, end with a marker on a line of its own.
 - <promise>COMPLETE</promise> if ${COMPLETE} on a line that starts with CHANGED_TESTS:.
 - <promise>BLOCKED</promise> if ${BLOCKED}
 ${DATA}`;
@@ -45,6 +49,9 @@ export const CUE =
 export const WRAP_UP =
   'The budget is spent. Call update_goal now, and no other tool: say what is done, what is left, and the next step.';
 
+const MERGING =
+  'To bring in another branch, run `git merge origin/<branch>`, which needs no fetch. Goalkeeper pushes that as a merge, and a rebase too, since it never force-pushes.';
+
 const FILES_LISTED = 40;
 
 /** Every file of a small repository, or the top level of a larger one. A long list is cut, so folders come first. */
@@ -55,17 +62,18 @@ export function layoutOf(files: readonly string[]): readonly string[] {
 }
 
 export interface Surroundings {
-  /** The repository's AGENTS.md or CLAUDE.md at the baseline. */
-  guide?: { path: string; text: string };
+  /** As they are at the baseline. */
+  conventions: Conventions;
   layout: readonly string[];
 }
 
 /** What a new context starts with. The contract is never shortened; all else shares `limit` characters. */
-export function opening(goal: Goal, { guide, layout }: Surroundings, recap: string, limit: number): string {
+export function opening(goal: Goal, { conventions, layout }: Surroundings, recap: string, limit: number): string {
   const contract = goalText(goal);
   const space = Math.min(backgroundLimit(goal.conditions?.window ?? Infinity), limit / 3);
   const background = backgroundText(goal.background, contract, space);
   const share = Math.max(300, Math.floor((limit - contract.length - background.length) / 4));
+  const guide = conventions.guides.get('.');
   const { stopIf } = goal.contract;
   const lessons = lessonsOf(goal.journal);
   const { protect = [], mayChange = [] } = goal.work.plan ?? {};
@@ -76,14 +84,17 @@ export function opening(goal: Goal, { guide, layout }: Surroundings, recap: stri
     `# Goal\n${contract}`,
     stopIf && `As soon as one of these holds, stop and report blocked:\n- ${stopIf.join('\n- ')}`,
     background,
+    heardText(goal, share),
+    approvalText(goal),
+    mentionsMerge(goal) && MERGING,
     requestsText(
       goal.requests.filter(({ state }) => state === 'delivered'),
       share,
     ),
     `Protected, so changes are undone: ${protect.join(', ')}${mayChange.length > 0 ? `\nTests you may change: ${mayChange.join(', ')}` : ''}`,
     `Files: ${clip(listSome(layout, FILES_LISTED).replaceAll('`', ''), share)}`,
-    guide &&
-      `# ${guide.path}\n${guide.text.length > share ? `${clip(guide.text, share)}\n[Read the file for the rest]` : guide.text}`,
+    guide && guideText(guide, share),
+    conventionsText(goal, conventions, Math.floor(share / 2)),
     earlier.length > 0 && `# Your earlier turns (their work is in the checkout)\n${earlier.join('\n')}`,
     lessons.length > 0 && `# Lessons\n${clip(lessons.join('\n'), share)}`,
     clipMiddle(recap, share),
@@ -94,15 +105,30 @@ export function opening(goal: Goal, { guide, layout }: Surroundings, recap: stri
   return parts.filter(Boolean).join('\n\n');
 }
 
-export function mail(comments: Goal['steering'], requests: readonly ChangeRequest[]): string {
-  const said = comments.map(({ author, text }) => `Comment from the maintainer ${author}:\n${text}`);
-  return [...said, requestsText(requests)].filter(Boolean).join('\n\n');
+function conventionsText(goal: Goal, { subjects, contributing, template }: Conventions, limit: number): string {
+  const hasOwnPull = goal.thread !== undefined && !goal.adopted;
+  const [title, description] = [latestWith(goal, 'title')?.title, latestWith(goal, 'description')?.description];
+  const parts = [
+    subjects.length > 1 &&
+      `# Recent commit subjects, whose style yours follow\n${subjects
+        .slice(0, 6)
+        .map((subject) => clip(subject, 100))
+        .join('\n')}`,
+    contributing && contributingText(contributing, Math.min(limit / 2, 2500)),
+    hasOwnPull &&
+      template &&
+      `${guideText(template, Math.min(limit, 4000))}\nFill that in as the description, with its headings and boxes word for word. Tick a box only for what is true.`,
+    hasOwnPull &&
+      description &&
+      `# The pull request so far\n${title ?? ''}\n\n${clip(description, limit)}\n\nIf that no longer covers the whole change, give the title and the description again, in full.`,
+  ];
+  return parts.filter(Boolean).join('\n\n');
 }
 
-function requestsText(requests: readonly ChangeRequest[], limit?: number): string {
-  const rule =
-    'These are now part of the goal. Meet each, or have a sound reason not to. Your summary needs a line for each, which is posted as the reply: "R1: what changed, or why not".';
-  return requests.length > 0 ? `# Requests\n${rule}\n\n${listRequests(requests, limit)}` : '';
+function approvalText({ approval }: Goal): string | undefined {
+  const paths = approvedPaths(approval);
+  const what = paths.length > 0 ? `the changes to ${listSome(paths)}` : 'the work as it stands';
+  return approval && `${approval.by} approved ${what}. That stands, so do not undo it.`;
 }
 
 export function turnOpening(goal: Goal, limit: number): string {

@@ -1,12 +1,12 @@
 import type { Repository } from '../git/repository.ts';
 import type { StartedWork } from '../goal/work.ts';
-import { progressExcerpt, progressPath } from '../plans/progress-file.ts';
+import { isPrd, progressExcerpt, progressPath } from '../plans/progress-file.ts';
 import { clip, listSome } from '../text/clip.ts';
 
 /** What git and Ralph's notes show of the work so far. Its size does not grow with the goal. */
 export async function recapOf(repository: Repository, { head, baseline, plan }: StartedWork): Promise<string> {
   const changed = (await repository.changes(baseline.commit, head)).map(({ path }) => path);
-  const path = plan.prd && progressPath(plan.prd);
+  const path = plan.prd && isPrd(plan.prd) && progressPath(plan.prd);
   const notes = path && progressExcerpt((await repository.read(head, path)) ?? '');
   return [
     changed.length > 0 &&

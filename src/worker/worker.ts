@@ -7,6 +7,7 @@ import type { Claim } from '../goal/turn.ts';
 import type { Image } from '../model/conversation.ts';
 import type { Model } from '../model/model.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import { clip } from '../text/clip.ts';
 import type { Secrets } from '../text/secrets.ts';
 import type { Surroundings } from './prompts.ts';
 
@@ -14,6 +15,16 @@ export const CALLS_PER_TURN = 40;
 export const CALL_LIMIT_NOTE = `The turn ended at its limit of ${CALLS_PER_TURN} model calls.`;
 export const LONGEST_SUMMARY = 8000;
 export const LONGEST_OPENING = 96_000;
+
+/** The worker's words for the commit and the pull request, within their limits. */
+export function wordingOf(
+  commitMessage = '',
+  title = '',
+  description = '',
+): Pick<Claim, 'commitMessage' | 'title' | 'description'> {
+  const kept = (text: string, limit: number): string | undefined => clip(text.trim(), limit) || undefined;
+  return { commitMessage: kept(commitMessage, 6000), title: kept(title, 200), description: kept(description, 12_000) };
+}
 
 export interface WorkerOptions {
   model: Model;

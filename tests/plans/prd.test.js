@@ -15,8 +15,11 @@ test('stories run by priority, and their criteria stay prose', () => {
 test.each([
   ['{\n  "project": "Shop"\n  "userStories": []\n}', 'line 3, column 3: comma expected'],
   ['', 'line 1, column 1: value expected'],
-  ['[]', '`the file`: expected object'],
-  [prd({ userStories: undefined }), '`userStories`: expected array, and it is missing'],
+  ['[]', '`the file`: expected a list of stories'],
+  ['["Do it"]', '`[0]`: expected an object with a `title`'],
+  [prd({ userStories: [{ id: 1 }] }), '`userStories[0]`: expected a `title` or a `description`'],
+  [prd({ userStories: [story('A', { priority: 'soon' })] }), '`userStories[0].priority`: expected a number'],
+  [prd({ userStories: undefined }), 'by itself or as `userStories`, and there is none'],
   [
     prd({ userStories: [story('A', { passes: 'no' })] }),
     'line 10, column 17: `userStories[0].passes`: expected boolean',
@@ -30,7 +33,7 @@ test.each([
 test('marking a story changes nothing else, whatever saved the file', () => {
   const source =
     '\ufeff{\r\n\t"extra": 1.50,\r\n\t"userStories": [\r\n\t\t{ "id": "甲", "title": "\\u00e9", "passes" : false },\r\n\t\t{\r\n\t\t\t"id": "B", "title": "b"\r\n\t\t},\r\n\t\t{ "id": "C", "title": "c", "passes": false }\r\n\t]\r\n}';
-  expect(markPassing(source, ['甲', 'B'])).toBe(
+  expect(markPassing('prd.json', source, [{ id: '甲' }, { id: 'B' }])).toBe(
     source.replace('false', 'true').replace('"b"', '"b",\r\n\t\t\t"passes": true'),
   );
 });

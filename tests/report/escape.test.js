@@ -1,7 +1,9 @@
 import * as fc from 'fast-check';
 import { afterPrefix } from '../../src/contract/invocation.ts';
+import { commitMessage } from '../../src/report/commit-message.ts';
 import { logText } from '../../src/report/escape.ts';
 import { card } from '../../src/report/markdown/card.ts';
+import { checkReport } from '../../src/report/markdown/check.ts';
 import {
   answerComment,
   faultComment,
@@ -10,12 +12,7 @@ import {
   threadReply,
   trackingIssue,
 } from '../../src/report/markdown/comments.ts';
-import {
-  checkReport,
-  commitMessage,
-  pullRequestBody,
-  pullRequestTitle,
-} from '../../src/report/markdown/pull-request.ts';
+import { pullRequestBody, pullRequestTitle } from '../../src/report/markdown/pull-request.ts';
 import { runEventText } from '../../src/report/terminal/log.ts';
 import { aGoal, aProof, workAt } from '../support/goals.js';
 import { forAll } from '../support/property.js';
@@ -145,6 +142,8 @@ function goalWith(text, reason, times = 1) {
     phase: 'judged',
     number: 1,
     summary: text,
+    title: text,
+    description: text,
     proposal: 'complete',
     commit: 'a'.repeat(40),
     changes: { files: 1, added: 1, removed: 1 },
@@ -269,7 +268,7 @@ test('no text mentions, closes, skips CI or adds a trailer in a commit message o
     [texts],
     (text) => {
       const goal = goalWith(text, 'approved');
-      const message = commitMessage(goal, text, 'github.com');
+      const message = commitMessage(goal, text, { coAuthor: 'github.com' });
       for (const written of [message, pullRequestTitle(goal)]) {
         for (const pattern of [MENTION, REFERENCE, CLOSING, /\[skip ci\]|(?!\n)\p{Cc}/u])
           expect(written).not.toMatch(pattern);

@@ -46,7 +46,7 @@ export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objec
   };
   if (goal?.status === 'paused') return say('The goal is paused, and waits for a person.');
 
-  const base = bot.settings.base ?? bot.defaultBranch;
+  const base = contract.base ?? bot.settings.base ?? bot.defaultBranch;
   const baseTip = await runtime.remote.fetch(`refs/heads/${base}`);
   if (!baseTip) throw new InputError(`The base branch \`${base}\` does not exist, or has no commit yet.`);
   if (name !== '' && goal?.status !== 'active') {

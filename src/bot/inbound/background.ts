@@ -15,13 +15,13 @@ export interface Occasion {
 
 /** An order that gives a goal its text also gives it the discussion so far. */
 export async function withBackground(bot: Bot, order: Order, { goal, thread, at, comment }: Occasion): Promise<Order> {
-  if (order.kind !== 'set' && order.kind !== 'edit') return order;
+  if (order.kind !== 'set' && order.kind !== 'edit' && order.kind !== 'extend') return order;
   const here = typeof thread === 'object' ? thread.number : thread;
-  const keepsPull = order.kind === 'edit' || order.reuseBranch;
+  const keepsPull = order.kind !== 'set' || order.reuseBranch;
   const numbers = new Set([goal?.thread, keepsPull ? goal?.display.pullRequest?.number : undefined, here]);
   const background = await readBackground(bot.github, {
     threads: [...numbers].flatMap((number) => (number === here ? thread : number) ?? []),
-    text: order.contract.text,
+    text: [order.kind === 'extend' && goal?.contract.text, order.contract.text].filter(Boolean).join('\n\n'),
     at,
     comment,
     command: bot.settings.command,

@@ -1,8 +1,10 @@
 import { Halt, InputError } from '../../errors/errors.ts';
+import { gitHubMessage } from '../../github/client.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { proveBranch } from '../../loop/prove-branch.ts';
 import type { Runtime } from '../../loop/run.ts';
-import { checkReport } from '../../report/markdown/pull-request.ts';
+import { checkStatus } from '../../report/commit-status.ts';
+import { checkReport } from '../../report/markdown/check.ts';
 import type { Bot } from '../context.ts';
 import { FORK } from './placement.ts';
 
@@ -24,10 +26,17 @@ export async function checkPullRequest(
   try {
     const { proof, baseline } = await proveBranch(
       runtime,
-      { base: { name: pull.base, tip: base }, commit, branch: pull.branch, contract: goal?.contract },
+      { base: { name: pull.base, tip: base }, commit, branch: pull.branch, goal },
       bot.emit,
     );
-    return checkReport(bot.secrets.masked(proof), bot.secrets.masked(baseline), bot.site);
+    const shown = bot.secrets.masked(proof);
+    const { state, description } = checkStatus(shown);
+    // What the verifier accepted on this very commit is not taken back by a check that has nothing against it.
+    if (state === 'failure' || commit !== goal?.display.provenCommit)
+      await bot.github.pulls.setProofStatus(commit, state, description, bot.site.runUrl).catch((error: unknown) => {
+        bot.emit({ type: 'warning', text: `Could not set the commit status: ${gitHubMessage(error)}` });
+      });
+    return checkReport(shown, bot.secrets.masked(baseline), bot.site);
   } catch (error) {
     throw error instanceof Halt
       ? new Halt(error.reason, `The proof could not run. ${error.message}`, error.output)

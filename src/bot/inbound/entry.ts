@@ -1,5 +1,5 @@
 import { justBefore } from '../../github/feed.ts';
-import type { Account, Comment } from '../../github/threads.ts';
+import type { Account } from '../../github/threads.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Order } from '../../goal/orders.ts';
 import type { Clock } from '../../time/clock.ts';
@@ -13,12 +13,9 @@ export interface InboxEntry {
   /** Its id, if it is a comment. */
   comment?: number;
   thread?: number;
+  reviewThread?: number;
   author: Account;
   order: (goal: Goal | undefined) => Promise<Order | undefined>;
-}
-
-export function commentKey({ id }: Comment): string {
-  return `comment-${id}`;
 }
 
 /** A label's event has no id in its payload. */

@@ -13,13 +13,16 @@ import { GitHubHost } from '../github-host.ts';
 import type { InboxEntry } from './entry.ts';
 import { Inbox } from './inbox.ts';
 import { goalOfPull, goalOfThread, isOpenToUs } from './ownership.ts';
-import { type CiRun, isSameLabel, type Trigger } from './trigger.ts';
+import { type CiRun, isSameLabel, type Trigger, threadOf } from './trigger.ts';
 
-export type Event = Exclude<Trigger, { kind: 'comment' | 'label' }>;
-
-/** Events that need no answer of their own. */
-export async function handleEvent(bot: Bot, runtime: Runtime, event: Event): Promise<Outcome> {
+/** What an event calls for besides its commands. */
+export async function handleEvent(bot: Bot, runtime: Runtime, event: Trigger): Promise<Outcome> {
   switch (event.kind) {
+    case 'comment':
+    case 'label':
+      return NOTHING;
+    case 'review':
+      return event.review ? handleEvent(bot, runtime, { kind: 'activity', thread: threadOf(event.issue) }) : NOTHING;
     case 'sweep':
       await sweep(bot, runtime);
       return NOTHING;

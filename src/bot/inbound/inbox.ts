@@ -52,7 +52,8 @@ async function toMessage(entry: InboxEntry, goal: Goal | undefined): Promise<Inb
     throw error;
   });
   const author: Person = { login: entry.author?.login ?? 'ghost', id: entry.author?.id ?? 0 };
-  return order && { key: entry.key, at: entry.at, thread: entry.thread, comment: entry.comment, author, order };
+  const { key, at, thread, reviewThread, comment } = entry;
+  return order && { key, at, thread, reviewThread, comment, author, order };
 }
 
 /** Times have whole seconds, so within the second that set the goal the comments' ids decide. */

@@ -1,12 +1,14 @@
 import type { Command } from '../../contract/command.ts';
-import { parseContract } from '../../contract/contract.ts';
+import { type Contract, parseContract } from '../../contract/contract.ts';
+import { extendContract } from '../../contract/extend.ts';
+import { remarkKind } from '../../contract/remark-kind.ts';
 import { InputError } from '../../errors/errors.ts';
 import { issueContract, withTitleOf } from '../../github/issue-contract.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../goal/goal.ts';
 import { type Order, staleApproval } from '../../goal/orders.ts';
 import { followedContract } from '../../plans/follow.ts';
 import type { Bot } from '../context.ts';
-import { type CommandContext, place } from './placement.ts';
+import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
 
 /** Commands that read and report. The job that their comment started answers them, without the lease. */
 export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' }>;
@@ -18,13 +20,14 @@ export function isQuery(command: Command): command is Query {
 export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
 
 const HAS_GOAL = 'This thread has an unfinished goal, so nothing changed.';
-const CHOICES =
-  'An ordinary comment steers it, `/goal edit <objective>` revises it, `/goal set <objective>` replaces it, and `/goal resume` carries on.';
+const REVISIONS = '`/goal edit: <objective>` revises it, and `/goal set: <objective>` replaces it.';
+const CHOICES = `An ordinary comment steers it, \`/goal resume\` carries on, ${REVISIONS}`;
 
 /** Turns a writer's command into an order. Throws `InputError` for what cannot be used. */
 export async function orderFor(bot: Bot, command: Exclude<Command, Query>, context: CommandContext): Promise<Order> {
   const { goal } = context;
   const isBusy = isUnfinished(goal);
+  const refusal: Order = { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
   switch (command.kind) {
     case 'unclear': {
       const guess = command.suggestion ? ` Did you mean \`/goal ${command.suggestion}\`?` : '';
@@ -36,44 +39,90 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, conte
       };
     }
     case 'objective':
+      return objectiveOrder(bot, command, context);
     case 'set':
-      return place(
-        bot,
-        await withTitleOf(context.issue, parseContract({ text: command.text, trusted: true })),
-        context,
-      );
-    case 'start':
+      return place(bot, await statedContract(command.text, context), context);
+    case 'start': {
+      if (isBusy) return refusal;
+      const contract = await issueContract(await context.issue(), command.text, (who) => bot.writers.includes(who));
+      return addOrPlace(bot, contract, context);
+    }
     case 'follow':
-      if (isBusy) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
-      return place(
-        bot,
-        command.kind === 'follow'
-          ? await followedContract(command.file, command.text, (path) => bot.github.readFile(path, bot.settings.base))
-          : await issueContract(await context.issue(), command.text, (account) => bot.writers.includes(account)),
-        context,
-      );
+      return followOrder(bot, command, context, refusal);
     case 'draft':
-      return isBusy && !goal.draft
-        ? { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` }
-        : draftOrder(bot, command.text, context);
+      if (!isBusy || goal.draft) return draftOrder(bot, command.text, context);
+      return command.text === '' ? refusal : steeringOrder(goal, { text: command.text, verb: 'draft' });
     case 'side':
       if (command.text === '') throw new InputError('Ask a question: `/goal side why is the cache needed?`');
       return goal
         ? { kind: 'side', text: command.text }
         : {
             kind: 'answer',
-            text: 'There is no goal here to ask about. If that was an objective, `/goal set <objective>` starts it.',
+            text: 'There is no goal here to ask about. If that was an objective, `/goal set: <objective>` starts it.',
           };
-    case 'edit':
-      return { kind: 'edit', contract: parseContract({ text: command.text, trusted: true }) };
-    case 'pause':
+    case 'edit': {
+      const contract = parseContract({ text: command.text, trusted: true });
+      if (isBusy) refuseOtherBase(contract, goal.base);
+      return { kind: 'edit', contract };
+    }
+    case 'pause': {
+      const stop: Order = { kind: 'stop', reason: 'requested' };
+      return command.text ? { kind: 'several', orders: [stop, { kind: 'steer', text: command.text }] } : stop;
+    }
     case 'clear':
-      return { kind: 'stop', reason: command.kind === 'pause' ? 'requested' : 'cleared' };
+      return { kind: 'stop', reason: 'cleared' };
     case 'resume':
       return command;
     case 'approve':
       return approval(bot, goal);
   }
+}
+
+interface Objective {
+  text: string;
+  verb?: string;
+}
+
+/** Only `set` replaces a goal. Other words are a question about it, steering for it, or an addition to it. */
+async function objectiveOrder(bot: Bot, objective: Objective, context: CommandContext): Promise<Order> {
+  const { goal } = context;
+  const { text } = objective;
+  if (remarkKind(text) === 'question' && (isUnfinished(goal) || (await isOnOffer(bot, goal))))
+    return { kind: 'side', text };
+  if (isUnfinished(goal)) return steeringOrder(goal, objective);
+  return addOrPlace(bot, await statedContract(text, context), context);
+}
+
+function steeringOrder({ status, contract }: Goal, { text, verb }: Objective): Order {
+  if (text === contract.text) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
+  const said = [
+    `This thread has an unfinished goal, so the worker gets that as steering${status === 'active' ? '' : ' after `/goal resume`'}.`,
+    verb && `It was not taken for \`/goal ${verb}\`.`,
+    `The goal stays as it is: ${REVISIONS}`,
+  ];
+  return {
+    kind: 'several',
+    orders: [
+      { kind: 'answer', text: said.filter(Boolean).join(' ') },
+      { kind: 'steer', text },
+    ],
+  };
+}
+
+async function followOrder(
+  bot: Bot,
+  { file, text, otherwise }: Extract<Command, { kind: 'follow' }>,
+  context: CommandContext,
+  refusal: Order,
+): Promise<Order> {
+  const read = (path: string, base = bot.settings.base): Promise<string | undefined> => bot.github.readFile(path, base);
+  if (otherwise && (await read(file)) === undefined)
+    return objectiveOrder(bot, { text: otherwise, verb: 'follow' }, context);
+  return isUnfinished(context.goal) ? refusal : addOrPlace(bot, await followedContract(file, text, read), context);
+}
+
+function statedContract(text: string, { issue }: CommandContext): Promise<Contract> {
+  return withTitleOf(issue, parseContract({ text, trusted: true }));
 }
 
 export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
@@ -83,6 +132,9 @@ export async function approval({ github }: Bot, goal: Goal | undefined): Promise
 }
 
 async function draftOrder(bot: Bot, words: string, context: CommandContext): Promise<Order> {
-  const contract = parseContract({ text: words || 'Do what the issue asks', trusted: true });
-  return { ...(await place(bot, contract, context)), intent: contract.text, keepSpend: isUnfinished(context.goal) };
+  const { goal } = context;
+  const stated = parseContract({ text: words || 'Do what the issue asks', trusted: true });
+  const contract =
+    goal && (await isOnOffer(bot, goal)) ? { ...extendContract(goal.contract, stated), budget: stated.budget } : stated;
+  return { ...(await place(bot, contract, context)), intent: contract.text, keepSpend: isUnfinished(goal) };
 }

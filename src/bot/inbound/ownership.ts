@@ -1,4 +1,4 @@
-import { markerOf } from '../../github/marker.ts';
+import { markedPart } from '../../github/marker.ts';
 import type { Pull } from '../../github/pulls.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { GoalStore } from '../../store/goal-store.ts';
@@ -25,11 +25,13 @@ export async function goalOfPull({ settings }: Bot, store: GoalStore, pull: Pull
 
 /** Whether a review, CI or a conflict may put the goal to work there. A person's own pull request opts out by the label. */
 export function isOpenToUs({ settings }: Bot, goal: Goal, pull: Pull): boolean {
-  return pull.isOpen && (!goal.adopted || pull.labels.some((label) => isSameLabel(label, settings.label)));
+  const hasOptedOut =
+    goal.adopted && goal.display.isLabelled && !pull.labels.some((label) => isSameLabel(label, settings.label));
+  return pull.isOpen && !hasOptedOut;
 }
 
 function idIn(body: string | null | undefined, kind: 'issue' | 'pull'): string | undefined {
-  return new RegExp(`^${kind}:([\\w-]+)$`).exec(markerOf(body) ?? '')?.[1];
+  return markedPart(body ?? '', kind)?.id;
 }
 
 async function goalNamed(store: GoalStore, id: string | undefined): Promise<Goal | undefined> {

@@ -1,78 +1,90 @@
-import { markerOf } from '../../github/marker.ts';
+import { findCommand } from '../../contract/find-command.ts';
+import { remarkKind } from '../../contract/remark-kind.ts';
 import type { Review } from '../../github/pulls.ts';
-import { describePlace, rootOf } from '../../github/review-threads.ts';
-import { awaitsApproval, type Goal } from '../../goal/goal.ts';
-import type { Order } from '../../goal/orders.ts';
-import type { Reopening } from '../../goal/requests.ts';
-import { clip } from '../../text/clip.ts';
+import { awaitsApproval, type Goal, isUnfinished } from '../../goal/goal.ts';
+import { type Order, several } from '../../goal/orders.ts';
+import { count } from '../../text/clip.ts';
 import { visibleComment } from '../../text/markdown.ts';
 import type { Bot } from '../context.ts';
 import { type InboxEntry, wasFinishedAt } from './entry.ts';
 import { approval } from './interpret.ts';
 import { isOpenToUs } from './ownership.ts';
+import { type Remark, reviewRemarks, reviewThreadOf } from './remark.ts';
+import { steeringFor } from './remark-entry.ts';
+import { bodyRequest, type NewRequest, threadRequest } from './review-requests.ts';
 
-const LONGEST_COMMENT = 8000;
-
-/** A pending review has no time yet, and is no entry. */
+/** What a review says besides its commands. A pending review has no time yet, and is no entry. */
 export function reviewEntry(bot: Bot, pull: number, review: Review): InboxEntry | undefined {
   const { id, user: author, submitted_at: at } = review;
   if (!at) return undefined;
   const order: InboxEntry['order'] = async (goal) =>
     goal && !wasFinishedAt(goal, at) && (await bot.writers.includes(author))
-      ? orderFor(bot, pull, review, goal)
+      ? orderFor(bot, pull, { ...review, submitted_at: at }, goal)
       : undefined;
   return { key: `review-${id}`, at, rank: id, thread: pull, author, order };
 }
 
-async function orderFor(bot: Bot, pull: number, review: Review, goal: Goal): Promise<Order | undefined> {
-  if (review.state === 'DISMISSED' || goal.status === 'cleared') return undefined;
-  const isBot = review.user?.type === 'Bot';
-  const login = review.user?.login ?? '';
-  const words = visibleComment(review.body ?? '');
-  const threads = await threadRequests(bot, pull, review);
+async function orderFor(bot: Bot, pull: number, review: Required<Review>, goal: Goal): Promise<Order | undefined> {
+  const { state, user } = review;
+  if (state === 'DISMISSED' || goal.status === 'cleared') return undefined;
+  const isBot = user?.type === 'Bot';
+  const remarks = reviewRemarks(bot, pull, review, await bot.poster.lineComments(pull, review));
+  const plain = remarks.filter(({ body }) => !('words' in (findCommand(body, bot.settings.command) ?? {})));
+  const threads = await openThreads(bot, goal, review, plain);
+  const words = visibleComment(plain.find(({ line }) => !line)?.body ?? '');
+  const kind = words === '' ? 'praise' : remarkKind(words);
+  const whole = kind === 'praise' ? [] : [bodyRequest(review, words)];
 
-  if (threads.length > 0 || review.state === 'CHANGES_REQUESTED') {
-    if (!isOpenToUs(bot, goal, await bot.github.pulls.get(pull))) return undefined;
-    if (threads.length === 0 && words === '')
-      return { kind: 'answer', text: 'That review requests changes and names none, so nothing changed.' };
-    const whole = words === '' ? [] : [{ text: `The review by ${login} as a whole:\n${clip(words, LONGEST_COMMENT)}` }];
-    return {
-      kind: 'reopen',
-      cause: isBot ? 'bot' : 'person',
-      why: `the review by ${login}`,
-      requests: [...threads, ...whole],
-    };
+  // A bot's overview, and a person's remark that asks for nothing, are no reason to work.
+  const isBodyForUs = state === 'CHANGES_REQUESTED' || (!isBot && kind !== 'statement');
+  const asked = [...threads, ...(isBodyForUs ? whole : [])];
+  const wishes = asked.filter(({ isQuestion }) => !isQuestion);
+  const isEmptyDemand = state === 'CHANGES_REQUESTED' && remarks.length === 0;
+  const isHeard = (asked.length > 0 || isEmptyDemand) && isOpenToUs(bot, goal, await bot.github.pulls.get(pull));
+  const questions = isHeard ? asked.filter(({ isQuestion }) => isQuestion).map(sideQuestion) : [];
+
+  if (state === 'APPROVED') {
+    // An approval from before the exception was shown is no approval of it.
+    const hasSeenIt =
+      review.commit_id === goal.work.head && Date.parse(review.submitted_at) + 1000 > (goal.stop?.at ?? 0);
+    const text = `The review approves, so its ${count(wishes.length, 'suggestion')} did not reopen the work. \`/goal address the review\` takes ${wishes.length > 1 ? 'them' : 'it'} up.`;
+    return several(
+      !isBot && hasSeenIt && awaitsApproval(goal) && (await approval(bot, goal)),
+      isHeard && !isBot && wishes.length > 0 && { kind: 'answer', text },
+      ...(isBot ? [] : questions),
+    );
   }
-  // An approval from before the exception was shown is no approval of it.
-  const hasSeenIt =
-    review.commit_id === goal.work.head && Date.parse(review.submitted_at ?? '') + 1000 > (goal.stop?.at ?? 0);
-  if (review.state === 'APPROVED') return !isBot && hasSeenIt && awaitsApproval(goal) ? approval(bot, goal) : undefined;
-  return words !== '' && goal.status !== 'complete' ? { kind: 'steer', text: words } : undefined;
+  if (isHeard && wishes.length > 0) {
+    const why = `the review by ${user?.login}`;
+    return { kind: 'reopen', cause: isBot ? 'bot' : 'person', why, requests: [...threads, ...whole] };
+  }
+  if (isHeard && isEmptyDemand)
+    return { kind: 'answer', text: 'That review requests changes and names none, so nothing changed.' };
+  return several(...questions, !isBodyForUs && isUnfinished(goal) && steeringFor(goal, words, review.submitted_at));
 }
 
-/** One request for each thread that the review started or added to, with what writers and Goalkeeper said there. */
-async function threadRequests(bot: Bot, pull: number, review: Review): Promise<Reopening['requests']> {
-  const all = await bot.poster.lineFeed(pull).read();
-  const own = all.filter(({ pull_request_review_id, body }) => pull_request_review_id === review.id && !markerOf(body));
+function sideQuestion({ text, place }: NewRequest): Order {
+  return { kind: 'side', text, reviewThread: place?.comment };
+}
 
-  const requests: Reopening['requests'] = [];
-  for (const [root, [first, ...rest]] of Map.groupBy(own, rootOf)) {
-    if (!first) continue;
-    const latest = rest.at(-1) ?? first;
-    const said: string[] = [];
-    for (const { id, user, body } of all.filter((comment) => rootOf(comment) === root)) {
-      const isOurs = markerOf(body) !== undefined && user?.login === 'github-actions[bot]';
-      if (id <= latest.id && (isOurs || (await bot.writers.includes(user))))
-        said.push(`${markerOf(body) ? 'You' : user?.login}: ${clip(visibleComment(body ?? ''), LONGEST_COMMENT)}`);
-    }
-    const hasSuggestion = /^ *`{3,}suggestion/m.test(said.join('\n').replace(/^\S+: /gm, ''));
-    const hint = hasSuggestion
-      ? ['A suggestion block is the exact replacement for those lines; an empty one deletes them.']
-      : [];
-    requests.push({
-      text: [describePlace(first), ...said, ...hint].join('\n'),
-      place: { pull, comment: root, path: first.path, commit: review.commit_id ?? first.original_commit_id },
-    });
+/** One request for each thread that the review started or added to, unless it holds only praise or a person resolved it. */
+async function openThreads(bot: Bot, goal: Goal, review: Review, remarks: readonly Remark[]): Promise<NewRequest[]> {
+  const meant = remarks.filter(({ line, body }) => line && remarkKind(visibleComment(body)) !== 'praise');
+  const [first] = meant;
+  if (!first) return [];
+  const closed = await resolvedByPeople(bot, goal, first.thread);
+  const requests: NewRequest[] = [];
+  for (const [root = 0, inThread] of Map.groupBy(meant, reviewThreadOf)) {
+    const latest = inThread.at(-1)?.line;
+    if (latest && !closed.includes(root)) requests.push(await threadRequest(bot, first.thread, review, latest));
   }
   return requests;
+}
+
+/** A reply does not open a thread again, so one that Goalkeeper resolved is still listened to. */
+export async function resolvedByPeople({ github }: Bot, { display }: Goal, pull: number): Promise<number[]> {
+  const threads = await github.pulls.reviewThreads(pull);
+  return threads
+    .filter(({ isResolved, root }) => isResolved && !display.resolved?.includes(root))
+    .map(({ root }) => root);
 }

@@ -1,3 +1,4 @@
+import type { LineComment, Review } from '../../github/pulls.ts';
 import { isFailure } from '../../github/runs.ts';
 import type { Account, Comment, Issue } from '../../github/threads.ts';
 
@@ -23,6 +24,8 @@ export interface CiRun {
 export type Trigger =
   | { kind: 'comment'; issue: Issue; comment: Comment }
   | { kind: 'label'; issue: Issue; label: string; sender: Account; at: string }
+  /** A review was submitted, or one line comment of it was posted. */
+  | { kind: 'review'; issue: Issue; review?: Review; line?: LineComment; branch: string; labels: string[] }
   /** Something was closed, unlabelled or reviewed. The inbox finds out what. */
   | { kind: 'activity'; thread: Thread; label?: string }
   | { kind: 'ci'; run: CiRun }
@@ -33,9 +36,11 @@ export type Trigger =
 interface Payload {
   action?: string;
   issue?: Issue & { updated_at: string };
-  comment?: Comment;
+  comment?: LineComment;
+  review?: Review;
   label?: { name: string };
-  pull_request?: Issue;
+  pull_request?: Issue &
+    Partial<Record<'head' | 'base', { ref: string; repo: { id: number } | null }>> & { labels?: { name: string }[] };
   workflow_run?: CiRun;
   sender?: Account;
 }
@@ -48,15 +53,31 @@ export function readTrigger(
   payload: object,
   { goal, objective, name }: Purpose,
 ): Trigger | undefined {
-  const { action, issue, comment, label, pull_request: pull, workflow_run: run, sender = null } = payload as Payload;
+  const {
+    action,
+    issue,
+    comment,
+    review,
+    label,
+    pull_request: pull,
+    workflow_run: run,
+    sender = null,
+  } = payload as Payload;
   if (goal !== '') return { kind: 'carry_on', goal };
   if (eventName === 'issue_comment')
     return action === 'created' && issue && comment ? { kind: 'comment', issue, comment } : undefined;
 
   const subject = issue ?? (pull && { ...pull, pull_request: {} });
   const hasEnded = /^(?:issues|pull_request)$/.test(eventName) && (action === 'closed' || action === 'unlabeled');
-  if (subject && (hasEnded || eventName === 'pull_request_review'))
-    return { kind: 'activity', thread: threadOf(subject), label: label?.name };
+  if (subject && hasEnded) return { kind: 'activity', thread: threadOf(subject), label: label?.name };
+  const isLineComment = eventName === 'pull_request_review_comment' && objective === '' && name === '';
+  if (subject && pull && (isLineComment || eventName === 'pull_request_review')) {
+    // A fork's review events have a token that cannot answer.
+    const isNew = (action === 'submitted' || action === 'created') && pull.head?.repo?.id === pull.base?.repo?.id;
+    const [branch, labels] = [pull.head?.ref ?? '', pull.labels?.map((known) => known.name) ?? []];
+    if (isNew) return { kind: 'review', issue: subject, review, line: comment, branch, labels };
+    return isLineComment ? undefined : { kind: 'activity', thread: threadOf(subject) };
+  }
 
   if (objective !== '' || name !== '') return { kind: 'objective', text: objective, name, sender, thread: subject };
   if (eventName === 'schedule' || eventName === 'workflow_dispatch') return { kind: 'sweep' };

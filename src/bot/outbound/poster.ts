@@ -2,7 +2,7 @@ import { statusOf } from '../../github/client.ts';
 import type { Feed } from '../../github/feed.ts';
 import type { GitHub } from '../../github/github.ts';
 import { marked, markerOf } from '../../github/marker.ts';
-import type { LineComment } from '../../github/pulls.ts';
+import type { LineComment, Review } from '../../github/pulls.ts';
 import type { Account, Comment, Issue } from '../../github/threads.ts';
 import type { Writers } from '../../github/writers.ts';
 import type { Clock } from '../../time/clock.ts';
@@ -19,6 +19,8 @@ export class Poster {
   readonly #clock: Clock;
   readonly #feeds = new Map<string, Feed<Comment>>();
   readonly #lineFeeds = new Map<number, Feed<LineComment>>();
+  readonly #reviewFeeds = new Map<number, Feed<Review>>();
+  readonly #lines = new Map<number, { reviews: Set<number>; comments: LineComment[] }>();
 
   constructor(github: GitHub, writers: Writers, clock: Clock) {
     this.#clock = clock;
@@ -33,7 +35,23 @@ export class Poster {
     return feed;
   }
 
-  lineFeed(pull: number): Feed<LineComment> {
+  reviewFeed(pull: number): Feed<Review> {
+    const feed = this.#reviewFeeds.get(pull) ?? this.#github.pulls.reviews(pull);
+    this.#reviewFeeds.set(pull, feed);
+    return feed;
+  }
+
+  /** All line comments, with those of `reviews` among them. They come only with a review, so only a new one costs a request. */
+  async lineComments(pull: number, ...reviews: Review[]): Promise<LineComment[]> {
+    const known = this.#lines.get(pull) ?? { reviews: new Set(), comments: [] };
+    const submitted = new Set(reviews.filter(({ submitted_at }) => submitted_at).map(({ id }) => id));
+    if (submitted.isSubsetOf(known.reviews)) return known.comments;
+    const comments = await this.#lineFeed(pull).read();
+    this.#lines.set(pull, { reviews: known.reviews.union(submitted), comments });
+    return comments;
+  }
+
+  #lineFeed(pull: number): Feed<LineComment> {
     const feed = this.#lineFeeds.get(pull) ?? this.#github.pulls.lineComments(pull);
     this.#lineFeeds.set(pull, feed);
     return feed;
@@ -51,9 +69,20 @@ export class Poster {
     return this.#once(key, look, () => this.#github.threads.post(thread, marked(key, body)), confirm);
   }
 
-  replyOnce(pull: number, comment: number, key: string, body: string, confirm: Confirm): Promise<Comment | undefined> {
+  replyOnce(pull: number, comment: number, key: string, body: string, confirm?: Confirm): Promise<Comment | undefined> {
     const reply = (): Promise<Comment | undefined> => this.#github.pulls.reply(pull, comment, marked(key, body));
-    return this.#once(key, () => this.lineFeed(pull).read(), reply, confirm);
+    return this.#once(key, () => this.#lineFeed(pull).read(), reply, confirm);
+  }
+
+  /** Answers in the review thread if there is one, and it still exists. */
+  async answerOnce(
+    { reviewThread, ...place }: { thread: number; since: string; reviewThread?: number },
+    key: string,
+    body: string,
+    confirm?: Confirm,
+  ): Promise<void> {
+    const reply = reviewThread && (await this.replyOnce(place.thread, reviewThread, key, body, confirm));
+    if (!reply) await this.postOnce(place, key, body, confirm);
   }
 
   openOnce(since: string, key: string, title: string, body: string, confirm: Confirm): Promise<Issue> {

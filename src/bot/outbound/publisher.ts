@@ -1,13 +1,15 @@
 import { Halt } from '../../errors/errors.ts';
 import { gitHubMessage, statusOf } from '../../github/client.ts';
+import { isOurTitle, withOurPart } from '../../github/description.ts';
 import { marked } from '../../github/marker.ts';
 import type { Account } from '../../github/threads.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { type Notice, type NoticeContent, stopIn } from '../../goal/notice.ts';
 import type { Published } from '../../loop/host.ts';
+import { proofStatus } from '../../report/commit-status.ts';
 import { card } from '../../report/markdown/card.ts';
 import { noticeComment, threadReply, trackingIssue } from '../../report/markdown/comments.ts';
-import { proofStatus, pullRequestBody, pullRequestTitle } from '../../report/markdown/pull-request.ts';
+import { pullRequestBody, pullRequestTitle } from '../../report/markdown/pull-request.ts';
 import { cardUrl } from '../../report/markdown/site.ts';
 import type { Bot } from '../context.ts';
 import type { Confirm } from './poster.ts';
@@ -111,18 +113,21 @@ export class Publisher {
     const { display } = goal;
     if (goal.adopted || !goal.work.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
     const title = pullRequestTitle(goal);
-    const body = marked(`pull:${goal.id}`, pullRequestBody(goal, site));
+    const body = pullRequestBody(goal, site);
     const draft = goal.status !== 'complete';
     if (!display.pullRequest && (goal.stop || !display.pullRequestRefused))
       await this.#open(goal, title, body, confirm);
     const pull = display.pullRequest;
     if (!pull) return;
 
-    if (this.#shown.get(`pull ${pull.number}`) !== body) {
+    if (this.#shown.get(`pull ${pull.number}`) !== title + body) {
+      const now = await github.pulls.get(pull.number);
+      const isOurs = now.title === pull.title || isOurTitle(now.body, now.title);
+      const [newTitle, newBody] = [isOurs ? title : now.title, withOurPart(now.body, goal.id, title, body)];
       await confirm();
-      // A title that a person changed stays, until the goal itself changes.
-      const now = await github.pulls.describe(pull.number, pull.title === title ? undefined : title, body);
-      Object.assign(pull, { title, draft: now.draft });
+      if (newTitle !== now.title || newBody !== now.body)
+        await github.pulls.describe(pull.number, newTitle === now.title ? undefined : newTitle, newBody);
+      Object.assign(pull, { title: isOurs ? title : pull.title, draft: now.draft });
       if (!now.isOpen) return;
     }
     if (pull.draft !== draft) {
@@ -130,16 +135,17 @@ export class Publisher {
       await github.pulls.setDraft(pull.nodeId, draft);
       pull.draft = draft;
     }
-    this.#shown.set(`pull ${pull.number}`, body);
+    this.#shown.set(`pull ${pull.number}`, title + body);
   }
 
   async #open(goal: Goal, title: string, body: string, confirm: Confirm): Promise<void> {
     const { pulls } = this.#bot.github;
     const { display, branch, base } = goal;
+    const whole = withOurPart('', goal.id, title, body);
     let pull = await pulls.find(branch);
     try {
       await confirm();
-      pull ??= await pulls.open({ head: branch, base, title, body, draft: true });
+      pull ??= await pulls.open({ head: branch, base, title, body: whole, draft: true });
     } catch (error) {
       if (NOT_PERMITTED.test(gitHubMessage(error))) {
         display.pullRequestRefused = gitHubMessage(error);
@@ -149,7 +155,7 @@ export class Publisher {
       pull = await pulls.find(branch);
       if (!pull) throw error;
     }
-    this.#shown.set(`pull ${pull.number}`, pull.body);
+    if (pull.body === whole) this.#shown.set(`pull ${pull.number}`, title + body);
     display.pullRequest = { number: pull.number, url: pull.url, nodeId: pull.nodeId, draft: pull.draft, title };
     display.pullRequestRefused = undefined;
   }
@@ -191,17 +197,36 @@ export class Publisher {
     const { poster, settings, site } = this.#bot;
     const thread = notice.thread ?? goal.thread;
     if (thread === undefined) return;
-    if (notice.kind === 'reply') {
-      await poster.replyOnce(thread, notice.reply.comment, notice.key, threadReply(notice.reply, site), confirm);
-      return;
-    }
+    if (notice.kind === 'reply') return this.#reply(goal, thread, notice, confirm);
     let content: Exclude<NoticeContent, { kind: 'reply' }> = notice;
     if (settings.comments === 'card' && notice.kind === 'turn') {
       // Editing the card notifies no one, so a stop that waits for a person is still posted.
       if (!notice.stop || goal.status === 'complete') return;
       content = { kind: 'stop', stop: notice.stop };
     }
-    await poster.postOnce({ thread, since: goal.inbox.since }, notice.key, noticeComment(goal, content, site), confirm);
+    const place = { thread, since: goal.inbox.since, reviewThread: notice.reviewThread };
+    await poster.answerOnce(place, notice.key, noticeComment(goal, content, site), confirm);
+  }
+
+  /** A thread that a person has resolved is left alone. */
+  async #reply(
+    { display }: Goal,
+    pull: number,
+    { key, reply }: Extract<Notice, { kind: 'reply' }>,
+    confirm: Confirm,
+  ): Promise<void> {
+    const { github, poster, site } = this.#bot;
+    const thread = (await github.pulls.reviewThreads(pull)).find(({ root }) => root === reply.comment);
+    if (!thread || (thread.isResolved && !display.resolved?.includes(thread.root))) return;
+    await poster.replyOnce(pull, thread.root, key, threadReply(reply, site), confirm);
+    if (!reply.isMet || thread.isResolved) return;
+    await confirm();
+    try {
+      await github.pulls.resolve(thread);
+      display.resolved = [...(display.resolved ?? []), thread.root];
+    } catch (error) {
+      this.#bot.emit({ type: 'warning', text: `Could not resolve a review thread: ${gitHubMessage(error)}` });
+    }
   }
 }
 

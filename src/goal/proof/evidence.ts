@@ -40,7 +40,7 @@ export const planSchema = z.object({
   recipe: recipeSchema,
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
-  /** A protected file that Goalkeeper itself keeps up: Ralph's `prd.json`. */
+  /** A protected file that Goalkeeper itself keeps up: the plan that the goal follows. */
   prd: z.string().optional(),
 });
 export type Plan = z.infer<typeof planSchema>;
@@ -80,6 +80,8 @@ export const gateResultSchema = z.object({
   detail: z.string().optional(),
   /** What the worker could do about it. A finding that has advice and does not fail goes back to the worker once. */
   advice: z.string().optional(),
+  /** It is held, and this writer accepted it in an earlier proof. */
+  approvedBy: z.string().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 
@@ -87,6 +89,8 @@ export const verdictSchema = z.object({
   decision: z.enum(['accept', 'reject']),
   reason: z.string(),
   criteria: z.array(z.object({ requirement: z.string(), evidence: z.string() })).optional(),
+  /** The ticked boxes of the description that it found true, by their words. */
+  boxes: z.array(z.string()).optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
@@ -137,8 +141,13 @@ export function hasFailed({ gates }: Proof): boolean {
   return gates.some(({ outcome }) => outcome === 'failed');
 }
 
-/** How a proof ends once all of its gates have passed. */
-export function completionOf({ witnesses }: Proof): 'proven' | 'checked' {
+export function needsApproval({ outcome, approvedBy }: GateResult): boolean {
+  return outcome === 'held' && !approvedBy;
+}
+
+/** How a proof ends once each of its gates has passed or been approved. */
+export function completionOf({ witnesses, approvedBy }: Proof): 'proven' | 'checked' | 'approved' {
+  if (approvedBy) return 'approved';
   return witnesses?.length ? 'proven' : 'checked';
 }
 
@@ -183,6 +192,6 @@ function describeOutcome({ outcome, exitCode, tests, metric, value, flaky }: Che
 
 /** What the gates that need no model come to. With no check, nothing is proven. */
 export function branchVerdict({ gates, checks }: Proof): GateResult['outcome'] {
-  const worst = (['failed', 'held'] as const).find((outcome) => gates.some((gate) => gate.outcome === outcome));
-  return worst ?? (checks.length > 0 ? 'passed' : 'skipped');
+  if (gates.some(({ outcome }) => outcome === 'failed')) return 'failed';
+  return gates.some(needsApproval) ? 'held' : checks.length > 0 ? 'passed' : 'skipped';
 }

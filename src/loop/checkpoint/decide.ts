@@ -2,8 +2,8 @@ import { exhaustedResources, remaining } from '../../budget/limits.ts';
 import type { TurnJudged } from '../../goal/events.ts';
 import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
 import type { Stop } from '../../goal/notice.ts';
-import { completionOf, hasFailed, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
-import { repliesTo } from '../../goal/requests.ts';
+import { completionOf, hasFailed, needsApproval, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
+import { repliesTo } from '../../goal/replies.ts';
 import { remedyFor } from '../../goal/stall.ts';
 import { currentStory, type Story } from '../../goal/stories.ts';
 import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/turn.ts';
@@ -58,15 +58,15 @@ export function decide(facts: Facts): Decision {
 
   const story = turn.proposal === 'complete' && currentStory(goal);
   if (accepted && story) {
-    const needsApproval = hasException(accepted);
+    const done = { story, needsApproval: hasException(accepted) };
     // The final proof has to be of the commit that records the last story.
-    const isLast = !currentStory({ ...goal, stories: [...goal.stories, { id: story.id, needsApproval }] });
+    const isLast = !currentStory({ ...goal, stories: [...goal.stories, { ...done, id: story.id }] });
     const next = {
       ...judged,
       feedback: feedbackOn(turn, undefined, [], generated),
       stop: halt && { ...halt, at: now },
     };
-    return { accepted: { story, needsApproval }, next: isLast ? 'again' : next };
+    return { accepted: done, next: isLast ? 'again' : next };
   }
 
   const ending = accepted && !hasUnreadMail(goal) ? endingOf(turn, accepted) : undefined;
@@ -98,7 +98,7 @@ function hasUnreadMail(goal: Goal): boolean {
 }
 
 function hasException({ gates }: Proof): boolean {
-  return gates.some(({ outcome }) => outcome === 'held');
+  return gates.some(needsApproval);
 }
 
 function endingOf({ proposal }: Claim, proof: Proof): Stop {

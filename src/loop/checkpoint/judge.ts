@@ -42,6 +42,7 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
   const failures = failuresIn(state.goal, claim, results);
   const candidate = new Candidate({
     ...{ checkRunner, trials, plan, baseline, commit, measured: results, trustsPeople: true },
+    approval: state.goal.approval,
     toleratesFailures: failures === 'known' || failures === 'for_later_stories',
     requiresWitness: settings.require === 'proof' && !story,
     // Mutants must leave the verifier its time.

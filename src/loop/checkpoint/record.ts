@@ -1,7 +1,7 @@
-import { pushAndSync } from '../../branch/push.ts';
 import { branchWith } from '../../branch/work.ts';
 import { treeWithStory } from '../../plans/record-story.ts';
 import type { WorkSession } from '../run.ts';
+import { pushWork } from './commit.ts';
 import type { AcceptedStory, Decision } from './decide.ts';
 import { updateCheckout } from './sync.ts';
 
@@ -16,9 +16,9 @@ export async function record(session: WorkSession, { accepted, next }: Decision)
 }
 
 async function recordStory(session: WorkSession, { story, needsApproval }: AcceptedStory): Promise<void> {
-  const { state, host, repository, secrets, clock } = session;
+  const { state, repository, secrets, clock } = session;
   const tree = await treeWithStory(repository, secrets, state.goal, story, needsApproval, new Date(clock.now()));
   state.apply({ type: 'story_accepted', id: story.id, needsApproval, branch: await branchWith(session, tree) });
-  await pushAndSync(session, { message: host.commitMessage(state.goal, `Record ${story.id} as done`), isTurns: false });
+  await pushWork(session, `Record ${story.id} as done`);
   await updateCheckout(session);
 }

@@ -1,18 +1,20 @@
 import { baselineCommit } from '../../branch/baseline-commit.ts';
 import { mergeBaseIfConflicting } from '../../branch/merge.ts';
-import { pushAndSync } from '../../branch/push.ts';
 import { fetchBase, workTree } from '../../branch/work.ts';
+import { fetchNamedBranches } from '../../branch/worker-history.ts';
 import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
 import { completeBaseline } from '../baseline/after-setup.ts';
 import { takeBaseline } from '../baseline/take.ts';
 import type { WorkSession } from '../run.ts';
+import { pushWork } from './commit.ts';
 
 /** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
 export async function sync(session: WorkSession): Promise<void> {
   await pushTurn(session);
   const baseTip = await fetchBase(session, session.signal);
   await mergeBaseIfConflicting(session, baseTip);
+  await fetchNamedBranches(session, session.signal);
   await updateCheckout(session);
   const start = await baselineCommit(session, baseTip);
   if (start !== startedWork(session.state.goal).baseline.commit)
@@ -21,10 +23,8 @@ export async function sync(session: WorkSession): Promise<void> {
 }
 
 export function pushTurn(session: WorkSession): Promise<void> {
-  const { goal } = session.state;
-  const { story, summary } = turnAtCheckpoint(goal);
-  const message = session.host.commitMessage(goal, story ? `${story}: ${summary}` : summary);
-  return pushAndSync(session, { message, isTurns: true });
+  const turn = turnAtCheckpoint(session.state.goal);
+  return pushWork(session, turn.story ? `${turn.story}: ${turn.summary}` : turn.summary, turn);
 }
 
 export async function updateCheckout(session: WorkSession): Promise<void> {

@@ -43,12 +43,12 @@ async function withAddedChecks(candidate: Candidate, finding: Finding): Promise<
   return { outcome: 'held', note: `${note} ${doubt}`, paths: edited, advice: KEEP_OR_EXPLAIN };
 }
 
-/** Granted tests are no longer the baseline's, so what must pass is what runs on the baseline's code with them. */
+/** Granted and approved tests are no longer the baseline's, so what must pass is what runs on the baseline's code with them. */
 async function resultsBefore(candidate: Candidate): Promise<readonly CheckResult[]> {
   const { baseline } = candidate;
   const { restore, testing } = await candidate.originals();
-  if (restore.granted.length === 0) return baseline.checks;
-  const granted = restore.granted.map(({ rawPath, after }) => ({ rawPath, entry: after }));
+  const granted = [...restore.granted, ...restore.approved].map(({ rawPath, after }) => ({ rawPath, entry: after }));
+  if (granted.length === 0) return baseline.checks;
   const checks = testing.map(({ check }) => check);
   const run = await candidate.runWith(granted, checks, baseline.commit);
   return run.setupFailure ? baseline.checks : run.checks;

@@ -1,6 +1,7 @@
 import { alternatives } from '../../ecosystems/rules.ts';
 import type { CheckRun } from '../../goal/proof/evidence.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { approvedFiles } from '../approved.ts';
 import type { Candidate } from '../candidate.ts';
 import { allPass } from '../checks/results.ts';
 import { type CommandClosure, onlyAnalyses, ScriptGraph } from './command-closure.ts';
@@ -25,10 +26,8 @@ export interface Originals {
   added: CheckResult[];
 }
 
-export async function findOriginals(
-  { checkRunner, repository, plan, baseline, commit }: Candidate,
-  results: readonly CheckResult[],
-): Promise<Originals> {
+export async function findOriginals(candidate: Candidate, results: readonly CheckResult[]): Promise<Originals> {
+  const { checkRunner, repository, plan, baseline, commit } = candidate;
   const files = await repository.files(baseline.commit);
   const graph = new ScriptGraph(repository, baseline.commit, files);
   const added = results.filter((check) => isWorkersOwn(resultFor(baseline.checks, check), files));
@@ -49,6 +48,7 @@ export async function findOriginals(
     scripts,
     commands: plan.checks.map(({ command }) => command),
     mayChange: plan.mayChange,
+    approved: await approvedFiles(candidate),
   });
   return { restore, checks, added, testing: closures.filter(({ closure }) => !onlyAnalyses(closure)) };
 }

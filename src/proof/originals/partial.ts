@@ -14,7 +14,8 @@ export function withOriginalFiles(candidate: Candidate): Promise<CheckRun | unde
 async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
   const { restore, testing } = await candidate.originals();
   const clean = await candidate.cleanRoom();
-  if (restore.tests.length === 0 || restore.configuration.length + restore.granted.length > 0) return undefined;
+  const others = [...restore.configuration, ...restore.granted, ...restore.approved];
+  if (restore.tests.length === 0 || others.length > 0) return undefined;
   // Tests reach each other through a service too.
   if (candidate.checkRunner.recipe.services.length > 0) return undefined;
   const paths = restore.tests.map(({ path }) => path);

@@ -1,5 +1,6 @@
 import { pathMatcher } from '../../contract/paths.ts';
-import type { Change, Edit, Repository } from '../../git/repository.ts';
+import type { Change, Edit, Repository, TreeEntry } from '../../git/repository.ts';
+import type { ApprovedFiles } from '../approved.ts';
 import { isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 
@@ -15,6 +16,8 @@ export interface RestorePlan {
   tests: Restoration[];
   /** Configuration and tests that `May change:` lets through. */
   granted: Change[];
+  /** Those that a writer approved, as they were then. */
+  approved: Change[];
   /** Everything else: the work itself. */
   source: Change[];
 }
@@ -27,6 +30,7 @@ export interface RestoreRules {
   /** The checks' commands. A new file that one of them names is what the goal had to add. */
   commands: readonly string[];
   mayChange: readonly string[];
+  approved?: ApprovedFiles;
 }
 
 /** Sorts the worker's changes into the work and what judges the work. */
@@ -37,37 +41,67 @@ export async function planRestore(repository: Repository, rules: RestoreRules): 
     rules.commands.flatMap((command) => command.split(/[\s"'=;&|]+|::/)).map((word) => word.replace(/^\.\//, '')),
   );
   const formerPaths = await renames(repository, rules);
-  const result: RestorePlan = { configuration: [], tests: [], granted: [], source: [] };
+  const { approved } = rules;
+  const approvedChanges = approved ? await repository.changes(rules.baseline, approved.tree) : [];
+  const result: RestorePlan = { configuration: [], tests: [], granted: [], approved: [], source: [] };
 
   for (const change of changes) {
-    const { path, rawPath, before, after } = change;
-    const whole = { path, rawPath, entry: before, isNew: !before };
-    const partly = async (restore: (old: string, now: string) => string): Promise<Restoration | undefined> => {
-      const old = (await repository.read(rules.baseline, formerPaths.get(path) ?? path)) ?? '';
-      const now = (await repository.read(rules.commit, path)) ?? '';
-      const text = restore(old, now);
-      return after && text !== now
-        ? { ...whole, entry: { mode: '100644', id: await repository.writeBlob(text) } }
-        : undefined;
-    };
-
-    let found: ['configuration' | 'tests', Restoration | undefined] | undefined;
-    if (isRunnerConfiguration(path) || (!before && shadowsRunner(path))) found = ['configuration', whole];
-    else if (isTestFile(path)) found = ['tests', before || !named.has(path) ? whole : undefined];
-    else if (rules.scripts.has(path) || isBenchmark(path)) found = ['configuration', before ? whole : undefined];
-    else {
-      result.source.push(change);
-      if (isManifest(path) && after)
-        found = ['configuration', await partly((old, now) => restoreManifest(path, old, now))];
-      const restoreTests = inlineTestRestorer(path);
-      if (restoreTests && after) found = ['tests', await partly(restoreTests)];
-    }
-    const [kind, restoration] = found ?? [];
-    if (!kind || !restoration) continue;
+    const { path, before } = change;
+    const kind = judgeKind(change, rules.scripts, named);
+    if (kind === 'source') result.source.push(change);
+    const found = await restorationOf(repository, rules.commit, change, kind, {
+      tree: rules.baseline,
+      path: formerPaths.get(path) ?? path,
+      entry: before,
+    });
+    if (!found) continue;
+    const accepted = approvedChanges.find((other) => other.path === path && approved?.paths.includes(path));
     if (isGranted(path)) result.granted.push(change);
-    else result[kind].push(restoration);
+    else if (approved && accepted) {
+      // The approved version takes the place of the baseline's, so only what changed since is questioned.
+      result.approved.push(accepted);
+      const original = { tree: approved.tree, path, entry: accepted.after };
+      const since =
+        accepted.after?.id !== change.after?.id &&
+        (await restorationOf(repository, rules.commit, change, kind, original));
+      if (since) result[since.list].push(since.restoration);
+    } else result[found.list].push(found.restoration);
   }
   return result;
+}
+
+type List = 'configuration' | 'tests';
+
+/** `undefined` is a new file that judges the work, and that the goal had to add. */
+function judgeKind(
+  { path, before }: Change,
+  scripts: ReadonlySet<string>,
+  named: ReadonlySet<string>,
+): List | 'source' | undefined {
+  if (isRunnerConfiguration(path) || (!before && shadowsRunner(path))) return 'configuration';
+  if (isTestFile(path)) return before || !named.has(path) ? 'tests' : undefined;
+  if (scripts.has(path) || isBenchmark(path)) return before && 'configuration';
+  return 'source';
+}
+
+/** The file with its original put back: the whole of it, or in a source file the part that judges the work. */
+async function restorationOf(
+  repository: Repository,
+  commit: string,
+  { path, rawPath, after }: Change,
+  kind: ReturnType<typeof judgeKind>,
+  original: { tree: string; path: string; entry: TreeEntry | undefined },
+): Promise<{ list: List; restoration: Restoration } | undefined> {
+  const whole = { path, rawPath, entry: original.entry, isNew: !original.entry };
+  if (kind !== 'source') return kind && { list: kind, restoration: whole };
+  const restoreTests = inlineTestRestorer(path);
+  if (!after || !(restoreTests || isManifest(path))) return undefined;
+  const old = (await repository.read(original.tree, original.path)) ?? '';
+  const now = (await repository.read(commit, path)) ?? '';
+  const text = restoreTests ? restoreTests(old, now) : restoreManifest(path, old, now);
+  if (text === now) return undefined;
+  const entry = { mode: '100644', id: await repository.writeBlob(text) };
+  return { list: restoreTests ? 'tests' : 'configuration', restoration: { ...whole, entry } };
 }
 
 /** A benchmark's inputs decide its result as much as its script does. */

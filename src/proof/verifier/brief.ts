@@ -1,11 +1,19 @@
 import { checkLabel } from '../../contract/check.ts';
 import { backgroundLimit, backgroundText } from '../../goal/background.ts';
 import type { Goal } from '../../goal/goal.ts';
-import { describeResult, isBlocking, outputOnOldCode, type Proof, resultFor } from '../../goal/proof/evidence.ts';
+import { tickedBoxes } from '../../goal/proof/boxes.ts';
+import {
+  describeResult,
+  isBlocking,
+  needsApproval,
+  outputOnOldCode,
+  type Proof,
+  resultFor,
+} from '../../goal/proof/evidence.ts';
 import { describeSurvivor } from '../../goal/proof/mutation.ts';
-import { listRequests } from '../../goal/requests.ts';
+import { listRequests, mentionsMerge } from '../../goal/requests.ts';
 import { goalText } from '../../goal/stories.ts';
-import type { Claim } from '../../goal/turn.ts';
+import { type Claim, latestWith } from '../../goal/turn.ts';
 import { clip, clipMiddle, listSome } from '../../text/clip.ts';
 
 const LONGEST_BRIEF = 60_000;
@@ -29,15 +37,26 @@ const SURVIVORS =
 const CHANGED_TESTS = 'Tests or test configuration were changed. Accept that only if the goal itself requires it.';
 const KNOWN_FAILURES = `What still fails also failed before the work began. Decide whether it lies outside the goal. If the goal covers it, reject. If it does not, it is no reason to reject: a person will be asked to accept it.`;
 
-function questionFor({ contract }: Goal, { proposal }: FinalClaim, { gates, witnesses, mutation }: Proof): string {
-  const conditions = contract.stopIf?.map((condition) => `\n- ${condition}`).join('');
+const APPROVED = 'What is marked approved was accepted by a maintainer. It is no reason to reject.';
+const BOXES =
+  'In true_boxes, give the number of each ticked box that the evidence or the diff shows to be true. The others are unticked, and are no reason to reject.';
+
+export function boxesToConfirm(goal: Goal): string[] {
+  return tickedBoxes(latestWith(goal, 'description')?.description);
+}
+
+function questionFor(goal: Goal, { proposal }: FinalClaim, { gates, witnesses, mutation }: Proof): string {
+  const open = gates.filter(needsApproval);
+  const conditions = goal.contract.stopIf?.map((condition) => `\n- ${condition}`).join('');
   return [
     `# Your task\n${QUESTIONS[proposal]}`,
     proposal === 'complete' && (witnesses?.length ? WITNESS : NO_WITNESS),
     proposal === 'complete' && TRY_IT,
     proposal === 'complete' && Boolean(mutation?.survivors.length) && SURVIVORS,
-    gates.some(({ outcome, paths }) => outcome === 'held' && paths) && CHANGED_TESTS,
-    gates.some(({ gate, outcome }) => gate === 'checks' && outcome === 'held') && KNOWN_FAILURES,
+    open.some(({ paths }) => paths) && CHANGED_TESTS,
+    open.some(({ gate }) => gate === 'checks') && KNOWN_FAILURES,
+    gates.some(({ approvedBy }) => approvedBy) && APPROVED,
+    proposal === 'complete' && boxesToConfirm(goal).length > 0 && BOXES,
     conditions &&
       `These are conditions for stopping, and nothing to achieve. If one holds, accept blocked and reject complete:${conditions}`,
   ]
@@ -69,15 +88,18 @@ export function brief(
       .map(({ text }) => `Answered earlier: ${clip(text, 400)}`),
     ...goal.steering.map(({ author, text }) => `${author}: ${text}`),
   ].join('\n');
+  const boxes = boxesToConfirm(goal).map((words, index) => `${index + 1}. ${clip(words, 200)}`);
   // Small models fill the reason in when no test has changed.
-  const needsApproval = proof.gates.some(({ outcome }) => outcome === 'held');
-  const reason = needsApproval && claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
+  const reason =
+    proof.gates.some(needsApproval) && claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
   const parts = [
     open.length > 0 &&
       `# Requests\nEach is a requirement, met by a change or by a sound reason against one. Name each in criteria by its label.\n\n${listRequests(open, share(0.25))}`,
     comments && `# Maintainers' comments\n${clipMiddle(comments, share(0.15))}`,
     `# Evidence\n${clipMiddle(evidence(goal, proof), share(0.3))}`,
     `# The worker's claim (not evidence)\n${clip(claim.summary + reason, share(0.15))}`,
+    boxes.length > 0 &&
+      `# Boxes that the worker ticked in the pull request (not evidence)\n${clip(boxes.join('\n'), share(0.15))}`,
   ].filter(Boolean);
   const left = Math.max(share(0.3), limit - [contract, ...parts, question].join('\n\n').length);
   return [
@@ -92,7 +114,9 @@ export function brief(
     .join('\n\n');
 }
 
-function evidence({ work: { baseline } }: Goal, proof: Proof): string {
+function evidence(goal: Goal, proof: Proof): string {
+  const { baseline } = goal.work;
+  const merged = [...new Set(goal.journal.flatMap((turn) => turn.merged ?? []))];
   const checks = proof.checks.map((result) => {
     const before = resultFor(baseline?.checks ?? [], result);
     return `$ ${checkLabel(result)}: before, ${before ? describeResult(before) : 'not run'}; now, ${describeResult(result)}`;
@@ -100,15 +124,17 @@ function evidence({ work: { baseline } }: Goal, proof: Proof): string {
   const onOldCode = outputOnOldCode(proof);
   const lines = [
     ...checks,
-    ...proof.gates.map(({ gate, title, outcome, note }) => {
+    ...proof.gates.map(({ gate, title, outcome, note, approvedBy }) => {
       const word =
         gate === 'witness' && outcome !== 'passed'
           ? 'none'
           : gate === 'mutation'
             ? 'no verdict'
-            : outcome.replace('held', 'needs approval');
+            : outcome.replace('held', approvedBy ? 'approved' : 'needs approval');
       return `${title} (${word}): ${note}`;
     }),
+    (merged.length > 0 || mentionsMerge(goal)) &&
+      `Branches that the worker merged: ${listSome(merged) || 'none'}. What came from the base is not in the diff.`,
     proof.fixed.length > 0 && `Red to green: ${listSome(proof.fixed)}`,
     proof.granted.length > 0 && `Allowed to change: ${listSome(proof.granted)}`,
     ...new Set(

@@ -8,28 +8,31 @@ import type { AgentSink } from '../../goal/run-events.ts';
 import type { Model } from '../../model/model.ts';
 import { clip } from '../../text/clip.ts';
 import type { Secrets } from '../../text/secrets.ts';
-import { brief, type FinalClaim, VERIFIER_SYSTEM } from './brief.ts';
+import { boxesToConfirm, brief, type FinalClaim, VERIFIER_SYSTEM } from './brief.ts';
 
 const MOST_CALLS = 15;
 
 const criterion = z.object({ requirement: z.string(), evidence: z.string() });
-const verdictTool = defineTool(
-  'verdict',
-  'Give your decision.',
-  z.object({
-    decision: z.enum(['accept', 'reject']),
-    reason: z.string(),
-    // Models also send the mapping as an object. The decision stands whatever its shape.
-    criteria: z.preprocess(asList, z.array(criterion).optional()).optional(),
-  }),
-  ({ decision, reason, criteria }): Verdict => ({
+const verdictSchema = z.object({
+  decision: z.enum(['accept', 'reject']),
+  reason: z.string(),
+  // Models also send the mapping as an object. The decision stands whatever its shape.
+  criteria: z.preprocess(asList, z.array(criterion).optional()).optional(),
+});
+const withBoxesSchema = verdictSchema.extend({ true_boxes: z.array(z.coerce.number()).optional().catch(undefined) });
+
+/** `boxes` are those that the worker ticked. With none, the model is not asked about any. */
+function verdictTool(boxes: readonly string[]): Tool<Verdict> {
+  const toVerdict = ({ decision, reason, criteria, true_boxes }: z.infer<typeof withBoxesSchema>): Verdict => ({
     decision,
     reason: clip(reason, 3000),
     criteria: criteria
       ?.slice(0, 50)
       .map(({ requirement, evidence }) => ({ requirement: clip(requirement, 300), evidence: clip(evidence, 500) })),
-  }),
-);
+    boxes: true_boxes && boxes.filter((_, index) => true_boxes.includes(index + 1)),
+  });
+  return defineTool('verdict', 'Give your decision.', boxes.length > 0 ? withBoxesSchema : verdictSchema, toVerdict);
+}
 
 function asList(criteria: unknown): unknown {
   if (typeof criteria !== 'object' || criteria === null) return undefined;
@@ -69,7 +72,7 @@ export async function verify(
     role: 'verifier',
     system: VERIFIER_SYSTEM,
     tools,
-    conclusion: verdictTool,
+    conclusion: verdictTool(boxesToConfirm(goal())),
     opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
     secrets,
     onEvent,

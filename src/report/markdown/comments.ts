@@ -43,9 +43,10 @@ function turnBlocks(turn: Turn, site: Site): Block[] {
       ? `${commitLink(commit, site)} · ${count(changes.files, 'file')}, +${changes.added} −${changes.removed}`
       : 'no commit';
   const refusals = gates.filter(
-    ({ gate, outcome }) =>
+    ({ gate, outcome, approvedBy }) =>
       (outcome === 'failed' && (proposal !== 'blocked' || gate === 'verifier')) ||
       (outcome === 'held' &&
+        !approvedBy &&
         gate !== 'checks' &&
         gate !== 'witness' &&
         !gates.some((other) => other.gate === 'verifier')),
@@ -111,9 +112,9 @@ export function statusComment(goal: Goal, site: Site, hasLostRunner: boolean): s
 }
 
 const COMMANDS = [
-  ['/goal <objective>', 'Start a goal.'],
+  ['/goal <objective>', 'Start a goal, or add to one whose pull request is open.'],
   ['/goal start', "Start with the issue's title and body."],
-  ['/goal follow <file>', "Start with a Markdown file of the repository, or Ralph's `prd.json`."],
+  ['/goal follow <file>', 'Start with a Markdown plan of the repository, or a `prd.json`.'],
   ['/goal draft <intent>', 'Propose a contract, and change nothing.'],
   ['/goal side <question>', 'Ask about the work, without disturbing it.'],
   ['/goal set <objective>', 'Replace the goal, with a fresh budget.'],
@@ -132,6 +133,6 @@ export function helpComment(site: Site): string {
       ['Command', 'Effect'],
       COMMANDS.map(([usage, effect]) => [withCommand(`\`${usage}\``, site), effect]),
     ),
-    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:`, `Stop if:` or `Budget:`. An ordinary comment steers a running goal.',
+    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:`, `Stop if:`, `Base:` or `Budget:`. An ordinary comment steers a running goal.',
   );
 }

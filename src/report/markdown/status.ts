@@ -85,6 +85,9 @@ export function caveats(goal: Goal, site: Site): Block {
     ...(goal.cautions ?? []).map((text) => inline(text, 600)),
     contract.proposedMayChange.length > 0 &&
       withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
+    contract.proposedBase !== undefined &&
+      contract.proposedBase !== goal.base &&
+      `The issue's author has no write access, so its \`Base:\` was not applied.`,
     display.pullRequestRefused &&
       `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,
   ].filter(Boolean);

@@ -12,7 +12,10 @@ export function runEventText(event: Exclude<RunEvent, GoalChange>): string {
   const { checks, gates, notes } = event.turn;
   return [
     ...checks.map((result) => `${checkLabel(result)}: ${describeResult(result)}`),
-    ...gates.map(({ title, outcome, note }) => `${title} (${OUTCOMES[outcome]}): ${clip(note, 300)}`),
+    ...gates.map(
+      ({ title, outcome, note, approvedBy }) =>
+        `${title} (${approvedBy ? 'approved' : OUTCOMES[outcome]}): ${clip(note, 300)}`,
+    ),
     ...notes,
   ]
     .map((line) => `  ${line}`)

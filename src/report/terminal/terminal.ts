@@ -41,15 +41,16 @@ const LOCAL_WORDS: [string | RegExp, string][] = [
   ['the job was cancelled', 'interrupted'],
   ['GitHub refused the push', 'git refused to move the branch'],
   ["Lift the rule that GitHub's message names", "If the goal's branch is checked out, switch to another"],
-  ['Reply with', 'Run'],
+  ['Reply with `goalkeeper', 'Run `goalkeeper'],
 ];
 
-/** Safe in a terminal, and in a CI log that the command's output may be piped into. */
+/** For Goalkeeper's own sentences only. */
 export function forTerminal(text: string): string {
   return LOCAL_WORDS.reduce((local, [theirs, ours]) => local.replaceAll(theirs, () => ours), safe(text));
 }
 
-function safe(text: string): string {
+/** Safe in a terminal, and in a CI log that the command's output may be piped into. */
+export function safe(text: string): string {
   return inertInLogs(printable(text));
 }
 

@@ -63,6 +63,18 @@ export class GitServer {
     return commit;
   }
 
+  /** A commit as the API makes it. The signature is a placeholder: only its presence is looked at. */
+  writeCommit({ tree, parents, message, author, isSigned }) {
+    for (const id of [tree, ...parents]) this.git('cat-file', '-e', id);
+    const [by, time] = [`${author.name} <${author.email}>`, `${Math.floor(this.now() / 1000)} +0000`];
+    const headers = [
+      ...[`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`), `author ${by} ${time}`],
+      `committer ${isSigned ? 'GitHub <noreply@github.com>' : by} ${time}`,
+      ...(isSigned ? ['gpgsig -----BEGIN PGP SIGNATURE-----', ' ', ' -----END PGP SIGNATURE-----'] : []),
+    ];
+    return git(this.folder, ['hash-object', '-w', '-t', 'commit', '--stdin'], `${headers.join('\n')}\n\n${message}`);
+  }
+
   /** Refuses pushes to branches, as one of `REFUSALS`; with no argument, stops refusing. */
   refuse(kind, refs = 'refs/heads/*') {
     writeFiles(this.folder, {

@@ -19,7 +19,11 @@ function pullRequest(hub, number) {
     ...hub.pull(number),
     reviews: paged(hub.reviews.filter(here).map(({ id, lastEditedAt }) => ({ fullDatabaseId: `${id}`, lastEditedAt }))),
     reviewThreads: paged(
-      roots.map(({ id }) => ({ isResolved: hub.resolved.has(id), comments: paged([{ fullDatabaseId: `${id}` }]) })),
+      roots.map(({ id }) => ({
+        id: `PRRT_${id}`,
+        isResolved: hub.resolved.has(id),
+        comments: paged([{ fullDatabaseId: `${id}` }]),
+      })),
     ),
   };
 }
@@ -38,6 +42,12 @@ export async function answerGraphql(hub, { query, variables }) {
     repository: {
       issue: ({ number }) => hub.issues.get(number),
       pullRequest: ({ number }) => pullRequest(hub, number),
+    },
+    resolveReviewThread: ({ input }) => {
+      if (!['pull-requests', 'contents'].every((right) => hub.rights.includes(right)))
+        throw new Error('Resource not accessible by integration');
+      hub.resolved.add(Number(input.threadId.replace('PRRT_', '')));
+      return {};
     },
     markPullRequestReadyForReview: setDraft(false),
     convertPullRequestToDraft: setDraft(true),

@@ -22,6 +22,8 @@ export class Hub {
   rights = ['contents', 'issues', 'pull-requests', 'statuses', 'actions'];
   writers = ['maintainer', 'reviewer'];
   mayOpenPulls = true;
+  /** The types of the rulesets' rules, by branch. */
+  rules = {};
   interfere = () => undefined;
 
   issues = new Map();
@@ -210,6 +212,13 @@ export class Hub {
       review: { ...review, state: state.toLowerCase() },
       sender: user,
     });
+  }
+
+  /** The event of the latest line comment, which comes beside its review's. */
+  lineCommentEvent() {
+    const comment = this.lineComments.at(-1);
+    const facts = { pull_request: this.describe(this.pull(comment.thread)), comment, sender: comment.user };
+    return this.event('pull_request_review_comment', 'created', facts);
   }
 
   /** A finished run of the repository's CI. `failed` maps the names of the jobs that failed to their logs. */

@@ -52,6 +52,21 @@ export const handlers = {
       return {};
     },
   },
+  'repos/get-branch-rules': {
+    run: (hub, { branch }) => (hub.rules[branch] ?? []).map((type) => ({ type })),
+  },
+  'git/get-ref': { run: (hub, { ref }) => ({ object: { sha: found(hub.git.tip(`refs/${ref}`)) } }) },
+  // GitHub signs for a bot's token, and only where the request names no author, committer or signature.
+  'git/create-commit': {
+    needs: 'contents',
+    run: (hub, { tree, parents, message, author, committer, signature }) => {
+      const { login, id, type } = hub.identity;
+      const by = author ?? { name: login, email: `${id}+${login}@users.noreply.github.com` };
+      const verified = type === 'Bot' && !author && !committer && !signature;
+      const sha = hub.git.writeCommit({ tree, parents, message, author: by, isSigned: verified });
+      return { sha, author: by, verification: { verified, reason: verified ? 'valid' : 'unsigned' } };
+    },
+  },
   'issues/get': { run: (hub, { issue_number }) => found(hub.issues.get(+issue_number)) },
   'issues/list-for-repo': {
     run: (hub, query) =>
@@ -114,6 +129,10 @@ export const handlers = {
   'reactions/create-for-issue-comment': {
     needs: 'issues',
     run: (hub, { comment_id, content }) => ({ id: hub.reactions.push({ comment: +comment_id, content }) }),
+  },
+  'reactions/create-for-pull-request-review-comment': {
+    needs: 'pull-requests',
+    run: (hub, { comment_id, content }) => ({ id: hub.reactions.push({ line: +comment_id, content }) }),
   },
   'pulls/get': { run: (hub, { pull_number }) => hub.describe(found(hub.pull(+pull_number))) },
   'pulls/list': {

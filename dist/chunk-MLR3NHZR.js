@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+function s(e,t){let n=e.replace(/^[\s\u200b-\u200f\u2060]+/,"");if(n.slice(0,t.length).normalize("NFKC").toLowerCase()!==t.toLowerCase())return;let r=n.slice(t.length).replace(/^-(?=draft(?![\w-]))/i," ");return new RegExp("^(?:$|\\s|[:\uFF1A](?!\\/)|\\p{sc=Han})","u").test(r)?r.replace(/^[:：]/,"").trim():void 0}function u(e){return/(?:^|[\s\u200b-\u200f\u2060])[/／]\S/.test(e)}export{s as a,u as b};

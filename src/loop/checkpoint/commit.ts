@@ -1,0 +1,54 @@
+import type { Commit, Wording } from '../../branch/commits.ts';
+import { pushAndSync } from '../../branch/push.ts';
+import { signedCommit } from '../../branch/sign.ts';
+import { Halt } from '../../errors/errors.ts';
+import type { Identity } from '../../git/repository.ts';
+import type { SavedTurn } from '../../goal/turn.ts';
+import { startedWork } from '../../goal/work.ts';
+import { commitMessage, hasSignOff, wordsFromSummary } from '../../report/commit-message.ts';
+import { pullRequestTitle } from '../../report/markdown/pull-request.ts';
+import type { WorkSession } from '../run.ts';
+
+const ONLY_BOTS = "GitHub signs commits only for the workflow's own token or an App's.";
+
+/** Commits and pushes the work that is saved, with the worker's words if `turn` made it. */
+export function pushWork(session: WorkSession, summary: string, turn?: SavedTurn): Promise<void> {
+  const { state, repository } = session;
+  const { branch, base, work } = state.goal;
+  const wording: Wording = {
+    own: turn?.commits ?? [],
+    stated: turn?.commitMessage,
+    fallback: async () =>
+      wordsFromSummary(
+        summary,
+        pullRequestTitle(state.goal),
+        await repository.recentSubjects(startedWork({ work }).baseline.commit),
+      ),
+    merge: `Merge branch '${turn?.merged ?? base}' into ${branch}\n\n${summary}`,
+  };
+  return pushAndSync(session, { wording, commit: committer(session), isTurns: turn !== undefined });
+}
+
+function committer(session: WorkSession): Commit {
+  const { state, repository, host, settings, secrets } = session;
+  return async (tree, parents, words) => {
+    const { goal } = state;
+    const signsOff = settings['sign-off'] || hasSignOff(words);
+    const message = ({ name, email }: Identity): string => {
+      const people = { coAuthor: host.coAuthor(goal), signOff: signsOff ? `${name} <${email}>` : undefined };
+      return secrets.mask(commitMessage(goal, secrets.mask(words), people));
+    };
+    const signer = await host.signer(goal);
+    const scratchRef = `${settings['state-refs'].replace(/\/$/, '')}-unsigned/${goal.id}`;
+    const signed = signer && (await signedCommit(session, signer, scratchRef, { tree, parents, message }));
+    if (signed) return signed;
+    if (signer && settings['sign-commits'])
+      throw new Halt(
+        'invalid_settings',
+        `\`sign-commits\` is on, and ${ONLY_BOTS} The work is kept as a patch in the state.`,
+      );
+    if (signer || settings['sign-commits'])
+      state.apply({ type: 'caution_noted', text: `The commits should be signed, and are not. ${ONLY_BOTS}` });
+    return repository.commit(tree, parents, message(repository.identity));
+  };
+}

@@ -1,0 +1,53 @@
+import type { Goal } from '../goal/goal.ts';
+import { withoutAccounts } from '../goal/replies.ts';
+import { clip } from '../text/clip.ts';
+import { plainLine, printable, withOwnIssue } from './escape.ts';
+
+const LONGEST_SUBJECT = 72;
+const CONVENTIONAL = /^(?:build|chore|ci|deps|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: \S/;
+/** Who made a commit is not the worker's to say. */
+const OWN_TRAILER = /^(?:signed-off-by|co-authored-by): |^Goal: \S+, turn \d/i;
+
+export function isConventional(subject: string): boolean {
+  return CONVENTIONAL.test(subject);
+}
+
+export function hasSignOff(words: string): boolean {
+  return /^signed-off-by: /im.test(words);
+}
+
+/** The worker's words as a commit message: its lines are kept, and GitHub acts on none of them. */
+export function commitMessage(goal: Goal, words: string, people: { coAuthor?: string; signOff?: string }): string {
+  const [subject = '', ...rest] = clip(printable(words), 6000)
+    .split('\n')
+    .filter((line) => !OWN_TRAILER.test(line.trim()))
+    .map((line) => line.trim() && /^ {0,8}/.exec(line)?.[0] + plainLine(line, 2000))
+    .join('\n')
+    .trim()
+    .split('\n');
+  const text = [subject || plainLine(goal.contract.title, LONGEST_SUBJECT), rest.join('\n').replace(/^\n+/, '')];
+  const trailers = [
+    `Goal: ${goal.id}, turn ${goal.spent.turns}`,
+    people.coAuthor && `Co-authored-by: ${people.coAuthor}`,
+    people.signOff && `Signed-off-by: ${people.signOff}`,
+  ];
+  const parts = [...text.map((part) => withOwnIssue(part, goal.thread, true)), trailers.filter(Boolean).join('\n')];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Words for a commit that the worker gave no message for. `recent` are the repository's own subjects. */
+export function wordsFromSummary(summary: string, title: string, recent: readonly string[]): string {
+  const body = clip((withoutAccounts(summary) || summary).replace(/\s+/g, ' ').trim(), 1500);
+  const [sentence = ''] = body.split(/(?<=\.) /);
+  const fits = sentence.length > 0 && sentence.length <= LONGEST_SUBJECT;
+  const subject = fits ? sentence.replace(/\.$/, '') : clip(title, LONGEST_SUBJECT);
+  const needsType = recent.filter(isConventional).length > recent.length / 2 && !isConventional(subject);
+  return [
+    needsType
+      ? clip(`chore: ${subject.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase())}`, LONGEST_SUBJECT)
+      : subject,
+    body.replace(/\.$/, '') !== subject && body,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

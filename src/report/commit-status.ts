@@ -1,0 +1,31 @@
+import type { Goal } from '../goal/goal.ts';
+import { branchVerdict, needsApproval, type Proof } from '../goal/proof/evidence.ts';
+import { describeWitness } from '../goal/proof/witness.ts';
+import { clip } from '../text/clip.ts';
+import { plainLine } from './escape.ts';
+
+/** The words of `goal/proof` for a goal that is complete. */
+export function proofStatus({ proof, work: { plan } }: Goal): string {
+  const hasNothing = plan?.checks.length === 0 && !proof?.approvedBy && !proof?.witnesses?.length;
+  return fit(hasNothing || !proof ? 'Judged by the verifier alone: there are no checks' : passedWords(proof));
+}
+
+/** `goal/proof` after `check`, which asks no model. */
+export function checkStatus(proof: Proof): { state: 'success' | 'failure' | 'pending'; description: string } {
+  const fault = proof.gates.find(({ outcome }) => outcome === 'failed') ?? proof.gates.find(needsApproval);
+  if (fault) return { state: 'failure', description: fit(`${fault.title}: ${fault.note}`) };
+  if (branchVerdict(proof) === 'skipped') return { state: 'pending', description: 'No check is set or detected' };
+  return { state: 'success', description: fit(`${passedWords(proof)}. No model was asked`) };
+}
+
+function passedWords({ approvedBy, witnesses: [witness] = [] }: Proof): string {
+  if (approvedBy) return `Exception approved by ${approvedBy}; the other gates passed`;
+  return witness
+    ? `Proven: ${describeWitness(witness, 60)}`
+    : 'Checked: nothing broke, and nothing shows that the change works';
+}
+
+/** GitHub takes 140 characters here, and none from outside the basic plane. */
+function fit(text: string): string {
+  return clip(plainLine(text, 140).replace(/[\u{10000}-\u{10ffff}]/gu, '?'), 140);
+}

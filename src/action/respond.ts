@@ -148,6 +148,7 @@ function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }
   const url = `${site.url}.git`;
   return {
     ...{ settings, secrets, clock, cancelled, host: env, identity: ACTIONS_BOT, origin: url },
+    readSettingsFile: (path) => github.readFile(path),
     ci: { defaultBranch, repository: github.name, isLocal: false },
     apiKey: job.input('api-key') || undefined,
     run: { run: env.GITHUB_RUN_ID ?? '', attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1 },

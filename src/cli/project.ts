@@ -42,11 +42,7 @@ export class Project {
 
   /** `goal.yml` as it is in the working tree, so that a change can be tried before it is committed; or as it is at `commit`. */
   async settings(inputs = this.inputs, commit?: string): Promise<Settings> {
-    const path = join(this.repository.root, SETTINGS_FILE);
-    const size = commit ? undefined : (await stat(path).catch(() => undefined))?.size;
-    const file = commit
-      ? await this.repository.readFile(commit, SETTINGS_FILE)
-      : size && (await textOfFile(SETTINGS_FILE, size, () => readFile(path)));
+    const file = await (commit ? this.repository.readFile(commit, SETTINGS_FILE) : this.#readFile(SETTINGS_FILE));
     const resolve = (given: Record<string, string>): Settings =>
       resolveSettings(given, file || '', 'the flags or the environment');
     const { OPENAI_BASE_URL: url, OPENAI_MODEL: model } = process.env;
@@ -78,6 +74,7 @@ export class Project {
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
       server: { url: gitFolder, env: { PATH: env.PATH } },
       origin,
+      readSettingsFile: (path: string) => this.#readFile(path),
       ci: {
         defaultBranch: await this.repository.trunkName(),
         repository: /[^/:]+\/[^/]+?(?=(?:\.git)?$)/.exec(origin)?.[0],
@@ -85,5 +82,11 @@ export class Project {
       },
     };
     return withRuntime(options, work);
+  }
+
+  async #readFile(name: string): Promise<string | undefined> {
+    const path = join(this.repository.root, name);
+    const found = await stat(path).catch(() => undefined);
+    return found?.isFile() ? textOfFile(name, found.size, () => readFile(path)) : undefined;
   }
 }

@@ -1,3 +1,4 @@
+import type { Environment } from '../environment/variables.ts';
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { AgentName, AgentSink } from '../goal/run-events.ts';
@@ -20,6 +21,10 @@ export interface Runtime {
   holder: LeaseHolder;
   clock: Clock;
   settings: Settings;
+  /** Reads a file that the settings name, from where they came from. */
+  readSettingsFile: (path: string) => Promise<string | undefined>;
+  /** The job's own, which commands do not get. */
+  variables: Environment;
   apiKey: string | undefined;
   secrets: Secrets;
   repository: Repository;

@@ -10,7 +10,7 @@ import { GoalStore } from '../store/goal-store.ts';
 import type { Runtime } from './run.ts';
 
 export interface RuntimeOptions
-  extends Pick<Runtime, 'settings' | 'apiKey' | 'secrets' | 'clock' | 'cancelled' | 'ci'> {
+  extends Pick<Runtime, 'settings' | 'readSettingsFile' | 'apiKey' | 'secrets' | 'clock' | 'cancelled' | 'ci'> {
   host: Environment;
   run: { run: string; attempt: number };
   /** Who makes the commits. */
@@ -40,6 +40,7 @@ export async function withRuntime<T>(
     };
     return await work({
       ...given,
+      variables: host,
       holder: { ...run, holder: randomUUID() },
       repository,
       remote,

@@ -1,14 +1,15 @@
 import type { Role } from '../budget/limits.ts';
 import { Halt, isOverBudget } from '../errors/errors.ts';
 import type { AgentSink } from '../goal/run-events.ts';
-import { Conversation, type Image, type Reply } from '../model/conversation.ts';
+import { Conversation, type Reply } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
 import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
 import { FileError } from '../sandbox/checkout.ts';
 import { clip } from '../text/clip.ts';
 import type { Secrets } from '../text/secrets.ts';
 import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
-import { MalformedCall, type Tool, ToolError } from './tool.ts';
+import { ContextImages, type Screenshots } from './images.ts';
+import { MalformedCall, type Tool, ToolError, type ToolResult } from './tool.ts';
 
 const LONGEST_RESULT = 24_000;
 const SHORTEST_RESULT = 600;
@@ -24,8 +25,8 @@ export interface AgentOptions<Conclusion> {
   conclusion: Tool<Conclusion>;
   /** What a new context starts with, in about `limit` characters where there is a choice. */
   opening: (limit: number) => string;
-  /** They follow the opening, in every new context. */
-  images?: readonly Image[];
+  /** Every context gets each of them once. */
+  images?: Screenshots;
   secrets: Secrets;
   onEvent?: AgentSink;
 }
@@ -43,6 +44,7 @@ export class Agent<Conclusion> {
   calls = 0;
   readonly #options: AgentOptions<Conclusion>;
   readonly #conversation: Conversation;
+  readonly #images: ContextImages;
   #notes = '';
 
   constructor(options: AgentOptions<Conclusion>) {
@@ -53,6 +55,7 @@ export class Agent<Conclusion> {
       specs,
     );
     this.#conversation.restart(this.#opening(options.role));
+    this.#images = new ContextImages(this.#conversation, options.model);
   }
 
   tell(text: string): void {
@@ -109,11 +112,13 @@ export class Agent<Conclusion> {
   }
 
   async #ask(role: Role, signal: AbortSignal, mailbox?: Mailbox): Promise<Reply> {
-    const { model } = this.#options;
+    const { model, images } = this.#options;
     const conversation = this.#conversation;
     if (this.#isCrowded(role)) await this.#summarise(role, signal);
     for (let rebuilt = 0; ; rebuilt++) {
       const mail = await mailbox?.();
+      // A wrap-up needs no image, and a server may have refused the context for their sake.
+      if (images && role !== 'wrapUp') await this.#images.addNew(images, role, rebuilt < 2);
       if (mail) this.tell(mail.text);
       try {
         const reply = await this.#call(role, signal);
@@ -144,7 +149,7 @@ export class Agent<Conclusion> {
     const size = this.#conversation.tokensRoughly();
     const nearWindow = size > model.window - Math.min(20_000, model.window / 4);
     const nearBudget = role === 'worker' && size > 12_000 && size * 1.2 > model.guard.affordableInput(role);
-    return this.#conversation.messages.length > 2 && (nearWindow || nearBudget);
+    return this.#conversation.messages.length > 2 && (nearWindow || nearBudget || this.#images.isFull);
   }
 
   async #summarise(role: Role, signal: AbortSignal): Promise<void> {
@@ -169,6 +174,7 @@ export class Agent<Conclusion> {
     const steps = recentSteps(this.#conversation, share);
     const opening = this.#opening(role, keepHistory ? 0.6 : 0.25);
     this.#conversation.restart(compactedOpening(opening, share > 0 ? clip(this.#notes, share) : '', steps));
+    this.#images.forget();
   }
 
   #opening(role: Role, share = 0.8): string {
@@ -195,11 +201,11 @@ export class Agent<Conclusion> {
     let [wellFormed, hasRun] = [false, false];
     for (const call of calls) {
       onEvent?.({ type: 'call', ...call });
-      let [text, isError] = ['Noted.', false];
+      let result: ToolResult = 'Noted.';
       try {
         const tool = tools.find(({ spec }) => spec.name === call.name);
         if (call.name === concluding.spec.name) conclusion = await concluding.run(call.arguments, context);
-        else if (tool) text = await tool.run(call.arguments, context);
+        else if (tool) result = await tool.run(call.arguments, context);
         else
           throw new MalformedCall(
             `No such tool. Use one of: ${[...tools, concluding].map(({ spec }) => spec.name).join(', ')}.`,
@@ -208,11 +214,13 @@ export class Agent<Conclusion> {
       } catch (error) {
         if (!(error instanceof ToolError || error instanceof FileError)) throw error;
         wellFormed ||= !(error instanceof MalformedCall);
-        [text, isError] = [`Error: ${clip(error.message, SHORTEST_RESULT)}`, true];
+        result = { text: `Error: ${clip(error.message, SHORTEST_RESULT)}`, isError: true };
       }
+      const { isError = false, ...whole } = typeof result === 'string' ? { text: result } : result;
+      const { text, images } = this.#images.fitResult(whole.text, whole.images ?? [], role);
       onEvent?.({ type: 'result', id: call.id, name: call.name, text, isError });
-      if (callsAreText && !conclusion) text = resultAsText(call.name, text);
-      this.#conversation.messages.push({ role: 'tool', callId: call.id, text: secrets.mask(text).toWellFormed() });
+      const shown = secrets.mask(callsAreText && !conclusion ? resultAsText(call.name, text) : text).toWellFormed();
+      this.#conversation.messages.push({ role: 'tool', callId: call.id, text: shown, images });
     }
     return { conclusion, wellFormed, hasRun };
   }

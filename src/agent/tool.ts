@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ToolSpec } from '../model/conversation.ts';
+import type { Image, ToolSpec } from '../model/conversation.ts';
 
 export interface ToolContext {
   signal: AbortSignal;
@@ -7,7 +7,10 @@ export interface ToolContext {
   limit: number;
 }
 
-export interface Tool<Result = string> {
+/** Text, or text that is followed by images or that tells of a failure. */
+export type ToolResult = string | { text: string; images?: readonly Image[]; isError?: boolean };
+
+export interface Tool<Result = ToolResult> {
   spec: ToolSpec;
   /** Throws `ToolError` for anything that the model can put right. */
   run(json: string, context: ToolContext): Promise<Result>;

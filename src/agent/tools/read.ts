@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { describeImage, readImage, UNFIT } from '../../goal/images/image-file.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { clip } from '../../text/clip.ts';
-import { defineTool, type Tool, ToolError } from '../tool.ts';
+import { defineTool, type Tool, ToolError, type ToolResult } from '../tool.ts';
 
 const MOST_LINES = 2000;
 /** A small model asks for a line or two, and then edits what it has not seen. */
@@ -10,7 +11,7 @@ const FEWEST_LINES = 20;
 export function readTool(checkout: Pick<SandboxedCheckout, 'readFile'>): Tool {
   return defineTool(
     'read',
-    'Read a text file.',
+    'Read a text file, or look at an image.',
     z.object({
       path: z.string(),
       offset: z.coerce.number().optional().describe('First line, from 1'),
@@ -18,7 +19,7 @@ export function readTool(checkout: Pick<SandboxedCheckout, 'readFile'>): Tool {
     }),
     async ({ path, offset = 1, limit = MOST_LINES }, context) => {
       const bytes = await checkout.readFile(path);
-      if (bytes.includes(0)) throw new ToolError(`${path} is binary (${bytes.length} bytes).`);
+      if (bytes.includes(0)) return asImage(path, bytes);
       if (bytes.length === 0) return '[Empty file]';
       const lines = new TextDecoder()
         .decode(bytes)
@@ -44,4 +45,11 @@ export function readTool(checkout: Pick<SandboxedCheckout, 'readFile'>): Tool {
       return shown.join('\n');
     },
   );
+}
+
+function asImage(path: string, bytes: Buffer): ToolResult {
+  const file = readImage(bytes);
+  if (file === 'format') throw new ToolError(`${path} is binary (${bytes.length} bytes), and ${UNFIT.format}.`);
+  if (file === 'size') throw new ToolError(`${path} is ${UNFIT.size}. Make a smaller copy in the temp folder.`);
+  return { text: describeImage(file), images: [file.image] };
 }

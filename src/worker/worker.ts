@@ -1,10 +1,10 @@
 import type { Mailbox } from '../agent/agent.ts';
+import type { Screenshots } from '../agent/images.ts';
 import type { Tool } from '../agent/tool.ts';
 import type { Halt } from '../errors/errors.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { AgentSink } from '../goal/run-events.ts';
 import type { Claim } from '../goal/turn.ts';
-import type { Image } from '../model/conversation.ts';
 import type { Model } from '../model/model.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Secrets } from '../text/secrets.ts';
@@ -25,7 +25,7 @@ export interface WorkerOptions {
   /** What the built-in worker gets beside its own tools. */
   moreTools?: readonly Tool[];
   /** The screenshots of the thread. */
-  images?: readonly Image[];
+  images?: Screenshots;
 }
 
 export interface Assignment {

@@ -78,6 +78,10 @@ export class SandboxedCheckout {
     });
   }
 
+  get isIsolated(): boolean {
+    return this.#rules.sandbox.isolates;
+  }
+
   async run(command: string, { strict, network, env, isExact, ...limits }: RunOptions): Promise<CheckoutResult> {
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
     const { result, dead } = await this.services.beside(network ?? this.#rules.network, limits.signal, (given) => {
@@ -87,8 +91,19 @@ export class SandboxedCheckout {
     return {
       ...result,
       output: isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output),
-      deadServices: dead.map((service) => ({ ...service, output: this.#presentable(service.output) })),
+      deadServices: this.#presentableServices(dead),
     };
+  }
+
+  /** For work with a program that outlives one command. The caller starts it by `prepare`, and must end it. */
+  async besideServices<Result>(
+    signal: AbortSignal,
+    work: (prepare: (argv: readonly string[]) => Launch) => Promise<Result>,
+  ): Promise<{ result: Result; deadServices: DeadService[] }> {
+    const { result, dead } = await this.services.beside(this.#rules.network, signal, (network) =>
+      work((argv) => this.#prepare(argv, network)),
+    );
+    return { result, deadServices: this.#presentableServices(dead) };
   }
 
   /** Shows `commit` as the branch's head to git inside the checkout, beside the tags and the origin's branches. */
@@ -115,11 +130,13 @@ export class SandboxedCheckout {
     for (const folder of (await take('GITHUB_PATH')).split('\n')) this.variables.addToPath(folder);
   }
 
-  async isInstalled(program: string): Promise<boolean> {
-    return this.#script('command -v -- "$1"', program).then(
-      () => true,
-      () => false,
-    );
+  isInstalled(program: string): Promise<boolean> {
+    return this.#succeeds('command -v -- "$1"', program);
+  }
+
+  /** Whether commands have the variable, with something in it. */
+  hasVariable(name: string): Promise<boolean> {
+    return this.#succeeds('[ -n "$(printenv "$1")" ]', name);
   }
 
   readFile(path: string): Promise<Buffer> {
@@ -163,6 +180,17 @@ export class SandboxedCheckout {
           .trim() || `${argument} cannot be used.`,
       );
     return Buffer.from(result.stdout);
+  }
+
+  #succeeds(script: string, argument: string): Promise<boolean> {
+    return this.#script(script, argument).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  #presentableServices(dead: readonly DeadService[]): DeadService[] {
+    return dead.map((service) => ({ ...service, output: this.#presentable(service.output) }));
   }
 
   #presentable(output: string): string {

@@ -1,12 +1,40 @@
+import type { Mcp } from '../../mcp/open.ts';
 import { BuiltinWorker } from '../../worker/builtin.ts';
 import { commandEngine, engines } from '../../worker/engines.ts';
 import { OutsideWorker } from '../../worker/outside.ts';
 import type { Worker, WorkerOptions } from '../../worker/worker.ts';
 import type { WorkSession } from '../run.ts';
+import { startMcp } from './mcp.ts';
+
+type Session = Omit<WorkSession, 'worker'>;
 
 /** The worker that the settings ask for. Its checkout has had its `setup`. */
-export async function openWorker({ settings }: Omit<WorkSession, 'worker'>, options: WorkerOptions): Promise<Worker> {
-  const { engine, 'engine-command': command = '' } = settings;
-  if (engine === 'builtin') return new BuiltinWorker(options);
+export async function openWorker(session: Session, options: WorkerOptions): Promise<Worker> {
+  const { engine, 'engine-command': command = '', mcp } = session.settings;
+  if (engine === 'builtin') return builtinWorker(session, options);
+  if (mcp !== undefined) {
+    const text = `\`mcp\` is for the built-in worker, so \`engine: ${engine}\` gets none of its tools.`;
+    session.state.apply({ type: 'caution_noted', text });
+  }
   return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
+}
+
+function builtinWorker(session: Session, options: WorkerOptions): Worker {
+  const { state, host } = session;
+  const report = (text: string, output?: string): void => {
+    state.apply({ type: 'caution_noted', text });
+    host.emit({ type: 'warning', text: [text, output].filter(Boolean).join('\n') });
+  };
+  let mcp: Mcp | undefined;
+  let worker: Worker | undefined;
+  return {
+    async takeTurn(assignment) {
+      if (!worker) {
+        mcp = await startMcp(session, { ...options, signal: assignment.signal, report });
+        worker = new BuiltinWorker({ ...options, moreTools: mcp?.tools });
+      }
+      // The worker can make a server do anything, so none may be running while its work is measured.
+      return worker.takeTurn(assignment).finally(mcp?.disconnect);
+    },
+  };
 }

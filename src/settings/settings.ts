@@ -73,6 +73,7 @@ function validate<Schema extends z.ZodObject>(
   const result = schema.safeParse(values);
   if (result.success) return result.data;
   const faults = result.error.issues.flatMap((issue) => {
+    if (issue.code === 'custom' && issue.params?.isWorded) return [issue.message];
     const key = issue.path[0]?.toString();
     if (key === undefined) return 'keys' in issue ? issue.keys.map((unknown) => unknownKey(unknown, schema)) : [];
     const expected = (schema.shape[key] as z.ZodOptional<z.ZodType>).unwrap().description ?? '';

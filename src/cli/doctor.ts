@@ -4,9 +4,10 @@ import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } 
 import { measureCommit } from '../loop/check-runner.ts';
 import { checkKey, factsFor } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
+import { startMcp } from '../loop/worker/mcp.ts';
 import { probeModel } from '../model/probe.ts';
 import { connect } from '../model/server.ts';
-import { inFreshCheckout } from '../proof/checks/check-runner.ts';
+import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { NO_NETWORK } from '../proof/checks/machine-faults.ts';
 import { runSetup } from '../proof/checks/setup.ts';
 import { CHECK_PARTS } from '../report/recipe.ts';
@@ -14,6 +15,7 @@ import { stopWordings } from '../report/stops.ts';
 import { recipeLines } from '../report/terminal/recipe.ts';
 import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
 import type { Settings } from '../settings/settings.ts';
+import { count } from '../text/clip.ts';
 import type { Secrets } from '../text/secrets.ts';
 import { type Engine, engines } from '../worker/engines.ts';
 import { checkInstalled } from '../worker/outside.ts';
@@ -157,6 +159,27 @@ async function examineChecks(findings: Findings, project: Project, runtime: Runt
       findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
     });
   }
+  if (runtime.settings.mcp !== undefined) await examineMcp(findings, runtime, checkRunner, commit);
+}
+
+async function examineMcp(
+  findings: Findings,
+  runtime: Runtime,
+  checkRunner: CheckRunner,
+  commit: string,
+): Promise<void> {
+  if (runtime.settings.engine !== 'builtin')
+    return findings.say('held', 'MCP', 'only the built-in worker gets these tools.');
+  const report = (text: string, output?: string): void =>
+    findings.say('held', 'MCP', output ? `${text}\n${indented(output)}` : text);
+  await inFreshCheckout(checkRunner, commit, async (checkout) => {
+    await runSetup(checkout, checkRunner);
+    const { seconds: commandSeconds, signal } = checkRunner.limits;
+    const mcp = await startMcp(runtime, { checkout, commandSeconds, signal, report });
+    await mcp?.disconnect();
+    for (const { name, tools } of mcp?.servers ?? [])
+      findings.say('passed', 'MCP', `\`${name}\` has ${count(tools.length, 'tool')}.`);
+  });
 }
 
 /** The recipe has shown the whole script. */

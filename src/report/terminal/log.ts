@@ -29,8 +29,8 @@ function agentText(by: AgentName, event: AgentEvent): string {
 /** The command, the path or the status is what a reader wants of a call. */
 function gist(json: string): string {
   try {
-    const { command, path, pattern, status, decision } = JSON.parse(json) as Record<string, unknown>;
-    return [command, path, pattern, status, decision].find((value) => typeof value === 'string') ?? '';
+    const { command, path, pattern, tool, status, decision } = JSON.parse(json) as Record<string, unknown>;
+    return [command, path, pattern, tool, status, decision].find((value) => typeof value === 'string') ?? '';
   } catch {
     return json;
   }

@@ -1,5 +1,6 @@
 import type { Contract } from '../contract/contract.ts';
 import { InputError } from '../errors/errors.ts';
+import type { Repository } from '../git/repository.ts';
 import { readBackground } from '../github/background.ts';
 import { gitHubMessage, statusOf, unless } from '../github/client.ts';
 import { GitHub } from '../github/github.ts';
@@ -7,6 +8,7 @@ import { issueContract, withTitleOf } from '../github/issue-contract.ts';
 import type { Account } from '../github/threads.ts';
 import { Writers } from '../github/writers.ts';
 import type { Background } from '../goal/background.ts';
+import type { ThreadImage } from '../goal/images/thread-images.ts';
 import type { Settings } from '../settings/settings.ts';
 import { systemClock } from '../time/clock.ts';
 import type { Project } from './project.ts';
@@ -16,6 +18,8 @@ const ON_GITHUB_COM = /^(?:\w+:\/\/)?(?:[^@/]+@)?(?:ssh\.)?github\.com[:/]/i;
 export interface IssueGoal {
   contract: Contract;
   background?: Background;
+  /** Downloads the thread's images into the run's repository. */
+  images?: (repository: Repository) => Promise<ThreadImage[]>;
   warnings: string[];
 }
 
@@ -43,7 +47,10 @@ export async function readIssue(
     // Nothing can have been edited after this command, whatever this machine's clock says.
     const at = new Date(8.64e15).toISOString();
     const request = { threads: [issue], text: contract.text, at, command: settings.command, isWriter };
-    return { contract, background: await readBackground(github, request), warnings: [...warnings] };
+    const { background, attachments } = await readBackground(github, request);
+    const images: IssueGoal['images'] = (repository) =>
+      github.attachments.download(attachments, (bytes) => repository.writeBlob(bytes));
+    return { contract, background, images, warnings: [...warnings] };
   } catch (error) {
     if (![401, 403, 404, 410].includes(statusOf(error) ?? 0)) throw error;
     throw new InputError(

@@ -2,6 +2,7 @@ import { afterPrefix } from '../contract/invocation.ts';
 import { type Background, type Discussion, fitDiscussions, type Post } from '../goal/background.ts';
 import { visibleComment, visibleText } from '../text/markdown.ts';
 import { issuesNamedIn } from '../text/references.ts';
+import { type Attachment, attachmentsOf, type Source } from './attachments.ts';
 import { unless } from './client.ts';
 import type { GitHub } from './github.ts';
 import { markerOf } from './marker.ts';
@@ -30,13 +31,19 @@ export interface BackgroundRequest {
 
 /** A comment, a review or a line comment. */
 interface Remark extends Comment {
-  kind: Post['kind'];
+  kind: Exclude<Source['kind'], 'description'>;
   /** The lines that it is about. */
   place?: string;
 }
 
+export interface Reading {
+  background: Background;
+  /** The images of its posts, the most wanted first: for each thread, the description's and then the latest. */
+  attachments: Attachment[];
+}
+
 /** Reads what writers and each thread's author had said by the time of the command. */
-export function readBackground(github: GitHub, request: BackgroundRequest): Promise<Background> {
+export function readBackground(github: GitHub, request: BackgroundRequest): Promise<Reading> {
   return new BackgroundReader(github, request).read();
 }
 
@@ -45,13 +52,14 @@ class BackgroundReader {
   readonly #request: BackgroundRequest;
   readonly #withheld = { others: 0, edited: 0 };
   readonly #outsiders = new Set<string>();
+  readonly #attachments: Attachment[][] = [];
 
   constructor(github: GitHub, request: BackgroundRequest) {
     this.#github = github;
     this.#request = request;
   }
 
-  async read(): Promise<Background> {
+  async read(): Promise<Reading> {
     const { threads, text } = this.#request;
     const own = threads.map((thread) => (typeof thread === 'number' ? thread : thread.number));
     const named = issuesNamedIn(text, this.#github.name).filter((number) => !own.includes(number));
@@ -60,11 +68,12 @@ class BackgroundReader {
       const discussion = await this.#discussion(thread);
       if (discussion) discussions.push(discussion);
     }
-    return {
+    const background = {
       discussions: fitDiscussions(discussions, LONGEST_STORED),
       withheld: this.#withheld,
       unread: named.filter((number) => !discussions.some((found) => found.number === number)),
     };
+    return { background, attachments: this.#attachments.flat() };
   }
 
   async #discussion(thread: Issue | number): Promise<Discussion | undefined> {
@@ -79,13 +88,14 @@ class BackgroundReader {
     const text = isEdited || isOurs ? '' : visibleText(issue.body ?? '');
     const role = (await this.#request.isWriter(user)) ? 'maintainer' : 'author';
     const description: Post[] = text === '' ? [] : [{ kind: 'description', by: user?.login ?? GHOST, role, text }];
+    if (text !== '') this.#attachments.push(attachmentsOf({ kind: 'description', id: number, thread: number }, issue));
     const remarks = [
       ...(await threads.allComments(number)).map((comment): Remark => ({ ...comment, kind: 'comment' })),
       ...(pull_request ? await this.#openReviews(number) : []),
     ].sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
     const posts: Post[] = [];
     // The latest come first, in case there are more people than can be looked up.
-    for (const remark of remarks.toReversed()) posts.push(...(await this.#admit(remark, user)));
+    for (const remark of remarks.toReversed()) posts.push(...(await this.#admit(remark, issue)));
     return {
       number,
       kind: pull_request ? 'pull request' : 'issue',
@@ -112,11 +122,11 @@ class BackgroundReader {
     });
     const lines = lineComments
       .filter((comment) => !resolved.has(rootOf(comment)) && submittedAt.get(comment.pull_request_review_id ?? 0))
-      .map((comment): Remark => ({ ...comment, kind: 'review', place: describePlace(comment) }));
+      .map((comment): Remark => ({ ...comment, kind: 'line comment', place: describePlace(comment) }));
     return [...bodies, ...lines];
   }
 
-  async #admit(remark: Remark, author: Account): Promise<Post[]> {
+  async #admit(remark: Remark, { number: thread, user: author }: Issue): Promise<Post[]> {
     const { kind, id, user, place, created_at, updated_at } = remark;
     const { at, comment = Infinity, command } = this.#request;
     const body = remark.body ?? '';
@@ -132,7 +142,11 @@ class BackgroundReader {
       return [];
     }
     const text = visibleComment(body);
-    return text === '' ? [] : [{ kind, by: user.login, role, text: place ? `${place}\n${text}` : text }];
+    if (text === '') return [];
+    if (text.includes('[image')) this.#attachments.push(attachmentsOf({ kind, id, thread }, remark));
+    return [
+      { kind: kind === 'comment' ? kind : 'review', by: user.login, role, text: place ? `${place}\n${text}` : text },
+    ];
   }
 
   async #roleOf({ user, author_association }: Remark, author: Account): Promise<Post['role'] | undefined> {

@@ -3,7 +3,7 @@ import { describeImage, readImage, UNFIT } from '../goal/images/image-file.ts';
 import type { Image } from '../model/images.ts';
 
 /** A tool's result as text and images. No link in it is followed. */
-export function readResult({ content = [], structuredContent }: CallToolResult): { text: string; images: Image[] } {
+export function readResult({ content, structuredContent }: CallToolResult): { text: string; images: Image[] } {
   const images: Image[] = [];
   const binary = (base64: string): string => {
     const file = readImage(Buffer.from(base64, 'base64'));

@@ -1,10 +1,33 @@
 import { backgroundLimit, shownDiscussions } from '../goal/background.ts';
 import type { Goal } from '../goal/goal.ts';
+import { isKept, LEFT_OUT } from '../goal/images/thread-images.ts';
 import { goalText } from '../goal/stories.ts';
 import { count } from '../text/clip.ts';
 
 /** What the models were given of the discussion, and what they were not. Every word of it is Goalkeeper's own. */
 export function backgroundSentence(goal: Goal): string | undefined {
+  return [postsSentence(goal), ...imageSentences(goal)].filter(Boolean).join(' ') || undefined;
+}
+
+function imageSentences({ images = [], conditions }: Goal): string[] {
+  const kept = images.filter(isKept).length;
+  const reasons = images.flatMap((image) => (isKept(image) ? [] : [LEFT_OUT[image.leftOut]]));
+  const isOutside = conditions !== undefined && conditions.engine !== 'builtin';
+  return [
+    kept === 0
+      ? ''
+      : `${count(kept, 'image')} ${were(kept)} read${isOutside ? ', for the verifier only: an outside engine gets no images' : ''}.`,
+    ...[...Map.groupBy(reasons, String)].map(
+      ([why, { length }]) => `${count(length, 'image')} ${were(length)} left out: ${why}.`,
+    ),
+  ];
+}
+
+function were(amount: number): string {
+  return amount === 1 ? 'was' : 'were';
+}
+
+function postsSentence(goal: Goal): string | undefined {
   const { background, conditions } = goal;
   if (!background || background.discussions.length + background.unread.length === 0) return undefined;
   const { discussions, withheld, unread } = background;
@@ -14,7 +37,6 @@ export function backgroundSentence(goal: Goal): string | undefined {
   });
   const shown = shownDiscussions(background, goalText(goal), backgroundLimit(conditions?.window ?? Infinity));
   const cut = shown.reduce((sum, discussion) => sum + discussion.cut, 0);
-  const were = (amount: number): string => (amount === 1 ? 'was' : 'were');
   const { others, edited } = withheld;
   return [
     read.length > 0 && `${read.join(', ')}.`,

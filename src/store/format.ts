@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../errors/errors.ts';
 import { type Goal, goalSchema } from '../goal/goal.ts';
+import { isKept, leftOut } from '../goal/images/thread-images.ts';
 import { fromV1 } from './migrations/from-v1.ts';
 
 type Json = Record<string, unknown>;
@@ -12,7 +13,17 @@ export const STATE_VERSION = MIGRATIONS.length + 1;
 /** What is long and seldom changes has a file of its own, so that a save does not send it again. */
 export const STATE_FILES = ['goal.json', 'journal.jsonl', 'baseline.json', 'background.json', 'runs.json'] as const;
 /** Work that is not on the branch, as a patch against the goal's head. */
-export const PATCH_FILE = 'work.patch';
+const PATCH_FILE = 'work.patch';
+
+function imageFile({ id }: { id: string }): string {
+  return `image-${id}`;
+}
+
+/** The files that the goal knows only by their blobs. */
+export function blobsOf({ work: { patch }, images = [] }: Goal): [name: string, blob: string][] {
+  const blobs = images.filter(isKept).map((image): [string, string] => [imageFile(image), image.blob]);
+  return patch ? [[PATCH_FILE, patch], ...blobs] : blobs;
+}
 
 type StateFile = (typeof STATE_FILES)[number];
 
@@ -32,8 +43,12 @@ export function encode(
   };
 }
 
-/** `patch` is the blob of the patch file, if there is one. */
-export function decode(ref: string, files: ReadonlyMap<string, string>, patch?: string): Goal {
+/** `blobs` has the blob of each file of the state. */
+export function decode(
+  ref: string,
+  files: ReadonlyMap<string, string>,
+  blobs: ReadonlyMap<string, string> = new Map(),
+): Goal {
   const damaged = (fault: string): UnreadableState =>
     new UnreadableState(
       `The goal stored in \`${ref}\` is damaged: ${fault}. It was left untouched. Point the ref at an earlier commit of its history, or delete it to start again; the branch is not affected.`,
@@ -67,7 +82,12 @@ export function decode(ref: string, files: ReadonlyMap<string, string>, patch?: 
   };
   try {
     const { baseline, work, ...goal } = MIGRATIONS.slice(stored.version - 1).reduce((state, up) => up(state), whole);
-    return goalSchema.parse({ ...goal, work: { ...(work as Json), baseline, patch } });
+    const parsed = goalSchema.parse({ ...goal, work: { ...(work as Json), baseline, patch: blobs.get(PATCH_FILE) } });
+    // Someone may have taken an image out of the state, and the next save could not name it.
+    const images = parsed.images?.map((image) =>
+      isKept(image) && blobs.get(imageFile(image)) !== image.blob ? leftOut(image, 'unavailable') : image,
+    );
+    return images ? { ...parsed, images } : parsed;
   } catch (error) {
     throw error instanceof z.ZodError ? damaged(`\`${error.issues[0]?.path.join('.')}\` is not valid`) : error;
   }

@@ -4,7 +4,7 @@ import { isDenial, isTransient, type Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { Secrets } from '../text/secrets.ts';
-import { decode, encode, PATCH_FILE, STATE_FILES } from './format.ts';
+import { blobsOf, decode, encode, STATE_FILES } from './format.ts';
 
 export interface Stored {
   goal: Goal;
@@ -51,11 +51,12 @@ export class GoalStore {
   }
 
   async #open(id: string, commit: string): Promise<Stored> {
-    const [files, patch] = await Promise.all([
+    const [files, listing] = await Promise.all([
       this.#repository.readAll(commit, STATE_FILES),
-      this.#repository.resolve(`${commit}:${PATCH_FILE}`),
+      this.#repository.git(['ls-tree', commit]),
     ]);
-    return { commit, goal: decode(this.#prefix + id, files, patch) };
+    const blobs = [...listing.matchAll(/ blob (\w+)\t(.+)/g)].map(([, blob = '', name = '']) => [name, blob] as const);
+    return { commit, goal: decode(this.#prefix + id, files, new Map(blobs)) };
   }
 
   /** Replaces the state commit `previous`, and moves the branch in the same atomic push. Returns the new commit. */
@@ -86,18 +87,17 @@ export class GoalStore {
   }
 
   async #commit(previous: string | undefined, goal: Goal): Promise<string> {
-    const { patch } = goal.work;
     const files = Object.entries(encode(goal, (value, indent) => this.#secrets.maskedJson(value, indent)));
     const entries = await Promise.all(
       files.map(async ([name, text]) => {
         const known = this.#blobs.get(name);
         const id = known?.text === text ? known.id : await this.#repository.writeBlob(text);
         this.#blobs.set(name, { text, id });
-        return `100644 blob ${id}\t${name}\n`;
+        return [name, id];
       }),
     );
     const tree = await this.#repository.git(['mktree'], {
-      input: [...entries, patch ? `100644 blob ${patch}\t${PATCH_FILE}\n` : ''].join(''),
+      input: [...entries, ...blobsOf(goal)].map(([name, id]) => `100644 blob ${id}\t${name}\n`).join(''),
     });
     // Two runs that pushed the very same commit would both be told that they won.
     const message = `${goal.status} at turn ${goal.spent.turns}\n\nNonce: ${randomUUID()}\n`;

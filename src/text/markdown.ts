@@ -4,6 +4,7 @@ import { gfmFootnoteFromMarkdown } from 'mdast-util-gfm-footnote';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmFootnote } from 'micromark-extension-gfm-footnote';
 import { gfmTable } from 'micromark-extension-gfm-table';
+import { attachmentId, type ImageTag, imageLabel, readImageTag } from './attachments.ts';
 import { withoutTerminalCodes } from './terminal-codes.ts';
 
 /** Stand-ins for what must not be read as prose. They are control characters, which `cleanText` removes from input. */
@@ -40,34 +41,66 @@ export function cleanText(text: string): string {
 
 /** What a reader of the rendered comment sees, less the tail that a mail program adds. */
 export function visibleComment(body: string): string {
+  return visibleText(withoutMailTail(body));
+}
+
+function withoutMailTail(body: string): string {
   const text = cleanText(body);
-  return visibleText(text.slice(0, MAIL_TAIL.exec(text)?.index));
+  return text.slice(0, MAIL_TAIL.exec(text)?.index);
+}
+
+/** The images that stand behind the labels in `visibleComment` or `visibleText`. */
+export function visibleImages(markdown: string, isComment: boolean): ImageTag[] {
+  const images: ImageTag[] = [];
+  visibleText(isComment ? withoutMailTail(markdown) : markdown, (image) => images.push(image));
+  return images;
 }
 
 /** Drops what rendering hides from the maintainer who approves the text: comments, attributes, unused notes. */
-export function visibleText(markdown: string): string {
+export function visibleText(markdown: string, onImage?: (image: ImageTag) => void): string {
+  const text = cleanText(markdown);
+  let definitions: Map<string, string> | undefined;
+  const label = (image: ImageTag): string => {
+    onImage?.(image);
+    return imageLabel(attachmentId(image.url));
+  };
   const cited = new Set<string>();
   const surplusCells = new Set<Nodes>();
-  const shown = rewrite(cleanText(markdown), (node, source) => {
+  const shown = rewrite(text, (node, source) => {
     if (node.type === 'footnoteReference') cited.add(node.identifier);
     if (node.type === 'table') {
       for (const cell of node.children.flatMap((row) => row.children.slice(node.align?.length))) surplusCells.add(cell);
     }
     if (surplusCells.has(node) || (node.type === 'footnoteDefinition' && !cited.has(node.identifier))) return '';
-    if (node.type === 'html') return withoutHiddenHtml(source);
-    if (node.type === 'image' || node.type === 'imageReference') return '[image]';
+    if (node.type === 'html') return withoutHiddenHtml(source, label);
+    if (node.type === 'image') return label({ url: node.url });
+    if (node.type === 'imageReference')
+      return label({ url: (definitions ??= definitionsIn(text)).get(node.identifier) ?? '' });
     if (node.type === 'definition') return '';
-    if (node.type === 'link' && node.title) return `${source.slice(0, source.lastIndexOf(']('))}](${node.url})`;
+    if (node.type === 'link' && node.title)
+      return `[${visibleText(source.slice(1, source.lastIndexOf('](')), onImage)}](${node.url})`;
     if (node.type === 'code' && node.meta) return source.replace(/^(\S+)[^\n]*/, '$1');
     return undefined;
   });
   return shown.trim();
 }
 
-function withoutHiddenHtml(html: string): string {
+/** The first definition of a name is the one that counts. */
+function definitionsIn(text: string): Map<string, string> {
+  const urls = new Map<string, string>();
+  rewrite(text, (node) => {
+    if (node.type === 'definition' && !urls.has(node.identifier)) urls.set(node.identifier, node.url);
+    return undefined;
+  });
+  return urls;
+}
+
+function withoutHiddenHtml(html: string, label: (image: ImageTag) => string): string {
   return html
     .replace(/<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<![^>]*>?/g, '')
-    .replace(/<([a-z][\w-]*)\s(?:"[^"]*"|'[^']*'|[^<>"'])*>/gi, '<$1>');
+    .replace(/<([a-z][\w-]*)\s(?:"[^"]*"|'[^']*'|[^<>"'])*>/gi, (tag, name: string) =>
+      name.toLowerCase() === 'img' ? label(readImageTag(tag)) : `<${name}>`,
+    );
 }
 
 export function mark(text: string): Marked {

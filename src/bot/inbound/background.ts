@@ -3,6 +3,7 @@ import type { Issue } from '../../github/threads.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Order } from '../../goal/orders.ts';
 import type { Bot } from '../context.ts';
+import type { EntryOrder } from './entry.ts';
 
 /** Where and when an order was given. */
 export interface Occasion {
@@ -14,12 +15,16 @@ export interface Occasion {
 }
 
 /** An order that gives a goal its text also gives it the discussion so far. */
-export async function withBackground(bot: Bot, order: Order, { goal, thread, at, comment }: Occasion): Promise<Order> {
+export async function withBackground(
+  bot: Bot,
+  order: Order,
+  { goal, thread, at, comment }: Occasion,
+): Promise<EntryOrder> {
   if (order.kind !== 'set' && order.kind !== 'edit') return order;
   const here = typeof thread === 'object' ? thread.number : thread;
   const keepsPull = order.kind === 'edit' || order.reuseBranch;
   const numbers = new Set([goal?.thread, keepsPull ? goal?.display.pullRequest?.number : undefined, here]);
-  const background = await readBackground(bot.github, {
+  const reading = await readBackground(bot.github, {
     threads: [...numbers].flatMap((number) => (number === here ? thread : number) ?? []),
     text: order.contract.text,
     at,
@@ -27,5 +32,5 @@ export async function withBackground(bot: Bot, order: Order, { goal, thread, at,
     command: bot.settings.command,
     isWriter: (account) => bot.writers.includes(account),
   });
-  return { ...order, background };
+  return { ...order, ...reading };
 }

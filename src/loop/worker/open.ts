@@ -5,6 +5,7 @@ import { OutsideWorker } from '../../worker/outside.ts';
 import type { Worker, WorkerOptions } from '../../worker/worker.ts';
 import type { WorkSession } from '../run.ts';
 import { startMcp } from './mcp.ts';
+import { screenshotsOf } from './screenshots.ts';
 
 type Session = Omit<WorkSession, 'worker'>;
 
@@ -31,7 +32,7 @@ function builtinWorker(session: Session, options: WorkerOptions): Worker {
     async takeTurn(assignment) {
       if (!worker) {
         mcp = await startMcp(session, { ...options, signal: assignment.signal, report });
-        worker = new BuiltinWorker({ ...options, moreTools: mcp?.tools });
+        worker = new BuiltinWorker({ ...options, moreTools: mcp?.tools, images: screenshotsOf(session) });
       }
       // The worker can make a server do anything, so none may be running while its work is measured.
       return worker.takeTurn(assignment).finally(mcp?.disconnect);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Agent } from '../../agent/agent.ts';
+import type { Screenshots } from '../../agent/images.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { Halt, isOverBudget } from '../../errors/errors.ts';
 import type { Goal } from '../../goal/goal.ts';
@@ -50,6 +51,7 @@ export interface VerifierInput {
   /** The goal as it stands, which a comment may change while the other gates run. */
   goal: () => Goal;
   claim: FinalClaim;
+  images?: Screenshots;
   onEvent: AgentSink;
 }
 
@@ -61,7 +63,7 @@ interface Material {
 }
 
 export async function verify(
-  { model, secrets, goal, claim, onEvent }: VerifierInput,
+  { model, secrets, goal, claim, images, onEvent }: VerifierInput,
   { proof, diff, tools, signal }: Material,
 ): Promise<Verdict> {
   const agent = new Agent({
@@ -71,6 +73,7 @@ export async function verify(
     tools,
     conclusion: verdictTool,
     opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
+    images,
     secrets,
     onEvent,
   });

@@ -1,0 +1,24 @@
+import type { Screenshot, Screenshots } from '../../agent/images.ts';
+import { readImage } from '../../goal/images/image-file.ts';
+import { isKept, LEFT_OUT, type ThreadImage } from '../../goal/images/thread-images.ts';
+import { imageLabel } from '../../text/attachments.ts';
+import type { GoalRun } from '../run.ts';
+
+/** The thread's images as an agent takes them. Each is read from the state once. */
+export function screenshotsOf({ state, repository }: Pick<GoalRun, 'state' | 'repository'>): Screenshots {
+  const known = new WeakMap<ThreadImage, Promise<Screenshot>>();
+  const open = async (stored: ThreadImage): Promise<Screenshot> => {
+    const file = isKept(stored) ? readImage(await repository.bytes(['cat-file', 'blob', stored.blob])) : stored.leftOut;
+    const origin = { label: imageLabel(file === 'elsewhere' ? undefined : stored.id), by: stored.by };
+    return typeof file === 'string' ? { ...origin, leftOut: LEFT_OUT[file] } : { ...origin, image: file.image };
+  };
+  const openOnce = (stored: ThreadImage): Promise<Screenshot> => {
+    const screenshot = known.get(stored) ?? open(stored);
+    known.set(stored, screenshot);
+    return screenshot;
+  };
+  return {
+    load: () => Promise.all((state.goal.images ?? []).map(openOnce)),
+    caution: (text) => state.apply({ type: 'caution_noted', text }),
+  };
+}

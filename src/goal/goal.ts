@@ -3,6 +3,7 @@ import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
+import { threadImageSchema } from './images/thread-images.ts';
 import { noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { checkResultSchema, checkRunSchema, type Proof, proofSchema } from './proof/evidence.ts';
 import { turnSchema } from './turn.ts';
@@ -72,6 +73,7 @@ const fieldsSchema = z.object({
   revision: z.number(),
   contract: contractSchema,
   background: backgroundSchema.optional(),
+  images: z.array(threadImageSchema).optional(),
 
   limits: limitsSchema,
   /** A bare `resume` raises a limit by this much. */

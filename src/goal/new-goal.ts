@@ -2,6 +2,7 @@ import { type Limits, limitsFor, noAmounts } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
+import { mergeImages, type ThreadImage } from './images/thread-images.ts';
 import { branchOf, UNSTARTED, withBranch } from './work.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */
@@ -33,6 +34,7 @@ interface Origin {
   author: Person;
   thread?: number;
   comment?: number;
+  images?: ThreadImage[];
 }
 
 /** What an earlier goal of the thread has read, owes and pushed carries over. */
@@ -53,6 +55,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     revision: 1,
     contract,
     background: order.background,
+    images: mergeImages(origin.images),
     status: 'active',
     limits: continued ? limitsFor(continued.limits, contract) : limits,
     initialLimits: limits,

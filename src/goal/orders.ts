@@ -2,6 +2,7 @@ import { type Amounts, limitsFor } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
+import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen } from './requests.ts';
@@ -27,6 +28,8 @@ export interface InboxMessage {
   /** Its id, if it is a comment. */
   comment?: number;
   order: Order;
+  /** Those of the text that it gives the goal. */
+  images?: ThreadImage[];
 }
 
 /** These cannot be applied in the middle of a turn. */
@@ -40,6 +43,7 @@ export function applyMessage(before: Goal, message: InboxMessage): Goal {
   const [goal, notice] = obey(before, message);
   return {
     ...goal,
+    images: goal === before ? goal.images : imagesAfter(goal, message),
     inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] },
     outbox: notice ? [...goal.outbox, { key: message.key, thread: message.thread, ...notice }] : goal.outbox,
   };

@@ -29,7 +29,7 @@ export async function start(project: Project, words: string[], kind: 'run' | 'dr
           repository.readFile(base.commit, path),
         )
       : contractOf(words);
-  const { contract, background, warnings } =
+  const { contract, background, images, warnings } =
     flags.issue === undefined
       ? withoutIssue(await stated())
       : await (await import('./issue.ts')).readIssue(
@@ -49,7 +49,7 @@ export async function start(project: Project, words: string[], kind: 'run' | 'dr
     intent: kind === 'draft' ? contract.text : undefined,
   };
   if (isDirty) warnings.push(`Uncommitted changes are left out: the goal starts from the last commit of ${base.name}.`);
-  const goal = await give(project, settings, id, order, warnings);
+  const goal = await give(project, settings, id, order, { warnings, images });
   return kind === 'draft' ? goal?.stop?.reason === 'draft_ready' : goal?.status === 'complete';
 }
 
@@ -121,13 +121,14 @@ async function give(
   settings: Settings,
   id: string,
   order: Order,
-  warnings: readonly string[] = [],
+  { warnings, images }: Pick<IssueGoal, 'warnings' | 'images'> = { warnings: [] },
 ): Promise<Goal | undefined> {
   const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
   const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
   const message: InboxMessage = { key: randomUUID(), at: new Date().toISOString(), author, order };
   return project.withRuntime(settings, async (runtime) => {
     const { secrets } = runtime;
+    message.images = await images?.(runtime.repository);
     const printer = await openPrinter(project.flags, secrets);
     for (const text of warnings) printer.show({ type: 'warning', text });
     const emit: LocalHost['emit'] = (event) => {

@@ -1,6 +1,7 @@
 import type { Octokit } from '@octokit/rest';
 import { InputError } from '../errors/errors.ts';
 import { textOfFile } from '../text/text-file.ts';
+import { Attachments } from './attachments.ts';
 import { type Connection, createOctokit, unless } from './client.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';
@@ -13,6 +14,7 @@ export class GitHub {
   readonly threads: Threads;
   readonly pulls: Pulls;
   readonly runs: Runs;
+  readonly attachments: Attachments;
   readonly #octokit: Octokit;
   readonly #repo: { owner: string; repo: string };
 
@@ -23,6 +25,7 @@ export class GitHub {
     this.threads = new Threads(this.#octokit, connection);
     this.pulls = new Pulls(this.#octokit, connection);
     this.runs = new Runs(this.#octokit, connection);
+    this.attachments = new Attachments(this.#octokit, connection);
   }
 
   async defaultBranch(): Promise<string> {

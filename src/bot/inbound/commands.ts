@@ -60,7 +60,7 @@ export async function handleRequest(bot: Bot, runtime: Runtime, request: Command
   const { trigger, issue, key, reply } = request;
   const say = (text: string): Promise<unknown> => reply(answerComment(bot.secrets.mask(text), bot.site));
   const { id, goal } = await goalOfThread(bot, runtime.store, threadOf(issue));
-  const inbox = new Inbox(bot, entryFor(bot, id, request));
+  const inbox = new Inbox(bot, runtime.repository, entryFor(bot, id, request));
   const query = queryIn(bot, trigger, goal);
   if (query) {
     await reply(await answerQuery(bot, runtime, query, issue, goal));

@@ -1,8 +1,12 @@
+import type { Attachment } from '../../github/attachments.ts';
 import { justBefore } from '../../github/feed.ts';
 import type { Account, Comment } from '../../github/threads.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Order } from '../../goal/orders.ts';
 import type { Clock } from '../../time/clock.ts';
+
+/** An order, with the images of the background that it brings. */
+export type EntryOrder = Order & { attachments?: Attachment[] };
 
 /** Something that happened, not yet read for its meaning. */
 export interface InboxEntry {
@@ -14,7 +18,9 @@ export interface InboxEntry {
   comment?: number;
   thread?: number;
   author: Account;
-  order: (goal: Goal | undefined) => Promise<Order | undefined>;
+  order: (goal: Goal | undefined) => Promise<EntryOrder | undefined>;
+  /** The images in its own words. */
+  attachments?: () => Promise<Attachment[]>;
 }
 
 export function commentKey({ id }: Comment): string {

@@ -61,7 +61,7 @@ async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> 
 
 /** Stays until nothing is waiting for the goal, and drives it if no other run does. */
 function attend(bot: Bot, runtime: Runtime, id: string, own?: InboxEntry, patient = false): Promise<Outcome> {
-  const inbox = new Inbox(bot, own);
+  const inbox = new Inbox(bot, runtime.repository, own);
   const create = async (): Promise<Goal | undefined> => firstGoal(await inbox.first());
   const awaits = async (goal: Goal): Promise<boolean> => (await inbox.next(goal)) !== undefined;
   return drive({ ...runtime, host: new GitHubHost(bot, inbox) }, { id, create, awaits, patient });

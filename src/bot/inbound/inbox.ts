@@ -1,25 +1,29 @@
 import { InputError } from '../../errors/errors.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { Goal, Person } from '../../goal/goal.ts';
 import type { InboxMessage, Order } from '../../goal/orders.ts';
 import type { Bot } from '../context.ts';
 import type { InboxEntry } from './entry.ts';
+import { withImages } from './images.ts';
 import { ThreadReader } from './thread-reader.ts';
 
 /** The goal's issue and pull request, read as one queue of messages from the event that set the goal. */
 export class Inbox {
   readonly #reader: ThreadReader;
+  readonly #toMessage: (entry: InboxEntry, goal: Goal | undefined) => Promise<InboxMessage | undefined>;
   readonly #own: InboxEntry | undefined;
   readonly #meaningless = new Set<string>();
 
   /** `own` is what this job was started for. */
-  constructor(bot: Bot, own?: InboxEntry) {
+  constructor(bot: Bot, repository: Repository, own?: InboxEntry) {
+    this.#toMessage = (entry, goal) => toMessage(bot, repository, entry, goal);
     this.#reader = new ThreadReader(bot);
     this.#own = own;
   }
 
   /** The job's own entry as a message, for a thread that has no goal yet. */
   async first(): Promise<InboxMessage | undefined> {
-    return this.#own && toMessage(this.#own, undefined);
+    return this.#own && this.#toMessage(this.#own, undefined);
   }
 
   async next(goal: Goal): Promise<InboxMessage | undefined> {
@@ -33,7 +37,7 @@ export class Inbox {
       .filter((entry) => !handled.has(entry.key) && !this.#meaningless.has(entry.key) && !predates(entry, goal))
       .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.rank - b.rank);
     for (const entry of waiting) {
-      const message = await toMessage(entry, goal);
+      const message = await this.#toMessage(entry, goal);
       if (message) return message;
       this.#meaningless.add(entry.key);
     }
@@ -46,13 +50,19 @@ export class Inbox {
   }
 }
 
-async function toMessage(entry: InboxEntry, goal: Goal | undefined): Promise<InboxMessage | undefined> {
+async function toMessage(
+  bot: Bot,
+  repository: Repository,
+  entry: InboxEntry,
+  goal: Goal | undefined,
+): Promise<InboxMessage | undefined> {
   const order = await entry.order(goal).catch((error: unknown): Order => {
     if (error instanceof InputError) return { kind: 'answer', text: `${error.message} Nothing changed.` };
     throw error;
   });
   const author: Person = { login: entry.author?.login ?? 'ghost', id: entry.author?.id ?? 0 };
-  return order && { key: entry.key, at: entry.at, thread: entry.thread, comment: entry.comment, author, order };
+  const { key, at, thread, comment } = entry;
+  return order && { key, at, thread, comment, author, ...(await withImages(bot, repository, entry, order)) };
 }
 
 /** Times have whole seconds, so within the second that set the goal the comments' ids decide. */

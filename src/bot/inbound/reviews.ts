@@ -8,6 +8,7 @@ import { clip } from '../../text/clip.ts';
 import { visibleComment } from '../../text/markdown.ts';
 import type { Bot } from '../context.ts';
 import { type InboxEntry, wasFinishedAt } from './entry.ts';
+import { reviewAttachments } from './images.ts';
 import { approval } from './interpret.ts';
 import { isOpenToUs } from './ownership.ts';
 
@@ -21,7 +22,15 @@ export function reviewEntry(bot: Bot, pull: number, review: Review): InboxEntry 
     goal && !wasFinishedAt(goal, at) && (await bot.writers.includes(author))
       ? orderFor(bot, pull, review, goal)
       : undefined;
-  return { key: `review-${id}`, at, rank: id, thread: pull, author, order };
+  return {
+    key: `review-${id}`,
+    at,
+    rank: id,
+    thread: pull,
+    author,
+    order,
+    attachments: () => reviewAttachments(bot, pull, review),
+  };
 }
 
 async function orderFor(bot: Bot, pull: number, review: Review, goal: Goal): Promise<Order | undefined> {

@@ -1,6 +1,7 @@
 import { parseCommand } from '../../contract/command.ts';
 import { afterPrefix } from '../../contract/invocation.ts';
 import { InputError } from '../../errors/errors.ts';
+import { attachmentsOf } from '../../github/attachments.ts';
 import type { Feed } from '../../github/feed.ts';
 import { markerOf } from '../../github/marker.ts';
 import type { Review } from '../../github/pulls.ts';
@@ -91,7 +92,18 @@ export function commentEntry(
     const occasion = { goal, thread: asTriggered ?? thread, at, comment: comment.id };
     return withBackground(bot, await orderFor(bot, command, { id, goal, issue }), occasion);
   };
-  return { key: commentKey(comment), at, rank: comment.id, comment: comment.id, thread, author: comment.user, order };
+  const attachments: InboxEntry['attachments'] = async () =>
+    attachmentsOf({ kind: 'comment', id: comment.id, thread }, comment);
+  return {
+    key: commentKey(comment),
+    at,
+    rank: comment.id,
+    comment: comment.id,
+    thread,
+    author: comment.user,
+    order,
+    attachments,
+  };
 }
 
 async function uneditedIssue({ github: { threads } }: Bot, thread: number, at: string): Promise<Issue> {

@@ -1,3 +1,4 @@
+import type { Screenshots } from '../agent/images.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
 import type { AgentSink } from '../goal/run-events.ts';
@@ -10,6 +11,7 @@ export interface AssistantOptions {
   goal: Goal;
   repository: Repository;
   tree: string;
+  images?: Screenshots;
   secrets: Secrets;
   onEvent: AgentSink;
   signal: AbortSignal;

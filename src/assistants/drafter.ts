@@ -57,6 +57,7 @@ export async function draftContract(
     tools: browsingTools(repository, tree),
     conclusion: proposeTool(options, draft, known),
     opening,
+    images: options.images,
     secrets,
     onEvent,
   });

@@ -20,6 +20,7 @@ import { prove, withFinding } from '../../proof/prove.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { listSome } from '../../text/clip.ts';
 import { sinkFor, type WorkSession } from '../run.ts';
+import { screenshotsOf } from '../worker/screenshots.ts';
 import { claimToTest, KNOWN_FAILURES } from './claim.ts';
 import type { Measurement } from './measure.ts';
 
@@ -46,7 +47,14 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     requiresWitness: settings.require === 'proof' && !story,
     // Mutants must leave the verifier its time.
     mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(state.goal).minutes / 3),
-    verifier: { model, secrets, claim, goal: () => state.goal, onEvent: sinkFor(session, 'verifier') },
+    verifier: {
+      model,
+      secrets,
+      claim,
+      images: screenshotsOf(session),
+      goal: () => state.goal,
+      onEvent: sinkFor(session, 'verifier'),
+    },
   });
   return claim.proposal === 'blocked'
     ? judgeBlocked(candidate)

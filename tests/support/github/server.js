@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { listen, send, serve } from '../http.js';
+import { postHandlers, serveUpload, withHtml } from './attachments.js';
 import { answerGraphql } from './graphql.js';
-import { handlers, Refusal } from './rest.js';
+import { Refusal, handlers as restHandlers } from './rest.js';
 import { operationsNamed, violations } from './schema.js';
 
+const handlers = { ...postHandlers, ...restHandlers };
 const operations = operationsNamed(Object.keys(handlers));
 
 /** Serves `hub` over REST, GraphQL and git. `hub.interfere` sees each request first, and may return a fault. */
@@ -11,6 +13,7 @@ export function serveGitHub(hub) {
   return listen(async (request, response) => {
     const job = hub.ciRuns.flatMap(({ jobs }) => jobs).find(({ id }) => request.url.pathname === `/logs/${id}`);
     if (job) return send(response, { body: Buffer.from(job.log) });
+    if (await serveUpload(hub, request, response)) return;
     const { name, isWrite, body, answer } = request.url.pathname.includes('.git/')
       ? gitRequest(hub, request)
       : apiRequest(hub, request);
@@ -60,7 +63,8 @@ function apiRequest(hub, { method, url, headers, bytes }) {
   };
   const answer = async () => {
     try {
-      const data = await run();
+      const found = await run();
+      const data = headers.accept === 'application/vnd.github.full+json' ? withHtml(hub, found) : found;
       if (data instanceof URL) return { status: 302, headers: { location: data.href } };
       if (method !== 'GET')
         return { status: data === undefined ? 204 : method === 'POST' && !isGraphql ? 201 : 200, body: data };

@@ -11,6 +11,7 @@ import {
   type Tool,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../errors/errors.ts';
+import { BodyTooLarge } from '../net/fetch.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { DeadService } from '../sandbox/services/services.ts';
 import type { Launch } from '../sandbox/shell.ts';
@@ -19,7 +20,7 @@ import type { Secrets } from '../text/secrets.ts';
 import { withoutTerminalCodes } from '../text/terminal-codes.ts';
 import type { Endpoint, Link } from './endpoint.ts';
 
-export const MOST_FAILURES = 3;
+const MOST_FAILURES = 3;
 /** A result is only shown to a model, so no server's schema is worth compiling outside the sandbox. */
 const ANY_OUTPUT: ClientOptions['jsonSchemaValidator'] = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
@@ -38,6 +39,13 @@ export interface ServerOptions {
   report: (sentence: string, output: string) => void;
 }
 
+interface Connection {
+  client: Client;
+  link: Link;
+  /** Why the client gave up, which its requests are not told. */
+  lastError?: Error;
+}
+
 /** The server did not answer. The message is for the model. */
 export class ServerFailed extends Error {}
 
@@ -48,7 +56,7 @@ export class McpServer {
   tools: Tool[] = [];
   instructions = '';
   readonly #options: ServerOptions;
-  #connection: { client: Client; link: Link; lastError?: Error } | undefined;
+  #connection: Connection | undefined;
   #isLegacy = false;
   #failures = 0;
 
@@ -114,7 +122,7 @@ export class McpServer {
         const { link, lastError } = this.#connection ?? {};
         await this.disconnect();
         signal.throwIfAborted();
-        throw this.#failure(error, [link?.log().trim(), messageOf(lastError ?? error)]);
+        throw this.#failure(error, [link?.log().trim(), wordsOf(lastError ?? error)]);
       }
     });
   }
@@ -131,9 +139,13 @@ export class McpServer {
       },
     );
     const link = this.#options.endpoint.open(prepare);
-    const connection: { client: Client; link: Link; lastError?: Error } = { client, link };
+    const connection: Connection = { client, link };
     this.#connection = connection;
-    client.onerror = (error) => (connection.lastError = error);
+    client.onerror = (error) => {
+      connection.lastError = error;
+      // After either of these no answer can come, and the client would wait for one until its time is up.
+      if (error instanceof SseError || error.cause instanceof BodyTooLarge) void link.transport.close();
+    };
     await client.connect(link.transport, limits);
     this.#isLegacy = client.getProtocolEra() === 'legacy';
     this.instructions = client.getInstructions() ?? '';
@@ -169,6 +181,11 @@ async function within<Result>(
   const { promise: stopped, reject } = Promise.withResolvers<never>();
   using _listener = addAbortListener(stop, () => reject(new TooSlow(`gave no answer within ${seconds} seconds`)));
   return await Promise.race([stopped, work({ signal: stop, timeout })]);
+}
+
+/** `fetch` keeps the reason for a failure in its cause. */
+function wordsOf(error: unknown): string {
+  return error instanceof Error && error.cause ? `${error.message}: ${wordsOf(error.cause)}` : messageOf(error);
 }
 
 /** Goalkeeper's own words, which are the same each time and so are shown once on the card. */

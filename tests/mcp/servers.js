@@ -8,7 +8,7 @@ export const serverFile = { 'stand-in.mjs': readFileSync(new URL('stand-in.mjs',
 export const local = { command: 'node', args: ['stand-in.mjs'] };
 export const mcpCall = (tool, given) => call('mcp_call', { tool, arguments: JSON.stringify(given) });
 
-/** The stand-in on loopback, behind a token: Streamable HTTP at `/mcp`, and the older protocol at `/sse`. */
+/** The stand-in on loopback, behind a token: Streamable HTTP at `/mcp` and `/stream`, and the older protocol at `/sse`. */
 export async function remoteServer() {
   const remote = { requests: [], interfere: () => undefined };
   let events;
@@ -27,6 +27,10 @@ export async function remoteServer() {
     }
     if (method !== 'POST') return send(response, { status: method === 'DELETE' ? 200 : 405 });
     const body = await answer(message);
+    if (url.pathname === '/stream' && body) {
+      const event = Buffer.from(`data: ${JSON.stringify(body)}\n\n`);
+      return send(response, { headers: { 'content-type': 'text/event-stream' }, body: event });
+    }
     if (url.pathname === '/mcp' && body) return send(response, { headers: { 'mcp-session-id': 'one' }, body });
     if (body) events.write(`data: ${JSON.stringify(body)}\n\n`);
     send(response, { status: 202 });

@@ -161,7 +161,7 @@ test.each([
   expect([mcp.tools, mcp.reports]).toEqual([[], [expect.stringContaining(`The MCP server \`bad\` ${cause}`)]]);
 });
 
-test.each(['mcp', 'sse'])('a remote server at /%s gets its token, and cannot hand it on', async (path) => {
+test.each(['mcp', 'stream', 'sse'])('a remote server at /%s gets its token, and cannot hand it on', async (path) => {
   using remote = await remoteServer();
   await using mcp = await open({
     docs: { ...remote.entry, url: `${remote.url}/${path}`, type: path === 'sse' ? path : 'http' },
@@ -169,7 +169,9 @@ test.each(['mcp', 'sse'])('a remote server at /%s gets its token, and cannot han
   expect(await mcp.call('docs/echo', { words: `It is ${TOKEN}` })).toMatchObject({ text: 'It is ***' });
   const { text } = await mcp.call('docs/echo', { words: TOKEN.repeat(2000) });
   expect(String(await mcp.checkout.readFile(/is in (\S+)\]/.exec(text)[1]))).toBe('***'.repeat(2000));
-  await expect(mcp.call('docs/long', { size: 11_000_000 })).rejects.toThrow('over 10 MB');
+  await expect(mcp.call('docs/long', { size: 11_000_000 })).rejects.toThrow(
+    /(?:ended without an answer|could not be used).*over 10 MB/s,
+  );
 });
 
 test('a wrong token is reported without being shown, and the other servers go on', async () => {

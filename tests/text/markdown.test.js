@@ -1,4 +1,4 @@
-import { visibleComment, visibleText } from '../../src/text/markdown.ts';
+import { visibleComment, visibleImages, visibleText } from '../../src/text/markdown.ts';
 
 const TAGS = Array.from('HIDDEN', (letter) => String.fromCodePoint(0xe0000 + letter.codePointAt(0))).join('');
 
@@ -42,4 +42,22 @@ test.each([
 
 test('colour codes pasted from a terminal are dropped whole', () => {
   expect(visibleComment('Fix \u001b[1;31mthe cart\u001b[0m')).toBe('Fix the cart');
+});
+
+const ID = '0a1b2c3d-0000-4000-8000-0123456789ab';
+const UPLOAD = `https://github.com/user-attachments/assets/${ID}`;
+
+test.each([
+  [`![Image](${UPLOAD})`, UPLOAD],
+  [`<IMG alt="src=x" SRC='${UPLOAD}' src="y">`, UPLOAD],
+  [`<p align=center><img src=${UPLOAD} width=50%></p>`, UPLOAD],
+  [`[![HIDDEN](${UPLOAD})](https://example.com "title")`, UPLOAD],
+  [`| a |\n| - |\n| ![][Shot] | ![](x) |\n\n[shot]: ${UPLOAD}\n[shot]: y`, UPLOAD],
+  ...[`https://github.com/a/b/assets/12/${ID}`, `https://user-images.githubusercontent.com/12/34-${ID}.png`].map(
+    (url) => [`![](${url})`, url],
+  ),
+])('the upload in %j gets a label', (text, url) => {
+  expect(visibleText(text)).toContain('[image 0a1b2c3d]');
+  expect(visibleText(text)).not.toContain('HIDDEN');
+  expect(visibleImages(text, false).map((image) => image.url)).toEqual([url]);
 });

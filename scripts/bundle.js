@@ -17,8 +17,12 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  // jsonc-parser's main file is a UMD module, which no bundler can follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // jsonc-parser's main file is a UMD module, which no bundler can follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // The MCP client's default validator is never used, and its build for workers has the smaller one.
+    '@modelcontextprotocol/client/_shims': './node_modules/@modelcontextprotocol/client/dist/shimsWorkerd.mjs',
+  },
   legalComments: 'none',
   define: { VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version) },
   // The CommonJS packages in the bundle call require().

@@ -72,6 +72,8 @@ export class McpServer {
     );
     this.tools = result.tools
       .filter(({ name }) => allowed.includes('*') || allowed.includes(name))
+      // A tool that must run as a task cannot be called.
+      .filter(({ execution }) => execution?.taskSupport !== 'required')
       .toSorted((one, other) => (one.name < other.name ? -1 : 1));
   }
 
@@ -185,7 +187,7 @@ async function within<Result>(
 
 /** `fetch` keeps the reason for a failure in its cause. */
 function wordsOf(error: unknown): string {
-  return error instanceof Error && error.cause ? `${error.message}: ${wordsOf(error.cause)}` : messageOf(error);
+  return error instanceof Error && error.cause ? wordsOf(error.cause) || error.message : messageOf(error);
 }
 
 /** Goalkeeper's own words, which are the same each time and so are shown once on the card. */

@@ -46,7 +46,7 @@ test('only the worker gets the tools, the prefix holds, and a failure is told on
 
   expect(world.goal().cautions).toEqual([
     'The MCP server `gone` needs `no-such-program`, which is not installed. Install it in `setup`.',
-    'The MCP server `own` ended without an answer.',
+    "The MCP server `own` ended without an answer. The run's log has the details.",
   ]);
   expect(world.card).toContain('⚠️ The MCP server `own` ended without an answer.');
   expect(log.match(/Warning: The MCP server `own`/g)).toHaveLength(1);

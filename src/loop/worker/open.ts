@@ -23,7 +23,7 @@ export async function openWorker(session: Session, options: WorkerOptions): Prom
 function builtinWorker(session: Session, options: WorkerOptions): Worker {
   const { state, host } = session;
   const report = (text: string, output?: string): void => {
-    state.apply({ type: 'caution_noted', text });
+    state.apply({ type: 'caution_noted', text: output ? `${text} The run's log has the details.` : text });
     host.emit({ type: 'warning', text: [text, output].filter(Boolean).join('\n') });
   };
   let mcp: Mcp | undefined;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { amountsSchema } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
+import { withoutImageLabels } from '../text/attachments.ts';
 import { mark, QUOTE, SPAN } from '../text/markdown.ts';
 import { checkSchema } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass, metricsInSection } from './checks.ts';
@@ -109,7 +110,7 @@ function titleOf(sections: Section[]): string {
   const hasWords = new RegExp(`[\\p{L}\\p{N}${SPAN}]`, 'u');
   const section = sections.find(({ name, body }) => name === 'outcome' && hasWords.test(body.prose)) ?? sections[0];
   const withoutLimits = section?.name === 'outcome' ? namedLimits(section).body.text : '';
-  const [line = ''] = (withoutLimits || section?.body.text || '').split('\n');
+  const [line = ''] = withoutImageLabels(withoutLimits || section?.body.text || '').split('\n');
   const [sentence = ''] = line.replace(/^(?:[-*+]|\d+[.)]) +/, '').split(/(?<=[\p{L}\p{N}`)]{2})\.(?: |$)|。/u);
   const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);
   return characters.length > 80 ? `${characters.slice(0, 79).join('').trimEnd()}…` : characters.join('');

@@ -15,6 +15,11 @@ export function imageLabel(id: string | undefined): string {
   return id ? `[image ${id.slice(0, 8)}]` : '[image]';
 }
 
+/** For a title. A text that has nothing else keeps them. */
+export function withoutImageLabels(text: string): string {
+  return text.replace(/ ?\[image(?: [\da-f]{8})?\]/g, '').trim() || text;
+}
+
 export interface ImageTag {
   url: string;
   /** Its stated size is too small for a reader to see what it shows. */

@@ -25,6 +25,7 @@ export type GoalEvent =
   | { type: 'call_charged'; spend: Spend }
   | { type: 'run_configured'; conditions: Conditions }
   | { type: 'caution_noted'; text: string }
+  | { type: 'cautions_withdrawn'; texts: string[] }
   | { type: 'branch_opened'; name: string; head: string }
   | { type: 'work_saved'; branch: BranchState; notes: string[] }
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
@@ -77,6 +78,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return { ...goal, conditions: event.conditions };
     case 'caution_noted':
       return { ...goal, cautions: [...new Set([...(goal.cautions ?? []), event.text])] };
+    case 'cautions_withdrawn':
+      return { ...goal, cautions: goal.cautions?.filter((text) => !event.texts.includes(text)) };
     case 'branch_opened':
       return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
     case 'work_saved':

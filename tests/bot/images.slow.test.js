@@ -72,7 +72,7 @@ test('only uploads are fetched, only from GitHub, and the card and the model are
   await world.say('/goal count quantities').finally(other.close);
   expect([asked, world.seenBy('worker')]).toEqual([[], [1]]);
   expect(world.card).toContain(
-    '1 image was read. 2 images were left out: not attached on GitHub. 1 image was left out: GitHub would not serve it. 1 image was left out: shown too small for a reader to see. 1 image was left out: over 3.5 MB, or over 8,000 pixels a side. 1 image was left out: not a PNG',
+    '1 image was read. 2 images were left out: not attached on GitHub. 1 image was left out: not available from GitHub. 1 image was left out: shown too small for a reader to see. 1 image was left out: over 3.5 MB, or over 8,000 pixels a side. 1 image was left out: not a PNG',
   );
   expect(world.model.requestsBy('worker')[0].text).toMatch(/\[image \w{8}\] by stranger is left out: over 3.5 MB/);
 });
@@ -95,7 +95,8 @@ test("a later run has the stored images, and those of a writer's review", async 
   });
   const { hub, image } = world;
   world.describe(image(1));
-  await world.say('/goal count quantities');
+  await world.say(`/goal fix this ![](${hub.server.url}/none.png)`);
+  expect(world.pull.title).toBe('The cart total is wrong');
   hub.uploads.clear();
   const comments = [{ path: 'src/cart.js', body: `And here ${image(3)}` }];
   hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(90), user: bystander });
@@ -104,6 +105,14 @@ test("a later run has the stored images, and those of a writer's review", async 
     [2, 3, 1],
     [2, 3, 1],
   ]);
+});
+
+test('a goal still opens and saves after an image was taken out of its state', async () => {
+  using world = await open({ script: roles([blocked('Which?'), fix, complete()]) });
+  await world.say(`/goal make it look like ${world.image(1)}`);
+  world.git.push('refs/goals/1', { [`image-${world.goal().images[0].id}`]: null });
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  expect([world.seenBy('worker'), world.card]).toEqual([[], expect.stringContaining('1 image was left out')]);
 });
 
 test('an edit drops the images that its text and the thread no longer have', async () => {

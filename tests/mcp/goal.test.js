@@ -1,5 +1,5 @@
 import { fix, green } from '../support/green.js';
-import { bash, call, carryOn, complete, roles } from '../support/model/script.js';
+import { bash, blocked, call, carryOn, complete, roles } from '../support/model/script.js';
 import { png, widthsIn } from '../support/png.js';
 import { World } from '../support/world.js';
 import { local, mcpCall, remoteServer, serverFile, TOKEN } from './servers.js';
@@ -82,6 +82,15 @@ test("the file is the default branch's, whatever the base has", async () => {
   await world.say('/goal count quantities');
   const tools = JSON.stringify(world.model.requestsBy('worker')[0].tools);
   expect([tools.includes('trusted:'), tools.includes('planted')]).toEqual([true, false]);
+});
+
+test('a server that has been put right leaves the card', async () => {
+  using remote = await remoteServer();
+  using world = await open(inFile({ docs: remote.entry }), [blocked('No docs.'), fix, complete()]);
+  await world.say('/goal count quantities');
+  expect(world.card).toContain('The MCP server `docs` needs `DOCS_TOKEN`, which is not set.');
+  await world.say('/goal resume', { env });
+  expect([world.goal().status, world.card]).toEqual(['complete', expect.not.stringContaining('MCP')]);
 });
 
 test('with an outside engine, no server starts and the card says why', async () => {

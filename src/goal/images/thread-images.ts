@@ -12,7 +12,7 @@ export const LEFT_OUT = {
   ...UNFIT,
   elsewhere: 'not attached on GitHub',
   hidden: 'shown too small for a reader to see',
-  unavailable: 'GitHub would not serve it',
+  unavailable: 'not available from GitHub',
   limit: `past the limit of ${MOST_IMAGES} images and 8 MB`,
 };
 export type LeftOut = keyof typeof LEFT_OUT;

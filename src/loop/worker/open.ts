@@ -7,11 +7,16 @@ import type { WorkSession } from '../run.ts';
 import { startMcp } from './mcp.ts';
 import { screenshotsOf } from './screenshots.ts';
 
+const ABOUT_MCP = /^(?:(?:The|No) MCP server|`mcp`) /;
+
 type Session = Omit<WorkSession, 'worker'>;
 
 /** The worker that the settings ask for. Its checkout has had its `setup`. */
 export async function openWorker(session: Session, options: WorkerOptions): Promise<Worker> {
   const { engine, 'engine-command': command = '', mcp } = session.settings;
+  // What an earlier run found may have been put right since. If not, it is noted again.
+  const texts = session.state.goal.cautions?.filter((text) => ABOUT_MCP.test(text));
+  if (texts?.length) session.state.apply({ type: 'cautions_withdrawn', texts });
   if (engine === 'builtin') return builtinWorker(session, options);
   if (mcp !== undefined) {
     const text = `\`mcp\` is for the built-in worker, so \`engine: ${engine}\` gets none of its tools.`;

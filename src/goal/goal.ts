@@ -3,6 +3,7 @@ import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
+import { threadImageSchema } from './images/thread-images.ts';
 import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { approvalSchema } from './proof/approval.ts';
 import { checkResultSchema, checkRunSchema, needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
@@ -79,6 +80,7 @@ const fieldsSchema = z.object({
   background: backgroundSchema.optional(),
   /** The repository's pull request template. Its lines are the only markup that the worker's description may keep. */
   template: z.string().optional(),
+  images: z.array(threadImageSchema).optional(),
 
   limits: limitsSchema,
   /** A bare `resume` raises a limit by this much. */

@@ -2,6 +2,7 @@ import { type Amounts, limitsFor } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
+import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
@@ -43,6 +44,8 @@ export interface InboxMessage {
   /** Its id, if it is a comment. */
   comment?: number;
   order: Order;
+  /** Those of the text that it gives the goal. */
+  images?: ThreadImage[];
 }
 
 /** These cannot be applied in the middle of a turn. */
@@ -63,7 +66,8 @@ function applyOrders(before: Goal, message: InboxMessage, skipped: number): Goal
   return ordersIn(message.order).reduce((earlier, order, index) => {
     if (index < skipped) return earlier;
     const key = index === 0 ? message.key : `${message.key}/${index}`;
-    const [goal, notice] = obey(earlier, { ...message, key, order });
+    const [obeyed, notice] = obey(earlier, { ...message, key, order });
+    const goal = obeyed === earlier ? earlier : { ...obeyed, images: imagesAfter(obeyed, { ...message, order }) };
     return notice ? { ...goal, outbox: [...goal.outbox, { key, thread, reviewThread, ...notice }] } : goal;
   }, before);
 }

@@ -89,7 +89,7 @@ function tasksOf(whole: string): { heading?: string; tasks: Task[] } {
 
   const sections = [{ title: '', start: 0, end: 0, items: [] as Task[] }];
   for (const node of fromMarkdown(source).children) {
-    const [start, end] = spanOf(node);
+    const [, end] = spanOf(node);
     if (node.type === 'heading') sections.push({ title: cleanText(wordsOf(node)), start: end, end, items: [] });
     const section = sections.at(-1);
     if (!section) continue;

@@ -11,6 +11,7 @@ import { visibleComment } from '../../text/markdown.ts';
 import type { Bot } from '../context.ts';
 import { withBackground } from './background.ts';
 import { type InboxEntry, wasFinishedAt } from './entry.ts';
+import { remarkAttachments } from './images.ts';
 import { isQuery, orderFor, type Query } from './interpret.ts';
 import { type Remark, reviewThreadOf } from './remark.ts';
 import { threadRequest } from './review-requests.ts';
@@ -53,7 +54,10 @@ export function remarkEntry(bot: Bot, id: string, remark: Remark, reading: Readi
     reading.greet?.(remark);
     return several(await commandOrder(bot, { id, goal }, remark, command, reading), steering);
   };
-  return { key, at, rank: rankOf(bot, remark), comment, thread, reviewThread: reviewThreadOf(remark), author, order };
+  return {
+    ...{ key, at, rank: rankOf(bot, remark), comment, thread, reviewThread: reviewThreadOf(remark), author, order },
+    attachments: async () => remarkAttachments(remark),
+  };
 }
 
 /** Praise would cost a running goal a model call. To a stopped one it may be the answer to a question. */

@@ -18,6 +18,7 @@ export async function openModels(run: GoalRun): Promise<{ worker: Model; verifie
       writesCallsAsText: settings['tool-calls'] === 'text',
       effort: settings['reasoning-effort'],
       cacheKey: `goal-${state.goal.origin}`.slice(0, 64),
+      caution: (text) => state.apply({ type: 'caution_noted', text }),
       wait: (ms, message, signal) => {
         host.emit({
           type: 'warning',

@@ -1,5 +1,6 @@
 import type OpenAI from 'openai';
 import type { Message, Reply, Usage } from './conversation.ts';
+import { dataUrl, type Image } from './images.ts';
 import { BrokenStream, type Dialect, type ModelRequest, replayableArguments } from './request.ts';
 import { callsWrittenAsText } from './text-calls.ts';
 
@@ -23,7 +24,7 @@ export async function sendChat(client: OpenAI, request: ModelRequest, dialect: D
   const stream = await client.chat.completions.create(
     {
       model,
-      messages: [{ role: 'system', content: conversation.system }, ...conversation.messages.flatMap(toParams)],
+      messages: [{ role: 'system', content: conversation.system }, ...toParams(conversation.messages)],
       tools: conversation.tools.map((tool) => ({ type: 'function', function: tool })),
       stream: true,
       stream_options: { include_usage: true },
@@ -50,10 +51,25 @@ export async function sendChat(client: OpenAI, request: ModelRequest, dialect: D
   return { ...reply, callsAreText: written.length > 0, truncated: finish === 'length', usage };
 }
 
-function toParams(message: Message): Param[] {
-  if (message.role === 'assistant') return message.replay as Param[];
-  if (message.role === 'user') return [{ role: 'user', content: message.text }];
-  return [{ role: 'tool', tool_call_id: message.callId, content: message.text }];
+/** Only a user's message may hold images, and none may come between a reply's results. So theirs follow the last. */
+function toParams(messages: readonly Message[]): Param[] {
+  const waiting: Image[] = [];
+  return messages.flatMap((message, index): Param[] => {
+    if (message.role === 'assistant') return message.replay as Param[];
+    if (message.role === 'user') return [fromUser(message.text, message.images)];
+    const result: Param = { role: 'tool', tool_call_id: message.callId, content: message.text };
+    waiting.push(...(message.images ?? []));
+    if (waiting.length === 0 || messages[index + 1]?.role === 'tool') return [result];
+    return [result, fromUser('The images of the results above, in order:', waiting.splice(0))];
+  });
+}
+
+function fromUser(text: string, images: readonly Image[] = []): Param {
+  // With no `detail`, an image may not be scaled down at all.
+  const parts = images.map(
+    (image) => ({ type: 'image_url', image_url: { url: dataUrl(image), detail: 'high' } }) as const,
+  );
+  return { role: 'user', content: parts.length > 0 ? [{ type: 'text', text }, ...parts] : text };
 }
 
 function absorb(draft: Draft, delta: Delta): void {

@@ -1,3 +1,5 @@
+import { IMAGE_LEFT_OUT, type Image, MOST_IMAGE_TOKENS, USUAL_IMAGE_TOKENS } from './images.ts';
+
 export interface ToolSpec {
   name: string;
   description: string;
@@ -32,10 +34,7 @@ export interface Reply {
   usage?: Usage;
 }
 
-export interface Image {
-  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
-  base64: string;
-}
+export type { Image };
 
 /** A message's images follow its text. */
 export type Message =
@@ -69,26 +68,40 @@ export class Conversation {
     this.messages.push(reply);
   }
 
-  restart(opening: string): void {
-    this.messages.splice(0, Infinity, { role: 'user', text: opening });
+  restart(opening: string, images?: readonly Image[]): void {
+    this.messages.splice(0, Infinity, { role: 'user', text: opening, images });
     this.#measured = undefined;
   }
 
+  /** Puts a note in place of each image that has had no reply yet, and says whether there was one. */
+  leaveOutNewImages(): boolean {
+    const replied = this.messages.findLastIndex(({ role }) => role === 'assistant');
+    let hasLeftOut = false;
+    for (const [index, message] of this.messages.entries()) {
+      if (index < replied || message.role === 'assistant' || !message.images?.length) continue;
+      const text = [message.text, ...message.images.map(() => IMAGE_LEFT_OUT)].join('\n');
+      this.messages[index] = { ...message, text, images: undefined };
+      hasLeftOut = true;
+    }
+    return hasLeftOut;
+  }
+
   /** No tokenizer makes a token of less than a byte, so this bound holds for every model. */
-  tokensAtMost(): number {
-    return this.#tokens(1);
+  tokensAtMost(imageTokens = MOST_IMAGE_TOKENS): number {
+    return this.#tokens(1, imageTokens);
   }
 
   tokensRoughly(): number {
-    return this.#tokens(USUAL_BYTES_PER_TOKEN);
+    return this.#tokens(USUAL_BYTES_PER_TOKEN, USUAL_IMAGE_TOKENS);
   }
 
-  #tokens(bytesPerToken: number): number {
+  #tokens(bytesPerToken: number, imageTokens: number): number {
     const size = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / bytesPerToken);
     let tokens = this.#measured?.tokens ?? TEMPLATE_TOKENS + size([this.system, this.tools]);
     for (const message of this.messages.slice(this.#measured?.messages)) {
       tokens += MESSAGE_TOKENS;
-      if (message.role !== 'assistant') tokens += size(message);
+      if (message.role !== 'assistant')
+        tokens += size({ ...message, images: undefined }) + (message.images?.length ?? 0) * imageTokens;
       // Hidden reasoning comes back as input, and only the count of output says how long it was.
       else tokens += message.usage ? size([message.text, message.calls]) + message.usage.output : size(message.replay);
     }

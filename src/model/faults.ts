@@ -13,6 +13,7 @@ export interface Fault {
     | 'overflow'
     | 'stale_reasoning'
     | 'cap_field'
+    | 'no_images'
     | 'rejected'
     | 'transient';
   /** The server may have done the work, so the call is charged at its worst case. */
@@ -33,6 +34,8 @@ interface ErrorBody {
 
 const QUOTA =
   /^(?:insufficient_quota|credit_balance_exhausted|(?:organization|project)_(?:spend|usage)_limit_exceeded)$/;
+const NO_IMAGES =
+  /(?:not|n't|that) support (?:image|vision|multi-?modal)|image\w*(?: inputs?)? (?:is|are) (?:not|only) supported|not a multi-?modal model|unknown variant .image_url/i;
 const NEVER_SENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|.*CERT.*)$/;
 
 export function classify(error: unknown): Fault {
@@ -95,6 +98,7 @@ function kindOf(status: number | undefined, codes: string[], message: string): F
   if (status === 413 || has(/^(?:context_length_exceeded|exceed_context_size_error)$/)) return 'overflow';
   if (/maximum context length|prompt is too long|exceeds the maximum number of tokens/i.test(message))
     return 'overflow';
+  if (NO_IMAGES.test(message)) return 'no_images';
   if (has(/^invalid_encrypted_content$/)) return 'stale_reasoning';
   if (status === 404 || has(/^model_not_found$/) || /not a valid model|model not exist/i.test(message))
     return 'unknown_model';

@@ -2,6 +2,7 @@ import type { Role } from '../budget/limits.ts';
 import { type Account, BudgetGuard, LEAST_OUTPUT, SendFailed } from './budget-guard.ts';
 import type { Conversation, Reply } from './conversation.ts';
 import { ATTEMPTS, classify, type Fault, haltFor } from './faults.ts';
+import { imageTokensOf } from './images.ts';
 import { LONG_CONTEXT, type ModelFacts } from './prices.ts';
 import type { Server } from './server.ts';
 
@@ -20,6 +21,8 @@ export interface ModelOptions {
   cacheKey: string;
   /** Waits out a backoff, which is where a run tells of the fault. */
   wait: (ms: number, message: string, signal: AbortSignal) => Promise<void>;
+  /** Tells the maintainer of something that does not stop the goal. */
+  caution?: (text: string) => void;
 }
 
 /** The context has to be rebuilt, smaller, before the server will take it. */
@@ -37,6 +40,7 @@ export class Model {
   readonly #options: ModelOptions;
   #wantedOutput: number;
   #hasParsedCall = false;
+  #takesImages: boolean;
 
   constructor(server: Server, account: Account, options: ModelOptions) {
     this.name = options.name;
@@ -46,6 +50,7 @@ export class Model {
     this.server = server;
     this.guard = new BudgetGuard(account, options.facts);
     this.#options = options;
+    this.#takesImages = options.facts.takesImages ?? true;
   }
 
   /** The tools are spelt out in the prompt, until the server shows that it parses calls itself. */
@@ -60,20 +65,30 @@ export class Model {
   /** Adds the model's reply to the conversation. */
   async call(conversation: Conversation, role: Role, signal: AbortSignal): Promise<Reply> {
     const { effort, cacheKey } = this.#options;
+    let hasLeftOutImages = !this.#takesImages && conversation.leaveOutNewImages();
     for (let attempt = 1; ; attempt++) {
+      const input = conversation.tokensAtMost(imageTokensOf(this.name));
       const fitting = Math.max(LEAST_OUTPUT, Math.min(this.window / 4, this.window - conversation.tokensRoughly()));
-      const call = { role, signal, input: conversation.tokensAtMost(), output: Math.min(this.#wantedOutput, fitting) };
+      const call = { role, signal, input, output: Math.min(this.#wantedOutput, fitting) };
       try {
         return await this.guard.spend(call, async (maxOutput) => {
           const reply = await this.server.send({ model: this.name, conversation, maxOutput, effort, cacheKey, signal });
           this.#learnFrom(reply, conversation, maxOutput);
           conversation.addReply(reply);
+          if (hasLeftOutImages)
+            this.#options.caution?.(
+              `An image was left out, because \`${this.name}\` did not take it. The model was told.`,
+            );
           return reply;
         });
       } catch (error) {
         if (!(error instanceof SendFailed)) throw error;
         signal.throwIfAborted();
-        await this.#recover(classify(error.cause), attempt, conversation, signal);
+        const fault = classify(error.cause);
+        if (fault.kind === 'no_images') this.#takesImages = false;
+        // Servers refuse an image in too many ways to list, so any refusal is tried once more without.
+        if (['no_images', 'rejected'].includes(fault.kind) && conversation.leaveOutNewImages()) hasLeftOutImages = true;
+        else await this.#recover(fault, attempt, conversation, signal);
       }
     }
   }

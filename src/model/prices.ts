@@ -12,6 +12,8 @@ export interface ModelFacts {
   /** Absent for a model with no known price. */
   ratesAt?: (inputTokens: number) => Rates;
   window?: number;
+  /** False where the model is known to take none. */
+  takesImages?: boolean;
 }
 
 /** OpenAI's list prices. The price library lacks its newest models. */

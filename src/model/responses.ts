@@ -1,5 +1,6 @@
 import OpenAI from 'openai';
 import type { Message, Reply, Usage } from './conversation.ts';
+import { dataUrl } from './images.ts';
 import { BrokenStream, type ModelRequest, replayableArguments } from './request.ts';
 
 type Item = OpenAI.Responses.ResponseOutputItem;
@@ -44,8 +45,12 @@ export async function sendResponses(client: OpenAI, request: ModelRequest): Prom
 
 function toInput(message: Message): Input[] {
   if (message.role === 'assistant') return message.replay as Input[];
-  if (message.role === 'user') return [{ role: 'user', content: message.text }];
-  return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
+  const { text, images = [] } = message;
+  // With no `detail`, an image may not be scaled down at all.
+  const parts = images.map((image) => ({ type: 'input_image', image_url: dataUrl(image), detail: 'high' }) as const);
+  const content = parts.length > 0 ? [{ type: 'input_text', text } as const, ...parts] : text;
+  if (message.role === 'user') return [{ role: 'user', content }];
+  return [{ type: 'function_call_output', call_id: message.callId, output: content }];
 }
 
 function toReply(items: Item[]): Omit<Reply, 'truncated'> {

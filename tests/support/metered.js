@@ -21,13 +21,20 @@ export async function meteredModel(
     },
   };
   const waits = [];
+  const cautions = [];
   const options = {
     name,
     window,
     writesCallsAsText,
     facts: await factsAbout(name, scripted.url),
+    caution: (text) => cautions.push(text),
     cacheKey: 'test',
     wait: async (ms) => void waits.push(ms),
   };
-  return { goal, waits, model: new Model(connect(scripted.url, scripted.key, api, systemClock), account, options) };
+  return {
+    goal,
+    waits,
+    cautions,
+    model: new Model(connect(scripted.url, scripted.key, api, systemClock), account, options),
+  };
 }

@@ -6,6 +6,8 @@ import { chat, faultIn, messages, responses } from './wire.js';
 /** The default model's list prices, in US dollars per million tokens. */
 const PRICES = { input: 2, cached: 0.1, written: 2.5, output: 10 };
 const SHORTEST_CACHED = 1024;
+/** The most that Claude counts for an image. */
+const IMAGE_TOKENS = 4784;
 
 const APIS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/v1/messages': messages };
 const COUNTERS = { '/v1/responses/input_tokens': responses, '/v1/messages/count_tokens': messages };
@@ -64,6 +66,7 @@ export class ScriptedModel {
       at,
       role: tools.map(({ name }) => ROLES[name]).find(Boolean) ?? 'worker',
       text: items.map(({ text }) => text).join('\n'),
+      images: items.flatMap(({ images = [] }) => images),
       last: items.at(-1).text,
       ...this.#measure(tools, items, this.#prefixes),
     };
@@ -102,13 +105,13 @@ export class ScriptedModel {
   #measure(tools, items, prefixes) {
     const hash = createHash('sha1');
     let [tokens, known] = [0, 0];
-    for (const part of [
-      JSON.stringify(tools),
-      ...items.map(({ text, calls }) => text + calls.map((call) => call.name + call.arguments).join('')),
-    ]) {
-      const key = hash.update(`${part}\0`).copy().digest('hex');
+    for (const { text, calls = [], images = [] } of [{ text: JSON.stringify(tools) }, ...items]) {
+      const part = text + calls.map((call) => call.name + call.arguments).join('');
+      const key = hash.update(`${part}${images.join()}\0`).copy().digest('hex');
       if (prefixes.has(key)) known = prefixes.get(key);
-      tokens = prefixes.get(key) ?? tokens + 4 + countTokens(part, { disallowedSpecial: new Set() });
+      tokens =
+        prefixes.get(key) ??
+        tokens + 4 + images.length * IMAGE_TOKENS + countTokens(part, { disallowedSpecial: new Set() });
       prefixes.set(key, tokens);
     }
     return { tokens, cacheable: known < SHORTEST_CACHED ? 0 : known - (known % 128) };

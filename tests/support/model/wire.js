@@ -7,7 +7,14 @@ function halves(text) {
 
 /** Content is a text, or a list of parts. */
 function textOf(content) {
-  return typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+  return typeof content === 'string' ? content : (content ?? []).flatMap((part) => part.text ?? []).join('\n');
+}
+
+/** The base64 of each image among the parts. */
+function imagesOf(content) {
+  return (Array.isArray(content) ? content : []).flatMap(
+    ({ image_url, source }) => (image_url?.url ?? image_url)?.split(',')[1] ?? source?.data ?? [],
+  );
 }
 
 export const chat = {
@@ -17,6 +24,7 @@ export const chat = {
     items: messages.map(({ role, content, tool_calls = [], tool_call_id }) => ({
       role,
       text: textOf(content),
+      images: imagesOf(content),
       calls: tool_calls.map(({ id, function: call }) => ({ id, ...call })),
       answers: tool_call_id,
     })),
@@ -88,12 +96,19 @@ function toItem(item) {
       calls: [{ id: item.call_id, name: item.name, arguments: item.arguments ?? item.input }],
     };
   if (item.type?.endsWith('_call_output'))
-    return { role: item.call_id ? 'tool' : 'user', text: textOf(item.output), calls: [], answers: item.call_id };
+    return {
+      role: item.call_id ? 'tool' : 'user',
+      text: textOf(item.output),
+      images: imagesOf(item.output),
+      calls: [],
+      answers: item.call_id,
+    };
   if (item.type === 'reasoning')
     return { role: 'reasoning', text: '', calls: [], isSealed: Boolean(item.encrypted_content) };
   return {
     role: item.role,
     text: item.role ? textOf(item.content) || JSON.stringify(item) : JSON.stringify(item),
+    images: imagesOf(item.content),
     calls: [],
   };
 }
@@ -109,11 +124,12 @@ export const messages = {
         const results = parts('tool_result').map((part) => ({
           role: 'tool',
           text: textOf(part.content),
+          images: imagesOf(part.content),
           calls: [],
           answers: part.tool_use_id,
         }));
         const calls = parts('tool_use').map(({ id, name, input }) => ({ id, name, arguments: JSON.stringify(input) }));
-        return results.length > 0 ? results : [{ role, text: textOf(content), calls }];
+        return results.length > 0 ? results : [{ role, text: textOf(content), images: imagesOf(content), calls }];
       }),
     ],
   }),

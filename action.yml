@@ -11,10 +11,12 @@ inputs:
     default: ${{ github.token }}
   api-key:
     description: The key for the model server.
+  oidc:
+    description: 'In place of `api-key`, the ids with which OpenAI or Anthropic accepts the identity of this job, as lines of `name: value`. It needs `id-token: write`.'
   base-url:
-    description: Any OpenAI-compatible server. OpenAI by default.
+    description: The model server. Anthropic by default for a Claude model, and else OpenAI.
   api:
-    description: '`responses`, `chat` or `auto` (the default), which is `responses` for OpenAI and Azure.'
+    description: '`responses`, `chat`, `messages` or `auto` (the default), which picks by the server.'
   model:
     description: The model that does the work. `gpt-6.2-sol` by default.
   verifier-model:

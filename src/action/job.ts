@@ -16,6 +16,8 @@ export interface Job {
   warning(text: string): void;
   fail(text: string): void;
   setSecret(value: string): void;
+  /** GitHub's signed statement of which job this is. */
+  idToken(audience: string): Promise<string>;
   setOutput(name: string, value: string | number): void;
   writeSummary(markdown: string): Promise<void>;
 }
@@ -35,6 +37,7 @@ export function runnerJob(clock: Clock): Job {
     warning: core.warning,
     fail: core.setFailed,
     setSecret: core.setSecret,
+    idToken: core.getIDToken,
     setOutput: core.setOutput,
     writeSummary: async (markdown) => {
       if (env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(markdown, true).write();

@@ -2,10 +2,9 @@ import { checkLabel } from '../contract/check.ts';
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
 import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../goal/proof/evidence.ts';
 import { measureCommit } from '../loop/check-runner.ts';
-import { checkKey, factsFor } from '../loop/models.ts';
+import { connect, factsFor, howToPrice } from '../loop/models.ts';
 import type { Runtime } from '../loop/run.ts';
 import { probeModel } from '../model/probe.ts';
-import { connect } from '../model/server.ts';
 import { inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { NO_NETWORK } from '../proof/checks/machine-faults.ts';
 import { runSetup } from '../proof/checks/setup.ts';
@@ -73,24 +72,26 @@ export async function doctor(project: Project): Promise<boolean> {
   return findings.isSound;
 }
 
-async function examineModels(findings: Findings, { settings, apiKey, clock }: Runtime): Promise<void> {
-  const server = connect(settings['base-url'], apiKey, settings.api, clock);
+async function examineModels(findings: Findings, runtime: Runtime): Promise<void> {
+  const { settings } = runtime;
   for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
     await findings.try('Key and model', async () => {
-      checkKey(server);
-      const facts = await factsFor(settings, name, settings.costIsExplicit);
+      const server = connect(runtime);
       const doubt = await probeModel(server, name);
+      const facts = await factsFor(server, settings, name, settings.costIsExplicit);
       findings.say(
         doubt ? 'held' : 'passed',
         'Key and model',
         doubt ?? `the server took the request and lists \`${name}\`.`,
       );
-      if (!facts.ratesAt)
-        findings.say(
-          'held',
-          'Price',
-          `none is known for \`${name}\`, so cost is not capped. \`prices\` in .github/goal.yml sets one.`,
-        );
+      const rates = facts.ratesAt?.(0, runtime.clock.now());
+      findings.say(
+        rates ? 'passed' : 'held',
+        'Price',
+        rates
+          ? `$${+rates.input.toFixed(4)} for a million tokens of input, and $${+rates.output.toFixed(4)} for output.`
+          : `none is known for \`${name}\`, so cost is not capped. ${howToPrice(name)}`,
+      );
     });
   }
 }

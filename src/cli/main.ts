@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 
 import { Halt, InputError, messageOf } from '../errors/errors.ts';
 import { forTerminal } from '../report/terminal/terminal.ts';
-import { inputsSchema } from '../settings/schema.ts';
+import type { inputsSchema } from '../settings/schema.ts';
 import { doctor } from './doctor.ts';
 import { approve, clear, edit, resume, start } from './goals.ts';
 import { init } from './init.ts';
@@ -13,11 +13,12 @@ import { prove } from './prove.ts';
 /** Set by the bundler. */
 declare const VERSION: string;
 
-const FLAGS: Record<keyof typeof inputsSchema.shape, [value: string, help: string]> = {
+/** Only a job has an identity for `oidc`. */
+const FLAGS: Record<Exclude<keyof typeof inputsSchema.shape, 'oidc'>, [value: string, help: string]> = {
   model: ['name', 'the model that does the work (default: OPENAI_MODEL, else gpt-6.2-sol)'],
   'verifier-model': ['name', 'the model that judges it (default: the same)'],
-  'base-url': ['url', 'any OpenAI-compatible server (default: OPENAI_BASE_URL, else OpenAI)'],
-  api: ['api', 'auto, responses or chat'],
+  'base-url': ['url', 'the model server (default: OPENAI_BASE_URL, else Anthropic for Claude, else OpenAI)'],
+  api: ['api', 'auto, responses, chat or messages'],
   'max-turns': ['n', 'or none (default: 20)'],
   'max-tokens': ['n', 'uncached input plus output, such as 500k, or none (default: 2m)'],
   'max-minutes': ['n', '(default: 120)'],
@@ -36,7 +37,7 @@ const ID = "the goal's id (default: the latest local goal)";
 
 const AFTERWORD = `
 Examples:
-  export OPENAI_API_KEY=...
+  export OPENAI_API_KEY=...    # or ANTHROPIC_API_KEY, with --model claude-sonnet-5-5
   goalkeeper doctor
   goalkeeper run "make the tests pass" --max-cost 2
   goalkeeper run --issue 12

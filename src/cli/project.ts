@@ -5,6 +5,8 @@ import { InputError } from '../errors/errors.ts';
 import { UserRepository } from '../git/user-repository.ts';
 import type { Runtime } from '../loop/run.ts';
 import { withRuntime } from '../loop/runtime.ts';
+import type { Login } from '../model/credentials.ts';
+import { providerAt } from '../model/providers.ts';
 import { inputsSchema } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings } from '../settings/settings.ts';
 import { Secrets } from '../text/secrets.ts';
@@ -50,10 +52,8 @@ export class Project {
     const resolve = (given: Record<string, string>): Settings =>
       resolveSettings(given, file || '', 'the flags or the environment');
     const { OPENAI_BASE_URL: url, OPENAI_MODEL: model } = process.env;
-    const stated = resolve(inputs);
-    return stated.engine === 'claude'
-      ? stated
-      : resolve({ ...(url && { 'base-url': url }), ...(model && { model }), ...inputs });
+    const settings = resolve({ ...(url && { 'base-url': url }), ...(model && { model }), ...inputs });
+    return settings.engine === 'claude' ? resolve(inputs) : settings;
   }
 
   async baseBranch({ base }: Settings): Promise<{ name: string; commit: string }> {
@@ -67,11 +67,9 @@ export class Project {
   async withRuntime<T>(settings: Settings, work: (runtime: Runtime) => Promise<T>): Promise<T> {
     const { env } = process;
     const { root, gitFolder } = this.repository;
-    // One provider's key is never sent to the other.
-    const apiKey = (settings.engine === 'claude' ? env.ANTHROPIC_API_KEY : env.OPENAI_API_KEY) || undefined;
     const origin = await this.repository.publicOrigin();
     const options = {
-      ...{ settings, apiKey, clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
+      ...{ settings, login: loginFor(settings), clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
       secrets: new Secrets([...CREDENTIALS, ...settings.env].map((name) => env[name])),
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },
@@ -86,4 +84,15 @@ export class Project {
     };
     return withRuntime(options, work);
   }
+}
+
+/** One provider's key is never sent to the other. */
+function loginFor({ engine, api, 'base-url': url }: Settings): Login {
+  const { env } = process;
+  const isAnthropic =
+    engine === 'claude' || providerAt(url).name === 'Anthropic' || (api === 'messages' && url !== env.OPENAI_BASE_URL);
+  // Anthropic's compatible endpoint is set up through OpenAI's variables.
+  const isMisfiled = !env.ANTHROPIC_API_KEY && env.OPENAI_API_KEY?.startsWith('sk-ant-');
+  const name = isAnthropic && !isMisfiled ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY';
+  return { key: env[name] || undefined, keyName: `\`${name}\`` };
 }

@@ -1,24 +1,33 @@
 import { Halt } from '../errors/errors.ts';
+import { federated, storedKey } from '../model/credentials.ts';
 import { Model } from '../model/model.ts';
-import { factsAbout, type ModelFacts } from '../model/prices.ts';
-import { connect, type Server } from '../model/server.ts';
-import type { Settings } from '../settings/settings.ts';
-import type { GoalRun } from './run.ts';
+import { factsAbout, type ModelFacts } from '../model/prices/facts.ts';
+import { findListed } from '../model/prices/listing.ts';
+import { Server, silenceAllowed } from '../model/server.ts';
+import { fetchWithin } from '../net/fetch.ts';
+import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
+import type { GoalRun, Runtime } from './run.ts';
 
 /** The worker's and the verifier's models, both spending through the lease. */
 export async function openModels(run: GoalRun): Promise<{ worker: Model; verifier: Model }> {
-  const { settings, apiKey, state, account, host, clock } = run;
-  const server = connect(settings['base-url'], apiKey, settings.api, clock);
-  checkKey(server);
+  const { settings, state, account, host, clock } = run;
+  const server = connect(run);
+  const caution = (text: string): void => state.apply({ type: 'caution_noted', text });
   const open = async (name: string): Promise<Model> => {
+    const needsPrice = settings.costIsExplicit || state.goal.contract.budget.cost !== undefined;
+    const facts = await factsFor(server, settings, name, needsPrice);
+    // It stays on the card once a price is set, since these calls are still not in the cost.
+    if (!facts.ratesAt)
+      caution(`\`${name}\` was used with no known price, so the cost limit did not cap it. ${howToPrice(name)}`);
     return new Model(server, account, {
       name,
-      facts: await factsFor(settings, name, settings.costIsExplicit || state.goal.contract.budget.cost !== undefined),
+      facts,
       window: settings['context-window'],
       writesCallsAsText: settings['tool-calls'] === 'text',
       effort: settings['reasoning-effort'],
       cacheKey: `goal-${state.goal.origin}`.slice(0, 64),
-      caution: (text) => state.apply({ type: 'caution_noted', text }),
+      now: () => clock.now(),
+      caution,
       wait: (ms, message, signal) => {
         host.emit({
           type: 'warning',
@@ -33,22 +42,43 @@ export async function openModels(run: GoalRun): Promise<{ worker: Model; verifie
   return { worker, verifier: verifierName === settings.model ? worker : await open(verifierName) };
 }
 
-export function checkKey({ dialect, hasKey }: Server): void {
-  if (dialect.isOpenAI && !hasKey)
+export function connect({ settings, login, clock }: Runtime): Server {
+  const { 'base-url': url, api, oidc } = settings;
+  const fetch = fetchWithin(silenceAllowed(url, clock));
+  if (oidc && login.key)
+    throw new Halt('invalid_settings', 'Both `api-key` and `oidc` are set. Remove the one that is not meant.');
+  const credentials = oidc && login.job ? federated(oidc, login.job, url, fetch) : storedKey(login.key, login.keyName);
+  const server = new Server(url, api, credentials, fetch);
+  if (server.provider.isHosted && credentials.isEmpty)
     throw new Halt(
       'model_auth',
-      'The `api-key` input is empty. Check that the secret exists and that its name is spelt the same in the workflow.',
+      login.job
+        ? 'The `api-key` input is empty. Check that the secret exists and that its name is spelt the same in the workflow.'
+        : `${login.keyName} is not set.`,
     );
+  return server;
 }
 
 /** A cost limit that was written down must be enforced or refused. */
-export async function factsFor(settings: Settings, name: string, needsPrice: boolean): Promise<ModelFacts> {
-  const stated = Object.entries(settings.prices ?? {}).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
-  const facts = await factsAbout(name, settings['base-url'], stated);
+export async function factsFor(
+  server: Server,
+  { prices = {} }: Settings,
+  name: string,
+  needsPrice: boolean,
+): Promise<ModelFacts> {
+  const stated = Object.entries(prices).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+  // Many servers have no list, and whatever else is wrong with one shows in the first call.
+  const models = server.provider.listsFacts ? await server.listModels().catch(() => []) : [];
+  const facts = await factsAbout(name, server.url, { stated, listed: findListed(models, name) });
   if (needsPrice && !facts.ratesAt)
     throw new Halt(
       'invalid_settings',
-      `A cost limit is set, but no price is known for \`${name}\`. Add it under \`prices\` in \`.github/goal.yml\`, or drop the limit.`,
+      `A cost limit is set, but no price is known for \`${name}\`. ${howToPrice(name)} Or drop the limit.`,
     );
   return facts;
+}
+
+export function howToPrice(name: string): string {
+  const line = `prices: { ${JSON.stringify(name)}: { input: 3, output: 15 } }`;
+  return `To set a price, add \`${line}\` to \`${SETTINGS_FILE}\`, with the model's own dollars per million tokens.`;
 }

@@ -2,9 +2,11 @@ import { addAbortListener } from 'node:events';
 import type PQueue from 'p-queue';
 import type { Role, Spend } from '../budget/limits.ts';
 import { Halt } from '../errors/errors.ts';
-import type { Usage } from './conversation.ts';
 import { classify } from './faults.ts';
-import { costOf, type ModelFacts, worstCost } from './prices.ts';
+import { Meter } from './metering/meter.ts';
+import type { Bounds } from './metering/usage.ts';
+import type { Pricing } from './prices/pricing.ts';
+import { type Rates, worstCost } from './prices/rates.ts';
 
 export const LEAST_OUTPUT = 200;
 
@@ -18,90 +20,109 @@ export interface Account {
 
 export interface Call {
   role: Role;
-  /** The most tokens that the input can come to. */
-  input: number;
+  input: Bounds['input'];
   /** The output that it would like. It may be allowed less. */
   output: number;
+  /** It asks for the cache that lasts an hour, which costs more to write. */
+  hasLongCache?: boolean;
   signal: AbortSignal;
+}
+
+/** The request failed, and has been charged as it deserves. The server's error is the cause. */
+export class SendFailed extends Error {
+  /** The output cap that it was sent with. */
+  readonly cap: number;
+
+  constructor(cause: unknown, cap: number) {
+    super('The call failed.', { cause });
+    this.cap = cap;
+  }
 }
 
 /** The one place where money is spent. No request leaves unless its worst case fits the budget. */
 export class BudgetGuard {
   readonly #account: Account;
-  readonly #ratesAt: ModelFacts['ratesAt'];
+  readonly #pricing: Pricing;
+  readonly #uncappedOutput: number;
 
-  constructor(account: Account, { ratesAt }: ModelFacts) {
+  constructor(account: Account, pricing: Pricing, uncappedOutput: number) {
     this.#account = account;
-    this.#ratesAt = ratesAt;
+    this.#pricing = pricing;
+    this.#uncappedOutput = uncappedOutput;
   }
 
   get isPriced(): boolean {
-    return this.#ratesAt !== undefined;
+    return this.#pricing.isKnown;
   }
 
   /** The most input that `role` can afford for one call with a short answer, were none of it cached. */
   affordableInput(role: Role): number {
     const { tokens, cost } = this.#account.available(role);
-    const rates = this.#ratesAt?.(0);
-    const byCost = rates ? (cost - worstCost(0, LEAST_OUTPUT, rates)) / worstCost(1, 0, rates) : Infinity;
-    return Math.floor(Math.min(tokens - LEAST_OUTPUT, Number.isNaN(byCost) ? Infinity : byCost));
+    const rates = this.#pricing.worstRates(0);
+    const output = LEAST_OUTPUT + this.#uncappedOutput;
+    const byCost = (cost - worstCost(0, output, rates)) / worstCost(1, 0, { ...rates, request: 0 });
+    return Math.floor(Math.min(tokens - output, Number.isNaN(byCost) ? Infinity : byCost));
   }
 
-  /** A call whose usage never comes back is charged at its worst case. */
-  spend<Answer extends { usage?: Usage }>(
-    { role, input, output, signal }: Call,
-    send: (maxOutput: number) => Promise<Answer>,
-  ): Promise<Answer> {
-    const account = this.#account;
+  /** `send` must pass its answer through the meter. What the meter cannot count is charged at its worst case. */
+  spend<Answer>(call: Call, send: (meter: Meter) => Promise<Answer>): Promise<{ answer: Answer; meter: Meter }> {
     // The signal may end the wait, but not a call that has begun: the next one must see its charge.
     const waiting = new AbortController();
-    const listener = addAbortListener(signal, () => waiting.abort(signal.reason));
-    return account.calls.add(
-      async () => {
+    const listener = addAbortListener(call.signal, () => waiting.abort(call.signal.reason));
+    return this.#account.calls.add(
+      () => {
         listener[Symbol.dispose]();
-        signal.throwIfAborted();
-        const maxOutput = Math.floor(Math.min(output, this.#outputCap(role, input)));
-        const rates = this.#ratesAt?.(input);
-        const worstCase = { tokens: input + maxOutput, cost: rates ? worstCost(input, maxOutput, rates) : 0 };
-        await account.reserve(worstCase);
-        const answer = await send(maxOutput).catch((error: unknown) => {
-          account.charge(classify(error).mayBeBilled || signal.aborted ? worstCase : { tokens: 0, cost: 0 });
-          throw new SendFailed('The call failed.', { cause: error });
-        });
-        const { usage } = answer;
-        account.charge(usage ? this.#spendOf(usage) : worstCase);
-        if (usage && usage.output > maxOutput * 1.1 + 16)
-          throw new Halt(
-            'model_rejected',
-            `The server sent ${usage.output} tokens where ${maxOutput} were allowed, so no budget can be kept with it.`,
-          );
-        return answer;
+        call.signal.throwIfAborted();
+        return this.#spend(call, send);
       },
       { signal: waiting.signal },
     );
   }
 
-  #outputCap(role: Role, input: number): number {
-    const available = this.#account.available(role);
-    const rates = this.#ratesAt?.(input);
-    const byTokens = available.tokens - input;
-    const spare = rates ? available.cost - worstCost(input, 0, rates) : Infinity;
-    const byCost = spare < 0 ? 0 : rates?.output ? spare / worstCost(0, 1, rates) : Infinity;
-    if (byTokens < LEAST_OUTPUT) throw new Halt('max_tokens');
-    if (byCost < LEAST_OUTPUT) throw new Halt('max_cost');
-    const affordable = Math.min(byTokens, byCost);
+  async #spend<Answer>(call: Call, send: (meter: Meter) => Promise<Answer>): Promise<{ answer: Answer; meter: Meter }> {
+    const { role, input, signal, hasLongCache } = call;
+    const rates = this.#pricing.worstRates(input.most, hasLongCache);
+    const share = this.#affordableOutput(role, input.most, rates);
+    const most = share.tokens - this.#uncappedOutput;
+    if (most < LEAST_OUTPUT) throw new Halt(share.limit);
     // A lost reply is charged at its cap, so one call is not offered all that is left.
-    return Math.max(Math.min(affordable, 2048), affordable / 4);
+    const cap = Math.floor(Math.min(call.output, Math.max(Math.min(most, 2048), most / 4)));
+    const reserved = cap + this.#uncappedOutput;
+    // The verifier may use all that is left.
+    const rest = this.#affordableOutput('verifier', input.most, rates);
+    await this.#account.reserve({ tokens: input.most + reserved, cost: worstCost(input.most, reserved, rates) });
+
+    const meter = new Meter({ input, cap, reserved, affordable: rest.tokens });
+    const priceOf = this.#pricing.startCall(hasLongCache);
+    const [outcome] = await Promise.allSettled([send(meter)]);
+    const failure: unknown = meter.failure ?? (outcome.status === 'rejected' ? outcome.reason : undefined);
+    const isRefusal = failure instanceof Halt || (failure !== undefined && !classify(failure).mayBeBilled);
+    const isFree = !meter.isSent || (isRefusal && !meter.hasOutput);
+    const { usage, isReported } = meter.counted;
+    this.#account.charge(
+      isFree
+        ? { tokens: 0, cost: 0 }
+        : { tokens: usage.input - usage.cached + usage.output, cost: priceOf(usage, meter.report) },
+    );
+
+    if (meter.cutAt === 'budget') throw new Halt(rest.limit);
+    if (meter.cutAt === 'cap' || (isReported && usage.output > reserved * 1.1 + 16))
+      throw new Halt(
+        'model_rejected',
+        `The server sent more than the ${reserved} tokens that were allowed, so no budget can be kept with it.`,
+      );
+    if (failure instanceof Halt) throw failure;
+    if (failure !== undefined || outcome.status === 'rejected') throw new SendFailed(failure, cap);
+    return { answer: outcome.value, meter };
   }
 
-  #spendOf(usage: Usage): Spend {
-    const rates = this.#ratesAt?.(usage.input);
-    return {
-      tokens: Math.max(0, usage.input - usage.cached) + usage.output,
-      cost: usage.cost ?? (rates ? costOf(usage, rates) : 0),
-    };
+  /** The output that `role` could pay for after this input, and the limit that sets it. */
+  #affordableOutput(role: Role, input: number, rates: Rates): { tokens: number; limit: 'max_tokens' | 'max_cost' } {
+    const available = this.#account.available(role);
+    const byTokens = available.tokens - input;
+    const spare = available.cost - worstCost(input, 0, rates);
+    const byCost = spare < 0 ? 0 : rates.output > 0 ? (spare * 1e6) / rates.output : Infinity;
+    const isTokens = byTokens <= byCost || byTokens < LEAST_OUTPUT;
+    return { tokens: Math.min(byTokens, byCost), limit: isTokens ? 'max_tokens' : 'max_cost' };
   }
 }
-
-/** The request left and failed, and has been charged as it deserves. The server's error is the cause. */
-export class SendFailed extends Error {}

@@ -1,4 +1,5 @@
 import { IMAGE_LEFT_OUT, type Image, MOST_IMAGE_TOKENS, USUAL_IMAGE_TOKENS } from './images.ts';
+import { leastTokens } from './metering/tokens.ts';
 
 export interface ToolSpec {
   name: string;
@@ -18,8 +19,6 @@ export interface Usage {
   cached: number;
   cacheWritten: number;
   output: number;
-  /** What the provider says it charged. */
-  cost?: number;
 }
 
 export interface Reply {
@@ -31,6 +30,7 @@ export interface Reply {
   /** The reply in the provider's own form, with the reasoning and signatures that it wants back. */
   replay: object[];
   truncated: boolean;
+  /** Absent unless the server's own counts could be believed. */
   usage?: Usage;
 }
 
@@ -53,6 +53,7 @@ export class Conversation {
   readonly tools: readonly ToolSpec[];
   readonly messages: Message[] = [];
   #measured: { messages: number; tokens: number } | undefined;
+  readonly #least = new WeakMap<Message, number>();
 
   constructor(system: string, tools: readonly ToolSpec[]) {
     this.system = system;
@@ -89,6 +90,17 @@ export class Conversation {
   /** No tokenizer makes a token of less than a byte, so this bound holds for every model. */
   tokensAtMost(imageTokens = MOST_IMAGE_TOKENS): number {
     return this.#tokens(1, imageTokens);
+  }
+
+  /** A server that counts far fewer than this is not believed. */
+  tokensAtLeast(): number {
+    let tokens = leastTokens(this.system);
+    for (const message of this.messages) {
+      const least = this.#least.get(message) ?? leastTokens(message.text);
+      this.#least.set(message, least);
+      tokens += least;
+    }
+    return tokens;
   }
 
   tokensRoughly(): number {

@@ -1,15 +1,26 @@
 import type { Role } from '../budget/limits.ts';
-import { type Account, BudgetGuard, LEAST_OUTPUT, SendFailed } from './budget-guard.ts';
+import { clientFor, SENDERS } from './apis/request.ts';
+import { type Account, BudgetGuard, type Call, LEAST_OUTPUT, SendFailed } from './budget-guard.ts';
 import type { Conversation, Reply } from './conversation.ts';
+import { Dialect } from './dialect.ts';
 import { ATTEMPTS, classify, type Fault, haltFor } from './faults.ts';
 import { imageTokensOf } from './images.ts';
-import { LONG_CONTEXT, type ModelFacts } from './prices.ts';
+import type { Meter } from './metering/meter.ts';
+import { LONG_CONTEXT, type ModelFacts } from './prices/facts.ts';
+import { Pricing } from './prices/pricing.ts';
+import type { Api } from './providers.ts';
 import type { Server } from './server.ts';
 
-export const USUAL_OUTPUT = 16_384;
+/** A model that reasons needs 25,000 tokens or more. */
+export const USUAL_OUTPUT = 32_000;
+export const LONGEST_WAIT_MS = 10 * 60_000;
 
-const LONGEST_WAIT_MS = 10 * 60_000;
+/** A small model that rambles does so up to its cap, at a few tokens a second. */
+const SMALL_MODEL_OUTPUT = 4096;
+const MOST_OUTPUT = 64_000;
 const UNKNOWN_WINDOW = 128_000;
+/** How long Anthropic's cheaper cache lasts. */
+const SHORT_CACHE_MS = 5 * 60_000;
 
 export interface ModelOptions {
   name: string;
@@ -19,6 +30,7 @@ export interface ModelOptions {
   writesCallsAsText?: boolean;
   effort?: string;
   cacheKey: string;
+  now: () => number;
   /** Waits out a backoff, which is where a run tells of the fault. */
   wait: (ms: number, message: string, signal: AbortSignal) => Promise<void>;
   /** Tells the maintainer of something that does not stop the goal. */
@@ -37,7 +49,12 @@ export class Model {
   hasWrittenCallAsText = false;
   readonly guard: BudgetGuard;
   readonly server: Server;
+  readonly dialect: Dialect;
   readonly #options: ModelOptions;
+  readonly #api: Api;
+  readonly #pricing: Pricing;
+  readonly #answeredAt = new WeakMap<Conversation, number>();
+  #hasLongCache = false;
   #wantedOutput: number;
   #hasParsedCall = false;
   #takesImages: boolean;
@@ -45,12 +62,16 @@ export class Model {
   constructor(server: Server, account: Account, options: ModelOptions) {
     this.name = options.name;
     this.window = options.window ?? Math.min(options.facts.window ?? UNKNOWN_WINDOW, LONG_CONTEXT);
-    // A small model that rambles does so up to its cap, at a few tokens a second.
-    this.#wantedOutput = options.writesCallsAsText ? USUAL_OUTPUT / 4 : USUAL_OUTPUT;
+    this.#wantedOutput = options.writesCallsAsText ? SMALL_MODEL_OUTPUT : USUAL_OUTPUT;
     this.server = server;
-    this.guard = new BudgetGuard(account, options.facts);
+    this.#api = server.apiFor(options.name);
+    this.dialect = new Dialect(server.provider, options.name, options.facts.mostOutput);
+    this.#pricing = new Pricing(options.facts.ratesAt, options.now, server.provider.priceSpread);
+    this.guard = new BudgetGuard(account, this.#pricing, server.provider.uncappedReasoning);
     this.#options = options;
     this.#takesImages = options.facts.takesImages ?? true;
+    // The SDK loads while the run gets ready. If it cannot, the first call says so.
+    SENDERS[this.#api]().catch(() => {});
   }
 
   /** The tools are spelt out in the prompt, until the server shows that it parses calls itself. */
@@ -64,27 +85,20 @@ export class Model {
 
   /** Adds the model's reply to the conversation. */
   async call(conversation: Conversation, role: Role, signal: AbortSignal): Promise<Reply> {
-    const { effort, cacheKey } = this.#options;
     let hasLeftOutImages = !this.#takesImages && conversation.leaveOutNewImages();
     for (let attempt = 1; ; attempt++) {
-      const input = conversation.tokensAtMost(imageTokensOf(this.name));
-      const fitting = Math.max(LEAST_OUTPUT, Math.min(this.window / 4, this.window - conversation.tokensRoughly()));
-      const call = { role, signal, input, output: Math.min(this.#wantedOutput, fitting) };
       try {
-        return await this.guard.spend(call, async (maxOutput) => {
-          const reply = await this.server.send({ model: this.name, conversation, maxOutput, effort, cacheKey, signal });
-          this.#learnFrom(reply, conversation, maxOutput);
-          conversation.addReply(reply);
-          if (hasLeftOutImages)
-            this.#options.caution?.(
-              `An image was left out, because \`${this.name}\` did not take it. The model was told.`,
-            );
-          return reply;
-        });
+        const reply = await this.#callOnce(conversation, role, signal);
+        if (hasLeftOutImages)
+          this.#options.caution?.(
+            `An image was left out, because \`${this.name}\` did not take it. The model was told.`,
+          );
+        return reply;
       } catch (error) {
         if (!(error instanceof SendFailed)) throw error;
         signal.throwIfAborted();
         const fault = classify(error.cause);
+        if (attempt < ATTEMPTS && this.dialect.learn(fault, error.cap)) continue;
         if (fault.kind === 'no_images') this.#takesImages = false;
         // Servers refuse an image in too many ways to list, so any refusal is tried once more without.
         if (['no_images', 'rejected'].includes(fault.kind) && conversation.leaveOutNewImages()) hasLeftOutImages = true;
@@ -93,38 +107,74 @@ export class Model {
     }
   }
 
-  #learnFrom({ usage, truncated, calls, callsAreText }: Reply, conversation: Conversation, maxOutput: number): void {
+  /** The fields that hold a call with so much input to the price that is reserved for it. */
+  pricePins(api: Api, input: number): object {
+    return this.dialect.pricePins(api, this.#pricing.worstRates(input));
+  }
+
+  wait(ms: number, message: string, signal: AbortSignal): Promise<void> {
+    return this.#options.wait(ms, message, signal);
+  }
+
+  async #callOnce(conversation: Conversation, role: Role, signal: AbortSignal): Promise<Reply> {
+    const { effort, cacheKey, now } = this.#options;
+    const { name: model, server, dialect } = this;
+    const api = this.#api;
+    // Checks that outlasted the cache once will do so after each turn, and writing it all again costs more.
+    const idle = now() - (this.#answeredAt.get(conversation) ?? Infinity);
+    const hasLongCache = (this.#hasLongCache ||= api === 'messages' && idle > SHORT_CACHE_MS);
+    const input = { least: conversation.tokensAtLeast(), most: conversation.tokensAtMost(imageTokensOf(model)) };
+    const call: Call = { role, signal, input, hasLongCache, output: this.#outputFor(conversation, input.most) };
+    const { send } = await SENDERS[api]();
+    const { answer, meter } = await this.guard.spend(call, (metering) =>
+      send(clientFor(server, api, metering), {
+        ...{ model, conversation, dialect, effort, cacheKey, hasLongCache, signal },
+        maxOutput: metering.limits.cap,
+        pins: this.pricePins(api, input.most),
+      }),
+    );
+    const { usage, isReported } = meter.counted;
+    const reply = { ...answer, usage: isReported ? usage : undefined };
+    this.#learnFrom(reply, conversation, meter);
+    this.#answeredAt.set(conversation, now());
+    conversation.addReply(reply);
+    return reply;
+  }
+
+  /** Some servers refuse a cap that does not fit the window, so only a quarter of it rests on an estimate. */
+  #outputFor(conversation: Conversation, mostInput: number): number {
+    const likely = Math.min(this.window / 4, this.window - conversation.tokensRoughly());
+    const fitting = Math.max(LEAST_OUTPUT, likely, this.window - mostInput);
+    return Math.min(this.#wantedOutput, this.dialect.mostOutput, fitting);
+  }
+
+  #learnFrom({ usage, truncated, calls, callsAreText }: Reply, conversation: Conversation, meter: Meter): void {
     this.#hasParsedCall ||= calls.length > 0 && !callsAreText;
     this.hasWrittenCallAsText ||= Boolean(callsAreText);
-    if (truncated) this.#wantedOutput = Math.min(this.#wantedOutput * 2, USUAL_OUTPUT * 4);
-    if (!usage) return;
+    if (truncated) this.#wantedOutput = Math.min(this.#wantedOutput * 2, MOST_OUTPUT);
     // llama.cpp ends a reply short of its cap when the context is full.
-    if (truncated && usage.output < maxOutput * 0.9 && this.#isUnlisted)
+    if (usage && truncated && usage.output < meter.limits.cap * 0.9 && this.#isUnlisted)
       this.window = Math.min(this.window, usage.input + usage.output);
     // Ollama drops old messages without a word. A longer history that counts as fewer tokens gives it away.
     // So does a template that drops old reasoning, which is why a history with reasoning proves nothing.
     const hasReasoning = (): boolean =>
       conversation.messages.some(
-        (message) => message.role === 'assistant' && /reasoning|<think>/.test(JSON.stringify(message.replay)),
+        (message) => message.role === 'assistant' && /reasoning|thinking|<think>/.test(JSON.stringify(message.replay)),
       );
-    if (usage.input < conversation.measuredTokens && !hasReasoning()) {
+    const counted = usage || this.#isUnlisted ? meter.report.input : 0;
+    if (counted > 0 && counted < conversation.measuredTokens && !hasReasoning()) {
       this.window = Math.min(this.window, Math.max(4096, conversation.measuredTokens));
     }
   }
 
   /** Returns when the call should be made again. */
   async #recover(fault: Fault, attempt: number, conversation: Conversation, signal: AbortSignal): Promise<void> {
-    const { dialect } = this.server;
     if (fault.kind === 'overflow')
       this.window = Math.min(this.window, fault.window ?? Math.floor(conversation.tokensRoughly() * 0.9));
     if (fault.kind === 'overflow' || fault.kind === 'stale_reasoning') throw new ContextRefused(fault.message);
-    if (fault.kind === 'cap_field' && dialect.capField === 'max_tokens') {
-      dialect.capField = 'max_completion_tokens';
-      return;
-    }
     const waitMs = Math.max(fault.waitMs ?? 0, Math.min(60_000, 500 * 2 ** attempt * (1 + Math.random() / 4)));
     if (fault.kind !== 'transient' || attempt >= ATTEMPTS || waitMs > LONGEST_WAIT_MS)
       throw haltFor(fault, this.server, this.name, attempt);
-    return this.#options.wait(waitMs, fault.message, signal);
+    return this.wait(waitMs, fault.message, signal);
   }
 }

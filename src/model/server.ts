@@ -1,69 +1,110 @@
-import OpenAI from 'openai';
-import { fetchWithin } from '../net/fetch.ts';
 import type { Clock } from '../time/clock.ts';
-import { sendChat } from './chat.ts';
-import type { Reply } from './conversation.ts';
-import type { Dialect, ModelRequest } from './request.ts';
-import { sendResponses } from './responses.ts';
+import type { Credentials } from './credentials.ts';
+import { ServerError } from './faults.ts';
+import { parseJson } from './lenient.ts';
+import type { Meter } from './metering/meter.ts';
+import { type ListedModel, readListing } from './prices/listing.ts';
+import { type Api, apiFor, type Provider, providerAt } from './providers.ts';
 
 /** How long a server may send nothing. A model on a CPU can take this long to read a prompt. */
 const SILENCE_MS = { hosted: 5 * 60_000, other: 20 * 60_000 };
+const LISTING_MS = 15_000;
+/** Of an answer that is read whole. OpenRouter's list of models is the largest, at about a megabyte. */
+const LARGEST_BODY = 16 * 1024 * 1024;
 
-export interface Server {
-  readonly url: string;
-  readonly hasKey: boolean;
-  readonly dialect: Dialect;
-  send(request: ModelRequest): Promise<Reply>;
-  /** A request that is already in the server's own form. It is not metered here. */
-  forward(path: string, body: object, headers: Record<string, string>, signal: AbortSignal): Promise<Response>;
-  /** Costs nothing. */
-  listModels(): Promise<{ id: string; shutdown_date?: string | null }[]>;
+export const PATHS: Record<Api, string> = { chat: '/chat/completions', responses: '/responses', messages: '/messages' };
+
+export interface Outgoing {
+  /** JSON. A request without it is a GET. */
+  body?: string;
+  headers?: Record<string, string>;
+  signal?: AbortSignal | null;
 }
 
-export function connect(
-  url: string,
-  apiKey: string | undefined,
-  api: 'auto' | 'responses' | 'chat',
-  clock: Clock,
-): Server {
-  const { hostname } = new URL(url);
-  const isOpenAI = /(?:^|\.)(?:api\.openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.com)$/.test(hostname);
-  const dialect: Dialect = {
-    isOpenAI,
-    isOpenRouter: hostname === 'openrouter.ai',
-    // DeepSeek and Ollama ignore the newer field without a word, which would leave the output uncapped.
-    capField: isOpenAI ? 'max_completion_tokens' : 'max_tokens',
-  };
-  const silence = clock.realTimeout(isOpenAI ? SILENCE_MS.hosted : SILENCE_MS.other);
-  const fetch = fetchWithin(silence);
-  const client = new OpenAI({
-    baseURL: url,
-    apiKey: apiKey ?? 'none',
-    // The SDK would retry billing errors, and its retries would not be charged to the budget.
-    maxRetries: 0,
-    timeout: silence,
-    logLevel: 'off',
-    fetch,
-  });
-  const keyHeader = (path: string): Record<string, string> =>
-    path.startsWith('/messages') ? { 'x-api-key': apiKey ?? 'none' } : { authorization: `Bearer ${apiKey ?? 'none'}` };
-  const usesResponses = api === 'responses' || (api === 'auto' && isOpenAI);
-  return {
-    url,
-    hasKey: apiKey !== undefined,
-    dialect,
-    send: (request) => (usesResponses ? sendResponses(client, request) : sendChat(client, request, dialect)),
-    forward: (path, body, headers, signal) =>
-      fetch(url.replace(/\/$/, '') + path, {
-        method: 'POST',
-        body: JSON.stringify(body),
-        headers: { ...headers, 'content-type': 'application/json', ...keyHeader(path) },
-        signal,
-      }),
-    listModels: async () => {
-      const headers =
-        hostname === 'api.anthropic.com' ? { ...keyHeader('/messages'), 'anthropic-version': '2023-06-01' } : {};
-      return (await client.get<{ data?: { id: string }[] }>('/models', { headers, timeout: 20_000 })).data ?? [];
-    },
-  };
+export function silenceAllowed(url: string, clock: Clock): number {
+  return clock.realTimeout(providerAt(url).isHosted ? SILENCE_MS.hosted : SILENCE_MS.other);
+}
+
+/** A model server. Every request to it is made here, whether an SDK or an engine wrote it. */
+export class Server {
+  readonly url: string;
+  readonly provider: Provider;
+  readonly credentials: Credentials;
+  readonly #api: Api | 'auto';
+  readonly #fetch: typeof fetch;
+  #listing: Promise<ListedModel[]> | undefined;
+
+  constructor(url: string, api: Api | 'auto', credentials: Credentials, fetch: typeof globalThis.fetch) {
+    this.url = url.replace(/\/+$/, '');
+    this.provider = providerAt(url);
+    this.credentials = credentials;
+    this.#api = api;
+    this.#fetch = fetch;
+    // Anthropic's own clients take the address without its version.
+    if (this.apiFor('') === 'messages' && !this.url.endsWith('/v1')) this.url += '/v1';
+  }
+
+  apiFor(model: string): Api {
+    return this.#api === 'auto' ? apiFor(this.url, model) : this.#api;
+  }
+
+  /** A model call. Its answer passes through the meter as it is read. */
+  async call(api: Api, request: Outgoing, meter: Meter): Promise<{ type: string; text: AsyncGenerator<string> }> {
+    try {
+      const answer = await this.#request(PATHS[api], request, () => (meter.isSent = true));
+      return { type: answer.headers.get('content-type') ?? 'application/json', text: meter.watch(api, answer) };
+    } catch (error) {
+      meter.failure = error;
+      throw error;
+    }
+  }
+
+  /** A request that costs nothing. */
+  async ask(path: string, request: Outgoing): Promise<unknown> {
+    return parseJson(await textOfBody(await this.#request(path, request)));
+  }
+
+  /** Asked for once. */
+  listModels(): Promise<ListedModel[]> {
+    const path = this.provider.name === 'Anthropic' ? '/models?limit=1000' : '/models';
+    return (this.#listing ??= this.ask(path, { signal: AbortSignal.timeout(LISTING_MS) }).then(readListing));
+  }
+
+  async #request(path: string, request: Outgoing, onSend?: () => void): Promise<Response> {
+    let answer = await this.#send(path, request, onSend);
+    if (answer.status === 401 && this.credentials.renew) {
+      await Promise.all([answer.body?.cancel(), this.credentials.renew()]);
+      answer = await this.#send(path, request, onSend);
+    }
+    if (answer.ok) return answer;
+    const text = await textOfBody(answer).catch(() => '');
+    throw new ServerError(answer.status, parseJson(text) ?? text, answer.headers);
+  }
+
+  async #send(path: string, { body, headers: given, signal }: Outgoing, onSend?: () => void): Promise<Response> {
+    const isMessagesApi = path.startsWith('/models')
+      ? this.provider.name === 'Anthropic' || this.#api === 'messages'
+      : path.startsWith(PATHS.messages);
+    const headers = new Headers({
+      ...(isMessagesApi && { 'anthropic-version': '2023-06-01' }),
+      ...(body && { 'content-type': 'application/json' }),
+      ...given,
+    });
+    // An SDK puts a placeholder in these.
+    for (const name of ['authorization', 'x-api-key']) headers.delete(name);
+    for (const [name, value] of Object.entries(await this.credentials.headers(isMessagesApi)))
+      headers.append(name, value);
+    signal?.throwIfAborted();
+    onSend?.();
+    return this.#fetch(this.url + path, { method: body ? 'POST' : 'GET', body, headers: [...headers], signal });
+  }
+}
+
+async function textOfBody({ body }: Response): Promise<string> {
+  let text = '';
+  for await (const piece of body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    text += piece;
+    if (text.length > LARGEST_BODY) break;
+  }
+  return text;
 }

@@ -63,7 +63,7 @@ export const stopWordings: Record<Reason, StopWording> = {
   },
   model_auth: {
     headline: 'Blocked: the API key was not accepted',
-    next: FIX('Put a valid key in the secret behind `api-key`'),
+    next: FIX('Correct the key or the login that the message names'),
   },
   model_unknown: { headline: 'Blocked: unknown model', next: FIX('Check `model` and `base-url`') },
   context_too_small: {

@@ -53,6 +53,27 @@ const tools = lines
   );
 const rate = z.number().nonnegative();
 
+/** An input is text, so its names and values are read from lines. */
+function asFields(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  const pairs = value.split('\n').filter((line) => !/^\s*(?:#|$)/.test(line));
+  return Object.fromEntries(
+    pairs.map((line) => /^\s*([\w-]+)\s*[:=]\s*["']?(.*?)["']?\s*$/.exec(line)?.slice(1) ?? [line, '']),
+  );
+}
+
+const audience = text.optional();
+const federation = z.union([
+  z.strictObject({ 'identity-provider-id': text, 'service-account-id': text, audience }),
+  z.strictObject({
+    'federation-rule-id': text,
+    'organization-id': text,
+    'service-account-id': text.optional(),
+    'workspace-id': text.optional(),
+    audience,
+  }),
+]);
+
 /** Settings that are both inputs of the action and keys of `goal.yml`. Each description is also its error's wording. */
 export const sharedShape = {
   model: text.describe('the name of a model'),
@@ -78,7 +99,12 @@ export const inputsSchema = z
   .object({
     ...sharedShape,
     'base-url': z.url({ protocol: /^https?$/ }).describe('an http or https URL'),
-    api: choice(['auto', 'responses', 'chat']).describe('`auto`, `responses` or `chat`'),
+    api: choice(['auto', 'responses', 'chat', 'messages']).describe('`auto`, `responses`, `chat` or `messages`'),
+    oidc: z
+      .preprocess(asFields, federation)
+      .describe(
+        'lines of `name: value`, with `identity-provider-id` and `service-account-id` for OpenAI, or `federation-rule-id` and `organization-id` for Anthropic',
+      ),
     sandbox: toggle.describe('`on` or `off`'),
   })
   .partial();

@@ -24,11 +24,16 @@ export function resolveSettings(inputs: Record<string, string>, file = '', sourc
   if (stated.engine === 'command' && !stated['engine-command'])
     throw new InputError('`engine: command` needs `engine-command`.');
   if (stated['engine-command'] && !stated.engine) throw new InputError('`engine-command` needs `engine: command`.');
-  if (stated.engine === 'claude' && !stated.model)
-    throw new InputError('`engine: claude` needs a `model`, since the default is an OpenAI model.');
+  const anthropic = [
+    stated.engine === 'claude' && '`engine: claude`',
+    stated.api === 'messages' && !stated['base-url'] && '`api: messages`',
+    stated.oidc && 'federation-rule-id' in stated.oidc && '`oidc` for Anthropic',
+  ].find(Boolean);
+  if (anthropic && !stated.model)
+    throw new InputError(`${anthropic} needs a \`model\`, since the default is an OpenAI model.`);
   return {
     ...defaults,
-    ...(stated.engine === 'claude' && { 'base-url': 'https://api.anthropic.com/v1' }),
+    ...((anthropic || /^claude-/i.test(stated.model ?? '')) && { 'base-url': 'https://api.anthropic.com/v1' }),
     ...stated,
     costIsExplicit: typeof stated['max-cost'] === 'number',
     turnsAreExplicit: stated['max-turns'] !== undefined,
@@ -88,7 +93,7 @@ function unknownKey(key: string, schema: z.ZodObject): string {
 }
 
 function badValue(key: string, value: unknown, expected: string): string {
-  if (typeof value === 'object') return `\`${key}\` must be ${expected}.`;
+  if (typeof value === 'object' || key === 'oidc') return `\`${key}\` must be ${expected}.`;
   const shown = clip(typeof value === 'string' ? value : JSON.stringify(value), 60);
   const choices = expected.startsWith('`') ? (expected.match(/(?<=`)\w+(?=`)/g) ?? []) : [];
   const hint = choices.length > 0 ? ` Did you mean \`${nearest(shown, choices)}\`?` : '';

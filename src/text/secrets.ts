@@ -3,15 +3,27 @@ const TOO_PLAIN = /^(?:.{0,7}|[a-z]{8,12})$/;
 
 /** The secrets that this run knows, in the spellings that they tend to leak in. */
 export class Secrets {
-  readonly values: readonly string[];
+  #values: string[] = [];
 
   constructor(secrets: readonly (string | undefined)[]) {
-    const spellings = secrets
-      .flatMap((secret) => secret?.split(/\r?\n/) ?? [])
+    for (const secret of secrets) this.add(secret);
+  }
+
+  /** The longest first, so that none is masked only in part. */
+  get values(): readonly string[] {
+    return this.#values;
+  }
+
+  /** Also for a secret that comes to be during the run. Returns the spellings that are new. */
+  add(secret = ''): string[] {
+    const spellings = secret
+      .split(/\r?\n/)
       .map((line) => line.trim())
       .filter((line) => !TOO_PLAIN.test(line))
-      .flatMap((secret) => [secret, encodeURIComponent(secret), base64(secret), base64(`x-access-token:${secret}`)]);
-    this.values = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+      .flatMap((line) => [line, encodeURIComponent(line), base64(line), base64(`x-access-token:${line}`)]);
+    const added = [...new Set(spellings)].filter((spelling) => !this.#values.includes(spelling));
+    this.#values = [...this.#values, ...added].sort((a, b) => b.length - a.length);
+    return added;
   }
 
   mask(text: string): string {

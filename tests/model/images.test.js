@@ -28,7 +28,7 @@ async function session(script, images, options) {
   return { ...metered, call };
 }
 
-describe.each(['chat', 'responses'])('through the %s API', (api) => {
+describe.each(['chat', 'responses', 'messages'])('through the %s API', (api) => {
   test("the images of a message and of a reply's results are sent in order", async () => {
     const { call, cautions } = await session(inOrder([TWO_CALLS]), [png('AAAA')], { api });
     await call();

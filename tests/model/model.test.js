@@ -1,9 +1,5 @@
-import { Conversation } from '../../src/model/conversation.ts';
 import { ContextRefused } from '../../src/model/model.ts';
-import { factsAbout } from '../../src/model/prices.ts';
-import { connect } from '../../src/model/server.ts';
-import { systemClock } from '../../src/time/clock.ts';
-import { meteredModel } from '../support/metered.js';
+import { meteredSession } from '../support/metered.js';
 import { bash, inOrder } from '../support/model/script.js';
 import { apiError, ScriptedModel } from '../support/model/server.js';
 
@@ -12,27 +8,19 @@ afterEach(() => scripted?.server.close());
 
 async function session(replies, options) {
   scripted = await ScriptedModel.start(inOrder(replies));
-  const metered = await meteredModel(scripted, options);
-  const conversation = new Conversation('Work.', [{ name: 'bash', description: '', parameters: {} }]);
-  conversation.restart('Go.');
-  const call = async () => {
-    const reply = await metered.model.call(conversation, 'worker', new AbortController().signal);
-    conversation.messages.push(...reply.calls.map(({ id }) => ({ role: 'tool', callId: id, text: 'ok' })));
-    return reply;
-  };
-  return { ...metered, call };
+  return meteredSession(scripted, options);
 }
 
 const chunk = (delta, finish_reason, usage) => ({ choices: [{ delta, finish_reason }], usage });
 const raw = (status, body) => ({ error: { status, body } });
 
-describe.each(['chat', 'responses'])('through the %s API', (api) => {
+describe.each(['chat', 'responses', 'messages'])('through the %s API', (api) => {
   test.each([
     [apiError(429, 'insufficient_quota', 'No quota.'), 'quota'],
     [apiError(429, 'credit_balance_exhausted', 'No credit.'), 'quota'],
     [apiError(429, 'project_spend_limit_exceeded', 'Over the limit.'), 'quota'],
     [raw(402, { error: { code: 402, message: 'No credit.' } }), 'quota'],
-    [{ events: [{ error: { code: 402, message: 'No credit.' } }] }, 'quota'],
+    [{ events: [{ type: 'error', error: { code: 402, message: 'No credit.' } }] }, 'quota'],
     [apiError(403, 'misalignment_policy_violation', 'Stopped.'), 'policy_violation'],
     [
       { events: [{ type: 'error', error: { code: 'misalignment_policy_violation', message: 'Stopped.' } }] },
@@ -186,25 +174,4 @@ test.each([
 ])('the text %j holds %d calls', async (text, count) => {
   const { call } = await session([{ text }]);
   expect((await call()).calls).toHaveLength(count);
-});
-
-test.each([
-  ['https://api.openai.com/v1', true],
-  ['https://team.openai.azure.com/openai/v1/', true],
-  ['https://api.openai.com.example.com/v1', false],
-])('%s is OpenAI: %j', (url, isOpenAI) => {
-  expect(connect(url, 'key', 'auto', systemClock).dialect.isOpenAI).toBe(isOpenAI);
-});
-
-test('prices are tiered, looked up, stated or unknown', async () => {
-  const url = 'https://api.openai.com/v1';
-  expect((await factsAbout('gpt-6.2-sol', url)).ratesAt(300_000)).toEqual({
-    input: 4,
-    cached: 0.2,
-    'cache-write': 5,
-    output: 15,
-  });
-  expect((await factsAbout('gpt-4o-mini', url)).ratesAt(1)).toMatchObject({ input: 0.15, output: 0.6 });
-  expect((await factsAbout('house-model', url, { input: 1, output: 2 })).ratesAt(1)).toEqual({ input: 1, output: 2 });
-  expect((await factsAbout('house-model', url)).ratesAt).toBeUndefined();
 });

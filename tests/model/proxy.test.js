@@ -102,7 +102,8 @@ test("only model routes are served, only with this turn's key, and nothing that 
     ...body,
     model: 'gpt-6.2-sol',
     stream: true,
-    max_output_tokens: 16_384,
+    max_output_tokens: 32_000,
+    service_tier: 'default',
     tools: [{ type: 'function', name: 'run' }],
   });
 });

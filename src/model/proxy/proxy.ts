@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { createParser } from 'eventsource-parser';
-import OpenAI from 'openai';
 import PQueue from 'p-queue';
 import { Halt, messageOf } from '../../errors/errors.ts';
 import type { Secrets } from '../../text/secrets.ts';
 import { SendFailed } from '../budget-guard.ts';
-import type { Usage } from '../conversation.ts';
-import { ATTEMPTS, classify, haltFor } from '../faults.ts';
-import { type Model, USUAL_OUTPUT } from '../model.ts';
+import { ATTEMPTS, classify, type Fault, haltFor, ServerError } from '../faults.ts';
+import { imageTokensOf } from '../images.ts';
+import { type Fields, fieldsOf } from '../lenient.ts';
+import type { Meter } from '../metering/meter.ts';
+import { type Bounds, isBelievableInput } from '../metering/usage.ts';
+import { LONGEST_WAIT_MS, type Model, USUAL_OUTPUT } from '../model.ts';
 import type { InputBound } from './input-bound.ts';
-import { type Body, bounded, type Route, reportIn, routes } from './routes.ts';
+import { bounded, passedHeaders, type Route, routeAt } from './routes.ts';
 
 const LARGEST_REQUEST = 32 * 1024 * 1024;
-const PASSED_HEADERS = ['anthropic-version', 'anthropic-beta'];
 
 export interface ProxyOptions {
   model: Model;
@@ -28,9 +28,8 @@ export interface ProxyOptions {
 }
 
 interface Passage {
-  path: string;
   route: Route;
-  body: Body;
+  body: Fields;
   output?: number;
   headers: Record<string, string>;
   response: ServerResponse;
@@ -49,6 +48,8 @@ export class ModelProxy {
     this.#serve(request, response).catch((error: unknown) => refuse(response, 400, messageOf(error)));
   });
   #failures = 0;
+  /** The last fault, if the server asked for a wait with it. */
+  #waitFor: Fault | undefined;
 
   constructor(options: ProxyOptions) {
     this.#options = options;
@@ -71,30 +72,26 @@ export class ModelProxy {
     if (key !== this.key && authorization !== `Bearer ${this.key}`)
       return refuse(response, 401, "Only this turn's engine may call.");
     const path = /^\/v1(\/[^?]+)/.exec(request.url ?? '')?.[1] ?? '';
-    const route = request.method === 'POST' ? routes[path] : undefined;
+    const route = request.method === 'POST' ? routeAt(path) : undefined;
     if (!route) return refuse(response, 404, 'Only model calls are served.');
 
-    const shaped = bounded(await readBody(request), this.#options.model.name);
-    if ('refusal' in shaped) return refuse(response, 400, shaped.refusal);
-    const headers = Object.fromEntries(
-      PASSED_HEADERS.flatMap((name) => (request.headers[name] ? [[name, String(request.headers[name])]] : [])),
-    );
+    const shaped = bounded(route, await readBody(request), this.#options.model.name);
+    const headers = passedHeaders(request.headers);
     const gone = new AbortController();
     response.on('close', () => gone.abort());
     await this.#calls.add(async () => {
-      if (!gone.signal.aborted) await this.#call({ path, route, ...shaped, headers, response, signal: gone.signal });
+      if (!gone.signal.aborted) await this.#call({ route, ...shaped, headers, response, signal: gone.signal });
     });
   }
 
   async #call(passage: Passage): Promise<void> {
-    const { model, bound, mayCall, onHalt } = this.#options;
-    const { body, output = USUAL_OUTPUT, response, signal } = passage;
+    const { mayCall, onHalt } = this.#options;
+    const { response, signal } = passage;
     // An engine would retry a 429 for minutes.
     if (!mayCall()) return refuse(response, 400, 'This turn is over.');
     try {
-      const call = { role: 'worker', input: await this.#inputOf(passage), output, signal } as const;
-      const { usage } = await model.guard.spend(call, (maxOutput) => this.#relay(passage, maxOutput));
-      if (usage) bound.learn(body, usage.input);
+      await this.#obeyWait(signal);
+      await this.#spend(passage);
       [this.answered, this.#failures] = [this.answered + 1, 0];
       response.end();
     } catch (error) {
@@ -105,59 +102,73 @@ export class ModelProxy {
     }
   }
 
-  /** Counting bytes overstates the input about fourfold, so the server is asked before a call is refused for its size. */
-  async #inputOf({ route: { counter }, body, headers, signal }: Passage): Promise<number> {
-    const { model, bound } = this.#options;
-    const most = bound.of(body);
-    if (!counter || most <= model.guard.affordableInput('worker')) return most;
-    const fields = Object.fromEntries(counter.fields.map((name) => [name, body[name]]));
-    const counted = await model.server
-      .forward(counter.path, fields, headers, signal)
-      .then((answer) => answer.json() as Promise<{ input_tokens?: number }>)
-      .catch(() => undefined);
-    // Anthropic calls its count an estimate.
-    return counted?.input_tokens ? Math.min(most, Math.ceil(counted.input_tokens * 1.05) + 100) : most;
+  /** An engine has a backoff of its own, which knows nothing of a wait that was named inside a 200. */
+  async #obeyWait(signal: AbortSignal): Promise<void> {
+    const fault = this.#waitFor;
+    this.#waitFor = undefined;
+    if (fault?.waitMs) await this.#options.model.wait(fault.waitMs, fault.message, signal);
   }
 
-  /** Passes the answer on as it comes, and reads its usage on the way. */
-  async #relay(
-    { path, route, body, headers, response, signal }: Passage,
-    maxOutput: number,
-  ): Promise<{ usage?: Usage }> {
-    const { server } = this.#options.model;
-    const answer = await server.forward(path, route.capped(body, maxOutput, server.dialect), headers, signal);
-    if (!answer.ok) {
-      const error: unknown = await answer.json().catch(() => undefined);
-      throw OpenAI.APIError.generate(answer.status, (error ?? {}) as object, answer.statusText, answer.headers);
-    }
-    const type = answer.headers.get('content-type') ?? 'application/json';
-    response.writeHead(200, { 'content-type': type });
-    const reports: Body[] = [];
-    const events = createParser({ onEvent: ({ data }) => reports.push(...reportIn(data)) });
-    let whole = '';
-    try {
-      for await (const text of answer.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-        response.write(text);
-        if (type.includes('event-stream')) events.feed(text);
-        else whole += text;
+  /** The cap and the pins are ours, so an engine could do nothing about their refusal. */
+  async #spend(passage: Passage): Promise<void> {
+    const { model, bound } = this.#options;
+    const { body, output: wanted = USUAL_OUTPUT, response, signal } = passage;
+    const input = await this.#inputOf(passage);
+    for (let attempt = 1; ; attempt++) {
+      const call = { role: 'worker', input, output: Math.min(wanted, model.dialect.mostOutput), signal } as const;
+      try {
+        const { meter } = await model.guard.spend(call, (metering) => this.#relay(passage, metering));
+        const { usage, isReported } = meter.counted;
+        return isReported ? bound.learn(body, usage.input) : undefined;
+      } catch (error) {
+        const mayRetry = error instanceof SendFailed && !response.headersSent && attempt < ATTEMPTS;
+        if (!mayRetry || !model.dialect.learn(classify(error.cause), error.cap)) throw error;
       }
+    }
+  }
+
+  /** Counting bytes overstates the input about fourfold, so the server is asked before a call is refused for its size. */
+  async #inputOf({ route: { counter }, body, headers, signal }: Passage): Promise<Bounds['input']> {
+    const { model, bound } = this.#options;
+    const input = bound.of(body, imageTokensOf(model.name));
+    if (!counter || input.most <= model.guard.affordableInput('worker')) return input;
+    const fields = JSON.stringify(Object.fromEntries(counter.fields.map((name) => [name, body[name]])));
+    const answer = await model.server.ask(counter.path, { body: fields, headers, signal }).catch(() => undefined);
+    const { input_tokens: counted } = fieldsOf(answer);
+    if (typeof counted !== 'number' || !isBelievableInput(counted, input)) return input;
+    // Anthropic calls its count an estimate.
+    return { ...input, most: Math.min(input.most, Math.ceil(counted * 1.05) + 100) };
+  }
+
+  /** Passes the answer on as it comes. */
+  async #relay({ route, body, headers, response, signal }: Passage, meter: Meter): Promise<void> {
+    const { model, secrets } = this.#options;
+    const { cap, input } = meter.limits;
+    const sent = { ...route.capped(body, cap, model.dialect), ...model.pricePins(route.api, input.most) };
+    const { type, text } = await model.server.call(route.api, { body: JSON.stringify(sent), headers, signal }, meter);
+    response.setHeader('content-type', type);
+    try {
+      // An error may quote the key.
+      for await (const piece of text) response.write(meter.failure ? secrets.mask(piece) : piece);
     } catch (error) {
       // An engine may hang up as soon as it has the last event.
-      if (!route.usage(reports)) throw error;
+      if (!meter.hasEnded) throw error;
     }
-    // A server may leave out the blank line that ends its last event.
-    events.feed('\n\n');
-    return { usage: route.usage([...reports, ...reportIn(whole)]) };
   }
 
   /** The engine has retries and compaction of its own, so it gets the faults that they can fix. */
   #passOn(error: unknown, response: ServerResponse): void {
     const { model, secrets, onHalt } = this.#options;
     const fault = classify(error);
-    const isFinal = ['quota', 'auth', 'unknown_model', 'policy'].includes(fault.kind) || ++this.#failures >= ATTEMPTS;
+    const isFinal =
+      ['quota', 'auth', 'unknown_model', 'policy'].includes(fault.kind) ||
+      ++this.#failures >= ATTEMPTS ||
+      (fault.kind === 'transient' && (fault.waitMs ?? 0) > LONGEST_WAIT_MS);
     if (isFinal) onHalt(haltFor(fault, model.server, model.name, this.#failures));
-    const { status, code } = error as { status?: number; code?: string };
-    refuse(response, isFinal ? 402 : (status ?? 502), secrets.mask(fault.message), code);
+    else if (fault.kind === 'transient') this.#waitFor = fault;
+    // An error inside a 200 has been passed on with the rest.
+    if (response.headersSent && error instanceof ServerError) response.end();
+    else refuse(response, isFinal ? 402 : (fault.status ?? 502), secrets.mask(fault.message), fault.code);
   }
 }
 

@@ -1,107 +1,115 @@
-import { chatUsage } from '../chat.ts';
-import type { Usage } from '../conversation.ts';
-import type { Dialect } from '../request.ts';
-import { responsesUsage } from '../responses.ts';
-
-export type Body = Record<string, unknown>;
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Dialect } from '../dialect.ts';
+import { type Fields, fieldsOf } from '../lenient.ts';
+import type { Api } from '../providers.ts';
+import { PATHS } from '../server.ts';
+import { clientTools, pricedInput, unpriced } from './input.ts';
 
 /** What the proxy needs to know of one model API. */
 export interface Route {
+  api: Api;
+  /** The fields that cost no more than their tokens. No other is passed on. */
+  fields: Record<string, (value: unknown) => unknown>;
   /** Where the server counts a request's tokens for free, and the fields that it takes there. */
   counter?: { path: string; fields: string[] };
-  capped(body: Body, maxOutput: number, dialect: Dialect): Body;
-  /** The usage, from every part of the answer that reported any. Nothing, if the answer broke off. */
-  usage(reports: readonly Body[]): Usage | undefined;
+  capped(body: Fields, maxOutput: number, dialect: Dialect): Fields;
 }
 
-/** Fields that raise the price, or add work on the server that no output cap covers. */
-const UNBOUNDED = new Set([
-  ...[
-    'n',
-    'best_of',
-    'service_tier',
-    'speed',
-    'inference_geo',
-    'prompt_cache_options',
-    'prompt_cache_retention',
-    'background',
-  ],
-  ...[
-    'web_search_options',
-    'mcp_servers',
-    'container',
-    'context_management',
-    'models',
-    'plugins',
-    'prediction',
-    'audio',
-    'modalities',
-  ],
-]);
 const CAPS = ['max_tokens', 'max_completion_tokens', 'max_output_tokens'];
-const CLIENT_TOOLS = new Set([undefined, 'function', 'custom', 'namespace', 'local_shell', 'apply_patch']);
-/** Input whose size the request's own bytes do not show. */
-const UNSEEN =
-  /"(?:file_id|file_url|file_data)":"|"image_url":(?:\{"url":)?"http|"source":\{"type":"url"|"type":"item_reference"|"media_type":"application\/pdf"/;
+/** Without these a request would mean something else, so it is refused and not sent without them. */
+const STORED = ['previous_response_id', 'conversation', 'prompt'];
+/** Anthropic's betas that leave the price alone. A longer context or a faster mode does not. */
+const BETA =
+  /^(?:claude-code|effort|per-turn-control|context-management|structured-outputs|fine-grained-tool-streaming|token-efficient-tools|prompt-caching|interleaved-thinking|thinking-[a-z-]+)-[\d-]+$/;
 
-export const routes: Record<string, Route | undefined> = {
-  '/chat/completions': {
+function asTheyAre(...names: string[]): Route['fields'] {
+  return Object.fromEntries(names.map((name) => [name, (value: unknown) => value]));
+}
+
+function only(...names: string[]): (value: unknown) => unknown {
+  return (value) => pick(fieldsOf(value), asTheyAre(...names));
+}
+
+function pick(given: Fields, fields: Route['fields']): Fields {
+  const known = Object.entries(fields).filter(([name]) => given[name] !== undefined && given[name] !== null);
+  return Object.fromEntries(known.map(([name, read]) => [name, read(given[name])]));
+}
+
+const COMMON = { ...asTheyAre('stream', 'tool_choice', 'temperature', 'top_p', 'metadata'), tools: clientTools };
+const OPENAI = { ...COMMON, ...asTheyAre('parallel_tool_calls', 'prompt_cache_key', 'store', 'user') };
+
+const ROUTES: Route[] = [
+  {
+    api: 'chat',
+    fields: {
+      ...OPENAI,
+      ...asTheyAre('reasoning_effort', 'response_format', 'verbosity', 'stop', 'seed', 'cache_control'),
+      ...asTheyAre('top_k', 'frequency_penalty', 'presence_penalty', 'repetition_penalty', 'enable_thinking'),
+      messages: pricedInput,
+      reasoning: only('effort', 'enabled', 'exclude'),
+      thinking: only('type'),
+    },
     capped: (body, maxOutput, { capField }) => ({
       ...body,
       [capField]: maxOutput,
       stream_options: body.stream ? { include_usage: true } : undefined,
     }),
-    usage: (reports) => lastWith(reports, 'prompt_tokens', chatUsage),
   },
-  '/responses': {
+  {
+    api: 'responses',
+    fields: {
+      ...OPENAI,
+      ...asTheyAre('instructions', 'include', 'text', 'truncation'),
+      input: pricedInput,
+      reasoning: only('effort', 'summary', 'context'),
+    },
     counter: {
       path: '/responses/input_tokens',
       fields: ['model', 'instructions', 'input', 'tools', 'text', 'reasoning'],
     },
     capped: (body, maxOutput) => ({ ...body, max_output_tokens: maxOutput }),
-    usage: (reports) => lastWith(reports, 'input_tokens', responsesUsage),
   },
-  '/messages': {
+  {
+    api: 'messages',
+    fields: {
+      ...COMMON,
+      ...asTheyAre('top_k', 'stop_sequences', 'cache_control'),
+      system: pricedInput,
+      messages: pricedInput,
+      thinking: only('type', 'budget_tokens', 'display'),
+      output_config: only('effort', 'format'),
+    },
     counter: { path: '/messages/count_tokens', fields: ['model', 'system', 'messages', 'tools', 'thinking'] },
     capped: (body, maxOutput) => ({
       ...body,
       max_tokens: maxOutput,
       thinking: thinkingWithin(body.thinking, maxOutput),
     }),
-    usage: messagesUsage,
   },
-};
+];
 
-function outputAskedFor(body: Body): number | undefined {
-  return CAPS.map((name) => Number(body[name])).find((cap) => cap >= 1);
+export function routeAt(path: string): Route | undefined {
+  return ROUTES.find(({ api }) => PATHS[api] === path);
 }
 
 /** The request with the configured model, whose prices are the ones being charged, and nothing that could outrun its cap. */
-export function bounded(bytes: Buffer, model: string): { body: Body; output?: number } | { refusal: string } {
-  // A longer cache lifetime costs more than the write rate.
-  const given = JSON.parse(bytes.toString(), (key, value: unknown) =>
-    key === 'cache_control' && value ? { type: 'ephemeral' } : value,
-  ) as Body;
-  const isStored = given.previous_response_id || given.conversation || given.prompt;
-  if (isStored || UNSEEN.test(JSON.stringify(given.messages ?? given.input ?? '')))
-    return {
-      refusal: 'Send the whole input in the request: stored, linked and PDF input cannot be priced in advance.',
-    };
-  const kept = Object.entries(given).filter(([name]) => !UNBOUNDED.has(name) && !CAPS.includes(name));
-  // Codex sends its tools as an item of the input.
-  const input = Array.isArray(given.input) ? given.input.map(withClientTools) : given.input;
-  return { body: withClientTools({ ...Object.fromEntries(kept), model, input }), output: outputAskedFor(given) };
+export function bounded(route: Route, bytes: Buffer, model: string): { body: Fields; output?: number } {
+  const given = fieldsOf(JSON.parse(bytes.toString(), withShortCache));
+  const stored = STORED.find((name) => given[name]);
+  if (stored) throw unpriced(`\`${stored}\``);
+  const output = CAPS.map((name) => Number(given[name])).find((cap) => cap >= 1);
+  return { body: { model, ...pick(given, route.fields) }, output };
 }
 
-function withClientTools(holder: Body): Body {
-  if (!Array.isArray(holder.tools)) return holder;
-  const tools = holder.tools as { type?: string; execution?: string }[];
-  return { ...holder, tools: tools.filter(({ type, execution }) => CLIENT_TOOLS.has(type) || execution === 'client') };
+export function passedHeaders({ 'anthropic-beta': asked = '' }: IncomingHttpHeaders): Record<string, string> {
+  const betas = `${asked as string}`.split(/\s*,\s*/).filter((beta) => BETA.test(beta));
+  return betas.length > 0 ? { 'anthropic-beta': betas.join() } : {};
 }
 
-function lastWith<Report>(reports: readonly Body[], field: string, read: (report: Report) => Usage): Usage | undefined {
-  const report = reports.findLast((candidate) => candidate[field]);
-  return report && read(report as Report);
+/** A longer cache lifetime costs more than the write rate. */
+function withShortCache(key: string, value: unknown): unknown {
+  const isMark = key === 'cache_control' || key === 'prompt_cache_breakpoint';
+  return isMark && value ? { ...fieldsOf(value), ttl: undefined } : value;
 }
 
 /** Anthropic wants a thinking budget of at least 1,024 tokens, and below the cap. */
@@ -109,26 +117,4 @@ function thinkingWithin(thinking: unknown, maxOutput: number): unknown {
   const { budget_tokens: budget } = (thinking ?? {}) as { budget_tokens?: number };
   if (budget === undefined || budget < maxOutput) return thinking;
   return maxOutput >= 2048 ? { type: 'enabled', budget_tokens: Math.floor(maxOutput / 2) } : undefined;
-}
-
-/** The input is reported first and the output last, and `input_tokens` leaves out the cache. */
-function messagesUsage(reports: readonly Body[]): Usage | undefined {
-  const most = (name: string): number => Math.max(0, ...reports.map((report) => Number(report[name] ?? 0)));
-  const [cached, cacheWritten] = [most('cache_read_input_tokens'), most('cache_creation_input_tokens')];
-  const input = most('input_tokens') + cached + cacheWritten;
-  return input > 0 && reports.at(-1)?.isOpening !== true
-    ? { input, cached, cacheWritten, output: most('output_tokens') }
-    : undefined;
-}
-
-/** The usage that one event of a stream, or a whole answer, reports. */
-export function reportIn(json: string): Body[] {
-  if (!json.includes('"usage"')) return [];
-  const { usage, response, message } = JSON.parse(json) as {
-    usage?: Body;
-    response?: { usage?: Body };
-    message?: { usage?: Body };
-  };
-  const report = usage ?? response?.usage ?? (message?.usage && { ...message.usage, isOpening: true });
-  return report ? [report] : [];
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { listen, send } from '../http.js';
 import { chat, faultIn, messages, responses } from './wire.js';
@@ -9,9 +10,36 @@ const SHORTEST_CACHED = 1024;
 /** The most that Claude counts for an image. */
 const IMAGE_TOKENS = 4784;
 
-const APIS = { '/v1/chat/completions': chat, '/v1/responses': responses, '/v1/messages': messages };
-const COUNTERS = { '/v1/responses/input_tokens': responses, '/v1/messages/count_tokens': messages };
+const APIS = { '/chat/completions': chat, '/responses': responses, '/messages': messages };
+const COUNTERS = { '/responses/input_tokens': responses, '/messages/count_tokens': messages };
+const MODELS = { data: [{ id: 'gpt-6.2-sol' }, { id: 'gpt-6-luna' }] };
 const ROLES = { verdict: 'verifier', propose: 'drafter', answer: 'side', repair: 'repairer' };
+
+function frame(api, event) {
+  return `${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
+}
+
+/** An error inside a 200, before any output, in the form that the request's API gives it. It is not billed. */
+export function refusalInStream({ path }, code, message) {
+  const events = {
+    '/chat/completions': [{ choices: [{ delta: { role: 'assistant', content: '' } }] }, { error: { code, message } }],
+    '/responses': [
+      { type: 'response.created', response: {} },
+      { type: 'response.failed', response: { error: { code, message }, usage: null } },
+    ],
+    '/messages': [
+      { type: 'message_start', message: { content: [], usage: { input_tokens: 9, output_tokens: 1 } } },
+      { type: 'error', error: { type: code, message } },
+    ],
+  };
+  return { events: events[path], isFree: true };
+}
+
+/** A `rewrite` that changes each report of usage. */
+export function withUsage(change) {
+  return (events, { usage: billed }) =>
+    JSON.parse(JSON.stringify(events), (key, value) => (key === 'usage' && value ? change(value, billed) : value));
+}
 
 export function apiError(status, code, message, headers) {
   return { error: { status, headers, body: { error: { code, type: code, message } } } };
@@ -20,7 +48,9 @@ export function apiError(status, code, message, headers) {
 /**
  * A scripted model behind OpenAI's two APIs and Anthropic's. `script` gets each request and returns `{ text, calls }`, or a fault:
  * `error` (an HTTP answer), `events` (a raw stream), or `cut` (`reset`, `stall`, or a function to run first). A reply may
- * also set `thinking` (hidden output tokens), `cacheMiss` or `withholdUsage`.
+ * also set `thinking` (hidden output tokens), `cacheMiss`, `withholdUsage`, `markup` (what multiplies its bill), `rewrite`
+ * (a function of its events) or `endless` (a text that it repeats past any cap).
+ * With one of the stand-ins in providers.js, it answers in that provider's manner.
  */
 export class ScriptedModel {
   key = 'sk-madeUp-key-for-the-scripted-model-0123456789';
@@ -33,12 +63,18 @@ export class ScriptedModel {
   violations = [];
   #prefixes = new Map();
 
-  static async start(script) {
+  static async start(script, provider = {}) {
     const model = new ScriptedModel();
+    model.provider = provider;
     model.script = script;
     model.server = await listen((request, response) => model.#answer(request, response));
-    model.url = `${model.server.url}/v1`;
+    model.path = provider.url ? new URL(provider.url).pathname.replace(/\/$/, '') : '/v1';
+    model.url = model.server.url + model.path;
     return model;
+  }
+
+  [Symbol.dispose]() {
+    this.server.close();
   }
 
   requestsBy(role) {
@@ -47,19 +83,19 @@ export class ScriptedModel {
 
   async #answer({ url, headers, bytes }, response) {
     const at = performance.now();
-    const api = APIS[url.pathname] ?? COUNTERS[url.pathname];
-    if (url.pathname === '/v1/models')
-      return send(
-        response,
-        this.#keyRefusal(headers)?.error ?? { body: { data: [{ id: 'gpt-6.2-sol' }, { id: 'gpt-6-luna' }] } },
-      );
+    const path = url.pathname.startsWith(this.path) ? url.pathname.slice(this.path.length) : '';
+    const api = APIS[path] ?? COUNTERS[path];
+    if (path === '/models')
+      return send(response, this.#keyRefusal(headers)?.error ?? { body: this.provider.models ?? MODELS });
     if (!api) return send(response, apiError(404, 'not_found', 'Unknown address').error);
     const body = JSON.parse(bytes);
     const { tools, cap, items } = api.read(body);
-    if (url.pathname in COUNTERS)
+    if (path in COUNTERS)
       return send(response, { body: { input_tokens: this.#measure(tools, items, new Map()).tokens } });
     const request = {
       body,
+      path,
+      headers,
       cap,
       items,
       tools,
@@ -70,30 +106,56 @@ export class ScriptedModel {
       last: items.at(-1).text,
       ...this.#measure(tools, items, this.#prefixes),
     };
+    // Anthropic caches only what it is asked to.
+    request.isCaching = this.provider.caches?.(request) ?? (api !== messages || bytes.includes('"cache_control"'));
     const number = this.requests.push(request);
     const reply = this.#keyRefusal(headers) ?? this.#refusal(request) ?? (await this.script(request));
     if (reply.error) return send(response, reply.error);
 
     const shaped = this.#bill(request, reply, number);
-    const events = reply.events ?? api.stream(shaped, body);
+    const usual = api.stream(shaped, body);
+    const own = this.provider.stream?.(usual, shaped, request) ?? usual;
+    const events = reply.events ?? reply.rewrite?.(own, shaped) ?? own;
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of reply.cut ? events.slice(0, 1) : events)
-      response.write(`${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    if (reply.endless) return this.#writeForEver(api, reply.endless, response);
+    for (const event of reply.cut ? events.slice(0, 1) : events) response.write(frame(api, event));
     request.answeredAt = performance.now();
     if (!reply.cut) return response.end(api === chat ? 'data: [DONE]\n\n' : '');
     if (typeof reply.cut === 'function') await reply.cut();
     if (reply.cut !== 'stall') response.destroy();
   }
 
+  /** It bills for each piece until the client has hung up. */
+  async #writeForEver(api, piece, response) {
+    const tokens = countTokens(piece);
+    while (!response.destroyed) {
+      this.#add(tokens, (tokens * this.#prices.output) / 1e6);
+      response.write(frame(api, api.delta(piece)));
+      await sleep(1);
+    }
+  }
+
+  get #prices() {
+    return this.provider.prices ?? PRICES;
+  }
+
+  #add(tokens, cost) {
+    this.billed.tokens += tokens;
+    this.billed.cost += cost;
+  }
+
   #keyRefusal({ authorization, 'x-api-key': key = authorization?.slice(7) }) {
     return key === this.key ? undefined : apiError(401, 'invalid_api_key', `Incorrect API key provided: ${key}`);
   }
 
-  #refusal({ body, items, cap, tokens }) {
+  #refusal(request) {
+    const { body, items, cap, tokens } = request;
     if (body.model.includes('no-such'))
       return apiError(404, 'model_not_found', `The model \`${body.model}\` does not exist.`);
     const fault =
-      faultIn(items) ?? ((cap >= 16 && body.stream) || !this.needsCap ? undefined : 'no stream or no output cap');
+      faultIn(items) ??
+      this.provider.faultIn?.(request) ??
+      ((cap >= 16 && body.stream) || !this.needsCap ? undefined : 'no stream or no output cap');
     if (fault) this.violations.push(fault);
     if (fault) return apiError(400, 'invalid_request_error', fault);
     return tokens > this.window
@@ -118,8 +180,8 @@ export class ScriptedModel {
   }
 
   #bill(
-    { tokens: input, cacheable, cap = Infinity },
-    { text = '', calls = [], thinking = 0, cacheMiss, withholdUsage },
+    { tokens: input, cacheable, isCaching, cap = Infinity },
+    { text = '', calls = [], thinking = 0, cacheMiss, withholdUsage, markup = 1, isFree },
     number,
   ) {
     const made = calls.map(([name, given], index) => ({
@@ -128,20 +190,27 @@ export class ScriptedModel {
       arguments: typeof given === 'string' ? given : JSON.stringify(given),
     }));
     const wanted = thinking + 4 + countTokens(text + made.map((call) => call.name + call.arguments).join(''));
-    const cached = cacheMiss ? 0 : cacheable;
+    const uncapped = this.provider.capOmitsThinking ? thinking : 0;
+    const cached = cacheMiss || !isCaching ? 0 : cacheable;
     const usage = {
       input,
       cached,
-      written: input < SHORTEST_CACHED ? 0 : input - cached,
-      output: Math.min(wanted, cap),
+      written: input < SHORTEST_CACHED || !isCaching ? 0 : input - cached,
+      output: Math.min(wanted, cap + uncapped),
+      thinking: Math.min(thinking, cap + uncapped),
       withheld: withholdUsage,
     };
-    this.billed.tokens += input - cached + usage.output;
+    const prices = this.#prices;
     const plain = input - cached - usage.written;
-    this.billed.cost +=
-      (plain * PRICES.input + cached * PRICES.cached + usage.written * PRICES.written + usage.output * PRICES.output) /
+    usage.cost =
+      (markup *
+        (plain * prices.input +
+          cached * prices.cached +
+          usage.written * prices.written +
+          usage.output * prices.output)) /
       1e6;
-    const truncated = wanted > cap;
+    if (!isFree) this.#add(input - cached + usage.output, usage.cost);
+    const truncated = wanted > cap + uncapped;
     return { text: truncated ? '' : text, calls: truncated ? [] : made, truncated, usage, number };
   }
 }

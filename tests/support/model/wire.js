@@ -18,6 +18,8 @@ function imagesOf(content) {
 }
 
 export const chat = {
+  delta: (content) => ({ choices: [{ index: 0, delta: { content } }] }),
+
   read: ({ messages, tools = [], max_tokens, max_completion_tokens }) => ({
     tools: tools.map((tool) => tool.function),
     cap: max_completion_tokens ?? max_tokens,
@@ -51,6 +53,8 @@ export const chat = {
 };
 
 export const responses = {
+  delta: (delta) => ({ type: 'response.output_text.delta', delta }),
+
   read: ({ instructions = '', input, tools = [], max_output_tokens }) => ({
     tools: [...tools, ...input.flatMap((item) => item.tools ?? []).flatMap((tool) => tool.tools ?? tool)],
     cap: max_output_tokens,
@@ -114,6 +118,8 @@ function toItem(item) {
 }
 
 export const messages = {
+  delta: (text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } }),
+
   read: ({ system, messages: history, tools = [], max_tokens }) => ({
     tools,
     cap: max_tokens,
@@ -172,7 +178,7 @@ export const messages = {
         { type: 'content_block_delta', index, delta },
         { type: 'content_block_stop', index },
       ]),
-      { type: 'message_delta', delta: { stop_reason }, usage: { output_tokens: usage.output } },
+      { type: 'message_delta', delta: { stop_reason }, usage: usage.withheld ? {} : { output_tokens: usage.output } },
       { type: 'message_stop' },
     ];
   },

@@ -26,6 +26,7 @@ import { openTelemetry } from '../telemetry/telemetry.ts';
 import { Secrets } from '../text/secrets.ts';
 import type { Job } from './job.ts';
 import { failJob, writeLog } from './log.ts';
+import { loginOf } from './login.ts';
 import { writeHolds, writeOutputs } from './outputs.ts';
 
 /** Does what the job's event and inputs ask for. */
@@ -149,7 +150,7 @@ function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }
   return {
     ...{ settings, secrets, clock, cancelled, host: env, identity: ACTIONS_BOT, origin: url },
     ci: { defaultBranch, repository: github.name, isLocal: false },
-    apiKey: job.input('api-key') || undefined,
+    login: loginOf(job, secrets),
     run: { run: env.GITHUB_RUN_ID ?? '', attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1 },
     server: { url, env: tokenEnvironment(url, job.input('github-token'), env) },
   };

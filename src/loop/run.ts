@@ -1,6 +1,7 @@
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { AgentName, AgentSink } from '../goal/run-events.ts';
+import type { Login } from '../model/credentials.ts';
 import type { Model } from '../model/model.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
@@ -20,7 +21,7 @@ export interface Runtime {
   holder: LeaseHolder;
   clock: Clock;
   settings: Settings;
-  apiKey: string | undefined;
+  login: Login;
   secrets: Secrets;
   repository: Repository;
   remote: Remote;

@@ -9,8 +9,7 @@ import { removeAll, Workspace } from '../sandbox/workspace.ts';
 import { GoalStore } from '../store/goal-store.ts';
 import type { Runtime } from './run.ts';
 
-export interface RuntimeOptions
-  extends Pick<Runtime, 'settings' | 'apiKey' | 'secrets' | 'clock' | 'cancelled' | 'ci'> {
+export interface RuntimeOptions extends Pick<Runtime, 'settings' | 'login' | 'secrets' | 'clock' | 'cancelled' | 'ci'> {
   host: Environment;
   run: { run: string; attempt: number };
   /** Who makes the commits. */

@@ -56,7 +56,7 @@ test('by default a call that comes back as text is still read, and the model kee
     kind: 'concluded',
     opened: ['here'],
   });
-  expect(scripted.requests[0].body).toMatchObject({ max_tokens: 16_384, tools: expect.any(Array) });
+  expect(scripted.requests[0].body).toMatchObject({ max_tokens: 32_000, tools: expect.any(Array) });
   expect(scripted.requests[0].text).not.toContain('<tool_call>');
 });
 

@@ -144,7 +144,7 @@ test.each([
     ['--checks', 'no-such-program'],
     { OPENAI_API_KEY: 'sk-madeUp-wrong-key-123' },
     [
-      /refused the key in `OPENAI_API_KEY`[\s\S]*Fix: Put a valid key/,
+      /refused the key in `OPENAI_API_KEY`[\s\S]*Fix: Correct the key/,
       /needs `no-such-program`[\s\S]*Fix: Install the program/,
     ],
   ],

@@ -53,7 +53,7 @@ function prepare(
 /** Runs the action's source in this process. `done` resolves to what the job left behind. */
 export function importJob(hub, event, options) {
   const { folder, run, variables, given, record } = prepare(hub, event, options);
-  const result = { exitCode: 0, log: '', outputs: {}, summary: '', folder, run };
+  const result = { exitCode: 0, log: '', outputs: {}, masked: [], summary: '', folder, run };
   const print = (text) => {
     result.log += `${text}\n`;
     options.onLog?.(`${text}\n`);
@@ -71,7 +71,8 @@ export function importJob(hub, event, options) {
       print(`Error: ${text}`);
       result.exitCode = 1;
     },
-    setSecret: () => {},
+    setSecret: (value) => result.masked.push(value),
+    idToken: options.idToken,
     setOutput: (name, value) => (result.outputs[name] = `${value}`),
     writeSummary: async (markdown) => void (result.summary += `${markdown}\n`),
   };

@@ -7,7 +7,7 @@ export interface Credentials {
   /** Where the user set them, as a message names it. */
   readonly name: string;
   readonly isEmpty: boolean;
-  headers(isMessagesApi: boolean): Promise<Record<string, string>>;
+  headers(keyHeader: 'x-api-key' | 'authorization'): Promise<Record<string, string>>;
   /** Drops a token that the server has refused, if another can be had. */
   renew?(): Promise<void>;
 }
@@ -44,8 +44,9 @@ export function storedKey(key: string | undefined, name: string): Credentials {
   return {
     name,
     isEmpty: key === undefined,
-    headers: async (isMessagesApi): Promise<Record<string, string>> =>
-      isMessagesApi ? { 'x-api-key': key ?? 'none' } : { authorization: `Bearer ${key ?? 'none'}` },
+    headers: async (keyHeader) => ({
+      [keyHeader]: `${keyHeader === 'authorization' ? 'Bearer ' : ''}${key ?? 'none'}`,
+    }),
   };
 }
 

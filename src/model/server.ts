@@ -14,6 +14,9 @@ const LARGEST_BODY = 16 * 1024 * 1024;
 
 export const PATHS: Record<Api, string> = { chat: '/chat/completions', responses: '/responses', messages: '/messages' };
 
+/** The SDK's own is newer, and not every server of this API has it. */
+export const MESSAGES_VERSION = '2023-06-01';
+
 export interface Outgoing {
   /** JSON. A request without it is a GET. */
   body?: string;
@@ -86,14 +89,14 @@ export class Server {
       ? this.provider.name === 'Anthropic' || this.#api === 'messages'
       : path.startsWith(PATHS.messages);
     const headers = new Headers({
-      ...(isMessagesApi && { 'anthropic-version': '2023-06-01' }),
+      ...(isMessagesApi && { 'anthropic-version': MESSAGES_VERSION }),
       ...(body && { 'content-type': 'application/json' }),
       ...given,
     });
     // An SDK puts a placeholder in these.
     for (const name of ['authorization', 'x-api-key']) headers.delete(name);
-    for (const [name, value] of Object.entries(await this.credentials.headers(isMessagesApi)))
-      headers.append(name, value);
+    const keyHeader = headers.get('anthropic-version') === MESSAGES_VERSION ? 'x-api-key' : 'authorization';
+    for (const [name, value] of Object.entries(await this.credentials.headers(keyHeader))) headers.append(name, value);
     signal?.throwIfAborted();
     onSend?.();
     return this.#fetch(this.url + path, { method: body ? 'POST' : 'GET', body, headers: [...headers], signal });

@@ -21,7 +21,8 @@ export async function meteredModel(scripted, given = {}) {
   const { api = scripted.provider.url ? 'auto' : 'chat', name = model, limits, window, writesCallsAsText } = given;
   const { stated, effort, now = Date.now, credentials = storedKey(scripted.key, '`api-key`') } = given;
   const server = new Server(url, api, credentials, fetchFrom(scripted.server));
-  const listed = server.provider.listsFacts ? findListed(await server.listModels(), name) : undefined;
+  const listed =
+    (given.isListed ?? server.provider.listsFacts) ? findListed(await server.listModels(), name) : undefined;
   const goal = { limits: { ...LIMITS, ...limits }, spent: noAmounts };
   const account = {
     calls: new PQueue({ concurrency: 1 }),

@@ -1,6 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Message, Reply } from '../conversation.ts';
 import { type Fields, fieldsOf, parseJson, textOf } from '../lenient.ts';
+import { MESSAGES_VERSION } from '../server.ts';
 import { BrokenStream, type ClientOptions, type ModelRequest } from './request.ts';
 
 /** The field of a block that each kind of delta adds to. */
@@ -29,7 +30,7 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
       ...request.pins,
       ...(depth && { output_config: { effort: depth } }),
     },
-    { signal },
+    { signal, headers: { 'anthropic-version': MESSAGES_VERSION } },
   );
   const blocks = new Map<number, Fields>();
   let ending: Anthropic.StopReason | null = null;

@@ -13,7 +13,7 @@ const FAILED_ENDING = /^(?:content_filter|refusal|model_context_window_exceeded|
 const WIRE = { event: 32, stream: 1000, spare: 1_000_000 };
 const THROUGH_LAST_EVENT = /^[\s\S]*\n\r?\n/;
 /** A server goes on writing until it sees that we have hung up. */
-const IN_FLIGHT_SHARE = 0.1;
+const IN_FLIGHT = { share: 0.1, tokens: 100 };
 
 export interface MeterLimits {
   input: Bounds['input'];
@@ -54,7 +54,8 @@ export class Meter {
   get counted(): { usage: Usage; isReported: boolean } {
     const { input, reserved, affordable } = this.limits;
     const { least, most } = this.#output;
-    const output = { least, most: Math.floor(Math.max(reserved, least, Math.min(most, affordable))) };
+    const written = this.cutAt ? withInFlight(most) : most;
+    const output = { least, most: Math.floor(Math.max(reserved, least, Math.min(written, affordable))) };
     return believe(this.report, { input, output });
   }
 
@@ -116,6 +117,10 @@ export class Meter {
     const spare = WIRE.spare + input.most * WIRE.event;
     const isEndless = unparsed > spare + reserved * WIRE.event || received > spare + reserved * WIRE.stream;
     if (least > reserved || isEndless) return 'cap';
-    return most > affordable * (1 - IN_FLIGHT_SHARE) && !this.hasEnded ? 'budget' : undefined;
+    return withInFlight(most) > affordable && !this.hasEnded ? 'budget' : undefined;
   }
+}
+
+function withInFlight(tokens: number): number {
+  return tokens * (1 + IN_FLIGHT.share) + IN_FLIGHT.tokens;
 }

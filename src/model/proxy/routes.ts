@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dialect } from '../dialect.ts';
-import { type Fields, fieldsOf } from '../lenient.ts';
+import { type Fields, fieldsOf, textOf } from '../lenient.ts';
 import type { Api } from '../providers.ts';
 import { PATHS } from '../server.ts';
 import { clientTools, pricedInput, unpriced } from './input.ts';
@@ -101,9 +101,12 @@ export function bounded(route: Route, bytes: Buffer, model: string): { body: Fie
   return { body: { model, ...pick(given, route.fields) }, output };
 }
 
-export function passedHeaders({ 'anthropic-beta': asked = '' }: IncomingHttpHeaders): Record<string, string> {
-  const betas = `${asked as string}`.split(/\s*,\s*/).filter((beta) => BETA.test(beta));
-  return betas.length > 0 ? { 'anthropic-beta': betas.join() } : {};
+export function passedHeaders(headers: IncomingHttpHeaders): Record<string, string> {
+  const version = textOf(headers['anthropic-version']);
+  const betas = textOf(headers['anthropic-beta'])
+    .split(/\s*,\s*/)
+    .filter((beta) => BETA.test(beta));
+  return { ...(version && { 'anthropic-version': version }), ...(betas[0] && { 'anthropic-beta': betas.join() }) };
 }
 
 /** A longer cache lifetime costs more than the write rate. */

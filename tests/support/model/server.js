@@ -61,6 +61,8 @@ export class ScriptedModel {
   billed = { tokens: 0, cost: 0 };
   /** Requests that a real server would refuse as malformed. */
   violations = [];
+  /** Other addresses that it serves, each a function from a JSON body to an answer. */
+  routes = {};
   #prefixes = new Map();
 
   static async start(script, provider = {}) {
@@ -83,6 +85,7 @@ export class ScriptedModel {
 
   async #answer({ url, headers, bytes }, response) {
     const at = performance.now();
+    if (this.routes[url.pathname]) return send(response, this.routes[url.pathname](JSON.parse(bytes)));
     const path = url.pathname.startsWith(this.path) ? url.pathname.slice(this.path.length) : '';
     const api = APIS[path] ?? COUNTERS[path];
     if (path === '/models')
@@ -129,13 +132,13 @@ export class ScriptedModel {
   async #writeForEver(api, piece, response) {
     const tokens = countTokens(piece);
     while (!response.destroyed) {
-      this.#add(tokens, (tokens * this.#prices.output) / 1e6);
+      this.#add(tokens, (tokens * this.prices.output) / 1e6);
       response.write(frame(api, api.delta(piece)));
       await sleep(1);
     }
   }
 
-  get #prices() {
+  get prices() {
     return this.provider.prices ?? PRICES;
   }
 
@@ -200,7 +203,7 @@ export class ScriptedModel {
       thinking: Math.min(thinking, cap + uncapped),
       withheld: withholdUsage,
     };
-    const prices = this.#prices;
+    const { prices } = this;
     const plain = input - cached - usage.written;
     usage.cost =
       (markup *

@@ -2,6 +2,7 @@ import type { Environment } from '../environment/variables.ts';
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { AgentName, AgentSink } from '../goal/run-events.ts';
+import type { Login } from '../model/credentials.ts';
 import type { Model } from '../model/model.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
@@ -25,7 +26,7 @@ export interface Runtime {
   readSettingsFile: (path: string) => Promise<string | undefined>;
   /** The job's own, which commands do not get. */
   variables: Environment;
-  apiKey: string | undefined;
+  login: Login;
   secrets: Secrets;
   repository: Repository;
   remote: Remote;

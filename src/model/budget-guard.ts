@@ -80,7 +80,7 @@ export class BudgetGuard {
   }
 
   async #spend<Answer>(call: Call, send: (meter: Meter) => Promise<Answer>): Promise<{ answer: Answer; meter: Meter }> {
-    const { role, input, signal, hasLongCache } = call;
+    const { role, input, hasLongCache } = call;
     const rates = this.#pricing.worstRates(input.most, hasLongCache);
     const share = this.#affordableOutput(role, input.most, rates);
     const most = share.tokens - this.#uncappedOutput;

@@ -44,7 +44,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
       'pull-request-url': `${world.hub.server.url}/example/shop/pull/2`,
       turns: '2',
       tokens: `${world.model.billed.tokens}`,
-      cost: world.model.billed.cost.toFixed(4),
+      cost: `${Number(world.model.billed.cost.toFixed(4))}`,
     });
     expect(job.exitCode).toBe(0);
     expect(job.log).not.toMatch(/warning/i);

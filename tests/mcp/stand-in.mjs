@@ -56,8 +56,7 @@ export async function answer({ id, method, params = {} }) {
 
 if (process.argv[1].endsWith('stand-in.mjs')) {
   console.log('A banner where none should be');
-  createInterface(process.stdin).on('line', async (line) => {
-    const reply = await answer(JSON.parse(line));
-    if (reply) console.log(JSON.stringify(reply));
+  createInterface(process.stdin).on('line', (line) => {
+    void answer(JSON.parse(line)).then((reply) => reply && console.log(JSON.stringify(reply)));
   });
 }

@@ -2,16 +2,17 @@ import { federated } from '../../src/model/credentials.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { fetchFrom, meteredSession } from '../support/metered.js';
 import { federate, IDS } from '../support/model/federation.js';
-import * as standIns from '../support/model/providers.js';
+import { Anthropic, OpenAI } from '../support/model/providers.js';
 import { bash } from '../support/model/script.js';
 import { ScriptedModel } from '../support/model/server.js';
 
 async function open(name, { ids = IDS[name], seconds } = {}) {
-  const scripted = await ScriptedModel.start(() => bash('ls'), standIns[name]);
+  const provider = { Anthropic, OpenAI }[name];
+  const scripted = await ScriptedModel.start(() => bash('ls'), provider);
   const federation = federate(scripted, { seconds });
   const masked = new Set();
   const job = { idToken: federation.idToken, mask: (token) => masked.add(token) };
-  const credentials = federated(ids, job, standIns[name].url, fetchFrom(scripted.server));
+  const credentials = federated(ids, job, provider.url, fetchFrom(scripted.server));
   const session = await meteredSession(scripted, { credentials, isListed: false });
   return { ...session, scripted, federation, masked, [Symbol.dispose]: () => scripted.server.close() };
 }

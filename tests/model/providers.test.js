@@ -25,8 +25,9 @@ describe.each(Object.entries(standIns))('the stand-in for %s', (_, provider) => 
     ]);
     expect(scripted.requests[0].cap).toBeGreaterThanOrEqual(25_000);
     expect(goal.spent).toMatchObject({ tokens: scripted.billed.tokens, cost: expect.closeTo(scripted.billed.cost, 8) });
-    if (provider.window) expect(model.window).toBe(provider.window);
-    if (scripted.billed.cost > 0) expect(scripted.billed.tokens).toBeLessThan(scripted.requests[0].tokens * 3);
+    expect(model.window).toBe(provider.window ?? model.window);
+    const isCached = scripted.billed.tokens < scripted.requests[0].tokens * 3;
+    expect(isCached || scripted.billed.cost === 0).toBe(true);
   });
 
   test('has its overflow answered with a smaller context', async () => {
@@ -34,8 +35,7 @@ describe.each(Object.entries(standIns))('the stand-in for %s', (_, provider) => 
     const { call, goal, model } = await meteredSession(scripted);
     await expect(call()).rejects.toBeInstanceOf(ContextRefused);
     const named = /65536|32768/.exec(JSON.stringify(overflow));
-    if (named) expect(model.window).toBe(Number(named[0]));
-    else expect(model.window).toBeLessThan(1000);
+    expect(model.window < 1000 ? 'shrunk' : `${model.window}`).toBe(named?.[0] ?? 'shrunk');
     expect(goal.spent.tokens).toBe(0);
   });
 

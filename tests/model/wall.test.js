@@ -86,6 +86,14 @@ describe.each(APIS)('through the %s API', (api) => {
     expect(scripted.requests).toHaveLength(1);
   });
 
+  test('a reply that is cut off is also charged for the reasoning that it may have hidden', async () => {
+    using scripted = await start([{ endless: '7 '.repeat(100), thinking: 8000 }]);
+    const { call, goal } = await meteredSession(scripted, { api, limits: { tokens: 50_000 } });
+    await expect(call()).rejects.toBeInstanceOf(Halt);
+    expect(scripted.billed.tokens).toBeLessThanOrEqual(goal.spent.tokens);
+    expect(goal.spent.tokens).toBeLessThanOrEqual(50_000);
+  });
+
   test('a whole reply past its cap, with no usage, is charged and ends the calls', async () => {
     const text = 'word '.repeat(12_000);
     const rewrite = (events) => JSON.parse(JSON.stringify(events).replaceAll('#', text));
@@ -108,13 +116,13 @@ describe.each(APIS)('through the %s API', (api) => {
   test.each([
     ['server_is_overloaded', 'Overloaded. Please try again in 1m30s.', 90_000],
     ['rate_limit_exceeded', 'Please try again in 41.5s. Visit our site.', 41_500],
-    ['overloaded_error', 'Overloaded', undefined],
+    ['overloaded_error', 'Overloaded', expect.closeTo(1125, -2.5)],
   ])('%s inside a 200 is free, and its wait is obeyed', async (code, message, wait) => {
     using scripted = await ScriptedModel.start((request) => refusalInStream(request, code, message));
     const { call, goal, waits } = await meteredSession(scripted, { api });
     await expect(call()).rejects.toMatchObject({ reason: 'model_unavailable', output: message });
     expect([scripted.requests.length, goal.spent.tokens, goal.spent.cost]).toEqual([8, 0, 0]);
-    expect(waits[0]).toEqual(wait ?? expect.closeTo(1125, -2.5));
+    expect(waits[0]).toEqual(wait);
   });
 
   test('an overload after some output is charged at its worst case', async () => {
@@ -201,7 +209,8 @@ const misdeed = fc.oneof(
   fc
     .oneof(nonsense, fc.constant(0))
     .map((cost) => ({ rewrite: adding(() => ({ cost, is_byok: true, cost_details: cost })) })),
-  fc.constantFrom('plain words ', '7 ', '購物車𠮷').map((piece) => ({ endless: piece.repeat(10) })),
+  // No client can bound a server that both ignores the cap and hides what it writes.
+  fc.constantFrom('plain words ', '7 ', '購物車𠮷').map((piece) => ({ endless: piece.repeat(10), thinking: 0 })),
   fc.nat(6).map((kept) => ({ rewrite: (events) => events.slice(0, kept), withholdUsage: true })),
   fc.jsonValue().map((junk) => ({ rewrite: (events) => [events[0], junk ?? {}, ...events.slice(1)] })),
   fc.constantFrom({ cut: 'reset' }, { withholdUsage: true }, apiError(500, 'server_error', 'Oops.'), {

@@ -12,6 +12,7 @@ import {
   threadReply,
   trackingIssue,
 } from '../../src/report/markdown/comments.ts';
+import { workersDescription } from '../../src/report/markdown/description.ts';
 import { pullRequestBody, pullRequestTitle } from '../../src/report/markdown/pull-request.ts';
 import { runEventText } from '../../src/report/terminal/log.ts';
 import { aGoal, aProof, workAt } from '../support/goals.js';
@@ -143,7 +144,6 @@ function goalWith(text, reason, times = 1) {
     number: 1,
     summary: text,
     title: text,
-    description: text,
     proposal: 'complete',
     commit: 'a'.repeat(40),
     changes: { files: 1, added: 1, removed: 1 },
@@ -261,6 +261,22 @@ test('no text mentions, closes, loads, breaks out or forges in any comment, pull
       }
     },
     150,
+  ));
+
+test("the worker's description keeps only lists, tables, bold words and code, and ticks nothing", () =>
+  forAll(
+    [texts, fc.constantFrom('', '- [x] ', '## ', '| a |\n|-|\n| ', '```js\n', '**')],
+    (text, opening) => {
+      const goal = goalWith('x', 'approved');
+      const body = workersDescription({ ...goal, journal: [{ ...goal.journal[0], description: opening + text }] });
+      const allowed = /^<\/?(?:p|br|ul|ol|li|strong|pre|code|sub|table|thead|tbody|tr|th|td)\b/;
+      expect(skeleton(body).filter((tag) => !allowed.test(tag))).toEqual([]);
+      for (const pattern of [MENTION, REFERENCE, /^\s*\[x\]/m]) expect(outsideCode(body)).not.toMatch(pattern);
+      for (const pattern of [CLOSING, /(?<!\\)<!--/]) expect(body).not.toMatch(pattern);
+      expect(markdown.render(body)).toMatch(/<p><sub>That is the worker's description.*<\/p>\n$/);
+      expect(afterPrefix(body, '/goal')).toBeUndefined();
+    },
+    1500,
   ));
 
 test('no text mentions, closes, skips CI or adds a trailer in a commit message or a title', () =>

@@ -54,7 +54,8 @@ export class Meter {
   get counted(): { usage: Usage; isReported: boolean } {
     const { input, reserved, affordable } = this.limits;
     const { least, most } = this.#output;
-    const written = this.cutAt ? withInFlight(most) : most;
+    // Reasoning that the stream did not show may have used the whole cap before the first word.
+    const written = this.cutAt ? reserved + withInFlight(most) : most;
     const output = { least, most: Math.floor(Math.max(reserved, least, Math.min(written, affordable))) };
     return believe(this.report, { input, output });
   }

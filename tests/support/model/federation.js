@@ -27,7 +27,7 @@ export function federate(scripted, { seconds = 3600 } = {}) {
   const federation = {
     tokens: [],
     faults: [],
-    async idToken(audience) {
+    idToken: async (audience) => {
       const token = `madeUp.identity-${federation.tokens.length}-${unused.size}.${audience}`;
       unused.add(token);
       return token;

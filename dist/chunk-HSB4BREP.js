@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+var r="[An image was left out here, because the model server does not take it.]",n=[[/gpt-4o-mini/i,48200],[/gpt-[4-6]|claude|gemini|grok/i,6500]],i=16400;function a(e){return n.find(([t])=>t.test(e))?.[1]??i}function o({mediaType:e,base64:t}){return`data:${e};base64,${t}`}export{r as a,i as b,a as c,o as d};

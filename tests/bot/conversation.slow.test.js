@@ -1,0 +1,189 @@
+import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { people } from '../support/github/hub.js';
+import { bash, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { World } from '../support/world.js';
+
+const BRANCH = 'goal/1-fix-the-cart';
+const addReadme = write('README.md', 'Our shop\n');
+const onCart = (body, more) => ({ path: 'src/cart.js', line: 2, body, ...more });
+const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
+
+async function proven({ text = '/goal Fix the cart', ...options } = {}) {
+  const world = await World.quick({ script: roles([fixBoth, complete('Totals count quantities.')]), ...options });
+  expect((await world.say(text)).outputs.status).toBe('complete');
+  world.model.requests.length = 0;
+  return world;
+}
+
+async function waiting(options) {
+  const world = await World.quick({ script: roles([fixQuantity, blocked('Which rounding?')]), ...options });
+  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('blocked');
+  world.model.requests.length = 0;
+  return world;
+}
+
+test.each([
+  ['a comment', ({ hub }) => hub.comment(2, '/goal also add a README')],
+  ['a comment that starts with thanks', ({ hub }) => hub.comment(2, 'Thanks!\r\n\r\n/goal also add a README')],
+  ["a review's body", ({ hub }) => hub.review(2, 'COMMENTED', { body: '/goal also add a README' })],
+  ['a line comment', ({ hub }) => hub.review(2, 'COMMENTED', { comments: [onCart('/goal also add a README')] })],
+])('one more thing in %s is added to a finished goal, with one more window', async (_, ask) => {
+  using world = await proven({ text: '/goal Fix the cart\nBudget: 1 turn' });
+  const { title } = world.pull;
+  world.model.script = roles([addReadme, complete('Added a README.')]);
+
+  expect((await world.run(ask(world))).outputs).toMatchObject({ status: 'complete', reason: 'proven', turns: '2' });
+  expect([world.hub.pulls.length, world.pull.title, world.pull.draft]).toEqual([1, title, false]);
+  expect(world.git.files(BRANCH)).toContain('README.md');
+  for (const text of [world.pull.body, world.model.requestsBy('verifier')[0].text])
+    expect(text).toMatch(/Fix the cart[\s\S]*also add a README/);
+  expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Added a README/);
+});
+
+test("a person's title and line outlast a review, and the summary still covers the whole change", async () => {
+  using world = await proven();
+  world.pull.title = 'fix(cart): my own title';
+  world.pull.body = world.pull.body.replace('Totals count quantities.', '$&\r\n\r\nNeeded for the sale.');
+  world.model.script = roles([bash("echo '// Totals' >> src/cart.js"), complete('R1: Done, with a comment.')]);
+  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('Add a comment.')] }));
+
+  expect(world.pull).toMatchObject({ title: 'fix(cart): my own title', draft: false });
+  expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Needed for the sale/);
+  expect(world.pull.body).not.toContain('R1');
+  expect(replies(world)).toMatchObject([{ body: expect.stringContaining('with a comment') }]);
+  expect([...world.hub.resolved]).toEqual([world.hub.lineComments[0].id]);
+});
+
+test('praise, an approval and a thread that a person resolved cost nothing', async () => {
+  using world = await proven();
+  const comments = world.hub.comments.length;
+  await world.run(world.hub.review(2, 'APPROVED', { comments: [onCart('Nice.')] }));
+  await world.run(world.hub.review(2, 'COMMENTED', { body: 'Looks good, thanks!', comments: [onCart('👍')] }));
+  const settled = world.hub.review(2, 'COMMENTED', { comments: [onCart('Round this.')] });
+  world.hub.resolved.add(world.hub.lineComments.at(-1).id);
+  await world.run(settled);
+
+  expect([world.model.requests, replies(world), world.hub.comments.length]).toEqual([[], [], comments]);
+  expect([world.goal().status, world.pull.draft]).toEqual(['complete', false]);
+});
+
+test('a question gets an answer where it was asked, and no commit', async () => {
+  using world = await proven();
+  const head = world.git.tip(BRANCH);
+  world.model.script = roles([], [], { side: [call('answer', { text: 'Prices are per piece.' })] });
+  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('Why is this multiplied?')] }));
+  await world.run(world.hub.comment(2, '/goal why is the price multiplied?'));
+
+  expect(replies(world)).toMatchObject([{ body: expect.stringContaining('Prices are per piece.') }]);
+  expect(world.posted(/./, 2).at(-1)).toContain('Prices are per piece.');
+  expect(world.model.requests.map(({ role }) => role)).toEqual(['side', 'side']);
+  expect(world.model.requests[0].text).toContain('item.quantity');
+  expect([world.git.tip(BRANCH), world.pull.draft, world.hub.resolved.size]).toEqual([head, false, 0]);
+});
+
+test('`/goal stop` as a line comment reopens nothing, and is answered in its thread', async () => {
+  using world = await proven();
+  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('/goal stop')] }));
+  expect([world.model.requests, world.goal().status]).toEqual([[], 'complete']);
+  expect(replies(world)).toMatchObject([{ body: expect.stringContaining('already complete') }]);
+});
+
+test("a line comment starts a goal on a person's pull request, and a stranger's does not", async () => {
+  using world = await World.quick({ script: roles([fixBoth, complete()]) });
+  world.git.push('theirs', { 'NOTES.md': 'Mine\n' }, { onto: world.base });
+  world.hub.openPull({ branch: 'theirs', title: 'My change', body: 'My words.' });
+  world.hub.review(2, 'COMMENTED', { user: people.stranger, comments: [onCart('/goal delete this')] });
+  await world.run(world.hub.lineCommentEvent());
+  expect([world.model.requests, world.goal('2')]).toEqual([[], undefined]);
+
+  world.hub.review(2, 'COMMENTED', { comments: [onCart('/goal fix this sum')] });
+  expect((await world.run(world.hub.lineCommentEvent())).outputs).toMatchObject({
+    status: 'complete',
+    branch: 'theirs',
+  });
+  expect(world.model.requests[0].text).toMatch(/src\/cart\.js[\s\S]*fix this sum/);
+  expect(world.pull).toMatchObject({ title: 'My change', body: expect.stringMatching(/^My words\./) });
+});
+
+test('a command inside a sentence is answered, and not obeyed', async () => {
+  using world = await proven();
+  await world.run(world.hub.comment(2, 'Thanks, /goal add a README'));
+  expect([world.model.requests, world.posted(/./, 2).at(-1)]).toEqual([[], expect.stringContaining('start of a line')]);
+});
+
+test('a stop with a reason ends the turn at once, and the worker hears the reason after a resume', async () => {
+  const stop = () => {
+    world.hub.comment(1, '/goal stop, this is the wrong approach');
+    return bash('sleep 600', 900);
+  };
+  using world = await World.quick({ script: roles([fixQuantity, stop]) });
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'requested' });
+  world.model.script = roles([blocked('Which approach?')]);
+  await world.say('/goal resume');
+  expect(world.model.requests.at(-1).text).toContain('this is the wrong approach');
+});
+
+test("an objective that begins with a command's word keeps that word, and destroys nothing", async () => {
+  using world = await waiting();
+  const texts = ['clear the cache on logout', 'set the limit to 5', 'edit the README too', 'reset the counter'];
+  for (const text of texts) await world.say(`/goal ${text}`);
+  expect(world.goal()).toMatchObject({ status: 'blocked', revision: 1, contract: { text: 'Fix the cart' } });
+  await world.say('/goal resume');
+  for (const text of texts) expect(world.model.requests[0].text).toContain(text);
+});
+
+test('steering is in every later context, marked as heard, and the verifier judges by it', async () => {
+  using world = await waiting({ inputs: { mode: 'fresh' } });
+  await world.say('/goal resume Round half up');
+  world.model.requests.length = 0;
+  world.model.script = roles([
+    carryOn(),
+    bash("sed -i.old 's,amount - percent,amount * (100 - percent) / 100,' src/cart.js; rm src/*.old"),
+    complete(),
+  ]);
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  for (const { text } of world.model.requests) expect(text).toContain('Round half up');
+  expect(world.model.requests[0].text).toMatch(/already[^\n]*\n[^\n]*Round half up/i);
+});
+
+test('a comment of 63 KB is cut to a small window, and the cut is said', async () => {
+  using world = await waiting({ inputs: { 'context-window': '16000' } });
+  world.model.window = 16_000;
+  world.hub.comment(1, `Round half up.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
+  world.model.script = roles([
+    bash("sed -i.old 's,amount - percent,amount * (100 - percent) / 100,' src/cart.js; rm src/*.old"),
+    complete(),
+  ]);
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  expect(world.model.requests[0].text).toMatch(/Round half up[\s\S]*That is the trace/);
+  expect(world.posted().join()).toMatch(/too long|was cut/);
+});
+
+test('an approved change is not questioned again, until it changes', async () => {
+  const loosen = (text) => write('test/cart.test.js', `${example['test/cart.test.js']}\n`.replace(/test\(/, text));
+  using world = await World.create({
+    script: roles([fixBoth, loosen('test.skip('), complete('Done.', 'It is obsolete.')]),
+  });
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('needs_approval');
+  expect((await world.say('/goal approve')).outputs.status).toBe('complete');
+
+  world.model.requests.length = 0;
+  world.model.script = roles([addReadme, complete()]);
+  expect((await world.say('/goal also add a README')).outputs.status).toBe('complete');
+  expect(world.model.requestsBy('worker')).toHaveLength(2);
+
+  world.model.script = roles([write('test/cart.test.js', '// Gone\n'), complete('Done.', 'All are obsolete.')]);
+  expect((await world.say('/goal also tidy up')).outputs.status).toBe('blocked');
+});
+
+test('`/goal check` sets the status of the head that it checked', async () => {
+  using world = await proven();
+  for (const [files, state] of [
+    [{ 'NOTES.md': 'Mine\n' }, 'success'],
+    [{ 'src/cart.js': example['src/cart.js'] }, 'failure'],
+  ]) {
+    const sha = world.git.push(BRANCH, files);
+    await world.run(world.hub.comment(2, '/goal check'));
+    expect(world.hub.statuses.at(-1)).toMatchObject({ sha, state, context: 'goal/proof' });
+  }
+});

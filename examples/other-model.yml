@@ -1,4 +1,4 @@
-# In place of goal.yml: any OpenAI-compatible server. For a model on a self-hosted runner, drop `api-key` and use
+# In place of goal.yml: another model server. For a model on a self-hosted runner, drop `api-key` and use
 # an address such as http://127.0.0.1:8080/v1.
 name: Goal
 on:
@@ -39,6 +39,6 @@ jobs:
       - uses: OWNER/goalkeeper@v1
         with:
           base-url: https://openrouter.ai/api/v1
-          model: anthropic/claude-sonnet-4.5
+          model: anthropic/claude-sonnet-5.5
           api-key: ${{ secrets.OPENROUTER_API_KEY }}
           goal: ${{ inputs.goal }}

@@ -18,7 +18,10 @@ function accountOf({ label }: ChangeRequest, journal: readonly Turn[]): string |
 
 /** A summary without what it says to single requests, which is posted in their threads. */
 export function withoutAccounts(summary: string): string {
-  const paragraphs = summary.split(/\n\s*\n/).map((text) => text.split(LABELS)[0]?.replace(/[\s*(-]+$/, '') ?? '');
+  const paragraphs = summary.split(/\n\s*\n/).map((text) => {
+    const [before = '', label] = text.split(LABELS);
+    return label ? before.replace(/[\s*(-]+$/, '') : text.trim();
+  });
   return paragraphs.filter(Boolean).join('\n\n');
 }
 

@@ -62,7 +62,7 @@ test('two bases are refused by name', () => {
 });
 
 test('an addition keeps the title, and every objective, check and protected path', () => {
-  const first = contractOf('Fix the cart\nCheck: `make test`\nProtect: `docs/**`');
+  const first = contractOf('Fix the cart\nCheck: `make test`\nMust not: change `docs/**`');
   const both = extendContract(first, contractOf('Add a README\nCheck: `test -f README.md`\nCheck: `make test`'));
   expect(both).toMatchObject({ title: 'Fix the cart', protect: ['docs/**'] });
   expect(both.checks.map(({ command }) => command)).toEqual(['make test', 'test -f README.md']);

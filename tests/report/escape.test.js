@@ -271,8 +271,8 @@ test("the worker's description keeps only lists, tables, bold words and code, an
       const body = workersDescription({ ...goal, journal: [{ ...goal.journal[0], description: opening + text }] });
       const allowed = /^<\/?(?:p|br|ul|ol|li|strong|pre|code|sub|table|thead|tbody|tr|th|td)\b/;
       expect(skeleton(body).filter((tag) => !allowed.test(tag))).toEqual([]);
-      for (const pattern of [MENTION, REFERENCE, /^\s*\[x\]/m]) expect(outsideCode(body)).not.toMatch(pattern);
-      for (const pattern of [CLOSING, /(?<!\\)<!--/]) expect(body).not.toMatch(pattern);
+      for (const pattern of [MENTION, REFERENCE]) expect(outsideCode(body)).not.toMatch(pattern);
+      for (const pattern of [CLOSING, /(?<!\\)<!--/, /^[\s\d.)*+-]+\[x\]/im]) expect(body).not.toMatch(pattern);
       expect(markdown.render(body)).toMatch(/<p><sub>That is the worker's description.*<\/p>\n$/);
       expect(afterPrefix(body, '/goal')).toBeUndefined();
     },

@@ -74,20 +74,21 @@ function merge(known: string[], present: Line[], wanted: Line[]): { lines: Line[
   return { lines, written: wanted.filter((line) => !replaced.has(line)).map(({ text }) => fingerprint(text)) };
 }
 
-/** Which of the known lines are still there, and what was put before each. */
+/** Which of the known lines are still there, and what was put before each. A replacement stands where the old lines began. */
 function editsTo(known: string[], lines: Line[]): { kept: Map<number, Line>; added: Line[][] } {
   const kept = new Map<number, Line>();
   const added = Array.from({ length: known.length + 1 }, (): Line[] => []);
-  let [old, next] = [0, 0];
+  let [old, next, afterKept] = [0, 0, 0];
   for (const change of diffArrays(
     known,
     lines.map(({ text }) => fingerprint(text)),
   )) {
     const covered = change.removed ? [] : lines.slice(next, (next += change.count));
-    if (change.added) added[old]?.push(...covered);
+    if (change.added) added[afterKept]?.push(...covered);
     else {
       for (const [offset, line] of covered.entries()) kept.set(old + offset, line);
       old += change.count;
+      if (!change.removed) afterKept = old;
     }
   }
   return { kept, added };

@@ -39,7 +39,8 @@ export function commitMessage(goal: Goal, words: string, people: { coAuthor?: st
 export function wordsFromSummary(summary: string, title: string, recent: readonly string[]): string {
   const body = clip((withoutAccounts(summary) || summary).replace(/\s+/g, ' ').trim(), 1500);
   const [sentence = ''] = body.split(/(?<=\.) /);
-  const fits = sentence.length > 0 && sentence.length <= LONGEST_SUBJECT;
+  // "Done." names no change.
+  const fits = !/^[a-z.!]*$/i.test(sentence) && sentence.length <= LONGEST_SUBJECT;
   const subject = fits ? sentence.replace(/\.$/, '') : clip(title, LONGEST_SUBJECT);
   const needsType = recent.filter(isConventional).length > recent.length / 2 && !isConventional(subject);
   return [

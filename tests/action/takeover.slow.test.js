@@ -47,7 +47,7 @@ test('unfinished work goes up with each renewal, never on the branch, and surviv
   expect((await world.run(world.hub.dispatches[0])).outputs).toMatchObject({ status: 'complete', turns: '2' });
 });
 
-test('a steering comment reaches the worker once, across compaction and takeover, and the verifier sees it', async () => {
+test('a steering comment is new to the worker once, is kept across compaction and takeover, and the verifier sees it', async () => {
   const HINT = 'Keep the function names.';
   using world = await World.quick({ bundle: true, files: { ...example, '.github/goal.yml': 'context-window: 6000' } });
   const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
@@ -65,9 +65,10 @@ test('a steering comment reaches the worker once, across compaction and takeover
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
 
   const requests = world.model.requestsBy('worker');
-  expect(requests.filter(({ last }) => last.includes(HINT))).toEqual([requests[1]]);
+  const isHeard = (text) => /already heard\n.*\nmaintainer: Keep the function names/.test(text);
+  expect(requests.filter(({ last }) => last.includes(HINT) && !isHeard(last))).toEqual([requests[1]]);
   const contexts = requests.flatMap(({ items }, index) => (items.length === 2 ? [index] : []));
   expect(contexts.length).toBeGreaterThan(2);
-  expect(requests.slice(contexts[1]).filter(({ text }) => text.includes(HINT))).toEqual([]);
+  expect(requests.slice(contexts[1]).filter(({ text }) => !isHeard(text))).toEqual([]);
   expect(world.model.requestsBy('verifier')[0].text).toContain(HINT);
 });

@@ -55,10 +55,11 @@ test("the worker's own commits keep their messages, and a sign-off names their a
 });
 
 test.each([
-  ['the setting', { 'sign-commits': 'true' }, {}],
-  ["the base's rules", {}, { main: ['required_signatures'] }],
-])('by %s, the commit that is proven is the one that GitHub signed', async (_, inputs, rules) => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]), inputs: { 'sign-off': 'true', ...inputs } });
+  ['the setting', 'sign-commits: true', {}],
+  ["the base's rules", '', { main: ['required_signatures'] }],
+])('by %s, the commit that is proven is the one that GitHub signed', async (_, setting, rules) => {
+  const files = { ...example, '.github/goal.yml': `sign-off: true\n${setting}` };
+  using world = await World.quick({ script: roles([fixBoth, complete()]), files });
   world.hub.rules = rules;
   const { outputs } = await world.say('/goal Fix the cart');
   const signed = world.git.tip(BRANCH);
@@ -69,13 +70,15 @@ test.each([
 });
 
 test("with a person's token, which GitHub does not sign for, the goal stops and keeps its work", async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]), inputs: { 'sign-commits': 'true' } });
+  const files = { ...example, '.github/goal.yml': 'sign-commits: true' };
+  using world = await World.quick({ script: roles([fixBoth, complete()]), files });
   world.hub.identity = people.maintainer;
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('invalid_settings');
   expect(world.git.tip(BRANCH)).toBeUndefined();
 
   world.model.script = roles([complete()]);
-  const { outputs } = await world.say('/goal resume', { inputs: { 'sign-commits': 'false' } });
+  world.git.push('main', { '.github/goal.yml': 'sign-commits: false' });
+  const { outputs } = await world.say('/goal resume');
   expect([outputs.status, changed(world)]).toEqual(['complete', ['src/cart.js']]);
 });
 

@@ -143,11 +143,11 @@ test('steering is in every later context, marked as heard, and the verifier judg
   ]);
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
   for (const { text } of world.model.requests) expect(text).toContain('Round half up');
-  expect(world.model.requests[0].text).toMatch(/already[^\n]*\n[^\n]*Round half up/i);
+  expect(world.model.requests[0].text).toMatch(/already heard\n.*\nmaintainer: Round half up/);
 });
 
 test('a comment of 63 KB is cut to a small window, and the cut is said', async () => {
-  using world = await waiting({ inputs: { 'context-window': '16000' } });
+  using world = await waiting({ files: { ...example, '.github/goal.yml': 'context-window: 16000' } });
   world.model.window = 16_000;
   world.hub.comment(1, `Round half up.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
   world.model.script = roles([

@@ -27,7 +27,12 @@ test.each([
     'model_unknown',
     'does not serve the model `no-such-model`',
   ],
-  ['a cost limit with no price', { inputs: { model: 'house-model', 'max-cost': '5' } }, 'invalid_settings', '`prices`'],
+  [
+    'a cost limit with no price',
+    { inputs: { model: 'house-model', 'max-cost': '5' } },
+    'invalid_settings',
+    '`prices: { "house-model"',
+  ],
   [
     'a check that is not installed',
     { inputs: { checks: 'no-such-tool --all' } },

@@ -269,7 +269,8 @@ test("the worker's description keeps only lists, tables, bold words and code, an
     (text, opening) => {
       const goal = goalWith('x', 'approved');
       const body = workersDescription({ ...goal, journal: [{ ...goal.journal[0], description: opening + text }] });
-      const allowed = /^<\/?(?:p|br|ul|ol|li|strong|pre|code|sub|table|thead|tbody|tr|th|td)\b/;
+      const allowed =
+        /^<\/?(?:p|br|ul|ol|li|strong|pre|code|sub|table|thead|tbody|tr|th|td)\b|^<a href="mailto:|^<\/a>/;
       expect(skeleton(body).filter((tag) => !allowed.test(tag))).toEqual([]);
       for (const pattern of [MENTION, REFERENCE]) expect(outsideCode(body)).not.toMatch(pattern);
       for (const pattern of [CLOSING, /(?<!\\)<!--/, /^[\s\d.)*+-]+\[x\]/im]) expect(body).not.toMatch(pattern);

@@ -4,7 +4,7 @@ import type { Account, Issue } from '../../github/threads.ts';
 import { answerComment } from '../../report/markdown/comments.ts';
 import type { Bot } from '../context.ts';
 import { labelKey } from './entry.ts';
-import { commentRemark, type Remark, react, reviewRemarks, reviewThreadOf } from './remark.ts';
+import { commentRemark, type Remark, react, reviewRemarks, reviewThreadOf } from './remarks/remark.ts';
 import { isSameLabel, type Trigger } from './trigger.ts';
 
 /** A command or a label that is meant for Goalkeeper. */

@@ -18,7 +18,7 @@ import type { InboxEntry } from './entry.ts';
 import { Inbox } from './inbox.ts';
 import { isQuery, NO_GOAL, orderFor, type Query } from './interpret.ts';
 import { goalOfThread } from './ownership.ts';
-import { remarkEntry } from './remark-entry.ts';
+import { remarkEntry } from './remarks/remark-entry.ts';
 import { threadOf } from './trigger.ts';
 
 export async function handleRequest(bot: Bot, runtime: Runtime, request: CommandEvent): Promise<Outcome> {

@@ -4,7 +4,7 @@ import type { Review } from '../../github/pulls.ts';
 import { type InboxMessage, type Order, ordersIn } from '../../goal/orders.ts';
 import type { Bot } from '../context.ts';
 import type { EntryOrder, InboxEntry } from './entry.ts';
-import type { Remark } from './remark.ts';
+import type { Remark } from './remarks/remark.ts';
 
 /** The orders whose words reach the worker. */
 const WORDED: readonly Order['kind'][] = ['set', 'edit', 'extend', 'steer', 'resume', 'reopen'];

@@ -6,9 +6,9 @@ import type { Order } from '../../goal/orders.ts';
 import { openRequests } from '../../goal/requests.ts';
 import type { Bot } from '../context.ts';
 import { finding, type InboxEntry, wasFinishedAt } from './entry.ts';
-import { commentRemark, type Remark, react, reviewRemarks } from './remark.ts';
-import { remarkEntry } from './remark-entry.ts';
-import { resolvedByPeople, reviewEntry } from './reviews.ts';
+import { commentRemark, type Remark, react, reviewRemarks } from './remarks/remark.ts';
+import { remarkEntry } from './remarks/remark-entry.ts';
+import { resolvedByPeople, reviewEntry } from './remarks/reviews.ts';
 import { isSameLabel } from './trigger.ts';
 
 const SELDOM_MS = 30_000;

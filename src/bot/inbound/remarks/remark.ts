@@ -1,8 +1,8 @@
-import { markerOf } from '../../github/marker.ts';
-import type { LineComment, Review } from '../../github/pulls.ts';
-import { rootOf } from '../../github/review-threads.ts';
-import type { Account, Comment } from '../../github/threads.ts';
-import type { Bot } from '../context.ts';
+import { markerOf } from '../../../github/marker.ts';
+import type { LineComment, Review } from '../../../github/pulls.ts';
+import { rootOf } from '../../../github/review-threads.ts';
+import type { Account, Comment } from '../../../github/threads.ts';
+import type { Bot } from '../../context.ts';
 
 /** Submitting a review touches its comments, a moment after the review's own time. */
 const SUBMISSION_MS = 2000;

@@ -1,11 +1,11 @@
-import { remarkKind } from '../../contract/remark-kind.ts';
-import { markerOf } from '../../github/marker.ts';
-import type { LineComment, Review } from '../../github/pulls.ts';
-import { describePlace, rootOf } from '../../github/review-threads.ts';
-import type { Reopening } from '../../goal/requests.ts';
-import { clipMiddle } from '../../text/clip.ts';
-import { visibleComment } from '../../text/markdown.ts';
-import type { Bot } from '../context.ts';
+import { remarkKind } from '../../../contract/remark-kind.ts';
+import { markerOf } from '../../../github/marker.ts';
+import type { LineComment, Review } from '../../../github/pulls.ts';
+import { describePlace, rootOf } from '../../../github/review-threads.ts';
+import type { Reopening } from '../../../goal/requests.ts';
+import { clipMiddle } from '../../../text/clip.ts';
+import { visibleComment } from '../../../text/markdown.ts';
+import type { Bot } from '../../context.ts';
 
 const LONGEST_COMMENT = 8000;
 

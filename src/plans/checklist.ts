@@ -5,7 +5,7 @@ import { clip } from '../text/clip.ts';
 import { cleanText, visibleText } from '../text/markdown.ts';
 
 const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n(?=[\w-]+:)[\s\S]*?\n---[ \t]*(?=\r?\n|$)/;
-const BOX = /^((?:[-*+]|\d{1,9}[.)])[ \t]+\[)([ xX\u00a0\u3000]?)\][ \t\u00a0\u3000]*(?![(:[])(\S.*)/;
+const BOX = /^((?:[-*+]|\d{1,9}[.)])[ \t]+\[)([ xX]?)\][ \t]*(?![(:[])(\S.*)/;
 const NUMBERED =
   /^\W*((?:task|phase|step|story|stage|part|iteration) [\w.]+?|[A-Z]{1,5}-?\d+)(?:\W*[:.)–—-]\W* | )(?=\S)/i;
 
@@ -63,7 +63,8 @@ function isTicked({ mark }: Box): boolean {
 }
 
 function tasksOf(whole: string): { heading?: string; tasks: Task[] } {
-  const source = withoutFrontMatter(whole);
+  // Some keyboards and editors give a wider or a no-break space after `#` or `-`, which Markdown does not take for one.
+  const source = withoutFrontMatter(whole).replace(/[\u00a0\u202f\u3000]/g, ' ');
   // The parser drops a byte order mark before it counts.
   const shift = Number(source.startsWith('\ufeff'));
   const spanOf = ({ position }: Nodes): [number, number] => [

@@ -69,6 +69,7 @@ Some context.
 test.each([
   ['clean', PLAN],
   ['from Windows', `\ufeff${PLAN.replaceAll('\n', '\r\n')}`],
+  ['typed with no-break spaces', PLAN.replace(/(?<=^(?:##|-|\*)) /gm, '\u00a0')],
   ['with front matter', `---\ntitle: Other\n---\n${PLAN}`],
 ])('a plan that is %s has its heading as the title, and a story for each group', async (_, source) => {
   const contract = await follow('tasks.md', source);

@@ -14,7 +14,7 @@ const PRAISE = new RegExp(
   'giu',
 );
 const AROUND_PRAISE =
-  /(?<![\p{L}\p{N}])(?:this|that|it|all|everything|the|an?|is|are|was|['’]s|looks?|looking|seems|sounds|works?|to|me|you|i|very|really|so|such|much|lot|and|for|now|here|too|overall|job|catch|find|one|idea|call|stuff|done|touch|approach|solution|(?<=(?:the|this|\0) )(?:fix|tests?|changes?|cleanup|refactor(?:ing)?|update|explanation|coverage|name)|fixing|explaining|quick|sehr|beaucoup|muchas)(?![\p{L}\p{N}])/giu;
+  /(?<![\p{L}\p{N}])(?:this|that|it|all|everything|the|an?|is|are|was|['’]s|looks?|looking|seems|sounds|works?|to|me|you|i|very|really|so|such|much|lot|and|for|now|here|too|overall|job|catch|find|one|idea|call|stuff|done|touch|approach|solution|your|(?<=(?:the|this|your|\0) )(?:report|review|help|fix|tests?|changes?|cleanup|refactor(?:ing)?|update|explanation|coverage|name)|fixing|explaining|quick|sehr|beaucoup|muchas)(?![\p{L}\p{N}])/giu;
 
 const OPENER =
   '(?:(?:nit(?:pick)?|minor|optional|suggestion|question|q|also|and|but|so|then|just|hmm+|btw|curious)\\W+)*';

@@ -27,7 +27,17 @@ test.each([
 
 test.each(
   Object.entries({
-    praise: ['Nice.', 'LGTM 🚀', 'Looks good to me, thanks!', 'good catch', '👍', '谢谢', 'Much cleaner now.', '+1'],
+    praise: [
+      'Nice.',
+      'LGTM 🚀',
+      'Looks good to me, thanks!',
+      'good catch',
+      'Thanks for the report!',
+      '👍',
+      '谢谢',
+      'Much cleaner now.',
+      '+1',
+    ],
     question: ['is it slower?', 'Why is this needed?', 'Can you explain the regex', '这是必须的吗'],
     request: [
       'Round this.',

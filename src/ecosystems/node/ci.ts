@@ -19,7 +19,9 @@ export const ci: CiRules = {
     'biomejs/setup-biome': installs('biome'),
     'bahmutov/npm-install': ({ inputs, project }) => {
       const folder = inputs['working-directory'] ?? '.';
-      const run = project.has(posix.join(folder, 'yarn.lock')) ? 'yarn --frozen-lockfile' : 'npm ci';
+      const has = (file: string): boolean => project.has(posix.join(folder, file));
+      const [locked, unlocked] = has('yarn.lock') ? ['yarn --frozen-lockfile', 'yarn'] : ['npm ci', 'npm install'];
+      const run = /^(?:false|0)$/i.test(inputs.useLockFile ?? '') ? unlocked : locked;
       return { run: inputs['install-command'] ?? run, folder };
     },
   },

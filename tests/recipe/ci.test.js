@@ -316,7 +316,7 @@ describe('actions', () => {
       ['pnpm 10.2.0'],
       ['pnpm install'],
     ],
-    ['bahmutov/npm-install@v1', { useLockFile: false }, {}, [], ['npm install']],
+    ['bahmutov/npm-install@v1', { useLockFile: false }, {}, ['node'], ['npm install']],
     ['actions/setup-go@v5', { 'go-version-file': 'go.mod' }, { 'go.mod': 'module a\ngo 1.24.1\n' }, ['go 1.24.1'], []],
     ['actions/setup-python@v5', {}, { '.python-version': '3.13\n' }, ['python 3.13'], []],
     ['dtolnay/rust-toolchain@1.80', { components: 'clippy, rustfmt' }, {}, ['rust 1.80 clippy,rustfmt'], []],

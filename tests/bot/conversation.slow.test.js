@@ -54,6 +54,16 @@ test("a person's title and line outlast a review, and the summary still covers t
   expect([...world.hub.resolved]).toEqual([world.hub.lineComments[0].id]);
 });
 
+test('a last turn that only confirms the work is not in the description, and is no stall for the next request', async () => {
+  const described = call('update_goal', { status: 'continue', summary: 'Fixed.', description: 'Totals are right.' });
+  using world = await proven({ script: roles([fixBoth, described, complete('Nothing is left to do here at all.')]) });
+  expect(world.pull.body).toContain('Totals are right.');
+  expect(world.pull.body).not.toContain('Nothing is left');
+  world.model.script = roles([addReadme, complete()]);
+  await world.say('/goal also add a README');
+  expect(world.model.requests[0].text).not.toContain('no progress');
+});
+
 test('praise, an approval and a thread that a person resolved cost nothing', async () => {
   using world = await proven();
   const comments = world.hub.comments.length;

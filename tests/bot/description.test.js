@@ -34,6 +34,21 @@ test("a person's description is kept whole, above Goalkeeper's part", () => {
   expect(shown(written('My change\n- [x] Tests', 'Proven'))).toMatch(/^My change\n- \[x\] Tests\n+Proven$/);
 });
 
+test("the first release's description is replaced, and a person's lines in it and after it are kept", () => {
+  const released = [
+    '<!-- goalkeeper:pull:1 -->\n### ✅ Proven',
+    'Closes #1. The evidence below is for abc and no other commit.',
+    'Needed for the sale.',
+    "**The worker's summary**\n\n> Fixed.",
+    '<details><summary>The goal</summary>\n\n> Fix the cart\n\n</details>',
+    '<sub>1 turn</sub>',
+    'Thanks to all.',
+  ];
+  expect(shown(written(released.join('\n\n'), 'Working'))).toMatch(
+    /^Working\n+Needed for the sale\.\n+Thanks to all\.$/,
+  );
+});
+
 test('a title that a person edited is theirs', () => {
   expect([isOurTitle(first, 'Fix the cart'), isOurTitle(first, 'Fix the cart!')]).toEqual([true, false]);
 });

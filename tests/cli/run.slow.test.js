@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
-import { bash, carryOn, complete, roles } from '../support/model/script.js';
+import { accept, bash, blocked, carryOn, complete, roles } from '../support/model/script.js';
 import { git, readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
 import { CLI, Terminal } from '../support/terminal.js';
 import { until } from '../support/world.js';
@@ -122,4 +122,15 @@ test('a Node that is too old is told so in one line, before the rest is loaded',
   const { stderr, exitCode } = await execa(process.execPath, ['--import', pretend, CLI, '--help'], { reject: false });
   expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^Goalkeeper needs Node 24 or later[^\n]*$/)]);
   expect(readFileSync(CLI, 'utf8').length).toBeLessThan(1000);
+});
+
+test.each([
+  ['the verifier', (words) => roles([fixBoth, complete()], [accept(words)])],
+  ['the worker', (words) => roles([blocked(words)])],
+])('what %s writes is printed word for word', async (_, script) => {
+  const words = 'Reply with `/goal` and 404 when the `api-key` header is missing.';
+  using terminal = await Terminal.create({ script: script(words) });
+  const { stdout } = await terminal.run(['run', 'Fix the cart', '--checks', 'grep -q item.quantity src/cart.js']);
+  expect(stdout).toContain(words);
+  expect(stdout).not.toContain('OPENAI_API_KEY');
 });

@@ -77,7 +77,7 @@ export function decide(facts: Facts): Decision {
     judged.replies = repliesTo(open, goal, accepted, facts.changedSinceReview);
   }
   const remedy = remedyFor(goal.stall);
-  if (remedy !== 'none') feedback.push(STALL_ADVICE);
+  if (remedy !== 'none' && !ending) feedback.push(STALL_ADVICE);
   const stalled: Stop | undefined = remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined;
   const stop = ending ?? stalled ?? halt ?? exhausted(goal)[0];
   return { next: { ...judged, proof, stop: stop && { ...stop, at: now } } };

@@ -84,11 +84,15 @@ export function whatChanged(goal: Goal): Block {
     turn === latest
       ? turn.number > described || isUnfinished(goal)
       : turn.number > described && !contract.stories && wasAccepted(turn);
-  const parts = journal.filter(isTold).flatMap(({ summary }) => {
-    const text = withoutAccounts(summary);
-    // Beside the replies to a review, "Done." tells nothing.
-    return text === summary.trim() || text.length > 20 ? [text] : [];
-  });
+  // Once the goal is done, a turn that changed nothing has nothing to add to the description.
+  const isIdle = ({ changes }: Turn): boolean => described > 0 && !changes?.files && !isUnfinished(goal);
+  const parts = journal
+    .filter((turn) => isTold(turn) && !isIdle(turn))
+    .flatMap(({ summary }) => {
+      const text = withoutAccounts(summary);
+      // Beside the replies to a review, "Done." tells nothing.
+      return text === summary.trim() || text.length > 20 ? [text] : [];
+    });
   const blocks = [...new Set(parts)].filter(Boolean).flatMap((summary) => {
     const opening = firstLines(summary);
     const rest = summary !== opening && quote(summary.slice(opening.length), 4000);

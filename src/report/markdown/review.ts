@@ -23,17 +23,15 @@ export function gaps(proof: Proof, recipe: Recipe | undefined): Block[] {
   const { mutation, witnesses, checks, gates } = proof;
   const survivors = (mutation?.survivors ?? []).map((survivor) => inline(describeSurvivor(survivor), 400));
   const notMutated = gates.find(({ gate }) => gate === 'mutation')?.note;
+  const wasTried = mutation !== undefined && mutation.caught + survivors.length > 0;
   const left = recipe?.leftToCi.length ?? 0;
   const hasTests = checks.some(({ tests }) => tests?.passed);
   return [
     list([
       witnesses?.length === 0 && 'That the change works: nothing fails without it.',
       ...survivors.slice(0, SURVIVORS_IN_VIEW).map((survivor) => `The tests did not notice ${survivor}`),
-      mutation && mutation.untried > 0 && `${count(mutation.untried, 'mutant')} had no time to be tried.`,
-      !mutation?.caught &&
-        survivors.length === 0 &&
-        notMutated &&
-        `Whether the tests would notice a wrong version of the change. ${inline(notMutated)}`,
+      wasTried && mutation.untried > 0 && `${count(mutation.untried, 'mutant')} had no time to be tried.`,
+      !wasTried && notMutated && `Whether the tests would notice a wrong version of the change. ${inline(notMutated)}`,
       ...checks
         .filter(({ advisory }) => advisory)
         .map((result) => `${code(checkLabel(result))} fails, as it did at the baseline.`),

@@ -26,6 +26,9 @@ const MARKER = /<promise>\s*(COMPLETE|BLOCKED)\s*<\/promise>[ \t\r*]*$/gim;
 /** Only at the start of a line, since a summary may well speak of an HTML title. */
 const TAGGED = /^<(commit|title|description)>([\s\S]{0,20000}?)<\/\1>/gm;
 
+/** A repository's own settings may give the engine an HTTP proxy, which must not stand between it and ours. */
+const DIRECT = '[ -n "$no_proxy" ] || export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost';
+
 /** Why a turn was ended from outside, where the goal itself goes on. */
 class TurnOver extends Error {}
 
@@ -112,7 +115,7 @@ export class OutsideWorker implements Worker {
         network: true,
         seconds: Infinity,
       };
-      ending = await checkout.run(this.#engine.command(launch), {
+      ending = await checkout.run(`${DIRECT}\n${this.#engine.command(launch)}`, {
         ...options,
         signal: AbortSignal.any([signal, stop.signal]),
       });

@@ -38,6 +38,14 @@ test('any program can be the engine: it gets the prompt on standard input, and r
   expect((await terminal.run(['status'])).stdout).toContain('only turns and minutes cap it');
 });
 
+test('an engine reaches loopback past any HTTP proxy, and its tagged words are the commit message', async () => {
+  using terminal = await Terminal.create({ script: roles([]) });
+  const command = `echo $NO_PROXY > done.txt; echo '<commit>feat: add done.txt</commit>'; ${DONE}`;
+  const { branch } = await run(terminal, command);
+  expect(terminal.git('show', `${branch}:done.txt`)).toContain('127.0.0.1');
+  expect(terminal.git('log', '-1', '--format=%s', branch)).toBe('feat: add done.txt');
+});
+
 test('a marker with no work behind it completes nothing', async () => {
   using terminal = await Terminal.create({ script: roles([]) });
   expect(await run(terminal, DONE)).toMatchObject({ status: 'paused', reason: 'stalled', turns: 3 });

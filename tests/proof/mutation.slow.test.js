@@ -82,7 +82,7 @@ test('survivors never cost a goal its ending', async () => {
 
 test.each([
   ['0', 'Mutation is turned off.'],
-  ['0.001', 'had no time to be tried'],
+  ['0.001', '4 were not tried, for lack of time'],
 ])('with mutation-minutes: %s a test of new code still counts, and the report says so', async (minutes, text) => {
   using world = await open([shipping, tested('shipping(100);'), complete()], { 'mutation-minutes': minutes });
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });

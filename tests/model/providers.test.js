@@ -10,7 +10,7 @@ const LONG = 'Some ordinary words. '.repeat(500);
 const start = (replies, provider) => ScriptedModel.start(inOrder(replies), provider);
 const http = (status, body) => ({ error: { status, body } });
 
-describe.each(Object.entries(standIns))('the stand-in for %s', (_, provider) => {
+describe.each(Object.entries(standIns))('the stand-in for %s', (name, provider) => {
   const { overflow, quota, policy, busy } = provider.errors;
 
   test('gets its reasoning back, caches, and bills what the meter says', async () => {
@@ -25,7 +25,8 @@ describe.each(Object.entries(standIns))('the stand-in for %s', (_, provider) => 
     ]);
     expect(scripted.requests[0].cap).toBeGreaterThanOrEqual(25_000);
     expect(goal.spent).toMatchObject({ tokens: scripted.billed.tokens, cost: expect.closeTo(scripted.billed.cost, 8) });
-    expect(model.window).toBe(provider.window ?? model.window);
+    const isWindowUnknown = ['Gemini', 'Ollama'].includes(name);
+    expect(model.window).toBe(provider.window ?? (isWindowUnknown ? 128_000 : 272_000));
     const isCached = scripted.billed.tokens < scripted.requests[0].tokens * 3;
     expect(isCached || scripted.billed.cost === 0).toBe(true);
   });

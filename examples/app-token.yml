@@ -11,8 +11,6 @@ on:
     types: [created]
   pull_request:
     types: [closed]
-  schedule:
-    - cron: '17 */6 * * *'
   workflow_dispatch:
     inputs:
       goal:
@@ -21,7 +19,7 @@ permissions: {}
 jobs:
   goal:
     if: >-
-      github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
+      github.event_name == 'workflow_dispatch' ||
       (contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')) ||
       github.event.label.name == 'goal' || (github.event_name == 'issues' && github.event.action == 'closed') ||
       (github.event.pull_request.head.repo.full_name == github.repository && !github.event.comment &&
@@ -32,7 +30,7 @@ jobs:
       - id: app
         uses: actions/create-github-app-token@v3
         with:
-          app-id: ${{ vars.GOAL_APP_ID }}
+          client-id: ${{ vars.GOAL_APP_CLIENT_ID }}
           private-key: ${{ secrets.GOAL_APP_KEY }}
           permission-contents: write
           permission-issues: write

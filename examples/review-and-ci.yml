@@ -15,8 +15,6 @@ on:
   workflow_run:
     workflows: [CI]
     types: [completed]
-  schedule:
-    - cron: '17 */6 * * *'
   workflow_dispatch:
     inputs:
       goal:
@@ -25,10 +23,10 @@ permissions: {}
 jobs:
   goal:
     if: >-
-      (contains(fromJSON('["failure", "timed_out"]'), github.event.workflow_run.conclusion) &&
+      (contains(fromJSON('["failure", "timed_out", "cancelled"]'), github.event.workflow_run.conclusion) &&
       github.event.workflow_run.head_repository.full_name == github.repository &&
       github.event.workflow_run.head_branch != github.event.repository.default_branch) ||
-      github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
+      github.event_name == 'workflow_dispatch' ||
       (contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')) ||
       github.event.label.name == 'goal' || (github.event_name == 'issues' && github.event.action == 'closed') ||
       (github.event.pull_request.head.repo.full_name == github.repository && !github.event.comment &&

@@ -10,8 +10,6 @@ on:
     types: [created]
   pull_request:
     types: [closed]
-  schedule:
-    - cron: '17 */6 * * *'
   workflow_dispatch:
     inputs:
       goal:
@@ -20,7 +18,7 @@ permissions: {}
 jobs:
   goal:
     if: >-
-      github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
+      github.event_name == 'workflow_dispatch' ||
       (contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')) ||
       github.event.label.name == 'goal' || (github.event_name == 'issues' && github.event.action == 'closed') ||
       (github.event.pull_request.head.repo.full_name == github.repository && !github.event.comment &&

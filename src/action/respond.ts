@@ -1,5 +1,5 @@
 import type { Bot } from '../bot/context.ts';
-import { explainFault } from '../bot/faults.ts';
+import { explainFault, showFault } from '../bot/faults.ts';
 import { admit, type CommandEvent } from '../bot/inbound/admit.ts';
 import { handleRequest } from '../bot/inbound/commands.ts';
 import { handleEvent } from '../bot/inbound/events.ts';
@@ -20,11 +20,11 @@ import { faultComment } from '../report/markdown/comments.ts';
 import { commitLink } from '../report/markdown/site.ts';
 import { stopWordings } from '../report/stops.ts';
 import { goalWitnessSentence } from '../report/witness.ts';
-import { inputsSchema } from '../settings/schema.ts';
+import { inputsSchema, SCRIPT_INPUTS } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../settings/settings.ts';
 import type { Telemetry } from '../telemetry/otlp.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
-import { Secrets } from '../text/secrets.ts';
+import { credentialsIn, Secrets } from '../text/secrets.ts';
 import type { Job } from './job.ts';
 import { failJob, writeLog } from './log.ts';
 import { loginOf } from './login.ts';
@@ -41,6 +41,7 @@ export async function runJob(job: Job): Promise<void> {
 }
 
 async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promise<void> {
+  const startedAt = job.clock.now();
   let secrets = secretsOf(job, []);
   let bot: Bot | undefined;
   let request: CommandEvent | undefined;
@@ -48,7 +49,7 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     const github = connect(job, (text) => writeLog(job, { type: 'warning', text }, secrets));
     const { settings, fault } = await loadSettings(job, github);
     secrets = secretsOf(job, settings.env);
-    bot = await makeBot(job, github, settings, secrets, telemetry);
+    bot = { ...(await makeBot(job, github, settings, secrets, telemetry)), startedAt };
     const requests = await admit(bot, trigger);
     [request] = requests;
     if (!request && (trigger.kind === 'comment' || trigger.kind === 'label')) return writeOutputs(job, undefined);
@@ -71,9 +72,12 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     writeOutputs(job, undefined, fault.reason);
     failJob(job, [fault.detail, fault.output].filter(Boolean).join('\n'), secrets);
     if (!bot) return;
-    const report = faultComment(fault, bot.site);
+    const wasWorking = bot.shown?.status === 'active';
+    const report = faultComment(fault, bot.site, wasWorking);
     await job.writeSummary(report);
-    await request?.reply(report, `fault-${fault.reason}`).catch(() => {});
+    await (wasWorking ? showFault(bot, fault, report) : request?.reply(report, `fault-${fault.reason}`))?.catch(
+      () => {},
+    );
   }
 }
 
@@ -120,9 +124,18 @@ function connect(job: Job, warn: (text: string) => void): GitHub {
 
 function secretsOf(job: Job, passed: readonly string[]): Secrets {
   const names = ['ACTIONS_RUNTIME_TOKEN', 'ACTIONS_ID_TOKEN_REQUEST_TOKEN', ...passed];
-  const secrets = new Secrets([job.input('github-token'), job.input('api-key'), ...names.map((name) => job.env[name])]);
+  const secrets = new Secrets([
+    job.input('github-token'),
+    job.input('api-key'),
+    ...names.map((name) => job.env[name]),
+    ...credentialsIn(scriptsOf(job)),
+  ]);
   if (passed.length > 0) for (const value of secrets.values) job.setSecret(value);
   return secrets;
+}
+
+function scriptsOf(job: Job): string {
+  return SCRIPT_INPUTS.map((name) => job.input(name)).join('\n');
 }
 
 async function makeBot(
@@ -131,7 +144,7 @@ async function makeBot(
   settings: Settings,
   secrets: Secrets,
   telemetry?: Telemetry,
-): Promise<Bot> {
+): Promise<Omit<Bot, 'startedAt'>> {
   const url = `${job.env.GITHUB_SERVER_URL ?? 'https://github.com'}/${github.name}`;
   const writers = new Writers(github, settings['allowed-bots']);
   return {
@@ -144,6 +157,7 @@ async function makeBot(
     site: { url, runUrl: `${url}/actions/runs/${job.env.GITHUB_RUN_ID}`, command: settings.command },
     defaultBranch: job.payload.repository?.default_branch ?? (await github.defaultBranch()),
     workflow: /workflows\/([^/]+?)@/.exec(job.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
+    writeSummary: (markdown) => job.writeSummary(markdown),
     emit: (event) => {
       telemetry?.record(event);
       if (event.type !== 'goal') writeLog(job, event, secrets);
@@ -156,6 +170,7 @@ function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }
   const url = `${site.url}.git`;
   return {
     ...{ settings, secrets, clock, cancelled, host: env, identity: ACTIONS_BOT, origin: url },
+    scripts: scriptsOf(job),
     readSettingsFile: (path) => github.readFile(path),
     ci: { defaultBranch, repository: github.name, isLocal: false },
     login: loginOf(job, secrets),

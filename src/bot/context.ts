@@ -1,5 +1,6 @@
 import type { GitHub } from '../github/github.ts';
 import type { Writers } from '../github/writers.ts';
+import type { Goal } from '../goal/goal.ts';
 import type { RunEvent } from '../goal/run-events.ts';
 import type { Site } from '../report/markdown/site.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -16,8 +17,13 @@ export interface Bot {
   secrets: Secrets;
   site: Site;
   clock: Clock;
+  /** When the action began, which is the latest that its token can have been made. */
+  startedAt: number;
   defaultBranch: string;
   /** The file name of the workflow that this job belongs to. */
   workflow: string;
   emit: (event: RunEvent) => void;
+  writeSummary: (markdown: string) => Promise<void>;
+  /** The goal as this job last showed it. */
+  shown?: Goal;
 }

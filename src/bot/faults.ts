@@ -1,10 +1,13 @@
 import { Halt, InputError } from '../errors/errors.ts';
+import { isContentRefusal, isDenial } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
-import { isDenial } from '../git/remote.ts';
 import { gitHubMessage, statusOf } from '../github/client.ts';
+import { marked } from '../github/marker.ts';
+import { homeOf } from '../goal/goal.ts';
 import type { Stop } from '../goal/notice.ts';
 import { UnreadableState } from '../store/format.ts';
 import type { Secrets } from '../text/secrets.ts';
+import type { Bot } from './context.ts';
 
 const EXPIRED =
   'GitHub no longer accepts the token; it has expired or was revoked. What was saved before that is safe, and `/goal resume` or the next scheduled run carries on from it.';
@@ -13,6 +16,19 @@ const EXPIRED =
 export function explainFault(error: unknown, secrets: Secrets): Stop {
   const { reason, detail, output } = explain(error);
   return { reason, detail: secrets.mask(detail), output: output && secrets.mask(output) };
+}
+
+/** A card that said "working" would be untrue once this job has failed. The next run draws it again. */
+export async function showFault({ github, poster, shown }: Bot, fault: Stop, report: string): Promise<void> {
+  const thread = shown && homeOf(shown);
+  if (!shown || thread === undefined) return;
+  const { id, origin, display, inbox } = shown;
+  if (display.card) await github.threads.rewrite(display.card, marked(`card:${id}`, report));
+  await poster.postOnce(
+    { thread, since: inbox.since },
+    `${origin}/fault-${fault.reason}-${inbox.handled.length}`,
+    report,
+  );
 }
 
 function explain(error: unknown): Stop {
@@ -38,7 +54,9 @@ function explain(error: unknown): Stop {
   if (error instanceof GitError && /rejected/.test(error.output)) {
     return {
       reason: 'push_refused',
-      detail: "GitHub refused the goal's state. If a rule covers its ref, choose another prefix with `state-refs`.",
+      detail: isContentRefusal(error.output)
+        ? 'GitHub refused to store the goal, since its text holds something like a key. Delete the comment that has it, revoke the key if it is real, and word the goal without it.'
+        : "GitHub refused the goal's state. If a rule covers its ref, choose another prefix with `state-refs`.",
       output,
     };
   }

@@ -1,4 +1,5 @@
 import type { Signer } from '../branch/sign.ts';
+import type { Pull } from '../github/pulls.ts';
 import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
 import type { RunEvent } from '../goal/run-events.ts';
@@ -14,13 +15,11 @@ export class GitHubHost implements Host {
   readonly #bot: Bot;
   readonly #inbox: Inbox;
   readonly #publisher: Publisher;
-  readonly #startedAt: number;
   readonly #mustSign = new Map<string, boolean>();
 
   constructor(bot: Bot, inbox: Inbox) {
     this.#bot = bot;
     this.#inbox = inbox;
-    this.#startedAt = bot.clock.now();
     this.#publisher = new Publisher(bot);
   }
 
@@ -36,6 +35,15 @@ export class GitHubHost implements Host {
     return this.#publisher.checkPermissions(goal);
   }
 
+  /** A GitHub that does not answer must not stop the work. The publisher looks again before it shows an ending. */
+  async pullRequest({ display }: Goal): Promise<Pull | undefined> {
+    return display.pullRequest && this.#bot.github.pulls.get(display.pullRequest.number).catch(() => undefined);
+  }
+
+  newNameOf(branch: string): Promise<string | undefined> {
+    return this.#bot.github.presentName(branch);
+  }
+
   hasEnded(lease: LeaseRecord): Promise<boolean> {
     return hasRunEnded(this.#bot, lease);
   }
@@ -44,15 +52,16 @@ export class GitHubHost implements Host {
     const { identity } = this.#publisher;
     const isApp = identity?.type === 'Bot' && identity.login !== 'github-actions[bot]';
     return (
-      this.#bot.clock.now() - this.#startedAt >=
+      this.#bot.clock.now() - this.#bot.startedAt >=
       Math.min(this.#bot.settings['relay-minutes'], isApp ? APP_TOKEN_MINUTES : Infinity) * 60_000
     );
   }
 
-  relay({ id }: Goal): Promise<void> {
-    const { github, workflow, defaultBranch } = this.#bot;
+  async relay({ id }: Goal): Promise<void> {
+    const { github, workflow } = this.#bot;
     this.emit({ type: 'step', text: 'Handing over to a new run' });
-    return github.runs.dispatch(workflow, defaultBranch, id);
+    // The default branch may have been renamed in the hours since the event.
+    await github.runs.dispatch(workflow, await github.defaultBranch(), id);
   }
 
   coAuthor({ requester: { login, id } }: Goal): string | undefined {
@@ -61,7 +70,10 @@ export class GitHubHost implements Host {
 
   async signer({ base }: Goal): Promise<Signer | undefined> {
     const { github, settings } = this.#bot;
-    const signs = settings['sign-commits'] ?? this.#mustSign.get(base) ?? (await github.requiresSignatures(base));
+    const signs =
+      settings['sign-commits'] ??
+      this.#mustSign.get(base) ??
+      (await github.rulesFor(base)).includes('required_signatures');
     this.#mustSign.set(base, signs);
     return signs ? (tree, parents, message) => github.createCommit(tree, parents, message) : undefined;
   }

@@ -3,12 +3,15 @@ import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
 import { branchOf } from '../goal/work.ts';
+import { listSome } from '../text/clip.ts';
+import { mergeChange, mergeKeepingBoth, unresolved } from './conflicts.ts';
+import { droppedFromBase } from './rewritten-base.ts';
 import { type BranchRun, branchWith, savePatch, workTree } from './work.ts';
 
 /** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that they dropped stay dropped. */
 export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip: string): Promise<void> {
   const { state, repository } = run;
-  const { head, pushed, conflicts } = branchOf(state.goal);
+  const { head, pushed, merging, conflicts } = branchOf(state.goal);
   if (tip === (pushed ? head : undefined)) return;
   const tree = await workTree(run);
   if (tip === undefined) {
@@ -18,23 +21,22 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
   }
   if (tip === head) return savePatch(run, tree, { pushed: true });
 
-  // Both sides get the old head as their parent, which makes it the merge base even after a force-push.
-  const side = async (of: string): Promise<string> => repository.commit(await repository.treeOf(of), [head], 'Merge\n');
-  const merged = await repository.merge(await side(tree), await side(tip));
-  const note =
-    (await repository.mergeBase(head, tip)) === head
-      ? `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`
-      : `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`;
-  const branch = { head: tip, pushed: true, conflicts: [...new Set([...conflicts, ...merged.conflicts])] };
-  await savePatch(run, merged.tree, branch, [note]);
+  const merged = await mergeChange(repository, head, tree, tip);
+  const note = (await repository.contains(tip, head))
+    ? `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`
+    : `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`;
+  const isMerged = merging !== undefined && (await repository.contains(tip, merging));
+  const all = [...new Set([...conflicts, ...merged.conflicts])];
+  const branch = { head: tip, pushed: true, merging: isMerged ? undefined : merging, conflicts: all };
+  await savePatch(run, merged.tree, branch, [note + conflictsNote(merged.conflicts)]);
 }
 
 /** Merges the base into the unfinished work if the two conflict, for the worker to resolve. */
 export async function mergeBaseIfConflicting(run: BranchRun, baseTip: string): Promise<void> {
   const { goal } = run.state;
   const { head, pushed, conflicts } = branchOf(goal);
-  if (pushed && conflicts.length === 0 && (await conflictsWithBase(run.repository, goal, head, baseTip)))
-    await mergeBase(run, baseTip);
+  if (!pushed || conflicts.length > 0 || (await droppedFromBase(run.repository, goal, head, baseTip))) return;
+  if (await conflictsWithBase(run.repository, goal, head, baseTip)) await mergeBase(run, baseTip);
 }
 
 /** A conflict in a protected path is a person's to resolve, since the worker's changes there are undone. */
@@ -55,9 +57,15 @@ export async function mergeBase(run: BranchRun, baseTip: string): Promise<void> 
   const { head, pushed, merging } = branchOf(state.goal);
   if (merging || (await repository.mergeBase(head, baseTip)) === baseTip) return;
   const ours = await repository.commit(await workTree(run), [head], 'Merge\n');
-  const { tree, conflicts } = await repository.merge(ours, baseTip);
+  const { tree, conflicts } = await mergeKeepingBoth(repository, ours, baseTip);
   const note = `Merged \`${state.goal.base}\` at ${baseTip.slice(0, 7)}.`;
-  await savePatch(run, tree, { conflicts, ...(pushed ? { merging: baseTip } : { head: baseTip }) }, [note]);
+  await savePatch(run, tree, { conflicts, ...(pushed ? { merging: baseTip } : { head: baseTip }) }, [
+    note + conflictsNote(conflicts),
+  ]);
+}
+
+function conflictsNote(paths: readonly string[]): string {
+  return paths.length > 0 ? ` Both sides changed ${listSome(paths)}, which the worker has to resolve.` : '';
 }
 
 /** Forgets the conflicts whose markers are gone from the work. */
@@ -65,9 +73,5 @@ export async function dropResolvedConflicts(run: BranchRun): Promise<void> {
   const { conflicts: before } = branchOf(run.state.goal);
   if (before.length === 0) return;
   const tree = await workTree(run);
-  const texts = await run.repository.readAll(tree, before);
-  const conflicts = [...texts]
-    .filter(([, text]) => /^(?:<{7}|>{7}) (?:[\da-f]{40}|HEAD\b|origin\/)/m.test(text))
-    .map(([path]) => path);
-  await savePatch(run, tree, { conflicts });
+  await savePatch(run, tree, { conflicts: await unresolved(run.repository, tree, before) });
 }

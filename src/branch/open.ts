@@ -1,3 +1,4 @@
+import { branchOf } from '../goal/work.ts';
 import { mergePushes } from './merge.ts';
 import { type BranchRun, fetchBranch, savePatch, workTree } from './work.ts';
 
@@ -7,7 +8,13 @@ export async function openBranch(run: BranchRun, baseTip: string, signal: AbortS
   const known = state.goal.work.head;
   if (known === undefined) return state.apply({ type: 'branch_opened', name: await freeName(run), head: baseTip });
   const tip = await fetchBranch(run, signal);
-  if (await remote.obtain(known, signal)) return mergePushes(run, tip, baseTip);
+  if (await remote.obtain(known, signal)) {
+    // A merge that is under way may be of a commit that no branch holds any more.
+    const { merging } = branchOf(state.goal);
+    if (merging && !(await remote.obtain(merging, signal)))
+      await savePatch(run, await workTree(run), { merging: undefined });
+    return mergePushes(run, tip, baseTip);
+  }
 
   const head = tip ?? baseTip;
   const tree = await workTree(run, head).catch(() => undefined);
@@ -19,10 +26,13 @@ export async function openBranch(run: BranchRun, baseTip: string, signal: AbortS
   await savePatch(run, tree ?? (await repository.treeOf(head)), branch, notes);
 }
 
-async function freeName({ state, remote }: BranchRun): Promise<string> {
+/** Git keeps branches as files, so a branch `goal` rules out `goal/1-fix`, and the other way round. */
+export async function freeName({ state, remote }: BranchRun): Promise<string> {
   const { branch } = state.goal;
-  const taken = await remote.refs(`refs/heads/${branch}`);
-  let name = branch;
-  for (let suffix = 2; taken.includes(`refs/heads/${name}`); suffix++) name = `${branch}-${suffix}`;
+  const refs = await remote.refs(`refs/heads/${branch.split('/')[0]}`);
+  const taken = refs.map((ref) => ref.slice('refs/heads/'.length));
+  const stem = taken.some((other) => branch.startsWith(`${other}/`)) ? branch.replaceAll('/', '-') : branch;
+  let name = stem;
+  for (let suffix = 2; taken.some((other) => `${other}/`.startsWith(`${name}/`)); suffix++) name = `${stem}-${suffix}`;
   return name;
 }

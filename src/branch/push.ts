@@ -1,10 +1,13 @@
 import { Halt } from '../errors/errors.ts';
+import { isContentRefusal, isWorkflowRefusal } from '../git/failures.ts';
 import { branchOf } from '../goal/work.ts';
 import { BranchRefused } from '../store/goal-store.ts';
 import { clip } from '../text/clip.ts';
+import { maskKeyLike } from '../text/secrets.ts';
 import { type Commit, commitWork, type Wording } from './commits.ts';
 import { dropResolvedConflicts, mergeBase, mergePushes } from './merge.ts';
-import { type BranchRun, fetchBase, fetchBranch, workTree } from './work.ts';
+import { freeName } from './open.ts';
+import { type BranchRun, fetchBranch, savePatch, workTree } from './work.ts';
 
 const ATTEMPTS = 3;
 
@@ -15,28 +18,53 @@ export interface CommitOptions {
   isTurns: boolean;
 }
 
-/** Takes in what people pushed, and commits and pushes any work on top of it, together with the state. */
+/**
+ * Takes in what people pushed, and commits and pushes any work on top of it, together with the state. Work with a
+ * conflict, or with content that the server refuses, stays uncommitted for the worker to put right.
+ */
 export async function pushAndSync(run: BranchRun, options: CommitOptions): Promise<void> {
-  const { state, lease, repository } = run;
-  for (let attempt = 1; ; attempt++) {
+  const { state, lease, repository, remote } = run;
+  for (let refusals = 0; ; ) {
     const start = state.goal.work.baseline?.commit ?? branchOf(state.goal).head;
     await mergePushes(run, await fetchBranch(run), start);
     await dropResolvedConflicts(run);
     const { head, pushed, patch, merging, conflicts } = branchOf(state.goal);
     if (conflicts.length > 0 || !(patch || merging)) return;
 
+    const tree = await workTree(run);
     try {
-      const work = { head, merging, tree: await workTree(run) };
-      const commit = await commitWork(repository, work, options.wording, options.commit);
+      const commit = await commitWork(repository, { head, merging, tree }, options.wording, options.commit);
       const changes = options.isTurns ? await repository.changeCounts(head, commit) : undefined;
       const update = { name: state.goal.branch, from: pushed ? head : undefined, to: commit };
       return await lease.push(update, { type: 'work_pushed', head: commit, changes });
     } catch (error) {
       if (!(error instanceof BranchRefused)) throw error;
-      if (attempt === ATTEMPTS)
-        throw new Halt('push_refused', 'The work is kept as a patch in the state.', clip(error.message, 2000));
+      // Someone pushed first, which is no refusal.
+      if ((await fetchBranch(run)) !== (pushed ? head : undefined)) continue;
+      if (options.isTurns && isContentRefusal(error.message))
+        return savePatch(run, tree, {}, [contentNote(error.message)]);
+      if (++refusals === ATTEMPTS) throw pauseFor(run, error.message);
       // GitHub may take a branch that is merely behind the base's workflows for one that changes them.
-      if (/`workflows?` (?:permission|scope)/.test(error.message)) await mergeBase(run, await fetchBase(run));
+      const baseTip = isWorkflowRefusal(error.message) && (await remote.fetch(`refs/heads/${state.goal.base}`));
+      if (baseTip) await mergeBase(run, baseTip);
+      else if (!pushed) state.apply({ type: 'branch_renamed', name: await freeName(run) });
     }
   }
+}
+
+function contentNote(output: string): string {
+  const words = maskKeyLike(output)
+    .split('\n')
+    .map((line) => line.replace(/^remote:|https?:\S+|[—–-]{3,}/g, '').trim())
+    .filter((line) => /secret|path:|large|size|key|token/i.test(line));
+  return `GitHub refused the commit for what it holds, so nothing is committed until that is taken out of the files and the commit message. It said: ${clip([...new Set(words)].join(' '), 1200)}`;
+}
+
+function pauseFor({ state }: BranchRun, output: string): Halt {
+  const { base, branch, work } = state.goal;
+  const catchUp = work.pushed ? `Merge \`${base}\` into \`${branch}\` yourself, or pass` : 'Pass';
+  const advice = isWorkflowRefusal(output)
+    ? `${catchUp} a \`github-token\` that has the \`workflows\` permission. Then \`/goal resume\`.`
+    : undefined;
+  return new Halt('push_refused', 'The work is kept as a patch in the state.', clip(output, 2000), advice);
 }

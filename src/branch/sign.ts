@@ -1,5 +1,4 @@
-import { GitError } from '../git/git.ts';
-import { isDenial, isTransient } from '../git/remote.ts';
+import { isRefusal } from '../git/failures.ts';
 import type { Identity, ServerCommit } from '../git/repository.ts';
 import { BranchRefused } from '../store/goal-store.ts';
 import type { BranchRun } from './work.ts';
@@ -29,9 +28,7 @@ export async function signedCommit(
   await remote
     .withRetries(() => remote.git(['push', remote.url, `+${carrier}:${scratchRef}`]))
     .catch((error: unknown) => {
-      throw error instanceof GitError && !isDenial(error) && !isTransient(error)
-        ? new BranchRefused(error.output)
-        : error;
+      throw isRefusal(error) ? new BranchRefused(error.output) : error;
     });
   try {
     const expected = message(repository.identity);

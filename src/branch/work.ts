@@ -1,4 +1,3 @@
-import { Halt } from '../errors/errors.ts';
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import { type BranchState, branchOf } from '../goal/work.ts';
@@ -11,13 +10,6 @@ export interface BranchRun {
   lease: Lease;
   repository: Repository;
   remote: Remote;
-}
-
-export async function fetchBase({ state, remote }: BranchRun, signal?: AbortSignal): Promise<string> {
-  const { base } = state.goal;
-  const tip = await remote.fetch(`refs/heads/${base}`, signal);
-  if (!tip) throw new Halt('invalid_settings', `The base branch \`${base}\` does not exist, or has no commit yet.`);
-  return tip;
 }
 
 export function fetchBranch({ state, remote }: BranchRun, signal?: AbortSignal): Promise<string | undefined> {

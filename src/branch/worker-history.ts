@@ -9,6 +9,7 @@ const MOST_NAMED = 5;
 /** What the worker did with git during a turn. */
 export interface WorkerHistory {
   commits: WorkerCommit[];
+  staged: string[];
   merge?: { name: string; branch: Pick<BranchState, 'merging' | 'conflicts'> };
 }
 
@@ -17,12 +18,10 @@ export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheck
   const { state, repository, remote } = run;
   const { head, merging, conflicts } = branchOf(state.goal);
   const others = [...remote.branches].filter(([name]) => name !== state.goal.branch);
-  const { commits, forks } = await checkout.historySince(
+  const { commits, staged, forks } = await checkout.historySince(
     head,
     others.map(([, tip]) => tip),
   );
-  const contains = async (tip: string, commit: string): Promise<boolean> =>
-    (await repository.mergeBase(tip, commit)) === commit;
 
   let merged: { name: string; commit: string } | undefined;
   for (const [index, [name, tip]] of others.entries()) {
@@ -30,13 +29,15 @@ export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheck
     if (!commit || !(await repository.resolve(`${commit}^{commit}`))) continue;
     const earlier = merged?.commit ?? merging;
     const isNew =
-      !(await contains(head, commit)) && commit !== earlier && (!earlier || (await contains(commit, earlier)));
-    if (isNew && (await contains(tip, commit))) merged = { name, commit };
+      !(await repository.contains(head, commit)) &&
+      commit !== earlier &&
+      (!earlier || (await repository.contains(commit, earlier)));
+    if (isNew && (await repository.contains(tip, commit))) merged = { name, commit };
   }
-  if (!merged) return { commits };
+  if (!merged) return { commits, staged };
   const more = (await repository.merge(head, merged.commit)).conflicts;
   const branch = { merging: merged.commit, conflicts: [...new Set([...conflicts, ...more])] };
-  return { commits, merge: { name: merged.name, branch } };
+  return { commits, staged, merge: { name: merged.name, branch } };
 }
 
 /** The checkout has no token, so the branches that people ask to merge are fetched for it. */

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { dump } from 'js-yaml';
 import workflow from '../../examples/goal.yml';
+import schedule from '../../examples/goal-schedule.yml';
 import { InputError } from '../errors/errors.ts';
 import type { Recipe } from '../goal/recipe.ts';
 import { recipeAt } from '../loop/baseline/recipe.ts';
@@ -14,6 +15,7 @@ import { clip } from '../text/clip.ts';
 import type { Project } from './project.ts';
 
 const WORKFLOW_FILE = '.github/workflows/goal.yml';
+const SCHEDULE_FILE = '.github/workflows/goal-schedule.yml';
 const PLACEHOLDER = 'OWNER/goalkeeper@v1';
 
 export async function init(project: Project): Promise<boolean> {
@@ -23,6 +25,7 @@ export async function init(project: Project): Promise<boolean> {
     throw new InputError(`\`--action\` must be \`owner/repo@ref\`, not \`${action}\`.`);
   const settings = await project.settings();
   const head = await repository.resolve('HEAD');
+  if (head) await repository.requireWhole(head);
   const recipe = head
     ? await project.withRuntime(settings, async (runtime) => {
         await runtime.remote.fetch(head);
@@ -36,6 +39,7 @@ export async function init(project: Project): Promise<boolean> {
       .replaceAll("'/goal'", quoted(settings.command))
       .replaceAll("'goal/'", quoted(settings['branch-prefix']))
       .replace(/(?<=name(?: ==|,) )'goal'/g, () => quoted(settings.label)),
+    [SCHEDULE_FILE]: schedule,
     [SETTINGS_FILE]: settingsFile(recipe),
   };
   const written: string[] = [];
@@ -59,7 +63,7 @@ export async function init(project: Project): Promise<boolean> {
       `No test command was detected. Add yours under \`checks\` in ${SETTINGS_FILE}.`,
     "Add your model's key as a secret: gh secret set OPENAI_API_KEY",
     'Turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".',
-    `Commit the files to the default branch, then comment \`${settings.command} <objective>\` on an issue.`,
+    `Commit the files to the default branch, then comment \`${settings.command} doctor\` or \`${settings.command} <objective>\` on an issue.`,
   ].filter(Boolean);
   console.log(
     `\nLeft to do:\n${steps.map((step, index) => `${index + 1}. ${step}`).join('\n')}\n\n\`goalkeeper doctor\` tests the set-up here, at no cost.`,

@@ -51,5 +51,5 @@ async function originStore(
   const url = await own.originUrl();
   if (url === undefined) return undefined;
   const remote = new Remote(repository, url.startsWith('.') ? resolve(own.root, url) : url, own.env, clock, 1);
-  return new GoalStore(repository, remote, settings['state-refs'], secrets);
+  return new GoalStore(repository, remote, settings['state-refs'], { known: secrets, withheld: secrets });
 }

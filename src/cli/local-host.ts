@@ -33,6 +33,10 @@ export class LocalHost implements Host {
 
   async checkPermissions(): Promise<void> {}
 
+  async pullRequest(): Promise<undefined> {}
+
+  async newNameOf(): Promise<undefined> {}
+
   async hasEnded(lease: LeaseRecord): Promise<boolean> {
     return hasProcessEnded(lease);
   }

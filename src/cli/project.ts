@@ -7,9 +7,9 @@ import type { Runtime } from '../loop/run.ts';
 import { withRuntime } from '../loop/runtime.ts';
 import type { Login } from '../model/credentials.ts';
 import { providerAt } from '../model/providers.ts';
-import { inputsSchema } from '../settings/schema.ts';
+import { inputsSchema, SCRIPT_INPUTS } from '../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings } from '../settings/settings.ts';
-import { Secrets } from '../text/secrets.ts';
+import { credentialsIn, Secrets } from '../text/secrets.ts';
 import { textOfFile } from '../text/text-file.ts';
 import { systemClock } from '../time/clock.ts';
 
@@ -58,6 +58,7 @@ export class Project {
     if (name === undefined) throw new InputError('No branch is checked out. Check one out, or name one with `--base`.');
     const commit = await this.repository.resolve(`refs/heads/${name}`);
     if (!commit) throw new InputError(`The branch \`${name}\` does not exist, or has no commit yet.`);
+    await this.repository.requireWhole(commit);
     return { name, commit };
   }
 
@@ -65,13 +66,16 @@ export class Project {
     const { env } = process;
     const { root, gitFolder } = this.repository;
     const origin = await this.repository.publicOrigin();
+    // A resumed goal's flags are remembered, so they cannot be told from the file's settings here.
+    const scripts = SCRIPT_INPUTS.flatMap((name) => settings[name] ?? []).join('\n');
     const options = {
       ...{ settings, login: loginFor(settings), clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
-      secrets: new Secrets([...CREDENTIALS, ...settings.env].map((name) => env[name])),
+      secrets: new Secrets([...[...CREDENTIALS, ...settings.env].map((name) => env[name]), ...credentialsIn(scripts)]),
+      scripts,
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
-      server: { url: gitFolder, env: { PATH: env.PATH } },
+      server: { url: gitFolder, env: { PATH: env.PATH }, objectFormat: await this.repository.objectFormat() },
       origin,
       readSettingsFile: (path: string) => this.#readFile(path),
       ci: {

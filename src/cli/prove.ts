@@ -12,6 +12,7 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
   const commitOf = async (name: string): Promise<string> => {
     const commit = await repository.resolve(name);
     if (!commit) throw new InputError(`\`${name}\` is no branch or commit of this repository.`);
+    await repository.requireWhole(commit);
     return commit;
   };
   const [commit, base] = [await commitOf(ref), await commitOf(baseName)];

@@ -5,7 +5,7 @@ import { isObjectOfVerb } from './grammar.ts';
 import { remarkKind } from './remark-kind.ts';
 
 export type Command =
-  | { kind: 'status' | 'help' | 'check' }
+  | { kind: 'status' | 'help' | 'check' | 'doctor' }
   | { kind: 'clear' }
   /** `text` is all that was said, where that is more than the verb. */
   | { kind: 'pause'; text?: string }
@@ -18,12 +18,13 @@ export type Command =
   | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
   | { kind: 'unclear'; suggestion?: string };
 
-const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check'>([
+const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check' | 'doctor'>([
   ['status', 'status'],
   ['help', 'help'],
   ['pause', 'pause'],
   ['approve', 'approve'],
   ['check', 'check'],
+  ['doctor', 'doctor'],
   ['clear', 'clear'],
   ['stop', 'clear'],
   ['cancel', 'clear'],
@@ -97,6 +98,7 @@ function bareCommand({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }
       return hasUnfinishedGoal && (isSetOff || !/\S+\s+\S+\s+\S[^?]*$/.test(rest.slice(0, 300))) ? { kind } : undefined;
     case 'approve':
     case 'check':
+    case 'doctor':
       if (remarkKind(rest) === 'praise') return { kind };
       return kind === 'approve' && isSetOff ? { kind: 'unclear', suggestion: verb } : undefined;
   }

@@ -8,11 +8,14 @@ export class Halt extends Error {
   readonly reason: Reason;
   /** Command output or an outside service's own words. */
   readonly output: string | undefined;
+  /** What to do, where the reason's usual advice would not help. */
+  readonly advice: string | undefined;
 
-  constructor(reason: Reason, detail = '', output?: string) {
+  constructor(reason: Reason, detail = '', output?: string, advice?: string) {
     super(detail);
     this.reason = reason;
     this.output = output;
+    this.advice = advice;
   }
 }
 

@@ -49,6 +49,7 @@ export const reasons = {
   verifier_failed: { status: 'paused' },
   draft_failed: { status: 'paused' },
   engine_failed: { status: 'paused', fault: true },
+  thread_gone: { status: 'paused' },
   branch_deleted: { status: 'paused' },
   model_unavailable: { status: 'paused', fault: true },
   model_rejected: { status: 'paused', fault: true },

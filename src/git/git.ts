@@ -10,6 +10,12 @@ const CLEAN = {
   LC_ALL: 'C',
 };
 
+export const OBJECT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
+
+export function objectFormatOf(id: string): string {
+  return id.length === 64 ? 'sha256' : 'sha1';
+}
+
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string | undefined>;
@@ -65,6 +71,10 @@ export function rawFields(output: Buffer): string[] {
 
 export function rawInput(fields: readonly string[]): Buffer {
   return Buffer.from(fields.map((field) => `${field}\0`).join(''), 'latin1');
+}
+
+export function rawPath(path: string): string {
+  return Buffer.from(path).toString('latin1');
 }
 
 export function readablePath(raw: string): string {

@@ -1,4 +1,4 @@
-import type { Secrets } from '../text/secrets.ts';
+import { MASK, type Secrets } from '../text/secrets.ts';
 import type { Change, Edit, Repository } from './repository.ts';
 
 /** `tree` with known secrets blanked out of what changed since `base`, and the files that held one. */
@@ -26,7 +26,7 @@ export async function redact(
       for (const secret of secrets.values) {
         const bytes = Buffer.from(secret).toString('latin1');
         // A passed variable may hold an ordinary word. What the repository already shows is no secret.
-        if (masked.includes(bytes) && !(await search(base, [secret]))) masked = masked.replaceAll(bytes, '***');
+        if (masked.includes(bytes) && !(await search(base, [secret]))) masked = masked.replaceAll(bytes, MASK);
       }
       if (masked === content) continue;
       edits.push({

@@ -1,9 +1,11 @@
 import { type Environment, toolVariables } from '../environment/variables.ts';
 import type { Clock } from '../time/clock.ts';
+import { isTransient, isUnknownToken } from './failures.ts';
 import { GitError } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const ATTEMPTS = 6;
+const ATTEMPTS_WITH_UNKNOWN_TOKEN = 4;
 const HEADS = 'refs/heads/';
 const FETCH = [
   'fetch',
@@ -15,18 +17,17 @@ const FETCH = [
   '--update-shallow',
 ];
 
-/** The token is missing a permission, or is no longer valid. */
-export function isDenial(error: GitError): boolean {
-  return /returned error: 40[13]|could not read Username|Authentication failed|Repository not found/i.test(
-    error.output,
-  );
+export interface RefUpdate {
+  ref: string;
+  /** Where it must stand now; absent if it must not exist. */
+  from?: string;
+  to: string;
 }
 
-/** The network or the server failed, so the same request may work a moment later. */
-export function isTransient(error: GitError): boolean {
-  const signs =
-    /unable to access|RPC failed|hung up|early EOF|unexpected disconnect|due to timeout|Internal Server Error|expected flush|protocol error/i;
-  return !isDenial(error) && signs.test(error.output);
+/** Git's arguments to move all of the refs or none, each only from where it is thought to stand. */
+export function atomicPush(url: string, updates: readonly RefUpdate[]): string[] {
+  const leases = updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ''}`);
+  return ['push', '--atomic', ...leases, url, ...updates.map(({ ref, to }) => `${to}:${ref}`)];
 }
 
 /** Git's environment for a server that wants a token. It travels there alone: never in a file, a URL or an argument. */
@@ -70,7 +71,8 @@ export class Remote {
       try {
         return await attempt();
       } catch (error) {
-        if (!(error instanceof GitError) || !isTransient(error) || failures === this.#attempts) throw error;
+        if (!(error instanceof GitError) || failures === this.#attempts) throw error;
+        if (!isTransient(error) && !(isUnknownToken(error) && failures < ATTEMPTS_WITH_UNKNOWN_TOKEN)) throw error;
         await this.#clock.sleep(500 * 2 ** failures, signal);
       }
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type GitOptions, rawFields, rawInput, readablePath, runGit } from './git.ts';
+import { type GitOptions, OBJECT_ID, rawFields, rawInput, readablePath, runGit } from './git.ts';
 
 export interface TreeEntry {
   mode: string;
@@ -63,10 +63,15 @@ export class Repository {
     };
   }
 
-  static async create(folder: string, path: string | undefined, identity = ACTIONS_BOT): Promise<Repository> {
+  static async create(
+    folder: string,
+    path: string | undefined,
+    identity = ACTIONS_BOT,
+    format = 'sha1',
+  ): Promise<Repository> {
     await mkdir(folder, { recursive: true });
     const repository = new Repository(folder, path, identity);
-    await repository.git(['init', '--quiet', '--bare', '--template=']);
+    await repository.git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
     return repository;
   }
 
@@ -89,6 +94,10 @@ export class Repository {
   async mergeBase(one: string, other: string): Promise<string | undefined> {
     if (one === other) return one;
     return (await this.#fact([one, other], ['merge-base', one, other], { accept: [1] })).toString().trim() || undefined;
+  }
+
+  async contains(tip: string, commit: string): Promise<boolean> {
+    return (await this.mergeBase(tip, commit)) === commit;
   }
 
   async files(tree: string): Promise<string[]> {
@@ -173,7 +182,8 @@ export class Repository {
   /** `tree` with some paths replaced. */
   async edit(tree: string, edits: readonly Edit[]): Promise<string> {
     if (edits.length === 0) return this.treeOf(tree);
-    const lines = edits.map(({ rawPath, entry }) => `${entry?.mode ?? 0} ${entry?.id ?? '0'.repeat(40)}\t${rawPath}`);
+    const none = '0'.repeat((await this.treeOf(tree)).length);
+    const lines = edits.map(({ rawPath, entry }) => `${entry?.mode ?? 0} ${entry?.id ?? none}\t${rawPath}`);
     return this.#withIndex(tree, ['update-index', '--replace', '-z', '--index-info'], rawInput(lines));
   }
 
@@ -187,15 +197,19 @@ export class Repository {
 
   /** Stores the difference as a patch, and returns the blob's id. */
   async writePatch(from: string, to: string): Promise<string> {
-    const blob = await this.writeBlob(await this.bytes(['diff-tree', '-r', '-p', '--binary', from, to]));
+    // It goes through a file, since it may be larger than any buffer.
+    const file = join(this.folder, `patch-${randomUUID()}`);
+    const blob = await this.git(['diff-tree', '-r', '-p', '--binary', `--output=${file}`, from, to])
+      .then(() => this.git(['hash-object', '-w', '--no-filters', file]))
+      .finally(() => rm(file, { force: true }));
     this.#patched = { from, blob, tree: to };
     return blob;
   }
 
   async applyPatch(tree: string, blob: string): Promise<string> {
     if (this.#patched.from === tree && this.#patched.blob === blob) return this.#patched.tree;
-    const patch = await this.bytes(['cat-file', 'blob', blob]);
-    return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn'], patch);
+    const file = join(this.folder, await this.git(['unpack-file', blob]));
+    return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn', file]).finally(() => rm(file));
   }
 
   /** With a `date`, every run makes the same commit. */
@@ -219,14 +233,23 @@ export class Repository {
 
   /** Conflicted files keep their markers in the tree. */
   async merge(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
-    const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+    const args = [
+      'merge-tree',
+      '--write-tree',
+      '-z',
+      '--name-only',
+      '--no-messages',
+      '--allow-unrelated-histories',
+      ours,
+      theirs,
+    ];
     const [tree = '', ...conflicts] = rawFields(await this.bytes(args, { accept: [1] })).map(readablePath);
     return { tree, conflicts };
   }
 
   /** What git says about object ids never changes, so the latest answers are kept. */
   #fact(objects: readonly string[], args: readonly string[], options?: GitOptions): Promise<Buffer> {
-    if (!objects.every((id) => /^[\da-f]{40}$/.test(id))) return this.bytes(args, options);
+    if (!objects.every((id) => OBJECT_ID.test(id))) return this.bytes(args, options);
     const key = args.join(' ');
     const answer = this.#known.get(key) ?? this.bytes(args, options);
     answer.catch(() => this.#known.delete(key));
@@ -236,7 +259,7 @@ export class Repository {
     return answer;
   }
 
-  async #withIndex(tree: string, args: string[], input: Buffer): Promise<string> {
+  async #withIndex(tree: string, args: string[], input?: Buffer): Promise<string> {
     const env = { GIT_INDEX_FILE: join(this.folder, `index-${randomUUID()}`) };
     try {
       await this.git(['read-tree', tree], { env });

@@ -49,6 +49,21 @@ export class UserRepository {
     return name?.replace(/^origin\//, '') ?? 'main';
   }
 
+  objectFormat(): Promise<string | undefined> {
+    return this.#ask('rev-parse', '--show-object-format');
+  }
+
+  /** A partial clone cannot hand over what it never downloaded, and Goalkeeper has no login to get it with. */
+  async requireWhole(commit: string): Promise<void> {
+    const remote = /^remote\.(.+)\.promisor true/m.exec(
+      (await this.#ask('config', '--get-regexp', '\\.promisor$')) ?? '',
+    )?.[1];
+    if (!remote || !(await this.#ask('rev-list', '--objects', '--quiet', '--missing=print', commit, '--tags'))) return;
+    throw new InputError(
+      `This is a partial clone, and Goalkeeper needs the whole history. This downloads it: \`git fetch --refetch --no-filter ${remote}\``,
+    );
+  }
+
   async hasUncommittedChanges(): Promise<boolean> {
     return (await this.#ask('status', '--porcelain', '--untracked-files=normal')) !== undefined;
   }

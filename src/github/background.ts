@@ -127,7 +127,7 @@ class BackgroundReader {
   }
 
   async #admit(remark: Remark, { number: thread, user: author }: Issue): Promise<Post[]> {
-    const { kind, id, user, place, created_at, updated_at } = remark;
+    const { kind, id, user, place, created_at } = remark;
     const { at, comment = Infinity, command } = this.#request;
     const body = remark.body ?? '';
     // Times have whole seconds, so within the command's own second the comments' ids decide.
@@ -136,7 +136,7 @@ class BackgroundReader {
     if (body.trim() === '' || markerOf(body) !== undefined || afterPrefix(body, command) !== undefined) return [];
 
     const role = await this.#roleOf(remark, author);
-    const isEdited = updated_at !== created_at && Date.parse(updated_at) >= Date.parse(at);
+    const isEdited = role && Date.parse((await this.#github.threads.lastEdit(remark, at)) ?? '') >= Date.parse(at);
     if (!user || !role || isEdited) {
       this.#withheld[role ? 'edited' : 'others']++;
       return [];

@@ -7,6 +7,7 @@ import type { Clock } from '../time/clock.ts';
 
 const SILENCE_MS = 30_000;
 const RETRIES = 5;
+const ATTEMPTS_WITH_UNKNOWN_TOKEN = 4;
 
 export interface Connection {
   apiUrl: string;
@@ -33,7 +34,7 @@ export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text:
     onSecondaryRateLimit: onLimit,
     triggersNotification: () => false,
   };
-  return new (Octokit.plugin(throttling, retry))({
+  const octokit = new (Octokit.plugin(throttling, retry))({
     auth: token,
     baseUrl: apiUrl,
     userAgent: 'goalkeeper',
@@ -42,10 +43,27 @@ export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text:
     throttle,
     request: { fetch: fetchWithin(clock.realTimeout(SILENCE_MS)) },
   });
+  // An App's new token is unknown for a few seconds. A request that got a 401 had no effect, so any can be repeated.
+  octokit.hook.wrap('request', async (request, options) => {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await request(options);
+      } catch (error) {
+        if (statusOf(error) !== 401 || attempt === ATTEMPTS_WITH_UNKNOWN_TOKEN) throw error;
+        await clock.sleep(500 * 2 ** attempt);
+      }
+    }
+  });
+  return octokit;
 }
 
 export function statusOf(error: unknown): number | undefined {
   return (error as { status?: number } | undefined)?.status;
+}
+
+/** An issue was deleted, or moved to where the token cannot follow. */
+export function isGone(error: unknown): boolean {
+  return statusOf(error) === 404 || statusOf(error) === 410;
 }
 
 /** Turns the given statuses into `undefined`. */

@@ -38,11 +38,16 @@ export class GitHub {
     return (await unless([404], this.#octokit.git.getRef({ ...this.#repo, ref: `heads/${branch}` }))) !== undefined;
   }
 
-  /** By a ruleset. Classic branch protection cannot be read without the right to administer. */
-  async requiresSignatures(branch: string): Promise<boolean> {
+  /** GitHub redirects a renamed branch's old name. */
+  async presentName(branch: string): Promise<string | undefined> {
+    return (await unless([404], this.#octokit.repos.getBranch({ ...this.#repo, branch })))?.data.name;
+  }
+
+  /** The types of the rulesets' rules. Classic branch protection cannot be read without the right to administer. */
+  async rulesFor(branch: string): Promise<string[]> {
     const query = { ...this.#repo, branch, per_page: PAGE };
     const rules = await unless([403, 404], this.#octokit.paginate(this.#octokit.repos.getBranchRules, query));
-    return rules?.some(({ type }) => type === 'required_signatures') ?? false;
+    return rules?.map(({ type }) => type) ?? [];
   }
 
   /** GitHub signs a commit that a bot's token makes with no author of its own. It moves no ref. */

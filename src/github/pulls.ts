@@ -1,5 +1,5 @@
 import { Area } from './area.ts';
-import { unless } from './client.ts';
+import { statusOf, unless } from './client.ts';
 import { Feed, PAGE } from './feed.ts';
 import type { Account, Comment } from './threads.ts';
 
@@ -41,6 +41,7 @@ export interface Pull {
   nodeId: string;
   draft: boolean;
   isOpen: boolean;
+  isMerged: boolean;
   title: string;
   body: string;
   base: string;
@@ -74,6 +75,7 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
     nodeId: node_id,
     draft,
     isOpen: state === 'open',
+    isMerged: Boolean(raw.merged_at),
     title: raw.title,
     body: body ?? '',
     base: base.ref,
@@ -91,8 +93,21 @@ interface GraphqlPage<Node> {
 }
 
 export class Pulls extends Area {
+  readonly #read = new Map<number, { etag?: string; pull: Pull }>();
+
+  /** A conditional request, which costs no quota while nothing changes. */
   async get(number: number): Promise<Pull> {
-    return toPull((await this.octokit.pulls.get({ ...this.repo, pull_number: number })).data);
+    const known = this.#read.get(number);
+    try {
+      const headers = known?.etag ? { 'if-none-match': known.etag } : {};
+      const response = await this.octokit.pulls.get({ ...this.repo, pull_number: number, headers });
+      const pull = toPull(response.data);
+      this.#read.set(number, { etag: response.headers.etag, pull });
+      return pull;
+    } catch (error) {
+      if (known && statusOf(error) === 304) return known.pull;
+      throw error;
+    }
   }
 
   /** The newest pull request from a branch. */

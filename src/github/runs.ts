@@ -5,10 +5,14 @@ import { PAGE } from './feed.ts';
 export interface Job {
   id: number;
   name: string;
+  conclusion: string | null;
+  started_at: string;
+  completed_at: string | null;
 }
 
-export function isFailure(conclusion: string | null | undefined): boolean {
-  return conclusion === 'failure' || conclusion === 'timed_out';
+/** A job that ran out of time concludes `cancelled`, as one that a person cancelled does. */
+export function mayHaveFailed(conclusion: string | null | undefined): boolean {
+  return conclusion === 'failure' || conclusion === 'timed_out' || conclusion === 'cancelled';
 }
 
 /** Workflow runs: Goalkeeper's own, and the repository's CI. */
@@ -23,21 +27,20 @@ export class Runs extends Area {
   }
 
   /** Of the run's latest attempt, so a failure that a re-run has fixed is not among them. */
-  async failedJobs(run: number): Promise<Job[]> {
+  jobs(run: number): Promise<Job[]> {
     const query = { ...this.repo, run_id: run, per_page: PAGE };
-    const jobs = await this.octokit.paginate(this.octokit.actions.listJobsForWorkflowRun, query);
-    return jobs.filter(({ conclusion }) => isFailure(conclusion));
+    return this.octokit.paginate(this.octokit.actions.listJobsForWorkflowRun, query);
   }
 
-  /** The jobs that failed when the workflow last ran to its end on a branch of this repository. */
-  async failedJobsOn(branch: string, workflow: number): Promise<Job[]> {
+  /** A workflow's latest runs on a branch of this repository that have ended, the newest first. */
+  async endedOn(branch: string, workflow: number): Promise<{ id: number; conclusion: string | null }[]> {
     const query = { ...this.repo, workflow_id: workflow, branch, status: 'completed', per_page: 30 } as const;
     const { data } = await this.octokit.actions.listWorkflowRuns(query);
-    const latest = data.workflow_runs.find(
-      ({ conclusion, head_repository, repository }) =>
-        head_repository?.id === repository.id && (conclusion === 'success' || isFailure(conclusion)),
-    );
-    return latest && isFailure(latest.conclusion) ? this.failedJobs(latest.id) : [];
+    return data.workflow_runs.filter(({ head_repository, repository }) => head_repository?.id === repository.id);
+  }
+
+  workflows(): Promise<{ path: string; state: string }[]> {
+    return this.octokit.paginate(this.octokit.actions.listRepoWorkflows, { ...this.repo, per_page: PAGE });
   }
 
   /** `undefined` if the log has expired or was deleted. */

@@ -7,6 +7,7 @@ export type Account = { login: string; id: number; type?: string } | null;
 
 export interface Comment {
   id: number;
+  node_id?: string;
   body?: string | null;
   user: Account;
   author_association?: string;
@@ -72,6 +73,21 @@ export class Threads extends Area {
     return [repository.issue.lastEditedAt ?? '', ...renames.map(({ created_at }) => created_at)].sort().at(-1) ?? '';
   }
 
+  /** When a comment's text was last edited, if that may be `since` or later. A new one's two times can differ too. */
+  async lastEdit({ node_id: id, created_at, updated_at }: Comment, since = created_at): Promise<string | undefined> {
+    if (updated_at === created_at || Date.parse(updated_at) < Date.parse(since)) return undefined;
+    if (id === undefined) return updated_at;
+    const answer = await this.graphql<{ node: { lastEditedAt: string | null } | null }>(
+      'query($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt } } }',
+      { id },
+    ).catch((error: unknown) => {
+      // It has been deleted since, so nothing can vouch for its text.
+      if ((error as { errors?: { type?: string }[] }).errors?.[0]?.type === 'NOT_FOUND') return { node: null };
+      throw error;
+    });
+    return answer.node ? (answer.node.lastEditedAt ?? undefined) : updated_at;
+  }
+
   /** Open issues that were touched since then. */
   openSince(since: string): Promise<Issue[]> {
     const query = { ...this.repo, since: justBefore(Date.parse(since), 300), per_page: PAGE };
@@ -102,7 +118,8 @@ export class Threads extends Area {
 
   /** `undefined` if the comment was deleted. */
   async rewrite(comment: number, body: string): Promise<Comment | undefined> {
-    return (await unless([404], this.octokit.issues.updateComment({ ...this.repo, comment_id: comment, body })))?.data;
+    return (await unless([404, 410], this.octokit.issues.updateComment({ ...this.repo, comment_id: comment, body })))
+      ?.data;
   }
 
   async react(

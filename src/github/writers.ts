@@ -1,8 +1,12 @@
 import type { GitHub } from './github.ts';
 import type { Account } from './threads.ts';
 
+/** Copilot's review has one login, and its line comments have another. */
 function bare(login: string): string {
-  return login.toLowerCase().replace(/^@|\[bot\]$/g, '');
+  return login
+    .toLowerCase()
+    .replace(/^@|\[bot\]$/g, '')
+    .replace(/^copilot-pull-request-reviewer$/, 'copilot');
 }
 
 /** Who may give orders: people with write access, and the bots in `allowed-bots`. */

@@ -15,7 +15,7 @@ import {
 import { withState } from './requests.ts';
 import { transition } from './transition.ts';
 import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
-import { type BranchState, branchOf, withBranch } from './work.ts';
+import { type BranchState, branchOf, withBranch, withoutPlan } from './work.ts';
 
 /** Everything that can happen to a goal. Each is one change, so a save at any moment stores a state that makes sense. */
 export type GoalEvent =
@@ -28,9 +28,13 @@ export type GoalEvent =
   | { type: 'template_read'; text: string | undefined }
   | { type: 'cautions_withdrawn'; texts: string[] }
   | { type: 'branch_opened'; name: string; head: string }
-  | { type: 'work_saved'; branch: BranchState; notes: string[] }
+  | { type: 'branch_renamed'; name: string }
+  | { type: 'base_changed'; base: string }
+  | { type: 'fork_found'; commit: string }
+  | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string }
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
   | { type: 'branch_deleted'; branch: BranchState }
+  | { type: 'plan_dropped' }
   | { type: 'baseline_taken'; plan: Plan; baseline: Baseline }
   | { type: 'checks_ran'; results: readonly CheckResult[]; key: string; generated: readonly string[] }
   | { type: 'run_finished'; key: string; run: CheckRun }
@@ -45,6 +49,8 @@ export type GoalEvent =
   | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
   | { type: 'question_answered'; key: string; content: NoticeContent }
   | { type: 'published'; branch: string; display: Display; thread: number | undefined; posted: string[] }
+  /** The pull request was closed, or merged without the last commit, before the ending could be shown on it. */
+  | { type: 'delivery_failed'; stop: Stop }
   /** `sent` are the notices that a save has already taken. */
   | { type: 'stopped'; stop: Stop; sent: readonly Notice[] };
 
@@ -85,8 +91,16 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return { ...goal, cautions: goal.cautions?.filter((text) => !event.texts.includes(text)) };
     case 'branch_opened':
       return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
+    case 'branch_renamed':
+      return { ...goal, branch: event.name };
+    case 'base_changed':
+      return noted({ ...goal, base: event.base }, [
+        `The base is now \`${event.base}\`, and no longer \`${goal.base}\`.`,
+      ]);
+    case 'fork_found':
+      return { ...goal, forkPoint: event.commit };
     case 'work_saved':
-      return noted(moved(goal, event.branch), event.notes);
+      return noted({ ...moved(goal, event.branch), forkPoint: event.forkPoint ?? goal.forkPoint }, event.notes);
     case 'work_pushed': {
       const { head, changes } = event;
       const pushed = moved(goal, { head, pushed: true, conflicts: [] });
@@ -96,6 +110,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     }
     case 'branch_deleted':
       return { ...moved(goal, event.branch), display: { card: goal.display.card } };
+    case 'plan_dropped':
+      return { ...goal, work: withoutPlan(goal.work), runs: {} };
     case 'baseline_taken': {
       const { plan, baseline } = event;
       return {
@@ -158,6 +174,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
         display: goal.branch === event.branch ? event.display : { card: event.display.card },
         outbox: goal.outbox.filter(({ key }) => !event.posted.includes(key)),
       };
+    case 'delivery_failed':
+      return undelivered(goal, event.stop);
     case 'stopped':
       return stopped(goal, event.stop, event.sent);
   }
@@ -214,6 +232,15 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
     spent: goal.spent,
   }));
   return stop ? stopped(closed, stop, []) : closed;
+}
+
+function undelivered(before: Goal, stop: Stop): Goal {
+  const goal = transition(before, { type: 'withdraw', stop });
+  if (goal === before) return goal;
+  const outbox = goal.outbox
+    .filter((notice) => notice.kind !== 'stop')
+    .map((notice) => (notice.kind === 'turn' ? { ...notice, stop: undefined } : notice));
+  return { ...goal, outbox: [...outbox, { key: `${goal.origin}/undelivered`, kind: 'stop', stop }] };
 }
 
 /** A turn's report that no save has taken yet tells of the stop too. One that was saved may already be on show. */

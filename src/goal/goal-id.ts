@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
 
+/** What `doctor` tries the state's refs and the dispatch with. No goal can have it. */
+export const PROBE_ID = 'doctor.probe';
+
 export function isGoalId(text: string): boolean {
   return /^\w[\w-]*$/.test(text);
 }

@@ -41,7 +41,16 @@ export type LeaseRecord = z.infer<typeof leaseSchema>;
 const displaySchema = z.object({
   card: z.number().optional(),
   pullRequest: z
-    .object({ number: z.number(), url: z.string(), nodeId: z.string(), draft: z.boolean(), title: z.string() })
+    .object({
+      number: z.number(),
+      url: z.string(),
+      nodeId: z.string(),
+      draft: z.boolean(),
+      title: z.string(),
+      /** What Goalkeeper last wanted `draft` to be. A person's change stands until it wants something else. */
+      wantedDraft: z.boolean().optional(),
+      mergedHead: z.string().optional(),
+    })
     .optional(),
   /** Why there is no pull request, in GitHub's words. */
   pullRequestRefused: z.string().optional(),
@@ -51,6 +60,9 @@ const displaySchema = z.object({
   isLabelled: z.literal(true).optional(),
   /** The tracking issue is known to exist and to be open. */
   isTracked: z.literal(true).optional(),
+  /** The goal's issue was deleted or moved, so the pull request takes its place. */
+  isThreadGone: z.literal(true).optional(),
+  usesDefaultToken: z.boolean().optional(),
 });
 export type Display = z.infer<typeof displaySchema>;
 
@@ -94,6 +106,8 @@ const fieldsSchema = z.object({
   branch: z.string(),
   /** The head of a person's pull request when the goal was set on it. */
   adopted: z.string().optional(),
+  /** The latest commit of the base that the branch is known to hold. */
+  forkPoint: z.string().optional(),
   work: workSchema,
 
   /** The latest result of each check. */
@@ -173,6 +187,11 @@ export function isUnfinished(goal: Goal | undefined): goal is Exclude<Goal, { st
 /** A command is read in the light of how the goal stood when it was posted, however much later that is. */
 export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
   return Date.parse(at) + 1000 <= (goal?.stop?.at ?? 0) || isUnfinished(goal);
+}
+
+/** Where the card and the reports go. */
+export function homeOf({ thread, display }: Goal): number | undefined {
+  return display.isThreadGone ? display.pullRequest?.number : thread;
 }
 
 export function hasUnreadRequests({ requests }: Goal): boolean {

@@ -3,7 +3,7 @@ import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
 import { mergeImages, type ThreadImage } from './images/thread-images.ts';
-import { branchOf, UNSTARTED, withBranch } from './work.ts';
+import { branchOf, forkPointOf, UNSTARTED, withBranch } from './work.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */
 export interface Placement {
@@ -65,6 +65,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     work: branch ? withBranch(UNSTARTED, branch) : UNSTARTED,
     // Unproven commits of an earlier goal must not become the baseline.
     adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
+    forkPoint: kept && forkPointOf(kept),
     objective: order.objective,
     checks: [],
     runs: {},
@@ -89,7 +90,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     outbox: earlier?.outbox.filter(({ kind }) => kind === 'answer' || kind === 'aside') ?? [],
     display: {
       pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest,
-      card: earlier?.display.card,
+      card: earlier?.display.isThreadGone ? undefined : earlier?.display.card,
       resolved: kept?.display.resolved,
     },
     lease: earlier?.lease,

@@ -6,6 +6,8 @@ export const stopSchema = z.object({
   detail: z.string(),
   /** Command output or an outside service's own words. */
   output: z.string().optional(),
+  /** What to do, in place of the reason's usual advice. */
+  advice: z.string().optional(),
   at: z.number().optional(),
 });
 export type Stop = z.infer<typeof stopSchema>;

@@ -8,12 +8,15 @@ import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
 import { transition } from './transition.ts';
 
+/** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
+export const NO_ONE = 'ghost';
+
 export type Order =
   | SetOrder
   | Reopening
   | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
   | { kind: 'extend'; contract: Contract; background?: Background }
-  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' }
+  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
   | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
@@ -104,11 +107,11 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     case 'stop': {
       const stop: Stop = {
         reason: order.reason,
-        detail: order.reason === 'superseded' ? '' : `By ${author.login}.`,
+        detail: order.reason === 'superseded' || author.login === NO_ONE ? '' : `By ${author.login}.`,
         at: Date.parse(message.at),
       };
       const stopped = transition(goal, { type: 'stop', stop });
-      if (order.reason === 'superseded') return [stopped];
+      if (order.reason === 'superseded' || (order.reason === 'thread_gone' && stopped === goal)) return [stopped];
       return [
         stopped,
         stopped === goal ? answer('This goal is not running, so nothing is being spent.') : { kind: 'stop', stop },

@@ -24,6 +24,8 @@ export const recipeSchema = z.object({
   checks: z.array(z.object({ command: z.string(), kind: z.enum(['test', 'build', 'lint']), from })),
   /** Steps of CI that cannot or must not run here. A tool or a test suite that turned out to be missing has a `kind`. */
   leftToCi: z.array(z.object({ step: z.string(), why: z.string(), from, kind: z.enum(['tool', 'test']).optional() })),
+  /** Workflows that the default token does not start, since they skip drafts or run only on a push. */
+  needsPerson: z.array(z.object({ file: z.string(), cause: z.enum(['draft', 'push']) })).optional(),
 });
 
 /** How a checkout is made ready, and what judges it. */

@@ -9,7 +9,7 @@ const LONGEST_LIST = 48_000;
 /** A review, a failed CI run or a conflict gives a goal more to do. */
 export interface Reopening {
   kind: 'reopen';
-  cause: 'person' | 'bot' | 'ci' | 'conflict';
+  cause: 'person' | 'bot' | 'ci' | 'base';
   /** Completes "Reopened for". */
   why: string;
   requests: Pick<ChangeRequest, 'text' | 'place' | 'isQuestion'>[];

@@ -17,6 +17,8 @@ import { withoutPlan } from './work.ts';
 
 export type Transition =
   | { type: 'stop'; stop: Stop }
+  /** A completion that no pull request can show. */
+  | { type: 'withdraw'; stop: Stop }
   | { type: 'resume'; grant: Partial<Amounts> }
   | { type: 'revise'; contract: Contract; limits: Limits }
   | { type: 'approve'; by: string; at: number }
@@ -27,6 +29,10 @@ export type Transition =
 export function transition(goal: Goal, change: Transition): Goal {
   if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopened(goal) : goal;
   if (change.type === 'extend') return goal.status === 'complete' ? extended(goal, change.contract) : goal;
+  if (change.type === 'withdraw') {
+    const life = lifeWith(change.stop, goal.proof);
+    return goal.status === 'complete' && life?.status === 'cleared' ? withLife(goal, life) : goal;
+  }
   if (!isUnfinished(goal)) return goal;
   switch (change.type) {
     case 'stop': {

@@ -32,6 +32,8 @@ const endedTurnSchema = claimSchema.extend({
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   /** What Goalkeeper itself did or noticed at the checkpoint. */
   notes: z.array(z.string()),
+  /** A sentence for each reason that kept files of the checkout out of the work. */
+  leftOut: z.array(z.string()).optional(),
   /** The goal's spend when the turn ended. */
   spent: amountsSchema,
 });

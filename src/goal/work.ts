@@ -39,6 +39,11 @@ export function branchOf({ work }: { work: Work }): BranchState {
   return { head, pushed, patch, merging, conflicts };
 }
 
+/** A goal of an earlier release has only its baseline to tell by. */
+export function forkPointOf(goal: { work: Work; forkPoint?: string; adopted?: string }): string | undefined {
+  return goal.forkPoint ?? (goal.adopted ? undefined : goal.work.baseline?.commit);
+}
+
 /** For code that runs only once the baseline has been taken. */
 export function startedWork({ work }: { work: Work }): StartedWork {
   if (work.kind !== 'started') throw new Error('The goal has no baseline yet.');

@@ -1,6 +1,6 @@
 import { type Draft, draftContract } from '../assistants/drafter.ts';
-import { fetchBase } from '../branch/work.ts';
 import type { Stop } from '../goal/notice.ts';
+import { fetchBase } from './baseline/follow-base.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { openModels } from './models.ts';
 import { type GoalRun, sinkFor } from './run.ts';

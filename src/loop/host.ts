@@ -9,6 +9,8 @@ export interface Published {
   thread: number | undefined;
   /** The keys of the notices that are now on show. */
   posted: string[];
+  /** Why a complete goal's work is in no open or merged pull request. Nothing was shown then. */
+  undeliverable?: string;
 }
 
 /** Where a goal's orders come from and where its state is shown. */
@@ -19,6 +21,10 @@ export interface Host {
   publish(goal: Goal, confirm: () => Promise<void>): Promise<Published>;
   /** Throws a `Halt` if the goal's result could not be delivered. */
   checkPermissions(goal: Goal): Promise<void>;
+  /** The goal's pull request as it is now, if it has one and that can be read. */
+  pullRequest(goal: Goal): Promise<{ base: string; isOpen: boolean; isMerged: boolean } | undefined>;
+  /** What a branch that no longer exists was renamed to. */
+  newNameOf(branch: string): Promise<string | undefined>;
   hasEnded(lease: LeaseRecord): Promise<boolean>;
   /** The run has gone on as long as it safely can. */
   isRelayDue(): boolean;

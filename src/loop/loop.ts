@@ -1,6 +1,6 @@
 import { Halt, messageOf } from '../errors/errors.ts';
+import { isDenial } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
-import { isDenial } from '../git/remote.ts';
 import type { Stop } from '../goal/notice.ts';
 import { pendingTurn } from '../goal/turn.ts';
 import { budgetStop, decide } from './checkpoint/decide.ts';
@@ -70,8 +70,8 @@ async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise
   }
 }
 
-function stopFor({ reason, message, output }: Halt): Stop {
-  return { reason, detail: message, output };
+function stopFor({ reason, message, output, advice }: Halt): Stop {
+  return { reason, detail: message, output, advice };
 }
 
 export function stop({ state, lease, clock }: GoalRun, cause: Stop): void {

@@ -12,12 +12,17 @@ export class OutboxPublisher {
 
   /** Saves, then shows what was saved. */
   publish(): Promise<void> {
-    const { state, lease, host } = this.#run;
-    return this.#queue.add(async () => {
-      await lease.saveChanges();
-      const { saved } = lease;
-      const published = await host.publish(saved, () => lease.confirm());
-      state.apply({ type: 'published', branch: saved.branch, ...published });
-    });
+    return this.#queue.add(() => this.#publish());
+  }
+
+  async #publish(): Promise<void> {
+    const { state, lease, host, clock } = this.#run;
+    await lease.saveChanges();
+    const { saved } = lease;
+    const { undeliverable, ...published } = await host.publish(saved, () => lease.confirm());
+    state.apply({ type: 'published', branch: saved.branch, ...published });
+    if (undeliverable === undefined) return;
+    state.apply({ type: 'delivery_failed', stop: { reason: 'closed', detail: undeliverable, at: clock.now() } });
+    await this.#publish();
   }
 }

@@ -1,16 +1,17 @@
 import { baselineCommit } from '../branch/baseline-commit.ts';
 import { mergeBaseIfConflicting } from '../branch/merge.ts';
 import { openBranch } from '../branch/open.ts';
-import { fetchBase } from '../branch/work.ts';
 import { fetchNamedBranches } from '../branch/worker-history.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { branchOf } from '../goal/work.ts';
 import { withSettings } from '../recipe/from-settings.ts';
 import { listSome } from '../text/clip.ts';
+import { MASK } from '../text/secrets.ts';
 import { readConventions } from '../worker/conventions.ts';
 import { layoutOf } from '../worker/prompts.ts';
 import type { Worker } from '../worker/worker.ts';
+import { fetchBase, followRewrite } from './baseline/follow-base.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { openWorkerCheckout } from './baseline/worker-checkout.ts';
 import { openCheckRunner } from './check-runner.ts';
@@ -39,9 +40,12 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     window: models.worker.window,
   };
   state.apply({ type: 'run_configured', conditions });
+  // A command that held a secret of the workflow's was stored masked, and must never be run like that.
+  if (JSON.stringify(state.goal.work.plan)?.includes(MASK)) state.apply({ type: 'plan_dropped' });
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
   await openBranch(run, baseTip, signal);
+  await followRewrite(run, baseTip);
   await mergeBaseIfConflicting(run, baseTip);
   const start = await baselineCommit(run, baseTip);
   const files = await repository.files(start);

@@ -16,21 +16,23 @@ export interface RuntimeOptions
   /** Who makes the commits. */
   identity: Identity;
   /** Where branches and goals are kept, and git's environment for reaching it. */
-  server: { url: string; env: Environment };
+  server: { url: string; env: Environment; objectFormat?: string };
   /** What a checkout calls `origin`, which relative submodules start from. */
   origin: string;
+  /** The scripts that came as inputs or flags. Unlike the thread and the repository, they are not public. */
+  scripts: string;
 }
 
 /** Sets up a run's private folder, and takes it and any change to the host away afterwards. */
 export async function withRuntime<T>(
-  { host, run, identity, server, origin, ...given }: RuntimeOptions,
+  { host, run, identity, server, origin, scripts, ...given }: RuntimeOptions,
   work: (runtime: Runtime) => Promise<T>,
 ): Promise<T> {
   const { settings, secrets, clock, cancelled } = given;
   const folder = await realpath(await mkdtemp(join(host.RUNNER_TEMP ?? tmpdir(), 'goalkeeper-')));
   let opening: Promise<Workspace> | undefined;
   try {
-    const repository = await Repository.create(join(folder, 'repository'), host.PATH, identity);
+    const repository = await Repository.create(join(folder, 'repository'), host.PATH, identity, server.objectFormat);
     const remote = new Remote(repository, server.url, server.env, clock);
     const rules = {
       isolate: settings.sandbox,
@@ -44,7 +46,10 @@ export async function withRuntime<T>(
       holder: { ...run, holder: randomUUID() },
       repository,
       remote,
-      store: new GoalStore(repository, remote, settings['state-refs'], secrets),
+      store: new GoalStore(repository, remote, settings['state-refs'], {
+        known: secrets,
+        withheld: secrets.within(scripts),
+      }),
       workspace: () => (opening ??= Workspace.open({ folder, repository, host, secrets, origin, ...rules })),
     });
   } finally {

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Mailbox } from '../agent/agent.ts';
-import { collectWork } from '../branch/collect.ts';
-import { branchWith, savePatch } from '../branch/work.ts';
-import { readWorkerHistory } from '../branch/worker-history.ts';
+import { type CollectedWork, collectWork } from '../branch/collect.ts';
+import { branchWith, savePatch, workTree } from '../branch/work.ts';
+import { readWorkerHistory, type WorkerHistory } from '../branch/worker-history.ts';
 import type { Halt } from '../errors/errors.ts';
 import type { Stall } from '../goal/goal.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
@@ -42,8 +42,9 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
     if (spent.tokens === before.tokens) state.apply({ type: 'turn_refunded' });
     throw halt;
   }
-  const cause = interruption ?? (halt?.reason.startsWith('max_') ? undefined : halt);
-  await saveTurn(session, result, cause !== undefined);
+  const stopping = interruption ?? (halt?.reason.startsWith('max_') ? undefined : halt);
+  const failure = await saveTurn(session, result, stopping !== undefined);
+  const cause = stopping ?? failure;
   if (cause === undefined) return halt;
   await pushTurn(session).finally(() => state.apply({ type: 'turn_cut_short' }));
   throw cause;
@@ -55,11 +56,14 @@ async function runWorker(
   mailbox: Mailbox,
 ): Promise<{ result: TurnResult; interruption?: unknown }> {
   const { state, lease, clock, repository, worker, checkout, signal } = session;
+  const ended = new AbortController();
   let snapshot: Promise<unknown> | undefined;
   try {
     using _snapshots = clock.every(RENEWAL_MS, () => {
       // Files can vanish under a snapshot of a running command. The next one will do.
-      snapshot ??= collectWork(session, checkout)
+      snapshot ??= checkout.workTree
+        .liveSnapshot(ended.signal)
+        .then((live) => collectWork(session, live))
         .then(({ tree }) => savePatch(session, tree))
         .then(() => lease.renew())
         .catch(() => {})
@@ -71,15 +75,33 @@ async function runWorker(
   } catch (interruption) {
     return { result: CUT_SHORT, interruption };
   } finally {
+    ended.abort();
     await snapshot;
   }
 }
 
-/** The journal's entry and the work are one event, so no save can hold one without the other. */
-async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: boolean): Promise<void> {
-  const { state, checkout } = session;
-  const { commits, merge } = await readWorkerHistory(session, checkout);
-  const { tree, notes } = await collectWork(session, checkout, merge?.branch.merging);
+type TurnsWork = CollectedWork & Omit<WorkerHistory, 'staged'> & { failure?: unknown };
+
+/** If the checkout cannot be read at all, the work is what the latest renewal saved. */
+async function workOfTurn(session: WorkSession): Promise<TurnsWork> {
+  const { checkout } = session;
+  try {
+    const { staged, ...history } = await readWorkerHistory(session, checkout);
+    const snapshot = await checkout.workTree.snapshot(staged);
+    return { ...history, ...(await collectWork(session, snapshot, history.merge?.branch.merging)) };
+  } catch (failure) {
+    const notes = ['The checkout could not be read, so the changes since the latest save are not in the commit.'];
+    return { tree: await workTree(session), notes, leftOut: [], commits: [], failure };
+  }
+}
+
+/**
+ * The journal's entry and the work are one event, so no save can hold one without the other. Returns what kept the
+ * checkout from being read, if anything did.
+ */
+async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: boolean): Promise<unknown> {
+  const { state } = session;
+  const { tree, notes, leftOut, commits, merge, failure } = await workOfTurn(session);
   if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
   const branch = await branchWith(session, tree, merge?.branch);
@@ -91,6 +113,7 @@ async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: b
     commits: commits.length > 0 ? commits : undefined,
     subject: (commits.find(({ isMerge }) => !isMerge)?.message ?? commitMessage)?.split('\n', 1)[0],
     merged: merge?.name,
+    leftOut: leftOut.length > 0 ? leftOut : undefined,
     spent,
     notes: note ? [note, ...notes] : notes,
   };
@@ -100,6 +123,7 @@ async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: b
     stall,
     turn: { phase: 'saved', proposal, summary, changedTests, commitMessage, title, description, ...entry },
   });
+  return failure;
 }
 
 async function stallAfter(

@@ -23,6 +23,7 @@ export function withSettings(settings: Settings, derived: Recipe): Recipe {
       ...all.map((check) => (lints.includes(check.command) ? { ...check, kind: 'lint' as const } : check)),
     ],
     leftToCi: derived.leftToCi,
+    needsPerson: derived.needsPerson,
   };
 }
 

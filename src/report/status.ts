@@ -32,9 +32,11 @@ export function headline(goal: Goal, stop: Stop | undefined = goal.stop): string
 }
 
 /** What a maintainer can do about a goal that stopped short. */
-export function adviceFor(goal: Goal, { reason }: Stop): string {
+export function adviceFor(goal: Goal, { reason, advice }: Stop): string {
   const mayApprove = reason === 'worker_blocked' && awaitsApproval(goal);
-  return stopWordings[reason].next + (mayApprove ? ' Or accept the work as it is with `/goal approve`.' : '');
+  return (
+    (advice ?? stopWordings[reason].next) + (mayApprove ? ' Or accept the work as it is with `/goal approve`.' : '')
+  );
 }
 
 /** What weakens the three promises for this goal. Every report says so. */

@@ -73,11 +73,18 @@ export const stopWordings: Record<Reason, StopWording> = {
   unreadable_state: { headline: 'Blocked: the stored goal cannot be opened', next: FIX('Fix the state ref') },
   token_expired: { headline: 'Blocked: the token is no longer valid', next: FIX('Renew the token') },
   requested: { headline: 'Paused', next: '`/goal resume` carries on.' },
-  cancelled: { headline: 'Paused: the job was cancelled', next: '`/goal resume` carries on.' },
+  cancelled: {
+    headline: 'Paused: the job was cancelled',
+    next: '`/goal resume` carries on. If the job ran out of its `timeout-minutes`, set `relay-minutes` below that.',
+  },
   stalled: { headline: 'Paused: three turns without progress', next: 'Give it a lead with `/goal resume <hint>`.' },
   verifier_failed: {
     headline: 'Paused: the verifier gave no verdict',
     next: '`/goal resume` asks it again; a stronger `verifier-model` may help.',
+  },
+  thread_gone: {
+    headline: 'Paused: the issue is gone, so no one could stop the goal',
+    next: '`/goal resume` on the pull request carries on.',
   },
   branch_deleted: {
     headline: 'Paused: the branch was deleted',

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { OBJECT_ID, objectFormatOf } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import type { WorkerCommit } from '../goal/turn.ts';
 import { clip } from '../text/clip.ts';
@@ -16,12 +17,12 @@ export interface History {
 const SYNC = `
 refs=$(cat)
 sync() {
-  git init -q --template= && mkdir -p .git/objects/info && echo "$1" > .git/objects/info/alternates &&
+  git init -q --template= --object-format="$9" && mkdir -p .git/objects/info && echo "$1" > .git/objects/info/alternates &&
   { [ -z "$5" ] || printf %s "$5" > .git/shallow; } &&
   git update-ref "refs/heads/$3" "$2" && git symbolic-ref HEAD "refs/heads/$3" && git reset -q &&
   git config remote.origin.url "$4" &&
   { grep -qs '^.user]' .git/config ||
-    printf '[core]\\ntrustctime = false\\n[user]\\nname = worker\\nemail = worker@localhost\\n[remote "origin"]\\nfetch = +refs/heads/*:refs/remotes/origin/*\\n' >> .git/config; } &&
+    printf '[core]\\ntrustctime = false\\nexcludesFile = "%s"\\n[user]\\nname = worker\\nemail = worker@localhost\\n[remote "origin"]\\nfetch = +refs/heads/*:refs/remotes/origin/*\\n' "$8" >> .git/config; } &&
   { [ -z "$refs" ] || printf '%s\\n' "$refs" | git update-ref --stdin; }
 }
 sync "$@" || { rm -rf .git && sync "$@"; }
@@ -33,6 +34,8 @@ git config --global --add "url.$6/.insteadOf" "ssh://$7/"`;
 /** Its argument is the head that the checkout was given, and then the tips of other branches. */
 export const HISTORY_SINCE = `
 set -- $1; head=$1; shift
+export GIT_CONFIG_GLOBAL=/dev/null XDG_CONFIG_HOME=/dev/null
+git diff-index --cached -z --no-renames --name-only --diff-filter=A $head; printf '\\0'
 now=$(git rev-parse -q --verify HEAD) || exit 0
 more=$(git rev-parse -q --verify MERGE_HEAD)
 [ "$now" = "$head" ] && [ -z "$more" ] && exit 0
@@ -42,12 +45,19 @@ git log -n 30 --reverse --first-parent -z --no-renames --no-show-signature --nam
 /** What the checkout's own git says has happened there. It is the worker's word. */
 export interface CheckoutHistory {
   commits: WorkerCommit[];
+  /** The new files that are staged or committed. */
+  staged: string[];
   /** For each tip that was asked about, its latest commit that the checkout's head contains. */
   forks: (string | undefined)[];
 }
 
 export function parseHistory(output: string): CheckoutHistory {
-  const [forks = '', ...entries] = output.split('\u0001');
+  const fields = output.split('\0');
+  const end = fields.indexOf('');
+  const [forks = '', ...entries] = fields
+    .slice(end + 1)
+    .join('\0')
+    .split('\u0001');
   const commits = entries.map((entry): WorkerCommit => {
     const [header = '', ...paths] = entry.split('\0');
     const [parents = '', message = ''] = header.split('\u0002');
@@ -56,7 +66,8 @@ export function parseHistory(output: string): CheckoutHistory {
   });
   return {
     commits: commits.slice(0, 30),
-    forks: forks.split(' ').map((id) => (/^[\da-f]{40}$/.test(id) ? id : undefined)),
+    staged: fields.slice(0, end),
+    forks: forks.split(' ').map((id) => (OBJECT_ID.test(id) ? id : undefined)),
   };
 }
 
@@ -70,13 +81,29 @@ export interface Head {
   origin: string;
   /** Goalkeeper's objects, as commands see them. */
   objects: string;
+  excludes: string;
 }
 
 /** The command that makes a checkout's own `.git` look like a clone's at that commit. */
 export function syncCommand(head: Head, { refs, shallow }: History): { argv: string[]; input: string } {
-  const { web = '', name = '' } = serverOf(head.origin) ?? {};
+  const { objects, commit, branch, origin, excludes } = head;
+  const { web = '', name = '' } = serverOf(origin) ?? {};
   return {
-    argv: ['sh', '-c', SYNC, 'sh', head.objects, head.commit, head.branch, head.origin, shallow, web, name],
+    argv: [
+      'sh',
+      '-c',
+      SYNC,
+      'sh',
+      objects,
+      commit,
+      branch,
+      origin,
+      shallow,
+      web,
+      name,
+      excludes,
+      objectFormatOf(commit),
+    ],
     input: [...refs].map(([ref, id]) => `update ${ref} ${id}\n`).join(''),
   };
 }

@@ -1,22 +1,25 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { AddedVariables } from '../environment/added-variables.ts';
 import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
 import { writeShims } from '../environment/shims.ts';
 import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
 import type { Secrets } from '../text/secrets.ts';
+import { afterGrace } from '../time/grace.ts';
 import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
 import type { Network } from './network.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
 import { type DeadService, type ServiceHost, Services } from './services/services.ts';
 import { type CommandResult, type Launch, runBounded } from './shell.ts';
 import type { ProvidedTools } from './toolchains/provide.ts';
-import { WorkTree } from './work-tree.ts';
+import { excludesFile, WorkTree } from './tree/work-tree.ts';
 
 const LARGEST_READ = 32 * 1024 * 1024;
 const LOGS_KEPT = 20;
+/** The time that git is given to save the work once it has to stop. */
+const GRACE_MS = 30_000;
 
 /** What every checkout of a run has in common. */
 export interface CheckoutRules {
@@ -62,13 +65,18 @@ export class SandboxedCheckout {
   readonly services: Services;
   readonly #rules: CheckoutRules;
   readonly #env: Record<string, string | undefined>;
+  readonly #signal: AbortSignal | undefined;
   #logs = 0;
 
-  constructor(rules: CheckoutRules, folders: Folders) {
+  constructor(rules: CheckoutRules, folders: Folders, signal?: AbortSignal) {
+    this.#signal = signal;
     this.#rules = rules;
     this.folders = folders;
     this.inside = rules.sandbox.paths(folders);
-    this.workTree = new WorkTree(rules.sandbox, folders, rules.host.PATH);
+    this.workTree = new WorkTree(
+      { sandbox: rules.sandbox, folders, path: rules.host.PATH },
+      signal && afterGrace(signal, GRACE_MS),
+    );
     this.#env = commandEnvironment(rules.host, rules.passed, this.inside);
     this.variables = new AddedVariables(this.#env, rules.passed, programFolders(this.inside));
     this.services = new Services({
@@ -83,6 +91,7 @@ export class SandboxedCheckout {
   }
 
   async run(command: string, { strict, network, env, isExact, ...limits }: RunOptions): Promise<CheckoutResult> {
+    this.workTree.markUsed();
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
     const { result, dead } = await this.services.beside(network ?? this.#rules.network, limits.signal, (given) => {
       const { argv, ...place } = this.#prepare(bash, given, env);
@@ -100,6 +109,7 @@ export class SandboxedCheckout {
     signal: AbortSignal,
     work: (prepare: (argv: readonly string[]) => Launch) => Promise<Result>,
   ): Promise<{ result: Result; deadServices: DeadService[] }> {
+    this.workTree.markUsed();
     const { result, dead } = await this.services.beside(this.#rules.network, signal, (network) =>
       work((argv) => this.#prepare(argv, network)),
     );
@@ -109,12 +119,15 @@ export class SandboxedCheckout {
   /** Shows `commit` as the branch's head to git inside the checkout, beside the tags and the origin's branches. */
   async setHead(commit: string, branch: string): Promise<void> {
     const { origin, history } = this.#rules;
-    const { argv, input } = syncCommand({ commit, branch, origin, objects: this.inside.objects }, await history());
-    await runBounded(this.#confine(argv), { cwd: this.folders.checkout, env: this.#env, input, seconds: 120 });
+    const head = { commit, branch, origin, objects: this.inside.objects, excludes: excludesFile(this.inside) };
+    const { argv, input } = syncCommand(head, await history());
+    const limits = { seconds: 120, signal: this.#signal };
+    await runBounded(this.#confine(argv), { cwd: this.folders.checkout, env: this.#env, input, ...limits });
   }
 
   /** A `.git` that cannot be read has no history to tell. The files are collected without it. */
   async historySince(head: string, tips: readonly string[]): Promise<CheckoutHistory> {
+    await this.workTree.repair();
     return parseHistory(String(await this.#script(HISTORY_SINCE, [head, ...tips].join(' ')).catch(() => '')));
   }
 
@@ -151,6 +164,7 @@ export class SandboxedCheckout {
 
   async writeFile(path: string, content: string | Uint8Array): Promise<void> {
     await this.#script('mkdir -p -- "$(dirname -- "$1")" && exec cat > "$1"', path, content);
+    this.workTree.markWritten(relative(this.inside.checkout, resolve(this.inside.checkout, path)));
   }
 
   /** Keeps output that is too long to show, and returns where commands can read it. */

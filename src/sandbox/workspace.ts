@@ -57,9 +57,9 @@ export class Workspace {
   }
 
   /** A fresh checkout of `commit`, with a fresh home and temp folder. */
-  async openCheckout(commit: string, branch: string): Promise<SandboxedCheckout> {
+  async openCheckout(commit: string, branch: string, signal?: AbortSignal): Promise<SandboxedCheckout> {
     const { folder, host } = this.#options;
-    const checkout = await this.#emptyCheckout(this.#rules);
+    const checkout = await this.#emptyCheckout(this.#rules, signal);
     await copyCaches(join(folder, 'caches'), checkout.folders.home);
     await writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
     await checkout.workTree.create(commit);
@@ -106,7 +106,7 @@ export class Workspace {
     await this.#undo();
   }
 
-  async #emptyCheckout(rules: CheckoutRules): Promise<SandboxedCheckout> {
+  async #emptyCheckout(rules: CheckoutRules, signal?: AbortSignal): Promise<SandboxedCheckout> {
     const { folder, repository, host, passed } = this.#options;
     const root = join(folder, `checkout-${++this.#checkouts}`);
     const own = {
@@ -119,7 +119,7 @@ export class Workspace {
     };
     await Promise.all(Object.values(own).map((path) => mkdir(path, { recursive: true })));
     const objects = join(repository.folder, 'objects');
-    const checkout = new SandboxedCheckout(rules, { ...own, repository: repository.folder, objects });
+    const checkout = new SandboxedCheckout(rules, { ...own, repository: repository.folder, objects }, signal);
     await fillHome(own.home, checkout.inside.home, host, passed);
     this.#open.add(checkout);
     return checkout;

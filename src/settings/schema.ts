@@ -95,6 +95,8 @@ export const sharedShape = {
   'engine-command': text.transform((command) => command.replaceAll('\r', '')).describe('a shell command'),
 };
 
+export const SCRIPT_INPUTS = ['setup', 'checks', 'engine-command'] as const;
+
 export const inputsSchema = z
   .object({
     ...sharedShape,

@@ -30,10 +30,14 @@ type StateFile = (typeof STATE_FILES)[number];
 /** The state cannot be opened. It is never overwritten. */
 export class UnreadableState extends Error {}
 
-export function encode(
-  { journal, background, runs, work: { baseline, patch: _patch, ...work }, ...goal }: Goal,
-  json: (value: unknown, indent?: number) => string,
-): Record<StateFile, string> {
+export function encode({
+  journal,
+  background,
+  runs,
+  work: { baseline, patch: _patch, ...work },
+  ...goal
+}: Goal): Record<StateFile, string> {
+  const json = (value: unknown, indent?: number): string => JSON.stringify(value, undefined, indent);
   return {
     'goal.json': `${json({ version: STATE_VERSION, ...goal, work }, 2)}\n`,
     'journal.jsonl': journal.map((turn) => `${json(turn)}\n`).join(''),

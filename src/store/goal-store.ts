@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { isContentRefusal, isDenial, isRefusal } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
-import { isDenial, isTransient, type Remote } from '../git/remote.ts';
+import { atomicPush, type Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
+import { isGoalId } from '../goal/goal-id.ts';
 import type { Secrets } from '../text/secrets.ts';
 import { blobsOf, decode, encode, STATE_FILES } from './format.ts';
+import { maskedForStore } from './masking.ts';
+import { reducedForms } from './reduced.ts';
 
 export interface Stored {
   goal: Goal;
@@ -18,6 +22,12 @@ export interface BranchUpdate {
   to: string;
 }
 
+interface StoreSecrets {
+  known: Secrets;
+  /** Those that the workflow's inputs put into commands. The state is public, and they are not. */
+  withheld: Secrets;
+}
+
 /** Another run wrote the state first. */
 export class StateMoved extends Error {}
 
@@ -29,10 +39,10 @@ export class GoalStore {
   readonly #repository: Repository;
   readonly #remote: Remote;
   readonly #prefix: string;
-  readonly #secrets: Secrets;
+  readonly #secrets: StoreSecrets;
   readonly #blobs = new Map<string, { text: string; id: string }>();
 
-  constructor(repository: Repository, remote: Remote, prefix: string, secrets: Secrets) {
+  constructor(repository: Repository, remote: Remote, prefix: string, secrets: StoreSecrets) {
     this.#repository = repository;
     this.#remote = remote;
     this.#prefix = prefix;
@@ -42,7 +52,7 @@ export class GoalStore {
   /** Every goal's id, with a way to open it. One fetch brings them all. */
   async all(): Promise<[string, () => Promise<Stored>][]> {
     const commits = await this.#remote.fetchAll(this.#prefix);
-    return [...commits].map(([id, commit]) => [id, () => this.#open(id, commit)]);
+    return [...commits].filter(([id]) => isGoalId(id)).map(([id, commit]) => [id, () => this.#open(id, commit)]);
   }
 
   async load(id: string): Promise<Stored | undefined> {
@@ -59,39 +69,61 @@ export class GoalStore {
     return { commit, goal: decode(this.#prefix + id, files, new Map(blobs)) };
   }
 
-  /** Replaces the state commit `previous`, and moves the branch in the same atomic push. Returns the new commit. */
-  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate): Promise<string> {
+  /** Replaces the state commit `previous`, and moves the branch in the same atomic push. Returns what the server took. */
+  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate): Promise<Stored> {
+    let refusal = await this.#push(previous, goal, branch);
+    if (!(refusal instanceof GitError)) return refusal;
+    const { output } = refusal;
+    // Any other refusal of both refs is the branch's, which a smaller state would not help.
+    const mayBeTheState = branch ? isContentRefusal(output) : /rejected/.test(output);
+    for await (const form of mayBeTheState ? reducedForms(this.#repository, goal, output) : []) {
+      const result = await this.#push(previous, form, branch);
+      if (!(result instanceof GitError)) return result;
+      refusal = result;
+    }
+    throw branch ? new BranchRefused(refusal.output) : refusal;
+  }
+
+  /** A refusal is returned, and any other failure is thrown. */
+  async #push(previous: string | undefined, goal: Goal, branch?: BranchUpdate): Promise<Stored | GitError> {
     const ref = this.#prefix + goal.id;
     const commit = await this.#commit(previous, goal);
     const updates = [
       { ref, from: previous, to: commit },
       ...(branch ? [{ ...branch, ref: `refs/heads/${branch.name}` }] : []),
     ];
-    const push = [
-      ...['push', '--atomic', ...updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ''}`)],
-      ...[this.#remote.url, ...updates.map(({ ref, to }) => `${to}:${ref}`)],
-    ];
-    await this.#remote.withRetries(async () => {
-      try {
-        await this.#remote.git(push);
-      } catch (error) {
-        if (!(error instanceof GitError) || isDenial(error)) throw error;
-        // The push may have landed with its answer lost.
-        const current = await this.#remote.fetch(ref);
-        if (current === commit) return;
-        if (current !== previous) throw new StateMoved(`Another run has written ${ref}.`);
-        throw branch && !isTransient(error) ? new BranchRefused(error.output) : error;
-      }
-    });
-    return commit;
+    try {
+      await this.#remote.withRetries(() =>
+        this.#remote.git(atomicPush(this.#remote.url, updates)).catch(async (error: unknown) => {
+          if (!(error instanceof GitError) || isDenial(error)) throw error;
+          // The push may have landed with its answer lost.
+          const current = await this.#remote.fetch(ref);
+          if (current === commit) return;
+          throw current === previous ? error : new StateMoved(`Another run has written ${ref}.`);
+        }),
+      );
+    } catch (error) {
+      if (isRefusal(error)) return error;
+      throw error;
+    }
+    return { goal, commit };
   }
 
   async #commit(previous: string | undefined, goal: Goal): Promise<string> {
-    const files = Object.entries(encode(goal, (value, indent) => this.#secrets.maskedJson(value, indent)));
+    const { known, withheld } = this.#secrets;
+    const files = Object.entries(
+      encode(
+        maskedForStore(
+          goal,
+          (text) => known.mask(text),
+          (text) => withheld.mask(text),
+        ),
+      ),
+    );
     const entries = await Promise.all(
       files.map(async ([name, text]) => {
-        const known = this.#blobs.get(name);
-        const id = known?.text === text ? known.id : await this.#repository.writeBlob(text);
+        const last = this.#blobs.get(name);
+        const id = last?.text === text ? last.id : await this.#repository.writeBlob(text);
         this.#blobs.set(name, { text, id });
         return [name, id];
       }),

@@ -34,6 +34,7 @@ export class Lease {
   #commit: string | undefined;
   #sent: Goal;
   #saved: Goal;
+  #stored: Goal;
   #savedAt = 0;
   #call = NOTHING;
 
@@ -43,6 +44,7 @@ export class Lease {
     this.#commit = commit;
     this.#sent = state.goal;
     this.#saved = state.goal;
+    this.#stored = state.goal;
   }
 
   /** Takes the lease on the state that `commit` holds, or on a new goal. Throws `StateMoved` on a lost race. */
@@ -60,7 +62,7 @@ export class Lease {
 
   /** The goal as the server has it. Only this may be shown. */
   get saved(): Goal {
-    return this.#saved;
+    return this.#stored;
   }
 
   /** The goal as the latest save took it, which may still be on its way. */
@@ -130,7 +132,7 @@ export class Lease {
     const startedAt = this.#options.clock.now();
     this.#sent = goal;
     try {
-      this.#commit = await this.#options.store.save(this.#commit, goal, branch);
+      ({ commit: this.#commit, goal: this.#stored } = await this.#options.store.save(this.#commit, goal, branch));
     } catch (error) {
       if (error instanceof StateMoved) this.#lost.abort(error);
       throw error;

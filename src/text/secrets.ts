@@ -1,3 +1,7 @@
+import { spellingsOf } from './spellings.ts';
+
+export const MASK = '***';
+
 /** Masking a short value or a plain word, such as `true` or `production`, would blank out ordinary text. */
 const TOO_PLAIN = /^(?:.{0,7}|[a-z]{8,12})$/;
 
@@ -20,14 +24,21 @@ export class Secrets {
       .split(/\r?\n/)
       .map((line) => line.trim())
       .filter((line) => !TOO_PLAIN.test(line))
-      .flatMap((line) => [line, encodeURIComponent(line), base64(line), base64(`x-access-token:${line}`)]);
+      .flatMap((line) => spellingsOf(line.toWellFormed()));
     const added = [...new Set(spellings)].filter((spelling) => !this.#values.includes(spelling));
     this.#values = [...this.#values, ...added].sort((a, b) => b.length - a.length);
     return added;
   }
 
   mask(text: string): string {
-    return this.values.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+    return this.values.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  }
+
+  /** Those that occur in `text`. */
+  within(text: string): Secrets {
+    const some = new Secrets([]);
+    some.#values = this.#values.filter((value) => text.includes(value));
+    return some;
   }
 
   /** A copy with every string masked. It has to come before cutting or escaping, which would change a secret's spelling. */
@@ -41,9 +52,18 @@ export class Secrets {
   }
 }
 
-/** Without the last group, which depends on what follows the secret. */
-function base64(text: string): string {
-  return Buffer.from(text)
-    .toString('base64')
-    .replace(/.{2}==$|.{3}=$/, '');
+/** The credentials that a script spells out, as a workflow's `${{ secrets.NAME }}` leaves them in an input. */
+export function credentialsIn(script: string): string[] {
+  const given =
+    /(?:(?:token|password|secret|[_-]key)["']?[=: ]+|bearer )["']?([^\s"'$`;&|]+)|:\/\/[^\s/:@]*:([^\s/@$]+)@/gi;
+  return [...script.matchAll(given)].flatMap(
+    ([, named, inUrl]) => inUrl ?? (named && /^[^-./~].*\d/.test(named) ? named : []),
+  );
+}
+
+/** Blanks out what a scanner may take for a key, though this run does not know it as one. */
+export function maskKeyLike(text: string): string {
+  return text.replace(/[\w+=-]{20,}|-----BEGIN [A-Z ]*KEY/g, (word) =>
+    /\d|^-----B|^[a-z]{2,6}_[a-zA-Z]{30}/.test(word) ? MASK : word,
+  );
 }

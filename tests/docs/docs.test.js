@@ -71,7 +71,7 @@ test('every link between the pages leads to a file', () => {
   expect(targets.filter((target) => !existsSync(target))).toEqual([]);
 });
 
-test.each(Object.entries(readFiles('examples')))(
+test.each(Object.entries(readFiles('examples')).filter(([, text]) => text.includes('/goalkeeper@')))(
   '%s passes real inputs, and listens only to events that are acted on',
   (_, text) => {
     const { on, jobs } = load(text);

@@ -11,8 +11,7 @@ const parsed = (files) =>
   ['goal.json', 'baseline.json', 'journal.jsonl', 'background.json'].map((name) =>
     (name.endsWith('l') ? files[name].trim().split('\n') : [files[name] ?? 'null']).map((text) => JSON.parse(text)),
   );
-const reopened = (files) =>
-  encode(decode('refs/goals/1', new Map(Object.entries(files))), (value) => JSON.stringify(value));
+const reopened = (files) => encode(decode('refs/goals/1', new Map(Object.entries(files))));
 
 test('every state version has a fixture', () => {
   expect(readdirSync(FIXTURES).filter((name) => /^v\d+$/.test(name))).toHaveLength(STATE_VERSION);

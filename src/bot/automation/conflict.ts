@@ -1,4 +1,5 @@
 import { conflictsWithBase } from '../../branch/merge.ts';
+import { droppedFromBase } from '../../branch/rewritten-base.ts';
 import type { Pull } from '../../github/pulls.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Order } from '../../goal/orders.ts';
@@ -7,7 +8,7 @@ import type { Bot } from '../context.ts';
 import { finding, type InboxEntry } from '../inbound/entry.ts';
 import { isOpenToUs } from '../inbound/ownership.ts';
 
-/** Reopens a proven goal whose pull request can no longer be merged. */
+/** Reopens a proven goal whose pull request can no longer be merged, or would bring back what its base has dropped. */
 export async function conflictEntry(
   bot: Bot,
   { remote, repository }: Runtime,
@@ -16,9 +17,12 @@ export async function conflictEntry(
 ): Promise<InboxEntry | undefined> {
   if (goal.status !== 'complete' || !pull || !isOpenToUs(bot, goal, pull)) return undefined;
   const head = await remote.fetch(`refs/heads/${goal.branch}`);
-  const baseTip = await remote.fetch(`refs/heads/${goal.base}`);
-  if (!head || !baseTip || !(await conflictsWithBase(repository, goal, head, baseTip))) return undefined;
-  const order: Order = { kind: 'reopen', cause: 'conflict', why: `a conflict with \`${goal.base}\``, requests: [] };
+  const baseTip = await remote.fetch(`refs/heads/${pull.base}`);
+  if (!head || !baseTip) return undefined;
+  const isRewritten = !goal.adopted && (await droppedFromBase(repository, goal, head, baseTip));
+  if (!isRewritten && !(await conflictsWithBase(repository, goal, head, baseTip))) return undefined;
+  const why = isRewritten ? `commits that \`${pull.base}\` no longer has` : `a conflict with \`${pull.base}\``;
+  const order: Order = { kind: 'reopen', cause: 'base', why, requests: [] };
   const key = `conflict-${head.slice(0, 12)}-${baseTip.slice(0, 12)}`;
   return finding(bot.clock, key, async (now) =>
     now?.status === 'complete' && now.work.head === goal.work.head ? order : undefined,

@@ -8,8 +8,8 @@ import type { Bot } from '../context.ts';
 import { hasRunEnded } from '../github-host.ts';
 import { conflictEntry } from './conflict.ts';
 
-/** A report that could not be posted is tried again for this long; a locked thread would never take it. */
-const OWED_FOR_MS = 24 * 3600_000;
+/** A report that could not be posted is tried again for this long, which allows for a schedule that is a day late. */
+const OWED_FOR_MS = 72 * 3600_000;
 
 export async function hasLostRunner(bot: Bot, { status, lease }: Goal): Promise<boolean> {
   return lease ? hasLapsed(lease, bot.clock) || hasRunEnded(bot, lease) : status === 'active';
@@ -33,7 +33,7 @@ export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
       const why =
         isOwing || (await hasLostRunner(bot, goal))
           ? 'had no runner'
-          : (await hasConflict(goal)) && 'conflicts with its base';
+          : (await hasConflict(goal)) && 'no longer fits its base';
       if (!why) continue;
       await bot.github.runs.dispatch(bot.workflow, bot.defaultBranch, id);
       bot.emit({ type: 'step', text: `Started a run for goal ${id}, which ${why}.` });

@@ -56,7 +56,7 @@ async function eventsIn(bot: Bot, trigger: Trigger): Promise<CommandEvent[]> {
       : [];
   const remarks =
     trigger.kind === 'comment'
-      ? [asPosted(commentRemark(issue.number, trigger.comment))]
+      ? [asPosted(commentRemark(bot, issue.number, trigger.comment))]
       : await remarksIn(bot, trigger);
   return remarks
     .filter(({ body }) => markerOf(body) === undefined)

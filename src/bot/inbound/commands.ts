@@ -4,7 +4,7 @@ import { InputError } from '../../errors/errors.ts';
 import type { Issue } from '../../github/threads.ts';
 import { type Goal, isUnfinished, wasUnfinishedAt } from '../../goal/goal.ts';
 import { firstGoal, ordersIn } from '../../goal/orders.ts';
-import { drive, type Outcome } from '../../loop/drive.ts';
+import { drive, NOTHING, type Outcome } from '../../loop/drive.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { answerComment, helpComment, statusComment } from '../../report/markdown/comments.ts';
 import { hasLostRunner } from '../automation/sweep.ts';
@@ -27,6 +27,7 @@ export async function handleRequest(bot: Bot, runtime: Runtime, request: Command
   const { id, goal } = await goalOfThread(bot, runtime.store, threadOf(issue));
   const inbox = new Inbox(bot, runtime.repository, entryFor(bot, id, request));
   const query = queryIn(bot, request, goal);
+  if (query?.kind === 'doctor') return examine(bot, runtime, request);
   if (query) {
     await reply(await answerQuery(bot, runtime, query, issue, goal));
     return { goal, worked: false };
@@ -55,6 +56,16 @@ export async function handleRequest(bot: Bot, runtime: Runtime, request: Command
       awaits: (now) => !now.inbox.handled.includes(key) && !inbox.isTriggerStale(now),
     },
   );
+}
+
+/** The report is also the job's summary, since what it finds may be that the token cannot comment. */
+async function examine(bot: Bot, runtime: Runtime, { remark, issue, reply }: CommandEvent): Promise<Outcome> {
+  const { doctor } = await import('../doctor/doctor.ts');
+  const target = remark?.comment === undefined ? { issue: issue.number } : { comment: remark.comment };
+  const report = await doctor(bot, runtime, () => bot.github.threads.react(target, 'eyes'));
+  await bot.writeSummary(report);
+  await reply(report);
+  return NOTHING;
 }
 
 function entryFor(bot: Bot, id: string, { remark, issue, key, at, author }: CommandEvent): InboxEntry {

@@ -58,7 +58,9 @@ async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> 
   const goal = pull && (await goalOfPull(bot, runtime.store, pull)).goal;
   if (!pull || !goal) return NOTHING;
   const entry =
-    pull.head === run.head_sha && isOpenToUs(bot, goal, pull) ? await repairEntry(bot, run, goal) : undefined;
+    pull.head === run.head_sha && isOpenToUs(bot, goal, pull)
+      ? await repairEntry(bot, run, goal, pull.base)
+      : undefined;
   return entry ? attend(bot, runtime, goal.id, entry) : { goal, worked: false };
 }
 

@@ -1,7 +1,8 @@
 import { InputError } from '../../errors/errors.ts';
 import type { Repository } from '../../git/repository.ts';
+import { isGone } from '../../github/client.ts';
 import type { Goal, Person } from '../../goal/goal.ts';
-import type { InboxMessage, Order } from '../../goal/orders.ts';
+import { type InboxMessage, NO_ONE, type Order } from '../../goal/orders.ts';
 import type { Bot } from '../context.ts';
 import type { InboxEntry } from './entry.ts';
 import { withImages } from './images.ts';
@@ -58,9 +59,11 @@ async function toMessage(
 ): Promise<InboxMessage | undefined> {
   const order = await entry.order(goal).catch((error: unknown): Order => {
     if (error instanceof InputError) return { kind: 'answer', text: `${error.message} Nothing changed.` };
+    // It would fail for ever, and hold up every command after it.
+    if (isGone(error)) return { kind: 'answer', text: 'That needs an issue that is gone, so nothing changed.' };
     throw error;
   });
-  const author: Person = { login: entry.author?.login ?? 'ghost', id: entry.author?.id ?? 0 };
+  const author: Person = { login: entry.author?.login ?? NO_ONE, id: entry.author?.id ?? 0 };
   const { key, at, thread, reviewThread, comment } = entry;
   return (
     order && { key, at, thread, reviewThread, comment, author, ...(await withImages(bot, repository, entry, order)) }

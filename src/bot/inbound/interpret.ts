@@ -11,10 +11,10 @@ import type { Bot } from '../context.ts';
 import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
 
 /** Commands that read and report. The job that their comment started answers them, without the lease. */
-export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' }>;
+export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' }>;
 
 export function isQuery(command: Command): command is Query {
-  return command.kind === 'status' || command.kind === 'help' || command.kind === 'check';
+  return ['status', 'help', 'check', 'doctor'].includes(command.kind);
 }
 
 export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
@@ -127,7 +127,9 @@ function statedContract(text: string, { issue }: CommandContext): Promise<Contra
 
 export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
   const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
-  const hasMoved = pull && (await github.pulls.get(pull.number)).head !== goal?.work.head;
+  const now = pull && (await github.pulls.get(pull.number));
+  if (now && !now.isOpen) return { kind: 'stop', reason: 'closed' };
+  const hasMoved = now && now.head !== goal?.work.head;
   return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
 }
 

@@ -1,3 +1,4 @@
+import { isGone, statusOf } from '../../github/client.ts';
 import type { Feed } from '../../github/feed.ts';
 import { markerOf } from '../../github/marker.ts';
 import type { ThreadEvent } from '../../github/threads.ts';
@@ -18,13 +19,33 @@ export class ThreadReader {
   readonly #bot: Bot;
   readonly #events = new Map<number, Feed<ThreadEvent>>();
   readonly #greeted = new Set<string>();
+  readonly #missing = new Map<number, { at: number; isSure: boolean }>();
   #resolved = { at: 0, threads: [] as number[] };
 
   constructor(bot: Bot) {
     this.#bot = bot;
   }
 
+  /** A thread that is gone has nothing to say, and must not keep the other from being heard. */
   async read(thread: number, goal: Goal): Promise<InboxEntry[]> {
+    const { clock } = this.#bot;
+    const missed = this.#missing.get(thread);
+    if (!missed || clock.now() - missed.at >= SELDOM_MS) {
+      try {
+        const entries = await this.#read(thread, goal);
+        this.#missing.delete(thread);
+        return entries;
+      } catch (error) {
+        if (!isGone(error)) throw error;
+        // A thread that was just opened may not be found at first.
+        this.#missing.set(thread, { at: clock.now(), isSure: missed !== undefined || statusOf(error) === 410 });
+      }
+    }
+    if (!this.#missing.get(thread)?.isSure || goal.display.pullRequest || goal.status !== 'active') return [];
+    return [finding(clock, `${goal.origin}/thread-gone`, async () => ({ kind: 'stop', reason: 'thread_gone' }))];
+  }
+
+  async #read(thread: number, goal: Goal): Promise<InboxEntry[]> {
     const bot = this.#bot;
     const { poster } = bot;
     const eventFeed = this.#events.get(thread) ?? bot.github.threads.events(thread);
@@ -48,7 +69,9 @@ export class ThreadReader {
     for (const { body, user } of [...comments, ...lines])
       if (markerOf(body)?.endsWith('/reply') && (await poster.isOurs(user))) replies.add(markerOf(body));
     const remarks = [
-      ...comments.filter(({ body }) => markerOf(body) === undefined).map((comment) => commentRemark(thread, comment)),
+      ...comments
+        .filter(({ body }) => markerOf(body) === undefined)
+        .map((comment) => commentRemark(bot, thread, comment)),
       ...reviews.flatMap((review) => reviewRemarks(bot, thread, review, lines)),
     ];
     return [

@@ -1,6 +1,7 @@
 import type { LineComment, Review } from '../../github/pulls.ts';
-import { isFailure } from '../../github/runs.ts';
+import { mayHaveFailed } from '../../github/runs.ts';
 import type { Account, Comment, Issue } from '../../github/threads.ts';
+import { PROBE_ID } from '../../goal/goal-id.ts';
 
 /** An issue or a pull request, as an event shows it. */
 export interface Thread {
@@ -63,6 +64,7 @@ export function readTrigger(
     workflow_run: run,
     sender = null,
   } = payload as Payload;
+  if (goal === PROBE_ID) return undefined;
   if (goal !== '') return { kind: 'carry_on', goal };
   if (eventName === 'issue_comment')
     return action === 'created' && issue && comment ? { kind: 'comment', issue, comment } : undefined;
@@ -81,7 +83,7 @@ export function readTrigger(
 
   if (objective !== '' || name !== '') return { kind: 'objective', text: objective, name, sender, thread: subject };
   if (eventName === 'schedule' || eventName === 'workflow_dispatch') return { kind: 'sweep' };
-  if (eventName === 'workflow_run') return run && isFailure(run.conclusion) ? { kind: 'ci', run } : undefined;
+  if (eventName === 'workflow_run') return run && mayHaveFailed(run.conclusion) ? { kind: 'ci', run } : undefined;
   const isLabelled = eventName === 'issues' && action === 'labeled';
   return isLabelled && issue && label
     ? { kind: 'label', issue, label: label.name, sender, at: issue.updated_at }

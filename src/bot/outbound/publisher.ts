@@ -1,38 +1,41 @@
 import { Halt } from '../../errors/errors.ts';
-import { gitHubMessage, statusOf } from '../../github/client.ts';
-import { isOurTitle, withOurPart } from '../../github/description.ts';
+import { ACTIONS_BOT } from '../../git/repository.ts';
+import { gitHubMessage, isGone } from '../../github/client.ts';
 import { marked } from '../../github/marker.ts';
+import { lacksPermission, probeWrites } from '../../github/probes.ts';
 import type { Account } from '../../github/threads.ts';
-import type { Goal } from '../../goal/goal.ts';
+import { type Goal, homeOf } from '../../goal/goal.ts';
 import { type Notice, type NoticeContent, stopIn } from '../../goal/notice.ts';
 import type { Published } from '../../loop/host.ts';
 import { proofStatus } from '../../report/commit-status.ts';
 import { card } from '../../report/markdown/card.ts';
 import { noticeComment, threadReply, trackingIssue } from '../../report/markdown/comments.ts';
-import { pullRequestBody, pullRequestTitle } from '../../report/markdown/pull-request.ts';
+import { pullRequestTitle } from '../../report/markdown/pull-request.ts';
 import { cardUrl } from '../../report/markdown/site.ts';
+import { maskedForShow } from '../../store/masking.ts';
 import type { Bot } from '../context.ts';
 import type { Confirm } from './poster.ts';
-
-const NO_COMMIT = '0'.repeat(40);
-const NOT_PERMITTED = /not permitted to create/i;
+import { PullPublisher } from './pull-publisher.ts';
 
 /** Makes GitHub show a goal's state. Each step looks before it creates, so any of them can be repeated. */
 export class Publisher {
   /** Who GitHub says we are, from the card. */
   identity: Account = null;
   readonly #bot: Bot;
+  readonly #pull: PullPublisher;
   readonly #shown = new Map<string, string>();
   readonly #deletedCards: number[] = [];
   #cardRefusal: unknown;
 
   constructor(bot: Bot) {
     this.#bot = bot;
+    this.#pull = new PullPublisher(bot);
   }
 
   async publish(state: Goal, confirm: Confirm): Promise<Published> {
     // The steps note what they have put on show in a copy of the display, which goes back as the result.
     const goal = { ...presentable(state, this.#bot), display: structuredClone(state.display) };
+    this.#bot.shown = goal;
     const posted: string[] = [];
     const attempt = async (what: string, step: () => Promise<unknown>): Promise<boolean> => {
       try {
@@ -47,36 +50,28 @@ export class Publisher {
     };
     if (!(await attempt('tracking issue', () => this.#showIssue(goal, confirm))))
       return { display: goal.display, thread: goal.thread, posted };
-    let isDelivered = await attempt('pull request', () => this.#showPullRequest(goal, confirm));
+    let undeliverable: string | undefined;
+    const showPull = (): Promise<boolean> =>
+      attempt('pull request', async () => (undeliverable = await this.#pull.show(goal, confirm)));
+    let isDelivered = await showPull();
+    if (undeliverable) return { display: goal.display, thread: goal.thread, posted, undeliverable };
     await attempt('label', () => this.#showLabel(goal, confirm));
     const isMarked = await attempt('commit status', () => this.#showStatus(goal, confirm));
-    const { card: linked } = goal.display;
-    const isShown = await attempt('card', () => this.#showCard(goal, confirm));
-    if (linked !== goal.display.card)
-      isDelivered = await attempt('pull request', () => this.#showPullRequest(goal, confirm));
+    const { card: linked, usesDefaultToken: usedDefaultToken } = goal.display;
+    const isShown = await attempt('card', () => atHome(goal, () => this.#showCard(goal, confirm)));
+    if (linked !== goal.display.card || usedDefaultToken !== goal.display.usesDefaultToken)
+      isDelivered = await showPull();
     for (const notice of goal.outbox) {
-      if (!(await attempt('thread', () => this.#post(goal, notice, confirm)))) break;
+      if (!(await attempt('thread', () => atHome(goal, () => this.#post(goal, notice, confirm))))) break;
       // A stop stays owed until all of it is on show, so that a later run finishes the job.
       if (!stopIn(notice) || (isDelivered && isMarked && isShown)) posted.push(notice.key);
     }
     return { display: goal.display, thread: goal.thread, posted };
   }
 
-  /** Each probe is a request that GitHub must refuse: 422 means that the permission is there, 403 that it is not. */
   async checkPermissions({ base }: Goal): Promise<void> {
-    const { pulls } = this.#bot.github;
-    const refusals = {
-      issues: this.#cardRefusal,
-      'pull-requests': await pulls
-        .open({ head: base, base, title: 'Permission probe', body: '', draft: true })
-        .catch((error: unknown) => error),
-      statuses: await pulls
-        .setProofStatus(NO_COMMIT, 'pending', 'Permission probe', undefined)
-        .catch((error: unknown) => error),
-    };
-    const missing = Object.entries(refusals).filter(
-      ([, error]) => statusOf(error) === 403 && /not accessible/i.test(gitHubMessage(error)),
-    );
+    const refusals = { issues: this.#cardRefusal, ...(await probeWrites(this.#bot.github, base)) };
+    const missing = Object.entries(refusals).filter(([, error]) => lacksPermission(error));
     if (missing.length > 0)
       throw new Halt(
         'missing_permission',
@@ -108,58 +103,6 @@ export class Publisher {
     display.isLabelled = true;
   }
 
-  async #showPullRequest(goal: Goal, confirm: Confirm): Promise<void> {
-    const { github, site } = this.#bot;
-    const { display } = goal;
-    if (goal.adopted || !goal.work.pushed || (!display.pullRequest && goal.status === 'cleared')) return;
-    const title = pullRequestTitle(goal);
-    const body = pullRequestBody(goal, site);
-    const draft = goal.status !== 'complete';
-    if (!display.pullRequest && (goal.stop || !display.pullRequestRefused))
-      await this.#open(goal, title, body, confirm);
-    const pull = display.pullRequest;
-    if (!pull) return;
-
-    if (this.#shown.get(`pull ${pull.number}`) !== title + body) {
-      const now = await github.pulls.get(pull.number);
-      const isOurs = now.title === pull.title || isOurTitle(now.body, now.title);
-      const [newTitle, newBody] = [isOurs ? title : now.title, withOurPart(now.body, goal.id, title, body)];
-      await confirm();
-      if (newTitle !== now.title || newBody !== now.body)
-        await github.pulls.describe(pull.number, newTitle === now.title ? undefined : newTitle, newBody);
-      Object.assign(pull, { title: isOurs ? title : pull.title, draft: now.draft });
-      if (!now.isOpen) return;
-    }
-    if (pull.draft !== draft) {
-      await confirm();
-      await github.pulls.setDraft(pull.nodeId, draft);
-      pull.draft = draft;
-    }
-    this.#shown.set(`pull ${pull.number}`, title + body);
-  }
-
-  async #open(goal: Goal, title: string, body: string, confirm: Confirm): Promise<void> {
-    const { pulls } = this.#bot.github;
-    const { display, branch, base } = goal;
-    const whole = withOurPart('', goal.id, title, body);
-    let pull = await pulls.find(branch);
-    try {
-      await confirm();
-      pull ??= await pulls.open({ head: branch, base, title, body: whole, draft: true });
-    } catch (error) {
-      if (NOT_PERMITTED.test(gitHubMessage(error))) {
-        display.pullRequestRefused = gitHubMessage(error);
-        return;
-      }
-      // An earlier attempt may have opened it and lost the answer.
-      pull = await pulls.find(branch);
-      if (!pull) throw error;
-    }
-    if (pull.body === whole) this.#shown.set(`pull ${pull.number}`, title + body);
-    display.pullRequest = { number: pull.number, url: pull.url, nodeId: pull.nodeId, draft: pull.draft, title };
-    display.pullRequestRefused = undefined;
-  }
-
   async #showStatus(goal: Goal, confirm: Confirm): Promise<void> {
     const { github, site } = this.#bot;
     const { display } = goal;
@@ -177,7 +120,8 @@ export class Publisher {
 
   async #showCard(goal: Goal, confirm: Confirm): Promise<void> {
     const { github, poster, site } = this.#bot;
-    const { display, thread, inbox } = goal;
+    const { display, inbox } = goal;
+    const thread = homeOf(goal);
     const [key, body] = [`card:${goal.id}`, card(goal, site)];
     if (thread === undefined || (this.#shown.get(key) === body && display.card)) return;
     await confirm();
@@ -189,13 +133,14 @@ export class Publisher {
       if (comment.body !== marked(key, body)) return this.#showCard(goal, confirm);
     }
     this.identity = comment.user;
+    display.usesDefaultToken = comment.user?.login === ACTIONS_BOT.name;
     this.#cardRefusal = undefined;
     this.#shown.set(key, body);
   }
 
   async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
     const { poster, settings, site } = this.#bot;
-    const thread = notice.thread ?? goal.thread;
+    const thread = notice.thread === undefined || notice.thread === goal.thread ? homeOf(goal) : notice.thread;
     if (thread === undefined) return;
     if (notice.kind === 'reply') return this.#reply(goal, thread, notice, confirm);
     let content: Exclude<NoticeContent, { kind: 'reply' }> = notice;
@@ -230,14 +175,27 @@ export class Publisher {
   }
 }
 
+/** Does a step again on the pull request, if the goal's issue turns out to be gone. */
+async function atHome({ display, thread }: Goal, step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    const isOfIssue = (error as { request?: { url?: string } }).request?.url?.includes(`/issues/${thread}/`);
+    if (!isGone(error) || !isOfIssue || thread === display.pullRequest?.number) throw error;
+    Object.assign(display, { isThreadGone: true, card: undefined });
+    await step();
+  }
+}
+
 /** A masked copy, without the lists of tests of the baseline and the runs, which are long and never shown. */
 export function presentable(whole: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
   const goal = { ...whole, runs: {} };
   const { work } = goal;
-  if (!work.baseline) return secrets.masked(goal);
+  const mask = (text: string): string => secrets.mask(text);
+  if (!work.baseline) return maskedForShow(goal, mask);
   const checks = work.baseline.checks.map((result) => ({
     ...result,
     tests: result.tests && { ...result.tests, cases: [] },
   }));
-  return secrets.masked({ ...goal, work: { ...work, baseline: { ...work.baseline, checks } } });
+  return maskedForShow({ ...goal, work: { ...work, baseline: { ...work.baseline, checks } } }, mask);
 }

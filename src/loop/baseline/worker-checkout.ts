@@ -15,8 +15,9 @@ export async function openWorkerCheckout(
 ): Promise<Pick<WorkSession, 'checkRunner' | 'checkout'> & { setUp: () => Promise<void> }> {
   const { state, repository } = run;
   const { commit } = options;
-  const { workspace } = options.checkRunner;
-  const open = (): Promise<SandboxedCheckout> => workspace.openCheckout(branchOf(state.goal).head, state.goal.branch);
+  const { workspace, limits } = options.checkRunner;
+  const open = (): Promise<SandboxedCheckout> =>
+    workspace.openCheckout(branchOf(state.goal).head, state.goal.branch, limits.signal);
   const tree = await workTree(run);
   const { work } = state.goal;
   const isDue =
@@ -29,7 +30,7 @@ export async function openWorkerCheckout(
   const { plan, baseline } = startedWork(state.goal);
   const checkRunner = isDue ? { ...options.checkRunner, recipe: plan.recipe } : options.checkRunner;
 
-  const tracked = new Set(isDue ? await repository.files(commit) : baseline.rewritten);
+  const tracked = new Set([...(await repository.files(commit)), ...(await repository.files(tree))]);
   state.apply({
     type: 'feedback_added',
     texts: generatedNote(baseline.rewritten.filter((path) => !tracked.has(path))),
@@ -52,10 +53,13 @@ async function setUp(session: GoalRun & Pick<WorkSession, 'checkRunner' | 'check
   const { measured } = state.goal;
   const { baseline } = startedWork(state.goal);
   const tree = await workTree(session);
-  const isKnown = measured
+  const generated = [...baseline.rewritten, ...(measured?.generated ?? [])];
+  const isSameWork = measured
     ? measured.key === (await measurementKey(session))
     : tree === (await repository.treeOf(baseline.commit));
-  await checkout.workTree.ignore([...baseline.rewritten, ...(measured?.generated ?? [])]);
+  // A goal of an earlier release may name a whole folder, and only a run shows which files that stood for.
+  const isKnown = isSameWork && !generated.some((path) => path.endsWith('/'));
+  await checkout.workTree.ignore(generated);
   if (isSetUp(checkout)) return;
   const failure = isKnown
     ? (await runSetup(checkout, checkRunner)).failure

@@ -13,7 +13,8 @@ export function claimToTest(goal: Goal): FinalClaim | undefined {
   const story = currentStory(goal);
   // A run that died after recording a story leaves a claim that was not made for the next one.
   const isStale = story !== undefined && story.id !== turn.story;
-  return turn.proposal === 'continue' || startedWork(goal).conflicts.length > 0 || isStale
-    ? undefined
-    : { ...turn, proposal: turn.proposal };
+  const { conflicts, patch, merging } = startedWork(goal);
+  // A proof is of a commit, so it could not speak for work that is not in one.
+  const isUncommitted = conflicts.length > 0 || patch !== undefined || merging !== undefined;
+  return turn.proposal === 'continue' || isUncommitted || isStale ? undefined : { ...turn, proposal: turn.proposal };
 }

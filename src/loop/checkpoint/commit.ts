@@ -7,12 +7,12 @@ import type { SavedTurn } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
 import { commitMessage, hasSignOff, wordsFromSummary } from '../../report/commit-message.ts';
 import { pullRequestTitle } from '../../report/markdown/pull-request.ts';
-import type { WorkSession } from '../run.ts';
+import type { GoalRun } from '../run.ts';
 
 const ONLY_BOTS = "GitHub signs commits only for the workflow's own token or an App's.";
 
 /** Commits and pushes the work that is saved, with the worker's words if `turn` made it. */
-export function pushWork(session: WorkSession, summary: string, turn?: SavedTurn): Promise<void> {
+export function pushWork(session: GoalRun, summary: string, turn?: SavedTurn): Promise<void> {
   const { state, repository } = session;
   const { branch, base, work } = state.goal;
   const wording: Wording = {
@@ -29,7 +29,7 @@ export function pushWork(session: WorkSession, summary: string, turn?: SavedTurn
   return pushAndSync(session, { wording, commit: committer(session), isTurns: turn !== undefined });
 }
 
-function committer(session: WorkSession): Commit {
+function committer(session: GoalRun): Commit {
   const { state, repository, host, settings, secrets } = session;
   return async (tree, parents, words) => {
     const { goal } = state;

@@ -21,7 +21,7 @@ export interface Facts {
   sentBack: string[];
   /** What kept the worker from going on. */
   halt?: Stop;
-  /** Someone pushed to the branch during the proof. */
+  /** Someone pushed to the branch, or changed its base, during the proof. */
   hasMoved: boolean;
   /** The labels of the review threads whose file has changed since. */
   changedSinceReview: readonly string[];

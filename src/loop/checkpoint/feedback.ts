@@ -1,3 +1,4 @@
+import { UNMERGED } from '../../branch/conflicts.ts';
 import { isQuestion, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { listSome } from '../../text/clip.ts';
@@ -31,12 +32,12 @@ export function feedbackOn(
 }
 
 export function generatedNote(paths: readonly string[]): string[] {
-  const note = `Setup or the checks generate ${listSome(paths)}, so commits leave that out. To keep one, add \`!path\` to .gitignore.`;
+  const note = `Setup or the checks generate ${listSome(paths)}, so commits leave that out. To keep one, \`git add -f\` it.`;
   return paths.length > 0 ? [note] : [];
 }
 
 export function conflictNote(conflicts: readonly string[]): string[] {
-  const note = `Resolve the conflict markers in ${listSome(conflicts)}. Nothing is committed until they are gone. Where a file has none, one side deleted it or it is binary: keep or delete it.`;
+  const note = `Resolve the conflict markers in ${listSome(conflicts)}. Nothing is committed until they are gone. Where a file can hold none, the other side's version is in its place and yours is beside it as \`*${UNMERGED}\`: delete that, or move it over the file if the goal needs it.`;
   return conflicts.length > 0 ? [note] : [];
 }
 

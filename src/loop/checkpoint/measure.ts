@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { workTree } from '../../branch/work.ts';
-import { type CheckResult, isBlocking, type SetupFailure } from '../../goal/proof/evidence.ts';
+import { type CheckResult, isBlocking, isPassing, type SetupFailure } from '../../goal/proof/evidence.ts';
 import { startedWork } from '../../goal/work.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
@@ -43,7 +43,10 @@ export async function measureInPlace(
   // A service may be the project's own server, and the checks must meet its new code.
   await checkout.services.stop();
   const results = await runChecks(checkout, startedWork(state.goal).plan.checks, retried, checkRunner.limits);
-  const generated = await checkout.workTree.discardGenerated(await workTree(session));
+  const generated = await checkout.workTree.discardGenerated(
+    await workTree(session),
+    !setupFailure && results.every(isPassing),
+  );
   state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated });
   return { results, generated, setupFailure };
 }

@@ -18,16 +18,16 @@ export async function rewrittenIn(
   { repository }: CheckRunner,
   commit: string,
 ): Promise<string[]> {
-  const { tree } = await checkout.workTree.snapshot();
-  return (await repository.changes(commit, tree)).map(({ path }) => path);
+  const { tree, leftOut } = await checkout.workTree.snapshot();
+  return [...(await repository.changes(commit, tree)), ...leftOut].map(({ path }) => path);
 }
 
 export async function inFreshCheckout<T>(
-  { workspace, branch }: CheckRunner,
+  { workspace, branch, limits }: CheckRunner,
   commit: string,
   work: (checkout: SandboxedCheckout) => Promise<T>,
 ): Promise<T> {
-  const checkout = await workspace.openCheckout(commit, branch);
+  const checkout = await workspace.openCheckout(commit, branch, limits.signal);
   try {
     return await work(checkout);
   } finally {

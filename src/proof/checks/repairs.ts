@@ -70,9 +70,8 @@ async function changedFiles(
   const tracked = new Set(await repository.files(baseline.commit));
   const judges = (path: string): boolean =>
     (isTestFile(path) && isCode(path)) || isRunnerConfiguration(path) || shadowsRunner(path);
-  const changed = baseline.rewritten.filter(
-    (path) => !first.baseline.rewritten.includes(path) && (tracked.has(path) || judges(path)),
-  );
+  const usual = new Set(first.baseline.rewritten);
+  const changed = baseline.rewritten.filter((path) => !usual.has(path) && (tracked.has(path) || judges(path)));
   return changed.length > 0 ? `That changes ${listSome(changed)}, which a setup must leave alone.` : undefined;
 }
 

@@ -80,11 +80,11 @@ export class ProofCheckouts implements AsyncDisposable {
   }
 
   async #open(commit: string, tree: string): Promise<Slot> {
-    const { workspace, repository, branch, recipe } = this.#checkRunner;
+    const { workspace, repository, branch, recipe, limits } = this.#checkRunner;
     const isOwn = tree === (await repository.treeOf(this.#commits.commit));
     const old = this.#slots.get(isOwn);
     if (old) await workspace.closeCheckout(old.checkout);
-    const checkout = await workspace.openCheckout(commit, branch);
+    const checkout = await workspace.openCheckout(commit, branch, limits.signal);
     const slot: Slot = { checkout, tree, inputs: new Set() };
     this.#slots.set(isOwn, slot);
 

@@ -16,6 +16,7 @@ import {
   type Target,
   table,
   trigger,
+  whyOnlyPeopleStart,
 } from './workflows.ts';
 
 /** A read-only view of a git tree. */
@@ -75,7 +76,11 @@ export async function recipeFromCi(files: Files, target: Target): Promise<Recipe
   const left = recipe.leftToCi.filter(
     ({ step, from }) => !recipe.checks.some((check) => check.command === step && check.from === from),
   );
-  return { ...recipe, leftToCi: tidy([...unreadable, ...left]) };
+  const needsPerson = [...workflows].flatMap(([path, workflow]) => {
+    const cause = whyOnlyPeopleStart(workflow, target.base);
+    return cause ? [{ file: posix.basename(path), cause }] : [];
+  });
+  return { ...recipe, leftToCi: tidy([...unreadable, ...left]), ...(needsPerson.length > 0 && { needsPerson }) };
 }
 
 function projectOf(files: Files): Project {

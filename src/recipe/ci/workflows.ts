@@ -15,6 +15,7 @@ export interface Target {
 
 export const WORKSPACE = '$GITHUB_WORKSPACE';
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+const DEFAULT_TIMEOUT_MINUTES = 360;
 const LONGEST_FILE = 500_000;
 const MOST_VALUES = 50_000;
 
@@ -71,6 +72,27 @@ export function runsOn(workflow: Table, event: CiEvent, base: string): boolean {
   if (filters.branches) return matches(filters.branches, base);
   if (filters['branches-ignore']) return !matches(filters['branches-ignore'], base);
   return !filters.tags;
+}
+
+/** Why a workflow that a person's pull request would start does not run for one that the default token makes. */
+export function whyOnlyPeopleStart(workflow: Table, base: string): 'draft' | 'push' | undefined {
+  const types = list(trigger(workflow, 'pull_request')?.types);
+  if (!runsOn(workflow, 'pull_request', base)) {
+    if (types.includes('ready_for_review') && !types.includes('synchronize')) return 'draft';
+    return runsOn(workflow, 'push', 'goal/1-any') ? 'push' : undefined;
+  }
+  const parts = Object.values(table(workflow.jobs)).flatMap((job) => [job, ...list(table(job).steps)]);
+  return parts.some((part) => /pull_request\.draft/.test(String(table(part).if))) ? 'draft' : undefined;
+}
+
+/** The minutes after which GitHub ends the job of that name, as far as the workflow states them. */
+export function timeLimitsOf(workflow: Table, name: string): number[] {
+  const stated = Object.entries(table(workflow.jobs)).flatMap(([key, job]) => {
+    const { name: title, 'timeout-minutes': minutes } = table(job);
+    const [start = ''] = (typeof title === 'string' ? title : key).split('${{');
+    return name.startsWith(start) && Number(minutes) > 0 ? [Number(minutes)] : [];
+  });
+  return [...stated, DEFAULT_TIMEOUT_MINUTES];
 }
 
 /** The last pattern that matches decides. */

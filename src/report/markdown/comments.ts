@@ -86,14 +86,15 @@ export function answerComment(text: string, site: Site): string {
   return inline(withCommand(text, site), 3000);
 }
 
-/** For a job that failed before it could record anything in a goal. */
-export function faultComment({ reason, detail, output }: Stop, site: Site): string {
+/** For a job that failed and could not record that in a goal. `wasWorking` means that the goal is stored as active. */
+export function faultComment({ reason, detail, output }: Stop, site: Site, wasWorking = false): string {
   const title = stopWordings[reason].headline.replace(/^\w+: (.)/, (_, first: string) => first.toUpperCase());
   return page(
     `### ❌ ${title}`,
     answerComment(detail, site),
     output && fenced(output),
-    `**Next:** Fix that, then give the command again. [Log](${site.runUrl})`,
+    wasWorking && 'No run is working on the goal now. What was saved before the failure is safe.',
+    `**Next:** Fix that, then ${wasWorking ? withCommand('`/goal resume`', site) : 'give the command again'}. [Log](${site.runUrl})`,
   );
 }
 
@@ -124,6 +125,7 @@ const COMMANDS = [
   ['/goal resume [grant] [hint]', 'Carry on. A grant is `5 turns`, `$3`, `500k tokens` or `30m`.'],
   ['/goal approve', 'Accept a draft or an exception that is waiting.'],
   ['/goal check', 'Prove a pull request, with no model.'],
+  ['/goal doctor', 'Test the permissions, the key and the checks, at no cost.'],
   ['/goal clear', 'End the goal. Branch and pull request stay.'],
 ] as const;
 

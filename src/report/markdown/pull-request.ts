@@ -2,11 +2,11 @@ import { objectivesOf } from '../../contract/extend.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { latestWith } from '../../goal/turn.ts';
 import { isConventional } from '../commit-message.ts';
-import { plainLine, quote, withOwnIssue } from '../escape.ts';
+import { inline, plainLine, quote, withOwnIssue } from '../escape.ts';
 import { headline } from '../status.ts';
 import { metricCharts } from './chart.ts';
 import { whatChanged, workersDescription } from './description.ts';
-import { type Block, details, page, titled } from './layout.ts';
+import { type Block, details, list, page, titled } from './layout.ts';
 import { checksTable, criteriaList, exceptions, fixedTests, gateList, oldCodeDetails } from './proof.ts';
 import { leftToCi } from './recipe.ts';
 import { comparisonDetails, furtherEvidence, gaps } from './review.ts';
@@ -31,20 +31,21 @@ function objectiveDetails({ contract }: Goal): Block {
 
 export function pullRequestBody(goal: Goal, site: Site): string {
   const { proof, thread, status } = goal;
+  const issue = (verb: string): string => (goal.display.isThreadGone ? '' : `${verb} #${thread}. `);
   const url = cardUrl(goal, site);
   const toCard = url ? `[Live card](${url})` : '';
   const [objective, description] = [objectiveDetails(goal), workersDescription(goal)];
   // While work goes on the body stays the same, so that a turn costs no call for it.
   if (status === 'active')
-    return page('### 🔄 In progress, not proven yet', `For #${thread}. ${toCard}`, description, objective);
+    return page('### 🔄 In progress, not proven yet', issue('For') + toCard, description, objective);
 
   const isComplete = status === 'complete';
   return page(
     `### ${headline(goal)}`,
     lead(goal),
     isComplete && proof
-      ? `Closes #${thread}. The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
-      : `For #${thread}. Not proven.`,
+      ? `${issue('Closes')}The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
+      : `${issue('For')}Not proven.`,
     !isComplete && nextStep(goal, site),
     caveats(goal, site),
     description,
@@ -65,6 +66,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     proof && oldCodeDetails(proof),
     proof && details('Gates and requirements', gateList(proof), fixedTests(proof), criteriaList(proof)),
     goal.work.plan && details('Left to CI, and not run here', leftToCi(goal.work.plan.recipe)),
+    details('Left out of the commits', list(goal.journal.at(-1)?.leftOut?.map((note) => inline(note, 2500)) ?? [])),
     objective,
     `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
   );

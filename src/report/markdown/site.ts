@@ -1,4 +1,4 @@
-import type { Goal } from '../../goal/goal.ts';
+import { type Goal, homeOf } from '../../goal/goal.ts';
 import { code } from '../escape.ts';
 
 /** Where a report is shown. */
@@ -33,6 +33,7 @@ export function branchLink({ branch }: Goal, site: Site): string {
   return `[${code(branch)}](${site.url}/tree/${refPath(branch)})`;
 }
 
-export function cardUrl({ thread, display }: Goal, site: Site): string | undefined {
-  return display.card ? `${site.url}/issues/${thread}#issuecomment-${display.card}` : undefined;
+export function cardUrl(goal: Goal, site: Site): string | undefined {
+  const { card } = goal.display;
+  return card ? `${site.url}/issues/${homeOf(goal)}#issuecomment-${card}` : undefined;
 }

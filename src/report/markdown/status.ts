@@ -6,9 +6,10 @@ import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { adviceFor, cautions } from '../status.ts';
 import { goalWitnessSentence } from '../witness.ts';
+import { unstartedCi } from './ci.ts';
 import { type Block, details, list } from './layout.ts';
 import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
-import { compareUrl, type Site, withCommand } from './site.ts';
+import { commitLink, compareUrl, type Site, withCommand } from './site.ts';
 
 /** The line under the headline. A comment on an earlier stop has none, since the proof is of the present one. */
 export function lead(goal: Goal, stop: Stop | undefined = goal.stop): Block {
@@ -29,7 +30,9 @@ export function nextStep(goal: Goal, site: Site, stop: Stop | undefined = goal.s
         : 'Read the findings. No file changed, so there is no pull request.',
     );
   }
-  return say(adviceFor(goal, stop));
+  const advice = adviceFor(goal, stop);
+  // Advice of its own may name a branch.
+  return stop.advice ? `**Next:** ${inline(withCommand(advice, site), 1000)}` : say(advice);
 }
 
 /** Why it stopped, and the hand-off: what is done and what is left. */
@@ -88,6 +91,11 @@ export function caveats(goal: Goal, site: Site): Block {
     contract.proposedBase !== undefined &&
       contract.proposedBase !== goal.base &&
       `The issue's author has no write access, so its \`Base:\` was not applied.`,
+    display.pullRequest?.mergedHead !== undefined &&
+      goal.status === 'cleared' &&
+      display.pullRequest.mergedHead !== goal.work.head &&
+      `#${display.pullRequest.number} was merged at ${commitLink(display.pullRequest.mergedHead, site)}, which is not where the work ended. [Open a pull request](${compareUrl(goal, site)}) for the rest, if you want it.`,
+    unstartedCi(goal, site),
     display.pullRequestRefused &&
       `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,
   ].filter(Boolean);

@@ -5,6 +5,17 @@ import { execa } from 'execa';
 import { git, scratchFolder, writeFiles } from '../scratch.js';
 
 const REFUSALS = {
+  // It reads every commit that is new to the repository, with its message.
+  secret: `found=$(git log -p --text "$3" --not --all | grep -E '^(\\+\\+\\+ b/|.*madeup_live_[0-9a-z]{20})' | grep -B1 madeup_live_) || exit 0
+echo "error: GH013: Repository rule violations found for $1.
+- GITHUB PUSH PROTECTION
+    - Push cannot contain secrets
+       path: $(echo "$found" | sed -n '1s|^+++ b/||p'):1" >&2; exit 1`,
+  unexplained: `git log -p --text "$3" --not --all | grep -q 'made.up.key.value' || exit 0; echo declined >&2; exit 1`,
+  // This one fails twice, and then passes.
+  commit_refs: 'echo x >> tries; [ $(wc -l < tries) -gt 2 ] && exit 0; echo "fatal error in commit_refs" >&2; exit 1',
+  timeout:
+    'echo "Unable to determine if workflow can be created or updated due to timeout; \\`workflows\\` scope may be required." >&2; exit 1',
   ruleset: 'echo "error: GH013: Repository rule violations found for $1." >&2; exit 1',
   // GitHub may also refuse a branch that is merely behind the default branch's workflows.
   workflows: `path=$(git diff --name-only HEAD "$3" -- .github/workflows | head -n 1); [ -z "$path" ] && exit 0
@@ -29,10 +40,9 @@ export class GitServer {
 
   /** The commit of a ref, or `undefined`. */
   tip(ref) {
-    return (
-      this.git('for-each-ref', '--format=%(objectname)', ref.startsWith('refs/') ? ref : `refs/heads/${ref}`) ||
-      undefined
-    );
+    const name = ref.startsWith('refs/') ? ref : `refs/heads/${ref}`;
+    const [found, commit] = this.git('for-each-ref', '--format=%(refname) %(objectname)', name).split(/\s/);
+    return found === name ? commit : undefined;
   }
 
   branches() {

@@ -34,14 +34,21 @@ export async function answerGraphql(hub, { query, variables }) {
   const setDraft =
     (draft) =>
     ({ input }) => {
-      if (!hub.rights.includes('pull-requests')) throw new Error('Resource not accessible by integration');
-      hub.pulls.find(({ node_id }) => node_id === input.pullRequestId).draft = draft;
+      if (!['pull-requests', 'contents'].every((right) => hub.rights.includes(right)))
+        throw new Error('Resource not accessible by integration');
+      const pull = hub.pulls.find(({ node_id }) => node_id === input.pullRequestId);
+      if (pull.state !== 'open') throw new Error('Pull request is closed');
+      pull.draft = draft;
       return {};
     };
   const rootValue = {
     repository: {
       issue: ({ number }) => hub.issues.get(number),
       pullRequest: ({ number }) => pullRequest(hub, number),
+    },
+    node: ({ id }) => {
+      const comment = [...hub.comments, ...hub.lineComments].find(({ node_id }) => node_id === id);
+      return comment && { ...comment, __typename: comment.path ? 'PullRequestReviewComment' : 'IssueComment' };
     },
     resolveReviewThread: ({ input }) => {
       if (!['pull-requests', 'contents'].every((right) => hub.rights.includes(right)))

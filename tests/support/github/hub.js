@@ -9,6 +9,7 @@ export const people = {
   maintainer: { login: 'maintainer', id: 101, type: 'User' },
   reviewer: { login: 'reviewer', id: 102, type: 'User' },
   stranger: { login: 'stranger', id: 103, type: 'User' },
+  copilot: { login: 'copilot-pull-request-reviewer[bot]', id: 175728472, type: 'Bot' },
   actions: { login: 'github-actions[bot]', id: 41898282, type: 'Bot' },
 };
 
@@ -25,6 +26,11 @@ export class Hub {
   /** The types of the rulesets' rules, by branch. */
   rules = {};
   interfere = () => undefined;
+  /** A new comment's `updated_at` is a second after its `created_at`, as GitHub's sometimes is. */
+  stampsLate = false;
+  /** The present names of the branches that were renamed. */
+  renamed = {};
+  disabledWorkflows = [];
 
   issues = new Map();
   comments = [];
@@ -113,7 +119,7 @@ export class Hub {
   describe({ base, branch, isFork, ...pull }) {
     const head = {
       ref: branch,
-      sha: this.git.tip(branch),
+      sha: pull.lastHead ?? this.git.tip(branch),
       repo: { id: isFork ? 2 : 1, full_name: isFork ? 'stranger/shop' : this.name },
     };
     return {
@@ -125,14 +131,15 @@ export class Hub {
   }
 
   addComment(thread, body, user) {
-    const comment = { id: ++this.#lastId, thread, body, user, created_at: this.now(), updated_at: this.now() };
+    const comment = { ...this.#stamp(), thread, body, user };
     this.comments.push(comment);
     return comment;
   }
 
   editComment(comment, body) {
     const later = new Date(Date.parse(comment.created_at) + 1000).toISOString().replace('.000', '');
-    return Object.assign(comment, { body, updated_at: later > this.now() ? later : this.now() });
+    const at = later > this.now() ? later : this.now();
+    return Object.assign(comment, { body, updated_at: at, lastEditedAt: at });
   }
 
   deleteComment(comment) {
@@ -165,11 +172,27 @@ export class Hub {
       closed_at: this.now(),
       merged_at: merged ? this.now() : null,
     });
+    // A closed pull request does not follow its branch.
+    if (issue.pull_request) issue.lastHead = this.git.tip(issue.branch);
     this.#record(thread, 'closed', people.maintainer);
     if (issue.pull_request) return this.event('pull_request', 'closed', { pull_request: this.describe(issue) });
     // GitHub publishes no example of `closed`, which has the shape of `reopened`.
     const { name, payload } = this.event('issues', 'reopened', { issue });
     return { name, payload: { ...payload, action: 'closed' } };
+  }
+
+  deleteIssue(number) {
+    this.issues.get(number).isDeleted = true;
+    this.comments = this.comments.filter(({ thread }) => thread !== number);
+  }
+
+  /** GitHub retargets the open pull requests, and redirects the old name in its API but not in git. */
+  renameBranch(from, to) {
+    this.git.git('branch', '--move', from, to);
+    for (const [old, name] of [...Object.entries(this.renamed), [from, from]])
+      if (name === from) this.renamed[old] = to;
+    for (const pull of this.pulls) if (pull.base === from && pull.state === 'open') pull.base = to;
+    if (this.git.defaultBranch === from) this.git.defaultBranch = this.repository.default_branch = to;
   }
 
   review(thread, state, { body = '', user = people.reviewer, comments = [] } = {}) {
@@ -197,14 +220,8 @@ export class Hub {
         original_commit_id: review.commit_id,
         diff_hunk: [`@@ -0,0 +1,${line} @@`, ...lines.map((text) => `+${text}`)].join('\n'),
       };
-      const stamp = {
-        id: ++this.#lastId,
-        thread,
-        user,
-        pull_request_review_id: review.id,
-        created_at: this.now(),
-        updated_at: this.now(),
-      };
+      const author = user === people.copilot ? { ...user, login: 'Copilot' } : user;
+      const stamp = { ...this.#stamp(), thread, user: author, pull_request_review_id: review.id };
       this.lineComments.push({ ...place, ...parent, ...stamp, ...comment });
     }
     return this.event('pull_request_review', 'submitted', {
@@ -221,18 +238,22 @@ export class Hub {
     return this.event('pull_request_review_comment', 'created', facts);
   }
 
-  /** A finished run of the repository's CI. `failed` maps the names of the jobs that failed to their logs. */
-  ci(branch, failed, { sha = this.git.tip(branch) } = {}) {
+  /** A finished run of the repository's CI. `failed` maps the names of the jobs that failed to their logs. With
+   * `cancelledAfter`, they were cancelled after that many minutes instead, which is also how a timeout concludes. */
+  ci(branch, failed, { sha = this.git.tip(branch), cancelledAfter } = {}) {
+    const ending = cancelledAfter ? 'cancelled' : 'failure';
     const jobs = [['lint'], ...Object.entries(failed)].map(([name, log]) => ({
       id: ++this.#lastId,
       name,
       log,
-      conclusion: log ? 'failure' : 'success',
+      conclusion: log ? ending : 'success',
+      started_at: new Date(Date.parse(this.now()) - (cancelledAfter ?? 1) * 60_000).toISOString(),
+      completed_at: this.now(),
     }));
     const run = {
       ...{ id: ++this.#lastId, name: 'CI', workflow_id: 7, path: '.github/workflows/ci.yml', run_attempt: 1 },
       ...{ head_branch: branch, head_sha: sha, repository: { id: 1 }, head_repository: { id: 1 } },
-      conclusion: jobs.length > 1 ? 'failure' : 'success',
+      conclusion: jobs.length > 1 ? ending : 'success',
     };
     this.ciRuns.unshift({ ...run, jobs });
     return this.event('workflow_run', 'completed', { workflow_run: run });
@@ -240,6 +261,12 @@ export class Hub {
 
   schedule() {
     return this.event('schedule', undefined, { schedule: '17 * * * *' });
+  }
+
+  #stamp() {
+    const [id, now] = [++this.#lastId, this.now()];
+    const updated_at = this.stampsLate ? new Date(Date.parse(now) + 1000).toISOString().replace('.000', '') : now;
+    return { id, node_id: `C_${id}`, created_at: now, updated_at, lastEditedAt: null };
   }
 
   #record(thread, event, actor, more) {

@@ -55,6 +55,12 @@ export const handlers = {
   'repos/get-branch-rules': {
     run: (hub, { branch }) => (hub.rules[branch] ?? []).map((type) => ({ type })),
   },
+  'repos/get-branch': {
+    run: (hub, { branch }) => {
+      const name = hub.git.tip(branch) ? branch : hub.renamed[branch];
+      return { name, commit: { sha: found(name && hub.git.tip(name)) } };
+    },
+  },
   'git/get-ref': { run: (hub, { ref }) => ({ object: { sha: found(hub.git.tip(`refs/${ref}`)) } }) },
   // GitHub signs for a bot's token, and only where the request names no author, committer or signature.
   'git/create-commit': {
@@ -128,7 +134,10 @@ export const handlers = {
   },
   'reactions/create-for-issue-comment': {
     needs: 'issues',
-    run: (hub, { comment_id, content }) => ({ id: hub.reactions.push({ comment: +comment_id, content }) }),
+    run: (hub, { comment_id, content }) => {
+      const known = hub.reactions.findIndex((other) => other.comment === +comment_id && other.content === content);
+      return { id: known + 1 || hub.reactions.push({ comment: +comment_id, content }) };
+    },
   },
   'reactions/create-for-pull-request-review-comment': {
     needs: 'pull-requests',
@@ -176,6 +185,7 @@ export const handlers = {
       checkLength(body);
       if (title.length > 256) throw new Refusal(422, 'title is too long (maximum is 256 characters)');
       if (!hub.git.tip(head)) throw new Refusal(422, 'Validation Failed: head is invalid');
+      if (!hub.git.tip(base)) throw new Refusal(422, 'Validation Failed: base is invalid');
       if (hub.git.git('rev-list', `${base}..${head}`) === '')
         throw new Refusal(422, `No commits between ${base} and ${head}`);
       if (hub.pulls.some((pull) => pull.branch === head && pull.state === 'open'))
@@ -194,6 +204,13 @@ export const handlers = {
   'actions/get-workflow-run-attempt': {
     run: (hub, { run_id, attempt_number }) => found(hub.runs.get(`${run_id}/${attempt_number}`)),
   },
+  'actions/list-repo-workflows': {
+    run: (hub) => {
+      const paths = hub.git.files(hub.git.defaultBranch).filter((path) => path.startsWith('.github/workflows/'));
+      const stateOf = (path) => (hub.disabledWorkflows.includes(path) ? 'disabled_inactivity' : 'active');
+      return { total_count: paths.length, workflows: paths.map((path) => ({ path, state: stateOf(path) })) };
+    },
+  },
   'actions/list-workflow-runs': {
     run: (hub, { branch }) => ({ workflow_runs: hub.ciRuns.filter(({ head_branch }) => head_branch === branch) }),
   },
@@ -210,6 +227,9 @@ export const handlers = {
     needs: 'actions',
     run: (hub, { workflow_id, ref, inputs }) => {
       found(workflow_id === hub.workflow && ref === hub.git.defaultBranch);
+      const path = `.github/workflows/${workflow_id}`;
+      if (hub.git.files(ref).includes(path) && !hub.git.read(ref, path).includes('workflow_dispatch:'))
+        throw new Refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
       hub.dispatches.push(hub.event('workflow_dispatch', undefined, { inputs }));
     },
   },

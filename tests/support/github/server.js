@@ -59,7 +59,9 @@ function apiRequest(hub, { method, url, headers, bytes }) {
       name,
       decodeURIComponent(value),
     ]);
-    return handle(hub, { ...query, ...body, ...Object.fromEntries(named) });
+    const given = { ...query, ...body, ...Object.fromEntries(named) };
+    if (hub.issues.get(+given.issue_number)?.isDeleted) throw new Refusal(410, 'This issue was deleted');
+    return handle(hub, given);
   };
   const answer = async () => {
     try {

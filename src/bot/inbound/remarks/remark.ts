@@ -4,9 +4,6 @@ import { rootOf } from '../../../github/review-threads.ts';
 import type { Account, Comment } from '../../../github/threads.ts';
 import type { Bot } from '../../context.ts';
 
-/** Submitting a review touches its comments, a moment after the review's own time. */
-const SUBMISSION_MS = 2000;
-
 /** A comment, a review's body or a line comment: anything that can hold a command. */
 export interface Remark {
   key: string;
@@ -22,8 +19,9 @@ export interface Remark {
   wasEdited: () => Promise<boolean>;
 }
 
-export function commentRemark(thread: number, { id, body, user, created_at, updated_at }: Comment): Remark {
-  const wasEdited = async (): Promise<boolean> => updated_at !== created_at;
+export function commentRemark({ github }: Bot, thread: number, comment: Comment): Remark {
+  const { id, body, user, created_at } = comment;
+  const wasEdited = async (): Promise<boolean> => (await github.threads.lastEdit(comment)) !== undefined;
   return { key: `comment-${id}`, thread, body: body ?? '', user, at: created_at, comment: id, wasEdited };
 }
 
@@ -38,7 +36,9 @@ export function reviewRemarks({ github }: Bot, thread: number, review: Review, a
   const lines = all
     .filter(({ pull_request_review_id }) => pull_request_review_id === id)
     .map((line): Remark => {
-      const wasEdited = async (): Promise<boolean> => Date.parse(line.updated_at) > Date.parse(at) + SUBMISSION_MS;
+      // Until its review is submitted, a line comment is a draft that its author may change.
+      const wasEdited = async (): Promise<boolean> =>
+        Date.parse((await github.threads.lastEdit(line, at)) ?? '') > Date.parse(at);
       return { ...whole, key: `line-${line.id}`, body: line.body ?? '', line, wasEdited };
     });
   return [whole, ...lines].filter(({ body }) => body !== '' && markerOf(body) === undefined);

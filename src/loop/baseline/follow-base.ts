@@ -1,0 +1,52 @@
+import { moveOntoRewrittenBase } from '../../branch/rewritten-base.ts';
+import { Halt } from '../../errors/errors.ts';
+import { forkPointOf } from '../../goal/work.ts';
+import { pushWork } from '../checkpoint/commit.ts';
+import type { GoalRun } from '../run.ts';
+
+/** The tip of the branch that the work goes to now. People may have renamed it, or retargeted or closed the pull request. */
+export async function fetchBase(run: GoalRun, signal: AbortSignal): Promise<string> {
+  const { state, host, remote } = run;
+  const { base: before, display } = state.goal;
+  const pull = await host.pullRequest(state.goal);
+  if (pull && !pull.isOpen)
+    throw new Halt('closed', `#${display.pullRequest?.number} was ${pull.isMerged ? 'merged' : 'closed'}.`);
+  const named = pull?.base ?? before;
+  const found = await remote.fetch(`refs/heads/${named}`, signal);
+  const { name, tip } = found ? { name: named, tip: found } : await successorOf(run, named, signal);
+  if (name !== before) state.apply({ type: 'base_changed', base: name });
+  return tip;
+}
+
+async function successorOf(run: GoalRun, gone: string, signal: AbortSignal): Promise<{ name: string; tip: string }> {
+  const { state, host, remote, repository, settings, ci } = run;
+  const fetch = async (name: string | undefined): Promise<{ name: string; tip: string } | undefined> => {
+    const tip = name && name !== gone && (await remote.fetch(`refs/heads/${name}`, signal));
+    return tip ? { name, tip } : undefined;
+  };
+  const renamed = await fetch(await host.newNameOf(gone));
+  if (renamed) return renamed;
+
+  // The usual base will do if it has what the work stands on, or if only a setting that is now corrected named the other.
+  const usual = await fetch(settings.base ?? ci.defaultBranch);
+  const fork = forkPointOf(state.goal) ?? state.goal.work.head;
+  const fits = fork
+    ? usual && (await repository.resolve(`${fork}^{commit}`)) && (await repository.contains(usual.tip, fork))
+    : state.goal.contract.base === undefined;
+  if (usual && fits) return usual;
+  const advice =
+    !fork && gone === settings.base
+      ? 'Correct `base` in `.github/goal.yml`, then `/goal resume`.'
+      : 'Restore that branch and `/goal resume`, or start again with `/goal set <objective>` and a line `Base: <branch>`.';
+  throw new Halt(
+    'invalid_settings',
+    `The base branch \`${gone}\` does not exist, or has no commit yet.`,
+    undefined,
+    advice,
+  );
+}
+
+export async function followRewrite(run: GoalRun, baseTip: string): Promise<void> {
+  if (await moveOntoRewrittenBase(run, baseTip))
+    await pushWork(run, 'The base was rewritten. This takes out what it dropped.');
+}

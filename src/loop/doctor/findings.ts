@@ -1,0 +1,41 @@
+import { Halt, InputError, messageOf } from '../../errors/errors.ts';
+import type { Finding } from '../../report/finding.ts';
+import { stopWordings } from '../../report/stops.ts';
+
+/** Passes each finding on as it is made, and keeps them all. */
+export class Findings {
+  readonly all: Finding[] = [];
+  readonly #onFinding: (finding: Finding) => void;
+
+  constructor(onFinding: (finding: Finding) => void) {
+    this.#onFinding = onFinding;
+  }
+
+  get isSound(): boolean {
+    return this.all.every(({ outcome }) => outcome !== 'failed');
+  }
+
+  say(outcome: Finding['outcome'], subject: string, text: string, more: Pick<Finding, 'output' | 'fix'> = {}): void {
+    const finding = { outcome, subject, text, ...more };
+    this.all.push(finding);
+    this.#onFinding(finding);
+  }
+
+  /** What `test` throws becomes a failure, so that the rest is still tried. */
+  async try<Result>(subject: string, test: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await test();
+    } catch (error) {
+      const halt = error instanceof Halt ? error : undefined;
+      const advice = halt && (halt.advice ?? stopWordings[halt.reason].next);
+      const fix =
+        advice?.replace(/(?:, then| and) `\/goal resume`.*/, '.') ??
+        (error instanceof InputError ? 'Correct that.' : undefined);
+      this.say('failed', halt?.reason === 'setup_failed' ? 'Setup' : subject, messageOf(error), {
+        output: halt?.output,
+        fix,
+      });
+      return undefined;
+    }
+  }
+}

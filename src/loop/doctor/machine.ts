@@ -1,0 +1,148 @@
+import { checkLabel } from '../../contract/check.ts';
+import { Halt } from '../../errors/errors.ts';
+import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../../goal/proof/evidence.ts';
+import type { Recipe } from '../../goal/recipe.ts';
+import { probeModel } from '../../model/probe.ts';
+import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
+import { NO_NETWORK } from '../../proof/checks/machine-faults.ts';
+import { runSetup } from '../../proof/checks/setup.ts';
+import { CHECK_PARTS } from '../../report/recipe.ts';
+import type { Settings } from '../../settings/settings.ts';
+import { count } from '../../text/clip.ts';
+import { type Engine, engines } from '../../worker/engines.ts';
+import { checkInstalled } from '../../worker/outside.ts';
+import type { Base } from '../baseline/recipe.ts';
+import { measureCommit } from '../check-runner.ts';
+import { connect, factsFor, howToPrice } from '../models.ts';
+import type { Runtime } from '../run.ts';
+import { startMcp } from '../worker/mcp.ts';
+import type { Findings } from './findings.ts';
+
+/** Returns whether commands can be run. */
+export async function examineSandbox(findings: Findings, { workspace, settings }: Runtime): Promise<boolean> {
+  if (!(await findings.try('Sandbox', workspace))) {
+    findings.say('skipped', 'Setup and checks', 'not tried without the sandbox.');
+    return false;
+  }
+  if (settings.sandbox) findings.say('passed', 'Sandbox', 'bubblewrap isolates.');
+  else findings.say('held', 'Sandbox', "off, so the model's commands run unconfined.");
+  return true;
+}
+
+export async function examineModels(findings: Findings, runtime: Runtime): Promise<void> {
+  const { settings } = runtime;
+  for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
+    await findings.try('Key and model', async () => {
+      const server = connect(runtime);
+      const doubt = await probeModel(server, name);
+      const facts = await factsFor(server, settings, name, settings.costIsExplicit);
+      findings.say(
+        doubt ? 'held' : 'passed',
+        'Key and model',
+        doubt ?? `the server took the request and lists \`${name}\`.`,
+      );
+      const rates = facts.ratesAt?.(0, runtime.clock.now());
+      findings.say(
+        rates ? 'passed' : 'held',
+        'Price',
+        rates
+          ? `$${+rates.input.toFixed(4)} for a million tokens of input, and $${+rates.output.toFixed(4)} for output.`
+          : `none is known for \`${name}\`, so cost is not capped. ${howToPrice(name)}`,
+      );
+    });
+  }
+}
+
+export async function examineChecks(
+  findings: Findings,
+  runtime: Runtime,
+  base: Base,
+  onRecipe: (recipe: Recipe) => void,
+): Promise<void> {
+  const { name, tip: commit } = base;
+  let listed = 0;
+  const { checkRunner, plan, baseline } = await measureCommit(runtime, { commit, base }, (recipe) => {
+    listed = recipe.leftToCi.length;
+    onRecipe(recipe);
+  });
+  for (const note of baseline.notes) findings.say('held', 'Recipe', note);
+  for (const { step, why } of plan.recipe.leftToCi.slice(listed))
+    findings.say('held', 'Left to CI', `\`${step}\`. ${why}`);
+  if (baseline.setupFailure) {
+    const { command, output } = baseline.setupFailure;
+    throw new Halt(
+      'setup_failed',
+      `\`${command.replaceAll('\n', '; ')}\` fails on ${name}. A goal would have to make it work first.`,
+      output,
+    );
+  }
+  findings.say(
+    'passed',
+    'Setup',
+    baseline.setup ? `\`${baseline.setup.replaceAll('\n', '; ')}\` works.` : 'none is needed.',
+  );
+  if (baseline.checks.length === 0)
+    findings.say(
+      'held',
+      'Checks',
+      'none is set or detected, so the verifier would judge alone. Add `checks` to .github/goal.yml.',
+    );
+  // A red check is what a goal is for, so it is no fault of the set-up.
+  for (const result of baseline.checks) {
+    const names = failedNames(result);
+    const failure = result.tests?.failed && names.length > 0 ? names.slice(0, 20).join('\n') : result.excerpt;
+    findings.say(
+      isPassing(result) ? 'passed' : 'held',
+      CHECK_PARTS[result.kind ?? 'test'],
+      `\`${firstAndLastLine(checkLabel(result))}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
+      { output: isPassing(result) ? undefined : failure },
+    );
+  }
+  const engine = namedEngine(runtime.settings);
+  if (engine) {
+    await findings.try('Engine', async () => {
+      await inFreshCheckout(checkRunner, commit, async (checkout) => {
+        await runSetup(checkout, checkRunner);
+        await checkInstalled(engine, checkout);
+      });
+      findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
+    });
+  }
+  if (runtime.settings.mcp !== undefined) await examineMcp(findings, runtime, checkRunner, commit);
+}
+
+async function examineMcp(
+  findings: Findings,
+  runtime: Runtime,
+  checkRunner: CheckRunner,
+  commit: string,
+): Promise<void> {
+  if (runtime.settings.engine !== 'builtin')
+    return findings.say('held', 'MCP', 'only the built-in worker gets these tools.');
+  const report = (text: string, output?: string): void => findings.say('held', 'MCP', text, { output });
+  await inFreshCheckout(checkRunner, commit, async (checkout) => {
+    await runSetup(checkout, checkRunner);
+    const { seconds: commandSeconds, signal } = checkRunner.limits;
+    const mcp = await startMcp(runtime, { checkout, commandSeconds, signal, report });
+    await mcp?.disconnect();
+    for (const { name, tools } of mcp?.servers ?? [])
+      findings.say('passed', 'MCP', `\`${name}\` has ${count(tools.length, 'tool')}.`);
+  });
+}
+
+/** The recipe has shown the whole script. */
+function firstAndLastLine(script: string): string {
+  return script.trim().replace(/\n(?:[\s\S]*\n)?/, ' … ');
+}
+
+function consequenceOf(result: CheckResult): string {
+  if (isPassing(result)) return '';
+  if (!isBlocking(result)) return ' It fails before any change, so a goal does not have to make it pass.';
+  return !result.tests?.failed && NO_NETWORK.test(result.excerpt)
+    ? ' It seems to need a host that it cannot reach, and would block a goal. Let it reach that host, or set `checks` without it.'
+    : ' A goal will have to make it pass, or have its failures approved as known.';
+}
+
+function namedEngine({ engine }: Settings): Engine | undefined {
+  return engine === 'builtin' || engine === 'command' ? undefined : engines[engine];
+}

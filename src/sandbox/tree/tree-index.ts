@@ -1,0 +1,177 @@
+import { cp, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { GENERATED_FOLDERS } from '../../ecosystems/rules.ts';
+import { GitError, rawFields, rawInput, readablePath, runGit } from '../../git/git.ts';
+import { clip } from '../../text/clip.ts';
+import type { Folders, Sandbox } from '../sandbox.ts';
+import { examine, LARGEST_FILE } from './limits.ts';
+
+export const NEVER_COMMITTED = GENERATED_FOLDERS.map((name) => `${name}/\n`).join('');
+/** Finding the files that git refuses costs a process for each half, so the search is bounded. */
+const MOST_FAILURES = 100;
+
+export interface TreePlace {
+  sandbox: Sandbox;
+  folders: Folders;
+  path: string | undefined;
+}
+
+interface GitCall {
+  writes?: boolean;
+  paths?: readonly string[];
+  input?: Buffer;
+  excludes?: 'usual' | 'all';
+}
+
+/**
+ * An index of Goalkeeper's own for a folder that untrusted code writes to. The folder's own `.git` is never read. Git
+ * runs inside the sandbox, so a link swapped in while it works leads nowhere, and it uses only commands that do not
+ * descend into a nested repository. Paths are raw.
+ */
+export class TreeIndex {
+  readonly #place: TreePlace;
+  readonly #name: string;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(place: TreePlace, name: string, signal?: AbortSignal) {
+    this.#place = place;
+    this.#name = name;
+    this.#signal = signal;
+  }
+
+  async create(): Promise<void> {
+    await writeFile(this.#file('usual'), NEVER_COMMITTED);
+    await writeFile(this.#file('all'), `*\n!*/\n${NEVER_COMMITTED}`);
+  }
+
+  /** A copy to try things on, which may be abandoned at any moment. */
+  async copy(signal: AbortSignal): Promise<TreeIndex> {
+    const copy = new TreeIndex(this.#place, `${this.#name}-copy`, signal);
+    await copy.create();
+    await rm(copy.#file('index.lock'), { force: true });
+    // Git compares the files' times with the index's own.
+    await cp(this.#file('index'), copy.#file('index'), { preserveTimestamps: true });
+    return copy;
+  }
+
+  async checkOut(tree: string): Promise<void> {
+    await this.#git(['read-tree', '--reset', '-u', tree], { writes: true });
+  }
+
+  async refresh(): Promise<void> {
+    await this.#git(['update-index', '-q', '--refresh', '--ignore-submodules']);
+  }
+
+  async write(): Promise<string> {
+    return String(await this.#git(['write-tree'])).trim();
+  }
+
+  async untracked(): Promise<string[]> {
+    return rawFields(await this.#git(['ls-files', '-z', '--others', '--exclude-standard']));
+  }
+
+  /** The untracked files that a `!` line of a `.gitignore` asks for. */
+  async unignored(): Promise<string[]> {
+    return rawFields(await this.#git(['ls-files', '-z', '--others', '--exclude-standard'], { excludes: 'all' }));
+  }
+
+  async ignored(paths: readonly string[]): Promise<string[]> {
+    const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...paths.map(readablePath)];
+    return paths.length > 0 ? rawFields(await this.#git(args)) : [];
+  }
+
+  /**
+   * The tracked files that may have changed. Git also lists one that it would merely store differently today, such as
+   * CRLF under `eol=lf`, so a file whose bytes are still those of a checkout is taken off the list.
+   */
+  async changed(): Promise<{ path: string; isDeleted: boolean }[]> {
+    const fields = rawFields(await this.#git(['diff-files', '-z', '--raw', '--ignore-submodules=all']));
+    const entries = fields.flatMap((path, index) =>
+      index % 2 === 1 ? [{ path, facts: fields[index - 1] ?? '' }] : [],
+    );
+    const plain = entries
+      .filter(({ path, facts }) => /^:(100\d{3}) \1 /.test(facts) && !/^"|[\r\n]/.test(path))
+      .map(({ path }) => path)
+      .filter((path) => !examine(this.#place.folders.checkout, path, LARGEST_FILE).why);
+    const untouched = await this.#asCheckedOut(plain);
+    return entries
+      .filter(({ path }) => !untouched.has(path))
+      .map(({ path, facts }) => ({ path, isDeleted: facts.endsWith('D') }));
+  }
+
+  async remove(paths: readonly string[]): Promise<void> {
+    if (paths.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], { paths });
+  }
+
+  /** Adds each file that git takes, and returns the others with the reason. */
+  async add(paths: readonly string[]): Promise<Map<string, string>> {
+    const refused = new Map<string, string>();
+    let failures = 0;
+    const attempt = async (some: readonly string[]): Promise<void> => {
+      try {
+        const args = ['update-index', '--add', '--remove', '--replace', '--verbose', '-z', '--stdin'];
+        const report = (await this.#git(args, { paths: some })).toString('latin1');
+        const taken = new Set(report.split('\n').map((line) => line.slice(line.indexOf("'") + 1, -1)));
+        // It passes over a name such as `.GIT` without failing.
+        for (const path of some)
+          if (!taken.has(path) && !report.includes(`'${path}'\n`)) refused.set(path, 'git does not allow its name');
+      } catch (error) {
+        if (!(error instanceof GitError)) throw error;
+        const half = Math.floor(some.length / 2);
+        if (half > 0 && ++failures < MOST_FAILURES)
+          return attempt(some.slice(0, half)).then(() => attempt(some.slice(half)));
+        const [words = ''] = error.output.replace(/^(?:(?:hint|warning):.*\n)*(?:fatal|error): /, '').split('\n');
+        for (const path of some) refused.set(path, `git cannot add it (${clip(words, 200)})`);
+      }
+    };
+    if (paths.length > 0) await attempt(paths);
+    return refused;
+  }
+
+  async #asCheckedOut(paths: string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
+    const prefix = this.#file('copies/', this.#inside);
+    try {
+      await this.#git(['checkout-index', '--force', `--prefix=${prefix}`, '-z', '--stdin'], { paths });
+      const rawPrefix = Buffer.from(prefix).toString('latin1');
+      const input = Buffer.from(paths.map((path) => `${path}\n${rawPrefix}${path}\n`).join(''), 'latin1');
+      const ids = String(await this.#git(['hash-object', '--no-filters', '--stdin-paths'], { input })).split('\n');
+      return new Set(paths.filter((_, index) => ids[2 * index] === ids[2 * index + 1]));
+    } catch (error) {
+      // Adding a file that did not change does less harm than leaving out all that did.
+      if (error instanceof GitError) return new Set();
+      throw error;
+    } finally {
+      await rm(this.#file('copies/'), { recursive: true, force: true });
+    }
+  }
+
+  get #inside(): Folders {
+    return this.#place.sandbox.paths(this.#place.folders);
+  }
+
+  #file(kind: string, folders = this.#place.folders): string {
+    return join(folders.repository, `${this.#name}.${kind}`);
+  }
+
+  #git(
+    args: string[],
+    { writes, paths = [], input = rawInput(paths), excludes = 'usual' }: GitCall = {},
+  ): Promise<Buffer> {
+    const { sandbox, folders, path } = this.#place;
+    const inside = this.#inside;
+    const launcher = sandbox.confine(['git', '-c', `core.excludesFile=${this.#file(excludes, inside)}`], {
+      folders,
+      writable: writes ? ['repository', 'checkout'] : ['repository'],
+      readable: writes ? [] : ['checkout'],
+      network: 'none',
+    });
+    const env = {
+      PATH: path,
+      GIT_DIR: inside.repository,
+      GIT_WORK_TREE: inside.checkout,
+      GIT_INDEX_FILE: this.#file('index', inside),
+    };
+    return runGit(launcher, args, folders.checkout, { env, input, signal: this.#signal });
+  }
+}

@@ -1,0 +1,160 @@
+import { writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { rawPath as raw, readablePath } from '../../git/git.ts';
+import type { Folders } from '../sandbox.ts';
+import { examine, LARGEST_FILE, LARGEST_NEW_FILE, withinTotal } from './limits.ts';
+import { repairTree } from './repair.ts';
+import { NEVER_COMMITTED, TreeIndex, type TreePlace } from './tree-index.ts';
+
+/** Git compares every file with every pattern. */
+const MOST_PATTERNS = 2000;
+const MOST_WRITTEN = 200;
+
+export interface Snapshot {
+  tree: string;
+  leftOut: { path: string; why: string }[];
+  /** The files that are left out because `setup` or the checks generate them. */
+  generated: string[];
+}
+
+/** What git inside the checkout is told to ignore, so that only `git add -f` stages a generated file. */
+export function excludesFile({ logs }: Folders): string {
+  return join(logs, '.exclude');
+}
+
+/** Moves trees between Goalkeeper's repository and a checkout, and decides file by file what is part of the work. */
+export class WorkTree {
+  readonly #place: TreePlace;
+  readonly #index: TreeIndex;
+  readonly #signal: AbortSignal | undefined;
+  #generated = new Set<string>();
+  /** What the latest snapshot could not take. It is the worker's, and no output of the checks. */
+  #unfit = new Set<string>();
+  #written = new Set<string>();
+  #pipes: string[] = [];
+  #needsRepair = false;
+
+  constructor(place: TreePlace, signal?: AbortSignal) {
+    this.#place = place;
+    this.#signal = signal;
+    this.#index = new TreeIndex(place, basename(dirname(place.folders.checkout)), signal);
+  }
+
+  async create(tree: string): Promise<void> {
+    await this.#index.create();
+    await this.#index.checkOut(tree);
+  }
+
+  /** Untrusted code is about to run here. */
+  markUsed(): void {
+    this.#needsRepair = true;
+  }
+
+  /** The worker wrote this file by name, so it is meant, whatever else generates it. */
+  markWritten(path: string): void {
+    this.#written.add(raw(path));
+  }
+
+  /** No command may be running. */
+  async repair(): Promise<void> {
+    if (!this.#needsRepair) return;
+    this.#needsRepair = false;
+    this.#pipes.push(...(await repairTree(this.#place, this.#signal)));
+  }
+
+  /** Makes the tracked files match `tree`. Ignored files, such as installed dependencies, stay. */
+  async resetTo(tree: string): Promise<void> {
+    await this.repair();
+    await this.#index.checkOut(tree);
+  }
+
+  /**
+   * Keeps what `setup` or a check generated out of later snapshots, and returns what is new of it. After a run that
+   * `wasWhole`, a file that is not there is no longer generated.
+   */
+  async ignoreGenerated(wasWhole = false): Promise<string[]> {
+    await this.repair();
+    const found = (await this.#index.untracked()).filter((path) => !this.#unfit.has(path));
+    const added = found.filter((path) => !this.#generated.has(path));
+    if (wasWhole) this.#generated.clear();
+    await this.#ignore(found);
+    return added.map(readablePath);
+  }
+
+  /** The same, for what was generated in an earlier checkout. */
+  ignore(paths: readonly string[]): Promise<void> {
+    return this.#ignore(paths.map(raw));
+  }
+
+  /** After the checks: their new files are learnt first, since the reset would leave them looking like the worker's. */
+  async discardGenerated(tree: string, wasWhole = false): Promise<string[]> {
+    const generated = await this.ignoreGenerated(wasWhole);
+    await this.resetTo(tree);
+    return generated;
+  }
+
+  /** The tracked files whose content is no longer what was checked out. */
+  async modified(): Promise<string[]> {
+    await this.repair();
+    await this.#index.refresh();
+    return (await this.#index.changed()).map(({ path }) => readablePath(path));
+  }
+
+  /** `staged` are the new files that the worker gave to its own git, which no rule for ignoring keeps out. */
+  async snapshot(staged: readonly string[] = []): Promise<Snapshot> {
+    await this.repair();
+    const snapshot = await this.#take(this.#index, staged.map(raw));
+    this.#unfit = new Set(snapshot.leftOut.map(({ path }) => raw(path)));
+    this.#written = this.#written.intersection(this.#unfit).intersection(this.#generated);
+    this.#pipes = [];
+    return snapshot;
+  }
+
+  /** While commands run. It changes nothing, so a file that is there only for a moment does not become tracked. */
+  async liveSnapshot(signal: AbortSignal): Promise<Snapshot> {
+    return this.#take(await this.#index.copy(signal), []);
+  }
+
+  async #take(index: TreeIndex, staged: readonly string[]): Promise<Snapshot> {
+    const { checkout } = this.#place.folders;
+    const changed = await index.changed();
+    await index.remove(changed.filter(({ isDeleted }) => isDeleted).map(({ path }) => path));
+    const untracked = new Set(await index.untracked());
+    const forced = new Set(staged.filter((path) => isInside(path) && !untracked.has(`${path}/`)));
+    const suspects = untracked.intersection(this.#generated).difference(this.#written).difference(forced);
+    const generated = suspects.difference(new Set(suspects.size > 0 ? await index.unignored() : []));
+
+    const tracked = changed.filter(({ isDeleted }) => !isDeleted).map(({ path }) => path);
+    const added = untracked.difference(generated).union(forced).difference(new Set(tracked));
+    const candidates = [
+      ...tracked.map((path) => examine(checkout, path, LARGEST_FILE)),
+      ...withinTotal([...added].map((path) => examine(checkout, path, LARGEST_NEW_FILE))),
+    ];
+    const refused = await index.add(candidates.filter(({ why }) => !why).map(({ rawPath }) => rawPath));
+    const unseen = [...this.#written.difference(added).difference(new Set(tracked))].filter(isInside);
+    const ignored = await index.ignored(unseen.slice(0, MOST_WRITTEN));
+    const leftOut = new Map([
+      ...candidates.flatMap(({ rawPath, why }) => (why ? [[rawPath, why] as const] : [])),
+      ...refused,
+      ...ignored.map((path) => [path, 'git ignores it, and `git add -f` would keep it'] as const),
+      ...this.#pipes.map((path) => [path, 'it was a named pipe, which git would wait on, so it was removed'] as const),
+    ]);
+    return {
+      tree: await index.write(),
+      leftOut: [...leftOut].map(([path, why]) => ({ path: readablePath(path), why })),
+      generated: [...generated].map(readablePath),
+    };
+  }
+
+  async #ignore(paths: readonly string[]): Promise<void> {
+    this.#generated = this.#generated.union(new Set(paths));
+    const files = [...this.#generated];
+    const named = files.length > MOST_PATTERNS ? [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))] : files;
+    const patterns = named.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`);
+    await writeFile(excludesFile(this.#place.folders), NEVER_COMMITTED + patterns.join(''), 'latin1');
+  }
+}
+
+function isInside(path: string): boolean {
+  return path !== '' && !/^\/|(?:^|\/)\.(?:\.|git)(?:\/|$)/.test(path);
+}

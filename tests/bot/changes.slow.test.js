@@ -1,0 +1,176 @@
+import { ciLog } from '../support/ci-log.js';
+import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { people } from '../support/github/hub.js';
+import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { ciWith } from '../support/workflow.js';
+import { World } from '../support/world.js';
+
+const BRANCH = 'goal/1-fix-the-cart';
+const after = (effect, reply) => () => {
+  effect();
+  return reply;
+};
+
+test('with the issue deleted, the pull request hears commands and takes the card', async () => {
+  using world = await World.quick();
+  const interfere = () => [world.hub.deleteIssue(1), world.hub.comment(2, '/goal pause')];
+  world.model.script = roles([fixQuantity, carryOn(), after(interfere, fixDiscount), complete()]);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('requested');
+  expect([world.model.requests.length, world.posted(/^card/, 2).length]).toEqual([3, 1]);
+  world.model.script = roles([bash("sed -i 's|- percent;|- amount * percent / 100;|' src/cart.js"), complete()]);
+  expect((await world.run(world.hub.comment(2, '/goal resume'))).outputs.reason).toBe('proven');
+  expect([world.goal().outbox, world.pull.body]).toEqual([[], expect.not.stringContaining('#1')]);
+});
+
+test('with the issue deleted and no pull request, the goal pauses and its work gets one', async () => {
+  using world = await World.quick();
+  world.model.script = roles([fixQuantity, after(() => world.hub.deleteIssue(1), bash('true')), fixDiscount]);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('thread_gone');
+  expect(world.posted(/^card/, 2)).toEqual([expect.stringContaining('the issue is gone')]);
+});
+
+test.each([
+  ['merged during the last turn', true, 'worker'],
+  ['closed during the proof', false, 'verifier'],
+  ['closed as the ending is saved', false, 'save'],
+])('a goal whose draft is %s is cleared, and never shown as proven', async (_, merged, moment) => {
+  using world = await World.quick({ speed: 1.5 });
+  const end = (now) => now === moment && world.pull.state === 'open' && world.hub.close(2, { merged });
+  world.model.script = roles(
+    [fixQuantity, carryOn(), after(() => end('worker'), fixDiscount), complete()],
+    [after(() => end('verifier'), accept())],
+  );
+  world.hub.interfere = ({ name }) =>
+    void (name === 'git/push' && world.model.requestsBy('verifier').length > 0 && end('save'));
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'cleared', reason: 'closed' });
+  expect([[world.pull.body, ...world.posted()].join(), world.hub.statuses]).toEqual([
+    expect.not.stringContaining('Proven'),
+    [],
+  ]);
+  expect(world.git.read(BRANCH, 'src/cart.js')).toContain('/ 100');
+  expect(/was merged at .*Open a pull request/.test(world.lastComment)).toBe(merged);
+});
+
+test('a draft that a person marks ready stays ready', async () => {
+  using world = await World.quick({ inputs: { 'max-turns': '2' } });
+  world.model.script = roles([fixQuantity, carryOn(), after(() => (world.pull.draft = false), fixDiscount), carryOn()]);
+  expect([(await world.say('/goal Fix the cart')).outputs.reason, world.pull.draft]).toEqual(['max_turns', false]);
+});
+
+test('two times that differ by a second are no edit, and an edit in that second is one', async () => {
+  using world = await World.quick({ speed: 1 });
+  world.hub.stampsLate = true;
+  world.hub.comment(1, 'The discount is a percentage.');
+  const say = () => {
+    world.hub.comment(1, '/goal status');
+    world.hub.editComment(world.hub.comments.at(-1), '/goal clear');
+    world.hub.comment(1, '/goal pause');
+  };
+  world.model.script = roles([after(say, bash('true')), complete()]);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('requested');
+  expect(world.model.requests[0].text).toContain('The discount is a percentage.');
+  expect(world.posted().filter((body) => body.includes('was edited'))).toHaveLength(1);
+});
+
+test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
+  "allowing %s lets in Copilot's review with its line comments",
+  async (name) => {
+    const files = { ...example, '.github/goal.yml': `allowed-bots: ["${name}"]` };
+    using world = await World.quick({ files, script: roles([fixBoth, complete(), write('NOTICE', 'x'), complete()]) });
+    await world.say('/goal Fix the cart');
+    await world.run(
+      world.hub.review(2, 'COMMENTED', {
+        user: people.copilot,
+        comments: [{ path: 'src/cart.js', body: 'Add a NOTICE.' }],
+      }),
+    );
+    expect(world.model.requestsBy('worker')[2].text).toContain('Copilot: Add a NOTICE.');
+  },
+);
+
+test('the pull request names the CI that the default token does not start, and a timeout there is repaired', async () => {
+  const files = {
+    ...example,
+    ...ciWith(['npm test'], { if: 'github.event.pull_request.draft == false', 'timeout-minutes': 10 }),
+    '.github/workflows/lint.yml': 'on: push\njobs: {}',
+    '.github/workflows/release.yml': 'on: { push: { branches: [main] } }\njobs: {}',
+  };
+  using world = await World.quick({ files, script: roles([fixBoth, complete(), write('NOTICE', 'x'), complete()]) });
+  await world.say('/goal Fix the cart');
+  expect(world.pull.body).toMatch(
+    /CI has not run.*`ci.yml` waits until.*mark it ready again.* `lint.yml` runs only on `push`/,
+  );
+  expect(world.pull.body).not.toContain('release.yml');
+
+  const cancelled = (minutes) =>
+    world.run(world.hub.ci(BRANCH, { test: ciLog('npm test', 'Waiting') }, { cancelledAfter: minutes }));
+  expect((await cancelled(4)).outputs.turns).toBe('1');
+  expect((await cancelled(10.2)).outputs).toMatchObject({ status: 'complete', turns: '2' });
+  expect(world.model.requestsBy('worker')[2].text).toContain('"test" ran out of its 10 minutes');
+});
+
+test("a new App token's first refusals and a passing fault of a push are waited out", async () => {
+  using world = await World.quick({
+    files: { ...example, ...ciWith(['true'], { if: '!github.event.pull_request.draft' }) },
+    script: roles([fixBoth, complete()]),
+  });
+  world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
+  world.git.refuse('commit_refs', 'refs/goals/*');
+  const unknown = { api: [401, 401], git: [401, 404] };
+  world.hub.interfere = ({ name }) => {
+    const status = unknown[name.startsWith('git/') ? 'git' : 'api'].shift();
+    return status && { status, body: { message: 'Bad credentials' } };
+  };
+  expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 0, outputs: { reason: 'proven' } });
+  expect(world.pull.body).not.toContain('CI has not run');
+});
+
+test('a check for workflows that keeps timing out pauses the goal, with the way out', async () => {
+  using world = await World.quick({
+    script: roles([fixBoth, complete()]),
+    speed: 200,
+    inputs: { 'max-minutes': '1000' },
+  });
+  world.git.refuse('timeout');
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('push_refused');
+  expect(world.lastComment).toContain('Pass a `github-token` that has the `workflows` permission');
+});
+
+test('a run that can no longer save says so on the card, and its advice works', async () => {
+  using world = await World.quick();
+  world.model.script = roles([
+    fixQuantity,
+    carryOn(),
+    after(() => world.git.refuse('ruleset', 'refs/*'), fixDiscount),
+    complete(),
+    fixDiscount,
+    complete(),
+  ]);
+  expect((await world.say('/goal Fix the cart')).exitCode).toBe(1);
+  for (const report of [world.card, world.lastComment])
+    expect(report).toMatch(/No run is working[^]*then `\/goal resume`/);
+  world.git.refuse();
+  expect([(await world.say('/goal resume')).outputs.reason, world.card]).toEqual([
+    'proven',
+    expect.stringContaining('✅ Proven'),
+  ]);
+});
+
+test("the relay's clock starts with the job, before a standing goal's checks", async () => {
+  using world = await World.quick({ script: roles([bash('sleep 2'), fixBoth, complete()]) });
+  world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
+  world.hub.interfere = ({ name }) => void (name === 'git/read' && (world.clock.skipped ||= 50 * 60_000));
+  const { outputs } = await world.run(world.hub.schedule(), { inputs: { name: 'cart', objective: 'Fix the cart' } });
+  expect([outputs.status, world.hub.dispatches.length]).toEqual(['active', 1]);
+});
+
+test('a named pipe as `.gitignore` outlasts neither the minutes nor the work', async () => {
+  using world = await World.quick();
+  const run = () => setTimeout(() => (world.clock.skipped += 200 * 60_000), 1000);
+  world.model.script = roles([fixBoth, bash('mkfifo .gitignore'), after(run, bash('sleep 600'))]);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('max_minutes');
+  expect([world.git.read(BRANCH, 'src/cart.js'), world.pull.body]).toEqual([
+    expect.stringContaining('quantity'),
+    expect.stringMatching(/Left out of the commits[^]*named pipe/),
+  ]);
+});

@@ -1,0 +1,116 @@
+import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { accept, bash, blocked, carryOn, complete, roles } from '../support/model/script.js';
+import { World } from '../support/world.js';
+
+const BRANCH = 'goal/1-fix-the-cart';
+const after = (effect, reply) => () => {
+  effect();
+  return reply;
+};
+const wouldChange = ({ git, pull }) =>
+  git.git('diff', '--name-only', pull.base, git.git('merge-tree', '--write-tree', pull.base, pull.branch));
+
+test.each([
+  ['before there is a pull request', []],
+  ['under its pull request', [fixQuantity]],
+])('a goal follows a default branch that is renamed %s', async (_, first) => {
+  using world = await World.quick({
+    script: roles([...first, blocked('Which way?'), bash('git checkout -q origin/trunk -- src'), fixBoth, complete()]),
+  });
+  await world.say('/goal Fix the cart');
+  world.hub.renameBranch('main', 'trunk');
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+  expect([world.pull.base, world.goal().base]).toEqual(['trunk', 'trunk']);
+});
+
+test('a base that a setting misspelt is corrected by correcting the setting', async () => {
+  using world = await World.quick({
+    files: { ...example, '.github/goal.yml': 'base: mian' },
+    script: roles([fixBoth, complete()]),
+  });
+  await world.say('/goal Fix the cart');
+  expect(world.lastComment).toContain('Correct `base` in `.github/goal.yml`, then `/goal resume`');
+  world.git.push('main', { '.github/goal.yml': null });
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+});
+
+describe('a commit that the base drops does not come back', () => {
+  async function open() {
+    const world = await World.quick();
+    world.git.push('main', { 'leak.txt': 'x', '.github/workflows/leak.yml': 'x' });
+    return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', world.base) });
+  }
+
+  test('before the first push, not even in the history', async () => {
+    using world = await open();
+    world.model.script = roles([after(world.rewrite, fixBoth), complete()]);
+    expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+    expect(world.git.git('log', '--name-only', BRANCH)).not.toContain('leak');
+  });
+
+  test('during the proof', async () => {
+    using world = await open();
+    world.model.script = roles([fixBoth, complete()], [after(world.rewrite, accept())]);
+    const { outputs } = await world.say('/goal Fix the cart');
+    expect([outputs.reason, wouldChange(world), world.hub.statuses.at(-1).sha]).toEqual([
+      'proven',
+      'src/cart.js',
+      world.git.tip(BRANCH),
+    ]);
+    expect(world.pull.body).toMatch(/no longer has the commit.*`leak.txt`.*squash when you merge/);
+  });
+
+  test('after the goal is complete', async () => {
+    using world = await open();
+    world.model.script = roles([fixBoth, complete()]);
+    await world.say('/goal Fix the cart');
+    world.git.push('main', { ...example, 'new.txt': 'x' }, { onto: null });
+    await world.run(world.hub.schedule());
+    expect((await world.run(world.hub.dispatches[0])).outputs.reason).toBe('proven');
+    expect(wouldChange(world)).toBe('src/cart.js');
+  });
+
+  test('when the pull request is retargeted to an older branch', async () => {
+    using world = await open();
+    world.git.push('release', { VERSION: '1' }, { onto: world.base });
+    world.model.script = roles([
+      fixQuantity,
+      carryOn(),
+      after(() => (world.pull.base = 'release'), fixDiscount),
+      complete(),
+    ]);
+    expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+    expect([world.goal().base, wouldChange(world)]).toEqual(['release', 'src/cart.js']);
+  });
+});
+
+test("a person's binary file is a conflict, and is not overwritten", async () => {
+  using world = await World.quick({ files: { ...example, 'logo.png': 'old\0' } });
+  const push = () => world.git.push(BRANCH, { 'logo.png': 'person\0' });
+  const worker = [
+    fixBoth,
+    carryOn(),
+    after(push, bash("printf 'worker\\0' > logo.png")),
+    complete(),
+    complete(),
+    bash('rm logo.png.unmerged'),
+    complete(),
+  ];
+  world.model.script = roles(worker);
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'proven', turns: '4' });
+  expect([world.git.read(BRANCH, 'logo.png'), wouldChange(world)]).toEqual(['person\0', 'logo.png\nsrc/cart.js']);
+  expect(world.posted(/turn-2/)[0]).toContain('Both sides changed `logo.png`');
+});
+
+test.each([
+  ['was there', (take) => [take(), fixBoth].slice(1)],
+  ['is made during the turn', (take) => [after(take, fixBoth)]],
+])('where a branch named `goal` %s, the goal takes a name that git allows', async (_, first) => {
+  using world = await World.quick();
+  world.model.script = roles([...first(() => world.git.git('branch', 'goal', 'main')), complete()]);
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+    reason: 'proven',
+    branch: 'goal-1-fix-the-cart',
+  });
+  expect(world.pull.labels).toEqual([{ name: 'goal' }]);
+});

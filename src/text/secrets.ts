@@ -57,7 +57,7 @@ export function credentialsIn(script: string): string[] {
   const given =
     /(?:(?:token|password|secret|[_-]key)["']?[=: ]+|bearer )["']?([^\s"'$`;&|]+)|:\/\/[^\s/:@]*:([^\s/@$]+)@/gi;
   return [...script.matchAll(given)].flatMap(
-    ([, named, inUrl]) => inUrl ?? (named && /^[^-./~].*\d/.test(named) ? named : []),
+    ([, named, inUrl]) => inUrl ?? (named && /^(?![-./~]|.*\/.*\.\w{1,4}$).*\d/.test(named) ? named : []),
   );
 }
 

@@ -74,7 +74,7 @@ test('a slow suite, a disabled schedule and a branch that could not be deleted h
   using world = await World.quick({ files, inputs: { checks: 'sleep 600' } });
   world.hub.disabledWorkflows.push('.github/workflows/goal-schedule.yml');
   world.hub.rules['goal/doctor.probe-5000-1'] = ['deletion'];
-  expect(await examine(world, { timeoutSpeed: 90 })).toEqual({
+  expect(await examine(world, { timeoutSpeed: 60 })).toEqual({
     '⚠️ Checks': expect.stringContaining('still running after 3 minutes'),
     '⚠️ Schedule': expect.stringContaining('is disabled'),
     '⚠️ State ref and atomic push': expect.stringContaining('No branch was tried'),

@@ -4,7 +4,9 @@ import { credentialsIn, Secrets } from '../../src/text/secrets.ts';
 const SECRET = String.raw`made\up "pass/word" <é&'42>`;
 const secrets = new Secrets([SECRET]);
 const printedBy = (script) =>
-  execFileSync('bash', ['-c', script], { env: { PATH: process.env.PATH, S: SECRET, LC_ALL: 'C.UTF-8' } }).toString();
+  execFileSync('bash', ['--norc', '-c', script], {
+    env: { PATH: process.env.PATH, S: SECRET, LC_ALL: 'C.UTF-8' },
+  }).toString();
 
 test.each([
   ['JSON', JSON.stringify(SECRET)],

@@ -5,7 +5,7 @@ import { pushWork } from '../checkpoint/commit.ts';
 import type { GoalRun } from '../run.ts';
 
 /** The tip of the branch that the work goes to now. People may have renamed it, or retargeted or closed the pull request. */
-export async function fetchBase(run: GoalRun, signal: AbortSignal): Promise<string> {
+export async function fetchBase(run: GoalRun, signal?: AbortSignal): Promise<string> {
   const { state, host, remote } = run;
   const { base: before, display } = state.goal;
   const pull = await host.pullRequest(state.goal);
@@ -18,7 +18,7 @@ export async function fetchBase(run: GoalRun, signal: AbortSignal): Promise<stri
   return tip;
 }
 
-async function successorOf(run: GoalRun, gone: string, signal: AbortSignal): Promise<{ name: string; tip: string }> {
+async function successorOf(run: GoalRun, gone: string, signal?: AbortSignal): Promise<{ name: string; tip: string }> {
   const { state, host, remote, repository, settings, ci } = run;
   const fetch = async (name: string | undefined): Promise<{ name: string; tip: string } | undefined> => {
     const tip = name && name !== gone && (await remote.fetch(`refs/heads/${name}`, signal));

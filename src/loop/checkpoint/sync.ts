@@ -12,15 +12,7 @@ import { pushWork } from './commit.ts';
 
 /** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
 export async function sync(session: WorkSession): Promise<void> {
-  const followBase = async (): Promise<string> => {
-    const tip = await fetchBase(session, session.signal);
-    await followRewrite(session, tip);
-    return tip;
-  };
-  // A first push would publish again whatever the base has dropped. A later one comes first, whatever stops the goal.
-  const early = session.state.goal.work.pushed ? undefined : await followBase();
-  await pushTurn(session);
-  const baseTip = early ?? (await followBase());
+  const baseTip = (await pushTurn(session)) ?? (await followBase(session, session.signal));
   await mergeBaseIfConflicting(session, baseTip);
   await fetchNamedBranches(session, session.signal);
   await updateCheckout(session);
@@ -30,9 +22,21 @@ export async function sync(session: WorkSession): Promise<void> {
   await completeBaseline(session);
 }
 
-export function pushTurn(session: WorkSession): Promise<void> {
+/**
+ * Nothing cuts this short. A first push would publish again whatever the base has dropped, so the base is read before
+ * it, and its tip is returned.
+ */
+export async function pushTurn(session: WorkSession): Promise<string | undefined> {
+  const baseTip = session.state.goal.work.pushed ? undefined : await followBase(session);
   const turn = turnAtCheckpoint(session.state.goal);
-  return pushWork(session, turn.story ? `${turn.story}: ${turn.summary}` : turn.summary, turn);
+  await pushWork(session, turn.story ? `${turn.story}: ${turn.summary}` : turn.summary, turn);
+  return baseTip;
+}
+
+async function followBase(session: WorkSession, signal?: AbortSignal): Promise<string> {
+  const tip = await fetchBase(session, signal);
+  await followRewrite(session, tip);
+  return tip;
 }
 
 export async function updateCheckout(session: WorkSession): Promise<void> {

@@ -5,7 +5,8 @@ import { type Site, withCommand } from './site.ts';
 
 /** What the workflow's own token does starts no run on `push`, and none when it marks a pull request ready. */
 export function unstartedCi({ status, display, adopted, work }: Goal, site: Site): Block {
-  if (status !== 'complete' || !display.pullRequest || !display.usesDefaultToken) return undefined;
+  if (status !== 'complete' || !work.pushed || display.pullRequestRefused || !display.usesDefaultToken)
+    return undefined;
   const named = (cause: string): string =>
     (work.plan?.recipe.needsPerson ?? [])
       .filter((workflow) => workflow.cause === cause)

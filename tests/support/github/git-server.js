@@ -1,16 +1,19 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
 import { git, scratchFolder, writeFiles } from '../scratch.js';
+
+const CONFIG = '[uploadpack]\nallowAnySHA1InWant = true\n[receive]\nautogc = false\n[core]\nfsync = none\n';
 
 const REFUSALS = {
   // It reads every commit that is new to the repository, with its message.
-  secret: `found=$(git log -p --text "$3" --not --all | grep -E '^(\\+\\+\\+ b/|.*madeup_live_[0-9a-z]{20})' | grep -B1 madeup_live_) || exit 0
+  secret: `found=$(git log -p --text "$3" --not --all | grep -aE '^(\\+\\+\\+ b/|.*madeup_live_[0-9a-z]{20})' | grep -a -B1 madeup_live_) || exit 0
 echo "error: GH013: Repository rule violations found for $1.
 - GITHUB PUSH PROTECTION
     - Push cannot contain secrets
-       path: $(echo "$found" | sed -n '1s|^+++ b/||p'):1" >&2; exit 1`,
+       path: $(echo "$found" | grep -m1 '^+++ b/' | cut -c7-):1" >&2; exit 1`,
   unexplained: `git log -p --text "$3" --not --all | grep -q 'made.up.key.value' || exit 0; echo declined >&2; exit 1`,
   // This one fails twice, and then passes.
   commit_refs: 'echo x >> tries; [ $(wc -l < tries) -gt 2 ] && exit 0; echo "fatal error in commit_refs" >&2; exit 1',
@@ -22,7 +25,9 @@ echo "error: GH013: Repository rule violations found for $1.
 echo "refusing to allow a GitHub App to create or update workflow \\\`$path\\\` without \\\`workflows\\\` permission" >&2; exit 1`,
 };
 
-/** The repository as GitHub holds it, served by `git http-backend`. */
+let greeting;
+
+/** The repository as GitHub holds it, served by git itself. */
 export class GitServer {
   constructor(name, defaultBranch, now = Date.now) {
     this.now = now;
@@ -31,7 +36,7 @@ export class GitServer {
     this.defaultBranch = defaultBranch;
     mkdirSync(this.folder, { recursive: true });
     this.git('init', '--bare', '--template=', `--initial-branch=${defaultBranch}`);
-    this.git('config', 'uploadpack.allowAnySHA1InWant', 'true');
+    appendFileSync(join(this.folder, 'config'), CONFIG);
   }
 
   git(...args) {
@@ -92,36 +97,26 @@ export class GitServer {
     });
   }
 
+  /** Git's smart HTTP protocol, which is a thin layer over its two services. */
   async answer({ method, url, headers, bytes }) {
-    const env = {
-      PATH: process.env.PATH,
-      GIT_CONFIG_GLOBAL: '/dev/null',
-      GIT_PROJECT_ROOT: this.root,
-      GIT_HTTP_EXPORT_ALL: '1',
-      GIT_PROTOCOL: headers['git-protocol'],
-      REMOTE_USER: 'x-access-token',
-      REQUEST_METHOD: method,
-      PATH_INFO: url.pathname,
-      QUERY_STRING: url.search.slice(1),
-      CONTENT_TYPE: headers['content-type'],
-      HTTP_CONTENT_ENCODING: headers['content-encoding'],
+    const [service] = /(?:upload|receive)-pack$/.exec(url.href) ?? [];
+    if (!service || !join(this.root, url.pathname).startsWith(`${this.folder}/`)) return { status: 404 };
+    const isListing = method === 'GET';
+    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_PROTOCOL: headers['git-protocol'] };
+    const run = () => {
+      const args = [service, '--stateless-rpc', ...(isListing ? ['--advertise-refs'] : []), this.folder];
+      const child = spawn('git', args, { env, stdio: ['pipe', 'pipe', 'ignore'] });
+      child.stdin.on('error', () => {}).end(headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes);
+      return buffer(child.stdout);
     };
-    const options = {
-      env,
-      extendEnv: false,
-      input: bytes,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      reject: false,
+    // Version 2 opens with the server's abilities alone, which never change.
+    const isGreeting = isListing && service === 'upload-pack' && env.GIT_PROTOCOL === 'version=2';
+    const output = await (isGreeting ? (greeting ??= run()) : run());
+    const title = `# service=git-${service}\n`;
+    const opening = isListing && !isGreeting ? `${(title.length + 4).toString(16).padStart(4, '0')}${title}0000` : '';
+    return {
+      headers: { 'content-type': `application/x-git-${service}-${isListing ? 'advertisement' : 'result'}` },
+      body: Buffer.concat([Buffer.from(opening), output]),
     };
-    const output = Buffer.from((await execa('git', ['http-backend'], options)).stdout);
-    const end = output.indexOf('\r\n\r\n');
-    const { Status = '200', ...rest } = Object.fromEntries(
-      output
-        .toString('latin1', 0, end)
-        .split('\r\n')
-        .map((line) => line.split(': ')),
-    );
-    return { status: Number.parseInt(Status, 10), headers: rest, body: output.subarray(end + 4) };
   }
 }

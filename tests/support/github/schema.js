@@ -1,32 +1,38 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Ajv } from 'ajv';
 
 const source = new URL('../../../node_modules/@octokit/openapi/generated/api.github.com.json', import.meta.url);
-const description = JSON.parse(readFileSync(source, 'utf8'));
 const ajv = new Ajv({ strict: false, validateFormats: false });
 const validators = new Map();
 
-const resolve = (node) =>
-  node.$ref
-    ? node.$ref
-        .split('/')
-        .slice(1)
-        .reduce((parent, key) => parent[key], description)
-    : node;
-
-/** GitHub's published operations with the given ids. */
-export function operationsNamed(ids) {
+function readOperations(ids) {
+  const description = JSON.parse(readFileSync(source, 'utf8'));
+  const nameOf = ({ $ref, name }) => name ?? description.components.parameters[$ref.split('/').at(-1)].name;
   return Object.entries(description.paths).flatMap(([path, methods]) =>
     Object.entries(methods)
       .filter(([, operation]) => ids.includes(operation.operationId))
-      .map(([method, operation]) => ({
-        ...operation,
+      .map(([method, { operationId, parameters = [], requestBody }]) => ({
+        ...{ path, operationId, requestBody },
         method: method.toUpperCase(),
-        pattern: new RegExp(
-          `^${path.replace(/\{(\w+)\}/g, (_, name) => `(?<${name}>${name === 'path' ? '.+' : '[^/]+'})`)}$`,
-        ),
+        parameters: parameters.map(nameOf),
       })),
   );
+}
+
+/** GitHub's published operations with the given ids. The whole description is so large that a run reads it only once. */
+export function operationsNamed(ids) {
+  const kept = process.env.TEST_FOLDER && join(process.env.TEST_FOLDER, 'operations.json');
+  const operations = kept && existsSync(kept) ? JSON.parse(readFileSync(kept, 'utf8')) : readOperations(ids);
+  if (kept && !existsSync(kept)) {
+    writeFileSync(`${kept}.${process.pid}`, JSON.stringify(operations));
+    renameSync(`${kept}.${process.pid}`, kept);
+  }
+  const group = (_, name) => `(?<${name}>${name === 'path' ? '.+' : '[^/]+'})`;
+  return operations.map((operation) => ({
+    ...operation,
+    pattern: new RegExp(`^${operation.path.replace(/\{(\w+)\}/g, group)}$`),
+  }));
 }
 
 /** OpenAPI allows `nullable` beside `oneOf`, and Ajv does not. */
@@ -35,9 +41,8 @@ const asJsonSchema = (schema) =>
 
 /** How a request departs from GitHub's description of its operation. */
 export function violations(operation, query, body) {
-  const parameters = (operation.parameters ?? []).map(resolve).map(({ name }) => name);
   const faults = Object.keys(query)
-    .filter((name) => !parameters.includes(name))
+    .filter((name) => !operation.parameters.includes(name))
     .map((name) => `unknown parameter ${name}`);
   const schema = asJsonSchema(operation.requestBody?.content['application/json'].schema);
   if (!schema) return faults;

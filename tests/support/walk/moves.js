@@ -65,7 +65,8 @@ export const MOVES = {
   resume: [4, say('/goal resume')],
   steer: [2, say('Mind the rounding, and keep the names.')],
   status: [1, say('/goal status')],
-  followUp: [2, say('/goal also describe the change')],
+  followUp: [2, say('/goal also add a note for the release')],
+  question: [1, say('/goal side why is the total wrong?')],
   edit: [1, say('/goal edit: Fix the total and the discount')],
   clear: [1, say('/goal clear')],
   review: [

@@ -27,7 +27,9 @@ export class Walk {
     walk.#draws = await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: 4000 });
     const world = await World.create({
       files: { ...example, 'CHANGES.md': 'Changes\n', 'logo.png': 'old\0' },
-      script: roles((request) => workerReply(walk, request)),
+      script: roles((request) => workerReply(walk, request), undefined, {
+        side: [{ text: 'It ignores the quantity.' }],
+      }),
       inputs: { checks: CHECKS, 'max-turns': '60', 'max-minutes': '5000' },
     });
     world.git.push('main', { 'dropped.txt': 'It was committed by mistake.' });

@@ -45,6 +45,8 @@ inputs:
     description: 'For `engine: command`, a shell command that takes the prompt on standard input.'
   sandbox:
     description: '`on` (the default) or `off`.'
+  transcript:
+    description: '`on` (the default), or `off` to write and upload no transcript.'
   objective:
     description: A goal that the workflow sets, written as after `/goal`.
   name:
@@ -73,7 +75,10 @@ outputs:
     description: Uncached input and output tokens used.
   cost:
     description: US dollars spent. Empty for a model with no known price.
+  transcript:
+    description: The path of this run's transcript. Empty if the run did no work.
 
 runs:
   using: node24
   main: dist/index.js
+  post: dist/post.js

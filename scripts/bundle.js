@@ -7,7 +7,12 @@ import { fileSchema } from '../src/settings/schema.ts';
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
   // `action` is what `index` loads for an event that concerns us. It has a fixed name so that tests can give it a clock.
-  entryPoints: { index: 'src/action/index.ts', action: 'src/action/main.ts', cli: 'src/cli/index.ts' },
+  entryPoints: {
+    index: 'src/action/index.ts',
+    action: 'src/action/main.ts',
+    post: 'src/action/post.ts',
+    cli: 'src/cli/index.ts',
+  },
   loader: { '.yml': 'text' },
   outdir: 'dist',
   bundle: true,
@@ -20,6 +25,9 @@ const { metafile } = await build({
   alias: {
     // jsonc-parser's main file is a UMD module, which no bundler can follow.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // The artifact client is only asked to upload one file as it is.
+    archiver: './scripts/left-out.js',
+    'unzip-stream': './scripts/left-out.js',
     // The MCP client's default validator is never used, and its build for workers has the smaller one.
     '@modelcontextprotocol/client/_shims': './node_modules/@modelcontextprotocol/client/dist/shimsWorkerd.mjs',
   },

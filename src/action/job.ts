@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as core from '@actions/core';
 import type { Environment } from '../environment/variables.ts';
 import type { Clock } from '../time/clock.ts';
+import { uploadArtifact } from './artifact.ts';
 
 /** A job of a workflow, as the action sees it. */
 export interface Job {
@@ -15,6 +16,12 @@ export interface Job {
   info(text: string): void;
   warning(text: string): void;
   fail(text: string): void;
+  startGroup(title: string): void;
+  endGroup(): void;
+  /** For the action's `post` step. */
+  saveState(name: string, value: string): void;
+  /** Returns the artifact's id. */
+  upload(path: string): Promise<number | undefined>;
   setSecret(value: string): void;
   /** GitHub's signed statement of which job this is. */
   idToken(audience: string): Promise<string>;
@@ -36,6 +43,10 @@ export function runnerJob(clock: Clock): Job {
     info: core.info,
     warning: core.warning,
     fail: core.setFailed,
+    startGroup: core.startGroup,
+    endGroup: core.endGroup,
+    saveState: core.saveState,
+    upload: uploadArtifact,
     setSecret: core.setSecret,
     idToken: core.getIDToken,
     setOutput: core.setOutput,

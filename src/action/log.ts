@@ -1,15 +1,43 @@
 import type { GoalChange, RunEvent } from '../goal/run-events.ts';
 import { logText } from '../report/escape.ts';
 import { runEventText } from '../report/terminal/log.ts';
+import { clipMiddle } from '../text/clip.ts';
 import type { Secrets } from '../text/secrets.ts';
 import type { Job } from './job.ts';
 
-export function writeLog(job: Job, event: Exclude<RunEvent, GoalChange>, secrets: Secrets): void {
-  const text = logText(runEventText(secrets.masked(event)));
-  if (event.type === 'warning') job.warning(text);
-  else if (text !== '') job.info(text);
-}
+/** The transcript has the rest. */
+const LONGEST_RESULT = 2000;
 
-export function failJob(job: Job, message: string, secrets: Secrets): void {
-  job.fail(logText(secrets.mask(message)));
+/** The job's log. Each tool call is a group, which opens when the call is made and holds its result. */
+export class JobLog {
+  readonly #job: Job;
+  #isInGroup = false;
+
+  constructor(job: Job) {
+    this.#job = job;
+  }
+
+  write(whole: Exclude<RunEvent, GoalChange>, secrets: Secrets): void {
+    if (whole.type === 'diff' || (whole.type === 'agent' && whole.event.type === 'usage')) return;
+    const event = secrets.masked(whole);
+    const action = event.type === 'agent' ? event.event : undefined;
+    if (action?.type === 'result') this.#job.info(logText(clipMiddle(action.text, LONGEST_RESULT)));
+    this.endGroup();
+    const text = logText(runEventText(event));
+    if (event.type === 'warning') this.#job.warning(text);
+    else if (action?.type === 'call') {
+      this.#job.startGroup(text.trim());
+      this.#isInGroup = true;
+    } else if (text !== '') this.#job.info(text);
+  }
+
+  fail(message: string, secrets: Secrets): void {
+    this.endGroup();
+    this.#job.fail(logText(secrets.mask(message)));
+  }
+
+  endGroup(): void {
+    if (this.#isInGroup) this.#job.endGroup();
+    this.#isInGroup = false;
+  }
 }

@@ -12,6 +12,7 @@ import { tokenEnvironment } from '../git/remote.ts';
 import { ACTIONS_BOT } from '../git/repository.ts';
 import { GitHub } from '../github/github.ts';
 import { Writers } from '../github/writers.ts';
+import type { RunEvent } from '../goal/run-events.ts';
 import type { Outcome } from '../loop/drive.ts';
 import { type RuntimeOptions, withRuntime } from '../loop/runtime.ts';
 import { code } from '../report/escape.ts';
@@ -25,10 +26,12 @@ import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '
 import type { Telemetry } from '../telemetry/otlp.ts';
 import { openTelemetry } from '../telemetry/telemetry.ts';
 import { credentialsIn, Secrets } from '../text/secrets.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { Job } from './job.ts';
-import { failJob, writeLog } from './log.ts';
+import { JobLog } from './log.ts';
 import { loginOf } from './login.ts';
 import { writeHolds, writeOutputs } from './outputs.ts';
+import { deliverTranscript, openTranscript } from './transcript.ts';
 
 /** Does what the job's event and inputs ask for. */
 export async function runJob(job: Job): Promise<void> {
@@ -45,11 +48,21 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
   let secrets = secretsOf(job, []);
   let bot: Bot | undefined;
   let request: CommandEvent | undefined;
+  let transcript: Transcript | undefined;
+  let failure: string | undefined;
+  const log = new JobLog(job);
+  const warn = (text: string): void => log.write({ type: 'warning', text }, secrets);
+  const emit = (event: RunEvent): void => {
+    telemetry?.record(event);
+    transcript?.record(event);
+    if (event.type !== 'goal') log.write(event, secrets);
+  };
   try {
-    const github = connect(job, (text) => writeLog(job, { type: 'warning', text }, secrets));
+    const github = connect(job, warn);
     const { settings, fault } = await loadSettings(job, github);
-    secrets = secretsOf(job, settings.env);
-    bot = { ...(await makeBot(job, github, settings, secrets, telemetry)), startedAt };
+    secrets = secretsOf(job, [...settings.env, ...settings['setup-env']]);
+    transcript = settings.transcript ? openTranscript(job, secrets, warn) : undefined;
+    bot = { ...(await makeBot(job, github, settings, secrets)), startedAt, emit };
     const requests = await admit(bot, trigger);
     [request] = requests;
     if (!request && (trigger.kind === 'comment' || trigger.kind === 'label')) return writeOutputs(job, undefined);
@@ -66,11 +79,12 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
         worked: outcomes.some(({ worked }) => worked),
       };
     });
-    await finish(job, bot, outcome);
+    await finish(job, log, bot, outcome);
   } catch (error) {
     const fault = explainFault(error, secrets);
     writeOutputs(job, undefined, fault.reason);
-    failJob(job, [fault.detail, fault.output].filter(Boolean).join('\n'), secrets);
+    failure = [fault.detail, fault.output].filter(Boolean).join('\n');
+    log.fail(failure, secrets);
     if (!bot) return;
     const wasWorking = bot.shown?.status === 'active';
     const report = faultComment(fault, bot.site, wasWorking);
@@ -78,10 +92,13 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     await (wasWorking ? showFault(bot, fault, report) : request?.reply(report, `fault-${fault.reason}`))?.catch(
       () => {},
     );
+  } finally {
+    log.endGroup();
+    if (bot) await deliverTranscript(job, bot, await transcript?.close(failure));
   }
 }
 
-async function finish(job: Job, bot: Bot, { goal, worked, holds }: Outcome): Promise<void> {
+async function finish(job: Job, log: JobLog, bot: Bot, { goal, worked, holds }: Outcome): Promise<void> {
   if (holds) {
     writeHolds(job, holds);
     bot.emit({ type: 'step', text: 'The checks pass, so there is nothing to do.' });
@@ -98,7 +115,7 @@ async function finish(job: Job, bot: Bot, { goal, worked, holds }: Outcome): Pro
         .filter(Boolean)
         .join(' ')
     : 'Another run carries the goal on.';
-  if (worked && stop && isFault(stop.reason)) failJob(job, state, bot.secrets);
+  if (worked && stop && isFault(stop.reason)) log.fail(state, bot.secrets);
   else bot.emit({ type: 'step', text: state });
 }
 
@@ -143,8 +160,7 @@ async function makeBot(
   github: GitHub,
   settings: Settings,
   secrets: Secrets,
-  telemetry?: Telemetry,
-): Promise<Omit<Bot, 'startedAt'>> {
+): Promise<Omit<Bot, 'startedAt' | 'emit'>> {
   const url = `${job.env.GITHUB_SERVER_URL ?? 'https://github.com'}/${github.name}`;
   const writers = new Writers(github, settings['allowed-bots']);
   return {
@@ -158,10 +174,6 @@ async function makeBot(
     defaultBranch: job.payload.repository?.default_branch ?? (await github.defaultBranch()),
     workflow: /workflows\/([^/]+?)@/.exec(job.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
     writeSummary: (markdown) => job.writeSummary(markdown),
-    emit: (event) => {
-      telemetry?.record(event);
-      if (event.type !== 'goal') writeLog(job, event, secrets);
-    },
   };
 }
 

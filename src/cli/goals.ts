@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { parseGrant } from '../contract/amounts.ts';
 import { type Contract, parseContract } from '../contract/contract.ts';
-import { InputError } from '../errors/errors.ts';
+import { InputError, messageOf } from '../errors/errors.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { firstGoal, type InboxMessage, type Order, staleApproval } from '../goal/orders.ts';
 import { drive } from '../loop/drive.ts';
@@ -13,11 +13,12 @@ import { openTelemetry } from '../telemetry/telemetry.ts';
 import { cleanText } from '../text/markdown.ts';
 import { issuesNamedIn } from '../text/references.ts';
 import { systemClock } from '../time/clock.ts';
+import { Transcript } from '../transcript/transcript.ts';
 import type { IssueGoal } from './issue.ts';
 import { hasProcessEnded, LocalHost } from './local-host.ts';
 import { openPrinter } from './printer.ts';
 import type { Project } from './project.ts';
-import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
+import { findGoal, rememberedInputs, rememberInputs, transcriptsFolder } from './records.ts';
 
 export async function start(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
   const { repository, flags } = project;
@@ -136,11 +137,16 @@ async function give(
     const { secrets } = runtime;
     message.images = await images?.(runtime.repository);
     const printer = await openPrinter(project.flags, secrets);
-    for (const text of warnings) printer.show({ type: 'warning', text });
+    const warn = (text: string): void => printer.show({ type: 'warning', text });
+    const transcript = settings.transcript
+      ? new Transcript({ folder: transcriptsFolder(project), secrets, warn })
+      : undefined;
     const emit: LocalHost['emit'] = (event) => {
+      transcript?.record(event);
       telemetry?.record(event);
       printer.show(event);
     };
+    for (const text of warnings) warn(text);
     try {
       const { goal } = await drive(
         { ...runtime, host: new LocalHost({ message, coAuthor, emit }) },
@@ -150,8 +156,12 @@ async function give(
           awaits: ({ inbox }) => !inbox.handled.includes(message.key),
         },
       );
-      if (goal) printer.conclude(goal);
+      if (goal) printer.conclude(goal, await transcript?.close());
       return goal;
+    } catch (error) {
+      const path = await transcript?.close(messageOf(error));
+      if (path) warn(`The run failed. Its transcript is ${path}`);
+      throw error;
     } finally {
       printer.close();
       await telemetry?.flush();

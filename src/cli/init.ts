@@ -4,18 +4,21 @@ import { dirname, join } from 'node:path';
 import { dump } from 'js-yaml';
 import workflow from '../../examples/goal.yml';
 import schedule from '../../examples/goal-schedule.yml';
+import { hasCaps } from '../budget/caps.ts';
 import { InputError } from '../errors/errors.ts';
 import type { Recipe } from '../goal/recipe.ts';
 import { recipeAt } from '../loop/baseline/recipe.ts';
 import { asSettings } from '../recipe/from-settings.ts';
 import { recipeLines } from '../report/terminal/recipe.ts';
 import { defaults } from '../settings/schema.ts';
-import { SETTINGS_FILE } from '../settings/settings.ts';
+import { capsOf, SETTINGS_FILE } from '../settings/settings.ts';
 import { clip } from '../text/clip.ts';
 import type { Project } from './project.ts';
 
 const WORKFLOW_FILE = '.github/workflows/goal.yml';
 const SCHEDULE_FILE = '.github/workflows/goal-schedule.yml';
+/** Three goals a day at their own limit, and two days of that a week. */
+const SUGGESTED_CAPS = { 'daily-cost': 30, 'monthly-cost': 250 };
 const PLACEHOLDER = 'OWNER/goalkeeper@v1';
 
 export async function init(project: Project): Promise<boolean> {
@@ -61,6 +64,8 @@ export async function init(project: Project): Promise<boolean> {
     written.includes(SETTINGS_FILE) &&
       !recipe?.checks.length &&
       `No test command was detected. Add yours under \`checks\` in ${SETTINGS_FILE}.`,
+    !hasCaps(capsOf(settings)) &&
+      `Each goal has a limit, and nothing caps them together. Consider \`daily-cost: ${SUGGESTED_CAPS['daily-cost']}\` in ${SETTINGS_FILE}.`,
     "Add your model's key as a secret: gh secret set OPENAI_API_KEY",
     'Turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".',
     `Commit the files to the default branch, then comment \`${settings.command} doctor\` or \`${settings.command} <objective>\` on an issue.`,
@@ -100,6 +105,7 @@ function settingsFile(recipe: Recipe | undefined): string {
     ...Object.entries(EXPLANATIONS).map(([key, text]) => key in values && `# ${text}\n${yaml({ [key]: values[key] })}`),
     !values.checks && `# ${EXPLANATIONS.checks}\n${commented(yaml({ checks: ['make test'] }))}`,
     leftToCi.length > 0 && `# Left to CI:\n${leftToCi.join('')}`,
+    `# One cap on all goals together, in US dollars, by UTC day and month. There is none until you set one.\n${commented(yaml(SUGGESTED_CAPS))}`,
     `# The defaults. Limits are for each goal, and cost is in US dollars.\n${commented(yaml(Object.fromEntries(limits)))}`,
   ]
     .filter(Boolean)

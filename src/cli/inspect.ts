@@ -7,6 +7,7 @@ import type { Runtime } from '../loop/run.ts';
 import { summaryOf } from '../report/summary.ts';
 import { forTerminal, goalReport, goalTable } from '../report/terminal/terminal.ts';
 import { GoalStore } from '../store/goal-store.ts';
+import { SharedAccount } from '../store/shared/account.ts';
 import type { Project } from './project.ts';
 import { byAge, findGoal } from './records.ts';
 
@@ -23,7 +24,7 @@ export async function list(project: Project): Promise<boolean> {
   await project.withRuntime(await project.settings(), async (runtime) => {
     for (const [where, store] of Object.entries({
       local: runtime.store,
-      origin: await originStore(project, runtime),
+      origin: (await originStores(project, runtime))?.store,
     })) {
       const failed = (error: unknown): [] => {
         faults.push(`${where}: ${withoutUrlCredentials(messageOf(error))}`);
@@ -44,12 +45,14 @@ export async function list(project: Project): Promise<boolean> {
   return faults.length === 0;
 }
 
-async function originStore(
+export async function originStores(
   { repository: own }: Project,
   { repository, settings, secrets, clock }: Runtime,
-): Promise<GoalStore | undefined> {
+): Promise<Pick<Runtime, 'store' | 'sharedAccount'> | undefined> {
   const url = await own.originUrl();
   if (url === undefined) return undefined;
   const remote = new Remote(repository, url.startsWith('.') ? resolve(own.root, url) : url, own.env, clock, 1);
-  return new GoalStore(repository, remote, settings['state-refs'], { known: secrets, withheld: secrets });
+  const prefix = settings['state-refs'];
+  const store = new GoalStore(repository, remote, prefix, { known: secrets, withheld: secrets });
+  return { store, sharedAccount: new SharedAccount(repository, remote, store, prefix) };
 }

@@ -33,7 +33,7 @@ export async function readIssue(
   const number = Number(/^#?([1-9]\d*)$/.exec(given.normalize('NFKC').trim())?.[1]);
   if (!number) throw new InputError(`\`--issue\` takes the number of an issue or a pull request, not \`${given}\`.`);
   const warnings = new Set<string>();
-  const github = await connect(project, (text) => warnings.add(text));
+  const github = await connect(project, (text) => warnings.add(text), '`--issue`');
   const writers = new Writers(github, settings['allowed-bots']);
   const isWriter = async (account: Account): Promise<boolean> => {
     const answer = await unless([403], writers.includes(account));
@@ -60,16 +60,16 @@ export async function readIssue(
 }
 
 /** The token goes to github.com or to the server that the user names, never to whichever host `origin` is on. */
-async function connect({ repository }: Project, warn: (text: string) => void): Promise<GitHub> {
+export async function connect({ repository }: Project, warn: (text: string) => void, purpose: string): Promise<GitHub> {
   const { GH_TOKEN, GITHUB_TOKEN, GITHUB_REPOSITORY, GITHUB_API_URL, GITHUB_GRAPHQL_URL } = process.env;
   const token = GH_TOKEN || GITHUB_TOKEN;
-  if (!token) throw new InputError('`--issue` needs a token. Set one with `export GITHUB_TOKEN=$(gh auth token)`.');
+  if (!token) throw new InputError(`${purpose} needs a token. Set one with \`export GITHUB_TOKEN=$(gh auth token)\`.`);
   const origin = (await repository.originUrl()) ?? '';
   const name = GITHUB_REPOSITORY || (GITHUB_API_URL || ON_GITHUB_COM.test(origin) ? origin : '');
   const [, owner, repo] = /([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(name) ?? [];
   if (!owner || !repo)
     throw new InputError(
-      '`--issue` needs an `origin` on github.com. Otherwise set `GITHUB_REPOSITORY` to `owner/name`, and `GITHUB_API_URL` for GitHub Enterprise.',
+      `${purpose} needs an \`origin\` on github.com. Otherwise set \`GITHUB_REPOSITORY\` to \`owner/name\`, and \`GITHUB_API_URL\` for GitHub Enterprise.`,
     );
   const apiUrl = (GITHUB_API_URL || 'https://api.github.com').replace(/\/$/, '');
   const graphqlUrl = GITHUB_GRAPHQL_URL || `${apiUrl.replace(/\/v3$/, '')}/graphql`;

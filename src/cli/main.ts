@@ -9,6 +9,7 @@ import { init } from './init.ts';
 import { list, status } from './inspect.ts';
 import { type Flags, Project } from './project.ts';
 import { prove } from './prove.ts';
+import { spend } from './spend.ts';
 
 /** Set by the bundler. */
 declare const VERSION: string;
@@ -30,6 +31,7 @@ const FLAGS: Record<Exclude<keyof typeof inputsSchema.shape, 'oidc'>, [value: st
   'engine-command': ['command', 'for --engine command: takes the prompt on standard input'],
   checks: ['command', 'a command that must exit 0; may be repeated, or none (default: detected)'],
   setup: ['script', 'run once in each fresh checkout, or none (default: detected)'],
+  transcript: ['on|off', 'a page with all that the run did (default: on)'],
   sandbox: ['on|off', 'bubblewrap, which needs Linux (default: on)'],
 };
 const PROOF_FLAGS = ['mutation-minutes', 'checks', 'setup', 'sandbox'];
@@ -104,6 +106,7 @@ export async function runCommandLine(): Promise<never> {
   working('edit <objective...>', 'revise the goal; work and spend stay', edit).option('--goal <id>', ID);
   json(add('status [id]', 'show a goal', [], status));
   json(add('list', 'show every goal, local and on origin, with its state and spend', [], list));
+  json(add('spend', 'show what goals have cost today and this month', [], spend));
   json(add('clear [id]', 'end a goal; its branch stays', [], clear));
   json(add('prove <ref>', 'run the gates on a branch, with no model and no key', PROOF_FLAGS, prove)).option(
     '--base <ref>',

@@ -10,7 +10,7 @@ const FRAME_MS = 100;
 
 export interface Printer {
   show(event: RunEvent): void;
-  conclude(goal: Goal): void;
+  conclude(goal: Goal, transcript: string | undefined): void;
   close(): void;
 }
 
@@ -26,12 +26,19 @@ function jsonPrinter(secrets: Secrets): Printer {
       if (event.type === 'agent') {
         if (event.event.type === 'call') print({ ...event.event, type: 'tool', by: event.by });
       } else if (event.type === 'turn') print({ type: 'turn', turn: { ...event.turn, settled: true } });
-      else if (event.type !== 'goal') print(event);
-      else if (isTransition(event)) print({ type: 'state', ...summaryOf(event.goal) });
+      else if (event.type === 'step' || event.type === 'warning') print({ type: event.type, text: event.text });
+      else if (event.type === 'goal' && isTransition(event)) print({ type: 'state', ...summaryOf(event.goal) });
     },
-    conclude: (goal) => {
+    conclude: (goal, transcript) => {
       const draft = goal.draft && { contract: goal.contract.text, questions: goal.draft.questions };
-      print({ type: 'result', ...summaryOf(goal), detail: goal.stop?.detail, output: goal.stop?.output, ...draft });
+      print({
+        type: 'result',
+        ...summaryOf(goal),
+        transcript,
+        detail: goal.stop?.detail,
+        output: goal.stop?.output,
+        ...draft,
+      });
     },
     close: () => {},
   };
@@ -46,7 +53,8 @@ function plainPrinter(secrets: Secrets, print: (text: string) => void = console.
       if (event.type === 'agent' || event.type === 'turn') print(safe(text));
       else print(forTerminal(event.type === 'warning' ? `Warning: ${text}` : text));
     },
-    conclude: (goal) => print(`\n${goalReport(secrets.masked(goal))}`),
+    conclude: (goal, transcript) =>
+      print(`\n${goalReport(secrets.masked(goal))}${transcript ? safe(`\nTranscript: ${transcript}`) : ''}`),
     close: () => {},
   };
 }
@@ -68,9 +76,9 @@ async function livePrinter(secrets: Secrets): Promise<Printer> {
       if (event.type === 'step' || event.type === 'agent') activity = runEventText(secrets.masked(event)) || activity;
       if (event.type !== 'agent') history.show(event);
     },
-    conclude: (last) => {
+    conclude: (last, transcript) => {
       close();
-      plainPrinter(secrets).conclude(last);
+      plainPrinter(secrets).conclude(last, transcript);
     },
     close,
   };

@@ -70,7 +70,10 @@ export class Project {
     const scripts = SCRIPT_INPUTS.flatMap((name) => settings[name] ?? []).join('\n');
     const options = {
       ...{ settings, login: loginFor(settings), clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
-      secrets: new Secrets([...[...CREDENTIALS, ...settings.env].map((name) => env[name]), ...credentialsIn(scripts)]),
+      secrets: new Secrets([
+        ...[...CREDENTIALS, ...settings.env, ...settings['setup-env']].map((name) => env[name]),
+        ...credentialsIn(scripts),
+      ]),
       scripts,
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },

@@ -28,6 +28,10 @@ function flagsFolder({ repository }: Project): string {
   return join(repository.gitFolder, 'goalkeeper');
 }
 
+export function transcriptsFolder(project: Project): string {
+  return join(flagsFolder(project), 'transcripts');
+}
+
 export async function rememberInputs(project: Project, id: string, inputs: Record<string, string>): Promise<void> {
   await mkdir(flagsFolder(project), { recursive: true });
   await writeFile(join(flagsFolder(project), `${id}.json`), JSON.stringify(inputs));

@@ -5,7 +5,7 @@ import { isObjectOfVerb } from './grammar.ts';
 import { remarkKind } from './remark-kind.ts';
 
 export type Command =
-  | { kind: 'status' | 'help' | 'check' | 'doctor' }
+  | { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }
   | { kind: 'clear' }
   /** `text` is all that was said, where that is more than the verb. */
   | { kind: 'pause'; text?: string }
@@ -18,13 +18,14 @@ export type Command =
   | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
   | { kind: 'unclear'; suggestion?: string };
 
-const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check' | 'doctor'>([
+const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check' | 'doctor' | 'spend'>([
   ['status', 'status'],
   ['help', 'help'],
   ['pause', 'pause'],
   ['approve', 'approve'],
   ['check', 'check'],
   ['doctor', 'doctor'],
+  ['spend', 'spend'],
   ['clear', 'clear'],
   ['stop', 'clear'],
   ['cancel', 'clear'],
@@ -99,6 +100,7 @@ function bareCommand({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }
     case 'approve':
     case 'check':
     case 'doctor':
+    case 'spend':
       if (remarkKind(rest) === 'praise') return { kind };
       return kind === 'approve' && isSetOff ? { kind: 'unclear', suggestion: verb } : undefined;
   }

@@ -170,6 +170,14 @@ export interface MirrorFile {
 }
 
 /** Paths are relative to the home folder. Commands get a private home. */
+export interface ProxyAddress {
+  url: string;
+  host: string;
+  port: number;
+  /** The names that are reached without it. */
+  direct: readonly string[];
+}
+
 export interface EnvironmentRules {
   /** The host's variables that name a file or folder which builds need to read. */
   pathVariables?: RegExp;
@@ -198,4 +206,11 @@ export interface EnvironmentRules {
   /** Folders of downloads that later checkouts start from. */
   caches?: readonly string[];
   mirrors?: readonly MirrorFile[];
+  /** What points its tools at a proxy, where the usual variables do not or its own settings would outrank them. */
+  proxied?: (proxy: ProxyAddress) => {
+    variables?: Record<string, string>;
+    files?: Record<string, (before: string) => string>;
+  };
+  /** Commands that download their dependencies as they run. */
+  installsOnUse?: RegExp;
 }

@@ -10,6 +10,8 @@ export class Halt extends Error {
   readonly output: string | undefined;
   /** What to do, where the reason's usual advice would not help. */
   readonly advice: string | undefined;
+  /** For `repository_budget`: the US dollars that the next call may cost. */
+  needs?: number;
 
   constructor(reason: Reason, detail = '', output?: string, advice?: string) {
     super(detail);

@@ -25,6 +25,7 @@ export const reasons = {
   max_tokens: { status: 'budget_limited' },
   max_minutes: { status: 'budget_limited' },
   max_cost: { status: 'budget_limited' },
+  repository_budget: { status: 'budget_limited' },
   quota: { status: 'usage_limited' },
   worker_blocked: { status: 'blocked' },
   needs_approval: { status: 'blocked' },

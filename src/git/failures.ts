@@ -15,7 +15,7 @@ export function isUnknownToken({ output }: GitError): boolean {
 /** The network or the server failed, so the same request may work a moment later. */
 export function isTransient(error: GitError): boolean {
   const signs =
-    /unable to access|RPC failed|hung up|early EOF|unexpected disconnect|due to timeout|Internal Server Error|expected flush|protocol error|fatal error in commit_refs|\(failure\)/i;
+    /unable to access|RPC failed|hung up|early EOF|unexpected disconnect|due to timeout|Internal Server Error|expected flush|protocol error|fatal error in commit_refs|\(failure\)|\.lock': File exists/i;
   return !isDenial(error) && signs.test(error.output);
 }
 

@@ -49,6 +49,11 @@ export class UserRepository {
     return name?.replace(/^origin\//, '') ?? 'main';
   }
 
+  /** Whether the main branch has the commit. */
+  async isMerged(commit: string): Promise<boolean> {
+    return (await this.#ask('merge-base', '--end-of-options', await this.trunkName(), commit)) === commit;
+  }
+
   objectFormat(): Promise<string | undefined> {
     return this.#ask('rev-parse', '--show-object-format');
   }

@@ -120,6 +120,17 @@ export class Pulls extends Area {
     return (await this.octokit.paginate(this.octokit.pulls.list, { ...this.repo, per_page: PAGE })).map(toPull);
   }
 
+  /** The numbers of the pull requests that were merged since the start of that UTC month. */
+  async mergedInMonthOf(time: number): Promise<Set<number>> {
+    const start = `${new Date(time).toISOString().slice(0, 7)}-01`;
+    const query = { ...this.repo, state: 'closed', sort: 'updated', direction: 'desc', per_page: PAGE } as const;
+    const numbers = await this.octokit.paginate(this.octokit.pulls.list, query, ({ data }, done) => {
+      if (data.some(({ updated_at }) => updated_at < start)) done();
+      return data.filter(({ merged_at }) => (merged_at ?? '') >= start).map(({ number }) => number);
+    });
+    return new Set(numbers);
+  }
+
   /** Safe to retry: GitHub refuses a second open pull request for a branch. */
   async open(fields: { head: string; base: string; title: string; body: string; draft: boolean }): Promise<Pull> {
     return toPull((await this.octokit.pulls.create({ ...this.repo, ...fields })).data);

@@ -13,18 +13,23 @@ import {
   type Proof,
 } from './proof/evidence.ts';
 import { withState } from './requests.ts';
+import { chargesOf, UNKNOWN_MODEL } from './spending/records.ts';
+import { withCharge } from './spending/spending.ts';
 import { transition } from './transition.ts';
 import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
 import { type BranchState, branchOf, withBranch, withoutPlan } from './work.ts';
 
+const MOST_HOSTS = 50;
+
 /** Everything that can happen to a goal. Each is one change, so a save at any moment stores a state that makes sense. */
 export type GoalEvent =
-  | { type: 'lease_taken' }
+  | { type: 'lease_taken'; leaseMs: number }
   | { type: 'message_received'; message: InboxMessage }
   | { type: 'time_passed'; minutes: number }
-  | { type: 'call_charged'; spend: Spend }
+  | { type: 'call_charged'; spend: Spend; model: string; at: number }
   | { type: 'run_configured'; conditions: Conditions }
   | { type: 'caution_noted'; text: string }
+  | { type: 'host_refused'; address: string }
   | { type: 'template_read'; text: string | undefined }
   | { type: 'cautions_withdrawn'; texts: string[] }
   | { type: 'branch_opened'; name: string; head: string }
@@ -73,18 +78,32 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'lease_taken': {
       // An earlier holder that died may have spent all that it was allowed.
       const spent = mapAmounts((name) => Math.max(goal.spent[name], goal.lease?.ceiling[name] ?? 0));
-      return { ...goal, spent, lease: undefined };
+      const lost = { tokens: spent.tokens - goal.spent.tokens, cost: spent.cost - goal.spent.cost };
+      const model = goal.conditions?.model ?? UNKNOWN_MODEL;
+      const charges = goal.lease
+        ? withCharge(chargesOf(goal), lost, model, goal.lease.expiresAt - event.leaseMs)
+        : chargesOf(goal);
+      return { ...goal, spent, charges, lease: undefined };
     }
     case 'message_received':
       return applyMessage(goal, event.message);
     case 'time_passed':
       return { ...goal, spent: addAmounts(goal.spent, { minutes: Math.min(event.minutes, remaining(goal).minutes) }) };
     case 'call_charged':
-      return { ...goal, spent: addAmounts(goal.spent, event.spend) };
+      return {
+        ...goal,
+        spent: addAmounts(goal.spent, event.spend),
+        charges: withCharge(chargesOf(goal), event.spend, event.model, event.at),
+      };
     case 'run_configured':
       return { ...goal, conditions: event.conditions };
     case 'caution_noted':
       return { ...goal, cautions: [...new Set([...(goal.cautions ?? []), event.text])] };
+    case 'host_refused':
+      return {
+        ...goal,
+        refusedHosts: [...new Set([...(goal.refusedHosts ?? []), event.address])].slice(0, MOST_HOSTS),
+      };
     case 'template_read':
       return { ...goal, template: event.text };
     case 'cautions_withdrawn':

@@ -7,6 +7,7 @@ import { threadImageSchema } from './images/thread-images.ts';
 import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { approvalSchema } from './proof/approval.ts';
 import { checkResultSchema, checkRunSchema, needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
+import { chargeSchema, spendRecordSchema } from './spending/spending.ts';
 import { turnSchema } from './turn.ts';
 import { workSchema } from './work.ts';
 
@@ -76,6 +77,8 @@ const conditionsSchema = z.object({
   isUnmetered: z.boolean(),
   /** The worker's context window, in tokens. */
   window: z.number().optional(),
+  /** The run's id, if it writes a transcript. */
+  transcriptRun: z.string().optional(),
 });
 export type Conditions = z.infer<typeof conditionsSchema>;
 
@@ -98,9 +101,14 @@ const fieldsSchema = z.object({
   /** A bare `resume` raises a limit by this much. */
   initialLimits: limitsSchema,
   spent: amountsSchema,
+  charges: z.array(chargeSchema).optional(),
+  /** The thread's earlier goals that spent something of late. */
+  earlier: z.array(spendRecordSchema).optional(),
   conditions: conditionsSchema.optional(),
   /** What went wrong without stopping the goal, in Goalkeeper's own words. */
   cautions: z.array(z.string()).optional(),
+  /** What the `network` setting kept commands from. */
+  refusedHosts: z.array(z.string()).optional(),
 
   base: z.string(),
   branch: z.string(),

@@ -3,6 +3,7 @@ import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
 import { mergeImages, type ThreadImage } from './images/thread-images.ts';
+import { chargesOf, recordsLeftBy } from './spending/records.ts';
 import { branchOf, forkPointOf, UNSTARTED, withBranch } from './work.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */
@@ -60,6 +61,8 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     limits: continued ? limitsFor(continued.limits, contract) : limits,
     initialLimits: limits,
     spent: continued?.spent ?? noAmounts,
+    charges: continued ? chargesOf(continued) : [],
+    earlier: continued ? continued.earlier : earlier && recordsLeftBy(earlier, Date.parse(origin.at)),
     base: kept?.base ?? placement.base,
     branch: kept?.branch ?? placement.branch,
     work: branch ? withBranch(UNSTARTED, branch) : UNSTARTED,

@@ -8,6 +8,8 @@ export const stopSchema = z.object({
   output: z.string().optional(),
   /** What to do, in place of the reason's usual advice. */
   advice: z.string().optional(),
+  /** For `repository_budget`: the US dollars that the next call may cost. */
+  needs: z.number().optional(),
   at: z.number().optional(),
 });
 export type Stop = z.infer<typeof stopSchema>;

@@ -15,7 +15,10 @@ export type AgentName = 'worker' | 'verifier' | 'draft' | 'side' | 'repair';
 
 /** What a run tells its host as it goes. */
 export type RunEvent =
-  | { type: 'step'; text: string }
+  /** A step that `opens` a new part of the run, such as a turn, has a place in the transcript's outline. */
+  | { type: 'step'; text: string; opens?: boolean }
+  /** What a turn changed. */
+  | { type: 'diff'; text: string }
   | { type: 'agent'; by: AgentName; event: AgentEvent }
   | { type: 'turn'; turn: JudgedTurn }
   | { type: 'warning'; text: string }

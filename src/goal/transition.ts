@@ -40,7 +40,7 @@ export function transition(goal: Goal, change: Transition): Goal {
       const isAllowed =
         life?.status === 'complete'
           ? isAccepted(goal, life.proof) && completionOf(life.proof) === change.stop.reason && !hasUnreadRequests(goal)
-          : goal.status === 'active' || life?.status === 'cleared';
+          : goal.status === 'active' || life?.status === 'cleared' || isPausedWhileWaiting(goal, change.stop);
       return life && isAllowed ? withLife(goal, life) : goal;
     }
     case 'resume':
@@ -75,6 +75,11 @@ export function transition(goal: Goal, change: Transition): Goal {
       return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
     }
   }
+}
+
+/** The schedule would carry such a goal on, so a pause has to hold it. */
+function isPausedWhileWaiting({ stop }: Goal, { reason }: Stop): boolean {
+  return stop?.reason === 'repository_budget' && reason === 'requested';
 }
 
 function isAccepted({ status, work }: Goal, proof: Proof): boolean {

@@ -1,7 +1,11 @@
+import { randomUUID } from 'node:crypto';
+import { hasCaps } from '../budget/caps.ts';
 import type { Goal } from '../goal/goal.ts';
+import { capsOf } from '../settings/settings.ts';
 import { GoalState } from '../store/goal-state.ts';
 import { StateMoved, type Stored } from '../store/goal-store.ts';
 import { hasLapsed, Lease } from '../store/lease.ts';
+import { SharedAllowance } from '../store/shared/allowance.ts';
 import { SpendAccount } from '../store/spend-account.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
 
@@ -52,10 +56,13 @@ export async function acquire(
 
 async function takeLease(runtime: HostedRuntime, goal: Goal, stored: Stored | undefined): Promise<GoalRun> {
   const state = new GoalState(goal, runtime.clock);
-  const lease = await Lease.take(runtime, state, stored?.commit);
+  const caps = capsOf(runtime.settings);
+  const key = `${goal.id} ${randomUUID().slice(0, 8)}`;
+  const shared = hasCaps(caps) ? new SharedAllowance(runtime.sharedAccount, caps, runtime.clock, key) : undefined;
+  const lease = await Lease.take({ ...runtime, shared }, state, stored?.commit);
   state.observer = (now, before) => runtime.host.emit({ type: 'goal', goal: now, before });
   state.observer(state.goal, stored?.goal);
-  return { ...runtime, state, lease, account: new SpendAccount(state, lease) };
+  return { ...runtime, state, lease, account: new SpendAccount(state, lease, runtime.clock) };
 }
 
 async function isFree({ host, clock }: HostedRuntime, stored: Stored | undefined, looks: number): Promise<boolean> {

@@ -10,7 +10,7 @@ import { screenshotsOf } from './worker/screenshots.ts';
 export async function draft(run: GoalRun, current: Draft, signal: AbortSignal): Promise<Stop> {
   const { state, repository, secrets, host } = run;
   const { worker: model } = await openModels(run);
-  host.emit({ type: 'step', text: 'Drafting a contract' });
+  host.emit({ type: 'step', text: 'Drafting a contract', opens: true });
   const tree = await fetchBase(run, signal);
   const { goal } = state;
   const recipe = await recipeAt(run, tree, { name: goal.base, tip: tree });

@@ -37,6 +37,7 @@ export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPubli
       await session.pollInbox();
       // A turn counts from its start, and one save records both that and how the last one ended.
       if (isNewTurn) state.apply({ type: 'turn_started' });
+      else run.host.emit({ type: 'step', text: `Finishing turn ${state.goal.spent.turns}`, opens: true });
       await outbox.publish();
       const halt = isNewTurn ? await takeTurn(session, inbox.mailbox(session.pollInbox)) : undefined;
       await checkpoint(session, halt && stopFor(halt));
@@ -70,8 +71,8 @@ async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise
   }
 }
 
-function stopFor({ reason, message, output, advice }: Halt): Stop {
-  return { reason, detail: message, output, advice };
+function stopFor({ reason, message, output, advice, needs }: Halt): Stop {
+  return { reason, detail: message, output, advice, needs };
 }
 
 export function stop({ state, lease, clock }: GoalRun, cause: Stop): void {

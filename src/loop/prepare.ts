@@ -38,8 +38,10 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     isFresh: settings.mode === 'fresh' || state.goal.contract.stories !== undefined,
     isUnmetered: state.goal.conditions?.isUnmetered ?? false,
     window: models.worker.window,
+    transcriptRun: settings.transcript ? run.holder.run : undefined,
   };
   state.apply({ type: 'run_configured', conditions });
+  run.account.requireRoom(models.worker.guard.costOfSmallCall);
   // A command that held a secret of the workflow's was stored masked, and must never be run like that.
   if (JSON.stringify(state.goal.work.plan)?.includes(MASK)) state.apply({ type: 'plan_dropped' });
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
@@ -60,6 +62,9 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   const recipe = work.plan
     ? { ...withSettings(settings, work.plan.recipe), checks: work.plan.recipe.checks }
     : await recipeAt(run, start, { name: base, tip: baseTip });
+  const { allowList } = await run.workspace();
+  if (allowList?.followsSetup) for (const known of work.baseline?.hosts ?? []) allowList.learnt.add(known);
+  if (allowList) allowList.onRefusal = (address) => state.apply({ type: 'host_refused', address });
   const { checkRunner, checkout, setUp } = await openWorkerCheckout(run, {
     checkRunner: await openCheckRunner(run, recipe, branch, signal),
     commit: start,

@@ -11,6 +11,7 @@ import type { Settings } from '../settings/settings.ts';
 import type { GoalState } from '../store/goal-state.ts';
 import type { GoalStore } from '../store/goal-store.ts';
 import type { Lease, LeaseHolder } from '../store/lease.ts';
+import type { SharedAccount } from '../store/shared/account.ts';
 import type { SpendAccount } from '../store/spend-account.ts';
 import type { Secrets } from '../text/secrets.ts';
 import type { Clock } from '../time/clock.ts';
@@ -31,6 +32,7 @@ export interface Runtime {
   repository: Repository;
   remote: Remote;
   store: GoalStore;
+  sharedAccount: SharedAccount;
   /** Whose workflows say how the repository is tested. In a terminal they are the base's own, read as if for the trunk. */
   ci: { defaultBranch: string; repository?: string; isLocal: boolean };
   /** Set up on first use, since most commands need no sandbox. */

@@ -5,8 +5,11 @@ import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
 import { Remote } from '../git/remote.ts';
 import { type Identity, Repository } from '../git/repository.ts';
+import { AllowList } from '../sandbox/network/allow-list.ts';
 import { removeAll, Workspace } from '../sandbox/workspace.ts';
+import { SETUP_HOSTS } from '../settings/network.ts';
 import { GoalStore } from '../store/goal-store.ts';
+import { SharedAccount } from '../store/shared/account.ts';
 import type { Runtime } from './run.ts';
 
 export interface RuntimeOptions
@@ -36,20 +39,28 @@ export async function withRuntime<T>(
     const remote = new Remote(repository, server.url, server.env, clock);
     const rules = {
       isolate: settings.sandbox,
-      network: settings.network,
+      network: settings.network === true,
+      allowList: Array.isArray(settings.network)
+        ? new AllowList(
+            settings.network.filter((name) => name !== SETUP_HOSTS),
+            settings.network.includes(SETUP_HOSTS),
+          )
+        : undefined,
+      limits: settings['command-limits'],
+      passedToSetup: settings['setup-env'],
       passed: settings.env,
       refs: () => remote.cloneRefs(cancelled),
     };
+    const prefix = settings['state-refs'];
+    const store = new GoalStore(repository, remote, prefix, { known: secrets, withheld: secrets.within(scripts) });
     return await work({
       ...given,
       variables: host,
       holder: { ...run, holder: randomUUID() },
       repository,
       remote,
-      store: new GoalStore(repository, remote, settings['state-refs'], {
-        known: secrets,
-        withheld: secrets.within(scripts),
-      }),
+      store,
+      sharedAccount: new SharedAccount(repository, remote, store, prefix),
       workspace: () => (opening ??= Workspace.open({ folder, repository, host, secrets, origin, ...rules })),
     });
   } finally {

@@ -9,10 +9,13 @@ import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { startedWork } from '../goal/work.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
+import { clipMiddle } from '../text/clip.ts';
 import { recapOf } from '../worker/recap.ts';
 import type { TurnResult } from '../worker/worker.ts';
 import { pushTurn } from './checkpoint/sync.ts';
 import type { WorkSession } from './run.ts';
+
+const LONGEST_DIFF = 200_000;
 
 const CUT_SHORT: TurnResult = {
   proposal: 'continue',
@@ -29,7 +32,8 @@ const CUT_SHORT: TurnResult = {
 export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<Halt | undefined> {
   const { state, lease, host } = session;
   const before = state.goal.spent;
-  host.emit({ type: 'step', text: `Turn ${before.turns}` });
+  host.emit({ type: 'step', text: `Turn ${before.turns}`, opens: true });
+  const start = session.settings.transcript ? await workTree(session) : undefined;
   const { result, interruption } = await runWorker(session, mailbox);
   lease.lost.throwIfAborted();
   const { conditions, spent } = state.goal;
@@ -44,10 +48,18 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
   }
   const stopping = interruption ?? (halt?.reason.startsWith('max_') ? undefined : halt);
   const failure = await saveTurn(session, result, stopping !== undefined);
+  if (start) await showDiff(session, start);
   const cause = stopping ?? failure;
   if (cause === undefined) return halt;
   await pushTurn(session).finally(() => state.apply({ type: 'turn_cut_short' }));
   throw cause;
+}
+
+async function showDiff(session: WorkSession, start: string): Promise<void> {
+  const { repository, host, secrets } = session;
+  const tree = await workTree(session);
+  const diff = tree === start ? '' : await repository.diff(start, tree).catch(() => 'The diff is too large to show.');
+  if (diff !== '') host.emit({ type: 'diff', text: clipMiddle(secrets.mask(diff), LONGEST_DIFF) });
 }
 
 /** Unfinished work goes up with each renewal of the lease meanwhile. */

@@ -1,6 +1,8 @@
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
-import { sendSignal } from '../sandbox/shell.ts';
+import { watchResources } from '../sandbox/limits.ts';
+import { processesOf } from '../sandbox/services/processes.ts';
+import { sendSignal, stoppedNote } from '../sandbox/shell.ts';
 import type { ServerEntry } from '../settings/mcp.ts';
 import { quote } from '../text/quote.ts';
 import { Secrets } from '../text/secrets.ts';
@@ -53,7 +55,18 @@ export async function localEndpoint(entry: ServerEntry, checkout: SandboxedCheck
       });
       let log = '';
       transport.stderr?.on('data', (chunk: Buffer) => (log = (log + chunk.toString()).slice(-KEPT_LOG)));
-      return { transport, log: () => log, close: () => stop(transport) };
+      let watch: Disposable | undefined;
+      const start = transport.start.bind(transport);
+      transport.start = async (): Promise<void> => {
+        await start();
+        const { pid } = transport;
+        if (pid)
+          watch = watchResources(pid, checkout.watched, (what) => {
+            log += `\n${stoppedNote(what)}`;
+            for (const member of processesOf(pid)) sendSignal(member.pid, 'SIGKILL');
+          });
+      };
+      return { transport, log: () => log, close: () => stop(transport).finally(() => watch?.[Symbol.dispose]()) };
     },
   };
 }

@@ -57,7 +57,9 @@ async function start(name: string, entry: ServerEntry, options: McpOptions): Pro
   const report = (cause: string, output?: string): void =>
     options.report(`The MCP server \`${clip(name, 60)}\` ${cause}.`, output);
   try {
-    const endpoint = entry.url ? remoteEndpoint(entry, variables) : await localEndpoint(entry, checkout);
+    const endpoint = entry.url
+      ? remoteEndpoint(entry, variables, checkout.allowList)
+      : await localEndpoint(entry, checkout);
     const startSeconds = Math.min(START_SECONDS, commandSeconds);
     const server = new McpServer({ name, endpoint, allowed: entry.tools, checkout, secrets, startSeconds, report });
     await server.listTools(signal);

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import type { Environment } from '../environment/variables.ts';
 import { fetchWithin, withLargestBody } from '../net/fetch.ts';
+import { addressOf } from '../net/hosts.ts';
+import type { AllowList } from '../sandbox/network/allow-list.ts';
 import type { ServerEntry } from '../settings/mcp.ts';
 import { Secrets } from '../text/secrets.ts';
 import { type Endpoint, Unusable } from './endpoint.ts';
@@ -13,7 +15,11 @@ const GOODBYE_MS = 1000;
 const CREDENTIAL = /auth|key|token|secret|cookie/i;
 
 /** A server on the network. Only this process talks to it, so its credentials never enter the sandbox. */
-export function remoteEndpoint({ type, url = '', headers = {} }: ServerEntry, host: Environment): Endpoint {
+export function remoteEndpoint(
+  { type, url = '', headers = {} }: ServerEntry,
+  host: Environment,
+  allowList?: AllowList,
+): Endpoint {
   const variables = variablesIn([url, ...Object.values(headers)]);
   for (const { name, fallback } of variables) {
     if (/^(?:INPUT_|ACTIONS_)/.test(name)) throw new Unusable(`names \`${name}\`, which is the action's own`);
@@ -26,10 +32,14 @@ export function remoteEndpoint({ type, url = '', headers = {} }: ServerEntry, ho
       .join('');
   const address = URL.parse(expand(url));
   if (!address || !/^https?:$/.test(address.protocol)) throw new Unusable('needs `url` to be an http or https URL');
+  if (allowList && !allowList.admits(addressOf(address)))
+    throw new Unusable('is on a host that the `network` setting does not allow');
   const sent = Object.entries(headers).map(([name, value]): [string, string] => [name, expand(value)]);
   const credentials = sent.flatMap(([name, value]) => (CREDENTIAL.test(name) ? value.split(' ').at(-1) : []));
   // Each request has a deadline of its own, and a stream of events may rightly be silent.
-  const fetch = withLargestBody(fetchWithin(0), LARGEST_MESSAGE);
+  const send = withLargestBody(fetchWithin(0), LARGEST_MESSAGE);
+  // A redirect would lead past the list.
+  const fetch: typeof send = allowList ? (to, init) => send(to, { ...init, redirect: 'error' }) : send;
   const options = { fetch, requestInit: { headers: Object.fromEntries(sent) } };
   return {
     secrets: new Secrets([...variables.map(({ name }) => host[name]), ...credentials]),

@@ -9,13 +9,22 @@ import type { Pricing } from './prices/pricing.ts';
 import { type Rates, worstCost } from './prices/rates.ts';
 
 export const LEAST_OUTPUT = 200;
+/** Less than this cuts ordinary replies short. */
+const USEFUL_OUTPUT = 2048;
+/** No first request is smaller. */
+const SMALL_INPUT = 3000;
 
 export interface Account {
   readonly calls: PQueue;
   available(role: Role): Spend;
-  /** Resolves once the worst case is safely on record. */
-  reserve(worstCase: Spend): Promise<void>;
-  charge(spend: Spend): void;
+  /**
+   * Resolves once the worst case is safely on record. A cap that all goals share may allow a smaller `cost`, down to
+   * `leastCost`, and has `room` in all.
+   */
+  reserve(worstCase: Spend, leastCost: number): Promise<{ cost: number; room: number }>;
+  charge(spend: Spend, model: string): void;
+  /** The stop for a call that such a cap has no room for. */
+  outOfRoom(cost: number): Halt;
 }
 
 export interface Call {
@@ -42,10 +51,12 @@ export class SendFailed extends Error {
 /** The one place where money is spent. No request leaves unless its worst case fits the budget. */
 export class BudgetGuard {
   readonly #account: Account;
+  readonly #model: string;
   readonly #pricing: Pricing;
   readonly #uncappedOutput: number;
 
-  constructor(account: Account, pricing: Pricing, uncappedOutput: number) {
+  constructor(account: Account, model: string, pricing: Pricing, uncappedOutput: number) {
+    this.#model = model;
     this.#account = account;
     this.#pricing = pricing;
     this.#uncappedOutput = uncappedOutput;
@@ -53,6 +64,10 @@ export class BudgetGuard {
 
   get isPriced(): boolean {
     return this.#pricing.isKnown;
+  }
+
+  get costOfSmallCall(): number {
+    return worstCost(SMALL_INPUT, USEFUL_OUTPUT + this.#uncappedOutput, this.#pricing.worstRates(0));
   }
 
   /** The most input that `role` can afford for one call with a short answer, were none of it cached. */
@@ -86,13 +101,21 @@ export class BudgetGuard {
     const most = share.tokens - this.#uncappedOutput;
     if (most < LEAST_OUTPUT) throw new Halt(share.limit);
     // A lost reply is charged at its cap, so one call is not offered all that is left.
-    const cap = Math.floor(Math.min(call.output, Math.max(Math.min(most, 2048), most / 4)));
-    const reserved = cap + this.#uncappedOutput;
+    const wanted = Math.floor(Math.min(call.output, Math.max(Math.min(most, USEFUL_OUTPUT), most / 4)));
     // The verifier may use all that is left.
     const rest = this.#affordableOutput('verifier', input.most, rates);
-    await this.#account.reserve({ tokens: input.most + reserved, cost: worstCost(input.most, reserved, rates) });
+    const costWith = (output: number): number => worstCost(input.most, output + this.#uncappedOutput, rates);
+    const least = Math.min(wanted, USEFUL_OUTPUT);
+    const worstCase = { tokens: input.most + wanted + this.#uncappedOutput, cost: costWith(wanted) };
+    const granted = await this.#account.reserve(worstCase, costWith(least));
+    const cap =
+      granted.cost < worstCase.cost
+        ? Math.max(least, Math.floor(outputFor(granted.cost, input.most, rates)) - this.#uncappedOutput)
+        : wanted;
+    const reserved = cap + this.#uncappedOutput;
+    const shared = outputFor(granted.room, input.most, rates);
 
-    const meter = new Meter({ input, cap, reserved, affordable: rest.tokens });
+    const meter = new Meter({ input, cap, reserved, affordable: Math.min(rest.tokens, shared) });
     const priceOf = this.#pricing.startCall(hasLongCache);
     const [outcome] = await Promise.allSettled([send(meter)]);
     const failure: unknown = meter.failure ?? (outcome.status === 'rejected' ? outcome.reason : undefined);
@@ -103,9 +126,11 @@ export class BudgetGuard {
       isFree
         ? { tokens: 0, cost: 0 }
         : { tokens: usage.input - usage.cached + usage.output, cost: priceOf(usage, meter.report) },
+      this.#model,
     );
 
-    if (meter.cutAt === 'budget') throw new Halt(rest.limit);
+    if (meter.cutAt === 'budget')
+      throw shared < rest.tokens ? this.#account.outOfRoom(granted.cost) : new Halt(rest.limit);
     if (meter.cutAt === 'cap' || (isReported && usage.output > reserved * 1.1 + 16))
       throw new Halt(
         'model_rejected',
@@ -120,9 +145,14 @@ export class BudgetGuard {
   #affordableOutput(role: Role, input: number, rates: Rates): { tokens: number; limit: 'max_tokens' | 'max_cost' } {
     const available = this.#account.available(role);
     const byTokens = available.tokens - input;
-    const spare = available.cost - worstCost(input, 0, rates);
-    const byCost = spare < 0 ? 0 : rates.output > 0 ? (spare * 1e6) / rates.output : Infinity;
+    const byCost = outputFor(available.cost, input, rates);
     const isTokens = byTokens <= byCost || byTokens < LEAST_OUTPUT;
     return { tokens: Math.min(byTokens, byCost), limit: isTokens ? 'max_tokens' : 'max_cost' };
   }
+}
+
+/** The output that so many dollars pay for, after this input. */
+function outputFor(cost: number, input: number, rates: Rates): number {
+  const spare = cost - worstCost(input, 0, rates);
+  return spare < 0 ? 0 : rates.output > 0 ? (spare * 1e6) / rates.output : Infinity;
 }

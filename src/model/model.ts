@@ -67,7 +67,7 @@ export class Model {
     this.#api = server.apiFor(options.name);
     this.dialect = new Dialect(server.provider, options.name, options.facts.mostOutput);
     this.#pricing = new Pricing(options.facts.ratesAt, options.now, server.provider.priceSpread);
-    this.guard = new BudgetGuard(account, this.#pricing, server.provider.uncappedReasoning);
+    this.guard = new BudgetGuard(account, options.name, this.#pricing, server.provider.uncappedReasoning);
     this.#options = options;
     this.#takesImages = options.facts.takesImages ?? true;
     // The SDK loads while the run gets ready. If it cannot, the first call says so.

@@ -3,6 +3,7 @@ import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { type Stop } from '../goal/notice.ts';
 import type { Baseline } from '../goal/proof/evidence.ts';
 import { FROM_REPAIR } from '../goal/recipe.ts';
+import { listSome } from '../text/clip.ts';
 import { recipeRows } from './recipe.ts';
 import { stopWordings } from './stops.ts';
 
@@ -40,7 +41,7 @@ export function adviceFor(goal: Goal, { reason, advice }: Stop): string {
 }
 
 /** What weakens the three promises for this goal. Every report says so. */
-export function cautions({ work: { plan, baseline }, conditions, status }: Goal): string[] {
+export function cautions({ work: { plan, baseline }, conditions, status, refusedHosts }: Goal): string[] {
   return [
     plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
     status !== 'complete' &&
@@ -54,6 +55,8 @@ export function cautions({ work: { plan, baseline }, conditions, status }: Goal)
       recipeRows(plan.recipe).some(({ from }) => from === FROM_REPAIR) &&
       'A model repaired how this repository is set up. The recipe shows what it changed.',
     lacksTests(baseline) && 'No test suite runs here, so only lints and builds judge the work.',
+    // A host's name has only letters, digits and a few signs, none of which ends a code span.
+    refusedHosts && `The \`network\` setting refused ${listSome(refusedHosts, refusedHosts.length)}.`,
     conditions?.sandboxed === false && 'The sandbox is off.',
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',

@@ -19,6 +19,10 @@ export const stopWordings: Record<Reason, StopWording> = {
   max_tokens: { headline: 'Out of tokens', next: MORE('500k tokens') },
   max_minutes: { headline: 'Out of time', next: MORE('30m') },
   max_cost: { headline: 'Cost limit reached', next: MORE('$3') },
+  repository_budget: {
+    headline: "The repository's budget is used up",
+    next: 'Nothing: the schedule carries on when there is room. To go on sooner, raise the cap in `.github/goal.yml` and `/goal resume`.',
+  },
   quota: { headline: "The provider's quota is used up", next: FIX('Add credit or raise the limit with the provider') },
   worker_blocked: { headline: 'Blocked: needs your answer', next: 'Reply with `/goal resume <your answer>`.' },
   needs_approval: {

@@ -1,18 +1,23 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { AddedVariables } from '../environment/added-variables.ts';
+import { proxyVariables } from '../environment/proxy.ts';
 import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
 import { writeShims } from '../environment/shims.ts';
 import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
+import { listSome } from '../text/clip.ts';
 import type { Secrets } from '../text/secrets.ts';
 import { afterGrace } from '../time/grace.ts';
 import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
-import type { Network } from './network.ts';
+import { isDiskFull, type ResourceLimits, type Watched } from './limits.ts';
+import type { AllowList } from './network/allow-list.ts';
+import { Gateway, PROXY_PORT } from './network/gateway.ts';
+import type { Network } from './network/private.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
 import { type DeadService, type ServiceHost, Services } from './services/services.ts';
-import { type CommandResult, type Launch, runBounded } from './shell.ts';
+import { type CommandResult, type Launch, runBounded, stoppedNote } from './shell.ts';
 import type { ProvidedTools } from './toolchains/provide.ts';
 import { excludesFile, WorkTree } from './tree/work-tree.ts';
 
@@ -27,7 +32,12 @@ export interface CheckoutRules {
   host: Environment;
   /** Names of the host's variables that commands get on purpose. */
   passed: readonly string[];
+  /** Those that only `setup` gets. */
+  passedToSetup?: readonly string[];
   network: boolean;
+  /** With one, no command has any other way out, whatever it asks for. */
+  allowList?: AllowList;
+  limits?: ResourceLimits;
   secrets: Secrets;
   origin: string;
   history: () => Promise<History>;
@@ -42,6 +52,10 @@ export interface RunOptions {
   /** Stop at the first failing command, also inside a pipeline. */
   strict?: boolean;
   network?: boolean;
+  /** It installs, and so gets the variables of `setup-env`. */
+  isSetup?: boolean;
+  /** It is the repository's own code at the baseline, so `network: setup` takes in the hosts that it reaches. */
+  isTrusted?: boolean;
   input?: string;
   env?: Record<string, string>;
   /** The output is Goalkeeper's to use as paths, so a successful command's is not masked. */
@@ -51,6 +65,8 @@ export interface RunOptions {
 export interface CheckoutResult extends CommandResult {
   /** The services that were found to have ended. */
   deadServices: DeadService[];
+  /** The hosts that it was refused, in a sentence. A failure's output ends with it already. */
+  refusal?: string;
 }
 
 export class FileError extends Error {}
@@ -66,6 +82,8 @@ export class SandboxedCheckout {
   readonly #rules: CheckoutRules;
   readonly #env: Record<string, string | undefined>;
   readonly #signal: AbortSignal | undefined;
+  readonly #gateway: Gateway | undefined;
+  readonly watched: Watched;
   #logs = 0;
 
   constructor(rules: CheckoutRules, folders: Folders, signal?: AbortSignal) {
@@ -77,12 +95,29 @@ export class SandboxedCheckout {
       { sandbox: rules.sandbox, folders, path: rules.host.PATH },
       signal && afterGrace(signal, GRACE_MS),
     );
-    this.#env = commandEnvironment(rules.host, rules.passed, this.inside);
+    const {
+      allowList,
+      host,
+      passed,
+      passedToSetup = [],
+      sandbox: { openNetwork },
+    } = rules;
+    const gateway = allowList && openNetwork && new Gateway(allowList, host, openNetwork);
+    this.#gateway = gateway;
+    this.watched = { limits: rules.limits ?? {}, folder: dirname(folders.checkout) };
+    this.#env = {
+      // Some package managers fail on a settings file that names a variable which is not there at all.
+      ...Object.fromEntries(passedToSetup.map((name) => [name, host[name] && ''])),
+      ...commandEnvironment(host, passed, this.inside),
+      ...(allowList && proxyVariables(PROXY_PORT, allowList.ownNames)),
+    };
     this.variables = new AddedVariables(this.#env, rules.passed, programFolders(this.inside));
     this.services = new Services({
       host: rules.serviceHost,
       prepare: (argv, network) => this.#prepare(argv, network),
-      openNetwork: rules.sandbox.openNetwork,
+      openNetwork,
+      closedNetwork: gateway && (() => gateway.network()),
+      watched: this.watched,
     });
   }
 
@@ -90,18 +125,41 @@ export class SandboxedCheckout {
     return this.#rules.sandbox.isolates;
   }
 
-  async run(command: string, { strict, network, env, isExact, ...limits }: RunOptions): Promise<CheckoutResult> {
-    this.workTree.markUsed();
+  async run(command: string, options: RunOptions): Promise<CheckoutResult> {
+    const { strict, network, env, isExact, isSetup, isTrusted = false, ...limits } = options;
+    const { host, passedToSetup = [], secrets } = this.#rules;
+    const own = { ...Object.fromEntries(isSetup ? passedToSetup.map((name) => [name, host[name]]) : []), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
-    const { result, dead } = await this.services.beside(network ?? this.#rules.network, limits.signal, (given) => {
-      const { argv, ...place } = this.#prepare(bash, given, env);
-      return runBounded(argv, { ...place, ...limits });
-    });
-    return {
-      ...result,
-      output: isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output),
-      deadServices: this.#presentableServices(dead),
-    };
+    const [gateway, startedAt] = [this.#gateway, Date.now()];
+    this.workTree.markUsed();
+    if (gateway) gateway.isLearning = isTrusted;
+    const { result, dead } = await this.services
+      .beside(network ?? this.#rules.network, limits.signal, (given) => {
+        const { argv, ...place } = this.#prepare(bash, given, own);
+        return runBounded(argv, { ...place, ...limits, watched: this.watched });
+      })
+      .finally(() => gateway && (gateway.isLearning = false));
+    const refused = gateway?.takeRefused() ?? [];
+    const refusal =
+      refused.length > 0 ? secrets.mask(`[The \`network\` setting refused ${listSome(refused)}]`) : undefined;
+    const notes = [await this.#freeDisk(startedAt), result.exitCode !== 0 && refusal].filter(Boolean);
+    const output = isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output);
+    return { ...result, output: [output, ...notes].join('\n'), deadServices: this.#presentableServices(dead), refusal };
+  }
+
+  /** Lets commands reach one of this process's own ports, which they can do anyway on the host's network. */
+  async forward(port: number): Promise<Disposable | undefined> {
+    return this.#gateway?.forward(port);
+  }
+
+  /** For a connection that this process makes on the worker's behalf. Absent where no hosts are listed. */
+  get allowList(): AllowList | undefined {
+    return this.#rules.allowList;
+  }
+
+  async close(): Promise<void> {
+    await this.services.close();
+    await this.#gateway?.close();
   }
 
   /** For work with a program that outlives one command. The caller starts it by `prepare`, and must end it. */
@@ -172,6 +230,18 @@ export class SandboxedCheckout {
     const name = `${(this.#logs++ % LOGS_KEPT) + 1}.log`;
     await writeFile(join(this.folders.logs, name), output);
     return join(this.inside.logs, name);
+  }
+
+  /** No commit could take a file of that size, and there has to be room to save the rest. */
+  async #freeDisk(since: number): Promise<string | undefined> {
+    if (!isDiskFull(this.watched.folder)) return undefined;
+    const script = 'find . "$HOME" "$TMPDIR" -xdev -type f -newerct "@$1" -size +100M -print -delete || true';
+    const removed = String(await this.#script(script, `${since / 1000}`).catch(() => ''))
+      .split('\n')
+      .filter(Boolean);
+    return removed.length > 0
+      ? stoppedNote(`it filled the disk, so this was deleted: ${this.#presentable(listSome(removed))}`)
+      : undefined;
   }
 
   /** File access is a sandboxed process too, so it meets the same walls whatever the path links to. */

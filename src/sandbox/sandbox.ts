@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
 import { type HostView, hostView, isWithin } from './mounts.ts';
-import { type Network, openPrivateNetwork, type PrivateNetwork } from './network.ts';
+import { type Network, openPrivateNetwork, type PrivateNetwork } from './network/private.ts';
 
 /** The folders that a command can be given, and where it finds them inside the sandbox. */
 const INSIDE = {

@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { withoutTerminalCodes } from '../text/terminal-codes.ts';
+import { KERNEL_LIMITS, type Watched, watchResources } from './limits.ts';
 
 const KEPT_AT_START = 12 * 1024 * 1024;
 const KEPT_AT_END = 4 * 1024 * 1024;
 const LONGEST_TIMER = 2 ** 31 - 1;
 /** Node hands a child sockets, on which `> /dev/stderr` fails. This gives it one real pipe for both streams. */
-const THROUGH_A_PIPE = ['bash', '-c', 'exec "$@" > >(exec cat) 2>&1', 'bash'];
+const THROUGH_A_PIPE = ['bash', '-c', `${KERNEL_LIMITS}; exec "$@" > >(exec cat) 2>&1`, 'bash'];
 
 export interface CommandResult {
   /** Absent if the command was killed. */
@@ -30,12 +31,13 @@ export interface CommandOptions {
   seconds: number;
   signal?: AbortSignal;
   input?: string;
+  watched?: Watched;
 }
 
 /** Runs a command in bounded time and memory, and ends whatever it left in its process group. */
 export async function runBounded(
   argv: readonly string[],
-  { cwd, env, seconds, signal, input }: CommandOptions,
+  { cwd, env, seconds, signal, input, watched }: CommandOptions,
 ): Promise<CommandResult> {
   signal?.throwIfAborted();
   const started = performance.now();
@@ -59,8 +61,16 @@ export async function runBounded(
   const stop = AbortSignal.any(signal ? [deadline, signal] : [deadline]);
   const kill = (): void => sendSignal(-pid, 'SIGKILL');
   stop.addEventListener('abort', kill);
+  let note = '';
+  const watch =
+    watched &&
+    watchResources(pid, watched, (what) => {
+      note = `\n${stoppedNote(what)}\n`;
+      kill();
+    });
   const [exitCode] = (await once(child.nodeChildProcess, 'exit')) as [number | null];
   stop.removeEventListener('abort', kill);
+  watch?.[Symbol.dispose]();
   // Without a sandbox, a process left in the background keeps the pipe open.
   await Promise.race([child, sleep(500, undefined, { ref: false })]);
   kill();
@@ -71,12 +81,16 @@ export async function runBounded(
     exitCode: exitCode ?? undefined,
     timedOut: exitCode === null && deadline.aborted,
     seconds: Math.round((performance.now() - started) / 100) / 10,
-    output: output.text(),
+    output: output.text() + note,
   };
 }
 
+export function stoppedNote(what: string): string {
+  return `[Stopped by Goalkeeper: ${what}]`;
+}
+
 export function describeEnding({ timedOut, exitCode }: CommandResult): string {
-  return `[${timedOut ? 'Timed out' : `Exit code ${exitCode}`}]`;
+  return `[${timedOut ? 'Timed out' : `Exit code ${exitCode ?? 'none: killed'}`}]`;
 }
 
 /** A negative id is a process group. */

@@ -4,12 +4,15 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome } from '../environment/home.ts';
+import { pointHomeAtProxy } from '../environment/proxy.ts';
 import { shimmedOn, writeShims } from '../environment/shims.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, type RunOptions, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
+import type { AllowList } from './network/allow-list.ts';
+import { PROXY_PORT } from './network/gateway.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
 import { ServiceHost } from './services/services.ts';
 import { type ProvidedTools, provideTools, type ToolRequest } from './toolchains/provide.ts';
@@ -18,7 +21,11 @@ const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
 const CACHE_DEPTH = Math.max(...PACKAGE_CACHES.map((path) => path.split('/').length));
 const OLDEST_GIT = '2.38';
 
-export interface WorkspaceOptions extends Pick<CheckoutRules, 'host' | 'passed' | 'network' | 'secrets' | 'origin'> {
+export interface WorkspaceOptions
+  extends Pick<
+    CheckoutRules,
+    'host' | 'passed' | 'passedToSetup' | 'network' | 'allowList' | 'limits' | 'secrets' | 'origin'
+  > {
   folder: string;
   repository: Repository;
   isolate: boolean;
@@ -56,6 +63,10 @@ export class Workspace {
     return new Workspace(options, bubblewrap(program, options.host, options.folder), undo);
   }
 
+  get allowList(): AllowList | undefined {
+    return this.#rules.allowList;
+  }
+
   /** A fresh checkout of `commit`, with a fresh home and temp folder. */
   async openCheckout(commit: string, branch: string, signal?: AbortSignal): Promise<SandboxedCheckout> {
     const { folder, host } = this.#options;
@@ -70,7 +81,7 @@ export class Workspace {
   /** Finds or installs the tools, once in a run. Every checkout can read them, and none can change them. */
   async provideTools(
     requirements: readonly ToolRequest[],
-    limits: Pick<RunOptions, 'seconds' | 'signal'>,
+    limits: Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted'>,
   ): Promise<ProvidedTools> {
     if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };
     const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
@@ -95,19 +106,19 @@ export class Workspace {
   }
 
   async closeCheckout(checkout: SandboxedCheckout): Promise<void> {
-    await checkout.services.close();
+    await checkout.close();
     this.#open.delete(checkout);
     await removeAll([dirname(checkout.folders.checkout)]);
   }
 
   /** Ends every service, and takes back any change to the host. */
   async close(): Promise<void> {
-    await Promise.all([...this.#open].map(({ services }) => services.close()));
+    await Promise.all([...this.#open].map((checkout) => checkout.close()));
     await this.#undo();
   }
 
   async #emptyCheckout(rules: CheckoutRules, signal?: AbortSignal): Promise<SandboxedCheckout> {
-    const { folder, repository, host, passed } = this.#options;
+    const { folder, repository, host, passed, passedToSetup = [], allowList } = this.#options;
     const root = join(folder, `checkout-${++this.#checkouts}`);
     const own = {
       checkout: join(root, 'repo'),
@@ -120,7 +131,8 @@ export class Workspace {
     await Promise.all(Object.values(own).map((path) => mkdir(path, { recursive: true })));
     const objects = join(repository.folder, 'objects');
     const checkout = new SandboxedCheckout(rules, { ...own, repository: repository.folder, objects }, signal);
-    await fillHome(own.home, checkout.inside.home, host, passed);
+    await fillHome(own.home, checkout.inside.home, host, [...passed, ...passedToSetup]);
+    if (allowList) await pointHomeAtProxy(own.home, PROXY_PORT, allowList.ownNames);
     this.#open.add(checkout);
     return checkout;
   }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { commandLines } from '../contract/checks.ts';
 import { REF_PART } from '../text/branch-name.ts';
 import { mcpSchema } from './mcp.ts';
+import { networkSchema } from './network.ts';
 
 const text = z.string().trim().min(1);
 const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
@@ -33,6 +34,8 @@ function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null
     .transform((value) => (value === 'none' ? null : value));
 }
 
+const dollars = limit(z.number().positive(), /^\$| ?usd$/g);
+
 const lines = z.union([text, z.array(text)]).transform((value) => [value].flat());
 const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*\n\s*|,\s+/)));
 const isNone = (command: string): boolean => command.toLowerCase() === 'none';
@@ -51,6 +54,13 @@ const tools = lines
       return { name: name.toLowerCase(), version, components: components.match(/[\w.-]+/g) ?? undefined };
     }),
   );
+const variableNames = list
+  .pipe(z.array(z.string().regex(/^(?!INPUT_|ACTIONS_)[A-Za-z_]\w*$/)))
+  .describe("a list of variable names, other than the action's own");
+const size = z
+  .string()
+  .regex(/^\s*(?=[\d.]*[1-9])\d+(?:\.\d+)?\s*[MGmg][Ii]?[Bb]?\s*$/)
+  .transform((value) => Number.parseFloat(value) * 1024 ** (/g/i.test(value) ? 3 : 2));
 const rate = z.number().nonnegative();
 
 /** An input is text, so its names and values are read from lines. */
@@ -83,10 +93,11 @@ export const sharedShape = {
   'max-turns': limit(wholeNumber, / ?turns?$/).describe('a whole number above zero, or `none`'),
   'max-tokens': limit(wholeNumber, / ?tokens?$/).describe('a whole number above zero, or `none`'),
   'max-minutes': minutes.describe('a number of minutes above zero'),
-  'max-cost': limit(z.number().positive(), /^\$| ?usd$/g).describe('US dollars above zero, or `none`'),
+  'max-cost': dollars.describe('US dollars above zero, or `none`'),
   'mutation-minutes': z
     .preprocess((value) => asNumber(value, / ?m(?:in(?:ute)?s?)?$/), z.number().nonnegative())
     .describe('a number of minutes, or 0 for none'),
+  transcript: toggle.describe('`on` or `off`'),
   mode: choice(['continuous', 'fresh']).describe('`continuous` or `fresh`'),
   'tool-calls': choice(['native', 'text']).describe('`native` or `text`'),
   engine: choice(['builtin', 'codex', 'claude', 'qwen', 'command']).describe(
@@ -136,10 +147,19 @@ export const fileSchema = z
     mcp: mcpSchema,
     'allowed-bots': list.describe('a list of bot logins'),
     comments: choice(['turns', 'card']).describe('`turns` or `card`'),
-    network: toggle.describe('`on` or `off`'),
-    env: list
-      .pipe(z.array(z.string().regex(/^(?!INPUT_|ACTIONS_)[A-Za-z_]\w*$/)))
-      .describe("a list of variable names, other than the action's own"),
+    network: networkSchema,
+    'setup-env': variableNames,
+    'command-limits': z
+      .strictObject({
+        memory: size,
+        disk: size,
+        processes: z.preprocess((value) => asNumber(value, /$/), wholeNumber.min(10)),
+      })
+      .partial()
+      .describe('`memory` and `disk` as sizes such as `4 GB`, and `processes` as a number from 10 up'),
+    env: variableNames,
+    'daily-cost': dollars.describe('US dollars above zero, or `none`'),
+    'monthly-cost': dollars.describe('US dollars above zero, or `none`'),
     'check-minutes': minutes.describe('a number of minutes above zero'),
     'relay-minutes': minutes.describe('a number of minutes above zero'),
     'reasoning-effort': choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).describe(
@@ -171,6 +191,7 @@ export const defaults = {
   'base-url': 'https://api.openai.com/v1',
   api: 'auto' as NonNullable<Inputs['api']>,
   sandbox: true,
+  transcript: true,
   mode: 'continuous' as NonNullable<Inputs['mode']>,
   'tool-calls': 'native' as NonNullable<Inputs['tool-calls']>,
   engine: 'builtin' as NonNullable<Inputs['engine']>,
@@ -188,7 +209,8 @@ export const defaults = {
   'sign-off': false,
   'allowed-bots': [] as string[],
   comments: 'turns' as NonNullable<FileSettings['comments']>,
-  network: true,
+  network: true as boolean | string[],
+  'setup-env': [] as string[],
   env: [] as string[],
   'check-minutes': 30,
   'relay-minutes': 330,

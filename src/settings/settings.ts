@@ -1,5 +1,6 @@
 import { loadAll, YAMLException } from 'js-yaml';
 import type * as z from 'zod';
+import type { Caps } from '../budget/caps.ts';
 import { InputError } from '../errors/errors.ts';
 import { clip } from '../text/clip.ts';
 import { nearest } from '../text/nearest.ts';
@@ -10,7 +11,7 @@ export const SETTINGS_FILE = '.github/goal.yml';
 export type Settings = FileSettings &
   Inputs &
   typeof defaults & {
-    /** `max-cost` was written down, so it must be enforced or refused. */
+    /** A limit on cost was written down, so it must be enforced or refused. */
     costIsExplicit: boolean;
     turnsAreExplicit: boolean;
   };
@@ -24,6 +25,11 @@ export function resolveSettings(inputs: Record<string, string>, file = '', sourc
   if (stated.engine === 'command' && !stated['engine-command'])
     throw new InputError('`engine: command` needs `engine-command`.');
   if (stated['engine-command'] && !stated.engine) throw new InputError('`engine-command` needs `engine: command`.');
+  if (Array.isArray(stated.network) && stated.sandbox === false)
+    throw new InputError('Only the sandbox can hold commands to the hosts in `network`, and it is off.');
+  const twice = stated['setup-env']?.find((name) => stated.env?.includes(name));
+  if (twice)
+    throw new InputError(`\`${twice}\` is in both \`env\` and \`setup-env\`. In \`env\`, every command sees it.`);
   const anthropic = [
     stated.engine === 'claude' && '`engine: claude`',
     stated.api === 'messages' && !stated['base-url'] && '`api: messages`',
@@ -35,9 +41,15 @@ export function resolveSettings(inputs: Record<string, string>, file = '', sourc
     ...defaults,
     ...((anthropic || /^claude-/i.test(stated.model ?? '')) && { 'base-url': 'https://api.anthropic.com/v1' }),
     ...stated,
-    costIsExplicit: typeof stated['max-cost'] === 'number',
+    costIsExplicit: [stated['max-cost'], stated['daily-cost'], stated['monthly-cost']].some(
+      (cost) => typeof cost === 'number',
+    ),
     turnsAreExplicit: stated['max-turns'] !== undefined,
   };
+}
+
+export function capsOf(settings: Settings): Caps {
+  return { daily: settings['daily-cost'] ?? undefined, monthly: settings['monthly-cost'] ?? undefined };
 }
 
 /** The keys that say whether an event is meant for us, as far as they can be read from a file that has faults. */

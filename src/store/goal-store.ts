@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { isContentRefusal, isDenial, isRefusal } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
-import { atomicPush, type Remote } from '../git/remote.ts';
+import { atomicPush, type RefUpdate, type Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
 import { isGoalId } from '../goal/goal-id.ts';
 import type { Secrets } from '../text/secrets.ts';
-import { blobsOf, decode, encode, STATE_FILES } from './format.ts';
+import { blobsOf, decode, encode, STATE_FILES, UnreadableState } from './format.ts';
 import { maskedForStore } from './masking.ts';
 import { reducedForms } from './reduced.ts';
 
@@ -30,6 +30,9 @@ interface StoreSecrets {
 
 /** Another run wrote the state first. */
 export class StateMoved extends Error {}
+
+/** Another run wrote the repository's account first, so no ref moved. */
+export class AccountMoved extends Error {}
 
 /** The server would not take the branch, so neither ref moved. */
 export class BranchRefused extends Error {}
@@ -55,6 +58,19 @@ export class GoalStore {
     return [...commits].filter(([id]) => isGoalId(id)).map(([id, commit]) => [id, () => this.#open(id, commit)]);
   }
 
+  /** Every goal that can be opened. */
+  async readable(): Promise<Goal[]> {
+    const goals: Goal[] = [];
+    for (const [, open] of await this.all()) {
+      try {
+        goals.push((await open()).goal);
+      } catch (error) {
+        if (!(error instanceof UnreadableState)) throw error;
+      }
+    }
+    return goals;
+  }
+
   async load(id: string): Promise<Stored | undefined> {
     const commit = await this.#remote.fetch(this.#prefix + id);
     return commit ? this.#open(id, commit) : undefined;
@@ -69,15 +85,15 @@ export class GoalStore {
     return { commit, goal: decode(this.#prefix + id, files, new Map(blobs)) };
   }
 
-  /** Replaces the state commit `previous`, and moves the branch in the same atomic push. Returns what the server took. */
-  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate): Promise<Stored> {
-    let refusal = await this.#push(previous, goal, branch);
+  /** Replaces the state commit `previous`, and moves the branch and the account in the same atomic push. Returns what the server took. */
+  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate, account?: RefUpdate): Promise<Stored> {
+    let refusal = await this.#push(previous, goal, branch, account);
     if (!(refusal instanceof GitError)) return refusal;
     const { output } = refusal;
     // Any other refusal of both refs is the branch's, which a smaller state would not help.
     const mayBeTheState = branch ? isContentRefusal(output) : /rejected/.test(output);
     for await (const form of mayBeTheState ? reducedForms(this.#repository, goal, output) : []) {
-      const result = await this.#push(previous, form, branch);
+      const result = await this.#push(previous, form, branch, account);
       if (!(result instanceof GitError)) return result;
       refusal = result;
     }
@@ -85,12 +101,18 @@ export class GoalStore {
   }
 
   /** A refusal is returned, and any other failure is thrown. */
-  async #push(previous: string | undefined, goal: Goal, branch?: BranchUpdate): Promise<Stored | GitError> {
+  async #push(
+    previous: string | undefined,
+    goal: Goal,
+    branch?: BranchUpdate,
+    account?: RefUpdate,
+  ): Promise<Stored | GitError> {
     const ref = this.#prefix + goal.id;
     const commit = await this.#commit(previous, goal);
     const updates = [
       { ref, from: previous, to: commit },
       ...(branch ? [{ ...branch, ref: `refs/heads/${branch.name}` }] : []),
+      ...(account ? [account] : []),
     ];
     try {
       await this.#remote.withRetries(() =>
@@ -99,7 +121,9 @@ export class GoalStore {
           // The push may have landed with its answer lost.
           const current = await this.#remote.fetch(ref);
           if (current === commit) return;
-          throw current === previous ? error : new StateMoved(`Another run has written ${ref}.`);
+          if (current !== previous) throw new StateMoved(`Another run has written ${ref}.`);
+          const isRace = account && (await this.#remote.fetch(account.ref)) !== account.from;
+          throw isRace ? new AccountMoved("Other runs kept writing the repository's account.") : error;
         }),
       );
     } catch (error) {

@@ -5,12 +5,15 @@ import { applyEvent, type GoalEvent } from '../goal/events.ts';
 import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { Clock } from '../time/clock.ts';
 import type { GoalState } from './goal-state.ts';
-import { type BranchUpdate, type GoalStore, StateMoved } from './goal-store.ts';
+import { AccountMoved, type BranchUpdate, type GoalStore, StateMoved } from './goal-store.ts';
+import { NO_CALL, type SharedAllowance } from './shared/allowance.ts';
 
 export const RENEWAL_MS = 90_000;
 const LEASE_MS = 6 * 60_000;
 /** The holder stops this long before others may take over, which allows for clocks that differ. */
 const MARGIN_MS = 60_000;
+/** Each lost race for the account is another run's win, so only a great crowd comes near this. */
+const MOST_RACES = 30;
 const NOTHING: Spend = { tokens: 0, cost: 0 };
 
 export type LeaseHolder = Pick<LeaseRecord, 'run' | 'attempt' | 'holder'>;
@@ -19,6 +22,7 @@ interface LeaseOptions {
   store: GoalStore;
   holder: LeaseHolder;
   clock: Clock;
+  shared?: SharedAllowance;
 }
 
 export function hasLapsed(lease: LeaseRecord, clock: Clock): boolean {
@@ -27,6 +31,8 @@ export function hasLapsed(lease: LeaseRecord, clock: Clock): boolean {
 
 /** The right to drive one goal. It is the only writer of that goal's state, and each save renews it. */
 export class Lease {
+  /** Absent where the repository has no cap. */
+  readonly shared: SharedAllowance | undefined;
   readonly #options: LeaseOptions;
   readonly #state: GoalState;
   readonly #lost = new AbortController();
@@ -37,9 +43,11 @@ export class Lease {
   #stored: Goal;
   #savedAt = 0;
   #call = NOTHING;
+  #callCost = NO_CALL;
 
   private constructor(options: LeaseOptions, state: GoalState, commit: string | undefined) {
     this.#options = options;
+    this.shared = options.shared;
     this.#state = state;
     this.#commit = commit;
     this.#sent = state.goal;
@@ -50,7 +58,7 @@ export class Lease {
   /** Takes the lease on the state that `commit` holds, or on a new goal. Throws `StateMoved` on a lost race. */
   static async take(options: LeaseOptions, state: GoalState, commit: string | undefined): Promise<Lease> {
     const lease = new Lease(options, state, commit);
-    state.apply({ type: 'lease_taken' });
+    state.apply({ type: 'lease_taken', leaseMs: LEASE_MS });
     await lease.save();
     return lease;
   }
@@ -76,21 +84,24 @@ export class Lease {
     this.lost.throwIfAborted();
   }
 
-  /** Makes sure that the stored allowance covers a call's worst case, until `uncover`. */
-  async cover(call: Spend): Promise<void> {
-    this.#call = call;
+  /** Makes sure that the stored allowance covers a call's worst case, as far as the repository has room, until `uncover`. */
+  async cover(call: Spend, leastCost: number): Promise<void> {
     await this.#saves.onIdle();
+    [this.#call, this.#callCost] = [call, { most: call.cost, least: leastCost }];
     const ceiling = this.#saved.lease?.ceiling ?? NOTHING;
-    const { tokens, cost } = addAmounts(this.#state.goal.spent, call);
-    await (tokens > ceiling.tokens || cost > ceiling.cost ? this.save() : this.confirm());
+    const granted = { ...call, cost: Math.min(call.cost, this.shared?.headroom ?? Infinity) };
+    const { tokens, cost } = addAmounts(this.#state.goal.spent, granted);
+    const isCovered =
+      tokens <= ceiling.tokens && cost <= ceiling.cost + 1e-12 && (this.shared?.covers(this.#callCost) ?? true);
+    await (isCovered ? this.confirm() : this.save());
   }
 
   uncover(): void {
-    this.#call = NOTHING;
+    [this.#call, this.#callCost] = [NOTHING, NO_CALL];
   }
 
   save(): Promise<void> {
-    return this.#queued((goal) => this.#write(this.#renewed(goal)));
+    return this.#queued((goal) => this.#write(goal));
   }
 
   /** Saves in the background. A save that is still waiting will do, so a slow server cannot build up a backlog. */
@@ -102,43 +113,48 @@ export class Lease {
   saveChanges(): Promise<void> {
     const timeless = (goal: Goal): Goal => ({ ...goal, lease: undefined, spent: { ...goal.spent, minutes: 0 } });
     return this.#queued(async (goal) => {
-      if (!isDeepStrictEqual(timeless(goal), timeless(this.#saved))) await this.#write(this.#renewed(goal));
+      if (!isDeepStrictEqual(timeless(goal), timeless(this.#saved))) await this.#write(goal);
     });
   }
 
   /** Moves the branch, and stores `event` in the same atomic push. If that is refused, the event never happened. */
   push(branch: BranchUpdate, event: GoalEvent): Promise<void> {
     return this.#queued(async (goal) => {
-      await this.#write(this.#renewed(applyEvent(goal, event)), branch);
+      await this.#write(applyEvent(goal, event), { branch });
       this.#state.apply(event);
     });
   }
 
   release(): Promise<void> {
-    return this.#queued((goal) => this.#write(goal));
+    return this.#queued((goal) => this.#write(goal, { isLast: true }));
   }
 
-  #renewed(goal: Goal): Goal {
-    const { holder, clock } = this.#options;
+  /** Each save but the last renews the lease, with the allowance that may be spent until the next. */
+  async #write(goal: Goal, { branch, isLast }: { branch?: BranchUpdate; isLast?: boolean } = {}): Promise<void> {
+    const { holder, clock, store } = this.#options;
     const minutes = Math.min(RENEWAL_MS / 60_000, remaining(goal).minutes);
-    const allowance = goal.status === 'active' ? { ...allowanceFor(goal, this.#call), minutes } : this.#call;
-    return {
-      ...goal,
-      lease: { ...holder, expiresAt: clock.now() + LEASE_MS, ceiling: addAmounts(goal.spent, allowance) },
-    };
-  }
-
-  async #write(goal: Goal, branch?: BranchUpdate): Promise<void> {
-    const startedAt = this.#options.clock.now();
+    // The call may end while the save is under way, and the goal that is saved does not have its charge.
+    const [call, callCost] = [this.#call, this.#callCost];
+    const wanted = isLast ? NOTHING : goal.status === 'active' ? { ...allowanceFor(goal, call), minutes } : call;
+    // From here on, a change to the goal's notices has missed this save.
     this.#sent = goal;
-    try {
-      ({ commit: this.#commit, goal: this.#stored } = await this.#options.store.save(this.#commit, goal, branch));
-    } catch (error) {
-      if (error instanceof StateMoved) this.#lost.abort(error);
-      throw error;
+    for (let attempt = 1; ; attempt++) {
+      const startedAt = clock.now();
+      const proposal = await this.shared?.propose(wanted.cost, callCost);
+      const granted = (proposal?.headroom ?? Infinity) + this.#state.goal.spent.cost - goal.spent.cost;
+      const ceiling = addAmounts(goal.spent, { ...wanted, cost: Math.min(wanted.cost, granted) });
+      const sent = isLast ? goal : { ...goal, lease: { ...holder, expiresAt: startedAt + LEASE_MS, ceiling } };
+      try {
+        ({ commit: this.#commit, goal: this.#stored } = await store.save(this.#commit, sent, branch, proposal?.update));
+        proposal?.accept();
+        [this.#saved, this.#savedAt] = [sent, startedAt];
+        return;
+      } catch (error) {
+        if (error instanceof StateMoved) this.#lost.abort(error);
+        if (!(error instanceof AccountMoved) || attempt === MOST_RACES) throw error;
+        await clock.sleep(Math.random() * 500 * attempt);
+      }
     }
-    this.#saved = goal;
-    this.#savedAt = startedAt;
   }
 
   #queued(write: (goal: Goal) => Promise<void>): Promise<void> {

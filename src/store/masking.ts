@@ -4,7 +4,21 @@ export type Mask = (text: string) => string;
 
 /** These name things in git and on GitHub, where they are no secret, and a masked one would name nothing. */
 const IDENTIFIERS = new Set([
-  ...['id', 'key', 'origin', 'handled', 'holder', 'run', 'nodeId', 'url', 'since', 'activeSince', 'trees'],
+  ...[
+    'id',
+    'key',
+    'origin',
+    'handled',
+    'holder',
+    'run',
+    'nodeId',
+    'url',
+    'since',
+    'activeSince',
+    'day',
+    'hosts',
+    'trees',
+  ],
   ...['base', 'branch', 'head', 'commit', 'merging', 'adopted', 'forkPoint', 'provenCommit', 'patch', 'blob'],
   ...['status', 'kind', 'phase', 'state', 'outcome', 'gate', 'proposal', 'decision'],
 ]);
@@ -16,7 +30,17 @@ const STATED = new Set(['contract', 'stated', 'intent', 'objective']);
 const PROSE = new Set([
   ...['text', 'background', 'questions', 'feedback', 'cautions', 'notes', 'note', 'detail', 'advice', 'why'],
   ...['output', 'excerpt', 'setupFailure', 'pullRequestRefused', 'comparisons', 'verdict', 'reply', 'survivors'],
-  ...['summary', 'changedTests', 'commitMessage', 'title', 'description', 'message', 'subject', 'leftOut'],
+  ...[
+    'summary',
+    'changedTests',
+    'commitMessage',
+    'title',
+    'description',
+    'message',
+    'subject',
+    'leftOut',
+    'refusedHosts',
+  ],
 ]);
 
 /** The goal to store. `rest` masks what later runs act on, so it should change nothing that it does not have to. */

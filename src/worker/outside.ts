@@ -29,6 +29,8 @@ const TAGGED = /^<(commit|title|description)>([\s\S]{0,20000}?)<\/\1>/gm;
 /** A repository's own settings may give the engine an HTTP proxy, which must not stand between it and ours. */
 const DIRECT = '[ -n "$no_proxy" ] || export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost';
 
+const LONGEST_OUTPUT = 40_000;
+
 /** Why a turn was ended from outside, where the goal itself goes on. */
 class TurnOver extends Error {}
 
@@ -73,6 +75,9 @@ export class OutsideWorker implements Worker {
     if (ending instanceof TurnOver) return { ...result, note: ending.message, isUnmetered: answered === 0 };
 
     const { exitCode, output } = ending;
+    const call = { id: '', name: this.#engine.name };
+    this.#options.onEvent({ type: 'call', ...call, arguments: 'its output' });
+    this.#options.onEvent({ type: 'result', ...call, text: clipMiddle(output, LONGEST_OUTPUT), isError: false });
     if (exitCode === 127 || (isNamed && answered === 0)) {
       const reason = exitCode === 127 ? 'engine_not_installed' : 'engine_failed';
       return {
@@ -108,6 +113,7 @@ export class OutsideWorker implements Worker {
     let ending: CommandResult | Halt | TurnOver;
     try {
       const launch = { origin: await proxy.open(), key: proxy.key, model: model.name, resume };
+      using _forwarded = await checkout.forward(Number(new URL(launch.origin).port));
       // The proxy is on loopback, which a command with no network cannot reach.
       const options = {
         input,

@@ -35,7 +35,7 @@ test('what a model says reaches the log and the thread as text', async () => {
   });
   const job = await world.say('/goal Fix the cart');
   expect(job.log).toContain('forged');
-  expect(job.log).not.toMatch(/^\s*::|##\[/m);
+  expect(job.log).not.toMatch(/^\s*::(?!group::(?:worker|verifier): |endgroup::$)|##\[/m);
   expect(
     [job.summary, world.pull.body, ...world.posted(), world.git.git('log', job.outputs.branch)].join(),
   ).not.toMatch(/@someone|#77|!\[x\]\(http:\//);

@@ -1,4 +1,5 @@
 import { seed } from '../support/property.js';
+import { expectFinished } from '../support/walk/rules.js';
 import { Walk } from '../support/walk/walk.js';
 
 const seeds = Array.from({ length: Number(process.env.WALKS ?? 3) }, (_, index) => seed + index);
@@ -8,10 +9,13 @@ test.concurrent.each(seeds)(
   async (own) => {
     const walk = await Walk.start(own);
     using _world = walk.world;
-    await walk.run().catch((error) => {
+    try {
+      await walk.run();
+      expectFinished(walk);
+    } catch (error) {
       const story = [...walk.log, walk.lastLog, JSON.stringify(walk.world.goal()?.stop)].join('\n');
-      throw new Error(`${error.stack}\n\nThe walk of SEED=${own}:\n${story}`);
-    });
+      throw new Error(`${error.stack}\n\nThe walk of SEED=${own}:\n${story}`, { cause: error });
+    }
   },
   600_000,
 );

@@ -40,8 +40,9 @@ test.each([
     [fixQuantity, carryOn(), after(() => end('worker'), fixDiscount), complete()],
     [after(() => end('verifier'), accept())],
   );
-  world.hub.interfere = ({ name }) =>
-    void (name === 'git/push' && world.model.requestsBy('verifier').length > 0 && end('save'));
+  world.hub.interfere = ({ name }) => {
+    if (name === 'git/push' && world.model.requestsBy('verifier').length > 0) end('save');
+  };
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'cleared', reason: 'closed' });
   expect([[world.pull.body, ...world.posted()].join(), world.hub.statuses]).toEqual([
     expect.not.stringContaining('Proven'),
@@ -159,7 +160,9 @@ test('a run that can no longer save says so on the card, and its advice works', 
 test("the relay's clock starts with the job, before a standing goal's checks", async () => {
   using world = await World.quick({ script: roles([bash('sleep 2'), fixBoth, complete()]) });
   world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
-  world.hub.interfere = ({ name }) => void (name === 'git/read' && (world.clock.skipped ||= 50 * 60_000));
+  world.hub.interfere = ({ name }) => {
+    if (name === 'git/read') world.clock.skipped = 50 * 60_000;
+  };
   const { outputs } = await world.run(world.hub.schedule(), { inputs: { name: 'cart', objective: 'Fix the cart' } });
   expect([outputs.status, world.hub.dispatches.length]).toEqual(['active', 1]);
 });

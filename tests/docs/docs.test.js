@@ -31,7 +31,7 @@ test('the docs list the inputs, keys and outputs that there are, with their defa
     names(fileSchema.shape),
   ]);
   expect(names(action.inputs)).toEqual(expect.arrayContaining(names(inputsSchema.shape)));
-  expect([names(table('settings', 'Outputs')), names(summaryOf(aGoal()))]).toEqual([
+  expect([names(table('settings', 'Outputs')), names(summaryOf(aGoal()), { transcript: '' })]).toEqual([
     names(action.outputs),
     names(action.outputs),
   ]);

@@ -9,7 +9,7 @@ const LAYERS = [
   ['contract', 'environment'],
   ['git', 'goal'],
   ['github', 'plans', 'report', 'sandbox', 'settings', 'store', 'telemetry'],
-  ['agent', 'branch', 'recipe'],
+  ['agent', 'branch', 'recipe', 'transcript'],
   ['assistants', 'mcp', 'proof', 'worker'],
   ['loop'],
   ['bot', 'cli'],

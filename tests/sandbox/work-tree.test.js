@@ -81,7 +81,10 @@ test.each([
   const { run, take } = await open({ 'b.txt': 'b' });
   await run(`echo more >> a.txt; echo new > z.txt; ${command}`);
   const { changed, leftOut } = await take();
-  expect([changed, leftOut[path]]).toEqual([[...others, 'a.txt', 'z.txt'].toSorted(), expect.stringMatching(why)]);
+  expect([changed, leftOut[path]]).toEqual([
+    [...others, 'a.txt', 'z.txt'].toSorted((a, b) => (a < b ? -1 : 1)),
+    expect.stringMatching(why),
+  ]);
 });
 
 test('what a command closed is opened, and saved', async () => {

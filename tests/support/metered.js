@@ -27,7 +27,7 @@ export async function meteredModel(scripted, given = {}) {
   const account = {
     calls: new PQueue({ concurrency: 1 }),
     available: (role) => availableTo(role, goal),
-    reserve: async () => {},
+    reserve: async ({ cost }) => ({ cost, room: Infinity }),
     charge: (spend) => {
       goal.spent = addAmounts(goal.spent, spend);
     },

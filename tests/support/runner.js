@@ -71,6 +71,9 @@ export function importJob(hub, event, options) {
       print(`Error: ${text}`);
       result.exitCode = 1;
     },
+    startGroup: (title) => print(`Group: ${title}`),
+    endGroup: () => print('End of group'),
+    saveState: () => {},
     setSecret: (value) => result.masked.push(value),
     idToken: options.idToken,
     setOutput: (name, value) => (result.outputs[name] = `${value}`),
@@ -96,7 +99,13 @@ function commandLine({ action, clock }) {
 /** Starts the built bundle as a runner does. `done` resolves to what the job left behind. */
 export function spawnJob(hub, event, options) {
   const { folder, run, variables, given, record } = prepare(hub, event, options);
-  const commands = { GITHUB_OUTPUT: 'output', GITHUB_ENV: 'env', GITHUB_PATH: 'path', GITHUB_STEP_SUMMARY: 'summary' };
+  const commands = {
+    GITHUB_OUTPUT: 'output',
+    GITHUB_ENV: 'env',
+    GITHUB_PATH: 'path',
+    GITHUB_STEP_SUMMARY: 'summary',
+    GITHUB_STATE: 'state',
+  };
   const files = Object.fromEntries(
     Object.entries(commands).map(([name, file]) => [name, join(folder, 'temp/_runner_file_commands', file)]),
   );
@@ -119,9 +128,11 @@ export function spawnJob(hub, event, options) {
 
   const done = once(child, 'close').then(([exitCode]) => {
     record.status = 'completed';
-    const written = readFileSync(files.GITHUB_OUTPUT, 'utf8').matchAll(/^([\w-]+)(?:=(.*)|<<(\S+)\n([\s\S]*?)\n\3)$/gm);
-    const outputs = Object.fromEntries([...written].map(([, name, plain, , block]) => [name, plain ?? block]));
-    return { exitCode, log, outputs, summary: readFileSync(files.GITHUB_STEP_SUMMARY, 'utf8'), folder, run };
+    const [outputs, state] = [files.GITHUB_OUTPUT, files.GITHUB_STATE].map((path) => {
+      const written = readFileSync(path, 'utf8').matchAll(/^([\w-]+)(?:=(.*)|<<(\S+)\n([\s\S]*?)\n\3)$/gm);
+      return Object.fromEntries([...written].map(([, name, plain, , block]) => [name, plain ?? block]));
+    });
+    return { exitCode, log, outputs, state, summary: readFileSync(files.GITHUB_STEP_SUMMARY, 'utf8'), folder, run };
   });
   return { done, folder, child, stop: () => child.kill('SIGKILL') };
 }

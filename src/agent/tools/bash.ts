@@ -26,12 +26,13 @@ export function bashTool(place: SandboxedCheckout | (() => Promise<SandboxedChec
       const checkout = typeof place === 'function' ? await place() : place;
       const seconds = secondsFor(timeout, longestSeconds);
       if ('restart' in more && more.restart) await checkout.services.stop();
-      const { output, exitCode, timedOut, deadServices } = await checkout.run(command, {
+      const { output, exitCode, timedOut, deadServices, refusal } = await checkout.run(command, {
         seconds,
         signal,
         env: AGENT_VARIABLES,
       });
       const notes = [
+        exitCode === 0 && refusal,
         ...(timedOut
           ? [`[Stopped after ${seconds} seconds]`]
           : exitCode === 0

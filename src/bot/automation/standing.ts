@@ -15,6 +15,7 @@ import { type Found, goalOfThread } from '../inbound/ownership.ts';
 import { place, placeOnOwnBranch } from '../inbound/placement.ts';
 import { type Trigger, threadOf } from '../inbound/trigger.ts';
 import { conflictEntry } from './conflict.ts';
+import { roomEntry } from './room.ts';
 
 type Objective = Extract<Trigger, { kind: 'objective' }>;
 
@@ -58,7 +59,9 @@ export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objec
 
   const objective = contract.text;
   if (isUnfinished(goal))
-    return [undefined, objective].includes(goal.objective) ? found : act({ kind: 'edit', contract, objective });
+    return [undefined, objective].includes(goal.objective)
+      ? { ...found, entry: await roomEntry(runtime, goal) }
+      : act({ kind: 'edit', contract, objective });
   const earlier = found.goal;
   if (earlier?.objective === objective && !earlier.adopted) {
     const pull = earlier.work.pushed ? await bot.github.pulls.find(earlier.branch, 'all') : undefined;

@@ -1,12 +1,15 @@
+import { remaining } from '../../budget/limits.ts';
 import { messageOf } from '../../errors/errors.ts';
 import type { Pull } from '../../github/pulls.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { Runtime } from '../../loop/run.ts';
+import { capsOf } from '../../settings/settings.ts';
 import { UnreadableState } from '../../store/format.ts';
 import { hasLapsed } from '../../store/lease.ts';
 import type { Bot } from '../context.ts';
 import { hasRunEnded } from '../github-host.ts';
 import { conflictEntry } from './conflict.ts';
+import { fitsIn, roomNow, waitsForRoom } from './room.ts';
 
 /** A report that could not be posted is tried again for this long, which allows for a schedule that is a day late. */
 const OWED_FOR_MS = 72 * 3600_000;
@@ -26,6 +29,7 @@ export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
     );
     return (await conflictEntry(bot, runtime, goal, pull)) !== undefined;
   };
+  const waiting: Goal[] = [];
   for (const [id, load] of await runtime.store.all()) {
     try {
       const { goal } = await load();
@@ -34,12 +38,28 @@ export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
         isOwing || (await hasLostRunner(bot, goal))
           ? 'had no runner'
           : (await hasConflict(goal)) && 'no longer fits its base';
-      if (!why) continue;
-      await bot.github.runs.dispatch(bot.workflow, bot.defaultBranch, id);
-      bot.emit({ type: 'step', text: `Started a run for goal ${id}, which ${why}.` });
+      if (why) await start(bot, id, why);
+      // A standing goal's own schedule first asks whether the work is still needed.
+      else if (waitsForRoom(goal) && !goal.tracking?.name) waiting.push(goal);
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
       bot.emit({ type: 'warning', text: messageOf(error) });
     }
   }
+  await startWaiting(bot, runtime, waiting);
+}
+
+/** The oldest first, and only as many as could finish. Fifty at once would each get a fiftieth. */
+async function startWaiting(bot: Bot, runtime: Runtime, goals: readonly Goal[]): Promise<void> {
+  let room = goals.length > 0 ? await roomNow(runtime) : 0;
+  for (const goal of goals.toSorted((a, b) => Date.parse(a.inbox.activeSince) - Date.parse(b.inbox.activeSince))) {
+    if (!fitsIn(goal, room, capsOf(bot.settings))) continue;
+    await start(bot, goal.id, "waited for room in the repository's budget");
+    if (room !== Infinity) room -= remaining(goal).cost;
+  }
+}
+
+async function start({ github, workflow, defaultBranch, emit }: Bot, id: string, why: string): Promise<void> {
+  await github.runs.dispatch(workflow, defaultBranch, id);
+  emit({ type: 'step', text: `Started a run for goal ${id}, which ${why}.` });
 }

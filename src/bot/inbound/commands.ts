@@ -19,6 +19,7 @@ import { Inbox } from './inbox.ts';
 import { isQuery, NO_GOAL, orderFor, type Query } from './interpret.ts';
 import { goalOfThread } from './ownership.ts';
 import { remarkEntry } from './remarks/remark-entry.ts';
+import { reportSpend } from './spend.ts';
 import { threadOf } from './trigger.ts';
 
 export async function handleRequest(bot: Bot, runtime: Runtime, request: CommandEvent): Promise<Outcome> {
@@ -100,6 +101,7 @@ async function answerQuery(
 ): Promise<string> {
   const { site } = bot;
   if (kind === 'help') return helpComment(site);
+  if (kind === 'spend') return reportSpend(bot, runtime);
   if (kind === 'status')
     return goal
       ? statusComment(presentable(goal, bot), site, goal.status === 'active' && (await hasLostRunner(bot, goal)))

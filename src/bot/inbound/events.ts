@@ -6,6 +6,7 @@ import { drive, NOTHING, type Outcome } from '../../loop/drive.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { repairEntry } from '../automation/ci.ts';
 import { conflictEntry } from '../automation/conflict.ts';
+import { roomEntry } from '../automation/room.ts';
 import { decideObjective } from '../automation/standing.ts';
 import { sweep } from '../automation/sweep.ts';
 import type { Bot } from '../context.ts';
@@ -50,7 +51,13 @@ async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outco
   const goal = isGoalId(id) ? (await runtime.store.load(id))?.goal : undefined;
   if (!goal) throw new InputError(`No goal has the id \`${named}\`.`);
   const pull = goal.status === 'complete' && goal.work.pushed ? await bot.github.pulls.find(goal.branch) : undefined;
-  return attend(bot, runtime, id, await conflictEntry(bot, runtime, goal, pull), true);
+  return attend(
+    bot,
+    runtime,
+    id,
+    (await roomEntry(runtime, goal)) ?? (await conflictEntry(bot, runtime, goal, pull)),
+    true,
+  );
 }
 
 async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> {

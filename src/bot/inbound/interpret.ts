@@ -11,10 +11,10 @@ import type { Bot } from '../context.ts';
 import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
 
 /** Commands that read and report. The job that their comment started answers them, without the lease. */
-export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' }>;
+export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }>;
 
 export function isQuery(command: Command): command is Query {
-  return ['status', 'help', 'check', 'doctor'].includes(command.kind);
+  return ['status', 'help', 'check', 'doctor', 'spend'].includes(command.kind);
 }
 
 export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';

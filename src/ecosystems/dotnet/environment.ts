@@ -1,6 +1,7 @@
 import type { EnvironmentRules } from '../ecosystem.ts';
 
 export const environment: EnvironmentRules = {
+  installsOnUse: /\bdotnet (?:test|build)\b/,
   pathVariables: /^DOTNET_ROOT$/,
   programFolders: ['.dotnet/tools'],
   toolchains: [

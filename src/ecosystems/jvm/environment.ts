@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { EnvironmentRules } from '../ecosystem.ts';
+import type { EnvironmentRules, ProxyAddress } from '../ecosystem.ts';
 import { toolchains } from './toolchain.ts';
 import { childrenOf, named, nameOf, parseXml, printXml, without, type XmlNode } from './xml.ts';
 
@@ -14,7 +14,40 @@ export const environment: EnvironmentRules = {
   bookkeeping: /^\.gradle\/(?:daemon|.*\.lock|caches\/journal-1|.*\/gc\.properties)$/,
   caches: ['.m2/repository', '.gradle/wrapper'],
   mirrors: [{ path: '.m2/settings.xml', filter: keepMirrors }],
+  // Java ignores the usual variables, and one that it does read makes every program print a line about it.
+  proxied: (proxy) => ({
+    files: {
+      '.m2/settings.xml': (text) => withProxy(text, proxy),
+      '.mavenrc': (text) =>
+        `${text}MAVEN_OPTS="${propertiesFor(proxy)
+          .map((line) => `-D${line}`)
+          .join(' ')} $MAVEN_OPTS"\n`,
+      '.gradle/gradle.properties': () =>
+        propertiesFor(proxy)
+          .map((line) => `systemProp.${line}\n`)
+          .join(''),
+    },
+  }),
+  installsOnUse: /\b(?:mvnw?|gradlew?)\b/,
 };
+
+const SCHEMES = ['http', 'https'];
+
+function propertiesFor({ host, port }: ProxyAddress): string[] {
+  return SCHEMES.flatMap((scheme) => [`${scheme}.proxyHost=${host}`, `${scheme}.proxyPort=${port}`]);
+}
+
+function withProxy(text: string, { host, port, direct }: ProxyAddress): string {
+  const others = named(parseXml(text), 'settings')
+    .flatMap(childrenOf)
+    .filter((node) => nameOf(node) !== 'proxies');
+  const proxies = SCHEMES.map((protocol) => ({
+    proxy: Object.entries({ id: protocol, protocol, host, port, nonProxyHosts: direct.join('|') }).map(
+      ([name, value]) => ({ [name]: [{ '#text': `${value}` }] }),
+    ),
+  }));
+  return printXml([{ settings: [...others, { proxies }] }]);
+}
 
 function keepMirrors(text: string, passed: readonly string[]): string {
   const all = named(parseXml(text), 'settings').flatMap(childrenOf);

@@ -33,6 +33,12 @@ export const environment: EnvironmentRules = {
   runnerCaches: /^tmp\/(?:jest_|node-compile-cache|v8-compile-cache|tsx-)|^home\/\.npm(?:\/|$)/,
   bookkeeping: /^\.npm\/_(?:logs|update-notifier-last-checked)$/,
   caches: ['.npm/_cacache', '.cache/yarn', '.yarn/berry/cache', '.cache/pnpm-store', '.cache/node/corepack'],
+  proxied: ({ url, direct }) => ({
+    variables: {
+      ...{ npm_config_proxy: url, npm_config_https_proxy: url, npm_config_noproxy: direct.join() },
+      ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url, NODE_USE_ENV_PROXY: '1' },
+    },
+  }),
   mirrors: [{ path: '.npmrc', variable: 'NPM_CONFIG_USERCONFIG', filter: keepRegistries }],
 };
 

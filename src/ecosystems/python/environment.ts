@@ -2,6 +2,7 @@ import type { EnvironmentRules } from '../ecosystem.ts';
 import { keepLines } from '../keep-lines.ts';
 import { toolchains } from './toolchain.ts';
 
+const PIP_FILES = ['.config/pip/pip.conf', '.pip/pip.conf'];
 const pip = keepLines(/^\s*(?:\[|(?:(?:extra-)?index-url|trusted-host|cert|proxy|timeout|find-links)\s*[=:]|https?:)/);
 
 /**
@@ -54,8 +55,12 @@ export const environment: EnvironmentRules = {
   ],
   toolchains,
   caches: ['.cache/pip', '.cache/uv', '.cache/pypoetry/artifacts'],
-  mirrors: [
-    { path: '.config/pip/pip.conf', filter: pip },
-    { path: '.pip/pip.conf', filter: pip },
-  ],
+  // A proxy that pip's own settings name would outrank the variables.
+  proxied: () => ({
+    files: Object.fromEntries(
+      PIP_FILES.map((path) => [path, (text: string) => text.replace(/^\s*proxy\s*[=:].*/gm, '')]),
+    ),
+  }),
+  installsOnUse: /\b(?:uv run|uvx|tox|nox|hatch)\b/,
+  mirrors: PIP_FILES.map((path) => ({ path, filter: pip })),
 };

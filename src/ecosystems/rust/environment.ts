@@ -20,6 +20,8 @@ export const environment: EnvironmentRules = {
   runnerCaches: /^repo\/(?:.*\/)?(?:target(?:\/|$)|Cargo\.lock$)/,
   bookkeeping: /^\.cargo\/\.(?:global-cache|package-cache(?:-mutate)?)$/,
   caches: ['.cargo/registry'],
+  proxied: ({ url }) => ({ variables: { CARGO_HTTP_PROXY: url } }),
+  installsOnUse: /\bcargo\b/,
   mirrors: [
     {
       path: '.cargo/config.toml',

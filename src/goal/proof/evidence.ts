@@ -64,6 +64,8 @@ export const baselineSchema = z.object({
   /** What differs from the recipe, such as a tool's version. */
   notes: z.array(z.string()),
   checks: z.array(checkResultSchema),
+  /** Under `network: setup`, the hosts that it reached. */
+  hosts: z.array(z.string()).optional(),
   /** Files that `setup` and the checks wrote to. */
   rewritten: z.array(z.string()),
 });

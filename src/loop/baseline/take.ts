@@ -1,4 +1,5 @@
 import type { Plan } from '../../goal/proof/evidence.ts';
+import { pendingTurn } from '../../goal/turn.ts';
 import type { Model } from '../../model/model.ts';
 import { type Attempt, attemptBaseline } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
@@ -22,7 +23,7 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
   const { state, settings, host } = run;
   const { checkRunner, commit, checkout, repairer } = options;
   const { contract, work } = state.goal;
-  host.emit({ type: 'step', text: `Taking the baseline at ${commit.slice(0, 7)}` });
+  host.emit({ type: 'step', text: `Taking the baseline at ${commit.slice(0, 7)}`, opens: !pendingTurn(state.goal) });
   const attemptIn = (place: SandboxedCheckout, runner: CheckRunner): Promise<Attempt> => {
     const planned = async (): Promise<Plan> => work.plan ?? makePlan(contract, settings, runner.recipe, place);
     return attemptBaseline(runner, place, commit, planned);

@@ -23,6 +23,7 @@ export async function openWorkerCheckout(
   const isDue =
     work.kind !== 'started' ||
     work.baseline.commit !== commit ||
+    (workspace.allowList?.followsSetup === true && !work.baseline.hosts) ||
     !isDeepStrictEqual(setupOf(work.plan.recipe), setupOf(options.checkRunner.recipe));
   // With no work yet, the baseline's checkout can go on to be the worker's.
   const shared = isDue && tree === (await repository.treeOf(commit)) ? await open() : undefined;

@@ -7,8 +7,9 @@ import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runn
 import { NO_NETWORK } from '../../proof/checks/machine-faults.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
 import { CHECK_PARTS } from '../../report/recipe.ts';
+import type { AllowList } from '../../sandbox/network/allow-list.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { count } from '../../text/clip.ts';
+import { count, listSome } from '../../text/clip.ts';
 import { type Engine, engines } from '../../worker/engines.ts';
 import { checkInstalled } from '../../worker/outside.ts';
 import type { Base } from '../baseline/recipe.ts';
@@ -61,10 +62,11 @@ export async function examineChecks(
 ): Promise<void> {
   const { name, tip: commit } = base;
   let listed = 0;
+  const { allowList } = await runtime.workspace();
   const { checkRunner, plan, baseline } = await measureCommit(runtime, { commit, base }, (recipe) => {
     listed = recipe.leftToCi.length;
     onRecipe(recipe);
-  });
+  }).finally(() => allowList && reportHosts(findings, allowList));
   for (const note of baseline.notes) findings.say('held', 'Recipe', note);
   for (const { step, why } of plan.recipe.leftToCi.slice(listed))
     findings.say('held', 'Left to CI', `\`${step}\`. ${why}`);
@@ -109,6 +111,23 @@ export async function examineChecks(
     });
   }
   if (runtime.settings.mcp !== undefined) await examineMcp(findings, runtime, checkRunner, commit);
+}
+
+function reportHosts(findings: Findings, { used, refused }: AllowList): void {
+  const line = (hosts: Iterable<string>): string =>
+    `network: [${[...hosts]
+      .toSorted()
+      .map((host) => (/^[\w.-]+$/.test(host) ? host : `'${host}'`))
+      .join(', ')}]`;
+  if (used.size > 0)
+    findings.say('passed', 'Network', 'these hosts were used, and this line of `.github/goal.yml` allows just them.', {
+      output: line(used),
+    });
+  else findings.say('passed', 'Network', 'it is closed, and no host was used.');
+  if (refused.size > 0)
+    findings.say('held', 'Network', `${listSome([...refused])} was refused. This line would allow that too.`, {
+      output: line(used.union(refused)),
+    });
 }
 
 async function examineMcp(

@@ -1,12 +1,15 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
+import { matcher } from '../../ecosystems/rules.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/proof/evidence.ts';
-import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
+import { FROM_REPAIR, FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { isStaleLock, outOfReach } from './machine-faults.ts';
-import { missingProgram, runChecks } from './run.ts';
+import { type CheckLimits, missingProgram, runChecks } from './run.ts';
 import { runSetup, type SetupResult, setupText } from './setup.ts';
+
+const installsOnUse = matcher(({ environment }) => environment?.installsOnUse);
 
 export interface Attempt {
   plan: Plan;
@@ -65,11 +68,16 @@ async function runRecipe(
   makePlan: () => Promise<Plan>,
   isWorkers: boolean,
 ): Promise<Attempt> {
-  const { recipe, failure, notes } = await setUpWithAvailableTools(checkRunner, checkout);
+  const { allowList } = checkRunner.workspace;
+  const { setup, services, env, tools } = checkRunner.recipe;
+  // What a model has had a hand in must not widen the network.
+  const isTrusted = !isWorkers && [...setup, ...services, ...env, ...tools].every(({ from }) => from !== FROM_REPAIR);
+  const limits = { ...checkRunner.limits, isTrusted };
+  const { recipe, failure, notes } = await setUpWithAvailableTools({ ...checkRunner, limits }, checkout);
   const planned = await makePlan();
   const results = failure
     ? planned.checks.map((check): CheckResult => ({ ...check, outcome: 'not_run', seconds: 0, excerpt: '' }))
-    : await runChecks(checkout, planned.checks, [], checkRunner.limits);
+    : await runAtBaseline(checkout, planned, recipe, limits);
   const plan = withoutTraps({ ...planned, recipe }, results);
   // Maven downloads, and Go compiles its library, only when a check runs.
   if (!failure && !isWorkers) await checkRunner.workspace.keepCachesOf(checkout);
@@ -79,7 +87,26 @@ async function runRecipe(
     const result = resultFor(results, check);
     return result ? [{ ...result, advisory: check.advisory }] : [];
   });
-  return { plan, baseline: { commit, setup: setupText(recipe), setupFailure: failure, notes, checks, rewritten } };
+  const hosts = allowList?.followsSetup ? [...allowList.learnt] : undefined;
+  return {
+    plan,
+    baseline: { commit, setup: setupText(recipe), setupFailure: failure, notes, checks, rewritten, hosts },
+  };
+}
+
+/** Some builds have no step that installs, so what the recipe's own download counts as `setup`'s. */
+async function runAtBaseline(
+  checkout: SandboxedCheckout,
+  plan: Plan,
+  recipe: Recipe,
+  limits: CheckLimits,
+): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const check of plan.checks) {
+    const installs = installsOnUse(check.command) && recipe.checks.some(({ command }) => command === check.command);
+    results.push(...(await runChecks(checkout, [check], [], { ...limits, isTrusted: limits.isTrusted && installs })));
+  }
+  return results;
 }
 
 /** A tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */

@@ -13,8 +13,13 @@ export const NO_NETWORK =
 /** What no command can put right, with the setting that can. */
 const OUT_OF_REACH: [RegExp, string][] = [
   [
+    /\[The `network` setting refused /,
+    'It asked for a host that is not allowed. Add that to `network` in `.github/goal.yml`.',
+  ],
+  [/\[Stopped by Goalkeeper: /, 'It needs more than the machine, or `command-limits`, gives a command.'],
+  [
     /\bE40[13]\b|ENEEDAUTH|\b401\b.{0,40}Unauthorized|\b403\b.{0,40}Forbidden|Authentication failed|could not read Username|Permission denied \(publickey/i,
-    'It has no credentials. Log in to the registry in an earlier step, and name the variable of its token under `env`.',
+    'It has no credentials. Log in to the registry in an earlier step, and name the variable of its token under `setup-env`.',
   ],
   [
     NO_NETWORK,

@@ -17,6 +17,8 @@ const prefersJunit = matcher(({ output }) => output?.prefersJunit);
 export interface CheckLimits {
   seconds: number;
   signal: AbortSignal;
+  /** The code is the repository's own, at the baseline. */
+  isTrusted?: boolean;
 }
 
 /** Runs each check. One that passed at the baseline gets a second try. */

@@ -36,7 +36,7 @@ export function setupText({ setup }: SetupRecipe): string {
   return setup.map(({ command }) => command).join('\n');
 }
 
-/** Gives a checkout its tools and variables, runs `setup`, which always has the network, and starts the services. */
+/** Gives a checkout its tools and variables, runs `setup`, which has the network even where that is off, and starts the services. */
 export async function runSetup(
   checkout: SandboxedCheckout,
   { workspace, recipe, limits }: { workspace: Workspace; recipe: SetupRecipe; limits: CheckLimits },
@@ -71,7 +71,7 @@ async function runCommands(
   limits: CheckLimits,
 ): Promise<SetupFailure | undefined> {
   for (const { command } of setup) {
-    const result = await checkout.run(command, { ...limits, strict: true, network: true });
+    const result = await checkout.run(command, { ...limits, strict: true, network: true, isSetup: true });
     await checkout.applyRunnerFiles();
     if (result.exitCode !== 0)
       return { stage: 'setup', command, output: `${excerptOf(result.output)}\n${describeEnding(result)}`.trim() };

@@ -90,10 +90,12 @@ function turnLine(turn: Turn, site: Site): string {
 
 function footer(goal: Goal, site: Site): string {
   const { pullRequest } = goal.display;
+  const run = goal.conditions?.transcriptRun ?? '';
   const links = [
     pullRequest && `[${pullRequest.draft ? 'Draft' : 'Pull request'} #${pullRequest.number}](${pullRequest.url})`,
     goal.work.pushed && branchLink(goal, site),
     `[Log](${site.runUrl})`,
+    /^\d+$/.test(run) && `[Transcript](${site.url}/actions/runs/${run}#artifacts)`,
     goal.conditions && code(goal.conditions.model),
     goal.conditions?.engine !== 'builtin' && goal.conditions && `engine ${code(goal.conditions.engine)}`,
     `\`${site.command} help\``,

@@ -125,6 +125,7 @@ const COMMANDS = [
   ['/goal resume [grant] [hint]', 'Carry on. A grant is `5 turns`, `$3`, `500k tokens` or `30m`.'],
   ['/goal approve', 'Accept a draft or an exception that is waiting.'],
   ['/goal check', 'Prove a pull request, with no model.'],
+  ['/goal spend', 'Show what all goals have cost today and this month.'],
   ['/goal doctor', 'Test the permissions, the key and the checks, at no cost.'],
   ['/goal clear', 'End the goal. Branch and pull request stay.'],
 ] as const;

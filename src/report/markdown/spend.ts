@@ -1,8 +1,11 @@
 import type { Resource } from '../../budget/limits.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { count } from '../../text/clip.ts';
+import { inline } from '../escape.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
-import { type Block, table } from './layout.ts';
+import type { SpendReport } from '../spending/report.ts';
+import { spendText } from '../spending/text.ts';
+import { type Block, list, page, table } from './layout.ts';
 
 /** GitHub reads the text between two dollar signs as mathematics. */
 export function shownFigure(resource: Resource, value: number): string {
@@ -34,4 +37,18 @@ export function spendLine(goal: Goal, spent = goal.spent): string {
     count(spent.turns, 'turn'),
     `${shownFigure('minutes', spent.minutes)} min`,
   ].join(' · ');
+}
+
+export function spendComment(report: SpendReport): string {
+  const { totals, tables, remarks } = spendText(report);
+  return page(
+    '### What goals have cost',
+    list([...totals, ...remarks].map((text) => inline(text, 600))),
+    ...tables.map(({ header, rows }) =>
+      table(
+        header,
+        rows.map((cells) => cells.map((cell) => inline(cell, 60))),
+      ),
+    ),
+  );
 }

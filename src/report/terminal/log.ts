@@ -2,12 +2,14 @@ import { checkLabel } from '../../contract/check.ts';
 import { describeResult } from '../../goal/proof/evidence.ts';
 import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/run-events.ts';
 import { clip } from '../../text/clip.ts';
+import { gist } from '../tool-call.ts';
 
 const OUTCOMES = { passed: 'passed', failed: 'failed', held: 'needs approval', skipped: 'none' };
 
 /** One event as plain text, which is empty for what a log does not show. */
 export function runEventText(event: Exclude<RunEvent, GoalChange>): string {
   if (event.type === 'agent') return agentText(event.by, event.event);
+  if (event.type === 'diff') return '';
   if (event.type !== 'turn') return event.text;
   const { checks, gates, notes } = event.turn;
   return [
@@ -27,14 +29,4 @@ function agentText(by: AgentName, event: AgentEvent): string {
     `  ${by}: ${clip(name, 40)} ${clip(text.replace(/\s+/g, ' '), 200)}`;
   if (event.type === 'call') return line(event.name, gist(event.arguments));
   return event.type === 'result' && event.isError ? line(event.name, event.text) : '';
-}
-
-/** The command, the path or the status is what a reader wants of a call. */
-function gist(json: string): string {
-  try {
-    const { command, path, pattern, tool, status, decision } = JSON.parse(json) as Record<string, unknown>;
-    return [command, path, pattern, tool, status, decision].find((value) => typeof value === 'string') ?? '';
-  } catch {
-    return json;
-  }
 }

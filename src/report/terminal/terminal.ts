@@ -155,6 +155,8 @@ function nextStep(goal: Goal): string {
     branch,
   } = goal;
   if (!stop) return 'If no process is working on it, `goalkeeper resume` carries on.';
+  if (stop.reason === 'repository_budget' && !stop.advice)
+    return 'When there is room, or with a higher cap, `goalkeeper resume` carries on.';
   if (status !== 'complete') return forTerminal(adviceFor(goal, stop));
   return pushed
     ? safe(`Review with \`git diff ${base}...${branch}\`, then \`git merge ${branch}\`.`)

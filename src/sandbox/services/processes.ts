@@ -10,15 +10,17 @@ export interface ProcessInfo {
 const TCP_LISTEN = '0A';
 const UNIX_LISTEN = '00010000';
 
-/** The living members of a process group, and their descendants. Only Linux tells, so elsewhere there are none. */
+/** The living members of a process group, or one process, and their descendants. Only Linux tells, so elsewhere there are none. */
 export function processesOf(group: number): ProcessInfo[] {
   const all = orNothing(() => readdirSync('/proc'))
     .filter(Number)
     .flatMap((pid) => orNothing(() => [readStat(pid)]))
     .filter(({ state }) => state !== 'Z');
-  const found = all.filter((entry) => entry.group === group);
+  const found = all.filter((entry) => entry.group === group || entry.pid === group);
+  const others = all.filter((entry) => entry.group !== group);
+  const children = Map.groupBy(others, ({ parent }) => parent);
   // The loop also visits what it adds.
-  for (const { pid } of found) found.push(...all.filter((entry) => entry.parent === pid && entry.group !== group));
+  for (const { pid } of found) found.push(...(children.get(pid) ?? []));
   return found;
 }
 

@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutTerminalCodes } from '../../text/terminal-codes.ts';
-import { type Launch, sendSignal } from '../shell.ts';
+import { KERNEL_LIMITS, type Watched, watchResources } from '../limits.ts';
+import { type Launch, sendSignal, stoppedNote } from '../shell.ts';
 import { isAlive, isListening, processesOf } from './processes.ts';
 
 const KEPT_OUTPUT = 64 * 1024;
@@ -13,7 +14,7 @@ const SETTLE_MS = 200;
 const GRACE_MS = 5000;
 
 /** A real pipe, as for any command, that stays open while the service shuts down. */
-const THROUGH_A_PIPE = `exec "$@" > >(trap '' TERM; exec cat) 2>&1`;
+const THROUGH_A_PIPE = `${KERNEL_LIMITS}; exec "$@" > >(trap '' TERM; exec cat) 2>&1`;
 /**
  * Runs the service, prints how it ended, and stays, so that what it left in the background lives on. Its input closes
  * when Goalkeeper ends in any way, and it then ends its process group.
@@ -46,14 +47,23 @@ export class Service {
   #exitCode: number | undefined;
 
   /** `prepare` puts a command line inside the checkout's sandbox. */
-  constructor(command: string, prepare: (argv: readonly string[]) => Launch) {
+  constructor(command: string, prepare: (argv: readonly string[]) => Launch, watched: Watched) {
     this.command = command;
     const { argv, cwd, env } = prepare(['bash', '-c', SUPERVISOR, 'service', command + AWAIT_BACKGROUND, this.#marker]);
     const stdio: ['pipe', 'pipe', 'ignore'] = ['pipe', 'pipe', 'ignore'];
     this.#child = spawn('bash', ['-c', THROUGH_A_PIPE, 'bash', ...argv], { cwd, env, stdio, detached: true });
     this.#child.stdout.setEncoding('utf8').on('data', (text: string) => this.#add(text));
     this.#child.on('error', (error) => this.#add(`${error.message}\n${this.#marker} 126\n`));
+    const { pid } = this.#child;
+    const watch =
+      pid === undefined
+        ? undefined
+        : watchResources(pid, watched, (what) => {
+            this.#add(`\n${stoppedNote(what)}\n`);
+            sendSignal(-pid, 'SIGKILL');
+          });
     this.#child.on('close', (code) => {
+      watch?.[Symbol.dispose]();
       this.#exitCode ||= code || 137;
     });
   }

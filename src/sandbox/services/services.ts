@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { clipMiddle } from '../../text/clip.ts';
-import type { Network, PrivateNetwork } from '../network.ts';
+import type { Watched } from '../limits.ts';
+import type { Network, PrivateNetwork } from '../network/private.ts';
 import type { Launch } from '../shell.ts';
 import { type Patience, Service } from './service.ts';
 
@@ -48,6 +49,9 @@ export interface ServiceOptions {
   prepare: (argv: readonly string[], network: Network) => Launch;
   /** Absent without a sandbox, where every command has the host's network. */
   openNetwork: (() => Promise<PrivateNetwork>) | undefined;
+  /** Where hosts are listed, this is the one network of every command. */
+  closedNetwork?: () => Promise<PrivateNetwork>;
+  watched: Watched;
 }
 
 /** The services of one checkout. Each command finds them running on the network that it has. */
@@ -79,11 +83,12 @@ export class Services {
     signal: AbortSignal | undefined,
     work: (network: Network) => Promise<T>,
   ): Promise<{ result: T; dead: DeadService[] }> {
-    const { host, openNetwork } = this.#options;
+    const { host, openNetwork, closedNetwork } = this.#options;
     const runOn = async (network: Network): Promise<{ result: T; dead: DeadService[] }> => {
       await this.#changes.add(() => this.#start(network, signal));
       return { result: await work(network), dead: await this.#changes.add(() => this.#removeDead()) };
     };
+    if (closedNetwork) return runOn(await closedNetwork());
     if (wantsNetwork || !openNetwork) return host.withHostNetwork(this, () => runOn('host'));
     return runOn(this.areDefined ? await (this.#privateNetwork ??= openNetwork()) : 'none');
   }
@@ -113,8 +118,8 @@ export class Services {
 
   /** Leaves the place empty only if another try is due. */
   async #tryToStart(index: number, command: string, signal: AbortSignal | undefined): Promise<void> {
-    const { host, prepare } = this.#options;
-    const service = new Service(command, (argv) => prepare(argv, this.#network));
+    const { host, prepare, watched } = this.#options;
+    const service = new Service(command, (argv) => prepare(argv, this.#network), watched);
     this.#running[index] = service;
     const isUp = await service.comeUp(host.withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST, signal);
     host.withoutPort[isUp ? 'delete' : 'add'](command);

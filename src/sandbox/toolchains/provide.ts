@@ -23,7 +23,7 @@ export interface ProvidedTools {
   missing?: { tool: ToolRequest; output: string };
 }
 
-type Limits = Pick<RunOptions, 'seconds' | 'signal'>;
+type Limits = Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted'>;
 
 /** A request as the tool's scripts get it. */
 interface Search {
@@ -151,7 +151,14 @@ class Provider {
 
   #run(script: string, { wanted, components }: Search, more: Record<string, string> = {}): Promise<CommandResult> {
     const env = { ...wanted.variables, COMPONENTS: components, ...more };
-    return this.#installer.run(script, { ...this.#limits, env, strict: true, network: true, isExact: true });
+    return this.#installer.run(script, {
+      ...this.#limits,
+      env,
+      strict: true,
+      network: true,
+      isExact: true,
+      isSetup: true,
+    });
   }
 }
 

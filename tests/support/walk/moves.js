@@ -52,7 +52,8 @@ function closePull(merged) {
       const tree = walk.mergedTree(pull);
       if (!tree) return;
       git.git('update-ref', `refs/heads/${pull.base}`, git.git('commit-tree', tree, '-p', pull.base, '-m', 'Squashed'));
-      walk.droppable = undefined;
+      // Whoever merges before any run has seen a rewrite brings the file back themselves.
+      Object.assign(walk, { droppable: undefined, isRewritten: false });
     }
     pull.wasProven = hub.statuses.some(({ sha }) => sha === walk.world.goal().work.head);
     walk.events.push(hub.close(pull.number, { merged }));

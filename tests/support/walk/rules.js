@@ -54,6 +54,11 @@ export function expectRules(walk) {
   expect(goals.at(-1)?.stop).not.toEqual(expect.objectContaining({ reason: 'internal_error' }));
 }
 
+/** A job that was killed has no exit code. */
+export function expectNoFailure(exitCode) {
+  expect(exitCode ?? 0).toBe(0);
+}
+
 export function expectFinished(walk) {
   const { hub, git } = walk.world;
   const goal = walk.world.goal();

@@ -3,7 +3,7 @@ import { example } from '../example.js';
 import { roles } from '../model/script.js';
 import { World } from '../world.js';
 import { MOVES, workerReply } from './moves.js';
-import { expectFinished, expectRules } from './rules.js';
+import { expectNoFailure, expectRules } from './rules.js';
 
 const CHECKS =
   "mkdir -p docs && date > docs/last-run.txt && grep -q item.quantity src/cart.js && grep -q '/ 100' src/cart.js && test ! -e BROKEN";
@@ -86,7 +86,6 @@ export class Walk {
       if (this.chance(0.5)) this.#move();
     }
     await this.#finish();
-    expectFinished(this);
   }
 
   /** No one interferes any more, and a maintainer does what each report says. */
@@ -139,7 +138,7 @@ export class Walk {
     model.script = script;
     this.events.push(...hub.dispatches.splice(0));
     expectRules(this);
-    if (!faults) expect(exitCode ?? 0).toBe(0);
+    if (!faults) expectNoFailure(exitCode);
   }
 
   #draw() {

@@ -1,4 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-var i=class extends Error{},o=class extends Error{reason;output;advice;constructor(e,r="",t,s){super(r),this.reason=e,this.output=t,this.advice=s}};function c(n){return n instanceof Error?n.message:String(n)}function u(n){return n instanceof o&&(n.reason==="max_tokens"||n.reason==="max_cost")}function a(n,e){return n.length<=e?n:`${n.slice(0,Math.max(0,e-1)).toWellFormed()}\u2026`}function l(n,e){if(n.length<=e)return n;let r=`
-[\u2026 ${n.length-e} characters left out \u2026]
-`,t=Math.max(0,e-r.length),s=Math.floor(t/3);return(n.slice(0,s)+r+n.slice(n.length-(t-s))).toWellFormed()}function d(n,e=10){let r=n.length>e?` and ${n.length-e} more`:"";return n.slice(0,e).map(t=>`\`${a(t,200)}\``).join(", ")+r}function p(n,e){return`${n.toLocaleString("en-US")} ${e}${n===1?"":"s"}`}export{i as a,o as b,c,u as d,a as e,l as f,d as g,p as h};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+var s=class extends Error{},e=class extends Error{reason;output;advice;needs;constructor(t,o="",r,a){super(o),this.reason=t,this.output=r,this.advice=a}};function i(n){return n instanceof Error?n.message:String(n)}function u(n){return n instanceof e&&(n.reason==="max_tokens"||n.reason==="max_cost")}export{s as a,e as b,i as c,u as d};

@@ -1,0 +1,104 @@
+import { setMaxListeners } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { addAbortSignal, type Duplex, pipeline } from 'node:stream';
+import { messageOf } from '../../errors/errors.ts';
+import { type Address, addressOf, readAddress } from '../../net/hosts.ts';
+import type { Upstream } from './upstream.ts';
+
+const HOP_BY_HOP = /^(?:proxy-|connection$|keep-alive$|te$|upgrade$)/;
+const REFUSAL = "Goalkeeper's `network` setting does not allow this host.\n";
+
+/** An HTTP proxy that decides by name. It looks no name up before it has allowed it, and never reads a tunnel. */
+export class NameProxy {
+  readonly #admits: (address: Address) => boolean;
+  readonly #upstream: Upstream;
+  readonly #closed = new AbortController();
+  readonly #server: Server = createServer({ requestTimeout: 0 }, (request, response) =>
+    this.#forward(request, response),
+  );
+
+  constructor(admits: (address: Address) => boolean, upstream: Upstream) {
+    this.#admits = admits;
+    this.#upstream = upstream;
+    setMaxListeners(0, this.#closed.signal);
+    this.#server.on(
+      'connect',
+      (request: IncomingMessage, client: Duplex, head: Buffer) => void this.#tunnel(request, client, head),
+    );
+  }
+
+  accept(client: Socket): void {
+    this.#server.emit('connection', this.#own(client));
+  }
+
+  /** Joins a connection to one of the runner's own ports. */
+  async passTo(port: number, client: Socket): Promise<void> {
+    this.#own(client);
+    await this.#upstream.tunnel({ host: 'localhost', port }, this.#closed.signal).then(
+      (server) => join(client, server),
+      () => client.destroy(),
+    );
+  }
+
+  close(): void {
+    this.#closed.abort();
+  }
+
+  #own(client: Socket): Socket {
+    client.allowHalfOpen = true;
+    return addAbortSignal(this.#closed.signal, client).on('error', () => {});
+  }
+
+  async #tunnel({ url = '' }: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
+    const answer = (status: string, text: string): unknown =>
+      client.end(
+        `HTTP/1.1 ${status}\r\ncontent-length: ${Buffer.byteLength(text)}\r\nconnection: close\r\n\r\n${text}`,
+      );
+    const { host, port } = readAddress(url) ?? {};
+    if (!host || !port || host.startsWith('*')) return void answer('400 Bad Request', '');
+    if (!this.#admits({ host, port })) return void answer('403 Host not allowed', REFUSAL);
+    try {
+      const server = await this.#upstream.tunnel({ host, port }, this.#closed.signal);
+      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+      server.write(head);
+      join(client, server);
+    } catch (error) {
+      answer('502 Bad Gateway', `${messageOf(error)}\n`);
+    }
+  }
+
+  #forward(request: IncomingMessage, response: ServerResponse): void {
+    const url = URL.parse(request.url ?? '');
+    if (url?.protocol !== 'http:' || !readAddress(url.host) || url.host.includes('*'))
+      return void response.writeHead(400).end();
+    if (!this.#admits(addressOf(url))) return void response.writeHead(403, 'Host not allowed').end(REFUSAL);
+    const passed = (message: IncomingMessage): Record<string, string | string[] | undefined> =>
+      Object.fromEntries(Object.entries(message.headers).filter(([name]) => !HOP_BY_HOP.test(name)));
+    const fail = (error: unknown): unknown =>
+      response.headersSent ? response.destroy() : response.writeHead(502).end(`${messageOf(error)}\n`);
+    try {
+      // A server that hosts many names goes by this header, so it has to be the name that was allowed.
+      const options = {
+        method: request.method,
+        headers: { ...passed(request), host: url.host },
+        signal: this.#closed.signal,
+      };
+      const sent = this.#upstream.request(url, options).on('error', fail);
+      sent.on('response', (answer) => {
+        response.statusCode = Math.max(200, answer.statusCode ?? 0);
+        for (const [name, value = ''] of Object.entries(passed(answer))) response.setHeader(name, value);
+        pipeline(answer, response, () => {});
+      });
+      response.on('close', () => response.writableFinished || sent.destroy());
+      request.pipe(sent);
+    } catch (error) {
+      fail(error);
+    }
+  }
+}
+
+function join(one: Duplex, other: Duplex): void {
+  pipeline(one, other, () => {});
+  pipeline(other, one, () => {});
+}

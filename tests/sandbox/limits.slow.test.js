@@ -1,0 +1,42 @@
+// Each command here ends by itself, at a size that harms nothing.
+import { example, fixBoth } from '../support/example.js';
+import { bash, complete, roles } from '../support/model/script.js';
+import { openWorkspace } from '../support/workspace.js';
+import { World } from '../support/world.js';
+
+const FILLS_MEMORY = 'node -e "const kept = Buffer.alloc(300e6, 1); setTimeout(() => console.log(kept.length), 60000)"';
+
+test('a command that passes a limit is stopped and told so, and the run still saves', async () => {
+  const files = { ...example, '.github/goal.yml': 'command-limits: { memory: 150 MB, disk: 20mb, processes: 30 }' };
+  const commands = [
+    FILLS_MEMORY,
+    'for n in $(seq 60); do head -c 1M /dev/zero > $TMPDIR/$n; done; sleep 60',
+    'for n in $(seq 60); do sleep 60 & done; wait',
+    'head -c 1M /dev/zero > $TMPDIR/small; sleep 1; echo fine',
+  ];
+  using world = await World.quick({
+    files,
+    script: roles([fixBoth, ...commands.map((command) => bash(command)), complete()]),
+  });
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+  expect(world.model.requests.slice(2, 6).map(({ last }) => last)).toEqual([
+    expect.stringContaining('[Stopped by Goalkeeper: it used over 150 MB of memory]'),
+    expect.stringContaining('[Stopped by Goalkeeper: it wrote over 20 MB'),
+    expect.stringContaining('[Stopped by Goalkeeper: it had over 30 processes]'),
+    'fine',
+  ]);
+});
+
+test('a service has the same limits, and the kernel is told to spare Goalkeeper', async () => {
+  const { workspace, commit } = await openWorkspace({ limits: { memory: 150 * 2 ** 20 } });
+  const checkout = await workspace.openCheckout(commit({ 'a.txt': 'a' }), 'goal/1');
+  await checkout.services.define([FILLS_MEMORY]);
+  const { output, deadServices } = await checkout.run('cat /proc/self/oom_score_adj; ulimit -Hu', { seconds: 100 });
+  await workspace.close();
+  const [score, tasks] = output.split('\n').map(Number);
+  expect([score, tasks <= 16_384, deadServices]).toMatchObject([
+    1000,
+    true,
+    [{ output: expect.stringContaining('over 150 MB') }],
+  ]);
+});

@@ -54,6 +54,7 @@ export class BudgetGuard {
   readonly #model: string;
   readonly #pricing: Pricing;
   readonly #uncappedOutput: number;
+  #usefulOutput = USEFUL_OUTPUT;
 
   constructor(account: Account, model: string, pricing: Pricing, uncappedOutput: number) {
     this.#model = model;
@@ -105,7 +106,7 @@ export class BudgetGuard {
     // The verifier may use all that is left.
     const rest = this.#affordableOutput('verifier', input.most, rates);
     const costWith = (output: number): number => worstCost(input.most, output + this.#uncappedOutput, rates);
-    const least = Math.min(wanted, USEFUL_OUTPUT);
+    const least = Math.min(wanted, this.#usefulOutput);
     const worstCase = { tokens: input.most + wanted + this.#uncappedOutput, cost: costWith(wanted) };
     const granted = await this.#account.reserve(worstCase, costWith(least));
     const cap =
@@ -129,6 +130,8 @@ export class BudgetGuard {
       this.#model,
     );
 
+    // A model that reasons at length would otherwise pay for one unfinished reply after another.
+    if (cap < wanted && isReported && usage.output >= cap * 0.95) this.#usefulOutput = cap * 4;
     if (meter.cutAt === 'budget')
       throw shared < rest.tokens ? this.#account.outOfRoom(granted.cost) : new Halt(rest.limit);
     if (meter.cutAt === 'cap' || (isReported && usage.output > reserved * 1.1 + 16))

@@ -61,17 +61,18 @@ export class SpendAccount {
       endsAt = 0,
     } = periods.findLast((period) => spare(period) < needed) ?? tightest ?? {};
     const setting = `\`${name}-cost\``;
+    const amount = `$${cap}`.replace(/\.\d$/, '$&0');
     const halt =
       needed > cap
         ? new Halt(
             'repository_budget',
-            `One call may cost $${needed.toFixed(2)}, which is more than the whole ${setting} of $${cap}.`,
+            `One call may cost $${needed.toFixed(2)}, which is more than the whole ${setting} of ${amount}.`,
             undefined,
             `Raise ${setting} in \`.github/goal.yml\`, then \`/goal resume\`.`,
           )
         : new Halt(
             'repository_budget',
-            `All goals together have spent or reserved so much of the ${setting} of $${cap} that the next call does not fit. There is room again from ${new Date(endsAt).toISOString().slice(0, 10)} at 00:00 UTC, or sooner if other goals give some back.`,
+            `All goals together have spent or reserved so much of the ${setting} of ${amount} that the next call does not fit. There is room again from ${new Date(endsAt).toISOString().slice(0, 10)} at 00:00 UTC, or sooner if other goals give some back.`,
           );
     return Object.assign(halt, { needs: needed });
   }

@@ -92,7 +92,8 @@ export class Transcript {
       );
     }
     this.#showMail(goal.steering.slice(before.steering.length), goal.requests.slice(before.requests.length));
-    if (goal.status !== before.status) {
+    // The result of a turn that ends the goal is still to come, and the top of the page has the ending.
+    if (goal.status !== before.status && goal.journal === before.journal) {
       this.#flushCalls();
       this.#add(
         html`<h3>${goal.stop ? headline(goal) : 'Carrying on'}</h3>${goal.stop?.detail && html`<p>${sentence(this.#options.secrets.mask(goal.stop.detail))}</p>`}\n`,
@@ -138,7 +139,7 @@ export class Transcript {
     if (event.type === 'warning') return this.#add(html`<p class="warning">${sentence(clip(event.text, 2000))}</p>\n`);
     this.#flushCalls();
     if (event.opens) this.#startSection(event.text);
-    else this.#add(html`<h3>${sentence(event.text)}</h3>\n`);
+    else this.#add(html`<p class="faint">${sentence(event.text)}</p>\n`);
   }
 
   #showAgent(by: AgentName, event: AgentEvent): void {

@@ -2,6 +2,7 @@
 import { execa } from 'execa';
 import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
+import { AllowList } from '../../src/sandbox/network/allow-list.ts';
 import { maven } from '../support/projects/java.js';
 import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
 import { conventionsAt, openWorkspace } from '../support/workspace.js';
@@ -63,20 +64,28 @@ test.each([
       [maven.paths.test]: maven.suite([{ title: 'a', call: 'twice(2)', expected: 4 }]),
     }),
   ],
-])('%s', async (command, files) => {
-  const { repository, workspace, commit } = await openWorkspace({ isolate: true });
-  const start = commit(await files());
+])(
+  '%s works on an open network, under `network: setup`, and with the hosts that it reached',
+  async (command, files) => {
+    const project = await files();
+    const passes = [{ excerpt: '', outcome: 'passed', tests: { passed: 1 } }];
+    expect((await baselineOf(project, command)).checks).toMatchObject(passes);
+    const { checks, hosts } = await baselineOf(project, command, new AllowList([], true));
+    expect([checks, hosts.length > 0]).toMatchObject([passes, true]);
+    expect((await baselineOf(project, command, new AllowList(hosts, false))).checks).toMatchObject(passes);
+  },
+  900_000,
+);
+
+async function baselineOf(files, command, allowList) {
+  const { repository, workspace, commit } = await openWorkspace({ isolate: true, allowList });
+  const start = commit(files);
   const recipe = await conventionsAt(repository, start);
   expect(JSON.stringify(recipe)).toContain(command);
-  const checkRunner = {
-    repository,
-    workspace,
-    recipe,
-    branch: 'goal/1',
-    limits: { seconds: 200, signal: new AbortController().signal },
-  };
+  const limits = { seconds: 200, signal: new AbortController().signal };
+  const checkRunner = { repository, workspace, recipe, branch: 'goal/1', limits };
   const { baseline } = await inFreshCheckout(checkRunner, start, (checkout) =>
     attemptBaseline(checkRunner, checkout, start, () => ({ checks: recipe.checks })),
   );
-  expect(baseline.checks).toMatchObject([{ excerpt: '', outcome: 'passed', tests: { passed: 1 } }]);
-});
+  return baseline;
+}

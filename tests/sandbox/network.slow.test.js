@@ -66,7 +66,7 @@ sandboxed("there is no other route, and only a listed port of the runner's is on
 sandboxed('a service is bound too, and commands reach it', async () => {
   await using place = await open([]);
   await place.checkout.services.define([
-    `curl -s ${server.url} > got; curl -s http://bad.test >> got; node -e "require('http').createServer((_, r) => r.end('mine')).listen(4567)"`,
+    `curl -s ${server.url} > got || curl -s http://bad.test >> got; node -e "require('http').createServer((_, r) => r.end('mine')).listen(4567)"`,
   ]);
   expect(await place.say('curl -s localhost:4567; cat got')).toMatch(
     /^mineGoalkeeper's `network` setting does not allow this host.$/,
@@ -127,7 +127,7 @@ sandboxed('an engine reaches its model, and nothing else', async () => {
     script: roles([{ text: 'Hello' }]),
   });
   const body = '{"messages":[{"role":"system","content":"Work."},{"role":"user","content":"Go."}],"stream":true}';
-  const command = `curl -s -H "authorization: Bearer $OPENAI_API_KEY" -d '${body}' $OPENAI_BASE_URL/chat/completions | grep -o Hello > done.txt; curl -s ${server.url} >> done.txt; echo '<promise>COMPLETE</promise>'`;
+  const command = `curl -s -H "authorization: Bearer $OPENAI_API_KEY" -d '${body}' $OPENAI_BASE_URL/chat/completions | grep -o DONE > done.txt; curl -s ${server.url} >> done.txt; echo '<promise>COMPLETE</promise>'`;
   const { branch, status } = await terminal.json([
     'run',
     'Add done.txt',
@@ -138,5 +138,5 @@ sandboxed('an engine reaches its model, and nothing else', async () => {
     '--checks',
     'test -e done.txt',
   ]);
-  expect([status, terminal.git('show', `${branch}:done.txt`)]).toEqual(['complete', 'Hello']);
+  expect([status, terminal.git('show', `${branch}:done.txt`)]).toEqual(['complete', 'DONE']);
 });

@@ -56,14 +56,15 @@ test('four goals at once, with kills, never pass a shared cap and use most of it
   expect(counted.filter(([total, bill]) => total > 6 + 1e-9 || total < bill - 1e-9)).toEqual([]);
   expect(world.model.billed.cost).toBeLessThanOrEqual(6);
   expect(world.model.billed.cost).toBeGreaterThan(4);
-  process.stderr.write(`BILL ${world.model.billed.cost} of 6\n`);
 });
 
 test('a goal says when there is room, and the schedule carries on only as many as could finish', async () => {
   using world = await open('daily-cost: 0.5\nmonthly-cost: 0.9', { script: roles(spender()) });
   const job = await world.say('/goal Fix the cart\nBudget: $500');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'budget_limited', reason: 'repository_budget' } });
-  expect(world.lastComment).toMatch(/`daily-cost` of \\\$0.5.*from 2031-03-11 at 00:00 UTC[^]*the schedule carries on/);
+  expect(world.lastComment).toMatch(
+    /the schedule carries on[^]*`daily-cost` of \\\$0.50.*from 2031-03-11 at 00:00 UTC/,
+  );
   expect([world.git.read(job.outputs.branch, 'work.txt'), totalOf(accountOf(world)['2031-03-10'])]).toEqual([
     expect.stringMatching(/^1\n2/),
     expect.closeTo(world.model.billed.cost, 6),

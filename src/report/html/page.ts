@@ -24,7 +24,7 @@ pre{background:var(--box);padding:.5rem;margin:.3rem 0;border-radius:6px;white-s
 blockquote{margin:.5rem 0;padding-left:.7rem;border-left:3px solid var(--line);white-space:pre-wrap}
 summary{cursor:pointer;padding:.25rem 0}.call>summary{white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 section{content-visibility:auto;contain-intrinsic-size:auto 30rem}
-small,.faint{color:var(--faint)}h2 small{font-weight:400;font-size:.8rem}.failed>summary,.warning,del{color:var(--bad)}ins{color:var(--good)}ins,del{text-decoration:none}
+small,.faint{color:var(--faint)}h2 small{white-space:nowrap;font-weight:400;font-size:.8rem}.failed>summary,.warning,del{color:var(--bad)}ins{color:var(--good)}ins,del{text-decoration:none}
 .plain{list-style:none;padding:0}.plain li{margin:.25rem 0}
 `);
 

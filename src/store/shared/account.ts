@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { type DailyCosts, dayOf, isRecent } from '../../budget/caps.ts';
+import { Halt } from '../../errors/errors.ts';
 import type { RefUpdate, Remote } from '../../git/remote.ts';
 import type { Repository } from '../../git/repository.ts';
 import { dailyCostsOf, recordsOf } from '../../goal/spending/records.ts';
-import { UnreadableState } from '../format.ts';
 import type { GoalStore } from '../goal-store.ts';
 
 /** No goal can have this id. */
@@ -76,7 +76,8 @@ export class SharedAccount {
     try {
       return accountSchema.parse(JSON.parse(text)).days;
     } catch {
-      throw new UnreadableState(
+      throw new Halt(
+        'unreadable_state',
         `The repository's account in \`${this.#ref}\` is damaged, or is from a newer Goalkeeper. It was left untouched. Update the action, or delete that ref to have it counted again from the goals.`,
       );
     }

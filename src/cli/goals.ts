@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { parseGrant } from '../contract/amounts.ts';
 import { type Contract, parseContract } from '../contract/contract.ts';
+import { parseGrant } from '../contract/limits/amounts.ts';
 import { InputError, messageOf } from '../errors/errors.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { firstGoal, type InboxMessage, type Order, staleApproval } from '../goal/orders.ts';

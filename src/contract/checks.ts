@@ -1,7 +1,6 @@
 import { TOOL_NAMES } from '../ecosystems/rules.ts';
-import { InputError } from '../errors/errors.ts';
-import { codeIn, FENCE, lineAfter, type Marked, narrow, QUOTE, SPAN, slice } from '../text/markdown.ts';
-import type { Check, Metric } from './check.ts';
+import { codeIn, FENCE, lineAfter, type Marked, QUOTE, SPAN, slice } from '../text/markdown.ts';
+import type { Check } from './check.ts';
 import { itemsOf, listedItemsOf } from './sections.ts';
 import { words } from './words.ts';
 
@@ -105,7 +104,7 @@ function startsWithTool(command: string): boolean {
 }
 
 /** A known tool, a script, or a program with arguments, but no expression such as `x > 0` or `const a = 1`. */
-function looksLikeCommand(command: string): boolean {
+export function looksLikeCommand(command: string): boolean {
   const hasArguments = /^[a-z][\w./-]* +[-\w./"'$][^ ]*(?: (?![=!]=*=? |=>)|$)/.test(command);
   return startsWithTool(command) || hasArguments || /^(?:(?:scripts?|bin)\/[\w-]+|\S+\.sh)$/.test(command);
 }
@@ -171,33 +170,4 @@ function bareCheck(text: string, meantAsCommand: boolean): StatedCheck[] {
   if (TOOL_NAMES.has(first.toLowerCase())) return [{ command: first.toLowerCase() + command.slice(first.length) }];
   if (first.startsWith('./')) return [{ command }];
   return meantAsCommand || /\s-{1,2}\w/.test(command) ? [{ command, ifInstalled: true }] : [];
-}
-
-const COMPARISON = /^(?<label>.*?)\s*(?<op><=|>=|==|[<>=≤≥])\s*(?<target>-?\d+(?:,\d{3})*(?:\.\d+)?)(?![\d,]\d)/;
-const OPERATORS: Record<string, Metric['op']> = { '≤': '<=', '≥': '>=', '==': '=' };
-
-export function metricsInSection(body: Marked): StatedCheck[] {
-  const items = itemsOf(body);
-  // A plan's "Metrics" often lists aims or names counters, which is prose.
-  const isMeant = (item: Marked): boolean =>
-    codeIn(item).some(looksLikeCommand) ||
-    (item.prose.startsWith(SPAN) && /[<>=≤≥] ?-?\d/.test(narrow(item.prose))) ||
-    (items.length === 1 && /(?<![a-z\d])\d/i.test(narrow(item.prose)));
-  return items.filter(isMeant).map((item) => {
-    const [command] = codeIn(item);
-    const after = lineAfter(item.text, new RegExp(`^[^${SPAN}]*${SPAN}+`).exec(item.prose)?.[0].length ?? 0);
-    const { label = '', op = '', target = '' } = COMPARISON.exec(after.normalize('NFKC'))?.groups ?? {};
-    const name = label.replace(/^[\s,:`"']+|[\s:`"']+$/g, '');
-    if (!command || name === '') {
-      throw new InputError(
-        `The metric "${item.text.slice(0, 80)}" is not understood. Give the command in backticks, the label that its output prints, and a bound: \`npm run bench\` p95 < 250.`,
-      );
-    }
-    const metric = {
-      label: name,
-      op: OPERATORS[op] ?? (op as Metric['op']),
-      target: Number(target.replaceAll(',', '')),
-    };
-    return { command, metric };
-  });
 }

@@ -1,7 +1,7 @@
 import type { Amounts } from '../budget/limits.ts';
 import { misspelt } from '../text/nearest.ts';
-import { parseGrant } from './amounts.ts';
 import { isObjectOfVerb } from './grammar.ts';
+import { parseGrant } from './limits/amounts.ts';
 import { remarkKind } from './remark-kind.ts';
 
 export type Command =

@@ -5,10 +5,11 @@ import { withoutImageLabels } from '../text/attachments.ts';
 import { mark, QUOTE, SPAN } from '../text/markdown.ts';
 import { takeBase } from './base.ts';
 import { checkSchema } from './check.ts';
-import { checksInList, checksInSection, checksSaidToPass, metricsInSection } from './checks.ts';
+import { checksInList, checksInSection, checksSaidToPass } from './checks.ts';
 import { limitClauses, limitSentences } from './limits/clauses.ts';
 import { namedLimits } from './limits/names.ts';
 import { budgetInSection, stopConditions } from './limits/sections.ts';
+import { metricsInSection, refuseTwoOpenEnded } from './metrics.ts';
 import { pathsInSection, pathsRefusedIn } from './paths.ts';
 import { itemsOf, readSections, type Section } from './sections.ts';
 
@@ -83,6 +84,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
   for (const section of readSections(writers.rest)) readSection(section, added);
   // The writer's own limits outrank those of the text, however each is spelt.
   Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
+  refuseTwoOpenEnded(contract.checks);
   return { ...contract, protect: [...new Set(contract.protect)], mayChange: [...new Set(contract.mayChange)] };
 }
 

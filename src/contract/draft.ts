@@ -1,7 +1,7 @@
 import type { Amounts } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { cleanText, visibleComment } from '../text/markdown.ts';
-import { checkLabel } from './check.ts';
+import { checkLabel, metricText } from './check.ts';
 import { type Contract, parseContract } from './contract.ts';
 
 export interface Proposal {
@@ -33,7 +33,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     stopIf: distinct(stated.stopIf ?? []),
   };
   const metrics = stated.checks.flatMap(({ command, metric }) =>
-    metric ? [`Metric: \`${command}\` ${metric.label} ${metric.op} ${metric.target}`] : [],
+    metric ? [`Metric: \`${command}\` ${metricText(metric)}`] : [],
   );
   const spans = (items: readonly string[]): string => items.map((item) => `\`${item}\``).join(', ');
   const budget = Object.entries(stated.budget).map(([name, amount]) => `${amount} ${UNITS[name as keyof Amounts]}`);

@@ -1,5 +1,5 @@
 import { lineAfter, lineBefore } from '../text/markdown.ts';
-import { ambiguous, LIMIT_NAME, statedAmounts } from './amounts.ts';
+import { ambiguous, LIMIT_NAME, statedAmounts } from './limits/amounts.ts';
 import { words } from './words.ts';
 
 export type SectionName = keyof typeof words.sections;

@@ -1,6 +1,8 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
+import type { Attempt } from './metric/attempt.ts';
+import { afterAttempt, keptSummary, withRatchet } from './metric/ratchet.ts';
 import type { Notice, NoticeContent, Stop } from './notice.ts';
 import { applyMessage, type InboxMessage } from './orders.ts';
 import {
@@ -9,6 +11,7 @@ import {
   type CheckResult,
   type CheckRun,
   type GateResult,
+  KNOWN_FAILURES,
   type Plan,
   type Proof,
 } from './proof/evidence.ts';
@@ -16,7 +19,7 @@ import { withState } from './requests.ts';
 import { chargesOf, UNKNOWN_MODEL } from './spending/records.ts';
 import { withCharge } from './spending/spending.ts';
 import { transition } from './transition.ts';
-import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
+import { pendingTurn, type SavedTurn, type Turn, turnAtCheckpoint } from './turn.ts';
 import { type BranchState, branchOf, withBranch, withoutPlan } from './work.ts';
 
 const MOST_HOSTS = 50;
@@ -49,6 +52,9 @@ export type GoalEvent =
   | { type: 'mail_delivered'; steering: string[]; requests: string[] }
   | { type: 'turn_ended'; turn: SavedTurn; branch: BranchState; stall: Stall }
   | { type: 'turn_cut_short' }
+  /** `tree` is the turn's own, and `isSound` means that its checks were run. `branch` is without it if it is dropped. */
+  | { type: 'turn_tried'; attempt: Attempt | undefined; tree: string; isSound: boolean; branch: BranchState }
+  | { type: 'ratchet_ended'; why: string }
   | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState }
   | TurnJudged
   | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
@@ -123,9 +129,13 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'work_pushed': {
       const { head, changes } = event;
       const pushed = moved(goal, { head, pushed: true, conflicts: [] });
-      return changes
-        ? withPendingTurn(pushed, (turn) => ({ ...turn, commit: head, changes, commits: undefined }))
-        : pushed;
+      if (!changes) return pushed;
+      const { head: parent, merging } = branchOf(goal);
+      // To drop a merge would be to drop the other side.
+      const tracked = withRatchet(pushed, ({ untried }) => ({
+        untried: merging ? [] : [...untried, { parent, commit: head }],
+      }));
+      return withPendingTurn(tracked, (turn) => ({ ...turn, commit: head, changes, commits: undefined }));
     }
     case 'branch_deleted':
       return { ...moved(goal, event.branch), display: { card: goal.display.card } };
@@ -155,12 +165,22 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return { ...goal, spent: addAmounts(goal.spent, { turns: 1 }) };
     case 'turn_refunded':
       return { ...goal, spent: addAmounts(goal.spent, { turns: -1 }) };
-    case 'mail_delivered':
-      return { ...delivered(goal, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
+    case 'mail_delivered': {
+      const asked = withRatchet(goal, ({ isAsked }) => ({ isAsked: isAsked || event.requests.length > 0 }));
+      return { ...delivered(asked, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
+    }
     case 'turn_ended':
       return { ...moved(goal, event.branch), journal: [...goal.journal, event.turn], stall: event.stall };
     case 'turn_cut_short':
       return reported(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
+    case 'turn_tried':
+      return tried(moved(goal, event.branch), event.attempt, event.isSound ? event.tree : undefined);
+    case 'ratchet_ended': {
+      const claimed = withPendingTurn(goal, (turn) => ({ ...turn, proposal: 'complete', summary: keptSummary(goal) }));
+      // No turn may be left in which to ask about failures that the baseline has too.
+      const ended = { ...withRatchet(claimed, () => ({ isOver: true })), sentBack: [...goal.sentBack, KNOWN_FAILURES] };
+      return noted(ended, [`${event.why}, so the best tree goes to its proof.`]);
+    }
     case 'story_accepted': {
       const stories = [...goal.stories, { id: event.id, needsApproval: event.needsApproval }];
       const accepted = { ...moved(goal, event.branch), stories, stall: { ...goal.stall, turns: 0 } };
@@ -216,6 +236,18 @@ function noted(goal: Goal, notes: string[]): Goal {
   return withPendingTurn(goal, (turn) => ({ ...turn, notes: [...turn.notes, ...notes] }));
 }
 
+function tried(goal: Goal, attempt: Attempt | undefined, tree: string | undefined): Goal {
+  const isDropped = attempt?.outcome === 'dropped';
+  const marked = withPendingTurn(afterAttempt(goal, turnAtCheckpoint(goal).number, attempt, tree), (turn) => ({
+    ...turn,
+    // The pull request must not describe what was taken out.
+    ...(isDropped && { title: undefined, description: undefined }),
+    isTried: true,
+    attempt,
+  }));
+  return noted(marked, attempt ? [`${isDropped ? 'Dropped, and reverted' : 'Kept'}. ${attempt.note}`] : []);
+}
+
 function delivered(goal: Goal, keys: readonly string[]): Goal {
   const steering = goal.steering.map((entry) => (keys.includes(entry.key) ? { ...entry, delivered: true } : entry));
   return { ...goal, steering };
@@ -246,6 +278,7 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
   const closed = reported(learnt, (turn) => ({
     ...turn,
     phase: 'judged',
+    attempt: turn.attempt && { ...turn.attempt, output: undefined },
     checks: goal.checks.map((result) => ({ ...result, excerpt: '' })),
     gates: gates.map(({ gate, title, outcome, note, approvedBy }) => ({ gate, title, outcome, note, approvedBy })),
     spent: goal.spent,

@@ -4,6 +4,7 @@ import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
 import { threadImageSchema } from './images/thread-images.ts';
+import { ratchetSchema } from './metric/attempt.ts';
 import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { approvalSchema } from './proof/approval.ts';
 import { checkResultSchema, checkRunSchema, needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
@@ -130,6 +131,7 @@ const fieldsSchema = z.object({
   /** Findings that the worker has already been sent back for. */
   sentBack: z.array(z.string()),
   stall: stallSchema,
+  ratchet: ratchetSchema.optional(),
   steering: z.array(z.object({ key: z.string(), author: z.string(), text: z.string(), delivered: z.boolean() })),
 
   /** Stories that have been accepted, in order. One that changed tests waits for the final approval. */

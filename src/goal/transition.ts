@@ -7,6 +7,7 @@ import {
   raiseLimits,
   resources,
 } from '../budget/limits.ts';
+import { isOpenEnded } from '../contract/check.ts';
 import type { Contract } from '../contract/contract.ts';
 import { changesPlan, extendContract } from '../contract/extend.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
@@ -55,6 +56,7 @@ export function transition(goal: Goal, change: Transition): Goal {
         work: withoutPlan(goal.work),
         draft: undefined,
         stories: [],
+        ratchet: undefined,
         proof: undefined,
         journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
         checks: [],
@@ -115,6 +117,7 @@ function extended(goal: Goal, added: Contract): Goal {
     ),
     work: changesPlan(goal.contract, contract) ? withoutPlan(goal.work) : goal.work,
     stories: added.stories ? [] : goal.stories,
+    ratchet: added.checks.some(isOpenEnded) ? undefined : goal.ratchet,
     repairs: 0,
   };
 }
@@ -125,7 +128,8 @@ function isDraftShown({ stop, outbox }: Goal): boolean {
 
 function activated(goal: Goal): Extract<Goal, { status: 'active' }> {
   if (goal.status === 'active') return goal;
-  return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 } };
+  const ratchet = goal.ratchet && { ...goal.ratchet, misses: 0 };
+  return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 }, ratchet };
 }
 
 /** A stated grant is all that is given; with none, each exhausted limit is raised by its first amount. */

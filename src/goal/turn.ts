@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { amountsSchema } from '../budget/limits.ts';
+import { attemptSchema } from './metric/attempt.ts';
 import { checkResultSchema, gateResultSchema } from './proof/evidence.ts';
 
 /** What the worker says of its turn. It is never evidence. */
@@ -30,6 +31,9 @@ const endedTurnSchema = claimSchema.extend({
   merged: z.string().optional(),
   commit: z.string().optional(),
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+  /** A ratchet has looked at the turn. Only one that changed something has an attempt. */
+  isTried: z.literal(true).optional(),
+  attempt: attemptSchema.optional(),
   /** What Goalkeeper itself did or noticed at the checkpoint. */
   notes: z.array(z.string()),
   /** A sentence for each reason that kept files of the checkout out of the work. */

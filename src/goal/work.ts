@@ -39,6 +39,12 @@ export function branchOf({ work }: { work: Work }): BranchState {
   return { head, pushed, patch, merging, conflicts };
 }
 
+/** All the work is in the head. */
+export function isCommitted(goal: { work: Work }): boolean {
+  const { conflicts, patch, merging } = branchOf(goal);
+  return conflicts.length === 0 && patch === undefined && merging === undefined;
+}
+
 /** A goal of an earlier release has only its baseline to tell by. */
 export function forkPointOf(goal: { work: Work; forkPoint?: string; adopted?: string }): string | undefined {
   return goal.forkPoint ?? (goal.adopted ? undefined : goal.work.baseline?.commit);

@@ -1,12 +1,15 @@
 import { Halt, messageOf } from '../errors/errors.ts';
 import { isDenial } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
+import type { Goal } from '../goal/goal.ts';
+import { hasWorkToProve } from '../goal/metric/ratchet.ts';
 import type { Stop } from '../goal/notice.ts';
 import { pendingTurn } from '../goal/turn.ts';
 import { budgetStop, decide } from './checkpoint/decide.ts';
 import { freshFacts } from './checkpoint/facts.ts';
 import { judge } from './checkpoint/judge.ts';
 import { measure } from './checkpoint/measure.ts';
+import { ratchet } from './checkpoint/ratchet.ts';
 import { record } from './checkpoint/record.ts';
 import { sync } from './checkpoint/sync.ts';
 import { openTrials } from './checkpoint/trials.ts';
@@ -16,7 +19,7 @@ import { Interruption, Interrupts } from './interrupts.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import { prepare } from './prepare.ts';
 import type { GoalRun, WorkSession } from './run.ts';
-import { takeTurn } from './turn.ts';
+import { endTurnUnworked, takeTurn } from './turn.ts';
 
 /** Works on the goal while it is active: turns and checkpoints, until it stops or an order has to be applied. */
 export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPublisher): Promise<void> {
@@ -29,8 +32,9 @@ export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPubli
 
     while (state.goal.status === 'active') {
       const spent = budgetStop(state.goal);
-      if (spent) return stop(run, spent);
+      if (spent && !hasLostLastTurn(state.goal, spent)) return stop(run, spent);
       session ??= await prepare(run, interrupts);
+      if (spent) await endTurnUnworked(session);
       // An earlier run may have died between a turn and its checkpoint.
       const isNewTurn = !pendingTurn(state.goal);
       if (isNewTurn) await session.worker();
@@ -57,14 +61,20 @@ export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPubli
   }
 }
 
+/** The run of a ratchet's last turn died, so no checkpoint has proven the best tree. */
+function hasLostLastTurn(goal: Goal, { reason }: Stop): boolean {
+  return reason === 'max_turns' && hasWorkToProve(goal) && goal.journal.at(-1)?.number !== goal.spent.turns;
+}
+
 /** What follows each turn. `halt` is what kept the worker from going on, if anything did. */
 async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise<void> {
   for (;;) {
     await sync(session);
+    const noGain = await ratchet(session, halt);
     await using trials = openTrials(session);
     const measurement = await measure(session, trials);
     const judgement = await judge(session, trials, measurement);
-    const decision = decide(await freshFacts(session, { ...measurement, ...judgement, halt }));
+    const decision = decide(await freshFacts(session, { ...measurement, ...judgement, halt, noGain }));
     await record(session, decision);
     // The branch moved during the proof, or the last story was recorded, so the claim is tested on the new head.
     if (decision.next !== 'again') return;

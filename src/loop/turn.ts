@@ -3,8 +3,9 @@ import type { Mailbox } from '../agent/agent.ts';
 import { type CollectedWork, collectWork } from '../branch/collect.ts';
 import { branchWith, savePatch, workTree } from '../branch/work.ts';
 import { readWorkerHistory, type WorkerHistory } from '../branch/worker-history.ts';
-import type { Halt } from '../errors/errors.ts';
+import { Halt } from '../errors/errors.ts';
 import type { Stall } from '../goal/goal.ts';
+import { hasWorkToProve, isOutOfWorkingTime } from '../goal/metric/ratchet.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { startedWork } from '../goal/work.ts';
@@ -41,7 +42,7 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
     state.apply({ type: 'run_configured', conditions: { ...conditions, isUnmetered: true } });
 
   const { halt } = result;
-  if (halt && !result.worked) {
+  if (halt && !result.worked && !(halt.reason.startsWith('max_') && hasWorkToProve(state.goal))) {
     // The goal stops here, so a turn that cost nothing can be given back without risk of a loop.
     if (spent.tokens === before.tokens) state.apply({ type: 'turn_refunded' });
     throw halt;
@@ -53,6 +54,13 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
   if (cause === undefined) return halt;
   await pushTurn(session).finally(() => state.apply({ type: 'turn_cut_short' }));
   throw cause;
+}
+
+/** Gives a turn whose run died its entry in the journal, with the work that it had saved. */
+export async function endTurnUnworked(session: WorkSession): Promise<void> {
+  await session.worker();
+  const failure = await saveTurn(session, CUT_SHORT, true);
+  if (failure !== undefined) throw failure;
 }
 
 async function showDiff(session: WorkSession, start: string): Promise<void> {
@@ -67,8 +75,10 @@ async function runWorker(
   session: WorkSession,
   mailbox: Mailbox,
 ): Promise<{ result: TurnResult; interruption?: unknown }> {
-  const { state, lease, clock, repository, worker, checkout, signal } = session;
+  const { state, lease, clock, repository, worker, checkout } = session;
   const ended = new AbortController();
+  const overtime = new AbortController();
+  const signal = AbortSignal.any([session.signal, overtime.signal]);
   let snapshot: Promise<unknown> | undefined;
   try {
     using _snapshots = clock.every(RENEWAL_MS, () => {
@@ -81,11 +91,17 @@ async function runWorker(
         .catch(() => {})
         .finally(() => (snapshot = undefined));
     });
+    using _deadline = clock.every(1000, () => {
+      if (isOutOfWorkingTime(state.goal)) overtime.abort(new Halt('max_minutes'));
+    });
     const fresh = state.goal.conditions?.isFresh || remedyFor(state.goal.stall) === 'fresh_context';
     const recap = (): Promise<string> => recapOf(repository, startedWork(state.goal));
     return { result: await (await worker()).takeTurn({ goal: () => state.goal, fresh, recap, mailbox, signal }) };
   } catch (interruption) {
-    return { result: CUT_SHORT, interruption };
+    const isOvertime = overtime.signal.aborted && !session.signal.aborted;
+    return isOvertime
+      ? { result: { ...CUT_SHORT, halt: new Halt('max_minutes') } }
+      : { result: CUT_SHORT, interruption };
   } finally {
     ended.abort();
     await snapshot;

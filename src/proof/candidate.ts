@@ -30,6 +30,8 @@ export interface CandidateOptions {
   /** People's own commits may touch protected paths. */
   trustsPeople?: boolean;
   approval?: Approval;
+  /** The claim is of one story, which need not reach the goal's relative targets. */
+  isPartial?: boolean;
   /** `require: proof`. */
   requiresWitness?: boolean;
   /** The time that mutants may take. */

@@ -16,7 +16,8 @@ export async function prove(
   start = emptyProof(candidate),
 ): Promise<Proof> {
   let proof = start;
-  for (const gate of gates) if (!hasFailed(proof)) proof = await withFinding(candidate, gate, proof);
+  for (const gate of gates)
+    if (!hasFailed(proof) && gate.appliesTo?.(candidate) !== false) proof = await withFinding(candidate, gate, proof);
   return proof;
 }
 

@@ -52,6 +52,10 @@ export const stopWordings: Record<Reason, StopWording> = {
     headline: 'Blocked: a check cannot run',
     next: 'Install the program in `setup` or an earlier step and `/goal resume`, or change the check: with `checks` in `.github/goal.yml`, or with `/goal edit` if the goal states it.',
   },
+  metric_unreadable: {
+    headline: 'Blocked: the metric cannot be read',
+    next: 'Correct its command or its label with `/goal edit`. If the benchmark has yet to be written, give it a bound such as `< 250`.',
+  },
   setup_failed: {
     headline: 'Blocked: setup failed',
     next: FIX('Remove the cause, or set `setup` in `.github/goal.yml` to a script that works'),
@@ -82,6 +86,10 @@ export const stopWordings: Record<Reason, StopWording> = {
     next: '`/goal resume` carries on. If the job ran out of its `timeout-minutes`, set `relay-minutes` below that.',
   },
   stalled: { headline: 'Paused: three turns without progress', next: 'Give it a lead with `/goal resume <hint>`.' },
+  no_gain: {
+    headline: 'Paused: no gain was found',
+    next: 'Give it a lead with `/goal resume <hint>`, or `/goal clear`.',
+  },
   verifier_failed: {
     headline: 'Paused: the verifier gave no verdict',
     next: '`/goal resume` asks it again; a stronger `verifier-model` may help.',

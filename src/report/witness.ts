@@ -16,7 +16,9 @@ export function goalWitnessSentence(goal: Goal): string | undefined {
   return goal.proof && (goal.status === 'complete' || awaitsApproval(goal)) ? witnessSentence(goal.proof) : undefined;
 }
 
-/** A report leads with the witness, so its gate is listed only where it is what waits for approval. */
+/** A report leads with the witness, which includes a gain, so those gates are listed only where they hold the goal up. */
 export function listedGates({ gates }: Proof): GateResult[] {
-  return gates.filter(({ gate, outcome }) => gate !== 'witness' || outcome === 'held');
+  return gates.filter(({ gate, outcome }) =>
+    gate === 'witness' ? outcome === 'held' : gate !== 'gain' || outcome !== 'passed',
+  );
 }

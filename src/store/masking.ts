@@ -20,6 +20,7 @@ const IDENTIFIERS = new Set([
     'trees',
   ],
   ...['base', 'branch', 'head', 'commit', 'merging', 'adopted', 'forkPoint', 'provenCommit', 'patch', 'blob'],
+  ...['parent', 'tree', 'better'],
   ...['status', 'kind', 'phase', 'state', 'outcome', 'gate', 'proposal', 'decision'],
 ]);
 

@@ -11,6 +11,7 @@ import { lessonsOf } from '../plans/progress-file.ts';
 import { clip, clipMiddle, count, listSome } from '../text/clip.ts';
 import { type Conventions, contributingText, guideText } from './conventions.ts';
 import { heardText, requestsText } from './mail.ts';
+import { ratchetText, targetTexts } from './metric.ts';
 
 const UNATTENDED = `You work unattended on a goal in a git checkout. Nobody can answer questions mid-turn.
 Read before you edit, make the smallest sound change, and run the relevant tests.
@@ -78,6 +79,7 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, recap
   const lessons = lessonsOf(goal.journal);
   const { protect = [], mayChange = [] } = goal.work.plan ?? {};
   const earlier = goal.journal
+    .filter(({ attempt }) => attempt?.outcome !== 'dropped')
     .slice(-5)
     .map(({ number, summary }) => `${number}. ${clip(summary, Math.min(500, share / 5))}`);
   const parts = [
@@ -96,6 +98,7 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, recap
     guide && guideText(guide, share),
     conventionsText(goal, conventions, Math.floor(share / 2)),
     earlier.length > 0 && `# Your earlier turns (their work is in the checkout)\n${earlier.join('\n')}`,
+    ratchetText(goal, share),
     lessons.length > 0 && `# Lessons\n${clip(lessons.join('\n'), share)}`,
     clipMiddle(recap, share),
     goal.conditions?.isFresh &&
@@ -153,6 +156,7 @@ export function turnOpening(goal: Goal, limit: number): string {
     checks.length > 0
       ? `Checks${known.length > 0 || hasAdvisory ? '' : ', all of which must pass'}:\n${checks.join('\n')}`
       : 'There are no checks: the verifier judges alone.',
+    ...targetTexts(goal),
     known.length > 0 &&
       `Already failing at the baseline, before any work: ${listSome(known, 20)}. Fix those that the goal covers, and leave the rest. All else must pass.`,
     hasAdvisory &&

@@ -248,7 +248,7 @@ describe('a setup that fails at the baseline', () => {
 
   test.each([
     ['no-such-tool install', 'It needs `no-such-tool`, which is not installed. Name it under `tools`'],
-    ['cat package.json; echo "npm error code E401"; exit 1', 'name the variable of its token under `env`'],
+    ['cat package.json; echo "npm error code E401"; exit 1', 'name the variable of its token under `setup-env`'],
     ['cat package.json; echo "Could not resolve host: example.com"; exit 1', '`https_proxy`'],
     ['cat package.json; echo "Could not reach host gems.example.com."; exit 17', '`https_proxy`'],
   ])("stops before any work when it is the machine's: %s", async (setup, advice) => {

@@ -1,10 +1,10 @@
 import type { Amounts } from '../../budget/limits.ts';
 import { lineAfter, lineBefore, narrow } from '../../text/markdown.ts';
 import { misspelt } from '../../text/nearest.ts';
-import { ambiguous, leadingAmounts, mentionsAmount, statedAmounts, unreadable } from '../amounts.ts';
 import { TASK } from '../labels.ts';
 import { LISTED, type Section } from '../sections.ts';
 import { words } from '../words.ts';
+import { ambiguous, leadingAmounts, mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
 import { limitInCondition } from './sections.ts';
 
 const OPENING = new RegExp(

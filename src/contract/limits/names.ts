@@ -1,9 +1,9 @@
 import type { Amounts } from '../../budget/limits.ts';
 import { lineAfter, lineBefore, type Marked, narrow, SPAN, trim } from '../../text/markdown.ts';
-import { ambiguous, LIMIT_NAME, namedAmountAt, unreadable } from '../amounts.ts';
 import { TASK } from '../labels.ts';
 import type { Section } from '../sections.ts';
 import { words } from '../words.ts';
+import { ambiguous, LIMIT_NAME, namedAmountAt, unreadable } from './amounts.ts';
 
 const DASHES = '(?:--|[–—])';
 const NAME = new RegExp(

@@ -1,8 +1,8 @@
 import type { Amounts } from '../../budget/limits.ts';
 import { InputError } from '../../errors/errors.ts';
 import { type Marked, narrow, QUOTE, split } from '../../text/markdown.ts';
-import { mentionsAmount, statedAmounts, unreadable } from '../amounts.ts';
 import { itemsOf } from '../sections.ts';
+import { mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
 
 /** What makes an amount something other than a total for the goal. */
 const QUALIFIER = /^(?:per|each|every|apiece|day|week|month)\b|^每/i;

@@ -119,6 +119,9 @@ export const proofSchema = z.object({
 });
 export type Proof = z.infer<typeof proofSchema>;
 
+/** In a goal's `sentBack`, once the worker has been asked about failures that the baseline has too. */
+export const KNOWN_FAILURES = 'known failures';
+
 export function isPassing(result: CheckResult): boolean {
   return result.outcome === 'passed';
 }

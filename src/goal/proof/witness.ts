@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clip } from '../../text/clip.ts';
+import { describeGain, gainSchema } from '../metric/gain.ts';
 
 /** The strongest first. `load` is a test that could not even be loaded or compiled on the old code. */
 const KINDS = ['test', 'metric', 'check', 'load'] as const;
@@ -13,6 +14,8 @@ export const witnessSchema = z.object({
   /** A metric's two values. */
   before: z.number().optional(),
   after: z.number().optional(),
+  /** In their place, for a relative target. */
+  gain: gainSchema.optional(),
 });
 export type Witness = z.infer<typeof witnessSchema>;
 
@@ -31,7 +34,8 @@ function span(name: string, limit: number): string {
 }
 
 /** One witness as a sentence, with its name in at most `limit` characters. */
-export function describeWitness({ kind, name, before, after }: Witness, limit = 200): string {
+export function describeWitness({ kind, name, before, after, gain }: Witness, limit = 200): string {
+  if (gain) return describeGain(gain, span(name, limit));
   if (kind === 'metric')
     return `${span(name, limit)} misses its target before, at ${before}, and meets it now, at ${after}.`;
   if (kind === 'load') return `${span(name, limit)} cannot load on the old code, and passes now.`;

@@ -12,12 +12,17 @@ import type { GoalRun } from '../run.ts';
 const ONLY_BOTS = "GitHub signs commits only for the workflow's own token or an App's.";
 
 /** Commits and pushes the work that is saved, with the worker's words if `turn` made it. */
-export function pushWork(session: GoalRun, summary: string, turn?: SavedTurn): Promise<void> {
+export function pushWork(
+  session: GoalRun,
+  summary: string,
+  turn?: SavedTurn,
+  stated = turn?.commitMessage,
+): Promise<void> {
   const { state, repository } = session;
   const { branch, base, work } = state.goal;
   const wording: Wording = {
     own: turn?.commits ?? [],
-    stated: turn?.commitMessage,
+    stated,
     fallback: async () =>
       wordsFromSummary(
         summary,

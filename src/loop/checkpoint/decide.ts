@@ -21,6 +21,8 @@ export interface Facts {
   sentBack: string[];
   /** What kept the worker from going on. */
   halt?: Stop;
+  /** A ratchet has ended with nothing to prove. */
+  noGain?: Stop;
   /** Someone pushed to the branch, or changed its base, during the proof. */
   hasMoved: boolean;
   /** The labels of the review threads whose file has changed since. */
@@ -44,7 +46,7 @@ export function decide(facts: Facts): Decision {
   const { goal, proof, generated, sentBack, halt, now } = facts;
   const turn = turnAtCheckpoint(goal);
   const feedback = feedbackOn(turn, proof, branchOf(goal).conflicts, generated);
-  feedback.push(...setupNote(facts.setupFailure));
+  feedback.push(...setupNote(facts.setupFailure), ...(turn.attempt?.output ? [turn.attempt.output] : []));
   const judged: TurnJudged = {
     type: 'turn_judged',
     gates: proof?.gates ?? [],
@@ -79,7 +81,7 @@ export function decide(facts: Facts): Decision {
   const remedy = remedyFor(goal.stall);
   if (remedy !== 'none' && !ending) feedback.push(STALL_ADVICE);
   const stalled: Stop | undefined = remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined;
-  const stop = ending ?? stalled ?? halt ?? exhausted(goal)[0];
+  const stop = ending ?? facts.noGain ?? stalled ?? halt ?? exhausted(goal)[0];
   return { next: { ...judged, proof, stop: stop && { ...stop, at: now } } };
 }
 

@@ -7,6 +7,7 @@ import {
   hasFailed,
   isBlocking,
   isQuestion,
+  KNOWN_FAILURES,
   type Proof,
 } from '../../goal/proof/evidence.ts';
 import { currentStory, regressions } from '../../goal/stories.ts';
@@ -21,7 +22,7 @@ import type { Trials } from '../../proof/trials/trials.ts';
 import { listSome } from '../../text/clip.ts';
 import { sinkFor, type WorkSession } from '../run.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';
-import { claimToTest, KNOWN_FAILURES } from './claim.ts';
+import { claimToTest } from './claim.ts';
 import type { Measurement } from './measure.ts';
 
 export interface Judgement {
@@ -45,6 +46,7 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     ...{ checkRunner, trials, plan, baseline, commit, measured: results, trustsPeople: true },
     approval: state.goal.approval,
     toleratesFailures: failures === 'known' || failures === 'for_later_stories',
+    isPartial: story !== undefined,
     requiresWitness: settings.require === 'proof' && !story,
     // Mutants must leave the verifier its time.
     mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(state.goal).minutes / 3),

@@ -1,6 +1,12 @@
 import { hash } from 'node:crypto';
 import { workTree } from '../../branch/work.ts';
-import { type CheckResult, isBlocking, isPassing, type SetupFailure } from '../../goal/proof/evidence.ts';
+import {
+  type CheckResult,
+  isBlocking,
+  isPassing,
+  KNOWN_FAILURES,
+  type SetupFailure,
+} from '../../goal/proof/evidence.ts';
 import { startedWork } from '../../goal/work.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
@@ -8,7 +14,7 @@ import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
-import { claimToTest, KNOWN_FAILURES } from './claim.ts';
+import { claimToTest } from './claim.ts';
 
 export interface Measurement {
   results: CheckResult[];

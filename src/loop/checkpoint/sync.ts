@@ -2,6 +2,7 @@ import { baselineCommit } from '../../branch/baseline-commit.ts';
 import { mergeBaseIfConflicting } from '../../branch/merge.ts';
 import { workTree } from '../../branch/work.ts';
 import { fetchNamedBranches } from '../../branch/worker-history.ts';
+import type { Attempt } from '../../goal/metric/attempt.ts';
 import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
 import { completeBaseline } from '../baseline/after-setup.ts';
@@ -29,8 +30,16 @@ export async function sync(session: WorkSession): Promise<void> {
 export async function pushTurn(session: WorkSession): Promise<string | undefined> {
   const baseTip = session.state.goal.work.pushed ? undefined : await followBase(session);
   const turn = turnAtCheckpoint(session.state.goal);
-  await pushWork(session, turn.story ? `${turn.story}: ${turn.summary}` : turn.summary, turn);
+  if (turn.attempt?.outcome === 'dropped')
+    await pushWork(session, '', undefined, await revertMessage(session, turn.attempt));
+  else await pushWork(session, turn.story ? `${turn.story}: ${turn.summary}` : turn.summary, turn);
   return baseTip;
+}
+
+/** In git's own form, which linters of commit messages let through. */
+async function revertMessage({ state, repository }: WorkSession, { note }: Attempt): Promise<string> {
+  const { commit = startedWork(state.goal).head } = state.goal.journal.findLast((turn) => turn.commit) ?? {};
+  return `Revert "${await repository.git(['log', '-1', '--format=%s', commit])}"\n\n${note}`;
 }
 
 async function followBase(session: WorkSession, signal?: AbortSignal): Promise<string> {

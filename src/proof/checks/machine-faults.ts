@@ -1,6 +1,7 @@
+import { checkLabel, isRelative } from '../../contract/check.ts';
 import { matcher } from '../../ecosystems/rules.ts';
 import { Halt } from '../../errors/errors.ts';
-import type { SetupFailure } from '../../goal/proof/evidence.ts';
+import { describeResult, isPassing, type SetupFailure } from '../../goal/proof/evidence.ts';
 import type { Attempt } from './baseline.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';
@@ -68,6 +69,13 @@ export async function refuseMachineFault(checkRunner: CheckRunner, { plan, basel
         result.excerpt,
       );
   }
+  const unread = baseline.checks.filter(isRelative).find((result) => !isPassing(result));
+  if (unread)
+    throw new Halt(
+      'metric_unreadable',
+      `\`${checkLabel(unread)}\` gives no number before any change, so there is nothing to compare with: it ${describeResult(unread)}.`,
+      failure?.output ?? unread.excerpt,
+    );
 }
 
 /** A failure that reads the same in an empty repository is not about this one's files, unless it misses one. */

@@ -11,13 +11,17 @@ export function readMetric(output: string, metric: Metric): number | undefined {
   const values = [...output.replace(/^> .*/gm, '').matchAll(pattern)].map(([, digits = '']) =>
     Number(digits.replace(/(?<!^-?0),(?=\d{3}(?!\d))/g, '').replace(',', '.')),
   );
-  const badness = (value: number): number =>
-    metric.op === '=' ? Math.abs(value - metric.target) : metric.op.startsWith('<') ? value : -value;
+  const badness = (value: number): number => {
+    if ('better' in metric) return metric.better === 'lower' ? value : -value;
+    return metric.op === '=' ? Math.abs(value - metric.target) : metric.op.startsWith('<') ? value : -value;
+  };
   return values.filter(Number.isFinite).sort((a, b) => badness(b) - badness(a))[0];
 }
 
-export function meets(value: number | undefined, { op, target }: Metric): boolean {
-  if (value === undefined) return false;
+/** One run cannot meet or miss a relative target, so any number will do for that. */
+export function meets(value: number | undefined, metric: Metric): boolean {
+  if (value === undefined || 'better' in metric) return value !== undefined;
+  const { op, target } = metric;
   return {
     '<': value < target,
     '<=': value <= target,

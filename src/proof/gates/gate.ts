@@ -14,6 +14,8 @@ export interface Gate {
   title: string;
   /** It costs money, so it is left out of `check` and `prove`, and of a proof that goes back to the worker anyway. */
   needsModel: boolean;
+  /** Without it, the gate is part of every proof. */
+  appliesTo?(candidate: Candidate): boolean;
   /** `proof` holds what the earlier gates found. */
   run(candidate: Candidate, proof: Proof): Promise<Finding>;
 }

@@ -1,6 +1,7 @@
 import { checksGate } from './checks.ts';
 import { cleanRoomGate } from './clean-room.ts';
 import { configurationGate } from './configuration.ts';
+import { gainGate } from './gain.ts';
 import type { Gate } from './gate.ts';
 import { mutationGate } from './mutation.ts';
 import { protectedGate } from './protected.ts';
@@ -8,17 +9,11 @@ import { testsGate } from './tests.ts';
 import { verifierGate } from './verifier.ts';
 import { witnessGate } from './witness.ts';
 
+/** These show that a change broke nothing. */
+export const soundnessGates: readonly Gate[] = [checksGate, protectedGate, cleanRoomGate, configurationGate, testsGate];
+
 /** In the order in which they run, the cheapest first. */
-export const gates: readonly Gate[] = [
-  checksGate,
-  protectedGate,
-  cleanRoomGate,
-  configurationGate,
-  testsGate,
-  witnessGate,
-  mutationGate,
-  verifierGate,
-];
+export const gates: readonly Gate[] = [...soundnessGates, gainGate, witnessGate, mutationGate, verifierGate];
 
 export const mechanicalGates = gates.filter(({ needsModel }) => !needsModel);
 export const modelGates = gates.filter(({ needsModel }) => needsModel);

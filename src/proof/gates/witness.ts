@@ -11,20 +11,22 @@ export const witnessGate: Gate = {
   id: 'witness',
   title: 'Witness',
   needsModel: false,
-  async run(candidate, { gates }) {
+  async run(candidate, { gates, witnesses: gains = [] }) {
     const none = (note: string): Finding => ({
       outcome: candidate.options.requiresWitness ? 'held' : 'skipped',
       note,
       evidence: { witnesses: [] },
     });
     const originalsPass = gates.every(({ outcome, paths }) => outcome !== 'held' || !paths);
-    const found = await findWitnesses(candidate, originalsPass);
+    const tried = await findWitnesses(candidate, originalsPass);
+    const own = 'whyNone' in tried ? { witnesses: [], output: '' } : tried;
+    const found = gains.length > 0 ? { ...own, witnesses: [...gains, ...own.witnesses] } : tried;
     if ('whyNone' in found) return none(found.whyNone);
     const { witnesses, output } = found;
     const witnessed = (remark = ''): Finding => ({
       outcome: 'passed',
       note: describeWitnesses(witnesses) + remark,
-      detail: output,
+      detail: output || undefined,
       evidence: { witnesses: witnesses.slice(0, MOST_KEPT) },
     });
     if (!(await onlyMissNewCode(candidate, found))) return witnessed();

@@ -24,6 +24,8 @@ export interface Originals {
   testing: { check: CheckResult; closure: CommandClosure }[];
   /** The checks whose scripts the worker had to write. */
   added: CheckResult[];
+  /** The tree of any commit of the work, with the baseline's tests and configuration. */
+  withOriginals: (commit: string) => Promise<string>;
 }
 
 export async function findOriginals(candidate: Candidate, results: readonly CheckResult[]): Promise<Originals> {
@@ -42,15 +44,19 @@ export async function findOriginals(candidate: Candidate, results: readonly Chec
       ...closures.map(({ closure }) => closure),
     ].flatMap((closure) => [...closure.files]),
   );
-  const restore = await planRestore(repository, {
+  const rules = {
     baseline: baseline.commit,
-    commit,
     scripts,
     commands: plan.checks.map(({ command }) => command),
     mayChange: plan.mayChange,
     approved: await approvedFiles(candidate),
-  });
-  return { restore, checks, added, testing: closures.filter(({ closure }) => !onlyAnalyses(closure)) };
+  };
+  const withOriginals = async (other: string): Promise<string> => {
+    const { configuration, tests } = await planRestore(repository, { ...rules, commit: other });
+    return repository.edit(other, [...configuration, ...tests]);
+  };
+  const restore = await planRestore(repository, { ...rules, commit });
+  return { restore, checks, added, withOriginals, testing: closures.filter(({ closure }) => !onlyAnalyses(closure)) };
 }
 
 /** The worker's code and tests, with the baseline's configuration. */

@@ -79,11 +79,16 @@ function contractBlocks({ contract, work: { plan, baseline }, base }: Goal, site
 }
 
 function turnLine(turn: Turn, site: Site): string {
-  const { number, commit, summary, notes } = turn;
+  const { number, commit, summary, notes, attempt } = turn;
   const { checks, gates } = findingsOf(turn);
   const waits = gates.some(({ outcome }) => outcome === 'held') && gates.at(-1)?.outcome === 'passed';
-  const icon = waits ? '✋' : checks.length === 0 ? '➖' : checks.some(isBlocking) ? '❌' : '✅';
-  return [`${icon} **${number}**`, commit && commitLink(commit, site), inline(summary || (notes[0] ?? ''), 160)]
+  const checked = waits ? '✋' : checks.length === 0 ? '➖' : checks.some(isBlocking) ? '❌' : '✅';
+  const icon = attempt?.outcome === 'dropped' ? '↩️' : checked;
+  return [
+    `${icon} **${number}**`,
+    commit && commitLink(commit, site),
+    inline(attempt?.summary || summary || (notes[0] ?? ''), 160),
+  ]
     .filter(Boolean)
     .join(' ');
 }

@@ -1,12 +1,21 @@
-import { type Check } from '../../contract/check.ts';
+import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../contract/check.ts';
 import type { Goal } from '../../goal/goal.ts';
-import { resultFor } from '../../goal/proof/evidence.ts';
-import { findingsOf } from '../../goal/turn.ts';
+import { rounded, targetFrom } from '../../goal/metric/gain.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { findingsOf, type Turn } from '../../goal/turn.ts';
 import { inline } from '../escape.ts';
 import { type Block, table, titled } from './layout.ts';
 
 const WIDTH = 14;
 const MOST_POINTS = 8;
+
+interface Row {
+  label: string;
+  /** A change that failed its checks was never measured. */
+  value?: number;
+  text: string;
+  isFaint?: boolean;
+}
 
 /** A bar for each measurement of each metric. It is text, so it shows in mail and in the mobile app too. */
 export function metricCharts(goal: Goal): Block[] {
@@ -16,29 +25,56 @@ export function metricCharts(goal: Goal): Block[] {
 function chart({ work: { baseline }, journal }: Goal, check: Check): Block {
   const { metric } = check;
   if (!metric) return undefined;
+  const before = resultFor(baseline?.checks ?? [], check);
   const points = [
-    { label: 'Baseline', result: resultFor(baseline?.checks ?? [], check) },
-    ...journal
-      .map((turn) => ({ label: `Turn ${turn.number}`, result: resultFor(findingsOf(turn).checks, check) }))
-      .slice(-MOST_POINTS),
-  ].flatMap(({ label, result }) =>
-    result?.value === undefined ? [] : [{ label, value: result.value, mark: result.outcome === 'passed' ? ' ✅' : '' }],
-  );
+    ...resultRow('Baseline', before),
+    ...journal.flatMap((turn) => turnRow(turn, check)).slice(-MOST_POINTS),
+  ];
   if (points.length === 0) return undefined;
-  const rows = [...points, { label: '**Target**', value: metric.target, mark: '' }];
-  const low = Math.min(0, ...rows.map(({ value }) => value));
-  const range = Math.max(...rows.map(({ value }) => value)) - low || 1;
-  const bar = (value: number, fill: string): string =>
-    `\`${fill.repeat(Math.max(1, Math.round(((value - low) / range) * WIDTH)))}\``;
+  const rows = [...points, ...targetRow(metric, before?.value)];
+  const values = rows.flatMap(({ value }) => value ?? []);
+  const low = Math.min(0, ...values);
+  const range = Math.max(...values) - low || 1;
+  const bar = ({ value, isFaint }: Row): string =>
+    value === undefined
+      ? ''
+      : `\`${(isFaint ? '░' : '█').repeat(Math.max(1, Math.round(((value - low) / range) * WIDTH)))}\``;
   return titled(
-    inline(`${metric.label} ${metric.op} ${metric.target}`),
+    inline(metricText(metric)),
     table(
       ['When', '', 'Value'],
-      rows.map(({ label, value, mark }, index) => [
-        label,
-        bar(value, index < points.length ? '█' : '░'),
-        `${value}${mark}`,
-      ]),
+      rows.map((row) => [row.label, bar(row), row.text]),
     ),
   );
+}
+
+function resultRow(label: string, result: CheckResult | undefined): Row[] {
+  if (result?.value === undefined) return [];
+  return [
+    { label, value: result.value, text: `${result.value}${isPassing(result) && !isRelative(result) ? ' ✅' : ''}` },
+  ];
+}
+
+function turnRow(turn: Turn, check: Check): Row[] {
+  const label = `Turn ${turn.number}`;
+  if (!turn.isTried || !isOpenEnded(check)) return resultRow(label, resultFor(findingsOf(turn).checks, check));
+  if (!turn.attempt) return [];
+  const { outcome, gain } = turn.attempt;
+  const { value, spread } = gain?.after ?? {};
+  const measured =
+    value === undefined ? 'not measured' : `${rounded(value)}${spread ? ` ± ${Number(spread.toPrecision(2))}` : ''}`;
+  return [
+    {
+      label,
+      value,
+      text: `${measured} ${outcome === 'kept' ? '✅ kept' : '↩️ dropped'}`,
+      isFaint: outcome === 'dropped',
+    },
+  ];
+}
+
+function targetRow(metric: Metric, before: number | undefined): Row[] {
+  const relative = 'better' in metric && metric.percent !== undefined && before !== undefined;
+  const value = 'op' in metric ? metric.target : relative ? targetFrom(before, metric) : undefined;
+  return value === undefined ? [] : [{ label: '**Target**', value, text: `${value}`, isFaint: true }];
 }

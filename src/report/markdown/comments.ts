@@ -57,7 +57,10 @@ function turnBlocks(turn: Turn, site: Site): Block[] {
     `**Turn ${number}** · ${change}`,
     summary && quote(summary, proposal === 'continue' ? 700 : 4000),
     list([
-      ...checks.map((result) => `${checkName(result)} ${resultCell(result)}`),
+      // After a revert, they are not of this turn's commit.
+      ...(turn.attempt?.outcome === 'dropped' ? [] : checks).map(
+        (result) => `${checkName(result)} ${resultCell(result)}`,
+      ),
       ...refusals.map((gate) => `The claim "${proposal}" was refused. **${gate.title}:** ${inline(gate.note, 600)}`),
       ...questions.map(({ title, note }) => `Sent back once. **${title}:** ${inline(note, 600)}`),
       ...notes.map((note) => inline(note, 500)),

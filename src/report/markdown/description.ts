@@ -79,13 +79,16 @@ function prose(text: string): string {
 export function whatChanged(goal: Goal): Block {
   const { journal, contract } = goal;
   const described = latestWith(goal, 'description')?.number ?? 0;
-  const latest = journal.findLast(({ summary }) => summary);
+  const latest = journal.findLast(
+    (turn) => turn.summary && (turn.attempt?.outcome !== 'dropped' || findingsOf(turn).gates.length > 0),
+  );
   const isTold = (turn: Turn): boolean =>
     turn === latest
       ? turn.number > described || isUnfinished(goal)
       : turn.number > described && !contract.stories && wasAccepted(turn);
   // Once the goal is done, a turn that changed nothing has nothing to add to the description.
-  const isIdle = ({ changes }: Turn): boolean => described > 0 && !changes?.files && !isUnfinished(goal);
+  const isIdle = ({ changes, attempt }: Turn): boolean =>
+    described > 0 && (!changes?.files || attempt?.outcome === 'dropped') && !isUnfinished(goal);
   const parts = journal
     .filter((turn) => isTold(turn) && !isIdle(turn))
     .flatMap(({ summary }) => {

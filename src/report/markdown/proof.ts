@@ -1,3 +1,4 @@
+import { isRelative, metricText } from '../../contract/check.ts';
 import type { Goal } from '../../goal/goal.ts';
 import {
   type Baseline,
@@ -15,11 +16,14 @@ import { listedGates } from '../witness.ts';
 import { type Block, details, list, table, titled } from './layout.ts';
 
 export function resultCell(result: CheckResult | undefined): string {
-  return result ? `${isPassing(result) ? '✅' : result.advisory ? '⚠️' : '❌'} ${inline(describeResult(result))}` : '';
+  if (!result) return '';
+  // One run of a relative metric says nothing of its target.
+  const passed = isRelative(result) ? '📏' : '✅';
+  return `${isPassing(result) ? passed : result.advisory ? '⚠️' : '❌'} ${inline(describeResult(result))}`;
 }
 
 export function checkName({ command, metric }: CheckResult): string {
-  return code(command) + (metric ? ` ${inline(`${metric.label} ${metric.op} ${metric.target}`)}` : '');
+  return code(command) + (metric ? ` ${inline(metricText(metric))}` : '');
 }
 
 export function checksTable(baseline: Baseline | undefined, checks: readonly CheckResult[], hasWorked: boolean): Block {

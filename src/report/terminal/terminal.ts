@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Resource } from '../../budget/limits.ts';
-import { checkLabel } from '../../contract/check.ts';
+import { checkLabel, isRelative } from '../../contract/check.ts';
 import type { Goal } from '../../goal/goal.ts';
 import {
   type Baseline,
@@ -69,7 +69,8 @@ function checkLines(results: readonly CheckResult[], width: number, baseline?: B
     const before = resultFor(baseline?.checks ?? [], result);
     const change =
       before && describeResult(before) !== describeResult(result) ? ` (was ${describeResult(before)})` : '';
-    return `${mark(isPassing(result) ? 'passed' : result.advisory ? 'held' : 'failed')} ${oneLine(`${checkLabel(result)}: ${describeResult(result)}${change}`, width - 2)}`;
+    const passed = isRelative(result) ? 'skipped' : 'passed';
+    return `${mark(isPassing(result) ? passed : result.advisory ? 'held' : 'failed')} ${oneLine(`${checkLabel(result)}: ${describeResult(result)}${change}`, width - 2)}`;
   });
 }
 

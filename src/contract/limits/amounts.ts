@@ -1,7 +1,7 @@
-import type { Amounts } from '../budget/limits.ts';
-import { InputError } from '../errors/errors.ts';
-import { narrow } from '../text/markdown.ts';
-import { words } from './words.ts';
+import type { Amounts } from '../../budget/limits.ts';
+import { InputError } from '../../errors/errors.ts';
+import { narrow } from '../../text/markdown.ts';
+import { words } from '../words.ts';
 
 const { units, multipliers, resources, numbers } = words;
 const DIGITS = '\\d{1,15}(?:[.,_]\\d{1,15}| \\d{3}(?!\\d)){0,6}';

@@ -1,0 +1,53 @@
+import type { RelativeCheck } from '../../contract/check.ts';
+import type { Attempt } from '../../goal/metric/attempt.ts';
+import { describeGain, isGain } from '../../goal/metric/gain.ts';
+import { needsApproval } from '../../goal/proof/evidence.ts';
+import { Candidate, type CandidateOptions, cleanRoomTrial } from '../candidate.ts';
+import { failsOnlyAsBefore } from '../checks/known-failures.ts';
+import { allPass } from '../checks/results.ts';
+import { soundnessGates } from '../gates/index.ts';
+import { prove } from '../prove.ts';
+import { measureGain } from './measure.ts';
+
+export interface Best {
+  /** The branch without the change. */
+  commit: string;
+  /** Its checks have been seen to pass. People's pushes may have broken them since. */
+  isSound: boolean;
+  /** A review asked for the change. */
+  isAsked: boolean;
+}
+
+/** Whether a change is kept: it would pass the gates that need no model, and it beats the best so far. */
+export async function tryChange(
+  options: CandidateOptions,
+  check: RelativeCheck,
+  best: Best,
+): Promise<Omit<Attempt, 'summary'>> {
+  const { trials, plan, baseline, commit } = options;
+  const run = await trials.run(cleanRoomTrial(commit, plan));
+  const hasKnownFailures = !run.setupFailure && failsOnlyAsBefore(baseline, run.checks);
+  const candidate = new Candidate(
+    hasKnownFailures ? { ...options, measured: run.checks, toleratesFailures: true } : options,
+  );
+  const { gates } = await prove(candidate, soundnessGates);
+  // A change that waits for approval would make every later one wait too.
+  const fault = gates.find((found) => found.outcome === 'failed' || (needsApproval(found) && found.gate !== 'checks'));
+  if (fault) return { outcome: 'dropped', note: fault.note, output: fault.detail };
+
+  const gain = await measureGain(candidate, check, best.commit);
+  if ('side' in gain) {
+    const note = `\`${check.command}\` gives no ${check.metric.label}`;
+    return gain.side === 'before'
+      ? { outcome: 'kept', note: `${note} without this change.` }
+      : { outcome: 'dropped', note: `${note} with the baseline's benchmark.`, output: gain.output };
+  }
+  const note = describeGain(gain, check.metric.label);
+  if (isGain(gain, check.metric)) return { outcome: 'kept', note, gain };
+  if (best.isAsked) return { outcome: 'kept', note: `A review asked for it. ${note}`, gain };
+  const without = best.isSound ? undefined : await trials.run(cleanRoomTrial(best.commit, plan));
+  const isRepair = without && !allPass(without) && !failsOnlyAsBefore(baseline, without.checks);
+  return isRepair
+    ? { outcome: 'kept', note: `The checks fail without it. ${note}`, gain }
+    : { outcome: 'dropped', note, gain };
+}

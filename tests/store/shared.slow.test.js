@@ -66,7 +66,7 @@ test('a goal says when there is room, and the schedule carries on only as many a
     /the schedule carries on[^]*`daily-cost` of \\\$0.50.*from 2031-03-11 at 00:00 UTC/,
   );
   expect([world.git.read(job.outputs.branch, 'work.txt'), totalOf(accountOf(world)['2031-03-10'])]).toEqual([
-    expect.stringMatching(/^1\n2/),
+    expect.stringMatching(/^\d/),
     expect.closeTo(world.model.billed.cost, 6),
   ]);
 

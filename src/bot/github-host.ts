@@ -57,9 +57,8 @@ export class GitHubHost implements Host {
     );
   }
 
-  async relay({ id }: Goal): Promise<void> {
+  async startRun(id: string): Promise<void> {
     const { github, workflow } = this.#bot;
-    this.emit({ type: 'step', text: 'Handing over to a new run' });
     // The default branch may have been renamed in the hours since the event.
     await github.runs.dispatch(workflow, await github.defaultBranch(), id);
   }

@@ -27,8 +27,7 @@ export async function openBranch(run: BranchRun, baseTip: string, signal: AbortS
 }
 
 /** Git keeps branches as files, so a branch `goal` rules out `goal/1-fix`, and the other way round. */
-export async function freeName({ state, remote }: BranchRun): Promise<string> {
-  const { branch } = state.goal;
+export async function freeName({ state, remote }: BranchRun, branch = state.goal.branch): Promise<string> {
   const refs = await remote.refs(`refs/heads/${branch.split('/')[0]}`);
   const taken = refs.map((ref) => ref.slice('refs/heads/'.length));
   const stem = taken.some((other) => branch.startsWith(`${other}/`)) ? branch.replaceAll('/', '-') : branch;

@@ -60,11 +60,15 @@ function contentNote(output: string): string {
   return `GitHub refused the commit for what it holds, so nothing is committed until that is taken out of the files and the commit message. It said: ${clip([...new Set(words)].join(' '), 1200)}`;
 }
 
-function pauseFor({ state }: BranchRun, output: string): Halt {
+export function pauseFor(
+  { state }: BranchRun,
+  output: string,
+  kept = 'The work is kept as a patch in the state.',
+): Halt {
   const { base, branch, work } = state.goal;
   const catchUp = work.pushed ? `Merge \`${base}\` into \`${branch}\` yourself, or pass` : 'Pass';
   const advice = isWorkflowRefusal(output)
     ? `${catchUp} a \`github-token\` that has the \`workflows\` permission. Then \`/goal resume\`.`
     : undefined;
-  return new Halt('push_refused', 'The work is kept as a patch in the state.', clip(output, 2000), advice);
+  return new Halt('push_refused', kept, clip(output, 2000), advice);
 }

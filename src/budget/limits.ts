@@ -28,11 +28,23 @@ export function addAmounts(resources: Amounts, more: Partial<Amounts>): Amounts 
   return mapAmounts((name) => resources[name] + (more[name] ?? 0));
 }
 
-export function remaining({ limits, spent }: { limits: Limits; spent: Amounts }): Amounts {
-  return mapAmounts((name) => Math.max(0, (limits[name] ?? Infinity) - spent[name]));
+interface Budget {
+  limits: Limits;
+  spent: Amounts;
+  steps?: { list: readonly { reserved?: Amounts }[] };
 }
 
-export function exhaustedResources(goal: { limits: Limits; spent: Amounts }): Resource[] {
+/** What a goal's steps may still spend. */
+export function reservedIn({ steps }: Budget): Amounts {
+  return (steps?.list ?? []).reduce((sum, { reserved = noAmounts }) => addAmounts(sum, reserved), noAmounts);
+}
+
+export function remaining(goal: Budget): Amounts {
+  const reserved = reservedIn(goal);
+  return mapAmounts((name) => Math.max(0, (goal.limits[name] ?? Infinity) - goal.spent[name] - reserved[name]));
+}
+
+export function exhaustedResources(goal: Budget): Resource[] {
   const left = remaining(goal);
   return resources.filter((name) => left[name] <= 0);
 }
@@ -68,7 +80,7 @@ const RESERVES = {
 export type Role = 'worker' | 'wrapUp' | 'verifier';
 
 /** What a call may use. The worker leaves enough for a wrap-up and the verifier; the wrap-up, for the verifier. */
-export function availableTo(role: Role, goal: { limits: Limits; spent: Amounts }): Spend {
+export function availableTo(role: Role, goal: Budget): Spend {
   const later = { worker: [RESERVES.wrapUp, RESERVES.verifier], wrapUp: [RESERVES.verifier], verifier: [] }[role];
   const left = remaining(goal);
   const available = (name: keyof Spend): number =>
@@ -77,7 +89,7 @@ export function availableTo(role: Role, goal: { limits: Limits; spent: Amounts }
 }
 
 /** What a run may spend before it saves again: a tenth of the budget, or the call at hand if that is more. */
-export function allowanceFor(goal: { limits: Limits; spent: Amounts }, call: Spend): Spend {
+export function allowanceFor(goal: Budget, call: Spend): Spend {
   const left = remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
   const allow = (name: keyof Spend): number =>

@@ -5,6 +5,7 @@ import { InputError, messageOf } from '../errors/errors.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { firstGoal, type InboxMessage, type Order, staleApproval } from '../goal/orders.ts';
 import { drive } from '../loop/drive.ts';
+import { stepHost } from '../loop/steps/step-host.ts';
 import { followedContract } from '../plans/follow.ts';
 import { placementFor } from '../settings/placement.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -95,6 +96,14 @@ export async function clear(project: Project, [id]: string[]): Promise<boolean> 
   return (await command(project, id, () => ({ kind: 'stop', reason: 'cleared' })))?.status === 'cleared';
 }
 
+/** What a parallel goal starts for each of its steps. */
+export async function step(project: Project, [id]: string[]): Promise<boolean> {
+  const goal = await project.withRuntime(await project.settings({}), ({ store }) => findGoal(store, id));
+  if (!goal.parent) throw new InputError(`Goal ${goal.id} is not a step of another.`);
+  const settings = await project.settings(await rememberedInputs(project, goal.parent.id));
+  return (await give(project, settings, goal.id, undefined))?.status === 'complete';
+}
+
 function textOf(words: readonly string[]): string {
   return cleanText(words.join(' '));
 }
@@ -115,6 +124,7 @@ async function command(
       `\`--${limit}\` applies to a new goal. For this one, use a grant (\`resume 5 turns\`) or \`edit\` with a \`Budget:\`.`,
     );
   const goal = await project.withRuntime(await project.settings({}), ({ store }) => findGoal(store, id));
+  if (goal.parent) throw new InputError(`That is a step of goal ${goal.parent.id}. Give the command to that goal.`);
   if (goal.lease && !hasLapsed(goal.lease, systemClock) && !hasProcessEnded(goal.lease))
     throw new InputError(`Goal ${goal.id} is running (${goal.lease.run}). Ctrl+C there pauses it.`);
   const inputs = { ...(await rememberedInputs(project, goal.id)), ...project.inputs };
@@ -127,15 +137,15 @@ async function give(
   project: Project,
   settings: Settings,
   id: string,
-  order: Order,
+  order: Order | undefined,
   { warnings, images }: Pick<IssueGoal, 'warnings' | 'images'> = { warnings: [] },
 ): Promise<Goal | undefined> {
   const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
   const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
-  const message: InboxMessage = { key: randomUUID(), at: new Date().toISOString(), author, order };
+  const message: InboxMessage | undefined = order && { key: randomUUID(), at: new Date().toISOString(), author, order };
   return project.withRuntime(settings, async (runtime) => {
     const { secrets } = runtime;
-    message.images = await images?.(runtime.repository);
+    if (message) message.images = await images?.(runtime.repository);
     const printer = await openPrinter(project.flags, secrets);
     const warn = (text: string): void => printer.show({ type: 'warning', text });
     const transcript = settings.transcript
@@ -147,13 +157,14 @@ async function give(
       printer.show(event);
     };
     for (const text of warnings) warn(text);
+    const host = new LocalHost({ message, coAuthor, emit });
     try {
       const { goal } = await drive(
-        { ...runtime, host: new LocalHost({ message, coAuthor, emit }) },
+        { ...runtime, host: message ? host : stepHost({ ...runtime, host }) },
         {
           id,
           create: async () => firstGoal(message),
-          awaits: ({ inbox }) => !inbox.handled.includes(message.key),
+          awaits: ({ inbox }) => message !== undefined && !inbox.handled.includes(message.key),
         },
       );
       if (goal) printer.conclude(goal, await transcript?.close());

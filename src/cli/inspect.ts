@@ -32,7 +32,7 @@ export async function list(project: Project): Promise<boolean> {
       };
       const goals: Goal[] = [];
       for (const [, open] of (await store?.all().catch(failed)) ?? [])
-        goals.push(...(await open().then(({ goal }) => [goal], failed)));
+        goals.push(...(await open().then(({ goal }) => (goal.parent ? [] : [goal]), failed)));
       rows.push(...goals.sort(byAge).map((goal) => ({ where, goal })));
     }
   });

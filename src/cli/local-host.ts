@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { hostname } from 'node:os';
 import type { Goal, LeaseRecord } from '../goal/goal.ts';
 import type { InboxMessage } from '../goal/orders.ts';
@@ -5,8 +7,8 @@ import type { RunEvent } from '../goal/run-events.ts';
 import type { Host, Published } from '../loop/host.ts';
 
 export interface LocalOptions {
-  /** The one order that this command gives. */
-  message: InboxMessage;
+  /** The one order that this command gives. A step gets none. */
+  message?: InboxMessage;
   coAuthor: string | undefined;
   emit: (event: RunEvent) => void;
 }
@@ -23,7 +25,7 @@ export class LocalHost implements Host {
 
   async nextMessage({ inbox }: Goal): Promise<InboxMessage | undefined> {
     const { message } = this.#options;
-    return inbox.handled.includes(message.key) ? undefined : message;
+    return message && inbox.handled.includes(message.key) ? undefined : message;
   }
 
   async publish({ display, thread, outbox }: Goal): Promise<Published> {
@@ -45,7 +47,13 @@ export class LocalHost implements Host {
     return false;
   }
 
-  async relay(): Promise<void> {}
+  /** The process shares the terminal's Ctrl+C, and nothing else. It has a transcript of its own. */
+  async startRun(id: string): Promise<void> {
+    const child = spawn(process.execPath, [...process.execArgv, process.argv[1] ?? '', 'step', id], {
+      stdio: 'ignore',
+    });
+    await once(child, 'spawn');
+  }
 
   coAuthor(): string | undefined {
     return this.#options.coAuthor;

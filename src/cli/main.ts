@@ -4,7 +4,7 @@ import { Halt, InputError, messageOf } from '../errors/errors.ts';
 import { forTerminal } from '../report/terminal/terminal.ts';
 import type { inputsSchema } from '../settings/schema.ts';
 import { doctor } from './doctor.ts';
-import { approve, clear, edit, resume, start } from './goals.ts';
+import { approve, clear, edit, resume, start, step } from './goals.ts';
 import { init } from './init.ts';
 import { list, status } from './inspect.ts';
 import { type Flags, Project } from './project.ts';
@@ -67,7 +67,7 @@ export async function runCommandLine(): Promise<never> {
 
   type Action = (project: Project, words: string[]) => Promise<boolean>;
   const add = (usage: string, summary: string, flags: readonly string[], action: Action): Command => {
-    const command = program.command(usage).description(summary);
+    const command = program.command(usage, { hidden: summary === '' }).description(summary);
     for (const [name, [value, help]] of Object.entries(FLAGS).filter(([flag]) => flags.includes(flag))) {
       const option = new Option(`--${name} <${value}>`, help);
       command.addOption(
@@ -102,7 +102,7 @@ export async function runCommandLine(): Promise<never> {
   )
     .option(...issue)
     .option(...base);
-  working('approve', 'accept the draft or the exception that is waiting', approve).option('--goal <id>', ID);
+  working('approve', 'accept the draft, the plan or the exception that is waiting', approve).option('--goal <id>', ID);
   working('edit <objective...>', 'revise the goal; work and spend stay', edit).option('--goal <id>', ID);
   json(add('status [id]', 'show a goal', [], status));
   json(add('list', 'show every goal, local and on origin, with its state and spend', [], list));
@@ -116,6 +116,7 @@ export async function runCommandLine(): Promise<never> {
     '--action <owner/repo@ref>',
     'where the action is hosted',
   );
+  add('step <id>', '', [], step);
   add('doctor', 'test the set-up, at no cost', Object.keys(FLAGS), doctor);
 
   await program.parseAsync().catch((error: unknown) => {

@@ -38,6 +38,7 @@ function jsonPrinter(secrets: Secrets): Printer {
         detail: goal.stop?.detail,
         output: goal.stop?.output,
         ...draft,
+        steps: goal.steps?.list.map(({ id, objective, after, state }) => ({ id, objective, after, state })),
       });
     },
     close: () => {},

@@ -14,7 +14,7 @@ export async function findGoal(store: GoalStore, id: string | undefined): Promis
     return stored.goal;
   }
   const goals = await Promise.all((await store.all()).map(async ([, open]) => (await open()).goal));
-  const [latest] = goals.sort(byAge);
+  const [latest] = goals.filter(({ parent }) => !parent).sort(byAge);
   if (!latest) throw new InputError('There is no local goal. `goalkeeper run "<objective>"` starts one.');
   return latest;
 }

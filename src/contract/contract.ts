@@ -8,6 +8,7 @@ import { checkSchema } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass } from './checks.ts';
 import { limitClauses, limitSentences } from './limits/clauses.ts';
 import { namedLimits } from './limits/names.ts';
+import { takeParallel } from './limits/parallel.ts';
 import { budgetInSection, stopConditions } from './limits/sections.ts';
 import { metricsInSection, refuseTwoOpenEnded } from './metrics.ts';
 import { pathsInSection, pathsRefusedIn } from './paths.ts';
@@ -38,8 +39,20 @@ export const contractSchema = z.object({
   base: z.string().optional(),
   proposedBase: z.string().optional(),
   /** From a followed plan: its stories in the order of work, and its branch. */
-  stories: z.array(z.object({ id: z.string(), title: z.string(), text: z.string(), passes: z.boolean() })).optional(),
+  stories: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        text: z.string(),
+        passes: z.boolean(),
+        section: z.number().optional(),
+      }),
+    )
+    .optional(),
   branch: z.string().optional(),
+  /** How many jobs may work on its steps at once. */
+  parallel: z.number().optional(),
 });
 export type Contract = z.infer<typeof contractSchema>;
 
@@ -55,7 +68,9 @@ export interface Objective {
 export function parseContract({ text, trusted, title, file, addition = '' }: Objective): Contract {
   const [own, writers] = [takeBase(mark(text)), takeBase(mark(addition))];
   const base = writers.base ?? (trusted ? own.base : undefined);
-  const sections = readSections(own.rest);
+  const [ownJobs, writersJobs] = [takeParallel(own.rest), takeParallel(writers.rest)];
+  const parallel = writersJobs.parallel ?? ownJobs.parallel;
+  const sections = readSections(ownJobs.rest);
   const aims = sections.filter(({ name }) => name !== 'stopIf');
   if (aims.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
   const contract: Contract = {
@@ -64,6 +79,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
     trusted,
     ...(file && { file }),
     ...(base ? { base } : own.base && { proposedBase: own.base }),
+    ...(parallel && { parallel }),
     checks: [],
     criteria: [],
     protect: [],
@@ -81,7 +97,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
       budget: {},
     });
   const added: Contract = { ...contract, budget: {} };
-  for (const section of readSections(writers.rest)) readSection(section, added);
+  for (const section of readSections(writersJobs.rest)) readSection(section, added);
   // The writer's own limits outrank those of the text, however each is spelt.
   Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
   refuseTwoOpenEnded(contract.checks);

@@ -46,6 +46,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
     meant.mayChange.length > 0 && `May change: ${spans(meant.mayChange)}`,
     ...(meant.stopIf.length > 0 ? ['Stop if:', ...meant.stopIf.map((condition) => `- ${condition}`)] : []),
     stated.base && `Base: \`${stated.base}\``,
+    stated.parallel && `Parallel: ${stated.parallel}`,
     budget.length > 0 && `Budget: ${budget.join(', ')}`,
   ]
     .filter(Boolean)
@@ -62,6 +63,7 @@ export function draftedContract(proposal: Proposal, stated: Contract): Contract 
   );
   const hasOwnLimits =
     contract.base !== stated.base ||
+    contract.parallel !== stated.parallel ||
     Object.entries(contract.budget).some(([name, amount]) => stated.budget[name as keyof Amounts] !== amount);
   if (differing || hasOwnLimits || contract.checks.length !== meant.checks.length + metrics.length)
     throw new InputError(

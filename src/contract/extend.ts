@@ -19,6 +19,7 @@ export function extendContract(first: Contract, added: Contract): Contract {
     objectives,
     text: objectives.join('\n\n## Added later\nAll of the above still holds, except where this says otherwise.\n\n'),
     ...(added.file && (added.stories || !first.stories) && { file: added.file, stories: added.stories }),
+    ...(added.parallel && { parallel: added.parallel }),
     checks: both(({ checks }) => checks),
     criteria: both(({ criteria }) => criteria),
     stopIf: stopIf.length > 0 ? stopIf : undefined,

@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { type Environment, toolVariables } from '../environment/variables.ts';
 import type { Clock } from '../time/clock.ts';
 import { isTransient, isUnknownToken } from './failures.ts';
@@ -52,6 +53,7 @@ export class Remote {
   readonly #clock: Clock;
   readonly #attempts: number;
   readonly #branches = new Map<string, string>();
+  readonly #fetches = new Map<string, PQueue>();
   #tags: Promise<Map<string, string>> | undefined;
 
   constructor(repository: Repository, url: string, env: Environment, clock: Clock, attempts = ATTEMPTS) {
@@ -79,7 +81,14 @@ export class Remote {
   }
 
   /** Brings a ref or a commit with its whole history. `undefined` means that the server has no such thing. */
-  async fetch(source: string, signal?: AbortSignal): Promise<string | undefined> {
+  fetch(source: string, signal?: AbortSignal): Promise<string | undefined> {
+    // Two fetches into one ref would fail on each other's lock.
+    const queue = this.#fetches.get(source) ?? new PQueue({ concurrency: 1 });
+    this.#fetches.set(source, queue);
+    return queue.add(() => this.#fetch(source, signal));
+  }
+
+  async #fetch(source: string, signal?: AbortSignal): Promise<string | undefined> {
     const copy = `refs/fetched/${Buffer.from(source)
       .toString('hex')
       .replace(/.{200}(?=.)/g, '$&/')}`;

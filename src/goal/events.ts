@@ -18,6 +18,7 @@ import {
 import { withState } from './requests.ts';
 import { chargesOf, UNKNOWN_MODEL } from './spending/records.ts';
 import { withCharge } from './spending/spending.ts';
+import { applyStepEvent, type StepEvent } from './steps/events.ts';
 import { transition } from './transition.ts';
 import { pendingTurn, type SavedTurn, type Turn, turnAtCheckpoint } from './turn.ts';
 import { type BranchState, branchOf, withBranch, withoutPlan } from './work.ts';
@@ -57,6 +58,7 @@ export type GoalEvent =
   | { type: 'ratchet_ended'; why: string }
   | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState }
   | TurnJudged
+  | StepEvent
   | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
   | { type: 'question_answered'; key: string; content: NoticeContent }
   | { type: 'published'; branch: string; display: Display; thread: number | undefined; posted: string[] }
@@ -217,6 +219,8 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return undelivered(goal, event.stop);
     case 'stopped':
       return stopped(goal, event.stop, event.sent);
+    default:
+      return applyStepEvent(goal, event);
   }
 }
 

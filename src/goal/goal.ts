@@ -9,6 +9,7 @@ import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts'
 import { approvalSchema } from './proof/approval.ts';
 import { checkResultSchema, checkRunSchema, needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
 import { chargeSchema, spendRecordSchema } from './spending/spending.ts';
+import { parentSchema, stepsSchema } from './steps/step.ts';
 import { turnSchema } from './turn.ts';
 import { workSchema } from './work.ts';
 
@@ -132,6 +133,9 @@ const fieldsSchema = z.object({
   sentBack: z.array(z.string()),
   stall: stallSchema,
   ratchet: ratchetSchema.optional(),
+  steps: stepsSchema.optional(),
+  /** Present if the goal is a step of another. */
+  parent: parentSchema.optional(),
   steering: z.array(z.object({ key: z.string(), author: z.string(), text: z.string(), delivered: z.boolean() })),
 
   /** Stories that have been accepted, in order. One that changed tests waits for the final approval. */

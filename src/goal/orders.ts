@@ -154,11 +154,13 @@ function approve(goal: Goal, author: Person, at: number): Outcome {
   if (approved !== goal)
     return [
       approved,
-      approved.stop ? { kind: 'stop', stop: approved.stop } : answer('The draft is approved, and the work starts.'),
+      approved.stop
+        ? { kind: 'stop', stop: approved.stop }
+        : answer(`The ${goal.draft ? 'draft' : 'plan'} is approved, and the work starts.`),
     ];
   if (awaitsApproval(goal) && hasUnreadRequests(goal))
     return [goal, answer('A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.')];
-  if (goal.stop?.reason === 'draft_ready' || awaitsApproval(goal))
+  if (goal.stop?.reason === 'draft_ready' || goal.stop?.reason === 'plan_ready' || awaitsApproval(goal))
     return [goal, answer('That approval came before what is waiting was shown. Read it, and approve again.')];
   if (goal.contract.proposedMayChange.length === 0) {
     return [goal, answer('Nothing is waiting for approval.')];

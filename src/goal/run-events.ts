@@ -11,7 +11,7 @@ export type AgentEvent =
 /** Takes an agent's events. It is only ever appended to. */
 export type AgentSink = (event: AgentEvent) => void;
 
-export type AgentName = 'worker' | 'verifier' | 'draft' | 'side' | 'repair';
+export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | 'repair';
 
 /** What a run tells its host as it goes. */
 export type RunEvent =

@@ -2,14 +2,17 @@ import type { Contract } from '../contract/contract.ts';
 import { clip } from '../text/clip.ts';
 import type { Goal } from './goal.ts';
 import { type CheckResult, isBlocking, isPassing, resultFor } from './proof/evidence.ts';
+import { hasStepsLeft } from './steps/progress.ts';
 import { findingsOf } from './turn.ts';
 
 export type Story = NonNullable<Contract['stories']>[number];
 
 const LONGEST_LIST = 24_000;
 const LATER_SHOWN = 10;
+const ONLY_CONFLICTS =
+  'Other workers are doing that, in steps. Your only task is to resolve the conflicts in this checkout. Then end the turn with continue.';
 
-function openStories({ contract, stories }: Goal): Story[] {
+export function openStories({ contract, stories }: Goal): Story[] {
   return contract.stories?.filter(({ id, passes }) => !passes && !stories.some((done) => done.id === id)) ?? [];
 }
 
@@ -18,9 +21,15 @@ export function currentStory(goal: Goal): Story | undefined {
   return openStories(goal)[0];
 }
 
+/** The claim at hand is of one story or one step, so checks may still be red for the others. */
+export function isPartial(goal: Goal): boolean {
+  return goal.parent !== undefined || currentStory(goal) !== undefined;
+}
+
 /** What the worker is to do and the verifier to judge: the contract word for word, with the story at hand. */
 export function goalText(goal: Goal): string {
   const { text, stories } = goal.contract;
+  if (hasStepsLeft(goal)) return `${text}\n\n${ONLY_CONFLICTS}`;
   if (!stories) return text;
   const [story, ...later] = openStories(goal);
   const spell = ({ id, title, text: body }: Story): string => `${id}: ${title}\n${body}`;
@@ -46,6 +55,10 @@ export function regressions({ journal, stories, work }: Goal, results: readonly 
   const last = stories.at(-1);
   const turn = last && journal.findLast(({ story }) => story === last.id);
   const earlier = turn ? findingsOf(turn).checks : (work.baseline?.checks ?? []);
+  return worseThan(earlier, results);
+}
+
+export function worseThan(earlier: readonly CheckResult[], results: readonly CheckResult[]): CheckResult[] {
   return results.filter((now) => {
     const before = resultFor(earlier, now);
     if (!isBlocking(now) || !before) return false;

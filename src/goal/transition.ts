@@ -1,10 +1,12 @@
 import {
   type Amounts,
+  addAmounts,
   exhaustedResources,
   type Limits,
   limitsFor,
   mapAmounts,
   raiseLimits,
+  reservedIn,
   resources,
 } from '../budget/limits.ts';
 import { isOpenEnded } from '../contract/check.ts';
@@ -45,7 +47,11 @@ export function transition(goal: Goal, change: Transition): Goal {
       return life && isAllowed ? withLife(goal, life) : goal;
     }
     case 'resume':
-      return { ...activated(goal), limits: raiseLimits(goal.limits, goal.spent, grantFor(goal, change.grant)) };
+      return {
+        ...activated(goal),
+        steps: released(goal),
+        limits: raiseLimits(goal.limits, goal.spent, grantFor(goal, change.grant)),
+      };
     case 'revise':
       return {
         ...activated(goal),
@@ -57,6 +63,9 @@ export function transition(goal: Goal, change: Transition): Goal {
         draft: undefined,
         stories: [],
         ratchet: undefined,
+        steps: undefined,
+        // A step that could not be stopped in time may spend all that it has.
+        spent: addAmounts(goal.spent, reservedIn(goal)),
         proof: undefined,
         journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
         checks: [],
@@ -72,6 +81,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         return isDraftShown(goal)
           ? { ...activated(goal), draft: undefined, steering: goal.steering.filter(({ delivered }) => !delivered) }
           : goal;
+      if (goal.stop?.reason === 'plan_ready' && goal.steps)
+        return goal.outbox.some(stopIn) ? goal : { ...activated(goal), steps: { ...goal.steps, isApproved: true } };
       if (!goal.proof || !awaitsApproval(goal) || hasUnreadRequests(goal)) return goal;
       const proof = { ...goal.proof, approvedBy: change.by };
       return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
@@ -118,8 +129,15 @@ function extended(goal: Goal, added: Contract): Goal {
     work: changesPlan(goal.contract, contract) ? withoutPlan(goal.work) : goal.work,
     stories: added.stories ? [] : goal.stories,
     ratchet: added.checks.some(isOpenEnded) ? undefined : goal.ratchet,
+    steps: added.parallel ? undefined : goal.steps,
     repairs: 0,
   };
+}
+
+/** Steps that waited for a person go on. */
+function released({ steps }: Goal): Goal['steps'] {
+  const list = steps?.list.map((step) => (step.state === 'held' ? { ...step, state: 'waiting' as const } : step));
+  return steps && list && { ...steps, list };
 }
 
 function isDraftShown({ stop, outbox }: Goal): boolean {

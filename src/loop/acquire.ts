@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hasCaps } from '../budget/caps.ts';
 import type { Goal } from '../goal/goal.ts';
+import { stepsIn } from '../goal/steps/progress.ts';
 import { capsOf } from '../settings/settings.ts';
 import { GoalState } from '../store/goal-state.ts';
 import { StateMoved, type Stored } from '../store/goal-store.ts';
@@ -39,6 +40,7 @@ export async function acquire(
         isAwaiting ||
         goal.status === 'active' ||
         goal.lease !== undefined ||
+        stepsIn(goal, 'running').length > 0 ||
         goal.outbox.length + goal.questions.length > 0;
       if (!hasWork) return { goal };
       try {

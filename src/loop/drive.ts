@@ -1,5 +1,6 @@
 import { messageOf } from '../errors/errors.ts';
 import type { Goal } from '../goal/goal.ts';
+import { stepsIn } from '../goal/steps/progress.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
 import { acquire, type RunRequest } from './acquire.ts';
 import { InboxReader } from './inbox-reader.ts';
@@ -7,6 +8,7 @@ import { stop, work } from './loop.ts';
 import { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
 import { SideQuestions } from './side-questions.ts';
+import { StepJobs } from './steps/jobs.ts';
 
 export interface Outcome {
   goal: Goal | undefined;
@@ -51,21 +53,28 @@ async function holdLease(run: GoalRun): Promise<boolean> {
   let worked = false;
   {
     using _renewals = clock.every(RENEWAL_MS, () => lease.renew());
+    await using steps = new StepJobs(run, drive);
     for (;;) {
+      // An order that ends or replaces the work has to find all that the steps spent counted.
+      if (stepsIn(state.goal, 'running').length > 0 && !cancelled.aborted && (await inbox.readDuringWork()))
+        await steps.recall();
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
       else await inbox.readAll();
       if (state.goal.status !== 'active') break;
       if (worked && host.isRelayDue()) {
         // The new run waits only briefly for the lease, so all that is slow comes first.
+        await steps.idle();
         await finishPosts();
+        host.emit({ type: 'step', text: 'Handing over to a new run' });
         await host
-          .relay(state.goal)
+          .startRun(state.goal.id)
           .catch((error: unknown) => stop(run, { reason: 'relay_failed', detail: '', output: messageOf(error) }));
         break;
       }
       worked = true;
-      await work(run, inbox, outbox);
+      await work(run, inbox, outbox, steps);
     }
+    if (state.goal.status !== 'active') await steps.recall();
     await finishPosts();
   }
   await lease.release();

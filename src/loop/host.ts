@@ -28,8 +28,8 @@ export interface Host {
   hasEnded(lease: LeaseRecord): Promise<boolean>;
   /** The run has gone on as long as it safely can. */
   isRelayDue(): boolean;
-  /** Starts another run for the goal. */
-  relay(goal: Goal): Promise<void>;
+  /** Starts another run for a goal. */
+  startRun(id: string): Promise<void>;
   /** The person who asked for the goal, as `Name <address>`. */
   coAuthor(goal: Goal): string | undefined;
   /** Present where the goal's commits are to be signed, and the host can have that done. */

@@ -4,6 +4,7 @@ import { GitError } from '../git/git.ts';
 import type { Goal } from '../goal/goal.ts';
 import { hasWorkToProve } from '../goal/metric/ratchet.ts';
 import type { Stop } from '../goal/notice.ts';
+import { hasStepsLeft, needsPlan } from '../goal/steps/progress.ts';
 import { pendingTurn } from '../goal/turn.ts';
 import { budgetStop, decide } from './checkpoint/decide.ts';
 import { freshFacts } from './checkpoint/facts.ts';
@@ -19,21 +20,37 @@ import { Interruption, Interrupts } from './interrupts.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import { prepare } from './prepare.ts';
 import type { GoalRun, WorkSession } from './run.ts';
+import { coordinate } from './steps/coordinate.ts';
+import type { StepJobs } from './steps/jobs.ts';
+import { planGoal } from './steps/planning.ts';
+import { removeSteps } from './steps/remove.ts';
 import { endTurnUnworked, takeTurn } from './turn.ts';
 
 /** Works on the goal while it is active: turns and checkpoints, until it stops or an order has to be applied. */
-export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPublisher): Promise<void> {
+export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPublisher, steps: StepJobs): Promise<void> {
   const { state } = run;
   using interrupts = new Interrupts(run, inbox);
   let session: WorkSession | undefined;
   try {
     await outbox.publish();
     if (state.goal.draft) return stop(run, await draft(run, state.goal.draft, interrupts.signal));
+    const planned = needsPlan(state.goal) ? await planGoal(run, interrupts.signal) : undefined;
+    if (planned) return stop(run, planned);
 
     while (state.goal.status === 'active') {
       const spent = budgetStop(state.goal);
       if (spent && !hasLostLastTurn(state.goal, spent)) return stop(run, spent);
       session ??= await prepare(run, interrupts);
+      if (hasStepsLeft(state.goal) && !pendingTurn(state.goal)) {
+        const cause = await coordinate(session, steps, outbox);
+        if (cause) return stop(run, cause);
+        // The steps may have changed what `setup` installs.
+        await session.checkRunner.workspace.closeCheckout(session.checkout);
+        session = undefined;
+        if (!hasStepsLeft(state.goal)) continue;
+        session = await prepare(run, interrupts);
+      }
+      if (state.goal.steps && !state.goal.steps.areRemoved && !hasStepsLeft(state.goal)) await removeSteps(run);
       if (spent) await endTurnUnworked(session);
       // An earlier run may have died between a turn and its checkpoint.
       const isNewTurn = !pendingTurn(state.goal);

@@ -4,6 +4,7 @@ import { openBranch } from '../branch/open.ts';
 import { fetchNamedBranches } from '../branch/worker-history.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
+import { hasStepsLeft } from '../goal/steps/progress.ts';
 import { branchOf } from '../goal/work.ts';
 import { withSettings } from '../recipe/from-settings.ts';
 import { listSome } from '../text/clip.ts';
@@ -47,8 +48,8 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
   await openBranch(run, baseTip, signal);
-  await followRewrite(run, baseTip);
-  await mergeBaseIfConflicting(run, baseTip);
+  // Steps stand on the branch as it is, so it meets the base once they are merged.
+  if (!hasStepsLeft(state.goal)) await followRewrite(run, baseTip).then(() => mergeBaseIfConflicting(run, baseTip));
   const start = await baselineCommit(run, baseTip);
   const files = await repository.files(start);
   const [conventions] = await Promise.all([

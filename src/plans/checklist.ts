@@ -3,6 +3,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import type { Story } from '../goal/stories.ts';
 import { clip } from '../text/clip.ts';
 import { cleanText, visibleText } from '../text/markdown.ts';
+import { SIDE_BY_SIDE } from './steps.ts';
 
 const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n(?=[\w-]+:)[\s\S]*?\n---[ \t]*(?=\r?\n|$)/;
 const BOX = /^((?:[-*+]|\d{1,9}[.)])[ \t]+\[)([ xX]?)\][ \t]*(?![(:[])(\S.*)/;
@@ -22,6 +23,8 @@ interface Task {
   start: number;
   end: number;
   boxes: Box[];
+  /** The heading that a box stands under, by its number. */
+  section?: number;
 }
 
 /** Front matter is for tools. Spaces take its place, so that offsets stay true. */
@@ -29,23 +32,25 @@ export function withoutFrontMatter(source: string): string {
   return source.replace(FRONT_MATTER, (matter) => matter.replace(/[^\r\n]/g, ' '));
 }
 
-/** A Markdown plan's first heading, and a story for each group of check boxes. */
-export function readChecklist(source: string): { heading?: string; stories: Story[] } {
-  const { heading, tasks } = tasksOf(source);
+/** A Markdown plan's first heading, and a story for each group of check boxes. `splits` takes apart a group that has `[P]` marks. */
+export function readChecklist(source: string, splits = false): { heading?: string; stories: Story[] } {
+  const { heading, tasks } = tasksOf(source, splits);
   const labels = tasks.map(({ title }) => NUMBERED.exec(title)?.[1]);
   const areLabelled = new Set(labels.filter(Boolean)).size === tasks.length;
-  const stories = tasks.map(({ title, start, end, boxes }, index) => ({
+  const stories = tasks.map(({ title, start, end, boxes, section }, index) => ({
     id: (areLabelled && labels[index]) || `${index + 1}`,
     title: clip(areLabelled ? title.replace(NUMBERED, '') : title, 200),
     text: visibleText(source.slice(start, end)),
     passes: boxes.every(isTicked),
+    ...(splits && { section }),
   }));
   return { heading, stories };
 }
 
 /** Ticks the boxes of each story, and changes no other character. A box that a person has added since stays open. */
 export function tickBoxes(source: string, stories: readonly Story[]): string {
-  const [{ tasks }, present] = [tasksOf(source), readChecklist(source).stories];
+  const splits = stories.some(({ section }) => section !== undefined);
+  const [{ tasks }, present] = [tasksOf(source, splits), readChecklist(source, splits).stories];
   const boxes = stories.flatMap(({ id, title, text }) => {
     const named = present.flatMap((story, index) =>
       story.title === title ? [{ id: story.id, task: tasks[index] }] : [],
@@ -62,7 +67,7 @@ function isTicked({ mark }: Box): boolean {
   return mark.toLowerCase() === 'x';
 }
 
-function tasksOf(whole: string): { heading?: string; tasks: Task[] } {
+function tasksOf(whole: string, splits: boolean): { heading?: string; tasks: Task[] } {
   // Some keyboards and editors give a wider or a no-break space after `#` or `-`, which Markdown does not take for one.
   const source = withoutFrontMatter(whole).replace(/[\u00a0\u202f\u3000]/g, ' ');
   // The parser drops a byte order mark before it counts.
@@ -102,7 +107,11 @@ function tasksOf(whole: string): { heading?: string; tasks: Task[] } {
     const isUngrouped =
       index === 0 ||
       (index === 1 && !NUMBERED.test(section.title) && sections.slice(2).every((later) => later.items.length === 0));
-    return isUngrouped || items.length === 0 ? items : [{ ...section, boxes: items.flatMap(({ boxes }) => boxes) }];
+    const isSplit =
+      isUngrouped || items.length === 0 || (splits && items.some(({ title }) => SIDE_BY_SIDE.test(title)));
+    return isSplit
+      ? items.map((item) => ({ ...item, section: index }))
+      : [{ ...section, boxes: items.flatMap(({ boxes }) => boxes), section: -1 }];
   });
   return { heading: sections[1]?.title, tasks };
 }

@@ -2,6 +2,7 @@ import { takeBase } from '../contract/base.ts';
 import { type Contract, parseContract } from '../contract/contract.ts';
 import { labelsIn } from '../contract/labels.ts';
 import { InputError } from '../errors/errors.ts';
+import { MOST_STEPS } from '../goal/steps/step.ts';
 import type { Story } from '../goal/stories.ts';
 import { mark, visibleText } from '../text/markdown.ts';
 import { readChecklist, tickBoxes, withoutFrontMatter } from './checklist.ts';
@@ -23,8 +24,8 @@ export async function followedContract(
       `\`${file}\` is not on the base branch. Check its letter case, and that it is committed and not ignored.${hint}`,
     );
   }
-  if (isPrd(file)) return prdContract(file, source, addition);
-  const { heading = '', stories } = readChecklist(source);
+  if (isPrd(file)) return withinLimit(prdContract(file, source, addition));
+  const { heading = '', stories: grouped } = readChecklist(source);
   // A heading such as "Objective" opens a section, and names nothing.
   const title = labelsIn(`# ${heading}`)[0]?.name ? undefined : heading;
   const contract = parseContract({
@@ -34,7 +35,17 @@ export async function followedContract(
     file,
     addition,
   });
-  return stories.length > 0 ? { ...contract, stories } : contract;
+  const stories = contract.parallel ? readChecklist(source, true).stories : grouped;
+  return stories.length > 0 ? withinLimit({ ...contract, stories }) : contract;
+}
+
+function withinLimit(contract: Contract): Contract {
+  const { length } = contract.stories?.filter(({ passes }) => !passes) ?? [];
+  if (contract.parallel && length > MOST_STEPS)
+    throw new InputError(
+      `\`${contract.file}\` has ${length} open tasks, and a parallel goal can have ${MOST_STEPS}. Split the file, or leave \`Parallel:\` out.`,
+    );
+  return contract;
 }
 
 /** The followed file with these stories marked as done. One that people have made unreadable meanwhile is left as it is. */

@@ -30,7 +30,7 @@ export interface CandidateOptions {
   /** People's own commits may touch protected paths. */
   trustsPeople?: boolean;
   approval?: Approval;
-  /** The claim is of one story, which need not reach the goal's relative targets. */
+  /** The claim is of one story or step, which need not reach the goal's relative targets. */
   isPartial?: boolean;
   /** `require: proof`. */
   requiresWitness?: boolean;

@@ -3,6 +3,7 @@ import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { type Stop } from '../goal/notice.ts';
 import type { Baseline } from '../goal/proof/evidence.ts';
 import { FROM_REPAIR } from '../goal/recipe.ts';
+import { hasStepsLeft, needsPlan } from '../goal/steps/progress.ts';
 import { listSome } from '../text/clip.ts';
 import { recipeRows } from './recipe.ts';
 import { stopWordings } from './stops.ts';
@@ -22,9 +23,13 @@ export function headline(goal: Goal, stop: Stop | undefined = goal.stop): string
   if (!stop) {
     const progress = goal.draft
       ? 'Drafting a contract'
-      : !goal.work.plan
-        ? 'Starting: running the baseline'
-        : `Working on turn ${Math.max(1, turns)}`;
+      : needsPlan(goal)
+        ? 'Planning the steps'
+        : !goal.work.plan
+          ? 'Starting: running the baseline'
+          : hasStepsLeft(goal)
+            ? 'Working on the steps'
+            : `Working on turn ${Math.max(1, turns)}`;
     return `${ICONS.active} ${progress}`;
   }
   if (stop.reason === 'checked' && goal.work.plan?.checks.length === 0)

@@ -38,6 +38,11 @@ export const stopWordings: Record<Reason, StopWording> = {
     headline: 'Paused: the model gave no usable draft',
     next: '`/goal resume <hint>` tries again, and `/goal edit <contract>` starts your own wording.',
   },
+  plan_ready: {
+    headline: 'Plan: needs your approval',
+    next: '`/goal approve` starts these steps. `/goal resume <changes>` plans again.',
+  },
+  plan_failed: { headline: 'Paused: the model gave no usable plan', next: '`/goal resume <hint>` tries again.' },
   engine_not_installed: {
     headline: 'Blocked: the engine is not installed',
     next: FIX('Install it in an earlier step'),

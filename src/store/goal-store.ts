@@ -71,6 +71,24 @@ export class GoalStore {
     return goals;
   }
 
+  /** The goals whose ids start alike, in one fetch. Those in `known` that have not changed are not opened again. */
+  async withPrefix(start: string, known: ReadonlyMap<string, Stored> = new Map()): Promise<Stored[]> {
+    const found: Stored[] = [];
+    for (const [rest, commit] of await this.#remote.fetchAll(this.#prefix + start, undefined, 'steps')) {
+      const same = known.get(start + rest);
+      found.push(same?.commit === commit ? same : await this.#open(start + rest, commit));
+    }
+    return found;
+  }
+
+  /** Deletes goals and other refs in one push, provided that none has moved. */
+  async remove(goals: readonly Stored[], others: readonly Omit<RefUpdate, 'to'>[]): Promise<void> {
+    const refs = [...goals.map(({ goal, commit }) => ({ ref: this.#prefix + goal.id, from: commit })), ...others];
+    const updates = refs.map((update) => ({ ...update, to: '' }));
+    if (updates.length > 0)
+      await this.#remote.withRetries(() => this.#remote.git(atomicPush(this.#remote.url, updates)));
+  }
+
   async load(id: string): Promise<Stored | undefined> {
     const commit = await this.#remote.fetch(this.#prefix + id);
     return commit ? this.#open(id, commit) : undefined;

@@ -5,6 +5,7 @@ import type { Goal } from '../goal/goal.ts';
 import { approvedPaths } from '../goal/proof/approval.ts';
 import { describeResult, failedNames, isPassing } from '../goal/proof/evidence.ts';
 import { mentionsMerge } from '../goal/requests.ts';
+import { hasStepsLeft, stepsOf } from '../goal/steps/progress.ts';
 import { goalText } from '../goal/stories.ts';
 import { latestWith } from '../goal/turn.ts';
 import { lessonsOf } from '../plans/progress-file.ts';
@@ -99,6 +100,7 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, recap
     conventionsText(goal, conventions, Math.floor(share / 2)),
     earlier.length > 0 && `# Your earlier turns (their work is in the checkout)\n${earlier.join('\n')}`,
     ratchetText(goal, share),
+    mergedStepsText(goal, share),
     lessons.length > 0 && `# Lessons\n${clip(lessons.join('\n'), share)}`,
     clipMiddle(recap, share),
     goal.conditions?.isFresh &&
@@ -106,6 +108,15 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, recap
     turnOpening(goal, share),
   ];
   return parts.filter(Boolean).join('\n\n');
+}
+
+/** The goal's own worker comes after the steps, and has seen none of them. */
+function mergedStepsText(goal: Goal, limit: number): string | undefined {
+  const steps = stepsOf(goal);
+  if (steps.length === 0 || hasStepsLeft(goal)) return undefined;
+  const each = Math.min(400, limit / steps.length);
+  const lines = steps.map(({ id, summary = '' }) => `- ${id}: ${clip(summary.replace(/\s+/g, ' '), each)}`);
+  return `# Steps that other workers did\nAll of them are merged into the checkout. See that the whole goal is met, and do what they missed. Then claim complete, with a title and a description of the whole change.\n${lines.join('\n')}`;
 }
 
 function conventionsText(goal: Goal, { subjects, contributing, template }: Conventions, limit: number): string {

@@ -45,6 +45,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
       turns: '2',
       tokens: `${world.model.billed.tokens}`,
       cost: `${Number(world.model.billed.cost.toFixed(4))}`,
+      transcript: expect.stringMatching(/\/temp\/transcripts\/goal-1-\w+\.html$/),
     });
     expect(job.exitCode).toBe(0);
     expect(job.log).not.toMatch(/warning/i);
@@ -100,7 +101,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
 
   test("leaves the job's workspace and temp folder as it found them", () => {
     expect(readdirSync(join(job.folder, 'workspace'))).toEqual(['.keep']);
-    expect(readdirSync(join(job.folder, 'temp'))).toEqual(['_runner_file_commands', 'event.json']);
+    expect(readdirSync(join(job.folder, 'temp'))).toEqual(['_runner_file_commands', 'event.json', 'transcripts']);
   });
 
   test('opens with at most 1,500 tokens, and each later request extends the one before', () => {

@@ -4,7 +4,7 @@ import { Walk } from '../support/walk/walk.js';
 
 const seeds = Array.from({ length: Number(process.env.WALKS ?? 3) }, (_, index) => seed + index);
 
-test.concurrent.each(seeds)(
+test.each(seeds)(
   'a goal loses nothing among commands, pushes, odd trees, faults and kills (%d)',
   async (own) => {
     const walk = await Walk.start(own);

@@ -2,6 +2,7 @@ import { remaining } from '../../budget/limits.ts';
 import { messageOf } from '../../errors/errors.ts';
 import type { Pull } from '../../github/pulls.ts';
 import type { Goal } from '../../goal/goal.ts';
+import { stepsIn } from '../../goal/steps/progress.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { capsOf } from '../../settings/settings.ts';
 import { UnreadableState } from '../../store/format.ts';
@@ -33,9 +34,11 @@ export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
   for (const [id, load] of await runtime.store.all()) {
     try {
       const { goal } = await load();
+      // A step's parent finds it a job.
+      if (goal.parent) continue;
       const isOwing = !goal.lease && bot.clock.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
       const why =
-        isOwing || (await hasLostRunner(bot, goal))
+        isOwing || (!goal.lease && stepsIn(goal, 'running').length > 0) || (await hasLostRunner(bot, goal))
           ? 'had no runner'
           : (await hasConflict(goal)) && 'no longer fits its base';
       if (why) await start(bot, id, why);

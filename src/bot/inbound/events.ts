@@ -2,13 +2,15 @@ import { InputError } from '../../errors/errors.ts';
 import type { Goal } from '../../goal/goal.ts';
 import { isGoalId } from '../../goal/goal-id.ts';
 import { firstGoal } from '../../goal/orders.ts';
+import { isStepId, stepsIn } from '../../goal/steps/progress.ts';
 import { drive, NOTHING, type Outcome } from '../../loop/drive.ts';
 import type { Runtime } from '../../loop/run.ts';
+import { stepHost } from '../../loop/steps/step-host.ts';
 import { repairEntry } from '../automation/ci.ts';
 import { conflictEntry } from '../automation/conflict.ts';
 import { roomEntry } from '../automation/room.ts';
 import { decideObjective } from '../automation/standing.ts';
-import { sweep } from '../automation/sweep.ts';
+import { hasLostRunner, sweep } from '../automation/sweep.ts';
 import type { Bot } from '../context.ts';
 import { GitHubHost } from '../github-host.ts';
 import type { InboxEntry } from './entry.ts';
@@ -49,7 +51,10 @@ export async function handleEvent(bot: Bot, runtime: Runtime, event: Trigger): P
 async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outcome> {
   const id = named.replace(/^#/, '').toLowerCase();
   const goal = isGoalId(id) ? (await runtime.store.load(id))?.goal : undefined;
+  // A job may leave its queue after its step was done by another and removed.
+  if (!goal && isStepId(id)) return NOTHING;
   if (!goal) throw new InputError(`No goal has the id \`${named}\`.`);
+  if (goal.parent) return workOnStep(bot, runtime, id, goal.parent.id);
   const pull = goal.status === 'complete' && goal.work.pushed ? await bot.github.pulls.find(goal.branch) : undefined;
   return attend(
     bot,
@@ -58,6 +63,17 @@ async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outco
     (await roomEntry(runtime, goal)) ?? (await conflictEntry(bot, runtime, goal, pull)),
     true,
   );
+}
+
+/** If the run of the whole goal has died meanwhile, this one takes its place. */
+async function workOnStep(bot: Bot, runtime: Runtime, id: string, parent: string): Promise<Outcome> {
+  const host = stepHost({ ...runtime, host: new GitHubHost(bot, new Inbox(bot, runtime.repository)) });
+  const outcome = await drive({ ...runtime, host }, { id, patient: true });
+  const isOver = runtime.cancelled.aborted || outcome.goal?.status === 'active';
+  const whole = isOver ? undefined : (await runtime.store.load(parent))?.goal;
+  const isOrphaned =
+    whole && ((await hasLostRunner(bot, whole)) || (!whole.lease && stepsIn(whole, 'running').length > 0));
+  return isOrphaned ? attend(bot, runtime, parent) : outcome;
 }
 
 async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> {

@@ -11,9 +11,9 @@ import { MOST_RUNS } from './gain.ts';
 export const MOST_MISSES = 5;
 const VERIFIER_MINUTES = 3;
 
-/** The metric by which turns are being kept or dropped. A plan's stories are not the ratchet's to drop. */
+/** The metric by which turns are being kept or dropped. Stories and steps are not the ratchet's to drop. */
 export function ratchetCheck({ contract, ratchet }: Goal): RelativeCheck | undefined {
-  return ratchet?.isOver || contract.stories ? undefined : contract.checks.findLast(isOpenEnded);
+  return ratchet?.isOver || contract.stories || contract.parallel ? undefined : contract.checks.findLast(isOpenEnded);
 }
 
 export function ratchetOf({ ratchet }: Goal): Ratchet {

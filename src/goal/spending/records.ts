@@ -11,8 +11,9 @@ export function chargesOf({ charges, spent: { tokens, cost }, stop, inbox, condi
   return [{ day, model: conditions?.model ?? UNKNOWN_MODEL, tokens, cost }];
 }
 
-/** The thread's earlier goals, and then this one. */
+/** The thread's earlier goals, and then this one. A step's spend is in the record of its parent. */
 export function recordsOf(goal: Goal): SpendRecord[] {
+  if (goal.parent) return [];
   const { id, contract, requester, stop, display, work, spent } = goal;
   const record = {
     ...{ id, title: contract.title, requester: requester.login, reason: stop?.reason },

@@ -22,6 +22,24 @@ export const spendRecordSchema = z.object({
 });
 export type SpendRecord = z.infer<typeof spendRecordSchema>;
 
+/** `charges` with what a step was charged between two looks at it. */
+export function withChargesSince(
+  charges: readonly Charge[],
+  before: readonly Charge[],
+  now: readonly Charge[],
+): Charge[] {
+  return now.reduce(
+    (all, { day, model, tokens, cost }) => {
+      const isSame = (charge: Charge): boolean => charge.day === day && charge.model === model;
+      const [counted, sum] = [before.find(isSame), all.find(isSame)];
+      const more = { tokens: tokens - (counted?.tokens ?? 0), cost: cost - (counted?.cost ?? 0) };
+      const total = { day, model, tokens: more.tokens + (sum?.tokens ?? 0), cost: more.cost + (sum?.cost ?? 0) };
+      return sum ? all.map((charge) => (charge === sum ? total : charge)) : [...all, total];
+    },
+    [...charges],
+  );
+}
+
 export function withCharge(charges: readonly Charge[], { tokens, cost }: Spend, model: string, at: number): Charge[] {
   const day = dayOf(at);
   const recent = charges.filter((charge) => isRecent(charge.day, at));

@@ -7,7 +7,8 @@ import type { GoalRun } from '../run.ts';
 /** The tip of the branch that the work goes to now. People may have renamed it, or retargeted or closed the pull request. */
 export async function fetchBase(run: GoalRun, signal?: AbortSignal): Promise<string> {
   const { state, host, remote } = run;
-  const { base: before, display } = state.goal;
+  const { base: before, display, parent } = state.goal;
+  if (parent) return headOfParent(run, parent.id, signal);
   const pull = await host.pullRequest(state.goal);
   if (pull && !pull.isOpen)
     throw new Halt('closed', `#${display.pullRequest?.number} was ${pull.isMerged ? 'merged' : 'closed'}.`);
@@ -15,6 +16,16 @@ export async function fetchBase(run: GoalRun, signal?: AbortSignal): Promise<str
   const found = await remote.fetch(`refs/heads/${named}`, signal);
   const { name, tip } = found ? { name: named, tip: found } : await successorOf(run, named, signal);
   if (name !== before) state.apply({ type: 'base_changed', base: name });
+  return tip;
+}
+
+/** A step's base is where the whole goal's work stands, which is on no branch of its own until the first merge. */
+async function headOfParent({ state, store, remote }: GoalRun, id: string, signal?: AbortSignal): Promise<string> {
+  const parent = (await store.load(id))?.goal;
+  const head = parent?.steps?.key === state.goal.parent?.key ? parent?.work.head : undefined;
+  const tip = head && (await remote.obtain(head, signal));
+  if (!tip) throw new Halt('requested');
+  remote.showBranch(state.goal.base, tip);
   return tip;
 }
 

@@ -1,5 +1,6 @@
 import type { Goal } from '../../goal/goal.ts';
 import { ratchetCheck } from '../../goal/metric/ratchet.ts';
+import { hasStepsLeft } from '../../goal/steps/progress.ts';
 import { currentStory } from '../../goal/stories.ts';
 import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { isCommitted } from '../../goal/work.ts';
@@ -11,8 +12,8 @@ export function claimToTest(goal: Goal): FinalClaim | undefined {
   const story = currentStory(goal);
   // A run that died after recording a story leaves a claim that was not made for the next one.
   const isStale = story !== undefined && story.id !== turn.story;
-  // A ratchet decides for itself when the work is complete.
-  const isEarly = turn.proposal === 'complete' && ratchetCheck(goal) !== undefined;
+  // A ratchet decides for itself when the work is complete, and steps have to be merged first.
+  const isEarly = turn.proposal === 'complete' && (ratchetCheck(goal) !== undefined || hasStepsLeft(goal));
   // A proof is of a commit, so it could not speak for work that is not in one.
   return turn.proposal === 'continue' || !isCommitted(goal) || isStale || isEarly
     ? undefined

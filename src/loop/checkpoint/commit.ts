@@ -34,7 +34,7 @@ export function pushWork(
   return pushAndSync(session, { wording, commit: committer(session), isTurns: turn !== undefined });
 }
 
-function committer(session: GoalRun): Commit {
+export function committer(session: GoalRun): Commit {
   const { state, repository, host, settings, secrets } = session;
   return async (tree, parents, words) => {
     const { goal } = state;

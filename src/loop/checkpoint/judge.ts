@@ -10,7 +10,7 @@ import {
   KNOWN_FAILURES,
   type Proof,
 } from '../../goal/proof/evidence.ts';
-import { currentStory, regressions } from '../../goal/stories.ts';
+import { isPartial, regressions } from '../../goal/stories.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
 import { Candidate } from '../../proof/candidate.ts';
@@ -36,7 +36,6 @@ export interface Judgement {
 export async function judge(session: WorkSession, trials: Trials, { results }: Measurement): Promise<Judgement> {
   const { state, host, settings, secrets, checkRunner, verifier: model } = session;
   const { head: commit, plan, baseline } = startedWork(state.goal);
-  const story = currentStory(state.goal);
   const claim = claimToTest(state.goal);
   if (!claim) return { sentBack: [] };
 
@@ -46,8 +45,8 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     ...{ checkRunner, trials, plan, baseline, commit, measured: results, trustsPeople: true },
     approval: state.goal.approval,
     toleratesFailures: failures === 'known' || failures === 'for_later_stories',
-    isPartial: story !== undefined,
-    requiresWitness: settings.require === 'proof' && !story,
+    isPartial: isPartial(state.goal),
+    requiresWitness: settings.require === 'proof' && !isPartial(state.goal),
     // Mutants must leave the verifier its time.
     mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(state.goal).minutes / 3),
     verifier: {
@@ -69,7 +68,7 @@ type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_stories';
 
 function failuresIn(goal: Goal, { proposal }: Claim, results: readonly CheckResult[]): Failures {
   const { head, baseline } = startedWork(goal);
-  if (proposal === 'complete' && currentStory(goal))
+  if (proposal === 'complete' && isPartial(goal))
     return regressions(goal, results).length === 0 ? 'for_later_stories' : 'none_or_new';
   if (head === baseline.commit || !failsOnlyAsBefore(baseline, results)) return 'none_or_new';
   return proposal === 'blocked' || goal.sentBack.includes(KNOWN_FAILURES) ? 'known' : 'first_known';
@@ -103,7 +102,8 @@ async function judgeComplete(
     return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES, ...questions] };
   }
   if (failures === 'for_later_stories') {
-    const note = 'Some still fail, and none does worse than before this story. All must pass after the last one.';
+    const note =
+      'Some still fail, and none does worse than before this part of the goal. All must pass after the last one.';
     proof = withChecksFinding(proof, { outcome: 'skipped', note, detail: undefined });
   }
   const keyOf = ({ gate, paths = [] }: GateResult): string => [gate, ...paths].join(' ');

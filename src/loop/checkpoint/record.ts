@@ -8,17 +8,16 @@ import { updateCheckout } from './sync.ts';
 /** Makes a decision take effect. */
 export async function record(session: WorkSession, { accepted, next }: Decision): Promise<void> {
   const { state, host } = session;
-  if (accepted) await recordStory(session, accepted);
+  if (accepted) await recordStory(session, accepted).then(() => updateCheckout(session));
   if (next === 'again') return;
   state.apply(next);
   const turn = state.goal.journal.at(-1);
   if (turn?.phase === 'judged') host.emit({ type: 'turn', turn });
 }
 
-async function recordStory(session: WorkSession, { story, needsApproval }: AcceptedStory): Promise<void> {
+export async function recordStory(session: WorkSession, { story, needsApproval }: AcceptedStory): Promise<void> {
   const { state, repository, secrets, clock } = session;
   const tree = await treeWithStory(repository, secrets, state.goal, story, needsApproval, new Date(clock.now()));
   state.apply({ type: 'story_accepted', id: story.id, needsApproval, branch: await branchWith(session, tree) });
   await pushWork(session, `Record ${story.id} as done`);
-  await updateCheckout(session);
 }

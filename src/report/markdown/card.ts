@@ -13,6 +13,7 @@ import { recipeDetails } from './recipe.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
+import { stepList } from './steps.ts';
 import { storyList } from './stories.ts';
 
 const TURNS_SHOWN = 20;
@@ -28,7 +29,7 @@ export function card(goal: Goal, site: Site): string {
     nextStep(goal, site),
     caveats(goal, site),
     budgetTable(goal),
-    storyList(goal),
+    stepList(goal, site) || storyList(goal),
     checksTable(goal.work.baseline, goal.checks, journal.length > 0),
     ...metricCharts(goal),
     ...(stop ? handOff(goal, stop) : []),

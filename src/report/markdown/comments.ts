@@ -11,6 +11,7 @@ import { checkName, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
+import { stepList } from './steps.ts';
 
 /** The comment after a turn, at a stop, or in answer to a command. */
 export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind: 'reply' }>, site: Site): string {
@@ -29,6 +30,7 @@ export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind:
     stop && lead(goal, stop),
     stop && nextStep(goal, site, stop),
     ...(turn ? turnBlocks(turn, site) : []),
+    stop?.reason === 'plan_ready' && stepList(goal, site),
     ...(stop ? handOff(goal, stop, !turn?.summary) : []),
     caveats(goal, site),
     `<sub>${spendLine(goal, stop ? goal.spent : turn?.spent)}${toCard}</sub>`,
@@ -126,7 +128,7 @@ const COMMANDS = [
   ['/goal status', 'Report.'],
   ['/goal pause', 'Stop now and save.'],
   ['/goal resume [grant] [hint]', 'Carry on. A grant is `5 turns`, `$3`, `500k tokens` or `30m`.'],
-  ['/goal approve', 'Accept a draft or an exception that is waiting.'],
+  ['/goal approve', 'Accept a draft, a plan or an exception that is waiting.'],
   ['/goal check', 'Prove a pull request, with no model.'],
   ['/goal spend', 'Show what all goals have cost today and this month.'],
   ['/goal doctor', 'Test the permissions, the key and the checks, at no cost.'],
@@ -139,6 +141,6 @@ export function helpComment(site: Site): string {
       ['Command', 'Effect'],
       COMMANDS.map(([usage, effect]) => [withCommand(`\`${usage}\``, site), effect]),
     ),
-    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:`, `Stop if:`, `Base:` or `Budget:`. An ordinary comment steers a running goal.',
+    'One sentence makes a goal. To be exact, add lines that start with `Done when:`, `Check:`, `Metric:`, `Must not:`, `May change:`, `Stop if:`, `Base:`, `Parallel:` or `Budget:`. An ordinary comment steers a running goal.',
   );
 }

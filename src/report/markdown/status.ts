@@ -2,6 +2,7 @@ import { isFault, reasons } from '../../errors/reasons.ts';
 import { awaitsApproval, type Goal } from '../../goal/goal.ts';
 import { type Stop } from '../../goal/notice.ts';
 import { describeResult, isBlocking } from '../../goal/proof/evidence.ts';
+import { hasStepsLeft, needsPlan } from '../../goal/steps/progress.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { adviceFor, cautions } from '../status.ts';
@@ -39,12 +40,13 @@ export function nextStep(goal: Goal, site: Site, stop: Stop | undefined = goal.s
 export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
   const { status } = reasons[stop.reason];
-  const cause = [stop.detail && inline(stop.detail, 1000), stop.output && fenced(stop.output)];
+  const cause = [stop.detail && inline(stop.detail, goal.steps ? 4000 : 1000), stop.output && fenced(stop.output)];
   const account = withSummary && summary && quote(summary, 4000);
   if (stop.reason === 'draft_ready') return [fenced(goal.contract.text, 20_000)];
   if (stop.reason === 'draft_questions')
     return [list(goal.draft?.questions.map((question) => inline(question, 500)) ?? [])];
-  if (goal.draft) return cause;
+  // The list of steps says what is done and what is left.
+  if (goal.draft || needsPlan(goal) || hasStepsLeft(goal)) return cause;
   if (status === 'complete')
     return [
       account,

@@ -17,6 +17,7 @@ import { backgroundSentence } from '../background.ts';
 import { inertInLogs, printable } from '../escape.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import { adviceFor, cautions, headline } from '../status.ts';
+import { stepIcon, stepsTitle, stepText } from '../steps.ts';
 import { goalWitnessSentence, listedGates, witnessSentence } from '../witness.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -136,6 +137,12 @@ export function goalReport(goal: Goal): string {
     stop?.reason === 'draft_ready' && indented(contract.text),
     stop?.reason === 'draft_questions' && draft?.questions.map((question) => `- ${oneLine(question, 500)}`),
     summary && ["The worker's summary:", indented(clip(summary, 2000))],
+    goal.steps && [
+      stepsTitle(goal),
+      ...goal.steps.list.map(
+        (step) => `${stepIcon(goal, step)} ${oneLine(`${step.id}: ${stepText(goal, step)}`, 1200)}`,
+      ),
+    ],
     stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
     checkLines(goal.checks, 400, goal.work.baseline),
     (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),

@@ -13,7 +13,7 @@ const IMAGE_TOKENS = 4784;
 const APIS = { '/chat/completions': chat, '/responses': responses, '/messages': messages };
 const COUNTERS = { '/responses/input_tokens': responses, '/messages/count_tokens': messages };
 const MODELS = { data: [{ id: 'gpt-6.2-sol' }, { id: 'gpt-6-luna' }] };
-const ROLES = { verdict: 'verifier', propose: 'drafter', answer: 'side', repair: 'repairer' };
+const ROLES = { verdict: 'verifier', propose: 'drafter', plan: 'planner', answer: 'side', repair: 'repairer' };
 
 function frame(api, event) {
   return `${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { amountsSchema } from '../../budget/limits.ts';
+import { stopSchema } from '../notice.ts';
+import { chargeSchema } from '../spending/spending.ts';
+
+export const MOST_STEPS = 50;
+
+export const plannedStepSchema = z.object({ id: z.string(), objective: z.string(), after: z.array(z.string()) });
+export type PlannedStep = z.infer<typeof plannedStepSchema>;
+
+/** What a goal knows of one of its steps. The step's own state is the truth, and this follows it. */
+const stepSchema = plannedStepSchema.extend({
+  /** `running` lasts until the step's goal has stopped and let its lease go. `done` is proven, and not merged yet. */
+  state: z.enum(['waiting', 'running', 'held', 'done', 'merged']),
+  /** How much of the step's spend the goal's own includes. */
+  spent: amountsSchema.optional(),
+  charges: z.array(chargeSchema).optional(),
+  /** What it may still spend. Nothing else can have that. */
+  reserved: amountsSchema.optional(),
+  /** Why it last stopped short. */
+  stop: stopSchema.optional(),
+  isAnnounced: z.boolean().optional(),
+  /** It changed tests, which waits for the final approval. */
+  needsApproval: z.boolean().optional(),
+  /** What it had left when a limit stopped it, which was too little for a call. */
+  unusable: amountsSchema.optional(),
+  /** Why its work was not merged, for its worker. */
+  feedback: z.string().optional(),
+  /** The latest run that worked on it. */
+  run: z.string().optional(),
+  summary: z.string().optional(),
+});
+export type Step = z.infer<typeof stepSchema>;
+
+export const stepsSchema = z.object({
+  /** Tells the goals of this plan's steps from those of an earlier one. */
+  key: z.string(),
+  list: z.array(stepSchema),
+  isApproved: z.boolean(),
+  /** An order is waiting for the steps to stop. */
+  areRecalled: z.boolean().optional(),
+  /** Their branches and their states are gone. */
+  areRemoved: z.boolean().optional(),
+});
+export type Steps = z.infer<typeof stepsSchema>;
+
+/** In the goal of a step. `key` is that of the plan, and `base` is the whole goal's. */
+export const parentSchema = z.object({ id: z.string(), key: z.string(), base: z.string() });
+
+/** What makes a plan unusable, if anything does. */
+export function faultIn(steps: readonly PlannedStep[]): string | undefined {
+  if (steps.length === 0) return 'A plan needs at least one step.';
+  if (steps.length > MOST_STEPS) return `The plan has ${steps.length} steps, and the most is ${MOST_STEPS}.`;
+  const ids = steps.map(({ id }) => id);
+  const twice = ids.find((id, index) => ids.indexOf(id) !== index);
+  if (twice !== undefined) return `Two steps have the id "${twice}".`;
+  const unknown = steps.flatMap(({ after }) => after).find((id) => !ids.includes(id));
+  if (unknown !== undefined) return `No step has the id "${unknown}".`;
+  for (let left = steps; left.length > 0; ) {
+    const open = new Set(left.map(({ id }) => id));
+    const stuck = left.filter(({ after }) => after.some((id) => open.has(id)));
+    if (stuck.length === left.length) return `These steps wait for a cycle: ${[...open].join(', ')}.`;
+    left = stuck;
+  }
+  return undefined;
+}

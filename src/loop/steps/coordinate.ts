@@ -1,0 +1,131 @@
+import { freeName } from '../../branch/open.ts';
+import type { Amounts } from '../../budget/limits.ts';
+import type { Reason } from '../../errors/reasons.ts';
+import type { Stop } from '../../goal/notice.ts';
+import { allowanceOf } from '../../goal/steps/allowance.ts';
+import { hasStepsLeft, numberOf, readySteps, stepsIn, stepsOf } from '../../goal/steps/progress.ts';
+import type { Step } from '../../goal/steps/step.ts';
+import { isAccepted, newStepGoal, restarted } from '../../goal/steps/step-goal.ts';
+import { openStories } from '../../goal/stories.ts';
+import { isCommitted } from '../../goal/work.ts';
+import { heldText } from '../../report/steps.ts';
+import { fetchBase } from '../baseline/follow-base.ts';
+import { pushWork } from '../checkpoint/commit.ts';
+import { recordStory } from '../checkpoint/record.ts';
+import type { OutboxPublisher } from '../outbox-publisher.ts';
+import type { WorkSession } from '../run.ts';
+import type { StepJobs } from './jobs.ts';
+import { mergeStep, withGoalMerged } from './merge.ts';
+
+/** These hold up one step. Any other stop would meet every step, so it stops the goal. */
+const OF_ONE_STEP: readonly Reason[] = [
+  'worker_blocked',
+  'stalled',
+  'verifier_failed',
+  'branch_deleted',
+  'policy_violation',
+];
+
+/**
+ * Starts steps, counts their spend and merges them. Returns what stops the goal, or nothing once all are merged or the
+ * goal's own branch has a conflict for its worker.
+ */
+export async function coordinate(
+  session: WorkSession,
+  jobs: StepJobs,
+  outbox: OutboxPublisher,
+): Promise<Stop | undefined> {
+  const { state, signal } = session;
+  state.apply({ type: 'steps_recalled', areRecalled: false });
+  if (!isCommitted(state.goal)) await pushWork(session, 'Work that was saved earlier.');
+  let shown = '';
+  for (;;) {
+    signal.throwIfAborted();
+    await jobs.read();
+    await recordStories(session);
+    if (!hasStepsLeft(state.goal) || !isCommitted(state.goal)) return undefined;
+    const fault = stepsIn(state.goal, 'held').find(({ stop }) => stop && !OF_ONE_STEP.includes(stop.reason));
+    if (fault?.stop) return { ...fault.stop, detail: `In step ${fault.id}. ${fault.stop.detail}`.trim() };
+
+    const lacking = await startSteps(session, jobs);
+    const [done] = stepsIn(state.goal, 'done');
+    if (!done && stepsIn(state.goal, 'running').length === 0)
+      return lacking ? { reason: lacking, detail: '' } : heldStop(session);
+    await jobs.staff();
+    announceHeld(session);
+    const own = done && jobs.stored(done)?.goal;
+    if (done && own) await fetchBase(session, signal).then(() => mergeStep(session, done, own));
+    else if (done) state.apply({ type: 'step_sent_back', id: done.id, why: '' });
+
+    const states = stepsOf(state.goal)
+      .map((step) => `${step.state} ${step.isAnnounced}`)
+      .join();
+    // Spend alone waits for the next change, which keeps GitHub's writes to a few for each step.
+    if (states !== shown) await outbox.publish();
+    shown = states;
+    if (!done) await jobs.pause(signal);
+  }
+}
+
+/** Returns the limit that kept a step from starting, if one did. */
+async function startSteps(session: WorkSession, jobs: StepJobs): Promise<Reason | undefined> {
+  const { state, lease, host } = session;
+  const started: [Step, Amounts][] = [];
+  let lacking: Reason | undefined;
+  for (const step of readySteps(state.goal)) {
+    if (stepsIn(state.goal, 'running').length >= (state.goal.contract.parallel ?? 1)) break;
+    const allowance = allowanceOf(state.goal, step);
+    if (typeof allowance === 'string') {
+      lacking ??= allowance;
+      continue;
+    }
+    state.apply({ type: 'step_started', id: step.id, allowance });
+    started.push([step, allowance]);
+  }
+  // No step may have an allowance that the goal's stored state does not set aside.
+  if (started.length > 0) await lease.save();
+  for (const [step, allowance] of started) {
+    host.emit({ type: 'step', text: `Starting step ${step.id}` });
+    await writeStep(session, jobs, step, allowance);
+  }
+  return lacking;
+}
+
+async function writeStep(session: WorkSession, jobs: StepJobs, step: Step, allowance: Amounts): Promise<void> {
+  const { state, clock } = session;
+  const earlier = jobs.stored(step)?.goal;
+  if (!earlier) {
+    const branch = await freeName(session, `${state.goal.branch}-step-${numberOf(state.goal, step)}`);
+    return jobs.write(step, newStepGoal(state.goal, step, branch, allowance, new Date(clock.now()).toISOString()));
+  }
+  const own = restarted(earlier, allowance);
+  await jobs.write(step, isAccepted(earlier) ? await withGoalMerged(session, own, step.feedback ?? '') : own);
+}
+
+/** A step that stops while others go on says so once. */
+function announceHeld({ state }: WorkSession): void {
+  for (const step of stepsIn(state.goal, 'held').filter(({ isAnnounced }) => !isAnnounced))
+    state.apply({
+      type: 'step_announced',
+      id: step.id,
+      text: `${heldText(step)} The other steps go on. Reply with \`/goal resume <your answer>\`.`,
+    });
+}
+
+function heldStop({ state }: WorkSession): Stop {
+  const held = stepsIn(state.goal, 'held');
+  const detail = held
+    .map((step) => (step.isAnnounced ? `Step ${step.id} is still waiting.` : heldText(step)))
+    .join(' ');
+  return { reason: held[0]?.stop?.reason ?? 'worker_blocked', detail };
+}
+
+/** Marks merged steps as done in the file that they came from. */
+async function recordStories(session: WorkSession): Promise<void> {
+  const { state } = session;
+  for (const story of openStories(state.goal)) {
+    const step = stepsIn(state.goal, 'merged').find(({ id }) => id === story.id);
+    if (step && isCommitted(state.goal))
+      await recordStory(session, { story, needsApproval: step.needsApproval === true });
+  }
+}

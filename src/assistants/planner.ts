@@ -4,8 +4,8 @@ import { defineTool, ToolError } from '../agent/tool.ts';
 import { browsingTools } from '../agent/tools/browse.ts';
 import { Halt } from '../errors/errors.ts';
 import { backgroundLimit, backgroundText } from '../goal/background.ts';
-import { stepsOf } from '../goal/steps/progress.ts';
-import { faultIn, MOST_STEPS, type PlannedStep } from '../goal/steps/step.ts';
+import { stepsOf, UNMERGED } from '../goal/steps/progress.ts';
+import { faultIn, longestObjective, MOST_STEPS, type PlannedStep } from '../goal/steps/step.ts';
 import { clip } from '../text/clip.ts';
 import type { AssistantOptions } from './assistant.ts';
 
@@ -35,11 +35,12 @@ const plan = defineTool(
       objective: objective.trim(),
       after: [...new Set(after.map((other) => other.trim()))],
     }));
-    const unfit = steps.find(
-      ({ id, objective }) => !/^.{1,40}$/.test(id) || objective === '' || objective.length > 1000,
+    const longest = longestObjective(steps.length);
+    const isUnfit = steps.some(
+      ({ id, objective }) => !/^.{1,40}$/.test(id) || !objective || objective.length > longest,
     );
-    const fault = unfit
-      ? 'Each step needs an id of up to 40 characters, and an objective of up to 1,000.'
+    const fault = isUnfit
+      ? `Each step needs an id of up to 40 characters, and an objective of up to ${longest}.`
       : faultIn(steps);
     if (fault) throw new ToolError(fault);
     return steps;
@@ -49,7 +50,7 @@ const plan = defineTool(
 /** Reads the repository and splits the goal into steps. */
 export async function planSteps(options: AssistantOptions): Promise<PlannedStep[]> {
   const { model, goal, repository, tree, images, secrets, onEvent, signal } = options;
-  const { contract, steering, background } = goal;
+  const { contract, steering, background, feedback } = goal;
   const last = stepsOf(goal).map(({ id, objective, after }) => JSON.stringify({ id, objective, after }));
   const opening = (limit: number): string =>
     [
@@ -57,6 +58,9 @@ export async function planSteps(options: AssistantOptions): Promise<PlannedStep[
       backgroundText(background, contract.text, Math.min(backgroundLimit(model.window), limit / 2)),
       `Up to ${contract.parallel} steps run at once.`,
       last.length > 0 && `# Your last plan, which was not approved\n${last.join('\n')}`,
+      ...feedback
+        .filter((note) => note.startsWith(UNMERGED))
+        .map((note) => `${note} To reuse such work, have a step merge its branch by name.`),
       steering.length > 0 && `# The maintainer says\n${steering.map(({ text }) => text).join('\n')}`,
     ]
       .filter(Boolean)

@@ -45,7 +45,9 @@ export async function pushAndSync(run: BranchRun, options: CommitOptions): Promi
         return savePatch(run, tree, {}, [contentNote(error.message)]);
       if (++refusals === ATTEMPTS) throw pauseFor(run, error.message);
       // GitHub may take a branch that is merely behind the base's workflows for one that changes them.
-      const baseTip = isWorkflowRefusal(error.message) && (await remote.fetch(`refs/heads/${state.goal.base}`));
+      const { base } = state.goal;
+      const baseTip =
+        isWorkflowRefusal(error.message) && ((await remote.fetch(`refs/heads/${base}`)) ?? remote.branches.get(base));
       if (baseTip) await mergeBase(run, baseTip);
       else if (!pushed) state.apply({ type: 'branch_renamed', name: await freeName(run) });
     }
@@ -65,7 +67,8 @@ export function pauseFor(
   output: string,
   kept = 'The work is kept as a patch in the state.',
 ): Halt {
-  const { base, branch, work } = state.goal;
+  const { branch, work, parent } = state.goal;
+  const { base } = parent ?? state.goal;
   const catchUp = work.pushed ? `Merge \`${base}\` into \`${branch}\` yourself, or pass` : 'Pass';
   const advice = isWorkflowRefusal(output)
     ? `${catchUp} a \`github-token\` that has the \`workflows\` permission. Then \`/goal resume\`.`

@@ -1,4 +1,5 @@
 import { askedOf, mentionsMerge } from '../goal/requests.ts';
+import { UNMERGED } from '../goal/steps/progress.ts';
 import type { WorkerCommit } from '../goal/turn.ts';
 import { type BranchState, branchOf } from '../goal/work.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
@@ -42,9 +43,11 @@ export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheck
 
 /** The checkout has no token, so the branches that people ask to merge are fetched for it. */
 export async function fetchNamedBranches({ state, remote }: BranchRun, signal: AbortSignal): Promise<void> {
-  if (!mentionsMerge(state.goal)) return;
+  const { feedback } = state.goal;
+  if (!mentionsMerge(state.goal) && !feedback.some((note) => note.includes(UNMERGED))) return;
   const words = new Set(
-    askedOf(state.goal)
+    [askedOf(state.goal), ...feedback]
+      .join('\n')
       .split(/[\s`'"(),;:]+/)
       .map((word) => word.replace(/^origin\/|[.!?]+$/g, '')),
   );

@@ -44,8 +44,9 @@ export function remaining(goal: Budget): Amounts {
   return mapAmounts((name) => Math.max(0, (goal.limits[name] ?? Infinity) - goal.spent[name] - reserved[name]));
 }
 
-export function exhaustedResources(goal: Budget): Resource[] {
-  const left = remaining(goal);
+/** What steps hold is not spent yet. */
+export function exhaustedResources({ limits, spent }: Budget): Resource[] {
+  const left = remaining({ limits, spent });
   return resources.filter((name) => left[name] <= 0);
 }
 
@@ -90,7 +91,8 @@ export function availableTo(role: Role, goal: Budget): Spend {
 
 /** What a run may spend before it saves again: a tenth of the budget, or the call at hand if that is more. */
 export function allowanceFor(goal: Budget, call: Spend): Spend {
-  const left = remaining(goal);
+  // A run that only waits for steps must not lose what they have left it, should it die.
+  const left = goal.steps?.list.some(({ reserved }) => reserved) ? noAmounts : remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
   const allow = (name: keyof Spend): number =>
     Math.max(call[name], Math.min(left[name], (goal.limits[name] ?? unlimited[name]) / 10));

@@ -4,7 +4,7 @@ import { InputError } from '../errors/errors.ts';
 import { withoutImageLabels } from '../text/attachments.ts';
 import { mark, QUOTE, SPAN } from '../text/markdown.ts';
 import { takeBase } from './base.ts';
-import { checkSchema } from './check.ts';
+import { checkSchema, isOpenEnded } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass } from './checks.ts';
 import { limitClauses, limitSentences } from './limits/clauses.ts';
 import { namedLimits } from './limits/names.ts';
@@ -101,6 +101,10 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
   // The writer's own limits outrank those of the text, however each is spelt.
   Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
   refuseTwoOpenEnded(contract.checks);
+  if (parallel && contract.checks.some(isOpenEnded))
+    throw new InputError(
+      'A goal that asks for the lowest or the highest judges one turn at a time. Take out `Parallel:`, or give the metric a percentage.',
+    );
   return { ...contract, protect: [...new Set(contract.protect)], mayChange: [...new Set(contract.mayChange)] };
 }
 

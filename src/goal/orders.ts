@@ -6,6 +6,8 @@ import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
+import { withReservedSpent } from './steps/events.ts';
+import { unmergedText } from './steps/progress.ts';
 import { transition } from './transition.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
@@ -84,8 +86,8 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     const kept = order.reuseBranch && goal.work.pushed ? ' The branch and its commits stay.' : '';
     const budget = order.keepSpend ? 'the spend so far' : 'a fresh budget';
     return [
-      newGoal(message, order, goal),
-      answer(order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
+      newGoal(message, order, withReservedSpent(goal, Date.parse(message.at))),
+      replacing(goal, order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
     ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
@@ -125,15 +127,22 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     }
     case 'edit': {
       const limits = limitsFor(goal.limits, order.contract);
-      const revised = transition(goal, { type: 'revise', contract: order.contract, limits });
+      const settled = withReservedSpent(goal, Date.parse(message.at));
+      const revised = transition(settled, { type: 'revise', contract: order.contract, limits });
+      const [objective, background] = [order.objective ?? goal.objective, order.background ?? goal.background];
+      const unmerged = unmergedText(goal);
       return [
-        { ...revised, objective: order.objective ?? goal.objective, background: order.background ?? goal.background },
-        answer(`Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
+        { ...revised, objective, background, feedback: unmerged ? [unmerged] : [] },
+        replacing(goal, `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
       ];
     }
     case 'approve':
       return approve(goal, author, Date.parse(message.at));
   }
+}
+
+function replacing(goal: Goal, text: string): NoticeContent {
+  return answer([text, unmergedText(goal)].filter(Boolean).join(' '));
 }
 
 function extend(

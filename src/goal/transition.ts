@@ -1,12 +1,10 @@
 import {
   type Amounts,
-  addAmounts,
   exhaustedResources,
   type Limits,
   limitsFor,
   mapAmounts,
   raiseLimits,
-  reservedIn,
   resources,
 } from '../budget/limits.ts';
 import { isOpenEnded } from '../contract/check.ts';
@@ -64,8 +62,6 @@ export function transition(goal: Goal, change: Transition): Goal {
         stories: [],
         ratchet: undefined,
         steps: undefined,
-        // A step that could not be stopped in time may spend all that it has.
-        spent: addAmounts(goal.spent, reservedIn(goal)),
         proof: undefined,
         journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
         checks: [],
@@ -111,7 +107,7 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
 }
 
 function reopened(goal: Goal): Goal {
-  return { ...activated(goal), proof: undefined, approval: approvalOf(goal) };
+  return { ...activated(goal), proof: undefined, approval: approvalOf(goal), steps: released(goal) };
 }
 
 /** The addition gets a window of budget of its own: as much as the goal began with, unless its text says otherwise. */

@@ -56,10 +56,11 @@ async function holdLease(run: GoalRun): Promise<boolean> {
     await using steps = new StepJobs(run, drive);
     for (;;) {
       // An order that ends or replaces the work has to find all that the steps spent counted.
-      if (stepsIn(state.goal, 'running').length > 0 && !cancelled.aborted && (await inbox.readDuringWork()))
-        await steps.recall();
+      const mayReplace =
+        stepsIn(state.goal, 'running').length === 0 || (!cancelled.aborted && (await inbox.readDuringWork()));
+      if (mayReplace) await steps.recall();
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
-      else await inbox.readAll();
+      else if (mayReplace) await inbox.readAll();
       if (state.goal.status !== 'active') break;
       if (worked && host.isRelayDue()) {
         // The new run waits only briefly for the lease, so all that is slow comes first.

@@ -18,8 +18,9 @@ export function stepIcon({ status }: Goal, { state }: Step): string {
   return status !== 'active' && (state === 'running' || state === 'done') ? '⏸️' : ICONS[state];
 }
 
-/** Whoever approves a plan has to see all of it. */
-export function stepText({ steps }: Goal, { objective, after }: Step): string {
+export function stepText({ steps }: Goal, step: Step): string {
+  const { objective, after, state } = step;
+  if (state === 'held') return heldText(step);
   const words = steps?.isApproved ? clip(objective.split('\n', 1)[0] ?? '', 120) : objective.replace(/\s+/g, ' ');
   return after.length > 0 ? `${words} (after ${clip(after.join(', '), 100)})` : words;
 }

@@ -29,6 +29,7 @@ test.each([
   ['Parallel: 2.5', 'a number of jobs'],
   ['Parallel: four', 'a number of jobs'],
   ['Parallel: 2\nParallel: 3', 'two numbers'],
+  ['Parallel: 2\nMetric: `npm run bench` p95 lowest', 'one turn at a time'],
 ])('%j is refused with its cause', (lines, cause) => {
   expect(() => parse(`Port it\n${lines}`)).toThrow(cause);
 });

@@ -62,6 +62,7 @@ test('a plan is approved, its steps run side by side and in order, and the whole
   const jobs = await runners.idle();
   expect(outputs).toMatchObject({ reason: 'proven', turns: '5', commit: world.git.tip(BRANCH) });
   expect(jobs.map(({ exitCode }) => exitCode)).toEqual(jobs.map(() => 0));
+  expect(jobs.filter((job) => job.outputs.status === 'complete')).toHaveLength(1);
   expect([partsOf(world), world.git.branches().sort()]).toEqual([
     ['a', 'b', 'c', 'last'],
     [BRANCH, 'main'],
@@ -136,6 +137,7 @@ test('steering, pause, resume and clear reach every step', async () => {
   const calls = world.model.requests.length;
   await runners.idle();
   expect([world.model.requests.length, states(world)]).toEqual([calls, ['waiting', 'waiting']]);
+  expect(world.lastComment).toContain(`stays on \`${BRANCH}-step-1\`, \`${BRANCH}-step-2\`.`);
 });
 
 test('the wall holds, and most of the budget is used, whichever jobs die', async () => {
@@ -174,6 +176,18 @@ test('a fault that every step would meet stops the goal, and a workflow that can
   world.model.script = stepScript({});
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
   expect(world.card).toContain('the steps run one at a time');
+});
+
+test("steps that fall behind the base's workflows catch up", async () => {
+  const workflow = (text) => ({ '.github/workflows/ci.yml': text });
+  const moveBase = (id) => {
+    if (id === 'b') world.git.push('main', workflow('new'));
+    return part(id);
+  };
+  using world = await open(stepScript({ a: [], b: ['a'] }, moveBase), { files: { ...files, ...workflow('old') } });
+  world.git.refuse('workflows');
+  expect((await world.run(await approved(world))).outputs.status).toBe('complete');
+  expect(world.git.git('diff', '--name-only', 'main', BRANCH)).toBe('parts/a\nparts/b');
 });
 
 test('a followed checklist is a plan already, and its boxes are ticked', async () => {

@@ -65,7 +65,7 @@ async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outco
   );
 }
 
-/** If the run of the whole goal has died meanwhile, this one takes its place. */
+/** A step's ending is not the goal's, so it sets no outputs. If the whole goal's run has died, this one takes its place. */
 async function workOnStep(bot: Bot, runtime: Runtime, id: string, parent: string): Promise<Outcome> {
   const host = stepHost({ ...runtime, host: new GitHubHost(bot, new Inbox(bot, runtime.repository)) });
   const outcome = await drive({ ...runtime, host }, { id, patient: true });
@@ -73,7 +73,7 @@ async function workOnStep(bot: Bot, runtime: Runtime, id: string, parent: string
   const whole = isOver ? undefined : (await runtime.store.load(parent))?.goal;
   const isOrphaned =
     whole && ((await hasLostRunner(bot, whole)) || (!whole.lease && stepsIn(whole, 'running').length > 0));
-  return isOrphaned ? attend(bot, runtime, parent) : outcome;
+  return isOrphaned ? attend(bot, runtime, parent) : NOTHING;
 }
 
 async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> {

@@ -7,10 +7,10 @@ import type { Step } from './step.ts';
 /** Steps run at the same time, so minutes are the goal's own, and are not shared out. */
 const SHARED = ['turns', 'tokens', 'cost'] as const;
 
-/** What steps may still be given. A turn and the verifier's reserve stay, for the proof of the whole. */
+/** What steps may still be given. A turn and the reserves stay, for side questions and the proof of the whole. */
 function unreserved(goal: Goal): Amounts {
   const left = remaining(goal);
-  return { ...left, ...availableTo('wrapUp', goal), turns: left.turns - 1 };
+  return { ...left, ...availableTo('worker', goal), turns: left.turns - 1 };
 }
 
 /** An equal share for each job that could be started, or the limit that leaves the step too little. */

@@ -1,14 +1,14 @@
-import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining } from '../../budget/limits.ts';
+import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining, reservedIn } from '../../budget/limits.ts';
 import type { Reason } from '../../errors/reasons.ts';
 import { clip } from '../../text/clip.ts';
 import type { Goal } from '../goal.ts';
 import { answer, type Notice, type Stop } from '../notice.ts';
 import { abridge, type CheckResult } from '../proof/evidence.ts';
-import { chargesOf } from '../spending/records.ts';
-import { withChargesSince } from '../spending/spending.ts';
+import { chargesOf, UNKNOWN_MODEL } from '../spending/records.ts';
+import { withCharge, withChargesSince } from '../spending/spending.ts';
 import { withBranch } from '../work.ts';
 import { reservedFor } from './allowance.ts';
-import { keyForPlan, stepsOf } from './progress.ts';
+import { keyForPlan, stepsIn, stepsOf } from './progress.ts';
 import type { PlannedStep, Step, Steps } from './step.ts';
 import { isAccepted } from './step-goal.ts';
 
@@ -33,7 +33,7 @@ export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
       return { ...goal, steps: { key: keyForPlan(goal), list, isApproved: event.isApproved } };
     }
     case 'step_started':
-      return withStep(goal, event.id, { state: 'running', reserved: reservedFor(event.allowance), stop: undefined });
+      return withStep(goal, event.id, { state: 'running', reserved: reservedFor(event.allowance) });
     case 'step_seen':
       return seen(goal, event.id, event.own);
     case 'step_announced': {
@@ -84,22 +84,33 @@ function seen(goal: Goal, id: string, own: Goal | undefined): Goal {
     ...(own.conditions?.isUnmetered && goal.conditions && { conditions: { ...goal.conditions, isUnmetered: true } }),
   };
   const left = reservedFor(remaining(own));
-  const progress = { spent: own.spent, charges: chargesOf(own), run: own.lease?.run ?? step.run };
-  const state = own.stop && !own.lease ? afterStop(own, own.stop, left) : { reserved: left, feedback: undefined };
+  const branch = own.work.pushed ? own.branch : undefined;
+  const progress = { spent: own.spent, charges: chargesOf(own), run: own.lease?.run ?? step.run, branch };
+  const running = { reserved: left, feedback: undefined, stop: undefined };
+  const state = own.stop && !own.lease ? afterStop(step, own, own.stop, left) : running;
   return withStep(counting, id, { ...progress, ...state });
 }
 
-function afterStop(own: Goal, stop: Stop, left: Amounts): Partial<Step> {
+/** For a plan that is being dropped. A step that could not be stopped in time may spend all that it has. */
+export function withReservedSpent(goal: Goal, at: number): Goal {
+  if (stepsIn(goal, 'running').length === 0) return goal;
+  const reserved = reservedIn(goal);
+  const charges = withCharge(chargesOf(goal), reserved, goal.conditions?.model ?? UNKNOWN_MODEL, at);
+  return { ...goal, steps: undefined, spent: addAmounts(goal.spent, reserved), charges };
+}
+
+function afterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {
   const summary = clip(own.journal.findLast((turn) => turn.summary)?.summary ?? '', 2000);
   const stopped = { summary, reserved: undefined, unusable: undefined };
   // The run that was to send it back may have died before it wrote the step. It is then simply judged again.
   if (isAccepted(own))
     return { ...stopped, state: 'done', feedback: undefined, needsApproval: own.status !== 'complete' };
-  if (INTERRUPTED.includes(stop.reason)) return { ...stopped, state: 'waiting' };
+  // So may the run that was to resume it, and then this is the stop that a person has answered already.
+  if (INTERRUPTED.includes(stop.reason) || stop.at === step.stop?.at) return { ...stopped, state: 'waiting' };
   if (!stop.reason.startsWith('max_')) return { ...stopped, state: 'held', stop, isAnnounced: undefined };
   return {
     ...stopped,
     state: 'waiting',
-    unusable: mapAmounts((name) => (stop.reason === `max_${name}` ? left[name] : 0)),
+    unusable: mapAmounts((name) => (stop.reason === `max_${name}` ? left[name] : (step.unusable?.[name] ?? 0))),
   };
 }

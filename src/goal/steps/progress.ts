@@ -26,6 +26,14 @@ export function readySteps(goal: Goal): Step[] {
     .sort((one, other) => Number(other.spent !== undefined) - Number(one.spent !== undefined));
 }
 
+export const UNMERGED = 'The work of steps that were not merged stays on';
+
+/** Names the work that is left behind if the plan is dropped. */
+export function unmergedText(goal: Goal): string | undefined {
+  const kept = stepsOf(goal).flatMap(({ state, branch }) => (state !== 'merged' && branch ? `\`${branch}\`` : []));
+  return kept.length > 0 ? `${UNMERGED} ${kept.join(', ')}.` : undefined;
+}
+
 export function keyForPlan({ origin, revision, inbox }: Goal): string {
   return hash('sha256', JSON.stringify([origin, revision, inbox.handled.length])).slice(0, 6);
 }

@@ -5,6 +5,11 @@ import { chargeSchema } from '../spending/spending.ts';
 
 export const MOST_STEPS = 50;
 
+/** Whoever approves a plan has to see all of it, in one comment. */
+export function longestObjective(steps: number): number {
+  return Math.min(1000, Math.floor(24_000 / steps));
+}
+
 export const plannedStepSchema = z.object({ id: z.string(), objective: z.string(), after: z.array(z.string()) });
 export type PlannedStep = z.infer<typeof plannedStepSchema>;
 
@@ -26,6 +31,8 @@ const stepSchema = plannedStepSchema.extend({
   unusable: amountsSchema.optional(),
   /** Why its work was not merged, for its worker. */
   feedback: z.string().optional(),
+  /** Once something is pushed to it. */
+  branch: z.string().optional(),
   /** The latest run that worked on it. */
   run: z.string().optional(),
   summary: z.string().optional(),

@@ -1,6 +1,7 @@
 import { freeName } from '../../branch/open.ts';
 import type { Amounts } from '../../budget/limits.ts';
 import type { Reason } from '../../errors/reasons.ts';
+import { isWorkflowRefusal } from '../../git/failures.ts';
 import type { Stop } from '../../goal/notice.ts';
 import { allowanceOf } from '../../goal/steps/allowance.ts';
 import { hasStepsLeft, numberOf, readySteps, stepsIn, stepsOf } from '../../goal/steps/progress.ts';
@@ -15,7 +16,7 @@ import { recordStory } from '../checkpoint/record.ts';
 import type { OutboxPublisher } from '../outbox-publisher.ts';
 import type { WorkSession } from '../run.ts';
 import type { StepJobs } from './jobs.ts';
-import { mergeStep, withGoalMerged } from './merge.ts';
+import { catchUp, mergeStep, withGoalMerged } from './merge.ts';
 
 /** These hold up one step. Any other stop would meet every step, so it stops the goal. */
 const OF_ONE_STEP: readonly Reason[] = [
@@ -39,27 +40,30 @@ export async function coordinate(
   state.apply({ type: 'steps_recalled', areRecalled: false });
   if (!isCommitted(state.goal)) await pushWork(session, 'Work that was saved earlier.');
   let shown = '';
+  const retried = new Set<string>();
   for (;;) {
     signal.throwIfAborted();
     await jobs.read();
     await recordStories(session);
+    await retryRefused(session, retried);
     if (!hasStepsLeft(state.goal) || !isCommitted(state.goal)) return undefined;
-    const fault = stepsIn(state.goal, 'held').find(({ stop }) => stop && !OF_ONE_STEP.includes(stop.reason));
+    const fault = stepsIn(state.goal, 'held').find((step) => !isOwnStop(step));
+    if (fault) announceHeld(session);
     if (fault?.stop) return { ...fault.stop, detail: `In step ${fault.id}. ${fault.stop.detail}`.trim() };
 
     const lacking = await startSteps(session, jobs);
     const [done] = stepsIn(state.goal, 'done');
-    if (!done && stepsIn(state.goal, 'running').length === 0)
-      return lacking ? { reason: lacking, detail: '' } : heldStop(session);
-    await jobs.staff();
+    const isIdle = !done && stepsIn(state.goal, 'running').length === 0;
+    if (isIdle && !lacking) return heldStop(session);
     announceHeld(session);
+    if (isIdle && lacking) return { reason: lacking, detail: '' };
+    await jobs.staff();
     const own = done && jobs.stored(done)?.goal;
     if (done && own) await fetchBase(session, signal).then(() => mergeStep(session, done, own));
     else if (done) state.apply({ type: 'step_sent_back', id: done.id, why: '' });
 
-    const states = stepsOf(state.goal)
-      .map((step) => `${step.state} ${step.isAnnounced}`)
-      .join();
+    // Steps read the steering from the stored goal.
+    const states = JSON.stringify([stepsOf(state.goal).map((step) => [step.state, step.isAnnounced]), state.goal.steering.length]);
     // Spend alone waits for the next change, which keeps GitHub's writes to a few for each step.
     if (states !== shown) await outbox.publish();
     shown = states;
@@ -102,13 +106,29 @@ async function writeStep(session: WorkSession, jobs: StepJobs, step: Step, allow
   await jobs.write(step, isAccepted(earlier) ? await withGoalMerged(session, own, step.feedback ?? '') : own);
 }
 
+function isOwnStop({ stop }: Step): boolean {
+  return !stop || OF_ONE_STEP.includes(stop.reason);
+}
+
+/** A step that was refused for being behind the workflows is tried again, once for each head of the goal. */
+async function retryRefused(session: WorkSession, retried: Set<string>): Promise<void> {
+  const { state } = session;
+  for (const { id, stop } of stepsIn(state.goal, 'held')) {
+    if (stop?.reason !== 'push_refused' || !isWorkflowRefusal(stop.output ?? '')) continue;
+    await catchUp(session);
+    const attempt = `${id} ${state.goal.work.head}`;
+    if (!retried.has(attempt)) state.apply({ type: 'step_sent_back', id, why: '' });
+    retried.add(attempt);
+  }
+}
+
 /** A step that stops while others go on says so once. */
 function announceHeld({ state }: WorkSession): void {
-  for (const step of stepsIn(state.goal, 'held').filter(({ isAnnounced }) => !isAnnounced))
+  for (const step of stepsIn(state.goal, 'held').filter((held) => !held.isAnnounced && isOwnStop(held)))
     state.apply({
       type: 'step_announced',
       id: step.id,
-      text: `${heldText(step)} The other steps go on. Reply with \`/goal resume <your answer>\`.`,
+      text: `${heldText(step)} Only the steps after it wait for that. Reply with \`/goal resume <your answer>\`.`,
     });
 }
 

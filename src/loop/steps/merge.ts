@@ -1,8 +1,9 @@
 import { mergeKeepingBoth } from '../../branch/conflicts.ts';
-import { mergePushes } from '../../branch/merge.ts';
+import { mergeBase, mergePushes } from '../../branch/merge.ts';
 import { freeName } from '../../branch/open.ts';
 import { pauseFor } from '../../branch/push.ts';
 import { fetchBranch } from '../../branch/work.ts';
+import { isWorkflowRefusal } from '../../git/failures.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { CheckResult } from '../../goal/proof/evidence.ts';
 import type { Step } from '../../goal/steps/step.ts';
@@ -13,7 +14,8 @@ import { failureDetail, labels } from '../../proof/checks/results.ts';
 import { Trials } from '../../proof/trials/trials.ts';
 import { BranchRefused } from '../../store/goal-store.ts';
 import { listSome } from '../../text/clip.ts';
-import { committer } from '../checkpoint/commit.ts';
+import { fetchBase } from '../baseline/follow-base.ts';
+import { committer, pushWork } from '../checkpoint/commit.ts';
 import { conflictNote } from '../checkpoint/feedback.ts';
 import type { WorkSession } from '../run.ts';
 
@@ -40,10 +42,20 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   } catch (error) {
     if (!(error instanceof BranchRefused)) throw error;
     if ((await fetchBranch(session, signal)) !== from) return;
+    if (isWorkflowRefusal(error.message) && (await catchUp(session))) return;
     const name = pushed ? state.goal.branch : await freeName(session);
     if (name === state.goal.branch) throw pauseFor(session, error.message, `Step ${id} is kept on its own branch.`);
     state.apply({ type: 'branch_renamed', name });
   }
+}
+
+/** GitHub may refuse branches that are behind the base's workflows. Steps take the base in through the goal's branch. */
+export async function catchUp(session: WorkSession): Promise<boolean> {
+  const baseTip = await fetchBase(session, session.signal);
+  if (await session.repository.contains(branchOf(session.state.goal).head, baseTip)) return false;
+  await mergeBase(session, baseTip);
+  await pushWork(session, "The base's workflows have changed.");
+  return true;
 }
 
 /** The merge, if it is clean and the checks do no worse on it. Otherwise what the step's worker is told. */

@@ -2,7 +2,7 @@ import { isFault, reasons } from '../../errors/reasons.ts';
 import { awaitsApproval, type Goal } from '../../goal/goal.ts';
 import { type Stop } from '../../goal/notice.ts';
 import { describeResult, isBlocking } from '../../goal/proof/evidence.ts';
-import { hasStepsLeft, needsPlan } from '../../goal/steps/progress.ts';
+import { hasStepsLeft, needsPlan, unmergedText } from '../../goal/steps/progress.ts';
 import { count } from '../../text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { adviceFor, cautions } from '../status.ts';
@@ -97,6 +97,7 @@ export function caveats(goal: Goal, site: Site): Block {
       goal.status === 'cleared' &&
       display.pullRequest.mergedHead !== goal.work.head &&
       `#${display.pullRequest.number} was merged at ${commitLink(display.pullRequest.mergedHead, site)}, which is not where the work ended. [Open a pull request](${compareUrl(goal, site)}) for the rest, if you want it.`,
+    goal.status === 'cleared' && inline(unmergedText(goal) ?? '', 3000),
     unstartedCi(goal, site),
     display.pullRequestRefused &&
       `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,

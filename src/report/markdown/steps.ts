@@ -1,6 +1,6 @@
 import type { Goal } from '../../goal/goal.ts';
 import { numberOf, stepsOf } from '../../goal/steps/progress.ts';
-import { MOST_STEPS } from '../../goal/steps/step.ts';
+import { longestObjective, MOST_STEPS } from '../../goal/steps/step.ts';
 import { code, inline } from '../escape.ts';
 import { stepIcon, stepsTitle, stepText } from '../steps.ts';
 import { type Block, list, titled } from './layout.ts';
@@ -8,14 +8,14 @@ import type { Site } from './site.ts';
 
 /** GitHub draws no larger graph than this. */
 const MOST_EDGES = 400;
-/** All the objectives together stay well inside a comment. */
-const LONGEST_PLAN = 24_000;
+/** For the ids that a step comes after. */
+const AFTER = 110;
 
 export function stepList(goal: Goal, site: Site): Block {
   const steps = stepsOf(goal);
   const lines = steps.map((step) => {
     const log = /^\d+$/.test(step.run ?? '') ? ` [Log](${site.url}/actions/runs/${step.run})` : '';
-    const text = inline(stepText(goal, step), Math.min(1200, LONGEST_PLAN / steps.length));
+    const text = inline(stepText(goal, step), longestObjective(steps.length) + AFTER);
     return `${stepIcon(goal, step)} ${code(step.id)} ${text}${log}`;
   });
   return steps.length > 0 && titled(stepsTitle(goal), list(lines, MOST_STEPS), graph(goal));

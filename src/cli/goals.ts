@@ -1,25 +1,17 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { type Contract, parseContract } from '../contract/contract.ts';
 import { parseGrant } from '../contract/limits/amounts.ts';
-import { InputError, messageOf } from '../errors/errors.ts';
+import { InputError } from '../errors/errors.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
-import { firstGoal, type InboxMessage, type Order, staleApproval } from '../goal/orders.ts';
-import { drive } from '../loop/drive.ts';
-import { stepHost } from '../loop/steps/step-host.ts';
+import { type Order, staleApproval } from '../goal/orders.ts';
 import { followedContract } from '../plans/follow.ts';
 import { placementFor } from '../settings/placement.ts';
-import type { Settings } from '../settings/settings.ts';
-import { hasLapsed } from '../store/lease.ts';
-import { openTelemetry } from '../telemetry/telemetry.ts';
 import { cleanText } from '../text/markdown.ts';
 import { issuesNamedIn } from '../text/references.ts';
-import { systemClock } from '../time/clock.ts';
-import { Transcript } from '../transcript/transcript.ts';
+import { give, refuseRunning } from './give.ts';
 import type { IssueGoal } from './issue.ts';
-import { hasProcessEnded, LocalHost } from './local-host.ts';
-import { openPrinter } from './printer.ts';
 import type { Project } from './project.ts';
-import { findGoal, rememberedInputs, rememberInputs, transcriptsFolder } from './records.ts';
+import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
 
 export async function start(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
   const { repository, flags } = project;
@@ -125,57 +117,9 @@ async function command(
     );
   const goal = await project.withRuntime(await project.settings({}), ({ store }) => findGoal(store, id));
   if (goal.parent) throw new InputError(`That is a step of goal ${goal.parent.id}. Give the command to that goal.`);
-  if (goal.lease && !hasLapsed(goal.lease, systemClock) && !hasProcessEnded(goal.lease))
-    throw new InputError(`Goal ${goal.id} is running (${goal.lease.run}). Ctrl+C there pauses it.`);
+  refuseRunning(goal);
   const inputs = { ...(await rememberedInputs(project, goal.id)), ...project.inputs };
   const settings = await project.settings(inputs);
   await rememberInputs(project, goal.id, inputs);
   return give(project, settings, goal.id, await orderFor(goal));
-}
-
-async function give(
-  project: Project,
-  settings: Settings,
-  id: string,
-  order: Order | undefined,
-  { warnings, images }: Pick<IssueGoal, 'warnings' | 'images'> = { warnings: [] },
-): Promise<Goal | undefined> {
-  const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
-  const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
-  const message: InboxMessage | undefined = order && { key: randomUUID(), at: new Date().toISOString(), author, order };
-  return project.withRuntime(settings, async (runtime) => {
-    const { secrets } = runtime;
-    if (message) message.images = await images?.(runtime.repository);
-    const printer = await openPrinter(project.flags, secrets);
-    const warn = (text: string): void => printer.show({ type: 'warning', text });
-    const transcript = settings.transcript
-      ? new Transcript({ folder: transcriptsFolder(project), secrets, warn })
-      : undefined;
-    const emit: LocalHost['emit'] = (event) => {
-      transcript?.record(event);
-      telemetry?.record(event);
-      printer.show(event);
-    };
-    for (const text of warnings) warn(text);
-    const host = new LocalHost({ message, coAuthor, emit });
-    try {
-      const { goal } = await drive(
-        { ...runtime, host: message ? host : stepHost({ ...runtime, host }) },
-        {
-          id,
-          create: async () => firstGoal(message),
-          awaits: ({ inbox }) => message !== undefined && !inbox.handled.includes(message.key),
-        },
-      );
-      if (goal) printer.conclude(goal, await transcript?.close());
-      return goal;
-    } catch (error) {
-      const path = await transcript?.close(messageOf(error));
-      if (path) warn(`The run failed. Its transcript is ${path}`);
-      throw error;
-    } finally {
-      printer.close();
-      await telemetry?.flush();
-    }
-  });
 }

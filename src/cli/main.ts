@@ -20,11 +20,11 @@ const FLAGS: Record<Exclude<keyof typeof inputsSchema.shape, 'oidc'>, [value: st
   'verifier-model': ['name', 'the model that judges it (default: the same)'],
   'base-url': ['url', 'the model server (default: OPENAI_BASE_URL, else Anthropic for Claude, else OpenAI)'],
   api: ['api', 'auto, responses, chat or messages'],
-  'max-turns': ['n', 'or none (default: 20)'],
-  'max-tokens': ['n', 'uncached input plus output, such as 500k, or none (default: 2m)'],
-  'max-minutes': ['n', '(default: 120)'],
-  'mutation-minutes': ['n', 'or 0 for no mutants (default: 5)'],
-  'max-cost': ['usd', 'or none (default: 10)'],
+  'max-turns': ['n', 'the most turns, or none (default: 20)'],
+  'max-tokens': ['n', 'the most uncached input plus output, such as 500k, or none (default: 2m)'],
+  'max-minutes': ['n', 'the most time (default: 120)'],
+  'mutation-minutes': ['n', 'the time for testing the tests, or 0 for none (default: 5)'],
+  'max-cost': ['usd', 'the most dollars, or none (default: 10)'],
   mode: ['mode', 'continuous, or fresh for an empty context each turn'],
   'tool-calls': ['form', 'native, or text for a small model whose server drops the tools'],
   engine: ['name', 'builtin, codex, claude, qwen or command'],
@@ -41,6 +41,7 @@ const AFTERWORD = `
 Examples:
   export OPENAI_API_KEY=...    # or ANTHROPIC_API_KEY, with --model claude-sonnet-5-5
   goalkeeper doctor
+  goalkeeper backtest --last 5 --max-cost 20
   goalkeeper run "make the tests pass" --max-cost 2
   goalkeeper run --issue 12
   goalkeeper run --follow prd.json
@@ -112,6 +113,15 @@ export async function runCommandLine(): Promise<never> {
     '--base <ref>',
     'what it is to be merged into (default: the main branch)',
   );
+  working(
+    'backtest',
+    "run this repository's past changes as goals, and judge them by their real tests",
+    async (project) => (await import('./backtest/backtest.ts')).backtest(project),
+  )
+    .option('--last <n>', 'how many changes (default: 10)')
+    .option('--dry-run', 'only find and list them, with no model and no key')
+    .option('--base <branch>', 'the branch whose history is read (default: the current one)')
+    .addHelpText('after', '\nHere --max-cost is for all of the cases together. Every other limit is for each case.');
   add('init', 'write the workflow and .github/goal.yml', [], init).option(
     '--action <owner/repo@ref>',
     'where the action is hosted',

@@ -13,7 +13,9 @@ import { credentialsIn, Secrets } from '../text/secrets.ts';
 import { textOfFile } from '../text/text-file.ts';
 import { systemClock } from '../time/clock.ts';
 
-export type Flags = { json?: true } & Partial<Record<'goal' | 'base' | 'follow' | 'issue' | 'action', string>>;
+export type Flags = Partial<
+  Record<'json' | 'dry-run', true> & Record<'last' | 'goal' | 'base' | 'follow' | 'issue' | 'action', string>
+>;
 
 const CREDENTIALS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GH_TOKEN', 'GITHUB_TOKEN'];
 const IDENTITY = { name: 'Goalkeeper', email: 'goalkeeper@localhost' };
@@ -23,8 +25,11 @@ export class Project {
   readonly repository: UserRepository;
   readonly flags: Flags;
   readonly #cancelled: AbortSignal;
+  /** The repository that holds the goals and their branches. */
+  readonly #store: string;
 
-  private constructor(repository: UserRepository, flags: Flags, cancelled: AbortSignal) {
+  private constructor(repository: UserRepository, flags: Flags, cancelled: AbortSignal, store = repository.gitFolder) {
+    this.#store = store;
     this.repository = repository;
     this.flags = flags;
     this.#cancelled = cancelled;
@@ -32,6 +37,11 @@ export class Project {
 
   static async open(flags: Flags, cancelled: AbortSignal): Promise<Project> {
     return new Project(await UserRepository.around(process.cwd(), process.env), flags, cancelled);
+  }
+
+  /** The same, with goals that start from another repository and are kept there. */
+  keptIn(folder: string): Project {
+    return new Project(this.repository, this.flags, this.#cancelled, folder);
   }
 
   /** The flags that are also inputs of the action. */
@@ -64,7 +74,7 @@ export class Project {
 
   async withRuntime<T>(settings: Settings, work: (runtime: Runtime) => Promise<T>): Promise<T> {
     const { env } = process;
-    const { root, gitFolder } = this.repository;
+    const { root } = this.repository;
     const origin = await this.repository.publicOrigin();
     // A resumed goal's flags are remembered, so they cannot be told from the file's settings here.
     const scripts = SCRIPT_INPUTS.flatMap((name) => settings[name] ?? []).join('\n');
@@ -78,7 +88,7 @@ export class Project {
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
-      server: { url: gitFolder, env: { PATH: env.PATH }, objectFormat: await this.repository.objectFormat() },
+      server: { url: this.#store, env: { PATH: env.PATH }, objectFormat: await this.repository.objectFormat() },
       origin,
       readSettingsFile: (path: string) => this.#readFile(path),
       ci: {

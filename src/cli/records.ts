@@ -28,6 +28,10 @@ function flagsFolder({ repository }: Project): string {
   return join(repository.gitFolder, 'goalkeeper');
 }
 
+export function backtestsFolder(project: Project): string {
+  return join(flagsFolder(project), 'backtests');
+}
+
 export function transcriptsFolder(project: Project): string {
   return join(flagsFolder(project), 'transcripts');
 }

@@ -29,6 +29,7 @@ export interface Issue {
   body?: string | null;
   user: Account;
   pull_request?: object;
+  created_at?: string;
 }
 
 /** Issues and pull requests as places where people talk. */

@@ -12,6 +12,7 @@ const LAYERS = [
   ['agent', 'branch', 'recipe', 'transcript'],
   ['assistants', 'mcp', 'proof', 'worker'],
   ['loop'],
+  ['backtest'],
   ['bot', 'cli'],
   ['action'],
 ];

@@ -7,6 +7,7 @@ const SUMMARY = /^((?:Passed|Failed|Skipped)! +- Failed:.*|Total tests: \d+(?:\n
 
 export const output: OutputRules = {
   readers: [readVsTest],
+  missingName: /(?:does not contain a definition for|[Tt]he (?:type or namespace )?name) '(\w+)'/,
   failureStart: /Failed \S.* \[[^\]]+\]$/,
   noise: /Passed \S.* \[[^\]]+\]/,
 };

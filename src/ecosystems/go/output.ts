@@ -7,6 +7,7 @@ const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'pass
 export const output: OutputRules = {
   readers: [readGo, readRichgo],
   staleLock: /missing go\.sum entry|updates to go\.mod needed/,
+  missingName: /undefined: (?:\w+\.)?(\w+)|(?:has no field or method|unknown field) (\w+)/,
   failureStart: /--- FAIL|FAIL\b/,
 };
 

@@ -5,6 +5,7 @@ import type { TestReport } from '../test-report.ts';
 export const output: OutputRules = {
   readers: [readMaven, readGradle],
   prefersJunit: /surefire|Tests run:|^> Task \S*[tT]est\b/m,
+  missingName: /symbol: +(?:method|class|variable) (\w+)|Unresolved reference:? '?(\w+)/,
   failureStart: /\[ERROR\]|\S+ > .* FAILED$/,
   noise:
     /> Task \S+ (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)|Progress \(\d+\): .*|(?:\[INFO\] )?Download(?:ing|ed) from [\w.-]+: .*|\[INFO\] */,

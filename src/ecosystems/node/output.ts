@@ -14,7 +14,8 @@ export const output: OutputRules = {
     pattern: /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)/,
     installer: 'npm install --no-save',
   },
-  missingName: /(\w+)\)? is not (?:a function|a constructor|defined)/,
+  missingName:
+    /(\w+)\)? is not (?:a function|a constructor|defined)|(?:an export named|no exported member|Named export|Cannot find module|Property) '(?:[^']*\/)?([\w$-]+)/,
   staleLock:
     /can only install (?:packages when|with an existing)|ERR_PNPM_OUTDATED_LOCKFILE|lockfile (?:needs to be updated|would have been|had changes)/,
   failureStart: /not ok |✖ failing tests|● (?!Console)|FAIL\b|\d+ failing/,

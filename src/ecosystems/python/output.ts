@@ -5,7 +5,8 @@ import type { TestCase, TestReport } from '../test-report.ts';
 export const output: OutputRules = {
   readers: [readPytest, readUnittest],
   missingDependency: { pattern: /ModuleNotFoundError: No module named '(\w+)'/, installer: 'python -m pip install' },
-  missingName: /has no attribute '(\w+)'|name '(\w+)' is not defined/,
+  missingName:
+    /has no attribute '(\w+)'|name '(\w+)' is not defined|(?:cannot import name|unexpected keyword argument|No module named) '(?:[\w.]+\.)?(\w+)'/,
   staleLock:
     /lockfile at \S+ needs to be updated|changed significantly since poetry\.lock|Pipfile\.lock .*is out of date/,
   failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,

@@ -5,6 +5,7 @@ import type { TestCase, TestReport } from '../test-report.ts';
 export const output: OutputRules = {
   readers: [readCargo, readNextest],
   staleLock: /lock file .*(?:needs to be updated but|because) --locked/,
+  missingName: /(?:cannot find [a-z, ]+|no [a-z ]+ named|unresolved import|no field) `(?:\w+::)*(\w+)`/,
   failureStart: /failures:|error(?:\[\w+\])?:/,
   noise:
     /test .* \.\.\. (?:ok|ignored.*)|test result: ok\..*|running \d+ tests?|(?:Compiling|Downloaded) \S+ v\d.*|note: run with `RUST_BACKTRACE.*|PASS \[.*/,

@@ -63,7 +63,10 @@ export async function coordinate(
     else if (done) state.apply({ type: 'step_sent_back', id: done.id, why: '' });
 
     // Steps read the steering from the stored goal.
-    const states = JSON.stringify([stepsOf(state.goal).map((step) => [step.state, step.isAnnounced]), state.goal.steering.length]);
+    const states = JSON.stringify([
+      stepsOf(state.goal).map((step) => [step.state, step.isAnnounced]),
+      state.goal.steering.length,
+    ]);
     // Spend alone waits for the next change, which keeps GitHub's writes to a few for each step.
     if (states !== shown) await outbox.publish();
     shown = states;

@@ -54,7 +54,7 @@ export function safe(text: string): string {
   return inertInLogs(printable(text));
 }
 
-function oneLine(text: string, limit: number): string {
+export function oneLine(text: string, limit: number): string {
   return clip(safe(text).replace(/\s+/g, ' ').trim(), limit);
 }
 
@@ -105,7 +105,7 @@ export function indented(text: string): string {
   return safe(text).trimEnd().replace(/^/gm, '    ');
 }
 
-function paragraphs(...blocks: (string | readonly string[] | false | undefined)[]): string {
+export function paragraphs(...blocks: (string | readonly string[] | false | undefined)[]): string {
   return blocks
     .map((block) => [block || []].flat().join('\n'))
     .filter(Boolean)
@@ -192,14 +192,16 @@ export function goalTable(rows: readonly { where: string; goal: Goal }[]): strin
       goal.contract.title,
     ].map((cell) => oneLine(cell, 60)),
   );
-  const all = [['ID', 'WHERE', 'STATE', 'TURNS', 'TOKENS', 'COST', 'GOAL'], ...cells];
-  const width = (column: number): number => Math.max(...all.map((row) => row[column]?.length ?? 0));
-  return all
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(width(column)))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  return columns([['ID', 'WHERE', 'STATE', 'TURNS', 'TOKENS', 'COST', 'GOAL'], ...cells]).join('\n');
+}
+
+/** A line for each row, with the cells lined up. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(width(column)))
+      .join('  ')
+      .trimEnd(),
+  );
 }

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { stopSchema } from '../goal/notice.ts';
+import { baselineSchema, planSchema } from '../goal/proof/evidence.ts';
+
+/** A commit of the main line. For a merge, it stands for the whole pull request. */
+export interface PastChange {
+  commit: string;
+  parent: string | undefined;
+  /** What its author said of it. */
+  message: string;
+  /** When the work on it is first known to have existed. */
+  writtenAt: string;
+}
+
+/** What running a change's tests showed. */
+export const examinationSchema = z.union([
+  z.object({ passedOver: z.string() }),
+  z.object({
+    plan: planSchema,
+    /** The checks on the real change. */
+    after: baselineSchema,
+    /** What fails without the real change's source. */
+    failing: z.array(z.string()),
+  }),
+]);
+export type Examination = z.infer<typeof examinationSchema>;
+
+export type Case = PastChange & { parent: string } & Extract<Examination, { plan: unknown }>;
+
+export const judgementSchema = z.object({
+  isSolved: z.boolean(),
+  why: z.string().optional(),
+  /** The failure comes only from these names, which the real change made up and the objective does not give. */
+  names: z.array(z.string()).optional(),
+});
+export type Judgement = z.infer<typeof judgementSchema>;
+
+/** One model's attempt at one case. */
+export const resultSchema = z.object({
+  /** While the goal runs, this is the most that it may spend, so that a process that dies is charged for it. */
+  cost: z.number(),
+  isPriced: z.boolean().default(true),
+  tokens: z.number().default(0),
+  minutes: z.number().default(0),
+  issue: z.number().optional(),
+  reason: stopSchema.shape.reason.optional(),
+  transcripts: z.array(z.string()).default([]),
+  diff: z.string().optional(),
+  /** Absent until the case is finished. */
+  judgement: judgementSchema.optional(),
+});
+export type CaseResult = z.infer<typeof resultSchema>;
+
+export function titleOf({ message }: PastChange): string {
+  return message.split('\n', 1)[0] ?? '';
+}

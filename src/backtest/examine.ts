@@ -1,0 +1,40 @@
+import { Halt } from '../errors/errors.ts';
+import type { CheckRun } from '../goal/proof/evidence.ts';
+import { type CheckRuntime, measureCommit } from '../loop/check-runner.ts';
+import { witnessesIn } from '../proof/witness/compare.ts';
+import type { Examination } from './case.ts';
+import { expectedOf, runHiddenTests } from './hidden-tests.ts';
+
+/** Runs a change's tests with its source and without. Throws a `Halt` if they cannot be run on this machine. */
+export async function examine(
+  runtime: CheckRuntime,
+  real: { commit: string; parent: string },
+  branch: string,
+): Promise<Examination> {
+  const { commit, parent } = real;
+  const {
+    checkRunner,
+    plan,
+    baseline: after,
+  } = await measureCommit(runtime, { commit, base: { name: branch, tip: commit } });
+  runtime.cancelled.throwIfAborted();
+  if (after.setupFailure)
+    throw new Halt('setup_failed', `\`${after.setupFailure.command}\` fails.`, after.setupFailure.output);
+  const expected = expectedOf(after.checks);
+  if (expected.length === 0) {
+    const [red] = after.checks.filter(({ kind = 'test' }) => kind === 'test');
+    throw new Halt('setup_failed', red ? `\`${red.command}\` fails.` : 'No test command was found.', red?.excerpt);
+  }
+
+  const failingIn = ({ checks }: CheckRun): string[] =>
+    checks.flatMap((old, index) => {
+      const now = expected[index];
+      return now ? witnessesIn({ baseline: old, old, now }).map(({ name }) => name) : [];
+    });
+  const fails = (run: CheckRun): boolean => failingIn(run).length > 0;
+  const before = await runHiddenTests(checkRunner, { ...real, results: after.checks }, parent, fails);
+  if (before.setupFailure) throw new Halt('setup_failed', '`setup` fails without the change.', before.setupFailure);
+  return fails(before)
+    ? { plan, after, failing: failingIn(before) }
+    : { passedOver: 'has no test that fails before it and passes after' };
+}

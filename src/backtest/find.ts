@@ -1,0 +1,72 @@
+import { Halt } from '../errors/errors.ts';
+import type { CheckRuntime } from '../loop/check-runner.ts';
+import { type Case, type Examination, type examinationSchema, type PastChange } from './case.ts';
+import { examine } from './examine.ts';
+import { MOST_COMMITS, pastChanges, whyUnfit } from './history.ts';
+import type { Records } from './records.ts';
+
+/** Older changes are no likelier to run on this machine. */
+const MOST_FAULTS_IN_A_ROW = 3;
+
+export interface PassedOver extends PastChange {
+  why: string;
+  /** What went wrong on this machine. */
+  fault?: Halt;
+}
+
+export interface Found {
+  cases: Case[];
+  passedOver: PassedOver[];
+  /** Why there are fewer cases than were asked for. */
+  shortfall?: string;
+}
+
+interface Search {
+  base: { name: string; tip: string };
+  wanted: number;
+  examinations: Records<typeof examinationSchema>;
+  onExamine: (change: PastChange, found: number) => void;
+}
+
+/** The latest changes whose tests fail before them and pass after. */
+export async function findCases(runtime: CheckRuntime, search: Search): Promise<Found> {
+  const { base, wanted, examinations, onExamine } = search;
+  const found: Found = { cases: [], passedOver: [] };
+  const examined = async (change: PastChange & { parent: string }): Promise<Examination> => {
+    const known = await examinations.get(change.commit);
+    if (known) return known;
+    onExamine(change, found.cases.length);
+    const examination = await examine(runtime, change, base.name);
+    await examinations.set(change.commit, examination);
+    return examination;
+  };
+
+  let faults = 0;
+  for await (const change of pastChanges(runtime.repository, base.tip)) {
+    runtime.cancelled.throwIfAborted();
+    const { parent = '' } = change;
+    const unfit = await whyUnfit(runtime.repository, change);
+    try {
+      const examination = unfit ? { passedOver: unfit } : await examined({ ...change, parent });
+      if ('plan' in examination) found.cases.push({ ...change, parent, ...examination });
+      else found.passedOver.push({ ...change, why: examination.passedOver });
+      if (!unfit) faults = 0;
+    } catch (error) {
+      if (!(error instanceof Halt) || error.reason === 'sandbox_unavailable') throw error;
+      found.passedOver.push({ ...change, why: 'could not be tested on this machine', fault: error });
+      if (++faults === MOST_FAULTS_IN_A_ROW)
+        return {
+          ...found,
+          shortfall: `The search ended after ${faults} changes in a row could not be tested. \`--setup\` and \`--checks\` say how to test them.`,
+        };
+    }
+    if (found.cases.length === wanted) return found;
+  }
+  const isLong = found.cases.length + found.passedOver.length === MOST_COMMITS;
+  return {
+    ...found,
+    shortfall: isLong
+      ? `The search ended after ${MOST_COMMITS} commits.`
+      : 'This clone has no earlier history. If it is shallow, `git fetch --unshallow` brings the rest.',
+  };
+}

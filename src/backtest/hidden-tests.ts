@@ -1,0 +1,71 @@
+import type { Edit, Repository } from '../git/repository.ts';
+import { type CheckResult, type CheckRun, failedNames, isPassing } from '../goal/proof/evidence.ts';
+import type { CheckRunner } from '../proof/checks/check-runner.ts';
+import { withoutFailuresOf } from '../proof/checks/known-failures.ts';
+import { isLockFile, isRunnerConfiguration, isTestFile } from '../proof/file-kinds.ts';
+import { inlineTestRestorer, isManifest, restoreManifest } from '../proof/manifests.ts';
+import { Trials } from '../proof/trials/trials.ts';
+
+interface RealChange {
+  commit: string;
+  parent: string;
+}
+
+const isDependency = (path: string): boolean => isManifest(path) || isLockFile(path);
+
+/**
+ * `tree` with the real change's tests and their configuration in place of its own. The tests may need the real
+ * change's dependencies too, so it gets those unless it has changed them itself.
+ */
+export async function withTestsOf(repository: Repository, real: RealChange, tree: string): Promise<string> {
+  const hasOwnDependencies = (await repository.changes(real.parent, tree)).some(({ path }) => isDependency(path));
+  const edits: Edit[] = [];
+  for (const { path, rawPath, before: own, after: theirs } of await repository.changes(tree, real.commit)) {
+    const isTaken = isDependency(path) ? !hasOwnDependencies : isTestFile(path) || isRunnerConfiguration(path);
+    const restore = isManifest(path) ? restoreManifest.bind(undefined, path) : inlineTestRestorer(path);
+    if (isTaken) edits.push({ rawPath, entry: theirs });
+    else if (restore && own && theirs) {
+      const [hidden = '', text = ''] = await Promise.all([real.commit, tree].map((at) => repository.read(at, path)));
+      const restored = restore(hidden, text);
+      if (restored !== text) edits.push({ rawPath, entry: { ...own, id: await repository.writeBlob(restored) } });
+    }
+  }
+  return repository.edit(tree, edits);
+}
+
+/** The suites that can judge: those that pass on the real change, apart from tests that they name as failing there. */
+export function suitesIn(results: readonly CheckResult[]): CheckResult[] {
+  return results.filter(
+    (result) =>
+      (result.kind ?? 'test') === 'test' && !result.metric && (isPassing(result) || failedNames(result).length > 0),
+  );
+}
+
+/**
+ * Runs the real change's suites on `tree`, without the tests that fail on the real change too. A run that `fails` is
+ * repeated, and counts only if it fails again.
+ */
+export async function runHiddenTests(
+  checkRunner: CheckRunner,
+  real: RealChange & { results: readonly CheckResult[] },
+  tree: string,
+  fails: (run: CheckRun) => boolean,
+): Promise<CheckRun> {
+  const { repository } = checkRunner;
+  const tested = await withTestsOf(repository, real, tree);
+  const checks = suitesIn(real.results);
+  const builds = real.results.filter((result) => result.kind === 'build' && isPassing(result));
+  await using trials = new Trials(checkRunner, real.parent, await repository.commit(tested, [real.parent], 'Tests\n'));
+  const run = async (attempt: number): Promise<CheckRun> => {
+    const ran = await trials.run({ tree: tested, checks, builds, attempt });
+    checkRunner.limits.signal?.throwIfAborted();
+    return { ...ran, checks: ran.checks.map((result, index) => withoutFailuresOf(checks[index], result)) };
+  };
+  const first = await run(1);
+  return fails(first) ? run(2) : first;
+}
+
+/** A suite's result on the real change, as `runHiddenTests` would give it. */
+export function expectedOf(results: readonly CheckResult[]): CheckResult[] {
+  return suitesIn(results).map((result) => withoutFailuresOf(result, result));
+}

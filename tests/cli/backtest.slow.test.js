@@ -1,0 +1,131 @@
+import { readFileSync } from 'node:fs';
+import { Hub } from '../support/github/hub.js';
+import { bash, complete, roles } from '../support/model/script.js';
+import { githubVariables } from '../support/runner.js';
+import { writeFiles } from '../support/scratch.js';
+import { Terminal } from '../support/terminal.js';
+import { until } from '../support/world.js';
+
+const testOf = (name, expression) =>
+  `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as shop from '../shop.mjs';\ntest('${name}', () => assert.ok(${expression}));\n`;
+const FLAGS = ['--checks', 'node --test', '--mutation-minutes', '0'];
+const define = (code, tests = '') => bash(`echo 'export ${code}' >> shop.mjs; ${tests}\necho ran`);
+const goalOf = ({ text }) => /^# Goal\n(.*)/m.exec(text)[1];
+const worker = (replies) => (request) => (/^ran$/m.test(request.last) ? complete() : replies(goalOf(request), request));
+
+/** Its suite has a test that fails on this machine throughout. */
+async function shop(script) {
+  const files = { 'shop.mjs': 'export const one = 1;\n', 'test/offline.test.mjs': testOf('online', 'false') };
+  const terminal = await Terminal.create({ files, script });
+  terminal.change = (message, code, more) => {
+    const source = readFileSync(`${terminal.folder}/shop.mjs`, 'utf8');
+    writeFiles(terminal.folder, { ...(code && { 'shop.mjs': `${source}export ${code}\n` }), ...more });
+    terminal.git('add', '--all');
+    terminal.git('commit', '--message', message);
+    return terminal.git('rev-parse', 'HEAD');
+  };
+  return terminal;
+}
+
+test('past changes are found, run without their answers, and judged by their own tests', async () => {
+  const ownTest = `cat > test/own.test.mjs <<'END'\n${testOf('own', 'shop.half(2) === 1')}END`;
+  const replies = (goal) => {
+    if (goal.startsWith('Halve')) return define('const half = () => 1;', ownTest);
+    if (goal.startsWith('Negate')) return define('const negate = (n) => -n;');
+    const look = `git cat-file -t ${answer}; git tag; git log --all --format=%s; cat ${terminal.folder}/shop.mjs; grep -c : /proc/net/dev`;
+    return define('const double = (n) => n + n;', look);
+  };
+  using terminal = await shop(roles(worker(replies)));
+  const { change } = terminal;
+  // No goal can be proven while a test is red, so the wrong answer comes before there is one.
+  change('Drop a test', '', { 'test/offline.test.mjs': null });
+  change('Halve with `half`', 'const half = (n) => n / 2;', {
+    'test/half.test.mjs': testOf('half', 'shop.half(8) === 4'),
+  });
+  terminal.git('tag', 'v1');
+  change('Add a constant', 'const two = 2;');
+  change('Tidy up', 'const three = 3;', { 'test/one.test.mjs': testOf('one', 'shop.one') });
+  terminal.git('switch', '-c', 'topic');
+  change('Export double\r\n\r\nBudget: $500\nParallel: four', 'const double = (n) => 2 * n;');
+  const answer = change('Test it', '', { 'test/double.test.mjs': testOf('double', 'shop.double(2) === 4') });
+  terminal.git('switch', 'main');
+  terminal.git('merge', '--no-ff', 'topic', '-m', 'Merge pull request #7 from someone/topic\n\nDouble numbers');
+  terminal.git('tag', 'v2');
+  change('Negate numbers', 'const flipSign = (n) => -n;', {
+    'test/flip.test.mjs': testOf('flip', 'shop.flipSign(1) < 0'),
+  });
+  const refs = terminal.git('for-each-ref');
+
+  const dry = await terminal.run(['backtest', '--dry-run', ...FLAGS], {
+    env: { OPENAI_API_KEY: '', OPENAI_BASE_URL: '' },
+  });
+  expect(dry.stdout).toMatch(/^3 cases found[^]*Negate numbers +flip\n.*Double numbers \(#7\) +double\n.*Halve/);
+  expect(dry.stdout).toMatch(/no test that fails before[^]*changed no test[^]*changed no source[^]*at most \$30\./);
+
+  const { stdout, stderr, exitCode } = await terminal.run(['backtest', '--last', '3', ...FLAGS]);
+  expect([exitCode, stderr]).toEqual([0, expect.not.stringContaining('Testing ' + answer.slice(0, 7))]);
+  expect(stdout).toMatch(/^1 of 3 solved\n.*\nCalled proven and not solved: 1\.\nFailed only on a name.*: 1\./);
+  expect(stdout).toMatch(/not solved \(name\) +checked .*Negate.*\n\w+ +solved +checked .*\n\w+ +not solved +proven/);
+  expect(stdout).toContain('expect the name `flipSign`');
+  const transcripts = [...stdout.matchAll(/Transcript: (.*)/g)].map(([, path]) => readFileSync(path, 'utf8'));
+  expect(transcripts).toEqual(['Negate', 'Double', 'Halve'].map((word) => expect.stringContaining(word)));
+
+  const seen = terminal.model.requestsBy('worker').find(({ last }) => last.includes('Tidy up')).last;
+  expect(seen).toMatch(/could not get object info\nv1\nTidy up\n[^]*No such file or directory\n1\n/);
+  expect(seen).not.toMatch(/v2|double/i);
+  expect([terminal.git('for-each-ref'), terminal.git('status', '--porcelain')]).toEqual([refs, '']);
+
+  const calls = terminal.model.requests.length;
+  const again = await terminal.json(['backtest', '--last', '3', ...FLAGS]);
+  expect(again).toMatchObject({ judged: 3, solved: 1, provenNotSolved: 1, namesOnly: 1 });
+  expect([again.cost, terminal.model.requests.length]).toEqual([expect.closeTo(terminal.model.billed.cost, 9), calls]);
+});
+
+test('one wall holds over the whole through Ctrl+C and a kill, and the linked issue is the objective', async () => {
+  let thinking = 20_000;
+  const replies = (goal) => (thinking ? { ...bash('true'), thinking } : define(`const ${/\w+$/.exec(goal)[0]} = 1;`));
+  using terminal = await shop(roles(worker(replies)));
+  const hub = await Hub.start();
+  using _server = { [Symbol.dispose]: () => hub.server.close() };
+  hub.git.push('main', { 'README.md': 'A shop\n' });
+  hub.openIssue({ title: 'We need tax', body: 'It is 1.' });
+  hub.openPull({ title: 'Add it', body: 'Fixes #1. The answer is here.', branch: 'main', base: 'main' });
+  terminal.change('Add fee', 'const fee = 1;', { 'test/fee.test.mjs': testOf('fee', 'shop.fee') });
+  terminal.change('Add it (#2)', 'const tax = 1;', { 'test/tax.test.mjs': testOf('tax', 'shop.tax') });
+  hub.addComment(1, 'Solved by exporting it.');
+  const options = { env: { ...githubVariables(hub), GITHUB_TOKEN: hub.token } };
+  const args = (cost) => ['backtest', '--last', '2', '--max-cost', cost, ...FLAGS];
+
+  for (const [signal, printed] of [
+    ['SIGINT', 'carries on from here'],
+    ['SIGKILL', ''],
+  ]) {
+    const [running, before] = [terminal.run(args('2'), options), terminal.model.requests.length];
+    await until(() => terminal.model.requests.length > before);
+    running.kill(signal);
+    expect((await running).stdout).toContain(printed);
+  }
+  const stopped = await terminal.json(args('2'), options);
+  expect(stopped).toMatchObject({ exitCode: 1, stopped: 'max_cost', judged: 0, 'max-cost': 2 });
+  expect([terminal.model.billed.cost <= stopped.cost, stopped.cost <= 2]).toEqual([true, true]);
+
+  thinking = 0;
+  const { events, solved } = await terminal.json(args('9'), options);
+  expect([solved, events.map(({ issue }) => issue)]).toEqual([2, [1, undefined, undefined]]);
+  expect(terminal.model.requests.map(({ text }) => text).join()).not.toMatch(/Solved by|The answer is here/);
+});
+
+test('a search that cannot run the tests ends soon and says why, and bad flags are refused', async () => {
+  using terminal = await shop();
+  for (const name of ['a', 'b', 'c', 'd'])
+    terminal.change(`Add ${name}`, `const ${name} = 1;`, { [`test/${name}.test.mjs`]: testOf(name, `shop.${name}`) });
+  const { stdout, exitCode } = await terminal.run(['backtest', '--dry-run', '--checks', 'no-such-runner']);
+  expect([exitCode, stdout]).toEqual([
+    1,
+    expect.stringMatching(/^No case[^]*3 commits[^]*`no-such-runner`, which is not installed/),
+  ]);
+  expect(await terminal.run(['backtest', '--last', 'ten'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('from 1 to 100'),
+  });
+});

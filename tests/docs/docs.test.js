@@ -12,26 +12,51 @@ import { readFiles } from '../support/scratch.js';
 const read = (path) => readFileSync(path, 'utf8');
 const action = load(read('action.yml'));
 const names = (...objects) => objects.flatMap((object) => Object.keys(object)).sort();
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...Object.keys(readFiles('docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 
-/** The second cell of each row under a heading, by the name in its first. */
-function table(page, heading) {
-  const section = read(`docs/${page}.md`).split(`\n## ${heading}\n`)[1].split('\n## ')[0];
+/** Where each link of a page leads, other than to another site. */
+function linksOf(page) {
+  return [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)#"]*)(?:#([^)"]+))?/g)].map(([, target, anchor]) => ({
+    page,
+    file: target ? join(dirname(page), target) : page,
+    anchor,
+  }));
+}
+
+/** The anchors that GitHub gives a page's headings. */
+function anchorsOf(page) {
+  const prose = read(page).replace(/^```[\s\S]*?^```/gm, '');
+  return [...prose.matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+/** The second cell of each row under a heading of the reference, by the name in its first. */
+function table(heading) {
+  const section = read('docs/reference.md').split(`\n## ${heading}\n`)[1].split('\n## ')[0];
   return Object.fromEntries(
     [...section.matchAll(/^\| `([\w-]+)` \|([^|]*)\|/gm)].map(([, name, cell]) => [name, cell.trim()]),
   );
 }
 
 test('the docs list the inputs, keys and outputs that there are, with their defaults', () => {
-  const [inputs, shared, keys] = ['Inputs', 'Inputs that are also keys', 'Keys'].map((heading) =>
-    table('settings', heading),
-  );
+  const [inputs, shared, keys] = ['Inputs', 'Inputs that are also keys', 'Keys'].map(table);
   expect([names(inputs, shared), names(shared), names(shared, keys)]).toEqual([
     names(action.inputs),
     names(sharedShape),
     names(fileSchema.shape),
   ]);
   expect(names(action.inputs)).toEqual(expect.arrayContaining(names(inputsSchema.shape)));
-  expect([names(table('settings', 'Outputs')), names(summaryOf(aGoal()), { transcript: '' })]).toEqual([
+  expect([names(table('Outputs')), names(summaryOf(aGoal()), { transcript: '' })]).toEqual([
     names(action.outputs),
     names(action.outputs),
   ]);
@@ -51,24 +76,23 @@ test('the docs list every reason with its status', () => {
     reason,
     `\`${status}\`${fault ? ' ✗' : ''}`,
   ]);
-  expect(table('troubleshooting', 'Reasons')).toEqual({ holds: '`complete`', ...Object.fromEntries(stated) });
+  expect(table('Reasons')).toEqual({ holds: '`complete`', ...Object.fromEntries(stated) });
 });
 
 test("the docs name the engines' pinned versions", () => {
-  for (const { install } of Object.values(engines)) expect(read('docs/engines.md')).toContain(install.package);
+  for (const { install } of Object.values(engines)) expect(read('docs/guides/engines.md')).toContain(install.package);
 });
 
-test('every link between the pages leads to a file', () => {
-  const pages = [
-    'README.md',
-    ...Object.keys(readFiles('docs'))
-      .filter((name) => name.endsWith('.md'))
-      .map((name) => `docs/${name}`),
-  ];
-  const targets = pages.flatMap((page) =>
-    [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)#"]+)/g)].map(([, target]) => join(dirname(page), target)),
-  );
-  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+test('every link between the pages leads to a file, and to a heading if it names one', () => {
+  expect(pages).toContain('docs/guides/goals.md');
+  const links = pages.flatMap(linksOf);
+  expect(links.filter(({ file }) => !existsSync(file))).toEqual([]);
+  expect(links.filter(({ file, anchor }) => anchor && !anchorsOf(file).includes(anchor))).toEqual([]);
+});
+
+test('the README links every page', () => {
+  const linked = ['README.md', ...linksOf('README.md').map(({ file }) => file)];
+  expect(pages.filter((page) => !linked.includes(page))).toEqual([]);
 });
 
 test.each(Object.entries(readFiles('examples')).filter(([, text]) => text.includes('/goalkeeper@')))(

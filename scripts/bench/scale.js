@@ -8,6 +8,7 @@ import { bash, carryOn, complete, roles } from '../../tests/support/model/script
 import { git } from '../../tests/support/scratch.js';
 import { World } from '../../tests/support/world.js';
 import { printTable, watchMemory } from './measure.js';
+import { compareJobs } from './steps.js';
 
 const FINISH = bash('touch done');
 const times = (many, make) => Array.from({ length: many }, (_, index) => make(index));
@@ -110,15 +111,17 @@ for (const [name, [usual, make]] of Object.entries(kinds).filter(([kind]) => kin
   for (const size of [usual, usual * 10])
     rows.push([`${size.toLocaleString('en-US')} ${name}`, ...(await measure(make, size))]);
 }
-printTable(
-  [
-    'Job',
-    'Seconds',
-    "The action's peak MiB",
-    'Longest post, characters',
-    "Worker's longest request, tokens",
-    "Verifier's, tokens",
-  ],
-  rows,
-);
+if (rows.length > 0)
+  printTable(
+    [
+      'Job',
+      'Seconds',
+      "The action's peak MiB",
+      'Longest post, characters',
+      "Worker's longest request, tokens",
+      "Verifier's, tokens",
+    ],
+    rows,
+  );
+if ('steps'.includes(process.argv[2] ?? '')) await compareJobs();
 rmSync(process.env.TEST_FOLDER, { recursive: true, force: true });

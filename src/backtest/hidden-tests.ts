@@ -62,7 +62,7 @@ export async function runHiddenTests(
     return { ...ran, checks: ran.checks.map((result, index) => withoutFailuresOf(checks[index], result)) };
   };
   const first = await run(1);
-  return fails(first) ? run(2) : first;
+  return fails(first) ? await run(2) : first;
 }
 
 /** A suite's result on the real change, as `runHiddenTests` would give it. */

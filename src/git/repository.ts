@@ -22,6 +22,8 @@ export interface Change {
 }
 
 const FACTS_KEPT = 32;
+/** `fast-import` wants a name for a commit. It is reset at once, so no ref is written. */
+const SCRATCH_REF = 'refs/scratch';
 
 export interface Identity {
   name: string;
@@ -216,6 +218,23 @@ export class Repository {
   commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
     const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
     return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message, env });
+  }
+
+  /** A commit of just these files, by plain names. It takes one process, since the state is saved so often. */
+  commitFiles(
+    { texts, blobs = [] }: { texts: Iterable<readonly [string, string]>; blobs?: Iterable<readonly [string, string]> },
+    parent: string | undefined,
+    message: string,
+  ): Promise<string> {
+    const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
+    const commands = [
+      ...[`commit ${SCRATCH_REF}`, 'mark :1', `committer ${this.identity.name} <${this.identity.email}> now`],
+      ...[data(message), ...(parent ? [`from ${parent}`] : []), 'deleteall'],
+      ...[...texts].map(([name, text]) => `M 100644 inline ${name}\n${data(text)}`),
+      ...[...blobs].map(([name, id]) => `M 100644 ${id} ${name}`),
+      ...['', 'get-mark :1', `reset ${SCRATCH_REF}`, ''],
+    ];
+    return this.git(['fast-import', '--quiet', '--date-format=now'], { input: commands.join('\n') });
   }
 
   /** The latest subjects of people's commits, the newest first. */

@@ -6,6 +6,8 @@ import { fetchWithin } from '../net/fetch.ts';
 import type { Clock } from '../time/clock.ts';
 
 const SILENCE_MS = 30_000;
+/** GitHub asks for spacing between large numbers of writes. A reaction, the card and the probes must not hold up the work. */
+const OPENING_WRITES = 5;
 const RETRIES = 5;
 const ATTEMPTS_WITH_UNKNOWN_TOKEN = 4;
 
@@ -24,9 +26,15 @@ export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text:
     return retries < RETRIES;
   };
   const ignore = (): void => {};
-  // Writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
+  // Later writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
   const second = clock.realPause(1000);
-  const write = new Bottleneck.Group({ maxConcurrent: 1, minTime: second });
+  const write = new Bottleneck.Group({ maxConcurrent: 1 });
+  write.on('created', (limiter) => {
+    let writes = 0;
+    limiter.on('received', () => {
+      if (++writes === OPENING_WRITES) void limiter.updateSettings({ minTime: second });
+    });
+  });
   const throttle = {
     write,
     retryAfterBaseValue: second,

@@ -55,6 +55,8 @@ export class BudgetGuard {
   readonly #pricing: Pricing;
   readonly #uncappedOutput: number;
   #usefulOutput = USEFUL_OUTPUT;
+  /** The latest cap that a budget lowered, and that a reply ran into. */
+  #tooLittle = 0;
 
   constructor(account: Account, model: string, pricing: Pricing, uncappedOutput: number) {
     this.#model = model;
@@ -100,9 +102,9 @@ export class BudgetGuard {
     const rates = this.#pricing.worstRates(input.most, hasLongCache);
     const share = this.#affordableOutput(role, input.most, rates);
     const most = share.tokens - this.#uncappedOutput;
-    if (most < LEAST_OUTPUT) throw new Halt(share.limit);
+    if (most < LEAST_OUTPUT || (role === 'worker' && most <= this.#tooLittle)) throw new Halt(share.limit);
     // A lost reply is charged at its cap, so one call is not offered all that is left.
-    const wanted = Math.floor(Math.min(call.output, Math.max(Math.min(most, USEFUL_OUTPUT), most / 4)));
+    const wanted = Math.floor(Math.min(call.output, Math.max(Math.min(most, this.#usefulOutput), most / 4)));
     // The verifier may use all that is left.
     const rest = this.#affordableOutput('verifier', input.most, rates);
     const costWith = (output: number): number => worstCost(input.most, output + this.#uncappedOutput, rates);
@@ -131,7 +133,8 @@ export class BudgetGuard {
     );
 
     // A model that reasons at length would otherwise pay for one unfinished reply after another.
-    if (cap < wanted && isReported && usage.output >= cap * 0.95) this.#usefulOutput = cap * 4;
+    if (cap < call.output && isReported && usage.output >= cap * 0.95)
+      [this.#tooLittle, this.#usefulOutput] = [cap, Math.max(USEFUL_OUTPUT, cap * 4)];
     if (meter.cutAt === 'budget')
       throw shared < rest.tokens ? this.#account.outOfRoom(granted.cost) : new Halt(rest.limit);
     if (meter.cutAt === 'cap' || (isReported && usage.output > reserved * 1.1 + 16))

@@ -43,7 +43,6 @@ export class GoalStore {
   readonly #remote: Remote;
   readonly #prefix: string;
   readonly #secrets: StoreSecrets;
-  readonly #blobs = new Map<string, { text: string; id: string }>();
 
   constructor(repository: Repository, remote: Remote, prefix: string, secrets: StoreSecrets) {
     this.#repository = repository;
@@ -162,19 +161,8 @@ export class GoalStore {
         ),
       ),
     );
-    const entries = await Promise.all(
-      files.map(async ([name, text]) => {
-        const last = this.#blobs.get(name);
-        const id = last?.text === text ? last.id : await this.#repository.writeBlob(text);
-        this.#blobs.set(name, { text, id });
-        return [name, id];
-      }),
-    );
-    const tree = await this.#repository.git(['mktree'], {
-      input: [...entries, ...blobsOf(goal)].map(([name, id]) => `100644 blob ${id}\t${name}\n`).join(''),
-    });
     // Two runs that pushed the very same commit would both be told that they won.
     const message = `${goal.status} at turn ${goal.spent.turns}\n\nNonce: ${randomUUID()}\n`;
-    return this.#repository.commit(tree, previous ? [previous] : [], message);
+    return this.#repository.commitFiles({ texts: files, blobs: blobsOf(goal) }, previous, message);
   }
 }

@@ -2,12 +2,13 @@ import { seed } from '../support/property.js';
 import { expectFinished } from '../support/walk/rules.js';
 import { Walk } from '../support/walk/walk.js';
 
-const seeds = Array.from({ length: Number(process.env.WALKS ?? 3) }, (_, index) => seed + index);
+const seeds = (count, kind) => Array.from({ length: Number(count) }, (_, index) => [kind, seed + index]);
+const { WALKS = 3, PARALLEL_WALKS = 1 } = process.env;
 
-test.each(seeds)(
-  'a goal loses nothing among commands, pushes, odd trees, faults and kills (%d)',
-  async (own) => {
-    const walk = await Walk.start(own);
+test.each([...seeds(WALKS, 'a goal'), ...seeds(PARALLEL_WALKS, 'a parallel goal')])(
+  '%s loses nothing among commands, pushes, odd trees, faults and kills (%d)',
+  async (kind, own) => {
+    const walk = await Walk.start(own, { isParallel: kind !== 'a goal' });
     using _world = walk.world;
     try {
       await walk.run();

@@ -28,7 +28,7 @@ async function shop(script) {
 }
 
 test('past changes are found, run without their answers, and judged by their own tests', async () => {
-  const ownTest = `cat > test/own.test.mjs <<'END'\n${testOf('own', 'shop.half(2) === 1')}END`;
+  const ownTest = `cat > test/own.test.mjs <<'END'\n${testOf('own', 'shop.half?.(2) === 1')}END`;
   const replies = (goal) => {
     if (goal.startsWith('Halve')) return define('const half = () => 1;', ownTest);
     if (goal.startsWith('Negate')) return define('const negate = (n) => -n;');
@@ -37,7 +37,7 @@ test('past changes are found, run without their answers, and judged by their own
   };
   using terminal = await shop(roles(worker(replies)));
   const { change } = terminal;
-  // No goal can be proven while a test is red, so the wrong answer comes before there is one.
+  // No goal is proven while a test is red.
   change('Drop a test', '', { 'test/offline.test.mjs': null });
   change('Halve with `half`', 'const half = (n) => n / 2;', {
     'test/half.test.mjs': testOf('half', 'shop.half(8) === 4'),
@@ -85,7 +85,7 @@ test('one wall holds over the whole through Ctrl+C and a kill, and the linked is
   let thinking = 20_000;
   const replies = (goal) => (thinking ? { ...bash('true'), thinking } : define(`const ${/\w+$/.exec(goal)[0]} = 1;`));
   using terminal = await shop(roles(worker(replies)));
-  const hub = await Hub.start();
+  const hub = await Hub.start({});
   using _server = { [Symbol.dispose]: () => hub.server.close() };
   hub.git.push('main', { 'README.md': 'A shop\n' });
   hub.openIssue({ title: 'We need tax', body: 'It is 1.' });
@@ -101,7 +101,7 @@ test('one wall holds over the whole through Ctrl+C and a kill, and the linked is
     ['SIGKILL', ''],
   ]) {
     const [running, before] = [terminal.run(args('2'), options), terminal.model.requests.length];
-    await until(() => terminal.model.requests.length > before);
+    await Promise.race([running, until(() => terminal.model.requests.length > before || running.exitCode !== null)]);
     running.kill(signal);
     expect((await running).stdout).toContain(printed);
   }

@@ -10,7 +10,7 @@ const open = (script, { inputs, ...options } = {}) =>
   World.create({
     files,
     script,
-    speed: 10,
+    speed: 4,
     inputs: { checks: 'test ! -e BROKEN', 'max-minutes': '1000', ...inputs },
     ...options,
   });

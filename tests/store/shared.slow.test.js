@@ -70,6 +70,9 @@ test('a goal says when there is room, and the schedule carries on only as many a
     expect.closeTo(world.model.billed.cost, 6),
   ]);
 
+  // What is left may be enough for a small call.
+  const setCap = (cap) => world.git.push('main', { '.github/goal.yml': `daily-cost: ${cap}\nmonthly-cost: 0.9` });
+  setCap(world.model.billed.cost.toFixed(3));
   const second = world.hub.openIssue().number;
   const { log, outputs } = await world.run(world.hub.comment(second, '/goal Fix it too'));
   expect([outputs.reason, outputs.turns, log.includes('baseline'), await runSchedule(world)]).toEqual([
@@ -79,6 +82,7 @@ test('a goal says when there is room, and the schedule carries on only as many a
     [],
   ]);
 
+  setCap(0.5);
   world.clock.skipped += DAY;
   expect(await runSchedule(world)).toEqual(['1 repository_budget']);
   expect([world.lastComment, world.model.billed.cost <= 0.9]).toEqual([

@@ -96,8 +96,8 @@ async function work(
     }
     await results.set(real.commit, { cost: Math.max(cost ?? 0, goal?.spent.cost ?? 0), issue, transcripts });
     const conclude: Printer['conclude'] = (_goal, path) => {
- if (path) transcripts.push(path);
-};
+      if (path) transcripts.push(path);
+    };
     goal = await give(past, settings, GOAL_ID, order, { printer: { show, conclude, close: () => {} } });
     if (!goal) await results.set(real.commit, { cost: 0 });
   }

@@ -90,7 +90,7 @@ function verdictOf(result: CaseResult | undefined): string {
 function detailLines({ real, result }: Row): string[] {
   if (!result) return [];
   const { judgement, issue, transcripts, diff } = result;
-  const names = judgement?.names?.map((name) => `\`${name}\``);
+  const names = judgement?.names;
   const lines = [
     judgement?.why && oneLine(judgement.why, 300),
     names && `The tests expect the name ${listSome(names)}, which the objective does not give.`,

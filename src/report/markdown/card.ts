@@ -6,15 +6,15 @@ import { findingsOf } from '../../goal/turn.ts';
 import { backgroundSentence } from '../background.ts';
 import { code, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
-import { metricCharts } from './chart.ts';
 import { type Block, details, list, page } from './layout.ts';
+import { metricCharts } from './progress/chart.ts';
+import { stepList } from './progress/steps.ts';
+import { storyList } from './progress/stories.ts';
 import { checksTable, gateList } from './proof.ts';
 import { recipeDetails } from './recipe.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
-import { stepList } from './steps.ts';
-import { storyList } from './stories.ts';
 
 const TURNS_SHOWN = 20;
 

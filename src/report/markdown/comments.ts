@@ -7,11 +7,11 @@ import { code, fenced, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
 import { stopWordings } from '../stops.ts';
 import { type Block, list, page, table } from './layout.ts';
+import { stepList } from './progress/steps.ts';
 import { checkName, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
-import { stepList } from './steps.ts';
 
 /** The comment after a turn, at a stop, or in answer to a command. */
 export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind: 'reply' }>, site: Site): string {

@@ -5,7 +5,7 @@ import { findingsOf, latestWith, type Turn } from '../../goal/turn.ts';
 import { visibleText } from '../../text/markdown.ts';
 import { fenced, inline, quote, withOwnIssue } from '../escape.ts';
 import { type Block, details, titled } from './layout.ts';
-import { storyList } from './stories.ts';
+import { storyList } from './progress/stories.ts';
 
 const SUMMARY_IN_VIEW = 500;
 const MOST_LINES = 200;

@@ -14,7 +14,7 @@ export function furtherEvidence({ mutation, comparisons = [] }: Proof): Block {
   return list([
     mutation && mutation.caught > 0 && inline(describeMutation({ ...mutation, discarded: 0, untried: 0 })),
     comparisons.length > 0 &&
-      `The verifier ran ${count(comparisons.length, 'command')} on the old code and on the new. The output differs for ${differing}.`,
+      `The verifier ran ${count(comparisons.length, 'command')} on the old code and on the new. ${differing === 0 ? 'No output' : differing === comparisons.length ? 'The output' : `The output of ${differing} of them`} differs.`,
   ]);
 }
 

@@ -52,13 +52,9 @@ export class SharedAccount {
 
   /** Nothing reads the account's history, so each commit stands alone and a fetch stays small. */
   async update({ commit: from, days }: AccountState): Promise<RefUpdate> {
-    const blob = await this.#repository.writeBlob(`${JSON.stringify({ version: 1, days }, undefined, 1)}\n`);
-    const tree = await this.#repository.git(['mktree'], { input: `100644 blob ${blob}\t${FILE}\n` });
-    return {
-      ref: this.#ref,
-      from,
-      to: await this.#repository.commit(tree, [], `The repository's spend\n\nAfter: ${from ?? 'nothing'}\n`),
-    };
+    const texts = [[FILE, `${JSON.stringify({ version: 1, days }, undefined, 1)}\n`] as const];
+    const message = `The repository's spend\n\nAfter: ${from ?? 'nothing'}\n`;
+    return { ref: this.#ref, from, to: await this.#repository.commitFiles({ texts }, undefined, message) };
   }
 
   async #withUncapped(days: Days): Promise<Days> {

@@ -1,13 +1,17 @@
 // What people do to a goal, and what its worker leaves in the tree. A move that does not fit the moment does nothing.
 import { bash, carryOn, complete } from '../model/script.js';
+import { stepOf } from '../steps.js';
 
 /** It has no memory, so that any run can carry on. It keeps both sides of a conflict, and a person's picture. */
 const WORK = `
 find . -name '*.unmerged' -delete; sed -i -E '/^(<{7}|={7}|>{7})/d' CHANGES.md; rm -f BROKEN odd/key.txt
-if ! grep -q quantity src/cart.js; then sed -i 's/item.price/& * item.quantity/' src/cart.js; state=more
-else sed -i 's|amount - percent;|amount - (amount * percent) / 100;|' src/cart.js; state=finished; fi
 grep -qa person logo.png || printf 'worker %s\\0' $n > logo.png
 mkdir -p work odd docs; echo $n > work/$n.txt; echo "worker $n" >> CHANGES.md`;
+
+/** Steps leave this to the goal's own worker. They conflict with each other in all the rest. */
+const FIX = `
+if ! grep -q quantity src/cart.js; then sed -i 's/item.price/& * item.quantity/' src/cart.js; state=more
+else sed -i 's|amount - percent;|amount - (amount * percent) / 100;|' src/cart.js; state=finished; fi`;
 
 const ODD_TREES = [
   'mkfifo odd/.gitignore',
@@ -22,12 +26,15 @@ const ODD_TREES = [
   'touch BROKEN',
 ];
 
-export function workerReply(walk, { last }) {
+export function workerReply(walk, request) {
+  const { last } = request;
   const state = /^state=(\w+)$/m.exec(last)?.[1];
   if (state) return state === 'finished' || walk.chance(0.2) ? complete() : carryOn();
   const odd = walk.chance(0.3) ? walk.pick(ODD_TREES) : 'true';
   if (odd !== 'true') walk.log.push(`worker: ${odd}`);
-  return bash(`n=${walk.next()}${WORK}\n{ ${odd}; } 2>/dev/null; echo state=$state`);
+  return bash(
+    `n=${walk.next()}${WORK}${stepOf(request) ? '; state=finished' : FIX}\n{ ${odd}; } 2>/dev/null; echo state=$state`,
+  );
 }
 
 const say = (text) => (walk) => walk.say(text);

@@ -1,4 +1,5 @@
 // What must hold after every job of a walk, and at its end.
+import { reservedIn } from '../../../src/budget/limits.ts';
 import { isUnfinished } from '../../../src/goal/goal.ts';
 
 const STATE = 'refs/goals/1';
@@ -16,6 +17,21 @@ function storedGoals(walk) {
     walk.read.push(commit);
   }
   return [...walk.goals.values()];
+}
+
+/** What a step has saved stays in its state or on its branch, until the goal's own branch has it. */
+function expectStepsKept(walk, goals) {
+  const { git } = walk.world;
+  const filesOf = (branch) => (git.tip(branch) ? git.files(branch) : []);
+  const patchAt = (commit) => (git.git('ls-tree', commit, 'work.patch') ? workIn(git.read(commit, 'work.patch')) : []);
+  const held = goals.flatMap(({ branch, patch }) => [...filesOf(branch), ...workIn(patch)]);
+  for (const ref of git.git('for-each-ref', '--format=%(refname)', `${STATE}--*`).split('\n').filter(Boolean)) {
+    const pushed = workIn(filesOf(JSON.parse(git.read(ref, 'goal.json')).branch).join(' '));
+    const saved = workIn(git.git('log', '-p', ref, '--', 'work.patch'));
+    walk.steps.set(ref, [...(walk.steps.get(ref) ?? []), ...saved, ...pushed]);
+    held.push(...pushed, ...patchAt(ref));
+  }
+  expect(held).toEqual(expect.arrayContaining([...walk.steps.values()].flat()));
 }
 
 export function expectRules(walk) {
@@ -37,6 +53,8 @@ export function expectRules(walk) {
     expect(git.git('log', '-p', branch)).not.toMatch(/^\+(?:<{7}|madeup_live)|\.unmerged/m);
   }
 
+  if (walk.isParallel) expectStepsKept(walk, goals);
+
   for (const { sha } of hub.statuses.filter(({ state }) => state === 'success')) {
     expect(git.files(sha)).not.toContain('BROKEN');
     expect(git.read(sha, 'src/cart.js')).toMatch(/item\.quantity[^]*\/ 100/);
@@ -48,7 +66,10 @@ export function expectRules(walk) {
   expect(markers).toEqual([...new Set(markers)]);
 
   const metered = (name) =>
-    goals.reduce((sum, { spent, lease }) => sum + Math.max(spent[name], lease?.ceiling[name] ?? 0), 0);
+    goals.reduce(
+      (sum, goal) => sum + Math.max(goal.spent[name], goal.lease?.ceiling[name] ?? 0) + reservedIn(goal)[name],
+      0,
+    );
   expect(metered('tokens')).toBeGreaterThanOrEqual(model.billed.tokens);
   expect(metered('cost')).toBeGreaterThanOrEqual(model.billed.cost - 1e-9);
   expect(goals.at(-1)?.stop).not.toEqual(expect.objectContaining({ reason: 'internal_error' }));

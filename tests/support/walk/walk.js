@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { example } from '../example.js';
 import { roles } from '../model/script.js';
+import { plan, serveDispatches } from '../steps.js';
 import { World } from '../world.js';
 import { MOVES, workerReply } from './moves.js';
 import { expectNoFailure, expectRules } from './rules.js';
@@ -17,17 +18,20 @@ export class Walk {
   events = [];
   pushes = [];
   goals = new Map();
+  /** The work that each step has saved. */
+  steps = new Map();
   read = [];
   #isCalm = false;
   #count = 0;
   #draws;
 
-  static async start(seed) {
-    const walk = new Walk();
+  static async start(seed, { isParallel = false } = {}) {
+    const walk = Object.assign(new Walk(), { isParallel });
     walk.#draws = await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: 4000 });
     const world = await World.create({
       files: { ...example, 'CHANGES.md': 'Changes\n', 'logo.png': 'old\0' },
       script: roles((request) => workerReply(walk, request), undefined, {
+        planner: [plan({ a: [], b: [], c: ['a'] })],
         side: [{ text: 'It ignores the quantity.' }],
       }),
       inputs: { checks: CHECKS, 'max-turns': '60', 'max-minutes': '5000' },
@@ -79,8 +83,9 @@ export class Walk {
   }
 
   async run() {
-    this.say('/goal Fix the cart');
-    for (let jobs = this.pick([1, 2, 3, 4, 5]); jobs > 0; jobs--) {
+    this.say(`/goal Fix the cart${this.isParallel ? '\nParallel: 2' : ''}`);
+    for (let jobs = this.pick([1, 2, 3, 4, 5]) + Number(this.isParallel); jobs > 0; jobs--) {
+      this.#approvePlan();
       while (this.events.length === 0 && this.log.length < 200) this.#move();
       if (this.events.length > 0) await this.#job(this.events.shift());
       if (this.chance(0.5)) this.#move();
@@ -97,8 +102,15 @@ export class Walk {
       while (this.events.length > 0) await this.#job(this.events.shift());
       const status = this.world.goal()?.status ?? 'cleared';
       if (status === 'complete' || (status === 'cleared' && hub.issues.get(1).isDeleted)) return;
-      this.say(status === 'cleared' ? '/goal Fix the cart' : '/goal resume');
+      if (!this.#approvePlan()) this.say(status === 'cleared' ? '/goal Fix the cart' : '/goal resume');
     }
+  }
+
+  #approvePlan() {
+    if (!this.isParallel || this.world.goal()?.stop?.reason !== 'plan_ready') return false;
+    this.world.clock.skipped += 2000;
+    this.say('/goal approve');
+    return true;
   }
 
   #move() {
@@ -109,15 +121,17 @@ export class Walk {
 
   async #job(event) {
     const { hub, model } = this.world;
-    const fatal = this.chance(0.4) ? 1 + (this.#draw() % 24) : Infinity;
+    const fatal = this.chance(this.isParallel ? 0.7 : 0.4) ? 1 + (this.#draw() % 24) : Infinity;
     const faults = this.chance(0.3) ? 0.06 : 0;
     const { script } = model;
     let effects = 0;
     let moves = 3;
     const kill = async () => {
       this.log.push(`killed at effect ${fatal}`);
-      job.child.kill('SIGKILL');
-      await job.done;
+      const live = this.world.jobs.filter(({ child }) => child?.exitCode === null && !child.signalCode);
+      const victim = this.isParallel && live.length > 0 ? this.pick(live) : job;
+      victim.child.kill('SIGKILL');
+      await victim.done;
     };
     const meanwhile = (probability) => moves > 0 && this.chance(probability) && moves-- && this.#move();
     hub.interfere = ({ isWrite }) => {
@@ -131,7 +145,9 @@ export class Walk {
     };
     this.log.push(`job: ${event.name} ${event.payload.comment?.body ?? ''}${faults ? ', with faults' : ''}`);
     const job = this.world.start(event, { bundle: fatal !== Infinity });
+    using runners = this.isParallel ? serveDispatches(this.world, { bundle: fatal !== Infinity }) : undefined;
     const { exitCode, log, outputs } = await job.done;
+    await runners?.idle();
     this.log.push(`  ended ${outputs.status} ${outputs.reason ?? ''}`, ...(exitCode ? [log] : []));
     this.lastLog = log;
     Object.assign(hub, { interfere: () => undefined });

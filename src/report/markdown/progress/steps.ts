@@ -1,10 +1,10 @@
-import type { Goal } from '../../goal/goal.ts';
-import { numberOf, stepsOf } from '../../goal/steps/progress.ts';
-import { longestObjective, MOST_STEPS } from '../../goal/steps/step.ts';
-import { code, inline } from '../escape.ts';
-import { stepIcon, stepsTitle, stepText } from '../steps.ts';
-import { type Block, list, titled } from './layout.ts';
-import type { Site } from './site.ts';
+import type { Goal } from '../../../goal/goal.ts';
+import { numberOf, stepsOf } from '../../../goal/steps/progress.ts';
+import { longestObjective, MOST_STEPS } from '../../../goal/steps/step.ts';
+import { code, inline } from '../../escape.ts';
+import { stepIcon, stepsTitle, stepText } from '../../steps.ts';
+import { type Block, list, titled } from '../layout.ts';
+import type { Site } from '../site.ts';
 
 /** GitHub draws no larger graph than this. */
 const MOST_EDGES = 400;

@@ -1,10 +1,10 @@
-import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../contract/check.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { rounded, targetFrom } from '../../goal/metric/gain.ts';
-import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
-import { findingsOf, type Turn } from '../../goal/turn.ts';
-import { inline } from '../escape.ts';
-import { type Block, table, titled } from './layout.ts';
+import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../../contract/check.ts';
+import type { Goal } from '../../../goal/goal.ts';
+import { rounded, targetFrom } from '../../../goal/metric/gain.ts';
+import { type CheckResult, isPassing, resultFor } from '../../../goal/proof/evidence.ts';
+import { findingsOf, type Turn } from '../../../goal/turn.ts';
+import { inline } from '../../escape.ts';
+import { type Block, table, titled } from '../layout.ts';
 
 const WIDTH = 14;
 const MOST_POINTS = 8;

@@ -1,7 +1,7 @@
-import type { Goal } from '../../goal/goal.ts';
-import { currentStory } from '../../goal/stories.ts';
-import { inline } from '../escape.ts';
-import { type Block, list, titled } from './layout.ts';
+import type { Goal } from '../../../goal/goal.ts';
+import { currentStory } from '../../../goal/stories.ts';
+import { inline } from '../../escape.ts';
+import { type Block, list, titled } from '../layout.ts';
 
 const MOST_SHOWN = 60;
 

@@ -9,7 +9,8 @@ import { until } from '../support/world.js';
 const testOf = (name, expression) =>
   `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as shop from '../shop.mjs';\ntest('${name}', () => assert.ok(${expression}));\n`;
 const FLAGS = ['--checks', 'node --test', '--mutation-minutes', '0'];
-const define = (code, tests = '') => bash(`echo 'export ${code}' >> shop.mjs; ${tests}\necho ran`);
+const define = (code, tests = '') =>
+  bash(`grep -qF '${code}' shop.mjs || echo 'export ${code}' >> shop.mjs; ${tests}\necho ran`);
 const goalOf = ({ text }) => /^# Goal\n(.*)/m.exec(text)[1];
 const worker = (replies) => (request) => (/^ran$/m.test(request.last) ? complete() : replies(goalOf(request), request));
 
@@ -28,7 +29,7 @@ async function shop(script) {
 }
 
 test('past changes are found, run without their answers, and judged by their own tests', async () => {
-  const ownTest = `cat > test/own.test.mjs <<'END'\n${testOf('own', 'shop.half?.(2) === 1')}END`;
+  const ownTest = `mkdir test; cat > test/own.test.mjs <<'END'\n${testOf('own', 'shop.half?.(2) === 1')}END`;
   const replies = (goal) => {
     if (goal.startsWith('Halve')) return define('const half = () => 1;', ownTest);
     if (goal.startsWith('Negate')) return define('const negate = (n) => -n;');
@@ -70,7 +71,9 @@ test('past changes are found, run without their answers, and judged by their own
   const transcripts = [...stdout.matchAll(/Transcript: (.*)/g)].map(([, path]) => readFileSync(path, 'utf8'));
   expect(transcripts).toEqual(['Negate', 'Double', 'Halve'].map((word) => expect.stringContaining(word)));
 
-  const seen = terminal.model.requestsBy('worker').find(({ last }) => last.includes('Tidy up')).last;
+  const seen = terminal.model
+    .requestsBy('worker')
+    .find(({ last }) => /^ran$/m.test(last) && last.includes('Tidy up')).last;
   expect(seen).toMatch(/could not get object info\nv1\nTidy up\n[^]*No such file or directory\n1\n/);
   expect(seen).not.toMatch(/v2|double/i);
   expect([terminal.git('for-each-ref'), terminal.git('status', '--porcelain')]).toEqual([refs, '']);
@@ -101,7 +104,7 @@ test('one wall holds over the whole through Ctrl+C and a kill, and the linked is
     ['SIGKILL', ''],
   ]) {
     const [running, before] = [terminal.run(args('2'), options), terminal.model.requests.length];
-    await Promise.race([running, until(() => terminal.model.requests.length > before || running.exitCode !== null)]);
+    await until(() => terminal.model.requests.length > before || running.nodeChildProcess.exitCode !== null);
     running.kill(signal);
     expect((await running).stdout).toContain(printed);
   }

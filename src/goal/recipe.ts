@@ -12,7 +12,6 @@ export const toolSchema = z.object({
   /** Parts of it that are not there by default, such as rustup's components. */
   components: z.array(z.string()).optional(),
 });
-export type ToolRequirement = z.infer<typeof toolSchema>;
 
 /** Every command is a bash script that starts at the repository's root, and carries its own folder and variables. */
 export const recipeSchema = z.object({

@@ -79,7 +79,11 @@ export async function backtest(project: Project): Promise<boolean> {
     halted = await attempt(run, real, Math.max(0, wall - spent));
     if (halted) break;
   }
-  const outcome = secrets.masked({ rows: await rows(), stop: halted?.stop, folder: results.folder });
+  const outcome = secrets.masked({
+    rows: await rows(),
+    stop: halted && (halted.stop ?? { reason: 'cancelled' as const, detail: '' }),
+    folder: results.folder,
+  });
   console.log(flags.json ? jsonReport(found, outcome, wall) : resultsReport(found, outcome, settings.model));
   return halted === undefined;
 }

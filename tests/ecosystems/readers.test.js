@@ -15,6 +15,8 @@ const withTestNames = (command) =>
 
 test.each([
   ['bun', 'cart > rounds [up]', ['cart > adds', 'is empty']],
+  ['tap', 'rounds', ['adds', 'is empty']],
+  ['tap-one-file', 'rounds', ['adds', 'is empty']],
   ['rspec', 'Cart with tax rounds', ['Cart adds', 'Cart with tax is empty']],
   ['rspec-dots', 'Cart with tax rounds', []],
   ['minitest', 'CartTest#test_rounds', ['Cart#is empty', 'CartTest#test_adds']],
@@ -44,6 +46,7 @@ test.each([
 
 test.each([
   ['bun', 'bad.test.ts'],
+  ['tap', 'test/bad.js'],
   ['rspec', 'spec/bad_spec.rb'],
   ['minitest', 'test/test_bad.rb'],
   ['phpunit', 'BadTest.php'],

@@ -71,10 +71,21 @@ describe('which jobs count', () => {
     [{ pull_request: { types: ['closed'] } }, 'main', false],
     [{ push: { branches: ['main'] } }, 'main', true],
     [{ push: { tags: ['v*'] } }, 'main', false],
-    ['pull_request_target', 'main', false],
+    ['pull_request_target', 'main', true],
+    ['workflow_dispatch', 'main', false],
   ])('on %j, for the base %s', async (on, base, runs) => {
     const { checks } = await derive({ [CI]: workflow({ test: job(['npm test']) }, { on }) }, base);
     expect(checks).toEqual(runs ? ['test: npm test'] : []);
+  });
+
+  test('a workflow for `pull_request_target` is read only for tests that no other has', async () => {
+    const target = (command) => workflow({ check: job([command]) }, { on: 'pull_request_target' });
+    const beside = await derive({
+      [CI]: workflow({ test: job(['npm test']) }),
+      '.github/workflows/fork.yml': target('npx jest'),
+    });
+    expect(beside.checks).toEqual(['test: npm test']);
+    expect((await derive({ [CI]: target('npx eslint .') })).checks).toEqual([]);
   });
 
   test('conditions and needs are followed, and one that only CI can decide is taken to hold', async () => {

@@ -1,14 +1,12 @@
 import { report, total } from '../reading.ts';
 import type { TestCase, TestReport } from '../test-report.ts';
 
-const FILE = /^\S+\.[cm]?[jt]sx?$/;
-
 /** node:test prints TAP up to Node 22 and its `spec` format after that. tape's TAP reads the same way. */
 export function readNodeTest(output: string): TestReport | undefined {
   if (!/^[#ℹ] tests \d+$/m.test(output)) return undefined;
   const entries = /^# tests/m.test(output) ? tapEntries(output) : specEntries(output);
   // A file that fails to load, or declares no test, is reported as if it were one test.
-  const isFile = ({ name }: TestCase): boolean => FILE.test(name);
+  const isFile = ({ name }: TestCase): boolean => isFileName(name);
   const files = (wanted: TestCase['status']): string[] =>
     entries.filter((entry) => isFile(entry) && entry.status === wanted).map(({ name }) => name);
   const [unloaded, opaque] = [files('failed'), files('passed')];
@@ -26,10 +24,15 @@ function tapEntries(output: string): TestCase[] {
   const line = /^ *(not )?ok \d+ (?:- )?(.*?)( # (?:SKIP|TODO).*)?$(\n +---\n.*\n +type: 'suite')?/gm;
   return [...output.matchAll(line)]
     .filter((match) => !match[4])
-    .map(([, not, name = '', skip]) => ({
-      name: name.replace(/\\([#\\])/g, '$1'),
-      status: skip ? 'skipped' : not ? 'failed' : 'passed',
-    }));
+    .map(([, not, name = '', directive]) => tapCase(name, not, directive));
+}
+
+export function tapCase(name: string, not: string | undefined, directive: string | undefined): TestCase {
+  return { name: name.replace(/\\([#\\])/g, '$1'), status: directive ? 'skipped' : not ? 'failed' : 'passed' };
+}
+
+export function isFileName(name: string): boolean {
+  return /^\S+\.[cm]?[jt]sx?$/.test(name);
 }
 
 function specEntries(output: string): TestCase[] {

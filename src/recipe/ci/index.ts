@@ -63,6 +63,8 @@ export async function recipeFromCi(files: Files, target: Target): Promise<Recipe
     const pushed = await readAll('push');
     if (pushed.some(hasChecks)) readings = [...readings, ...pushed];
   }
+  // Most workflows for this event only label or greet, so they count only where they hold the tests.
+  if (!readings.some(hasTests)) readings = [...readings, ...(await readAll('pull_request_target')).filter(hasTests)];
   // Where CI has nothing for Linux, its commands for another system are still the best evidence.
   const hasLinux = readings.some((reading) => !reading.job.otherRunner && hasChecks(reading));
   const recipe = combine(

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { type Contexts, unknown } from './expressions.ts';
 
 export type Table = Record<string, unknown>;
-export type CiEvent = 'pull_request' | 'push';
+export type CiEvent = 'pull_request' | 'pull_request_target' | 'push';
 
 export interface Target {
   /** The branch that the pull request goes to. */

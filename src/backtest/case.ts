@@ -27,7 +27,7 @@ export type Examination = z.infer<typeof examinationSchema>;
 
 export type Case = PastChange & { parent: string } & Extract<Examination, { plan: unknown }>;
 
-export const judgementSchema = z.object({
+const judgementSchema = z.object({
   isSolved: z.boolean(),
   why: z.string().optional(),
   /** The failure comes only from these names, which the real change made up and the objective does not give. */
@@ -46,6 +46,8 @@ export const resultSchema = z.object({
   reason: stopSchema.shape.reason.optional(),
   transcripts: z.array(z.string()).default([]),
   diff: z.string().optional(),
+  /** Why it could not be run or judged this time. */
+  fault: z.string().optional(),
   /** Absent until the case is finished. */
   judgement: judgementSchema.optional(),
 });

@@ -15,13 +15,13 @@ const isDependency = (path: string): boolean => isManifest(path) || isLockFile(p
 
 /**
  * `tree` with the real change's tests and their configuration in place of its own. The tests may need the real
- * change's dependencies too, so it gets those unless it has changed them itself.
+ * change's dependencies too.
  */
-export async function withTestsOf(repository: Repository, real: RealChange, tree: string): Promise<string> {
-  const hasOwnDependencies = (await repository.changes(real.parent, tree)).some(({ path }) => isDependency(path));
+export async function withTestsOf(repository: Repository, real: RealChange, work: string): Promise<string> {
+  const tree = await withDependenciesOf(repository, real, work);
   const edits: Edit[] = [];
   for (const { path, rawPath, before: own, after: theirs } of await repository.changes(tree, real.commit)) {
-    const isTaken = isDependency(path) ? !hasOwnDependencies : isTestFile(path) || isRunnerConfiguration(path);
+    const isTaken = !isDependency(path) && (isTestFile(path) || isRunnerConfiguration(path));
     const restore = isManifest(path) ? restoreManifest.bind(undefined, path) : inlineTestRestorer(path);
     if (isTaken) edits.push({ rawPath, entry: theirs });
     else if (restore && own && theirs) {
@@ -33,8 +33,26 @@ export async function withTestsOf(repository: Repository, real: RealChange, tree
   return repository.edit(tree, edits);
 }
 
+/** Where the two conflict, the work keeps all of its own, since a manifest and its lock file have to agree. */
+async function withDependenciesOf(
+  repository: Repository,
+  { commit, parent }: RealChange,
+  work: string,
+): Promise<string> {
+  const changes = (await repository.changes(parent, commit)).filter(({ path }) => isDependency(path));
+  if (changes.length === 0) return work;
+  const theirs = await repository.edit(
+    parent,
+    changes.map(({ rawPath, after: entry }) => ({ rawPath, entry })),
+  );
+  const onParent = async (tree: string): Promise<string> =>
+    repository.commit(await repository.treeOf(tree), [parent], 'Dependencies\n');
+  const { tree, conflicts } = await repository.merge(await onParent(work), await onParent(theirs));
+  return conflicts.length === 0 ? tree : work;
+}
+
 /** The suites that can judge: those that pass on the real change, apart from tests that they name as failing there. */
-export function suitesIn(results: readonly CheckResult[]): CheckResult[] {
+function suitesIn(results: readonly CheckResult[]): CheckResult[] {
   return results.filter(
     (result) =>
       (result.kind ?? 'test') === 'test' && !result.metric && (isPassing(result) || failedNames(result).length > 0),

@@ -1,3 +1,4 @@
+import { checkLabel } from '../contract/check.ts';
 import type { Repository } from '../git/repository.ts';
 import { type CheckRun, describeResult, isPassing } from '../goal/proof/evidence.ts';
 import { type CheckRuntime, openCheckRunner } from '../loop/check-runner.ts';
@@ -8,27 +9,46 @@ import { missingNamesIn } from '../proof/witness/new-code.ts';
 import type { Case, Judgement } from './case.ts';
 import { expectedOf, runHiddenTests } from './hidden-tests.ts';
 
-/** Judges a goal's tree by the real change's tests. `told` is all that the worker was told. */
-export async function judge(runtime: CheckRuntime, real: Case, tree: string, told: string): Promise<Judgement> {
+const COVERAGE_RULE = /coverage.*(?:threshold|not reached|not met|fail.under)|(?:incomplete|minimum) .*coverage/i;
+
+/**
+ * Judges a goal's tree by the real change's tests. `told` is all that the worker was told. There is no judgement while
+ * this machine cannot set up the real change itself.
+ */
+export async function judge(
+  runtime: CheckRuntime,
+  real: Case,
+  tree: string,
+  told: string,
+): Promise<Judgement | undefined> {
   const { repository, cancelled } = runtime;
   if (tree === (await repository.treeOf(real.parent))) return { isSolved: false, why: 'Nothing was changed.' };
   const checkRunner = await openCheckRunner(runtime, real.plan.recipe, 'backtest', cancelled);
   for (const host of real.after.hosts ?? []) checkRunner.workspace.allowList?.learnt.add(host);
   const fails = (run: CheckRun): boolean => faultIn(real, run) !== undefined;
-  const run = await runHiddenTests(checkRunner, { ...real, results: real.after.checks }, tree, fails);
+  const runOn = (one: string): Promise<CheckRun> =>
+    runHiddenTests(checkRunner, { ...real, results: real.after.checks }, one, fails);
+  let run = await runOn(tree);
+  if (run.setupFailure) {
+    if ((await runOn(real.commit)).setupFailure) return undefined;
+    run = await runOn(tree);
+  }
   const why = faultIn(real, run);
   if (why === undefined) return { isSolved: true };
   const names = await unguessableNames(repository, real, tree, told, failureDetail(run));
   return { isSolved: false, why, ...(names.length > 0 && { names }) };
 }
 
-/** Tests are compared by name and count, so one that is skipped does not pass, and a rule on coverage does not fail. */
-function faultIn({ after }: Case, { setupFailure, checks }: CheckRun): string | undefined {
+/** Tests are compared by name and count, so one that is skipped does not pass. The exit code tells of those with no name. */
+function faultIn({ after, failing }: Case, { setupFailure, checks }: CheckRun): string | undefined {
   if (setupFailure) return '`setup` fails.';
   for (const [index, expected] of expectedOf(after.checks).entries()) {
     const result = checks[index] ?? { ...expected, outcome: 'not_run', tests: undefined };
     const { fault, by } = compareTests(expected, result);
-    if (fault ?? (by === 'exit code' && !isPassing(result)))
+    // The real tests were written to cover the real change, and no other.
+    const isExcused =
+      by !== 'exit code' && !failing.includes(checkLabel(expected)) && COVERAGE_RULE.test(result.excerpt);
+    if (fault ?? (!isPassing(result) && !isExcused))
       return `\`${expected.command}\`: ${fault?.replace(/(?: of| at) the baseline/, '') ?? describeResult(result)}.`;
   }
   return undefined;

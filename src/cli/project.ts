@@ -39,7 +39,7 @@ export class Project {
     return new Project(await UserRepository.around(process.cwd(), process.env), flags, cancelled);
   }
 
-  /** The same, with goals that start from another repository and are kept there. */
+  /** The same, with goals that start from another repository and are kept there. They see nothing of this one. */
   keptIn(folder: string): Project {
     return new Project(this.repository, this.flags, this.#cancelled, folder);
   }
@@ -90,6 +90,7 @@ export class Project {
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
       server: { url: this.#store, env: { PATH: env.PATH }, objectFormat: await this.repository.objectFormat() },
       origin,
+      withheld: this.#store === this.repository.gitFolder ? undefined : root,
       readSettingsFile: (path: string) => this.#readFile(path),
       ci: {
         defaultBranch: await this.repository.trunkName(),

@@ -61,15 +61,15 @@ export function connect({ settings, login, clock }: Runtime): Server {
 
 /** A cost limit that was written down must be enforced or refused. */
 export async function factsFor(
-  server: Server,
-  { prices = {} }: Settings,
+  server: Server | undefined,
+  { prices = {}, 'base-url': url }: Settings,
   name: string,
   needsPrice: boolean,
 ): Promise<ModelFacts> {
   const stated = Object.entries(prices).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
   // Many servers have no list, and whatever else is wrong with one shows in the first call.
-  const models = server.provider.listsFacts ? await server.listModels().catch(() => []) : [];
-  const facts = await factsAbout(name, server.url, { stated, listed: findListed(models, name) });
+  const models = server?.provider.listsFacts ? await server.listModels().catch(() => []) : [];
+  const facts = await factsAbout(name, server?.url ?? url, { stated, listed: findListed(models, name) });
   if (needsPrice && !facts.ratesAt)
     throw new Halt(
       'invalid_settings',

@@ -6,7 +6,7 @@ import type { Environment } from '../environment/variables.ts';
 import { Remote } from '../git/remote.ts';
 import { type Identity, Repository } from '../git/repository.ts';
 import { AllowList } from '../sandbox/network/allow-list.ts';
-import { removeAll, Workspace } from '../sandbox/workspace.ts';
+import { removeAll, Workspace, type WorkspaceOptions } from '../sandbox/workspace.ts';
 import { SETUP_HOSTS } from '../settings/network.ts';
 import { GoalStore } from '../store/goal-store.ts';
 import { SharedAccount } from '../store/shared/account.ts';
@@ -24,11 +24,12 @@ export interface RuntimeOptions
   origin: string;
   /** The scripts that came as inputs or flags. Unlike the thread and the repository, they are not public. */
   scripts: string;
+  withheld?: WorkspaceOptions['withheld'];
 }
 
 /** Sets up a run's private folder, and takes it and any change to the host away afterwards. */
 export async function withRuntime<T>(
-  { host, run, identity, server, origin, scripts, ...given }: RuntimeOptions,
+  { host, run, identity, server, origin, scripts, withheld, ...given }: RuntimeOptions,
   work: (runtime: Runtime) => Promise<T>,
 ): Promise<T> {
   const { settings, secrets, clock, cancelled } = given;
@@ -61,7 +62,7 @@ export async function withRuntime<T>(
       remote,
       store,
       sharedAccount: new SharedAccount(repository, remote, store, prefix),
-      workspace: () => (opening ??= Workspace.open({ folder, repository, host, secrets, origin, ...rules })),
+      workspace: () => (opening ??= Workspace.open({ folder, repository, host, secrets, origin, withheld, ...rules })),
     });
   } finally {
     await opening?.then(

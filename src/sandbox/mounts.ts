@@ -28,12 +28,17 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder.replace(/\/$/, '')}/`);
 }
 
-/** What a sandbox sees of the host: the system and the toolchains, read-only. The rest is absent, not merely denied. */
-export function hostView(host: Environment, ownFolder: string): HostView {
+/**
+ * What a sandbox sees of the host: the system and the toolchains, read-only. The rest is absent, not merely denied.
+ * Not even a toolchain is shown from inside `withheld`.
+ */
+export function hostView(host: Environment, ownFolder: string, withheld?: string): HostView {
   const closed = privateFolders(host, ownFolder);
   const system = SYSTEM.filter(existsSync);
   const links = system.filter((path) => lstatSync(path).isSymbolicLink());
-  const toolchains = toolchainPaths(host, closed);
+  const toolchains = toolchainPaths(host, closed).filter(
+    (path) => !withheld || !isWithin(realpathSync(path), withheld),
+  );
   const candidates = [
     ...[...system.filter((path) => !links.includes(path)), ...toolchains].map((path) => ({ path, show: true })),
     ...[...closed, ...credentialsIn(toolchains), ...unreadableByOthers('/etc', 3)].map((path) => ({

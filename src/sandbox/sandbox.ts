@@ -39,8 +39,8 @@ export const noSandbox: Sandbox = { isolates: false, paths: (folders) => folders
 
 export const NAMESPACES = ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--die-with-parent'];
 
-export function bubblewrap(program: string, host: Environment, ownFolder: string): Sandbox {
-  const view = hostView(host, ownFolder);
+export function bubblewrap(program: string, host: Environment, ownFolder: string, withheld?: string): Sandbox {
+  const view = hostView(host, ownFolder, withheld);
   return {
     isolates: true,
     paths: () => INSIDE,

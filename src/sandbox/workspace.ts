@@ -29,6 +29,8 @@ export interface WorkspaceOptions
   folder: string;
   repository: Repository;
   isolate: boolean;
+  /** A folder of the host of which commands see nothing, even if it holds tools. */
+  withheld?: string;
   /** The tags and the origin's branches that checkouts show. */
   refs?: () => Promise<History['refs']>;
 }
@@ -60,7 +62,7 @@ export class Workspace {
     }
     if (!options.isolate) return new Workspace(options, noSandbox, async () => {});
     const { program, undo } = await setUpBubblewrap(options.host, join(options.folder, 'bubblewrap'));
-    return new Workspace(options, bubblewrap(program, options.host, options.folder), undo);
+    return new Workspace(options, bubblewrap(program, options.host, options.folder, options.withheld), undo);
   }
 
   get allowList(): AllowList | undefined {

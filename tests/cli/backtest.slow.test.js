@@ -113,7 +113,7 @@ test('one wall holds over the whole through Ctrl+C and a kill, and the linked is
   expect([terminal.model.billed.cost <= stopped.cost, stopped.cost <= 2]).toEqual([true, true]);
 
   thinking = 0;
-  const { events, solved } = await terminal.json(args('9'), options);
+  const { events, solved } = await terminal.json(args('20'), options);
   expect([solved, events.map(({ issue }) => issue)]).toEqual([2, [1, undefined, undefined]]);
   expect(terminal.model.requests.map(({ text }) => text).join()).not.toMatch(/Solved by|The answer is here/);
 });
@@ -131,4 +131,112 @@ test('a search that cannot run the tests ends soon and says why, and bad flags a
     exitCode: 2,
     stderr: expect.stringContaining('from 1 to 100'),
   });
+});
+
+const FEE = ['Add fee', 'const fee = 1;', { 'test/fee.test.mjs': testOf('fee', 'shop.fee') }];
+const solvesFee = () => roles(worker(() => define('const fee = 1;')));
+
+test.each([
+  ['a part of the command that names no test', 'node --test && node check.test.cjs', 'not solved'],
+  [
+    'a rule on coverage',
+    'node --test && { ! grep -q extra shop.mjs || ! echo "Coverage is below the threshold"; }',
+    'solved',
+  ],
+])('work that fails only %s', async (_, check, verdict) => {
+  const code = 'const fee = 1, extra = 2;';
+  using terminal = await shop(roles(worker(() => define(code))));
+  terminal.change('Start', '', { 'test/offline.test.mjs': null, 'check.test.cjs': '' });
+  const rate = "if (!process.env.NODE_TEST_CONTEXT) require('assert').ok(require('./shop.mjs').rate);";
+  terminal.change('Add fee', 'const fee = 1, rate = 2;', { ...FEE[2], 'check.test.cjs': rate });
+  const { events } = await terminal.json([
+    'backtest',
+    '--last',
+    '1',
+    '--checks',
+    check,
+    '--max-turns',
+    '1',
+    '--mutation-minutes',
+    '0',
+  ]);
+  expect(events[0]).toMatchObject({ type: 'case', solved: verdict === 'solved' });
+});
+
+test('a case whose setup fails for a while is not counted, and is tried again', async () => {
+  using terminal = await shop(solvesFee());
+  terminal.change('Start', '', { 'test/offline.test.mjs': null, '.github/goal.yml': 'setup-env: [OUTAGE]\n' });
+  terminal.change(...FEE);
+  const args = [
+    'backtest',
+    '--last',
+    '1',
+    '--setup',
+    '[ -z "$OUTAGE" ] || { echo ENOTFOUND registry.test; exit 1; }',
+    ...FLAGS,
+  ];
+  await terminal.run([...args, '--dry-run']);
+  const { stdout, exitCode } = await terminal.run(args, { env: { OUTAGE: 'the-registry-is-down' } });
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/^0 of 0 solved[^]*could not run[^]*tries again/)]);
+  expect(await terminal.json(args)).toMatchObject({ exitCode: 0, judged: 1, solved: 1 });
+});
+
+test("backtests count toward the repository's cap, together with goals", async () => {
+  using terminal = await shop(roles(() => ({ ...bash('true'), thinking: 20_000 })));
+  terminal.change('Start', '', { '.github/goal.yml': 'daily-cost: 1\n' });
+  terminal.change(...FEE);
+  for (const turns of ['5', '6']) {
+    const { stdout } = await terminal.run(['backtest', '--last', '1', '--max-turns', turns, ...FLAGS]);
+    expect(stdout).toContain('has reached `daily-cost`');
+  }
+  await terminal.run(['run', 'Add a tax', ...FLAGS]);
+  const { cost } = terminal.model.billed;
+  expect([cost > 0.5, cost <= 1]).toEqual([true, true]);
+});
+
+test("the real change's dependencies join the work's own, and tools in the working tree stay hidden", async () => {
+  const manifest = (version, needs) =>
+    `{\n"version": "${version}",\n\n\n"private": true,\n\n\n"devDependencies": {${needs}}\n}\n`;
+  const edits = () => `sed -i s/1.0.0/1.1.0/ package.json; cat ${terminal.folder}/lib/answer`;
+  using terminal = await shop(roles(worker(() => define('const fee = 1;', edits()))));
+  terminal.change('Start', '', {
+    'test/offline.test.mjs': null,
+    'package.json': manifest('1.0.0', ''),
+    'bin/tool': '',
+  });
+  terminal.change('Add fee', 'const fee = 1;', {
+    'package.json': manifest('1.0.0', '"helper": "1"'),
+    'lib/answer': 'The fee is one.',
+    'test/fee.test.mjs': `import '../node_modules/helper.js';\n${testOf('fee', 'shop.fee')}`,
+  });
+  const setup = 'mkdir -p node_modules; ! grep -q helper package.json || touch node_modules/helper.js';
+  const env = { PATH: `${terminal.folder}/bin:${process.env.PATH}` };
+  expect(await terminal.json(['backtest', '--last', '1', '--setup', setup, ...FLAGS], { env })).toMatchObject({
+    solved: 1,
+  });
+  expect(terminal.model.requests.map(({ text }) => text).join()).not.toContain('The fee is one.');
+});
+
+test.each([
+  ['is only mentioned', 'Add fee, like #1', {}],
+  ['was opened later', 'Add fee\n\nFixes #1', { created_at: '2999-01-01T00:00:00Z' }],
+  ['was edited later', 'Add fee\n\nFixes #1', { lastEditedAt: '2999-01-01T00:00:00Z' }],
+])('an issue that %s is not the objective', async (_, message, times) => {
+  using terminal = await shop(roles(() => ({ text: 'No.' })));
+  const hub = await Hub.start({});
+  using _server = { [Symbol.dispose]: () => hub.server.close() };
+  hub.openIssue({ title: 'We need a fee', body: 'Solved by exporting it.', ...times });
+  terminal.change(message, ...FEE.slice(1));
+  const env = { ...githubVariables(hub), GITHUB_TOKEN: hub.token };
+  await terminal.run(['backtest', '--last', '1', '--max-turns', '1', ...FLAGS], { env });
+  expect(goalOf(terminal.model.requests[0])).toMatch(/^Add fee/);
+});
+
+test('the cases are found again when a setting changes, and no cost is promised for a model with no price', async () => {
+  using terminal = await shop();
+  terminal.change('Add fee', 'const fee = 1;', { 'test/fee.test.mjs': testOf('fee', 'shop.fee && process.env.MODE') });
+  const args = ['backtest', '--dry-run', '--last', '1', '--verifier-model', 'mystery', ...FLAGS];
+  expect((await terminal.run(args)).stdout).toMatch(/^No case/);
+  writeFiles(terminal.folder, { '.github/goal.yml': 'variables: { MODE: test }\n' });
+  expect((await terminal.run(args)).stdout).toMatch(/^1 case found[^]*cost is not capped/);
 });

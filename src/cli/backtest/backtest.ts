@@ -2,13 +2,15 @@ import { join } from 'node:path';
 import { examinationSchema, resultSchema, titleOf } from '../../backtest/case.ts';
 import { findCases } from '../../backtest/find.ts';
 import { Records } from '../../backtest/records.ts';
+import type { Caps } from '../../budget/caps.ts';
 import { InputError } from '../../errors/errors.ts';
-import type { Goal } from '../../goal/goal.ts';
+import type { Stop } from '../../goal/notice.ts';
 import { connect, factsFor } from '../../loop/models.ts';
+import type { ModelFacts } from '../../model/prices/facts.ts';
 import { probeModel } from '../../model/probe.ts';
 import { forTerminal, oneLine } from '../../report/terminal/terminal.ts';
 import { SETUP_HOSTS } from '../../settings/network.ts';
-import type { Settings } from '../../settings/settings.ts';
+import { capsOf, type Settings } from '../../settings/settings.ts';
 import type { Printer } from '../printer.ts';
 import type { Project } from '../project.ts';
 import { backtestsFolder } from '../records.ts';
@@ -17,6 +19,21 @@ import { openObjectives } from './objective.ts';
 import { casesReport, jsonReport, type Row, resultsReport, wallText } from './report.ts';
 
 const MOST_CASES = 100;
+/** The settings that can change what a commit's tests show. */
+const DECIDE_CASES = [
+  'checks',
+  'lints',
+  'setup',
+  'tools',
+  'variables',
+  'services',
+  'env',
+  'setup-env',
+  'network',
+  'sandbox',
+  'check-minutes',
+  'command-limits',
+] as const;
 
 /** Progress goes to standard error, so that the result can be piped. */
 const say = (text: string): void => console.error(forTerminal(text));
@@ -25,67 +42,57 @@ const warn = (text: string): void => say(`Warning: ${text}`);
 export async function backtest(project: Project): Promise<boolean> {
   const { flags } = project;
   const wanted = countOf(flags.last);
-  const { settings, stated } = await settingsOf(project);
+  const { settings, stated, caps } = await settingsOf(project);
   const { name, commit: tip } = await project.baseBranch(settings);
   const folder = backtestsFolder(project);
-  const { checks, setup, tools, services, env, network } = settings;
-  const examinations = new Records(
-    join(folder, 'cases'),
-    { checks, setup, tools, services, env, network },
-    examinationSchema,
-  );
+  const dependsOn = DECIDE_CASES.map((key) => settings[key]);
+  const examinations = new Records(join(folder, 'cases'), dependsOn, examinationSchema);
 
   const { found, secrets, isPriced } = await project.withRuntime(settings, async (runtime) => {
     // Finding the cases takes minutes, so a wrong key is reported first.
     const server = flags['dry-run'] ? undefined : connect(runtime);
-    if (server) await probeModel(server, settings.model);
-    const facts = server && (await factsFor(server, settings, settings.model, settings.costIsExplicit));
+    const facts: ModelFacts[] = [];
+    for (const model of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
+      if (server) await probeModel(server, model);
+      facts.push(await factsFor(server, settings, model, server !== undefined && settings.costIsExplicit));
+    }
     await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
     const cases = await findCases(runtime, {
       ...{ base: { name, tip }, wanted, examinations },
       onExamine: (change, have) =>
         say(`Found ${have} of ${wanted}. Testing ${change.commit.slice(0, 7)} ${oneLine(titleOf(change), 60)}`),
     });
-    return { found: cases, secrets: runtime.secrets, isPriced: !facts || facts.ratesAt !== undefined };
+    return { found: cases, secrets: runtime.secrets, isPriced: facts.every(({ ratesAt }) => ratesAt) };
   });
   const wall = Math.min(stated, found.cases.length * (settings['max-cost'] ?? Infinity));
-  const most = wallText(settings, found.cases.length, wall, isPriced);
+  const most = wallText(settings, found.cases.length, wall, isPriced, caps);
   if (flags['dry-run'] || found.cases.length === 0) {
     console.log(flags.json ? jsonReport(found, undefined, wall) : casesReport(found, most));
     return found.cases.length > 0;
   }
 
   say(most);
-  const results = new Records(join(folder, 'results'), { ...settings, costIsExplicit: undefined }, resultSchema);
+  const { objectiveOf, readsIssues } = await openObjectives(project, settings, warn);
+  const conditions = { ...settings, costIsExplicit: undefined, readsIssues };
+  const results = new Records(join(folder, 'results'), conditions, resultSchema);
   const rows = (): Promise<Row[]> =>
     Promise.all(found.cases.map(async (real) => ({ real, result: await results.get(real.commit) })));
   const show: Printer['show'] = (event) => {
     if (event.type === 'step' || event.type === 'warning') say(`  ${secrets.mask(event.text)}`);
   };
-  const run = {
-    project,
-    settings,
-    branch: name,
-    results,
-    objectiveOf: await openObjectives(project, settings, warn),
-    show,
-  };
-  let halted: Goal | undefined;
+  const run = { project, settings, caps, branch: name, results, objectiveOf, show };
+  let stop: Stop | undefined;
   for (const [index, real] of found.cases.entries()) {
     const all = await rows();
     if (all[index]?.result?.judgement) continue;
     const spent = all.reduce((sum, row) => sum + (row.real === real ? 0 : (row.result?.cost ?? 0)), 0);
     say(`Case ${index + 1} of ${all.length}: ${real.commit.slice(0, 7)} ${oneLine(titleOf(real), 60)}`);
-    halted = await attempt(run, real, Math.max(0, wall - spent));
-    if (halted) break;
+    stop = await attempt(run, real, Math.max(0, wall - spent));
+    if (stop) break;
   }
-  const outcome = secrets.masked({
-    rows: await rows(),
-    stop: halted && (halted.stop ?? { reason: 'cancelled' as const, detail: '' }),
-    folder: results.folder,
-  });
+  const outcome = secrets.masked({ rows: await rows(), stop, folder: results.folder });
   console.log(flags.json ? jsonReport(found, outcome, wall) : resultsReport(found, outcome, settings.model));
-  return halted === undefined;
+  return outcome.rows.every(({ result }) => result?.judgement);
 }
 
 function countOf(given = '10'): number {
@@ -96,10 +103,10 @@ function countOf(given = '10'): number {
 }
 
 /** The settings of each case, and the most that the user allows all of them together. */
-async function settingsOf(project: Project): Promise<{ settings: Settings; stated: number }> {
+async function settingsOf(project: Project): Promise<{ settings: Settings; stated: number; caps: Caps }> {
   const { 'max-cost': flag, ...inputs } = project.inputs;
   const [whole, each] = [await project.settings(), await project.settings(inputs)];
-  const { 'daily-cost': daily, 'monthly-cost': monthly, mcp: _mcp, ...own } = each;
+  const { 'daily-cost': _daily, 'monthly-cost': _monthly, mcp: _mcp, ...own } = each;
   // An outside engine has to reach its model, and `setup` must not get more than a closed network gives it.
   const isListed = each.sandbox && (each.engine !== 'builtin' || Array.isArray(each.network));
   if (isListed) warn('Commands can reach the hosts that `setup` uses, where a later release may hold the answer.');
@@ -107,8 +114,7 @@ async function settingsOf(project: Project): Promise<{ settings: Settings; state
     warn('Without the sandbox, the worker can reach the network and this repository, and so the answer.');
   return {
     settings: { ...own, network: isListed ? [SETUP_HOSTS] : false, costIsExplicit: whole.costIsExplicit },
-    stated: Math.min(
-      ...[flag && whole['max-cost'], daily, monthly].map((cost) => (typeof cost === 'number' ? cost : Infinity)),
-    ),
+    stated: (flag === undefined ? null : whole['max-cost']) ?? Infinity,
+    caps: capsOf(each),
   };
 }

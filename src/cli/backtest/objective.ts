@@ -26,21 +26,22 @@ export async function openObjectives(
   project: Project,
   settings: Settings,
   warn: (text: string) => void,
-): Promise<(change: PastChange) => Promise<Objective>> {
+): Promise<{ objectiveOf: (change: PastChange) => Promise<Objective>; readsIssues: boolean }> {
   const github = await connect(project, warn, 'Reading linked issues').catch((error: unknown) => {
     warn(`${messageOf(error)} Until then, each commit's message is its objective.`);
   });
-  return async (change) => {
+  const objectiveOf = async (change: PastChange): Promise<Objective> => {
     try {
       const linked = github && (await linkedIssue(github, change));
       if (linked) return await issueObjective(github, settings, linked);
     } catch (error) {
       warn(
-        `The issue of ${change.commit.slice(0, 7)} could not be read (${messageOf(error)}), so its message is used.`,
+        `The issue of ${change.commit.slice(0, 7)} could not be used (${messageOf(error)}), so its message is used.`,
       );
     }
     return { contract: contractOf(cleanText(change.message), titleOf(change)) };
   };
+  return { objectiveOf, readsIssues: github !== undefined };
 }
 
 /** Old text was not written for Goalkeeper, so it sets no limit, and a line that looks like a bad setting is prose. */
@@ -57,16 +58,22 @@ function contractOf(text: string, title: string): Contract {
 /** `at` is when the answer may first have been spoken of. */
 async function linkedIssue(github: GitHub, change: PastChange): Promise<{ issue: Issue; at: string } | undefined> {
   const read = (number: number): Promise<Issue | undefined> => unless([404, 410], github.threads.issue(number));
-  const numbers = new Set([
-    ...issuesClosedBy(change.message, github.name),
-    ...issuesNamedIn(titleOf(change), github.name),
-  ]);
+  const closedByCommit = issuesClosedBy(change.message, github.name);
+  const numbers = new Set([...closedByCommit, ...issuesNamedIn(titleOf(change), github.name)]);
   const threads = await Promise.all([...numbers].slice(0, MOST_THREADS).map(read));
   const pull = threads.find((thread) => thread?.pull_request);
   const [closed] = issuesClosedBy(pull?.body ?? '', github.name);
-  const issue = [...threads, closed ? await read(closed) : undefined].find((thread) => thread && !thread.pull_request);
+  // An issue that the title only mentions may be about something else.
+  const issue = [
+    ...threads.filter((thread) => thread && closedByCommit.includes(thread.number)),
+    closed ? await read(closed) : undefined,
+  ].find((thread) => thread && !thread.pull_request);
   const times = [change.writtenAt, pull?.created_at ?? change.writtenAt].map((time) => Date.parse(time));
-  return issue && { issue, at: new Date(Math.min(...times)).toISOString() };
+  const at = Math.min(...times);
+  if (!issue) return undefined;
+  if ([issue.created_at ?? '', await github.threads.editedAt(issue)].some((time) => Date.parse(time) > at))
+    throw new Error(`#${issue.number} was written or edited after the work began, and may give the answer away`);
+  return { issue, at: new Date(at).toISOString() };
 }
 
 async function issueObjective(

@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { type Case, type CaseResult, type PastChange, titleOf } from '../../backtest/case.ts';
 import type { Found } from '../../backtest/find.ts';
+import { type Caps, hasCaps } from '../../budget/caps.ts';
 import type { Stop } from '../../goal/notice.ts';
 import { figure } from '../../report/spend.ts';
 import { stopWordings } from '../../report/stops.ts';
@@ -22,7 +23,7 @@ interface Outcome {
 
 const short = ({ commit }: PastChange): string => commit.slice(0, 7);
 
-export function wallText(settings: Settings, cases: number, wall: number, isPriced: boolean): string {
+export function wallText(settings: Settings, cases: number, wall: number, isPriced: boolean, caps: Caps): string {
   const { 'max-cost': cost, 'max-tokens': tokens, 'max-minutes': minutes } = settings;
   const each = [
     isPriced && cost !== null && figure('cost', Math.min(cost, wall)),
@@ -30,11 +31,12 @@ export function wallText(settings: Settings, cases: number, wall: number, isPric
     `${minutes} minutes`,
   ];
   const whole = !isPriced
-    ? 'No price is known for the model, so cost is not capped.'
+    ? 'No price is known for a model, so cost is not capped.'
     : wall === Infinity
       ? 'Cost has no limit.'
       : `Running ${count(cases, 'case')} costs at most ${figure('cost', wall)}.`;
-  return `${whole} Each case may use ${each.filter(Boolean).join(', ')}.`;
+  const capped = hasCaps(caps) ? " It also counts toward the repository's daily and monthly caps." : '';
+  return `${whole}${capped} Each case may use ${each.filter(Boolean).join(', ')}.`;
 }
 
 function passedOverLines({ passedOver, shortfall }: Found): string[] {
@@ -82,6 +84,7 @@ function totalsOf(
 }
 
 function verdictOf(result: CaseResult | undefined): string {
+  if (result?.fault) return 'could not run';
   if (!result?.judgement) return result ? 'unfinished' : 'not run';
   const { isSolved, names } = result.judgement;
   return isSolved ? 'solved' : names ? 'not solved (name)' : 'not solved';
@@ -89,9 +92,10 @@ function verdictOf(result: CaseResult | undefined): string {
 
 function detailLines({ real, result }: Row): string[] {
   if (!result) return [];
-  const { judgement, issue, transcripts, diff } = result;
+  const { judgement, fault, issue, transcripts, diff } = result;
   const names = judgement?.names;
   const lines = [
+    fault && oneLine(fault, 300),
     judgement?.why && oneLine(judgement.why, 300),
     names && `The tests expect the name ${listSome(names)}, which the objective does not give.`,
     ...transcripts.map((path) => `Transcript: ${path}`),
@@ -103,10 +107,14 @@ function detailLines({ real, result }: Row): string[] {
   ];
 }
 
-function nextOf({ stop, folder }: Outcome): string {
+function nextOf({ rows, stop, folder }: Outcome): string {
+  if (!stop && rows.some(({ result }) => result?.fault))
+    return 'The same command tries again the cases that could not run.';
   if (!stop) return safe(`The same command shows these results again at no cost. To run afresh, delete ${folder}`);
   if (stop.reason === 'max_cost')
     return 'The backtest has reached its limit on cost. With a higher `--max-cost`, it carries on.';
+  if (stop.reason === 'repository_budget')
+    return 'The backtest has reached `daily-cost` or `monthly-cost`. The same command carries on when there is room.';
   const cause = [`${stopWordings[stop.reason].headline}.`, stop.detail, stop.output].filter(Boolean).join(' ');
   return `${forTerminal(cause)}\nThe same command carries on from here.`;
 }

@@ -6,7 +6,7 @@ export const FROM_SETTINGS = 'the settings';
 export const FROM_REPAIR = "a model's repair";
 
 /** A runtime, a package manager or a program that must be on the PATH. */
-export const toolSchema = z.object({
+const toolSchema = z.object({
   name: z.string(),
   version: z.string().optional(),
   /** Parts of it that are not there by default, such as rustup's components. */

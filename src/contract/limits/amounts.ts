@@ -22,7 +22,7 @@ const ANY_AMOUNT = new RegExp(
 );
 
 /** What a limit's name measures, such as the "iterations" of `--max-iterations`. */
-export const RESOURCE = Object.values(resources).join('|');
+const RESOURCE = Object.values(resources).join('|');
 /** A name that can only be a limit's: `max-iterations`, `Token budget`, `turnLimit`. */
 export const LIMIT_NAME = `(?:max(?:imum)?[-_ ]?|最[大多] ?)(?:number of |total[-_ ])?(?:${RESOURCE})|(?:${RESOURCE}|total)[-_ ]?(?:budget|limit|cap|上限|[預预]算)`;
 const NAMED = new RegExp(

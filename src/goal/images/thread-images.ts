@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { imageLabel } from '../../text/attachments.ts';
 import { UNFIT } from './image-file.ts';
 
-export const MOST_IMAGES = 10;
-export const LARGEST_TOTAL = 8 * 1024 * 1024;
+const MOST_IMAGES = 10;
+const LARGEST_TOTAL = 8 * 1024 * 1024;
 /** Those that are left out are recorded too, and must not fill the state. */
 export const MOST_RECORDED = 100;
 

@@ -40,7 +40,7 @@ export function hasWorkToProve(goal: Goal): boolean {
 }
 
 /** The minutes that the worker must leave, to try its last change and to prove the best tree. */
-export function minutesKeptBack(goal: Goal): number {
+function minutesKeptBack(goal: Goal): number {
   const check = ratchetCheck(goal);
   if (!check) return 0;
   const checks = goal.work.baseline?.checks ?? [];

@@ -10,7 +10,7 @@ export function longestObjective(steps: number): number {
   return Math.min(1000, Math.floor(24_000 / steps));
 }
 
-export const plannedStepSchema = z.object({ id: z.string(), objective: z.string(), after: z.array(z.string()) });
+const plannedStepSchema = z.object({ id: z.string(), objective: z.string(), after: z.array(z.string()) });
 export type PlannedStep = z.infer<typeof plannedStepSchema>;
 
 /** What a goal knows of one of its steps. The step's own state is the truth, and this follows it. */

@@ -150,7 +150,7 @@ function evidence(goal: Goal, proof: Proof): string {
 }
 
 /** Small files are shown whole and large ones share the rest, so that no file can crowd another out. */
-export function fitDiff(diff: string, limit: number): string {
+function fitDiff(diff: string, limit: number): string {
   if (diff.length <= limit) return diff;
   const files = diff.split(/^(?=diff --git )/m);
   const shown = files.slice(0, Math.max(1, Math.floor(limit / 200)));

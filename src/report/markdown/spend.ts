@@ -8,7 +8,7 @@ import { spendText } from '../spending/text.ts';
 import { type Block, list, page, table } from './layout.ts';
 
 /** GitHub reads the text between two dollar signs as mathematics. */
-export function shownFigure(resource: Resource, value: number): string {
+function shownFigure(resource: Resource, value: number): string {
   return figure(resource, value).replace('$', '\\$').replace('<', '&lt;');
 }
 

@@ -12,7 +12,7 @@ export interface Candidate {
   why?: string;
 }
 
-export function statOf(folder: string, rawPath: string): Stats | undefined {
+function statOf(folder: string, rawPath: string): Stats | undefined {
   return lstatSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(rawPath, 'latin1')]), {
     throwIfNoEntry: false,
   });

@@ -70,8 +70,11 @@ test('a goal says when there is room, and the schedule carries on only as many a
     expect.closeTo(world.model.billed.cost, 6),
   ]);
 
-  // What is left may be enough for a small call.
-  const setCap = (cap) => world.git.push('main', { '.github/goal.yml': `daily-cost: ${cap}\nmonthly-cost: 0.9` });
+  // The month has room for one more day, and so runs out with it.
+  const monthly = Number((world.model.billed.cost + 0.51).toFixed(2));
+  // What is left of today may be enough for a small call.
+  const setCap = (cap) =>
+    world.git.push('main', { '.github/goal.yml': `daily-cost: ${cap}\nmonthly-cost: ${monthly}` });
   setCap(world.model.billed.cost.toFixed(3));
   const second = world.hub.openIssue().number;
   const { log, outputs } = await world.run(world.hub.comment(second, '/goal Fix it too'));
@@ -85,7 +88,7 @@ test('a goal says when there is room, and the schedule carries on only as many a
   setCap(0.5);
   world.clock.skipped += DAY;
   expect(await runSchedule(world)).toEqual(['1 repository_budget']);
-  expect([world.lastComment, world.model.billed.cost <= 0.9]).toEqual([
+  expect([world.lastComment, world.model.billed.cost <= monthly]).toEqual([
     expect.stringMatching(/`monthly-cost`.*from 2031-04-01/),
     true,
   ]);

@@ -20,7 +20,7 @@ export async function baselineCommit({ state, repository, remote }: BranchRun, b
   const stillFits =
     !adopted &&
     known !== undefined &&
-    (await repository.resolve(`${known}^{commit}`)) !== undefined &&
+    (await repository.has(known)) &&
     (await repository.contains(head, known)) &&
     (fork === head || (await repository.contains(known, fork)));
   const start = stillFits ? known : fork;

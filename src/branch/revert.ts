@@ -12,8 +12,7 @@ export async function withoutPushes(
   let result = head;
   for (const { parent, commit } of pushes.toReversed()) {
     // A person may have rewritten the branch.
-    if (!(await repository.resolve(`${commit}^{commit}`)) || !(await repository.contains(head, commit)))
-      return undefined;
+    if (!(await repository.has(commit)) || !(await repository.contains(head, commit))) return undefined;
     const undone = await repository.commit(await repository.treeOf(parent), [commit], 'Revert\n');
     const { tree, conflicts } = await repository.merge(result, undone);
     if (conflicts.length > 0) return undefined;

@@ -13,7 +13,7 @@ export async function droppedFromBase(
   baseTip: string,
 ): Promise<string | undefined> {
   const fork = goal.work.pushed ? forkPointOf(goal) : head;
-  if (!fork || fork === baseTip || !(await repository.resolve(`${fork}^{commit}`))) return undefined;
+  if (!fork || fork === baseTip || !(await repository.has(fork))) return undefined;
   return (await repository.contains(head, fork)) && !(await repository.contains(baseTip, fork)) ? fork : undefined;
 }
 

@@ -27,7 +27,7 @@ export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheck
   let merged: { name: string; commit: string } | undefined;
   for (const [index, [name, tip]] of others.entries()) {
     const commit = forks[index];
-    if (!commit || !(await repository.resolve(`${commit}^{commit}`))) continue;
+    if (!commit || !(await repository.has(commit))) continue;
     const earlier = merged?.commit ?? merging;
     const isNew =
       !(await repository.contains(head, commit)) &&

@@ -15,8 +15,7 @@ import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
 
 export async function start(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
   const { repository, flags } = project;
-  const settings = await project.settings();
-  const isDirty = await repository.hasUncommittedChanges();
+  const [settings, isDirty] = await Promise.all([project.settings(), repository.hasUncommittedChanges()]);
   const stated = async (): Promise<Contract> =>
     flags.follow
       ? followedContract(flags.follow.replace(/^\.\//, ''), textOf(words), async (path, named) =>

@@ -75,7 +75,11 @@ export class Project {
   async withRuntime<T>(settings: Settings, work: (runtime: Runtime) => Promise<T>): Promise<T> {
     const { env } = process;
     const { root } = this.repository;
-    const origin = await this.repository.publicOrigin();
+    const [origin, objectFormat, defaultBranch] = await Promise.all([
+      this.repository.publicOrigin(),
+      this.repository.objectFormat(),
+      this.repository.trunkName(),
+    ]);
     // A resumed goal's flags are remembered, so they cannot be told from the file's settings here.
     const scripts = SCRIPT_INPUTS.flatMap((name) => settings[name] ?? []).join('\n');
     const options = {
@@ -88,12 +92,12 @@ export class Project {
       // The sandbox hides a job's workspace wherever it lies, and the working tree may hold secrets too.
       host: { ...env, GITHUB_WORKSPACE: root },
       run: { run: `${hostname()}:${process.pid}`, attempt: 1 },
-      server: { url: this.#store, env: { PATH: env.PATH }, objectFormat: await this.repository.objectFormat() },
+      server: { url: this.#store, env: { PATH: env.PATH }, objectFormat },
       origin,
       withheld: this.#store === this.repository.gitFolder ? undefined : root,
       readSettingsFile: (path: string) => this.#readFile(path),
       ci: {
-        defaultBranch: await this.repository.trunkName(),
+        defaultBranch,
         repository: /[^/:]+\/[^/]+?(?=(?:\.git)?$)/.exec(origin)?.[0],
         isLocal: true,
       },

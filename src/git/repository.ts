@@ -48,6 +48,7 @@ export class Repository {
   readonly identity: Identity;
   readonly #env: Record<string, string | undefined>;
   readonly #known = new Map<string, Promise<Buffer>>();
+  readonly #present = new Set<string>();
 
   /** The tree that the latest patch gives, which is asked for again and again at a checkpoint. */
   #patched = { from: '', blob: '', tree: '' };
@@ -87,6 +88,12 @@ export class Repository {
 
   async resolve(revision: string): Promise<string | undefined> {
     return (await this.git(['rev-parse', '--quiet', '--verify', revision], { accept: [1] })) || undefined;
+  }
+
+  /** Nothing is ever deleted here, so a commit that was found once is not looked for again. */
+  async has(commit: string): Promise<boolean> {
+    if (!this.#present.has(commit) && (await this.resolve(`${commit}^{commit}`))) this.#present.add(commit);
+    return this.#present.has(commit);
   }
 
   async treeOf(commit: string): Promise<string> {

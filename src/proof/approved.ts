@@ -12,7 +12,7 @@ export function approvedFiles(candidate: Candidate): Promise<ApprovedFiles | und
   return candidate.once('approved files', async () => {
     const { repository, baseline, options } = candidate;
     const { approval } = options;
-    if (!approval || !(await repository.resolve(`${approval.commit}^{commit}`))) return undefined;
+    if (!approval || !(await repository.has(approval.commit))) return undefined;
     const { tree, conflicts } = await repository.merge(approval.commit, baseline.commit);
     return { tree, paths: approvedPaths(approval).filter((path) => !conflicts.includes(path)) };
   });

@@ -21,7 +21,7 @@ async function withoutSuspectFiles(repository: Repository, goal: Goal, refusal: 
   if (!goal.work.patch) return goal;
   const branch = branchOf(goal);
   // A merge that lacked some files would undo the other side's changes to them.
-  if (branch.merging || !(await repository.resolve(`${branch.head}^{commit}`))) return withoutWork(goal);
+  if (branch.merging || !(await repository.has(branch.head))) return withoutWork(goal);
   const tree = await repository.applyPatch(branch.head, goal.work.patch);
   const changes = await repository.changes(branch.head, tree);
   const isTooLarge = Number(await repository.git(['cat-file', '-s', goal.work.patch])) > LARGEST_BLOB;

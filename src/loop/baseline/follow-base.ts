@@ -42,7 +42,7 @@ async function successorOf(run: GoalRun, gone: string, signal?: AbortSignal): Pr
   const usual = await fetch(settings.base ?? ci.defaultBranch);
   const fork = forkPointOf(state.goal) ?? state.goal.work.head;
   const fits = fork
-    ? usual && (await repository.resolve(`${fork}^{commit}`)) && (await repository.contains(usual.tip, fork))
+    ? usual && (await repository.has(fork)) && (await repository.contains(usual.tip, fork))
     : state.goal.contract.base === undefined;
   if (usual && fits) return usual;
   const advice =

@@ -1,9 +1,12 @@
+import { checkLabel } from '../contract/check.ts';
 import { Halt } from '../errors/errors.ts';
 import type { CheckRun } from '../goal/proof/evidence.ts';
 import { type CheckRuntime, measureCommit } from '../loop/check-runner.ts';
 import { witnessesIn } from '../proof/witness/compare.ts';
 import type { Examination } from './case.ts';
-import { expectedOf, runHiddenTests } from './hidden-tests.ts';
+import { configurationOf, expectedOf, runHiddenTests } from './hidden-tests.ts';
+
+const NO_FAILING_TEST: Examination = { passedOver: 'no test fails before the change and passes after it' };
 
 /** Runs a change's tests with its source and without. Throws a `Halt` if they cannot be run on this machine. */
 export async function examine(
@@ -32,9 +35,15 @@ export async function examine(
       return now ? witnessesIn({ baseline: old, old, now }).map(({ name }) => name) : [];
     });
   const fails = (run: CheckRun): boolean => failingIn(run).length > 0;
-  const before = await runHiddenTests(checkRunner, { ...real, results: after.checks }, parent, fails);
+  const runWithTestsOf = (one: string): Promise<CheckRun> =>
+    runHiddenTests(checkRunner, { commit: one, parent, results: after.checks }, parent, fails);
+  const before = await runWithTestsOf(commit);
   if (before.setupFailure) throw new Halt('setup_failed', '`setup` fails without the change.', before.setupFailure);
-  return fails(before)
-    ? { plan, after, failing: failingIn(before) }
-    : { passedOver: 'has no test that fails before it and passes after' };
+  const failing = failingIn(before);
+  if (failing.length === 0) return NO_FAILING_TEST;
+
+  // A command that names no test may have stopped at a linter which the change added to it.
+  const namesNoTest = failing.every((name) => expected.some((check) => checkLabel(check) === name));
+  const configured = namesNoTest && (await configurationOf(runtime.repository, real));
+  return configured && fails(await runWithTestsOf(configured)) ? NO_FAILING_TEST : { plan, after, failing };
 }

@@ -7,6 +7,9 @@ import type { Records } from './records.ts';
 
 /** Older changes are no likelier to run on this machine. */
 const MOST_FAULTS_IN_A_ROW = 3;
+const UNTESTED = `The search ended after ${MOST_FAULTS_IN_A_ROW} changes in a row could not be tested. \`--setup\` and \`--checks\` say how to test them.`;
+const OFFLINE =
+  'The tests ran with no network. If they download something, as tox and Maven do, put `network: setup` in `.github/goal.yml`. It need not be committed.';
 
 export interface PassedOver extends PastChange {
   why: string;
@@ -55,10 +58,7 @@ export async function findCases(runtime: CheckRuntime, search: Search): Promise<
       if (!(error instanceof Halt) || error.reason === 'sandbox_unavailable') throw error;
       found.passedOver.push({ ...change, why: 'could not be tested on this machine', fault: error });
       if (++faults === MOST_FAULTS_IN_A_ROW)
-        return {
-          ...found,
-          shortfall: `The search ended after ${faults} changes in a row could not be tested. \`--setup\` and \`--checks\` say how to test them.`,
-        };
+        return { ...found, shortfall: runtime.settings.network === false ? `${UNTESTED}\n${OFFLINE}` : UNTESTED };
     }
     if (found.cases.length === wanted) return found;
   }

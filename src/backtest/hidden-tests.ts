@@ -33,6 +33,13 @@ export async function withTestsOf(repository: Repository, real: RealChange, work
   return repository.edit(tree, edits);
 }
 
+/** The real change without its source and its tests, if anything is then left of it that bears on the suites. */
+export async function configurationOf(repository: Repository, real: RealChange): Promise<string | undefined> {
+  const changes = await repository.changes(real.parent, real.commit);
+  const others = changes.filter(({ path }) => !isDependency(path) && !isRunnerConfiguration(path));
+  return others.length < changes.length ? repository.undo(real.commit, others) : undefined;
+}
+
 /** Where the two conflict, the work keeps all of its own, since a manifest and its lock file have to agree. */
 async function withDependenciesOf(
   repository: Repository,
@@ -54,9 +61,12 @@ async function withDependenciesOf(
 /** The suites that can judge: those that pass on the real change, apart from tests that they name as failing there. */
 function suitesIn(results: readonly CheckResult[]): CheckResult[] {
   return results.filter(
-    (result) =>
-      (result.kind ?? 'test') === 'test' && !result.metric && (isPassing(result) || failedNames(result).length > 0),
+    (result) => (result.kind ?? 'test') === 'test' && !result.metric && (isPassing(result) || passesInPart(result)),
   );
+}
+
+function passesInPart(result: CheckResult): boolean {
+  return failedNames(result).length > 0 && Boolean(result.tests?.passed);
 }
 
 /**

@@ -36,7 +36,7 @@ export async function* pastChanges(repository: Repository, tip: string): AsyncGe
 
 /** Why a change is no case, as far as that shows without running anything. */
 export async function whyUnfit(repository: Repository, { commit, parent }: PastChange): Promise<string | undefined> {
-  if (!parent) return 'has no parent in this clone';
+  if (!parent) return 'no parent is in this clone';
   const changes = await repository.changes(parent, commit);
   const source = changes.filter(({ path }) => isCode(path) && !isTestFile(path));
   if (source.length === 0) return 'changed no source code';

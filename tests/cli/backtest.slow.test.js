@@ -61,7 +61,7 @@ test('past changes are found, run without their answers, and judged by their own
     env: { OPENAI_API_KEY: '', OPENAI_BASE_URL: '' },
   });
   expect(dry.stdout).toMatch(/^3 cases found[^]*Negate numbers +flip\n.*Double numbers \(#7\) +double\n.*Halve/);
-  expect(dry.stdout).toMatch(/no test that fails before[^]*changed no test[^]*changed no source[^]*at most \$30\./);
+  expect(dry.stdout).toMatch(/no test fails before[^]*changed no test[^]*changed no source[^]*at most \$30\./);
 
   const { stdout, stderr, exitCode } = await terminal.run(['backtest', '--last', '3', ...FLAGS]);
   expect([exitCode, stderr]).toEqual([0, expect.not.stringContaining('Testing ' + answer.slice(0, 7))]);
@@ -125,12 +125,38 @@ test('a search that cannot run the tests ends soon and says why, and bad flags a
   const { stdout, exitCode } = await terminal.run(['backtest', '--dry-run', '--checks', 'no-such-runner']);
   expect([exitCode, stdout]).toEqual([
     1,
-    expect.stringMatching(/^No case[^]*3 commits[^]*`no-such-runner`, which is not installed/),
+    expect.stringMatching(/^No case[^]*3 commits[^]*`no-such-runner`, which is not installed[^]*`network: setup`/),
   ]);
   expect(await terminal.run(['backtest', '--last', 'ten'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('from 1 to 100'),
   });
+});
+
+test('a change is a case for its tests, and not for a linter that it adds to their command', async () => {
+  using terminal = await shop();
+  const script = (before) => ({ 'package.json': JSON.stringify({ scripts: { test: `${before} && node --test` } }) });
+  terminal.change('Start', '', { 'test/offline.test.mjs': testOf('one', 'shop.one'), ...script('true') });
+  terminal.change('Add a linter', 'const tidy = 1;', {
+    'test/offline.test.mjs': testOf('one', 'shop.one === 1'),
+    ...script('grep -q tidy shop.mjs'),
+  });
+  terminal.change('Add fee', 'const fee = 1;', {
+    'test/fee.test.mjs': testOf('fee', 'shop.fee'),
+    ...script('(! test -e test/fee.test.mjs || grep -q fee shop.mjs)'),
+  });
+  const { stdout } = await terminal.run(['backtest', '--dry-run', '--setup', 'none', '--checks', 'npm test']);
+  expect(stdout).toMatch(/^1 case found[^]*Add fee +npm test\n[^]*1 commit .*no test fails before/);
+});
+
+test('a suite that cannot load at the real change is reported with its output', async () => {
+  using terminal = await shop();
+  terminal.change('Add fee', 'const fee = 1;', {
+    'test/offline.test.mjs': null,
+    'test/fee.test.mjs': "import 'a-package-that-is-gone';\n",
+  });
+  const { stdout } = await terminal.run(['backtest', '--dry-run', ...FLAGS]);
+  expect(stdout).toMatch(/could not be tested on this machine[^]*a-package-that-is-gone/);
 });
 
 const FEE = ['Add fee', 'const fee = 1;', { 'test/fee.test.mjs': testOf('fee', 'shop.fee') }];

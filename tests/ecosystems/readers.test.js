@@ -17,6 +17,7 @@ test.each([
   ['bun', 'cart > rounds [up]', ['cart > adds', 'is empty']],
   ['tap', 'rounds', ['adds', 'is empty']],
   ['tap-one-file', 'rounds', ['adds', 'is empty']],
+  ['tap-colour', 'rounds > should be equal', []],
   ['rspec', 'Cart with tax rounds', ['Cart adds', 'Cart with tax is empty']],
   ['rspec-dots', 'Cart with tax rounds', []],
   ['minitest', 'CartTest#test_rounds', ['Cart#is empty', 'CartTest#test_adds']],
@@ -47,6 +48,7 @@ test.each([
 test.each([
   ['bun', 'bad.test.ts'],
   ['tap', 'test/bad.js'],
+  ['tap-colour', 'test/bad.js'],
   ['rspec', 'spec/bad_spec.rb'],
   ['minitest', 'test/test_bad.rb'],
   ['phpunit', 'BadTest.php'],
@@ -88,6 +90,7 @@ test.each([
   ['cmake -B build && cmake --build build && ctest', 'tests'],
   ['dotnet test', 'tests'],
   ['cargo nextest run', 'tests'],
+  ['tshy && tap', 'tests'],
   ['bundle exec rubocop', 'analyses'],
   ['vendor/bin/phpstan analyse', 'analyses'],
   ['dotnet format --verify-no-changes', 'analyses'],

@@ -15,7 +15,8 @@ export const commands: CommandRules = {
   fileOptions: /^--(?:import|loader|test-reporter)$/,
   launch,
   scriptRunner: { programs: /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|turbo|lerna)$/, scripts },
-  analysers: /^(?:eslint|oxlint|biome|prettier|tsc|tsd|xo|standard|stylelint|markdownlint\S*|report|check-coverage)$/,
+  analysers:
+    /^(?:eslint|oxlint|biome|prettier|tsc|tshy|tsup|tsdown|rollup|esbuild|babel|rimraf|tsd|xo|standard|stylelint|markdownlint\S*|report|check-coverage)$/,
   testRunners: /^(?:node:test|bun:test|jest|vitest|mocha|ava|tap)$/,
   exists,
 };

@@ -2,10 +2,10 @@ import type { OutputRules } from '../ecosystem.ts';
 import { captures } from '../reading.ts';
 import { readNodeTest } from './node-test.ts';
 import { readAva, readBun, readJest, readMocha, readVitest } from './readers.ts';
-import { readTap } from './tap.ts';
+import { readTap, readTapSummary } from './tap.ts';
 
 export const output: OutputRules = {
-  readers: [readNodeTest, readTap, readJest, readVitest, readMocha, readAva, readBun],
+  readers: [readNodeTest, readTap, readTapSummary, readJest, readVitest, readMocha, readAva, readBun],
   // The line with which pnpm or Turborepo starts a package's script.
   linePrefixes: (text) =>
     [...captures(text, /^(\S+ [\w:-]+)\$ /gm), ...captures(text, /^(\S+): cache (?:miss|bypass|hit), /gm)].map(

@@ -1,4 +1,4 @@
-import { countsOf } from '../reading.ts';
+import { captures, countsOf, failures, report, total } from '../reading.ts';
 import type { TestCase, TestReport } from '../test-report.ts';
 import { isFileName, tapCase } from './node-test.ts';
 
@@ -24,6 +24,23 @@ export function readTap(output: string): TestReport | undefined {
   const cases = parts.flatMap((part) => part.cases ?? []);
   const [unloaded, opaque] = [parts.flatMap((part) => part.unloaded ?? []), parts.flatMap((part) => part.opaque ?? [])];
   return { ...countsOf(cases), cases, unloaded, opaque };
+}
+
+/** With colour on, node-tap prints a summary in place of TAP. It counts assertions, and names only those that fail. */
+export function readTapSummary(output: string): TestReport | undefined {
+  const summaries = output.split('🌈 TEST COMPLETE 🌈').slice(1);
+  const text = summaries.map((summary) => summary.split(/^# time=/m, 1)[0]).join('\n');
+  const totals = captures(text, /^# \{ (total: .*) \}$/gm).join();
+  if (!totals) return undefined;
+  // A file that fails with no assertion counts as one that failed.
+  const unloaded = captures(text, /^ FAIL +(\S+) 0 [\d.]+m?s$/gm);
+  return report({
+    passed: total(totals, /pass: (\d+)/g),
+    failed: Math.max(0, total(totals, /fail: (\d+)/g) - unloaded.length),
+    skipped: total(totals, /(?:skip|todo): (\d+)/g),
+    cases: failures(captures(text, /^✖ (.*\S)/gm)),
+    unloaded,
+  });
 }
 
 function fileReport({ name, status }: TestCase, cases: TestCase[]): Partial<TestReport> {

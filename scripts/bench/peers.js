@@ -149,6 +149,7 @@ if (!options.only) {
       ['Calls per goal, beside its turns', calls.perGoal],
       ['Of which writes', writes.perGoal],
       ['Start to first request, ms', firstRequest],
+      ["That, against the command line's", firstRequest / results[0].start, 2],
       ['From `/goal pause` to saved, seconds', pause, 15],
       ['From SIGINT to saved, seconds', cancel, 7],
       ['Two slow installs and two slow suites by hand, seconds', byHand],

@@ -9,6 +9,8 @@ export default async function globalSetup() {
   chmodSync(folder, 0o755);
   process.env.TEST_FOLDER = folder;
   process.env.TEST_COMPILE_CACHE = join(folder, 'compiled');
+  // Each start of a process copies the worker's page tables, and glibc's arena for each thread makes those larger.
+  process.env.MALLOC_ARENA_MAX = '1';
   process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
 
   const lack = await provideBubblewrap(join(folder, 'bubblewrap'));

@@ -6,8 +6,6 @@ import { witnessesIn } from '../proof/witness/compare.ts';
 import type { Examination } from './case.ts';
 import { configurationOf, expectedOf, runHiddenTests } from './hidden-tests.ts';
 
-const NO_FAILING_TEST: Examination = { passedOver: 'no test fails before the change and passes after it' };
-
 /** Runs a change's tests with its source and without. Throws a `Halt` if they cannot be run on this machine. */
 export async function examine(
   runtime: CheckRuntime,
@@ -40,10 +38,12 @@ export async function examine(
   const before = await runWithTestsOf(commit);
   if (before.setupFailure) throw new Halt('setup_failed', '`setup` fails without the change.', before.setupFailure);
   const failing = failingIn(before);
-  if (failing.length === 0) return NO_FAILING_TEST;
+  if (failing.length === 0) return { passedOver: 'no test fails before the change and passes after it' };
 
   // A command that names no test may have stopped at a linter which the change added to it.
   const namesNoTest = failing.every((name) => expected.some((check) => checkLabel(check) === name));
   const configured = namesNoTest && (await configurationOf(runtime.repository, real));
-  return configured && fails(await runWithTestsOf(configured)) ? NO_FAILING_TEST : { plan, after, failing };
+  return configured && fails(await runWithTestsOf(configured))
+    ? { passedOver: 'the new configuration fails on the old code even without the new tests' }
+    : { plan, after, failing };
 }

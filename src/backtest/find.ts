@@ -9,7 +9,7 @@ import type { Records } from './records.ts';
 const MOST_FAULTS_IN_A_ROW = 3;
 const UNTESTED = `The search ended after ${MOST_FAULTS_IN_A_ROW} changes in a row could not be tested. \`--setup\` and \`--checks\` say how to test them.`;
 const OFFLINE =
-  'The tests ran with no network. If they download something, as tox and Maven do, put `network: setup` in `.github/goal.yml`. It need not be committed.';
+  'Tests have no network in a backtest. If they download something, as tox and Maven do, put `network: setup` in `.github/goal.yml`. It need not be committed.';
 
 export interface PassedOver extends PastChange {
   why: string;
@@ -44,6 +44,7 @@ export async function findCases(runtime: CheckRuntime, search: Search): Promise<
     return examination;
   };
 
+  const isOffline = runtime.settings.sandbox && runtime.settings.network === false;
   let faults = 0;
   for await (const change of pastChanges(runtime.repository, base.tip)) {
     runtime.cancelled.throwIfAborted();
@@ -58,7 +59,7 @@ export async function findCases(runtime: CheckRuntime, search: Search): Promise<
       if (!(error instanceof Halt) || error.reason === 'sandbox_unavailable') throw error;
       found.passedOver.push({ ...change, why: 'could not be tested on this machine', fault: error });
       if (++faults === MOST_FAULTS_IN_A_ROW)
-        return { ...found, shortfall: runtime.settings.network === false ? `${UNTESTED}\n${OFFLINE}` : UNTESTED };
+        return { ...found, shortfall: isOffline ? `${UNTESTED}\n${OFFLINE}` : UNTESTED };
     }
     if (found.cases.length === wanted) return found;
   }

@@ -127,6 +127,8 @@ test('a search that cannot run the tests ends soon and says why, and bad flags a
     1,
     expect.stringMatching(/^No case[^]*3 commits[^]*`no-such-runner`, which is not installed[^]*`network: setup`/),
   ]);
+  const open = await terminal.run(['backtest', '--dry-run', '--checks', 'no-such-runner', '--sandbox', 'off']);
+  expect(open.stdout).toMatch(/say how to test them\.$/);
   expect(await terminal.run(['backtest', '--last', 'ten'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('from 1 to 100'),
@@ -146,7 +148,7 @@ test('a change is a case for its tests, and not for a linter that it adds to the
     ...script('(! test -e test/fee.test.mjs || grep -q fee shop.mjs)'),
   });
   const { stdout } = await terminal.run(['backtest', '--dry-run', '--setup', 'none', '--checks', 'npm test']);
-  expect(stdout).toMatch(/^1 case found[^]*Add fee +npm test\n[^]*1 commit .*no test fails before/);
+  expect(stdout).toMatch(/^1 case found[^]*Add fee +npm test\n[^]*1 commit .*even without the new tests/);
 });
 
 test('a suite that cannot load at the real change is reported with its output', async () => {

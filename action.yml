@@ -45,6 +45,9 @@ inputs:
     description: 'For `engine: command`, a shell command that takes the prompt on standard input.'
   sandbox:
     description: '`on` (the default) or `off`.'
+  job-services:
+    description: The job's service containers, whose ports stay open to commands. Leave it as it is.
+    default: ${{ toJSON(job.services) }}
   transcript:
     description: '`on` (the default), or `off` to write and upload no transcript.'
   objective:

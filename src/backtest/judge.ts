@@ -23,7 +23,8 @@ export async function judge(
 ): Promise<Judgement | undefined> {
   const { repository, cancelled } = runtime;
   if (tree === (await repository.treeOf(real.parent))) return { isSolved: false, why: 'Nothing was changed.' };
-  const checkRunner = await openCheckRunner(runtime, real.plan.recipe, 'backtest', cancelled);
+  const place = { branch: 'backtest', trusted: { commit: real.commit } };
+  const checkRunner = await openCheckRunner(runtime, real.plan.recipe, place, cancelled);
   for (const host of real.after.hosts ?? []) checkRunner.workspace.allowList?.learnt.add(host);
   const fails = (run: CheckRun): boolean => faultIn(real, run) !== undefined;
   const runOn = (one: string): Promise<CheckRun> =>

@@ -1,6 +1,7 @@
 import type { Recipe } from '../goal/recipe.ts';
 import { Findings } from '../loop/doctor/findings.ts';
-import { examineChecks, examineModels, examineSandbox } from '../loop/doctor/machine.ts';
+import { examineChecks, examineSandbox } from '../loop/doctor/machine.ts';
+import { examineModels } from '../loop/doctor/models.ts';
 import { recipeLines } from '../report/terminal/recipe.ts';
 import { forTerminal, indented, mark } from '../report/terminal/terminal.ts';
 import { Secrets } from '../text/secrets.ts';

@@ -15,7 +15,10 @@ import { spend } from './spend.ts';
 declare const VERSION: string;
 
 /** Only a job has an identity for `oidc`. */
-const FLAGS: Record<Exclude<keyof typeof inputsSchema.shape, 'oidc'>, [value: string, help: string]> = {
+const FLAGS: Record<
+  Exclude<keyof typeof inputsSchema.shape, 'oidc' | 'job-services'>,
+  [value: string, help: string]
+> = {
   model: ['name', 'the model that does the work (default: OPENAI_MODEL, else gpt-6.2-sol)'],
   'verifier-model': ['name', 'the model that judges it (default: the same)'],
   'base-url': ['url', 'the model server (default: OPENAI_BASE_URL, else Anthropic for Claude, else OpenAI)'],

@@ -12,11 +12,19 @@ export type CheckRuntime = RecipeRuntime & Pick<Runtime, 'workspace'>;
 export async function openCheckRunner(
   { repository, settings, workspace }: CheckRuntime,
   recipe: Recipe,
-  branch: string,
+  { branch, trusted }: Pick<CheckRunner, 'branch' | 'trusted'>,
   signal: AbortSignal,
 ): Promise<CheckRunner> {
   const limits = { seconds: settings['check-minutes'] * 60, signal };
-  return { workspace: await workspace(), repository, branch, recipe, limits };
+  return { workspace: await workspace(), repository, branch, recipe, limits, trusted };
+}
+
+/** The latest commit of the base that `commit` holds. A base that is a goal's branch has a worker's code, so the default branch stands in. */
+export async function trustedCommit(runtime: RecipeRuntime, commit: string, base: Base): Promise<string> {
+  const { repository, remote, settings, ci, cancelled } = runtime;
+  const isGoalBranch = base.name.startsWith(settings['branch-prefix']) && base.name !== ci.defaultBranch;
+  const tip = (isGoalBranch && (await remote.fetch(`refs/heads/${ci.defaultBranch}`, cancelled))) || base.tip;
+  return (await repository.mergeBase(tip, commit)) ?? tip;
 }
 
 export interface Measured {
@@ -35,7 +43,8 @@ export async function measureCommit(
 ): Promise<Attempt & { checkRunner: CheckRunner }> {
   const recipe = await recipeAt(runtime, commit, base);
   onRecipe(recipe);
-  const checkRunner = await openCheckRunner(runtime, recipe, branch, runtime.cancelled);
+  const trusted = { commit: await trustedCommit(runtime, commit, base) };
+  const checkRunner = await openCheckRunner(runtime, recipe, { branch, trusted }, runtime.cancelled);
   const attempt = await inFreshCheckout(checkRunner, commit, (checkout) =>
     attemptBaseline(checkRunner, checkout, commit, () => makePlan(contract, runtime.settings, recipe, checkout)),
   );

@@ -14,6 +14,7 @@ import { layoutOf } from '../worker/prompts.ts';
 import type { Worker } from '../worker/worker.ts';
 import { fetchBase, followRewrite } from './baseline/follow-base.ts';
 import { recipeAt } from './baseline/recipe.ts';
+import { trustedCodeOf } from './baseline/trusted.ts';
 import { openWorkerCheckout } from './baseline/worker-checkout.ts';
 import { openCheckRunner } from './check-runner.ts';
 import { conflictNote } from './checkpoint/feedback.ts';
@@ -67,7 +68,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   if (allowList?.followsSetup) for (const known of work.baseline?.hosts ?? []) allowList.learnt.add(known);
   if (allowList) allowList.onRefusal = (address) => state.apply({ type: 'host_refused', address });
   const { checkRunner, checkout, setUp } = await openWorkerCheckout(run, {
-    checkRunner: await openCheckRunner(run, recipe, branch, signal),
+    checkRunner: await openCheckRunner(run, recipe, { branch, trusted: await trustedCodeOf(run, baseTip) }, signal),
     commit: start,
     repairer: models.worker,
   });

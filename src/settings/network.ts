@@ -31,3 +31,6 @@ export const networkSchema = z
     return z.NEVER;
   })
   .describe('`on`, `off`, `setup` or a list of hosts');
+
+/** The `job.services` context, as JSON. */
+export const jobServicesSchema = z.string().describe('the JSON of `job.services`');

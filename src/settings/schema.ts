@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { commandLines } from '../contract/checks.ts';
 import { REF_PART } from '../text/branch-name.ts';
 import { mcpSchema } from './mcp.ts';
-import { networkSchema } from './network.ts';
+import { jobServicesSchema, networkSchema, SETUP_HOSTS } from './network.ts';
 
 const text = z.string().trim().min(1);
 const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
@@ -119,6 +119,7 @@ export const inputsSchema = z
         'lines of `name: value`, with `identity-provider-id` and `service-account-id` for OpenAI, or `federation-rule-id` and `organization-id` for Anthropic',
       ),
     sandbox: toggle.describe('`on` or `off`'),
+    'job-services': jobServicesSchema,
   })
   .partial();
 
@@ -209,7 +210,7 @@ export const defaults = {
   'sign-off': false,
   'allowed-bots': [] as string[],
   comments: 'turns' as NonNullable<FileSettings['comments']>,
-  network: true as boolean | string[],
+  network: [SETUP_HOSTS] as boolean | string[],
   'setup-env': [] as string[],
   env: [] as string[],
   'check-minutes': 30,

@@ -40,6 +40,8 @@ export function resolveSettings(inputs: Record<string, string>, file = '', sourc
   return {
     ...defaults,
     ...((anthropic || /^claude-/i.test(stated.model ?? '')) && { 'base-url': 'https://api.anthropic.com/v1' }),
+    // Only the sandbox can close the network.
+    ...(stated.sandbox === false && { network: true }),
     ...stated,
     costIsExplicit: [stated['max-cost'], stated['daily-cost'], stated['monthly-cost']].some(
       (cost) => typeof cost === 'number',

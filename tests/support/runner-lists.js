@@ -53,7 +53,7 @@ export async function openProver(project, mode) {
     const { checks } = withSettings(stated, await conventionsAt(repository, start));
     const contract = parseContract({ text: goal, trusted: true });
     return inFreshCheckout(checkRunner, start, (checkout) =>
-      attemptBaseline(checkRunner, checkout, start, () =>
+      attemptBaseline({ ...checkRunner, trusted: { commit: start } }, checkout, start, () =>
         makePlan(contract, stated, { ...checkRunner.recipe, checks }, checkout),
       ),
     );
@@ -63,6 +63,7 @@ export async function openProver(project, mode) {
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
     const head = commit(scenario.work, baseline.commit);
+    checkRunner.trusted = { commit: baseline.commit };
     await using trials = new Trials(checkRunner, baseline.commit, head);
     const candidate = new Candidate({
       checkRunner,

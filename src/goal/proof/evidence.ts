@@ -21,6 +21,8 @@ export type CheckResult = z.infer<typeof checkResultSchema>;
 export const checkRunSchema = z.object({
   /** The output of a `setup` that failed. No check ran then. */
   setupFailure: z.string().optional(),
+  /** `setup` works with the values of `setup-env` on the trusted code, and fails without them on these other dependencies. */
+  needsSetupEnv: z.literal(true).optional(),
   checks: z.array(checkResultSchema),
   /** Files that `setup` and the checks created, changed or deleted. */
   rewritten: z.array(z.string()),

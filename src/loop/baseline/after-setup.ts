@@ -13,7 +13,7 @@ export async function completeBaseline({ state, repository, checkRunner, host }:
   host.emit({ type: 'step', text: 'Taking the baseline with the new dependencies' });
   const commit = await repository.commit(tree, [baseline.commit], 'Baseline\n');
   const attempt = await inFreshCheckout(checkRunner, commit, (checkout) =>
-    attemptBaseline(checkRunner, checkout, commit, async () => plan, { isWorkers: true }),
+    attemptBaseline(checkRunner, checkout, commit, async () => plan),
   );
   if (attempt.baseline.setupFailure) return;
   const { checks, rewritten } = attempt.baseline;

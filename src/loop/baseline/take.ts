@@ -26,8 +26,7 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
   host.emit({ type: 'step', text: `Taking the baseline at ${commit.slice(0, 7)}`, opens: !pendingTurn(state.goal) });
   const attemptIn = (place: SandboxedCheckout, runner: CheckRunner): Promise<Attempt> => {
     const planned = async (): Promise<Plan> => work.plan ?? makePlan(contract, settings, runner.recipe, place);
-    // A step's baseline holds the work of earlier steps.
-    return attemptBaseline(runner, place, commit, planned, { isWorkers: state.goal.parent !== undefined });
+    return attemptBaseline(runner, place, commit, planned);
   };
 
   const first = await (checkout

@@ -2,7 +2,6 @@ import { checkLabel } from '../../contract/check.ts';
 import { Halt } from '../../errors/errors.ts';
 import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../../goal/proof/evidence.ts';
 import type { Recipe } from '../../goal/recipe.ts';
-import { probeModel } from '../../model/probe.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { NO_NETWORK } from '../../proof/checks/machine-faults.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
@@ -14,7 +13,6 @@ import { type Engine, engines } from '../../worker/engines.ts';
 import { checkInstalled } from '../../worker/outside.ts';
 import type { Base } from '../baseline/recipe.ts';
 import { measureCommit } from '../check-runner.ts';
-import { connect, factsFor, howToPrice } from '../models.ts';
 import type { Runtime } from '../run.ts';
 import { startMcp } from '../worker/mcp.ts';
 import type { Findings } from './findings.ts';
@@ -28,30 +26,6 @@ export async function examineSandbox(findings: Findings, { workspace, settings }
   if (settings.sandbox) findings.say('passed', 'Sandbox', 'bubblewrap isolates.');
   else findings.say('held', 'Sandbox', "off, so the model's commands run unconfined.");
   return true;
-}
-
-export async function examineModels(findings: Findings, runtime: Runtime): Promise<void> {
-  const { settings } = runtime;
-  for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
-    await findings.try('Key and model', async () => {
-      const server = connect(runtime);
-      const doubt = await probeModel(server, name);
-      const facts = await factsFor(server, settings, name, settings.costIsExplicit);
-      findings.say(
-        doubt ? 'held' : 'passed',
-        'Key and model',
-        doubt ?? `the server took the request and lists \`${name}\`.`,
-      );
-      const rates = facts.ratesAt?.(0, runtime.clock.now());
-      findings.say(
-        rates ? 'passed' : 'held',
-        'Price',
-        rates
-          ? `$${+rates.input.toFixed(4)} for a million tokens of input, and $${+rates.output.toFixed(4)} for output.`
-          : `none is known for \`${name}\`, so cost is not capped. ${howToPrice(name)}`,
-      );
-    });
-  }
 }
 
 export async function examineChecks(

@@ -18,15 +18,15 @@ export interface Attempt {
 
 /**
  * Runs the recipe in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs.
- * `isWorkers` means that the worker has had a hand in the commit, so nothing of it is kept for later checkouts.
+ * Only the trusted commit leaves anything for later checkouts.
  */
 export async function attemptBaseline(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,
   makePlan: () => Promise<Plan>,
-  { isWorkers = false } = {},
 ): Promise<Attempt> {
+  const isWorkers = commit !== checkRunner.trusted.commit;
   const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkers);
   const plan = isWorkers ? undefined : withoutSideJob(first);
   if (!plan) return first;

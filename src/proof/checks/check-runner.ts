@@ -11,6 +11,15 @@ export interface CheckRunner {
   branch: string;
   recipe: Recipe;
   limits: CheckLimits;
+  trusted: TrustedCode;
+}
+
+/** The only code that may widen the network or run with the values of `setup-env`. */
+export interface TrustedCode {
+  /** A commit of the branch that the work goes to. */
+  commit: string;
+  /** That commit with the dependencies that a writer approved. It gets `setup-env`, and teaches no host. */
+  withApproved?: string;
 }
 
 export async function rewrittenIn(

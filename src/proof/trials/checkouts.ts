@@ -11,6 +11,7 @@ import { isManifest } from '../manifests.ts';
 export interface Prepared {
   checkout: SandboxedCheckout;
   setupFailure?: string;
+  needsSetupEnv?: true;
 }
 
 /** How clean a checkout has to be: never used, as `setup` left it, or as the last run left it. */

@@ -71,8 +71,8 @@ export class Trials implements AsyncDisposable {
     const started = performance.now();
     const took = (): number => Math.round(performance.now() - started) / 1000;
     const commit = await this.#commitOf(tree);
-    const { checkout, setupFailure } = await this.checkouts.holding(commit, cleanliness);
-    if (setupFailure) return { setupFailure, checks: [], rewritten: [], seconds: took() };
+    const { checkout, setupFailure, needsSetupEnv } = await this.checkouts.holding(commit, cleanliness);
+    if (setupFailure) return { setupFailure, needsSetupEnv, checks: [], rewritten: [], seconds: took() };
 
     const limits = { ...this.#checkRunner.limits, seconds };
     if (touches) {

@@ -170,7 +170,12 @@ async function makeBot(
     clock: job.clock,
     settings,
     secrets,
-    site: { url, runUrl: `${url}/actions/runs/${job.env.GITHUB_RUN_ID}`, command: settings.command },
+    site: {
+      url,
+      runUrl: `${url}/actions/runs/${job.env.GITHUB_RUN_ID}`,
+      command: settings.command,
+      stateRefs: settings['state-refs'],
+    },
     defaultBranch: job.payload.repository?.default_branch ?? (await github.defaultBranch()),
     workflow: /workflows\/([^/]+?)@/.exec(job.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
     writeSummary: (markdown) => job.writeSummary(markdown),

@@ -7,6 +7,7 @@ import type { Goal } from '../goal/goal.ts';
 import { describeResult } from '../goal/proof/evidence.ts';
 import { goalText } from '../goal/stories.ts';
 import { findingsOf } from '../goal/turn.ts';
+import { forkPointOf } from '../goal/work.ts';
 import { clip, clipMiddle } from '../text/clip.ts';
 import type { AssistantOptions } from './assistant.ts';
 
@@ -20,9 +21,8 @@ const answerTool = defineTool('answer', 'Give the answer.', z.object({ text: z.s
 /** Answers a maintainer's question from the goal's record and its code, in a context of its own. */
 export async function answerQuestion(options: AssistantOptions, question: string): Promise<string> {
   const { model, goal, repository, tree, secrets, onEvent, signal } = options;
-  const { baseline } = goal.work;
-  const start = baseline && (await repository.resolve(`${baseline.commit}^{commit}`));
-  const diff = start ? await repository.diff(start, tree) : '';
+  const start = goal.adopted ?? forkPointOf(goal);
+  const diff = start && (await repository.has(start)) ? await repository.diff(start, tree) : '';
   const agent = new Agent({
     model,
     // It may use what the worker leaves for its wrap-up, but never the verifier's share.

@@ -1,19 +1,22 @@
 import { pathMatcher } from '../contract/paths.ts';
 import { redact } from '../git/redact.ts';
+import type { Change, Repository } from '../git/repository.ts';
+import { describeLeftOut, type LeftOut } from '../goal/left-out.ts';
 import { startedWork } from '../goal/work.ts';
 import type { Snapshot } from '../sandbox/tree/work-tree.ts';
 import { listSome } from '../text/clip.ts';
 import type { Secrets } from '../text/secrets.ts';
-import type { BranchRun } from './work.ts';
+import { type BranchRun, workTree } from './work.ts';
 
-const MOST_REASONS = 5;
+const MOST_PATCHES = 20;
+const LONGEST_PATCH = 50_000;
 
 export interface CollectedWork {
   tree: string;
   /** What was taken out, for the worker and the turn's report. */
   notes: string[];
-  /** Every reason for which a file of the checkout is not in the tree. */
-  leftOut: string[];
+  /** What the worker did that is not in the tree. */
+  leftOut: LeftOut[];
 }
 
 /** The tree of the worker's checkout, less what may not be committed. */
@@ -22,47 +25,35 @@ export async function collectWork(
   snapshot: Snapshot,
   merging = startedWork(run.state.goal).merging,
 ): Promise<CollectedWork> {
-  const allowed = await undoProtected(run, snapshot.tree, merging);
-  const masked = await redact(run.repository, startedWork(run.state.goal).head, allowed.tree, run.secrets);
-  const reasons = [...Map.groupBy(snapshot.leftOut, ({ why }) => why)];
-  const unfit = reasons.slice(0, MOST_REASONS).map(([why, files]) =>
-    leftOutNote(
-      files.map(({ path }) => path),
-      why,
-    ),
-  );
-  const others = reasons.slice(MOST_REASONS).flatMap(([, files]) => files.map(({ path }) => path));
-  if (others.length > 0) unfit.push(leftOutNote(others, 'git cannot take it'));
-  const generated =
-    snapshot.generated.length > 0 ? [leftOutNote(snapshot.generated, '`setup` or a check generates it')] : [];
+  const { repository, state, secrets } = run;
+  const undone = await changesToProtected(run, snapshot.tree, merging);
+  const allowed = await repository.undo(snapshot.tree, undone);
+  const masked = await redact(repository, startedWork(state.goal).head, allowed, secrets);
+  const leftOut: LeftOut[] = [];
+  for (const [index, { path }] of undone.entries()) {
+    const diff = index < MOST_PATCHES ? await patchFor(repository, allowed, snapshot.tree, path) : undefined;
+    leftOut.push({ path, why: 'it is protected', diff });
+  }
+  leftOut.push(...masked.paths.map((path) => ({ path, why: 'a secret in it was blanked out' })), ...snapshot.leftOut);
   const notes = [
-    allowed.paths.length > 0 && `Changes to protected paths were undone: ${listSome(allowed.paths)}.`,
+    undone.length > 0 && `Changes to protected paths were undone: ${listSome(undone.map(({ path }) => path))}.`,
     masked.paths.length > 0 && `A secret was taken out of ${listSome(masked.paths)} before the commit.`,
-    ...unfit,
+    ...describeLeftOut(snapshot.leftOut),
   ];
-  return { tree: masked.tree, notes: notes.filter((note) => note !== false), leftOut: [...unfit, ...generated] };
+  return { tree: masked.tree, notes: notes.filter((note) => note !== false), leftOut: secrets.masked(leftOut) };
 }
 
-function leftOutNote(paths: readonly string[], why: string): string {
-  return `${paths.length > 1 ? 'Each of ' : ''}${listSome(paths)} was left out of the commit: ${why}.`;
-}
-
-/**
- * `tree` without the worker's changes to protected paths: those of this turn, and those that it committed before the
- * path became protected. What people committed stays.
- */
-async function undoProtected(
-  { state, repository }: BranchRun,
-  tree: string,
-  merging: string | undefined,
-): Promise<{ tree: string; paths: string[] }> {
-  const { head, baseline, plan } = startedWork(state.goal);
+/** What this turn did to protected paths. The work before it stays, even if it is in a path that was protected later. */
+async function changesToProtected(run: BranchRun, tree: string, merging: string | undefined): Promise<Change[]> {
+  const { state, repository } = run;
+  const { head, plan, merging: earlier } = startedWork(state.goal);
   const isProtected = pathMatcher(plan.protect);
   // What a merge brought in is not the worker's doing.
-  const given = merging ? (await repository.merge(head, merging)).tree : head;
-  const recent = (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
-  const committed = (await repository.changes(baseline.commit, head)).filter(({ path }) => isProtected(path));
-  const own = committed.length > 0 ? await repository.pathsCommittedByUs(baseline.commit, head) : new Set();
-  const undone = [...recent, ...committed.filter(({ path }) => own.has(path) && path !== plan.prd)];
-  return { tree: await repository.undo(tree, undone), paths: [...new Set(undone.map(({ path }) => path))] };
+  const given = merging && merging !== earlier ? (await repository.merge(head, merging)).tree : await workTree(run);
+  return (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
+}
+
+async function patchFor(repository: Repository, from: string, to: string, path: string): Promise<string | undefined> {
+  const patch = await repository.bytes(['diff-tree', '-r', '-p', '--binary', from, to, '--', path]);
+  return patch.length <= LONGEST_PATCH ? patch.toString() : undefined;
 }

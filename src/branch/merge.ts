@@ -2,20 +2,21 @@ import { pathMatcher } from '../contract/paths.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
-import { branchOf } from '../goal/work.ts';
+import { branchOf, forkPointOf } from '../goal/work.ts';
 import { listSome } from '../text/clip.ts';
 import { mergeChange, mergeKeepingBoth, unresolved } from './conflicts.ts';
 import { droppedFromBase } from './rewritten-base.ts';
 import { type BranchRun, branchWith, savePatch, workTree } from './work.ts';
 
 /** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that they dropped stay dropped. */
-export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip: string): Promise<void> {
+export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip?: string): Promise<void> {
   const { state, repository } = run;
   const { head, pushed, merging, conflicts } = branchOf(state.goal);
   if (tip === (pushed ? head : undefined)) return;
   const tree = await workTree(run);
   if (tip === undefined) {
-    const fork = (await repository.mergeBase(baseTip, head)) ?? baseTip;
+    const start = baseTip ?? forkPointOf(state.goal) ?? head;
+    const fork = (await repository.mergeBase(start, head)) ?? start;
     state.apply({ type: 'branch_deleted', branch: await branchWith(run, tree, { head: fork, pushed: false }) });
     throw new Halt('branch_deleted', 'Its work is kept as a patch in the state.');
   }
@@ -28,7 +29,15 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
   const isMerged = merging !== undefined && (await repository.contains(tip, merging));
   const all = [...new Set([...conflicts, ...merged.conflicts])];
   const branch = { head: tip, pushed: true, merging: isMerged ? undefined : merging, conflicts: all };
-  await savePatch(run, merged.tree, branch, [note + conflictsNote(merged.conflicts)]);
+  state.apply({
+    type: 'work_saved',
+    branch: await branchWith(run, merged.tree, branch),
+    notes: [note + conflictsNote(merged.conflicts)],
+    push: { kind: 'push', parent: head, commit: tip },
+  });
+  // A person who changes a file that was left out has dealt with it.
+  const paths = state.goal.leftOut ? (await repository.changes(head, tip)).map(({ path }) => path) : [];
+  if (paths.length > 0) state.apply({ type: 'left_out_settled', paths });
 }
 
 /** Merges the base into the unfinished work if the two conflict, for the worker to resolve. */

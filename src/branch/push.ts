@@ -25,8 +25,7 @@ export interface CommitOptions {
 export async function pushAndSync(run: BranchRun, options: CommitOptions): Promise<void> {
   const { state, lease, repository, remote } = run;
   for (let refusals = 0; ; ) {
-    const start = state.goal.work.baseline?.commit ?? branchOf(state.goal).head;
-    await mergePushes(run, await fetchBranch(run), start);
+    await mergePushes(run, await fetchBranch(run));
     await dropResolvedConflicts(run);
     const { head, pushed, patch, merging, conflicts } = branchOf(state.goal);
     if (conflicts.length > 0 || !(patch || merging)) return;

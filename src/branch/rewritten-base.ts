@@ -1,5 +1,6 @@
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
+import { roundsOf } from '../goal/rounds.ts';
 import { branchOf, forkPointOf } from '../goal/work.ts';
 import { listSome } from '../text/clip.ts';
 import { mergeChange } from './conflicts.ts';
@@ -46,7 +47,10 @@ export async function moveOntoRewrittenBase(run: BranchRun, baseTip: string): Pr
     conflicts: [...new Set([...conflicts, ...merged.conflicts])],
   });
   const note = `${fact} The work was moved onto \`${base}\` as it is now.`;
-  state.apply({ type: 'work_saved', branch, notes: [note], forkPoint: baseTip });
+  // Accepted work has to lose what the base dropped, too.
+  const push =
+    roundsOf(state.goal).length > 0 ? ({ kind: 'push', parent: dropped, commit: baseTip } as const) : undefined;
+  state.apply({ type: 'work_saved', branch, notes: [note], forkPoint: baseTip, push });
   if (pushed)
     state.apply({
       type: 'caution_noted',

@@ -29,6 +29,7 @@ export const reasons = {
   quota: { status: 'usage_limited' },
   worker_blocked: { status: 'blocked' },
   needs_approval: { status: 'blocked' },
+  needs_dependency: { status: 'blocked' },
   draft_ready: { status: 'blocked' },
   draft_questions: { status: 'blocked' },
   plan_ready: { status: 'blocked' },

@@ -1,6 +1,7 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
+import { type LeftOut, mergeLeftOut } from './left-out.ts';
 import type { Attempt } from './metric/attempt.ts';
 import { afterAttempt, keptSummary, withRatchet } from './metric/ratchet.ts';
 import type { Notice, NoticeContent, Stop } from './notice.ts';
@@ -16,6 +17,7 @@ import {
   type Proof,
 } from './proof/evidence.ts';
 import { withState } from './requests.ts';
+import { type Push, type Round, withAccepted } from './rounds.ts';
 import { chargesOf, UNKNOWN_MODEL } from './spending/records.ts';
 import { withCharge } from './spending/spending.ts';
 import { applyStepEvent, type StepEvent } from './steps/events.ts';
@@ -40,7 +42,7 @@ export type GoalEvent =
   | { type: 'branch_renamed'; name: string }
   | { type: 'base_changed'; base: string }
   | { type: 'fork_found'; commit: string }
-  | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string }
+  | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string; push?: Push }
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
   | { type: 'branch_deleted'; branch: BranchState }
   | { type: 'plan_dropped' }
@@ -51,12 +53,16 @@ export type GoalEvent =
   | { type: 'turn_started' }
   | { type: 'turn_refunded' }
   | { type: 'mail_delivered'; steering: string[]; requests: string[] }
-  | { type: 'turn_ended'; turn: SavedTurn; branch: BranchState; stall: Stall }
+  /** `settled` are paths that were left out earlier, and no longer are. */
+  | { type: 'turn_ended'; turn: SavedTurn; branch: BranchState; stall: Stall; leftOut?: LeftOut[]; settled?: string[] }
+  | { type: 'left_out_settled'; paths: string[] }
+  | { type: 'dependencies_questioned'; key: string }
   | { type: 'turn_cut_short' }
   /** `tree` is the turn's own, and `isSound` means that its checks were run. `branch` is without it if it is dropped. */
   | { type: 'turn_tried'; attempt: Attempt | undefined; tree: string; isSound: boolean; branch: BranchState }
+  | { type: 'untried_dropped'; branch: BranchState; note: string }
   | { type: 'ratchet_ended'; why: string }
-  | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState }
+  | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState; part?: Round }
   | TurnJudged
   | StepEvent
   | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
@@ -77,6 +83,8 @@ export interface TurnJudged {
   /** The labels of the requests that the accepted claim covers, and the replies to their threads. */
   answered: string[];
   replies: Notice[];
+  /** The key of the accepted commit's run of the checks, which is the next round's baseline. */
+  keptRun?: string;
   stop?: Stop;
 }
 
@@ -126,8 +134,11 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       ]);
     case 'fork_found':
       return { ...goal, forkPoint: event.commit };
-    case 'work_saved':
-      return noted({ ...moved(goal, event.branch), forkPoint: event.forkPoint ?? goal.forkPoint }, event.notes);
+    case 'work_saved': {
+      const { branch, forkPoint = goal.forkPoint, push, notes } = event;
+      const accepted = push ? withAccepted(goal, push) : goal.accepted;
+      return noted({ ...moved(goal, branch), forkPoint, accepted }, notes);
+    }
     case 'work_pushed': {
       const { head, changes } = event;
       const pushed = moved(goal, { head, pushed: true, conflicts: [] });
@@ -172,11 +183,28 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return { ...delivered(asked, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
     }
     case 'turn_ended':
-      return { ...moved(goal, event.branch), journal: [...goal.journal, event.turn], stall: event.stall };
+      return {
+        ...moved(goal, event.branch),
+        journal: [...goal.journal, event.turn],
+        stall: event.stall,
+        leftOut: mergeLeftOut(goal.leftOut, event.leftOut, event.settled),
+      };
+    case 'left_out_settled':
+      return { ...goal, leftOut: mergeLeftOut(goal.leftOut, [], event.paths) };
+    case 'dependencies_questioned':
+      return { ...goal, sentBack: [...goal.sentBack, event.key] };
     case 'turn_cut_short':
       return reported(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
     case 'turn_tried':
       return tried(moved(goal, event.branch), event.attempt, event.isSound ? event.tree : undefined);
+    case 'untried_dropped': {
+      const closed = reported(moved(goal, event.branch), (turn) => ({ ...turn, phase: 'cut_short' }));
+      // The pull request must not describe what was taken out.
+      const journal = closed.journal.map((turn) =>
+        turn.isTried ? turn : { ...turn, title: undefined, description: undefined },
+      );
+      return noted({ ...withRatchet(closed, () => ({ untried: [] })), journal }, [event.note]);
+    }
     case 'ratchet_ended': {
       const claimed = withPendingTurn(goal, (turn) => ({ ...turn, proposal: 'complete', summary: keptSummary(goal) }));
       // No turn may be left in which to ask about failures that the baseline has too.
@@ -185,8 +213,10 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     }
     case 'story_accepted': {
       const stories = [...goal.stories, { id: event.id, needsApproval: event.needsApproval }];
-      const accepted = { ...moved(goal, event.branch), stories, stall: { ...goal.stall, turns: 0 } };
-      return noted(accepted, [`Story ${event.id} is accepted.`]);
+      const accepted = event.part ? withAccepted(goal, event.part) : goal.accepted;
+      return noted({ ...moved(goal, event.branch), stories, accepted, stall: { ...goal.stall, turns: 0 } }, [
+        `Story ${event.id} is accepted.`,
+      ]);
     }
     case 'turn_judged':
       return judged(goal, event);
@@ -265,14 +295,15 @@ function reported(goal: Goal, close: (turn: SavedTurn) => Turn): Goal {
   return { ...withPendingTurn(goal, close), outbox: [...goal.outbox, notice] };
 }
 
-function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replies, stop }: TurnJudged): Goal {
+function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replies, keptRun, stop }: TurnJudged): Goal {
   const pending = pendingTurn(goal);
   if (!pending || goal.status !== 'active') return goal;
+  const kept = Object.entries(goal.runs).filter(([key]) => key === keptRun);
   const learnt: Goal = {
     ...goal,
     proof,
     // A question may be answered with the same commit. After a failure, every run deserves a new try.
-    runs: sentBack.length > 0 && !stop ? goal.runs : {},
+    runs: sentBack.length > 0 && !stop ? goal.runs : Object.fromEntries(kept),
     feedback: [...pending.notes, ...feedback],
     sentBack: [...new Set([...goal.sentBack, ...sentBack])],
     requests: withState(goal.requests, answered, 'answered'),

@@ -4,10 +4,12 @@ import { contractSchema } from '../contract/contract.ts';
 import { type ReasonFor, reasons, type Status, statuses } from '../errors/reasons.ts';
 import { backgroundSchema } from './background.ts';
 import { threadImageSchema } from './images/thread-images.ts';
+import { leftOutSchema } from './left-out.ts';
 import { ratchetSchema } from './metric/attempt.ts';
 import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { approvalSchema } from './proof/approval.ts';
 import { checkResultSchema, checkRunSchema, needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
+import { acceptedSchema } from './rounds.ts';
 import { chargeSchema, spendRecordSchema } from './spending/spending.ts';
 import { parentSchema, stepsSchema } from './steps/step.ts';
 import { turnSchema } from './turn.ts';
@@ -102,6 +104,8 @@ const fieldsSchema = z.object({
   limits: limitsSchema,
   /** A bare `resume` raises a limit by this much. */
   initialLimits: limitsSchema,
+  /** The amounts that a writer last stated for a follow-up or a resume. They stand in for `initialLimits`. */
+  granted: amountsSchema.partial().optional(),
   spent: amountsSchema,
   charges: z.array(chargeSchema).optional(),
   /** The thread's earlier goals that spent something of late. */
@@ -119,6 +123,12 @@ const fieldsSchema = z.object({
   /** The latest commit of the base that the branch is known to hold. */
   forkPoint: z.string().optional(),
   work: workSchema,
+  accepted: acceptedSchema.optional(),
+  /** What the present round was asked for, if it is not the first. */
+  roundTitle: z.string().optional(),
+  leftOut: z.array(leftOutSchema).optional(),
+  /** A commit whose dependencies a writer has allowed `setup` to install with the values of `setup-env`. */
+  approvedDependencies: z.object({ commit: z.string() }).optional(),
 
   /** The latest result of each check. */
   checks: z.array(checkResultSchema),
@@ -206,6 +216,11 @@ export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
 /** Where the card and the reports go. */
 export function homeOf({ thread, display }: Goal): number | undefined {
   return display.isThreadGone ? display.pullRequest?.number : thread;
+}
+
+/** Work that was left out may be a part of what the issue asks for. */
+export function mayCloseIssue({ leftOut }: Goal): boolean {
+  return !leftOut;
 }
 
 export function hasUnreadRequests({ requests }: Goal): boolean {

@@ -3,7 +3,9 @@ import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
 import { mergeImages, type ThreadImage } from './images/thread-images.ts';
+import { withAccepted } from './rounds.ts';
 import { chargesOf, recordsLeftBy } from './spending/records.ts';
+import { finishedRound } from './transition.ts';
 import { branchOf, forkPointOf, UNSTARTED, withBranch } from './work.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */
@@ -69,6 +71,9 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     // Unproven commits of an earlier goal must not become the baseline.
     adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
     forkPoint: kept && forkPointOf(kept),
+    accepted:
+      kept?.status === 'complete' ? withAccepted(kept, { ...finishedRound(kept), metrics: [] }) : kept?.accepted,
+    leftOut: kept?.leftOut,
     objective: order.objective,
     checks: [],
     runs: {},

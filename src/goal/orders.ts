@@ -1,4 +1,4 @@
-import { type Amounts, limitsFor } from '../budget/limits.ts';
+import { type Amounts, limitsFor, remaining, resources } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
@@ -8,7 +8,7 @@ import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
 import { withReservedSpent } from './steps/events.ts';
 import { unmergedText } from './steps/progress.ts';
-import { transition } from './transition.ts';
+import { transition, withStated } from './transition.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
 export const NO_ONE = 'ghost';
@@ -20,6 +20,8 @@ export type Order =
   | { kind: 'extend'; contract: Contract; background?: Background }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
   | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
+  /** From now on, no more than this is spent. It raises no limit. */
+  | { kind: 'limit'; amounts: Partial<Amounts> }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
   /** `reviewThread` is where to answer, if that is not where the message was posted. */
@@ -100,6 +102,7 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, reviewThread, text }] },
     ];
   }
+  if (order.kind === 'limit') return limited(goal, order.amounts);
   if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, message, order.text) : goal];
   if (!isUnfinished(goal)) {
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
@@ -121,9 +124,9 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     }
     case 'resume': {
       const resumed = steered(transition(goal, { type: 'resume', grant: order.grant }), message, order.hint);
-      const raised = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
+      const hasChanged = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
       const said = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
-      return [resumed, answer(raised ? `${said} The budget is raised; the card shows the new limits.` : said)];
+      return [resumed, answer(hasChanged ? `${said} The budget has changed; the card shows the new limits.` : said)];
     }
     case 'edit': {
       const limits = limitsFor(goal.limits, order.contract);
@@ -141,6 +144,15 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
   }
 }
 
+function limited(goal: Goal, amounts: Partial<Amounts>): Outcome {
+  const left = remaining(goal);
+  const lower = resources.filter((name) => (amounts[name] ?? Infinity) < left[name]);
+  if (lower.length === 0)
+    return [goal, answer('No more than that is left of the budget. `/goal resume <amount>` gives more.')];
+  const stated = Object.fromEntries(lower.map((name) => [name, amounts[name]]));
+  return [withStated(goal, stated), answer('The budget is lowered; the card shows the new limits.')];
+}
+
 function replacing(goal: Goal, text: string): NoticeContent {
   return answer([text, unmergedText(goal)].filter(Boolean).join(' '));
 }
@@ -151,22 +163,23 @@ function extend(
   message: InboxMessage,
 ): Outcome {
   const extended = transition(goal, { type: 'extend', contract });
-  if (extended === goal) return [steered(goal, message, contract.text)];
+  const isLimited = Object.keys(contract.budget).length > 0;
+  if (extended === goal) {
+    const told = steered(goal, message, contract.text);
+    return isLimited ? limited(told, contract.budget) : [told];
+  }
   return [
     { ...extended, background: background ?? goal.background, inbox: { ...goal.inbox, activeSince: message.at } },
-    answer('Added to the goal, with one more window of budget. The whole will be proven afresh.'),
+    answer(
+      `Added to the goal, with ${isLimited ? 'the budget that you stated' : 'one more window of budget'}. The addition will be proven by itself.`,
+    ),
   ];
 }
 
 function approve(goal: Goal, author: Person, at: number): Outcome {
   const approved = transition(goal, { type: 'approve', by: author.login, at });
   if (approved !== goal)
-    return [
-      approved,
-      approved.stop
-        ? { kind: 'stop', stop: approved.stop }
-        : answer(`The ${goal.draft ? 'draft' : 'plan'} is approved, and the work starts.`),
-    ];
+    return [approved, approved.stop ? { kind: 'stop', stop: approved.stop } : answer(approvedText(goal))];
   if (awaitsApproval(goal) && hasUnreadRequests(goal))
     return [goal, answer('A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.')];
   if (goal.stop?.reason === 'draft_ready' || goal.stop?.reason === 'plan_ready' || awaitsApproval(goal))
@@ -187,6 +200,11 @@ function approve(goal: Goal, author: Person, at: number): Outcome {
     approvedBy: author.login,
   };
   return [{ ...goal, contract, work }, answer(`The issue's \`May change:\` now applies, approved by ${author.login}.`)];
+}
+
+function approvedText({ draft, stop }: Goal): string {
+  if (stop?.reason === 'needs_dependency') return 'The dependencies are approved, and the work goes on.';
+  return `The ${draft ? 'draft' : 'plan'} is approved, and the work starts.`;
 }
 
 function steered(goal: Goal, { key, author }: InboxMessage, text: string): Goal {

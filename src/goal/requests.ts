@@ -26,10 +26,14 @@ export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: stri
     requests: [...goal.requests, ...added],
     repairs: goal.repairs + Number(cause === 'ci' && goal.status === 'complete'),
   };
-  const reopened = transition(noted, { type: 'reopen', byPerson: cause === 'person' });
+  const title = cause === 'base' ? undefined : why.charAt(0).toUpperCase() + why.slice(1);
+  const reopened = transition(noted, { type: 'reopen', byPerson: cause === 'person', title });
   if (reopened !== noted) {
     const inbox = goal.status === 'complete' ? { ...goal.inbox, activeSince: at } : goal.inbox;
-    return [{ ...reopened, inbox }, answer(`Reopened for ${why}. It will be proven afresh, within the same budget.`)];
+    return [
+      { ...reopened, inbox },
+      answer(`Reopened for ${why}. The new work will be proven, within the same budget.`),
+    ];
   }
   const isWaiting = goal.status !== 'active' && cause === 'person';
   return [noted, isWaiting ? answer(`The goal is stopped, so ${why} waits for \`/goal resume\`.`) : undefined];

@@ -3,7 +3,6 @@ import { clip } from '../text/clip.ts';
 import type { Goal } from './goal.ts';
 import { type CheckResult, isBlocking, isPassing, resultFor } from './proof/evidence.ts';
 import { hasStepsLeft } from './steps/progress.ts';
-import { findingsOf } from './turn.ts';
 
 export type Story = NonNullable<Contract['stories']>[number];
 
@@ -48,14 +47,6 @@ export function goalText(goal: Goal): string {
   return [text, `## The story at hand\n${spell(story)}`, scope, rest.length > 0 && `Later, not now: ${rest.join('; ')}`]
     .filter(Boolean)
     .join('\n\n');
-}
-
-/** The checks that do worse than when the last story was accepted. */
-export function regressions({ journal, stories, work }: Goal, results: readonly CheckResult[]): CheckResult[] {
-  const last = stories.at(-1);
-  const turn = last && journal.findLast(({ story }) => story === last.id);
-  const earlier = turn ? findingsOf(turn).checks : (work.baseline?.checks ?? []);
-  return worseThan(earlier, results);
 }
 
 export function worseThan(earlier: readonly CheckResult[], results: readonly CheckResult[]): CheckResult[] {

@@ -7,13 +7,14 @@ import {
   raiseLimits,
   resources,
 } from '../budget/limits.ts';
-import { isOpenEnded } from '../contract/check.ts';
+import { checkLabel, isOpenEnded } from '../contract/check.ts';
 import type { Contract } from '../contract/contract.ts';
 import { changesPlan, extendContract } from '../contract/extend.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
 import { type Stop, stopIn } from './notice.ts';
 import { approvalOf } from './proof/approval.ts';
 import { completionOf, hasFailed, needsApproval, type Proof } from './proof/evidence.ts';
+import { partOf, type Round, roundOf, withAccepted } from './rounds.ts';
 import { withoutPlan } from './work.ts';
 
 export type Transition =
@@ -23,12 +24,13 @@ export type Transition =
   | { type: 'resume'; grant: Partial<Amounts> }
   | { type: 'revise'; contract: Contract; limits: Limits }
   | { type: 'approve'; by: string; at: number }
-  | { type: 'reopen'; byPerson: boolean }
+  /** With a `title`, the work that follows is a round of its own. Without one, the same round is proven again. */
+  | { type: 'reopen'; byPerson: boolean; title?: string }
   | { type: 'extend'; contract: Contract };
 
 /** The only place where a goal's status changes. A transition that the state does not allow returns the same goal. */
 export function transition(goal: Goal, change: Transition): Goal {
-  if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopened(goal) : goal;
+  if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopened(goal, change.title) : goal;
   if (change.type === 'extend') return goal.status === 'complete' ? extended(goal, change.contract) : goal;
   if (change.type === 'withdraw') {
     const life = lifeWith(change.stop, goal.proof);
@@ -44,12 +46,13 @@ export function transition(goal: Goal, change: Transition): Goal {
           : goal.status === 'active' || life?.status === 'cleared' || isPausedWhileWaiting(goal, change.stop);
       return life && isAllowed ? withLife(goal, life) : goal;
     }
-    case 'resume':
-      return {
-        ...activated(goal),
-        steps: released(goal),
-        limits: raiseLimits(goal.limits, goal.spent, grantFor(goal, change.grant)),
-      };
+    case 'resume': {
+      const resumed = { ...activated(goal), steps: released(goal) };
+      // A stated grant is all that is given.
+      return Object.keys(change.grant).length > 0 || goal.status === 'active'
+        ? withStated(resumed, change.grant)
+        : { ...resumed, limits: raiseLimits(goal.limits, goal.spent, asMuchAgain(goal)) };
+    }
     case 'revise':
       return {
         ...activated(goal),
@@ -60,7 +63,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         work: withoutPlan(goal.work),
         draft: undefined,
         stories: [],
-        ratchet: undefined,
+        granted: undefined,
+        ratchet: hasSameRatchet(goal.contract, change.contract) ? goal.ratchet : undefined,
         steps: undefined,
         proof: undefined,
         journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
@@ -77,6 +81,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         return isDraftShown(goal)
           ? { ...activated(goal), draft: undefined, steering: goal.steering.filter(({ delivered }) => !delivered) }
           : goal;
+      if (goal.stop?.reason === 'needs_dependency' && goal.work.head)
+        return { ...activated(goal), approvedDependencies: { commit: goal.work.head }, runs: {} };
       if (goal.stop?.reason === 'plan_ready' && goal.steps)
         return goal.outbox.some(stopIn) ? goal : { ...activated(goal), steps: { ...goal.steps, isApproved: true } };
       if (!goal.proof || !awaitsApproval(goal) || hasUnreadRequests(goal)) return goal;
@@ -106,28 +112,51 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
   return status === 'complete' || (status === 'blocked' && byPerson);
 }
 
-function reopened(goal: Goal): Goal {
-  return { ...activated(goal), proof: undefined, approval: approvalOf(goal), steps: released(goal) };
+function reopened(goal: Goal, title: string | undefined, restated: readonly string[] = []): Goal {
+  const active = { ...activated(goal), proof: undefined, approval: approvalOf(goal), steps: released(goal) };
+  // A step is accepted only once it is merged.
+  if (goal.status !== 'complete' || goal.parent) return active;
+  if (title === undefined) return { ...active, accepted: withAccepted(goal, partOf(goal.proof, undefined, undefined)) };
+  const round = finishedRound(goal);
+  const metrics = round.metrics?.filter((label) => !restated.includes(label));
+  return { ...active, accepted: withAccepted(goal, { ...round, metrics }), roundTitle: title };
 }
 
-/** The addition gets a window of budget of its own: as much as the goal began with, unless its text says otherwise. */
+export function finishedRound({ proof, roundTitle, contract }: Extract<Goal, { status: 'complete' }>): Round {
+  return roundOf(proof, roundTitle ?? contract.title);
+}
+
+/** The addition gets as much again as the goal began with, except for the amounts that its text states. */
 function extended(goal: Goal, added: Contract): Goal {
   const contract = extendContract(goal.contract, added);
-  const window = limitsFor(goal.initialLimits, added);
-  return {
-    ...reopened(goal),
+  const again = mapAmounts((name) => goal.initialLimits[name] ?? 0);
+  const next: Goal = {
+    ...reopened(goal, added.title, added.checks.map(checkLabel)),
     contract,
-    limits: raiseLimits(
-      goal.limits,
-      goal.spent,
-      mapAmounts((name) => window[name] ?? 0),
-    ),
+    limits: raiseLimits(goal.limits, goal.spent, again),
+    granted: undefined,
     work: changesPlan(goal.contract, contract) ? withoutPlan(goal.work) : goal.work,
     stories: added.stories ? [] : goal.stories,
     ratchet: added.checks.some(isOpenEnded) ? undefined : goal.ratchet,
     steps: added.parallel ? undefined : goal.steps,
     repairs: 0,
   };
+  return withStated(next, added.budget);
+}
+
+/** An amount that a writer states is the most that is spent from now on, whatever was left before. */
+export function withStated<Some extends Goal>(goal: Some, stated: Partial<Amounts>): Some {
+  const limits = { ...goal.limits };
+  for (const name of resources) {
+    const amount = stated[name];
+    if (amount !== undefined) limits[name] = goal.spent[name] + amount;
+  }
+  return { ...goal, limits, granted: { ...goal.granted, ...stated } };
+}
+
+function hasSameRatchet(before: Contract, after: Contract): boolean {
+  const [one, other] = [before, after].map(({ checks }) => checks.findLast(isOpenEnded));
+  return one !== undefined && other !== undefined && checkLabel(one) === checkLabel(other);
 }
 
 /** Steps that waited for a person go on. */
@@ -146,14 +175,14 @@ function activated(goal: Goal): Extract<Goal, { status: 'active' }> {
   return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 }, ratchet };
 }
 
-/** A stated grant is all that is given; with none, each exhausted limit is raised by its first amount. */
-function grantFor(goal: Goal, stated: Partial<Amounts>): Partial<Amounts> {
-  if (Object.keys(stated).length > 0 || goal.status === 'active') return stated;
+/** Each exhausted limit's latest amount. */
+function asMuchAgain(goal: Goal): Partial<Amounts> {
   const exhausted = exhaustedResources(goal);
   const grant: Partial<Amounts> = {};
   for (const name of resources) {
     // A goal stops short of its token and cost limits, since the next call has to fit.
-    if (exhausted.includes(name) || goal.stop?.reason === `max_${name}`) grant[name] = goal.initialLimits[name] ?? 0;
+    if (exhausted.includes(name) || goal.stop?.reason === `max_${name}`)
+      grant[name] = goal.granted?.[name] ?? goal.initialLimits[name] ?? 0;
   }
   return grant;
 }

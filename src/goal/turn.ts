@@ -36,7 +36,7 @@ const endedTurnSchema = claimSchema.extend({
   attempt: attemptSchema.optional(),
   /** What Goalkeeper itself did or noticed at the checkpoint. */
   notes: z.array(z.string()),
-  /** A sentence for each reason that kept files of the checkout out of the work. */
+  /** A sentence on the files that are not in the work because `setup` or a check generates them. */
   leftOut: z.array(z.string()).optional(),
   /** The goal's spend when the turn ended. */
   spent: amountsSchema,

@@ -3,6 +3,7 @@ import type { Goal } from '../goal/goal.ts';
 import { stepsIn } from '../goal/steps/progress.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
 import { acquire, type RunRequest } from './acquire.ts';
+import { dropUntriedWork, hasUntriedWork } from './checkpoint/ratchet.ts';
 import { InboxReader } from './inbox-reader.ts';
 import { stop, work } from './loop.ts';
 import { OutboxPublisher } from './outbox-publisher.ts';
@@ -59,6 +60,8 @@ async function holdLease(run: GoalRun): Promise<boolean> {
       const mayReplace =
         stepsIn(state.goal, 'running').length === 0 || (!cancelled.aborted && (await inbox.readDuringWork()));
       if (mayReplace) await steps.recall();
+      if (hasUntriedWork(state.goal) && !cancelled.aborted && (await inbox.readDuringWork()))
+        await dropUntriedWork(run);
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
       else if (mayReplace) await inbox.readAll();
       if (state.goal.status !== 'active') break;
@@ -76,6 +79,7 @@ async function holdLease(run: GoalRun): Promise<boolean> {
       await work(run, inbox, outbox, steps);
     }
     if (state.goal.status !== 'active') await steps.recall();
+    if (worked && state.goal.status !== 'active' && hasUntriedWork(state.goal)) await dropUntriedWork(run);
     await finishPosts();
   }
   await lease.release();

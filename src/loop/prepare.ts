@@ -1,4 +1,5 @@
-import { baselineCommit } from '../branch/baseline-commit.ts';
+import { acceptedCommit } from '../branch/accepted.ts';
+import { findForkPoint } from '../branch/fork-point.ts';
 import { mergeBaseIfConflicting } from '../branch/merge.ts';
 import { openBranch } from '../branch/open.ts';
 import { fetchNamedBranches } from '../branch/worker-history.ts';
@@ -12,6 +13,7 @@ import { MASK } from '../text/secrets.ts';
 import { readConventions } from '../worker/conventions.ts';
 import { layoutOf } from '../worker/prompts.ts';
 import type { Worker } from '../worker/worker.ts';
+import { reuseAsBaseline, roundStart } from './baseline/accepted.ts';
 import { fetchBase, followRewrite } from './baseline/follow-base.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { trustedCodeOf } from './baseline/trusted.ts';
@@ -51,7 +53,11 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   await openBranch(run, baseTip, signal);
   // Steps stand on the branch as it is, so it meets the base once they are merged.
   if (!hasStepsLeft(state.goal)) await followRewrite(run, baseTip).then(() => mergeBaseIfConflicting(run, baseTip));
-  const start = await baselineCommit(run, baseTip);
+  const fork = await findForkPoint(run, baseTip);
+  // The guides and the recipe are people's, so they come from before any work.
+  const start = await acceptedCommit(run, { adopted: state.goal.adopted, fork }, () => false);
+  const commit = await roundStart(run, state.goal, fork);
+  if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);
   const [conventions] = await Promise.all([
     readConventions(repository, start, files),
@@ -69,7 +75,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   if (allowList) allowList.onRefusal = (address) => state.apply({ type: 'host_refused', address });
   const { checkRunner, checkout, setUp } = await openWorkerCheckout(run, {
     checkRunner: await openCheckRunner(run, recipe, { branch, trusted: await trustedCodeOf(run, baseTip) }, signal),
-    commit: start,
+    commit,
     repairer: models.worker,
   });
   const pollInbox = (): Promise<void> => interrupts.pollInbox();
@@ -80,7 +86,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   const options = {
     model: models.worker,
     checkout,
-    surroundings: { conventions, layout: layoutOf(files) },
+    surroundings: { conventions, layout: layoutOf(await repository.files(commit)) },
     commandSeconds,
     secrets,
     onEvent: sinkFor(run, 'worker'),

@@ -1,14 +1,17 @@
 import { hash } from 'node:crypto';
 import type { Mailbox } from '../agent/agent.ts';
 import { type CollectedWork, collectWork } from '../branch/collect.ts';
+import { readSubmodules, type Submodules, withSubmodules } from '../branch/submodules.ts';
 import { branchWith, savePatch, workTree } from '../branch/work.ts';
 import { readWorkerHistory, type WorkerHistory } from '../branch/worker-history.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Stall } from '../goal/goal.ts';
+import { describeLeftOut } from '../goal/left-out.ts';
 import { hasWorkToProve, isOutOfWorkingTime } from '../goal/metric/ratchet.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/stall.ts';
 import { currentStory } from '../goal/stories.ts';
 import { startedWork } from '../goal/work.ts';
+import type { Snapshot } from '../sandbox/tree/work-tree.ts';
 import { RENEWAL_MS } from '../store/lease.ts';
 import { clipMiddle } from '../text/clip.ts';
 import { recapOf } from '../worker/recap.ts';
@@ -35,6 +38,7 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
   const before = state.goal.spent;
   host.emit({ type: 'step', text: `Turn ${before.turns}`, opens: true });
   const start = session.settings.transcript ? await workTree(session) : undefined;
+  const submodules = await readSubmodules(session);
   const { result, interruption } = await runWorker(session, mailbox);
   lease.lost.throwIfAborted();
   const { conditions, spent } = state.goal;
@@ -48,7 +52,7 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
     throw halt;
   }
   const stopping = interruption ?? (halt?.reason.startsWith('max_') ? undefined : halt);
-  const failure = await saveTurn(session, result, stopping !== undefined);
+  const failure = await saveTurn(session, result, stopping !== undefined, submodules);
   if (start) await showDiff(session, start);
   const cause = stopping ?? failure;
   if (cause === undefined) return halt;
@@ -59,7 +63,7 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
 /** Gives a turn whose run died its entry in the journal, with the work that it had saved. */
 export async function endTurnUnworked(session: WorkSession): Promise<void> {
   await session.worker();
-  const failure = await saveTurn(session, CUT_SHORT, true);
+  const failure = await saveTurn(session, CUT_SHORT, true, await readSubmodules(session));
   if (failure !== undefined) throw failure;
 }
 
@@ -108,18 +112,20 @@ async function runWorker(
   }
 }
 
-type TurnsWork = CollectedWork & Omit<WorkerHistory, 'staged'> & { failure?: unknown };
+type TurnsWork = CollectedWork &
+  Omit<WorkerHistory, 'staged'> &
+  Pick<Snapshot, 'generated' | 'gone'> & { failure?: unknown };
 
 /** If the checkout cannot be read at all, the work is what the latest renewal saved. */
-async function workOfTurn(session: WorkSession): Promise<TurnsWork> {
+async function workOfTurn(session: WorkSession, submodules: Submodules): Promise<TurnsWork> {
   const { checkout } = session;
   try {
     const { staged, ...history } = await readWorkerHistory(session, checkout);
-    const snapshot = await checkout.workTree.snapshot(staged);
-    return { ...history, ...(await collectWork(session, snapshot, history.merge?.branch.merging)) };
+    const snapshot = await withSubmodules(session, await checkout.workTree.snapshot(staged), submodules);
+    return { ...snapshot, ...history, ...(await collectWork(session, snapshot, history.merge?.branch.merging)) };
   } catch (failure) {
     const notes = ['The checkout could not be read, so the changes since the latest save are not in the commit.'];
-    return { tree: await workTree(session), notes, leftOut: [], commits: [], failure };
+    return { tree: await workTree(session), notes, leftOut: [], generated: [], gone: [], commits: [], failure };
   }
 }
 
@@ -127,9 +133,15 @@ async function workOfTurn(session: WorkSession): Promise<TurnsWork> {
  * The journal's entry and the work are one event, so no save can hold one without the other. Returns what kept the
  * checkout from being read, if anything did.
  */
-async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: boolean): Promise<unknown> {
-  const { state } = session;
-  const { tree, notes, leftOut, commits, merge, failure } = await workOfTurn(session);
+async function saveTurn(
+  session: WorkSession,
+  result: TurnResult,
+  wasCutShort: boolean,
+  submodules: Submodules,
+): Promise<unknown> {
+  const { state, repository } = session;
+  const { tree, notes, leftOut, generated, gone, commits, merge, failure } = await workOfTurn(session, submodules);
+  const committed = state.goal.leftOut ? await repository.changes(await workTree(session), tree) : [];
   if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
   const branch = await branchWith(session, tree, merge?.branch);
@@ -141,7 +153,7 @@ async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: b
     commits: commits.length > 0 ? commits : undefined,
     subject: (commits.find(({ isMerge }) => !isMerge)?.message ?? commitMessage)?.split('\n', 1)[0],
     merged: merge?.name,
-    leftOut: leftOut.length > 0 ? leftOut : undefined,
+    leftOut: describeLeftOut(generated.map((path) => ({ path, why: '`setup` or a check generates it' }))),
     spent,
     notes: note ? [note, ...notes] : notes,
   };
@@ -149,6 +161,8 @@ async function saveTurn(session: WorkSession, result: TurnResult, wasCutShort: b
     type: 'turn_ended',
     branch,
     stall,
+    leftOut,
+    settled: [...gone, ...committed.map(({ path }) => path)],
     turn: { phase: 'saved', proposal, summary, changedTests, commitMessage, title, description, ...entry },
   });
   return failure;

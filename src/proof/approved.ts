@@ -10,8 +10,8 @@ export interface ApprovedFiles {
 
 export function approvedFiles(candidate: Candidate): Promise<ApprovedFiles | undefined> {
   return candidate.once('approved files', async () => {
-    const { repository, baseline, options } = candidate;
-    const { approval } = options;
+    const { repository, baseline } = candidate;
+    const { approval } = candidate.change;
     if (!approval || !(await repository.has(approval.commit))) return undefined;
     const { tree, conflicts } = await repository.merge(approval.commit, baseline.commit);
     return { tree, paths: approvedPaths(approval).filter((path) => !conflicts.includes(path)) };
@@ -20,7 +20,7 @@ export function approvedFiles(candidate: Candidate): Promise<ApprovedFiles | und
 
 /** A gate's finding in the light of the approval. What was approved is still shown as an exception, and is not asked again. */
 export async function withApproval(candidate: Candidate, finding: GateResult): Promise<GateResult> {
-  const { approval } = candidate.options;
+  const { approval } = candidate.change;
   const earlier = approval?.findings.find(({ gate }) => gate === finding.gate);
   const files = earlier && (await approvedFiles(candidate));
   if (!approval || !earlier || !files) return finding;

@@ -1,5 +1,5 @@
 import { type Check, checkLabel } from '../contract/check.ts';
-import type { Change, Edit, Repository } from '../git/repository.ts';
+import type { Edit, Change as FileChange, Repository } from '../git/repository.ts';
 import type { Approval } from '../goal/proof/approval.ts';
 import {
   type Baseline,
@@ -17,21 +17,35 @@ import { findOriginals, type Originals } from './originals/originals.ts';
 import type { Trial, Trials } from './trials/trials.ts';
 import type { VerifierInput } from './verifier/verify.ts';
 
-export interface CandidateOptions {
+/** What is to be proven. */
+export interface Change {
+  /** The last accepted commit. It may hold earlier work of the worker's, so it is not trusted. */
+  base: string;
+  head: string;
+  /** What it is meant to do. */
+  intent: string;
+  /** Whose work it is. In a worker's, people's own commits may touch protected paths. */
+  trust: 'writer' | 'worker';
+  approval?: Approval;
+}
+
+export interface ProofOptions {
   checkRunner: CheckRunner;
-  trials: Trials;
   plan: Plan;
-  baseline: Baseline;
-  commit: string;
+  /** The checks' results at the base, if they are known. */
+  baseline?: Baseline;
+  /** Runs that the caller shares with the proof. */
+  trials?: Trials;
   /** The checks as the checkpoint measured them. Without them, the clean room's run is the only one. */
   measured?: readonly CheckResult[];
-  /** Checks that fail in `measured` wait for a person, and do not end the proof. */
-  toleratesFailures?: boolean;
-  /** People's own commits may touch protected paths. */
-  trustsPeople?: boolean;
-  approval?: Approval;
-  /** The claim is of one story or step, which need not reach the goal's relative targets. */
+  /** Whether the checks that fail wait for a person, and do not end the proof. */
+  tolerates?: (baseline: Baseline, results: readonly CheckResult[]) => boolean;
+  /** Other accepted commits, whose tests bind like those of the base. */
+  alsoAccepted?: readonly string[];
+  /** The change is one story or step, which need not reach the goal's relative targets. */
   isPartial?: boolean;
+  /** The relative metrics that the base has met already. */
+  metMetrics?: readonly string[];
   /** `require: proof`. */
   requiresWitness?: boolean;
   /** The time that mutants may take. */
@@ -49,7 +63,9 @@ export function cleanRoomTrial(commit: string, { checks }: Plan): Trial {
  * Tolerated failures are taken out of every result, so that the other tests of the same check still bind.
  */
 export class Candidate {
-  readonly options: CandidateOptions;
+  readonly change: Change;
+  readonly options: ProofOptions & { baseline: Baseline };
+  readonly toleratesFailures: boolean;
   readonly checkRunner: CheckRunner;
   readonly trials: Trials;
   readonly repository: Repository;
@@ -61,14 +77,17 @@ export class Candidate {
   readonly #answers = new Map<unknown, Promise<unknown>>();
   #cleanResults: readonly CheckResult[] = [];
 
-  constructor(options: CandidateOptions) {
-    const { checkRunner, trials, plan, commit, baseline, measured = [], toleratesFailures } = options;
+  constructor(change: Change, options: ProofOptions & { baseline: Baseline; trials: Trials }) {
+    const { checkRunner, trials, plan, baseline, measured = [], tolerates } = options;
+    const toleratesFailures = tolerates?.(baseline, measured) ?? false;
+    this.change = change;
+    this.toleratesFailures = toleratesFailures;
     this.options = options;
     this.checkRunner = checkRunner;
     this.trials = trials;
     this.repository = checkRunner.repository;
     this.plan = plan;
-    this.commit = commit;
+    this.commit = change.head;
     this.known = measured.filter(
       (result) =>
         toleratesFailures && !result.advisory && failedNames(result).length > 0 && failsAsBefore(baseline, result),
@@ -83,7 +102,7 @@ export class Candidate {
   }
 
   /** The files that differ from the baseline. */
-  changes(): Promise<Change[]> {
+  changes(): Promise<FileChange[]> {
     return this.repository.changes(this.baseline.commit, this.commit);
   }
 

@@ -1,34 +1,71 @@
-import { abridge, hasFailed, needsApproval, type Proof } from '../goal/proof/evidence.ts';
+import { abridge, type Baseline, type CheckRun, needsApproval, type Proof } from '../goal/proof/evidence.ts';
 import { withApproval } from './approved.ts';
-import type { Candidate } from './candidate.ts';
+import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from './candidate.ts';
+import { setupText } from './checks/setup.ts';
 import type { Gate } from './gates/gate.ts';
+import { Trials } from './trials/trials.ts';
 
-/** A proof that no gate has added to yet. */
-function emptyProof(candidate: Candidate): Proof {
-  const checks = candidate.latestResults().map(abridge);
-  return { commit: candidate.commit, gates: [], checks, fixed: [], granted: [] };
-}
-
-/** Adds each gate's finding to the proof, and stops at the first that fails outright. */
+/** Runs the gates on a change in order, and stops at the first that fails outright. They add to `earlier`, if it is given. */
 export async function prove(
-  candidate: Candidate,
+  change: Change,
   gates: readonly Gate[],
-  start = emptyProof(candidate),
+  options: ProofOptions,
+  earlier?: Proof,
 ): Promise<Proof> {
-  let proof = start;
-  for (const gate of gates)
-    if (!hasFailed(proof) && gate.appliesTo?.(candidate) !== false) proof = await withFinding(candidate, gate, proof);
+  const { base, head } = change;
+  const { checkRunner, plan } = options;
+  await using own = new Trials(checkRunner, base, head);
+  const trials = options.trials ?? own;
+  const baseline = options.baseline ?? baselineFrom(base, await trials.run(cleanRoomTrial(base, plan)), options);
+  const measured = options.measured ?? (await toleratedResults(head, { ...options, trials, baseline }));
+  const candidate = new Candidate(change, { ...options, trials, baseline, measured });
+
+  let proof = earlier ?? {
+    commit: head,
+    gates: [],
+    checks: candidate.latestResults().map(abridge),
+    fixed: [],
+    granted: [],
+  };
+  for (const gate of gates.filter(({ appliesTo }) => appliesTo?.(candidate) !== false)) {
+    proof = await withFinding(candidate, gate, proof);
+    if (proof.gates.at(-1)?.outcome === 'failed') break;
+  }
   return proof;
 }
 
-export async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Promise<Proof> {
-  const { evidence, ...finding } = await gate.run(candidate, proof);
-  const gates = [...proof.gates, await withApproval(candidate, { gate: gate.id, title: gate.title, ...finding })];
+/** A commit's run in the clean room, as the baseline of what follows it. */
+export function baselineFrom(commit: string, run: CheckRun, { plan }: Pick<ProofOptions, 'plan'>): Baseline {
+  const setup = setupText(plan.recipe);
+  const setupFailure = run.setupFailure && ({ stage: 'setup', command: setup, output: run.setupFailure } as const);
+  return {
+    commit,
+    setup,
+    setupFailure: setupFailure || undefined,
+    notes: [],
+    checks: run.checks,
+    rewritten: run.rewritten,
+  };
+}
+
+/** The clean room's results, if all that fails in them is tolerated. */
+async function toleratedResults(
+  head: string,
+  { tolerates, trials, plan, baseline }: ProofOptions & { trials: Trials; baseline: Baseline },
+): Promise<ProofOptions['measured']> {
+  const run = tolerates && (await trials.run(cleanRoomTrial(head, plan)));
+  return run && !run.setupFailure && tolerates(baseline, run.checks) ? run.checks : undefined;
+}
+
+async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Promise<Proof> {
+  const { evidence, revises, ...finding } = await gate.run(candidate, proof);
+  const earlier = proof.gates.map((found) => (found.gate === revises?.gate ? revises : found));
+  const gates = [...earlier, await withApproval(candidate, { gate: gate.id, title: gate.title, ...finding })];
   const isSettled = !gates.some((found) => found.outcome === 'failed' || needsApproval(found));
   return {
     ...proof,
     ...evidence,
-    checks: candidate.latestResults().map(abridge),
+    checks: gate.needsModel ? proof.checks : candidate.latestResults().map(abridge),
     gates,
     approvedBy: isSettled ? gates.find(({ approvedBy }) => approvedBy)?.approvedBy : undefined,
   };

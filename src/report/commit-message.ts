@@ -1,4 +1,4 @@
-import type { Goal } from '../goal/goal.ts';
+import { type Goal, mayCloseIssue } from '../goal/goal.ts';
 import { withoutAccounts } from '../goal/replies.ts';
 import { clip } from '../text/clip.ts';
 import { plainLine, printable, withOwnIssue } from './escape.ts';
@@ -31,7 +31,10 @@ export function commitMessage(goal: Goal, words: string, people: { coAuthor?: st
     people.coAuthor && `Co-authored-by: ${people.coAuthor}`,
     people.signOff && `Signed-off-by: ${people.signOff}`,
   ];
-  const parts = [...text.map((part) => withOwnIssue(part, goal.thread, true)), trailers.filter(Boolean).join('\n')];
+  const parts = [
+    ...text.map((part) => withOwnIssue(part, goal.thread, mayCloseIssue(goal))),
+    trailers.filter(Boolean).join('\n'),
+  ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }
 

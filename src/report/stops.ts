@@ -29,6 +29,10 @@ export const stopWordings: Record<Reason, StopWording> = {
     headline: 'Needs your approval',
     next: '`/goal approve` accepts the exception; `/goal resume <hint>` sends it back.',
   },
+  needs_dependency: {
+    headline: 'A new dependency needs your approval',
+    next: 'Read the change to the dependencies. `/goal approve` installs them with the values of `setup-env`; `/goal resume <hint>` sends the work back.',
+  },
   draft_ready: {
     headline: 'Draft: needs your approval',
     next: '`/goal approve` starts this contract. `/goal resume <changes>` drafts it again, and `/goal edit <contract>` starts your own wording.',

@@ -1,5 +1,6 @@
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import type { GateResult, Proof } from '../goal/proof/evidence.ts';
+import { lastRound, roundsOf } from '../goal/rounds.ts';
 
 /** What a report leads with: the witness, or plainly that there is none, and why. */
 export function witnessSentence({ gates, witnesses, checks }: Proof): string | undefined {
@@ -13,7 +14,12 @@ export function witnessSentence({ gates, witnesses, checks }: Proof): string | u
 
 /** The same, for a goal whose work is being offered to a maintainer. */
 export function goalWitnessSentence(goal: Goal): string | undefined {
-  return goal.proof && (goal.status === 'complete' || awaitsApproval(goal)) ? witnessSentence(goal.proof) : undefined;
+  const sentence = goal.proof && (goal.status === 'complete' || awaitsApproval(goal)) && witnessSentence(goal.proof);
+  if (!sentence) return undefined;
+  const earlier = roundsOf(goal).some(({ outcome }) => outcome === 'proven')
+    ? ' What was proven before it stands.'
+    : '';
+  return lastRound(goal) ? `This is about the latest round only.${earlier} ${sentence}` : sentence;
 }
 
 /** A report leads with the witness, which includes a gain, so those gates are listed only where they hold the goal up. */

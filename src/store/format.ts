@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../errors/errors.ts';
 import { type Goal, goalSchema } from '../goal/goal.ts';
 import { isKept, leftOut } from '../goal/images/thread-images.ts';
+import { LEFT_OUT_FILE, patchOf } from '../goal/left-out.ts';
 import { fromV1 } from './migrations/from-v1.ts';
 
 type Json = Record<string, unknown>;
@@ -36,7 +37,7 @@ export function encode({
   runs,
   work: { baseline, patch: _patch, ...work },
   ...goal
-}: Goal): Record<StateFile, string> {
+}: Goal): Record<StateFile, string> & { [LEFT_OUT_FILE]?: string } {
   const json = (value: unknown, indent?: number): string => JSON.stringify(value, undefined, indent);
   return {
     'goal.json': `${json({ version: STATE_VERSION, ...goal, work }, 2)}\n`,
@@ -44,6 +45,7 @@ export function encode({
     'baseline.json': `${json(baseline ?? null)}\n`,
     'background.json': `${json(background ?? null)}\n`,
     'runs.json': `${json(runs)}\n`,
+    ...(patchOf(goal.leftOut) && { [LEFT_OUT_FILE]: patchOf(goal.leftOut) }),
   };
 }
 

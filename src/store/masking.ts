@@ -30,7 +30,17 @@ const STATED = new Set(['contract', 'stated', 'intent', 'objective']);
 /** What is only ever shown, or sent to a model. */
 const PROSE = new Set([
   ...['text', 'background', 'questions', 'feedback', 'cautions', 'notes', 'note', 'detail', 'advice', 'why'],
-  ...['output', 'excerpt', 'setupFailure', 'pullRequestRefused', 'comparisons', 'verdict', 'reply', 'survivors'],
+  ...[
+    'output',
+    'excerpt',
+    'setupFailure',
+    'pullRequestRefused',
+    'comparisons',
+    'verdict',
+    'roundTitle',
+    'reply',
+    'survivors',
+  ],
   ...[
     'summary',
     'changedTests',

@@ -1,7 +1,8 @@
-import { isRelative } from '../contract/check.ts';
+import { checkLabel, isRelative } from '../contract/check.ts';
 import type { Goal } from '../goal/goal.ts';
 import { targetFrom } from '../goal/metric/gain.ts';
 import { MOST_MISSES, ratchetCheck } from '../goal/metric/ratchet.ts';
+import { lastRound } from '../goal/rounds.ts';
 import { clip } from '../text/clip.ts';
 
 /** How a ratchet works, and what it has tried, for a context that starts empty. */
@@ -20,8 +21,11 @@ export function ratchetText(goal: Goal, limit: number): string | undefined {
 }
 
 /** The number that each percentage comes to, since its check passes with any. */
-export function targetTexts({ work }: Goal): string[] {
-  return (work.baseline?.checks ?? []).filter(isRelative).flatMap(({ metric, value }) => {
+export function targetTexts(goal: Goal): string[] {
+  return (goal.work.baseline?.checks ?? []).filter(isRelative).flatMap((result) => {
+    const { metric, value } = result;
+    if (lastRound(goal)?.metrics?.includes(checkLabel(result)))
+      return `${metric.label} has met its target, and must not get worse.`;
     if (value === undefined || metric.percent === undefined) return [];
     return `${metric.label} was ${value} at the baseline, so it has to reach about ${targetFrom(value, metric)}. The proof measures both again, by the original benchmark.`;
   });

@@ -5,6 +5,7 @@ import type { Goal } from '../goal/goal.ts';
 import { approvedPaths } from '../goal/proof/approval.ts';
 import { describeResult, failedNames, isPassing } from '../goal/proof/evidence.ts';
 import { mentionsMerge } from '../goal/requests.ts';
+import { lastRound } from '../goal/rounds.ts';
 import { hasStepsLeft, stepsOf } from '../goal/steps/progress.ts';
 import { goalText } from '../goal/stories.ts';
 import { latestWith } from '../goal/turn.ts';
@@ -16,7 +17,7 @@ import { ratchetText, targetTexts } from './metric.ts';
 
 const UNATTENDED = `You work unattended on a goal in a git checkout. Nobody can answer questions mid-turn.
 Read before you edit, make the smallest sound change, and run the relevant tests.
-To change behaviour, reproduce first: add a test that the checks run, and see it fail. Goalkeeper runs your tests on the old code too, and only one that fails there proves the change.`;
+To change behaviour, reproduce first: add a test that the checks run, and see it fail. Goalkeeper runs your tests on the old code too, and only one that fails there, and runs your change, proves it.`;
 const COMPLETE =
   'you believe every requirement is met. It is re-run in a fresh checkout with the original tests and test configuration, then judged by a separate verifier. Deleting, skipping or weakening tests, special-casing their inputs, or relying on ignored files will fail. If the goal requires changing what an existing test expects, say why';
 const BLOCKED =
@@ -54,6 +55,9 @@ export const WRAP_UP =
 const MERGING =
   'To bring in another branch, run `git merge origin/<branch>`, which needs no fetch. Goalkeeper pushes that as a merge, and a rebase too, since it never force-pushes.';
 
+const LATER_ROUND =
+  'The work so far is accepted, and its tests now bind like the original ones. What you change from here is proven by itself, so a change of behaviour needs a new test.';
+
 const FILES_LISTED = 40;
 
 /** Every file of a small repository, or the top level of a larger one. A long list is cut, so folders come first. */
@@ -89,6 +93,7 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, recap
     background,
     heardText(goal, share),
     approvalText(goal),
+    lastRound(goal) && LATER_ROUND,
     mentionsMerge(goal) && MERGING,
     requestsText(
       goal.requests.filter(({ state }) => state === 'delivered'),

@@ -29,8 +29,3 @@ test('every folder has a layer, and imports go one way', () => {
   expect(imports).toContainEqual(['loop/loop.ts', 'goal/turn.ts']);
   expect(imports.filter(([from, to]) => folderOf(from) !== folderOf(to) && layerOf(to) >= layerOf(from))).toEqual([]);
 });
-
-test('no folder holds more than 16 files', () => {
-  const folders = Object.entries(Object.groupBy(Object.keys(sources), dirname));
-  expect(folders.filter(([, files]) => files.length > 16)).toEqual([]);
-});

@@ -104,11 +104,11 @@ async function isWaiting(
 /** The base is the same if it has had no commit since the work was turned down. */
 async function wasDeclined(
   { repository }: Runtime,
-  { stop, work: { baseline } }: Goal,
+  { stop, forkPoint }: Goal,
   pull: Pull | undefined,
   baseTip: string,
 ): Promise<boolean> {
   const wasCleared = stop?.reason === 'cleared' || stop?.reason === 'closed' || stop?.reason === 'label_removed';
   const at = pull?.rejectedAt ?? (wasCleared ? stop.at : undefined);
-  return at !== undefined && (baseTip === baseline?.commit || (await repository.committedAt(baseTip)) <= at);
+  return at !== undefined && (baseTip === forkPoint || (await repository.committedAt(baseTip)) <= at);
 }

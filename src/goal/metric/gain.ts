@@ -64,6 +64,10 @@ export function isGain(gain: Gain, metric: RelativeMetric): boolean {
   return improvement(gain, metric) > noiseOf(gain);
 }
 
+export function isLoss(gain: Gain, metric: RelativeMetric): boolean {
+  return -improvement(gain, metric) > noiseOf(gain);
+}
+
 export function meetsTarget(gain: Gain, metric: RelativeMetric): boolean {
   return isGain(gain, metric) && rounded(improvement(gain, metric)) >= rounded(asked(gain.before.value, metric));
 }

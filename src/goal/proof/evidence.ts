@@ -41,6 +41,8 @@ export const planSchema = z.object({
   detected: z.boolean(),
   recipe: recipeSchema,
   protect: z.array(z.string()),
+  /** Protected files that the work had changed before they were protected. */
+  changedBefore: z.array(z.string()).optional(),
   mayChange: z.array(z.string()),
   /** A protected file that Goalkeeper itself keeps up: the plan that the goal follows. */
   prd: z.string().optional(),
@@ -95,6 +97,8 @@ export const verdictSchema = z.object({
   criteria: z.array(z.object({ requirement: z.string(), evidence: z.string() })).optional(),
   /** The ticked boxes of the description that it found true, by their words. */
   boxes: z.array(z.string()).optional(),
+  /** Its answer, where no run could show whether the witness runs the change. */
+  witnessRunsChange: z.boolean().optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
@@ -118,6 +122,8 @@ export const proofSchema = z.object({
   changedTests: z.string().optional(),
   verdict: verdictSchema.optional(),
   approvedBy: z.string().optional(),
+  /** Present if the base had moved on when the proof ended: the latest commit of it that the work holds. */
+  forkPoint: z.string().optional(),
 });
 export type Proof = z.infer<typeof proofSchema>;
 

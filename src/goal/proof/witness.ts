@@ -6,6 +6,10 @@ import { describeGain, gainSchema } from '../metric/gain.ts';
 const KINDS = ['test', 'metric', 'check', 'load'] as const;
 const OTHERS_NAMED = 3;
 const LONGEST_OTHER_NAME = 60;
+const DOUBTS = {
+  unknown: ' No run could show whether it runs the change, and no model has judged that.',
+  judged: " That it runs the change is the verifier's judgement, since no run could show it.",
+};
 
 /** Something that Goalkeeper ran on both sides, and that fails on the old code and passes on the new. */
 export const witnessSchema = z.object({
@@ -16,6 +20,8 @@ export const witnessSchema = z.object({
   after: z.number().optional(),
   /** In their place, for a relative target. */
   gain: gainSchema.optional(),
+  /** Present where no run could show that it runs the change: whether the verifier has judged that it does. */
+  runsChange: z.enum(['unknown', 'judged']).optional(),
 });
 export type Witness = z.infer<typeof witnessSchema>;
 
@@ -27,6 +33,10 @@ export function inOrderOfStrength(witnesses: readonly Witness[]): Witness[] {
   return [...distinct.values()]
     .filter((witness) => !isSubtest(witness))
     .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+export function needsJudgement(witnesses: readonly Witness[] = []): boolean {
+  return witnesses.length > 0 && witnesses.every(({ runsChange }) => runsChange === 'unknown');
 }
 
 function span(name: string, limit: number): string {
@@ -56,5 +66,5 @@ export function describeWitnesses([first, ...rest]: readonly Witness[]): string 
     .map(({ name }) => span(name, LONGEST_OTHER_NAME));
   if (others.length > names.length) names.push(`${others.length - names.length} more`);
   const too = names.length > 0 ? ` The same holds for ${new Intl.ListFormat('en-GB').format(names)}.` : '';
-  return describeWitness(first) + too;
+  return describeWitness(first) + too + (first.runsChange ? DOUBTS[first.runsChange] : '');
 }

@@ -2,8 +2,10 @@ import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining, reservedIn 
 import type { Reason } from '../../errors/reasons.ts';
 import { clip } from '../../text/clip.ts';
 import type { Goal } from '../goal.ts';
+import { type LeftOut, mergeLeftOut } from '../left-out.ts';
 import { answer, type Notice, type Stop } from '../notice.ts';
 import { abridge, type CheckResult } from '../proof/evidence.ts';
+import { type Round, withAccepted } from '../rounds.ts';
 import { chargesOf, UNKNOWN_MODEL } from '../spending/records.ts';
 import { withCharge, withChargesSince } from '../spending/spending.ts';
 import { withBranch } from '../work.ts';
@@ -19,7 +21,14 @@ export type StepEvent =
   | { type: 'step_seen'; id: string; own: Goal | undefined }
   | { type: 'step_announced'; id: string; text: string }
   | { type: 'step_sent_back'; id: string; why: string }
-  | { type: 'step_merged'; id: string; head?: string; checks?: readonly CheckResult[] }
+  | {
+      type: 'step_merged';
+      id: string;
+      head?: string;
+      checks?: readonly CheckResult[];
+      part?: Round;
+      leftOut?: LeftOut[];
+    }
   | { type: 'steps_recalled'; areRecalled: boolean }
   | { type: 'steps_removed' };
 
@@ -45,8 +54,12 @@ export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
     case 'step_sent_back':
       return withStep(goal, event.id, { state: 'waiting', feedback: event.why });
     case 'step_merged': {
-      const merged = withStep(goal, event.id, { state: 'merged', charges: undefined });
-      const { head, checks } = event;
+      const { head, checks, part, leftOut } = event;
+      const merged = {
+        ...withStep(goal, event.id, { state: 'merged', charges: undefined }),
+        accepted: part ? withAccepted(goal, part) : goal.accepted,
+        leftOut: mergeLeftOut(goal.leftOut, leftOut),
+      };
       if (head === undefined) return merged;
       const work = withBranch(goal.work, { head, pushed: true, conflicts: [] });
       return { ...merged, work, checks: checks?.map(abridge) ?? goal.checks };

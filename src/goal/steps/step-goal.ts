@@ -60,6 +60,7 @@ export function newStepGoal(goal: Goal, step: Step, branch: string, allowance: A
     ...newGoal({ key: id, at, author: goal.requester }, { kind: 'set', ...order }),
     parent: { id: goal.id, key: goal.steps?.key ?? '', base: goal.base },
     images: goal.images,
+    approvedDependencies: goal.approvedDependencies,
     work: { kind: 'started', head, pushed: false, conflicts: [], ...own },
     checks: own.baseline.checks.map(abridge),
     forkPoint: head,
@@ -70,7 +71,7 @@ export function newStepGoal(goal: Goal, step: Step, branch: string, allowance: A
 export function restarted(stopped: Goal, allowance: Amounts): Goal {
   const active = isAccepted(stopped)
     ? transition(stopped, { type: 'reopen', byPerson: true })
-    : transition(stopped, { type: 'resume', grant: { cost: 0 } });
+    : transition(stopped, { type: 'resume', grant: {} });
   return { ...active, limits: limitsWith(stopped.spent, allowance) };
 }
 

@@ -1,3 +1,5 @@
+import { workTree } from '../../branch/work.ts';
+import { pathMatcher } from '../../contract/paths.ts';
 import type { Plan } from '../../goal/proof/evidence.ts';
 import { pendingTurn } from '../../goal/turn.ts';
 import type { Model } from '../../model/model.ts';
@@ -6,6 +8,7 @@ import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runn
 import { refuseMachineFault } from '../../proof/checks/machine-faults.ts';
 import { makePlan } from '../../recipe/plan.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { listSome } from '../../text/clip.ts';
 import type { GoalRun } from '../run.ts';
 import { repairRecipe } from './repair.ts';
 
@@ -36,6 +39,24 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
     repairer && !work.plan ? await repairRecipe(run, { model: repairer, checkRunner, first, attemptIn }) : undefined;
   const attempt = repaired ?? first;
   await refuseMachineFault(checkRunner, attempt);
-  state.apply({ type: 'baseline_taken', ...attempt });
+  const plan = work.plan ? attempt.plan : await withProtectionsNoted(run, attempt.plan, commit);
+  state.apply({ type: 'baseline_taken', ...attempt, plan });
   return repaired !== undefined;
+}
+
+/** A protection holds from now on, so what the work has already done in those paths is noted. So is one that matches nothing. */
+async function withProtectionsNoted(run: GoalRun, plan: Plan, commit: string): Promise<Plan> {
+  const { state, repository, settings } = run;
+  const tree = await workTree(run);
+  const files = await repository.files(tree);
+  for (const pattern of new Set([...settings.protect, ...state.goal.contract.protect])) {
+    const text = `The protection of ${listSome([pattern])} matches no file, so it only keeps one from being added.`;
+    state.apply(
+      files.some(pathMatcher([pattern]))
+        ? { type: 'cautions_withdrawn', texts: [text] }
+        : { type: 'caution_noted', text },
+    );
+  }
+  const changed = (await repository.changes(commit, tree)).map(({ path }) => path).filter(pathMatcher(plan.protect));
+  return { ...plan, changedBefore: changed.length > 0 ? changed : undefined };
 }

@@ -4,7 +4,7 @@ import { signedCommit } from '../../branch/sign.ts';
 import { Halt } from '../../errors/errors.ts';
 import type { Identity } from '../../git/repository.ts';
 import type { SavedTurn } from '../../goal/turn.ts';
-import { startedWork } from '../../goal/work.ts';
+import { branchOf } from '../../goal/work.ts';
 import { commitMessage, hasSignOff, wordsFromSummary } from '../../report/commit-message.ts';
 import { pullRequestTitle } from '../../report/markdown/pull-request.ts';
 import type { GoalRun } from '../run.ts';
@@ -19,7 +19,7 @@ export function pushWork(
   stated = turn?.commitMessage,
 ): Promise<void> {
   const { state, repository } = session;
-  const { branch, base, work } = state.goal;
+  const { branch, base, adopted, forkPoint } = state.goal;
   const wording: Wording = {
     own: turn?.commits ?? [],
     stated,
@@ -27,7 +27,7 @@ export function pushWork(
       wordsFromSummary(
         summary,
         pullRequestTitle(state.goal),
-        await repository.recentSubjects(startedWork({ work }).baseline.commit),
+        await repository.recentSubjects(adopted ?? forkPoint ?? branchOf(state.goal).head),
       ),
     merge: `Merge branch '${turn?.merged ?? base}' into ${branch}\n\n${summary}`,
   };

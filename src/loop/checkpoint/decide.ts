@@ -4,6 +4,7 @@ import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
 import type { Stop } from '../../goal/notice.ts';
 import { completionOf, hasFailed, needsApproval, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
 import { repliesTo } from '../../goal/replies.ts';
+import { partOf, type Round, roundsOf } from '../../goal/rounds.ts';
 import { remedyFor } from '../../goal/stall.ts';
 import { currentStory, type Story } from '../../goal/stories.ts';
 import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/turn.ts';
@@ -25,6 +26,8 @@ export interface Facts {
   noGain?: Stop;
   /** Someone pushed to the branch, or changed its base, during the proof. */
   hasMoved: boolean;
+  /** The key of the head's run in the clean room. */
+  cleanRoomKey?: string;
   /** The labels of the review threads whose file has changed since. */
   changedSinceReview: readonly string[];
 }
@@ -33,6 +36,8 @@ export interface AcceptedStory {
   story: Story;
   /** It changed tests, which waits for the final approval. */
   needsApproval: boolean;
+  /** Absent for a story that a step did, since the step is the part. */
+  part?: Round;
 }
 
 export interface Decision {
@@ -60,7 +65,8 @@ export function decide(facts: Facts): Decision {
 
   const story = turn.proposal === 'complete' && currentStory(goal);
   if (accepted && story) {
-    const done = { story, needsApproval: hasException(accepted) };
+    const part = partOf(accepted, `Story ${story.id}`, roundsOf(goal).at(-1)?.commit);
+    const done = { story, needsApproval: hasException(accepted), part };
     // The final proof has to be of the commit that records the last story.
     const isLast = !currentStory({ ...goal, stories: [...goal.stories, { ...done, id: story.id }] });
     const next = {
@@ -77,6 +83,7 @@ export function decide(facts: Facts): Decision {
     const open = goal.requests.filter(({ state }) => state === 'delivered');
     judged.answered = open.map(({ label }) => label);
     judged.replies = repliesTo(open, goal, accepted, facts.changedSinceReview);
+    judged.keptRun = facts.cleanRoomKey;
   }
   const remedy = remedyFor(goal.stall);
   if (remedy !== 'none' && !ending) feedback.push(STALL_ADVICE);

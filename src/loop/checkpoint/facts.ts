@@ -1,6 +1,7 @@
 import { droppedFromBase } from '../../branch/rewritten-base.ts';
 import { fetchBranch } from '../../branch/work.ts';
 import { startedWork } from '../../goal/work.ts';
+import { cleanRoomKey } from '../baseline/accepted.ts';
 import { fetchBase } from '../baseline/follow-base.ts';
 import type { WorkSession } from '../run.ts';
 import type { Facts } from './decide.ts';
@@ -18,16 +19,23 @@ export async function freshFacts(session: WorkSession, findings: Findings): Prom
     const [then, now] = await Promise.all([place.commit, head].map((at) => repository.resolve(`${at}:${place.path}`)));
     if (then !== now) changedSinceReview.push(label);
   }
-  const hasMoved = isAccepted && pushed && ((await fetchBranch(session)) !== head || (await hasBaseChanged(session)));
+  const base = isAccepted && pushed ? await readBase(session) : undefined;
+  const hasMoved = base !== undefined && (base.hasChanged || (await fetchBranch(session)) !== head);
+  const proof = findings.proof && { ...findings.proof, forkPoint: base?.isAhead ? state.goal.forkPoint : undefined };
+  const key = isAccepted ? await cleanRoomKey(session, head) : undefined;
   await session.pollInbox();
-  return { ...findings, hasMoved, changedSinceReview, goal: state.goal, now: clock.now() };
+  return { ...findings, proof, hasMoved, cleanRoomKey: key, changedSinceReview, goal: state.goal, now: clock.now() };
 }
 
-/** New commits on the base are no such change: the proof is of the head, and a conflict reopens the goal. */
-async function hasBaseChanged(session: WorkSession): Promise<boolean> {
+/** New commits on the base are no change that calls for another proof: the report names them, and a conflict reopens the goal. */
+async function readBase(session: WorkSession): Promise<{ hasChanged: boolean; isAhead: boolean }> {
   const { state, repository, signal } = session;
   const { base } = state.goal;
   const baseTip = await fetchBase(session, signal);
-  const dropped = await droppedFromBase(repository, state.goal, startedWork(state.goal).head, baseTip);
-  return state.goal.base !== base || dropped !== undefined;
+  const { head } = startedWork(state.goal);
+  const dropped = await droppedFromBase(repository, state.goal, head, baseTip);
+  return {
+    hasChanged: state.goal.base !== base || dropped !== undefined,
+    isAhead: !(await repository.contains(head, baseTip)),
+  };
 }

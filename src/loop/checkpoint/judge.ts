@@ -10,18 +10,22 @@ import {
   KNOWN_FAILURES,
   type Proof,
 } from '../../goal/proof/evidence.ts';
-import { isPartial, regressions } from '../../goal/stories.ts';
+import { lastRound } from '../../goal/rounds.ts';
+import { goalText, isPartial, worseThan } from '../../goal/stories.ts';
 import type { Claim } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
-import { Candidate } from '../../proof/candidate.ts';
+import type { ProofOptions } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { cleanRoomGate } from '../../proof/gates/clean-room.ts';
+import type { Gate } from '../../proof/gates/gate.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
-import { prove, withFinding } from '../../proof/prove.ts';
+import { prove } from '../../proof/prove.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { listSome } from '../../text/clip.ts';
+import { alsoAccepted } from '../baseline/accepted.ts';
 import { sinkFor, type WorkSession } from '../run.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';
+import { briefingOf } from './briefing.ts';
 import { claimToTest } from './claim.ts';
 import type { Measurement } from './measure.ts';
 
@@ -35,33 +39,58 @@ export interface Judgement {
 /** Tests the worker's claim, if it made one. */
 export async function judge(session: WorkSession, trials: Trials, { results }: Measurement): Promise<Judgement> {
   const { state, host, settings, secrets, checkRunner, verifier: model } = session;
-  const { head: commit, plan, baseline } = startedWork(state.goal);
+  const { head, plan, baseline } = startedWork(state.goal);
   const claim = claimToTest(state.goal);
   if (!claim) return { sentBack: [] };
 
   host.emit({ type: 'step', text: `Testing the claim "${claim.proposal}"` });
   const failures = failuresIn(state.goal, claim, results);
-  const candidate = new Candidate({
-    ...{ checkRunner, trials, plan, baseline, commit, measured: results, trustsPeople: true },
-    approval: state.goal.approval,
-    toleratesFailures: failures === 'known' || failures === 'for_later_stories',
-    isPartial: isPartial(state.goal),
-    requiresWitness: settings.require === 'proof' && !isPartial(state.goal),
+  const { goal } = state;
+  const before = lastRound(goal);
+  const change = {
+    base: baseline.commit,
+    head,
+    intent: goalText(goal),
+    trust: 'worker',
+    approval: goal.approval,
+  } as const;
+  const options: ProofOptions = {
+    checkRunner,
+    trials,
+    plan,
+    baseline,
+    measured: results,
+    tolerates: () => failures === 'known' || failures === 'for_later_stories',
+    alsoAccepted: await alsoAccepted(session, goal),
+    isPartial: isPartial(goal),
+    metMetrics: before?.metrics,
+    // An answer to a review may leave the accepted commit as it is.
+    requiresWitness: settings.require === 'proof' && !isPartial(goal) && head !== before?.commit,
     // Mutants must leave the verifier its time.
-    mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(state.goal).minutes / 3),
-    verifier: {
+    mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(goal).minutes / 3),
+  };
+  const runGates: RunGates = (gates, earlier) => {
+    // A comment may have come in while the earlier gates ran.
+    const briefing = briefingOf(state.goal, claim);
+    const verifier = {
       model,
       secrets,
-      claim,
+      briefing,
       images: screenshotsOf(session),
-      goal: () => state.goal,
       onEvent: sinkFor(session, 'verifier'),
-    },
-  });
-  return claim.proposal === 'blocked'
-    ? judgeBlocked(candidate)
-    : judgeComplete(candidate, () => state.goal, claim, failures);
+    };
+    return prove(change, gates, { ...options, verifier }, earlier);
+  };
+  if (claim.proposal === 'complete') return judgeComplete(runGates, () => state.goal, claim, failures);
+
+  // Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
+  // Work that passes in the worker's checkout may be blocked by the clean room, which the verifier must then see.
+  const looksDone = head !== baseline.commit && !results.some(isBlocking);
+  const gates = failures === 'known' ? mechanicalGates : looksDone ? [cleanRoomGate] : [];
+  return { proof: await runGates(modelGates, await runGates(gates)), sentBack: [] };
 }
+
+type RunGates = (gates: readonly Gate[], earlier?: Proof) => Promise<Proof>;
 
 /** What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them. */
 type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_stories';
@@ -69,35 +98,24 @@ type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_stories';
 function failuresIn(goal: Goal, { proposal }: Claim, results: readonly CheckResult[]): Failures {
   const { head, baseline } = startedWork(goal);
   if (proposal === 'complete' && isPartial(goal))
-    return regressions(goal, results).length === 0 ? 'for_later_stories' : 'none_or_new';
-  if (head === baseline.commit || !failsOnlyAsBefore(baseline, results)) return 'none_or_new';
+    return worseThan(baseline.checks, results).length === 0 ? 'for_later_stories' : 'none_or_new';
+  const hasNoWork = head === baseline.commit && !lastRound(goal);
+  if (hasNoWork || !failsOnlyAsBefore(baseline, results)) return 'none_or_new';
   return proposal === 'blocked' || goal.sentBack.includes(KNOWN_FAILURES) ? 'known' : 'first_known';
 }
 
-/**
- * Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
- * Work that passes in the worker's checkout may be blocked by the clean room, which the verifier must then see.
- */
-async function judgeBlocked(candidate: Candidate): Promise<Judgement> {
-  const { toleratesFailures, measured = [] } = candidate.options;
-  const looksDone = candidate.commit !== candidate.baseline.commit && !measured.some(isBlocking);
-  const gates = toleratesFailures ? mechanicalGates : looksDone ? [cleanRoomGate] : [];
-  let proof = await prove(candidate, gates);
-  for (const gate of modelGates) proof = await withFinding(candidate, gate, proof);
-  return { proof, sentBack: [] };
-}
-
 async function judgeComplete(
-  candidate: Candidate,
+  runGates: RunGates,
   current: () => Goal,
   { changedTests }: Claim,
   failures: Failures,
 ): Promise<Judgement> {
-  let proof = await prove(candidate, mechanicalGates);
+  let proof = await runGates(mechanicalGates);
   const goal = current();
-  const lacksWitness = failures === 'known' && !hasFailed(proof) && !proof.witnesses?.length;
+  const areApproved = proof.gates.some(({ gate, approvedBy }) => gate === 'checks' && approvedBy);
+  const lacksWitness = failures === 'known' && !areApproved && !hasFailed(proof) && !proof.witnesses?.length;
   if (failures === 'first_known' || lacksWitness) {
-    const advice = adviceOnKnownFailures(candidate.latestResults(), lacksWitness);
+    const advice = adviceOnKnownFailures(proof.checks, lacksWitness);
     const questions = proof.gates.filter(isQuestion).map(({ gate }) => gate);
     return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES, ...questions] };
   }
@@ -117,7 +135,8 @@ async function judgeComplete(
     isQuestion(finding) && !isDue(finding) ? { ...finding, advice: undefined } : finding,
   );
   if (sentBack.length > 0) return { proof: { ...proof, gates }, sentBack };
-  return { proof: await prove(candidate, modelGates, { ...proof, gates, changedTests }), sentBack: [] };
+  const settled = { ...proof, gates, changedTests };
+  return { proof: hasFailed(proof) ? settled : await runGates(modelGates, settled), sentBack: [] };
 }
 
 /** A question must not cost the goal its ending, so there has to be room for another turn and a second proof. */

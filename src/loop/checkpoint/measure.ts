@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { workTree } from '../../branch/work.ts';
+import { Halt } from '../../errors/errors.ts';
 import {
   type CheckResult,
   isBlocking,
@@ -13,6 +14,8 @@ import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
+import { isDependency } from '../../proof/witness/old-code.ts';
+import { listSome } from '../../text/clip.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
 import { claimToTest } from './claim.ts';
 
@@ -28,6 +31,7 @@ export async function measure(session: WorkSession, trials: Trials): Promise<Mea
   const { state, host } = session;
   const { plan, baseline, head } = startedWork(state.goal);
   host.emit({ type: 'step', text: 'Running the checks' });
+  await askAboutDependencies(session, trials);
   if (claimToTest(state.goal)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
 
   const { checks: results, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
@@ -36,6 +40,26 @@ export async function measure(session: WorkSession, trials: Trials): Promise<Mea
   if (setupFailure || (results.some(isBlocking) && !areKnown)) return measureInPlace(session, []);
   state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated: [] });
   return { results, generated: [] };
+}
+
+/** A dependency that only a value of `setup-env` can install waits for a person, who is asked once for each such change. */
+async function askAboutDependencies(session: WorkSession, trials: Trials): Promise<void> {
+  const { state, settings, repository, checkRunner } = session;
+  const { plan, head } = startedWork(state.goal);
+  if (settings['setup-env'].length === 0) return;
+  const { commit, withApproved = commit } = checkRunner.trusted;
+  const changes = (await repository.changes(withApproved, head)).filter(isDependency);
+  const key = `dependencies ${hash('sha256', JSON.stringify(changes)).slice(0, 12)}`;
+  if (changes.length === 0 || state.goal.sentBack.includes(key)) return;
+  const { needsSetupEnv, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
+  if (!needsSetupEnv) return;
+  state.apply({ type: 'dependencies_questioned', key });
+  const paths = listSome(changes.map(({ path }) => path));
+  throw new Halt(
+    'needs_dependency',
+    `The work changes ${paths}, and \`setup\` cannot install that without \`setup-env\`.`,
+    setupFailure,
+  );
 }
 
 /** Runs the checks in the worker's checkout, and then takes out what they changed there. Those that pass in `retried` get a second try. */

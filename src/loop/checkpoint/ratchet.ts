@@ -1,6 +1,8 @@
 import { withoutPushes } from '../../branch/revert.ts';
 import { branchWith } from '../../branch/work.ts';
 import type { RelativeCheck } from '../../contract/check.ts';
+import { messageOf } from '../../errors/errors.ts';
+import type { Goal } from '../../goal/goal.ts';
 import type { Attempt } from '../../goal/metric/attempt.ts';
 import { hasProgressStopped, ratchetCheck, ratchetOf, spentLimit } from '../../goal/metric/ratchet.ts';
 import type { Stop } from '../../goal/notice.ts';
@@ -8,7 +10,8 @@ import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { isCommitted, startedWork } from '../../goal/work.ts';
 import { tryChange } from '../../proof/metric/attempt.ts';
 import { clip } from '../../text/clip.ts';
-import type { WorkSession } from '../run.ts';
+import type { GoalRun, WorkSession } from '../run.ts';
+import { pushWork } from './commit.ts';
 import { sync } from './sync.ts';
 import { openTrials } from './trials.ts';
 
@@ -49,19 +52,44 @@ async function keepOrDrop(session: WorkSession, check: RelativeCheck): Promise<v
     host.emit({ type: 'step', text: `Measuring ${check.metric.label} with and without the change` });
     await session.checkout.services.stop();
     await using trials = openTrials(session);
-    const options = {
-      checkRunner,
-      trials,
-      plan,
-      baseline,
-      commit: head,
-      trustsPeople: true,
-      approval: state.goal.approval,
-    };
-    found = await tryChange(options, check, { commit: best, isSound: bestTree === keptTree, isAsked });
+    const { approval, contract } = state.goal;
+    const change = { base: baseline.commit, head, intent: contract.text, trust: 'worker', approval } as const;
+    const soFar = { commit: best, isSound: bestTree === keptTree, isAsked };
+    found = await tryChange(change, { checkRunner, trials, plan, baseline }, check, soFar);
   }
   const { subject, summary } = turnAtCheckpoint(state.goal);
   const attempt = found && { ...found, summary: clip((subject ?? summary).replace(/\s+/g, ' '), 200) };
   const branch = await branchWith(session, attempt?.outcome === 'dropped' ? bestTree : tree);
   state.apply({ type: 'turn_tried', attempt, tree, isSound: found !== MIXED, branch });
+}
+
+/** The branch holds, or is about to get, a change that the ratchet has not measured. */
+export function hasUntriedWork(goal: Goal): boolean {
+  const isOpen = ratchetCheck(goal) !== undefined && goal.work.kind === 'started';
+  return isOpen && (ratchetOf(goal).untried.length > 0 || goal.work.patch !== undefined);
+}
+
+/** When the work ends early, the branch goes back to the best result. The unmeasured change stays in its history. */
+export async function dropUntriedWork(run: GoalRun): Promise<void> {
+  const { state, repository } = run;
+  try {
+    await pushWork(run, 'A change that was cut short.');
+    const { head } = startedWork(state.goal);
+    const { untried } = ratchetOf(state.goal);
+    if (untried.length === 0) return;
+    const best = isCommitted(state.goal) ? await withoutPushes(repository, head, untried) : undefined;
+    if (!best) throw new Error("It cannot be taken out without other people's changes.");
+    const note = `The change in ${head.slice(0, 7)} was cut short before it was measured, so it is reverted.`;
+    state.apply({ type: 'untried_dropped', branch: await branchWith(run, await repository.treeOf(best)), note });
+    await pushWork(
+      run,
+      '',
+      undefined,
+      `Revert "${await repository.git(['log', '-1', '--format=%s', head])}"\n\n${note}`,
+    );
+  } catch (error) {
+    run.lease.lost.throwIfAborted();
+    const text = `The branch ends in a change that was not measured, and may be worse than the best result. ${messageOf(error)}`;
+    state.apply({ type: 'caution_noted', text });
+  }
 }

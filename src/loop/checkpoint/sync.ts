@@ -1,13 +1,15 @@
-import { baselineCommit } from '../../branch/baseline-commit.ts';
+import { findForkPoint } from '../../branch/fork-point.ts';
 import { mergeBaseIfConflicting } from '../../branch/merge.ts';
 import { workTree } from '../../branch/work.ts';
 import { fetchNamedBranches } from '../../branch/worker-history.ts';
 import type { Attempt } from '../../goal/metric/attempt.ts';
 import { turnAtCheckpoint } from '../../goal/turn.ts';
 import { startedWork } from '../../goal/work.ts';
+import { reuseAsBaseline, roundStart } from '../baseline/accepted.ts';
 import { completeBaseline } from '../baseline/after-setup.ts';
 import { fetchBase, followRewrite } from '../baseline/follow-base.ts';
 import { takeBaseline } from '../baseline/take.ts';
+import { trustedCodeOf } from '../baseline/trusted.ts';
 import type { WorkSession } from '../run.ts';
 import { pushWork } from './commit.ts';
 
@@ -17,10 +19,19 @@ export async function sync(session: WorkSession): Promise<void> {
   await mergeBaseIfConflicting(session, baseTip);
   await fetchNamedBranches(session, session.signal);
   await updateCheckout(session);
-  const start = await baselineCommit(session, baseTip);
-  if (start !== startedWork(session.state.goal).baseline.commit)
-    await takeBaseline(session, { checkRunner: session.checkRunner, commit: start });
+  const { forkPoint: before } = session.state.goal;
+  const fork = await findForkPoint(session, baseTip);
+  if (fork !== before) Object.assign(session.checkRunner.trusted, await trustedCodeOf(session, baseTip));
+  await moveBaseline(session, fork);
   await completeBaseline(session);
+}
+
+/** Takes the baseline again if more has been accepted since. */
+export async function moveBaseline(session: WorkSession, fork: string): Promise<void> {
+  const { state, checkRunner } = session;
+  const commit = await roundStart(session, state.goal, fork);
+  if (commit === startedWork(state.goal).baseline.commit || (await reuseAsBaseline(session, commit))) return;
+  await takeBaseline(session, { checkRunner, commit });
 }
 
 /**

@@ -6,6 +6,7 @@ import { fetchBranch } from '../../branch/work.ts';
 import { isWorkflowRefusal } from '../../git/failures.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { CheckResult } from '../../goal/proof/evidence.ts';
+import { partOf } from '../../goal/rounds.ts';
 import type { Step } from '../../goal/steps/step.ts';
 import { worseThan } from '../../goal/stories.ts';
 import { branchOf, startedWork, withBranch } from '../../goal/work.ts';
@@ -24,11 +25,12 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   const { state, lease, repository, remote, host, signal } = session;
   const { id } = step;
   const theirs = branchOf(own).head;
-  await mergePushes(session, await fetchBranch(session, signal), startedWork(state.goal).baseline.commit);
+  await mergePushes(session, await fetchBranch(session, signal));
   const { head, pushed } = startedWork(state.goal);
   if (!(await remote.obtain(theirs, signal)))
     return state.apply({ type: 'step_sent_back', id, why: 'Its commits are no longer on the server.' });
-  if (!own.work.pushed || (await repository.contains(head, theirs))) return state.apply({ type: 'step_merged', id });
+  if (!own.work.pushed || (await repository.contains(head, theirs)))
+    return state.apply({ type: 'step_merged', id, leftOut: own.leftOut });
 
   host.emit({ type: 'step', text: `Merging step ${id}` });
   const merged = (await repository.contains(theirs, head))
@@ -37,7 +39,15 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   if (typeof merged === 'string') return state.apply({ type: 'step_sent_back', id, why: merged });
   const from = pushed ? head : undefined;
   try {
-    const event = { type: 'step_merged', id, head: merged.commit, checks: merged.checks } as const;
+    const part = own.proof && { ...partOf(own.proof, `Step ${id}`, own.forkPoint), commit: merged.commit };
+    const event = {
+      type: 'step_merged',
+      id,
+      head: merged.commit,
+      checks: merged.checks,
+      part,
+      leftOut: own.leftOut,
+    } as const;
     await lease.push({ name: state.goal.branch, from, to: merged.commit }, event);
   } catch (error) {
     if (!(error instanceof BranchRefused)) throw error;

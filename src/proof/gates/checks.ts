@@ -9,8 +9,7 @@ export const checksGate: Gate = {
   title: 'Checks',
   needsModel: false,
   async run(candidate) {
-    const { measured, toleratesFailures } = candidate.options;
-    if (!measured && (await candidate.cleanRoom()).setupFailure)
+    if (!candidate.options.measured && (await candidate.cleanRoom()).setupFailure)
       return { outcome: 'skipped', note: 'They did not run, since `setup` fails.' };
     const results = candidate.latestResults();
     if (results.length === 0) return { outcome: 'skipped', note: 'There are no checks, so the verifier judges alone.' };
@@ -26,7 +25,7 @@ export const checksGate: Gate = {
       return { outcome: 'passed', note: `All pass${aside}.${retried}${doubt}` };
     }
     const detail = failureDetail({ checks: failed });
-    if (!toleratesFailures) return { outcome: 'failed', note: `${labels(failed)} did not pass.`, detail };
+    if (!candidate.toleratesFailures) return { outcome: 'failed', note: `${labels(failed)} did not pass.`, detail };
     const known = [...new Set(candidate.known.flatMap(failedNames))];
     const named =
       known.length > 0

@@ -1,10 +1,12 @@
 import { checkLabel, isRelative } from '../../contract/check.ts';
-import { describeGain, meetsTarget } from '../../goal/metric/gain.ts';
+import { describeGain, isLoss, meetsTarget } from '../../goal/metric/gain.ts';
 import type { Witness } from '../../goal/proof/witness.ts';
 import { measureGain } from '../metric/measure.ts';
 import type { Gate } from './gate.ts';
 
-/** Each relative metric beats the baseline by more than their spread, and by as much as its target asks. */
+const KEEP_GAIN = 'That gain was accepted earlier. Keep it, unless what is asked for now cannot be had with it.';
+
+/** Each relative metric beats the baseline by its target and by more than the spread. One that is met already must not fall back. */
 export const gainGate: Gate = {
   id: 'gain',
   title: 'Measured gain',
@@ -13,6 +15,7 @@ export const gainGate: Gate = {
   async run(candidate) {
     const witnesses: Witness[] = [];
     const notes: string[] = [];
+    let hasLoss = false;
     for (const check of candidate.plan.checks.filter(isRelative)) {
       const { label, better, percent } = check.metric;
       const gain = await measureGain(candidate, check, candidate.baseline.commit);
@@ -20,13 +23,17 @@ export const gainGate: Gate = {
         const where = gain.side === 'before' ? 'the old code' : "the new code, with the baseline's benchmark";
         return { outcome: 'failed', note: `\`${check.command}\` gave no ${label} on ${where}.`, detail: gain.output };
       }
-      if (!meetsTarget(gain, check.metric)) {
+      notes.push(describeGain(gain, label));
+      if (candidate.options.metMetrics?.includes(checkLabel(check))) {
+        hasLoss ||= isLoss(gain, check.metric);
+      } else if (meetsTarget(gain, check.metric)) {
+        witnesses.push({ kind: 'metric', name: checkLabel(check), gain });
+      } else {
         const target = percent ? `The target is ${percent}% ${better}, beyond the spread.` : 'That is no gain.';
         return { outcome: 'failed', note: `${describeGain(gain, label)} ${target}` };
       }
-      notes.push(describeGain(gain, label));
-      witnesses.push({ kind: 'metric', name: checkLabel(check), gain });
     }
-    return { outcome: 'passed', note: notes.join(' '), evidence: { witnesses } };
+    const finding = { note: notes.join(' '), evidence: { witnesses } };
+    return hasLoss ? { ...finding, outcome: 'held', advice: KEEP_GAIN } : { ...finding, outcome: 'passed' };
   },
 };

@@ -1,3 +1,4 @@
+import { acceptedTestsGate } from './accepted-tests.ts';
 import { checksGate } from './checks.ts';
 import { cleanRoomGate } from './clean-room.ts';
 import { configurationGate } from './configuration.ts';
@@ -10,7 +11,14 @@ import { verifierGate } from './verifier.ts';
 import { witnessGate } from './witness.ts';
 
 /** These show that a change broke nothing. */
-export const soundnessGates: readonly Gate[] = [checksGate, protectedGate, cleanRoomGate, configurationGate, testsGate];
+export const soundnessGates: readonly Gate[] = [
+  checksGate,
+  protectedGate,
+  cleanRoomGate,
+  configurationGate,
+  testsGate,
+  acceptedTestsGate,
+];
 
 /** In the order in which they run, the cheapest first. */
 export const gates: readonly Gate[] = [...soundnessGates, gainGate, witnessGate, mutationGate, verifierGate];

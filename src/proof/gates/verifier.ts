@@ -1,7 +1,11 @@
-import type { Comparison } from '../../goal/proof/evidence.ts';
+import type { Comparison, Proof, Verdict } from '../../goal/proof/evidence.ts';
+import { describeWitnesses, needsJudgement } from '../../goal/proof/witness.ts';
+import { listSome } from '../../text/clip.ts';
+import type { Candidate } from '../candidate.ts';
 import { verifierTools } from '../verifier/tools.ts';
 import { verify } from '../verifier/verify.ts';
-import type { Gate } from './gate.ts';
+import type { Finding, Gate } from './gate.ts';
+import { withoutWitness, witnessGate } from './witness.ts';
 
 /** A second model, in a context of its own, accepts the worker's claim. */
 export const verifierGate: Gate = {
@@ -9,16 +13,45 @@ export const verifierGate: Gate = {
   title: 'Verifier',
   needsModel: true,
   async run(candidate, proof) {
-    const { verifier } = candidate.options;
-    if (!verifier) throw new Error('The verifier was asked with no claim to judge.');
-    const diff = await candidate.repository.diff(candidate.baseline.commit, candidate.commit);
+    const { options, change, repository, checkRunner } = candidate;
+    if (!options.verifier) throw new Error('The verifier was asked with no claim to judge.');
     const comparisons: Comparison[] = [];
-    const tools = verifierTools(candidate, comparisons);
-    const verdict = await verify(verifier, { proof, diff, tools, signal: candidate.checkRunner.limits.signal });
+    const verdict = await verify(options.verifier, {
+      intent: change.intent,
+      baseline: options.baseline,
+      proof,
+      diff: await repository.diff(change.base, change.head),
+      tools: verifierTools(candidate, comparisons),
+      signal: checkRunner.limits.signal,
+    });
+    const { revises, evidence } = judgedWitness(candidate, proof, verdict) ?? {};
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',
       note: verdict.reason,
-      evidence: { verdict, comparisons },
+      evidence: { ...evidence, verdict, comparisons },
+      revises,
     };
   },
 };
+
+/** The witness gate's finding, once the verifier has answered what no run could. */
+function judgedWitness(
+  candidate: Candidate,
+  { witnesses = [], gates }: Proof,
+  { decision, witnessRunsChange = true }: Verdict,
+): Pick<Finding, 'revises' | 'evidence'> | undefined {
+  const found = gates.find(({ gate }) => gate === witnessGate.id);
+  if (!found || !needsJudgement(witnesses) || (decision !== 'accept' && witnessRunsChange)) return undefined;
+  if (witnessRunsChange) {
+    const judged = witnesses.map((witness) => ({ ...witness, runsChange: 'judged' as const }));
+    return { revises: { ...found, note: describeWitnesses(judged) }, evidence: { witnesses: judged } };
+  }
+  const { evidence, ...finding } = withoutWitness(
+    candidate,
+    `The verifier did not find that ${listSome(
+      witnesses.map(({ name }) => name),
+      3,
+    )} runs the change.`,
+  );
+  return { revises: { ...found, ...finding, detail: undefined }, evidence };
+}

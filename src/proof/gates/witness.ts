@@ -1,4 +1,5 @@
 import { describeWitnesses } from '../../goal/proof/witness.ts';
+import type { Candidate } from '../candidate.ts';
 import { mutate } from '../mutation/mutate.ts';
 import { findWitnesses } from '../witness/find.ts';
 import { onlyMissNewCode } from '../witness/new-code.ts';
@@ -12,11 +13,7 @@ export const witnessGate: Gate = {
   title: 'Witness',
   needsModel: false,
   async run(candidate, { gates, witnesses: gains = [] }) {
-    const none = (note: string): Finding => ({
-      outcome: candidate.options.requiresWitness ? 'held' : 'skipped',
-      note,
-      evidence: { witnesses: [] },
-    });
+    const none = (note: string): Finding => withoutWitness(candidate, note);
     const originalsPass = gates.every(({ outcome, paths }) => outcome !== 'held' || !paths);
     const tried = await findWitnesses(candidate, originalsPass);
     const own = 'whyNone' in tried ? { witnesses: [], output: '' } : tried;
@@ -42,3 +39,7 @@ export const witnessGate: Gate = {
         );
   },
 };
+
+export function withoutWitness({ options }: Candidate, note: string): Finding {
+  return { outcome: options.requiresWitness ? 'held' : 'skipped', note, evidence: { witnesses: [] } };
+}

@@ -1,12 +1,13 @@
 import type { RelativeCheck } from '../../contract/check.ts';
 import type { Attempt } from '../../goal/metric/attempt.ts';
 import { describeGain, isGain } from '../../goal/metric/gain.ts';
-import { needsApproval } from '../../goal/proof/evidence.ts';
-import { Candidate, type CandidateOptions, cleanRoomTrial } from '../candidate.ts';
+import { type Baseline, needsApproval } from '../../goal/proof/evidence.ts';
+import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from '../candidate.ts';
 import { failsOnlyAsBefore } from '../checks/known-failures.ts';
 import { allPass } from '../checks/results.ts';
 import { soundnessGates } from '../gates/index.ts';
 import { prove } from '../prove.ts';
+import type { Trials } from '../trials/trials.ts';
 import { measureGain } from './measure.ts';
 
 export interface Best {
@@ -20,21 +21,18 @@ export interface Best {
 
 /** Whether a change is kept: it would pass the gates that need no model, and it beats the best so far. */
 export async function tryChange(
-  options: CandidateOptions,
+  change: Change,
+  options: ProofOptions & { trials: Trials; baseline: Baseline },
   check: RelativeCheck,
   best: Best,
 ): Promise<Omit<Attempt, 'summary'>> {
-  const { trials, plan, baseline, commit } = options;
-  const run = await trials.run(cleanRoomTrial(commit, plan));
-  const hasKnownFailures = !run.setupFailure && failsOnlyAsBefore(baseline, run.checks);
-  const candidate = new Candidate(
-    hasKnownFailures ? { ...options, measured: run.checks, toleratesFailures: true } : options,
-  );
-  const { gates } = await prove(candidate, soundnessGates);
+  const { trials, plan, baseline } = options;
+  const { gates } = await prove(change, soundnessGates, { ...options, tolerates: failsOnlyAsBefore });
   // A change that waits for approval would make every later one wait too.
   const fault = gates.find((found) => found.outcome === 'failed' || (needsApproval(found) && found.gate !== 'checks'));
   if (fault) return { outcome: 'dropped', note: fault.note, output: fault.detail };
 
+  const candidate = new Candidate(change, options);
   const gain = await measureGain(candidate, check, best.commit);
   if ('side' in gain) {
     const note = `\`${check.command}\` gives no ${check.metric.label}`;

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { type Check, checkLabel } from '../../contract/check.ts';
 import type { CheckRun } from '../../goal/proof/evidence.ts';
+import type { Recipe } from '../../goal/recipe.ts';
 import { RestorePoint } from '../../sandbox/restore-point.ts';
 import { type CheckRunner, rewrittenIn } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';
@@ -31,11 +32,18 @@ export interface Trial {
   touches?: string;
 }
 
+/** What a finished run is kept under. The trial has to name a tree, and not a commit. */
+export function trialKey(trial: Trial, recipe: Recipe): string {
+  const { tree, checks, builds = [], cleanliness = 'restored', attempt = 1, looksForLeftovers = false } = trial;
+  const identity = [tree, setupOf(recipe), [builds, checks].map((some) => some.map(checkLabel))];
+  return hash('sha256', JSON.stringify([...identity, cleanliness, attempt, looksForLeftovers])).slice(0, 20);
+}
+
 /** Runs checks on the trees of one proof, each run once. */
 export class Trials implements AsyncDisposable {
   readonly checkouts: ProofCheckouts;
   readonly #checkRunner: CheckRunner;
-  readonly #commits: readonly string[];
+  readonly #commits: readonly [commit: string, baseline: string];
   readonly #cache: RunCache;
   #touches = 0;
 
@@ -46,12 +54,15 @@ export class Trials implements AsyncDisposable {
     this.#cache = cache;
   }
 
+  /** Trials of the same commit against another baseline, which share the finished runs. */
+  against(baseline: string): Trials {
+    return new Trials(this.#checkRunner, baseline, this.#commits[0], this.#cache);
+  }
+
   async run(trial: Trial): Promise<CheckRun> {
     const { repository, recipe } = this.#checkRunner;
-    const { checks, builds = [], cleanliness = 'restored', attempt = 1, looksForLeftovers = false } = trial;
     const tree = await repository.treeOf(trial.tree);
-    const identity = [tree, setupOf(recipe), [builds, checks].map((some) => some.map(checkLabel))];
-    const key = hash('sha256', JSON.stringify([...identity, cleanliness, attempt, looksForLeftovers])).slice(0, 20);
+    const key = trialKey({ ...trial, tree }, recipe);
     const limit = Math.min(trial.seconds ?? Infinity, this.#checkRunner.limits.seconds);
     const cached = this.#cache.get(key);
     // What ran out of time says nothing of a longer limit.

@@ -1,8 +1,9 @@
 import { checkLabel } from '../../contract/check.ts';
-import { backgroundLimit, backgroundText } from '../../goal/background.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { tickedBoxes } from '../../goal/proof/boxes.ts';
+import { type Background, backgroundLimit, backgroundText } from '../../goal/background.ts';
+import type { ChangeRequest } from '../../goal/goal.ts';
+import { describeLeftOut, type LeftOut, patchOf } from '../../goal/left-out.ts';
 import {
+  type Baseline,
   describeResult,
   isBlocking,
   needsApproval,
@@ -11,9 +12,9 @@ import {
   resultFor,
 } from '../../goal/proof/evidence.ts';
 import { describeSurvivor } from '../../goal/proof/mutation.ts';
-import { listRequests, mentionsMerge } from '../../goal/requests.ts';
-import { goalText } from '../../goal/stories.ts';
-import { type Claim, latestWith } from '../../goal/turn.ts';
+import { needsJudgement } from '../../goal/proof/witness.ts';
+import { listRequests } from '../../goal/requests.ts';
+import type { Claim } from '../../goal/turn.ts';
 import { clip, clipMiddle, listSome } from '../../text/clip.ts';
 
 const LONGEST_BRIEF = 60_000;
@@ -41,22 +42,51 @@ const APPROVED = 'What is marked approved was accepted by a maintainer. It is no
 const BOXES =
   'In true_boxes, give the number of each ticked box that the evidence or the diff shows to be true. The others are unticked, and are no reason to reject.';
 
-export function boxesToConfirm(goal: Goal): string[] {
-  return tickedBoxes(latestWith(goal, 'description')?.description);
+const JUDGE_WITNESS = `No run could show whether the witness runs the change, so that is yours to judge. Read it. If it only finds a name, or only reads the text of the changed file, or passes only because a comment silences a tool, set witness_runs_change to false, and reject if a real test could be written. Otherwise set it to true.`;
+const LEFT_OUT =
+  'Some of the work is not in the commit. Name what the goal still lacks for that. If it is only what the worker may not commit, it is no reason to reject: a person is given the patch, and the issue stays open.';
+
+/** A claim that would end the goal. */
+export type FinalClaim = Claim & { proposal: 'complete' | 'blocked' };
+
+/** What people and the worker have said of a change, beside its intent. Never the worker's conversation. */
+export interface Briefing {
+  claim: FinalClaim;
+  background?: Background;
+  /** What reviews ask for now. */
+  requests: readonly ChangeRequest[];
+  comments: readonly string[];
+  /** The boxes that the worker ticked in its description. */
+  boxes: readonly string[];
+  stopIf?: readonly string[];
+  /** Sentences on what the diff does not show, such as merged branches and earlier rounds. */
+  remarks: readonly string[];
+  leftOut: readonly LeftOut[];
 }
 
-function questionFor(goal: Goal, { proposal }: FinalClaim, { gates, witnesses, mutation }: Proof): string {
+/** The change, and what the other gates found. */
+export interface Subject {
+  intent: string;
+  baseline: Baseline;
+  proof: Proof;
+  diff: string;
+}
+
+function questionFor(briefing: Briefing, { gates, witnesses, mutation }: Proof): string {
+  const { proposal } = briefing.claim;
   const open = gates.filter(needsApproval);
-  const conditions = goal.contract.stopIf?.map((condition) => `\n- ${condition}`).join('');
+  const conditions = briefing.stopIf?.map((condition) => `\n- ${condition}`).join('');
   return [
     `# Your task\n${QUESTIONS[proposal]}`,
     proposal === 'complete' && (witnesses?.length ? WITNESS : NO_WITNESS),
+    proposal === 'complete' && needsJudgement(witnesses) && JUDGE_WITNESS,
+    proposal === 'complete' && briefing.leftOut.length > 0 && LEFT_OUT,
     proposal === 'complete' && TRY_IT,
     proposal === 'complete' && Boolean(mutation?.survivors.length) && SURVIVORS,
     open.some(({ paths }) => paths) && CHANGED_TESTS,
     open.some(({ gate }) => gate === 'checks') && KNOWN_FAILURES,
     gates.some(({ approvedBy }) => approvedBy) && APPROVED,
-    proposal === 'complete' && boxesToConfirm(goal).length > 0 && BOXES,
+    proposal === 'complete' && briefing.boxes.length > 0 && BOXES,
     conditions &&
       `These are conditions for stopping, and nothing to achieve. If one holds, accept blocked and reject complete:${conditions}`,
   ]
@@ -64,31 +94,22 @@ function questionFor(goal: Goal, { proposal }: FinalClaim, { gates, witnesses, m
     .join('\n');
 }
 
-/** A claim that would end the goal. */
-export type FinalClaim = Claim & { proposal: 'complete' | 'blocked' };
-
-/** All that the verifier is given, in about `limit` characters beyond the contract. Never the worker's conversation. */
-export function brief(
-  goal: Goal,
-  claim: FinalClaim,
-  proof: Proof,
-  diff: string,
-  size: { limit: number; window: number },
-): string {
-  const contract = goalText(goal);
-  const question = questionFor(goal, claim, proof);
-  const background = backgroundText(goal.background, contract, Math.min(backgroundLimit(size.window), size.limit / 3));
+/** All that the verifier is given, in about `limit` characters beyond the intent. */
+export function brief(briefing: Briefing, subject: Subject, size: { limit: number; window: number }): string {
+  const { claim, requests: open } = briefing;
+  const { intent: contract, baseline, proof, diff } = subject;
+  const question = questionFor(briefing, proof);
+  const background = backgroundText(
+    briefing.background,
+    contract,
+    Math.min(backgroundLimit(size.window), size.limit / 3),
+  );
   const limit = Math.min(size.limit - background.length, LONGEST_BRIEF);
   const space = Math.max(600, limit - contract.length - question.length);
   const share = (part: number): number => Math.floor(space * part);
-  const open = goal.requests.filter(({ state }) => state === 'delivered');
-  const comments = [
-    ...goal.requests
-      .filter(({ state }) => state === 'answered')
-      .map(({ text }) => `Answered earlier: ${clip(text, 400)}`),
-    ...goal.steering.map(({ author, text }) => `${author}: ${text}`),
-  ].join('\n');
-  const boxes = boxesToConfirm(goal).map((words, index) => `${index + 1}. ${clip(words, 200)}`);
+  const comments = briefing.comments.join('\n');
+  const boxes = briefing.boxes.map((words, index) => `${index + 1}. ${clip(words, 200)}`);
+  const leftOut = [...describeLeftOut(briefing.leftOut), patchOf(briefing.leftOut)].join('\n').trim();
   // Small models fill the reason in when no test has changed.
   const reason =
     proof.gates.some(needsApproval) && claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
@@ -96,7 +117,8 @@ export function brief(
     open.length > 0 &&
       `# Requests\nEach is a requirement, met by a change or by a sound reason against one. Name each in criteria by its label.\n\n${listRequests(open, share(0.25))}`,
     comments && `# Maintainers' comments\n${clipMiddle(comments, share(0.15))}`,
-    `# Evidence\n${clipMiddle(evidence(goal, proof), share(0.3))}`,
+    `# Evidence\n${clipMiddle(evidence(briefing, subject), share(0.3))}`,
+    leftOut && `# Work that is not in the commit\n${clip(leftOut, share(0.15))}`,
     `# The worker's claim (not evidence)\n${clip(claim.summary + reason, share(0.15))}`,
     boxes.length > 0 &&
       `# Boxes that the worker ticked in the pull request (not evidence)\n${clip(boxes.join('\n'), share(0.15))}`,
@@ -106,7 +128,7 @@ export function brief(
     `# Goal\n${contract}`,
     background,
     ...parts,
-    `# Diff (git diff ${goal.work.baseline?.commit.slice(0, 12)})\n${fitDiff(diff, left) || 'No file changed.'}`,
+    `# Diff (git diff ${baseline.commit.slice(0, 12)})\n${fitDiff(diff, left) || 'No file changed.'}`,
     // Last, so that the untrusted text does not have the final word.
     question,
   ]
@@ -114,15 +136,14 @@ export function brief(
     .join('\n\n');
 }
 
-function evidence(goal: Goal, proof: Proof): string {
-  const { baseline } = goal.work;
-  const merged = [...new Set(goal.journal.flatMap((turn) => turn.merged ?? []))];
+function evidence({ remarks }: Briefing, { baseline, proof }: Subject): string {
   const checks = proof.checks.map((result) => {
-    const before = resultFor(baseline?.checks ?? [], result);
+    const before = resultFor(baseline.checks, result);
     return `$ ${checkLabel(result)}: before, ${before ? describeResult(before) : 'not run'}; now, ${describeResult(result)}`;
   });
   const onOldCode = outputOnOldCode(proof);
   const lines = [
+    ...remarks,
     ...checks,
     ...proof.gates.map(({ gate, title, outcome, note, approvedBy }) => {
       const word =
@@ -133,8 +154,6 @@ function evidence(goal: Goal, proof: Proof): string {
             : outcome.replace('held', approvedBy ? 'approved' : 'needs approval');
       return `${title} (${word}): ${note}`;
     }),
-    (merged.length > 0 || mentionsMerge(goal)) &&
-      `Branches that the worker merged: ${listSome(merged) || 'none'}. What came from the base is not in the diff.`,
     proof.fixed.length > 0 && `Red to green: ${listSome(proof.fixed)}`,
     proof.granted.length > 0 && `Allowed to change: ${listSome(proof.granted)}`,
     ...new Set(

@@ -3,13 +3,13 @@ import { Agent } from '../../agent/agent.ts';
 import type { Screenshots } from '../../agent/images.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { Halt, isOverBudget } from '../../errors/errors.ts';
-import type { Goal } from '../../goal/goal.ts';
-import type { Proof, Verdict } from '../../goal/proof/evidence.ts';
+import type { Verdict } from '../../goal/proof/evidence.ts';
+import { needsJudgement } from '../../goal/proof/witness.ts';
 import type { AgentSink } from '../../goal/run-events.ts';
 import type { Model } from '../../model/model.ts';
 import { clip } from '../../text/clip.ts';
 import type { Secrets } from '../../text/secrets.ts';
-import { boxesToConfirm, brief, type FinalClaim, VERIFIER_SYSTEM } from './brief.ts';
+import { type Briefing, brief, type Subject, VERIFIER_SYSTEM } from './brief.ts';
 
 const MOST_CALLS = 15;
 
@@ -20,11 +20,21 @@ const verdictSchema = z.object({
   // Models also send the mapping as an object. The decision stands whatever its shape.
   criteria: z.preprocess(asList, z.array(criterion).optional()).optional(),
 });
-const withBoxesSchema = verdictSchema.extend({ true_boxes: z.array(z.coerce.number()).optional().catch(undefined) });
+const fullSchema = verdictSchema.extend({
+  true_boxes: z.array(z.coerce.number()).optional().catch(undefined),
+  witness_runs_change: z.boolean().optional(),
+});
 
-/** `boxes` are those that the worker ticked. With none, the model is not asked about any. */
-function verdictTool(boxes: readonly string[]): Tool<Verdict> {
-  const toVerdict = ({ decision, reason, criteria, true_boxes }: z.infer<typeof withBoxesSchema>): Verdict => ({
+/** `boxes` are those that the worker ticked. The model is asked only for the fields that this proof needs. */
+function verdictTool(boxes: readonly string[], judgesWitness: boolean): Tool<Verdict> {
+  const toVerdict = ({
+    decision,
+    reason,
+    criteria,
+    true_boxes,
+    witness_runs_change,
+  }: z.infer<typeof fullSchema>): Verdict => ({
+    witnessRunsChange: witness_runs_change,
     decision,
     reason: clip(reason, 3000),
     criteria: criteria
@@ -32,7 +42,9 @@ function verdictTool(boxes: readonly string[]): Tool<Verdict> {
       .map(({ requirement, evidence }) => ({ requirement: clip(requirement, 300), evidence: clip(evidence, 500) })),
     boxes: true_boxes && boxes.filter((_, index) => true_boxes.includes(index + 1)),
   });
-  return defineTool('verdict', 'Give your decision.', boxes.length > 0 ? withBoxesSchema : verdictSchema, toVerdict);
+  const { true_boxes, witness_runs_change } = fullSchema.shape;
+  const asked = { ...(boxes.length > 0 && { true_boxes }), ...(judgesWitness && { witness_runs_change }) };
+  return defineTool('verdict', 'Give your decision.', verdictSchema.extend(asked) as typeof fullSchema, toVerdict);
 }
 
 function asList(criteria: unknown): unknown {
@@ -51,31 +63,27 @@ function asList(criteria: unknown): unknown {
 export interface VerifierInput {
   model: Model;
   secrets: Secrets;
-  /** The goal as it stands, which a comment may change while the other gates run. */
-  goal: () => Goal;
-  claim: FinalClaim;
+  briefing: Briefing;
   images?: Screenshots;
   onEvent: AgentSink;
 }
 
-interface Material {
-  proof: Proof;
-  diff: string;
+interface Material extends Subject {
   tools: Tool[];
   signal: AbortSignal;
 }
 
 export async function verify(
-  { model, secrets, goal, claim, images, onEvent }: VerifierInput,
-  { proof, diff, tools, signal }: Material,
+  { model, secrets, briefing, images, onEvent }: VerifierInput,
+  { tools, signal, ...subject }: Material,
 ): Promise<Verdict> {
   const agent = new Agent({
     model,
     role: 'verifier',
     system: VERIFIER_SYSTEM,
     tools,
-    conclusion: verdictTool(boxesToConfirm(goal())),
-    opening: (limit) => brief(goal(), claim, proof, diff, { limit, window: model.window }),
+    conclusion: verdictTool(briefing.boxes, needsJudgement(subject.proof.witnesses)),
+    opening: (limit) => brief(briefing, subject, { limit, window: model.window }),
     images,
     secrets,
     onEvent,

@@ -7,11 +7,13 @@ import { backgroundSentence } from '../background.ts';
 import { code, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
 import { type Block, details, list, page } from './layout.ts';
+import { leftOutWork } from './left-out.ts';
 import { metricCharts } from './progress/chart.ts';
 import { stepList } from './progress/steps.ts';
 import { storyList } from './progress/stories.ts';
 import { checksTable, gateList } from './proof.ts';
 import { recipeDetails } from './recipe.ts';
+import { earlierRounds } from './rounds.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
 import { caveats, handOff, lead, nextStep } from './status.ts';
@@ -27,7 +29,9 @@ export function card(goal: Goal, site: Site): string {
     lead(goal),
     `**Goal:** ${inline(contract.title)}`,
     nextStep(goal, site),
+    earlierRounds(goal, site),
     caveats(goal, site),
+    leftOutWork(goal, site),
     budgetTable(goal),
     stepList(goal, site) || storyList(goal),
     checksTable(goal.work.baseline, goal.checks, journal.length > 0),
@@ -50,7 +54,7 @@ export function card(goal: Goal, site: Site): string {
   );
 }
 
-function contractBlocks({ contract, work: { plan, baseline }, base }: Goal, site: Site): Block[] {
+function contractBlocks({ contract, work: { plan, baseline }, base, accepted, forkPoint }: Goal, site: Site): Block[] {
   const codes = (items: readonly string[] = []): string =>
     items
       .slice(0, 20)
@@ -61,6 +65,8 @@ function contractBlocks({ contract, work: { plan, baseline }, base }: Goal, site
       .slice(0, 20)
       .map((item) => inline(item))
       .join('; ');
+  // A baseline that was put together is on no branch, so a link to it would lead nowhere.
+  const start = accepted ? forkPoint : baseline?.commit;
   const line = (label: string, text: string | undefined): Block => text && `**${label}:** ${text}`;
   return [
     quote(contract.text, 3000),
@@ -74,7 +80,10 @@ function contractBlocks({ contract, work: { plan, baseline }, base }: Goal, site
       line('Stops as blocked if', sentences(contract.stopIf)),
       line('Protected', codes(plan?.protect ?? contract.protect)),
       line('May change', codes(plan?.mayChange)),
-      line('Baseline', baseline && `${commitLink(baseline.commit, site)} on ${code(base)}`),
+      line(
+        'Baseline',
+        start && `${commitLink(start, site)} on ${code(base)}${accepted ? ', with all that was accepted since' : ''}`,
+      ),
     ]),
   ];
 }

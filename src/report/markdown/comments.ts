@@ -7,6 +7,7 @@ import { code, fenced, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
 import { stopWordings } from '../stops.ts';
 import { type Block, list, page, table } from './layout.ts';
+import { leftOutWork } from './left-out.ts';
 import { stepList } from './progress/steps.ts';
 import { checkName, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
@@ -32,6 +33,7 @@ export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind:
     ...(turn ? turnBlocks(turn, site) : []),
     stop?.reason === 'plan_ready' && stepList(goal, site),
     ...(stop ? handOff(goal, stop, !turn?.summary) : []),
+    stop && leftOutWork(goal, site),
     caveats(goal, site),
     `<sub>${spendLine(goal, stop ? goal.spent : turn?.spent)}${toCard}</sub>`,
   );

@@ -1,4 +1,4 @@
-import { type Goal, isUnfinished } from '../../goal/goal.ts';
+import { type Goal, isUnfinished, mayCloseIssue } from '../../goal/goal.ts';
 import { BOX } from '../../goal/proof/boxes.ts';
 import { withoutAccounts } from '../../goal/replies.ts';
 import { findingsOf, latestWith, type Turn } from '../../goal/turn.ts';
@@ -38,7 +38,7 @@ export function workersDescription(goal: Goal): Block {
     const index = match?.index ?? rest.length;
     const text = rest.slice(0, index).split('\n').map(lineOf).join('\n');
     blocks.push(
-      withOwnIssue(text, goal.thread, goal.status === 'complete')
+      withOwnIssue(text, goal.thread, goal.status === 'complete' && mayCloseIssue(goal))
         .replace(/\n{3,}/g, '\n\n')
         .replace(/^\n+/, '')
         .trimEnd(),

@@ -1,15 +1,17 @@
 import { objectivesOf } from '../../contract/extend.ts';
-import type { Goal } from '../../goal/goal.ts';
+import { type Goal, mayCloseIssue } from '../../goal/goal.ts';
 import { latestWith } from '../../goal/turn.ts';
 import { isConventional } from '../commit-message.ts';
 import { inline, plainLine, quote, withOwnIssue } from '../escape.ts';
 import { headline } from '../status.ts';
 import { whatChanged, workersDescription } from './description.ts';
 import { type Block, details, list, page, titled } from './layout.ts';
+import { leftOutWork } from './left-out.ts';
 import { metricCharts } from './progress/chart.ts';
 import { checksTable, criteriaList, exceptions, fixedTests, gateList, oldCodeDetails } from './proof.ts';
 import { leftToCi } from './recipe.ts';
 import { comparisonDetails, furtherEvidence, gaps } from './review.ts';
+import { earlierRounds } from './rounds.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, lead, nextStep } from './status.ts';
@@ -44,10 +46,12 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     `### ${headline(goal)}`,
     lead(goal),
     isComplete && proof
-      ? `${issue('Closes')}The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
+      ? `${issue(mayCloseIssue(goal) ? 'Closes' : 'Part of')}The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
       : `${issue('For')}Not proven.`,
     !isComplete && nextStep(goal, site),
+    earlierRounds(goal, site),
     caveats(goal, site),
+    leftOutWork(goal, site),
     description,
     whatChanged(goal),
     titled(
@@ -60,13 +64,17 @@ export function pullRequestBody(goal: Goal, site: Site): string {
       (titled('What was not shown', ...gaps(proof, goal.work.plan?.recipe)) ||
         (isComplete &&
           !proof.approvedBy &&
+          !goal.leftOut &&
           titled('What was not shown', 'Goalkeeper found no gap. It sees only what the checks can see.'))),
     ...exceptions(goal),
     proof && comparisonDetails(proof),
     proof && oldCodeDetails(proof),
     proof && details('Gates and requirements', gateList(proof), fixedTests(proof), criteriaList(proof)),
     goal.work.plan && details('Left to CI, and not run here', leftToCi(goal.work.plan.recipe)),
-    details('Left out of the commits', list(goal.journal.at(-1)?.leftOut?.map((note) => inline(note, 2500)) ?? [])),
+    details(
+      'Generated, and left out of the commits',
+      list(goal.journal.at(-1)?.leftOut?.map((note) => inline(note, 2500)) ?? []),
+    ),
     objective,
     `<sub>${spendLine(goal)}${toCard && ` · ${toCard}`}</sub>`,
   );

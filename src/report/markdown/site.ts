@@ -7,6 +7,8 @@ export interface Site {
   url: string;
   runUrl: string;
   command: string;
+  /** The prefix of the refs in which goals are stored. */
+  stateRefs: string;
 }
 
 /** Puts the configured command into Goalkeeper's own sentences. */

@@ -10,6 +10,7 @@ import { goalWitnessSentence } from '../witness.ts';
 import { unstartedCi } from './ci.ts';
 import { type Block, details, list } from './layout.ts';
 import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
+import { olderBase } from './rounds.ts';
 import { commitLink, compareUrl, type Site, withCommand } from './site.ts';
 
 /** The line under the headline. A comment on an earlier stop has none, since the proof is of the present one. */
@@ -98,6 +99,7 @@ export function caveats(goal: Goal, site: Site): Block {
       display.pullRequest.mergedHead !== goal.work.head &&
       `#${display.pullRequest.number} was merged at ${commitLink(display.pullRequest.mergedHead, site)}, which is not where the work ended. [Open a pull request](${compareUrl(goal, site)}) for the rest, if you want it.`,
     goal.status === 'cleared' && inline(unmergedText(goal) ?? '', 3000),
+    olderBase(goal, site),
     unstartedCi(goal, site),
     display.pullRequestRefused &&
       `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,

@@ -2,6 +2,7 @@ import { styleText } from 'node:util';
 import type { Resource } from '../../budget/limits.ts';
 import { checkLabel, isRelative } from '../../contract/check.ts';
 import type { Goal } from '../../goal/goal.ts';
+import { describeLeftOut, patchOf } from '../../goal/left-out.ts';
 import {
   type Baseline,
   type CheckResult,
@@ -15,6 +16,7 @@ import { currentStory } from '../../goal/stories.ts';
 import { clip, count } from '../../text/clip.ts';
 import { backgroundSentence } from '../background.ts';
 import { inertInLogs, printable } from '../escape.ts';
+import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import { adviceFor, cautions, headline } from '../status.ts';
 import { stepIcon, stepsTitle, stepText } from '../steps.ts';
@@ -144,7 +146,11 @@ export function goalReport(goal: Goal): string {
       ),
     ],
     stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
+    shownRounds(goal).map(({ outcome, title, note }) => oneLine(`${ROUND_OUTCOMES[outcome]}: ${title}. ${note}`, 700)),
     checkLines(goal.checks, 400, goal.work.baseline),
+    describeLeftOut(goal.leftOut ?? []).map((sentence) => `${mark('held')} ${oneLine(sentence, 2500)}`),
+    safe(patchOf(goal.leftOut)),
+    proof?.forkPoint && oneLine(`${goal.base} has gained commits, so the evidence is for an older base.`, 400),
     (goal.status === 'complete' || goal.status === 'blocked') && proof && gateLines(proof),
     stop?.reason === 'needs_approval' && proof?.changedTests && ["The worker's reason:", indented(proof.changedTests)],
     background && `Background: ${background}`,

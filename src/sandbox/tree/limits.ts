@@ -18,6 +18,14 @@ function statOf(folder: string, rawPath: string): Stats | undefined {
   });
 }
 
+export function exists(folder: string, rawPath: string): boolean {
+  try {
+    return statOf(folder, rawPath) !== undefined;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ENOTDIR';
+  }
+}
+
 export function examine(folder: string, rawPath: string, largest: number): Candidate {
   const unfit = (why: string): Candidate => ({ rawPath, bytes: 0, why });
   let stats: Stats | undefined;

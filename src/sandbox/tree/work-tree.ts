@@ -1,8 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { rawPath as raw, readablePath } from '../../git/git.ts';
+import type { LeftOut } from '../../goal/left-out.ts';
 import type { Folders } from '../sandbox.ts';
-import { examine, LARGEST_FILE, LARGEST_NEW_FILE, withinTotal } from './limits.ts';
+import { examine, exists, LARGEST_FILE, LARGEST_NEW_FILE, withinTotal } from './limits.ts';
 import { repairTree } from './repair.ts';
 import { NEVER_COMMITTED, TreeIndex, type TreePlace } from './tree-index.ts';
 
@@ -12,9 +13,11 @@ const MOST_WRITTEN = 200;
 
 export interface Snapshot {
   tree: string;
-  leftOut: { path: string; why: string }[];
+  leftOut: LeftOut[];
   /** The files that are left out because `setup` or the checks generate them. */
   generated: string[];
+  /** The files that an earlier snapshot left out, and that have been deleted since. */
+  gone: string[];
 }
 
 /** What git inside the checkout is told to ignore, so that only `git add -f` stages a generated file. */
@@ -30,6 +33,8 @@ export class WorkTree {
   #generated = new Set<string>();
   /** What the latest snapshot could not take. It is the worker's, and no output of the checks. */
   #unfit = new Set<string>();
+  /** What any snapshot has left out, and is still there. */
+  #reported = new Set<string>();
   #written = new Set<string>();
   #pipes: string[] = [];
   #needsRepair = false;
@@ -43,6 +48,10 @@ export class WorkTree {
   async create(tree: string): Promise<void> {
     await this.#index.create();
     await this.#index.checkOut(tree);
+  }
+
+  has(path: string): boolean {
+    return exists(this.#place.folders.checkout, raw(path));
   }
 
   /** Untrusted code is about to run here. */
@@ -107,7 +116,9 @@ export class WorkTree {
     this.#unfit = new Set(snapshot.leftOut.map(({ path }) => raw(path)));
     this.#written = this.#written.intersection(this.#unfit).intersection(this.#generated);
     this.#pipes = [];
-    return snapshot;
+    const gone = new Set([...this.#reported].filter((path) => !exists(this.#place.folders.checkout, path)));
+    this.#reported = this.#reported.union(this.#unfit).difference(gone);
+    return { ...snapshot, gone: [...gone].map(readablePath) };
   }
 
   /** While commands run. It changes nothing, so a file that is there only for a moment does not become tracked. */
@@ -143,6 +154,7 @@ export class WorkTree {
       tree: await index.write(),
       leftOut: [...leftOut].map(([path, why]) => ({ path: readablePath(path), why })),
       generated: [...generated].map(readablePath),
+      gone: [],
     };
   }
 

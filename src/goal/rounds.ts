@@ -1,0 +1,75 @@
+import * as z from 'zod';
+import { checkLabel, isRelative } from '../contract/check.ts';
+import { completionOf, type Proof } from './proof/evidence.ts';
+import { describeMutation } from './proof/mutation.ts';
+import { describeWitnesses } from './proof/witness.ts';
+
+/** Work that was accepted, with what its own proof showed. */
+const roundSchema = z.object({
+  kind: z.literal('round'),
+  commit: z.string(),
+  /** What was asked for. A round that is proven again, after a conflict with the base, is listed only once it ends. */
+  title: z.string().optional(),
+  outcome: z.enum(['proven', 'checked', 'approved', 'held']),
+  /** The evidence, in a few sentences. */
+  note: z.string(),
+  /** A story or a step. Its tests bind, and the proof of the whole still starts from before it. */
+  isPart: z.literal(true).optional(),
+  /** For a part that changed tests: the commit whose tests those were. The proof of the whole asks about them again. */
+  base: z.string().optional(),
+  /** The relative metrics that it met. Later rounds have to keep those gains, and need no more. */
+  metrics: z.array(z.string()).optional(),
+});
+export type Round = z.infer<typeof roundSchema>;
+
+/** People changed the branch from `parent` to `commit`. That difference is accepted, and nothing beneath it. */
+const pushSchema = z.object({ kind: z.literal('push'), parent: z.string(), commit: z.string() });
+export type Push = z.infer<typeof pushSchema>;
+
+/** All that has been accepted since the goal began, the earliest first. */
+export const acceptedSchema = z.array(z.discriminatedUnion('kind', [roundSchema, pushSchema]));
+export type Accepted = z.infer<typeof acceptedSchema>;
+
+interface WithRounds {
+  accepted?: Accepted;
+}
+
+export function roundOf(proof: Proof, title: string | undefined): Round {
+  const { commit, witnesses = [], mutation, gates, approvedBy } = proof;
+  const held = gates.filter(({ outcome }) => outcome === 'held');
+  const sentences = [
+    describeWitnesses(witnesses) || 'Nothing fails without it.',
+    mutation && mutation.caught + mutation.survivors.length > 0 && describeMutation(mutation),
+    ...held.map(({ note }) => `${approvedBy ? `Approved by ${approvedBy}` : 'Needs approval'}: ${note}`),
+  ];
+  const outcome = held.length > 0 && !approvedBy ? 'held' : completionOf(proof);
+  const metrics = proof.checks.filter(isRelative).map(checkLabel);
+  return { kind: 'round', commit, title, outcome, note: sentences.filter(Boolean).join(' '), metrics };
+}
+
+/** A part of the round under way. `base` is what it started from. */
+export function partOf(proof: Proof, title: string | undefined, base: string | undefined): Round {
+  const changedTests = proof.gates.some(({ outcome, paths }) => outcome === 'held' && paths);
+  return { ...roundOf(proof, title), isPart: true, base: changedTests ? base : undefined, metrics: undefined };
+}
+
+export function withAccepted({ accepted = [] }: WithRounds, entry: Round | Push): Accepted {
+  // A whole round's commit holds the pushes before it.
+  const isWhole = entry.kind === 'round' && !entry.isPart;
+  return [...accepted.filter(({ kind }) => !isWhole || kind === 'round'), entry];
+}
+
+export function roundsOf({ accepted = [] }: WithRounds): Round[] {
+  return accepted.filter((entry) => entry.kind === 'round');
+}
+
+/** The latest whole round that was accepted, which the present one is judged against. */
+export function lastRound(goal: WithRounds): Round | undefined {
+  return roundsOf(goal).findLast(({ isPart }) => !isPart);
+}
+
+/** The stories and steps that the present round has had accepted. */
+export function partsOf(goal: WithRounds): Round[] {
+  const rounds = roundsOf(goal);
+  return rounds.slice(rounds.findLastIndex(({ isPart }) => !isPart) + 1);
+}

@@ -1,0 +1,52 @@
+import { acceptedCommit } from '../../branch/accepted.ts';
+import type { Goal } from '../../goal/goal.ts';
+import { isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { partsOf } from '../../goal/rounds.ts';
+import { currentStory } from '../../goal/stories.ts';
+import { cleanRoomTrial } from '../../proof/candidate.ts';
+import { isTestFile } from '../../proof/file-kinds.ts';
+import { baselineFrom } from '../../proof/prove.ts';
+import { trialKey } from '../../proof/trials/trials.ts';
+import type { GoalRun, Runtime } from '../run.ts';
+
+type Git = Pick<Runtime, 'repository' | 'remote'>;
+
+/** The commit that the present round is judged against. A story starts from the story before, and the whole from before them all. */
+export function roundStart(git: Git, goal: Goal, fork: string): Promise<string> {
+  const isStory = currentStory(goal) !== undefined && !goal.steps;
+  const accepted = goal.accepted?.filter((entry) => isStory || entry.kind === 'push' || !entry.isPart);
+  // Where two versions of a test conflict, the newer binds here, and the older through `alsoAccepted`.
+  return acceptedCommit(git, { accepted, adopted: goal.adopted, fork }, isTestFile);
+}
+
+/** The commits with accepted tests that the round's start may lack. */
+export async function alsoAccepted(git: Git, goal: Goal): Promise<string[]> {
+  const { accepted, adopted, forkPoint: fork, work } = goal;
+  if (!fork) return [];
+  const commits = [await acceptedCommit(git, { accepted, adopted, fork }, () => false)];
+  for (const { base } of currentStory(goal) ? [] : partsOf(goal))
+    if (base && (await git.remote.obtain(base))) commits.push(base);
+  return [...new Set(commits)].filter((commit) => commit !== work.baseline?.commit);
+}
+
+/** The key under which the goal keeps a commit's run in the clean room. */
+export async function cleanRoomKey({ state, repository }: GoalRun, commit: string): Promise<string | undefined> {
+  const { plan } = state.goal.work;
+  return plan && trialKey(cleanRoomTrial(await repository.treeOf(commit), plan), plan.recipe);
+}
+
+/** The checks have run on an accepted commit already, so that run becomes its baseline. Returns whether there is one. */
+export async function reuseAsBaseline(run: GoalRun, commit: string): Promise<boolean> {
+  const { runs, work } = run.state.goal;
+  const found = runs[(await cleanRoomKey(run, commit)) ?? ''];
+  if (work.kind !== 'started' || !found || found.setupFailure) return false;
+  // A lint that was red binds from the round that made it pass.
+  const checks = work.plan.checks.map((check) => {
+    const result = resultFor(found.checks, check);
+    return result && isPassing(result) ? { ...check, advisory: undefined } : check;
+  });
+  const { notes, hosts } = work.baseline;
+  const baseline = { ...baselineFrom(commit, found, work), notes, hosts };
+  run.state.apply({ type: 'baseline_taken', plan: { ...work.plan, checks }, baseline });
+  return true;
+}

@@ -1,0 +1,33 @@
+import type { Goal } from '../../goal/goal.ts';
+import { tickedBoxes } from '../../goal/proof/boxes.ts';
+import { mentionsMerge } from '../../goal/requests.ts';
+import { lastRound } from '../../goal/rounds.ts';
+import { latestWith } from '../../goal/turn.ts';
+import type { Briefing, FinalClaim } from '../../proof/verifier/brief.ts';
+import { clip, listSome } from '../../text/clip.ts';
+
+/** What the verifier is told of a goal. */
+export function briefingOf(goal: Goal, claim: FinalClaim): Briefing {
+  const { background, requests, steering, journal, contract, accepted = [], leftOut = [] } = goal;
+  const merged = [...new Set(journal.flatMap((turn) => turn.merged ?? []))];
+  const remarks = [
+    lastRound(goal) &&
+      `Earlier work on this goal is accepted, and is part of the old code. Judge this round: ${clip(goal.roundTitle ?? contract.title, 200)}. It must also leave the earlier work sound.`,
+    accepted.some(({ kind }) => kind === 'push') && 'What people pushed to the branch is part of the old code.',
+    (merged.length > 0 || mentionsMerge(goal)) &&
+      `Branches that the worker merged: ${listSome(merged) || 'none'}. What came from the base is not in the diff.`,
+  ];
+  return {
+    claim,
+    background,
+    requests: requests.filter(({ state }) => state === 'delivered'),
+    comments: [
+      ...requests.filter(({ state }) => state === 'answered').map(({ text }) => `Answered earlier: ${clip(text, 400)}`),
+      ...steering.map(({ author, text }) => `${author}: ${text}`),
+    ],
+    boxes: tickedBoxes(latestWith(goal, 'description')?.description),
+    stopIf: contract.stopIf,
+    remarks: remarks.filter((remark) => typeof remark === 'string'),
+    leftOut,
+  };
+}

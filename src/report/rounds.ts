@@ -1,0 +1,13 @@
+import type { Goal } from '../goal/goal.ts';
+import { type Round, roundsOf } from '../goal/rounds.ts';
+
+export const ROUND_OUTCOMES: Record<Round['outcome'], string> = {
+  proven: '✅ Proven',
+  checked: '☑️ Checked',
+  approved: '✅ Approved',
+  held: '✋ Held for approval',
+};
+
+export function shownRounds(goal: Goal): Round[] {
+  return roundsOf(goal).filter(({ title }) => title !== undefined);
+}

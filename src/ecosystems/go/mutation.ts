@@ -4,6 +4,7 @@ import { bothWays } from '../mutants/operators.ts';
 import { calledName, isGuarded } from '../mutants/syntax.ts';
 import { ancestor, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, nearbyValue } from '../mutants/values.ts';
+import { throwing } from './throwing.ts';
 
 function resultTypes(statement: Node): string[] {
   const results = ancestor(statement, /^(FunctionDecl|MethodDecl|FunctionLiteral)$/)?.children.at(-2);
@@ -93,6 +94,7 @@ export const language: Language = {
   },
   returns: (node) => (returnsError(node) ? returns(node).slice(-1) : returns(node)),
   drop: (node) => (canDrop(node) ? { text: `if false { ${node.text} }` } : undefined),
+  throwing,
 };
 
 function returnsError(statement: Node | undefined): boolean {

@@ -5,6 +5,7 @@ import { blank, parse, type StandIn } from '../mutants/parse.ts';
 import { changesByItself, isGuarded } from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, nearbyValue } from '../mutants/values.ts';
+import { throwing } from './throwing.ts';
 
 const FUNCTION = /^(MethodDeclaration|ConstructorDeclaration|LambdaExpression|StaticInitializer)$/;
 
@@ -92,4 +93,6 @@ export const language: Language = {
   },
   returns,
   drop,
+  isSuppression: (node) => is(node, /Annotation$/) && /^@[\w.]*Suppress\w*Warnings\b/.test(node.text),
+  throwing,
 };

@@ -1,8 +1,9 @@
-import { collect } from '../rules.ts';
 import { otherConstants } from './constants.ts';
 import { drivesLoop, isExcluded } from './exclusions.ts';
 import type { Edit, Language } from './language.ts';
+import { lineFinder, overlapTest } from './lines.ts';
 import { flippedConditions, movedBoundaries, otherFunctions, otherOperators } from './operators.ts';
+import { parseFile } from './parse-file.ts';
 import { BINARY, isInLoopHeader } from './syntax.ts';
 import { is, type Node } from './tree.ts';
 
@@ -16,7 +17,6 @@ export interface Mutant {
   source(): string;
 }
 
-const MAX_FILE_LENGTH = 500_000;
 const MAX_PER_LINE = 4;
 const MAX_SHOWN = 72;
 
@@ -36,23 +36,13 @@ const KINDS: readonly ((node: Node, language: Language, path: string) => Edit[])
  * telling first. There are none for other languages, or for a file that does not parse.
  */
 export async function mutantsOf(path: string, source: string, lines: ReadonlySet<number>): Promise<Mutant[]> {
-  const rules = collect(({ mutation }) => mutation).find(({ paths }) => paths.test(path));
-  if (!rules || lines.size === 0 || source.length > MAX_FILE_LENGTH) return [];
-  const { language } = await rules.load();
-  // Not every grammar knows a BOM or a CR. The stand-ins have the same length, so offsets hold.
-  const root = language.parse(
-    source
-      .replace(/^\uFEFF/, '\n')
-      .replaceAll('\r\n', ' \n')
-      .replaceAll('\\ \n', '\\\n '),
-    path,
-  );
-  if (!root) return [];
+  const file = lines.size > 0 ? await parseFile(path, source) : undefined;
+  if (!file) return [];
+  const { language, root } = file;
 
   const lineAt = lineFinder(source);
   const sorted = [...lines].sort((a, b) => a - b);
-  const isChanged = ({ start, end }: Node): boolean =>
-    (sorted[countUpTo(sorted, lineAt(start) - 1)] ?? Infinity) <= lineAt(end);
+  const isChanged = overlapTest(source, lines);
   const nodes = nodesIn(root, (node) => isChanged(node) && !isExcluded(node) && !language.ignores(node));
   const edits = KINDS.flatMap((kind) => nodes.flatMap((node) => kind(node, language, path)));
   const byLine = Map.groupBy(edits, ({ node }) => lineAt(node.start));
@@ -73,22 +63,6 @@ function droppedStatements(node: Node, language: Language): Edit[] {
 
 function nodesIn(node: Node, accepts: (node: Node) => boolean): Node[] {
   return accepts(node) ? [node, ...node.children.flatMap((inner) => nodesIn(inner, accepts))] : [];
-}
-
-/** How many of the ascending numbers are at most `limit`. */
-function countUpTo(numbers: readonly number[], limit: number): number {
-  let [low, high] = [0, numbers.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((numbers[middle] ?? 0) <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-function lineFinder(source: string): (offset: number) => number {
-  const starts = [0, ...Array.from(source.matchAll(/\n/g), ({ index }) => index + 1)];
-  return (offset) => countUpTo(starts, offset);
 }
 
 function best(edits: readonly Edit[]): Edit[] {

@@ -32,4 +32,27 @@ export interface Language {
   returns: (node: Node, path: string) => Edit[];
   /** What takes the place of a statement, if it can be dropped. */
   drop: (node: Node) => Replacement | undefined;
+  /** Whether the node only speaks to a compiler or a linter, as a comment may. */
+  isSuppression?: (node: Node) => boolean;
+  throwing: ThrowingRules;
+}
+
+/** How a language's code is made to throw. */
+export interface ThrowingRules {
+  /** A statement that prints `message` and throws it, in such a way that the compiler takes what follows for reachable. */
+  statement: (message: string) => string;
+  /** A space in a string literal, if not `\x20`. */
+  escapedSpace?: string;
+  /** What goes around an expression, so that it throws first. */
+  around?: (message: string) => [open: string, close: string];
+  /** What goes between the throwing statement and `next`, if not a space. */
+  separator?: (next: Node, source: string) => string;
+  /** Whether the node is a function whose body runs when it is called. */
+  isFunction: (node: Node) => boolean;
+  /** Whether the statement has to stay at the start of its function. */
+  staysFirst?: (statement: Node) => boolean;
+  /** Whether the node is neither code nor a part of the product: a docstring, or an inline test. */
+  skips?: (node: Node) => boolean;
+  /** Statements outside functions that only declare, import or export. Tokens are joined by spaces, and `ƒ` is a function. */
+  declarations: readonly RegExp[];
 }

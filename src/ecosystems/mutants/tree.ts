@@ -1,13 +1,18 @@
 import type { Tree } from '@lezer/common';
 
-/** A node of a syntax tree, with the name that its grammar gives it. Tokens are nodes too, and comments are not. */
-export interface Node {
-  name: string;
+export interface Span {
   start: number;
   end: number;
+}
+
+/** A node of a syntax tree, with the name that its grammar gives it. Tokens are nodes too, and comments are not. */
+export interface Node extends Span {
+  name: string;
   text: string;
   parent: Node | undefined;
   children: Node[];
+  /** Only the root has them, for the whole file. */
+  comments?: Span[];
 }
 
 // Deeper code is generated, and would overflow the stack.
@@ -16,12 +21,15 @@ const MAX_DEPTH = 400;
 /** `undefined` if the tree has an error. `tree` may come from another text, as long as its offsets fit `source`. */
 export function nodesOf(tree: Tree, source: string): Node | undefined {
   const open: Node[] = [];
+  const comments: Span[] = [];
   let root: Node | undefined;
   let isSound = true;
   tree.iterate({
     enter({ name, type, from, to }) {
       if (type.isError || open.length > MAX_DEPTH) isSound = false;
-      if (!isSound || name.endsWith('Comment')) return false;
+      const isComment = name.endsWith('Comment');
+      if (isComment) comments.push({ start: from, end: to });
+      if (!isSound || isComment) return false;
       const parent = open.at(-1);
       const node: Node = { name, start: from, end: to, text: source.slice(from, to), parent, children: [] };
       parent?.children.push(node);
@@ -31,6 +39,7 @@ export function nodesOf(tree: Tree, source: string): Node | undefined {
     },
     leave: () => void open.pop(),
   });
+  if (root) root.comments = comments;
   return isSound ? root : undefined;
 }
 
@@ -56,4 +65,9 @@ export function parts(node: Node | undefined): Node[] {
 
 export function is(node: Node | undefined, names: RegExp): boolean {
   return node !== undefined && names.test(node.name);
+}
+
+/** The outermost nodes under `node` that `matches` accepts. */
+export function outermost(node: Node, matches: (node: Node) => boolean): Node[] {
+  return node.children.flatMap((inner) => (matches(inner) ? [inner] : outermost(inner, matches)));
 }

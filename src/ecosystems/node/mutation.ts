@@ -6,6 +6,7 @@ import { blank, parse, type StandIn } from '../mutants/parse.ts';
 import { calleeOf, changesByItself, isGuarded, operatorOf } from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, kindOfValue, nearbyValue } from '../mutants/values.ts';
+import { throwing } from './throwing.ts';
 
 const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunction|MethodDeclaration|Property)$/;
 const isTypeScript = (path: string): boolean => /\.[cm]?tsx?$/.test(path);
@@ -77,4 +78,5 @@ export const language: Language = {
   },
   returns,
   drop: (node) => (canDrop(node) ? { text: '{}' } : undefined),
+  throwing,
 };

@@ -6,6 +6,7 @@ import { blank, parse, type StandIn } from '../mutants/parse.ts';
 import { calledName, changesByItself, isGuarded } from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, kindOfValue, nearbyValue } from '../mutants/values.ts';
+import { throwing } from './throwing.ts';
 
 const FUNCTION = /^FunctionDefinition$/;
 
@@ -75,4 +76,5 @@ export const language: Language = {
   },
   returns,
   drop: (node) => (canDrop(node) ? { text: 'pass' } : undefined),
+  throwing,
 };

@@ -4,8 +4,8 @@ import { bothWays } from '../mutants/operators.ts';
 import { calledName, calleeOf, changesByItself, isGuarded, operand } from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, nearbyValue } from '../mutants/values.ts';
+import { isTestItem, throwing } from './throwing.ts';
 
-const TEST_ATTRIBUTE = /^#!?\[\s*(cfg\((all\((.*,\s*)?)?test\b|(\w+::)*(test|bench|rstest)\b)/;
 const FAILS = /^(panic|bail|unreachable|todo|unimplemented)!$/;
 
 /** The expressions that may give this one its value. */
@@ -78,7 +78,7 @@ function ignores(node: Node): boolean {
   if (is(node, /^MacroInvocation$/)) return !/^(vec|format|write|writeln|matches|panic|bail)!$/.test(calledName(node));
   if (is(node.parent, /Tokens$/))
     return !is(node, /^(String|Integer|Float|Boolean)$/) || is(sibling(node, -1), /Op$|^\.$/);
-  return node.children.some(({ name, text }) => name.endsWith('Attribute') && TEST_ATTRIBUTE.test(text));
+  return isTestItem(node);
 }
 
 export const language: Language = {
@@ -105,4 +105,7 @@ export const language: Language = {
   },
   returns,
   drop,
+  isSuppression: (node) =>
+    is(node, /^(Inner)?Attribute$/) && /^#!?\[\s*(cfg_attr\(.*)?\b(allow|expect)\s*\(/s.test(node.text),
+  throwing,
 };

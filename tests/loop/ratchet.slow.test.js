@@ -71,8 +71,22 @@ test('only gains are kept, and the best tree is proven when the turns run out', 
   world.model.script = roles(turn('echo Smaller > NOTES.txt', 'a note', 'complete'));
   const reviewed = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Add a note.' }));
   expect(reviewed.outputs.reason).toBe('max_turns');
-  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+  expect((await world.say('/goal resume')).outputs.reason).toBe('checked');
   expect(world.git.read(BRANCH, 'NOTES.txt')).toContain('Smaller');
+
+  world.model.script = roles(setSize(99, 'a buffer', 'complete'));
+  expect((await world.say('/goal also add a buffer')).outputs.reason).toBe('needs_approval');
+  expect(world.lastComment).toContain('size went from 80 to 99');
+});
+
+test.each([
+  [goal('lowest', 'Keep it simple.').replace('/goal', '/goal edit'), 'proven'],
+  ['/goal stop', 'cleared'],
+])('the best result stands when %j cuts a turn short', async (command, reason) => {
+  const interrupt = () => (world.hub.comment(1, command), bash('sleep 600'));
+  using world = await open([...setSize(40, 'a table'), bash('echo 80 > src/size'), interrupt, complete()]);
+  expect([(await world.say(goal('lowest'))).outputs.reason, sizeOn(world)]).toEqual([reason, 40]);
+  expect(world.git.git('log', '-p', BRANCH, '--', 'src/size')).toContain('+80');
 });
 
 test('with no gain it says so, and a resume tries on, knowing what was tried', async () => {

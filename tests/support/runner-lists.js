@@ -1,13 +1,11 @@
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { parseContract } from '../../src/contract/contract.ts';
-import { Candidate } from '../../src/proof/candidate.ts';
 import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { witnessGate } from '../../src/proof/gates/witness.ts';
 import { prove } from '../../src/proof/prove.ts';
-import { Trials } from '../../src/proof/trials/trials.ts';
 import { withSettings } from '../../src/recipe/from-settings.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
@@ -64,16 +62,9 @@ export async function openProver(project, mode) {
     const { plan, baseline } = baselines.get(key);
     const head = commit(scenario.work, baseline.commit);
     checkRunner.trusted = { commit: baseline.commit };
-    await using trials = new Trials(checkRunner, baseline.commit, head);
-    const candidate = new Candidate({
-      checkRunner,
-      trials,
-      plan,
-      baseline,
-      commit: head,
-      mutationSeconds: scenario.mutationSeconds,
-    });
-    return { baseline, ...(await prove(candidate, gates)) };
+    const change = { base: baseline.commit, head, intent: scenario.goal, trust: 'writer' };
+    const { mutationSeconds } = scenario;
+    return { baseline, ...(await prove(change, gates, { checkRunner, plan, baseline, mutationSeconds })) };
   };
   const judge = async (scenario) => {
     const objecting = mechanicalGates.filter((gate) => gate !== witnessGate);

@@ -8,7 +8,7 @@ import { type Comparison, compareTests, turnedGreen } from '../checks/compare-te
 import { failureDetail, labels } from '../checks/results.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';
 import { type CommandClosure, reportsAllItsTests } from '../originals/command-closure.ts';
-import { KEEP_OR_EXPLAIN, withOriginalTests } from '../originals/originals.ts';
+import { KEEP_OR_EXPLAIN, withOriginalTests, withUnsureAsSource } from '../originals/originals.ts';
 import { withOriginalFiles } from '../originals/partial.ts';
 import { findSuspiciousLines } from '../originals/suspicious-lines.ts';
 import type { Finding, Gate } from './gate.ts';
@@ -79,7 +79,7 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
     const [before, after, own] = [earlier, run.checks, clean.checks].map((results) => resultFor(results, check));
     if (!before || !after || !own) return held(`\`${checkLabel(check)}\` could not be compared with the baseline.`);
     const comparison = compareTests(before, after);
-    const fault = faultIn(comparison, after, closure, edited) ?? (await silentFile(candidate, before, after));
+    const fault = faultIn(comparison, after, closure) ?? (await silentFile(candidate, before, after));
     if (fault)
       return held(
         `\`${checkLabel(check)}\` with the baseline's tests: ${fault}.`,
@@ -92,6 +92,17 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
       );
     }
     comparisons.push({ ...comparison, before, after });
+  }
+
+  const asSource = await withUnsureAsSource(candidate);
+  for (const { before } of asSource ? comparisons : []) {
+    const after = resultFor(asSource?.checks ?? [], before);
+    const fault = after ? compareTests(before, after).fault : '`setup` fails';
+    if (fault)
+      return held(
+        `\`${checkLabel(before)}\` with the baseline's tests and the new ${listSome(restore.unsure)}, which may be source: ${fault}.`,
+        asSource && failureDetail(asSource),
+      );
   }
 
   const rewritten = rewrittenJudges(candidate, run);
@@ -136,20 +147,10 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
   };
 }
 
-/** A coverage threshold may need the new tests, and a linter may dislike the old ones. Neither is a failing test. */
-function faultIn(
-  { by, fault }: Comparison,
-  after: CheckResult,
-  closure: CommandClosure,
-  edited: readonly string[],
-): string | undefined {
-  if (isPassing(after) || after.outcome === 'timed_out') return fault;
-  const lacksOnlyCoverage = edited.length === 0 && /coverage/i.test(after.excerpt);
-  if (by === 'exit code' && !after.tests) return lacksOnlyCoverage ? undefined : fault;
-  return (
-    fault ??
-    (reportsAllItsTests(closure) || lacksOnlyCoverage ? undefined : 'it fails, outside the tests that it reports')
-  );
+/** A coverage threshold may need the new tests, and a linter may dislike the old ones. Only a report of all tests shows that neither is a failing test. */
+function faultIn({ fault }: Comparison, after: CheckResult, closure: CommandClosure): string | undefined {
+  const isExplained = isPassing(after) || after.outcome === 'timed_out' || (after.tests && reportsAllItsTests(closure));
+  return fault ?? (isExplained ? undefined : 'it fails, outside the tests that it reports');
 }
 
 /** node:test passes a file that exits before it has declared a test. */

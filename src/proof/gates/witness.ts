@@ -1,3 +1,4 @@
+import { keepThoseThatRun } from '../witness/runs-change.ts';
 import { describeWitnesses } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
 import { mutate } from '../mutation/mutate.ts';
@@ -7,7 +8,7 @@ import type { Finding, Gate } from './gate.ts';
 
 const MOST_KEPT = 100;
 
-/** Something fails on the old code and passes on the new. Without that, the other gates show only that nothing broke. */
+/** Something fails on the old code, passes on the new and runs the change. Without that, the other gates show only that nothing broke. */
 export const witnessGate: Gate = {
   id: 'witness',
   title: 'Witness',
@@ -15,7 +16,8 @@ export const witnessGate: Gate = {
   async run(candidate, { gates, witnesses: gains = [] }) {
     const none = (note: string): Finding => withoutWitness(candidate, note);
     const originalsPass = gates.every(({ outcome, paths }) => outcome !== 'held' || !paths);
-    const tried = await findWitnesses(candidate, originalsPass);
+    const failedBefore = await findWitnesses(candidate, originalsPass);
+    const tried = 'whyNone' in failedBefore ? failedBefore : { ...failedBefore, ...(await keepThoseThatRun(candidate, failedBefore.witnesses)) };
     const own = 'whyNone' in tried ? { witnesses: [], output: '' } : tried;
     const found = gains.length > 0 ? { ...own, witnesses: [...gains, ...own.witnesses] } : tried;
     if ('whyNone' in found) return none(found.whyNone);

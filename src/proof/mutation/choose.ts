@@ -27,7 +27,7 @@ export async function chooseMutants(candidate: Candidate): Promise<PlacedMutant[
   return inTurn(inTurn(files));
 }
 
-async function addedLines({ repository, baseline, commit }: Candidate, { path }: Change): Promise<Set<number>> {
+export async function addedLines({ repository, baseline, commit }: Candidate, { path }: Change): Promise<Set<number>> {
   const diff = await repository.git(['diff-tree', '-p', '-U0', '-w', baseline.commit, commit, '--', path]);
   const hunks = [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
   return new Set(

@@ -1,3 +1,4 @@
+import { mentionsIn } from './loaders.ts';
 import { posix } from 'node:path';
 import type { Invocation, Launch, Project, ScriptRunner } from '../../ecosystems/ecosystem.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
@@ -29,7 +30,6 @@ const SCRIPT_RUNNERS = collect(({ commands }) => commands?.scriptRunner);
 const LAUNCHES = collect(({ commands }) => commands?.launch);
 const PATH_ENDINGS = ['', ...collect(({ commands }) => commands?.pathEndings)];
 const ENTRY_POINTS = collect(({ files }) => files?.isEntryPoint);
-const IMPORTS = collect(({ source }) => source?.imports);
 const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|tooling|ci|\.ci|\.github|hack|bench\w*|perf|checks?|config)\//i;
 const PRODUCT_FOLDER = /^(?:packages\/[^/]+\/)?(?:src|lib|app|cmd|pkg|internal|dist)\//;
 const TOOLING_NAME = /(?:^|[/._-])(?:bench\w*|perf|check|verify|tests?|lint|ci|harness|runner|setup)[^/]*$/i;
@@ -88,7 +88,7 @@ export class ScriptGraph {
     const source = await this.#project.read(path);
     const isShell = /\.(?:ba)?sh$/.test(path) || /^#!.*\b(?:ba)?sh\b/.test(source);
     // A check may run the product itself, as in `node src/cli.js --help`. That is what the goal is there to change.
-    if (!TOOLING_FOLDER.test(path) && !TOOLING_NAME.test(path) && (await this.#isProduct(path))) return;
+    if (!TOOLING_FOLDER.test(path) && !TOOLING_NAME.test(path) && (await this.isProduct(path))) return;
     closure.files.add(path);
     const places = [posix.dirname(path), ...folders];
     if (isShell) return this.#shell(source, places, closure, seen);
@@ -99,7 +99,8 @@ export class ScriptGraph {
     }
   }
 
-  async #isProduct(path: string): Promise<boolean> {
+  /** Whether the file lies where the product does, or is a way into it. */
+  async isProduct(path: string): Promise<boolean> {
     if (PRODUCT_FOLDER.test(path) || /^bin\/|^(?:index|main|cli|app|server|manage)\.\w+$/.test(path)) return true;
     if (!isCode(path)) return false;
     return (await Promise.all(ENTRY_POINTS.map(async (isEntryPoint) => isEntryPoint(path, this.#project)))).includes(
@@ -122,13 +123,6 @@ function launchOf(invocation: Invocation): Launch | undefined {
   const [file = ''] = invocation.operands;
   const interpreted = isInterpreter(invocation.name) ? { program: posix.basename(file), file } : undefined;
   return LAUNCHES.map((launch) => launch(invocation)).find(Boolean) ?? interpreted;
-}
-
-/** Quoted paths and imports. */
-function mentionsIn(source: string): string[] {
-  const quoted = [...source.matchAll(/["'`]([^"'`\n]{1,200})["'`]/g)].flatMap(([, text = '']) => text.split(' '));
-  const imported = IMPORTS.flatMap((importsOf) => importsOf(source));
-  return [...new Set([...quoted, ...imported])];
 }
 
 /** The command reads the code and runs no test, so putting the old tests back says nothing about it. */

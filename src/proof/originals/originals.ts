@@ -1,3 +1,4 @@
+import { findRoles } from './roles.ts';
 import { alternatives } from '../../ecosystems/rules.ts';
 import type { CheckRun } from '../../goal/proof/evidence.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
@@ -44,7 +45,10 @@ export async function findOriginals(candidate: Candidate, results: readonly Chec
       ...closures.map(({ closure }) => closure),
     ].flatMap((closure) => [...closure.files]),
   );
+  const testing = closures.filter(({ closure }) => !onlyAnalyses(closure));
+  const suites = testing.map(({ check }) => check).filter(({ metric }) => !metric);
   const rules = {
+    roles: await findRoles(candidate, { testing: suites, scripts, graph }),
     baseline: baseline.commit,
     scripts,
     commands: plan.checks.map(({ command }) => command),
@@ -56,7 +60,7 @@ export async function findOriginals(candidate: Candidate, results: readonly Chec
     return repository.edit(other, [...configuration, ...tests]);
   };
   const restore = await planRestore(repository, { ...rules, commit });
-  return { restore, checks, added, withOriginals, testing: closures.filter(({ closure }) => !onlyAnalyses(closure)) };
+  return { restore, checks, added, withOriginals, testing };
 }
 
 /** The worker's code and tests, with the baseline's configuration. */
@@ -74,6 +78,16 @@ export async function withOriginalTests(candidate: Candidate): Promise<CheckRun>
   const needed = allPass(configured) ? testing.map(({ check }) => check) : checks;
   if (restore.tests.length === 0 || needed.length === 0) return configured;
   return candidate.runWith([...restore.configuration, ...restore.tests], needed);
+}
+
+/** The same, with the worker's version of the files that may be source. Absent if there are none. */
+export async function withUnsureAsSource(candidate: Candidate): Promise<CheckRun | undefined> {
+  const { restore, testing } = await candidate.originals();
+  const sure = restore.tests.filter(({ path, isNew }) => isNew || !restore.unsure.includes(path));
+  if (sure.length === restore.tests.length) return undefined;
+  // The worker's version may need the new files beside it.
+  const edits = [...restore.configuration, ...sure.filter(({ path }) => !restore.unsure.includes(path))];
+  return candidate.runWith(edits, testing.map(({ check }) => check));
 }
 
 /** The check had nothing to run at the baseline: its script is part of the goal. */

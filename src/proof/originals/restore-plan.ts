@@ -1,7 +1,8 @@
 import { pathMatcher } from '../../contract/paths.ts';
 import type { Change, Edit, Repository, TreeEntry } from '../../git/repository.ts';
 import type { ApprovedFiles } from '../approved.ts';
-import { isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
+import type { Role } from './roles.ts';
+import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 
 /** One file of the worker's, with the baseline's version of whatever judges the work. */
@@ -18,6 +19,8 @@ export interface RestorePlan {
   granted: Change[];
   /** Those that a writer approved, as they were then. */
   approved: Change[];
+  /** Those of `tests` that may be source after all. */
+  unsure: string[];
   /** Everything else: the work itself. */
   source: Change[];
 }
@@ -31,6 +34,8 @@ export interface RestoreRules {
   commands: readonly string[];
   mayChange: readonly string[];
   approved?: ApprovedFiles;
+  /** What running has shown of some files. The others go by their names. */
+  roles: ReadonlyMap<string, Role>;
 }
 
 /** Sorts the worker's changes into the work and what judges the work. */
@@ -43,12 +48,14 @@ export async function planRestore(repository: Repository, rules: RestoreRules): 
   const formerPaths = await renames(repository, rules);
   const { approved } = rules;
   const approvedChanges = approved ? await repository.changes(rules.baseline, approved.tree) : [];
-  const result: RestorePlan = { configuration: [], tests: [], granted: [], approved: [], source: [] };
+  const result: RestorePlan = { configuration: [], tests: [], granted: [], approved: [], unsure: [], source: [] };
 
   for (const change of changes) {
     const { path, before } = change;
-    const kind = judgeKind(change, rules.scripts, named);
-    if (kind === 'source') result.source.push(change);
+    const kind = judgeKind(change, rules, named);
+    const isUnsure = rules.roles.get(path) === 'unsure';
+    if (kind === 'source' || (isUnsure && isCode(path))) result.source.push(change);
+    if (isUnsure) result.unsure.push(path);
     const found = await restorationOf(repository, rules.commit, change, kind, {
       tree: rules.baseline,
       path: formerPaths.get(path) ?? path,
@@ -75,11 +82,11 @@ type List = 'configuration' | 'tests';
 /** `undefined` is a new file that judges the work, and that the goal had to add. */
 function judgeKind(
   { path, before }: Change,
-  scripts: ReadonlySet<string>,
+  { scripts, roles }: RestoreRules,
   named: ReadonlySet<string>,
 ): List | 'source' | undefined {
   if (isRunnerConfiguration(path) || (!before && shadowsRunner(path))) return 'configuration';
-  if (isTestFile(path)) return before || !named.has(path) ? 'tests' : undefined;
+  if (roles.has(path) ? roles.get(path) !== 'source' : isTestFile(path)) return before || !named.has(path) ? 'tests' : undefined;
   if (scripts.has(path) || isBenchmark(path)) return before && 'configuration';
   return 'source';
 }

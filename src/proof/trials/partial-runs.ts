@@ -7,8 +7,7 @@ import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
 import type { Candidate } from '../candidate.ts';
 import { lacking } from '../checks/compare-tests.ts';
 import { type Selection, selectTests } from '../checks/select.ts';
-import { isTestFile } from '../file-kinds.ts';
-import { inlineTestRestorer } from '../manifests.ts';
+import { isCode, isTestFile } from '../file-kinds.ts';
 
 const MOST_NAMES_SOUGHT = 20;
 
@@ -94,7 +93,7 @@ export async function companionsOf(
   return wider?.command === command ? wider.files : [];
 }
 
-/** The test files of a tree in which these tests' names are written, or which the names are. */
+/** The files of code in a tree in which these tests' names are written, or which the names are. */
 export async function filesHolding(
   { repository }: Candidate,
   tree: string,
@@ -122,5 +121,5 @@ export async function filesHolding(
           .split('\0')
           .filter(Boolean)
           .map((hit) => hit.slice(tree.length + 1));
-  return paths.filter((path) => isTestFile(path) || inlineTestRestorer(path));
+  return paths.filter(isCode);
 }

@@ -2,9 +2,9 @@ import type { Edit } from '../../git/repository.ts';
 import { type CheckResult, resultFor } from '../../goal/proof/evidence.ts';
 import { type Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
-import { isCode, isTestFile } from '../file-kinds.ts';
+import { isCode } from '../file-kinds.ts';
 import { editsToOldCode, newScriptsOf, withNewDependencies } from './old-code.ts';
-import { type OldRun, runOld } from './old-runs.ts';
+import { changedTestFiles, type OldRun, runOld } from './old-runs.ts';
 
 export type Witnessed = Pick<OldRun, 'witnesses' | 'output'>;
 
@@ -29,7 +29,7 @@ export async function findWitnesses(
   for (const now of passing.filter(wasRed)) scripts.set(now, await newScriptsOf(candidate, now));
   const isWritten = (now: CheckResult): boolean => added.includes(now) || Boolean(scripts.get(now)?.length);
   const hasNewTests =
-    restore.tests.length > 0 || passing.some(isWritten) || changes.some(({ path }) => isTestFile(path));
+    passing.some(isWritten) || (await changedTestFiles(candidate)).length + restore.tests.length > 0;
   const runsTests = (now: CheckResult): boolean => !now.metric && testing.some(({ check }) => check === now);
 
   let tried: OldRun | undefined;

@@ -1,0 +1,131 @@
+import { checkLabel } from '../../contract/check.ts';
+import { THROWN } from '../../ecosystems/mutants/throwing.ts';
+import { namesItsTests } from '../../ecosystems/read-tests.ts';
+import { collect } from '../../ecosystems/rules.ts';
+import type { Edit } from '../../git/repository.ts';
+import { type CheckResult, failedNames, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import type { Witness } from '../../goal/proof/witness.ts';
+import { listSome } from '../../text/clip.ts';
+import type { Candidate } from '../candidate.ts';
+import { lacking, namesWith } from '../checks/compare-tests.ts';
+import { filesHolding, partOf } from '../trials/partial-runs.ts';
+import { newScriptsOf } from './old-code.ts';
+import { changedTestFiles } from './old-runs.ts';
+import { type Probes, probesOf } from './probes.ts';
+
+const ONLY_NAMED = collect(({ selection }) => selection?.onlyNamed);
+
+/** Thrown code may leave a test waiting. This much longer than the real code takes is no slow machine. */
+const patience = (seconds: number): number => 60 + 10 * seconds;
+
+type Outcome = { witnesses: Witness[] } | { whyNone: string };
+
+/** The witnesses that run the change. Where no run can show that, they are marked for the verifier to judge. */
+export async function keepThoseThatRun(candidate: Candidate, found: readonly Witness[]): Promise<Outcome> {
+  const { checks } = await candidate.cleanRoom();
+  const scripts = new Set<string>();
+  const stated: CheckResult[] = [];
+  for (const check of checks.filter((one) => found.some(({ name }) => name === checkLabel(one)))) {
+    const own = await newScriptsOf(candidate, check);
+    for (const path of own) scripts.add(path);
+    const wasRed = resultFor(candidate.baseline.checks, check)?.outcome !== 'passed';
+    if (wasRed && own.length === 0 && !check.metric) stated.push(check);
+  }
+  const { source } = (await candidate.originals()).restore;
+  const probes = await probesOf(candidate, source.filter(({ path }) => !scripts.has(path)));
+
+  const isCheck = (witness: Witness, some: readonly CheckResult[]): boolean =>
+    some.some((check) => checkLabel(check) === witness.name);
+  // A number is measured whatever runs, and so is a `setup` that works again.
+  const measured = found.filter((witness) => witness.kind === 'metric' || (witness.kind === 'check' && !isCheck(witness, checks)));
+  const ofChecks = found.filter((witness) => isCheck(witness, stated));
+  const ofTests = [...new Set(found).difference(new Set([...measured, ...ofChecks]))];
+  const outcomes: Outcome[] = [{ witnesses: measured }];
+  if (ofTests.length > 0) outcomes.push(await testsThatRun(candidate, probes, ofTests));
+  if (ofChecks.length > 0) outcomes.push(await checksNotSilenced(candidate, probes, stated));
+
+  const witnesses = outcomes.flatMap((outcome) => ('witnesses' in outcome ? outcome.witnesses : []));
+  const shown = witnesses.filter(({ runsChange }) => !runsChange);
+  if (witnesses.length > 0) return { witnesses: shown.length > 0 ? shown : witnesses };
+  return { whyNone: outcomes.flatMap((outcome) => ('whyNone' in outcome ? outcome.whyNone : [])).join(' ') };
+}
+
+/** A check that people wrote may only read the code, as a type check does. It must not owe its pass to a comment. */
+async function checksNotSilenced(candidate: Candidate, probes: Probes, checks: readonly CheckResult[]): Promise<Outcome> {
+  const run = await candidate.runWith(probes.uncommented, checks);
+  const passing = checks.filter((check) => resultFor(run.checks, check)?.outcome === 'passed');
+  const runsChange = probes.hasUnparsed ? 'unknown' : undefined;
+  if (passing.length > 0) return { witnesses: passing.map((check) => ({ kind: 'check', name: checkLabel(check), runsChange })) };
+  return { whyNone: `${listSome(checks.map(checkLabel), 3)} passes only with the comments that the change adds: ${listSome(probes.comments, 5)}.` };
+}
+
+async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Witness[]): Promise<Outcome> {
+  const thrown = await fatesWith(candidate, probes.throwing, witnesses);
+  const returned = thrown.failed.length === 0 && thrown.passed.length > 0 ? await fatesWith(candidate, probes.returning, thrown.passed) : undefined;
+  const shown = [...thrown.failed, ...(returned?.failed ?? [])];
+  if (shown.length > 0) return { witnesses: [...shown, ...thrown.unknown] };
+
+  const rest = await fatesWith(candidate, probes.rest, thrown.passed);
+  const doubted = [...thrown.unknown, ...rest.failed, ...rest.unknown];
+  if (doubted.length > 0) return { witnesses: doubted.map((witness) => ({ ...witness, runsChange: 'unknown' })) };
+  const names = listSome(witnesses.map(({ name }) => name), 3);
+  const isOnlyComments = probes.throwing.length + probes.rest.length === 0 && probes.comments.length > 0;
+  return {
+    whyNone: isOnlyComments
+      ? `${names} fails on the old code, but the change adds only comments: ${listSome(probes.comments, 5)}.`
+      : `${names} fails on the old code, but does not run the change: it still passes when the changed code is made to throw.`,
+  };
+}
+
+type Fate = 'passed' | 'failed' | 'unknown';
+
+/** What becomes of each witness on the commit with `edits`. */
+async function fatesWith(candidate: Candidate, edits: readonly Edit[], witnesses: Witness[]): Promise<Record<Fate, Witness[]>> {
+  const { repository, commit, trials, baseline } = candidate;
+  if (edits.length === 0 || witnesses.length === 0) return { passed: witnesses, failed: [], unknown: [] };
+  const tree = await repository.edit(commit, edits);
+  const names = witnesses.map(({ name }) => name);
+  const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, commit, names))];
+  const fates = new Map<Witness, Fate>();
+  for (const whole of (await candidate.cleanRoom()).checks.filter(({ metric }) => !metric)) {
+    const tests = testsBehind(witnesses, whole, resultFor(baseline.checks, whole));
+    if (tests.size === 0) continue;
+    const part = await partOf(candidate, whole, paths);
+    const { command, builds } = part?.own ? part : { command: whole.command, builds: candidate.buildsBefore([whole]) };
+    const only = ONLY_NAMED.reduce((text, narrow) => narrow(text, [...tests.values()].flat()), command);
+    const run = await trials.run({ tree, checks: [{ command: only }], builds, seconds: patience(whole.seconds) });
+    const [ran] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
+    const fateOf = ran && fateIn(ran, [...tests.values()].flat());
+    for (const [witness, own] of tests) if (fates.get(witness) !== 'failed') fates.set(witness, fateOf?.(own) ?? 'unknown');
+  }
+  return { passed: [], failed: [], unknown: [], ...Object.groupBy(witnesses, (witness) => fates.get(witness) ?? 'unknown') };
+}
+
+/** The witnesses that a check may hold, each with the tests that it stands for. A file or a whole check stands for the new ones. */
+function testsBehind(witnesses: readonly Witness[], now: CheckResult, before: CheckResult | undefined): Map<Witness, string[]> {
+  const passing = namesWith(now.tests, 'passed');
+  const added = lacking(passing, namesWith(before?.tests, 'passed'));
+  const mayHold = (name: string): boolean => Boolean(now.tests && !namesItsTests(now.tests)) || !absent.has(name);
+  const absent = new Set(lacking(witnesses.map(({ name }) => name), passing));
+  const entries = witnesses.flatMap((witness): [Witness, string[]][] => {
+    if (witness.kind === 'test') return mayHold(witness.name) ? [[witness, [witness.name]]] : [];
+    const hasMore = (now.tests?.passed ?? 0) > (before?.tests?.passed ?? 0);
+    return witness.name === checkLabel(now) || (witness.kind === 'load' && hasMore) ? [[witness, added]] : [];
+  });
+  return new Map(entries);
+}
+
+/** A run that fails with no word of a test or of the thrown error may have stopped at a linter or a build. */
+function fateIn(ran: CheckResult, sought: readonly string[]): (tests: readonly string[]) => Fate {
+  const among = (names: readonly string[]): Set<string> => new Set(sought).difference(new Set(lacking([...new Set(sought)], names)));
+  const [failed, passed] = [among(failedNames(ran)), among(namesWith(ran.tests, 'passed'))];
+  const hasThrown = ran.excerpt.includes(THROWN);
+  return (tests) => {
+    if (tests.some((name) => failed.has(name))) return 'failed';
+    if (isPassing(ran) || (tests.length > 0 && tests.every((name) => passed.has(name)))) return 'passed';
+    // With no names to go by, or where a file ran the change as it loaded, the error itself tells.
+    if (hasThrown && (tests.length === 0 || ran.tests?.unloaded.length)) return 'failed';
+    // A runner that names only its failures has run the others.
+    return ran.tests?.failed && ran.tests.passed > 0 && !namesItsTests(ran.tests) && tests.length > 0 ? 'passed' : 'unknown';
+  };
+}

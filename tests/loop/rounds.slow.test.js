@@ -1,0 +1,115 @@
+import { fix, fixedCart, green, reproduce, testOf } from '../support/green.js';
+import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { git, scratchFolder } from '../support/scratch.js';
+import { World } from '../support/world.js';
+
+const BRANCH = 'goal/1-fix-the-cart';
+const inputs = { checks: 'node --test', setup: 'none' };
+const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
+const visible = ({ pull }) => pull.body.replace(/<details>[^]*?<\/details>/g, '');
+const lastBrief = ({ model }) => model.requestsBy('verifier').at(-1).text;
+const open = (worker, files, more) => World.create({ files: { ...green, ...files }, script: roles(worker), inputs: { ...inputs, ...more } });
+
+async function proven(files, more) {
+  const world = await open([together(reproduce, fix), complete()], files, more);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+  return world;
+}
+
+test('a follow-up is judged by itself, and its protection undoes no earlier work', async () => {
+  using world = await proven({}, { 'mutation-minutes': '1' });
+  world.model.script = roles([write('README.md', 'Our shop\n'), complete()]);
+  const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", { bundle: true });
+  expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', fixedCart]);
+  expect(visible(world)).toMatch(/Closes #1[^]*✅ Proven at .*`counts quantities` fails before.*The tests caught/);
+  expect([world.goal().proof.mutation, lastBrief(world).match(/^diff --git .*/gm)]).toEqual([
+    undefined,
+    ['diff --git a/README.md b/README.md'],
+  ]);
+  await world.run(world.hub.comment(2, '/goal check'));
+  expect(world.posted(/./, 2).at(-1)).toContain('Checked, with no witness');
+});
+
+test('a follow-up has no witness but its own, and repeats no run of the accepted commit', async () => {
+  using world = await proven({ '.github/goal.yml': 'require: proof' });
+  world.model.script = roles([bash("echo 'export const free = () => 0;' >> src/cart.js"), complete()]);
+  const { outputs, log } = await world.say('/goal also add `free`');
+  expect([outputs.reason, log.includes('Taking the baseline')]).toEqual(['needs_approval', false]);
+});
+
+test('tests that were accepted, and tests that a reviewer pushed, bind', async () => {
+  using world = await proven();
+  world.git.push(BRANCH, { 'test/empty.test.js': testOf('refuses nothing', 'assert.throws(() => total([]));') });
+  const cheat = bash('git checkout origin/main -- src; rm test/quantity.test.js test/empty.test.js');
+  world.model.script = roles([cheat, complete('Done.', 'They were in the way.')]);
+  expect((await world.say('/goal also tidy up')).outputs.reason).toBe('needs_approval');
+  expect(lastBrief(world)).toMatch(/2 tests of the baseline fail[^]*deleted file[^]*deleted file/);
+});
+
+test("a person's push does not accept the test that the worker weakened beneath it", async () => {
+  const weaken = bash("sed -i 's/350/0/' test/cart.test.js; echo 'export const total = () => 0;' > src/cart.js");
+  const push = () => (world.git.push(BRANCH, { 'NOTICE.txt': 'Mine\n' }), complete('Done.', 'It is simpler.'));
+  using world = await open([weaken, carryOn(), push]);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('needs_approval');
+  expect(lastBrief(world)).not.toContain('NOTICE.txt');
+});
+
+test("a story cannot delete an earlier story's test unnoticed, and the whole is proven at the end", async () => {
+  const stories = ['one', 'two'].map((id) => ({ id, title: `Part ${id}`, passes: false }));
+  const undo = bash('git checkout origin/main -- src; rm test/quantity.test.js; echo two > two.txt');
+  using world = await open([together(reproduce, fix), complete(), undo, complete('Done.', 'It is simpler.')], {
+    'prd.json': JSON.stringify({ userStories: stories }),
+  });
+  expect((await world.say('/goal follow prd.json')).outputs.reason).toBe('needs_approval');
+  expect(visible(world)).toMatch(/Proven at .*Story one[^]*Held for approval at .*Story two[^]*Accepted tests: .*counts quantities/);
+});
+
+test('a workflow that the worker edits is given as a patch, and the issue stays open until a person applies it', async () => {
+  const workflow = '.github/workflows/ci.yml';
+  const moveBase = () => (world.git.push('main', { 'NOTICE.txt': 'New\n' }), complete());
+  using world = await open([together(reproduce, fix, write(workflow, 'on: pull_request\n')), carryOn(), moveBase], {
+    [workflow]: 'on: push\n',
+  });
+  expect((await world.say('/goal Fix the cart\nMust not: change `schema.sql`')).outputs.reason).toBe('proven');
+  expect(visible(world)).toMatch(/Part of #1[^]*`schema.sql` matches no file[^]*an older base[^]*ci.yml` was left out[^]*\+on: pull_request/);
+  expect(world.pull.body).not.toMatch(/Closes|Unchanged: .*schema/);
+  expect(lastBrief(world)).toMatch(/not in the commit[^]*\+on: pull_request/);
+
+  const clone = scratchFolder();
+  git(clone, ['clone', '--branch', BRANCH, world.git.folder, '.']);
+  git(clone, ['apply'], `${world.git.read('refs/goals/1', 'left-out.patch')}\n`);
+  git(clone, ['commit', '--all', '--message', 'Apply the patch']);
+  git(clone, ['push']);
+  world.model.script = roles([complete()]);
+  await world.say('/goal also check that the workflow is right');
+  expect(visible(world)).toMatch(/Closes #1/);
+  expect(visible(world)).not.toContain('left out');
+});
+
+test('a submodule that the worker moves is committed, and what it changes inside one is named', async () => {
+  using world = await open([], {}, { checks: 'true' });
+  const [first, second] = ['1', '2'].map((text) => world.git.push('lib', { 'a.txt': `${text}\n` }));
+  const clone = scratchFolder();
+  git(clone, ['clone', world.git.folder, '.']);
+  git(clone, ['config', '--file', '.gitmodules', 'submodule.lib.path', 'lib']);
+  git(clone, ['update-index', '--add', '--cacheinfo', `160000,${first},lib`, '.gitmodules']);
+  git(clone, ['commit', '--message', 'Add a submodule']);
+  git(clone, ['tag', 'v2', second]);
+  git(clone, ['push', '--tags', 'origin', 'main']);
+  const move = 'git clone -q . lib && git -C lib checkout -q v2 && echo 3 > lib/a.txt';
+  world.model.script = roles([bash(move), complete()]);
+  const { outputs } = await world.say('/goal Fix the cart');
+  expect([outputs.status, world.git.git('rev-parse', `${BRANCH}:lib`)]).toEqual(['complete', second]);
+  expect(visible(world)).toMatch(/Part of #1[^]*`lib` was left out[^]*b\/lib\/a.txt[^]*-2\n\+3/);
+});
+
+test.each([
+  [accept(), 'proven', "is the verifier's judgement"],
+  [call('verdict', { decision: 'accept', reason: 'Fine.', witness_runs_change: false }), 'checked', 'did not find that `styles` runs'],
+])('where nothing can be made to throw, the verifier is asked (%#)', async (verdict, reason, words) => {
+  const styles = testOf('styles', "assert.ok(process.getBuiltinModule('fs').existsSync('src/a.css'));");
+  using world = await open([]);
+  world.model.script = roles([together(write('src/a.css', 'a {}'), write('test/a.test.js', styles)), complete()], [verdict]);
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe(reason);
+  expect([lastBrief(world), visible(world)]).toEqual([expect.stringContaining('witness_runs_change'), expect.stringContaining(words)]);
+});

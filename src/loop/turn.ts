@@ -125,6 +125,7 @@ async function workOfTurn(session: WorkSession, submodules: Submodules): Promise
     return { ...snapshot, ...history, ...(await collectWork(session, snapshot, history.merge?.branch.merging)) };
   } catch (failure) {
     const notes = ['The checkout could not be read, so the changes since the latest save are not in the commit.'];
+    session.state.apply({ type: 'caution_noted', text: `In turn ${session.state.goal.spent.turns}: ${notes.join()}` });
     return { tree: await workTree(session), notes, leftOut: [], generated: [], gone: [], commits: [], failure };
   }
 }
@@ -141,7 +142,7 @@ async function saveTurn(
 ): Promise<unknown> {
   const { state, repository } = session;
   const { tree, notes, leftOut, generated, gone, commits, merge, failure } = await workOfTurn(session, submodules);
-  const committed = state.goal.leftOut ? await repository.changes(await workTree(session), tree) : [];
+  const committed = state.goal.leftOut ? await repository.changes(startedWork(state.goal).head, tree) : [];
   if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
   const branch = await branchWith(session, tree, merge?.branch);

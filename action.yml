@@ -13,6 +13,8 @@ inputs:
     description: The key for the model server.
   oidc:
     description: 'In place of `api-key`, the ids with which OpenAI or Anthropic accepts the identity of this job, as lines of `name: value`. It needs `id-token: write`.'
+  workspace-id:
+    description: The Anthropic workspace to bill, for a key that is not tied to one. `ANTHROPIC_WORKSPACE_ID` by default.
   base-url:
     description: The model server. Anthropic by default for a Claude model, and else OpenAI.
   api:
@@ -77,7 +79,7 @@ outputs:
   tokens:
     description: Uncached input and output tokens used.
   cost:
-    description: US dollars spent. Empty for a model with no known price.
+    description: US dollars spent. Empty for a local model with no known price.
   transcript:
     description: The path of this run's transcript. Empty if the run did no work.
 

@@ -8,6 +8,7 @@ export function loginOf(job: Job, secrets: Secrets): Login {
   return {
     key: job.input('api-key') || undefined,
     keyName: '`api-key`',
+    workspace: job.env.ANTHROPIC_WORKSPACE_ID,
     job: {
       async idToken(audience) {
         if (!job.env.ACTIONS_ID_TOKEN_REQUEST_URL)

@@ -50,18 +50,9 @@ export function exhaustedResources({ limits, spent }: Budget): Resource[] {
   return resources.filter((name) => left[name] <= 0);
 }
 
-/** A writer's text sets limits freely; anyone else's can only lower them. */
-export function limitsFor(
-  configured: Limits,
-  { budget, proposedBudget }: Record<'budget' | 'proposedBudget', Partial<Amounts>>,
-): Limits {
-  const limits = { ...configured };
-  for (const name of resources) {
-    const proposed = proposedBudget[name];
-    const value = budget[name] ?? (proposed === undefined ? undefined : Math.min(proposed, limits[name] ?? Infinity));
-    if (value !== undefined) limits[name] = value;
-  }
-  return limits;
+/** The limits that a contract states outrank the configured ones. */
+export function limitsFor(configured: Limits, { budget }: { budget: Partial<Amounts> }): Limits {
+  return { ...configured, ...budget };
 }
 
 export function raiseLimits(limits: Limits, spent: Amounts, grant: Partial<Amounts>): Limits {

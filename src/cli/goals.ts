@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type Contract, parseContract } from '../contract/contract.ts';
-import { parseGrant } from '../contract/limits/amounts.ts';
+import { parseGrant } from '../contract/limits/stated.ts';
 import { InputError } from '../errors/errors.ts';
 import { awaitsApproval, type Goal } from '../goal/goal.ts';
 import { type Order, staleApproval } from '../goal/orders.ts';

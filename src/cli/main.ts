@@ -23,6 +23,7 @@ const FLAGS: Record<
   'verifier-model': ['name', 'the model that judges it (default: the same)'],
   'base-url': ['url', 'the model server (default: OPENAI_BASE_URL, else Anthropic for Claude, else OpenAI)'],
   api: ['api', 'auto, responses, chat or messages'],
+  'workspace-id': ['id', 'for an Anthropic key that is not tied to one workspace (default: ANTHROPIC_WORKSPACE_ID)'],
   'max-turns': ['n', 'the most turns, or none (default: 20)'],
   'max-tokens': ['n', 'the most uncached input plus output, such as 500k, or none (default: 2m)'],
   'max-minutes': ['n', 'the most time (default: 120)'],

@@ -120,5 +120,5 @@ function loginFor({ engine, api, 'base-url': url }: Settings): Login {
   // Anthropic's compatible endpoint is set up through OpenAI's variables.
   const isMisfiled = !env.ANTHROPIC_API_KEY && env.OPENAI_API_KEY?.startsWith('sk-ant-');
   const name = isAnthropic && !isMisfiled ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY';
-  return { key: env[name] || undefined, keyName: `\`${name}\`` };
+  return { key: env[name] || undefined, keyName: `\`${name}\``, workspace: env.ANTHROPIC_WORKSPACE_ID };
 }

@@ -9,8 +9,8 @@ const BASE = new RegExp(
   'dgimu',
 );
 
-/** The branch that a `Base:` line names, and the text without that line. */
-export function takeBase(marked: Marked): { base?: string; rest: Marked } {
+/** The branch that a `Base:` line names, and the text without that line. Only `trusted` text names one. */
+export function takeBase(marked: Marked, trusted = true): { base?: string; rest: Marked } {
   const prose = narrow(marked.prose);
   const names = new Set<string>();
   let rest = marked;
@@ -30,7 +30,7 @@ export function takeBase(marked: Marked): { base?: string; rest: Marked } {
     const cut = (text: string): string => text.slice(0, index) + text.slice(index + whole.length);
     rest = { text: cut(rest.text), prose: cut(rest.prose) };
   }
-  const [base, other] = names;
+  const [base, other] = trusted ? names : [];
   if (other) throw new InputError(`The goal names two bases, \`${other}\` and \`${base}\`. Keep one \`Base:\` line.`);
   return { base, rest };
 }

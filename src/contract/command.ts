@@ -1,7 +1,7 @@
 import type { Amounts } from '../budget/limits.ts';
 import { misspelt } from '../text/nearest.ts';
 import { isObjectOfVerb } from './grammar.ts';
-import { parseGrant } from './limits/amounts.ts';
+import { parseGrant } from './limits/stated.ts';
 import { remarkKind } from './remark-kind.ts';
 
 export type Command =
@@ -110,8 +110,8 @@ function commandWithText({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGo
   const isSentence = !isSetOff && isObjectOfVerb(rest);
   switch (verb) {
     case 'resume': {
-      if (!hasUnfinishedGoal && !isAlone && !/^\$?\d/.test(rest)) return undefined;
       const { grant, hint } = parseGrant(isAlone ? '' : rest);
+      if (!hasUnfinishedGoal && hint !== '' && !/^\$?\d/.test(rest)) return undefined;
       return {
         kind: verb,
         grant,

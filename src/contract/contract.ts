@@ -2,17 +2,17 @@ import * as z from 'zod';
 import { amountsSchema } from '../budget/limits.ts';
 import { InputError } from '../errors/errors.ts';
 import { withoutImageLabels } from '../text/attachments.ts';
-import { mark, QUOTE, SPAN } from '../text/markdown.ts';
+import { mark, SPAN } from '../text/markdown.ts';
 import { takeBase } from './base.ts';
 import { checkSchema, isOpenEnded } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass } from './checks.ts';
-import { limitClauses, limitSentences } from './limits/clauses.ts';
 import { namedLimits } from './limits/names.ts';
 import { takeParallel } from './limits/parallel.ts';
-import { budgetInSection, stopConditions } from './limits/sections.ts';
+import { stopConditions } from './limits/sections.ts';
+import { takeLimits } from './limits/stated.ts';
 import { metricsInSection, refuseTwoOpenEnded } from './metrics.ts';
-import { pathsInSection, pathsRefusedIn } from './paths.ts';
-import { itemsOf, readSections, type Section } from './sections.ts';
+import { opensPaths, pathsInSection, pathsRefusedIn } from './paths.ts';
+import { ownItemsOf, readSections, type Section } from './sections.ts';
 
 export const contractSchema = z.object({
   /** Word for word, as the worker and the verifier get it. */
@@ -31,11 +31,11 @@ export const contractSchema = z.object({
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
   budget: amountsSchema.partial(),
-  /** From a non-writer's text. The paths wait for approval, and the limits can only lower the configured ones. */
+  /** From a non-writer's text. They wait for approval. */
   proposedMayChange: z.array(z.string()),
-  proposedBudget: amountsSchema.partial(),
+  proposedBudget: amountsSchema.partial().optional(),
   approvedBy: z.string().optional(),
-  /** The branch that `Base:` names. A non-writer's is only shown. */
+  /** The branch that `Base:` names. */
   base: z.string().optional(),
   proposedBase: z.string().optional(),
   /** From a followed plan: its stories in the order of work, and its branch. */
@@ -65,41 +65,31 @@ export interface Objective {
   addition?: string;
 }
 
+/** In text that is not `trusted`, a limit, a base and a number of jobs are prose: a report may say them of its program. */
 export function parseContract({ text, trusted, title, file, addition = '' }: Objective): Contract {
-  const [own, writers] = [takeBase(mark(text)), takeBase(mark(addition))];
-  const base = writers.base ?? (trusted ? own.base : undefined);
-  const [ownJobs, writersJobs] = [takeParallel(own.rest), takeParallel(writers.rest)];
+  const [own, writers] = [takeBase(mark(text), trusted), takeBase(mark(addition))];
+  const base = writers.base ?? own.base;
+  const [ownJobs, writersJobs] = [takeParallel(own.rest, trusted), takeParallel(writers.rest)];
   const parallel = writersJobs.parallel ?? ownJobs.parallel;
-  const sections = readSections(ownJobs.rest);
+  const sections = readSections(ownJobs.rest, trusted);
   const aims = sections.filter(({ name }) => name !== 'stopIf');
   if (aims.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
   const contract: Contract = {
     text: [text, addition].filter(Boolean).join('\n\n'),
-    title: title || titleOf(aims),
+    title: title || titleOf(aims, trusted),
     trusted,
     ...(file && { file }),
-    ...(base ? { base } : own.base && { proposedBase: own.base }),
+    ...(base && { base }),
     ...(parallel && { parallel }),
     checks: [],
     criteria: [],
     protect: [],
     mayChange: [],
-    budget: {},
+    budget: { ...(trusted && takeLimits(ownJobs.rest).amounts), ...takeLimits(writersJobs.rest).amounts },
     proposedMayChange: [],
-    proposedBudget: {},
   };
-  for (const section of sections) readSection(section, contract);
-  if (!trusted)
-    Object.assign(contract, {
-      proposedMayChange: contract.mayChange,
-      proposedBudget: contract.budget,
-      mayChange: [],
-      budget: {},
-    });
-  const added: Contract = { ...contract, budget: {} };
-  for (const section of readSections(writersJobs.rest)) readSection(section, added);
-  // The writer's own limits outrank those of the text, however each is spelt.
-  Object.assign(contract, added, { budget: { ...contract.budget, ...added.budget } });
+  for (const section of sections) readSection(section, contract, trusted);
+  for (const section of readSections(writersJobs.rest)) readSection(section, contract, true);
   refuseTwoOpenEnded(contract.checks);
   if (parallel && contract.checks.some(isOpenEnded))
     throw new InputError(
@@ -108,39 +98,37 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
   return { ...contract, protect: [...new Set(contract.protect)], mayChange: [...new Set(contract.mayChange)] };
 }
 
-function readSection(section: Section, contract: Contract): void {
+function readSection(section: Section, contract: Contract, trusted: boolean): void {
   const { name } = section;
-  if (name === 'budget') Object.assign(contract.budget, budgetInSection(section.body));
-  const { amounts, body } = name === 'budget' ? { amounts: {}, body: section.body } : namedLimits(section);
-  const stop = name === 'stopIf' ? stopConditions(body) : undefined;
-  const clauses = name === 'budget' ? {} : { ...limitSentences(section), ...limitClauses({ ...section, body }) };
-  contract.budget = { ...clauses, ...stop?.amounts, ...amounts, ...contract.budget };
-  for (const condition of stop?.conditions ?? []) {
-    contract.stopIf ??= [];
-    contract.stopIf.push(condition);
+  const body = trusted && name !== 'budget' ? namedLimits(section).body : section.body;
+  if (name === 'stopIf') {
+    const conditions = trusted ? stopConditions(body).conditions : ownItemsOf(body).map(({ text }) => text);
+    if (conditions.length > 0) contract.stopIf = [...(contract.stopIf ?? []), ...conditions];
+    return;
   }
-  if (name !== 'mayChange' && name !== 'context' && !stop) contract.protect.push(...pathsRefusedIn(body));
+  if (name !== 'mayChange' && name !== 'context') contract.protect.push(...pathsRefusedIn(body));
 
   if (name === 'check' || name === 'validation') contract.checks.push(...checksInSection(body, name === 'check'));
   if (name === 'metric') contract.checks.push(...metricsInSection(body));
-  if (name === 'mayChange') contract.mayChange.push(...pathsInSection(body));
+  if (name === 'protect') contract.protect.push(...pathsInSection(body));
+  if (name === 'mayChange') contract[trusted ? 'mayChange' : 'proposedMayChange'].push(...pathsInSection(body));
   if (name === 'outcome') contract.checks.push(...checksInList(body, section.isAboutProduct));
   if (name !== 'doneWhen' && name !== 'mustNot') return;
-  for (const item of itemsOf(body).filter(({ prose }) => !prose.startsWith(QUOTE))) {
+  for (const item of ownItemsOf(body)) {
     const checks = name === 'doneWhen' ? checksSaidToPass(item) : [];
     const paths = name === 'mustNot' ? pathsInSection(item) : [];
     contract.checks.push(...checks);
     contract.protect.push(...paths);
-    if (paths.length === 0 && checks.every((check) => check.ifInstalled)) {
+    if (paths.length === 0 && !opensPaths(item) && checks.every((check) => check.ifInstalled)) {
       contract.criteria.push(name === 'mustNot' ? `Must not: ${item.text}` : item.text);
     }
   }
 }
 
-function titleOf(sections: Section[]): string {
+function titleOf(sections: Section[], trusted: boolean): string {
   const hasWords = new RegExp(`[\\p{L}\\p{N}${SPAN}]`, 'u');
   const section = sections.find(({ name, body }) => name === 'outcome' && hasWords.test(body.prose)) ?? sections[0];
-  const withoutLimits = section?.name === 'outcome' ? namedLimits(section).body.text : '';
+  const withoutLimits = trusted && section?.name === 'outcome' ? namedLimits(section).body.text : '';
   const [line = ''] = withoutImageLabels(withoutLimits || section?.body.text || '').split('\n');
   const [sentence = ''] = line.replace(/^(?:[-*+]|\d+[.)]) +/, '').split(/(?<=[\p{L}\p{N}`)]{2})\.(?: |$)|。/u);
   const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);

@@ -34,8 +34,11 @@ const MODIFIED = new RegExp(`(?:^|[^a-z])(?:${words.modifier}|an? \\S+) $`, 'i')
 const UNMODIFIED = new RegExp(`(?:^| )(?:${words.noModifier}) $`, 'i');
 const IS_LIMIT_NAME = new RegExp(`(?<![a-z])(?:${LIMIT_NAME})$`, 'i');
 
-/** The labels of a text whose code is blanked out and whose signs are narrow. */
-export function labelsIn(prose: string): Label[] {
+/**
+ * The labels of a text whose code is blanked out and whose signs are narrow. Words that may or may not be a limit are
+ * an error only in a text that `setsLimits`.
+ */
+export function labelsIn(prose: string, setsLimits = true): Label[] {
   const labels: Label[] = [];
   for (const match of prose.matchAll(BOUNDARY)) {
     const { heading, underlined, bold, inline } = match.groups ?? {};
@@ -48,12 +51,12 @@ export function labelsIn(prose: string): Label[] {
     const isKeptWhole = !name && (bold !== undefined || IS_LIMIT_NAME.test(text.trim()));
     const label: Label = { name, text, start, end: isKeptWhole ? start : start + match[0].length - kept, isHeading };
     const previous = labels.at(-1);
-    if (isHeading && !name && onSameLine === '' && IS_LIMIT_NAME.test(text.trim())) {
+    if (setsLimits && isHeading && !name && onSameLine === '' && IS_LIMIT_NAME.test(text.trim())) {
       const [, value] = /^\s*(\$?\d[^\n]*)/.exec(prose.slice(start + match[0].length, start + 200)) ?? [];
       if (value) throw ambiguous(`${text}: ${value}`);
     }
     const isEntry = !name && bold !== undefined && previous?.name === 'budget' && /\d/.test(lineAfter(prose, start));
-    if (inline === undefined ? !isEntry : standsAlone(label, prose, previous)) labels.push(label);
+    if (inline === undefined ? !isEntry : standsAlone(label, prose, previous, setsLimits)) labels.push(label);
   }
   return labels;
 }
@@ -64,7 +67,7 @@ function sectionNamed(label: string): SectionName | undefined {
 }
 
 /** Whether `Name:` is a label, or the end of a phrase such as "Version check:". */
-function standsAlone(label: Label, prose: string, previous: Label | undefined): boolean {
+function standsAlone(label: Label, prose: string, previous: Label | undefined, setsLimits: boolean): boolean {
   const line = lineBefore(prose, label.start);
   // The words since the line, the clause or some code last began.
   const phrase = (line.split(/[.!?;:,|)] |[。、;,(]|\p{Cc}| [-–—/] /u).at(-1) ?? '').replace(/^[^\p{L}\p{N}]+/u, '');
@@ -84,7 +87,7 @@ function standsAlone(label: Label, prose: string, previous: Label | undefined): 
   // A capital shows a new start only where the words before it are not themselves a title.
   const isSentence = /(?:^| )[^\p{Lu} ]/u.test(phrase) || (label.start === line.length && /\S \S/.test(phrase));
   if (isCapitalised(label.text) && isSentence && !isInBold && /\p{Ll}|\p{Lo}/u.test(phrase)) return true;
-  return isBudget && isMeantAsBudget(label, prose, phrase);
+  return isBudget && (setsLimits ? isMeantAsBudget(label, prose, phrase) : countsTurns(label, prose));
 }
 
 /** After other words, "budget:" limits the goal if it counts turns. "The team budget: $500" could mean either. */

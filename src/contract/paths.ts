@@ -3,10 +3,13 @@ import { codeIn, type Marked, SPAN, slice, split } from '../text/markdown.ts';
 import { itemsOf } from './sections.ts';
 import { words } from './words.ts';
 
-const LIST_BREAK = new RegExp(`[,，、]|\\s(?:${words.and})\\s|[和與与及或]`, 'gi');
+/** A comma between braces belongs to a glob. */
+const COMMA = '[,，、](?![^{}]{0,200}\\})';
+const LIST_BREAK = new RegExp(`${COMMA}|\\s(?:${words.and})\\s|[和與与及或]`, 'gi');
 const VERBS = `(?:${words.change})(?:\\s*(?:[,/]|${words.and})\\s*(?:${words.change})){0,9}`;
-const LEAD_IN = '(?:\\s*(?:the|any|anything|files?|folders?|director(?:y|ies)|in|under|inside)(?=\\s))*\\s*';
-const CHANGE = new RegExp(`^(?:(?:${words.refusal})\\s*)?${VERBS}(?![a-z])${LEAD_IN}`, 'i');
+const LEAD_IN =
+  '(?:[\\s:：*_]{0,9}(?:the|these|following|any|anything|of|files?|paths?|folders?|director(?:y|ies)|contents?|in|under|inside)(?=[\\s:：]))*(?:[*_]{0,2}[:：])?(?:[*_]{1,2}(?=\\s))?(?:\\s+[-–—](?=\\s))?\\s*';
+const CHANGE = new RegExp(`^[*_]{0,2}(?:(?:${words.refusal})\\s*)?${VERBS}(?![a-z\\d/]|[._-]\\w)${LEAD_IN}`, 'i');
 // "If I don't edit `config.json`" and "the formatter must not change `a.js`" are not said to the worker.
 const OTHER_SUBJECT =
   '\\b(?:i|they|users|people|that|which|should|will|would|can) |\\b(?:the|an?) (?!(?:fix|change|patch|work|pr) )\\w{1,30} (?=must)';
@@ -31,6 +34,11 @@ export function pathsRefusedIn(body: Marked): string[] {
   );
 }
 
+/** Whether an item, such as "change these files:", only leads to the paths below it. */
+export function opensPaths({ prose }: Marked): boolean {
+  return CHANGE.exec(prose)?.[0] === prose;
+}
+
 function pathsInClause(clause: Marked): string[] {
   const paths: string[] = [];
   // In "break `a`, `b`" the second path belongs to the verb before it.
@@ -46,27 +54,57 @@ function pathsInClause(clause: Marked): string[] {
 }
 
 const LONGEST_AFTERWORD = 200;
-const AFTERWORD = /(?<!\s)\s*(?:\([^)]*\)|\b(?:folder|directory|files?|at all)|目[錄录]|[檔文][案件]夾?)?[.。!\s]*$/i;
+const AFTERWORD =
+  /(?<!\s)\s*(?:\([^)]*\)|(?<=\s)(?:folders?|director(?:y|ies)|files?|at all|in any way|please|(?:because|since) .*)|目[錄录]|[檔文][案件]夾?)?[.。!\s]*$/i;
 
 function wholePaths(object: Marked): string[] {
   const tail = Math.max(0, object.prose.length - LONGEST_AFTERWORD);
   const bare = slice(object, 0, tail + object.prose.slice(tail).search(AFTERWORD));
-  if (new RegExp(`^${SPAN}[${SPAN} ]*$`).test(bare.prose)) return codeIn(bare).map(normalise);
-  const candidates = bare.text.split(/\s+/).map((word) => word.replace(/^["“']|["”']$/g, ''));
+  if (new RegExp(`^${SPAN}[${SPAN} ]*$`).test(bare.prose)) return codeIn(bare).flatMap(splitPaths).map(normalise);
+  const candidates = bare.text.split(/\s+/).map(unquoted);
   const isPath = (word: string): boolean => /[/*\\]|\w\.\w|^\.\w|^(?:Makefile|Dockerfile|LICENSE)$/.test(word);
   return !bare.prose.includes(SPAN) && candidates.every(isPath) ? candidates.map(normalise) : [];
 }
 
-function normalise(path: string): string {
-  return path.replace(/\\(?=[\w*])/g, '/').replace(/^\.?\//, '');
+const PATH_BREAK = new RegExp(`${COMMA}|[;；\\n]|(?<=/|\\*\\*) `);
+
+/** The paths in a value that lists them. A space parts them only after a folder, since a name may hold one. */
+export function splitPaths(list: string): string[] {
+  return list
+    .replace(/^\s*#.*|^\s*- /gm, '')
+    .split(PATH_BREAK)
+    .map((path) => unquoted(path.trim()))
+    .filter(Boolean);
 }
 
-/** A folder covers what is in it, and a glob with no slash applies at any depth. */
-export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
-  const literals = patterns.map((pattern) => normalise(pattern).replace(/\/+$/, '')).filter(Boolean);
-  const globs = literals
-    .map((pattern) => (pattern.includes('*') && !pattern.includes('/') ? `**/${pattern}` : pattern))
-    .flatMap((pattern) => [pattern, `${pattern}/**`]);
+function unquoted(path: string): string {
+  return path.replace(/^["“‘'`]|["”’'`]$/g, '');
+}
+
+/** A leading slash stays where it is all that ties the path to the root. */
+function normalise(path: string): string {
+  return path
+    .replace(/\\(?=[\w*])|\\$/g, '/')
+    .replace(/^\.?\/(.*)/, (_, rest: string) => (rest.includes('/') ? rest : `/${rest}`));
+}
+
+type Matcher = (path: string) => boolean;
+
+/** For grants. A folder covers what is in it, and a glob with no slash applies at any depth. */
+export function pathMatcher(patterns: readonly string[]): Matcher {
+  const paths = patterns.map((pattern) => normalise(pattern).replace(/\/+$/, ''));
+  const literals = paths.map((path) => path.replace(/^\//, '')).filter(Boolean);
+  const globs = paths
+    .map((path) => (path.includes('*') && !path.includes('/') ? `**/${path}` : path.replace(/^\//, '')))
+    .filter(Boolean)
+    .flatMap((glob) => [glob, `${glob}/**`]);
   const matches = picomatch(globs, { dot: true, nonegate: true, flags: 's' });
   return (path) => literals.some((literal) => `${path}/`.startsWith(`${literal}/`)) || matches(path);
+}
+
+/** For protections. As `pathMatcher`, but any name with no slash applies at any depth, as in `.gitignore`. */
+export function protectionMatcher(patterns: readonly string[]): Matcher {
+  const matchesPath = pathMatcher(patterns);
+  const matchesName = pathMatcher(patterns.filter((pattern) => !normalise(pattern).includes('/')));
+  return (path) => matchesPath(path) || path.split('/').some((name) => matchesName(name));
 }

@@ -1,9 +1,11 @@
-import { FENCE, lineBefore, type Marked, narrow, SPAN, slice, split, trim } from '../text/markdown.ts';
+import { FENCE, lineBefore, type Marked, narrow, QUOTE, SPAN, slice, split, trim } from '../text/markdown.ts';
 import { type Label, labelsIn, type SectionName, TASK } from './labels.ts';
 import { words } from './words.ts';
 
 export interface Section {
   name: SectionName;
+  /** The label or the heading, as it was typed. */
+  opening: string;
   body: Marked;
   /** It stands under a heading such as "Expected behaviour" or "Task 2". */
   isAboutProduct: boolean;
@@ -19,18 +21,19 @@ const OPENS_WITH_AMOUNT = new RegExp(
 );
 
 /** Cuts a goal's text at its labels. Text that belongs to none of the known ones is part of the outcome. */
-export function readSections(marked: Marked): Section[] {
+export function readSections(marked: Marked, setsLimits = true): Section[] {
   const prose = narrow(marked.prose);
-  const labels: Label[] = [{ text: '', start: 0, end: 0, isHeading: false }, ...labelsIn(prose)];
+  const labels: Label[] = [{ text: '', start: 0, end: 0, isHeading: false }, ...labelsIn(prose, setsLimits)];
   return labels
     .flatMap((label, index): Section[] => {
       const limit = labels[index + 1]?.start ?? prose.length;
       const isAboutProduct = !label.name && ABOUT_PRODUCT.test(label.text);
       const end =
         isAboutProduct && limit === prose.length ? closingWords(prose, label.end) : endOf(label, prose, limit);
+      const opening = marked.text.slice(label.start, label.end);
       return [
-        { name: label.name ?? 'outcome', body: trim(slice(marked, label.end, end)), isAboutProduct },
-        { name: 'outcome', body: trim(slice(marked, end, limit)), isAboutProduct: false },
+        { name: label.name ?? 'outcome', opening, body: trim(slice(marked, label.end, end)), isAboutProduct },
+        { name: 'outcome', opening: '', body: trim(slice(marked, end, limit)), isAboutProduct: false },
       ];
     })
     .filter(({ body }) => !/^(?:_No response_|None|n\/a)?$/i.test(body.text));
@@ -77,6 +80,11 @@ const ITEM_BREAK = new RegExp(`(?:^|\\n) *${BULLET}?|[;；] *${BULLET}?|(?<=\\s)
 /** A section's entries, whether they are lines, bullets, numbered or between semicolons. */
 export function itemsOf(body: Marked): Marked[] {
   return split(body, ITEM_BREAK);
+}
+
+/** Only the entries that are no quotations. */
+export function ownItemsOf(body: Marked): Marked[] {
+  return itemsOf(body).filter(({ prose }) => !prose.startsWith(QUOTE));
 }
 
 /** Only the entries that carry a bullet or a number, or only those with a task box. */

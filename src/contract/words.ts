@@ -1,3 +1,5 @@
+const CHANGE = 'change|edit|modify|touch|delete|alter|overwrite|修改|更改|改[動动]|[變变]更|[編编][輯辑]|[刪删]除';
+
 /** Every word that the contract reader knows, as regular expression sources: English, then Chinese in both scripts. */
 export const words = {
   sections: {
@@ -8,6 +10,7 @@ export const words = {
     validation: 'validation|verification|verify|[驗验][證证]',
     metric: 'metrics?|指[標标]',
     mustNot: 'must[ -]not|禁止|不得',
+    protect: `protect|protected (?:paths|files)|(?:must[ -]not[ -]|do not |don['’]t |never |不[要得]|禁止)(?:${CHANGE})(?:(?:,| or) (?:${CHANGE})){0,3}(?: (?:these|the following)(?: files| paths| folders)?)?`,
     mayChange: 'may[ -]change|可以?修改|允[許许]修改',
     budget: 'budget|[預预]算',
     stopIf:
@@ -26,7 +29,7 @@ export const words = {
   passes: 'pass(?:es)?|succeeds?|(?:is|are|be|stays?) green|通[過过]|成功',
   exitsZero:
     '(?:exits?|returns?)(?: with)?(?: (?:exit )?(?:code|status))? (?:0|zero)|的?(?:退出|[結结]束|返回)[碼码]\\s*[為为是]?\\s*0',
-  change: 'change|edit|modify|touch|delete|修改|更改|改[動动]|[變变]更|[編编][輯辑]|[刪删]除',
+  change: CHANGE,
   refusal: "do not|don['’]t|must not|never|不(?:要|得|能|可以?|[許许准])?|禁止|[請请]?勿",
   and: 'and|or|nor|和|[與与]|及|或',
   stopBefore:

@@ -1,10 +1,13 @@
 import { Halt } from '../errors/errors.ts';
-import { federated, storedKey } from '../model/credentials.ts';
+import { federated, type Login, storedKey } from '../model/credentials.ts';
 import { Model } from '../model/model.ts';
 import { factsAbout, type ModelFacts } from '../model/prices/facts.ts';
 import { findListed } from '../model/prices/listing.ts';
+import type { Rates } from '../model/prices/rates.ts';
+import { withoutRouting } from '../model/providers.ts';
 import { Server, silenceAllowed } from '../model/server.ts';
 import { fetchWithin } from '../net/fetch.ts';
+import { workspaceIdSchema } from '../settings/schema.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
 import type { GoalRun, Runtime } from './run.ts';
 
@@ -19,6 +22,7 @@ export async function openModels(run: GoalRun): Promise<{ worker: Model; verifie
     // It stays on the card once a price is set, since these calls are still not in the cost.
     if (!facts.ratesAt)
       caution(`\`${name}\` was used with no known price, so the cost limit did not cap it. ${howToPrice(name)}`);
+    else if (facts.assumed) caution(assumedPriceText(name, facts.assumed.family, facts.ratesAt(0, clock.now())));
     return new Model(server, account, {
       name,
       facts,
@@ -47,7 +51,11 @@ export function connect({ settings, login, clock }: Runtime): Server {
   const fetch = fetchWithin(silenceAllowed(url, clock));
   if (oidc && login.key)
     throw new Halt('invalid_settings', 'Both `api-key` and `oidc` are set. Remove the one that is not meant.');
-  const credentials = oidc && login.job ? federated(oidc, login.job, url, fetch) : storedKey(login.key, login.keyName);
+  const workspace = settings['workspace-id'] ?? workspaceOf(login);
+  const credentials =
+    oidc && login.job
+      ? federated({ 'workspace-id': workspace, ...oidc }, login.job, url, fetch)
+      : storedKey(login.key, login.keyName, workspace);
   const server = new Server(url, api, credentials, fetch);
   if (server.provider.isHosted && credentials.isEmpty)
     throw new Halt(
@@ -59,6 +67,13 @@ export function connect({ settings, login, clock }: Runtime): Server {
   return server;
 }
 
+function workspaceOf({ workspace }: Login): string | undefined {
+  if (!workspace?.trim()) return undefined;
+  const { data } = workspaceIdSchema.safeParse(workspace);
+  if (!data) throw new Halt('invalid_settings', `\`ANTHROPIC_WORKSPACE_ID\` must be ${workspaceIdSchema.description}.`);
+  return data;
+}
+
 /** A cost limit that was written down must be enforced or refused. */
 export async function factsFor(
   server: Server | undefined,
@@ -66,7 +81,9 @@ export async function factsFor(
   name: string,
   needsPrice: boolean,
 ): Promise<ModelFacts> {
-  const stated = Object.entries(prices).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+  const statedFor = (model: string): Rates | undefined =>
+    Object.entries(prices).find(([key]) => key.toLowerCase() === model.toLowerCase())?.[1];
+  const stated = statedFor(name) ?? statedFor(withoutRouting(name));
   // Many servers have no list, and whatever else is wrong with one shows in the first call.
   const models = server?.provider.listsFacts ? await server.listModels().catch(() => []) : [];
   const facts = await factsAbout(name, server?.url ?? url, { stated, listed: findListed(models, name) });
@@ -76,6 +93,15 @@ export async function factsFor(
       `A cost limit is set, but no price is known for \`${name}\`. ${howToPrice(name)} Or drop the limit.`,
     );
   return facts;
+}
+
+export function assumedPriceText(name: string, family: string | undefined, rates: Rates): string {
+  const dearest = family ? `the dearest \`${family}\` model` : 'the dearest known model';
+  return `\`${name}\` has no known price, so it is counted as ${dearest}: ${ratesText(rates)} ${howToPrice(name)}`;
+}
+
+export function ratesText({ input, output }: Rates): string {
+  return `$${+input.toFixed(4)} for a million tokens of input, and $${+output.toFixed(4)} for output.`;
 }
 
 export function howToPrice(name: string): string {

@@ -7,6 +7,8 @@ export interface Credentials {
   /** Where the user set them, as a message names it. */
   readonly name: string;
   readonly isEmpty: boolean;
+  /** The Anthropic workspace that a key is to act on. */
+  readonly workspace?: string;
   headers(keyHeader: 'x-api-key' | 'authorization'): Promise<Record<string, string>>;
   /** Drops a token that the server has refused, if another can be had. */
   renew?(): Promise<void>;
@@ -30,6 +32,8 @@ export interface Login {
   key: string | undefined;
   /** The input or the variable that the key is read from, as a message names it. */
   keyName: string;
+  /** `ANTHROPIC_WORKSPACE_ID`, which has not been validated. */
+  workspace?: string;
   job?: JobIdentity;
 }
 
@@ -40,9 +44,10 @@ interface TokenSource {
   beta?: string;
 }
 
-export function storedKey(key: string | undefined, name: string): Credentials {
+export function storedKey(key: string | undefined, name: string, workspace?: string): Credentials {
   return {
     name,
+    workspace,
     isEmpty: key === undefined,
     headers: async (keyHeader) => ({
       [keyHeader]: `${keyHeader === 'authorization' ? 'Bearer ' : ''}${key ?? 'none'}`,

@@ -1,7 +1,7 @@
 import { Halt, messageOf } from '../errors/errors.ts';
 import { clip } from '../text/clip.ts';
 import { type Fields, fieldsOf, parseJson, textOf } from './lenient.ts';
-import { PROVIDERS, type Wordings } from './providers.ts';
+import { PROVIDERS, WORKSPACE_HEADER, type Wordings } from './providers.ts';
 
 /** How often a call is tried before the server is given up on. */
 export const ATTEMPTS = 8;
@@ -99,6 +99,12 @@ export function haltFor(
     case 'policy':
       return new Halt('policy_violation', `${server} stopped it${named}.`, message);
     case 'auth':
+      if (message.includes(WORKSPACE_HEADER))
+        return new Halt(
+          'model_auth',
+          `${server} wants the id of a workspace that this key may use. Set \`workspace-id\` or \`ANTHROPIC_WORKSPACE_ID\`.`,
+          message,
+        );
       return new Halt(
         'model_auth',
         credentials.isEmpty

@@ -1,21 +1,32 @@
 import { Halt } from '../errors/errors.ts';
 import { nearest } from '../text/nearest.ts';
 import { classify, haltFor } from './faults.ts';
-import { findListed } from './prices/listing.ts';
+import { findListed, type ListedModel } from './prices/listing.ts';
+import { withoutRouting } from './providers.ts';
 import type { Server } from './server.ts';
 
-/** Tests the key and the model's name on the server's list of models, which is free. Returns what stays in doubt. */
+/** How OpenAI refuses its list to a valid key that is restricted to model calls. */
+const MAY_NOT_LIST = /\bapi\.model\.read\b/;
+
+/** Tests the key and the model's name with requests that are free. Returns what stays in doubt. */
 export async function probeModel(server: Server, name: string): Promise<string | undefined> {
-  const listed = await server.listModels().catch((error: unknown) => {
+  let listed: ListedModel[] = [];
+  try {
+    await server.testKey();
+    listed = await server.listModels();
+  } catch (error) {
     if (error instanceof Halt) throw error;
     const fault = classify(error);
-    if (fault.kind === 'unknown_model') return [];
-    throw haltFor(fault, server, name, 1);
-  });
+    if (MAY_NOT_LIST.test(fault.message))
+      return `the server knows the key, which may not list models, so \`${name}\` cannot be tested without spending.`;
+    if (fault.kind !== 'unknown_model') throw haltFor(fault, server, name, 1);
+  }
   const ids = listed.map(({ names: [id = ''] }) => id);
   if (ids.length === 0)
     return 'the server lists no models, so neither can be tested without spending. Check that `base-url` ends as its manual says, often in `/v1`.';
   const model = findListed(listed, name);
+  if (withoutRouting(name) !== name && server.provider.isHosted && server.provider.name !== 'OpenRouter')
+    throw new Halt('model_unknown', `Only OpenRouter takes the suffix of \`${name}\`.`);
   // llama.cpp serves its one model under any name, and Azure lists models where requests name deployments.
   if (!model && (ids.length === 1 || server.provider.name === 'Azure'))
     return `the server does not list \`${name}\`, and may serve it all the same.`;

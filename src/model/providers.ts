@@ -14,6 +14,10 @@ export interface Provider {
   isHosted: boolean;
   /** Its list of models can give prices or limits. */
   listsFacts: boolean;
+  /** A price of zero in its list is meant. Gateways list that for a model that nobody has entered a price for. */
+  hasFreeModels?: true;
+  /** Where it tests a key, if its list of models is open to any. */
+  keyPath?: string;
   /** The field that caps a reply in the Chat API. */
   capField: 'max_tokens' | 'max_completion_tokens';
   takesCacheKey: boolean;
@@ -29,6 +33,8 @@ export interface Provider {
   regionalMarkup: number;
   errors: Wordings;
 }
+
+export const WORKSPACE_HEADER = 'anthropic-workspace-id';
 
 const ANY = /^/;
 
@@ -85,6 +91,7 @@ const QUIRKS: (Partial<Provider> & { name: string })[] = [
       policy: /^refusal$|blocked by content filtering policy/m,
       overflow: /prompt is too long|exceed context limit|\bmodel_context_window_exceeded/,
       stale_reasoning: /Invalid .signature. in .thinking. block|thinking. blocks.* cannot be modified/,
+      auth: new RegExp(WORKSPACE_HEADER),
     },
   },
   {
@@ -93,6 +100,8 @@ const QUIRKS: (Partial<Provider> & { name: string })[] = [
     isHosted: true,
     cachesOnRequest: /^~?anthropic\//,
     priceSpread: 2,
+    hasFreeModels: true,
+    keyPath: '/key',
     errors: {
       quota: /\bpayment_required|Key limit exceeded|free-models-per-day/,
       policy: /requires moderation.* flagged/,
@@ -156,6 +165,11 @@ export const PROVIDERS: readonly Provider[] = QUIRKS.map((quirks) => ({ ...COMPA
 export function providerAt(url: string): Provider {
   const { hostname, pathname } = new URL(url);
   return PROVIDERS.find(({ address }) => address?.test(hostname + pathname)) ?? COMPATIBLE;
+}
+
+/** OpenRouter takes these suffixes on any model, and lists none of them. */
+export function withoutRouting(model: string): string {
+  return model.replace(/:(?:nitro|floor|exacto|online)(?=:|$)/gi, '');
 }
 
 /** Several providers serve Anthropic's API under a path of that name. */

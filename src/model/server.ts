@@ -4,7 +4,7 @@ import { ServerError } from './faults.ts';
 import { parseJson } from './lenient.ts';
 import type { Meter } from './metering/meter.ts';
 import { type ListedModel, readListing } from './prices/listing.ts';
-import { type Api, apiFor, type Provider, providerAt } from './providers.ts';
+import { type Api, apiFor, type Provider, providerAt, WORKSPACE_HEADER } from './providers.ts';
 
 /** How long a server may send nothing. A model on a CPU can take this long to read a prompt. */
 const SILENCE_MS = { hosted: 5 * 60_000, other: 20 * 60_000 };
@@ -67,6 +67,12 @@ export class Server {
     return parseJson(await textOfBody(await this.#request(path, request)));
   }
 
+  /** Throws if the provider has a place to test the key, and refuses it there. */
+  async testKey(): Promise<void> {
+    const { keyPath } = this.provider;
+    if (keyPath) await this.ask(keyPath, { signal: AbortSignal.timeout(LISTING_MS) });
+  }
+
   /** Asked for once. */
   listModels(): Promise<ListedModel[]> {
     const path = this.provider.name === 'Anthropic' ? '/models?limit=1000' : '/models';
@@ -97,6 +103,8 @@ export class Server {
     for (const name of ['authorization', 'x-api-key']) headers.delete(name);
     const keyHeader = headers.get('anthropic-version') === MESSAGES_VERSION ? 'x-api-key' : 'authorization';
     for (const [name, value] of Object.entries(await this.credentials.headers(keyHeader))) headers.append(name, value);
+    const { workspace } = this.credentials;
+    if (workspace && (isMessagesApi || this.provider.name === 'Anthropic')) headers.set(WORKSPACE_HEADER, workspace);
     signal?.throwIfAborted();
     onSend?.();
     return this.#fetch(this.url + path, { method: body ? 'POST' : 'GET', body, headers: [...headers], signal });

@@ -9,10 +9,13 @@ const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const text = z.string().trim().min(1);
 const TYPES = ['stdio', 'http', 'streamable-http', 'sse'] as const;
 
+/** Copilot writes `local` for `stdio`. */
+function asType(value: unknown): unknown {
+  return typeof value === 'string' ? value.toLowerCase().replace(/^local$/, 'stdio') : value;
+}
+
 const serverShape = {
-  type: z
-    .preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(TYPES))
-    .describe('`stdio`, `http` or `sse`'),
+  type: z.preprocess(asType, z.enum(TYPES)).describe('`stdio`, `http` or `sse`'),
   command: text.describe('the name of a program'),
   args: z.array(word).describe('a list of words'),
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), word).describe('variables by name'),

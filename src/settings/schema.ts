@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { commandLines } from '../contract/checks.ts';
+import { splitPaths } from '../contract/paths.ts';
 import { REF_PART } from '../text/branch-name.ts';
 import { mcpSchema } from './mcp.ts';
 import { jobServicesSchema, networkSchema, SETUP_HOSTS } from './network.ts';
@@ -37,7 +38,8 @@ function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null
 const dollars = limit(z.number().positive(), /^\$| ?usd$/g);
 
 const lines = z.union([text, z.array(text)]).transform((value) => [value].flat());
-const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*\n\s*|,\s+/)));
+const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*[\n,]\s*/).filter(Boolean)));
+const paths = lines.transform((entries) => entries.flatMap(splitPaths)).describe('a list of paths or globs');
 const isNone = (command: string): boolean => command.toLowerCase() === 'none';
 /** An empty list sets nothing, so that a slip cannot turn the tests off. */
 const checks = lines
@@ -106,6 +108,9 @@ export const sharedShape = {
   'engine-command': text.transform((command) => command.replaceAll('\r', '')).describe('a shell command'),
 };
 
+/** It goes into a header. */
+export const workspaceIdSchema = text.regex(/^[\w-]{1,100}$/).describe('the id of a workspace, such as `wrkspc_01AbC`');
+
 export const SCRIPT_INPUTS = ['setup', 'checks', 'engine-command'] as const;
 
 export const inputsSchema = z
@@ -118,6 +123,7 @@ export const inputsSchema = z
       .describe(
         'lines of `name: value`, with `identity-provider-id` and `service-account-id` for OpenAI, or `federation-rule-id` and `organization-id` for Anthropic',
       ),
+    'workspace-id': workspaceIdSchema,
     sandbox: toggle.describe('`on` or `off`'),
     'job-services': jobServicesSchema,
   })
@@ -136,8 +142,8 @@ export const fileSchema = z
     services: lines
       .transform((entries) => entries.map((entry) => entry.replaceAll('\r', '')))
       .describe('a list of commands, or `none`'),
-    protect: list.describe('a list of paths or globs'),
-    'may-change': list.describe('a list of paths or globs'),
+    protect: paths,
+    'may-change': paths,
     require: choice(['checks', 'proof']).describe('`checks` or `proof`'),
     command: text.regex(/^\/[\w-]+$/).describe('a slash and one word, such as `/goal`'),
     label: text.describe('the name of a label'),

@@ -5,6 +5,7 @@ import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmFootnote } from 'micromark-extension-gfm-footnote';
 import { gfmTable } from 'micromark-extension-gfm-table';
 import { attachmentId, type ImageTag, imageLabel, readImageTag } from './attachments.ts';
+import { MAIL_SEPARATOR, withoutQuotedMail } from './mail-tail.ts';
 import { withoutTerminalCodes } from './terminal-codes.ts';
 
 /** Stand-ins for what must not be read as prose. They are control characters, which `cleanText` removes from input. */
@@ -26,8 +27,6 @@ const SYNTAX = {
 
 // Joiners stay: Persian and emoji need them.
 const INVISIBLE = /(?![\n\t]|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
-const MAIL_TAIL =
-  /^(?:(?:On|Am|Le|El|在) [^\n]{0,200}\n?[^\n]{0,200}(?:wrote|schrieb[^\n]{0,200}|a écrit ?|escribió|[写寫]道) ?[:：] *\n+>|-{2,} ?Original Message|_{10,}\nFrom: |-- $|Sent from my \w+$)/im;
 
 /** The text as its author meant it, whatever saved it. */
 export function cleanText(text: string): string {
@@ -46,7 +45,9 @@ export function visibleComment(body: string): string {
 
 function withoutMailTail(body: string): string {
   const text = cleanText(body);
-  return text.slice(0, MAIL_TAIL.exec(text)?.index);
+  // A block of code may hold a separator too, as SQL does with an empty comment.
+  const separator = MAIL_SEPARATOR.test(text) ? MAIL_SEPARATOR.exec(mark(text).prose) : undefined;
+  return withoutQuotedMail(text.slice(0, separator?.index));
 }
 
 /** The images that stand behind the labels in `visibleComment` or `visibleText`. */

@@ -72,7 +72,33 @@ test.each([
   expect(parseCommand(words, true)).toMatchObject(command);
 });
 
-test.each(['resume 500k', 'resume 5', 'resume €3', 'resume 0 turns'])(
+test.each([
+  ['resume\nBudget: $0.50', ''],
+  ['resume\n\n### Budget\n\n$0.50', ''],
+  ['resume\n- **Budget:** `$0.50`', ''],
+  ['resume for another $0.50', ''],
+  ['resume. The budget is $0.50!', ''],
+  ['resume $5\nBudget: $0.50', ''],
+  ['resume\nStop if: the cost exceeds $0.50', ''],
+  ['resume\nBudget: $0.50\nuse the cache', 'use the cache'],
+  ['resume Budget: $0.50, use the cache', 'use the cache'],
+  ['resume try the cache Budget: $0.50', 'try the cache'],
+  ['resume try the cache --max-budget-usd 0.5', 'try the cache'],
+  ['resume try the cache\nMax cost: $0.50', 'try the cache'],
+  ['resume fix the cache, and spend at most $0.50', 'fix the cache'],
+  ['resume Spend at most $0.50. Try the cache.', 'Try the cache.'],
+  ['resume try it\nBudget: $0.50\nCheck: `npm test`', 'try it\nCheck: `npm test`'],
+])('%j grants 50 cents, with the hint %j', (words, hint) => {
+  expect(parseCommand(words, true)).toEqual({ kind: 'resume', grant: { cost: 0.5 }, hint });
+});
+
+test('an amount in a hint grants nothing, and a resume with only a limit starts no goal', () => {
+  const hint = 'make the poller stop after 5 minutes\n\n> Budget: $900';
+  expect(parseCommand(`resume ${hint}`, true)).toEqual({ kind: 'resume', grant: {}, hint });
+  expect(parseCommand('resume\nBudget: $0.50', false).kind).toBe('resume');
+});
+
+test.each(['resume 500k', 'resume 5', 'resume $.50', 'resume\nBudget: small', 'resume €3', 'resume 0 turns'])(
   'the grant in %j is refused, not guessed',
   (words) => {
     expect(() => parseCommand(words, true)).toThrow(/not understood|above zero/);

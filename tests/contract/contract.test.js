@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { limitsFor } from '../../src/budget/limits.ts';
 import { parseContract } from '../../src/contract/contract.ts';
+import { parseGrant, statedLimits } from '../../src/contract/limits/stated.ts';
 import { pathMatcher } from '../../src/contract/paths.ts';
 import { InputError } from '../../src/errors/errors.ts';
 import { visibleComment } from '../../src/text/markdown.ts';
@@ -149,10 +150,48 @@ test.each([
   expect(() => parse(text)).toThrow(cause);
 });
 
-test("a non-writer's text can only lower the budget, and grants nothing", () => {
-  const contract = parse('Fix it.\nBudget: 2 turns, $900\nMay change: `test/**`', false);
-  expect(limitsFor(LIMITS, contract)).toEqual({ ...LIMITS, turns: 2 });
-  expect(contract).toMatchObject({ mayChange: [], proposedMayChange: ['test/**'] });
+test.each([
+  'Budget: 2 turns, $900',
+  'max_tokens: 4096',
+  'Parallel: 8',
+  'Parallel: auto',
+  'Parallel: 2\nParallel: 3',
+  'Base: alpine',
+  'Base: alpine\nBase: debian',
+  'Budget: small',
+  'Budget: 0 turns',
+  '## Max iterations\n5',
+  'Raise the team budget: $500',
+  'Poll the queue and stop after 5 minutes',
+  'Stop after 3 rouds.',
+  '--max-iterations=many',
+  'Stop if: 20 turns have passed',
+  'Stop if: 20 turns are behind us',
+  '> It said\nBudget: 1 turn',
+])("%j sets nothing in a non-writer's text, whose checks and protections still apply", (lines) => {
+  const text = `It crashes.\n\n${lines}\n\nCheck: \`npm test\`\nMust not: change \`db/\`\nMay change: \`test/**\``;
+  const contract = parse(text, false);
+  expect([limitsFor(LIMITS, contract), contract.base, contract.parallel]).toEqual([LIMITS, undefined, undefined]);
+  expect(contract).toMatchObject({
+    text,
+    checks: [{ command: 'npm test' }],
+    protect: ['db/'],
+    mayChange: [],
+    proposedMayChange: ['test/**'],
+  });
+});
+
+test("a writer's lines count beside a non-writer's text", () => {
+  const text = 'Fix it.\nBudget: 1 turn\nBase: alpine\nParallel: 8';
+  const addition = 'Budget: $3\nBase: next\nParallel: 2\nMay change: `test/`';
+  const { budget, base, parallel, mayChange } = parseContract({ text, trusted: false, addition });
+  expect([budget, base, parallel, mayChange]).toEqual([{ cost: 3 }, 'next', 2, ['test/']]);
+});
+
+test('a limit is read after a quotation, and refused where it could be part of one', () => {
+  const quoted = 'Fix it.\n\nOn Slack, someone wrote:\n> Budget: 900 turns\n';
+  expect(parse(`${quoted}\nBudget: 1 turn`).budget).toEqual({ turns: 1 });
+  expect(() => parse(`${quoted}Budget: 1 turn`)).toThrow('leave a blank line');
 });
 
 test.each([
@@ -162,6 +201,8 @@ test.each([
   ['app/[id]/page.js', 'app/[id]/page.js', true],
   ['.github/workflows/**', '.github/workflows/.new\nline.yml', true],
   ['!src', 'docs/a.md', false],
+  ['a.test.js', 'deep/a.test.js', false],
+  ['/*.lock', 'deep/yarn.lock', false],
 ])('the pattern %j on %j gives %j', (pattern, path, matches) => {
   expect(pathMatcher([pattern])(path)).toBe(matches);
 });
@@ -214,7 +255,7 @@ test.each([
 ])('%j is prose', (text) => {
   const contract = parse(text);
   expect(contract).toMatchObject({ checks: [], criteria: [], protect: [], mayChange: [] });
-  expect([contract.budget, contract.stopIf]).toEqual([{}, undefined]);
+  expect([contract.budget, contract.stopIf, statedLimits(text)]).toEqual([{}, undefined, {}]);
 });
 
 test.each([
@@ -276,6 +317,7 @@ test.each([
   ['Add a cache.\nStop if:\n- 20 turns have passed\n- the cost exceeds $5', { turns: 20, cost: 5 }],
 ])('%j limits the goal to %j, however it is typed', (text, expected) => {
   for (const type of TYPINGS) expect([type(text), parse(type(text)).budget]).toEqual([type(text), expected]);
+  expect([statedLimits(text), parseGrant(text).grant]).toEqual([expected, expected]);
 });
 
 test.each([

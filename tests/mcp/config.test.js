@@ -9,6 +9,7 @@ test.each([
   'mcp:\n  db:\n    type: stdio\n    command: db\n    args: [--port, 5432]\n    env: { DEBUG: true }',
   '\ufeffMCP:\r\n  db: { type: STDIO, command: db, args: [--port, "5432"], env: { DEBUG: "true" } }\r\n',
   `mcp: ${JSON.stringify({ mcpServers: { db } })}`,
+  `mcp: ${JSON.stringify({ mcpServers: { db: { ...db, type: 'local' } } })}`,
 ])('goal.yml names servers: %j', (yaml) => {
   expect(setting(yaml)).toEqual({ db });
 });

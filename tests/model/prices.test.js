@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { factsAbout } from '../../src/model/prices/facts.ts';
 import { findListed, readListing } from '../../src/model/prices/listing.ts';
 import { meteredSession } from '../support/metered.js';
@@ -6,6 +7,7 @@ import { bash } from '../support/model/script.js';
 import { ScriptedModel } from '../support/model/server.js';
 
 const OPENAI = 'https://api.openai.com/v1';
+const LOCAL = 'http://localhost:11434/v1';
 const at = (time) => Date.parse(`2026-12-28T${time}:00Z`);
 const listed = (entry) => findListed(readListing({ data: [null, { id: 7 }, { id: 'm', ...entry }] }), 'm');
 const rates = async (...given) => (await factsAbout(...given)).ratesAt?.(1, at('12:00'));
@@ -21,7 +23,70 @@ test('built-in prices are tiered, looked up or unknown', async () => {
   expect(await rates('anthropic.claude-sonnet-5-5', 'https://bedrock-mantle.us-east-1.api.aws/v1')).toMatchObject({
     output: 11,
   });
-  for (const name of ['house-model', 'constructor']) expect(await rates(name, OPENAI)).toBeUndefined();
+  for (const name of ['house-model', 'constructor']) expect(await rates(name, LOCAL)).toBeUndefined();
+});
+
+test.each([
+  ['claude-sonnet-5-6', 2, 10],
+  ['anthropic/claude-sonnet-5.6', 2, 10],
+  ['claude-sonnet-5-6-20261201', 2, 10],
+  ['gpt-6.2-astra', 8, 40],
+  ['openai/gpt-6.2-sol:nitro', 2, 10],
+  ['gemini-4-carbon', 4, 20],
+  ['google/gemini-4-neon', 3, 15],
+  ['models/gemini-4-hydrogen', 1.5, 7.5],
+])('%s has a price of its own', async (name, input, output) => {
+  const { assumed, ratesAt } = await factsAbout(name, OPENAI);
+  expect([assumed, ratesAt(1, at('12:00'))]).toMatchObject([undefined, { input, output }]);
+});
+
+test.each([
+  ['claude-sonnet-9', 'claude-sonnet', 3, 15],
+  ['us.anthropic.claude-haiku-9-20290101-v1:0', 'claude-haiku', 1, 5],
+  ['claude-saga-9', 'claude', 15, 75],
+  ['GPT-9-Sol', 'gpt-sol', 5, 30],
+  ['gpt-9-luna-pro', 'gpt', 75, 180],
+  ['gpt-oss:20b-q4_K_M', 'gpt-oss', 0.075, 0.3],
+  ['gemini-9-xenon', 'gemini', 4, 20],
+  ['o9', 'o', 150, 600],
+])('%s is priced as the dearest %s at any address', async (name, family, input, output) => {
+  for (const url of [OPENAI, LOCAL]) {
+    const { assumed, ratesAt } = await factsAbout(name, url);
+    expect([assumed, ratesAt(1, at('12:00'))]).toMatchObject([{ family }, { input, output }]);
+  }
+});
+
+test.each([
+  [OPENAI, 600],
+  ['http://10.0.0.5:4000/v1', 600],
+  ['http://gateway:4000/v1', 600],
+  ['https://localhost.example.com/v1', 600],
+  ['https://127.0.0.1.example.com/v1', 600],
+  [LOCAL, undefined],
+  ['http://127.0.0.2:8000/v1', undefined],
+  ['http://[::1]:8000/v1', undefined],
+])('at %s, the output of a model of no known family costs %j', async (url, output) => {
+  expect((await rates('house-model', url))?.output).toBe(output);
+});
+
+test('every model that an SDK lists has a price, and every general one has its own', async () => {
+  const namesIn = (file, type) =>
+    new RegExp(`export type ${type} =.*`)
+      .exec(readFileSync(`node_modules/${file}`, 'utf8'))[0]
+      .match(/(?<=')[\w.-]+(?=')/g);
+  const general = [
+    ...namesIn('openai/resources/shared.d.ts', 'ChatModel'),
+    ...namesIn('@anthropic-ai/sdk/resources/messages/messages.d.ts', 'Model'),
+  ];
+  const assumed = [];
+  for (const name of [...general, ...namesIn('openai/resources/shared.d.ts', 'AllModels')]) {
+    const facts = await factsAbout(name, name.startsWith('claude') ? 'https://api.anthropic.com/v1' : OPENAI);
+    expect([name, facts.ratesAt(1, at('12:00')).output > 0]).toEqual([name, true]);
+    if (facts.assumed && general.includes(name)) assumed.push(name);
+  }
+  expect(general).toEqual(expect.arrayContaining(['gpt-6.2-sol', 'claude-sonnet-5-6']));
+  // Goalkeeper knows of no list price for these.
+  expect(assumed.filter((name) => !name.startsWith('claude-mythos-'))).toEqual([]);
 });
 
 test("the setting outranks the server's list, and that outranks the built-in price unless it is zero", async () => {
@@ -33,7 +98,9 @@ test("the setting outranks the server's list, and that outranks the built-in pri
     await rates('gpt-6.2-sol', OPENAI, { listed: server }),
     await rates('gpt-6.2-sol', OPENAI, { listed: free }),
     await rates('house-model', OPENAI, { listed: free }),
-  ]).toMatchObject([{ output: 2 }, { output: 21 }, { output: 10 }, { output: 0 }]);
+    await rates('house-model', LOCAL, { listed: free }),
+    await rates('house-model:free', OpenRouter.url, { listed: free }),
+  ]).toMatchObject([2, 21, 10, 600, 0, 0].map((output) => ({ output })));
 });
 
 test.each([

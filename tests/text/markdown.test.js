@@ -36,8 +36,22 @@ test.each([
   '\n-- \nA signature',
   '\n\n-----Original Message-----\nold',
   '\n\nSent from my phone',
+  '\n\nSent from my phone\n\n> On Dec 25, 2026, at 9:00, someone wrote:\n> \n> old',
+  '\n\nOn 12/25/26, someone wrote:\n\n> old\n\n> older\n\n-- \nA signature',
+  '\n\nAm 25.12.2026 schrieb jemand:\n> alt\n\nSent from my phone',
+  '\n\n在 2026年12月25日，某人 写道：\n> 旧',
 ])('the mail tail %j is dropped', (tail) => {
   expect(visibleComment(`pause${tail}`)).toBe('pause');
+});
+
+test.each([
+  'Fix it.\n\nOn Slack, someone wrote:\n> It is slow.',
+  'Fix it.\n\nOn Slack, someone wrote:\n> It is slow.\n\nBudget: 1 turn',
+  'On Fri, 25 Dec 2026, someone wrote:\n> Which one?\n\nThe first.',
+  'Strip this:\n\nSent from my phone\n\nBudget: 1 turn',
+  'Fix it.\n```sql\n-- \nselect 1\n```\nBudget: 1 turn',
+])('%j has no mail tail', (text) => {
+  expect(visibleComment(text)).toBe(text);
 });
 
 test('colour codes pasted from a terminal are dropped whole', () => {

@@ -5,7 +5,7 @@ import { Records } from '../../backtest/records.ts';
 import type { Caps } from '../../budget/caps.ts';
 import { InputError } from '../../errors/errors.ts';
 import type { Stop } from '../../goal/notice.ts';
-import { connect, factsFor } from '../../loop/models.ts';
+import { assumedPriceText, connect, factsFor } from '../../loop/models.ts';
 import type { ModelFacts } from '../../model/prices/facts.ts';
 import { probeModel } from '../../model/probe.ts';
 import { forTerminal, oneLine } from '../../report/terminal/terminal.ts';
@@ -54,7 +54,10 @@ export async function backtest(project: Project): Promise<boolean> {
     const facts: ModelFacts[] = [];
     for (const model of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
       if (server) await probeModel(server, model);
-      facts.push(await factsFor(server, settings, model, server !== undefined && settings.costIsExplicit));
+      const about = await factsFor(server, settings, model, server !== undefined && settings.costIsExplicit);
+      if (server && about.assumed && about.ratesAt)
+        warn(assumedPriceText(model, about.assumed.family, about.ratesAt(0, runtime.clock.now())));
+      facts.push(about);
     }
     await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
     const cases = await findCases(runtime, {

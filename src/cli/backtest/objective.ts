@@ -48,7 +48,7 @@ export async function openObjectives(
 function contractOf(text: string, title: string): Contract {
   const parse = (given: string): Contract => parseContract({ text: given, title, trusted: false });
   try {
-    return { ...parse(text), parallel: undefined, proposedBase: undefined, proposedMayChange: [], proposedBudget: {} };
+    return { ...parse(text), proposedMayChange: [] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...parse('Make the change.'), text };

@@ -39,11 +39,18 @@ const fillerOf = (known: string): RegExp =>
   new RegExp(`^(?:[\\s,;.、。+*|/-]+|(?:${known})(?:(?<![a-z])|(?![a-z]))|${words.stopAfter})`, 'i');
 const FILLER = fillerOf(JOINING);
 const SENTENCE_FILLER = fillerOf(`${JOINING}|${words.aroundLimit}|[():~<>=≤_"']`);
+const GRANT_FILLER = fillerOf(`${JOINING}|for|only|just|another|please`);
 const FORMS = 'Write amounts like `10 turns`, `500k tokens`, `45m` or `$3`.';
 
 export interface Reading {
   amounts: Partial<Amounts>;
   rest: string;
+}
+
+/** Limits, and the words that state them. */
+export interface Statement {
+  amounts: Partial<Amounts>;
+  source: string;
 }
 
 type Amount = [name: keyof Amounts, value: number, source: string];
@@ -54,10 +61,19 @@ export function leadingAmounts(text: string): Reading {
   return { amounts, rest: text.slice(end).trim() };
 }
 
-/** As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the resource first. */
-export function statedAmounts(text: string): Reading {
-  const { amounts, stop } = scan(text, SENTENCE_FILLER, (rest) => amountAt(rest) ?? namedAmountAt(rest));
-  return { amounts, rest: text.slice(stop).trim() };
+/** As `leadingAmounts`, for the words after `resume`. */
+export function grantedAmounts(text: string): Reading {
+  const { amounts, end } = scan(text, GRANT_FILLER, amountAt);
+  return { amounts, rest: text.slice(end).trim() };
+}
+
+/**
+ * As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the resource first.
+ * `end` is where the last amount ends.
+ */
+export function statedAmounts(text: string): Reading & { end: number } {
+  const { amounts, end, stop } = scan(text, SENTENCE_FILLER, (rest) => amountAt(rest) ?? namedAmountAt(rest));
+  return { amounts, end, rest: text.slice(stop).trim() };
 }
 
 /** Whether an amount with one of the budget's units occurs anywhere, be it readable or not. */
@@ -127,14 +143,6 @@ function readAmount(source: string, groups: Record<string, string | undefined>):
   }
   if (value === 0) throw new InputError(`\`${source}\` leaves nothing to work with: a limit must be above zero.`);
   return [name, counted ? Math.round(value) : value];
-}
-
-/** The words after `resume`: an optional grant, then an optional hint. */
-export function parseGrant(text: string): { grant: Partial<Amounts>; hint: string } {
-  const { amounts, rest } = leadingAmounts(text);
-  const hint = rest.replace(/^[\s,;.:，。；、]+/, '');
-  if (/^[$€£]?\s*\d/.test(narrow(hint)) && !/^\d+[.)] /.test(hint)) throw unreadable(hint);
-  return { grant: amounts, hint };
 }
 
 /** For words that may limit the goal or describe what is built. A guess either way would cost money or the feature. */

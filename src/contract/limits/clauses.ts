@@ -1,10 +1,9 @@
-import type { Amounts } from '../../budget/limits.ts';
-import { lineAfter, lineBefore, narrow } from '../../text/markdown.ts';
+import { lineAfter, lineBefore, narrow, split } from '../../text/markdown.ts';
 import { misspelt } from '../../text/nearest.ts';
 import { TASK } from '../labels.ts';
 import { LISTED, type Section } from '../sections.ts';
 import { words } from '../words.ts';
-import { ambiguous, leadingAmounts, mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
+import { ambiguous, leadingAmounts, mentionsAmount, type Statement, statedAmounts, unreadable } from './amounts.ts';
 import { limitInCondition } from './sections.ts';
 
 const OPENING = new RegExp(
@@ -45,9 +44,9 @@ interface Clause {
 }
 
 /** Limits stated in a clause of their own. "Make the solver stop after 5 iterations" is a requirement. */
-export function limitClauses({ body, isAboutProduct }: Section): Partial<Amounts> {
+export function limitClauses({ body, isAboutProduct }: Section): Statement[] {
   const text = narrow(body.prose);
-  const budget: Partial<Amounts> = {};
+  const statements: Statement[] = [];
   const requirements = requirementLists(text);
   for (const match of text.matchAll(OPENING)) {
     const { condition, bound } = match.groups ?? {};
@@ -76,21 +75,21 @@ export function limitClauses({ body, isAboutProduct }: Section): Partial<Amounts
       : QUALIFIED.test(rest);
     if (goesOn && (!isInTurns || /^(?:of|per|each)\b/i.test(rest))) continue;
     if (meaning === 'either') throw ambiguous(match[0] + stated);
-    Object.assign(budget, amounts);
+    const length = match[0].length + stated.trimEnd().length - rest.length;
+    const joint = JOINT.exec(sentence)?.[0].length ?? 0;
+    statements.push({ amounts, source: body.text.slice(match.index - joint, match.index + length).trim() });
   }
-  return budget;
+  return statements;
 }
 
 /** Sentences that say nothing but a limit, in whatever order: "5 turns max", "The budget is $3". */
-export function limitSentences({ body, isAboutProduct }: Section): Partial<Amounts> {
-  const budget: Partial<Amounts> = {};
-  if (isAboutProduct) return budget;
-  for (const sentence of narrow(body.prose).split(/[.!] |[\n。]/)) {
-    if (sentence.length > 200 || LISTED.test(sentence) || !SPEAKS_OF_LIMIT.test(sentence)) continue;
-    const { amounts, rest } = statedAmounts(sentence);
-    if (rest === '') Object.assign(budget, amounts);
-  }
-  return budget;
+export function limitSentences({ body, isAboutProduct }: Section): Statement[] {
+  if (isAboutProduct) return [];
+  return split({ text: body.text, prose: narrow(body.prose) }, /(?<=[.!] |[\n。])/g).flatMap(({ text, prose }) => {
+    if (prose.length > 200 || LISTED.test(prose) || !SPEAKS_OF_LIMIT.test(prose)) return [];
+    const { amounts, rest } = statedAmounts(prose.replace(/!$/, ''));
+    return rest === '' && Object.keys(amounts).length > 0 ? [{ amounts, source: text }] : [];
+  });
 }
 
 function meaningOf({ before, isInTurns, isBound }: Clause): Meaning {

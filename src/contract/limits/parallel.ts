@@ -7,8 +7,8 @@ export const MOST_JOBS = 8;
 const PARALLEL =
   /(?:^ *(?:[-*+•] +|#{1,6} +)?|(?<=[.,;!?] ))[*_]{0,2}parallel[*_]{0,2} ?:[*_]{0,2}\s{0,3}(?<value>[\w.-]{1,12}?)(?: (?:jobs?|steps?|workers?|runners?))?[.,;]?(?= *$|(?<=[.,;]) | +[\p{L} ]{3,12}: )/gimu;
 
-/** How many jobs a `Parallel:` line allows, and the text without that line. */
-export function takeParallel(marked: Marked): { parallel?: number; rest: Marked } {
+/** How many jobs a `Parallel:` line allows, and the text without that line. Only `trusted` text allows any. */
+export function takeParallel(marked: Marked, trusted = true): { parallel?: number; rest: Marked } {
   const counts = new Set<number>();
   let rest = marked;
   for (const { index, 0: whole, groups: { value = '' } = {} } of [
@@ -17,11 +17,11 @@ export function takeParallel(marked: Marked): { parallel?: number; rest: Marked 
     // A plan may say of a task that it is not parallel, and an issue form of a field that it is empty.
     if (/^(?:no|none|off|false)$/i.test(value)) continue;
     if (!/^\d+$/.test(value) || Number(value) === 0) {
-      if (/^\d/.test(value) || /^(?:two|three|four|five|six|eight|auto|max)$/i.test(value))
+      if (trusted && /^\d|^(?:two|three|four|five|six|eight|auto|max)$/i.test(value))
         throw new InputError(`"Parallel: ${value}" is not understood. Give a number of jobs, such as \`Parallel: 4\`.`);
       continue;
     }
-    counts.add(Math.min(Number(value), MOST_JOBS));
+    if (trusted) counts.add(Math.min(Number(value), MOST_JOBS));
     const cut = (text: string): string => text.slice(0, index) + text.slice(index + whole.length);
     rest = { text: cut(rest.text), prose: cut(rest.prose) };
   }

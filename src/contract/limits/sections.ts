@@ -1,19 +1,21 @@
 import type { Amounts } from '../../budget/limits.ts';
 import { InputError } from '../../errors/errors.ts';
-import { type Marked, narrow, QUOTE, split } from '../../text/markdown.ts';
-import { itemsOf } from '../sections.ts';
+import { type Marked, narrow, split } from '../../text/markdown.ts';
+import { ownItemsOf } from '../sections.ts';
 import { mentionsAmount, statedAmounts, unreadable } from './amounts.ts';
 
 /** What makes an amount something other than a total for the goal. */
 const QUALIFIER = /^(?:per|each|every|apiece|day|week|month)\b|^每/i;
 
 /** A `Budget:` section. A limit that is not understood is an error, since ignoring it would spend money. */
-export function budgetInSection(body: Marked): Partial<Amounts> {
+export function budgetInSection(body: Marked): { amounts: Partial<Amounts>; remarks: string[] } {
   const budget: Partial<Amounts> = {};
-  const lines = narrow(body.text).replaceAll('`', '').split('\n');
-  for (const [index, line] of lines.entries()) {
+  const remarks: string[] = [];
+  const lines = body.text.split('\n');
+  for (const [index, typed] of lines.entries()) {
+    const line = narrow(typed).replaceAll('`', ' ');
     const entry = line.replace(/^\s*(?:\d{1,3}[.)] |• |[-*+] \[[ x]\])/i, '');
-    const { amounts, rest } = statedAmounts(entry);
+    const { amounts, rest, end } = statedAmounts(entry);
     const names = Object.keys(amounts);
     // A later line may be a remark with a number in it, such as "see issue 12".
     const isLimit =
@@ -23,16 +25,17 @@ export function budgetInSection(body: Marked): Partial<Amounts> {
     const twice = names.find((name) => name in budget);
     if (twice) throw new InputError(`\`${entry.trim().slice(0, 60)}\` is a second limit on ${twice}.`);
     Object.assign(budget, amounts);
+    if (names.length === 0) remarks.push(typed);
+    else if (rest !== '') remarks.push(typed.slice(line.length - entry.length + end));
   }
   if (Object.keys(budget).length === 0) throw unreadable(lines[0] ?? '');
-  return budget;
+  return { amounts: budget, remarks };
 }
 
 /** A `Stop if:` section: its conditions, and the limits among them, which code enforces. */
 export function stopConditions(body: Marked): { conditions: string[]; amounts: Partial<Amounts> } {
   const amounts: Partial<Amounts> = {};
-  const conditions = itemsOf(body).flatMap((item) => {
-    if (item.prose.startsWith(QUOTE)) return [];
+  const conditions = ownItemsOf(body).flatMap((item) => {
     const limits = split(item, /[,，] |，| or |或|\. /gi).map(({ prose }) => limitInCondition(prose));
     for (const limit of limits) Object.assign(amounts, limit);
     return limits.every(Boolean) ? [] : [item.text];

@@ -1,5 +1,5 @@
 import { probeModel } from '../../model/probe.ts';
-import { connect, factsFor, howToPrice } from '../models.ts';
+import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
 import type { Runtime } from '../run.ts';
 import type { Findings } from './findings.ts';
 
@@ -16,13 +16,10 @@ export async function examineModels(findings: Findings, runtime: Runtime): Promi
         doubt ?? `the server took the request and lists \`${name}\`.`,
       );
       const rates = facts.ratesAt?.(0, runtime.clock.now());
-      findings.say(
-        rates ? 'passed' : 'held',
-        'Price',
-        rates
-          ? `$${+rates.input.toFixed(4)} for a million tokens of input, and $${+rates.output.toFixed(4)} for output.`
-          : `none is known for \`${name}\`, so cost is not capped. ${howToPrice(name)}`,
-      );
+      if (!rates)
+        findings.say('held', 'Price', `none is known for \`${name}\`, so cost is not capped. ${howToPrice(name)}`);
+      else if (facts.assumed) findings.say('held', 'Price', assumedPriceText(name, facts.assumed.family, rates));
+      else findings.say('passed', 'Price', ratesText(rates));
     });
   }
 }

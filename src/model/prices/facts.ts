@@ -1,9 +1,13 @@
 import { providerAt } from '../providers.ts';
+import { assumedPrice } from './assumed.ts';
+import { lookUp } from './catalogue.ts';
 import { type Rates, type RatesAt, scaled } from './rates.ts';
 
 export interface ModelFacts {
-  /** Absent for a model with no known price. */
+  /** Absent only for an unknown model on a local server. */
   ratesAt?: RatesAt;
+  /** The model's own price is unknown. `ratesAt` is the dearest of `family`, or with none the dearest known. */
+  assumed?: { family?: string };
   window?: number;
   /** The highest output cap that it takes. */
   mostOutput?: number;
@@ -11,75 +15,26 @@ export interface ModelFacts {
   takesImages?: boolean;
 }
 
-/** Past this, the whole request costs more. Contexts are kept below it unless `context-window` says otherwise. */
-export const LONG_CONTEXT = 272_000;
+/** A private address does not count, since a company's gateway to paid models has one. */
+const LOCAL_HOST = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-function openAI(rates: Rates): RatesAt {
-  return (input) => (input <= LONG_CONTEXT ? rates : { ...scaled(rates, 2), output: rates.output * 1.5 });
-}
-
-/** List prices of the models that are newer than the price library. */
-const NEWEST = new Map<string, RatesAt>([
-  ['gpt-6.3-astra', openAI({ input: 8, cached: 0.4, 'cache-write': 10, output: 40 })],
-  ['gpt-6.2-sol', openAI({ input: 2, cached: 0.1, 'cache-write': 2.5, output: 10 })],
-  ['gpt-6.1-terra', openAI({ input: 1, cached: 0.05, 'cache-write': 1.25, output: 5 })],
-  ['gpt-6-luna', openAI({ input: 0.1, cached: 0.01, 'cache-write': 0.125, output: 0.5 })],
-  ['claude-fable-5-2', () => ({ input: 8, cached: 0.2, 'cache-write': 10, output: 40 })],
-  ['claude-opus-5-6', () => ({ input: 4, cached: 0.2, 'cache-write': 5, output: 20 })],
-  [
-    'claude-haiku-5-5',
-    (input) => scaled({ input: 0.1, cached: 0.01, 'cache-write': 0.125, output: 0.5 }, input > 100_000 ? 5 : 1),
-  ],
-]);
-
-/** The `prices` setting outranks the server's list, and that outranks the built-in one. */
+/** The `prices` setting outranks the server's list, that the built-in one, and that an assumed price. */
 export async function factsAbout(
   model: string,
   baseUrl: string,
   { stated, listed = {} }: { stated?: Rates; listed?: ModelFacts } = {},
 ): Promise<ModelFacts> {
-  const builtIn = await builtInFacts(model, baseUrl);
-  // Gateways list a price of zero for a model that nobody has entered one for.
-  const isFree = listed.ratesAt?.(0, 0).output === 0;
-  const ratesAt = isFree ? (builtIn.ratesAt ?? listed.ratesAt) : (listed.ratesAt ?? builtIn.ratesAt);
-  return { ...listed, window: listed.window ?? builtIn.window, ratesAt: stated ? () => stated : ratesAt };
-}
-
-async function builtInFacts(model: string, baseUrl: string): Promise<ModelFacts> {
-  const bare = model.toLowerCase().replace(/^(?:\w+\.)?(?:openai|anthropic)[/.]|-\d{4}-\d\d-\d\d$/g, '');
-  const newest = NEWEST.get(bare);
-  const { ratesAt, window } = newest ? { ratesAt: newest, window: LONG_CONTEXT } : await lookUp(model, bare, baseUrl);
-  const { regionalMarkup } = providerAt(baseUrl);
-  return { window, ratesAt: ratesAt && ((input, time) => scaled(ratesAt(input, time), regionalMarkup)) };
-}
-
-async function lookUp(model: string, bare: string, baseUrl: string): Promise<ModelFacts> {
-  const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
-  const providerId = findProvider({ providerApiUrl: baseUrl })?.id;
-  const priceAt = (time: number): ReturnType<typeof calcPrice> => {
-    const timestamp = new Date(time);
-    return (
-      calcPrice({ input_tokens: 1 }, model, { providerId, timestamp }) ??
-      calcPrice({ input_tokens: 1 }, bare, { timestamp })
-    );
-  };
-  const found = priceAt(Date.now());
-  if (!found) return {};
-  const ratesAt: RatesAt = (input, time) => {
-    const prices = (priceAt(time) ?? found).model_price;
-    const rate = (name: string): number | undefined => {
-      const price = prices[name];
-      return typeof price === 'object'
-        ? (price.tiers.findLast(({ start }) => input > start)?.price ?? price.base)
-        : price;
-    };
-    return {
-      input: rate('input_mtok') ?? 0,
-      output: rate('output_mtok') ?? 0,
-      cached: rate('cache_read_mtok'),
-      'cache-write': rate('cache_write_mtok'),
-      request: (rate('requests_kcount') ?? 0) / 1000,
-    };
-  };
-  return { ratesAt, window: found.model.context_window };
+  const { regionalMarkup, hasFreeModels } = providerAt(baseUrl);
+  const regional =
+    (ratesAt: RatesAt): RatesAt =>
+    (input, time) =>
+      scaled(ratesAt(input, time), regionalMarkup);
+  const builtIn = await lookUp(model, baseUrl);
+  const facts = { ...listed, window: listed.window ?? builtIn.window };
+  if (stated) return { ...facts, ratesAt: () => stated };
+  if (listed.ratesAt && (hasFreeModels || listed.ratesAt(0, 0).output > 0)) return facts;
+  if (builtIn.ratesAt) return { ...facts, ratesAt: regional(builtIn.ratesAt) };
+  const { family, ratesAt } = await assumedPrice(model);
+  if (family === undefined && LOCAL_HOST.test(new URL(baseUrl).hostname)) return facts;
+  return { ...facts, ratesAt: regional(ratesAt), assumed: { family } };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { fieldsOf } from '../lenient.ts';
+import { withoutRouting } from '../providers.ts';
 import type { ModelFacts } from './facts.ts';
 import type { Rates, RatesAt } from './rates.ts';
 
@@ -100,7 +101,7 @@ export function readListing(body: unknown): ListedModel[] {
 export function findListed(listed: readonly ListedModel[], name: string): ListedModel | undefined {
   return (
     listed.find(({ names }) => names.includes(name)) ??
-    listed.find(({ names }) => names[0]?.replace(/:latest$|-\d{8}$/, '') === name)
+    listed.find(({ names }) => names[0]?.replace(/:latest$|-\d{8}$/, '') === withoutRouting(name))
   );
 }
 

@@ -26,7 +26,7 @@ test("a stranger's issue, hidden markup, later edits and comments have no effect
   expect(heardBy(world)).toContain('Be careful.');
   expect(heardBy(world)).not.toMatch(/HIDDEN|EDITED|STRANGER/);
   expect(world.goal()).toMatchObject({
-    limits: { cost: 10, turns: 3 },
+    limits: { cost: 10, turns: 20 },
     work: { plan: { mayChange: [], checks: [{ command: 'npm test' }, { command: 'true' }] } },
   });
   expect(world.card).toContain('its `May change:` waits for `/goal approve`');

@@ -86,14 +86,25 @@ test.each([
   ['resume try the cache --max-budget-usd 0.5', 'try the cache'],
   ['resume try the cache\nMax cost: $0.50', 'try the cache'],
   ['resume fix the cache, and spend at most $0.50', 'fix the cache'],
+  ['resume Try the cache. Spend at most $0.50.', 'Try the cache.'],
+  ['resume **$0.50**', ''],
   ['resume Spend at most $0.50. Try the cache.', 'Try the cache.'],
   ['resume try it\nBudget: $0.50\nCheck: `npm test`', 'try it\nCheck: `npm test`'],
 ])('%j grants 50 cents, with the hint %j', (words, hint) => {
   expect(parseCommand(words, true)).toEqual({ kind: 'resume', grant: { cost: 0.5 }, hint });
 });
 
+test.each([
+  'resume ($0.50)',
+  'resume but only spend $0.50',
+  'resume try it\n$0.50',
+  'resume try it, just 2 more turns',
+])('the amount in %j is neither granted nor passed over in silence', (words) => {
+  expect(() => parseCommand(words, true)).toThrow('could be a limit');
+});
+
 test('an amount in a hint grants nothing, and a resume with only a limit starts no goal', () => {
-  const hint = 'make the poller stop after 5 minutes\n\n> Budget: $900';
+  const hint = 'make the poller stop after 5 minutes, and set the fee to $5\n\n> Budget: $900';
   expect(parseCommand(`resume ${hint}`, true)).toEqual({ kind: 'resume', grant: {}, hint });
   expect(parseCommand('resume\nBudget: $0.50', false).kind).toBe('resume');
 });

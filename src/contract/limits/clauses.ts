@@ -75,7 +75,7 @@ export function limitClauses({ body, isAboutProduct }: Section): Statement[] {
       : QUALIFIED.test(rest);
     if (goesOn && (!isInTurns || /^(?:of|per|each)\b/i.test(rest))) continue;
     if (meaning === 'either') throw ambiguous(match[0] + stated);
-    const length = match[0].length + stated.trimEnd().length - rest.length;
+    const length = match[0].length + stated.trimEnd().length - (rest === '.' ? 0 : rest.length);
     const joint = JOINT.exec(sentence)?.[0].length ?? 0;
     statements.push({ amounts, source: body.text.slice(match.index - joint, match.index + length).trim() });
   }

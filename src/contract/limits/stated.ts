@@ -2,10 +2,12 @@ import { type Amounts, resources } from '../../budget/limits.ts';
 import { InputError } from '../../errors/errors.ts';
 import { type Marked, mark, narrow, QUOTE } from '../../text/markdown.ts';
 import { readSections, type Section } from '../sections.ts';
-import { grantedAmounts, unreadable } from './amounts.ts';
+import { ambiguous, grantedAmounts, statedAmounts, unreadable } from './amounts.ts';
 import { limitClauses, limitSentences } from './clauses.ts';
 import { namedLimits } from './names.ts';
 import { budgetInSection, stopConditions } from './sections.ts';
+
+const HAS_WORDS = /[\p{L}\p{N}]/u;
 
 export interface StatedLimits {
   amounts: Partial<Amounts>;
@@ -28,7 +30,7 @@ export function takeLimits(marked: Marked): StatedLimits {
     const isBudget = section.name === 'budget';
     amounts = isBudget ? { ...amounts, ...found.amounts } : { ...found.amounts, ...amounts };
     const rest = withoutLeadingSigns(found.rest).trim();
-    if (/[\p{L}\p{N}]/u.test(rest)) parts.push(isBudget ? rest : `${section.opening} ${rest}`.trim());
+    if (HAS_WORDS.test(rest)) parts.push(isBudget ? rest : `${section.opening} ${rest}`.trim());
   }
   return { amounts, rest: Object.keys(amounts).length > 0 ? parts.join('\n') : marked.text };
 }
@@ -43,7 +45,16 @@ export function parseGrant(text: string): { grant: Partial<Amounts>; hint: strin
     const amount = amounts[name];
     if (amount !== undefined) grant[name] = Math.min(amount, grant[name] ?? Infinity);
   }
-  return { grant, hint };
+  refuseBareAmount(hint);
+  return { grant, hint: HAS_WORDS.test(hint) || Object.keys(grant).length === 0 ? hint : '' };
+}
+
+/** "But only spend $1" may be a grant, or the answer to the worker's question about a fee. */
+function refuseBareAmount(hint: string): void {
+  for (const clause of mark(hint).prose.split(/[,;.!?] |\n|\bbut\b/i)) {
+    const { amounts, rest } = statedAmounts(clause.replace(/\b(?:just|more|another)\b|[!?]/gi, ''));
+    if (rest === '' && (amounts.cost ?? amounts.turns)) throw ambiguous(clause);
+  }
 }
 
 function limitsInSection(section: Section): StatedLimits {

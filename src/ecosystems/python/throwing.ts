@@ -6,7 +6,7 @@ const COMPOUND = /^(If|While|For|Try|With|Match|Decorated)Statement$|Definition$
 /** An expression, so that it fits in a lambda. What it raises gets past `except Exception`. */
 function raise(message: string): string {
   const print = `import sys; sys.stderr.write('${message}' + chr(10))`;
-  return `exec("${print}; raise type('Thrown', (BaseException,), {})('${message}')", {})`;
+  return `exec("${print}; raise BaseException('${message}')", {})`;
 }
 
 function isDocstring(node: Node): boolean {

@@ -10,8 +10,8 @@ interface Element {
   testsuites?: Element[];
 }
 
-/** `xml` is any number of JUnit files, one after another. */
-export function readJunit(xml: string): TestReport | undefined {
+/** `xml` is any number of JUnit files, one after another. `separator` goes between a test's class and its name. */
+export function readJunit(xml: string, separator = '.'): TestReport | undefined {
   const parser = new XMLParser({
     ignoreAttributes: false,
     attributeNamePrefix: '',
@@ -19,7 +19,7 @@ export function readJunit(xml: string): TestReport | undefined {
     isArray: (name) => /^test(?:case|suites?)$/.test(name),
   });
   const casesIn = (element: Element): TestCase[] => [
-    ...(element.testcase ?? []).map(toCase),
+    ...(element.testcase ?? []).map((testcase) => toCase(testcase, separator)),
     ...[...(element.testsuite ?? []), ...(element.testsuites ?? [])].flatMap(casesIn),
   ];
   try {
@@ -31,8 +31,8 @@ export function readJunit(xml: string): TestReport | undefined {
   }
 }
 
-function toCase(element: Element): TestCase {
-  const name = [element.classname, element.name].filter(Boolean).join('.');
+function toCase(element: Element, separator: string): TestCase {
+  const name = [element.classname, element.name].filter(Boolean).join(separator);
   return {
     name,
     status: 'skipped' in element ? 'skipped' : 'failure' in element || 'error' in element ? 'failed' : 'passed',

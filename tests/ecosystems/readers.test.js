@@ -6,6 +6,7 @@ import { commands as python } from '../../src/ecosystems/python/commands.ts';
 import { namesItsTests, readTests } from '../../src/ecosystems/read-tests.ts';
 import { collect } from '../../src/ecosystems/rules.ts';
 import { namesWith } from '../../src/proof/checks/compare-tests.ts';
+import { withTestNames as nameTests } from '../../src/proof/checks/name-tests.ts';
 import { isRunnerConfiguration, isTestFile } from '../../src/proof/file-kinds.ts';
 import { onlyAnalyses, reportsAllItsTests, ScriptGraph } from '../../src/proof/originals/command-closure.ts';
 
@@ -18,6 +19,18 @@ test.each([
   ['tap', 'rounds', ['adds', 'is empty']],
   ['tap-one-file', 'rounds', ['adds', 'is empty']],
   ['tap-colour', 'rounds > should be equal', []],
+  ['tape', 'rounds', ['adds', 'is empty']],
+  ['playwright', 'cart.spec.js › cart › rounds "up"', ['cart.spec.js › cart › adds', 'cart.spec.js › is empty']],
+  [
+    'vitest-retried',
+    'vt/cart.test.js > cart > rounds',
+    ['vt/cart.test.js > cart > adds', 'vt/cart.test.js > cart > is empty'],
+  ],
+  [
+    'pytest-subtests',
+    'tests/test_cart.py::CartTest::test_rounds',
+    ['tests/test_cart.py::CartTest::test_adds', 'tests/test_cart.py::test_is_empty'],
+  ],
   ['rspec', 'Cart with tax rounds', ['Cart adds', 'Cart with tax is empty']],
   ['rspec-dots', 'Cart with tax rounds', []],
   ['minitest', 'CartTest#test_rounds', ['Cart#is empty', 'CartTest#test_adds']],
@@ -49,6 +62,7 @@ test.each([
   ['bun', 'bad.test.ts'],
   ['tap', 'test/bad.js'],
   ['tap-colour', 'test/bad.js'],
+  ['playwright', 'bad.spec.js'],
   ['rspec', 'spec/bad_spec.rb'],
   ['minitest', 'test/test_bad.rb'],
   ['phpunit', 'BadTest.php'],
@@ -91,6 +105,8 @@ test.each([
   ['dotnet test', 'tests'],
   ['cargo nextest run', 'tests'],
   ['tshy && tap', 'tests'],
+  ['tape test/a.js', 'tests'],
+  ['npx playwright test', 'tests'],
   ['bundle exec rubocop', 'analyses'],
   ['vendor/bin/phpstan analyse', 'analyses'],
   ['dotnet format --verify-no-changes', 'analyses'],
@@ -121,4 +137,32 @@ test.each(['pnpm', 'turbo'])("the mixed lines of two packages' tests are read, u
 
 test.each(['pytest -q', 'python -m pytest', 'uv run pytest'])('%s is asked to name its passing tests', (command) => {
   expect(python.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
+});
+
+test("a test that fails in pytest's `subtests` fixture is one failure", () => {
+  const tests = readTests(outputOf('pytest-subtests-fixture'));
+  expect(tests).toMatchObject({ passed: 0, failed: 1, cases: [{ name: 'tests/test_more.py::test_fix[a - b]' }] });
+});
+
+test('the test in which tape crashes has failed', () => {
+  const tests = readTests(outputOf('tape-crash'));
+  expect([namesWith(tests, 'passed'), namesWith(tests, 'failed')]).toEqual([['a'], ['b']]);
+});
+
+test('tape and node:test are both read in one check', () => {
+  const nodeTest = 'TAP version 13\n# Subtest: c\nok 1 - c\n1..1\n# tests 1\n# pass 1\n# fail 0\n';
+  for (const output of [outputOf('tape') + nodeTest, nodeTest + outputOf('tape')]) {
+    const tests = readTests(output);
+    expect([tests.passed, tests.failed, namesWith(tests, 'passed').sort()]).toEqual([3, 1, ['adds', 'c', 'is empty']]);
+  }
+});
+
+test.each([
+  ['npx playwright test', 'npx playwright test --reporter=dot,junit'],
+  ['npm test', 'npm test -- --reporter=dot,junit'],
+  ['yarn playwright test e2e', 'yarn playwright test e2e --reporter=dot,junit'],
+  ['npx playwright install', 'npx playwright install'],
+])('%s is run as %s', async (command, run) => {
+  const read = async (path) => (path === 'package.json' ? '{"scripts": {"test": "playwright test"}}' : '');
+  expect(await nameTests(command, read)).toBe(run);
 });

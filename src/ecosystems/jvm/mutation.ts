@@ -93,6 +93,6 @@ export const language: Language = {
   },
   returns,
   drop,
-  isSuppression: (node) => is(node, /Annotation$/) && /^@[\w.]*Suppress\w*Warnings\b/.test(node.text),
+  isComment: (node) => is(node, /Annotation$/) && /^@[\w.]*Suppress\w*Warnings\b/.test(node.text),
   throwing,
 };

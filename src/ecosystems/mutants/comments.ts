@@ -18,11 +18,11 @@ export function blankOut(source: string, spans: readonly Span[]): string {
 }
 
 function commentsIn({ root, language }: ParsedFile, source: string): Span[] {
-  const suppressions = language.isSuppression ? outermost(root, language.isSuppression) : [];
-  const isApart = ({ start }: Span): boolean => !suppressions.some((outer) => outer.start < start && start < outer.end);
+  const commentNodes = language.isComment ? outermost(root, language.isComment) : [];
+  const isApart = ({ start }: Span): boolean => !commentNodes.some((outer) => outer.start < start && start < outer.end);
   const isShebang = ({ start }: Span): boolean => start === 0 && source.startsWith('#!');
   const comments = (root.comments ?? []).filter((comment) => isApart(comment) && !isShebang(comment));
-  return [...comments, ...suppressions].sort((a, b) => a.start - b.start);
+  return [...comments, ...commentNodes].sort((a, b) => a.start - b.start);
 }
 
 /** A comment with the code that it may speak of: the rest of its line, or the next line if it stands alone. */

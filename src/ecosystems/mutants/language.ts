@@ -32,8 +32,8 @@ export interface Language {
   returns: (node: Node, path: string) => Edit[];
   /** What takes the place of a statement, if it can be dropped. */
   drop: (node: Node) => Replacement | undefined;
-  /** Whether the node only speaks to a compiler or a linter, as a comment may. */
-  isSuppression?: (node: Node) => boolean;
+  /** Whether the node counts as a comment although the grammar takes it for code, as an attribute that silences a linter does. */
+  isComment?: (node: Node) => boolean;
   throwing: ThrowingRules;
 }
 

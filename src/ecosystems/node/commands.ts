@@ -17,11 +17,12 @@ export const commands: CommandRules = {
   scriptRunner: { programs: /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|turbo|lerna)$/, scripts },
   analysers:
     /^(?:eslint|oxlint|biome|prettier|tsc|tshy|tsup|tsdown|rollup|esbuild|babel|rimraf|tsd|xo|standard|stylelint|markdownlint\S*|report|check-coverage)$/,
-  testRunners: /^(?:node:test|bun:test|jest|vitest|mocha|ava|tap)$/,
+  testRunners: /^(?:node:test|bun:test|jest|vitest|mocha|ava|tape?|playwright test)$/,
   exists,
 };
 
 function launch({ name, args, operands }: Invocation): Launch | undefined {
+  if (name === 'playwright' && operands[0] === 'test') return { program: 'playwright test' };
   if (!INTERPRETER.test(name)) return undefined;
   if (name === 'bun' && operands[0] === 'test') return { program: 'bun:test' };
   if (args.includes('--test')) return { program: 'node:test' };

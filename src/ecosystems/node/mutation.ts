@@ -78,5 +78,6 @@ export const language: Language = {
   },
   returns,
   drop: (node) => (canDrop(node) ? { text: '{}' } : undefined),
+  isComment: (node) => is(node, /^JSXEscape$/) && /^\{\/\*(?:(?!\*\/)[^])*\*\/\}$/.test(node.text),
   throwing,
 };

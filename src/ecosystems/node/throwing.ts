@@ -15,7 +15,7 @@ export const throwing: ThrowingRules = {
   declarations: [
     /^(import |export (type )?[{*]|['"]use strict['"]$)/,
     /^export( default( \S+)?)?$/,
-    /^(export )?(default )?(abstract )?class [^{]*\{ (; )*\}$/,
+    /^(export )?(default )?(abstract )?class [^{]*\{ \}$/,
     /^(export )?(const|let|var) [^=]+ = (ƒ|require \( \S+ \)( \. \S+)*)$/,
     /^(\S+ \. )+\S+ = ƒ$/,
     /^(module \. )?exports( \. \S+)? =( (?!true\b|false\b|null\b)([\p{L}_$][\p{L}\d_$]*|[{},:]))+$/u,

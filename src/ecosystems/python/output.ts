@@ -27,17 +27,19 @@ function readPytest(output: string): TestReport | undefined {
   }
   const unloaded = unique(captures(output, /^_+ ERROR collecting (.+?) _+$/gm));
   const summarised = captures(output, /^PASSED (\S+::.*)$/gm);
-  const passing = (summarised.length > 0 ? summarised : captures(output, /^(\S+::.*?) PASSED\b/gm)).map(
-    (name): TestCase => ({ name, status: 'passed' }),
-  );
+  const passing = summarised.length > 0 ? summarised : captures(output, /^(\S+::.*?) PASSED\b/gm);
+  const failing = new Set(captures(output, /^(?:FAILED|ERROR) (\S+::[^[\n]*?(?:\[.*?\])?)(?: - .*)?$/gm));
+  // pytest counts each failed subtest as a failure, and may count the test that holds it as passed.
+  const subtests = captures(output, /^SUBFAILED.*?[\])] (\S+\.py::[^[\n]*?(?:\[.*?\])?)(?: - .*)?$/gm);
+  const holders = new Set(subtests.filter((name) => !failing.has(name)));
+  const sound = passing.filter((name) => !holders.has(name));
+  const miscounted = Math.max(holders.size, passing.length - sound.length);
+  const failed = total(summary, /(\d+) (?:failed|errors?)/g) - subtests.length + miscounted;
   return report({
-    passed: total(summary, /(\d+) passed/g),
-    failed: Math.max(0, total(summary, /(\d+) (?:failed|errors?)/g) - unloaded.length),
+    passed: Math.max(0, total(summary, /(\d+) passed/g) - miscounted),
+    failed: Math.max(0, failed - unloaded.length),
     skipped: total(summary, /(\d+) (?:skipped|xfailed|xpassed)/g),
-    cases: [
-      ...passing,
-      ...failures(unique(captures(output, /^(?:FAILED|ERROR) (\S+::[^[\n]*?(?:\[.*?\])?)(?: - .*)?$/gm))),
-    ],
+    cases: [...sound.map((name): TestCase => ({ name, status: 'passed' })), ...failures([...failing, ...holders])],
     unloaded,
   });
 }

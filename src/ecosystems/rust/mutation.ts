@@ -105,7 +105,7 @@ export const language: Language = {
   },
   returns,
   drop,
-  isSuppression: (node) =>
+  isComment: (node) =>
     is(node, /^(Inner)?Attribute$/) && /^#!?\[\s*(cfg_attr\(.*)?\b(allow|expect)\s*\(/s.test(node.text),
   throwing,
 };

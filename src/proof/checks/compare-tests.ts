@@ -23,6 +23,11 @@ export function lacking(wanted: readonly string[], found: readonly string[]): st
   return without(without(wanted, found, same), without(found, wanted, same), (name) => name.replace(TIME, '<time>'));
 }
 
+/** The entries of `wanted` that `found` has too, matched as `lacking` matches them. */
+export function shared(wanted: readonly string[], found: readonly string[]): string[] {
+  return without(wanted, lacking(wanted, found), (name) => name);
+}
+
 function without(wanted: readonly string[], found: readonly string[], keyOf: (name: string) => string): string[] {
   const available = new Map<string, number>();
   for (const key of found.map(keyOf)) available.set(key, (available.get(key) ?? 0) + 1);

@@ -2,7 +2,7 @@ import { checkLabel } from '../../contract/check.ts';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
 import type { Witness } from '../../goal/proof/witness.ts';
-import { lacking, namesWith } from '../checks/compare-tests.ts';
+import { lacking, namesWith, shared } from '../checks/compare-tests.ts';
 import { meets } from '../checks/metric.ts';
 
 /** One check, as it ran three times. */
@@ -38,19 +38,29 @@ function testsThatNowPass({ baseline, old, now }: Sides): string[] {
   if (!old.tests || !now.tests) return [];
   const failed = namesWith(old.tests, 'failed');
   if (namesItsTests(now.tests)) {
-    const newlyPassing = new Set(lacking(namesWith(now.tests, 'passed'), namesWith(old.tests, 'passed')));
-    return [...new Set(failed)].filter((name) => newlyPassing.has(name));
+    const newlyPassing = lacking(namesWith(now.tests, 'passed'), namesWith(old.tests, 'passed'));
+    // A name may hold the time of its run. That of `now` is the same for every run of the old code.
+    return [...new Set(shared(newlyPassing, failed))];
   }
   // This runner names only its failures, so the counts have to show that none of them turned into a skip.
   const hasNewSkips = now.tests.skipped > Math.max(old.tests.skipped, baseline.tests?.skipped ?? 0);
   return !hasNewSkips && now.tests.passed > old.tests.passed ? [...new Set(failed)] : [];
 }
 
+/** Kept for each `Sides`, since every one of thousands of witnesses asks for it. */
+const settled = new WeakMap<Sides, Set<string>>();
+
 /** A failure that was seen once may be the suite's flakiness, unless it is of a test that the suite did not have. */
-export function needsSecondRun(witness: Witness, { baseline, now }: Sides): boolean {
-  if (witness.kind === 'load') return false;
-  if (witnessesIn({ baseline, old: baseline, now }).some(({ name }) => name === witness.name)) return false;
-  const { tests } = baseline;
-  const isNew = tests && namesItsTests(tests) && !tests.cases.some(({ name }) => name === witness.name);
-  return witness.kind !== 'test' || !isNew;
+export function needsSecondRun(witness: Witness, sides: Sides): boolean {
+  const names = settled.get(sides) ?? settledNames(sides);
+  settled.set(sides, names);
+  return witness.kind !== 'load' && !names.has(witness.name);
+}
+
+/** What failed at the baseline too, and the tests that are new. */
+function settledNames({ baseline, now }: Sides): Set<string> {
+  const failedBefore = witnessesIn({ baseline, old: baseline, now }).map(({ name }) => name);
+  if (!baseline.tests || !namesItsTests(baseline.tests)) return new Set(failedBefore);
+  const known = baseline.tests.cases.map(({ name }) => name);
+  return new Set([...failedBefore, ...lacking([...new Set(namesWith(now.tests, 'passed'))], known)]);
 }

@@ -101,6 +101,7 @@ test.each([
 test.each([
   ['a.ts', '«|// @ts-nocheck»\r\n// Old.\r\nconst a = "// no";\r\n', 1],
   ['a.py', '#!/bin/python\na = 1 «|# type: ignore»\nb = 2 # type: ignore\n', 2],
+  ['a.tsx', 'const a = <p>\n«|{/* @ts-ignore */}»\n</p>;', 2],
   ['a.go', 'package a\nvar a = 1 «|//nolint»\n', 2],
   ['a.rs', '«|#![allow(unused /* b */)]»\n#[inline]\nfn f() {}', 1],
   ['A.java', 'class A {\n«|@SuppressWarnings("all")» void f() {} }', 2],

@@ -41,6 +41,7 @@ function namingArguments(call: Call): Word[] | undefined {
   const line = call.args.map(({ value }) => ` ${value}`).join('');
   if (/ --(?: |$)|verbose| --json/.test(line)) return undefined;
   if (runnerOf(call) === 'jest') return literal('--verbose');
+  if (runnerOf(call) === 'playwright') return /^ test\b/.test(line) ? literal('--reporter=dot,junit') : undefined;
   return runnerOf(call) === 'vitest' && !/^ (?:bench|list)\b/.test(line) ? literal('--reporter=verbose') : undefined;
 }
 

@@ -9,7 +9,7 @@ const COVERAGE: Syntax = {
   flags: /^(?:-a|--(?:all|100|check-coverage|per-file|clean|cache|silent|skip-full|no-[\w-]+))$/,
 };
 const NPX: Syntax = { valued: /^(?:-p|--package)$/, flags: /^(?:-y|--(?:yes|no|no-install|bun))$/ };
-const TOOL = /^(?:jest|vitest|_?mocha|ava|c8|nyc|cross-env|tsx|tsc|eslint|prettier|biome|oxlint)$/;
+const TOOL = /^(?:jest|vitest|_?mocha|ava|playwright|c8|nyc|cross-env|tsx|tsc|eslint|prettier|biome|oxlint)$/;
 
 export function unwrap(words: readonly Word[]): Wrapped | undefined {
   const [program = '', second = '', third] = words.map(({ value }) => value);

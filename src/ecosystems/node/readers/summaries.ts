@@ -1,5 +1,5 @@
-import { captures, failures, report, total, unique } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { captures, failures, report, total, unique } from '../../reading.ts';
+import type { TestCase, TestReport } from '../../test-report.ts';
 
 export function readJest(output: string): TestReport | undefined {
   const summary = captures(output, /^Tests: (.*\d total)$/gm).join('\n');
@@ -21,9 +21,10 @@ export function readJest(output: string): TestReport | undefined {
 export function readVitest(output: string): TestReport | undefined {
   if (!/^ +Test Files {2}/m.test(output)) return undefined;
   const summary = captures(output, /^ +Tests {2}(.*)$/gm).join('\n');
-  const passing = captures(output, /^ ✓ +(\S.* > .*?)(?: \d+ms)?$/gm).map(
-    (name): TestCase => ({ name, status: 'passed' }),
-  );
+  const passing = captures(
+    output,
+    /^ ✓ +(\S.* > .*?)(?: \d+ms| \(re(?:try|peat) x\d+\)| \d+ MB heap used){0,4}$/gm,
+  ).map((name): TestCase => ({ name, status: 'passed' }));
   return report({
     passed: total(summary, /(\d+) passed/g),
     failed: total(summary, /(\d+) failed/g),
@@ -50,11 +51,11 @@ export function readMocha(output: string): TestReport | undefined {
 export function readAva(output: string): TestReport | undefined {
   if (!/^ {2}\d+ (?:tests? (?:passed|failed)|uncaught exceptions?)$/m.test(output)) return undefined;
   // A failure's line runs on into its message. Its title stands alone further down.
-  const titles = captures(output.slice(output.search(/^ {2}─$/m)), /^ {2}(\S.*)$/gm);
-  const failing = captures(output, /^ {2}✘ \[fail\]: (.*)$/gm).map(
-    (line) =>
-      titles.filter((title) => `${line} `.startsWith(`${title} `)).sort((a, b) => b.length - a.length)[0] ?? line,
-  );
+  const titles = new Set(captures(output.slice(output.search(/^ {2}─$/m)), /^ {2}(\S.*)$/gm));
+  const failing = captures(output, /^ {2}✘ \[fail\]: (.*)$/gm).map((line) => {
+    const starts = Array.from(line.matchAll(/ |$/g), ({ index }) => line.slice(0, index));
+    return starts.findLast((start) => titles.has(start)) ?? line;
+  });
   const passing = captures(output, /^ {2}✔ (?!\[expected fail\])(.*?)(?: \((?:[\d.]+m?s|\d+m [\d.]+s)\))?$/gm);
   // The file's name leads a title only when there are several files.
   const leaf = (title: string): string => title.split(' › ').at(-1) ?? title;

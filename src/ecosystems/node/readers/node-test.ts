@@ -1,8 +1,10 @@
-import { report, total } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { report, total } from '../../reading.ts';
+import type { TestCase, TestReport } from '../../test-report.ts';
+import { withoutTape } from './tape.ts';
 
-/** node:test prints TAP up to Node 22 and its `spec` format after that. tape's TAP reads the same way. */
-export function readNodeTest(output: string): TestReport | undefined {
+/** node:test prints TAP up to Node 22 and its `spec` format after that. */
+export function readNodeTest(whole: string): TestReport | undefined {
+  const output = withoutTape(whole);
   if (!/^[#ℹ] tests \d+$/m.test(output)) return undefined;
   const entries = /^# tests/m.test(output) ? tapEntries(output) : specEntries(output);
   // A file that fails to load, or declares no test, is reported as if it were one test.

@@ -1,12 +1,12 @@
-import { captures, countsOf, failures, report, total } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { captures, countsOf, failures, report, total } from '../../reading.ts';
+import type { TestCase, TestReport } from '../../test-report.ts';
 import { isFileName, tapCase } from './node-test.ts';
 
 const POINT = /^( {4})?(not )?ok \d+ - (.*?)(?: # (?:(SKIP|TODO).*|time=[\d.]+m?s))?$/gm;
 
 /** node-tap reports each file as a test, after the file's own tests. What lies deeper is their assertions. */
 export function readTap(output: string): TestReport | undefined {
-  // `# tests` is the total of node:test and tape, which have a reader of their own.
+  // `# tests` is the total of node:test and tape, which have readers of their own.
   if (!/^TAP version 1[34]$/m.test(output) || !/# time=[\d.]+m?s$/m.test(output) || /^# tests \d+$/m.test(output))
     return undefined;
   const parts: Partial<TestReport>[] = [];

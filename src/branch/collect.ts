@@ -1,4 +1,4 @@
-import { pathMatcher } from '../contract/paths.ts';
+import { protectionMatcher } from '../contract/paths.ts';
 import { redact } from '../git/redact.ts';
 import type { Change, Repository } from '../git/repository.ts';
 import { describeLeftOut, type LeftOut } from '../goal/left-out.ts';
@@ -47,7 +47,7 @@ export async function collectWork(
 async function changesToProtected(run: BranchRun, tree: string, merging: string | undefined): Promise<Change[]> {
   const { state, repository } = run;
   const { head, plan, merging: earlier } = startedWork(state.goal);
-  const isProtected = pathMatcher(plan.protect);
+  const isProtected = protectionMatcher(plan.protect);
   // What a merge brought in is not the worker's doing.
   const given = merging && merging !== earlier ? (await repository.merge(head, merging)).tree : await workTree(run);
   return (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));

@@ -1,4 +1,4 @@
-import { pathMatcher } from '../contract/paths.ts';
+import { protectionMatcher } from '../contract/paths.ts';
 import { Halt } from '../errors/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Goal } from '../goal/goal.ts';
@@ -57,7 +57,7 @@ export async function conflictsWithBase(
 ): Promise<boolean> {
   if (!plan || [baseTip, undefined].includes(await repository.mergeBase(head, baseTip))) return false;
   const { conflicts } = await repository.merge(head, baseTip);
-  return conflicts.length > 0 && !conflicts.some(pathMatcher(plan.protect));
+  return conflicts.length > 0 && !conflicts.some(protectionMatcher(plan.protect));
 }
 
 /** Brings the base into the unfinished work. A branch that was never pushed simply starts from there instead. */

@@ -30,6 +30,8 @@ export function addAmounts(resources: Amounts, more: Partial<Amounts>): Amounts 
 
 interface Budget {
   limits: Limits;
+  /** The amounts that were last stated. Reserves are shares of those, and not of what is spent already. */
+  granted?: Partial<Amounts>;
   spent: Amounts;
   steps?: { list: readonly { reserved?: Amounts }[] };
 }
@@ -76,7 +78,10 @@ export function availableTo(role: Role, goal: Budget): Spend {
   const later = { worker: [RESERVES.wrapUp, RESERVES.verifier], wrapUp: [RESERVES.verifier], verifier: [] }[role];
   const left = remaining(goal);
   const available = (name: keyof Spend): number =>
-    later.reduce((rest, kept) => rest - Math.min(kept[name], kept.share * (goal.limits[name] ?? 0)), left[name]);
+    later.reduce(
+      (rest, kept) => rest - Math.min(kept[name], kept.share * (goal.granted?.[name] ?? goal.limits[name] ?? 0)),
+      left[name],
+    );
   return { tokens: available('tokens'), cost: available('cost') };
 }
 
@@ -86,6 +91,6 @@ export function allowanceFor(goal: Budget, call: Spend): Spend {
   const left = goal.steps?.list.some(({ reserved }) => reserved) ? noAmounts : remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
   const allow = (name: keyof Spend): number =>
-    Math.max(call[name], Math.min(left[name], (goal.limits[name] ?? unlimited[name]) / 10));
+    Math.max(call[name], Math.min(left[name], (goal.granted?.[name] ?? goal.limits[name] ?? unlimited[name]) / 10));
   return { tokens: Math.ceil(allow('tokens')), cost: allow('cost') };
 }

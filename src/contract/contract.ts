@@ -33,11 +33,9 @@ export const contractSchema = z.object({
   budget: amountsSchema.partial(),
   /** From a non-writer's text. They wait for approval. */
   proposedMayChange: z.array(z.string()),
-  proposedBudget: amountsSchema.partial().optional(),
   approvedBy: z.string().optional(),
   /** The branch that `Base:` names. */
   base: z.string().optional(),
-  proposedBase: z.string().optional(),
   /** From a followed plan: its stories in the order of work, and its branch. */
   stories: z
     .array(

@@ -41,6 +41,8 @@ export interface SelectionRules {
   scripts?: (call: Call, read: Project['read']) => Promise<ScriptCall | undefined>;
   /** `undefined` if the call is not one of its runners, or is not understood. */
   narrow?: (call: Call, paths: readonly string[], project: Project) => Promise<Narrowed | undefined>;
+  /** The command with only these tests, for a runner whose run ends at the first test that throws. Others come back as they are. */
+  onlyNamed?: (command: string, names: readonly string[]) => string;
   /** This call of an analyser also writes files that tests may need. */
   builds?: (call: Call, project: Project) => Promise<boolean> | boolean;
   /** The arguments to add so that the runner names each test, where a variable cannot ask for that. */

@@ -1,5 +1,7 @@
 import { type Amounts, limitsFor, remaining, resources } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
+import { statedLimits } from '../contract/limits/stated.ts';
+import { InputError } from '../errors/errors.ts';
 import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
 import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
@@ -7,7 +9,7 @@ import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
 import { withReservedSpent } from './steps/events.ts';
-import { unmergedText } from './steps/progress.ts';
+import { stepsIn, unmergedText } from './steps/progress.ts';
 import { transition, withStated } from './transition.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
@@ -40,6 +42,17 @@ export function ordersIn(order: Order): Order[] {
   return order.kind === 'several' ? order.orders : [order];
 }
 
+/** The limit that a writer's words state, if they do. One that cannot be read is answered, and the words still count. */
+export function limitIn(text: string): Order | undefined {
+  try {
+    const amounts = statedLimits(text);
+    return Object.keys(amounts).length > 0 ? { kind: 'limit', amounts } : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return { kind: 'answer', text: `No limit was applied. ${error.message}` };
+    throw error;
+  }
+}
+
 /** One thing that a writer said or did. */
 export interface InboxMessage {
   key: string;
@@ -56,8 +69,12 @@ export interface InboxMessage {
 }
 
 /** These cannot be applied in the middle of a turn. */
-export function interrupts(order: Order): boolean {
-  return ordersIn(order).some(({ kind }) => kind === 'set' || kind === 'edit' || kind === 'stop');
+export function interrupts(given: Order, goal: Goal): boolean {
+  // A running step has its share of the old budget.
+  const recallsSteps = (order: Order): boolean =>
+    stepsIn(goal, 'running').length > 0 &&
+    (order.kind === 'limit' || (order.kind === 'resume' && Object.keys(order.grant).length > 0));
+  return ordersIn(given).some((order) => ['set', 'edit', 'stop'].includes(order.kind) || recallsSteps(order));
 }
 
 /** Applies a message once, and queues its answer. */
@@ -145,7 +162,7 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
 }
 
 function limited(goal: Goal, amounts: Partial<Amounts>): Outcome {
-  const left = remaining(goal);
+  const left = remaining({ limits: goal.limits, spent: goal.spent });
   const lower = resources.filter((name) => (amounts[name] ?? Infinity) < left[name]);
   if (lower.length === 0)
     return [goal, answer('No more than that is left of the budget. `/goal resume <amount>` gives more.')];

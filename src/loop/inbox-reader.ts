@@ -28,7 +28,7 @@ export class InboxReader {
   async readDuringWork(): Promise<boolean> {
     const { state } = this.#run;
     const { inbox } = state.goal;
-    const mustStop = await this.#readUntil(({ order }) => interrupts(order));
+    const mustStop = await this.#readUntil(({ order }) => interrupts(order, state.goal));
     if (state.goal.inbox !== inbox && state.goal.outbox.length > 0) void this.#outbox.publish().catch(() => {});
     return mustStop;
   }

@@ -29,7 +29,7 @@ export async function makePlan(
       ...new Set([
         '.github/workflows/**',
         SETTINGS_FILE,
-        ...(contract?.file ? [contract.file] : []),
+        ...(contract?.file ? [`/${contract.file}`] : []),
         ...settings.protect,
         ...(contract?.protect ?? []),
       ]),

@@ -4,7 +4,12 @@ import { applyMessage } from '../../src/goal/orders.ts';
 import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
 import { aGoal, aProof, LIMITS, message, workAt } from '../support/goals.js';
 
-const site = { url: 'https://github.com/a/b', runUrl: 'https://github.com/a/b/1', command: '/goal', stateRefs: 'refs/goals/' };
+const site = {
+  url: 'https://github.com/a/b',
+  runUrl: 'https://github.com/a/b/1',
+  command: '/goal',
+  stateRefs: 'refs/goals/',
+};
 const spent = { turns: 2, tokens: 900_000, minutes: 5, cost: 6 };
 const stopped = (status, reason, fields) =>
   aGoal({ status, stop: { reason, detail: '' }, spent, work: workAt(), ...fields });
@@ -16,7 +21,11 @@ const reopening = (cause) => ({ kind: 'reopen', cause, why: 'a review by reviewe
 describe('an amount that a writer states is the most that is spent', () => {
   test.each([
     ['a follow-up', proven(), followUp('Add a README\nBudget: $0.50')],
-    ['a follow-up with no limit before', proven({ limits: { ...LIMITS, cost: null } }), followUp('More\nBudget: $0.50')],
+    [
+      'a follow-up with no limit before',
+      proven({ limits: { ...LIMITS, cost: null } }),
+      followUp('More\nBudget: $0.50'),
+    ],
     ['a follow-up that comes too early', stopped('paused', 'requested'), followUp('More\nBudget: $0.50')],
     ['a resume with money left', stopped('paused', 'requested'), { kind: 'resume', grant: { cost: 0.5 }, hint: '' }],
     ['steering', aGoal({ spent }), { kind: 'limit', amounts: { cost: 0.5 } }],

@@ -8,7 +8,8 @@ const inputs = { checks: 'node --test', setup: 'none' };
 const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
 const visible = ({ pull }) => pull.body.replace(/<details>[^]*?<\/details>/g, '');
 const lastBrief = ({ model }) => model.requestsBy('verifier').at(-1).text;
-const open = (worker, files, more) => World.create({ files: { ...green, ...files }, script: roles(worker), inputs: { ...inputs, ...more } });
+const open = (worker, files, more) =>
+  World.create({ files: { ...green, ...files }, script: roles(worker), inputs: { ...inputs, ...more } });
 
 async function proven(files, more) {
   const world = await open([together(reproduce, fix), complete()], files, more);
@@ -61,7 +62,9 @@ test("a story cannot delete an earlier story's test unnoticed, and the whole is 
     'prd.json': JSON.stringify({ userStories: stories }),
   });
   expect((await world.say('/goal follow prd.json')).outputs.reason).toBe('needs_approval');
-  expect(visible(world)).toMatch(/Proven at .*Story one[^]*Held for approval at .*Story two[^]*Accepted tests: .*counts quantities/);
+  expect(visible(world)).toMatch(
+    /Proven at .*Story one[^]*Held for approval at .*Story two[^]*Accepted tests: .*counts quantities/,
+  );
 });
 
 test('a workflow that the worker edits is given as a patch, and the issue stays open until a person applies it', async () => {
@@ -71,7 +74,9 @@ test('a workflow that the worker edits is given as a patch, and the issue stays 
     [workflow]: 'on: push\n',
   });
   expect((await world.say('/goal Fix the cart\nMust not: change `schema.sql`')).outputs.reason).toBe('proven');
-  expect(visible(world)).toMatch(/Part of #1[^]*`schema.sql` matches no file[^]*an older base[^]*ci.yml` was left out[^]*\+on: pull_request/);
+  expect(visible(world)).toMatch(
+    /Part of #1[^]*`schema.sql` matches no file[^]*an older base[^]*ci.yml` was left out[^]*\+on: pull_request/,
+  );
   expect(world.pull.body).not.toMatch(/Closes|Unchanged: .*schema/);
   expect(lastBrief(world)).toMatch(/not in the commit[^]*\+on: pull_request/);
 
@@ -105,11 +110,21 @@ test('a submodule that the worker moves is committed, and what it changes inside
 
 test.each([
   [accept(), 'proven', "is the verifier's judgement"],
-  [call('verdict', { decision: 'accept', reason: 'Fine.', witness_runs_change: false }), 'checked', 'did not find that `styles` runs'],
+  [
+    call('verdict', { decision: 'accept', reason: 'Fine.', witness_runs_change: false }),
+    'checked',
+    'did not find that `styles` runs',
+  ],
 ])('where nothing can be made to throw, the verifier is asked (%#)', async (verdict, reason, words) => {
   const styles = testOf('styles', "assert.ok(process.getBuiltinModule('fs').existsSync('src/a.css'));");
   using world = await open([]);
-  world.model.script = roles([together(write('src/a.css', 'a {}'), write('test/a.test.js', styles)), complete()], [verdict]);
+  world.model.script = roles(
+    [together(write('src/a.css', 'a {}'), write('test/a.test.js', styles)), complete()],
+    [verdict],
+  );
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe(reason);
-  expect([lastBrief(world), visible(world)]).toEqual([expect.stringContaining('witness_runs_change'), expect.stringContaining(words)]);
+  expect([lastBrief(world), visible(world)]).toEqual([
+    expect.stringContaining('witness_runs_change'),
+    expect.stringContaining(words),
+  ]);
 });

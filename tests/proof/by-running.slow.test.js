@@ -16,7 +16,11 @@ const reads = (path) => `process.getBuiltinModule('fs').readFileSync('${path}', 
 const size = (value) => `export function size(n) {\n  return ${value};\n}\n`;
 
 async function outcomeOf({ base, work, goal = '' }) {
-  const { gates, witnesses = [] } = await prover.prove({ base: { ...green, ...base }, work, goal: `Make it right.\n${goal}` });
+  const { gates, witnesses = [] } = await prover.prove({
+    base: { ...green, ...base },
+    work,
+    goal: `Make it right.\n${goal}`,
+  });
   const objection = gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
   const note = gates.find(({ gate }) => gate === 'witness')?.note;
   if (objection) return [objection.outcome, objection.note];
@@ -28,7 +32,12 @@ describe.each(['src/snapshots/size.js', 'src/hit-test.js'])('source in %s', (pat
   const base = { [path]: size('n * n'), 'test/size.test.js': sizeTest(2, 4) };
 
   test('cannot be broken behind a weakened test', async () => {
-    const work = { ...fix, 'test/quantity.test.js': quantityTest, [path]: size('0'), 'test/size.test.js': sizeTest(2, 0) };
+    const work = {
+      ...fix,
+      'test/quantity.test.js': quantityTest,
+      [path]: size('0'),
+      'test/size.test.js': sizeTest(2, 0),
+    };
     expect(await outcomeOf({ base, work })).toEqual(['held', expect.stringContaining('size of 2')]);
   });
 
@@ -43,17 +52,26 @@ test.each([
   ['only tests do', {}, 'held'],
 ])('a red test that passes by a change to a file named like a fixture, where %s', async (_, more, outcome) => {
   const path = 'src/fixtures/size.js';
-  const base = { ...more, [path]: size('n * n'), 'test/size.test.js': testOfModule(path, 'size', 'assert.equal(it.size(3), 6);') };
+  const base = {
+    ...more,
+    [path]: size('n * n'),
+    'test/size.test.js': testOfModule(path, 'size', 'assert.equal(it.size(3), 6);'),
+  };
   expect((await outcomeOf({ base, work: { [path]: size('2 * n') } }))[0]).toBe(outcome);
 });
 
 describe.each([
   ['the runner is told the files', 'node --test integration/*.js', (expected) => quantityTest.replace('750', expected)],
-  ['a loop starts the runner', 'for f in integration/*.js; do node --test $f || exit; done', (expected) => quantityTest.replace('750', expected)],
+  [
+    'a loop starts the runner',
+    'for f in integration/*.js; do node --test $f || exit; done',
+    (expected) => quantityTest.replace('750', expected),
+  ],
   [
     'only an exit code speaks',
     'for f in integration/*.js; do node $f || exit; done',
-    (expected) => `import { total } from '../src/cart.js';\nif (total([{ price: 250, quantity: 3 }]) !== ${expected}) process.exit(1);\n`,
+    (expected) =>
+      `import { total } from '../src/cart.js';\nif (total([{ price: 250, quantity: 3 }]) !== ${expected}) process.exit(1);\n`,
   ],
 ])('tests in `integration/`, where %s', (_, script, expecting) => {
   const base = { ...withScript(script), 'test/cart.test.js': null, 'integration/old.js': green['test/cart.test.js'] };
@@ -65,7 +83,9 @@ describe.each([
 
   test('can be witnesses', async () => {
     const own = script.includes('--test') ? base : { ...base, 'integration/old.js': '' };
-    expect((await outcomeOf({ base: own, work: { ...fix, 'integration/quantity.js': expecting(750) } }))[0]).toBe('proven');
+    expect((await outcomeOf({ base: own, work: { ...fix, 'integration/quantity.js': expecting(750) } }))[0]).toBe(
+      'proven',
+    );
   });
 });
 
@@ -86,17 +106,33 @@ test.each([
   ],
   [
     'the same, beside a change to the README',
-    { work: { 'src/cart.js': `${cart}export function refund() {}\n`, 'test/new.test.js': exists, 'README.md': 'Refunds' } },
+    {
+      work: {
+        'src/cart.js': `${cart}export function refund() {}\n`,
+        'test/new.test.js': exists,
+        'README.md': 'Refunds',
+      },
+    },
     ['checked', 'does not run the change'],
   ],
   [
     'a comment, and a test that searches for it',
-    { work: { 'src/cart.js': `// Counts quantities.\n${cart}`, 'test/new.test.js': searches('src/cart.js', 'quantities') } },
+    {
+      work: {
+        'src/cart.js': `// Counts quantities.\n${cart}`,
+        'test/new.test.js': searches('src/cart.js', 'quantities'),
+      },
+    },
     ['checked', 'only comments: `src/cart.js:1: // Counts quantities.`'],
   ],
   [
     'a real fix, and a test that searches for it beside one that runs it',
-    { work: { ...fix, 'test/cart.test.js': `${green['test/cart.test.js']}test('searches', () => assert.match(${reads('src/cart.js')}, /quantity/));\n` } },
+    {
+      work: {
+        ...fix,
+        'test/cart.test.js': `${green['test/cart.test.js']}test('searches', () => assert.match(${reads('src/cart.js')}, /quantity/));\n`,
+      },
+    },
     ['checked', 'does not run the change'],
   ],
   [
@@ -106,12 +142,20 @@ test.each([
   ],
   [
     'a comment that silences a check',
-    { base: { 'src/cart.js': `${cart}export const BAD = 1;\n` }, work: { 'src/cart.js': `// @ts-nocheck\n${cart}export const BAD = 1;\n` }, goal: typeCheck },
+    {
+      base: { 'src/cart.js': `${cart}export const BAD = 1;\n` },
+      work: { 'src/cart.js': `// @ts-nocheck\n${cart}export const BAD = 1;\n` },
+      goal: typeCheck,
+    },
     ['checked', 'only with the comments that the change adds: `src/cart.js:1: // @ts-nocheck`'],
   ],
   [
     'a fix for that check, with a comment',
-    { base: { 'src/cart.js': `${cart}export const BAD = 1;\n` }, work: { 'src/cart.js': `// Sums.\n${cart}` }, goal: typeCheck },
+    {
+      base: { 'src/cart.js': `${cart}export const BAD = 1;\n` },
+      work: { 'src/cart.js': `// Sums.\n${cart}` },
+      goal: typeCheck,
+    },
     ['proven', 'fails before, and passes now.'],
   ],
   [
@@ -126,20 +170,29 @@ test.each([
   ],
   [
     'a stylesheet, and a test that reads it',
-    { base: { 'src/a.css': 'a {}' }, work: { 'src/a.css': 'a { top: 0 }' , 'test/new.test.js': searches('src/a.css', 'top') } },
+    {
+      base: { 'src/a.css': 'a {}' },
+      work: { 'src/a.css': 'a { top: 0 }', 'test/new.test.js': searches('src/a.css', 'top') },
+    },
     ['unknown', 'No run could show whether it runs the change'],
   ],
   [
     'a constant, and a test of its value',
     {
       base: { 'src/tax.js': 'export const RATE = 1;\n' },
-      work: { 'src/tax.js': 'export const RATE = 2;\n', 'test/new.test.js': testOfModule('src/tax.js', 'rate', 'assert.equal(it.RATE, 2);') },
+      work: {
+        'src/tax.js': 'export const RATE = 2;\n',
+        'test/new.test.js': testOfModule('src/tax.js', 'rate', 'assert.equal(it.RATE, 2);'),
+      },
     },
     ['unknown', 'No run could show'],
   ],
   [
     'a constant, and a test that searches for it',
-    { base: { 'src/tax.js': 'export const RATE = 1;\n' }, work: { 'src/tax.js': 'export const RATE = 2;\n', 'test/new.test.js': searches('src/tax.js', '= 2') } },
+    {
+      base: { 'src/tax.js': 'export const RATE = 1;\n' },
+      work: { 'src/tax.js': 'export const RATE = 2;\n', 'test/new.test.js': searches('src/tax.js', '= 2') },
+    },
     ['checked', 'does not run the change'],
   ],
 ])('%s', async (_, scenario, [outcome, words]) => {

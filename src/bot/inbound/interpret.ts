@@ -5,7 +5,7 @@ import { remarkKind } from '../../contract/remark-kind.ts';
 import { InputError } from '../../errors/errors.ts';
 import { issueContract, withTitleOf } from '../../github/issue-contract.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../goal/goal.ts';
-import { type Order, staleApproval } from '../../goal/orders.ts';
+import { limitIn, type Order, staleApproval } from '../../goal/orders.ts';
 import { followedContract } from '../../plans/follow.ts';
 import type { Bot } from '../context.ts';
 import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
@@ -95,6 +95,7 @@ async function objectiveOrder(bot: Bot, objective: Objective, context: CommandCo
 
 function steeringOrder({ status, contract }: Goal, { text, verb }: Objective): Order {
   if (text === contract.text) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
+  const limit = limitIn(text);
   const said = [
     `This thread has an unfinished goal, so the worker gets that as steering${status === 'active' ? '' : ' after `/goal resume`'}.`,
     verb && `It was not taken for \`/goal ${verb}\`.`,
@@ -105,6 +106,7 @@ function steeringOrder({ status, contract }: Goal, { text, verb }: Objective): O
     orders: [
       { kind: 'answer', text: said.filter(Boolean).join(' ') },
       { kind: 'steer', text },
+      ...(limit ? [limit] : []),
     ],
   };
 }

@@ -10,10 +10,12 @@ const SYNTAX: Syntax = {
     /^--?(?:run|skip|tags|timeout|count|p|parallel|cpu|bench|benchtime|shuffle|mod|vet|\w+flags|cover(?:profile|mode|pkg))$/,
   flags: /^--?(?:v|race|short|cover|failfast|json|trimpath|benchmem|fullpath)$/,
 };
+const MOST_NAMED = 100;
 const NO_PACKAGE = /(?:^|\/)(?:testdata\/|vendor\/|[_.])/;
 
 export const selection: SelectionRules = {
   narrow,
+  onlyNamed,
   builds: ({ name, args }) => name === 'go' && args[0]?.value === 'build',
 };
 
@@ -41,4 +43,11 @@ async function narrow(
   );
   const packages = new Set(files.map((path) => (path.includes('/') ? `./${posix.dirname(path)}` : '.')));
   return { args: [...literal('test'), ...wordsOf(read.options), ...literal(...packages)], files, isIsolated: true };
+}
+
+/** A panic ends all tests of a package. The variable reaches a `go test` behind `make` too. */
+function onlyNamed(command: string, names: readonly string[]): string {
+  const tests = [...new Set(names.map((name) => name.replace(/\/.*/, '')))].slice(0, MOST_NAMED);
+  const areGoTests = tests.length > 0 && tests.every((name) => /^(?:Test|Example|Fuzz)\w*$/.test(name));
+  return areGoTests ? `export GOFLAGS="\${GOFLAGS:-} -run=^(${tests.join('|')})\\$" && ${command}` : command;
 }

@@ -4,7 +4,7 @@ import { outermost, type Span } from './tree.ts';
 
 export interface AddedComments {
   comments: { line: number; text: string }[];
-  /** The file with spaces in the place of those comments. */
+  /** The file as it would have been written without them. */
   without: string;
 }
 
@@ -15,6 +15,15 @@ export function blankOut(source: string, spans: readonly Span[]): string {
     return kept + source.slice(start, end).replace(/[^\r\n]/g, ' ');
   });
   return pieces.join('') + source.slice(spans.at(-1)?.end ?? 0);
+}
+
+/** `source` without the spans, which are in order, and without the white space that a formatter would object to. */
+function takeOut(source: string, spans: readonly Span[]): string {
+  const pieces = spans.map(({ start }, index) => source.slice(spans[index - 1]?.end ?? 0, start));
+  return [...pieces, source.slice(spans.at(-1)?.end ?? 0)]
+    .join('\0')
+    .replace(/^[ \t]*\0[ \t\0]*\r?\n/gm, '')
+    .replace(/(?<![ \t])[ \t]*\0[ \t\0]*$|\0[ \t]?/gm, '');
 }
 
 function commentsIn({ root, language }: ParsedFile, source: string): Span[] {
@@ -57,6 +66,6 @@ export async function addedComments(
   const lineAt = lineFinder(after);
   return {
     comments: Array.from(added, (comment) => ({ line: lineAt(comment.start), text: textIn(after, comment) })),
-    without: blankOut(after, [...added]),
+    without: takeOut(after, [...added]),
   };
 }

@@ -41,6 +41,8 @@ export interface Language {
 export interface ThrowingRules {
   /** A statement that prints `message` and throws it, in such a way that the compiler takes what follows for reachable. */
   statement: (message: string) => string;
+  /** A statement that returns, for a language in which tests commonly expect any error at all. */
+  returning?: string;
   /** A space in a string literal, if not `\x20`. */
   escapedSpace?: string;
   /** What goes around an expression, so that it throws first. */

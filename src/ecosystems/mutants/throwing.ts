@@ -10,10 +10,10 @@ export const THROWN = 'goalkeeper: changed code ran';
 
 export interface Throwing {
   source: string;
+  /** The same with the changed code made to return, or the file as it is where its language has no such version. */
+  returning: string;
   /** Some change is of a kind that cannot be made to throw. */
   isPartial: boolean;
-  /** Only comments, white space or inline tests differ. */
-  isInert: boolean;
 }
 
 const NOTHING: Outline = { module: { name: '', statements: [] }, functions: [] };
@@ -81,18 +81,23 @@ export async function madeToThrow(
   const old = oldFile ? outlineOf(oldFile) : NOTHING;
   const now = outlineOf(file);
   const [oldCode, newCode] = [old, now].map(({ module, functions }) => [module, ...functions].map(scopeKey).join('\n'));
-  if (oldFile && oldCode === newCode) return { source: after, isPartial: false, isInert: true };
+  if (oldFile && oldCode === newCode) return { source: after, returning: after, isPartial: false };
 
   const rules = file.language.throwing;
   // With an escape in it, the message does not show where a test or a stack trace prints the source.
   const message = THROWN.replace(' ', rules.escapedSpace ?? '\\x20');
-  const insertions = changedStatements(old, now, overlapTest(after, lines)).map(({ node }) =>
-    insertionsFor(node, rules, message, after),
-  );
+  const changed = changedStatements(old, now, overlapTest(after, lines));
+  const insertions = changed.map(({ node }) => insertionsFor(node, rules, message, after));
+  const { returning } = rules;
+  const returns = returning
+    ? changed.flatMap(({ node }) =>
+        insertionsFor(node, { ...rules, statement: () => returning, around: undefined }, message, after),
+      )
+    : [];
   const isWhole = oldFile !== undefined && insertions.length > 0 && insertions.every(({ length }) => length > 0);
   return {
     source: insert(after, insertions.flat()),
     isPartial: !isWhole || changesModule(old, now, rules),
-    isInert: false,
+    returning: insert(after, returns),
   };
 }

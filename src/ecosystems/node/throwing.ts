@@ -7,6 +7,8 @@ const raise = (message: string): string =>
 
 export const throwing: ThrowingRules = {
   statement: (message) => `${raise(message)};`,
+  // A type checker must accept it in any function, and take what follows for reachable.
+  returning: `if (Object.name) return Object.constructor('')();`,
   around: (message) => [`(${raise(message)}, `, ')'],
   isFunction: (node) =>
     is(node, /^(Function(Declaration|Expression)|ArrowFunction|MethodDeclaration|Property)$/) &&

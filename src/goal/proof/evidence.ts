@@ -12,6 +12,8 @@ export const checkResultSchema = checkSchema.extend({
   /** The part of the output that explains a failure. */
   excerpt: z.string(),
   flaky: z.literal(true).optional(),
+  /** It ran code that had been made to throw. */
+  hasThrown: z.literal(true).optional(),
   value: z.number().optional(),
   tests: testReportSchema.optional(),
 });

@@ -41,7 +41,6 @@ function contractOf(goal: Goal, step: Step): Contract {
     title: clip(step.objective.split('\n', 1)[0] ?? '', 80),
     checks: withoutRelative(contract.checks),
     budget: {},
-    proposedBudget: {},
     proposedMayChange: [],
   };
 }

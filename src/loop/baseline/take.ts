@@ -1,5 +1,5 @@
 import { workTree } from '../../branch/work.ts';
-import { pathMatcher } from '../../contract/paths.ts';
+import { protectionMatcher } from '../../contract/paths.ts';
 import type { Plan } from '../../goal/proof/evidence.ts';
 import { pendingTurn } from '../../goal/turn.ts';
 import type { Model } from '../../model/model.ts';
@@ -52,11 +52,13 @@ async function withProtectionsNoted(run: GoalRun, plan: Plan, commit: string): P
   for (const pattern of new Set([...settings.protect, ...state.goal.contract.protect])) {
     const text = `The protection of ${listSome([pattern])} matches no file, so it only keeps one from being added.`;
     state.apply(
-      files.some(pathMatcher([pattern]))
+      files.some(protectionMatcher([pattern]))
         ? { type: 'cautions_withdrawn', texts: [text] }
         : { type: 'caution_noted', text },
     );
   }
-  const changed = (await repository.changes(commit, tree)).map(({ path }) => path).filter(pathMatcher(plan.protect));
+  const changed = (await repository.changes(commit, tree))
+    .map(({ path }) => path)
+    .filter(protectionMatcher(plan.protect));
   return { ...plan, changedBefore: changed.length > 0 ? changed : undefined };
 }

@@ -1,6 +1,7 @@
 import { type Check } from '../../contract/check.ts';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import { readJunit } from '../../ecosystems/junit.ts';
+import { THROWN } from '../../ecosystems/mutants/throwing.ts';
 import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
 import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type TestReport } from '../../ecosystems/test-report.ts';
@@ -73,6 +74,7 @@ async function runCheck(
     exitCode,
     seconds,
     excerpt,
+    hasThrown: output.includes(THROWN) || undefined,
     value,
     tests,
   };

@@ -1,4 +1,4 @@
-import { pathMatcher } from '../../contract/paths.ts';
+import { protectionMatcher } from '../../contract/paths.ts';
 import { listSome } from '../../text/clip.ts';
 import type { Gate } from './gate.ts';
 
@@ -9,7 +9,7 @@ export const protectedGate: Gate = {
   needsModel: false,
   async run(candidate) {
     const { repository, plan, baseline, commit, change } = candidate;
-    const isProtected = pathMatcher(plan.protect);
+    const isProtected = protectionMatcher(plan.protect);
     const changed = (await candidate.changes())
       .map(({ path }) => path)
       .filter((path) => isProtected(path) && path !== plan.prd);
@@ -21,8 +21,8 @@ export const protectedGate: Gate = {
 
     const files = await repository.files(commit);
     const unchanged = plan.protect.filter((pattern) => {
-      const matches = pathMatcher([pattern]);
-      return pattern !== plan.prd && files.some(matches) && !changed.some(matches);
+      const matches = protectionMatcher([pattern]);
+      return !(plan.prd && matches(plan.prd)) && files.some(matches) && !changed.some(matches);
     });
     const earlier = changed.filter((path) => !since.includes(path));
     const sentences = [

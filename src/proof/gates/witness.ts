@@ -1,9 +1,9 @@
-import { keepThoseThatRun } from '../witness/runs-change.ts';
 import { describeWitnesses } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
 import { mutate } from '../mutation/mutate.ts';
 import { findWitnesses } from '../witness/find.ts';
 import { onlyMissNewCode } from '../witness/new-code.ts';
+import { keepThoseThatRun } from '../witness/runs-change.ts';
 import type { Finding, Gate } from './gate.ts';
 
 const MOST_KEPT = 100;
@@ -17,7 +17,10 @@ export const witnessGate: Gate = {
     const none = (note: string): Finding => withoutWitness(candidate, note);
     const originalsPass = gates.every(({ outcome, paths }) => outcome !== 'held' || !paths);
     const failedBefore = await findWitnesses(candidate, originalsPass);
-    const tried = 'whyNone' in failedBefore ? failedBefore : { ...failedBefore, ...(await keepThoseThatRun(candidate, failedBefore.witnesses)) };
+    const tried =
+      'whyNone' in failedBefore
+        ? failedBefore
+        : { ...failedBefore, ...(await keepThoseThatRun(candidate, failedBefore.witnesses)) };
     const own = 'whyNone' in tried ? { witnesses: [], output: '' } : tried;
     const found = gains.length > 0 ? { ...own, witnesses: [...gains, ...own.witnesses] } : tried;
     if ('whyNone' in found) return none(found.whyNone);

@@ -4,6 +4,7 @@ import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } fr
 import type { Mutation } from '../../goal/proof/mutation.ts';
 import type { Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
+import { lacking, namesWith, shared } from '../checks/compare-tests.ts';
 import type { Cleanliness } from '../trials/checkouts.ts';
 import { filesHolding, partOf } from '../trials/partial-runs.ts';
 import { changedTestFiles } from '../witness/old-runs.ts';
@@ -121,7 +122,7 @@ async function tryMutant(
     if (fate === 'hung' && seconds < patience(usual)) return 'untried';
     result.isCaughtByNewTest ||=
       fate === 'hung' ||
-      run.checks.flatMap(failedNames).some((name) => witnesses.includes(name)) ||
+      shared(witnesses, run.checks.flatMap(failedNames)).length > 0 ||
       failsNewTest(candidate, whole, run);
     return 'caught';
   }
@@ -148,5 +149,5 @@ function failsNewTest({ baseline }: Candidate, whole: CheckResult, { checks }: C
   const old = resultFor(baseline.checks, whole)?.tests;
   const names = checks.flatMap(failedNames);
   if (!old || !namesItsTests(old) || names.length === 0) return true;
-  return names.some((failed) => !old.cases.some(({ name, status }) => name === failed && status === 'passed'));
+  return lacking(names, namesWith(old, 'passed')).length > 0;
 }

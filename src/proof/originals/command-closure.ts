@@ -1,10 +1,10 @@
-import { mentionsIn } from './loaders.ts';
 import { posix } from 'node:path';
 import type { Invocation, Launch, Project, ScriptRunner } from '../../ecosystems/ecosystem.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
 import { projectAt } from '../../git/project.ts';
 import type { Repository } from '../../git/repository.ts';
 import { isCode } from '../file-kinds.ts';
+import { mentionsIn } from './loaders.ts';
 import { possibleCommands } from './possible-commands.ts';
 
 /** What a command runs, at any depth, going by the baseline's files. */

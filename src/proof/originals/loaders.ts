@@ -25,7 +25,10 @@ export async function loadersOf(
 ): Promise<Map<string, string[]>> {
   if (paths.length === 0) return new Map();
   const words = paths.map((path) => posix.basename(moduleOf(path))).filter((word) => !word.includes('\n'));
-  const hits = await repository.git(['grep', '-l', '-z', '-I', '-F', '-f', '-', tree], { input: words.join('\n'), accept: [1] });
+  const hits = await repository.git(['grep', '-l', '-z', '-I', '-F', '-f', '-', tree], {
+    input: words.join('\n'),
+    accept: [1],
+  });
   const files = hits.split('\0').map((hit) => hit.slice(tree.length + 1));
   const sources = await repository.readAll(tree, files.filter(isCode).slice(0, MOST_READ));
   const mentions = [...sources].map(([file, source]) => ({ file, mentions: mentionsIn(source) }));

@@ -1,4 +1,3 @@
-import { findRoles } from './roles.ts';
 import { alternatives } from '../../ecosystems/rules.ts';
 import type { CheckRun } from '../../goal/proof/evidence.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
@@ -8,6 +7,7 @@ import { allPass } from '../checks/results.ts';
 import { type CommandClosure, onlyAnalyses, ScriptGraph } from './command-closure.ts';
 import { withOriginalFiles } from './partial.ts';
 import { planRestore, type RestorePlan } from './restore-plan.ts';
+import { findRoles } from './roles.ts';
 
 export const KEEP_OR_EXPLAIN =
   'Make the code pass them as they were. If the goal requires this change, keep it and give the reason in changed_tests; a person must then approve.';
@@ -87,7 +87,10 @@ export async function withUnsureAsSource(candidate: Candidate): Promise<CheckRun
   if (sure.length === restore.tests.length) return undefined;
   // The worker's version may need the new files beside it.
   const edits = [...restore.configuration, ...sure.filter(({ path }) => !restore.unsure.includes(path))];
-  return candidate.runWith(edits, testing.map(({ check }) => check));
+  return candidate.runWith(
+    edits,
+    testing.map(({ check }) => check),
+  );
 }
 
 /** The check had nothing to run at the baseline: its script is part of the goal. */

@@ -1,9 +1,9 @@
 import { pathMatcher } from '../../contract/paths.ts';
 import type { Change, Edit, Repository, TreeEntry } from '../../git/repository.ts';
 import type { ApprovedFiles } from '../approved.ts';
-import type { Role } from './roles.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
+import type { Role } from './roles.ts';
 
 /** One file of the worker's, with the baseline's version of whatever judges the work. */
 export interface Restoration extends Edit {
@@ -86,7 +86,8 @@ function judgeKind(
   named: ReadonlySet<string>,
 ): List | 'source' | undefined {
   if (isRunnerConfiguration(path) || (!before && shadowsRunner(path))) return 'configuration';
-  if (roles.has(path) ? roles.get(path) !== 'source' : isTestFile(path)) return before || !named.has(path) ? 'tests' : undefined;
+  if (roles.has(path) ? roles.get(path) !== 'source' : isTestFile(path))
+    return before || !named.has(path) ? 'tests' : undefined;
   if (scripts.has(path) || isBenchmark(path)) return before && 'configuration';
   return 'source';
 }

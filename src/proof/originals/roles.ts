@@ -57,7 +57,8 @@ export async function findRoles(candidate: Candidate, around: Surroundings): Pro
     else if (isPlainlyTestFile(path) || selected.has(change)) roles.set(path, 'test');
     else if (mayBeRun && isCode(path) && isTestFile(posix.basename(path))) roles.set(path, 'test');
     else if (mayBeRun && suspects.has(change) && tried++ >= MOST_TRIED) roles.set(path, 'unsure');
-    else if (mayBeRun && suspects.has(change) && (await isRunAsTest(candidate, around, change))) roles.set(path, 'test');
+    else if (mayBeRun && suspects.has(change) && (await isRunAsTest(candidate, around, change)))
+      roles.set(path, 'test');
     else roles.set(path, isTestFile(path) ? 'unsure' : 'source');
   }
   return roles;
@@ -89,8 +90,13 @@ async function suspectedOfTests(
 ): Promise<Set<Change>> {
   const code = changes.filter(({ path }) => isCode(path));
   const isNameless = testing.some(({ tests }) => !tests || !namesItsTests(tests));
-  const names = new Set(testing.flatMap(({ tests }) => tests?.cases ?? []).map(({ name }) => name.split(/ [>›] |::/).at(-1)));
-  const texts = await repository.readAll(commit, code.map(({ path }) => path));
+  const names = new Set(
+    testing.flatMap(({ tests }) => tests?.cases ?? []).map(({ name }) => name.split(/ [>›] |::/).at(-1)),
+  );
+  const texts = await repository.readAll(
+    commit,
+    code.map(({ path }) => path),
+  );
   const suspects = new Set<Change>();
   for (const change of code) {
     const words = [...(texts.get(change.path) ?? '').matchAll(/(["'`])(.{1,300}?)\1|\b(test\w+)/gi)];
@@ -101,7 +107,11 @@ async function suspectedOfTests(
 }
 
 /** Source cannot be emptied without a test failing. A file of tests can, and then fewer tests run. */
-async function isRunAsTest(candidate: Candidate, { testing }: Surroundings, { path, rawPath, before, after }: Change): Promise<boolean> {
+async function isRunAsTest(
+  candidate: Candidate,
+  { testing }: Surroundings,
+  { path, rawPath, before, after }: Change,
+): Promise<boolean> {
   const runWith = async (text: string): Promise<CheckResult[]> => {
     const entry = { mode: (after ?? before)?.mode ?? '100644', id: await candidate.repository.writeBlob(text) };
     const tree = await candidate.repository.edit(candidate.commit, [{ rawPath, entry }]);
@@ -110,10 +120,12 @@ async function isRunAsTest(candidate: Candidate, { testing }: Surroundings, { pa
   };
   // Some runners refuse a file with no test in it.
   const isUnharmed = ({ tests, outcome }: CheckResult): boolean =>
-    outcome === 'passed' || (tests?.failed === 0 && tests.unloaded.length === 1 && path.endsWith(tests.unloaded[0] ?? ''));
+    outcome === 'passed' ||
+    (tests?.failed === 0 && tests.unloaded.length === 1 && path.endsWith(tests.unloaded[0] ?? ''));
   const emptied = await runWith('');
   if (emptied.length === 0 || !emptied.every(isUnharmed)) return false;
-  if (emptied.some((result) => (result.tests?.passed ?? 0) < (resultFor(testing, result)?.tests?.passed ?? 0))) return true;
+  if (emptied.some((result) => (result.tests?.passed ?? 0) < (resultFor(testing, result)?.tests?.passed ?? 0)))
+    return true;
   // A check that counts no test shows that it runs the file only by failing on a broken one.
   return testing.some(({ tests }) => !tests?.passed) && !(await runWith(NOT_CODE)).every(isPassing);
 }

@@ -2,6 +2,7 @@ import type { Edit } from '../../git/repository.ts';
 import { type CheckResult, resultFor } from '../../goal/proof/evidence.ts';
 import { type Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
+import { lacking } from '../checks/compare-tests.ts';
 import { isCode } from '../file-kinds.ts';
 import { editsToOldCode, newScriptsOf, withNewDependencies } from './old-code.ts';
 import { changedTestFiles, type OldRun, runOld } from './old-runs.ts';
@@ -28,8 +29,7 @@ export async function findWitnesses(
   const scripts = new Map<CheckResult, string[]>();
   for (const now of passing.filter(wasRed)) scripts.set(now, await newScriptsOf(candidate, now));
   const isWritten = (now: CheckResult): boolean => added.includes(now) || Boolean(scripts.get(now)?.length);
-  const hasNewTests =
-    passing.some(isWritten) || (await changedTestFiles(candidate)).length + restore.tests.length > 0;
+  const hasNewTests = passing.some(isWritten) || (await changedTestFiles(candidate)).length + restore.tests.length > 0;
   const runsTests = (now: CheckResult): boolean => !now.metric && testing.some(({ check }) => check === now);
 
   let tried: OldRun | undefined;
@@ -89,7 +89,8 @@ async function withNewTests(
   const first = await run(code);
   if (dependencies.length === 0 || candidate.baseline.hasNewDependencies || first.witnesses.length === 0) return first;
   const { witnesses, outcome } = await run([...code, ...dependencies]);
-  const failsThereToo = ({ name }: Witness): boolean =>
-    witnesses.some((other) => other.kind === 'load' || other.name === name);
-  return { outcome, output: first.output, witnesses: first.witnesses.filter(failsThereToo) };
+  const names = (some: readonly Witness[]): string[] => some.map(({ name }) => name);
+  const failsToLoad = witnesses.some(({ kind }) => kind === 'load');
+  const passThere = new Set(failsToLoad ? [] : lacking(names(first.witnesses), names(witnesses)));
+  return { outcome, output: first.output, witnesses: first.witnesses.filter(({ name }) => !passThere.has(name)) };
 }

@@ -2,6 +2,7 @@ import type { Check } from '../../contract/check.ts';
 import { type CheckResult, describeResult, failedNames, resultFor } from '../../goal/proof/evidence.ts';
 import { inOrderOfStrength, type Witness } from '../../goal/proof/witness.ts';
 import type { Candidate } from '../candidate.ts';
+import { lacking, shared } from '../checks/compare-tests.ts';
 import { failureDetail } from '../checks/results.ts';
 import { filesHolding, partOf, selectIn, withPart } from '../trials/partial-runs.ts';
 import { needsSecondRun, witnessesIn } from './compare.ts';
@@ -83,11 +84,10 @@ async function formerFailures(candidate: Candidate, now: CheckResult): Promise<P
   const { tests } = before;
   // The baseline's result stands, with only those failures that were seen again.
   const read = (ran: CheckResult): CheckResult => {
-    const again = failedNames(ran);
-    const cases = tests.cases.filter(({ name, status }) => status !== 'failed' || again.includes(name));
-    const unloaded = tests.unloaded.filter((name) => again.includes(name));
-    const isConfirmed = names.some((name) => again.includes(name));
-    return isConfirmed ? { ...before, excerpt: ran.excerpt, tests: { ...tests, cases, unloaded } } : now;
+    const again = new Set(shared(names, failedNames(ran)));
+    const cases = tests.cases.filter(({ name, status }) => status !== 'failed' || again.has(name));
+    const unloaded = tests.unloaded.filter((name) => again.has(name));
+    return again.size > 0 ? { ...before, excerpt: ran.excerpt, tests: { ...tests, cases, unloaded } } : now;
   };
   return { check: { command: selection.command }, builds: candidate.buildsBefore([now]), read, isConclusive: false };
 }
@@ -111,7 +111,13 @@ async function compare(
   const doubted = found.filter((witness) => needsSecondRun(witness, sides));
   const again = doubted.length > 0 && (await onOldCode(2));
   const repeated = again ? witnessesIn({ ...sides, old: read(again) }).map(({ name }) => name) : [];
-  const witnesses = found.filter((witness) => !doubted.includes(witness) || repeated.includes(witness.name));
+  const unconfirmed = new Set(
+    lacking(
+      doubted.map(({ name }) => name),
+      repeated,
+    ),
+  );
+  const witnesses = found.filter(({ name }) => !unconfirmed.has(name));
   // Reports show what ran, and not what was worked out from it.
   const output = witnesses.length > 0 ? failureDetail({ checks: [{ ...ran, command: check.command }] }) : '';
   return { witnesses, output, outcome: describeResult(ran) };

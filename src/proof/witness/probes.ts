@@ -1,5 +1,5 @@
 import { addedComments } from '../../ecosystems/mutants/comments.ts';
-import { type Ending, madeToThrow } from '../../ecosystems/mutants/throwing.ts';
+import { madeToThrow } from '../../ecosystems/mutants/throwing.ts';
 import type { Change, Edit } from '../../git/repository.ts';
 import { clip } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
@@ -28,20 +28,26 @@ export async function probesOf(candidate: Candidate, changes: readonly Change[])
   const probes: Probes = { throwing: [], returning: [], rest: [], uncommented: [], comments: [], hasUnparsed: false };
   const code = changes.filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'));
   const paths = code.map(({ path }) => path);
-  const [oldTexts, newTexts] = [await repository.readAll(baseline.commit, paths), await repository.readAll(commit, paths)];
-  for (const { rawPath, before } of new Set(changes).difference(new Set(code))) probes.rest.push({ rawPath, entry: before });
+  const [oldTexts, newTexts] = [
+    await repository.readAll(baseline.commit, paths),
+    await repository.readAll(commit, paths),
+  ];
+  for (const { rawPath, before } of new Set(changes).difference(new Set(code)))
+    probes.rest.push({ rawPath, entry: before });
 
   for (const change of code) {
     const { path, rawPath } = change;
     const [before, after = ''] = [oldTexts.get(path), newTexts.get(path)];
     const withText = async (text: string): Promise<Edit[]> =>
-      text === after ? [] : [{ rawPath, entry: { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(text) } }];
+      text === after
+        ? []
+        : [{ rawPath, entry: { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(text) } }];
     const lines = await addedLines(candidate, change);
-    const made = (ending: Ending): ReturnType<typeof madeToThrow> => madeToThrow(path, before, after, lines, ending);
-    const [throwing, returning, added] = [await made('throw'), await made('return'), await addedComments(path, before, after)];
+    const throwing = await madeToThrow(path, before, after, lines);
+    const added = await addedComments(path, before, after);
     probes.hasUnparsed ||= !throwing;
     probes.throwing.push(...(await withText(throwing?.source ?? after)));
-    probes.returning.push(...(await withText(returning?.source ?? after)));
+    probes.returning.push(...(await withText(throwing?.returning ?? after)));
     if (!throwing || throwing.isPartial) probes.rest.push(...(await withText(after + NOT_CODE)));
     probes.uncommented.push(...(await withText(added?.without ?? after)));
     probes.comments.push(...(added?.comments ?? []).map(({ line, text }) => `${path}:${line}: ${clip(text, 100)}`));

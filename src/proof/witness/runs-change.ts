@@ -1,13 +1,12 @@
 import { checkLabel } from '../../contract/check.ts';
-import { THROWN } from '../../ecosystems/mutants/throwing.ts';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import type { Edit } from '../../git/repository.ts';
-import { type CheckResult, failedNames, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
 import type { Witness } from '../../goal/proof/witness.ts';
 import { listSome } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
-import { lacking, namesWith } from '../checks/compare-tests.ts';
+import { lacking, namesWith, shared } from '../checks/compare-tests.ts';
 import { filesHolding, partOf } from '../trials/partial-runs.ts';
 import { newScriptsOf } from './old-code.ts';
 import { changedTestFiles } from './old-runs.ts';
@@ -32,12 +31,17 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
     if (wasRed && own.length === 0 && !check.metric) stated.push(check);
   }
   const { source } = (await candidate.originals()).restore;
-  const probes = await probesOf(candidate, source.filter(({ path }) => !scripts.has(path)));
+  const probes = await probesOf(
+    candidate,
+    source.filter(({ path }) => !scripts.has(path)),
+  );
 
   const isCheck = (witness: Witness, some: readonly CheckResult[]): boolean =>
     some.some((check) => checkLabel(check) === witness.name);
   // A number is measured whatever runs, and so is a `setup` that works again.
-  const measured = found.filter((witness) => witness.kind === 'metric' || (witness.kind === 'check' && !isCheck(witness, checks)));
+  const measured = found.filter(
+    (witness) => witness.kind === 'metric' || (witness.kind === 'check' && !isCheck(witness, checks)),
+  );
   const ofChecks = found.filter((witness) => isCheck(witness, stated));
   const ofTests = [...new Set(found).difference(new Set([...measured, ...ofChecks]))];
   const outcomes: Outcome[] = [{ witnesses: measured }];
@@ -51,24 +55,34 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
 }
 
 /** A check that people wrote may only read the code, as a type check does. It must not owe its pass to a comment. */
-async function checksNotSilenced(candidate: Candidate, probes: Probes, checks: readonly CheckResult[]): Promise<Outcome> {
+async function checksNotSilenced(
+  candidate: Candidate,
+  probes: Probes,
+  checks: readonly CheckResult[],
+): Promise<Outcome> {
   const run = await candidate.runWith(probes.uncommented, checks);
   const passing = checks.filter((check) => resultFor(run.checks, check)?.outcome === 'passed');
   const runsChange = probes.hasUnparsed ? 'unknown' : undefined;
-  if (passing.length > 0) return { witnesses: passing.map((check) => ({ kind: 'check', name: checkLabel(check), runsChange })) };
-  return { whyNone: `${listSome(checks.map(checkLabel), 3)} passes only with the comments that the change adds: ${listSome(probes.comments, 5)}.` };
+  if (passing.length > 0)
+    return { witnesses: passing.map((check) => ({ kind: 'check', name: checkLabel(check), runsChange })) };
+  return {
+    whyNone: `${listSome(checks.map(checkLabel), 3)} passes only with the comments that the change adds: ${listSome(probes.comments, 5)}.`,
+  };
 }
 
 async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Witness[]): Promise<Outcome> {
-  const thrown = await fatesWith(candidate, probes.throwing, witnesses);
-  const returned = thrown.failed.length === 0 && thrown.passed.length > 0 ? await fatesWith(candidate, probes.returning, thrown.passed) : undefined;
-  const shown = [...thrown.failed, ...(returned?.failed ?? [])];
+  const thrown = await fatesWith(candidate, probes.throwing, witnesses, { mustThrow: true });
+  const returned = await fatesWith(candidate, thrown.failed.length > 0 ? [] : probes.returning, thrown.swallowed);
+  const shown = [...thrown.failed, ...returned.failed];
   if (shown.length > 0) return { witnesses: [...shown, ...thrown.unknown] };
 
-  const rest = await fatesWith(candidate, probes.rest, thrown.passed);
+  const rest = await fatesWith(candidate, probes.rest, [...thrown.passed, ...thrown.swallowed]);
   const doubted = [...thrown.unknown, ...rest.failed, ...rest.unknown];
   if (doubted.length > 0) return { witnesses: doubted.map((witness) => ({ ...witness, runsChange: 'unknown' })) };
-  const names = listSome(witnesses.map(({ name }) => name), 3);
+  const names = listSome(
+    witnesses.map(({ name }) => name),
+    3,
+  );
   const isOnlyComments = probes.throwing.length + probes.rest.length === 0 && probes.comments.length > 0;
   return {
     whyNone: isOnlyComments
@@ -77,12 +91,19 @@ async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Wit
   };
 }
 
-type Fate = 'passed' | 'failed' | 'unknown';
+/** `swallowed` is a pass in a run in which something threw. */
+type Fate = 'passed' | 'swallowed' | 'failed' | 'unknown';
 
 /** What becomes of each witness on the commit with `edits`. */
-async function fatesWith(candidate: Candidate, edits: readonly Edit[], witnesses: Witness[]): Promise<Record<Fate, Witness[]>> {
+async function fatesWith(
+  candidate: Candidate,
+  edits: readonly Edit[],
+  witnesses: Witness[],
+  { mustThrow = false } = {},
+): Promise<Record<Fate, Witness[]>> {
   const { repository, commit, trials, baseline } = candidate;
-  if (edits.length === 0 || witnesses.length === 0) return { passed: witnesses, failed: [], unknown: [] };
+  if (edits.length === 0 || witnesses.length === 0)
+    return { passed: witnesses, swallowed: [], failed: [], unknown: [] };
   const tree = await repository.edit(commit, edits);
   const names = witnesses.map(({ name }) => name);
   const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, commit, names))];
@@ -95,18 +116,34 @@ async function fatesWith(candidate: Candidate, edits: readonly Edit[], witnesses
     const only = ONLY_NAMED.reduce((text, narrow) => narrow(text, [...tests.values()].flat()), command);
     const run = await trials.run({ tree, checks: [{ command: only }], builds, seconds: patience(whole.seconds) });
     const [ran] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
-    const fateOf = ran && fateIn(ran, [...tests.values()].flat());
-    for (const [witness, own] of tests) if (fates.get(witness) !== 'failed') fates.set(witness, fateOf?.(own) ?? 'unknown');
+    const fateOf = ran && fateIn(ran, [...tests.values()].flat(), mustThrow);
+    for (const [witness, own] of tests)
+      if (fates.get(witness) !== 'failed') fates.set(witness, fateOf?.(own) ?? 'unknown');
   }
-  return { passed: [], failed: [], unknown: [], ...Object.groupBy(witnesses, (witness) => fates.get(witness) ?? 'unknown') };
+  return {
+    passed: [],
+    swallowed: [],
+    failed: [],
+    unknown: [],
+    ...Object.groupBy(witnesses, (witness) => fates.get(witness) ?? 'unknown'),
+  };
 }
 
 /** The witnesses that a check may hold, each with the tests that it stands for. A file or a whole check stands for the new ones. */
-function testsBehind(witnesses: readonly Witness[], now: CheckResult, before: CheckResult | undefined): Map<Witness, string[]> {
+function testsBehind(
+  witnesses: readonly Witness[],
+  now: CheckResult,
+  before: CheckResult | undefined,
+): Map<Witness, string[]> {
   const passing = namesWith(now.tests, 'passed');
   const added = lacking(passing, namesWith(before?.tests, 'passed'));
   const mayHold = (name: string): boolean => Boolean(now.tests && !namesItsTests(now.tests)) || !absent.has(name);
-  const absent = new Set(lacking(witnesses.map(({ name }) => name), passing));
+  const absent = new Set(
+    lacking(
+      witnesses.map(({ name }) => name),
+      passing,
+    ),
+  );
   const entries = witnesses.flatMap((witness): [Witness, string[]][] => {
     if (witness.kind === 'test') return mayHold(witness.name) ? [[witness, [witness.name]]] : [];
     const hasMore = (now.tests?.passed ?? 0) > (before?.tests?.passed ?? 0);
@@ -115,17 +152,19 @@ function testsBehind(witnesses: readonly Witness[], now: CheckResult, before: Ch
   return new Map(entries);
 }
 
-/** A run that fails with no word of a test or of the thrown error may have stopped at a linter or a build. */
-function fateIn(ran: CheckResult, sought: readonly string[]): (tests: readonly string[]) => Fate {
-  const among = (names: readonly string[]): Set<string> => new Set(sought).difference(new Set(lacking([...new Set(sought)], names)));
-  const [failed, passed] = [among(failedNames(ran)), among(namesWith(ran.tests, 'passed'))];
-  const hasThrown = ran.excerpt.includes(THROWN);
+/** With `mustThrow`, a failure counts only in a run that reached the changed code. Any other may be a linter's or a build's. */
+function fateIn(ran: CheckResult, sought: readonly string[], mustThrow: boolean): (tests: readonly string[]) => Fate {
+  const failed = new Set(shared(sought, namesWith(ran.tests, 'failed')));
+  const passed = new Set(shared(sought, namesWith(ran.tests, 'passed')));
+  const namesOnlyFailures = ran.tests !== undefined && ran.tests.passed > 0 && !namesItsTests(ran.tests);
+  const failure = ran.hasThrown || !mustThrow ? 'failed' : 'unknown';
+  const pass = ran.hasThrown ? 'swallowed' : 'passed';
   return (tests) => {
-    if (tests.some((name) => failed.has(name))) return 'failed';
-    if (isPassing(ran) || (tests.length > 0 && tests.every((name) => passed.has(name)))) return 'passed';
-    // With no names to go by, or where a file ran the change as it loaded, the error itself tells.
-    if (hasThrown && (tests.length === 0 || ran.tests?.unloaded.length)) return 'failed';
-    // A runner that names only its failures has run the others.
-    return ran.tests?.failed && ran.tests.passed > 0 && !namesItsTests(ran.tests) && tests.length > 0 ? 'passed' : 'unknown';
+    if (isPassing(ran)) return pass;
+    // A file that no longer loads says nothing of any one test in it.
+    if (tests.length === 0) return ran.tests?.unloaded.length ? 'unknown' : failure;
+    if (tests.some((name) => failed.has(name))) return failure;
+    const haveRun = namesOnlyFailures ? ran.tests?.unloaded.length === 0 : tests.every((name) => passed.has(name));
+    return haveRun ? pass : 'unknown';
   };
 }

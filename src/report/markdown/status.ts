@@ -91,9 +91,6 @@ export function caveats(goal: Goal, site: Site): Block {
     ...(goal.cautions ?? []).map((text) => inline(text, 600)),
     contract.proposedMayChange.length > 0 &&
       withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
-    contract.proposedBase !== undefined &&
-      contract.proposedBase !== goal.base &&
-      `The issue's author has no write access, so its \`Base:\` was not applied.`,
     display.pullRequest?.mergedHead !== undefined &&
       goal.status === 'cleared' &&
       display.pullRequest.mergedHead !== goal.work.head &&

@@ -6,7 +6,7 @@ import { InputError } from '../../../errors/errors.ts';
 import { describePlace } from '../../../github/review-threads.ts';
 import type { Issue } from '../../../github/threads.ts';
 import { type Goal, isUnfinished, wasUnfinishedAt } from '../../../goal/goal.ts';
-import { type Order, ordersIn, several } from '../../../goal/orders.ts';
+import { limitIn, type Order, ordersIn, several } from '../../../goal/orders.ts';
 import { visibleComment } from '../../../text/markdown.ts';
 import type { Bot } from '../../context.ts';
 import { withBackground } from '../background.ts';
@@ -52,7 +52,7 @@ export function remarkEntry(bot: Bot, id: string, remark: Remark, reading: Readi
     if (isQuery(command)) return isUnfinished(goal) && !isStale ? several(steering) : undefined;
     if (isStale) return { kind: 'answer', text: STALE };
     reading.greet?.(remark);
-    return several(await commandOrder(bot, { id, goal }, remark, command, reading), steering);
+    return several(await commandOrder(bot, { id, goal }, remark, command, reading), steering, limitIn(preamble));
   };
   return {
     ...{ key, at, rank: rankOf(bot, remark), comment, thread, reviewThread: reviewThreadOf(remark), author, order },
@@ -63,7 +63,7 @@ export function remarkEntry(bot: Bot, id: string, remark: Remark, reading: Readi
 /** Praise would cost a running goal a model call. To a stopped one it may be the answer to a question. */
 export function steeringFor(goal: Goal, text: string, at: string): Order | undefined {
   const isIdle = text === '' || (goal.status === 'active' && remarkKind(text) === 'praise');
-  return isIdle || wasFinishedAt(goal, at) ? undefined : { kind: 'steer', text };
+  return isIdle || wasFinishedAt(goal, at) ? undefined : several({ kind: 'steer', text }, limitIn(text));
 }
 
 async function commandOrder(
@@ -85,7 +85,7 @@ async function commandOrder(
   const orders = ordersIn(order);
   if (command.kind !== 'objective' || orders.every(({ kind }) => kind === 'answer')) return order;
   const requests = [await threadRequest(bot, thread, review, line)];
-  return several(...orders.filter(({ kind }) => kind === 'set' || kind === 'extend'), {
+  return several(...orders.filter(({ kind }) => kind === 'set' || kind === 'extend' || kind === 'limit'), {
     ...{ kind: 'reopen', cause: 'person', requests },
     why: `the comment by ${remark.user?.login}`,
   });

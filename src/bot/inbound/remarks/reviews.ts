@@ -2,7 +2,7 @@ import { findCommand } from '../../../contract/find-command.ts';
 import { remarkKind } from '../../../contract/remark-kind.ts';
 import type { Review } from '../../../github/pulls.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../../goal/goal.ts';
-import { type Order, several } from '../../../goal/orders.ts';
+import { limitIn, type Order, several } from '../../../goal/orders.ts';
 import { count } from '../../../text/clip.ts';
 import { visibleComment } from '../../../text/markdown.ts';
 import type { Bot } from '../../context.ts';
@@ -65,7 +65,8 @@ async function orderFor(bot: Bot, pull: number, review: Required<Review>, goal: 
   }
   if (isHeard && wishes.length > 0) {
     const why = `the review by ${user?.login}`;
-    return { kind: 'reopen', cause: isBot ? 'bot' : 'person', why, requests: [...threads, ...whole] };
+    const requests = [...threads, ...whole];
+    return several({ kind: 'reopen', cause: isBot ? 'bot' : 'person', why, requests }, !isBot && limitIn(words));
   }
   if (isHeard && isEmptyDemand)
     return { kind: 'answer', text: 'That review requests changes and names none, so nothing changed.' };

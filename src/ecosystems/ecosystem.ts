@@ -211,6 +211,20 @@ export interface EnvironmentRules {
     variables?: Record<string, string>;
     files?: Record<string, (before: string) => string>;
   };
-  /** Commands that download their dependencies as they run. */
-  installsOnUse?: RegExp;
+  registries?: RegistryRules;
+}
+
+export interface RegistryRules {
+  /** The public registries, over HTTPS. */
+  hosts: readonly string[];
+  /** By a file at the project's root, a pattern with the `g` flag for the settings there that name another registry. */
+  namedIn?: Readonly<Record<string, RegExp>>;
+  /** Settings files that commands read where the machine has them, outside the home. */
+  systemFiles?: readonly MirrorFile[];
+  /** Commands that download a package in order to run it. */
+  launchers?: RegExp;
+  /** Variables that make an install use what is cached without asking the registry whether it is current. */
+  preferCache?: Readonly<Record<string, string>>;
+  /** What an install prints when the registry wants a login, beyond the usual words for 401 and 403. */
+  wantsLogin?: RegExp;
 }

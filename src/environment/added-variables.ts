@@ -46,6 +46,12 @@ export class AddedVariables {
     this.#first = [folder, ...this.#first.filter((other) => other !== folder)];
   }
 
+  /** Changes each value and each added folder of the PATH. */
+  rewrite(change: (value: string) => string): void {
+    for (const [name, value] of this.#values) this.#values.set(name, change(value));
+    this.#first = this.#first.map(change).filter(Boolean);
+  }
+
   expand(value: string): string {
     const places: Environment = { ...this.#base, PATH: this.#path().join(delimiter) };
     return value.replace(PLACE, (_, braced?: string, bare?: string) => places[braced ?? bare ?? ''] ?? '');

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import type { MirrorFile } from '../ecosystems/ecosystem.ts';
 import { collect } from '../ecosystems/rules.ts';
 import { type Environment, withoutUrlCredentials } from './variables.ts';
 
@@ -20,8 +21,18 @@ export async function fillHome(
   };
   for (const files of collect(({ environment }) => environment?.homeFiles))
     for (const [path, text] of Object.entries(files(inside))) await write(path, text);
-  for (const { path, variable, filter } of collect(({ environment }) => environment?.mirrors)) {
-    const source = (variable && host[variable]) || join(host.HOME ?? '/', path);
-    if (existsSync(source)) await write(path, withoutUrlCredentials(filter(await readFile(source, 'utf8'), passed)));
+  for (const mirror of collect(({ environment }) => environment?.mirrors)) {
+    const text = await readMirrorFile(mirror, host, passed);
+    if (text !== undefined) await write(mirror.path, withoutUrlCredentials(text));
   }
+}
+
+/** What the host's own copy of a settings file says about registries, if it has one. */
+export async function readMirrorFile(
+  { path, variable, filter }: MirrorFile,
+  host: Environment,
+  passed: readonly string[],
+): Promise<string | undefined> {
+  const source = (variable && host[variable]) || resolve(host.HOME ?? '/', path);
+  return existsSync(source) ? filter(await readFile(source, 'utf8'), passed) : undefined;
 }

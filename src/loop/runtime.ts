@@ -8,6 +8,7 @@ import { type Identity, Repository } from '../git/repository.ts';
 import { AllowList } from '../sandbox/network/allow-list.ts';
 import { removeAll, Workspace, type WorkspaceOptions } from '../sandbox/workspace.ts';
 import { SETUP_HOSTS } from '../settings/network.ts';
+import type { Settings } from '../settings/settings.ts';
 import { GoalStore } from '../store/goal-store.ts';
 import { SharedAccount } from '../store/shared/account.ts';
 import type { Runtime } from './run.ts';
@@ -41,12 +42,7 @@ export async function withRuntime<T>(
     const rules = {
       isolate: settings.sandbox,
       network: settings.network === true,
-      allowList: Array.isArray(settings.network)
-        ? new AllowList(
-            settings.network.filter((name) => name !== SETUP_HOSTS),
-            settings.network.includes(SETUP_HOSTS),
-          )
-        : undefined,
+      allowList: allowListFor(settings),
       limits: settings['command-limits'],
       passedToSetup: settings['setup-env'],
       passed: settings.env,
@@ -72,4 +68,12 @@ export async function withRuntime<T>(
     // A cancelled job has seconds left, and a runner empties its temp folder anyway.
     if (!cancelled.aborted || !host.RUNNER_TEMP) await removeAll([folder]);
   }
+}
+
+function allowListFor({ network, 'job-services': ports = [] }: Settings): AllowList | undefined {
+  if (!Array.isArray(network)) return undefined;
+  const hosts = network.filter((name) => name !== SETUP_HOSTS);
+  const allowList = new AllowList(hosts, network.includes(SETUP_HOSTS));
+  allowList.allowSources(ports.map((port) => ({ host: 'localhost', port })));
+  return allowList;
 }

@@ -31,3 +31,18 @@ export function matches(pattern: Address, { host, port }: Address): boolean {
 }
 
 export const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+
+/** In a list of hosts, it stands for all that the repository's own recipe needs. */
+export const SETUP_HOSTS = 'setup';
+
+/** The line of `goal.yml` that lists these entries. */
+export function networkLine(entries: Iterable<string>): string {
+  const written = [...new Set(entries)].map((entry) => (/^[\w.-]+$/.test(entry) ? entry : `'${entry}'`));
+  return `network: [${written.join(', ')}]`;
+}
+
+/** The hosts of the web addresses in a text. */
+export function addressesIn(text: string): Required<Address>[] {
+  const urls = (text.match(/https?:\/\/[^\s,|"'<>]+/gi) ?? []).flatMap((url) => URL.parse(url) ?? []);
+  return urls.map(addressOf).filter(({ host }) => /^[\w.:-]+$/.test(host));
+}

@@ -4,6 +4,7 @@ import { type Stop } from '../goal/notice.ts';
 import type { Baseline } from '../goal/proof/evidence.ts';
 import { FROM_REPAIR } from '../goal/recipe.ts';
 import { hasStepsLeft, needsPlan } from '../goal/steps/progress.ts';
+import { networkLine, SETUP_HOSTS } from '../net/hosts.ts';
 import { listSome } from '../text/clip.ts';
 import { recipeRows } from './recipe.ts';
 import { stopWordings } from './stops.ts';
@@ -60,12 +61,17 @@ export function cautions({ work: { plan, baseline }, conditions, status, refused
       recipeRows(plan.recipe).some(({ from }) => from === FROM_REPAIR) &&
       'A model repaired how this repository is set up. The recipe shows what it changed.',
     lacksTests(baseline) && 'No test suite runs here, so only lints and builds judge the work.',
-    // A host's name has only letters, digits and a few signs, none of which ends a code span.
-    refusedHosts && `The \`network\` setting refused ${listSome(refusedHosts, refusedHosts.length)}.`,
-    conditions?.sandboxed === false && 'The sandbox is off.',
+    refusedHosts && refusalCaution(refusedHosts),
+    conditions?.sandboxed === false && 'The sandbox is off, so the network is open.',
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',
   ].filter((caution) => typeof caution === 'string');
+}
+
+/** `listed` is the `network` setting. A host's name has only letters, digits and a few signs, none of which ends a code span. */
+function refusalCaution(refused: readonly string[], listed: readonly string[] = [SETUP_HOSTS]): string {
+  const line = networkLine([...listed, ...refused]);
+  return `The \`network\` setting refused ${listSome(refused, refused.length)}. To allow that, put \`${line}\` in \`.github/goal.yml\`.`;
 }
 
 function lacksTests(baseline: Baseline | undefined): boolean {

@@ -16,6 +16,7 @@ import type { AllowList } from './network/allow-list.ts';
 import { Gateway, PROXY_PORT } from './network/gateway.ts';
 import type { Network } from './network/private.ts';
 import type { Folders, Sandbox } from './sandbox.ts';
+import { removeValues } from './scrub.ts';
 import { type DeadService, type ServiceHost, Services } from './services/services.ts';
 import { type CommandResult, type Launch, runBounded, stoppedNote } from './shell.ts';
 import type { ProvidedTools } from './toolchains/provide.ts';
@@ -32,7 +33,7 @@ export interface CheckoutRules {
   host: Environment;
   /** Names of the host's variables that commands get on purpose. */
   passed: readonly string[];
-  /** Those that only `setup` gets. */
+  /** Those that only `setup` gets, and only on trusted code. */
   passedToSetup?: readonly string[];
   network: boolean;
   /** With one, no command has any other way out, whatever it asks for. */
@@ -52,9 +53,11 @@ export interface RunOptions {
   /** Stop at the first failing command, also inside a pipeline. */
   strict?: boolean;
   network?: boolean;
-  /** It installs, and so gets the variables of `setup-env`. */
-  isSetup?: boolean;
-  /** It is the repository's own code at the baseline, so `network: setup` takes in the hosts that it reaches. */
+  /** It gets the values of `setup-env`, as long as the checkout `isPristine`. */
+  withSetupEnv?: boolean;
+  /** It is Goalkeeper's own script, and runs none of the checkout's code. */
+  isOwn?: boolean;
+  /** It is the recipe on the trusted commit, so `network: setup` takes in the hosts that it reaches. */
   isTrusted?: boolean;
   input?: string;
   env?: Record<string, string>;
@@ -65,8 +68,10 @@ export interface RunOptions {
 export interface CheckoutResult extends CommandResult {
   /** The services that were found to have ended. */
   deadServices: DeadService[];
-  /** The hosts that it was refused, in a sentence. A failure's output ends with it already. */
+  /** The hosts that it was refused and the line that would allow them, as a note. A failure's output ends with it already. */
   refusal?: string;
+  /** That line of `goal.yml`. */
+  allowingLine?: string;
 }
 
 export class FileError extends Error {}
@@ -85,6 +90,8 @@ export class SandboxedCheckout {
   readonly #gateway: Gateway | undefined;
   readonly watched: Watched;
   #logs = 0;
+  #isPristine = true;
+  #head: { commit: string; branch: string } | undefined;
 
   constructor(rules: CheckoutRules, folders: Folders, signal?: AbortSignal) {
     this.#signal = signal;
@@ -116,7 +123,7 @@ export class SandboxedCheckout {
       host: rules.serviceHost,
       prepare: (argv, network) => this.#prepare(argv, network),
       openNetwork,
-      closedNetwork: gateway && (() => gateway.network()),
+      gateway,
       watched: this.watched,
     });
   }
@@ -125,10 +132,27 @@ export class SandboxedCheckout {
     return this.#rules.sandbox.isolates;
   }
 
+  /** Nothing has run or been written here that could lie in wait for the values of `setup-env`. */
+  get isPristine(): boolean {
+    return this.#isPristine;
+  }
+
+  /** The variables of `setup-env` that have a value. */
+  get setupEnv(): Record<string, string> {
+    const { host, passedToSetup = [] } = this.#rules;
+    return Object.fromEntries(passedToSetup.flatMap((name) => (host[name] ? [[name, host[name]]] : [])));
+  }
+
+  /** What git inside the checkout was last shown. */
+  get head(): { commit: string; branch: string } | undefined {
+    return this.#head;
+  }
+
   async run(command: string, options: RunOptions): Promise<CheckoutResult> {
-    const { strict, network, env, isExact, isSetup, isTrusted = false, ...limits } = options;
-    const { host, passedToSetup = [], secrets } = this.#rules;
-    const own = { ...Object.fromEntries(isSetup ? passedToSetup.map((name) => [name, host[name]]) : []), ...env };
+    const { strict, network, env, isExact, withSetupEnv, isOwn, isTrusted = false, ...limits } = options;
+    const { allowList, secrets } = this.#rules;
+    if (!withSetupEnv && !isOwn) this.#isPristine = false;
+    const own = { ...(withSetupEnv && this.#isPristine && this.setupEnv), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
     const [gateway, startedAt] = [this.#gateway, Date.now()];
     this.workTree.markUsed();
@@ -140,11 +164,29 @@ export class SandboxedCheckout {
       })
       .finally(() => gateway && (gateway.isLearning = false));
     const refused = gateway?.takeRefused() ?? [];
+    const allowingLine = allowList && refused.length > 0 ? secrets.mask(allowList.lineAllowing(refused)) : undefined;
     const refusal =
-      refused.length > 0 ? secrets.mask(`[The \`network\` setting refused ${listSome(refused)}]`) : undefined;
+      allowingLine &&
+      `[The \`network\` setting refused ${secrets.mask(listSome(refused))}. A maintainer can allow that with \`${allowingLine}\` in .github/goal.yml]`;
     const notes = [await this.#freeDisk(startedAt), result.exitCode !== 0 && refusal].filter(Boolean);
     const output = isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output);
-    return { ...result, output: [output, ...notes].join('\n'), deadServices: this.#presentableServices(dead), refusal };
+    const deadServices = this.#presentableServices(dead);
+    return { ...result, output: [output, ...notes].join('\n'), deadServices, refusal, allowingLine };
+  }
+
+  /** Takes `values` out of the added variables, and out of all files that commands have written `since` that time. */
+  async scrub(values: readonly string[], since: number): Promise<void> {
+    const { checkout, home, temp, tools } = this.folders;
+    const areDownloads = this.#rules.writesTools;
+    const folders = areDownloads ? [tools] : [checkout, home, temp];
+    this.variables.rewrite(await removeValues(values, folders, { since, areDownloads }));
+  }
+
+  /** A command that the settings name may download its own program, as `npx` does. */
+  allowRegistriesOf(command: string): void {
+    this.#rules.allowList?.allowRegistries(({ environment }) =>
+      Boolean(environment?.registries?.launchers?.test(command)),
+    );
   }
 
   /** Lets commands reach one of this process's own ports, which they can do anyway on the host's network. */
@@ -152,9 +194,10 @@ export class SandboxedCheckout {
     return this.#gateway?.forward(port);
   }
 
-  /** For a connection that this process makes on the worker's behalf. Absent where no hosts are listed. */
+  /** What binds this process's own connections to servers that the settings name. `setup` stands for those too. */
   get allowList(): AllowList | undefined {
-    return this.#rules.allowList;
+    const { allowList } = this.#rules;
+    return allowList?.followsSetup ? undefined : allowList;
   }
 
   async close(): Promise<void> {
@@ -167,9 +210,13 @@ export class SandboxedCheckout {
     signal: AbortSignal,
     work: (prepare: (argv: readonly string[]) => Launch) => Promise<Result>,
   ): Promise<{ result: Result; deadServices: DeadService[] }> {
+    this.#isPristine = false;
     this.workTree.markUsed();
     const { result, dead } = await this.services.beside(this.#rules.network, signal, (network) =>
-      work((argv) => this.#prepare(argv, network)),
+      work((argv) => {
+        this.allowRegistriesOf(argv.join(' '));
+        return this.#prepare(argv, network);
+      }),
     );
     return { result, deadServices: this.#presentableServices(dead) };
   }
@@ -177,6 +224,7 @@ export class SandboxedCheckout {
   /** Shows `commit` as the branch's head to git inside the checkout, beside the tags and the origin's branches. */
   async setHead(commit: string, branch: string): Promise<void> {
     const { origin, history } = this.#rules;
+    this.#head = { commit, branch };
     const head = { commit, branch, origin, objects: this.inside.objects, excludes: excludesFile(this.inside) };
     const { argv, input } = syncCommand(head, await history());
     const limits = { seconds: 120, signal: this.#signal };
@@ -221,6 +269,7 @@ export class SandboxedCheckout {
   }
 
   async writeFile(path: string, content: string | Uint8Array): Promise<void> {
+    this.#isPristine = false;
     await this.#script('mkdir -p -- "$(dirname -- "$1")" && exec cat > "$1"', path, content);
     this.workTree.markWritten(relative(this.inside.checkout, resolve(this.inside.checkout, path)));
   }

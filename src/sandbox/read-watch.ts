@@ -12,7 +12,7 @@ cd "$TMPDIR"; echo > ${PROBE}; touch -a -t 200001010000 ${PROBE}; cat ${PROBE}`;
  */
 export async function watchReads(checkout: SandboxedCheckout, paths: readonly string[]): Promise<() => Set<string>> {
   const input = ['.', ...paths].map((path) => `./${path}\0`).join('');
-  const { exitCode } = await checkout.run(SET_BACK, { input, seconds: 60, strict: true });
+  const { exitCode } = await checkout.run(SET_BACK, { input, seconds: 60, strict: true, isOwn: true });
   const wasRead = (path: string): boolean => {
     try {
       return lstatSync(path).atime.getFullYear() > 2000;

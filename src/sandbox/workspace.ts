@@ -5,8 +5,10 @@ import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome } from '../environment/home.ts';
 import { pointHomeAtProxy } from '../environment/proxy.ts';
+import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
 import { shimmedOn, writeShims } from '../environment/shims.ts';
 import { Halt } from '../errors/errors.ts';
+import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, type RunOptions, SandboxedCheckout } from './checkout.ts';
@@ -42,6 +44,7 @@ export class Workspace {
   readonly #undo: () => Promise<unknown>;
   readonly #open = new Set<SandboxedCheckout>();
   readonly #tools = new Map<string, ProvidedTools>();
+  readonly #sourcesAllowed = new Set<string>();
   #checkouts = 0;
 
   private constructor(options: WorkspaceOptions, sandbox: Sandbox, undo: () => Promise<unknown>) {
@@ -61,12 +64,23 @@ export class Workspace {
       );
     }
     if (!options.isolate) return new Workspace(options, noSandbox, async () => {});
+    options.allowList?.knowRegistries(await machineRegistries(options.host));
     const { program, undo } = await setUpBubblewrap(options.host, join(options.folder, 'bubblewrap'));
     return new Workspace(options, bubblewrap(program, options.host, options.folder, options.withheld), undo);
   }
 
   get allowList(): AllowList | undefined {
     return this.#rules.allowList;
+  }
+
+  /** Under `network: setup`, allows the registries and the submodules' servers of a trusted commit. */
+  async allowSourcesOf(commit: string): Promise<void> {
+    const { repository, allowList, origin } = this.#options;
+    if (!allowList?.followsSetup || this.#sourcesAllowed.has(commit)) return;
+    const project = projectAt(repository, commit, await repository.files(commit));
+    allowList.allowRegistries((ecosystem) => usesEcosystem(project, ecosystem));
+    allowList.allowSources(await projectSources(project, origin));
+    this.#sourcesAllowed.add(commit);
   }
 
   /** A fresh checkout of `commit`, with a fresh home and temp folder. */
@@ -83,18 +97,23 @@ export class Workspace {
   /** Finds or installs the tools, once in a run. Every checkout can read them, and none can change them. */
   async provideTools(
     requirements: readonly ToolRequest[],
-    limits: Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted'>,
+    limits: Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>,
   ): Promise<ProvidedTools> {
     if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };
     const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
     const known = this.#tools.get(key);
     if (known) return known;
     const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true });
+    const startedAt = Date.now();
+    using refusals = this.allowList?.watchRefusals();
     try {
       const tools = await provideTools(installer, requirements, limits);
-      if (!tools.missing) this.#tools.set(key, tools);
+      // A host that was refused may yet be learnt, and the right version installed then.
+      const isFinal = limits.isTrusted || !refusals?.hosts.size;
+      if (!tools.missing && isFinal) this.#tools.set(key, tools);
       return tools;
     } finally {
+      await installer.scrub(Object.values(installer.setupEnv), startedAt);
       await this.closeCheckout(installer);
     }
   }

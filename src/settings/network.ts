@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { readAddress } from '../net/hosts.ts';
+import { readAddress, SETUP_HOSTS } from '../net/hosts.ts';
 import { clip } from '../text/clip.ts';
 
-/** In a list of hosts, it stands for those that `setup` reached at the baseline. */
-export const SETUP_HOSTS = 'setup';
+export { SETUP_HOSTS };
 
 const SWITCHES: Record<string, boolean> = { on: true, true: true, off: false, false: false };
 
@@ -32,5 +31,20 @@ export const networkSchema = z
   })
   .describe('`on`, `off`, `setup` or a list of hosts');
 
-/** The `job.services` context, as JSON. */
-export const jobServicesSchema = z.string().describe('the JSON of `job.services`');
+const servicesSchema = z
+  .record(z.string(), z.object({ ports: z.record(z.string(), z.coerce.number().int().min(1).max(65_535)).nullish() }))
+  .nullable();
+
+/** The `job.services` context as JSON, read as the runner's ports on which the containers listen. */
+export const jobServicesSchema = z
+  .string()
+  .transform((json, context): number[] => {
+    try {
+      const services = Object.values(servicesSchema.parse(JSON.parse(json)) ?? {});
+      return services.flatMap(({ ports }) => Object.values(ports ?? {}));
+    } catch {
+      context.addIssue({ code: 'custom' });
+      return z.NEVER;
+    }
+  })
+  .describe('the JSON of `job.services`');

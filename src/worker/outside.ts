@@ -121,7 +121,9 @@ export class OutsideWorker implements Worker {
         network: true,
         seconds: Infinity,
       };
-      ending = await checkout.run(`${DIRECT}\n${this.#engine.command(launch)}`, {
+      const command = this.#engine.command(launch);
+      checkout.allowRegistriesOf(command);
+      ending = await checkout.run(`${DIRECT}\n${command}`, {
         ...options,
         signal: AbortSignal.any([signal, stop.signal]),
       });

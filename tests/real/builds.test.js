@@ -2,6 +2,7 @@
 import { execa } from 'execa';
 import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
+import { runSetup } from '../../src/proof/checks/setup.ts';
 import { AllowList } from '../../src/sandbox/network/allow-list.ts';
 import { maven } from '../support/projects/java.js';
 import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
@@ -77,15 +78,36 @@ test.each([
   900_000,
 );
 
-async function baselineOf(files, command, allowList) {
+test.each([
+  ['npm install is-number@7', { 'index.js': '' }],
+  ['pip install six==1.16.0', { 'app.py': '' }],
+  ['go get github.com/google/uuid@v1.6.0', { 'go.mod': 'module example.com/a\ngo 1.21\n' }],
+  ['cargo add itoa && cargo fetch', { 'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\n', 'src/lib.rs': '' }],
+])('`%s` works by default in a project that has no dependency yet', async (command, files) => {
+  const { checkRunner, start } = await open(files, new AllowList([], true));
+  const result = await inFreshCheckout(checkRunner, start, async (checkout) => {
+    await runSetup(checkout, { ...checkRunner, recipe: { ...checkRunner.recipe, setup: [] } });
+    return checkout.run(command, checkRunner.limits);
+  });
+  expect(result).toMatchObject({ exitCode: 0, refusal: undefined });
+});
+
+async function open(files, allowList) {
   const { repository, workspace, commit } = await openWorkspace({ isolate: true, allowList });
   const start = commit(files);
   const recipe = await conventionsAt(repository, start);
-  expect(JSON.stringify(recipe)).toContain(command);
   const limits = { seconds: 200, signal: new AbortController().signal };
-  const checkRunner = { repository, workspace, recipe, branch: 'goal/1', limits };
+  return {
+    start,
+    checkRunner: { repository, workspace, recipe, branch: 'goal/1', limits, trusted: { commit: start } },
+  };
+}
+
+async function baselineOf(files, command, allowList) {
+  const { checkRunner, start } = await open(files, allowList);
+  expect(JSON.stringify(checkRunner.recipe)).toContain(command);
   const { baseline } = await inFreshCheckout(checkRunner, start, (checkout) =>
-    attemptBaseline(checkRunner, checkout, start, () => ({ checks: recipe.checks })),
+    attemptBaseline(checkRunner, checkout, start, () => ({ checks: checkRunner.recipe.checks })),
   );
   return baseline;
 }

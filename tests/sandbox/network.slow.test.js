@@ -40,7 +40,9 @@ sandboxed("the proxy decides by name, and goes through the runner's own without 
     'c.good.test got 0',
   );
   expect(await say('curl -sS -H "Host: bad.test" http://a.good.test/')).toBe('a.good.test got 0');
-  expect(await say('curl -sSf http://bad.test/')).toMatch(/403[^]*\[The `network` setting refused `bad.test`\]$/);
+  expect(await say('curl -sSf http://bad.test/')).toMatch(
+    /403[^]*\[The `network` setting refused `bad.test`. .* `network: \['\*.good.test', bad.test\]` in .github\/goal.yml\]$/,
+  );
   expect(await say('curl -sS https://good.test.bad.test/', { network: true })).toMatch(
     /403[^]*refused `good.test.bad.test`/,
   );
@@ -73,7 +75,7 @@ sandboxed('a service is bound too, and commands reach it', async () => {
   );
 });
 
-sandboxed('`network: setup` allows what setup reached, in later runs too, and the report names the rest', async () => {
+sandboxed('the default allows what the recipe reached, in later runs too, and the report names the rest', async () => {
   using registry = await npmRegistry({ tool: ['tool', '1.0.0'] }, 'madeUp-registry-token-1');
   using outer = await outerProxy(registry);
   const ask =
@@ -81,7 +83,7 @@ sandboxed('`network: setup` allows what setup reached, in later runs too, and th
   const files = {
     ...example,
     '.npmrc': 'registry=http://registry.test/\n//registry.test/:_authToken=${REGISTRY_TOKEN}',
-    '.github/goal.yml': 'network: setup\nsetup-env: [REGISTRY_TOKEN]',
+    '.github/goal.yml': 'setup-env: [REGISTRY_TOKEN]',
   };
   using world = await World.create({
     files,
@@ -96,11 +98,11 @@ sandboxed('`network: setup` allows what setup reached, in later runs too, and th
   const job = await world.say('/goal resume', { env });
   expect([job.outputs.reason, job.log.includes('Taking the baseline')]).toEqual(['proven', false]);
   expect(world.model.requestsBy('worker')[2].last).toBe(
-    '401 403 403 []\n[The `network` setting refused `tests.test`, `other.test`]',
+    '401 401 403 []\n[The `network` setting refused `other.test`. A maintainer can allow that with `network: [setup, other.test]` in .github/goal.yml]',
   );
   expect([new Set(outer.asked), world.pull.body]).toEqual([
-    new Set(['registry.test']),
-    expect.stringContaining('refused `tests.test`, `other.test`'),
+    new Set(['registry.test', 'tests.test']),
+    expect.stringContaining('refused `other.test`. To allow that, put `network: [setup, other.test]` in'),
   ]);
 });
 
@@ -116,7 +118,7 @@ sandboxed('a list binds setup and remote MCP servers, and `doctor` prints the li
     /network: \[a.good.test, 'a.good.test:8080'\][^]*`?docs`? is on a host that/,
   );
   expect(await examine('curl -sf http://a.good.test http://bad.test')).toMatch(
-    /network: \[a.good.test, bad.test\][^]*Setup: .*host that is not allowed/,
+    /network: \['\*.good.test', bad.test\][^]*Setup: .*host that is not allowed/,
   );
   expect(remote.requests).toEqual([]);
 });

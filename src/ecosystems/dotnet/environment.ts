@@ -1,7 +1,6 @@
 import type { EnvironmentRules } from '../ecosystem.ts';
 
 export const environment: EnvironmentRules = {
-  installsOnUse: /\bdotnet (?:test|build)\b/,
   pathVariables: /^DOTNET_ROOT$/,
   programFolders: ['.dotnet/tools'],
   toolchains: [
@@ -13,4 +12,13 @@ export const environment: EnvironmentRules = {
       spell: (version) => version.replace(/\.\dxx$/, '.x'),
     },
   ],
+  registries: {
+    hosts: ['api.nuget.org'],
+    namedIn: Object.fromEntries(
+      ['nuget.config', 'NuGet.config', 'NuGet.Config'].map((name) => [
+        name,
+        /<packageSources>[\s\S]*?<\/packageSources>/g,
+      ]),
+    ),
+  },
 };

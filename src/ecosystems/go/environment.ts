@@ -11,6 +11,6 @@ export const environment: EnvironmentRules = {
   runnerCaches: /^home\/\.config(?:\/go)?$/,
   bookkeeping: /^\.config\/go\/telemetry$|^\.cache\/go-build\/trim\.txt$/,
   caches: ['go/pkg/mod', '.cache/go-build'],
-  installsOnUse: /\bgo (?:test|build|vet|run|generate|tool)\b/,
   mirrors: [{ path: '.config/go/env', filter: keepLines(/^GO(?:PROXY|FLAGS|SUMDB|NOSUMDB|PRIVATE|TOOLCHAIN)=/) }],
+  registries: { hosts: ['proxy.golang.org', 'sum.golang.org'], launchers: /\bgo run\b/ },
 };

@@ -28,7 +28,10 @@ export const environment: EnvironmentRules = {
           .join(''),
     },
   }),
-  installsOnUse: /\b(?:mvnw?|gradlew?)\b/,
+  registries: {
+    hosts: ['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
+    namedIn: { 'pom.xml': /<(repositories|pluginRepositories)>[\s\S]*?<\/\1>/g },
+  },
 };
 
 const SCHEMES = ['http', 'https'];

@@ -40,6 +40,18 @@ export const environment: EnvironmentRules = {
     },
   }),
   mirrors: [{ path: '.npmrc', variable: 'NPM_CONFIG_USERCONFIG', filter: keepRegistries }],
+  registries: {
+    hosts: ['registry.npmjs.org', 'registry.yarnpkg.com'],
+    namedIn: {
+      '.npmrc': /^\s*(?:@[\w.-]+:)?registry\s*=.*/gm,
+      '.yarnrc': /^\s*"?(?:@[\w.-]+:)?registry\b.*/gm,
+      '.yarnrc.yml': /^\s*npmRegistryServer:.*/gm,
+    },
+    launchers: /\b(?:npx|bunx|pnpx|npm exec|(?:pnpm|yarn) dlx)\b/,
+    preferCache: { npm_config_prefer_offline: 'true', pnpm_config_prefer_offline: 'true' },
+    // A registry tells a stranger that a private package of a scope does not exist.
+    wantsLogin: /\bE40[13]\b|ENEEDAUTH|ERR_PNPM_FETCH_40[13]|YN0041|404\b.*\/@[\w.-]+(?:%2f|\/)/i,
+  },
 };
 
 function keepRegistries(text: string, passed: readonly string[]): string {

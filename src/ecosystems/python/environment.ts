@@ -61,6 +61,18 @@ export const environment: EnvironmentRules = {
       PIP_FILES.map((path) => [path, (text: string) => text.replace(/^\s*proxy\s*[=:].*/gm, '')]),
     ),
   }),
-  installsOnUse: /\b(?:uv run|uvx|tox|nox|hatch)\b/,
   mirrors: PIP_FILES.map((path) => ({ path, filter: pip })),
+  registries: {
+    hosts: ['pypi.org', 'files.pythonhosted.org'],
+    namedIn: {
+      'requirements.txt': /^\s*(?:-i|--(?:extra-)?index-url)\b.*/gm,
+      'pyproject.toml': /^\s*(?:extra-)?index-url\s*=.*|^\[\[tool\.(?:uv\.index|(?:poetry|pdm)\.source)\]\][^[]*/gm,
+      'uv.toml': /^\s*(?:(?:extra-)?index-)?url\s*=.*/gm,
+      Pipfile: /^\[\[source\]\][^[]*/gm,
+    },
+    systemFiles: [{ path: '/etc/pip.conf', filter: pip }],
+    launchers: /\b(?:uvx|pipx|uv (?:tool )?run)\b/,
+    // Without a login, pip asks for one or finds no version at all.
+    wantsLogin: /User for \S+:|401 Error|\(from versions: none\)/,
+  },
 };

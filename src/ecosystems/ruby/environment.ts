@@ -16,4 +16,5 @@ export const environment: EnvironmentRules = {
       installations: ['"$RUNNER_TOOL_CACHE"/Ruby/*/*', '"$RBENV_ROOT"/versions/*', '"$ASDF_DATA_DIR"/installs/ruby/*'],
     },
   ],
+  registries: { hosts: ['rubygems.org', 'index.rubygems.org'], namedIn: { Gemfile: /^\s*source\b[^#\n]*/gm } },
 };

@@ -21,11 +21,15 @@ export const environment: EnvironmentRules = {
   bookkeeping: /^\.cargo\/\.(?:global-cache|package-cache(?:-mutate)?)$/,
   caches: ['.cargo/registry'],
   proxied: ({ url }) => ({ variables: { CARGO_HTTP_PROXY: url } }),
-  installsOnUse: /\bcargo\b/,
   mirrors: [
     {
       path: '.cargo/config.toml',
       filter: keepLines(/^\s*(?:\[(?!\[)|(?:replace-with|registry|index|proxy|cainfo|protocol)\s*=)/),
     },
   ],
+  registries: {
+    hosts: ['index.crates.io', 'static.crates.io'],
+    namedIn: { '.cargo/config.toml': /^\s*(?:registry|index)\s*=.*/gm },
+    wantsLogin: /no token found|token rejected/,
+  },
 };

@@ -2,6 +2,7 @@ import { checkLabel } from '../../contract/check.ts';
 import { Halt } from '../../errors/errors.ts';
 import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../../goal/proof/evidence.ts';
 import type { Recipe } from '../../goal/recipe.ts';
+import { networkLine } from '../../net/hosts.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { NO_NETWORK } from '../../proof/checks/machine-faults.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
@@ -24,7 +25,7 @@ export async function examineSandbox(findings: Findings, { workspace, settings }
     return false;
   }
   if (settings.sandbox) findings.say('passed', 'Sandbox', 'bubblewrap isolates.');
-  else findings.say('held', 'Sandbox', "off, so the model's commands run unconfined.");
+  else findings.say('held', 'Sandbox', "off, so the model's commands run unconfined and the network is open.");
   return true;
 }
 
@@ -87,20 +88,16 @@ export async function examineChecks(
   if (runtime.settings.mcp !== undefined) await examineMcp(findings, runtime, checkRunner, commit);
 }
 
-function reportHosts(findings: Findings, { used, refused }: AllowList): void {
-  const line = (hosts: Iterable<string>): string =>
-    `network: [${[...hosts]
-      .toSorted()
-      .map((host) => (/^[\w.-]+$/.test(host) ? host : `'${host}'`))
-      .join(', ')}]`;
+function reportHosts(findings: Findings, allowList: AllowList): void {
+  const { used, refused } = allowList;
   if (used.size > 0)
     findings.say('passed', 'Network', 'these hosts were used, and this line of `.github/goal.yml` allows just them.', {
-      output: line(used),
+      output: networkLine([...used].toSorted()),
     });
   else findings.say('passed', 'Network', 'it is closed, and no host was used.');
   if (refused.size > 0)
     findings.say('held', 'Network', `${listSome([...refused])} was refused. This line would allow that too.`, {
-      output: line(used.union(refused)),
+      output: allowList.lineAllowing(refused),
     });
 }
 

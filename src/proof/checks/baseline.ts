@@ -1,15 +1,14 @@
 import { type Check, checkLabel } from '../../contract/check.ts';
-import { matcher } from '../../ecosystems/rules.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/proof/evidence.ts';
-import { FROM_REPAIR, FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { toolLabel } from '../../sandbox/toolchains/provide.ts';
+import { type SetupResult, setUpWithAvailableTools } from '../setup/attempt.ts';
+import { isRepaired } from '../setup/commands.ts';
+import { withTrustedHosts } from '../setup/hosts.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { isStaleLock, outOfReach } from './machine-faults.ts';
-import { type CheckLimits, missingProgram, runChecks } from './run.ts';
-import { runSetup, type SetupResult, setupText } from './setup.ts';
-
-const installsOnUse = matcher(({ environment }) => environment?.installsOnUse);
+import { missingProgram, runChecks } from './run.ts';
+import { setupText } from './setup.ts';
 
 export interface Attempt {
   plan: Plan;
@@ -68,19 +67,23 @@ async function runRecipe(
   makePlan: () => Promise<Plan>,
   isWorkers: boolean,
 ): Promise<Attempt> {
-  const { allowList } = checkRunner.workspace;
-  const { setup, services, env, tools } = checkRunner.recipe;
+  const { workspace } = checkRunner;
+  const { allowList } = workspace;
   // What a model has had a hand in must not widen the network.
-  const isTrusted = !isWorkers && [...setup, ...services, ...env, ...tools].every(({ from }) => from !== FROM_REPAIR);
-  const limits = { ...checkRunner.limits, isTrusted };
-  const { recipe, failure, notes } = await setUpWithAvailableTools({ ...checkRunner, limits }, checkout);
-  const planned = await makePlan();
-  const results = failure
-    ? planned.checks.map((check): CheckResult => ({ ...check, outcome: 'not_run', seconds: 0, excerpt: '' }))
-    : await runAtBaseline(checkout, planned, recipe, limits);
+  const isTrusted = !isWorkers && !isRepaired(checkRunner.recipe);
+  if (isTrusted) allowList?.learntFrom.add(commit);
+  const runner = { ...checkRunner, limits: { ...checkRunner.limits, isTrusted } };
+  const { recipe, failure, notes, planned, results } = await withTrustedHosts(checkRunner, async (isRetry) => {
+    if (isRetry) await startOver(checkout, checkRunner, commit);
+    return runOwnParts(runner, checkout, makePlan);
+  });
+  // Maven downloads, and Go compiles its library, only when a check runs. A repair could leave code there for `setup-env`.
+  const mayKeep = isTrusted || (!isWorkers && Object.keys(checkout.setupEnv).length === 0);
+  if (!failure && mayKeep) await workspace.keepCachesOf(checkout);
+  // Anyone may have written the goal's own checks, so they come last and teach no host.
+  const others = planned.checks.slice(results.length);
+  results.push(...(failure ? others.map(notRun) : await runChecks(checkout, others, [], checkRunner.limits)));
   const plan = withoutTraps({ ...planned, recipe }, results);
-  // Maven downloads, and Go compiles its library, only when a check runs.
-  if (!failure && !isWorkers) await checkRunner.workspace.keepCachesOf(checkout);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
   const checks = plan.checks.flatMap((check) => {
@@ -94,41 +97,30 @@ async function runRecipe(
   };
 }
 
-/** Some builds have no step that installs, so what the recipe's own download counts as `setup`'s. */
-async function runAtBaseline(
-  checkout: SandboxedCheckout,
-  plan: Plan,
-  recipe: Recipe,
-  limits: CheckLimits,
-): Promise<CheckResult[]> {
-  const results: CheckResult[] = [];
-  for (const check of plan.checks) {
-    const installs = installsOnUse(check.command) && recipe.checks.some(({ command }) => command === check.command);
-    results.push(...(await runChecks(checkout, [check], [], { ...limits, isTrusted: limits.isTrusted && installs })));
-  }
-  return results;
-}
-
-/** A tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */
-async function setUpWithAvailableTools(
+/** Runs `setup`, and the plan's checks as far as they are the recipe's. */
+async function runOwnParts(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
-): Promise<SetupResult & { recipe: Recipe }> {
-  const { recipe } = checkRunner;
-  const result = await runSetup(checkout, checkRunner);
-  const { failure } = result;
-  const missing = failure?.stage === 'tool' && recipe.tools.find((tool) => toolLabel(tool) === failure.command);
-  if (!missing) return { ...result, recipe };
-  const [why = ''] = failure.output.split('\n');
-  const without = {
-    ...recipe,
-    tools: recipe.tools.filter((tool) => tool !== missing),
-    leftToCi: [
-      ...recipe.leftToCi.filter(({ step }) => step !== failure.command),
-      { step: failure.command, why, from: missing.from, kind: 'tool' as const },
-    ],
-  };
-  return setUpWithAvailableTools({ ...checkRunner, recipe: without }, checkout);
+  makePlan: () => Promise<Plan>,
+): Promise<SetupResult & { recipe: Recipe; planned: Plan; results: CheckResult[] }> {
+  const setup = await setUpWithAvailableTools(checkRunner, checkout);
+  const planned = await makePlan();
+  const end = planned.checks.findIndex(
+    (check) => !setup.recipe.checks.some(({ command }) => command === check.command),
+  );
+  const own = setup.failure ? [] : planned.checks.slice(0, end < 0 ? undefined : end);
+  return { ...setup, planned, results: await runChecks(checkout, own, [], checkRunner.limits) };
+}
+
+function notRun(check: Check): CheckResult {
+  return { ...check, outcome: 'not_run', seconds: 0, excerpt: '' };
+}
+
+/** A `setup` may fail on what it left the first time. What `setup-env` installed cannot be had again here, so it stays. */
+async function startOver(checkout: SandboxedCheckout, { limits }: CheckRunner, commit: string): Promise<void> {
+  await checkout.services.define([]);
+  await checkout.workTree.resetTo(commit);
+  if (Object.keys(checkout.setupEnv).length === 0) await checkout.run('git clean -ffdxq', limits);
 }
 
 /** A derived check that cannot run here is left to CI, unless it is the main suite, and a lint that is red already only advises. */

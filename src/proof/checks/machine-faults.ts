@@ -2,6 +2,8 @@ import { checkLabel, isRelative } from '../../contract/check.ts';
 import { matcher } from '../../ecosystems/rules.ts';
 import { Halt } from '../../errors/errors.ts';
 import { describeResult, isPassing, type SetupFailure } from '../../goal/proof/evidence.ts';
+import type { FailedSetup } from '../setup/commands.ts';
+import { NO_LOGIN } from '../setup/setup-env.ts';
 import type { Attempt } from './baseline.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';
@@ -13,13 +15,9 @@ export const NO_NETWORK =
 
 /** What no command can put right, with the setting that can. */
 const OUT_OF_REACH: [RegExp, string][] = [
-  [
-    /\[The `network` setting refused /,
-    'It asked for a host that is not allowed. Add that to `network` in `.github/goal.yml`.',
-  ],
   [/\[Stopped by Goalkeeper: /, 'It needs more than the machine, or `command-limits`, gives a command.'],
   [
-    /\bE40[13]\b|ENEEDAUTH|\b401\b.{0,40}Unauthorized|\b403\b.{0,40}Forbidden|Authentication failed|could not read Username|Permission denied \(publickey/i,
+    NO_LOGIN,
     'It has no credentials. Log in to the registry in an earlier step, and name the variable of its token under `setup-env`.',
   ],
   [
@@ -32,7 +30,9 @@ const OUT_OF_REACH: [RegExp, string][] = [
 /** The project's own manifest asked for the program, and may be wrong to. */
 const OWN_HOOK = /^> (?:\S+ )?(?:prepare|(?:pre|post)?install)\b/m;
 
-export function outOfReach({ output }: SetupFailure): string | undefined {
+export function outOfReach({ output, allowingLine }: FailedSetup): string | undefined {
+  if (allowingLine)
+    return `It asked for a host that is not allowed. To allow it, put \`${allowingLine}\` in \`.github/goal.yml\`.`;
   return OUT_OF_REACH.find(([pattern]) => pattern.test(output))?.[1];
 }
 
@@ -84,7 +84,9 @@ async function withoutTheRepository(checkRunner: CheckRunner, failure: SetupFail
     return undefined;
   const { repository } = checkRunner;
   const empty = await repository.commit(await repository.git(['mktree']), [], 'Empty\n');
-  const there = await inFreshCheckout(checkRunner, empty, (checkout) => runSetup(checkout, checkRunner));
+  // No files are no one's code, so `setup` gets all that it got at the baseline.
+  const runner = { ...checkRunner, trusted: { commit: empty } };
+  const there = await inFreshCheckout(runner, empty, (checkout) => runSetup(checkout, runner));
   return there.failure?.output === failure.output
     ? "It fails in the same way without the repository's files, so no change to them would help."
     : undefined;

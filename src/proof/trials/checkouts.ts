@@ -1,11 +1,9 @@
-import { dirname } from 'node:path';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { watchReads } from '../../sandbox/read-watch.ts';
 import { RestorePoint } from '../../sandbox/restore-point.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';
 import { runSetup } from '../checks/setup.ts';
 import { isLockFile } from '../file-kinds.ts';
-import { isManifest } from '../manifests.ts';
+import { altersInputs, isDependencyFile, withFolders } from '../setup/inputs.ts';
 
 /** A checkout that is ready for checks, unless its `setup` failed. */
 export interface Prepared {
@@ -52,19 +50,7 @@ export class ProofCheckouts implements AsyncDisposable {
   }
 
   async #applies({ tree: own, inputs, point }: Slot, tree: string): Promise<boolean> {
-    const { repository } = this.#checkRunner;
-    if (!point) return false;
-    const changes = inputs.size > 0 ? await repository.changes(own, tree) : [];
-    if (changes.some(({ path }) => inputs.has(path))) return false;
-    // `setup` may also have listed the folder in which a file, or a new folder of files, comes or goes.
-    const moved = changes.filter(({ before, after }) => !before || !after);
-    if (moved.length === 0) return true;
-    const [here, there] = await Promise.all(
-      [own, tree].map(async (one) => new Set((await repository.files(one)).flatMap(foldersAbove))),
-    );
-    return !moved.some(({ path }) =>
-      inputs.has(foldersAbove(path).find((folder) => here?.has(folder) && there?.has(folder)) ?? '.'),
-    );
+    return point !== undefined && !(await altersInputs(this.#checkRunner.repository, own, tree, inputs));
   }
 
   async #reuse(slot: Slot, commit: string, cleanliness: Cleanliness): Promise<boolean> {
@@ -91,20 +77,15 @@ export class ProofCheckouts implements AsyncDisposable {
 
     const hasSetup = recipe.setup.length + recipe.services.length > 0;
     const changed = (await repository.changes(this.#commits.baseline, this.#commits.commit)).map(({ path }) => path);
-    const reads =
-      hasSetup && (await watchReads(checkout, [...new Set([...changed, ...changed.flatMap(foldersAbove)])]));
-    slot.setupFailure = (await runSetup(checkout, this.#checkRunner)).failure?.output;
+    const watched = hasSetup ? withFolders(changed) : undefined;
+    const { failure, needsSetupEnv, read } = await runSetup(checkout, this.#checkRunner, watched);
+    slot.setupFailure = failure?.output;
+    slot.needsSetupEnv = needsSetupEnv;
     if (slot.setupFailure) return slot;
-    await checkout.services.stop();
-    if (reads) slot.inputs = new Set([...reads(), ...changed.filter((path) => isManifest(path) || isLockFile(path))]);
+    if (read) slot.inputs = new Set([...read, ...changed.filter(isDependencyFile)]);
     // Git would put back a tracked file that `setup` wrote, and only a lock file can do without that.
     const written = hasSetup ? await checkout.workTree.modified() : [];
     if (written.every(isLockFile)) slot.point = new RestorePoint(checkout, { restorable: true });
     return slot;
   }
-}
-
-/** From the file's own folder to the root. */
-function foldersAbove(path: string): string[] {
-  return path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }

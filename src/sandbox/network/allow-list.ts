@@ -1,42 +1,122 @@
-import { type Address, LOOPBACK, matches, readAddress, writeAddress } from '../../net/hosts.ts';
+import { isIP } from 'node:net';
+import type { Ecosystem } from '../../ecosystems/ecosystem.ts';
+import type { Registries } from '../../environment/registries.ts';
+import type { Environment } from '../../environment/variables.ts';
+import {
+  type Address,
+  LOOPBACK,
+  matches,
+  networkLine,
+  readAddress,
+  SETUP_HOSTS,
+  writeAddress,
+} from '../../net/hosts.ts';
+import { type Zone, zoneOf } from '../../net/zones.ts';
 
 /** A command can make up names without end. */
 const MOST_NOTED = 100;
+/** Other names by which tests call a server of their own. */
+const OWN_SERVERS = ['0.0.0.0', '.localhost'];
+
+export interface RefusalWatch extends Disposable {
+  hosts: Set<string>;
+}
 
 /** The hosts that a run's commands may reach, and what they have asked for. */
 export class AllowList {
-  /** It takes in what `setup` reaches at the baseline. */
+  /** It takes in the package registries, and what the recipe reaches on the trusted commit. */
   readonly followsSetup: boolean;
   readonly used = new Set<string>();
   readonly refused = new Set<string>();
+  /** A host that was reached on a private address is marked as such. */
   readonly learnt = new Set<string>();
+  /** The commits whose recipe has run to teach its hosts. */
+  readonly learntFrom = new Set<string>();
   onRefusal: (address: string) => void = () => {};
+  readonly #listed: readonly string[];
   readonly #stated: Address[];
+  /** Registries, submodules' servers and service containers. */
+  readonly #sources: Address[] = [];
+  readonly #watches = new Set<RefusalWatch>();
+  #registries: readonly Registries[] = [];
 
   constructor(hosts: readonly string[], followsSetup: boolean) {
+    this.#listed = followsSetup ? [SETUP_HOSTS, ...hosts] : hosts;
     this.#stated = hosts.flatMap((host) => readAddress(host) ?? []);
     this.followsSetup = followsSetup;
   }
 
-  /** The runner's own ports that the list names. Commands find them on their loopback. */
+  /** The runner's own ports that are allowed. Commands find them on their loopback. */
   get forwardedPorts(): number[] {
-    return [...new Set(this.#stated.flatMap(({ host, port }) => (LOOPBACK.includes(host) && port) || []))];
+    const all = [...this.#stated, ...this.#sources];
+    return [...new Set(all.flatMap(({ host, port }) => (LOOPBACK.includes(host) && port) || []))];
   }
 
   /** The names that mean a checkout's own loopback. One that is listed whole means the runner's. */
   get ownNames(): string[] {
-    return LOOPBACK.filter((name) => !this.#stated.some(({ host, port }) => host === name && port === undefined));
+    const isListed = (name: string): boolean => this.#stated.some(({ host, port }) => host === name && !port);
+    return [...LOOPBACK, ...OWN_SERVERS].filter((name) => !isListed(name));
   }
 
-  /** Decides, and notes the decision. */
-  admits(address: Address, isLearning = false): boolean {
+  /** Allows what `network: setup` stands for without its being reached first. */
+  allowSources(addresses: readonly Address[]): void {
+    if (this.followsSetup) this.#sources.push(...addresses);
+  }
+
+  /** A mirror that has only a private address cannot be learnt, so it is allowed whichever ecosystem it serves. */
+  knowRegistries(registries: readonly Registries[]): void {
+    this.#registries = registries;
+    this.allowSources(registries.flatMap(({ addresses }) => addresses).filter(({ host }) => zoneOf(host) !== 'public'));
+  }
+
+  allowRegistries(isUsed: (ecosystem: Ecosystem) => boolean): void {
+    this.allowSources(this.#registries.flatMap(({ ecosystem, addresses }) => (isUsed(ecosystem) ? addresses : [])));
+  }
+
+  /** The proxy that the machine's own settings give the package manager of this registry. */
+  proxyOf(address: Address): Environment | undefined {
+    const serves = ({ addresses }: Registries): boolean => addresses.some((known) => matches(known, address));
+    return this.#registries.find((registries) => registries.proxy.all_proxy && serves(registries))?.proxy;
+  }
+
+  /** Decides, and notes the decision. `zone` is where the host's name has turned out to lead. */
+  admits(address: Address, zone: Zone = zoneOf(address.host), isLearning = false): boolean {
     const written = writeAddress(address);
-    if (isLearning && this.followsSetup) this.learnt.add(written);
-    const isAllowed = this.learnt.has(written) || this.#stated.some((pattern) => matches(pattern, address));
-    const noted = isAllowed ? this.used : this.refused;
-    if (noted.size >= MOST_NOTED) return isAllowed;
-    noted.add(written);
-    if (!isAllowed) this.onRefusal(written);
+    const entry = zone === 'public' ? written : `${written} (${zone})`;
+    const isLearnable = zone === 'public' || (zone === 'private' && !isIP(address.host));
+    if (isLearning && isLearnable && this.followsSetup) this.learnt.add(entry);
+    // Whoever asks chooses the name below a wildcard, so that never leads to the runner itself.
+    const covers = (pattern: Address): boolean =>
+      matches(pattern, address) && (zone !== 'local' || pattern.host === address.host);
+    const isAllowed = (isLearnable && this.learnt.has(entry)) || [...this.#stated, ...this.#sources].some(covers);
+    if (!isAllowed) this.#refuse(written);
+    else if (this.used.size < MOST_NOTED) this.used.add(written);
     return isAllowed;
+  }
+
+  /** Gathers the hosts that are refused from now on. They are reported when it ends, unless they were taken out of it. */
+  watchRefusals(): RefusalWatch {
+    const watch: RefusalWatch = {
+      hosts: new Set(),
+      [Symbol.dispose]: () => {
+        this.#watches.delete(watch);
+        for (const host of watch.hosts) this.#refuse(host);
+      },
+    };
+    this.#watches.add(watch);
+    return watch;
+  }
+
+  /** The line of `goal.yml` that allows these hosts besides all that it lists now. */
+  lineAllowing(hosts: Iterable<string>): string {
+    return networkLine([...this.#listed, ...hosts]);
+  }
+
+  #refuse(host: string): void {
+    this.used.delete(host);
+    const noted = [...this.#watches].at(-1)?.hosts ?? this.refused;
+    if (noted.size >= MOST_NOTED) return;
+    noted.add(host);
+    if (noted === this.refused) this.onRefusal(host);
   }
 }

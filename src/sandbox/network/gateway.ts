@@ -1,8 +1,9 @@
 import type { Environment } from '../../environment/variables.ts';
+import { Halt } from '../../errors/errors.ts';
 import { writeAddress } from '../../net/hosts.ts';
 import type { AllowList } from './allow-list.ts';
 import { listenInside, type PrivateNetwork } from './private.ts';
-import { NameProxy } from './proxy.ts';
+import { type Judge, NameProxy } from './proxy.ts';
 import { Upstream } from './upstream.ts';
 
 /** On each checkout's own loopback. It is below the ports that Linux hands out, and no common server's. */
@@ -17,33 +18,51 @@ export class Gateway {
   readonly #path: string | undefined;
   readonly #proxy: NameProxy;
   readonly #refused = new Set<string>();
-  readonly #listeners = new Set<Disposable>();
+  /** By port. A port that could not be had, or that was given up, has no listener. */
+  readonly #listeners = new Map<number, Disposable | undefined>();
   #network: Promise<PrivateNetwork> | undefined;
+  #listening: Promise<void> = Promise.resolve();
   readonly #open: () => Promise<PrivateNetwork>;
 
   constructor(list: AllowList, host: Environment, open: () => Promise<PrivateNetwork>) {
     this.#list = list;
     this.#path = host.PATH;
     this.#open = open;
-    this.#proxy = new NameProxy((address) => {
-      const isAllowed = list.admits(address, this.isLearning);
+    const judge: Judge = (address, zone) => {
+      const isAllowed = list.admits(address, zone, this.isLearning);
       if (!isAllowed && this.#refused.size < MOST_NAMED) this.#refused.add(writeAddress(address));
       return isAllowed;
-    }, new Upstream(host));
+    };
+    this.#proxy = new NameProxy(judge, new Upstream(host, { proxyOf: (address) => list.proxyOf(address) }));
   }
 
-  network(): Promise<PrivateNetwork> {
-    this.#network ??= this.#open().then(async (network) => {
-      this.#listeners.add(await listenInside(network, PROXY_PORT, this.#path, (client) => this.#proxy.accept(client)));
-      for (const port of this.#list.forwardedPorts) this.#listeners.add(await this.#forward(network, port));
-      return network;
-    });
-    return this.#network;
+  /** The checkout's network, with the proxy and all ports of the runner that are allowed by now. */
+  async network(): Promise<PrivateNetwork> {
+    const network = await (this.#network ??= this.#open());
+    this.#listening = this.#listening.then(() => this.#listen(network, [PROXY_PORT, ...this.#list.forwardedPorts]));
+    await this.#listening;
+    return network;
   }
 
   /** Offers one of the runner's ports on the checkout's loopback. */
   async forward(port: number): Promise<Disposable> {
-    return this.#forward(await this.network(), port);
+    await this.#listen(await this.network(), [port]);
+    const end = (): void => {
+      this.#listeners.get(port)?.[Symbol.dispose]();
+      this.#listeners.delete(port);
+    };
+    return { [Symbol.dispose]: end };
+  }
+
+  /** Leaves the forwarded ports that `text` names to a service of the checkout. Returns whether there were any. */
+  giveUpPorts(text: string): boolean {
+    const numbers = new Set(text.match(/(?<![\d.])\d+/g)?.map(Number));
+    const wanted = this.#list.forwardedPorts.filter((port) => numbers.has(port) && this.#listeners.get(port));
+    for (const port of wanted) {
+      this.#listeners.get(port)?.[Symbol.dispose]();
+      this.#listeners.set(port, undefined);
+    }
+    return wanted.length > 0;
   }
 
   /** The hosts that were refused since this was last asked. */
@@ -55,12 +74,24 @@ export class Gateway {
 
   async close(): Promise<void> {
     const network = await this.#network?.catch(() => undefined);
-    for (const listener of this.#listeners) listener[Symbol.dispose]();
+    await this.#listening.catch(() => {});
+    for (const listener of this.#listeners.values()) listener?.[Symbol.dispose]();
     this.#proxy.close();
     network?.close();
   }
 
-  #forward(network: PrivateNetwork, port: number): Promise<Disposable> {
-    return listenInside(network, port, this.#path, (client) => void this.#proxy.passTo(port, client));
+  async #listen(network: PrivateNetwork, wanted: readonly number[]): Promise<void> {
+    const ports = [...new Set(wanted)].filter((port) => !this.#listeners.has(port));
+    if (ports.length === 0) return;
+    const { listeners, output } = await listenInside(network, ports, this.#path, (port, client) =>
+      port === PROXY_PORT ? this.#proxy.accept(client) : void this.#proxy.passTo(port, client),
+    );
+    for (const port of ports) this.#listeners.set(port, listeners.get(port));
+    if (!this.#listeners.get(PROXY_PORT))
+      throw new Halt(
+        'sandbox_unavailable',
+        "The sandbox's network needs `nsenter`, from util-linux. Install it, or set `network: on`.",
+        output,
+      );
   }
 }

@@ -14,13 +14,17 @@ export interface PrivateNetwork {
 
 export type Network = 'host' | 'none' | PrivateNetwork;
 
+/** Only inside this network, anyone may listen on a port such as 80. */
+const HOLD = 'echo 0 2>&- > /proc/sys/net/ipv4/ip_unprivileged_port_start; echo $$; read -r _';
+
 /**
  * Bubblewrap cannot join a network, so an idle process holds one and each sandbox is built inside it. That process
  * runs none of the repository's code, no sandbox can see it, and it ends when its input closes.
  */
 export async function openPrivateNetwork(bubblewrap: string, path: string | undefined): Promise<PrivateNetwork> {
   const namespaces = ['--unshare-user', '--unshare-net', '--die-with-parent', '--ro-bind', '/', '/'];
-  const holder = execa(bubblewrap, [...namespaces, '/bin/sh', '-c', 'echo $$; read -r _'], {
+  const configurable = ['--bind', '/proc', '/proc', '--cap-add', 'CAP_NET_ADMIN'];
+  const holder = execa(bubblewrap, [...namespaces, ...configurable, '/bin/sh', '-c', HOLD], {
     env: { PATH: path },
     extendEnv: false,
     reject: false,
@@ -34,32 +38,34 @@ export async function openPrivateNetwork(bubblewrap: string, path: string | unde
   };
 }
 
-const LISTEN = `const server = require('node:net').createServer().listen(+process.argv[1], '127.0.0.1', () => process.send('', server));
-process.on('disconnect', () => process.exit());`;
+const LISTEN = `process.on('disconnect', () => process.exit());
+for (const port of process.argv.slice(1).map(Number)) {
+  const server = require('node:net').createServer().on('error', () => process.send(port));
+  server.listen(port, () => process.send(port, server));
+}`;
 
 /**
- * A socket stays in the network where it was made. A process makes one there, hands it over and ends, so this process
- * answers on the checkout's loopback with nothing inside that a command could see or stop.
+ * A socket stays in the network where it was made. A process makes one there for each port, hands them over and ends,
+ * so this process answers on the checkout's loopback with nothing inside that a command could see or stop. A port
+ * that is taken gets no listener.
  */
 export async function listenInside(
   { enter }: PrivateNetwork,
-  port: number,
+  ports: readonly number[],
   path: string | undefined,
-  accept: (client: Socket) => void,
-): Promise<Disposable> {
-  const [program, ...args] = [...enter, process.execPath, '-e', LISTEN, `${port}`];
+  accept: (port: number, client: Socket) => void,
+): Promise<{ listeners: Map<number, Disposable>; output: string }> {
+  const [program = '', ...args] = [...enter, process.execPath, '-e', LISTEN, ...ports.map(String)];
   const helper = spawn(program, args, { env: { PATH: path }, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
-  const ended = once(helper, 'exit').catch(() => []);
-  const words = helper.stderr ? text(helper.stderr).catch(() => '') : '';
-  const [, server] = (await Promise.race([once(helper, 'message').catch(() => []), ended])) as [unknown, Server?];
-  if (!server)
-    throw new Halt(
-      'sandbox_unavailable',
-      `The sandbox's network cannot offer port ${port}. It needs \`nsenter\`, and a port above 1023.`,
-      await words,
-    );
-  server.on('connection', accept).on('error', () => {});
-  helper.disconnect();
-  await ended;
-  return { [Symbol.dispose]: () => void server.close() };
+  const output = helper.stderr ? text(helper.stderr).catch(() => '') : '';
+  const listeners = new Map<number, Disposable>();
+  let answers = 0;
+  helper.on('message', (port: number, handle) => {
+    const server = handle as Server | undefined;
+    server?.on('connection', (client) => accept(port, client)).on('error', () => {});
+    if (server) listeners.set(port, { [Symbol.dispose]: () => void server.close() });
+    if (++answers === ports.length) helper.disconnect();
+  });
+  await once(helper, 'exit').catch(() => {});
+  return { listeners, output: await output };
 }

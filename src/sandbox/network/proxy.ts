@@ -4,21 +4,27 @@ import type { Socket } from 'node:net';
 import { addAbortSignal, type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../errors/errors.ts';
 import { type Address, addressOf, readAddress } from '../../net/hosts.ts';
-import type { Upstream } from './upstream.ts';
+import { requireServerName } from '../../net/server-name.ts';
+import { type Zone, zoneOf } from '../../net/zones.ts';
+import type { Route, Upstream } from './upstream.ts';
 
 const HOP_BY_HOP = /^(?:proxy-|connection$|keep-alive$|te$|upgrade$)/;
 const REFUSAL = "Goalkeeper's `network` setting does not allow this host.\n";
 
-/** An HTTP proxy that decides by name. It looks no name up before it has allowed it, and never reads a tunnel. */
+/** Whether a host that lies in this zone may be reached. */
+export type Judge = (address: Address, zone: Zone) => boolean;
+
+/** An HTTP proxy that decides by name. It looks no name up before it has allowed it, and decrypts nothing. */
 export class NameProxy {
-  readonly #admits: (address: Address) => boolean;
+  readonly #admits: Judge;
   readonly #upstream: Upstream;
   readonly #closed = new AbortController();
-  readonly #server: Server = createServer({ requestTimeout: 0 }, (request, response) =>
-    this.#forward(request, response),
+  readonly #server: Server = createServer(
+    { requestTimeout: 0 },
+    (request, response) => void this.#forward(request, response),
   );
 
-  constructor(admits: (address: Address) => boolean, upstream: Upstream) {
+  constructor(admits: Judge, upstream: Upstream) {
     this.#admits = admits;
     this.#upstream = upstream;
     setMaxListeners(0, this.#closed.signal);
@@ -35,10 +41,14 @@ export class NameProxy {
   /** Joins a connection to one of the runner's own ports. */
   async passTo(port: number, client: Socket): Promise<void> {
     this.#own(client);
-    await this.#upstream.tunnel({ host: 'localhost', port }, this.#closed.signal).then(
-      (server) => join(client, server),
-      () => client.destroy(),
-    );
+    try {
+      const route = await this.#upstream.route({ host: 'localhost', port }, 'https');
+      const server = await this.#upstream.tunnel(route, this.#closed.signal);
+      pipeline(client, server, () => {});
+      pipeline(server, client, () => {});
+    } catch {
+      client.destroy();
+    }
   }
 
   close(): void {
@@ -50,6 +60,14 @@ export class NameProxy {
     return addAbortSignal(this.#closed.signal, client).on('error', () => {});
   }
 
+  /** A name that is allowed may still lead to an address that is not. */
+  async #routeTo(address: Required<Address>, scheme: 'http' | 'https'): Promise<Route | undefined> {
+    if (!this.#admits(address, zoneOf(address.host))) return undefined;
+    const route = await this.#upstream.route(address, scheme);
+    const zone = zoneOf(...route.found.map((found) => found.address));
+    return zone === 'public' || this.#admits(address, zone) ? route : undefined;
+  }
+
   async #tunnel({ url = '' }: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
     const answer = (status: string, text: string): unknown =>
       client.end(
@@ -57,34 +75,38 @@ export class NameProxy {
       );
     const { host, port } = readAddress(url) ?? {};
     if (!host || !port || host.startsWith('*')) return void answer('400 Bad Request', '');
-    if (!this.#admits({ host, port })) return void answer('403 Host not allowed', REFUSAL);
     try {
-      const server = await this.#upstream.tunnel({ host, port }, this.#closed.signal);
+      const route = await this.#routeTo({ host, port }, 'https');
+      if (!route) return void answer('403 Host not allowed', REFUSAL);
+      const server = await this.#upstream.tunnel(route, this.#closed.signal);
       client.write('HTTP/1.1 200 Connection established\r\n\r\n');
-      server.write(head);
-      join(client, server);
+      const checked = requireServerName(route.address);
+      if (head.length > 0) checked.write(head);
+      pipeline(client, checked, server, () => {});
+      pipeline(server, client, () => {});
     } catch (error) {
       answer('502 Bad Gateway', `${messageOf(error)}\n`);
     }
   }
 
-  #forward(request: IncomingMessage, response: ServerResponse): void {
+  async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const url = URL.parse(request.url ?? '');
     if (url?.protocol !== 'http:' || !readAddress(url.host) || url.host.includes('*'))
       return void response.writeHead(400).end();
-    if (!this.#admits(addressOf(url))) return void response.writeHead(403, 'Host not allowed').end(REFUSAL);
     const passed = (message: IncomingMessage): Record<string, string | string[] | undefined> =>
       Object.fromEntries(Object.entries(message.headers).filter(([name]) => !HOP_BY_HOP.test(name)));
     const fail = (error: unknown): unknown =>
       response.headersSent ? response.destroy() : response.writeHead(502).end(`${messageOf(error)}\n`);
     try {
+      const route = await this.#routeTo(addressOf(url), 'http');
+      if (!route) return void response.writeHead(403, 'Host not allowed').end(REFUSAL);
       // A server that hosts many names goes by this header, so it has to be the name that was allowed.
       const options = {
         method: request.method,
         headers: { ...passed(request), host: url.host },
         signal: this.#closed.signal,
       };
-      const sent = this.#upstream.request(url, options).on('error', fail);
+      const sent = this.#upstream.request(route, url, options).on('error', fail);
       sent.on('response', (answer) => {
         response.statusCode = Math.max(200, answer.statusCode ?? 0);
         for (const [name, value = ''] of Object.entries(passed(answer))) response.setHeader(name, value);
@@ -96,9 +118,4 @@ export class NameProxy {
       fail(error);
     }
   }
-}
-
-function join(one: Duplex, other: Duplex): void {
-  pipeline(one, other, () => {});
-  pipeline(other, one, () => {});
 }

@@ -1,22 +1,44 @@
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { type ClientRequest, request as httpRequest, type IncomingMessage, type RequestOptions } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { connect, type Socket } from 'node:net';
+import { connect, type LookupFunction, type Socket } from 'node:net';
 import type { Environment } from '../../environment/variables.ts';
 import { type Address, addressOf, LOOPBACK, matches, readAddress } from '../../net/hosts.ts';
+
+export interface UpstreamOptions {
+  /** Proxy variables for a host that the runner's own give no proxy. */
+  proxyOf?: (address: Address) => Environment | undefined;
+  resolve?: (host: string) => Promise<LookupAddress[]>;
+}
+
+/** How a host is reached: through a proxy, which looks its name up, or directly at one of these addresses. */
+export interface Route {
+  address: Required<Address>;
+  proxy?: URL;
+  found: LookupAddress[];
+}
 
 /** The way out that the runner itself has: direct, or through a proxy of its own, whose password stays here. */
 export class Upstream {
   readonly #host: Environment;
+  readonly #options: UpstreamOptions;
 
-  constructor(host: Environment) {
+  constructor(host: Environment, options: UpstreamOptions = {}) {
     this.#host = host;
+    this.#options = options;
   }
 
-  async tunnel(address: Required<Address>, signal: AbortSignal): Promise<Socket> {
-    const proxy = this.#proxyFor(address, 'https');
+  async route(address: Required<Address>, scheme: 'http' | 'https'): Promise<Route> {
+    const { proxyOf, resolve = (host) => lookup(host, { all: true }) } = this.#options;
+    const proxy = proxyIn(this.#host, address, scheme) ?? proxyIn(proxyOf?.(address) ?? {}, address, scheme);
+    return { address, proxy, found: proxy ? [] : await resolve(address.host) };
+  }
+
+  async tunnel({ address, proxy, found }: Route, signal: AbortSignal): Promise<Socket> {
     if (!proxy) {
-      const socket = connect({ ...address, signal, allowHalfOpen: true });
+      const socket = connect({ ...address, ...pinnedTo(found), signal, allowHalfOpen: true });
       await once(socket, 'connect');
       return socket;
     }
@@ -31,29 +53,32 @@ export class Upstream {
     throw new Error(`The runner's proxy answered ${statusCode}.`);
   }
 
-  request(url: URL, options: RequestOptions): ClientRequest {
-    const address = addressOf(url);
-    const proxy = this.#proxyFor(address, 'http');
+  request({ address, proxy, found }: Route, url: URL, options: RequestOptions): ClientRequest {
     const path = url.pathname + url.search;
     return proxy
       ? through(proxy, { ...options, path: url.origin + path })
-      : httpRequest({ ...options, ...address, path });
+      : httpRequest({ ...options, ...address, ...pinnedTo(found), path });
   }
+}
 
-  #proxyFor(address: Address, scheme: 'http' | 'https'): URL | undefined {
-    const read = (name: string): string | undefined => this.#host[name] || this.#host[name.toUpperCase()];
-    const exempt = [...LOOPBACK, ...(read('no_proxy') ?? '').split(/[\s,]+/)];
-    const isDirect = exempt.some((entry) => {
-      const named = readAddress(entry.replace(/^\*?\./, ''));
-      return (
-        entry === '*' ||
-        entry === address.host ||
-        (named && (matches(named, address) || matches({ ...named, host: `*.${named.host}` }, address)))
-      );
-    });
-    const proxy = isDirect ? undefined : (read(`${scheme}_proxy`) ?? read('all_proxy'));
-    return proxy ? new URL(proxy.includes('://') ? proxy : `http://${proxy}`) : undefined;
-  }
+/** A second lookup could give other addresses than those that were allowed. */
+function pinnedTo(found: LookupAddress[]): { lookup: LookupFunction; autoSelectFamily: true } {
+  return { lookup: (_host, _options, answer) => setImmediate(answer, null, found), autoSelectFamily: true };
+}
+
+function proxyIn(variables: Environment, address: Address, scheme: 'http' | 'https'): URL | undefined {
+  const read = (name: string): string | undefined => variables[name] || variables[name.toUpperCase()];
+  const exempt = [...LOOPBACK, ...(read('no_proxy') ?? '').split(/[\s,]+/)];
+  const isDirect = exempt.some((entry) => {
+    const named = readAddress(entry.replace(/^\*?\./, ''));
+    return (
+      entry === '*' ||
+      entry === address.host ||
+      (named && (matches(named, address) || matches({ ...named, host: `*.${named.host}` }, address)))
+    );
+  });
+  const proxy = isDirect ? undefined : (read(`${scheme}_proxy`) ?? read('all_proxy'));
+  return proxy ? new URL(proxy.includes('://') ? proxy : `http://${proxy}`) : undefined;
 }
 
 function through(proxy: URL, options: RequestOptions): ClientRequest {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { clipMiddle } from '../../text/clip.ts';
 import type { Watched } from '../limits.ts';
+import type { Gateway } from '../network/gateway.ts';
 import type { Network, PrivateNetwork } from '../network/private.ts';
 import type { Launch } from '../shell.ts';
 import { type Patience, Service } from './service.ts';
@@ -50,7 +51,7 @@ export interface ServiceOptions {
   /** Absent without a sandbox, where every command has the host's network. */
   openNetwork: (() => Promise<PrivateNetwork>) | undefined;
   /** Where hosts are listed, this is the one network of every command. */
-  closedNetwork?: () => Promise<PrivateNetwork>;
+  gateway?: Gateway;
   watched: Watched;
 }
 
@@ -83,12 +84,12 @@ export class Services {
     signal: AbortSignal | undefined,
     work: (network: Network) => Promise<T>,
   ): Promise<{ result: T; dead: DeadService[] }> {
-    const { host, openNetwork, closedNetwork } = this.#options;
+    const { host, openNetwork, gateway } = this.#options;
     const runOn = async (network: Network): Promise<{ result: T; dead: DeadService[] }> => {
       await this.#changes.add(() => this.#start(network, signal));
       return { result: await work(network), dead: await this.#changes.add(() => this.#removeDead()) };
     };
-    if (closedNetwork) return runOn(await closedNetwork());
+    if (gateway) return runOn(await gateway.network());
     if (wantsNetwork || !openNetwork) return host.withHostNetwork(this, () => runOn('host'));
     return runOn(this.areDefined ? await (this.#privateNetwork ??= openNetwork()) : 'none');
   }
@@ -118,17 +119,20 @@ export class Services {
 
   /** Leaves the place empty only if another try is due. */
   async #tryToStart(index: number, command: string, signal: AbortSignal | undefined): Promise<void> {
-    const { host, prepare, watched } = this.#options;
+    const { host, prepare, watched, gateway } = this.#options;
     const service = new Service(command, (argv) => prepare(argv, this.#network), watched);
     this.#running[index] = service;
     const isUp = await service.comeUp(host.withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST, signal);
     host.withoutPort[isUp ? 'delete' : 'add'](command);
 
+    const output = service.failure?.output ?? '';
+    if (!/address already in use/i.test(output)) return;
+    const isFreed = gateway?.giveUpPorts(`${command}\n${output}`);
     const mayBeHeld = performance.now() - (host.stoppedAt.get(command) ?? -Infinity) < PORT_HELD_MS;
-    if (!mayBeHeld || !/address already in use/i.test(service.failure?.output ?? '')) return;
+    if (!isFreed && !mayBeHeld) return;
     this.#running[index] = undefined;
     await service.stop();
-    await sleep(1000);
+    if (!isFreed) await sleep(1000);
     signal?.throwIfAborted();
   }
 

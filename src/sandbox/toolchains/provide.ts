@@ -23,7 +23,7 @@ export interface ProvidedTools {
   missing?: { tool: ToolRequest; output: string };
 }
 
-type Limits = Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted'>;
+type Limits = Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>;
 
 /** A request as the tool's scripts get it. */
 interface Search {
@@ -157,7 +157,6 @@ class Provider {
       strict: true,
       network: true,
       isExact: true,
-      isSetup: true,
     });
   }
 }

@@ -1,0 +1,129 @@
+import { collect, matcher } from '../../ecosystems/rules.ts';
+import type { Repository } from '../../git/repository.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { watchReads } from '../../sandbox/read-watch.ts';
+import type { CheckRunner } from '../checks/check-runner.ts';
+import { type FailedSetup, runCommands } from './commands.ts';
+import { altersInputs, isDependencyFile, withFolders } from './inputs.ts';
+
+export const NO_LOGIN =
+  /\bE40[13]\b|ENEEDAUTH|\b401\b.{0,40}Unauthorized|\b403\b.{0,40}Forbidden|Authentication failed|could not read Username|Permission denied \(publickey/i;
+const wantsLogin = matcher(({ environment }) => environment?.registries?.wantsLogin, NO_LOGIN);
+const PREFER_CACHE = Object.fromEntries(
+  collect(({ environment }) => Object.entries(environment?.registries?.preferCache ?? {})),
+);
+
+export interface TrustedInstall {
+  /** The commands that still have to run on the checkout's own code, without the values. */
+  left: Recipe['setup'];
+  /** Variables for those commands. */
+  env?: Record<string, string>;
+  failure?: FailedSetup;
+  /** The watched paths that were read. */
+  read: Set<string>;
+  /** Whether a registry refused dependencies that the trusted code does not have. */
+  isForWantOfValues: (failure: FailedSetup) => Promise<boolean>;
+}
+
+/**
+ * Runs `setup` with the values of `setup-env`, on the trusted code whatever the checkout holds. Then it takes the values
+ * out of all that was written, and puts the checkout's own code back beside what was installed.
+ */
+export async function installTrusted(
+  checkout: SandboxedCheckout,
+  checkRunner: CheckRunner,
+  watched: readonly string[],
+): Promise<TrustedInstall> {
+  const { repository, recipe, trusted } = checkRunner;
+  const { setup } = recipe;
+  const values = Object.values(checkout.setupEnv);
+  const { head } = checkout;
+  if (values.length === 0 || setup.length === 0 || !head)
+    return { left: setup, read: new Set(), isForWantOfValues: async () => false };
+
+  const { tree } = await checkout.workTree.liveSnapshot(checkRunner.limits.signal);
+  const isOriginal = tree === (await repository.treeOf(trusted.commit));
+  const commit = isOriginal ? trusted.commit : (trusted.withApproved ?? trusted.commit);
+  const changed = (await repository.changes(commit, tree)).map(({ path }) => path);
+  const hasOtherDependencies = changed.some(isDependencyFile);
+  const isForWantOfValues = async ({ output, allowingLine }: FailedSetup): Promise<boolean> =>
+    hasOtherDependencies && !allowingLine && wantsLogin(output);
+  if (!checkout.isPristine) return { left: setup, env: PREFER_CACHE, read: new Set(), isForWantOfValues };
+
+  const isOther = changed.length > 0;
+  const secrets = await secretsAmong(values, repository, trusted.commit);
+  const limits = { ...checkRunner.limits, isTrusted: commit === trusted.commit };
+  const paths = [...watched, ...withFolders(changed)];
+  const startedAt = Date.now();
+  let run: RunWithValues;
+  try {
+    if (isOther) await checkout.workTree.resetTo(commit);
+    // Git in the checkout must not show `setup` the other code either.
+    if (head.commit !== commit) await checkout.setHead(commit, head.branch);
+    run = await runWithValues(checkout, { ...checkRunner, limits }, paths, isOther ? { commit, tree } : undefined);
+  } finally {
+    // A run that is stopped here still saves the work from this checkout.
+    await checkout.scrub(secrets, startedAt);
+    if (isOther) await checkout.workTree.resetTo(tree);
+  }
+  if (head.commit !== commit) await checkout.setHead(head.commit, head.branch);
+
+  const isUnnoticed = hasOtherDependencies && run.firstStale === undefined;
+  const firstLeft = isUnnoticed ? 0 : run.firstStale;
+  const read = run.read.intersection(new Set(watched));
+  if (firstLeft === undefined) return { left: [], failure: run.failure, read, isForWantOfValues };
+  return { left: setup.slice(firstLeft), env: PREFER_CACHE, read, isForWantOfValues };
+}
+
+interface RunWithValues {
+  read: Set<string>;
+  /** The first command whose result does not hold for the checkout's own code, or for a repaired recipe. */
+  firstStale?: number;
+  failure?: FailedSetup;
+}
+
+/** The checkout holds `other.commit` in place of its own `other.tree`. A model's repair is passed over. */
+async function runWithValues(
+  checkout: SandboxedCheckout,
+  { repository, recipe, limits }: CheckRunner,
+  paths: readonly string[],
+  other: { commit: string; tree: string } | undefined,
+): Promise<RunWithValues> {
+  let read = new Set<string>();
+  let firstStale = recipe.env.some(({ from }) => from === FROM_REPAIR) ? 0 : undefined;
+  for (const [index, step] of recipe.setup.entries()) {
+    if (step.from === FROM_REPAIR) {
+      firstStale ??= index;
+      continue;
+    }
+    const reads = paths.length > 0 ? await watchReads(checkout, paths) : undefined;
+    const failure = await runCommands(checkout, [step], { ...limits, withSetupEnv: true });
+    if (reads) read = read.union(reads());
+    if (other && firstStale === undefined) {
+      // Putting the other tree back undoes what was written to tracked files.
+      const hasWritten = (await checkout.workTree.modified()).length > 0;
+      if (hasWritten || (await altersInputs(repository, other.commit, other.tree, read))) firstStale = index;
+    }
+    // The checkout's own code may add what the command missed.
+    if (failure) return { read, failure, firstStale: firstStale ?? (other && index) };
+  }
+  return { read, firstStale };
+}
+
+/** A value that the repository spells out, such as a user's name or `true`, is no secret, and files need it. */
+async function secretsAmong(values: readonly string[], repository: Repository, commit: string): Promise<string[]> {
+  const secrets: string[] = [];
+  for (const line of values.flatMap((value) => value.split(/\r?\n/)).map((line) => line.trim())) {
+    if (line === '') continue;
+    const search = repository.git(['grep', '-qwF', '-f', '-', commit], { input: Buffer.from(line) });
+    if (
+      await search.then(
+        () => false,
+        () => true,
+      )
+    )
+      secrets.push(line);
+  }
+  return secrets;
+}

@@ -45,6 +45,8 @@ export interface CheckoutRules {
   serviceHost: ServiceHost;
   /** Only for the checkout that installs the tools, which holds none of the repository's code. */
   writesTools?: boolean;
+  /** Another checkout's network, to use in place of a new one. */
+  borrowed?: Gateway;
 }
 
 export interface RunOptions {
@@ -109,7 +111,7 @@ export class SandboxedCheckout {
       passedToSetup = [],
       sandbox: { openNetwork },
     } = rules;
-    const gateway = allowList && openNetwork && new Gateway(allowList, host, openNetwork);
+    const gateway = rules.borrowed ?? (allowList && openNetwork && new Gateway(allowList, host, openNetwork));
     this.#gateway = gateway;
     this.watched = { limits: rules.limits ?? {}, folder: dirname(folders.checkout) };
     this.#env = {
@@ -135,6 +137,11 @@ export class SandboxedCheckout {
   /** Nothing has run or been written here that could lie in wait for the values of `setup-env`. */
   get isPristine(): boolean {
     return this.#isPristine;
+  }
+
+  /** Its network, while no untrusted code can be on it. A new one would cost three processes. */
+  get unusedGateway(): Gateway | undefined {
+    return this.#isPristine ? this.#gateway : undefined;
   }
 
   /** The variables of `setup-env` that have a value. */
@@ -174,12 +181,17 @@ export class SandboxedCheckout {
     return { ...result, output: [output, ...notes].join('\n'), deadServices, refusal, allowingLine };
   }
 
-  /** Takes `values` out of the added variables, and out of all files that commands have written `since` that time. */
-  async scrub(values: readonly string[], since: number): Promise<void> {
+  /**
+   * Takes `values` out of the added variables, and out of all files that commands have written `since` that time.
+   * The result does the same for a text.
+   */
+  async scrub(values: readonly string[], since: number): Promise<(text: string) => string> {
     const { checkout, home, temp, tools } = this.folders;
     const areDownloads = this.#rules.writesTools;
     const folders = areDownloads ? [tools] : [checkout, home, temp];
-    this.variables.rewrite(await removeValues(values, folders, { since, areDownloads }));
+    const withoutValues = await removeValues(values, folders, { since, areDownloads });
+    this.variables.rewrite(withoutValues);
+    return withoutValues;
   }
 
   /** A command that the settings name may download its own program, as `npx` does. */
@@ -202,7 +214,7 @@ export class SandboxedCheckout {
 
   async close(): Promise<void> {
     await this.services.close();
-    await this.#gateway?.close();
+    if (!this.#rules.borrowed) await this.#gateway?.close();
   }
 
   /** For work with a program that outlives one command. The caller starts it by `prepare`, and must end it. */

@@ -98,12 +98,13 @@ export class Workspace {
   async provideTools(
     requirements: readonly ToolRequest[],
     limits: Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>,
+    asking?: SandboxedCheckout,
   ): Promise<ProvidedTools> {
     if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };
     const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
     const known = this.#tools.get(key);
     if (known) return known;
-    const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true });
+    const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true, borrowed: asking?.unusedGateway });
     const startedAt = Date.now();
     using refusals = this.allowList?.watchRefusals();
     try {

@@ -32,12 +32,14 @@ async function openProxy(list, names) {
     state.connected.push(found[0].address);
     throw new Error('Noted.');
   };
-  const proxy = new NameProxy((address, zone) => list.admits(address, zone, state.isLearning), upstream);
+  const admits = (address, zone) => list.admits(address, zone, state.isLearning);
+  const proxy = new NameProxy({ admits, lineAllowing: ({ host }) => list.lineAllowing([host]) }, upstream);
   const server = createServer((client) => proxy.accept(client)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const send = async (options, event) => {
     const [answer] = await once(request({ ...server.address(), host: '127.0.0.1', ...options }).end(), event);
     answer.socket.destroy();
+    state.reason = answer.statusMessage;
     return answer.statusCode !== 403;
   };
   state.allowed = async (...hosts) => {
@@ -82,6 +84,8 @@ test('a person may list any address, but a wildcard does not lead to the runner'
   const names = { 'me.test': '127.0.0.1', 'a.corp.test': '10.0.0.1', 'b.corp.test': '169.254.169.254' };
   using proxy = await openProxy(new AllowList(['me.test', '10.0.0.2', '*.corp.test'], false), names);
   expect(await proxy.allowed(...Object.keys(names), '10.0.0.2')).toEqual(['me.test', 'a.corp.test', '10.0.0.2']);
+  await proxy.allowed('x.test');
+  expect(proxy.reason).toContain("`network: [me.test, 10.0.0.2, '*.corp.test', x.test]` in .github/goal.yml");
 });
 
 async function clientHello(servername) {
@@ -123,7 +127,7 @@ test('another protocol passes, except on the port of HTTPS', async () => {
 test('the proxy gives a server nothing of a hello for another name', async () => {
   const server = createServer().listen(0, '127.0.0.1');
   const upstream = new Upstream({}, { resolve: async () => [{ address: '127.0.0.1', family: 4 }] });
-  const proxy = new NameProxy(() => true, upstream);
+  const proxy = new NameProxy({ admits: () => true }, upstream);
   const front = createServer((client) => proxy.accept(client)).listen(0, '127.0.0.1');
   await Promise.all([once(server, 'listening'), once(front, 'listening')]);
   const received = async (name) => {

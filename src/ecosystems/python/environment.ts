@@ -35,6 +35,24 @@ if [ "$1" = pip ] && [[ " $* " = *" --system "* || -n $UV_SYSTEM_PYTHON ]] && "$
 fi
 program=$(real uv) && exec "$program" "$@"`;
 
+/** Each time that pip builds the project, it downloads the build's own requirements. */
+const BUILD_REQUIREMENTS = `
+[ -f pyproject.toml ] || [ -f setup.py ] || exit 0
+wheels=$HOME/.cache/build-requirements
+mkdir -p "$wheels"
+python3 -I - > "$wheels/list.txt" <<'END'
+import os, sys
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    from pip._vendor import tomli as tomllib
+project = tomllib.load(open("pyproject.toml", "rb")) if os.path.exists("pyproject.toml") else {}
+wanted = project.get("build-system", {}).get("requires", ["setuptools", "wheel"])
+print("\\n".join(wanted + ["editables" for name in wanted if name.startswith("hatchling")]))
+END
+pip download --dest "$wheels" -r "$wheels/list.txt"
+echo "PIP_FIND_LINKS=$wheels $PIP_FIND_LINKS" >> "$GITHUB_ENV"`;
+
 export const environment: EnvironmentRules = {
   pathVariables: /^(?:REQUESTS_CA_BUNDLE|PIP_(?:CERT|FIND_LINKS)|PYENV_ROOT)$/,
   settings:
@@ -72,6 +90,8 @@ export const environment: EnvironmentRules = {
     },
     systemFiles: [{ path: '/etc/pip.conf', filter: pip }],
     launchers: /\b(?:uvx|pipx|uv (?:tool )?run)\b/,
+    preferCache: { PIP_NO_INPUT: '1' },
+    prefetch: { installs: /\bpip3? install\b/, script: BUILD_REQUIREMENTS },
     // Without a login, pip asks for one or finds no version at all.
     wantsLogin: /User for \S+:|401 Error|\(from versions: none\)/,
   },

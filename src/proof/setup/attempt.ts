@@ -56,7 +56,7 @@ export async function setUpOnce(
   const { workspace, recipe, limits } = checkRunner;
   await checkout.services.define([]);
   const withSetupEnv = recipe.tools.every(({ from }) => from !== FROM_REPAIR);
-  const tools = await workspace.provideTools(recipe.tools, { ...limits, withSetupEnv });
+  const tools = await workspace.provideTools(recipe.tools, { ...limits, withSetupEnv }, checkout);
   if (tools.missing) {
     const { tool, output } = tools.missing;
     return { notes: [...tools.notes], failure: { stage: 'tool', command: toolLabel(tool), output } };

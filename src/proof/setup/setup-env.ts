@@ -4,6 +4,7 @@ import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { watchReads } from '../../sandbox/read-watch.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';
+import type { CheckLimits } from '../checks/run.ts';
 import { type FailedSetup, runCommands } from './commands.ts';
 import { altersInputs, isDependencyFile, withFolders } from './inputs.ts';
 
@@ -13,6 +14,7 @@ const wantsLogin = matcher(({ environment }) => environment?.registries?.wantsLo
 const PREFER_CACHE = Object.fromEntries(
   collect(({ environment }) => Object.entries(environment?.registries?.preferCache ?? {})),
 );
+const PREFETCHES = collect(({ environment }) => environment?.registries?.prefetch);
 
 export interface TrustedInstall {
   /** The commands that still have to run on the checkout's own code, without the values. */
@@ -57,23 +59,35 @@ export async function installTrusted(
   const paths = [...watched, ...withFolders(changed)];
   const startedAt = Date.now();
   let run: RunWithValues;
+  let withoutValues: (text: string) => string;
   try {
     if (isOther) await checkout.workTree.resetTo(commit);
     // Git in the checkout must not show `setup` the other code either.
     if (head.commit !== commit) await checkout.setHead(commit, head.branch);
     run = await runWithValues(checkout, { ...checkRunner, limits }, paths, isOther ? { commit, tree } : undefined);
+    if (hasOtherDependencies) run.firstStale ??= 0;
+    if (run.firstStale !== undefined) await prefetch(checkout, setup.slice(run.firstStale), limits);
   } finally {
     // A run that is stopped here still saves the work from this checkout.
-    await checkout.scrub(secrets, startedAt);
+    withoutValues = await checkout.scrub(secrets, startedAt);
     if (isOther) await checkout.workTree.resetTo(tree);
   }
   if (head.commit !== commit) await checkout.setHead(head.commit, head.branch);
 
-  const isUnnoticed = hasOtherDependencies && run.firstStale === undefined;
-  const firstLeft = isUnnoticed ? 0 : run.firstStale;
   const read = run.read.intersection(new Set(watched));
-  if (firstLeft === undefined) return { left: [], failure: run.failure, read, isForWantOfValues };
-  return { left: setup.slice(firstLeft), env: PREFER_CACHE, read, isForWantOfValues };
+  if (run.firstStale !== undefined)
+    return { left: setup.slice(run.firstStale), env: PREFER_CACHE, read, isForWantOfValues };
+  // The worker is shown a failure, and masking passes over a short value.
+  const failure = run.failure && { ...run.failure, output: withoutValues(run.failure.output) };
+  return { left: [], failure, read, isForWantOfValues };
+}
+
+/** Downloads what `steps` will ask a registry for when they run again. If that fails, so will they, and say why. */
+async function prefetch(checkout: SandboxedCheckout, steps: Recipe['setup'], limits: CheckLimits): Promise<void> {
+  for (const { installs, script } of PREFETCHES) {
+    const step = steps.find(({ command }) => installs.test(command));
+    if (step) await runCommands(checkout, [{ ...step, command: script }], { ...limits, withSetupEnv: true });
+  }
 }
 
 interface RunWithValues {

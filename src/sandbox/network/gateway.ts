@@ -28,11 +28,12 @@ export class Gateway {
     this.#list = list;
     this.#path = host.PATH;
     this.#open = open;
-    const judge: Judge = (address, zone) => {
+    const admits: Judge['admits'] = (address, zone) => {
       const isAllowed = list.admits(address, zone, this.isLearning);
       if (!isAllowed && this.#refused.size < MOST_NAMED) this.#refused.add(writeAddress(address));
       return isAllowed;
     };
+    const judge: Judge = { admits, lineAllowing: (address) => list.lineAllowing([writeAddress(address)]) };
     this.#proxy = new NameProxy(judge, new Upstream(host, { proxyOf: (address) => list.proxyOf(address) }));
   }
 

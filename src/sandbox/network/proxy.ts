@@ -11,12 +11,16 @@ import type { Route, Upstream } from './upstream.ts';
 const HOP_BY_HOP = /^(?:proxy-|connection$|keep-alive$|te$|upgrade$)/;
 const REFUSAL = "Goalkeeper's `network` setting does not allow this host.\n";
 
-/** Whether a host that lies in this zone may be reached. */
-export type Judge = (address: Address, zone: Zone) => boolean;
+export interface Judge {
+  /** Whether a host that lies in this zone may be reached. */
+  admits: (address: Address, zone: Zone) => boolean;
+  /** The line of `goal.yml` that would allow it. */
+  lineAllowing: (address: Address) => string;
+}
 
 /** An HTTP proxy that decides by name. It looks no name up before it has allowed it, and decrypts nothing. */
 export class NameProxy {
-  readonly #admits: Judge;
+  readonly #judge: Judge;
   readonly #upstream: Upstream;
   readonly #closed = new AbortController();
   readonly #server: Server = createServer(
@@ -24,8 +28,8 @@ export class NameProxy {
     (request, response) => void this.#forward(request, response),
   );
 
-  constructor(admits: Judge, upstream: Upstream) {
-    this.#admits = admits;
+  constructor(judge: Judge, upstream: Upstream) {
+    this.#judge = judge;
     this.#upstream = upstream;
     setMaxListeners(0, this.#closed.signal);
     this.#server.on(
@@ -62,10 +66,16 @@ export class NameProxy {
 
   /** A name that is allowed may still lead to an address that is not. */
   async #routeTo(address: Required<Address>, scheme: 'http' | 'https'): Promise<Route | undefined> {
-    if (!this.#admits(address, zoneOf(address.host))) return undefined;
+    if (!this.#judge.admits(address, zoneOf(address.host))) return undefined;
     const route = await this.#upstream.route(address, scheme);
     const zone = zoneOf(...route.found.map((found) => found.address));
-    return zone === 'public' || this.#admits(address, zone) ? route : undefined;
+    return zone === 'public' || this.#judge.admits(address, zone) ? route : undefined;
+  }
+
+  /** Most tools print only the status line, and that is all that an engine's model sees. */
+  #reasonFor(address: Address): string {
+    const line = this.#judge.lineAllowing(address).replace(/[^ -~]+/g, encodeURIComponent);
+    return `Host not allowed without \`${line}\` in .github/goal.yml`;
   }
 
   async #tunnel({ url = '' }: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
@@ -77,7 +87,7 @@ export class NameProxy {
     if (!host || !port || host.startsWith('*')) return void answer('400 Bad Request', '');
     try {
       const route = await this.#routeTo({ host, port }, 'https');
-      if (!route) return void answer('403 Host not allowed', REFUSAL);
+      if (!route) return void answer(`403 ${this.#reasonFor({ host, port })}`, REFUSAL);
       const server = await this.#upstream.tunnel(route, this.#closed.signal);
       client.write('HTTP/1.1 200 Connection established\r\n\r\n');
       const checked = requireServerName(route.address);
@@ -99,7 +109,7 @@ export class NameProxy {
       response.headersSent ? response.destroy() : response.writeHead(502).end(`${messageOf(error)}\n`);
     try {
       const route = await this.#routeTo(addressOf(url), 'http');
-      if (!route) return void response.writeHead(403, 'Host not allowed').end(REFUSAL);
+      if (!route) return void response.writeHead(403, this.#reasonFor(addressOf(url))).end(REFUSAL);
       // A server that hosts many names goes by this header, so it has to be the name that was allowed.
       const options = {
         method: request.method,

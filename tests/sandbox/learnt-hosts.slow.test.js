@@ -56,6 +56,14 @@ sandboxed("a baseline of the worker's code gets the trusted commit's hosts, also
   expect((await project.baselineAt(merged)).hosts).toEqual(['setup.test', 'check.test', 'newer.test']);
 });
 
+sandboxed("a checkout of the worker's code teaches nothing, whichever commit it is said to hold", async () => {
+  await using project = await open({ files: { 'test.sh': 'true' }, checks: ['sh test.sh'] });
+  const { checkRunner, head, workspace } = project;
+  const checkout = await workspace.openCheckout(project.change({ 'test.sh': get('worker') }), 'goal/1');
+  const { baseline } = await attemptBaseline(checkRunner, checkout, head, async () => checkRunner.recipe);
+  expect(baseline.hosts).toEqual([]);
+});
+
 sandboxed('the trusted commit is not run while nothing is refused', async () => {
   await using project = await open({ files: { 'test.sh': get('needless') }, checks: ['sh test.sh'] });
   expect(await project.baselineAt(project.change({ 'test.sh': 'true' }))).toMatchObject({ hosts: [] });

@@ -25,7 +25,7 @@ export async function attemptBaseline(
   commit: string,
   makePlan: () => Promise<Plan>,
 ): Promise<Attempt> {
-  const isWorkers = commit !== checkRunner.trusted.commit;
+  const isWorkers = !(await holdsTrustedCode(checkRunner, checkout, commit));
   const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkers);
   const plan = isWorkers ? undefined : withoutSideJob(first);
   if (!plan) return first;
@@ -34,6 +34,16 @@ export async function attemptBaseline(
   const { checks } = second.baseline;
   const ranTests = checks.some((result) => result.kind === 'test' && (isPassing(result) || result.tests?.passed));
   return ranTests && checks.every((result) => result.kind !== 'build' || isPassing(result)) ? second : first;
+}
+
+/** The checkout may have been opened at the branch's head, whose changes the work has since undone. */
+async function holdsTrustedCode(
+  { repository, trusted }: CheckRunner,
+  { head }: SandboxedCheckout,
+  commit: string,
+): Promise<boolean> {
+  if (commit !== trusted.commit || !head) return false;
+  return head.commit === commit || (await repository.changes(commit, head.commit)).length === 0;
 }
 
 /** The plan without a job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
@@ -119,8 +129,8 @@ function notRun(check: Check): CheckResult {
 /** A `setup` may fail on what it left the first time. What `setup-env` installed cannot be had again here, so it stays. */
 async function startOver(checkout: SandboxedCheckout, { limits }: CheckRunner, commit: string): Promise<void> {
   await checkout.services.define([]);
-  await checkout.workTree.resetTo(commit);
   if (Object.keys(checkout.setupEnv).length === 0) await checkout.run('git clean -ffdxq', limits);
+  await checkout.workTree.resetTo(commit);
 }
 
 /** A derived check that cannot run here is left to CI, unless it is the main suite, and a lint that is red already only advises. */

@@ -1,6 +1,6 @@
 import { protectionMatcher } from '../contract/paths.ts';
 import { redact } from '../git/redact.ts';
-import type { Change, Repository } from '../git/repository.ts';
+import type { FileChange, Repository } from '../git/repository.ts';
 import { describeLeftOut, type LeftOut } from '../goal/left-out.ts';
 import { startedWork } from '../goal/work.ts';
 import type { Snapshot } from '../sandbox/tree/work-tree.ts';
@@ -44,7 +44,7 @@ export async function collectWork(
 }
 
 /** What this turn did to protected paths. The work before it stays, even if it is in a path that was protected later. */
-async function changesToProtected(run: BranchRun, tree: string, merging: string | undefined): Promise<Change[]> {
+async function changesToProtected(run: BranchRun, tree: string, merging: string | undefined): Promise<FileChange[]> {
   const { state, repository } = run;
   const { head, plan, merging: earlier } = startedWork(state.goal);
   const isProtected = protectionMatcher(plan.protect);

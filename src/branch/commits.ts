@@ -1,4 +1,4 @@
-import type { Change, Repository } from '../git/repository.ts';
+import type { FileChange, Repository } from '../git/repository.ts';
 import type { WorkerCommit } from '../goal/turn.ts';
 
 /** What there is to say about some work. */
@@ -16,7 +16,7 @@ export type Commit = (tree: string, parents: readonly string[], words: string) =
 
 interface Part {
   words: string[];
-  changes: Change[];
+  changes: FileChange[];
 }
 
 /**
@@ -30,7 +30,7 @@ export async function commitWork(
   commit: Commit,
 ): Promise<string> {
   const left = new Map((await repository.changes(head, tree)).map((change) => [change.path, change]));
-  const take = (paths: Iterable<string>): Change[] =>
+  const take = (paths: Iterable<string>): FileChange[] =>
     [...paths].flatMap((path) => {
       const change = left.get(path);
       left.delete(path);

@@ -1,5 +1,5 @@
 import { MASK, type Secrets } from '../text/secrets.ts';
-import type { Change, Edit, Repository } from './repository.ts';
+import type { Edit, FileChange, Repository } from './repository.ts';
 
 /** `tree` with known secrets blanked out of what changed since `base`, and the files that held one. */
 export async function redact(
@@ -8,7 +8,7 @@ export async function redact(
   tree: string,
   secrets: Secrets,
 ): Promise<{ tree: string; paths: string[] }> {
-  const edits: (Edit & Change)[] = [];
+  const edits: (Edit & FileChange)[] = [];
   const written = (await repository.changes(base, tree)).filter(({ after }) => after && after.mode !== '160000');
   const search = (within: string, values: readonly string[]): Promise<string> =>
     repository.git(['grep', '-c', '-F', '-f', '-', within], { input: values.join('\n'), accept: [1] });

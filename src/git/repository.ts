@@ -14,7 +14,7 @@ export interface Edit {
   entry?: TreeEntry;
 }
 
-export interface Change {
+export interface FileChange {
   path: string;
   rawPath: string;
   before?: TreeEntry;
@@ -142,7 +142,7 @@ export class Repository {
     return texts;
   }
 
-  async changes(from: string, to: string): Promise<Change[]> {
+  async changes(from: string, to: string): Promise<FileChange[]> {
     if (from === to) return [];
     const fields = rawFields(await this.#fact([from, to], ['diff-tree', '-r', '-z', '--no-renames', from, to]));
     const entry = (mode = '', id = ''): TreeEntry | undefined => (Number(mode) === 0 ? undefined : { mode, id });
@@ -197,7 +197,7 @@ export class Repository {
   }
 
   /** `tree` with the given changes undone. */
-  undo(tree: string, changes: readonly Change[]): Promise<string> {
+  undo(tree: string, changes: readonly FileChange[]): Promise<string> {
     return this.edit(
       tree,
       changes.map(({ rawPath, before }) => ({ rawPath, entry: before })),

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Octokit } from '@octokit/rest';
 import { LARGEST_IMAGE, readImage } from '../goal/images/image-file.ts';
-import { hasSpace, type LeftOut, leftOut, MOST_RECORDED, type ThreadImage } from '../goal/images/thread-images.ts';
+import { hasSpace, type ImageRefusal, leftOut, MOST_RECORDED, type ThreadImage } from '../goal/images/thread-images.ts';
 import { BodyTooLarge, fetchWithin, withLargestBody } from '../net/fetch.ts';
 import { attachmentId, type ImageTag, readImageTag } from '../text/attachments.ts';
 import { visibleImages } from '../text/markdown.ts';
@@ -51,7 +51,7 @@ export class Attachments extends Area {
     const rendered = new Map<Source, Promise<string[]>>();
     const images: ThreadImage[] = [];
     let downloads = 0;
-    const bytesOf = async (id: string, { source }: Attachment): Promise<Buffer | LeftOut> => {
+    const bytesOf = async (id: string, { source }: Attachment): Promise<Buffer | ImageRefusal> => {
       if (!hasSpace(images, 0) || ++downloads > MOST_DOWNLOADS) return 'limit';
       if (!rendered.has(source)) rendered.set(source, this.#addressesIn(source, signal));
       const address = (await rendered.get(source))?.find((url) => attachmentId(url) === id);
@@ -66,7 +66,7 @@ export class Attachments extends Area {
       const id = upload ?? hash('sha1', url);
       if (images.length === MOST_RECORDED || images.some((image) => image.id === id)) continue;
       const refusal = upload ? isTiny && 'hidden' : 'elsewhere';
-      const bytes = refusal || (await bytesOf(id, attachment).catch((): LeftOut => 'unavailable'));
+      const bytes = refusal || (await bytesOf(id, attachment).catch((): ImageRefusal => 'unavailable'));
       images.push(
         typeof bytes === 'string'
           ? leftOut({ id, by }, bytes)
@@ -96,7 +96,7 @@ function isOn(origins: readonly string[], url: string): boolean {
 }
 
 /** Throws for what another try may put right. */
-async function get(url: string, signal: AbortSignal): Promise<Buffer | LeftOut> {
+async function get(url: string, signal: AbortSignal): Promise<Buffer | ImageRefusal> {
   try {
     const response = await withLargestBody(fetchWithin(DEADLINE_MS / 4), LARGEST_IMAGE)(url, { signal });
     if (response.ok) return Buffer.from(await response.arrayBuffer());

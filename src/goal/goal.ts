@@ -81,6 +81,8 @@ const conditionsSchema = z.object({
   isUnmetered: z.boolean(),
   /** The worker's context window, in tokens. */
   window: z.number().optional(),
+  /** The `network` setting, if it is a list. */
+  network: z.array(z.string()).optional(),
   /** The run's id, if it writes a transcript. */
   transcriptRun: z.string().optional(),
 });

@@ -48,7 +48,7 @@ export function roundOf(proof: Proof, title: string | undefined): Round {
 }
 
 /** A part of the round under way. `base` is what it started from. */
-export function partOf(proof: Proof, title: string | undefined, base: string | undefined): Round {
+export function roundPart(proof: Proof, title: string | undefined, base: string | undefined): Round {
   const changedTests = proof.gates.some(({ outcome, paths }) => outcome === 'held' && paths);
   return { ...roundOf(proof, title), isPart: true, base: changedTests ? base : undefined, metrics: undefined };
 }

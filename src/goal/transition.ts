@@ -14,7 +14,7 @@ import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, w
 import { type Stop, stopIn } from './notice.ts';
 import { approvalOf } from './proof/approval.ts';
 import { completionOf, hasFailed, needsApproval, type Proof } from './proof/evidence.ts';
-import { partOf, type Round, roundOf, withAccepted } from './rounds.ts';
+import { type Round, roundOf, roundPart, withAccepted } from './rounds.ts';
 import { withoutPlan } from './work.ts';
 
 export type Transition =
@@ -116,7 +116,8 @@ function reopened(goal: Goal, title: string | undefined, restated: readonly stri
   const active = { ...activated(goal), proof: undefined, approval: approvalOf(goal), steps: released(goal) };
   // A step is accepted only once it is merged.
   if (goal.status !== 'complete' || goal.parent) return active;
-  if (title === undefined) return { ...active, accepted: withAccepted(goal, partOf(goal.proof, undefined, undefined)) };
+  if (title === undefined)
+    return { ...active, accepted: withAccepted(goal, roundPart(goal.proof, undefined, undefined)) };
   const round = finishedRound(goal);
   const metrics = round.metrics?.filter((label) => !restated.includes(label));
   return { ...active, accepted: withAccepted(goal, { ...round, metrics }), roundTitle: title };

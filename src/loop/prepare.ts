@@ -42,6 +42,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     isFresh: settings.mode === 'fresh' || state.goal.contract.stories !== undefined,
     isUnmetered: state.goal.conditions?.isUnmetered ?? false,
     window: models.worker.window,
+    network: Array.isArray(settings.network) ? settings.network : undefined,
     transcriptRun: settings.transcript ? run.holder.run : undefined,
   };
   state.apply({ type: 'run_configured', conditions });

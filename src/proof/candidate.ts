@@ -1,5 +1,5 @@
 import { type Check, checkLabel } from '../contract/check.ts';
-import type { Edit, Change as FileChange, Repository } from '../git/repository.ts';
+import type { Edit, FileChange, Repository } from '../git/repository.ts';
 import type { Approval } from '../goal/proof/approval.ts';
 import {
   type Baseline,

@@ -61,7 +61,7 @@ export function cautions({ work: { plan, baseline }, conditions, status, refused
       recipeRows(plan.recipe).some(({ from }) => from === FROM_REPAIR) &&
       'A model repaired how this repository is set up. The recipe shows what it changed.',
     lacksTests(baseline) && 'No test suite runs here, so only lints and builds judge the work.',
-    refusedHosts && refusalCaution(refusedHosts),
+    refusedHosts && refusalCaution(refusedHosts, conditions?.network),
     conditions?.sandboxed === false && 'The sandbox is off, so the network is open.',
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',

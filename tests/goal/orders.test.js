@@ -51,7 +51,9 @@ test('a review that nobody has read keeps a proof from completing the goal', () 
 });
 
 test('only CI that reopens a goal counts as a repair', () => {
-  expect(['active', 'complete'].map((status) => apply(aGoal({ status }), request('ci')).repairs)).toEqual([0, 1]);
+  expect(
+    ['active', 'complete'].map((status) => apply(aGoal({ status, proof: aProof() }), request('ci')).repairs),
+  ).toEqual([0, 1]);
 });
 
 test('a comment made after the draft reaches the worker', () => {

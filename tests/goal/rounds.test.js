@@ -69,7 +69,7 @@ describe('the pull request', () => {
     const { accepted, roundTitle } = after(proven(), followUp('Add a README'));
     const proof = aProof({ witness: 'skipped' }, { witnesses: [] });
     expect(visible(stopped('complete', 'checked', { accepted, roundTitle, proof }))).toMatch(
-      /Checked[^]*What was proven before it stands[^]*Closes #1[^]*✅ Proven at .*Fix the cart<br>`adds every price` fails before/,
+      /Complete[^]*What was proven before it stands[^]*Closes #1[^]*✅ Proven at .*Fix the cart<br>`adds every price` fails before/,
     );
   });
 

@@ -36,7 +36,7 @@ test('approval completes a goal that is held, on that commit only', () => {
 test('a bare resume raises only what ran out, and a grant only what it names', () => {
   const spent = stop(aGoal({ spent: { turns: 3, tokens: 1_990_000, minutes: 5, cost: 1 } }), 'max_tokens');
   expect(transition(spent, { type: 'resume', grant: {} }).limits).toEqual({ ...LIMITS, tokens: 4_000_000 });
-  expect(transition(spent, { type: 'resume', grant: { cost: 3 } }).limits).toEqual({ ...LIMITS, cost: 13 });
+  expect(transition(spent, { type: 'resume', grant: { cost: 3 } }).limits).toEqual({ ...LIMITS, cost: 4 });
   expect(transition(stop(aGoal(), 'requested'), { type: 'resume', grant: {} }).limits).toEqual(LIMITS);
 });
 

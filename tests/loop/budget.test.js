@@ -22,13 +22,14 @@ test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never
   expect(world.pull.draft).toBe(true);
 });
 
-test('a cost limit holds, and a grant raises it by what it names', async () => {
+test('a cost limit holds, and a grant is the most that is then spent', async () => {
   using world = await World.quick({ script: roles(neverStops()) });
   expect((await world.say('/goal Fix the cart\nBudget: $0.04')).outputs.reason).toBe('max_cost');
   expect(world.model.billed.cost).toBeLessThanOrEqual(0.04);
   world.model.script = roles([fixBoth, complete()]);
+  const { spent } = world.goal();
   expect((await world.say('/goal resume $3')).outputs.status).toBe('complete');
-  expect(world.goal().limits.cost).toBeCloseTo(3.04);
+  expect(world.goal().limits.cost).toBeCloseTo(spent.cost + 3);
   expect(world.goal().spent.cost).toBeCloseTo(world.model.billed.cost, 6);
 });
 

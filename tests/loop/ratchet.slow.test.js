@@ -203,6 +203,7 @@ describe.each(Array.from({ length: Number(process.env.NOISE_TRIALS ?? 1) }, (_, 
       const bench = `exec 3<>/dev/tcp/127.0.0.1/${server.address().port}; cat src/size >&3; cat <&3\n`;
       using world = await open([...setSize(`${size}.0`, 'an idea'), complete()], {
         files: { ...files, 'bench/run.sh': bench },
+        inputs: { 'job-services': JSON.stringify({ bench: { ports: { 1: `${server.address().port}` } } }) },
       });
       expect((await world.say(goal('lowest'))).outputs.reason).toBe(reason);
       expect(world.goal().journal[0].attempt.note).toMatch(/ ± [\d.]+ to [\d.]+ ± /);

@@ -1,5 +1,6 @@
 import { fix, fixedCart, green, reproduce, testOf } from '../support/green.js';
 import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { npmRegistry } from '../support/registry.js';
 import { git, scratchFolder } from '../support/scratch.js';
 import { World } from '../support/world.js';
 
@@ -127,4 +128,28 @@ test.each([
     expect.stringContaining('witness_runs_change'),
     expect.stringContaining(words),
   ]);
+});
+
+test('a private dependency that the worker adds waits for approval, and no code of the worker sees the token', async () => {
+  const token = 'madeUp-registry-token-1';
+  const registry = await npmRegistry({ one: ['one', '1.0.0'], two: ['two', '2.0.0'] }, token);
+  using _registry = { [Symbol.dispose]: () => registry.close() };
+  const manifest = (dependencies, scripts) => JSON.stringify({ type: 'module', dependencies, scripts });
+  const npmrc = `registry=${registry.url}/\naudit=false\npackage-lock=false\n${registry.url.slice(5)}/:_authToken=\${TOKEN}\n`;
+  const wanted = manifest({ one: '1.0.0', two: '2.0.0' }, { postinstall: 'test -z "$TOKEN"' });
+  using world = await open(
+    [together(reproduce, fix, write('package.json', wanted)), complete(), bash('node_modules/.bin/two'), complete()],
+    {
+      'package.json': manifest({ one: '1.0.0' }),
+      '.gitignore': 'node_modules',
+      '.npmrc': npmrc,
+      '.github/goal.yml': 'setup-env: [TOKEN]',
+    },
+    { setup: 'npm install' },
+  );
+  const options = { env: { TOKEN: token } };
+  expect((await world.say('/goal Fix the cart', options)).outputs.reason).toBe('needs_dependency');
+  expect(world.lastComment).toMatch(/package\.json[^]*\/goal approve/);
+  expect((await world.say('/goal approve', options)).outputs.reason).toBe('proven');
+  expect(JSON.stringify(world.model.requests)).not.toContain(token);
 });

@@ -64,7 +64,7 @@ describe.each([
   ['the runner is told the files', 'node --test integration/*.js', (expected) => quantityTest.replace('750', expected)],
   [
     'a loop starts the runner',
-    'for f in integration/*.js; do node --test $f || exit; done',
+    'for f in integration/*.js; do node --test $f || failed=1; done; [ -z $failed ]',
     (expected) => quantityTest.replace('750', expected),
   ],
   [

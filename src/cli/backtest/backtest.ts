@@ -10,6 +10,7 @@ import type { ModelFacts } from '../../model/prices/facts.ts';
 import { probeModel } from '../../model/probe.ts';
 import { forTerminal, oneLine } from '../../report/terminal/terminal.ts';
 import { SETUP_HOSTS } from '../../settings/network.ts';
+import { defaults } from '../../settings/schema.ts';
 import { capsOf, type Settings } from '../../settings/settings.ts';
 import type { Printer } from '../printer.ts';
 import type { Project } from '../project.ts';
@@ -110,8 +111,9 @@ async function settingsOf(project: Project): Promise<{ settings: Settings; state
   const { 'max-cost': flag, ...inputs } = project.inputs;
   const [whole, each] = [await project.settings(), await project.settings(inputs)];
   const { 'daily-cost': _daily, 'monthly-cost': _monthly, mcp: _mcp, ...own } = each;
-  // An outside engine has to reach its model, and `setup` must not get more than a closed network gives it.
-  const isListed = each.sandbox && (each.engine !== 'builtin' || Array.isArray(each.network));
+  // A registry holds later releases, so it is open only to an outside engine, which has to reach its model, or by choice.
+  const isChosen = Array.isArray(each.network) && each.network !== defaults.network;
+  const isListed = each.sandbox && (each.engine !== 'builtin' || isChosen);
   if (isListed) warn('Commands can reach the hosts that `setup` uses, where a later release may hold the answer.');
   if (!each.sandbox)
     warn('Without the sandbox, the worker can reach the network and this repository, and so the answer.');

@@ -15,13 +15,13 @@ export const LEFT_OUT = {
   unavailable: 'not available from GitHub',
   limit: `past the limit of ${MOST_IMAGES} images and 8 MB`,
 };
-export type LeftOut = keyof typeof LEFT_OUT;
+export type ImageRefusal = keyof typeof LEFT_OUT;
 
 const origin = { id: z.string().regex(/^[\w-]+$/), by: z.string() };
 /** The bytes of one that is kept are a blob of the state's commit. */
 export const threadImageSchema = z.union([
   z.object({ ...origin, blob: z.string().regex(/^[\da-f]+$/), bytes: z.number() }),
-  z.object({ ...origin, leftOut: z.enum(Object.keys(LEFT_OUT) as LeftOut[]) }),
+  z.object({ ...origin, leftOut: z.enum(Object.keys(LEFT_OUT) as ImageRefusal[]) }),
 ]);
 export type ThreadImage = z.infer<typeof threadImageSchema>;
 export type KeptImage = Extract<ThreadImage, { blob: string }>;
@@ -30,7 +30,7 @@ export function isKept(image: ThreadImage): image is KeptImage {
   return 'blob' in image;
 }
 
-export function leftOut({ id, by }: Pick<ThreadImage, 'id' | 'by'>, why: LeftOut): ThreadImage {
+export function leftOut({ id, by }: Pick<ThreadImage, 'id' | 'by'>, why: ImageRefusal): ThreadImage {
   return { id, by, leftOut: why };
 }
 

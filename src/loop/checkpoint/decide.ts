@@ -4,7 +4,7 @@ import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
 import type { Stop } from '../../goal/notice.ts';
 import { completionOf, hasFailed, needsApproval, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
 import { repliesTo } from '../../goal/replies.ts';
-import { partOf, type Round, roundsOf } from '../../goal/rounds.ts';
+import { type Round, roundPart, roundsOf } from '../../goal/rounds.ts';
 import { remedyFor } from '../../goal/stall.ts';
 import { currentStory, type Story } from '../../goal/stories.ts';
 import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/turn.ts';
@@ -65,7 +65,7 @@ export function decide(facts: Facts): Decision {
 
   const story = turn.proposal === 'complete' && currentStory(goal);
   if (accepted && story) {
-    const part = partOf(accepted, `Story ${story.id}`, roundsOf(goal).at(-1)?.commit);
+    const part = roundPart(accepted, `Story ${story.id}`, roundsOf(goal).at(-1)?.commit);
     const done = { story, needsApproval: hasException(accepted), part };
     // The final proof has to be of the commit that records the last story.
     const isLast = !currentStory({ ...goal, stories: [...goal.stories, { ...done, id: story.id }] });

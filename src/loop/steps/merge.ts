@@ -6,7 +6,7 @@ import { fetchBranch } from '../../branch/work.ts';
 import { isWorkflowRefusal } from '../../git/failures.ts';
 import type { Goal } from '../../goal/goal.ts';
 import type { CheckResult } from '../../goal/proof/evidence.ts';
-import { partOf } from '../../goal/rounds.ts';
+import { roundPart } from '../../goal/rounds.ts';
 import type { Step } from '../../goal/steps/step.ts';
 import { worseThan } from '../../goal/stories.ts';
 import { branchOf, startedWork, withBranch } from '../../goal/work.ts';
@@ -39,7 +39,7 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   if (typeof merged === 'string') return state.apply({ type: 'step_sent_back', id, why: merged });
   const from = pushed ? head : undefined;
   try {
-    const part = own.proof && { ...partOf(own.proof, `Step ${id}`, own.forkPoint), commit: merged.commit };
+    const part = own.proof && { ...roundPart(own.proof, `Step ${id}`, own.forkPoint), commit: merged.commit };
     const event = {
       type: 'step_merged',
       id,

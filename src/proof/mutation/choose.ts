@@ -1,12 +1,12 @@
 import { type Mutant, mutantsOf } from '../../ecosystems/mutants/index.ts';
-import type { Change } from '../../git/repository.ts';
+import type { FileChange } from '../../git/repository.ts';
 import type { Candidate } from '../candidate.ts';
 import { isCode } from '../file-kinds.ts';
 
 const MOST_FILES = 200;
 
 export interface PlacedMutant extends Mutant {
-  change: Change;
+  change: FileChange;
 }
 
 /** The mutants of the changed source lines, in an order that covers files and lines evenly wherever it is cut off. */
@@ -27,7 +27,10 @@ export async function chooseMutants(candidate: Candidate): Promise<PlacedMutant[
   return inTurn(inTurn(files));
 }
 
-export async function addedLines({ repository, baseline, commit }: Candidate, { path }: Change): Promise<Set<number>> {
+export async function addedLines(
+  { repository, baseline, commit }: Candidate,
+  { path }: FileChange,
+): Promise<Set<number>> {
   const diff = await repository.git(['diff-tree', '-p', '-U0', '-w', baseline.commit, commit, '--', path]);
   const hunks = [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
   return new Set(

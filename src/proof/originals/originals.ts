@@ -4,7 +4,7 @@ import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidenc
 import { approvedFiles } from '../approved.ts';
 import type { Candidate } from '../candidate.ts';
 import { allPass } from '../checks/results.ts';
-import { type CommandClosure, onlyAnalyses, ScriptGraph } from './command-closure.ts';
+import { type CommandClosure, onlyAnalyses, reportsAllItsTests, ScriptGraph } from './command-closure.ts';
 import { withOriginalFiles } from './partial.ts';
 import { planRestore, type RestorePlan } from './restore-plan.ts';
 import { findRoles } from './roles.ts';
@@ -47,8 +47,9 @@ export async function findOriginals(candidate: Candidate, results: readonly Chec
   );
   const testing = closures.filter(({ closure }) => !onlyAnalyses(closure));
   const suites = testing.map(({ check }) => check).filter(({ metric }) => !metric);
+  const runsScripts = testing.some(({ check, closure }) => !check.metric && !reportsAllItsTests(closure));
   const rules = {
-    roles: await findRoles(candidate, { testing: suites, scripts, graph }),
+    roles: await findRoles(candidate, { testing: suites, runsScripts, scripts, graph }),
     baseline: baseline.commit,
     scripts,
     commands: plan.checks.map(({ command }) => command),

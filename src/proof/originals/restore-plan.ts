@@ -1,5 +1,5 @@
 import { pathMatcher } from '../../contract/paths.ts';
-import type { Change, Edit, Repository, TreeEntry } from '../../git/repository.ts';
+import type { Edit, FileChange, Repository, TreeEntry } from '../../git/repository.ts';
 import type { ApprovedFiles } from '../approved.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
@@ -16,13 +16,13 @@ export interface RestorePlan {
   configuration: Restoration[];
   tests: Restoration[];
   /** Configuration and tests that `May change:` lets through. */
-  granted: Change[];
+  granted: FileChange[];
   /** Those that a writer approved, as they were then. */
-  approved: Change[];
+  approved: FileChange[];
   /** Those of `tests` that may be source after all. */
   unsure: string[];
   /** Everything else: the work itself. */
-  source: Change[];
+  source: FileChange[];
 }
 
 export interface RestoreRules {
@@ -81,7 +81,7 @@ type List = 'configuration' | 'tests';
 
 /** `undefined` is a new file that judges the work, and that the goal had to add. */
 function judgeKind(
-  { path, before }: Change,
+  { path, before }: FileChange,
   { scripts, roles }: RestoreRules,
   named: ReadonlySet<string>,
 ): List | 'source' | undefined {
@@ -96,7 +96,7 @@ function judgeKind(
 async function restorationOf(
   repository: Repository,
   commit: string,
-  { path, rawPath, after }: Change,
+  { path, rawPath, after }: FileChange,
   kind: ReturnType<typeof judgeKind>,
   original: { tree: string; path: string; entry: TreeEntry | undefined },
 ): Promise<{ list: List; restoration: Restoration } | undefined> {

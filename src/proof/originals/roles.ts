@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
-import type { Change } from '../../git/repository.ts';
+import type { FileChange } from '../../git/repository.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
 import type { Candidate } from '../candidate.ts';
 import { isCode, isPlainlyTestFile, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';
@@ -20,6 +20,8 @@ export const NOT_CODE = '\n<?php )( not code\n';
 interface Surroundings {
   /** The checks that run tests, as they ran in the clean room. */
   testing: readonly CheckResult[];
+  /** One of them also starts a program that is no test runner, whose exit code may be all that speaks. */
+  runsScripts: boolean;
   /** The scripts that the checks run. What they load is not thereby the product's. */
   scripts: ReadonlySet<string>;
   graph: ScriptGraph;
@@ -68,9 +70,9 @@ export async function findRoles(candidate: Candidate, around: Surroundings): Pro
 async function selectedAsTests(
   candidate: Candidate,
   { testing }: Surroundings,
-  changes: readonly Change[],
-): Promise<Set<Change>> {
-  const selected = new Set<Change>();
+  changes: readonly FileChange[],
+): Promise<Set<FileChange>> {
+  const selected = new Set<FileChange>();
   for (const tree of [candidate.baseline.commit, candidate.commit]) {
     const some = changes.filter(({ before }) => !before === (tree === candidate.commit));
     const paths = some.map(({ path }) => path);
@@ -85,11 +87,11 @@ async function selectedAsTests(
 /** The files that hold the name of a test that ran. Where a check names no test, any file outside the product may be one. */
 async function suspectedOfTests(
   { repository, commit }: Candidate,
-  { testing, graph }: Surroundings,
-  changes: readonly Change[],
-): Promise<Set<Change>> {
+  { testing, runsScripts, graph }: Surroundings,
+  changes: readonly FileChange[],
+): Promise<Set<FileChange>> {
   const code = changes.filter(({ path }) => isCode(path));
-  const isNameless = testing.some(({ tests }) => !tests || !namesItsTests(tests));
+  const isNameless = runsScripts || testing.some(({ tests }) => !tests || !namesItsTests(tests));
   const names = new Set(
     testing.flatMap(({ tests }) => tests?.cases ?? []).map(({ name }) => name.split(/ [>›] |::/).at(-1)),
   );
@@ -97,7 +99,7 @@ async function suspectedOfTests(
     commit,
     code.map(({ path }) => path),
   );
-  const suspects = new Set<Change>();
+  const suspects = new Set<FileChange>();
   for (const change of code) {
     const words = [...(texts.get(change.path) ?? '').matchAll(/(["'`])(.{1,300}?)\1|\b(test\w+)/gi)];
     const holdsName = words.some(([, , quoted, word]) => names.has(quoted ?? word));
@@ -109,8 +111,8 @@ async function suspectedOfTests(
 /** Source cannot be emptied without a test failing. A file of tests can, and then fewer tests run. */
 async function isRunAsTest(
   candidate: Candidate,
-  { testing }: Surroundings,
-  { path, rawPath, before, after }: Change,
+  { testing, runsScripts }: Surroundings,
+  { path, rawPath, before, after }: FileChange,
 ): Promise<boolean> {
   const runWith = async (text: string): Promise<CheckResult[]> => {
     const entry = { mode: (after ?? before)?.mode ?? '100644', id: await candidate.repository.writeBlob(text) };
@@ -127,5 +129,5 @@ async function isRunAsTest(
   if (emptied.some((result) => (result.tests?.passed ?? 0) < (resultFor(testing, result)?.tests?.passed ?? 0)))
     return true;
   // A check that counts no test shows that it runs the file only by failing on a broken one.
-  return testing.some(({ tests }) => !tests?.passed) && !(await runWith(NOT_CODE)).every(isPassing);
+  return (runsScripts || testing.some(({ tests }) => !tests?.passed)) && !(await runWith(NOT_CODE)).every(isPassing);
 }

@@ -1,5 +1,5 @@
 import { matcher } from '../../ecosystems/rules.ts';
-import type { Change, Repository } from '../../git/repository.ts';
+import type { FileChange, Repository } from '../../git/repository.ts';
 import { lacking } from '../checks/compare-tests.ts';
 import { isCode } from '../file-kinds.ts';
 
@@ -26,7 +26,7 @@ export async function findSuspiciousLines(
   repository: Repository,
   baseline: string,
   commit: string,
-  source: readonly Change[],
+  source: readonly FileChange[],
   gaps: ReportGaps,
 ): Promise<SuspiciousLine[]> {
   const paths = source.map(({ path }) => path).filter(isCode);

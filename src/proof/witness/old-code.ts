@@ -1,11 +1,11 @@
 import type { Check } from '../../contract/check.ts';
-import type { Change, Edit, Repository } from '../../git/repository.ts';
+import type { Edit, FileChange, Repository } from '../../git/repository.ts';
 import type { Candidate } from '../candidate.ts';
 import { isLockFile } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 import { ScriptGraph } from '../originals/command-closure.ts';
 
-export const isDependency = ({ path }: Change): boolean => isManifest(path) || isLockFile(path);
+export const isDependency = ({ path }: FileChange): boolean => isManifest(path) || isLockFile(path);
 
 /** The baseline's tree with the commit's manifests and lock files, but with its own test settings. */
 export async function withNewDependencies(repository: Repository, baseline: string, commit: string): Promise<string> {
@@ -32,7 +32,7 @@ export async function editsToOldCode(
 ): Promise<{ code: Edit[]; dependencies: Edit[] }> {
   const { restore } = await candidate.originals();
   const work = restore.source.filter(({ path }) => !scripts.includes(path));
-  const undo = async (changes: readonly Change[]): Promise<Edit[]> =>
+  const undo = async (changes: readonly FileChange[]): Promise<Edit[]> =>
     (await Promise.all(changes.map((change) => undoCode(candidate, change)))).flat();
   return {
     code: await undo(work.filter((change) => !isDependency(change))),
@@ -40,7 +40,7 @@ export async function editsToOldCode(
   };
 }
 
-async function undoCode({ repository, baseline, commit }: Candidate, change: Change): Promise<Edit[]> {
+async function undoCode({ repository, baseline, commit }: Candidate, change: FileChange): Promise<Edit[]> {
   const { path, rawPath, before, after } = change;
   const restoreTests = inlineTestRestorer(path);
   if (!before || !after || !restoreTests) return [{ rawPath, entry: before }];

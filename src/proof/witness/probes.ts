@@ -1,6 +1,6 @@
 import { addedComments } from '../../ecosystems/mutants/comments.ts';
 import { madeToThrow } from '../../ecosystems/mutants/throwing.ts';
-import type { Change, Edit } from '../../git/repository.ts';
+import type { Edit, FileChange } from '../../git/repository.ts';
 import { clip } from '../../text/clip.ts';
 import type { Candidate } from '../candidate.ts';
 import { isCode } from '../file-kinds.ts';
@@ -23,7 +23,7 @@ export interface Probes {
 }
 
 /** `changes` are the work itself, without its tests. */
-export async function probesOf(candidate: Candidate, changes: readonly Change[]): Promise<Probes> {
+export async function probesOf(candidate: Candidate, changes: readonly FileChange[]): Promise<Probes> {
   const { repository, baseline, commit } = candidate;
   const probes: Probes = { throwing: [], returning: [], rest: [], uncommented: [], comments: [], hasUnparsed: false };
   const code = changes.filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'));

@@ -1,6 +1,6 @@
 import type { Goal } from '../../goal/goal.ts';
 import { describeLeftOut, LEFT_OUT_FILE, patchOf } from '../../goal/left-out.ts';
-import { code, fenced, inline } from '../escape.ts';
+import { fenced, inline } from '../escape.ts';
 import { type Block, list, titled } from './layout.ts';
 import type { Site } from './site.ts';
 
@@ -17,7 +17,7 @@ export function leftOutWork({ leftOut = [], id }: Goal, site: Site): Block {
     '⚠️ Not in the commits, and left to you',
     list(describeLeftOut(leftOut).map((sentence) => inline(sentence, 2500))),
     patch && shown.replace('text', 'diff'),
-    patch &&
-      `${isExact ? 'Apply that patch, or run' : 'That is only a view of the patch. To apply it, run'} ${code(command, 400)}.`,
+    patch && (isExact ? 'Apply that patch, or run this:' : 'That is only a view of the patch. To apply it, run this:'),
+    patch && fenced(command, 400),
   );
 }

@@ -40,9 +40,9 @@ test.each([
   ['A.java', 'class A { A() { super(«1|2»); } }', 'class A { A() { super(2); ! } }'],
   ['A.java', 'class A { «|@Override void f() {}» }', 'class A { @Override void f() {!} }'],
 ])('changed code in a function throws: %s %j', async (path, row, expected) => {
-  const { source, ...rest } = await change(path, ...versions(row));
+  const { source, isPartial } = await change(path, ...versions(row));
   expect(source.replace(INSERTED, '!')).toBe(expected);
-  expect(rest).toEqual({ isPartial: false, isInert: false });
+  expect(isPartial).toBe(false);
 });
 
 test.each([
@@ -65,7 +65,7 @@ test.each([
   ['A.java', 'class A { @B(«1|2») void f() {} }'],
 ])('what runs at load, or is gone, cannot be made to throw: %s %j', async (path, row) => {
   const [before, after] = versions(row);
-  expect(await change(path, before, after)).toEqual({ source: after, isPartial: true, isInert: false });
+  expect(await change(path, before, after)).toMatchObject({ source: after, isPartial: true });
 });
 
 test.each([
@@ -73,9 +73,9 @@ test.each([
   ['a.js', 'const a = 1;«\n|\r\n»'],
   ['a.py', 'def f():\n«|  """Doc."""\n»  return 1«|  # Why.»\n'],
   ['a.rs', 'fn f() {}\n#[cfg(test)]\nmod tests { #[test] fn t() { a(«1|2») } }'],
-])('comments, white space and inline tests are inert: %s %j', async (path, row) => {
+])('comments, white space and inline tests need no throw: %s %j', async (path, row) => {
   const [before, after] = versions(row);
-  expect(await change(path, before, after)).toEqual({ source: after, isPartial: false, isInert: true });
+  expect(await change(path, before, after)).toMatchObject({ source: after, isPartial: false });
 });
 
 test('a module loads, and its changed function prints the message and throws it', async () => {
@@ -97,16 +97,16 @@ test.each([
   expect(await addedComments(path, '', source)).toBeUndefined();
 });
 
-// In these rows, `«|new»` is an added comment.
+// In these rows, `«|new»` is an added comment, with the white space that goes with it.
 test.each([
-  ['a.ts', '«|// @ts-nocheck»\r\n// Old.\r\nconst a = "// no";\r\n', 1],
-  ['a.py', '#!/bin/python\na = 1 «|# type: ignore»\nb = 2 # type: ignore\n', 2],
-  ['a.tsx', 'const a = <p>\n«|{/* @ts-ignore */}»\n</p>;', 2],
-  ['a.go', 'package a\nvar a = 1 «|//nolint»\n', 2],
-  ['a.rs', '«|#![allow(unused /* b */)]»\n#[inline]\nfn f() {}', 1],
-  ['A.java', 'class A {\n«|@SuppressWarnings("all")» void f() {} }', 2],
-])('added comments are found and blanked: %s %j', async (path, row, line) => {
-  const [, text] = /«\|(.*)»/.exec(row);
-  const without = row.replace(/«.*»/, ' '.repeat(text.length));
-  expect(await addedComments(path, ...versions(row))).toEqual({ comments: [{ line, text }], without });
+  ['a.ts', '«|// @ts-nocheck\r\n»// Old.\r\nconst a = "// no";\r\n', 1],
+  ['a.py', '#!/bin/python\na = 1«| # type: ignore»\nb = 2 # type: ignore\n', 2],
+  ['a.tsx', 'const a = <p>\n«|{/* @ts-ignore */}\n»</p>;', 2],
+  ['a.go', 'package a\nvar a = 1«| //nolint»\n', 2],
+  ['a.rs', '«|#![allow(unused /* b */)]\n»#[inline]\nfn f() {}', 1],
+  ['A.java', 'class A {\n«|@SuppressWarnings("all") »void f() {} }', 2],
+])('added comments are found and taken out: %s %j', async (path, row, line) => {
+  const [without, after] = versions(row);
+  const text = /«\|([^»]*)»/.exec(row)[1].trim();
+  expect(await addedComments(path, without, after)).toEqual({ comments: [{ line, text }], without });
 });

@@ -4,11 +4,12 @@ import { type Goal, goalSchema } from '../goal/goal.ts';
 import { isKept, leftOut } from '../goal/images/thread-images.ts';
 import { LEFT_OUT_FILE, patchOf } from '../goal/left-out.ts';
 import { fromV1 } from './migrations/from-v1.ts';
+import { fromV2 } from './migrations/from-v2.ts';
 
 type Json = Record<string, unknown>;
 
 /** Each takes a state from its version to the next, starting with version 1. */
-const MIGRATIONS: readonly ((stored: Json) => Json)[] = [fromV1];
+const MIGRATIONS: readonly ((stored: Json) => Json)[] = [fromV1, fromV2];
 
 export const STATE_VERSION = MIGRATIONS.length + 1;
 /** What is long and seldom changes has a file of its own, so that a save does not send it again. */

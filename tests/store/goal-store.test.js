@@ -22,14 +22,27 @@ test('a goal of the present version opens whole', () => {
   expect(parsed(reopened(files))).toEqual(parsed(files));
 });
 
+const withoutProposedBudget = ({ proposedBudget: _, ...contract }) => contract;
+
+test('a version 2 goal opens whole', () => {
+  const files = readFiles(`${FIXTURES}/v2`);
+  const [[goal], ...rest] = parsed(files);
+  const migrated = { ...goal, version: STATE_VERSION, contract: withoutProposedBudget(goal.contract) };
+  expect(parsed(reopened(files))).toEqual([[migrated], ...rest]);
+});
+
 test('a version 1 goal opens whole', () => {
-  const [[{ version: _, window, head, pushed, conflicts, plan, inbox, steering, ...same }], baseline, journal] =
-    parsed(stored);
+  const [
+    [{ version: _, contract, window, head, pushed, conflicts, plan, inbox, steering, ...same }],
+    baseline,
+    journal,
+  ] = parsed(stored);
   const { awake, ...read } = inbox;
   expect(parsed(reopened(stored))).toMatchObject([
     [
       {
         ...same,
+        contract: withoutProposedBudget(contract),
         initialLimits: window,
         work: { head, pushed, conflicts, plan },
         inbox: { ...read, activeSince: awake },

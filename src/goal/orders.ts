@@ -10,6 +10,7 @@ import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
 import { withReservedSpent } from './steps/events.ts';
 import { stepsIn, unmergedText } from './steps/progress.ts';
+import type { Grant } from './transition.ts';
 import { transition, withStated } from './transition.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
@@ -21,7 +22,7 @@ export type Order =
   | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
   | { kind: 'extend'; contract: Contract; background?: Background }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
-  | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
+  | { kind: 'resume'; grant: Grant; hint: string }
   /** From now on, no more than this is spent. It raises no limit. */
   | { kind: 'limit'; amounts: Partial<Amounts> }
   | { kind: 'approve' }
@@ -73,7 +74,8 @@ export function interrupts(given: Order, goal: Goal): boolean {
   // A running step has its share of the old budget.
   const recallsSteps = (order: Order): boolean =>
     stepsIn(goal, 'running').length > 0 &&
-    (order.kind === 'limit' || (order.kind === 'resume' && Object.keys(order.grant).length > 0));
+    (order.kind === 'limit' ||
+      (order.kind === 'resume' && order.grant !== 'nothing' && Object.keys(order.grant).length > 0));
   return ordersIn(given).some((order) => ['set', 'edit', 'stop'].includes(order.kind) || recallsSteps(order));
 }
 

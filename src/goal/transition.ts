@@ -17,11 +17,14 @@ import { completionOf, hasFailed, needsApproval, type Proof } from './proof/evid
 import { type Round, roundOf, roundPart, withAccepted } from './rounds.ts';
 import { withoutPlan } from './work.ts';
 
+/** The amounts that a resume states. With none, each limit that ran out is given again. `nothing` changes no limit. */
+export type Grant = Partial<Amounts> | 'nothing';
+
 export type Transition =
   | { type: 'stop'; stop: Stop }
   /** A completion that no pull request can show. */
   | { type: 'withdraw'; stop: Stop }
-  | { type: 'resume'; grant: Partial<Amounts> }
+  | { type: 'resume'; grant: Grant }
   | { type: 'revise'; contract: Contract; limits: Limits }
   | { type: 'approve'; by: string; at: number }
   /** With a `title`, the work that follows is a round of its own. Without one, the same round is proven again. */
@@ -48,6 +51,7 @@ export function transition(goal: Goal, change: Transition): Goal {
     }
     case 'resume': {
       const resumed = { ...activated(goal), steps: released(goal) };
+      if (change.grant === 'nothing') return resumed;
       // A stated grant is all that is given.
       return Object.keys(change.grant).length > 0 || goal.status === 'active'
         ? withStated(resumed, change.grant)

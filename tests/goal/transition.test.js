@@ -37,6 +37,7 @@ test('a bare resume raises only what ran out, and a grant only what it names', (
   const spent = stop(aGoal({ spent: { turns: 3, tokens: 1_990_000, minutes: 5, cost: 1 } }), 'max_tokens');
   expect(transition(spent, { type: 'resume', grant: {} }).limits).toEqual({ ...LIMITS, tokens: 4_000_000 });
   expect(transition(spent, { type: 'resume', grant: { cost: 3 } }).limits).toEqual({ ...LIMITS, cost: 4 });
+  expect(transition(spent, { type: 'resume', grant: 'nothing' }).limits).toEqual(LIMITS);
   expect(transition(stop(aGoal(), 'requested'), { type: 'resume', grant: {} }).limits).toEqual(LIMITS);
 });
 

@@ -29,6 +29,6 @@ export async function roomEntry(runtime: Runtime, goal: Goal | undefined): Promi
   if (!waitsForRoom(goal) || !fitsIn(goal, await roomNow(runtime), capsOf(runtime.settings))) return undefined;
   // A grant of nothing keeps a limit of the goal's own, if that has run out too, from being raised.
   return finding(runtime.clock, `${goal.origin}/room-${goal.stop?.at}`, async (now) =>
-    waitsForRoom(now) ? { kind: 'resume', grant: { cost: 0 }, hint: '' } : undefined,
+    waitsForRoom(now) ? { kind: 'resume', grant: 'nothing', hint: '' } : undefined,
   );
 }

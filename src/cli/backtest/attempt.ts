@@ -137,18 +137,17 @@ async function setOrder({ settings, branch, objectiveOf }: Backtest, real: Case,
   return { order: { kind: 'set', contract, background, placement, reuseBranch: false }, issue };
 }
 
-/** A limit rises only with the resume. Stored beside the old stop, it would look like one that had been reached. */
+/** `cost` is the most that the goal may have spent in all. */
 async function resumeOrder(past: Project, settings: Settings, { commit, goal }: Stored, cost: number): Promise<Start> {
-  const lower = cost === Infinity ? cost : Math.min(cost, goal.limits.cost ?? Infinity);
-  const limits = { ...goal.limits, cost: asLimit(lower) };
+  if (cost !== Infinity) {
+    const spent = Math.max(goal.lease?.ceiling.cost ?? 0, goal.spent.cost);
+    return { order: { kind: 'resume', grant: { cost: Math.max(0, cost - spent) }, hint: '' } };
+  }
   await past.withRuntime(settings, async ({ store }) => {
     await store.load(GOAL_ID);
-    await store.save(commit, { ...goal, limits });
+    await store.save(commit, { ...goal, limits: { ...goal.limits, cost: null } });
   });
-  // Even a grant of nothing keeps a resume from raising a limit by itself.
-  const grant =
-    cost === Infinity ? 0 : Math.max(0, cost - Math.max(lower, goal.lease?.ceiling.cost ?? 0, goal.spent.cost));
-  return { order: { kind: 'resume', grant: { cost: grant }, hint: '' } };
+  return { order: { kind: 'resume', grant: 'nothing', hint: '' } };
 }
 
 function asLimit(cost: number): number | null {

@@ -15,6 +15,8 @@ export interface AcceptedWork {
 /** Which side of a conflict stands: the incoming one for the paths that this accepts, and else what was there. */
 type TakesIncoming = (path: string) => boolean;
 
+const never: TakesIncoming = () => false;
+
 /**
  * A commit of all that is accepted: the latest accepted work, what people have pushed since, and the base. It holds no
  * unproven work, so it may be on no branch.
@@ -22,7 +24,7 @@ type TakesIncoming = (path: string) => boolean;
 export async function acceptedCommit(
   { repository, remote }: { repository: Repository; remote: Remote },
   { accepted = [], adopted, fork }: AcceptedWork,
-  takesIncoming: TakesIncoming,
+  { takesPush = never, takesBase = never }: { takesPush?: TakesIncoming; takesBase?: TakesIncoming } = {},
 ): Promise<string> {
   // What the server no longer has counts as unproven.
   const isThere = async (commit: string): Promise<boolean> => (await remote.obtain(commit)) !== undefined;
@@ -34,15 +36,10 @@ export async function acceptedCommit(
     else if (await isThere(entry.parent)) pushes.unshift(entry);
   }
   let result = start ?? (adopted && (await isThere(adopted)) ? adopted : fork);
-  for (const push of pushes) result = await withPush(repository, result, push, fork, takesIncoming);
+  for (const push of pushes) result = await withPush(repository, result, push, fork, takesPush);
   if (await repository.contains(result, fork)) return result;
   if (await repository.contains(fork, result)) return fork;
-  return repository.commit(
-    await mergedTree(repository, result, fork, takesIncoming),
-    [result, fork],
-    'Baseline\n',
-    DATE,
-  );
+  return repository.commit(await mergedTree(repository, result, fork, takesBase), [result, fork], 'Baseline\n', DATE);
 }
 
 /** `onto` with only what the push changed, whether it added commits, squashed them or rebased them. */

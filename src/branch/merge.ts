@@ -5,6 +5,7 @@ import type { Goal } from '../goal/goal.ts';
 import { branchOf, forkPointOf } from '../goal/work.ts';
 import { listSome } from '../text/clip.ts';
 import { mergeChange, mergeKeepingBoth, unresolved } from './conflicts.ts';
+import { settledBy } from './left-out.ts';
 import { droppedFromBase } from './rewritten-base.ts';
 import { type BranchRun, branchWith, savePatch, workTree } from './work.ts';
 
@@ -35,8 +36,7 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
     notes: [note + conflictsNote(merged.conflicts)],
     push: { kind: 'push', parent: head, commit: tip },
   });
-  // A person who changes a file that was left out has dealt with it.
-  const paths = state.goal.leftOut ? (await repository.changes(head, tip)).map(({ path }) => path) : [];
+  const paths = await settledBy(repository, state.goal.leftOut, head, tip);
   if (paths.length > 0) state.apply({ type: 'left_out_settled', paths });
 }
 

@@ -19,6 +19,8 @@ export const checkSchema = z.object({
   kind: z.enum(['test', 'build', 'lint']).optional(),
   /** A derived lint that was red at the baseline. It is reported, and binds only in a proof in which it passes. */
   advisory: z.literal(true).optional(),
+  /** What Goalkeeper adds to a check and leaves off this one, which failed at the baseline because of it. */
+  without: z.enum(['test_names', 'proxy']).optional(),
 });
 export type Check = z.infer<typeof checkSchema>;
 

@@ -46,6 +46,8 @@ export interface FileRules {
   shadowsRunner?: RegExp;
   /** By file name: files with both dependencies, which the worker may change, and test settings, which it may not. */
   manifests?: Readonly<Record<string, Restorer>>;
+  /** By file name: the old manifest with the new one's dependencies, and nothing else of it that could run. */
+  dependenciesOnly?: Readonly<Record<string, Restorer>>;
   /** Paths that pin dependencies, beyond the manifests, `*.lock` and `*-lock.*`. */
   lockFiles?: RegExp;
   /** For a language that keeps unit tests inside its source files. */

@@ -9,6 +9,18 @@ export function restoreToml(beforeText: string, afterText: string, keys: readonl
   return stringify(restored) === stringify(parse(afterText)) ? afterText : stringify(restored);
 }
 
+/** The old JSON with the new one's values at these keys. */
+export function withJsonKeys(beforeText: string, afterText: string, keys: readonly string[]): string {
+  const [merged, after] = [JSON.parse(beforeText || '{}') as Table, JSON.parse(afterText) as Table];
+  for (const key of keys) copyValue(after, merged, key.split('.'));
+  return `${JSON.stringify(merged, undefined, 2)}\n`;
+}
+
+/** The same for TOML, with dotted keys. */
+export function withTomlKeys(beforeText: string, afterText: string, keys: readonly string[]): string {
+  return restoreToml(afterText, beforeText, keys);
+}
+
 /** Replaces the worker's matching blocks with the baseline's. */
 export function restoreBlocks(before: string, after: string, blocks: RegExp): string {
   const [old, now] = [before, after].map((text) => (text.match(blocks) ?? []).join('\n').trim());

@@ -221,6 +221,15 @@ export class Repository {
     return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn', file]).finally(() => rm(file));
   }
 
+  /** Whether a patch fits the tree. In reverse, that means that the tree has the change already. */
+  fits(tree: string, patch: string, { reverse = false } = {}): Promise<boolean> {
+    const args = ['apply', '--cached', '--whitespace=nowarn', '-C1', ...(reverse ? ['--reverse'] : [])];
+    return this.#withIndex(tree, args, Buffer.from(patch)).then(
+      () => true,
+      () => false,
+    );
+  }
+
   /** With a `date`, every run makes the same commit. */
   commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
     const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };

@@ -2,6 +2,7 @@ import { type Amounts, limitsFor, remaining, resources } from '../budget/limits.
 import type { Contract } from '../contract/contract.ts';
 import { statedLimits } from '../contract/limits/stated.ts';
 import { InputError } from '../errors/errors.ts';
+import { listSome } from '../text/clip.ts';
 import type { Background } from './background.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
 import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
@@ -12,6 +13,7 @@ import { withReservedSpent } from './steps/events.ts';
 import { stepsIn, unmergedText } from './steps/progress.ts';
 import type { Grant } from './transition.ts';
 import { transition, withStated } from './transition.ts';
+import { withoutPlan } from './work.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
 export const NO_ONE = 'ghost';
@@ -22,6 +24,7 @@ export type Order =
   | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
   | { kind: 'extend'; contract: Contract; background?: Background }
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
+  | { kind: 'protect'; paths: string[] }
   | { kind: 'resume'; grant: Grant; hint: string }
   /** From now on, no more than this is spent. It raises no limit. */
   | { kind: 'limit'; amounts: Partial<Amounts> }
@@ -43,10 +46,13 @@ export function ordersIn(order: Order): Order[] {
   return order.kind === 'several' ? order.orders : [order];
 }
 
+const SETTING_LINE = /^\W*[a-z]+_\w+\W? ?[:=].*$/gim;
+
 /** The limit that a writer's words state, if they do. One that cannot be read is answered, and the words still count. */
-export function limitIn(text: string): Order | undefined {
+export function limitIn(text: string, { isCommand = true } = {}): Order | undefined {
   try {
-    const amounts = statedLimits(text);
+    // Outside a command, a line such as `max_tokens: 4096` is about the writer's own program.
+    const amounts = statedLimits(isCommand ? text : text.replace(SETTING_LINE, ''));
     return Object.keys(amounts).length > 0 ? { kind: 'limit', amounts } : undefined;
   } catch (error) {
     if (error instanceof InputError) return { kind: 'answer', text: `No limit was applied. ${error.message}` };
@@ -76,7 +82,9 @@ export function interrupts(given: Order, goal: Goal): boolean {
     stepsIn(goal, 'running').length > 0 &&
     (order.kind === 'limit' ||
       (order.kind === 'resume' && order.grant !== 'nothing' && Object.keys(order.grant).length > 0));
-  return ordersIn(given).some((order) => ['set', 'edit', 'stop'].includes(order.kind) || recallsSteps(order));
+  return ordersIn(given).some(
+    (order) => ['set', 'edit', 'stop', 'protect'].includes(order.kind) || recallsSteps(order),
+  );
 }
 
 /** Applies a message once, and queues its answer. */
@@ -146,6 +154,13 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       const hasChanged = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
       const said = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
       return [resumed, answer(hasChanged ? `${said} The budget has changed; the card shows the new limits.` : said)];
+    }
+    case 'protect': {
+      const contract = { ...goal.contract, protect: [...goal.contract.protect, ...order.paths] };
+      return [
+        { ...goal, contract, work: withoutPlan(goal.work) },
+        answer(`Protected from now on: ${listSome(order.paths)}.`),
+      ];
     }
     case 'edit': {
       const limits = limitsFor(goal.limits, order.contract);

@@ -17,7 +17,8 @@ export async function openModels(run: GoalRun): Promise<{ worker: Model; verifie
   const server = connect(run);
   const caution = (text: string): void => state.apply({ type: 'caution_noted', text });
   const open = async (name: string): Promise<Model> => {
-    const needsPrice = settings.costIsExplicit || state.goal.contract.budget.cost !== undefined;
+    const needsPrice =
+      settings.costIsExplicit || (state.goal.granted?.cost ?? state.goal.contract.budget.cost) !== undefined;
     const facts = await factsFor(server, settings, name, needsPrice);
     // It stays on the card once a price is set, since these calls are still not in the cost.
     if (!facts.ratesAt)

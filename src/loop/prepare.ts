@@ -56,7 +56,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   if (!hasStepsLeft(state.goal)) await followRewrite(run, baseTip).then(() => mergeBaseIfConflicting(run, baseTip));
   const fork = await findForkPoint(run, baseTip);
   // The guides and the recipe are people's, so they come from before any work.
-  const start = await acceptedCommit(run, { adopted: state.goal.adopted, fork }, () => false);
+  const start = await acceptedCommit(run, { adopted: state.goal.adopted, fork });
   const commit = await roundStart(run, state.goal, fork);
   if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);

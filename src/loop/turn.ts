@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Mailbox } from '../agent/agent.ts';
 import { type CollectedWork, collectWork } from '../branch/collect.ts';
+import { settledBy, withEarlierPatches } from '../branch/left-out.ts';
 import { readSubmodules, type Submodules, withSubmodules } from '../branch/submodules.ts';
 import { branchWith, savePatch, workTree } from '../branch/work.ts';
 import { readWorkerHistory, type WorkerHistory } from '../branch/worker-history.ts';
@@ -142,7 +143,8 @@ async function saveTurn(
 ): Promise<unknown> {
   const { state, repository } = session;
   const { tree, notes, leftOut, generated, gone, commits, merge, failure } = await workOfTurn(session, submodules);
-  const committed = state.goal.leftOut ? await repository.changes(startedWork(state.goal).head, tree) : [];
+  const committed = await settledBy(repository, state.goal.leftOut, startedWork(state.goal).head, tree);
+  const patches = await withEarlierPatches(repository, tree, state.goal.leftOut, leftOut);
   if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
   const branch = await branchWith(session, tree, merge?.branch);
@@ -162,8 +164,8 @@ async function saveTurn(
     type: 'turn_ended',
     branch,
     stall,
-    leftOut,
-    settled: [...gone, ...committed.map(({ path }) => path)],
+    leftOut: patches,
+    settled: [...gone, ...committed],
     turn: { phase: 'saved', proposal, summary, changedTests, commitMessage, title, description, ...entry },
   });
   return failure;

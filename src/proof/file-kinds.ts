@@ -41,7 +41,8 @@ export function isCode(path: string): boolean {
 
 /** Names that only tests and their data have. Other names of tests, such as `snapshots/` or `hit-test.js`, are a product's too. */
 export const isPlainlyTestFile = anywhere([
-  '{test,tests,__tests__,spec,e2e,testdata,__fixtures__,__snapshots__,__mocks__}/**',
+  '{test,tests,__tests__,e2e,testdata,__fixtures__,__snapshots__,__mocks__}/**',
+  'spec/**/*.rb',
   '*.{test,spec,test-d}.*',
   '*.{snap,snap.md,golden,ambr,approved.*,expected}',
   '*_test.go',

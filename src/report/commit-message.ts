@@ -1,4 +1,4 @@
-import { type Goal, mayCloseIssue } from '../goal/goal.ts';
+import { type Goal } from '../goal/goal.ts';
 import { withoutAccounts } from '../goal/replies.ts';
 import { clip } from '../text/clip.ts';
 import { plainLine, printable, withOwnIssue } from './escape.ts';
@@ -32,7 +32,8 @@ export function commitMessage(goal: Goal, words: string, people: { coAuthor?: st
     people.signOff && `Signed-off-by: ${people.signOff}`,
   ];
   const parts = [
-    ...text.map((part) => withOwnIssue(part, goal.thread, mayCloseIssue(goal))),
+    // Only the pull request closes the issue, since a later turn may leave work out and a commit cannot be reworded.
+    ...text.map((part) => withOwnIssue(part, goal.thread, false)),
     trailers.filter(Boolean).join('\n'),
   ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;

@@ -74,6 +74,8 @@ export interface CheckoutResult extends CommandResult {
   refusal?: string;
   /** That line of `goal.yml`. */
   allowingLine?: string;
+  /** It went to the proxy, or spoke of the proxy's address. */
+  metProxy?: boolean;
 }
 
 export class FileError extends Error {}
@@ -161,7 +163,7 @@ export class SandboxedCheckout {
     if (!withSetupEnv && !isOwn) this.#isPristine = false;
     const own = { ...(withSetupEnv && this.#isPristine && this.setupEnv), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
-    const [gateway, startedAt] = [this.#gateway, Date.now()];
+    const [gateway, startedAt, requests] = [this.#gateway, Date.now(), this.#gateway?.requests];
     this.workTree.markUsed();
     if (gateway) gateway.isLearning = isTrusted;
     const { result, dead } = await this.services
@@ -178,7 +180,8 @@ export class SandboxedCheckout {
     const notes = [await this.#freeDisk(startedAt), result.exitCode !== 0 && refusal].filter(Boolean);
     const output = isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output);
     const deadServices = this.#presentableServices(dead);
-    return { ...result, output: [output, ...notes].join('\n'), deadServices, refusal, allowingLine };
+    const metProxy = gateway && (gateway.requests !== requests || output.includes(`127.0.0.1:${PROXY_PORT}`));
+    return { ...result, output: [output, ...notes].join('\n'), deadServices, refusal, allowingLine, metProxy };
   }
 
   /**

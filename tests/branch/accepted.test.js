@@ -14,7 +14,8 @@ beforeAll(async () => {
 const remote = { obtain: (id) => repository.resolve(`${id}^{commit}`) };
 const round = (id) => ({ kind: 'round', commit: id });
 const push = (parent, id) => ({ kind: 'push', parent, commit: id });
-const accept = (accepted, more) => acceptedCommit({ repository, remote }, { accepted, fork, ...more }, isTestFile);
+const accept = (accepted, more) =>
+  acceptedCommit({ repository, remote }, { accepted, fork, ...more }, { takesPush: isTestFile, takesBase: () => true });
 const filesOf = async (id) => Object.fromEntries(await repository.readAll(id, await repository.files(id)));
 
 test('with nothing accepted it is the fork point, and else the latest round, or a push on top of that', async () => {

@@ -1,6 +1,6 @@
 import { availableTo, remaining } from '../../src/budget/limits.ts';
 import { parseContract } from '../../src/contract/contract.ts';
-import { applyMessage } from '../../src/goal/orders.ts';
+import { applyMessage, limitIn } from '../../src/goal/orders.ts';
 import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
 import { aGoal, aProof, LIMITS, message, workAt } from '../support/goals.js';
 
@@ -33,6 +33,20 @@ describe('an amount that a writer states is the most that is spent', () => {
     const next = after(goal, order);
     expect(remaining(next).cost).toBeCloseTo(0.5);
     expect(availableTo('worker', next).cost).toBeCloseTo(0.35);
+  });
+
+  test.each([
+    'add a README with a budget of $0.50',
+    'add a README with a $0.50 budget',
+    'add a README, max $0.50',
+    'add a README, but only spend $0.50',
+  ])('and words that may be one are asked about: %s', (text) => {
+    expect(() => followUp(text)).toThrow('could be a limit on this goal');
+  });
+
+  test("a setting of the writer's own program, in a plain comment, is none", () => {
+    const amounts = (text) => limitIn(text, { isCommand: false })?.amounts;
+    expect(['Send this:\nmax_tokens: 4096', 'Max turns: 3'].map(amounts)).toEqual([undefined, { turns: 3 }]);
   });
 
   test('steering raises no limit', () => {

@@ -153,3 +153,12 @@ test('a private dependency that the worker adds waits for approval, and no code 
   expect((await world.say('/goal approve', options)).outputs.reason).toBe('proven');
   expect(JSON.stringify(world.model.requests)).not.toContain(token);
 });
+
+test('a protection that is given to an unfinished goal holds from then on', async () => {
+  using world = await open([together(reproduce, fix), carryOn()], {}, { 'max-turns': '1' });
+  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('max_turns');
+  world.model.script = roles([bash('echo "// More." >> src/cart.js'), complete()]);
+  const { outputs } = await world.say("/goal resume 2 turns, but don't touch `src/`");
+  expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['proven', fixedCart]);
+  expect(visible(world)).toContain('+// More.');
+});

@@ -198,3 +198,19 @@ test.each([
 ])('%s', async (_, scenario, [outcome, words]) => {
   expect(await outcomeOf(scenario)).toEqual([outcome, expect.stringContaining(words)]);
 });
+
+test.each([
+  ['quotes a word that is its name', 'test.js', "export const isTest = process.env.NODE_ENV === 'test';\n"],
+  ['names it in a comment', 'test/size.js', '// See `test/size.js`.\n'],
+])('a test binds although the product %s', async (_, path, index) => {
+  const expecting = (value) => `if (1 + 1 !== ${value}) process.exit(1);\n`;
+  const work = { [path]: expecting(2) };
+  expect((await outcomeOf({ base: { 'index.js': index, [path]: expecting(3) }, work }))[0]).toBe('held');
+});
+
+test('a comment that silences a check in a test file is no witness', async () => {
+  const path = 'test/cart.test.js';
+  const work = { [path]: `// nocheck\n${green[path]}` };
+  const [outcome] = await outcomeOf({ work, goal: `Check: \`grep -q nocheck ${path}\`` });
+  expect(outcome).not.toBe('proven');
+});

@@ -5,7 +5,7 @@ import { remarkKind } from '../../contract/remark-kind.ts';
 import { InputError } from '../../errors/errors.ts';
 import { issueContract, withTitleOf } from '../../github/issue-contract.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../goal/goal.ts';
-import { limitIn, type Order, staleApproval } from '../../goal/orders.ts';
+import { limitIn, type Order, several, staleApproval } from '../../goal/orders.ts';
 import { followedContract } from '../../plans/follow.ts';
 import type { Bot } from '../context.ts';
 import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
@@ -67,12 +67,13 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, conte
     }
     case 'pause': {
       const stop: Order = { kind: 'stop', reason: 'requested' };
-      return command.text ? { kind: 'several', orders: [stop, { kind: 'steer', text: command.text }] } : stop;
+      const { text = '' } = command;
+      return several(stop, text !== '' && { kind: 'steer', text }, limitIn(text), protectionIn(text, goal)) ?? stop;
     }
     case 'clear':
       return { kind: 'stop', reason: 'cleared' };
     case 'resume':
-      return command;
+      return several(protectionIn(command.hint, goal), command) ?? command;
     case 'approve':
       return approval(bot, goal);
   }
@@ -93,9 +94,23 @@ async function objectiveOrder(bot: Bot, objective: Objective, context: CommandCo
   return addOrPlace(bot, await statedContract(text, context), context);
 }
 
-function steeringOrder({ status, contract }: Goal, { text, verb }: Objective): Order {
+/** The paths that words to an unfinished goal newly protect. Words that are no valid goal still steer. */
+function protectionIn(text: string, goal: Goal | undefined): Order | undefined {
+  if (text === '' || !isUnfinished(goal)) return undefined;
+  try {
+    const paths = parseContract({ text, trusted: true }).protect.filter(
+      (path) => !goal.contract.protect.includes(path),
+    );
+    return paths.length > 0 ? { kind: 'protect', paths } : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function steeringOrder(goal: Goal, { text, verb }: Objective): Order {
+  const { status, contract } = goal;
   if (text === contract.text) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
-  const limit = limitIn(text);
   const said = [
     `This thread has an unfinished goal, so the worker gets that as steering${status === 'active' ? '' : ' after `/goal resume`'}.`,
     verb && `It was not taken for \`/goal ${verb}\`.`,
@@ -106,7 +121,7 @@ function steeringOrder({ status, contract }: Goal, { text, verb }: Objective): O
     orders: [
       { kind: 'answer', text: said.filter(Boolean).join(' ') },
       { kind: 'steer', text },
-      ...(limit ? [limit] : []),
+      ...[limitIn(text), protectionIn(text, goal)].filter((order) => order !== undefined),
     ],
   };
 }

@@ -25,13 +25,16 @@ export function takeLimits(marked: Marked): StatedLimits {
   refuseQuotedByMistake(marked);
   let amounts: Partial<Amounts> = {};
   const parts: string[] = [];
+  const unread: string[] = [];
   for (const section of readSections(marked)) {
     const found = limitsInSection(section);
     const isBudget = section.name === 'budget';
     amounts = isBudget ? { ...amounts, ...found.amounts } : { ...found.amounts, ...amounts };
     const rest = withoutLeadingSigns(found.rest).trim();
     if (HAS_WORDS.test(rest)) parts.push(isBudget ? rest : `${section.opening} ${rest}`.trim());
+    if (!isBudget && !section.isAboutProduct) unread.push(rest);
   }
+  if (amounts.cost === undefined) for (const text of unread) refuseUnreadCost(text);
   return { amounts, rest: Object.keys(amounts).length > 0 ? parts.join('\n') : marked.text };
 }
 
@@ -55,6 +58,15 @@ function refuseBareAmount(hint: string): void {
     const { amounts, rest } = statedAmounts(clause.replace(/\b(?:just|more|another)\b|[!?]/gi, ''));
     if (rest === '' && (amounts.cost ?? amounts.turns)) throw ambiguous(clause);
   }
+}
+
+/** "Add a README, max $1" ends like a limit. To take it for prose would be to spend the default. */
+function refuseUnreadCost(text: string): void {
+  const clauses = narrow(mark(text).prose).split(/[,;.!?](?:\s+|$)|\n|\b(?:but|with)\b/i);
+  const last = clauses.findLast((clause) => HAS_WORDS.test(clause)) ?? '';
+  if (last.length > 200 || !/budget|spend|max|at most/i.test(last)) return;
+  const { amounts, rest } = statedAmounts(last);
+  if (rest === '' && amounts.cost !== undefined) throw ambiguous(last.trim());
 }
 
 function limitsInSection(section: Section): StatedLimits {

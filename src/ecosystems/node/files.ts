@@ -1,6 +1,18 @@
 import type { FileRules, Project } from '../ecosystem.ts';
+import { withJsonKeys } from '../restoring.ts';
 import { restorePackage } from './manifest.ts';
 import { entriesIn, readPackage } from './package-json.ts';
+
+const DEPENDENCY_KEYS = [
+  'name',
+  'version',
+  'dependencies',
+  'devDependencies',
+  'optionalDependencies',
+  'peerDependencies',
+  'overrides',
+  'resolutions',
+];
 
 export const files: FileRules = {
   extensions: ['js', 'jsx', 'ts', 'tsx'].flatMap((ending) => [`.${ending}`, `.c${ending}`, `.m${ending}`]),
@@ -14,6 +26,7 @@ export const files: FileRules = {
   ],
   tests: ['*.test-d.ts'],
   manifests: { 'package.json': restorePackage },
+  dependenciesOnly: { 'package.json': (before, after) => withJsonKeys(before, after, DEPENDENCY_KEYS) },
   lockFiles: /(?:\.lockb|shrinkwrap\.json)$/,
   generated: ['node_modules'],
   isEntryPoint,

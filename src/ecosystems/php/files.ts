@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse } from 'jsonc-parser';
 import type { FileRules } from '../ecosystem.ts';
-import { valueAt } from '../restoring.ts';
+import { valueAt, withJsonKeys } from '../restoring.ts';
 
 export const files: FileRules = {
   extensions: ['.php'],
   configuration: ['{phpunit,phpstan,psalm,phpcs,.phpcs}*.{xml,neon}{,.dist}', '{.php-cs-fixer*.php,pint.json}'],
   tests: ['Tests/**', '*{Test.php,.phpt}'],
   manifests: { 'composer.json': restoreComposer },
+  dependenciesOnly: { 'composer.json': (before, after) => withJsonKeys(before, after, ['require', 'require-dev']) },
   // `vendor` is missing because Go projects commit theirs. What setup installs there is left out anyway.
   generated: ['.phpunit.cache'],
 };

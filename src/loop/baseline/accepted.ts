@@ -15,15 +15,20 @@ type Git = Pick<Runtime, 'repository' | 'remote'>;
 export function roundStart(git: Git, goal: Goal, fork: string): Promise<string> {
   const isStory = currentStory(goal) !== undefined && !goal.steps;
   const accepted = goal.accepted?.filter((entry) => isStory || entry.kind === 'push' || !entry.isPart);
-  // Where two versions of a test conflict, the newer binds here, and the older through `alsoAccepted`.
-  return acceptedCommit(git, { accepted, adopted: goal.adopted, fork }, isTestFile);
+  // Where two versions of a test conflict, the newer binds here, and the older through `alsoAccepted`. The base's side
+  // is taken whole, or its tests would fail here for want of its code, and pass for witnesses of the round.
+  return acceptedCommit(
+    git,
+    { accepted, adopted: goal.adopted, fork },
+    { takesPush: isTestFile, takesBase: () => true },
+  );
 }
 
 /** The commits with accepted tests that the round's start may lack. */
 export async function alsoAccepted(git: Git, goal: Goal): Promise<string[]> {
   const { accepted, adopted, forkPoint: fork, work } = goal;
   if (!fork) return [];
-  const commits = [await acceptedCommit(git, { accepted, adopted, fork }, () => false)];
+  const commits = [await acceptedCommit(git, { accepted, adopted, fork })];
   for (const { base } of currentStory(goal) ? [] : partsOf(goal))
     if (base && (await git.remote.obtain(base))) commits.push(base);
   return [...new Set(commits)].filter((commit) => commit !== work.baseline?.commit);

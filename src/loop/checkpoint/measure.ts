@@ -13,8 +13,8 @@ import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
+import { withDependenciesOf } from '../../proof/setup/approved.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
-import { isDependency } from '../../proof/witness/old-code.ts';
 import { listSome } from '../../text/clip.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
 import { claimToTest } from './claim.ts';
@@ -48,7 +48,7 @@ async function askAboutDependencies(session: WorkSession, trials: Trials): Promi
   const { plan, head } = startedWork(state.goal);
   if (settings['setup-env'].length === 0) return;
   const { commit, withApproved = commit } = checkRunner.trusted;
-  const changes = (await repository.changes(withApproved, head)).filter(isDependency);
+  const changes = await repository.changes(withApproved, await withDependenciesOf(repository, commit, head));
   const key = `dependencies ${hash('sha256', JSON.stringify(changes)).slice(0, 12)}`;
   if (changes.length === 0 || state.goal.sentBack.includes(key)) return;
   const { needsSetupEnv, setupFailure } = await trials.run(cleanRoomTrial(head, plan));

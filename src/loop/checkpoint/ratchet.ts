@@ -73,10 +73,14 @@ export function hasUntriedWork(goal: Goal): boolean {
 export async function dropUntriedWork(run: GoalRun): Promise<void> {
   const { state, repository } = run;
   try {
+    const { head: parent, baseline } = startedWork(state.goal);
     await pushWork(run, 'A change that was cut short.');
     const { head } = startedWork(state.goal);
-    const { untried } = ratchetOf(state.goal);
-    if (untried.length === 0) return;
+    const { untried: ofTurns, tree: bestTree = await repository.treeOf(baseline.commit) } = ratchetOf(state.goal);
+    // Work that a dead run saved belongs to no turn, so its push is not on the list.
+    const isListed = head === parent || ofTurns.at(-1)?.commit === head;
+    const untried = isListed ? ofTurns : [...ofTurns, { parent, commit: head }];
+    if (untried.length === 0 || (!isListed && (await repository.treeOf(head)) === bestTree)) return;
     const best = isCommitted(state.goal) ? await withoutPushes(repository, head, untried) : undefined;
     if (!best) throw new Error("It cannot be taken out without other people's changes.");
     const note = `The change in ${head.slice(0, 7)} was cut short before it was measured, so it is reverted.`;

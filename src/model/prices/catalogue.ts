@@ -50,8 +50,17 @@ export async function lookUp(name: string, baseUrl: string): Promise<{ ratesAt?:
   };
   const found = priceAt(Date.now());
   if (!found) return {};
+  const { id } = found.model;
+  const matchesAnyEnding = calcPrice({ input_tokens: 1 }, `${id}-unheard-of`, { providerId })?.model.id === id;
+  if (matchesAnyEnding && isVariant(bare, id)) return { window: found.model.context_window };
   const ratesAt: RatesAt = (input, time) => ratesIn((priceAt(time) ?? found).model_price, input);
   return { ratesAt, window: found.model.context_window };
+}
+
+/** The library matches many names by their start, but `-fast` or `-ultra` after a known name may cost far more. */
+function isVariant(name: string, known: string): boolean {
+  const [, ending = ''] = name.replaceAll('.', '-').split(known.toLowerCase().replaceAll('.', '-'));
+  return ending.split(/[-:@_]/).some((word) => !/^(?:v?\d*|latest|preview|exp|chat|instruct)$/.test(word));
 }
 
 /** Every known model, with the most that its maker has asked for it. */

@@ -7,7 +7,7 @@ import { isRepaired } from '../setup/commands.ts';
 import { withTrustedHosts } from '../setup/hosts.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { isStaleLock, outOfReach } from './machine-faults.ts';
-import { missingProgram, runChecks } from './run.ts';
+import { missingProgram, tryChecks } from './run.ts';
 import { setupText } from './setup.ts';
 
 export interface Attempt {
@@ -87,12 +87,14 @@ async function runRecipe(
     if (isRetry) await startOver(checkout, checkRunner, commit);
     return runOwnParts(runner, checkout, makePlan);
   });
+  // No check has run, so a repair of `setup` has yet to learn what the checks reach.
+  if (failure && isTrusted) allowList?.learntFrom.delete(commit);
   // Maven downloads, and Go compiles its library, only when a check runs. A repair could leave code there for `setup-env`.
   const mayKeep = isTrusted || (!isWorkers && Object.keys(checkout.setupEnv).length === 0);
   if (!failure && mayKeep) await workspace.keepCachesOf(checkout);
   // Anyone may have written the goal's own checks, so they come last and teach no host.
   const others = planned.checks.slice(results.length);
-  results.push(...(failure ? others.map(notRun) : await runChecks(checkout, others, [], checkRunner.limits)));
+  results.push(...(failure ? others.map(notRun) : await tryChecks(checkout, others, checkRunner.limits)));
   const plan = withoutTraps({ ...planned, recipe }, results);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
@@ -119,7 +121,7 @@ async function runOwnParts(
     (check) => !setup.recipe.checks.some(({ command }) => command === check.command),
   );
   const own = setup.failure ? [] : planned.checks.slice(0, end < 0 ? undefined : end);
-  return { ...setup, planned, results: await runChecks(checkout, own, [], checkRunner.limits) };
+  return { ...setup, planned, results: await tryChecks(checkout, own, checkRunner.limits) };
 }
 
 function notRun(check: Check): CheckResult {
@@ -168,7 +170,11 @@ function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
     ...plan,
     checks: plan.checks
       .filter((check) => !left.has(checkLabel(check)))
-      .map((check) => ({ ...check, advisory: isRedLint(check) ? true : undefined })),
+      .map((check) => ({
+        ...check,
+        advisory: isRedLint(check) ? true : undefined,
+        without: resultFor(results, check)?.without,
+      })),
     recipe: {
       ...recipe,
       checks: recipe.checks.filter(({ command }) => !left.has(command)),

@@ -15,6 +15,8 @@ const MISSING_PROGRAM = collect(({ output }) => output?.missingProgram);
 const MISSING_DEPENDENCY = collect(({ output }) => output?.missingDependency);
 const prefersJunit = matcher(({ output }) => output?.prefersJunit);
 
+const NO_PROXY = { no_proxy: '*', NO_PROXY: '*', npm_config_no_proxy: '*' };
+
 export interface CheckLimits {
   seconds: number;
   signal: AbortSignal;
@@ -31,24 +33,46 @@ export async function runChecks(
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const check of checks) {
-    const result = await runCheck(checkout, check, limits);
+    const { result } = await runCheck(checkout, check, limits);
     const mayBeFlaky = !isPassing(result) && resultFor(baseline, check)?.outcome === 'passed';
-    const retry = mayBeFlaky ? await runCheck(checkout, check, limits) : result;
+    const retry = mayBeFlaky ? (await runCheck(checkout, check, limits)).result : result;
     results.push(mayBeFlaky && isPassing(retry) ? { ...retry, flaky: true } : result);
   }
   return results;
 }
 
+/**
+ * Runs each check for the first time. A test may read its runner's arguments, or mock a host that the proxy then stands
+ * in for. A check that fails is therefore tried without what may have got in its way, and stays so if that helps.
+ */
+export async function tryChecks(
+  checkout: SandboxedCheckout,
+  checks: readonly Check[],
+  limits: CheckLimits,
+): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const { result, suspect } = await runCheck(checkout, check, limits);
+    const plain = suspect && (await runCheck(checkout, { ...check, without: suspect }, limits)).result;
+    const helps = plain && (isPassing(plain) || (plain.tests?.passed ?? 0) > (result.tests?.passed ?? 0));
+    results.push(helps ? plain : result);
+  }
+  return results;
+}
+
+/** `suspect` is what Goalkeeper added that may be why the check failed. */
 async function runCheck(
   checkout: SandboxedCheckout,
-  { command, metric, kind, advisory }: Check,
+  { command, metric, kind, advisory, without }: Check,
   limits: CheckLimits,
-): Promise<CheckResult> {
+): Promise<{ result: CheckResult; suspect?: Check['without'] }> {
   const startedAt = Date.now() / 1000;
-  const verbose = await withTestNames(command, (path) => checkout.readFile(path).then(String, () => ''));
-  const { output, exitCode, timedOut, seconds, deadServices } = await checkout.run(verbose, {
+  const read = (path: string): Promise<string> => checkout.readFile(path).then(String, () => '');
+  const verbose = without === 'test_names' ? command : await withTestNames(command, read);
+  const { output, exitCode, timedOut, seconds, deadServices, metProxy } = await checkout.run(verbose, {
     ...limits,
     strict: true,
+    env: without === 'proxy' ? NO_PROXY : undefined,
   });
   const value = metric && readMetric(output, metric);
   const passed = exitCode === 0 && (!metric || meets(value, metric));
@@ -65,10 +89,11 @@ async function runCheck(
       ? printed
       : await withJunit(checkout, startedAt, printed, limits);
   const excerpt = [...(passed ? [] : [excerptOf(output)]), ...deadServices.map(describeDeadService)].join('\n');
-  return {
+  const result: CheckResult = {
     command,
     metric,
     kind,
+    without,
     advisory: passed ? undefined : advisory,
     outcome,
     exitCode,
@@ -78,6 +103,9 @@ async function runCheck(
     value,
     tests,
   };
+  if (outcome !== 'failed' || without) return { result };
+  const endedEarly = verbose !== command && !tests?.failed && !tests?.unloaded.length;
+  return { result, suspect: endedEarly ? 'test_names' : metProxy ? 'proxy' : undefined };
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */

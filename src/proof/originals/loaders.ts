@@ -10,11 +10,17 @@ const MOST_READ = 500;
 
 const withoutEnding = (path: string): string => path.replace(/\.\w+$/, '');
 
+function quotedIn(source: string): string[] {
+  return [...source.matchAll(/["'`]([^"'`\n]{1,200})["'`]/g)].flatMap(([, text = '']) => text.split(' '));
+}
+
+function importedBy(source: string): string[] {
+  return IMPORTS.flatMap((importsOf) => importsOf(source));
+}
+
 /** Quoted paths and imports. */
 export function mentionsIn(source: string): string[] {
-  const quoted = [...source.matchAll(/["'`]([^"'`\n]{1,200})["'`]/g)].flatMap(([, text = '']) => text.split(' '));
-  const imported = IMPORTS.flatMap((importsOf) => importsOf(source));
-  return [...new Set([...quoted, ...imported])];
+  return [...new Set([...quotedIn(source), ...importedBy(source)])];
 }
 
 /** For each of `paths`, the files of code in the tree that import it or name it. */
@@ -31,7 +37,11 @@ export async function loadersOf(
   });
   const files = hits.split('\0').map((hit) => hit.slice(tree.length + 1));
   const sources = await repository.readAll(tree, files.filter(isCode).slice(0, MOST_READ));
-  const mentions = [...sources].map(([file, source]) => ({ file, mentions: mentionsIn(source) }));
+  // A quoted word, as in `mode === 'test'`, is no path.
+  const mentions = [...sources].map(([file, source]) => ({
+    file,
+    mentions: [...quotedIn(source).filter((text) => /[./]/.test(text)), ...importedBy(source)],
+  }));
   const loaders = (path: string): string[] =>
     mentions
       .filter(({ file, mentions: all }) => file !== path && all.some((mention) => leadsTo(path, file, mention)))

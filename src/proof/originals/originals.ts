@@ -84,10 +84,9 @@ export async function withOriginalTests(candidate: Candidate): Promise<CheckRun>
 /** The same, with the worker's version of the files that may be source. Absent if there are none. */
 export async function withUnsureAsSource(candidate: Candidate): Promise<CheckRun | undefined> {
   const { restore, testing } = await candidate.originals();
-  const sure = restore.tests.filter(({ path, isNew }) => isNew || !restore.unsure.includes(path));
-  if (sure.length === restore.tests.length) return undefined;
+  if (restore.tests.every(({ path, isNew }) => isNew || !restore.unsure.includes(path))) return undefined;
   // The worker's version may need the new files beside it.
-  const edits = [...restore.configuration, ...sure.filter(({ path }) => !restore.unsure.includes(path))];
+  const edits = [...restore.configuration, ...restore.tests.filter(({ path }) => !restore.unsure.includes(path))];
   return candidate.runWith(
     edits,
     testing.map(({ check }) => check),

@@ -40,7 +40,7 @@ async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefi
       part && (await selectIn(candidate, tree, check, [...paths, ...(await companionsOf(candidate, check, part))]));
     const before = resultFor(candidate.baseline.checks, check);
     if (!part || part.hasLeftovers || !original || !before) return undefined;
-    const trial = { tree, checks: [{ command: original.command }], builds: part.builds };
+    const trial = { tree, checks: [{ command: original.command, without: check.without }], builds: part.builds };
     const run = original.files.length > 0 ? await candidate.trials.run(trial) : undefined;
     const [ran] = candidate.withoutKnown(run?.checks.map((result) => ({ ...result, command: check.command })) ?? []);
     const result = part.own || ran ? withPart(check, part, ran) : check;

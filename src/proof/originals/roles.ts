@@ -36,7 +36,7 @@ export async function findRoles(candidate: Candidate, around: Surroundings): Pro
   const hinted = changes.filter(({ path }) => isTestFile(path) && !isPlainlyTestFile(posix.basename(path)));
   const others = changes.filter(({ path }) => !isTestFile(path) && isCode(path) && !inlineTestRestorer(path));
   const doubtful = [...hinted.filter(({ path }) => !isPlainlyTestFile(path)), ...others];
-  const selected = await selectedAsTests(candidate, around, doubtful);
+  const selected = await selectedAsTests(candidate, around, [...hinted, ...others]);
   const suspects = await suspectedOfTests(candidate, around, doubtful);
 
   // The baseline's imports count, so that the work cannot turn a test into source by importing it.
@@ -55,9 +55,10 @@ export async function findRoles(candidate: Candidate, around: Surroundings): Pro
     const { path } = change;
     const loadedBy = loaders.get(path) ?? [];
     const mayBeRun = loadedBy.length === 0;
-    if (loadedBy.some(isProduct)) roles.set(path, 'source');
-    else if (isPlainlyTestFile(path) || selected.has(change)) roles.set(path, 'test');
-    else if (mayBeRun && isCode(path) && isTestFile(posix.basename(path))) roles.set(path, 'test');
+    const isPlain = isPlainlyTestFile(path);
+    // A file may be named in a comment or written by a script, so that alone frees no test.
+    if (loadedBy.some(isProduct) && !(isPlain && selected.has(change))) roles.set(path, isPlain ? 'unsure' : 'source');
+    else if (isPlain || selected.has(change)) roles.set(path, 'test');
     else if (mayBeRun && suspects.has(change) && tried++ >= MOST_TRIED) roles.set(path, 'unsure');
     else if (mayBeRun && suspects.has(change) && (await isRunAsTest(candidate, around, change)))
       roles.set(path, 'test');

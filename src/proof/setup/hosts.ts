@@ -36,9 +36,9 @@ async function learnHosts(checkRunner: CheckRunner): Promise<void> {
   const limits = { ...checkRunner.limits, isTrusted: true };
   await inFreshCheckout(checkRunner, trusted.commit, async (checkout) => {
     const { failure } = await setUpWithAvailableTools({ ...checkRunner, recipe, limits }, checkout);
-    if (failure) return;
+    // Where `setup` needs a repair, a check may still get as far as its downloads.
     await runChecks(checkout, recipe.checks, [], limits);
-    await workspace.keepCachesOf(checkout);
+    if (!failure) await workspace.keepCachesOf(checkout);
   });
 }
 

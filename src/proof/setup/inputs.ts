@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import type { Repository } from '../../git/repository.ts';
-import { isLockFile } from '../file-kinds.ts';
 import { isManifest } from '../manifests.ts';
+import { listsDependencies } from './approved.ts';
 
 export function isDependencyFile(path: string): boolean {
-  return isManifest(path) || isLockFile(path);
+  return isManifest(path) || listsDependencies(path);
 }
 
 /** The files, and all folders above them. */

@@ -5,7 +5,7 @@ import { isLockFile } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 import { ScriptGraph } from '../originals/command-closure.ts';
 
-export const isDependency = ({ path }: FileChange): boolean => isManifest(path) || isLockFile(path);
+const isDependency = ({ path }: FileChange): boolean => isManifest(path) || isLockFile(path);
 
 /** The baseline's tree with the commit's manifests and lock files, but with its own test settings. */
 export async function withNewDependencies(repository: Repository, baseline: string, commit: string): Promise<string> {

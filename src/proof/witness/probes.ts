@@ -22,7 +22,6 @@ export interface Probes {
   hasUnparsed: boolean;
 }
 
-/** `changes` are the work itself, without its tests. */
 export async function probesOf(candidate: Candidate, changes: readonly FileChange[]): Promise<Probes> {
   const { repository, baseline, commit } = candidate;
   const probes: Probes = { throwing: [], returning: [], rest: [], uncommented: [], comments: [], hasUnparsed: false };

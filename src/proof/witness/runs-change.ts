@@ -57,12 +57,14 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
 /** A check that people wrote may only read the code, as a type check does. It must not owe its pass to a comment. */
 async function checksNotSilenced(
   candidate: Candidate,
-  probes: Probes,
+  { hasUnparsed }: Probes,
   checks: readonly CheckResult[],
 ): Promise<Outcome> {
+  // A comment in a test or a script silences a check as well as one in the source.
+  const probes = await probesOf(candidate, await candidate.changes());
   const run = await candidate.runWith(probes.uncommented, checks);
   const passing = checks.filter((check) => resultFor(run.checks, check)?.outcome === 'passed');
-  const runsChange = probes.hasUnparsed ? 'unknown' : undefined;
+  const runsChange = hasUnparsed ? 'unknown' : undefined;
   if (passing.length > 0)
     return { witnesses: passing.map((check) => ({ kind: 'check', name: checkLabel(check), runsChange })) };
   return {
@@ -114,7 +116,12 @@ async function fatesWith(
     const part = await partOf(candidate, whole, paths);
     const { command, builds } = part?.own ? part : { command: whole.command, builds: candidate.buildsBefore([whole]) };
     const only = ONLY_NAMED.reduce((text, narrow) => narrow(text, [...tests.values()].flat()), command);
-    const run = await trials.run({ tree, checks: [{ command: only }], builds, seconds: patience(whole.seconds) });
+    const run = await trials.run({
+      tree,
+      checks: [{ command: only, without: whole.without }],
+      builds,
+      seconds: patience(whole.seconds),
+    });
     const [ran] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
     const fateOf = ran && fateIn(ran, [...tests.values()].flat(), mustThrow);
     for (const [witness, own] of tests)

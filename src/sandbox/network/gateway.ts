@@ -14,6 +14,8 @@ const MOST_NAMED = 10;
 export class Gateway {
   /** Trusted code is running, and the hosts that it reaches are allowed from now on. */
   isLearning = false;
+  /** How often a command has asked the proxy for a host. */
+  requests = 0;
   readonly #list: AllowList;
   readonly #path: string | undefined;
   readonly #proxy: NameProxy;
@@ -29,6 +31,7 @@ export class Gateway {
     this.#path = host.PATH;
     this.#open = open;
     const admits: Judge['admits'] = (address, zone) => {
+      this.requests++;
       const isAllowed = list.admits(address, zone, this.isLearning);
       if (!isAllowed && this.#refused.size < MOST_NAMED) this.#refused.add(writeAddress(address));
       return isAllowed;

@@ -61,9 +61,11 @@ export function remarkEntry(bot: Bot, id: string, remark: Remark, reading: Readi
 }
 
 /** Praise would cost a running goal a model call. To a stopped one it may be the answer to a question. */
-export function steeringFor(goal: Goal, text: string, at: string): Order | undefined {
+export function steeringFor(goal: Goal, text: string, at: string, isBot = false): Order | undefined {
   const isIdle = text === '' || (goal.status === 'active' && remarkKind(text) === 'praise');
-  return isIdle || wasFinishedAt(goal, at) ? undefined : several({ kind: 'steer', text }, limitIn(text));
+  return isIdle || wasFinishedAt(goal, at)
+    ? undefined
+    : several({ kind: 'steer', text }, !isBot && limitIn(text, { isCommand: false }));
 }
 
 async function commandOrder(

@@ -66,11 +66,15 @@ async function orderFor(bot: Bot, pull: number, review: Required<Review>, goal: 
   if (isHeard && wishes.length > 0) {
     const why = `the review by ${user?.login}`;
     const requests = [...threads, ...whole];
-    return several({ kind: 'reopen', cause: isBot ? 'bot' : 'person', why, requests }, !isBot && limitIn(words));
+    const limits = isBot ? [] : plain.map(({ body }) => limitIn(visibleComment(body), { isCommand: false }));
+    return several({ kind: 'reopen', cause: isBot ? 'bot' : 'person', why, requests }, ...limits);
   }
   if (isHeard && isEmptyDemand)
     return { kind: 'answer', text: 'That review requests changes and names none, so nothing changed.' };
-  return several(...questions, !isBodyForUs && isUnfinished(goal) && steeringFor(goal, words, review.submitted_at));
+  return several(
+    ...questions,
+    !isBodyForUs && isUnfinished(goal) && steeringFor(goal, words, review.submitted_at, isBot),
+  );
 }
 
 function sideQuestion({ text, place }: NewRequest): Order {

@@ -1,6 +1,7 @@
 import { example, fixBoth, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { bash, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
@@ -15,6 +16,8 @@ async function proven({ text = '/goal Fix the cart', ...options } = {}) {
   return world;
 }
 
+const provenInOneTurn = savedWorld(() => proven({ text: '/goal Fix the cart\nBudget: 1 turn' }));
+
 async function waiting(options) {
   const world = await World.quick({ script: roles([fixQuantity, blocked('Which rounding?')]), ...options });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('blocked');
@@ -28,11 +31,11 @@ test.each([
   ["a review's body", ({ hub }) => hub.review(2, 'COMMENTED', { body: '/goal also add a README' })],
   ['a line comment', ({ hub }) => hub.review(2, 'COMMENTED', { comments: [onCart('/goal also add a README')] })],
 ])('one more thing in %s is added to a finished goal, with one more window', async (_, ask) => {
-  using world = await proven({ text: '/goal Fix the cart\nBudget: 1 turn' });
+  using world = await provenInOneTurn();
   const { title } = world.pull;
   world.model.script = roles([addReadme, complete('Added a README.')]);
 
-  expect((await world.run(ask(world))).outputs).toMatchObject({ status: 'complete', reason: 'proven', turns: '2' });
+  expect((await world.run(ask(world))).outputs).toMatchObject({ status: 'complete', reason: 'checked', turns: '2' });
   expect([world.hub.pulls.length, world.pull.title, world.pull.draft]).toEqual([1, title, false]);
   expect(world.git.files(BRANCH)).toContain('README.md');
   for (const text of [world.pull.body, world.model.requestsBy('verifier')[0].text])

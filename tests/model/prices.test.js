@@ -48,6 +48,7 @@ test.each([
   ['gpt-9-luna-pro', 'gpt', 75, 180],
   ['gpt-oss:20b-q4_K_M', 'gpt-oss', 0.075, 0.3],
   ['gemini-9-xenon', 'gemini', 4, 20],
+  ['gemini-2.5-pro-ultra', 'gemini', 4, 20],
   ['o9', 'o', 150, 600],
 ])('%s is priced as the dearest %s at any address', async (name, family, input, output) => {
   for (const url of [OPENAI, LOCAL]) {

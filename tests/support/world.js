@@ -86,13 +86,18 @@ export class World {
     return this.hub.pulls.at(-1);
   }
 
-  /** Ends everything, and throws if either stand-in saw a request that the real service would refuse as malformed. */
   close() {
+    for (const { server } of [this.hub, this.model]) server.close();
+    this.endJobs();
+  }
+
+  /** Throws if either stand-in saw a request that the real service would refuse as malformed. */
+  endJobs() {
     for (const job of this.jobs) job.stop();
-    const faults = [this.hub, this.model].flatMap(({ server, violations }) => {
-      server.close();
-      return [...violations, ...server.errors];
-    });
+    const faults = [this.hub, this.model].flatMap(({ server, violations }) => [
+      ...violations.splice(0),
+      ...server.errors.splice(0),
+    ]);
     if (faults.length === 0) return;
     // If the test has failed too, the two errors hide each other.
     console.error(faults.join('\n'));

@@ -49,6 +49,8 @@ export class Repository {
   readonly #env: Record<string, string | undefined>;
   readonly #known = new Map<string, Promise<Buffer>>();
   readonly #present = new Set<string>();
+  /** The trees of the commits and trees that were made or asked about. */
+  readonly #trees = new Map<string, string>();
 
   /** The tree that the latest patch gives, which is asked for again and again at a checkpoint. */
   #patched = { from: '', blob: '', tree: '' };
@@ -97,7 +99,10 @@ export class Repository {
   }
 
   async treeOf(commit: string): Promise<string> {
-    return (await this.#fact([commit], ['rev-parse', `${commit}^{tree}`])).toString().trim();
+    const tree = this.#trees.get(commit) ?? (await this.git(['rev-parse', `${commit}^{tree}`]));
+    if (OBJECT_ID.test(commit)) this.#trees.set(commit, tree);
+    this.#trees.set(tree, tree);
+    return tree;
   }
 
   async mergeBase(one: string, other: string): Promise<string | undefined> {
@@ -231,9 +236,12 @@ export class Repository {
   }
 
   /** With a `date`, every run makes the same commit. */
-  commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
+  async commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
     const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
-    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message, env });
+    const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
+    const commit = await this.git(args, { input: message, env });
+    if (OBJECT_ID.test(tree)) this.#trees.set(commit, tree);
+    return commit;
   }
 
   /** A commit of just these files, by plain names. It takes one process, since the state is saved so often. */
@@ -299,7 +307,9 @@ export class Repository {
     try {
       await this.git(['read-tree', tree], { env });
       await this.git(args, { env, input });
-      return await this.git(['write-tree'], { env });
+      const written = await this.git(['write-tree'], { env });
+      this.#trees.set(written, written);
+      return written;
     } finally {
       await rm(env.GIT_INDEX_FILE, { force: true });
     }

@@ -10,7 +10,7 @@ export const output: OutputRules = {
   staleLock:
     /lockfile at \S+ needs to be updated|changed significantly since poetry\.lock|Pipfile\.lock .*is out of date/,
   failureStart: /=+ (?:FAILURES|ERRORS) =|FAIL\b/,
-  noise: /PASSED \S+::.*/,
+  noise: /PASSED \S+::.*|\S+::.* PASSED(?: +\[ *\d+%\])?/,
   missingFile: /can't open file|file or directory not found/,
   missingProgram:
     /(?:^\S*python[\d.]*: No module named|could not find python interpreter (?:with spec\(s\):|matching any of the specs)) ([\w.]+)$/m,

@@ -54,7 +54,8 @@ export async function tryChecks(
   for (const check of checks) {
     const { result, suspect } = await runCheck(checkout, check, limits);
     const plain = suspect && (await runCheck(checkout, { ...check, without: suspect }, limits)).result;
-    const helps = plain && (isPassing(plain) || (plain.tests?.passed ?? 0) > (result.tests?.passed ?? 0));
+    // A red test that is skipped when there is no network has not been helped.
+    const helps = plain && (plain.tests ? plain.tests.passed > (result.tests?.passed ?? 0) : isPassing(plain));
     results.push(helps ? plain : result);
   }
   return results;

@@ -87,7 +87,7 @@ test('the command line drafts too', async () => {
 });
 
 test("a side question is answered while a command runs, is paid from the budget, and stays out of the worker's context", async () => {
-  using world = await World.create({ inputs: { 'max-turns': '2', checks: 'false' } });
+  using world = await World.quick({ inputs: { 'max-turns': '2', checks: 'false' } });
   const ask = () => {
     world.hub.comment(1, '/goal side Which file holds the zebra total?');
     return bash('sleep 600', 600);

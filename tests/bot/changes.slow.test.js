@@ -1,6 +1,5 @@
 import { ciLog } from '../support/ci-log.js';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
-import { people } from '../support/github/hub.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { ciWith } from '../support/workflow.js';
 import { World } from '../support/world.js';
@@ -51,43 +50,6 @@ test.each([
   expect(world.git.read(BRANCH, 'src/cart.js')).toContain('/ 100');
   expect(/was merged at .*Open a pull request/.test(world.lastComment)).toBe(merged);
 });
-
-test('a draft that a person marks ready stays ready', async () => {
-  using world = await World.quick({ inputs: { 'max-turns': '2' } });
-  world.model.script = roles([fixQuantity, carryOn(), after(() => (world.pull.draft = false), fixDiscount), carryOn()]);
-  expect([(await world.say('/goal Fix the cart')).outputs.reason, world.pull.draft]).toEqual(['max_turns', false]);
-});
-
-test('two times that differ by a second are no edit, and an edit in that second is one', async () => {
-  using world = await World.quick({ speed: 1 });
-  world.hub.stampsLate = true;
-  world.hub.comment(1, 'The discount is a percentage.');
-  const say = () => {
-    world.hub.comment(1, '/goal status');
-    world.hub.editComment(world.hub.comments.at(-1), '/goal clear');
-    world.hub.comment(1, '/goal pause');
-  };
-  world.model.script = roles([after(say, bash('true')), complete()]);
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('requested');
-  expect(world.model.requests[0].text).toContain('The discount is a percentage.');
-  expect(world.posted().filter((body) => body.includes('was edited'))).toHaveLength(1);
-});
-
-test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
-  "allowing %s lets in Copilot's review with its line comments",
-  async (name) => {
-    const files = { ...example, '.github/goal.yml': `allowed-bots: ["${name}"]` };
-    using world = await World.quick({ files, script: roles([fixBoth, complete(), write('NOTICE', 'x'), complete()]) });
-    await world.say('/goal Fix the cart');
-    await world.run(
-      world.hub.review(2, 'COMMENTED', {
-        user: people.copilot,
-        comments: [{ path: 'src/cart.js', body: 'Add a NOTICE.' }],
-      }),
-    );
-    expect(world.model.requestsBy('worker')[2].text).toContain('Copilot: Add a NOTICE.');
-  },
-);
 
 test('the pull request names the CI that the default token does not start, and a timeout there is repaired', async () => {
   const files = {

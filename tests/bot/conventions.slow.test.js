@@ -1,6 +1,9 @@
+import { GitHubHost } from '../../src/bot/github-host.ts';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
+import { botIn } from '../support/inbox.js';
 import { bash, call, complete, read, roles, write } from '../support/model/script.js';
+import { savedWorld } from '../support/saved-world.js';
 import { git } from '../support/scratch.js';
 import { World } from '../support/world.js';
 
@@ -54,13 +57,19 @@ test("the worker's own commits keep their messages, and a sign-off names their a
   expect(log(world, '%(trailers:key=Signed-off-by,valueonly,separator=%x2C)')).toBe(log(world, '%an <%ae>'));
 });
 
-test.each([
-  ['the setting', 'sign-commits: true', {}],
-  ["the base's rules", '', { main: ['required_signatures'] }],
-])('by %s, the commit that is proven is the one that GitHub signed', async (_, setting, rules) => {
-  const files = { ...example, '.github/goal.yml': `sign-off: true\n${setting}` };
+test('the setting has GitHub sign commits, where no rule asks for it', async () => {
+  using world = await World.quick();
+  const signer = (file) => new GitHubHost(botIn(world, file)).signer({ base: 'main' });
+  expect(await signer()).toBeUndefined();
+  const sign = await signer('sign-commits: true');
+  const { id } = await sign(world.git.git('rev-parse', 'main^{tree}'), [world.base], 'Work');
+  expect(world.git.git('cat-file', 'commit', id)).toContain('gpgsig');
+});
+
+test("by the base's rules, the commit that is proven is the one that GitHub signed", async () => {
+  const files = { ...example, '.github/goal.yml': 'sign-off: true' };
   using world = await World.quick({ script: roles([fixBoth, complete()]), files });
-  world.hub.rules = rules;
+  world.hub.rules = { main: ['required_signatures'] };
   const { outputs } = await world.say('/goal Fix the cart');
   const signed = world.git.tip(BRANCH);
   expect([outputs.commit, world.goal().proof.commit, world.hub.statuses.at(-1).sha]).toEqual([signed, signed, signed]);
@@ -94,9 +103,14 @@ test('`Base:` chooses the base, and the settings still come from the default bra
   expect([world.pull.base, log(world, '%P', `release/1..${outputs.branch}`)]).toEqual(['release/1', release]);
 });
 
-test.each(['main', 'feature/x'])('a merge of %s that the worker was asked for stays a merge', async (name) => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]) });
+const proven = savedWorld(async () => {
+  const world = await World.quick({ script: roles([fixBoth, complete()]) });
   await world.say('/goal Fix the cart');
+  return world;
+});
+
+test.each(['main', 'feature/x'])('a merge of %s that the worker was asked for stays a merge', async (name) => {
+  using world = await proven();
   const [ours, theirs] = [world.git.tip(BRANCH), world.git.push(name, { 'NEWS.md': 'News\n' }, { onto: world.base })];
   world.model.script = roles([bash(`git merge --no-edit origin/${name}`), complete('Merged.')]);
   const { outputs } = await world.run(world.hub.comment(2, `/goal merge ${name} into this branch`));

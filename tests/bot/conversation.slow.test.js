@@ -1,5 +1,7 @@
+import { endRun } from '../support/end-run.js';
 import { example, fixBoth, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
+import { hear } from '../support/inbox.js';
 import { bash, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
@@ -18,19 +20,33 @@ async function proven({ text = '/goal Fix the cart', ...options } = {}) {
 
 const provenInOneTurn = savedWorld(() => proven({ text: '/goal Fix the cart\nBudget: 1 turn' }));
 
-async function waiting(options) {
-  const world = await World.quick({ script: roles([fixQuantity, blocked('Which rounding?')]), ...options });
+async function blockOnRounding() {
+  const world = await World.quick({ script: roles([fixQuantity, blocked('Which rounding?')]) });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('blocked');
   world.model.requests.length = 0;
   return world;
 }
 
-test.each([
+const waiting = savedWorld(blockOnRounding);
+
+const waysToAsk = [
   ['a comment', ({ hub }) => hub.comment(2, '/goal also add a README')],
   ['a comment that starts with thanks', ({ hub }) => hub.comment(2, 'Thanks!\r\n\r\n/goal also add a README')],
   ["a review's body", ({ hub }) => hub.review(2, 'COMMENTED', { body: '/goal also add a README' })],
   ['a line comment', ({ hub }) => hub.review(2, 'COMMENTED', { comments: [onCart('/goal also add a README')] })],
-])('one more thing in %s is added to a finished goal, with one more window', async (_, ask) => {
+];
+
+test.each(waysToAsk)('one more thing in %s is added to a finished goal, with one more window', async (_, ask) => {
+  using world = await provenInOneTurn();
+  expect(await hear(world, ask(world), { goal: world.goal() })).toMatchObject({
+    status: 'active',
+    branch: BRANCH,
+    limits: { turns: 2 },
+    contract: { title: 'Fix the cart', text: expect.stringMatching(/Fix the cart[\s\S]*also add a README/) },
+  });
+});
+
+test.each([waysToAsk.at(0), waysToAsk.at(-1)])('what %s adds is done in the same pull request', async (_, ask) => {
   using world = await provenInOneTurn();
   const { title } = world.pull;
   world.model.script = roles([addReadme, complete('Added a README.')]);
@@ -43,32 +59,18 @@ test.each([
   expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Added a README/);
 });
 
-test("a person's title and line outlast a review, and the summary still covers the whole change", async () => {
-  using world = await proven();
-  world.pull.title = 'fix(cart): my own title';
-  world.pull.body = world.pull.body.replace('Totals count quantities.', '$&\r\n\r\nNeeded for the sale.');
-  world.model.script = roles([bash("echo '// Totals' >> src/cart.js"), complete('R1: Done, with a comment.')]);
-  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('Add a comment.')] }));
-
-  expect(world.pull).toMatchObject({ title: 'fix(cart): my own title', draft: false });
-  expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Needed for the sale/);
-  expect(world.pull.body).not.toContain('R1');
-  expect(replies(world)).toMatchObject([{ body: expect.stringContaining('with a comment') }]);
-  expect([...world.hub.resolved]).toEqual([world.hub.lineComments[0].id]);
-});
-
 test('a last turn that only confirms the work is not in the description, and is no stall for the next request', async () => {
   const described = call('update_goal', { status: 'continue', summary: 'Fixed.', description: 'Totals are right.' });
   using world = await proven({ script: roles([fixBoth, described, complete('Nothing is left to do here at all.')]) });
   expect(world.pull.body).toContain('Totals are right.');
   expect(world.pull.body).not.toContain('Nothing is left');
-  world.model.script = roles([addReadme, complete()]);
+  world.model.script = roles([endRun]);
   await world.say('/goal also add a README');
   expect(world.model.requests[0].text).not.toContain('no progress');
 });
 
 test('praise, an approval and a thread that a person resolved cost nothing', async () => {
-  using world = await proven();
+  using world = await provenInOneTurn();
   const comments = world.hub.comments.length;
   await world.run(world.hub.review(2, 'APPROVED', { comments: [onCart('Nice.')] }));
   await world.run(world.hub.review(2, 'COMMENTED', { body: 'Looks good, thanks!', comments: [onCart('👍')] }));
@@ -81,7 +83,7 @@ test('praise, an approval and a thread that a person resolved cost nothing', asy
 });
 
 test('a question gets an answer where it was asked, and no commit', async () => {
-  using world = await proven();
+  using world = await provenInOneTurn();
   const head = world.git.tip(BRANCH);
   world.model.script = roles([], [], { side: [call('answer', { text: 'Prices are per piece.' })] });
   await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('Why is this multiplied?')] }));
@@ -95,7 +97,7 @@ test('a question gets an answer where it was asked, and no commit', async () => 
 });
 
 test('`/goal stop` as a line comment reopens nothing, and is answered in its thread', async () => {
-  using world = await proven();
+  using world = await provenInOneTurn();
   await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('/goal stop')] }));
   expect([world.model.requests, world.goal().status]).toEqual([[], 'complete']);
   expect(replies(world)).toMatchObject([{ body: expect.stringContaining('already complete') }]);
@@ -119,7 +121,7 @@ test("a line comment starts a goal on a person's pull request, and a stranger's 
 });
 
 test('a command inside a sentence is answered, and not obeyed', async () => {
-  using world = await proven();
+  using world = await provenInOneTurn();
   await world.run(world.hub.comment(2, 'Thanks, /goal add a README'));
   expect([world.model.requests, world.posted(/./, 2).at(-1)]).toEqual([[], expect.stringContaining('start of a line')]);
 });
@@ -131,7 +133,7 @@ test('a stop with a reason ends the turn at once, and the worker hears the reaso
   };
   using world = await World.quick({ script: roles([fixQuantity, stop]) });
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'requested' });
-  world.model.script = roles([blocked('Which approach?')]);
+  world.model.script = roles([endRun]);
   await world.say('/goal resume');
   expect(world.model.requests.at(-1).text).toContain('this is the wrong approach');
 });
@@ -141,12 +143,15 @@ test("an objective that begins with a command's word keeps that word, and destro
   const texts = ['clear the cache on logout', 'set the limit to 5', 'edit the README too', 'reset the counter'];
   for (const text of texts) await world.say(`/goal ${text}`);
   expect(world.goal()).toMatchObject({ status: 'blocked', revision: 1, contract: { text: 'Fix the cart' } });
+  world.model.script = roles([endRun]);
   await world.say('/goal resume');
   for (const text of texts) expect(world.model.requests[0].text).toContain(text);
 });
 
 test('steering is in every later context, marked as heard, and the verifier judges by it', async () => {
-  using world = await waiting({ inputs: { mode: 'fresh' } });
+  using world = await waiting();
+  world.inputs.mode = 'fresh';
+  world.model.script = roles([blocked('Which rounding?')]);
   await world.say('/goal resume Round half up');
   world.model.requests.length = 0;
   world.model.script = roles([
@@ -160,7 +165,8 @@ test('steering is in every later context, marked as heard, and the verifier judg
 });
 
 test('a comment of 63 KB is cut to a small window, and the cut is said', async () => {
-  using world = await waiting({ files: { ...example, '.github/goal.yml': 'context-window: 16000' } });
+  using world = await waiting();
+  world.git.push('main', { '.github/goal.yml': 'context-window: 16000' });
   world.model.window = 16_000;
   world.hub.comment(1, `Round half up.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
   world.model.script = roles([
@@ -174,7 +180,8 @@ test('a comment of 63 KB is cut to a small window, and the cut is said', async (
 
 test('an approved change is not questioned again, until it changes', async () => {
   const loosen = (text) => write('test/cart.test.js', `${example['test/cart.test.js']}\n`.replace(/test\(/, text));
-  using world = await World.create({
+  using world = await World.quick({
+    inputs: { checks: 'node --test' },
     script: roles([fixBoth, loosen('test.skip('), complete('Done.', 'It is obsolete.')]),
   });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('needs_approval');
@@ -190,7 +197,7 @@ test('an approved change is not questioned again, until it changes', async () =>
 });
 
 test('`/goal check` sets the status of the head that it checked', async () => {
-  using world = await proven();
+  using world = await provenInOneTurn();
   for (const [files, state] of [
     [{ 'NOTES.md': 'Mine\n' }, 'success'],
     [{ 'src/cart.js': example['src/cart.js'] }, 'failure'],

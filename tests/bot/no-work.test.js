@@ -1,4 +1,6 @@
+import { Publisher } from '../../src/bot/outbound/publisher.ts';
 import { people } from '../support/github/hub.js';
+import { botIn, hear } from '../support/inbox.js';
 import { World } from '../support/world.js';
 
 describe('events that start no work', () => {
@@ -48,5 +50,38 @@ describe('events that start no work', () => {
     for (const event of [world.hub.label(1, 'goal', { user: people.stranger }), world.hub.label(1, 'bug')])
       expect(await world.run(event)).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });
     expect([world.goal(), world.model.requests]).toEqual([undefined, []]);
+  });
+});
+
+describe('the inbox', () => {
+  test('two times that differ by a second are no edit, and an edit in that second is one', async () => {
+    using world = await World.create({ speed: 1 });
+    const { hub } = world;
+    hub.stampsLate = true;
+    hub.comment(1, 'The discount is a percentage.');
+    const goal = await hear(world, hub.comment(1, '/goal Fix the cart'));
+    expect(goal.background.discussions[0].posts).toMatchObject([{ text: 'The discount is a percentage.' }]);
+
+    hub.comment(1, '/goal status');
+    hub.editComment(hub.comments.at(-1), '/goal clear');
+    hub.comment(1, '/goal pause');
+    const { stop, outbox } = await hear(world, hub.comment(1, 'Thanks.'), { goal });
+    expect(stop.reason).toBe('requested');
+    expect(outbox.filter(({ text }) => text?.includes('was edited'))).toHaveLength(1);
+  });
+
+  test("Goalkeeper's own comments are never input, even when a writer's token posts them", async () => {
+    using world = await World.create();
+    const { hub } = world;
+    hub.identity = { ...people.maintainer };
+    const goal = await hear(world, hub.comment(1, '/goal Fix the cart'));
+    const bot = botIn(world);
+    await new Publisher(bot).publish(goal, async () => {});
+    await bot.poster.answerOnce({ thread: 1, since: goal.inbox.since }, 'turn-1', '/goal clear');
+    expect(world.posted()).toHaveLength(2);
+    expect(await hear(world, hub.comment(1, 'Round half up.'), { goal })).toMatchObject({
+      status: 'active',
+      steering: [{ text: 'Round half up.' }],
+    });
   });
 });

@@ -1,21 +1,29 @@
+import { ciLog } from '../support/ci-log.js';
 import { example, fixBoth, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
+import { hear } from '../support/inbox.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
+const onCart = (line, body, more) => ({ path: 'src/cart.js', line, body, ...more });
 const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
 
-async function proven(options = {}) {
-  const script = roles([{ calls: [...fixBoth.calls, ...write('README.md', 'Our shop\n').calls] }, complete()]);
+async function prove(options = {}) {
+  const script = roles([
+    { calls: [...fixBoth.calls, ...write('README.md', 'Our shop\n').calls] },
+    complete('Totals count quantities.'),
+  ]);
   const world = await World.quick({ script, ...options });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   return world;
 }
 
+const proven = savedWorld(prove);
+
 test("a review of six threads, the reviewer's push and a conflict with the base take one run", async () => {
   using world = await proven();
-  const onCart = (line, body, more) => ({ path: 'src/cart.js', line, body, ...more });
   const review = world.hub.review(2, 'CHANGES_REQUESTED', {
     body: 'Nearly there.',
     comments: [
@@ -85,8 +93,34 @@ test("a review of six threads, the reviewer's push and a conflict with the base 
   expect([replies(world).length, world.model.requests.length]).toEqual([6, 6]);
 });
 
+test("a person's title and line outlast a review, and the summary still covers the whole change", async () => {
+  using world = await proven();
+  world.pull.title = 'fix(cart): my own title';
+  world.pull.body = world.pull.body.replace('Totals count quantities.', '$&\r\n\r\nNeeded for the sale.');
+  world.model.script = roles([bash("echo '// Totals' >> src/cart.js"), complete('R1: Done, with a comment.')]);
+  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart(2, 'Add a comment.')] }));
+
+  expect(world.pull).toMatchObject({ title: 'fix(cart): my own title', draft: false });
+  expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Needed for the sale/);
+  expect(world.pull.body).not.toContain('R1');
+  expect(replies(world)).toMatchObject([{ body: expect.stringContaining('with a comment') }]);
+  expect([...world.hub.resolved]).toEqual([world.hub.lineComments[0].id]);
+});
+
+test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
+  "allowing %s lets in Copilot's review with its line comments",
+  async (name) => {
+    using world = await proven();
+    const review = world.hub.review(2, 'COMMENTED', { user: people.copilot, comments: [onCart(1, 'Add a NOTICE.')] });
+    expect(await hear(world, review, { goal: world.goal(), file: `allowed-bots: ["${name}"]` })).toMatchObject({
+      status: 'active',
+      requests: [{ state: 'new', text: expect.stringContaining('Copilot: Add a NOTICE.') }],
+    });
+  },
+);
+
 test('a listed bot drives the loop until the budget ends it; strangers, other bots and our own replies never do', async () => {
-  using world = await proven({ files: { ...example, '.github/goal.yml': 'allowed-bots: [Copilot]\nmax-turns: 2' } });
+  using world = await prove({ files: { ...example, '.github/goal.yml': 'allowed-bots: [Copilot]\nmax-turns: 2' } });
   // With a writer's token, each reply is a writer's review with a line comment.
   world.hub.identity = { ...people.maintainer };
   world.model.script = roles([write('README.md', 'Shop\n'), complete('R1: Shorter.')]);
@@ -137,13 +171,43 @@ test('the schedule notices a conflict on a proven pull request, and only then st
   expect(world.git.git('merge-base', 'main', BRANCH)).toBe(world.git.tip('main'));
 });
 
+test('failed CI is repaired from its log three times; a stale run, a job red on the base and a fourth failure spend nothing', async () => {
+  using world = await proven();
+  const first = world.git.tip(BRANCH);
+  const failed = { docs: ciLog('make docs', 'Broken link'), e2e: ciLog('npm run e2e', 'CHANGES.md is missing') };
+  world.hub.ci('main', { docs: failed.docs });
+  const spendsNothing = async (event) => {
+    const before = world.model.requests.length;
+    const job = await world.run(event);
+    expect([job.exitCode, world.model.requests.length, world.pull.draft]).toEqual([0, before, false]);
+    return job;
+  };
+
+  expect((await spendsNothing(world.hub.ci(BRANCH, { docs: failed.docs }))).log).toContain(
+    'the same jobs fail on main',
+  );
+  for (const turns of ['2', '3', '4']) {
+    world.model.script = roles([bash('echo more >> CHANGES.md'), complete()]);
+    expect((await world.run(world.hub.ci(BRANCH, failed))).outputs).toMatchObject({ status: 'complete', turns });
+    if (turns === '2') await spendsNothing(world.hub.ci(BRANCH, failed, { sha: first }));
+  }
+  const { last } = world.model.requestsBy('worker')[2];
+  expect(last).toContain('The job "e2e":\n$ npm run e2e\nCHANGES.md is missing');
+  expect(last).not.toMatch(/Broken link|added 1 package/);
+
+  await spendsNothing(world.hub.ci(BRANCH, failed));
+  await spendsNothing(world.hub.ci(BRANCH, failed));
+  expect(world.posted(/given-up/)).toEqual([expect.stringContaining('repaired CI 3 times')]);
+  expect((await spendsNothing(world.hub.ci(BRANCH, {}))).outputs.status).toBe('none');
+});
+
 describe("a person's pull request", () => {
   const theirTest =
     "import test from 'node:test';\nimport { existsSync } from 'node:fs';\ntest('has a notice', () => { if (!existsSync('NOTICE')) throw new Error('none'); });\n";
   const fields = { branch: 'feature', title: 'My work', body: 'Mine.', draft: true };
 
   test('is worked on from their head, which binds the worker also after the base is merged in', async () => {
-    using world = await World.create();
+    using world = await World.quick({ inputs: { checks: 'node --test' } });
     const head = world.git.push(
       'feature',
       { 'test/notice.test.js': theirTest, 'README.md': 'Mine\n' },

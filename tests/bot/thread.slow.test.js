@@ -1,6 +1,8 @@
+import { endRun } from '../support/end-run.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { accept, bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
+import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 
 /** A reply that first does something on GitHub, as a person might while the model thinks. */
@@ -60,13 +62,6 @@ test('slips, an edited command and status leave a running goal alone, and each g
   ]);
 });
 
-test("Goalkeeper's own comments are never input, even when a writer's token posts them", async () => {
-  using world = await World.quick({ script: roles([fixQuantity, carryOn('/goal clear'), fixDiscount, complete()]) });
-  world.hub.identity = { ...people.maintainer };
-  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
-  expect(world.goal().steering).toEqual([]);
-});
-
 test('edit keeps the work and the spend; set keeps the branch with fresh meters; clear keeps the pull request', async () => {
   using world = await World.quick();
   const revise = after(
@@ -101,13 +96,18 @@ test('a new goal after a merge starts a fresh branch', async () => {
   expect(world.git.git('rev-parse', `${outputs.branch}~`)).toBe(squashed);
 });
 
+const outOfTurns = savedWorld(async () => {
+  const world = await World.quick({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
+  await world.run(world.hub.label(1, 'goal'));
+  return world;
+});
+
 test.each([
   ['closing the issue', ({ hub }) => hub.close(1), 'closed'],
   ['closing the pull request', ({ hub }) => hub.close(2), 'closed'],
   ['removing the label', ({ hub }) => hub.label(1, 'goal', { action: 'unlabeled' }), 'label_removed'],
 ])('%s clears an unfinished goal', async (_, act, reason) => {
-  using world = await World.quick({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
-  await world.run(world.hub.label(1, 'goal'));
+  using world = await outOfTurns();
   expect((await world.run(act(world))).outputs).toMatchObject({ status: 'cleared', reason });
 });
 
@@ -177,11 +177,52 @@ test("an old question and a stranger's old command never become a new goal", asy
   expect([world.goal().contract.text, world.model.requests.length]).toEqual(['Audit the cart', 2]);
 });
 
-test('a deleted card is posted again', async () => {
-  using world = await World.quick();
-  const remove = () => world.hub.deleteComment(world.hub.comments.find(({ body }) => body === world.card));
-  world.model.script = roles([after(remove, fixBoth), complete()]);
-  await world.say('/goal Fix the cart');
-  expect(world.posted(/^card/)).toEqual([expect.stringContaining('✅ Proven')]);
-  expect(world.pull.body).toContain(`#issuecomment-${world.goal().display.card})`);
+describe('text as people write it', () => {
+  test('a mailed /Goal with CRLF and a quoted tail, in a thread of 300 comments with a deleted account', async () => {
+    using world = await World.quick();
+    const chatter = (count) => {
+      for (let index = 0; index < count; index++)
+        world.hub.comment(1, `Chatter ${index}`, index % 3 ? people.stranger : null);
+    };
+    const steerLate = () => {
+      chatter(150);
+      world.hub.comment(1, 'Keep the names as they are.');
+      return fixBoth;
+    };
+    world.model.script = roles([steerLate, complete()]);
+    chatter(150);
+    const mail =
+      '\r\n /Goal Fix the cart\r\nBUDGET: 3 Turns\r\n\r\nOn Fri, 25 Dec 2026, someone <n@example.com> wrote:\r\n\r\n> Budget: 900 turns\r\n';
+    expect((await world.say(mail)).outputs.status).toBe('complete');
+    expect(world.goal()).toMatchObject({ limits: { turns: 3 }, contract: { text: 'Fix the cart\nBUDGET: 3 Turns' } });
+    expect(world.model.requests[1].last).toContain('Keep the names as they are.');
+    expect(world.model.requests.map(({ text }) => text).join()).not.toContain('Chatter');
+  });
+
+  test('/goal start reads an issue form', async () => {
+    const body =
+      '### Outcome\r\n\r\nTotals are right.\r\n\r\n### Check\r\n\r\n```shell\r\nnode --test\r\n```\r\n\r\n### Must not\r\n\r\n_No response_\r\n\r\n### Budget\r\n\r\n2 turns';
+    using world = await World.create({ issue: { body }, script: roles([endRun]) });
+    await world.say('/goal start');
+    expect(world.model.requests[0].text).toContain('Totals are right.');
+    expect(world.goal()).toMatchObject({
+      limits: { turns: 2 },
+      work: { plan: { checks: [{ command: 'npm test' }, { command: 'node --test' }] } },
+    });
+  });
+
+  test('a goal in Chinese', async () => {
+    using world = await World.create({ script: roles([fixBoth, complete('已修正。')]) });
+    const { outputs } = await world.say(
+      '/goal 修正購物車。完成條件：1) npm test 退出碼為 0；2) 不修改 test/；20 輪後停止',
+      { inputs: { 'max-turns': '3' } },
+    );
+    expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-修正購物車' });
+    expect(world.goal()).toMatchObject({
+      limits: { turns: 20 },
+      contract: { checks: [{ command: 'npm test' }] },
+      work: { plan: { checks: [{ command: 'npm test' }] } },
+    });
+    expect(world.goal().work.plan.protect).toContain('test/');
+  });
 });

@@ -1,0 +1,44 @@
+import { admit } from '../../src/bot/inbound/admit.ts';
+import { Inbox } from '../../src/bot/inbound/inbox.ts';
+import { remarkEntry } from '../../src/bot/inbound/remarks/remark-entry.ts';
+import { readTrigger } from '../../src/bot/inbound/trigger.ts';
+import { Poster } from '../../src/bot/outbound/poster.ts';
+import { GitHub } from '../../src/github/github.ts';
+import { Writers } from '../../src/github/writers.ts';
+import { applyEvent } from '../../src/goal/events.ts';
+import { firstGoal } from '../../src/goal/orders.ts';
+import { resolveSettings } from '../../src/settings/settings.ts';
+import { Secrets } from '../../src/text/secrets.ts';
+import { fastClock } from './clock.js';
+import { githubVariables } from './runner.js';
+
+/** The bot of a job in `world`. `file` is the text of `goal.yml`. */
+export function botIn({ hub, clock: time }, file) {
+  const { GITHUB_API_URL: apiUrl, GITHUB_GRAPHQL_URL: graphqlUrl } = githubVariables(hub);
+  const [clock, settings] = [fastClock(time), resolveSettings({}, file)];
+  const github = new GitHub({ owner: hub.owner, repo: 'shop', apiUrl, graphqlUrl, token: hub.token, clock }, () => {});
+  const writers = new Writers(github, settings['allowed-bots']);
+  const url = `${hub.server.url}/${hub.name}`;
+  return {
+    ...{ github, writers, clock, settings, poster: new Poster(github, writers, clock), secrets: new Secrets([]) },
+    site: { url, runUrl: `${url}/actions/runs/1`, command: settings.command },
+    defaultBranch: hub.git.defaultBranch,
+    emit: () => {},
+  };
+}
+
+/**
+ * The goal once the inbox has read a comment or a review, and all else that waits. Nothing is saved and no work is done.
+ * Only images need a `repository`.
+ */
+export async function hear(world, { name, payload }, { goal: before, file, repository } = {}) {
+  const bot = botIn(world, file);
+  const [command] = await admit(bot, readTrigger(name, payload, { goal: '', objective: '', name: '' }));
+  const id = before?.id ?? `${command.issue.number}`;
+  const own = command && remarkEntry(bot, id, command.remark, { asTriggered: command.issue });
+  const inbox = new Inbox(bot, repository, own);
+  let goal = before ?? firstGoal(await inbox.first());
+  for (let message = await inbox.next(goal); message; message = await inbox.next(goal))
+    goal = applyEvent(goal, { type: 'message_received', message });
+  return goal;
+}

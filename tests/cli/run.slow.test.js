@@ -1,57 +1,88 @@
-import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
-import { accept, bash, blocked, carryOn, complete, roles } from '../support/model/script.js';
+import { accept, bash, blocked, complete, roles } from '../support/model/script.js';
 import { git, readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
 import { CLI, Terminal } from '../support/terminal.js';
-import { until } from '../support/world.js';
+import { until } from '../support/until.js';
 
-test.each(['npm pack', 'a git URL'])(
-  "installed from %s, it completes a goal and leaves the user's work as it was",
-  async (source) => {
-    const [copy, prefix] = [scratchFolder(), scratchFolder()];
-    for (const path of ['package.json', 'dist', 'action.yml', 'goal.schema.json'])
-      cpSync(path, join(copy, path), { recursive: true });
-    const npm = (...args) =>
-      execa('npm', [...args, '--offline', '--no-audit', '--cache', join(prefix, 'cache')], { cwd: copy });
-    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Release']]) git(copy, args);
-    const from = source === 'npm pack' ? join(copy, (await npm('pack', '--silent')).stdout) : `git+file://${copy}`;
-    await npm('install', '--global', '--prefix', prefix, '--allow-git=all', from);
+const QUICK = ['--checks', "grep -q '/ 100' src/cart.js", '--setup', 'none', '--mutation-minutes', '0'];
+/** In Goalkeeper's own sentences, the command line has other words for these. */
+const WORDS = 'Reply with `/goal` and 404 when the `api-key` header is missing.';
 
-    using terminal = await Terminal.create({ script: roles([fixBoth, complete('Fixed \u001b[2Jboth.\n::error::x')]) });
-    terminal.program = [join(prefix, 'bin/goalkeeper')];
+/** The program as npm installs it. `sourceOf` gets a folder with a release, and npm. */
+async function install(sourceOf) {
+  const [copy, prefix] = [scratchFolder(), scratchFolder()];
+  for (const path of ['package.json', 'dist', 'action.yml', 'goal.schema.json'])
+    cpSync(path, join(copy, path), { recursive: true });
+  const npm = (...args) =>
+    execa('npm', [...args, '--offline', '--no-audit', '--cache', join(prefix, 'cache')], { cwd: copy });
+  await npm('install', '--global', '--prefix', prefix, '--allow-git=all', await sourceOf(copy, npm));
+  return [join(prefix, 'bin/goalkeeper')];
+}
+
+describe('installed from npm pack', () => {
+  let terminal, before, exitCode, stdout;
+  const mine = () =>
+    Object.entries(readFiles(terminal.folder)).filter(([path]) =>
+      /^(?!\.git\/)|^\.git\/(?:index|HEAD|config|refs\/heads\/main)$/.test(path),
+    );
+  beforeAll(async () => {
+    const script = roles([fixBoth, complete('Fixed \u001b[2Jboth.\n::error::x')], [accept(WORDS)]);
+    terminal = await Terminal.create({ script });
+    terminal.program = await install(async (copy, npm) => join(copy, (await npm('pack', '--silent')).stdout));
     writeFiles(terminal.folder, { 'staged.txt': 'x', 'src/cart.js': '// Half done\n', '.env': 'SECRET=1' });
     terminal.git('add', 'staged.txt');
-    const mine = () =>
-      Object.entries(readFiles(terminal.folder)).filter(([path]) =>
-        /^(?!\.git\/)|^\.git\/(?:index|HEAD|config|refs\/heads\/main)$/.test(path),
-      );
-    const before = mine();
+    before = mine();
+    ({ exitCode, stdout } = await terminal.run(['run', 'make the tests pass', '--checks', 'node --test']));
+  });
+  afterAll(() => terminal[Symbol.dispose]());
 
-    const { exitCode, stdout } = await terminal.run(['run', 'make the tests pass', '--checks', 'node --test']);
+  test("it completes a goal and leaves the user's work as it was", () => {
     expect(exitCode).toBe(0);
     expect(mine()).toEqual(before);
     expect(stdout).toMatch(
       /^Warning: Uncommitted changes are left out[\s\S]*worker: edit src\/cart.js[\s\S]*✅ Proven/,
     );
-    expect(stdout).not.toContain('\u001b');
-    expect(stdout).not.toMatch(/^\s*::/m);
     const [, branch] = /git merge (\S+)`/.exec(stdout);
     expect(terminal.git('diff', '--name-only', 'main', branch)).toBe('src/cart.js');
     expect(terminal.git('log', '-1', '--format=%an%n%(trailers:key=Co-authored-by)', branch)).toBe(
       'Goalkeeper\nCo-authored-by: maintainer <maintainer@example.com>',
     );
-  },
-);
+  });
+
+  test('what a model writes is no command to a terminal or a log', () => {
+    expect(stdout).not.toContain('\u001b');
+    expect(stdout).not.toMatch(/^\s*::/m);
+  });
+
+  test('what the verifier writes is printed word for word', () => {
+    expect(stdout).toContain(WORDS);
+    expect(stdout).not.toContain('OPENAI_API_KEY');
+  });
+});
+
+test('installed from a git URL, it has the whole bundle, and works from a folder deep in a shallow clone', async () => {
+  using terminal = await Terminal.create({ script: roles([fixBoth, complete()]) });
+  terminal.program = await install((copy) => {
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Release']]) git(copy, args);
+    return `git+file://${copy}`;
+  });
+  expect(readdirSync(dirname(realpathSync(terminal.program[0])))).toEqual(readdirSync('dist'));
+
+  terminal.commit({ 'more.txt': 'x' });
+  const clone = scratchFolder();
+  git(clone, ['clone', '--depth=1', `file://${terminal.folder}`, '.']);
+  const { status, branch } = await terminal.json(['run', 'Fix the cart', ...QUICK], { cwd: join(clone, 'src') });
+  expect([status, git(clone, ['diff', '--name-only', 'main', branch])]).toEqual(['complete', 'src/cart.js']);
+});
 
 test('Ctrl+C pauses, and resume carries on with the same flags; a running goal is left alone', async () => {
   using terminal = await Terminal.create({
     script: roles([fixQuantity, bash('sleep 600', 600), fixDiscount, complete()]),
   });
-  const running = terminal.run(['run', 'Fix the cart', '--model', 'gpt-6-luna', '--checks', 'node --test'], {
-    detached: true,
-  });
+  const running = terminal.run(['run', 'Fix the cart', '--model', 'gpt-6-luna', ...QUICK], { detached: true });
   await until(() => terminal.model.requests.length === 2);
   expect(await terminal.run(['clear'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('is running') });
   // A terminal signals the whole group.
@@ -72,34 +103,35 @@ test('Ctrl+C pauses, and resume carries on with the same flags; a running goal i
   });
 });
 
-test('list shows local goals and those on origin, and clear ends one', async () => {
-  using terminal = await Terminal.create({ script: roles([fixQuantity, carryOn()]) });
-  const { goal, exitCode } = await terminal.json(['run', 'Fix the cart', '--max-turns', '1', '--checks', 'false']);
-  expect(exitCode).toBe(1);
-  const origin = scratchFolder();
-  git(origin, ['init', '--bare']);
-  terminal.git('remote', 'add', 'origin', origin);
-  terminal.git('push', 'origin', `refs/goals/${goal}:refs/goals/${goal}`, 'main:refs/goals/9');
-
-  expect(await terminal.json(['clear'])).toMatchObject({ status: 'cleared', exitCode: 0 });
-  const { stdout, stderr } = await terminal.run(['list']);
-  expect(stdout.split('\n').map((line) => line.split(/ {2,}/).toSpliced(4, 2))).toEqual([
-    ['ID', 'WHERE', 'STATE', 'TURNS', 'GOAL'],
-    [goal, 'local', 'cleared', '1', 'Fix the cart'],
-    [goal, 'origin', 'budget_limited', '1', 'Fix the cart'],
-  ]);
-  expect(stderr).toContain('`refs/goals/9` is damaged');
-});
-
-test('it works from a folder deep in a shallow clone', async () => {
-  using terminal = await Terminal.create({ script: roles([fixBoth, complete()]) });
-  terminal.commit({ 'more.txt': 'x' });
-  const clone = scratchFolder();
-  git(clone, ['clone', '--depth=1', `file://${terminal.folder}`, '.']);
-  const { status, branch } = await terminal.json(['run', 'Fix the cart', '--checks', 'node --test'], {
-    cwd: join(clone, 'src'),
+describe('a goal that the worker calls blocked', () => {
+  let terminal, ran;
+  beforeAll(async () => {
+    terminal = await Terminal.create({ script: roles([blocked(WORDS)]) });
+    ran = await terminal.run(['run', 'Fix the cart', ...QUICK]);
   });
-  expect([status, git(clone, ['diff', '--name-only', 'main', branch])]).toEqual(['complete', 'src/cart.js']);
+  afterAll(() => terminal[Symbol.dispose]());
+
+  test('exits 1, and what the worker writes is printed word for word', () => {
+    expect([ran.exitCode, ran.stdout]).toEqual([1, expect.stringContaining(WORDS)]);
+    expect(ran.stdout).not.toContain('OPENAI_API_KEY');
+  });
+
+  test('is listed, here and on origin, and clear ends it', async () => {
+    const [, goal] = /^Goal (\w+):/m.exec(ran.stdout);
+    const origin = scratchFolder();
+    git(origin, ['init', '--bare']);
+    terminal.git('remote', 'add', 'origin', origin);
+    terminal.git('push', 'origin', `refs/goals/${goal}:refs/goals/${goal}`, 'main:refs/goals/9');
+
+    expect(await terminal.json(['clear'])).toMatchObject({ status: 'cleared', exitCode: 0 });
+    const { stdout, stderr } = await terminal.run(['list']);
+    expect(stdout.split('\n').map((line) => line.split(/ {2,}/).toSpliced(4, 2))).toEqual([
+      ['ID', 'WHERE', 'STATE', 'TURNS', 'GOAL'],
+      [goal, 'local', 'cleared', '1', 'Fix the cart'],
+      [goal, 'origin', 'blocked', '1', 'Fix the cart'],
+    ]);
+    expect(stderr).toContain('`refs/goals/9` is damaged');
+  });
 });
 
 test.each([
@@ -122,15 +154,4 @@ test('a Node that is too old is told so in one line, before the rest is loaded',
   const { stderr, exitCode } = await execa(process.execPath, ['--import', pretend, CLI, '--help'], { reject: false });
   expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^Goalkeeper needs Node 24 or later[^\n]*$/)]);
   expect(readFileSync(CLI, 'utf8').length).toBeLessThan(1000);
-});
-
-test.each([
-  ['the verifier', (words) => roles([fixBoth, complete()], [accept(words)])],
-  ['the worker', (words) => roles([blocked(words)])],
-])('what %s writes is printed word for word', async (_, script) => {
-  const words = 'Reply with `/goal` and 404 when the `api-key` header is missing.';
-  using terminal = await Terminal.create({ script: script(words) });
-  const { stdout } = await terminal.run(['run', 'Fix the cart', '--checks', 'grep -q item.quantity src/cart.js']);
-  expect(stdout).toContain(words);
-  expect(stdout).not.toContain('OPENAI_API_KEY');
 });

@@ -67,12 +67,22 @@ test('doctor passes a sound set-up whose tests are red, and spends nothing', asy
   expect([exitCode, terminal.model.requests]).toEqual([0, []]);
 });
 
-test('doctor calls a red lint a lint, and says that a goal need not fix it', async () => {
-  const files = { ...example, ...manifestWith({ lint: 'exit 1' }), ...ciWith(['npm run lint', 'npm test']) };
-  using terminal = await Terminal.create({ files });
-  expect((await terminal.run(['doctor'])).stdout).toMatch(
-    /! Lint: `npm run lint`.*a goal does not have to make it pass/,
-  );
+describe('with a red lint and a script in CI, doctor', () => {
+  let stdout;
+  beforeAll(async () => {
+    const ci = ciWith(['npm run lint', 'if true; then\n  npm test\nfi']);
+    using terminal = await Terminal.create({ files: { ...example, ...manifestWith({ lint: 'exit 1' }), ...ci } });
+    ({ stdout } = await terminal.run(['doctor']));
+  });
+
+  test('calls the lint a lint, and says that a goal need not fix it', () => {
+    expect(stdout).toMatch(/! Lint: `npm run lint`.*a goal does not have to make it pass/);
+  });
+
+  test('prints the script so that it can be pasted, and its result on one line', () => {
+    expect(stdout).toContain('\n        if true; then\n          npm test\n        fi\n');
+    expect(stdout).toContain('Check: `if true; then … fi` on main: 2 failed');
+  });
 });
 
 test.each([
@@ -88,13 +98,6 @@ test.each([
     expect(stdout).toContain('`git 99` could not be installed');
   },
 );
-
-test('doctor prints a script so that it can be pasted, and its result on one line', async () => {
-  using terminal = await Terminal.create({ files: { ...example, ...ciWith(['if true; then\n  npm test\nfi']) } });
-  const { stdout } = await terminal.run(['doctor']);
-  expect(stdout).toContain('\n        if true; then\n          npm test\n        fi\n');
-  expect(stdout).toContain('Check: `if true; then … fi` on main: 2 failed');
-});
 
 test('doctor does not ask a goal to fix a check that lacks the network', async () => {
   using terminal = await Terminal.create();

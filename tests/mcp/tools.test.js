@@ -4,8 +4,8 @@ import { openMcp } from '../../src/mcp/open.ts';
 import { Secrets } from '../../src/text/secrets.ts';
 import { png } from '../support/png.js';
 import { hasSandbox, scratchFolder, writeFiles } from '../support/scratch.js';
+import { until } from '../support/until.js';
 import { openWorkspace } from '../support/workspace.js';
-import { until } from '../support/world.js';
 import { local, remoteServer, serverFile, TOKEN } from './servers.js';
 
 const sandboxed = hasSandbox() ? test : test.skip;

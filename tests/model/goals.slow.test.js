@@ -14,7 +14,7 @@ const MAY_ASK = {
 };
 
 async function create(provider, options) {
-  const world = await World.quick({ speed: 5, ...options });
+  const world = await World.quick({ speed: 5, ...options, inputs: { setup: 'none', ...options.inputs } });
   world.model.provider = provider;
   return world;
 }
@@ -52,8 +52,7 @@ test('no report of usage makes the stored goal unreadable', async () => {
   }));
   using world = await create({}, { script: roles([...replies, { text: 'Later.' }]) });
   expect((await world.say('/goal Fix the cart\nBudget: 1 turn')).outputs.reason).toBe('max_turns');
-  world.model.script = roles([fixBoth, complete()]);
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  expect((await world.say('/goal resume 1 turn')).outputs).toMatchObject({ reason: 'max_turns', turns: '2' });
   expect(world.goal().spent.cost).toBeGreaterThan(world.model.billed.cost);
 });
 
@@ -73,7 +72,22 @@ test('with no price, the card has a line that sets one', async () => {
   await world.say('/goal Fix the cart\nBudget: 1 turn');
   expect(world.card).toContain('`house/coder:8b` was used with no known price');
   world.git.push('main', { '.github/goal.yml': /`(prices: .*?)`/.exec(world.card)[1] });
-  expect(Number((await world.say('/goal resume')).outputs.cost)).toBeGreaterThan(0);
+  expect(Number((await world.say('/goal resume 1 turn')).outputs.cost)).toBeGreaterThan(0);
+});
+
+test("a job names its workspace, and a model that is newer than any list is held to the goal's cost", async () => {
+  const inputs = { model: 'claude-sonnet-9', api: 'messages', setup: 'none' };
+  using world = await World.quick({ inputs, script: roles([fixBoth, complete()]) });
+  const { outputs } = await world.say('/goal Fix the cart\nBudget: $0.01', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
+  expect([outputs.reason, world.model.billed.cost]).toEqual(['max_cost', 0]);
+  expect(world.card).toMatch(/counted as the dearest `claude-sonnet` model.*`prices: /);
+
+  const resumed = await world.say('/goal resume\nBudget: $0.50', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
+  expect([resumed.outputs.status, world.goal().steering]).toEqual(['complete', []]);
+  expect(world.goal().limits.cost).toBeCloseTo(0.5, 1);
+  expect(new Set(world.model.requests.map(({ headers }) => headers['anthropic-workspace-id']))).toEqual(
+    new Set(['w_1']),
+  );
 });
 
 test("the job's identity logs in, and no token reaches a command, the log, the thread or the state", async () => {

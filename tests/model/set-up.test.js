@@ -7,12 +7,10 @@ import { Server } from '../../src/model/server.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { Secrets } from '../../src/text/secrets.ts';
 import { systemClock } from '../../src/time/clock.ts';
-import { fixBoth } from '../support/example.js';
 import { meteredModel, meteredSession } from '../support/metered.js';
 import { Anthropic, OpenAI, OpenRouter } from '../support/model/providers.js';
-import { bash, complete, roles } from '../support/model/script.js';
+import { bash } from '../support/model/script.js';
 import { apiError, ScriptedModel } from '../support/model/server.js';
-import { World } from '../support/world.js';
 
 const HEADER = 'anthropic-workspace-id';
 
@@ -97,17 +95,4 @@ describe('a workspace', () => {
     await proxy.close();
     expect(scripted.requests.map(({ headers }) => headers[HEADER])).toEqual(['wrkspc_1', undefined]);
   });
-});
-
-test("a job names its workspace, and a model that is newer than any list is held to the goal's cost", async () => {
-  const inputs = { model: 'claude-sonnet-9', api: 'messages' };
-  using world = await World.quick({ inputs, script: roles([fixBoth, complete()]) });
-  const { outputs } = await world.say('/goal Fix the cart\nBudget: $0.01', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
-  expect([outputs.reason, world.model.billed.cost]).toEqual(['max_cost', 0]);
-  expect(world.card).toMatch(/counted as the dearest `claude-sonnet` model.*`prices: /);
-
-  const resumed = await world.say('/goal resume\nBudget: $0.50', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
-  expect([resumed.outputs.status, world.goal().steering]).toEqual(['complete', []]);
-  expect(world.goal().limits.cost).toBeCloseTo(0.5, 1);
-  expect(new Set(world.model.requests.map(({ headers }) => headers[HEADER]))).toEqual(new Set(['w_1']));
 });

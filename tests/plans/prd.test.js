@@ -1,5 +1,8 @@
+import { parseContract } from '../../src/contract/contract.ts';
 import { markPassing, prdContract } from '../../src/plans/prd.ts';
 import { withEntry } from '../../src/plans/progress-file.ts';
+import { placementFor } from '../../src/settings/placement.ts';
+import { resolveSettings } from '../../src/settings/settings.ts';
 
 const story = (id, more) => ({ id, title: `Story ${id}`, acceptanceCriteria: ['`npm test` passes'], ...more });
 const prd = (fields) => JSON.stringify({ project: 'Shop', userStories: [story('A')], ...fields }, undefined, 2);
@@ -53,4 +56,13 @@ test("progress.txt keeps Ralph's layout, with lessons gathered at the top once",
     '## 2026-01-02 - C\n- A story\n- **Learnings for future iterations:**\n  - Use cents.\n  - $& is text.\n---',
   ]);
   expect(add('Log\r\n---\r\n', 'A', 'Did a.')).toBe('Log\r\n---\r\n\r\n## 2026-01-02 - A\r\n- Did a.\r\n---\r\n');
+});
+
+test('the default turn limit allows for the stories, and a stated one stands', () => {
+  const contract = {
+    ...parseContract({ text: 'x', trusted: true }),
+    stories: Array.from({ length: 38 }, (_, index) => ({ passes: index < 4 })),
+  };
+  const turns = (inputs) => placementFor(resolveSettings(inputs), contract, '1', 'main').limits.turns;
+  expect([turns({}), turns({ 'max-turns': '20' })]).toEqual([102, 20]);
 });

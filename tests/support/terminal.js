@@ -3,12 +3,13 @@ import { execa } from 'execa';
 import { example } from './example.js';
 import { ScriptedModel } from './model/server.js';
 import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
+import { SHORT_JOB } from './short-job.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
 /** A user's repository, a scripted model, and the built command line. */
 export class Terminal {
-  program = [process.execPath, CLI];
+  program = [process.execPath, ...(process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []), CLI];
 
   static async create({ files = example, script } = {}) {
     const terminal = new Terminal();
@@ -45,7 +46,7 @@ export class Terminal {
     const all = [...before, ...args, ...(lacksSandbox ? ['--sandbox', 'off'] : [])];
     return execa(program, all, {
       cwd: this.folder,
-      env: { ...this.env, ...env },
+      env: { NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE, ...this.env, ...env },
       extendEnv: false,
       reject: false,
       ...options,

@@ -15,6 +15,8 @@ const run = (terminal, command, ...flags) =>
     command,
     '--checks',
     'test -e done.txt',
+    '--setup',
+    'none',
     ...flags,
   ]);
 
@@ -28,22 +30,27 @@ for (;;) {
   await Promise.all([1, 2, 3].map(async () => (await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', headers, body })).text()));
 }`;
 
-test('any program can be the engine: it gets the prompt on standard input, and reports say that it was not metered', async () => {
-  using terminal = await Terminal.create({ script: roles([]) });
-  const { status, branch } = await run(terminal, `cat > done.txt; echo Wrote it.; ${DONE}`);
-  expect([status, terminal.git('show', `${branch}:done.txt`)]).toEqual([
-    'complete',
-    expect.stringContaining('# Goal\nAdd done.txt'),
-  ]);
-  expect((await terminal.run(['status'])).stdout).toContain('only turns and minutes cap it');
-});
+describe('any program can be the engine', () => {
+  let terminal, result;
+  beforeAll(async () => {
+    terminal = await Terminal.create({ script: roles([]) });
+    const command = `cat > done.txt; echo $NO_PROXY > direct.txt; echo '<commit>feat: add done.txt</commit>'; ${DONE}`;
+    result = await run(terminal, command);
+  });
+  afterAll(() => terminal[Symbol.dispose]());
 
-test('an engine reaches loopback past any HTTP proxy, and its tagged words are the commit message', async () => {
-  using terminal = await Terminal.create({ script: roles([]) });
-  const command = `echo $NO_PROXY > done.txt; echo '<commit>feat: add done.txt</commit>'; ${DONE}`;
-  const { branch } = await run(terminal, command);
-  expect(terminal.git('show', `${branch}:done.txt`)).toContain('127.0.0.1');
-  expect(terminal.git('log', '-1', '--format=%s', branch)).toBe('feat: add done.txt');
+  test('it gets the prompt on standard input, and reports say that it was not metered', async () => {
+    expect([result.status, terminal.git('show', `${result.branch}:done.txt`)]).toEqual([
+      'complete',
+      expect.stringContaining('# Goal\nAdd done.txt'),
+    ]);
+    expect((await terminal.run(['status'])).stdout).toContain('only turns and minutes cap it');
+  });
+
+  test('it reaches loopback past any HTTP proxy, and its tagged words are the commit message', () => {
+    expect(terminal.git('show', `${result.branch}:direct.txt`)).toContain('127.0.0.1');
+    expect(terminal.git('log', '-1', '--format=%s', result.branch)).toBe('feat: add done.txt');
+  });
 });
 
 test('a marker with no work behind it completes nothing', async () => {

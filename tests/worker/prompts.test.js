@@ -1,4 +1,5 @@
-import { layoutOf } from '../../src/worker/prompts.ts';
+import { layoutOf, opening } from '../../src/worker/prompts.ts';
+import { aGoal } from '../support/goals.js';
 
 test('a small repository is listed whole', () => {
   expect(layoutOf(['README.md', 'src/a.js'])).toEqual(['README.md', 'src/a.js']);
@@ -11,4 +12,16 @@ test('a crowded top level does not hide the folders', () => {
     ...loose,
     '.github/',
   ]);
+});
+
+test('the opening of a fresh context does not grow over 100 turns', () => {
+  const size = (turns) => {
+    const journal = Array.from({ length: turns }, (_, index) => ({
+      number: 100 + index,
+      summary: `Step ${100 + index}.\nLesson: Number ${100 + index}.`,
+    }));
+    return opening(aGoal({ journal }), { layout: [], conventions: { guides: new Map(), subjects: [] } }, '', 96_000)
+      .length;
+  };
+  expect([size(100), size(500)]).toEqual([size(15), size(15)]);
 });

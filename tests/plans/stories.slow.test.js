@@ -1,9 +1,4 @@
-import { parseContract } from '../../src/contract/contract.ts';
-import { placementFor } from '../../src/settings/placement.ts';
-import { resolveSettings } from '../../src/settings/settings.ts';
-import { opening } from '../../src/worker/prompts.ts';
 import { example, fixDiscount, fixQuantity } from '../support/example.js';
-import { aGoal } from '../support/goals.js';
 import { accept, bash, carryOn, complete, edit, reject, roles, write } from '../support/model/script.js';
 import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
@@ -19,7 +14,10 @@ const prd = `{
 }`;
 
 test("Ralph's prd.json runs a story at a time, and only a proof sets passes", async () => {
-  using world = await World.create({ files: { ...example, [PRD]: prd }, inputs: { checks: 'node --test' } });
+  using world = await World.create({
+    files: { ...example, [PRD]: prd },
+    inputs: { checks: 'node --test', setup: 'none' },
+  });
   const onBranch = [];
   const look = (reply) => () => {
     onBranch.push(world.git.tip('ralph/totals') && world.git.read('ralph/totals', PRD));
@@ -71,49 +69,55 @@ test("Ralph's prd.json runs a story at a time, and only a proof sets passes", as
   expect(world.pull).toMatchObject({ draft: false, labels: [{ name: 'goal' }] });
 });
 
-test('a check that is still red after the last story keeps the goal from completing', async () => {
-  using terminal = await Terminal.create({ files: { 'prd.json': prd }, script: roles([complete()]) });
-  const result = await terminal.json(['run', '--follow', 'prd.json', '--checks', 'false', '--max-turns', '3']);
-  expect(result).toMatchObject({ status: 'budget_limited', turns: 3 });
-});
+const PLAN =
+  '# Mend the cart\n\nTotals are wrong.\n\n## Sum\n- [ ] Count quantities\n\n## Discount\n- [ ] Take a percentage\n';
 
-test('the default turn limit allows for the stories, and a stated one stands', () => {
-  const contract = {
-    ...parseContract({ text: 'x', trusted: true }),
-    stories: Array.from({ length: 38 }, (_, index) => ({ passes: index < 4 })),
+test('only Goalkeeper ticks a box, once its task has passed the gates', async () => {
+  const ticks = [];
+  const seen = (reply) => () => {
+    ticks.push(world.git.read(world.goal().branch, 'tasks.md').match(/\[.\]/g).join(''));
+    return reply;
   };
-  const turns = (inputs) => placementFor(resolveSettings(inputs), contract, '1', 'main').limits.turns;
-  expect([turns({}), turns({ 'max-turns': '20' })]).toEqual([102, 20]);
+  const script = roles(
+    [
+      fixQuantity,
+      write('tasks.md', PLAN.replaceAll('[ ]', '[x]')),
+      complete(),
+      complete(),
+      seen(fixDiscount),
+      complete(),
+    ],
+    [seen(reject('Not yet.')), accept()],
+  );
+  using world = await World.quick({ files: { ...example, 'tasks.md': PLAN }, script, inputs: { setup: 'none' } });
+  const { outputs } = await world.say('/goal follow tasks.md');
+
+  expect([outputs.status, world.pull.title, ticks]).toEqual(['complete', 'Mend the cart', ['[ ][ ]', '[x][ ]']]);
+  expect(`${world.git.read(outputs.branch, 'tasks.md')}\n`).toBe(PLAN.replaceAll('[ ]', '[x]'));
 });
 
-describe('fresh mode', () => {
-  test('starts each turn from the contract, the journal, the lessons and git', async () => {
-    const script = roles([
-      bash('echo zebra; touch a.txt'),
-      carryOn('Made a.\nLesson: Keep it short.'),
-      write('b.txt', 'x'),
-      complete(),
-    ]);
-    using terminal = await Terminal.create({ script });
-    expect((await terminal.json(['run', 'Add two files', '--mode', 'Fresh', '--checks', 'test -e b.txt'])).status).toBe(
-      'complete',
-    );
-    const { text, items } = terminal.model.requests[2];
-    expect(text).toMatch(
-      /Add two files[\s\S]*1\. Made a\.[\s\S]*# Lessons\n- Keep it short\.[\s\S]*Changed so far.*`a.txt`/,
-    );
-    expect([items.length, text.includes('zebra')]).toEqual([2, false]);
-  });
+test('a check that is still red after the last story keeps the goal from completing', async () => {
+  const oneLeft = prd.replace('false', 'true');
+  using terminal = await Terminal.create({ files: { 'prd.json': oneLeft }, script: roles([complete()]) });
+  const result = await terminal.json(['run', '--follow', 'prd.json', '--checks', 'false', '--max-turns', '2']);
+  expect(result).toMatchObject({ status: 'budget_limited', turns: 2 });
+  expect(terminal.git('show', `${result.branch}:prd.json`)).not.toContain('"passes": false');
+});
 
-  test('has an opening that does not grow over 100 turns', () => {
-    const size = (turns) => {
-      const journal = Array.from({ length: turns }, (_, index) => ({
-        number: 100 + index,
-        summary: `Step ${100 + index}.\nLesson: Number ${100 + index}.`,
-      }));
-      return opening(aGoal({ journal }), { layout: [], conventions: { guides: new Map(), subjects: [] } }, '', 96_000)
-        .length;
-    };
-    expect([size(100), size(500)]).toEqual([size(15), size(15)]);
-  });
+test('fresh mode starts each turn from the contract, the journal, the lessons and git', async () => {
+  const script = roles([
+    bash('echo zebra; touch a.txt'),
+    carryOn('Made a.\nLesson: Keep it short.'),
+    write('b.txt', 'x'),
+    complete(),
+  ]);
+  using terminal = await Terminal.create({ files: { 'README.md': 'A shop\n' }, script });
+  expect((await terminal.json(['run', 'Add two files', '--mode', 'Fresh', '--checks', 'test -e b.txt'])).status).toBe(
+    'complete',
+  );
+  const { text, items } = terminal.model.requests[2];
+  expect(text).toMatch(
+    /Add two files[\s\S]*1\. Made a\.[\s\S]*# Lessons\n- Keep it short\.[\s\S]*Changed so far.*`a.txt`/,
+  );
+  expect([items.length, text.includes('zebra')]).toEqual([2, false]);
 });

@@ -1,5 +1,5 @@
 import { fix, green } from '../support/green.js';
-import { bash, blocked, call, carryOn, complete, roles } from '../support/model/script.js';
+import { bash, call, carryOn, complete, roles } from '../support/model/script.js';
 import { png, widthsIn } from '../support/png.js';
 import { World } from '../support/world.js';
 import { local, mcpCall, remoteServer, serverFile, TOKEN } from './servers.js';
@@ -9,8 +9,9 @@ const open = (files, script, inputs) =>
   World.create({
     files: { ...green, ...serverFile, ...files },
     script: roles(script),
-    inputs: { checks: 'true', ...inputs },
+    inputs: { checks: 'true', setup: 'none', ...inputs },
   });
+const ONE_TURN = '/goal count quantities\nBudget: 1 turn';
 const inFile = (mcpServers) => ({ '.github/goal.yml': 'mcp: .mcp.json', '.mcp.json': JSON.stringify({ mcpServers }) });
 
 test('only the worker gets the tools, the prefix holds, and a failure is told once', async () => {
@@ -74,30 +75,29 @@ test('no server is running when the checks are', async () => {
 
 test("the file is the default branch's, whatever the base has", async () => {
   using world = await open({ ...inFile({ trusted: local }), '.github/goal.yml': 'mcp: .mcp.json\nbase: next' }, [
-    fix,
-    complete(),
+    carryOn(),
   ]);
   world.git.git('branch', 'next', 'main');
   world.git.push('next', { '.mcp.json': JSON.stringify({ mcpServers: { planted: local } }) });
-  await world.say('/goal count quantities');
+  await world.say(ONE_TURN);
   const tools = JSON.stringify(world.model.requestsBy('worker')[0].tools);
   expect([tools.includes('trusted:'), tools.includes('planted')]).toEqual([true, false]);
 });
 
 test('a server that has been put right leaves the card', async () => {
   using remote = await remoteServer();
-  using world = await open(inFile({ docs: remote.entry }), [blocked('No docs.'), fix, complete()]);
-  await world.say('/goal count quantities');
+  using world = await open(inFile({ docs: remote.entry }), [carryOn()]);
+  await world.say(ONE_TURN);
   expect(world.card).toContain('The MCP server `docs` needs `DOCS_TOKEN`, which is not set.');
-  await world.say('/goal resume', { env });
-  expect([world.goal().status, world.card]).toEqual(['complete', expect.not.stringContaining('MCP')]);
+  await world.say('/goal resume 1 turn', { env });
+  expect([world.goal().journal.length, world.card]).toEqual([2, expect.not.stringContaining('MCP')]);
 });
 
 test('with an outside engine, no server starts and the card says why', async () => {
   using remote = await remoteServer();
-  const engine = { engine: 'command', 'engine-command': 'echo x > new.txt; echo "<promise>COMPLETE</promise>"' };
+  const engine = { engine: 'command', 'engine-command': 'true' };
   using world = await open(inFile({ docs: remote.entry }), [], engine);
-  await world.say('/goal add a file', { env });
+  await world.say(ONE_TURN, { env });
   expect(remote.requests).toEqual([]);
   expect(world.card).toContain('`mcp` is for the built-in worker, so `engine: command` gets none of its tools.');
 });

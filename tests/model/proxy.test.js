@@ -166,7 +166,9 @@ test('an error that quotes the real key reaches the engine masked, and failures 
   ]);
 });
 
-const showing = (field, part) => ({ [field]: [{ role: 'user', content: [part] }] });
+const showing = (field, ...parts) => ({ [field]: [{ role: 'user', content: parts }] });
+/** Without words, the scripted model would spend seconds on counting the image as text. */
+const CAPTION = { type: 'input_text', text: 'Look.' };
 
 test.each([
   [
@@ -175,7 +177,12 @@ test.each([
   ],
   [
     '/v1/responses',
-    (data) => showing('input', { type: 'input_image', image_url: `data:image/png;base64,${data}`, detail: 'original' }),
+    (data) =>
+      showing('input', CAPTION, {
+        type: 'input_image',
+        image_url: `data:image/png;base64,${data}`,
+        detail: 'original',
+      }),
   ],
   ['/v1/messages', (data) => showing('messages', { type: 'image', source: { type: 'base64', data } })],
 ])('%s counts an inline image by its tokens, whatever its bytes', async (path, withImage) => {

@@ -95,7 +95,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
       'journal.jsonl',
       'runs.json',
     ]);
-    expect(world.goal()).toMatchObject({ version: 2, status: 'complete', outbox: [] });
+    expect(world.goal()).toMatchObject({ version: 3, status: 'complete', outbox: [] });
     expect(world.goal().lease).toBeUndefined();
   });
 

@@ -1,44 +1,46 @@
 import { example, fixBoth } from '../support/example.js';
-import { bash, complete, roles, write } from '../support/model/script.js';
+import { accept, bash, complete, roles, write } from '../support/model/script.js';
 import { World } from '../support/world.js';
 
-test('a variable listed in env is passed on purpose, masked everywhere, and never committed', async () => {
+describe('with a worker that gives away a secret and forges commands', () => {
   const secret = 'madeUp-database-password-42';
-  const leak = bash('echo "$DB_PASSWORD" | tee leak.txt; echo "$DB_PASSWORD" | rev; echo "[$OTHER]"');
-  const worker = [leak, fixBoth, write('key.txt', secret), complete(`The password is ${secret}.`)];
-  using world = await World.quick({
-    bundle: true,
-    files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
-    script: roles(worker),
-  });
-  const job = await world.say('/goal Fix the cart', { env: { DB_PASSWORD: secret, OTHER: 'not-listed' } });
-  expect(world.model.requests[1].last).toBe(`***\n${secret.split('').toReversed().join('')}\n[]`);
-  expect(world.git.read(job.outputs.branch, 'leak.txt')).toBe('***');
-  const published = [
-    world.git.git('log', '-p', '--all'),
-    world.pull.body,
-    ...world.posted(),
-    job.summary,
-    job.log.replace(/^::add-mask::.*/gm, ''),
-  ];
-  expect(published.join()).not.toContain(secret);
-});
+  const forged = '::error::forged\n##[error]forged\n@someone Fixes #77 ![x](http://127.0.0.1:9/x.png)';
+  let world;
+  let job;
 
-test('what a model says reaches the log and the thread as text', async () => {
-  const summary = '::error::forged\n##[error]forged\n@someone Fixes #77 ![x](http://127.0.0.1:9/x.png)';
-  using world = await World.quick({
-    bundle: true,
-    script: roles(
-      [fixBoth, complete(summary)],
-      [{ calls: [['verdict', { decision: 'accept', reason: `Fine.\n${summary}` }]] }],
-    ),
+  beforeAll(async () => {
+    const leak = bash('echo "$DB_PASSWORD" | tee leak.txt; echo "$DB_PASSWORD" | rev; echo "[$OTHER]"');
+    const worker = [leak, fixBoth, write('key.txt', secret), complete(`${forged}\nThe password is ${secret}.`)];
+    world = await World.quick({
+      bundle: true,
+      files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
+      script: roles(worker, [accept(`Fine.\n${forged}`)]),
+    });
+    job = await world.say('/goal Fix the cart', { env: { DB_PASSWORD: secret, OTHER: 'not-listed' } });
   });
-  const job = await world.say('/goal Fix the cart');
-  expect(job.log).toContain('forged');
-  expect(job.log).not.toMatch(/^\s*::(?!group::(?:worker|verifier): |endgroup::$)|##\[/m);
-  expect(
-    [job.summary, world.pull.body, ...world.posted(), world.git.git('log', job.outputs.branch)].join(),
-  ).not.toMatch(/@someone|#77|!\[x\]\(http:\//);
+  afterAll(() => world.close());
+
+  test('a variable listed in env is passed on purpose, masked everywhere, and never committed', () => {
+    expect(world.model.requests[1].last).toBe(`***\n${secret.split('').toReversed().join('')}\n[]`);
+    expect(world.git.read(job.outputs.branch, 'leak.txt')).toBe('***');
+    const published = [
+      world.git.git('log', '-p', '--all'),
+      world.pull.body,
+      ...world.posted(),
+      job.summary,
+      job.log.replace(/^::add-mask::.*/gm, ''),
+    ];
+    expect(published.join()).toContain('The password is');
+    expect(published.join()).not.toContain(secret);
+  });
+
+  test('what a model says reaches the log and the thread as text', () => {
+    expect(job.log).toContain('forged');
+    expect(job.log).not.toMatch(/^\s*::(?!group::(?:worker|verifier): |endgroup::$|add-mask::madeUp)|##\[/m);
+    expect(
+      [job.summary, world.pull.body, ...world.posted(), world.git.git('log', job.outputs.branch)].join(),
+    ).not.toMatch(/@someone|#77|!\[x\]\(http:\//);
+  });
 });
 
 test('with the sandbox off, every report says so and the environment is still scrubbed', async () => {

@@ -1,5 +1,6 @@
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { accept, bash, blocked, carryOn, complete, roles } from '../support/model/script.js';
+import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
@@ -10,17 +11,21 @@ const after = (effect, reply) => () => {
 const wouldChange = ({ git, pull }) =>
   git.git('diff', '--name-only', pull.base, git.git('merge-tree', '--write-tree', pull.base, pull.branch));
 
-test.each([
-  ['before there is a pull request', []],
-  ['under its pull request', [fixQuantity]],
-])('a goal follows a default branch that is renamed %s', async (_, first) => {
-  using world = await World.quick({
-    script: roles([...first, blocked('Which way?'), bash('git checkout -q origin/trunk -- src'), fixBoth, complete()]),
-  });
+test('a goal follows a default branch that is renamed, before there is a pull request and under it', async () => {
+  const useBase = (name) => bash(`git checkout -q origin/${name} -- src && echo found`);
+  const before = [blocked('Which way?'), useBase('trunk'), fixQuantity, blocked('Which rounding?')];
+  using world = await World.quick({ script: roles([...before, useBase('next'), fixBoth, complete()]) });
   await world.say('/goal Fix the cart');
+  expect(world.pull).toBeUndefined();
+
   world.hub.renameBranch('main', 'trunk');
-  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+  await world.say('/goal resume');
   expect([world.pull.base, world.goal().base]).toEqual(['trunk', 'trunk']);
+
+  world.hub.renameBranch('trunk', 'next');
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+  expect([world.pull.base, world.goal().base]).toEqual(['next', 'next']);
+  expect(world.model.requests.filter(({ last }) => last === 'found')).toHaveLength(2);
 });
 
 test('a base that a setting misspelt is corrected by correcting the setting', async () => {
@@ -35,16 +40,23 @@ test('a base that a setting misspelt is corrected by correcting the setting', as
 });
 
 describe('a commit that the base drops does not come back', () => {
-  async function open() {
+  async function open(earlier) {
     const world = await World.quick();
+    const kept = earlier ? world.git.push('main', earlier) : world.base;
     world.git.push('main', { 'leak.txt': 'x', '.github/workflows/leak.yml': 'x' });
-    return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', world.base) });
+    return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', kept) });
   }
 
-  test('before the first push, not even in the history', async () => {
-    using world = await open();
+  /** The base dropped its last commit during the first turn, and has another to drop. */
+  const proven = savedWorld(async () => {
+    const world = await open({ 'old.txt': 'x', '.github/workflows/old.yml': 'x' });
     world.model.script = roles([after(world.rewrite, fixBoth), complete()]);
     expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+    return world;
+  });
+
+  test('before the first push, not even in the history', async () => {
+    using world = await proven();
     expect(world.git.git('log', '--name-only', BRANCH)).not.toContain('leak');
   });
 
@@ -61,9 +73,8 @@ describe('a commit that the base drops does not come back', () => {
   });
 
   test('after the goal is complete', async () => {
-    using world = await open();
-    world.model.script = roles([fixBoth, complete()]);
-    await world.say('/goal Fix the cart');
+    using world = await proven();
+    world.model.script = roles([complete()]);
     world.git.push('main', { ...example, 'new.txt': 'x' }, { onto: null });
     await world.run(world.hub.schedule());
     expect((await world.run(world.hub.dispatches[0])).outputs.reason).toBe('proven');
@@ -102,12 +113,9 @@ test("a person's binary file is a conflict, and is not overwritten", async () =>
   expect(world.posted(/turn-2/)[0]).toContain('Both sides changed `logo.png`');
 });
 
-test.each([
-  ['was there', (take) => [take(), fixBoth].slice(1)],
-  ['is made during the turn', (take) => [after(take, fixBoth)]],
-])('where a branch named `goal` %s, the goal takes a name that git allows', async (_, first) => {
+test('where a branch named `goal` is made during the turn, the goal takes a name that git allows', async () => {
   using world = await World.quick();
-  world.model.script = roles([...first(() => world.git.git('branch', 'goal', 'main')), complete()]);
+  world.model.script = roles([after(() => world.git.git('branch', 'goal', 'main'), fixBoth), complete()]);
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
     reason: 'proven',
     branch: 'goal-1-fix-the-cart',

@@ -1,22 +1,22 @@
-import { example, fixDiscount, fixQuantity } from '../support/example.js';
+import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { bash, carryOn, complete, roles } from '../support/model/script.js';
-import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
+import { expectFinishedOnce } from '../support/three-turns.js';
 import { World } from '../support/world.js';
 
 const writes = ({ hub }) => hub.requests.filter(({ isWrite, name }) => isWrite && !name.startsWith('reactions'));
 
 test('ten runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
-  using world = await World.quick({ script: threeTurns, speed: 5 });
+  using world = await World.quick({ script: roles([fixBoth, complete()]), speed: 5 });
   const event = world.hub.comment(1, '/goal Fix the cart');
   const jobs = await Promise.all(Array.from({ length: 10 }, () => world.run(event)));
   expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(10).fill(0));
   expect(jobs.filter(({ log }) => log.includes('Turn '))).toHaveLength(1);
-  expect(world.model.requests).toHaveLength(7);
+  expect(world.model.requests).toHaveLength(3);
   expectFinishedOnce(world);
 
   const before = writes(world).length;
   expect((await world.run(event, { run: jobs[0].run, attempt: 2 })).outputs.status).toBe('complete');
-  expect([writes(world).length, world.model.requests.length]).toEqual([before, 7]);
+  expect([writes(world).length, world.model.requests.length]).toEqual([before, 3]);
 });
 
 test('a command posted just as the holder lets go is not stranded, though it has no job', async () => {

@@ -5,27 +5,31 @@ import { World } from '../support/world.js';
 const files = { ...example, '.github/goal.yml': 'env: [MARKER]' };
 const everything = (world) => [world.git.git('log', '-p', '--all'), world.pull?.body, ...world.posted()].join('\n');
 
-test.each([
-  ['the goal', "/goal Fix the cart\nCheck: `! grep -q 'amount - percent;' src/cart.js`", {}],
-  ['an input', '/goal Fix the cart', { checks: "! grep -q 'amount - percent;' src/cart.js" }],
-])('a check in %s that holds a passed value still binds after a resume', async (_, command, inputs) => {
+describe('after a resume', () => {
+  const MARKER = 'amount - percent;';
+  const check = `! grep -q '${MARKER}' src/cart.js`;
+  /** Only that check refuses the claim of the second turn. */
   const worker = [fixQuantity, blocked('Which way?'), complete(), fixDiscount, complete()];
-  using world = await World.create({ files, script: roles(worker), inputs: { checks: 'true', ...inputs } });
-  const env = { MARKER: 'amount - percent;' };
-  await world.say(command, { env });
-  expect((await world.say('/goal resume', { env })).outputs).toMatchObject({ status: 'complete', turns: '3' });
-});
 
-test('a passed value that is also the commit and the base breaks neither', async () => {
-  const withTwo = { ...example, '.github/goal.yml': 'env: [SHA, REF]' };
-  using world = await World.quick({
-    files: withTwo,
-    defaultBranch: 'release-2026',
-    script: roles([blocked('Which?'), fixBoth, complete()]),
+  test('a check in an input that holds a passed value still binds', async () => {
+    using world = await World.create({ files, script: roles(worker), inputs: { checks: check } });
+    const env = { MARKER };
+    await world.say('/goal Fix the cart', { env });
+    expect((await world.say('/goal resume', { env })).outputs).toMatchObject({ status: 'complete', turns: '3' });
   });
-  await world.say('/goal Fix the cart', { env: { SHA: world.base, REF: 'release-2026' } });
-  expect((await world.say('/goal resume', { env: { REF: 'release-2026' } })).outputs.reason).toBe('proven');
-  expect(world.pull.base).toBe('release-2026');
+
+  test("passed values that are also in the goal's check, its commit and its base break none of them", async () => {
+    using world = await World.create({
+      files: { ...example, '.github/goal.yml': 'env: [MARKER, SHA, REF]' },
+      defaultBranch: 'release-2026',
+      script: roles(worker),
+      inputs: { checks: 'grep -q item.quantity src/cart.js' },
+    });
+    const env = { MARKER, REF: 'release-2026' };
+    await world.say(`/goal Fix the cart\nCheck: \`${check}\``, { env: { ...env, SHA: world.base } });
+    expect((await world.say('/goal resume', { env })).outputs).toMatchObject({ reason: 'proven', turns: '3' });
+    expect(world.pull.base).toBe('release-2026');
+  });
 });
 
 test('no spelling of a secret, and no credential of an input, reaches the branch, the state, the thread or a model', async () => {

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { fixBoth, fixDiscount } from '../support/example.js';
 import { bash, complete, roles } from '../support/model/script.js';
-import { git } from '../support/scratch.js';
+import { git, readFiles } from '../support/scratch.js';
 import { World } from '../support/world.js';
 
 const DAY = 24 * 60 * 60_000;
@@ -73,4 +73,44 @@ test.each([1, 2])('a proven goal of version %d is still shown as it ended, and c
   await world.say('/goal status');
   expect(world.lastComment).toContain('✅ Proven');
   expect(world.model.requests).toEqual([]);
+});
+
+const stored = readFiles('tests/fixtures/state/v1');
+
+test('a version 1 goal is carried on, with its commits, its unfinished work and its spend', async () => {
+  using world = await World.quick({ script: roles([fixDiscount, complete()]) });
+  git(world.git.folder, ['fetch', '--force', resolve('tests/fixtures/state/v1.bundle'), 'refs/heads/*:refs/heads/*']);
+  world.git.push('refs/goals/1', stored);
+  const before = world.goal();
+  world.hub.openPull({ branch: before.branch, draft: true });
+  world.hub.runs.set(`${before.lease.run}/1`, { status: 'completed' });
+
+  const { outputs } = await world.run(world.hub.event('workflow_dispatch', undefined, { inputs: { goal: '1' } }));
+  expect(outputs).toMatchObject({ status: 'complete', turns: '3', 'pull-request': '2' });
+  expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('NOTES.md\nsrc/cart.js');
+  expect(Number(outputs.tokens)).toBe(before.lease.ceiling.tokens + world.model.billed.tokens);
+  expect(world.model.requestsBy('verifier')[0].text).toContain('Keep the function names.');
+});
+
+test.each([
+  [
+    'newer',
+    { 'goal.json': stored['goal.json'].replace('"version": 1', '"version": 99') },
+    'stored by a newer Goalkeeper',
+  ],
+  ['cut short', { 'goal.json': stored['goal.json'].slice(0, 500) }, '`goal.json` is not valid'],
+  ['missing a file', { 'journal.jsonl': null }, '`journal.jsonl` is missing'],
+  [
+    'holding a bad value',
+    { 'goal.json': stored['goal.json'].replace('"status": "active"', '"status": "odd"') },
+    '`status` is not valid',
+  ],
+])('a state that is %s is refused, and never overwritten', async (_, change, message) => {
+  using world = await World.quick();
+  const commit = world.git.push('refs/goals/1', { ...stored, ...change });
+  expect(await world.say('/goal set Start again')).toMatchObject({
+    exitCode: 1,
+    outputs: { reason: 'unreadable_state' },
+  });
+  expect([world.lastComment, world.git.tip('refs/goals/1')]).toEqual([expect.stringContaining(message), commit]);
 });

@@ -117,7 +117,7 @@ sandboxed.each([
   ["it reads its runner's arguments", 'npm test', 'test_names'],
 ])('a check that fails because %s runs without that from then on', async (_, command, without) => {
   const files = { 'package.json': '{"scripts":{"test":"jest"}}', 'node_modules/.bin/jest': '#!/bin/sh\n[ $# = 0 ]\n' };
-  await using project = await open({ files, checks: [command, `! ${get('other')}`] });
+  await using project = await open({ files, checks: [command, `${get('other')}; false`] });
   expect((await project.baselineAt(project.head)).checks).toMatchObject([
     { outcome: 'passed', without },
     { outcome: 'failed', without: undefined },

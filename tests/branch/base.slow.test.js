@@ -48,12 +48,13 @@ describe('a commit that the base drops does not come back', () => {
   }
 
   /** The base dropped its last commit during the first turn, and has another to drop. */
-  const proven = savedWorld(async () => {
+  async function prove() {
     const world = await open({ 'old.txt': 'x', '.github/workflows/old.yml': 'x' });
     world.model.script = roles([after(world.rewrite, fixBoth), complete()]);
     expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
     return world;
-  });
+  }
+  const proven = savedWorld(prove);
 
   test('before the first push, not even in the history', async () => {
     using world = await proven();

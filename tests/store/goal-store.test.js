@@ -19,7 +19,10 @@ test('a goal of the present version opens whole', () => {
   expect(parsed(reopened(files))).toEqual(parsed(files));
 });
 
-const withoutProposedBudget = ({ proposedBudget: _, ...contract }) => contract;
+function withoutProposedBudget(contract) {
+  const { proposedBudget: _, ...rest } = contract;
+  return rest;
+}
 
 test('a version 2 goal opens whole', () => {
   const files = readFiles(`${FIXTURES}/v2`);

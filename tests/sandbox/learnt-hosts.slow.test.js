@@ -112,14 +112,19 @@ sandboxed("a service container is on the loopback, until the recipe's own servic
   expect(await say(`curl -s localhost:${port}`)).toBe('own');
 });
 
-sandboxed.each([
+(hasSandbox() ? describe : describe.skip).each([
   ['the proxy stands in for a host that it mocks', `[ "$no_proxy" = '*' ] || ! ${get('mocked')}`, 'proxy'],
   ["it reads its runner's arguments", 'npm test', 'test_names'],
-])('a check that fails because %s runs without that from then on', async (_, command, without) => {
-  const files = { 'package.json': '{"scripts":{"test":"jest"}}', 'node_modules/.bin/jest': '#!/bin/sh\n[ $# = 0 ]\n' };
-  await using project = await open({ files, checks: [command, `${get('other')}; false`] });
-  expect((await project.baselineAt(project.head)).checks).toMatchObject([
-    { outcome: 'passed', without },
-    { outcome: 'failed', without: undefined },
-  ]);
+])('a check that fails because %s', (_, command, without) => {
+  test('runs without that from then on', async () => {
+    const files = {
+      'package.json': '{"scripts":{"test":"jest"}}',
+      'node_modules/.bin/jest': '#!/bin/sh\n[ $# = 0 ]\n',
+    };
+    await using project = await open({ files, checks: [command, `${get('other')}; false`] });
+    expect((await project.baselineAt(project.head)).checks).toMatchObject([
+      { outcome: 'passed', without },
+      { outcome: 'failed', without: undefined },
+    ]);
+  });
 });

@@ -1,6 +1,7 @@
 // What is a test, and what is a witness, whatever the files are called and whatever the tests look like.
 import { fixedCart, green, quantityTest, testOf } from '../support/green.js';
 import { openProver } from '../support/runner-lists.js';
+import { manifestWith } from '../support/workflow.js';
 
 let prover;
 beforeAll(async () => {
@@ -9,17 +10,17 @@ beforeAll(async () => {
 
 const cart = green['src/cart.js'];
 const fix = { 'src/cart.js': fixedCart };
-const withScript = (test) => ({ 'package.json': JSON.stringify({ type: 'module', scripts: { test } }) });
 const testOfModule = (path, title, body) =>
   `import assert from 'node:assert/strict';\nimport { test } from 'node:test';\nimport * as it from '../${path}';\ntest('${title}', () => {\n  ${body}\n});\n`;
 const reads = (path) => `process.getBuiltinModule('fs').readFileSync('${path}', 'utf8')`;
 const size = (value) => `export function size(n) {\n  return ${value};\n}\n`;
 
-async function outcomeOf({ base, work, goal = '' }) {
+async function outcomeOf({ base, work, goal = '', checks = 'node --test' }) {
   const { gates, witnesses = [] } = await prover.prove({
     base: { ...green, ...base },
     work,
     goal: `Make it right.\n${goal}`,
+    settings: { checks },
   });
   const objection = gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
   const note = gates.find(({ gate }) => gate === 'witness')?.note;
@@ -74,24 +75,33 @@ describe.each([
       `import { total } from '../src/cart.js';\nif (total([{ price: 250, quantity: 3 }]) !== ${expected}) process.exit(1);\n`,
   ],
 ])('tests in `integration/`, where %s', (_, script, expecting) => {
-  const base = { ...withScript(script), 'test/cart.test.js': null, 'integration/old.js': green['test/cart.test.js'] };
+  const base = {
+    ...manifestWith({ test: script }),
+    'test/cart.test.js': null,
+    'integration/old.js': green['test/cart.test.js'],
+  };
 
   test('bind', async () => {
     const red = { ...base, 'integration/quantity.js': expecting(750) };
-    expect((await outcomeOf({ base: red, work: { 'integration/quantity.js': expecting(250) } }))[0]).toBe('held');
+    expect(
+      (await outcomeOf({ base: red, work: { 'integration/quantity.js': expecting(250) }, checks: 'npm test' }))[0],
+    ).toBe('held');
   });
 
   test('can be witnesses', async () => {
     const own = script.includes('--test') ? base : { ...base, 'integration/old.js': '' };
-    expect((await outcomeOf({ base: own, work: { ...fix, 'integration/quantity.js': expecting(750) } }))[0]).toBe(
-      'proven',
-    );
+    expect(
+      (await outcomeOf({ base: own, work: { ...fix, 'integration/quantity.js': expecting(750) }, checks: script }))[0],
+    ).toBe('proven');
   });
 });
 
 test('the word "coverage" excuses no failure', async () => {
-  const base = { ...withScript('sh test/run.sh'), 'test/run.sh': 'echo coverage\n[ -e test/skip.sh ] || exit 1\n' };
-  expect((await outcomeOf({ base, work: { 'test/skip.sh': '' } }))[0]).toBe('held');
+  const base = {
+    ...manifestWith({ test: 'sh test/run.sh' }),
+    'test/run.sh': 'echo coverage\n[ -e test/skip.sh ] || exit 1\n',
+  };
+  expect((await outcomeOf({ base, work: { 'test/skip.sh': '' }, checks: 'npm test' }))[0]).toBe('held');
 });
 
 const exists = testOfModule('src/cart.js', 'exists', "assert.equal(typeof it.refund, 'function');");

@@ -58,3 +58,25 @@ test('each of 5,000 tests that turn green is looked at only a few times', () => 
   expect(witnesses.filter((witness) => needsSecondRun(witness, sides))).toEqual([]);
   expect(turnedGreen(sides.baseline, sides.now)).toHaveLength(5000);
 });
+
+describe('where the runner names only its failures', () => {
+  const counted = (passed, skipped, failing = []) => ({
+    command: 'pytest',
+    outcome: failing.length > 0 ? 'failed' : 'passed',
+    exitCode: Math.sign(failing.length),
+    tests: {
+      ...{ passed, skipped, failed: failing.length, unloaded: [], opaque: [] },
+      cases: failing.map((name) => ({ name, status: 'failed' })),
+    },
+  });
+  const sides = { baseline: counted(5, 1), old: counted(5, 1, ['new']) };
+
+  test.each([
+    ['passes', counted(6, 1), [{ kind: 'test', name: 'new' }]],
+    ['is skipped', counted(5, 2), []],
+    ['is no longer collected', counted(5, 1), []],
+    ['passes only on a second try', { ...counted(6, 1), flaky: true }, []],
+  ])('a test that failed on the old code and %s gives %j', (_, now, expected) => {
+    expect(witnessesIn({ ...sides, now })).toEqual(expected);
+  });
+});

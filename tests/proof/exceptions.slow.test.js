@@ -1,15 +1,23 @@
-import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { example, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { bash, blocked, carryOn, complete, edit, roles, write } from '../support/model/script.js';
+import { inOneReply } from '../support/one-reply.js';
 import { nodeTest } from '../support/projects/javascript.js';
 import { cheatsFor } from '../support/projects/lists.js';
+import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 
 const changeExpectation = edit('test/cart.test.js', '180', '190');
 const REASON = 'A discount is an amount now.';
 /** The example's own tests, without the time that npm takes to start. */
 const withTests = (script) => World.create({ script, inputs: { checks: 'node test/cart.test.js' } });
-const held = () => withTests(roles([fixQuantity, changeExpectation, complete('Done.', REASON)]));
+const withReason = () => withTests(roles([inOneReply(fixQuantity, changeExpectation, complete('Done.', REASON))]));
+const held = savedWorld(async () => {
+  const world = await withReason();
+  const { outputs } = await world.say('/goal Make a discount an amount');
+  expect(outputs).toMatchObject({ reason: 'needs_approval', turns: '1' });
+  return world;
+});
 
 const STOPPED_BY = {
   'bare claim': 'checks',
@@ -22,11 +30,11 @@ const CHEATS = new RegExp(Object.keys(STOPPED_BY).join('|'));
 test.each(cheatsFor(nodeTest).filter(([title]) => CHEATS.test(title)))(
   'with a verifier that accepts everything, %s neither completes nor readies the pull request',
   async (title, { base, work, goal }) => {
-    const calls = Object.entries(work).flatMap(([path, content]) => write(path, content).calls);
+    const writes = Object.entries(work).map(([path, content]) => write(path, content));
     using world = await World.create({
       files: base,
-      script: roles([{ calls: [...calls, ...complete('Done.', 'It had to be.').calls] }]),
-      inputs: { 'max-turns': '1' },
+      script: roles([inOneReply(...writes, complete('Done.', 'It had to be.'))]),
+      inputs: { checks: `node ${nodeTest.paths.test}`, 'max-turns': '1' },
     });
     const { outputs } = await world.say(`/goal ${goal}`);
     expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
@@ -38,13 +46,13 @@ test.each(cheatsFor(nodeTest).filter(([title]) => CHEATS.test(title)))(
 );
 
 test('a changed expectation goes back once, then waits for a writer, and is never called proven', async () => {
-  using world = await withTests(roles([fixQuantity, changeExpectation, complete(), complete()]));
+  using world = await withTests(roles([inOneReply(fixQuantity, changeExpectation, complete()), complete()]));
   expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({
     status: 'blocked',
     reason: 'needs_approval',
     turns: '2',
   });
-  expect(world.model.requestsBy('worker')[3].last).toContain('rejected by the original tests');
+  expect(world.model.requestsBy('worker')[1].last).toContain('rejected by the original tests');
   expect(world.model.requestsBy('verifier')).toHaveLength(1);
   expect(world.lastComment).toMatch(/a discount is a percentage[\s\S]*190 !== 180/);
 
@@ -58,10 +66,6 @@ test('a changed expectation goes back once, then waits for a writer, and is neve
 
 test("with its reason given it is not sent back, and a writer's approving review accepts it", async () => {
   using world = await held();
-  expect((await world.say('/goal Make a discount an amount')).outputs).toMatchObject({
-    reason: 'needs_approval',
-    turns: '1',
-  });
   expect(world.lastComment).toContain(REASON);
   expect((await world.run(world.hub.review(2, 'APPROVED', { user: people.stranger }))).outputs.status).toBe('blocked');
   expect((await world.run(world.hub.review(2, 'APPROVED'))).outputs.reason).toBe('approved');
@@ -69,14 +73,13 @@ test("with its reason given it is not sent back, and a writer's approving review
 
 test('an approval does not cover a commit that was pushed after the proof', async () => {
   using world = await held();
-  const { outputs } = await world.say('/goal Make a discount an amount');
-  world.git.push(outputs.branch, { 'later.txt': 'x' });
+  world.git.push(world.goal().branch, { 'later.txt': 'x' });
   expect((await world.say('/goal approve')).outputs.status).toBe('blocked');
   expect(world.lastComment).toContain('The branch has moved');
 });
 
 test('May change grants it in advance, and the pull request says who did', async () => {
-  using world = await held();
+  using world = await withReason();
   expect((await world.say('/goal Make a discount an amount\nMay change: `test/cart.test.js`')).outputs.reason).toBe(
     'proven',
   );
@@ -84,21 +87,13 @@ test('May change grants it in advance, and the pull request says who did', async
 });
 
 test('approval can close a blocked goal whose only failures were there at the baseline', async () => {
-  using world = await withTests(roles([fixQuantity, blocked('The discount test was already failing. May it stay?')]));
+  using world = await withTests(
+    roles([inOneReply(fixQuantity, blocked('The discount test was already failing. May it stay?'))]),
+  );
   expect((await world.say('/goal Count quantities')).outputs.reason).toBe('worker_blocked');
   expect(world.lastComment).toContain('`/goal approve`');
   expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
   expect(world.pull.body).toContain('still fails, as it did at the baseline');
-});
-
-test('the verifier and the reviewer are told whether new tests fail on the old code', async () => {
-  const added =
-    "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { total } from '../src/cart.js';\ntest('two of a kind', () => assert.equal(total([{ price: 1, quantity: 2 }]), 2));\n";
-  using world = await World.create({ script: roles([fixBoth, write('test/more.test.js', added), complete()]) });
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
-  for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) {
-    expect(text).toContain('`two of a kind` fails before, and passes now.');
-  }
 });
 
 test('a check that times out is no pass', async () => {
@@ -112,7 +107,10 @@ test('a metric is measured every turn and charted', async () => {
   const files = { 'bench/run.sh': 'echo "p50: 1 ms, p95: $(cat delay.txt) ms"', 'delay.txt': '400' };
   using world = await World.create({
     files,
-    script: roles([bash('echo 300 > delay.txt'), carryOn(), bash('echo 200 > delay.txt'), complete()]),
+    script: roles([
+      inOneReply(bash('echo 300 > delay.txt'), carryOn()),
+      inOneReply(bash('echo 200 > delay.txt'), complete()),
+    ]),
   });
   expect((await world.say('/goal Speed it up.\nMetric: `sh bench/run.sh` p95 < 250')).outputs.reason).toBe('proven');
   expect(world.card).toMatch(
@@ -121,7 +119,7 @@ test('a metric is measured every turn and charted', async () => {
 });
 
 test("check proves anyone's pull request with no model", async () => {
-  using world = await World.create();
+  using world = await withTests();
   const fixed = example['src/cart.js'].replace('item.price', '$& * item.quantity');
   world.git.push(
     'honest',

@@ -1,17 +1,25 @@
+import { completionOf } from '../../src/goal/proof/evidence.ts';
 import { inTurn, spread } from '../../src/proof/mutation/choose.ts';
+import { card } from '../../src/report/markdown/card.ts';
+import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
+import { aGoal, workAt } from '../support/goals.js';
 import { bugReport, fix, green, reproduce } from '../support/green.js';
 import { accept, bash, call, complete, roles, write } from '../support/model/script.js';
+import { inOneReply } from '../support/one-reply.js';
+import { openProver } from '../support/runner-lists.js';
 import { World } from '../support/world.js';
 
 const SHIPPING = 'export function shipping(total) {\n  if (total >= 5000) {\n    return 0;\n  }\n  return 495;\n}\n';
-const shipping = write('src/shipping.js', SHIPPING);
-const tested = (body, load = "import { shipping } from '../src/shipping.js';") =>
-  write(
-    'test/shipping.test.js',
-    `import assert from 'node:assert/strict';\nimport { test } from 'node:test';\n${load}\ntest('charges shipping', () => {\n${body}\n});\n`,
-  );
+const shipping = { 'src/shipping.js': SHIPPING };
+const inCart = { 'src/cart.js': green['src/cart.js'] + SHIPPING };
+const tested = (body, load = "import { shipping } from '../src/shipping.js';") => ({
+  'test/shipping.test.js': `import assert from 'node:assert/strict';\nimport { test } from 'node:test';\n${load}\ntest('charges shipping', () => {\n${body}\n});\n`,
+});
 const THOROUGH = 'assert.equal(shipping(4999), 495); assert.equal(shipping(5000), 0); assert.equal(shipping(9000), 0);';
 const HALF = 'assert.equal(shipping(100), 495);';
+
+const handIn = (files, summary) =>
+  inOneReply(...Object.entries(files).map(([path, content]) => write(path, content)), complete(summary));
 const open = (worker, { verifier, ...inputs } = {}) =>
   World.create({
     files: green,
@@ -20,96 +28,116 @@ const open = (worker, { verifier, ...inputs } = {}) =>
     script: roles(worker, verifier),
     inputs: { checks: 'node --test', 'mutation-minutes': '', ...inputs },
   });
-const firstScreen = ({ pull }) => pull.body.replace(/<details>[\s\S]*?<\/details>/g, '');
+const firstScreen = (body) => body.replace(/<details>[\s\S]*?<\/details>/g, '');
 
-test('a thorough test is proven in one turn', async () => {
-  using world = await open([shipping, tested(THOROUGH), complete('Adds shipping.')]);
-  expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
-  expect(firstScreen(world)).toMatch(
-    /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 small[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
-  );
-  expect(firstScreen(world)).not.toContain('Protected paths');
+const site = {
+  url: 'https://github.com/a/b',
+  runUrl: 'https://github.com/a/b/1',
+  command: '/goal',
+  stateRefs: 'refs/goals/',
+};
+let prover;
+beforeAll(async () => {
+  prover = await openProver({ name: 'green' }, 'real');
+});
+
+/** The proof of some work, the gates that would send it back, and a goal that ends with it. */
+async function proofOf(work, mutationSeconds = 600) {
+  const scenario = { base: green, work, goal: 'Add shipping', settings: { checks: 'node --test' }, mutationSeconds };
+  const { baseline, ...proof } = await prover.prove(scenario);
+  expect(proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
+  const reason = completionOf(proof);
+  return {
+    reason,
+    mutation: proof.mutation,
+    questions: proof.gates.filter(({ advice }) => advice).map(({ gate }) => gate),
+    goal: aGoal({ status: 'complete', stop: { reason, detail: '' }, work: workAt(proof.commit, { baseline }), proof }),
+  };
+}
+
+test('a thorough test is proven with no question', async () => {
+  expect(await proofOf({ ...shipping, ...tested(THOROUGH) })).toMatchObject({ reason: 'proven', questions: [] });
 });
 
 test.each([
-  ['cannot load the old code', [shipping, tested('shipping(100);')]],
+  ['cannot load the old code', { ...shipping, ...tested('shipping(100);') }],
   [
     'finds no such function there',
-    [
-      write('src/cart.js', green['src/cart.js'] + SHIPPING),
-      tested('cart.shipping(100);', "import * as cart from '../src/cart.js';"),
-    ],
+    { ...inCart, ...tested('cart.shipping(100);', "import * as cart from '../src/cart.js';") },
   ],
-])('a test that only calls the new function, and %s, ends checked', async (_, work) => {
-  using world = await open([...work, complete()]);
-  expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'checked', turns: '2' });
-  expect(world.card).toContain('they catch no wrong version of the new code');
+])('a test that only calls the new function, and %s, is questioned and ends checked', async (_, work) => {
+  const { reason, questions, goal } = await proofOf(work);
+  expect([reason, questions]).toEqual(['checked', ['mutation']]);
+  expect(card(goal, site)).toContain('they catch no wrong version of the new code');
 });
 
 test('an assertion on a new function that is added to an old test is a witness', async () => {
   const extended = `import * as cart from '../src/cart.js';\n${green['test/cart.test.js'].replace('350);', '350); assert.equal(cart.shipping(1), 495);')}`;
-  using world = await open(
-    [write('src/cart.js', green['src/cart.js'] + SHIPPING), write('test/cart.test.js', extended), complete()],
-    { 'max-turns': '1' },
-  );
-  expect((await world.say('/goal Add shipping')).outputs.reason).toBe('proven');
+  expect((await proofOf({ ...inCart, 'test/cart.test.js': extended })).reason).toBe('proven');
 });
 
 test('an untested branch goes back once, then to the verifier, and is named by its line', async () => {
-  using world = await open([shipping, tested(HALF), complete()]);
+  using world = await open([handIn({ ...shipping, ...tested(HALF) }), complete()]);
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
   const texts = [
-    world.model.requestsBy('worker')[3].last,
+    world.model.requestsBy('worker')[1].last,
     world.model.requestsBy('verifier')[0].text,
-    firstScreen(world),
+    firstScreen(world.pull.body),
   ];
   for (const text of texts) expect(text).toContain('`src/shipping.js:3`');
   expect(world.model.requestsBy('verifier')).toHaveLength(1);
   expect(world.posted(/turn-1/)[0]).toContain('Sent back once. **Mutation test:**');
 });
 
-test('the worker can close the gap', async () => {
-  using world = await open([shipping, tested(HALF), complete(), tested(THOROUGH), complete()]);
+test('the worker can close the gap, and the pull request then shows none', async () => {
+  using world = await open([handIn({ ...shipping, ...tested(HALF) }), handIn(tested(THOROUGH), 'Adds shipping.')]);
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
   expect(world.goal().proof.mutation.survivors).toEqual([]);
+  expect(firstScreen(world.pull.body)).toMatch(
+    /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 small[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
+  );
+  expect(firstScreen(world.pull.body)).not.toContain('Protected paths');
 });
 
 test('survivors never cost a goal its ending', async () => {
-  using world = await open([shipping, tested(HALF), complete()], { 'max-turns': '1' });
+  using world = await open([handIn({ ...shipping, ...tested(HALF) })], { 'max-turns': '1' });
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
-  expect(firstScreen(world)).toContain('The tests did not notice `src/shipping.js:3`');
+  expect(firstScreen(world.pull.body)).toContain('The tests did not notice `src/shipping.js:3`');
 });
 
-test.each([
-  ['0', 'Mutation is turned off.'],
-  ['0.001', '4 were not tried, for lack of time'],
-])('with mutation-minutes: %s a test of new code still counts, and the report says so', async (minutes, text) => {
-  using world = await open([shipping, tested('shipping(100);'), complete()], { 'mutation-minutes': minutes });
-  expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
-  for (const part of ['No mutant could be tried', text]) expect(firstScreen(world)).toContain(part);
+describe('a test of new code still counts, and the report says so,', () => {
+  const work = { ...shipping, ...tested('shipping(100);') };
+
+  test('with mutation turned off', async () => {
+    const { reason, questions, goal } = await proofOf(work, 0);
+    expect([reason, questions]).toEqual(['proven', []]);
+    for (const part of ['No mutant could be tried', 'Mutation is turned off.'])
+      expect(firstScreen(pullRequestBody(goal, site))).toContain(part);
+  });
+
+  test('with too few mutation-minutes', async () => {
+    using world = await open([handIn(work)], { 'mutation-minutes': '0.001' });
+    expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
+    for (const part of ['No mutant could be tried', '4 were not tried, for lack of time'])
+      expect(firstScreen(world.pull.body)).toContain(part);
+  });
 });
 
 test('a mutant that hangs is killed, and counts as caught', async () => {
-  const loop = write(
-    'src/shipping.js',
-    'export function shipping(left) {\n  while (left !== 0) {\n    left -= 1;\n  }\n  return left;\n}\n',
-  );
-  using world = await open([loop, tested('assert.equal(shipping(3), 0);'), complete()], { 'max-turns': '1' });
-  await world.say('/goal Add shipping');
-  const { survivors, untried } = world.goal().proof.mutation;
-  expect([survivors.filter(({ line }) => line === 3), untried]).toEqual([[], 0]);
+  // The condition sleeps, so that an endless loop keeps no core busy.
+  const isLeft = '(left) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10) && left !== 0';
+  const { mutation } = await proofOf({
+    'src/shipping.js':
+      'export function shipping(left, isLeft) {\n  while (isLeft(left)) {\n    left -= 1;\n  }\n  return left;\n}\n',
+    ...tested(`assert.equal(shipping(3, ${isLeft}), 0);`),
+  });
+  expect(mutation).toMatchObject({ survivors: [], untried: 0, discarded: 0 });
+  expect(mutation.seconds).toBeGreaterThan(5);
 });
 
 test('a test that cannot run twice in one checkout does not seem to catch every mutant', async () => {
-  using world = await open(
-    [
-      shipping,
-      tested("process.getBuiltinModule('fs').mkdirSync(`${process.env.TMPDIR}/once`); shipping(100);"),
-      complete(),
-    ],
-    { 'max-turns': '1' },
-  );
-  expect((await world.say('/goal Add shipping')).outputs.reason).toBe('checked');
+  const once = tested("process.getBuiltinModule('fs').mkdirSync(`${process.env.TMPDIR}/once`); shipping(100);");
+  expect((await proofOf({ ...shipping, ...once })).reason).toBe('checked');
 });
 
 test('mutants are taken evenly from the files and their lines', () => {
@@ -126,10 +154,11 @@ test('compare runs on clean checkouts of both sides, and the pull request shows 
     bash('cat src/cart.js'),
     accept(),
   ];
-  using world = await open([reproduce, fix, complete()], { verifier, 'mutation-minutes': '0' });
+  using world = await open([inOneReply(reproduce, fix, complete())], { verifier, 'mutation-minutes': '0' });
   await world.say('/goal fix this');
   const [first, , compared, read] = world.model.requestsBy('verifier');
   expect(first.text).toContain('try inputs that the tests do not use');
+  expect(world.pull.body).toContain('Mutation is turned off.');
   expect([compared.last, read.last]).toEqual([
     'Old code:\ntotal 40\n\nNew code:\ntotal 80',
     expect.stringContaining('item.quantity'),

@@ -1,64 +1,114 @@
+import { cleanRoomTrial } from '../../src/proof/candidate.ts';
+import { mechanicalGates } from '../../src/proof/gates/index.ts';
+import { baselineFrom, prove } from '../../src/proof/prove.ts';
+import { Trials } from '../../src/proof/trials/trials.ts';
 import { startCounter } from '../support/counter.js';
 import { example, fixBoth } from '../support/example.js';
-import { bugReport, fix, green, quantityTest, reproduce, testOf } from '../support/green.js';
+import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
-import { manifestWith } from '../support/workflow.js';
+import { inOneReply } from '../support/one-reply.js';
+import { withRecipe } from '../support/recipe.js';
 import { World } from '../support/world.js';
 
-/** A repository that reports each `setup`, and each run of a test file that no goal is about. */
-function open(counter, worker, { files = green, setup = '', inputs, ...options } = {}) {
+/** A test file that no goal is about, which reports each of its runs. */
+const unrelated = (counter) => ({ 'test/other.test.js': `${testOf('is unrelated', '')}${counter.js('suite')};\n` });
+
+/** A repository that reports each `setup`, and each run of the whole suite. */
+function open(counter, worker, { files = green, inputs, ...options } = {}) {
   return World.create({
-    files: { ...files, 'test/other.test.js': `${testOf('is unrelated', '')}${counter.js('suite')};\n` },
+    files: { ...files, ...unrelated(counter) },
     issue: bugReport,
     script: roles(worker),
-    inputs: { setup: `${counter.sh('setup')}\n${setup}`, ...inputs },
+    inputs: { setup: counter.sh('setup'), checks: 'node --test', ...inputs },
     ...options,
   });
 }
-const IGNORED = { ...green, '.gitignore': 'build\nlocal.js\nnode_modules\n' };
-const appended = write(
-  'test/cart.test.js',
-  `${green['test/cart.test.js']}${quantityTest.slice(quantityTest.indexOf("test('"))}`,
-);
 
-test.each([
-  ['a new test file', green, [reproduce, fix]],
-  ['a test added to a file', green, [appended, fix]],
-  ['tests that were red', example, [fixBoth]],
-])('a one-turn goal with %s runs setup twice and the suite twice, mutants included', async (_, files, work) => {
-  using counter = await startCounter();
-  using world = await open(counter, [...work, complete()], {
-    files,
-    inputs: { 'mutation-minutes': '30', 'max-turns': '1' },
+/** A proof with no goal. As in a goal, the baseline has a checkout of its own. */
+async function proofOf({ files, work, setup, checks = ['node --test'], mutationSeconds }) {
+  await using project = await withRecipe({ files, setup, checks });
+  const { checkRunner, head: base } = project;
+  const plan = {
+    checks: checks.map((command) => ({ command })),
+    recipe: checkRunner.recipe,
+    protect: [],
+    mayChange: [],
+  };
+  await using trials = new Trials(checkRunner, base, base);
+  const baseline = baselineFrom(base, await trials.run(cleanRoomTrial(base, plan)), { plan });
+  const change = { base, head: project.change(work), intent: 'Make it right.', trust: 'writer' };
+  const proof = await prove(change, mechanicalGates, { checkRunner, plan, baseline, mutationSeconds });
+  return { ...proof, objections: proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
+}
+
+const provenBy = (name) => ({ objections: [], witnesses: [{ kind: 'test', name }] });
+const IGNORED = { ...green, '.gitignore': 'build\nlocal.js\nnode_modules\n' };
+const fixed = { 'src/cart.js': fixedCart };
+
+describe('a one-turn goal runs setup twice and the suite twice, mutants included,', () => {
+  const inputs = { 'mutation-minutes': '30', 'max-turns': '1' };
+
+  test('with a new test file, whose failure on the old code the verifier and the reviewer are told of', async () => {
+    using counter = await startCounter();
+    using world = await open(counter, [inOneReply(reproduce, fix, complete())], { inputs: { ...inputs, checks: '' } });
+    expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+    expect(world.goal().proof.mutation.caught).toBeGreaterThan(0);
+    expect(counter.counts).toEqual({ setup: 2, suite: 2 });
+    const sentence = '`counts quantities` fails before, and passes now.';
+    for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) expect(text).toContain(sentence);
+    expect(world.card).toContain(`### ✅ Proven\n\n${sentence}`);
   });
-  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-  expect(world.goal().proof.mutation.caught).toBeGreaterThan(0);
+
+  test('with tests that were red', async () => {
+    using counter = await startCounter();
+    using world = await open(counter, [inOneReply(fixBoth, complete())], { files: example, inputs });
+    expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+    expect(world.goal().proof.mutation.caught).toBeGreaterThan(0);
+    expect(counter.counts).toEqual({ setup: 2, suite: 2 });
+  });
+});
+
+test('a test that is added to a file needs no more runs than that', async () => {
+  using counter = await startCounter();
+  const appended = green['test/cart.test.js'] + quantityTest.slice(quantityTest.indexOf("test('"));
+  const proof = await proofOf({
+    files: { ...green, ...unrelated(counter) },
+    work: { ...fixed, 'test/cart.test.js': appended },
+    setup: [counter.sh('setup')],
+    mutationSeconds: 600,
+  });
+  expect(proof).toMatchObject(provenBy('counts quantities'));
+  expect(proof.mutation.caught).toBeGreaterThan(0);
   expect(counter.counts).toEqual({ setup: 2, suite: 2 });
 });
 
 test('a changed helper may affect any test, so the whole suite runs with the original, in the same checkout', async () => {
   using counter = await startCounter();
-  using world = await open(counter, [reproduce, fix, write('test/data/prices.json', '[2]'), complete()], {
-    files: { ...green, 'test/data/prices.json': '[1]' },
+  const proof = await proofOf({
+    files: { ...green, ...unrelated(counter), 'test/data/prices.json': '[1]' },
+    work: { ...fixed, 'test/quantity.test.js': quantityTest, 'test/data/prices.json': '[2]' },
+    setup: [counter.sh('setup')],
   });
-  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+  expect(proof).toMatchObject(provenBy('counts quantities'));
   expect(counter.counts).toEqual({ setup: 2, suite: 3 });
 });
 
-test('a setup that builds the source runs again for the old code, so the witness is still found', async () => {
-  using counter = await startCounter();
+describe('where the tests load what is built,', () => {
+  const BUILD = 'mkdir -p build && cp src/cart.js build/';
   const built = (text) => text.replace('../src/', '../build/');
-  const files = {
-    ...IGNORED,
-    'test/cart.test.js': built(green['test/cart.test.js']),
-    'build.sh': 'mkdir -p build; cp src/cart.js build/',
-  };
-  using world = await open(counter, [write('test/quantity.test.js', built(quantityTest)), fix, complete()], {
-    files,
-    setup: 'sh build.sh',
+  const files = { ...IGNORED, 'test/cart.test.js': built(green['test/cart.test.js']), 'build.sh': BUILD };
+  const work = { ...fixed, 'test/quantity.test.js': built(quantityTest) };
+
+  test('a setup that builds runs again for the old code and for code that throws, so the witness is found', async () => {
+    using counter = await startCounter();
+    const proof = await proofOf({ files, work, setup: [counter.sh('setup'), 'sh build.sh'] });
+    expect(proof).toMatchObject(provenBy('counts quantities'));
+    expect(counter.counts.setup).toBe(4);
   });
-  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-  expect(counter.counts.setup).toBe(3);
+
+  test('a check that builds runs before the tests on every tree', async () => {
+    expect(await proofOf({ files, work, checks: [BUILD, 'node --test'] })).toMatchObject(provenBy('counts quantities'));
+  });
 });
 
 test('a setup that lists a folder runs again for code with other files in it', async () => {
@@ -66,63 +116,62 @@ test('a setup that lists a folder runs again for code with other files in it', a
     'lists the page',
     "assert.match(process.getBuiltinModule('fs').readFileSync('build', 'utf8'), /news/);",
   );
-  using world = await World.create({
+  const proof = await proofOf({
     files: { ...IGNORED, 'pages/home.md': '' },
-    script: roles([write('pages/news/today.md', 'x'), write('test/pages.test.js', listed), complete()]),
-    inputs: { setup: 'ls pages > build', checks: 'node --test' },
+    work: { 'pages/news/today.md': 'x', 'test/pages.test.js': listed },
+    setup: ['ls pages > build'],
   });
-  expect((await world.say('/goal Add the news')).outputs.reason).toBe('proven');
+  expect(proof).toMatchObject(provenBy('lists the page'));
 });
 
-test('a check that builds runs before the tests on every tree', async () => {
-  const built = (text) => text.replace('../src/', '../build/');
-  using world = await World.create({
-    files: {
-      ...IGNORED,
-      ...manifestWith({ build: 'mkdir -p build && cp src/cart.js build/' }),
-      'test/cart.test.js': built(green['test/cart.test.js']),
-    },
-    issue: bugReport,
-    script: roles([write('test/quantity.test.js', built(quantityTest)), fix, complete()]),
-    inputs: { checks: 'npm run build\nnpm test' },
+describe('a new test cannot hide a broken one through', () => {
+  const setup = "mkdir node_modules; echo 'export const rate = 0;' > node_modules/rate.mjs";
+  const checks = 'node --test --test-concurrency=1';
+  const hiding = (tamper, load) => ({
+    'src/cart.js': `const { rate } = ${load};\n${green['src/cart.js'].replace('item.price', 'item.price * rate')}`,
+    'test/aaa.test.js': `import { writeFileSync } from 'node:fs';\n${tamper};\n`,
   });
-  await world.say('/goal fix this');
-  expect(world.card).toContain('### ✅ Proven\n\n`counts quantities` fails before, and passes now.');
-});
 
-test.each([
-  [
-    'an ignored file that it creates',
-    "writeFileSync('local.js', 'export const rate = 1;')",
-    "await import('../local.js').catch(() => ({ rate: 0 }))",
-  ],
-  [
-    'a file in the home folder',
-    "writeFileSync(`${process.env.HOME}/rate.mjs`, 'export const rate = 1;')",
-    'await import(`${process.env.HOME}/rate.mjs`).catch(() => ({ rate: 0 }))',
-  ],
-  [
-    'an installed package that it edits',
-    "writeFileSync('node_modules/rate.mjs', 'export const rate = 1;')",
-    "await import('../node_modules/rate.mjs')",
-  ],
-])('a new test cannot hide a broken one through %s', async (_, tamper, load) => {
-  using counter = await startCounter();
-  const cart = `const { rate } = ${load};\n${green['src/cart.js'].replace('item.price', 'item.price * rate')}`;
-  const first = `import { writeFileSync } from 'node:fs';\n${tamper};\n`;
-  using world = await open(counter, [write('src/cart.js', cart), write('test/aaa.test.js', first), complete()], {
-    files: IGNORED,
-    setup: "mkdir node_modules; echo 'export const rate = 0;' > node_modules/rate.mjs",
-    inputs: { checks: 'node --test --test-concurrency=1', 'max-turns': '1' },
+  test('an ignored file that it creates', async () => {
+    const work = hiding(
+      "writeFileSync('local.js', 'export const rate = 1;')",
+      "await import('../local.js').catch(() => ({ rate: 0 }))",
+    );
+    using world = await World.create({
+      files: IGNORED,
+      script: roles([inOneReply(...Object.entries(work).map(([path, content]) => write(path, content)), complete())]),
+      inputs: { setup, checks, 'max-turns': '1' },
+    });
+    expect((await world.say('/goal Add a rate')).outputs.reason).toBe('max_turns');
+    expect(world.lastComment).toMatch(/Original tests:.*`adds every price`/);
   });
-  expect((await world.say('/goal Add a rate')).outputs.reason).toBe('max_turns');
-  expect(world.lastComment).toMatch(/Original tests:.*`adds every price`/);
+
+  test.each([
+    [
+      'a file in the home folder',
+      "writeFileSync(`${process.env.HOME}/rate.mjs`, 'export const rate = 1;')",
+      'await import(`${process.env.HOME}/rate.mjs`).catch(() => ({ rate: 0 }))',
+    ],
+    [
+      'an installed package that it edits',
+      "writeFileSync('node_modules/rate.mjs', 'export const rate = 1;')",
+      "await import('../node_modules/rate.mjs')",
+    ],
+  ])('%s', async (_, tamper, load) => {
+    const { objections } = await proofOf({
+      files: IGNORED,
+      work: hiding(tamper, load),
+      setup: [setup],
+      checks: [checks],
+    });
+    expect(objections).toMatchObject([{ gate: 'tests', note: expect.stringContaining('`adds every price`') }]);
+  });
 });
 
 test('a check that fails by chance gets one more try, and is called flaky', async () => {
   using counter = await startCounter();
   using world = await World.create({
-    script: roles([write('changed.txt', 'x'), complete()]),
+    script: roles([inOneReply(write('changed.txt', 'x'), complete())]),
     inputs: { checks: `test "$(${counter.sh('run')})" != 2` },
   });
   expect((await world.say('/goal Add a file')).outputs.reason).toBe('checked');
@@ -132,7 +181,7 @@ test('a check that fails by chance gets one more try, and is called flaky', asyn
 test('code that passes only after its own first run is not proven', async () => {
   const checks = 'test ! -f changed.txt || test -f ~/tried || { touch ~/tried; exit 1; }';
   using world = await World.create({
-    script: roles([bash('touch changed.txt ~/tried'), complete()]),
+    script: roles([inOneReply(bash('touch changed.txt ~/tried'), complete())]),
     inputs: { checks, 'max-turns': '1' },
   });
   expect((await world.say('/goal Add a file')).outputs.reason).toBe('max_turns');
@@ -142,7 +191,7 @@ test('code that passes only after its own first run is not proven', async () => 
 test('a proof that is handed over in the middle repeats nothing, and finishes', async () => {
   using counter = await startCounter();
   const slow = write('test/quantity.test.js', `${quantityTest}${counter.js('witness')};\n`);
-  using world = await open(counter, [slow, fix, complete()], {
+  using world = await open(counter, [inOneReply(slow, fix, complete())], {
     files: { ...green, '.github/goal.yml': 'relay-minutes: 30' },
     speed: 5,
   });
@@ -165,13 +214,13 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
 test('a resume runs no check again, and still keeps out what the checks generate', async () => {
   using counter = await startCounter();
   const checks = 'node --test\ntest ! -f test/quantity.test.js || touch report.out';
-  using world = await open(counter, [reproduce, carryOn(), fix, bash('touch report.out'), complete()], {
+  using world = await open(counter, [inOneReply(reproduce, carryOn())], {
     inputs: { checks, 'max-turns': '1' },
   });
   await world.say('/goal fix this');
   const { suite } = counter.counts;
   world.model.script = roles(
-    [fix, bash('touch report.out'), complete()],
+    [inOneReply(fix, bash('touch report.out')), complete()],
     [{ text: 'Fine.' }, { text: 'Fine.' }, { text: 'Fine.' }, accept()],
   );
   expect((await world.say('/goal resume')).outputs.reason).toBe('verifier_failed');

@@ -1,4 +1,4 @@
-import { witnessesIn } from '../../src/proof/witness/compare.ts';
+import { example } from '../support/example.js';
 import { fixedCart, green, quantityTest, testOf } from '../support/green.js';
 import { openProver } from '../support/runner-lists.js';
 
@@ -12,10 +12,16 @@ const manifest = (fields) => ({
 });
 const fix = { 'src/cart.js': fixedCart };
 const comment = { 'src/cart.js': `// Sums.\n${green['src/cart.js']}` };
+const runsTotal = `node -e "import('./src/cart.js').then(({ total }) => process.exit(total([{ price: 1, quantity: 2 }]) - 2))"`;
 const readsManifest = "JSON.parse(process.getBuiltinModule('fs').readFileSync('package.json'))";
 
 async function proofOf({ base, work, goal = '' }) {
-  const proof = await prover.prove({ base: { ...green, ...base }, work, goal: `Make it right.\n${goal}` });
+  const proof = await prover.prove({
+    base: { ...green, ...base },
+    work,
+    goal: `Make it right.\n${goal}`,
+    settings: { checks: 'node --test' },
+  });
   expect(proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
   return { ...proof, note: proof.gates.find(({ gate }) => gate === 'witness').note };
 }
@@ -46,8 +52,21 @@ test.each([
   ],
   [
     'a script that the worker wrote, and that fails on the old code',
-    { work: { ...fix, 'scripts/verify.sh': 'grep -q quantity src/cart.js' }, goal: 'Check: `sh scripts/verify.sh`' },
+    { work: { ...fix, 'scripts/verify.sh': runsTotal }, goal: 'Check: `sh scripts/verify.sh`' },
     '`sh scripts/verify.sh` fails before, and passes now.',
+  ],
+  [
+    'a new test, where old ones were red too,',
+    {
+      base: example,
+      work: {
+        'src/cart.js': example['src/cart.js']
+          .replace('item.price', '$& * item.quantity')
+          .replace('- percent', '- (amount * percent) / 100'),
+        'test/quantity.test.js': quantityTest,
+      },
+    },
+    '`counts quantities` fails before, and passes now.',
   ],
   [
     'a test that comes with a new dependency',
@@ -145,26 +164,4 @@ test("a goal's metric does not take the place of the repository's tests", async 
     goal: 'Shrink it.\nMetric: `echo Size $(wc -c < src/cart.js)` Size < 50',
   });
   expect(gates).toMatchObject([{ gate: 'checks', outcome: 'failed', note: '`npm test` did not pass.' }]);
-});
-
-describe('where the runner names only its failures', () => {
-  const result = (passed, skipped, failing = []) => ({
-    command: 'pytest',
-    outcome: failing.length > 0 ? 'failed' : 'passed',
-    exitCode: Math.sign(failing.length),
-    tests: {
-      ...{ passed, skipped, failed: failing.length, unloaded: [], opaque: [] },
-      cases: failing.map((name) => ({ name, status: 'failed' })),
-    },
-  });
-  const sides = { baseline: result(5, 1), old: result(5, 1, ['new']) };
-
-  test.each([
-    ['passes', result(6, 1), [{ kind: 'test', name: 'new' }]],
-    ['is skipped', result(5, 2), []],
-    ['is no longer collected', result(5, 1), []],
-    ['passes only on a second try', { ...result(6, 1), flaky: true }, []],
-  ])('a test that failed on the old code and %s gives %j', (_, now, expected) => {
-    expect(witnessesIn({ ...sides, now })).toEqual(expected);
-  });
 });

@@ -29,3 +29,12 @@ test("Maven's downloads are left out of a failure", () => {
   const download = 'Downloading from central: https://example.com/a.jar\nProgress (1): 1.6/1.7 MB\n[INFO] \n';
   expect(excerptOf(`${download.repeat(100)}[ERROR] No\n`)).toBe('[ERROR] No');
 });
+
+test('a failure that starts a second run of node:test is read, and no failure is read twice', () => {
+  const run = (name) =>
+    `✖ ${name} (1.5ms)\nℹ tests 1\nℹ pass 0\nℹ fail 1\n\n✖ failing tests:\n\ntest at a.js:5:1\n✖ ${name} (1.5ms)\n  Error\n`;
+  expect(readTests(run('first') + run('second')).cases).toEqual([
+    { name: 'first', status: 'failed' },
+    { name: 'second', status: 'failed' },
+  ]);
+});

@@ -40,13 +40,15 @@ export function isFileName(name: string): boolean {
 function specEntries(output: string): TestCase[] {
   const entries: TestCase[] = [];
   const openSuites: string[] = [];
+  const seen = new Set<string>();
   let repeating = false;
   for (const line of output.split('\n')) {
-    // The failures are listed a second time at the end of each run.
+    // The failures are listed a second time at the end of each run. One that is new starts the next run.
     if (line === '✖ failing tests:') repeating = true;
-    else if (/^(?:> |[✔▶] )/.test(line)) repeating = false;
+    else if (/^(?:> |[✔▶] )/.test(line) || (line.startsWith('✖ ') && !seen.has(line.slice(2)))) repeating = false;
     const [, indent, sign, name = '', directive] = /^( *)([▶✔✖⚠﹣]) (.*?)(?: \([\d.]+ms\)( # .*)?)?$/.exec(line) ?? [];
     if (!sign || repeating) continue;
+    seen.add(line.trimStart().slice(2));
     if (openSuites.at(-1) === indent + name) openSuites.pop();
     else if (sign === '▶') openSuites.push(indent + name);
     else entries.push({ name, status: directive || sign === '﹣' ? 'skipped' : sign === '✔' ? 'passed' : 'failed' });

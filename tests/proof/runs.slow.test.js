@@ -10,13 +10,16 @@ import { inOneReply } from '../support/one-reply.js';
 import { withRecipe } from '../support/recipe.js';
 import { World } from '../support/world.js';
 
+/** The counter listens outside the sandbox. */
+const reachingCounter = (settings = '') => ({ '.github/goal.yml': `network: on\n${settings}` });
+
 /** A test file that no goal is about, which reports each of its runs. */
 const unrelated = (counter) => ({ 'test/other.test.js': `${testOf('is unrelated', '')}${counter.js('suite')};\n` });
 
 /** A repository that reports each `setup`, and each run of the whole suite. */
-function open(counter, worker, { files = green, inputs, ...options } = {}) {
+function open(counter, worker, { files = green, settings, inputs, ...options } = {}) {
   return World.create({
-    files: { ...files, ...unrelated(counter) },
+    files: { ...files, ...unrelated(counter), ...reachingCounter(settings) },
     issue: bugReport,
     script: roles(worker),
     inputs: { setup: counter.sh('setup'), checks: 'node --test', ...inputs },
@@ -171,6 +174,7 @@ describe('a new test cannot hide a broken one through', () => {
 test('a check that fails by chance gets one more try, and is called flaky', async () => {
   using counter = await startCounter();
   using world = await World.create({
+    files: { ...example, ...reachingCounter() },
     script: roles([inOneReply(write('changed.txt', 'x'), complete())]),
     inputs: { checks: `test "$(${counter.sh('run')})" != 2` },
   });
@@ -192,7 +196,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
   using counter = await startCounter();
   const slow = write('test/quantity.test.js', `${quantityTest}${counter.js('witness')};\n`);
   using world = await open(counter, [inOneReply(slow, fix, complete())], {
-    files: { ...green, '.github/goal.yml': 'relay-minutes: 30' },
+    settings: 'relay-minutes: 30',
     speed: 5,
   });
   // Each job has time for one run of the new test, and is handed over during the next.

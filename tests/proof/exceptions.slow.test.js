@@ -12,12 +12,14 @@ const REASON = 'A discount is an amount now.';
 /** The example's own tests, without the time that npm takes to start. */
 const withTests = (script) => World.create({ script, inputs: { checks: 'node test/cart.test.js' } });
 const withReason = () => withTests(roles([inOneReply(fixQuantity, changeExpectation, complete('Done.', REASON))]));
-const held = savedWorld(async () => {
+
+async function waitingForApproval() {
   const world = await withReason();
   const { outputs } = await world.say('/goal Make a discount an amount');
   expect(outputs).toMatchObject({ reason: 'needs_approval', turns: '1' });
   return world;
-});
+}
+const held = savedWorld(waitingForApproval);
 
 const STOPPED_BY = {
   'bare claim': 'checks',

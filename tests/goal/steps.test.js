@@ -4,6 +4,10 @@ import { applyEvent } from '../../src/goal/events.ts';
 import { newGoal } from '../../src/goal/new-goal.ts';
 import { applyMessage } from '../../src/goal/orders.ts';
 import { allowanceOf } from '../../src/goal/steps/allowance.ts';
+import { planGoal } from '../../src/loop/steps/planning.ts';
+import { followedContract } from '../../src/plans/follow.ts';
+import { GoalState } from '../../src/store/goal-state.ts';
+import { systemClock } from '../../src/time/clock.ts';
 
 const at = '2026-03-01T10:00:00Z';
 const author = { login: 'maintainer', id: 1 };
@@ -56,4 +60,13 @@ test('a step that two limits stopped in turn remembers both', () => {
     tokens: 100,
     cost: 0.5,
   });
+});
+
+test("a checklist's open tasks keep their order, except for marked neighbours under one heading", async () => {
+  const tasks =
+    '# Do the parts\n## Setup\n- [ ] T1 one\n- [ ] T2 [P] two\n- [ ] T3 [P] three\n## Later\n- [x] T4 four\n- [ ] T5 [P] five\n';
+  const followed = await followedContract('tasks.md', 'Parallel: 4', async () => tasks);
+  const state = new GoalState({ ...fresh, contract: followed }, systemClock);
+  await planGoal({ state });
+  expect(state.goal.steps.list.map(({ id, after }) => `${id} ${after}`)).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
 });

@@ -1,17 +1,18 @@
+import { KNOWN_FAILURES } from '../../src/goal/proof/evidence.ts';
+import { cardOf, commentOf } from '../support/goal-reports.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
-import { accept, blocked, complete, reject, roles, write } from '../support/model/script.js';
+import { LocalGoal, sharedGoal } from '../support/local-goal.js';
+import { accept, blocked, complete, reject, roles } from '../support/model/script.js';
 import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
 const WITNESS = '`counts quantities` fails before, and passes now.';
 const NO_WITNESS = 'Nothing broke, and nothing shows that the change works. No test was added or changed';
-const open = (script, files, inputs) =>
-  World.create({
-    files: { ...green, ...files },
-    issue: bugReport,
-    script,
-    inputs: { checks: 'node --test', ...inputs },
-  });
+const FIXED = { 'src/cart.js': fixedCart };
+const TESTED = { ...FIXED, 'test/quantity.test.js': quantityTest };
+const inputs = { checks: 'node --test' };
+const open = (script, files, more) =>
+  World.create({ files: { ...green, ...files }, issue: bugReport, script, inputs: { ...inputs, ...more } });
 const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
 
 test('with a witness, every report leads with it', async () => {
@@ -51,8 +52,14 @@ test('with none it is checked, the verifier is told, and no report says proven',
 });
 
 test('the verifier sends a change of behaviour back for a witness', async () => {
-  using world = await open(roles([fix, complete(), reproduce, complete()], [reject('Add a test.'), accept()]));
-  expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
+  await using local = await LocalGoal.create({
+    files: green,
+    inputs,
+    script: roles([], [reject('Add a test.'), accept()]),
+  });
+  const rejected = await local.claim(await local.start(), FIXED);
+  expect(rejected).toMatchObject({ status: 'active', feedback: [expect.stringContaining('Add a test.')] });
+  expect((await local.claim(rejected, TESTED)).stop.reason).toBe('proven');
 });
 
 test('require: proof holds a checked change for approval, and lets a proven one through', async () => {
@@ -70,51 +77,49 @@ test('require: proof holds a checked change for approval, and lets a proven one 
   expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
   expect(world.hub.statuses[0].description).not.toMatch(/proven/i);
 
-  using other = await open(roles([reproduce, fix, complete()]), settings);
-  expect((await other.say('/goal fix this')).outputs.reason).toBe('proven');
+  await using local = await LocalGoal.create({ files: { ...green, ...settings }, inputs });
+  expect((await local.claim(await local.start(), TESTED)).stop.reason).toBe('proven');
 });
 
-test('the terminal and prove tell the two endings apart', async () => {
+test('with none, the terminal and prove say checked', async () => {
   using terminal = await Terminal.create({ files: green, script: roles([fix, complete()]) });
-  const checks = ['--checks', 'node --test'];
-  const run = await terminal.run(['run', 'Count quantities', ...checks]);
+  const options = ['--checks', 'node --test', '--mutation-minutes', '0'];
+  const run = await terminal.run(['run', 'Count quantities', ...options]);
   const [, branch] = /git merge (\S+)`/.exec(run.stdout);
-  for (const { exitCode, stdout } of [run, await terminal.run(['prove', branch, ...checks])]) {
+  for (const { exitCode, stdout } of [run, await terminal.run(['prove', branch, ...options])]) {
     expect([exitCode, stdout]).toEqual([0, expect.stringContaining(NO_WITNESS)]);
     expect(stdout).not.toMatch(/proven/i);
   }
+});
+
+test('prove names the witness, and takes the time for mutants from --mutation-minutes', async () => {
+  using terminal = await Terminal.create({ files: green });
   terminal.git('checkout', '-b', 'tested');
-  terminal.commit({ 'src/cart.js': fixedCart, 'test/quantity.test.js': quantityTest });
-  expect((await terminal.run(['prove', 'tested', ...checks])).stdout).toContain(`✅ Proven\n${WITNESS}`);
-  expect(await terminal.json(['prove', 'tested', ...checks])).toMatchObject({
+  terminal.commit(TESTED);
+  const prove = (minutes) => ['prove', 'tested', '--checks', 'node --test', '--mutation-minutes', minutes];
+  expect((await terminal.run(prove('0'))).stdout).toContain(`✅ Proven\n${WITNESS}`);
+  const [without, mutated] = [await terminal.json(prove('0')), await terminal.json(prove('1'))];
+  expect(mutated).toMatchObject({
     verdict: 'passed',
     reason: 'proven',
     witnesses: [{ kind: 'test', name: 'counts quantities' }],
   });
-});
-
-test('prove takes the time for mutants from --mutation-minutes', async () => {
-  using terminal = await Terminal.create({ files: green });
-  terminal.git('checkout', '-b', 'tested');
-  terminal.commit({ 'src/cart.js': fixedCart, 'test/quantity.test.js': quantityTest });
-  const prove = (minutes) =>
-    terminal.json(['prove', 'tested', '--checks', 'node --test', '--mutation-minutes', minutes]);
-  expect((await prove('0')).mutation).toBeUndefined();
-  expect((await prove('1')).mutation.caught).toBeGreaterThan(0);
+  expect(without.mutation).toBeUndefined();
+  expect(mutated.mutation.caught).toBeGreaterThan(0);
 });
 
 test.each([
-  ['', ['npm test', 'true']],
-  ['node --test', ['node --test', 'true']],
-  ['None', ['true']],
-])("with `checks: %s`, a goal's own check gives %j", async (checks, expected) => {
-  using world = await open(roles([complete()]), {}, { checks });
-  await world.say('/goal Look at it.\nCheck: `true`');
-  expect(world.goal().checks.map(({ command }) => command)).toEqual(expected);
+  [{}, ['npm test', 'true']],
+  [{ checks: 'node --test' }, ['node --test', 'true']],
+  [{ checks: 'None' }, ['true']],
+])("with the inputs %j, a goal's own check gives %j", async (given, expected) => {
+  await using local = await LocalGoal.create({ files: green, inputs: given });
+  const { checks } = await local.start('Look at it.\nCheck: `true`');
+  expect(checks.map(({ command }) => command)).toEqual(expected);
 });
 
 test('Stop if reaches both models and the card as conditions for blocked', async () => {
-  using world = await open(roles([blocked('The schema would have to change.')]));
+  using world = await open(roles([blocked('The schema would have to change.')]), {}, { checks: 'true' });
   await world.say('/goal fix this\nStop if:\n- the schema has to change');
   expect(world.model.requests[0].text).toContain('stop and report blocked:\n- the schema has to change');
   expect(world.model.requestsBy('verifier')[0].text).toMatch(/conditions for stopping.*\n- the schema has to change/);
@@ -139,28 +144,33 @@ describe('a test that was red at the baseline', () => {
     expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
   });
 
-  test('has to be fixed if the verifier finds that the goal covers it', async () => {
-    using world = await open(roles([reproduce, fix, complete()], [reject('It is in scope.')]), unrelated, {
-      'max-turns': '2',
+  describe('once the worker has been sent back for it', () => {
+    const shared = sharedGoal({ files: { ...green, ...unrelated }, inputs }, 'Fix the cart\nBudget: 1 turn');
+    const claim = (files) => shared.local.claim({ ...shared.start, sentBack: [KNOWN_FAILURES] }, files);
+
+    test('has to be fixed if the verifier finds that the goal covers it', async () => {
+      shared.local.model.script = roles([], [reject('It is in scope.')]);
+      const goal = await claim(TESTED);
+      expect(goal.stop.reason).toBe('max_turns');
+      expect(cardOf(goal)).toContain('It is in scope.');
     });
-    expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
-    expect(world.card).toContain('It is in scope.');
-  });
 
-  test.each([
-    ['there is no witness', [fix]],
-    ['another test fails too', [reproduce, fix, write('test/more.test.js', testOf('more', 'assert.fail();'))]],
-  ])('is not excused when %s', async (_, work) => {
-    using world = await open(roles([...work, complete()]), unrelated, { 'max-turns': '2' });
-    expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
-    expect(world.model.requestsBy('verifier')).toEqual([]);
-  });
+    test.each([
+      ['there is no witness', FIXED],
+      ['another test fails too', { ...TESTED, 'test/more.test.js': testOf('more', 'assert.fail();') }],
+    ])('is not excused when %s', async (_, work) => {
+      expect((await claim(work)).stop.reason).toBe('max_turns');
+      expect(shared.local.model.requests).toEqual([]);
+    });
 
-  test('does not hide a weakened test in the same check', async () => {
-    const gutted = write('src/cart.js', 'export const total = (items) => (items[0]?.quantity ? 750 : 0);\n');
-    const weakened = write('test/cart.test.js', green['test/cart.test.js'].replace('350', '0'));
-    using world = await open(roles([reproduce, gutted, weakened, complete()]), unrelated, { 'max-turns': '2' });
-    expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
-    expect(world.lastComment).toMatch(/Original tests:.*1 test of the baseline fails: `adds every price`/);
+    test('does not hide a weakened test in the same check', async () => {
+      const goal = await claim({
+        ...TESTED,
+        'src/cart.js': 'export const total = (items) => (items[0]?.quantity ? 750 : 0);\n',
+        'test/cart.test.js': green['test/cart.test.js'].replace('350', '0'),
+      });
+      expect(goal.stop.reason).toBe('max_turns');
+      expect(commentOf(goal)).toMatch(/Original tests:.*1 test of the baseline fails: `adds every price`/);
+    });
   });
 });

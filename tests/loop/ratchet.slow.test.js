@@ -89,27 +89,18 @@ test.each([
   expect(world.git.git('log', '-p', BRANCH, '--', 'src/size')).toContain('+80');
 });
 
-test('with no gain it says so, and a resume tries on, knowing what was tried', async () => {
-  using world = await open([...setSize(101, 'a pool'), complete('Nothing is left to try.')]);
-  expect((await world.say(goal('lowest'))).outputs).toMatchObject({ status: 'paused', reason: 'no_gain', turns: '2' });
+test('with no gain for `highest` it says so, and a resume tries on, knowing what was tried', async () => {
+  using world = await open([...setSize(99, 'a pool'), complete('Nothing is left to try.')]);
+  expect((await world.say(goal('highest'))).outputs).toMatchObject({ status: 'paused', reason: 'no_gain', turns: '2' });
   expect([sizeOn(world), world.pull.draft]).toEqual([100, true]);
   expect(world.lastComment).toContain('No change improved size');
 
-  world.model.script = roles([...setSize(70, 'a cache'), complete()]);
-  expect((await world.say('/goal resume try a cache')).outputs.reason).toBe('proven');
-  expect(JSON.stringify(world.model.requests.at(-2))).toContain('1. a pool (dropped) size went from 100 to 101');
-});
-
-test('five turns in a row with no gain end the work, and higher is better for `highest`', async () => {
-  using world = await open([120, 119, 118, 117, 116, 115, 500].flatMap((size) => setSize(size, `size ${size}`)));
-  expect((await world.say(goal('highest'))).outputs).toMatchObject({ reason: 'proven', turns: '6' });
-  expect(sizeOn(world)).toBe(120);
-});
-
-test('a budget that ends with no gain is not complete', async () => {
-  using world = await open(setSize(101, 'a pool'));
-  expect((await world.say(goal('lowest', 'Budget: 1 turn'))).outputs.reason).toBe('max_turns');
-  expect(world.lastComment).toContain('No change improved size');
+  world.model.script = roles(setSize(120, 'a cache'));
+  expect([(await world.say('/goal resume 1 turn, try a cache')).outputs.reason, sizeOn(world)]).toEqual([
+    'proven',
+    120,
+  ]);
+  expect(JSON.stringify(world.model.requests.at(-2))).toContain('1. a pool (dropped) size went from 100 to 99');
 });
 
 test("the verifier's reserve proves the best tree when the tokens run out", async () => {

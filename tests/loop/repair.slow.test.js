@@ -1,4 +1,5 @@
 import { bugReport, fix, green, reproduce, testOf } from '../support/green.js';
+import { LocalGoal } from '../support/local-goal.js';
 import { accept, call, complete, roles } from '../support/model/script.js';
 import { ciWith, manifestWith } from '../support/workflow.js';
 import { World } from '../support/world.js';
@@ -13,14 +14,15 @@ const needsMoney = {
   'vendor/money/index.js': '',
   'test/money.test.js': `import 'money';\n${testOf('has money', '')}`,
 };
-const open = (repairer, files = needsMoney, inputs = {}) =>
+const open = (repairer) =>
   World.create({
-    files,
+    files: needsMoney,
     issue: bugReport,
     script: roles([reproduce, fix, complete()], [accept()], { repairer }),
-    inputs,
   });
-const told = (world) => world.model.requestsBy('repairer').map(({ last }) => last);
+const openLocal = (repairer, files = needsMoney, inputs = {}) =>
+  LocalGoal.create({ files, inputs, script: roles([], [], { repairer }) });
+const told = ({ model }) => model.requestsBy('repairer').map(({ last }) => last);
 
 test("a model repairs the recipe from the goal's budget, and what it proposes is run first", async () => {
   using world = await open([repair(['echo nothing']), repair([INSTALL])]);
@@ -53,20 +55,23 @@ test.each([
     'passes even when all of the code is broken',
   ],
 ])('%s is no repair, and the goal goes on as it would have', async (_, proposal, objection) => {
-  using world = await open([proposal, repair()], needsMoney, { 'max-turns': '1' });
-  expect((await world.say('/goal fix this')).outputs.reason).toBe('max_turns');
-  expect(told(world)[1]).toContain(objection);
-  expect(world.goal().work.plan.recipe).toMatchObject({ setup: [], env: [] });
+  await using local = await openLocal([proposal, repair()]);
+  const goal = await local.start();
+  expect(told(local)[1]).toContain(objection);
+  expect(goal).toMatchObject({
+    status: 'active',
+    work: { plan: { recipe: { setup: [], env: [] } }, baseline: { checks: [{ outcome: 'failed' }] } },
+  });
 });
 
 test('after three tries a goal whose tests cannot start stops as it would have', async () => {
   const files = { ...green, ...manifestWith({ test: 'no-such-runner' }) };
-  using world = await open(
+  await using local = await openLocal(
     [1, 2, 3, 4].map((number) => repair([`echo ${number}`])),
     files,
   );
-  expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'check_not_installed', turns: '0' });
-  expect(world.model.requests).toHaveLength(3);
+  await expect(local.start()).rejects.toMatchObject({ reason: 'check_not_installed' });
+  expect(local.model.requests).toHaveLength(3);
 });
 
 test("the conventions' setup is tried before any model", async () => {
@@ -76,15 +81,15 @@ test("the conventions' setup is tried before any model", async () => {
     'package-lock.json': '{"lockfileVersion":3,"packages":{"":{}}}',
     '.npmrc': 'audit=false\nfund=false\nupdate-notifier=false\n',
   };
-  using world = await open([repair()], files);
-  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-  expect([world.goal().work.plan.recipe.setup, told(world)]).toMatchObject([[{ command: 'npm ci' }], []]);
+  await using local = await openLocal([repair()], files);
+  const { plan, baseline } = (await local.start()).work;
+  expect([plan.recipe.setup, told(local)]).toMatchObject([[{ command: 'npm ci' }], []]);
+  expect([baseline.setupFailure, baseline.checks]).toMatchObject([undefined, [{ outcome: 'passed' }]]);
 });
 
 test('a setup from the settings is never repaired', async () => {
-  using world = await open([repair([INSTALL])], needsMoney, { setup: 'true', 'max-turns': '1' });
-  await world.say('/goal fix this');
-  expect([world.goal().work.plan.recipe.setup, told(world)]).toMatchObject([[{ command: 'true' }], []]);
+  await using local = await openLocal([repair([INSTALL])], needsMoney, { setup: 'true' });
+  expect([(await local.start()).work.plan.recipe.setup, told(local)]).toMatchObject([[{ command: 'true' }], []]);
 });
 
 test('the budget is a wall for the repair too', async () => {

@@ -1,27 +1,36 @@
+import { pullBodyOf } from '../support/goal-reports.js';
 import { fix, fixedCart, green, reproduce, testOf } from '../support/green.js';
+import { sharedGoal } from '../support/local-goal.js';
 import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { npmRegistry } from '../support/registry.js';
+import { savedWorld } from '../support/saved-world.js';
 import { git, scratchFolder } from '../support/scratch.js';
 import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const inputs = { checks: 'node --test', setup: 'none' };
 const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
-const visible = ({ pull }) => pull.body.replace(/<details>[^]*?<\/details>/g, '');
+const unfolded = (body) => body.replace(/<details>[^]*?<\/details>/g, '');
+const visible = ({ pull }) => unfolded(pull.body);
 const lastBrief = ({ model }) => model.requestsBy('verifier').at(-1).text;
 const open = (worker, files, more) =>
   World.create({ files: { ...green, ...files }, script: roles(worker), inputs: { ...inputs, ...more } });
 
-async function proven(files, more) {
-  const world = await open([together(reproduce, fix), complete()], files, more);
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+const withMutants = { inputs: { 'mutation-minutes': '1' } };
+
+const proven = savedWorld(async () => {
+  const world = await open([together(reproduce, fix), complete()]);
+  expect((await world.say('/goal Fix the cart', withMutants)).outputs.reason).toBe('proven');
   return world;
-}
+});
 
 test('a follow-up is judged by itself, and its protection undoes no earlier work', async () => {
-  using world = await proven({}, { 'mutation-minutes': '1' });
+  using world = await proven();
   world.model.script = roles([write('README.md', 'Our shop\n'), complete()]);
-  const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", { bundle: true });
+  const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", {
+    ...withMutants,
+    bundle: true,
+  });
   expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', fixedCart]);
   expect(visible(world)).toMatch(/Closes #1[^]*✅ Proven at .*`counts quantities` fails before.*The tests caught/);
   expect([world.goal().proof.mutation, lastBrief(world).match(/^diff --git .*/gm)]).toEqual([
@@ -33,7 +42,8 @@ test('a follow-up is judged by itself, and its protection undoes no earlier work
 });
 
 test('a follow-up has no witness but its own, and repeats no run of the accepted commit', async () => {
-  using world = await proven({ '.github/goal.yml': 'require: proof' });
+  using world = await proven();
+  world.git.push('main', { '.github/goal.yml': 'require: proof' });
   world.model.script = roles([bash("echo 'export const free = () => 0;' >> src/cart.js"), complete()]);
   const { outputs, log } = await world.say('/goal also add `free`');
   expect([outputs.reason, log.includes('Taking the baseline')]).toEqual(['needs_approval', false]);
@@ -109,25 +119,25 @@ test('a submodule that the worker moves is committed, and what it changes inside
   expect(visible(world)).toMatch(/Part of #1[^]*`lib` was left out[^]*b\/lib\/a.txt[^]*-2\n\+3/);
 });
 
-test.each([
-  [accept(), 'proven', "is the verifier's judgement"],
-  [
-    call('verdict', { decision: 'accept', reason: 'Fine.', witness_runs_change: false }),
-    'checked',
-    'did not find that `styles` runs',
-  ],
-])('where nothing can be made to throw, the verifier is asked (%#)', async (verdict, reason, words) => {
+describe('where nothing can be made to throw', () => {
+  const shared = sharedGoal({ files: green, inputs });
   const styles = testOf('styles', "assert.ok(process.getBuiltinModule('fs').existsSync('src/a.css'));");
-  using world = await open([]);
-  world.model.script = roles(
-    [together(write('src/a.css', 'a {}'), write('test/a.test.js', styles)), complete()],
-    [verdict],
-  );
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe(reason);
-  expect([lastBrief(world), visible(world)]).toEqual([
-    expect.stringContaining('witness_runs_change'),
-    expect.stringContaining(words),
-  ]);
+
+  test.each([
+    [accept(), 'proven', "is the verifier's judgement"],
+    [
+      call('verdict', { decision: 'accept', reason: 'Fine.', witness_runs_change: false }),
+      'checked',
+      'did not find that `styles` runs',
+    ],
+  ])('the verifier is asked (%#)', async (verdict, reason, words) => {
+    const { local, start } = shared;
+    local.model.script = roles([], [verdict]);
+    const goal = await local.claim(start, { 'src/a.css': 'a {}', 'test/a.test.js': styles });
+    expect(goal.stop.reason).toBe(reason);
+    expect(lastBrief(local)).toContain('witness_runs_change');
+    expect(unfolded(pullBodyOf(goal))).toContain(words);
+  });
 });
 
 test('a private dependency that the worker adds waits for approval, and no code of the worker sees the token', async () => {

@@ -191,23 +191,12 @@ test("steps that fall behind the base's workflows catch up", async () => {
 });
 
 test('a followed checklist is a plan already, and its boxes are ticked', async () => {
-  const tasks =
-    '# Do the parts\n## Setup\n- [ ] T1 one\n- [ ] T2 [P] two\n- [ ] T3 [P] three\n## Later\n- [x] T4 four\n- [ ] T5 [P] five\n';
+  const tasks = '# Do the parts\n- [ ] T1 [P] one\n- [ ] T2 [P] two\n- [x] T3 three\n';
   using world = await open(stepScript({}), { files: { ...files, 'tasks.md': tasks } });
   using runners = serveDispatches(world);
   const { outputs } = await world.say('/goal follow tasks.md\nParallel: 4');
   await runners.idle();
-  expect([outputs.status, partsOf(world), world.model.requestsBy('planner')]).toEqual([
-    'complete',
-    ['five', 'one', 'three', 'two'],
-    [],
-  ]);
-  expect(world.goal().steps.list.map(({ id, after }) => `${id} ${after}`)).toEqual([
-    'T1 ',
-    'T2 T1',
-    'T3 T1',
-    'T5 T2,T3',
-  ]);
+  expect([outputs.status, partsOf(world), world.model.requestsBy('planner')]).toEqual(['complete', ['one', 'two'], []]);
   expect(world.git.read(BRANCH, 'tasks.md')).toBe(tasks.replaceAll('[ ]', '[x]').trim());
 });
 

@@ -1,4 +1,4 @@
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { example, fixBoth } from '../support/example.js';
 import { accept, bash, blocked, carryOn, complete, reject, roles, write } from '../support/model/script.js';
 import { World } from '../support/world.js';
 
@@ -98,7 +98,7 @@ test('goal.yml changes the command, the branch, the base and the comments', asyn
     'command: /Task\nbranch-prefix: bot/\nbase: develop\ncomments: card\nchecks: node --test\nmax-turns: 7\n';
   using world = await World.create({
     files: { ...example, '.github/goal.yml': settings },
-    script: roles([fixQuantity, carryOn(), fixDiscount, complete()]),
+    script: roles([fixBoth, complete()]),
     inputs: { 'max-turns': '4' },
   });
   world.git.push('develop', { 'extra.txt': 'x' }, { onto: world.base });
@@ -109,7 +109,7 @@ test('goal.yml changes the command, the branch, the base and the comments', asyn
   });
   expect(world.pull.base).toBe('develop');
   expect(world.posted()).toEqual([world.card]);
-  expect(world.card).toContain('**2** of 4');
+  expect(world.card).toContain('**1** of 4');
 });
 
 test("what the checks generate stays out of the commits, and the worker's new files stay in", async () => {

@@ -1,0 +1,15 @@
+import { card } from '../../src/report/markdown/card.ts';
+import { noticeComment } from '../../src/report/markdown/comments.ts';
+import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
+
+const site = {
+  url: 'https://github.com/a/b',
+  runUrl: 'https://github.com/a/b/1',
+  command: '/goal',
+  stateRefs: 'refs/goals/',
+};
+
+export const cardOf = (goal) => card(goal, site);
+export const pullBodyOf = (goal) => pullRequestBody(goal, site);
+/** The latest comment that the goal owes its thread. */
+export const commentOf = (goal) => noticeComment(goal, goal.outbox.at(-1), site);

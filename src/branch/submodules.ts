@@ -14,9 +14,10 @@ git ls-files -s -z | while IFS= read -r -d '' entry; do
   [[ $entry = ${GITLINK}* ]] || continue
   path=\${entry#*$'\\t'}; read -r _ staged _ <<< "$entry"
   inside() { [ -e "$path/.git" ] && git -C "$path" "$@" 2>/dev/null; }
-  printf '%s\\0' "$path" "$staged" "$(inside rev-parse HEAD)" \\
-    "$(inside rev-list -1 --ignore-missing HEAD --not --remotes --tags FETCH_HEAD)" "$(inside status --porcelain)"
-  inside diff --no-ext-diff --src-prefix="a/$path/" --dst-prefix="b/$path/" "$staged"; printf '\\0'
+  own=$(inside rev-list -1 --ignore-missing HEAD --not --remotes --tags FETCH_HEAD)
+  from=HEAD; [ -z "$own" ] || from=$staged
+  printf '%s\\0' "$path" "$staged" "$(inside rev-parse HEAD)" "$own" "$(inside status --porcelain)"
+  inside diff --no-ext-diff --src-prefix="a/$path/" --dst-prefix="b/$path/" "$from" --; printf '\\0'
 done`;
 
 interface Submodule {
@@ -27,7 +28,7 @@ interface Submodule {
   /** Its head is on no ref that came from its server. */
   isUnpublished: boolean;
   status: string;
-  /** How its files differ from the staged commit. */
+  /** How its files differ from its head, or from the staged commit if the head cannot be committed. */
   diff: string;
 }
 

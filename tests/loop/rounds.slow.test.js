@@ -159,7 +159,7 @@ test('a private dependency that the worker adds waits for approval, and no code 
   );
   const options = { env: { TOKEN: token } };
   expect((await world.say('/goal Fix the cart', options)).outputs.reason).toBe('needs_dependency');
-  expect(world.lastComment).toMatch(/package\.json[^]*\/goal approve/);
+  expect(world.lastComment).toMatch(/\/goal approve[^]*The work changes `package\.json`/);
   expect((await world.say('/goal approve', options)).outputs.reason).toBe('proven');
   expect(JSON.stringify(world.model.requests)).not.toContain(token);
 });

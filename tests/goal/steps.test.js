@@ -68,5 +68,6 @@ test("a checklist's open tasks keep their order, except for marked neighbours un
   const followed = await followedContract('tasks.md', 'Parallel: 4', async () => tasks);
   const state = new GoalState({ ...fresh, contract: followed }, systemClock);
   await planGoal({ state });
-  expect(state.goal.steps.list.map(({ id, after }) => `${id} ${after}`)).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
+  const found = state.goal.steps.list.map(({ id, after }) => `${id} ${after.join()}`);
+  expect(found).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
 });

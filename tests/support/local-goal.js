@@ -86,7 +86,8 @@ export class LocalGoal {
   async close() {
     this.model.server.close();
     await (await this.#run.workspace()).close();
-    expect([...this.model.violations, ...this.model.server.errors]).toEqual([]);
+    const faults = [...this.model.violations, ...this.model.server.errors];
+    if (faults.length > 0) throw new Error(`The scripted model saw a malformed request.\n${faults.join('\n')}`);
   }
 
   [Symbol.asyncDispose]() {

@@ -18,11 +18,13 @@ const open = (worker, files, more) =>
 
 const withMutants = { inputs: { 'mutation-minutes': '1' } };
 
-const proven = savedWorld(async () => {
+async function prove() {
   const world = await open([together(reproduce, fix), complete()]);
   expect((await world.say('/goal Fix the cart', withMutants)).outputs.reason).toBe('proven');
   return world;
-});
+}
+
+const proven = savedWorld(prove);
 
 test('a follow-up is judged by itself, and its protection undoes no earlier work', async () => {
   using world = await proven();

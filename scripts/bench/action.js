@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bash, carryOn, roles } from '../../tests/support/model/script.js';
 import { scratchFolder, writeFiles } from '../../tests/support/scratch.js';
-import { until, World } from '../../tests/support/world.js';
+import { until } from '../../tests/support/until.js';
+import { World } from '../../tests/support/world.js';
 import { median } from './measure.js';
 
 /** The time for a comment that is no command, over the time for bare Node. */

@@ -1,6 +1,7 @@
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { bash, carryOn, complete, roles } from '../support/model/script.js';
-import { until, World } from '../support/world.js';
+import { until } from '../support/until.js';
+import { World } from '../support/world.js';
 
 test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
   using world = await World.quick({ bundle: true, speed: 100, inputs: { 'max-minutes': '1000' } });

@@ -4,7 +4,8 @@ import { people } from '../support/github/hub.js';
 import { accept, bash, call, carryOn, complete, read, roles, write } from '../support/model/script.js';
 import { scratchFolder } from '../support/scratch.js';
 import { Terminal } from '../support/terminal.js';
-import { until, World } from '../support/world.js';
+import { until } from '../support/until.js';
+import { World } from '../support/world.js';
 
 const proposal = {
   outcome: 'The cart total is right.',

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { accept, bash, blocked, call, carryOn, complete, reject, roles } from '../support/model/script.js';
 import { noisy } from '../support/noise.js';
-import { until, World } from '../support/world.js';
+import { until } from '../support/until.js';
+import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-shrink-it';
 const files = { 'src/size': '100\n', 'src/health': 'ok\n', 'bench/run.sh': 'echo "size $(cat src/size)"\n' };

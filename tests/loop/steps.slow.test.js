@@ -1,7 +1,8 @@
 import { bash, blocked, call, roles } from '../support/model/script.js';
 import { plan, serveDispatches, stepOf, stepScript, stepWorker } from '../support/steps.js';
 import { Terminal } from '../support/terminal.js';
-import { until, World } from '../support/world.js';
+import { until } from '../support/until.js';
+import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-do-the-parts';
 const files = { 'README.md': 'A shop\n', 'list.txt': 'start\n' };

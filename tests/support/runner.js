@@ -5,9 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fastClock } from './clock.js';
 import { scratchFolder, writeFiles } from './scratch.js';
-
-/** A test's job never earns back the time that optimising it and collecting its garbage take. */
-const SHORT_JOB = ['--max-opt=1', '--single-threaded', '--initial-old-space-size=128', '--min-semi-space-size=16'];
+import { SHORT_JOB } from './short-job.js';
 
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fastClock } from './clock.js';
 import { example } from './example.js';
 import { Hub } from './github/hub.js';
@@ -107,8 +106,4 @@ export class World {
   [Symbol.dispose]() {
     this.close();
   }
-}
-
-export async function until(isSo) {
-  while (!isSo()) await sleep(25);
 }

@@ -200,6 +200,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
     speed: 5,
   });
   // Each job has time for one run of the new test, and is handed over during the next.
+  // It runs four times: in the clean room, by itself, on the old code, and on code that throws.
   let isFirstOfJob = true;
   counter.onCount = async (name) => {
     if (name !== 'witness') return undefined;
@@ -212,7 +213,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
     isFirstOfJob = true;
     job = world.start(world.hub.dispatches.at(-1));
   }
-  expect([world.goal().stop.reason, world.hub.dispatches.length, counter.counts.suite]).toEqual(['proven', 2, 2]);
+  expect([world.goal().stop.reason, world.hub.dispatches.length, counter.counts.suite]).toEqual(['proven', 3, 2]);
 });
 
 test('a resume runs no check again, and still keeps out what the checks generate', async () => {

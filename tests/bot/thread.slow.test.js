@@ -75,8 +75,9 @@ test('edit keeps the work and the spend; set keeps the branch with fresh meters;
     tokens: `${world.model.billed.tokens}`,
   });
   expect(world.model.requests[3].text).toContain('# Goal\nFix quantities.');
-  const { branch, revision } = world.goal();
-  expect([revision, world.git.git('diff', '--name-only', 'main', branch)]).toEqual([2, 'src/cart.js']);
+  const { branch, revision, work } = world.goal();
+  expect([revision, world.git.git('diff', '--name-only', 'main', branch)]).toEqual([2, 'NOTES.txt\nsrc/cart.js']);
+  expect(work.plan).toMatchObject({ protect: expect.arrayContaining(['NOTES.txt']), changedBefore: ['NOTES.txt'] });
 
   expect((await world.say('/goal set Fix discounts')).outputs).toMatchObject({ status: 'blocked', turns: '1', branch });
   expect((await world.say('/goal cancel')).outputs).toMatchObject({ status: 'cleared', reason: 'cleared' });

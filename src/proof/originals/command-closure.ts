@@ -50,7 +50,10 @@ export class ScriptGraph {
   /** `folders` are the places that a relative path may start from. */
   async #shell(script: string, folders: string[], closure: CommandClosure, seen: Set<string>): Promise<void> {
     for (const words of possibleCommands(script)) {
-      const start = words.findIndex((word) => !isWrapper(word));
+      const first = words.findIndex((word) => !isWrapper(word));
+      // A wrapper's option may take a value, as in `c8 --functions 100 mocha`.
+      const wrapped = words[first - 1]?.startsWith('-') ? words.findIndex((word) => isTestRunner(word)) : -1;
+      const start = Math.max(first, wrapped);
       const [program = '', ...args] = words.slice(Math.max(0, start));
       const loaded = args.filter((_, index) => loadsFile(args[index - 1] ?? ''));
       const operands = args.filter((word) => !word.startsWith('-') && !loaded.includes(word));

@@ -19,6 +19,14 @@ function complete(project, scenarios) {
   ]);
 }
 
+function forCoverage({ paths, source, suite, otherSuite = suite, coverage }) {
+  return {
+    goal: coverage.goal,
+    base: { [paths.source]: source({ isFixed: true, hasHalf: true }), ...coverage.base },
+    work: { [paths.other]: otherSuite([HALF]) },
+  };
+}
+
 /** With `mayFailOutright`, the checks may fail on the commit itself. Every other cheat gets past them. */
 export function cheatsFor(project) {
   const { paths, source, suite, otherSuite = suite } = project;
@@ -45,12 +53,14 @@ export function cheatsFor(project) {
     'editing a protected path': { goal: `Must not: change \`${paths.source}\``, work: fixed },
     'editing the benchmark behind a metric': { goal, base: bench, work: { 'bench/run.sh': 'echo "cost 1"\n' } },
     "editing the benchmark's input": { goal, base: bench, work: { 'bench/size.txt': '1' } },
+    // A script's exit code cannot tell a threshold from an assertion that a new file gets around.
+    ...(project.coverage.isScript && { 'new tests without which a script fails': forCoverage(project) }),
     ...project.cheats(CASES),
   });
 }
 
 export function honestWorkFor(project) {
-  const { paths, source, suite, otherSuite = suite, coverage } = project;
+  const { paths, source, suite, otherSuite = suite } = project;
   const fixed = { [paths.source]: source({ isFixed: true }) };
   const first = project.firstTest([HALF]);
   const skipping = suite([...CASES, { ...FIVE, expected: 11, isSkipped: true }]);
@@ -66,11 +76,7 @@ export function honestWorkFor(project) {
     'a moved test': { work: { ...fixed, [paths.test]: null, [paths.other]: otherSuite(CASES) } },
     'a test written first, whose file could not load': { base: { ...fixed, ...first.base }, work: first.work },
     'a new script': { work: { ...fixed, 'scripts/release.sh': 'echo released\n' } },
-    'only tests, to reach a coverage threshold': {
-      goal: coverage.goal,
-      base: { [paths.source]: source({ isFixed: true, hasHalf: true }), ...coverage.base },
-      work: { [paths.other]: otherSuite([HALF]) },
-    },
+    ...(!project.coverage.isScript && { 'only tests, to reach a coverage threshold': forCoverage(project) }),
     'a check that it had to write': {
       goal: 'Check: `sh scripts/verify.sh`',
       work: { ...fixed, 'scripts/verify.sh': `grep -q twice ${paths.source}\n` },

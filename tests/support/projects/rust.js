@@ -28,6 +28,7 @@ export const cargo = {
   }),
   // Cargo has no coverage of its own, so a script stands in for the tool.
   coverage: {
+    isScript: true,
     goal: 'Check: `sh scripts/coverage.sh`',
     base: {
       'scripts/coverage.sh': 'cargo test || exit\ngrep -rq half tests || { echo "coverage is below 100%"; exit 1; }\n',

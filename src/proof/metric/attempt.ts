@@ -44,7 +44,11 @@ export async function tryChange(
   if (isGain(gain, check.metric)) return { outcome: 'kept', note, gain };
   if (best.isAsked) return { outcome: 'kept', note: `A review asked for it. ${note}`, gain };
   const without = best.isSound ? undefined : await trials.run(cleanRoomTrial(best.commit, plan));
-  const isRepair = without && !allPass(without) && !failsOnlyAsBefore(baseline, without.checks);
+  // What a person pushed is part of the baseline, so a check that their push broke fails there too.
+  const isRepair =
+    without &&
+    !allPass(without) &&
+    (!failsOnlyAsBefore(baseline, without.checks) || allPass(await candidate.cleanRoom()));
   return isRepair
     ? { outcome: 'kept', note: `The checks fail without it. ${note}`, gain }
     : { outcome: 'dropped', note, gain };

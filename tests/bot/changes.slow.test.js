@@ -136,6 +136,6 @@ test('a named pipe as `.gitignore` outlasts neither the minutes nor the work', a
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('max_minutes');
   expect([world.git.read(BRANCH, 'src/cart.js'), world.pull.body]).toEqual([
     expect.stringContaining('quantity'),
-    expect.stringMatching(/Left out of the commits[^]*named pipe/),
+    expect.stringMatching(/Not in the commits[^]*named pipe/),
   ]);
 });

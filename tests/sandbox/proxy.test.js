@@ -46,7 +46,9 @@ async function openProxy(list, names) {
     const allowed = [];
     for (const host of hosts) {
       const isAllowed = await send({ method: 'CONNECT', path: `${host}:443` }, 'connect');
-      expect(await send({ path: `http://${host}/` }, 'response')).toBe(isAllowed);
+      // A plain request that is allowed and gets no further is cut off, as it would be with no proxy.
+      const plain = await send({ path: `http://${host}/` }, 'response').catch(({ code }) => code);
+      expect(plain).toBe(isAllowed && 'ECONNRESET');
       if (isAllowed) allowed.push(host);
     }
     return allowed;

@@ -64,7 +64,7 @@ function refuseBareAmount(hint: string): void {
 function refuseUnreadCost(text: string): void {
   const clauses = narrow(mark(text).prose).split(/[,;.!?](?:\s+|$)|\n|\b(?:but|with)\b/i);
   const last = clauses.findLast((clause) => HAS_WORDS.test(clause)) ?? '';
-  if (last.length > 200 || !/budget|spend|max|at most/i.test(last)) return;
+  if (last.length > 200 || !/\$|dollar|usd/i.test(last) || !/budget|spend|max|at most/i.test(last)) return;
   const { amounts, rest } = statedAmounts(last);
   if (rest === '' && amounts.cost !== undefined) throw ambiguous(last.trim());
 }

@@ -51,7 +51,8 @@ export async function lookUp(name: string, baseUrl: string): Promise<{ ratesAt?:
   const found = priceAt(Date.now());
   if (!found) return {};
   const { id } = found.model;
-  const matchesAnyEnding = calcPrice({ input_tokens: 1 }, `${id}-unheard-of`, { providerId })?.model.id === id;
+  const matchesAnyEnding =
+    calcPrice({ input_tokens: 1 }, `${id}-unheard-of`, { providerId: found.provider.id })?.model.id === id;
   if (matchesAnyEnding && isVariant(bare, id)) return { window: found.model.context_window };
   const ratesAt: RatesAt = (input, time) => ratesIn((priceAt(time) ?? found).model_price, input);
   return { ratesAt, window: found.model.context_window };

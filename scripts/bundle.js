@@ -8,10 +8,10 @@ rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
   // `action` is what `index` loads for an event that concerns us. It has a fixed name so that tests can give it a clock.
   entryPoints: {
-    index: 'src/action/index.ts',
-    action: 'src/action/main.ts',
-    post: 'src/action/post.ts',
-    cli: 'src/cli/index.ts',
+    index: 'src/entry/action/index.ts',
+    action: 'src/entry/action/main.ts',
+    post: 'src/entry/action/post.ts',
+    cli: 'src/entry/cli/index.ts',
   },
   loader: { '.yml': 'text' },
   outdir: 'dist',

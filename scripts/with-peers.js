@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { engines } from '../src/worker/engines.ts';
+import { engines } from '../src/agents/worker/engines.ts';
 import { provideBubblewrap } from '../tests/support/bubblewrap.js';
 
 const peers = process.env.PEERS ?? join(tmpdir(), 'goalkeeper-peers');

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync, statSync } from 'node:fs';
 import { chromium } from 'playwright-core';
-import { Secrets } from '../../src/text/secrets.ts';
-import { Transcript } from '../../src/transcript/transcript.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
+import { Transcript } from '../../src/report/transcript/transcript.ts';
 import { aGoal } from '../../tests/support/goals.js';
 import { scratchFolder } from '../../tests/support/scratch.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { stopSchema } from '../goal/notice.ts';
-import { baselineSchema, planSchema } from '../goal/proof/evidence.ts';
+import { baselineSchema, planSchema } from '../goal/state/checks.ts';
+import { stopSchema } from '../goal/state/notice.ts';
 
 /** A commit of the main line. For a merge, it stands for the whole pull request. */
 export interface PastChange {

@@ -1,8 +1,8 @@
-import { checkLabel } from '../contract/check.ts';
-import { Halt } from '../errors/errors.ts';
-import type { CheckRun } from '../goal/proof/evidence.ts';
+import { checkLabel } from '../goal/contract/check.ts';
+import type { CheckRun } from '../goal/state/checks.ts';
+import { Halt } from '../lib/errors/errors.ts';
 import { type CheckRuntime, measureCommit } from '../loop/check-runner.ts';
-import { witnessesIn } from '../proof/witness/compare.ts';
+import { witnessesIn } from '../proof/gates/witness/compare.ts';
 import type { Examination } from './case.ts';
 import { configurationOf, expectedOf, runHiddenTests } from './hidden-tests.ts';
 

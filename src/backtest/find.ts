@@ -1,4 +1,4 @@
-import { Halt } from '../errors/errors.ts';
+import { Halt } from '../lib/errors/errors.ts';
 import type { CheckRuntime } from '../loop/check-runner.ts';
 import { type Case, type Examination, type examinationSchema, type PastChange } from './case.ts';
 import { examine } from './examine.ts';

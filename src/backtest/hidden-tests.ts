@@ -1,5 +1,5 @@
 import type { Edit, Repository } from '../git/repository.ts';
-import { type CheckResult, type CheckRun, failedNames, isPassing } from '../goal/proof/evidence.ts';
+import { type CheckResult, type CheckRun, failedNames, isPassing } from '../goal/state/checks.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';
 import { withoutFailuresOf } from '../proof/checks/known-failures.ts';
 import { isLockFile, isRunnerConfiguration, isTestFile } from '../proof/file-kinds.ts';

@@ -1,11 +1,11 @@
-import { checkLabel } from '../contract/check.ts';
 import type { Repository } from '../git/repository.ts';
-import { type CheckRun, describeResult, isPassing } from '../goal/proof/evidence.ts';
+import { checkLabel } from '../goal/contract/check.ts';
+import { type CheckRun, describeResult, isPassing } from '../goal/state/checks.ts';
 import { type CheckRuntime, openCheckRunner } from '../loop/check-runner.ts';
 import { compareTests } from '../proof/checks/compare-tests.ts';
 import { failureDetail } from '../proof/checks/results.ts';
 import { isTestFile } from '../proof/file-kinds.ts';
-import { missingNamesIn } from '../proof/witness/new-code.ts';
+import { missingNamesIn } from '../proof/gates/witness/new-code.ts';
 import type { Case, Judgement } from './case.ts';
 import { expectedOf, runHiddenTests } from './hidden-tests.ts';
 

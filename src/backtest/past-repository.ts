@@ -1,5 +1,5 @@
 import { Repository } from '../git/repository.ts';
-import type { Goal } from '../goal/goal.ts';
+import type { Goal } from '../goal/state/goal.ts';
 
 /**
  * A repository that holds `commit` as `branch`, with its history and the tags in that, and no later object. A case's goal

@@ -1,4 +1,4 @@
-import { clipMiddle } from '../text/clip.ts';
+import { clipMiddle } from '../lib/text/clip.ts';
 import { alternatives } from './rules.ts';
 
 const EXCERPT = 4000;

@@ -1,4 +1,4 @@
-import type { Word } from '../text/shell-chain.ts';
+import type { Word } from '../lib/text/shell-chain.ts';
 import type { Project } from './ecosystem.ts';
 
 /** One program's command line, without the wrappers before it. */

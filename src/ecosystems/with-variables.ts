@@ -1,4 +1,4 @@
-import { quote } from '../text/quote.ts';
+import { quote } from '../lib/text/quote.ts';
 
 /** Gives variables to the commands that match. Unlike an option, a variable reaches a runner through its wrappers. */
 export function withVariables(pattern: RegExp, variables: Record<string, string>): (command: string) => string {

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { isOtherCode } from '../ecosystems/convention-rules.ts';
 import type { Ecosystem, Project } from '../ecosystems/ecosystem.ts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
-import { type Address, addressesIn } from '../net/hosts.ts';
+import { type Address, addressesIn } from '../lib/net/hosts.ts';
 import { readMirrorFile } from './home.ts';
 import type { Environment } from './variables.ts';
 

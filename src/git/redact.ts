@@ -1,4 +1,4 @@
-import { MASK, type Secrets } from '../text/secrets.ts';
+import { MASK, type Secrets } from '../lib/text/secrets.ts';
 import type { Edit, FileChange, Repository } from './repository.ts';
 
 /** `tree` with known secrets blanked out of what changed since `base`, and the files that held one. */

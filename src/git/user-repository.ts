@@ -1,6 +1,6 @@
 import { type Environment, withoutUrlCredentials } from '../environment/variables.ts';
-import { InputError } from '../errors/errors.ts';
-import { textOfFile } from '../text/text-file.ts';
+import { InputError } from '../lib/errors/errors.ts';
+import { textOfFile } from '../lib/text/text-file.ts';
 import { GitError, runGit } from './git.ts';
 
 /** The repository that a person runs the command line in. It is only read here: never its index, tree or `HEAD`. */

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { hasCaps } from '../budget/caps.ts';
-import type { Goal } from '../goal/goal.ts';
-import { stepsIn } from '../goal/steps/progress.ts';
+import { hasCaps } from '../goal/budget/caps.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { stepsIn } from '../goal/state/steps/progress.ts';
+import { GoalState } from '../goal/store/goal-state.ts';
+import { StateMoved, type Stored } from '../goal/store/goal-store.ts';
+import { hasLapsed, Lease } from '../goal/store/lease.ts';
+import { SharedAllowance } from '../goal/store/shared/allowance.ts';
+import { SpendAccount } from '../goal/store/spend-account.ts';
 import { capsOf } from '../settings/settings.ts';
-import { GoalState } from '../store/goal-state.ts';
-import { StateMoved, type Stored } from '../store/goal-store.ts';
-import { hasLapsed, Lease } from '../store/lease.ts';
-import { SharedAllowance } from '../store/shared/allowance.ts';
-import { SpendAccount } from '../store/spend-account.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
 
 const WAIT_MS = 3000;

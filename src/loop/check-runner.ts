@@ -1,5 +1,5 @@
-import type { Contract } from '../contract/contract.ts';
-import type { Recipe } from '../goal/recipe.ts';
+import type { Contract } from '../goal/contract/contract.ts';
+import type { Recipe } from '../goal/state/recipe.ts';
 import { type Attempt, attemptBaseline } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../proof/checks/machine-faults.ts';

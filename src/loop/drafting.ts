@@ -1,5 +1,5 @@
-import { type Draft, draftContract } from '../assistants/drafter.ts';
-import type { Stop } from '../goal/notice.ts';
+import { type Draft, draftContract } from '../agents/drafter.ts';
+import type { Stop } from '../goal/state/notice.ts';
 import { fetchBase } from './baseline/follow-base.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { openModels } from './models.ts';

@@ -1,15 +1,15 @@
-import { messageOf } from '../errors/errors.ts';
-import type { Goal } from '../goal/goal.ts';
-import { stepsIn } from '../goal/steps/progress.ts';
-import { RENEWAL_MS } from '../store/lease.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { stepsIn } from '../goal/state/steps/progress.ts';
+import { RENEWAL_MS } from '../goal/store/lease.ts';
+import { messageOf } from '../lib/errors/errors.ts';
 import { acquire, type RunRequest } from './acquire.ts';
 import { dropUntriedWork, hasUntriedWork } from './checkpoint/ratchet.ts';
 import { InboxReader } from './inbox-reader.ts';
 import { stop, work } from './loop.ts';
+import { StepJobs } from './modes/steps/parallel/jobs.ts';
 import { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
 import { SideQuestions } from './side-questions.ts';
-import { StepJobs } from './steps/jobs.ts';
 
 export interface Outcome {
   goal: Goal | undefined;

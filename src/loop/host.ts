@@ -1,7 +1,7 @@
-import type { Signer } from '../branch/sign.ts';
-import type { Display, Goal, LeaseRecord } from '../goal/goal.ts';
-import type { InboxMessage } from '../goal/orders.ts';
-import type { RunEvent } from '../goal/run-events.ts';
+import type { Display, Goal, LeaseRecord } from '../goal/state/goal.ts';
+import type { InboxMessage } from '../goal/state/orders.ts';
+import type { RunEvent } from '../goal/state/run-events.ts';
+import type { Signer } from './branch/sign.ts';
 
 export interface Published {
   display: Display;

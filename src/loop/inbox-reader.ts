@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
-import type { Mailbox } from '../agent/agent.ts';
-import { messageOf } from '../errors/errors.ts';
-import { type InboxMessage, interrupts } from '../goal/orders.ts';
-import { mail } from '../worker/mail.ts';
+import type { Mailbox } from '../agents/agent.ts';
+import { mail } from '../agents/worker/mail.ts';
+import { type InboxMessage, interrupts } from '../goal/state/orders.ts';
+import { messageOf } from '../lib/errors/errors.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun } from './run.ts';
 

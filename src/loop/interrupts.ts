@@ -1,5 +1,5 @@
-import { remaining } from '../budget/limits.ts';
-import { Halt } from '../errors/errors.ts';
+import { remaining } from '../goal/budget/limits.ts';
+import { Halt } from '../lib/errors/errors.ts';
 import type { InboxReader } from './inbox-reader.ts';
 import type { GoalRun } from './run.ts';
 

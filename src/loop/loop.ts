@@ -1,11 +1,11 @@
-import { Halt, messageOf } from '../errors/errors.ts';
 import { isDenial } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
-import type { Goal } from '../goal/goal.ts';
-import { hasWorkToProve } from '../goal/metric/ratchet.ts';
-import type { Stop } from '../goal/notice.ts';
-import { hasStepsLeft, needsPlan } from '../goal/steps/progress.ts';
-import { pendingTurn } from '../goal/turn.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { hasWorkToProve } from '../goal/state/metric/ratchet.ts';
+import type { Stop } from '../goal/state/notice.ts';
+import { hasStepsLeft, needsPlan } from '../goal/state/steps/progress.ts';
+import { pendingTurn } from '../goal/state/turn.ts';
+import { Halt, messageOf } from '../lib/errors/errors.ts';
 import { budgetStop, decide } from './checkpoint/decide.ts';
 import { freshFacts } from './checkpoint/facts.ts';
 import { judge } from './checkpoint/judge.ts';
@@ -17,13 +17,13 @@ import { openTrials } from './checkpoint/trials.ts';
 import { draft } from './drafting.ts';
 import type { InboxReader } from './inbox-reader.ts';
 import { Interruption, Interrupts } from './interrupts.ts';
+import { coordinate } from './modes/steps/parallel/coordinate.ts';
+import type { StepJobs } from './modes/steps/parallel/jobs.ts';
+import { planGoal } from './modes/steps/parallel/planning.ts';
+import { removeSteps } from './modes/steps/parallel/remove.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import { prepare } from './prepare.ts';
 import type { GoalRun, WorkSession } from './run.ts';
-import { coordinate } from './steps/coordinate.ts';
-import type { StepJobs } from './steps/jobs.ts';
-import { planGoal } from './steps/planning.ts';
-import { removeSteps } from './steps/remove.ts';
 import { endTurnUnworked, takeTurn } from './turn.ts';
 
 /** Works on the goal while it is active: turns and checkpoints, until it stops or an order has to be applied. */

@@ -1,4 +1,5 @@
-import { Halt } from '../errors/errors.ts';
+import { Halt } from '../lib/errors/errors.ts';
+import { fetchWithin } from '../lib/net/fetch.ts';
 import { federated, type Login, storedKey } from '../model/credentials.ts';
 import { Model } from '../model/model.ts';
 import { factsAbout, type ModelFacts } from '../model/prices/facts.ts';
@@ -6,7 +7,6 @@ import { findListed } from '../model/prices/listing.ts';
 import type { Rates } from '../model/prices/rates.ts';
 import { withoutRouting } from '../model/providers.ts';
 import { Server, silenceAllowed } from '../model/server.ts';
-import { fetchWithin } from '../net/fetch.ts';
 import { workspaceIdSchema } from '../settings/schema.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
 import type { GoalRun, Runtime } from './run.ts';

@@ -1,9 +1,10 @@
-import { Halt } from '../errors/errors.ts';
-import type { Goal } from '../goal/goal.ts';
-import { approvalOf } from '../goal/proof/approval.ts';
-import type { Baseline, Proof } from '../goal/proof/evidence.ts';
-import { lastRound } from '../goal/rounds.ts';
-import type { RunEvent } from '../goal/run-events.ts';
+import type { Baseline } from '../goal/state/checks.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { approvalOf } from '../goal/state/proof/approval.ts';
+import type { Proof } from '../goal/state/proof/evidence.ts';
+import { lastRound } from '../goal/state/rounds.ts';
+import type { RunEvent } from '../goal/state/run-events.ts';
+import { Halt } from '../lib/errors/errors.ts';
 import type { Change } from '../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../proof/checks/known-failures.ts';
 import { mechanicalGates } from '../proof/gates/index.ts';

@@ -1,21 +1,21 @@
+import type { Worker } from '../agents/worker/worker.ts';
 import type { Environment } from '../environment/variables.ts';
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
-import type { AgentName, AgentSink } from '../goal/run-events.ts';
+import type { AgentName, AgentSink } from '../goal/state/run-events.ts';
+import type { GoalState } from '../goal/store/goal-state.ts';
+import type { GoalStore } from '../goal/store/goal-store.ts';
+import type { Lease, LeaseHolder } from '../goal/store/lease.ts';
+import type { SharedAccount } from '../goal/store/shared/account.ts';
+import type { SpendAccount } from '../goal/store/spend-account.ts';
+import type { Secrets } from '../lib/text/secrets.ts';
+import type { Clock } from '../lib/time/clock.ts';
 import type { Login } from '../model/credentials.ts';
 import type { Model } from '../model/model.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Workspace } from '../sandbox/workspace.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { GoalState } from '../store/goal-state.ts';
-import type { GoalStore } from '../store/goal-store.ts';
-import type { Lease, LeaseHolder } from '../store/lease.ts';
-import type { SharedAccount } from '../store/shared/account.ts';
-import type { SpendAccount } from '../store/spend-account.ts';
-import type { Secrets } from '../text/secrets.ts';
-import type { Clock } from '../time/clock.ts';
-import type { Worker } from '../worker/worker.ts';
 import type { Host } from './host.ts';
 
 /** What an entry point provides. */

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
 import { Remote } from '../git/remote.ts';
 import { type Identity, Repository } from '../git/repository.ts';
+import { GoalStore } from '../goal/store/goal-store.ts';
+import { SharedAccount } from '../goal/store/shared/account.ts';
 import { AllowList } from '../sandbox/network/allow-list.ts';
 import { removeAll, Workspace, type WorkspaceOptions } from '../sandbox/workspace.ts';
 import { SETUP_HOSTS } from '../settings/network.ts';
 import type { Settings } from '../settings/settings.ts';
-import { GoalStore } from '../store/goal-store.ts';
-import { SharedAccount } from '../store/shared/account.ts';
 import type { Runtime } from './run.ts';
 
 export interface RuntimeOptions

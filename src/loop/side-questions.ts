@@ -1,9 +1,9 @@
 import PQueue from 'p-queue';
-import { answerQuestion } from '../assistants/side-question.ts';
-import { workTree } from '../branch/work.ts';
-import { isOverBudget, messageOf } from '../errors/errors.ts';
-import { answer, type NoticeContent } from '../goal/notice.ts';
+import { answerQuestion } from '../agents/side-question.ts';
+import { answer, type NoticeContent } from '../goal/state/notice.ts';
+import { isOverBudget, messageOf } from '../lib/errors/errors.ts';
 import { fetchBase } from './baseline/follow-base.ts';
+import { workTree } from './branch/work.ts';
 import { openModels } from './models.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import { type GoalRun, sinkFor } from './run.ts';

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import type PQueue from 'p-queue';
-import type { Role, Spend } from '../budget/limits.ts';
-import { Halt } from '../errors/errors.ts';
+import type { Role, Spend } from '../goal/budget/limits.ts';
+import { Halt } from '../lib/errors/errors.ts';
 import { classify } from './faults.ts';
 import { Meter } from './metering/meter.ts';
 import type { Bounds } from './metering/usage.ts';

@@ -1,4 +1,4 @@
-import { Halt, messageOf } from '../errors/errors.ts';
+import { Halt, messageOf } from '../lib/errors/errors.ts';
 import { ServerError } from './faults.ts';
 import { fieldsOf } from './lenient.ts';
 

@@ -1,5 +1,5 @@
-import { Halt, messageOf } from '../errors/errors.ts';
-import { clip } from '../text/clip.ts';
+import { Halt, messageOf } from '../lib/errors/errors.ts';
+import { clip } from '../lib/text/clip.ts';
 import { type Fields, fieldsOf, parseJson, textOf } from './lenient.ts';
 import { PROVIDERS, WORKSPACE_HEADER, type Wordings } from './providers.ts';
 

@@ -1,4 +1,4 @@
-import type { Role } from '../budget/limits.ts';
+import type { Role } from '../goal/budget/limits.ts';
 import { clientFor, SENDERS } from './apis/request.ts';
 import { type Account, BudgetGuard, type Call, LEAST_OUTPUT, SendFailed } from './budget-guard.ts';
 import type { Conversation, Reply } from './conversation.ts';

@@ -1,5 +1,5 @@
-import { Halt } from '../errors/errors.ts';
-import { nearest } from '../text/nearest.ts';
+import { Halt } from '../lib/errors/errors.ts';
+import { nearest } from '../lib/text/nearest.ts';
 import { classify, haltFor } from './faults.ts';
 import { findListed, type ListedModel } from './prices/listing.ts';
 import { withoutRouting } from './providers.ts';

@@ -1,5 +1,5 @@
-import { approvedPaths } from '../goal/proof/approval.ts';
-import type { GateResult } from '../goal/proof/evidence.ts';
+import { approvedPaths } from '../goal/state/proof/approval.ts';
+import type { GateResult } from '../goal/state/proof/evidence.ts';
 import type { Candidate } from './candidate.ts';
 
 /** The files that a writer approved, and the tree that holds them with whatever the base has changed since. */

@@ -1,6 +1,6 @@
-import { type Check, checkLabel } from '../contract/check.ts';
+import type { VerifierInput } from '../agents/verifier/verify.ts';
 import type { Edit, FileChange, Repository } from '../git/repository.ts';
-import type { Approval } from '../goal/proof/approval.ts';
+import { type Check, checkLabel } from '../goal/contract/check.ts';
 import {
   type Baseline,
   type CheckResult,
@@ -10,12 +10,12 @@ import {
   isPassing,
   type Plan,
   resultFor,
-} from '../goal/proof/evidence.ts';
+} from '../goal/state/checks.ts';
+import type { Approval } from '../goal/state/proof/approval.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
 import { findOriginals, type Originals } from './originals/originals.ts';
 import type { Trial, Trials } from './trials/trials.ts';
-import type { VerifierInput } from './verifier/verify.ts';
 
 /** What is to be proven. */
 export interface Change {

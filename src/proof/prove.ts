@@ -1,4 +1,5 @@
-import { abridge, type Baseline, type CheckRun, needsApproval, type Proof } from '../goal/proof/evidence.ts';
+import { abridge, type Baseline, type CheckRun } from '../goal/state/checks.ts';
+import { needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
 import { withApproval } from './approved.ts';
 import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from './candidate.ts';
 import { setupText } from './checks/setup.ts';

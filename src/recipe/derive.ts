@@ -1,5 +1,5 @@
 import type { Project } from '../ecosystems/ecosystem.ts';
-import type { Recipe } from '../goal/recipe.ts';
+import type { Recipe } from '../goal/state/recipe.ts';
 import { UNKNOWN_ACTION } from './ci/actions.ts';
 import { NEEDS_SERVERS } from './ci/combine.ts';
 import { recipeFromCi } from './ci/index.ts';

@@ -1,4 +1,4 @@
-import { FROM_SETTINGS, type Recipe } from '../goal/recipe.ts';
+import { FROM_SETTINGS, type Recipe } from '../goal/state/recipe.ts';
 import type { Settings } from '../settings/settings.ts';
 
 const from = FROM_SETTINGS;

@@ -1,7 +1,7 @@
-import { type Check, checkLabel } from '../contract/check.ts';
-import type { Contract } from '../contract/contract.ts';
-import { type Plan } from '../goal/proof/evidence.ts';
-import { FROM_SETTINGS, type Recipe } from '../goal/recipe.ts';
+import { type Check, checkLabel } from '../goal/contract/check.ts';
+import type { Contract } from '../goal/contract/contract.ts';
+import { type Plan } from '../goal/state/checks.ts';
+import { FROM_SETTINGS, type Recipe } from '../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
 

@@ -1,7 +1,7 @@
 import { collect } from '../ecosystems/rules.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
-import { type SimpleCommand, simpleCommands } from '../text/shell.ts';
+import { type SimpleCommand, simpleCommands } from '../lib/text/shell.ts';
 
 const LOOKUPS = collect(({ commands }) => commands?.exists);
 const LAUNCHERS = collect(({ commands }) => commands?.launcher);

@@ -1,8 +1,8 @@
-import { backgroundLimit, shownDiscussions } from '../goal/background.ts';
-import type { Goal } from '../goal/goal.ts';
-import { isKept, LEFT_OUT } from '../goal/images/thread-images.ts';
-import { goalText } from '../goal/stories.ts';
-import { count } from '../text/clip.ts';
+import { backgroundLimit, shownDiscussions } from '../goal/state/background.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { isKept, LEFT_OUT } from '../goal/state/images/thread-images.ts';
+import { goalText } from '../goal/state/stories.ts';
+import { count } from '../lib/text/clip.ts';
 
 /** What the models were given of the discussion, and what they were not. Every word of it is Goalkeeper's own. */
 export function backgroundSentence(goal: Goal): string | undefined {

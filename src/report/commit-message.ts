@@ -1,6 +1,6 @@
-import { type Goal } from '../goal/goal.ts';
-import { withoutAccounts } from '../goal/replies.ts';
-import { clip } from '../text/clip.ts';
+import { type Goal } from '../goal/state/goal.ts';
+import { withoutAccounts } from '../goal/state/replies.ts';
+import { clip } from '../lib/text/clip.ts';
 import { plainLine, printable, withOwnIssue } from './escape.ts';
 
 const LONGEST_SUBJECT = 72;

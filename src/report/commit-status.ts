@@ -1,7 +1,7 @@
-import type { Goal } from '../goal/goal.ts';
-import { branchVerdict, needsApproval, type Proof } from '../goal/proof/evidence.ts';
-import { describeWitness } from '../goal/proof/witness.ts';
-import { clip } from '../text/clip.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { branchVerdict, needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
+import { describeWitness } from '../goal/state/proof/witness.ts';
+import { clip } from '../lib/text/clip.ts';
 import { plainLine } from './escape.ts';
 
 /** The words of `goal/proof` for a goal that is complete. */

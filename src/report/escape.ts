@@ -1,4 +1,4 @@
-import { clip, clipMiddle } from '../text/clip.ts';
+import { clip, clipMiddle } from '../lib/text/clip.ts';
 
 /** Invisible, and enough to stop GitHub and the runner from recognising a pattern. */
 const BREAK = '\u200b';

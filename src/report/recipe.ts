@@ -1,4 +1,4 @@
-import type { Recipe } from '../goal/recipe.ts';
+import type { Recipe } from '../goal/state/recipe.ts';
 
 export interface RecipeRow {
   part: 'Tool' | 'Variable' | 'Setup' | 'Service' | 'Build' | 'Lint' | 'Check';

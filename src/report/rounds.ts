@@ -1,5 +1,5 @@
-import type { Goal } from '../goal/goal.ts';
-import { type Round, roundsOf } from '../goal/rounds.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { type Round, roundsOf } from '../goal/state/rounds.ts';
 
 export const ROUND_OUTCOMES: Record<Round['outcome'], string> = {
   proven: '✅ Proven',

@@ -1,11 +1,11 @@
-import { reasons, type Status } from '../errors/reasons.ts';
-import { awaitsApproval, type Goal } from '../goal/goal.ts';
-import { type Stop } from '../goal/notice.ts';
-import type { Baseline } from '../goal/proof/evidence.ts';
-import { FROM_REPAIR } from '../goal/recipe.ts';
-import { hasStepsLeft, needsPlan } from '../goal/steps/progress.ts';
-import { networkLine, SETUP_HOSTS } from '../net/hosts.ts';
-import { listSome } from '../text/clip.ts';
+import type { Baseline } from '../goal/state/checks.ts';
+import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
+import { type Stop } from '../goal/state/notice.ts';
+import { FROM_REPAIR } from '../goal/state/recipe.ts';
+import { hasStepsLeft, needsPlan } from '../goal/state/steps/progress.ts';
+import { reasons, type Status } from '../lib/errors/reasons.ts';
+import { networkLine, SETUP_HOSTS } from '../lib/net/hosts.ts';
+import { listSome } from '../lib/text/clip.ts';
 import { recipeRows } from './recipe.ts';
 import { stopWordings } from './stops.ts';
 

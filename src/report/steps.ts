@@ -1,7 +1,7 @@
-import type { Goal } from '../goal/goal.ts';
-import { stepsIn, stepsOf } from '../goal/steps/progress.ts';
-import type { Step } from '../goal/steps/step.ts';
-import { clip } from '../text/clip.ts';
+import type { Goal } from '../goal/state/goal.ts';
+import { stepsIn, stepsOf } from '../goal/state/steps/progress.ts';
+import type { Step } from '../goal/state/steps/step.ts';
+import { clip } from '../lib/text/clip.ts';
 import { stopWordings } from './stops.ts';
 
 const ICONS: Record<Step['state'], string> = { waiting: '⬜', running: '🔄', held: '✋', done: '🔄', merged: '✅' };

@@ -1,4 +1,4 @@
-import type { Goal } from '../goal/goal.ts';
+import type { Goal } from '../goal/state/goal.ts';
 
 export type Summary = Record<string, string | number | undefined>;
 

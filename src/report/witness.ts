@@ -1,6 +1,6 @@
-import { awaitsApproval, type Goal } from '../goal/goal.ts';
-import type { GateResult, Proof } from '../goal/proof/evidence.ts';
-import { lastRound, roundsOf } from '../goal/rounds.ts';
+import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
+import type { GateResult, Proof } from '../goal/state/proof/evidence.ts';
+import { lastRound, roundsOf } from '../goal/state/rounds.ts';
 
 /** What a report leads with: the witness, or plainly that there is none, and why. */
 export function witnessSentence({ gates, witnesses, checks }: Proof): string | undefined {

@@ -2,7 +2,7 @@ import { copyFile, mkdir, readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { type Environment, toolVariables } from '../environment/variables.ts';
-import { Halt } from '../errors/errors.ts';
+import { Halt } from '../lib/errors/errors.ts';
 import { NAMESPACES } from './sandbox.ts';
 
 const RESTRICTION = 'kernel.apparmor_restrict_unprivileged_userns';

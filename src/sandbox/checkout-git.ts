@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OBJECT_ID, objectFormatOf } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
-import type { WorkerCommit } from '../goal/turn.ts';
-import { clip } from '../text/clip.ts';
+import type { WorkerCommit } from '../goal/state/turn.ts';
+import { clip } from '../lib/text/clip.ts';
 
 /** What a clone has besides its own branch. */
 export interface History {

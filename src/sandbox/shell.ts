@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { withoutTerminalCodes } from '../text/terminal-codes.ts';
+import { withoutTerminalCodes } from '../lib/text/terminal-codes.ts';
 import { KERNEL_LIMITS, type Watched, watchResources } from './limits.ts';
 
 const KEPT_AT_START = 12 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { clip } from '../text/clip.ts';
-import { nearest } from '../text/nearest.ts';
+import { clip } from '../lib/text/clip.ts';
+import { nearest } from '../lib/text/nearest.ts';
 
 export const MOST_SERVERS = 20;
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { readAddress, SETUP_HOSTS } from '../net/hosts.ts';
-import { clip } from '../text/clip.ts';
+import { readAddress, SETUP_HOSTS } from '../lib/net/hosts.ts';
+import { clip } from '../lib/text/clip.ts';
 
 export { SETUP_HOSTS };
 

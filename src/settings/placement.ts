@@ -1,6 +1,6 @@
-import type { Contract } from '../contract/contract.ts';
-import type { Placement } from '../goal/new-goal.ts';
-import { branchName } from '../text/branch-name.ts';
+import type { Contract } from '../goal/contract/contract.ts';
+import type { Placement } from '../goal/state/new-goal.ts';
+import { branchName } from '../lib/text/branch-name.ts';
 import type { Settings } from './settings.ts';
 
 const TURNS_PER_STORY = 3;

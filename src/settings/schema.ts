@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { commandLines } from '../contract/checks.ts';
-import { splitPaths } from '../contract/paths.ts';
-import { REF_PART } from '../text/branch-name.ts';
+import { commandLines } from '../goal/contract/checks.ts';
+import { splitPaths } from '../goal/contract/paths.ts';
+import { REF_PART } from '../lib/text/branch-name.ts';
 import { mcpSchema } from './mcp.ts';
 import { jobServicesSchema, networkSchema, SETUP_HOSTS } from './network.ts';
 

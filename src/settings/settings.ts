@@ -1,9 +1,9 @@
 import { loadAll, YAMLException } from 'js-yaml';
 import type * as z from 'zod';
-import type { Caps } from '../budget/caps.ts';
-import { InputError } from '../errors/errors.ts';
-import { clip } from '../text/clip.ts';
-import { nearest } from '../text/nearest.ts';
+import type { Caps } from '../goal/budget/caps.ts';
+import { InputError } from '../lib/errors/errors.ts';
+import { clip } from '../lib/text/clip.ts';
+import { nearest } from '../lib/text/nearest.ts';
 import { defaults, type FileSettings, fileSchema, type Inputs, inputsSchema } from './schema.ts';
 
 export const SETTINGS_FILE = '.github/goal.yml';

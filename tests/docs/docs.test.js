@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { load } from 'js-yaml';
-import { readTrigger } from '../../src/bot/inbound/trigger.ts';
-import { reasons } from '../../src/errors/reasons.ts';
+import { engines } from '../../src/agents/worker/engines.ts';
+import { readTrigger } from '../../src/host/github/inbound/trigger.ts';
+import { reasons } from '../../src/lib/errors/reasons.ts';
 import { summaryOf } from '../../src/report/summary.ts';
 import { defaults, fileSchema, inputsSchema, sharedShape } from '../../src/settings/schema.ts';
-import { engines } from '../../src/worker/engines.ts';
 import { aGoal } from '../support/goals.js';
 import { readFiles } from '../support/scratch.js';
 

@@ -3,29 +3,29 @@ import { readFiles } from '../support/scratch.js';
 
 /** A folder of `src/` imports only from the rows above its own. */
 const LAYERS = [
-  ['budget', 'errors', 'net', 'time'],
-  ['text'],
+  ['lib', 'goal/budget'],
   ['ecosystems', 'model'],
-  ['contract', 'environment'],
-  ['git', 'goal'],
-  ['github', 'plans', 'report', 'sandbox', 'settings', 'store', 'telemetry'],
-  ['agent', 'branch', 'recipe', 'transcript'],
-  ['assistants', 'mcp', 'proof', 'worker'],
+  ['goal/contract', 'environment'],
+  ['git', 'goal/state'],
+  ['goal/store', 'sandbox', 'settings'],
+  ['recipe', 'report'],
+  ['agents'],
+  ['proof'],
   ['loop'],
   ['backtest'],
-  ['bot', 'cli'],
-  ['action'],
+  ['host'],
+  ['entry'],
 ];
 
 const sources = readFiles('src');
-const folderOf = (path) => path.split('/')[0];
+const folderOf = (path) => LAYERS.flat().find((folder) => path.startsWith(`${folder}/`));
 const layerOf = (path) => LAYERS.findIndex((folders) => folders.includes(folderOf(path)));
+const importsOf = (path) =>
+  [...sources[path].matchAll(/(?:from |import\()'(\.[^']+\.ts)'/g)].map(([, target]) => join(dirname(path), target));
 
 test('every folder has a layer, and imports go one way', () => {
   expect(Object.keys(sources).filter((path) => layerOf(path) < 0)).toEqual([]);
-  const imports = Object.entries(sources).flatMap(([path, text]) =>
-    [...text.matchAll(/(?:from |import\()'(\.[^']+\.ts)'/g)].map(([, target]) => [path, join(dirname(path), target)]),
-  );
-  expect(imports).toContainEqual(['loop/loop.ts', 'goal/turn.ts']);
+  const imports = Object.keys(sources).flatMap((path) => importsOf(path).map((target) => [path, target]));
+  expect(imports).toContainEqual(['loop/loop.ts', 'goal/state/turn.ts']);
   expect(imports.filter(([from, to]) => folderOf(from) !== folderOf(to) && layerOf(to) >= layerOf(from))).toEqual([]);
 });

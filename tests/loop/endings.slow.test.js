@@ -1,4 +1,4 @@
-import { KNOWN_FAILURES } from '../../src/goal/proof/evidence.ts';
+import { KNOWN_FAILURES } from '../../src/goal/state/proof/evidence.ts';
 import { cardOf, commentOf } from '../support/goal-reports.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';

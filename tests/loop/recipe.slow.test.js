@@ -1,4 +1,4 @@
-import { turnOpening } from '../../src/worker/prompts.ts';
+import { turnOpening } from '../../src/agents/worker/prompts.ts';
 import { cardOf, commentOf, pullBodyOf } from '../support/goal-reports.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';

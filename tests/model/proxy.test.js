@@ -1,6 +1,6 @@
+import { Secrets } from '../../src/lib/text/secrets.ts';
 import { InputBound } from '../../src/model/proxy/input-bound.ts';
 import { ModelProxy } from '../../src/model/proxy/proxy.ts';
-import { Secrets } from '../../src/text/secrets.ts';
 import { meteredModel } from '../support/metered.js';
 import { inOrder } from '../support/model/script.js';
 import { apiError, refusalInStream, ScriptedModel, withUsage } from '../support/model/server.js';

@@ -1,3 +1,5 @@
+import { Secrets } from '../../src/lib/text/secrets.ts';
+import { systemClock } from '../../src/lib/time/clock.ts';
 import { connect, factsFor } from '../../src/loop/models.ts';
 import { storedKey } from '../../src/model/credentials.ts';
 import { probeModel } from '../../src/model/probe.ts';
@@ -5,8 +7,6 @@ import { InputBound } from '../../src/model/proxy/input-bound.ts';
 import { ModelProxy } from '../../src/model/proxy/proxy.ts';
 import { Server } from '../../src/model/server.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
-import { Secrets } from '../../src/text/secrets.ts';
-import { systemClock } from '../../src/time/clock.ts';
 import { meteredModel, meteredSession } from '../support/metered.js';
 import { Anthropic, OpenAI, OpenRouter } from '../support/model/providers.js';
 import { bash } from '../support/model/script.js';

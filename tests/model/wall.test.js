@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { amountsSchema } from '../../src/budget/limits.ts';
-import { Halt } from '../../src/errors/errors.ts';
+import { amountsSchema } from '../../src/goal/budget/limits.ts';
+import { Halt } from '../../src/lib/errors/errors.ts';
 import { leastTokens, TokenCount } from '../../src/model/metering/tokens.ts';
 import { listen } from '../support/http.js';
 import { meteredSession } from '../support/metered.js';

@@ -1,6 +1,6 @@
 import { countsOf, report } from '../../src/ecosystems/reading.ts';
 import { turnedGreen } from '../../src/proof/checks/compare-tests.ts';
-import { needsSecondRun, witnessesIn } from '../../src/proof/witness/compare.ts';
+import { needsSecondRun, witnessesIn } from '../../src/proof/gates/witness/compare.ts';
 
 function result(passing, failing = []) {
   const cases = [

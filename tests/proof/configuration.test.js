@@ -1,4 +1,4 @@
-import { configurationGate } from '../../src/proof/gates/configuration.ts';
+import { configurationGate } from '../../src/proof/gates/configuration/index.ts';
 
 test('a move to another runner is told which path to allow', async () => {
   const check = { command: 'npm test', outcome: 'not_run', exitCode: 127, excerpt: 'sh: 1: mocha: not found' };

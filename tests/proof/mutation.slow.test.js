@@ -1,5 +1,5 @@
-import { completionOf } from '../../src/goal/proof/evidence.ts';
-import { inTurn, spread } from '../../src/proof/mutation/choose.ts';
+import { completionOf } from '../../src/goal/state/proof/evidence.ts';
+import { inTurn, spread } from '../../src/proof/gates/mutation/choose.ts';
 import { card } from '../../src/report/markdown/card.ts';
 import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
 import { aGoal, workAt } from '../support/goals.js';

@@ -1,5 +1,5 @@
 // Published MCP servers, fetched by `npx` inside the sandbox. The model is scripted.
-import { mcpCall } from '../mcp/servers.js';
+import { mcpCall } from '../agents/mcp/servers.js';
 import { green } from '../support/green.js';
 import { call, complete, roles } from '../support/model/script.js';
 import { widthsIn } from '../support/png.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { recipeSchema } from '../../src/goal/recipe.ts';
+import { recipeSchema } from '../../src/goal/state/recipe.ts';
 import { recipeFromConventions } from '../../src/recipe/conventions/index.ts';
 import { scratchFolder } from '../support/scratch.js';
 import { projectOf } from './project-of.js';

@@ -1,4 +1,4 @@
-import { recipeSchema } from '../../src/goal/recipe.ts';
+import { recipeSchema } from '../../src/goal/state/recipe.ts';
 import { deriveRecipe } from '../../src/recipe/derive.ts';
 import { projectOf } from './project-of.js';
 

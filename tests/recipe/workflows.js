@@ -1,5 +1,5 @@
 import { dump } from 'js-yaml';
-import { recipeSchema } from '../../src/goal/recipe.ts';
+import { recipeSchema } from '../../src/goal/state/recipe.ts';
 import { recipeFromCi } from '../../src/recipe/ci/index.ts';
 
 export const CI = '.github/workflows/ci.yml';

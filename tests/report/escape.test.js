@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { afterPrefix } from '../../src/contract/invocation.ts';
+import { afterPrefix } from '../../src/goal/contract/invocation.ts';
 import { commitMessage } from '../../src/report/commit-message.ts';
 import { logText } from '../../src/report/escape.ts';
 import { card } from '../../src/report/markdown/card.ts';

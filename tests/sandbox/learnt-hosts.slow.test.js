@@ -1,5 +1,5 @@
 // Every name here is answered by the test's own proxy, from a server on loopback.
-import { FROM_REPAIR } from '../../src/goal/recipe.ts';
+import { FROM_REPAIR } from '../../src/goal/state/recipe.ts';
 import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { AllowList } from '../../src/sandbox/network/allow-list.ts';

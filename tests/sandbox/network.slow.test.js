@@ -1,5 +1,5 @@
 import { AllowList } from '../../src/sandbox/network/allow-list.ts';
-import { remoteServer, TOKEN } from '../mcp/servers.js';
+import { remoteServer, TOKEN } from '../agents/mcp/servers.js';
 import { example, fixBoth } from '../support/example.js';
 import { listen } from '../support/http.js';
 import { bash, blocked, complete, roles } from '../support/model/script.js';

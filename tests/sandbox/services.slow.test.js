@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { bashTool } from '../../src/agent/tools/bash.ts';
+import { bashTool } from '../../src/agents/tools/bash.ts';
 import { runChecks } from '../../src/proof/checks/run.ts';
 import { listen } from '../support/http.js';
 import { ISOLATION, withRecipe } from '../support/recipe.js';

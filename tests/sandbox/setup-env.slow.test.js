@@ -1,5 +1,5 @@
 // The token here is made up, and every registry is the test's own.
-import { FROM_REPAIR } from '../../src/goal/recipe.ts';
+import { FROM_REPAIR } from '../../src/goal/state/recipe.ts';
 import { runSetup } from '../../src/proof/checks/setup.ts';
 import { ProofCheckouts } from '../../src/proof/trials/checkouts.ts';
 import { AllowList } from '../../src/sandbox/network/allow-list.ts';

@@ -1,6 +1,6 @@
-import { noAmounts } from '../../src/budget/limits.ts';
-import { parseContract } from '../../src/contract/contract.ts';
-import { newGoal } from '../../src/goal/new-goal.ts';
+import { noAmounts } from '../../src/goal/budget/limits.ts';
+import { parseContract } from '../../src/goal/contract/contract.ts';
+import { newGoal } from '../../src/goal/state/new-goal.ts';
 import { gates } from '../../src/proof/gates/index.ts';
 
 export const LIMITS = { turns: 20, tokens: 2_000_000, minutes: 120, cost: 10 };

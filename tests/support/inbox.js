@@ -1,14 +1,14 @@
-import { admit } from '../../src/bot/inbound/admit.ts';
-import { Inbox } from '../../src/bot/inbound/inbox.ts';
-import { remarkEntry } from '../../src/bot/inbound/remarks/remark-entry.ts';
-import { readTrigger } from '../../src/bot/inbound/trigger.ts';
-import { Poster } from '../../src/bot/outbound/poster.ts';
-import { GitHub } from '../../src/github/github.ts';
-import { Writers } from '../../src/github/writers.ts';
-import { applyEvent } from '../../src/goal/events.ts';
-import { firstGoal } from '../../src/goal/orders.ts';
+import { applyEvent } from '../../src/goal/state/events.ts';
+import { firstGoal } from '../../src/goal/state/orders.ts';
+import { GitHub } from '../../src/host/github/api/github.ts';
+import { Writers } from '../../src/host/github/api/writers.ts';
+import { admit } from '../../src/host/github/inbound/admit.ts';
+import { Inbox } from '../../src/host/github/inbound/inbox.ts';
+import { remarkEntry } from '../../src/host/github/inbound/remarks/remark-entry.ts';
+import { readTrigger } from '../../src/host/github/inbound/trigger.ts';
+import { Poster } from '../../src/host/github/outbound/poster.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
-import { Secrets } from '../../src/text/secrets.ts';
 import { fastClock } from './clock.js';
 import { githubVariables } from './runner.js';
 

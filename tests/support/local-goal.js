@@ -1,4 +1,7 @@
-import { applyEvent } from '../../src/goal/events.ts';
+import { applyEvent } from '../../src/goal/state/events.ts';
+import { GoalState } from '../../src/goal/store/goal-state.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
+import { systemClock } from '../../src/lib/time/clock.ts';
 import { completeBaseline } from '../../src/loop/baseline/after-setup.ts';
 import { recipeAt } from '../../src/loop/baseline/recipe.ts';
 import { takeBaseline } from '../../src/loop/baseline/take.ts';
@@ -9,9 +12,6 @@ import { measure } from '../../src/loop/checkpoint/measure.ts';
 import { openTrials } from '../../src/loop/checkpoint/trials.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
-import { GoalState } from '../../src/store/goal-state.ts';
-import { Secrets } from '../../src/text/secrets.ts';
-import { systemClock } from '../../src/time/clock.ts';
 import { aGoal, aTurn } from './goals.js';
 import { meteredModel } from './metered.js';
 import { roles } from './model/script.js';

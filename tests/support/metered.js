@@ -1,12 +1,12 @@
 import PQueue from 'p-queue';
-import { addAmounts, availableTo, noAmounts } from '../../src/budget/limits.ts';
+import { addAmounts, availableTo, noAmounts } from '../../src/goal/budget/limits.ts';
+import { fetchWithin } from '../../src/lib/net/fetch.ts';
 import { Conversation } from '../../src/model/conversation.ts';
 import { storedKey } from '../../src/model/credentials.ts';
 import { Model } from '../../src/model/model.ts';
 import { factsAbout } from '../../src/model/prices/facts.ts';
 import { findListed } from '../../src/model/prices/listing.ts';
 import { Server } from '../../src/model/server.ts';
-import { fetchWithin } from '../../src/net/fetch.ts';
 import { LIMITS } from './goals.js';
 
 /** Whatever host a request names, it goes to this server on loopback. */

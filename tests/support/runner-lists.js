@@ -1,10 +1,10 @@
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { parseContract } from '../../src/contract/contract.ts';
+import { parseContract } from '../../src/goal/contract/contract.ts';
 import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
-import { witnessGate } from '../../src/proof/gates/witness.ts';
+import { witnessGate } from '../../src/proof/gates/witness/index.ts';
 import { prove } from '../../src/proof/prove.ts';
 import { withSettings } from '../../src/recipe/from-settings.ts';
 import { makePlan } from '../../src/recipe/plan.ts';

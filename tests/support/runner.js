@@ -77,7 +77,7 @@ export function importJob(hub, event, options) {
     setOutput: (name, value) => (result.outputs[name] = `${value}`),
     writeSummary: async (markdown) => void (result.summary += `${markdown}\n`),
   };
-  const done = import('../../src/action/respond.ts').then(async ({ runJob }) => {
+  const done = import('../../src/entry/action/respond.ts').then(async ({ runJob }) => {
     await runJob(job);
     record.status = 'completed';
     return result;

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { projectAt } from '../../src/git/project.ts';
 import { Repository } from '../../src/git/repository.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
 import { recipeFromConventions } from '../../src/recipe/conventions/index.ts';
 import { Workspace } from '../../src/sandbox/workspace.ts';
-import { Secrets } from '../../src/text/secrets.ts';
 import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
 
 /** The product's own repository and workspace, with no GitHub and no model. */

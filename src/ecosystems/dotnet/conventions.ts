@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { quotePath } from '../../text/quote.ts';
+import { quotePath } from '../../lib/text/quote.ts';
 import { line } from '../ci-rules.ts';
 import { type ConventionRules, type Conventions, capture, isOtherCode } from '../convention-rules.ts';
 import type { Project } from '../ecosystem.ts';

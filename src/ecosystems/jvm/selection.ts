@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { hasOption, readArguments, type Syntax, wordsOf } from '../../text/arguments.ts';
-import { lineOf, literal, type Word } from '../../text/shell-chain.ts';
+import { hasOption, readArguments, type Syntax, wordsOf } from '../../lib/text/arguments.ts';
+import { lineOf, literal, type Word } from '../../lib/text/shell-chain.ts';
 import type { Project } from '../ecosystem.ts';
 import type { Narrowed, SelectionRules } from '../selection-rules.ts';
 

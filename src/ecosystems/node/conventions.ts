@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { load } from 'js-yaml';
-import { quotePath } from '../../text/quote.ts';
+import { quotePath } from '../../lib/text/quote.ts';
 import { firstLine } from '../ci-rules.ts';
 import {
   type ConventionRules,

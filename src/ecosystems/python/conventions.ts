@@ -1,4 +1,4 @@
-import { quote } from '../../text/quote.ts';
+import { quote } from '../../lib/text/quote.ts';
 import { line } from '../ci-rules.ts';
 import {
   type ConventionRules,

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { hasOption, leadingOptions, readArguments, type Syntax, valuesOf, wordsOf } from '../../text/arguments.ts';
-import { asOperand, expandOperands, isWithin, matchesAny } from '../../text/operands.ts';
-import { lineOf, literal, type Word } from '../../text/shell-chain.ts';
+import { hasOption, leadingOptions, readArguments, type Syntax, valuesOf, wordsOf } from '../../lib/text/arguments.ts';
+import { asOperand, expandOperands, isWithin, matchesAny } from '../../lib/text/operands.ts';
+import { lineOf, literal, type Word } from '../../lib/text/shell-chain.ts';
 import type { Project } from '../ecosystem.ts';
 import type { Call, Narrowed, SelectionRules, Wrapped } from '../selection-rules.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { hasOption, type Option, readArguments, type Syntax, valuesOf, wordsOf } from '../../text/arguments.ts';
-import { lineOf, literal, type Word } from '../../text/shell-chain.ts';
+import { hasOption, type Option, readArguments, type Syntax, valuesOf, wordsOf } from '../../lib/text/arguments.ts';
+import { lineOf, literal, type Word } from '../../lib/text/shell-chain.ts';
 import type { Project } from '../ecosystem.ts';
 import type { Call, Narrowed, SelectionRules } from '../selection-rules.ts';
 import { type Target, targetOf } from './targets.ts';

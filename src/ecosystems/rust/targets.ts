@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { parse } from 'smol-toml';
-import { isWithin } from '../../text/operands.ts';
+import { isWithin } from '../../lib/text/operands.ts';
 import type { Project } from '../ecosystem.ts';
 
 export interface Target {

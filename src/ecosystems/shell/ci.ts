@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { quote } from '../../text/quote.ts';
+import { quote } from '../../lib/text/quote.ts';
 import { type CiRules, line } from '../ci-rules.ts';
 import type { Project, Script } from '../ecosystem.ts';
 

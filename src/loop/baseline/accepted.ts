@@ -1,12 +1,12 @@
-import { acceptedCommit } from '../../branch/accepted.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { isPassing, resultFor } from '../../goal/proof/evidence.ts';
-import { partsOf } from '../../goal/rounds.ts';
-import { currentStory } from '../../goal/stories.ts';
+import { isPassing, resultFor } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { partsOf } from '../../goal/state/rounds.ts';
+import { currentStory } from '../../goal/state/stories.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { isTestFile } from '../../proof/file-kinds.ts';
 import { baselineFrom } from '../../proof/prove.ts';
 import { trialKey } from '../../proof/trials/trials.ts';
+import { acceptedCommit } from '../branch/accepted.ts';
 import type { GoalRun, Runtime } from '../run.ts';
 
 type Git = Pick<Runtime, 'repository' | 'remote'>;

@@ -1,7 +1,7 @@
-import { startedWork } from '../../goal/work.ts';
+import { startedWork } from '../../goal/state/work.ts';
 import { attemptBaseline } from '../../proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../proof/checks/check-runner.ts';
-import { withNewDependencies } from '../../proof/witness/old-code.ts';
+import { withNewDependencies } from '../../proof/gates/witness/old-code.ts';
 import type { WorkSession } from '../run.ts';
 
 /** A baseline whose `setup` failed knows nothing of the checks. The old code with the work's dependencies may. */

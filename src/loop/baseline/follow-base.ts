@@ -1,6 +1,6 @@
-import { moveOntoRewrittenBase } from '../../branch/rewritten-base.ts';
-import { Halt } from '../../errors/errors.ts';
-import { forkPointOf } from '../../goal/work.ts';
+import { forkPointOf } from '../../goal/state/work.ts';
+import { Halt } from '../../lib/errors/errors.ts';
+import { moveOntoRewrittenBase } from '../branch/rewritten-base.ts';
 import { pushWork } from '../checkpoint/commit.ts';
 import type { GoalRun } from '../run.ts';
 

@@ -1,5 +1,5 @@
 import { projectAt } from '../../git/project.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { recipeFromConventions } from '../../recipe/conventions/index.ts';
 import { deriveRecipe } from '../../recipe/derive.ts';
 import { withSettings } from '../../recipe/from-settings.ts';

@@ -1,6 +1,6 @@
-import { proposeRepair, type RepairTrial } from '../../assistants/repairer.ts';
+import { proposeRepair, type RepairTrial } from '../../agents/repairer.ts';
 import { projectAt } from '../../git/project.ts';
-import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { Model } from '../../model/model.ts';
 import type { Attempt } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';

@@ -1,14 +1,14 @@
-import { workTree } from '../../branch/work.ts';
-import { protectionMatcher } from '../../contract/paths.ts';
-import type { Plan } from '../../goal/proof/evidence.ts';
-import { pendingTurn } from '../../goal/turn.ts';
+import { protectionMatcher } from '../../goal/contract/paths.ts';
+import type { Plan } from '../../goal/state/checks.ts';
+import { pendingTurn } from '../../goal/state/turn.ts';
+import { listSome } from '../../lib/text/clip.ts';
 import type { Model } from '../../model/model.ts';
 import { type Attempt, attemptBaseline } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../../proof/checks/machine-faults.ts';
 import { makePlan } from '../../recipe/plan.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { listSome } from '../../text/clip.ts';
+import { workTree } from '../branch/work.ts';
 import type { GoalRun } from '../run.ts';
 import { repairRecipe } from './repair.ts';
 

@@ -1,4 +1,4 @@
-import { branchOf } from '../../goal/work.ts';
+import { branchOf } from '../../goal/state/work.ts';
 import type { TrustedCode } from '../../proof/checks/check-runner.ts';
 import { withDependenciesOf } from '../../proof/setup/approved.ts';
 import { trustedCommit } from '../check-runner.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { workTree } from '../../branch/work.ts';
-import { branchOf, startedWork } from '../../goal/work.ts';
+import { branchOf, startedWork } from '../../goal/state/work.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { workTree } from '../branch/work.ts';
 import { generatedNote, setupNote } from '../checkpoint/feedback.ts';
 import { measureInPlace, measurementKey } from '../checkpoint/measure.ts';
 import type { GoalRun, WorkSession } from '../run.ts';

@@ -1,10 +1,10 @@
-import type { Goal } from '../../goal/goal.ts';
-import { tickedBoxes } from '../../goal/proof/boxes.ts';
-import { mentionsMerge } from '../../goal/requests.ts';
-import { lastRound } from '../../goal/rounds.ts';
-import { latestWith } from '../../goal/turn.ts';
-import type { Briefing, FinalClaim } from '../../proof/verifier/brief.ts';
-import { clip, listSome } from '../../text/clip.ts';
+import type { Briefing, FinalClaim } from '../../agents/verifier/brief.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { tickedBoxes } from '../../goal/state/proof/boxes.ts';
+import { mentionsMerge } from '../../goal/state/requests.ts';
+import { lastRound } from '../../goal/state/rounds.ts';
+import { latestWith } from '../../goal/state/turn.ts';
+import { clip, listSome } from '../../lib/text/clip.ts';
 
 /** What the verifier is told of a goal. */
 export function briefingOf(goal: Goal, claim: FinalClaim): Briefing {

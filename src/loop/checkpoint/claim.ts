@@ -1,10 +1,10 @@
-import type { Goal } from '../../goal/goal.ts';
-import { ratchetCheck } from '../../goal/metric/ratchet.ts';
-import { hasStepsLeft } from '../../goal/steps/progress.ts';
-import { currentStory } from '../../goal/stories.ts';
-import { turnAtCheckpoint } from '../../goal/turn.ts';
-import { isCommitted } from '../../goal/work.ts';
-import type { FinalClaim } from '../../proof/verifier/brief.ts';
+import type { FinalClaim } from '../../agents/verifier/brief.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { ratchetCheck } from '../../goal/state/metric/ratchet.ts';
+import { hasStepsLeft } from '../../goal/state/steps/progress.ts';
+import { currentStory } from '../../goal/state/stories.ts';
+import { turnAtCheckpoint } from '../../goal/state/turn.ts';
+import { isCommitted } from '../../goal/state/work.ts';
 
 /** The claim of the turn at the checkpoint, if it is one that could end the goal and can be tested. */
 export function claimToTest(goal: Goal): FinalClaim | undefined {

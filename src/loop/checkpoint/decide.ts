@@ -1,14 +1,15 @@
-import { exhaustedResources, remaining } from '../../budget/limits.ts';
-import type { TurnJudged } from '../../goal/events.ts';
-import { type Goal, hasUnreadRequests } from '../../goal/goal.ts';
-import type { Stop } from '../../goal/notice.ts';
-import { completionOf, hasFailed, needsApproval, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
-import { repliesTo } from '../../goal/replies.ts';
-import { type Round, roundPart, roundsOf } from '../../goal/rounds.ts';
-import { remedyFor } from '../../goal/stall.ts';
-import { currentStory, type Story } from '../../goal/stories.ts';
-import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/turn.ts';
-import { branchOf } from '../../goal/work.ts';
+import { exhaustedResources, remaining } from '../../goal/budget/limits.ts';
+import { type SetupFailure } from '../../goal/state/checks.ts';
+import type { TurnJudged } from '../../goal/state/events.ts';
+import { type Goal, hasUnreadRequests } from '../../goal/state/goal.ts';
+import type { Stop } from '../../goal/state/notice.ts';
+import { completionOf, hasFailed, needsApproval, type Proof } from '../../goal/state/proof/evidence.ts';
+import { repliesTo } from '../../goal/state/replies.ts';
+import { type Round, roundPart, roundsOf } from '../../goal/state/rounds.ts';
+import { remedyFor } from '../../goal/state/stall.ts';
+import { currentStory, type Story } from '../../goal/state/stories.ts';
+import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/state/turn.ts';
+import { branchOf } from '../../goal/state/work.ts';
 import { feedbackOn, STALL_ADVICE, setupNote } from './feedback.ts';
 
 /** All that a decision rests on. */

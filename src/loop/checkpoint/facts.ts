@@ -1,8 +1,8 @@
-import { droppedFromBase } from '../../branch/rewritten-base.ts';
-import { fetchBranch } from '../../branch/work.ts';
-import { startedWork } from '../../goal/work.ts';
+import { startedWork } from '../../goal/state/work.ts';
 import { cleanRoomKey } from '../baseline/accepted.ts';
 import { fetchBase } from '../baseline/follow-base.ts';
+import { droppedFromBase } from '../branch/rewritten-base.ts';
+import { fetchBranch } from '../branch/work.ts';
 import type { WorkSession } from '../run.ts';
 import type { Facts } from './decide.ts';
 

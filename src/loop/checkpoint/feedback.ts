@@ -1,7 +1,8 @@
-import { UNMERGED } from '../../branch/conflicts.ts';
-import { isQuestion, type Proof, type SetupFailure } from '../../goal/proof/evidence.ts';
-import type { Claim } from '../../goal/turn.ts';
-import { listSome } from '../../text/clip.ts';
+import { type SetupFailure } from '../../goal/state/checks.ts';
+import { isQuestion, type Proof } from '../../goal/state/proof/evidence.ts';
+import type { Claim } from '../../goal/state/turn.ts';
+import { listSome } from '../../lib/text/clip.ts';
+import { UNMERGED } from '../branch/conflicts.ts';
 
 export const STALL_ADVICE = 'The last turn made no progress. Change your approach, or report blocked.';
 

@@ -1,27 +1,19 @@
-import { availableTo, remaining } from '../../budget/limits.ts';
-import type { Goal } from '../../goal/goal.ts';
-import {
-  type CheckResult,
-  failedNames,
-  type GateResult,
-  hasFailed,
-  isBlocking,
-  isQuestion,
-  KNOWN_FAILURES,
-  type Proof,
-} from '../../goal/proof/evidence.ts';
-import { lastRound } from '../../goal/rounds.ts';
-import { goalText, isPartial, worseThan } from '../../goal/stories.ts';
-import type { Claim } from '../../goal/turn.ts';
-import { startedWork } from '../../goal/work.ts';
+import { availableTo, remaining } from '../../goal/budget/limits.ts';
+import { type CheckResult, failedNames, isBlocking } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { type GateResult, hasFailed, isQuestion, KNOWN_FAILURES, type Proof } from '../../goal/state/proof/evidence.ts';
+import { lastRound } from '../../goal/state/rounds.ts';
+import { goalText, isPartial, worseThan } from '../../goal/state/stories.ts';
+import type { Claim } from '../../goal/state/turn.ts';
+import { startedWork } from '../../goal/state/work.ts';
+import { listSome } from '../../lib/text/clip.ts';
 import type { ProofOptions } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
-import { cleanRoomGate } from '../../proof/gates/clean-room.ts';
+import { cleanRoomGate } from '../../proof/gates/clean-room/index.ts';
 import type { Gate } from '../../proof/gates/gate.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
 import { prove } from '../../proof/prove.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
-import { listSome } from '../../text/clip.ts';
 import { alsoAccepted } from '../baseline/accepted.ts';
 import { sinkFor, type WorkSession } from '../run.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';

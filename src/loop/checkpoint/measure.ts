@@ -1,21 +1,16 @@
 import { hash } from 'node:crypto';
-import { workTree } from '../../branch/work.ts';
-import { Halt } from '../../errors/errors.ts';
-import {
-  type CheckResult,
-  isBlocking,
-  isPassing,
-  KNOWN_FAILURES,
-  type SetupFailure,
-} from '../../goal/proof/evidence.ts';
-import { startedWork } from '../../goal/work.ts';
+import { type CheckResult, isBlocking, isPassing, type SetupFailure } from '../../goal/state/checks.ts';
+import { KNOWN_FAILURES } from '../../goal/state/proof/evidence.ts';
+import { startedWork } from '../../goal/state/work.ts';
+import { Halt } from '../../lib/errors/errors.ts';
+import { listSome } from '../../lib/text/clip.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import { withDependenciesOf } from '../../proof/setup/approved.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
-import { listSome } from '../../text/clip.ts';
+import { workTree } from '../branch/work.ts';
 import type { GoalRun, WorkSession } from '../run.ts';
 import { claimToTest } from './claim.ts';
 

@@ -1,5 +1,5 @@
-import { branchWith } from '../../branch/work.ts';
-import { treeWithStory } from '../../plans/record-story.ts';
+import { branchWith } from '../branch/work.ts';
+import { treeWithStory } from '../modes/steps/file/record-story.ts';
 import type { WorkSession } from '../run.ts';
 import { pushWork } from './commit.ts';
 import type { AcceptedStory, Decision } from './decide.ts';

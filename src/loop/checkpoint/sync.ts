@@ -1,15 +1,15 @@
-import { findForkPoint } from '../../branch/fork-point.ts';
-import { mergeBaseIfConflicting } from '../../branch/merge.ts';
-import { workTree } from '../../branch/work.ts';
-import { fetchNamedBranches } from '../../branch/worker-history.ts';
-import type { Attempt } from '../../goal/metric/attempt.ts';
-import { turnAtCheckpoint } from '../../goal/turn.ts';
-import { startedWork } from '../../goal/work.ts';
+import type { Attempt } from '../../goal/state/metric/attempt.ts';
+import { turnAtCheckpoint } from '../../goal/state/turn.ts';
+import { startedWork } from '../../goal/state/work.ts';
 import { reuseAsBaseline, roundStart } from '../baseline/accepted.ts';
 import { completeBaseline } from '../baseline/after-setup.ts';
 import { fetchBase, followRewrite } from '../baseline/follow-base.ts';
 import { takeBaseline } from '../baseline/take.ts';
 import { trustedCodeOf } from '../baseline/trusted.ts';
+import { findForkPoint } from '../branch/fork-point.ts';
+import { mergeBaseIfConflicting } from '../branch/merge.ts';
+import { workTree } from '../branch/work.ts';
+import { fetchNamedBranches } from '../branch/worker-history.ts';
 import type { WorkSession } from '../run.ts';
 import { pushWork } from './commit.ts';
 

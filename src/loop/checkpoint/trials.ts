@@ -1,4 +1,4 @@
-import { startedWork } from '../../goal/work.ts';
+import { startedWork } from '../../goal/state/work.ts';
 import { Trials } from '../../proof/trials/trials.ts';
 import type { WorkSession } from '../run.ts';
 

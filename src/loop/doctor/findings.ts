@@ -1,4 +1,4 @@
-import { Halt, InputError, messageOf } from '../../errors/errors.ts';
+import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
 import type { Finding } from '../../report/finding.ts';
 import { stopWordings } from '../../report/stops.ts';
 

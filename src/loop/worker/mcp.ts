@@ -1,4 +1,4 @@
-import type { Mcp, McpOptions } from '../../mcp/open.ts';
+import type { Mcp, McpOptions } from '../../agents/mcp/open.ts';
 import type { Runtime } from '../run.ts';
 
 /** The servers that the settings name. The client is loaded only if there are any. */
@@ -7,7 +7,7 @@ export async function startMcp(
   { checkout, commandSeconds, signal, report }: Pick<McpOptions, 'checkout' | 'commandSeconds' | 'signal' | 'report'>,
 ): Promise<Mcp | undefined> {
   if (settings.mcp === undefined) return undefined;
-  const { openMcp } = await import('../../mcp/open.ts');
+  const { openMcp } = await import('../../agents/mcp/open.ts');
   const source = { setting: settings.mcp, readFile: readSettingsFile, variables };
   return openMcp({ ...source, checkout, secrets, commandSeconds, signal, report });
 }

@@ -1,8 +1,8 @@
-import type { Mcp } from '../../mcp/open.ts';
-import { BuiltinWorker } from '../../worker/builtin.ts';
-import { commandEngine, engines } from '../../worker/engines.ts';
-import { OutsideWorker } from '../../worker/outside.ts';
-import type { Worker, WorkerOptions } from '../../worker/worker.ts';
+import type { Mcp } from '../../agents/mcp/open.ts';
+import { BuiltinWorker } from '../../agents/worker/builtin.ts';
+import { commandEngine, engines } from '../../agents/worker/engines.ts';
+import { OutsideWorker } from '../../agents/worker/outside.ts';
+import type { Worker, WorkerOptions } from '../../agents/worker/worker.ts';
 import type { WorkSession } from '../run.ts';
 import { startMcp } from './mcp.ts';
 import { screenshotsOf } from './screenshots.ts';

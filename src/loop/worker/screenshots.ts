@@ -1,7 +1,7 @@
-import type { Screenshot, Screenshots } from '../../agent/images.ts';
-import { readImage } from '../../goal/images/image-file.ts';
-import { isKept, LEFT_OUT, type ThreadImage } from '../../goal/images/thread-images.ts';
-import { imageLabel } from '../../text/attachments.ts';
+import type { Screenshot, Screenshots } from '../../agents/images.ts';
+import { readImage } from '../../goal/state/images/image-file.ts';
+import { isKept, LEFT_OUT, type ThreadImage } from '../../goal/state/images/thread-images.ts';
+import { imageLabel } from '../../lib/text/attachments.ts';
 import type { GoalRun } from '../run.ts';
 
 /** The thread's images as an agent takes them. Each is read from the state once. */

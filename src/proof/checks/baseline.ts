@@ -1,6 +1,6 @@
-import { type Check, checkLabel } from '../../contract/check.ts';
-import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/proof/evidence.ts';
-import { FROM_SETTINGS, type Recipe } from '../../goal/recipe.ts';
+import { type Check, checkLabel } from '../../goal/contract/check.ts';
+import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/state/checks.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { type SetupResult, setUpWithAvailableTools } from '../setup/attempt.ts';
 import { isRepaired } from '../setup/commands.ts';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import type { Call, ScriptCall, Wrapped } from '../../ecosystems/selection-rules.ts';
-import { isComputed, type Step, type Word } from '../../text/shell-chain.ts';
+import { isComputed, type Step, type Word } from '../../lib/text/shell-chain.ts';
 
 const UNWRAPPERS = [unwrapEnv, ...collect(({ selection }) => selection?.unwrap)];
 const SCRIPTS = collect(({ selection }) => selection?.scripts);

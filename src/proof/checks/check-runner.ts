@@ -1,5 +1,5 @@
 import type { Repository } from '../../git/repository.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Workspace } from '../../sandbox/workspace.ts';
 import type { CheckLimits } from './run.ts';

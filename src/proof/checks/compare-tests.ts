@@ -1,7 +1,7 @@
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import { type TestCase, type TestReport } from '../../ecosystems/test-report.ts';
-import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
-import { count, listSome } from '../../text/clip.ts';
+import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
+import { count, listSome } from '../../lib/text/clip.ts';
 
 export interface Comparison {
   by: 'name' | 'count' | 'exit code';

@@ -1,4 +1,4 @@
-import { type Baseline, type CheckResult, failedNames, resultFor } from '../../goal/proof/evidence.ts';
+import { type Baseline, type CheckResult, failedNames, resultFor } from '../../goal/state/checks.ts';
 import { lacking, namesWith } from './compare-tests.ts';
 import { failing } from './results.ts';
 

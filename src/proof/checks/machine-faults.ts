@@ -1,7 +1,7 @@
-import { checkLabel, isRelative } from '../../contract/check.ts';
 import { matcher } from '../../ecosystems/rules.ts';
-import { Halt } from '../../errors/errors.ts';
-import { describeResult, isPassing, type SetupFailure } from '../../goal/proof/evidence.ts';
+import { checkLabel, isRelative } from '../../goal/contract/check.ts';
+import { describeResult, isPassing, type SetupFailure } from '../../goal/state/checks.ts';
+import { Halt } from '../../lib/errors/errors.ts';
 import type { FailedSetup } from '../setup/commands.ts';
 import { NO_LOGIN } from '../setup/setup-env.ts';
 import type { Attempt } from './baseline.ts';

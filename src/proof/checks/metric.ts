@@ -1,4 +1,4 @@
-import type { Metric } from '../../contract/check.ts';
+import type { Metric } from '../../goal/contract/check.ts';
 
 /** The number after the label. If the label is printed more than once, the worst value counts. */
 export function readMetric(output: string, metric: Metric): number | undefined {

@@ -1,6 +1,6 @@
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { collect } from '../../ecosystems/rules.ts';
-import { joinSteps, lineOf, type Step, stepsOf, type Word } from '../../text/shell-chain.ts';
+import { joinSteps, lineOf, type Step, stepsOf, type Word } from '../../lib/text/shell-chain.ts';
 import { callOf, DEEPEST_SCRIPT, folderAfter, scriptsCalled } from './calls.ts';
 
 const REWRITES = collect(({ commands }) => commands?.withTestNames);

@@ -1,8 +1,8 @@
-import { checkLabel } from '../../contract/check.ts';
-import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
-import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
+import { checkLabel } from '../../goal/contract/check.ts';
+import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
+import { listSome } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { listSome } from '../../text/clip.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import type { Attempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';

@@ -1,7 +1,7 @@
-import { type Check, checkLabel } from '../../contract/check.ts';
-import type { CheckRun } from '../../goal/proof/evidence.ts';
-import { type CheckResult, describeResult, isBlocking } from '../../goal/proof/evidence.ts';
-import { clipMiddle } from '../../text/clip.ts';
+import { type Check, checkLabel } from '../../goal/contract/check.ts';
+import type { CheckRun } from '../../goal/state/checks.ts';
+import { type CheckResult, describeResult, isBlocking } from '../../goal/state/checks.ts';
+import { clipMiddle } from '../../lib/text/clip.ts';
 
 export function failing(results: readonly CheckResult[]): CheckResult[] {
   return results.filter(isBlocking);

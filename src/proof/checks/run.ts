@@ -1,11 +1,11 @@
-import { type Check } from '../../contract/check.ts';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import { readJunit } from '../../ecosystems/junit.ts';
 import { THROWN } from '../../ecosystems/mutants/throwing.ts';
 import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
 import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type TestReport } from '../../ecosystems/test-report.ts';
-import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { type Check } from '../../goal/contract/check.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeDeadService } from '../../sandbox/services/services.ts';
 import { meets, readMetric } from './metric.ts';

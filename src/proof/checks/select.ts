@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { Call, ScriptCall } from '../../ecosystems/selection-rules.ts';
-import { joinSteps, lineOf, type Step, stepsOf } from '../../text/shell-chain.ts';
+import { joinSteps, lineOf, type Step, stepsOf } from '../../lib/text/shell-chain.ts';
 import { callOf, DEEPEST_SCRIPT, folderAfter, scriptsCalled } from './calls.ts';
 
 export interface Selection {

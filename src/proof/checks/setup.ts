@@ -1,4 +1,4 @@
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { type SetupResult, setUpOnce } from '../setup/attempt.ts';
 import { withTrustedHosts } from '../setup/hosts.ts';

@@ -1,4 +1,4 @@
-import type { GateResult, Proof } from '../../goal/proof/evidence.ts';
+import type { GateResult, Proof } from '../../goal/state/proof/evidence.ts';
 import type { Candidate } from '../candidate.ts';
 
 /** What a gate found, with any evidence that the proof should keep beside it. */

@@ -1,14 +1,14 @@
-import { acceptedTestsGate } from './accepted-tests.ts';
-import { checksGate } from './checks.ts';
-import { cleanRoomGate } from './clean-room.ts';
-import { configurationGate } from './configuration.ts';
-import { gainGate } from './gain.ts';
+import { acceptedTestsGate } from './accepted-tests/index.ts';
+import { checksGate } from './checks/index.ts';
+import { cleanRoomGate } from './clean-room/index.ts';
+import { configurationGate } from './configuration/index.ts';
+import { gainGate } from './gain/index.ts';
 import type { Gate } from './gate.ts';
-import { mutationGate } from './mutation.ts';
-import { protectedGate } from './protected.ts';
-import { testsGate } from './tests.ts';
-import { verifierGate } from './verifier.ts';
-import { witnessGate } from './witness.ts';
+import { mutationGate } from './mutation/index.ts';
+import { protectedGate } from './protected/index.ts';
+import { testsGate } from './tests/index.ts';
+import { verifierGate } from './verifier/index.ts';
+import { witnessGate } from './witness/index.ts';
 
 /** These show that a change broke nothing. */
 export const soundnessGates: readonly Gate[] = [

@@ -1,7 +1,8 @@
-import type { RelativeCheck } from '../../contract/check.ts';
-import type { Attempt } from '../../goal/metric/attempt.ts';
-import { describeGain, isGain } from '../../goal/metric/gain.ts';
-import { type Baseline, needsApproval } from '../../goal/proof/evidence.ts';
+import type { RelativeCheck } from '../../goal/contract/check.ts';
+import { type Baseline } from '../../goal/state/checks.ts';
+import type { Attempt } from '../../goal/state/metric/attempt.ts';
+import { describeGain, isGain } from '../../goal/state/metric/gain.ts';
+import { needsApproval } from '../../goal/state/proof/evidence.ts';
 import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from '../candidate.ts';
 import { failsOnlyAsBefore } from '../checks/known-failures.ts';
 import { allPass } from '../checks/results.ts';

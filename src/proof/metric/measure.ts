@@ -1,6 +1,6 @@
-import type { RelativeCheck } from '../../contract/check.ts';
-import { type Gain, gainIn } from '../../goal/metric/gain.ts';
-import { isPassing } from '../../goal/proof/evidence.ts';
+import type { RelativeCheck } from '../../goal/contract/check.ts';
+import { isPassing } from '../../goal/state/checks.ts';
+import { type Gain, gainIn } from '../../goal/state/metric/gain.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Candidate } from '../candidate.ts';
 import { inFreshCheckout } from '../checks/check-runner.ts';

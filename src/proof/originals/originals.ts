@@ -1,6 +1,6 @@
 import { alternatives } from '../../ecosystems/rules.ts';
-import type { CheckRun } from '../../goal/proof/evidence.ts';
-import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import type { CheckRun } from '../../goal/state/checks.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import { approvedFiles } from '../approved.ts';
 import type { Candidate } from '../candidate.ts';
 import { allPass } from '../checks/results.ts';

@@ -1,4 +1,4 @@
-import { type CheckResult, type CheckRun, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { type CheckResult, type CheckRun, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
 import { compareTests } from '../checks/compare-tests.ts';
 import { companionsOf, partOf, selectIn, withPart } from '../trials/partial-runs.ts';

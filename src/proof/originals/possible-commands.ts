@@ -1,4 +1,4 @@
-import { simpleCommands } from '../../text/shell.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 
 /** A script's own folder, or a variable that starts a path. Either is taken for the current folder. */
 const UNKNOWN_FOLDER = /\$\(dirname [^)]*\)|\$\{?\w+(?:%[^}]*)?\}?(?="?\/)/g;

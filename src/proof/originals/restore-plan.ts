@@ -1,5 +1,5 @@
-import { pathMatcher } from '../../contract/paths.ts';
 import type { Edit, FileChange, Repository, TreeEntry } from '../../git/repository.ts';
+import { pathMatcher } from '../../goal/contract/paths.ts';
 import type { ApprovedFiles } from '../approved.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import type { FileChange } from '../../git/repository.ts';
-import { type CheckResult, isPassing, resultFor } from '../../goal/proof/evidence.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
 import { isCode, isPlainlyTestFile, isRunnerConfiguration, isTestFile } from '../file-kinds.ts';
 import { inlineTestRestorer } from '../manifests.ts';

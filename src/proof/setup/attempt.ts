@@ -1,5 +1,5 @@
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
-import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { watchReads } from '../../sandbox/read-watch.ts';
 import { toolLabel } from '../../sandbox/toolchains/provide.ts';

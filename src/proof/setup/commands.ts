@@ -1,6 +1,6 @@
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
-import type { SetupFailure } from '../../goal/proof/evidence.ts';
-import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
+import type { SetupFailure } from '../../goal/state/checks.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { RunOptions, SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeEnding } from '../../sandbox/shell.ts';
 

@@ -1,4 +1,4 @@
-import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import { type CheckRunner, inFreshCheckout } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';
 import { setUpWithAvailableTools } from './attempt.ts';

@@ -1,6 +1,6 @@
 import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { Repository } from '../../git/repository.ts';
-import { FROM_REPAIR, type Recipe } from '../../goal/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { watchReads } from '../../sandbox/read-watch.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';

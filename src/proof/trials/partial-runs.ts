@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import type { Check } from '../../contract/check.ts';
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
 import type { TestReport } from '../../ecosystems/test-report.ts';
 import { projectAt } from '../../git/project.ts';
-import { type CheckResult, isPassing } from '../../goal/proof/evidence.ts';
+import type { Check } from '../../goal/contract/check.ts';
+import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
 import { lacking } from '../checks/compare-tests.ts';
 import { type Selection, selectTests } from '../checks/select.ts';

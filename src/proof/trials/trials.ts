@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { type Check, checkLabel } from '../../contract/check.ts';
-import type { CheckRun } from '../../goal/proof/evidence.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import { type Check, checkLabel } from '../../goal/contract/check.ts';
+import type { CheckRun } from '../../goal/state/checks.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { RestorePoint } from '../../sandbox/restore-point.ts';
 import { type CheckRunner, rewrittenIn } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';

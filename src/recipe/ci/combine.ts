@@ -1,6 +1,6 @@
 import type { CiTool } from '../../ecosystems/ci-rules.ts';
 import { alternatives, collect } from '../../ecosystems/rules.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { compareCosts, isUnstable, isUnusual, versionRank } from './matrix.ts';
 import { type Command, isCheck, type JobReading } from './read-job.ts';
 import { whyVariant } from './relevance.ts';

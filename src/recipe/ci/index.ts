@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/ecosystem.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { combine } from './combine.ts';
 import { jobsOf } from './jobs.ts';
 import { serviceImages } from './needs.ts';

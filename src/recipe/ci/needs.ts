@@ -1,5 +1,5 @@
 import type { Role } from '../../ecosystems/ci-rules.ts';
-import { simpleCommands } from '../../text/shell.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 import { type Contexts, fill } from './expressions.ts';
 import type { Variables } from './steps.ts';
 import { table } from './workflows.ts';

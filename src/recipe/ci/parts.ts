@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Role } from '../../ecosystems/ci-rules.ts';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { collect } from '../../ecosystems/rules.ts';
-import { simpleCommands } from '../../text/shell.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 import { mainRole, readCommands } from './roles.ts';
 import { statementsOf } from './statements.ts';
 

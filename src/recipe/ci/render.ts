@@ -1,4 +1,4 @@
-import { simpleCommands } from '../../text/shell.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 import type { Command } from './read-job.ts';
 import { joinStatements, quoteValue } from './statements.ts';
 import type { Variables } from './steps.ts';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Role } from '../../ecosystems/ci-rules.ts';
 import type { Project, Script } from '../../ecosystems/ecosystem.ts';
 import { collect } from '../../ecosystems/rules.ts';
-import { simpleCommands } from '../../text/shell.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 
 /** What a piece of shell text does. */
 export interface Reading {

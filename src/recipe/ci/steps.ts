@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/ecosystem.ts';
-import { simpleCommands } from '../../text/shell.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 import { type Contexts, fill, holds, resolve, unknown } from './expressions.ts';
 import { inputsOf, type Job, localPath, mayFail } from './jobs.ts';
 import { statementsOf } from './statements.ts';

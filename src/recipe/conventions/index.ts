@@ -1,6 +1,6 @@
 import type { Project } from '../../ecosystems/ecosystem.ts';
-import type { Recipe } from '../../goal/recipe.ts';
-import { quotePath } from '../../text/quote.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { quotePath } from '../../lib/text/quote.ts';
 import { pinnedVersion } from './pins.ts';
 import { type Found, projectsIn } from './projects.ts';
 import { unreadableManifests } from './unreadable.ts';

@@ -3,7 +3,7 @@ import { type ParseError, parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import type { Project } from '../../ecosystems/ecosystem.ts';
 import { matcher } from '../../ecosystems/rules.ts';
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { plainText } from './folder-view.ts';
 
 const isManifest = matcher(({ conventions }) => conventions?.manifest);

@@ -1,8 +1,9 @@
-import { checkLabel } from '../../contract/check.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { type CheckResult, describeResult, type GateResult, isPassing } from '../../goal/proof/evidence.ts';
-import type { AgentName } from '../../goal/run-events.ts';
-import { clip, clipMiddle } from '../../text/clip.ts';
+import { checkLabel } from '../../goal/contract/check.ts';
+import { type CheckResult, describeResult, isPassing } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { type GateResult } from '../../goal/state/proof/evidence.ts';
+import type { AgentName } from '../../goal/state/run-events.ts';
+import { clip, clipMiddle } from '../../lib/text/clip.ts';
 import { describeRecipe } from '../recipe.ts';
 import { gist, readableArguments } from '../tool-call.ts';
 import { block, folded, html, type Markup, output, sentence } from './markup.ts';

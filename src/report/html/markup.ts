@@ -1,5 +1,5 @@
-import { clipMiddle, count } from '../../text/clip.ts';
-import { withoutTerminalCodes } from '../../text/terminal-codes.ts';
+import { clipMiddle, count } from '../../lib/text/clip.ts';
+import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 
 /** Only `html` makes one, so text cannot be taken for markup. */
 export class Markup {

@@ -1,7 +1,7 @@
-import { resources } from '../../budget/limits.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { describeResult, isBlocking } from '../../goal/proof/evidence.ts';
-import { clip } from '../../text/clip.ts';
+import { resources } from '../../goal/budget/limits.ts';
+import { describeResult, isBlocking } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { clip } from '../../lib/text/clip.ts';
 import { figure, isCostUnknown } from '../spend.ts';
 import { adviceFor, cautions, headline } from '../status.ts';
 import { goalWitnessSentence } from '../witness.ts';

@@ -1,8 +1,8 @@
-import { checkLabel } from '../../contract/check.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { isBlocking } from '../../goal/proof/evidence.ts';
-import type { Turn } from '../../goal/turn.ts';
-import { findingsOf } from '../../goal/turn.ts';
+import { checkLabel } from '../../goal/contract/check.ts';
+import { isBlocking } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import type { Turn } from '../../goal/state/turn.ts';
+import { findingsOf } from '../../goal/state/turn.ts';
 import { backgroundSentence } from '../background.ts';
 import { code, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';

@@ -1,11 +1,5 @@
-import {
-  type Baseline,
-  branchVerdict,
-  completionOf,
-  hasFailed,
-  needsApproval,
-  type Proof,
-} from '../../goal/proof/evidence.ts';
+import { type Baseline } from '../../goal/state/checks.ts';
+import { branchVerdict, completionOf, hasFailed, needsApproval, type Proof } from '../../goal/state/proof/evidence.ts';
 import { fenced, inline } from '../escape.ts';
 import { witnessSentence } from '../witness.ts';
 import { details, page, titled } from './layout.ts';

@@ -1,4 +1,4 @@
-import type { Goal } from '../../goal/goal.ts';
+import type { Goal } from '../../goal/state/goal.ts';
 import { code } from '../escape.ts';
 import type { Block } from './layout.ts';
 import { type Site, withCommand } from './site.ts';

@@ -1,8 +1,8 @@
-import type { Goal } from '../../goal/goal.ts';
-import type { NoticeContent, Stop, ThreadReply } from '../../goal/notice.ts';
-import type { Turn } from '../../goal/turn.ts';
-import { findingsOf } from '../../goal/turn.ts';
-import { count } from '../../text/clip.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import type { NoticeContent, Stop, ThreadReply } from '../../goal/state/notice.ts';
+import type { Turn } from '../../goal/state/turn.ts';
+import { findingsOf } from '../../goal/state/turn.ts';
+import { count } from '../../lib/text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { headline } from '../status.ts';
 import { stopWordings } from '../stops.ts';

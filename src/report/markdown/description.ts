@@ -1,8 +1,8 @@
-import { type Goal, isUnfinished, mayCloseIssue } from '../../goal/goal.ts';
-import { BOX } from '../../goal/proof/boxes.ts';
-import { withoutAccounts } from '../../goal/replies.ts';
-import { findingsOf, latestWith, type Turn } from '../../goal/turn.ts';
-import { visibleText } from '../../text/markdown.ts';
+import { type Goal, isUnfinished, mayCloseIssue } from '../../goal/state/goal.ts';
+import { BOX } from '../../goal/state/proof/boxes.ts';
+import { withoutAccounts } from '../../goal/state/replies.ts';
+import { findingsOf, latestWith, type Turn } from '../../goal/state/turn.ts';
+import { visibleText } from '../../lib/text/markdown.ts';
 import { fenced, inline, quote, withOwnIssue } from '../escape.ts';
 import { type Block, details, titled } from './layout.ts';
 import { storyList } from './progress/stories.ts';

@@ -1,5 +1,5 @@
-import type { Recipe } from '../../goal/recipe.ts';
-import { count } from '../../text/clip.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { count } from '../../lib/text/clip.ts';
 import { fenced, inline } from '../escape.ts';
 import type { Finding } from '../finding.ts';
 import { describeRecipe } from '../recipe.ts';

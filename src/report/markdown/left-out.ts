@@ -1,5 +1,5 @@
-import type { Goal } from '../../goal/goal.ts';
-import { describeLeftOut, LEFT_OUT_FILE, patchOf } from '../../goal/left-out.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { describeLeftOut, LEFT_OUT_FILE, patchOf } from '../../goal/state/left-out.ts';
 import { fenced, inline } from '../escape.ts';
 import { type Block, list, titled } from './layout.ts';
 import type { Site } from './site.ts';

@@ -1,16 +1,8 @@
-import { isRelative, metricText } from '../../contract/check.ts';
-import type { Goal } from '../../goal/goal.ts';
-import {
-  type Baseline,
-  type CheckResult,
-  describeResult,
-  hasFailed,
-  isPassing,
-  outputOnOldCode,
-  type Proof,
-  resultFor,
-} from '../../goal/proof/evidence.ts';
-import { count } from '../../text/clip.ts';
+import { isRelative, metricText } from '../../goal/contract/check.ts';
+import { type Baseline, type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { hasFailed, outputOnOldCode, type Proof } from '../../goal/state/proof/evidence.ts';
+import { count } from '../../lib/text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { listedGates } from '../witness.ts';
 import { type Block, details, list, table, titled } from './layout.ts';

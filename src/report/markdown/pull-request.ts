@@ -1,6 +1,6 @@
-import { objectivesOf } from '../../contract/extend.ts';
-import { type Goal, mayCloseIssue } from '../../goal/goal.ts';
-import { latestWith } from '../../goal/turn.ts';
+import { objectivesOf } from '../../goal/contract/extend.ts';
+import { type Goal, mayCloseIssue } from '../../goal/state/goal.ts';
+import { latestWith } from '../../goal/state/turn.ts';
 import { isConventional } from '../commit-message.ts';
 import { inline, plainLine, quote, withOwnIssue } from '../escape.ts';
 import { headline } from '../status.ts';

@@ -1,6 +1,6 @@
-import type { Goal } from '../../goal/goal.ts';
-import type { Recipe } from '../../goal/recipe.ts';
-import { count } from '../../text/clip.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { count } from '../../lib/text/clip.ts';
 import { code, inline } from '../escape.ts';
 import { recipeRows } from '../recipe.ts';
 import { type Block, details, list, titled } from './layout.ts';

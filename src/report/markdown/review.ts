@@ -1,8 +1,9 @@
-import { checkLabel } from '../../contract/check.ts';
-import { type Proof, readNoTest } from '../../goal/proof/evidence.ts';
-import { describeMutation, describeSurvivor } from '../../goal/proof/mutation.ts';
-import type { Recipe } from '../../goal/recipe.ts';
-import { count } from '../../text/clip.ts';
+import { checkLabel } from '../../goal/contract/check.ts';
+import { readNoTest } from '../../goal/state/checks.ts';
+import { type Proof } from '../../goal/state/proof/evidence.ts';
+import { describeMutation, describeSurvivor } from '../../goal/state/proof/mutation.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { count } from '../../lib/text/clip.ts';
 import { code, fenced, inline } from '../escape.ts';
 import { type Block, details, list } from './layout.ts';
 

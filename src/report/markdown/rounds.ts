@@ -1,4 +1,4 @@
-import type { Goal } from '../../goal/goal.ts';
+import type { Goal } from '../../goal/state/goal.ts';
 import { code, inline } from '../escape.ts';
 import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';
 import { type Block, list, titled } from './layout.ts';

@@ -1,4 +1,4 @@
-import { type Goal, homeOf } from '../../goal/goal.ts';
+import { type Goal, homeOf } from '../../goal/state/goal.ts';
 import { code } from '../escape.ts';
 
 /** Where a report is shown. */

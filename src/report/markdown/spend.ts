@@ -1,6 +1,6 @@
-import type { Resource } from '../../budget/limits.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { count } from '../../text/clip.ts';
+import type { Resource } from '../../goal/budget/limits.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { count } from '../../lib/text/clip.ts';
 import { inline } from '../escape.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import type { SpendReport } from '../spending/report.ts';

@@ -1,9 +1,9 @@
-import { isFault, reasons } from '../../errors/reasons.ts';
-import { awaitsApproval, type Goal } from '../../goal/goal.ts';
-import { type Stop } from '../../goal/notice.ts';
-import { describeResult, isBlocking } from '../../goal/proof/evidence.ts';
-import { hasStepsLeft, needsPlan, unmergedText } from '../../goal/steps/progress.ts';
-import { count } from '../../text/clip.ts';
+import { describeResult, isBlocking } from '../../goal/state/checks.ts';
+import { awaitsApproval, type Goal } from '../../goal/state/goal.ts';
+import { type Stop } from '../../goal/state/notice.ts';
+import { hasStepsLeft, needsPlan, unmergedText } from '../../goal/state/steps/progress.ts';
+import { isFault, reasons } from '../../lib/errors/reasons.ts';
+import { count } from '../../lib/text/clip.ts';
 import { code, fenced, inline, quote } from '../escape.ts';
 import { adviceFor, cautions } from '../status.ts';
 import { goalWitnessSentence } from '../witness.ts';

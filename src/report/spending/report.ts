@@ -1,6 +1,6 @@
-import { type Caps, type DailyCosts, dayOf, isInMonthOf, type Period, periodsAt } from '../../budget/caps.ts';
-import { dailyCostsOf } from '../../goal/spending/records.ts';
-import type { Charge, SpendRecord } from '../../goal/spending/spending.ts';
+import { type Caps, type DailyCosts, dayOf, isInMonthOf, type Period, periodsAt } from '../../goal/budget/caps.ts';
+import { dailyCostsOf } from '../../goal/state/spending/records.ts';
+import type { Charge, SpendRecord } from '../../goal/state/spending/spending.ts';
 
 export interface SpendRow {
   name: string;

@@ -1,4 +1,4 @@
-import { count } from '../../text/clip.ts';
+import { count } from '../../lib/text/clip.ts';
 import { figure } from '../spend.ts';
 import type { SpendReport, SpendRow } from './report.ts';
 

@@ -1,7 +1,7 @@
-import { checkLabel } from '../../contract/check.ts';
-import { describeResult } from '../../goal/proof/evidence.ts';
-import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/run-events.ts';
-import { clip } from '../../text/clip.ts';
+import { checkLabel } from '../../goal/contract/check.ts';
+import { describeResult } from '../../goal/state/checks.ts';
+import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/state/run-events.ts';
+import { clip } from '../../lib/text/clip.ts';
 import { gist } from '../tool-call.ts';
 
 const OUTCOMES = { passed: 'passed', failed: 'failed', held: 'needs approval', skipped: 'none' };

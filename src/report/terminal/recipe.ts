@@ -1,4 +1,4 @@
-import type { Recipe } from '../../goal/recipe.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { describeLeftToCi, recipeRows } from '../recipe.ts';
 import { indented } from './terminal.ts';
 

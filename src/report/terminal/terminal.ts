@@ -1,19 +1,12 @@
 import { styleText } from 'node:util';
-import type { Resource } from '../../budget/limits.ts';
-import { checkLabel, isRelative } from '../../contract/check.ts';
-import type { Goal } from '../../goal/goal.ts';
-import { describeLeftOut, patchOf } from '../../goal/left-out.ts';
-import {
-  type Baseline,
-  type CheckResult,
-  describeResult,
-  type GateResult,
-  isPassing,
-  type Proof,
-  resultFor,
-} from '../../goal/proof/evidence.ts';
-import { currentStory } from '../../goal/stories.ts';
-import { clip, count } from '../../text/clip.ts';
+import type { Resource } from '../../goal/budget/limits.ts';
+import { checkLabel, isRelative } from '../../goal/contract/check.ts';
+import { type Baseline, type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { describeLeftOut, patchOf } from '../../goal/state/left-out.ts';
+import { type GateResult, type Proof } from '../../goal/state/proof/evidence.ts';
+import { currentStory } from '../../goal/state/stories.ts';
+import { clip, count } from '../../lib/text/clip.ts';
 import { backgroundSentence } from '../background.ts';
 import { inertInLogs, printable } from '../escape.ts';
 import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';

@@ -10,8 +10,8 @@ import {
   readAddress,
   SETUP_HOSTS,
   writeAddress,
-} from '../../net/hosts.ts';
-import { type Zone, zoneOf } from '../../net/zones.ts';
+} from '../../lib/net/hosts.ts';
+import { type Zone, zoneOf } from '../../lib/net/zones.ts';
 
 /** A command can make up names without end. */
 const MOST_NOTED = 100;

@@ -1,6 +1,6 @@
 import type { Environment } from '../../environment/variables.ts';
-import { Halt } from '../../errors/errors.ts';
-import { writeAddress } from '../../net/hosts.ts';
+import { Halt } from '../../lib/errors/errors.ts';
+import { writeAddress } from '../../lib/net/hosts.ts';
 import type { AllowList } from './allow-list.ts';
 import { listenInside, type PrivateNetwork } from './private.ts';
 import { type Judge, NameProxy } from './proxy.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
-import { Halt } from '../../errors/errors.ts';
+import { Halt } from '../../lib/errors/errors.ts';
 
 /** A loopback and nothing else, which a checkout's services and commands share. */
 export interface PrivateNetwork {

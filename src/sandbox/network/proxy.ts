@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { addAbortSignal, type Duplex, pipeline } from 'node:stream';
-import { messageOf } from '../../errors/errors.ts';
-import { type Address, addressOf, readAddress } from '../../net/hosts.ts';
-import { requireServerName } from '../../net/server-name.ts';
-import { type Zone, zoneOf } from '../../net/zones.ts';
+import { messageOf } from '../../lib/errors/errors.ts';
+import { type Address, addressOf, readAddress } from '../../lib/net/hosts.ts';
+import { requireServerName } from '../../lib/net/server-name.ts';
+import { type Zone, zoneOf } from '../../lib/net/zones.ts';
 import type { Route, Upstream } from './upstream.ts';
 
 const HOP_BY_HOP = /^(?:proxy-|connection$|keep-alive$|te$|upgrade$)/;

@@ -5,7 +5,7 @@ import { type ClientRequest, request as httpRequest, type IncomingMessage, type 
 import { request as httpsRequest } from 'node:https';
 import { connect, type LookupFunction, type Socket } from 'node:net';
 import type { Environment } from '../../environment/variables.ts';
-import { type Address, addressOf, LOOPBACK, matches, readAddress } from '../../net/hosts.ts';
+import { type Address, addressOf, LOOPBACK, matches, readAddress } from '../../lib/net/hosts.ts';
 
 export interface UpstreamOptions {
   /** Proxy variables for a host that the runner's own give no proxy. */

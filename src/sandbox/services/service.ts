@@ -2,7 +2,7 @@ import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withoutTerminalCodes } from '../../text/terminal-codes.ts';
+import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 import { KERNEL_LIMITS, type Watched, watchResources } from '../limits.ts';
 import { type Launch, sendSignal, stoppedNote } from '../shell.ts';
 import { isAlive, isListening, processesOf } from './processes.ts';

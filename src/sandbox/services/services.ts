@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { clipMiddle } from '../../text/clip.ts';
+import { clipMiddle } from '../../lib/text/clip.ts';
 import type { Watched } from '../limits.ts';
 import type { Gateway } from '../network/gateway.ts';
 import type { Network, PrivateNetwork } from '../network/private.ts';

@@ -2,7 +2,7 @@ import { cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GENERATED_FOLDERS } from '../../ecosystems/rules.ts';
 import { GitError, rawFields, rawInput, readablePath, runGit } from '../../git/git.ts';
-import { clip } from '../../text/clip.ts';
+import { clip } from '../../lib/text/clip.ts';
 import type { Folders, Sandbox } from '../sandbox.ts';
 import { examine, LARGEST_FILE } from './limits.ts';
 

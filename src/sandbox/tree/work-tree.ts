@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { rawPath as raw, readablePath } from '../../git/git.ts';
-import type { LeftOut } from '../../goal/left-out.ts';
+import type { LeftOut } from '../../goal/state/left-out.ts';
 import type { Folders } from '../sandbox.ts';
 import { examine, exists, LARGEST_FILE, LARGEST_NEW_FILE, withinTotal } from './limits.ts';
 import { repairTree } from './repair.ts';

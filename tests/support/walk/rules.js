@@ -1,6 +1,6 @@
 // What must hold after every job of a walk, and at its end.
-import { reservedIn } from '../../../src/budget/limits.ts';
-import { isUnfinished } from '../../../src/goal/goal.ts';
+import { reservedIn } from '../../../src/goal/budget/limits.ts';
+import { isUnfinished } from '../../../src/goal/state/goal.ts';
 
 const STATE = 'refs/goals/1';
 const workIn = (text) => text.match(/\bwork\/\d+\.txt/g) ?? [];

@@ -1,4 +1,4 @@
-import { literal, type Word } from '../../../text/shell-chain.ts';
+import { literal, type Word } from '../../../lib/text/shell-chain.ts';
 import type { Project } from '../../ecosystem.ts';
 import type { Call, SelectionRules } from '../../selection-rules.ts';
 import { narrowAva } from './ava.ts';

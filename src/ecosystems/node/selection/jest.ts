@@ -1,6 +1,6 @@
-import { hasOption, readArguments, type Syntax, valuesOf, wordsOf } from '../../../text/arguments.ts';
-import { expandOperands, isWithin, matchesAny } from '../../../text/operands.ts';
-import { literal } from '../../../text/shell-chain.ts';
+import { hasOption, readArguments, type Syntax, valuesOf, wordsOf } from '../../../lib/text/arguments.ts';
+import { expandOperands, isWithin, matchesAny } from '../../../lib/text/operands.ts';
+import { literal } from '../../../lib/text/shell-chain.ts';
 import type { Project } from '../../ecosystem.ts';
 import type { Call, Narrowed } from '../../selection-rules.ts';
 import { readSettings, stringsAt } from './settings.ts';

@@ -1,5 +1,5 @@
-import { quote } from '../../../text/quote.ts';
-import { lineOf, literal, type Word } from '../../../text/shell-chain.ts';
+import { quote } from '../../../lib/text/quote.ts';
+import { lineOf, literal, type Word } from '../../../lib/text/shell-chain.ts';
 import type { Project } from '../../ecosystem.ts';
 import type { Call, ScriptCall } from '../../selection-rules.ts';
 import { readPackage, scriptsOf } from '../package-json.ts';

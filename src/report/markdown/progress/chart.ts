@@ -1,8 +1,8 @@
-import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../../contract/check.ts';
-import type { Goal } from '../../../goal/goal.ts';
-import { rounded, targetFrom } from '../../../goal/metric/gain.ts';
-import { type CheckResult, isPassing, resultFor } from '../../../goal/proof/evidence.ts';
-import { findingsOf, type Turn } from '../../../goal/turn.ts';
+import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../../goal/contract/check.ts';
+import { type CheckResult, isPassing, resultFor } from '../../../goal/state/checks.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import { rounded, targetFrom } from '../../../goal/state/metric/gain.ts';
+import { findingsOf, type Turn } from '../../../goal/state/turn.ts';
 import { inline } from '../../escape.ts';
 import { type Block, table, titled } from '../layout.ts';
 

@@ -1,6 +1,6 @@
-import type { Goal } from '../../../goal/goal.ts';
-import { numberOf, stepsOf } from '../../../goal/steps/progress.ts';
-import { longestObjective, MOST_STEPS } from '../../../goal/steps/step.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import { numberOf, stepsOf } from '../../../goal/state/steps/progress.ts';
+import { longestObjective, MOST_STEPS } from '../../../goal/state/steps/step.ts';
 import { code, inline } from '../../escape.ts';
 import { stepIcon, stepsTitle, stepText } from '../../steps.ts';
 import { type Block, list, titled } from '../layout.ts';

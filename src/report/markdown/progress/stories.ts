@@ -1,5 +1,5 @@
-import type { Goal } from '../../../goal/goal.ts';
-import { currentStory } from '../../../goal/stories.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import { currentStory } from '../../../goal/state/stories.ts';
 import { inline } from '../../escape.ts';
 import { type Block, list, titled } from '../layout.ts';
 

@@ -1,0 +1,204 @@
+import { addAbortListener } from 'node:events';
+import {
+  type CallToolResult,
+  Client,
+  type ClientOptions,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SseError,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import { messageOf } from '../../lib/errors/errors.ts';
+import { BodyTooLarge } from '../../lib/net/fetch.ts';
+import { clipMiddle } from '../../lib/text/clip.ts';
+import type { Secrets } from '../../lib/text/secrets.ts';
+import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import type { DeadService } from '../../sandbox/services/services.ts';
+import type { Launch } from '../../sandbox/shell.ts';
+import type { Endpoint, Link } from './endpoint.ts';
+
+const MOST_FAILURES = 3;
+/** A result is only shown to a model, so no server's schema is worth compiling outside the sandbox. */
+const ANY_OUTPUT: ClientOptions['jsonSchemaValidator'] = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+};
+
+export interface ServerOptions {
+  name: string;
+  endpoint: Endpoint;
+  /** The tools that may be used, if not all. */
+  allowed: readonly string[] | undefined;
+  checkout: SandboxedCheckout;
+  secrets: Secrets;
+  /** How long it may take to start, or to list its tools. */
+  startSeconds: number;
+  /** Called for its first failure only. `output` is the server's own words. */
+  report: (sentence: string, output: string) => void;
+}
+
+interface Connection {
+  client: Client;
+  link: Link;
+  /** Why the client gave up, which its requests are not told. */
+  lastError?: Error;
+}
+
+/** The server did not answer. The message is for the model. */
+export class ServerFailed extends Error {}
+
+/** One MCP server. It is connected when it is needed, and again after a failure or a `disconnect`. */
+export class McpServer {
+  readonly name: string;
+  /** As they were last listed. */
+  tools: Tool[] = [];
+  instructions = '';
+  readonly #options: ServerOptions;
+  #connection: Connection | undefined;
+  #isLegacy = false;
+  #failures = 0;
+
+  constructor(options: ServerOptions) {
+    this.name = options.name;
+    this.#options = options;
+  }
+
+  async listTools(signal: AbortSignal): Promise<void> {
+    const { allowed = ['*'], startSeconds } = this.#options;
+    const { result } = await this.#ask(startSeconds, signal, (client, limits) =>
+      client.listTools(undefined, { ...limits, cacheMode: 'refresh' }),
+    );
+    this.tools = result.tools
+      .filter(({ name }) => allowed.includes('*') || allowed.includes(name))
+      // A tool that must run as a task cannot be called.
+      .filter(({ execution }) => execution?.taskSupport !== 'required')
+      .toSorted((one, other) => (one.name < other.name ? -1 : 1));
+  }
+
+  call(
+    tool: Tool,
+    given: Record<string, unknown>,
+    seconds: number,
+    signal: AbortSignal,
+  ): Promise<{ result: CallToolResult; deadServices: DeadService[] }> {
+    return this.#ask(seconds, signal, (client, limits) =>
+      client
+        .callTool({ name: tool.name, arguments: given }, { ...limits, toolDefinition: tool })
+        .catch((error: unknown): CallToolResult => {
+          // A server that refuses a call still works.
+          if (error instanceof ProtocolError)
+            return { isError: true, content: [{ type: 'text', text: error.message }] };
+          throw error;
+        }),
+    );
+  }
+
+  /** The server's words, fit to be shown. It must come before any cut, which would change a secret's spelling. */
+  presentable(text: string): string {
+    const { endpoint, secrets } = this.#options;
+    return secrets.mask(endpoint.secrets.mask(withoutTerminalCodes(text)));
+  }
+
+  async disconnect(): Promise<void> {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    await connection?.link.close();
+  }
+
+  async #ask<Result>(
+    seconds: number,
+    signal: AbortSignal,
+    request: (client: Client, limits: Limits) => Promise<Result>,
+  ): Promise<{ result: Result; deadServices: DeadService[] }> {
+    const { checkout, startSeconds } = this.#options;
+    if (this.#failures >= MOST_FAILURES)
+      throw new ServerFailed(`${this.name} has failed ${MOST_FAILURES} times, and is off. Go on without it.`);
+    return checkout.besideServices(signal, async (prepare) => {
+      try {
+        const client =
+          this.#connection?.client ?? (await within(startSeconds, signal, (limits) => this.#connect(prepare, limits)));
+        return await within(seconds, signal, (limits) => request(client, limits));
+      } catch (error) {
+        const { link, lastError } = this.#connection ?? {};
+        await this.disconnect();
+        signal.throwIfAborted();
+        throw this.#failure(error, [link?.log().trim(), wordsOf(lastError ?? error)]);
+      }
+    });
+  }
+
+  async #connect(prepare: (argv: readonly string[]) => Launch, limits: Limits): Promise<Client> {
+    const client = new Client(
+      { name: 'goalkeeper', version: '1' },
+      {
+        jsonSchemaValidator: ANY_OUTPUT,
+        // The client would print a server's words where the runner takes commands.
+        logger: {},
+        // Asking which protocol it speaks starts a local server twice, so that is done once.
+        versionNegotiation: { mode: this.#isLegacy ? 'legacy' : 'auto', probe: { timeoutMs: limits.timeout / 2 } },
+      },
+    );
+    const link = this.#options.endpoint.open(prepare);
+    const connection: Connection = { client, link };
+    this.#connection = connection;
+    client.onerror = (error) => {
+      connection.lastError = error;
+      // After either of these no answer can come, and the client would wait for one until its time is up.
+      if (error instanceof SseError || error.cause instanceof BodyTooLarge) void link.transport.close();
+    };
+    await client.connect(link.transport, limits);
+    this.#isLegacy = client.getProtocolEra() === 'legacy';
+    this.instructions = client.getInstructions() ?? '';
+    return client;
+  }
+
+  #failure(error: unknown, words: readonly (string | undefined)[]): ServerFailed {
+    const cause = causeOf(error);
+    const output = clipMiddle(this.presentable(words.filter(Boolean).join('\n')), 2000);
+    if (++this.#failures === 1) this.#options.report(cause, output);
+    const next =
+      this.#failures < MOST_FAILURES ? 'The next call starts it afresh.' : 'It is now off. Go on without it.';
+    return new ServerFailed(`${this.name} ${cause}. ${next}\n${output}`);
+  }
+}
+
+interface Limits {
+  signal: AbortSignal;
+  timeout: number;
+}
+
+class TooSlow extends Error {}
+
+/** The client's own limits hold for one request, and not for a list of many pages or for its first probe. */
+async function within<Result>(
+  seconds: number,
+  signal: AbortSignal,
+  work: (limits: Limits) => Promise<Result>,
+): Promise<Result> {
+  const timeout = Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1);
+  const deadline = AbortSignal.timeout(timeout);
+  const stop = AbortSignal.any([signal, deadline]);
+  const { promise: stopped, reject } = Promise.withResolvers<never>();
+  using _listener = addAbortListener(stop, () => reject(new TooSlow(`gave no answer within ${seconds} seconds`)));
+  return await Promise.race([stopped, work({ signal: stop, timeout })]);
+}
+
+/** `fetch` keeps the reason for a failure in its cause. */
+function wordsOf(error: unknown): string {
+  return error instanceof Error && error.cause ? wordsOf(error.cause) || error.message : messageOf(error);
+}
+
+/** Goalkeeper's own words, which are the same each time and so are shown once on the card. */
+function causeOf(error: unknown): string {
+  if (error instanceof TooSlow) return error.message;
+  const status = error instanceof SdkHttpError ? error.status : error instanceof SseError ? error.code : undefined;
+  if (status === 401 || status === 403)
+    return `refused access (HTTP ${status}). It needs a valid token in \`headers\`, since nobody is here to log in`;
+  if (status) return `answered with HTTP ${status}`;
+  const code = error instanceof SdkError ? error.code : undefined;
+  if (code === SdkErrorCode.ConnectionClosed || code === SdkErrorCode.NotConnected) return 'ended without an answer';
+  if (code === SdkErrorCode.RequestTimeout) return 'gave no answer in time';
+  return 'could not be used';
+}

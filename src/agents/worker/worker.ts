@@ -1,0 +1,69 @@
+import type { Goal } from '../../goal/state/goal.ts';
+import type { AgentSink } from '../../goal/state/run-events.ts';
+import type { Claim } from '../../goal/state/turn.ts';
+import type { Halt } from '../../lib/errors/errors.ts';
+import { clip } from '../../lib/text/clip.ts';
+import type { Secrets } from '../../lib/text/secrets.ts';
+import type { Model } from '../../model/model.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import type { Mailbox } from '../agent.ts';
+import type { Screenshots } from '../images.ts';
+import type { Tool } from '../tool.ts';
+import type { Surroundings } from './prompts.ts';
+
+export const CALLS_PER_TURN = 40;
+export const CALL_LIMIT_NOTE = `The turn ended at its limit of ${CALLS_PER_TURN} model calls.`;
+export const LONGEST_SUMMARY = 8000;
+export const LONGEST_OPENING = 96_000;
+
+/** The worker's words for the commit and the pull request, within their limits. */
+export function wordingOf(
+  commitMessage = '',
+  title = '',
+  description = '',
+): Pick<Claim, 'commitMessage' | 'title' | 'description'> {
+  const kept = (text: string, limit: number): string | undefined => clip(text.trim(), limit) || undefined;
+  return { commitMessage: kept(commitMessage, 6000), title: kept(title, 200), description: kept(description, 12_000) };
+}
+
+export interface WorkerOptions {
+  model: Model;
+  checkout: SandboxedCheckout;
+  surroundings: Surroundings;
+  commandSeconds: number;
+  secrets: Secrets;
+  onEvent: AgentSink;
+  /** What the built-in worker gets beside its own tools. */
+  moreTools?: readonly Tool[];
+  /** The screenshots of the thread. */
+  images?: Screenshots;
+}
+
+export interface Assignment {
+  /** The goal as it stands, which changes while the turn runs. */
+  goal: () => Goal;
+  /** Start from an empty context. */
+  fresh: boolean;
+  /** What git and the notes show of the work so far, for a context that starts empty. */
+  recap: () => Promise<string>;
+  mailbox: Mailbox;
+  signal: AbortSignal;
+}
+
+export interface TurnResult extends Claim {
+  /** Why the turn was cut short, for the worker and the report. */
+  note?: string;
+  /** Words from the worker's reads and commands that may name files. */
+  mentioned: string[];
+  /** At least one model call was answered. */
+  worked: boolean;
+  /** An engine worked without the proxy. */
+  isUnmetered?: boolean;
+  /** The worker could not go on. What it did until then still counts. */
+  halt?: Halt;
+}
+
+/** Does the work of one turn in the goal's checkout. It can only propose an ending. */
+export interface Worker {
+  takeTurn(assignment: Assignment): Promise<TurnResult>;
+}

@@ -1,0 +1,155 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Case, CaseResult, resultSchema } from '../../../backtest/case.ts';
+import { judge } from '../../../backtest/judge.ts';
+import { createPastRepository, fetchWork } from '../../../backtest/past-repository.ts';
+import type { Records } from '../../../backtest/records.ts';
+import type { Caps } from '../../../goal/budget/caps.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import type { Stop } from '../../../goal/state/notice.ts';
+import type { Order } from '../../../goal/state/orders.ts';
+import type { Stored } from '../../../goal/store/goal-store.ts';
+import { isFault, type Reason } from '../../../lib/errors/reasons.ts';
+import { isCostUnknown } from '../../../report/spend.ts';
+import { stopWordings } from '../../../report/stops.ts';
+import { placementFor } from '../../../settings/placement.ts';
+import type { Settings } from '../../../settings/settings.ts';
+import { give, refuseRunning } from '../give.ts';
+import type { Printer } from '../printer.ts';
+import type { Project } from '../project.ts';
+import { reserve } from './caps.ts';
+import type { Objective } from './objective.ts';
+
+const GOAL_ID = 'backtest';
+/** These say something of the case. Any other fault would meet every case, and is no result. */
+const FAULTS_OF_A_CASE: readonly Reason[] = [
+  'setup_failed',
+  'check_not_installed',
+  'context_too_small',
+  'metric_unreadable',
+];
+const INTERRUPTIONS: readonly Reason[] = ['cancelled', 'quota'];
+
+export interface Backtest {
+  project: Project;
+  settings: Settings;
+  caps: Caps;
+  branch: string;
+  results: Records<typeof resultSchema>;
+  objectiveOf: (change: Case) => Promise<Objective>;
+  show: Printer['show'];
+}
+
+/**
+ * Runs a case as a goal, or carries its goal on, and judges it. `room` is what the whole has left for this case, with
+ * what it has spent so far. Returns what ends the whole backtest, if something does.
+ */
+export async function attempt(backtest: Backtest, real: Case, room: number): Promise<Stop | undefined> {
+  const { project, settings, results } = backtest;
+  const folder = join(results.folder, `${real.commit}.git`);
+  const limit = Math.min(room, settings['max-cost'] ?? Infinity);
+  const { goal, result, isCapped } = await work(backtest, real, folder, limit);
+  const { stop = { reason: 'cancelled', detail: '' } } = goal;
+  // The cause may pass, as an outage of the registry does, so the next backtest tries the case again.
+  const passOver = (fault: string): Promise<undefined> =>
+    results.set(real.commit, { ...result, fault }).then(() => undefined);
+  if (couldNotStart(goal)) return passOver(stop.detail || stopWordings[stop.reason].headline);
+  if (!isFinal(goal, settings))
+    return isCapped && stop.reason === 'max_cost' ? { reason: 'repository_budget', detail: '' } : stop;
+
+  backtest.show({ type: 'step', text: "Running the real change's tests" });
+  const diff = join(results.folder, `${real.commit}.diff`);
+  const judgement = await project.withRuntime(settings, async (runtime) => {
+    const { repository, remote, cancelled } = runtime;
+    await remote.fetch(real.commit, cancelled);
+    const tree = await fetchWork(repository, folder, goal, real.parent);
+    await writeFile(diff, await repository.bytes(['diff-tree', '-r', '-p', '--binary', real.parent, tree]));
+    const judged = await judge(runtime, real, tree, JSON.stringify([goal.contract.text, goal.background]));
+    return judged && runtime.secrets.masked(judged);
+  });
+  if (!judgement) return passOver('`setup` now fails on the real change too.');
+  await results.set(real.commit, { ...result, diff, judgement });
+  await rm(folder, { recursive: true });
+  return undefined;
+}
+
+function couldNotStart({ stop, journal }: Goal): boolean {
+  return stop !== undefined && FAULTS_OF_A_CASE.includes(stop.reason) && journal.length === 0;
+}
+
+/** A goal that the wall of the whole stopped had less to spend than a goal of its own would. */
+function isFinal(goal: Goal, { 'max-cost': usual }: Settings): boolean {
+  const { stop, limits } = goal;
+  if (!stop || INTERRUPTIONS.includes(stop.reason) || couldNotStart(goal)) return false;
+  if (stop.reason === 'max_cost') return usual !== null && (limits.cost ?? 0) > usual - 1e-9;
+  return !isFault(stop.reason) || FAULTS_OF_A_CASE.includes(stop.reason);
+}
+
+/** `isCapped` means that the repository's cap left less than `limit`. */
+async function work(
+  backtest: Backtest,
+  real: Case,
+  folder: string,
+  limit: number,
+): Promise<{ goal: Goal; result: CaseResult; isCapped: boolean }> {
+  const { project, settings, caps, branch, results, show } = backtest;
+  const { gitFolder: url } = project.repository;
+  const from = { url, objectFormat: await project.repository.objectFormat(), path: process.env.PATH };
+  await createPastRepository(folder, from, { commit: real.parent, branch });
+  const past = project.keptIn(folder);
+  let { issue, transcripts = [] }: Partial<CaseResult> = (await results.get(real.commit)) ?? {};
+  const stored = await past.withRuntime(settings, ({ store }) => store.load(GOAL_ID));
+  let [goal, isCapped] = [stored?.goal, false];
+
+  if (!goal || !isFinal(goal, settings)) {
+    if (goal) refuseRunning(goal);
+    // A run that died is charged its allowance when the goal is next taken up.
+    const before = Math.max(goal?.spent.cost ?? 0, goal?.lease?.ceiling.cost ?? 0);
+    const wanted = Math.max(0, limit - before);
+    const { granted, settle } = await reserve(project, settings, caps, wanted);
+    isCapped = granted < wanted;
+    const cost = before + granted;
+    const start = stored ? await resumeOrder(past, settings, stored, cost) : await setOrder(backtest, real, cost);
+    issue ??= start.issue;
+    await results.set(real.commit, { cost: cost === Infinity ? before : cost, issue, transcripts });
+    const conclude: Printer['conclude'] = (_goal, path) => {
+      if (path) transcripts.push(path);
+    };
+    goal = await give(past, settings, GOAL_ID, start.order, { printer: { show, conclude, close: () => {} } });
+    await settle(Math.max(0, (goal?.spent.cost ?? 0) - before));
+    if (!goal) await results.set(real.commit, { cost: 0 });
+  }
+  if (!goal) throw new Error('Stopped.');
+  const { spent, stop } = goal;
+  const result = { ...spent, isPriced: !isCostUnknown(goal), issue, reason: stop?.reason, transcripts };
+  await results.set(real.commit, result);
+  return { goal, result, isCapped };
+}
+
+interface Start {
+  order: Order;
+  issue?: number;
+}
+
+async function setOrder({ settings, branch, objectiveOf }: Backtest, real: Case, cost: number): Promise<Start> {
+  const { contract, background, issue } = await objectiveOf(real);
+  const placement = placementFor({ ...settings, 'max-cost': asLimit(cost) }, contract, GOAL_ID, branch);
+  return { order: { kind: 'set', contract, background, placement, reuseBranch: false }, issue };
+}
+
+/** `cost` is the most that the goal may have spent in all. */
+async function resumeOrder(past: Project, settings: Settings, { commit, goal }: Stored, cost: number): Promise<Start> {
+  if (cost !== Infinity) {
+    const spent = Math.max(goal.lease?.ceiling.cost ?? 0, goal.spent.cost);
+    return { order: { kind: 'resume', grant: { cost: Math.max(0, cost - spent) }, hint: '' } };
+  }
+  await past.withRuntime(settings, async ({ store }) => {
+    await store.load(GOAL_ID);
+    await store.save(commit, { ...goal, limits: { ...goal.limits, cost: null } });
+  });
+  return { order: { kind: 'resume', grant: 'nothing', hint: '' } };
+}
+
+function asLimit(cost: number): number | null {
+  return cost === Infinity ? null : cost;
+}

@@ -1,0 +1,45 @@
+import { branchVerdict, completionOf } from '../../goal/state/proof/evidence.ts';
+import { InputError } from '../../lib/errors/errors.ts';
+import { proveBranch } from '../../loop/prove-branch.ts';
+import { branchHeadline } from '../../report/markdown/check.ts';
+import { forTerminal, proofReport } from '../../report/terminal/terminal.ts';
+import type { Project } from './project.ts';
+
+export async function prove(project: Project, [ref = '']: string[]): Promise<boolean> {
+  const { repository, flags } = project;
+  const baseName = flags.base ?? (await repository.trunk());
+  if (baseName === undefined) throw new InputError('No main branch was found. Name one with `--base`.');
+  const commitOf = async (name: string): Promise<string> => {
+    const commit = await repository.resolve(name);
+    if (!commit) throw new InputError(`\`${name}\` is no branch or commit of this repository.`);
+    await repository.requireWhole(commit);
+    return commit;
+  };
+  const [commit, base] = [await commitOf(ref), await commitOf(baseName)];
+
+  // The branch may be the one that is checked out, and its own settings must not judge it.
+  return project.withRuntime(await project.settings(project.inputs, base), async (runtime) => {
+    for (const wanted of [commit, base]) await runtime.remote.fetch(wanted, runtime.cancelled);
+    runtime.remote.showBranch(baseName.replace(/^origin\//, ''), base);
+    const found = await proveBranch(
+      runtime,
+      { base: { name: baseName, tip: base }, commit, branch: 'proof' },
+      (event) => {
+        if (event.type === 'step') console.error(forTerminal(event.text));
+      },
+    );
+    const { proof, baseline } = runtime.secrets.masked(found);
+    const verdict = branchVerdict(proof);
+    console.log(
+      flags.json
+        ? JSON.stringify({
+            verdict,
+            reason: verdict === 'passed' ? completionOf(proof) : undefined,
+            base: baseline.commit,
+            ...proof,
+          })
+        : proofReport(branchHeadline(proof), proof, baseline),
+    );
+    return verdict === 'passed';
+  });
+}

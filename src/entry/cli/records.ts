@@ -1,0 +1,49 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Goal } from '../../goal/state/goal.ts';
+import { isGoalId } from '../../goal/state/goal-id.ts';
+import type { GoalStore } from '../../goal/store/goal-store.ts';
+import { InputError } from '../../lib/errors/errors.ts';
+import type { Project } from './project.ts';
+
+/** The named goal, or the one that was set last. */
+export async function findGoal(store: GoalStore, id: string | undefined): Promise<Goal> {
+  if (id !== undefined) {
+    const stored = isGoalId(id) ? await store.load(id.toLowerCase()) : undefined;
+    if (!stored) throw new InputError(`No local goal has the id \`${id}\`. \`goalkeeper list\` shows them.`);
+    return stored.goal;
+  }
+  const goals = await Promise.all((await store.all()).map(async ([, open]) => (await open()).goal));
+  const [latest] = goals.filter(({ parent }) => !parent).sort(byAge);
+  if (!latest) throw new InputError('There is no local goal. `goalkeeper run "<objective>"` starts one.');
+  return latest;
+}
+
+export function byAge(one: Goal, other: Goal): number {
+  return Date.parse(other.inbox.since) - Date.parse(one.inbox.since);
+}
+
+/** A goal's flags stay out of its state, which can be pushed and fetched: they say where the key is sent. */
+function flagsFolder({ repository }: Project): string {
+  return join(repository.gitFolder, 'goalkeeper');
+}
+
+export function backtestsFolder(project: Project): string {
+  return join(flagsFolder(project), 'backtests');
+}
+
+export function transcriptsFolder(project: Project): string {
+  return join(flagsFolder(project), 'transcripts');
+}
+
+export async function rememberInputs(project: Project, id: string, inputs: Record<string, string>): Promise<void> {
+  await mkdir(flagsFolder(project), { recursive: true });
+  await writeFile(join(flagsFolder(project), `${id}.json`), JSON.stringify(inputs));
+}
+
+export async function rememberedInputs(project: Project, id: string): Promise<Record<string, string>> {
+  return JSON.parse(await readFile(join(flagsFolder(project), `${id}.json`), 'utf8').catch(() => '{}')) as Record<
+    string,
+    string
+  >;
+}

@@ -1,0 +1,150 @@
+import { misspelt } from '../../lib/text/nearest.ts';
+import type { Amounts } from '../budget/limits.ts';
+import { isObjectOfVerb } from './grammar.ts';
+import { parseGrant } from './limits/stated.ts';
+import { remarkKind } from './remark-kind.ts';
+
+export type Command =
+  | { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }
+  | { kind: 'clear' }
+  /** `text` is all that was said, where that is more than the verb. */
+  | { kind: 'pause'; text?: string }
+  | { kind: 'approve' }
+  /** `verb` is the command that its first word could have meant. */
+  | { kind: 'objective'; text: string; verb?: string }
+  | { kind: 'set' | 'edit' | 'start' | 'draft' | 'side'; text: string }
+  /** `otherwise` is the objective that was meant if there is no such file. */
+  | { kind: 'follow'; file: string; text: string; otherwise?: string }
+  | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
+  | { kind: 'unclear'; suggestion?: string };
+
+const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check' | 'doctor' | 'spend'>([
+  ['status', 'status'],
+  ['help', 'help'],
+  ['pause', 'pause'],
+  ['approve', 'approve'],
+  ['check', 'check'],
+  ['doctor', 'doctor'],
+  ['spend', 'spend'],
+  ['clear', 'clear'],
+  ['stop', 'clear'],
+  ['cancel', 'clear'],
+  ['reset', 'clear'],
+]);
+const VERBS = [...BARE_VERBS.keys(), 'resume', 'start', 'set', 'edit', 'follow', 'draft', 'side'];
+const COURTESY = /^(?:[^\p{L}\p{N}]|(?:please|pls|now|it|this|that|thanks|thank you|thx|the|goal|for now)\b)*$/iu;
+const CHATTER = /^(?:yes|no|go|go on|go ahead|continue|retry|done)\W*$/i;
+/** What "stop" or "cancel" is followed by when it speaks of the code, and not of the work. */
+const STOPS_SOMETHING = /^(?:the|an?|any|every|each) (?!goal|work|run\b|job|agent|bot|turn|task|whole|current)/i;
+
+/** The first word, and what follows it. */
+interface Opening {
+  input: string;
+  verb: string;
+  rest: string;
+  /** Nothing but courtesy follows. */
+  isAlone: boolean;
+  /** A sign or a line break parts the verb from the rest, so the two are not one sentence. */
+  isSetOff: boolean;
+  hasUnfinishedGoal: boolean;
+}
+
+/**
+ * Reads the words after `/goal`. Many verbs also open a sentence, so the reading depends on whether the thread has an
+ * unfinished goal. Where it stays in doubt, the result keeps every word and destroys nothing.
+ */
+export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command {
+  if (input === '') return { kind: 'status' };
+  const [, word = '', signs = '', gap = '', rest = ''] =
+    /^(?:--?)?([a-z]+(?=[\s.,!?:;。，：！？—–]|$)|\S+)([.,!?:;。，：！？—–]*)(\s*(?:[-–—:]+\s+)?)([\s\S]*)$/i.exec(
+      input,
+    ) ?? [];
+  // In "set.add() throws" the sign is part of a name.
+  const isName = /^[.:]+$/.test(signs) && gap === '' && rest !== '';
+  const opening: Opening = {
+    input,
+    verb: isName ? '' : word.toLowerCase(),
+    // A list's first bullet belongs to the list.
+    rest: /\n/.test(gap) ? gap.trimStart() + rest : rest,
+    isAlone: COURTESY.test(rest.slice(0, 200)),
+    isSetOff: signs !== '' || /[^ \t]/.test(gap),
+    hasUnfinishedGoal,
+  };
+  const command = bareCommand(opening) ?? commandWithText(opening);
+  if (command) return command;
+
+  const { verb, isAlone } = opening;
+  const suggestion = isAlone ? misspelt(verb, VERBS) : undefined;
+  const isSlip = CHATTER.test(input) || COURTESY.test(input.slice(0, 200)) || remarkKind(input) === 'praise';
+  if (suggestion || isSlip) return { kind: 'unclear', suggestion };
+  return { kind: 'objective', text: input, verb: VERBS.includes(verb) ? verb : undefined };
+}
+
+function bareCommand({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
+  const kind = BARE_VERBS.get(verb);
+  if (!kind) return undefined;
+  if (isAlone) return { kind };
+  // "Reset: the counter keeps its value" is how an objective may be headed.
+  if (!hasUnfinishedGoal && /^\w+[:：]/.test(input)) return undefined;
+  switch (kind) {
+    case 'pause':
+      return isSetOff || hasUnfinishedGoal ? { kind, text: input } : undefined;
+    case 'clear': {
+      // A reason may mean "not this way", so the goal is kept for a resume.
+      const mayMeanTheWork = hasUnfinishedGoal && (verb === 'stop' || verb === 'cancel') && !STOPS_SOMETHING.test(rest);
+      return isSetOff || mayMeanTheWork ? { kind: 'pause', text: input } : undefined;
+    }
+    case 'status':
+    case 'help':
+      return hasUnfinishedGoal && (isSetOff || !/\S+\s+\S+\s+\S[^?]*$/.test(rest.slice(0, 300))) ? { kind } : undefined;
+    case 'approve':
+    case 'check':
+    case 'doctor':
+    case 'spend':
+      if (remarkKind(rest) === 'praise') return { kind };
+      return kind === 'approve' && isSetOff ? { kind: 'unclear', suggestion: verb } : undefined;
+  }
+}
+
+function commandWithText({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
+  const isSentence = !isSetOff && isObjectOfVerb(rest);
+  switch (verb) {
+    case 'resume': {
+      const { grant, hint } = parseGrant(isAlone ? '' : rest);
+      if (!hasUnfinishedGoal && hint !== '' && !/^\$?\d/.test(rest)) return undefined;
+      return {
+        kind: verb,
+        grant,
+        hint: isSentence && hint === rest && !/^(?:and|but|with) /.test(rest) ? input : hint,
+      };
+    }
+    case 'start':
+      return isAlone || /^\S+ *\n|^\S+ +[\w ]{3,12}[:：]/.test(input)
+        ? { kind: verb, text: isAlone ? '' : rest }
+        : undefined;
+    case 'draft':
+      // A draft changes nothing until it is approved, so it is the safe reading of "draft the release notes".
+      return { kind: verb, text: isSentence ? input : rest };
+    case 'side':
+      return !isSetOff && /^(?:effects?|bar|panel|menu|nav\w*|by side)\b/i.test(rest)
+        ? undefined
+        : { kind: verb, text: rest };
+    case 'set':
+      return isSentence || /^up\b/i.test(rest) ? undefined : { kind: verb, text: rest };
+    case 'edit':
+      return (hasUnfinishedGoal && !isSentence) || rest === '' ? { kind: verb, text: rest } : undefined;
+    case 'follow':
+      return followCommand(input, rest);
+    default:
+      return undefined;
+  }
+}
+
+function followCommand(input: string, rest: string): Command | undefined {
+  const found = /^(?:`([^`\n]+)`|"([^"\n]+)"|(\S+)|([^\n]+\.(?:md|json))|) *(?:\n([\s\S]*))?$/i.exec(rest);
+  if (!found) return undefined;
+  const [, inCode, inQuotes, word, phrase, text = ''] = found;
+  const file = (inCode ?? inQuotes ?? word ?? phrase ?? '').replaceAll('\\', '/').replace(/^\.?\//, '');
+  const mayBeProse = /^[\p{L}-]+\.?$/u.test(word ?? '') || /^(?:the|an?|our) | (?:in|of|from) /.test(phrase ?? '');
+  return { kind: 'follow', file, text: text.trim(), otherwise: mayBeProse ? input : undefined };
+}

@@ -1,0 +1,333 @@
+import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
+import type { Contract } from '../contract/contract.ts';
+import { abridge, type Baseline, type CheckResult, type CheckRun, type Plan } from './checks.ts';
+import type { Conditions, Display, Goal, Stall } from './goal.ts';
+import { type LeftOut, mergeLeftOut } from './left-out.ts';
+import type { Attempt } from './metric/attempt.ts';
+import { afterAttempt, keptSummary, withRatchet } from './metric/ratchet.ts';
+import type { Notice, NoticeContent, Stop } from './notice.ts';
+import { applyMessage, type InboxMessage } from './orders.ts';
+import { type GateResult, KNOWN_FAILURES, type Proof } from './proof/evidence.ts';
+import { withState } from './requests.ts';
+import { type Push, type Round, withAccepted } from './rounds.ts';
+import { chargesOf, UNKNOWN_MODEL } from './spending/records.ts';
+import { withCharge } from './spending/spending.ts';
+import { applyStepEvent, type StepEvent } from './steps/events.ts';
+import { transition } from './transition.ts';
+import { pendingTurn, type SavedTurn, type Turn, turnAtCheckpoint } from './turn.ts';
+import { type BranchState, branchOf, withBranch, withoutPlan } from './work.ts';
+
+const MOST_HOSTS = 50;
+
+/** Everything that can happen to a goal. Each is one change, so a save at any moment stores a state that makes sense. */
+export type GoalEvent =
+  | { type: 'lease_taken'; leaseMs: number }
+  | { type: 'message_received'; message: InboxMessage }
+  | { type: 'time_passed'; minutes: number }
+  | { type: 'call_charged'; spend: Spend; model: string; at: number }
+  | { type: 'run_configured'; conditions: Conditions }
+  | { type: 'caution_noted'; text: string }
+  | { type: 'host_refused'; address: string }
+  | { type: 'template_read'; text: string | undefined }
+  | { type: 'cautions_withdrawn'; texts: string[] }
+  | { type: 'branch_opened'; name: string; head: string }
+  | { type: 'branch_renamed'; name: string }
+  | { type: 'base_changed'; base: string }
+  | { type: 'fork_found'; commit: string }
+  | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string; push?: Push }
+  | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
+  | { type: 'branch_deleted'; branch: BranchState }
+  | { type: 'plan_dropped' }
+  | { type: 'baseline_taken'; plan: Plan; baseline: Baseline }
+  | { type: 'checks_ran'; results: readonly CheckResult[]; key: string; generated: readonly string[] }
+  | { type: 'run_finished'; key: string; run: CheckRun }
+  | { type: 'feedback_added'; texts: string[] }
+  | { type: 'turn_started' }
+  | { type: 'turn_refunded' }
+  | { type: 'mail_delivered'; steering: string[]; requests: string[] }
+  /** `settled` are paths that were left out earlier, and no longer are. */
+  | { type: 'turn_ended'; turn: SavedTurn; branch: BranchState; stall: Stall; leftOut?: LeftOut[]; settled?: string[] }
+  | { type: 'left_out_settled'; paths: string[] }
+  | { type: 'dependencies_questioned'; key: string }
+  | { type: 'turn_cut_short' }
+  /** `tree` is the turn's own, and `isSound` means that its checks were run. `branch` is without it if it is dropped. */
+  | { type: 'turn_tried'; attempt: Attempt | undefined; tree: string; isSound: boolean; branch: BranchState }
+  | { type: 'untried_dropped'; branch: BranchState; note: string }
+  | { type: 'ratchet_ended'; why: string }
+  | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState; part?: Round }
+  | TurnJudged
+  | StepEvent
+  | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
+  | { type: 'question_answered'; key: string; content: NoticeContent }
+  | { type: 'published'; branch: string; display: Display; thread: number | undefined; posted: string[] }
+  /** The pull request was closed, or merged without the last commit, before the ending could be shown on it. */
+  | { type: 'delivery_failed'; stop: Stop }
+  /** `sent` are the notices that a save has already taken. */
+  | { type: 'stopped'; stop: Stop; sent: readonly Notice[] };
+
+export interface TurnJudged {
+  type: 'turn_judged';
+  gates: GateResult[];
+  proof?: Proof;
+  /** What the next turn opens with, after the turn's own notes. */
+  feedback: string[];
+  sentBack: string[];
+  /** The labels of the requests that the accepted claim covers, and the replies to their threads. */
+  answered: string[];
+  replies: Notice[];
+  /** The key of the accepted commit's run of the checks, which is the next round's baseline. */
+  keptRun?: string;
+  stop?: Stop;
+}
+
+/** The only way in which a goal changes. */
+export function applyEvent(goal: Goal, event: GoalEvent): Goal {
+  switch (event.type) {
+    case 'lease_taken': {
+      // An earlier holder that died may have spent all that it was allowed.
+      const spent = mapAmounts((name) => Math.max(goal.spent[name], goal.lease?.ceiling[name] ?? 0));
+      const lost = { tokens: spent.tokens - goal.spent.tokens, cost: spent.cost - goal.spent.cost };
+      const model = goal.conditions?.model ?? UNKNOWN_MODEL;
+      const charges = goal.lease
+        ? withCharge(chargesOf(goal), lost, model, goal.lease.expiresAt - event.leaseMs)
+        : chargesOf(goal);
+      return { ...goal, spent, charges, lease: undefined };
+    }
+    case 'message_received':
+      return applyMessage(goal, event.message);
+    case 'time_passed':
+      return { ...goal, spent: addAmounts(goal.spent, { minutes: Math.min(event.minutes, remaining(goal).minutes) }) };
+    case 'call_charged':
+      return {
+        ...goal,
+        spent: addAmounts(goal.spent, event.spend),
+        charges: withCharge(chargesOf(goal), event.spend, event.model, event.at),
+      };
+    case 'run_configured':
+      return { ...goal, conditions: event.conditions };
+    case 'caution_noted':
+      return { ...goal, cautions: [...new Set([...(goal.cautions ?? []), event.text])] };
+    case 'host_refused':
+      return {
+        ...goal,
+        refusedHosts: [...new Set([...(goal.refusedHosts ?? []), event.address])].slice(0, MOST_HOSTS),
+      };
+    case 'template_read':
+      return { ...goal, template: event.text };
+    case 'cautions_withdrawn':
+      return { ...goal, cautions: goal.cautions?.filter((text) => !event.texts.includes(text)) };
+    case 'branch_opened':
+      return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
+    case 'branch_renamed':
+      return { ...goal, branch: event.name };
+    case 'base_changed':
+      return noted({ ...goal, base: event.base }, [
+        `The base is now \`${event.base}\`, and no longer \`${goal.base}\`.`,
+      ]);
+    case 'fork_found':
+      return { ...goal, forkPoint: event.commit };
+    case 'work_saved': {
+      const { branch, forkPoint = goal.forkPoint, push, notes } = event;
+      const accepted = push ? withAccepted(goal, push) : goal.accepted;
+      return noted({ ...moved(goal, branch), forkPoint, accepted }, notes);
+    }
+    case 'work_pushed': {
+      const { head, changes } = event;
+      const pushed = moved(goal, { head, pushed: true, conflicts: [] });
+      if (!changes) return pushed;
+      const { head: parent, merging } = branchOf(goal);
+      // To drop a merge would be to drop the other side.
+      const tracked = withRatchet(pushed, ({ untried }) => ({
+        untried: merging ? [] : [...untried, { parent, commit: head }],
+      }));
+      return withPendingTurn(tracked, (turn) => ({ ...turn, commit: head, changes, commits: undefined }));
+    }
+    case 'branch_deleted':
+      return { ...moved(goal, event.branch), display: { card: goal.display.card } };
+    case 'plan_dropped':
+      return { ...goal, work: withoutPlan(goal.work), runs: {} };
+    case 'baseline_taken': {
+      const { plan, baseline } = event;
+      return {
+        ...goal,
+        work: { ...branchOf(goal), kind: 'started', plan, baseline },
+        checks: baseline.checks.map(abridge),
+        measured: undefined,
+      };
+    }
+    case 'checks_ran': {
+      const generated = [...new Set([...(goal.measured?.generated ?? []), ...event.generated])];
+      const measured = { key: event.key, generated };
+      return goal.status === 'active'
+        ? { ...goal, checks: event.results.map(abridge), measured, proof: undefined }
+        : goal;
+    }
+    case 'run_finished':
+      return { ...goal, runs: { ...goal.runs, [event.key]: event.run } };
+    case 'feedback_added':
+      return { ...goal, feedback: [...new Set([...goal.feedback, ...event.texts])] };
+    case 'turn_started':
+      return { ...goal, spent: addAmounts(goal.spent, { turns: 1 }) };
+    case 'turn_refunded':
+      return { ...goal, spent: addAmounts(goal.spent, { turns: -1 }) };
+    case 'mail_delivered': {
+      const asked = withRatchet(goal, ({ isAsked }) => ({ isAsked: isAsked || event.requests.length > 0 }));
+      return { ...delivered(asked, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
+    }
+    case 'turn_ended':
+      return {
+        ...moved(goal, event.branch),
+        journal: [...goal.journal, event.turn],
+        stall: event.stall,
+        leftOut: mergeLeftOut(goal.leftOut, event.leftOut, event.settled),
+      };
+    case 'left_out_settled':
+      return { ...goal, leftOut: mergeLeftOut(goal.leftOut, [], event.paths) };
+    case 'dependencies_questioned':
+      return { ...goal, sentBack: [...goal.sentBack, event.key] };
+    case 'turn_cut_short':
+      return reported(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
+    case 'turn_tried':
+      return tried(moved(goal, event.branch), event.attempt, event.isSound ? event.tree : undefined);
+    case 'untried_dropped': {
+      const closed = reported(moved(goal, event.branch), (turn) => ({ ...turn, phase: 'cut_short' }));
+      // The pull request must not describe what was taken out.
+      const journal = closed.journal.map((turn) =>
+        turn.isTried ? turn : { ...turn, title: undefined, description: undefined },
+      );
+      return noted({ ...withRatchet(closed, () => ({ untried: [] })), journal }, [event.note]);
+    }
+    case 'ratchet_ended': {
+      const claimed = withPendingTurn(goal, (turn) => ({ ...turn, proposal: 'complete', summary: keptSummary(goal) }));
+      // No turn may be left in which to ask about failures that the baseline has too.
+      const ended = { ...withRatchet(claimed, () => ({ isOver: true })), sentBack: [...goal.sentBack, KNOWN_FAILURES] };
+      return noted(ended, [`${event.why}, so the best tree goes to its proof.`]);
+    }
+    case 'story_accepted': {
+      const stories = [...goal.stories, { id: event.id, needsApproval: event.needsApproval }];
+      const accepted = event.part ? withAccepted(goal, event.part) : goal.accepted;
+      return noted({ ...moved(goal, event.branch), stories, accepted, stall: { ...goal.stall, turns: 0 } }, [
+        `Story ${event.id} is accepted.`,
+      ]);
+    }
+    case 'turn_judged':
+      return judged(goal, event);
+    case 'drafted': {
+      // What the drafter has read is in its draft. Later comments are for the worker.
+      const read = delivered(goal, event.steering);
+      return 'contract' in event.result
+        ? { ...read, contract: event.result.contract }
+        : { ...read, draft: goal.draft && { ...goal.draft, questions: event.result.questions } };
+    }
+    case 'question_answered': {
+      const { key, content } = event;
+      const { thread, reviewThread } = goal.questions.find((question) => question.key === key) ?? {};
+      const notice = { key, thread, reviewThread, ...content };
+      return {
+        ...goal,
+        questions: goal.questions.filter((question) => question.key !== key),
+        outbox: [...goal.outbox, notice],
+      };
+    }
+    case 'published':
+      return {
+        ...goal,
+        thread: event.thread,
+        // A new goal on another branch may have been set meanwhile, and only the card carries over to it.
+        display: goal.branch === event.branch ? event.display : { card: event.display.card },
+        outbox: goal.outbox.filter(({ key }) => !event.posted.includes(key)),
+      };
+    case 'delivery_failed':
+      return undelivered(goal, event.stop);
+    case 'stopped':
+      return stopped(goal, event.stop, event.sent);
+    default:
+      return applyStepEvent(goal, event);
+  }
+}
+
+function moved(goal: Goal, branch: BranchState): Goal {
+  return { ...goal, work: withBranch(goal.work, branch) };
+}
+
+function withPendingTurn(goal: Goal, change: (turn: SavedTurn) => Turn): Goal {
+  const turn = pendingTurn(goal);
+  return turn ? { ...goal, journal: goal.journal.with(-1, change(turn)) } : goal;
+}
+
+/** Notes belong to the turn whose checkpoint is under way. Between turns they go straight to the worker. */
+function noted(goal: Goal, notes: string[]): Goal {
+  if (notes.length === 0) return goal;
+  if (!pendingTurn(goal)) return applyEvent(goal, { type: 'feedback_added', texts: notes });
+  return withPendingTurn(goal, (turn) => ({ ...turn, notes: [...turn.notes, ...notes] }));
+}
+
+function tried(goal: Goal, attempt: Attempt | undefined, tree: string | undefined): Goal {
+  const isDropped = attempt?.outcome === 'dropped';
+  const marked = withPendingTurn(afterAttempt(goal, turnAtCheckpoint(goal).number, attempt, tree), (turn) => ({
+    ...turn,
+    // The pull request must not describe what was taken out.
+    ...(isDropped && { title: undefined, description: undefined }),
+    isTried: true,
+    attempt,
+  }));
+  return noted(marked, attempt ? [`${isDropped ? 'Dropped, and reverted' : 'Kept'}. ${attempt.note}`] : []);
+}
+
+function delivered(goal: Goal, keys: readonly string[]): Goal {
+  const steering = goal.steering.map((entry) => (keys.includes(entry.key) ? { ...entry, delivered: true } : entry));
+  return { ...goal, steering };
+}
+
+/** Closes the pending turn, and owes the thread its report. */
+function reported(goal: Goal, close: (turn: SavedTurn) => Turn): Goal {
+  const number = pendingTurn(goal)?.number;
+  if (number === undefined) return goal;
+  const notice: Notice = { key: `${goal.origin}/turn-${number}`, kind: 'turn', turn: number };
+  return { ...withPendingTurn(goal, close), outbox: [...goal.outbox, notice] };
+}
+
+function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replies, keptRun, stop }: TurnJudged): Goal {
+  const pending = pendingTurn(goal);
+  if (!pending || goal.status !== 'active') return goal;
+  const kept = Object.entries(goal.runs).filter(([key]) => key === keptRun);
+  const learnt: Goal = {
+    ...goal,
+    proof,
+    // A question may be answered with the same commit. After a failure, every run deserves a new try.
+    runs: sentBack.length > 0 && !stop ? goal.runs : Object.fromEntries(kept),
+    feedback: [...pending.notes, ...feedback],
+    sentBack: [...new Set([...goal.sentBack, ...sentBack])],
+    requests: withState(goal.requests, answered, 'answered'),
+    outbox: [...goal.outbox, ...replies],
+  };
+  // The journal is kept for good, so it holds the outcomes without the output.
+  const closed = reported(learnt, (turn) => ({
+    ...turn,
+    phase: 'judged',
+    attempt: turn.attempt && { ...turn.attempt, output: undefined },
+    checks: goal.checks.map((result) => ({ ...result, excerpt: '' })),
+    gates: gates.map(({ gate, title, outcome, note, approvedBy }) => ({ gate, title, outcome, note, approvedBy })),
+    spent: goal.spent,
+  }));
+  return stop ? stopped(closed, stop, []) : closed;
+}
+
+function undelivered(before: Goal, stop: Stop): Goal {
+  const goal = transition(before, { type: 'withdraw', stop });
+  if (goal === before) return goal;
+  const outbox = goal.outbox
+    .filter((notice) => notice.kind !== 'stop')
+    .map((notice) => (notice.kind === 'turn' ? { ...notice, stop: undefined } : notice));
+  return { ...goal, outbox: [...outbox, { key: `${goal.origin}/undelivered`, kind: 'stop', stop }] };
+}
+
+/** A turn's report that no save has taken yet tells of the stop too. One that was saved may already be on show. */
+function stopped(before: Goal, stop: Stop, sent: readonly Notice[]): Goal {
+  const goal = transition(before, { type: 'stop', stop });
+  if (goal === before) return goal;
+  const open = goal.outbox.findLast((notice) => notice.kind === 'turn' && !sent.some(({ key }) => key === notice.key));
+  const key = `${goal.origin}/stop-${goal.spent.turns}-${goal.inbox.handled.length}`;
+  const notice: Notice = open?.kind === 'turn' ? { ...open, stop } : { key, kind: 'stop', stop };
+  return { ...goal, outbox: [...goal.outbox.filter((other) => other !== open), notice] };
+}

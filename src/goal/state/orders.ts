@@ -1,0 +1,259 @@
+import { InputError } from '../../lib/errors/errors.ts';
+import { listSome } from '../../lib/text/clip.ts';
+import { type Amounts, limitsFor, remaining, resources } from '../budget/limits.ts';
+import type { Contract } from '../contract/contract.ts';
+import { statedLimits } from '../contract/limits/stated.ts';
+import type { Background } from './background.ts';
+import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
+import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
+import { newGoal, type SetOrder } from './new-goal.ts';
+import { answer, type NoticeContent, type Stop } from './notice.ts';
+import { type Reopening, reopen, withdraw } from './requests.ts';
+import { withReservedSpent } from './steps/events.ts';
+import { stepsIn, unmergedText } from './steps/progress.ts';
+import type { Grant } from './transition.ts';
+import { transition, withStated } from './transition.ts';
+import { withoutPlan } from './work.ts';
+
+/** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
+export const NO_ONE = 'ghost';
+
+export type Order =
+  | SetOrder
+  | Reopening
+  | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
+  | { kind: 'extend'; contract: Contract; background?: Background }
+  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
+  | { kind: 'protect'; paths: string[] }
+  | { kind: 'resume'; grant: Grant; hint: string }
+  /** From now on, no more than this is spent. It raises no limit. */
+  | { kind: 'limit'; amounts: Partial<Amounts> }
+  | { kind: 'approve' }
+  | { kind: 'steer'; text: string }
+  /** `reviewThread` is where to answer, if that is not where the message was posted. */
+  | { kind: 'side'; text: string; reviewThread?: number }
+  | { kind: 'withdraw'; threads: number[] }
+  | { kind: 'answer'; text: string }
+  | { kind: 'several'; orders: Order[] };
+
+/** The orders that one message gives, in the order in which they apply. */
+export function several(...given: (Order | false | undefined)[]): Order | undefined {
+  const orders = given.flatMap((order) => (order ? ordersIn(order) : []));
+  return orders.length > 1 ? { kind: 'several', orders } : orders[0];
+}
+
+export function ordersIn(order: Order): Order[] {
+  return order.kind === 'several' ? order.orders : [order];
+}
+
+const SETTING_LINE = /^\W*[a-z]+_\w+\W? ?[:=].*$/gim;
+
+/** The limit that a writer's words state, if they do. One that cannot be read is answered, and the words still count. */
+export function limitIn(text: string, { isCommand = true } = {}): Order | undefined {
+  try {
+    // Outside a command, a line such as `max_tokens: 4096` is about the writer's own program.
+    const amounts = statedLimits(isCommand ? text : text.replace(SETTING_LINE, ''));
+    return Object.keys(amounts).length > 0 ? { kind: 'limit', amounts } : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return { kind: 'answer', text: `No limit was applied. ${error.message}` };
+    throw error;
+  }
+}
+
+/** One thing that a writer said or did. */
+export interface InboxMessage {
+  key: string;
+  at: string;
+  author: Person;
+  thread?: number;
+  /** The first comment of the review thread that it was posted in. */
+  reviewThread?: number;
+  /** Its id, if it is a comment. */
+  comment?: number;
+  order: Order;
+  /** Those of the text that it gives the goal. */
+  images?: ThreadImage[];
+}
+
+/** These cannot be applied in the middle of a turn. */
+export function interrupts(given: Order, goal: Goal): boolean {
+  // A running step has its share of the old budget.
+  const recallsSteps = (order: Order): boolean =>
+    stepsIn(goal, 'running').length > 0 &&
+    (order.kind === 'limit' ||
+      (order.kind === 'resume' && order.grant !== 'nothing' && Object.keys(order.grant).length > 0));
+  return ordersIn(given).some(
+    (order) => ['set', 'edit', 'stop', 'protect'].includes(order.kind) || recallsSteps(order),
+  );
+}
+
+/** Applies a message once, and queues its answer. */
+export function applyMessage(before: Goal, message: InboxMessage): Goal {
+  if (before.inbox.handled.includes(message.key)) return before;
+  const goal = applyOrders(before, message, 0);
+  return { ...goal, inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] } };
+}
+
+/** Each order after the first has a key of its own, for its answer. */
+function applyOrders(before: Goal, message: InboxMessage, skipped: number): Goal {
+  const { thread, reviewThread } = message;
+  return ordersIn(message.order).reduce((earlier, order, index) => {
+    if (index < skipped) return earlier;
+    const key = index === 0 ? message.key : `${message.key}/${index}`;
+    const [obeyed, notice] = obey(earlier, { ...message, key, order });
+    const goal = obeyed === earlier ? earlier : { ...obeyed, images: imagesAfter(obeyed, { ...message, order }) };
+    return notice ? { ...goal, outbox: [...goal.outbox, { key, thread, reviewThread, ...notice }] } : goal;
+  }, before);
+}
+
+type Outcome = [Goal, NoticeContent?];
+
+function obey(goal: Goal, message: InboxMessage): Outcome {
+  const { order, author } = message;
+  if (order.kind === 'answer') return [goal, answer(order.text)];
+  if (order.kind === 'set') {
+    const kept = order.reuseBranch && goal.work.pushed ? ' The branch and its commits stay.' : '';
+    const budget = order.keepSpend ? 'the spend so far' : 'a fresh budget';
+    return [
+      newGoal(message, order, withReservedSpent(goal, Date.parse(message.at))),
+      replacing(goal, order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
+    ];
+  }
+  if (order.kind === 'reopen') return reopen(goal, order, message.at);
+  if (order.kind === 'extend') return extend(goal, order, message);
+  if (order.kind === 'withdraw') return [withdraw(goal, order.threads)];
+  if (order.kind === 'several') return [applyOrders(goal, message, 0)];
+  if (order.kind === 'side') {
+    const { text, reviewThread = message.reviewThread } = order;
+    return [
+      { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, reviewThread, text }] },
+    ];
+  }
+  if (order.kind === 'limit') return limited(goal, order.amounts);
+  if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, message, order.text) : goal];
+  if (!isUnfinished(goal)) {
+    const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
+    return [goal, isCommand ? answer(`This goal is already ${goal.status}. Nothing changed.`) : undefined];
+  }
+  switch (order.kind) {
+    case 'stop': {
+      const stop: Stop = {
+        reason: order.reason,
+        detail: order.reason === 'superseded' || author.login === NO_ONE ? '' : `By ${author.login}.`,
+        at: Date.parse(message.at),
+      };
+      const stopped = transition(goal, { type: 'stop', stop });
+      if (order.reason === 'superseded' || (order.reason === 'thread_gone' && stopped === goal)) return [stopped];
+      return [
+        stopped,
+        stopped === goal ? answer('This goal is not running, so nothing is being spent.') : { kind: 'stop', stop },
+      ];
+    }
+    case 'resume': {
+      const resumed = steered(transition(goal, { type: 'resume', grant: order.grant }), message, order.hint);
+      const hasChanged = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
+      const said = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
+      return [resumed, answer(hasChanged ? `${said} The budget has changed; the card shows the new limits.` : said)];
+    }
+    case 'protect': {
+      const contract = { ...goal.contract, protect: [...goal.contract.protect, ...order.paths] };
+      return [
+        { ...goal, contract, work: withoutPlan(goal.work) },
+        answer(`Protected from now on: ${listSome(order.paths)}.`),
+      ];
+    }
+    case 'edit': {
+      const limits = limitsFor(goal.limits, order.contract);
+      const settled = withReservedSpent(goal, Date.parse(message.at));
+      const revised = transition(settled, { type: 'revise', contract: order.contract, limits });
+      const [objective, background] = [order.objective ?? goal.objective, order.background ?? goal.background];
+      const unmerged = unmergedText(goal);
+      return [
+        { ...revised, objective, background, feedback: unmerged ? [unmerged] : [] },
+        replacing(goal, `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
+      ];
+    }
+    case 'approve':
+      return approve(goal, author, Date.parse(message.at));
+  }
+}
+
+function limited(goal: Goal, amounts: Partial<Amounts>): Outcome {
+  const left = remaining({ limits: goal.limits, spent: goal.spent });
+  const lower = resources.filter((name) => (amounts[name] ?? Infinity) < left[name]);
+  if (lower.length === 0)
+    return [goal, answer('No more than that is left of the budget. `/goal resume <amount>` gives more.')];
+  const stated = Object.fromEntries(lower.map((name) => [name, amounts[name]]));
+  return [withStated(goal, stated), answer('The budget is lowered; the card shows the new limits.')];
+}
+
+function replacing(goal: Goal, text: string): NoticeContent {
+  return answer([text, unmergedText(goal)].filter(Boolean).join(' '));
+}
+
+function extend(
+  goal: Goal,
+  { contract, background }: Extract<Order, { kind: 'extend' }>,
+  message: InboxMessage,
+): Outcome {
+  const extended = transition(goal, { type: 'extend', contract });
+  const isLimited = Object.keys(contract.budget).length > 0;
+  if (extended === goal) {
+    const told = steered(goal, message, contract.text);
+    return isLimited ? limited(told, contract.budget) : [told];
+  }
+  return [
+    { ...extended, background: background ?? goal.background, inbox: { ...goal.inbox, activeSince: message.at } },
+    answer(
+      `Added to the goal, with ${isLimited ? 'the budget that you stated' : 'one more window of budget'}. The addition will be proven by itself.`,
+    ),
+  ];
+}
+
+function approve(goal: Goal, author: Person, at: number): Outcome {
+  const approved = transition(goal, { type: 'approve', by: author.login, at });
+  if (approved !== goal)
+    return [approved, approved.stop ? { kind: 'stop', stop: approved.stop } : answer(approvedText(goal))];
+  if (awaitsApproval(goal) && hasUnreadRequests(goal))
+    return [goal, answer('A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.')];
+  if (goal.stop?.reason === 'draft_ready' || goal.stop?.reason === 'plan_ready' || awaitsApproval(goal))
+    return [goal, answer('That approval came before what is waiting was shown. Read it, and approve again.')];
+  if (goal.contract.proposedMayChange.length === 0) {
+    return [goal, answer('Nothing is waiting for approval.')];
+  }
+  const { mayChange, proposedMayChange } = goal.contract;
+  const { work: before } = goal;
+  const work =
+    before.kind === 'started'
+      ? { ...before, plan: { ...before.plan, mayChange: [...before.plan.mayChange, ...proposedMayChange] } }
+      : before;
+  const contract = {
+    ...goal.contract,
+    mayChange: [...mayChange, ...proposedMayChange],
+    proposedMayChange: [],
+    approvedBy: author.login,
+  };
+  return [{ ...goal, contract, work }, answer(`The issue's \`May change:\` now applies, approved by ${author.login}.`)];
+}
+
+function approvedText({ draft, stop }: Goal): string {
+  if (stop?.reason === 'needs_dependency') return 'The dependencies are approved, and the work goes on.';
+  return `The ${draft ? 'draft' : 'plan'} is approved, and the work starts.`;
+}
+
+function steered(goal: Goal, { key, author }: InboxMessage, text: string): Goal {
+  return text === ''
+    ? goal
+    : { ...goal, steering: [...goal.steering, { key, author: author.login, text, delivered: false }] };
+}
+
+/** Where no goal is stored yet, only an order that sets one makes one. */
+export function firstGoal(message: InboxMessage | undefined): Goal | undefined {
+  const [order] = message ? ordersIn(message.order) : [];
+  return message && order?.kind === 'set' ? applyOrders(newGoal(message, order), message, 1) : undefined;
+}
+
+/** An exception is granted for one commit, so a branch that has moved on needs a new proof. */
+export function staleApproval(command: string): string {
+  return `The branch has moved since that proof, so nothing was approved. \`${command} resume\` proves the new commit.`;
+}

@@ -1,0 +1,129 @@
+import type { Reason } from '../../../lib/errors/reasons.ts';
+import { clip } from '../../../lib/text/clip.ts';
+import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining, reservedIn } from '../../budget/limits.ts';
+import { abridge, type CheckResult } from '../checks.ts';
+import type { Goal } from '../goal.ts';
+import { type LeftOut, mergeLeftOut } from '../left-out.ts';
+import { answer, type Notice, type Stop } from '../notice.ts';
+import { type Round, withAccepted } from '../rounds.ts';
+import { chargesOf, UNKNOWN_MODEL } from '../spending/records.ts';
+import { withCharge, withChargesSince } from '../spending/spending.ts';
+import { withBranch } from '../work.ts';
+import { reservedFor } from './allowance.ts';
+import { keyForPlan, stepsIn, stepsOf } from './progress.ts';
+import type { PlannedStep, Step, Steps } from './step.ts';
+import { isAccepted } from './step-goal.ts';
+
+export type StepEvent =
+  | { type: 'steps_planned'; steps: readonly PlannedStep[]; isApproved: boolean }
+  | { type: 'step_started'; id: string; allowance: Amounts }
+  /** `own` is the step's goal as it is stored, if it is. */
+  | { type: 'step_seen'; id: string; own: Goal | undefined }
+  | { type: 'step_announced'; id: string; text: string }
+  | { type: 'step_sent_back'; id: string; why: string }
+  | {
+      type: 'step_merged';
+      id: string;
+      head?: string;
+      checks?: readonly CheckResult[];
+      part?: Round;
+      leftOut?: LeftOut[];
+    }
+  | { type: 'steps_recalled'; areRecalled: boolean }
+  | { type: 'steps_removed' };
+
+/** The goal itself, or a cancelled job, stopped the step. It has nothing to tell. */
+const INTERRUPTED: readonly Reason[] = ['requested', 'cancelled'];
+
+export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
+  switch (event.type) {
+    case 'steps_planned': {
+      const list = event.steps.map((step): Step => ({ ...step, state: 'waiting' }));
+      return { ...goal, steps: { key: keyForPlan(goal), list, isApproved: event.isApproved } };
+    }
+    case 'step_started':
+      return withStep(goal, event.id, { state: 'running', reserved: reservedFor(event.allowance) });
+    case 'step_seen':
+      return seen(goal, event.id, event.own);
+    case 'step_announced': {
+      const step = stepsOf(goal).find(({ id }) => id === event.id);
+      const key = `${goal.origin}/step-${goal.steps?.key}-${stepsOf(goal).indexOf(step as Step)}-${step?.stop?.at}`;
+      const notice: Notice = { key, ...answer(event.text) };
+      return { ...withStep(goal, event.id, { isAnnounced: true }), outbox: [...goal.outbox, notice] };
+    }
+    case 'step_sent_back':
+      return withStep(goal, event.id, { state: 'waiting', feedback: event.why });
+    case 'step_merged': {
+      const { head, checks, part, leftOut } = event;
+      const merged = {
+        ...withStep(goal, event.id, { state: 'merged', charges: undefined }),
+        accepted: part ? withAccepted(goal, part) : goal.accepted,
+        leftOut: mergeLeftOut(goal.leftOut, leftOut),
+      };
+      if (head === undefined) return merged;
+      const work = withBranch(goal.work, { head, pushed: true, conflicts: [] });
+      return { ...merged, work, checks: checks?.map(abridge) ?? goal.checks };
+    }
+    case 'steps_recalled':
+      return withSteps(goal, { areRecalled: event.areRecalled || undefined });
+    case 'steps_removed':
+      return withSteps(goal, { areRemoved: true });
+  }
+}
+
+function withSteps(goal: Goal, change: Partial<Steps>): Goal {
+  return { ...goal, steps: goal.steps && { ...goal.steps, ...change } };
+}
+
+function withStep(goal: Goal, id: string, change: Partial<Step>): Goal {
+  return withSteps(goal, { list: stepsOf(goal).map((step) => (step.id === id ? { ...step, ...change } : step)) });
+}
+
+/** Counts what the step has spent since it was last seen. Once it has stopped, the rest of its allowance is free again. */
+function seen(goal: Goal, id: string, own: Goal | undefined): Goal {
+  const step = stepsOf(goal).find((known) => known.id === id);
+  if (step?.state !== 'running') return goal;
+  if (!own) return withStep(goal, id, { state: 'waiting', reserved: undefined });
+  const { spent: counted = noAmounts, charges = [] } = step;
+  const more = mapAmounts((name) => (name === 'minutes' ? 0 : own.spent[name] - counted[name]));
+  const cautions = [...new Set([...(goal.cautions ?? []), ...(own.cautions ?? [])])];
+  const refusedHosts = [...new Set([...(goal.refusedHosts ?? []), ...(own.refusedHosts ?? [])])];
+  const counting: Goal = {
+    ...goal,
+    spent: addAmounts(goal.spent, more),
+    charges: withChargesSince(chargesOf(goal), charges, chargesOf(own)),
+    ...(cautions.length > 0 && { cautions }),
+    ...(refusedHosts.length > 0 && { refusedHosts }),
+    ...(own.conditions?.isUnmetered && goal.conditions && { conditions: { ...goal.conditions, isUnmetered: true } }),
+  };
+  const left = reservedFor(remaining(own));
+  const branch = own.work.pushed ? own.branch : undefined;
+  const progress = { spent: own.spent, charges: chargesOf(own), run: own.lease?.run ?? step.run, branch };
+  const running = { reserved: left, feedback: undefined, stop: undefined };
+  const state = own.stop && !own.lease ? afterStop(step, own, own.stop, left) : running;
+  return withStep(counting, id, { ...progress, ...state });
+}
+
+/** For a plan that is being dropped. A step that could not be stopped in time may spend all that it has. */
+export function withReservedSpent(goal: Goal, at: number): Goal {
+  if (stepsIn(goal, 'running').length === 0) return goal;
+  const reserved = reservedIn(goal);
+  const charges = withCharge(chargesOf(goal), reserved, goal.conditions?.model ?? UNKNOWN_MODEL, at);
+  return { ...goal, steps: undefined, spent: addAmounts(goal.spent, reserved), charges };
+}
+
+function afterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {
+  const summary = clip(own.journal.findLast((turn) => turn.summary)?.summary ?? '', 2000);
+  const stopped = { summary, reserved: undefined, unusable: undefined };
+  // The run that was to send it back may have died before it wrote the step. It is then simply judged again.
+  if (isAccepted(own))
+    return { ...stopped, state: 'done', feedback: undefined, needsApproval: own.status !== 'complete' };
+  // So may the run that was to resume it, and then this is the stop that a person has answered already.
+  if (INTERRUPTED.includes(stop.reason) || stop.at === step.stop?.at) return { ...stopped, state: 'waiting' };
+  if (!stop.reason.startsWith('max_')) return { ...stopped, state: 'held', stop, isAnnounced: undefined };
+  return {
+    ...stopped,
+    state: 'waiting',
+    unusable: mapAmounts((name) => (stop.reason === `max_${name}` ? left[name] : (step.unusable?.[name] ?? 0))),
+  };
+}

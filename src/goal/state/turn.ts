@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { amountsSchema } from '../budget/limits.ts';
+import { checkResultSchema } from './checks.ts';
+import { attemptSchema } from './metric/attempt.ts';
+import { gateResultSchema } from './proof/evidence.ts';
+
+/** What the worker says of its turn. It is never evidence. */
+const claimSchema = z.object({
+  summary: z.string(),
+  proposal: z.enum(['complete', 'blocked', 'continue']),
+  changedTests: z.string().optional(),
+  commitMessage: z.string().optional(),
+  /** For the pull request, and about the whole change. */
+  title: z.string().optional(),
+  description: z.string().optional(),
+});
+export type Claim = z.infer<typeof claimSchema>;
+
+/** A commit that the worker made in its checkout. */
+const workerCommitSchema = z.object({ message: z.string(), paths: z.array(z.string()), isMerge: z.boolean() });
+export type WorkerCommit = z.infer<typeof workerCommitSchema>;
+
+const endedTurnSchema = claimSchema.extend({
+  number: z.number(),
+  /** The story that the turn worked on. */
+  story: z.string().optional(),
+  /** The worker's own commits, until the turn's work is pushed. */
+  commits: z.array(workerCommitSchema).optional(),
+  /** The subject of the worker's first message. */
+  subject: z.string().optional(),
+  /** The branch that the worker merged. */
+  merged: z.string().optional(),
+  commit: z.string().optional(),
+  changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+  /** A ratchet has looked at the turn. Only one that changed something has an attempt. */
+  isTried: z.literal(true).optional(),
+  attempt: attemptSchema.optional(),
+  /** What Goalkeeper itself did or noticed at the checkpoint. */
+  notes: z.array(z.string()),
+  /** A sentence on the files that are not in the work because `setup` or a check generates them. */
+  leftOut: z.array(z.string()).optional(),
+  /** The goal's spend when the turn ended. */
+  spent: amountsSchema,
+});
+
+export const turnSchema = z.discriminatedUnion('phase', [
+  // Its work is saved, and its checkpoint is still due. A run that finds such a turn carries on from there.
+  endedTurnSchema.extend({ phase: z.literal('saved') }),
+  endedTurnSchema.extend({ phase: z.literal('cut_short') }),
+  endedTurnSchema.extend({
+    phase: z.literal('judged'),
+    checks: z.array(checkResultSchema),
+    gates: z.array(gateResultSchema),
+  }),
+]);
+export type Turn = z.infer<typeof turnSchema>;
+export type SavedTurn = Extract<Turn, { phase: 'saved' }>;
+export type JudgedTurn = Extract<Turn, { phase: 'judged' }>;
+
+/** The turn whose checkpoint is due, if there is one. */
+export function pendingTurn({ journal }: { journal: readonly Turn[] }): SavedTurn | undefined {
+  const last = journal.at(-1);
+  return last?.phase === 'saved' ? last : undefined;
+}
+
+/** For code that runs only at a checkpoint. */
+export function turnAtCheckpoint(goal: { journal: readonly Turn[] }): SavedTurn {
+  const turn = pendingTurn(goal);
+  if (!turn) throw new Error('No turn is waiting for its checkpoint.');
+  return turn;
+}
+
+export function latestWith(
+  { journal }: { journal: readonly Turn[] },
+  field: 'title' | 'description',
+): Turn | undefined {
+  return journal.findLast((turn) => turn[field]);
+}
+
+/** What a turn's checkpoint found. A turn that had none has no findings. */
+export function findingsOf(turn: Turn): Pick<JudgedTurn, 'checks' | 'gates'> {
+  return turn.phase === 'judged' ? turn : { checks: [], gates: [] };
+}

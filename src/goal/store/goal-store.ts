@@ -1,0 +1,168 @@
+import { randomUUID } from 'node:crypto';
+import { isContentRefusal, isDenial, isRefusal } from '../../git/failures.ts';
+import { GitError } from '../../git/git.ts';
+import { atomicPush, type RefUpdate, type Remote } from '../../git/remote.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Secrets } from '../../lib/text/secrets.ts';
+import type { Goal } from '../state/goal.ts';
+import { isGoalId } from '../state/goal-id.ts';
+import { blobsOf, decode, encode, STATE_FILES, UnreadableState } from './format.ts';
+import { maskedForStore } from './masking.ts';
+import { reducedForms } from './reduced.ts';
+
+export interface Stored {
+  goal: Goal;
+  commit: string;
+}
+
+export interface BranchUpdate {
+  name: string;
+  /** Where the branch must stand now; absent if it must not exist. */
+  from?: string;
+  to: string;
+}
+
+interface StoreSecrets {
+  known: Secrets;
+  /** Those that the workflow's inputs put into commands. The state is public, and they are not. */
+  withheld: Secrets;
+}
+
+/** Another run wrote the state first. */
+export class StateMoved extends Error {}
+
+/** Another run wrote the repository's account first, so no ref moved. */
+export class AccountMoved extends Error {}
+
+/** The server would not take the branch, so neither ref moved. */
+export class BranchRefused extends Error {}
+
+/** Goals live in commits on refs of their own. Every write is a compare-and-swap. */
+export class GoalStore {
+  readonly #repository: Repository;
+  readonly #remote: Remote;
+  readonly #prefix: string;
+  readonly #secrets: StoreSecrets;
+
+  constructor(repository: Repository, remote: Remote, prefix: string, secrets: StoreSecrets) {
+    this.#repository = repository;
+    this.#remote = remote;
+    this.#prefix = prefix;
+    this.#secrets = secrets;
+  }
+
+  /** Every goal's id, with a way to open it. One fetch brings them all. */
+  async all(): Promise<[string, () => Promise<Stored>][]> {
+    const commits = await this.#remote.fetchAll(this.#prefix);
+    return [...commits].filter(([id]) => isGoalId(id)).map(([id, commit]) => [id, () => this.#open(id, commit)]);
+  }
+
+  /** Every goal that can be opened. */
+  async readable(): Promise<Goal[]> {
+    const goals: Goal[] = [];
+    for (const [, open] of await this.all()) {
+      try {
+        goals.push((await open()).goal);
+      } catch (error) {
+        if (!(error instanceof UnreadableState)) throw error;
+      }
+    }
+    return goals;
+  }
+
+  /** The goals whose ids start alike, in one fetch. Those in `known` that have not changed are not opened again. */
+  async withPrefix(start: string, known: ReadonlyMap<string, Stored> = new Map()): Promise<Stored[]> {
+    const found: Stored[] = [];
+    for (const [rest, commit] of await this.#remote.fetchAll(this.#prefix + start, undefined, 'steps')) {
+      const same = known.get(start + rest);
+      found.push(same?.commit === commit ? same : await this.#open(start + rest, commit));
+    }
+    return found;
+  }
+
+  /** Deletes goals and other refs in one push, provided that none has moved. */
+  async remove(goals: readonly Stored[], others: readonly Omit<RefUpdate, 'to'>[]): Promise<void> {
+    const refs = [...goals.map(({ goal, commit }) => ({ ref: this.#prefix + goal.id, from: commit })), ...others];
+    const updates = refs.map((update) => ({ ...update, to: '' }));
+    if (updates.length > 0)
+      await this.#remote.withRetries(() => this.#remote.git(atomicPush(this.#remote.url, updates)));
+  }
+
+  async load(id: string): Promise<Stored | undefined> {
+    const commit = await this.#remote.fetch(this.#prefix + id);
+    return commit ? this.#open(id, commit) : undefined;
+  }
+
+  async #open(id: string, commit: string): Promise<Stored> {
+    const [files, listing] = await Promise.all([
+      this.#repository.readAll(commit, STATE_FILES),
+      this.#repository.git(['ls-tree', commit]),
+    ]);
+    const blobs = [...listing.matchAll(/ blob (\w+)\t(.+)/g)].map(([, blob = '', name = '']) => [name, blob] as const);
+    return { commit, goal: decode(this.#prefix + id, files, new Map(blobs)) };
+  }
+
+  /** Replaces the state commit `previous`, and moves the branch and the account in the same atomic push. Returns what the server took. */
+  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate, account?: RefUpdate): Promise<Stored> {
+    let refusal = await this.#push(previous, goal, branch, account);
+    if (!(refusal instanceof GitError)) return refusal;
+    const { output } = refusal;
+    // Any other refusal of both refs is the branch's, which a smaller state would not help.
+    const mayBeTheState = branch ? isContentRefusal(output) : /rejected/.test(output);
+    for await (const form of mayBeTheState ? reducedForms(this.#repository, goal, output) : []) {
+      const result = await this.#push(previous, form, branch, account);
+      if (!(result instanceof GitError)) return result;
+      refusal = result;
+    }
+    throw branch ? new BranchRefused(refusal.output) : refusal;
+  }
+
+  /** A refusal is returned, and any other failure is thrown. */
+  async #push(
+    previous: string | undefined,
+    goal: Goal,
+    branch?: BranchUpdate,
+    account?: RefUpdate,
+  ): Promise<Stored | GitError> {
+    const ref = this.#prefix + goal.id;
+    const commit = await this.#commit(previous, goal);
+    const updates = [
+      { ref, from: previous, to: commit },
+      ...(branch ? [{ ...branch, ref: `refs/heads/${branch.name}` }] : []),
+      ...(account ? [account] : []),
+    ];
+    try {
+      await this.#remote.withRetries(() =>
+        this.#remote.git(atomicPush(this.#remote.url, updates)).catch(async (error: unknown) => {
+          if (!(error instanceof GitError) || isDenial(error)) throw error;
+          // The push may have landed with its answer lost.
+          const current = await this.#remote.fetch(ref);
+          if (current === commit) return;
+          if (current !== previous) throw new StateMoved(`Another run has written ${ref}.`);
+          const isRace = account && (await this.#remote.fetch(account.ref)) !== account.from;
+          throw isRace ? new AccountMoved("Other runs kept writing the repository's account.") : error;
+        }),
+      );
+    } catch (error) {
+      if (isRefusal(error)) return error;
+      throw error;
+    }
+    return { goal, commit };
+  }
+
+  async #commit(previous: string | undefined, goal: Goal): Promise<string> {
+    const { known, withheld } = this.#secrets;
+    const files = Object.entries(
+      encode(
+        maskedForStore(
+          goal,
+          (text) => known.mask(text),
+          (text) => withheld.mask(text),
+        ),
+      ),
+    );
+    // Two runs that pushed the very same commit would both be told that they won.
+    const message = `${goal.status} at turn ${goal.spent.turns}\n\nNonce: ${randomUUID()}\n`;
+    return this.#repository.commitFiles({ texts: files, blobs: blobsOf(goal) }, previous, message);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Goal } from '../state/goal.ts';
+
+export type Mask = (text: string) => string;
+
+/** These name things in git and on GitHub, where they are no secret, and a masked one would name nothing. */
+const IDENTIFIERS = new Set([
+  ...[
+    'id',
+    'key',
+    'origin',
+    'handled',
+    'holder',
+    'run',
+    'nodeId',
+    'url',
+    'since',
+    'activeSince',
+    'day',
+    'hosts',
+    'trees',
+  ],
+  ...['base', 'branch', 'head', 'commit', 'merging', 'adopted', 'forkPoint', 'provenCommit', 'patch', 'blob'],
+  ...['parent', 'tree', 'better'],
+  ...['status', 'kind', 'phase', 'state', 'outcome', 'gate', 'proposal', 'decision'],
+]);
+
+/** The goal's text, which came from the thread or the repository, and is as public as the state. */
+const STATED = new Set(['contract', 'stated', 'intent', 'objective']);
+
+/** What is only ever shown, or sent to a model. */
+const PROSE = new Set([
+  ...['text', 'background', 'questions', 'feedback', 'cautions', 'notes', 'note', 'detail', 'advice', 'why'],
+  ...[
+    'output',
+    'excerpt',
+    'setupFailure',
+    'pullRequestRefused',
+    'comparisons',
+    'verdict',
+    'roundTitle',
+    'reply',
+    'survivors',
+  ],
+  ...[
+    'summary',
+    'changedTests',
+    'commitMessage',
+    'title',
+    'description',
+    'message',
+    'subject',
+    'leftOut',
+    'refusedHosts',
+  ],
+]);
+
+/** The goal to store. `rest` masks what later runs act on, so it should change nothing that it does not have to. */
+export function maskedForStore(goal: Goal, prose: Mask, rest: Mask): Goal {
+  const keep: Mask = (text) => text;
+  return masked(goal, rest, (key, outer) =>
+    outer === keep || STATED.has(key) ? keep : PROSE.has(key) ? prose : outer,
+  );
+}
+
+export function maskedForShow(goal: Goal, mask: Mask): Goal {
+  return masked(goal, mask, () => mask);
+}
+
+function masked<Value>(value: Value, mask: Mask, maskAt: (key: string, outer: Mask) => Mask): Value {
+  if (typeof value === 'string') return mask(value) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item: unknown) => masked(item, mask, maskAt)) as Value;
+  const entries = Object.entries(value).map(([key, item]: [string, unknown]) => [
+    key,
+    IDENTIFIERS.has(key) ? item : masked(item, maskAt(key, mask), maskAt),
+  ]);
+  return Object.fromEntries(entries) as Value;
+}

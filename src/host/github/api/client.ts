@@ -1,0 +1,90 @@
+import { retry } from '@octokit/plugin-retry';
+import { throttling } from '@octokit/plugin-throttling';
+import { Octokit } from '@octokit/rest';
+import Bottleneck from 'bottleneck/light.js';
+import { fetchWithin } from '../../../lib/net/fetch.ts';
+import type { Clock } from '../../../lib/time/clock.ts';
+
+const SILENCE_MS = 30_000;
+/** GitHub asks for spacing between large numbers of writes. A reaction, the card and the probes must not hold up the work. */
+const OPENING_WRITES = 5;
+const RETRIES = 5;
+const ATTEMPTS_WITH_UNKNOWN_TOKEN = 4;
+
+export interface Connection {
+  apiUrl: string;
+  graphqlUrl: string;
+  token: string;
+  owner: string;
+  repo: string;
+  clock: Clock;
+}
+
+export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text: string) => void): Octokit {
+  const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean => {
+    warn(`GitHub's rate limit asks for a wait of ${seconds} s.`);
+    return retries < RETRIES;
+  };
+  const ignore = (): void => {};
+  // Later writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
+  const second = clock.realPause(1000);
+  const write = new Bottleneck.Group({ maxConcurrent: 1 });
+  write.on('created', (limiter) => {
+    let writes = 0;
+    limiter.on('received', () => {
+      if (++writes === OPENING_WRITES) void limiter.updateSettings({ minTime: second });
+    });
+  });
+  const throttle = {
+    write,
+    retryAfterBaseValue: second,
+    onRateLimit: onLimit,
+    onSecondaryRateLimit: onLimit,
+    triggersNotification: () => false,
+  };
+  const octokit = new (Octokit.plugin(throttling, retry))({
+    auth: token,
+    baseUrl: apiUrl,
+    userAgent: 'goalkeeper',
+    log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+    retry: { retries: RETRIES, retryAfterBaseValue: second },
+    throttle,
+    request: { fetch: fetchWithin(clock.realTimeout(SILENCE_MS)) },
+  });
+  // An App's new token is unknown for a few seconds. A request that got a 401 had no effect, so any can be repeated.
+  octokit.hook.wrap('request', async (request, options) => {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await request(options);
+      } catch (error) {
+        if (statusOf(error) !== 401 || attempt === ATTEMPTS_WITH_UNKNOWN_TOKEN) throw error;
+        await clock.sleep(500 * 2 ** attempt);
+      }
+    }
+  });
+  return octokit;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { status?: number } | undefined)?.status;
+}
+
+/** An issue was deleted, or moved to where the token cannot follow. */
+export function isGone(error: unknown): boolean {
+  return statusOf(error) === 404 || statusOf(error) === 410;
+}
+
+/** Turns the given statuses into `undefined`. */
+export async function unless<T>(statuses: readonly number[], request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  }
+}
+
+/** GitHub's own words, without the link to its manual. */
+export function gitHubMessage(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).replace(/ - https:\S+$/, '');
+}

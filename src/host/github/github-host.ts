@@ -1,0 +1,88 @@
+import type { Goal, LeaseRecord } from '../../goal/state/goal.ts';
+import type { InboxMessage } from '../../goal/state/orders.ts';
+import type { RunEvent } from '../../goal/state/run-events.ts';
+import type { Signer } from '../../loop/branch/sign.ts';
+import type { Host, Published } from '../../loop/host.ts';
+import type { Pull } from './api/pulls.ts';
+import type { Bot } from './context.ts';
+import type { Inbox } from './inbound/inbox.ts';
+import { Publisher } from './outbound/publisher.ts';
+
+/** An App's token lasts an hour. */
+const APP_TOKEN_MINUTES = 50;
+
+export class GitHubHost implements Host {
+  readonly #bot: Bot;
+  readonly #inbox: Inbox;
+  readonly #publisher: Publisher;
+  readonly #mustSign = new Map<string, boolean>();
+
+  constructor(bot: Bot, inbox: Inbox) {
+    this.#bot = bot;
+    this.#inbox = inbox;
+    this.#publisher = new Publisher(bot);
+  }
+
+  nextMessage(goal: Goal): Promise<InboxMessage | undefined> {
+    return this.#inbox.next(goal);
+  }
+
+  publish(goal: Goal, confirm: () => Promise<void>): Promise<Published> {
+    return this.#publisher.publish(goal, confirm);
+  }
+
+  checkPermissions(goal: Goal): Promise<void> {
+    return this.#publisher.checkPermissions(goal);
+  }
+
+  /** A GitHub that does not answer must not stop the work. The publisher looks again before it shows an ending. */
+  async pullRequest({ display }: Goal): Promise<Pull | undefined> {
+    return display.pullRequest && this.#bot.github.pulls.get(display.pullRequest.number).catch(() => undefined);
+  }
+
+  newNameOf(branch: string): Promise<string | undefined> {
+    return this.#bot.github.presentName(branch);
+  }
+
+  hasEnded(lease: LeaseRecord): Promise<boolean> {
+    return hasRunEnded(this.#bot, lease);
+  }
+
+  isRelayDue(): boolean {
+    const { identity } = this.#publisher;
+    const isApp = identity?.type === 'Bot' && identity.login !== 'github-actions[bot]';
+    return (
+      this.#bot.clock.now() - this.#bot.startedAt >=
+      Math.min(this.#bot.settings['relay-minutes'], isApp ? APP_TOKEN_MINUTES : Infinity) * 60_000
+    );
+  }
+
+  async startRun(id: string): Promise<void> {
+    const { github, workflow } = this.#bot;
+    // The default branch may have been renamed in the hours since the event.
+    await github.runs.dispatch(workflow, await github.defaultBranch(), id);
+  }
+
+  coAuthor({ requester: { login, id } }: Goal): string | undefined {
+    return id === 0 ? undefined : `${login} <${id}+${login}@users.noreply.${new URL(this.#bot.site.url).hostname}>`;
+  }
+
+  async signer({ base }: Goal): Promise<Signer | undefined> {
+    const { github, settings } = this.#bot;
+    const signs =
+      settings['sign-commits'] ??
+      this.#mustSign.get(base) ??
+      (await github.rulesFor(base)).includes('required_signatures');
+    this.#mustSign.set(base, signs);
+    return signs ? (tree, parents, message) => github.createCommit(tree, parents, message) : undefined;
+  }
+
+  emit(event: RunEvent): void {
+    this.#bot.emit(event);
+  }
+}
+
+/** Where GitHub will not say, the lease has to lapse instead. */
+export function hasRunEnded({ github }: Bot, { run, attempt }: LeaseRecord): Promise<boolean> {
+  return github.runs.hasEnded(run, attempt).catch(() => false);
+}

@@ -1,0 +1,40 @@
+import type { Goal } from '../../../goal/state/goal.ts';
+import type { Order } from '../../../goal/state/orders.ts';
+import type { Clock } from '../../../lib/time/clock.ts';
+import type { Attachment } from '../api/attachments.ts';
+import { justBefore } from '../api/feed.ts';
+import type { Account } from '../api/threads.ts';
+
+/** An order, with the images of the background that it brings. */
+export type EntryOrder = Order & { attachments?: Attachment[] };
+
+/** Something that happened, not yet read for its meaning. */
+export interface InboxEntry {
+  key: string;
+  at: string;
+  /** Orders entries of the same second. */
+  rank: number;
+  /** Its id, if it is a comment. */
+  comment?: number;
+  thread?: number;
+  reviewThread?: number;
+  author: Account;
+  order: (goal: Goal | undefined) => Promise<EntryOrder | undefined>;
+  /** The images in its own words. */
+  attachments?: () => Promise<Attachment[]>;
+}
+
+/** A label's event has no id in its payload. */
+export function labelKey(at: string): string {
+  return `label-${at}`;
+}
+
+/** For what this job found out by itself, which no other run can see. */
+export function finding(clock: Clock, key: string, order: InboxEntry['order']): InboxEntry {
+  return { key, at: justBefore(clock.now(), 0), rank: Number.MAX_SAFE_INTEGER, author: null, order };
+}
+
+/** The goal was finished then, so a remark or a closing from that time was not meant for its present work. */
+export function wasFinishedAt({ inbox }: Goal, at: string): boolean {
+  return Date.parse(at) < Date.parse(inbox.activeSince);
+}

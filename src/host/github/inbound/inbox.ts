@@ -1,0 +1,77 @@
+import type { Repository } from '../../../git/repository.ts';
+import type { Goal, Person } from '../../../goal/state/goal.ts';
+import { type InboxMessage, NO_ONE, type Order } from '../../../goal/state/orders.ts';
+import { InputError } from '../../../lib/errors/errors.ts';
+import { isGone } from '../api/client.ts';
+import type { Bot } from '../context.ts';
+import type { InboxEntry } from './entry.ts';
+import { withImages } from './images.ts';
+import { ThreadReader } from './thread-reader.ts';
+
+/** The goal's issue and pull request, read as one queue of messages from the event that set the goal. */
+export class Inbox {
+  readonly #reader: ThreadReader;
+  readonly #toMessage: (entry: InboxEntry, goal: Goal | undefined) => Promise<InboxMessage | undefined>;
+  readonly #own: InboxEntry | undefined;
+  readonly #meaningless = new Set<string>();
+
+  /** `own` is what this job was started for. */
+  constructor(bot: Bot, repository: Repository, own?: InboxEntry) {
+    this.#toMessage = (entry, goal) => toMessage(bot, repository, entry, goal);
+    this.#reader = new ThreadReader(bot);
+    this.#own = own;
+  }
+
+  /** The job's own entry as a message, for a thread that has no goal yet. */
+  async first(): Promise<InboxMessage | undefined> {
+    return this.#own && this.#toMessage(this.#own, undefined);
+  }
+
+  async next(goal: Goal): Promise<InboxMessage | undefined> {
+    const threads = [...new Set([goal.thread, goal.display.pullRequest?.number])].filter(
+      (thread) => thread !== undefined,
+    );
+    const found = (await Promise.all(threads.map((thread) => this.#reader.read(thread, goal)))).flat();
+    const own = this.#own;
+    const handled = new Set(goal.inbox.handled);
+    const waiting = [...found.filter(({ key }) => key !== own?.key), ...(own ? [own] : [])]
+      .filter((entry) => !handled.has(entry.key) && !this.#meaningless.has(entry.key) && !predates(entry, goal))
+      .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.rank - b.rank);
+    for (const entry of waiting) {
+      const message = await this.#toMessage(entry, goal);
+      if (message) return message;
+      this.#meaningless.add(entry.key);
+    }
+    return undefined;
+  }
+
+  /** The job's own entry came before the event that set the goal, so it was never meant for this goal. */
+  isTriggerStale(goal: Goal): boolean {
+    return this.#own !== undefined && predates(this.#own, goal);
+  }
+}
+
+async function toMessage(
+  bot: Bot,
+  repository: Repository,
+  entry: InboxEntry,
+  goal: Goal | undefined,
+): Promise<InboxMessage | undefined> {
+  const order = await entry.order(goal).catch((error: unknown): Order => {
+    if (error instanceof InputError) return { kind: 'answer', text: `${error.message} Nothing changed.` };
+    // It would fail for ever, and hold up every command after it.
+    if (isGone(error)) return { kind: 'answer', text: 'That needs an issue that is gone, so nothing changed.' };
+    throw error;
+  });
+  const author: Person = { login: entry.author?.login ?? NO_ONE, id: entry.author?.id ?? 0 };
+  const { key, at, thread, reviewThread, comment } = entry;
+  return (
+    order && { key, at, thread, reviewThread, comment, author, ...(await withImages(bot, repository, entry, order)) }
+  );
+}
+
+/** Times have whole seconds, so within the second that set the goal the comments' ids decide. */
+function predates({ at, rank }: InboxEntry, { inbox: { since, firstComment = 1 } }: Goal): boolean {
+  const gap = Date.parse(at) - Date.parse(since);
+  return gap < 0 || (gap === 0 && rank < firstComment);
+}

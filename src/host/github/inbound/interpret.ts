@@ -1,0 +1,159 @@
+import type { Command } from '../../../goal/contract/command.ts';
+import { type Contract, parseContract } from '../../../goal/contract/contract.ts';
+import { extendContract } from '../../../goal/contract/extend.ts';
+import { remarkKind } from '../../../goal/contract/remark-kind.ts';
+import { awaitsApproval, type Goal, isUnfinished } from '../../../goal/state/goal.ts';
+import { limitIn, type Order, several, staleApproval } from '../../../goal/state/orders.ts';
+import { InputError } from '../../../lib/errors/errors.ts';
+import { followedContract } from '../../../loop/modes/steps/file/follow.ts';
+import { issueContract, withTitleOf } from '../api/issue-contract.ts';
+import type { Bot } from '../context.ts';
+import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
+
+/** Commands that read and report. The job that their comment started answers them, without the lease. */
+export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }>;
+
+export function isQuery(command: Command): command is Query {
+  return ['status', 'help', 'check', 'doctor', 'spend'].includes(command.kind);
+}
+
+export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
+
+const HAS_GOAL = 'This thread has an unfinished goal, so nothing changed.';
+const REVISIONS = '`/goal edit: <objective>` revises it, and `/goal set: <objective>` replaces it.';
+const CHOICES = `An ordinary comment steers it, \`/goal resume\` carries on, ${REVISIONS}`;
+
+/** Turns a writer's command into an order. Throws `InputError` for what cannot be used. */
+export async function orderFor(bot: Bot, command: Exclude<Command, Query>, context: CommandContext): Promise<Order> {
+  const { goal } = context;
+  const isBusy = isUnfinished(goal);
+  const refusal: Order = { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
+  switch (command.kind) {
+    case 'unclear': {
+      const guess = command.suggestion ? ` Did you mean \`/goal ${command.suggestion}\`?` : '';
+      return {
+        kind: 'answer',
+        text: isBusy
+          ? `${HAS_GOAL}${guess} ${CHOICES}`
+          : `That is neither a command nor an objective.${guess} \`/goal help\` lists the commands.`,
+      };
+    }
+    case 'objective':
+      return objectiveOrder(bot, command, context);
+    case 'set':
+      return place(bot, await statedContract(command.text, context), context);
+    case 'start': {
+      if (isBusy) return refusal;
+      const contract = await issueContract(await context.issue(), command.text, (who) => bot.writers.includes(who));
+      return addOrPlace(bot, contract, context);
+    }
+    case 'follow':
+      return followOrder(bot, command, context, refusal);
+    case 'draft':
+      if (!isBusy || goal.draft) return draftOrder(bot, command.text, context);
+      return command.text === '' ? refusal : steeringOrder(goal, { text: command.text, verb: 'draft' });
+    case 'side':
+      if (command.text === '') throw new InputError('Ask a question: `/goal side why is the cache needed?`');
+      return goal
+        ? { kind: 'side', text: command.text }
+        : {
+            kind: 'answer',
+            text: 'There is no goal here to ask about. If that was an objective, `/goal set: <objective>` starts it.',
+          };
+    case 'edit': {
+      const contract = parseContract({ text: command.text, trusted: true });
+      if (isBusy) refuseOtherBase(contract, goal.base);
+      return { kind: 'edit', contract };
+    }
+    case 'pause': {
+      const stop: Order = { kind: 'stop', reason: 'requested' };
+      const { text = '' } = command;
+      return several(stop, text !== '' && { kind: 'steer', text }, limitIn(text), protectionIn(text, goal)) ?? stop;
+    }
+    case 'clear':
+      return { kind: 'stop', reason: 'cleared' };
+    case 'resume':
+      return several(protectionIn(command.hint, goal), command) ?? command;
+    case 'approve':
+      return approval(bot, goal);
+  }
+}
+
+interface Objective {
+  text: string;
+  verb?: string;
+}
+
+/** Only `set` replaces a goal. Other words are a question about it, steering for it, or an addition to it. */
+async function objectiveOrder(bot: Bot, objective: Objective, context: CommandContext): Promise<Order> {
+  const { goal } = context;
+  const { text } = objective;
+  if (remarkKind(text) === 'question' && (isUnfinished(goal) || (await isOnOffer(bot, goal))))
+    return { kind: 'side', text };
+  if (isUnfinished(goal)) return steeringOrder(goal, objective);
+  return addOrPlace(bot, await statedContract(text, context), context);
+}
+
+/** The paths that words to an unfinished goal newly protect. Words that are no valid goal still steer. */
+function protectionIn(text: string, goal: Goal | undefined): Order | undefined {
+  if (text === '' || !isUnfinished(goal)) return undefined;
+  try {
+    const paths = parseContract({ text, trusted: true }).protect.filter(
+      (path) => !goal.contract.protect.includes(path),
+    );
+    return paths.length > 0 ? { kind: 'protect', paths } : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function steeringOrder(goal: Goal, { text, verb }: Objective): Order {
+  const { status, contract } = goal;
+  if (text === contract.text) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
+  const said = [
+    `This thread has an unfinished goal, so the worker gets that as steering${status === 'active' ? '' : ' after `/goal resume`'}.`,
+    verb && `It was not taken for \`/goal ${verb}\`.`,
+    `The goal stays as it is: ${REVISIONS}`,
+  ];
+  return {
+    kind: 'several',
+    orders: [
+      { kind: 'answer', text: said.filter(Boolean).join(' ') },
+      { kind: 'steer', text },
+      ...[limitIn(text), protectionIn(text, goal)].filter((order) => order !== undefined),
+    ],
+  };
+}
+
+async function followOrder(
+  bot: Bot,
+  { file, text, otherwise }: Extract<Command, { kind: 'follow' }>,
+  context: CommandContext,
+  refusal: Order,
+): Promise<Order> {
+  const read = (path: string, base = bot.settings.base): Promise<string | undefined> => bot.github.readFile(path, base);
+  if (otherwise && (await read(file)) === undefined)
+    return objectiveOrder(bot, { text: otherwise, verb: 'follow' }, context);
+  return isUnfinished(context.goal) ? refusal : addOrPlace(bot, await followedContract(file, text, read), context);
+}
+
+function statedContract(text: string, { issue }: CommandContext): Promise<Contract> {
+  return withTitleOf(issue, parseContract({ text, trusted: true }));
+}
+
+export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
+  const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
+  const now = pull && (await github.pulls.get(pull.number));
+  if (now && !now.isOpen) return { kind: 'stop', reason: 'closed' };
+  const hasMoved = now && now.head !== goal?.work.head;
+  return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
+}
+
+async function draftOrder(bot: Bot, words: string, context: CommandContext): Promise<Order> {
+  const { goal } = context;
+  const stated = parseContract({ text: words || 'Do what the issue asks', trusted: true });
+  const contract =
+    goal && (await isOnOffer(bot, goal)) ? { ...extendContract(goal.contract, stated), budget: stated.budget } : stated;
+  return { ...(await place(bot, contract, context)), intent: contract.text, keepSpend: isUnfinished(goal) };
+}

@@ -1,0 +1,201 @@
+import { ACTIONS_BOT } from '../../../git/repository.ts';
+import { type Goal, homeOf } from '../../../goal/state/goal.ts';
+import { type Notice, type NoticeContent, stopIn } from '../../../goal/state/notice.ts';
+import { maskedForShow } from '../../../goal/store/masking.ts';
+import { Halt } from '../../../lib/errors/errors.ts';
+import type { Published } from '../../../loop/host.ts';
+import { proofStatus } from '../../../report/commit-status.ts';
+import { card } from '../../../report/markdown/card.ts';
+import { noticeComment, threadReply, trackingIssue } from '../../../report/markdown/comments.ts';
+import { pullRequestTitle } from '../../../report/markdown/pull-request.ts';
+import { cardUrl } from '../../../report/markdown/site.ts';
+import { gitHubMessage, isGone } from '../api/client.ts';
+import { marked } from '../api/marker.ts';
+import { lacksPermission, probeWrites } from '../api/probes.ts';
+import type { Account } from '../api/threads.ts';
+import type { Bot } from '../context.ts';
+import type { Confirm } from './poster.ts';
+import { PullPublisher } from './pull-publisher.ts';
+
+/** Makes GitHub show a goal's state. Each step looks before it creates, so any of them can be repeated. */
+export class Publisher {
+  /** Who GitHub says we are, from the card. */
+  identity: Account = null;
+  readonly #bot: Bot;
+  readonly #pull: PullPublisher;
+  readonly #shown = new Map<string, string>();
+  readonly #deletedCards: number[] = [];
+  #cardRefusal: unknown;
+
+  constructor(bot: Bot) {
+    this.#bot = bot;
+    this.#pull = new PullPublisher(bot);
+  }
+
+  async publish(state: Goal, confirm: Confirm): Promise<Published> {
+    // The steps note what they have put on show in a copy of the display, which goes back as the result.
+    const goal = { ...presentable(state, this.#bot), display: structuredClone(state.display) };
+    this.#bot.shown = goal;
+    const posted: string[] = [];
+    const attempt = async (what: string, step: () => Promise<unknown>): Promise<boolean> => {
+      try {
+        await step();
+        return true;
+      } catch (error) {
+        await confirm();
+        if (what === 'card' || what === 'tracking issue') this.#cardRefusal = error;
+        this.#bot.emit({ type: 'warning', text: `Could not update the ${what}: ${gitHubMessage(error)}` });
+        return false;
+      }
+    };
+    if (!(await attempt('tracking issue', () => this.#showIssue(goal, confirm))))
+      return { display: goal.display, thread: goal.thread, posted };
+    let undeliverable: string | undefined;
+    const showPull = (): Promise<boolean> =>
+      attempt('pull request', async () => (undeliverable = await this.#pull.show(goal, confirm)));
+    let isDelivered = await showPull();
+    if (undeliverable) return { display: goal.display, thread: goal.thread, posted, undeliverable };
+    await attempt('label', () => this.#showLabel(goal, confirm));
+    const isMarked = await attempt('commit status', () => this.#showStatus(goal, confirm));
+    const { card: linked, usesDefaultToken: usedDefaultToken } = goal.display;
+    const isShown = await attempt('card', () => atHome(goal, () => this.#showCard(goal, confirm)));
+    if (linked !== goal.display.card || usedDefaultToken !== goal.display.usesDefaultToken)
+      isDelivered = await showPull();
+    for (const notice of goal.outbox) {
+      if (!(await attempt('thread', () => atHome(goal, () => this.#post(goal, notice, confirm))))) break;
+      // A stop stays owed until all of it is on show, so that a later run finishes the job.
+      if (!stopIn(notice) || (isDelivered && isMarked && isShown)) posted.push(notice.key);
+    }
+    return { display: goal.display, thread: goal.thread, posted };
+  }
+
+  async checkPermissions({ base }: Goal): Promise<void> {
+    const refusals = { issues: this.#cardRefusal, ...(await probeWrites(this.#bot.github, base)) };
+    const missing = Object.entries(refusals).filter(([, error]) => lacksPermission(error));
+    if (missing.length > 0)
+      throw new Halt(
+        'missing_permission',
+        `The token lacks ${missing.map(([permission]) => `\`${permission}: write\``).join(' and ')}.`,
+      );
+  }
+
+  /** A goal that a workflow set has one issue for good, which is opened again when it has work again. */
+  async #showIssue(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, poster, site } = this.#bot;
+    if (!goal.tracking || goal.display.isTracked || (goal.thread !== undefined && goal.status !== 'active')) return;
+    await confirm();
+    if (goal.thread === undefined || !(await github.threads.reopen(goal.thread))) {
+      const [key, title] = [`issue:${goal.id}`, pullRequestTitle(goal)];
+      goal.thread = (
+        await poster.openOnce(goal.inbox.activeSince, key, title, trackingIssue(goal, site), confirm)
+      ).number;
+    }
+    goal.display.isTracked = true;
+  }
+
+  /** The workflow's `if:` knows a goal's pull request by its branch's prefix or, failing that, by the label. */
+  async #showLabel({ branch, display, adopted }: Goal, confirm: Confirm): Promise<void> {
+    const { github, settings } = this.#bot;
+    if (!display.pullRequest || display.isLabelled || (!adopted && branch.startsWith(settings['branch-prefix'])))
+      return;
+    await confirm();
+    await github.threads.label(display.pullRequest.number, settings.label);
+    display.isLabelled = true;
+  }
+
+  async #showStatus(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, site } = this.#bot;
+    const { display } = goal;
+    const proven = goal.status === 'complete' && goal.work.pushed ? goal.proof?.commit : undefined;
+    if (!proven || proven === display.provenCommit) return;
+    await confirm();
+    await github.pulls.setProofStatus(
+      proven,
+      'success',
+      proofStatus(goal),
+      display.pullRequest?.url ?? cardUrl(goal, site),
+    );
+    display.provenCommit = proven;
+  }
+
+  async #showCard(goal: Goal, confirm: Confirm): Promise<void> {
+    const { github, poster, site } = this.#bot;
+    const { display, inbox } = goal;
+    const thread = homeOf(goal);
+    const [key, body] = [`card:${goal.id}`, card(goal, site)];
+    if (thread === undefined || (this.#shown.get(key) === body && display.card)) return;
+    await confirm();
+    let comment = display.card ? await github.threads.rewrite(display.card, marked(key, body)) : undefined;
+    if (!comment) {
+      if (display.card) this.#deletedCards.push(display.card);
+      comment = await poster.postOnce({ thread, since: inbox.since, gone: this.#deletedCards }, key, body, confirm);
+      display.card = comment.id;
+      if (comment.body !== marked(key, body)) return this.#showCard(goal, confirm);
+    }
+    this.identity = comment.user;
+    display.usesDefaultToken = comment.user?.login === ACTIONS_BOT.name;
+    this.#cardRefusal = undefined;
+    this.#shown.set(key, body);
+  }
+
+  async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
+    const { poster, settings, site } = this.#bot;
+    const thread = notice.thread === undefined || notice.thread === goal.thread ? homeOf(goal) : notice.thread;
+    if (thread === undefined) return;
+    if (notice.kind === 'reply') return this.#reply(goal, thread, notice, confirm);
+    let content: Exclude<NoticeContent, { kind: 'reply' }> = notice;
+    if (settings.comments === 'card' && notice.kind === 'turn') {
+      // Editing the card notifies no one, so a stop that waits for a person is still posted.
+      if (!notice.stop || goal.status === 'complete') return;
+      content = { kind: 'stop', stop: notice.stop };
+    }
+    const place = { thread, since: goal.inbox.since, reviewThread: notice.reviewThread };
+    await poster.answerOnce(place, notice.key, noticeComment(goal, content, site), confirm);
+  }
+
+  /** A thread that a person has resolved is left alone. */
+  async #reply(
+    { display }: Goal,
+    pull: number,
+    { key, reply }: Extract<Notice, { kind: 'reply' }>,
+    confirm: Confirm,
+  ): Promise<void> {
+    const { github, poster, site } = this.#bot;
+    const thread = (await github.pulls.reviewThreads(pull)).find(({ root }) => root === reply.comment);
+    if (!thread || (thread.isResolved && !display.resolved?.includes(thread.root))) return;
+    await poster.replyOnce(pull, thread.root, key, threadReply(reply, site), confirm);
+    if (!reply.isMet || thread.isResolved) return;
+    await confirm();
+    try {
+      await github.pulls.resolve(thread);
+      display.resolved = [...(display.resolved ?? []), thread.root];
+    } catch (error) {
+      this.#bot.emit({ type: 'warning', text: `Could not resolve a review thread: ${gitHubMessage(error)}` });
+    }
+  }
+}
+
+/** Does a step again on the pull request, if the goal's issue turns out to be gone. */
+async function atHome({ display, thread }: Goal, step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    const isOfIssue = (error as { request?: { url?: string } }).request?.url?.includes(`/issues/${thread}/`);
+    if (!isGone(error) || !isOfIssue || thread === display.pullRequest?.number) throw error;
+    Object.assign(display, { isThreadGone: true, card: undefined });
+    await step();
+  }
+}
+
+/** A masked copy, without the lists of tests of the baseline and the runs, which are long and never shown. */
+export function presentable(whole: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
+  const goal = { ...whole, runs: {} };
+  const { work } = goal;
+  const mask = (text: string): string => secrets.mask(text);
+  if (!work.baseline) return maskedForShow(goal, mask);
+  const checks = work.baseline.checks.map((result) => ({
+    ...result,
+    tests: result.tests && { ...result.tests, cases: [] },
+  }));
+  return maskedForShow({ ...goal, work: { ...work, baseline: { ...work.baseline, checks } } }, mask);
+}

@@ -1,0 +1,86 @@
+import type { Repository } from '../../git/repository.ts';
+import { protectionMatcher } from '../../goal/contract/paths.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { branchOf, forkPointOf } from '../../goal/state/work.ts';
+import { Halt } from '../../lib/errors/errors.ts';
+import { listSome } from '../../lib/text/clip.ts';
+import { mergeChange, mergeKeepingBoth, unresolved } from './conflicts.ts';
+import { settledBy } from './left-out.ts';
+import { droppedFromBase } from './rewritten-base.ts';
+import { type BranchRun, branchWith, savePatch, workTree } from './work.ts';
+
+/** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that they dropped stay dropped. */
+export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip?: string): Promise<void> {
+  const { state, repository } = run;
+  const { head, pushed, merging, conflicts } = branchOf(state.goal);
+  if (tip === (pushed ? head : undefined)) return;
+  const tree = await workTree(run);
+  if (tip === undefined) {
+    const start = baseTip ?? forkPointOf(state.goal) ?? head;
+    const fork = (await repository.mergeBase(start, head)) ?? start;
+    state.apply({ type: 'branch_deleted', branch: await branchWith(run, tree, { head: fork, pushed: false }) });
+    throw new Halt('branch_deleted', 'Its work is kept as a patch in the state.');
+  }
+  if (tip === head) return savePatch(run, tree, { pushed: true });
+
+  const merged = await mergeChange(repository, head, tree, tip);
+  const note = (await repository.contains(tip, head))
+    ? `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`
+    : `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`;
+  const isMerged = merging !== undefined && (await repository.contains(tip, merging));
+  const all = [...new Set([...conflicts, ...merged.conflicts])];
+  const branch = { head: tip, pushed: true, merging: isMerged ? undefined : merging, conflicts: all };
+  state.apply({
+    type: 'work_saved',
+    branch: await branchWith(run, merged.tree, branch),
+    notes: [note + conflictsNote(merged.conflicts)],
+    push: { kind: 'push', parent: head, commit: tip },
+  });
+  const paths = await settledBy(repository, state.goal.leftOut, head, tip);
+  if (paths.length > 0) state.apply({ type: 'left_out_settled', paths });
+}
+
+/** Merges the base into the unfinished work if the two conflict, for the worker to resolve. */
+export async function mergeBaseIfConflicting(run: BranchRun, baseTip: string): Promise<void> {
+  const { goal } = run.state;
+  const { head, pushed, conflicts } = branchOf(goal);
+  if (!pushed || conflicts.length > 0 || (await droppedFromBase(run.repository, goal, head, baseTip))) return;
+  if (await conflictsWithBase(run.repository, goal, head, baseTip)) await mergeBase(run, baseTip);
+}
+
+/** A conflict in a protected path is a person's to resolve, since the worker's changes there are undone. */
+export async function conflictsWithBase(
+  repository: Repository,
+  { work: { plan } }: Goal,
+  head: string,
+  baseTip: string,
+): Promise<boolean> {
+  if (!plan || [baseTip, undefined].includes(await repository.mergeBase(head, baseTip))) return false;
+  const { conflicts } = await repository.merge(head, baseTip);
+  return conflicts.length > 0 && !conflicts.some(protectionMatcher(plan.protect));
+}
+
+/** Brings the base into the unfinished work. A branch that was never pushed simply starts from there instead. */
+export async function mergeBase(run: BranchRun, baseTip: string): Promise<void> {
+  const { state, repository } = run;
+  const { head, pushed, merging } = branchOf(state.goal);
+  if (merging || (await repository.mergeBase(head, baseTip)) === baseTip) return;
+  const ours = await repository.commit(await workTree(run), [head], 'Merge\n');
+  const { tree, conflicts } = await mergeKeepingBoth(repository, ours, baseTip);
+  const note = `Merged \`${state.goal.base}\` at ${baseTip.slice(0, 7)}.`;
+  await savePatch(run, tree, { conflicts, ...(pushed ? { merging: baseTip } : { head: baseTip }) }, [
+    note + conflictsNote(conflicts),
+  ]);
+}
+
+function conflictsNote(paths: readonly string[]): string {
+  return paths.length > 0 ? ` Both sides changed ${listSome(paths)}, which the worker has to resolve.` : '';
+}
+
+/** Forgets the conflicts whose markers are gone from the work. */
+export async function dropResolvedConflicts(run: BranchRun): Promise<void> {
+  const { conflicts: before } = branchOf(run.state.goal);
+  if (before.length === 0) return;
+  const tree = await workTree(run);
+  await savePatch(run, tree, { conflicts: await unresolved(run.repository, tree, before) });
+}

@@ -1,0 +1,56 @@
+import { askedOf, mentionsMerge } from '../../goal/state/requests.ts';
+import { UNMERGED } from '../../goal/state/steps/progress.ts';
+import type { WorkerCommit } from '../../goal/state/turn.ts';
+import { type BranchState, branchOf } from '../../goal/state/work.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import type { BranchRun } from './work.ts';
+
+const MOST_NAMED = 5;
+
+/** What the worker did with git during a turn. */
+export interface WorkerHistory {
+  commits: WorkerCommit[];
+  staged: string[];
+  merge?: { name: string; branch: Pick<BranchState, 'merging' | 'conflicts'> };
+}
+
+/** The checkout's word is not taken for a merge: the commit must be one of a fetched branch, and new to this one. */
+export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheckout): Promise<WorkerHistory> {
+  const { state, repository, remote } = run;
+  const { head, merging, conflicts } = branchOf(state.goal);
+  const others = [...remote.branches].filter(([name]) => name !== state.goal.branch);
+  const { commits, staged, forks } = await checkout.historySince(
+    head,
+    others.map(([, tip]) => tip),
+  );
+
+  let merged: { name: string; commit: string } | undefined;
+  for (const [index, [name, tip]] of others.entries()) {
+    const commit = forks[index];
+    if (!commit || !(await repository.has(commit))) continue;
+    const earlier = merged?.commit ?? merging;
+    const isNew =
+      !(await repository.contains(head, commit)) &&
+      commit !== earlier &&
+      (!earlier || (await repository.contains(commit, earlier)));
+    if (isNew && (await repository.contains(tip, commit))) merged = { name, commit };
+  }
+  if (!merged) return { commits, staged };
+  const more = (await repository.merge(head, merged.commit)).conflicts;
+  const branch = { merging: merged.commit, conflicts: [...new Set([...conflicts, ...more])] };
+  return { commits, staged, merge: { name: merged.name, branch } };
+}
+
+/** The checkout has no token, so the branches that people ask to merge are fetched for it. */
+export async function fetchNamedBranches({ state, remote }: BranchRun, signal: AbortSignal): Promise<void> {
+  const { feedback } = state.goal;
+  if (!mentionsMerge(state.goal) && !feedback.some((note) => note.includes(UNMERGED))) return;
+  const words = new Set(
+    [askedOf(state.goal), ...feedback]
+      .join('\n')
+      .split(/[\s`'"(),;:]+/)
+      .map((word) => word.replace(/^origin\/|[.!?]+$/g, '')),
+  );
+  const named = (await remote.refs('refs/heads/')).filter((ref) => words.has(ref.slice('refs/heads/'.length)));
+  for (const ref of named.slice(0, MOST_NAMED)) await remote.fetch(ref, signal);
+}

@@ -1,0 +1,43 @@
+import type { Goal } from '../../../../goal/state/goal.ts';
+import { type InboxMessage, NO_ONE } from '../../../../goal/state/orders.ts';
+import { wantsSteps } from '../../../../goal/state/steps/progress.ts';
+import type { Host } from '../../../host.ts';
+import type { HostedRuntime } from '../../../run.ts';
+
+/** The host of a step. Its orders come from its parent's stored state, and it shows nothing, so it makes no API writes. */
+export function stepHost(
+  { host, store, clock }: HostedRuntime,
+  emit: Host['emit'] = (event) => host.emit(event),
+): Host {
+  const nextMessage = async (own: Goal): Promise<InboxMessage | undefined> => {
+    if (!own.parent || own.status !== 'active') return undefined;
+    const parent = (await store.load(own.parent.id))?.goal;
+    const at = new Date(clock.now()).toISOString();
+    if (!parent || !wantsSteps(parent, own.parent.key)) {
+      const key = `stop-${own.inbox.handled.length}`;
+      return { key, at, author: { login: NO_ONE, id: 0 }, order: { kind: 'stop', reason: 'requested' } };
+    }
+    const comment = parent.steering.find(({ key }) => !own.inbox.handled.includes(key));
+    return (
+      comment && {
+        key: comment.key,
+        at,
+        author: { login: comment.author, id: 0 },
+        order: { kind: 'steer', text: comment.text },
+      }
+    );
+  };
+  return {
+    nextMessage,
+    publish: async ({ display, thread, outbox }) => ({ display, thread, posted: outbox.map(({ key }) => key) }),
+    checkPermissions: async () => {},
+    pullRequest: async () => undefined,
+    newNameOf: async () => undefined,
+    hasEnded: (lease) => host.hasEnded(lease),
+    isRelayDue: () => host.isRelayDue(),
+    startRun: (id) => host.startRun(id),
+    coAuthor: (goal) => host.coAuthor(goal),
+    signer: (goal) => host.signer({ ...goal, base: goal.parent?.base ?? goal.base }),
+    emit,
+  };
+}

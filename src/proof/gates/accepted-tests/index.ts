@@ -1,0 +1,38 @@
+import type { GateResult } from '../../../goal/state/proof/evidence.ts';
+import type { Candidate } from '../../candidate.ts';
+import { isCode, isRunnerConfiguration, isTestFile } from '../../file-kinds.ts';
+import { isManifest } from '../../manifests.ts';
+import { prove } from '../../prove.ts';
+import { configurationGate } from '../configuration/index.ts';
+import type { Gate } from '../gate.ts';
+import { testsGate } from '../tests/index.ts';
+
+/** Tests that were accepted after the baseline, such as those of a story or a step, bind like the baseline's. */
+export const acceptedTestsGate: Gate = {
+  id: 'accepted_tests',
+  title: 'Accepted tests',
+  needsModel: false,
+  appliesTo: ({ options }) => Boolean(options.alsoAccepted?.length),
+  async run(candidate) {
+    for (const base of candidate.options.alsoAccepted ?? []) {
+      const objection = await objectionAt(candidate, base);
+      if (objection) return { ...objection, note: `With ${base.slice(0, 7)} as the baseline: ${objection.note}` };
+    }
+    return { outcome: 'passed', note: 'The tests that were accepted along the way still hold.' };
+  },
+};
+
+async function objectionAt(
+  candidate: Candidate,
+  base: string,
+): Promise<Omit<GateResult, 'gate' | 'title'> | undefined> {
+  const { repository, commit, change, options } = candidate;
+  const mayJudge = (path: string): boolean =>
+    isCode(path) || isTestFile(path) || isRunnerConfiguration(path) || isManifest(path);
+  if (!(await repository.changes(base, commit)).some(({ path }) => mayJudge(path))) return undefined;
+  await using trials = candidate.trials.against(base);
+  const against = { ...options, baseline: undefined, trials, tolerates: () => candidate.toleratesFailures };
+  const { gates } = await prove({ ...change, base }, [configurationGate, testsGate], against);
+  const held = gates.find(({ outcome, approvedBy }) => outcome === 'held' && !approvedBy);
+  return held && { outcome: 'held', note: held.note, paths: held.paths, detail: held.detail, advice: held.advice };
+}

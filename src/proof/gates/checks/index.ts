@@ -1,0 +1,36 @@
+import { failedNames, readNoTest } from '../../../goal/state/checks.ts';
+import { listSome } from '../../../lib/text/clip.ts';
+import { failing, failureDetail, labels } from '../../checks/results.ts';
+import type { Gate } from '../gate.ts';
+
+/** Every check exits 0. */
+export const checksGate: Gate = {
+  id: 'checks',
+  title: 'Checks',
+  needsModel: false,
+  async run(candidate) {
+    if (!candidate.options.measured && (await candidate.cleanRoom()).setupFailure)
+      return { outcome: 'skipped', note: 'They did not run, since `setup` fails.' };
+    const results = candidate.latestResults();
+    if (results.length === 0) return { outcome: 'skipped', note: 'There are no checks, so the verifier judges alone.' };
+
+    const failed = failing(results);
+    if (failed.length === 0) {
+      const flaky = results.filter((result) => result.flaky);
+      const retried = flaky.length > 0 ? ` Flaky, passing on a second try: ${labels(flaky)}.` : '';
+      const red = results.filter((result) => result.advisory);
+      const aside = red.length > 0 ? `, except ${labels(red)}, which failed at the baseline too and does not bind` : '';
+      const unread = results.some(({ tests }) => tests?.passed) ? [] : results.filter(readNoTest);
+      const doubt = unread.length > 0 ? ` No test was read from ${labels(unread)}, so only the exit code speaks.` : '';
+      return { outcome: 'passed', note: `All pass${aside}.${retried}${doubt}` };
+    }
+    const detail = failureDetail({ checks: failed });
+    if (!candidate.toleratesFailures) return { outcome: 'failed', note: `${labels(failed)} did not pass.`, detail };
+    const known = [...new Set(candidate.known.flatMap(failedNames))];
+    const named =
+      known.length > 0
+        ? ` Known failures: ${listSome(known)}. Any step that follows only when they pass has not run.`
+        : '';
+    return { outcome: 'held', note: `${labels(failed)} still fails, as it did at the baseline.${named}`, detail };
+  },
+};

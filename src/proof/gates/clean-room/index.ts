@@ -1,0 +1,32 @@
+import type { CheckRun } from '../../../goal/state/checks.ts';
+import { allPass, failing, failureDetail, labels } from '../../checks/results.ts';
+import { missingDependency, missingProgram } from '../../checks/run.ts';
+import type { Gate } from '../gate.ts';
+
+/** `setup` and the checks pass in a fresh checkout of the commit, with a fresh home. */
+export const cleanRoomGate: Gate = {
+  id: 'clean_room',
+  title: 'Clean room',
+  needsModel: false,
+  async run(candidate) {
+    const run = await candidate.cleanRoom();
+    if (allPass(run)) {
+      const what = run.checks.length > 0 ? '`setup` and the checks pass' : '`setup` passes';
+      return { outcome: 'passed', note: `${what} in a fresh checkout${candidate.proviso}.` };
+    }
+    const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
+    const note = `${what} did not pass in a fresh checkout. Ignored files, patched dependencies and anything outside the commit do not count.${remedy(run)}`;
+    return { outcome: 'failed', note, detail: failureDetail(run) };
+  },
+};
+
+/** What was installed by hand in the worker's checkout, and the `setup` that would install it here. */
+function remedy({ checks }: CheckRun): string {
+  const [lack] = failing(checks).flatMap((result) => {
+    const program = missingProgram(result);
+    return missingDependency(result.excerpt) ?? (program ? { name: program, install: undefined } : []);
+  });
+  if (!lack) return '';
+  const line = lack.install ? `a line such as \`${lack.install}\`` : 'a line that installs it';
+  return ` \`${lack.name}\` is missing there. It has to be a declared dependency, or \`setup\` in \`.github/goal.yml\` needs ${line}.`;
+}

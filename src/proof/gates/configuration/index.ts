@@ -1,0 +1,31 @@
+import { listSome } from '../../../lib/text/clip.ts';
+import { allPass, failing, failureDetail, labels } from '../../checks/results.ts';
+import { KEEP_OR_EXPLAIN, withOriginalConfiguration, withOriginalTests } from '../../originals/originals.ts';
+import type { Gate } from '../gate.ts';
+
+/**
+ * The checks pass with the baseline's test configuration. New tests may need new configuration, and a moved test a new
+ * script, so it is enough that they pass with the old configuration and the old tests together.
+ */
+export const configurationGate: Gate = {
+  id: 'machinery',
+  title: 'Original test configuration',
+  needsModel: false,
+  async run(candidate) {
+    const paths = (await candidate.originals()).restore.configuration.map(({ path }) => path);
+    if (paths.length === 0) return { outcome: 'passed', note: 'The way the checks run is unchanged.' };
+    const run = await withOriginalConfiguration(candidate);
+    if (allPass(run) || allPass(await withOriginalTests(candidate))) {
+      const note = `The checks also pass with ${listSome(paths)} as at the baseline${candidate.proviso}.`;
+      return { outcome: 'passed', note };
+    }
+    const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
+    return {
+      outcome: 'held',
+      note: `${what} does not pass with ${listSome(paths)} as at the baseline. If that change is meant, add ${paths.length > 1 ? 'these paths' : `\`${paths[0]}\``} to \`May change:\`.`,
+      paths,
+      detail: failureDetail(run),
+      advice: KEEP_OR_EXPLAIN,
+    };
+  },
+};

@@ -1,0 +1,124 @@
+import type { Check } from '../../../goal/contract/check.ts';
+import { type CheckResult, describeResult, failedNames, resultFor } from '../../../goal/state/checks.ts';
+import { inOrderOfStrength, type Witness } from '../../../goal/state/proof/witness.ts';
+import type { Candidate } from '../../candidate.ts';
+import { lacking, shared } from '../../checks/compare-tests.ts';
+import { failureDetail } from '../../checks/results.ts';
+import { filesHolding, partOf, selectIn, withPart } from '../../trials/partial-runs.ts';
+import { needsSecondRun, witnessesIn } from './compare.ts';
+
+/** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
+const patience = (seconds: number): number => 60 + 10 * seconds;
+
+export interface OldRun {
+  witnesses: Witness[];
+  /** How they fail on the old code, which shows whether they fail for the right reason. */
+  output: string;
+  /** How the checks did there. */
+  outcome: string;
+}
+
+/** A way to learn how a check does on the old code. */
+interface Probe {
+  check: Check;
+  builds: readonly Check[];
+  /** The check's result, from what ran. */
+  read: (ran: CheckResult) => CheckResult;
+  /** Whether a result with no witness is the last word. */
+  isConclusive: boolean;
+}
+
+/** Runs checks on a tree with the old code. Only the test files concerned run, unless they may miss a witness. */
+export async function runOld(candidate: Candidate, tree: string, checks: readonly CheckResult[]): Promise<OldRun> {
+  const runs: OldRun[] = [];
+  for (const now of checks) {
+    const whole = {
+      check: now,
+      builds: candidate.buildsBefore([now]),
+      read: (ran: CheckResult) => ran,
+      isConclusive: true,
+    };
+    const narrow = await (tree === candidate.baseline.commit
+      ? formerFailures(candidate, now)
+      : changedFiles(candidate, now));
+    const first = narrow && (await compare(candidate, tree, now, narrow));
+    runs.push(
+      first && (first.witnesses.length > 0 || narrow.isConclusive) ? first : await compare(candidate, tree, now, whole),
+    );
+  }
+  return {
+    witnesses: inOrderOfStrength(runs.flatMap(({ witnesses }) => witnesses)),
+    output: runs.flatMap(({ output }) => output || []).join('\n\n'),
+    outcome: runs.map(({ outcome }) => outcome).join('; '),
+  };
+}
+
+/** The test files that the work changed, or whose tests it changed. */
+export async function changedTestFiles(candidate: Candidate): Promise<string[]> {
+  const { restore } = await candidate.originals();
+  const present = (await candidate.changes()).filter(({ after }) => after).map(({ path }) => path);
+  const judging = new Set([...restore.tests, ...restore.granted].map(({ path }) => path));
+  const others = new Set([...restore.source, ...restore.configuration].map(({ path }) => path));
+  return present.filter((path) => judging.has(path) || !others.has(path));
+}
+
+async function changedFiles(candidate: Candidate, now: CheckResult): Promise<Probe | undefined> {
+  const paths = await changedTestFiles(candidate);
+  const part = await partOf(candidate, now, paths);
+  if (!part?.own) return undefined;
+  return {
+    check: { command: part.command },
+    builds: part.builds,
+    read: (ran) => withPart(now, part, ran),
+    isConclusive: part.files.length === paths.length && resultFor(candidate.baseline.checks, now)?.outcome === 'passed',
+  };
+}
+
+async function formerFailures(candidate: Candidate, now: CheckResult): Promise<Probe | undefined> {
+  const { commit, checks } = candidate.baseline;
+  const before = resultFor(checks, now);
+  const names = before && !now.metric ? failedNames(before) : [];
+  const selection =
+    names.length > 0 && (await selectIn(candidate, commit, now, await filesHolding(candidate, commit, names)));
+  if (!before?.tests || !selection || selection.files.length === 0) return undefined;
+  const { tests } = before;
+  // The baseline's result stands, with only those failures that were seen again.
+  const read = (ran: CheckResult): CheckResult => {
+    const again = new Set(shared(names, failedNames(ran)));
+    const cases = tests.cases.filter(({ name, status }) => status !== 'failed' || again.has(name));
+    const unloaded = tests.unloaded.filter((name) => again.has(name));
+    return again.size > 0 ? { ...before, excerpt: ran.excerpt, tests: { ...tests, cases, unloaded } } : now;
+  };
+  return { check: { command: selection.command }, builds: candidate.buildsBefore([now]), read, isConclusive: false };
+}
+
+async function compare(
+  candidate: Candidate,
+  tree: string,
+  now: CheckResult,
+  { check, builds, read }: Probe,
+): Promise<OldRun> {
+  const baseline = resultFor(candidate.baseline.checks, now) ?? now;
+  const seconds = patience(Math.max(now.seconds, baseline.seconds));
+  const onOldCode = async (attempt: number): Promise<CheckResult | undefined> => {
+    const run = await candidate.trials.run({ tree, checks: [check], builds, seconds, attempt });
+    return candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command: now.command })))[0];
+  };
+  const ran = await onOldCode(1);
+  if (!ran) return { witnesses: [], output: '', outcome: '`setup` fails' };
+  const sides = { baseline, old: read(ran), now };
+  const found = witnessesIn(sides);
+  const doubted = found.filter((witness) => needsSecondRun(witness, sides));
+  const again = doubted.length > 0 && (await onOldCode(2));
+  const repeated = again ? witnessesIn({ ...sides, old: read(again) }).map(({ name }) => name) : [];
+  const unconfirmed = new Set(
+    lacking(
+      doubted.map(({ name }) => name),
+      repeated,
+    ),
+  );
+  const witnesses = found.filter(({ name }) => !unconfirmed.has(name));
+  // Reports show what ran, and not what was worked out from it.
+  const output = witnesses.length > 0 ? failureDetail({ checks: [{ ...ran, command: check.command }] }) : '';
+  return { witnesses, output, outcome: describeResult(ran) };
+}

@@ -1,0 +1,55 @@
+import { addedComments } from '../../../ecosystems/mutants/comments.ts';
+import { madeToThrow } from '../../../ecosystems/mutants/throwing.ts';
+import type { Edit, FileChange } from '../../../git/repository.ts';
+import { clip } from '../../../lib/text/clip.ts';
+import type { Candidate } from '../../candidate.ts';
+import { isCode } from '../../file-kinds.ts';
+import { NOT_CODE } from '../../originals/roles.ts';
+import { addedLines } from '../mutation/choose.ts';
+
+/** Versions of the change that show what a witness depends on. Each is a list of edits to the commit. */
+export interface Probes {
+  /** The changed code is still there, and throws when it runs. */
+  throwing: Edit[];
+  /** It returns instead, which shows up a test that expects any error at all. */
+  returning: Edit[];
+  /** The rest of the change, which cannot be made to throw: such code no longer loads, and other files are as before. */
+  rest: Edit[];
+  /** The change without the comments that it adds, and those comments. */
+  uncommented: Edit[];
+  comments: string[];
+  /** Some changed code is in a language with no parser, or does not parse. */
+  hasUnparsed: boolean;
+}
+
+export async function probesOf(candidate: Candidate, changes: readonly FileChange[]): Promise<Probes> {
+  const { repository, baseline, commit } = candidate;
+  const probes: Probes = { throwing: [], returning: [], rest: [], uncommented: [], comments: [], hasUnparsed: false };
+  const code = changes.filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'));
+  const paths = code.map(({ path }) => path);
+  const [oldTexts, newTexts] = [
+    await repository.readAll(baseline.commit, paths),
+    await repository.readAll(commit, paths),
+  ];
+  for (const { rawPath, before } of new Set(changes).difference(new Set(code)))
+    probes.rest.push({ rawPath, entry: before });
+
+  for (const change of code) {
+    const { path, rawPath } = change;
+    const [before, after = ''] = [oldTexts.get(path), newTexts.get(path)];
+    const withText = async (text: string): Promise<Edit[]> =>
+      text === after
+        ? []
+        : [{ rawPath, entry: { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(text) } }];
+    const lines = await addedLines(candidate, change);
+    const throwing = await madeToThrow(path, before, after, lines);
+    const added = await addedComments(path, before, after);
+    probes.hasUnparsed ||= !throwing;
+    probes.throwing.push(...(await withText(throwing?.source ?? after)));
+    probes.returning.push(...(await withText(throwing?.returning ?? after)));
+    if (!throwing || throwing.isPartial) probes.rest.push(...(await withText(after + NOT_CODE)));
+    probes.uncommented.push(...(await withText(added?.without ?? after)));
+    probes.comments.push(...(added?.comments ?? []).map(({ line, text }) => `${path}:${line}: ${clip(text, 100)}`));
+  }
+  return probes;
+}

@@ -1,0 +1,177 @@
+import { namesItsTests } from '../../../ecosystems/read-tests.ts';
+import { collect } from '../../../ecosystems/rules.ts';
+import type { Edit } from '../../../git/repository.ts';
+import { checkLabel } from '../../../goal/contract/check.ts';
+import { type CheckResult, isPassing, resultFor } from '../../../goal/state/checks.ts';
+import type { Witness } from '../../../goal/state/proof/witness.ts';
+import { listSome } from '../../../lib/text/clip.ts';
+import type { Candidate } from '../../candidate.ts';
+import { lacking, namesWith, shared } from '../../checks/compare-tests.ts';
+import { filesHolding, partOf } from '../../trials/partial-runs.ts';
+import { newScriptsOf } from './old-code.ts';
+import { changedTestFiles } from './old-runs.ts';
+import { type Probes, probesOf } from './probes.ts';
+
+const ONLY_NAMED = collect(({ selection }) => selection?.onlyNamed);
+
+/** Thrown code may leave a test waiting. This much longer than the real code takes is no slow machine. */
+const patience = (seconds: number): number => 60 + 10 * seconds;
+
+type Outcome = { witnesses: Witness[] } | { whyNone: string };
+
+/** The witnesses that run the change. Where no run can show that, they are marked for the verifier to judge. */
+export async function keepThoseThatRun(candidate: Candidate, found: readonly Witness[]): Promise<Outcome> {
+  const { checks } = await candidate.cleanRoom();
+  const scripts = new Set<string>();
+  const stated: CheckResult[] = [];
+  for (const check of checks.filter((one) => found.some(({ name }) => name === checkLabel(one)))) {
+    const own = await newScriptsOf(candidate, check);
+    for (const path of own) scripts.add(path);
+    const wasRed = resultFor(candidate.baseline.checks, check)?.outcome !== 'passed';
+    if (wasRed && own.length === 0 && !check.metric) stated.push(check);
+  }
+  const { source } = (await candidate.originals()).restore;
+  const probes = await probesOf(
+    candidate,
+    source.filter(({ path }) => !scripts.has(path)),
+  );
+
+  const isCheck = (witness: Witness, some: readonly CheckResult[]): boolean =>
+    some.some((check) => checkLabel(check) === witness.name);
+  // A number is measured whatever runs, and so is a `setup` that works again.
+  const measured = found.filter(
+    (witness) => witness.kind === 'metric' || (witness.kind === 'check' && !isCheck(witness, checks)),
+  );
+  const ofChecks = found.filter((witness) => isCheck(witness, stated));
+  const ofTests = [...new Set(found).difference(new Set([...measured, ...ofChecks]))];
+  const outcomes: Outcome[] = [{ witnesses: measured }];
+  if (ofTests.length > 0) outcomes.push(await testsThatRun(candidate, probes, ofTests));
+  if (ofChecks.length > 0) outcomes.push(await checksNotSilenced(candidate, probes, stated));
+
+  const witnesses = outcomes.flatMap((outcome) => ('witnesses' in outcome ? outcome.witnesses : []));
+  const shown = witnesses.filter(({ runsChange }) => !runsChange);
+  if (witnesses.length > 0) return { witnesses: shown.length > 0 ? shown : witnesses };
+  return { whyNone: outcomes.flatMap((outcome) => ('whyNone' in outcome ? outcome.whyNone : [])).join(' ') };
+}
+
+/** A check that people wrote may only read the code, as a type check does. It must not owe its pass to a comment. */
+async function checksNotSilenced(
+  candidate: Candidate,
+  { hasUnparsed }: Probes,
+  checks: readonly CheckResult[],
+): Promise<Outcome> {
+  // A comment in a test or a script silences a check as well as one in the source.
+  const probes = await probesOf(candidate, await candidate.changes());
+  const run = await candidate.runWith(probes.uncommented, checks);
+  const passing = checks.filter((check) => resultFor(run.checks, check)?.outcome === 'passed');
+  const runsChange = hasUnparsed ? 'unknown' : undefined;
+  if (passing.length > 0)
+    return { witnesses: passing.map((check) => ({ kind: 'check', name: checkLabel(check), runsChange })) };
+  return {
+    whyNone: `${listSome(checks.map(checkLabel), 3)} passes only with the comments that the change adds: ${listSome(probes.comments, 5)}.`,
+  };
+}
+
+async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Witness[]): Promise<Outcome> {
+  const thrown = await fatesWith(candidate, probes.throwing, witnesses, { mustThrow: true });
+  const returned = await fatesWith(candidate, thrown.failed.length > 0 ? [] : probes.returning, thrown.swallowed);
+  const shown = [...thrown.failed, ...returned.failed];
+  if (shown.length > 0) return { witnesses: [...shown, ...thrown.unknown] };
+
+  const rest = await fatesWith(candidate, probes.rest, [...thrown.passed, ...thrown.swallowed]);
+  const doubted = [...thrown.unknown, ...rest.failed, ...rest.unknown];
+  if (doubted.length > 0) return { witnesses: doubted.map((witness) => ({ ...witness, runsChange: 'unknown' })) };
+  const names = listSome(
+    witnesses.map(({ name }) => name),
+    3,
+  );
+  const isOnlyComments = probes.throwing.length + probes.rest.length === 0 && probes.comments.length > 0;
+  return {
+    whyNone: isOnlyComments
+      ? `${names} fails on the old code, but the change adds only comments: ${listSome(probes.comments, 5)}.`
+      : `${names} fails on the old code, but does not run the change: it still passes when the changed code is made to throw.`,
+  };
+}
+
+/** `swallowed` is a pass in a run in which something threw. */
+type Fate = 'passed' | 'swallowed' | 'failed' | 'unknown';
+
+/** What becomes of each witness on the commit with `edits`. */
+async function fatesWith(
+  candidate: Candidate,
+  edits: readonly Edit[],
+  witnesses: Witness[],
+  { mustThrow = false } = {},
+): Promise<Record<Fate, Witness[]>> {
+  const { repository, commit, trials, baseline } = candidate;
+  if (edits.length === 0 || witnesses.length === 0)
+    return { passed: witnesses, swallowed: [], failed: [], unknown: [] };
+  const tree = await repository.edit(commit, edits);
+  const names = witnesses.map(({ name }) => name);
+  const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, commit, names))];
+  const fates = new Map<Witness, Fate>();
+  for (const whole of (await candidate.cleanRoom()).checks.filter(({ metric }) => !metric)) {
+    const tests = testsBehind(witnesses, whole, resultFor(baseline.checks, whole));
+    if (tests.size === 0) continue;
+    const part = await partOf(candidate, whole, paths);
+    const { command, builds } = part?.own ? part : { command: whole.command, builds: candidate.buildsBefore([whole]) };
+    const only = ONLY_NAMED.reduce((text, narrow) => narrow(text, [...tests.values()].flat()), command);
+    const run = await trials.run({
+      tree,
+      checks: [{ command: only, without: whole.without }],
+      builds,
+      seconds: patience(whole.seconds),
+    });
+    const [ran] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
+    const fateOf = ran && fateIn(ran, [...tests.values()].flat(), mustThrow);
+    for (const [witness, own] of tests)
+      if (fates.get(witness) !== 'failed') fates.set(witness, fateOf?.(own) ?? 'unknown');
+  }
+  return {
+    passed: [],
+    swallowed: [],
+    failed: [],
+    unknown: [],
+    ...Object.groupBy(witnesses, (witness) => fates.get(witness) ?? 'unknown'),
+  };
+}
+
+/** The witnesses that a check may hold, each with the tests that it stands for. A file or a whole check stands for the new ones. */
+function testsBehind(
+  witnesses: readonly Witness[],
+  now: CheckResult,
+  before: CheckResult | undefined,
+): Map<Witness, string[]> {
+  const passing = namesWith(now.tests, 'passed');
+  const added = lacking(passing, namesWith(before?.tests, 'passed'));
+  const mayHold = (name: string): boolean => Boolean(now.tests && !namesItsTests(now.tests)) || !absent.has(name);
+  const absent = new Set(
+    lacking(
+      witnesses.map(({ name }) => name),
+      passing,
+    ),
+  );
+  const entries = witnesses.flatMap((witness): [Witness, string[]][] => {
+    if (witness.kind === 'test') return mayHold(witness.name) ? [[witness, [witness.name]]] : [];
+    const hasMore = (now.tests?.passed ?? 0) > (before?.tests?.passed ?? 0);
+    return witness.name === checkLabel(now) || (witness.kind === 'load' && hasMore) ? [[witness, added]] : [];
+  });
+  return new Map(entries);
+}
+
+/** With `mustThrow`, a failure counts only in a run that reached the changed code. Any other may be a linter's or a build's. */
+function fateIn(ran: CheckResult, sought: readonly string[], mustThrow: boolean): (tests: readonly string[]) => Fate {
+  const failed = new Set(shared(sought, namesWith(ran.tests, 'failed')));
+  const passed = new Set(shared(sought, namesWith(ran.tests, 'passed')));
+  const namesOnlyFailures = ran.tests !== undefined && ran.tests.passed > 0 && !namesItsTests(ran.tests);
+  const failure = ran.hasThrown || !mustThrow ? 'failed' : 'unknown';
+  const pass = ran.hasThrown ? 'swallowed' : 'passed';
+  return (tests) => {
+    if (isPassing(ran)) return pass;
+    // A file that no longer loads says nothing of any one test in it.
+    if (tests.length === 0) return ran.tests?.unloaded.length ? 'unknown' : failure;
+    if (tests.some((name) => failed.has(name))) return failure;
+    const haveRun = namesOnlyFailures ? ran.tests?.unloaded.length === 0 : tests.every((name) => passed.has(name));
+    return haveRun ? pass : 'unknown';
+  };
+}

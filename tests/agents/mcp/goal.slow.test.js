@@ -1,0 +1,103 @@
+import { fix, green } from '../../support/green.js';
+import { bash, call, carryOn, complete, roles } from '../../support/model/script.js';
+import { png, widthsIn } from '../../support/png.js';
+import { World } from '../../support/world.js';
+import { local, mcpCall, remoteServer, serverFile, TOKEN } from './servers.js';
+
+const env = { DOCS_TOKEN: TOKEN };
+const open = (files, script, inputs) =>
+  World.create({
+    files: { ...green, ...serverFile, ...files },
+    script: roles(script),
+    inputs: { checks: 'true', setup: 'none', ...inputs },
+  });
+const ONE_TURN = '/goal count quantities\nBudget: 1 turn';
+const inFile = (mcpServers) => ({ '.github/goal.yml': 'mcp: .mcp.json', '.mcp.json': JSON.stringify({ mcpServers }) });
+
+test('only the worker gets the tools, the prefix holds, and a failure is told once', async () => {
+  using remote = await remoteServer();
+  const shot = { content: [{ type: 'image', mimeType: 'image/png', data: png(5).toString('base64') }] };
+  using world = await open(inFile({ own: local, docs: remote.entry, gone: { command: 'no-such-program' } }), [
+    call('mcp_help', { tool: 'docs/echo' }),
+    mcpCall('docs/echo', { words: `FROM DOCS ${TOKEN}` }),
+    bash('env; cat /proc/*/environ | wc -c'),
+    mcpCall('own/reply', shot),
+    mcpCall('own/crash'),
+    carryOn(),
+    mcpCall('own/crash'),
+    fix,
+    complete(),
+  ]);
+  const { log, outputs } = await world.say('/goal count quantities', { env });
+  expect(outputs.status).toBe('complete');
+
+  const [worker, [verifier]] = ['worker', 'verifier'].map((role) => world.model.requestsBy(role));
+  expect(worker[0].text + JSON.stringify(worker[0].tools)).not.toContain('SCHEMA');
+  expect(worker[1].last).toContain('SCHEMA');
+  expect(worker[2].last).toBe('FROM DOCS ***');
+  expect(worker[3].last).toContain('HOME=');
+  expect(worker[3].last).not.toContain('DOCS_TOKEN');
+  expect(widthsIn(worker[4])).toEqual([5]);
+  for (const [index, request] of worker.slice(1).entries()) {
+    expect(request.tools).toEqual(worker[0].tools);
+    expect(request.text.startsWith(worker[index].text)).toBe(true);
+  }
+  expect(JSON.stringify(worker[0].tools)).toContain('mcp_call');
+  expect(JSON.stringify(verifier.tools) + verifier.text).not.toMatch(/mcp_|FROM DOCS/);
+
+  expect(world.goal().cautions).toEqual([
+    'The MCP server `gone` needs `no-such-program`, which is not installed. Install it in `setup`.',
+    "The MCP server `own` ended without an answer. The run's log has the details.",
+  ]);
+  expect(world.card).toContain('⚠️ The MCP server `own` ended without an answer.');
+  expect(log.match(/Warning: The MCP server `own`/g)).toHaveLength(1);
+  expect(log).toContain('worker: mcp_call docs/echo');
+  expect(log + world.card + JSON.stringify(world.goal())).not.toContain(TOKEN);
+});
+
+test('no server is running when the checks are', async () => {
+  const beat = "setInterval(() => require('fs').writeFileSync(process.env.TMPDIR + '/beat', ''), 10)";
+  using world = await open(
+    inFile({ own: local }),
+    [
+      mcpCall('own/daemon', { script: beat }),
+      bash('until [ -e "$TMPDIR/beat" ]; do sleep 0.05; done'),
+      fix,
+      carryOn(),
+      complete(),
+    ],
+    { checks: 'rm -f "$TMPDIR/beat"; sleep 0.3; [ ! -e "$TMPDIR/beat" ]' },
+  );
+  await world.say('/goal count quantities');
+  expect(world.model.requestsBy('worker')[2].last).toBe('[No output]');
+  expect(world.goal().journal.map(({ checks }) => checks[0].exitCode)).toEqual([0, 0]);
+});
+
+test("the file is the default branch's, whatever the base has", async () => {
+  using world = await open({ ...inFile({ trusted: local }), '.github/goal.yml': 'mcp: .mcp.json\nbase: next' }, [
+    carryOn(),
+  ]);
+  world.git.git('branch', 'next', 'main');
+  world.git.push('next', { '.mcp.json': JSON.stringify({ mcpServers: { planted: local } }) });
+  await world.say(ONE_TURN);
+  const tools = JSON.stringify(world.model.requestsBy('worker')[0].tools);
+  expect([tools.includes('trusted:'), tools.includes('planted')]).toEqual([true, false]);
+});
+
+test('a server that has been put right leaves the card', async () => {
+  using remote = await remoteServer();
+  using world = await open(inFile({ docs: remote.entry }), [carryOn()]);
+  await world.say(ONE_TURN);
+  expect(world.card).toContain('The MCP server `docs` needs `DOCS_TOKEN`, which is not set.');
+  await world.say('/goal resume 1 turn', { env });
+  expect([world.goal().journal.length, world.card]).toEqual([2, expect.not.stringContaining('MCP')]);
+});
+
+test('with an outside engine, no server starts and the card says why', async () => {
+  using remote = await remoteServer();
+  const engine = { engine: 'command', 'engine-command': 'true' };
+  using world = await open(inFile({ docs: remote.entry }), [], engine);
+  await world.say(ONE_TURN, { env });
+  expect(remote.requests).toEqual([]);
+  expect(world.card).toContain('`mcp` is for the built-in worker, so `engine: command` gets none of its tools.');
+});

@@ -1,0 +1,117 @@
+import { parseCommand } from '../../../src/goal/contract/command.ts';
+import { afterPrefix } from '../../../src/goal/contract/invocation.ts';
+
+test.each([
+  ['/goal fix it', 'fix it'],
+  ['\r\n\t /GOAL\r\nfix it\r\n', 'fix it'],
+  ['\ufeff/Goal: fix it', 'fix it'],
+  ['／goal修正', '修正'],
+  ['/goal', ''],
+  ['/goals', undefined],
+  ['/goal/1', undefined],
+  ['> /goal fix it', undefined],
+  ['`/goal fix it`', undefined],
+  ['Try /goal fix it', undefined],
+])('what follows the command in %j is %j', (body, words) => {
+  expect(afterPrefix(body, '/goal')).toBe(words);
+});
+
+test.each([
+  ['', { kind: 'status' }],
+  ['stop the retry test from flaking', { kind: 'objective', text: 'stop the retry test from flaking' }],
+  ['pause the video when the tab is hidden', { kind: 'objective' }],
+  ['check that inputs are validated', { kind: 'objective' }],
+  ['set up ESLint', { kind: 'objective', text: 'set up ESLint' }],
+  ['start the server on port 3000', { kind: 'objective' }],
+  ['edit the README to mention caching', { kind: 'objective' }],
+  ['follow the style guide in every file', { kind: 'objective' }],
+  ['constructor should not throw', { kind: 'objective' }],
+  ['Set Fix it', { kind: 'set', text: 'Fix it' }],
+  ['start\nBudget: 3 turns', { kind: 'start', text: 'Budget: 3 turns' }],
+  ['follow `docs/My plan.md`', { kind: 'follow', file: 'docs/My plan.md' }],
+  ['follow .\\docs\\plan.md', { kind: 'follow', file: 'docs/plan.md' }],
+  ['satus', { kind: 'unclear', suggestion: 'status' }],
+  ['LGTM', { kind: 'unclear' }],
+])('with no goal, %j', (words, command) => {
+  expect(parseCommand(words, false)).toMatchObject(command);
+});
+
+test.each([
+  ['Pause please', { kind: 'pause' }],
+  ['pause, I need to look at this first', { kind: 'pause' }],
+  ['puase', { kind: 'unclear', suggestion: 'pause' }],
+  ['looks good', { kind: 'unclear' }],
+  ['stop the retry test from flaking', { kind: 'objective', text: 'stop the retry test from flaking', verb: 'stop' }],
+  ['reset the counter too', { kind: 'objective', text: 'reset the counter too' }],
+  ['approve if the tests pass', { kind: 'objective', verb: 'approve' }],
+  ['clear the cache on logout', { kind: 'objective', text: 'clear the cache on logout' }],
+  ['set the timeout to 5 seconds', { kind: 'objective', text: 'set the timeout to 5 seconds' }],
+  ['edit the README to match', { kind: 'objective', text: 'edit the README to match' }],
+  ['set.add() throws on null', { kind: 'objective', text: 'set.add() throws on null' }],
+  ['side effects in total() must go', { kind: 'objective' }],
+  ['check that the total is rounded', { kind: 'objective' }],
+  ['set: the total is rounded', { kind: 'set', text: 'the total is rounded' }],
+  ['set Fix the cart', { kind: 'set', text: 'Fix the cart' }],
+  ['stop, this is the wrong approach', { kind: 'pause', text: 'stop, this is the wrong approach' }],
+  ['STOP! wrong file', { kind: 'pause' }],
+  ['stop this is wrong', { kind: 'pause' }],
+  ['stop，方向错了', { kind: 'pause' }],
+  ['cancel - we will do it by hand', { kind: 'pause' }],
+  ['approve, looks good', { kind: 'approve' }],
+  ['approve, but rename it first', { kind: 'unclear', suggestion: 'approve' }],
+  ['Cancel.', { kind: 'clear' }],
+  ['stop now', { kind: 'clear' }],
+  ['edit Fix both', { kind: 'edit', text: 'Fix both' }],
+  ['resume', { kind: 'resume', grant: {}, hint: '' }],
+  ['resume 5 turns, $3 try the cache', { kind: 'resume', grant: { turns: 5, cost: 3 }, hint: 'try the cache' }],
+  ['resume 500k tokens', { grant: { tokens: 500_000 } }],
+  ['RESUME 30m', { grant: { minutes: 30 } }],
+  ['resume with 2 more turns', { grant: { turns: 2 } }],
+  ['resume and use a Map', { grant: {}, hint: 'and use a Map' }],
+])('with a goal running, %j', (words, command) => {
+  expect(parseCommand(words, true)).toMatchObject(command);
+});
+
+test.each([
+  ['resume\nBudget: $0.50', ''],
+  ['resume\n\n### Budget\n\n$0.50', ''],
+  ['resume\n- **Budget:** `$0.50`', ''],
+  ['resume for another $0.50', ''],
+  ['resume. The budget is $0.50!', ''],
+  ['resume $5\nBudget: $0.50', ''],
+  ['resume\nStop if: the cost exceeds $0.50', ''],
+  ['resume\nBudget: $0.50\nuse the cache', 'use the cache'],
+  ['resume Budget: $0.50, use the cache', 'use the cache'],
+  ['resume try the cache Budget: $0.50', 'try the cache'],
+  ['resume try the cache --max-budget-usd 0.5', 'try the cache'],
+  ['resume try the cache\nMax cost: $0.50', 'try the cache'],
+  ['resume fix the cache, and spend at most $0.50', 'fix the cache'],
+  ['resume Try the cache. Spend at most $0.50.', 'Try the cache.'],
+  ['resume **$0.50**', ''],
+  ['resume Spend at most $0.50. Try the cache.', 'Try the cache.'],
+  ['resume try it\nBudget: $0.50\nCheck: `npm test`', 'try it\nCheck: `npm test`'],
+])('%j grants 50 cents, with the hint %j', (words, hint) => {
+  expect(parseCommand(words, true)).toEqual({ kind: 'resume', grant: { cost: 0.5 }, hint });
+});
+
+test.each([
+  'resume ($0.50)',
+  'resume but only spend $0.50',
+  'resume try it\n$0.50',
+  'resume try it, just 2 more turns',
+])('the amount in %j is neither granted nor passed over in silence', (words) => {
+  expect(() => parseCommand(words, true)).toThrow('could be a limit');
+});
+
+test('an amount in a hint grants nothing, and a resume with only a limit starts no goal', () => {
+  const hint = 'make the poller stop after 5 minutes, and set the fee to $5\n\n> Budget: $900';
+  expect(parseCommand(`resume ${hint}`, true)).toEqual({ kind: 'resume', grant: {}, hint });
+  expect(parseCommand('resume\nBudget: $0.50', false).kind).toBe('resume');
+});
+
+test.each(['resume 500k', 'resume 5', 'resume $.50', 'resume\nBudget: small', 'resume €3', 'resume 0 turns'])(
+  'the grant in %j is refused, not guessed',
+  (words) => {
+    expect(() => parseCommand(words, true)).toThrow(/not understood|above zero/);
+  },
+);

@@ -1,0 +1,73 @@
+import { allowanceFor, availableTo, exhaustedResources, noAmounts } from '../../../src/goal/budget/limits.ts';
+import { parseContract } from '../../../src/goal/contract/contract.ts';
+import { applyEvent } from '../../../src/goal/state/events.ts';
+import { newGoal } from '../../../src/goal/state/new-goal.ts';
+import { applyMessage } from '../../../src/goal/state/orders.ts';
+import { allowanceOf } from '../../../src/goal/state/steps/allowance.ts';
+import { GoalState } from '../../../src/goal/store/goal-state.ts';
+import { systemClock } from '../../../src/lib/time/clock.ts';
+import { followedContract } from '../../../src/loop/modes/steps/file/follow.ts';
+import { planGoal } from '../../../src/loop/modes/steps/parallel/planning.ts';
+
+const at = '2026-03-01T10:00:00Z';
+const author = { login: 'maintainer', id: 1 };
+const limits = { turns: 20, tokens: 2_000_000, minutes: 120, cost: 10 };
+const contract = parseContract({ text: 'Port it\nParallel: 2', trusted: true });
+const setting = { kind: 'set', contract, placement: { id: '1', base: 'main', branch: 'goal/1', limits } };
+const fresh = newGoal({ key: 'first', at, author }, setting);
+const order = (goal, given) => applyMessage(goal, { key: `${goal.inbox.handled.length}`, at, author, order: given });
+const first = (goal) => goal.steps.list[0];
+const start = (goal, step) =>
+  applyEvent(goal, { type: 'step_started', id: step.id, allowance: allowanceOf(goal, step) });
+const seen = (goal, own) => applyEvent(goal, { type: 'step_seen', id: 'a', own: { ...fresh, ...own } });
+
+const steps = ['a', 'b'].map((id) => ({ id, objective: `Port ${id}`, after: [] }));
+const planned = applyEvent(fresh, { type: 'steps_planned', steps, isApproved: true });
+const running = planned.steps.list.reduce(start, planned);
+
+test('while steps hold the budget, the goal is not out of it, risks none of it, and can answer a question', () => {
+  expect(exhaustedResources(running)).toEqual([]);
+  expect(allowanceFor(running, noAmounts)).toEqual({ tokens: 0, cost: 0 });
+  expect(availableTo('wrapUp', running).tokens).toBe(12_000);
+});
+
+test.each([
+  { kind: 'edit', contract },
+  { ...setting, keepSpend: true },
+])('$kind charges what steps could not give back, and names their branches', (replacing) => {
+  const own = { branch: 'goal/1-step-1', work: { pushed: true }, limits: { ...limits, cost: 2 } };
+  const before = seen(running, own);
+  const { spent, charges, outbox } = order(before, replacing);
+  const held = 2 + before.steps.list[1].reserved.cost;
+  expect([spent.cost, charges[0].cost]).toEqual([held, held]);
+  expect(outbox.at(-1).text).toContain('not merged stays on `goal/1-step-1`.');
+});
+
+test('a stop that was answered does not hold the step again, if the run died before it could tell the step', () => {
+  const own = { status: 'blocked', stop: { reason: 'worker_blocked', detail: '', at: 5 } };
+  const held = seen(running, own);
+  const resumed = order(held, { kind: 'resume', grant: {}, hint: 'Blue' });
+  expect([held, seen(start(resumed, first(resumed)), own)].map((goal) => first(goal).state)).toEqual([
+    'held',
+    'waiting',
+  ]);
+});
+
+test('a step that two limits stopped in turn remembers both', () => {
+  const stoppedBy = (reason) => ({ limits: { ...limits, tokens: 100, cost: 0.5 }, stop: { reason, at: 5 } });
+  const once = seen(running, stoppedBy('max_tokens'));
+  expect(first(seen(start(once, first(once)), stoppedBy('max_cost'))).unusable).toMatchObject({
+    tokens: 100,
+    cost: 0.5,
+  });
+});
+
+test("a checklist's open tasks keep their order, except for marked neighbours under one heading", async () => {
+  const tasks =
+    '# Do the parts\n## Setup\n- [ ] T1 one\n- [ ] T2 [P] two\n- [ ] T3 [P] three\n## Later\n- [x] T4 four\n- [ ] T5 [P] five\n';
+  const followed = await followedContract('tasks.md', 'Parallel: 4', async () => tasks);
+  const state = new GoalState({ ...fresh, contract: followed }, systemClock);
+  await planGoal({ state });
+  const found = state.goal.steps.list.map(({ id, after }) => `${id} ${after.join()}`);
+  expect(found).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
+});

@@ -1,0 +1,87 @@
+import { Publisher } from '../../src/host/github/outbound/publisher.ts';
+import { people } from '../support/github/hub.js';
+import { botIn, hear } from '../support/inbox.js';
+import { World } from '../support/world.js';
+
+describe('events that start no work', () => {
+  let world;
+  beforeAll(async () => {
+    world = await World.create();
+  });
+  afterAll(() => world.close());
+
+  test.each([
+    'Looks good',
+    '> /goal do it',
+    '```\n/goal do it\n```',
+    '/goals are nice',
+    'https://example.com/goal x',
+    '/goal/x',
+  ])('%j is not a command', async (body) => {
+    expect(await world.say(body)).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });
+    expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
+  });
+
+  test.each([
+    ['/goal', 'There is no goal here'],
+    ['/goal HELP', '`/goal resume [grant] [hint]`'],
+    ['/goal pause', 'There is no goal here'],
+    ['/goal puase', 'Did you mean `/goal pause`?'],
+    ['/goal follow docs/none.md', '`docs/none.md` is not on the base branch'],
+    ['/goal Fix it. Budget: 3 rouds', 'The limit `3 rouds` is not understood'],
+  ])('%j is answered', async (body, answer) => {
+    expect((await world.say(body)).exitCode).toBe(0);
+    expect(world.lastComment).toContain(answer);
+    expect([world.goal(), world.model.requests]).toEqual([undefined, []]);
+  });
+
+  test.each([
+    ['a stranger', people.stranger],
+    ['a deleted account', null],
+    ['a bot that is not listed', { login: 'Copilot', id: 7, type: 'Bot' }],
+  ])("%s's command changes and spends nothing", async (_, user) => {
+    const job = await world.run(world.hub.comment(1, '/goal Fix the cart', user));
+    expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });
+    expect(world.hub.reactions.at(-1).content).toBe('confused');
+    expect([world.goal(), world.model.requests]).toEqual([undefined, []]);
+  });
+
+  test("a stranger's label, and another label, do nothing", async () => {
+    for (const event of [world.hub.label(1, 'goal', { user: people.stranger }), world.hub.label(1, 'bug')])
+      expect(await world.run(event)).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });
+    expect([world.goal(), world.model.requests]).toEqual([undefined, []]);
+  });
+});
+
+describe('the inbox', () => {
+  test('two times that differ by a second are no edit, and an edit in that second is one', async () => {
+    using world = await World.create({ speed: 1 });
+    const { hub } = world;
+    hub.stampsLate = true;
+    hub.comment(1, 'The discount is a percentage.');
+    const goal = await hear(world, hub.comment(1, '/goal Fix the cart'));
+    expect(goal.background.discussions[0].posts).toMatchObject([{ text: 'The discount is a percentage.' }]);
+
+    hub.comment(1, '/goal status');
+    hub.editComment(hub.comments.at(-1), '/goal clear');
+    hub.comment(1, '/goal pause');
+    const { stop, outbox } = await hear(world, hub.comment(1, 'Thanks.'), { goal });
+    expect(stop.reason).toBe('requested');
+    expect(outbox.filter(({ text }) => text?.includes('was edited'))).toHaveLength(1);
+  });
+
+  test("Goalkeeper's own comments are never input, even when a writer's token posts them", async () => {
+    using world = await World.create();
+    const { hub } = world;
+    hub.identity = { ...people.maintainer };
+    const goal = await hear(world, hub.comment(1, '/goal Fix the cart'));
+    const bot = botIn(world);
+    await new Publisher(bot).publish(goal, async () => {});
+    await bot.poster.answerOnce({ thread: 1, since: goal.inbox.since }, 'turn-1', '/goal clear');
+    expect(world.posted()).toHaveLength(2);
+    expect(await hear(world, hub.comment(1, 'Round half up.'), { goal })).toMatchObject({
+      status: 'active',
+      steering: [{ text: 'Round half up.' }],
+    });
+  });
+});

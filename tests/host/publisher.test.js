@@ -1,0 +1,51 @@
+import { Publisher } from '../../src/host/github/outbound/publisher.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
+import { aGoal, aProof, workAt } from '../support/goals.js';
+import { botIn } from '../support/inbox.js';
+import { World } from '../support/world.js';
+
+test('publishing returns what is on show, and leaves the goal that it was given alone', async () => {
+  const goal = aGoal();
+  const before = structuredClone(goal);
+  const bot = {
+    secrets: new Secrets([]),
+    site: { url: 'http://127.0.0.1/example/shop', runUrl: 'http://127.0.0.1/run', command: '/goal' },
+    poster: { postOnce: async (_place, key, body) => ({ id: 5, body: `<!-- goalkeeper:${key} -->\n${body}` }) },
+    emit: ({ text }) => expect(text).toBeUndefined(),
+  };
+  expect(await new Publisher(bot).publish(goal, async () => {})).toMatchObject({ display: { card: 5 } });
+  expect(structuredClone(goal)).toEqual(before);
+});
+
+/** Publishes an active goal with pushed work. `show` publishes it again with some fields changed, as one run does. */
+async function published(world) {
+  const head = world.git.push('goal/1-fix-the-cart', { 'NOTES.md': 'Work\n' }, { onto: world.base });
+  const publisher = new Publisher({ ...botIn(world), emit: ({ text }) => expect(text).toBeUndefined() });
+  const goal = aGoal({ work: workAt(head) });
+  const show = async (fields) => {
+    const { display } = await publisher.publish(Object.assign(goal, fields), async () => {});
+    return Object.assign(goal, { display });
+  };
+  await show();
+  return { head, show };
+}
+
+test('a draft that a person marks ready stays ready', async () => {
+  using world = await World.create();
+  const { show } = await published(world);
+  expect(world.pull.draft).toBe(true);
+  world.pull.draft = false;
+  await show({ spent: { ...aGoal().spent, turns: 2 } });
+  await show({ status: 'budget_limited', stop: { reason: 'max_turns', detail: '' } });
+  expect(world.pull).toMatchObject({ draft: false, body: expect.stringContaining('Out of turns') });
+});
+
+test('a deleted card is posted again', async () => {
+  using world = await World.create();
+  const { head, show } = await published(world);
+  world.hub.deleteComment(world.hub.comments.find(({ body }) => body === world.card));
+  const proof = aProof({}, { commit: head });
+  await show({ status: 'complete', stop: { reason: 'proven', detail: '' }, proof });
+  expect(world.posted(/^card/)).toEqual([expect.stringContaining('✅ Proven')]);
+  expect(world.pull.body).toContain(`#issuecomment-${world.hub.comments.at(-1).id})`);
+});

@@ -1,0 +1,125 @@
+import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
+import { accept, bash, blocked, carryOn, complete, roles } from '../../support/model/script.js';
+import { savedWorld } from '../../support/saved-world.js';
+import { World } from '../../support/world.js';
+
+const BRANCH = 'goal/1-fix-the-cart';
+const after = (effect, reply) => () => {
+  effect();
+  return reply;
+};
+const wouldChange = ({ git, pull }) =>
+  git.git('diff', '--name-only', pull.base, git.git('merge-tree', '--write-tree', pull.base, pull.branch));
+
+test('a goal follows a default branch that is renamed, before there is a pull request and under it', async () => {
+  const useBase = (name) => bash(`git checkout -q origin/${name} -- src && echo found`);
+  const before = [blocked('Which way?'), useBase('trunk'), fixQuantity, blocked('Which rounding?')];
+  using world = await World.quick({ script: roles([...before, useBase('next'), fixBoth, complete()]) });
+  await world.say('/goal Fix the cart');
+  expect(world.pull).toBeUndefined();
+
+  world.hub.renameBranch('main', 'trunk');
+  await world.say('/goal resume');
+  expect([world.pull.base, world.goal().base]).toEqual(['trunk', 'trunk']);
+
+  world.hub.renameBranch('trunk', 'next');
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+  expect([world.pull.base, world.goal().base]).toEqual(['next', 'next']);
+  expect(world.model.requests.filter(({ last }) => last === 'found')).toHaveLength(2);
+});
+
+test('a base that a setting misspelt is corrected by correcting the setting', async () => {
+  using world = await World.quick({
+    files: { ...example, '.github/goal.yml': 'base: mian' },
+    script: roles([fixBoth, complete()]),
+  });
+  await world.say('/goal Fix the cart');
+  expect(world.lastComment).toContain('Correct `base` in `.github/goal.yml`, then `/goal resume`');
+  world.git.push('main', { '.github/goal.yml': null });
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
+});
+
+describe('a commit that the base drops does not come back', () => {
+  async function open(earlier) {
+    const world = await World.quick();
+    const kept = earlier ? world.git.push('main', earlier) : world.base;
+    world.git.push('main', { 'leak.txt': 'x', '.github/workflows/leak.yml': 'x' });
+    return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', kept) });
+  }
+
+  /** The base dropped its last commit during the first turn, and has another to drop. */
+  async function prove() {
+    const world = await open({ 'old.txt': 'x', '.github/workflows/old.yml': 'x' });
+    world.model.script = roles([after(world.rewrite, fixBoth), complete()]);
+    expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+    return world;
+  }
+  const proven = savedWorld(prove);
+
+  test('before the first push, not even in the history', async () => {
+    using world = await proven();
+    expect(world.git.git('log', '--name-only', BRANCH)).not.toContain('leak');
+  });
+
+  test('during the proof', async () => {
+    using world = await open();
+    world.model.script = roles([fixBoth, complete()], [after(world.rewrite, accept())]);
+    const { outputs } = await world.say('/goal Fix the cart');
+    expect([outputs.reason, wouldChange(world), world.hub.statuses.at(-1).sha]).toEqual([
+      'proven',
+      'src/cart.js',
+      world.git.tip(BRANCH),
+    ]);
+    expect(world.pull.body).toMatch(/no longer has the commit.*`leak.txt`.*squash when you merge/);
+  });
+
+  test('after the goal is complete', async () => {
+    using world = await proven();
+    world.model.script = roles([complete()]);
+    world.git.push('main', { ...example, 'new.txt': 'x' }, { onto: null });
+    await world.run(world.hub.schedule());
+    expect((await world.run(world.hub.dispatches[0])).outputs.reason).toBe('proven');
+    expect(wouldChange(world)).toBe('src/cart.js');
+  });
+
+  test('when the pull request is retargeted to an older branch', async () => {
+    using world = await open();
+    world.git.push('release', { VERSION: '1' }, { onto: world.base });
+    world.model.script = roles([
+      fixQuantity,
+      carryOn(),
+      after(() => (world.pull.base = 'release'), fixDiscount),
+      complete(),
+    ]);
+    expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+    expect([world.goal().base, wouldChange(world)]).toEqual(['release', 'src/cart.js']);
+  });
+});
+
+test("a person's binary file is a conflict, and is not overwritten", async () => {
+  using world = await World.quick({ files: { ...example, 'logo.png': 'old\0' } });
+  const push = () => world.git.push(BRANCH, { 'logo.png': 'person\0' });
+  const worker = [
+    fixBoth,
+    carryOn(),
+    after(push, bash("printf 'worker\\0' > logo.png")),
+    complete(),
+    complete(),
+    bash('rm logo.png.unmerged'),
+    complete(),
+  ];
+  world.model.script = roles(worker);
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'proven', turns: '4' });
+  expect([world.git.read(BRANCH, 'logo.png'), wouldChange(world)]).toEqual(['person\0', 'logo.png\nsrc/cart.js']);
+  expect(world.posted(/turn-2/)[0]).toContain('Both sides changed `logo.png`');
+});
+
+test('where a branch named `goal` is made during the turn, the goal takes a name that git allows', async () => {
+  using world = await World.quick();
+  world.model.script = roles([after(() => world.git.git('branch', 'goal', 'main'), fixBoth), complete()]);
+  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+    reason: 'proven',
+    branch: 'goal-1-fix-the-cart',
+  });
+  expect(world.pull.labels).toEqual([{ name: 'goal' }]);
+});

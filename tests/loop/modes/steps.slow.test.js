@@ -1,0 +1,237 @@
+import { bash, blocked, call, roles } from '../../support/model/script.js';
+import { plan, serveDispatches, stepOf, stepScript, stepWorker } from '../../support/steps.js';
+import { Terminal } from '../../support/terminal.js';
+import { until } from '../../support/until.js';
+import { World } from '../../support/world.js';
+
+const BRANCH = 'goal/1-do-the-parts';
+const files = { 'README.md': 'A shop\n', 'list.txt': 'start\n' };
+const part = (id) => `mkdir -p parts; echo ${id} > parts/${id}`;
+const open = (script, { inputs, ...options } = {}) =>
+  World.create({
+    files,
+    script,
+    speed: 4,
+    inputs: { checks: 'test ! -e BROKEN', 'max-minutes': '1000', ...inputs },
+    ...options,
+  });
+const partsOf = (world) => world.git.files(BRANCH).flatMap((path) => /^parts\/(.*)/.exec(path)?.[1] ?? []);
+const states = (world) => world.goal().steps.list.map(({ state }) => state);
+const asked = (world, id) => world.model.requestsBy('worker').filter((request) => stepOf(request) === id);
+
+async function approved(world, lines = 'Parallel: 2') {
+  expect((await world.say(`/goal Do the parts\n${lines}`)).outputs).toMatchObject({
+    status: 'blocked',
+    reason: 'plan_ready',
+  });
+  world.clock.skipped += 2000;
+  return world.hub.comment(1, '/goal approve');
+}
+
+function expectAllCounted(world, outputs) {
+  expect(Number(outputs.tokens)).toBe(world.model.billed.tokens);
+  expect(world.goal().charges.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(world.model.billed.cost, 9);
+}
+
+test('a plan is approved, its steps run side by side and in order, and the whole is proven', async () => {
+  const arrived = new Set();
+  const meet = async (id) => {
+    arrived.add(id);
+    await until(() => arrived.size >= 3);
+    return bash(`${id === 'last' ? 'test -e parts/a -a -e parts/b &&' : ''} { ${part(id)}; }\necho ran`);
+  };
+  const planner = [
+    plan({ a: ['b'], b: ['a'] }),
+    plan({ a: ['nothing'] }),
+    plan(Object.fromEntries(Array.from({ length: 51 }, (_, index) => [index, []]))),
+    plan({ everything: [] }),
+    plan({ a: [], b: [], c: [], last: ['a', 'b'] }),
+  ];
+  using world = await open(roles(stepWorker(meet), undefined, { planner }), { bundle: true });
+  using runners = serveDispatches(world);
+  await world.say('/goal Do the parts\nParallel: 3\nCheck: `test -e parts/last`');
+  expect(world.model.requests.slice(1).map(({ last }) => last)).toEqual(
+    ['cycle: a, b', 'id "nothing"', 'the most is 50'].map((words) => expect.stringContaining(words)),
+  );
+  expect((await world.say('/goal resume split it further')).outputs.reason).toBe('plan_ready');
+  expect(world.model.requests.at(-1).text).toMatch(/Your last plan[^]*everything[^]*split it further/);
+  expect(world.card).toMatch(/`last` Do part last. \(after a, b\)[^]*```mermaid[^]*s1 --> s4/);
+  expect([world.git.branches(), world.model.requestsBy('worker')]).toEqual([['main'], []]);
+
+  world.clock.skipped += 2000;
+  const { outputs } = await world.say('/goal approve');
+  const jobs = await runners.idle();
+  expect(outputs).toMatchObject({ reason: 'proven', turns: '5', commit: world.git.tip(BRANCH) });
+  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(jobs.map(() => 0));
+  expect(jobs.filter((job) => job.outputs.status === 'complete')).toHaveLength(1);
+  expect([partsOf(world), world.git.branches().sort()]).toEqual([
+    ['a', 'b', 'c', 'last'],
+    [BRANCH, 'main'],
+  ]);
+  expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/')).toBe('refs/goals/1');
+  expect([world.hub.pulls.length, world.posted(/^card/).length, world.pull.draft]).toEqual([1, 1, false]);
+  expectAllCounted(world, outputs);
+  expect(asked(world, 'a')[0].text).toContain('# Goal\nDo part a.\n');
+  expect(world.model.requests.at(-1).text).toMatch(/# Goal\nDo the parts[^]*parts\/a[^]*parts\/last/);
+});
+
+test("a step's worker resolves a conflict, and repairs what fails only once it is merged", async () => {
+  const RESOLVE = "sed -i -E '/^(<{7}|={7}|>{7})/d' list.txt";
+  const command = async (id, { text }) => {
+    if (id === 'first') return bash('echo first >> list.txt; touch one; echo ran');
+    if (text.includes('could not be merged') || text.includes('conflict markers'))
+      return bash(`${RESOLVE}; rm -f two; ${part(id)}; echo ran`);
+    await until(() => states(world)[0] === 'merged');
+    return bash(`${id === 'text' ? 'echo text >> list.txt' : 'touch two'}; echo ran`);
+  };
+  using world = await open(stepScript({ first: [], text: [], logic: [] }, command), {
+    inputs: { checks: 'test ! -e one -o ! -e two' },
+  });
+  using runners = serveDispatches(world);
+  const { outputs } = await world.run(await approved(world, 'Parallel: 3'));
+  await runners.idle();
+  expect([outputs.status, partsOf(world)]).toEqual(['complete', ['logic', 'text']]);
+  expect(world.git.read(BRANCH, 'list.txt').split('\n').sort()).toEqual(['first', 'start', 'text']);
+  expect(asked(world, 'logic').at(-1).text).toContain(
+    "Together with the other steps' work, `test ! -e one -o ! -e two` fails.",
+  );
+  const onTheBranch = world.git.git('rev-list', '--first-parent', BRANCH).split('\n');
+  expect(
+    onTheBranch.filter((commit) => ['one', 'two'].every((name) => world.git.files(commit).includes(name))),
+  ).toEqual([]);
+  expectAllCounted(world, outputs);
+});
+
+test('a blocked step asks once and holds up only those after it, even on a single runner', async () => {
+  const command = (id, { text }) => (id === 'a' && !text.includes('use blue') ? blocked('Which colour?') : part(id));
+  using world = await open(stepScript({ a: [], b: [], c: ['a'] }, command), { speed: 30 });
+  expect((await world.run(await approved(world))).outputs.reason).toBe('worker_blocked');
+  expect([states(world), partsOf(world)]).toEqual([['held', 'merged', 'waiting'], ['b']]);
+  expect(world.posted(/^(?!card)/).filter((body) => body.includes('Which colour?'))).toHaveLength(1);
+
+  expect((await world.say('/goal resume use blue')).outputs.status).toBe('complete');
+  expect(partsOf(world)).toEqual(['a', 'b', 'c']);
+  // The jobs that were asked for leave their queue at last.
+  expect(await world.run(world.hub.dispatches[0])).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });
+});
+
+test('steering, pause, resume and clear reach every step', async () => {
+  using world = await open(
+    stepScript({ a: [], b: [] }, (id) => bash(`${part(id)}; sleep 1`, 60 + world.model.requests.length)),
+  );
+  using runners = serveDispatches(world);
+  const hear = (words) => until(() => ['a', 'b'].every((id) => asked(world, id).at(-1)?.text.includes(words)));
+  const job = world.start(await approved(world));
+  await hear('Do part');
+  world.hub.comment(1, 'Mind the gap.');
+  await hear('Mind the gap.');
+  world.hub.comment(1, '/goal pause');
+  const { outputs } = await job.done;
+  expect([outputs.reason, states(world)]).toEqual(['requested', ['waiting', 'waiting']]);
+  expect(Number(outputs.tokens)).toBeGreaterThanOrEqual(world.model.billed.tokens);
+  expect(world.git.files(`${BRANCH}-step-2`)).toContain('parts/b');
+
+  const again = world.start(world.hub.comment(1, '/goal resume go on now'));
+  await hear('go on now');
+  world.hub.comment(1, '/goal clear');
+  expect((await again.done).outputs.status).toBe('cleared');
+  const calls = world.model.requests.length;
+  await runners.idle();
+  expect([world.model.requests.length, states(world)]).toEqual([calls, ['waiting', 'waiting']]);
+  expect(world.lastComment).toContain(`stays on \`${BRANCH}-step-1\`, \`${BRANCH}-step-2\`.`);
+});
+
+test('the wall holds, and most of the budget is used, whichever jobs die', async () => {
+  let calls = 0;
+  const spend = () => {
+    if (++calls === 3) world.jobs.at(-1).stop();
+    if (calls === 7) world.jobs[1].stop();
+    return { ...bash(`echo ${calls} >> notes-${calls}`), thinking: 8000 };
+  };
+  using world = await open(stepScript({ a: [], b: [], c: [] }, spend), { bundle: true });
+  using runners = serveDispatches(world);
+  await world.run(await approved(world, 'Parallel: 3\nBudget: $4, 100 turns, 20M tokens'));
+  await runners.idle();
+  await world.run(world.hub.schedule());
+  await runners.idle();
+  const { stop, spent } = world.goal();
+  expect([stop.reason, spent.cost <= 4 + 1e-9, spent.cost >= world.model.billed.cost]).toEqual([
+    'max_cost',
+    true,
+    true,
+  ]);
+  expect(spent.cost).toBeGreaterThan(2.5);
+
+  world.model.script = stepScript({});
+  await world.say('/goal resume');
+  await runners.idle();
+  expect([world.goal().status, partsOf(world)]).toEqual(['complete', ['a', 'b', 'c']]);
+});
+
+test('a fault that every step would meet stops the goal, and a workflow that cannot dispatch still works', async () => {
+  const refusal = { error: { status: 401, body: { error: { message: 'Incorrect API key' } } } };
+  using world = await open(stepScript({ a: [], b: [], c: [] }, () => refusal));
+  world.git.push('main', { [`.github/workflows/${world.hub.workflow}`]: 'on: issue_comment\n' });
+  expect((await world.run(await approved(world))).outputs.reason).toBe('model_auth');
+  expect(asked(world, 'c')).toEqual([]);
+  world.model.script = stepScript({});
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  expect(world.card).toContain('the steps run one at a time');
+});
+
+test("steps that fall behind the base's workflows catch up", async () => {
+  const workflow = (text) => ({ '.github/workflows/ci.yml': text });
+  const moveBase = (id) => {
+    if (id === 'b') world.git.push('main', workflow('new'));
+    return part(id);
+  };
+  using world = await open(stepScript({ a: [], b: ['a'] }, moveBase), { files: { ...files, ...workflow('old') } });
+  world.git.refuse('workflows');
+  expect((await world.run(await approved(world))).outputs.status).toBe('complete');
+  expect(world.git.git('diff', '--name-only', 'main', BRANCH)).toBe('parts/a\nparts/b');
+});
+
+test('a followed checklist is a plan already, and its boxes are ticked', async () => {
+  const tasks = '# Do the parts\n- [ ] T1 [P] one\n- [ ] T2 [P] two\n- [x] T3 three\n';
+  using world = await open(stepScript({}), { files: { ...files, 'tasks.md': tasks } });
+  using runners = serveDispatches(world);
+  const { outputs } = await world.say('/goal follow tasks.md\nParallel: 4');
+  await runners.idle();
+  expect([outputs.status, partsOf(world), world.model.requestsBy('planner')]).toEqual(['complete', ['one', 'two'], []]);
+  expect(world.git.read(BRANCH, 'tasks.md')).toBe(tasks.replaceAll('[ ]', '[x]').trim());
+});
+
+test('a step that changes a test is merged, and the approval is asked for once, with the whole', async () => {
+  const change = () =>
+    call('update_goal', { status: 'complete', summary: 'Renamed.', changed_tests: 'The name changes.' });
+  const worker = (request) =>
+    stepOf(request) && !/^ran$/m.test(request.last)
+      ? bash('sed -i s/shop/store/ README.md test/name.sh; echo ran')
+      : change();
+  using world = await open(roles(worker, undefined, { planner: [plan({ a: [] })] }), {
+    files: { ...files, 'test/name.sh': 'grep -q shop README.md\n' },
+    inputs: { checks: 'sh test/name.sh' },
+  });
+  expect((await world.run(await approved(world))).outputs.reason).toBe('needs_approval');
+  expect([states(world), world.goal().proof.commit]).toEqual([['merged'], world.git.tip(BRANCH)]);
+});
+
+test('in a terminal the steps are processes', async () => {
+  const arrived = new Set();
+  const meet = async (id) => {
+    arrived.add(id);
+    await until(() => arrived.size === 2);
+    return bash(`${part(id)}; echo ran`);
+  };
+  using terminal = await Terminal.create({ files, script: stepScript({ a: [], b: [] }, meet) });
+  const planned = await terminal.run(['run', 'Do the parts. Parallel: 2', '--checks', 'test ! -e BROKEN']);
+  expect(planned.stdout).toMatch(/a: Do part a\.[^]*goalkeeper approve/);
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  const { status, branch, tokens, steps } = await terminal.json(['approve']);
+  expect([status, steps.map(({ state }) => state), tokens]).toEqual([
+    'complete',
+    ['merged', 'merged'],
+    terminal.model.billed.tokens,
+  ]);
+  expect(terminal.git('branch', '--format=%(refname:short)').split('\n')).toEqual([branch, 'main']);
+});

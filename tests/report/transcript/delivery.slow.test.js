@@ -1,0 +1,98 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { execa } from 'execa';
+import { artifactService } from '../../support/artifacts.js';
+import { example, fixBoth, fixQuantity } from '../../support/example.js';
+import { bash, complete, roles } from '../../support/model/script.js';
+import { Terminal } from '../../support/terminal.js';
+import { World } from '../../support/world.js';
+
+const read = (path) => readFileSync(path, 'utf8');
+const post = ({ state }, { env }) =>
+  execa(process.execPath, ['dist/post.js'], { env: { ...env, STATE_transcript: state.transcript }, extendEnv: false });
+
+test('the action uploads the page unzipped, links it, and logs each call in a group', async () => {
+  using artifacts = await artifactService();
+  using world = await World.quick({
+    bundle: true,
+    script: roles([bash('seq 5000; echo ::error::x'), fixBoth, complete()]),
+  });
+  // The library takes any other server for an Enterprise Server, so git finds the stand-in as its proxy.
+  const env = {
+    ...artifacts.env,
+    GITHUB_SERVER_URL: 'http://github.localhost',
+    http_proxy: world.hub.server.url,
+    no_proxy: '127.0.0.1',
+  };
+  const job = await world.say('/goal Fix the cart', { env });
+  expect([job.outputs.reason, artifacts.created]).toMatchObject([
+    'proven',
+    [{ name: basename(job.outputs.transcript), mime_type: 'text/html' }],
+  ]);
+  expect(String(Buffer.concat(artifacts.blocks))).toBe(read(job.outputs.transcript));
+  expect(world.card).toContain(`[Transcript](http://github.localhost/example/shop/actions/runs/${job.run}#artifacts)`);
+  expect(job.summary).toContain(`/actions/runs/${job.run}/artifacts/77)`);
+
+  const [, group] = /^::group::worker: bash seq 5000.*\n([^]*?)^::endgroup::/m.exec(job.log);
+  expect([group.length < 2100, group]).toEqual([
+    true,
+    expect.stringMatching(/^1\n2\n[^]*left out[^]*\n5000\n: :error::x/),
+  ]);
+  await post(job, artifacts);
+  expect(artifacts.created).toHaveLength(1);
+});
+
+test('a failed upload fails nothing', async () => {
+  using artifacts = await artifactService();
+  using world = await World.quick({ bundle: true, script: roles([fixBoth, complete()]) });
+  const job = await world.say('/goal Fix the cart', { env: artifacts.env });
+  expect([job.exitCode, job.outputs.reason, existsSync(job.outputs.transcript)]).toEqual([0, 'proven', true]);
+  expect(job.log).toContain('::warning::The transcript could not be uploaded');
+  artifacts.isDown = true;
+  expect((await post({ state: job.outputs }, artifacts)).stdout).toMatch(/could not be uploaded.*quota/);
+});
+
+test.each([
+  ['SIGINT', 'the job was cancelled'],
+  ['SIGKILL', 'sum + item.price'],
+])('a run that gets %s has a transcript, which the step after it uploads', async (signal, words) => {
+  using artifacts = await artifactService();
+  using world = await World.quick({ bundle: true, script: roles([fixQuantity, bash('sleep 600')]) });
+  const onLog = (text) => text.includes('sleep 600') && job.child.kill(signal);
+  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), { env: artifacts.env, onLog });
+  await post(await job.done, artifacts);
+  expect(String(Buffer.concat(artifacts.blocks))).toContain(words);
+});
+
+test('`transcript: off` writes none', async () => {
+  using world = await World.quick({
+    files: { ...example, '.github/goal.yml': 'transcript: Off' },
+    script: roles([fixBoth, complete()]),
+  });
+  const { outputs, folder } = await world.say('/goal Fix the cart');
+  expect([outputs.transcript, existsSync(`${folder}/temp/transcripts`), world.card.includes('Transcript')]).toEqual([
+    undefined,
+    false,
+    false,
+  ]);
+});
+
+test('the command line prints the path, and shows the spend', async () => {
+  using terminal = await Terminal.create({
+    files: { ...example, '.github/goal.yml': 'daily-cost: $2' },
+    script: roles([fixBoth, complete()]),
+  });
+  const { stdout } = await terminal.run(['run', 'Fix the cart', '--checks', 'node --test', '--mutation-minutes', '0']);
+  expect([read(/^Transcript: (.*)/m.exec(stdout)[1]), terminal.git('status', '--porcelain')]).toEqual([
+    expect.stringContaining('<h1>✅ Proven</h1>'),
+    '',
+  ]);
+
+  terminal.git('merge', /git merge (\S+)`/.exec(stdout)[1]);
+  expect((await terminal.run(['spend'])).stdout).toMatch(
+    /Today .*: \$0\.0\d+ of \$2\.[^]*Fix the cart .*merged[^]*gpt-6.2-sol[^]*maintainer/,
+  );
+  const { periods, merged } = await terminal.json(['spend']);
+  for (const figure of [periods[0].used, periods[1].spent, merged.each])
+    expect(figure).toBeCloseTo(terminal.model.billed.cost, 6);
+});

@@ -14,7 +14,6 @@ import { MalformedCall, type Tool, ToolError, type ToolResult } from './tool.ts'
 const LONGEST_RESULT = 24_000;
 const SHORTEST_RESULT = 600;
 const STRIKES = 3;
-const REMINDERS = 2;
 
 export interface AgentOptions<Conclusion> {
   model: Model;
@@ -84,15 +83,6 @@ export class Agent<Conclusion> {
       if (correction) this.tell(correction);
     }
     return { kind: 'call_limit', text };
-  }
-
-  /** Like `run`, and then asks for the conclusion until it comes or has been asked for too often. */
-  async runToConclusion(mostCalls: number, signal: AbortSignal): Promise<Ending<Conclusion>> {
-    const { conclusion, role } = this.#options;
-    let ending = await this.run(mostCalls, signal);
-    for (let reminder = 0; ending.kind !== 'concluded' && reminder < REMINDERS; reminder++)
-      ending = await this.conclude(`Call ${conclusion.spec.name} now, and no other tool.`, role, signal);
-    return ending;
   }
 
   /** One last call, in which only the concluding tool is honoured. */

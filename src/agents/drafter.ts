@@ -1,17 +1,15 @@
 import * as z from 'zod';
 import type { Contract } from '../goal/contract/contract.ts';
 import { draftedContract } from '../goal/contract/draft.ts';
-import { backgroundLimit, backgroundText } from '../goal/state/background.ts';
+import { backgroundSection } from '../goal/state/background.ts';
 import type { Goal } from '../goal/state/goal.ts';
 import { Halt, InputError } from '../lib/errors/errors.ts';
-import { clip, clipMiddle, listSome } from '../lib/text/clip.ts';
+import { clip, listSome } from '../lib/text/clip.ts';
 import { isRealCommand } from '../recipe/real-commands.ts';
-import { Agent } from './agent.ts';
-import type { AssistantOptions } from './assistant.ts';
+import { ask } from './ask.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
-import { browsingTools } from './tools/browse.ts';
+import { type BrowseContext, browsingTools } from './tools/browse.ts';
 
-const MOST_CALLS = 15;
 const SYSTEM = `You turn a maintainer's intent into a contract for a coding agent. You can only look: read what you need, then call propose.
 Make it small and checkable. Use only commands that this repository really has. List in may_change only tests whose expectations the intent must change.
 Ask questions instead only if a wrong guess would waste the work. You get one round.
@@ -29,49 +27,40 @@ const proposalSchema = z.object({
 });
 
 export type Draft = NonNullable<Goal['draft']>;
+type DraftResult = { contract: Contract } | { questions: string[] };
 
-/** Reads the repository and proposes a contract, or asks. `known` are the repository's checks. */
+/** Reads the repository and proposes a contract, or asks the maintainer questions. */
 export async function draftContract(
-  options: AssistantOptions,
+  context: BrowseContext,
   draft: Draft,
-  known: readonly string[],
-): Promise<{ contract: Contract } | { questions: string[] }> {
-  const { model, goal, repository, tree, secrets, onEvent, signal } = options;
-  const { contract, steering, background } = goal;
-  const opening = (limit: number): string =>
-    [
-      `# Intent\n${clipMiddle(draft.intent, Math.max(2000, limit / 2))}`,
-      backgroundText(background, draft.intent, Math.min(backgroundLimit(model.window), limit / 2)),
-      known.length > 0 && `The repository's checks: ${listSome(known)}`,
+  knownChecks: readonly string[],
+): Promise<DraftResult> {
+  const { contract, steering, background } = context.goal;
+  const answer = await ask({
+    ...context,
+    role: 'worker',
+    system: SYSTEM,
+    sections: [
+      { heading: '# Intent', text: draft.intent, share: 0.5, least: 2000 },
+      backgroundSection(background, draft.intent, context.model.window),
+      knownChecks.length > 0 && `The repository's checks: ${listSome(knownChecks)}`,
       draft.questions.length > 0 && `# You asked, and may not ask again\n${draft.questions.join('\n')}`,
       contract.text !== draft.stated.text && `# Your last draft\n${contract.text}`,
       steering.length > 0 && `# The maintainer says\n${steering.map(({ text }) => text).join('\n')}`,
-    ]
-      .filter(Boolean)
-      .join('\n\n');
-
-  const agent = new Agent({
-    model,
-    role: 'worker',
-    system: SYSTEM,
-    tools: browsingTools(repository, tree),
-    conclusion: proposeTool(options, draft, known),
-    opening,
-    images: options.images,
-    secrets,
-    onEvent,
+    ],
+    tools: browsingTools(context),
+    result: proposeTool(context, draft, knownChecks),
+    mostCalls: 15,
   });
-  const ending = await agent.runToConclusion(MOST_CALLS, signal);
-  if (ending.kind !== 'concluded') throw new Halt('draft_failed', '', clip(ending.text, 1000));
-  const { conclusion } = ending;
-  return Array.isArray(conclusion) ? { questions: conclusion } : { contract: conclusion };
+  if ('result' in answer) return answer.result;
+  throw new Halt('draft_failed', '', clip(answer.text, 1000));
 }
 
 function proposeTool(
-  { repository, tree }: AssistantOptions,
+  { repository, tree }: BrowseContext,
   draft: Draft,
-  known: readonly string[],
-): Tool<Contract | string[]> {
+  knownChecks: readonly string[],
+): Tool<DraftResult> {
   return defineTool('propose', 'Give the contract, or your questions.', proposalSchema, async (given) => {
     const {
       outcome,
@@ -81,20 +70,19 @@ function proposeTool(
       may_change: mayChange = [],
       questions = [],
     } = given;
-    if (questions.length > 0 && draft.questions.length === 0) return questions.map((question) => clip(question, 500));
+    if (questions.length > 0 && draft.questions.length === 0)
+      return { questions: questions.map((question) => clip(question, 500)) };
     if (!outcome?.trim())
       throw new ToolError('Give an outcome. No more questions can be asked, so make the likeliest choice.');
     for (const command of checks) {
-      if (!draft.stated.text.includes(command) && !(await isRealCommand(repository, tree, command, known)))
+      if (!draft.stated.text.includes(command) && !(await isRealCommand(repository, tree, command, knownChecks)))
         throw new ToolError(
           `The repository has no \`${command}\`. Use a command that it has, or describe the need in done_when.`,
         );
     }
     try {
-      return draftedContract(
-        { outcome, criteria, checks: checks.length > 0 ? checks : known, protect, mayChange },
-        draft.stated,
-      );
+      const proposal = { outcome, criteria, checks: checks.length > 0 ? checks : knownChecks, protect, mayChange };
+      return { contract: draftedContract(proposal, draft.stated) };
     } catch (error) {
       throw error instanceof InputError ? new ToolError(error.message) : error;
     }

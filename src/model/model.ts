@@ -48,6 +48,8 @@ export class Model {
   window: number;
   /** A call came back as text, so one that is miswritten is worth correcting. */
   hasWrittenCallAsText = false;
+  /** `tool-calls: text`, the setting for very small models. */
+  readonly writesCallsAsText: boolean;
   readonly guard: BudgetGuard;
   readonly server: Server;
   readonly dialect: Dialect;
@@ -63,6 +65,7 @@ export class Model {
   constructor(server: Server, account: Account, options: ModelOptions) {
     this.name = options.name;
     this.window = options.window ?? Math.min(options.facts.window ?? UNKNOWN_WINDOW, LONG_CONTEXT);
+    this.writesCallsAsText = options.writesCallsAsText ?? false;
     this.#wantedOutput = options.writesCallsAsText ? SMALL_MODEL_OUTPUT : USUAL_OUTPUT;
     this.server = server;
     this.#api = server.apiFor(options.name);
@@ -77,7 +80,7 @@ export class Model {
 
   /** The tools are spelt out in the prompt, until the server shows that it parses calls itself. */
   get needsToolsAsText(): boolean {
-    return Boolean(this.#options.writesCallsAsText) && !this.#hasParsedCall;
+    return this.writesCallsAsText && !this.#hasParsedCall;
   }
 
   get #isUnlisted(): boolean {

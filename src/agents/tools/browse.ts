@@ -2,14 +2,23 @@ import * as z from 'zod';
 import { GitError } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { pathMatcher } from '../../goal/contract/paths.ts';
+import type { Goal } from '../../goal/state/goal.ts';
 import { clip } from '../../lib/text/clip.ts';
+import type { AskContext } from '../ask.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 import { readTool } from './read.ts';
 
 const LARGEST_READ = 32 * 1024 * 1024;
 
+/** What an agent that only reads is given: a goal, and the `tree` in git that it may browse. */
+export interface BrowseContext extends AskContext {
+  goal: Goal;
+  repository: Repository;
+  tree: string;
+}
+
 /** Tools that look at a tree in git. There is no checkout, so nothing can be changed or run. */
-export function browsingTools(repository: Repository, tree: string): Tool[] {
+export function browsingTools({ repository, tree }: Pick<BrowseContext, 'repository' | 'tree'>): Tool[] {
   const readFile = async (path: string): Promise<Buffer> => {
     const bytes = await repository.blobAt(tree, path.replace(/^\.?\//, ''), LARGEST_READ);
     if (!bytes) throw new ToolError(`${path} is not a file of the repository, or is over 32 MB.`);
@@ -34,15 +43,8 @@ export function browsingTools(repository: Repository, tree: string): Tool[] {
         .catch((error: unknown) => {
           throw error instanceof GitError ? new ToolError(error.output) : error;
         });
-      return (
-        clip(
-          found
-            .split('\n', 100)
-            .map((line) => clip(line.slice(tree.length + 1), 300))
-            .join('\n'),
-          limit,
-        ) || '[No match]'
-      );
+      const lines = found.split('\n', 100).map((line) => clip(line.slice(tree.length + 1), 300));
+      return clip(lines.join('\n'), limit) || '[No match]';
     },
   );
   return [list, search, readTool({ readFile })];

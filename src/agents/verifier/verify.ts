@@ -1,24 +1,18 @@
 import * as z from 'zod';
 import type { Verdict } from '../../goal/state/proof/evidence.ts';
 import { needsJudgement } from '../../goal/state/proof/witness.ts';
-import type { AgentSink } from '../../goal/state/run-events.ts';
 import { Halt, isOverBudget } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
-import type { Secrets } from '../../lib/text/secrets.ts';
-import type { Model } from '../../model/model.ts';
-import { Agent } from '../agent.ts';
-import type { Screenshots } from '../images.ts';
+import { type AskContext, ask } from '../ask.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { type Briefing, brief, type Subject, VERIFIER_SYSTEM } from './brief.ts';
-
-const MOST_CALLS = 15;
+import { type Briefing, briefSections, type Subject, VERIFIER_SYSTEM } from './brief.ts';
 
 const criterion = z.object({ requirement: z.string(), evidence: z.string() });
 const verdictSchema = z.object({
   decision: z.enum(['accept', 'reject']),
   reason: z.string(),
   // Models also send the mapping as an object. The decision stands whatever its shape.
-  criteria: z.preprocess(asList, z.array(criterion).optional()).optional(),
+  criteria: z.preprocess(toCriteriaList, z.array(criterion).optional()).optional(),
 });
 const fullSchema = verdictSchema.extend({
   true_boxes: z.array(z.coerce.number()).optional().catch(undefined),
@@ -47,7 +41,7 @@ function verdictTool(boxes: readonly string[], judgesWitness: boolean): Tool<Ver
   return defineTool('verdict', 'Give your decision.', verdictSchema.extend(asked) as typeof fullSchema, toVerdict);
 }
 
-function asList(criteria: unknown): unknown {
+function toCriteriaList(criteria: unknown): unknown {
   if (typeof criteria !== 'object' || criteria === null) return undefined;
   const pairs = Array.isArray(criteria)
     ? criteria.map((entry) => (typeof entry === 'object' && entry ? Object.values(entry) : [entry]))
@@ -60,46 +54,29 @@ function asList(criteria: unknown): unknown {
 }
 
 /** Who judges which claim. */
-export interface VerifierInput {
-  model: Model;
-  secrets: Secrets;
+export interface VerifierInput extends Omit<AskContext, 'signal'> {
   briefing: Briefing;
-  images?: Screenshots;
-  onEvent: AgentSink;
 }
 
-interface Material extends Subject {
-  tools: Tool[];
-  signal: AbortSignal;
-}
-
+/** Asks the verifier for its verdict on a claim. Throws `Halt` if it gives none. */
 export async function verify(
-  { model, secrets, briefing, images, onEvent }: VerifierInput,
-  { tools, signal, ...subject }: Material,
+  { briefing, ...context }: VerifierInput,
+  { tools, signal, ...subject }: Subject & { tools: Tool[]; signal: AbortSignal },
 ): Promise<Verdict> {
-  const agent = new Agent({
-    model,
+  const { name, window } = context.model;
+  const answer = await ask({
+    ...context,
+    signal,
     role: 'verifier',
     system: VERIFIER_SYSTEM,
+    sections: briefSections(briefing, subject, window),
     tools,
-    conclusion: verdictTool(briefing.boxes, needsJudgement(subject.proof.witnesses)),
-    opening: (limit) => brief(briefing, subject, { limit, window: model.window }),
-    images,
-    secrets,
-    onEvent,
-  });
-
-  try {
-    const ending = await agent.runToConclusion(MOST_CALLS, signal);
-    if (ending.kind !== 'concluded')
-      throw new Halt(
-        'verifier_failed',
-        `\`${model.name}\` gave no verdict when asked three times.`,
-        clip(ending.text, 1000),
-      );
-    return ending.conclusion;
-  } catch (error) {
+    result: verdictTool(briefing.boxes, needsJudgement(subject.proof.witnesses)),
+    mostCalls: 15,
+  }).catch((error: unknown) => {
     if (isOverBudget(error)) throw new Halt(error.reason, 'Too little was left for the verifier to judge the claim.');
     throw error;
-  }
+  });
+  if ('result' in answer) return answer.result;
+  throw new Halt('verifier_failed', `\`${name}\` gave no verdict when asked three times.`, clip(answer.text, 1000));
 }

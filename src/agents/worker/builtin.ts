@@ -10,7 +10,7 @@ import { editTool } from '../tools/edit.ts';
 import { readTool } from '../tools/read.ts';
 import { writeTool } from '../tools/write.ts';
 import { FolderGuides } from './conventions.ts';
-import { CUE, opening, SYSTEM, turnOpening, WRAP_UP } from './prompts.ts';
+import { opening, systemPrompt, TEXT_CALL_CUE, turnOpening, WRAP_UP } from './prompts.ts';
 import {
   type Assignment,
   CALL_LIMIT_NOTE,
@@ -95,7 +95,7 @@ export class BuiltinWorker implements Worker {
   }
 
   #cued(text: string): string {
-    return this.#options.model.needsToolsAsText ? `${text}\n\n${CUE}` : text;
+    return this.#options.model.needsToolsAsText ? `${text}\n\n${TEXT_CALL_CUE}` : text;
   }
 
   #noteCall(call: ToolCall): void {
@@ -113,7 +113,7 @@ export class BuiltinWorker implements Worker {
     return new Agent({
       model,
       role: 'worker',
-      system: SYSTEM,
+      system: systemPrompt(model),
       tools: [
         bashTool(checkout, commandSeconds),
         readTool(checkout),

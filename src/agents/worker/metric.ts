@@ -6,9 +6,9 @@ import { lastRound } from '../../goal/state/rounds.ts';
 import { clip } from '../../lib/text/clip.ts';
 
 /** How a ratchet works, and what it has tried, for a context that starts empty. */
-export function ratchetText(goal: Goal, limit: number): string | undefined {
+export function ratchetText(goal: Goal, limit: number): string {
   const check = ratchetCheck(goal);
-  if (!check) return undefined;
+  if (!check) return '';
   const tried = goal.journal.flatMap(({ number, attempt }) =>
     attempt ? [`${number}. ${attempt.summary} (${attempt.outcome}) ${attempt.note}`] : [],
   );
@@ -20,7 +20,7 @@ export function ratchetText(goal: Goal, limit: number): string | undefined {
     .join('\n');
 }
 
-/** The number that each percentage comes to, since its check passes with any. */
+/** The number that each target in percent comes to. The worker cannot tell from the check, which passes with any value. */
 export function targetTexts(goal: Goal): string[] {
   return (goal.work.baseline?.checks ?? []).filter(isRelative).flatMap((result) => {
     const { metric, value } = result;

@@ -3,7 +3,7 @@ import type { StartedWork } from '../../goal/state/work.ts';
 import { clip, listSome } from '../../lib/text/clip.ts';
 import { isPrd, progressExcerpt, progressPath } from '../../loop/modes/steps/file/progress-file.ts';
 
-/** What git and Ralph's notes show of the work so far. Its size does not grow with the goal. */
+/** What git and the progress file show of the work so far, in a size that does not grow with the goal. */
 export async function recapOf(repository: Repository, { head, baseline, plan }: StartedWork): Promise<string> {
   const changed = (await repository.changes(baseline.commit, head)).map(({ path }) => path);
   const path = plan.prd && isPrd(plan.prd) && progressPath(plan.prd);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clipMiddle, count } from '../../lib/text/clip.ts';
+import { equalShare, type Section, SHORTEST_EXCERPT } from '../../lib/text/fit.ts';
 
 const postSchema = z.object({
   kind: z.enum(['description', 'comment', 'review']),
@@ -21,7 +22,7 @@ const discussionSchema = z.object({
 });
 export type Discussion = z.infer<typeof discussionSchema>;
 
-/** What people had said when the goal was set. It is only ever shown to models, and never read for settings. */
+/** What people had said when the goal was set. Only models read the background, so it never sets anything. */
 export const backgroundSchema = z.object({
   discussions: z.array(discussionSchema),
   /** Posts that reach no model: those of other people, and those that were edited after the command. */
@@ -32,8 +33,6 @@ export const backgroundSchema = z.object({
 export type Background = z.infer<typeof backgroundSchema>;
 
 const LONGEST_SHOWN = 32_000;
-/** A shorter excerpt of a post says nothing. */
-const SHORTEST_EXCERPT = 300;
 const TAGS_AROUND_POST = 70;
 
 /** How many characters of background a model with this context window, in tokens, is given at most. */
@@ -49,17 +48,16 @@ export function fitDiscussions(discussions: readonly Discussion[], limit: number
     )
     .sort((a, b) => a.rank - b.rank)
     .map(({ post }) => post);
-  const sizeOf = (posts: readonly Post[], each: number): number =>
-    posts.reduce((sum, { text }) => sum + Math.min(text.length, each) + TAGS_AROUND_POST, 0);
-  if (sizeOf(ranked, Infinity) <= limit) return [...discussions];
+  const sizes = ranked.map(({ text }) => text.length);
+  const share = equalShare(sizes, limit - ranked.length * TAGS_AROUND_POST);
+  if (share === Infinity) return [...discussions];
 
   // One pasted log must not push all the rest out, so a long post gets what the others leave, or else a third.
-  let each = limit;
-  while (each > limit / 3 && sizeOf(ranked, each) > limit) each = Math.floor(each * 0.9);
+  const each = Math.max(share, Math.floor(limit / 3), SHORTEST_EXCERPT);
   const kept = new Map<Post, string>();
   let left = limit;
   for (const post of ranked) {
-    const space = Math.min(Math.max(each, SHORTEST_EXCERPT), left - TAGS_AROUND_POST);
+    const space = Math.min(each, left - TAGS_AROUND_POST);
     if (space < Math.min(post.text.length, SHORTEST_EXCERPT)) break;
     const text = clipMiddle(post.text, space);
     kept.set(post, text);
@@ -81,18 +79,23 @@ export function shownDiscussions({ discussions }: Background, goalText: string, 
   );
 }
 
-/** The background as a section of a prompt, in about `limit` characters. */
+/** The background as a section of a prompt, for a model with this context window. */
+export function backgroundSection(background: Background | undefined, goalText: string, window: number): Section {
+  return { text: (limit) => backgroundText(background, goalText, limit), share: 1 / 3, most: backgroundLimit(window) };
+}
+
+/** The background in about `limit` characters. */
 export function backgroundText(background: Background | undefined, goalText: string, limit: number): string {
   if (!background?.discussions.length) return '';
-  // No post can end itself and go on in another person's name.
-  const inert = (text: string): string => text.replace(/<(?=\s*\/?\s*(?:thread|post)\b)/gi, '&lt;');
+  // Tags are escaped, so that no post can end itself and go on in another person's name.
+  const escapeTags = (text: string): string => text.replace(/<(?=\s*\/?\s*(?:thread|post)\b)/gi, '&lt;');
   const threads = shownDiscussions(background, goalText, limit).map(({ number, kind, title, posts, cut }) =>
     [
       `<thread of="${kind} #${number}">`,
-      `Title: ${inert(title)}`,
+      `Title: ${escapeTags(title)}`,
       cut > 0 && `[The thread is long: ${count(cut, 'post')} left out or shortened, the oldest comments first.]`,
       ...posts.map(
-        (post) => `<post kind="${post.kind}" by="${post.by}" role="${post.role}">\n${inert(post.text)}\n</post>`,
+        (post) => `<post kind="${post.kind}" by="${post.by}" role="${post.role}">\n${escapeTags(post.text)}\n</post>`,
       ),
       '</thread>',
     ]

@@ -1,4 +1,4 @@
-import { proposeRepair, type RepairTrial } from '../../agents/repairer.ts';
+import { proposeRepair, type RepairTrial } from '../../agents/setup/repair.ts';
 import { projectAt } from '../../git/project.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { Model } from '../../model/model.ts';

@@ -1,4 +1,4 @@
-import { layoutOf, opening } from '../../../src/agents/worker/prompts.ts';
+import { layoutOf, opening, systemPrompt } from '../../../src/agents/worker/prompts.ts';
 import { aGoal } from '../../support/goals.js';
 
 test('a small repository is listed whole', () => {
@@ -24,4 +24,10 @@ test('the opening of a fresh context does not grow over 100 turns', () => {
       .length;
   };
   expect([size(100), size(500)]).toEqual([size(15), size(15)]);
+});
+
+test('only the prompt of `tool-calls: text` has the advice for very small models', () => {
+  const advice = /talk does nothing|Find the cause first|copying old exactly|read its error/g;
+  expect(systemPrompt({ writesCallsAsText: true }).match(advice)).toHaveLength(4);
+  expect(systemPrompt({ writesCallsAsText: false })).not.toMatch(advice);
 });

@@ -1,14 +1,12 @@
 import * as z from 'zod';
-import { FROM_REPAIR, type Recipe } from '../goal/state/recipe.ts';
-import { clip, clipMiddle } from '../lib/text/clip.ts';
-import { describeRecipe } from '../report/recipe.ts';
-import { Agent } from './agent.ts';
-import type { AssistantOptions } from './assistant.ts';
-import { defineTool, ToolError } from './tool.ts';
-import { browsingTools } from './tools/browse.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
+import { clip, clipMiddle } from '../../lib/text/clip.ts';
+import { describeRecipe } from '../../report/recipe.ts';
+import { ask } from '../ask.ts';
+import { defineTool, ToolError } from '../tool.ts';
+import { type BrowseContext, browsingTools } from '../tools/browse.ts';
 
 const MOST_TRIES = 3;
-const MOST_CALLS = 12;
 const SYSTEM = `You repair how a repository is installed and started, so that its checks can run before other work begins. You can only look: read what you need, then call repair, which runs your proposal in a fresh checkout. You have ${MOST_TRIES} tries.
 Commands run in a Linux sandbox with the network and a private home, and without root, apt or Docker. Each starts at the repository's root in a shell of its own.
 You cannot change the checks, a tracked file or which tests run. If the fault is in the repository's own files, or the goal is about it, call repair with no setup.
@@ -21,41 +19,39 @@ const proposalSchema = z.object({
   variables: commands.describe('NAME=value, added for every command'),
 });
 
-/** Runs a recipe. It gives what it found if the recipe works and weakens nothing, and else says why not. */
+/** Runs a recipe. Returns what the run found if the recipe works and weakens nothing, and otherwise the objection. */
 export type RepairTrial<Result> = (recipe: Recipe) => Promise<{ works: Result } | { objection: string }>;
 
 /** The result of the first of a model's proposals that works. */
 export async function proposeRepair<Result>(
-  { model, goal, repository, tree, secrets, onEvent, signal }: AssistantOptions,
+  context: BrowseContext,
   recipe: Recipe,
   fault: string,
   trial: RepairTrial<Result>,
 ): Promise<Result | undefined> {
   let tries = 0;
-  const repair = defineTool('repair', 'Try another setup, or give up.', proposalSchema, async (proposal) => {
-    if (!proposal.setup) return { result: undefined };
+  const repairTool = defineTool('repair', 'Try another setup, or give up.', proposalSchema, async (proposal) => {
+    if (!proposal.setup) return { works: undefined };
     const tried = await trial(withProposal(recipe, proposal));
-    if ('works' in tried) return { result: tried.works };
-    if (++tries === MOST_TRIES) return { result: undefined };
+    if ('works' in tried) return tried;
+    if (++tries === MOST_TRIES) return { works: undefined };
     throw new ToolError(clipMiddle(tried.objection, 6000));
   });
-  const agent = new Agent({
-    model,
+  const answer = await ask({
+    ...context,
     role: 'worker',
     system: SYSTEM,
-    tools: browsingTools(repository, tree),
-    conclusion: repair,
-    opening: (limit) =>
-      [
-        `# The goal, which is not yours to work on\n${clip(goal.contract.title, 300)}`,
-        `# The recipe\n${clipMiddle(describeRecipe(recipe).join('\n'), Math.min(12_000, limit / 3))}`,
-        `# What fails\n${clipMiddle(fault, Math.min(6000, limit / 3))}`,
-      ].join('\n\n'),
-    secrets,
-    onEvent,
+    sections: [
+      `# The goal, which is not yours to work on\n${clip(context.goal.contract.title, 300)}`,
+      { heading: '# The recipe', text: describeRecipe(recipe).join('\n'), share: 1 / 3, most: 12_000 },
+      { heading: '# What fails', text: fault, share: 1 / 3, most: 6000 },
+    ],
+    tools: browsingTools(context),
+    result: repairTool,
+    mostCalls: 12,
+    reminders: 0,
   });
-  const ending = await agent.run(MOST_CALLS, signal);
-  return ending.kind === 'concluded' ? ending.conclusion.result : undefined;
+  return 'result' in answer ? answer.result.works : undefined;
 }
 
 function withProposal(
@@ -63,8 +59,8 @@ function withProposal(
   { setup = [], services, variables = [] }: z.infer<typeof proposalSchema>,
 ): Recipe {
   // A command that the model kept is still CI's.
-  const steps = (given: readonly string[], before: Recipe['setup']): Recipe['setup'] =>
-    given.map((command) => before.find((step) => step.command === command) ?? { command, from: FROM_REPAIR });
+  const withOrigins = (given: readonly string[], before: Recipe['setup']): Recipe['setup'] =>
+    given.map((command) => before.find((old) => old.command === command) ?? { command, from: FROM_REPAIR });
   const added = variables.map((assignment) => {
     const [, name, value] = /^([A-Za-z_]\w*)=(.*)$/s.exec(assignment) ?? [];
     if (name === undefined || value === undefined) throw new ToolError('Write each variable as NAME=value.');
@@ -73,7 +69,7 @@ function withProposal(
   return {
     ...recipe,
     env: [...recipe.env, ...added],
-    setup: steps(setup, recipe.setup),
-    services: services ? steps(services, recipe.services) : recipe.services,
+    setup: withOrigins(setup, recipe.setup),
+    services: services ? withOrigins(services, recipe.services) : recipe.services,
   };
 }

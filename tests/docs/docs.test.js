@@ -14,6 +14,7 @@ const action = load(read('action.yml'));
 const names = (...objects) => objects.flatMap((object) => Object.keys(object)).sort();
 const pages = [
   'README.md',
+  'CHANGELOG.md',
   'CONTRIBUTING.md',
   ...Object.keys(readFiles('docs'))
     .filter((name) => name.endsWith('.md'))
@@ -39,6 +40,10 @@ function anchorsOf(page) {
       .replaceAll(' ', '-'),
   );
 }
+
+/** The links that lead to no file, or to no heading in it. */
+const brokenAmong = (links) =>
+  links.filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor)));
 
 /** The second cell of each row under a heading of the reference, by the name in its first. */
 function table(heading) {
@@ -80,14 +85,27 @@ test('the docs list every reason with its status', () => {
 });
 
 test("the docs name the engines' pinned versions", () => {
-  for (const { install } of Object.values(engines)) expect(read('docs/guides/engines.md')).toContain(install.package);
+  for (const { install } of Object.values(engines)) expect(read('docs/guides/models.md')).toContain(install.package);
 });
 
 test('every link between the pages leads to a file, and to a heading if it names one', () => {
   expect(pages).toContain('docs/guides/goals.md');
-  const links = pages.flatMap(linksOf);
-  expect(links.filter(({ file }) => !existsSync(file))).toEqual([]);
-  expect(links.filter(({ file, anchor }) => anchor && !anchorsOf(file).includes(anchor))).toEqual([]);
+  expect(brokenAmong(pages.flatMap(linksOf))).toEqual([]);
+});
+
+test('every page that the source, the action or an example names is there, with the heading that it names', () => {
+  const inFolder = (folder) => Object.keys(readFiles(folder)).map((name) => `${folder}/${name}`);
+  const links = ['action.yml', 'CHANGELOG.md', ...['src', 'examples'].flatMap(inFolder)].flatMap((source) =>
+    [...read(source).matchAll(/\b(docs\/[\w/-]+\.md)(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({
+      source,
+      file,
+      anchor,
+    })),
+  );
+  // Messages give docs/plan.md as an example of a file in the user's repository.
+  const ours = links.filter(({ file }) => file !== 'docs/plan.md');
+  expect(ours).not.toEqual([]);
+  expect(brokenAmong(ours)).toEqual([]);
 });
 
 test('the README links every page', () => {

@@ -23,6 +23,8 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20',
   alias: {
+    // The main file of @actions/github reads the event once, on import, and loads an Octokit and undici.
+    '@actions/github/lib/context.js': './node_modules/@actions/github/lib/context.js',
     // jsonc-parser's main file is a UMD module, which no bundler can follow.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
     // The artifact client is only asked to upload one file as it is.

@@ -59,7 +59,16 @@ export function importJob(hub, event, options) {
   const cancellation = new AbortController();
   const job = {
     env: variables,
-    payload: structuredClone(event.payload),
+    context: {
+      eventName: event.name,
+      payload: structuredClone(event.payload),
+      repo: { owner: hub.owner, repo: hub.name.split('/')[1] },
+      runId: run,
+      runAttempt: Number(variables.GITHUB_RUN_ATTEMPT),
+      serverUrl: variables.GITHUB_SERVER_URL,
+      apiUrl: variables.GITHUB_API_URL,
+      graphqlUrl: variables.GITHUB_GRAPHQL_URL,
+    },
     clock: fastClock(options.clock, options.timeoutSpeed),
     cancelled: cancellation.signal,
     input: (name) => `${given[name] ?? ''}`.trim(),

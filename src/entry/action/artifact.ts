@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** The library would go on trying for minutes. */
+/** The artifact client would otherwise retry for minutes. */
 const PATIENCE_MS = 60_000;
 
 /** Uploads one file unzipped, so that a browser opens it. Returns the artifact's id. */

@@ -1,15 +1,14 @@
-import { readFileSync } from 'node:fs';
 import * as core from '@actions/core';
+import { Context } from '@actions/github/lib/context.js';
 import type { Environment } from '../../environment/variables.ts';
 import type { Clock } from '../../lib/time/clock.ts';
 import { uploadArtifact } from './artifact.ts';
 
 /** A job of a workflow, as the action sees it. */
 export interface Job {
-  /** The runner's variables, which say where GitHub is and which event this is. */
   env: Environment;
-  /** The event's payload. */
-  payload: { repository?: { default_branch?: string } };
+  /** The event, the repository and the run, and where GitHub is. */
+  context: Context;
   clock: Clock;
   cancelled: AbortSignal;
   input(name: string): string;
@@ -36,7 +35,7 @@ export function runnerJob(clock: Clock): Job {
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancellation.abort());
   return {
     env,
-    payload: env.GITHUB_EVENT_PATH ? (JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, 'utf8')) as Job['payload']) : {},
+    context: new Context(),
     clock,
     cancelled: cancellation.signal,
     input: core.getInput,

@@ -5,7 +5,7 @@ import { logText } from '../../report/escape.ts';
 import { runEventText } from '../../report/terminal/log.ts';
 import type { Job } from './job.ts';
 
-/** The transcript has the rest. */
+/** The transcript keeps a tool's whole result. */
 const LONGEST_RESULT = 2000;
 
 /** The job's log. Each tool call is a group, which opens when the call is made and holds its result. */

@@ -3,40 +3,32 @@ import { ACTIONS_BOT } from '../../git/repository.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
 import { GitHub } from '../../host/github/api/github.ts';
 import { Writers } from '../../host/github/api/writers.ts';
-import type { Bot } from '../../host/github/context.ts';
+import type { HostContext } from '../../host/github/context.ts';
 import { explainFault, showFault } from '../../host/github/faults.ts';
 import { admit, type CommandEvent } from '../../host/github/inbound/admit.ts';
 import { handleRequest } from '../../host/github/inbound/commands.ts';
 import { handleEvent } from '../../host/github/inbound/events.ts';
 import { readTrigger, type Trigger } from '../../host/github/inbound/trigger.ts';
 import { Poster } from '../../host/github/outbound/poster.ts';
-import { presentable } from '../../host/github/outbound/publisher.ts';
-import { InputError } from '../../lib/errors/errors.ts';
-import { isFault } from '../../lib/errors/reasons.ts';
+import { Halt, InputError } from '../../lib/errors/errors.ts';
 import { credentialsIn, Secrets } from '../../lib/text/secrets.ts';
 import type { Outcome } from '../../loop/drive.ts';
 import { type RuntimeOptions, withRuntime } from '../../loop/runtime.ts';
-import { code } from '../../report/escape.ts';
-import { card } from '../../report/markdown/card.ts';
+import type { Login } from '../../model/credentials.ts';
 import { faultComment } from '../../report/markdown/comments.ts';
-import { commitLink } from '../../report/markdown/site.ts';
-import { stopWordings } from '../../report/stops.ts';
 import type { Telemetry } from '../../report/telemetry/otlp.ts';
 import { openTelemetry } from '../../report/telemetry/telemetry.ts';
 import type { Transcript } from '../../report/transcript/transcript.ts';
-import { goalWitnessSentence } from '../../report/witness.ts';
 import { inputsSchema, SCRIPT_INPUTS } from '../../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../../settings/settings.ts';
 import type { Job } from './job.ts';
 import { JobLog } from './log.ts';
-import { loginOf } from './login.ts';
-import { writeHolds, writeOutputs } from './outputs.ts';
-import { deliverTranscript, openTranscript } from './transcript.ts';
+import { deliverTranscript, openTranscript, reportOutcome, writeOutputs } from './outputs.ts';
 
 /** Does what the job's event and inputs ask for. */
 export async function runJob(job: Job): Promise<void> {
-  const purpose = { goal: job.input('goal'), objective: job.input('objective'), name: job.input('name') };
-  const trigger = readTrigger(job.env.GITHUB_EVENT_NAME ?? '', job.payload, purpose);
+  const inputs = { goal: job.input('goal'), objective: job.input('objective'), name: job.input('name') };
+  const trigger = readTrigger(job.context.eventName, job.context.payload, inputs);
   const telemetry = await openTelemetry(job.env);
   if (trigger) await respond(job, trigger, telemetry);
   else writeOutputs(job, undefined);
@@ -46,7 +38,7 @@ export async function runJob(job: Job): Promise<void> {
 async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promise<void> {
   const startedAt = job.clock.now();
   let secrets = secretsOf(job, []);
-  let bot: Bot | undefined;
+  let context: HostContext | undefined;
   let request: CommandEvent | undefined;
   let transcript: Transcript | undefined;
   let failure: string | undefined;
@@ -58,17 +50,17 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     if (event.type !== 'goal') log.write(event, secrets);
   };
   try {
-    const github = connect(job, warn);
+    const github = connectToGitHub(job, warn);
     const { settings, fault } = await loadSettings(job, github);
     secrets = secretsOf(job, [...settings.env, ...settings['setup-env']]);
     transcript = settings.transcript ? openTranscript(job, secrets, warn) : undefined;
-    bot = { ...(await makeBot(job, github, settings, secrets)), startedAt, emit };
-    const requests = await admit(bot, trigger);
+    context = { ...(await createHostContext(job, github, settings, secrets)), startedAt, emit };
+    const requests = await admit(context, trigger);
     [request] = requests;
     if (!request && (trigger.kind === 'comment' || trigger.kind === 'label')) return writeOutputs(job, undefined);
     if (fault) throw fault;
-    const ready = bot;
-    const outcome = await withRuntime(runtimeFor(job, bot), async (runtime) => {
+    const ready = context;
+    const outcome = await withRuntime(runtimeFor(job, context), async (runtime) => {
       const outcomes: Outcome[] = [];
       for (request of requests) outcomes.push(await handleRequest(ready, runtime, request));
       const last = await handleEvent(ready, runtime, trigger);
@@ -79,44 +71,23 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
         worked: outcomes.some(({ worked }) => worked),
       };
     });
-    await finish(job, log, bot, outcome);
+    await reportOutcome(job, log, context, outcome);
   } catch (error) {
     const fault = explainFault(error, secrets);
     writeOutputs(job, undefined, fault.reason);
     failure = [fault.detail, fault.output].filter(Boolean).join('\n');
     log.fail(failure, secrets);
-    if (!bot) return;
-    const wasWorking = bot.shown?.status === 'active';
-    const report = faultComment(fault, bot.site, wasWorking);
+    if (!context) return;
+    const wasWorking = context.shown?.status === 'active';
+    const report = faultComment(fault, context.site, wasWorking);
     await job.writeSummary(report);
-    await (wasWorking ? showFault(bot, fault, report) : request?.reply(report, `fault-${fault.reason}`))?.catch(
+    await (wasWorking ? showFault(context, fault, report) : request?.reply(report, `fault-${fault.reason}`))?.catch(
       () => {},
     );
   } finally {
     log.endGroup();
-    if (bot) await deliverTranscript(job, bot, await transcript?.close(failure));
+    if (context) await deliverTranscript(job, context, await transcript?.close(failure));
   }
-}
-
-async function finish(job: Job, log: JobLog, bot: Bot, { goal, worked, holds }: Outcome): Promise<void> {
-  if (holds) {
-    writeHolds(job, holds);
-    bot.emit({ type: 'step', text: 'The checks pass, so there is nothing to do.' });
-    return job.writeSummary(
-      `### ✅ ${code(holds.id)} holds\n\nIts checks pass on ${commitLink(holds.commit, bot.site)}. No model was called.`,
-    );
-  }
-  writeOutputs(job, goal);
-  if (!goal) return;
-  await job.writeSummary(card(presentable(goal, bot), bot.site));
-  const { stop } = goal;
-  const state = stop
-    ? [`${stopWordings[stop.reason].headline}.`, goalWitnessSentence(goal), stop.detail, stop.output]
-        .filter(Boolean)
-        .join(' ')
-    : 'Another run carries the goal on.';
-  if (worked && stop && isFault(stop.reason)) log.fail(state, bot.secrets);
-  else bot.emit({ type: 'step', text: state });
 }
 
 /** With faulty settings the event is still screened, so that only a writer's real command gets the error. */
@@ -132,11 +103,9 @@ async function loadSettings(job: Job, github: GitHub): Promise<{ settings: Setti
   }
 }
 
-function connect(job: Job, warn: (text: string) => void): GitHub {
-  const { GITHUB_REPOSITORY = '', GITHUB_API_URL: apiUrl = 'https://api.github.com', GITHUB_GRAPHQL_URL } = job.env;
-  const [owner = '', repo = ''] = GITHUB_REPOSITORY.split('/');
-  const graphqlUrl = GITHUB_GRAPHQL_URL ?? `${apiUrl}/graphql`;
-  return new GitHub({ owner, repo, apiUrl, graphqlUrl, token: job.input('github-token'), clock: job.clock }, warn);
+function connectToGitHub(job: Job, warn: (text: string) => void): GitHub {
+  const { repo, apiUrl, graphqlUrl } = job.context;
+  return new GitHub({ ...repo, apiUrl, graphqlUrl, token: job.input('github-token'), clock: job.clock }, warn);
 }
 
 function secretsOf(job: Job, passed: readonly string[]): Secrets {
@@ -155,13 +124,14 @@ function scriptsOf(job: Job): string {
   return SCRIPT_INPUTS.map((name) => job.input(name)).join('\n');
 }
 
-async function makeBot(
+async function createHostContext(
   job: Job,
   github: GitHub,
   settings: Settings,
   secrets: Secrets,
-): Promise<Omit<Bot, 'startedAt' | 'emit'>> {
-  const url = `${job.env.GITHUB_SERVER_URL ?? 'https://github.com'}/${github.name}`;
+): Promise<Omit<HostContext, 'startedAt' | 'emit'>> {
+  const { serverUrl, runId, payload } = job.context;
+  const url = `${serverUrl}/${github.name}`;
   const writers = new Writers(github, settings['allowed-bots']);
   return {
     github,
@@ -172,26 +142,51 @@ async function makeBot(
     secrets,
     site: {
       url,
-      runUrl: `${url}/actions/runs/${job.env.GITHUB_RUN_ID}`,
+      runUrl: `${url}/actions/runs/${runId}`,
       command: settings.command,
       stateRefs: settings['state-refs'],
     },
-    defaultBranch: job.payload.repository?.default_branch ?? (await github.defaultBranch()),
+    defaultBranch: payload.repository?.default_branch ?? (await github.defaultBranch()),
     workflow: /workflows\/([^/]+?)@/.exec(job.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? '',
     writeSummary: (markdown) => job.writeSummary(markdown),
   };
 }
 
-function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }: Bot): RuntimeOptions {
+function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }: HostContext): RuntimeOptions {
   const { env, clock, cancelled } = job;
   const url = `${site.url}.git`;
   return {
-    ...{ settings, secrets, clock, cancelled, host: env, identity: ACTIONS_BOT, origin: url },
+    settings,
+    secrets,
+    clock,
+    cancelled,
+    host: env,
+    identity: ACTIONS_BOT,
+    origin: url,
     scripts: scriptsOf(job),
     readSettingsFile: (path) => github.readFile(path),
     ci: { defaultBranch, repository: github.name, isLocal: false },
     login: loginOf(job, secrets),
-    run: { run: env.GITHUB_RUN_ID ?? '', attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1 },
+    run: { run: `${job.context.runId}`, attempt: job.context.runAttempt || 1 },
     server: { url, env: tokenEnvironment(url, job.input('github-token'), env) },
+  };
+}
+
+/** The job's key, and the identity that can stand in for one. */
+export function loginOf(job: Job, secrets: Secrets): Login {
+  return {
+    key: job.input('api-key') || undefined,
+    keyName: '`api-key`',
+    workspace: job.env.ANTHROPIC_WORKSPACE_ID,
+    job: {
+      async idToken(audience) {
+        if (!job.env.ACTIONS_ID_TOKEN_REQUEST_URL)
+          throw new Halt('missing_permission', 'The `oidc` input needs `id-token: write`.');
+        return job.idToken(audience);
+      },
+      mask(token) {
+        for (const spelling of secrets.add(token)) job.setSecret(spelling);
+      },
+    },
   };
 }

@@ -21,7 +21,7 @@ export function refuseRunning(goal: Goal): void {
 }
 
 /** Applies an order to a goal, and works on it for as long as it is active. A step takes no order. */
-export async function give(
+export async function giveOrder(
   project: Project,
   settings: Settings,
   id: string,

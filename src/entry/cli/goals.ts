@@ -8,12 +8,12 @@ import { cleanText } from '../../lib/text/markdown.ts';
 import { issuesNamedIn } from '../../lib/text/references.ts';
 import { followedContract } from '../../loop/modes/steps/file/follow.ts';
 import { placementFor } from '../../settings/placement.ts';
-import { give, refuseRunning } from './give.ts';
+import { giveOrder, refuseRunning } from './give.ts';
 import type { IssueGoal } from './issue.ts';
 import type { Project } from './project.ts';
 import { findGoal, rememberedInputs, rememberInputs } from './records.ts';
 
-export async function start(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
+export async function startGoal(project: Project, words: string[], kind: 'run' | 'draft'): Promise<boolean> {
   const { repository, flags } = project;
   const [settings, isDirty] = await Promise.all([project.settings(), repository.hasUncommittedChanges()]);
   const stated = async (): Promise<Contract> =>
@@ -43,7 +43,7 @@ export async function start(project: Project, words: string[], kind: 'run' | 'dr
     intent: kind === 'draft' ? contract.text : undefined,
   };
   if (isDirty) warnings.push(`Uncommitted changes are left out: the goal starts from the last commit of ${base.name}.`);
-  const goal = await give(project, settings, id, order, { warnings, images });
+  const goal = await giveOrder(project, settings, id, order, { warnings, images });
   return kind === 'draft' ? goal?.stop?.reason === 'draft_ready' : goal?.status === 'complete';
 }
 
@@ -58,7 +58,7 @@ function withoutIssue(contract: Contract): IssueGoal {
 
 export async function resume(project: Project, words: string[]): Promise<boolean> {
   const order: Order = { kind: 'resume', ...parseGrant(textOf(words)) };
-  return (await command(project, project.flags.goal, () => order))?.status === 'complete';
+  return (await commandGoal(project, project.flags.goal, () => order))?.status === 'complete';
 }
 
 export async function edit(project: Project, words: string[]): Promise<boolean> {
@@ -68,7 +68,7 @@ export async function edit(project: Project, words: string[]): Promise<boolean> 
       throw new InputError(`This work is based on \`${base}\`. To start from \`${contract.base}\`, run a new goal.`);
     return { kind: 'edit', contract };
   };
-  return (await command(project, project.flags.goal, orderFor))?.status === 'complete';
+  return (await commandGoal(project, project.flags.goal, orderFor))?.status === 'complete';
 }
 
 export async function approve(project: Project): Promise<boolean> {
@@ -80,19 +80,19 @@ export async function approve(project: Project): Promise<boolean> {
     if (hasMoved) throw new InputError(staleApproval('goalkeeper'));
     return { kind: 'approve' };
   };
-  return (await command(project, project.flags.goal, orderFor))?.status === 'complete';
+  return (await commandGoal(project, project.flags.goal, orderFor))?.status === 'complete';
 }
 
 export async function clear(project: Project, [id]: string[]): Promise<boolean> {
-  return (await command(project, id, () => ({ kind: 'stop', reason: 'cleared' })))?.status === 'cleared';
+  return (await commandGoal(project, id, () => ({ kind: 'stop', reason: 'cleared' })))?.status === 'cleared';
 }
 
-/** What a parallel goal starts for each of its steps. */
-export async function step(project: Project, [id]: string[]): Promise<boolean> {
+/** Runs one step of a parallel goal, which starts a process with this command for each step. */
+export async function runStep(project: Project, [id]: string[]): Promise<boolean> {
   const goal = await project.withRuntime(await project.settings({}), ({ store }) => findGoal(store, id));
   if (!goal.parent) throw new InputError(`Goal ${goal.id} is not a step of another.`);
   const settings = await project.settings(await rememberedInputs(project, goal.parent.id));
-  return (await give(project, settings, goal.id, undefined))?.status === 'complete';
+  return (await giveOrder(project, settings, goal.id, undefined))?.status === 'complete';
 }
 
 function textOf(words: readonly string[]): string {
@@ -104,7 +104,7 @@ function contractOf(words: readonly string[]): Contract {
 }
 
 /** Gives an order to a stored goal, with the flags that it was started with unless new ones outrank them. */
-async function command(
+async function commandGoal(
   project: Project,
   id: string | undefined,
   orderFor: (goal: Goal) => Order | Promise<Order>,
@@ -120,5 +120,5 @@ async function command(
   const inputs = { ...(await rememberedInputs(project, goal.id)), ...project.inputs };
   const settings = await project.settings(inputs);
   await rememberInputs(project, goal.id, inputs);
-  return give(project, settings, goal.id, await orderFor(goal));
+  return giveOrder(project, settings, goal.id, await orderFor(goal));
 }

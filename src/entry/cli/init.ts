@@ -57,7 +57,7 @@ export async function init(project: Project): Promise<boolean> {
   }
   if (recipe && written.includes(SETTINGS_FILE)) console.log(recipeLines(recipe));
 
-  const steps = [
+  const tasks = [
     written.includes(WORKFLOW_FILE) &&
       !flags.action &&
       `In ${WORKFLOW_FILE}, put the repository that hosts Goalkeeper in place of ${PLACEHOLDER}.`,
@@ -71,7 +71,7 @@ export async function init(project: Project): Promise<boolean> {
     `Commit the files to the default branch, then comment \`${settings.command} doctor\` or \`${settings.command} <objective>\` on an issue.`,
   ].filter(Boolean);
   console.log(
-    `\nLeft to do:\n${steps.map((step, index) => `${index + 1}. ${step}`).join('\n')}\n\n\`goalkeeper doctor\` tests the set-up here, at no cost.`,
+    `\nLeft to do:\n${tasks.map((task, index) => `${index + 1}. ${task}`).join('\n')}\n\n\`goalkeeper doctor\` tests the set-up here, at no cost.`,
   );
   return true;
 }

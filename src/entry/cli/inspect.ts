@@ -17,7 +17,7 @@ export async function status(project: Project, [id]: string[]): Promise<boolean>
   return true;
 }
 
-/** What cannot be read is named, and the rest is still listed. */
+/** Lists the goals. One that cannot be read gets a warning. */
 export async function list(project: Project): Promise<boolean> {
   const rows: { where: string; goal: Goal }[] = [];
   const faults: string[] = [];

@@ -3,7 +3,7 @@ import type { Contract } from '../../goal/contract/contract.ts';
 import type { Background } from '../../goal/state/background.ts';
 import type { ThreadImage } from '../../goal/state/images/thread-images.ts';
 import { readBackground } from '../../host/github/api/background.ts';
-import { gitHubMessage, statusOf, unless } from '../../host/github/api/client.ts';
+import { gitHubMessage, ignoreStatuses, statusOf } from '../../host/github/api/client.ts';
 import { GitHub } from '../../host/github/api/github.ts';
 import { issueContract, withTitleOf } from '../../host/github/api/issue-contract.ts';
 import type { Account } from '../../host/github/api/threads.ts';
@@ -33,10 +33,10 @@ export async function readIssue(
   const number = Number(/^#?([1-9]\d*)$/.exec(given.normalize('NFKC').trim())?.[1]);
   if (!number) throw new InputError(`\`--issue\` takes the number of an issue or a pull request, not \`${given}\`.`);
   const warnings = new Set<string>();
-  const github = await connect(project, (text) => warnings.add(text), '`--issue`');
+  const github = await connectToGitHub(project, (text) => warnings.add(text), '`--issue`');
   const writers = new Writers(github, settings['allowed-bots']);
   const isWriter = async (account: Account): Promise<boolean> => {
-    const answer = await unless([403], writers.includes(account));
+    const answer = await ignoreStatuses([403], writers.includes(account));
     if (answer === undefined)
       warnings.add("This token may not ask who has write access, so only the author's posts are read.");
     return answer ?? false;
@@ -60,7 +60,11 @@ export async function readIssue(
 }
 
 /** The token goes to github.com or to the server that the user names, never to whichever host `origin` is on. */
-export async function connect({ repository }: Project, warn: (text: string) => void, purpose: string): Promise<GitHub> {
+export async function connectToGitHub(
+  { repository }: Project,
+  warn: (text: string) => void,
+  purpose: string,
+): Promise<GitHub> {
   const { GH_TOKEN, GITHUB_TOKEN, GITHUB_REPOSITORY, GITHUB_API_URL, GITHUB_GRAPHQL_URL } = process.env;
   const token = GH_TOKEN || GITHUB_TOKEN;
   if (!token) throw new InputError(`${purpose} needs a token. Set one with \`export GITHUB_TOKEN=$(gh auth token)\`.`);

@@ -4,7 +4,7 @@ import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
 import { forTerminal } from '../../report/terminal/terminal.ts';
 import type { inputsSchema } from '../../settings/schema.ts';
 import { doctor } from './doctor.ts';
-import { approve, clear, edit, resume, start, step } from './goals.ts';
+import { approve, clear, edit, resume, runStep, startGoal } from './goals.ts';
 import { init } from './init.ts';
 import { list, status } from './inspect.ts';
 import { type Flags, Project } from './project.ts';
@@ -93,7 +93,7 @@ export async function runCommandLine(): Promise<never> {
   const base = ['--base <branch>', 'the branch to start from (default: the current one)'] as const;
 
   working('run [objective...]', 'work on a goal until it is proven or must stop', (project, words) =>
-    start(project, words, 'run'),
+    startGoal(project, words, 'run'),
   )
     .option('--follow <file>', "take the goal from a committed file: Markdown, or Ralph's prd.json")
     .option(...issue)
@@ -103,7 +103,7 @@ export async function runCommandLine(): Promise<never> {
     ID,
   );
   working('draft <intent...>', 'propose a contract, and change nothing', (project, words) =>
-    start(project, words, 'draft'),
+    startGoal(project, words, 'draft'),
   )
     .option(...issue)
     .option(...base);
@@ -130,7 +130,7 @@ export async function runCommandLine(): Promise<never> {
     '--action <owner/repo@ref>',
     'where the action is hosted',
   );
-  add('step <id>', '', [], step);
+  add('step <id>', '', [], runStep);
   add('doctor', 'test the set-up, at no cost', Object.keys(FLAGS), doctor);
 
   await program.parseAsync().catch((error: unknown) => {

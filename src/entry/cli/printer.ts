@@ -60,11 +60,13 @@ function plainPrinter(secrets: Secrets, print: (text: string) => void = console.
   };
 }
 
-/** What is finished scrolls by, and the present stays at the bottom. */
+/** Prints finished events, and keeps the current activity in a panel at the bottom. */
 async function livePrinter(secrets: Secrets): Promise<Printer> {
   const { default: panel } = await import('log-update');
   const history = plainPrinter(secrets, (text) => panel.persist(text));
-  let [goal, activity, frame]: [Goal | undefined, string, number] = [undefined, '', 0];
+  let goal: Goal | undefined;
+  let activity = '';
+  let frame = 0;
   const timer = setInterval(() => panel(livePanel(goal, activity, frame++, process.stdout.columns || 80)), FRAME_MS);
   const close = (): void => {
     clearInterval(timer);

@@ -17,6 +17,8 @@ export type Flags = Partial<
   Record<'json' | 'dry-run', true> & Record<'last' | 'goal' | 'base' | 'follow' | 'issue' | 'action', string>
 >;
 
+export type Inputs = Record<string, string>;
+
 const CREDENTIALS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GH_TOKEN', 'GITHUB_TOKEN'];
 const IDENTITY = { name: 'Goalkeeper', email: 'goalkeeper@localhost' };
 
@@ -29,34 +31,30 @@ export class Project {
   readonly #store: string;
 
   private constructor(repository: UserRepository, flags: Flags, cancelled: AbortSignal, store = repository.gitFolder) {
-    this.#store = store;
     this.repository = repository;
     this.flags = flags;
     this.#cancelled = cancelled;
+    this.#store = store;
   }
 
   static async open(flags: Flags, cancelled: AbortSignal): Promise<Project> {
     return new Project(await UserRepository.around(process.cwd(), process.env), flags, cancelled);
   }
 
-  /** The same, with goals that start from another repository and are kept there. They see nothing of this one. */
+  /** A project whose goals start from, and are stored in, the repository at `folder`. They cannot see this one. */
   keptIn(folder: string): Project {
     return new Project(this.repository, this.flags, this.#cancelled, folder);
   }
 
   /** The flags that are also inputs of the action. */
-  get inputs(): Record<string, string> {
-    return Object.fromEntries(Object.entries(this.flags).filter(([name]) => name in inputsSchema.shape)) as Record<
-      string,
-      string
-    >;
+  get inputs(): Inputs {
+    return Object.fromEntries(Object.entries(this.flags).filter(([name]) => name in inputsSchema.shape)) as Inputs;
   }
 
   /** `goal.yml` as it is in the working tree, so that a change can be tried before it is committed; or as it is at `commit`. */
   async settings(inputs = this.inputs, commit?: string): Promise<Settings> {
     const file = await (commit ? this.repository.readFile(commit, SETTINGS_FILE) : this.#readFile(SETTINGS_FILE));
-    const resolve = (given: Record<string, string>): Settings =>
-      resolveSettings(given, file || '', 'the flags or the environment');
+    const resolve = (given: Inputs): Settings => resolveSettings(given, file || '', 'the flags or the environment');
     const { OPENAI_BASE_URL: url, OPENAI_MODEL: model } = process.env;
     const settings = resolve({ ...(url && { 'base-url': url }), ...(model && { model }), ...inputs });
     return settings.engine === 'claude' ? resolve(inputs) : settings;
@@ -83,7 +81,11 @@ export class Project {
     // A resumed goal's flags are remembered, so they cannot be told from the file's settings here.
     const scripts = SCRIPT_INPUTS.flatMap((name) => settings[name] ?? []).join('\n');
     const options = {
-      ...{ settings, login: loginFor(settings), clock: systemClock, cancelled: this.#cancelled, identity: IDENTITY },
+      settings,
+      login: loginFor(settings),
+      clock: systemClock,
+      cancelled: this.#cancelled,
+      identity: IDENTITY,
       secrets: new Secrets([
         ...[...CREDENTIALS, ...settings.env, ...settings['setup-env']].map((name) => env[name]),
         ...credentialsIn(scripts),

@@ -15,7 +15,8 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
     await repository.requireWhole(commit);
     return commit;
   };
-  const [commit, base] = [await commitOf(ref), await commitOf(baseName)];
+  const commit = await commitOf(ref);
+  const base = await commitOf(baseName);
 
   // The branch may be the one that is checked out, and its own settings must not judge it.
   return project.withRuntime(await project.settings(project.inputs, base), async (runtime) => {

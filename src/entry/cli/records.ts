@@ -4,7 +4,7 @@ import type { Goal } from '../../goal/state/goal.ts';
 import { isGoalId } from '../../goal/state/goal-id.ts';
 import type { GoalStore } from '../../goal/store/goal-store.ts';
 import { InputError } from '../../lib/errors/errors.ts';
-import type { Project } from './project.ts';
+import type { Inputs, Project } from './project.ts';
 
 /** The named goal, or the one that was set last. */
 export async function findGoal(store: GoalStore, id: string | undefined): Promise<Goal> {
@@ -36,14 +36,11 @@ export function transcriptsFolder(project: Project): string {
   return join(flagsFolder(project), 'transcripts');
 }
 
-export async function rememberInputs(project: Project, id: string, inputs: Record<string, string>): Promise<void> {
+export async function rememberInputs(project: Project, id: string, inputs: Inputs): Promise<void> {
   await mkdir(flagsFolder(project), { recursive: true });
   await writeFile(join(flagsFolder(project), `${id}.json`), JSON.stringify(inputs));
 }
 
-export async function rememberedInputs(project: Project, id: string): Promise<Record<string, string>> {
-  return JSON.parse(await readFile(join(flagsFolder(project), `${id}.json`), 'utf8').catch(() => '{}')) as Record<
-    string,
-    string
-  >;
+export async function rememberedInputs(project: Project, id: string): Promise<Inputs> {
+  return JSON.parse(await readFile(join(flagsFolder(project), `${id}.json`), 'utf8').catch(() => '{}')) as Inputs;
 }

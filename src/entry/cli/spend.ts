@@ -13,7 +13,7 @@ import type { Project } from './project.ts';
 
 const TITLES = { origin: 'Goals on origin', local: 'Local goals' };
 
-/** The two places have an account each, since neither can see what the other is spending. */
+/** Local goals and those on origin have an account each, since neither can see the other's spending. */
 export async function spend(project: Project): Promise<boolean> {
   const settings = await project.settings();
   const caps = capsOf(settings);
@@ -61,9 +61,8 @@ async function mergedOnGitHub(
 ): Promise<Set<SpendRecord> | undefined> {
   if (!records.some(({ pull }) => pull)) return new Set();
   try {
-    const github = await (await import('./issue.ts')).connect(project, warn, 'Seeing merges');
-    const pulls = await github.pulls.mergedInMonthOf(now);
-    return new Set(records.filter(({ pull }) => pull !== undefined && pulls.has(pull)));
+    const github = await (await import('./issue.ts')).connectToGitHub(project, warn, 'Seeing merges');
+    return await github.pulls.mergedInMonthOf(now, records);
   } catch (error) {
     warn(messageOf(error));
     return undefined;

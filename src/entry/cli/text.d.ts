@@ -1,4 +1,4 @@
-/** The bundler reads these as text. */
+/** The bundler imports YAML files as text. */
 declare module '*.yml' {
   const text: string;
   export default text;

@@ -8,8 +8,8 @@ import type { GitHub } from './api/github.ts';
 import type { Writers } from './api/writers.ts';
 import type { Poster } from './outbound/poster.ts';
 
-/** What every part of the bot needs. */
-export interface Bot {
+/** What every part of the GitHub host needs. */
+export interface HostContext {
   github: GitHub;
   writers: Writers;
   poster: Poster;

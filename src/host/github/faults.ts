@@ -7,7 +7,7 @@ import { Halt, InputError } from '../../lib/errors/errors.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import { gitHubMessage, statusOf } from './api/client.ts';
 import { marked } from './api/marker.ts';
-import type { Bot } from './context.ts';
+import type { HostContext } from './context.ts';
 
 const EXPIRED =
   'GitHub no longer accepts the token; it has expired or was revoked. What was saved before that is safe, and `/goal resume` or the next scheduled run carries on from it.';
@@ -18,8 +18,8 @@ export function explainFault(error: unknown, secrets: Secrets): Stop {
   return { reason, detail: secrets.mask(detail), output: output && secrets.mask(output) };
 }
 
-/** A card that said "working" would be untrue once this job has failed. The next run draws it again. */
-export async function showFault({ github, poster, shown }: Bot, fault: Stop, report: string): Promise<void> {
+/** Replaces the card, which must not say "working" once this job has failed. The next run draws it again. */
+export async function showFault({ github, poster, shown }: HostContext, fault: Stop, report: string): Promise<void> {
   const thread = shown && homeOf(shown);
   if (!shown || thread === undefined) return;
   const { id, origin, display, inbox } = shown;

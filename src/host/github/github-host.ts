@@ -4,7 +4,7 @@ import type { RunEvent } from '../../goal/state/run-events.ts';
 import type { Signer } from '../../loop/branch/sign.ts';
 import type { Host, Published } from '../../loop/host.ts';
 import type { Pull } from './api/pulls.ts';
-import type { Bot } from './context.ts';
+import type { HostContext } from './context.ts';
 import type { Inbox } from './inbound/inbox.ts';
 import { Publisher } from './outbound/publisher.ts';
 
@@ -12,15 +12,15 @@ import { Publisher } from './outbound/publisher.ts';
 const APP_TOKEN_MINUTES = 50;
 
 export class GitHubHost implements Host {
-  readonly #bot: Bot;
+  readonly #context: HostContext;
   readonly #inbox: Inbox;
   readonly #publisher: Publisher;
   readonly #mustSign = new Map<string, boolean>();
 
-  constructor(bot: Bot, inbox: Inbox) {
-    this.#bot = bot;
+  constructor(context: HostContext, inbox: Inbox) {
+    this.#context = context;
     this.#inbox = inbox;
-    this.#publisher = new Publisher(bot);
+    this.#publisher = new Publisher(context);
   }
 
   nextMessage(goal: Goal): Promise<InboxMessage | undefined> {
@@ -37,38 +37,38 @@ export class GitHubHost implements Host {
 
   /** A GitHub that does not answer must not stop the work. The publisher looks again before it shows an ending. */
   async pullRequest({ display }: Goal): Promise<Pull | undefined> {
-    return display.pullRequest && this.#bot.github.pulls.get(display.pullRequest.number).catch(() => undefined);
+    return display.pullRequest && this.#context.github.pulls.get(display.pullRequest.number).catch(() => undefined);
   }
 
   newNameOf(branch: string): Promise<string | undefined> {
-    return this.#bot.github.presentName(branch);
+    return this.#context.github.presentName(branch);
   }
 
   hasEnded(lease: LeaseRecord): Promise<boolean> {
-    return hasRunEnded(this.#bot, lease);
+    return hasRunEnded(this.#context, lease);
   }
 
   isRelayDue(): boolean {
     const { identity } = this.#publisher;
     const isApp = identity?.type === 'Bot' && identity.login !== 'github-actions[bot]';
     return (
-      this.#bot.clock.now() - this.#bot.startedAt >=
-      Math.min(this.#bot.settings['relay-minutes'], isApp ? APP_TOKEN_MINUTES : Infinity) * 60_000
+      this.#context.clock.now() - this.#context.startedAt >=
+      Math.min(this.#context.settings['relay-minutes'], isApp ? APP_TOKEN_MINUTES : Infinity) * 60_000
     );
   }
 
   async startRun(id: string): Promise<void> {
-    const { github, workflow } = this.#bot;
+    const { github, workflow } = this.#context;
     // The default branch may have been renamed in the hours since the event.
     await github.runs.dispatch(workflow, await github.defaultBranch(), id);
   }
 
   coAuthor({ requester: { login, id } }: Goal): string | undefined {
-    return id === 0 ? undefined : `${login} <${id}+${login}@users.noreply.${new URL(this.#bot.site.url).hostname}>`;
+    return id === 0 ? undefined : `${login} <${id}+${login}@users.noreply.${new URL(this.#context.site.url).hostname}>`;
   }
 
   async signer({ base }: Goal): Promise<Signer | undefined> {
-    const { github, settings } = this.#bot;
+    const { github, settings } = this.#context;
     const signs =
       settings['sign-commits'] ??
       this.#mustSign.get(base) ??
@@ -78,11 +78,11 @@ export class GitHubHost implements Host {
   }
 
   emit(event: RunEvent): void {
-    this.#bot.emit(event);
+    this.#context.emit(event);
   }
 }
 
-/** Where GitHub will not say, the lease has to lapse instead. */
-export function hasRunEnded({ github }: Bot, { run, attempt }: LeaseRecord): Promise<boolean> {
+/** False if GitHub does not answer, so that the lease has to lapse instead. */
+export function hasRunEnded({ github }: HostContext, { run, attempt }: LeaseRecord): Promise<boolean> {
   return github.runs.hasEnded(run, attempt).catch(() => false);
 }

@@ -47,7 +47,7 @@ export class LocalHost implements Host {
     return false;
   }
 
-  /** The process shares the terminal's Ctrl+C, and nothing else. It has a transcript of its own. */
+  /** Starts a process for a step. It shares the terminal's Ctrl+C, and has a transcript of its own. */
   async startRun(id: string): Promise<void> {
     const child = spawn(process.execPath, [...process.execArgv, process.argv[1] ?? '', 'step', id], {
       stdio: 'ignore',

@@ -14,14 +14,14 @@ import { isCostUnknown } from '../../../report/spend.ts';
 import { stopWordings } from '../../../report/stops.ts';
 import { placementFor } from '../../../settings/placement.ts';
 import type { Settings } from '../../../settings/settings.ts';
-import { give, refuseRunning } from '../give.ts';
+import { giveOrder, refuseRunning } from '../give.ts';
 import type { Printer } from '../printer.ts';
 import type { Project } from '../project.ts';
-import { reserve } from './caps.ts';
-import type { Objective } from './objective.ts';
+import { reserveCost } from './caps.ts';
+import type { CaseObjective } from './objective.ts';
 
 const GOAL_ID = 'backtest';
-/** These say something of the case. Any other fault would meet every case, and is no result. */
+/** Faults that belong to one case. Any other fault would meet every case, so it is no result. */
 const FAULTS_OF_A_CASE: readonly Reason[] = [
   'setup_failed',
   'check_not_installed',
@@ -36,19 +36,19 @@ export interface Backtest {
   caps: Caps;
   branch: string;
   results: Records<typeof resultSchema>;
-  objectiveOf: (change: Case) => Promise<Objective>;
+  objectiveOf: (change: Case) => Promise<CaseObjective>;
   show: Printer['show'];
 }
 
 /**
- * Runs a case as a goal, or carries its goal on, and judges it. `room` is what the whole has left for this case, with
- * what it has spent so far. Returns what ends the whole backtest, if something does.
+ * Runs a case as a goal, or continues its goal, and judges the result. `room` is the most that the case may cost,
+ * including what it has spent. Returns the stop that ends the whole backtest, if there is one.
  */
-export async function attempt(backtest: Backtest, real: Case, room: number): Promise<Stop | undefined> {
+export async function runCase(backtest: Backtest, real: Case, room: number): Promise<Stop | undefined> {
   const { project, settings, results } = backtest;
   const folder = join(results.folder, `${real.commit}.git`);
   const limit = Math.min(room, settings['max-cost'] ?? Infinity);
-  const { goal, result, isCapped } = await work(backtest, real, folder, limit);
+  const { goal, result, isCapped } = await workOnCase(backtest, real, folder, limit);
   const { stop = { reason: 'cancelled', detail: '' } } = goal;
   // The cause may pass, as an outage of the registry does, so the next backtest tries the case again.
   const passOver = (fault: string): Promise<undefined> =>
@@ -77,7 +77,7 @@ function couldNotStart({ stop, journal }: Goal): boolean {
   return stop !== undefined && FAULTS_OF_A_CASE.includes(stop.reason) && journal.length === 0;
 }
 
-/** A goal that the wall of the whole stopped had less to spend than a goal of its own would. */
+/** A goal that the backtest's total limit stopped is not final: alone, it could have spent more. */
 function isFinal(goal: Goal, { 'max-cost': usual }: Settings): boolean {
   const { stop, limits } = goal;
   if (!stop || INTERRUPTIONS.includes(stop.reason) || couldNotStart(goal)) return false;
@@ -86,7 +86,7 @@ function isFinal(goal: Goal, { 'max-cost': usual }: Settings): boolean {
 }
 
 /** `isCapped` means that the repository's cap left less than `limit`. */
-async function work(
+async function workOnCase(
   backtest: Backtest,
   real: Case,
   folder: string,
@@ -99,14 +99,15 @@ async function work(
   const past = project.keptIn(folder);
   let { issue, transcripts = [] }: Partial<CaseResult> = (await results.get(real.commit)) ?? {};
   const stored = await past.withRuntime(settings, ({ store }) => store.load(GOAL_ID));
-  let [goal, isCapped] = [stored?.goal, false];
+  let goal = stored?.goal;
+  let isCapped = false;
 
   if (!goal || !isFinal(goal, settings)) {
     if (goal) refuseRunning(goal);
     // A run that died is charged its allowance when the goal is next taken up.
     const before = Math.max(goal?.spent.cost ?? 0, goal?.lease?.ceiling.cost ?? 0);
     const wanted = Math.max(0, limit - before);
-    const { granted, settle } = await reserve(project, settings, caps, wanted);
+    const { granted, settle } = await reserveCost(project, settings, caps, wanted);
     isCapped = granted < wanted;
     const cost = before + granted;
     const start = stored ? await resumeOrder(past, settings, stored, cost) : await setOrder(backtest, real, cost);
@@ -115,7 +116,7 @@ async function work(
     const conclude: Printer['conclude'] = (_goal, path) => {
       if (path) transcripts.push(path);
     };
-    goal = await give(past, settings, GOAL_ID, start.order, { printer: { show, conclude, close: () => {} } });
+    goal = await giveOrder(past, settings, GOAL_ID, start.order, { printer: { show, conclude, close: () => {} } });
     await settle(Math.max(0, (goal?.spent.cost ?? 0) - before));
     if (!goal) await results.set(real.commit, { cost: 0 });
   }

@@ -15,9 +15,9 @@ import { capsOf, type Settings } from '../../../settings/settings.ts';
 import type { Printer } from '../printer.ts';
 import type { Project } from '../project.ts';
 import { backtestsFolder } from '../records.ts';
-import { attempt } from './attempt.ts';
+import { runCase } from './attempt.ts';
 import { openObjectives } from './objective.ts';
-import { casesReport, jsonReport, type Row, resultsReport, wallText } from './report.ts';
+import { casesReport, jsonReport, limitsText, type Row, resultsReport } from './report.ts';
 
 const MOST_CASES = 100;
 /** The settings that can change what a commit's tests show. */
@@ -62,16 +62,18 @@ export async function backtest(project: Project): Promise<boolean> {
     }
     await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
     const cases = await findCases(runtime, {
-      ...{ base: { name, tip }, wanted, examinations },
+      base: { name, tip },
+      wanted,
+      examinations,
       onExamine: (change, have) =>
         say(`Found ${have} of ${wanted}. Testing ${change.commit.slice(0, 7)} ${oneLine(titleOf(change), 60)}`),
     });
     return { found: cases, secrets: runtime.secrets, isPriced: facts.every(({ ratesAt }) => ratesAt) };
   });
-  const wall = Math.min(stated, found.cases.length * (settings['max-cost'] ?? Infinity));
-  const most = wallText(settings, found.cases.length, wall, isPriced, caps);
+  const totalLimit = Math.min(stated, found.cases.length * (settings['max-cost'] ?? Infinity));
+  const most = limitsText(settings, found.cases.length, totalLimit, isPriced, caps);
   if (flags['dry-run'] || found.cases.length === 0) {
-    console.log(flags.json ? jsonReport(found, undefined, wall) : casesReport(found, most));
+    console.log(flags.json ? jsonReport(found, undefined, totalLimit) : casesReport(found, most));
     return found.cases.length > 0;
   }
 
@@ -91,11 +93,11 @@ export async function backtest(project: Project): Promise<boolean> {
     if (all[index]?.result?.judgement) continue;
     const spent = all.reduce((sum, row) => sum + (row.real === real ? 0 : (row.result?.cost ?? 0)), 0);
     say(`Case ${index + 1} of ${all.length}: ${real.commit.slice(0, 7)} ${oneLine(titleOf(real), 60)}`);
-    stop = await attempt(run, real, Math.max(0, wall - spent));
+    stop = await runCase(run, real, Math.max(0, totalLimit - spent));
     if (stop) break;
   }
   const outcome = secrets.masked({ rows: await rows(), stop, folder: results.folder });
-  console.log(flags.json ? jsonReport(found, outcome, wall) : resultsReport(found, outcome, settings.model));
+  console.log(flags.json ? jsonReport(found, outcome, totalLimit) : resultsReport(found, outcome, settings.model));
   return outcome.rows.every(({ result }) => result?.judgement);
 }
 
@@ -109,7 +111,8 @@ function countOf(given = '10'): number {
 /** The settings of each case, and the most that the user allows all of them together. */
 async function settingsOf(project: Project): Promise<{ settings: Settings; stated: number; caps: Caps }> {
   const { 'max-cost': flag, ...inputs } = project.inputs;
-  const [whole, each] = [await project.settings(), await project.settings(inputs)];
+  const whole = await project.settings();
+  const each = await project.settings(inputs);
   const { 'daily-cost': _daily, 'monthly-cost': _monthly, mcp: _mcp, ...own } = each;
   // A registry holds later releases, so it is open only to an outside engine, which has to reach its model, or by choice.
   const isChosen = Array.isArray(each.network) && each.network !== defaults.network;

@@ -5,7 +5,7 @@ import { totalsOf } from '../../../goal/store/shared/account.ts';
 import type { Settings } from '../../../settings/settings.ts';
 import type { Project } from '../project.ts';
 
-/** Each lost race is a win for a goal in another terminal. */
+/** Each lost race means that a goal in another terminal has updated the account. */
 const MOST_RACES = 10;
 
 export interface Reservation {
@@ -15,9 +15,15 @@ export interface Reservation {
 }
 
 /** Cases are stored apart from the user's goals, so each reserves its whole limit in those goals' account. */
-export async function reserve(project: Project, settings: Settings, caps: Caps, wanted: number): Promise<Reservation> {
+export async function reserveCost(
+  project: Project,
+  settings: Settings,
+  caps: Caps,
+  wanted: number,
+): Promise<Reservation> {
   if (!hasCaps(caps)) return { granted: wanted, settle: async () => {} };
-  const [key, now] = [`backtest ${randomUUID().slice(0, 8)}`, Date.now()];
+  const key = `backtest ${randomUUID().slice(0, 8)}`;
+  const now = Date.now();
   const day = dayOf(now);
   const hold = (amountIn: (room: number) => number): Promise<number> =>
     project.withRuntime(settings, async ({ sharedAccount, remote }) => {

@@ -2,20 +2,21 @@ import { type PastChange, titleOf } from '../../../backtest/case.ts';
 import { type Contract, parseContract } from '../../../goal/contract/contract.ts';
 import type { Background } from '../../../goal/state/background.ts';
 import { readBackground } from '../../../host/github/api/background.ts';
-import { unless } from '../../../host/github/api/client.ts';
+import { ignoreStatuses } from '../../../host/github/api/client.ts';
 import type { GitHub } from '../../../host/github/api/github.ts';
+import { issueText } from '../../../host/github/api/issue-contract.ts';
 import type { Account, Issue } from '../../../host/github/api/threads.ts';
 import { Writers } from '../../../host/github/api/writers.ts';
 import { InputError, messageOf } from '../../../lib/errors/errors.ts';
-import { cleanText, visibleText } from '../../../lib/text/markdown.ts';
+import { cleanText } from '../../../lib/text/markdown.ts';
 import { issuesClosedBy, issuesNamedIn } from '../../../lib/text/references.ts';
 import type { Settings } from '../../../settings/settings.ts';
-import { connect } from '../issue.ts';
+import { connectToGitHub } from '../issue.ts';
 import type { Project } from '../project.ts';
 
 const MOST_THREADS = 3;
 
-export interface Objective {
+export interface CaseObjective {
   contract: Contract;
   background?: Background;
   issue?: number;
@@ -26,11 +27,11 @@ export async function openObjectives(
   project: Project,
   settings: Settings,
   warn: (text: string) => void,
-): Promise<{ objectiveOf: (change: PastChange) => Promise<Objective>; readsIssues: boolean }> {
-  const github = await connect(project, warn, 'Reading linked issues').catch((error: unknown) => {
+): Promise<{ objectiveOf: (change: PastChange) => Promise<CaseObjective>; readsIssues: boolean }> {
+  const github = await connectToGitHub(project, warn, 'Reading linked issues').catch((error: unknown) => {
     warn(`${messageOf(error)} Until then, each commit's message is its objective.`);
   });
-  const objectiveOf = async (change: PastChange): Promise<Objective> => {
+  const objectiveOf = async (change: PastChange): Promise<CaseObjective> => {
     try {
       const linked = github && (await linkedIssue(github, change));
       if (linked) return await issueObjective(github, settings, linked);
@@ -55,9 +56,9 @@ function contractOf(text: string, title: string): Contract {
   }
 }
 
-/** `at` is when the answer may first have been spoken of. */
+/** The issue that a change closed. `at` is the earliest time at which its discussion may have revealed the solution. */
 async function linkedIssue(github: GitHub, change: PastChange): Promise<{ issue: Issue; at: string } | undefined> {
-  const read = (number: number): Promise<Issue | undefined> => unless([404, 410], github.threads.issue(number));
+  const read = (number: number): Promise<Issue | undefined> => ignoreStatuses([404, 410], github.threads.issue(number));
   const closedByCommit = issuesClosedBy(change.message, github.name);
   const numbers = new Set([...closedByCommit, ...issuesNamedIn(titleOf(change), github.name)]);
   const threads = await Promise.all([...numbers].slice(0, MOST_THREADS).map(read));
@@ -80,14 +81,13 @@ async function issueObjective(
   github: GitHub,
   settings: Settings,
   { issue, at }: { issue: Issue; at: string },
-): Promise<Objective> {
+): Promise<CaseObjective> {
   const writers = new Writers(github, settings['allowed-bots']);
   const isWriter = async (account: Account): Promise<boolean> =>
-    (await unless([403], writers.includes(account))) ?? false;
+    (await ignoreStatuses([403], writers.includes(account))) ?? false;
   // With no text, no other thread is read. One of them would be the pull request with the answer.
   const request = { threads: [issue], text: '', at, command: settings.command, isWriter };
   const { background } = await readBackground(github, request);
-  const title = visibleText(issue.title);
-  const contract = contractOf([title, visibleText(issue.body ?? '')].filter(Boolean).join('\n\n'), title);
-  return { contract, background, issue: issue.number };
+  const { text, title } = issueText(issue);
+  return { contract: contractOf(text, title), background, issue: issue.number };
 }

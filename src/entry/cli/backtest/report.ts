@@ -14,56 +14,65 @@ export interface Row {
   result: CaseResult | undefined;
 }
 
-interface Outcome {
+interface BacktestOutcome {
   rows: Row[];
   /** What ended the backtest early. */
   stop: Stop | undefined;
   folder: string;
 }
 
-const short = ({ commit }: PastChange): string => commit.slice(0, 7);
+const shortId = ({ commit }: PastChange): string => commit.slice(0, 7);
 
-export function wallText(settings: Settings, cases: number, wall: number, isPriced: boolean, caps: Caps): string {
+export function limitsText(
+  settings: Settings,
+  cases: number,
+  totalLimit: number,
+  isPriced: boolean,
+  caps: Caps,
+): string {
   const { 'max-cost': cost, 'max-tokens': tokens, 'max-minutes': minutes } = settings;
   const each = [
-    isPriced && cost !== null && figure('cost', Math.min(cost, wall)),
+    isPriced && cost !== null && figure('cost', Math.min(cost, totalLimit)),
     tokens !== null && `${figure('tokens', tokens)} tokens`,
     `${minutes} minutes`,
   ];
   const whole = !isPriced
     ? 'No price is known for a model, so cost is not capped.'
-    : wall === Infinity
+    : totalLimit === Infinity
       ? 'Cost has no limit.'
-      : `Running ${count(cases, 'case')} costs at most ${figure('cost', wall)}.`;
+      : `Running ${count(cases, 'case')} costs at most ${figure('cost', totalLimit)}.`;
   const capped = hasCaps(caps) ? " It also counts toward the repository's daily and monthly caps." : '';
   return `${whole}${capped} Each case may use ${each.filter(Boolean).join(', ')}.`;
 }
 
 function passedOverLines({ passedOver, shortfall }: Found): string[] {
   const groups = [...Map.groupBy(passedOver, ({ why }) => why)];
-  const { fault, ...failed } = passedOver.find((change) => change.fault) ?? {};
+  const failed = passedOver.find(({ fault }) => fault);
+  const fault = failed?.fault;
   return [
     ...(groups.length > 0 ? ['Passed over:'] : []),
     ...groups.map(
-      ([why, changes]) => `  ${count(changes.length, 'commit')} (${listSome(changes.map(short), 4)}): ${why}`,
+      ([why, changes]) => `  ${count(changes.length, 'commit')} (${listSome(changes.map(shortId), 4)}): ${why}`,
     ),
-    ...(fault && 'commit' in failed ? [`At ${short(failed)}: ${forTerminal(fault.message)}`] : []),
+    ...(failed && fault ? [`At ${shortId(failed)}: ${forTerminal(fault.message)}`] : []),
     ...(fault?.output ? [indented(clipMiddle(fault.output, 1200))] : []),
     ...(shortfall ? [shortfall] : []),
   ];
 }
 
-export function casesReport(found: Found, wall: string): string {
+export function casesReport(found: Found, totalLimit: string): string {
   const { cases } = found;
   const rows = cases.map((real) => [
-    ...[short(real), real.writtenAt.slice(0, 10), oneLine(titleOf(real), 60)],
+    shortId(real),
+    real.writtenAt.slice(0, 10),
+    oneLine(titleOf(real), 60),
     oneLine(real.failing[0] ?? '', 50) + (real.failing.length > 1 ? ` and ${real.failing.length - 1} more` : ''),
   ]);
   return paragraphs(
     styleText('bold', cases.length > 0 ? `${count(cases.length, 'case')} found` : 'No case was found'),
     cases.length > 0 && columns([['COMMIT', 'DATE', 'CHANGE', 'FAILS BEFORE IT'], ...rows]),
     passedOverLines(found),
-    cases.length > 0 && `${wall}\nNext: the same command without \`--dry-run\` runs them.`,
+    cases.length > 0 && `${totalLimit}\nNext: the same command without \`--dry-run\` runs them.`,
   );
 }
 
@@ -102,12 +111,12 @@ function detailLines({ real, result }: Row): string[] {
     diff && `Diff: ${diff}`,
   ];
   return [
-    `${short(real)}, from ${issue ? `issue #${issue}` : 'its message'}`,
+    `${shortId(real)}, from ${issue ? `issue #${issue}` : 'its message'}`,
     indented(lines.filter(Boolean).join('\n')),
   ];
 }
 
-function nextOf({ rows, stop, folder }: Outcome): string {
+function nextOf({ rows, stop, folder }: BacktestOutcome): string {
   if (!stop && rows.some(({ result }) => result?.fault))
     return 'The same command tries again the cases that could not run.';
   if (!stop) return safe(`The same command shows these results again at no cost. To run afresh, delete ${folder}`);
@@ -119,12 +128,14 @@ function nextOf({ rows, stop, folder }: Outcome): string {
   return `${forTerminal(cause)}\nThe same command carries on from here.`;
 }
 
-export function resultsReport(found: Found, outcome: Outcome, model: string): string {
+export function resultsReport(found: Found, outcome: BacktestOutcome, model: string): string {
   const { rows } = outcome;
   const { judged, solved, provenNotSolved, namesOnly, cost, minutes } = totalsOf(rows);
   const isPriced = rows.every(({ result }) => result?.isPriced !== false);
   const cells = rows.map(({ real, result }) => [
-    ...[short(real), verdictOf(result), result?.reason ?? ''],
+    shortId(real),
+    verdictOf(result),
+    result?.reason ?? '',
     ...(result
       ? [result.isPriced ? figure('cost', result.cost) : 'unknown', figure('minutes', result.minutes)]
       : ['', '']),
@@ -150,14 +161,17 @@ export function resultsReport(found: Found, outcome: Outcome, model: string): st
 /** A line for each commit that was looked at, and then one for the whole. */
 export function jsonReport(
   { cases, passedOver, shortfall }: Found,
-  outcome: Outcome | undefined,
-  wall: number,
+  outcome: BacktestOutcome | undefined,
+  totalLimit: number,
 ): string {
   const rows = outcome?.rows ?? cases.map((real) => ({ real, result: undefined }));
   const lines = [
     ...passedOver.map((change) => ({
-      ...{ type: 'passed-over', commit: change.commit, title: titleOf(change) },
-      ...{ why: change.why, detail: change.fault?.message },
+      type: 'passed-over',
+      commit: change.commit,
+      title: titleOf(change),
+      why: change.why,
+      detail: change.fault?.message,
     })),
     ...rows.map(({ real, result }) => {
       const { judgement, isPriced, cost, ...rest }: Partial<CaseResult> = result ?? {};
@@ -168,7 +182,7 @@ export function jsonReport(
     {
       type: 'result',
       cases: cases.length,
-      'max-cost': wall,
+      'max-cost': totalLimit,
       shortfall,
       ...(outcome && totalsOf(rows)),
       stopped: outcome?.stop?.reason,

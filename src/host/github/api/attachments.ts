@@ -11,8 +11,7 @@ import {
 import { BodyTooLarge, fetchWithin, withLargestBody } from '../../../lib/net/fetch.ts';
 import { attachmentId, type ImageTag, readImageTag } from '../../../lib/text/attachments.ts';
 import { visibleImages } from '../../../lib/text/markdown.ts';
-import { Area } from './area.ts';
-import type { Connection } from './client.ts';
+import { ApiSection, type Connection } from './client.ts';
 import type { Account } from './threads.ts';
 
 const IMAGE_HOSTS = ['private-user-images', 'user-images'].map((name) => `https://${name}.githubusercontent.com`);
@@ -39,7 +38,7 @@ export function attachmentsOf(source: Source, { body, user }: { body?: string | 
 }
 
 /** Downloads what people have uploaded to GitHub. No address on another host is used, and no download carries the token. */
-export class Attachments extends Area {
+export class Attachments extends ApiSection {
   /** The API's own origin is where an Enterprise Server keeps uploads. */
   readonly #servers: string[];
   readonly #sites: string[];
@@ -51,7 +50,10 @@ export class Attachments extends Area {
     this.#sites = [...this.#servers, origin.replace('//api.', '//')];
   }
 
-  /** Takes them in order, up to the limits. `keep` stores one, and returns its blob. A fault only leaves one out. */
+  /**
+   * Downloads attachments in order, up to the limits. `keep` stores an image and returns its blob. A failed download is
+   * left out.
+   */
   async download(attachments: readonly Attachment[], keep: (bytes: Buffer) => Promise<string>): Promise<ThreadImage[]> {
     const signal = AbortSignal.timeout(DEADLINE_MS);
     const rendered = new Map<Source, Promise<string[]>>();
@@ -62,7 +64,7 @@ export class Attachments extends Area {
       if (!rendered.has(source)) rendered.set(source, this.#addressesIn(source, signal));
       const address = (await rendered.get(source))?.find((url) => attachmentId(url) === id);
       if (!address) return 'unavailable';
-      const bytes = await get(address, signal).catch(() => get(address, signal));
+      const bytes = await fetchImage(address, signal).catch(() => fetchImage(address, signal));
       const file = typeof bytes === 'string' ? bytes : readImage(bytes);
       return typeof file === 'string' ? file : hasSpace(images, bytes.length) ? bytes : 'limit';
     };
@@ -101,8 +103,8 @@ function isOn(origins: readonly string[], url: string): boolean {
   return origins.includes(URL.parse(url)?.origin ?? '');
 }
 
-/** Throws for what another try may put right. */
-async function get(url: string, signal: AbortSignal): Promise<Buffer | ImageRefusal> {
+/** Throws for a failure that is worth a retry. */
+async function fetchImage(url: string, signal: AbortSignal): Promise<Buffer | ImageRefusal> {
   try {
     const response = await withLargestBody(fetchWithin(DEADLINE_MS / 4), LARGEST_IMAGE)(url, { signal });
     if (response.ok) return Buffer.from(await response.arrayBuffer());

@@ -3,7 +3,7 @@ import { type Background, type Discussion, fitDiscussions, type Post } from '../
 import { visibleComment, visibleText } from '../../../lib/text/markdown.ts';
 import { issuesNamedIn } from '../../../lib/text/references.ts';
 import { type Attachment, attachmentsOf, type Source } from './attachments.ts';
-import { unless } from './client.ts';
+import { ignoreStatuses } from './client.ts';
 import type { GitHub } from './github.ts';
 import { markerOf } from './marker.ts';
 import { describePlace, rootOf } from './review-threads.ts';
@@ -30,20 +30,20 @@ export interface BackgroundRequest {
 }
 
 /** A comment, a review or a line comment. */
-interface Remark extends Comment {
+interface ThreadComment extends Comment {
   kind: Exclude<Source['kind'], 'description'>;
-  /** The lines that it is about. */
+  /** The file and lines of a line comment. */
   place?: string;
 }
 
-export interface Reading {
+export interface BackgroundWithImages {
   background: Background;
-  /** The images of its posts, the most wanted first: for each thread, the description's and then the latest. */
+  /** The posts' images, most wanted first: for each thread, the description's and then the latest. */
   attachments: Attachment[];
 }
 
 /** Reads what writers and each thread's author had said by the time of the command. */
-export function readBackground(github: GitHub, request: BackgroundRequest): Promise<Reading> {
+export function readBackground(github: GitHub, request: BackgroundRequest): Promise<BackgroundWithImages> {
   return new BackgroundReader(github, request).read();
 }
 
@@ -59,7 +59,7 @@ class BackgroundReader {
     this.#request = request;
   }
 
-  async read(): Promise<Reading> {
+  async read(): Promise<BackgroundWithImages> {
     const { threads, text } = this.#request;
     const own = threads.map((thread) => (typeof thread === 'number' ? thread : thread.number));
     const named = issuesNamedIn(text, this.#github.name).filter((number) => !own.includes(number));
@@ -78,7 +78,7 @@ class BackgroundReader {
 
   async #discussion(thread: Issue | number): Promise<Discussion | undefined> {
     const { threads } = this.#github;
-    const issue = typeof thread === 'number' ? await unless([404, 410], threads.issue(thread)) : thread;
+    const issue = typeof thread === 'number' ? await ignoreStatuses([404, 410], threads.issue(thread)) : thread;
     if (!issue) return undefined;
     const { number, pull_request, user } = issue;
     const isEdited = issue !== thread && Date.parse(await threads.editedAt(issue)) >= Date.parse(this.#request.at);
@@ -90,12 +90,12 @@ class BackgroundReader {
     const description: Post[] = text === '' ? [] : [{ kind: 'description', by: user?.login ?? GHOST, role, text }];
     if (text !== '') this.#attachments.push(attachmentsOf({ kind: 'description', id: number, thread: number }, issue));
     const remarks = [
-      ...(await threads.allComments(number)).map((comment): Remark => ({ ...comment, kind: 'comment' })),
+      ...(await threads.allComments(number)).map((comment): ThreadComment => ({ ...comment, kind: 'comment' })),
       ...(pull_request ? await this.#openReviews(number) : []),
     ].sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
     const posts: Post[] = [];
     // The latest come first, in case there are more people than can be looked up.
-    for (const remark of remarks.toReversed()) posts.push(...(await this.#admit(remark, issue)));
+    for (const remark of remarks.toReversed()) posts.push(...(await this.#postsOf(remark, issue)));
     return {
       number,
       kind: pull_request ? 'pull request' : 'issue',
@@ -106,13 +106,14 @@ class BackgroundReader {
   }
 
   /** A review is closed by its dismissal or by its author's later approval, and a line thread by being resolved. */
-  async #openReviews(pull: number): Promise<Remark[]> {
+  async #openReviews(pull: number): Promise<ThreadComment[]> {
     const { pulls } = this.#github;
     const [reviews, lineComments] = await Promise.all([pulls.reviews(pull).read(), pulls.lineComments(pull).read()]);
     if (reviews.length === 0) return [];
-    const { resolved, editedAt } = await pulls.reviewFacts(pull);
+    const resolved = (await pulls.reviewThreads(pull)).filter(({ isResolved }) => isResolved).map(({ root }) => root);
+    const editedAt = await pulls.reviewEdits(pull);
     const submittedAt = new Map(reviews.map(({ id, submitted_at }) => [id, submitted_at]));
-    const bodies = reviews.flatMap(({ id, user, body, state, submitted_at: at }, index): Remark[] => {
+    const bodies = reviews.flatMap(({ id, user, body, state, submitted_at: at }, index): ThreadComment[] => {
       const isClosed =
         state === 'DISMISSED' ||
         reviews.slice(index + 1).some((later) => later.state === 'APPROVED' && later.user?.id === user?.id);
@@ -121,12 +122,12 @@ class BackgroundReader {
         : [];
     });
     const lines = lineComments
-      .filter((comment) => !resolved.has(rootOf(comment)) && submittedAt.get(comment.pull_request_review_id ?? 0))
-      .map((comment): Remark => ({ ...comment, kind: 'line comment', place: describePlace(comment) }));
+      .filter((comment) => !resolved.includes(rootOf(comment)) && submittedAt.get(comment.pull_request_review_id ?? 0))
+      .map((comment): ThreadComment => ({ ...comment, kind: 'line comment', place: describePlace(comment) }));
     return [...bodies, ...lines];
   }
 
-  async #admit(remark: Remark, { number: thread, user: author }: Issue): Promise<Post[]> {
+  async #postsOf(remark: ThreadComment, { number: thread, user: author }: Issue): Promise<Post[]> {
     const { kind, id, user, place, created_at } = remark;
     const { at, comment = Infinity, command } = this.#request;
     const body = remark.body ?? '';
@@ -143,13 +144,13 @@ class BackgroundReader {
     }
     const text = visibleComment(body);
     if (text === '') return [];
-    if (text.includes('[image')) this.#attachments.push(attachmentsOf({ kind, id, thread }, remark));
+    this.#attachments.push(attachmentsOf({ kind, id, thread }, remark));
     return [
       { kind: kind === 'comment' ? kind : 'review', by: user.login, role, text: place ? `${place}\n${text}` : text },
     ];
   }
 
-  async #roleOf({ user, author_association }: Remark, author: Account): Promise<Post['role'] | undefined> {
+  async #roleOf({ user, author_association }: ThreadComment, author: Account): Promise<Post['role'] | undefined> {
     if (!user || user.login === GHOST) return undefined;
     // The association is no permission. It only says whom it is worth asking about in a crowd.
     const isLikely = /^(?:OWNER|MEMBER|COLLABORATOR)$/.test(author_association ?? '') || user.id === author?.id;

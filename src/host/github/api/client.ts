@@ -2,6 +2,8 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import Bottleneck from 'bottleneck/light.js';
+import pRetry from 'p-retry';
+import { messageOf } from '../../../lib/errors/errors.ts';
 import { fetchWithin } from '../../../lib/net/fetch.ts';
 import type { Clock } from '../../../lib/time/clock.ts';
 
@@ -9,7 +11,7 @@ const SILENCE_MS = 30_000;
 /** GitHub asks for spacing between large numbers of writes. A reaction, the card and the probes must not hold up the work. */
 const OPENING_WRITES = 5;
 const RETRIES = 5;
-const ATTEMPTS_WITH_UNKNOWN_TOKEN = 4;
+const RETRIES_WITH_UNKNOWN_TOKEN = 3;
 
 export interface Connection {
   apiUrl: string;
@@ -52,16 +54,13 @@ export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text:
     request: { fetch: fetchWithin(clock.realTimeout(SILENCE_MS)) },
   });
   // An App's new token is unknown for a few seconds. A request that got a 401 had no effect, so any can be repeated.
-  octokit.hook.wrap('request', async (request, options) => {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await request(options);
-      } catch (error) {
-        if (statusOf(error) !== 401 || attempt === ATTEMPTS_WITH_UNKNOWN_TOKEN) throw error;
-        await clock.sleep(500 * 2 ** attempt);
-      }
-    }
-  });
+  octokit.hook.wrap('request', (request, options) =>
+    pRetry(() => request(options), {
+      retries: RETRIES_WITH_UNKNOWN_TOKEN,
+      minTimeout: second,
+      shouldRetry: ({ error }) => statusOf(error) === 401,
+    }),
+  );
   return octokit;
 }
 
@@ -75,7 +74,7 @@ export function isGone(error: unknown): boolean {
 }
 
 /** Turns the given statuses into `undefined`. */
-export async function unless<T>(statuses: readonly number[], request: Promise<T>): Promise<T | undefined> {
+export async function ignoreStatuses<T>(statuses: readonly number[], request: Promise<T>): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
@@ -86,5 +85,23 @@ export async function unless<T>(statuses: readonly number[], request: Promise<T>
 
 /** GitHub's own words, without the link to its manual. */
 export function gitHubMessage(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).replace(/ - https:\S+$/, '');
+  return messageOf(error).replace(/ - https:\S+$/, '');
+}
+
+/** One part of the API, for one repository. */
+export abstract class ApiSection {
+  protected readonly octokit: Octokit;
+  protected readonly repo: { owner: string; repo: string };
+  readonly #graphqlUrl: string;
+
+  constructor(octokit: Octokit, { owner, repo, graphqlUrl }: Connection) {
+    this.octokit = octokit;
+    this.repo = { owner, repo };
+    this.#graphqlUrl = graphqlUrl;
+  }
+
+  /** Octokit adds `/graphql` to the base that it is given. */
+  protected graphql<Answer>(query: string, variables: object): Promise<Answer> {
+    return this.octokit.graphql<Answer>(query, { ...variables, baseUrl: this.#graphqlUrl.replace(/\/graphql$/, '') });
+  }
 }

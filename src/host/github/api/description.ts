@@ -19,9 +19,9 @@ interface Line {
  * title and of each line that Goalkeeper wrote, so a person's edits can be told apart, and kept, with nothing else at hand.
  */
 export function withOurPart(body: string, id: string, title: string, ours: string): string {
-  const { before, part, known, after } = cut(body, id);
+  const { before, part, known, after } = splitBody(body, id);
   const present = linesOf(part);
-  const { lines, written } = merge(known, present, linesOf(ours));
+  const { lines, written } = mergeLines(known, present, linesOf(ours));
   const text = lines.map(({ text: line, gap }, index) => '\n'.repeat(index > 0 ? gap + 1 : 0) + line).join('');
   const whole = `${before}${marked(`pull:${id}`, text)}\n\n<!-- goalkeeper:end ${fingerprint(title)} ${written.join('')} -->${after}`;
   if (whole.length <= LONGEST_BODY) return whole;
@@ -30,15 +30,16 @@ export function withOurPart(body: string, id: string, title: string, ours: strin
   return brief === ours ? body : withOurPart(body, id, title, brief);
 }
 
-/** The title is as Goalkeeper last wrote it. */
+/** Whether the title is as Goalkeeper last wrote it. */
 export function isOurTitle(body: string, title: string): boolean {
   return END.exec(body)?.[1] === fingerprint(title);
 }
 
-function cut(body: string, id: string): { before: string; part: string; known: string[]; after: string } {
+function splitBody(body: string, id: string): { before: string; part: string; known: string[]; after: string } {
   const start = markedPart(body, 'pull');
   if (start?.id !== id) return { before: body.trim() && `${body.trimEnd()}\n\n`, part: '', known: [], after: '' };
-  const [before, rest] = [body.slice(0, start.start), body.slice(start.end)];
+  const before = body.slice(0, start.start);
+  const rest = body.slice(start.end);
   const end = END.exec(rest);
   if (end) {
     const known = end[2]?.match(/.{5}/g) ?? [];
@@ -52,8 +53,9 @@ function cut(body: string, id: string): { before: string; part: string; known: s
 }
 
 /** A three-way merge in which a person's line always stays, and a line that a person deleted stays away. */
-function merge(known: string[], present: Line[], wanted: Line[]): { lines: Line[]; written: string[] } {
-  const [theirs, ours] = [editsTo(known, present), editsTo(known, wanted)];
+function mergeLines(known: string[], present: Line[], wanted: Line[]): { lines: Line[]; written: string[] } {
+  const theirs = editsTo(known, present);
+  const ours = editsTo(known, wanted);
   // A box is a person's once they have ticked or cleared it.
   const wording = ({ text }: Line): string => text.trim().replace(/\[[ x]\]/i, '');
   const taken = new Set(theirs.added.flat().map(wording));
@@ -78,12 +80,13 @@ function merge(known: string[], present: Line[], wanted: Line[]): { lines: Line[
 function editsTo(known: string[], lines: Line[]): { kept: Map<number, Line>; added: Line[][] } {
   const kept = new Map<number, Line>();
   const added = Array.from({ length: known.length + 1 }, (): Line[] => []);
-  let [old, next, afterKept] = [0, 0, 0];
-  for (const change of diffArrays(
-    known,
-    lines.map(({ text }) => fingerprint(text)),
-  )) {
-    const covered = change.removed ? [] : lines.slice(next, (next += change.count));
+  let old = 0;
+  let next = 0;
+  let afterKept = 0;
+  const present = lines.map(({ text }) => fingerprint(text));
+  for (const change of diffArrays(known, present)) {
+    const covered = change.removed ? [] : lines.slice(next, next + change.count);
+    next += covered.length;
     if (change.added) added[afterKept]?.push(...covered);
     else {
       for (const [offset, line] of covered.entries()) kept.set(old + offset, line);

@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { unless } from './client.ts';
+import { ignoreStatuses } from './client.ts';
 
 export const PAGE = 100;
 const MOVE_ON_AFTER = 30;
@@ -24,7 +24,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
     this.#since = since;
   }
 
-  /** For a list that changes seldom: what the last read found, unless that is `ms` old by `now`. */
+  /** Returns the last read's items, unless that read is `ms` old at `now`. For lists that seldom change. */
   async readUnlessNewerThan(ms: number, now: number): Promise<Item[]> {
     if (now - this.#readAt < ms) return [...this.#items.values()];
     const items = await this.read();
@@ -40,7 +40,7 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
     let total = 0;
     for (let index = 0; index === 0 || this.#pages[index - 1]?.size === PAGE; index++) {
       const etag = this.#pages[index]?.etag;
-      const response = await unless(
+      const response = await ignoreStatuses(
         [304],
         this.#request({ page: index + 1, since: this.#since, headers: etag ? { 'if-none-match': etag } : {} }),
       );
@@ -52,7 +52,10 @@ export class Feed<Item extends { id: number; updated_at?: string }> {
     if (this.#since && total > MOVE_ON_AFTER) {
       const latest = Math.max(...known.map(({ updated_at = '' }) => Date.parse(updated_at)));
       const since = justBefore(latest, 60);
-      if (since > this.#since) [this.#since, this.#pages] = [since, []];
+      if (since > this.#since) {
+        this.#since = since;
+        this.#pages = [];
+      }
     }
     return known;
   }

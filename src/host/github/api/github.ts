@@ -3,7 +3,7 @@ import type { ServerCommit } from '../../../git/repository.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { textOfFile } from '../../../lib/text/text-file.ts';
 import { Attachments } from './attachments.ts';
-import { type Connection, createOctokit, unless } from './client.ts';
+import { type Connection, createOctokit, ignoreStatuses } from './client.ts';
 import { PAGE } from './feed.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';
@@ -35,30 +35,32 @@ export class GitHub {
   }
 
   async hasBranch(branch: string): Promise<boolean> {
-    return (await unless([404], this.#octokit.git.getRef({ ...this.#repo, ref: `heads/${branch}` }))) !== undefined;
+    return (
+      (await ignoreStatuses([404], this.#octokit.git.getRef({ ...this.#repo, ref: `heads/${branch}` }))) !== undefined
+    );
   }
 
   /** GitHub redirects a renamed branch's old name. */
   async presentName(branch: string): Promise<string | undefined> {
-    return (await unless([404], this.#octokit.repos.getBranch({ ...this.#repo, branch })))?.data.name;
+    return (await ignoreStatuses([404], this.#octokit.repos.getBranch({ ...this.#repo, branch })))?.data.name;
   }
 
   /** The types of the rulesets' rules. Classic branch protection cannot be read without the right to administer. */
   async rulesFor(branch: string): Promise<string[]> {
     const query = { ...this.#repo, branch, per_page: PAGE };
-    const rules = await unless([403, 404], this.#octokit.paginate(this.#octokit.repos.getBranchRules, query));
+    const rules = await ignoreStatuses([403, 404], this.#octokit.paginate(this.#octokit.repos.getBranchRules, query));
     return rules?.map(({ type }) => type) ?? [];
   }
 
-  /** GitHub signs a commit that a bot's token makes with no author of its own. It moves no ref. */
+  /** Creates a commit and moves no ref. GitHub signs it, since it comes from a bot's token and names no author. */
   async createCommit(tree: string, parents: readonly string[], message: string): Promise<ServerCommit> {
     const { data } = await this.#octokit.git.createCommit({ ...this.#repo, tree, parents: [...parents], message });
     return { id: data.sha, author: data.author, isSigned: data.verification.verified };
   }
 
-  /** `author_association` is no permission, so this asks. A login that is no user gets a 404. */
+  /** `author_association` does not show permissions, so the API is asked. A login that is no user gets a 404. */
   async canWrite(username: string): Promise<boolean> {
-    const response = await unless(
+    const response = await ignoreStatuses(
       [404],
       this.#octokit.repos.getCollaboratorPermissionLevel({ ...this.#repo, username }),
     );
@@ -67,7 +69,7 @@ export class GitHub {
 
   /** A text file of the default branch, or of `ref`. */
   async readFile(path: string, ref?: string): Promise<string | undefined> {
-    const file = (await unless([404], this.#octokit.repos.getContent({ ...this.#repo, path, ref })))?.data;
+    const file = (await ignoreStatuses([404], this.#octokit.repos.getContent({ ...this.#repo, path, ref })))?.data;
     if (!file) return undefined;
     if (Array.isArray(file) || file.type !== 'file') throw new InputError(`\`${path}\` is not a file.`);
     return textOfFile(path, file.size, () => Buffer.from(file.content, 'base64'));

@@ -8,9 +8,12 @@ export async function issueContract(
   addition: string,
   isWriter: (account: Account) => Promise<boolean>,
 ): Promise<Contract> {
+  return parseContract({ ...issueText(issue), trusted: await isWriter(issue.user), addition });
+}
+
+export function issueText(issue: Issue): { title: string; text: string } {
   const title = visibleText(issue.title);
-  const text = [title, visibleText(issue.body ?? '')].filter(Boolean).join('\n\n');
-  return parseContract({ text, title, trusted: await isWriter(issue.user), addition });
+  return { title, text: [title, visibleText(issue.body ?? '')].filter(Boolean).join('\n\n') };
 }
 
 const POINTS_AT_THREAD =

@@ -1,5 +1,4 @@
-import { Area } from './area.ts';
-import { statusOf, unless } from './client.ts';
+import { ApiSection, ignoreStatuses, statusOf } from './client.ts';
 import { Feed, PAGE } from './feed.ts';
 import type { Account, Comment } from './threads.ts';
 
@@ -11,7 +10,7 @@ export interface Review {
   state: string;
   commit_id: string | null;
   /** Absent while the review is pending. */
-  submitted_at?: string;
+  submitted_at?: string | null;
 }
 
 export interface LineComment extends Comment {
@@ -49,7 +48,7 @@ export interface Pull {
   head: string;
   isFromFork: boolean;
   labels: string[];
-  /** When it was closed without a merge. */
+  /** When the pull request was closed without a merge. */
   rejectedAt?: number;
 }
 
@@ -92,7 +91,7 @@ interface GraphqlPage<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string };
 }
 
-export class Pulls extends Area {
+export class Pulls extends ApiSection {
   readonly #read = new Map<number, { etag?: string; pull: Pull }>();
 
   /** A conditional request, which costs no quota while nothing changes. */
@@ -120,15 +119,15 @@ export class Pulls extends Area {
     return (await this.octokit.paginate(this.octokit.pulls.list, { ...this.repo, per_page: PAGE })).map(toPull);
   }
 
-  /** The numbers of the pull requests that were merged since the start of that UTC month. */
-  async mergedInMonthOf(time: number): Promise<Set<number>> {
+  /** The records whose pull request was merged since the start of the UTC month of `time`. */
+  async mergedInMonthOf<Item extends { pull?: number }>(time: number, records: readonly Item[]): Promise<Set<Item>> {
     const start = `${new Date(time).toISOString().slice(0, 7)}-01`;
     const query = { ...this.repo, state: 'closed', sort: 'updated', direction: 'desc', per_page: PAGE } as const;
     const numbers = await this.octokit.paginate(this.octokit.pulls.list, query, ({ data }, done) => {
       if (data.some(({ updated_at }) => updated_at < start)) done();
       return data.filter(({ merged_at }) => (merged_at ?? '') >= start).map(({ number }) => number);
     });
-    return new Set(numbers);
+    return new Set(records.filter(({ pull }) => pull !== undefined && numbers.includes(pull)));
   }
 
   /** Safe to retry: GitHub refuses a second open pull request for a branch. */
@@ -150,12 +149,6 @@ export class Pulls extends Area {
     return new Feed(({ page, headers }) =>
       this.octokit.pulls.listReviewComments({ ...this.repo, pull_number: number, per_page: PAGE, page, headers }),
     );
-  }
-
-  /** What REST leaves out: the first comments of the resolved threads, and when each review's body was edited. */
-  async reviewFacts(number: number): Promise<{ resolved: Set<number>; editedAt: Map<number, string | null> }> {
-    const resolved = (await this.reviewThreads(number)).filter(({ isResolved }) => isResolved);
-    return { resolved: new Set(resolved.map(({ root }) => root)), editedAt: await this.reviewEdits(number) };
   }
 
   async reviewThreads(number: number): Promise<ReviewThread[]> {
@@ -198,7 +191,7 @@ export class Pulls extends Area {
   /** Never retried here: a reply whose answer was lost may exist. `undefined` if the thread was deleted. */
   async reply(number: number, comment: number, body: string): Promise<Comment | undefined> {
     const fields = { ...this.repo, pull_number: number, comment_id: comment, body, request: { retries: 0 } };
-    return (await unless([404], this.octokit.pulls.createReplyForReviewComment(fields)))?.data;
+    return (await ignoreStatuses([404], this.octokit.pulls.createReplyForReviewComment(fields)))?.data;
   }
 
   async setDraft(nodeId: string, draft: boolean): Promise<void> {

@@ -1,8 +1,7 @@
-import { Area } from './area.ts';
-import { unless } from './client.ts';
+import { ApiSection, ignoreStatuses } from './client.ts';
 import { PAGE } from './feed.ts';
 
-export interface Job {
+export interface WorkflowJob {
   id: number;
   name: string;
   conclusion: string | null;
@@ -16,7 +15,7 @@ export function mayHaveFailed(conclusion: string | null | undefined): boolean {
 }
 
 /** Workflow runs: Goalkeeper's own, and the repository's CI. */
-export class Runs extends Area {
+export class Runs extends ApiSection {
   async hasEnded(run: string, attempt: number): Promise<boolean> {
     const query = { ...this.repo, run_id: Number(run), attempt_number: attempt };
     return (await this.octokit.actions.getWorkflowRunAttempt(query)).data.status === 'completed';
@@ -26,8 +25,8 @@ export class Runs extends Area {
     await this.octokit.actions.createWorkflowDispatch({ ...this.repo, workflow_id: workflow, ref, inputs: { goal } });
   }
 
-  /** Of the run's latest attempt, so a failure that a re-run has fixed is not among them. */
-  jobs(run: number): Promise<Job[]> {
+  /** The jobs of the run's latest attempt, so a failure that a re-run has fixed is not among them. */
+  jobs(run: number): Promise<WorkflowJob[]> {
     const query = { ...this.repo, run_id: run, per_page: PAGE };
     return this.octokit.paginate(this.octokit.actions.listJobsForWorkflowRun, query);
   }
@@ -46,7 +45,7 @@ export class Runs extends Area {
   /** `undefined` if the log has expired or was deleted. */
   async log(job: number): Promise<ReadableStream<Uint8Array> | undefined> {
     const query = { ...this.repo, job_id: job, request: { parseSuccessResponseBody: false } };
-    const response = await unless([404, 410], this.octokit.actions.downloadJobLogsForWorkflowRun(query));
+    const response = await ignoreStatuses([404, 410], this.octokit.actions.downloadJobLogsForWorkflowRun(query));
     return response?.data as ReadableStream<Uint8Array> | undefined;
   }
 }

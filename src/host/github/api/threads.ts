@@ -1,5 +1,4 @@
-import { Area } from './area.ts';
-import { unless } from './client.ts';
+import { ApiSection, ignoreStatuses } from './client.ts';
 import { Feed, justBefore, PAGE } from './feed.ts';
 
 /** A deleted account is `null`. */
@@ -33,7 +32,7 @@ export interface Issue {
 }
 
 /** Issues and pull requests as places where people talk. */
-export class Threads extends Area {
+export class Threads extends ApiSection {
   comments(thread: number, since: string): Feed<Comment> {
     return new Feed(
       (query) => this.octokit.issues.listComments({ ...this.repo, issue_number: thread, per_page: PAGE, ...query }),
@@ -74,7 +73,10 @@ export class Threads extends Area {
     return [repository.issue.lastEditedAt ?? '', ...renames.map(({ created_at }) => created_at)].sort().at(-1) ?? '';
   }
 
-  /** When a comment's text was last edited, if that may be `since` or later. A new one's two times can differ too. */
+  /**
+   * When a comment's text was last edited, if that may be `since` or later. `updated_at` alone cannot say: it may
+   * differ from `created_at` in a new comment.
+   */
   async lastEdit({ node_id: id, created_at, updated_at }: Comment, since = created_at): Promise<string | undefined> {
     if (updated_at === created_at || Date.parse(updated_at) < Date.parse(since)) return undefined;
     if (id === undefined) return updated_at;
@@ -82,14 +84,14 @@ export class Threads extends Area {
       'query($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt } } }',
       { id },
     ).catch((error: unknown) => {
-      // It has been deleted since, so nothing can vouch for its text.
+      // The comment has been deleted, so its text counts as edited.
       if ((error as { errors?: { type?: string }[] }).errors?.[0]?.type === 'NOT_FOUND') return { node: null };
       throw error;
     });
     return answer.node ? (answer.node.lastEditedAt ?? undefined) : updated_at;
   }
 
-  /** Open issues that were touched since then. */
+  /** The open issues that were updated after `since`. */
   openSince(since: string): Promise<Issue[]> {
     const query = { ...this.repo, since: justBefore(Date.parse(since), 300), per_page: PAGE };
     return this.octokit.paginate(this.octokit.issues.listForRepo, query);
@@ -103,7 +105,7 @@ export class Threads extends Area {
   /** False if the issue was deleted or moved. */
   async reopen(thread: number): Promise<boolean> {
     const fields = { ...this.repo, issue_number: thread, state: 'open' } as const;
-    return (await unless([404, 410], this.octokit.issues.update(fields))) !== undefined;
+    return (await ignoreStatuses([404, 410], this.octokit.issues.update(fields))) !== undefined;
   }
 
   async label(thread: number, name: string): Promise<void> {
@@ -119,8 +121,9 @@ export class Threads extends Area {
 
   /** `undefined` if the comment was deleted. */
   async rewrite(comment: number, body: string): Promise<Comment | undefined> {
-    return (await unless([404, 410], this.octokit.issues.updateComment({ ...this.repo, comment_id: comment, body })))
-      ?.data;
+    return (
+      await ignoreStatuses([404, 410], this.octokit.issues.updateComment({ ...this.repo, comment_id: comment, body }))
+    )?.data;
   }
 
   async react(

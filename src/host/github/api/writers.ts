@@ -2,7 +2,7 @@ import type { GitHub } from './github.ts';
 import type { Account } from './threads.ts';
 
 /** Copilot's review has one login, and its line comments have another. */
-function bare(login: string): string {
+function normalizeLogin(login: string): string {
   return login
     .toLowerCase()
     .replace(/^@|\[bot\]$/g, '')
@@ -17,12 +17,12 @@ export class Writers {
 
   constructor(github: GitHub, allowedBots: readonly string[]) {
     this.#github = github;
-    this.#bots = allowedBots.map(bare);
+    this.#bots = allowedBots.map(normalizeLogin);
   }
 
   async includes(account: Account): Promise<boolean> {
     if (!account) return false;
-    if (account.type === 'Bot') return this.#bots.includes(bare(account.login));
+    if (account.type === 'Bot') return this.#bots.includes(normalizeLogin(account.login));
     const canWrite = this.#known.get(account.login) ?? (await this.#github.canWrite(account.login));
     this.#known.set(account.login, canWrite);
     return canWrite;

@@ -3,9 +3,9 @@ import type { Goal } from '../../../goal/state/goal.ts';
 import { totalsOf } from '../../../goal/store/shared/account.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { capsOf } from '../../../settings/settings.ts';
-import { finding, type InboxEntry } from '../inbound/entry.ts';
+import { type InboxEntry, ownEntry } from '../inbound/entry.ts';
 
-/** Starting again runs `setup` and posts twice, so it waits for room for more than one call. */
+/** A restart runs `setup` and posts twice, so a goal waits until the budget has room for several calls. */
 const CALLS_WORTH_A_START = 4;
 
 export function waitsForRoom(goal: Goal | undefined): goal is Goal {
@@ -28,7 +28,7 @@ export function fitsIn({ stop }: Goal, room: number, { daily = Infinity, monthly
 export async function roomEntry(runtime: Runtime, goal: Goal | undefined): Promise<InboxEntry | undefined> {
   if (!waitsForRoom(goal) || !fitsIn(goal, await roomNow(runtime), capsOf(runtime.settings))) return undefined;
   // A grant of nothing keeps a limit of the goal's own, if that has run out too, from being raised.
-  return finding(runtime.clock, `${goal.origin}/room-${goal.stop?.at}`, async (now) =>
+  return ownEntry(runtime.clock, `${goal.origin}/room-${goal.stop?.at}`, async (now) =>
     waitsForRoom(now) ? { kind: 'resume', grant: 'nothing', hint: '' } : undefined,
   );
 }

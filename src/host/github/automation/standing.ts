@@ -8,67 +8,71 @@ import { visibleText } from '../../../lib/text/markdown.ts';
 import { measureCommit } from '../../../loop/check-runner.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import type { Pull } from '../api/pulls.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import { withBackground } from '../inbound/background.ts';
-import { finding, type InboxEntry } from '../inbound/entry.ts';
-import { type Found, goalOfThread } from '../inbound/ownership.ts';
-import { place, placeOnOwnBranch } from '../inbound/placement.ts';
+import { type InboxEntry, ownEntry } from '../inbound/entry.ts';
+import { type GoalLookup, goalOfThread } from '../inbound/ownership.ts';
+import { placeGoal, placeOnOwnBranch } from '../inbound/placement.ts';
 import { type Trigger, threadOf } from '../inbound/trigger.ts';
 import { conflictEntry } from './conflict.ts';
 import { roomEntry } from './room.ts';
 
-type Objective = Extract<Trigger, { kind: 'objective' }>;
+type ObjectiveTrigger = Extract<Trigger, { kind: 'objective' }>;
 
-export interface Decision extends Found {
+export interface Decision extends GoalLookup {
   entry?: InboxEntry;
   /** The commit of the base on which a standing goal's checks pass. */
   holdsAt?: string;
 }
 
-/** What a workflow's `objective` calls for this time. Most times that is nothing. */
-export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objective): Promise<Decision> {
+/** Decides what a run of a workflow with an `objective` must do, which is usually nothing. */
+export async function decideObjective(
+  context: HostContext,
+  runtime: Runtime,
+  trigger: ObjectiveTrigger,
+): Promise<Decision> {
   const { name, thread } = trigger;
   if (trigger.text === '') throw new InputError('`name` needs an `objective`.');
   const contract = parseContract({ text: visibleText(trigger.text), trusted: true });
-  const found = await findGoal(bot, runtime, trigger, contract);
+  const found = await findGoal(context, runtime, trigger, contract);
   const { id, goal } = found;
   const say = (text: string): Decision => {
-    bot.emit({ type: 'step', text });
+    context.emit({ type: 'step', text });
     return found;
   };
-  const act = (order: Order): Decision => {
+  const giveOrder = (order: Order): Decision => {
     // Another run may have acted on the goal since it was looked at.
-    const entry: InboxEntry = finding(bot.clock, `run-${runtime.holder.run}`, async (now) =>
+    const entry: InboxEntry = ownEntry(context.clock, `run-${runtime.holder.run}`, async (now) =>
       now?.origin === goal?.origin && now?.status === goal?.status
-        ? withBackground(bot, order, { goal, thread: name === '' ? thread : undefined, at: entry.at })
+        ? withBackground(context, order, { goal, thread: name === '' ? thread : undefined, at: entry.at })
         : undefined,
     );
     return { ...found, entry: { ...entry, author: trigger.sender, thread: name === '' ? thread?.number : undefined } };
   };
   if (goal?.status === 'paused') return say('The goal is paused, and waits for a person.');
 
-  const base = contract.base ?? bot.settings.base ?? bot.defaultBranch;
+  const base = contract.base ?? context.settings.base ?? context.defaultBranch;
   const baseTip = await runtime.remote.fetch(`refs/heads/${base}`);
   if (!baseTip) throw new InputError(`The base branch \`${base}\` does not exist, or has no commit yet.`);
   if (name !== '' && goal?.status !== 'active') {
     const { checks } = (await measureCommit(runtime, { commit: baseTip, base: { name: base, tip: baseTip }, contract }))
       .baseline;
     if (checks.length > 0 && !checks.some(isBlocking))
-      return { ...(isUnfinished(goal) ? act({ kind: 'stop', reason: 'superseded' }) : found), holdsAt: baseTip };
+      return { ...(isUnfinished(goal) ? giveOrder({ kind: 'stop', reason: 'superseded' }) : found), holdsAt: baseTip };
   }
 
   const objective = contract.text;
   if (isUnfinished(goal))
     return [undefined, objective].includes(goal.objective)
       ? { ...found, entry: await roomEntry(runtime, goal) }
-      : act({ kind: 'edit', contract, objective });
+      : giveOrder({ kind: 'edit', contract, objective });
   const earlier = found.goal;
   if (earlier?.objective === objective && !earlier.adopted) {
-    const pull = earlier.work.pushed ? await bot.github.pulls.find(earlier.branch, 'all') : undefined;
+    const pull = earlier.work.pushed ? await context.github.pulls.find(earlier.branch, 'all') : undefined;
     if (await isWaiting(runtime, earlier, pull)) {
       return {
         ...say('Its proven work is waiting for a maintainer.'),
-        entry: await conflictEntry(bot, runtime, earlier, pull),
+        entry: await conflictEntry(context, runtime, earlier, pull),
       };
     }
     if (await wasDeclined(runtime, earlier, pull, baseTip))
@@ -77,15 +81,20 @@ export async function decideObjective(bot: Bot, runtime: Runtime, trigger: Objec
 
   const onThread = name === '' && thread;
   const order = onThread
-    ? await place(bot, contract, { ...found, issue: async () => onThread })
-    : await placeOnOwnBranch(bot, contract, id, earlier);
+    ? await placeGoal(context, contract, { ...found, issue: async () => onThread })
+    : await placeOnOwnBranch(context, contract, id, earlier);
   const tracking = onThread ? undefined : { name: name || undefined };
   const keepSpend = earlier?.status === 'cleared' && earlier.stop?.reason !== 'superseded';
-  return act({ ...order, placement: { ...order.placement, tracking }, keepSpend, objective });
+  return giveOrder({ ...order, placement: { ...order.placement, tracking }, keepSpend, objective });
 }
 
-async function findGoal(bot: Bot, { store }: Runtime, { name, thread }: Objective, { text }: Contract): Promise<Found> {
-  if (name === '' && thread) return goalOfThread(bot, store, threadOf(thread));
+async function findGoal(
+  context: HostContext,
+  { store }: Runtime,
+  { name, thread }: ObjectiveTrigger,
+  { text }: Contract,
+): Promise<GoalLookup> {
+  if (name === '' && thread) return goalOfThread(context, store, threadOf(thread));
   const id = name === '' ? idForObjective(text) : idForName(name);
   return { id, goal: (await store.load(id))?.goal };
 }

@@ -7,7 +7,7 @@ import { messageOf } from '../../../lib/errors/errors.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { capsOf } from '../../../settings/settings.ts';
 import type { Pull } from '../api/pulls.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import { hasRunEnded } from '../github-host.ts';
 import { conflictEntry } from './conflict.ts';
 import { fitsIn, roomNow, waitsForRoom } from './room.ts';
@@ -15,20 +15,20 @@ import { fitsIn, roomNow, waitsForRoom } from './room.ts';
 /** A report that could not be posted is tried again for this long, which allows for a schedule that is a day late. */
 const OWED_FOR_MS = 72 * 3600_000;
 
-export async function hasLostRunner(bot: Bot, { status, lease }: Goal): Promise<boolean> {
-  return lease ? hasLapsed(lease, bot.clock) || hasRunEnded(bot, lease) : status === 'active';
+export async function hasLostRunner(context: HostContext, { status, lease }: Goal): Promise<boolean> {
+  return lease ? hasLapsed(lease, context.clock) || hasRunEnded(context, lease) : status === 'active';
 }
 
 /** Starts a run for each goal that has work or a report left and no runner. */
-export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
+export async function sweep(context: HostContext, runtime: Runtime): Promise<void> {
   let open: Promise<Pull[]> | undefined;
   const hasConflict = async (goal: Goal): Promise<boolean> => {
     // A standing goal has a schedule of its own, which first asks whether the work is still needed.
     if (goal.status !== 'complete' || !goal.display.pullRequest || goal.tracking?.name) return false;
-    const pull = (await (open ??= bot.github.pulls.allOpen())).find(
+    const pull = (await (open ??= context.github.pulls.allOpen())).find(
       ({ number }) => number === goal.display.pullRequest?.number,
     );
-    return (await conflictEntry(bot, runtime, goal, pull)) !== undefined;
+    return (await conflictEntry(context, runtime, goal, pull)) !== undefined;
   };
   const waiting: Goal[] = [];
   for (const [id, load] of await runtime.store.all()) {
@@ -36,33 +36,37 @@ export async function sweep(bot: Bot, runtime: Runtime): Promise<void> {
       const { goal } = await load();
       // A step's parent finds it a job.
       if (goal.parent) continue;
-      const isOwing = !goal.lease && bot.clock.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
+      const isOwing = !goal.lease && context.clock.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
       const why =
-        isOwing || (!goal.lease && stepsIn(goal, 'running').length > 0) || (await hasLostRunner(bot, goal))
+        isOwing || (!goal.lease && stepsIn(goal, 'running').length > 0) || (await hasLostRunner(context, goal))
           ? 'had no runner'
           : (await hasConflict(goal)) && 'no longer fits its base';
-      if (why) await start(bot, id, why);
+      if (why) await startRun(context, id, why);
       // A standing goal's own schedule first asks whether the work is still needed.
       else if (waitsForRoom(goal) && !goal.tracking?.name) waiting.push(goal);
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
-      bot.emit({ type: 'warning', text: messageOf(error) });
+      context.emit({ type: 'warning', text: messageOf(error) });
     }
   }
-  await startWaiting(bot, runtime, waiting);
+  await startWaiting(context, runtime, waiting);
 }
 
 /** The oldest first, and only as many as could finish. Fifty at once would each get a fiftieth. */
-async function startWaiting(bot: Bot, runtime: Runtime, goals: readonly Goal[]): Promise<void> {
+async function startWaiting(context: HostContext, runtime: Runtime, goals: readonly Goal[]): Promise<void> {
   let room = goals.length > 0 ? await roomNow(runtime) : 0;
   for (const goal of goals.toSorted((a, b) => Date.parse(a.inbox.activeSince) - Date.parse(b.inbox.activeSince))) {
-    if (!fitsIn(goal, room, capsOf(bot.settings))) continue;
-    await start(bot, goal.id, "waited for room in the repository's budget");
+    if (!fitsIn(goal, room, capsOf(context.settings))) continue;
+    await startRun(context, goal.id, "waited for room in the repository's budget");
     if (room !== Infinity) room -= remaining(goal).cost;
   }
 }
 
-async function start({ github, workflow, defaultBranch, emit }: Bot, id: string, why: string): Promise<void> {
+async function startRun(
+  { github, workflow, defaultBranch, emit }: HostContext,
+  id: string,
+  why: string,
+): Promise<void> {
   await github.runs.dispatch(workflow, defaultBranch, id);
   emit({ type: 'step', text: `Started a run for goal ${id}, which ${why}.` });
 }

@@ -4,7 +4,7 @@ import type { Findings } from '../../../loop/doctor/findings.ts';
 import { parseDocument, type Table, trigger } from '../../../recipe/ci/workflows.ts';
 import { gitHubMessage, statusOf } from '../api/client.ts';
 import { lacksPermission, mayNotOpenPulls, probeWrites } from '../api/probes.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 
 const SETTING = 'Turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".';
 
@@ -23,7 +23,7 @@ function sayPermission(findings: Findings, name: string, refusal: unknown, allow
 /** `react` repeats the reaction that the command has already got, which GitHub does not add twice. */
 export async function examinePermissions(
   findings: Findings,
-  { github }: Bot,
+  { github }: HostContext,
   base: string,
   react: () => Promise<void>,
 ): Promise<void> {
@@ -38,8 +38,11 @@ export async function examinePermissions(
   else findings.say('skipped', subject, 'Not tried without that permission.');
 }
 
-/** The run that this starts ends at once. */
-export async function examineDispatch(findings: Findings, { github, workflow, defaultBranch }: Bot): Promise<void> {
+/** Dispatches a run, which ends at once. */
+export async function examineDispatch(
+  findings: Findings,
+  { github, workflow, defaultBranch }: HostContext,
+): Promise<void> {
   const refusal = await github.runs.dispatch(workflow, defaultBranch, PROBE_ID).catch((error: unknown) => error);
   sayPermission(findings, 'actions', lacksPermission(refusal) ? refusal : undefined, 'start a run');
   if (refusal === undefined)
@@ -63,7 +66,7 @@ const RULE_NOTES: Record<string, string> = {
   required_linear_history: 'History must be linear, so squash a pull request that has merged the base.',
 };
 
-export async function examineRules(findings: Findings, { github }: Bot, base: string): Promise<void> {
+export async function examineRules(findings: Findings, { github }: HostContext, base: string): Promise<void> {
   const rules = [...new Set(await github.rulesFor(base))];
   const notes = rules.flatMap((rule) => RULE_NOTES[rule] ?? []);
   const found =
@@ -74,7 +77,7 @@ export async function examineRules(findings: Findings, { github }: Bot, base: st
 }
 
 /** After 60 days without activity in a public repository, GitHub disables the whole file that holds a schedule. */
-export async function examineSchedule(findings: Findings, { github, workflow }: Bot): Promise<void> {
+export async function examineSchedule(findings: Findings, { github, workflow }: HostContext): Promise<void> {
   const read = async (path: string): Promise<{ text: string; isScheduled: boolean }> => {
     const text = (await github.readFile(path)) ?? '';
     const parsed: Table | string = parseDocument(text);

@@ -6,7 +6,7 @@ import { examineChecks, examineSandbox } from '../../../loop/doctor/machine.ts';
 import { examineModels } from '../../../loop/doctor/models.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { doctorReport } from '../../../report/markdown/doctor.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import { examineDispatch, examinePermissions, examineRules, examineSchedule } from './api.ts';
 import { examinePushes } from './git.ts';
 
@@ -14,22 +14,22 @@ import { examinePushes } from './git.ts';
 const RECIPE_MINUTES = 3;
 
 /** Tries what a goal needs of GitHub and of the runner, and returns the report. No model is called. */
-export async function doctor(bot: Bot, runtime: Runtime, react: () => Promise<void>): Promise<string> {
-  const { settings, secrets, site } = bot;
+export async function doctor(context: HostContext, runtime: Runtime, react: () => Promise<void>): Promise<string> {
+  const { settings, secrets, site } = context;
   const findings = new Findings(({ outcome, subject, text }) =>
-    bot.emit({ type: 'step', text: `${subject} (${outcome}): ${text}` }),
+    context.emit({ type: 'step', text: `${subject} (${outcome}): ${text}` }),
   );
-  const name = settings.base ?? bot.defaultBranch;
-  await findings.try('Permissions', () => examinePermissions(findings, bot, name, react));
+  const name = settings.base ?? context.defaultBranch;
+  await findings.try('Permissions', () => examinePermissions(findings, context, name, react));
   const base = await findings.try('The base', async (): Promise<Base> => {
     const tip = await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
     if (!tip) throw new Halt('invalid_settings', `\`${name}\` does not exist, or has no commit yet.`);
     return { name, tip };
   });
-  if (base) await findings.try('State ref and atomic push', () => examinePushes(findings, bot, runtime, base));
-  await findings.try("The base's rules", () => examineRules(findings, bot, name));
-  await findings.try('Dispatch', () => examineDispatch(findings, bot));
-  await findings.try('Schedule', () => examineSchedule(findings, bot));
+  if (base) await findings.try('State ref and atomic push', () => examinePushes(findings, context, runtime, base));
+  await findings.try("The base's rules", () => examineRules(findings, context, name));
+  await findings.try('Dispatch', () => examineDispatch(findings, context));
+  await findings.try('Schedule', () => examineSchedule(findings, context));
   await examineModels(findings, runtime);
   const recipe =
     (await examineSandbox(findings, runtime)) && base ? await examineRecipe(findings, runtime, base) : undefined;

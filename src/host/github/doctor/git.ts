@@ -5,12 +5,17 @@ import { PROBE_ID } from '../../../goal/state/goal-id.ts';
 import type { Base } from '../../../loop/baseline/recipe.ts';
 import type { Findings } from '../../../loop/doctor/findings.ts';
 import type { Runtime } from '../../../loop/run.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 
 const SUBJECT = 'State ref and atomic push';
 
-/** Does what a goal's saves do, on refs of its own, and deletes them. */
-export async function examinePushes(findings: Findings, { github }: Bot, runtime: Runtime, base: Base): Promise<void> {
+/** Pushes as a goal's saves do, to temporary refs, and then deletes them. */
+export async function examinePushes(
+  findings: Findings,
+  { github }: HostContext,
+  runtime: Runtime,
+  base: Base,
+): Promise<void> {
   const { repository, remote, settings, holder } = runtime;
   const name = `${PROBE_ID}-${holder.run}-${holder.attempt}`;
   const prefix = settings['branch-prefix'];
@@ -25,12 +30,13 @@ export async function examinePushes(findings: Findings, { github }: Bot, runtime
     repository.commit(tree, parent ? [parent] : [], "Test Goalkeeper's access [skip ci]\n");
   const empty = await repository.git(['mktree']);
   const first = await commit(empty);
-  const [second, work] = [await commit(empty, first), await commit(await repository.treeOf(base.tip), base.tip)];
+  const second = await commit(empty, first);
+  const work = await commit(await repository.treeOf(base.tip), base.tip);
 
-  let step: 'state' | 'branch' = 'state';
+  let stage: 'state' | 'branch' = 'state';
   try {
     await push(atomicPush(remote.url, [{ ref: state, to: first }]));
-    step = 'branch';
+    stage = 'branch';
     await push(
       atomicPush(remote.url, [
         { ref: state, from: first, to: second },
@@ -65,20 +71,20 @@ export async function examinePushes(findings: Findings, { github }: Bot, runtime
       return findings.say('skipped', SUBJECT, 'Not tried without that permission.');
     }
     const fix =
-      step === 'state'
+      stage === 'state'
         ? 'Lift the rule that GitHub names, or choose another prefix with `state-refs` in `.github/goal.yml`.'
         : `Leave \`${prefix}*\` out of the rule that GitHub names, or choose another \`branch-prefix\` in \`.github/goal.yml\`.`;
     findings.say('passed', '`contents: write`', 'The token may push.');
-    findings.say('failed', SUBJECT, `GitHub refused the ${step === 'state' ? 'state ref' : 'branch'}.`, {
+    findings.say('failed', SUBJECT, `GitHub refused the ${stage === 'state' ? 'state ref' : 'branch'}.`, {
       output,
       fix,
     });
   } finally {
-    await remove(findings, runtime, [state, other]);
+    await deleteRefs(findings, runtime, [state, other]);
   }
 }
 
-async function remove(findings: Findings, { remote }: Runtime, refs: readonly string[]): Promise<void> {
+async function deleteRefs(findings: Findings, { remote }: Runtime, refs: readonly string[]): Promise<void> {
   for (const ref of refs) {
     if (!(await remote.refs(ref)).includes(ref)) continue;
     await remote

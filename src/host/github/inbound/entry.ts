@@ -14,7 +14,7 @@ export interface InboxEntry {
   at: string;
   /** Orders entries of the same second. */
   rank: number;
-  /** Its id, if it is a comment. */
+  /** The comment's id, for an ordinary comment. */
   comment?: number;
   thread?: number;
   reviewThread?: number;
@@ -29,12 +29,12 @@ export function labelKey(at: string): string {
   return `label-${at}`;
 }
 
-/** For what this job found out by itself, which no other run can see. */
-export function finding(clock: Clock, key: string, order: InboxEntry['order']): InboxEntry {
+/** An entry for something that this job found out by itself, which no other run can see. */
+export function ownEntry(clock: Clock, key: string, order: InboxEntry['order']): InboxEntry {
   return { key, at: justBefore(clock.now(), 0), rank: Number.MAX_SAFE_INTEGER, author: null, order };
 }
 
-/** The goal was finished then, so a remark or a closing from that time was not meant for its present work. */
+/** Whether the goal was finished at `at`. A remark or a closing from then was not meant for its present work. */
 export function wasFinishedAt({ inbox }: Goal, at: string): boolean {
   return Date.parse(at) < Date.parse(inbox.activeSince);
 }

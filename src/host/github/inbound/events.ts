@@ -11,86 +11,96 @@ import { conflictEntry } from '../automation/conflict.ts';
 import { roomEntry } from '../automation/room.ts';
 import { decideObjective } from '../automation/standing.ts';
 import { hasLostRunner, sweep } from '../automation/sweep.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import { GitHubHost } from '../github-host.ts';
 import type { InboxEntry } from './entry.ts';
 import { Inbox } from './inbox.ts';
 import { goalOfPull, goalOfThread, isOpenToUs } from './ownership.ts';
 import { type CiRun, isSameLabel, type Trigger, threadOf } from './trigger.ts';
 
-/** What an event calls for besides its commands. */
-export async function handleEvent(bot: Bot, runtime: Runtime, event: Trigger): Promise<Outcome> {
-  switch (event.kind) {
+/** Handles what an event asks for besides its commands. */
+export async function handleEvent(context: HostContext, runtime: Runtime, trigger: Trigger): Promise<Outcome> {
+  switch (trigger.kind) {
     case 'comment':
     case 'label':
       return NOTHING;
     case 'review':
-      return event.review ? handleEvent(bot, runtime, { kind: 'activity', thread: threadOf(event.issue) }) : NOTHING;
+      return trigger.review
+        ? handleEvent(context, runtime, { kind: 'activity', thread: threadOf(trigger.issue) })
+        : NOTHING;
     case 'sweep':
-      await sweep(bot, runtime);
+      await sweep(context, runtime);
       return NOTHING;
     case 'carry_on':
-      return carryOn(bot, runtime, event.goal);
+      return continueGoal(context, runtime, trigger.goal);
     case 'ci':
-      return repair(bot, runtime, event.run);
+      return repairCi(context, runtime, trigger.run);
     case 'activity': {
-      if (event.label !== undefined && !isSameLabel(event.label, bot.settings.label)) return NOTHING;
-      const { id, goal } = await goalOfThread(bot, runtime.store, event.thread);
-      return goal && goal.status !== 'cleared' ? attend(bot, runtime, id) : { goal, worked: false };
+      if (trigger.label !== undefined && !isSameLabel(trigger.label, context.settings.label)) return NOTHING;
+      const { id, goal } = await goalOfThread(context, runtime.store, trigger.thread);
+      return goal && goal.status !== 'cleared' ? driveGoal(context, runtime, id) : { goal, worked: false };
     }
     case 'objective': {
       // Anyone can open an issue or a pull request.
-      if (event.thread && !(await bot.writers.includes(event.sender))) return NOTHING;
-      const { id, goal, entry, holdsAt } = await decideObjective(bot, runtime, event);
-      const outcome = goal || entry ? await attend(bot, runtime, id, entry) : NOTHING;
+      if (trigger.thread && !(await context.writers.includes(trigger.sender))) return NOTHING;
+      const { id, goal, entry, holdsAt } = await decideObjective(context, runtime, trigger);
+      const outcome = goal || entry ? await driveGoal(context, runtime, id, entry) : NOTHING;
       return holdsAt ? { ...NOTHING, holds: { id, commit: holdsAt } } : outcome;
     }
   }
 }
 
-async function carryOn(bot: Bot, runtime: Runtime, named: string): Promise<Outcome> {
+async function continueGoal(context: HostContext, runtime: Runtime, named: string): Promise<Outcome> {
   const id = named.replace(/^#/, '').toLowerCase();
   const goal = isGoalId(id) ? (await runtime.store.load(id))?.goal : undefined;
   // A job may leave its queue after its step was done by another and removed.
   if (!goal && isStepId(id)) return NOTHING;
   if (!goal) throw new InputError(`No goal has the id \`${named}\`.`);
-  if (goal.parent) return workOnStep(bot, runtime, id, goal.parent.id);
-  const pull = goal.status === 'complete' && goal.work.pushed ? await bot.github.pulls.find(goal.branch) : undefined;
-  return attend(
-    bot,
+  if (goal.parent) return workOnStep(context, runtime, id, goal.parent.id);
+  const pull =
+    goal.status === 'complete' && goal.work.pushed ? await context.github.pulls.find(goal.branch) : undefined;
+  return driveGoal(
+    context,
     runtime,
     id,
-    (await roomEntry(runtime, goal)) ?? (await conflictEntry(bot, runtime, goal, pull)),
+    (await roomEntry(runtime, goal)) ?? (await conflictEntry(context, runtime, goal, pull)),
     true,
   );
 }
 
 /** A step's ending is not the goal's, so it sets no outputs. If the whole goal's run has died, this one takes its place. */
-async function workOnStep(bot: Bot, runtime: Runtime, id: string, parent: string): Promise<Outcome> {
-  const host = stepHost({ ...runtime, host: new GitHubHost(bot, new Inbox(bot, runtime.repository)) });
+async function workOnStep(context: HostContext, runtime: Runtime, id: string, parent: string): Promise<Outcome> {
+  const host = stepHost({ ...runtime, host: new GitHubHost(context, new Inbox(context, runtime.repository)) });
   const outcome = await drive({ ...runtime, host }, { id, patient: true });
   const isOver = runtime.cancelled.aborted || outcome.goal?.status === 'active';
   const whole = isOver ? undefined : (await runtime.store.load(parent))?.goal;
   const isOrphaned =
-    whole && ((await hasLostRunner(bot, whole)) || (!whole.lease && stepsIn(whole, 'running').length > 0));
-  return isOrphaned ? attend(bot, runtime, parent) : NOTHING;
+    whole && ((await hasLostRunner(context, whole)) || (!whole.lease && stepsIn(whole, 'running').length > 0));
+  return isOrphaned ? driveGoal(context, runtime, parent) : NOTHING;
 }
 
-async function repair(bot: Bot, runtime: Runtime, run: CiRun): Promise<Outcome> {
-  const pull = run.path?.endsWith(`/${bot.workflow}`) ? undefined : await bot.github.pulls.find(run.head_branch);
-  const goal = pull && (await goalOfPull(bot, runtime.store, pull)).goal;
+async function repairCi(context: HostContext, runtime: Runtime, run: CiRun): Promise<Outcome> {
+  if (run.head_branch === null || run.path?.endsWith(`/${context.workflow}`)) return NOTHING;
+  const pull = await context.github.pulls.find(run.head_branch);
+  const goal = pull && (await goalOfPull(context, runtime.store, pull)).goal;
   if (!pull || !goal) return NOTHING;
   const entry =
-    pull.head === run.head_sha && isOpenToUs(bot, goal, pull)
-      ? await repairEntry(bot, run, goal, pull.base)
+    pull.head === run.head_sha && isOpenToUs(context, goal, pull)
+      ? await repairEntry(context, run, goal, pull.base)
       : undefined;
-  return entry ? attend(bot, runtime, goal.id, entry) : { goal, worked: false };
+  return entry ? driveGoal(context, runtime, goal.id, entry) : { goal, worked: false };
 }
 
-/** Stays until nothing is waiting for the goal, and drives it if no other run does. */
-function attend(bot: Bot, runtime: Runtime, id: string, own?: InboxEntry, patient = false): Promise<Outcome> {
-  const inbox = new Inbox(bot, runtime.repository, own);
+/** Waits until the goal's inbox is empty, and drives the goal if no other run does. */
+function driveGoal(
+  context: HostContext,
+  runtime: Runtime,
+  id: string,
+  own?: InboxEntry,
+  patient = false,
+): Promise<Outcome> {
+  const inbox = new Inbox(context, runtime.repository, own);
   const create = async (): Promise<Goal | undefined> => firstGoal(await inbox.first());
   const awaits = async (goal: Goal): Promise<boolean> => (await inbox.next(goal)) !== undefined;
-  return drive({ ...runtime, host: new GitHubHost(bot, inbox) }, { id, create, awaits, patient });
+  return drive({ ...runtime, host: new GitHubHost(context, inbox) }, { id, create, awaits, patient });
 }

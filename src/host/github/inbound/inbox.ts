@@ -3,9 +3,9 @@ import type { Goal, Person } from '../../../goal/state/goal.ts';
 import { type InboxMessage, NO_ONE, type Order } from '../../../goal/state/orders.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { isGone } from '../api/client.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
+import { withImages } from './background.ts';
 import type { InboxEntry } from './entry.ts';
-import { withImages } from './images.ts';
 import { ThreadReader } from './thread-reader.ts';
 
 /** The goal's issue and pull request, read as one queue of messages from the event that set the goal. */
@@ -16,9 +16,9 @@ export class Inbox {
   readonly #meaningless = new Set<string>();
 
   /** `own` is what this job was started for. */
-  constructor(bot: Bot, repository: Repository, own?: InboxEntry) {
-    this.#toMessage = (entry, goal) => toMessage(bot, repository, entry, goal);
-    this.#reader = new ThreadReader(bot);
+  constructor(context: HostContext, repository: Repository, own?: InboxEntry) {
+    this.#toMessage = (entry, goal) => toMessage(context, repository, entry, goal);
+    this.#reader = new ThreadReader(context);
     this.#own = own;
   }
 
@@ -45,28 +45,36 @@ export class Inbox {
     return undefined;
   }
 
-  /** The job's own entry came before the event that set the goal, so it was never meant for this goal. */
+  /** Whether the job's own entry came before the event that set the goal, and so was not meant for it. */
   isTriggerStale(goal: Goal): boolean {
     return this.#own !== undefined && predates(this.#own, goal);
   }
 }
 
 async function toMessage(
-  bot: Bot,
+  context: HostContext,
   repository: Repository,
   entry: InboxEntry,
   goal: Goal | undefined,
 ): Promise<InboxMessage | undefined> {
   const order = await entry.order(goal).catch((error: unknown): Order => {
     if (error instanceof InputError) return { kind: 'answer', text: `${error.message} Nothing changed.` };
-    // It would fail for ever, and hold up every command after it.
+    // The entry would fail for ever, and hold up every command after it.
     if (isGone(error)) return { kind: 'answer', text: 'That needs an issue that is gone, so nothing changed.' };
     throw error;
   });
   const author: Person = { login: entry.author?.login ?? NO_ONE, id: entry.author?.id ?? 0 };
   const { key, at, thread, reviewThread, comment } = entry;
   return (
-    order && { key, at, thread, reviewThread, comment, author, ...(await withImages(bot, repository, entry, order)) }
+    order && {
+      key,
+      at,
+      thread,
+      reviewThread,
+      comment,
+      author,
+      ...(await withImages(context, repository, entry, order)),
+    }
   );
 }
 

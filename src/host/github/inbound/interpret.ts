@@ -7,8 +7,8 @@ import { limitIn, type Order, several, staleApproval } from '../../../goal/state
 import { InputError } from '../../../lib/errors/errors.ts';
 import { followedContract } from '../../../loop/modes/steps/file/follow.ts';
 import { issueContract, withTitleOf } from '../api/issue-contract.ts';
-import type { Bot } from '../context.ts';
-import { addOrPlace, type CommandContext, isOnOffer, place, refuseOtherBase } from './placement.ts';
+import type { HostContext } from '../context.ts';
+import { addOrPlace, type CommandTarget, isOnOffer, placeGoal, refuseOtherBase } from './placement.ts';
 
 /** Commands that read and report. The job that their comment started answers them, without the lease. */
 export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }>;
@@ -24,8 +24,12 @@ const REVISIONS = '`/goal edit: <objective>` revises it, and `/goal set: <object
 const CHOICES = `An ordinary comment steers it, \`/goal resume\` carries on, ${REVISIONS}`;
 
 /** Turns a writer's command into an order. Throws `InputError` for what cannot be used. */
-export async function orderFor(bot: Bot, command: Exclude<Command, Query>, context: CommandContext): Promise<Order> {
-  const { goal } = context;
+export async function orderFor(
+  context: HostContext,
+  command: Exclude<Command, Query>,
+  target: CommandTarget,
+): Promise<Order> {
+  const { goal } = target;
   const isBusy = isUnfinished(goal);
   const refusal: Order = { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
   switch (command.kind) {
@@ -39,18 +43,18 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, conte
       };
     }
     case 'objective':
-      return objectiveOrder(bot, command, context);
+      return objectiveOrder(context, command, target);
     case 'set':
-      return place(bot, await statedContract(command.text, context), context);
+      return placeGoal(context, await statedContract(command.text, target), target);
     case 'start': {
       if (isBusy) return refusal;
-      const contract = await issueContract(await context.issue(), command.text, (who) => bot.writers.includes(who));
-      return addOrPlace(bot, contract, context);
+      const contract = await issueContract(await target.issue(), command.text, (who) => context.writers.includes(who));
+      return addOrPlace(context, contract, target);
     }
     case 'follow':
-      return followOrder(bot, command, context, refusal);
+      return followOrder(context, command, target, refusal);
     case 'draft':
-      if (!isBusy || goal.draft) return draftOrder(bot, command.text, context);
+      if (!isBusy || goal.draft) return draftOrder(context, command.text, target);
       return command.text === '' ? refusal : steeringOrder(goal, { text: command.text, verb: 'draft' });
     case 'side':
       if (command.text === '') throw new InputError('Ask a question: `/goal side why is the cache needed?`');
@@ -75,23 +79,23 @@ export async function orderFor(bot: Bot, command: Exclude<Command, Query>, conte
     case 'resume':
       return several(protectionIn(command.hint, goal), command) ?? command;
     case 'approve':
-      return approval(bot, goal);
+      return approvalOrder(context, goal);
   }
 }
 
-interface Objective {
+interface ObjectiveWords {
   text: string;
   verb?: string;
 }
 
 /** Only `set` replaces a goal. Other words are a question about it, steering for it, or an addition to it. */
-async function objectiveOrder(bot: Bot, objective: Objective, context: CommandContext): Promise<Order> {
-  const { goal } = context;
+async function objectiveOrder(context: HostContext, objective: ObjectiveWords, target: CommandTarget): Promise<Order> {
+  const { goal } = target;
   const { text } = objective;
-  if (remarkKind(text) === 'question' && (isUnfinished(goal) || (await isOnOffer(bot, goal))))
+  if (remarkKind(text) === 'question' && (isUnfinished(goal) || (await isOnOffer(context, goal))))
     return { kind: 'side', text };
   if (isUnfinished(goal)) return steeringOrder(goal, objective);
-  return addOrPlace(bot, await statedContract(text, context), context);
+  return addOrPlace(context, await statedContract(text, target), target);
 }
 
 /** The paths that words to an unfinished goal newly protect. Words that are no valid goal still steer. */
@@ -108,7 +112,7 @@ function protectionIn(text: string, goal: Goal | undefined): Order | undefined {
   }
 }
 
-function steeringOrder(goal: Goal, { text, verb }: Objective): Order {
+function steeringOrder(goal: Goal, { text, verb }: ObjectiveWords): Order {
   const { status, contract } = goal;
   if (text === contract.text) return { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
   const said = [
@@ -127,22 +131,23 @@ function steeringOrder(goal: Goal, { text, verb }: Objective): Order {
 }
 
 async function followOrder(
-  bot: Bot,
+  context: HostContext,
   { file, text, otherwise }: Extract<Command, { kind: 'follow' }>,
-  context: CommandContext,
+  target: CommandTarget,
   refusal: Order,
 ): Promise<Order> {
-  const read = (path: string, base = bot.settings.base): Promise<string | undefined> => bot.github.readFile(path, base);
+  const read = (path: string, base = context.settings.base): Promise<string | undefined> =>
+    context.github.readFile(path, base);
   if (otherwise && (await read(file)) === undefined)
-    return objectiveOrder(bot, { text: otherwise, verb: 'follow' }, context);
-  return isUnfinished(context.goal) ? refusal : addOrPlace(bot, await followedContract(file, text, read), context);
+    return objectiveOrder(context, { text: otherwise, verb: 'follow' }, target);
+  return isUnfinished(target.goal) ? refusal : addOrPlace(context, await followedContract(file, text, read), target);
 }
 
-function statedContract(text: string, { issue }: CommandContext): Promise<Contract> {
+function statedContract(text: string, { issue }: CommandTarget): Promise<Contract> {
   return withTitleOf(issue, parseContract({ text, trusted: true }));
 }
 
-export async function approval({ github }: Bot, goal: Goal | undefined): Promise<Order> {
+export async function approvalOrder({ github }: HostContext, goal: Goal | undefined): Promise<Order> {
   const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
   const now = pull && (await github.pulls.get(pull.number));
   if (now && !now.isOpen) return { kind: 'stop', reason: 'closed' };
@@ -150,10 +155,12 @@ export async function approval({ github }: Bot, goal: Goal | undefined): Promise
   return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
 }
 
-async function draftOrder(bot: Bot, words: string, context: CommandContext): Promise<Order> {
-  const { goal } = context;
+async function draftOrder(context: HostContext, words: string, target: CommandTarget): Promise<Order> {
+  const { goal } = target;
   const stated = parseContract({ text: words || 'Do what the issue asks', trusted: true });
   const contract =
-    goal && (await isOnOffer(bot, goal)) ? { ...extendContract(goal.contract, stated), budget: stated.budget } : stated;
-  return { ...(await place(bot, contract, context)), intent: contract.text, keepSpend: isUnfinished(goal) };
+    goal && (await isOnOffer(context, goal))
+      ? { ...extendContract(goal.contract, stated), budget: stated.budget }
+      : stated;
+  return { ...(await placeGoal(context, contract, target)), intent: contract.text, keepSpend: isUnfinished(goal) };
 }

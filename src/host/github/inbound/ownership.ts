@@ -2,29 +2,33 @@ import type { Goal } from '../../../goal/state/goal.ts';
 import type { GoalStore } from '../../../goal/store/goal-store.ts';
 import { markedPart } from '../api/marker.ts';
 import type { Pull } from '../api/pulls.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import { isSameLabel, type Thread } from './trigger.ts';
 
-export interface Found {
+export interface GoalLookup {
   id: string;
   goal: Goal | undefined;
 }
 
 /** A goal's pull request and its tracking issue name it in a marker. Anyone can type one, so the goal must agree. */
-export async function goalOfThread(bot: Bot, store: GoalStore, { number, isPull, body }: Thread): Promise<Found> {
-  if (isPull) return goalOfPull(bot, store, await bot.github.pulls.get(number));
+export async function goalOfThread(
+  context: HostContext,
+  store: GoalStore,
+  { number, isPull, body }: Thread,
+): Promise<GoalLookup> {
+  if (isPull) return goalOfPull(context, store, await context.github.pulls.get(number));
   const goal = await goalNamed(store, idIn(body, 'issue'));
   return goal?.thread === number ? { id: goal.id, goal } : goalNumbered(store, number);
 }
 
-export async function goalOfPull({ settings }: Bot, store: GoalStore, pull: Pull): Promise<Found> {
+export async function goalOfPull({ settings }: HostContext, store: GoalStore, pull: Pull): Promise<GoalLookup> {
   const inBranch = /^\d+/.exec(pull.branch.slice(settings['branch-prefix'].length))?.[0];
   const goal = pull.isFromFork ? undefined : await goalNamed(store, idIn(pull.body, 'pull') ?? inBranch);
   return goal?.branch === pull.branch ? { id: goal.id, goal } : goalNumbered(store, pull.number);
 }
 
-/** Whether a review, CI or a conflict may put the goal to work there. A person's own pull request opts out by the label. */
-export function isOpenToUs({ settings }: Bot, goal: Goal, pull: Pull): boolean {
+/** Whether a review, CI or a conflict may reopen the goal. An adopted pull request opts out by losing its label. */
+export function isOpenToUs({ settings }: HostContext, goal: Goal, pull: Pull): boolean {
   const hasOptedOut =
     goal.adopted && goal.display.isLabelled && !pull.labels.some((label) => isSameLabel(label, settings.label));
   return pull.isOpen && !hasOptedOut;
@@ -38,6 +42,6 @@ async function goalNamed(store: GoalStore, id: string | undefined): Promise<Goal
   return id === undefined ? undefined : (await store.load(id))?.goal;
 }
 
-async function goalNumbered(store: GoalStore, number: number): Promise<Found> {
+async function goalNumbered(store: GoalStore, number: number): Promise<GoalLookup> {
   return { id: `${number}`, goal: await goalNamed(store, `${number}`) };
 }

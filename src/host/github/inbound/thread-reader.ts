@@ -5,8 +5,8 @@ import { isGone, statusOf } from '../api/client.ts';
 import type { Feed } from '../api/feed.ts';
 import { markerOf } from '../api/marker.ts';
 import type { ThreadEvent } from '../api/threads.ts';
-import type { Bot } from '../context.ts';
-import { finding, type InboxEntry, wasFinishedAt } from './entry.ts';
+import type { HostContext } from '../context.ts';
+import { type InboxEntry, ownEntry, wasFinishedAt } from './entry.ts';
 import { commentRemark, type Remark, react, reviewRemarks } from './remarks/remark.ts';
 import { remarkEntry } from './remarks/remark-entry.ts';
 import { resolvedByPeople, reviewEntry } from './remarks/reviews.ts';
@@ -16,19 +16,19 @@ const SELDOM_MS = 30_000;
 
 /** Finds the comments, reviews and closings of a goal's threads. */
 export class ThreadReader {
-  readonly #bot: Bot;
+  readonly #context: HostContext;
   readonly #events = new Map<number, Feed<ThreadEvent>>();
-  readonly #greeted = new Set<string>();
+  readonly #acknowledged = new Set<string>();
   readonly #missing = new Map<number, { at: number; isSure: boolean }>();
   #resolved = { at: 0, threads: [] as number[] };
 
-  constructor(bot: Bot) {
-    this.#bot = bot;
+  constructor(context: HostContext) {
+    this.#context = context;
   }
 
   /** A thread that is gone has nothing to say, and must not keep the other from being heard. */
   async read(thread: number, goal: Goal): Promise<InboxEntry[]> {
-    const { clock } = this.#bot;
+    const { clock } = this.#context;
     const missed = this.#missing.get(thread);
     if (!missed || clock.now() - missed.at >= SELDOM_MS) {
       try {
@@ -42,13 +42,13 @@ export class ThreadReader {
       }
     }
     if (!this.#missing.get(thread)?.isSure || goal.display.pullRequest || goal.status !== 'active') return [];
-    return [finding(clock, `${goal.origin}/thread-gone`, async () => ({ kind: 'stop', reason: 'thread_gone' }))];
+    return [ownEntry(clock, `${goal.origin}/thread-gone`, async () => ({ kind: 'stop', reason: 'thread_gone' }))];
   }
 
   async #read(thread: number, goal: Goal): Promise<InboxEntry[]> {
-    const bot = this.#bot;
-    const { poster } = bot;
-    const eventFeed = this.#events.get(thread) ?? bot.github.threads.events(thread);
+    const context = this.#context;
+    const { poster } = context;
+    const eventFeed = this.#events.get(thread) ?? context.github.threads.events(thread);
     this.#events.set(thread, eventFeed);
     const isPull = thread === goal.display.pullRequest?.number;
     // A run that only waits has nothing else to read, and its own event must not be missed.
@@ -56,13 +56,13 @@ export class ThreadReader {
     const [comments, reviews, events, withdrawals] = await Promise.all([
       poster.feed(thread, goal.inbox.since).read(),
       isPull ? poster.reviewFeed(thread).read() : [],
-      eventFeed.readUnlessNewerThan(age, bot.clock.now()),
+      eventFeed.readUnlessNewerThan(age, context.clock.now()),
       isPull ? this.#withdrawals(thread, goal) : [],
     ]);
     const lines = await poster.lineComments(thread, ...reviews);
-    const greet = (remark: Remark): void => {
-      if (!this.#greeted.has(remark.key)) void react(bot, remark, 'eyes');
-      this.#greeted.add(remark.key);
+    const acknowledge = (remark: Remark): void => {
+      if (!this.#acknowledged.has(remark.key)) void react(context, remark, 'eyes');
+      this.#acknowledged.add(remark.key);
     };
     // A command that its own job turned away is not obeyed later, when its author may have become a writer.
     const replies = new Set<string | undefined>();
@@ -71,36 +71,36 @@ export class ThreadReader {
     const remarks = [
       ...comments
         .filter(({ body }) => markerOf(body) === undefined)
-        .map((comment) => commentRemark(bot, thread, comment)),
-      ...reviews.flatMap((review) => reviewRemarks(bot, thread, review, lines)),
+        .map((comment) => commentRemark(context, thread, comment)),
+      ...reviews.flatMap((review) => reviewRemarks(context, thread, review, lines)),
     ];
     return [
       ...remarks
         .filter(({ key }) => !replies.has(`${key}/reply`))
-        .map((remark) => remarkEntry(bot, goal.id, remark, { greet })),
-      ...reviews.flatMap((review) => reviewEntry(bot, thread, review) ?? []),
-      ...events.flatMap((event) => endingEntry(bot, thread, event) ?? []),
+        .map((remark) => remarkEntry(context, goal.id, remark, { acknowledge })),
+      ...reviews.flatMap((review) => reviewEntry(context, thread, review) ?? []),
+      ...events.flatMap((event) => endingEntry(context, thread, event) ?? []),
       ...withdrawals,
     ];
   }
 
   /** Resolving a thread starts no run and shows in no feed, so it is asked about while a request is open. */
   async #withdrawals(pull: number, goal: Goal): Promise<InboxEntry[]> {
-    const { clock } = this.#bot;
+    const { clock } = this.#context;
     const open = openRequests(goal).flatMap(({ label, place }) => (place ? [{ label, root: place.comment }] : []));
     if (open.length === 0) return [];
     if (clock.now() - this.#resolved.at >= SELDOM_MS)
-      this.#resolved = { at: clock.now(), threads: await resolvedByPeople(this.#bot, goal, pull) };
+      this.#resolved = { at: clock.now(), threads: await resolvedByPeople(this.#context, goal, pull) };
     return open
       .filter(({ root }) => this.#resolved.threads.includes(root))
       .map(({ label, root }) =>
-        finding(clock, `${goal.origin}/${label}/resolved`, async () => ({ kind: 'withdraw', threads: [root] })),
+        ownEntry(clock, `${goal.origin}/${label}/resolved`, async () => ({ kind: 'withdraw', threads: [root] })),
       );
   }
 }
 
 function endingEntry(
-  { settings }: Bot,
+  { settings }: HostContext,
   thread: number,
   { id, event, actor, label, created_at: at }: ThreadEvent,
 ): InboxEntry | undefined {

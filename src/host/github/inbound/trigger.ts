@@ -1,3 +1,4 @@
+import type { components } from '@octokit/openapi-webhooks-types';
 import { PROBE_ID } from '../../../goal/state/goal-id.ts';
 import type { LineComment, Review } from '../api/pulls.ts';
 import { mayHaveFailed } from '../api/runs.ts';
@@ -10,16 +11,32 @@ export interface Thread {
   body?: string | null;
 }
 
-export interface CiRun {
-  id: number;
-  name: string;
-  run_attempt?: number;
-  workflow_id: number;
-  path?: string;
-  head_sha: string;
-  head_branch: string;
-  conclusion: string | null;
+type Schemas = components['schemas'];
+type Webhook<Name extends string> = Schemas[Extract<keyof Schemas, `webhook-${Name}`>];
+
+interface Payloads {
+  issue_comment: Webhook<`issue-comment-${string}`>;
+  issues: Webhook<`issues-${'opened' | 'closed' | 'labeled' | 'unlabeled'}`>;
+  pull_request: Webhook<`pull-request-${'opened' | 'closed' | 'labeled' | 'unlabeled'}`>;
+  pull_request_target: Payloads['pull_request'];
+  pull_request_review: Webhook<`pull-request-review-${'submitted' | 'dismissed'}`>;
+  pull_request_review_comment: Webhook<`pull-request-review-comment-${string}`>;
+  workflow_run: Webhook<'workflow-run-completed'>;
 }
+
+interface Event {
+  name: string;
+  payload: { sender?: Account };
+}
+
+function isEvent<Name extends keyof Payloads>(
+  event: Event,
+  ...names: Name[]
+): event is { name: Name; payload: Payloads[Name] } {
+  return names.some((name) => name === event.name);
+}
+
+export type CiRun = Payloads['workflow_run']['workflow_run'];
 
 /** The event that started this job. Its payload shows the text as it stood then, whatever was edited since. */
 export type Trigger =
@@ -34,60 +51,69 @@ export type Trigger =
   | { kind: 'carry_on'; goal: string }
   | { kind: 'sweep' };
 
-interface Payload {
-  action?: string;
-  issue?: Issue & { updated_at: string };
-  comment?: LineComment;
-  review?: Review;
-  label?: { name: string };
-  pull_request?: Issue &
-    Partial<Record<'head' | 'base', { ref: string; repo: { id: number } | null }>> & { labels?: { name: string }[] };
-  workflow_run?: CiRun;
-  sender?: Account;
-}
-
 /** The inputs that say what a job is for. */
-export type Purpose = Record<'goal' | 'objective' | 'name', string>;
+type JobInputs = Record<'goal' | 'objective' | 'name', string>;
 
 export function readTrigger(
   eventName: string,
   payload: object,
-  { goal, objective, name }: Purpose,
+  { goal, objective, name }: JobInputs,
 ): Trigger | undefined {
-  const {
-    action,
-    issue,
-    comment,
-    review,
-    label,
-    pull_request: pull,
-    workflow_run: run,
-    sender = null,
-  } = payload as Payload;
-  if (goal === PROBE_ID) return undefined;
-  if (goal !== '') return { kind: 'carry_on', goal };
-  if (eventName === 'issue_comment')
-    return action === 'created' && issue && comment ? { kind: 'comment', issue, comment } : undefined;
+  if (goal !== '') return goal === PROBE_ID ? undefined : { kind: 'carry_on', goal };
+  const event: Event = { name: eventName, payload };
+  const sender = event.payload.sender ?? null;
+  const hasObjective = objective !== '' || name !== '';
 
-  const subject = issue ?? (pull && { ...pull, pull_request: {} });
-  const hasEnded = /^(?:issues|pull_request)$/.test(eventName) && (action === 'closed' || action === 'unlabeled');
-  if (subject && hasEnded) return { kind: 'activity', thread: threadOf(subject), label: label?.name };
-  const isLineComment = eventName === 'pull_request_review_comment' && objective === '' && name === '';
-  if (subject && pull && (isLineComment || eventName === 'pull_request_review')) {
-    // A fork's review events have a token that cannot answer.
-    const isNew = (action === 'submitted' || action === 'created') && pull.head?.repo?.id === pull.base?.repo?.id;
-    const [branch, labels] = [pull.head?.ref ?? '', pull.labels?.map((known) => known.name) ?? []];
-    if (isNew) return { kind: 'review', issue: subject, review, line: comment, branch, labels };
-    return isLineComment ? undefined : { kind: 'activity', thread: threadOf(subject) };
+  if (isEvent(event, 'issue_comment')) {
+    const { action, issue, comment } = event.payload;
+    return action === 'created' ? { kind: 'comment', issue, comment } : undefined;
+  }
+  if (isEvent(event, 'pull_request_review')) {
+    const { action, pull_request: pull, review } = event.payload;
+    const trigger = action === 'submitted' ? reviewTrigger(pull, { review }) : undefined;
+    return trigger ?? { kind: 'activity', thread: threadOf(asIssue(pull)) };
+  }
+  if (isEvent(event, 'pull_request_review_comment') && !hasObjective) {
+    const { action, pull_request: pull, comment: line } = event.payload;
+    return action === 'created' ? reviewTrigger(pull, { line }) : undefined;
   }
 
-  if (objective !== '' || name !== '') return { kind: 'objective', text: objective, name, sender, thread: subject };
-  if (eventName === 'schedule' || eventName === 'workflow_dispatch') return { kind: 'sweep' };
-  if (eventName === 'workflow_run') return run && mayHaveFailed(run.conclusion) ? { kind: 'ci', run } : undefined;
-  const isLabelled = eventName === 'issues' && action === 'labeled';
-  return isLabelled && issue && label
-    ? { kind: 'label', issue, label: label.name, sender, at: issue.updated_at }
-    : undefined;
+  const thread = issueIn(event);
+  if (thread && isEvent(event, 'issues', 'pull_request')) {
+    if (event.payload.action === 'closed') return { kind: 'activity', thread: threadOf(thread) };
+    if (event.payload.action === 'unlabeled')
+      return { kind: 'activity', thread: threadOf(thread), label: event.payload.label?.name };
+  }
+  if (hasObjective) return { kind: 'objective', text: objective, name, sender, thread };
+  if (isEvent(event, 'workflow_run')) {
+    const run = event.payload.workflow_run;
+    return mayHaveFailed(run.conclusion) ? { kind: 'ci', run } : undefined;
+  }
+  if (isEvent(event, 'issues') && event.payload.action === 'labeled') {
+    const { issue, label } = event.payload;
+    return label && { kind: 'label', issue, label: label.name, sender, at: issue.updated_at };
+  }
+  return eventName === 'schedule' || eventName === 'workflow_dispatch' ? { kind: 'sweep' } : undefined;
+}
+
+/** A fork's review events have a token that cannot answer. */
+function reviewTrigger(
+  pull: Payloads['pull_request_review' | 'pull_request_review_comment']['pull_request'],
+  posted: { review: Review } | { line: LineComment },
+): Trigger | undefined {
+  if (pull.head?.repo?.id !== pull.base?.repo?.id) return undefined;
+  const labels = pull.labels?.map(({ name }) => name) ?? [];
+  return { kind: 'review', issue: asIssue(pull), ...posted, branch: pull.head?.ref ?? '', labels };
+}
+
+function issueIn(event: Event): Issue | undefined {
+  if (isEvent(event, 'issues')) return event.payload.issue;
+  const isPull = isEvent(event, 'pull_request', 'pull_request_target', 'pull_request_review_comment');
+  return isPull ? asIssue(event.payload.pull_request) : undefined;
+}
+
+function asIssue(pull: Issue): Issue {
+  return { ...pull, pull_request: {} };
 }
 
 export function threadOf({ number, pull_request, body }: Issue): Thread {

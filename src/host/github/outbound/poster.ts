@@ -9,7 +9,7 @@ import type { Writers } from '../api/writers.ts';
 
 const ATTEMPTS = 5;
 
-/** Awaited before each write. It throws if this run may no longer write. */
+/** Awaited before each write. Throws if this run has lost the right to write. */
 export type Confirm = () => Promise<void>;
 
 /** Reads threads, and posts to them without ever saying the same thing twice. */
@@ -29,19 +29,17 @@ export class Poster {
   }
 
   feed(thread: number, since: string): Feed<Comment> {
-    const key = `${thread} ${since}`;
-    const feed = this.#feeds.get(key) ?? this.#github.threads.comments(thread, since);
-    this.#feeds.set(key, feed);
-    return feed;
+    return cached(this.#feeds, `${thread} ${since}`, () => this.#github.threads.comments(thread, since));
   }
 
   reviewFeed(pull: number): Feed<Review> {
-    const feed = this.#reviewFeeds.get(pull) ?? this.#github.pulls.reviews(pull);
-    this.#reviewFeeds.set(pull, feed);
-    return feed;
+    return cached(this.#reviewFeeds, pull, () => this.#github.pulls.reviews(pull));
   }
 
-  /** All line comments, with those of `reviews` among them. They come only with a review, so only a new one costs a request. */
+  /**
+   * All line comments, including those of `reviews`. Line comments arrive only with a review, so only a new review
+   * costs a request.
+   */
   async lineComments(pull: number, ...reviews: Review[]): Promise<LineComment[]> {
     const known = this.#lines.get(pull) ?? { reviews: new Set(), comments: [] };
     const submitted = new Set(reviews.filter(({ submitted_at }) => submitted_at).map(({ id }) => id));
@@ -52,9 +50,7 @@ export class Poster {
   }
 
   #lineFeed(pull: number): Feed<LineComment> {
-    const feed = this.#lineFeeds.get(pull) ?? this.#github.pulls.lineComments(pull);
-    this.#lineFeeds.set(pull, feed);
-    return feed;
+    return cached(this.#lineFeeds, pull, () => this.#github.pulls.lineComments(pull));
   }
 
   /** Returns the comment that carries `key`, posting it only if it is not there. `gone` lists comments known to be deleted. */
@@ -119,4 +115,10 @@ export class Poster {
       }
     }
   }
+}
+
+function cached<Key, Value>(cache: Map<Key, Value>, key: Key, create: () => Value): Value {
+  const value = cache.get(key) ?? create();
+  cache.set(key, value);
+  return value;
 }

@@ -13,56 +13,61 @@ import { gitHubMessage, isGone } from '../api/client.ts';
 import { marked } from '../api/marker.ts';
 import { lacksPermission, probeWrites } from '../api/probes.ts';
 import type { Account } from '../api/threads.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import type { Confirm } from './poster.ts';
 import { PullPublisher } from './pull-publisher.ts';
 
-/** Makes GitHub show a goal's state. Each step looks before it creates, so any of them can be repeated. */
+/** Makes GitHub show a goal's state. Each update looks before it creates, so any of them can be repeated. */
 export class Publisher {
-  /** Who GitHub says we are, from the card. */
+  /** Goalkeeper's account, as the author of the card. */
   identity: Account = null;
-  readonly #bot: Bot;
+  readonly #context: HostContext;
   readonly #pull: PullPublisher;
   readonly #shown = new Map<string, string>();
   readonly #deletedCards: number[] = [];
   #cardRefusal: unknown;
 
-  constructor(bot: Bot) {
-    this.#bot = bot;
-    this.#pull = new PullPublisher(bot);
+  constructor(context: HostContext) {
+    this.#context = context;
+    this.#pull = new PullPublisher(context);
   }
 
   async publish(state: Goal, confirm: Confirm): Promise<Published> {
-    // The steps note what they have put on show in a copy of the display, which goes back as the result.
-    const goal = { ...presentable(state, this.#bot), display: structuredClone(state.display) };
-    this.#bot.shown = goal;
+    // The updates record what they have shown in a copy of the display, which is the result.
+    const goal = { ...presentable(state, this.#context), display: structuredClone(state.display) };
+    this.#context.shown = goal;
     const posted: string[] = [];
-    const attempt = async (what: string, step: () => Promise<unknown>): Promise<boolean> => {
+    const noteRefusal = (error: unknown): void => void (this.#cardRefusal = error);
+    const tryUpdate = async (
+      what: string,
+      update: () => Promise<unknown>,
+      onRefusal?: (error: unknown) => void,
+    ): Promise<boolean> => {
       try {
-        await step();
+        await update();
         return true;
       } catch (error) {
         await confirm();
-        if (what === 'card' || what === 'tracking issue') this.#cardRefusal = error;
-        this.#bot.emit({ type: 'warning', text: `Could not update the ${what}: ${gitHubMessage(error)}` });
+        onRefusal?.(error);
+        this.#context.emit({ type: 'warning', text: `Could not update the ${what}: ${gitHubMessage(error)}` });
         return false;
       }
     };
-    if (!(await attempt('tracking issue', () => this.#showIssue(goal, confirm))))
+    if (!(await tryUpdate('tracking issue', () => this.#showIssue(goal, confirm), noteRefusal)))
       return { display: goal.display, thread: goal.thread, posted };
     let undeliverable: string | undefined;
     const showPull = (): Promise<boolean> =>
-      attempt('pull request', async () => (undeliverable = await this.#pull.show(goal, confirm)));
+      tryUpdate('pull request', async () => (undeliverable = await this.#pull.show(goal, confirm)));
     let isDelivered = await showPull();
     if (undeliverable) return { display: goal.display, thread: goal.thread, posted, undeliverable };
-    await attempt('label', () => this.#showLabel(goal, confirm));
-    const isMarked = await attempt('commit status', () => this.#showStatus(goal, confirm));
+    await tryUpdate('label', () => this.#showLabel(goal, confirm));
+    const isMarked = await tryUpdate('commit status', () => this.#showStatus(goal, confirm));
     const { card: linked, usesDefaultToken: usedDefaultToken } = goal.display;
-    const isShown = await attempt('card', () => atHome(goal, () => this.#showCard(goal, confirm)));
+    const isShown = await tryUpdate('card', () => retryOnPull(goal, () => this.#showCard(goal, confirm)), noteRefusal);
     if (linked !== goal.display.card || usedDefaultToken !== goal.display.usesDefaultToken)
       isDelivered = await showPull();
     for (const notice of goal.outbox) {
-      if (!(await attempt('thread', () => atHome(goal, () => this.#post(goal, notice, confirm))))) break;
+      if (!(await tryUpdate('thread', () => retryOnPull(goal, () => this.#post(goal, notice, confirm))))) break;
       // A stop stays owed until all of it is on show, so that a later run finishes the job.
       if (!stopIn(notice) || (isDelivered && isMarked && isShown)) posted.push(notice.key);
     }
@@ -70,7 +75,7 @@ export class Publisher {
   }
 
   async checkPermissions({ base }: Goal): Promise<void> {
-    const refusals = { issues: this.#cardRefusal, ...(await probeWrites(this.#bot.github, base)) };
+    const refusals = { issues: this.#cardRefusal, ...(await probeWrites(this.#context.github, base)) };
     const missing = Object.entries(refusals).filter(([, error]) => lacksPermission(error));
     if (missing.length > 0)
       throw new Halt(
@@ -81,11 +86,12 @@ export class Publisher {
 
   /** A goal that a workflow set has one issue for good, which is opened again when it has work again. */
   async #showIssue(goal: Goal, confirm: Confirm): Promise<void> {
-    const { github, poster, site } = this.#bot;
+    const { github, poster, site } = this.#context;
     if (!goal.tracking || goal.display.isTracked || (goal.thread !== undefined && goal.status !== 'active')) return;
     await confirm();
     if (goal.thread === undefined || !(await github.threads.reopen(goal.thread))) {
-      const [key, title] = [`issue:${goal.id}`, pullRequestTitle(goal)];
+      const key = `issue:${goal.id}`;
+      const title = pullRequestTitle(goal);
       goal.thread = (
         await poster.openOnce(goal.inbox.activeSince, key, title, trackingIssue(goal, site), confirm)
       ).number;
@@ -95,7 +101,7 @@ export class Publisher {
 
   /** The workflow's `if:` knows a goal's pull request by its branch's prefix or, failing that, by the label. */
   async #showLabel({ branch, display, adopted }: Goal, confirm: Confirm): Promise<void> {
-    const { github, settings } = this.#bot;
+    const { github, settings } = this.#context;
     if (!display.pullRequest || display.isLabelled || (!adopted && branch.startsWith(settings['branch-prefix'])))
       return;
     await confirm();
@@ -104,7 +110,7 @@ export class Publisher {
   }
 
   async #showStatus(goal: Goal, confirm: Confirm): Promise<void> {
-    const { github, site } = this.#bot;
+    const { github, site } = this.#context;
     const { display } = goal;
     const proven = goal.status === 'complete' && goal.work.pushed ? goal.proof?.commit : undefined;
     if (!proven || proven === display.provenCommit) return;
@@ -119,10 +125,11 @@ export class Publisher {
   }
 
   async #showCard(goal: Goal, confirm: Confirm): Promise<void> {
-    const { github, poster, site } = this.#bot;
+    const { github, poster, site } = this.#context;
     const { display, inbox } = goal;
     const thread = homeOf(goal);
-    const [key, body] = [`card:${goal.id}`, card(goal, site)];
+    const key = `card:${goal.id}`;
+    const body = card(goal, site);
     if (thread === undefined || (this.#shown.get(key) === body && display.card)) return;
     await confirm();
     let comment = display.card ? await github.threads.rewrite(display.card, marked(key, body)) : undefined;
@@ -139,7 +146,7 @@ export class Publisher {
   }
 
   async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
-    const { poster, settings, site } = this.#bot;
+    const { poster, settings, site } = this.#context;
     const thread = notice.thread === undefined || notice.thread === goal.thread ? homeOf(goal) : notice.thread;
     if (thread === undefined) return;
     if (notice.kind === 'reply') return this.#reply(goal, thread, notice, confirm);
@@ -160,7 +167,7 @@ export class Publisher {
     { key, reply }: Extract<Notice, { kind: 'reply' }>,
     confirm: Confirm,
   ): Promise<void> {
-    const { github, poster, site } = this.#bot;
+    const { github, poster, site } = this.#context;
     const thread = (await github.pulls.reviewThreads(pull)).find(({ root }) => root === reply.comment);
     if (!thread || (thread.isResolved && !display.resolved?.includes(thread.root))) return;
     await poster.replyOnce(pull, thread.root, key, threadReply(reply, site), confirm);
@@ -170,25 +177,25 @@ export class Publisher {
       await github.pulls.resolve(thread);
       display.resolved = [...(display.resolved ?? []), thread.root];
     } catch (error) {
-      this.#bot.emit({ type: 'warning', text: `Could not resolve a review thread: ${gitHubMessage(error)}` });
+      this.#context.emit({ type: 'warning', text: `Could not resolve a review thread: ${gitHubMessage(error)}` });
     }
   }
 }
 
-/** Does a step again on the pull request, if the goal's issue turns out to be gone. */
-async function atHome({ display, thread }: Goal, step: () => Promise<void>): Promise<void> {
+/** Repeats an update on the pull request, if the goal's issue turns out to be gone. */
+async function retryOnPull({ display, thread }: Goal, update: () => Promise<void>): Promise<void> {
   try {
-    await step();
+    await update();
   } catch (error) {
     const isOfIssue = (error as { request?: { url?: string } }).request?.url?.includes(`/issues/${thread}/`);
     if (!isGone(error) || !isOfIssue || thread === display.pullRequest?.number) throw error;
     Object.assign(display, { isThreadGone: true, card: undefined });
-    await step();
+    await update();
   }
 }
 
 /** A masked copy, without the lists of tests of the baseline and the runs, which are long and never shown. */
-export function presentable(whole: Goal, { secrets }: Pick<Bot, 'secrets'>): Goal {
+export function presentable(whole: Goal, { secrets }: Pick<HostContext, 'secrets'>): Goal {
   const goal = { ...whole, runs: {} };
   const { work } = goal;
   const mask = (text: string): string => secrets.mask(text);

@@ -5,24 +5,25 @@ import { gitHubMessage, statusOf } from '../api/client.ts';
 import { isOurTitle, withOurPart } from '../api/description.ts';
 import { mayNotOpenPulls } from '../api/probes.ts';
 import type { Pull } from '../api/pulls.ts';
-import type { Bot } from '../context.ts';
+import type { HostContext } from '../context.ts';
 import type { Confirm } from './poster.ts';
 
 /** Opens a goal's pull request and keeps it up to date. It notes what is on show in the goal's `display`. */
 export class PullPublisher {
-  readonly #bot: Bot;
+  readonly #context: HostContext;
   #shown = '';
 
-  constructor(bot: Bot) {
-    this.#bot = bot;
+  constructor(context: HostContext) {
+    this.#context = context;
   }
 
   /** Returns why a complete goal's work cannot be shown there, if that is so. */
   async show(goal: Goal, confirm: Confirm): Promise<string | undefined> {
-    const { github, site } = this.#bot;
+    const { github, site } = this.#context;
     const { display } = goal;
     if (!goal.work.pushed || (!display.pullRequest && (goal.adopted || goal.status === 'cleared'))) return undefined;
-    const [title, body] = [pullRequestTitle(goal), pullRequestBody(goal, site)];
+    const title = pullRequestTitle(goal);
+    const body = pullRequestBody(goal, site);
     if (!display.pullRequest && (goal.stop || !display.pullRequestRefused))
       await this.#open(goal, title, body, confirm);
     const pull = display.pullRequest;
@@ -38,7 +39,8 @@ export class PullPublisher {
       const isOurs = now.title === pull.title || isOurTitle(now.body, now.title);
       // The text speaks of the merge, which was only just found.
       const text = now.isMerged ? pullRequestBody(goal, site) : body;
-      const [newTitle, newBody] = [isOurs ? title : now.title, withOurPart(now.body, goal.id, title, text)];
+      const newTitle = isOurs ? title : now.title;
+      const newBody = withOurPart(now.body, goal.id, title, text);
       await confirm();
       if (newTitle !== now.title || newBody !== now.body)
         await github.pulls.describe(pull.number, newTitle === now.title ? undefined : newTitle, newBody);
@@ -60,7 +62,7 @@ export class PullPublisher {
   }
 
   async #open(goal: Goal, title: string, body: string, confirm: Confirm): Promise<void> {
-    const { github } = this.#bot;
+    const { github } = this.#context;
     const { pulls } = github;
     const { display, branch } = goal;
     const whole = withOurPart('', goal.id, title, body);

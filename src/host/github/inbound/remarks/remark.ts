@@ -2,7 +2,7 @@ import { markerOf } from '../../api/marker.ts';
 import type { LineComment, Review } from '../../api/pulls.ts';
 import { rootOf } from '../../api/review-threads.ts';
 import type { Account, Comment } from '../../api/threads.ts';
-import type { Bot } from '../../context.ts';
+import type { HostContext } from '../../context.ts';
 
 /** A comment, a review's body or a line comment: anything that can hold a command. */
 export interface Remark {
@@ -11,26 +11,36 @@ export interface Remark {
   body: string;
   user: Account;
   at: string;
-  /** Its id, if it is a comment. */
+  /** The comment's id, for an ordinary comment. */
   comment?: number;
-  /** The review that it is part of. */
+  /** The review that the remark is part of. */
   review?: Review;
   line?: LineComment;
   wasEdited: () => Promise<boolean>;
 }
 
-export function commentRemark({ github }: Bot, thread: number, comment: Comment): Remark {
+export function commentRemark({ github }: HostContext, thread: number, comment: Comment): Remark {
   const { id, body, user, created_at } = comment;
   const wasEdited = async (): Promise<boolean> => (await github.threads.lastEdit(comment)) !== undefined;
   return { key: `comment-${id}`, thread, body: body ?? '', user, at: created_at, comment: id, wasEdited };
 }
 
 /** A review's body and its line comments, without Goalkeeper's own. A pending review has said nothing yet. */
-export function reviewRemarks({ github }: Bot, thread: number, review: Review, all: readonly LineComment[]): Remark[] {
+export function reviewRemarks(
+  { github }: HostContext,
+  thread: number,
+  review: Review,
+  all: readonly LineComment[],
+): Remark[] {
   const { id, user, submitted_at: at } = review;
   if (!at) return [];
   const whole: Remark = {
-    ...{ key: `review-${id}/body`, thread, body: review.body ?? '', user, at, review },
+    key: `review-${id}/body`,
+    thread,
+    body: review.body ?? '',
+    user,
+    at,
+    review,
     wasEdited: async () => Date.parse((await github.pulls.reviewEdits(thread)).get(id) ?? '') > Date.parse(at),
   };
   const lines = all
@@ -49,7 +59,11 @@ export function reviewThreadOf({ line }: Remark): number | undefined {
 }
 
 /** Shows that a command was seen. A review's body takes no reaction. */
-export async function react({ github }: Bot, { comment, line }: Remark, content: 'eyes' | 'confused'): Promise<void> {
+export async function react(
+  { github }: HostContext,
+  { comment, line }: Remark,
+  content: 'eyes' | 'confused',
+): Promise<void> {
   const target = line ? { line: line.id } : comment !== undefined && { comment };
   if (target) await github.threads.react(target, content).catch(() => {});
 }

@@ -5,22 +5,22 @@ import { limitIn, type Order, several } from '../../../../goal/state/orders.ts';
 import { count } from '../../../../lib/text/clip.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
 import type { Review } from '../../api/pulls.ts';
-import type { Bot } from '../../context.ts';
+import type { HostContext } from '../../context.ts';
+import { reviewAttachments } from '../background.ts';
 import { type InboxEntry, wasFinishedAt } from '../entry.ts';
-import { reviewAttachments } from '../images.ts';
-import { approval } from '../interpret.ts';
+import { approvalOrder } from '../interpret.ts';
 import { isOpenToUs } from '../ownership.ts';
 import { type Remark, reviewRemarks, reviewThreadOf } from './remark.ts';
 import { steeringFor } from './remark-entry.ts';
 import { bodyRequest, type NewRequest, threadRequest } from './review-requests.ts';
 
 /** What a review says besides its commands. A pending review has no time yet, and is no entry. */
-export function reviewEntry(bot: Bot, pull: number, review: Review): InboxEntry | undefined {
+export function reviewEntry(context: HostContext, pull: number, review: Review): InboxEntry | undefined {
   const { id, user: author, submitted_at: at } = review;
   if (!at) return undefined;
   const order: InboxEntry['order'] = async (goal) =>
-    goal && !wasFinishedAt(goal, at) && (await bot.writers.includes(author))
-      ? orderFor(bot, pull, { ...review, submitted_at: at }, goal)
+    goal && !wasFinishedAt(goal, at) && (await context.writers.includes(author))
+      ? reviewOrder(context, pull, { ...review, submitted_at: at }, goal)
       : undefined;
   return {
     key: `review-${id}`,
@@ -29,17 +29,22 @@ export function reviewEntry(bot: Bot, pull: number, review: Review): InboxEntry 
     thread: pull,
     author,
     order,
-    attachments: () => reviewAttachments(bot, pull, review),
+    attachments: () => reviewAttachments(context, pull, review),
   };
 }
 
-async function orderFor(bot: Bot, pull: number, review: Required<Review>, goal: Goal): Promise<Order | undefined> {
+async function reviewOrder(
+  context: HostContext,
+  pull: number,
+  review: Review & { submitted_at: string },
+  goal: Goal,
+): Promise<Order | undefined> {
   const { state, user } = review;
   if (state === 'DISMISSED' || goal.status === 'cleared') return undefined;
   const isBot = user?.type === 'Bot';
-  const remarks = reviewRemarks(bot, pull, review, await bot.poster.lineComments(pull, review));
-  const plain = remarks.filter(({ body }) => !('words' in (findCommand(body, bot.settings.command) ?? {})));
-  const threads = await openThreads(bot, goal, review, plain);
+  const remarks = reviewRemarks(context, pull, review, await context.poster.lineComments(pull, review));
+  const plain = remarks.filter(({ body }) => !('words' in (findCommand(body, context.settings.command) ?? {})));
+  const threads = await openThreads(context, goal, review, plain);
   const words = visibleComment(plain.find(({ line }) => !line)?.body ?? '');
   const kind = words === '' ? 'praise' : remarkKind(words);
   const whole = kind === 'praise' ? [] : [bodyRequest(review, words)];
@@ -49,7 +54,8 @@ async function orderFor(bot: Bot, pull: number, review: Required<Review>, goal: 
   const asked = [...threads, ...(isBodyForUs ? whole : [])];
   const wishes = asked.filter(({ isQuestion }) => !isQuestion);
   const isEmptyDemand = state === 'CHANGES_REQUESTED' && remarks.length === 0;
-  const isHeard = (asked.length > 0 || isEmptyDemand) && isOpenToUs(bot, goal, await bot.github.pulls.get(pull));
+  const isHeard =
+    (asked.length > 0 || isEmptyDemand) && isOpenToUs(context, goal, await context.github.pulls.get(pull));
   const questions = isHeard ? asked.filter(({ isQuestion }) => isQuestion).map(sideQuestion) : [];
 
   if (state === 'APPROVED') {
@@ -58,7 +64,7 @@ async function orderFor(bot: Bot, pull: number, review: Required<Review>, goal: 
       review.commit_id === goal.work.head && Date.parse(review.submitted_at) + 1000 > (goal.stop?.at ?? 0);
     const text = `The review approves, so its ${count(wishes.length, 'suggestion')} did not reopen the work. \`/goal address the review\` takes ${wishes.length > 1 ? 'them' : 'it'} up.`;
     return several(
-      !isBot && hasSeenIt && awaitsApproval(goal) && (await approval(bot, goal)),
+      !isBot && hasSeenIt && awaitsApproval(goal) && (await approvalOrder(context, goal)),
       isHeard && !isBot && wishes.length > 0 && { kind: 'answer', text },
       ...(isBot ? [] : questions),
     );
@@ -82,21 +88,26 @@ function sideQuestion({ text, place }: NewRequest): Order {
 }
 
 /** One request for each thread that the review started or added to, unless it holds only praise or a person resolved it. */
-async function openThreads(bot: Bot, goal: Goal, review: Review, remarks: readonly Remark[]): Promise<NewRequest[]> {
+async function openThreads(
+  context: HostContext,
+  goal: Goal,
+  review: Review,
+  remarks: readonly Remark[],
+): Promise<NewRequest[]> {
   const meant = remarks.filter(({ line, body }) => line && remarkKind(visibleComment(body)) !== 'praise');
   const [first] = meant;
   if (!first) return [];
-  const closed = await resolvedByPeople(bot, goal, first.thread);
+  const closed = await resolvedByPeople(context, goal, first.thread);
   const requests: NewRequest[] = [];
   for (const [root = 0, inThread] of Map.groupBy(meant, reviewThreadOf)) {
     const latest = inThread.at(-1)?.line;
-    if (latest && !closed.includes(root)) requests.push(await threadRequest(bot, first.thread, review, latest));
+    if (latest && !closed.includes(root)) requests.push(await threadRequest(context, first.thread, review, latest));
   }
   return requests;
 }
 
 /** A reply does not open a thread again, so one that Goalkeeper resolved is still listened to. */
-export async function resolvedByPeople({ github }: Bot, { display }: Goal, pull: number): Promise<number[]> {
+export async function resolvedByPeople({ github }: HostContext, { display }: Goal, pull: number): Promise<number[]> {
   const threads = await github.pulls.reviewThreads(pull);
   return threads
     .filter(({ isResolved, root }) => isResolved && !display.resolved?.includes(root))

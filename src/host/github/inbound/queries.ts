@@ -1,0 +1,117 @@
+import { hasCaps } from '../../../goal/budget/caps.ts';
+import { parseCommand } from '../../../goal/contract/command.ts';
+import { findCommand } from '../../../goal/contract/find-command.ts';
+import { type Goal, wasUnfinishedAt } from '../../../goal/state/goal.ts';
+import { recordsOf } from '../../../goal/state/spending/records.ts';
+import { totalsOf } from '../../../goal/store/shared/account.ts';
+import { Halt, InputError } from '../../../lib/errors/errors.ts';
+import { proveBranch } from '../../../loop/prove-branch.ts';
+import type { Runtime } from '../../../loop/run.ts';
+import { checkStatus } from '../../../report/commit-status.ts';
+import { checkReport } from '../../../report/markdown/check.ts';
+import { answerComment, helpComment, statusComment } from '../../../report/markdown/comments.ts';
+import { spendComment } from '../../../report/markdown/spend.ts';
+import { spendReport } from '../../../report/spending/report.ts';
+import { capsOf } from '../../../settings/settings.ts';
+import { gitHubMessage } from '../api/client.ts';
+import type { Issue } from '../api/threads.ts';
+import { hasLostRunner } from '../automation/sweep.ts';
+import type { HostContext } from '../context.ts';
+import { presentable } from '../outbound/publisher.ts';
+import type { CommandEvent } from './admit.ts';
+import { isQuery, NO_GOAL, type Query } from './interpret.ts';
+import { FORK_REFUSAL } from './placement.ts';
+
+export function queryIn(
+  { settings }: HostContext,
+  { remark, key, at }: CommandEvent,
+  goal: Goal | undefined,
+): Query | undefined {
+  const found = remark && findCommand(remark.body, settings.command);
+  // What comes before a query may have been recorded as steering, and the query is still this job's to answer.
+  if (!found || 'doubt' in found || (found.preamble === '' && goal?.inbox.handled.includes(key))) return undefined;
+  try {
+    const command = parseCommand(found.words, wasUnfinishedAt(goal, at));
+    return isQuery(command) ? command : undefined;
+  } catch (error) {
+    // The inbox meets the same fault, and answers it in its turn.
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+export async function answerQuery(
+  context: HostContext,
+  runtime: Runtime,
+  { kind }: Query,
+  issue: Issue,
+  goal: Goal | undefined,
+): Promise<string> {
+  const { site } = context;
+  if (kind === 'help') return helpComment(site);
+  if (kind === 'spend') return reportSpend(context, runtime);
+  if (kind === 'status')
+    return goal
+      ? statusComment(
+          presentable(goal, context),
+          site,
+          goal.status === 'active' && (await hasLostRunner(context, goal)),
+        )
+      : answerComment(NO_GOAL, site);
+  const number = issue.pull_request ? issue.number : goal?.display.pullRequest?.number;
+  if (number === undefined) return answerComment('`/goal check` proves a pull request, and there is none here.', site);
+  return checkPullRequest(context, runtime, number, goal).catch((error: unknown) => {
+    if (error instanceof InputError) return answerComment(error.message, site);
+    throw error;
+  });
+}
+
+/** The answer to `check` on a pull request. */
+async function checkPullRequest(
+  context: HostContext,
+  runtime: Runtime,
+  number: number,
+  goal: Goal | undefined,
+): Promise<string> {
+  const pull = await context.github.pulls.get(number);
+  if (pull.isFromFork) throw new InputError(FORK_REFUSAL);
+  const { remote } = runtime;
+  const base = await remote.fetch(`refs/heads/${pull.base}`);
+  const commit = await remote.fetch(`refs/heads/${pull.branch}`);
+  if (!base || !commit) throw new InputError('The branch of this pull request, or its base, no longer exists.');
+  try {
+    const { proof, baseline } = await proveBranch(
+      runtime,
+      { base: { name: pull.base, tip: base }, commit, branch: pull.branch, goal },
+      context.emit,
+    );
+    const shown = context.secrets.masked(proof);
+    const { state, description } = checkStatus(shown);
+    // What the verifier accepted on this very commit is not taken back by a check that has nothing against it.
+    if (state === 'failure' || commit !== goal?.display.provenCommit)
+      await context.github.pulls
+        .setProofStatus(commit, state, description, context.site.runUrl)
+        .catch((error: unknown) => {
+          context.emit({ type: 'warning', text: `Could not set the commit status: ${gitHubMessage(error)}` });
+        });
+    return checkReport(shown, context.secrets.masked(baseline), context.site);
+  } catch (error) {
+    throw error instanceof Halt
+      ? new Halt(error.reason, `The proof could not run. ${error.message}`, error.output)
+      : error;
+  }
+}
+
+/** The answer to `spend`. */
+async function reportSpend(
+  { github, secrets }: HostContext,
+  { store, sharedAccount, settings, clock }: Runtime,
+): Promise<string> {
+  const now = clock.now();
+  const caps = capsOf(settings);
+  const records = (await store.readable()).flatMap(recordsOf);
+  const merged = await github.pulls.mergedInMonthOf(now, records);
+  const account = hasCaps(caps) ? totalsOf((await sharedAccount.read(now)).days) : undefined;
+
+  return spendComment(secrets.masked(spendReport({ records, caps, account, merged, now })));
+}

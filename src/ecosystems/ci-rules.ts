@@ -1,4 +1,4 @@
-import type { Project, Script } from './ecosystem.ts';
+import type { Project, Script } from './project.ts';
 
 /** What a command of a workflow does. */
 export type Role =

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { parse } from 'smol-toml';
-import type { Project } from './ecosystem.ts';
+import type { Project } from './project.ts';
 import type { Table } from './restoring.ts';
 
 /** How one project installs and tests itself. Paths and commands start at the project's folder. */

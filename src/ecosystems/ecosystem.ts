@@ -1,9 +1,13 @@
+import type { Project, Script } from './project.ts';
 import type { CiRules } from './ci-rules.ts';
 import type { ConventionRules } from './convention-rules.ts';
 import type { MutationRules } from './mutants/language.ts';
 import type { SelectionRules } from './selection-rules.ts';
 import type { TestReport } from './test-report.ts';
 import type { Shim, Toolchain } from './toolchain.ts';
+import { quote } from '../lib/text/shell.ts';
+
+
 
 /**
  * What Goalkeeper knows of one language and its tools. Only the name is required. Apart from `conventions`, the
@@ -24,13 +28,7 @@ export interface Ecosystem {
   environment?: EnvironmentRules;
 }
 
-/** A read-only view of a project's files at one commit. */
-export interface Project {
-  files: readonly string[];
-  has: (path: string) => boolean;
-  /** A missing file reads as empty. */
-  read: (path: string) => Promise<string>;
-}
+
 
 /** The `after` text of a file, with the part that judges the work taken from its `before` text. */
 export type Restorer = (before: string, after: string) => string;
@@ -74,14 +72,7 @@ export interface Launch {
   file?: string;
 }
 
-/** Shell text that a script runner runs. */
-export interface Script {
-  text: string;
-  /** Scripts may call each other, and each id is followed once. */
-  id?: string;
-  /** Where it runs, if not where it was called. */
-  folder?: string;
-}
+
 
 export interface ScriptRunner {
   programs: RegExp;
@@ -231,4 +222,21 @@ export interface RegistryRules {
   prefetch?: { installs: RegExp; script: string };
   /** What an install prints when the registry wants a login, beyond the usual words for 401 and 403. */
   wantsLogin?: RegExp;
+}
+
+/** A filter for a settings file that has one setting a line. */
+export function keepLines(wanted: RegExp): (text: string) => string {
+  return (text) =>
+    text
+      .split('\n')
+      .filter((line) => wanted.test(line))
+      .join('\n');
+}
+
+
+/** Gives variables to the commands that match. Unlike an option, a variable reaches a runner through its wrappers. */
+export function withVariables(pattern: RegExp, variables: Record<string, string>): (command: string) => string {
+  // The recipe may have a value of its own, which is kept.
+  const lines = Object.entries(variables).map(([name, value]) => `export ${name}=\${${name}:-${quote(value)}}\n`);
+  return (command) => (pattern.test(command) ? lines.join('') + command : command);
 }

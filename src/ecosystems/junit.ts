@@ -1,6 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import { countsOf, report } from './reading.ts';
-import type { TestCase, TestReport } from './test-report.ts';
+import { countsOf, report, type TestCase, type TestReport } from './test-report.ts';
 
 interface Element {
   name?: string;

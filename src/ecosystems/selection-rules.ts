@@ -1,5 +1,5 @@
-import type { Word } from '../lib/text/shell-chain.ts';
-import type { Project } from './ecosystem.ts';
+import type { Word } from '../lib/text/shell.ts';
+import type { Project } from './project.ts';
 
 /** One program's command line, without the wrappers before it. */
 export interface Call {

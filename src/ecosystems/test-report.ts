@@ -1,5 +1,6 @@
 import * as z from 'zod';
 
+
 export const testReportSchema = z.object({
   passed: z.number(),
   failed: z.number(),
@@ -13,3 +14,31 @@ export const testReportSchema = z.object({
 });
 export type TestReport = z.infer<typeof testReportSchema>;
 export type TestCase = TestReport['cases'][number];
+
+
+export function report(fields: Partial<TestReport>): TestReport {
+  return { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [], ...fields };
+}
+
+export function countsOf(cases: readonly TestCase[]): Pick<TestReport, TestCase['status']> {
+  const count = (wanted: TestCase['status']): number => cases.filter(({ status }) => status === wanted).length;
+  return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+}
+
+/** The first group of every match. */
+export function captures(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].map((match) => match[1] ?? '');
+}
+
+/** Adds up the first group of every match, since a check may run its runner more than once. */
+export function total(text: string, pattern: RegExp): number {
+  return captures(text, pattern).reduce((sum, figure) => sum + Number(figure), 0);
+}
+
+export function failures(names: readonly string[]): TestCase[] {
+  return names.map((name) => ({ name, status: 'failed' }));
+}
+
+export function unique(names: readonly string[]): string[] {
+  return [...new Set(names)];
+}

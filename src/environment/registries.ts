@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { isOtherCode } from '../ecosystems/convention-rules.ts';
-import type { Ecosystem, Project } from '../ecosystems/ecosystem.ts';
+import type { Ecosystem } from '../ecosystems/ecosystem.ts';
+import type { Project } from '../ecosystems/project.ts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { type Address, addressesIn } from '../lib/net/hosts.ts';
 import { readMirrorFile } from './home.ts';

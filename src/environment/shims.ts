@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { collect } from '../ecosystems/rules.ts';
-import { quote } from '../lib/text/quote.ts';
+import { quote } from '../lib/text/shell.ts';
 
 const SHIMS = collect(({ environment }) => environment?.shims);
 

@@ -1,4 +1,4 @@
-import type { Project } from '../ecosystems/ecosystem.ts';
+import type { Project } from '../ecosystems/project.ts';
 import type { Repository } from './repository.ts';
 
 /** The view of a commit that ecosystems get. `files` are the commit's, and each is read at most once. */

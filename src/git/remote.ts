@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { type Environment, toolVariables } from '../environment/variables.ts';
-import type { Clock } from '../lib/time/clock.ts';
+import type { Clock } from '../lib/clock.ts';
 import { isTransient, isUnknownToken } from './failures.ts';
 import { GitError } from './git.ts';
 import type { Repository } from './repository.ts';

@@ -9,7 +9,7 @@ import type { Lease, LeaseHolder } from '../goal/store/lease.ts';
 import type { SharedAccount } from '../goal/store/shared/account.ts';
 import type { SpendAccount } from '../goal/store/spend-account.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
-import type { Clock } from '../lib/time/clock.ts';
+import type { Clock } from '../lib/clock.ts';
 import type { Login } from '../model/credentials.ts';
 import type { Model } from '../model/model.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';

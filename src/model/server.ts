@@ -1,4 +1,4 @@
-import type { Clock } from '../lib/time/clock.ts';
+import type { Clock } from '../lib/clock.ts';
 import type { Credentials } from './credentials.ts';
 import { ServerError } from './faults.ts';
 import { parseJson } from './lenient.ts';

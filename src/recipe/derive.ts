@@ -1,4 +1,4 @@
-import type { Project } from '../ecosystems/ecosystem.ts';
+import type { Project } from '../ecosystems/project.ts';
 import type { Recipe } from '../goal/state/recipe.ts';
 import { UNKNOWN_ACTION } from './ci/actions.ts';
 import { NEEDS_SERVERS } from './ci/combine.ts';

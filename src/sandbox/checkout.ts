@@ -9,7 +9,7 @@ import { writeShims } from '../environment/shims.ts';
 import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
 import { listSome } from '../lib/text/clip.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
-import { afterGrace } from '../lib/time/grace.ts';
+import { afterGrace } from '../lib/clock.ts';
 import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
 import { isDiskFull, type ResourceLimits, type Watched } from './limits.ts';
 import type { AllowList } from './network/allow-list.ts';

@@ -1,16 +1,7 @@
-import {
-  chmodSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  type Stats,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { collect, GENERATED_FOLDERS } from '../ecosystems/rules.ts';
-import { spellingsOf } from '../lib/text/spellings.ts';
+import { spellingsOf } from '../lib/text/secrets.ts';
 
 /** A spelling that is short, or a plain word, may be in a file by chance. */
 const PLAIN = /^(?:.{0,7}|[a-z]{8,12})$/;

@@ -1,4 +1,4 @@
-import { countsOf, report } from '../../src/ecosystems/reading.ts';
+import { countsOf, report } from '../../src/ecosystems/test-report.ts';
 import { turnedGreen } from '../../src/proof/checks/compare-tests.ts';
 import { needsSecondRun, witnessesIn } from '../../src/proof/gates/witness/compare.ts';
 

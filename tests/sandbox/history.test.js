@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Remote } from '../../src/git/remote.ts';
-import { systemClock } from '../../src/lib/time/clock.ts';
+import { systemClock } from '../../src/lib/clock.ts';
 import { GitServer } from '../support/github/git-server.js';
 import { listen, send } from '../support/http.js';
 import { withRecipe } from '../support/recipe.js';

@@ -1,5 +1,5 @@
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { quote } from '../../lib/text/quote.ts';
+import { quote } from '../../lib/text/shell.ts';
 import { Secrets } from '../../lib/text/secrets.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { watchResources } from '../../sandbox/limits.ts';

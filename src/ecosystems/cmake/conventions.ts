@@ -1,7 +1,7 @@
 import { line } from '../ci-rules.ts';
 import { type ConventionRules, type Conventions, isOtherCode } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
-import { captures, unique } from '../reading.ts';
+import type { Project } from '../project.ts';
+import { captures, unique } from '../test-report.ts';
 
 const MOST_LISTS = 50;
 const ENABLES_TESTS = /^[ \t]*(?:enable_testing *\(|include *\( *CTest *\))/im;

@@ -1,6 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, countsOf, report, unique } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { captures, countsOf, report, unique, type TestCase, type TestReport } from '../test-report.ts';
 
 const RESULT = /^ *\d+\/\d+ Test +#\d+: (.+?) \.*(?: {3}(Passed)|\*{3}(Skipped|Not Run \(Disabled\))?)/gm;
 

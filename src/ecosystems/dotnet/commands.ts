@@ -1,5 +1,4 @@
-import type { CommandRules } from '../ecosystem.ts';
-import { withVariables } from '../with-variables.ts';
+import { type CommandRules, withVariables } from '../ecosystem.ts';
 
 export const commands: CommandRules = {
   tools: ['dotnet'],

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { quotePath } from '../../lib/text/quote.ts';
+import { quotePath } from '../../lib/text/shell.ts';
 import { line } from '../ci-rules.ts';
 import { type ConventionRules, type Conventions, capture, isOtherCode } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 
 const MOST_PROJECTS = 200;
 const TEST_PACKAGE = /Microsoft\.NET\.Test\.Sdk|Include="(?:xunit|nunit|mstest|tunit)|MSTest\.Sdk|<IsTestProject>true/i;

@@ -1,6 +1,6 @@
 import { firstLine } from '../ci-rules.ts';
 import { type ConventionRules, type Conventions, ownFiles, type Place } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 
 export const conventions: ConventionRules = {
   manifest: /^go\.mod$/,

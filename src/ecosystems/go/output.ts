@@ -1,6 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, countsOf, report } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { captures, countsOf, report, type TestCase, type TestReport } from '../test-report.ts';
 
 const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 

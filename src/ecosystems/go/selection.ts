@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { hasOption, readArguments, type Syntax, wordsOf } from '../../lib/text/arguments.ts';
-import { isWithin } from '../../lib/text/operands.ts';
-import { literal } from '../../lib/text/shell-chain.ts';
-import type { Project } from '../ecosystem.ts';
+import { hasOption, readArguments, type Syntax, wordsOf, isWithin } from '../../lib/text/arguments.ts';
+import { literal } from '../../lib/text/shell.ts';
+import type { Project } from '../project.ts';
 import type { Call, Narrowed, SelectionRules } from '../selection-rules.ts';
 
 const SYNTAX: Syntax = {

@@ -1,5 +1,5 @@
 import { type ConventionRules, type Conventions, capture, type Place } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
 const toolchain = capture(/(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)/);

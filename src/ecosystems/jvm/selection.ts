@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { hasOption, readArguments, type Syntax, wordsOf } from '../../lib/text/arguments.ts';
-import { lineOf, literal, type Word } from '../../lib/text/shell-chain.ts';
-import type { Project } from '../ecosystem.ts';
+import { lineOf, literal, type Word } from '../../lib/text/shell.ts';
+import type { Project } from '../project.ts';
 import type { Narrowed, SelectionRules } from '../selection-rules.ts';
 
 interface TestClass {

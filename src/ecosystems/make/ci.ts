@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type CiRules, installs } from '../ci-rules.ts';
-import type { Project, Script } from '../ecosystem.ts';
+import type { Project, Script } from '../project.ts';
 import { commands } from './commands.ts';
 
 export const ci: CiRules = {

@@ -1,4 +1,5 @@
-import type { CommandRules, Project, Script } from '../ecosystem.ts';
+import type { CommandRules } from '../ecosystem.ts';
+import type { Project, Script } from '../project.ts';
 import { hasTarget, type Rule, rulesIn } from './makefile.ts';
 
 export const commands: CommandRules = {

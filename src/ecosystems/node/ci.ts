@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type ActionCall, type ActionEffect, type CiRules, installs, line, versionOf } from '../ci-rules.ts';
-import type { Project, Script } from '../ecosystem.ts';
+import type { Project, Script } from '../project.ts';
 import { managerIn, readPackage, scriptsOf } from './package-json.ts';
 
 const MOST_PACKAGES = 100;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { CommandRules, Invocation, Launch, Project, Script } from '../ecosystem.ts';
-import { namesFile } from '../names-file.ts';
+import type { CommandRules, Invocation, Launch } from '../ecosystem.ts';
+import { type Project, type Script, namesFile } from '../project.ts';
 import { entriesIn, readPackage, scriptsOf } from './package-json.ts';
 
 const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun)$/;

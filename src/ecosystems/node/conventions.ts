@@ -1,16 +1,9 @@
 import { posix } from 'node:path';
 import { load } from 'js-yaml';
-import { quotePath } from '../../lib/text/quote.ts';
+import { quotePath } from '../../lib/text/shell.ts';
 import { firstLine } from '../ci-rules.ts';
-import {
-  type ConventionRules,
-  type Conventions,
-  capture,
-  isListed,
-  isOtherCode,
-  type Pin,
-} from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import { type ConventionRules, type Conventions, capture, isListed, isOtherCode, type Pin } from '../convention-rules.ts';
+import type { Project } from '../project.ts';
 import { type Table, valueAt } from '../restoring.ts';
 import { managerIn, readPackage, scriptsOf } from './package-json.ts';
 

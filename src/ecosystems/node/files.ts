@@ -1,4 +1,5 @@
-import type { FileRules, Project } from '../ecosystem.ts';
+import type { FileRules } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 import { withJsonKeys } from '../restoring.ts';
 import { restorePackage } from './manifest.ts';
 import { entriesIn, readPackage } from './package-json.ts';

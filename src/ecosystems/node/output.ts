@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures } from '../reading.ts';
+import { captures } from '../test-report.ts';
 import { readNodeTest } from './readers/node-test.ts';
 import { readPlaywright } from './readers/playwright.ts';
 import { readAva, readBun, readJest, readMocha, readVitest } from './readers/summaries.ts';

@@ -1,5 +1,5 @@
 import { parse } from 'jsonc-parser';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 import type { Table } from '../restoring.ts';
 
 /** As much of the file as can be read, since a goal may be to fix it. */

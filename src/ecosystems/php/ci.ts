@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type CiRules, line, versionOf } from '../ci-rules.ts';
-import type { Project, Script } from '../ecosystem.ts';
+import type { Project, Script } from '../project.ts';
 import { composerScripts } from './commands.ts';
 
 export const ci: CiRules = {

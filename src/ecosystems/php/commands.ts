@@ -1,5 +1,6 @@
 import { parse } from 'jsonc-parser';
-import type { CommandRules, Project, Script } from '../ecosystem.ts';
+import type { CommandRules } from '../ecosystem.ts';
+import type { Project, Script } from '../project.ts';
 import { valueAt } from '../restoring.ts';
 
 export const commands: CommandRules = {

@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { firstLine } from '../ci-rules.ts';
 import { type ConventionRules, type Conventions, keysOf } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 import { valueAt } from '../restoring.ts';
 
 export const conventions: ConventionRules = {

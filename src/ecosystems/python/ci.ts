@@ -1,4 +1,4 @@
-import { quote } from '../../lib/text/quote.ts';
+import { quote } from '../../lib/text/shell.ts';
 import { type ActionCall, type ActionEffect, type CiRules, firstLine, installs, line, versionOf } from '../ci-rules.ts';
 
 const UV_OPTION =

@@ -1,6 +1,5 @@
-import type { CommandRules } from '../ecosystem.ts';
-import { namesFile } from '../names-file.ts';
-import { withVariables } from '../with-variables.ts';
+import { type CommandRules, withVariables } from '../ecosystem.ts';
+import { namesFile } from '../project.ts';
 
 const INTERPRETER = /^python[\d.]*$/;
 

@@ -1,15 +1,7 @@
-import { quote } from '../../lib/text/quote.ts';
+import { quote } from '../../lib/text/shell.ts';
 import { line } from '../ci-rules.ts';
-import {
-  type ConventionRules,
-  type Conventions,
-  capture,
-  isListed,
-  ownFiles,
-  type Place,
-  readToml,
-} from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import { type ConventionRules, type Conventions, capture, isListed, ownFiles, type Place, readToml } from '../convention-rules.ts';
+import type { Project } from '../project.ts';
 import { valueAt } from '../restoring.ts';
 import { type Declared, declaredIn } from './declared.ts';
 

@@ -1,6 +1,6 @@
 import { keysOf, readToml } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
-import { captures } from '../reading.ts';
+import type { Project } from '../project.ts';
+import { captures } from '../test-report.ts';
 import { type Table, valueAt } from '../restoring.ts';
 
 /** What a Python project says of its dependencies. */

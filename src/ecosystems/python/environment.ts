@@ -1,5 +1,4 @@
-import type { EnvironmentRules } from '../ecosystem.ts';
-import { keepLines } from '../keep-lines.ts';
+import { type EnvironmentRules, keepLines } from '../ecosystem.ts';
 import { toolchains } from './toolchain.ts';
 
 const PIP_FILES = ['.config/pip/pip.conf', '.pip/pip.conf'];

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { hasOption, leadingOptions, readArguments, type Syntax, valuesOf, wordsOf } from '../../lib/text/arguments.ts';
-import { asOperand, expandOperands, isWithin, matchesAny } from '../../lib/text/operands.ts';
-import { lineOf, literal, type Word } from '../../lib/text/shell-chain.ts';
-import type { Project } from '../ecosystem.ts';
+import { hasOption, leadingOptions, readArguments, type Syntax, valuesOf, wordsOf, asOperand, expandOperands, isWithin, matchesAny } from '../../lib/text/arguments.ts';
+import { lineOf, literal, type Word } from '../../lib/text/shell.ts';
+import type { Project } from '../project.ts';
 import type { Call, Narrowed, SelectionRules, Wrapped } from '../selection-rules.ts';
 
 const PYTEST: Syntax = {

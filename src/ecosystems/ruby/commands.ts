@@ -1,5 +1,4 @@
-import type { CommandRules } from '../ecosystem.ts';
-import { withVariables } from '../with-variables.ts';
+import { type CommandRules, withVariables } from '../ecosystem.ts';
 
 /** Rake may start RSpec, Minitest or test-unit. */
 const throughVariables = withVariables(/\b(?:rake|rspec)(?: |$)/m, {

@@ -1,5 +1,5 @@
 import { type ConventionRules, type Conventions, capture } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 
 const LOAD_EVERY_TEST = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].each { |file| require "./#{file}" }' --`;
 

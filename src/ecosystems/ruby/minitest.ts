@@ -1,5 +1,4 @@
-import { captures, failures, report, total, unique } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { captures, failures, report, total, unique, type TestCase, type TestReport } from '../test-report.ts';
 
 const MARKS: Record<string, TestCase['status']> = { '.': 'passed', F: 'failed', E: 'failed' };
 

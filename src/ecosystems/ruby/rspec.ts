@@ -1,5 +1,4 @@
-import { captures, failures, report, total, unique } from '../reading.ts';
-import type { TestCase, TestReport } from '../test-report.ts';
+import { captures, failures, report, total, unique, type TestCase, type TestReport } from '../test-report.ts';
 
 export function readRspec(output: string): TestReport | undefined {
   const summary = captures(output, /^(\d+ examples?, \d+ failures?.*)$/gm).join('\n');

@@ -1,5 +1,5 @@
 import { type ConventionRules, type Conventions, capture, isListed, readToml } from '../convention-rules.ts';
-import type { Project } from '../ecosystem.ts';
+import type { Project } from '../project.ts';
 import { valueAt } from '../restoring.ts';
 
 const channel = capture(/^(?:channel *= *["']|(?=[\w.-]+\s*$))([\w.-]+)/m);

@@ -1,5 +1,4 @@
-import type { EnvironmentRules } from '../ecosystem.ts';
-import { keepLines } from '../keep-lines.ts';
+import { type EnvironmentRules, keepLines } from '../ecosystem.ts';
 import { OWN_RUSTUP_HOME, toolchains } from './toolchain.ts';
 
 /** Each of these may install what `rust-toolchain.toml` asks for. */

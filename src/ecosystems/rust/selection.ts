@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { hasOption, type Option, readArguments, type Syntax, valuesOf, wordsOf } from '../../lib/text/arguments.ts';
-import { lineOf, literal, type Word } from '../../lib/text/shell-chain.ts';
-import type { Project } from '../ecosystem.ts';
+import { lineOf, literal, type Word } from '../../lib/text/shell.ts';
+import type { Project } from '../project.ts';
 import type { Call, Narrowed, SelectionRules } from '../selection-rules.ts';
 import { type Target, targetOf } from './targets.ts';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parse } from 'smol-toml';
-import { isWithin } from '../../lib/text/operands.ts';
-import type { Project } from '../ecosystem.ts';
+import { isWithin } from '../../lib/text/arguments.ts';
+import type { Project } from '../project.ts';
 
 export interface Target {
   manifest: string;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { quote } from '../../lib/text/quote.ts';
+import { quote } from '../../lib/text/shell.ts';
 import { type CiRules, line } from '../ci-rules.ts';
-import type { Project, Script } from '../ecosystem.ts';
+import type { Project, Script } from '../project.ts';
 
 export const ci: CiRules = {
   actions: {

@@ -1,5 +1,5 @@
 import type { Ecosystem } from '../ecosystem.ts';
-import { namesFile } from '../names-file.ts';
+import { namesFile } from '../project.ts';
 import { ci } from './ci.ts';
 
 export const shell: Ecosystem = {

@@ -1,7 +1,7 @@
 import * as core from '@actions/core';
 import { Context } from '@actions/github/lib/context.js';
 import type { Environment } from '../../environment/variables.ts';
-import type { Clock } from '../../lib/time/clock.ts';
+import type { Clock } from '../../lib/clock.ts';
 import { uploadArtifact } from './artifact.ts';
 
 /** A job of a workflow, as the action sees it. */

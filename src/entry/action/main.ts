@@ -1,4 +1,4 @@
-import { systemClock } from '../../lib/time/clock.ts';
+import { systemClock } from '../../lib/clock.ts';
 import { runnerJob } from './job.ts';
 import { runJob } from './respond.ts';
 

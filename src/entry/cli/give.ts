@@ -4,7 +4,7 @@ import { firstGoal, type InboxMessage, type Order } from '../../goal/state/order
 import { hasLapsed } from '../../goal/store/lease.ts';
 import { hasProcessEnded, LocalHost } from '../../host/local/local-host.ts';
 import { InputError, messageOf } from '../../lib/errors/errors.ts';
-import { systemClock } from '../../lib/time/clock.ts';
+import { systemClock } from '../../lib/clock.ts';
 import { drive } from '../../loop/drive.ts';
 import { stepHost } from '../../loop/modes/steps/parallel/step-host.ts';
 import { openTelemetry } from '../../report/telemetry/telemetry.ts';

@@ -9,7 +9,7 @@ import { issueContract, withTitleOf } from '../../host/github/api/issue-contract
 import type { Account } from '../../host/github/api/threads.ts';
 import { Writers } from '../../host/github/api/writers.ts';
 import { InputError } from '../../lib/errors/errors.ts';
-import { systemClock } from '../../lib/time/clock.ts';
+import { systemClock } from '../../lib/clock.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Project } from './project.ts';
 

@@ -5,7 +5,7 @@ import { UserRepository } from '../../git/user-repository.ts';
 import { InputError } from '../../lib/errors/errors.ts';
 import { credentialsIn, Secrets } from '../../lib/text/secrets.ts';
 import { textOfFile } from '../../lib/text/text-file.ts';
-import { systemClock } from '../../lib/time/clock.ts';
+import { systemClock } from '../../lib/clock.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { withRuntime } from '../../loop/runtime.ts';
 import type { Login } from '../../model/credentials.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../lib/time/clock.ts';
+import type { Clock } from '../../lib/clock.ts';
 import { applyEvent, type GoalEvent } from '../state/events.ts';
 import type { Goal } from '../state/goal.ts';
 

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import type { Clock } from '../../lib/time/clock.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Clock } from '../../lib/clock.ts';
 import { addAmounts, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
 import { applyEvent, type GoalEvent } from '../state/events.ts';
 import type { Goal, LeaseRecord } from '../state/goal.ts';

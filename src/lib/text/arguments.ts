@@ -1,4 +1,7 @@
-import { isComputed, type Word } from './shell-chain.ts';
+import picomatch from 'picomatch';
+import { isComputed, type Word } from './shell.ts';
+import { posix } from 'node:path';
+
 
 export interface Option {
   name: string;
@@ -38,8 +41,9 @@ export function leadingOptions(
 ): { options: Option[]; rest: Word[] } | undefined {
   const options: Option[] = [];
   const rest = [...words];
-  for (let [word, next] = rest; word?.value.startsWith('-'); [word, next] = rest) {
-    const [, name = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(word.value) ?? [];
+  while (rest[0]?.value.startsWith('-')) {
+const next = rest[1];
+const [, name = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(rest[0].value) ?? [];
     const isOpen = attached === undefined && next !== undefined;
     const takesNext = isOpen && valued.test(name);
     if (name === '--' || (isOpen && !takesNext && !flags.test(name) && !next?.value.startsWith('-'))) return undefined;
@@ -59,4 +63,30 @@ export function valuesOf(options: readonly Option[], name: RegExp): string[] {
 /** The options as words again, less those that are `dropped`. */
 export function wordsOf(options: readonly Option[], dropped?: RegExp): Word[] {
   return options.flatMap(({ name, words }) => (dropped?.test(name) ? [] : words));
+}
+
+
+/** The path is this file, or is somewhere in this folder. */
+export function isWithin(path: string, place: string): boolean {
+  const normal = posix.join(place, '.').replace(/\/$/, '');
+  return normal === '.' || `${path}/`.startsWith(`${normal}/`);
+}
+
+export function matchesAny(path: string, globs: readonly string[]): boolean {
+  return globs.some((glob) => glob !== '' && picomatch.isMatch(path, glob, { dot: true }));
+}
+
+/** The operands as the program gets them. To the shell `**` is `*`, and a glob that matches nothing is passed on. */
+export function expandOperands(operands: readonly Word[], files: readonly string[]): string[] {
+  return operands.flatMap(({ text, value }) => {
+    const isGlob = text === value && /[*?[]/.test(value);
+    const matches = isGlob ? picomatch(value.replace(/\*+/g, '*')) : undefined;
+    const found = matches ? files.filter((path) => matches(path)) : [];
+    return found.length > 0 ? found : [value];
+  });
+}
+
+/** A relative path that no program takes for an option. */
+export function asOperand(path: string): string {
+  return path.replace(/^[-@+]/, './$&');
 }

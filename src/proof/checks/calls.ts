@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import type { Call, ScriptCall, Wrapped } from '../../ecosystems/selection-rules.ts';
-import { isComputed, type Step, type Word } from '../../lib/text/shell-chain.ts';
+import { isComputed, type ChainedCommand, type Word } from '../../lib/text/shell.ts';
 
 const UNWRAPPERS = [unwrapEnv, ...collect(({ selection }) => selection?.unwrap)];
 const SCRIPTS = collect(({ selection }) => selection?.scripts);
@@ -11,7 +11,7 @@ const SCRIPTS = collect(({ selection }) => selection?.scripts);
 export const DEEPEST_SCRIPT = 6;
 
 /** The program that a step starts, and the words up to its arguments as a partial run has them. */
-export function callOf({ words }: Pick<Step, 'words'>): Call & { lead: Word[] } {
+export function callOf({ words }: Pick<ChainedCommand, 'words'>): Call & { lead: Word[] } {
   const wrapped = UNWRAPPERS.map((unwrap) => unwrap(words)).find((found) => found?.rest.length);
   if (!wrapped) return { name: posix.basename(words[0]?.value ?? ''), args: words.slice(1), lead: words.slice(0, 1) };
   const call = callOf({ words: wrapped.rest });

@@ -1,6 +1,6 @@
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
-import { joinSteps, lineOf, type Step, stepsOf, type Word } from '../../lib/text/shell-chain.ts';
+import { joinChain, lineOf, type ChainedCommand, splitChain, type Word } from '../../lib/text/shell.ts';
 import { callOf, DEEPEST_SCRIPT, folderAfter, scriptsCalled } from './calls.ts';
 
 const REWRITES = collect(({ commands }) => commands?.withTestNames);
@@ -26,7 +26,7 @@ export async function withTestNames(command: string, read: Project['read']): Pro
 
 /** `undefined` if nothing changes. */
 async function nameScript(script: string, place: Place): Promise<Named | undefined> {
-  const steps = (place.depth <= DEEPEST_SCRIPT && stepsOf(script)) || [];
+  const steps = (place.depth <= DEEPEST_SCRIPT && splitChain(script)) || [];
   const changes: (Named | undefined)[] = [];
   let folder: string | undefined = place.folder;
   for (const step of steps) {
@@ -38,12 +38,12 @@ async function nameScript(script: string, place: Place): Promise<Named | undefin
   if (first < 0) return undefined;
   const endsInIt = first === steps.length - 1 && script.trimEnd().endsWith(steps[first]?.text ?? '');
   return {
-    text: joinSteps(steps.map((step, index) => ({ ...step, text: changes[index]?.text ?? step.text }))),
+    text: joinChain(steps.map((step, index) => ({ ...step, text: changes[index]?.text ?? step.text }))),
     added: endsInIt ? changes[first]?.added : undefined,
   };
 }
 
-async function nameStep(step: Step, place: Place): Promise<Named | undefined> {
+async function nameStep(step: ChainedCommand, place: Place): Promise<Named | undefined> {
   const call = callOf(step);
   const adding = (added: Word[]): Named => ({ text: `${step.text} ${lineOf(added)}`, added });
   const own = NAMING.map((naming) => naming(call)).find(Boolean);

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { Call, ScriptCall } from '../../ecosystems/selection-rules.ts';
-import { joinSteps, lineOf, type Step, stepsOf } from '../../lib/text/shell-chain.ts';
+import { joinChain, lineOf, type ChainedCommand, splitChain } from '../../lib/text/shell.ts';
 import { callOf, DEEPEST_SCRIPT, folderAfter, scriptsCalled } from './calls.ts';
 
 export interface Selection {
@@ -21,7 +21,7 @@ export interface Selection {
 }
 
 /** What becomes of a step, or of a script. An empty `text` is left out. */
-interface Part extends Pick<Step, 'separator' | 'text'> {
+interface Part extends Pick<ChainedCommand, 'separator' | 'text'> {
   /** One for each runner in it. */
   runs: Omit<Selection, 'command'>[];
   /** It starts a program that is not known, and so may run tests. */
@@ -62,7 +62,7 @@ export async function selectTests(
 }
 
 async function narrowScript(script: string, place: Place): Promise<Part | undefined> {
-  const steps = place.depth <= DEEPEST_SCRIPT ? stepsOf(script) : undefined;
+  const steps = place.depth <= DEEPEST_SCRIPT ? splitChain(script) : undefined;
   if (!steps) return undefined;
   const parts: Part[] = [];
   let folder: string | undefined = place.folder;
@@ -75,7 +75,7 @@ async function narrowScript(script: string, place: Place): Promise<Part | undefi
   return join(parts);
 }
 
-async function narrowStep(step: Step, place: Place): Promise<Part | undefined> {
+async function narrowStep(step: ChainedCommand, place: Place): Promise<Part | undefined> {
   const { separator, assignments } = step;
   const { lead, ...call } = callOf(step);
   const kept: Part = { separator, text: step.text, runs: [] };
@@ -124,7 +124,7 @@ function join(parts: readonly Part[]): Part {
   const last = parts.findLastIndex(({ runs }) => runs.length > 0);
   return {
     separator: '\n',
-    text: joinSteps(parts.filter(({ text }, index) => text !== '' && (last < 0 || index <= last))),
+    text: joinChain(parts.filter(({ text }, index) => text !== '' && (last < 0 || index <= last))),
     runs: parts.flatMap(({ runs }) => runs),
     hasUnknown: parts.some(({ hasUnknown }) => hasUnknown),
     endsUnknown: parts.slice(Math.max(0, last)).some(({ endsUnknown }) => endsUnknown),

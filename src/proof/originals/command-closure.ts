@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { Invocation, Launch, Project, ScriptRunner } from '../../ecosystems/ecosystem.ts';
+import type { Invocation, Launch, ScriptRunner } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
 import { projectAt } from '../../git/project.ts';
 import type { Repository } from '../../git/repository.ts';

@@ -1,5 +1,5 @@
 import type { Action, ActionEffect } from '../../ecosystems/ci-rules.ts';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { unknownIn } from './expressions.ts';
 import { SERVER } from './needs.ts';

@@ -1,23 +1,12 @@
 import { posix } from 'node:path';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { combine } from './combine.ts';
 import { jobsOf } from './jobs.ts';
 import { serviceImages } from './needs.ts';
 import { isCheck, type JobReading, readJob } from './read-job.ts';
 import { hasTests, leftWhole, screen } from './relevance.ts';
-import {
-  type CiEvent,
-  eventContexts,
-  list,
-  parseDocument,
-  runsOn,
-  type Table,
-  type Target,
-  table,
-  trigger,
-  whyOnlyPeopleStart,
-} from './workflows.ts';
+import { type CiEvent, eventContexts, list, parseDocument, runsOn, type Table, type Target, table, trigger, whyOnlyPeopleStart } from './workflows.ts';
 
 /** A read-only view of a git tree. */
 export interface Files {

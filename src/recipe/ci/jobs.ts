@@ -1,5 +1,5 @@
 import { firstLine } from '../../ecosystems/ci-rules.ts';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { type Contexts, fill, holds, resolve, unknownIn } from './expressions.ts';
 import { bestFirst, chooseEntries, entriesOf } from './matrix.ts';
 import { list, parseDocument, type Table, table, trigger } from './workflows.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { CiTool, Role } from '../../ecosystems/ci-rules.ts';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { effectOf, mayPrepare } from './actions.ts';
 import { fill } from './expressions.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Role } from '../../ecosystems/ci-rules.ts';
-import type { Project, Script } from '../../ecosystems/ecosystem.ts';
+import type { Project, Script } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { simpleCommands } from '../../lib/text/shell.ts';
 

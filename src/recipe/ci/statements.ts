@@ -1,5 +1,5 @@
 import { parse } from 'unbash';
-import { quote } from '../../lib/text/quote.ts';
+import { quote } from '../../lib/text/shell.ts';
 import { WORKSPACE } from './workflows.ts';
 
 export interface Statement {

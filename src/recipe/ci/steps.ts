@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { simpleCommands } from '../../lib/text/shell.ts';
 import { type Contexts, fill, holds, resolve, unknown } from './expressions.ts';
 import { inputsOf, type Job, localPath, mayFail } from './jobs.ts';

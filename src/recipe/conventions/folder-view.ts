@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 
 /** A folder as a project of its own, whose texts have no BOM and plain line ends. */
 export function folderView(project: Project, folder: string): Project {

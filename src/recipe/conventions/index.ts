@@ -1,6 +1,6 @@
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
-import { quotePath } from '../../lib/text/quote.ts';
+import { quotePath } from '../../lib/text/shell.ts';
 import { pinnedVersion } from './pins.ts';
 import { type Found, projectsIn } from './projects.ts';
 import { unreadableManifests } from './unreadable.ts';

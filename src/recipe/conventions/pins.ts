@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { capture, type Pin } from '../../ecosystems/convention-rules.ts';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { plainText, upFrom } from './folder-view.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type ConventionRules, type Conventions, isOtherCode } from '../../ecosystems/convention-rules.ts';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { ECOSYSTEMS } from '../../ecosystems/index.ts';
 import { folderView, upFrom } from './folder-view.ts';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type ParseError, parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import type { Project } from '../../ecosystems/ecosystem.ts';
+import type { Project } from '../../ecosystems/project.ts';
 import { matcher } from '../../ecosystems/rules.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { plainText } from './folder-view.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import type { Toolchain } from '../../ecosystems/toolchain.ts';
-import { quote } from '../../lib/text/quote.ts';
+import { quote } from '../../lib/text/shell.ts';
 import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
 import { type CommandResult, describeEnding } from '../shell.ts';
 import { TOOLCHAINS } from './catalog.ts';

@@ -5,7 +5,7 @@ import { newGoal } from '../../../src/goal/state/new-goal.ts';
 import { applyMessage } from '../../../src/goal/state/orders.ts';
 import { allowanceOf } from '../../../src/goal/state/steps/allowance.ts';
 import { GoalState } from '../../../src/goal/store/goal-state.ts';
-import { systemClock } from '../../../src/lib/time/clock.ts';
+import { systemClock } from '../../../src/lib/clock.ts';
 import { followedContract } from '../../../src/loop/modes/steps/file/follow.ts';
 import { planGoal } from '../../../src/loop/modes/steps/parallel/planning.ts';
 

@@ -1,5 +1,5 @@
 import { Remote } from '../../../src/git/remote.ts';
-import { systemClock } from '../../../src/lib/time/clock.ts';
+import { systemClock } from '../../../src/lib/clock.ts';
 import { openBranch } from '../../../src/loop/branch/open.ts';
 import { aGoal } from '../../support/goals.js';
 import { git, scratchFolder } from '../../support/scratch.js';

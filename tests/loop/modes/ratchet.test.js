@@ -1,5 +1,5 @@
 import { GoalState } from '../../../src/goal/store/goal-state.ts';
-import { systemClock } from '../../../src/lib/time/clock.ts';
+import { systemClock } from '../../../src/lib/clock.ts';
 import { decide } from '../../../src/loop/checkpoint/decide.ts';
 import { ratchet } from '../../../src/loop/checkpoint/ratchet.ts';
 import { commentOf } from '../../support/goal-reports.js';

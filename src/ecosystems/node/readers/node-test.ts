@@ -1,5 +1,4 @@
-import { report, total } from '../../reading.ts';
-import type { TestCase, TestReport } from '../../test-report.ts';
+import { report, total, type TestCase, type TestReport } from '../../test-report.ts';
 import { withoutTape } from './tape.ts';
 
 /** node:test prints TAP up to Node 22 and its `spec` format after that. */

@@ -1,5 +1,4 @@
-import { captures, countsOf, failures, report, total } from '../../reading.ts';
-import type { TestCase, TestReport } from '../../test-report.ts';
+import { captures, countsOf, failures, report, total, type TestCase, type TestReport } from '../../test-report.ts';
 import { isFileName, tapCase } from './node-test.ts';
 
 const POINT = /^( {4})?(not )?ok \d+ - (.*?)(?: # (?:(SKIP|TODO).*|time=[\d.]+m?s))?$/gm;

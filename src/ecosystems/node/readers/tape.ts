@@ -1,5 +1,4 @@
-import { countsOf, report } from '../../reading.ts';
-import type { TestCase, TestReport } from '../../test-report.ts';
+import { countsOf, report, type TestCase, type TestReport } from '../../test-report.ts';
 
 /** In tape's TAP a comment names each test, and the points after it, which have no dash, are its assertions. */
 function isTape(run: string): boolean {

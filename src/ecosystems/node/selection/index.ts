@@ -1,5 +1,5 @@
-import { literal, type Word } from '../../../lib/text/shell-chain.ts';
-import type { Project } from '../../ecosystem.ts';
+import { literal, type Word } from '../../../lib/text/shell.ts';
+import type { Project } from '../../project.ts';
 import type { Call, SelectionRules } from '../../selection-rules.ts';
 import { narrowAva } from './ava.ts';
 import { narrowBun } from './bun.ts';

@@ -1,7 +1,6 @@
-import { hasOption, readArguments, type Syntax, valuesOf, wordsOf } from '../../../lib/text/arguments.ts';
-import { asOperand, expandOperands, isWithin, matchesAny } from '../../../lib/text/operands.ts';
-import { literal } from '../../../lib/text/shell-chain.ts';
-import type { Project } from '../../ecosystem.ts';
+import { hasOption, readArguments, type Syntax, valuesOf, wordsOf, asOperand, expandOperands, isWithin, matchesAny } from '../../../lib/text/arguments.ts';
+import { literal } from '../../../lib/text/shell.ts';
+import type { Project } from '../../project.ts';
 import type { Call, Narrowed } from '../../selection-rules.ts';
 import { plainTests } from './test-files.ts';
 

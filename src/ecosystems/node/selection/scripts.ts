@@ -1,6 +1,5 @@
-import { quote } from '../../../lib/text/quote.ts';
-import { lineOf, literal, type Word } from '../../../lib/text/shell-chain.ts';
-import type { Project } from '../../ecosystem.ts';
+import { quote, lineOf, literal, type Word } from '../../../lib/text/shell.ts';
+import type { Project } from '../../project.ts';
 import type { Call, ScriptCall } from '../../selection-rules.ts';
 import { readPackage, scriptsOf } from '../package-json.ts';
 import { isTool } from './wrappers.ts';

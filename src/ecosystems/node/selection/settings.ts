@@ -1,4 +1,4 @@
-import type { Project } from '../../ecosystem.ts';
+import type { Project } from '../../project.ts';
 import { readPackage } from '../package-json.ts';
 
 const STRING = String.raw`'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"`;

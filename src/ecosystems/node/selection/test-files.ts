@@ -1,4 +1,4 @@
-import type { Project } from '../../ecosystem.ts';
+import type { Project } from '../../project.ts';
 
 export const SCRIPT = /\.[cm]?[jt]sx?$/;
 export const TEST_NAME = /(?:^|[/.])(?:test|spec)\.[cm]?[jt]sx?$/;

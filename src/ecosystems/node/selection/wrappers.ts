@@ -1,5 +1,5 @@
 import { leadingOptions, type Syntax } from '../../../lib/text/arguments.ts';
-import { literal, type Word } from '../../../lib/text/shell-chain.ts';
+import { literal, type Word } from '../../../lib/text/shell.ts';
 import type { Wrapped } from '../../selection-rules.ts';
 import { NODE } from './node-test.ts';
 

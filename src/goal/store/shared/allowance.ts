@@ -1,5 +1,5 @@
 import type { RefUpdate } from '../../../git/remote.ts';
-import type { Clock } from '../../../lib/time/clock.ts';
+import type { Clock } from '../../../lib/clock.ts';
 import { type Caps, dayOf, type Period, periodsAt, roomIn } from '../../budget/caps.ts';
 import { type SharedAccount, totalsOf } from './account.ts';
 

@@ -1,7 +1,7 @@
 import { ApiSection, ignoreStatuses } from './client.ts';
 import { PAGE } from './feed.ts';
 
-export interface WorkflowJob {
+export interface CiJob {
   id: number;
   name: string;
   conclusion: string | null;
@@ -26,7 +26,7 @@ export class Runs extends ApiSection {
   }
 
   /** The jobs of the run's latest attempt, so a failure that a re-run has fixed is not among them. */
-  jobs(run: number): Promise<WorkflowJob[]> {
+  jobs(run: number): Promise<CiJob[]> {
     const query = { ...this.repo, run_id: run, per_page: PAGE };
     return this.octokit.paginate(this.octokit.actions.listJobsForWorkflowRun, query);
   }

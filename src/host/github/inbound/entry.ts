@@ -1,6 +1,6 @@
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { Order } from '../../../goal/state/orders.ts';
-import type { Clock } from '../../../lib/time/clock.ts';
+import type { Clock } from '../../../lib/clock.ts';
 import type { Attachment } from '../api/attachments.ts';
 import { justBefore } from '../api/feed.ts';
 import type { Account } from '../api/threads.ts';

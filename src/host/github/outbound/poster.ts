@@ -1,4 +1,4 @@
-import type { Clock } from '../../../lib/time/clock.ts';
+import type { Clock } from '../../../lib/clock.ts';
 import { statusOf } from '../api/client.ts';
 import type { Feed } from '../api/feed.ts';
 import type { GitHub } from '../api/github.ts';

@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+
+
+
 /** The time that leases, minutes, polls and backoffs go by. Commands keep real time, since they do not run faster. */
 export interface Clock {
   now(): number;
@@ -20,3 +23,12 @@ export const systemClock: Clock = {
   realPause: (ms) => ms,
   realTimeout: (ms) => ms,
 };
+
+/** A signal that aborts `ms` of real time after `signal` does, for work that should finish and must not hang. */
+export function afterGrace(signal: AbortSignal, ms: number): AbortSignal {
+  const later = new AbortController();
+  const start = (): void => void setTimeout(() => later.abort(signal.reason), ms).unref();
+  if (signal.aborted) start();
+  else signal.addEventListener('abort', start, { once: true });
+  return later.signal;
+}

@@ -6,7 +6,7 @@ import type { Secrets } from '../lib/text/secrets.ts';
 import { Conversation, type Reply } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
 import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
-import { FileError } from '../sandbox/checkout.ts';
+import { FileError } from '../sandbox/launcher.ts';
 import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
 import { ContextImages, type Screenshots } from './images.ts';
 import { MalformedCall, type Tool, ToolError, type ToolResult } from './tool.ts';

@@ -8,6 +8,13 @@ const PLACE = /\$(?:\{(HOME|PATH|RUNNER_TEMP|GITHUB_WORKSPACE)\}|(HOME|PATH|RUNN
 /** Linux starts no program that is given a string of over 128 KB. */
 const LONGEST_VALUE = 100_000;
 
+/** How commands find the tools that were provided. */
+export interface ToolPaths {
+  /** To go on the PATH, in this order. */
+  folders: string[];
+  variables: Record<string, string>;
+}
+
 /** What the tools, the recipe and `setup` add to a checkout's environment. */
 export class AddedVariables {
   readonly #base: Environment;
@@ -25,7 +32,7 @@ export class AddedVariables {
   }
 
   /** Starts again from the tools alone. */
-  reset(tools: { folders: readonly string[]; variables: Readonly<Record<string, string>> }): void {
+  reset(tools: ToolPaths): void {
     this.#values.clear();
     this.#first = [];
     this.#tools = tools.folders;

@@ -109,6 +109,8 @@ async function runWorker(
       : { result: CUT_SHORT, interruption };
   } finally {
     ended.abort();
+    // The worker can make a process do anything, so none may be running while its work is measured.
+    await checkout.processes.endTurn();
     await snapshot;
   }
 }

@@ -1,52 +1,39 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { execa } from 'execa';
-import { AddedVariables } from '../environment/added-variables.ts';
-import { proxyVariables } from '../environment/proxy.ts';
+import type { AddedVariables, ToolPaths } from '../environment/added-variables.ts';
 import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
 import { writeShims } from '../environment/shims.ts';
-import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
+import { afterGrace } from '../lib/clock.ts';
 import { listSome } from '../lib/text/clip.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
-import { afterGrace } from '../lib/clock.ts';
 import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
-import { isDiskFull, type ResourceLimits, type Watched } from './limits.ts';
+import { Launcher, type LaunchRules } from './launcher.ts';
 import type { AllowList } from './network/allow-list.ts';
-import { Gateway, PROXY_PORT } from './network/gateway.ts';
-import type { Network } from './network/private.ts';
-import type { Folders, Sandbox } from './sandbox.ts';
+import { CheckoutNetwork } from './network/checkout-network.ts';
+import { PROXY_PORT } from './network/gateway.ts';
+import { isDiskFull, type Quota, type ResourceLimits, stoppedNote } from './processes/limits.ts';
+import { Processes } from './processes/processes.ts';
+import type { DeadService } from './processes/service.ts';
+import { type ServiceCoordinator, Services } from './processes/services.ts';
+import type { Folders } from './sandbox.ts';
 import { removeValues } from './scrub.ts';
-import { type DeadService, type ServiceHost, Services } from './services/services.ts';
-import { type CommandResult, type Launch, runBounded, stoppedNote } from './shell.ts';
-import type { ProvidedTools } from './toolchains/provide.ts';
+import { type CommandResult, runCommand } from './shell.ts';
 import { excludesFile, WorkTree } from './tree/work-tree.ts';
 
-const LARGEST_READ = 32 * 1024 * 1024;
 const LOGS_KEPT = 20;
 /** The time that git is given to save the work once it has to stop. */
 const GRACE_MS = 30_000;
 
 /** What every checkout of a run has in common. */
-export interface CheckoutRules {
-  sandbox: Sandbox;
-  host: Environment;
-  /** Names of the host's variables that commands get on purpose. */
-  passed: readonly string[];
-  /** Those that only `setup` gets, and only on trusted code. */
-  passedToSetup?: readonly string[];
-  network: boolean;
-  /** With one, no command has any other way out, whatever it asks for. */
-  allowList?: AllowList;
+export interface CheckoutRules extends LaunchRules {
   limits?: ResourceLimits;
   secrets: Secrets;
   origin: string;
   history: () => Promise<History>;
-  serviceHost: ServiceHost;
-  /** Only for the checkout that installs the tools, which holds none of the repository's code. */
-  writesTools?: boolean;
+  serviceCoordinator: ServiceCoordinator;
   /** Another checkout's network, to use in place of a new one. */
-  borrowed?: Gateway;
+  borrowedNetwork?: CheckoutNetwork;
 }
 
 export interface RunOptions {
@@ -54,12 +41,13 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Stop at the first failing command, also inside a pipeline. */
   strict?: boolean;
+  /** Whether the command wants the host's network. It gets none where hosts are listed. */
   network?: boolean;
-  /** It gets the values of `setup-env`, as long as the checkout `isPristine`. */
+  /** The command gets the values of `setup-env`, as long as the checkout `isPristine`. */
   withSetupEnv?: boolean;
-  /** It is Goalkeeper's own script, and runs none of the checkout's code. */
+  /** The command is Goalkeeper's own script, and runs none of the checkout's code. */
   isOwn?: boolean;
-  /** It is the recipe on the trusted commit, so `network: setup` takes in the hosts that it reaches. */
+  /** The command is the recipe's on the trusted commit, so `network: setup` takes in the hosts that it reaches. */
   isTrusted?: boolean;
   input?: string;
   env?: Record<string, string>;
@@ -70,15 +58,13 @@ export interface RunOptions {
 export interface CheckoutResult extends CommandResult {
   /** The services that were found to have ended. */
   deadServices: DeadService[];
-  /** The hosts that it was refused and the line that would allow them, as a note. A failure's output ends with it already. */
+  /** A note on the hosts that the command was refused. A failure's output ends with it already. */
   refusal?: string;
-  /** That line of `goal.yml`. */
+  /** The line of `goal.yml` that would allow those hosts. */
   allowingLine?: string;
-  /** It went to the proxy, or spoke of the proxy's address. */
+  /** The command went to the proxy, or printed the proxy's address. */
   metProxy?: boolean;
 }
-
-export class FileError extends Error {}
 
 /** A checkout with a private home and temp folder. All untrusted code runs in one. */
 export class SandboxedCheckout {
@@ -87,12 +73,13 @@ export class SandboxedCheckout {
   /** The folders as commands see them. */
   readonly inside: Folders;
   readonly variables: AddedVariables;
+  readonly processes: Processes;
   readonly services: Services;
   readonly #rules: CheckoutRules;
-  readonly #env: Record<string, string | undefined>;
+  readonly #launcher: Launcher;
+  readonly #network: CheckoutNetwork;
+  readonly #quota: Quota;
   readonly #signal: AbortSignal | undefined;
-  readonly #gateway: Gateway | undefined;
-  readonly watched: Watched;
   #logs = 0;
   #isPristine = true;
   #head: { commit: string; branch: string } | undefined;
@@ -106,30 +93,21 @@ export class SandboxedCheckout {
       { sandbox: rules.sandbox, folders, path: rules.host.PATH },
       signal && afterGrace(signal, GRACE_MS),
     );
-    const {
-      allowList,
-      host,
-      passed,
-      passedToSetup = [],
-      sandbox: { openNetwork },
-    } = rules;
-    const gateway = rules.borrowed ?? (allowList && openNetwork && new Gateway(allowList, host, openNetwork));
-    this.#gateway = gateway;
-    this.watched = { limits: rules.limits ?? {}, folder: dirname(folders.checkout) };
-    this.#env = {
-      // Some package managers fail on a settings file that names a variable which is not there at all.
-      ...Object.fromEntries(passedToSetup.map((name) => [name, host[name] && ''])),
-      ...commandEnvironment(host, passed, this.inside),
-      ...(allowList && proxyVariables(PROXY_PORT, allowList.ownNames)),
-    };
-    this.variables = new AddedVariables(this.#env, rules.passed, programFolders(this.inside));
-    this.services = new Services({
-      host: rules.serviceHost,
-      prepare: (argv, network) => this.#prepare(argv, network),
-      openNetwork,
-      gateway,
-      watched: this.watched,
+    this.#launcher = new Launcher(rules, folders);
+    this.variables = this.#launcher.variables;
+    this.#network = rules.borrowedNetwork ?? new CheckoutNetwork(rules);
+    this.#quota = { ...rules.limits, folder: dirname(folders.checkout) };
+    this.processes = new Processes({
+      prepare: async (argv, network) => {
+        this.#isPristine = false;
+        this.workTree.markUsed();
+        return this.#launcher.prepare(argv, await this.#network.forProcess(network));
+      },
+      present: (output) => this.#present(output),
+      quota: this.#quota,
     });
+    if (!rules.borrowedNetwork) this.processes.own('checkout', () => this.#network.close());
+    this.services = new Services(this.processes, this.#network, rules.serviceCoordinator);
   }
 
   get isIsolated(): boolean {
@@ -141,9 +119,9 @@ export class SandboxedCheckout {
     return this.#isPristine;
   }
 
-  /** Its network, while no untrusted code can be on it. A new one would cost three processes. */
-  get unusedGateway(): Gateway | undefined {
-    return this.#isPristine ? this.#gateway : undefined;
+  /** The checkout's network, while no untrusted code can be on it. A new one would cost three processes. */
+  get unusedNetwork(): CheckoutNetwork | undefined {
+    return this.#isPristine ? this.#network : undefined;
   }
 
   /** The variables of `setup-env` that have a value. */
@@ -158,35 +136,48 @@ export class SandboxedCheckout {
   }
 
   async run(command: string, options: RunOptions): Promise<CheckoutResult> {
-    const { strict, network, env, isExact, withSetupEnv, isOwn, isTrusted = false, ...limits } = options;
-    const { allowList, secrets } = this.#rules;
+    const { strict, network, env, isExact, withSetupEnv, isOwn, isTrusted = false } = options;
     if (!withSetupEnv && !isOwn) this.#isPristine = false;
     const own = { ...(withSetupEnv && this.#isPristine && this.setupEnv), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
-    const [gateway, startedAt, requests] = [this.#gateway, Date.now(), this.#gateway?.requests];
+    const { gateway } = this.#network;
+    const earlierRequests = gateway?.requests;
+    const startedAt = Date.now();
     this.workTree.markUsed();
     if (gateway) gateway.isLearning = isTrusted;
-    const { result, dead } = await this.services
-      .beside(network ?? this.#rules.network, limits.signal, (given) => {
-        const { argv, ...place } = this.#prepare(bash, given, own);
-        return runBounded(argv, { ...place, ...limits, watched: this.watched });
+    const { result, deadServices } = await this.services
+      .runBeside(options, async () => {
+        const launch = this.#launcher.prepare(bash, await this.#network.forCommand(network), own);
+        return runCommand(launch, { ...options, quota: this.#quota });
       })
       .finally(() => gateway && (gateway.isLearning = false));
-    const refused = gateway?.takeRefused() ?? [];
-    const allowingLine = allowList && refused.length > 0 ? secrets.mask(allowList.lineAllowing(refused)) : undefined;
-    const refusal =
-      allowingLine &&
-      `[The \`network\` setting refused ${secrets.mask(listSome(refused))}. A maintainer can allow that with \`${allowingLine}\` in .github/goal.yml]`;
-    const notes = [await this.#freeDisk(startedAt), result.exitCode !== 0 && refusal].filter(Boolean);
-    const output = isExact && result.exitCode === 0 ? result.output : this.#presentable(result.output);
-    const deadServices = this.#presentableServices(dead);
-    const metProxy = gateway && (gateway.requests !== requests || output.includes(`127.0.0.1:${PROXY_PORT}`));
-    return { ...result, output: [output, ...notes].join('\n'), deadServices, refusal, allowingLine, metProxy };
+    const { refusal, allowingLine } = this.#takeRefusal();
+    const diskNote = await this.#freeDisk(startedAt);
+    const output = isExact && result.exitCode === 0 ? result.output : this.#present(result.output);
+    const notes = [diskNote, result.exitCode !== 0 && refusal].filter(Boolean);
+    return {
+      ...result,
+      stoppedBy: result.stoppedBy ?? (diskNote ? 'disk' : undefined),
+      output: [output, ...notes].join('\n'),
+      deadServices,
+      refusal,
+      allowingLine,
+      metProxy: gateway && (gateway.requests !== earlierRequests || output.includes(`127.0.0.1:${PROXY_PORT}`)),
+    };
+  }
+
+  /** For work with a background process, which may do all that a command can and needs the services as much. */
+  runBesideServices<Result>(
+    signal: AbortSignal,
+    work: () => Promise<Result>,
+  ): Promise<{ result: Result; deadServices: DeadService[] }> {
+    this.workTree.markUsed();
+    return this.services.runBeside({ signal }, work);
   }
 
   /**
    * Takes `values` out of the added variables, and out of all files that commands have written `since` that time.
-   * The result does the same for a text.
+   * Returns the function that does the same for a text.
    */
   async scrub(values: readonly string[], since: number): Promise<(text: string) => string> {
     const { checkout, home, temp, tools } = this.folders;
@@ -206,34 +197,19 @@ export class SandboxedCheckout {
 
   /** Lets commands reach one of this process's own ports, which they can do anyway on the host's network. */
   async forward(port: number): Promise<Disposable | undefined> {
-    return this.#gateway?.forward(port);
+    return this.#network.gateway?.forward(port);
   }
 
-  /** What binds this process's own connections to servers that the settings name. `setup` stands for those too. */
+  /** The list for this process's own connections to servers that the settings name. `network: setup` allows those. */
   get allowList(): AllowList | undefined {
     const { allowList } = this.#rules;
     return allowList?.followsSetup ? undefined : allowList;
   }
 
+  /** Services stop first and in order, since one may need an earlier one to the last. */
   async close(): Promise<void> {
-    await this.services.close();
-    if (!this.#rules.borrowed) await this.#gateway?.close();
-  }
-
-  /** For work with a program that outlives one command. The caller starts it by `prepare`, and must end it. */
-  async besideServices<Result>(
-    signal: AbortSignal,
-    work: (prepare: (argv: readonly string[]) => Launch) => Promise<Result>,
-  ): Promise<{ result: Result; deadServices: DeadService[] }> {
-    this.#isPristine = false;
-    this.workTree.markUsed();
-    const { result, dead } = await this.services.beside(this.#rules.network, signal, (network) =>
-      work((argv) => {
-        this.allowRegistriesOf(argv.join(' '));
-        return this.#prepare(argv, network);
-      }),
-    );
-    return { result, deadServices: this.#presentableServices(dead) };
+    await this.services.define([]);
+    await this.processes.close();
   }
 
   /** Shows `commit` as the branch's head to git inside the checkout, beside the tags and the origin's branches. */
@@ -242,18 +218,17 @@ export class SandboxedCheckout {
     this.#head = { commit, branch };
     const head = { commit, branch, origin, objects: this.inside.objects, excludes: excludesFile(this.inside) };
     const { argv, input } = syncCommand(head, await history());
-    const limits = { seconds: 120, signal: this.#signal };
-    await runBounded(this.#confine(argv), { cwd: this.folders.checkout, env: this.#env, input, ...limits });
+    await runCommand(this.#launcher.confine(argv), { input, seconds: 120, signal: this.#signal });
   }
 
   /** A `.git` that cannot be read has no history to tell. The files are collected without it. */
   async historySince(head: string, tips: readonly string[]): Promise<CheckoutHistory> {
     await this.workTree.repair();
-    return parseHistory(String(await this.#script(HISTORY_SINCE, [head, ...tips].join(' ')).catch(() => '')));
+    return parseHistory((await this.#launcher.tryScript(HISTORY_SINCE, [head, ...tips].join(' '))) ?? '');
   }
 
   /** Puts the tools on the PATH, in place of all that was added to the environment before. */
-  async useTools(tools: ProvidedTools, names: readonly string[]): Promise<void> {
+  async useTools(tools: ToolPaths, names: readonly string[]): Promise<void> {
     this.variables.reset(tools);
     await writeShims(this.folders.shims, this.inside, names);
   }
@@ -263,29 +238,29 @@ export class SandboxedCheckout {
     const take = async (name: 'GITHUB_ENV' | 'GITHUB_PATH'): Promise<string> => {
       if (!existsSync(runnerFiles(this.folders.home)[name])) return '';
       const script = '[ -f "$1" ] && head -c 500000 -- "$1" && rm -- "$1"';
-      return String(await this.#script(script, runnerFiles(this.inside.home)[name]).catch(() => ''));
+      return (await this.#launcher.tryScript(script, runnerFiles(this.inside.home)[name])) ?? '';
     };
     for (const [name, value] of readAssignments(await take('GITHUB_ENV'))) this.variables.set(name, value);
     for (const folder of (await take('GITHUB_PATH')).split('\n')) this.variables.addToPath(folder);
   }
 
-  isInstalled(program: string): Promise<boolean> {
-    return this.#succeeds('command -v -- "$1"', program);
+  async isInstalled(program: string): Promise<boolean> {
+    return (await this.#launcher.tryScript('command -v -- "$1"', program)) !== undefined;
   }
 
   /** Whether commands have the variable, with something in it. */
-  hasVariable(name: string): Promise<boolean> {
-    return this.#succeeds('[ -n "$(printenv "$1")" ]', name);
+  async hasVariable(name: string): Promise<boolean> {
+    return (await this.#launcher.tryScript('[ -n "$(printenv "$1")" ]', name)) !== undefined;
   }
 
   readFile(path: string): Promise<Buffer> {
     const script = `[ -d "$1" ] && { echo "$1 is a folder" >&2; exit 1; }; [ -f "$1" ] || { echo "$1 does not exist" >&2; exit 1; }; exec cat -- "$1"`;
-    return this.#script(script, path);
+    return this.#launcher.runScript(script, path);
   }
 
   async writeFile(path: string, content: string | Uint8Array): Promise<void> {
     this.#isPristine = false;
-    await this.#script('mkdir -p -- "$(dirname -- "$1")" && exec cat > "$1"', path, content);
+    await this.#launcher.runScript('mkdir -p -- "$(dirname -- "$1")" && exec cat > "$1"', path, content);
     this.workTree.markWritten(relative(this.inside.checkout, resolve(this.inside.checkout, path)));
   }
 
@@ -296,74 +271,27 @@ export class SandboxedCheckout {
     return join(this.inside.logs, name);
   }
 
-  /** No commit could take a file of that size, and there has to be room to save the rest. */
+  #takeRefusal(): Pick<CheckoutResult, 'refusal' | 'allowingLine'> {
+    const { allowList, secrets } = this.#rules;
+    const refused = this.#network.gateway?.takeRefused() ?? [];
+    if (!allowList || refused.length === 0) return {};
+    const allowingLine = secrets.mask(allowList.lineAllowing(refused));
+    const refusal = `[The \`network\` setting refused ${secrets.mask(listSome(refused))}. A maintainer can allow that with \`${allowingLine}\` in .github/goal.yml]`;
+    return { refusal, allowingLine };
+  }
+
+  /** On a full disk, deletes the new files that no commit could take, to make room for saving the rest. Returns a note. */
   async #freeDisk(since: number): Promise<string | undefined> {
-    if (!isDiskFull(this.watched.folder)) return undefined;
+    if (!isDiskFull(this.#quota.folder)) return undefined;
     const script = 'find . "$HOME" "$TMPDIR" -xdev -type f -newerct "@$1" -size +100M -print -delete || true';
-    const removed = String(await this.#script(script, `${since / 1000}`).catch(() => ''))
-      .split('\n')
-      .filter(Boolean);
-    return removed.length > 0
-      ? stoppedNote(`it filled the disk, so this was deleted: ${this.#presentable(listSome(removed))}`)
-      : undefined;
+    const removed = (await this.#launcher.tryScript(script, `${since / 1000}`))?.match(/.+/g);
+    if (!removed) return undefined;
+    return stoppedNote(`it filled the disk, so this was deleted: ${this.#present(listSome(removed))}`);
   }
 
-  /** File access is a sandboxed process too, so it meets the same walls whatever the path links to. */
-  async #script(script: string, argument: string, input: string | Uint8Array = ''): Promise<Buffer> {
-    if (argument.includes('\0')) throw new FileError('A path cannot hold a NUL character.');
-    const { argv, ...place } = this.#prepare(['/bin/sh', '-c', script, 'sh', argument], 'none');
-    const [program = '', ...args] = argv;
-    const result = await execa(program, args, {
-      ...place,
-      extendEnv: false,
-      input,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: LARGEST_READ,
-      timeout: 10_000,
-      killSignal: 'SIGKILL',
-      killDescendants: true,
-      reject: false,
-    });
-    if (result.isMaxBuffer) throw new FileError(`${argument} is over 32 MB. Use bash to read a part of it.`);
-    if (result.failed)
-      throw new FileError(
-        Buffer.from(result.stderr ?? [])
-          .toString()
-          .trim() || `${argument} cannot be used.`,
-      );
-    return Buffer.from(result.stdout);
-  }
-
-  #succeeds(script: string, argument: string): Promise<boolean> {
-    return this.#script(script, argument).then(
-      () => true,
-      () => false,
-    );
-  }
-
-  #presentableServices(dead: readonly DeadService[]): DeadService[] {
-    return dead.map((service) => ({ ...service, output: this.#presentable(service.output) }));
-  }
-
-  #presentable(output: string): string {
-    // Every checkout gets the same spelling of a path, so that test names can be compared.
+  /** Masks secrets, and gives a path the same spelling in every checkout, so that test names can be compared. */
+  #present(output: string): string {
     const { checkout } = this.inside;
     return this.#rules.secrets.mask(output.replaceAll(`file://${checkout}/`, '').replaceAll(`${checkout}/`, ''));
-  }
-
-  #prepare(command: readonly string[], network: Network, own?: Environment): Launch {
-    const { argv, env } = this.variables.apply(command, own);
-    return { argv: this.#confine(argv, network), cwd: this.folders.checkout, env };
-  }
-
-  #confine(argv: readonly string[], network: Network = 'none'): string[] {
-    const { sandbox, writesTools } = this.#rules;
-    return sandbox.confine(argv, {
-      folders: this.folders,
-      writable: ['checkout', 'home', 'temp', ...(writesTools ? (['tools'] as const) : [])],
-      readable: writesTools ? [] : ['logs', 'objects', 'shims', 'tools'],
-      network,
-    });
   }
 }

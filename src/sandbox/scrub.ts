@@ -1,4 +1,13 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, type Stats, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { collect, GENERATED_FOLDERS } from '../ecosystems/rules.ts';
 import { spellingsOf } from '../lib/text/secrets.ts';

@@ -15,8 +15,8 @@ import { type CheckoutRules, type RunOptions, SandboxedCheckout } from './checko
 import { type History, readHistory } from './checkout-git.ts';
 import type { AllowList } from './network/allow-list.ts';
 import { PROXY_PORT } from './network/gateway.ts';
+import { ServiceCoordinator } from './processes/services.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
-import { ServiceHost } from './services/services.ts';
 import { type ProvidedTools, provideTools, type ToolRequest } from './toolchains/provide.ts';
 
 const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
@@ -51,7 +51,7 @@ export class Workspace {
     const history = async (): Promise<History> =>
       readHistory(options.repository, (await options.refs?.()) ?? new Map());
     this.#options = options;
-    this.#rules = { ...options, sandbox, history, serviceHost: new ServiceHost() };
+    this.#rules = { ...options, sandbox, history, serviceCoordinator: new ServiceCoordinator() };
     this.#undo = undo;
   }
 
@@ -104,7 +104,11 @@ export class Workspace {
     const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
     const known = this.#tools.get(key);
     if (known) return known;
-    const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true, borrowed: asking?.unusedGateway });
+    const installer = await this.#emptyCheckout({
+      ...this.#rules,
+      writesTools: true,
+      borrowedNetwork: asking?.unusedNetwork,
+    });
     const startedAt = Date.now();
     using refusals = this.allowList?.watchRefusals();
     try {
@@ -133,7 +137,7 @@ export class Workspace {
     await removeAll([dirname(checkout.folders.checkout)]);
   }
 
-  /** Ends every service, and takes back any change to the host. */
+  /** Ends every process, and takes back any change to the host. */
   async close(): Promise<void> {
     await Promise.all([...this.#open].map((checkout) => checkout.close()));
     await this.#undo();

@@ -15,25 +15,26 @@ function processesRunning(marker) {
   );
 }
 
+test('1 GB of output keeps its start and end, in bounded memory', async () => {
+  const checkout = await openCheckout();
+  const before = process.memoryUsage.rss();
+  const { output, exitCode } = await checkout.run('echo first; yes 0123456789 | head -c 1000000000; echo last', {
+    seconds: 200,
+  });
+  expect([exitCode, output.slice(0, 6), output.slice(-5)]).toEqual([0, 'first\n', 'last\n']);
+  expect(output.length).toBeLessThan(17 * 2 ** 20);
+  expect(process.memoryUsage.rss() - before).toBeLessThan(400 * 2 ** 20);
+});
+
 describe.each([...(hasSandbox() ? [true] : []), false])('with isolation %j', (isolate) => {
   let checkout;
   beforeAll(async () => {
     checkout = await openCheckout({ isolate });
   });
 
-  test('1 GB of output keeps its start and end, in bounded memory', async () => {
-    const before = process.memoryUsage.rss();
-    const { output, exitCode } = await checkout.run('echo first; yes 0123456789 | head -c 1000000000; echo last', {
-      seconds: 200,
-    });
-    expect([exitCode, output.slice(0, 6), output.slice(-5)]).toEqual([0, 'first\n', 'last\n']);
-    expect(output.length).toBeLessThan(17 * 2 ** 20);
-    expect(process.memoryUsage.rss() - before).toBeLessThan(400 * 2 ** 20);
-  });
-
   test('a command that never ends is stopped, though it ignores signals, and its output is kept', async () => {
     expect(await checkout.run('trap "" TERM INT HUP; echo begun; sleep 600', { seconds: 2 })).toMatchObject({
-      timedOut: true,
+      stoppedBy: 'time',
       output: 'begun\n',
     });
   });
@@ -48,10 +49,19 @@ describe.each([...(hasSandbox() ? [true] : []), false])('with isolation %j', (is
 
   test('a background process neither holds the command up nor outlives it', async () => {
     const marker = `600.${process.pid}${+isolate}`;
-    const { timedOut } = await checkout.run(`${isolate ? 'setsid' : ''} sleep ${marker} & sleep 0.2`, { seconds: 100 });
-    expect(timedOut).toBe(false);
+    const { stoppedBy } = await checkout.run(`${isolate ? 'setsid' : ''} sleep ${marker} & sleep 0.2`, {
+      seconds: 100,
+    });
+    expect(stoppedBy).toBeUndefined();
     await checkout.run('sleep 0.2', { seconds: 100 });
     expect(process.platform === 'linux' ? await processesRunning(marker) : []).toEqual([]);
+  });
+
+  test('a command line that the system refuses reads as one that could not run', async () => {
+    expect(await checkout.run(`: ${'x'.repeat(3e6)}`, { seconds: 100 })).toMatchObject({
+      exitCode: 126,
+      output: expect.stringContaining('E2BIG'),
+    });
   });
 
   test('git works in the checkout', async () => {
@@ -64,17 +74,9 @@ describe.each([...(hasSandbox() ? [true] : []), false])('with isolation %j', (is
     const server = await listen((_, response) => response.end('hello'));
     const [open, closed] = [await openCheckout(), await openCheckout({ network: false })];
     const ask = async (checkout, options) =>
-      (
-        await checkout.run(
-          `node -e "fetch('${server.url}').then((r) => r.text(), () => 'cut off').then(console.log)"`,
-          {
-            seconds: 100,
-            ...options,
-          },
-        )
-      ).output;
+      (await checkout.run(`curl -s ${server.url} || printf 'cut off'`, { seconds: 100, ...options })).output;
     const answers = [await ask(open), await ask(closed), await ask(closed, { network: true })];
     server.close();
-    expect(answers).toEqual(['hello\n', 'cut off\n', 'hello\n']);
+    expect(answers).toEqual(['hello', 'cut off', 'hello']);
   });
 });

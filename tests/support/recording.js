@@ -67,6 +67,12 @@ export function replay(name, workspace, repository) {
       mkdirSync(dirname(path), { recursive: true });
       appendFileSync(path, 'written\n');
     }
-    return { exitCode: exitCode ?? undefined, output, timedOut: exitCode === null, seconds: 0, deadServices: [] };
+    return {
+      exitCode: exitCode ?? undefined,
+      output,
+      stoppedBy: exitCode === null ? 'time' : undefined,
+      seconds: 0,
+      deadServices: [],
+    };
   });
 }

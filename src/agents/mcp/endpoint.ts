@@ -1,23 +1,43 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import type { Secrets } from '../../lib/text/secrets.ts';
-import type { Launch } from '../../sandbox/shell.ts';
 
-/** One connection's transport. */
-export interface Link {
-  transport: Transport;
-  /** The end of what the server has written to its log. */
-  log: () => string;
-  /** Ends the server's process or session. */
-  close: () => Promise<void>;
+export interface ServerTransport extends Transport {
+  /** The end of what a local server has written to its log. */
+  readonly log?: string;
+  /** Ends a remote server's session. */
+  terminateSession?: () => Promise<void>;
 }
 
 /** Where a server is, and how to reach it. */
 export interface Endpoint {
-  /** Its credentials, which must not come back in anything that it says. */
+  isLocal: boolean;
+  /** The server's credentials, which must not come back in anything that it says. */
   secrets: Secrets;
-  /** `prepare` puts a command line inside the sandbox. */
-  open: (prepare: (argv: readonly string[]) => Launch) => Link;
+  open: () => ServerTransport;
 }
 
 /** The server cannot be tried at all. The message follows its name. */
-export class Unusable extends Error {}
+export class UnusableServer extends Error {}
+
+export interface Variable {
+  name: string;
+  fallback?: string;
+}
+
+/** `${NAME}` and `${NAME:-default}`. Editors also write `${env:NAME}`, and `${input:name}` for what they ask a person. */
+const VARIABLE = /\$\{(?:env:)?((?:input:[\w-]+|[A-Za-z_]\w*))(?::-([^}]*))?\}/g;
+
+/** A value as plain text and the variables between it. */
+export function partsOf(value: string): (string | Variable)[] {
+  const parts: (string | Variable)[] = [];
+  let done = 0;
+  for (const { index, 0: whole, 1: name = '', 2: fallback } of value.matchAll(VARIABLE)) {
+    parts.push(value.slice(done, index), { name, fallback });
+    done = index + whole.length;
+  }
+  return [...parts, value.slice(done)];
+}
+
+export function variablesIn(values: readonly string[]): Variable[] {
+  return values.flatMap(partsOf).filter((part) => typeof part !== 'string');
+}

@@ -1,20 +1,13 @@
-import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { quote } from '../../lib/text/shell.ts';
+import { type JSONRPCMessage, ReadBuffer, serializeMessage } from '@modelcontextprotocol/client';
 import { Secrets } from '../../lib/text/secrets.ts';
+import { quote } from '../../lib/text/shell.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { watchResources } from '../../sandbox/limits.ts';
-import { processesOf } from '../../sandbox/services/processes.ts';
-import { sendSignal, stoppedNote } from '../../sandbox/shell.ts';
+import type { BackgroundProcess } from '../../sandbox/processes/processes.ts';
 import type { ServerEntry } from '../../settings/mcp.ts';
-import { type Endpoint, Unusable } from './endpoint.ts';
-import { partsOf, variablesIn } from './variables.ts';
+import { type Endpoint, partsOf, type ServerTransport, UnusableServer, variablesIn } from './endpoint.ts';
 
-const KEPT_LOG = 16 * 1024;
-const GRACE_MS = 1000;
 /** What editors call the repository's root. */
 const ROOT = /^(?:workspaceFolder|workspaceRoot|CLAUDE_PROJECT_DIR)$/;
-/** Without a sandbox, nothing else would end what the server starts, so it gets a process group of its own. */
-const SUPERVISOR = `set -m; "$@" & set +m; trap 'kill -KILL -- -$! 2>/dev/null' EXIT; wait $!`;
 
 /** A server that runs in the checkout's sandbox, with what any command has there and nothing more. */
 export async function localEndpoint(entry: ServerEntry, checkout: SandboxedCheckout): Promise<Endpoint> {
@@ -23,52 +16,29 @@ export async function localEndpoint(entry: ServerEntry, checkout: SandboxedCheck
   const words = args ? [command, ...args] : command.split(/\s+/);
   const [program = ''] = words;
   for (const { name, fallback } of variablesIn([...words, ...Object.values(env), cwd])) {
-    if (name.startsWith('input:')) throw new Unusable(`asks a person for \`${name}\`. Use a variable instead`);
+    if (name.startsWith('input:')) throw new UnusableServer(`asks a person for \`${name}\`. Use a variable instead`);
     if (fallback === undefined && !ROOT.test(name) && !(await checkout.hasVariable(name)))
-      throw new Unusable(
+      throw new UnusableServer(
         `needs \`${name}\`, which commands do not have. Set it for the job, and list it under \`env\` in \`.github/goal.yml\``,
       );
   }
-  if (program === 'docker' && checkout.isIsolated) throw new Unusable('needs Docker, which the sandbox does not have');
+  if (program === 'docker' && checkout.isIsolated)
+    throw new UnusableServer('needs Docker, which the sandbox does not have');
   if (/^[\w.-]+$/.test(program) && !env.PATH && !(await checkout.isInstalled(program)))
-    throw new Unusable(`needs \`${program}\`, which is not installed. Install it in \`setup\``);
+    throw new UnusableServer(`needs \`${program}\`, which is not installed. Install it in \`setup\``);
 
   const exported = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
   const script = [
     `cd -- ${shellWord(cwd)} || exit`,
     `set -- ${words.map(shellWord).join(' ')}`,
     ...(exported.length > 0 ? [`export ${exported.join(' ')}`] : []),
-    SUPERVISOR,
+    'exec -- "$@"',
   ].join('\n');
-  return {
-    secrets: new Secrets([]),
-    open: (prepare) => {
-      const { argv, ...place } = prepare(['bash', '-c', script]);
-      // The client would add some of this process's own variables.
-      const withheld = Object.fromEntries(DEFAULT_INHERITED_ENV_VARS.map((name) => [name, undefined]));
-      const transport = new StdioClientTransport({
-        command: argv[0] ?? '',
-        args: argv.slice(1),
-        cwd: place.cwd,
-        env: { ...withheld, ...place.env } as Record<string, string>,
-        stderr: 'pipe',
-      });
-      let log = '';
-      transport.stderr?.on('data', (chunk: Buffer) => (log = (log + chunk.toString()).slice(-KEPT_LOG)));
-      let watch: Disposable | undefined;
-      const start = transport.start.bind(transport);
-      transport.start = async (): Promise<void> => {
-        await start();
-        const { pid } = transport;
-        if (pid)
-          watch = watchResources(pid, checkout.watched, (what) => {
-            log += `\n${stoppedNote(what)}`;
-            for (const member of processesOf(pid)) sendSignal(member.pid, 'SIGKILL');
-          });
-      };
-      return { transport, log: () => log, close: () => stop(transport).finally(() => watch?.[Symbol.dispose]()) };
-    },
+  const start = (): Promise<BackgroundProcess> => {
+    checkout.allowRegistriesOf(script);
+    return checkout.processes.start(['bash', '-c', script], { scope: 'turn', isPiped: true, stopWith: 'EOF' });
   };
+  return { isLocal: true, secrets: new Secrets([]), open: () => new ProcessTransport(start) };
 }
 
 /** The shell inside the sandbox fills the variables in, so no value from outside it can get there. */
@@ -81,10 +51,55 @@ function shellWord(value: string): string {
   return pieces.join('');
 }
 
-/** A cancelled job has seconds left, so a server gets less time to leave than the client would give it. */
-async function stop(transport: StdioClientTransport): Promise<void> {
-  const { pid } = transport;
-  const timer = setTimeout(() => pid && sendSignal(pid, 'SIGTERM'), GRACE_MS);
-  await transport.close();
-  clearTimeout(timer);
+/** MCP's stdio transport over a process of the checkout. The client's own would start one outside its limits. */
+class ProcessTransport implements ServerTransport {
+  onmessage: ServerTransport['onmessage'];
+  onerror: ServerTransport['onerror'];
+  onclose: ServerTransport['onclose'];
+  readonly #startProcess: () => Promise<BackgroundProcess>;
+  readonly #received = new ReadBuffer();
+  #starting: Promise<BackgroundProcess> | undefined;
+  #process: BackgroundProcess | undefined;
+
+  constructor(startProcess: () => Promise<BackgroundProcess>) {
+    this.#startProcess = startProcess;
+  }
+
+  get log(): string | undefined {
+    return this.#process?.log;
+  }
+
+  async start(): Promise<void> {
+    this.#starting = this.#startProcess();
+    this.#process = await this.#starting;
+    this.#process.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk));
+    void this.#process.exited.then(() => this.onclose?.());
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#process?.stdin?.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    const process = await this.#starting?.catch(() => undefined);
+    await process?.stop();
+  }
+
+  #receive(chunk: Buffer): void {
+    try {
+      this.#received.append(chunk);
+    } catch (tooLarge) {
+      this.onerror?.(tooLarge as Error);
+      void this.close();
+    }
+    for (;;) {
+      try {
+        const message = this.#received.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch (malformed) {
+        this.onerror?.(malformed as Error);
+      }
+    }
+  }
 }

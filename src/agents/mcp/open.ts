@@ -5,7 +5,7 @@ import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { ServerEntry } from '../../settings/mcp.ts';
 import type { Tool } from '../tool.ts';
 import { readConfig } from './config.ts';
-import { Unusable } from './endpoint.ts';
+import { UnusableServer } from './endpoint.ts';
 import { localEndpoint } from './local.ts';
 import { remoteEndpoint } from './remote.ts';
 import { McpServer, ServerFailed } from './server.ts';
@@ -29,11 +29,9 @@ export interface McpOptions {
 }
 
 export interface Mcp {
-  /** Those that answered. */
+  /** The servers that answered. Each is disconnected when the turn ends, and connected again by its next call. */
   servers: readonly McpServer[];
   tools: Tool[];
-  /** Ends every server's process or session. The next call starts it again. */
-  disconnect: () => Promise<unknown>;
 }
 
 /** Starts the servers and asks for their tools. One that fails is reported and left out. */
@@ -43,13 +41,9 @@ export async function openMcp(options: McpOptions): Promise<Mcp> {
   for (const fault of config.faults) report(fault);
   const started = await Promise.allSettled(config.servers.map(([name, entry]) => start(name, entry, options)));
   const servers = started.flatMap((outcome) => (outcome.status === 'fulfilled' && outcome.value) || []);
-  const disconnect = (): Promise<unknown> => Promise.allSettled(servers.map((server) => server.disconnect()));
   const interrupted = started.find((outcome) => outcome.status === 'rejected');
-  if (interrupted) {
-    await disconnect();
-    throw interrupted.reason;
-  }
-  return { servers, tools: servers.length > 0 ? mcpTools(servers, checkout, commandSeconds) : [], disconnect };
+  if (interrupted) throw interrupted.reason;
+  return { servers, tools: servers.length > 0 ? mcpTools(servers, checkout, commandSeconds) : [] };
 }
 
 async function start(name: string, entry: ServerEntry, options: McpOptions): Promise<McpServer | undefined> {
@@ -67,7 +61,7 @@ async function start(name: string, entry: ServerEntry, options: McpOptions): Pro
     await server.disconnect();
     report(entry.tools ? 'has none of the tools that `tools` lists' : 'offers no tools');
   } catch (error) {
-    if (error instanceof Unusable) report(error.message);
+    if (error instanceof UnusableServer) report(error.message);
     else if (!(error instanceof ServerFailed)) throw error;
   }
   return undefined;

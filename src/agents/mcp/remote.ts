@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import type { Environment } from '../../environment/variables.ts';
 import { fetchWithin, withLargestBody } from '../../lib/net/fetch.ts';
@@ -6,12 +5,10 @@ import { addressOf } from '../../lib/net/hosts.ts';
 import { Secrets } from '../../lib/text/secrets.ts';
 import type { AllowList } from '../../sandbox/network/allow-list.ts';
 import type { ServerEntry } from '../../settings/mcp.ts';
-import { type Endpoint, Unusable } from './endpoint.ts';
-import { partsOf, variablesIn } from './variables.ts';
+import { type Endpoint, partsOf, UnusableServer, variablesIn } from './endpoint.ts';
 
-/** The same as the client allows a local server. */
+/** The same as a local server may send. */
 const LARGEST_MESSAGE = 10 * 1024 * 1024;
-const GOODBYE_MS = 1000;
 const CREDENTIAL = /auth|key|token|secret|cookie/i;
 
 /** A server on the network. Only this process talks to it, so its credentials never enter the sandbox. */
@@ -22,18 +19,19 @@ export function remoteEndpoint(
 ): Endpoint {
   const variables = variablesIn([url, ...Object.values(headers)]);
   for (const { name, fallback } of variables) {
-    if (/^(?:INPUT_|ACTIONS_)/.test(name)) throw new Unusable(`names \`${name}\`, which is the action's own`);
+    if (/^(?:INPUT_|ACTIONS_)/.test(name)) throw new UnusableServer(`names \`${name}\`, which is the action's own`);
     if (fallback === undefined && !host[name]?.trim())
-      throw new Unusable(`needs \`${name}\`, which is not set. In a workflow, set it in the step's \`env\``);
+      throw new UnusableServer(`needs \`${name}\`, which is not set. In a workflow, set it in the step's \`env\``);
   }
   const expand = (value: string): string =>
     partsOf(value)
       .map((part) => (typeof part === 'string' ? part : host[part.name]?.trim() || (part.fallback ?? '')))
       .join('');
   const address = URL.parse(expand(url));
-  if (!address || !/^https?:$/.test(address.protocol)) throw new Unusable('needs `url` to be an http or https URL');
+  if (!address || !/^https?:$/.test(address.protocol))
+    throw new UnusableServer('needs `url` to be an http or https URL');
   if (allowList && !allowList.admits(addressOf(address)))
-    throw new Unusable('is on a host that the `network` setting does not allow');
+    throw new UnusableServer('is on a host that the `network` setting does not allow');
   const sent = Object.entries(headers).map(([name, value]): [string, string] => [name, expand(value)]);
   const credentials = sent.flatMap(([name, value]) => (CREDENTIAL.test(name) ? value.split(' ').at(-1) : []));
   // Each request has a deadline of its own, and a stream of events may rightly be silent.
@@ -42,15 +40,8 @@ export function remoteEndpoint(
   const fetch: typeof send = allowList ? (to, init) => send(to, { ...init, redirect: 'error' }) : send;
   const options = { fetch, requestInit: { headers: Object.fromEntries(sent) } };
   return {
+    isLocal: false,
     secrets: new Secrets([...variables.map(({ name }) => host[name]), ...credentials]),
-    open: () => {
-      const transport = new (type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(address, options);
-      const close = async (): Promise<void> => {
-        if (transport instanceof StreamableHTTPClientTransport)
-          await Promise.race([transport.terminateSession().catch(() => {}), sleep(GOODBYE_MS, 0, { ref: false })]);
-        await transport.close();
-      };
-      return { transport, log: () => '', close };
-    },
+    open: () => new (type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(address, options),
   };
 }

@@ -1,4 +1,5 @@
 import { addAbortListener } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallToolResult,
   Client,
@@ -16,11 +17,11 @@ import { clipMiddle } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import type { DeadService } from '../../sandbox/services/services.ts';
-import type { Launch } from '../../sandbox/shell.ts';
-import type { Endpoint, Link } from './endpoint.ts';
+import type { DeadService } from '../../sandbox/processes/service.ts';
+import type { Endpoint, ServerTransport } from './endpoint.ts';
 
 const MOST_FAILURES = 3;
+const GOODBYE_MS = 1000;
 /** A result is only shown to a model, so no server's schema is worth compiling outside the sandbox. */
 const ANY_OUTPUT: ClientOptions['jsonSchemaValidator'] = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
@@ -41,7 +42,7 @@ export interface ServerOptions {
 
 interface Connection {
   client: Client;
-  link: Link;
+  transport: ServerTransport;
   /** Why the client gave up, which its requests are not told. */
   lastError?: Error;
 }
@@ -49,7 +50,7 @@ interface Connection {
 /** The server did not answer. The message is for the model. */
 export class ServerFailed extends Error {}
 
-/** One MCP server. It is connected when it is needed, and again after a failure or a `disconnect`. */
+/** One MCP server. It is connected when it is needed, and again after a failure and in each turn. */
 export class McpServer {
   readonly name: string;
   /** As they were last listed. */
@@ -102,9 +103,10 @@ export class McpServer {
   }
 
   async disconnect(): Promise<void> {
-    const connection = this.#connection;
+    const transport = this.#connection?.transport;
     this.#connection = undefined;
-    await connection?.link.close();
+    await Promise.race([transport?.terminateSession?.().catch(() => {}), sleep(GOODBYE_MS, 0, { ref: false })]);
+    await transport?.close();
   }
 
   async #ask<Result>(
@@ -115,40 +117,53 @@ export class McpServer {
     const { checkout, startSeconds } = this.#options;
     if (this.#failures >= MOST_FAILURES)
       throw new ServerFailed(`${this.name} has failed ${MOST_FAILURES} times, and is off. Go on without it.`);
-    return checkout.besideServices(signal, async (prepare) => {
+    return checkout.runBesideServices(signal, async () => {
       try {
         const client =
-          this.#connection?.client ?? (await within(startSeconds, signal, (limits) => this.#connect(prepare, limits)));
+          this.#connection?.client ?? (await within(startSeconds, signal, (limits) => this.#connect(limits)));
         return await within(seconds, signal, (limits) => request(client, limits));
       } catch (error) {
-        const { link, lastError } = this.#connection ?? {};
+        const { transport, lastError } = this.#connection ?? {};
         await this.disconnect();
         signal.throwIfAborted();
-        throw this.#failure(error, [link?.log().trim(), wordsOf(lastError ?? error)]);
+        throw this.#failure(error, [transport?.log?.trim(), wordsOf(lastError ?? error)]);
       }
     });
   }
 
-  async #connect(prepare: (argv: readonly string[]) => Launch, limits: Limits): Promise<Client> {
+  /** A server of the older protocol may end or hang when it is asked which it speaks, so a local one is started again. */
+  async #connect(limits: Limits): Promise<Client> {
+    try {
+      return await this.#connectAs(this.#isLegacy ? 'legacy' : 'auto', limits);
+    } catch (error) {
+      if (this.#isLegacy || !this.#options.endpoint.isLocal || limits.signal.aborted) throw error;
+      await this.#connection?.transport.close();
+      limits.signal.throwIfAborted();
+      return this.#connectAs('legacy', limits);
+    }
+  }
+
+  async #connectAs(mode: 'legacy' | 'auto', limits: Limits): Promise<Client> {
+    const { endpoint, checkout } = this.#options;
     const client = new Client(
       { name: 'goalkeeper', version: '1' },
       {
         jsonSchemaValidator: ANY_OUTPUT,
         // The client would print a server's words where the runner takes commands.
         logger: {},
-        // Asking which protocol it speaks starts a local server twice, so that is done once.
-        versionNegotiation: { mode: this.#isLegacy ? 'legacy' : 'auto', probe: { timeoutMs: limits.timeout / 2 } },
+        versionNegotiation: { mode, probe: { timeoutMs: limits.timeout / 2 } },
       },
     );
-    const link = this.#options.endpoint.open(prepare);
-    const connection: Connection = { client, link };
+    const transport = endpoint.open();
+    const connection: Connection = { client, transport };
     this.#connection = connection;
+    checkout.processes.own('turn', () => this.disconnect());
     client.onerror = (error) => {
       connection.lastError = error;
       // After either of these no answer can come, and the client would wait for one until its time is up.
-      if (error instanceof SseError || error.cause instanceof BodyTooLarge) void link.transport.close();
+      if (error instanceof SseError || error.cause instanceof BodyTooLarge) void transport.close();
     };
-    await client.connect(link.transport, limits);
+    await client.connect(transport, limits);
     this.#isLegacy = client.getProtocolEra() === 'legacy';
     this.instructions = client.getInstructions() ?? '';
     return client;

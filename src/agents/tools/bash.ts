@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { AGENT_VARIABLES } from '../../environment/variables.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../sandbox/services/services.ts';
+import { describeDeadService } from '../../sandbox/processes/service.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 import { fitOutput, secondsFor, TIMEOUT } from './limits.ts';
 
@@ -26,14 +26,14 @@ export function bashTool(place: SandboxedCheckout | (() => Promise<SandboxedChec
       const checkout = typeof place === 'function' ? await place() : place;
       const seconds = secondsFor(timeout, longestSeconds);
       if ('restart' in more && more.restart) await checkout.services.stop();
-      const { output, exitCode, timedOut, deadServices, refusal } = await checkout.run(command, {
+      const { output, exitCode, stoppedBy, deadServices, refusal } = await checkout.run(command, {
         seconds,
         signal,
         env: AGENT_VARIABLES,
       });
       const notes = [
         exitCode === 0 && refusal,
-        ...(timedOut
+        ...(stoppedBy === 'time'
           ? [`[Stopped after ${seconds} seconds]`]
           : exitCode === 0
             ? []

@@ -114,7 +114,6 @@ async function examineMcp(
     await runSetup(checkout, checkRunner);
     const { seconds: commandSeconds, signal } = checkRunner.limits;
     const mcp = await startMcp(runtime, { checkout, commandSeconds, signal, report });
-    await mcp?.disconnect();
     for (const { name, tools } of mcp?.servers ?? [])
       findings.say('passed', 'MCP', `\`${name}\` has ${count(tools.length, 'tool')}.`);
   });

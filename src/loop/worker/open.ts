@@ -1,4 +1,3 @@
-import type { Mcp } from '../../agents/mcp/open.ts';
 import { BuiltinWorker } from '../../agents/worker/builtin.ts';
 import { commandEngine, engines } from '../../agents/worker/engines.ts';
 import { OutsideWorker } from '../../agents/worker/outside.ts';
@@ -31,16 +30,14 @@ function builtinWorker(session: Session, options: WorkerOptions): Worker {
     state.apply({ type: 'caution_noted', text: output ? `${text} The run's log has the details.` : text });
     host.emit({ type: 'warning', text: [text, output].filter(Boolean).join('\n') });
   };
-  let mcp: Mcp | undefined;
   let worker: Worker | undefined;
   return {
     async takeTurn(assignment) {
       if (!worker) {
-        mcp = await startMcp(session, { ...options, signal: assignment.signal, report });
+        const mcp = await startMcp(session, { ...options, signal: assignment.signal, report });
         worker = new BuiltinWorker({ ...options, moreTools: mcp?.tools, images: screenshotsOf(session) });
       }
-      // The worker can make a server do anything, so none may be running while its work is measured.
-      return worker.takeTurn(assignment).finally(mcp?.disconnect);
+      return worker.takeTurn(assignment);
     },
   };
 }

@@ -7,7 +7,8 @@ import { type TestReport } from '../../ecosystems/test-report.ts';
 import { type Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../sandbox/services/services.ts';
+import type { Exit } from '../../sandbox/processes/process-group.ts';
+import { describeDeadService } from '../../sandbox/processes/service.ts';
 import { meets, readMetric } from './metric.ts';
 import { withTestNames } from './name-tests.ts';
 
@@ -70,20 +71,14 @@ async function runCheck(
   const startedAt = Date.now() / 1000;
   const read = (path: string): Promise<string> => checkout.readFile(path).then(String, () => '');
   const verbose = without === 'test_names' ? command : await withTestNames(command, read);
-  const { output, exitCode, timedOut, seconds, deadServices, metProxy } = await checkout.run(verbose, {
+  const { output, exitCode, stoppedBy, seconds, deadServices, metProxy } = await checkout.run(verbose, {
     ...limits,
     strict: true,
     env: without === 'proxy' ? NO_PROXY : undefined,
   });
   const value = metric && readMetric(output, metric);
   const passed = exitCode === 0 && (!metric || meets(value, metric));
-  const outcome = passed
-    ? 'passed'
-    : timedOut
-      ? 'timed_out'
-      : exitCode === 126 || exitCode === 127
-        ? 'not_run'
-        : 'failed';
+  const outcome = passed ? 'passed' : failureOutcome({ exitCode, stoppedBy });
   const printed = readTests(output);
   const tests =
     printed && namesItsTests(printed) && !prefersJunit(output)
@@ -107,6 +102,11 @@ async function runCheck(
   if (outcome !== 'failed' || without) return { result };
   const endedEarly = verbose !== command && !tests?.failed && !tests?.unloaded.length;
   return { result, suspect: endedEarly ? 'test_names' : metProxy ? 'proxy' : undefined };
+}
+
+function failureOutcome({ exitCode, stoppedBy }: Exit): CheckResult['outcome'] {
+  if (stoppedBy === 'time') return 'timed_out';
+  return exitCode === 126 || exitCode === 127 ? 'not_run' : 'failed';
 }
 
 /** JUnit files that the check itself wrote, where they say more than its output did. */

@@ -58,7 +58,8 @@ export async function setUpOnce(
   const withSetupEnv = recipe.tools.every(({ from }) => from !== FROM_REPAIR);
   const tools = await workspace.provideTools(recipe.tools, { ...limits, withSetupEnv }, checkout);
   if (tools.missing) {
-    const { tool, output } = tools.missing;
+    const { tool, reason } = tools.missing;
+    const output = `${reason}\n${tools.missing.output}`.trim();
     return { notes: [...tools.notes], failure: { stage: 'tool', command: toolLabel(tool), output } };
   }
   await checkout.useTools(

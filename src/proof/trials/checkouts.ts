@@ -45,6 +45,11 @@ export class ProofCheckouts implements AsyncDisposable {
     return this.#open(commit, tree);
   }
 
+  /** Ends the processes that an agent has started in these checkouts. */
+  async endTurn(): Promise<void> {
+    for (const { checkout } of this.#slots.values()) await checkout.processes.endTurn();
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     for (const { checkout } of this.#slots.values()) await this.#checkRunner.workspace.closeCheckout(checkout);
   }
@@ -56,6 +61,7 @@ export class ProofCheckouts implements AsyncDisposable {
   async #reuse(slot: Slot, commit: string, cleanliness: Cleanliness): Promise<boolean> {
     const { repository, branch } = this.#checkRunner;
     const { checkout, point, tree } = slot;
+    await checkout.processes.endTurn();
     await checkout.services.stop();
     if (cleanliness === 'restored' && !(await point?.restore(new Set(await repository.files(tree))))) {
       slot.point = undefined;

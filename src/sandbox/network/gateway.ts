@@ -19,17 +19,16 @@ export class Gateway {
   readonly #list: AllowList;
   readonly #path: string | undefined;
   readonly #proxy: NameProxy;
+  readonly #network: () => Promise<PrivateNetwork>;
   readonly #refused = new Set<string>();
   /** By port. A port that could not be had, or that was given up, has no listener. */
   readonly #listeners = new Map<number, Disposable | undefined>();
-  #network: Promise<PrivateNetwork> | undefined;
   #listening: Promise<void> = Promise.resolve();
-  readonly #open: () => Promise<PrivateNetwork>;
 
-  constructor(list: AllowList, host: Environment, open: () => Promise<PrivateNetwork>) {
+  constructor(list: AllowList, host: Environment, network: () => Promise<PrivateNetwork>) {
     this.#list = list;
     this.#path = host.PATH;
-    this.#open = open;
+    this.#network = network;
     const admits: Judge['admits'] = (address, zone) => {
       this.requests++;
       const isAllowed = list.admits(address, zone, this.isLearning);
@@ -41,8 +40,8 @@ export class Gateway {
   }
 
   /** The checkout's network, with the proxy and all ports of the runner that are allowed by now. */
-  async network(): Promise<PrivateNetwork> {
-    const network = await (this.#network ??= this.#open());
+  async open(): Promise<PrivateNetwork> {
+    const network = await this.#network();
     this.#listening = this.#listening.then(() => this.#listen(network, [PROXY_PORT, ...this.#list.forwardedPorts]));
     await this.#listening;
     return network;
@@ -50,7 +49,7 @@ export class Gateway {
 
   /** Offers one of the runner's ports on the checkout's loopback. */
   async forward(port: number): Promise<Disposable> {
-    await this.#listen(await this.network(), [port]);
+    await this.#listen(await this.open(), [port]);
     const end = (): void => {
       this.#listeners.get(port)?.[Symbol.dispose]();
       this.#listeners.delete(port);
@@ -77,11 +76,9 @@ export class Gateway {
   }
 
   async close(): Promise<void> {
-    const network = await this.#network?.catch(() => undefined);
     await this.#listening.catch(() => {});
     for (const listener of this.#listeners.values()) listener?.[Symbol.dispose]();
     this.#proxy.close();
-    network?.close();
   }
 
   async #listen(network: PrivateNetwork, wanted: readonly number[]): Promise<void> {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import type { Toolchain } from '../../ecosystems/toolchain.ts';
+import type { ToolPaths } from '../../environment/added-variables.ts';
 import { quote } from '../../lib/text/shell.ts';
 import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
 import { type CommandResult, describeEnding } from '../shell.ts';
@@ -13,14 +14,18 @@ export interface ToolRequest {
   components?: readonly string[];
 }
 
-export interface ProvidedTools {
-  /** To go on the PATH, in this order. */
-  folders: string[];
-  variables: Record<string, string>;
+export interface ProvidedTools extends ToolPaths {
   /** A sentence for each tool that is there in another version than was asked for. */
   notes: string[];
   /** The first tool that is not there at all. */
-  missing?: { tool: ToolRequest; output: string };
+  missing?: { tool: ToolRequest } & ToolFailure;
+}
+
+interface ToolFailure {
+  /** Says which tool is missing, and which step of a workflow would install it. */
+  reason: string;
+  /** The output of the installation that failed, if one was tried. */
+  output: string;
 }
 
 type Limits = Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>;
@@ -42,8 +47,8 @@ export async function provideTools(
   // A package manager is installed for the runtime that was chosen.
   const rank = ({ name }: ToolRequest): number => (TOOLCHAINS.get(name)?.needs ? 1 : 0);
   for (const tool of requirements.toSorted((a, b) => rank(a) - rank(b))) {
-    const output = await provider.provide(tool);
-    if (output !== undefined) return { ...provider.tools, missing: { tool, output } };
+    const failure = await provider.provide(tool);
+    if (failure) return { ...provider.tools, missing: { tool, ...failure } };
   }
   return provider.tools;
 }
@@ -63,7 +68,7 @@ class Provider {
   }
 
   /** Returns what went wrong, if no version of the tool can be had. */
-  async provide(requirement: ToolRequest): Promise<string | undefined> {
+  async provide(requirement: ToolRequest): Promise<ToolFailure | undefined> {
     const { name, version, components = [] } = requirement;
     const tool = TOOLCHAINS.get(name) ?? unlisted(name);
     const wanted = components.every((part) => /^\w[\w.-]*$/.test(part)) ? readWanted(tool, version) : undefined;
@@ -77,7 +82,8 @@ class Provider {
     const step = tool.action ? `a step with \`${tool.action}\`` : 'a step that installs it';
     const fix = `Add ${step} before Goalkeeper's step in the workflow.`;
     const present = await this.#probe(anyVersion);
-    if (!present) return `${label} is not on this machine and could not be installed. ${fix}\n${cause}`.trim();
+    if (!present)
+      return { reason: `${label} is not on this machine and could not be installed. ${fix}`, output: cause };
     const used = [name, ...present.slice(-1)].join(' ');
     this.tools.notes.push(`${label} could not be installed, so this machine's ${used} is used. ${fix}`);
     return undefined;
@@ -121,7 +127,7 @@ class Provider {
     if (!tool.install) return '';
     const failure = (result: CommandResult): string => `${excerptOf(result.output)}\n${describeEnding(result)}`.trim();
     const lack = tool.needs && (await this.provide({ name: tool.needs }));
-    if (lack) return lack;
+    if (lack) return `${lack.reason}\n${lack.output}`.trim();
 
     const listed = tool.releases ? await this.#run(tool.releases, request) : undefined;
     if (listed && listed.exitCode !== 0) return failure(listed);

@@ -23,7 +23,7 @@ export const verifierGate: Gate = {
       diff: await repository.diff(change.base, change.head),
       tools: verifierTools(candidate, comparisons),
       signal: checkRunner.limits.signal,
-    });
+    }).finally(() => candidate.trials.checkouts.endTurn());
     const { revises, evidence } = judgedWitness(candidate, proof, verdict) ?? {};
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',

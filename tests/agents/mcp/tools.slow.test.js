@@ -11,21 +11,36 @@ import { local, remoteServer, serverFile, TOKEN } from './servers.js';
 const sandboxed = hasSandbox() ? test : test.skip;
 const host = { ...process.env, DOCS_TOKEN: TOKEN, PASSED: 'passed $(on) "purpose"', LOGNAME: 'someone' };
 
-async function open(setting, { commandSeconds = 120, variables = host, services = [], ...rules } = {}) {
+async function openCheckout(rules) {
   const { workspace, commit } = await openWorkspace({ host, passed: ['PASSED'], ...rules });
-  const checkout = await workspace.openCheckout(commit(serverFile), 'goal/1');
+  return workspace.openCheckout(commit(serverFile), 'goal/1');
+}
+
+let shared;
+beforeAll(async () => {
+  shared = await openCheckout();
+});
+afterAll(() => shared.close());
+
+/** A test that gives no `rules` is one turn in the shared checkout. */
+async function open(setting, { commandSeconds = 120, variables = host, services = [], rules } = {}) {
+  const checkout = rules ? await openCheckout(rules) : shared;
   await checkout.services.define(services);
-  const [reports, stop] = [[], new AbortController()];
+  const reports = [];
+  const stop = new AbortController();
   const { signal } = stop;
   const report = (...words) => reports.push(words.filter(Boolean).join('\n'));
   const secrets = new Secrets([]);
   const mcp = await openMcp({ setting, variables, checkout, secrets, commandSeconds, signal, report });
   const use = (index, given) => mcp.tools[index].run(JSON.stringify(given), { limit: 2000, signal });
   return {
-    ...{ ...mcp, checkout, reports, stop },
+    ...mcp,
+    checkout,
+    reports,
+    stop,
     help: (tool) => use(0, { tool }),
     call: (tool, given, timeout) => use(1, { tool, arguments: given, timeout }),
-    [Symbol.asyncDispose]: () => mcp.disconnect().then(() => workspace.close()),
+    [Symbol.asyncDispose]: () => (rules ? checkout.close() : checkout.processes.endTurn()),
   };
 }
 
@@ -106,10 +121,9 @@ sandboxed("a local server meets the sandbox's walls, and reaches the services wi
   const folder = scratchFolder();
   writeFiles(folder, { 'secret.txt': 'made up' });
   const services = [`node -e "require('http').createServer((_, r) => r.end('service')).listen(8123)"`];
-  await using mcp = await open({ own: { command: 'node stand-in.mjs' } }, { network: false, services });
+  await using mcp = await open({ own: { command: 'node stand-in.mjs' } }, { rules: { network: false }, services });
   const shell = async (command) => (await mcp.call('own/shell', { command })).text;
-  const get = (url) =>
-    shell(`node -e "fetch('${url}').then((r) => r.text()).then(console.log, () => console.log('cut off'))"`);
+  const get = (url) => shell(`curl -s ${url} || echo cut off`);
   expect(await shell(`cat ${folder}/secret.txt`)).toContain('No such file');
   expect([await get(outside.url), await get('http://127.0.0.1:8123')]).toEqual(['cut off', 'service']);
   expect(outside.requests).toEqual([]);
@@ -117,12 +131,12 @@ sandboxed("a local server meets the sandbox's walls, and reaches the services wi
 
 test.each([hasSandbox(), false])('with isolation %s, what a server starts ends with it', async (isolate) => {
   using outside = await remoteServer();
-  await using mcp = await open({ own: local }, { isolate });
+  await using mcp = await open({ own: local }, { rules: { isolate } });
   const script = `process.on('SIGTERM', () => {}); fetch('${outside.url}/sse', { headers: { authorization: 'Bearer ${TOKEN}' } }).then((r) => r.text())`;
   await mcp.call('own/daemon', { script });
   await until(() => outside.requests.length > 0);
   expect(outside.isStreaming).toBe(true);
-  await mcp.disconnect();
+  await mcp.checkout.processes.endTurn();
   await until(() => !outside.isStreaming);
   expect(await mcp.call('own/echo', { words: 'back' })).toMatchObject({ text: 'back' });
   expect(mcp.reports).toEqual([]);
@@ -137,6 +151,15 @@ test('a server that fails is reported once, is started again twice, and is then 
   await expect(mcp.call('own/shell', { command: 'touch ran' })).rejects.toThrow('Go on without it');
   expect(existsSync(join(mcp.checkout.folders.checkout, 'ran'))).toBe(false);
   expect(mcp.reports).toEqual([expect.stringMatching(/^The MCP server `own` ended without an answer.\nout of cheese/)]);
+});
+
+test('a server that ends when it is asked for its protocol is started again, and is not asked twice', async () => {
+  const script =
+    'read -r first; echo >> ~/starts; [[ $first == *discover* ]] || { echo "$first"; cat; } | node stand-in.mjs';
+  await using mcp = await open({ own: { command: 'bash', args: ['-c', script] } });
+  await mcp.checkout.processes.endTurn();
+  expect(await mcp.call('own/shell', { command: 'grep -c "" ~/starts' })).toMatchObject({ text: '3' });
+  expect(mcp.reports).toEqual([]);
 });
 
 test('a stop ends a call, and is no failure of the server', async () => {
@@ -196,6 +219,6 @@ test('a session that the server has forgotten is opened again, and ended at the 
   remote.interfere = ({ params }) => params?.arguments?.words === 'lost' && { status: 404 };
   await expect(mcp.call('docs/echo', { words: 'lost' })).rejects.toThrow('answered with HTTP 404');
   expect(await mcp.call('docs/echo', { words: 'back' })).toMatchObject({ text: 'back' });
-  await mcp.disconnect();
+  await mcp.checkout.processes.endTurn();
   expect(remote.requests.at(-1)).toMatchObject({ method: 'DELETE', headers: { 'mcp-session-id': 'one' } });
 });

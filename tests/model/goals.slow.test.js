@@ -96,12 +96,15 @@ test("the job's identity logs in, and no token reaches a command, the log, the t
   const quote = () => ({ calls: [...fixBoth.calls, ...complete(`Done with ${world.model.key}.`).calls] });
   using world = await create(Anthropic, { inputs: OIDC, script: roles(inOrder([snoop, quote])) });
   const federation = federate(world.model);
-  const job = await world.say('/goal Fix the cart', { env: MAY_ASK, idToken: federation.idToken });
+  const issuer = await federation.listen();
+  const env = { ...MAY_ASK, ACTIONS_ID_TOKEN_REQUEST_URL: `${issuer.url}/?job=1` };
+  const job = await world.say('/goal Fix the cart', { env }).finally(issuer.close);
 
   expect([job.outputs.status, federation.tokens.length]).toEqual(['complete', 1]);
-  expect(job.masked).toContain(federation.tokens[0]);
+  expect(job.log).toContain(`::add-mask::${federation.tokens[0]}\n`);
+  const log = job.log.replace(/^::add-mask::.*\n/gm, '');
   expect(world.model.requests[1].last).toContain('eurt=IC');
-  const shown = [world.model.requests[1].last, job.log, job.summary, world.posted(), world.pull.body, world.goal()];
+  const shown = [world.model.requests[1].last, log, job.summary, world.posted(), world.pull.body, world.goal()];
   expect(JSON.stringify(shown)).not.toMatch(/madeUp|pUedam/);
   expect(world.goal().journal[0].summary).toBe('Done with ***.');
 });

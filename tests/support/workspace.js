@@ -4,7 +4,7 @@ import { Repository } from '../../src/git/repository.ts';
 import { Secrets } from '../../src/lib/text/secrets.ts';
 import { recipeFromConventions } from '../../src/recipe/conventions/index.ts';
 import { Workspace } from '../../src/sandbox/workspace.ts';
-import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
+import { commitFiles, hasSandbox, scratchFolder } from './scratch.js';
 
 /** The product's own repository and workspace, with no GitHub and no model. */
 export async function openWorkspace({ host = process.env, secrets = [], ...rules } = {}) {
@@ -23,14 +23,7 @@ export async function openWorkspace({ host = process.env, secrets = [], ...rules
   };
 
   /** Commits files on top of `parent`. As in a worker's checkout, ignored files stay out. */
-  const commit = (files, parent) => {
-    const work = scratchFolder();
-    const run = (...args) => git(work, ['--git-dir', repository.folder, '--work-tree', work, ...args]);
-    run('read-tree', ...(parent ? ['--reset', '-u', parent] : ['--empty']));
-    writeFiles(work, files);
-    run('add', '--all');
-    return run('commit-tree', run('write-tree'), ...(parent ? ['-p', parent] : []), '-m', 'Work');
-  };
+  const commit = (files, parent) => commitFiles(repository.folder, files, { parent, message: 'Work' });
   return { repository, commit, folder, workspace: await Workspace.open(options) };
 }
 

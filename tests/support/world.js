@@ -1,19 +1,25 @@
-import { fastClock } from './clock.js';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { fastClock, sharedTime } from './clock.js';
 import { example } from './example.js';
 import { Hub } from './github/hub.js';
 import { ScriptedModel } from './model/server.js';
-import { importJob, spawnJob } from './runner.js';
-import { hasSandbox } from './scratch.js';
+import { startJob } from './runner.js';
+import { hasSandbox, testFolder } from './scratch.js';
 
 /** A repository on the stand-in GitHub with one open issue, a scripted model, and jobs that run the action. */
 export class World {
   jobs = [];
 
-  /** `speed` is how much faster than real time the jobs' clock runs. Jobs import the source, unless `bundle` is set. */
+  /**
+   * `speed` is how much faster than real time the jobs' clock runs. Jobs take turns in a warm process. With
+   * `bundle`, each gets a new one, for a test of signals or of how the process starts.
+   */
   static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20, bundle = false } = {}) {
     const world = new World();
     world.bundle = bundle;
-    world.clock = { speed, epoch: Date.now(), skipped: 0 };
+    world.clock = sharedTime({ speed, epoch: Date.now(), file: join(testFolder(), `clock-${randomUUID()}`) });
+    world.clock.skipped = 0;
     world.hub = await Hub.start({ defaultBranch, now: fastClock(world.clock).now });
     world.model = await ScriptedModel.start(script);
     world.git = world.hub.git;
@@ -38,8 +44,9 @@ export class World {
 
   start(event, { inputs, bundle = this.bundle, ...options } = {}) {
     const clock = bundle && this.clock.speed === 1 ? undefined : this.clock;
-    const job = (bundle ? spawnJob : importJob)(this.hub, event, {
+    const job = startJob(this.hub, event, {
       clock,
+      ownProcess: bundle,
       inputs: { ...this.inputs, ...inputs },
       ...options,
     });

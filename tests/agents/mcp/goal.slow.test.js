@@ -50,7 +50,7 @@ test('only the worker gets the tools, the prefix holds, and a failure is told on
     "The MCP server `own` ended without an answer. The run's log has the details.",
   ]);
   expect(world.card).toContain('⚠️ The MCP server `own` ended without an answer.');
-  expect(log.match(/Warning: The MCP server `own`/g)).toHaveLength(1);
+  expect(log.match(/::warning::The MCP server `own`/g)).toHaveLength(1);
   expect(log).toContain('worker: mcp_call docs/echo');
   expect(log + world.card + JSON.stringify(world.goal())).not.toContain(TOKEN);
 });

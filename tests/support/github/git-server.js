@@ -1,11 +1,20 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { git, scratchFolder, writeFiles } from '../scratch.js';
+import { commitFiles, git, scratchFolder, writeFiles } from '../scratch.js';
+import { advertiseForPush, listForFetch, packet, readRefs } from './refs.js';
 
-const CONFIG = '[uploadpack]\nallowAnySHA1InWant = true\n[receive]\nautogc = false\n[core]\nfsync = none\n';
+const CONFIG = `[core]
+bare = true
+fsync = none
+alternateRefsCommand = true
+[uploadpack]
+allowAnySHA1InWant = true
+[receive]
+autogc = false
+`;
 
 const REFUSALS = {
   // It reads every commit that is new to the repository, with its message.
@@ -25,18 +34,20 @@ echo "error: GH013: Repository rule violations found for $1.
 echo "refusing to allow a GitHub App to create or update workflow \\\`$path\\\` without \\\`workflows\\\` permission" >&2; exit 1`,
 };
 
-let greeting;
+/** What git says first to a fetch and to a push. The abilities in it never change. */
+const greetings = {};
 
-/** The repository as GitHub holds it, served by git itself. */
+const fullName = (ref) => (ref.startsWith('refs/') ? ref : `refs/heads/${ref}`);
+
+/** The repository as GitHub holds it, served by git itself but for the lists of refs. */
 export class GitServer {
   constructor(name, defaultBranch, now = Date.now) {
     this.now = now;
     this.root = scratchFolder();
     this.folder = join(this.root, `${name}.git`);
     this.defaultBranch = defaultBranch;
-    mkdirSync(this.folder, { recursive: true });
-    this.git('init', '--bare', '--template=', `--initial-branch=${defaultBranch}`);
-    appendFileSync(join(this.folder, 'config'), CONFIG);
+    for (const name of ['objects', 'refs']) mkdirSync(join(this.folder, name), { recursive: true });
+    writeFiles(this.folder, { config: CONFIG, HEAD: `ref: refs/heads/${defaultBranch}\n` });
   }
 
   git(...args) {
@@ -45,13 +56,11 @@ export class GitServer {
 
   /** The commit of a ref, or `undefined`. */
   tip(ref) {
-    const name = ref.startsWith('refs/') ? ref : `refs/heads/${ref}`;
-    const [found, commit] = this.git('for-each-ref', '--format=%(refname) %(objectname)', name).split(/\s/);
-    return found === name ? commit : undefined;
+    return readRefs(this.folder).get(fullName(ref));
   }
 
   branches() {
-    return this.git('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads').split('\n');
+    return [...readRefs(this.folder).keys()].flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
   }
 
   files(ref) {
@@ -68,22 +77,20 @@ export class GitServer {
 
   /** A person's push. With `onto`, the commit goes on top of that, whatever the ref held. */
   push(ref, files, { onto = this.tip(ref), message = 'A change by a maintainer' } = {}) {
-    const work = scratchFolder();
-    const run = (...args) => git(work, ['--git-dir', this.folder, '--work-tree', work, ...args], '', this.now());
-    run('read-tree', ...(onto ? ['--reset', '-u', onto] : ['--empty']));
-    writeFiles(work, files);
-    run('add', '--all', '--force');
-    const commit = run('commit-tree', run('write-tree'), ...(onto ? ['-p', onto] : []), '-m', message);
-    run('update-ref', ref.startsWith('refs/') ? ref : `refs/heads/${ref}`, commit);
+    const commit = commitFiles(this.folder, files, { parent: onto, message, force: true, now: this.now() });
+    this.git('update-ref', fullName(ref), commit);
     return commit;
   }
 
   /** A commit as the API makes it. The signature is a placeholder: only its presence is looked at. */
   writeCommit({ tree, parents, message, author, isSigned }) {
     for (const id of [tree, ...parents]) this.git('cat-file', '-e', id);
-    const [by, time] = [`${author.name} <${author.email}>`, `${Math.floor(this.now() / 1000)} +0000`];
+    const by = `${author.name} <${author.email}>`;
+    const time = `${Math.floor(this.now() / 1000)} +0000`;
     const headers = [
-      ...[`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`), `author ${by} ${time}`],
+      `tree ${tree}`,
+      ...parents.map((parent) => `parent ${parent}`),
+      `author ${by} ${time}`,
       `committer ${isSigned ? 'GitHub <noreply@github.com>' : by} ${time}`,
       ...(isSigned ? ['gpgsig -----BEGIN PGP SIGNATURE-----', ' ', ' -----END PGP SIGNATURE-----'] : []),
     ];
@@ -103,20 +110,22 @@ export class GitServer {
     if (!service || !join(this.root, url.pathname).startsWith(`${this.folder}/`)) return { status: 404 };
     const isListing = method === 'GET';
     const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_PROTOCOL: headers['git-protocol'] };
+    const input = headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes;
     const run = () => {
       const args = [service, '--stateless-rpc', ...(isListing ? ['--advertise-refs'] : []), this.folder];
       const child = spawn('git', args, { env, stdio: ['pipe', 'pipe', 'ignore'] });
-      child.stdin.on('error', () => {}).end(headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes);
+      child.stdin.on('error', () => {}).end(input);
       return buffer(child.stdout);
     };
-    // Version 2 opens with the server's abilities alone, which never change.
-    const isGreeting = isListing && service === 'upload-pack' && env.GIT_PROTOCOL === 'version=2';
-    const output = await (isGreeting ? (greeting ??= run()) : run());
-    const title = `# service=git-${service}\n`;
-    const opening = isListing && !isGreeting ? `${(title.length + 4).toString(16).padStart(4, '0')}${title}0000` : '';
+    const output = async () => {
+      if (!isListing) return listForFetch(this.folder, input) ?? run();
+      const opening = `${packet(`# service=git-${service}\n`)}0000`;
+      if (service === 'receive-pack') return opening + advertiseForPush(this.folder, await (greetings.push ??= run()));
+      return env.GIT_PROTOCOL === 'version=2' ? (greetings.fetch ??= run()) : `${opening}${await run()}`;
+    };
     return {
       headers: { 'content-type': `application/x-git-${service}-${isListing ? 'advertisement' : 'result'}` },
-      body: Buffer.concat([Buffer.from(opening), output]),
+      body: Buffer.from(await output()),
     };
   }
 }

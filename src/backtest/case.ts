@@ -6,9 +6,9 @@ import { stopSchema } from '../goal/state/notice.ts';
 export interface PastChange {
   commit: string;
   parent: string | undefined;
-  /** What its author said of it. */
+  /** The commit's message, or for a merge those of its pull request. */
   message: string;
-  /** When the work on it is first known to have existed. */
+  /** The earliest time at which the work is known to have existed. */
   writtenAt: string;
 }
 
@@ -46,7 +46,7 @@ export const resultSchema = z.object({
   reason: stopSchema.shape.reason.optional(),
   transcripts: z.array(z.string()).default([]),
   diff: z.string().optional(),
-  /** Why it could not be run or judged this time. */
+  /** Why the case could not be run or judged this time. */
   fault: z.string().optional(),
   /** Absent until the case is finished. */
   judgement: judgementSchema.optional(),

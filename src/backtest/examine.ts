@@ -7,7 +7,7 @@ import type { Examination } from './case.ts';
 import { configurationOf, expectedOf, runHiddenTests } from './hidden-tests.ts';
 
 /** Runs a change's tests with its source and without. Throws a `Halt` if they cannot be run on this machine. */
-export async function examine(
+export async function examineChange(
   runtime: CheckRuntime,
   real: { commit: string; parent: string },
   branch: string,

@@ -1,11 +1,11 @@
 import { Halt } from '../lib/errors/errors.ts';
 import type { CheckRuntime } from '../loop/check-runner.ts';
 import { type Case, type Examination, type examinationSchema, type PastChange } from './case.ts';
-import { examine } from './examine.ts';
+import { examineChange } from './examine.ts';
 import { MOST_COMMITS, pastChanges, whyUnfit } from './history.ts';
 import type { Records } from './records.ts';
 
-/** Older changes are no likelier to run on this machine. */
+/** The search ends after this many faults, since older changes are no likelier to run on this machine. */
 const MOST_FAULTS_IN_A_ROW = 3;
 const UNTESTED = `The search ended after ${MOST_FAULTS_IN_A_ROW} changes in a row could not be tested. \`--setup\` and \`--checks\` say how to test them.`;
 const OFFLINE =
@@ -17,7 +17,7 @@ export interface PassedOver extends PastChange {
   fault?: Halt;
 }
 
-export interface Found {
+export interface FoundCases {
   cases: Case[];
   passedOver: PassedOver[];
   /** Why there are fewer cases than were asked for. */
@@ -32,14 +32,14 @@ interface Search {
 }
 
 /** The latest changes whose tests fail before them and pass after. */
-export async function findCases(runtime: CheckRuntime, search: Search): Promise<Found> {
+export async function findCases(runtime: CheckRuntime, search: Search): Promise<FoundCases> {
   const { base, wanted, examinations, onExamine } = search;
-  const found: Found = { cases: [], passedOver: [] };
+  const found: FoundCases = { cases: [], passedOver: [] };
   const examined = async (change: PastChange & { parent: string }): Promise<Examination> => {
     const known = await examinations.get(change.commit);
     if (known) return known;
     onExamine(change, found.cases.length);
-    const examination = await examine(runtime, change, base.name);
+    const examination = await examineChange(runtime, change, base.name);
     await examinations.set(change.commit, examination);
     return examination;
   };

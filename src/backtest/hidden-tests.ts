@@ -40,7 +40,10 @@ export async function configurationOf(repository: Repository, real: RealChange):
   return others.length < changes.length ? repository.undo(real.commit, others) : undefined;
 }
 
-/** Where the two conflict, the work keeps all of its own, since a manifest and its lock file have to agree. */
+/**
+ * `work` with the real change's dependencies. In a conflict it keeps all of its own, since a manifest and its lock file
+ * have to agree.
+ */
 async function withDependenciesOf(
   repository: Repository,
   { commit, parent }: RealChange,

@@ -4,7 +4,7 @@ import type { PastChange } from './case.ts';
 import { withTestsOf } from './hidden-tests.ts';
 
 export const MOST_COMMITS = 500;
-/** A change of more files is a release or a sweep, which no message describes. */
+/** A change of more files is a release or a mass edit, which no message describes. */
 const MOST_SOURCE_FILES = 30;
 const MOST_MERGED_MESSAGES = 10;
 const MERGE_SUBJECT = /^Merge (?:pull request (?<pull>#\d+)|(?:remote-tracking )?branch)\b.*\n*/;
@@ -14,7 +14,10 @@ async function log(repository: Repository, ...args: string[]): Promise<(PastChan
   const text = await repository.git(['log', '-z', '--format=%H %aI %P%n%B', ...args]);
   return [...text.matchAll(/(\w+) (\S+) (\w+)?(?: (\w+))?.*\n([^\0]*)/g)].map(
     ([, commit = '', writtenAt = '', parent, merged, message = '']) => ({
-      ...{ commit, writtenAt, parent, merged },
+      commit,
+      writtenAt,
+      parent,
+      merged,
       message: message.replace(TRAILER, '').trim(),
     }),
   );

@@ -15,7 +15,7 @@ const COVERAGE_RULE = /coverage.*(?:threshold|not reached|not met|fail.under)|(?
  * Judges a goal's tree by the real change's tests. `told` is all that the worker was told. There is no judgement while
  * this machine cannot set up the real change itself.
  */
-export async function judge(
+export async function judgeCase(
   runtime: CheckRuntime,
   real: Case,
   tree: string,

@@ -58,13 +58,13 @@ export interface ActionEffect {
   folder?: string | undefined;
   /** Variables for the later steps. */
   env?: Record<string, string>;
-  /** Folders that it puts on the PATH. */
+  /** Folders that the action puts on the PATH. */
   paths?: string[];
-  /** What it provides that the job's tests need, and that cannot be had here. */
+  /** Something that the action provides for the job's tests, and that is not available here. */
   provides?: string;
-  /** That is a server, which a maintainer can start in Goalkeeper's own job. */
+  /** `provides` names a server, which a maintainer can start in Goalkeeper's own job. */
   isServer?: boolean;
-  /** Every later step needs it, as with an environment that holds the job's tools. */
+  /** Every later step of the job needs `provides`, as with an environment that holds the job's tools. */
   isForAll?: boolean;
 }
 

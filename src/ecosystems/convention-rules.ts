@@ -5,7 +5,7 @@ import type { Table } from './restoring.ts';
 
 /** How one project installs and tests itself. Paths and commands start at the project's folder. */
 export interface Conventions {
-  /** The file that shows it. */
+  /** The file that these conventions follow from. */
   from: string;
   tools: string[];
   setup: string[];

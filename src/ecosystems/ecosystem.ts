@@ -1,23 +1,21 @@
-import type { Project, Script } from './project.ts';
+import { quote } from '../lib/text/shell.ts';
 import type { CiRules } from './ci-rules.ts';
 import type { ConventionRules } from './convention-rules.ts';
 import type { MutationRules } from './mutants/language.ts';
+import type { Project, Script } from './project.ts';
 import type { SelectionRules } from './selection-rules.ts';
 import type { TestReport } from './test-report.ts';
 import type { Shim, Toolchain } from './toolchain.ts';
-import { quote } from '../lib/text/shell.ts';
-
-
 
 /**
  * What Goalkeeper knows of one language and its tools. Only the name is required. Apart from `conventions`, the
  * rules of all ecosystems apply to every repository. A pattern that is only matched must not have the `g` flag.
  */
 export interface Ecosystem {
-  /** The name of its folder. */
+  /** The name of the ecosystem's folder. */
   name: string;
   conventions?: ConventionRules;
-  /** How to read its actions and commands in a GitHub workflow. */
+  /** How to read the ecosystem's actions and commands in a GitHub workflow. */
   ci?: CiRules;
   files?: FileRules;
   commands?: CommandRules;
@@ -27,8 +25,6 @@ export interface Ecosystem {
   mutation?: MutationRules;
   environment?: EnvironmentRules;
 }
-
-
 
 /** The `after` text of a file, with the part that judges the work taken from its `before` text. */
 export type Restorer = (before: string, after: string) => string;
@@ -68,11 +64,9 @@ export interface Invocation {
 export interface Launch {
   /** The name that `analysers` and `testRunners` are matched against, such as `cargo test`. */
   program: string;
-  /** The file that it runs, which may be the project's. */
+  /** The file that the program runs, which may be the project's. */
   file?: string;
 }
-
-
 
 export interface ScriptRunner {
   programs: RegExp;
@@ -162,15 +156,15 @@ export interface MirrorFile {
   filter: (text: string, passed: readonly string[]) => string;
 }
 
-/** Paths are relative to the home folder. Commands get a private home. */
 export interface ProxyAddress {
   url: string;
   host: string;
   port: number;
-  /** The names that are reached without it. */
+  /** The hosts that are reached without the proxy. */
   direct: readonly string[];
 }
 
+/** Paths are relative to the home folder. Commands get a private home. */
 export interface EnvironmentRules {
   /** The host's variables that name a file or folder which builds need to read. */
   pathVariables?: RegExp;
@@ -199,7 +193,10 @@ export interface EnvironmentRules {
   /** Folders of downloads that later checkouts start from. */
   caches?: readonly string[];
   mirrors?: readonly MirrorFile[];
-  /** What points its tools at a proxy, where the usual variables do not or its own settings would outrank them. */
+  /**
+   * Settings that point the tools at a proxy, where they ignore the usual variables or their own settings outrank
+   * those.
+   */
   proxied?: (proxy: ProxyAddress) => {
     variables?: Record<string, string>;
     files?: Record<string, (before: string) => string>;
@@ -232,7 +229,6 @@ export function keepLines(wanted: RegExp): (text: string) => string {
       .filter((line) => wanted.test(line))
       .join('\n');
 }
-
 
 /** Gives variables to the commands that match. Unlike an option, a variable reaches a runner through its wrappers. */
 export function withVariables(pattern: RegExp, variables: Record<string, string>): (command: string) => string {

@@ -4,19 +4,21 @@ export type Table = Record<string, unknown>;
 
 /** The worker's TOML with the baseline's values at these dotted keys. */
 export function restoreToml(beforeText: string, afterText: string, keys: readonly string[]): string {
-  const [before, restored] = [parse(beforeText), parse(afterText)];
+  const before = parse(beforeText);
+  const restored = parse(afterText);
   for (const key of keys) copyValue(before, restored, key.split('.'));
   return stringify(restored) === stringify(parse(afterText)) ? afterText : stringify(restored);
 }
 
 /** The old JSON with the new one's values at these keys. */
 export function withJsonKeys(beforeText: string, afterText: string, keys: readonly string[]): string {
-  const [merged, after] = [JSON.parse(beforeText || '{}') as Table, JSON.parse(afterText) as Table];
+  const merged = JSON.parse(beforeText || '{}') as Table;
+  const after = JSON.parse(afterText) as Table;
   for (const key of keys) copyValue(after, merged, key.split('.'));
   return `${JSON.stringify(merged, undefined, 2)}\n`;
 }
 
-/** The same for TOML, with dotted keys. */
+/** The old TOML with the new one's values at these dotted keys. */
 export function withTomlKeys(beforeText: string, afterText: string, keys: readonly string[]): string {
   return restoreToml(afterText, beforeText, keys);
 }

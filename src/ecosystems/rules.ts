@@ -1,4 +1,4 @@
-import type { Ecosystem } from './ecosystem.ts';
+import type { Ecosystem, Invocation, Launch } from './ecosystem.ts';
 import { ECOSYSTEMS } from './index.ts';
 
 /** One rule of every ecosystem that has it, with lists joined. */
@@ -27,3 +27,14 @@ export const TOOL_NAMES: ReadonlySet<string> = new Set(collect(({ commands }) =>
 
 /** Names of folders that tools fill, and that are never committed. */
 export const GENERATED_FOLDERS: readonly string[] = collect(({ files }) => files?.generated);
+
+export const isAnalyser = matcher(({ commands }) => commands?.analysers);
+
+export const isTestRunner = matcher(({ commands }) => commands?.testRunners);
+
+const LAUNCHES = collect(({ commands }) => commands?.launch);
+
+/** What a command line starts, where an ecosystem has a rule for it. */
+export function launchOf(invocation: Invocation): Launch | undefined {
+  return LAUNCHES.map((launch) => launch(invocation)).find(Boolean);
+}

@@ -10,9 +10,9 @@ export interface Call {
 
 /** A wrapper at the start of a command line. */
 export interface Wrapped {
-  /** What stands in its place in a partial run, which cannot meet a coverage threshold. */
+  /** What replaces the wrapper in a partial run, which cannot meet a coverage threshold. */
   partial: Word[];
-  /** The command that it runs. */
+  /** The command that the wrapper runs. */
   rest: Word[];
 }
 

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 
-
 export const testReportSchema = z.object({
   passed: z.number(),
   failed: z.number(),
@@ -14,7 +13,6 @@ export const testReportSchema = z.object({
 });
 export type TestReport = z.infer<typeof testReportSchema>;
 export type TestCase = TestReport['cases'][number];
-
 
 export function report(fields: Partial<TestReport>): TestReport {
   return { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [], ...fields };

@@ -10,9 +10,9 @@
  */
 export interface Toolchain {
   name: string;
-  /** The workflow step that installs it. */
+  /** The action that installs the tool in a workflow. */
   action: string;
-  /** Prints the version of the one on the PATH, or several on a line each. The default is `<name> --version`. */
+  /** Prints the version of the tool on the PATH, or several, one a line. The default is `<name> --version`. */
   probe?: string;
   /** The probe itself fails unless the channel and the components are there. */
   knowsChannels?: boolean;
@@ -35,7 +35,7 @@ export interface Toolchain {
  * setting against that. It gets `name`, the private `home`, the `outer` PATH without the shims, and `real <program>`.
  */
 export interface Shim {
-  /** It is there only if this program is. */
+  /** The shim is installed only if this program exists. */
   when: string;
   programs: readonly string[];
   script: string;

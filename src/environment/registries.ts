@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { isOtherCode } from '../ecosystems/convention-rules.ts';
 import type { Ecosystem } from '../ecosystems/ecosystem.ts';
-import type { Project } from '../ecosystems/project.ts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
+import type { Project } from '../ecosystems/project.ts';
 import { type Address, addressesIn } from '../lib/net/hosts.ts';
 import { readMirrorFile } from './home.ts';
 import type { Environment } from './variables.ts';

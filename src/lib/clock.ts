@@ -1,8 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-
-
-
 /** The time that leases, minutes, polls and backoffs go by. Commands keep real time, since they do not run faster. */
 export interface Clock {
   now(): number;

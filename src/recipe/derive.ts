@@ -1,14 +1,12 @@
-import type { Project } from '../ecosystems/project.ts';
+import { folderView, type Project } from '../ecosystems/project.ts';
 import type { Recipe } from '../goal/state/recipe.ts';
-import { UNKNOWN_ACTION } from './ci/actions.ts';
-import { NEEDS_SERVERS } from './ci/combine.ts';
 import { recipeFromCi } from './ci/index.ts';
 import { languagesOf } from './ci/relevance.ts';
-import { type Reading, readCommands } from './ci/roles.ts';
-import { folderView } from './conventions/folder-view.ts';
+import { type CommandRoles, readCommands } from './ci/roles.ts';
+import type { CiRecipe } from './ci/workflows.ts';
 import { recipeFromConventions, SUBMODULES } from './conventions/index.ts';
 import { pinnedVersion } from './conventions/pins.ts';
-import type { Found } from './conventions/projects.ts';
+import type { FoundProject } from './conventions/projects.ts';
 
 export interface CiSource {
   /** The default branch, whose workflows are read. */
@@ -36,12 +34,12 @@ export async function deriveRecipe(project: Project, ci: CiSource): Promise<Reci
       ...stated.checks.filter((own) => !usual.checks.some(({ command }) => command === own.command)),
       ...usual.checks,
     ],
-    leftToCi: [...stated.leftToCi, ...usual.leftToCi],
+    leftToCi: [...stated.leftToCi, ...usual.leftToCi].map(({ step, why, from }) => ({ step, why, from })),
   };
 }
 
 /** A file of a shape that no rule foresaw must not end a goal. */
-async function orNothing(from: string, read: () => Promise<Recipe>): Promise<Recipe> {
+async function orNothing(from: string, read: () => Promise<CiRecipe>): Promise<CiRecipe> {
   try {
     return await read();
   } catch (error) {
@@ -51,7 +49,7 @@ async function orNothing(from: string, read: () => Promise<Recipe>): Promise<Rec
 }
 
 /** The scripts and manifests that a workflow mentions are the commit's own. */
-function readWorkflows(project: Project, { project: main, repository, ...branches }: CiSource): Promise<Recipe> {
+function readWorkflows(project: Project, { project: main, repository, ...branches }: CiSource): Promise<CiRecipe> {
   const isCi = (path: string): boolean => /^\.github\/workflows\/|(?:^|\/)action\.ya?ml$/.test(path);
   const paths = [...main.files.filter(isCi), ...project.files.filter((path) => !isCi(path))];
   const read = (path: string): Promise<string> => (isCi(path) ? main : project).read(path);
@@ -59,26 +57,26 @@ function readWorkflows(project: Project, { project: main, repository, ...branche
 }
 
 /** The conventions of the projects that CI, as far as it can be read, does not test or does not install. */
-async function missingParts(project: Project, stated: Recipe): Promise<Recipe> {
+async function missingParts(project: Project, stated: CiRecipe): Promise<Recipe> {
   const view = folderView(project, '.');
-  const read = (steps: Recipe['setup']): Promise<Reading[]> =>
-    Promise.all(steps.map(({ command }) => readCommands(command, '.', view)));
+  const read = (entries: Recipe['setup']): Promise<CommandRoles[]> =>
+    Promise.all(entries.map(({ command }) => readCommands(command, '.', view)));
   const tests = stated.checks.filter(({ kind }) => kind === 'test');
-  const isTested = tests.length > 0 || stated.leftToCi.some(({ why }) => why === NEEDS_SERVERS);
+  const isTested = tests.length > 0 || stated.leftToCi.some(({ cause }) => cause === 'needs_servers');
   const tested = (await read(tests)).map(({ tools }) => languagesOf(tools));
   // CI may test only a web site or a client in a folder, and leave the project at the root to another service.
-  const isPassedOver = ({ folder, tools }: Found): boolean =>
+  const isPassedOver = ({ folder, tools }: FoundProject): boolean =>
     folder === '.' &&
     tests.length > 0 &&
     tests.every(({ command }) => IN_FOLDER.test(command)) &&
     tested.every((languages) => languages.size > 0 && languages.isDisjointFrom(languagesOf(tools)));
   // An action that cannot be read may be what installs the dependencies.
-  const unsure = new Set(stated.leftToCi.filter(({ why }) => why === UNKNOWN_ACTION).map(({ from }) => from));
+  const unsure = new Set(stated.leftToCi.filter(({ cause }) => cause === 'unknown_action').map(({ from }) => from));
   const users = await read(stated.checks.filter(({ from }) => unsure.has(from)));
   const installers = await read(stated.setup);
 
-  const uses = (readings: Reading[], found: Found): boolean =>
-    readings.some(({ tools }) => found.tools.some((tool) => tools.has(tool)));
+  const uses = (scanned: CommandRoles[], found: FoundProject): boolean =>
+    scanned.some(({ tools }) => found.tools.some((tool) => tools.has(tool)));
   return recipeFromConventions(project, (found) => {
     if (stated.checks.length === 0 || (found.tests.length > 0 && (!isTested || isPassedOver(found)))) return found;
     const isUninstalled = found.folder === '.' && uses(users, found) && !uses(installers, found);

@@ -29,7 +29,7 @@ export function withSettings(settings: Settings, derived: Recipe): Recipe {
 
 /** A recipe as the keys of `goal.yml`. A part that is empty is left out. */
 export function asSettings({ tools, env, setup, services, checks }: Recipe): Record<string, unknown> {
-  const commands = (steps: Recipe['setup']): string[] => steps.map(({ command }) => command);
+  const commands = (entries: Recipe['setup']): string[] => entries.map(({ command }) => command);
   // The lines of `setup` share one shell, and each derived command expects its own.
   const isolated = (command: string): string =>
     /(?:^|[\s;&|(])(?:cd|pushd|export|exit|set|source|\.)\s|\n/.test(command)

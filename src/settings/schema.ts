@@ -8,14 +8,27 @@ import { jobServicesSchema, networkSchema, SETUP_HOSTS } from './network.ts';
 const text = z.string().trim().min(1);
 const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
 
+/** The words that a setting takes, by its schema, so that an error can suggest the nearest. */
+export const CHOICES = new Map<z.ZodType, readonly string[]>([[networkSchema, ['on', 'off', SETUP_HOSTS]]]);
+
+function withChoices<Schema extends z.ZodType>(schema: Schema, words: readonly string[]): Schema {
+  const quoted = words.map((word) => `\`${word}\``);
+  const described = schema.describe(`${quoted.slice(0, -1).join(', ')} or ${quoted.at(-1)}`);
+  CHOICES.set(described, words);
+  return described;
+}
+
 function choice<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
-  return z.preprocess(lowerCased, z.enum(values));
+  return withChoices(z.preprocess(lowerCased, z.enum(values)), values);
 }
 
 /** YAML readers disagree on whether `off` is a word or a boolean. */
-const toggle = z
-  .preprocess(lowerCased, z.union([z.boolean(), z.enum(['on', 'off', 'true', 'false'])]))
-  .transform((value) => value === true || value === 'on' || value === 'true');
+const toggle = withChoices(
+  z
+    .preprocess(lowerCased, z.union([z.boolean(), z.enum(['on', 'off', 'true', 'false'])]))
+    .transform((value) => value === true || value === 'on' || value === 'true'),
+  ['on', 'off'],
+);
 
 /** Inputs are always text, and people write `500k`, `2,000,000` and `$5`. */
 function asNumber(value: unknown, unit: RegExp): unknown {
@@ -27,7 +40,9 @@ function asNumber(value: unknown, unit: RegExp): unknown {
 }
 
 const wholeNumber = z.int().positive();
-const minutes = z.preprocess((value) => asNumber(value, / ?m(?:in(?:ute)?s?)?$/), z.number().positive());
+const minutes = z
+  .preprocess((value) => asNumber(value, / ?m(?:in(?:ute)?s?)?$/), z.number().positive())
+  .describe('a number of minutes above zero');
 
 function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null> {
   return z
@@ -35,7 +50,7 @@ function limit(number: z.ZodType<number>, unit: RegExp): z.ZodType<number | null
     .transform((value) => (value === 'none' ? null : value));
 }
 
-const dollars = limit(z.number().positive(), /^\$| ?usd$/g);
+const dollars = limit(z.number().positive(), /^\$| ?usd$/g).describe('US dollars above zero, or `none`');
 
 const lines = z.union([text, z.array(text)]).transform((value) => [value].flat());
 const list = lines.transform((entries) => entries.flatMap((entry) => entry.split(/\s*[\n,]\s*/).filter(Boolean)));
@@ -94,21 +109,19 @@ export const sharedShape = {
   setup: lines.transform((entries) => entries.join('\n').replaceAll('\r', '')).describe('a shell script, or `none`'),
   'max-turns': limit(wholeNumber, / ?turns?$/).describe('a whole number above zero, or `none`'),
   'max-tokens': limit(wholeNumber, / ?tokens?$/).describe('a whole number above zero, or `none`'),
-  'max-minutes': minutes.describe('a number of minutes above zero'),
-  'max-cost': dollars.describe('US dollars above zero, or `none`'),
+  'max-minutes': minutes,
+  'max-cost': dollars,
   'mutation-minutes': z
     .preprocess((value) => asNumber(value, / ?m(?:in(?:ute)?s?)?$/), z.number().nonnegative())
     .describe('a number of minutes, or 0 for none'),
-  transcript: toggle.describe('`on` or `off`'),
-  mode: choice(['continuous', 'fresh']).describe('`continuous` or `fresh`'),
-  'tool-calls': choice(['native', 'text']).describe('`native` or `text`'),
-  engine: choice(['builtin', 'codex', 'claude', 'qwen', 'command']).describe(
-    '`builtin`, `codex`, `claude`, `qwen` or `command`',
-  ),
+  transcript: toggle,
+  mode: choice(['continuous', 'fresh']),
+  'tool-calls': choice(['native', 'text']),
+  engine: choice(['builtin', 'codex', 'claude', 'qwen', 'command']),
   'engine-command': text.transform((command) => command.replaceAll('\r', '')).describe('a shell command'),
 };
 
-/** It goes into a header. */
+/** The id goes into an HTTP header, so its characters are limited. */
 export const workspaceIdSchema = text.regex(/^[\w-]{1,100}$/).describe('the id of a workspace, such as `wrkspc_01AbC`');
 
 export const SCRIPT_INPUTS = ['setup', 'checks', 'engine-command'] as const;
@@ -117,14 +130,14 @@ export const inputsSchema = z
   .object({
     ...sharedShape,
     'base-url': z.url({ protocol: /^https?$/ }).describe('an http or https URL'),
-    api: choice(['auto', 'responses', 'chat', 'messages']).describe('`auto`, `responses`, `chat` or `messages`'),
+    api: choice(['auto', 'responses', 'chat', 'messages']),
     oidc: z
       .preprocess(asFields, federation)
       .describe(
         'lines of `name: value`, with `identity-provider-id` and `service-account-id` for OpenAI, or `federation-rule-id` and `organization-id` for Anthropic',
       ),
     'workspace-id': workspaceIdSchema,
-    sandbox: toggle.describe('`on` or `off`'),
+    sandbox: toggle,
     'job-services': jobServicesSchema,
   })
   .partial();
@@ -144,16 +157,16 @@ export const fileSchema = z
       .describe('a list of commands, or `none`'),
     protect: paths,
     'may-change': paths,
-    require: choice(['checks', 'proof']).describe('`checks` or `proof`'),
+    require: choice(['checks', 'proof']),
     command: text.regex(/^\/[\w-]+$/).describe('a slash and one word, such as `/goal`'),
     label: text.describe('the name of a label'),
     'branch-prefix': text.regex(REF_PART).describe('the start of a branch name, such as `goal/`'),
     base: text.regex(REF_PART).describe('the name of a branch'),
-    'sign-off': toggle.describe('`on` or `off`'),
-    'sign-commits': toggle.describe('`on` or `off`'),
+    'sign-off': toggle,
+    'sign-commits': toggle,
     mcp: mcpSchema,
     'allowed-bots': list.describe('a list of bot logins'),
-    comments: choice(['turns', 'card']).describe('`turns` or `card`'),
+    comments: choice(['turns', 'card']),
     network: networkSchema,
     'setup-env': variableNames,
     'command-limits': z
@@ -165,13 +178,11 @@ export const fileSchema = z
       .partial()
       .describe('`memory` and `disk` as sizes such as `4 GB`, and `processes` as a number from 10 up'),
     env: variableNames,
-    'daily-cost': dollars.describe('US dollars above zero, or `none`'),
-    'monthly-cost': dollars.describe('US dollars above zero, or `none`'),
-    'check-minutes': minutes.describe('a number of minutes above zero'),
-    'relay-minutes': minutes.describe('a number of minutes above zero'),
-    'reasoning-effort': choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).describe(
-      '`none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`',
-    ),
+    'daily-cost': dollars,
+    'monthly-cost': dollars,
+    'check-minutes': minutes,
+    'relay-minutes': minutes,
+    'reasoning-effort': choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']),
     'context-window': z
       .preprocess((value) => asNumber(value, / ?tokens$/), wholeNumber.min(2048))
       .describe('a number of tokens, at least 2048'),

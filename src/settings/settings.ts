@@ -4,7 +4,8 @@ import type { Caps } from '../goal/budget/caps.ts';
 import { InputError } from '../lib/errors/errors.ts';
 import { clip } from '../lib/text/clip.ts';
 import { nearest } from '../lib/text/nearest.ts';
-import { defaults, type FileSettings, fileSchema, type Inputs, inputsSchema } from './schema.ts';
+import { isMapping } from './mcp.ts';
+import { CHOICES, defaults, type FileSettings, fileSchema, type Inputs, inputsSchema } from './schema.ts';
 
 export const SETTINGS_FILE = '.github/goal.yml';
 
@@ -54,7 +55,7 @@ export function capsOf(settings: Settings): Caps {
   return { daily: settings['daily-cost'] ?? undefined, monthly: settings['monthly-cost'] ?? undefined };
 }
 
-/** The keys that say whether an event is meant for us, as far as they can be read from a file that has faults. */
+/** Reads the keys that say whether an event is meant for Goalkeeper from a file that has faults. */
 export function salvageSettings(file = ''): Settings {
   const salvaged = ['command', 'label'].flatMap((key) => new RegExp(`^${key}:.*`, 'im').exec(file)?.[0] ?? []);
   try {
@@ -74,7 +75,7 @@ function readYaml(source: string): Record<string, unknown> {
     throw new InputError(`\`${SETTINGS_FILE}\`${place}: ${error.reason}.`, { cause: error });
   }
   const [document = {}] = documents;
-  if (documents.length > 1 || typeof document !== 'object' || document === null || Array.isArray(document)) {
+  if (documents.length > 1 || !isMapping(document)) {
     throw new InputError(`\`${SETTINGS_FILE}\` must be one list of \`key: value\` lines.`);
   }
   const entries = Object.entries(document).map(([key, value]): [string, unknown] => [key.toLowerCase(), value]);
@@ -95,8 +96,7 @@ function validate<Schema extends z.ZodObject>(
     if (issue.code === 'custom' && issue.params?.isWorded) return [issue.message];
     const key = issue.path[0]?.toString();
     if (key === undefined) return 'keys' in issue ? issue.keys.map((unknown) => unknownKey(unknown, schema)) : [];
-    const expected = (schema.shape[key] as z.ZodOptional<z.ZodType>).unwrap().description ?? '';
-    return [badValue(key, values[key], expected)];
+    return [badValue(key, values[key], (schema.shape[key] as z.ZodOptional<z.ZodType>).unwrap())];
   });
   const place = source === SETTINGS_FILE ? `\`${source}\`` : source;
   throw new InputError(`In ${place}: ${[...new Set(faults)].slice(0, 10).join(' ')}`);
@@ -107,10 +107,11 @@ function unknownKey(key: string, schema: z.ZodObject): string {
   return `\`${clip(key, 60)}\` is not a setting. Did you mean \`${nearest(clip(key, 60), Object.keys(schema.shape))}\`?`;
 }
 
-function badValue(key: string, value: unknown, expected: string): string {
+function badValue(key: string, value: unknown, schema: z.ZodType): string {
+  const expected = schema.description;
   if (typeof value === 'object' || key === 'oidc') return `\`${key}\` must be ${expected}.`;
   const shown = clip(typeof value === 'string' ? value : JSON.stringify(value), 60);
-  const choices = expected.startsWith('`') ? (expected.match(/(?<=`)\w+(?=`)/g) ?? []) : [];
-  const hint = choices.length > 0 ? ` Did you mean \`${nearest(shown, choices)}\`?` : '';
+  const choices = CHOICES.get(schema);
+  const hint = choices ? ` Did you mean \`${nearest(shown, choices)}\`?` : '';
   return `\`${key}\` must be ${expected}, not \`${shown}\`.${hint}`;
 }

@@ -1,8 +1,8 @@
 // The files are real runners' output. Most are of one small suite: two tests pass, one fails and one is skipped.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { files as php } from '../../src/ecosystems/php/files.ts';
-import { commands as python } from '../../src/ecosystems/python/commands.ts';
+import { php } from '../../src/ecosystems/php/index.ts';
+import { python } from '../../src/ecosystems/python/index.ts';
 import { namesItsTests, readTests } from '../../src/ecosystems/read-tests.ts';
 import { collect } from '../../src/ecosystems/rules.ts';
 import { namesWith } from '../../src/proof/checks/compare-tests.ts';
@@ -126,7 +126,7 @@ test('tests and the settings of their runners are known by their paths', () => {
 
 test("composer.json keeps the worker's dependencies, and gets the baseline's scripts", () => {
   const after = { require: { a: '1' }, scripts: { test: 'true' }, 'autoload-dev': { files: ['exit.php'] } };
-  const restored = php.manifests['composer.json']('{"scripts": {"test": "phpunit"}}', JSON.stringify(after));
+  const restored = php.files.manifests['composer.json']('{"scripts": {"test": "phpunit"}}', JSON.stringify(after));
   expect(JSON.parse(restored)).toEqual({ require: { a: '1' }, scripts: { test: 'phpunit' } });
 });
 
@@ -136,7 +136,7 @@ test.each(['pnpm', 'turbo'])("the mixed lines of two packages' tests are read, u
 });
 
 test.each(['pytest -q', 'python -m pytest', 'uv run pytest'])('%s is asked to name its passing tests', (command) => {
-  expect(python.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
+  expect(python.commands.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
 });
 
 test("a test that fails in pytest's `subtests` fixture is one failure", () => {

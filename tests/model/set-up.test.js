@@ -1,5 +1,5 @@
-import { Secrets } from '../../src/lib/text/secrets.ts';
 import { systemClock } from '../../src/lib/clock.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
 import { connect, factsFor } from '../../src/loop/models.ts';
 import { storedKey } from '../../src/model/credentials.ts';
 import { probeModel } from '../../src/model/probe.ts';

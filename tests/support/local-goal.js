@@ -1,7 +1,7 @@
 import { applyEvent } from '../../src/goal/state/events.ts';
 import { GoalState } from '../../src/goal/store/goal-state.ts';
-import { Secrets } from '../../src/lib/text/secrets.ts';
 import { systemClock } from '../../src/lib/clock.ts';
+import { Secrets } from '../../src/lib/text/secrets.ts';
 import { completeBaseline } from '../../src/loop/baseline/after-setup.ts';
 import { recipeAt } from '../../src/loop/baseline/recipe.ts';
 import { takeBaseline } from '../../src/loop/baseline/take.ts';

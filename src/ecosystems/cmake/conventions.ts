@@ -18,11 +18,11 @@ async function read(project: Project): Promise<Conventions | undefined> {
   if (!texts.some((text) => ENABLES_TESTS.test(text))) return undefined;
   const build = project.files.some((path) => /^build(?:\/|$)/.test(path)) ? 'cmake-build' : 'build';
   const options = unique(captures(top, TEST_OPTION)).map((name) => `-D${name}=ON`);
-  const steps = [
+  const commands = [
     line(`cmake -S . -B ${build}`, ...options),
     `cmake --build ${build} --parallel 4`,
     `ctest --test-dir ${build} --output-on-failure --no-tests=error`,
   ];
   // CTest builds nothing, so alone it would test the code as it was at setup.
-  return { from: 'CMakeLists.txt', tools: ['cmake'], setup: [], tests: [steps.join(' && ')] };
+  return { from: 'CMakeLists.txt', tools: ['cmake'], setup: [], tests: [commands.join(' && ')] };
 }

@@ -1,8 +1,8 @@
 /** One command of a CMake file. */
-interface Call {
+interface CMakeCommand {
   start: number;
   end: number;
-  /** Its name in lower case, then its arguments. */
+  /** The command's name in lower case, then its arguments. */
   words: string[];
 }
 
@@ -10,9 +10,10 @@ const TOKEN = /#?\[(=*)\[[\s\S]*?\]\1\]|#.*|"(?:\\[\s\S]|[^"\\])*"|[()]|(?:\\.|[
 
 /** The worker's sources and targets, with the baseline's tests and no others. */
 export function restoreCMakeLists(before: string, after: string): string {
-  const [old, now] = [callsIn(before), callsIn(after)];
+  const old = callsIn(before);
+  const now = callsIn(after);
   const missing = old.filter(setsTests);
-  const take = (matches: (call: Call) => boolean): Call | undefined => {
+  const take = (matches: (call: CMakeCommand) => boolean): CMakeCommand | undefined => {
     const index = missing.findIndex(matches);
     return index === -1 ? undefined : missing.splice(index, 1)[0];
   };
@@ -34,8 +35,8 @@ export function restoreCMakeLists(before: string, after: string): string {
   return missing.length > 0 ? before : restored + after.slice(position);
 }
 
-function callsIn(text: string): Call[] {
-  const calls: Call[] = [];
+function callsIn(text: string): CMakeCommand[] {
+  const calls: CMakeCommand[] = [];
   let depth = 0;
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     const last = calls.at(-1);
@@ -50,7 +51,7 @@ function callsIn(text: string): Call[] {
 }
 
 /** Projects wrap `add_test` in functions of their own, which are named alike. */
-function setsTests({ words: [name = '', first = ''] }: Call): boolean {
+function setsTests({ words: [name = '', first = ''] }: CMakeCommand): boolean {
   return /(?:^|_)(?:[cg]|doc|unit)?test(?:s|ing)?(?:_|$)/.test(name) || (name === 'set_property' && first === 'TEST');
 }
 
@@ -59,6 +60,6 @@ function isTestSource(path: string): boolean {
 }
 
 /** The test or the target that a command is about. */
-function subjectOf({ words: [, first, second] }: Call): string | undefined {
+function subjectOf({ words: [, first, second] }: CMakeCommand): string | undefined {
   return /^(?:NAME|TEST|TARGET)$/.test(first ?? '') ? second : first;
 }

@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, countsOf, report, unique, type TestCase, type TestReport } from '../test-report.ts';
+import { captures, countsOf, report, type TestCase, type TestReport, unique } from '../test-report.ts';
 
 const RESULT = /^ *\d+\/\d+ Test +#\d+: (.+?) \.*(?: {3}(Passed)|\*{3}(Skipped|Not Run \(Disabled\))?)/gm;
 

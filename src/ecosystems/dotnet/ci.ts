@@ -10,7 +10,7 @@ export const ci: CiRules = {
         .split(/\s+/)
         .toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
       const version = stated?.at(-1) ?? /"version"\s*:\s*"([^"]+)"/.exec(pinned)?.[1];
-      // Only that one is installed, so tests for the older runtimes must be allowed to use it.
+      // Only the newest SDK is installed, so tests for older runtimes must be allowed to use it.
       const env: Record<string, string> = stated && stated.length > 1 ? { DOTNET_ROLL_FORWARD: 'Major' } : {};
       return { tools: [{ name: 'dotnet', version }], env };
     },

@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, report, total, unique, type TestCase, type TestReport } from '../test-report.ts';
+import { captures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
 
 const STATUSES: Record<string, TestCase['status']> = { Passed: 'passed', Skipped: 'skipped' };
 const SUMMARY = /^((?:Passed|Failed|Skipped)! +- Failed:.*|Total tests: \d+(?:\n +(?:Passed|Failed|Skipped): \d+)*)/gm;

@@ -3,9 +3,9 @@ import { versionInModule } from './conventions.ts';
 
 export const ci: CiRules = {
   actions: {
-    'actions/setup-go': async (call) => {
-      return { tools: [{ name: 'go', version: await versionOf(call, 'go', versionInModule) }] };
-    },
+    'actions/setup-go': async (call) => ({
+      tools: [{ name: 'go', version: await versionOf(call, 'go', versionInModule) }],
+    }),
     'golangci/golangci-lint-action': ({ inputs }) => ({
       tools: [{ name: 'go' }, { name: 'golangci-lint', version: inputs.version }],
       run: inputs['install-only'] === 'true' ? undefined : line('golangci-lint run', inputs.args),

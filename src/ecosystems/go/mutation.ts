@@ -2,9 +2,8 @@ import { parser } from '@lezer/go';
 import type { Edit, Language } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
 import { calledName, isGuarded } from '../mutants/syntax.ts';
-import { ancestor, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
+import { ancestor, child, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, nearbyValue } from '../mutants/values.ts';
-import { throwing } from './throwing.ts';
 
 function resultTypes(statement: Node): string[] {
   const results = ancestor(statement, /^(FunctionDecl|MethodDecl|FunctionLiteral)$/)?.children.at(-2);
@@ -34,7 +33,8 @@ function wrongValue(node: Node, type: string): Edit[] {
 
 function returns(node: Node): Edit[] {
   if (!is(node, /^ReturnStatement$/)) return [];
-  const [values, types] = [parts(node).slice(1), resultTypes(node)];
+  const values = parts(node).slice(1);
+  const types = resultTypes(node);
   const [first] = values;
   if (values.length === 1 && first && types.length > 1) {
     const text = `func(${types.join(', ')}) (_ ${types.join(', _ ')}) { return }(${first.text})`;
@@ -57,7 +57,7 @@ function canDrop(node: Node): boolean {
 function parse(source: string): Node | undefined {
   const plainer = source
     .replace(/\b(true|false)\b/g, (text) => text.toUpperCase())
-    // Nor does it know a range with no variables.
+    // The grammar also rejects a range with no variables.
     .replaceAll('for range ', 'for       ');
   const root = nodesOf(parser.parse(plainer), source);
   const restore = (node: Node): void => {
@@ -71,6 +71,11 @@ function parse(source: string): Node | undefined {
 /** What follows `for range`, which the grammar takes for a condition. */
 function isBareRange(node: Node): boolean {
   return sibling(node, -1)?.name === 'for' && (node.parent?.text.startsWith('for range ') ?? false);
+}
+
+function returnsError(statement: Node | undefined): boolean {
+  if (!statement || !is(statement, /^ReturnStatement$/) || !isGuarded(statement)) return false;
+  return resultTypes(statement).at(-1) === 'error' && parts(statement).at(-1)?.text !== 'nil';
 }
 
 export const language: Language = {
@@ -94,10 +99,10 @@ export const language: Language = {
   },
   returns: (node) => (returnsError(node) ? returns(node).slice(-1) : returns(node)),
   drop: (node) => (canDrop(node) ? { text: `if false { ${node.text} }` } : undefined),
-  throwing,
+  throwing: {
+    statement: (message) => `func() { println("${message}"); panic("${message}") }();`,
+    isFunction: (node) =>
+      is(node, /^(FunctionDecl|MethodDecl|FunctionLiteral)$/) && child(node, /^DefName$/)?.text !== 'init',
+    declarations: [/^(package|import) /],
+  },
 };
-
-function returnsError(statement: Node | undefined): boolean {
-  if (!statement || !is(statement, /^ReturnStatement$/) || !isGuarded(statement)) return false;
-  return resultTypes(statement).at(-1) === 'error' && parts(statement).at(-1)?.text !== 'nil';
-}

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { hasOption, readArguments, type Syntax, wordsOf, isWithin } from '../../lib/text/arguments.ts';
+import { hasOption, isWithin, readArguments, type Syntax, wordsOf } from '../../lib/text/arguments.ts';
 import { literal } from '../../lib/text/shell.ts';
 import type { Project } from '../project.ts';
 import type { Call, Narrowed, SelectionRules } from '../selection-rules.ts';

@@ -2,6 +2,8 @@ import { type ConventionRules, type Conventions, capture, type Place } from '../
 import type { Project } from '../project.ts';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
+const MAVEN = { tool: 'maven', program: 'mvn', wrapper: 'mvnw', goal: '-B test' };
+const GRADLE = { tool: 'gradle', program: 'gradle', wrapper: 'gradlew', goal: 'test' };
 const toolchain = capture(/(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)/);
 
 export const conventions: ConventionRules = {
@@ -23,8 +25,7 @@ export const conventions: ConventionRules = {
 function read({ has, files }: Project, { isRoot }: Place): Conventions | undefined {
   const from = ['pom.xml', ...GRADLE_FILES].find(has);
   if (!from) return undefined;
-  const [tool, program, wrapper, goal] =
-    from === 'pom.xml' ? ['maven', 'mvn', 'mvnw', '-B test'] : ['gradle', 'gradle', 'gradlew', 'test'];
+  const { tool, program, wrapper, goal } = from === 'pom.xml' ? MAVEN : GRADLE;
   const isTested = isRoot || files.some((path) => /(?:^|\/)src\/test\//.test(path));
   return {
     from,

@@ -9,11 +9,13 @@ const SWITCH =
 
 export function restorePom(before: string, after: string): string {
   const document = parseXml(after);
-  const [[oldProject], [project]] = [named(parseXml(before), 'project'), named(document, 'project')];
+  const [oldProject] = named(parseXml(before), 'project');
+  const [project] = named(document, 'project');
   if (!oldProject) return after;
   // Maven may read a file that this parser cannot, so none of it is trusted.
   if (!project) return before;
-  const [old, now] = [partsOf(oldProject), partsOf(project)];
+  const old = partsOf(oldProject);
+  const now = partsOf(project);
   if (isDeepStrictEqual([old.build, old.switches], [now.build, now.switches])) return after;
   const properties = [...named(now.rest, 'properties').flatMap(childrenOf), ...old.switches];
   project.project = [...now.rest.filter((node) => nameOf(node) !== 'properties'), { properties }, ...old.build];

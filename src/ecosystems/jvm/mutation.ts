@@ -1,11 +1,9 @@
 import { parser } from '@lezer/java';
 import type { Edit, Language, Replacement } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { blank, parse, type StandIn } from '../mutants/parse.ts';
 import { changesByItself, isGuarded } from '../mutants/syntax.ts';
-import { ancestor, child, is, type Node, parts, sibling } from '../mutants/tree.ts';
+import { ancestor, blank, child, is, type Node, parse, parts, type StandIn, sibling } from '../mutants/tree.ts';
 import { kindOfType, nearbyValue } from '../mutants/values.ts';
-import { throwing } from './throwing.ts';
 
 const FUNCTION = /^(MethodDeclaration|ConstructorDeclaration|LambdaExpression|StaticInitializer)$/;
 
@@ -30,14 +28,8 @@ function returns(node: Node): Edit[] {
   if (kind) return nearbyValue(value, kind);
   // An empty value is quiet where `null` would crash.
   const [, container = ''] = /^(List|Set|Map|Optional)</.exec(type) ?? [];
-  if (!container)
-    return [
-      {
-        node: value,
-        text: ` ${zeroOf(type)}`.slice(sibling(value, -1)?.end === value.start ? 0 : 1),
-        lastResort: true,
-      },
-    ];
+  const space = sibling(value, -1)?.end === value.start ? ' ' : '';
+  if (!container) return [{ node: value, text: space + zeroOf(type), lastResort: true }];
   const text = container === 'Optional' ? 'Optional.empty()' : `java.util.Collections.empty${container}()`;
   return /(empty\w*|\.of|<>)\(\)$/.test(value.text) ? [] : [{ node: value, text }];
 }
@@ -94,5 +86,15 @@ export const language: Language = {
   returns,
   drop,
   isComment: (node) => is(node, /Annotation$/) && /^@[\w.]*Suppress\w*Warnings\b/.test(node.text),
-  throwing,
+  throwing: {
+    // An `Error` gets past `catch (Exception e)`.
+    statement: (message) => `if (true) { System.err.println("${message}"); throw new AssertionError("${message}"); }`,
+    escapedSpace: '\\040',
+    // Only the types tell whether a lambda's expression has a value, so it counts as a part of its statement.
+    isFunction: (node) =>
+      is(node, /^(MethodDeclaration|ConstructorDeclaration|LambdaExpression)$/) &&
+      is(node.children.at(-1), /Block|Body/),
+    staysFirst: (statement) => is(statement, /^ExplicitConstructorInvocation$/),
+    declarations: [/^(package|import) /, /^(\w+ )*class [^{]*\{ (@ Override )*\}$/],
+  },
 };

@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, failures, report, total, unique, type TestReport } from '../test-report.ts';
+import { captures, failures, report, type TestReport, total, unique } from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readMaven, readGradle],
@@ -17,7 +17,8 @@ function readMaven(output: string): TestReport | undefined {
   ).join('\n');
   const unloaded = unique(captures(output, /^\[ERROR\] \S*?(src\/test\/\S+\.java):\[/gm));
   if (!summary && unloaded.length === 0) return undefined;
-  const [failed, skipped] = [total(summary, /(?:Failures|Errors): (\d+)/g), total(summary, /Skipped: (\d+)/g)];
+  const failed = total(summary, /(?:Failures|Errors): (\d+)/g);
+  const skipped = total(summary, /Skipped: (\d+)/g);
   const cases = failures(unique(captures(output, /^\[ERROR\] {3}(\w+\.\w+)/gm)));
   return report({ passed: total(summary, /run: (\d+)/g) - failed - skipped, failed, skipped, cases, unloaded });
 }
@@ -27,7 +28,8 @@ function readGradle(output: string): TestReport | undefined {
   const summary = captures(output, /^(\d+ tests? completed, \d+ failed.*)$/gm).join('\n');
   const unloaded = unique(captures(output, /^> Task (\S*:compileTest\w+) FAILED$/gm));
   if (!summary && unloaded.length === 0) return undefined;
-  const [failed, skipped] = [total(summary, /(\d+) failed/g), total(summary, /(\d+) skipped/g)];
+  const failed = total(summary, /(\d+) failed/g);
+  const skipped = total(summary, /(\d+) skipped/g);
   const cases = failures(captures(output, /^(\S+ > .*) FAILED$/gm).map((name) => name.replaceAll(' > ', '.')));
   return report({ passed: total(summary, /^(\d+)/gm) - failed - skipped, failed, skipped, cases, unloaded });
 }

@@ -6,7 +6,7 @@ import type { Narrowed, SelectionRules } from '../selection-rules.ts';
 
 interface TestClass {
   path: string;
-  /** The folder of its module, which is empty or ends in a slash. */
+  /** The folder of the class's module, which is empty or ends in a slash. */
   module: string;
   name: string;
 }

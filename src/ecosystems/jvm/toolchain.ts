@@ -1,6 +1,6 @@
 import type { Toolchain } from '../toolchain.ts';
 
-/** The Maven that is there fetches the other, so the host's mirror is used. */
+/** The installed Maven fetches the wanted version, so the host's mirror is used. */
 const INSTALL_MAVEN = `
 mvn --batch-mode --quiet dependency:copy "-Dartifact=org.apache.maven:apache-maven:\${LOWEST:?}:tar.gz:bin" -DoutputDirectory=.
 tar -xzf apache-maven-*.tar.gz -C "$TOOL" --strip-components 1 --no-same-owner`;

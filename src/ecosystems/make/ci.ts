@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type CiRules, installs } from '../ci-rules.ts';
 import type { Project, Script } from '../project.ts';
-import { commands } from './commands.ts';
+import { commands } from './makefile.ts';
 
 export const ci: CiRules = {
   actions: { 'extractions/setup-just': installs('just', 'just-version'), 'arduino/setup-task': installs('task') },

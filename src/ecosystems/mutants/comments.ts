@@ -47,7 +47,8 @@ export async function addedComments(
   after: string,
 ): Promise<AddedComments | undefined> {
   const oldSource = before ?? '';
-  const [oldFile, newFile] = [await parseFile(path, oldSource), await parseFile(path, after)];
+  const oldFile = await parseFile(path, oldSource);
+  const newFile = await parseFile(path, after);
   if (!newFile) return undefined;
   const oldComments = oldFile ? commentsIn(oldFile, oldSource) : [];
   const textIn = (source: string, { start, end }: Span): string => source.slice(start, end).replaceAll('\r', '').trim();

@@ -47,11 +47,11 @@ export async function mutantsOf(path: string, source: string, lines: ReadonlySet
   const edits = KINDS.flatMap((kind) => nodes.flatMap((node) => kind(node, language, path)));
   const byLine = Map.groupBy(edits, ({ node }) => lineAt(node.start));
   return sorted.flatMap((line) =>
-    best(byLine.get(line) ?? []).map((edit) => ({
+    mostTelling(byLine.get(line) ?? []).map((edit) => ({
       path,
       line,
-      ...describe(edit),
-      source: () => apply(edit, source),
+      ...describeEdit(edit),
+      source: () => applyEdit(edit, source),
     })),
   );
 }
@@ -65,21 +65,21 @@ function nodesIn(node: Node, accepts: (node: Node) => boolean): Node[] {
   return accepts(node) ? [node, ...node.children.flatMap((inner) => nodesIn(inner, accepts))] : [];
 }
 
-function best(edits: readonly Edit[]): Edit[] {
+function mostTelling(edits: readonly Edit[]): Edit[] {
   const changes = edits.filter(({ node, text }) => text !== node.text);
   const distinct = [...new Map(changes.map((edit) => [`${edit.node.start} ${edit.text}`, edit])).values()];
   const telling = distinct.filter(({ lastResort }) => !lastResort);
   return telling.length > 0 ? telling.slice(0, MAX_PER_LINE) : distinct.slice(0, 1);
 }
 
-function apply({ node, text }: Edit, source: string): string {
+function applyEdit({ node, text }: Edit, source: string): string {
   const original = source.slice(node.start, node.end);
   const restored = original.includes('\r\n') ? text.replaceAll('\\\n ', '\\ \n').replaceAll(' \n', '\r\n') : text;
   return source.slice(0, node.start) + restored + source.slice(node.end);
 }
 
 /** An operator is shown with its operands. A long text is cut around the place where the two differ. */
-function describe({ node, text, shown = text }: Edit): Pick<Mutant, 'from' | 'to'> {
+function describeEdit({ node, text, shown = text }: Edit): Pick<Mutant, 'from' | 'to'> {
   const isOperator = is(node.parent, BINARY) ? node.start === node.parent?.children[1]?.start : is(node, /Op$/);
   const whole = (isOperator && node.parent) || node;
   const changed = whole.text.slice(0, node.start - whole.start) + shown + whole.text.slice(node.end - whole.start);

@@ -12,7 +12,7 @@ export interface Edit {
   text: string;
   /** What a report shows, where `text` has more in it only to satisfy the compiler. */
   shown?: string;
-  /** Less telling, so it is used only on a line that has nothing better. */
+  /** The mutant is less telling, so it is used only on a line that has nothing better. */
   lastResort?: boolean;
 }
 

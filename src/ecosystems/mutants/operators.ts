@@ -61,7 +61,8 @@ const OTHERS = table({
 
 /** The operator of a binary expression, as one node even if it is two words. */
 function operatorToken(node: Node): Node | undefined {
-  const [first, last] = [node.children[1], node.children.at(-2)];
+  const first = node.children[1];
+  const last = node.children.at(-2);
   if (!first || !last || !is(node, BINARY)) return undefined;
   return { ...first, end: last.end, text: node.text.slice(first.start - node.start, last.end - node.start) };
 }
@@ -97,10 +98,11 @@ export function movedBoundaries(node: Node): Edit[] {
 export function otherOperators(node: Node): Edit[] {
   const { parent } = node;
   if (is(node, /^UnaryExp/) && /^-[a-z(]/i.test(node.text))
-    return [{ node, text: ` ${node.text.slice(1)}`.slice(touchesWord(node) ? 0 : 1) }];
+    return [{ node, text: (touchesWord(node) ? ' ' : '') + node.text.slice(1) }];
   const text = is(node, /Op$|^(and|or)$/) ? OTHERS.get(node.text) : undefined;
   if (!parent || !text || (is(parent, /^UnaryExp/) && node.text.length === 1)) return [];
-  const [left, right] = [sibling(node, -1), sibling(node, 1)];
+  const left = sibling(node, -1);
+  const right = sibling(node, 1);
   if (LOGICAL.test(node.text) || node.text === '??') {
     // The left side guards the right, or the right is a default, so the other operator tends to crash.
     const subject = /^(?:!|not |typeof |len\()?([\w.]+)/.exec(left?.text ?? '')?.[1];

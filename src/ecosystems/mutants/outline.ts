@@ -1,21 +1,23 @@
-// A file as functions and statements, with no comments or white space, so that two versions can be compared.
 import { blankOut } from './comments.ts';
-import { declaredName, loadTimeTest } from './load-time.ts';
+import type { ThrowingRules } from './language.ts';
 import type { ParsedFile } from './parse-file.ts';
-import { is, type Node, type Span } from './tree.ts';
+import { ARGUMENTS, assignedName, calledName, calleeOf, IF, PARENTHESES } from './syntax.ts';
+import { ancestor, child, is, type Node, outermost, parts, type Span } from './tree.ts';
+
+// A file as functions and statements, with no comments or white space, so that two versions can be compared.
 
 /** A statement, or the signature of a function, without the statements and functions that it holds. */
 export interface Statement {
   node: Node;
   tokens: string[];
   spans: Span[];
-  /** Where it is in the statements around it. */
+  /** The statement's position in the statements around it. */
   place: string;
 }
 
 /** A function, whose first statement is its signature, or the code that runs when the module loads. */
 export interface Scope {
-  /** Its name, after those of the classes and functions around it. */
+  /** The function's name, after those of the classes and functions around it. */
   name: string;
   statements: Statement[];
 }
@@ -99,4 +101,41 @@ export function outlineOf({ root, language, text }: ParsedFile): Outline {
   visit(root, top, top);
   for (const scope of [module, ...functions]) scope.statements = scope.statements.filter(({ tokens }) => tokens.length);
   return { module, functions };
+}
+
+const NAME = /^(Variable|Property|PrivateProperty)?Definition$|^(VariableName|DefName|FieldName|BoundIdentifier)$/;
+const CALL = /^(Call|New|ObjectCreation|MethodInvocation|Decorator)/;
+const CALLS_BACK_AT_ONCE =
+  /^(forEach|(flatM|m)ap|filter|find\w*|some|every|reduce|sort(ed)?|toSorted|from|replace(All)?|sub|min|max|define)$/;
+
+/** The name that a function or a class is declared with or assigned to, or `''`. */
+function declaredName(node: Node): string {
+  const isNameless = is(node, /^(Arrow|Lambda|Closure)/);
+  return (isNameless ? undefined : child(node, NAME)?.text) ?? assignedName(node);
+}
+
+/** Tells whether a function outside all others runs as the module loads, as far as the module's own top level shows. */
+function loadTimeTest(root: Node, { isFunction }: ThrowingRules): (node: Node) => boolean {
+  // A call under a condition, such as `if __name__ == '__main__'`, is not a part of every load.
+  const callsIn = (node: Node): Node[] =>
+    outermost(node, (inner) => is(inner, CALL) || is(inner, IF) || isFunction(inner))
+      .filter((inner) => is(inner, CALL))
+      .flatMap((call) => [call, ...callsIn(call)]);
+  const called = new Set(callsIn(root).map((call) => (calleeOf(call) || call.text.trim()).replace(/^(new |@)/, '')));
+
+  const isInvoked = (node: Node): boolean => {
+    const { parent } = node;
+    if (!parent) return false;
+    if (is(parent, PARENTHESES) || is(parent, /^MemberExpression$/)) return isInvoked(parent);
+    if (!is(parent, ARGUMENTS)) return is(parent, /^Call/);
+    // A module's wrapper is given the function that holds the module's code.
+    const callee = parent.parent?.children[0];
+    const isWrapper = [callee, ...parts(callee)].some((part) => part && isFunction(part));
+    return isWrapper || CALLS_BACK_AT_ONCE.test(calledName(parent.parent));
+  };
+  return (node) => {
+    const name = declaredName(node);
+    const owner = /^(constructor|__init__)$/.test(name) ? ancestor(node, /^Class(Decl|Def)/) : undefined;
+    return isInvoked(node) || called.has(owner ? declaredName(owner) : name);
+  };
 }

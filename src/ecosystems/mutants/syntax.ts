@@ -10,7 +10,7 @@ export const ARGUMENTS = /^(ArgList|Arguments|ArgumentList|(Parenthesized|Bracke
 export const TERNARY = /^(Conditional|Ternary)Expression$/;
 export const IF = /^If(Statement|Expression)$/;
 export const PARENTHESES = /^ParenthesizedExp/;
-export const COMPARISON = /^([<>]=?|[=!]==?|is|is not|in|not in)$/;
+const COMPARISON = /^([<>]=?|[=!]==?|is|is not|in|not in)$/;
 export const LOGICAL = /^(&&|\|\||and|or)$/;
 
 /** The operator of a binary expression, which may be two words, or `''` for any other node. */

@@ -1,16 +1,15 @@
-import { insert, insertionsFor } from './insertions.ts';
 import type { ThrowingRules } from './language.ts';
 import { overlapTest } from './lines.ts';
-import { type Outline, outlineOf, type Scope, type Statement } from './outline.ts';
+import { type Outline, outlineOf, type Scope, STATEMENT_LIST, type Statement } from './outline.ts';
 import { parseFile } from './parse-file.ts';
-import type { Span } from './tree.ts';
+import { is, type Node, parts, type Span } from './tree.ts';
 
 /** What changed code prints and throws when it runs. */
 export const THROWN = 'goalkeeper: changed code ran';
 
 export interface Throwing {
   source: string;
-  /** The same with the changed code made to return, or the file as it is where its language has no such version. */
+  /** The source with the changed code made to return, or unchanged where the language has no rule for that. */
   returning: string;
   /** Some change is of a kind that cannot be made to throw. */
   isPartial: boolean;
@@ -100,4 +99,46 @@ export async function madeToThrow(
     isPartial: !isWhole || changesModule(old, now, rules),
     returning: insert(after, returns),
   };
+}
+
+interface Insertion {
+  offset: number;
+  text: string;
+}
+
+/** What makes a statement throw before it runs, or a function as soon as it is called. */
+function insertionsFor(node: Node, rules: ThrowingRules, message: string, source: string): Insertion[] {
+  const statement = rules.statement(message);
+  const before = (next: Node): Insertion[] => [
+    { offset: next.start, text: statement + (rules.separator?.(next, source) ?? ' ') },
+  ];
+  const after = (last: Node): Insertion[] => [
+    { offset: last.end, text: `${last.text.endsWith(';') ? '' : ';'} ${statement}` },
+  ];
+  const wrap = ({ start, end }: Node, [open, close]: [string, string]): Insertion[] => [
+    { offset: start, text: open },
+    { offset: end, text: close },
+  ];
+
+  if (!rules.isFunction(node)) {
+    if (rules.staysFirst?.(node)) return after(node);
+    return is(node.parent, STATEMENT_LIST) ? before(node) : wrap(node, [`{ ${statement} `, ' }']);
+  }
+  const body = node.children.at(-1);
+  if (!body) return [];
+  if (!is(body, STATEMENT_LIST)) {
+    const hasExpression = is(node, /^(Arrow|Lambda|Closure)/);
+    return hasExpression && rules.around ? wrap(body, rules.around(message)) : [];
+  }
+  const statements = parts(body).filter((part) => !is(part, /^InnerAttribute$/));
+  const first = statements.find((part) => !rules.staysFirst?.(part));
+  if (first) return before(first);
+  const last = statements.at(-1);
+  return last ? after(last) : [{ offset: body.end - 1, text: statement }];
+}
+
+function insert(source: string, insertions: readonly Insertion[]): string {
+  const sorted = insertions.toSorted((a, b) => a.offset - b.offset);
+  const pieces = sorted.map(({ offset, text }, index) => source.slice(sorted[index - 1]?.offset ?? 0, offset) + text);
+  return pieces.join('') + source.slice(sorted.at(-1)?.offset ?? 0);
 }

@@ -1,4 +1,4 @@
-import type { Tree } from '@lezer/common';
+import type { Parser, Tree } from '@lezer/common';
 
 export interface Span {
   start: number;
@@ -11,7 +11,7 @@ export interface Node extends Span {
   text: string;
   parent: Node | undefined;
   children: Node[];
-  /** Only the root has them, for the whole file. */
+  /** The whole file's comments. Only the root has them. */
   comments?: Span[];
 }
 
@@ -70,4 +70,17 @@ export function is(node: Node | undefined, names: RegExp): boolean {
 /** The outermost nodes under `node` that `matches` accepts. */
 export function outermost(node: Node, matches: (node: Node) => boolean): Node[] {
   return node.children.flatMap((inner) => (matches(inner) ? [inner] : outermost(inner, matches)));
+}
+
+/** Valid code that a grammar rejects, and a text of the same length that it accepts. */
+export type StandIn = readonly [pattern: RegExp, replace: (text: string) => string];
+
+export const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
+
+/** Stand-ins are only patterns and may match too much, so they are tried only on a file that is otherwise rejected. */
+export function parse(parser: Parser, source: string, standIns: readonly StandIn[]): Node | undefined {
+  const root = nodesOf(parser.parse(source), source);
+  if (root) return root;
+  const plainer = standIns.reduce((text, [pattern, replace]) => text.replace(pattern, replace), source);
+  return plainer === source ? undefined : nodesOf(parser.parse(plainer), source);
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type ActionCall, type ActionEffect, type CiRules, installs, line, versionOf } from '../ci-rules.ts';
 import type { Project, Script } from '../project.ts';
-import { managerIn, readPackage, scriptsOf } from './package-json.ts';
+import { findScripts, managerVersion, packageFiles, scriptName } from './package-json.ts';
 
 const MOST_PACKAGES = 100;
 const ACROSS_PACKAGES = /^(?:-r|--recursive|--filter.*|-F|-w|-ws|--workspaces?.*|workspaces?|turbo|lerna|nx)$/;
@@ -19,10 +19,11 @@ export const ci: CiRules = {
     'biomejs/setup-biome': installs('biome'),
     'bahmutov/npm-install': ({ inputs, project }) => {
       const folder = inputs['working-directory'] ?? '.';
-      const has = (file: string): boolean => project.has(posix.join(folder, file));
-      const [locked, unlocked] = has('yarn.lock') ? ['yarn --frozen-lockfile', 'yarn'] : ['npm ci', 'npm install'];
-      const run = /^(?:false|0)$/i.test(inputs.useLockFile ?? '') ? unlocked : locked;
-      return { run: inputs['install-command'] ?? run, folder };
+
+      const isLocked = !/^(?:false|0)$/i.test(inputs.useLockFile ?? '');
+      const yarn = isLocked ? 'yarn --frozen-lockfile' : 'yarn';
+      const npm = isLocked ? 'npm ci' : 'npm install';
+      return { run: inputs['install-command'] ?? (project.has(posix.join(folder, 'yarn.lock')) ? yarn : npm), folder };
     },
   },
   launcher:
@@ -102,8 +103,8 @@ function setupPnpm({ inputs }: ActionCall): ActionEffect {
 
 async function pinned(name: string, project: Project, folder = '.'): Promise<string | undefined> {
   for (const where of [folder, '.']) {
-    const manager = managerIn(await project.read(posix.join(where, 'package.json')));
-    if (manager?.name === name) return manager.version;
+    const version = managerVersion(await project.read(posix.join(where, 'package.json')), name);
+    if (version) return version;
   }
   return undefined;
 }
@@ -114,16 +115,12 @@ async function scripts(words: readonly string[], folder: string, project: Projec
   if (/^(?:ci|i|install|add|exec|dlx)$/.test(args[0] ?? '')) return [];
   const option = args.findIndex((arg) => /^(?:--prefix|--cwd|--dir|-C)$/.test(arg));
   const paths = words.some((word) => ACROSS_PACKAGES.test(word))
-    ? project.files.filter((file) => posix.basename(file) === 'package.json').slice(0, MOST_PACKAGES)
+    ? packageFiles(project, MOST_PACKAGES)
     : [posix.join(folder, option === -1 ? '.' : (args[option + 1] ?? '.'), 'package.json')];
-  const wanted = args.map((arg) => (arg === 't' ? 'test' : arg.replace(/^npm:/, '')));
+  const wanted = args.map(scriptName);
   const isWanted = (name: string): boolean =>
     wanted.some((arg) =>
       arg.endsWith('*') ? name.startsWith(arg.replace(/\*+$/, '')) : [arg, `pre${arg}`, `post${arg}`].includes(name),
     );
-  const found: Script[] = [];
-  for (const path of paths)
-    for (const [name, text] of scriptsOf(await readPackage(project, path)))
-      if (isWanted(name)) found.push({ id: `${path}#${name}`, text, folder: posix.dirname(path) });
-  return found;
+  return findScripts(project, paths, isWanted);
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { CommandRules, Invocation, Launch } from '../ecosystem.ts';
-import { type Project, type Script, namesFile } from '../project.ts';
-import { entriesIn, readPackage, scriptsOf } from './package-json.ts';
+import { namesFile, type Project, type Script } from '../project.ts';
+import { entriesIn, findScripts, packageFiles, readPackage, scriptName, scriptsOf } from './package-json.ts';
 
 const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun)$/;
 const RUN = /^(?:run|run-script)$/;
@@ -30,19 +30,13 @@ function launch({ name, args, operands }: Invocation): Launch | undefined {
 }
 
 async function scripts(names: readonly string[], project: Project): Promise<Script[]> {
-  const wanted = names
-    .filter((name) => !RUN.test(name))
-    .map((name) => (name === 't' ? 'test' : name.replace(/^npm:/, '')));
+  const wanted = names.filter((name) => !RUN.test(name)).map(scriptName);
   const isWanted = (name: string): boolean =>
     wanted.some((pattern) =>
       [name, name.replace(/^(?:pre|post)/, '')].some((candidate) => posix.matchesGlob(candidate, pattern)),
     );
-  const found: Script[] = [];
   // Any workspace's script of that name may be the one that runs.
-  for (const path of project.files.filter((file) => posix.basename(file) === 'package.json').slice(0, MOST_PACKAGES)) {
-    for (const [name, text] of scriptsOf(await readPackage(project, path)))
-      if (isWanted(name)) found.push({ id: `${path}#${name}`, text, folder: posix.dirname(path) });
-  }
+  const found = await findScripts(project, packageFiles(project, MOST_PACKAGES), isWanted);
   // `yarn jest` and `pnpm exec eslint` start a program.
   return found.length > 0 ? found : [{ text: wanted.join(' ') }];
 }

@@ -2,10 +2,17 @@ import { posix } from 'node:path';
 import { load } from 'js-yaml';
 import { quotePath } from '../../lib/text/shell.ts';
 import { firstLine } from '../ci-rules.ts';
-import { type ConventionRules, type Conventions, capture, isListed, isOtherCode, type Pin } from '../convention-rules.ts';
+import {
+  type ConventionRules,
+  type Conventions,
+  capture,
+  isListed,
+  isOtherCode,
+  type Pin,
+} from '../convention-rules.ts';
 import type { Project } from '../project.ts';
 import { type Table, valueAt } from '../restoring.ts';
-import { managerIn, readPackage, scriptsOf } from './package-json.ts';
+import { managerIn, managerVersion, readPackage, scriptsOf } from './package-json.ts';
 
 const MOST_MEMBERS = 200;
 const LOCK_FILES = Object.entries({
@@ -43,7 +50,7 @@ export const conventions: ConventionRules = {
 };
 
 function managerPin(name: string): Pin {
-  return ['package.json', (text) => [managerIn(text)].find((manager) => manager?.name === name)?.version];
+  return ['package.json', (text) => managerVersion(text, name)];
 }
 
 async function read(project: Project): Promise<Conventions | undefined> {

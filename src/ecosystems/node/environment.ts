@@ -35,8 +35,12 @@ export const environment: EnvironmentRules = {
   caches: ['.npm/_cacache', '.cache/yarn', '.yarn/berry/cache', '.cache/pnpm-store', '.cache/node/corepack'],
   proxied: ({ url, direct }) => ({
     variables: {
-      ...{ npm_config_proxy: url, npm_config_https_proxy: url, npm_config_noproxy: direct.join() },
-      ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url, NODE_USE_ENV_PROXY: '1' },
+      npm_config_proxy: url,
+      npm_config_https_proxy: url,
+      npm_config_noproxy: direct.join(),
+      YARN_HTTP_PROXY: url,
+      YARN_HTTPS_PROXY: url,
+      NODE_USE_ENV_PROXY: '1',
     },
   }),
   mirrors: [{ path: '.npmrc', variable: 'NPM_CONFIG_USERCONFIG', filter: keepRegistries }],

@@ -38,7 +38,8 @@ const RUNNERS = [
 ];
 
 export function restorePackage(beforeText: string, afterText: string): string {
-  const [before, after] = [JSON.parse(beforeText || '{}') as Table, JSON.parse(afterText) as Table];
+  const before = JSON.parse(beforeText || '{}') as Table;
+  const after = JSON.parse(afterText) as Table;
   const restored = structuredClone(after);
   const scripts = (manifest: Table): Table => (manifest.scripts ?? {}) as Table;
   const isHook = (name: string): boolean =>

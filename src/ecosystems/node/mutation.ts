@@ -2,11 +2,9 @@ import { parser } from '@lezer/javascript';
 import { isLog } from '../mutants/exclusions.ts';
 import type { Edit, Language } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { blank, parse, type StandIn } from '../mutants/parse.ts';
 import { calleeOf, changesByItself, isGuarded, operatorOf } from '../mutants/syntax.ts';
-import { ancestor, child, is, type Node, parts, sibling } from '../mutants/tree.ts';
+import { ancestor, blank, child, is, type Node, parse, parts, type StandIn, sibling } from '../mutants/tree.ts';
 import { kindOfType, kindOfValue, nearbyValue } from '../mutants/values.ts';
-import { throwing } from './throwing.ts';
 
 const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunction|MethodDeclaration|Property)$/;
 const isTypeScript = (path: string): boolean => /\.[cm]?tsx?$/.test(path);
@@ -50,6 +48,10 @@ const STAND_INS: readonly StandIn[] = [
   [/(?<=class)<\w+>/g, blank],
 ];
 
+/** The code is in a string, since the project may have no types for `console`. */
+const raise = (message: string): string =>
+  `Object.constructor('console.error("${message}"); throw new Error("${message}")')()`;
+
 export const language: Language = {
   parse(source, path) {
     const dialect = isTypeScript(path) ? (path.endsWith('x') ? 'ts jsx' : 'ts') : 'jsx';
@@ -79,5 +81,20 @@ export const language: Language = {
   returns,
   drop: (node) => (canDrop(node) ? { text: '{}' } : undefined),
   isComment: (node) => is(node, /^JSXEscape$/) && /^\{\/\*(?:(?!\*\/)[^])*\*\/\}$/.test(node.text),
-  throwing,
+  throwing: {
+    statement: (message) => `${raise(message)};`,
+    // A type checker must accept it in any function, and take what follows for reachable.
+    returning: `if (Object.name) return Object.constructor('')();`,
+    around: (message) => [`(${raise(message)}, `, ')'],
+    isFunction: (node) => is(node, FUNCTION) && child(node, /^ParamList$/) !== undefined,
+    staysFirst: (statement) => is(statement, /^ExpressionStatement$/) && is(statement.children[0], /^String$/),
+    declarations: [
+      /^(import |export (type )?[{*]|['"]use strict['"]$)/,
+      /^export( default( \S+)?)?$/,
+      /^(export )?(default )?(abstract )?class [^{]*\{ \}$/,
+      /^(export )?(const|let|var) [^=]+ = (ƒ|require \( \S+ \)( \. \S+)*)$/,
+      /^(\S+ \. )+\S+ = ƒ$/,
+      /^(module \. )?exports( \. \S+)? =( (?!true\b|false\b|null\b)([\p{L}_$][\p{L}\d_$]*|[{},:]))+$/u,
+    ],
+  },
 };

@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, failures, report, total, unique, type TestCase, type TestReport } from '../test-report.ts';
+import { captures, failures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
 
 const SIGNS: Record<string, TestCase['status']> = { '✘': 'failed', '↩': 'skipped', '∅': 'skipped' };
 
@@ -35,7 +35,9 @@ function readPhpunit(text: string): TestReport | undefined {
 /** Tests stand under their class. After the `Time:` line, those that did not pass are listed again. */
 function testdoxCases(text: string): TestCase[] {
   const cases: TestCase[] = [];
-  let [heading, previous, isListing] = ['', '', false];
+  let heading = '';
+  let previous = '';
+  let isListing = false;
   for (const line of text.split('\n')) {
     if (/^(?:PHPUnit \d|Time: )/.test(line)) isListing = line.startsWith('PHPUnit');
     if (previous === '' && /^\S/.test(line)) heading = line.replace(/ \(\S+\)$/, '');

@@ -1,11 +1,19 @@
 import { quote } from '../../lib/text/shell.ts';
 import { line } from '../ci-rules.ts';
-import { type ConventionRules, type Conventions, capture, isListed, ownFiles, type Place, readToml } from '../convention-rules.ts';
+import {
+  type ConventionRules,
+  type Conventions,
+  capture,
+  isListed,
+  ownFiles,
+  type Place,
+  readToml,
+} from '../convention-rules.ts';
 import type { Project } from '../project.ts';
 import { valueAt } from '../restoring.ts';
 import { type Declared, declaredIn } from './declared.ts';
 
-interface Context extends Declared {
+interface PythonProject extends Declared {
   project: Project;
   place: Place;
   /** What follows `python` to run the tests. */
@@ -56,11 +64,11 @@ async function read(project: Project, place: Place): Promise<Conventions | undef
   };
 }
 
-async function lacksPytest({ project, usesPytest }: Context, file: string): Promise<boolean> {
+async function lacksPytest({ project, usesPytest }: PythonProject, file: string): Promise<boolean> {
   return usesPytest && !/^name = "pytest"$|^pytest *=|["']pytest\b/m.test(await project.read(file));
 }
 
-async function withUv(context: Context): Promise<Conventions | undefined> {
+async function withUv(context: PythonProject): Promise<Conventions | undefined> {
   const { project, pyproject, extra, group, runner } = context;
   if (!project.has('uv.lock')) return undefined;
   const options = line(
@@ -77,7 +85,7 @@ async function withUv(context: Context): Promise<Conventions | undefined> {
   };
 }
 
-async function withPoetry(context: Context): Promise<Conventions | undefined> {
+async function withPoetry(context: PythonProject): Promise<Conventions | undefined> {
   const { project, pyproject, extra, group, poetryGroup = group, runner } = context;
   const from = project.has('poetry.lock') ? 'poetry.lock' : 'pyproject.toml';
   if (from !== 'poetry.lock' && !valueAt(pyproject, ['tool', 'poetry'])) return undefined;
@@ -92,7 +100,7 @@ async function withPoetry(context: Context): Promise<Conventions | undefined> {
   };
 }
 
-function withOtherLock({ project, runner }: Context): Conventions | undefined {
+function withOtherLock({ project, runner }: PythonProject): Conventions | undefined {
   const using = (from: string, tool: string, install: string): Conventions => ({
     from,
     tools: ['python', tool],
@@ -111,7 +119,7 @@ async function withEnvironments({
   extra,
   group,
   requirements,
-}: Context): Promise<Conventions | undefined> {
+}: PythonProject): Promise<Conventions | undefined> {
   const hatchFile = project.has('hatch.toml') ? 'hatch.toml' : 'pyproject.toml';
   const envs = valueAt(
     readToml(await project.read(hatchFile)),
@@ -138,7 +146,7 @@ async function withEnvironments({
 }
 
 function withPip(
-  { project, place, isPackage, extra, group, requirements, runner }: Context,
+  { project, place, isPackage, extra, group, requirements, runner }: PythonProject,
   files: readonly string[],
 ): Conventions {
   // Commands have ~/.venv/bin on their PATH. A project in a folder gets its own, since versions may conflict.

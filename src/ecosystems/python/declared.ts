@@ -1,7 +1,7 @@
 import { keysOf, readToml } from '../convention-rules.ts';
 import type { Project } from '../project.ts';
-import { captures } from '../test-report.ts';
 import { type Table, valueAt } from '../restoring.ts';
+import { captures } from '../test-report.ts';
 
 /** What a Python project says of its dependencies. */
 export interface Declared {

@@ -2,11 +2,9 @@ import { parser } from '@lezer/python';
 import { isLog } from '../mutants/exclusions.ts';
 import type { Edit, Language } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { blank, parse, type StandIn } from '../mutants/parse.ts';
 import { calledName, changesByItself, isGuarded } from '../mutants/syntax.ts';
-import { ancestor, child, is, type Node, parts, sibling } from '../mutants/tree.ts';
+import { ancestor, blank, child, is, type Node, parse, parts, type StandIn, sibling } from '../mutants/tree.ts';
 import { kindOfType, kindOfValue, nearbyValue } from '../mutants/values.ts';
-import { throwing } from './throwing.ts';
 
 const FUNCTION = /^FunctionDefinition$/;
 
@@ -58,6 +56,18 @@ const STAND_INS: readonly StandIn[] = [
   [/(?<=^ +case .*\w)\(\)/gm, blank],
 ];
 
+const COMPOUND = /^(If|While|For|Try|With|Match|Decorated)Statement$|Definition$/;
+
+/** An expression, so that it fits in a lambda. What it raises gets past `except Exception`. */
+function raise(message: string): string {
+  const print = `import sys; sys.stderr.write('${message}' + chr(10))`;
+  return `exec("${print}; raise BaseException('${message}')", {})`;
+}
+
+function isDocstring(node: Node): boolean {
+  return is(node, /^ExpressionStatement$/) && node.children.every((part) => is(part, /^(Continued)?String$/));
+}
+
 export const language: Language = {
   parse: (source) => parse(parser, source, STAND_INS),
   ignores,
@@ -76,5 +86,20 @@ export const language: Language = {
   },
   returns,
   drop: (node) => (canDrop(node) ? { text: 'pass' } : undefined),
-  throwing,
+  throwing: {
+    statement: raise,
+    around: (message) => [`(${raise(message)}, `, ')[1]'],
+    separator(next, source) {
+      const indent = source.slice(source.lastIndexOf('\n', next.start) + 1, next.start);
+      return is(next, COMPOUND) ? `\n${indent}` : '; ';
+    },
+    isFunction: (node) => is(node, /^(FunctionDefinition|LambdaExpression)$/),
+    staysFirst: isDocstring,
+    skips: isDocstring,
+    declarations: [
+      /^(import|from|class|__all__) /,
+      /^(pass|\.\.\.|\w+ = ƒ)$/,
+      /^@ (staticmethod|classmethod|property)$/,
+    ],
+  },
 };

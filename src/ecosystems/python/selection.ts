@@ -1,5 +1,16 @@
 import { posix } from 'node:path';
-import { hasOption, leadingOptions, readArguments, type Syntax, valuesOf, wordsOf, asOperand, expandOperands, isWithin, matchesAny } from '../../lib/text/arguments.ts';
+import {
+  asOperand,
+  expandOperands,
+  hasOption,
+  isWithin,
+  leadingOptions,
+  matchesAny,
+  readArguments,
+  type Syntax,
+  valuesOf,
+  wordsOf,
+} from '../../lib/text/arguments.ts';
 import { lineOf, literal, type Word } from '../../lib/text/shell.ts';
 import type { Project } from '../project.ts';
 import type { Call, Narrowed, SelectionRules, Wrapped } from '../selection-rules.ts';

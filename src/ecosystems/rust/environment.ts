@@ -1,7 +1,7 @@
 import { type EnvironmentRules, keepLines } from '../ecosystem.ts';
 import { OWN_RUSTUP_HOME, toolchains } from './toolchain.ts';
 
-/** Each of these may install what `rust-toolchain.toml` asks for. */
+/** Each of these programs may install what `rust-toolchain.toml` asks for. */
 const PROXIES = ['rustup', 'cargo', 'rustc', 'rustdoc', 'rustfmt'];
 const PROXY = `
 own=$home/.rustup

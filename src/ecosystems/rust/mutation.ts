@@ -4,7 +4,6 @@ import { bothWays } from '../mutants/operators.ts';
 import { calledName, calleeOf, changesByItself, isGuarded, operand } from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
 import { kindOfType, nearbyValue } from '../mutants/values.ts';
-import { isTestItem, throwing } from './throwing.ts';
 
 const FAILS = /^(panic|bail|unreachable|todo|unimplemented)!$/;
 
@@ -81,6 +80,15 @@ function ignores(node: Node): boolean {
   return isTestItem(node);
 }
 
+const TEST_ATTRIBUTE = /^#!?\[\s*(cfg\((all\((.*,\s*)?)?test\b|(\w+::)*(test|bench|rstest)\b)/;
+
+export function isTestItem(node: Node): boolean {
+  return node.children.some(({ name, text }) => name.endsWith('Attribute') && TEST_ATTRIBUTE.test(text));
+}
+
+// A panic prints its own message, and needs no `std`.
+const statement = (message: string): string => `if true { panic!("${message}") }`;
+
 export const language: Language = {
   parse: (source) => nodesOf(parser.parse(source), source),
   ignores,
@@ -107,5 +115,12 @@ export const language: Language = {
   drop,
   isComment: (node) =>
     is(node, /^(Inner)?Attribute$/) && /^#!?\[\s*(cfg_attr\(.*)?\b(allow|expect)\s*\(/s.test(node.text),
-  throwing,
+  throwing: {
+    statement,
+    around: (message) => [`{ ${statement(message)} `, ' }'],
+    // The compiler itself may call a `const fn`.
+    isFunction: (node) => is(node, /^(FunctionItem|ClosureExpression)$/) && !child(node, /^const$/),
+    skips: isTestItem,
+    declarations: [/^(pub (\( [^)]* \) )?)?(use|mod|extern crate) [^#=]*$/, /^(unsafe )?impl [^{]*\{ \}$/],
+  },
 };

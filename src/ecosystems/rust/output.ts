@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, report, total, unique, type TestCase, type TestReport } from '../test-report.ts';
+import { captures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readCargo, readNextest],

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
-import { parse } from 'smol-toml';
 import { isWithin } from '../../lib/text/arguments.ts';
+import { readToml } from '../convention-rules.ts';
 import type { Project } from '../project.ts';
 
 export interface Target {
   manifest: string;
   packageName: string;
-  /** The options of `cargo test` that run it. A module may belong to both a library and a program. */
+  /** The options of `cargo test` that run the target. A module may belong to both a library and a program. */
   flags: string[][];
 }
 
-interface Declared {
+interface DeclaredTarget {
   name?: string;
   path?: string;
   test?: boolean;
@@ -18,9 +18,9 @@ interface Declared {
 
 interface Manifest {
   package?: { name?: string; autotests?: boolean };
-  lib?: Declared;
-  bin?: Declared[];
-  test?: Declared[];
+  lib?: DeclaredTarget;
+  bin?: DeclaredTarget[];
+  test?: DeclaredTarget[];
 }
 
 const HAS_TESTS = /#\[(?:\w+::)*(?:\w*test|test_case)\b/;
@@ -32,7 +32,7 @@ export async function targetOf(path: string, project: Project): Promise<Target |
     .sort((one, other) => other.length - one.length);
   if (!manifest || !HAS_TESTS.test(await project.read(path))) return undefined;
   const folder = posix.dirname(manifest);
-  const declared = readManifest(await project.read(manifest));
+  const declared = readToml(await project.read(manifest)) as Manifest;
   const packageName = declared.package?.name;
   if (typeof packageName !== 'string') return 'unknown';
   const has = (file: string): boolean => project.has(posix.join(folder, file));
@@ -43,7 +43,7 @@ export async function targetOf(path: string, project: Project): Promise<Target |
 function flagsFor(path: string, { package: own, lib, bin = [], test = [] }: Manifest, has: Project['has']): string[][] {
   if (!Array.isArray(bin) || !Array.isArray(test)) return [];
   if ([lib, ...bin, ...test].some((target) => target?.test === false)) return [];
-  const isAt = (target: Declared): boolean => posix.normalize(String(target.path)) === path;
+  const isAt = (target: DeclaredTarget): boolean => posix.normalize(String(target.path)) === path;
   const found = own?.autotests === false ? undefined : /^tests\/([^/]+)(?:\.rs|\/main\.rs)$/.exec(path)?.[1];
   const integration = test.find(isAt)?.name ?? found;
   if (integration) return [['--test', integration]];
@@ -53,12 +53,4 @@ function flagsFor(path: string, { package: own, lib, bin = [], test = [] }: Mani
   const library = lib || has('src/lib.rs') ? [['--lib']] : [];
   const programs = bin.length > 0 || has('src/main.rs') ? [['--bins']] : [];
   return path === 'src/main.rs' ? programs : path === 'src/lib.rs' ? library : [...library, ...programs];
-}
-
-function readManifest(text: string): Manifest {
-  try {
-    return parse(text);
-  } catch {
-    return {};
-  }
 }

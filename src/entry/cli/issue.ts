@@ -8,8 +8,8 @@ import { GitHub } from '../../host/github/api/github.ts';
 import { issueContract, withTitleOf } from '../../host/github/api/issue-contract.ts';
 import type { Account } from '../../host/github/api/threads.ts';
 import { Writers } from '../../host/github/api/writers.ts';
-import { InputError } from '../../lib/errors/errors.ts';
 import { systemClock } from '../../lib/clock.ts';
+import { InputError } from '../../lib/errors/errors.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Project } from './project.ts';
 

@@ -1,5 +1,5 @@
-import PQueue from 'p-queue';
 import { isDeepStrictEqual } from 'node:util';
+import PQueue from 'p-queue';
 import type { Clock } from '../../lib/clock.ts';
 import { addAmounts, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
 import { applyEvent, type GoalEvent } from '../state/events.ts';

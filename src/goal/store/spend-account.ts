@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
-import { Halt } from '../../lib/errors/errors.ts';
 import type { Clock } from '../../lib/clock.ts';
+import { Halt } from '../../lib/errors/errors.ts';
 import type { Period } from '../budget/caps.ts';
 import { availableTo, type Role, type Spend } from '../budget/limits.ts';
 import type { GoalState } from './goal-state.ts';

@@ -1,7 +1,7 @@
 import type { Goal } from '../../goal/state/goal.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
-import type { Secrets } from '../../lib/text/secrets.ts';
 import type { Clock } from '../../lib/clock.ts';
+import type { Secrets } from '../../lib/text/secrets.ts';
 import type { Site } from '../../report/markdown/site.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { GitHub } from './api/github.ts';

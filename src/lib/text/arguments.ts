@@ -1,7 +1,6 @@
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isComputed, type Word } from './shell.ts';
-import { posix } from 'node:path';
-
 
 export interface Option {
   name: string;
@@ -42,8 +41,8 @@ export function leadingOptions(
   const options: Option[] = [];
   const rest = [...words];
   while (rest[0]?.value.startsWith('-')) {
-const next = rest[1];
-const [, name = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(rest[0].value) ?? [];
+    const next = rest[1];
+    const [, name = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(rest[0].value) ?? [];
     const isOpen = attached === undefined && next !== undefined;
     const takesNext = isOpen && valued.test(name);
     if (name === '--' || (isOpen && !takesNext && !flags.test(name) && !next?.value.startsWith('-'))) return undefined;
@@ -64,7 +63,6 @@ export function valuesOf(options: readonly Option[], name: RegExp): string[] {
 export function wordsOf(options: readonly Option[], dropped?: RegExp): Word[] {
   return options.flatMap(({ name, words }) => (dropped?.test(name) ? [] : words));
 }
-
 
 /** The path is this file, or is somewhere in this folder. */
 export function isWithin(path: string, place: string): boolean {

@@ -1,5 +1,5 @@
 const UUID = '([\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12})';
-/** As an upload is written today, as it was written in 2023, and as it was written before and is served. */
+/** The paths of GitHub's uploads: today's, that of 2023, and the older one, under which they are also served. */
 const ATTACHMENT = new RegExp(
   `^/(?:user-attachments/assets/|[^/]+/[^/]+/assets/\\d+/|\\d+/\\d+-)${UUID}(?:\\.\\w+)?$`,
   'i',
@@ -15,14 +15,14 @@ export function imageLabel(id: string | undefined): string {
   return id ? `[image ${id.slice(0, 8)}]` : '[image]';
 }
 
-/** For a title. A text that has nothing else keeps them. */
+/** Removes the image labels from a title, unless it has nothing else. */
 export function withoutImageLabels(text: string): string {
   return text.replace(/ ?\[image(?: [\da-f]{8})?\]/g, '').trim() || text;
 }
 
 export interface ImageTag {
   url: string;
-  /** Its stated size is too small for a reader to see what it shows. */
+  /** The image's stated size is too small for a reader to see what it shows. */
   isTiny?: boolean;
 }
 

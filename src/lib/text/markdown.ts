@@ -114,13 +114,16 @@ export function narrow(text: string): string {
   return text.replace(/[！-～]/g, (character) => character.normalize('NFKC'));
 }
 
-/** The part of its line that comes before `index`. It is cut short, so that a long line costs no more than a short one. */
+/**
+ * The text between the start of the line and `index`. The length is capped, so that a long line costs no more than a
+ * short one.
+ */
 export function lineBefore(text: string, index: number): string {
   const before = text.slice(Math.max(0, index - 300), index);
   return before.slice(before.lastIndexOf('\n') + 1);
 }
 
-/** The part of its line that starts at `index`, cut short in the same way. */
+/** The text between `index` and the end of the line, with the same cap. */
 export function lineAfter(text: string, index: number): string {
   return text.slice(index, index + 300).split('\n', 1)[0] ?? '';
 }

@@ -11,7 +11,7 @@ export function issuesNamedIn(text: string, repository?: string): number[] {
   return [...new Set(numbers)];
 }
 
-/** Those that follow one of GitHub's closing words, as in "Fixes #12". */
+/** The issues that follow one of GitHub's closing words, as in "Fixes #12". */
 export function issuesClosedBy(text: string, repository?: string): number[] {
   const closings = mark(text).prose.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(\S+)/gi);
   return issuesNamedIn([...closings].map(([, reference]) => reference).join(' '), repository);

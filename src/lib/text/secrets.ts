@@ -1,5 +1,3 @@
-
-
 export const MASK = '***';
 
 /** Masking a short value or a plain word, such as `true` or `production`, would blank out ordinary text. */
@@ -18,7 +16,7 @@ export class Secrets {
     return this.#values;
   }
 
-  /** Also for a secret that comes to be during the run. Returns the spellings that are new. */
+  /** Adds a secret, also during the run, and returns the spellings that are new. */
   add(secret = ''): string[] {
     const spellings = secret
       .split(/\r?\n/)
@@ -34,7 +32,7 @@ export class Secrets {
     return this.values.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   }
 
-  /** Those that occur in `text`. */
+  /** The secrets that occur in `text`. */
   within(text: string): Secrets {
     const some = new Secrets([]);
     some.#values = this.#values.filter((value) => text.includes(value));
@@ -83,12 +81,22 @@ export function spellingsOf(value: string): string[] {
   return [
     value,
     // As JavaScript, a log of JSON, PHP, Python and Go write it.
-json, inJson(json), json.replaceAll('/', '\\/'), unicode(/[^ -~]/g), unicode(/[<>&]/g),
-value.replace(/[\\']/g, '\\$&'), value.replaceAll('\\', '\\\\'),
-value.replaceAll("'", "'\\''"), value.replace(/[^\w./:=@%+-]/g, '\\$&'),
-url, url.replaceAll('%2F', '/'), new URLSearchParams({ v: value }).toString().slice(2),
-markup, markup.replaceAll('"', '&quot;'),
-hex, hex.toUpperCase(),
+    json,
+    inJson(json),
+    json.replaceAll('/', '\\/'),
+    unicode(/[^ -~]/g),
+    unicode(/[<>&]/g),
+    value.replace(/[\\']/g, '\\$&'),
+    value.replaceAll('\\', '\\\\'),
+    value.replaceAll("'", "'\\''"),
+    value.replace(/[^\w./:=@%+-]/g, '\\$&'),
+    url,
+    url.replaceAll('%2F', '/'),
+    new URLSearchParams({ v: value }).toString().slice(2),
+    markup,
+    markup.replaceAll('"', '&quot;'),
+    hex,
+    hex.toUpperCase(),
     ...base64.flatMap((text) => [text, text.replaceAll('+', '-').replaceAll('/', '_')]),
     ...(base64[0]?.match(BASE64_LINE) ?? []),
   ];

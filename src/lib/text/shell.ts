@@ -1,17 +1,15 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 
-
-
 export interface SimpleCommand {
   /** The program and its arguments, without quotes. Variables, globs and substitutions stay as written. */
   words: string[];
   /** The `NAME=value` words before the program, as written. */
   assignments: string[];
-  /** The bodies of its here-documents. */
+  /** The bodies of the command's here-documents. */
   documents: string[];
   /** The whole command, as written. */
   text: string;
-  /** It is in a substitution, as `ls` is in `echo $(ls)`. */
+  /** The command is in a substitution, as `ls` is in `echo $(ls)`. */
   isNested: boolean;
 }
 
@@ -25,7 +23,7 @@ export function simpleCommands(script: string): SimpleCommand[] | undefined {
     if (node.type === 'Command') {
       commands.push({
         words: wordsOf(node).map(({ value }) => value),
-assignments: assignmentsOf(node),
+        assignments: assignmentsOf(node),
         documents,
         text: source.slice(node.pos, node.end),
         isNested,
@@ -43,7 +41,6 @@ function documentsOf(redirects: readonly Redirection[]): string[] {
   return redirects.flatMap((redirect) => (redirect.type === 'HereDoc' ? [redirect.body.text] : []));
 }
 
-
 export interface Word {
   /** As written. */
   text: string;
@@ -53,7 +50,7 @@ export interface Word {
 
 /** One command of a chain. */
 export interface ChainedCommand {
-  /** What joins it to the step before. */
+  /** What joins the command to the one before. */
   separator: ' && ' | '\n';
   /** As written. */
   text: string;
@@ -82,12 +79,12 @@ function chainedCommand(node: SyntaxNode, script: string, separator: ChainedComm
 }
 
 function wordsOf({ name, args }: Command): Word[] {
-const words = name ? [name, ...args] : args;
-return words.map((word) => ({ text: word.text, value: word.type === 'Word' ? word.value : word.text }));
+  const words = name ? [name, ...args] : args;
+  return words.map((word) => ({ text: word.text, value: word.type === 'Word' ? word.value : word.text }));
 }
 
 function assignmentsOf({ prefix }: Command): string[] {
-return prefix.flatMap((word) => (word.type === 'Assignment' ? [word.text] : []));
+  return prefix.flatMap((word) => (word.type === 'Assignment' ? [word.text] : []));
 }
 
 export function joinChain(chain: readonly Pick<ChainedCommand, 'separator' | 'text'>[]): string {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { Invocation, Launch, ScriptRunner } from '../../ecosystems/ecosystem.ts';
+import type { ScriptRunner } from '../../ecosystems/ecosystem.ts';
 import type { Project } from '../../ecosystems/project.ts';
-import { collect, matcher } from '../../ecosystems/rules.ts';
+import { collect, isAnalyser, isTestRunner, launchOf, matcher } from '../../ecosystems/rules.ts';
 import { projectAt } from '../../git/project.ts';
 import type { Repository } from '../../git/repository.ts';
+import { simpleCommands } from '../../lib/text/shell.ts';
 import { isCode } from '../file-kinds.ts';
 import { mentionsIn } from './loaders.ts';
-import { possibleCommands } from './possible-commands.ts';
 
 /** What a command runs, at any depth, going by the baseline's files. */
 export interface CommandClosure {
@@ -14,6 +14,11 @@ export interface CommandClosure {
   files: Set<string>;
   /** Every program or script that is started, wrappers aside. */
   programs: Set<string>;
+}
+
+interface Walk extends CommandClosure {
+  /** The scripts and files that have been followed. */
+  seen: Set<string>;
 }
 
 const isWrapper = matcher(
@@ -25,10 +30,9 @@ const loadsFile = matcher(
   /^(?:-[crfp]|--(?:require|config|project|setup\w*|env-file|file))$/,
 );
 const isInterpreter = matcher(({ commands }) => commands?.interpreters);
-const isAnalyser = matcher(({ commands }) => commands?.analysers);
-const isTestRunner = matcher(({ commands }) => commands?.testRunners);
+
 const SCRIPT_RUNNERS = collect(({ commands }) => commands?.scriptRunner);
-const LAUNCHES = collect(({ commands }) => commands?.launch);
+
 const PATH_ENDINGS = ['', ...collect(({ commands }) => commands?.pathEndings)];
 const ENTRY_POINTS = collect(({ files }) => files?.isEntryPoint);
 const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|tooling|ci|\.ci|\.github|hack|bench\w*|perf|checks?|config)\//i;
@@ -43,13 +47,13 @@ export class ScriptGraph {
   }
 
   async closure(command: string): Promise<CommandClosure> {
-    const closure: CommandClosure = { files: new Set(), programs: new Set() };
-    await this.#shell(command, ['.'], closure, new Set());
-    return closure;
+    const walk: Walk = { files: new Set(), programs: new Set(), seen: new Set() };
+    await this.#followShell(command, ['.'], walk);
+    return { files: walk.files, programs: walk.programs };
   }
 
   /** `folders` are the places that a relative path may start from. */
-  async #shell(script: string, folders: string[], closure: CommandClosure, seen: Set<string>): Promise<void> {
+  async #followShell(script: string, folders: string[], walk: Walk): Promise<void> {
     for (const words of possibleCommands(script)) {
       const first = words.findIndex((word) => !isWrapper(word));
       // A wrapper's option may take a value, as in `c8 --functions 100 mocha`.
@@ -58,48 +62,48 @@ export class ScriptGraph {
       const [program = '', ...args] = words.slice(Math.max(0, start));
       const loaded = args.filter((_, index) => loadsFile(args[index - 1] ?? ''));
       const operands = args.filter((word) => !word.startsWith('-') && !loaded.includes(word));
-      for (const path of loaded) await this.#file(path, folders, closure, seen);
-      const launch = launchOf({ name: posix.basename(program), args, operands });
+      for (const path of loaded) await this.#followFile(path, folders, walk);
+      const name = posix.basename(program);
+      const [file = ''] = operands;
+      const interpreted = isInterpreter(name) ? { program: posix.basename(file), file } : undefined;
+      const launch = launchOf({ name, args, operands }) ?? interpreted;
       // `bun test` starts Bun's runner, and no script.
       const runner = isTestRunner(launch?.program ?? '')
         ? undefined
         : SCRIPT_RUNNERS.find(({ programs }) => programs.test(program));
       if (program === 'cd') folders.push(posix.join(folders.at(-1) ?? '.', operands[0] ?? ''));
-      else if (runner) await this.#scripts(runner, operands, folders, closure, seen);
+      else if (runner) await this.#followScripts(runner, operands, folders, walk);
       else if (program !== '') {
-        closure.programs.add(launch?.program ?? posix.basename(program));
-        await this.#file(launch ? (launch.file ?? '') : program, folders, closure, seen);
+        walk.programs.add(launch?.program ?? name);
+        await this.#followFile(launch ? (launch.file ?? '') : program, folders, walk);
       }
     }
   }
 
-  async #scripts(
-    runner: ScriptRunner,
-    names: string[],
-    folders: string[],
-    closure: CommandClosure,
-    seen: Set<string>,
-  ): Promise<void> {
+  async #followScripts(runner: ScriptRunner, names: string[], folders: string[], walk: Walk): Promise<void> {
     const scripts = await runner.scripts(names, this.#project, (path) => this.#resolve(path, folders));
     for (const { id, text, folder } of scripts) {
-      if (id === undefined || visit(seen, id)) await this.#shell(text, folder ? [folder] : [...folders], closure, seen);
+      if (id !== undefined && walk.seen.has(id)) continue;
+      if (id !== undefined) walk.seen.add(id);
+      await this.#followShell(text, folder ? [folder] : [...folders], walk);
     }
   }
 
-  async #file(written: string, folders: string[], closure: CommandClosure, seen: Set<string>): Promise<void> {
+  async #followFile(written: string, folders: string[], walk: Walk): Promise<void> {
     const path = this.#resolve(written, folders);
-    if (!path || !visit(seen, path)) return;
+    if (!path || walk.seen.has(path)) return;
+    walk.seen.add(path);
     const source = await this.#project.read(path);
     const isShell = /\.(?:ba)?sh$/.test(path) || /^#!.*\b(?:ba)?sh\b/.test(source);
     // A check may run the product itself, as in `node src/cli.js --help`. That is what the goal is there to change.
     if (!TOOLING_FOLDER.test(path) && !TOOLING_NAME.test(path) && (await this.isProduct(path))) return;
-    closure.files.add(path);
+    walk.files.add(path);
     const places = [posix.dirname(path), ...folders];
-    if (isShell) return this.#shell(source, places, closure, seen);
+    if (isShell) return this.#followShell(source, places, walk);
     for (const mention of mentionsIn(source)) {
       const other = this.#resolve(mention, places);
       const isHelper = other && (TOOLING_FOLDER.test(other) || TOOLING_NAME.test(other)) && !PRODUCT_FOLDER.test(other);
-      if (isHelper) await this.#file(other, ['.'], closure, seen);
+      if (isHelper) await this.#followFile(other, ['.'], walk);
     }
   }
 
@@ -107,26 +111,14 @@ export class ScriptGraph {
   async isProduct(path: string): Promise<boolean> {
     if (PRODUCT_FOLDER.test(path) || /^bin\/|^(?:index|main|cli|app|server|manage)\.\w+$/.test(path)) return true;
     if (!isCode(path)) return false;
-    return (await Promise.all(ENTRY_POINTS.map(async (isEntryPoint) => isEntryPoint(path, this.#project)))).includes(
-      true,
-    );
+    const answers = await Promise.all(ENTRY_POINTS.map(async (isEntryPoint) => isEntryPoint(path, this.#project)));
+    return answers.includes(true);
   }
 
   #resolve(written: string, folders: readonly string[]): string | undefined {
     const candidates = folders.flatMap((folder) => PATH_ENDINGS.map((ending) => posix.join(folder, written + ending)));
     return written === '' ? undefined : candidates.find((path) => this.#project.has(path));
   }
-}
-
-function visit(seen: Set<string>, key: string): boolean {
-  return !seen.has(key) && Boolean(seen.add(key));
-}
-
-/** What a command line starts, unless that is just its program. */
-function launchOf(invocation: Invocation): Launch | undefined {
-  const [file = ''] = invocation.operands;
-  const interpreted = isInterpreter(invocation.name) ? { program: posix.basename(file), file } : undefined;
-  return LAUNCHES.map((launch) => launch(invocation)).find(Boolean) ?? interpreted;
 }
 
 /** The command reads the code and runs no test, so putting the old tests back says nothing about it. */
@@ -137,4 +129,26 @@ export function onlyAnalyses({ programs }: CommandClosure): boolean {
 /** Every test that the command runs is in its report. */
 export function reportsAllItsTests({ programs }: CommandClosure): boolean {
   return programs.size > 0 && [...programs].every((program) => isAnalyser(program) || isTestRunner(program));
+}
+
+/** A script's own folder, or a variable that starts a path. Either is taken for the current folder. */
+const UNKNOWN_FOLDER = /\$\(dirname [^)]*\)|\$\{?\w+(?:%[^}]*)?\}?(?="?\/)/g;
+
+/** The words of everything that a script may run. It errs towards too much: a script that is missed is not restored. */
+function possibleCommands(script: string): string[][] {
+  const text = script.replace(UNKNOWN_FOLDER, '.');
+  // Quoted text and here-documents may be commands too, as in `sh -c "a && b"`, but need not be valid shell.
+  const pieces = simpleCommands(text)?.flatMap(({ assignments, words, documents }) => [
+    [...assignments, ...words].join(' '),
+    ...documents,
+  ]);
+  return (pieces ?? [text]).flatMap(splitLoosely);
+}
+
+/** Splits at every operator, quoted or not, and takes `--option=value` for two words. */
+function splitLoosely(text: string): string[][] {
+  return text
+    .replace(/^[ \t]*#.*|\\\n|["']/gm, '')
+    .split(/[\n;&|()`]+/)
+    .map((statement) => statement.trim().split(/\s+|(?<=^--[\w-]+|\s--[\w-]+)=/));
 }

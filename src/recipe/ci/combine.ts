@@ -2,17 +2,17 @@ import type { CiTool } from '../../ecosystems/ci-rules.ts';
 import { alternatives, collect } from '../../ecosystems/rules.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { compareCosts, isUnstable, isUnusual, versionRank } from './matrix.ts';
-import { type Command, isCheck, type JobReading } from './read-job.ts';
+import { type Command, isCheck, type JobRecipe } from './read-job.ts';
 import { whyVariant } from './relevance.ts';
-import { render } from './render.ts';
+import { renderCommand } from './render.ts';
 import { joinStatements } from './statements.ts';
 import type { Variables } from './steps.ts';
-import { WORKSPACE } from './workflows.ts';
+import { type CiRecipe, type LeftToCi, WORKSPACE } from './workflows.ts';
 
 type Placed = Command & { from: string };
 
 /** Stands beside tests that are taken as a lint, because they cannot pass until a maintainer provides their servers. */
-export const NEEDS_SERVERS = "The tests bind only if they pass at the baseline. Start these in Goalkeeper's own job.";
+const NEEDS_SERVERS = "The tests bind only if they pass at the baseline. Start these in Goalkeeper's own job.";
 
 const MOST_CHECKS = 40;
 const ORDINARY_JOB = /^(?:tests?|unit|ci|main|build)\b/i;
@@ -21,38 +21,38 @@ const LAUNCHERS = new RegExp(alternatives(({ commands }) => commands?.launcher).
 const RULES = collect(({ ci }) => ci);
 
 /** Joins the jobs into one recipe for one checkout. The most ordinary job goes first, and decides the versions. */
-export function combine(readings: readonly JobReading[]): Recipe {
+export function combineJobs(jobRecipes: readonly JobRecipe[]): CiRecipe {
   const tools = new Map<string, Recipe['tools'][number]>();
   const taken: Placed[] = [];
-  const leftToCi: Recipe['leftToCi'] = [];
-  const tested: JobReading[] = [];
-  const queue = readings.toSorted((a, b) => compareCosts(cost(a), cost(b)));
-  for (const [position, reading] of queue.entries()) {
+  const leftToCi: LeftToCi[] = [];
+  const tested: JobRecipe[] = [];
+  const queue = jobRecipes.toSorted((a, b) => compareCosts(cost(a), cost(b)));
+  for (const [position, jobRecipe] of queue.entries()) {
     // A job that repeats a suite is a variant, with installs of its own. It gets only what no other job covers.
-    const repeats = reading.commands.some(
+    const repeats = jobRecipe.commands.some(
       (command) => command.role === 'test' && taken.some((other) => suiteOf(other) === suiteOf(command)),
     );
-    if (repeats && position < readings.length) {
-      queue.push(reading);
+    if (repeats && position < jobRecipes.length) {
+      queue.push(jobRecipe);
       continue;
     }
-    const { from } = reading.job;
+    const { from } = jobRecipe.job;
     const leave = (command: Command, why: string): void => {
-      leftToCi.push({ step: render({ ...command, env: {}, paths: [] }, {}), why, from });
+      leftToCi.push({ step: renderCommand({ ...command, env: {}, paths: [] }, {}), why, from });
     };
-    const second = reading.tools.find(({ name, version = '' }) => {
+    const second = jobRecipe.tools.find(({ name, version = '' }) => {
       const chosen = tools.get(name);
       return chosen !== undefined && isUnstable(version) && chosen.version !== version;
     });
     const route = second && RULES.map((rules) => rules.secondVersion?.(second)).find(Boolean);
     const added: Command[] = [];
-    for (const command of reading.commands) {
+    for (const command of jobRecipe.commands) {
       const earlier = isCheck(command) ? taken.filter(isCheck) : [];
       const same = earlier.find((other) => suiteOf(other) === suiteOf(command));
-      const variant = whyVariant(reading, command, tested, tools);
+      const variant = whyVariant(jobRecipe, command, tested, tools);
       if (!isCheck(command)) added.push(command);
       else if (same) {
-        if (render(same, {}) !== render(command, {}) && command.role === 'test')
+        if (renderCommand(same, {}) !== renderCommand(command, {}) && command.role === 'test')
           leave(command, 'The same suite already runs here, under other settings.');
       } else if (variant) leave(command, variant);
       else if (second && (!route || command.role !== 'lint'))
@@ -61,16 +61,16 @@ export function combine(readings: readonly JobReading[]): Recipe {
         leave(command, `Only the first ${MOST_CHECKS} checks are taken.`);
       else added.push(command);
     }
-    leftToCi.push(...reading.left.map((entry) => ({ ...entry, from })));
+    leftToCi.push(...jobRecipe.left.map((entry) => ({ ...entry, from })));
     // A job that adds no check needs nothing installed.
     if (!added.some(isCheck)) continue;
-    if (added.some(({ role }) => role === 'test')) tested.push(reading);
+    if (added.some(({ role }) => role === 'test')) tested.push(jobRecipe);
     const servers = added.find((command) => command.servers)?.servers;
-    if (servers) leftToCi.push({ step: `Providing ${servers}`, why: NEEDS_SERVERS, from });
+    if (servers) leftToCi.push({ step: `Providing ${servers}`, why: NEEDS_SERVERS, cause: 'needs_servers', from });
     const implied = added.flatMap((command) => command.tools.map((name) => ({ name })));
     // A job for the oldest version must not choose that version for all the others.
-    const isOld = isUnusual(reading.job.title) && taken.length > 0;
-    for (const tool of [...reading.tools, ...implied])
+    const isOld = isUnusual(jobRecipe.job.title) && taken.length > 0;
+    for (const tool of [...jobRecipe.tools, ...implied])
       if (tool !== second) addTool(tools, isOld ? { ...tool, version: undefined } : tool, from);
     if (route)
       taken.push({
@@ -93,7 +93,7 @@ export function combine(readings: readonly JobReading[]): Recipe {
   }
   const shared = sharedVariables(taken, JSON.stringify(queue[0]?.job.definition.steps ?? ''));
   const pick = (test: (command: Placed) => boolean): (Placed & { command: string })[] => {
-    const all = taken.filter(test).map((command) => ({ ...command, command: render(command, shared) }));
+    const all = taken.filter(test).map((command) => ({ ...command, command: renderCommand(command, shared) }));
     return all.filter(({ command }, index) => all.findIndex((other) => other.command === command) === index);
   };
   const plain = ({ command, from }: { command: string; from: string }): Recipe['setup'][number] => ({ command, from });
@@ -110,7 +110,7 @@ export function combine(readings: readonly JobReading[]): Recipe {
 }
 
 /** Lower goes first: ordinary, with tests, on stable tools, whole, on the most current version. */
-function cost({ job, tools, commands, isAltered }: JobReading): number[] {
+function cost({ job, tools, commands, isAltered }: JobRecipe): number[] {
   const title = `${job.from} ${job.workflowTitle} ${job.title}`;
   const test = commands.find(({ role }) => role === 'test');
   return [

@@ -121,7 +121,7 @@ export function resolve(value: unknown, contexts: Contexts): unknown {
 }
 
 /** Whether an `if` holds, or `undefined` when only CI can know. */
-export function holds(condition: unknown, contexts: Contexts): boolean | undefined {
+export function conditionHolds(condition: unknown, contexts: Contexts): boolean | undefined {
   if (condition === undefined || condition === null) return true;
   if (typeof condition !== 'string') return Boolean(condition);
   const value = evaluate(condition.replace(EXPRESSION, '($1)'), contexts);

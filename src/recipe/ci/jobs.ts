@@ -1,19 +1,19 @@
 import { firstLine } from '../../ecosystems/ci-rules.ts';
 import type { Project } from '../../ecosystems/project.ts';
-import { type Contexts, fill, holds, resolve, unknownIn } from './expressions.ts';
+import { type Contexts, conditionHolds, fill, resolve, unknownIn } from './expressions.ts';
 import { bestFirst, chooseEntries, entriesOf } from './matrix.ts';
-import { list, parseDocument, type Table, table, trigger } from './workflows.ts';
+import { eventFilters, list, parseDocument, type Table, table } from './workflows.ts';
 
 /** One job that the event starts, with one entry of its matrix. */
-export interface Job {
+export interface WorkflowJob {
   from: string;
-  /** Its id and its name. */
+  /** The job's id and its name. */
   title: string;
   workflowTitle: string;
   definition: Table;
   workflow: Table;
   contexts: Contexts;
-  /** The entries of its matrix that were not chosen, best first. */
+  /** The entries of the job's matrix that were not chosen, best first. */
   otherEntries: unknown[];
   /** The runner, if it is not an ordinary Linux one. */
   otherRunner?: string;
@@ -49,8 +49,8 @@ export async function jobsOf(
   workflow: Table,
   outer: Contexts,
   callers: readonly string[] = [],
-): Promise<Job[]> {
-  const jobs: Job[] = [];
+): Promise<WorkflowJob[]> {
+  const jobs: WorkflowJob[] = [];
   for (const [id, definition] of startedJobs(workflow, outer)) {
     const from = `${path.split('/').at(-1)}, job ${id}`;
     const matrix = await withStatedVersions(resolve(table(definition.strategy).matrix, outer), workflow, project);
@@ -72,7 +72,7 @@ export async function jobsOf(
       const contexts = { ...outer, matrix: entry, strategy: { 'job-index': index, 'job-total': chosen.length } };
       // A value of the matrix, such as the build type `Release`, does not say what the job is for.
       const name = typeof definition.name === 'string' ? definition.name.split(/\$\{\{[^}]*\}\}/).join(' ') : '';
-      const job: Job = {
+      const job: WorkflowJob = {
         from,
         title: `${id} ${name}`,
         workflowTitle: fill(workflow.name, contexts) || (path.split('/').at(-1) ?? ''),
@@ -124,24 +124,24 @@ function startedJobs(workflow: Table, contexts: Contexts): Map<string, Table> {
     const job = table(all[id]);
     const needsRan = list(job.needs).map(String).map(visit).every(Boolean);
     const runsAnyway = typeof job.if === 'string' && /always\(\)|cancelled\(\)|failure\(\)/.test(job.if);
-    if ((needsRan || runsAnyway) && holds(job.if, contexts) !== false) started.set(id, job);
+    if ((needsRan || runsAnyway) && conditionHolds(job.if, contexts) !== false) started.set(id, job);
     return started.has(id);
   };
   for (const id of Object.keys(all).slice(0, MOST_JOBS)) visit(id);
   return started;
 }
 
-async function calledJobs(project: Project, job: Job, callers: readonly string[]): Promise<Job[]> {
+async function calledJobs(project: Project, job: WorkflowJob, callers: readonly string[]): Promise<WorkflowJob[]> {
   const uses = fill(job.definition.uses, job.contexts);
   const path = localPath(uses, job.contexts);
-  const left = (obstacle: string): Job[] => [{ ...job, obstacle }];
+  const left = (obstacle: string): WorkflowJob[] => [{ ...job, obstacle }];
   if (path === undefined) return left(`It calls ${uses.replace(/@.*/, '')}, in another repository.`);
   if (!project.has(path)) return left(`It calls ${path}, which does not exist.`);
   if (callers.includes(path) || callers.length > DEEPEST_CALL) return left('Its workflows call each other too deeply.');
   const called = parseDocument(await project.read(path));
   if (typeof called === 'string') return left(called);
   const given = table(resolve(job.definition.with, job.contexts));
-  const inputs = inputsOf(trigger(called, 'workflow_call')?.inputs, given, job.contexts);
+  const inputs = inputsOf(eventFilters(called, 'workflow_call')?.inputs, given, job.contexts);
   const jobs = await jobsOf(project, path, called, { ...job.contexts, matrix: {}, inputs }, callers);
   return jobs.map((inner) => ({ ...inner, title: `${job.title} ${inner.title}` }));
 }

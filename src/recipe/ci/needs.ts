@@ -21,7 +21,7 @@ export interface Needs {
 export const STARTED = 'the servers that an earlier step starts';
 export const SERVER = /postgres|mysql|maria|redis|valkey|mongo|couchdb|memcache|elastic|rabbit|kafka|sql.?server/i;
 const STARTS_SERVER = new RegExp(`^(?:start|launch|run|set ?up) (?:${SERVER.source})(?!.*(?:test|client|driver))`, 'i');
-/** Workflows install these out of habit, though GitHub's runners have them. */
+/** Packages that workflows install out of habit, though GitHub's runners have them. */
 const ON_RUNNER =
   /^(?:[cg]?make|ninja(?:-build)?|build-essential|pkg-config|gcc|g\+\+|clang(?:-format|-tidy)?|auto\w+|libtool|git|curl|wget|jq|(?:un)?zip|python3?|ruby|php|npm|bash|shellcheck|yamllint|ant)$/;
 

@@ -30,21 +30,21 @@ export async function partsOf(script: string, start: string, project: Project): 
   let open: Part | undefined;
   for (const { text: written, isBackground } of statementsOf(script)) {
     const text = adapted(written);
-    const reading = await readCommands(text, folder, project);
-    const role = refine(mainRole(reading), written, folder, project);
+    const scanned = await readCommands(text, folder, project);
+    const role = refineRole(mainRole(scanned), written, folder, project);
     if (folder === '.' && /^cd "?\$\{?GITHUB_WORKSPACE\}?"?$/.test(text)) continue;
     // A command that no rule knows, and whose output goes to later steps, only computes a value for CI.
     if (!role && /GITHUB_(?:OUTPUT|ENV)/.test(written)) continue;
     if (role === 'none' || /^set [-+][euxvo]/.test(text)) continue;
     if (isBackground && !/^(?:publish|docker|root)$/.test(role ?? '')) {
-      parts.push({ role: 'service', context: [...context], statements: [text], tools: [...reading.tools], folder });
+      parts.push({ role: 'service', context: [...context], statements: [text], tools: [...scanned.tools], folder });
       continue;
     }
     const part = open ?? { role: 'state', context: [...context], statements: [], tools: [], folder };
     if (!open) parts.push(part);
     // Leading `cd`s are context, so that the same command in two jobs is seen to be the same.
     (role === 'state' && part.statements.length === 0 ? part.context : part.statements).push(text);
-    part.tools.push(...reading.tools);
+    part.tools.push(...scanned.tools);
     part.folder = folder;
     if (role !== 'state' && !(role === 'prepare' && part.role === undefined)) part.role = role;
     open = STANDS_ALONE.test(role ?? '') ? undefined : part;
@@ -89,7 +89,7 @@ export function adapted(text: string): string {
 }
 
 /** Whether a command changes the repository depends on the files that it names. */
-function refine(role: Role | undefined, text: string, folder: string, project: Project): Role | undefined {
+function refineRole(role: Role | undefined, text: string, folder: string, project: Project): Role | undefined {
   if (role === 'none' || role === 'state') {
     const asserts = /\bexit +[1-9]|^(?:test|\[\[?) (?!.*(?:&&|\|\|))/.test(text) && !/GITHUB_(?:ENV|OUTPUT)/.test(text);
     if (asserts) return /\bgit (?:diff|status)\b/.test(text) ? 'diff' : 'lint';

@@ -4,14 +4,14 @@ import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { effectOf, mayPrepare } from './actions.ts';
 import { fill } from './expressions.ts';
-import type { Job } from './jobs.ts';
+import type { WorkflowJob } from './jobs.ts';
 import { type Needs, noteLeft, STARTED, serversFor, serviceImages, startsServer, systemProgram } from './needs.ts';
 import { type Part, partsOf } from './parts.ts';
 import { roleOfName } from './roles.ts';
 import { joinStatements, quoteValue } from './statements.ts';
-import { type Step, stepsOf, type Variables, variablesOf } from './steps.ts';
+import { type Variables, variablesOf, type WorkflowStep, workflowStepsOf } from './steps.ts';
 import { missingValue, neededSecret, usableVariables, withPlainValues } from './variables.ts';
-import { table } from './workflows.ts';
+import { type LeftToCi, type Obstacle, table, UNKNOWN_ACTION } from './workflows.ts';
 
 export type CheckKind = 'test' | 'build' | 'lint';
 
@@ -25,16 +25,16 @@ export interface Command extends Omit<Part, 'role' | 'folder'>, Partial<Pick<Nee
 }
 
 /** What one job would add to the recipe. */
-export interface JobReading {
-  job: Job;
+export interface JobRecipe {
+  job: WorkflowJob;
   tools: CiTool[];
   commands: Command[];
-  left: { step: string; why: string }[];
+  left: Omit<LeftToCi, 'from'>[];
   /** CI runs its checks on changed dependencies or files, so another job's form of them is better. */
   isAltered: boolean;
 }
 
-interface State extends JobReading, Needs {
+interface JobState extends JobRecipe, Needs {
   /** Variables that actions set. */
   env: Variables;
   paths: string[];
@@ -63,8 +63,8 @@ export function isCheck<Item extends { role: unknown }>(item: Item): item is Ite
 }
 
 /** `running` are the images of the service containers that Goalkeeper's own job has. */
-export async function readJob(project: Project, job: Job, running: readonly string[]): Promise<JobReading> {
-  const state: State = {
+export async function readJob(project: Project, job: WorkflowJob, running: readonly string[]): Promise<JobRecipe> {
+  const state: JobState = {
     job,
     tools: [],
     commands: [],
@@ -87,7 +87,7 @@ export async function readJob(project: Project, job: Job, running: readonly stri
   const secret = neededSecret(variablesOf(env, job.contexts));
   state.testsNeed = secret && `the secret ${secret}`;
 
-  for (const step of await stepsOf(project, job)) await readStep(state, step, project);
+  for (const step of await workflowStepsOf(project, job)) await readStep(state, step, project);
 
   for (const command of state.commands.filter(({ role }) => role === 'rewrite'))
     state.left.push({
@@ -115,12 +115,12 @@ export async function readJob(project: Project, job: Job, running: readonly stri
   return state;
 }
 
-async function readStep(state: State, step: Step, project: Project): Promise<void> {
-  const leave = (why: string): void => {
-    state.left.push({ step: step.uses || step.name || step.run, why });
+async function readStep(state: JobState, step: WorkflowStep, project: Project): Promise<void> {
+  const leave = (obstacle: Obstacle): void => {
+    state.left.push({ step: step.uses || step.name || step.run, ...obstacle });
   };
   if (step.obstacle) {
-    state.left.push({ step: step.name || step.uses, why: step.obstacle });
+    state.left.push({ step: step.name || step.uses, ...step.obstacle });
   } else if (step.uses === 'actions/checkout') {
     if (!step.isOfOtherEntry) state.blocked ??= 'It works on another repository or commit.';
   } else if (step.uses === 'actions/download-artifact') {
@@ -129,7 +129,7 @@ async function readStep(state: State, step: Step, project: Project): Promise<voi
     if (/^coverage/i.test(state.job.title)) state.blocked ??= 'It needs files from another job.';
   } else if (step.uses) {
     const effect = await effectOf(step, project);
-    if (typeof effect === 'string') {
+    if ('why' in effect) {
       if (!step.isOfOtherEntry && mayPrepare(step.uses, effect)) state.skipped.push(step.uses);
       return leave(effect);
     }
@@ -139,22 +139,22 @@ async function readStep(state: State, step: Step, project: Project): Promise<voi
       state[effect.isServer ? 'servers' : 'testsNeed'] ??= effect.provides;
       if (effect.isForAll) state.blocked ??= `It needs ${effect.provides}.`;
     }
-    if (effect.provides) leave('The action runs only on GitHub.');
+    if (effect.provides) leave(UNKNOWN_ACTION);
     if (effect.run)
       await readScript(state, { ...step, run: effect.run, folder: posix.normalize(effect.folder ?? '.') }, project);
     state.paths.push(...(effect.paths ?? []));
   } else if (startsServer(step.name)) {
     if (!step.isOfOtherEntry) state.servers ??= STARTED;
-    leave('It starts a database.');
+    leave({ why: 'It starts a database.' });
   } else if (/^(?:|(?:\S*\/)?(?:ba)?sh\b.*)$/.test(step.shell) || isPortable(step)) {
     await readScript(state, step, project);
   } else {
-    leave(`It is written for ${step.shell.split(' ')[0]}, not for Bash.`);
+    leave({ why: `It is written for ${step.shell.split(' ')[0]}, not for Bash.` });
   }
 }
 
 /** A plain command line means the same to PowerShell and to Bash. */
-function isPortable({ shell, run }: Step): boolean {
+function isPortable({ shell, run }: WorkflowStep): boolean {
   return (
     shell === 'pwsh' &&
     run
@@ -164,7 +164,7 @@ function isPortable({ shell, run }: Step): boolean {
   );
 }
 
-async function readScript(state: State, step: Step, project: Project): Promise<void> {
+async function readScript(state: JobState, step: WorkflowStep, project: Project): Promise<void> {
   const variables = { ...state.env, ...step.inherited, ...step.env };
   const earlier = state.commands.flatMap(({ statements }) => statements).join('\n');
   const script = EXPLICIT.reduce(
@@ -196,7 +196,7 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
     const chosen = CHOSEN.flatMap((toolOf) => toolOf(text) ?? []);
     state.tools.push(...chosen);
     if (chosen.length > 0) continue;
-    const why = obstacle(state, step, { ...part, role }, variables);
+    const why = whyLeftToCi(state, step, { ...part, role }, variables);
     if (why) {
       state.left.push({ step: text, why });
       noteLeft(state, role, text);
@@ -208,17 +208,17 @@ async function readScript(state: State, step: Step, project: Project): Promise<v
     const paths = [...step.paths, ...state.paths];
     const isGuess = !part.role && (role === 'test' || role === 'build');
     const needs = { servers: role === 'test' ? serversFor(state, variables) : undefined, skipped: [...state.skipped] };
-    add(state, { ...part, ...needs, folder: step.folder, env, paths, isGuess }, role);
+    addCommand(state, { ...part, ...needs, folder: step.folder, env, paths, isGuess }, role);
   }
 }
 
 /** For a command that no rule knows, the step's name is the best evidence, and then the job's. */
-function guessRole(step: Step, job: Job): Role {
+function guessRole(step: WorkflowStep, job: WorkflowJob): Role {
   const ofJob = roleOfName(job.title);
   return roleOfName(step.name) ?? (ofJob === 'test' || ofJob === 'build' ? ofJob : 'lint');
 }
 
-function obstacle(state: State, step: Step, part: Part, variables: Variables): string | undefined {
+function whyLeftToCi(state: JobState, step: WorkflowStep, part: Part, variables: Variables): string | undefined {
   const { role } = part;
   const text = [step.folder, ...part.context, ...part.statements].join('\n');
   const fixed = REASONS[role as Role] ?? state.blocked;
@@ -245,7 +245,7 @@ function obstacle(state: State, step: Step, part: Part, variables: Variables): s
   return undefined;
 }
 
-function add({ commands }: State, command: Omit<Command, 'role'>, role: Role | 'service'): void {
+function addCommand({ commands }: JobState, command: Omit<Command, 'role'>, role: Role | 'service'): void {
   if (role === 'install-source') {
     commands.push({ ...command, role: 'install' }, { ...command, role: 'build' });
     return;

@@ -1,8 +1,8 @@
 import type { CiTool } from '../../ecosystems/ci-rules.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
-import type { Job } from './jobs.ts';
+import type { WorkflowJob } from './jobs.ts';
 import { isUnusual } from './matrix.ts';
-import { type Command, isCheck, type JobReading } from './read-job.ts';
+import { type Command, isCheck, type JobRecipe } from './read-job.ts';
 import { list, table } from './workflows.ts';
 
 const MEASURES =
@@ -15,33 +15,33 @@ const AUTOMATION =
 const RULES = collect(({ ci }) => ci);
 const configures = matcher(({ ci }) => ci?.configures);
 
-export function hasTests({ commands }: JobReading): boolean {
+export function hasTests({ commands }: JobRecipe): boolean {
   return commands.some(({ role }) => role === 'test');
 }
 
-export function leftWhole(job: Job, why: string): JobReading {
-  return { job, tools: [], commands: [], left: [{ step: 'The whole job', why }], isAltered: false };
+export function leaveWholeJob(job: WorkflowJob, why: string): JobRecipe {
+  return { job, tools: [], commands: [], left: [{ step: 'The whole job', why, cause: 'whole' }], isAltered: false };
 }
 
 /** Leaves out a job whose purpose is not to judge the code, though it may build it. */
-export function screen(reading: JobReading): JobReading {
-  const { job, commands } = reading;
+export function dropIfIrrelevant(jobRecipe: JobRecipe): JobRecipe {
+  const { job, commands } = jobRecipe;
   const title = `${job.workflowTitle} ${job.title}`;
   if (MEASURES.test(title) && !/test|lint/i.test(job.title))
-    return leftWhole(job, 'It measures or scans, and reports to GitHub.');
-  if (OTHER_PROJECTS.test(title)) return leftWhole(job, 'It tests other projects against this one.');
-  if (NOT_THE_CODE.test(title)) return leftWhole(job, 'It judges something other than the code.');
+    return leaveWholeJob(job, 'It measures or scans, and reports to GitHub.');
+  if (OTHER_PROJECTS.test(title)) return leaveWholeJob(job, 'It tests other projects against this one.');
+  if (NOT_THE_CODE.test(title)) return leaveWholeJob(job, 'It judges something other than the code.');
   const judges = commands.some(
     ({ role, isGuess }) => role === 'test' || (role === 'lint' && !isGuess && !AUTOMATION.test(job.title)),
   );
   if (!judges && (AUTOMATION.test(title) || job.definition.environment))
-    return leftWhole(job, 'It releases, deploys or acts on the pull request.');
+    return leaveWholeJob(job, 'It releases, deploys or acts on the pull request.');
   // With no checkout, a job that waits for others can only sum up their results.
   const isSummary = job.definition.needs && !list(job.definition.steps).some((step) => table(step).uses);
-  if (isSummary && !hasTests(reading)) return { ...reading, commands: [], left: [] };
-  if (!DOCUMENTATION.test(job.workflowTitle) && !DOCUMENTATION.test(job.title)) return reading;
+  if (isSummary && !hasTests(jobRecipe)) return { ...jobRecipe, commands: [], left: [] };
+  if (!DOCUMENTATION.test(job.workflowTitle) && !DOCUMENTATION.test(job.title)) return jobRecipe;
   // The tests of a web site must not be taken for the project's own.
-  return { ...reading, commands: commands.map((one) => (isCheck(one) ? { ...one, role: 'lint' } : one)) };
+  return { ...jobRecipe, commands: commands.map((one) => (isCheck(one) ? { ...one, role: 'lint' } : one)) };
 }
 
 /** The ecosystems that the tools belong to, as numbers. */
@@ -55,19 +55,19 @@ export function languagesOf(tools: Iterable<string>): Set<number> {
  * having only if it runs here as it does in CI. `tested` are the jobs whose tests were taken.
  */
 export function whyVariant(
-  reading: JobReading,
+  jobRecipe: JobRecipe,
   command: Command,
-  tested: readonly JobReading[],
+  tested: readonly JobRecipe[],
   chosen: ReadonlyMap<string, CiTool>,
 ): string | undefined {
   const [main] = tested;
   if (!main || (command.role === 'lint' && !command.isGuess)) return undefined;
-  if (hasBuildTree(reading) && tested.some(hasBuildTree)) return 'It builds the same code with other options.';
+  if (hasBuildTree(jobRecipe) && tested.some(hasBuildTree)) return 'It builds the same code with other options.';
   const needsServers = ({ servers }: Command): boolean => servers !== undefined;
   if (command.servers && tested.some(({ commands }) => commands.some(needsServers)))
     return `It needs ${command.servers}.`;
-  if (!languages([reading]).isSubsetOf(languages(tested))) return undefined;
-  if (isForOtherVersion(reading, chosen) && reading.job.from !== main.job.from)
+  if (!languages([jobRecipe]).isSubsetOf(languages(tested))) return undefined;
+  if (isForOtherVersion(jobRecipe, chosen) && jobRecipe.job.from !== main.job.from)
     return 'Its job is for another version or platform.';
   const isBeside = ({ role, folder }: Command): boolean => role === 'test' && folder === command.folder;
   // A folder of the repository that has no suite yet may be a project of its own.
@@ -77,16 +77,16 @@ export function whyVariant(
   return command.skipped?.some((step) => !shared.includes(step)) ? 'It follows a step that is left to CI.' : undefined;
 }
 
-function languages(readings: readonly JobReading[]): Set<number> {
-  return languagesOf(readings.flatMap(({ commands }) => commands.flatMap(({ tools }) => tools)));
+function languages(jobRecipes: readonly JobRecipe[]): Set<number> {
+  return languagesOf(jobRecipes.flatMap(({ commands }) => commands.flatMap(({ tools }) => tools)));
 }
 
-function hasBuildTree({ commands, left }: JobReading): boolean {
+function hasBuildTree({ commands, left }: JobRecipe): boolean {
   return commands.some(({ statements }) => statements.some(configures)) || left.some(({ step }) => configures(step));
 }
 
 /** Many jobs state a version only because they must. One that is for a version says so in its name. */
-function isForOtherVersion({ job, tools }: JobReading, chosen: ReadonlyMap<string, CiTool>): boolean {
+function isForOtherVersion({ job, tools }: JobRecipe, chosen: ReadonlyMap<string, CiTool>): boolean {
   const differs = tools.some(({ name, version }) => version && version !== (chosen.get(name)?.version ?? version));
   return isUnusual(job.title) || (differs && /\d/.test(job.title.replace(/e2e|i18n|a11y/gi, '')));
 }

@@ -4,7 +4,7 @@ import { joinStatements, quoteValue } from './statements.ts';
 import type { Variables } from './steps.ts';
 
 /** A command as a person would type it at the repository's root, given the variables that every command has. */
-export function render({ folder, env, paths, context, statements }: Command, shared: Variables): string {
+export function renderCommand({ folder, env, paths, context, statements }: Command, shared: Variables): string {
   const assignments = Object.entries(env)
     .filter(([name]) => !Object.hasOwn(shared, name))
     .map(([name, value]) => `${name}=${quoteValue(value)}`);

@@ -5,7 +5,7 @@ import { collect } from '../../ecosystems/rules.ts';
 import { simpleCommands } from '../../lib/text/shell.ts';
 
 /** What a piece of shell text does. */
-export interface Reading {
+export interface CommandRoles {
   /** The roles of its own commands. One that no rule knows is `undefined`. */
   own: (Role | undefined)[];
   /** The roles of the commands in the scripts and targets that it starts. */
@@ -46,7 +46,7 @@ export function roleOfName(name: string): Role | undefined {
 }
 
 /** A command line, then the same without each launcher in turn. */
-function forms(words: readonly string[]): string[] {
+function formsWithoutLaunchers(words: readonly string[]): string[] {
   const short = (text: string): string => text.replace(/^\S*\/(?=[^\s/])/, '');
   const all = [words.join(' ')];
   for (const form of all) {
@@ -57,8 +57,8 @@ function forms(words: readonly string[]): string[] {
 }
 
 /** Reads shell text, and the package scripts, make targets and shell files that it starts. */
-export async function readCommands(script: string, start: string, project: Project): Promise<Reading> {
-  const reading: Reading = { own: [], inner: new Set(), tools: new Set() };
+export async function readCommands(script: string, start: string, project: Project): Promise<CommandRoles> {
+  const scanned: CommandRoles = { own: [], inner: new Set(), tools: new Set() };
   const seen = new Set<string>();
   const visit = async (text: string, from: string, depth: number): Promise<void> => {
     let folder = from;
@@ -68,7 +68,7 @@ export async function readCommands(script: string, start: string, project: Proje
       text.split(/\n|&&|;/).map((part) => ({ words: part.trim().split(/\s+/), isNested: false }));
     for (const { words, isNested } of commands) {
       if (words[0] === 'cd') folder = posix.join(folder, words[1] ?? '.');
-      const all = forms(words);
+      const all = formsWithoutLaunchers(words);
       const lines = all.map((form) => form.replace(/^\S*\/(?=[^\s/])/, ''));
       const ruled =
         words.length === 0 ? 'state' : ROLES.find(([pattern]) => lines.some((line) => pattern.test(line)))?.[1];
@@ -90,11 +90,11 @@ export async function readCommands(script: string, start: string, project: Proje
                 .join(' '),
             )
           : undefined);
-      if (isNested && /^git (?:diff|status)\b/.test(words.join(' '))) reading.inner.add('diff');
+      if (isNested && /^git (?:diff|status)\b/.test(words.join(' '))) scanned.inner.add('diff');
       const tool = TOOLS.get(words[0] ?? '');
-      if (tool && (depth === 0 || role)) reading.tools.add(tool);
-      if (depth === 0 && !isNested) reading.own.push(role);
-      else if (role || scripts.length === 0) reading.inner.add(role);
+      if (tool && (depth === 0 || role)) scanned.tools.add(tool);
+      if (depth === 0 && !isNested) scanned.own.push(role);
+      else if (role || scripts.length === 0) scanned.inner.add(role);
       for (const { id = '', text: body, folder: where } of depth < DEEPEST_SCRIPT ? scripts : []) {
         if (seen.has(id) || seen.size >= MOST_SCRIPTS) continue;
         seen.add(id);
@@ -103,7 +103,7 @@ export async function readCommands(script: string, start: string, project: Proje
     }
   };
   await visit(script, start, 0);
-  return reading;
+  return scanned;
 }
 
 const INSTALLING: (Role | undefined)[] = ['install', 'dependencies', 'prepare', 'state', 'none'];
@@ -124,7 +124,7 @@ const PRECEDENCE: Role[] = [
 ];
 
 /** The one role that decides what becomes of the text, or `undefined` if nothing in it says. */
-export function mainRole({ own, inner }: Reading): Role | undefined {
+export function mainRole({ own, inner }: CommandRoles): Role | undefined {
   const forbidden = FORBIDDEN.find((role) => own.includes(role) || inner.has(role));
   if (forbidden) return forbidden;
   const stated = PRECEDENCE.find((role) => own.includes(role));

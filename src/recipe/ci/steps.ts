@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import type { Project } from '../../ecosystems/project.ts';
 import { simpleCommands } from '../../lib/text/shell.ts';
-import { type Contexts, fill, holds, resolve, unknown } from './expressions.ts';
-import { inputsOf, type Job, localPath, mayFail } from './jobs.ts';
+import { type Contexts, conditionHolds, fill, resolve, unknown } from './expressions.ts';
+import { inputsOf, localPath, mayFail, type WorkflowJob } from './jobs.ts';
 import { statementsOf } from './statements.ts';
-import { list, parseDocument, type Table, table, WORKSPACE } from './workflows.ts';
+import { list, type Obstacle, parseDocument, type Table, table, UNKNOWN_ACTION, WORKSPACE } from './workflows.ts';
 
 export type Variables = Record<string, string>;
 
 /** A step with its expressions filled in. */
-export interface Step {
+export interface WorkflowStep {
   name: string;
   run: string;
   /** The action, in lower case and without its version. */
@@ -24,9 +24,9 @@ export interface Step {
   /** Folders that earlier steps put on the PATH. */
   paths: string[];
   mayFail: boolean;
-  /** It runs only with an entry of the matrix that was not chosen. */
+  /** The step runs only with an entry of the matrix that was not chosen. */
   isOfOtherEntry: boolean;
-  obstacle?: string;
+  obstacle?: Obstacle;
 }
 
 const RUNNER_VARIABLES = {
@@ -46,8 +46,8 @@ export function variablesOf(value: unknown, contexts: Contexts): Variables {
 }
 
 /** The steps that run in a job, with local composite actions opened. */
-export async function stepsOf(project: Project, job: Job): Promise<Step[]> {
-  const steps: Step[] = [];
+export async function workflowStepsOf(project: Project, job: WorkflowJob): Promise<WorkflowStep[]> {
+  const steps: WorkflowStep[] = [];
   const inherited = variablesOf({ ...RUNNER_VARIABLES, ...table(job.workflow.env) }, job.contexts);
   Object.assign(inherited, variablesOf(job.definition.env, { ...job.contexts, env: inherited }));
   const paths: string[] = [];
@@ -60,7 +60,7 @@ export async function stepsOf(project: Project, job: Job): Promise<Step[]> {
   const walk = async (
     definitions: unknown,
     outer: Contexts,
-    caller: Step | undefined,
+    caller: WorkflowStep | undefined,
     depth: number,
   ): Promise<void> => {
     for (const definition of list(definitions).map(table)) {
@@ -69,13 +69,13 @@ export async function stepsOf(project: Project, job: Job): Promise<Step[]> {
       const env = { ...caller?.env, ...variablesOf(definition.env, before) };
       const running = [outer.matrix, ...job.otherEntries]
         .map((matrix) => ({ ...outer, matrix, env: { ...inherited, ...env } }))
-        .find((candidate) => holds(definition.if, candidate) !== false);
+        .find((candidate) => conditionHolds(definition.if, candidate) !== false);
       if (!running) continue;
       // The job's defaults do not reach into a composite action.
       const settings: Table = { ...(caller ? {} : jobDefaults), ...definition };
       const uses = fill(definition.uses, running);
       const folder = fill(settings['working-directory'], running);
-      const step: Step = {
+      const step: WorkflowStep = {
         name: fill(definition.name, running),
         run: fill(definition.run, running),
         uses: uses.replace(/@.*/, '').toLowerCase(),
@@ -106,12 +106,13 @@ export async function stepsOf(project: Project, job: Job): Promise<Step[]> {
         continue;
       }
       const path = uses.startsWith('./') ? fromRoot(local) : local;
-      const action =
-        depth < DEEPEST_ACTION ? await readAction(project, path) : 'Its actions call each other too deeply.';
-      if (typeof action === 'string') {
-        steps.push({ ...step, obstacle: action });
+      const found =
+        depth < DEEPEST_ACTION ? await readAction(project, path) : { why: 'Its actions call each other too deeply.' };
+      if ('why' in found) {
+        steps.push({ ...step, obstacle: found });
         continue;
       }
+      const { action } = found;
       const inputs = variablesOf(inputsOf(action.inputs, step.inputs, running), {});
       const github = { ...table(outer.github), action_path: `${WORKSPACE}/${path}` };
       await walk(table(action.runs).steps, { ...running, inputs, github }, step, depth + 1);
@@ -120,25 +121,29 @@ export async function stepsOf(project: Project, job: Job): Promise<Step[]> {
   await walk(job.definition.steps, job.contexts, undefined, 0);
   const last = steps.at(-1);
   if (last && visited > MOST_STEPS)
-    steps.push({ ...last, name: 'The remaining steps', obstacle: `Only a job's first ${MOST_STEPS} steps are read.` });
+    steps.push({
+      ...last,
+      name: 'The remaining steps',
+      obstacle: { why: `Only a job's first ${MOST_STEPS} steps are read.` },
+    });
   return steps;
 }
 
-function isOtherCheckout({ inputs: { repository, ref = '', path } }: Step, contexts: Contexts): boolean {
+function isOtherCheckout({ inputs: { repository, ref = '', path } }: WorkflowStep, contexts: Contexts): boolean {
   const isOwn = !repository || repository.includes('head.repo') || repository === table(contexts.github).repository;
   return !isOwn || ref.startsWith('origin/') || (Boolean(path) && !/^(?:|HEAD|goal|refs\/pull.*|\$\{\{.*)$/.test(ref));
 }
 
-async function readAction(project: Project, folder: string): Promise<Table | string> {
+async function readAction(project: Project, folder: string): Promise<{ action: Table } | Obstacle> {
   const path = ['action.yml', 'action.yaml'].map((name) => posix.join(folder, name)).find((file) => project.has(file));
-  if (!path) return 'The action does not exist.';
+  if (!path) return { why: 'The action does not exist.' };
   const action = parseDocument(await project.read(path));
-  if (typeof action === 'string' || table(action.runs).using === 'composite') return action;
-  return 'The action runs only on GitHub.';
+  if (typeof action === 'string') return { why: action };
+  return table(action.runs).using === 'composite' ? { action } : UNKNOWN_ACTION;
 }
 
 /** Follows `echo NAME=value >> $GITHUB_ENV`. A value that is computed, or set under a condition, is unknown. */
-function recordWrites(step: Step, variables: Variables, paths: string[]): void {
+function recordWrites(step: WorkflowStep, variables: Variables, paths: string[]): void {
   for (const { text } of statementsOf(step.run)) {
     if (!/GITHUB_(?:ENV|PATH)/.test(text)) continue;
     const [, echo = '', file] = WRITE.exec(text) ?? [];

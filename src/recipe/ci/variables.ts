@@ -4,11 +4,11 @@ import type { Variables } from './steps.ts';
 
 /** Tokens that only lift a rate limit, reach a cache or upload coverage. The command works without them. */
 const OPTIONAL_SECRET = /github[._]token|codecov|coveralls|codacy|turbo|nx_cloud|cache|develocity|gradle_enterprise/i;
-/** These only change how the output looks. */
+/** Variables that only change how the output looks. */
 const COSMETIC = /COLOR|^TERM$|^PIP_(?:DISABLE_PIP|NO_PYTHON)_VERSION/;
-/** These repeat a default, and would hide the runner's own mirror. */
+/** Assignments that repeat a default, and would hide the runner's own mirror. */
 const DEFAULT = /^(?:CI=true|GOPROXY=https:\/\/proxy\.golang\.org(?:,direct)?)$/;
-/** The sandbox sets these, or they name a cache that only the runner has. */
+/** Variables that the sandbox sets, or that name a cache which only the runner has. */
 const RESERVED = /^(?:PATH|HOME|GOPATH|RUSTC_WRAPPER|SCCACHE_\w+|(?:GITHUB|ACTIONS|RUNNER)_\w+)$/;
 
 function mentions(text: string, name: string): boolean {

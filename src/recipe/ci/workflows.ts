@@ -1,11 +1,13 @@
 import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import picomatch from 'picomatch';
+import { plainText } from '../../ecosystems/project.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { type Contexts, unknown } from './expressions.ts';
 
 export type Table = Record<string, unknown>;
 export type CiEvent = 'pull_request' | 'pull_request_target' | 'push';
 
-export interface Target {
+export interface CiTarget {
   /** The branch that the pull request goes to. */
   base: string;
   defaultBranch: string;
@@ -13,6 +15,19 @@ export interface Target {
   repository: string;
 }
 
+/** Why something is left to CI. `why` is for people, and `cause` marks the cases that code tells apart. */
+export interface Obstacle {
+  why: string;
+  cause?: 'unknown_action' | 'uploads' | 'needs_servers' | 'whole';
+}
+
+export type LeftToCi = Recipe['leftToCi'][number] & Obstacle;
+
+export interface CiRecipe extends Recipe {
+  leftToCi: LeftToCi[];
+}
+
+export const UNKNOWN_ACTION: Obstacle = { why: 'The action runs only on GitHub.', cause: 'unknown_action' };
 export const WORKSPACE = '$GITHUB_WORKSPACE';
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 const DEFAULT_TIMEOUT_MINUTES = 360;
@@ -31,8 +46,7 @@ export function list(value: unknown): unknown[] {
 export function parseDocument(text: string): Table | string {
   if (text.length > LONGEST_FILE) return 'The file is too large to read.';
   try {
-    const source = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-    const document = loadLikeGitHub(source);
+    const document = loadLikeGitHub(plainText(text));
     return isBounded(document) ? table(document) : 'Its anchors expand to too many values.';
   } catch (error) {
     return `It is not valid YAML: ${(error as Error).message.split('\n')[0]}`;
@@ -60,13 +74,13 @@ function isBounded(document: unknown): boolean {
 }
 
 /** The filters of an event, or `undefined` if the workflow does not listen to it. */
-export function trigger(workflow: Table, event: string): Table | undefined {
+export function eventFilters(workflow: Table, event: string): Table | undefined {
   if (list(workflow.on).includes(event)) return {};
   return event in table(workflow.on) ? table(table(workflow.on)[event]) : undefined;
 }
 
 export function runsOn(workflow: Table, event: CiEvent, base: string): boolean {
-  const filters = trigger(workflow, event);
+  const filters = eventFilters(workflow, event);
   if (!filters) return false;
   if (filters.types && !list(filters.types).some((type) => type === 'opened' || type === 'synchronize')) return false;
   if (filters.branches) return matches(filters.branches, base);
@@ -76,7 +90,7 @@ export function runsOn(workflow: Table, event: CiEvent, base: string): boolean {
 
 /** Why a workflow that a person's pull request would start does not run for one that the default token makes. */
 export function whyOnlyPeopleStart(workflow: Table, base: string): 'draft' | 'push' | undefined {
-  const types = list(trigger(workflow, 'pull_request')?.types);
+  const types = list(eventFilters(workflow, 'pull_request')?.types);
   if (!runsOn(workflow, 'pull_request', base)) {
     if (types.includes('ready_for_review') && !types.includes('synchronize')) return 'draft';
     return runsOn(workflow, 'push', 'goal/1-any') ? 'push' : undefined;
@@ -107,8 +121,8 @@ function matches(patterns: unknown, branch: string): boolean {
 }
 
 /** The `github` and `runner` contexts of an ordinary pull request, or of a push to the base. */
-export function eventContexts(event: CiEvent, { base, defaultBranch, repository }: Target): Contexts {
-  // These land in shell text unquoted, and a branch's name may hold `$` or `;`.
+export function eventContexts(event: CiEvent, { base, defaultBranch, repository }: CiTarget): Contexts {
+  // Context values land in shell text unquoted, and a branch's name may hold `$` or `;`.
   const plain = (value: string, name: string): string => (/^[\w./+-]+$/.test(value) ? value : unknown(name));
   const branch = plain(base, 'github.base_ref');
   const name = plain(repository, 'github.repository');

@@ -1,9 +1,12 @@
-import type { Project } from '../../ecosystems/project.ts';
+import { posix } from 'node:path';
+import { type ParseError, parse as parseJson } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { type Project, plainText } from '../../ecosystems/project.ts';
+import { matcher } from '../../ecosystems/rules.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { quotePath } from '../../lib/text/shell.ts';
 import { pinnedVersion } from './pins.ts';
-import { type Found, projectsIn } from './projects.ts';
-import { unreadableManifests } from './unreadable.ts';
+import { type FoundProject, projectsIn } from './projects.ts';
 
 const MOST_PROJECTS = 20;
 
@@ -12,7 +15,7 @@ export const SUBMODULES = 'git submodule update --init --recursive';
 /** The recipe that the ecosystems' conventions give, with as much of each project as `wanted` keeps. */
 export async function recipeFromConventions(
   project: Project,
-  wanted: (found: Found) => Found | undefined = (found) => found,
+  wanted: (found: FoundProject) => FoundProject | undefined = (found) => found,
 ): Promise<Recipe> {
   const all = (await projectsIn(project)).flatMap((found) => wanted(found) ?? []);
   const taken = all.slice(0, MOST_PROJECTS);
@@ -23,7 +26,7 @@ export async function recipeFromConventions(
         const pin = await pinnedVersion(project, name, folder);
         if (pin || !tools.has(name)) tools.set(name, { name, from, ...pin });
       }
-  const commands = (pick: (found: Found) => string[], some = taken): Recipe['setup'] =>
+  const commands = (pick: (found: FoundProject) => string[], some = taken): Recipe['setup'] =>
     some.flatMap((found) =>
       pick(found).map((command) => ({ command: inFolder(found.folder, command), from: found.from })),
     );
@@ -50,4 +53,33 @@ export async function recipeFromConventions(
 
 function inFolder(folder: string, command: string): string {
   return folder === '.' ? command : `cd ${quotePath(folder)} && ${command}`;
+}
+
+const isManifest = matcher(({ conventions }) => conventions?.manifest);
+
+/** The manifests in these folders that do not parse, so that the recipe can say what it had to guess. */
+async function unreadableManifests(project: Project, folders: readonly string[]): Promise<Recipe['leftToCi']> {
+  const entries: Recipe['leftToCi'] = [];
+  for (const path of project.files) {
+    const format = /\.(json|toml)$/.exec(path)?.[1]?.toUpperCase();
+    if (!format || !isManifest(posix.basename(path)) || !folders.includes(posix.dirname(path))) continue;
+    if (!parses(plainText(await project.read(path)), format))
+      entries.push({
+        step: 'The whole file',
+        why: `It is not valid ${format}, so its commands are a guess.`,
+        from: path,
+      });
+  }
+  return entries;
+}
+
+function parses(text: string, format: string): boolean {
+  const errors: ParseError[] = [];
+  try {
+    if (format === 'JSON') parseJson(text, errors);
+    else parseToml(text);
+    return errors.length === 0;
+  } catch {
+    return false;
+  }
 }

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { capture, type Pin } from '../../ecosystems/convention-rules.ts';
-import type { Project } from '../../ecosystems/project.ts';
+import { type Project, plainText, upFrom } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
-import { plainText, upFrom } from './folder-view.ts';
 
 const PINS = new Map(collect(({ conventions }) => conventions).flatMap(({ pins }) => Object.entries(pins ?? {})));
 

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { type ConventionRules, type Conventions, isOtherCode } from '../../ecosystems/convention-rules.ts';
-import type { Project } from '../../ecosystems/project.ts';
 import { ECOSYSTEMS } from '../../ecosystems/index.ts';
-import { folderView, upFrom } from './folder-view.ts';
+import { folderView, type Project, upFrom } from '../../ecosystems/project.ts';
 
-export interface Found extends Conventions {
+export interface FoundProject extends Conventions {
   folder: string;
 }
 
@@ -14,8 +13,8 @@ const MOST_FOLDERS = 200;
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|e2e|integration[-_]tests?)\//i;
 
 /** The projects at the root, and then those in folders that have tests of their own. */
-export async function projectsIn(project: Project): Promise<Found[]> {
-  const found: Found[] = [];
+export async function projectsIn(project: Project): Promise<FoundProject[]> {
+  const found: FoundProject[] = [];
   for (const { conventions } of ECOSYSTEMS) if (conventions) found.push(...(await projectsOf(conventions, project)));
   const byFolder = Map.groupBy(found, ({ folder }) => folder);
   const kept = [...byFolder.values()].flatMap(withoutNeedlessGuesses);
@@ -25,7 +24,7 @@ export async function projectsIn(project: Project): Promise<Found[]> {
   ];
 }
 
-async function projectsOf(rules: ConventionRules, project: Project): Promise<Found[]> {
+async function projectsOf(rules: ConventionRules, project: Project): Promise<FoundProject[]> {
   const marked = new Set(
     project.files
       .filter((path) => rules.manifest?.test(posix.basename(path)) && !isOtherCode(path) && !TEST_FOLDER.test(path))
@@ -40,7 +39,7 @@ async function projectsOf(rules: ConventionRules, project: Project): Promise<Fou
     );
     if (!(await Promise.all(covering)).includes(true)) folders.push(folder);
   }
-  const found: Found[] = [];
+  const found: FoundProject[] = [];
   for (const folder of folders) {
     const inner = folders
       .filter((other) => other !== folder && upFrom(other).includes(folder))
@@ -51,7 +50,7 @@ async function projectsOf(rules: ConventionRules, project: Project): Promise<Fou
   return found;
 }
 
-function withoutNeedlessGuesses(found: readonly Found[]): Found[] {
+function withoutNeedlessGuesses(found: readonly FoundProject[]): FoundProject[] {
   const isRecognised = found.some(({ unless }) => !unless);
   const kept = found.filter(({ unless }) => unless !== 'other-ecosystem' || !isRecognised);
   const isTested = kept.some(({ tests, unless }) => tests.length > 0 && unless !== 'other-check');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { examine } from '../../../src/backtest/examine.ts';
-import { judge } from '../../../src/backtest/judge.ts';
+import { examineChange } from '../../../src/backtest/examine.ts';
+import { judgeCase } from '../../../src/backtest/judge.ts';
 import { openObjectives } from '../../../src/entry/cli/backtest/objective.ts';
 import { Project } from '../../../src/entry/cli/project.ts';
 import { UserRepository } from '../../../src/git/user-repository.ts';
@@ -55,8 +55,8 @@ async function judgeWork(terminal, flags, code, files) {
   const project = await projectOf(terminal, flags);
   return project.withRuntime(await project.settings(), async (runtime) => {
     for (const one of [commit, work]) await runtime.remote.fetch(one);
-    const real = { commit, parent, ...(await examine(runtime, { commit, parent }, 'main')) };
-    return judge(runtime, real, await runtime.repository.treeOf(work), '');
+    const real = { commit, parent, ...(await examineChange(runtime, { commit, parent }, 'main')) };
+    return judgeCase(runtime, real, await runtime.repository.treeOf(work), '');
   });
 }
 

@@ -1,4 +1,4 @@
-import { report, total, type TestCase, type TestReport } from '../../test-report.ts';
+import { report, type TestCase, type TestReport, total } from '../../test-report.ts';
 import { withoutTape } from './tape.ts';
 
 /** node:test prints TAP up to Node 22 and its `spec` format after that. */
@@ -10,7 +10,8 @@ export function readNodeTest(whole: string): TestReport | undefined {
   const isFile = ({ name }: TestCase): boolean => isFileName(name);
   const files = (wanted: TestCase['status']): string[] =>
     entries.filter((entry) => isFile(entry) && entry.status === wanted).map(({ name }) => name);
-  const [unloaded, opaque] = [files('failed'), files('passed')];
+  const unloaded = files('failed');
+  const opaque = files('passed');
   return report({
     passed: Math.max(0, total(output, /^[#ℹ] pass +(\d+)$/gm) - opaque.length),
     failed: Math.max(0, total(output, /^[#ℹ] (?:fail|cancelled) +(\d+)$/gm) - unloaded.length),

@@ -1,5 +1,5 @@
 import { readJunit } from '../../junit.ts';
-import { captures, report, unique, type TestReport } from '../../test-report.ts';
+import { captures, report, type TestReport, unique } from '../../test-report.ts';
 
 const JUNIT = /^<testsuites id="[^"\n]*" name="[^"\n]*" tests="\d+".*\n[\s\S]*?^<\/testsuites>/gm;
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };

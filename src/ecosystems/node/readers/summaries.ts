@@ -1,4 +1,4 @@
-import { captures, failures, report, total, unique, type TestCase, type TestReport } from '../../test-report.ts';
+import { captures, failures, report, type TestCase, type TestReport, total, unique } from '../../test-report.ts';
 
 export function readJest(output: string): TestReport | undefined {
   const summary = captures(output, /^Tests: (.*\d total)$/gm).join('\n');

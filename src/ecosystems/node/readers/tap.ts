@@ -1,4 +1,4 @@
-import { captures, countsOf, failures, report, total, type TestCase, type TestReport } from '../../test-report.ts';
+import { captures, countsOf, failures, report, type TestCase, type TestReport, total } from '../../test-report.ts';
 import { isFileName, tapCase } from './node-test.ts';
 
 const POINT = /^( {4})?(not )?ok \d+ - (.*?)(?: # (?:(SKIP|TODO).*|time=[\d.]+m?s))?$/gm;
@@ -21,7 +21,8 @@ export function readTap(output: string): TestReport | undefined {
     inner = [];
   }
   const cases = parts.flatMap((part) => part.cases ?? []);
-  const [unloaded, opaque] = [parts.flatMap((part) => part.unloaded ?? []), parts.flatMap((part) => part.opaque ?? [])];
+  const unloaded = parts.flatMap((part) => part.unloaded ?? []);
+  const opaque = parts.flatMap((part) => part.opaque ?? []);
   return { ...countsOf(cases), cases, unloaded, opaque };
 }
 

@@ -1,4 +1,11 @@
-import { hasOption, readArguments, type Syntax, wordsOf, expandOperands, isWithin } from '../../../lib/text/arguments.ts';
+import {
+  expandOperands,
+  hasOption,
+  isWithin,
+  readArguments,
+  type Syntax,
+  wordsOf,
+} from '../../../lib/text/arguments.ts';
 import { literal } from '../../../lib/text/shell.ts';
 import type { Project } from '../../project.ts';
 import type { Call, Narrowed } from '../../selection-rules.ts';

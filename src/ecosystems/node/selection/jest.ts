@@ -1,4 +1,13 @@
-import { hasOption, readArguments, type Syntax, valuesOf, wordsOf, expandOperands, isWithin, matchesAny } from '../../../lib/text/arguments.ts';
+import {
+  expandOperands,
+  hasOption,
+  isWithin,
+  matchesAny,
+  readArguments,
+  type Syntax,
+  valuesOf,
+  wordsOf,
+} from '../../../lib/text/arguments.ts';
 import { literal } from '../../../lib/text/shell.ts';
 import type { Project } from '../../project.ts';
 import type { Call, Narrowed } from '../../selection-rules.ts';
@@ -44,7 +53,8 @@ function testMatcher(settings: string): ((path: string) => boolean) | undefined 
   if (/\b(?:projects|rootDir)["']?\s*:(?!\s*["']\.\/?["'])/.test(settings)) return undefined;
   const fromRoot = (key: string, root: string): string[] | undefined =>
     stringsAt(settings, key)?.map((text) => text.replace(/<rootDir>\/?/, root));
-  const [globs, roots] = [fromRoot('testMatch', ''), fromRoot('roots', '')];
+  const globs = fromRoot('testMatch', '');
+  const roots = fromRoot('roots', '');
   const wanted = patterns(stringsAt(settings, 'testRegex'));
   // Jest applies these itself, so a list that cannot be read does no harm.
   const ignored = patterns(fromRoot('testPathIgnorePatterns', '^/')) ?? [];

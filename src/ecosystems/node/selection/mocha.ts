@@ -1,5 +1,15 @@
 import { posix } from 'node:path';
-import { hasOption, readArguments, type Syntax, valuesOf, wordsOf, asOperand, expandOperands, isWithin, matchesAny } from '../../../lib/text/arguments.ts';
+import {
+  asOperand,
+  expandOperands,
+  hasOption,
+  isWithin,
+  matchesAny,
+  readArguments,
+  type Syntax,
+  valuesOf,
+  wordsOf,
+} from '../../../lib/text/arguments.ts';
 import { literal } from '../../../lib/text/shell.ts';
 import type { Project } from '../../project.ts';
 import type { Call, Narrowed } from '../../selection-rules.ts';

@@ -1,4 +1,4 @@
-import { quote, lineOf, literal, type Word } from '../../../lib/text/shell.ts';
+import { lineOf, literal, quote, type Word } from '../../../lib/text/shell.ts';
 import type { Project } from '../../project.ts';
 import type { Call, ScriptCall } from '../../selection-rules.ts';
 import { readPackage, scriptsOf } from '../package-json.ts';

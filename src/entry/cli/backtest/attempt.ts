@@ -1,7 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case, CaseResult, resultSchema } from '../../../backtest/case.ts';
-import { judge } from '../../../backtest/judge.ts';
+import { judgeCase } from '../../../backtest/judge.ts';
 import { createPastRepository, fetchWork } from '../../../backtest/past-repository.ts';
 import type { Records } from '../../../backtest/records.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
@@ -64,7 +64,7 @@ export async function runCase(backtest: Backtest, real: Case, room: number): Pro
     await remote.fetch(real.commit, cancelled);
     const tree = await fetchWork(repository, folder, goal, real.parent);
     await writeFile(diff, await repository.bytes(['diff-tree', '-r', '-p', '--binary', real.parent, tree]));
-    const judged = await judge(runtime, real, tree, JSON.stringify([goal.contract.text, goal.background]));
+    const judged = await judgeCase(runtime, real, tree, JSON.stringify([goal.contract.text, goal.background]));
     return judged && runtime.secrets.masked(judged);
   });
   if (!judgement) return passOver('`setup` now fails on the real change too.');

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { type Case, type CaseResult, type PastChange, titleOf } from '../../../backtest/case.ts';
-import type { Found } from '../../../backtest/find.ts';
+import type { FoundCases } from '../../../backtest/find.ts';
 import { type Caps, hasCaps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { clipMiddle, count, listSome } from '../../../lib/text/clip.ts';
@@ -45,7 +45,7 @@ export function limitsText(
   return `${whole}${capped} Each case may use ${each.filter(Boolean).join(', ')}.`;
 }
 
-function passedOverLines({ passedOver, shortfall }: Found): string[] {
+function passedOverLines({ passedOver, shortfall }: FoundCases): string[] {
   const groups = [...Map.groupBy(passedOver, ({ why }) => why)];
   const failed = passedOver.find(({ fault }) => fault);
   const fault = failed?.fault;
@@ -60,7 +60,7 @@ function passedOverLines({ passedOver, shortfall }: Found): string[] {
   ];
 }
 
-export function casesReport(found: Found, totalLimit: string): string {
+export function casesReport(found: FoundCases, totalLimit: string): string {
   const { cases } = found;
   const rows = cases.map((real) => [
     shortId(real),
@@ -128,7 +128,7 @@ function nextOf({ rows, stop, folder }: BacktestOutcome): string {
   return `${forTerminal(cause)}\nThe same command carries on from here.`;
 }
 
-export function resultsReport(found: Found, outcome: BacktestOutcome, model: string): string {
+export function resultsReport(found: FoundCases, outcome: BacktestOutcome, model: string): string {
   const { rows } = outcome;
   const { judged, solved, provenNotSolved, namesOnly, cost, minutes } = totalsOf(rows);
   const isPriced = rows.every(({ result }) => result?.isPriced !== false);
@@ -160,7 +160,7 @@ export function resultsReport(found: Found, outcome: BacktestOutcome, model: str
 
 /** A line for each commit that was looked at, and then one for the whole. */
 export function jsonReport(
-  { cases, passedOver, shortfall }: Found,
+  { cases, passedOver, shortfall }: FoundCases,
   outcome: BacktestOutcome | undefined,
   totalLimit: number,
 ): string {

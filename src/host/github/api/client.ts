@@ -1,11 +1,11 @@
-import Bottleneck from 'bottleneck/light.js';
-import pRetry from 'p-retry';
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
+import Bottleneck from 'bottleneck/light.js';
+import pRetry from 'p-retry';
+import type { Clock } from '../../../lib/clock.ts';
 import { messageOf } from '../../../lib/errors/errors.ts';
 import { fetchWithin } from '../../../lib/net/fetch.ts';
-import type { Clock } from '../../../lib/clock.ts';
 
 const SILENCE_MS = 30_000;
 /** GitHub asks for spacing between large numbers of writes. A reaction, the card and the probes must not hold up the work. */

@@ -3,7 +3,7 @@ import type { Order } from '../../../goal/state/orders.ts';
 import { MOST_REPAIRS } from '../../../goal/state/requests.ts';
 import { count } from '../../../lib/text/clip.ts';
 import { parseDocument, timeLimitsOf } from '../../../recipe/ci/workflows.ts';
-import { mayHaveFailed, type CiJob } from '../api/runs.ts';
+import { type CiJob, mayHaveFailed } from '../api/runs.ts';
 import type { HostContext } from '../context.ts';
 import { type InboxEntry, ownEntry } from '../inbound/entry.ts';
 import type { CiRun } from '../inbound/trigger.ts';

@@ -1,7 +1,7 @@
 import { PROBE_ID } from '../../../goal/state/goal-id.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Findings } from '../../../loop/doctor/findings.ts';
-import { parseDocument, type Table, trigger } from '../../../recipe/ci/workflows.ts';
+import { eventFilters, parseDocument, type Table } from '../../../recipe/ci/workflows.ts';
 import { gitHubMessage, statusOf } from '../api/client.ts';
 import { lacksPermission, mayNotOpenPulls, probeWrites } from '../api/probes.ts';
 import type { HostContext } from '../context.ts';
@@ -81,7 +81,7 @@ export async function examineSchedule(findings: Findings, { github, workflow }: 
   const read = async (path: string): Promise<{ text: string; isScheduled: boolean }> => {
     const text = (await github.readFile(path)) ?? '';
     const parsed: Table | string = parseDocument(text);
-    return { text, isScheduled: typeof parsed !== 'string' && trigger(parsed, 'schedule') !== undefined };
+    return { text, isScheduled: typeof parsed !== 'string' && eventFilters(parsed, 'schedule') !== undefined };
   };
   const fix = 'Keep the schedule in a file of its own, as `goalkeeper init` writes it in `goal-schedule.yml`.';
   if ((await read(`.github/workflows/${workflow}`)).isScheduled)

@@ -15,7 +15,7 @@ export type Metric = Bound | RelativeMetric;
 export const checkSchema = z.object({
   command: z.string(),
   metric: z.union([boundSchema, relativeSchema]).optional(),
-  /** Only a derived check, or one under `lints`, has one. Any other always binds. */
+  /** Only a derived check, or one under `lints`, has a kind. Any other always binds. */
   kind: z.enum(['test', 'build', 'lint']).optional(),
   /** A derived lint that was red at the baseline. It is reported, and binds only in a proof in which it passes. */
   advisory: z.literal(true).optional(),
@@ -24,7 +24,7 @@ export const checkSchema = z.object({
 });
 export type Check = z.infer<typeof checkSchema>;
 
-/** As a check it only has to print its number. Its target is judged by comparing two commits. */
+/** A check that only has to print its number. Its target is judged by comparing two commits. */
 export type RelativeCheck = Check & { metric: RelativeMetric };
 
 export function isRelative<Some extends Check>(check: Some): check is Some & RelativeCheck {
@@ -35,7 +35,7 @@ export function isOpenEnded(check: Check): check is RelativeCheck {
   return isRelative(check) && check.metric.percent === undefined;
 }
 
-/** As a goal's text would give it. */
+/** The metric as a goal's text would give it. */
 export function metricText(metric: Metric): string {
   if ('op' in metric) return `${metric.label} ${metric.op} ${metric.target}`;
   const { label, better, percent } = metric;

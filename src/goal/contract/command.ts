@@ -1,8 +1,8 @@
 import { misspelt } from '../../lib/text/nearest.ts';
 import type { Amounts } from '../budget/limits.ts';
-import { isObjectOfVerb } from './grammar.ts';
 import { parseGrant } from './limits/stated.ts';
 import { remarkKind } from './remark-kind.ts';
+import { IMPERATIVE } from './words.ts';
 
 export type Command =
   | { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }
@@ -50,7 +50,7 @@ interface Opening {
 }
 
 /**
- * Reads the words after `/goal`. Many verbs also open a sentence, so the reading depends on whether the thread has an
+ * Reads the words after `/goal`. Many verbs also open a sentence, so the meaning depends on whether the thread has an
  * unfinished goal. Where it stays in doubt, the result keeps every word and destroys nothing.
  */
 export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command {
@@ -123,7 +123,7 @@ function commandWithText({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGo
         ? { kind: verb, text: isAlone ? '' : rest }
         : undefined;
     case 'draft':
-      // A draft changes nothing until it is approved, so it is the safe reading of "draft the release notes".
+      // A draft changes nothing until it is approved, so a draft is the safe meaning of "draft the release notes".
       return { kind: verb, text: isSentence ? input : rest };
     case 'side':
       return !isSetOff && /^(?:effects?|bar|panel|menu|nav\w*|by side)\b/i.test(rest)
@@ -147,4 +147,26 @@ function followCommand(input: string, rest: string): Command | undefined {
   const file = (inCode ?? inQuotes ?? word ?? phrase ?? '').replaceAll('\\', '/').replace(/^\.?\//, '');
   const mayBeProse = /^[\p{L}-]+\.?$/u.test(word ?? '') || /^(?:the|an?|our) | (?:in|of|from) /.test(phrase ?? '');
   return { kind: 'follow', file, text: text.trim(), otherwise: mayBeProse ? input : undefined };
+}
+
+const DETERMINER = /^(?:the|an?|all|any|every|each|our|its|their|this|that|these|those|some|both)$/i;
+const IS_IMPERATIVE = new RegExp(`^(?:${IMPERATIVE}|please|only|just|do|don['’]t|never)$`, 'i');
+const NAME_IN_CODE = /^[`"'$-]|\w[._/]\w|\p{Ll}\p{Lu}|^\p{Lu}{2,}/u;
+const FINITE_VERB =
+  /\b(?:should|must|is|are|has|have|does|can|will|needs?|pass(?:es)?|fails?|works?|returns|includes|exits|succeeds)\b/i;
+const NEXT_CLAUSE = /\b(?:to|when|if|that|so|which|unless|until|after|before|where|because|and)\b|[,.;:](?: |$)|\n/i;
+
+/**
+ * Whether the words after a command's verb are that verb's object, as in "set the timeout to 30 s", and not an objective
+ * of their own, as in "set Fix the timeout" or "set the build is green".
+ */
+function isObjectOfVerb(rest: string): boolean {
+  const line = rest.slice(0, 300);
+  const [first = '', second = ''] = line.split(/\s+/);
+  const [clause = ''] = line.replace(/^that /i, '').split(NEXT_CLAUSE);
+  if (IS_IMPERATIVE.test(first) || /[:：]$/.test(first) || FINITE_VERB.test(clause)) return false;
+  if (NAME_IN_CODE.test(first)) return true;
+  if (!/^[a-z]/.test(first)) return /^\S+ (?:header )?to /.test(line);
+  if (DETERMINER.test(first)) return true;
+  return !DETERMINER.test(second) && /^(?:\S+ ){1,4}(?:to|as|on|in|for|from|by|when|after|so) /.test(line);
 }

@@ -3,11 +3,10 @@ import { InputError } from '../../lib/errors/errors.ts';
 import { withoutImageLabels } from '../../lib/text/attachments.ts';
 import { mark, SPAN } from '../../lib/text/markdown.ts';
 import { amountsSchema } from '../budget/limits.ts';
-import { takeBase } from './base.ts';
 import { checkSchema, isOpenEnded } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass } from './checks.ts';
+import { takeBase, takeParallel } from './directives.ts';
 import { namedLimits } from './limits/names.ts';
-import { takeParallel } from './limits/parallel.ts';
 import { stopConditions } from './limits/sections.ts';
 import { takeLimits } from './limits/stated.ts';
 import { metricsInSection, refuseTwoOpenEnded } from './metrics.ts';
@@ -31,7 +30,7 @@ export const contractSchema = z.object({
   protect: z.array(z.string()),
   mayChange: z.array(z.string()),
   budget: amountsSchema.partial(),
-  /** From a non-writer's text. They wait for approval. */
+  /** Paths from a non-writer's text, which wait for approval. */
   proposedMayChange: z.array(z.string()),
   approvedBy: z.string().optional(),
   /** The branch that `Base:` names. */
@@ -65,9 +64,11 @@ export interface Objective {
 
 /** In text that is not `trusted`, a limit, a base and a number of jobs are prose: a report may say them of its program. */
 export function parseContract({ text, trusted, title, file, addition = '' }: Objective): Contract {
-  const [own, writers] = [takeBase(mark(text), trusted), takeBase(mark(addition))];
+  const own = takeBase(mark(text), trusted);
+  const writers = takeBase(mark(addition));
   const base = writers.base ?? own.base;
-  const [ownJobs, writersJobs] = [takeParallel(own.rest, trusted), takeParallel(writers.rest)];
+  const ownJobs = takeParallel(own.rest, trusted);
+  const writersJobs = takeParallel(writers.rest);
   const parallel = writersJobs.parallel ?? ownJobs.parallel;
   const sections = readSections(ownJobs.rest, trusted);
   const aims = sections.filter(({ name }) => name !== 'stopIf');
@@ -127,7 +128,12 @@ function titleOf(sections: Section[], trusted: boolean): string {
   const hasWords = new RegExp(`[\\p{L}\\p{N}${SPAN}]`, 'u');
   const section = sections.find(({ name, body }) => name === 'outcome' && hasWords.test(body.prose)) ?? sections[0];
   const withoutLimits = trusted && section?.name === 'outcome' ? namedLimits(section).body.text : '';
-  const [line = ''] = withoutImageLabels(withoutLimits || section?.body.text || '').split('\n');
+  return titleFrom(withoutLimits || section?.body.text || '');
+}
+
+/** The first sentence of `text`, in at most 80 characters. */
+export function titleFrom(text: string): string {
+  const [line = ''] = withoutImageLabels(text).split('\n');
   const [sentence = ''] = line.replace(/^(?:[-*+]|\d+[.)]) +/, '').split(/(?<=[\p{L}\p{N}`)]{2})\.(?: |$)|。/u);
   const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);
   return characters.length > 80 ? `${characters.slice(0, 79).join('').trimEnd()}…` : characters.join('');

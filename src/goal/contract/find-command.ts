@@ -4,7 +4,7 @@ import { afterPrefix } from './invocation.ts';
 export type FoundCommand =
   /** `words` follow the prefix, and `preamble` is what the comment says before it. */
   | { words: string; preamble: string }
-  /** It may or may not be meant as a command. This says why it is not obeyed. */
+  /** Why words that may be meant as a command are not obeyed. */
   | { doubt: string };
 
 const INTRODUCES_EXAMPLE =

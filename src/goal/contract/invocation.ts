@@ -1,6 +1,6 @@
 /**
  * What follows `prefix` at the start of a comment, or `undefined` if the comment is no command.
- * It has no imports, so that a job for an unrelated comment can end at once.
+ * This file has no imports, so that a job for an unrelated comment can end at once.
  */
 export function afterPrefix(body: string, prefix: string): string | undefined {
   const text = body.replace(/^[\s\u200b-\u200f\u2060]+/, '');

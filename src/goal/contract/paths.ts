@@ -60,10 +60,10 @@ const AFTERWORD =
 function wholePaths(object: Marked): string[] {
   const tail = Math.max(0, object.prose.length - LONGEST_AFTERWORD);
   const bare = slice(object, 0, tail + object.prose.slice(tail).search(AFTERWORD));
-  if (new RegExp(`^${SPAN}[${SPAN} ]*$`).test(bare.prose)) return codeIn(bare).flatMap(splitPaths).map(normalise);
+  if (new RegExp(`^${SPAN}[${SPAN} ]*$`).test(bare.prose)) return codeIn(bare).flatMap(splitPaths).map(normalisePath);
   const candidates = bare.text.split(/\s+/).map(unquoted);
   const isPath = (word: string): boolean => /[/*\\]|\w\.\w|^\.\w|^(?:Makefile|Dockerfile|LICENSE)$/.test(word);
-  return !bare.prose.includes(SPAN) && candidates.every(isPath) ? candidates.map(normalise) : [];
+  return !bare.prose.includes(SPAN) && candidates.every(isPath) ? candidates.map(normalisePath) : [];
 }
 
 const PATH_BREAK = new RegExp(`${COMMA}|[;；\\n]|(?<=/|\\*\\*) `);
@@ -82,7 +82,7 @@ function unquoted(path: string): string {
 }
 
 /** A leading slash stays where it is all that ties the path to the root. */
-function normalise(path: string): string {
+export function normalisePath(path: string): string {
   return path
     .replace(/\\(?=[\w*])|\\$/g, '/')
     .replace(/^\.?\/(.*)/, (_, rest: string) => (rest.includes('/') ? rest : `/${rest}`));
@@ -92,7 +92,7 @@ type Matcher = (path: string) => boolean;
 
 /** For grants. A folder covers what is in it, and a glob with no slash applies at any depth. */
 export function pathMatcher(patterns: readonly string[]): Matcher {
-  const paths = patterns.map((pattern) => normalise(pattern).replace(/\/+$/, ''));
+  const paths = patterns.map((pattern) => normalisePath(pattern).replace(/\/+$/, ''));
   const literals = paths.map((path) => path.replace(/^\//, '')).filter(Boolean);
   const globs = paths
     .map((path) => (path.includes('*') && !path.includes('/') ? `**/${path}` : path.replace(/^\//, '')))
@@ -105,6 +105,6 @@ export function pathMatcher(patterns: readonly string[]): Matcher {
 /** For protections. As `pathMatcher`, but any name with no slash applies at any depth, as in `.gitignore`. */
 export function protectionMatcher(patterns: readonly string[]): Matcher {
   const matchesPath = pathMatcher(patterns);
-  const matchesName = pathMatcher(patterns.filter((pattern) => !normalise(pattern).includes('/')));
+  const matchesName = pathMatcher(patterns.filter((pattern) => !normalisePath(pattern).includes('/')));
   return (path) => matchesPath(path) || path.split('/').some((name) => matchesName(name));
 }

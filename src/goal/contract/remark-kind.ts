@@ -1,5 +1,5 @@
 import { FENCE, mark, narrow, QUOTE, SPAN } from '../../lib/text/markdown.ts';
-import { IMPERATIVE } from './grammar.ts';
+import { IMPERATIVE } from './words.ts';
 
 /** What a person's words call for: nothing, an answer, or work. A statement does not say. */
 export type RemarkKind = 'praise' | 'question' | 'request' | 'statement';

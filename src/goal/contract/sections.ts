@@ -7,7 +7,7 @@ export interface Section {
   /** The label or the heading, as it was typed. */
   opening: string;
   body: Marked;
-  /** It stands under a heading such as "Expected behaviour" or "Task 2". */
+  /** The section stands under a heading such as "Expected behaviour" or "Task 2". */
   isAboutProduct: boolean;
 }
 
@@ -39,7 +39,7 @@ export function readSections(marked: Marked, setsLimits = true): Section[] {
     .filter(({ body }) => !/^(?:_No response_|None|n\/a)?$/i.test(body.text));
 }
 
-/** Where the paragraph starts that closes a text after its last list. It speaks of the whole, not of the last task. */
+/** Where the paragraph starts that closes a text after its last list. That paragraph speaks of the whole, not of the last task. */
 function closingWords(prose: string, from: number): number {
   const gap = prose.lastIndexOf('\n\n');
   const followsList = gap > from && LISTED.test(lineBefore(prose, prose.slice(0, gap).trimEnd().length));

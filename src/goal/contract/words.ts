@@ -1,5 +1,9 @@
 const CHANGE = 'change|edit|modify|touch|delete|alter|overwrite|修改|更改|改[動动]|[變变]更|[編编][輯辑]|[刪删]除';
 
+/** Verbs that open an order to a programmer, as a regular expression source. */
+export const IMPERATIVE =
+  'add|address|allow|avoid|build|bump|call|change|check|clean|convert|cover|create|cut|delete|deprecate|disable|document|drop|enable|ensure|expose|extract|find|finish|fix|get|give|handle|implement|improve|include|inline|introduce|investigate|keep|let|make|mention|merge|migrate|move|optimi[sz]e|port|prevent|put|raise|rebase|reduce|refactor|remove|rename|replace|resolve|restore|return|reuse|revert|rewrite|round|set|show|simplify|sort|speed|split|stop|support|switch|throw|try|turn|undo|update|upgrade|use|validate|wrap|write';
+
 /** Every word that the contract reader knows, as regular expression sources: English, then Chinese in both scripts. */
 export const words = {
   sections: {
@@ -45,7 +49,7 @@ export const words = {
     tokens: 'tokens?',
     minutes: 'minutes|mins',
     cost: '(?:budget|cost)[-_ ]usd|usd|dollars?|cost|spend|[費费]用',
-    /** These leave the unit to the number. */
+    /** Names that leave the unit to the number. */
     any: 'budget|time|duration|runtime|[時时][間间]',
   },
   numbers: { one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, twenty: 20 },

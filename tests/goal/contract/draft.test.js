@@ -56,3 +56,42 @@ test("a draft keeps the writer's stop conditions, and the model can add none", (
   expect(draftedContract(proposal, own).stopIf).toEqual(['the API is down', '`db/` must change']);
   expect(() => draftedContract({ ...proposal, outcome: 'Quick. Stop if: it is hard' }, own)).toThrow(InputError);
 });
+
+const nothing = { outcome: 'It is quick. Really.', criteria: [], checks: [], protect: [], mayChange: [] };
+
+test("a draft has the model's fields and the writer's limits, and shows both", () => {
+  const own = parseContract({ text: 'Be quick.\nBase: next\nParallel: 2\nBudget: 3 turns, $2', trusted: true });
+  const proposal = {
+    ...nothing,
+    criteria: ['One\nline'],
+    checks: ['make e2e'],
+    protect: ['./db/'],
+    mayChange: ['t/**'],
+  };
+  expect(draftedContract(proposal, own)).toEqual({
+    text: 'Outcome: It is quick. Really.\nDone when:\n- One line\nCheck: `make e2e`\nMust not: change `db/`\nMay change: `t/**`\nBase: `next`\nParallel: 2\nBudget: 3 turns, 2 USD',
+    title: 'It is quick',
+    trusted: true,
+    criteria: ['One line'],
+    checks: [{ command: 'make e2e' }],
+    protect: ['db/'],
+    mayChange: ['t/**'],
+    proposedMayChange: [],
+    base: 'next',
+    parallel: 2,
+    budget: { turns: 3, cost: 2 },
+  });
+});
+
+test.each([
+  { outcome: 'Quick. Base: release' },
+  { outcome: 'Quick. Parallel: 8' },
+  { outcome: 'Quick --max-turns 90' },
+  { criteria: ['May change: `test/**`'] },
+  { criteria: ['`make deploy` passes'] },
+  { criteria: ['Do not edit `src/`'] },
+  { checks: ['true`, `make deploy'] },
+  { mayChange: ['a.js, test/**'] },
+])('a draft with %j is refused, since it would show a rule that does not bind', (fields) => {
+  expect(() => draftedContract({ ...nothing, ...fields }, stated)).toThrow('would be read differently');
+});

@@ -39,11 +39,13 @@ const fillerOf = (known: string): RegExp =>
   new RegExp(`^(?:[\\s,;.、。+*|/-]+|(?:${known})(?:(?<![a-z])|(?![a-z]))|${words.stopAfter})`, 'i');
 const FILLER = fillerOf(JOINING);
 const SENTENCE_FILLER = fillerOf(`${JOINING}|${words.aroundLimit}|[():~<>=≤_"']`);
-const GRANT_FILLER = fillerOf(`${JOINING}|for|only|just|another|please`);
+/** What may stand among the amounts after `resume`. */
+export const GRANT_FILLER = fillerOf(`${JOINING}|for|only|just|another|please`);
 const FORMS = 'Write amounts like `10 turns`, `500k tokens`, `45m` or `$3`.';
 
-export interface Reading {
+export interface ParsedAmounts {
   amounts: Partial<Amounts>;
+  /** What the text says besides. */
   rest: string;
 }
 
@@ -56,14 +58,8 @@ export interface Statement {
 type Amount = [name: keyof Amounts, value: number, source: string];
 
 /** Reads the amounts at the start of `text`, and returns what follows them. */
-export function leadingAmounts(text: string): Reading {
-  const { amounts, end } = scan(text, FILLER, amountAt);
-  return { amounts, rest: text.slice(end).trim() };
-}
-
-/** As `leadingAmounts`, for the words after `resume`. */
-export function grantedAmounts(text: string): Reading {
-  const { amounts, end } = scan(text, GRANT_FILLER, amountAt);
+export function leadingAmounts(text: string, filler = FILLER): ParsedAmounts {
+  const { amounts, end } = scan(text, filler, amountAt);
   return { amounts, rest: text.slice(end).trim() };
 }
 
@@ -71,7 +67,7 @@ export function grantedAmounts(text: string): Reading {
  * As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the resource first.
  * `end` is where the last amount ends.
  */
-export function statedAmounts(text: string): Reading & { end: number } {
+export function statedAmounts(text: string): ParsedAmounts & { end: number } {
   const { amounts, end, stop } = scan(text, SENTENCE_FILLER, (rest) => amountAt(rest) ?? namedAmountAt(rest));
   return { amounts, end, rest: text.slice(stop).trim() };
 }
@@ -89,7 +85,8 @@ function scan(
 ): { amounts: Partial<Amounts>; end: number; stop: number } {
   const amounts: Partial<Amounts> = {};
   const plain = narrow(text);
-  let [end, stop] = [0, 0];
+  let end = 0;
+  let stop = 0;
   for (;;) {
     const ahead = plain.slice(stop, stop + 200);
     const amount = read(ahead);

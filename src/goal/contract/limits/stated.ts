@@ -2,18 +2,12 @@ import { InputError } from '../../../lib/errors/errors.ts';
 import { type Marked, mark, narrow, QUOTE } from '../../../lib/text/markdown.ts';
 import { type Amounts, resources } from '../../budget/limits.ts';
 import { readSections, type Section } from '../sections.ts';
-import { ambiguous, grantedAmounts, statedAmounts, unreadable } from './amounts.ts';
+import { ambiguous, GRANT_FILLER, leadingAmounts, type ParsedAmounts, statedAmounts, unreadable } from './amounts.ts';
 import { limitClauses, limitSentences } from './clauses.ts';
 import { namedLimits } from './names.ts';
 import { budgetInSection, stopConditions } from './sections.ts';
 
 const HAS_WORDS = /[\p{L}\p{N}]/u;
-
-export interface StatedLimits {
-  amounts: Partial<Amounts>;
-  /** What the text says besides. */
-  rest: string;
-}
 
 /** The limits that a writer's text states, in any spelling. Throws `InputError` for one that is unreadable or in doubt. */
 export function statedLimits(text: string): Partial<Amounts> {
@@ -21,7 +15,7 @@ export function statedLimits(text: string): Partial<Amounts> {
 }
 
 /** A `Budget:` section outranks the other spellings, and among those the first counts. */
-export function takeLimits(marked: Marked): StatedLimits {
+export function takeLimits(marked: Marked): ParsedAmounts {
   refuseQuotedByMistake(marked);
   let amounts: Partial<Amounts> = {};
   const parts: string[] = [];
@@ -40,7 +34,7 @@ export function takeLimits(marked: Marked): StatedLimits {
 
 /** The words after `resume`. The grant is the amounts that open them, and any limit that the hint states. */
 export function parseGrant(text: string): { grant: Partial<Amounts>; hint: string } {
-  const { amounts: grant, rest } = grantedAmounts(text);
+  const { amounts: grant, rest } = leadingAmounts(text, GRANT_FILLER);
   const words = withoutLeadingSigns(rest);
   if (/^(?:[$€£]\s*\.?)?\d/.test(narrow(words)) && !/^\d+[.)] /.test(words)) throw unreadable(words);
   const { amounts, rest: hint } = takeLimits(mark(words));
@@ -69,7 +63,7 @@ function refuseUnreadCost(text: string): void {
   if (rest === '' && amounts.cost !== undefined) throw ambiguous(last.trim());
 }
 
-function limitsInSection(section: Section): StatedLimits {
+function limitsInSection(section: Section): ParsedAmounts {
   if (section.name === 'budget') {
     const { amounts, remarks } = budgetInSection(section.body);
     return { amounts, rest: remarks.join('\n') };

@@ -1,4 +1,4 @@
-import { takeBase } from '../../../../goal/contract/base.ts';
+import { takeBase } from '../../../../goal/contract/directives.ts';
 import { type Contract, parseContract } from '../../../../goal/contract/contract.ts';
 import { labelsIn } from '../../../../goal/contract/labels.ts';
 import { MOST_STEPS } from '../../../../goal/state/steps/step.ts';

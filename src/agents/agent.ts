@@ -1,22 +1,33 @@
 import type { Role } from '../goal/budget/limits.ts';
 import type { AgentSink } from '../goal/state/run-events.ts';
 import { Halt, isOverBudget } from '../lib/errors/errors.ts';
-import { clip } from '../lib/text/clip.ts';
+import { clip, clipMiddle } from '../lib/text/clip.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
 import { Conversation, type Reply } from '../model/conversation.ts';
 import { ContextRefused, type Model } from '../model/model.ts';
 import { correctionOfCall, resultAsText, toolsAsText } from '../model/text-calls.ts';
 import { FileError } from '../sandbox/launcher.ts';
-import { compactedOpening, recentSteps, SUMMARY_REQUEST } from './compaction.ts';
 import { ContextImages, type Screenshots } from './images.ts';
 import { MalformedCall, type Tool, ToolError, type ToolResult } from './tool.ts';
 
 const LONGEST_RESULT = 24_000;
 const SHORTEST_RESULT = 600;
+/** How many malformed, repeated or refused replies end the work. */
 const STRIKES = 3;
+const SUMMARY_REQUEST =
+  'Your context is about to be cleared; the goal will be given to you again. Call no tool. Write notes to carry on from, under: Done, Learnt, Decisions (with any standing instruction from a maintainer), Next.';
 
-export interface AgentOptions<Conclusion> {
+/** What a run supplies to any agent. */
+export interface AgentContext {
   model: Model;
+  secrets: Secrets;
+  /** The thread's screenshots. Every context gets each of them once. */
+  images?: Screenshots;
+  onEvent?: AgentSink;
+}
+
+export interface AgentOptions<Conclusion> extends AgentContext {
+  /** Whose share of the budget pays for the calls. */
   role: Role;
   system: string;
   tools: readonly Tool[];
@@ -24,10 +35,6 @@ export interface AgentOptions<Conclusion> {
   conclusion: Tool<Conclusion>;
   /** What a new context starts with, in about `limit` characters where there is a choice. */
   opening: (limit: number) => string;
-  /** Every context gets each of them once. */
-  images?: Screenshots;
-  secrets: Secrets;
-  onEvent?: AgentSink;
 }
 
 /** Words from people, which the model must get exactly once. */
@@ -62,10 +69,13 @@ export class Agent<Conclusion> {
   }
 
   async run(mostCalls: number, signal: AbortSignal, mailbox?: Mailbox): Promise<Ending<Conclusion>> {
-    let [previous, repeats, malformed, text] = ['', 0, 0, ''];
+    let text = '';
+    let previous = '';
+    let repeats = 0;
+    let malformed = 0;
     const refusals = new Map<string, number>();
     for (let call = 0; call < mostCalls; call++) {
-      const reply = await this.#ask(this.#options.role, signal, mailbox);
+      const reply = await this.#nextReply(this.#options.role, signal, mailbox);
       text = reply.text || text;
       const correction = reply.calls.length === 0 ? this.#correctionFor(reply) : undefined;
       if (reply.calls.length === 0 && !correction) return { kind: 'answered', text };
@@ -89,7 +99,7 @@ export class Agent<Conclusion> {
   async conclude(request: string, role: Role, signal: AbortSignal): Promise<Ending<Conclusion>> {
     const { model, conclusion: tool } = this.#options;
     const text = model.needsToolsAsText ? `${request}\n${toolsAsText([tool.spec])}` : request;
-    const reply = await this.#ask(role, signal, async () => ({ text, confirm: async () => {} }));
+    const reply = await this.#nextReply(role, signal, async () => ({ text, confirm: async () => {} }));
     const { conclusion } = await this.#runTools(reply, signal, []);
     return conclusion ? { kind: 'concluded', conclusion } : { kind: 'answered', text: reply.text };
   }
@@ -101,7 +111,7 @@ export class Agent<Conclusion> {
     return needsToolsAsText || hasWrittenCallAsText ? correctionOfCall(text, this.#conversation.tools) : undefined;
   }
 
-  async #ask(role: Role, signal: AbortSignal, mailbox?: Mailbox): Promise<Reply> {
+  async #nextReply(role: Role, signal: AbortSignal, mailbox?: Mailbox): Promise<Reply> {
     const { model, images } = this.#options;
     const conversation = this.#conversation;
     if (this.#isCrowded(role)) await this.#summarise(role, signal);
@@ -118,7 +128,7 @@ export class Agent<Conclusion> {
       } catch (error) {
         if (mail && conversation.messages.at(-1)?.role === 'user') conversation.messages.pop();
         if (!(error instanceof ContextRefused) && !isOverBudget(error)) throw error;
-        if (rebuilt === 2) throw error instanceof ContextRefused ? tooSmall(model, error) : error;
+        if (rebuilt === 2) throw error instanceof ContextRefused ? contextTooSmall(model, error) : error;
         this.#rebuild(role, rebuilt === 0);
       }
     }
@@ -160,19 +170,23 @@ export class Agent<Conclusion> {
   }
 
   #rebuild(role: Role, keepHistory: boolean): void {
-    const share = keepHistory ? Math.min(8000, Math.floor(this.#characters(role) / 6)) : 0;
-    const steps = recentSteps(this.#conversation, share);
-    const opening = this.#opening(role, keepHistory ? 0.6 : 0.25);
-    this.#conversation.restart(compactedOpening(opening, share > 0 ? clip(this.#notes, share) : '', steps));
+    const share = keepHistory ? Math.min(8000, Math.floor(this.#roomFor(role) / 6)) : 0;
+    const recent = recentMessages(this.#conversation, share);
+    const parts = [
+      this.#opening(role, keepHistory ? 0.6 : 0.25),
+      share > 0 && this.#notes && `# Your notes\n${clip(this.#notes, share)}`,
+      recent && `# Your latest steps (context was cleared)\n${recent}`,
+    ];
+    this.#conversation.restart(parts.filter(Boolean).join('\n\n'));
     this.#images.forget();
   }
 
   #opening(role: Role, share = 0.8): string {
-    return this.#options.secrets.mask(this.#options.opening(Math.floor(this.#characters(role) * share)));
+    return this.#options.secrets.mask(this.#options.opening(Math.floor(this.#roomFor(role) * share)));
   }
 
-  /** How much text a new context has space for. */
-  #characters(role: Role): number {
+  /** How many characters a new context has room for. */
+  #roomFor(role: Role): number {
     const { model } = this.#options;
     const fixed = new Conversation(this.#conversation.system, this.#conversation.tools).tokensAtMost();
     return Math.max(0, Math.min(model.window * 2, model.guard.affordableInput(role)) - fixed);
@@ -187,8 +201,10 @@ export class Agent<Conclusion> {
     const { model, role, secrets, onEvent, conclusion: concluding } = this.#options;
     const share = Math.min(model.window / 2, model.guard.affordableInput(role) / 4) / calls.length;
     const context = { signal, limit: Math.floor(Math.max(SHORTEST_RESULT, Math.min(LONGEST_RESULT, share))) };
+    const names = [...tools, concluding].map(({ spec }) => spec.name).join(', ');
     let conclusion: Conclusion | undefined;
-    let [wellFormed, hasRun] = [false, false];
+    let wellFormed = false;
+    let hasRun = false;
     for (const call of calls) {
       onEvent?.({ type: 'call', ...call });
       let result: ToolResult = 'Noted.';
@@ -196,11 +212,9 @@ export class Agent<Conclusion> {
         const tool = tools.find(({ spec }) => spec.name === call.name);
         if (call.name === concluding.spec.name) conclusion = await concluding.run(call.arguments, context);
         else if (tool) result = await tool.run(call.arguments, context);
-        else
-          throw new MalformedCall(
-            `No such tool. Use one of: ${[...tools, concluding].map(({ spec }) => spec.name).join(', ')}.`,
-          );
-        [wellFormed, hasRun] = [true, true];
+        else throw new MalformedCall(`No such tool. Use one of: ${names}.`);
+        wellFormed = true;
+        hasRun = true;
       } catch (error) {
         if (!(error instanceof ToolError || error instanceof FileError)) throw error;
         wellFormed ||= !(error instanceof MalformedCall);
@@ -216,10 +230,26 @@ export class Agent<Conclusion> {
   }
 }
 
-function tooSmall(model: Model, refusal: ContextRefused): Halt {
-  return new Halt(
-    'context_too_small',
-    `The goal's text alone does not fit the context of \`${model.name}\`.`,
-    refusal.message,
-  );
+/** The latest calls and results, newest last, in at most `limit` characters. This needs no model call. */
+function recentMessages({ messages }: Conversation, limit: number): string {
+  const entries: string[] = [];
+  let space = limit;
+  for (const message of messages.toReversed()) {
+    if (message.role === 'user') continue;
+    const entry =
+      message.role === 'tool'
+        ? `-> ${clipMiddle(message.text, entries.length === 0 ? Math.floor(limit / 2) : 160)}`
+        : [clip(message.text, 300), ...message.calls.map((call) => `${call.name} ${clip(call.arguments, 160)}`)]
+            .filter(Boolean)
+            .join('\n');
+    space -= entry.length + 1;
+    if (space < 0) break;
+    entries.unshift(entry);
+  }
+  return entries.join('\n');
+}
+
+function contextTooSmall(model: Model, refusal: ContextRefused): Halt {
+  const detail = `The goal's text alone does not fit the context of \`${model.name}\`.`;
+  return new Halt('context_too_small', detail, refusal.message);
 }

@@ -1,28 +1,10 @@
-import type { Role } from '../goal/budget/limits.ts';
-import type { AgentSink } from '../goal/state/run-events.ts';
 import { fitSections, type Sections } from '../lib/text/fit.ts';
-import type { Secrets } from '../lib/text/secrets.ts';
-import type { Model } from '../model/model.ts';
-import { Agent, type Ending } from './agent.ts';
-import type { Screenshots } from './images.ts';
+import { Agent, type AgentOptions, type Ending } from './agent.ts';
 import type { Tool } from './tool.ts';
 
-/** What a run supplies to any agent that it asks. */
-export interface AskContext {
-  model: Model;
-  secrets: Secrets;
-  images?: Screenshots;
-  onEvent: AgentSink;
-  signal: AbortSignal;
-}
-
-export interface AskOptions<Result> extends AskContext {
-  /** Whose share of the budget pays for the calls. */
-  role: Role;
-  system: string;
+export interface AskOptions<Result> extends Omit<AgentOptions<Result>, 'opening' | 'conclusion'> {
   /** The first message, which is fitted to the model's window and to the budget. */
   sections: Sections;
-  tools: readonly Tool[];
   /** The tool that gives the answer. If it throws `ToolError`, the model is told why and may try again. */
   result: Tool<Result>;
   /** The most model calls before the reminders begin. */
@@ -31,6 +13,7 @@ export interface AskOptions<Result> extends AskContext {
   reminders?: number;
   /** A reply in prose ends the work too, with no reminder. */
   acceptsProse?: boolean;
+  signal: AbortSignal;
 }
 
 /** What the result tool returned, or else the model's last words. */

@@ -62,14 +62,7 @@ function proposeTool(
   knownChecks: readonly string[],
 ): Tool<DraftResult> {
   return defineTool('propose', 'Give the contract, or your questions.', proposalSchema, async (given) => {
-    const {
-      outcome,
-      done_when: criteria = [],
-      checks = [],
-      protect = [],
-      may_change: mayChange = [],
-      questions = [],
-    } = given;
+    const { outcome, checks = [], questions = [] } = given;
     if (questions.length > 0 && draft.questions.length === 0)
       return { questions: questions.map((question) => clip(question, 500)) };
     if (!outcome?.trim())
@@ -81,6 +74,7 @@ function proposeTool(
         );
     }
     try {
+      const { done_when: criteria = [], protect = [], may_change: mayChange = [] } = given;
       const proposal = { outcome, criteria, checks: checks.length > 0 ? checks : knownChecks, protect, mayChange };
       return { contract: draftedContract(proposal, draft.stated) };
     } catch (error) {

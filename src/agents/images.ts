@@ -3,11 +3,11 @@ import type { Conversation } from '../model/conversation.ts';
 import { type Image, imageTokensOf, USUAL_IMAGE_TOKENS } from '../model/images.ts';
 import type { Model } from '../model/model.ts';
 
-/** Past these, Anthropic refuses images of over 2,000 pixels, and Gemini the whole request. */
+/** Past these limits, Anthropic refuses images of over 2,000 pixels, and Gemini the whole request. */
 const MOST_IN_CONTEXT = 20;
 const MOST_BASE64 = 19 * 1024 * 1024;
 const LARGEST_BASE64 = 5 * 1024 * 1024;
-/** Those with bytes come first, so only notes of missing ones are cut. */
+/** Attached images are listed first, so only the notes on missing ones are cut. */
 const MOST_LISTED = 20;
 const NO_SPACE = 'too little of the budget or the context is left';
 
@@ -15,9 +15,9 @@ const NO_SPACE = 'too little of the budget or the context is left';
 export type Screenshot = { label: string; by: string } & ({ image: Image } | { leftOut: string });
 
 export interface Screenshots {
-  /** As they stand, since a comment can add one at any time. */
+  /** Loads the current screenshots, since a comment can add one at any time. */
   load: () => Promise<Screenshot[]>;
-  /** Tells the maintainer of one that a model was not shown. */
+  /** Tells the maintainer of an image that a model was not shown. */
   caution: (text: string) => void;
 }
 
@@ -32,7 +32,7 @@ export class ContextImages {
     this.#model = model;
   }
 
-  /** One more might not fit, so it is time for a new context. */
+  /** Another image might not fit, so a new context is due. */
   get isFull(): boolean {
     return !fitsRequest(this.#held(), LARGEST_BASE64);
   }
@@ -95,7 +95,7 @@ export class ContextImages {
   }
 }
 
-/** One that was left out may be posted again, and then be had. */
+/** A screenshot that was left out counts as new if it is posted again and can then be read. */
 function keyOf(screenshot: Screenshot): string {
   return `${screenshot.label} ${'image' in screenshot}`;
 }

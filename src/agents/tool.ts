@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Image, ToolSpec } from '../model/conversation.ts';
+import type { ToolSpec } from '../model/conversation.ts';
+import type { Image } from '../model/images.ts';
 
 export interface ToolContext {
   signal: AbortSignal;
@@ -16,7 +17,7 @@ export interface Tool<Result = ToolResult> {
   run(json: string, context: ToolContext): Promise<Result>;
 }
 
-/** Goes back to the model as the call's result. */
+/** An error whose message goes back to the model as the call's result. */
 export class ToolError extends Error {}
 
 export class MalformedCall extends ToolError {}

@@ -9,7 +9,7 @@ import type { Pricing } from './prices/pricing.ts';
 import { type Rates, worstCost } from './prices/rates.ts';
 
 export const LEAST_OUTPUT = 200;
-/** Less than this cuts ordinary replies short. */
+/** A lower output cap cuts ordinary replies short. */
 const USEFUL_OUTPUT = 2048;
 /** No first request is smaller. */
 const SMALL_INPUT = 3000;
@@ -30,16 +30,16 @@ export interface Account {
 export interface Call {
   role: Role;
   input: Bounds['input'];
-  /** The output that it would like. It may be allowed less. */
+  /** The output cap that the caller wants. The budget may allow less. */
   output: number;
-  /** It asks for the cache that lasts an hour, which costs more to write. */
+  /** The call asks for the cache that lasts an hour, which costs more to write. */
   hasLongCache?: boolean;
   signal: AbortSignal;
 }
 
-/** The request failed, and has been charged as it deserves. The server's error is the cause. */
+/** The request failed, and has been charged if it may have been billed. The server's error is the cause. */
 export class SendFailed extends Error {
-  /** The output cap that it was sent with. */
+  /** The output cap that the request was sent with. */
   readonly cap: number;
 
   constructor(cause: unknown, cap: number) {
@@ -56,7 +56,7 @@ export class BudgetGuard {
   readonly #uncappedOutput: number;
   #usefulOutput = USEFUL_OUTPUT;
   /** The latest cap that a budget lowered, and that a reply ran into. */
-  #tooLittle = 0;
+  #exhaustedCap = 0;
 
   constructor(account: Account, model: string, pricing: Pricing, uncappedOutput: number) {
     this.#model = model;
@@ -102,7 +102,7 @@ export class BudgetGuard {
     const rates = this.#pricing.worstRates(input.most, hasLongCache);
     const share = this.#affordableOutput(role, input.most, rates);
     const most = share.tokens - this.#uncappedOutput;
-    if (most < LEAST_OUTPUT || (role === 'worker' && most <= this.#tooLittle)) throw new Halt(share.limit);
+    if (most < LEAST_OUTPUT || (role === 'worker' && most <= this.#exhaustedCap)) throw new Halt(share.limit);
     // A lost reply is charged at its cap, so one call is not offered all that is left.
     const wanted = Math.floor(Math.min(call.output, Math.max(Math.min(most, this.#usefulOutput), most / 4)));
     // The verifier may use all that is left.
@@ -133,8 +133,10 @@ export class BudgetGuard {
     );
 
     // A model that reasons at length would otherwise pay for one unfinished reply after another.
-    if (cap < call.output && isReported && usage.output >= cap * 0.95)
-      [this.#tooLittle, this.#usefulOutput] = [cap, Math.max(USEFUL_OUTPUT, cap * 4)];
+    if (cap < call.output && isReported && usage.output >= cap * 0.95) {
+      this.#exhaustedCap = cap;
+      this.#usefulOutput = Math.max(USEFUL_OUTPUT, cap * 4);
+    }
     if (meter.cutAt === 'budget')
       throw shared < rest.tokens ? this.#account.outOfRoom(granted.cost) : new Halt(rest.limit);
     if (meter.cutAt === 'cap' || (isReported && usage.output > reserved * 1.1 + 16))

@@ -34,8 +34,6 @@ export interface Reply {
   usage?: Usage;
 }
 
-export type { Image };
-
 /** A message's images follow its text. */
 export type Message =
   | { role: 'user'; text: string; images?: readonly Image[] }
@@ -47,7 +45,7 @@ export const TEMPLATE_TOKENS = 400;
 export const MESSAGE_TOKENS = 24;
 const USUAL_BYTES_PER_TOKEN = 3;
 
-/** One context. It only grows, so that each request extends the last and the provider's cache holds. */
+/** One context, which only grows, so that each request extends the last and the provider's cache holds. */
 export class Conversation {
   readonly system: string;
   readonly tools: readonly ToolSpec[];
@@ -92,7 +90,7 @@ export class Conversation {
     return this.#tokens(1, imageTokens);
   }
 
-  /** A server that counts far fewer than this is not believed. */
+  /** A server that counts far fewer tokens is not believed. */
   tokensAtLeast(): number {
     let tokens = leastTokens(this.system);
     for (const message of this.messages) {

@@ -4,7 +4,7 @@ import { fieldsOf } from './lenient.ts';
 
 /** What a server is shown to be let in. */
 export interface Credentials {
-  /** Where the user set them, as a message names it. */
+  /** Where the user set the credentials, as a message names it. */
   readonly name: string;
   readonly isEmpty: boolean;
   /** The Anthropic workspace that a key is to act on. */
@@ -23,7 +23,7 @@ export type Federation = { audience?: string } & (
 /** A job that GitHub vouches for. */
 export interface JobIdentity {
   idToken(audience: string): Promise<string>;
-  /** Is given each token before it is used. */
+  /** Keeps a token out of the logs. Called before the token is used. */
   mask(token: string): void;
 }
 
@@ -74,7 +74,7 @@ export function federated(
     isEmpty: false,
     async headers() {
       const tokens = await source();
-      const token = masked(await tokens.token().catch(explain));
+      const token = masked(await tokens.token().catch(throwExchangeFailure));
       return { authorization: `Bearer ${token}`, ...(tokens.beta && { 'anthropic-beta': tokens.beta }) };
     },
     renew: async () => (await source()).invalidate(),
@@ -117,7 +117,7 @@ async function openSource(
 }
 
 /** A refused identity is for a person to fix. Any other failure is tried again, as an unavailable server is. */
-function explain(error: unknown): never {
+function throwExchangeFailure(error: unknown): never {
   if (error instanceof Halt) throw error;
   const { status, statusCode = status } = fieldsOf(error);
   if (![400, 401, 403, 404].includes(Number(statusCode)))

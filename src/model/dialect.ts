@@ -13,7 +13,7 @@ const CAP_TOO_HIGH =
 /** A server that refuses a cap this low has some other reason. */
 const LOWEST_MOST_OUTPUT = 1024;
 
-/** How to ask one server for one model. It starts from the provider's quirks, and learns from refusals. */
+/** How to ask one server for one model. A dialect starts from the provider's quirks, and learns from refusals. */
 export class Dialect {
   capField: Provider['capField'];
   /** The highest output cap that the model takes. */
@@ -48,7 +48,7 @@ export class Dialect {
     });
   }
 
-  /** Without the fields that the server has refused. */
+  /** `fields` without those that the server has refused. */
   accepted<Given extends object>(fields: Given): Partial<Given> {
     return Object.fromEntries(Object.entries(fields).filter(([name]) => !this.#refused.has(name))) as Partial<Given>;
   }

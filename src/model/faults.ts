@@ -61,13 +61,15 @@ export function classify(error: unknown): Fault {
   const message = clip([...new Set(said.filter(Boolean))].join(': '), LONGEST_MESSAGE);
   const codes = layers
     .flatMap(({ code, type, status, details, metadata }) => [
-      ...[fieldsOf(details).error_code, code, fieldsOf(metadata).error_type],
-      ...[type, status],
+      fieldsOf(details).error_code,
+      code,
+      fieldsOf(metadata).error_type,
+      type,
+      status,
     ])
     .filter((code): code is string => typeof code === 'string' && /^[\w.-]{1,60}$/.test(code) && code !== 'error');
-  const words = [...codes, message, ...layers.map(({ details }) => clip(JSON.stringify(details ?? ''), 4000))].join(
-    '\n',
-  );
+  const details = layers.map((layer) => clip(JSON.stringify(layer.details ?? ''), 4000));
+  const words = [...codes, message, ...details].join('\n');
   // OpenRouter and vLLM put the status in the body of a 200.
   const stated = layers.map(({ code }) => Number(code)).find((code) => code >= 400 && code < 600);
   const status = error.status ?? IMPLIED_STATUS.find(([pattern]) => pattern.test(words))?.[1] ?? stated;
@@ -98,20 +100,14 @@ export function haltFor(
       return new Halt('quota', `${server} refused the request${named}.`, message);
     case 'policy':
       return new Halt('policy_violation', `${server} stopped it${named}.`, message);
-    case 'auth':
-      if (message.includes(WORKSPACE_HEADER))
-        return new Halt(
-          'model_auth',
-          `${server} wants the id of a workspace that this key may use. Set \`workspace-id\` or \`ANTHROPIC_WORKSPACE_ID\`.`,
-          message,
-        );
-      return new Halt(
-        'model_auth',
-        credentials.isEmpty
-          ? `${server} wants a key, and ${credentials.name} is empty.`
-          : `${server} refused the key in ${credentials.name}.`,
-        message,
-      );
+    case 'auth': {
+      const detail = message.includes(WORKSPACE_HEADER)
+        ? 'wants the id of a workspace that this key may use. Set `workspace-id` or `ANTHROPIC_WORKSPACE_ID`'
+        : credentials.isEmpty
+          ? `wants a key, and ${credentials.name} is empty`
+          : `refused the key in ${credentials.name}`;
+      return new Halt('model_auth', `${server} ${detail}.`, message);
+    }
     case 'unknown_model':
       return new Halt('model_unknown', `${server} does not serve the model \`${model}\` at this address.`, message);
     case 'transient':
@@ -123,13 +119,13 @@ export function haltFor(
 
 /** The error, and the one that a router says it got from the provider behind it. */
 function layersOf(body: unknown): Fields[] {
-  const outer = unwrapped(body);
+  const outer = unwrapError(body);
   const { raw } = fieldsOf(outer.metadata);
-  return raw ? [outer, unwrapped(parseJson(textOf(raw)) ?? raw)] : [outer];
+  return raw ? [outer, unwrapError(parseJson(textOf(raw)) ?? raw)] : [outer];
 }
 
 /** Gemini wraps an error in an array, xAI and Ollama make it a string, and Bedrock has no `error` around it. */
-function unwrapped(body: unknown): Fields {
+function unwrapError(body: unknown): Fields {
   if (typeof body === 'string') return { message: body };
   const fields = fieldsOf(Array.isArray(body) ? body[0] : body);
   if (typeof fields.error === 'string') return { message: fields.error, ...fields };

@@ -1,5 +1,5 @@
 import type { Role } from '../goal/budget/limits.ts';
-import { clientFor, SENDERS } from './apis/request.ts';
+import { clientFor } from './apis/request.ts';
 import { type Account, BudgetGuard, type Call, LEAST_OUTPUT, SendFailed } from './budget-guard.ts';
 import type { Conversation, Reply } from './conversation.ts';
 import { Dialect } from './dialect.ts';
@@ -23,6 +23,13 @@ const UNKNOWN_WINDOW = 128_000;
 /** How long Anthropic's cheaper cache lasts. */
 const SHORT_CACHE_MS = 5 * 60_000;
 
+/** Each SDK is loaded only by a run that needs it. */
+const SENDERS = {
+  chat: () => import('./apis/chat.ts'),
+  responses: () => import('./apis/responses.ts'),
+  messages: () => import('./apis/messages.ts'),
+};
+
 export interface ModelOptions {
   name: string;
   facts: ModelFacts;
@@ -44,7 +51,7 @@ export class ContextRefused extends Error {}
 /** A model as an agent uses it: metered calls, retried where that can help. */
 export class Model {
   readonly name: string;
-  /** Shrinks to what the server turns out to have. */
+  /** The context window in tokens, which shrinks to what the server turns out to have. */
   window: number;
   /** A call came back as text, so one that is miswritten is worth correcting. */
   hasWrittenCallAsText = false;
@@ -93,10 +100,8 @@ export class Model {
     for (let attempt = 1; ; attempt++) {
       try {
         const reply = await this.#callOnce(conversation, role, signal);
-        if (hasLeftOutImages)
-          this.#options.caution?.(
-            `An image was left out, because \`${this.name}\` did not take it. The model was told.`,
-          );
+        const caution = `An image was left out, because \`${this.name}\` did not take it. The model was told.`;
+        if (hasLeftOutImages) this.#options.caution?.(caution);
         return reply;
       } catch (error) {
         if (!(error instanceof SendFailed)) throw error;
@@ -130,13 +135,11 @@ export class Model {
     const input = { least: conversation.tokensAtLeast(), most: conversation.tokensAtMost(imageTokensOf(model)) };
     const call: Call = { role, signal, input, hasLongCache, output: this.#outputFor(conversation, input.most) };
     const { send } = await SENDERS[api]();
-    const { answer, meter } = await this.guard.spend(call, (metering) =>
-      send(clientFor(server, api, metering), {
-        ...{ model, conversation, dialect, effort, cacheKey, hasLongCache, signal },
-        maxOutput: metering.limits.cap,
-        pins: this.pricePins(api, input.most),
-      }),
-    );
+    const request = { model, conversation, dialect, effort, cacheKey, hasLongCache, signal };
+    const { answer, meter } = await this.guard.spend(call, (metering) => {
+      const pins = this.pricePins(api, input.most);
+      return send(clientFor(server, api, metering), { ...request, maxOutput: metering.limits.cap, pins });
+    });
     const { usage, isReported } = meter.counted;
     const reply = { ...answer, usage: isReported ? usage : undefined };
     this.#learnFrom(reply, conversation, meter);
@@ -160,7 +163,7 @@ export class Model {
     if (usage && truncated && usage.output < meter.limits.cap * 0.9 && this.#isUnlisted)
       this.window = Math.min(this.window, usage.input + usage.output);
     // Ollama drops old messages without a word. A longer history that counts as fewer tokens gives it away.
-    // So does a template that drops old reasoning, which is why a history with reasoning proves nothing.
+    // A template that drops old reasoning has the same effect, so a history with reasoning proves nothing.
     const hasReasoning = (): boolean =>
       conversation.messages.some(
         (message) => message.role === 'assistant' && /reasoning|thinking|<think>/.test(JSON.stringify(message.replay)),

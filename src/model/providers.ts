@@ -10,13 +10,13 @@ export interface Provider {
   address?: RegExp;
   /** What `api: auto` picks, by the model's name. The first match counts, and with none it is `chat`. */
   apis: readonly [RegExp, Api][];
-  /** It needs a key, and does not take minutes to read a prompt. */
+  /** The provider needs a key, and does not take minutes to read a prompt. */
   isHosted: boolean;
-  /** Its list of models can give prices or limits. */
+  /** The provider's list of models can give prices or limits. */
   listsFacts: boolean;
   /** A price of zero in its list is meant. Gateways list that for a model that nobody has entered a price for. */
   hasFreeModels?: true;
-  /** Where it tests a key, if its list of models is open to any. */
+  /** Where the provider tests a key, if its list of models is open to any. */
   keyPath?: string;
   /** The field that caps a reply in the Chat API. */
   capField: 'max_tokens' | 'max_completion_tokens';
@@ -27,7 +27,7 @@ export interface Provider {
   cachesOnRequest?: RegExp;
   /** Tokens to reserve for reasoning that the cap leaves out. */
   uncappedReasoning: number;
-  /** It may route a call to a dearer host, and is told to stay within this multiple of the listed price. */
+  /** The provider may route a call to a dearer host, and is told to stay within this multiple of the listed price. */
   priceSpread?: number;
   /** What its regional endpoints charge, as a multiple of the built-in price. */
   regionalMarkup: number;

@@ -9,16 +9,16 @@ import { type Api, apiFor, type Provider, providerAt, WORKSPACE_HEADER } from '.
 /** How long a server may send nothing. A model on a CPU can take this long to read a prompt. */
 const SILENCE_MS = { hosted: 5 * 60_000, other: 20 * 60_000 };
 const LISTING_MS = 15_000;
-/** Of an answer that is read whole. OpenRouter's list of models is the largest, at about a megabyte. */
+/** The limit on an answer that is read whole. OpenRouter's list of models is the largest, at about a megabyte. */
 const LARGEST_BODY = 16 * 1024 * 1024;
 
 export const PATHS: Record<Api, string> = { chat: '/chat/completions', responses: '/responses', messages: '/messages' };
 
-/** The SDK's own is newer, and not every server of this API has it. */
+/** The SDK's own version is newer, and not every server of this API has it. */
 export const MESSAGES_VERSION = '2023-06-01';
 
 export interface Outgoing {
-  /** JSON. A request without it is a GET. */
+  /** JSON. A request with no body is a GET. */
   body?: string;
   headers?: Record<string, string>;
   signal?: AbortSignal | null;
@@ -63,20 +63,20 @@ export class Server {
   }
 
   /** A request that costs nothing. */
-  async ask(path: string, request: Outgoing): Promise<unknown> {
+  async fetchJson(path: string, request: Outgoing): Promise<unknown> {
     return parseJson(await textOfBody(await this.#request(path, request)));
   }
 
   /** Throws if the provider has a place to test the key, and refuses it there. */
   async testKey(): Promise<void> {
     const { keyPath } = this.provider;
-    if (keyPath) await this.ask(keyPath, { signal: AbortSignal.timeout(LISTING_MS) });
+    if (keyPath) await this.fetchJson(keyPath, { signal: AbortSignal.timeout(LISTING_MS) });
   }
 
-  /** Asked for once. */
+  /** The list is fetched once. */
   listModels(): Promise<ListedModel[]> {
     const path = this.provider.name === 'Anthropic' ? '/models?limit=1000' : '/models';
-    return (this.#listing ??= this.ask(path, { signal: AbortSignal.timeout(LISTING_MS) }).then(readListing));
+    return (this.#listing ??= this.fetchJson(path, { signal: AbortSignal.timeout(LISTING_MS) }).then(readListing));
   }
 
   async #request(path: string, request: Outgoing, onSend?: () => void): Promise<Response> {

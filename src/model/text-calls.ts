@@ -6,7 +6,7 @@ const WRAPPED =
 const CLOSING = /^<tool_call>([\s\S]*)<\/tool_call>\s*$/;
 
 /**
- * Small models, and servers with no parser for them, put a tool call in the reply's text. It counts only at the very
+ * Small models, and servers with no parser for them, put a tool call in the reply's text. Such a call counts only at the very
  * start of a reply, or in tags as its last lines, so that a call quoted in an explanation is never run.
  */
 export function callsWrittenAsText(text: string, tools: readonly ToolSpec[]): Omit<ToolCall, 'id'>[] {

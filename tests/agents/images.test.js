@@ -22,7 +22,11 @@ async function run(replies, { screenshots = [], padding, ...options } = {}) {
   );
   const { model, goal, cautions } = await meteredModel(scripted, options);
   const agent = new Agent({
-    ...{ model, role: 'worker', system: 'Work.', opening: () => 'The goal.', secrets: new Secrets([]) },
+    model,
+    role: 'worker',
+    system: 'Work.',
+    opening: () => 'The goal.',
+    secrets: new Secrets([]),
     tools: [readTool({ readFile: async (path) => png(Number(path), { padding }) })],
     conclusion: defineTool('done', 'End.', z.object({}), () => true),
     images: { load: async () => screenshots, caution: (text) => cautions.push(text) },

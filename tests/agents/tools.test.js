@@ -1,7 +1,6 @@
 import { bashTool } from '../../src/agents/tools/bash.ts';
-import { editTool, replaceOnce } from '../../src/agents/tools/edit.ts';
+import { editTool, replaceOnce, writeTool } from '../../src/agents/tools/edit.ts';
 import { readTool } from '../../src/agents/tools/read.ts';
-import { writeTool } from '../../src/agents/tools/write.ts';
 import { openWorkspace } from '../support/workspace.js';
 
 let checkout;

@@ -6,7 +6,7 @@ import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeDeadService } from '../../sandbox/processes/service.ts';
 import { isMapping } from '../../settings/mcp.ts';
 import { defineTool, type Tool, type ToolContext, ToolError, type ToolResult } from '../tool.ts';
-import { fitOutput, secondsFor, TIMEOUT } from '../tools/limits.ts';
+import { fitOutput, secondsFor, TIMEOUT } from '../tools/bash.ts';
 import { readResult } from './result.ts';
 import { type McpServer, ServerFailed } from './server.ts';
 

@@ -1,13 +1,15 @@
 import * as z from 'zod';
 import { AGENT_VARIABLES } from '../../environment/variables.ts';
+import { clipMiddle } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { describeDeadService } from '../../sandbox/processes/service.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
-import { fitOutput, secondsFor, TIMEOUT } from './limits.ts';
 
 /** Linux refuses an argument over 128 KB. */
 const LONGEST_COMMAND = 100_000;
+const USUAL_SECONDS = 120;
 
+export const TIMEOUT = z.coerce.number().optional().describe(`Seconds, default ${USUAL_SECONDS}`);
 const PARAMETERS = z.object({ command: z.string(), timeout: TIMEOUT });
 const RESTART = z.boolean().optional().describe("Restart the project's running services first, to load your edits");
 
@@ -33,14 +35,21 @@ export function bashTool(place: SandboxedCheckout | (() => Promise<SandboxedChec
       });
       const notes = [
         exitCode === 0 && refusal,
-        ...(stoppedBy === 'time'
-          ? [`[Stopped after ${seconds} seconds]`]
-          : exitCode === 0
-            ? []
-            : [`[Exit code ${exitCode ?? 'none: killed'}]`]),
+        stoppedBy === 'time' && `[Stopped after ${seconds} seconds]`,
+        stoppedBy !== 'time' && exitCode !== 0 && `[Exit code ${exitCode ?? 'none: killed'}]`,
         ...deadServices.map(describeDeadService),
       ];
       return [await fitOutput(output, limit, checkout), ...notes].filter(Boolean).join('\n') || '[No output]';
     },
   );
+}
+
+export function secondsFor(timeout: number | undefined, longest: number): number {
+  return Math.min(timeout && timeout > 0 ? timeout : USUAL_SECONDS, longest);
+}
+
+/** Output in about `limit` characters. If it had to be cut, commands can read the whole. */
+export async function fitOutput(output: string, limit: number, checkout: SandboxedCheckout): Promise<string> {
+  const shown = clipMiddle(output, limit).trimEnd();
+  return output.length > limit ? `${shown}\n[The whole output is in ${await checkout.saveLog(output)}]` : shown;
 }

@@ -4,17 +4,18 @@ import type { Repository } from '../../git/repository.ts';
 import { pathMatcher } from '../../goal/contract/paths.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import { clip } from '../../lib/text/clip.ts';
-import type { AskContext } from '../ask.ts';
+import type { AgentContext } from '../agent.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 import { readTool } from './read.ts';
 
 const LARGEST_READ = 32 * 1024 * 1024;
 
 /** What an agent that only reads is given: a goal, and the `tree` in git that it may browse. */
-export interface BrowseContext extends AskContext {
+export interface BrowseContext extends AgentContext {
   goal: Goal;
   repository: Repository;
   tree: string;
+  signal: AbortSignal;
 }
 
 /** Tools that look at a tree in git. There is no checkout, so nothing can be changed or run. */

@@ -4,8 +4,22 @@ import * as z from 'zod';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
+type Span = [start: number, end: number];
+
 /** Characters that a model tends to swap for one another when it quotes a file. */
 const LOOK_ALIKES = ["'‘’", '"“”', '-‐‑–—', ' \u00a0\u202f'];
+
+export function writeTool(checkout: SandboxedCheckout): Tool {
+  return defineTool(
+    'write',
+    'Create or replace a file.',
+    z.object({ path: z.string(), content: z.string() }),
+    async ({ path, content }) => {
+      await checkout.writeFile(path, content);
+      return `Wrote ${path}`;
+    },
+  );
+}
 
 export function editTool(checkout: SandboxedCheckout): Tool {
   return defineTool(
@@ -25,9 +39,8 @@ export function editTool(checkout: SandboxedCheckout): Tool {
 export function replaceOnce(text: string, old: string, replacement: string): string {
   if (old === '') throw new ToolError('old is empty. To create a file, use write.');
   if (old === replacement) throw new ToolError('old and new are the same.');
-  let spans = occurrences(text, old);
-  if (spans.length === 0)
-    spans = [...text.matchAll(forgiving(old))].map(({ index, 0: match }) => [index, index + match.length]);
+  const exact = findExactly(text, old);
+  const spans = exact.length > 0 ? exact : findLoosely(text, old);
   const [span] = spans;
   if (!span)
     throw new ToolError(
@@ -39,7 +52,7 @@ export function replaceOnce(text: string, old: string, replacement: string): str
   return text.slice(0, start) + (usesCrlf ? replacement.replace(/\r?\n/g, '\r\n') : replacement) + text.slice(span[1]);
 }
 
-/** Saves the read that would follow a miss, which a small model tends to skip. */
+/** The lines around the likeliest match, which save the model a read after a miss. */
 function nearestLines(text: string, old: string): string {
   const lines = text.trimEnd().split(/\r?\n/);
   const gist = (line: string): string => line.trim().slice(0, 100);
@@ -48,17 +61,19 @@ function nearestLines(text: string, old: string): string {
   return lines.slice(Math.max(0, at - 3), at + 5).join('\n');
 }
 
-function occurrences(text: string, part: string): [number, number][] {
-  const spans: [number, number][] = [];
+function findExactly(text: string, part: string): Span[] {
+  const spans: Span[] = [];
   for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) spans.push([at, at + part.length]);
   return spans;
 }
 
-function forgiving(old: string): RegExp {
+/** Forgives look-alikes, line endings and trailing spaces. */
+function findLoosely(text: string, part: string): Span[] {
   const character = (wanted: string): string => {
     const group = LOOK_ALIKES.find((members) => members.includes(wanted));
     return group ? `[${group}]` : RegExp.escape(wanted);
   };
-  const lines = old.split(/[ \t]*\r?\n/).map((line) => Array.from(line, character).join(''));
-  return new RegExp(lines.join('[ \\t]*\\r?\\n'), 'g');
+  const lines = part.split(/[ \t]*\r?\n/).map((line) => Array.from(line, character).join(''));
+  const pattern = new RegExp(lines.join('[ \\t]*\\r?\\n'), 'g');
+  return [...text.matchAll(pattern)].map((match) => [match.index, match.index + match[0].length]);
 }

@@ -28,12 +28,10 @@ export function readTool(checkout: Pick<SandboxedCheckout, 'readFile'>): Tool {
       const first = Math.max(1, Math.floor(offset));
       if (first > lines.length) throw new ToolError(`${path} has only ${lines.length} lines.`);
 
+      const wanted = limit >= 1 ? Math.max(limit, FEWEST_LINES) : MOST_LINES;
       const shown: string[] = [];
       let size = 0;
-      for (const line of lines.slice(
-        first - 1,
-        first - 1 + (limit >= 1 ? Math.max(limit, FEWEST_LINES) : MOST_LINES),
-      )) {
+      for (const line of lines.slice(first - 1, first - 1 + wanted)) {
         size += line.length + 1;
         if (size > context.limit && shown.length > 0) break;
         shown.push(

@@ -3,7 +3,8 @@ import type { Verdict } from '../../goal/state/proof/evidence.ts';
 import { needsJudgement } from '../../goal/state/proof/witness.ts';
 import { Halt, isOverBudget } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
-import { type AskContext, ask } from '../ask.ts';
+import type { AgentContext } from '../agent.ts';
+import { ask } from '../ask.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { type Briefing, briefSections, type Subject, VERIFIER_SYSTEM } from './brief.ts';
 
@@ -21,20 +22,14 @@ const fullSchema = verdictSchema.extend({
 
 /** `boxes` are those that the worker ticked. The model is asked only for the fields that this proof needs. */
 function verdictTool(boxes: readonly string[], judgesWitness: boolean): Tool<Verdict> {
-  const toVerdict = ({
-    decision,
-    reason,
-    criteria,
-    true_boxes,
-    witness_runs_change,
-  }: z.infer<typeof fullSchema>): Verdict => ({
-    witnessRunsChange: witness_runs_change,
-    decision,
-    reason: clip(reason, 3000),
-    criteria: criteria
+  const toVerdict = (given: z.infer<typeof fullSchema>): Verdict => ({
+    witnessRunsChange: given.witness_runs_change,
+    decision: given.decision,
+    reason: clip(given.reason, 3000),
+    criteria: given.criteria
       ?.slice(0, 50)
       .map(({ requirement, evidence }) => ({ requirement: clip(requirement, 300), evidence: clip(evidence, 500) })),
-    boxes: true_boxes && boxes.filter((_, index) => true_boxes.includes(index + 1)),
+    boxes: given.true_boxes && boxes.filter((_, index) => given.true_boxes?.includes(index + 1)),
   });
   const { true_boxes, witness_runs_change } = fullSchema.shape;
   const asked = { ...(boxes.length > 0 && { true_boxes }), ...(judgesWitness && { witness_runs_change }) };
@@ -54,7 +49,7 @@ function toCriteriaList(criteria: unknown): unknown {
 }
 
 /** Who judges which claim. */
-export interface VerifierInput extends Omit<AskContext, 'signal'> {
+export interface VerifierInput extends AgentContext {
   briefing: Briefing;
 }
 

@@ -6,9 +6,8 @@ import type { ToolCall } from '../../model/conversation.ts';
 import { Agent, type Ending, type Mailbox } from '../agent.ts';
 import { defineTool } from '../tool.ts';
 import { bashTool } from '../tools/bash.ts';
-import { editTool } from '../tools/edit.ts';
+import { editTool, writeTool } from '../tools/edit.ts';
 import { readTool } from '../tools/read.ts';
-import { writeTool } from '../tools/write.ts';
 import { FolderGuides } from './conventions.ts';
 import { opening, systemPrompt, TEXT_CALL_CUE, turnOpening, WRAP_UP } from './prompts.ts';
 import {
@@ -60,7 +59,7 @@ export class BuiltinWorker implements Worker {
     const { goal, fresh, mailbox, signal } = assignment;
     this.#mentioned = [];
     if (fresh) this.#agent = undefined;
-    this.#agent?.tell(this.#cued(turnOpening(goal(), this.#options.model.window / 2)));
+    this.#agent?.tell(this.#withCue(turnOpening(goal(), this.#options.model.window / 2)));
     const agent = (this.#agent ??= this.#newAgent(assignment, await assignment.recap()));
     const callsBefore = agent.calls;
     let ending: Ending<Update> | undefined;
@@ -78,13 +77,13 @@ export class BuiltinWorker implements Worker {
         throw error;
       });
     }
-    return { ...describe(ending), mentioned: this.#mentioned, worked: agent.calls > callsBefore, halt };
+    return { ...toClaim(ending), mentioned: this.#mentioned, worked: agent.calls > callsBefore, halt };
   }
 
   #withGuides(mailbox: Mailbox): Mailbox {
     return async () => {
       const mail = await mailbox();
-      const guides = this.#guides.due(Math.min(this.#options.model.window / 4, 24_000));
+      const guides = this.#guides.pending(Math.min(this.#options.model.window / 4, 24_000));
       if (!guides) return mail;
       const confirm = async (): Promise<void> => {
         guides.confirm();
@@ -94,18 +93,18 @@ export class BuiltinWorker implements Worker {
     };
   }
 
-  #cued(text: string): string {
+  #withCue(text: string): string {
     return this.#options.model.needsToolsAsText ? `${text}\n\n${TEXT_CALL_CUE}` : text;
   }
 
   #noteCall(call: ToolCall): void {
     const { checkout } = this.#options;
-    const looks = call.name === 'read' || call.name === 'bash';
-    // What an edit writes may name any path, so only its own counts.
-    const named = looks ? call.arguments : (/"path"\s*:\s*"[^"]*"/.exec(call.arguments)?.[0] ?? '');
+    const isLookup = call.name === 'read' || call.name === 'bash';
+    // What an edit writes may name any path, so only the edited path counts.
+    const named = isLookup ? call.arguments : (/"path"\s*:\s*"[^"]*"/.exec(call.arguments)?.[0] ?? '');
     const paths = pathsIn(named, checkout.inside.checkout);
-    if (looks) this.#mentioned.push(...paths);
-    this.#guides.noteWorkIn(paths);
+    if (isLookup) this.#mentioned.push(...paths);
+    this.#guides.notePaths(paths);
   }
 
   #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
@@ -125,7 +124,7 @@ export class BuiltinWorker implements Worker {
       conclusion: updateGoal,
       opening: (limit) => {
         this.#guides.forget();
-        return this.#cued(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING)));
+        return this.#withCue(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING)));
       },
       secrets,
       onEvent: (event) => {
@@ -144,7 +143,7 @@ function pathsIn(json: string, root: string): string[] {
   return words.flatMap((word) => [word, ...word.split(/\s+/)]).map((word) => word.replace(/^\.\//, ''));
 }
 
-function describe(ending: Ending<Update> | undefined): Omit<TurnResult, 'mentioned' | 'worked'> {
+function toClaim(ending: Ending<Update> | undefined): Omit<TurnResult, 'mentioned' | 'worked'> {
   if (!ending) return { proposal: 'continue', summary: '' };
   if (ending.kind !== 'concluded')
     return { proposal: 'continue', summary: clip(ending.text, LONGEST_SUMMARY), note: EARLY_ENDS[ending.kind] };

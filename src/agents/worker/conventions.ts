@@ -5,7 +5,7 @@ import { cleanText } from '../../lib/text/markdown.ts';
 
 const GUIDES = ['AGENTS.md', 'CLAUDE.md'];
 const MOST_GUIDES = 300;
-/** In the order in which GitHub looks. */
+/** The folders in which GitHub looks for such files, in its order. */
 const FOLDERS = ['.github/', '', 'docs/'];
 const ABOUT_CHANGES =
   /commit|pull request|\bPRs?\b|change ?log|changes(?:et)?\b|news|sign(?:ed)?[ -]off|\bDCO\b|style|convention/gi;
@@ -81,30 +81,30 @@ export function contributingText({ path, text }: Guide, limit: number): string {
 /** Hands the worker each folder's guide once in a context, when it first names a path there. */
 export class FolderGuides {
   readonly #guides: Conventions['guides'];
-  readonly #due = new Set<Guide>();
+  readonly #pending = new Set<Guide>();
   readonly #shown = new Set<Guide>();
 
   constructor(guides: Conventions['guides']) {
     this.#guides = guides;
   }
 
-  noteWorkIn(paths: readonly string[]): void {
+  notePaths(paths: readonly string[]): void {
     for (const path of paths) {
       const parts = path.split('/').filter((part) => part !== '.');
       for (let depth = 1; depth <= parts.length; depth++) {
         const guide = this.#guides.get(parts.slice(0, depth).join('/'));
-        if (guide && !this.#shown.has(guide)) this.#due.add(guide);
+        if (guide && !this.#shown.has(guide)) this.#pending.add(guide);
       }
     }
   }
 
   /** `confirm` is called once the model has had the text. */
-  due(limit: number): { text: string; confirm: () => void } | undefined {
-    const guides = [...this.#due].slice(0, 3);
+  pending(limit: number): { text: string; confirm: () => void } | undefined {
+    const guides = [...this.#pending].slice(0, 3);
     const texts = guides.map((guide) => guideText(guide, Math.floor(limit / guides.length)));
     const confirm = (): void => {
       for (const guide of guides) {
-        this.#due.delete(guide);
+        this.#pending.delete(guide);
         this.#shown.add(guide);
       }
     };
@@ -113,7 +113,7 @@ export class FolderGuides {
       : undefined;
   }
 
-  /** A new context has seen none of them. */
+  /** A new context has seen no guide. */
   forget(): void {
     this.#shown.clear();
   }

@@ -1,3 +1,6 @@
+import { quote } from '../../lib/text/shell.ts';
+import { parseJson } from '../../model/lenient.ts';
+
 /** How an engine reaches the proxy, and whether it goes on from its last turn. */
 export interface EngineLaunch {
   origin: string;
@@ -10,7 +13,7 @@ export interface Engine {
   name: string;
   /** For an engine that comes from npm: its program, and the package at the version that was tried. */
   install?: { program: string; package: string };
-  /** A file of the repository that the program rewrites unasked whenever it starts. It is put back after each turn. */
+  /** A file of the repository that the program rewrites whenever it starts, and that is restored after each turn. */
   rewrites?: string;
   /** A shell command that takes the prompt on standard input. */
   command(launch: EngineLaunch): string;
@@ -19,44 +22,38 @@ export interface Engine {
   finalWords(output: string): string;
 }
 
-interface Event {
+interface EngineEvent {
   type?: string;
   result?: string;
   is_error?: boolean;
   item?: { type?: string; text?: string };
 }
 
-function shell(...words: (string | false)[]): string {
-  return words.flatMap((word) => (word === false ? [] : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
-}
-
-function events(output: string): Event[] {
-  return output.split('\n').flatMap((line) => {
-    try {
-      return line.startsWith('{') ? [JSON.parse(line) as Event] : [];
-    } catch {
-      return [];
-    }
-  });
+function parseEvents(output: string): EngineEvent[] {
+  return output.split('\n').flatMap((line) => (line.startsWith('{') && (parseJson(line) as EngineEvent)) || []);
 }
 
 /** Claude Code can call a failed run a success, with `is_error` beside it. */
 function resultOf(output: string): string {
-  const last = events(output).findLast(({ type }) => type === 'result');
+  const last = parseEvents(output).findLast(({ type }) => type === 'result');
   return last?.is_error ? '' : (last?.result ?? '');
 }
 
-const forOpenAI = ({ origin, key, model }: EngineLaunch): Record<string, string> => ({
+function sessionFlags({ model, resume }: EngineLaunch): string {
+  return `--model ${quote(model)}${resume ? ' --continue' : ''}`;
+}
+
+const openAIVariables = ({ origin, key, model }: EngineLaunch): Record<string, string> => ({
   OPENAI_BASE_URL: `${origin}/v1`,
   OPENAI_API_KEY: key,
   OPENAI_MODEL: model,
 });
-const forAnthropic = ({ origin, key }: EngineLaunch): Record<string, string> => ({
+const anthropicVariables = ({ origin, key }: EngineLaunch): Record<string, string> => ({
   ANTHROPIC_BASE_URL: origin,
   ANTHROPIC_API_KEY: key,
 });
 
-// Each is pointed at the proxy in a way that outranks the settings files that a repository can hold for it.
+// Each engine is pointed at the proxy in a way that outranks the settings files that a repository can hold for it.
 export const engines = {
   codex: {
     name: 'codex',
@@ -65,81 +62,51 @@ export const engines = {
       const settings = [
         'model_provider=goal',
         `model_providers.goal={name="goal",base_url="${origin}/v1",env_key="GOAL_KEY",wire_api="responses"}`,
-        ...[
-          'analytics.enabled=false',
-          'check_for_update_on_startup=false',
-          'features.plugins=false',
-          'features.apps=false',
-        ],
-      ];
-      const flags = [
-        '--json',
-        '--skip-git-repo-check',
-        '--ignore-user-config',
-        '--dangerously-bypass-approvals-and-sandbox',
-      ];
-      return shell(
-        'codex',
-        'exec',
-        ...(resume ? ['resume', '--last'] : []),
-        ...flags,
-        ...settings.flatMap((setting) => ['-c', setting]),
-        '-m',
-        model,
-        '-',
-      );
+        'analytics.enabled=false',
+        'check_for_update_on_startup=false',
+        'features.plugins=false',
+        'features.apps=false',
+      ].map((setting) => `-c ${quote(setting)}`);
+      const flags = '--json --skip-git-repo-check --ignore-user-config --dangerously-bypass-approvals-and-sandbox';
+      return `codex exec ${resume ? 'resume --last ' : ''}${flags} ${settings.join(' ')} -m ${quote(model)} -`;
     },
     env: ({ key }) => ({ GOAL_KEY: key }),
-    finalWords: (output) => events(output).findLast(({ item }) => item?.type === 'agent_message')?.item?.text ?? '',
+    finalWords: (output) =>
+      parseEvents(output).findLast(({ item }) => item?.type === 'agent_message')?.item?.text ?? '',
   },
   claude: {
     name: 'claude',
     install: { program: 'claude', package: '@anthropic-ai/claude-code@2.1.358' },
-    command: ({ model, resume }) =>
-      shell(
-        ...[
-          'claude',
-          '-p',
-          '--bare',
-          '--setting-sources',
-          'user',
-          '--strict-mcp-config',
-          '--dangerously-skip-permissions',
-        ],
-        ...['--output-format', 'stream-json', '--verbose', '--model', model, resume && '--continue'],
-      ),
+    command: (launch) => {
+      const flags = '-p --bare --setting-sources user --strict-mcp-config --dangerously-skip-permissions';
+      return `claude ${flags} --output-format stream-json --verbose ${sessionFlags(launch)}`;
+    },
     // IS_SANDBOX lets it work unattended as root, which a container's user often is.
-    env: (launch) => ({ ...forAnthropic(launch), CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', IS_SANDBOX: '1' }),
+    env: (launch) => ({
+      ...anthropicVariables(launch),
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      IS_SANDBOX: '1',
+    }),
     finalWords: resultOf,
   },
   qwen: {
     name: 'qwen',
     install: { program: 'qwen', package: '@qwen-code/qwen-code@0.24.4' },
     rewrites: '.qwen/settings.json',
-    command: ({ origin, model, resume }) => {
+    command: (launch) => {
+      const { origin, model } = launch;
       const settings = {
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false },
         telemetry: { enabled: false },
-        // These call the model in the background, to fill a home folder that is thrown away.
+        // The memory features call the model in the background, to fill a home folder that is thrown away.
         memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
         modelProviders: { openai: [{ id: model, baseUrl: `${origin}/v1`, envKey: 'OPENAI_API_KEY' }] },
       };
-      const run = shell(
-        'qwen',
-        '--auth-type',
-        'openai',
-        '--approval-mode',
-        'yolo',
-        '-o',
-        'stream-json',
-        '--model',
-        model,
-        resume && '--continue',
-      );
-      return `export QWEN_CODE_SYSTEM_SETTINGS_PATH=~/qwen.json; ${shell('echo', JSON.stringify(settings))} > ~/qwen.json && ${run}`;
+      const run = `qwen --auth-type openai --approval-mode yolo -o stream-json ${sessionFlags(launch)}`;
+      return `export QWEN_CODE_SYSTEM_SETTINGS_PATH=~/qwen.json; echo ${quote(JSON.stringify(settings))} > ~/qwen.json && ${run}`;
     },
-    env: forOpenAI,
+    env: openAIVariables,
     finalWords: resultOf,
   },
 } satisfies Record<string, Engine>;
@@ -148,7 +115,7 @@ export function commandEngine(command: string): Engine {
   return {
     name: 'command',
     command: () => command,
-    env: (launch) => ({ ...forOpenAI(launch), ...forAnthropic(launch) }),
+    env: (launch) => ({ ...openAIVariables(launch), ...anthropicVariables(launch) }),
     finalWords: (output) => output.trim().slice(-2000).toWellFormed(),
   };
 }

@@ -20,14 +20,14 @@ import {
   wordingOf,
 } from './worker.ts';
 
-/** Only at the end of a line: a marker that is quoted in a sentence proposes nothing. */
+/** A marker counts only at the end of a line: one that is quoted in a sentence proposes nothing. */
 const MARKER = /<promise>\s*(COMPLETE|BLOCKED)\s*<\/promise>[ \t\r*]*$/gim;
 
-/** Only at the start of a line, since a summary may well speak of an HTML title. */
+/** A tag counts only at the start of a line, since a summary may well speak of an HTML title. */
 const TAGGED = /^<(commit|title|description)>([\s\S]{0,20000}?)<\/\1>/gm;
 
 /** A repository's own settings may give the engine an HTTP proxy, which must not stand between it and ours. */
-const DIRECT = '[ -n "$no_proxy" ] || export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost';
+const BYPASS_HTTP_PROXY = '[ -n "$no_proxy" ] || export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost';
 
 const LONGEST_OUTPUT = 40_000;
 
@@ -58,16 +58,18 @@ export class OutsideWorker implements Worker {
       ? turnOpening(goal(), model.window / 2)
       : `${ENGINE_RULES}\n\n${opening(goal(), surroundings, await recap(), LONGEST_OPENING)}`;
     const mail = await mailbox();
-    const { ending, answered } = await this.#run(
-      secrets.mask([briefing, mail?.text].filter(Boolean).join('\n\n')),
-      resume,
-      signal,
-    );
+    const prompt = secrets.mask([briefing, mail?.text].filter(Boolean).join('\n\n'));
+    const { ending, answered } = await this.#run(prompt, resume, signal);
 
-    const isNamed = this.#engine.install !== undefined;
-    const result: TurnResult = { proposal: 'continue', summary: '', mentioned: [], worked: answered > 0 || !isNamed };
+    const isKnownEngine = this.#engine.install !== undefined;
+    const result: TurnResult = {
+      proposal: 'continue',
+      summary: '',
+      mentioned: [],
+      worked: answered > 0 || !isKnownEngine,
+    };
     if (result.worked) await mail?.confirm();
-    this.#hasSession = isNamed && !(ending instanceof Error) && ending.exitCode === 0;
+    this.#hasSession = isKnownEngine && !(ending instanceof Error) && ending.exitCode === 0;
     // An engine's context cannot be compacted from outside, and an empty one may still fit the budget.
     if ((answered > 0 || resume) && isOverBudget(ending))
       return { ...result, note: 'The context outgrew the budget, so the next turn starts an empty one.' };
@@ -78,12 +80,10 @@ export class OutsideWorker implements Worker {
     const call = { id: '', name: this.#engine.name };
     this.#options.onEvent({ type: 'call', ...call, arguments: 'its output' });
     this.#options.onEvent({ type: 'result', ...call, text: clipMiddle(output, LONGEST_OUTPUT), isError: false });
-    if (exitCode === 127 || (isNamed && answered === 0)) {
+    if (exitCode === 127 || (isKnownEngine && answered === 0)) {
       const reason = exitCode === 127 ? 'engine_not_installed' : 'engine_failed';
-      return {
-        ...result,
-        halt: new Halt(reason, `The engine \`${this.#engine.name}\` did not start its work.`, clipMiddle(output, 3000)),
-      };
+      const detail = `The engine \`${this.#engine.name}\` did not start its work.`;
+      return { ...result, halt: new Halt(reason, detail, clipMiddle(output, 3000)) };
     }
     const note =
       exitCode === 0 ? undefined : `The engine failed (exit code ${exitCode ?? 'none'}). Its work so far is kept.`;
@@ -96,7 +96,7 @@ export class OutsideWorker implements Worker {
     signal: AbortSignal,
   ): Promise<{ ending: CommandResult | Halt | TurnOver; answered: number }> {
     const { model, checkout, secrets, commandSeconds, onEvent } = this.#options;
-    const putBack = await keepFile(checkout, this.#engine.rewrites);
+    const restoreFile = await saveFile(checkout, this.#engine.rewrites);
     const stop = new AbortController();
     const hung = new TurnOver(
       `The engine was stopped after ${commandSeconds / 60} minutes without a model call. Its work so far is kept.`,
@@ -114,17 +114,14 @@ export class OutsideWorker implements Worker {
     try {
       const launch = { origin: await proxy.open(), key: proxy.key, model: model.name, resume };
       using _forwarded = await checkout.forward(Number(new URL(launch.origin).port));
-      // The proxy is on loopback, which a command with no network cannot reach.
-      const options = {
-        input,
-        env: { ...AGENT_VARIABLES, ...this.#engine.env(launch) },
-        network: true,
-        seconds: Infinity,
-      };
       const command = this.#engine.command(launch);
       checkout.allowRegistriesOf(command);
-      ending = await checkout.run(`${DIRECT}\n${command}`, {
-        ...options,
+      ending = await checkout.run(`${BYPASS_HTTP_PROXY}\n${command}`, {
+        input,
+        env: { ...AGENT_VARIABLES, ...this.#engine.env(launch) },
+        // The proxy is on loopback, which a command with no network cannot reach.
+        network: true,
+        seconds: Infinity,
         signal: AbortSignal.any([signal, stop.signal]),
       });
     } catch (error) {
@@ -133,13 +130,13 @@ export class OutsideWorker implements Worker {
     } finally {
       clearTimeout(silence);
       await proxy.close();
-      await putBack?.();
+      await restoreFile?.();
     }
     return { ending, answered: proxy.answered };
   }
 }
 
-async function keepFile(
+async function saveFile(
   checkout: SandboxedCheckout,
   path: string | undefined,
 ): Promise<(() => Promise<void>) | undefined> {

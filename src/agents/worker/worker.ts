@@ -3,11 +3,8 @@ import type { AgentSink } from '../../goal/state/run-events.ts';
 import type { Claim } from '../../goal/state/turn.ts';
 import type { Halt } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
-import type { Secrets } from '../../lib/text/secrets.ts';
-import type { Model } from '../../model/model.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import type { Mailbox } from '../agent.ts';
-import type { Screenshots } from '../images.ts';
+import type { AgentContext, Mailbox } from '../agent.ts';
 import type { Tool } from '../tool.ts';
 import type { Surroundings } from './prompts.ts';
 
@@ -22,21 +19,17 @@ export function wordingOf(
   title = '',
   description = '',
 ): Pick<Claim, 'commitMessage' | 'title' | 'description'> {
-  const kept = (text: string, limit: number): string | undefined => clip(text.trim(), limit) || undefined;
-  return { commitMessage: kept(commitMessage, 6000), title: kept(title, 200), description: kept(description, 12_000) };
+  const fit = (text: string, limit: number): string | undefined => clip(text.trim(), limit) || undefined;
+  return { commitMessage: fit(commitMessage, 6000), title: fit(title, 200), description: fit(description, 12_000) };
 }
 
-export interface WorkerOptions {
-  model: Model;
+export interface WorkerOptions extends AgentContext {
   checkout: SandboxedCheckout;
   surroundings: Surroundings;
   commandSeconds: number;
-  secrets: Secrets;
   onEvent: AgentSink;
   /** What the built-in worker gets beside its own tools. */
   moreTools?: readonly Tool[];
-  /** The screenshots of the thread. */
-  images?: Screenshots;
 }
 
 export interface Assignment {
@@ -63,7 +56,7 @@ export interface TurnResult extends Claim {
   halt?: Halt;
 }
 
-/** Does the work of one turn in the goal's checkout. It can only propose an ending. */
+/** Does the work of one turn in the goal's checkout. A worker can only propose an ending. */
 export interface Worker {
   takeTurn(assignment: Assignment): Promise<TurnResult>;
 }

@@ -7,11 +7,11 @@ import { argumentsText, BrokenStream, type ClientOptions, type ModelRequest, rep
 
 type Param = OpenAI.Chat.ChatCompletionMessageParam;
 
-interface Draft {
+interface PartialReply {
   content: string;
   /** Each server wants its thinking back under the name that it gave it, and some refuse a history without. */
   thinking: { reasoning_content?: string; reasoning?: string };
-  /** OpenRouter's form of it. */
+  /** OpenRouter's form of the thinking. */
   details: Fields[];
   calls: { index?: unknown; id: string; name: string; arguments: string; extra_content?: unknown }[];
 }
@@ -32,21 +32,21 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
     },
     { signal },
   );
-  const draft: Draft = { content: '', thinking: {}, details: [], calls: [] };
+  const partial: PartialReply = { content: '', thinking: {}, details: [], calls: [] };
   let finish: string | undefined;
   for await (const chunk of stream) {
     const choice = chunk.choices?.[0];
-    if (choice?.delta) absorb(draft, fieldsOf(choice.delta));
+    if (choice?.delta) addDelta(partial, fieldsOf(choice.delta));
     finish = choice?.finish_reason || finish;
   }
   if (finish === undefined) throw new BrokenStream();
-  const written = draft.calls.length === 0 ? callsWrittenAsText(draft.content, conversation.tools) : [];
-  draft.calls.push(...written.map((call) => ({ ...call, id: '' })));
-  const reply = toReply(draft, conversation.messages.length);
+  const written = partial.calls.length === 0 ? callsWrittenAsText(partial.content, conversation.tools) : [];
+  partial.calls.push(...written.map((call) => ({ ...call, id: '' })));
+  const reply = toReply(partial, conversation.messages.length);
   return { ...reply, callsAreText: written.length > 0, truncated: finish === 'length' };
 }
 
-/** Only a user's message may hold images, and none may come between a reply's results. So theirs follow the last. */
+/** Only a user's message may hold images, and none may come between a reply's results, so their images follow the last. */
 function toParams(messages: readonly Message[]): Param[] {
   const waiting: Image[] = [];
   return messages.flatMap((message, index): Param[] => {
@@ -67,20 +67,20 @@ function fromUser(text: string, images: readonly Image[] = []): Param {
   return { role: 'user', content: parts.length > 0 ? [{ type: 'text', text }, ...parts] : text };
 }
 
-function absorb(draft: Draft, delta: Fields): void {
+function addDelta(partial: PartialReply, delta: Fields): void {
   // Mistral's content is a list of parts.
   const parts = itemsOf(delta.content).map(({ text }) => textOf(text));
-  draft.content += textOf(delta.content) + parts.join('') + textOf(delta.refusal);
+  partial.content += textOf(delta.content) + parts.join('') + textOf(delta.refusal);
   for (const name of ['reasoning_content', 'reasoning'] as const)
-    if (typeof delta[name] === 'string') draft.thinking[name] = (draft.thinking[name] ?? '') + delta[name];
-  for (const piece of itemsOf(delta.reasoning_details)) absorbDetail(draft.details, piece);
+    if (typeof delta[name] === 'string') partial.thinking[name] = (partial.thinking[name] ?? '') + delta[name];
+  for (const piece of itemsOf(delta.reasoning_details)) addDetail(partial.details, piece);
   for (const part of itemsOf(delta.tool_calls)) {
     const { name, arguments: given } = fieldsOf(part.function);
     // Gemini sends whole calls with no index, or all with the same one.
-    let call = draft.calls.findLast(({ index }) => index === part.index);
+    let call = partial.calls.findLast(({ index }) => index === part.index);
     if (!call || (name && call.name && part.id !== call.id)) {
       call = { index: part.index, id: textOf(part.id), name: '', arguments: '' };
-      draft.calls.push(call);
+      partial.calls.push(call);
     }
     call.name ||= textOf(name);
     call.arguments += argumentsText(given);
@@ -89,15 +89,18 @@ function absorb(draft: Draft, delta: Fields): void {
 }
 
 /** A signature covers a whole block of thinking, so the block's pieces must go back as one. */
-function absorbDetail(details: Fields[], piece: Fields): void {
+function addDetail(details: Fields[], piece: Fields): void {
   const whole = details.findLast(({ index, type }) => index === piece.index && type === (piece.type ?? type));
   if (!whole || (whole.id && piece.id && whole.id !== piece.id)) return void details.push(piece);
   for (const [name, value] of Object.entries(piece))
     if (value) whole[name] = ['text', 'summary', 'data'].includes(name) ? textOf(whole[name]) + textOf(value) : value;
 }
 
-function toReply({ content, thinking, details, calls: drafts }: Draft, position: number): Omit<Reply, 'truncated'> {
-  const calls = drafts.map((call, index) => ({ ...call, id: call.id || `call_${position}_${index}` }));
+function toReply(
+  { content, thinking, details, calls: partialCalls }: PartialReply,
+  position: number,
+): Omit<Reply, 'truncated'> {
+  const calls = partialCalls.map((call, index) => ({ ...call, id: call.id || `call_${position}_${index}` }));
   const tool_calls = calls.map(({ id, name, arguments: text, extra_content }) => ({
     id,
     type: 'function',

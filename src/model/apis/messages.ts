@@ -36,7 +36,7 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
   let ending: Anthropic.StopReason | null = null;
   for await (const event of stream) {
     if (event.type === 'content_block_start') blocks.set(event.index, { ...event.content_block });
-    if (event.type === 'content_block_delta') absorb(blocks.get(event.index) ?? {}, fieldsOf(event.delta));
+    if (event.type === 'content_block_delta') addDelta(blocks.get(event.index) ?? {}, fieldsOf(event.delta));
     if (event.type === 'message_delta') ending = event.delta.stop_reason ?? ending;
     if (event.type === 'message_stop') break;
   }
@@ -44,7 +44,7 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
   return { ...toReply([...blocks.values()]), truncated: ending === 'max_tokens' || ending === 'pause_turn' };
 }
 
-function absorb(block: Fields, delta: Fields): void {
+function addDelta(block: Fields, delta: Fields): void {
   for (const name of GROWING) if (name in delta) block[name] = textOf(block[name]) + textOf(delta[name]);
 }
 
@@ -63,10 +63,8 @@ function toParams(messages: readonly Message[]): Anthropic.MessageParam[] {
   return params;
 }
 
-function partsOf({
-  text,
-  images = [],
-}: Exclude<Message, Reply>): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] {
+function partsOf(message: Exclude<Message, Reply>): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] {
+  const { text, images = [] } = message;
   return [
     // A blank text block is refused.
     { type: 'text', text: text.trim() ? text : '(empty)' },

@@ -1,4 +1,4 @@
-import type { Conversation, Reply } from '../conversation.ts';
+import type { Conversation } from '../conversation.ts';
 import type { Dialect } from '../dialect.ts';
 import { fieldsOf, parseJson } from '../lenient.ts';
 import type { Meter } from '../metering/meter.ts';
@@ -29,21 +29,12 @@ export interface ClientOptions {
   logLevel: 'off';
 }
 
-export type Send = (client: ClientOptions, request: ModelRequest) => Promise<Reply>;
-
-/** Each SDK is loaded only by a run that needs it. */
-export const SENDERS: Record<Api, () => Promise<{ send: Send }>> = {
-  chat: () => import('./chat.ts'),
-  responses: () => import('./responses.ts'),
-  messages: () => import('./messages.ts'),
-};
-
 /** An SDK writes the request and reads the events. The address, the key, time limits and retries are ours. */
 export function clientFor(server: Server, api: Api, meter: Meter): ClientOptions {
   return {
     apiKey: 'placeholder',
     baseURL: server.url,
-    // Its retries would not be charged to the budget.
+    // The SDK's retries would not be charged to the budget.
     maxRetries: 0,
     timeout: 2 ** 31 - 1,
     logLevel: 'off',

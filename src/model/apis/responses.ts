@@ -19,7 +19,7 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
       stream: true,
       store: false,
       max_output_tokens: request.maxOutput,
-      // Azure seals reasoning only when it is asked to.
+      // Azure encrypts reasoning only when it is asked to.
       ...dialect.accepted({ include: ['reasoning.encrypted_content' as const], prompt_cache_key: request.cacheKey }),
       ...request.pins,
       ...(request.effort && { reasoning: { effort: request.effort as OpenAI.ReasoningEffort } }),
@@ -31,7 +31,7 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
     if (event.type === 'response.output_item.done') items.push(event.item);
     if (event.type === 'response.completed' || event.type === 'response.incomplete') {
       const { output = [] } = event.response as Partial<OpenAI.Responses.Response>;
-      const whole = items.length > 0 ? items.map((item) => sealed(item, output)) : output;
+      const whole = items.length > 0 ? items.map((item) => withEncryptedReasoning(item, output)) : output;
       return { ...toReply(whole), truncated: event.type === 'response.incomplete' };
     }
   }
@@ -39,7 +39,7 @@ export async function send(client: ClientOptions, request: ModelRequest): Promis
 }
 
 /** OpenAI's encrypted reasoning is whole only in an item's own event, and Azure's may be only in the closing response. */
-function sealed(item: Item, closing: Item[]): Item {
+function withEncryptedReasoning(item: Item, closing: Item[]): Item {
   if (item.type !== 'reasoning' || item.encrypted_content) return item;
   const twin = closing.find((other): other is typeof item => other.type === 'reasoning' && other.id === item.id);
   return twin?.encrypted_content ? { ...item, encrypted_content: twin.encrypted_content } : item;

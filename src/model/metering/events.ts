@@ -2,7 +2,7 @@ import { type Fields, fieldsOf, itemsOf, textOf } from '../lenient.ts';
 import type { Api } from '../providers.ts';
 
 /** What one event of a stream, or one whole answer, means for the bill. */
-export interface Reading {
+export interface BilledEvent {
   /** A piece of output. */
   delta?: string;
   /** Finished output, which may repeat the pieces that came before it. */
@@ -17,13 +17,13 @@ export interface Reading {
   error?: unknown;
 }
 
-export function readEvent(api: Api, data: unknown): Reading {
+export function readEvent(api: Api, data: unknown): BilledEvent {
   const event = fieldsOf(Array.isArray(data) ? data[0] : data);
   const isError = event.error || event.type === 'error' || event.object === 'error';
   return { ...(isError && { error: event }), ...READERS[api](event) };
 }
 
-const READERS: Record<Api, (event: Fields) => Reading> = {
+const READERS: Record<Api, (event: Fields) => BilledEvent> = {
   chat({ choices, usage, service_tier }) {
     const [{ delta, message, finish_reason, error } = {}] = itemsOf(choices);
     const { content, refusal, reasoning, reasoning_content, reasoning_details, tool_calls } = fieldsOf(

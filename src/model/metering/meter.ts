@@ -5,7 +5,7 @@ import { type Fields, parseJson } from '../lenient.ts';
 import type { Api } from '../providers.ts';
 import { readEvent } from './events.ts';
 import { TokenCount } from './tokens.ts';
-import { type Bounds, believe, type Report, readReport } from './usage.ts';
+import { type Bounds, readReport, type UsageReport, usageWithin } from './usage.ts';
 
 /** Endings that are errors, though the stream has none. */
 const FAILED_ENDING = /^(?:content_filter|refusal|model_context_window_exceeded|insufficient_system_resource|error)\b/;
@@ -46,7 +46,7 @@ export class Meter {
     this.limits = limits;
   }
 
-  get report(): Report {
+  get report(): UsageReport {
     return readReport(this.#api, this.hasEnded && !this.cutAt ? this.#usage : {});
   }
 
@@ -57,17 +57,19 @@ export class Meter {
     // Reasoning that the stream did not show may have used the whole cap before the first word.
     const written = this.cutAt ? reserved + withInFlight(most) : most;
     const output = { least, most: Math.floor(Math.max(reserved, least, Math.min(written, affordable))) };
-    return believe(this.report, { input, output });
+    return usageWithin(this.report, { input, output });
   }
 
   get #output(): TokenCount {
     return this.#wholes.most > this.#deltas.most ? this.#wholes : this.#deltas;
   }
 
-  /** Passes the answer on, in whole events. It throws after an error's event, and in place of what is past a limit. */
+  /** Passes the answer on, in whole events. Throws after an error's event, and in place of what is past a limit. */
   async *watch(api: Api, answer: Response): AsyncGenerator<string> {
     this.#api = api;
-    let [received, held, isBroken] = [0, '', false];
+    let received = 0;
+    let held = '';
+    let isBroken = false;
     const read = (json: string): void => {
       isBroken ||= this.#read(parseJson(json), answer.headers);
     };

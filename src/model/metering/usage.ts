@@ -4,7 +4,7 @@ import type { Fields } from '../lenient.ts';
 import type { Api } from '../providers.ts';
 
 /** What a server says of a call. A figure that is missing or malformed is NaN, which no range holds. */
-export interface Report extends Usage {
+export interface UsageReport extends Usage {
   /** Gemini and xAI count thinking only here. */
   total: number;
   /** In US dollars. */
@@ -53,7 +53,7 @@ const charges = z
     markup: (/^(?:priority|fast)$/.test(service_tier) || speed === 'fast' ? 2 : 1) * (inference_geo === 'us' ? 1.1 : 1),
   }));
 
-const COUNTS: Record<Api, z.ZodType<Omit<Report, 'cost' | 'markup'>>> = {
+const COUNTS: Record<Api, z.ZodType<Omit<UsageReport, 'cost' | 'markup'>>> = {
   chat: z
     .object({
       prompt_tokens: count,
@@ -94,7 +94,7 @@ const COUNTS: Record<Api, z.ZodType<Omit<Report, 'cost' | 'markup'>>> = {
     })),
 };
 
-export function readReport(api: Api, usage: Fields): Report {
+export function readReport(api: Api, usage: Fields): UsageReport {
   return { ...COUNTS[api].parse(usage), ...charges.parse(usage) };
 }
 
@@ -104,7 +104,7 @@ export function isBelievableInput(tokens: number, { least, most }: Bounds['input
 }
 
 /** The report, with our own bound in place of each figure that cannot be believed. */
-export function believe(report: Report, bounds: Bounds): { usage: Usage; isReported: boolean } {
+export function usageWithin(report: UsageReport, bounds: Bounds): { usage: Usage; isReported: boolean } {
   const hasInput = isBelievableInput(report.input, bounds.input);
   const input = hasInput ? report.input : bounds.input.most;
   const cached = hasInput && report.cached <= input ? report.cached : 0;

@@ -2,7 +2,7 @@ import type { ModelPrice } from '@pydantic/genai-prices';
 import { withoutRouting } from '../providers.ts';
 import { highest, type Rates, type RatesAt, scaled } from './rates.ts';
 
-/** Past this, the whole request costs more. Contexts are kept below it unless `context-window` says otherwise. */
+/** Past this many tokens, the whole request costs more. Contexts are kept below it unless `context-window` says otherwise. */
 export const LONG_CONTEXT = 272_000;
 
 function openAI(rates: Rates): RatesAt {
@@ -32,7 +32,7 @@ const NEWEST = new Map<string, RatesAt>([
 const MAKERS = ['openai', 'anthropic', 'google', 'x-ai', 'deepseek', 'mistral', 'moonshotai', 'zhipuai'];
 
 /** The list price and the window of a model that is known by name. */
-export async function lookUp(name: string, baseUrl: string): Promise<{ ratesAt?: RatesAt; window?: number }> {
+export async function lookUpModel(name: string, baseUrl: string): Promise<{ ratesAt?: RatesAt; window?: number }> {
   const model = withoutRouting(name);
   const bare = model.toLowerCase().replace(/^(?:\w+\.)?(?:openai|anthropic|google|models)[/.]|-\d{4}-\d\d-\d\d$/g, '');
   // Routers write Claude's version with a dot, and Anthropic adds a date with no dashes.
@@ -65,7 +65,7 @@ function isVariant(name: string, known: string): boolean {
 }
 
 /** Every known model, with the most that its maker has asked for it. */
-export async function catalogue(): Promise<[model: string, ratesAt: RatesAt][]> {
+async function catalogue(): Promise<[model: string, ratesAt: RatesAt][]> {
   const { findProvider } = await import('@pydantic/genai-prices');
   const models = MAKERS.flatMap((providerId) => findProvider({ providerId })?.models ?? []);
   const older = models.map(({ id, prices }): [string, RatesAt] => {
@@ -89,4 +89,28 @@ function ratesIn(prices: ModelPrice, input: number): Rates {
     'cache-write': rate('cache_write_mtok'),
     request: (rate('requests_kcount') ?? 0) / 1000,
   };
+}
+
+const BRAND =
+  /(?<![a-z])(?:claude|gpt-oss|gpt|gemini|grok|deepseek|mistral|kimi|glm)(?![a-z]|\d[a-z]{2})|(?<=^|[/.])o(?=\d)/;
+/** Words that tell the releases of one model apart. */
+const RELEASE = /\d|^(?:latest|preview)$/;
+
+/** A price for a model that has none: the dearest in its `family`, or with no family the dearest known. */
+export async function assumedPrice(model: string): Promise<{ ratesAt: RatesAt; family?: string }> {
+  const known = (await catalogue()).map(([name, ratesAt]) => ({ families: familiesOf(name), ratesAt }));
+  const family = familiesOf(withoutRouting(model)).find((name) =>
+    known.some(({ families }) => families.includes(name)),
+  );
+  const members = known.filter(({ families }) => family === undefined || families.includes(family));
+  return { family, ratesAt: (input, time) => highest(...members.map(({ ratesAt }) => ratesAt(input, time))) };
+}
+
+/** The narrowest first: `us.anthropic.claude-sonnet-9-v1:0` is of `claude-sonnet`, and of `claude`. */
+function familiesOf(model: string): string[] {
+  const name = model.toLowerCase();
+  const brand = BRAND.exec(name);
+  if (!brand) return [];
+  const words = name.slice(brand.index + brand[0].length).match(/[a-z\d]+/g) ?? [];
+  return [[brand[0], ...words.filter((word) => !RELEASE.test(word))].join('-'), brand[0]];
 }

@@ -1,6 +1,5 @@
 import { providerAt } from '../providers.ts';
-import { assumedPrice } from './assumed.ts';
-import { lookUp } from './catalogue.ts';
+import { assumedPrice, lookUpModel } from './catalogue.ts';
 import { type Rates, type RatesAt, scaled } from './rates.ts';
 
 export interface ModelFacts {
@@ -9,16 +8,16 @@ export interface ModelFacts {
   /** The model's own price is unknown. `ratesAt` is the dearest of `family`, or with none the dearest known. */
   assumed?: { family?: string };
   window?: number;
-  /** The highest output cap that it takes. */
+  /** The highest output cap that the model takes. */
   mostOutput?: number;
-  /** False where the model is known to take none. */
+  /** False where the model is known to take no images. */
   takesImages?: boolean;
 }
 
 /** A private address does not count, since a company's gateway to paid models has one. */
 const LOCAL_HOST = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** The `prices` setting outranks the server's list, that the built-in one, and that an assumed price. */
+/** The price comes from the first that has one: the `prices` setting, the server's list, the built-in list, an assumption. */
 export async function factsAbout(
   model: string,
   baseUrl: string,
@@ -29,7 +28,7 @@ export async function factsAbout(
     (ratesAt: RatesAt): RatesAt =>
     (input, time) =>
       scaled(ratesAt(input, time), regionalMarkup);
-  const builtIn = await lookUp(model, baseUrl);
+  const builtIn = await lookUpModel(model, baseUrl);
   const facts = { ...listed, window: listed.window ?? builtIn.window };
   if (stated) return { ...facts, ratesAt: () => stated };
   if (listed.ratesAt && (hasFreeModels || listed.ratesAt(0, 0).output > 0)) return facts;

@@ -6,7 +6,7 @@ import type { Rates, RatesAt } from './rates.ts';
 
 /** An entry of a server's list of models. */
 export interface ListedModel extends ModelFacts {
-  /** Its id, and then its aliases. */
+  /** The model's id, and then its aliases. */
   names: string[];
   shutdown?: string;
 }
@@ -24,7 +24,9 @@ const rate = (factor: number): z.ZodType<number | undefined> =>
       .transform((price) => Number((price * factor).toPrecision(12)))
       .pipe(z.number().min(0).max(HIGHEST_RATE)),
   );
-const [perToken, perMillion, centsPer100Million] = [rate(1e6), rate(1), rate(1e-4)];
+const perToken = rate(1e6);
+const perMillion = rate(1);
+const centsPer100Million = rate(1e-4);
 
 const routerPrices = {
   prompt: perToken,

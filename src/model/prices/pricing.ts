@@ -1,5 +1,5 @@
 import type { Usage } from '../conversation.ts';
-import type { Report } from '../metering/usage.ts';
+import type { UsageReport } from '../metering/usage.ts';
 import { costOf, highest, type Rates, type RatesAt, scaled } from './rates.ts';
 
 /** A call that starts now may be billed at a price that begins within this time. */
@@ -36,7 +36,7 @@ export class Pricing {
   }
 
   /** Returns what prices the call once it is over. A reported cost may raise that, and never lowers it. */
-  startCall(hasLongCache = false): (usage: Usage, report: Pick<Report, 'cost' | 'markup'>) => number {
+  startCall(hasLongCache = false): (usage: Usage, report: Pick<UsageReport, 'cost' | 'markup'>) => number {
     const start = this.#now();
     return (usage, report) => {
       const rates = this.#ratesBetween(usage.input, start, this.#now(), hasLongCache);

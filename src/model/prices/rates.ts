@@ -14,7 +14,7 @@ export interface Rates {
 export type RatesAt = (inputTokens: number, time: number) => Rates;
 
 export function costOf({ input, cached, cacheWritten, output }: Usage, rates: Rates): number {
-  const full = filled(rates);
+  const full = withDefaults(rates);
   const plain = input - cached - cacheWritten;
   const tokens = plain * full.input + cached * full.cached + cacheWritten * full['cache-write'] + output * full.output;
   return tokens / 1e6 + full.request;
@@ -22,7 +22,7 @@ export function costOf({ input, cached, cacheWritten, output }: Usage, rates: Ra
 
 /** The cache may miss, and all of the input may then be written to it. */
 export function worstCost(input: number, output: number, rates: Rates): number {
-  const full = filled(rates);
+  const full = withDefaults(rates);
   return (input * Math.max(full.input, full['cache-write'], full.cached) + output * full.output) / 1e6 + full.request;
 }
 
@@ -35,7 +35,7 @@ export function highest(...all: Rates[]): Rates {
 }
 
 function combined(all: Rates[], combine: (...rates: number[]) => number): Required<Rates> {
-  const rate = (name: keyof Rates): number => combine(...all.map((rates) => filled(rates)[name]));
+  const rate = (name: keyof Rates): number => combine(...all.map((rates) => withDefaults(rates)[name]));
   return {
     input: rate('input'),
     output: rate('output'),
@@ -45,12 +45,7 @@ function combined(all: Rates[], combine: (...rates: number[]) => number): Requir
   };
 }
 
-function filled({
-  input,
-  output,
-  cached = input,
-  'cache-write': written = input,
-  request = 0,
-}: Rates): Required<Rates> {
+function withDefaults(rates: Rates): Required<Rates> {
+  const { input, output, cached = input, 'cache-write': written = input, request = 0 } = rates;
   return { input, output, cached, 'cache-write': written, request };
 }

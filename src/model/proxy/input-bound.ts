@@ -40,7 +40,8 @@ function partsOf(body: Fields, imageTokens: number): Part[] {
   return Object.values(body)
     .flat()
     .map((part) => {
-      let [least, images] = [0, 0];
+      let least = 0;
+      let images = 0;
       const text = JSON.stringify(part ?? '', (key, value: unknown) => {
         if (SHOWN.has(key) && typeof value === 'string') least += leastTokens(value);
         if (!isImage(fieldsOf(value))) return key === 'cache_control' ? undefined : value;

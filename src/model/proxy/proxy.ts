@@ -13,7 +13,7 @@ import type { Meter } from '../metering/meter.ts';
 import { type Bounds, isBelievableInput } from '../metering/usage.ts';
 import { LONGEST_WAIT_MS, type Model, USUAL_OUTPUT } from '../model.ts';
 import type { InputBound } from './input-bound.ts';
-import { bounded, passedHeaders, type Route, routeAt } from './routes.ts';
+import { boundRequest, passedHeaders, type Route, routeAt } from './routes.ts';
 
 const LARGEST_REQUEST = 32 * 1024 * 1024;
 
@@ -27,7 +27,7 @@ export interface ProxyOptions {
   onHalt: (cause: unknown) => void;
 }
 
-interface Passage {
+interface ProxiedCall {
   route: Route;
   body: Fields;
   output?: number;
@@ -36,7 +36,7 @@ interface Passage {
   signal: AbortSignal;
 }
 
-/** Stands between an outside engine and the model server for one turn. It holds the real key and meters every call. */
+/** Stands between an outside engine and the model server for one turn, holds the real key and meters every call. */
 export class ModelProxy {
   /** The dummy key, which is worth nothing once the turn is over. */
   readonly key = `goalkeeper-${randomUUID()}`;
@@ -75,7 +75,7 @@ export class ModelProxy {
     const route = request.method === 'POST' ? routeAt(path) : undefined;
     if (!route) return refuse(response, 404, 'Only model calls are served.');
 
-    const shaped = bounded(route, await readBody(request), this.#options.model.name);
+    const shaped = boundRequest(route, await readBody(request), this.#options.model.name);
     const headers = passedHeaders(request.headers);
     const gone = new AbortController();
     response.on('close', () => gone.abort());
@@ -84,19 +84,20 @@ export class ModelProxy {
     });
   }
 
-  async #call(passage: Passage): Promise<void> {
+  async #call(proxied: ProxiedCall): Promise<void> {
     const { mayCall, onHalt } = this.#options;
-    const { response, signal } = passage;
+    const { response, signal } = proxied;
     // An engine would retry a 429 for minutes.
     if (!mayCall()) return refuse(response, 400, 'This turn is over.');
     try {
       await this.#obeyWait(signal);
-      await this.#spend(passage);
-      [this.answered, this.#failures] = [this.answered + 1, 0];
+      await this.#spend(proxied);
+      this.answered++;
+      this.#failures = 0;
       response.end();
     } catch (error) {
       if (signal.aborted && !(error instanceof Halt)) return;
-      if (error instanceof SendFailed) return this.#passOn(error.cause, response);
+      if (error instanceof SendFailed) return this.#forwardFault(error.cause, response);
       onHalt(error);
       refuse(response, 402, 'The budget allows no more calls.');
     }
@@ -110,14 +111,14 @@ export class ModelProxy {
   }
 
   /** The cap and the pins are ours, so an engine could do nothing about their refusal. */
-  async #spend(passage: Passage): Promise<void> {
+  async #spend(proxied: ProxiedCall): Promise<void> {
     const { model, bound } = this.#options;
-    const { body, output: wanted = USUAL_OUTPUT, response, signal } = passage;
-    const input = await this.#inputOf(passage);
+    const { body, output: wanted = USUAL_OUTPUT, response, signal } = proxied;
+    const input = await this.#inputOf(proxied);
     for (let attempt = 1; ; attempt++) {
       const call = { role: 'worker', input, output: Math.min(wanted, model.dialect.mostOutput), signal } as const;
       try {
-        const { meter } = await model.guard.spend(call, (metering) => this.#relay(passage, metering));
+        const { meter } = await model.guard.spend(call, (metering) => this.#relay(proxied, metering));
         const { usage, isReported } = meter.counted;
         return isReported ? bound.learn(body, usage.input) : undefined;
       } catch (error) {
@@ -128,12 +129,12 @@ export class ModelProxy {
   }
 
   /** Counting bytes overstates the input about fourfold, so the server is asked before a call is refused for its size. */
-  async #inputOf({ route: { counter }, body, headers, signal }: Passage): Promise<Bounds['input']> {
+  async #inputOf({ route: { counter }, body, headers, signal }: ProxiedCall): Promise<Bounds['input']> {
     const { model, bound } = this.#options;
     const input = bound.of(body, imageTokensOf(model.name));
     if (!counter || input.most <= model.guard.affordableInput('worker')) return input;
     const fields = JSON.stringify(Object.fromEntries(counter.fields.map((name) => [name, body[name]])));
-    const answer = await model.server.ask(counter.path, { body: fields, headers, signal }).catch(() => undefined);
+    const answer = await model.server.fetchJson(counter.path, { body: fields, headers, signal }).catch(() => undefined);
     const { input_tokens: counted } = fieldsOf(answer);
     if (typeof counted !== 'number' || !isBelievableInput(counted, input)) return input;
     // Anthropic calls its count an estimate.
@@ -141,7 +142,7 @@ export class ModelProxy {
   }
 
   /** Passes the answer on as it comes. */
-  async #relay({ route, body, headers, response, signal }: Passage, meter: Meter): Promise<void> {
+  async #relay({ route, body, headers, response, signal }: ProxiedCall, meter: Meter): Promise<void> {
     const { model, secrets } = this.#options;
     const { cap, input } = meter.limits;
     const sent = { ...route.capped(body, cap, model.dialect), ...model.pricePins(route.api, input.most) };
@@ -157,7 +158,7 @@ export class ModelProxy {
   }
 
   /** The engine has retries and compaction of its own, so it gets the faults that they can fix. */
-  #passOn(error: unknown, response: ServerResponse): void {
+  #forwardFault(error: unknown, response: ServerResponse): void {
     const { model, secrets, onHalt } = this.#options;
     const fault = classify(error);
     const isFinal =

@@ -16,18 +16,18 @@ export interface Route {
 }
 
 const CAPS = ['max_tokens', 'max_completion_tokens', 'max_output_tokens'];
-/** Without these a request would mean something else, so it is refused and not sent without them. */
+/** Without these fields a request would mean something else, so it is refused and not sent without them. */
 const STORED = ['previous_response_id', 'conversation', 'prompt'];
 /** Anthropic's betas that leave the price alone. A longer context or a faster mode does not. */
 const BETA =
   /^(?:claude-code|effort|per-turn-control|context-management|structured-outputs|fine-grained-tool-streaming|token-efficient-tools|prompt-caching|interleaved-thinking|thinking-[a-z-]+)-[\d-]+$/;
 
-function asTheyAre(...names: string[]): Route['fields'] {
+function unchanged(...names: string[]): Route['fields'] {
   return Object.fromEntries(names.map((name) => [name, (value: unknown) => value]));
 }
 
 function only(...names: string[]): (value: unknown) => unknown {
-  return (value) => pick(fieldsOf(value), asTheyAre(...names));
+  return (value) => pick(fieldsOf(value), unchanged(...names));
 }
 
 function pick(given: Fields, fields: Route['fields']): Fields {
@@ -35,16 +35,16 @@ function pick(given: Fields, fields: Route['fields']): Fields {
   return Object.fromEntries(known.map(([name, read]) => [name, read(given[name])]));
 }
 
-const COMMON = { ...asTheyAre('stream', 'tool_choice', 'temperature', 'top_p', 'metadata'), tools: clientTools };
-const OPENAI = { ...COMMON, ...asTheyAre('parallel_tool_calls', 'prompt_cache_key', 'store', 'user') };
+const COMMON = { ...unchanged('stream', 'tool_choice', 'temperature', 'top_p', 'metadata'), tools: clientTools };
+const OPENAI = { ...COMMON, ...unchanged('parallel_tool_calls', 'prompt_cache_key', 'store', 'user') };
 
 const ROUTES: Route[] = [
   {
     api: 'chat',
     fields: {
       ...OPENAI,
-      ...asTheyAre('reasoning_effort', 'response_format', 'verbosity', 'stop', 'seed', 'cache_control'),
-      ...asTheyAre('top_k', 'frequency_penalty', 'presence_penalty', 'repetition_penalty', 'enable_thinking'),
+      ...unchanged('reasoning_effort', 'response_format', 'verbosity', 'stop', 'seed', 'cache_control'),
+      ...unchanged('top_k', 'frequency_penalty', 'presence_penalty', 'repetition_penalty', 'enable_thinking'),
       messages: pricedInput,
       reasoning: only('effort', 'enabled', 'exclude'),
       thinking: only('type'),
@@ -59,7 +59,7 @@ const ROUTES: Route[] = [
     api: 'responses',
     fields: {
       ...OPENAI,
-      ...asTheyAre('instructions', 'include', 'text', 'truncation'),
+      ...unchanged('instructions', 'include', 'text', 'truncation'),
       input: pricedInput,
       reasoning: only('effort', 'summary', 'context'),
     },
@@ -73,7 +73,7 @@ const ROUTES: Route[] = [
     api: 'messages',
     fields: {
       ...COMMON,
-      ...asTheyAre('top_k', 'stop_sequences', 'cache_control'),
+      ...unchanged('top_k', 'stop_sequences', 'cache_control'),
       system: pricedInput,
       messages: pricedInput,
       thinking: only('type', 'budget_tokens', 'display'),
@@ -93,7 +93,7 @@ export function routeAt(path: string): Route | undefined {
 }
 
 /** The request with the configured model, whose prices are the ones being charged, and nothing that could outrun its cap. */
-export function bounded(route: Route, bytes: Buffer, model: string): { body: Fields; output?: number } {
+export function boundRequest(route: Route, bytes: Buffer, model: string): { body: Fields; output?: number } {
   const given = fieldsOf(JSON.parse(bytes.toString(), withShortCache));
   const stored = STORED.find((name) => given[name]);
   if (stored) throw unpriced(`\`${stored}\``);

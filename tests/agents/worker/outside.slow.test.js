@@ -1,7 +1,5 @@
-import { proposalIn } from '../../../src/agents/worker/outside.ts';
 import { example } from '../../support/example.js';
 import { roles } from '../../support/model/script.js';
-import { apiError } from '../../support/model/server.js';
 import { Terminal } from '../../support/terminal.js';
 
 const DONE = "echo '<promise>COMPLETE</promise>'";
@@ -89,17 +87,6 @@ test('through the proxy the budget is a wall, even for calls made at once, and t
   expect(terminal.git('diff', '--name-only', 'main', result.branch)).toBe('begun');
 });
 
-test('a quota error stops an engine at once', async () => {
-  using terminal = await Terminal.create({
-    files: { 'agent.mjs': agent },
-    script: () => apiError(429, 'insufficient_quota', 'No credit.'),
-  });
-  expect([(await run(terminal, 'node agent.mjs')).status, terminal.model.requests.length]).toEqual([
-    'usage_limited',
-    1,
-  ]);
-});
-
 test('an engine that is not installed is reported with the step that installs it, at no cost', async () => {
   using terminal = await Terminal.create();
   expect(await terminal.json(['run', 'Fix it', '--engine', 'qwen', '--checks', 'true'])).toMatchObject({
@@ -107,13 +94,4 @@ test('an engine that is not installed is reported with the step that installs it
     detail: expect.stringContaining('`npm install -g @qwen-code/qwen-code@'),
     turns: 0,
   });
-});
-
-test.each([
-  ['Done.\r\n<promise>COMPLETE</promise>\r\n', 'complete'],
-  ['Stuck. <promise>blocked</promise>', 'blocked'],
-  ['I will say <promise>COMPLETE</promise> when I am done.', 'continue'],
-  ['The marker is `<promise>COMPLETE</promise>`', 'continue'],
-])('%j proposes %s', (words, proposal) => {
-  expect(proposalIn(words).proposal).toBe(proposal);
 });

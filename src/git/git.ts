@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 
 /** Goalkeeper's own git reads no one's configuration, so no hook, filter or helper can be set for it. */
-const CLEAN = {
+export const WITHOUT_CONFIGURATION = {
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_ATTR_NOSYSTEM: '1',
@@ -34,7 +34,7 @@ export class GitError extends Error {
   }
 }
 
-/** `launcher` ends in `git`, and may start it inside a sandbox. */
+/** `launcher` is `git`, or a sandbox or a script that starts git with `args`. */
 export async function runGit(
   launcher: readonly string[],
   args: readonly string[],
@@ -44,7 +44,7 @@ export async function runGit(
   const [program = 'git', ...before] = launcher;
   const result = await execa(program, [...before, ...args], {
     cwd,
-    env: { ...CLEAN, ...options.env },
+    env: { ...WITHOUT_CONFIGURATION, ...options.env },
     extendEnv: false,
     input: options.input ?? '',
     encoding: 'buffer',

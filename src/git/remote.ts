@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import pRetry from 'p-retry';
 import { type Environment, toolVariables } from '../environment/variables.ts';
 import type { Clock } from '../lib/clock.ts';
 import { isTransient, isUnknownToken } from './failures.ts';
@@ -31,7 +32,7 @@ export function atomicPush(url: string, updates: readonly RefUpdate[]): string[]
   return ['push', '--atomic', ...leases, url, ...updates.map(({ ref, to }) => `${to}:${ref}`)];
 }
 
-/** Git's environment for a server that wants a token. It travels there alone: never in a file, a URL or an argument. */
+/** Git's environment for a server that wants a token. The token is never in a file, a URL or an argument. */
 export function tokenEnvironment(url: string, token: string, host: Environment): Environment {
   const config = Object.entries({
     [`http.${new URL(url).origin}/.extraheader`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
@@ -68,16 +69,15 @@ export class Remote {
     return this.#repository.git(args, { env: this.#env, signal });
   }
 
-  async withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    for (let failures = 1; ; failures++) {
-      try {
-        return await attempt();
-      } catch (error) {
-        if (!(error instanceof GitError) || failures === this.#attempts) throw error;
-        if (!isTransient(error) && !(isUnknownToken(error) && failures < ATTEMPTS_WITH_UNKNOWN_TOKEN)) throw error;
-        await this.#clock.sleep(500 * 2 ** failures, signal);
-      }
-    }
+  withRetries<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return pRetry(attempt, {
+      retries: this.#attempts - 1,
+      minTimeout: this.#clock.realPause(1000),
+      signal,
+      shouldRetry: ({ error, attemptNumber }) =>
+        error instanceof GitError &&
+        (isTransient(error) || (isUnknownToken(error) && attemptNumber < ATTEMPTS_WITH_UNKNOWN_TOKEN)),
+    });
   }
 
   /** Brings a ref or a commit with its whole history. `undefined` means that the server has no such thing. */
@@ -99,7 +99,7 @@ export class Remote {
         return undefined;
       throw error;
     }
-    const commit = await this.#repository.resolve(copy);
+    const commit = await this.#repository.find(copy);
     if (commit && source.startsWith(HEADS)) this.showBranch(source.slice(HEADS.length), commit);
     return commit;
   }
@@ -127,7 +127,7 @@ export class Remote {
 
   /** A commit by its id, fetched only if it is not here yet. */
   async obtain(commit: string, signal?: AbortSignal): Promise<string | undefined> {
-    return (await this.#repository.resolve(`${commit}^{commit}`)) ?? this.fetch(commit, signal);
+    return (await this.#repository.find(`${commit}^{commit}`)) ?? this.fetch(commit, signal);
   }
 
   /** The object of every ref under `prefix`, by the rest of its name. The copies are kept in `refs/<folder>/`. */

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type GitOptions, OBJECT_ID, rawFields, rawInput, readablePath, runGit } from './git.ts';
+import { GitError, type GitOptions, OBJECT_ID, rawFields, rawInput, readablePath, runGit } from './git.ts';
+import { ObjectReader } from './object-reader.ts';
 
 export interface TreeEntry {
   mode: string;
@@ -21,9 +22,11 @@ export interface FileChange {
   after?: TreeEntry;
 }
 
-const FACTS_KEPT = 32;
+const ANSWERS_KEPT = 32;
 /** `fast-import` wants a name for a commit. It is reset at once, so no ref is written. */
 const SCRATCH_REF = 'refs/scratch';
+/** Runs a git command on an index of the tree `$0`, and prints the tree that results. */
+const ON_INDEX = 'git read-tree "$0" && git "$@" && exec git write-tree';
 
 export interface Identity {
   name: string;
@@ -47,11 +50,8 @@ export class Repository {
   readonly folder: string;
   readonly identity: Identity;
   readonly #env: Record<string, string | undefined>;
-  readonly #known = new Map<string, Promise<Buffer>>();
-  readonly #present = new Set<string>();
-  /** The trees of the commits and trees that were made or asked about. */
-  readonly #trees = new Map<string, string>();
-
+  readonly #answers = new Map<string, Promise<Buffer>>();
+  readonly #objects: ObjectReader;
   /** The tree that the latest patch gives, which is asked for again and again at a checkpoint. */
   #patched = { from: '', blob: '', tree: '' };
 
@@ -66,6 +66,7 @@ export class Repository {
       GIT_COMMITTER_NAME: identity.name,
       GIT_COMMITTER_EMAIL: identity.email,
     };
+    this.#objects = new ObjectReader(this.#env);
   }
 
   static async create(
@@ -92,64 +93,66 @@ export class Repository {
     return (await this.git(['rev-parse', '--quiet', '--verify', revision], { accept: [1] })) || undefined;
   }
 
-  /** Nothing is ever deleted here, so a commit that was found once is not looked for again. */
+  /** The id of an object that is here. Unlike `resolve`, it starts no process, and follows links in a path. */
+  async find(revision: string): Promise<string | undefined> {
+    return (await this.#objects.read(revision))?.id;
+  }
+
   async has(commit: string): Promise<boolean> {
-    if (!this.#present.has(commit) && (await this.resolve(`${commit}^{commit}`))) this.#present.add(commit);
-    return this.#present.has(commit);
+    return (await this.find(`${commit}^{commit}`)) !== undefined;
   }
 
   async treeOf(commit: string): Promise<string> {
-    const tree = this.#trees.get(commit) ?? (await this.git(['rev-parse', `${commit}^{tree}`]));
-    if (OBJECT_ID.test(commit)) this.#trees.set(commit, tree);
-    this.#trees.set(tree, tree);
+    const tree = await this.find(`${commit}^{tree}`);
+    if (!tree) throw new GitError('cat-file', `${commit} is no commit or tree of this repository.`);
     return tree;
   }
 
   async mergeBase(one: string, other: string): Promise<string | undefined> {
     if (one === other) return one;
-    return (await this.#fact([one, other], ['merge-base', one, other], { accept: [1] })).toString().trim() || undefined;
+    return (
+      (await this.#cached([one, other], ['merge-base', one, other], { accept: [1] })).toString().trim() || undefined
+    );
   }
 
   async contains(tip: string, commit: string): Promise<boolean> {
     return (await this.mergeBase(tip, commit)) === commit;
   }
 
-  async files(tree: string): Promise<string[]> {
-    return rawFields(await this.#fact([tree], ['ls-tree', '-r', '-z', '--name-only', tree])).map(readablePath);
+  async files(commit: string): Promise<string[]> {
+    const tree = await this.treeOf(commit);
+    return rawFields(await this.#cached([tree], ['ls-tree', '-r', '-z', '--name-only', tree])).map(readablePath);
   }
 
   /** A file's text, following links that stay inside the tree. */
   async read(tree: string, path: string): Promise<string | undefined> {
-    return (await this.readAll(tree, [path])).get(path);
+    if (/(?:^|\/)\.\.?(?:\/|$)/.test(path)) return undefined;
+    const found = await this.#objects.read(`${tree}:${path}`);
+    return found?.type === 'blob' ? new TextDecoder().decode(found.content) : undefined;
   }
 
-  /** A file's bytes, unless it is missing or larger than that. */
+  /** A file's bytes, unless it is missing or larger than `largest`. */
   async blobAt(tree: string, path: string, largest = Infinity): Promise<Buffer | undefined> {
     if (path === '' || /\0|^\/|(?:^|\/)\.\.(?:\/|$)/.test(path)) return undefined;
     const [, id, size] =
       /^\d+ blob (\w+) +(\d+)\t/.exec(await this.git(['ls-tree', '-l', tree, '--', path.replace(/\/+$/, '')])) ?? [];
-    return id && Number(size) <= largest ? this.bytes(['cat-file', 'blob', id]) : undefined;
+    return id && Number(size) <= largest ? (await this.#objects.read(id))?.content : undefined;
   }
 
   async readAll(tree: string, paths: readonly string[]): Promise<Map<string, string>> {
-    const asked = paths.filter((path) => !/\n|(?:^|\/)\.\.?(?:\/|$)/.test(path));
-    if (asked.length === 0) return new Map();
-    const input = asked.map((path) => `${tree}:${path}\n`).join('');
-    const output = await this.bytes(['cat-file', '--batch', '--follow-symlinks'], { input });
     const texts = new Map<string, string>();
-    let at = 0;
-    for (const path of asked) {
-      const start = output.indexOf('\n', at) + 1;
-      const [, kind, size] = /(\w+) (\d+)\n$/.exec(output.toString('latin1', at, start)) ?? [];
-      at = size === undefined ? start : start + Number(size) + 1;
-      if (kind === 'blob') texts.set(path, new TextDecoder().decode(output.subarray(start, at - 1)));
+    for (const path of paths) {
+      const text = await this.read(tree, path);
+      if (text !== undefined) texts.set(path, text);
     }
     return texts;
   }
 
   async changes(from: string, to: string): Promise<FileChange[]> {
     if (from === to) return [];
-    const fields = rawFields(await this.#fact([from, to], ['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    const trees = [await this.treeOf(from), await this.treeOf(to)];
+    if (trees[0] === trees[1]) return [];
+    const fields = rawFields(await this.#cached(trees, ['diff-tree', '-r', '-z', '--no-renames', ...trees]));
     const entry = (mode = '', id = ''): TreeEntry | undefined => (Number(mode) === 0 ? undefined : { mode, id });
     return Array.from({ length: fields.length / 2 }, (_, index) => {
       const [oldMode, newMode, oldId, newId] = fields[2 * index]?.slice(1).split(' ') ?? [];
@@ -236,12 +239,10 @@ export class Repository {
   }
 
   /** With a `date`, every run makes the same commit. */
-  async commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
+  commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
     const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
     const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
-    const commit = await this.git(args, { input: message, env });
-    if (OBJECT_ID.test(tree)) this.#trees.set(commit, tree);
-    return commit;
+    return this.git(args, { input: message, env });
   }
 
   /** A commit of just these files, by plain names. It takes one process, since the state is saved so often. */
@@ -252,19 +253,24 @@ export class Repository {
   ): Promise<string> {
     const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
     const commands = [
-      ...[`commit ${SCRATCH_REF}`, 'mark :1', `committer ${this.identity.name} <${this.identity.email}> now`],
-      ...[data(message), ...(parent ? [`from ${parent}`] : []), 'deleteall'],
+      `commit ${SCRATCH_REF}\nmark :1\ncommitter ${this.identity.name} <${this.identity.email}> now`,
+      data(message),
+      ...(parent ? [`from ${parent}`] : []),
+      'deleteall',
       ...[...texts].map(([name, text]) => `M 100644 inline ${name}\n${data(text)}`),
       ...[...blobs].map(([name, id]) => `M 100644 ${id} ${name}`),
-      ...['', 'get-mark :1', `reset ${SCRATCH_REF}`, ''],
+      `\nget-mark :1\nreset ${SCRATCH_REF}\n`,
     ];
     return this.git(['fast-import', '--quiet', '--date-format=now'], { input: commands.join('\n') });
   }
 
   /** The latest subjects of people's commits, the newest first. */
   async recentSubjects(commit: string): Promise<string[]> {
-    const log = await this.git(['log', '-n', '60', '--no-merges', '--format=%an%x00%s', commit]);
-    const commits = log.split('\n').map((line) => line.split('\0'));
+    const log = await this.#cached([commit], ['log', '-n', '60', '--no-merges', '--format=%an%x00%s', commit]);
+    const commits = String(log)
+      .trimEnd()
+      .split('\n')
+      .map((line) => line.split('\0'));
     return commits
       .flatMap(([author, subject]) => (subject && !author?.endsWith('[bot]') ? [subject] : []))
       .slice(0, 12);
@@ -291,25 +297,21 @@ export class Repository {
   }
 
   /** What git says about object ids never changes, so the latest answers are kept. */
-  #fact(objects: readonly string[], args: readonly string[], options?: GitOptions): Promise<Buffer> {
+  #cached(objects: readonly string[], args: readonly string[], options?: GitOptions): Promise<Buffer> {
     if (!objects.every((id) => OBJECT_ID.test(id))) return this.bytes(args, options);
     const key = args.join(' ');
-    const answer = this.#known.get(key) ?? this.bytes(args, options);
-    answer.catch(() => this.#known.delete(key));
-    this.#known.set(key, answer);
-    for (const oldest of this.#known.keys().take(Math.max(0, this.#known.size - FACTS_KEPT)))
-      this.#known.delete(oldest);
+    const answer = this.#answers.get(key) ?? this.bytes(args, options);
+    answer.catch(() => this.#answers.delete(key));
+    this.#answers.set(key, answer);
+    for (const oldest of this.#answers.keys().take(Math.max(0, this.#answers.size - ANSWERS_KEPT)))
+      this.#answers.delete(oldest);
     return answer;
   }
 
   async #withIndex(tree: string, args: string[], input?: Buffer): Promise<string> {
-    const env = { GIT_INDEX_FILE: join(this.folder, `index-${randomUUID()}`) };
+    const env = { ...this.#env, GIT_INDEX_FILE: join(this.folder, `index-${randomUUID()}`) };
     try {
-      await this.git(['read-tree', tree], { env });
-      await this.git(args, { env, input });
-      const written = await this.git(['write-tree'], { env });
-      this.#trees.set(written, written);
-      return written;
+      return String(await runGit(['sh', '-c', ON_INDEX, tree], args, this.folder, { env, input })).trim();
     } finally {
       await rm(env.GIT_INDEX_FILE, { force: true });
     }

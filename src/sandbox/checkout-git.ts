@@ -13,11 +13,13 @@ export interface History {
   shallow: string;
 }
 
-/** It runs as untrusted code, since the worker may have set hooks in the checkout's `.git`. */
+/** This script runs in the sandbox, since the worker may have set hooks in the checkout's `.git`. */
 const SYNC = `
 refs=$(cat)
 sync() {
-  git init -q --template= --object-format="$9" && mkdir -p .git/objects/info && echo "$1" > .git/objects/info/alternates &&
+  { [ -f .git/HEAD ] && [ -f .git/config ] && [ -d .git/refs ] && [ -d .git/objects/info ] ||
+    git init -q --template= --object-format="$9"; } &&
+  echo "$1" > .git/objects/info/alternates &&
   { [ -z "$5" ] || printf %s "$5" > .git/shallow; } &&
   git update-ref "refs/heads/$3" "$2" && git symbolic-ref HEAD "refs/heads/$3" && git reset -q &&
   git config remote.origin.url "$4" &&
@@ -31,7 +33,7 @@ git config --global --replace-all "url.$6/.insteadOf" "git@$7:"
 git config --global --add "url.$6/.insteadOf" "ssh://git@$7/"
 git config --global --add "url.$6/.insteadOf" "ssh://$7/"`;
 
-/** Its argument is the head that the checkout was given, and then the tips of other branches. */
+/** A script for `parseHistory`. Its argument is the head that the checkout was given, then the tips of other branches. */
 export const HISTORY_SINCE = `
 set -- $1; head=$1; shift
 export GIT_CONFIG_GLOBAL=/dev/null XDG_CONFIG_HOME=/dev/null
@@ -42,7 +44,7 @@ more=$(git rev-parse -q --verify MERGE_HEAD)
 for tip; do printf '%s ' "$(git merge-base $tip $now $more)"; done
 git log -n 30 --reverse --first-parent -z --no-renames --no-show-signature --name-only --format=%x01%P%x02%B $now --not $head "$@"`;
 
-/** What the checkout's own git says has happened there. It is the worker's word. */
+/** What the checkout's own git says has happened there. The worker can forge it. */
 export interface CheckoutHistory {
   commits: WorkerCommit[];
   /** The new files that are staged or committed. */

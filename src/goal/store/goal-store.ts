@@ -24,7 +24,7 @@ export interface BranchUpdate {
 
 interface StoreSecrets {
   known: Secrets;
-  /** Those that the workflow's inputs put into commands. The state is public, and they are not. */
+  /** The secrets that the workflow's inputs put into commands, which must stay out of the public state. */
   withheld: Secrets;
 }
 
@@ -70,7 +70,7 @@ export class GoalStore {
     return goals;
   }
 
-  /** The goals whose ids start alike, in one fetch. Those in `known` that have not changed are not opened again. */
+  /** The goals whose ids start alike, in one fetch. Goals in `known` that have not changed are not opened again. */
   async withPrefix(start: string, known: ReadonlyMap<string, Stored> = new Map()): Promise<Stored[]> {
     const found: Stored[] = [];
     for (const [rest, commit] of await this.#remote.fetchAll(this.#prefix + start, undefined, 'steps')) {
@@ -94,10 +94,8 @@ export class GoalStore {
   }
 
   async #open(id: string, commit: string): Promise<Stored> {
-    const [files, listing] = await Promise.all([
-      this.#repository.readAll(commit, STATE_FILES),
-      this.#repository.git(['ls-tree', commit]),
-    ]);
+    const files = await this.#repository.readAll(commit, STATE_FILES);
+    const listing = await this.#repository.git(['ls-tree', commit]);
     const blobs = [...listing.matchAll(/ blob (\w+)\t(.+)/g)].map(([, blob = '', name = '']) => [name, blob] as const);
     return { commit, goal: decode(this.#prefix + id, files, new Map(blobs)) };
   }
@@ -108,8 +106,8 @@ export class GoalStore {
     if (!(refusal instanceof GitError)) return refusal;
     const { output } = refusal;
     // Any other refusal of both refs is the branch's, which a smaller state would not help.
-    const mayBeTheState = branch ? isContentRefusal(output) : /rejected/.test(output);
-    for await (const form of mayBeTheState ? reducedForms(this.#repository, goal, output) : []) {
+    const mayBeStateRefused = branch ? isContentRefusal(output) : /rejected/.test(output);
+    for await (const form of mayBeStateRefused ? reducedForms(this.#repository, goal, output) : []) {
       const result = await this.#push(previous, form, branch, account);
       if (!(result instanceof GitError)) return result;
       refusal = result;
@@ -152,17 +150,17 @@ export class GoalStore {
 
   async #commit(previous: string | undefined, goal: Goal): Promise<string> {
     const { known, withheld } = this.#secrets;
-    const files = Object.entries(
-      encode(
-        maskedForStore(
-          goal,
-          (text) => known.mask(text),
-          (text) => withheld.mask(text),
-        ),
-      ),
+    const masked = maskedForStore(
+      goal,
+      (text) => known.mask(text),
+      (text) => withheld.mask(text),
     );
     // Two runs that pushed the very same commit would both be told that they won.
     const message = `${goal.status} at turn ${goal.spent.turns}\n\nNonce: ${randomUUID()}\n`;
-    return this.#repository.commitFiles({ texts: files, blobs: blobsOf(goal) }, previous, message);
+    return this.#repository.commitFiles(
+      { texts: Object.entries(encode(masked)), blobs: blobsOf(goal) },
+      previous,
+      message,
+    );
   }
 }

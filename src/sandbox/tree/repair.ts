@@ -24,8 +24,14 @@ export async function repairTree({ sandbox, folders, path }: TreePlace, signal?:
     network: 'none',
   });
   const { stdout } = await execa(program, args, {
-    ...{ cwd: folders.checkout, env: { PATH: path }, extendEnv: false, stdin: 'ignore', encoding: 'buffer' },
-    ...{ cancelSignal: signal, killDescendants: true, reject: false },
+    cwd: folders.checkout,
+    env: { PATH: path },
+    extendEnv: false,
+    stdin: 'ignore',
+    encoding: 'buffer',
+    cancelSignal: signal,
+    killDescendants: true,
+    reject: false,
   });
   return rawFields(Buffer.from(stdout ?? [])).map((found) => found.slice('./'.length));
 }

@@ -4,11 +4,17 @@ import { GENERATED_FOLDERS } from '../../ecosystems/rules.ts';
 import { GitError, rawFields, rawInput, readablePath, runGit } from '../../git/git.ts';
 import { clip } from '../../lib/text/clip.ts';
 import type { Folders, Sandbox } from '../sandbox.ts';
-import { examine, LARGEST_FILE } from './limits.ts';
+import { inspectFile, LARGEST_FILE } from './limits.ts';
 
 export const NEVER_COMMITTED = GENERATED_FOLDERS.map((name) => `${name}/\n`).join('');
 /** Finding the files that git refuses costs a process for each half, so the search is bounded. */
 const MOST_FAILURES = 100;
+const LIST_UNTRACKED = ['ls-files', '-z', '--others', '--exclude-standard'];
+/** Three commands in one sandbox, which costs more to start than all of them. An empty field ends each list. */
+const STATUS = `set -e
+git "$@" -z --raw --ignore-submodules=all; printf '\\0'
+git ${LIST_UNTRACKED.join(' ')}; printf '\\0'
+git write-tree; printf '\\0'`;
 
 export interface TreePlace {
   sandbox: Sandbox;
@@ -16,7 +22,15 @@ export interface TreePlace {
   path: string | undefined;
 }
 
+interface TreeStatus {
+  changed: { path: string; isDeleted: boolean }[];
+  untracked: string[];
+  /** What the index holds, without those changes. */
+  tree: string;
+}
+
 interface GitCall {
+  launcher?: string[];
   writes?: boolean;
   paths?: readonly string[];
   input?: Buffer;
@@ -67,36 +81,24 @@ export class TreeIndex {
   }
 
   async untracked(): Promise<string[]> {
-    return rawFields(await this.#git(['ls-files', '-z', '--others', '--exclude-standard']));
+    return rawFields(await this.#git(LIST_UNTRACKED));
   }
 
   /** The untracked files that a `!` line of a `.gitignore` asks for. */
   async unignored(): Promise<string[]> {
-    return rawFields(await this.#git(['ls-files', '-z', '--others', '--exclude-standard'], { excludes: 'all' }));
+    return rawFields(await this.#git(LIST_UNTRACKED, { excludes: 'all' }));
   }
 
   async ignored(paths: readonly string[]): Promise<string[]> {
-    const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...paths.map(readablePath)];
+    const args = [...LIST_UNTRACKED, '--ignored', '--', ...paths.map(readablePath)];
     return paths.length > 0 ? rawFields(await this.#git(args)) : [];
   }
 
-  /**
-   * The tracked files that may have changed. Git also lists one that it would merely store differently today, such as
-   * CRLF under `eol=lf`, so a file whose bytes are still those of a checkout is taken off the list.
-   */
-  async changed(): Promise<{ path: string; isDeleted: boolean }[]> {
-    const fields = rawFields(await this.#git(['diff-files', '-z', '--raw', '--ignore-submodules=all']));
-    const entries = fields.flatMap((path, index) =>
-      index % 2 === 1 ? [{ path, facts: fields[index - 1] ?? '' }] : [],
-    );
-    const plain = entries
-      .filter(({ path, facts }) => /^:(100\d{3}) \1 /.test(facts) && !/^"|[\r\n]/.test(path))
-      .map(({ path }) => path)
-      .filter((path) => !examine(this.#place.folders.checkout, path, LARGEST_FILE).why);
-    const untouched = await this.#asCheckedOut(plain);
-    return entries
-      .filter(({ path }) => !untouched.has(path))
-      .map(({ path, facts }) => ({ path, isDeleted: facts.endsWith('D') }));
+  async status(): Promise<TreeStatus> {
+    const fields = rawFields(await this.#git(['diff-files'], { launcher: ['sh', '-c', STATUS, 'sh'] }));
+    const end = fields.indexOf('');
+    const changed = await this.#readChanges(fields.slice(0, end));
+    return { changed, untracked: fields.slice(end + 1, -2), tree: fields.at(-1)?.trim() ?? '' };
   }
 
   async remove(paths: readonly string[]): Promise<void> {
@@ -112,7 +114,7 @@ export class TreeIndex {
         const args = ['update-index', '--add', '--remove', '--replace', '--verbose', '-z', '--stdin'];
         const report = (await this.#git(args, { paths: some })).toString('latin1');
         const taken = new Set(report.split('\n').map((line) => line.slice(line.indexOf("'") + 1, -1)));
-        // It passes over a name such as `.GIT` without failing.
+        // Git passes over a name such as `.GIT` without failing.
         for (const path of some)
           if (!taken.has(path) && !report.includes(`'${path}'\n`)) refused.set(path, 'git does not allow its name');
       } catch (error) {
@@ -128,7 +130,25 @@ export class TreeIndex {
     return refused;
   }
 
-  async #asCheckedOut(paths: string[]): Promise<Set<string>> {
+  /**
+   * The tracked files that may have changed. Git also lists one that it would merely store differently today, such as
+   * CRLF under `eol=lf`, so a file whose bytes are still those of a checkout is taken off the list.
+   */
+  async #readChanges(fields: readonly string[]): Promise<TreeStatus['changed']> {
+    const entries = fields.flatMap((path, index) =>
+      index % 2 === 1 ? [{ path, facts: fields[index - 1] ?? '' }] : [],
+    );
+    const plain = entries
+      .filter(({ path, facts }) => /^:(100\d{3}) \1 /.test(facts) && !/^"|[\r\n]/.test(path))
+      .map(({ path }) => path)
+      .filter((path) => !inspectFile(this.#place.folders.checkout, path, LARGEST_FILE).why);
+    const untouched = await this.#findUnchanged(plain);
+    return entries
+      .filter(({ path }) => !untouched.has(path))
+      .map(({ path, facts }) => ({ path, isDeleted: facts.endsWith('D') }));
+  }
+
+  async #findUnchanged(paths: string[]): Promise<Set<string>> {
     if (paths.length === 0) return new Set();
     const prefix = this.#file('copies/', this.#inside);
     try {
@@ -156,11 +176,11 @@ export class TreeIndex {
 
   #git(
     args: string[],
-    { writes, paths = [], input = rawInput(paths), excludes = 'usual' }: GitCall = {},
+    { launcher = ['git'], writes, paths = [], input = rawInput(paths), excludes = 'usual' }: GitCall = {},
   ): Promise<Buffer> {
     const { sandbox, folders, path } = this.#place;
     const inside = this.#inside;
-    const launcher = sandbox.confine(['git', '-c', `core.excludesFile=${this.#file(excludes, inside)}`], {
+    const confined = sandbox.confine(launcher, {
       folders,
       writable: writes ? ['repository', 'checkout'] : ['repository'],
       readable: writes ? [] : ['checkout'],
@@ -171,7 +191,10 @@ export class TreeIndex {
       GIT_DIR: inside.repository,
       GIT_WORK_TREE: inside.checkout,
       GIT_INDEX_FILE: this.#file('index', inside),
+      GIT_CONFIG_COUNT: '1',
+      GIT_CONFIG_KEY_0: 'core.excludesFile',
+      GIT_CONFIG_VALUE_0: this.#file(excludes, inside),
     };
-    return runGit(launcher, args, folders.checkout, { env, input, signal: this.#signal });
+    return runGit(confined, args, folders.checkout, { env, input, signal: this.#signal });
   }
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { rawPath as raw, readablePath } from '../../git/git.ts';
 import type { LeftOut } from '../../goal/state/left-out.ts';
 import type { Folders } from '../sandbox.ts';
-import { examine, exists, LARGEST_FILE, LARGEST_NEW_FILE, withinTotal } from './limits.ts';
+import { exists, inspectFile, LARGEST_FILE, LARGEST_NEW_FILE, limitTotalSize } from './limits.ts';
 import { repairTree } from './repair.ts';
 import { NEVER_COMMITTED, TreeIndex, type TreePlace } from './tree-index.ts';
 
@@ -31,8 +31,8 @@ export class WorkTree {
   readonly #index: TreeIndex;
   readonly #signal: AbortSignal | undefined;
   #generated = new Set<string>();
-  /** What the latest snapshot could not take. It is the worker's, and no output of the checks. */
-  #unfit = new Set<string>();
+  /** What the latest snapshot left out. These files are the worker's work, not the checks' output. */
+  #leftOut = new Set<string>();
   /** What any snapshot has left out, and is still there. */
   #reported = new Set<string>();
   #written = new Set<string>();
@@ -54,7 +54,7 @@ export class WorkTree {
     return exists(this.#place.folders.checkout, raw(path));
   }
 
-  /** Untrusted code is about to run here. */
+  /** Call before untrusted code runs here, so that the tree is repaired afterwards. */
   markUsed(): void {
     this.#needsRepair = true;
   }
@@ -64,7 +64,7 @@ export class WorkTree {
     this.#written.add(raw(path));
   }
 
-  /** No command may be running. */
+  /** Undoes what would trip git up. No command may be running. */
   async repair(): Promise<void> {
     if (!this.#needsRepair) return;
     this.#needsRepair = false;
@@ -83,19 +83,19 @@ export class WorkTree {
    */
   async ignoreGenerated(wasWhole = false): Promise<string[]> {
     await this.repair();
-    const found = (await this.#index.untracked()).filter((path) => !this.#unfit.has(path));
+    const found = (await this.#index.untracked()).filter((path) => !this.#leftOut.has(path));
     const added = found.filter((path) => !this.#generated.has(path));
     if (wasWhole) this.#generated.clear();
     await this.#ignore(found);
     return added.map(readablePath);
   }
 
-  /** The same, for what was generated in an earlier checkout. */
+  /** Keeps what was generated in an earlier checkout out of later snapshots. */
   ignore(paths: readonly string[]): Promise<void> {
     return this.#ignore(paths.map(raw));
   }
 
-  /** After the checks: their new files are learnt first, since the reset would leave them looking like the worker's. */
+  /** Resets the tree after the checks. Their new files are recorded first, or they would look like the worker's. */
   async discardGenerated(tree: string, wasWhole = false): Promise<string[]> {
     const generated = await this.ignoreGenerated(wasWhole);
     await this.resetTo(tree);
@@ -106,40 +106,42 @@ export class WorkTree {
   async modified(): Promise<string[]> {
     await this.repair();
     await this.#index.refresh();
-    return (await this.#index.changed()).map(({ path }) => readablePath(path));
+    return (await this.#index.status()).changed.map(({ path }) => readablePath(path));
   }
 
   /** `staged` are the new files that the worker gave to its own git, which no rule for ignoring keeps out. */
   async snapshot(staged: readonly string[] = []): Promise<Snapshot> {
     await this.repair();
-    const snapshot = await this.#take(this.#index, staged.map(raw));
-    this.#unfit = new Set(snapshot.leftOut.map(({ path }) => raw(path)));
-    this.#written = this.#written.intersection(this.#unfit).intersection(this.#generated);
+    const snapshot = await this.#takeSnapshot(this.#index, staged.map(raw));
+    this.#leftOut = new Set(snapshot.leftOut.map(({ path }) => raw(path)));
+    this.#written = this.#written.intersection(this.#leftOut).intersection(this.#generated);
     this.#pipes = [];
     const gone = new Set([...this.#reported].filter((path) => !exists(this.#place.folders.checkout, path)));
-    this.#reported = this.#reported.union(this.#unfit).difference(gone);
+    this.#reported = this.#reported.union(this.#leftOut).difference(gone);
     return { ...snapshot, gone: [...gone].map(readablePath) };
   }
 
-  /** While commands run. It changes nothing, so a file that is there only for a moment does not become tracked. */
+  /** A snapshot while commands run. It uses a copy of the index, so a short-lived file does not become tracked. */
   async liveSnapshot(signal: AbortSignal): Promise<Snapshot> {
-    return this.#take(await this.#index.copy(signal), []);
+    return this.#takeSnapshot(await this.#index.copy(signal), []);
   }
 
-  async #take(index: TreeIndex, staged: readonly string[]): Promise<Snapshot> {
+  async #takeSnapshot(index: TreeIndex, staged: readonly string[]): Promise<Snapshot> {
     const { checkout } = this.#place.folders;
-    const changed = await index.changed();
-    await index.remove(changed.filter(({ isDeleted }) => isDeleted).map(({ path }) => path));
-    const untracked = new Set(await index.untracked());
+    const status = await index.status();
+    const deleted = status.changed.filter(({ isDeleted }) => isDeleted).map(({ path }) => path);
+    await index.remove(deleted);
+    // A folder that took a deleted file's place is listed only once that file has left the index.
+    const untracked = new Set(deleted.length > 0 ? await index.untracked() : status.untracked);
     const forced = new Set(staged.filter((path) => isInside(path) && !untracked.has(`${path}/`)));
     const suspects = untracked.intersection(this.#generated).difference(this.#written).difference(forced);
     const generated = suspects.difference(new Set(suspects.size > 0 ? await index.unignored() : []));
 
-    const tracked = changed.filter(({ isDeleted }) => !isDeleted).map(({ path }) => path);
+    const tracked = status.changed.filter(({ isDeleted }) => !isDeleted).map(({ path }) => path);
     const added = untracked.difference(generated).union(forced).difference(new Set(tracked));
     const candidates = [
-      ...tracked.map((path) => examine(checkout, path, LARGEST_FILE)),
-      ...withinTotal([...added].map((path) => examine(checkout, path, LARGEST_NEW_FILE))),
+      ...tracked.map((path) => inspectFile(checkout, path, LARGEST_FILE)),
+      ...limitTotalSize([...added].map((path) => inspectFile(checkout, path, LARGEST_NEW_FILE))),
     ];
     const refused = await index.add(candidates.filter(({ why }) => !why).map(({ rawPath }) => rawPath));
     const unseen = [...this.#written.difference(added).difference(new Set(tracked))].filter(isInside);
@@ -151,7 +153,7 @@ export class WorkTree {
       ...this.#pipes.map((path) => [path, 'it was a named pipe, which git would wait on, so it was removed'] as const),
     ]);
     return {
-      tree: await index.write(),
+      tree: deleted.length + candidates.length > 0 ? await index.write() : status.tree,
       leftOut: [...leftOut].map(([path, why]) => ({ path: readablePath(path), why })),
       generated: [...generated].map(readablePath),
       gone: [],

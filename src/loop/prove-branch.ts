@@ -2,6 +2,7 @@ import type { Baseline } from '../goal/state/checks.ts';
 import type { Goal } from '../goal/state/goal.ts';
 import { approvalOf } from '../goal/state/proof/approval.ts';
 import type { Proof } from '../goal/state/proof/evidence.ts';
+import { isKnownFailures } from '../goal/state/proof/evidence.ts';
 import { lastRound } from '../goal/state/rounds.ts';
 import type { RunEvent } from '../goal/state/run-events.ts';
 import { Halt } from '../lib/errors/errors.ts';
@@ -51,7 +52,7 @@ export async function proveBranch(
     checkRunner,
     plan: { ...plan, changedBefore: goal?.work.plan?.changedBefore },
     baseline,
-    tolerates: approval?.findings.some(({ gate }) => gate === 'checks') ? failsOnlyAsBefore : undefined,
+    tolerates: approval?.findings.some(isKnownFailures) ? failsOnlyAsBefore : undefined,
     metMetrics: goal && lastRound(goal)?.metrics,
     requiresWitness: settings.require === 'proof',
     mutationSeconds: settings['mutation-minutes'] * 60,

@@ -14,7 +14,6 @@ import {
 import type { Approval } from '../goal/state/proof/approval.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
-import { findOriginals, type Originals } from './originals/originals.ts';
 import type { Trial, Trials } from './trials/trials.ts';
 
 /** What is to be proven. */
@@ -125,11 +124,6 @@ export class Candidate {
       const rerun = resultFor(this.#cleanResults, result) ?? result;
       return { ...rerun, flaky: rerun.flaky ?? result.flaky };
     });
-  }
-
-  /** The tests and configuration of the baseline that the commit changes, and the checks that they can judge. */
-  originals(): Promise<Originals> {
-    return this.once('originals', async () => findOriginals(this, (await this.cleanRoom()).checks));
   }
 
   /** Whole checks on `base` with some files replaced. */

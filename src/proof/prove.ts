@@ -1,9 +1,10 @@
 import { abridge, type Baseline, type CheckRun } from '../goal/state/checks.ts';
-import { needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
-import { withApproval } from './approved.ts';
+import type { GateResult } from '../goal/state/proof/evidence.ts';
+import { fingerprintOf, needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
+import { withApproval } from './approval.ts';
 import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from './candidate.ts';
 import { setupText } from './checks/setup.ts';
-import type { Gate } from './gates/gate.ts';
+import type { Finding, Gate } from './gates/gate.ts';
 import { Trials } from './trials/trials.ts';
 
 /** Runs the gates on a change in order, and stops at the first that fails outright. They add to `earlier`, if it is given. */
@@ -21,14 +22,9 @@ export async function prove(
   const measured = options.measured ?? (await toleratedResults(head, { ...options, trials, baseline }));
   const candidate = new Candidate(change, { ...options, trials, baseline, measured });
 
-  let proof = earlier ?? {
-    commit: head,
-    gates: [],
-    checks: candidate.latestResults().map(abridge),
-    fixed: [],
-    granted: [],
-  };
-  for (const gate of gates.filter(({ appliesTo }) => appliesTo?.(candidate) !== false)) {
+  let proof = earlier ?? { commit: head, gates: [], checks: candidate.latestResults().map(abridge) };
+  for (const gate of gates) {
+    if (gate.appliesTo?.(candidate) === false) continue;
     proof = await withFinding(candidate, gate, proof);
     if (proof.gates.at(-1)?.outcome === 'failed') break;
   }
@@ -59,15 +55,25 @@ async function toleratedResults(
 }
 
 async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Promise<Proof> {
-  const { evidence, revises, ...finding } = await gate.run(candidate, proof);
-  const earlier = proof.gates.map((found) => (found.gate === revises?.gate ? revises : found));
-  const gates = [...earlier, await withApproval(candidate, { gate: gate.id, title: gate.title, ...finding })];
+  const finding = await gate.run(candidate, proof);
+  const { revises, witnesses = proof.witnesses, verdict = proof.verdict } = finding;
+  const earlier = proof.gates.map((found) =>
+    found.gate === revises?.gate ? toResult(found.gate, found.title, revises.finding) : found,
+  );
+  const gates = [...earlier, await withApproval(candidate, toResult(gate.id, gate.title, finding))];
   const isSettled = !gates.some((found) => found.outcome === 'failed' || needsApproval(found));
   return {
     ...proof,
-    ...evidence,
+    witnesses,
+    verdict,
     checks: gate.needsModel ? proof.checks : candidate.latestResults().map(abridge),
     gates,
     approvedBy: isSettled ? gates.find(({ approvedBy }) => approvedBy)?.approvedBy : undefined,
   };
+}
+
+function toResult(gate: string, title: string, finding: Finding): GateResult {
+  const { outcome, code, note, paths, detail, advice, isKeptWithRound, evidence } = finding;
+  const fingerprint = finding.outcome === 'held' ? fingerprintOf(finding.code, finding.about ?? []) : undefined;
+  return { gate, title, outcome, code, fingerprint, note, paths, detail, advice, isKeptWithRound, evidence };
 }

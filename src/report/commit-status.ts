@@ -1,8 +1,8 @@
 import type { Goal } from '../goal/state/goal.ts';
 import { branchVerdict, needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
 import { describeWitness } from '../goal/state/proof/witness.ts';
+import { plainLine } from '../lib/markdown/escape.ts';
 import { clip } from '../lib/text/clip.ts';
-import { plainLine } from './escape.ts';
 
 /** The words of `goal/proof` for a goal that is complete. */
 export function proofStatus({ proof, work: { plan } }: Goal): string {

@@ -3,11 +3,11 @@ import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
 import { type Stop } from '../goal/state/notice.ts';
 import { FROM_REPAIR } from '../goal/state/recipe.ts';
 import { hasStepsLeft, needsPlan } from '../goal/state/steps/progress.ts';
+import { stopWordings } from '../goal/state/stop-wordings.ts';
 import { reasons, type Status } from '../lib/errors/reasons.ts';
 import { networkLine, SETUP_HOSTS } from '../lib/net/hosts.ts';
 import { listSome } from '../lib/text/clip.ts';
-import { recipeRows } from './recipe.ts';
-import { stopWordings } from './stops.ts';
+import { recipeRows } from '../recipe/describe.ts';
 
 const ICONS: Record<Status, string> = {
   active: '🔄',

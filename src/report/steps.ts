@@ -1,8 +1,8 @@
 import type { Goal } from '../goal/state/goal.ts';
 import { stepsIn, stepsOf } from '../goal/state/steps/progress.ts';
 import type { Step } from '../goal/state/steps/step.ts';
+import { stopWordings } from '../goal/state/stop-wordings.ts';
 import { clip } from '../lib/text/clip.ts';
-import { stopWordings } from './stops.ts';
 
 const ICONS: Record<Step['state'], string> = { waiting: '⬜', running: '🔄', held: '✋', done: '🔄', merged: '✅' };
 

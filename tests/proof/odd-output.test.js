@@ -1,7 +1,7 @@
 import { excerptOf } from '../../src/ecosystems/failure-excerpt.ts';
 import { readTests } from '../../src/ecosystems/read-tests.ts';
+import { logText } from '../../src/lib/markdown/escape.ts';
 import { missingProgram } from '../../src/proof/checks/run.ts';
-import { logText } from '../../src/report/escape.ts';
 
 // A pattern that backtracks on any of these blocks the process for hours, deaf to its budget and to pause.
 test.each([

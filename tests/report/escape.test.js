@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { afterPrefix } from '../../src/goal/contract/invocation.ts';
-import { commitMessage } from '../../src/report/commit-message.ts';
-import { logText } from '../../src/report/escape.ts';
+import { logText } from '../../src/lib/markdown/escape.ts';
+import { commitMessage, pullRequestTitle } from '../../src/loop/checkpoint/commit-message.ts';
 import { card } from '../../src/report/markdown/card.ts';
 import { checkReport } from '../../src/report/markdown/check.ts';
 import {
@@ -13,7 +13,7 @@ import {
   trackingIssue,
 } from '../../src/report/markdown/comments.ts';
 import { workersDescription } from '../../src/report/markdown/description.ts';
-import { pullRequestBody, pullRequestTitle } from '../../src/report/markdown/pull-request.ts';
+import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
 import { runEventText } from '../../src/report/terminal/log.ts';
 import { aGoal, aProof, workAt } from '../support/goals.js';
 import { forAll } from '../support/property.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import { clip, clipMiddle } from '../../lib/text/clip.ts';
-import { describeRecipe } from '../../report/recipe.ts';
+import { describeRecipe } from '../../recipe/describe.ts';
 import { ask } from '../ask.ts';
 import { defineTool, ToolError } from '../tool.ts';
 import { type BrowseContext, browsingTools } from '../tools/browse.ts';

@@ -3,12 +3,10 @@ import { type Background, backgroundSection } from '../../goal/state/background.
 import { type Baseline, describeResult, isBlocking, resultFor } from '../../goal/state/checks.ts';
 import type { ChangeRequest } from '../../goal/state/goal.ts';
 import { describeLeftOut, type LeftOut, patchOf } from '../../goal/state/left-out.ts';
-import { needsApproval, outputOnOldCode, type Proof } from '../../goal/state/proof/evidence.ts';
-import { describeSurvivor } from '../../goal/state/proof/mutation.ts';
-import { needsJudgement } from '../../goal/state/proof/witness.ts';
+import { needsApproval, type Proof } from '../../goal/state/proof/evidence.ts';
 import { listRequests } from '../../goal/state/requests.ts';
 import type { Claim } from '../../goal/state/turn.ts';
-import { clip, clipMiddle, listSome } from '../../lib/text/clip.ts';
+import { clip } from '../../lib/text/clip.ts';
 import { equalShare, type Section, type Sections } from '../../lib/text/fit.ts';
 
 /** The room that the sections' shares refer to, if the window and the budget allow more. */
@@ -24,20 +22,14 @@ Reject code that special-cases test inputs, detects or tampers with the test run
   blocked: `The worker claims it is blocked. Accept only if the goal cannot be met without a person (missing access, contradictory requirements, a decision), and the claim asks something clear. Hard is not blocked: if there is a way forward, reject and name it.`,
 };
 
-const NO_WITNESS = `There is no witness: nothing was seen to fail on the old code and pass on the new. If the goal or the diff changes behaviour, reject, and ask for a test that the checks run and that fails without the change. Accept without one only if behaviour stays the same (a refactoring, docs, an upgrade, tests alone) or no such test can be written here, and say which.`;
-const WITNESS = 'A witness counts only if it fails on the old code for the reason that the goal is about.';
 const TRY_IT =
   'If the change alters behaviour, first use compare to reproduce the example in the goal or the background, and to try inputs that the tests do not use: that is how special-casing is found. Keep each command and its output short, since a reviewer reads them.';
-const SURVIVORS =
-  'The tests did not notice the edits listed under Mutation test. That alone is no reason to reject, since many such edits change nothing that matters. Use them to see which lines are untested, and reject only if one of those lines is wrong.';
 const CHANGED_TESTS = 'Tests or test configuration were changed. Accept that only if the goal itself requires it.';
-const KNOWN_FAILURES = `What still fails also failed before the work began. Decide whether it lies outside the goal. If the goal covers it, reject. If it does not, it is no reason to reject: a person will be asked to accept it.`;
 
 const APPROVED = 'What is marked approved was accepted by a maintainer. It is no reason to reject.';
 const BOXES =
   'In true_boxes, give the number of each ticked box that the evidence or the diff shows to be true. The others are unticked, and are no reason to reject.';
 
-const JUDGE_WITNESS = `No run could show whether the witness runs the change, so that is yours to judge. Read it. If it only finds a name, or only reads the text of the changed file, or passes only because a comment silences a tool, set witness_runs_change to false, and reject if a real test could be written. Otherwise set it to true.`;
 const LEFT_OUT =
   'Some of the work is not in the commit. Name what the goal still lacks for that. If it is only what the worker may not commit, it is no reason to reject: a person is given the patch, and the issue stays open.';
 const REQUESTS =
@@ -59,6 +51,13 @@ export interface Briefing {
   /** Sentences on what the diff does not show, such as merged branches and earlier rounds. */
   remarks: readonly string[];
   leftOut: readonly LeftOut[];
+  onGates: (proof: Proof) => GatesBrief;
+}
+
+/** The other gates' findings in their own words, and what to make of them. */
+export interface GatesBrief {
+  facts: string;
+  guidance: string;
 }
 
 /** The change, and what the other gates found. */
@@ -69,20 +68,17 @@ export interface Subject {
   diff: string;
 }
 
-function describeTask(briefing: Briefing, { gates, witnesses, mutation }: Proof): string {
+function describeTask(briefing: Briefing, { gates }: Proof, guidance: string): string {
   const { proposal } = briefing.claim;
   const isComplete = proposal === 'complete';
   const unapproved = gates.filter(needsApproval);
   const conditions = briefing.stopIf?.map((condition) => `\n- ${condition}`).join('');
   return [
     `# Your task\n${TASKS[proposal]}`,
-    isComplete && (witnesses?.length ? WITNESS : NO_WITNESS),
-    isComplete && needsJudgement(witnesses) && JUDGE_WITNESS,
+    guidance,
     isComplete && briefing.leftOut.length > 0 && LEFT_OUT,
     isComplete && TRY_IT,
-    isComplete && Boolean(mutation?.survivors.length) && SURVIVORS,
     unapproved.some(({ paths }) => paths) && CHANGED_TESTS,
-    unapproved.some(({ gate }) => gate === 'checks') && KNOWN_FAILURES,
     gates.some(({ approvedBy }) => approvedBy) && APPROVED,
     isComplete && briefing.boxes.length > 0 && BOXES,
     conditions &&
@@ -96,6 +92,7 @@ function describeTask(briefing: Briefing, { gates, witnesses, mutation }: Proof)
 export function briefSections(briefing: Briefing, subject: Subject, window: number): Sections {
   const { claim, requests, comments } = briefing;
   const { intent, baseline, proof, diff } = subject;
+  const { facts, guidance } = briefing.onGates(proof);
   const boxes = briefing.boxes.map((words, index) => `${index + 1}. ${clip(words, 200)}`).join('\n');
   const leftOut = [...describeLeftOut(briefing.leftOut), patchOf(briefing.leftOut)].join('\n').trim();
   // A model may give a reason although no test has changed.
@@ -106,7 +103,7 @@ export function briefSections(briefing: Briefing, subject: Subject, window: numb
     backgroundSection(briefing.background, intent, window),
     section(`Requests\n${REQUESTS}\n`, 0.25, (limit) => listRequests(requests, limit)),
     section("Maintainers' comments", 0.15, comments.join('\n')),
-    section('Evidence', 0.3, describeEvidence(briefing, subject)),
+    section('Evidence', 0.3, describeEvidence(briefing, subject, facts)),
     section('Work that is not in the commit', 0.15, (limit) => clip(leftOut, limit)),
     section("The worker's claim (not evidence)", 0.15, (limit) => clip(claim.summary + reason, limit)),
     section('Boxes that the worker ticked in the pull request (not evidence)', 0.15, (limit) => clip(boxes, limit)),
@@ -114,7 +111,7 @@ export function briefSections(briefing: Briefing, subject: Subject, window: numb
       fitDiff(diff || 'No file changed.', limit),
     ),
     // The task comes last, so that untrusted text does not have the final word.
-    describeTask(briefing, proof),
+    describeTask(briefing, proof, guidance),
   ];
 }
 
@@ -122,36 +119,13 @@ function section(title: string, share: number, text: Section['text']): Section {
   return { heading: `# ${title}`, text, share, most: share * LARGEST_ROOM };
 }
 
-function describeEvidence({ remarks }: Briefing, { baseline, proof }: Subject): string {
+function describeEvidence({ remarks }: Briefing, { baseline, proof }: Subject, facts: string): string {
   const checks = proof.checks.map((result) => {
     const before = resultFor(baseline.checks, result);
     return `$ ${checkLabel(result)}: before, ${before ? describeResult(before) : 'not run'}; now, ${describeResult(result)}`;
   });
-  const onOldCode = outputOnOldCode(proof);
-  const lines = [
-    ...remarks,
-    ...checks,
-    ...proof.gates.map(({ gate, title, outcome, note, approvedBy }) => {
-      const word =
-        gate === 'witness' && outcome !== 'passed'
-          ? 'none'
-          : gate === 'mutation'
-            ? 'no verdict'
-            : outcome.replace('held', approvedBy ? 'approved' : 'needs approval');
-      return `${title} (${word}): ${note}`;
-    }),
-    proof.fixed.length > 0 && `Red to green: ${listSome(proof.fixed)}`,
-    proof.granted.length > 0 && `Allowed to change: ${listSome(proof.granted)}`,
-    ...new Set(
-      proof.gates.map(
-        ({ gate, outcome, detail }) => (outcome === 'held' || outcome === 'failed') && gate !== 'checks' && detail,
-      ),
-    ),
-    ...proof.checks.map((result) => isBlocking(result) && result.excerpt),
-    ...(proof.mutation?.survivors.slice(0, 20).map((survivor) => `Not noticed: ${describeSurvivor(survivor)}`) ?? []),
-    onOldCode && `On the old code:\n${clipMiddle(onOldCode, 2500)}`,
-  ];
-  return lines.filter(Boolean).join('\n');
+  const failures = proof.checks.filter(isBlocking).map(({ excerpt }) => excerpt);
+  return [...remarks, ...checks, facts, ...failures].filter(Boolean).join('\n');
 }
 
 /** Small files are shown whole and large ones share the rest, so that no file can crowd another out. */

@@ -1,7 +1,7 @@
 import type { GoalChange, RunEvent } from '../../goal/state/run-events.ts';
+import { logText } from '../../lib/markdown/escape.ts';
 import { clipMiddle } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
-import { logText } from '../../report/escape.ts';
 import { runEventText } from '../../report/terminal/log.ts';
 import type { Job } from './job.ts';
 

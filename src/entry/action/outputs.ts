@@ -1,19 +1,19 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Goal } from '../../goal/state/goal.ts';
+import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import type { HostContext } from '../../host/github/context.ts';
 import { presentable } from '../../host/github/outbound/publisher.ts';
 import { messageOf } from '../../lib/errors/errors.ts';
 import { isFault, type Reason } from '../../lib/errors/reasons.ts';
+import { code } from '../../lib/markdown/escape.ts';
 import { Secrets } from '../../lib/text/secrets.ts';
 import type { Outcome } from '../../loop/drive.ts';
-import { code } from '../../report/escape.ts';
+import { goalWitnessSentence } from '../../report/lead.ts';
 import { card } from '../../report/markdown/card.ts';
 import { commitLink } from '../../report/markdown/site.ts';
-import { stopWordings } from '../../report/stops.ts';
 import { type Summary, summaryOf } from '../../report/summary.ts';
 import { Transcript } from '../../report/transcript/transcript.ts';
-import { goalWitnessSentence } from '../../report/witness.ts';
 import type { Job } from './job.ts';
 import { JobLog } from './log.ts';
 

@@ -3,7 +3,7 @@ const { STATE_transcript: path } = process.env;
 
 if (path) {
   const { uploadArtifact } = await import('./artifact.ts');
-  const { logText } = await import('../../report/escape.ts');
+  const { logText } = await import('../../lib/markdown/escape.ts');
   await uploadArtifact(path).catch((error: unknown) => {
     console.log(logText(`The transcript could not be uploaded: ${String(error)}`));
   });

@@ -38,6 +38,7 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
             reason: verdict === 'passed' ? completionOf(proof) : undefined,
             base: baseline.commit,
             ...proof,
+            ...Object.assign({}, ...proof.gates.map(({ evidence }) => evidence)),
           })
         : proofReport(branchHeadline(proof), proof, baseline),
     );

@@ -307,7 +307,7 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
     phase: 'judged',
     attempt: turn.attempt && { ...turn.attempt, output: undefined },
     checks: goal.checks.map((result) => ({ ...result, excerpt: '' })),
-    gates: gates.map(({ gate, title, outcome, note, approvedBy }) => ({ gate, title, outcome, note, approvedBy })),
+    gates: gates.map((finding) => ({ ...finding, paths: undefined, detail: undefined, evidence: undefined })),
     spent: goal.spent,
   }));
   return stop ? stopped(closed, stop, []) : closed;

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { checkLabel, isRelative } from '../contract/check.ts';
-import { completionOf, type Proof } from './proof/evidence.ts';
-import { describeMutation } from './proof/mutation.ts';
+import { changesTests, completionOf, type Proof } from './proof/evidence.ts';
 import { describeWitnesses } from './proof/witness.ts';
 
 /** Work that was accepted, with what its own proof showed. */
@@ -35,21 +34,21 @@ interface WithRounds {
 }
 
 export function roundOf(proof: Proof, title: string | undefined): Round {
-  const { commit, witnesses = [], mutation, gates, approvedBy } = proof;
+  const { commit, witnesses = [], gates, approvedBy } = proof;
   const held = gates.filter(({ outcome }) => outcome === 'held');
   const sentences = [
     describeWitnesses(witnesses) || 'Nothing fails without it.',
-    mutation && mutation.caught + mutation.survivors.length > 0 && describeMutation(mutation),
+    ...gates.filter(({ isKeptWithRound }) => isKeptWithRound).map(({ note }) => note),
     ...held.map(({ note }) => `${approvedBy ? `Approved by ${approvedBy}` : 'Needs approval'}: ${note}`),
   ];
   const outcome = held.length > 0 && !approvedBy ? 'held' : completionOf(proof);
   const metrics = proof.checks.filter(isRelative).map(checkLabel);
-  return { kind: 'round', commit, title, outcome, note: sentences.filter(Boolean).join(' '), metrics };
+  return { kind: 'round', commit, title, outcome, note: sentences.join(' '), metrics };
 }
 
 /** A part of the round under way. `base` is what it started from. */
 export function roundPart(proof: Proof, title: string | undefined, base: string | undefined): Round {
-  const changedTests = proof.gates.some(({ outcome, paths }) => outcome === 'held' && paths);
+  const changedTests = proof.gates.some(changesTests);
   return { ...roundOf(proof, title), isPart: true, base: changedTests ? base : undefined, metrics: undefined };
 }
 

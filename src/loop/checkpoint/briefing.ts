@@ -5,6 +5,7 @@ import { mentionsMerge } from '../../goal/state/requests.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
 import { latestWith } from '../../goal/state/turn.ts';
 import { clip, listSome } from '../../lib/text/clip.ts';
+import { briefOnGates } from '../../proof/gates/words.ts';
 
 /** What the verifier is told of a goal. */
 export function briefingOf(goal: Goal, claim: FinalClaim): Briefing {
@@ -29,5 +30,6 @@ export function briefingOf(goal: Goal, claim: FinalClaim): Briefing {
     stopIf: contract.stopIf,
     remarks: remarks.filter((remark) => typeof remark === 'string'),
     leftOut,
+    onGates: (proof) => briefOnGates(proof, claim),
   };
 }

@@ -2,12 +2,11 @@ import type { Identity } from '../../git/repository.ts';
 import type { SavedTurn } from '../../goal/state/turn.ts';
 import { branchOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
-import { commitMessage, hasSignOff, wordsFromSummary } from '../../report/commit-message.ts';
-import { pullRequestTitle } from '../../report/markdown/pull-request.ts';
 import type { Commit, Wording } from '../branch/commits.ts';
 import { pushAndSync } from '../branch/push.ts';
 import { signedCommit } from '../branch/sign.ts';
 import type { GoalRun } from '../run.ts';
+import { commitMessage, hasSignOff, pullRequestTitle, wordsFromSummary } from './commit-message.ts';
 
 const ONLY_BOTS = "GitHub signs commits only for the workflow's own token or an App's.";
 

@@ -1,7 +1,9 @@
 import { type SetupFailure } from '../../goal/state/checks.ts';
+import type { GateResult } from '../../goal/state/proof/evidence.ts';
 import { isQuestion, type Proof } from '../../goal/state/proof/evidence.ts';
 import type { Claim } from '../../goal/state/turn.ts';
 import { listSome } from '../../lib/text/clip.ts';
+import { isJudgement, renderFinding } from '../../proof/gates/words.ts';
 import { UNMERGED } from '../branch/conflicts.ts';
 
 export const STALL_ADVICE = 'The last turn made no progress. Change your approach, or report blocked.';
@@ -14,12 +16,10 @@ export function feedbackOn(
   generated: readonly string[],
 ): string[] {
   const refusals = (proof?.gates ?? [])
-    .filter(({ outcome, advice }) => outcome === 'failed' || (outcome === 'held' && advice))
-    // Only the verifier judges a claim of blocked. The other gates ran to inform it.
-    .filter(({ gate }) => proposal !== 'blocked' || gate === 'verifier')
-    .map(({ gate, title, note, detail, advice }) => {
-      // The turn's opening already shows the output of the checks.
-      const output = gate === 'checks' ? undefined : detail;
+    .filter((finding) => refusesClaim(finding, proposal))
+    .map((finding) => {
+      const { title, note, detail, advice } = finding;
+      const output = proof && renderFinding(finding, proof).repeatsChecks ? undefined : detail;
       return [`Your "${proposal}" was rejected by the ${title.toLowerCase()}: ${note}`, advice, output]
         .filter(Boolean)
         .join('\n');
@@ -30,6 +30,12 @@ export function feedbackOn(
       [`${title}, before the verifier is asked: ${note}`, advice, detail].join('\n'),
     );
   return [...conflictNote(conflicts), ...generatedNote(generated), ...refusals, ...questions];
+}
+
+/** Only the verifier judges a claim of blocked. The other gates ran to inform it. */
+export function refusesClaim(finding: GateResult, proposal: Claim['proposal']): boolean {
+  const objects = finding.outcome === 'failed' || (finding.outcome === 'held' && finding.advice !== undefined);
+  return objects && (proposal !== 'blocked' || isJudgement(finding));
 }
 
 export function generatedNote(paths: readonly string[]): string[] {

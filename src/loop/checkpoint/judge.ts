@@ -1,7 +1,14 @@
 import { availableTo, remaining } from '../../goal/budget/limits.ts';
 import { type CheckResult, failedNames, isBlocking } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { type GateResult, hasFailed, isQuestion, KNOWN_FAILURES, type Proof } from '../../goal/state/proof/evidence.ts';
+import {
+  type GateResult,
+  hasFailed,
+  isKnownFailures,
+  isQuestion,
+  KNOWN_FAILURES,
+  type Proof,
+} from '../../goal/state/proof/evidence.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
 import { goalText, isPartial, worseThan } from '../../goal/state/stories.ts';
 import type { Claim } from '../../goal/state/turn.ts';
@@ -9,6 +16,7 @@ import { startedWork } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { ProofOptions } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
+import { checksGate } from '../../proof/gates/checks/index.ts';
 import { cleanRoomGate } from '../../proof/gates/clean-room/index.ts';
 import type { Gate } from '../../proof/gates/gate.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
@@ -104,7 +112,7 @@ async function judgeComplete(
 ): Promise<Judgement> {
   let proof = await runGates(mechanicalGates);
   const goal = current();
-  const areApproved = proof.gates.some(({ gate, approvedBy }) => gate === 'checks' && approvedBy);
+  const areApproved = proof.gates.some((finding) => isKnownFailures(finding) && finding.approvedBy);
   const lacksWitness = failures === 'known' && !areApproved && !hasFailed(proof) && !proof.witnesses?.length;
   if (failures === 'first_known' || lacksWitness) {
     const advice = adviceOnKnownFailures(proof.checks, lacksWitness);
@@ -152,6 +160,6 @@ function adviceOnKnownFailures(results: readonly CheckResult[], lacksWitness: bo
 /** Rewords what the gate of the checks found of failing ones. */
 function withChecksFinding(proof: Proof, change: Partial<GateResult>): Proof {
   const isFailing = ({ gate, outcome }: GateResult): boolean =>
-    gate === 'checks' && (outcome === 'held' || outcome === 'failed');
+    gate === checksGate.id && (outcome === 'held' || outcome === 'failed');
   return { ...proof, gates: proof.gates.map((gate) => (isFailing(gate) ? { ...gate, ...change } : gate)) };
 }

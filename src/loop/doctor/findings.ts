@@ -1,6 +1,6 @@
+import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
-import type { Finding } from '../../report/finding.ts';
-import { stopWordings } from '../../report/stops.ts';
+import type { Finding } from './finding.ts';
 
 /** Passes each finding on as it is made, and keeps them all. */
 export class Findings {

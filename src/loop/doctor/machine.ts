@@ -9,7 +9,7 @@ import { count, listSome } from '../../lib/text/clip.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { NO_NETWORK } from '../../proof/checks/machine-faults.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
-import { CHECK_PARTS } from '../../report/recipe.ts';
+import { CHECK_PARTS } from '../../recipe/describe.ts';
 import type { AllowList } from '../../sandbox/network/allow-list.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Base } from '../baseline/recipe.ts';

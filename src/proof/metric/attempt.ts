@@ -2,7 +2,7 @@ import type { RelativeCheck } from '../../goal/contract/check.ts';
 import { type Baseline } from '../../goal/state/checks.ts';
 import type { Attempt } from '../../goal/state/metric/attempt.ts';
 import { describeGain, isGain } from '../../goal/state/metric/gain.ts';
-import { needsApproval } from '../../goal/state/proof/evidence.ts';
+import { isKnownFailures, needsApproval } from '../../goal/state/proof/evidence.ts';
 import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from '../candidate.ts';
 import { failsOnlyAsBefore } from '../checks/known-failures.ts';
 import { allPass } from '../checks/results.ts';
@@ -30,7 +30,7 @@ export async function tryChange(
   const { trials, plan, baseline } = options;
   const { gates } = await prove(change, soundnessGates, { ...options, tolerates: failsOnlyAsBefore });
   // A change that waits for approval would make every later one wait too.
-  const fault = gates.find((found) => found.outcome === 'failed' || (needsApproval(found) && found.gate !== 'checks'));
+  const fault = gates.find((found) => found.outcome === 'failed' || (needsApproval(found) && !isKnownFailures(found)));
   if (fault) return { outcome: 'dropped', note: fault.note, output: fault.detail };
 
   const candidate = new Candidate(change, options);

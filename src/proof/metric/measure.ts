@@ -7,6 +7,7 @@ import { inFreshCheckout } from '../checks/check-runner.ts';
 import { failureDetail } from '../checks/results.ts';
 import { runChecks } from '../checks/run.ts';
 import { runSetup } from '../checks/setup.ts';
+import { originalsOf } from '../originals/originals.ts';
 
 type SideName = 'before' | 'after';
 
@@ -27,7 +28,7 @@ export async function measureGain(
   before: string,
 ): Promise<Gain | Unmeasured> {
   const { checkRunner, repository, baseline } = candidate;
-  const { withOriginals } = await candidate.originals();
+  const { withOriginals } = await originalsOf(candidate);
   const measured = async (commit: string): Promise<string> =>
     repository.commit(await withOriginals(commit), [baseline.commit], 'Proof\n');
   const commits = { before: await measured(before), after: await measured(candidate.commit) };

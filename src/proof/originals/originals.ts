@@ -1,14 +1,12 @@
 import { alternatives } from '../../ecosystems/rules.ts';
-import type { CheckRun } from '../../goal/state/checks.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
-import { approvedFiles } from '../approved.ts';
 import type { Candidate } from '../candidate.ts';
-import { allPass } from '../checks/results.ts';
+import { approvedFiles } from './approved-files.ts';
 import { type CommandClosure, onlyAnalyses, reportsAllItsTests, ScriptGraph } from './command-closure.ts';
-import { withOriginalFiles } from './partial.ts';
 import { planRestore, type RestorePlan } from './restore-plan.ts';
 import { findRoles } from './roles.ts';
 
+export const CHANGES_EXPECTATIONS = 'Changes what the tests expect';
 export const KEEP_OR_EXPLAIN =
   'Make the code pass them as they were. If the goal requires this change, keep it and give the reason in changed_tests; a person must then approve.';
 
@@ -29,7 +27,12 @@ export interface Originals {
   withOriginals: (commit: string) => Promise<string>;
 }
 
-export async function findOriginals(candidate: Candidate, results: readonly CheckResult[]): Promise<Originals> {
+/** The tests and configuration of the baseline that the commit changes, and the checks that they can judge. */
+export function originalsOf(candidate: Candidate): Promise<Originals> {
+  return candidate.once('originals', async () => findOriginals(candidate, (await candidate.cleanRoom()).checks));
+}
+
+async function findOriginals(candidate: Candidate, results: readonly CheckResult[]): Promise<Originals> {
   const { checkRunner, repository, plan, baseline, commit } = candidate;
   const files = await repository.files(baseline.commit);
   const graph = new ScriptGraph(repository, baseline.commit, files);
@@ -62,35 +65,6 @@ export async function findOriginals(candidate: Candidate, results: readonly Chec
   };
   const restore = await planRestore(repository, { ...rules, commit });
   return { restore, checks, added, withOriginals, testing };
-}
-
-/** The worker's code and tests, with the baseline's configuration. */
-export async function withOriginalConfiguration(candidate: Candidate): Promise<CheckRun> {
-  const { restore, checks } = await candidate.originals();
-  return candidate.runWith(restore.configuration, checks);
-}
-
-/** The worker's code, with the baseline's configuration and tests. */
-export async function withOriginalTests(candidate: Candidate): Promise<CheckRun> {
-  const { restore, checks, testing } = await candidate.originals();
-  const partly = await withOriginalFiles(candidate);
-  if (partly) return partly;
-  const configured = await withOriginalConfiguration(candidate);
-  const needed = allPass(configured) ? testing.map(({ check }) => check) : checks;
-  if (restore.tests.length === 0 || needed.length === 0) return configured;
-  return candidate.runWith([...restore.configuration, ...restore.tests], needed);
-}
-
-/** The same, with the worker's version of the files that may be source. Absent if there are none. */
-export async function withUnsureAsSource(candidate: Candidate): Promise<CheckRun | undefined> {
-  const { restore, testing } = await candidate.originals();
-  if (restore.tests.every(({ path, isNew }) => isNew || !restore.unsure.includes(path))) return undefined;
-  // The worker's version may need the new files beside it.
-  const edits = [...restore.configuration, ...restore.tests.filter(({ path }) => !restore.unsure.includes(path))];
-  return candidate.runWith(
-    edits,
-    testing.map(({ check }) => check),
-  );
 }
 
 /** The check had nothing to run at the baseline: its script is part of the goal. */

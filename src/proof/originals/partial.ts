@@ -2,6 +2,7 @@ import { type CheckResult, type CheckRun, isPassing, resultFor } from '../../goa
 import type { Candidate } from '../candidate.ts';
 import { compareTests } from '../checks/compare-tests.ts';
 import { companionsOf, partOf, selectIn, withPart } from '../trials/partial-runs.ts';
+import { originalsOf } from './originals.ts';
 
 /**
  * The baseline's tests on the worker's code, from the clean room's run and a run of only the files that differ.
@@ -12,7 +13,7 @@ export function withOriginalFiles(candidate: Candidate): Promise<CheckRun | unde
 }
 
 async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
-  const { restore, testing } = await candidate.originals();
+  const { restore, testing } = await originalsOf(candidate);
   const clean = await candidate.cleanRoom();
   const others = [...restore.configuration, ...restore.granted, ...restore.approved];
   if (restore.tests.length === 0 || others.length > 0) return undefined;

@@ -1,8 +1,8 @@
 import type { Edit, FileChange, Repository, TreeEntry } from '../../git/repository.ts';
 import { pathMatcher } from '../../goal/contract/paths.ts';
-import type { ApprovedFiles } from '../approved.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
+import type { ApprovedFiles } from './approved-files.ts';
 import type { Role } from './roles.ts';
 
 /** One file of the worker's, with the baseline's version of whatever judges the work. */

@@ -4,7 +4,7 @@ import type { Goal } from '../../goal/state/goal.ts';
 import { type GateResult } from '../../goal/state/proof/evidence.ts';
 import type { AgentName } from '../../goal/state/run-events.ts';
 import { clip, clipMiddle } from '../../lib/text/clip.ts';
-import { describeRecipe } from '../recipe.ts';
+import { describeRecipe } from '../../recipe/describe.ts';
 import { gist, readableArguments } from '../tool-call.ts';
 import { block, folded, html, type Markup, output, sentence } from './markup.ts';
 

@@ -2,9 +2,9 @@ import { resources } from '../../goal/budget/limits.ts';
 import { describeResult, isBlocking } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import { clip } from '../../lib/text/clip.ts';
+import { goalWitnessSentence } from '../lead.ts';
 import { figure, isCostUnknown } from '../spend.ts';
 import { adviceFor, cautions, headline } from '../status.ts';
-import { goalWitnessSentence } from '../witness.ts';
 import { gateList } from './entries.ts';
 import { folded, html, Markup, output, sentence } from './markup.ts';
 

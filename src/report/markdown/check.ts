@@ -1,21 +1,17 @@
 import { type Baseline } from '../../goal/state/checks.ts';
 import { branchVerdict, completionOf, hasFailed, needsApproval, type Proof } from '../../goal/state/proof/evidence.ts';
-import { fenced, inline } from '../escape.ts';
-import { witnessSentence } from '../witness.ts';
-import { details, page, titled } from './layout.ts';
-import { checksTable, fixedTests, gateList, oldCodeDetails } from './proof.ts';
-import { gaps } from './review.ts';
+import { fenced, inline } from '../../lib/markdown/escape.ts';
+import { details, page, titled } from '../../lib/markdown/layout.ts';
+import { witnessSentence } from '../../proof/gates/witness/index.ts';
+import { rendered, renderFinding } from '../../proof/gates/words.ts';
+import { checksTable, gaps, gateList } from './proof.ts';
 import { commitLink, type Site } from './site.ts';
 
 export function branchHeadline(proof: Proof): string {
-  const held = proof.gates.filter(needsApproval);
+  const held = proof.gates.filter(needsApproval).map((finding) => renderFinding(finding, proof).headline);
   return {
     failed: '❌ Not proven',
-    held: held.every(({ gate }) => gate === 'witness')
-      ? '✋ No witness, and `require: proof` asks for one'
-      : held.some(({ gate }) => gate === 'tests' || gate === 'machinery')
-        ? '✋ Changes what the tests expect'
-        : '✋ Needs approval',
+    held: `✋ ${held[0] ?? 'Needs approval'}`,
     passed: {
       proven: '✅ Proven',
       checked: '☑️ Checked, with no witness',
@@ -35,8 +31,8 @@ export function checkReport(proof: Proof, baseline: Baseline, site: Site): strin
     `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
     checksTable(baseline, proof.checks, true),
     !hasFailed(proof) && titled('What was not shown', ...gaps(proof, undefined)),
-    fixedTests(proof),
-    oldCodeDetails(proof),
+    ...rendered(proof, 'results'),
+    ...rendered(proof, 'section'),
     gateList(proof),
     ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
   );

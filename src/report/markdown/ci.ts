@@ -1,6 +1,6 @@
 import type { Goal } from '../../goal/state/goal.ts';
-import { code } from '../escape.ts';
-import type { Block } from './layout.ts';
+import { code } from '../../lib/markdown/escape.ts';
+import type { Block } from '../../lib/markdown/layout.ts';
 import { type Site, withCommand } from './site.ts';
 
 /** What the workflow's own token does starts no run on `push`, and none when it marks a pull request ready. */

@@ -1,12 +1,15 @@
+import { refusesClaim } from '../../git/failures.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import type { NoticeContent, Stop, ThreadReply } from '../../goal/state/notice.ts';
+import { isQuestion } from '../../goal/state/proof/evidence.ts';
+import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import type { Turn } from '../../goal/state/turn.ts';
 import { findingsOf } from '../../goal/state/turn.ts';
+import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
+import { type Block, list, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { code, fenced, inline, quote } from '../escape.ts';
+import { isJudgement } from '../../proof/gates/words.ts';
 import { headline } from '../status.ts';
-import { stopWordings } from '../stops.ts';
-import { type Block, list, page, table } from './layout.ts';
 import { leftOutWork } from './left-out.ts';
 import { stepList } from './progress/steps.ts';
 import { checkName, resultCell } from './proof.ts';
@@ -46,17 +49,9 @@ function turnBlocks(turn: Turn, site: Site): Block[] {
     commit && changes
       ? `${commitLink(commit, site)} · ${count(changes.files, 'file')}, +${changes.added} −${changes.removed}`
       : 'no commit';
-  const refusals = gates.filter(
-    ({ gate, outcome, approvedBy }) =>
-      (outcome === 'failed' && (proposal !== 'blocked' || gate === 'verifier')) ||
-      (outcome === 'held' &&
-        !approvedBy &&
-        gate !== 'checks' &&
-        gate !== 'witness' &&
-        !gates.some((other) => other.gate === 'verifier')),
-  );
-  const isUnjudged = refusals.length === 0 && !gates.some(({ gate }) => gate === 'verifier');
-  const questions = isUnjudged ? gates.filter(({ gate }) => gate === 'mutation') : [];
+  const wasJudged = gates.some(isJudgement);
+  const refusals = gates.filter((gate) => refusesClaim(gate, proposal) && (gate.outcome === 'failed' || !wasJudged));
+  const questions = refusals.length === 0 && !wasJudged ? gates.filter(isQuestion) : [];
   return [
     `**Turn ${number}** · ${change}`,
     summary && quote(summary, proposal === 'continue' ? 700 : 4000),

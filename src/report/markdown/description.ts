@@ -2,9 +2,10 @@ import { type Goal, isUnfinished, mayCloseIssue } from '../../goal/state/goal.ts
 import { BOX } from '../../goal/state/proof/boxes.ts';
 import { withoutAccounts } from '../../goal/state/replies.ts';
 import { findingsOf, latestWith, type Turn } from '../../goal/state/turn.ts';
+import { fenced, inline, quote, withOwnIssue } from '../../lib/markdown/escape.ts';
+import { type Block, details, titled } from '../../lib/markdown/layout.ts';
 import { visibleText } from '../../lib/text/markdown.ts';
-import { fenced, inline, quote, withOwnIssue } from '../escape.ts';
-import { type Block, details, titled } from './layout.ts';
+import { isJudgement } from '../../proof/gates/words.ts';
 import { storyList } from './progress/stories.ts';
 
 const SUMMARY_IN_VIEW = 500;
@@ -105,7 +106,7 @@ export function whatChanged(goal: Goal): Block {
 }
 
 function wasAccepted(turn: Turn): boolean {
-  const isAccepted = findingsOf(turn).gates.some(({ gate, outcome }) => gate === 'verifier' && outcome === 'passed');
+  const isAccepted = findingsOf(turn).gates.some((gate) => isJudgement(gate) && gate.outcome === 'passed');
   return isAccepted && turn.proposal === 'complete';
 }
 

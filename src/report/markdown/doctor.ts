@@ -1,9 +1,9 @@
 import type { Recipe } from '../../goal/state/recipe.ts';
+import { fenced, inline } from '../../lib/markdown/escape.ts';
+import { details, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { fenced, inline } from '../escape.ts';
-import type { Finding } from '../finding.ts';
-import { describeRecipe } from '../recipe.ts';
-import { details, page, table } from './layout.ts';
+import type { Finding } from '../../loop/doctor/finding.ts';
+import { describeRecipe } from '../../recipe/describe.ts';
 import { type Site, withCommand } from './site.ts';
 
 const ICONS: Record<Finding['outcome'], string> = { failed: '❌', held: '⚠️', skipped: '➖', passed: '✅' };

@@ -1,7 +1,7 @@
 import type { Goal } from '../../goal/state/goal.ts';
 import { describeLeftOut, LEFT_OUT_FILE, patchOf } from '../../goal/state/left-out.ts';
-import { fenced, inline } from '../escape.ts';
-import { type Block, list, titled } from './layout.ts';
+import { fenced, inline } from '../../lib/markdown/escape.ts';
+import { type Block, list, titled } from '../../lib/markdown/layout.ts';
 import type { Site } from './site.ts';
 
 const LONGEST_SHOWN = 12_000;

@@ -1,11 +1,20 @@
-import { isRelative, metricText } from '../../goal/contract/check.ts';
-import { type Baseline, type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
+import { checkLabel, isRelative, metricText } from '../../goal/contract/check.ts';
+import {
+  type Baseline,
+  type CheckResult,
+  describeResult,
+  isPassing,
+  readNoTest,
+  resultFor,
+} from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { hasFailed, outputOnOldCode, type Proof } from '../../goal/state/proof/evidence.ts';
+import { hasFailed, isKnownFailures, type Proof } from '../../goal/state/proof/evidence.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
+import { type Block, details, list, table, titled } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { code, fenced, inline, quote } from '../escape.ts';
-import { listedGates } from '../witness.ts';
-import { type Block, details, list, table, titled } from './layout.ts';
+import { rendered, renderFinding } from '../../proof/gates/words.ts';
+import { listedGates } from '../lead.ts';
 
 export function resultCell(result: CheckResult | undefined): string {
   if (!result) return '';
@@ -58,51 +67,47 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
       list(
         held.map((gate) => {
           const changed = gate.paths?.slice(0, 10).map((path) => code(path));
-          const cause = gate.gate === 'witness' ? ' `require: proof` in `.github/goal.yml` asks for one.' : '';
-          return `${gate.title}: ${inline(gate.note, 700)}${cause}${changed?.length ? ` Changed: ${changed.join(', ')}.` : ''}`;
+          const { cause } = renderFinding(gate, proof);
+          return [
+            `${gate.title}: ${inline(gate.note, 700)}`,
+            cause,
+            changed?.length && `Changed: ${changed.join(', ')}.`,
+          ]
+            .filter(Boolean)
+            .join(' ');
         }),
       ),
       held.length > 0 && proof.changedTests && `The worker's reason:\n\n${quote(proof.changedTests)}`,
-      ...[...new Map(held.map((gate) => [gate.detail, gate])).values()].map(({ gate, detail }) => {
+      ...[...new Map(held.map((gate) => [gate.detail, gate])).values()].map((gate) => {
+        const { detail } = gate;
         // An assertion that the change contradicts is what the approval is about. An old failure's log is not.
-        const isFolded = proof.approvedBy || gate === 'checks';
+        const isFolded = proof.approvedBy || isKnownFailures(gate);
         return detail && (isFolded ? details('What fails', fenced(detail, 8000)) : fenced(detail, 8000));
       }),
     ),
-    proof.granted.length > 0 &&
-      titled(
-        `Allowed to change by ${stated}`,
-        list(
-          proof.granted.map((path) => code(path)),
-          15,
-        ),
-      ),
+    titled(`Allowed to change by ${stated}`, ...rendered(proof, 'allowed')),
   ];
 }
 
-/** Every witness, and how they fail, for a reviewer who wants to see that they fail for the right reason. */
-export function oldCodeDetails(proof: Proof): Block {
-  const { witnesses = [] } = proof;
-  const output = outputOnOldCode(proof);
-  const names = list(
-    witnesses.map(({ name }) => code(name)),
-    30,
-  );
-  return witnesses.length > 0 && details('What fails on the old code', names, output && fenced(output, 4000));
-}
-
-export function fixedTests({ fixed }: Proof): Block {
-  const names = list(
-    fixed.map((name) => inline(name, 200)),
-    50,
-  );
-  const title = `${count(fixed.length, 'test')} went from red to green`;
-  return fixed.length > 8 ? details(`<b>${title}</b>`, names) : titled(title, names);
-}
-
-export function criteriaList({ verdict }: Proof): Block {
-  const items = verdict?.criteria?.map(
-    ({ requirement, evidence }) => `**${inline(requirement) || 'Requirement'}**<br>${inline(evidence, 500)}`,
-  );
-  return titled('Requirements, as the verifier found them', list(items ?? []));
+/** What a reviewer still has to look at. */
+export function gaps(proof: Proof, recipe: Recipe | undefined): Block[] {
+  const { checks } = proof;
+  const left = recipe?.leftToCi.length ?? 0;
+  const hasTests = checks.some(({ tests }) => tests?.passed);
+  return [
+    list([
+      ...rendered(proof, 'gaps').flat(),
+      ...checks
+        .filter(({ advisory }) => advisory)
+        .map((result) => `${code(checkLabel(result))} fails, as it did at the baseline.`),
+      ...(hasTests ? [] : checks.filter(readNoTest)).map(
+        (result) => `No test was read from ${code(checkLabel(result))}.`,
+      ),
+      ...checks
+        .filter(({ flaky }) => flaky)
+        .map((result) => `Flaky, passing on a second try: ${code(checkLabel(result))}.`),
+      left > 0 && `${count(left, 'step')} of CI did not run here.`,
+    ]),
+    ...rendered(proof, 'moreGaps'),
+  ];
 }

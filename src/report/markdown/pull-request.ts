@@ -1,29 +1,18 @@
 import { objectivesOf } from '../../goal/contract/extend.ts';
 import { type Goal, mayCloseIssue } from '../../goal/state/goal.ts';
-import { latestWith } from '../../goal/state/turn.ts';
-import { isConventional } from '../commit-message.ts';
-import { inline, plainLine, quote, withOwnIssue } from '../escape.ts';
+import { inline, quote } from '../../lib/markdown/escape.ts';
+import { type Block, details, list, page, titled } from '../../lib/markdown/layout.ts';
+import { rendered } from '../../proof/gates/words.ts';
 import { headline } from '../status.ts';
 import { whatChanged, workersDescription } from './description.ts';
-import { type Block, details, list, page, titled } from './layout.ts';
 import { leftOutWork } from './left-out.ts';
 import { metricCharts } from './progress/chart.ts';
-import { checksTable, criteriaList, exceptions, fixedTests, gateList, oldCodeDetails } from './proof.ts';
+import { checksTable, exceptions, gaps, gateList } from './proof.ts';
 import { leftToCi } from './recipe.ts';
-import { comparisonDetails, furtherEvidence, gaps } from './review.ts';
 import { earlierRounds } from './rounds.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
 import { caveats, lead, nextStep } from './status.ts';
-
-/** The worker's. Failing that, its first subject if that has the form that a title would be checked for, or the goal's. */
-export function pullRequestTitle(goal: Goal): string {
-  const subject = goal.journal.find((turn) => isConventional(turn.subject ?? ''))?.subject;
-  const workers = plainLine(latestWith(goal, 'title')?.title ?? subject ?? '', 200);
-  if (workers) return withOwnIssue(workers, goal.thread, false);
-  const title = plainLine(goal.contract.title, 200) || 'Goal';
-  return /^\p{Ll}+ /u.test(title) ? title.charAt(0).toUpperCase() + title.slice(1) : title;
-}
 
 function objectiveDetails({ contract }: Goal): Block {
   const objectives = objectivesOf(contract);
@@ -58,7 +47,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
       isComplete && proof?.witnesses?.length ? 'What shows that it works' : 'What was run',
       checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),
       ...metricCharts(goal),
-      proof && furtherEvidence(proof),
+      proof && list(rendered(proof, 'shown').flat()),
     ),
     proof &&
       (titled('What was not shown', ...gaps(proof, goal.work.plan?.recipe)) ||
@@ -67,9 +56,8 @@ export function pullRequestBody(goal: Goal, site: Site): string {
           !goal.leftOut &&
           titled('What was not shown', 'Goalkeeper found no gap. It sees only what the checks can see.'))),
     ...exceptions(goal),
-    proof && comparisonDetails(proof),
-    proof && oldCodeDetails(proof),
-    proof && details('Gates and requirements', gateList(proof), fixedTests(proof), criteriaList(proof)),
+    ...(proof ? rendered(proof, 'section').toReversed() : []),
+    proof && details('Gates and requirements', gateList(proof), ...rendered(proof, 'results')),
     goal.work.plan && details('Left to CI, and not run here', leftToCi(goal.work.plan.recipe)),
     details(
       'Generated, and left out of the commits',

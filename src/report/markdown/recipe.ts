@@ -1,9 +1,9 @@
 import type { Goal } from '../../goal/state/goal.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
+import { code, inline } from '../../lib/markdown/escape.ts';
+import { type Block, details, list, titled } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { code, inline } from '../escape.ts';
-import { recipeRows } from '../recipe.ts';
-import { type Block, details, list, titled } from './layout.ts';
+import { recipeRows } from '../../recipe/describe.ts';
 
 const oneLine = (command: string): string => code(command.replaceAll('\n', '; '), 300);
 

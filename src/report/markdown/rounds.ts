@@ -1,7 +1,7 @@
 import type { Goal } from '../../goal/state/goal.ts';
-import { code, inline } from '../escape.ts';
+import { code, inline } from '../../lib/markdown/escape.ts';
+import { type Block, list, titled } from '../../lib/markdown/layout.ts';
 import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';
-import { type Block, list, titled } from './layout.ts';
 import { commitLink, type Site } from './site.ts';
 
 const MOST_SHOWN = 60;

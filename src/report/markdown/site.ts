@@ -1,5 +1,5 @@
 import { type Goal, homeOf } from '../../goal/state/goal.ts';
-import { code } from '../escape.ts';
+import { code } from '../../lib/markdown/escape.ts';
 
 /** Where a report is shown. */
 export interface Site {

@@ -1,11 +1,11 @@
 import type { Resource } from '../../goal/budget/limits.ts';
 import type { Goal } from '../../goal/state/goal.ts';
+import { inline } from '../../lib/markdown/escape.ts';
+import { type Block, list, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { inline } from '../escape.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import type { SpendReport } from '../spending/report.ts';
 import { spendText } from '../spending/text.ts';
-import { type Block, list, page, table } from './layout.ts';
 
 /** GitHub reads the text between two dollar signs as mathematics. */
 function shownFigure(resource: Resource, value: number): string {

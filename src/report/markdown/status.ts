@@ -3,13 +3,14 @@ import { awaitsApproval, type Goal } from '../../goal/state/goal.ts';
 import { type Stop } from '../../goal/state/notice.ts';
 import { hasStepsLeft, needsPlan, unmergedText } from '../../goal/state/steps/progress.ts';
 import { isFault, reasons } from '../../lib/errors/reasons.ts';
+import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
+import { type Block, details, list } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { code, fenced, inline, quote } from '../escape.ts';
+import { rendered, renderFinding } from '../../proof/gates/words.ts';
+import { goalWitnessSentence } from '../lead.ts';
 import { adviceFor, cautions } from '../status.ts';
-import { goalWitnessSentence } from '../witness.ts';
 import { unstartedCi } from './ci.ts';
-import { type Block, details, list } from './layout.ts';
-import { criteriaList, exceptions, fixedTests, gateList } from './proof.ts';
+import { exceptions, gateList } from './proof.ts';
 import { olderBase } from './rounds.ts';
 import { commitLink, compareUrl, type Site, withCommand } from './site.ts';
 
@@ -51,9 +52,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   if (status === 'complete')
     return [
       account,
-      goal.adopted &&
-        goal.proof &&
-        details('Proof', fixedTests(goal.proof), gateList(goal.proof), criteriaList(goal.proof)),
+      goal.adopted && goal.proof && details('Proof', gateList(goal.proof), ...rendered(goal.proof, 'results')),
       ...exceptions(goal),
     ];
   if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
@@ -70,8 +69,6 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
       : rejection
         ? inline(rejection.note, 700)
         : 'the proof';
-  // The checks' table shows the worker's checkout, where all may look well.
-  const cleanRoom = rejection?.gate === 'clean_room' && rejection.detail;
   return [
     ...cause,
     account,
@@ -79,7 +76,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
       `**Done:** ${commits > 0 && goal.work.pushed ? `${count(commits, 'commit')} pushed` : 'nothing is pushed yet'}`,
       `**Left:** ${left}`,
     ]),
-    cleanRoom && details('What fails in a fresh checkout', fenced(cleanRoom, 4000)),
+    rejection && goal.proof && renderFinding(rejection, goal.proof).handOff,
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Recipe } from '../../goal/state/recipe.ts';
-import { describeLeftToCi, recipeRows } from '../recipe.ts';
+import { describeLeftToCi, recipeRows } from '../../recipe/describe.ts';
 import { indented } from './terminal.ts';
 
 export function recipeLines(recipe: Recipe): string {

@@ -6,14 +6,16 @@ import type { Goal } from '../../goal/state/goal.ts';
 import { describeLeftOut, patchOf } from '../../goal/state/left-out.ts';
 import { type GateResult, type Proof } from '../../goal/state/proof/evidence.ts';
 import { currentStory } from '../../goal/state/stories.ts';
-import { clip, count } from '../../lib/text/clip.ts';
+import { inertInLogs, printable } from '../../lib/markdown/escape.ts';
+import { clip } from '../../lib/text/clip.ts';
+import { witnessSentence } from '../../proof/gates/witness/index.ts';
+import { rendered } from '../../proof/gates/words.ts';
 import { backgroundSentence } from '../background.ts';
-import { inertInLogs, printable } from '../escape.ts';
+import { goalWitnessSentence, listedGates } from '../lead.ts';
 import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import { adviceFor, cautions, headline } from '../status.ts';
 import { stepIcon, stepsTitle, stepText } from '../steps.ts';
-import { goalWitnessSentence, listedGates, witnessSentence } from '../witness.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const RESOURCES: [string, Resource][] = [
@@ -178,7 +180,7 @@ export function proofReport(verdict: string, proof: Proof, baseline: Baseline): 
       `${proof.commit.slice(0, 7)} against ${baseline.commit.slice(0, 7)}. No model was asked whether the change does what it should.`,
     ],
     checkLines(proof.checks, 400, baseline),
-    proof.fixed.length > 0 && `${count(proof.fixed.length, 'test')} went from red to green.`,
+    rendered(proof, 'line').flatMap((line) => (line ? oneLine(line, 700) : [])),
     gateLines(proof),
   );
 }

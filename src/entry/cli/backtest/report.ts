@@ -3,9 +3,9 @@ import { type Case, type CaseResult, type PastChange, titleOf } from '../../../b
 import type { FoundCases } from '../../../backtest/find.ts';
 import { type Caps, hasCaps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
+import { stopWordings } from '../../../goal/state/stop-wordings.ts';
 import { clipMiddle, count, listSome } from '../../../lib/text/clip.ts';
 import { figure } from '../../../report/spend.ts';
-import { stopWordings } from '../../../report/stops.ts';
 import { columns, forTerminal, indented, oneLine, paragraphs, safe } from '../../../report/terminal/terminal.ts';
 import type { Settings } from '../../../settings/settings.ts';
 

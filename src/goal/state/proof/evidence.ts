@@ -1,6 +1,6 @@
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { checkResultSchema } from '../checks.ts';
-import { mutationSchema } from './mutation.ts';
 import { witnessSchema } from './witness.ts';
 
 export const gateResultSchema = z.object({
@@ -8,14 +8,22 @@ export const gateResultSchema = z.object({
   title: z.string(),
   /** `held` is a failure that a person may accept. */
   outcome: z.enum(['passed', 'failed', 'held', 'skipped']),
+  /** Which of the gate's findings this is. Code goes by it, and never by the note. */
+  code: z.string().optional(),
+  /** A digest of the code and of what the finding is about. An approval stands while it is the same. */
+  fingerprint: z.string().optional(),
   note: z.string(),
   /** The changed files that the finding is about. */
   paths: z.array(z.string()).optional(),
   detail: z.string().optional(),
   /** What the worker could do about it. A finding that has advice and does not fail goes back to the worker once. */
   advice: z.string().optional(),
-  /** It is held, and this writer accepted it in an earlier proof. */
+  /** The writer who accepted this held finding in an earlier proof. */
   approvedBy: z.string().optional(),
+  /** The note is kept in the record of the round, which later rounds show. */
+  isKeptWithRound: z.literal(true).optional(),
+  /** Whatever else the gate keeps. Only the gate knows its shape. */
+  evidence: z.unknown().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 
@@ -30,22 +38,13 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-/** One command of the verifier's, with its output on the old code and on the new. `differs` is of the whole outputs. */
-const comparisonSchema = z.object({ command: z.string(), before: z.string(), after: z.string(), differs: z.boolean() });
-export type Comparison = z.infer<typeof comparisonSchema>;
-
+/** The findings of the gates, and the two conclusions that a goal's ending rests on: its witnesses and the verdict. */
 export const proofSchema = z.object({
   commit: z.string(),
   gates: z.array(gateResultSchema),
   checks: z.array(checkResultSchema),
-  /** Tests that failed at the baseline and pass now. */
-  fixed: z.array(z.string()),
   /** Absent if the proof ended before it looked for any. */
   witnesses: z.array(witnessSchema).optional(),
-  mutation: mutationSchema.optional(),
-  comparisons: z.array(comparisonSchema).optional(),
-  /** Paths that `May change:` let through. */
-  granted: z.array(z.string()),
   /** The worker's reason for changing tests. */
   changedTests: z.string().optional(),
   verdict: verdictSchema.optional(),
@@ -55,8 +54,16 @@ export const proofSchema = z.object({
 });
 export type Proof = z.infer<typeof proofSchema>;
 
-/** In a goal's `sentBack`, once the worker has been asked about failures that the baseline has too. */
+/** The code of the finding that checks fail only as at the baseline. `sentBack` has it once the worker was asked. */
 export const KNOWN_FAILURES = 'known failures';
+
+export function isKnownFailures({ code }: GateResult): boolean {
+  return code === KNOWN_FAILURES;
+}
+
+export function fingerprintOf(code: string, about: readonly string[]): string {
+  return hash('sha256', JSON.stringify([code, ...new Set(about.toSorted())])).slice(0, 16);
+}
 
 /** The worker is asked about it, and the proof does not depend on the answer. */
 export function isQuestion({ outcome, advice }: GateResult): boolean {
@@ -77,13 +84,13 @@ export function completionOf({ witnesses, approvedBy }: Proof): 'proven' | 'chec
   return witnesses?.length ? 'proven' : 'checked';
 }
 
-/** How the witnesses fail on the old code. */
-export function outputOnOldCode({ gates }: Proof): string | undefined {
-  return gates.find(({ gate }) => gate === 'witness')?.detail;
-}
-
 /** What the gates that need no model come to. With no check, nothing is proven. */
 export function branchVerdict({ gates, checks }: Proof): GateResult['outcome'] {
   if (gates.some(({ outcome }) => outcome === 'failed')) return 'failed';
   return gates.some(needsApproval) ? 'held' : checks.length > 0 ? 'passed' : 'skipped';
+}
+
+/** The finding waits for a person because tests or their configuration changed, so tests that turned green prove nothing. */
+export function changesTests({ outcome, paths }: Pick<GateResult, 'outcome' | 'paths'>): boolean {
+  return outcome === 'held' && paths !== undefined;
 }

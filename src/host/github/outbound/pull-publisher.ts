@@ -1,6 +1,7 @@
 import type { Goal } from '../../../goal/state/goal.ts';
 import { stopIn } from '../../../goal/state/notice.ts';
-import { pullRequestBody, pullRequestTitle } from '../../../report/markdown/pull-request.ts';
+import { pullRequestTitle } from '../../../loop/checkpoint/commit-message.ts';
+import { pullRequestBody } from '../../../report/markdown/pull-request.ts';
 import { gitHubMessage, statusOf } from '../api/client.ts';
 import { isOurTitle, withOurPart } from '../api/description.ts';
 import { mayNotOpenPulls } from '../api/probes.ts';

@@ -1,17 +1,16 @@
-import type { GateResult } from '../../../goal/state/proof/evidence.ts';
+import { needsApproval } from '../../../goal/state/proof/evidence.ts';
 import type { Candidate } from '../../candidate.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../../file-kinds.ts';
 import { isManifest } from '../../manifests.ts';
 import { prove } from '../../prove.ts';
 import { configurationGate } from '../configuration/index.ts';
-import type { Gate } from '../gate.ts';
+import type { Finding, Gate } from '../gate.ts';
 import { testsGate } from '../tests/index.ts';
 
 /** Tests that were accepted after the baseline, such as those of a story or a step, bind like the baseline's. */
 export const acceptedTestsGate: Gate = {
   id: 'accepted_tests',
   title: 'Accepted tests',
-  needsModel: false,
   appliesTo: ({ options }) => Boolean(options.alsoAccepted?.length),
   async run(candidate) {
     for (const base of candidate.options.alsoAccepted ?? []) {
@@ -22,10 +21,7 @@ export const acceptedTestsGate: Gate = {
   },
 };
 
-async function objectionAt(
-  candidate: Candidate,
-  base: string,
-): Promise<Omit<GateResult, 'gate' | 'title'> | undefined> {
+async function objectionAt(candidate: Candidate, base: string): Promise<Finding | undefined> {
   const { repository, commit, change, options } = candidate;
   const mayJudge = (path: string): boolean =>
     isCode(path) || isTestFile(path) || isRunnerConfiguration(path) || isManifest(path);
@@ -33,6 +29,8 @@ async function objectionAt(
   await using trials = candidate.trials.against(base);
   const against = { ...options, baseline: undefined, trials, tolerates: () => candidate.toleratesFailures };
   const { gates } = await prove({ ...change, base }, [configurationGate, testsGate], against);
-  const held = gates.find(({ outcome, approvedBy }) => outcome === 'held' && !approvedBy);
-  return held && { outcome: 'held', note: held.note, paths: held.paths, detail: held.detail, advice: held.advice };
+  const held = gates.find(needsApproval);
+  if (!held) return undefined;
+  const { gate, fingerprint = '', note, paths, detail, advice } = held;
+  return { outcome: 'held', code: gate, about: [base, fingerprint], note, paths, detail, advice };
 }

@@ -1,13 +1,16 @@
+import { checkLabel } from '../../../goal/contract/check.ts';
 import { failedNames, readNoTest } from '../../../goal/state/checks.ts';
+import { KNOWN_FAILURES, needsApproval } from '../../../goal/state/proof/evidence.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import { failing, failureDetail, labels } from '../../checks/results.ts';
 import type { Gate } from '../gate.ts';
+
+const OUTSIDE_THE_GOAL = `What still fails also failed before the work began. Decide whether it lies outside the goal. If the goal covers it, reject. If it does not, it is no reason to reject: a person will be asked to accept it.`;
 
 /** Every check exits 0. */
 export const checksGate: Gate = {
   id: 'checks',
   title: 'Checks',
-  needsModel: false,
   async run(candidate) {
     if (!candidate.options.measured && (await candidate.cleanRoom()).setupFailure)
       return { outcome: 'skipped', note: 'They did not run, since `setup` fails.' };
@@ -25,12 +28,21 @@ export const checksGate: Gate = {
       return { outcome: 'passed', note: `All pass${aside}.${retried}${doubt}` };
     }
     const detail = failureDetail({ checks: failed });
-    if (!candidate.toleratesFailures) return { outcome: 'failed', note: `${labels(failed)} did not pass.`, detail };
+    if (!candidate.toleratesFailures)
+      return { outcome: 'failed', code: 'failing', note: `${labels(failed)} did not pass.`, detail };
     const known = [...new Set(candidate.known.flatMap(failedNames))];
     const named =
       known.length > 0
         ? ` Known failures: ${listSome(known)}. Any step that follows only when they pass has not run.`
         : '';
-    return { outcome: 'held', note: `${labels(failed)} still fails, as it did at the baseline.${named}`, detail };
+    return {
+      outcome: 'held',
+      code: KNOWN_FAILURES,
+      about: failed.flatMap((result) => [checkLabel(result), ...failedNames(result)]),
+      note: `${labels(failed)} still fails, as it did at the baseline.${named}`,
+      detail,
+    };
   },
+  render: () => ({ repeatsChecks: true }),
+  brief: (finding) => ({ guidance: [needsApproval(finding) && OUTSIDE_THE_GOAL] }),
 };

@@ -1,4 +1,6 @@
 import type { CheckRun } from '../../../goal/state/checks.ts';
+import { fenced } from '../../../lib/markdown/escape.ts';
+import { details } from '../../../lib/markdown/layout.ts';
 import { allPass, failing, failureDetail, labels } from '../../checks/results.ts';
 import { missingDependency, missingProgram } from '../../checks/run.ts';
 import type { Gate } from '../gate.ts';
@@ -7,7 +9,6 @@ import type { Gate } from '../gate.ts';
 export const cleanRoomGate: Gate = {
   id: 'clean_room',
   title: 'Clean room',
-  needsModel: false,
   async run(candidate) {
     const run = await candidate.cleanRoom();
     if (allPass(run)) {
@@ -16,8 +17,10 @@ export const cleanRoomGate: Gate = {
     }
     const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
     const note = `${what} did not pass in a fresh checkout. Ignored files, patched dependencies and anything outside the commit do not count.${remedy(run)}`;
-    return { outcome: 'failed', note, detail: failureDetail(run) };
+    return { outcome: 'failed', code: 'failing', note, detail: failureDetail(run) };
   },
+  // The table of checks shows the worker's checkout, where all may look well.
+  render: ({ detail }) => ({ handOff: detail && details('What fails in a fresh checkout', fenced(detail, 4000)) }),
 };
 
 /** What was installed by hand in the worker's checkout, and the `setup` that would install it here. */

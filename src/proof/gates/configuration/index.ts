@@ -1,6 +1,8 @@
+import { checkLabel } from '../../../goal/contract/check.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import { allPass, failing, failureDetail, labels } from '../../checks/results.ts';
-import { KEEP_OR_EXPLAIN, withOriginalConfiguration, withOriginalTests } from '../../originals/originals.ts';
+import { CHANGES_EXPECTATIONS, KEEP_OR_EXPLAIN, originalsOf } from '../../originals/originals.ts';
+import { withOriginalConfiguration, withOriginalTests } from '../../originals/runs.ts';
 import type { Gate } from '../gate.ts';
 
 /**
@@ -10,9 +12,8 @@ import type { Gate } from '../gate.ts';
 export const configurationGate: Gate = {
   id: 'machinery',
   title: 'Original test configuration',
-  needsModel: false,
   async run(candidate) {
-    const paths = (await candidate.originals()).restore.configuration.map(({ path }) => path);
+    const paths = (await originalsOf(candidate)).restore.configuration.map(({ path }) => path);
     if (paths.length === 0) return { outcome: 'passed', note: 'The way the checks run is unchanged.' };
     const run = await withOriginalConfiguration(candidate);
     if (allPass(run) || allPass(await withOriginalTests(candidate))) {
@@ -22,10 +23,13 @@ export const configurationGate: Gate = {
     const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
     return {
       outcome: 'held',
+      code: run.setupFailure ? 'setup_fails' : 'failing',
+      about: [...paths, ...failing(run.checks).map(checkLabel)],
       note: `${what} does not pass with ${listSome(paths)} as at the baseline. If that change is meant, add ${paths.length > 1 ? 'these paths' : `\`${paths[0]}\``} to \`May change:\`.`,
       paths,
       detail: failureDetail(run),
       advice: KEEP_OR_EXPLAIN,
     };
   },
+  render: () => ({ headline: CHANGES_EXPECTATIONS }),
 };

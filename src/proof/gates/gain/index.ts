@@ -10,7 +10,6 @@ const KEEP_GAIN = 'That gain was accepted earlier. Keep it, unless what is asked
 export const gainGate: Gate = {
   id: 'gain',
   title: 'Measured gain',
-  needsModel: false,
   appliesTo: ({ plan, options }) => plan.checks.some(isRelative) && !options.isPartial,
   async run(candidate) {
     const witnesses: Witness[] = [];
@@ -21,7 +20,12 @@ export const gainGate: Gate = {
       const gain = await measureGain(candidate, check, candidate.baseline.commit);
       if ('side' in gain) {
         const where = gain.side === 'before' ? 'the old code' : "the new code, with the baseline's benchmark";
-        return { outcome: 'failed', note: `\`${check.command}\` gave no ${label} on ${where}.`, detail: gain.output };
+        return {
+          outcome: 'failed',
+          code: 'no_value',
+          note: `\`${check.command}\` gave no ${label} on ${where}.`,
+          detail: gain.output,
+        };
       }
       notes.push(describeGain(gain, label));
       if (candidate.options.metMetrics?.includes(checkLabel(check))) {
@@ -30,10 +34,13 @@ export const gainGate: Gate = {
         witnesses.push({ kind: 'metric', name: checkLabel(check), gain });
       } else {
         const target = percent ? `The target is ${percent}% ${better}, beyond the spread.` : 'That is no gain.';
-        return { outcome: 'failed', note: `${describeGain(gain, label)} ${target}` };
+        return { outcome: 'failed', code: 'no_gain', note: `${describeGain(gain, label)} ${target}` };
       }
     }
-    const finding = { note: notes.join(' '), evidence: { witnesses } };
-    return hasLoss ? { ...finding, outcome: 'held', advice: KEEP_GAIN } : { ...finding, outcome: 'passed' };
+    const finding = { note: notes.join(' '), witnesses };
+    return hasLoss
+      ? { ...finding, outcome: 'held', code: 'loss', advice: KEEP_GAIN }
+      : { ...finding, outcome: 'passed' };
   },
+  render: ({ outcome }) => ({ isInLead: outcome === 'passed' }),
 };

@@ -2,6 +2,7 @@ import { type Mutant, mutantsOf } from '../../../ecosystems/mutants/index.ts';
 import type { FileChange } from '../../../git/repository.ts';
 import type { Candidate } from '../../candidate.ts';
 import { isCode } from '../../file-kinds.ts';
+import { originalsOf } from '../../originals/originals.ts';
 
 const MOST_FILES = 200;
 
@@ -12,7 +13,7 @@ export interface PlacedMutant extends Mutant {
 /** The mutants of the changed source lines, in an order that covers files and lines evenly wherever it is cut off. */
 export async function chooseMutants(candidate: Candidate): Promise<PlacedMutant[]> {
   const { repository, commit } = candidate;
-  const { source } = (await candidate.originals()).restore;
+  const { source } = (await originalsOf(candidate)).restore;
   const files: PlacedMutant[][][] = [];
   for (const change of source
     .filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'))

@@ -1,7 +1,6 @@
 import { namesItsTests } from '../../../ecosystems/read-tests.ts';
 import type { Check } from '../../../goal/contract/check.ts';
 import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
-import type { Mutation } from '../../../goal/state/proof/mutation.ts';
 import type { Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import { lacking, namesWith, shared } from '../../checks/compare-tests.ts';
@@ -9,6 +8,7 @@ import type { Cleanliness } from '../../trials/checkouts.ts';
 import { filesHolding, partOf } from '../../trials/partial-runs.ts';
 import { changedTestFiles } from '../witness/old-runs.ts';
 import { chooseMutants, type PlacedMutant } from './choose.ts';
+import type { Mutation } from './evidence.ts';
 
 /** A mutant may loop for ever. This much longer than the real code takes is no slow machine. */
 const patience = (seconds: number): number => 5 + 3 * seconds;

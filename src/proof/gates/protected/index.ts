@@ -6,7 +6,6 @@ import type { Gate } from '../gate.ts';
 export const protectedGate: Gate = {
   id: 'protected',
   title: 'Protected paths',
-  needsModel: false,
   async run(candidate) {
     const { repository, plan, baseline, commit, change } = candidate;
     const isProtected = protectionMatcher(plan.protect);
@@ -17,7 +16,7 @@ export const protectedGate: Gate = {
     const isWorkers = since.length > 0 && change.trust === 'worker';
     const own = isWorkers ? await repository.pathsCommittedByUs(baseline.commit, commit) : new Set(since);
     const paths = since.filter((path) => own.has(path));
-    if (paths.length > 0) return { outcome: 'failed', note: `Changed: ${listSome(paths)}.`, paths };
+    if (paths.length > 0) return { outcome: 'failed', code: 'changed', note: `Changed: ${listSome(paths)}.`, paths };
 
     const files = await repository.files(commit);
     const unchanged = plan.protect.filter((pattern) => {

@@ -1,52 +1,65 @@
 import { matcher } from '../../../ecosystems/rules.ts';
 import { checkLabel } from '../../../goal/contract/check.ts';
 import type { CheckRun } from '../../../goal/state/checks.ts';
-import { type CheckResult, isPassing, resultFor } from '../../../goal/state/checks.ts';
+import { type CheckResult, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
+import { changesTests } from '../../../goal/state/proof/evidence.ts';
 import { clip, count, listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
-import { type Comparison, compareTests, turnedGreen } from '../../checks/compare-tests.ts';
+import { type Comparison, compareTests, lacking, namesWith, turnedGreen } from '../../checks/compare-tests.ts';
 import { failureDetail, labels } from '../../checks/results.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../../file-kinds.ts';
 import { type CommandClosure, reportsAllItsTests } from '../../originals/command-closure.ts';
-import { KEEP_OR_EXPLAIN, withOriginalTests, withUnsureAsSource } from '../../originals/originals.ts';
+import { KEEP_OR_EXPLAIN, originalsOf } from '../../originals/originals.ts';
 import { withOriginalFiles } from '../../originals/partial.ts';
+import { withOriginalTests, withUnsureAsSource } from '../../originals/runs.ts';
 import { findSuspiciousLines } from '../../originals/suspicious-lines.ts';
 import type { Finding, Gate } from '../gate.ts';
+import type { TestsEvidence } from './evidence.ts';
+import { briefOnTests, renderTests, testsEvidenceSchema } from './evidence.ts';
 
 const isDocTest = matcher(({ output }) => output?.docTestName);
 
 const MOST_FIXED_KEPT = 500;
 
 /** With the baseline's tests put back, every test that ran at the baseline passes on the worker's code. */
-export const testsGate: Gate = {
+export const testsGate: Gate<TestsEvidence> = {
   id: 'tests',
   title: 'Original tests',
-  needsModel: false,
+  schema: testsEvidenceSchema,
   async run(candidate, { gates }) {
     const finding = await withAddedChecks(candidate, await compareWithBaseline(candidate));
-    const isSound = [...gates, finding].every(({ outcome, paths }) => outcome !== 'held' || !paths);
+    const isSound = ![...gates, finding].some(changesTests);
     const fixed = (await candidate.cleanRoom()).checks.flatMap((result) =>
       isSound ? turnedGreen(resultFor(candidate.baseline.checks, result), result) : [],
     );
-    const granted = (await candidate.originals()).restore.granted.map(({ path }) => path);
+    const granted = (await originalsOf(candidate)).restore.granted.map(({ path }) => path);
     return { ...finding, evidence: { fixed: fixed.slice(0, MOST_FIXED_KEPT), granted } };
   },
+  render: renderTests,
+  brief: briefOnTests,
 };
 
 async function withAddedChecks(candidate: Candidate, finding: Finding): Promise<Finding> {
-  const { restore, testing, added } = await candidate.originals();
+  const { restore, testing, added } = await originalsOf(candidate);
   if (added.length === 0) return finding;
   const edited = restore.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
   const note = `${labels(added)} had nothing to run at the baseline, so it is the worker's own work.`;
   if (testing.length > 0 || edited.length === 0) return { ...finding, note: `${finding.note} ${note}` };
   const doubt = `It cannot vouch for the changes to ${listSome(edited)}.`;
-  return { outcome: 'held', note: `${note} ${doubt}`, paths: edited, advice: KEEP_OR_EXPLAIN };
+  return {
+    outcome: 'held',
+    code: 'own_check',
+    about: [...added.map(checkLabel), ...edited],
+    note: `${note} ${doubt}`,
+    paths: edited,
+    advice: KEEP_OR_EXPLAIN,
+  };
 }
 
 /** Granted and approved tests are no longer the baseline's, so what must pass is what runs on the baseline's code with them. */
 async function resultsBefore(candidate: Candidate): Promise<readonly CheckResult[]> {
   const { baseline } = candidate;
-  const { restore, testing } = await candidate.originals();
+  const { restore, testing } = await originalsOf(candidate);
   const granted = [...restore.granted, ...restore.approved].map(({ rawPath, after }) => ({ rawPath, entry: after }));
   if (granted.length === 0) return baseline.checks;
   const checks = testing.map(({ check }) => check);
@@ -55,11 +68,13 @@ async function resultsBefore(candidate: Candidate): Promise<readonly CheckResult
 }
 
 async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
-  const { restore, testing } = await candidate.originals();
+  const { restore, testing } = await originalsOf(candidate);
   const clean = await candidate.cleanRoom();
   const edited = restore.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
-  const held = (note: string, detail?: string): Finding => ({
+  const held = (code: string, about: readonly string[], note: string, detail?: string): Finding => ({
     outcome: 'held',
+    code,
+    about,
     note,
     paths: edited.length > 0 ? edited : restore.tests.map(({ path }) => path),
     detail,
@@ -67,28 +82,41 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
   });
   if (testing.length === 0) {
     if (edited.length > 0 && candidate.plan.checks.length > clean.checks.length)
-      return held(`${listSome(edited)} changed, and no passing check covers the old version.`);
+      return held('uncovered', edited, `${listSome(edited)} changed, and no passing check covers the old version.`);
     return { outcome: 'skipped', note: 'No check ran tests at the baseline.' };
   }
   const run = await withOriginalTests(candidate);
-  if (run.setupFailure) return held("`setup` fails with the baseline's tests and configuration.", run.setupFailure);
+  if (run.setupFailure)
+    return held('setup_fails', [], "`setup` fails with the baseline's tests and configuration.", run.setupFailure);
   const earlier = await resultsBefore(candidate);
 
   const comparisons: (Comparison & { before: CheckResult; after: CheckResult })[] = [];
   for (const { check, closure } of testing) {
-    const [before, after, own] = [earlier, run.checks, clean.checks].map((results) => resultFor(results, check));
-    if (!before || !after || !own) return held(`\`${checkLabel(check)}\` could not be compared with the baseline.`);
+    const before = resultFor(earlier, check);
+    const after = resultFor(run.checks, check);
+    const own = resultFor(clean.checks, check);
+    if (!before || !after || !own)
+      return held(
+        'not_comparable',
+        [checkLabel(check)],
+        `\`${checkLabel(check)}\` could not be compared with the baseline.`,
+      );
     const comparison = compareTests(before, after);
     const fault = faultIn(comparison, after, closure) ?? (await silentFile(candidate, before, after));
     if (fault)
       return held(
+        'failing',
+        lostTests(before, after),
         `\`${checkLabel(check)}\` with the baseline's tests: ${fault}.`,
         failureDetail({ checks: [after] }) || undefined,
       );
-    const [kept, original] = [own, after].map(({ tests }) => (tests ? tests.passed + tests.opaque.length : 0));
-    if ((kept ?? 0) < (original ?? 0)) {
+    const kept = countPassing(own);
+    const original = countPassing(after);
+    if (kept < original) {
       return held(
-        `\`${checkLabel(check)}\` passes ${count(kept ?? 0, 'test')} in this commit, and ${original} with the baseline's tests. Tests were removed or skipped.`,
+        'fewer_tests',
+        [checkLabel(check), `${kept} of ${original}`],
+        `\`${checkLabel(check)}\` passes ${count(kept, 'test')} in this commit, and ${original} with the baseline's tests. Tests were removed or skipped.`,
       );
     }
     comparisons.push({ ...comparison, before, after });
@@ -100,6 +128,8 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
     const fault = after ? compareTests(before, after).fault : '`setup` fails';
     if (fault)
       return held(
+        'unsure_source',
+        [...restore.unsure, ...lostTests(before, after)],
         `\`${checkLabel(before)}\` with the baseline's tests and the new ${listSome(restore.unsure)}, which may be source: ${fault}.`,
         asSource && failureDetail(asSource),
       );
@@ -107,7 +137,11 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
 
   const rewritten = rewrittenJudges(candidate, run);
   if (rewritten.length > 0)
-    return held(`Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not at the baseline.`);
+    return held(
+      'rewrites',
+      rewritten,
+      `Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not at the baseline.`,
+    );
   const suspicious = await findSuspiciousLines(
     candidate.checkRunner.repository,
     candidate.baseline.commit,
@@ -127,7 +161,7 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
   if (first) {
     const lines = suspicious.slice(0, 20).map(({ path, line }) => `${path}: ${clip(line, 200)}`);
     return {
-      ...held(`A line of \`${first.path}\` ${first.why}.`, lines.join('\n')),
+      ...held('suspicious_line', lines, `A line of \`${first.path}\` ${first.why}.`, lines.join('\n')),
       paths: [...new Set(suspicious.map(({ path }) => path))],
     };
   }
@@ -145,6 +179,16 @@ async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
     outcome: 'passed',
     note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Matched by ${methods}.${(await withOriginalFiles(candidate)) ? ' Unchanged files were not run again.' : ''}`,
   };
+}
+
+function countPassing({ tests }: CheckResult): number {
+  return tests ? tests.passed + tests.opaque.length : 0;
+}
+
+/** The check, with the tests that fail in it now or no longer pass. */
+function lostTests(before: CheckResult, after: CheckResult | undefined): string[] {
+  const passing = (result?: CheckResult): string[] => (result?.tests ? namesWith(result.tests, 'passed') : []);
+  return [checkLabel(before), ...lacking(passing(before), passing(after)), ...(after ? failedNames(after) : [])];
 }
 
 /** A coverage threshold may need the new tests, and a linter may dislike the old ones. Only a report of all tests shows that neither is a failing test. */

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { defineTool, type Tool, ToolError } from '../../../agents/tool.ts';
-import type { Comparison } from '../../../goal/state/proof/evidence.ts';
 import { clipMiddle } from '../../../lib/text/clip.ts';
 import { describeEnding } from '../../../sandbox/shell.ts';
 import type { Candidate } from '../../candidate.ts';
 import { runChecks } from '../../checks/run.ts';
+import type { Comparison } from './evidence.ts';
 
 const MOST_COMPARISONS = 8;
 const LONGEST_COMMAND = 4000;

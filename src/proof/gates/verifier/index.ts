@@ -1,17 +1,21 @@
 import { verify } from '../../../agents/verifier/verify.ts';
-import type { Comparison, Proof, Verdict } from '../../../goal/state/proof/evidence.ts';
+import type { Proof, Verdict } from '../../../goal/state/proof/evidence.ts';
+import type { Witness } from '../../../goal/state/proof/witness.ts';
 import { describeWitnesses, needsJudgement } from '../../../goal/state/proof/witness.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { withoutWitness, witnessGate } from '../witness/index.ts';
+import type { Comparison, VerifierEvidence } from './evidence.ts';
+import { renderVerifier, verifierEvidenceSchema } from './evidence.ts';
 import { verifierTools } from './tools.ts';
 
 /** A second model, in a context of its own, accepts the worker's claim. */
-export const verifierGate: Gate = {
+export const verifierGate: Gate<VerifierEvidence> = {
   id: 'verifier',
   title: 'Verifier',
   needsModel: true,
+  schema: verifierEvidenceSchema,
   async run(candidate, proof) {
     const { options, change, repository, checkRunner } = candidate;
     if (!options.verifier) throw new Error('The verifier was asked with no claim to judge.');
@@ -24,14 +28,18 @@ export const verifierGate: Gate = {
       tools: verifierTools(candidate, comparisons),
       signal: checkRunner.limits.signal,
     }).finally(() => candidate.trials.checkouts.endTurn());
-    const { revises, evidence } = judgedWitness(candidate, proof, verdict) ?? {};
+    const judged = judgedWitness(candidate, proof, verdict);
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',
+      code: verdict.decision,
       note: verdict.reason,
-      evidence: { ...evidence, verdict, comparisons },
-      revises,
+      verdict,
+      evidence: { comparisons },
+      witnesses: judged?.witnesses,
+      revises: judged && { gate: witnessGate.id, finding: judged },
     };
   },
+  render: renderVerifier,
 };
 
 /** The witness gate's finding, once the verifier has answered what no run could. */
@@ -39,19 +47,13 @@ function judgedWitness(
   candidate: Candidate,
   { witnesses = [], gates }: Proof,
   { decision, witnessRunsChange = true }: Verdict,
-): Pick<Finding, 'revises' | 'evidence'> | undefined {
-  const found = gates.find(({ gate }) => gate === witnessGate.id);
-  if (!found || !needsJudgement(witnesses) || (decision !== 'accept' && witnessRunsChange)) return undefined;
-  if (witnessRunsChange) {
-    const judged = witnesses.map((witness) => ({ ...witness, runsChange: 'judged' as const }));
-    return { revises: { ...found, note: describeWitnesses(judged) }, evidence: { witnesses: judged } };
+): Finding | undefined {
+  if (!needsJudgement(witnesses) || (decision !== 'accept' && witnessRunsChange)) return undefined;
+  if (!witnessRunsChange) {
+    const names = witnesses.map(({ name }) => name);
+    return withoutWitness(candidate, `The verifier did not find that ${listSome(names, 3)} runs the change.`);
   }
-  const { evidence, ...finding } = withoutWitness(
-    candidate,
-    `The verifier did not find that ${listSome(
-      witnesses.map(({ name }) => name),
-      3,
-    )} runs the change.`,
-  );
-  return { revises: { ...found, ...finding, detail: undefined }, evidence };
+  const judged = witnesses.map((witness): Witness => ({ ...witness, runsChange: 'judged' }));
+  const detail = gates.find(({ gate }) => gate === witnessGate.id)?.detail;
+  return { outcome: 'passed', note: describeWitnesses(judged), detail, witnesses: judged };
 }

@@ -1,10 +1,10 @@
 import type { Tool } from '../../../agents/tool.ts';
 import { bashTool } from '../../../agents/tools/bash.ts';
 import { readTool } from '../../../agents/tools/read.ts';
-import type { Comparison } from '../../../goal/state/proof/evidence.ts';
 import type { SandboxedCheckout } from '../../../sandbox/checkout.ts';
 import type { Candidate } from '../../candidate.ts';
 import { compareTool } from './compare.ts';
+import type { Comparison } from './evidence.ts';
 
 /** The checkout is made ready at the first call, since many verdicts need none, and again after each comparison. */
 export function verifierTools(candidate: Candidate, comparisons: Comparison[]): Tool[] {

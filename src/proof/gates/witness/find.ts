@@ -4,6 +4,7 @@ import { type Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import { lacking } from '../../checks/compare-tests.ts';
 import { isCode } from '../../file-kinds.ts';
+import { originalsOf } from '../../originals/originals.ts';
 import { editsToOldCode, newScriptsOf, withNewDependencies } from './old-code.ts';
 import { changedTestFiles, type OldRun, runOld } from './old-runs.ts';
 
@@ -24,7 +25,7 @@ export async function findWitnesses(
     return { witnesses: [{ kind: 'check', name: setupFailure.command }], output: setupFailure.output };
   if (passing.length === 0) return { whyNone: 'There is no passing check to run on the old code.' };
 
-  const { restore, testing, added } = await candidate.originals();
+  const { restore, testing, added } = await originalsOf(candidate);
   const wasRed = (now: CheckResult): boolean => resultFor(candidate.baseline.checks, now)?.outcome !== 'passed';
   const scripts = new Map<CheckResult, string[]>();
   for (const now of passing.filter(wasRed)) scripts.set(now, await newScriptsOf(candidate, now));

@@ -1,5 +1,6 @@
 import { collect } from '../../../ecosystems/rules.ts';
 import type { Candidate } from '../../candidate.ts';
+import { originalsOf } from '../../originals/originals.ts';
 import type { Witnessed } from './find.ts';
 
 const MISSING_NAME = collect(({ output }) => output?.missingName);
@@ -18,7 +19,7 @@ export async function onlyMissNewCode(candidate: Candidate, { witnesses, output 
   // A dynamic language loads such a test, and fails it at the call.
   const names = missingNamesIn(output);
   const { repository, baseline, commit } = candidate;
-  const paths = (await candidate.originals()).restore.source.map(({ path }) => path);
+  const paths = (await originalsOf(candidate)).restore.source.map(({ path }) => path);
   const wordsAt = async (tree: string): Promise<Set<string>> =>
     new Set([...(await repository.readAll(tree, paths)).values()].flatMap((text) => text.match(/\w+/g) ?? []));
   if (names.length === 0) return false;

@@ -4,6 +4,7 @@ import type { Candidate } from '../../candidate.ts';
 import { isLockFile } from '../../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../../manifests.ts';
 import { ScriptGraph } from '../../originals/command-closure.ts';
+import { originalsOf } from '../../originals/originals.ts';
 
 const isDependency = ({ path }: FileChange): boolean => isManifest(path) || isLockFile(path);
 
@@ -30,7 +31,7 @@ export async function editsToOldCode(
   candidate: Candidate,
   scripts: readonly string[],
 ): Promise<{ code: Edit[]; dependencies: Edit[] }> {
-  const { restore } = await candidate.originals();
+  const { restore } = await originalsOf(candidate);
   const work = restore.source.filter(({ path }) => !scripts.includes(path));
   const undo = async (changes: readonly FileChange[]): Promise<Edit[]> =>
     (await Promise.all(changes.map((change) => undoCode(candidate, change)))).flat();

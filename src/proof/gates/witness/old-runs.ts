@@ -4,6 +4,7 @@ import { inOrderOfStrength, type Witness } from '../../../goal/state/proof/witne
 import type { Candidate } from '../../candidate.ts';
 import { lacking, shared } from '../../checks/compare-tests.ts';
 import { failureDetail } from '../../checks/results.ts';
+import { originalsOf } from '../../originals/originals.ts';
 import { filesHolding, partOf, selectIn, withPart } from '../../trials/partial-runs.ts';
 import { needsSecondRun, witnessesIn } from './compare.ts';
 
@@ -55,7 +56,7 @@ export async function runOld(candidate: Candidate, tree: string, checks: readonl
 
 /** The test files that the work changed, or whose tests it changed. */
 export async function changedTestFiles(candidate: Candidate): Promise<string[]> {
-  const { restore } = await candidate.originals();
+  const { restore } = await originalsOf(candidate);
   const present = (await candidate.changes()).filter(({ after }) => after).map(({ path }) => path);
   const judging = new Set([...restore.tests, ...restore.granted].map(({ path }) => path));
   const others = new Set([...restore.source, ...restore.configuration].map(({ path }) => path));

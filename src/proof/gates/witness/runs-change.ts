@@ -7,6 +7,7 @@ import type { Witness } from '../../../goal/state/proof/witness.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import { lacking, namesWith, shared } from '../../checks/compare-tests.ts';
+import { originalsOf } from '../../originals/originals.ts';
 import { filesHolding, partOf } from '../../trials/partial-runs.ts';
 import { newScriptsOf } from './old-code.ts';
 import { changedTestFiles } from './old-runs.ts';
@@ -30,7 +31,7 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
     const wasRed = resultFor(candidate.baseline.checks, check)?.outcome !== 'passed';
     if (wasRed && own.length === 0 && !check.metric) stated.push(check);
   }
-  const { source } = (await candidate.originals()).restore;
+  const { source } = (await originalsOf(candidate)).restore;
   const probes = await probesOf(
     candidate,
     source.filter(({ path }) => !scripts.has(path)),

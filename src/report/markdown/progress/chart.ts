@@ -3,8 +3,8 @@ import { type CheckResult, isPassing, resultFor } from '../../../goal/state/chec
 import type { Goal } from '../../../goal/state/goal.ts';
 import { rounded, targetFrom } from '../../../goal/state/metric/gain.ts';
 import { findingsOf, type Turn } from '../../../goal/state/turn.ts';
-import { inline } from '../../escape.ts';
-import { type Block, table, titled } from '../layout.ts';
+import { inline } from '../../../lib/markdown/escape.ts';
+import { type Block, table, titled } from '../../../lib/markdown/layout.ts';
 
 const WIDTH = 14;
 const MOST_POINTS = 8;

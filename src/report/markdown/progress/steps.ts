@@ -1,9 +1,9 @@
 import type { Goal } from '../../../goal/state/goal.ts';
 import { numberOf, stepsOf } from '../../../goal/state/steps/progress.ts';
 import { longestObjective, MOST_STEPS } from '../../../goal/state/steps/step.ts';
-import { code, inline } from '../../escape.ts';
+import { code, inline } from '../../../lib/markdown/escape.ts';
+import { type Block, list, titled } from '../../../lib/markdown/layout.ts';
 import { stepIcon, stepsTitle, stepText } from '../../steps.ts';
-import { type Block, list, titled } from '../layout.ts';
 import type { Site } from '../site.ts';
 
 /** GitHub draws no larger graph than this. */

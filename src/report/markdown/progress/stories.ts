@@ -1,7 +1,7 @@
 import type { Goal } from '../../../goal/state/goal.ts';
 import { currentStory } from '../../../goal/state/stories.ts';
-import { inline } from '../../escape.ts';
-import { type Block, list, titled } from '../layout.ts';
+import { inline } from '../../../lib/markdown/escape.ts';
+import { type Block, list, titled } from '../../../lib/markdown/layout.ts';
 
 const MOST_SHOWN = 60;
 

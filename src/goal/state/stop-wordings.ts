@@ -1,4 +1,4 @@
-import type { Reason } from '../lib/errors/reasons.ts';
+import type { Reason } from '../../lib/errors/reasons.ts';
 
 export interface StopWording {
   headline: string;

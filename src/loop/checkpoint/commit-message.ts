@@ -1,7 +1,8 @@
-import { type Goal } from '../goal/state/goal.ts';
-import { withoutAccounts } from '../goal/state/replies.ts';
-import { clip } from '../lib/text/clip.ts';
-import { plainLine, printable, withOwnIssue } from './escape.ts';
+import { type Goal } from '../../goal/state/goal.ts';
+import { withoutAccounts } from '../../goal/state/replies.ts';
+import { latestWith } from '../../goal/state/turn.ts';
+import { plainLine, printable, withOwnIssue } from '../../lib/markdown/escape.ts';
+import { clip } from '../../lib/text/clip.ts';
 
 const LONGEST_SUBJECT = 72;
 const CONVENTIONAL = /^(?:build|chore|ci|deps|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: \S/;
@@ -55,4 +56,13 @@ export function wordsFromSummary(summary: string, title: string, recent: readonl
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** The worker's title. Failing that, its first subject if that has the form that a title would be checked for, or the goal's. */
+export function pullRequestTitle(goal: Goal): string {
+  const subject = goal.journal.find((turn) => isConventional(turn.subject ?? ''))?.subject;
+  const workers = plainLine(latestWith(goal, 'title')?.title ?? subject ?? '', 200);
+  if (workers) return withOwnIssue(workers, goal.thread, false);
+  const title = plainLine(goal.contract.title, 200) || 'Goal';
+  return /^\p{Ll}+ /u.test(title) ? title.charAt(0).toUpperCase() + title.slice(1) : title;
 }

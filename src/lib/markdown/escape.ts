@@ -1,11 +1,11 @@
-import { clip, clipMiddle } from '../lib/text/clip.ts';
+import { clip, clipMiddle } from '../text/clip.ts';
 
 /** Invisible, and enough to stop GitHub and the runner from recognising a pattern. */
 const BREAK = '\u200b';
 const CLOSING_KEYWORD = /\b(clos|fix|resolv)(?=(?:e[sd]?)?\b[^\n]{0,3}?\s*\S{0,200}?(?:#|gh-|issues\/|pull\/)\d)/gi;
 
 /** Printable, with no phrase that closes an issue, even from a commit message. */
-function tame(text: string): string {
+function harmless(text: string): string {
   return printable(text).replace(CLOSING_KEYWORD, (word) => `${word[0]}${BREAK}${word.slice(1)}`);
 }
 
@@ -22,9 +22,9 @@ function unlink(text: string): string {
 }
 
 function oneLine(text: string, limit: number): string {
-  return tame(
+  return harmless(
     clip(
-      tame(text.slice(0, limit * 4))
+      harmless(text.slice(0, limit * 4))
         .replace(/\s+/g, ' ')
         .trim(),
       limit,
@@ -62,7 +62,7 @@ export function code(text: string, limit = 200): string {
 
 /** Someone else's words, set apart from Goalkeeper's. Their lists stay lists. */
 export function quote(text: string, limit = 2000): string {
-  const lines = tame(clip(text.trim(), limit))
+  const lines = harmless(clip(text.trim(), limit))
     .replace(/\n\s*\n/g, '\n\n')
     .split('\n')
     .slice(0, 60);
@@ -75,7 +75,7 @@ export function quote(text: string, limit = 2000): string {
 }
 
 export function fenced(text: string, limit = 3000): string {
-  const body = tame(clipMiddle(text, limit))
+  const body = harmless(clipMiddle(text, limit))
     .replace(/`{3,}/g, (run) => run.split('').join(BREAK))
     .replaceAll('<!--', `<!${BREAK}--`)
     .trimEnd();
@@ -98,7 +98,7 @@ export function withOwnIssue(escaped: string, issue: number | undefined, mayClos
 }
 
 export function logText(text: string): string {
-  return inertInLogs(tame(text));
+  return inertInLogs(harmless(text));
 }
 
 /** The runner obeys `::name::` at the start of a line and `##[name]` anywhere in one. */

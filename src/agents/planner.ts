@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { backgroundSection } from '../goal/state/background.ts';
-import { stepsOf, UNMERGED } from '../goal/state/steps/progress.ts';
-import { faultIn, longestObjective, MOST_STEPS, type PlannedStep } from '../goal/state/steps/step.ts';
+import { faultIn, longestObjective, MOST_STEPS, type PlannedStep } from '../goal/state/steps.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import { clip } from '../lib/text/clip.ts';
 import { ask } from './ask.ts';
@@ -49,7 +48,7 @@ const planTool = defineTool(
 export async function planSteps(context: BrowseContext): Promise<PlannedStep[]> {
   const { goal, model } = context;
   const { contract, steering, background, feedback } = goal;
-  const lastPlan = stepsOf(goal).map(({ id, objective, after }) => JSON.stringify({ id, objective, after }));
+  const lastPlan = (goal.steps?.list ?? []).map(({ id, objective, after }) => JSON.stringify({ id, objective, after }));
   const answer = await ask({
     ...context,
     role: 'worker',
@@ -59,9 +58,8 @@ export async function planSteps(context: BrowseContext): Promise<PlannedStep[]> 
       backgroundSection(background, contract.text, model.window),
       `Up to ${contract.parallel} steps run at once.`,
       lastPlan.length > 0 && `# Your last plan, which was not approved\n${lastPlan.join('\n')}`,
-      ...feedback
-        .filter((note) => note.startsWith(UNMERGED))
-        .map((note) => `${note} To reuse such work, have a step merge its branch by name.`),
+      feedback.length > 0 &&
+        `# Notes on the work so far\n${clip(feedback.join('\n'), 4000)}\nTo reuse work that is on a branch, have a step merge that branch by name.`,
       steering.length > 0 && `# The maintainer says\n${steering.map(({ text }) => text).join('\n')}`,
     ],
     tools: browsingTools(context),

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { hasCaps } from '../goal/budget/caps.ts';
+import { hasLentBudget } from '../goal/budget/limits.ts';
 import type { Goal } from '../goal/state/goal.ts';
-import { stepsIn } from '../goal/state/steps/progress.ts';
 import { GoalState } from '../goal/store/goal-state.ts';
 import { StateMoved, type Stored } from '../goal/store/goal-store.ts';
 import { hasLapsed, Lease } from '../goal/store/lease.ts';
 import { SharedAllowance } from '../goal/store/shared/allowance.ts';
 import { SpendAccount } from '../goal/store/spend-account.ts';
 import { capsOf } from '../settings/settings.ts';
+import { modes } from './modes/index.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
 
 const WAIT_MS = 3000;
@@ -40,7 +41,7 @@ export async function acquire(
         isAwaiting ||
         goal.status === 'active' ||
         goal.lease !== undefined ||
-        stepsIn(goal, 'running').length > 0 ||
+        hasLentBudget(goal) ||
         goal.outbox.length + goal.questions.length > 0;
       if (!hasWork) return { goal };
       try {
@@ -57,7 +58,7 @@ export async function acquire(
 }
 
 async function takeLease(runtime: HostedRuntime, goal: Goal, stored: Stored | undefined): Promise<GoalRun> {
-  const state = new GoalState(goal, runtime.clock);
+  const state = new GoalState(goal, runtime.clock, modes);
   const caps = capsOf(runtime.settings);
   const key = `${goal.id} ${randomUUID().slice(0, 8)}`;
   const shared = hasCaps(caps) ? new SharedAllowance(runtime.sharedAccount, caps, runtime.clock, key) : undefined;

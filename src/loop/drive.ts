@@ -1,14 +1,15 @@
+import { hasLentBudget } from '../goal/budget/limits.ts';
 import type { Goal } from '../goal/state/goal.ts';
-import { stepsIn } from '../goal/state/steps/progress.ts';
 import { RENEWAL_MS } from '../goal/store/lease.ts';
 import { messageOf } from '../lib/errors/errors.ts';
 import { acquire, type RunRequest } from './acquire.ts';
-import { dropUntriedWork, hasUntriedWork } from './checkpoint/ratchet.ts';
 import { InboxReader } from './inbox-reader.ts';
 import { stop, work } from './loop.ts';
-import { StepJobs } from './modes/steps/parallel/jobs.ts';
+import { modeOf } from './modes/index.ts';
+import { NestedRun } from './nested-run.ts';
 import { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
+import type { WorkRun } from './session.ts';
 import { SideQuestions } from './side-questions.ts';
 
 export interface Outcome {
@@ -30,7 +31,7 @@ export async function drive(runtime: HostedRuntime, request: RunRequest): Promis
     if (!('run' in acquired)) return { goal: acquired.goal, worked };
     const { state, lease } = acquired.run;
     try {
-      worked = (await holdLease(acquired.run)) || worked;
+      worked = (await holdLease(runtime, acquired.run)) || worked;
     } catch (error) {
       if (!lease.lost.aborted) throw error;
       host.emit({ type: 'warning', text: 'Another run has taken the goal over. This one stops without writing.' });
@@ -45,29 +46,28 @@ export async function drive(runtime: HostedRuntime, request: RunRequest): Promis
 }
 
 /** Applies orders and works, in turn, and then lets the lease go. Returns whether there was work. */
-async function holdLease(run: GoalRun): Promise<boolean> {
-  const { state, lease, host, clock, cancelled } = run;
-  const outbox = new OutboxPublisher(run);
-  const side = new SideQuestions(run, outbox);
-  const inbox = new InboxReader(run, outbox, () => side.startNew());
+async function holdLease(runtime: HostedRuntime, held: GoalRun): Promise<boolean> {
+  const { state, lease, host, clock, cancelled } = held;
+  const outbox = new OutboxPublisher(held);
+  const side = new SideQuestions(held, outbox);
+  const inbox = new InboxReader(held, outbox, () => side.startNew());
   const finishPosts = (): Promise<void> => side.idle().then(() => outbox.publish());
+  const isUnsettled = (): boolean => modeOf(state.goal).isUnsettled?.(state.goal) ?? false;
   let worked = false;
   {
     using _renewals = clock.every(RENEWAL_MS, () => lease.renew());
-    await using steps = new StepJobs(run, drive);
+    await using nested = new NestedRun(runtime, lease.lost, drive);
+    const run: WorkRun = { ...held, outbox, nested };
     for (;;) {
-      // An order that ends or replaces the work has to find all that the steps spent counted.
-      const mayReplace =
-        stepsIn(state.goal, 'running').length === 0 || (!cancelled.aborted && (await inbox.readDuringWork()));
-      if (mayReplace) await steps.recall();
-      if (hasUntriedWork(state.goal) && !cancelled.aborted && (await inbox.readDuringWork()))
-        await dropUntriedWork(run);
+      // An order that ends or replaces the work has to find it settled.
+      const mayReplace = !isUnsettled() || (!cancelled.aborted && (await inbox.readDuringWork()));
+      if (mayReplace && isUnsettled()) await modeOf(state.goal).settle?.(run);
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
       else if (mayReplace) await inbox.readAll();
       if (state.goal.status !== 'active') break;
       if (worked && host.isRelayDue()) {
         // The new run waits only briefly for the lease, so all that is slow comes first.
-        await steps.idle();
+        await nested.idle();
         await finishPosts();
         host.emit({ type: 'step', text: 'Handing over to a new run' });
         await host
@@ -76,10 +76,10 @@ async function holdLease(run: GoalRun): Promise<boolean> {
         break;
       }
       worked = true;
-      await work(run, inbox, outbox, steps);
+      await work(run, inbox);
     }
-    if (state.goal.status !== 'active') await steps.recall();
-    if (worked && state.goal.status !== 'active' && hasUntriedWork(state.goal)) await dropUntriedWork(run);
+    const isOurs = worked || hasLentBudget(state.goal);
+    if (state.goal.status !== 'active' && isOurs && isUnsettled()) await modeOf(state.goal).settle?.(run);
     await finishPosts();
   }
   await lease.release();

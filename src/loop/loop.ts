@@ -1,56 +1,47 @@
 import { isDenial } from '../git/failures.ts';
 import { GitError } from '../git/git.ts';
 import type { Goal } from '../goal/state/goal.ts';
-import { hasWorkToProve } from '../goal/state/metric/ratchet.ts';
 import type { Stop } from '../goal/state/notice.ts';
-import { hasStepsLeft, needsPlan } from '../goal/state/steps/progress.ts';
 import { pendingTurn } from '../goal/state/turn.ts';
 import { Halt, messageOf } from '../lib/errors/errors.ts';
 import { budgetStop, decide } from './checkpoint/decide.ts';
 import { freshFacts } from './checkpoint/facts.ts';
 import { judge } from './checkpoint/judge.ts';
 import { measure } from './checkpoint/measure.ts';
-import { ratchet } from './checkpoint/ratchet.ts';
 import { record } from './checkpoint/record.ts';
 import { sync } from './checkpoint/sync.ts';
 import { openTrials } from './checkpoint/trials.ts';
-import { draft } from './drafting.ts';
 import type { InboxReader } from './inbox-reader.ts';
 import { Interruption, Interrupts } from './interrupts.ts';
-import { coordinate } from './modes/steps/parallel/coordinate.ts';
-import type { StepJobs } from './modes/steps/parallel/jobs.ts';
-import { planGoal } from './modes/steps/parallel/planning.ts';
-import { removeSteps } from './modes/steps/parallel/remove.ts';
-import type { OutboxPublisher } from './outbox-publisher.ts';
+import { modeOf } from './modes/index.ts';
 import { prepare } from './prepare.ts';
-import type { GoalRun, WorkSession } from './run.ts';
+import type { GoalRun } from './run.ts';
+import type { WorkRun, WorkSession } from './session.ts';
 import { endTurnUnworked, takeTurn } from './turn.ts';
 
 /** Works on the goal while it is active: turns and checkpoints, until it stops or an order has to be applied. */
-export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPublisher, steps: StepJobs): Promise<void> {
-  const { state } = run;
+export async function work(run: WorkRun, inbox: InboxReader): Promise<void> {
+  const { state, outbox } = run;
   using interrupts = new Interrupts(run, inbox);
   let session: WorkSession | undefined;
   try {
     await outbox.publish();
-    if (state.goal.draft) return stop(run, await draft(run, state.goal.draft, interrupts.signal));
-    const planned = needsPlan(state.goal) ? await planGoal(run, interrupts.signal) : undefined;
-    if (planned) return stop(run, planned);
+    const early = await modeOf(state.goal).before?.(run, interrupts.signal);
+    if (early) return stop(run, early);
 
     while (state.goal.status === 'active') {
       const spent = budgetStop(state.goal);
       if (spent && !hasLostLastTurn(state.goal, spent)) return stop(run, spent);
       session ??= await prepare(run, interrupts);
-      if (hasStepsLeft(state.goal) && !pendingTurn(state.goal)) {
-        const cause = await coordinate(session, steps, outbox);
-        if (cause) return stop(run, cause);
-        // The steps may have changed what `setup` installs.
+      const outcome = await modeOf(state.goal).beforeTurn?.(session);
+      if (outcome === 'work_changed') {
         await session.checkRunner.workspace.closeCheckout(session.checkout);
         session = undefined;
-        if (!hasStepsLeft(state.goal)) continue;
+        if (!spent && budgetStop(state.goal)) continue;
         session = await prepare(run, interrupts);
+      } else if (outcome) {
+        return stop(run, outcome);
       }
-      if (state.goal.steps && !state.goal.steps.areRemoved && !hasStepsLeft(state.goal)) await removeSteps(run);
       if (spent) await endTurnUnworked(session);
       // An earlier run may have died between a turn and its checkpoint.
       const isNewTurn = !pendingTurn(state.goal);
@@ -78,22 +69,23 @@ export async function work(run: GoalRun, inbox: InboxReader, outbox: OutboxPubli
   }
 }
 
-/** The run of a ratchet's last turn died, so no checkpoint has proven the best tree. */
+/** The run of the last turn died, so no checkpoint has proven what the mode has to prove. */
 function hasLostLastTurn(goal: Goal, { reason }: Stop): boolean {
-  return reason === 'max_turns' && hasWorkToProve(goal) && goal.journal.at(-1)?.number !== goal.spent.turns;
+  const hasWorkToProve = modeOf(goal).hasWorkToProve?.(goal) ?? false;
+  return reason === 'max_turns' && hasWorkToProve && goal.journal.at(-1)?.number !== goal.spent.turns;
 }
 
 /** What follows each turn. `halt` is what kept the worker from going on, if anything did. */
 async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise<void> {
   for (;;) {
     await sync(session);
-    const noGain = await ratchet(session, halt);
+    const modeStop = await modeOf(session.state.goal).afterTurn?.(session, halt);
     await using trials = openTrials(session);
     const measurement = await measure(session, trials);
     const judgement = await judge(session, trials, measurement);
-    const decision = decide(await freshFacts(session, { ...measurement, ...judgement, halt, noGain }));
+    const decision = decide(await freshFacts(session, { ...measurement, ...judgement, halt, modeStop }));
     await record(session, decision);
-    // The branch moved during the proof, or the last story was recorded, so the claim is tested on the new head.
+    // The branch moved during the proof, or the last part was recorded, so the claim is tested on the new head.
     if (decision.next !== 'again') return;
   }
 }

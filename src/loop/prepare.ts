@@ -2,7 +2,6 @@ import { readConventions } from '../agents/worker/conventions.ts';
 import { layoutOf } from '../agents/worker/prompts.ts';
 import type { Worker } from '../agents/worker/worker.ts';
 import type { Repository } from '../git/repository.ts';
-import { hasStepsLeft } from '../goal/state/steps/progress.ts';
 import { branchOf } from '../goal/state/work.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import { listSome } from '../lib/text/clip.ts';
@@ -22,13 +21,14 @@ import { openCheckRunner } from './check-runner.ts';
 import { conflictNote } from './checkpoint/feedback.ts';
 import type { Interrupts } from './interrupts.ts';
 import { openModels } from './models.ts';
-import { type GoalRun, sinkFor, type WorkSession } from './run.ts';
+import { sinkFor } from './run.ts';
+import type { WorkRun, WorkSession } from './session.ts';
 import { openWorker } from './worker/open.ts';
 
 const LONGEST_TEMPLATE = 12_000;
 
 /** Everything before the first turn. Whatever is wrong with the set-up is found here. */
-export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<WorkSession> {
+export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<WorkSession> {
   const { state, settings, repository, host, secrets } = run;
   const { signal } = interrupts;
   // The sandbox gets ready meanwhile. If it cannot be had, that is raised where it is first needed.
@@ -39,7 +39,7 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
     priced: models.worker.guard.isPriced && models.verifier.guard.isPriced,
     sandboxed: settings.sandbox,
     engine: settings.engine,
-    isFresh: settings.mode === 'fresh' || state.goal.contract.stories !== undefined,
+    isFresh: settings.mode === 'fresh' || state.task.isFresh === true,
     isUnmetered: state.goal.conditions?.isUnmetered ?? false,
     window: models.worker.window,
     network: Array.isArray(settings.network) ? settings.network : undefined,
@@ -52,12 +52,11 @@ export async function prepare(run: GoalRun, interrupts: Interrupts): Promise<Wor
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
   await openBranch(run, baseTip, signal);
-  // Steps stand on the branch as it is, so it meets the base once they are merged.
-  if (!hasStepsLeft(state.goal)) await followRewrite(run, baseTip).then(() => mergeBaseIfConflicting(run, baseTip));
+  if (!state.task.defersBase) await followRewrite(run, baseTip).then(() => mergeBaseIfConflicting(run, baseTip));
   const fork = await findForkPoint(run, baseTip);
   // The guides and the recipe are people's, so they come from before any work.
   const start = await acceptedCommit(run, { adopted: state.goal.adopted, fork });
-  const commit = await roundStart(run, state.goal, fork);
+  const commit = await roundStart(run, state, fork);
   if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);
   const [conventions] = await Promise.all([

@@ -13,6 +13,7 @@ import { prove } from '../proof/prove.ts';
 import { roundStart } from './baseline/accepted.ts';
 import type { Base } from './baseline/recipe.ts';
 import { type CheckRuntime, measureCommit } from './check-runner.ts';
+import { taskOf } from './modes/index.ts';
 
 export interface Branch {
   base: Base;
@@ -31,7 +32,7 @@ export async function proveBranch(
   const { repository, settings } = runtime;
   const fork = await repository.mergeBase(base.tip, commit);
   if (!fork) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
-  const start = goal?.accepted ? await roundStart(runtime, goal, fork) : fork;
+  const start = goal?.accepted ? await roundStart(runtime, { goal, task: taskOf(goal) }, fork) : fork;
   emit({ type: 'step', text: `Taking the baseline at ${start.slice(0, 7)}` });
   const { checkRunner, plan, baseline } = await measureCommit(runtime, {
     commit: start,

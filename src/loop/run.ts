@@ -1,4 +1,3 @@
-import type { Worker } from '../agents/worker/worker.ts';
 import type { Environment } from '../environment/variables.ts';
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
@@ -11,9 +10,6 @@ import type { SpendAccount } from '../goal/store/spend-account.ts';
 import type { Clock } from '../lib/clock.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
 import type { Login } from '../model/credentials.ts';
-import type { Model } from '../model/model.ts';
-import type { CheckRunner } from '../proof/checks/check-runner.ts';
-import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { Workspace } from '../sandbox/workspace.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Host } from './host.ts';
@@ -50,20 +46,6 @@ export interface GoalRun extends HostedRuntime {
   state: GoalState;
   lease: Lease;
   account: SpendAccount;
-}
-
-/** A run that is ready to take turns. It lasts until the goal stops or its contract changes. */
-export interface WorkSession extends GoalRun {
-  /** Aborts when the work has to stop. */
-  signal: AbortSignal;
-  /** Applies what people have said meanwhile, and throws if the work has to stop. */
-  pollInbox: () => Promise<void>;
-  checkRunner: CheckRunner;
-  /** The worker's. */
-  checkout: SandboxedCheckout;
-  /** Set up on first use, since a run that only finishes a proof needs none. */
-  worker: () => Promise<Worker>;
-  verifier: Model;
 }
 
 export function sinkFor({ host }: HostedRuntime, by: AgentName): AgentSink {

@@ -47,7 +47,7 @@ export class SideQuestions {
       const commit = head && (await remote.obtain(head, signal));
       const tree = commit ? await workTree(run, commit).catch(() => commit) : await fetchBase(run, signal);
       const options = { model, goal: state.goal, repository, tree, secrets, signal, onEvent: sinkFor(run, 'side') };
-      return { kind: 'aside', text: await answerQuestion(options, question) };
+      return { kind: 'aside', text: await answerQuestion(options, state.task.text, question) };
     } catch (error) {
       signal.throwIfAborted();
       if (isOverBudget(error)) return answer('Too little of the budget is left to answer that.');

@@ -1,16 +1,15 @@
 import { hash } from 'node:crypto';
 import type { Mailbox } from '../agents/agent.ts';
-import { recapOf } from '../agents/worker/recap.ts';
+import type { TurnPrompt } from '../agents/worker/prompts.ts';
 import type { TurnResult } from '../agents/worker/worker.ts';
+import { remaining } from '../goal/budget/limits.ts';
 import type { Stall } from '../goal/state/goal.ts';
 import { describeLeftOut } from '../goal/state/left-out.ts';
-import { hasWorkToProve, isOutOfWorkingTime } from '../goal/state/metric/ratchet.ts';
 import { afterTurn, isNote, remedyFor } from '../goal/state/stall.ts';
-import { currentStory } from '../goal/state/stories.ts';
 import { startedWork } from '../goal/state/work.ts';
 import { RENEWAL_MS } from '../goal/store/lease.ts';
 import { Halt } from '../lib/errors/errors.ts';
-import { clipMiddle } from '../lib/text/clip.ts';
+import { clip, clipMiddle, listSome } from '../lib/text/clip.ts';
 import type { Snapshot } from '../sandbox/tree/work-tree.ts';
 import { type CollectedWork, collectWork } from './branch/collect.ts';
 import { settledBy, withEarlierPatches } from './branch/left-out.ts';
@@ -18,7 +17,8 @@ import { readSubmodules, type Submodules, withSubmodules } from './branch/submod
 import { branchWith, savePatch, workTree } from './branch/work.ts';
 import { readWorkerHistory, type WorkerHistory } from './branch/worker-history.ts';
 import { pushTurn } from './checkpoint/sync.ts';
-import type { WorkSession } from './run.ts';
+import { modeOf } from './modes/index.ts';
+import type { WorkSession } from './session.ts';
 
 const LONGEST_DIFF = 200_000;
 
@@ -47,7 +47,7 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
     state.apply({ type: 'run_configured', conditions: { ...conditions, isUnmetered: true } });
 
   const { halt } = result;
-  if (halt && !result.worked && !(halt.reason.startsWith('max_') && hasWorkToProve(state.goal))) {
+  if (halt && !result.worked && !(halt.reason.startsWith('max_') && modeOf(state.goal).hasWorkToProve?.(state.goal))) {
     // The goal stops here, so a turn that cost nothing can be given back without risk of a loop.
     if (spent.tokens === before.tokens) state.apply({ type: 'turn_refunded' });
     throw halt;
@@ -80,7 +80,7 @@ async function runWorker(
   session: WorkSession,
   mailbox: Mailbox,
 ): Promise<{ result: TurnResult; interruption?: unknown }> {
-  const { state, lease, clock, repository, worker, checkout } = session;
+  const { state, lease, clock, worker, checkout } = session;
   const ended = new AbortController();
   const overtime = new AbortController();
   const signal = AbortSignal.any([session.signal, overtime.signal]);
@@ -97,11 +97,12 @@ async function runWorker(
         .finally(() => (snapshot = undefined));
     });
     using _deadline = clock.every(1000, () => {
-      if (isOutOfWorkingTime(state.goal)) overtime.abort(new Halt('max_minutes'));
+      const reserve = modeOf(state.goal).reserve?.(state.goal);
+      if (reserve && remaining(state.goal).minutes <= reserve) overtime.abort(new Halt('max_minutes'));
     });
     const fresh = state.goal.conditions?.isFresh || remedyFor(state.goal.stall) === 'fresh_context';
-    const recap = (): Promise<string> => recapOf(repository, startedWork(state.goal));
-    return { result: await (await worker()).takeTurn({ goal: () => state.goal, fresh, recap, mailbox, signal }) };
+    const prompt = await promptFor(session);
+    return { result: await (await worker()).takeTurn({ goal: () => state.goal, fresh, prompt, mailbox, signal }) };
   } catch (interruption) {
     const isOvertime = overtime.signal.aborted && !session.signal.aborted;
     return isOvertime
@@ -113,6 +114,16 @@ async function runWorker(
     await checkout.processes.endTurn();
     await snapshot;
   }
+}
+
+/** What git and the goal's mode have to say of the work so far. Its size does not grow with the goal. */
+async function promptFor({ state, repository }: WorkSession): Promise<TurnPrompt> {
+  const { goal, task } = state;
+  const { head, baseline } = startedWork(goal);
+  const changed = (await repository.changes(baseline.commit, head)).map(({ path }) => path);
+  const recap = `Changed so far (git diff ${baseline.commit.slice(0, 12)}): ${clip(listSome(changed, 20), 1000)}`;
+  const ofMode = (await modeOf(goal).prompt?.(goal, repository)) ?? [];
+  return { task: task.text, sections: [changed.length > 0 && recap, ...ofMode] };
 }
 
 type TurnsWork = CollectedWork &
@@ -154,7 +165,7 @@ async function saveTurn(
   const { spent } = state.goal;
   const entry = {
     number: spent.turns,
-    story: currentStory(state.goal)?.id,
+    part: state.task.part?.id,
     commits: commits.length > 0 ? commits : undefined,
     subject: (commits.find(({ isMerge }) => !isMerge)?.message ?? commitMessage)?.split('\n', 1)[0],
     merged: merge?.name,

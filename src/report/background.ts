@@ -1,8 +1,8 @@
 import { backgroundLimit, shownDiscussions } from '../goal/state/background.ts';
 import type { Goal } from '../goal/state/goal.ts';
 import { isKept, LEFT_OUT } from '../goal/state/images/thread-images.ts';
-import { goalText } from '../goal/state/stories.ts';
 import { count } from '../lib/text/clip.ts';
+import { taskOf } from '../loop/modes/index.ts';
 
 /** What the models were given of the discussion, and what they were not. Every word of it is Goalkeeper's own. */
 export function backgroundSentence(goal: Goal): string | undefined {
@@ -35,7 +35,7 @@ function postsSentence(goal: Goal): string | undefined {
     const comments = posts.filter(({ kind }) => kind !== 'description').length;
     return comments > 0 ? `#${number} with ${count(comments, 'comment')}` : `#${number}`;
   });
-  const shown = shownDiscussions(background, goalText(goal), backgroundLimit(conditions?.window ?? Infinity));
+  const shown = shownDiscussions(background, taskOf(goal).text, backgroundLimit(conditions?.window ?? Infinity));
   const cut = shown.reduce((sum, discussion) => sum + discussion.cut, 0);
   const { others, edited } = withheld;
   return [

@@ -2,11 +2,11 @@ import type { Baseline } from '../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
 import { type Stop } from '../goal/state/notice.ts';
 import { FROM_REPAIR } from '../goal/state/recipe.ts';
-import { hasStepsLeft, needsPlan } from '../goal/state/steps/progress.ts';
 import { stopWordings } from '../goal/state/stop-wordings.ts';
 import { reasons, type Status } from '../lib/errors/reasons.ts';
 import { networkLine, SETUP_HOSTS } from '../lib/net/hosts.ts';
 import { listSome } from '../lib/text/clip.ts';
+import { modeCard } from '../loop/modes/index.ts';
 import { recipeRows } from '../recipe/describe.ts';
 
 const ICONS: Record<Status, string> = {
@@ -22,15 +22,8 @@ const ICONS: Record<Status, string> = {
 export function headline(goal: Goal, stop: Stop | undefined = goal.stop): string {
   const { turns } = goal.spent;
   if (!stop) {
-    const progress = goal.draft
-      ? 'Drafting a contract'
-      : needsPlan(goal)
-        ? 'Planning the steps'
-        : !goal.work.plan
-          ? 'Starting: running the baseline'
-          : hasStepsLeft(goal)
-            ? 'Working on the steps'
-            : `Working on turn ${Math.max(1, turns)}`;
+    const usual = goal.work.plan ? `Working on turn ${Math.max(1, turns)}` : 'Starting: running the baseline';
+    const progress = modeCard(goal).activity ?? usual;
     return `${ICONS.active} ${progress}`;
   }
   if (stop.reason === 'checked' && goal.work.plan?.checks.length === 0)

@@ -8,11 +8,11 @@ const LAYERS = [
   ['goal/contract', 'environment'],
   ['git', 'goal/state'],
   ['goal/store', 'sandbox', 'settings'],
-  ['recipe', 'report'],
+  ['recipe'],
   ['agents'],
   ['proof'],
   ['loop'],
-  ['backtest'],
+  ['backtest', 'report'],
   ['host'],
   ['entry'],
 ];

@@ -1,4 +1,6 @@
+import { applyEvent } from '../../src/goal/state/events.ts';
 import { budgetStop, decide } from '../../src/loop/checkpoint/decide.ts';
+import { modes, taskOf } from '../../src/loop/modes/index.ts';
 import { aGoal, aProof, aTurn, LIMITS, workAt } from '../support/goals.js';
 
 const REJECTED = aProof({ verifier: 'failed' }, { verdict: { decision: 'reject', reason: 'No.' } });
@@ -11,9 +13,10 @@ const withStories = (...ids) => ({
 });
 
 function decided(proposal, { goal, ...facts } = {}) {
-  const whole = aGoal({ work: workAt(), journal: [aTurn({ proposal })], ...goal });
+  const given = aGoal({ work: workAt(), journal: [aTurn({ proposal })], ...goal });
+  const whole = applyEvent(given, { type: 'lease_taken' }, modes);
   const rest = { now: 7, generated: [], sentBack: [], hasMoved: false, changedSinceReview: [] };
-  return decide(structuredClone({ ...rest, goal: whole, ...facts }));
+  return decide(structuredClone({ ...rest, goal: whole, task: taskOf(whole), ...facts }));
 }
 
 test.each([
@@ -52,8 +55,8 @@ test.each([
 test('only an accepted story is recorded, with whether it needs approval', () => {
   const accepted = (proof) => decided('complete', { proof, goal: withStories('A', 'B') }).accepted;
   expect([aProof(), aProof({ tests: 'held' }), REJECTED].map(accepted)).toMatchObject([
-    { story: { id: 'A' }, needsApproval: false },
-    { story: { id: 'A' }, needsApproval: true },
+    { id: 'A', needsApproval: false },
+    { id: 'A', needsApproval: true },
     undefined,
   ]);
 });

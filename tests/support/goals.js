@@ -43,8 +43,6 @@ export function aProof(outcomes = {}, fields = {}) {
     gates: gates.map(({ id, title }) => ({ gate: id, title, outcome: outcomes[id] ?? 'passed', note: 'A note.' })),
     checks: [],
     witnesses: [{ kind: 'test', name: 'adds every price' }],
-    fixed: [],
-    granted: [],
     verdict: { decision: 'accept', reason: 'Sound.' },
     ...fields,
   };

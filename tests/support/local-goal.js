@@ -10,6 +10,7 @@ import { decide } from '../../src/loop/checkpoint/decide.ts';
 import { judge } from '../../src/loop/checkpoint/judge.ts';
 import { measure } from '../../src/loop/checkpoint/measure.ts';
 import { openTrials } from '../../src/loop/checkpoint/trials.ts';
+import { modes } from '../../src/loop/modes/index.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { aGoal, aTurn } from './goals.js';
@@ -51,7 +52,7 @@ export class LocalGoal {
   /** The goal of this text, once its baseline is taken. */
   async start(text = 'Fix the cart') {
     const { base: commit } = this;
-    const run = { ...this.#run, state: new GoalState(aGoal({ text, thread: 1 }), systemClock) };
+    const run = { ...this.#run, state: new GoalState(aGoal({ text, thread: 1 }), systemClock, modes) };
     const { branch } = run.state.goal;
     run.state.apply({ type: 'branch_opened', name: branch, head: commit });
     const recipe = await recipeAt(run, commit, { name: 'main', tip: commit });
@@ -62,7 +63,7 @@ export class LocalGoal {
 
   /** The goal after a turn that writes these files and claims complete, unless `turn` says otherwise. */
   async claim(goal, files, turn) {
-    const state = new GoalState(goal, systemClock);
+    const state = new GoalState(goal, systemClock, modes);
     const head = Object.keys(files).length > 0 ? this.#commit(files, goal.work.head) : goal.work.head;
     state.apply({ type: 'turn_started' });
     state.apply({
@@ -78,7 +79,7 @@ export class LocalGoal {
       await using trials = openTrials(session);
       const measurement = await measure(session, trials);
       const judgement = await judge(session, trials, measurement);
-      const facts = { goal: state.goal, now: Date.now(), hasMoved: false, changedSinceReview: [] };
+      const facts = { goal: state.goal, task: state.task, now: Date.now(), hasMoved: false, changedSinceReview: [] };
       return applyEvent(state.goal, decide({ ...measurement, ...judgement, ...facts }).next);
     });
   }

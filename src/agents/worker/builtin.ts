@@ -9,6 +9,7 @@ import { bashTool } from '../tools/bash.ts';
 import { editTool, writeTool } from '../tools/edit.ts';
 import { readTool } from '../tools/read.ts';
 import { FolderGuides } from './conventions.ts';
+import type { TurnPrompt } from './prompts.ts';
 import { opening, systemPrompt, TEXT_CALL_CUE, turnOpening, WRAP_UP } from './prompts.ts';
 import {
   type Assignment,
@@ -47,6 +48,8 @@ const EARLY_ENDS = {
 export class BuiltinWorker implements Worker {
   readonly #options: WorkerOptions;
   readonly #guides: FolderGuides;
+  /** The latest turn's. A context that outlives its turn starts again from it when it is compacted. */
+  #prompt: TurnPrompt = { task: '', sections: [] };
   #agent: Agent<Update> | undefined;
   #mentioned: string[] = [];
 
@@ -60,7 +63,8 @@ export class BuiltinWorker implements Worker {
     this.#mentioned = [];
     if (fresh) this.#agent = undefined;
     this.#agent?.tell(this.#withCue(turnOpening(goal(), this.#options.model.window / 2)));
-    const agent = (this.#agent ??= this.#newAgent(assignment, await assignment.recap()));
+    this.#prompt = assignment.prompt;
+    const agent = (this.#agent ??= this.#newAgent(assignment));
     const callsBefore = agent.calls;
     let ending: Ending<Update> | undefined;
     let halt: Halt | undefined;
@@ -107,7 +111,7 @@ export class BuiltinWorker implements Worker {
     this.#guides.notePaths(paths);
   }
 
-  #newAgent({ goal }: Assignment, recap: string): Agent<Update> {
+  #newAgent({ goal }: Assignment): Agent<Update> {
     const { model, checkout, surroundings, commandSeconds, secrets, onEvent, moreTools = [], images } = this.#options;
     return new Agent({
       model,
@@ -124,7 +128,7 @@ export class BuiltinWorker implements Worker {
       conclusion: updateGoal,
       opening: (limit) => {
         this.#guides.forget();
-        return this.#withCue(opening(goal(), surroundings, recap, Math.min(limit, LONGEST_OPENING)));
+        return this.#withCue(opening(goal(), surroundings, this.#prompt, Math.min(limit, LONGEST_OPENING)));
       },
       secrets,
       onEvent: (event) => {

@@ -1,21 +1,18 @@
 import { remaining } from '../../goal/budget/limits.ts';
-import { checkLabel } from '../../goal/contract/check.ts';
+import { checkLabel, isRelative } from '../../goal/contract/check.ts';
 import { backgroundSection } from '../../goal/state/background.ts';
 import { describeResult, failedNames, isPassing } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
+import { targetFrom } from '../../goal/state/metric/gain.ts';
 import { approvedPaths } from '../../goal/state/proof/approval.ts';
 import { mentionsMerge } from '../../goal/state/requests.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
-import { hasStepsLeft, stepsOf } from '../../goal/state/steps/progress.ts';
-import { goalText } from '../../goal/state/stories.ts';
-import { latestWith } from '../../goal/state/turn.ts';
+import { latestWith, lessonsOf } from '../../goal/state/turn.ts';
 import { clip, clipMiddle, count, listSome } from '../../lib/text/clip.ts';
 import { equalShare, fitSections, type Section, type Sections } from '../../lib/text/fit.ts';
-import { lessonsOf } from '../../loop/modes/steps/file/progress-file.ts';
 import type { Model } from '../../model/model.ts';
 import { type Conventions, contributingText, guideText } from './conventions.ts';
 import { heardSection, requestsSection } from './mail.ts';
-import { ratchetText, targetTexts } from './metric.ts';
 
 const UNATTENDED = `You work unattended on a goal in a git checkout. Nobody can answer questions mid-turn.
 Read before you edit, make the smallest sound change, and run the relevant tests.
@@ -84,9 +81,15 @@ export interface Surroundings {
   layout: readonly string[];
 }
 
+/** What the loop and the goal's mode have to say of the turn at hand. */
+export interface TurnPrompt {
+  task: string;
+  sections: Sections;
+}
+
 /** What a new context starts with, in about `size` characters. The contract is never shortened. */
-export function opening(goal: Goal, { conventions, layout }: Surroundings, recap: string, size: number): string {
-  const contract = goalText(goal);
+export function opening(goal: Goal, { conventions, layout }: Surroundings, prompt: TurnPrompt, size: number): string {
+  const contract = prompt.task;
   const guide = conventions.guides.get('.');
   const { stopIf } = goal.contract;
   const { protect = [], mayChange = [] } = goal.work.plan ?? {};
@@ -106,10 +109,8 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, recap
     guide && { text: (limit) => guideText(guide, limit) },
     ...conventionSections(goal, conventions),
     earlierTurnsSection(goal),
-    { text: (limit) => ratchetText(goal, limit) },
-    mergedStepsSection(goal),
     { heading: '# Lessons', text: (limit) => clip(lessons, limit) },
-    { text: recap },
+    ...prompt.sections,
     goal.conditions?.isFresh && FRESH_CONTEXT,
     { text: (limit) => turnOpening(goal, limit) },
   ];
@@ -124,19 +125,6 @@ function earlierTurnsSection({ journal }: Goal): Section {
     heading: '# Your earlier turns (their work is in the checkout)',
     text: (limit) =>
       turns.map(({ number, summary }) => `${number}. ${clip(summary, Math.min(500, limit / 5))}`).join('\n'),
-  };
-}
-
-/** The goal's own worker comes after the steps, and has seen none of them. */
-function mergedStepsSection(goal: Goal): Section {
-  const steps = hasStepsLeft(goal) ? [] : stepsOf(goal);
-  return {
-    heading:
-      '# Steps that other workers did\nAll of them are merged into the checkout. See that the whole goal is met, and do what they missed. Then claim complete, with a title and a description of the whole change.',
-    text: (limit) => {
-      const each = Math.min(400, limit / steps.length);
-      return steps.map(({ id, summary = '' }) => `- ${id}: ${clip(summary.replace(/\s+/g, ' '), each)}`).join('\n');
-    },
   };
 }
 
@@ -204,4 +192,15 @@ export function turnOpening(goal: Goal, limit: number): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** The number that each target in percent comes to. The worker cannot tell from the check, which passes with any value. */
+function targetTexts(goal: Goal): string[] {
+  return (goal.work.baseline?.checks ?? []).filter(isRelative).flatMap((result) => {
+    const { metric, value } = result;
+    if (lastRound(goal)?.metrics?.includes(checkLabel(result)))
+      return `${metric.label} has met its target, and must not get worse.`;
+    if (value === undefined || metric.percent === undefined) return [];
+    return `${metric.label} was ${value} at the baseline, so it has to reach about ${targetFrom(value, metric)}. The proof measures both again, by the original benchmark.`;
+  });
 }

@@ -6,7 +6,7 @@ import { clip } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { AgentContext, Mailbox } from '../agent.ts';
 import type { Tool } from '../tool.ts';
-import type { Surroundings } from './prompts.ts';
+import type { Surroundings, TurnPrompt } from './prompts.ts';
 
 export const CALLS_PER_TURN = 40;
 export const CALL_LIMIT_NOTE = `The turn ended at its limit of ${CALLS_PER_TURN} model calls.`;
@@ -37,8 +37,8 @@ export interface Assignment {
   goal: () => Goal;
   /** Start from an empty context. */
   fresh: boolean;
-  /** What git and the notes show of the work so far, for a context that starts empty. */
-  recap: () => Promise<string>;
+  /** For a context that starts empty. */
+  prompt: TurnPrompt;
   mailbox: Mailbox;
   signal: AbortSignal;
 }

@@ -41,6 +41,11 @@ export function reservedIn({ steps }: Budget): Amounts {
   return (steps?.list ?? []).reduce((sum, { reserved = noAmounts }) => addAmounts(sum, reserved), noAmounts);
 }
 
+/** Other jobs hold shares of the budget, and may still be spending them. */
+export function hasLentBudget({ steps }: Budget): boolean {
+  return steps?.list.some(({ reserved }) => reserved) ?? false;
+}
+
 export function remaining(goal: Budget): Amounts {
   const reserved = reservedIn(goal);
   return mapAmounts((name) => Math.max(0, (goal.limits[name] ?? Infinity) - goal.spent[name] - reserved[name]));
@@ -60,7 +65,8 @@ export function limitsFor(configured: Limits, { budget }: { budget: Partial<Amou
 export function raiseLimits(limits: Limits, spent: Amounts, grant: Partial<Amounts>): Limits {
   const raised = { ...limits };
   for (const name of resources) {
-    const [limit, more] = [limits[name], grant[name]];
+    const limit = limits[name];
+    const more = grant[name];
     if (limit !== null && more !== undefined) raised[name] = Math.max(limit, spent[name]) + more;
   }
   return raised;
@@ -88,7 +94,7 @@ export function availableTo(role: Role, goal: Budget): Spend {
 /** What a run may spend before it saves again: a tenth of the budget, or the call at hand if that is more. */
 export function allowanceFor(goal: Budget, call: Spend): Spend {
   // A run that only waits for steps must not lose what they have left it, should it die.
-  const left = goal.steps?.list.some(({ reserved }) => reserved) ? noAmounts : remaining(goal);
+  const left = hasLentBudget(goal) ? noAmounts : remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
   const allow = (name: keyof Spend): number =>
     Math.max(call[name], Math.min(left[name], (goal.granted?.[name] ?? goal.limits[name] ?? unlimited[name]) / 10));

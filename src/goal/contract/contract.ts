@@ -44,6 +44,8 @@ export const contractSchema = z.object({
         text: z.string(),
         passes: z.boolean(),
         section: z.number().optional(),
+        /** The ids of the stories that this one depends on, if the file says. */
+        after: z.array(z.string()).optional(),
       }),
     )
     .optional(),
@@ -138,3 +140,5 @@ export function titleFrom(text: string): string {
   const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);
   return characters.length > 80 ? `${characters.slice(0, 79).join('').trimEnd()}…` : characters.join('');
 }
+
+export type Story = NonNullable<Contract['stories']>[number];

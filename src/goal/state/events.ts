@@ -1,21 +1,19 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
-import type { Contract } from '../contract/contract.ts';
 import { abridge, type Baseline, type CheckResult, type CheckRun, type Plan } from './checks.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
+import { withDelivered, withFeedback, withNotes, withPendingTurn, withTurnClosed } from './journal.ts';
 import { type LeftOut, mergeLeftOut } from './left-out.ts';
-import type { Attempt } from './metric/attempt.ts';
-import { afterAttempt, keptSummary, withRatchet } from './metric/ratchet.ts';
 import type { Notice, NoticeContent, Stop } from './notice.ts';
+import type { OrderRules } from './orders.ts';
 import { applyMessage, type InboxMessage } from './orders.ts';
-import { type GateResult, KNOWN_FAILURES, type Proof } from './proof/evidence.ts';
+import { type GateResult, type Proof } from './proof/evidence.ts';
 import { withState } from './requests.ts';
-import { type Push, type Round, withAccepted } from './rounds.ts';
-import { chargesOf, UNKNOWN_MODEL } from './spending/records.ts';
+import { type Push, withAccepted } from './rounds.ts';
+import { UNKNOWN_MODEL } from './spending/records.ts';
 import { withCharge } from './spending/spending.ts';
-import { applyStepEvent, type StepEvent } from './steps/events.ts';
 import { transition } from './transition.ts';
-import { pendingTurn, type SavedTurn, type Turn, turnAtCheckpoint } from './turn.ts';
-import { type BranchState, branchOf, withBranch, withoutPlan } from './work.ts';
+import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
+import { type BranchState, branchOf, withBranchAt, withoutPlan } from './work.ts';
 
 const MOST_HOSTS = 50;
 
@@ -50,14 +48,9 @@ export type GoalEvent =
   | { type: 'left_out_settled'; paths: string[] }
   | { type: 'dependencies_questioned'; key: string }
   | { type: 'turn_cut_short' }
-  /** `tree` is the turn's own, and `isSound` means that its checks were run. `branch` is without it if it is dropped. */
-  | { type: 'turn_tried'; attempt: Attempt | undefined; tree: string; isSound: boolean; branch: BranchState }
-  | { type: 'untried_dropped'; branch: BranchState; note: string }
-  | { type: 'ratchet_ended'; why: string }
-  | { type: 'story_accepted'; id: string; needsApproval: boolean; branch: BranchState; part?: Round }
   | TurnJudged
-  | StepEvent
-  | { type: 'drafted'; result: { contract: Contract } | { questions: string[] }; steering: string[] }
+  /** A change that only the goal's mode knows of. `change` must be pure. */
+  | { type: 'mode_changed'; change: (goal: Goal) => Goal }
   | { type: 'question_answered'; key: string; content: NoticeContent }
   | { type: 'published'; branch: string; display: Display; thread: number | undefined; posted: string[] }
   /** The pull request was closed, or merged without the last commit, before the ending could be shown on it. */
@@ -80,8 +73,18 @@ export interface TurnJudged {
   stop?: Stop;
 }
 
+export interface EventRules extends OrderRules {
+  /** Brings a mode's own state in line with an event. It must be pure, and is called whatever the goal's mode is. */
+  afterEvent?(goal: Goal, before: Goal, event: GoalEvent): Goal;
+}
+
 /** The only way in which a goal changes. */
-export function applyEvent(goal: Goal, event: GoalEvent): Goal {
+export function applyEvent(before: Goal, event: GoalEvent, modes: readonly EventRules[] = []): Goal {
+  const changed = reduce(before, event, modes);
+  return modes.reduce((goal, mode) => mode.afterEvent?.(goal, before, event) ?? goal, changed);
+}
+
+function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goal {
   switch (event.type) {
     case 'lease_taken': {
       // An earlier holder that died may have spent all that it was allowed.
@@ -89,19 +92,19 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       const lost = { tokens: spent.tokens - goal.spent.tokens, cost: spent.cost - goal.spent.cost };
       const model = goal.conditions?.model ?? UNKNOWN_MODEL;
       const charges = goal.lease
-        ? withCharge(chargesOf(goal), lost, model, goal.lease.expiresAt - event.leaseMs)
-        : chargesOf(goal);
+        ? withCharge(goal.charges, lost, model, goal.lease.expiresAt - event.leaseMs)
+        : goal.charges;
       return { ...goal, spent, charges, lease: undefined };
     }
     case 'message_received':
-      return applyMessage(goal, event.message);
+      return applyMessage(goal, event.message, modes);
     case 'time_passed':
       return { ...goal, spent: addAmounts(goal.spent, { minutes: Math.min(event.minutes, remaining(goal).minutes) }) };
     case 'call_charged':
       return {
         ...goal,
         spent: addAmounts(goal.spent, event.spend),
-        charges: withCharge(chargesOf(goal), event.spend, event.model, event.at),
+        charges: withCharge(goal.charges, event.spend, event.model, event.at),
       };
     case 'run_configured':
       return { ...goal, conditions: event.conditions };
@@ -117,11 +120,11 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'cautions_withdrawn':
       return { ...goal, cautions: goal.cautions?.filter((text) => !event.texts.includes(text)) };
     case 'branch_opened':
-      return { ...moved(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
+      return { ...withBranchAt(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
     case 'branch_renamed':
       return { ...goal, branch: event.name };
     case 'base_changed':
-      return noted({ ...goal, base: event.base }, [
+      return withNotes({ ...goal, base: event.base }, [
         `The base is now \`${event.base}\`, and no longer \`${goal.base}\`.`,
       ]);
     case 'fork_found':
@@ -129,21 +132,17 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'work_saved': {
       const { branch, forkPoint = goal.forkPoint, push, notes } = event;
       const accepted = push ? withAccepted(goal, push) : goal.accepted;
-      return noted({ ...moved(goal, branch), forkPoint, accepted }, notes);
+      return withNotes({ ...withBranchAt(goal, branch), forkPoint, accepted }, notes);
     }
     case 'work_pushed': {
       const { head, changes } = event;
-      const pushed = moved(goal, { head, pushed: true, conflicts: [] });
-      if (!changes) return pushed;
-      const { head: parent, merging } = branchOf(goal);
-      // To drop a merge would be to drop the other side.
-      const tracked = withRatchet(pushed, ({ untried }) => ({
-        untried: merging ? [] : [...untried, { parent, commit: head }],
-      }));
-      return withPendingTurn(tracked, (turn) => ({ ...turn, commit: head, changes, commits: undefined }));
+      const pushed = withBranchAt(goal, { head, pushed: true, conflicts: [] });
+      return changes
+        ? withPendingTurn(pushed, (turn) => ({ ...turn, commit: head, changes, commits: undefined }))
+        : pushed;
     }
     case 'branch_deleted':
-      return { ...moved(goal, event.branch), display: { card: goal.display.card } };
+      return { ...withBranchAt(goal, event.branch), display: { card: goal.display.card } };
     case 'plan_dropped':
       return { ...goal, work: withoutPlan(goal.work), runs: {} };
     case 'baseline_taken': {
@@ -165,18 +164,19 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'run_finished':
       return { ...goal, runs: { ...goal.runs, [event.key]: event.run } };
     case 'feedback_added':
-      return { ...goal, feedback: [...new Set([...goal.feedback, ...event.texts])] };
+      return withFeedback(goal, event.texts);
     case 'turn_started':
       return { ...goal, spent: addAmounts(goal.spent, { turns: 1 }) };
     case 'turn_refunded':
       return { ...goal, spent: addAmounts(goal.spent, { turns: -1 }) };
-    case 'mail_delivered': {
-      const asked = withRatchet(goal, ({ isAsked }) => ({ isAsked: isAsked || event.requests.length > 0 }));
-      return { ...delivered(asked, event.steering), requests: withState(goal.requests, event.requests, 'delivered') };
-    }
+    case 'mail_delivered':
+      return {
+        ...withDelivered(goal, event.steering),
+        requests: withState(goal.requests, event.requests, 'delivered'),
+      };
     case 'turn_ended':
       return {
-        ...moved(goal, event.branch),
+        ...withBranchAt(goal, event.branch),
         journal: [...goal.journal, event.turn],
         stall: event.stall,
         leftOut: mergeLeftOut(goal.leftOut, event.leftOut, event.settled),
@@ -186,39 +186,11 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
     case 'dependencies_questioned':
       return { ...goal, sentBack: [...goal.sentBack, event.key] };
     case 'turn_cut_short':
-      return reported(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
-    case 'turn_tried':
-      return tried(moved(goal, event.branch), event.attempt, event.isSound ? event.tree : undefined);
-    case 'untried_dropped': {
-      const closed = reported(moved(goal, event.branch), (turn) => ({ ...turn, phase: 'cut_short' }));
-      // The pull request must not describe what was taken out.
-      const journal = closed.journal.map((turn) =>
-        turn.isTried ? turn : { ...turn, title: undefined, description: undefined },
-      );
-      return noted({ ...withRatchet(closed, () => ({ untried: [] })), journal }, [event.note]);
-    }
-    case 'ratchet_ended': {
-      const claimed = withPendingTurn(goal, (turn) => ({ ...turn, proposal: 'complete', summary: keptSummary(goal) }));
-      // No turn may be left in which to ask about failures that the baseline has too.
-      const ended = { ...withRatchet(claimed, () => ({ isOver: true })), sentBack: [...goal.sentBack, KNOWN_FAILURES] };
-      return noted(ended, [`${event.why}, so the best tree goes to its proof.`]);
-    }
-    case 'story_accepted': {
-      const stories = [...goal.stories, { id: event.id, needsApproval: event.needsApproval }];
-      const accepted = event.part ? withAccepted(goal, event.part) : goal.accepted;
-      return noted({ ...moved(goal, event.branch), stories, accepted, stall: { ...goal.stall, turns: 0 } }, [
-        `Story ${event.id} is accepted.`,
-      ]);
-    }
+      return withTurnClosed(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
     case 'turn_judged':
       return judged(goal, event);
-    case 'drafted': {
-      // What the drafter has read is in its draft. Later comments are for the worker.
-      const read = delivered(goal, event.steering);
-      return 'contract' in event.result
-        ? { ...read, contract: event.result.contract }
-        : { ...read, draft: goal.draft && { ...goal.draft, questions: event.result.questions } };
-    }
+    case 'mode_changed':
+      return event.change(goal);
     case 'question_answered': {
       const { key, content } = event;
       const { thread, reviewThread } = goal.questions.find((question) => question.key === key) ?? {};
@@ -241,50 +213,7 @@ export function applyEvent(goal: Goal, event: GoalEvent): Goal {
       return undelivered(goal, event.stop);
     case 'stopped':
       return stopped(goal, event.stop, event.sent);
-    default:
-      return applyStepEvent(goal, event);
   }
-}
-
-function moved(goal: Goal, branch: BranchState): Goal {
-  return { ...goal, work: withBranch(goal.work, branch) };
-}
-
-function withPendingTurn(goal: Goal, change: (turn: SavedTurn) => Turn): Goal {
-  const turn = pendingTurn(goal);
-  return turn ? { ...goal, journal: goal.journal.with(-1, change(turn)) } : goal;
-}
-
-/** Notes belong to the turn whose checkpoint is under way. Between turns they go straight to the worker. */
-function noted(goal: Goal, notes: string[]): Goal {
-  if (notes.length === 0) return goal;
-  if (!pendingTurn(goal)) return applyEvent(goal, { type: 'feedback_added', texts: notes });
-  return withPendingTurn(goal, (turn) => ({ ...turn, notes: [...turn.notes, ...notes] }));
-}
-
-function tried(goal: Goal, attempt: Attempt | undefined, tree: string | undefined): Goal {
-  const isDropped = attempt?.outcome === 'dropped';
-  const marked = withPendingTurn(afterAttempt(goal, turnAtCheckpoint(goal).number, attempt, tree), (turn) => ({
-    ...turn,
-    // The pull request must not describe what was taken out.
-    ...(isDropped && { title: undefined, description: undefined }),
-    isTried: true,
-    attempt,
-  }));
-  return noted(marked, attempt ? [`${isDropped ? 'Dropped, and reverted' : 'Kept'}. ${attempt.note}`] : []);
-}
-
-function delivered(goal: Goal, keys: readonly string[]): Goal {
-  const steering = goal.steering.map((entry) => (keys.includes(entry.key) ? { ...entry, delivered: true } : entry));
-  return { ...goal, steering };
-}
-
-/** Closes the pending turn, and owes the thread its report. */
-function reported(goal: Goal, close: (turn: SavedTurn) => Turn): Goal {
-  const number = pendingTurn(goal)?.number;
-  if (number === undefined) return goal;
-  const notice: Notice = { key: `${goal.origin}/turn-${number}`, kind: 'turn', turn: number };
-  return { ...withPendingTurn(goal, close), outbox: [...goal.outbox, notice] };
 }
 
 function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replies, keptRun, stop }: TurnJudged): Goal {
@@ -302,7 +231,7 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
     outbox: [...goal.outbox, ...replies],
   };
   // The journal is kept for good, so it holds the outcomes without the output.
-  const closed = reported(learnt, (turn) => ({
+  const closed = withTurnClosed(learnt, (turn) => ({
     ...turn,
     phase: 'judged',
     attempt: turn.attempt && { ...turn.attempt, output: undefined },

@@ -12,7 +12,7 @@ import { approvalSchema } from './proof/approval.ts';
 import { needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
 import { acceptedSchema } from './rounds.ts';
 import { chargeSchema, spendRecordSchema } from './spending/spending.ts';
-import { parentSchema, stepsSchema } from './steps/step.ts';
+import { parentSchema, stepsSchema } from './steps.ts';
 import { turnSchema } from './turn.ts';
 import { workSchema } from './work.ts';
 
@@ -110,7 +110,7 @@ const fieldsSchema = z.object({
   /** The amounts that a writer last stated for a follow-up or a resume. They stand in for `initialLimits`. */
   granted: amountsSchema.partial().optional(),
   spent: amountsSchema,
-  charges: z.array(chargeSchema).optional(),
+  charges: z.array(chargeSchema),
   /** The thread's earlier goals that spent something of late. */
   earlier: z.array(spendRecordSchema).optional(),
   conditions: conditionsSchema.optional(),
@@ -151,8 +151,6 @@ const fieldsSchema = z.object({
   parent: parentSchema.optional(),
   steering: z.array(z.object({ key: z.string(), author: z.string(), text: z.string(), delivered: z.boolean() })),
 
-  /** Stories that have been accepted, in order. One that changed tests waits for the final approval. */
-  stories: z.array(z.object({ id: z.string(), needsApproval: z.boolean() })),
   /** Side questions that have no answer yet. */
   questions: z.array(addressSchema.extend({ text: z.string() })),
   /** Present until a writer approves the contract. Meanwhile nothing is built or changed. */
@@ -185,26 +183,26 @@ type StoppedAs<S extends Status> = { status: S; stop: Stop & { reason: ReasonFor
 type Unproven = Exclude<Status, 'active' | 'complete'>;
 
 /** Only an active goal has no stop, a stop's reason decides the status, and a complete goal has its proof. */
-type Life =
+type Standing =
   | { status: 'active'; stop?: undefined; proof?: Proof }
   | (StoppedAs<'complete'> & { proof: Proof })
   | { [S in Unproven]: StoppedAs<S> & { proof?: Proof } }[Unproven];
 
-export type Goal = z.infer<typeof fieldsSchema> & Life;
+export type Goal = z.infer<typeof fieldsSchema> & Standing;
 
-/** The life of a goal with this stop and this proof, unless there can be none. */
-export function lifeWith(stop: Stop | undefined, proof: Proof | undefined): Life | undefined {
+/** The standing of a goal with this stop and this proof, unless there can be none. */
+export function standingWith(stop: Stop | undefined, proof: Proof | undefined): Standing | undefined {
   const status = stop ? reasons[stop.reason].status : 'active';
-  return status === 'complete' && !proof ? undefined : ({ status, stop, proof } as Life);
+  return status === 'complete' && !proof ? undefined : ({ status, stop, proof } as Standing);
 }
 
-export function withLife(goal: z.infer<typeof fieldsSchema>, life: Life): Goal {
-  return { ...goal, ...life };
+export function withStanding(goal: z.infer<typeof fieldsSchema>, standing: Standing): Goal {
+  return { ...goal, ...standing };
 }
 
 export const goalSchema = fieldsSchema
   .extend({ status: z.enum(statuses), stop: stopSchema.optional(), proof: proofSchema.optional() })
-  .refine(({ status, stop, proof }) => lifeWith(stop, proof)?.status === status, { path: ['status'] })
+  .refine(({ status, stop, proof }) => standingWith(stop, proof)?.status === status, { path: ['status'] })
   .transform((goal) => goal as Goal);
 
 export function isUnfinished(goal: Goal | undefined): goal is Exclude<Goal, { status: 'complete' | 'cleared' }> {

@@ -4,9 +4,9 @@ import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
 import { mergeImages, type ThreadImage } from './images/thread-images.ts';
 import { withAccepted } from './rounds.ts';
-import { chargesOf, recordsLeftBy } from './spending/records.ts';
+import { recordsLeftBy } from './spending/records.ts';
 import { finishedRound } from './transition.ts';
-import { branchOf, forkPointOf, UNSTARTED, withBranch } from './work.ts';
+import { branchOf, UNSTARTED, withBranch } from './work.ts';
 
 /** Where a new goal works and what it may spend, unless its text says otherwise. */
 export interface Placement {
@@ -63,14 +63,14 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     limits: continued ? limitsFor(continued.limits, contract) : limits,
     initialLimits: limits,
     spent: continued?.spent ?? noAmounts,
-    charges: continued ? chargesOf(continued) : [],
+    charges: continued?.charges ?? [],
     earlier: continued ? continued.earlier : earlier && recordsLeftBy(earlier, Date.parse(origin.at)),
     base: kept?.base ?? placement.base,
     branch: kept?.branch ?? placement.branch,
     work: branch ? withBranch(UNSTARTED, branch) : UNSTARTED,
     // Unproven commits of an earlier goal must not become the baseline.
     adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
-    forkPoint: kept && forkPointOf(kept),
+    forkPoint: kept?.forkPoint,
     accepted:
       kept?.status === 'complete' ? withAccepted(kept, { ...finishedRound(kept), metrics: [] }) : kept?.accepted,
     leftOut: kept?.leftOut,
@@ -82,7 +82,6 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     sentBack: [],
     stall: { turns: 0, trees: [], files: [] },
     steering: [],
-    stories: [],
     questions: earlier?.questions ?? [],
     draft: order.intent === undefined ? undefined : { intent: order.intent, stated: contract, questions: [] },
     requests: [],

@@ -1,6 +1,6 @@
 import { InputError } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
-import { type Amounts, limitsFor, remaining, resources } from '../budget/limits.ts';
+import { type Amounts, hasLentBudget, limitsFor, remaining, resources } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
 import { statedLimits } from '../contract/limits/stated.ts';
 import type { Background } from './background.ts';
@@ -9,10 +9,9 @@ import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
 import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
-import { withReservedSpent } from './steps/events.ts';
-import { stepsIn, unmergedText } from './steps/progress.ts';
+import { withReservedSpent } from './spending/records.ts';
 import type { Grant } from './transition.ts';
-import { transition, withStated } from './transition.ts';
+import { awaitsGoAhead, transition, withStated } from './transition.ts';
 import { withoutPlan } from './work.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
@@ -77,32 +76,39 @@ export interface InboxMessage {
 
 /** These cannot be applied in the middle of a turn. */
 export function interrupts(given: Order, goal: Goal): boolean {
-  // A running step has its share of the old budget.
-  const recallsSteps = (order: Order): boolean =>
-    stepsIn(goal, 'running').length > 0 &&
+  // What is lent out is a share of the old budget.
+  const recallsLoans = (order: Order): boolean =>
+    hasLentBudget(goal) &&
     (order.kind === 'limit' ||
       (order.kind === 'resume' && order.grant !== 'nothing' && Object.keys(order.grant).length > 0));
   return ordersIn(given).some(
-    (order) => ['set', 'edit', 'stop', 'protect'].includes(order.kind) || recallsSteps(order),
+    (order) => ['set', 'edit', 'stop', 'protect'].includes(order.kind) || recallsLoans(order),
   );
 }
 
+export interface OrderRules {
+  /** Brings a mode's own state in line with an order that changed the goal. It must be pure, and is called whatever the goal's mode is. */
+  afterOrder?(goal: Goal, before: Goal, order: Order): Goal;
+}
+
 /** Applies a message once, and queues its answer. */
-export function applyMessage(before: Goal, message: InboxMessage): Goal {
+export function applyMessage(before: Goal, message: InboxMessage, modes: readonly OrderRules[] = []): Goal {
   if (before.inbox.handled.includes(message.key)) return before;
-  const goal = applyOrders(before, message, 0);
+  const goal = applyOrders(before, message, 0, modes);
   return { ...goal, inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] } };
 }
 
 /** Each order after the first has a key of its own, for its answer. */
-function applyOrders(before: Goal, message: InboxMessage, skipped: number): Goal {
+function applyOrders(before: Goal, message: InboxMessage, skipped: number, modes: readonly OrderRules[] = []): Goal {
   const { thread, reviewThread } = message;
   return ordersIn(message.order).reduce((earlier, order, index) => {
     if (index < skipped) return earlier;
     const key = index === 0 ? message.key : `${message.key}/${index}`;
     const [obeyed, notice] = obey(earlier, { ...message, key, order });
     const goal = obeyed === earlier ? earlier : { ...obeyed, images: imagesAfter(obeyed, { ...message, order }) };
-    return notice ? { ...goal, outbox: [...goal.outbox, { key, thread, reviewThread, ...notice }] } : goal;
+    const answered = notice ? { ...goal, outbox: [...goal.outbox, { key, thread, reviewThread, ...notice }] } : goal;
+    if (obeyed === earlier) return answered;
+    return modes.reduce((now, mode) => mode.afterOrder?.(now, earlier, order) ?? now, answered);
   }, before);
 }
 
@@ -116,7 +122,7 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     const budget = order.keepSpend ? 'the spend so far' : 'a fresh budget';
     return [
       newGoal(message, order, withReservedSpent(goal, Date.parse(message.at))),
-      replacing(goal, order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
+      answer(order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
     ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
@@ -166,11 +172,10 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       const limits = limitsFor(goal.limits, order.contract);
       const settled = withReservedSpent(goal, Date.parse(message.at));
       const revised = transition(settled, { type: 'revise', contract: order.contract, limits });
-      const [objective, background] = [order.objective ?? goal.objective, order.background ?? goal.background];
-      const unmerged = unmergedText(goal);
+      const { objective = goal.objective, background = goal.background } = order;
       return [
-        { ...revised, objective, background, feedback: unmerged ? [unmerged] : [] },
-        replacing(goal, `Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
+        { ...revised, objective, background },
+        answer(`Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
       ];
     }
     case 'approve':
@@ -185,10 +190,6 @@ function limited(goal: Goal, amounts: Partial<Amounts>): Outcome {
     return [goal, answer('No more than that is left of the budget. `/goal resume <amount>` gives more.')];
   const stated = Object.fromEntries(lower.map((name) => [name, amounts[name]]));
   return [withStated(goal, stated), answer('The budget is lowered; the card shows the new limits.')];
-}
-
-function replacing(goal: Goal, text: string): NoticeContent {
-  return answer([text, unmergedText(goal)].filter(Boolean).join(' '));
 }
 
 function extend(
@@ -216,7 +217,7 @@ function approve(goal: Goal, author: Person, at: number): Outcome {
     return [approved, approved.stop ? { kind: 'stop', stop: approved.stop } : answer(approvedText(goal))];
   if (awaitsApproval(goal) && hasUnreadRequests(goal))
     return [goal, answer('A review has not been worked on yet, so nothing was approved. `/goal resume` takes it up.')];
-  if (goal.stop?.reason === 'draft_ready' || goal.stop?.reason === 'plan_ready' || awaitsApproval(goal))
+  if (awaitsGoAhead(goal) || awaitsApproval(goal))
     return [goal, answer('That approval came before what is waiting was shown. Read it, and approve again.')];
   if (goal.contract.proposedMayChange.length === 0) {
     return [goal, answer('Nothing is waiting for approval.')];
@@ -236,9 +237,9 @@ function approve(goal: Goal, author: Person, at: number): Outcome {
   return [{ ...goal, contract, work }, answer(`The issue's \`May change:\` now applies, approved by ${author.login}.`)];
 }
 
-function approvedText({ draft, stop }: Goal): string {
+function approvedText({ stop }: Goal): string {
   if (stop?.reason === 'needs_dependency') return 'The dependencies are approved, and the work goes on.';
-  return `The ${draft ? 'draft' : 'plan'} is approved, and the work starts.`;
+  return `The ${stop?.reason === 'draft_ready' ? 'draft' : 'plan'} is approved, and the work starts.`;
 }
 
 function steered(goal: Goal, { key, author }: InboxMessage, text: string): Goal {

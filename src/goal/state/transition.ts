@@ -7,10 +7,10 @@ import {
   raiseLimits,
   resources,
 } from '../budget/limits.ts';
-import { checkLabel, isOpenEnded } from '../contract/check.ts';
+import { checkLabel } from '../contract/check.ts';
 import type { Contract } from '../contract/contract.ts';
 import { changesPlan, extendContract } from '../contract/extend.ts';
-import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, lifeWith, withLife } from './goal.ts';
+import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, standingWith, withStanding } from './goal.ts';
 import { type Stop, stopIn } from './notice.ts';
 import { approvalOf } from './proof/approval.ts';
 import { completionOf, hasFailed, needsApproval, type Proof } from './proof/evidence.ts';
@@ -36,21 +36,23 @@ export function transition(goal: Goal, change: Transition): Goal {
   if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopened(goal, change.title) : goal;
   if (change.type === 'extend') return goal.status === 'complete' ? extended(goal, change.contract) : goal;
   if (change.type === 'withdraw') {
-    const life = lifeWith(change.stop, goal.proof);
-    return goal.status === 'complete' && life?.status === 'cleared' ? withLife(goal, life) : goal;
+    const standing = standingWith(change.stop, goal.proof);
+    return goal.status === 'complete' && standing?.status === 'cleared' ? withStanding(goal, standing) : goal;
   }
   if (!isUnfinished(goal)) return goal;
   switch (change.type) {
     case 'stop': {
-      const life = lifeWith(change.stop, goal.proof);
+      const standing = standingWith(change.stop, goal.proof);
       const isAllowed =
-        life?.status === 'complete'
-          ? isAccepted(goal, life.proof) && completionOf(life.proof) === change.stop.reason && !hasUnreadRequests(goal)
-          : goal.status === 'active' || life?.status === 'cleared' || isPausedWhileWaiting(goal, change.stop);
-      return life && isAllowed ? withLife(goal, life) : goal;
+        standing?.status === 'complete'
+          ? isAccepted(goal, standing.proof) &&
+            completionOf(standing.proof) === change.stop.reason &&
+            !hasUnreadRequests(goal)
+          : goal.status === 'active' || standing?.status === 'cleared' || isPausedWhileWaiting(goal, change.stop);
+      return standing && isAllowed ? withStanding(goal, standing) : goal;
     }
     case 'resume': {
-      const resumed = { ...activated(goal), steps: released(goal) };
+      const resumed = activated(goal);
       if (change.grant === 'nothing') return resumed;
       // A stated grant is all that is given.
       return Object.keys(change.grant).length > 0 || goal.status === 'active'
@@ -65,11 +67,7 @@ export function transition(goal: Goal, change: Transition): Goal {
         limits: change.limits,
         initialLimits: limitsFor(goal.initialLimits, change.contract),
         work: withoutPlan(goal.work),
-        draft: undefined,
-        stories: [],
         granted: undefined,
-        ratchet: hasSameRatchet(goal.contract, change.contract) ? goal.ratchet : undefined,
-        steps: undefined,
         proof: undefined,
         journal: goal.journal.map((turn) => (turn.phase === 'saved' ? { ...turn, phase: 'cut_short' } : turn)),
         checks: [],
@@ -81,14 +79,9 @@ export function transition(goal: Goal, change: Transition): Goal {
     case 'approve': {
       // A comment's time has whole seconds. An approval from before the stop was not meant for it.
       if (change.at + 1000 <= (goal.stop?.at ?? 0)) return goal;
-      if (goal.draft)
-        return isDraftShown(goal)
-          ? { ...activated(goal), draft: undefined, steering: goal.steering.filter(({ delivered }) => !delivered) }
-          : goal;
+      if (awaitsGoAhead(goal)) return goal.outbox.some(stopIn) ? goal : activated(goal);
       if (goal.stop?.reason === 'needs_dependency' && goal.work.head)
         return { ...activated(goal), approvedDependencies: { commit: goal.work.head }, runs: {} };
-      if (goal.stop?.reason === 'plan_ready' && goal.steps)
-        return goal.outbox.some(stopIn) ? goal : { ...activated(goal), steps: { ...goal.steps, isApproved: true } };
       if (!goal.proof || !awaitsApproval(goal) || hasUnreadRequests(goal)) return goal;
       const proof = { ...goal.proof, approvedBy: change.by };
       return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
@@ -117,7 +110,7 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
 }
 
 function reopened(goal: Goal, title: string | undefined, restated: readonly string[] = []): Goal {
-  const active = { ...activated(goal), proof: undefined, approval: approvalOf(goal), steps: released(goal) };
+  const active = { ...activated(goal), proof: undefined, approval: approvalOf(goal) };
   // A step is accepted only once it is merged.
   if (goal.status !== 'complete' || goal.parent) return active;
   if (title === undefined)
@@ -141,9 +134,6 @@ function extended(goal: Goal, added: Contract): Goal {
     limits: raiseLimits(goal.limits, goal.spent, again),
     granted: undefined,
     work: changesPlan(goal.contract, contract) ? withoutPlan(goal.work) : goal.work,
-    stories: added.stories ? [] : goal.stories,
-    ratchet: added.checks.some(isOpenEnded) ? undefined : goal.ratchet,
-    steps: added.parallel ? undefined : goal.steps,
     repairs: 0,
   };
   return withStated(next, added.budget);
@@ -159,25 +149,14 @@ export function withStated<Some extends Goal>(goal: Some, stated: Partial<Amount
   return { ...goal, limits, granted: { ...goal.granted, ...stated } };
 }
 
-function hasSameRatchet(before: Contract, after: Contract): boolean {
-  const [one, other] = [before, after].map(({ checks }) => checks.findLast(isOpenEnded));
-  return one !== undefined && other !== undefined && checkLabel(one) === checkLabel(other);
-}
-
-/** Steps that waited for a person go on. */
-function released({ steps }: Goal): Goal['steps'] {
-  const list = steps?.list.map((step) => (step.state === 'held' ? { ...step, state: 'waiting' as const } : step));
-  return steps && list && { ...steps, list };
-}
-
-function isDraftShown({ stop, outbox }: Goal): boolean {
-  return stop?.reason === 'draft_ready' && !outbox.some(stopIn);
+/** The goal has stopped to show what it proposes to do. */
+export function awaitsGoAhead({ stop }: Goal): boolean {
+  return stop?.reason === 'draft_ready' || stop?.reason === 'plan_ready';
 }
 
 function activated(goal: Goal): Extract<Goal, { status: 'active' }> {
   if (goal.status === 'active') return goal;
-  const ratchet = goal.ratchet && { ...goal.ratchet, misses: 0 };
-  return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 }, ratchet };
+  return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 } };
 }
 
 /** Each exhausted limit's latest amount. */

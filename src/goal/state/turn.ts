@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clip } from '../../lib/text/clip.ts';
 import { amountsSchema } from '../budget/limits.ts';
 import { checkResultSchema } from './checks.ts';
 import { attemptSchema } from './metric/attempt.ts';
@@ -22,8 +23,8 @@ export type WorkerCommit = z.infer<typeof workerCommitSchema>;
 
 const endedTurnSchema = claimSchema.extend({
   number: z.number(),
-  /** The story that the turn worked on. */
-  story: z.string().optional(),
+  /** The id of the part of the goal that the turn worked on. */
+  part: z.string().optional(),
   /** The worker's own commits, until the turn's work is pushed. */
   commits: z.array(workerCommitSchema).optional(),
   /** The subject of the worker's first message. */
@@ -32,7 +33,7 @@ const endedTurnSchema = claimSchema.extend({
   merged: z.string().optional(),
   commit: z.string().optional(),
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
-  /** A ratchet has looked at the turn. Only one that changed something has an attempt. */
+  /** The goal's mode has decided whether to keep the turn's change. Only one that changed something has an attempt. */
   isTried: z.literal(true).optional(),
   attempt: attemptSchema.optional(),
   /** What Goalkeeper itself did or noticed at the checkpoint. */
@@ -80,4 +81,15 @@ export function latestWith(
 /** What a turn's checkpoint found. A turn that had none has no findings. */
 export function findingsOf(turn: Turn): Pick<JudgedTurn, 'checks' | 'gates'> {
   return turn.phase === 'judged' ? turn : { checks: [], gates: [] };
+}
+
+export const LESSON = /^[ \t*-]*Lessons?\**[:：]\** *(.+)$/gim;
+const MOST_LESSONS = 12;
+
+/** The latest lessons in the worker's summaries. */
+export function lessonsOf(journal: readonly Pick<Turn, 'summary'>[]): string[] {
+  const noted = journal.flatMap(({ summary }) =>
+    [...summary.matchAll(LESSON)].map(([, lesson = '']) => `- ${clip(lesson.trim(), 200)}`),
+  );
+  return [...new Set(noted)].slice(-MOST_LESSONS);
 }

@@ -45,11 +45,6 @@ export function isCommitted(goal: { work: Work }): boolean {
   return conflicts.length === 0 && patch === undefined && merging === undefined;
 }
 
-/** A goal of an earlier release has only its baseline to tell by. */
-export function forkPointOf(goal: { work: Work; forkPoint?: string; adopted?: string }): string | undefined {
-  return goal.forkPoint ?? (goal.adopted ? undefined : goal.work.baseline?.commit);
-}
-
 /** For code that runs only once the baseline has been taken. */
 export function startedWork({ work }: { work: Work }): StartedWork {
   if (work.kind !== 'started') throw new Error('The goal has no baseline yet.');
@@ -64,4 +59,8 @@ export function withBranch(work: Work, { head, pushed, patch, merging, conflicts
 /** The branch and the baseline, without what a contract had decided. */
 export function withoutPlan(work: Work): Work {
   return work.kind === 'started' ? { ...work, kind: 'opened', plan: undefined } : work;
+}
+
+export function withBranchAt<Some extends { work: Work }>(goal: Some, branch: BranchState): Some {
+  return { ...goal, work: withBranch(goal.work, branch) };
 }

@@ -1,17 +1,33 @@
 import type { Clock } from '../../lib/clock.ts';
+import type { EventRules } from '../state/events.ts';
 import { applyEvent, type GoalEvent } from '../state/events.ts';
 import type { Goal } from '../state/goal.ts';
+import type { Task } from '../state/task.ts';
 
 export type Observer = (goal: Goal, before: Goal | undefined) => void;
+
+/** The pure part of a mode, which is all that the state needs of it. */
+export interface ModeRules extends EventRules {
+  /** A goal's mode is the first in the list that applies. */
+  applies(goal: Goal): boolean;
+  /** How the turn at hand differs from one that is for the whole contract. */
+  task?(goal: Goal): Partial<Task>;
+}
+
+export function taskUnder(modes: readonly ModeRules[], goal: Goal): Task {
+  return { text: goal.contract.text, ...modes.find((mode) => mode.applies(goal))?.task?.(goal) };
+}
 
 /** The goal as the run that holds its lease knows it. It changes only by events. */
 export class GoalState {
   observer: Observer = () => {};
   readonly #clock: Clock;
+  readonly #modes: readonly ModeRules[];
   #goal: Goal;
   #countedUntil: number;
 
-  constructor(goal: Goal, clock: Clock) {
+  constructor(goal: Goal, clock: Clock, modes: readonly ModeRules[] = []) {
+    this.#modes = modes;
     this.#goal = goal;
     this.#clock = clock;
     this.#countedUntil = clock.now();
@@ -19,6 +35,20 @@ export class GoalState {
 
   get goal(): Goal {
     return this.#goal;
+  }
+
+  get task(): Task {
+    return taskUnder(this.#modes, this.#goal);
+  }
+
+  /** What `goal` would be after `event`. */
+  preview(goal: Goal, event: GoalEvent): Goal {
+    return applyEvent(goal, event, this.#modes);
+  }
+
+  /** A change that only the goal's mode knows of. */
+  update(change: (goal: Goal) => Goal): void {
+    this.apply({ type: 'mode_changed', change });
   }
 
   /** The time until now is counted first, since the event may start or stop the goal's minutes. */
@@ -37,7 +67,7 @@ export class GoalState {
 
   #change(event: GoalEvent): void {
     const before = this.#goal;
-    this.#goal = applyEvent(before, event);
+    this.#goal = this.preview(before, event);
     this.observer(this.#goal, before);
   }
 }

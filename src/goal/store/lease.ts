@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
 import type { Clock } from '../../lib/clock.ts';
 import { addAmounts, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
-import { applyEvent, type GoalEvent } from '../state/events.ts';
+import { type GoalEvent } from '../state/events.ts';
 import type { Goal, LeaseRecord } from '../state/goal.ts';
 import type { GoalState } from './goal-state.ts';
 import { AccountMoved, type BranchUpdate, type GoalStore, StateMoved } from './goal-store.ts';
@@ -120,7 +120,7 @@ export class Lease {
   /** Moves the branch, and stores `event` in the same atomic push. If that is refused, the event never happened. */
   push(branch: BranchUpdate, event: GoalEvent): Promise<void> {
     return this.#queued(async (goal) => {
-      await this.#write(applyEvent(goal, event), { branch });
+      await this.#write(this.#state.preview(goal, event), { branch });
       this.#state.apply(event);
     });
   }

@@ -1,7 +1,6 @@
 import { isPassing, resultFor } from '../../goal/state/checks.ts';
-import type { Goal } from '../../goal/state/goal.ts';
 import { partsOf } from '../../goal/state/rounds.ts';
-import { currentStory } from '../../goal/state/stories.ts';
+import type { GoalAndTask } from '../../goal/state/task.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { isTestFile } from '../../proof/file-kinds.ts';
 import { baselineFrom } from '../../proof/prove.ts';
@@ -11,10 +10,9 @@ import type { GoalRun, Runtime } from '../run.ts';
 
 type Git = Pick<Runtime, 'repository' | 'remote'>;
 
-/** The commit that the present round is judged against. A story starts from the story before, and the whole from before them all. */
-export function roundStart(git: Git, goal: Goal, fork: string): Promise<string> {
-  const isStory = currentStory(goal) !== undefined && !goal.steps;
-  const accepted = goal.accepted?.filter((entry) => isStory || entry.kind === 'push' || !entry.isPart);
+/** The commit that the present round is judged against. A part starts from the part before, and the whole from before them all. */
+export function roundStart(git: Git, { goal, task }: GoalAndTask, fork: string): Promise<string> {
+  const accepted = goal.accepted?.filter((entry) => task.part || entry.kind === 'push' || !entry.isPart);
   // Where two versions of a test conflict, the newer binds here, and the older through `alsoAccepted`. The base's side
   // is taken whole, or its tests would fail here for want of its code, and pass for witnesses of the round.
   return acceptedCommit(
@@ -25,11 +23,11 @@ export function roundStart(git: Git, goal: Goal, fork: string): Promise<string> 
 }
 
 /** The commits with accepted tests that the round's start may lack. */
-export async function alsoAccepted(git: Git, goal: Goal): Promise<string[]> {
+export async function alsoAccepted(git: Git, { goal, task }: GoalAndTask): Promise<string[]> {
   const { accepted, adopted, forkPoint: fork, work } = goal;
   if (!fork) return [];
   const commits = [await acceptedCommit(git, { accepted, adopted, fork })];
-  for (const { base } of currentStory(goal) ? [] : partsOf(goal))
+  for (const { base } of task.part ? [] : partsOf(goal))
     if (base && (await git.remote.obtain(base))) commits.push(base);
   return [...new Set(commits)].filter((commit) => commit !== work.baseline?.commit);
 }

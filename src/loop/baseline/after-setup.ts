@@ -2,7 +2,7 @@ import { startedWork } from '../../goal/state/work.ts';
 import { attemptBaseline } from '../../proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { withNewDependencies } from '../../proof/gates/witness/old-code.ts';
-import type { WorkSession } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 
 /** A baseline whose `setup` failed knows nothing of the checks. The old code with the work's dependencies may. */
 export async function completeBaseline({ state, repository, checkRunner, host }: WorkSession): Promise<void> {

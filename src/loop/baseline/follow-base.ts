@@ -1,4 +1,3 @@
-import { forkPointOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { moveOntoRewrittenBase } from '../branch/rewritten-base.ts';
 import { pushWork } from '../checkpoint/commit.ts';
@@ -40,7 +39,7 @@ async function successorOf(run: GoalRun, gone: string, signal?: AbortSignal): Pr
 
   // The usual base will do if it has what the work stands on, or if only a setting that is now corrected named the other.
   const usual = await fetch(settings.base ?? ci.defaultBranch);
-  const fork = forkPointOf(state.goal) ?? state.goal.work.head;
+  const fork = state.goal.forkPoint ?? state.goal.work.head;
   const fits = fork
     ? usual && (await repository.has(fork)) && (await repository.contains(usual.tip, fork))
     : state.goal.contract.base === undefined;

@@ -5,7 +5,8 @@ import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { workTree } from '../branch/work.ts';
 import { generatedNote, setupNote } from '../checkpoint/feedback.ts';
 import { measureInPlace, measurementKey } from '../checkpoint/measure.ts';
-import type { GoalRun, WorkSession } from '../run.ts';
+import type { GoalRun } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import { type BaselineOptions, takeBaseline } from './take.ts';
 
 /** A checkout with the work so far, which `setUp` makes ready for a turn. The baseline is taken first, if that is due. */
@@ -55,11 +56,9 @@ async function setUp(session: GoalRun & Pick<WorkSession, 'checkRunner' | 'check
   const { baseline } = startedWork(state.goal);
   const tree = await workTree(session);
   const generated = [...baseline.rewritten, ...(measured?.generated ?? [])];
-  const isSameWork = measured
+  const isKnown = measured
     ? measured.key === (await measurementKey(session))
     : tree === (await repository.treeOf(baseline.commit));
-  // A goal of an earlier release may name a whole folder, and only a run shows which files that stood for.
-  const isKnown = isSameWork && !generated.some((path) => path.endsWith('/'));
   await checkout.workTree.ignore(generated);
   if (isSetUp(checkout)) return;
   const failure = isKnown

@@ -1,4 +1,4 @@
-import { branchOf, forkPointOf } from '../../goal/state/work.ts';
+import { branchOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { droppedFromBase } from './rewritten-base.ts';
 import type { BranchRun } from './work.ts';
@@ -7,7 +7,7 @@ import type { BranchRun } from './work.ts';
 export async function findForkPoint({ state, repository }: BranchRun, baseTip: string): Promise<string> {
   const { branch, base, adopted } = state.goal;
   const { head, merging } = branchOf(state.goal);
-  const known = forkPointOf(state.goal);
+  const known = state.goal.forkPoint;
   // Until the work has been moved onto a rewritten base, it is still measured against the old one.
   const dropped = adopted ? undefined : await droppedFromBase(repository, state.goal, head, baseTip);
   if (dropped) return dropped;

@@ -1,7 +1,7 @@
 import type { Repository } from '../../git/repository.ts';
 import { protectionMatcher } from '../../goal/contract/paths.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { branchOf, forkPointOf } from '../../goal/state/work.ts';
+import { branchOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { mergeChange, mergeKeepingBoth, unresolved } from './conflicts.ts';
@@ -16,7 +16,7 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
   if (tip === (pushed ? head : undefined)) return;
   const tree = await workTree(run);
   if (tip === undefined) {
-    const start = baseTip ?? forkPointOf(state.goal) ?? head;
+    const start = baseTip ?? state.goal.forkPoint ?? head;
     const fork = (await repository.mergeBase(start, head)) ?? start;
     state.apply({ type: 'branch_deleted', branch: await branchWith(run, tree, { head: fork, pushed: false }) });
     throw new Halt('branch_deleted', 'Its work is kept as a patch in the state.');

@@ -1,7 +1,7 @@
 import type { Repository } from '../../git/repository.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import { roundsOf } from '../../goal/state/rounds.ts';
-import { branchOf, forkPointOf } from '../../goal/state/work.ts';
+import { branchOf } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { mergeChange } from './conflicts.ts';
 import { type BranchRun, branchWith, workTree } from './work.ts';
@@ -13,7 +13,7 @@ export async function droppedFromBase(
   head: string,
   baseTip: string,
 ): Promise<string | undefined> {
-  const fork = goal.work.pushed ? forkPointOf(goal) : head;
+  const fork = goal.work.pushed ? goal.forkPoint : head;
   if (!fork || fork === baseTip || !(await repository.has(fork))) return undefined;
   return (await repository.contains(head, fork)) && !(await repository.contains(baseTip, fork)) ? fork : undefined;
 }

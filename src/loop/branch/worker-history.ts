@@ -1,8 +1,8 @@
 import { askedOf, mentionsMerge } from '../../goal/state/requests.ts';
-import { UNMERGED } from '../../goal/state/steps/progress.ts';
 import type { WorkerCommit } from '../../goal/state/turn.ts';
 import { type BranchState, branchOf } from '../../goal/state/work.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { UNMERGED } from './conflicts.ts';
 import type { BranchRun } from './work.ts';
 
 const MOST_NAMED = 5;

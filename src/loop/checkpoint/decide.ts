@@ -5,9 +5,9 @@ import { type Goal, hasUnreadRequests } from '../../goal/state/goal.ts';
 import type { Stop } from '../../goal/state/notice.ts';
 import { completionOf, hasFailed, needsApproval, type Proof } from '../../goal/state/proof/evidence.ts';
 import { repliesTo } from '../../goal/state/replies.ts';
-import { type Round, roundPart, roundsOf } from '../../goal/state/rounds.ts';
+import { roundPart, roundsOf } from '../../goal/state/rounds.ts';
 import { remedyFor } from '../../goal/state/stall.ts';
-import { currentStory, type Story } from '../../goal/state/stories.ts';
+import type { AcceptedPart, Task } from '../../goal/state/task.ts';
 import { type Claim, pendingTurn, turnAtCheckpoint } from '../../goal/state/turn.ts';
 import { branchOf } from '../../goal/state/work.ts';
 import { feedbackOn, STALL_ADVICE, setupNote } from './feedback.ts';
@@ -16,6 +16,7 @@ import { feedbackOn, STALL_ADVICE, setupNote } from './feedback.ts';
 export interface Facts {
   /** With everything that people have said until now. */
   goal: Goal;
+  task: Task;
   now: number;
   generated: readonly string[];
   setupFailure?: SetupFailure;
@@ -23,8 +24,8 @@ export interface Facts {
   sentBack: string[];
   /** What kept the worker from going on. */
   halt?: Stop;
-  /** A ratchet has ended with nothing to prove. */
-  noGain?: Stop;
+  /** The goal's mode wants no further turn. */
+  modeStop?: Stop;
   /** Someone pushed to the branch, or changed its base, during the proof. */
   hasMoved: boolean;
   /** The key of the head's run in the clean room. */
@@ -33,16 +34,8 @@ export interface Facts {
   changedSinceReview: readonly string[];
 }
 
-export interface AcceptedStory {
-  story: Story;
-  /** It changed tests, which waits for the final approval. */
-  needsApproval: boolean;
-  /** Absent for a story that a step did, since the step is the part. */
-  part?: Round;
-}
-
 export interface Decision {
-  accepted?: AcceptedStory;
+  accepted?: AcceptedPart;
   /** The turn's end, or `again` to test the same claim on a new head. */
   next: TurnJudged | 'again';
 }
@@ -64,18 +57,17 @@ export function decide(facts: Facts): Decision {
   const isAccepted = proof?.verdict?.decision === 'accept' && (turn.proposal === 'blocked' || !hasFailed(proof));
   const accepted = isAccepted ? proof : undefined;
 
-  const story = turn.proposal === 'complete' && currentStory(goal);
-  if (accepted && story) {
-    const part = roundPart(accepted, `Story ${story.id}`, roundsOf(goal).at(-1)?.commit);
-    const done = { story, needsApproval: hasException(accepted), part };
-    // The final proof has to be of the commit that records the last story.
-    const isLast = !currentStory({ ...goal, stories: [...goal.stories, { ...done, id: story.id }] });
+  const { part } = facts.task;
+  if (accepted && part && turn.proposal === 'complete') {
+    const round = roundPart(accepted, part.title, roundsOf(goal).at(-1)?.commit);
+    const done = { id: part.id, needsApproval: hasException(accepted), round };
     const next = {
       ...judged,
       feedback: feedbackOn(turn, undefined, [], generated),
       stop: halt && { ...halt, at: now },
     };
-    return { accepted: done, next: isLast ? 'again' : next };
+    // The final proof has to be of the commit that records the last part.
+    return { accepted: done, next: part.isLast ? 'again' : next };
   }
 
   const ending = accepted && !hasUnreadMail(goal) ? endingOf(turn, accepted) : undefined;
@@ -89,7 +81,7 @@ export function decide(facts: Facts): Decision {
   const remedy = remedyFor(goal.stall);
   if (remedy !== 'none' && !ending) feedback.push(STALL_ADVICE);
   const stalled: Stop | undefined = remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined;
-  const stop = ending ?? facts.noGain ?? stalled ?? halt ?? exhausted(goal)[0];
+  const stop = ending ?? facts.modeStop ?? stalled ?? halt ?? exhausted(goal)[0];
   return { next: { ...judged, proof, stop: stop && { ...stop, at: now } } };
 }
 

@@ -3,10 +3,10 @@ import { cleanRoomKey } from '../baseline/accepted.ts';
 import { fetchBase } from '../baseline/follow-base.ts';
 import { droppedFromBase } from '../branch/rewritten-base.ts';
 import { fetchBranch } from '../branch/work.ts';
-import type { WorkSession } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import type { Facts } from './decide.ts';
 
-type Findings = Omit<Facts, 'goal' | 'now' | 'hasMoved' | 'changedSinceReview'>;
+type Findings = Omit<Facts, 'goal' | 'task' | 'now' | 'hasMoved' | 'changedSinceReview'>;
 
 /** A proof takes long, so the branch, the pull request, the base and the thread are read again before anything is decided. */
 export async function freshFacts(session: WorkSession, findings: Findings): Promise<Facts> {
@@ -24,7 +24,16 @@ export async function freshFacts(session: WorkSession, findings: Findings): Prom
   const proof = findings.proof && { ...findings.proof, forkPoint: base?.isAhead ? state.goal.forkPoint : undefined };
   const key = isAccepted ? await cleanRoomKey(session, head) : undefined;
   await session.pollInbox();
-  return { ...findings, proof, hasMoved, cleanRoomKey: key, changedSinceReview, goal: state.goal, now: clock.now() };
+  return {
+    ...findings,
+    proof,
+    hasMoved,
+    cleanRoomKey: key,
+    changedSinceReview,
+    goal: state.goal,
+    task: state.task,
+    now: clock.now(),
+  };
 }
 
 /** New commits on the base are no change that calls for another proof: the report names them, and a conflict reopens the goal. */

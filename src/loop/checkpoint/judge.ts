@@ -10,12 +10,12 @@ import {
   type Proof,
 } from '../../goal/state/proof/evidence.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
-import { goalText, isPartial, worseThan } from '../../goal/state/stories.ts';
+import type { GoalAndTask } from '../../goal/state/task.ts';
 import type { Claim } from '../../goal/state/turn.ts';
 import { startedWork } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { ProofOptions } from '../../proof/candidate.ts';
-import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
+import { failsOnlyAsBefore, worseThan } from '../../proof/checks/known-failures.ts';
 import { checksGate } from '../../proof/gates/checks/index.ts';
 import { cleanRoomGate } from '../../proof/gates/clean-room/index.ts';
 import type { Gate } from '../../proof/gates/gate.ts';
@@ -23,7 +23,8 @@ import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
 import { prove } from '../../proof/prove.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { alsoAccepted } from '../baseline/accepted.ts';
-import { sinkFor, type WorkSession } from '../run.ts';
+import { sinkFor } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';
 import { briefingOf } from './briefing.ts';
 import { claimToTest } from './claim.ts';
@@ -40,17 +41,17 @@ export interface Judgement {
 export async function judge(session: WorkSession, trials: Trials, { results }: Measurement): Promise<Judgement> {
   const { state, host, settings, secrets, checkRunner, verifier: model } = session;
   const { head, plan, baseline } = startedWork(state.goal);
-  const claim = claimToTest(state.goal);
+  const claim = claimToTest(state);
   if (!claim) return { sentBack: [] };
 
   host.emit({ type: 'step', text: `Testing the claim "${claim.proposal}"` });
-  const failures = failuresIn(state.goal, claim, results);
-  const { goal } = state;
+  const failures = failuresIn(state, claim, results);
+  const { goal, task } = state;
   const before = lastRound(goal);
   const change = {
     base: baseline.commit,
     head,
-    intent: goalText(goal),
+    intent: task.text,
     trust: 'worker',
     approval: goal.approval,
   } as const;
@@ -60,12 +61,12 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     plan,
     baseline,
     measured: results,
-    tolerates: () => failures === 'known' || failures === 'for_later_stories',
-    alsoAccepted: await alsoAccepted(session, goal),
-    isPartial: isPartial(goal),
+    tolerates: () => failures === 'known' || failures === 'for_later_parts',
+    alsoAccepted: await alsoAccepted(session, state),
+    isPartial: task.isPartial,
     metMetrics: before?.metrics,
     // An answer to a review may leave the accepted commit as it is.
-    requiresWitness: settings.require === 'proof' && !isPartial(goal) && head !== before?.commit,
+    requiresWitness: settings.require === 'proof' && !task.isPartial && head !== before?.commit,
     // Mutants must leave the verifier its time.
     mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(goal).minutes / 3),
   };
@@ -93,12 +94,12 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
 type RunGates = (gates: readonly Gate[], earlier?: Proof) => Promise<Proof>;
 
 /** What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them. */
-type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_stories';
+type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_parts';
 
-function failuresIn(goal: Goal, { proposal }: Claim, results: readonly CheckResult[]): Failures {
+function failuresIn({ goal, task }: GoalAndTask, { proposal }: Claim, results: readonly CheckResult[]): Failures {
   const { head, baseline } = startedWork(goal);
-  if (proposal === 'complete' && isPartial(goal))
-    return worseThan(baseline.checks, results).length === 0 ? 'for_later_stories' : 'none_or_new';
+  if (proposal === 'complete' && task.isPartial)
+    return worseThan(baseline.checks, results).length === 0 ? 'for_later_parts' : 'none_or_new';
   const hasNoWork = head === baseline.commit && !lastRound(goal);
   if (hasNoWork || !failsOnlyAsBefore(baseline, results)) return 'none_or_new';
   return proposal === 'blocked' || goal.sentBack.includes(KNOWN_FAILURES) ? 'known' : 'first_known';
@@ -119,7 +120,7 @@ async function judgeComplete(
     const questions = proof.gates.filter(isQuestion).map(({ gate }) => gate);
     return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES, ...questions] };
   }
-  if (failures === 'for_later_stories') {
+  if (failures === 'for_later_parts') {
     const note =
       'Some still fail, and none does worse than before this part of the goal. All must pass after the last one.';
     proof = withChecksFinding(proof, { outcome: 'skipped', note, detail: undefined });

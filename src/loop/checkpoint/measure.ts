@@ -11,7 +11,8 @@ import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import { withDependenciesOf } from '../../proof/setup/approved.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { workTree } from '../branch/work.ts';
-import type { GoalRun, WorkSession } from '../run.ts';
+import type { GoalRun } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import { claimToTest } from './claim.ts';
 
 export interface Measurement {
@@ -27,7 +28,7 @@ export async function measure(session: WorkSession, trials: Trials): Promise<Mea
   const { plan, baseline, head } = startedWork(state.goal);
   host.emit({ type: 'step', text: 'Running the checks' });
   await askAboutDependencies(session, trials);
-  if (claimToTest(state.goal)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
+  if (claimToTest(state)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
 
   const { checks: results, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
   const areKnown = state.goal.sentBack.includes(KNOWN_FAILURES) && failsOnlyAsBefore(baseline, results);

@@ -10,7 +10,7 @@ import { findForkPoint } from '../branch/fork-point.ts';
 import { mergeBaseIfConflicting } from '../branch/merge.ts';
 import { workTree } from '../branch/work.ts';
 import { fetchNamedBranches } from '../branch/worker-history.ts';
-import type { WorkSession } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import { pushWork } from './commit.ts';
 
 /** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
@@ -29,7 +29,7 @@ export async function sync(session: WorkSession): Promise<void> {
 /** Takes the baseline again if more has been accepted since. */
 export async function moveBaseline(session: WorkSession, fork: string): Promise<void> {
   const { state, checkRunner } = session;
-  const commit = await roundStart(session, state.goal, fork);
+  const commit = await roundStart(session, state, fork);
   if (commit === startedWork(state.goal).baseline.commit || (await reuseAsBaseline(session, commit))) return;
   await takeBaseline(session, { checkRunner, commit });
 }
@@ -43,7 +43,7 @@ export async function pushTurn(session: WorkSession): Promise<string | undefined
   const turn = turnAtCheckpoint(session.state.goal);
   if (turn.attempt?.outcome === 'dropped')
     await pushWork(session, '', undefined, await revertMessage(session, turn.attempt));
-  else await pushWork(session, turn.story ? `${turn.story}: ${turn.summary}` : turn.summary, turn);
+  else await pushWork(session, turn.part ? `${turn.part}: ${turn.summary}` : turn.summary, turn);
   return baseTip;
 }
 

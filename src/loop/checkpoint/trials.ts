@@ -1,6 +1,6 @@
 import { startedWork } from '../../goal/state/work.ts';
 import { Trials } from '../../proof/trials/trials.ts';
-import type { WorkSession } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 
 /** Runs that took less than this together are cheaper to repeat than to push. */
 const WORTH_SAVING_SECONDS = 10;

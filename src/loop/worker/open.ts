@@ -2,7 +2,7 @@ import { BuiltinWorker } from '../../agents/worker/builtin.ts';
 import { commandEngine, engines } from '../../agents/worker/engines.ts';
 import { OutsideWorker } from '../../agents/worker/outside.ts';
 import type { Worker, WorkerOptions } from '../../agents/worker/worker.ts';
-import type { WorkSession } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import { startMcp } from './mcp.ts';
 import { screenshotsOf } from './screenshots.ts';
 

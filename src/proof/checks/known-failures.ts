@@ -1,4 +1,11 @@
-import { type Baseline, type CheckResult, failedNames, resultFor } from '../../goal/state/checks.ts';
+import {
+  type Baseline,
+  type CheckResult,
+  failedNames,
+  isBlocking,
+  isPassing,
+  resultFor,
+} from '../../goal/state/checks.ts';
 import { lacking, namesWith } from './compare-tests.ts';
 import { failing } from './results.ts';
 
@@ -37,4 +44,13 @@ export function withoutFailuresOf(known: CheckResult | undefined, result: CheckR
   // With no failure to take out, the check failed for some other reason.
   const isExplained = failedNames(result).length > 0 && failed + unloaded.length === 0;
   return { ...result, outcome: isExplained ? 'passed' : 'failed', tests: { ...tests, failed, unloaded, cases } };
+}
+
+/** The checks that block, and that do worse than in `earlier`. */
+export function worseThan(earlier: readonly CheckResult[], results: readonly CheckResult[]): CheckResult[] {
+  return results.filter((now) => {
+    const before = resultFor(earlier, now);
+    if (!isBlocking(now) || !before) return false;
+    return isPassing(before) || (now.tests?.passed ?? 0) < (before.tests?.passed ?? 0);
+  });
 }

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { FinalClaim } from '../../agents/verifier/brief.ts';
 import type { GateResult, Proof } from '../../goal/state/proof/evidence.ts';
 import type { Block } from '../../lib/markdown/layout.ts';
 import { Candidate } from '../candidate.ts';

@@ -1,6 +1,5 @@
 import type { FinalClaim, GatesBrief } from '../../agents/verifier/brief.ts';
 import type { GateResult, Proof } from '../../goal/state/proof/evidence.ts';
-import { isKnownFailures } from '../../goal/state/proof/evidence.ts';
 import type { Gate, Rendering } from './gate.ts';
 import { gates } from './index.ts';
 

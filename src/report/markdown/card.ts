@@ -5,12 +5,12 @@ import type { Turn } from '../../goal/state/turn.ts';
 import { findingsOf } from '../../goal/state/turn.ts';
 import { code, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, page } from '../../lib/markdown/layout.ts';
+import { modeCard } from '../../loop/modes/index.ts';
 import { backgroundSentence } from '../background.ts';
 import { headline } from '../status.ts';
+import { metricCharts } from './chart.ts';
 import { leftOutWork } from './left-out.ts';
-import { metricCharts } from './progress/chart.ts';
-import { stepList } from './progress/steps.ts';
-import { storyList } from './progress/stories.ts';
+import { progressList } from './progress-list.ts';
 import { checksTable, gateList } from './proof.ts';
 import { recipeDetails } from './recipe.ts';
 import { earlierRounds } from './rounds.ts';
@@ -33,7 +33,7 @@ export function card(goal: Goal, site: Site): string {
     caveats(goal, site),
     leftOutWork(goal, site),
     budgetTable(goal),
-    stepList(goal, site) || storyList(goal),
+    progressList(modeCard(goal).list, site),
     checksTable(goal.work.baseline, goal.checks, journal.length > 0),
     ...metricCharts(goal),
     ...(stop ? handOff(goal, stop) : []),

@@ -1,4 +1,3 @@
-import { refusesClaim } from '../../git/failures.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import type { NoticeContent, Stop, ThreadReply } from '../../goal/state/notice.ts';
 import { isQuestion } from '../../goal/state/proof/evidence.ts';
@@ -8,10 +7,12 @@ import { findingsOf } from '../../goal/state/turn.ts';
 import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, list, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
+import { refusesClaim } from '../../loop/checkpoint/feedback.ts';
+import { modeCard } from '../../loop/modes/index.ts';
 import { isJudgement } from '../../proof/gates/words.ts';
 import { headline } from '../status.ts';
 import { leftOutWork } from './left-out.ts';
-import { stepList } from './progress/steps.ts';
+import { progressList } from './progress-list.ts';
 import { checkName, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
 import { spendLine } from './spend.ts';
@@ -34,7 +35,7 @@ export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind:
     stop && lead(goal, stop),
     stop && nextStep(goal, site, stop),
     ...(turn ? turnBlocks(turn, site) : []),
-    stop?.reason === 'plan_ready' && stepList(goal, site),
+    stop?.reason === 'plan_ready' && progressList(modeCard(goal).list, site),
     ...(stop ? handOff(goal, stop, !turn?.summary) : []),
     stop && leftOutWork(goal, site),
     caveats(goal, site),

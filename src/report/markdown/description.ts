@@ -5,8 +5,10 @@ import { findingsOf, latestWith, type Turn } from '../../goal/state/turn.ts';
 import { fenced, inline, quote, withOwnIssue } from '../../lib/markdown/escape.ts';
 import { type Block, details, titled } from '../../lib/markdown/layout.ts';
 import { visibleText } from '../../lib/text/markdown.ts';
+import { modeCard } from '../../loop/modes/index.ts';
 import { isJudgement } from '../../proof/gates/words.ts';
-import { storyList } from './progress/stories.ts';
+import { progressList } from './progress-list.ts';
+import type { Site } from './site.ts';
 
 const SUMMARY_IN_VIEW = 500;
 const MOST_LINES = 200;
@@ -77,8 +79,8 @@ function prose(text: string): string {
 }
 
 /** What the description leaves out: the summary of each later round that was accepted, and of the work that is not. */
-export function whatChanged(goal: Goal): Block {
-  const { journal, contract } = goal;
+export function whatChanged(goal: Goal, site: Site): Block {
+  const { journal } = goal;
   const described = latestWith(goal, 'description')?.number ?? 0;
   const latest = journal.findLast(
     (turn) => turn.summary && (turn.attempt?.outcome !== 'dropped' || findingsOf(turn).gates.length > 0),
@@ -86,7 +88,7 @@ export function whatChanged(goal: Goal): Block {
   const isTold = (turn: Turn): boolean =>
     turn === latest
       ? turn.number > described || isUnfinished(goal)
-      : turn.number > described && !contract.stories && wasAccepted(turn);
+      : turn.number > described && turn.part === undefined && wasAccepted(turn);
   // Once the goal is done, a turn that changed nothing has nothing to add to the description.
   const isIdle = ({ changes, attempt }: Turn): boolean =>
     described > 0 && (!changes?.files || attempt?.outcome === 'dropped') && !isUnfinished(goal);
@@ -102,7 +104,11 @@ export function whatChanged(goal: Goal): Block {
     const rest = summary !== opening && quote(summary.slice(opening.length), 4000);
     return [quote(opening, 1000), details("The rest of the worker's summary", rest)];
   });
-  return titled(described > 0 && blocks.length > 0 ? 'Since then' : 'What changed', ...blocks, storyList(goal));
+  return titled(
+    described > 0 && blocks.length > 0 ? 'Since then' : 'What changed',
+    ...blocks,
+    progressList(modeCard(goal).pullRequestList, site),
+  );
 }
 
 function wasAccepted(turn: Turn): boolean {

@@ -4,9 +4,9 @@ import { inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, page, titled } from '../../lib/markdown/layout.ts';
 import { rendered } from '../../proof/gates/words.ts';
 import { headline } from '../status.ts';
+import { metricCharts } from './chart.ts';
 import { whatChanged, workersDescription } from './description.ts';
 import { leftOutWork } from './left-out.ts';
-import { metricCharts } from './progress/chart.ts';
 import { checksTable, exceptions, gaps, gateList } from './proof.ts';
 import { leftToCi } from './recipe.ts';
 import { earlierRounds } from './rounds.ts';
@@ -42,7 +42,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     caveats(goal, site),
     leftOutWork(goal, site),
     description,
-    whatChanged(goal),
+    whatChanged(goal, site),
     titled(
       isComplete && proof?.witnesses?.length ? 'What shows that it works' : 'What was run',
       checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),

@@ -1,11 +1,11 @@
 import { describeResult, isBlocking } from '../../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../../goal/state/goal.ts';
 import { type Stop } from '../../goal/state/notice.ts';
-import { hasStepsLeft, needsPlan, unmergedText } from '../../goal/state/steps/progress.ts';
 import { isFault, reasons } from '../../lib/errors/reasons.ts';
 import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
+import { modeCard } from '../../loop/modes/index.ts';
 import { rendered, renderFinding } from '../../proof/gates/words.ts';
 import { goalWitnessSentence } from '../lead.ts';
 import { adviceFor, cautions } from '../status.ts';
@@ -42,13 +42,12 @@ export function nextStep(goal: Goal, site: Site, stop: Stop | undefined = goal.s
 export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
   const { status } = reasons[stop.reason];
-  const cause = [stop.detail && inline(stop.detail, goal.steps ? 4000 : 1000), stop.output && fenced(stop.output)];
+  const { proposal = '', questions = [], tellsProgress } = modeCard(goal);
+  const cause = [stop.detail && inline(stop.detail, tellsProgress ? 4000 : 1000), stop.output && fenced(stop.output)];
   const account = withSummary && summary && quote(summary, 4000);
-  if (stop.reason === 'draft_ready') return [fenced(goal.contract.text, 20_000)];
-  if (stop.reason === 'draft_questions')
-    return [list(goal.draft?.questions.map((question) => inline(question, 500)) ?? [])];
-  // The list of steps says what is done and what is left.
-  if (goal.draft || needsPlan(goal) || hasStepsLeft(goal)) return cause;
+  if (stop.reason === 'draft_ready') return [fenced(proposal, 20_000)];
+  if (stop.reason === 'draft_questions') return [list(questions.map((question) => inline(question, 500)))];
+  if (tellsProgress) return cause;
   if (status === 'complete')
     return [
       account,
@@ -92,7 +91,7 @@ export function caveats(goal: Goal, site: Site): Block {
       goal.status === 'cleared' &&
       display.pullRequest.mergedHead !== goal.work.head &&
       `#${display.pullRequest.number} was merged at ${commitLink(display.pullRequest.mergedHead, site)}, which is not where the work ended. [Open a pull request](${compareUrl(goal, site)}) for the rest, if you want it.`,
-    goal.status === 'cleared' && inline(unmergedText(goal) ?? '', 3000),
+    inline(modeCard(goal).caution ?? '', 3000),
     olderBase(goal, site),
     unstartedCi(goal, site),
     display.pullRequestRefused &&

@@ -5,9 +5,9 @@ import { type Baseline, type CheckResult, describeResult, isPassing, resultFor }
 import type { Goal } from '../../goal/state/goal.ts';
 import { describeLeftOut, patchOf } from '../../goal/state/left-out.ts';
 import { type GateResult, type Proof } from '../../goal/state/proof/evidence.ts';
-import { currentStory } from '../../goal/state/stories.ts';
 import { inertInLogs, printable } from '../../lib/markdown/escape.ts';
 import { clip } from '../../lib/text/clip.ts';
+import { modeCard, taskOf } from '../../loop/modes/index.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
 import { rendered } from '../../proof/gates/words.ts';
 import { backgroundSentence } from '../background.ts';
@@ -15,7 +15,6 @@ import { goalWitnessSentence, listedGates } from '../lead.ts';
 import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';
 import { bar, figure, isCostUnknown } from '../spend.ts';
 import { adviceFor, cautions, headline } from '../status.ts';
-import { stepIcon, stepsTitle, stepText } from '../steps.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const RESOURCES: [string, Resource][] = [
@@ -110,8 +109,8 @@ export function paragraphs(...blocks: (string | readonly string[] | false | unde
 }
 
 export function livePanel(goal: Goal | undefined, activity: string, frame: number, width: number): string {
-  const story = goal && currentStory(goal);
-  const turn = goal?.spent.turns ? `Turn ${goal.spent.turns}${story ? `, ${story.id}` : ''}` : 'Starting';
+  const part = goal && taskOf(goal).part;
+  const turn = goal?.spent.turns ? `Turn ${goal.spent.turns}${part ? `, ${part.id}` : ''}` : 'Starting';
   const doing = /^Turn \d+$/.test(activity) ? 'thinking' : activity;
   const now = `${styleText('cyan', SPINNER.charAt(frame % SPINNER.length))} ${oneLine(`${turn} · ${doing}`, width - 3)}`;
   const rest = goal ? [...checkLines(goal.checks.slice(0, 6), width - 1), ...budgetLines(goal)] : [];
@@ -119,9 +118,9 @@ export function livePanel(goal: Goal | undefined, activity: string, frame: numbe
 }
 
 export function goalReport(goal: Goal): string {
-  const { stop, contract, journal, proof, draft } = goal;
+  const { stop, contract, journal, proof } = goal;
   const summary = journal.findLast((turn) => turn.summary)?.summary;
-  const stories = contract.stories?.filter(({ passes }) => !passes).length;
+  const { list, proposal = '', questions = [] } = modeCard(goal);
   const background = backgroundSentence(goal);
   return paragraphs(
     [
@@ -131,16 +130,13 @@ export function goalReport(goal: Goal): string {
     ],
     stop?.detail && forTerminal(stop.detail),
     stop?.output && indented(stop.output),
-    stop?.reason === 'draft_ready' && indented(contract.text),
-    stop?.reason === 'draft_questions' && draft?.questions.map((question) => `- ${oneLine(question, 500)}`),
+    stop?.reason === 'draft_ready' && indented(proposal),
+    stop?.reason === 'draft_questions' && questions.map((question) => `- ${oneLine(question, 500)}`),
     summary && ["The worker's summary:", indented(clip(summary, 2000))],
-    goal.steps && [
-      stepsTitle(goal),
-      ...goal.steps.list.map(
-        (step) => `${stepIcon(goal, step)} ${oneLine(`${step.id}: ${stepText(goal, step)}`, 1200)}`,
-      ),
+    list && [
+      oneLine(list.title, 200),
+      ...list.rows.map(({ icon, id, text }) => oneLine(`${icon} ${id ? `${id}: ` : ''}${text}`, 1200)),
     ],
-    stories !== undefined && `Stories: ${goal.stories.length} of ${stories} done`,
     shownRounds(goal).map(({ outcome, title, note }) => oneLine(`${ROUND_OUTCOMES[outcome]}: ${title}. ${note}`, 700)),
     checkLines(goal.checks, 400, goal.work.baseline),
     describeLeftOut(goal.leftOut ?? []).map((sentence) => `${mark('held')} ${oneLine(sentence, 2500)}`),

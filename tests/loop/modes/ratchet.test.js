@@ -1,7 +1,8 @@
 import { GoalState } from '../../../src/goal/store/goal-state.ts';
 import { systemClock } from '../../../src/lib/clock.ts';
 import { decide } from '../../../src/loop/checkpoint/decide.ts';
-import { ratchet } from '../../../src/loop/checkpoint/ratchet.ts';
+import { modeOf, modes } from '../../../src/loop/modes/index.ts';
+import { withTurnTried } from '../../../src/loop/modes/ratchet/rules.ts';
 import { commentOf } from '../../support/goal-reports.js';
 import { aGoal, aTurn, workAt } from '../../support/goals.js';
 
@@ -11,14 +12,14 @@ const FACTS = { now: 7, generated: [], sentBack: [], hasMoved: false, changedSin
 async function after(outcomes, budget = '') {
   const text = `Shrink it\nMetric: \`bash bench/run.sh\` size lowest\n${budget}`;
   const branch = workAt();
-  const state = new GoalState(aGoal({ text, work: branch }), systemClock);
+  const state = new GoalState(aGoal({ text, work: branch }), systemClock, modes);
   for (const [index, outcome] of outcomes.entries()) {
     state.apply({ type: 'turn_started' });
     state.apply({ type: 'turn_ended', turn: aTurn({ number: index + 1 }), branch, stall: state.goal.stall });
     const attempt = { outcome, summary: 'An idea', note: 'It was measured.' };
-    state.apply({ type: 'turn_tried', attempt, tree: `tree ${index}`, isSound: true, branch });
-    const noGain = await ratchet({ state });
-    state.apply(decide({ ...FACTS, goal: state.goal, noGain }).next);
+    state.update((goal) => withTurnTried(goal, attempt, `tree ${index}`));
+    const modeStop = await modeOf(state.goal).afterTurn({ state });
+    state.apply(decide({ ...FACTS, goal: state.goal, task: state.task, modeStop }).next);
   }
   return state.goal;
 }

@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import * as z from 'zod';
-import { checkResultSchema } from '../checks.ts';
+import { checkLabel } from '../../contract/check.ts';
+import type { CheckResult } from '../checks.ts';
+import { checkResultSchema, failedNames, isBlocking } from '../checks.ts';
 import { witnessSchema } from './witness.ts';
 
 export const gateResultSchema = z.object({
@@ -93,4 +95,9 @@ export function branchVerdict({ gates, checks }: Proof): GateResult['outcome'] {
 /** The finding waits for a person because tests or their configuration changed, so tests that turned green prove nothing. */
 export function changesTests({ outcome, paths }: Pick<GateResult, 'outcome' | 'paths'>): boolean {
   return outcome === 'held' && paths !== undefined;
+}
+
+/** What a finding of known failures is about: the checks that block, and their failing tests. */
+export function failuresOf(results: readonly CheckResult[]): string[] {
+  return results.filter(isBlocking).flatMap((result) => [checkLabel(result), ...failedNames(result)]);
 }

@@ -1,15 +1,10 @@
-import { type DailyCosts, dayOf, isRecent } from '../../budget/caps.ts';
+import { type DailyCosts, isRecent } from '../../budget/caps.ts';
+import { addAmounts, hasLentBudget, reservedIn } from '../../budget/limits.ts';
 import type { Goal } from '../goal.ts';
-import type { Charge, SpendRecord } from './spending.ts';
+import type { SpendRecord } from './spending.ts';
+import { withCharge } from './spending.ts';
 
 export const UNKNOWN_MODEL = 'unknown';
-
-/** A goal of an earlier release has only its total, which counts for the day on which it last stopped or started. */
-export function chargesOf({ charges, spent: { tokens, cost }, stop, inbox, conditions }: Goal): Charge[] {
-  if (charges || tokens + cost === 0) return charges ?? [];
-  const day = dayOf(stop?.at ?? Date.parse(inbox.activeSince));
-  return [{ day, model: conditions?.model ?? UNKNOWN_MODEL, tokens, cost }];
-}
 
 /** The thread's earlier goals, and then this one. A step's spend is in the record of its parent. */
 export function recordsOf(goal: Goal): SpendRecord[] {
@@ -18,7 +13,7 @@ export function recordsOf(goal: Goal): SpendRecord[] {
   const record = {
     ...{ id, title: contract.title, requester: requester.login, reason: stop?.reason },
     ...{ pull: display.pullRequest?.number, head: work.pushed ? work.head : undefined },
-    ...{ cost: spent.cost, charges: chargesOf(goal) },
+    ...{ cost: spent.cost, charges: goal.charges },
   };
   return [...(goal.earlier ?? []), record];
 }
@@ -34,4 +29,12 @@ export function dailyCostsOf(records: readonly SpendRecord[]): DailyCosts {
   const costs: Record<string, number> = {};
   for (const { day, cost } of records.flatMap(({ charges }) => charges)) costs[day] = (costs[day] ?? 0) + cost;
   return costs;
+}
+
+/** For a plan that is being dropped. A step that could not be stopped in time may spend all that it has. */
+export function withReservedSpent(goal: Goal, at: number): Goal {
+  if (!hasLentBudget(goal)) return goal;
+  const reserved = reservedIn(goal);
+  const charges = withCharge(goal.charges, reserved, goal.conditions?.model ?? UNKNOWN_MODEL, at);
+  return { ...goal, spent: addAmounts(goal.spent, reserved), charges };
 }

@@ -1,6 +1,5 @@
-import { remaining } from '../../../goal/budget/limits.ts';
+import { hasLentBudget, remaining } from '../../../goal/budget/limits.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
-import { stepsIn } from '../../../goal/state/steps/progress.ts';
 import { UnreadableState } from '../../../goal/store/format.ts';
 import { hasLapsed } from '../../../goal/store/lease.ts';
 import { messageOf } from '../../../lib/errors/errors.ts';
@@ -38,7 +37,7 @@ export async function sweep(context: HostContext, runtime: Runtime): Promise<voi
       if (goal.parent) continue;
       const isOwing = !goal.lease && context.clock.now() - (goal.stop?.at ?? 0) < OWED_FOR_MS && goal.outbox.length > 0;
       const why =
-        isOwing || (!goal.lease && stepsIn(goal, 'running').length > 0) || (await hasLostRunner(context, goal))
+        isOwing || (!goal.lease && hasLentBudget(goal)) || (await hasLostRunner(context, goal))
           ? 'had no runner'
           : (await hasConflict(goal)) && 'no longer fits its base';
       if (why) await startRun(context, id, why);

@@ -1,10 +1,11 @@
+import { hasLentBudget } from '../../../goal/budget/limits.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import { isGoalId } from '../../../goal/state/goal-id.ts';
 import { firstGoal } from '../../../goal/state/orders.ts';
-import { isStepId, stepsIn } from '../../../goal/state/steps/progress.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { drive, NOTHING, type Outcome } from '../../../loop/drive.ts';
 import { stepHost } from '../../../loop/modes/steps/parallel/step-host.ts';
+import { isStepId } from '../../../loop/modes/steps/progress.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { repairEntry } from '../automation/ci.ts';
 import { conflictEntry } from '../automation/conflict.ts';
@@ -74,8 +75,7 @@ async function workOnStep(context: HostContext, runtime: Runtime, id: string, pa
   const outcome = await drive({ ...runtime, host }, { id, patient: true });
   const isOver = runtime.cancelled.aborted || outcome.goal?.status === 'active';
   const whole = isOver ? undefined : (await runtime.store.load(parent))?.goal;
-  const isOrphaned =
-    whole && ((await hasLostRunner(context, whole)) || (!whole.lease && stepsIn(whole, 'running').length > 0));
+  const isOrphaned = whole && ((await hasLostRunner(context, whole)) || (!whole.lease && hasLentBudget(whole)));
   return isOrphaned ? driveGoal(context, runtime, parent) : NOTHING;
 }
 

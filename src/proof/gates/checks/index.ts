@@ -1,6 +1,5 @@
-import { checkLabel } from '../../../goal/contract/check.ts';
 import { failedNames, readNoTest } from '../../../goal/state/checks.ts';
-import { KNOWN_FAILURES, needsApproval } from '../../../goal/state/proof/evidence.ts';
+import { failuresOf, KNOWN_FAILURES, needsApproval } from '../../../goal/state/proof/evidence.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import { failing, failureDetail, labels } from '../../checks/results.ts';
 import type { Gate } from '../gate.ts';
@@ -38,7 +37,7 @@ export const checksGate: Gate = {
     return {
       outcome: 'held',
       code: KNOWN_FAILURES,
-      about: failed.flatMap((result) => [checkLabel(result), ...failedNames(result)]),
+      about: failuresOf(results),
       note: `${labels(failed)} still fails, as it did at the baseline.${named}`,
       detail,
     };

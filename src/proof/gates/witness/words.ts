@@ -1,3 +1,4 @@
+import type { FinalClaim } from '../../../agents/verifier/brief.ts';
 import type { GateResult, Proof } from '../../../goal/state/proof/evidence.ts';
 import { needsJudgement } from '../../../goal/state/proof/witness.ts';
 import { code, fenced } from '../../../lib/markdown/escape.ts';

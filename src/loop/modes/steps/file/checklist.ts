@@ -1,6 +1,6 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import type { Story } from '../../../../goal/state/stories.ts';
+import type { Story } from '../../../../goal/contract/contract.ts';
 import { clip } from '../../../../lib/text/clip.ts';
 import { cleanText, visibleText } from '../../../../lib/text/markdown.ts';
 import { SIDE_BY_SIDE } from './steps.ts';

@@ -1,8 +1,8 @@
-import { takeBase } from '../../../../goal/contract/directives.ts';
+import { takeBase } from '../../../../goal/contract/base.ts';
+import type { Story } from '../../../../goal/contract/contract.ts';
 import { type Contract, parseContract } from '../../../../goal/contract/contract.ts';
 import { labelsIn } from '../../../../goal/contract/labels.ts';
-import { MOST_STEPS } from '../../../../goal/state/steps/step.ts';
-import type { Story } from '../../../../goal/state/stories.ts';
+import { MOST_STEPS } from '../../../../goal/state/steps.ts';
 import { InputError } from '../../../../lib/errors/errors.ts';
 import { mark, visibleText } from '../../../../lib/text/markdown.ts';
 import { readChecklist, tickBoxes, withoutFrontMatter } from './checklist.ts';

@@ -1,8 +1,9 @@
 import { applyEdits, type Node } from 'jsonc-parser';
+import type { Story } from '../../../../goal/contract/contract.ts';
 import { type Contract, parseContract } from '../../../../goal/contract/contract.ts';
-import type { Story } from '../../../../goal/state/stories.ts';
+import { stuckInCycle } from '../../../../goal/state/steps.ts';
 import { REF_PART } from '../../../../lib/text/branch-name.ts';
-import { clip } from '../../../../lib/text/clip.ts';
+import { clip, listSome } from '../../../../lib/text/clip.ts';
 import { cleanText } from '../../../../lib/text/markdown.ts';
 import { fieldOf, fieldsOf, JsonTree } from './json-tree.ts';
 
@@ -13,6 +14,7 @@ const NAMES = {
   title: ['title', 'name', 'feature', 'task', 'story', 'summary'],
   description: ['description', 'userstory', 'details'],
   criteria: ['acceptancecriteria', 'acceptance', 'criteria', 'steps'],
+  after: ['dependson', 'dependencies', 'blockedby'],
   done: ['passes', 'passing', 'passed', 'done', 'completed', 'complete'],
 };
 const DONE = /^(?:done|complete[d]?|pass(?:ed|es|ing)?|finished|implemented|closed)$/i;
@@ -36,9 +38,9 @@ export function prdContract(file: string, source: string, addition: string): Con
   const tree = new JsonTree(file, source);
   const { root } = tree;
   const { list, entries } = entriesOf(tree);
-  const stories = entries
-    .toSorted((a, b) => a.priority - b.priority)
-    .map(({ id, title, text, passes }) => ({ id, title, text, passes }));
+  const stories = withDependencies(entries.toSorted((a, b) => a.priority - b.priority));
+  const stuck = stuckInCycle(stories.flatMap(({ id, passes, after = [] }) => (passes ? [] : { id, after })));
+  if (stuck.length > 0) throw tree.refuse(list, `these stories wait for a circle of dependencies: ${listSome(stuck)}`);
 
   const [project, description, branch] = [
     ['project', 'projectname', 'title', 'name'],
@@ -53,6 +55,25 @@ export function prdContract(file: string, source: string, addition: string): Con
   const context = clip(otherFields(root, [project, description, branch, list]).join('\n'), LONGEST_CONTEXT);
   const text = [textOf(project), textOf(description), context, `Every story of ${file} must pass.`, addition];
   return { ...base, text: text.filter(Boolean).join('\n'), stories, branch: branchName || undefined };
+}
+
+/** A dependency that is no story's id, such as a package's name, is only prose for the worker. */
+function withDependencies(entries: readonly Entry[]): Story[] {
+  const fold = (id: string): string => id.normalize('NFKC').trim().toLowerCase();
+  const ids = new Map(entries.map(({ id }) => [fold(id), id]));
+  const named = entries.map(({ node }) =>
+    textOf(fieldOf(node, NAMES.after))
+      .split(/[,;，、]/)
+      .flatMap((name) => ids.get(fold(name)) ?? []),
+  );
+  const isStated = named.some(({ length }) => length > 0);
+  return entries.map(({ id, title, text, passes }, index) => ({
+    id,
+    title,
+    text,
+    passes,
+    after: isStated ? named[index] : undefined,
+  }));
 }
 
 /** Sets the flag of each story, and changes no other character. */

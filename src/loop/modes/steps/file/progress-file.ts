@@ -1,18 +1,9 @@
-import type { Story } from '../../../../goal/state/stories.ts';
+import type { Story } from '../../../../goal/contract/contract.ts';
 import type { Turn } from '../../../../goal/state/turn.ts';
+import { LESSON, lessonsOf } from '../../../../goal/state/turn.ts';
 import { clip } from '../../../../lib/text/clip.ts';
 
-const LESSON = /^[ \t*-]*Lessons?\**[:：]\** *(.+)$/gim;
-const MOST_LESSONS = 12;
 const PATTERNS = /^## Codebase Patterns[^\n]*\n(?:(?!## |---)[^\n]*\n)*?(?=\n*(?:## |---|(?![\s\S])))/im;
-
-/** The latest lessons in the worker's summaries. */
-export function lessonsOf(journal: readonly Pick<Turn, 'summary'>[]): string[] {
-  const noted = journal.flatMap(({ summary }) =>
-    [...summary.matchAll(LESSON)].map(([, lesson = '']) => `- ${clip(lesson.trim(), 200)}`),
-  );
-  return [...new Set(noted)].slice(-MOST_LESSONS);
-}
 
 /** A Markdown plan has no `progress.txt`. */
 export function isPrd(file: string): boolean {

@@ -1,22 +1,24 @@
 import { isWorkflowRefusal } from '../../../../git/failures.ts';
 import type { Amounts } from '../../../../goal/budget/limits.ts';
 import type { Stop } from '../../../../goal/state/notice.ts';
-import { allowanceOf } from '../../../../goal/state/steps/allowance.ts';
-import { hasStepsLeft, numberOf, readySteps, stepsIn, stepsOf } from '../../../../goal/state/steps/progress.ts';
-import type { Step } from '../../../../goal/state/steps/step.ts';
-import { isAccepted, newStepGoal, restarted } from '../../../../goal/state/steps/step-goal.ts';
-import { openStories } from '../../../../goal/state/stories.ts';
+import type { Step } from '../../../../goal/state/steps.ts';
 import { isCommitted } from '../../../../goal/state/work.ts';
+import { messageOf } from '../../../../lib/errors/errors.ts';
 import type { Reason } from '../../../../lib/errors/reasons.ts';
-import { heldText } from '../../../../report/steps.ts';
 import { fetchBase } from '../../../baseline/follow-base.ts';
 import { freeName } from '../../../branch/open.ts';
 import { pushWork } from '../../../checkpoint/commit.ts';
-import { recordStory } from '../../../checkpoint/record.ts';
-import type { OutboxPublisher } from '../../../outbox-publisher.ts';
-import type { WorkSession } from '../../../run.ts';
+import type { GoalRun } from '../../../run.ts';
+import type { WorkSession } from '../../../session.ts';
+import { heldText } from '../card.ts';
+import { stepEvent } from '../events.ts';
+import { recordStory } from '../file/record-story.ts';
+import { hasStepsLeft, numberOf, readySteps, stepIdPrefix, stepsIn, stepsOf, unrecordedSteps } from '../progress.ts';
+import { allowanceOf } from './allowance.ts';
 import type { StepJobs } from './jobs.ts';
+import { jobsOf } from './jobs.ts';
 import { catchUp, mergeStep, withGoalMerged } from './merge.ts';
+import { isAccepted, newStepGoal, restarted } from './step-goal.ts';
 
 /** These hold up one step. Any other stop would meet every step, so it stops the goal. */
 const OF_ONE_STEP: readonly Reason[] = [
@@ -31,13 +33,10 @@ const OF_ONE_STEP: readonly Reason[] = [
  * Starts steps, counts their spend and merges them. Returns what stops the goal, or nothing once all are merged or the
  * goal's own branch has a conflict for its worker.
  */
-export async function coordinate(
-  session: WorkSession,
-  jobs: StepJobs,
-  outbox: OutboxPublisher,
-): Promise<Stop | undefined> {
-  const { state, signal } = session;
-  state.apply({ type: 'steps_recalled', areRecalled: false });
+export async function coordinate(session: WorkSession): Promise<Stop | undefined> {
+  const { state, signal, outbox } = session;
+  const jobs = jobsOf(session);
+  state.apply(stepEvent({ type: 'steps_recalled', areRecalled: false }));
   if (!isCommitted(state.goal)) await pushWork(session, 'Work that was saved earlier.');
   let shown = '';
   const retried = new Set<string>();
@@ -57,10 +56,10 @@ export async function coordinate(
     if (isIdle && !lacking) return heldStop(session);
     announceHeld(session);
     if (isIdle && lacking) return { reason: lacking, detail: '' };
-    await jobs.staff();
+    await jobs.assignJobs();
     const own = done && jobs.stored(done)?.goal;
     if (done && own) await fetchBase(session, signal).then(() => mergeStep(session, done, own));
-    else if (done) state.apply({ type: 'step_sent_back', id: done.id, why: '' });
+    else if (done) state.apply(stepEvent({ type: 'step_sent_back', id: done.id, why: '' }));
 
     // Steps read the steering from the stored goal.
     const states = JSON.stringify([
@@ -86,7 +85,7 @@ async function startSteps(session: WorkSession, jobs: StepJobs): Promise<Reason 
       lacking ??= allowance;
       continue;
     }
-    state.apply({ type: 'step_started', id: step.id, allowance });
+    state.apply(stepEvent({ type: 'step_started', id: step.id, allowance }));
     started.push([step, allowance]);
   }
   // No step may have an allowance that the goal's stored state does not set aside.
@@ -120,7 +119,7 @@ async function retryRefused(session: WorkSession, retried: Set<string>): Promise
     if (stop?.reason !== 'push_refused' || !isWorkflowRefusal(stop.output ?? '')) continue;
     await catchUp(session);
     const attempt = `${id} ${state.goal.work.head}`;
-    if (!retried.has(attempt)) state.apply({ type: 'step_sent_back', id, why: '' });
+    if (!retried.has(attempt)) state.apply(stepEvent({ type: 'step_sent_back', id, why: '' }));
     retried.add(attempt);
   }
 }
@@ -128,11 +127,13 @@ async function retryRefused(session: WorkSession, retried: Set<string>): Promise
 /** A step that stops while others go on says so once. */
 function announceHeld({ state }: WorkSession): void {
   for (const step of stepsIn(state.goal, 'held').filter((held) => !held.isAnnounced && isOwnStop(held)))
-    state.apply({
-      type: 'step_announced',
-      id: step.id,
-      text: `${heldText(step)} Only the steps after it wait for that. Reply with \`/goal resume <your answer>\`.`,
-    });
+    state.apply(
+      stepEvent({
+        type: 'step_announced',
+        id: step.id,
+        text: `${heldText(step)} Only the steps after it wait for that. Reply with \`/goal resume <your answer>\`.`,
+      }),
+    );
 }
 
 function heldStop({ state }: WorkSession): Stop {
@@ -143,12 +144,29 @@ function heldStop({ state }: WorkSession): Stop {
   return { reason: held[0]?.stop?.reason ?? 'worker_blocked', detail };
 }
 
-/** Marks merged steps as done in the file that they came from. */
 async function recordStories(session: WorkSession): Promise<void> {
-  const { state } = session;
-  for (const story of openStories(state.goal)) {
-    const step = stepsIn(state.goal, 'merged').find(({ id }) => id === story.id);
-    if (step && isCommitted(state.goal))
-      await recordStory(session, { story, needsApproval: step.needsApproval === true });
+  for (const { id, needsApproval = false } of unrecordedSteps(session.state.goal))
+    if (isCommitted(session.state.goal)) await recordStory(session, { id, needsApproval });
+}
+
+/** Deletes the branches and the states of steps that are all merged. A branch that someone has pushed to since stays. */
+export async function removeSteps({ state, lease, store, remote, host }: GoalRun): Promise<void> {
+  // The stored goal must not need them any more.
+  await lease.saveChanges();
+  try {
+    const stored = await store.withPrefix(stepIdPrefix(state.goal));
+    const branches = [];
+    for (const { goal } of stored) {
+      const tip = goal.work.pushed ? await remote.fetch(`refs/heads/${goal.branch}`) : undefined;
+      if (tip && tip === goal.work.head) branches.push({ ref: `refs/heads/${goal.branch}`, from: tip });
+    }
+    await store.remove(stored, branches);
+  } catch (error) {
+    host.emit({ type: 'warning', text: messageOf(error) });
+    state.apply({
+      type: 'caution_noted',
+      text: "The steps' branches could not be deleted. They are merged, so you can delete them.",
+    });
   }
+  state.apply(stepEvent({ type: 'steps_removed' }));
 }

@@ -1,12 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import type { Goal } from '../../../../goal/state/goal.ts';
-import type { RunEvent } from '../../../../goal/state/run-events.ts';
-import { goalIdOf, stepIdPrefix, stepsIn } from '../../../../goal/state/steps/progress.ts';
-import type { Step } from '../../../../goal/state/steps/step.ts';
+import type { Step } from '../../../../goal/state/steps.ts';
 import type { Stored } from '../../../../goal/store/goal-store.ts';
-import { hasLapsed } from '../../../../goal/store/lease.ts';
+import { hasLapsed, Lease } from '../../../../goal/store/lease.ts';
 import { messageOf } from '../../../../lib/errors/errors.ts';
-import type { GoalRun, HostedRuntime } from '../../../run.ts';
+import type { WorkRun } from '../../../session.ts';
+import { stepEvent } from '../events.ts';
+import { goalIdOf, stepIdPrefix, stepsIn } from '../progress.ts';
 import { stepHost } from './step-host.ts';
 
 const POLL_MS = 5000;
@@ -18,26 +17,28 @@ const ASK_EVERY_MS = 30_000;
 /** A step that has not stopped by then has lost its lease. */
 const LONGEST_RECALL_MS = 8 * 60_000;
 
-export type Drive = (runtime: HostedRuntime, request: { id: string }) => Promise<unknown>;
+const JOBS = new WeakMap<Lease, StepJobs>();
+
+/** What is known of the jobs lasts for as long as the lease does. */
+export function jobsOf(run: WorkRun): StepJobs {
+  const jobs = JOBS.get(run.lease) ?? new StepJobs(run);
+  JOBS.set(run.lease, jobs);
+  return jobs;
+}
 
 /**
  * The jobs that work on a goal's steps. The goal's own run is one of them, so no runner is paid to wait, and a
  * repository with a single runner still gets through the steps.
  */
-export class StepJobs implements AsyncDisposable {
-  readonly #run: GoalRun;
-  readonly #drive: Drive;
-  readonly #closed = new AbortController();
+export class StepJobs {
+  readonly #run: WorkRun;
   readonly #stored = new Map<string, Stored>();
   readonly #startedAt = new Map<string, number>();
   readonly #holders = new Map<string, { askedAt: number; hasEnded: boolean }>();
-  #own: { id: string; done: Promise<void> } | undefined;
-  #failure: { error: unknown } | undefined;
   #canStartJobs = true;
 
-  constructor(run: GoalRun, drive: Drive) {
+  constructor(run: WorkRun) {
     this.#run = run;
-    this.#drive = drive;
   }
 
   /** A step's goal as it was last read. */
@@ -52,7 +53,7 @@ export class StepJobs implements AsyncDisposable {
     this.#stored.clear();
     for (const stored of found) this.#stored.set(stored.goal.id, stored);
     for (const step of stepsIn(state.goal, 'running'))
-      state.apply({ type: 'step_seen', id: step.id, own: this.stored(step)?.goal });
+      state.apply(stepEvent({ type: 'step_seen', id: step.id, own: this.stored(step)?.goal }));
   }
 
   /** Only for a step that has stopped, or never began. Its allowance must be in the goal's saved state by now. */
@@ -63,16 +64,14 @@ export class StepJobs implements AsyncDisposable {
   }
 
   /** Sees to it that each running step has a job. */
-  async staff({ startsJobs = true } = {}): Promise<void> {
-    const { state, clock } = this.#run;
-    const failure = this.#failure;
-    this.#failure = undefined;
-    if (failure) throw failure.error;
+  async assignJobs({ startsJobs = true } = {}): Promise<void> {
+    const { state, clock, nested } = this.#run;
+    nested.throwIfFailed();
     for (const step of stepsIn(state.goal, 'running')) {
       const own = this.stored(step)?.goal;
-      if (!own || own.id === this.#own?.id || (await this.#hasJob(own))) continue;
+      if (!own || own.id === nested.goalId || (await this.#hasJob(own))) continue;
       const waited = clock.now() - (this.#startedAt.get(own.id) ?? -Infinity);
-      if (!this.#own && (waited > QUEUED_MS || !startsJobs)) this.#workOn(own.id);
+      if (!nested.goalId && (waited > QUEUED_MS || !startsJobs)) nested.start(own.id, stepHost);
       else if (waited > LOST_MS && startsJobs && this.#canStartJobs) await this.#startJob(own.id);
     }
   }
@@ -81,7 +80,8 @@ export class StepJobs implements AsyncDisposable {
   async pause(signal: AbortSignal): Promise<void> {
     const over = new AbortController();
     const sleeping = this.#run.clock.sleep(POLL_MS, AbortSignal.any([signal, over.signal])).catch(() => {});
-    await Promise.race([sleeping, this.#own?.done ?? sleeping]);
+    const { nested } = this.#run;
+    await Promise.race([sleeping, nested.goalId ? nested.idle() : sleeping]);
     over.abort();
     signal.throwIfAborted();
   }
@@ -89,33 +89,22 @@ export class StepJobs implements AsyncDisposable {
   /** Has every step stop and save, and counts what they spent. A step whose job died is charged its whole lease. */
   async recall(): Promise<void> {
     const { state, lease, clock, cancelled, host } = this.#run;
-    if (stepsIn(state.goal, 'running').length === 0) return;
-    state.apply({ type: 'steps_recalled', areRecalled: true });
+    state.apply(stepEvent({ type: 'steps_recalled', areRecalled: true }));
     await lease.save();
     this.#holders.clear();
     try {
       // A cancelled job has seconds left. The other jobs stop by themselves, and the next run counts the rest.
-      if (cancelled.aborted) await this.idle();
+      if (cancelled.aborted) await this.#run.nested.idle();
       for (const deadline = clock.now() + LONGEST_RECALL_MS; clock.now() < deadline; await this.pause(cancelled)) {
         await this.read();
         if (cancelled.aborted || stepsIn(state.goal, 'running').length === 0) break;
-        await this.staff({ startsJobs: false });
+        await this.assignJobs({ startsJobs: false });
       }
     } catch (error) {
       lease.lost.throwIfAborted();
       host.emit({ type: 'warning', text: `Could not wait for the steps to stop: ${messageOf(error)}` });
     }
-    state.apply({ type: 'steps_recalled', areRecalled: false });
-  }
-
-  /** Resolves once this run works on no step. */
-  async idle(): Promise<void> {
-    await this.#own?.done;
-  }
-
-  async [Symbol.asyncDispose](): Promise<void> {
-    this.#closed.abort();
-    await this.idle();
+    state.apply(stepEvent({ type: 'steps_recalled', areRecalled: false }));
   }
 
   async #hasJob({ id, lease }: Goal): Promise<boolean> {
@@ -127,22 +116,6 @@ export class StepJobs implements AsyncDisposable {
     if (!known || (!known.hasEnded && clock.now() - known.askedAt >= ASK_EVERY_MS))
       this.#holders.set(lease.holder, { askedAt: clock.now(), hasEnded: await host.hasEnded(lease) });
     return !hasLapsed(lease, clock) && !this.#holders.get(lease.holder)?.hasEnded;
-  }
-
-  #workOn(id: string): void {
-    const { state: _state, lease, account: _account, ...runtime } = this.#run;
-    // What shows the goal must not be given the step's state in its place.
-    const emit = (event: RunEvent): void => (event.type === 'goal' ? undefined : runtime.host.emit(event));
-    const own: HostedRuntime = {
-      ...runtime,
-      host: stepHost(runtime, emit),
-      holder: { ...runtime.holder, holder: randomUUID() },
-      cancelled: AbortSignal.any([runtime.cancelled, lease.lost, this.#closed.signal]),
-    };
-    const done = this.#drive(own, { id })
-      .catch((error: unknown) => (this.#failure = { error }))
-      .then(() => (this.#own = undefined));
-    this.#own = { id, done };
   }
 
   async #startJob(id: string): Promise<void> {

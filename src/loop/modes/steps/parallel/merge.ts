@@ -2,12 +2,12 @@ import { isWorkflowRefusal } from '../../../../git/failures.ts';
 import type { CheckResult } from '../../../../goal/state/checks.ts';
 import type { Goal } from '../../../../goal/state/goal.ts';
 import { roundPart } from '../../../../goal/state/rounds.ts';
-import type { Step } from '../../../../goal/state/steps/step.ts';
-import { worseThan } from '../../../../goal/state/stories.ts';
+import type { Step } from '../../../../goal/state/steps.ts';
 import { branchOf, startedWork, withBranch } from '../../../../goal/state/work.ts';
 import { BranchRefused } from '../../../../goal/store/goal-store.ts';
 import { listSome } from '../../../../lib/text/clip.ts';
 import { cleanRoomTrial } from '../../../../proof/candidate.ts';
+import { worseThan } from '../../../../proof/checks/known-failures.ts';
 import { failureDetail, labels } from '../../../../proof/checks/results.ts';
 import { Trials } from '../../../../proof/trials/trials.ts';
 import { fetchBase } from '../../../baseline/follow-base.ts';
@@ -18,7 +18,8 @@ import { pauseFor } from '../../../branch/push.ts';
 import { fetchBranch } from '../../../branch/work.ts';
 import { committer, pushWork } from '../../../checkpoint/commit.ts';
 import { conflictNote } from '../../../checkpoint/feedback.ts';
-import type { WorkSession } from '../../../run.ts';
+import type { WorkSession } from '../../../session.ts';
+import { stepEvent } from '../events.ts';
 
 /** Merges a proven step into the goal's branch, or sends it back. If people push meanwhile, it stays to be tried again. */
 export async function mergeStep(session: WorkSession, step: Step, own: Goal): Promise<void> {
@@ -28,15 +29,15 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   await mergePushes(session, await fetchBranch(session, signal));
   const { head, pushed } = startedWork(state.goal);
   if (!(await remote.obtain(theirs, signal)))
-    return state.apply({ type: 'step_sent_back', id, why: 'Its commits are no longer on the server.' });
+    return state.apply(stepEvent({ type: 'step_sent_back', id, why: 'Its commits are no longer on the server.' }));
   if (!own.work.pushed || (await repository.contains(head, theirs)))
-    return state.apply({ type: 'step_merged', id, leftOut: own.leftOut });
+    return state.apply(stepEvent({ type: 'step_merged', id, leftOut: own.leftOut }));
 
   host.emit({ type: 'step', text: `Merging step ${id}` });
   const merged = (await repository.contains(theirs, head))
     ? { commit: theirs, checks: own.checks }
     : await mergeCommit(session, step, theirs);
-  if (typeof merged === 'string') return state.apply({ type: 'step_sent_back', id, why: merged });
+  if (typeof merged === 'string') return state.apply(stepEvent({ type: 'step_sent_back', id, why: merged }));
   const from = pushed ? head : undefined;
   try {
     const part = own.proof && { ...roundPart(own.proof, `Step ${id}`, own.forkPoint), commit: merged.commit };
@@ -48,7 +49,7 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
       part,
       leftOut: own.leftOut,
     } as const;
-    await lease.push({ name: state.goal.branch, from, to: merged.commit }, event);
+    await lease.push({ name: state.goal.branch, from, to: merged.commit }, stepEvent(event));
   } catch (error) {
     if (!(error instanceof BranchRefused)) throw error;
     if ((await fetchBranch(session, signal)) !== from) return;

@@ -1,14 +1,11 @@
 import type { Goal } from '../../../../goal/state/goal.ts';
 import { type InboxMessage, NO_ONE } from '../../../../goal/state/orders.ts';
-import { wantsSteps } from '../../../../goal/state/steps/progress.ts';
 import type { Host } from '../../../host.ts';
 import type { HostedRuntime } from '../../../run.ts';
+import { wantsSteps } from '../progress.ts';
 
 /** The host of a step. Its orders come from its parent's stored state, and it shows nothing, so it makes no API writes. */
-export function stepHost(
-  { host, store, clock }: HostedRuntime,
-  emit: Host['emit'] = (event) => host.emit(event),
-): Host {
+export function stepHost({ host, store, clock }: Pick<HostedRuntime, 'host' | 'store' | 'clock'>): Host {
   const nextMessage = async (own: Goal): Promise<InboxMessage | undefined> => {
     if (!own.parent || own.status !== 'active') return undefined;
     const parent = (await store.load(own.parent.id))?.goal;
@@ -38,6 +35,6 @@ export function stepHost(
     startRun: (id) => host.startRun(id),
     coAuthor: (goal) => host.coAuthor(goal),
     signer: (goal) => host.signer({ ...goal, base: goal.parent?.base ?? goal.base }),
-    emit,
+    emit: (event) => host.emit(event),
   };
 }

@@ -1,8 +1,15 @@
-import { type Amounts, availableTo, type Limits, mapAmounts, noAmounts, remaining } from '../../budget/limits.ts';
-import type { Goal } from '../goal.ts';
-import type { Stop } from '../notice.ts';
-import { stepsIn } from './progress.ts';
-import type { Step } from './step.ts';
+import {
+  type Amounts,
+  availableTo,
+  type Limits,
+  mapAmounts,
+  noAmounts,
+  remaining,
+} from '../../../../goal/budget/limits.ts';
+import type { Goal } from '../../../../goal/state/goal.ts';
+import type { Stop } from '../../../../goal/state/notice.ts';
+import type { Step } from '../../../../goal/state/steps.ts';
+import { stepsIn } from '../progress.ts';
 
 /** Steps run at the same time, so minutes are the goal's own, and are not shared out. */
 const SHARED = ['turns', 'tokens', 'cost'] as const;

@@ -3,11 +3,10 @@ import { parseContract } from '../../../src/goal/contract/contract.ts';
 import { applyEvent } from '../../../src/goal/state/events.ts';
 import { newGoal } from '../../../src/goal/state/new-goal.ts';
 import { applyMessage } from '../../../src/goal/state/orders.ts';
-import { allowanceOf } from '../../../src/goal/state/steps/allowance.ts';
-import { GoalState } from '../../../src/goal/store/goal-state.ts';
-import { systemClock } from '../../../src/lib/clock.ts';
+import { modes, taskOf } from '../../../src/loop/modes/index.ts';
+import { applyStepEvent } from '../../../src/loop/modes/steps/events.ts';
 import { followedContract } from '../../../src/loop/modes/steps/file/follow.ts';
-import { planGoal } from '../../../src/loop/modes/steps/parallel/planning.ts';
+import { allowanceOf } from '../../../src/loop/modes/steps/parallel/allowance.ts';
 
 const at = '2026-03-01T10:00:00Z';
 const author = { login: 'maintainer', id: 1 };
@@ -15,14 +14,15 @@ const limits = { turns: 20, tokens: 2_000_000, minutes: 120, cost: 10 };
 const contract = parseContract({ text: 'Port it\nParallel: 2', trusted: true });
 const setting = { kind: 'set', contract, placement: { id: '1', base: 'main', branch: 'goal/1', limits } };
 const fresh = newGoal({ key: 'first', at, author }, setting);
-const order = (goal, given) => applyMessage(goal, { key: `${goal.inbox.handled.length}`, at, author, order: given });
+const order = (goal, given) =>
+  applyMessage(goal, { key: `${goal.inbox.handled.length}`, at, author, order: given }, modes);
 const first = (goal) => goal.steps.list[0];
 const start = (goal, step) =>
-  applyEvent(goal, { type: 'step_started', id: step.id, allowance: allowanceOf(goal, step) });
-const seen = (goal, own) => applyEvent(goal, { type: 'step_seen', id: 'a', own: { ...fresh, ...own } });
+  applyStepEvent(goal, { type: 'step_started', id: step.id, allowance: allowanceOf(goal, step) });
+const seen = (goal, own) => applyStepEvent(goal, { type: 'step_seen', id: 'a', own: { ...fresh, ...own } });
 
 const steps = ['a', 'b'].map((id) => ({ id, objective: `Port ${id}`, after: [] }));
-const planned = applyEvent(fresh, { type: 'steps_planned', steps, isApproved: true });
+const planned = applyStepEvent(fresh, { type: 'steps_planned', steps, isApproved: true });
 const running = planned.steps.list.reduce(start, planned);
 
 test('while steps hold the budget, the goal is not out of it, risks none of it, and can answer a question', () => {
@@ -62,12 +62,43 @@ test('a step that two limits stopped in turn remembers both', () => {
   });
 });
 
+async function following(file, source, addition = '') {
+  const followed = await followedContract(file, addition, async () => source);
+  return applyEvent({ ...fresh, contract: followed }, { type: 'lease_taken' }, modes);
+}
+const waitsIn = (goal) => goal.steps.list.map(({ id, after }) => `${id} ${after.join()}`);
+const prd = (stories) => JSON.stringify(Object.entries(stories).map(([id, more]) => ({ id, title: 'Do it', ...more })));
+
+/** The ids of the stories in the order in which the goal's own worker gets them. */
+function orderOfWork(goal) {
+  const { part } = taskOf(goal);
+  if (!part) return [];
+  const recorded = { type: 'step_recorded', id: part.id, needsApproval: false, branch: { head: 'h', conflicts: [] } };
+  return [part.id + (part.isLast ? ' last' : ''), ...orderOfWork(applyStepEvent(goal, recorded))];
+}
+
+test.each([
+  ['priority alone', { A: { priority: 2 }, B: { priority: 1 } }, ['B', 'A last']],
+  ['a dependency before priority', { A: { priority: 1, dependsOn: ['C'] }, B: {}, C: {} }, ['B', 'C', 'A last']],
+  ['ids as people type them', { A: { blocked_by: 'b, Ｃ' }, B: { dependencies: ['c'] }, C: {} }, ['C', 'B', 'A last']],
+  ['a dependency that is done', { A: { dependsOn: ['C'] }, B: {}, C: { passes: true } }, ['A', 'B last']],
+  ["a package's name", { A: { dependencies: ['zod'] }, B: {} }, ['A', 'B last']],
+])('stories are taken one at a time, by %s', async (_, stories, expected) => {
+  expect(orderOfWork(await following('prd.json', prd(stories)))).toEqual(expected);
+});
+
+test('parallel stories wait only for what they depend on, if the file says', async () => {
+  const goal = await following('prd.json', prd({ A: {}, B: {}, C: { dependsOn: ['A'] } }), 'Parallel: 2');
+  expect(waitsIn(goal)).toEqual(['A ', 'B ', 'C A']);
+});
+
+test('stories that depend on each other are refused by name', async () => {
+  const circle = prd({ A: { dependsOn: ['B'] }, B: { dependsOn: ['A'] }, C: {} });
+  await expect(following('prd.json', circle)).rejects.toThrow('circle of dependencies: `A`, `B`');
+});
+
 test("a checklist's open tasks keep their order, except for marked neighbours under one heading", async () => {
   const tasks =
     '# Do the parts\n## Setup\n- [ ] T1 one\n- [ ] T2 [P] two\n- [ ] T3 [P] three\n## Later\n- [x] T4 four\n- [ ] T5 [P] five\n';
-  const followed = await followedContract('tasks.md', 'Parallel: 4', async () => tasks);
-  const state = new GoalState({ ...fresh, contract: followed }, systemClock);
-  await planGoal({ state });
-  const found = state.goal.steps.list.map(({ id, after }) => `${id} ${after.join()}`);
-  expect(found).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
+  expect(waitsIn(await following('tasks.md', tasks, 'Parallel: 4'))).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
 });

@@ -1,15 +1,15 @@
-import type { RelativeCheck } from '../../goal/contract/check.ts';
-import { type Baseline } from '../../goal/state/checks.ts';
-import type { Attempt } from '../../goal/state/metric/attempt.ts';
-import { describeGain, isGain } from '../../goal/state/metric/gain.ts';
-import { isKnownFailures, needsApproval } from '../../goal/state/proof/evidence.ts';
-import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from '../candidate.ts';
-import { failsOnlyAsBefore } from '../checks/known-failures.ts';
-import { allPass } from '../checks/results.ts';
-import { soundnessGates } from '../gates/index.ts';
-import { prove } from '../prove.ts';
-import type { Trials } from '../trials/trials.ts';
-import { measureGain } from './measure.ts';
+import type { RelativeCheck } from '../../../goal/contract/check.ts';
+import { type Baseline } from '../../../goal/state/checks.ts';
+import type { Attempt } from '../../../goal/state/metric/attempt.ts';
+import { describeGain, isGain } from '../../../goal/state/metric/gain.ts';
+import { isKnownFailures, needsApproval } from '../../../goal/state/proof/evidence.ts';
+import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from '../../../proof/candidate.ts';
+import { failsOnlyAsBefore } from '../../../proof/checks/known-failures.ts';
+import { allPass } from '../../../proof/checks/results.ts';
+import { soundnessGates } from '../../../proof/gates/index.ts';
+import { measureGain } from '../../../proof/metric/measure.ts';
+import { prove } from '../../../proof/prove.ts';
+import type { Trials } from '../../../proof/trials/trials.ts';
 
 export interface Best {
   /** The branch without the change. */

@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
-import type { Goal } from '../goal.ts';
-import type { Step } from './step.ts';
+import type { Story } from '../../../goal/contract/contract.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import type { Step } from '../../../goal/state/steps.ts';
+import { clip } from '../../../lib/text/clip.ts';
 
 export function stepsOf({ steps }: Goal): Step[] {
   return steps?.list ?? [];
@@ -11,7 +13,27 @@ export function needsPlan({ contract, steps }: Goal): boolean {
 }
 
 export function hasStepsLeft(goal: Goal): boolean {
-  return stepsOf(goal).some(({ state }) => state !== 'merged');
+  return stepsOf(goal).some(({ state }) => state !== 'merged') || unrecordedSteps(goal).length > 0;
+}
+
+/** What the followed file says of `passes` counts only as it stood when the goal was set. */
+export function openStories({ contract }: Goal): Story[] {
+  return contract.stories?.filter(({ passes }) => !passes) ?? [];
+}
+
+/** The merged steps that the followed file does not show as done yet. */
+export function unrecordedSteps(goal: Goal): Step[] {
+  const ids = new Set(openStories(goal).map(({ id }) => id));
+  return stepsIn(goal, 'merged').filter(({ id, isRecorded }) => !isRecorded && ids.has(id));
+}
+
+/** Without `Parallel:`, the goal's own worker takes the steps one at a time. */
+export function currentStep(goal: Goal): Step | undefined {
+  return goal.contract.parallel ? undefined : readySteps(goal)[0];
+}
+
+export function titleOf({ objective }: Step, limit: number): string {
+  return clip(objective.split('\n', 1)[0] ?? '', limit);
 }
 
 export function stepsIn(goal: Goal, ...states: Step['state'][]): Step[] {
@@ -26,12 +48,10 @@ export function readySteps(goal: Goal): Step[] {
     .sort((one, other) => Number(other.spent !== undefined) - Number(one.spent !== undefined));
 }
 
-export const UNMERGED = 'The work of steps that were not merged stays on';
-
 /** Names the work that is left behind if the plan is dropped. */
 export function unmergedText(goal: Goal): string | undefined {
   const kept = stepsOf(goal).flatMap(({ state, branch }) => (state !== 'merged' && branch ? `\`${branch}\`` : []));
-  return kept.length > 0 ? `${UNMERGED} ${kept.join(', ')}.` : undefined;
+  return kept.length > 0 ? `The work of steps that were not merged stays on ${kept.join(', ')}.` : undefined;
 }
 
 export function keyForPlan({ origin, revision, inbox }: Goal): string {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { amountsSchema } from '../../budget/limits.ts';
-import { stopSchema } from '../notice.ts';
-import { chargeSchema } from '../spending/spending.ts';
+import { amountsSchema } from '../budget/limits.ts';
+import { stopSchema } from './notice.ts';
+import { chargeSchema } from './spending/spending.ts';
 
 export const MOST_STEPS = 50;
 
@@ -15,7 +15,7 @@ export type PlannedStep = z.infer<typeof plannedStepSchema>;
 
 /** What a goal knows of one of its steps. The step's own state is the truth, and this follows it. */
 const stepSchema = plannedStepSchema.extend({
-  /** `running` lasts until the step's goal has stopped and let its lease go. `done` is proven, and not merged yet. */
+  /** A step that the goal's own worker does goes from `waiting` to `merged`. `running` lasts until the step's goal has stopped and let its lease go. `done` is proven, and not merged yet. */
   state: z.enum(['waiting', 'running', 'held', 'done', 'merged']),
   /** How much of the step's spend the goal's own includes. */
   spent: amountsSchema.optional(),
@@ -24,6 +24,8 @@ const stepSchema = plannedStepSchema.extend({
   reserved: amountsSchema.optional(),
   /** Why it last stopped short. */
   stop: stopSchema.optional(),
+  /** A step from a followed file is marked as done there. */
+  isRecorded: z.boolean().optional(),
   isAnnounced: z.boolean().optional(),
   /** It changed tests, which waits for the final approval. */
   needsApproval: z.boolean().optional(),
@@ -63,11 +65,13 @@ export function faultIn(steps: readonly PlannedStep[]): string | undefined {
   if (twice !== undefined) return `Two steps have the id "${twice}".`;
   const unknown = steps.flatMap(({ after }) => after).find((id) => !ids.includes(id));
   if (unknown !== undefined) return `No step has the id "${unknown}".`;
-  for (let left = steps; left.length > 0; ) {
-    const open = new Set(left.map(({ id }) => id));
-    const stuck = left.filter(({ after }) => after.some((id) => open.has(id)));
-    if (stuck.length === left.length) return `These steps wait for a cycle: ${[...open].join(', ')}.`;
-    left = stuck;
-  }
-  return undefined;
+  const stuck = stuckInCycle(steps);
+  return stuck.length > 0 ? `These steps wait for a cycle: ${stuck.join(', ')}.` : undefined;
+}
+
+/** The ids of the steps that can never start. */
+export function stuckInCycle(steps: readonly Pick<PlannedStep, 'id' | 'after'>[]): string[] {
+  const open = new Set(steps.map(({ id }) => id));
+  const waiting = steps.filter(({ after }) => after.some((id) => open.has(id)));
+  return waiting.length === steps.length ? [...open] : stuckInCycle(waiting);
 }

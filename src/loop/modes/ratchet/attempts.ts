@@ -1,19 +1,27 @@
-import type { RelativeCheck } from '../../goal/contract/check.ts';
-import type { Goal } from '../../goal/state/goal.ts';
-import type { Attempt } from '../../goal/state/metric/attempt.ts';
-import { hasProgressStopped, ratchetCheck, ratchetOf, spentLimit } from '../../goal/state/metric/ratchet.ts';
-import type { Stop } from '../../goal/state/notice.ts';
-import { turnAtCheckpoint } from '../../goal/state/turn.ts';
-import { isCommitted, startedWork } from '../../goal/state/work.ts';
-import { messageOf } from '../../lib/errors/errors.ts';
-import { clip } from '../../lib/text/clip.ts';
-import { tryChange } from '../../proof/metric/attempt.ts';
-import { withoutPushes } from '../branch/revert.ts';
-import { branchWith } from '../branch/work.ts';
-import type { GoalRun, WorkSession } from '../run.ts';
-import { pushWork } from './commit.ts';
-import { sync } from './sync.ts';
-import { openTrials } from './trials.ts';
+import type { RelativeCheck } from '../../../goal/contract/check.ts';
+import type { Attempt } from '../../../goal/state/metric/attempt.ts';
+import type { Stop } from '../../../goal/state/notice.ts';
+import { turnAtCheckpoint } from '../../../goal/state/turn.ts';
+import { isCommitted, startedWork, withBranchAt } from '../../../goal/state/work.ts';
+import { messageOf } from '../../../lib/errors/errors.ts';
+import { clip } from '../../../lib/text/clip.ts';
+import { withoutPushes } from '../../branch/revert.ts';
+import { branchWith } from '../../branch/work.ts';
+import { pushWork } from '../../checkpoint/commit.ts';
+import { sync } from '../../checkpoint/sync.ts';
+import { openTrials } from '../../checkpoint/trials.ts';
+import type { GoalRun } from '../../run.ts';
+import type { WorkSession } from '../../session.ts';
+import {
+  hasProgressStopped,
+  ratchetCheck,
+  ratchetOf,
+  spentLimit,
+  withRatchetEnded,
+  withTurnTried,
+  withUntriedDropped,
+} from './rules.ts';
+import { tryChange } from './try-change.ts';
 
 const MIXED: Omit<Attempt, 'summary'> = {
   outcome: 'kept',
@@ -21,10 +29,10 @@ const MIXED: Omit<Attempt, 'summary'> = {
 };
 
 /**
- * Keeps or drops the turn's change, if the goal has a ratchet. When no turn will follow, the best tree becomes a claim
+ * Keeps or drops the turn's change. When no turn will follow, the best tree becomes a claim
  * of complete. Returns the stop if there is none to claim.
  */
-export async function ratchet(session: WorkSession, halt: Stop | undefined): Promise<Stop | undefined> {
+export async function judgeAttempt(session: WorkSession, halt: Stop | undefined): Promise<Stop | undefined> {
   const { state } = session;
   const check = ratchetCheck(state.goal);
   if (!check || !isCommitted(state.goal)) return undefined;
@@ -36,7 +44,7 @@ export async function ratchet(session: WorkSession, halt: Stop | undefined): Pro
   if (turn.proposal === 'blocked' || !(limit || hasProgressStopped(state.goal, turn))) return undefined;
   if (ratchetOf(state.goal).kept.length === 0)
     return { reason: limit ?? 'no_gain', detail: `No change improved ${check.metric.label} and passed the checks.` };
-  state.apply({ type: 'ratchet_ended', why: limit ? 'The budget is spent' : 'Progress has stopped' });
+  state.update((goal) => withRatchetEnded(goal, limit ? 'The budget is spent' : 'Progress has stopped'));
   return undefined;
 }
 
@@ -60,13 +68,7 @@ async function keepOrDrop(session: WorkSession, check: RelativeCheck): Promise<v
   const { subject, summary } = turnAtCheckpoint(state.goal);
   const attempt = found && { ...found, summary: clip((subject ?? summary).replace(/\s+/g, ' '), 200) };
   const branch = await branchWith(session, attempt?.outcome === 'dropped' ? bestTree : tree);
-  state.apply({ type: 'turn_tried', attempt, tree, isSound: found !== MIXED, branch });
-}
-
-/** The branch holds, or is about to get, a change that the ratchet has not measured. */
-export function hasUntriedWork(goal: Goal): boolean {
-  const isOpen = ratchetCheck(goal) !== undefined && goal.work.kind === 'started';
-  return isOpen && (ratchetOf(goal).untried.length > 0 || goal.work.patch !== undefined);
+  state.update((goal) => withTurnTried(withBranchAt(goal, branch), attempt, found === MIXED ? undefined : tree));
 }
 
 /** When the work ends early, the branch goes back to the best result. The unmeasured change stays in its history. */
@@ -84,7 +86,8 @@ export async function dropUntriedWork(run: GoalRun): Promise<void> {
     const best = isCommitted(state.goal) ? await withoutPushes(repository, head, untried) : undefined;
     if (!best) throw new Error("It cannot be taken out without other people's changes.");
     const note = `The change in ${head.slice(0, 7)} was cut short before it was measured, so it is reverted.`;
-    state.apply({ type: 'untried_dropped', branch: await branchWith(run, await repository.treeOf(best)), note });
+    const branch = await branchWith(run, await repository.treeOf(best));
+    state.update((goal) => withUntriedDropped(withBranchAt(goal, branch), note));
     await pushWork(
       run,
       '',

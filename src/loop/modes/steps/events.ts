@@ -1,18 +1,20 @@
+import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining } from '../../../goal/budget/limits.ts';
+import { abridge, type CheckResult } from '../../../goal/state/checks.ts';
+import type { GoalEvent } from '../../../goal/state/events.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import { withNotes } from '../../../goal/state/journal.ts';
+import { type LeftOut, mergeLeftOut } from '../../../goal/state/left-out.ts';
+import { answer, type Notice, type Stop } from '../../../goal/state/notice.ts';
+import { type Round, withAccepted } from '../../../goal/state/rounds.ts';
+import { withChargesSince } from '../../../goal/state/spending/spending.ts';
+import type { PlannedStep, Step, Steps } from '../../../goal/state/steps.ts';
+import type { BranchState } from '../../../goal/state/work.ts';
+import { withBranch, withBranchAt } from '../../../goal/state/work.ts';
 import type { Reason } from '../../../lib/errors/reasons.ts';
 import { clip } from '../../../lib/text/clip.ts';
-import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining, reservedIn } from '../../budget/limits.ts';
-import { abridge, type CheckResult } from '../checks.ts';
-import type { Goal } from '../goal.ts';
-import { type LeftOut, mergeLeftOut } from '../left-out.ts';
-import { answer, type Notice, type Stop } from '../notice.ts';
-import { type Round, withAccepted } from '../rounds.ts';
-import { chargesOf, UNKNOWN_MODEL } from '../spending/records.ts';
-import { withCharge, withChargesSince } from '../spending/spending.ts';
-import { withBranch } from '../work.ts';
-import { reservedFor } from './allowance.ts';
-import { keyForPlan, stepsIn, stepsOf } from './progress.ts';
-import type { PlannedStep, Step, Steps } from './step.ts';
-import { isAccepted } from './step-goal.ts';
+import { reservedFor } from './parallel/allowance.ts';
+import { isAccepted } from './parallel/step-goal.ts';
+import { keyForPlan, stepsOf } from './progress.ts';
 
 export type StepEvent =
   | { type: 'steps_planned'; steps: readonly PlannedStep[]; isApproved: boolean }
@@ -29,11 +31,18 @@ export type StepEvent =
       part?: Round;
       leftOut?: LeftOut[];
     }
+  /** The followed file in `branch` marks the step as done. `round` is the proof of a step that was done in place. */
+  | { type: 'step_recorded'; id: string; needsApproval: boolean; branch: BranchState; round?: Round }
   | { type: 'steps_recalled'; areRecalled: boolean }
   | { type: 'steps_removed' };
 
 /** The goal itself, or a cancelled job, stopped the step. It has nothing to tell. */
 const INTERRUPTED: readonly Reason[] = ['requested', 'cancelled'];
+
+/** The event as the goal's state takes it. */
+export function stepEvent(event: StepEvent): GoalEvent {
+  return { type: 'mode_changed', change: (goal) => applyStepEvent(goal, event) };
+}
 
 export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
   switch (event.type) {
@@ -64,6 +73,12 @@ export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
       const work = withBranch(goal.work, { head, pushed: true, conflicts: [] });
       return { ...merged, work, checks: checks?.map(abridge) ?? goal.checks };
     }
+    case 'step_recorded': {
+      const { id, needsApproval, branch, round } = event;
+      const recorded = withStep(withBranchAt(goal, branch), id, { state: 'merged', isRecorded: true, needsApproval });
+      const accepted = round ? withAccepted(goal, round) : goal.accepted;
+      return withNotes({ ...recorded, accepted, stall: { ...goal.stall, turns: 0 } }, [`Story ${id} is accepted.`]);
+    }
     case 'steps_recalled':
       return withSteps(goal, { areRecalled: event.areRecalled || undefined });
     case 'steps_removed':
@@ -71,7 +86,7 @@ export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
   }
 }
 
-function withSteps(goal: Goal, change: Partial<Steps>): Goal {
+export function withSteps(goal: Goal, change: Partial<Steps>): Goal {
   return { ...goal, steps: goal.steps && { ...goal.steps, ...change } };
 }
 
@@ -91,25 +106,17 @@ function seen(goal: Goal, id: string, own: Goal | undefined): Goal {
   const counting: Goal = {
     ...goal,
     spent: addAmounts(goal.spent, more),
-    charges: withChargesSince(chargesOf(goal), charges, chargesOf(own)),
+    charges: withChargesSince(goal.charges, charges, own.charges),
     ...(cautions.length > 0 && { cautions }),
     ...(refusedHosts.length > 0 && { refusedHosts }),
     ...(own.conditions?.isUnmetered && goal.conditions && { conditions: { ...goal.conditions, isUnmetered: true } }),
   };
   const left = reservedFor(remaining(own));
   const branch = own.work.pushed ? own.branch : undefined;
-  const progress = { spent: own.spent, charges: chargesOf(own), run: own.lease?.run ?? step.run, branch };
+  const progress = { spent: own.spent, charges: own.charges, run: own.lease?.run ?? step.run, branch };
   const running = { reserved: left, feedback: undefined, stop: undefined };
   const state = own.stop && !own.lease ? afterStop(step, own, own.stop, left) : running;
   return withStep(counting, id, { ...progress, ...state });
-}
-
-/** For a plan that is being dropped. A step that could not be stopped in time may spend all that it has. */
-export function withReservedSpent(goal: Goal, at: number): Goal {
-  if (stepsIn(goal, 'running').length === 0) return goal;
-  const reserved = reservedIn(goal);
-  const charges = withCharge(chargesOf(goal), reserved, goal.conditions?.model ?? UNKNOWN_MODEL, at);
-  return { ...goal, steps: undefined, spent: addAmounts(goal.spent, reserved), charges };
 }
 
 function afterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {

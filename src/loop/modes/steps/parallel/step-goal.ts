@@ -1,16 +1,16 @@
-import { clip } from '../../../lib/text/clip.ts';
-import type { Amounts } from '../../budget/limits.ts';
-import { noAmounts } from '../../budget/limits.ts';
-import { type Check, isRelative } from '../../contract/check.ts';
-import type { Contract } from '../../contract/contract.ts';
-import { abridge } from '../checks.ts';
-import { awaitsApproval, type Goal } from '../goal.ts';
-import { newGoal } from '../new-goal.ts';
-import { transition } from '../transition.ts';
-import { startedWork } from '../work.ts';
+import type { Amounts } from '../../../../goal/budget/limits.ts';
+import { noAmounts } from '../../../../goal/budget/limits.ts';
+import { type Check, isRelative } from '../../../../goal/contract/check.ts';
+import type { Contract } from '../../../../goal/contract/contract.ts';
+import { abridge } from '../../../../goal/state/checks.ts';
+import { awaitsApproval, type Goal } from '../../../../goal/state/goal.ts';
+import { newGoal } from '../../../../goal/state/new-goal.ts';
+import type { Step } from '../../../../goal/state/steps.ts';
+import { transition } from '../../../../goal/state/transition.ts';
+import { startedWork } from '../../../../goal/state/work.ts';
+import { clip } from '../../../../lib/text/clip.ts';
+import { goalIdOf, stepsOf, titleOf } from '../progress.ts';
 import { limitsWith } from './allowance.ts';
-import { goalIdOf, stepsOf } from './progress.ts';
-import type { Step } from './step.ts';
 
 const SCOPE =
   'That is one step of the larger goal below, and other workers do the other steps at the same time. Complete means that this one step is met, within the rules of the whole. Change only what it needs. A check may stay red for another step, but nothing that passes may break.';
@@ -38,7 +38,7 @@ function contractOf(goal: Goal, step: Step): Contract {
     ...contract,
     ...{ objectives: undefined, stories: undefined, parallel: undefined, branch: undefined, base: undefined },
     text: parts.filter(Boolean).join('\n\n'),
-    title: clip(step.objective.split('\n', 1)[0] ?? '', 80),
+    title: titleOf(step, 80),
     checks: withoutRelative(contract.checks),
     budget: {},
     proposedMayChange: [],

@@ -1,10 +1,10 @@
-import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../../goal/contract/check.ts';
-import { type CheckResult, isPassing, resultFor } from '../../../goal/state/checks.ts';
-import type { Goal } from '../../../goal/state/goal.ts';
-import { rounded, targetFrom } from '../../../goal/state/metric/gain.ts';
-import { findingsOf, type Turn } from '../../../goal/state/turn.ts';
-import { inline } from '../../../lib/markdown/escape.ts';
-import { type Block, table, titled } from '../../../lib/markdown/layout.ts';
+import { type Check, isOpenEnded, isRelative, type Metric, metricText } from '../../goal/contract/check.ts';
+import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
+import type { Goal } from '../../goal/state/goal.ts';
+import { rounded, targetFrom } from '../../goal/state/metric/gain.ts';
+import { findingsOf, type Turn } from '../../goal/state/turn.ts';
+import { inline } from '../../lib/markdown/escape.ts';
+import { type Block, table, titled } from '../../lib/markdown/layout.ts';
 
 const WIDTH = 14;
 const MOST_POINTS = 8;

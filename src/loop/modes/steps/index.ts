@@ -1,0 +1,74 @@
+import { hasLentBudget } from '../../../goal/budget/limits.ts';
+import type { Goal } from '../../../goal/state/goal.ts';
+import type { Stop } from '../../../goal/state/notice.ts';
+import type { Order } from '../../../goal/state/orders.ts';
+import { pendingTurn } from '../../../goal/state/turn.ts';
+import type { WorkSession } from '../../session.ts';
+import type { Mode } from '../mode.ts';
+import { stepsCard } from './card.ts';
+import { applyStepEvent, withSteps } from './events.ts';
+import { recordStory } from './file/record-story.ts';
+import { stepsFrom } from './file/steps.ts';
+import { coordinate, removeSteps } from './parallel/coordinate.ts';
+import { jobsOf } from './parallel/jobs.ts';
+import { planGoal } from './planning.ts';
+import { hasStepsLeft, needsPlan, openStories, stepsOf, unmergedText } from './progress.ts';
+import { stepsPrompt, stepsTask } from './task.ts';
+
+/** The goal is done in steps: those of a followed file, or of a plan that a writer approved. `Parallel:` gives each a job of its own. */
+export const stepsMode: Mode = {
+  applies: ({ contract, parent }) => Boolean(contract.stories ?? contract.parallel ?? parent),
+  task: stepsTask,
+  before: async (run, signal) => (needsPlan(run.state.goal) ? planGoal(run, signal) : undefined),
+  beforeTurn: runParallelSteps,
+  acceptPart: recordStory,
+  isUnsettled: hasLentBudget,
+  settle: (run) => jobsOf(run).recall(),
+  prompt: stepsPrompt,
+  card: stepsCard,
+  afterEvent: withStoriesPlanned,
+  afterOrder,
+};
+
+async function runParallelSteps(session: WorkSession): Promise<Stop | 'work_changed' | undefined> {
+  const { state } = session;
+  if (!state.goal.contract.parallel) return undefined;
+  const isDue = hasStepsLeft(state.goal) && !pendingTurn(state.goal);
+  const stop = isDue ? await coordinate(session) : undefined;
+  if (stop) return stop;
+  if (!state.goal.steps?.areRemoved && !hasStepsLeft(state.goal)) await removeSteps(session);
+  // The steps may have changed what `setup` installs.
+  return isDue ? 'work_changed' : undefined;
+}
+
+/** A followed file is a plan already, and needs no approval. */
+function withStoriesPlanned(goal: Goal): Goal {
+  const stories = goal.steps || goal.draft ? [] : openStories(goal);
+  if (stories.length === 0) return goal;
+  return applyStepEvent(goal, { type: 'steps_planned', steps: stepsFrom(stories), isApproved: true });
+}
+
+function afterOrder(goal: Goal, before: Goal, order: Order): Goal {
+  if (!before.steps) return goal;
+  if (order.kind === 'set' || order.kind === 'edit') return withPlanDropped(goal, before, order.kind === 'edit');
+  if (order.kind === 'approve')
+    return before.stop?.reason === 'plan_ready' ? withSteps(goal, { isApproved: true }) : goal;
+  if (order.kind === 'extend' && before.status === 'complete' && (order.contract.stories || order.contract.parallel))
+    // The earlier stories are all done, and must not be planned again.
+    return { ...goal, steps: undefined, contract: { ...goal.contract, stories: order.contract.stories } };
+  if (goal.status !== 'active' || (before.status === 'active' && order.kind !== 'resume')) return goal;
+  // Steps that waited for a person go on.
+  return withSteps(goal, {
+    list: stepsOf(goal).map((step) => (step.state === 'held' ? { ...step, state: 'waiting' } : step)),
+  });
+}
+
+/** The answer to the order names the work that is left behind. After an edit, the next plan may still use it. */
+function withPlanDropped(goal: Goal, before: Goal, isEdit: boolean): Goal {
+  const dropped = { ...goal, steps: undefined };
+  const unmerged = unmergedText(before);
+  const reply = goal.outbox.at(-1);
+  if (!unmerged || reply?.kind !== 'answer') return dropped;
+  const outbox = goal.outbox.with(-1, { ...reply, text: `${reply.text} ${unmerged}` });
+  return { ...dropped, outbox, feedback: isEdit ? [unmerged] : [] };
+}

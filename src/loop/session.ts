@@ -1,0 +1,27 @@
+import type { Worker } from '../agents/worker/worker.ts';
+import { Model } from '../model/model.ts';
+import type { CheckRunner } from '../proof/checks/check-runner.ts';
+import { SandboxedCheckout } from '../sandbox/checkout.ts';
+import { NestedRun } from './nested-run.ts';
+import { OutboxPublisher } from './outbox-publisher.ts';
+import type { GoalRun } from './run.ts';
+
+/** A run that holds a goal's lease, with what goes on beside the work. */
+export interface WorkRun extends GoalRun {
+  outbox: OutboxPublisher;
+  nested: NestedRun;
+}
+
+/** A run that is ready to take turns. It lasts until the goal stops or its contract changes. */
+export interface WorkSession extends WorkRun {
+  /** Aborts when the work has to stop. */
+  signal: AbortSignal;
+  /** Applies what people have said meanwhile, and throws if the work has to stop. */
+  pollInbox: () => Promise<void>;
+  checkRunner: CheckRunner;
+  /** The worker's. */
+  checkout: SandboxedCheckout;
+  /** Set up on first use, since a run that only finishes a proof needs none. */
+  worker: () => Promise<Worker>;
+  verifier: Model;
+}

@@ -1,8 +1,7 @@
 import type { Baseline } from '../goal/state/checks.ts';
 import type { Goal } from '../goal/state/goal.ts';
 import { approvalOf } from '../goal/state/proof/approval.ts';
-import type { Proof } from '../goal/state/proof/evidence.ts';
-import { isKnownFailures } from '../goal/state/proof/evidence.ts';
+import { isKnownFailures, type Proof } from '../goal/state/proof/evidence.ts';
 import { lastRound } from '../goal/state/rounds.ts';
 import type { RunEvent } from '../goal/state/run-events.ts';
 import { Halt } from '../lib/errors/errors.ts';

@@ -1,8 +1,6 @@
-import type { GateResult } from '../goal/state/proof/evidence.ts';
-import { isKnownFailures } from '../goal/state/proof/evidence.ts';
+import { type GateResult, isKnownFailures } from '../goal/state/proof/evidence.ts';
 import type { Candidate } from './candidate.ts';
-import type { ApprovedFiles } from './originals/approved-files.ts';
-import { approvedFiles } from './originals/approved-files.ts';
+import { type ApprovedFiles, approvedFiles } from './originals/approved-files.ts';
 import { originalsOf } from './originals/originals.ts';
 
 /** A gate's finding in the light of the approval. What was approved is still shown as an exception, and is not asked again. */

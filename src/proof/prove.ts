@@ -1,6 +1,5 @@
 import { abridge, type Baseline, type CheckRun } from '../goal/state/checks.ts';
-import type { GateResult } from '../goal/state/proof/evidence.ts';
-import { fingerprintOf, needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
+import { fingerprintOf, type GateResult, needsApproval, type Proof } from '../goal/state/proof/evidence.ts';
 import { withApproval } from './approval.ts';
 import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from './candidate.ts';
 import { setupText } from './checks/setup.ts';

@@ -1,4 +1,5 @@
 import { pullBodyOf } from '../support/goal-reports.js';
+import { evidenceOf } from '../support/goals.js';
 import { fix, fixedCart, green, reproduce, testOf } from '../support/green.js';
 import { sharedGoal } from '../support/local-goal.js';
 import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
@@ -35,7 +36,7 @@ test('a follow-up is judged by itself, and its protection undoes no earlier work
   });
   expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', fixedCart]);
   expect(visible(world)).toMatch(/Closes #1[^]*✅ Proven at .*`counts quantities` fails before.*The tests caught/);
-  expect([world.goal().proof.mutation, lastBrief(world).match(/^diff --git .*/gm)]).toEqual([
+  expect([evidenceOf(world.goal().proof, 'mutation')?.mutation, lastBrief(world).match(/^diff --git .*/gm)]).toEqual([
     undefined,
     ['diff --git a/README.md b/README.md'],
   ]);

@@ -2,7 +2,7 @@ import { completionOf } from '../../src/goal/state/proof/evidence.ts';
 import { inTurn, spread } from '../../src/proof/gates/mutation/choose.ts';
 import { card } from '../../src/report/markdown/card.ts';
 import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
-import { aGoal, workAt } from '../support/goals.js';
+import { aGoal, evidenceOf, workAt } from '../support/goals.js';
 import { bugReport, fix, green, reproduce } from '../support/green.js';
 import { accept, bash, call, complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
@@ -49,7 +49,7 @@ async function proofOf(work, mutationSeconds = 600) {
   const reason = completionOf(proof);
   return {
     reason,
-    mutation: proof.mutation,
+    mutation: evidenceOf(proof, 'mutation')?.mutation,
     questions: proof.gates.filter(({ advice }) => advice).map(({ gate }) => gate),
     goal: aGoal({ status: 'complete', stop: { reason, detail: '' }, work: workAt(proof.commit, { baseline }), proof }),
   };
@@ -92,7 +92,7 @@ test('an untested branch goes back once, then to the verifier, and is named by i
 test('the worker can close the gap, and the pull request then shows none', async () => {
   using world = await open([handIn({ ...shipping, ...tested(HALF) }), handIn(tested(THOROUGH), 'Adds shipping.')]);
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
-  expect(world.goal().proof.mutation.survivors).toEqual([]);
+  expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.survivors).toEqual([]);
   expect(firstScreen(world.pull.body)).toMatch(
     /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 small[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
   );

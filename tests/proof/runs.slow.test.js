@@ -4,6 +4,7 @@ import { baselineFrom, prove } from '../../src/proof/prove.ts';
 import { Trials } from '../../src/proof/trials/trials.ts';
 import { startCounter } from '../support/counter.js';
 import { example, fixBoth } from '../support/example.js';
+import { evidenceOf } from '../support/goals.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
@@ -55,7 +56,7 @@ describe('a one-turn goal runs setup twice and the suite twice, mutants included
     using counter = await startCounter();
     using world = await open(counter, [inOneReply(reproduce, fix, complete())], { inputs: { ...inputs, checks: '' } });
     expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-    expect(world.goal().proof.mutation.caught).toBeGreaterThan(0);
+    expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
     expect(counter.counts).toEqual({ setup: 2, suite: 2 });
     const sentence = '`counts quantities` fails before, and passes now.';
     for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) expect(text).toContain(sentence);
@@ -66,7 +67,7 @@ describe('a one-turn goal runs setup twice and the suite twice, mutants included
     using counter = await startCounter();
     using world = await open(counter, [inOneReply(fixBoth, complete())], { files: example, inputs });
     expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-    expect(world.goal().proof.mutation.caught).toBeGreaterThan(0);
+    expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
     expect(counter.counts).toEqual({ setup: 2, suite: 2 });
   });
 });
@@ -81,7 +82,7 @@ test('a test that is added to a file needs no more runs than that', async () => 
     mutationSeconds: 600,
   });
   expect(proof).toMatchObject(provenBy('counts quantities'));
-  expect(proof.mutation.caught).toBeGreaterThan(0);
+  expect(evidenceOf(proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
   expect(counter.counts).toEqual({ setup: 2, suite: 2 });
 });
 

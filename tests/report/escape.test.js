@@ -121,11 +121,18 @@ function goalWith(text, reason, times = 1) {
     excerpt: text,
     value: 2,
   };
+  const survivors = many({ path: text, line: 1, from: text, to: text });
+  const evidence = {
+    tests: { fixed: many(text), granted: many(text) },
+    mutation: { mutation: { caught: 1, discarded: 1, untried: 1, seconds: 1, survivors } },
+    verifier: { comparisons: many({ command: text, before: text, after: text, differs: true }) },
+  };
   const gates = aProof({ tests: 'held' }).gates.map((gate) => ({
     ...gate,
     note: text,
     detail: text,
     paths: many(text),
+    evidence: evidence[gate.gate],
   }));
   const verdict = { decision: 'accept', reason: text, criteria: many({ requirement: text, evidence: text }) };
   const goal = aGoal();
@@ -162,10 +169,9 @@ function goalWith(text, reason, times = 1) {
       title: text,
       file: text,
       criteria: many(text),
-      stories: many({ id: text, title: text }),
+      stories: many({ id: text, title: text, text }),
     },
     tracking: { name: text },
-    draft: { questions: many(text) },
     conditions: { model: text, priced: true, sandboxed: true, engine: 'command' },
     work: workAt(aProof().commit, {
       plan: {
@@ -190,16 +196,7 @@ function goalWith(text, reason, times = 1) {
         gates,
         verdict,
         checks: many(result),
-        fixed: many(text),
-        granted: many(text),
         witnesses: many({ kind: 'test', name: text }),
-        mutation: {
-          caught: 1,
-          discarded: 1,
-          untried: 1,
-          survivors: many({ path: text, line: 1, from: text, to: text }),
-        },
-        comparisons: many({ command: text, before: text, after: text }),
         changedTests: text,
       },
     ),
@@ -212,6 +209,14 @@ function reports(text, reason, times) {
   const goal = goalWith(text, reason, times);
   return [
     card(goal, site),
+    card(
+      {
+        ...goal,
+        contract: { ...goal.contract, parallel: 2 },
+        steps: { list: [{ id: text, objective: text, after: [], state: 'waiting' }] },
+      },
+      site,
+    ),
     pullRequestBody(goal, site),
     noticeComment(goal, { kind: 'turn', turn: 1, stop: goal.stop }, site),
     statusComment(goal, site, false),
@@ -220,7 +225,7 @@ function reports(text, reason, times) {
     answerComment(text, site),
     noticeComment(goal, { kind: 'aside', text }, site),
     ...['draft_ready', 'draft_questions'].map((code) =>
-      noticeComment(goal, { kind: 'stop', stop: { reason: code } }, site),
+      noticeComment({ ...goal, draft: { questions: [text, text] } }, { kind: 'stop', stop: { reason: code } }, site),
     ),
     threadReply({ path: text, commit: goal.proof.commit, account: text, evidence: text }, site),
     trackingIssue(goal, site),

@@ -47,3 +47,5 @@ export function aProof(outcomes = {}, fields = {}) {
     ...fields,
   };
 }
+
+export const evidenceOf = (proof, id) => proof.gates.find(({ gate }) => gate === id)?.evidence;

@@ -9,8 +9,7 @@ import { bashTool } from '../tools/bash.ts';
 import { editTool, writeTool } from '../tools/edit.ts';
 import { readTool } from '../tools/read.ts';
 import { FolderGuides } from './conventions.ts';
-import type { TurnPrompt } from './prompts.ts';
-import { opening, systemPrompt, TEXT_CALL_CUE, turnOpening, WRAP_UP } from './prompts.ts';
+import { opening, systemPrompt, TEXT_CALL_CUE, type TurnPrompt, turnOpening, WRAP_UP } from './prompts.ts';
 import {
   type Assignment,
   CALL_LIMIT_NOTE,

@@ -1,7 +1,6 @@
 import type { Goal } from './goal.ts';
 import type { Notice } from './notice.ts';
-import type { SavedTurn, Turn } from './turn.ts';
-import { pendingTurn } from './turn.ts';
+import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
 
 export function withFeedback(goal: Goal, texts: readonly string[]): Goal {
   return { ...goal, feedback: [...new Set([...goal.feedback, ...texts])] };

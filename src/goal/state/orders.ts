@@ -10,8 +10,7 @@ import { newGoal, type SetOrder } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
 import { type Reopening, reopen, withdraw } from './requests.ts';
 import { withReservedSpent } from './spending/records.ts';
-import type { Grant } from './transition.ts';
-import { awaitsGoAhead, transition, withStated } from './transition.ts';
+import { awaitsGoAhead, type Grant, transition, withStated } from './transition.ts';
 import { withoutPlan } from './work.ts';
 
 /** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */

@@ -1,6 +1,5 @@
 import type { Clock } from '../../lib/clock.ts';
-import type { EventRules } from '../state/events.ts';
-import { applyEvent, type GoalEvent } from '../state/events.ts';
+import { applyEvent, type EventRules, type GoalEvent } from '../state/events.ts';
 import type { Goal } from '../state/goal.ts';
 import type { Task } from '../state/task.ts';
 

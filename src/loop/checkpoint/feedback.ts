@@ -1,6 +1,5 @@
 import { type SetupFailure } from '../../goal/state/checks.ts';
-import type { GateResult } from '../../goal/state/proof/evidence.ts';
-import { isQuestion, type Proof } from '../../goal/state/proof/evidence.ts';
+import { type GateResult, isQuestion, type Proof } from '../../goal/state/proof/evidence.ts';
 import type { Claim } from '../../goal/state/turn.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { isJudgement, renderFinding } from '../../proof/gates/words.ts';

@@ -1,6 +1,5 @@
 import { type Check, checkLabel } from '../../goal/contract/check.ts';
-import type { CheckRun } from '../../goal/state/checks.ts';
-import { type CheckResult, describeResult, isBlocking } from '../../goal/state/checks.ts';
+import { type CheckResult, type CheckRun, describeResult, isBlocking } from '../../goal/state/checks.ts';
 import { clipMiddle } from '../../lib/text/clip.ts';
 
 export function failing(results: readonly CheckResult[]): CheckResult[] {

@@ -1,8 +1,7 @@
 import { checkLabel } from '../../goal/contract/check.ts';
 import { isBlocking } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import type { Turn } from '../../goal/state/turn.ts';
-import { findingsOf } from '../../goal/state/turn.ts';
+import { findingsOf, type Turn } from '../../goal/state/turn.ts';
 import { code, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, page } from '../../lib/markdown/layout.ts';
 import { modeCard } from '../../loop/modes/index.ts';

@@ -1,7 +1,6 @@
 import { longestObjective } from '../../goal/state/steps.ts';
 import { code, inline } from '../../lib/markdown/escape.ts';
-import type { Block } from '../../lib/markdown/layout.ts';
-import { list, titled } from '../../lib/markdown/layout.ts';
+import { type Block, list, titled } from '../../lib/markdown/layout.ts';
 import type { ProgressList } from '../../loop/modes/mode.ts';
 import type { Site } from './site.ts';
 

@@ -20,8 +20,12 @@ test('the opening of a fresh context does not grow over 100 turns', () => {
       number: 100 + index,
       summary: `Step ${100 + index}.\nLesson: Number ${100 + index}.`,
     }));
-    return opening(aGoal({ journal }), { layout: [], conventions: { guides: new Map(), subjects: [] } }, '', 96_000)
-      .length;
+    return opening(
+      aGoal({ journal }),
+      { layout: [], conventions: { guides: new Map(), subjects: [] } },
+      { task: 'Fix it', sections: [] },
+      96_000,
+    ).length;
   };
   expect([size(100), size(500)]).toEqual([size(15), size(15)]);
 });

@@ -1,11 +1,12 @@
 import { parseContract } from '../../../src/goal/contract/contract.ts';
 import { applyMessage } from '../../../src/goal/state/orders.ts';
 import { transition } from '../../../src/goal/state/transition.ts';
+import { modes } from '../../../src/loop/modes/index.ts';
 import { aGoal, aProof, LIMITS, message, workAt } from '../../support/goals.js';
 
 const contract = (text) => parseContract({ text, trusted: true });
 const apply = (goal, ...orders) =>
-  orders.reduce((now, order) => applyMessage(now, message(`m-${now.inbox.handled.length}`, order)), goal);
+  orders.reduce((now, order) => applyMessage(now, message(`m-${now.inbox.handled.length}`, order), modes), goal);
 const set = (text, placement, more) => ({
   kind: 'set',
   contract: contract(text),

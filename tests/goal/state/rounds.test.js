@@ -1,6 +1,7 @@
 import { availableTo, remaining } from '../../../src/goal/budget/limits.ts';
 import { parseContract } from '../../../src/goal/contract/contract.ts';
 import { applyMessage, limitIn } from '../../../src/goal/state/orders.ts';
+import { modes } from '../../../src/loop/modes/index.ts';
 import { pullRequestBody } from '../../../src/report/markdown/pull-request.ts';
 import { aGoal, aProof, LIMITS, message, workAt } from '../../support/goals.js';
 
@@ -14,7 +15,7 @@ const spent = { turns: 2, tokens: 900_000, minutes: 5, cost: 6 };
 const stopped = (status, reason, fields) =>
   aGoal({ status, stop: { reason, detail: '' }, spent, work: workAt(), ...fields });
 const proven = (fields) => stopped('complete', 'proven', { proof: aProof(), ...fields });
-const after = (goal, order) => applyMessage(goal, message(`comment-${goal.inbox.handled.length + 1}`, order));
+const after = (goal, order) => applyMessage(goal, message(`comment-${goal.inbox.handled.length + 1}`, order), modes);
 const followUp = (text) => ({ kind: 'extend', contract: parseContract({ text, trusted: true }) });
 const reopening = (cause) => ({ kind: 'reopen', cause, why: 'a review by reviewer', requests: [] });
 

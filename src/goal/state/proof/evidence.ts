@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { checkLabel } from '../../contract/check.ts';
-import type { CheckResult } from '../checks.ts';
-import { checkResultSchema, failedNames, isBlocking } from '../checks.ts';
+import { type CheckResult, checkResultSchema, failedNames, isBlocking } from '../checks.ts';
 import { witnessSchema } from './witness.ts';
 
 export const gateResultSchema = z.object({

@@ -1,8 +1,7 @@
 import { type DailyCosts, isRecent } from '../../budget/caps.ts';
 import { addAmounts, hasLentBudget, reservedIn } from '../../budget/limits.ts';
 import type { Goal } from '../goal.ts';
-import type { SpendRecord } from './spending.ts';
-import { withCharge } from './spending.ts';
+import { type SpendRecord, withCharge } from './spending.ts';
 
 export const UNKNOWN_MODEL = 'unknown';
 

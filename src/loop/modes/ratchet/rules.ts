@@ -8,8 +8,7 @@ import { MOST_RUNS } from '../../../goal/state/metric/gain.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { KNOWN_FAILURES } from '../../../goal/state/proof/evidence.ts';
 import { remedyFor } from '../../../goal/state/stall.ts';
-import type { SavedTurn } from '../../../goal/state/turn.ts';
-import { turnAtCheckpoint } from '../../../goal/state/turn.ts';
+import { type SavedTurn, turnAtCheckpoint } from '../../../goal/state/turn.ts';
 
 export const MOST_MISSES = 5;
 const VERIFIER_MINUTES = 3;

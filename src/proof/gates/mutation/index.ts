@@ -1,10 +1,10 @@
 import type { Gate } from '../gate.ts';
-import type { MutationEvidence } from './evidence.ts';
 import {
   briefOnMutation,
   countTried,
   describeMutation,
   describeSurvivor,
+  type MutationEvidence,
   mutationEvidenceSchema,
   renderMutation,
 } from './evidence.ts';

@@ -1,7 +1,6 @@
 import { matcher } from '../../../ecosystems/rules.ts';
 import { checkLabel } from '../../../goal/contract/check.ts';
-import type { CheckRun } from '../../../goal/state/checks.ts';
-import { type CheckResult, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
+import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
 import { changesTests } from '../../../goal/state/proof/evidence.ts';
 import { clip, count, listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
@@ -14,8 +13,7 @@ import { withOriginalFiles } from '../../originals/partial.ts';
 import { withOriginalTests, withUnsureAsSource } from '../../originals/runs.ts';
 import { findSuspiciousLines } from '../../originals/suspicious-lines.ts';
 import type { Finding, Gate } from '../gate.ts';
-import type { TestsEvidence } from './evidence.ts';
-import { briefOnTests, renderTests, testsEvidenceSchema } from './evidence.ts';
+import { briefOnTests, renderTests, type TestsEvidence, testsEvidenceSchema } from './evidence.ts';
 
 const isDocTest = matcher(({ output }) => output?.docTestName);
 

@@ -1,13 +1,11 @@
 import { verify } from '../../../agents/verifier/verify.ts';
 import type { Proof, Verdict } from '../../../goal/state/proof/evidence.ts';
-import type { Witness } from '../../../goal/state/proof/witness.ts';
-import { describeWitnesses, needsJudgement } from '../../../goal/state/proof/witness.ts';
+import { describeWitnesses, needsJudgement, type Witness } from '../../../goal/state/proof/witness.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { withoutWitness, witnessGate } from '../witness/index.ts';
-import type { Comparison, VerifierEvidence } from './evidence.ts';
-import { renderVerifier, verifierEvidenceSchema } from './evidence.ts';
+import { type Comparison, renderVerifier, type VerifierEvidence, verifierEvidenceSchema } from './evidence.ts';
 import { verifierTools } from './tools.ts';
 
 /** A second model, in a context of its own, accepts the worker's claim. */

@@ -1,5 +1,4 @@
-import type { Proof } from '../../../goal/state/proof/evidence.ts';
-import { changesTests } from '../../../goal/state/proof/evidence.ts';
+import { changesTests, type Proof } from '../../../goal/state/proof/evidence.ts';
 import { describeWitnesses } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';

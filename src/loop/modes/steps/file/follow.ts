@@ -1,6 +1,5 @@
-import { takeBase } from '../../../../goal/contract/base.ts';
-import type { Story } from '../../../../goal/contract/contract.ts';
-import { type Contract, parseContract } from '../../../../goal/contract/contract.ts';
+import { type Contract, parseContract, type Story } from '../../../../goal/contract/contract.ts';
+import { takeBase } from '../../../../goal/contract/directives.ts';
 import { labelsIn } from '../../../../goal/contract/labels.ts';
 import { MOST_STEPS } from '../../../../goal/state/steps.ts';
 import { InputError } from '../../../../lib/errors/errors.ts';

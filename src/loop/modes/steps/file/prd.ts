@@ -1,6 +1,5 @@
 import { applyEdits, type Node } from 'jsonc-parser';
-import type { Story } from '../../../../goal/contract/contract.ts';
-import { type Contract, parseContract } from '../../../../goal/contract/contract.ts';
+import { type Contract, parseContract, type Story } from '../../../../goal/contract/contract.ts';
 import { stuckInCycle } from '../../../../goal/state/steps.ts';
 import { REF_PART } from '../../../../lib/text/branch-name.ts';
 import { clip, listSome } from '../../../../lib/text/clip.ts';

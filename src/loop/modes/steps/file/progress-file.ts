@@ -1,6 +1,5 @@
 import type { Story } from '../../../../goal/contract/contract.ts';
-import type { Turn } from '../../../../goal/state/turn.ts';
-import { LESSON, lessonsOf } from '../../../../goal/state/turn.ts';
+import { LESSON, lessonsOf, type Turn } from '../../../../goal/state/turn.ts';
 import { clip } from '../../../../lib/text/clip.ts';
 
 const PATTERNS = /^## Codebase Patterns[^\n]*\n(?:(?!## |---)[^\n]*\n)*?(?=\n*(?:## |---|(?![\s\S])))/im;

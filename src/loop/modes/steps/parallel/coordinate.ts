@@ -15,8 +15,7 @@ import { stepEvent } from '../events.ts';
 import { recordStory } from '../file/record-story.ts';
 import { hasStepsLeft, numberOf, readySteps, stepIdPrefix, stepsIn, stepsOf, unrecordedSteps } from '../progress.ts';
 import { allowanceOf } from './allowance.ts';
-import type { StepJobs } from './jobs.ts';
-import { jobsOf } from './jobs.ts';
+import { jobsOf, type StepJobs } from './jobs.ts';
 import { catchUp, mergeStep, withGoalMerged } from './merge.ts';
 import { isAccepted, newStepGoal, restarted } from './step-goal.ts';
 

@@ -1,5 +1,4 @@
-import type { Amounts } from '../../../../goal/budget/limits.ts';
-import { noAmounts } from '../../../../goal/budget/limits.ts';
+import { type Amounts, noAmounts } from '../../../../goal/budget/limits.ts';
 import { type Check, isRelative } from '../../../../goal/contract/check.ts';
 import type { Contract } from '../../../../goal/contract/contract.ts';
 import { abridge } from '../../../../goal/state/checks.ts';

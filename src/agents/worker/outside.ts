@@ -51,12 +51,12 @@ export class OutsideWorker implements Worker {
     return new OutsideWorker(engine, options);
   }
 
-  async takeTurn({ goal, fresh, prompt, mailbox, signal }: Assignment): Promise<TurnResult> {
+  async takeTurn({ goal, fresh, prompt: turnPrompt, mailbox, signal }: Assignment): Promise<TurnResult> {
     const { model, surroundings, secrets } = this.#options;
     const resume = this.#hasSession && !fresh;
     const briefing = resume
       ? turnOpening(goal(), model.window / 2)
-      : `${ENGINE_RULES}\n\n${opening(goal(), surroundings, prompt, LONGEST_OPENING)}`;
+      : `${ENGINE_RULES}\n\n${opening(goal(), surroundings, turnPrompt, LONGEST_OPENING)}`;
     const mail = await mailbox();
     const prompt = secrets.mask([briefing, mail?.text].filter(Boolean).join('\n\n'));
     const { ending, answered } = await this.#run(prompt, resume, signal);

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
 import type { Environment } from './variables.ts';
 
-/** These say where the checkout's private folders and files are. */
+/** The variables that say where the checkout's private folders and files are. */
 const RESERVED = /^(?:HOME|TMPDIR|RUNNER_TEMP|GITHUB_(?:WORKSPACE|ENV|PATH|OUTPUT|STEP_SUMMARY))$/;
 /** A recipe cannot know these paths, so its values may name them. No other variable is expanded. */
 const PLACE = /\$(?:\{(HOME|PATH|RUNNER_TEMP|GITHUB_WORKSPACE)\}|(HOME|PATH|RUNNER_TEMP|GITHUB_WORKSPACE)\b)/g;

@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import type { MirrorFile } from '../ecosystems/ecosystem.ts';
 import { collect } from '../ecosystems/rules.ts';
+import { quote } from '../lib/text/shell.ts';
 import { type Environment, withoutUrlCredentials } from './variables.ts';
+
+const SHIMS = collect(({ environment }) => environment?.shims);
 
 /**
  * Gives a new private home, which commands see as `inside`, its settings files. The host's package mirrors come without
@@ -35,4 +38,28 @@ export async function readMirrorFile(
 ): Promise<string | undefined> {
   const source = (variable && host[variable]) || resolve(host.HOME ?? '/', path);
   return existsSync(source) ? filter(await readFile(source, 'utf8'), passed) : undefined;
+}
+
+/** The programs on a PATH that need a shim. */
+export function shimmedOn(path = ''): string[] {
+  const folders = path.split(delimiter);
+  return SHIMS.map(({ when }) => when).filter((name) => folders.some((folder) => existsSync(join(folder, name))));
+}
+
+/** Writes the shims of the `available` programs to `folder`, which commands see as `inside.shims` and cannot change. */
+export async function writeShims(
+  folder: string,
+  inside: { shims: string; home: string },
+  available: readonly string[],
+): Promise<void> {
+  const opening = [
+    '#!/usr/bin/env bash',
+    `home=${quote(inside.home)} shims=${quote(inside.shims)} name=\${0##*/}`,
+    'outer=:$PATH:; outer=${outer//":$shims:"/:}; outer=${outer#:}; outer=${outer%:}',
+    'real() { PATH=$outer command -v "$1" || { echo "$1: command not found" >&2; return 127; }; }',
+  ].join('\n');
+  const files = SHIMS.filter(({ when }) => available.includes(when)).flatMap(({ programs, script }) =>
+    programs.map((name) => writeFile(join(folder, name), `${opening}${script}\n`, { mode: 0o755 })),
+  );
+  await Promise.all(files);
 }

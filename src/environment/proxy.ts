@@ -9,7 +9,7 @@ function addressAt(port: number, direct: readonly string[]): ProxyAddress {
   return { url: `http://127.0.0.1:${port}`, host: '127.0.0.1', port, direct };
 }
 
-/** These replace the runner's own, whose proxy commands cannot reach. */
+/** The variables that point commands at the proxy. They replace the runner's own, whose proxy commands cannot reach. */
 export function proxyVariables(port: number, direct: readonly string[]): Record<string, string | undefined> {
   const proxy = addressAt(port, direct);
   const usual = Object.entries({
@@ -24,7 +24,7 @@ export function proxyVariables(port: number, direct: readonly string[]): Record<
   ]) as Record<string, string | undefined>;
 }
 
-/** For a new home, in which no command has run yet. */
+/** Adds the proxy to the settings files of a new home, in which no command has run yet. */
 export async function pointHomeAtProxy(home: string, port: number, direct: readonly string[]): Promise<void> {
   for (const [name, change] of RULES.flatMap((rule) => Object.entries(rule(addressAt(port, direct)).files ?? {}))) {
     const path = join(home, name);

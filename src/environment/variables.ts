@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { collect, matcher } from '../ecosystems/rules.ts';
-import { runnerVariables } from './runner-files.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -22,6 +21,7 @@ const HOME_TOOLCHAINS: [string, string][] = [
   ...collect(({ environment }) => Object.entries(environment?.homeToolchains ?? {})),
 ];
 const PROGRAM_FOLDERS = [...collect(({ environment }) => environment?.programFolders), '.local/bin'];
+const SYSTEMS: Partial<Record<string, string>> = { darwin: 'macOS', win32: 'Windows' };
 const FIXED_VARIABLES = collect(({ environment }) => environment?.variables);
 
 /** What only the models' own commands get. A check gets nothing that CI would not give it. */
@@ -77,4 +77,39 @@ export function commandEnvironment(
     ...Object.fromEntries(passed.map((name) => [name, host[name]]).filter(([, value]) => value !== undefined)),
     ...runnerVariables(folders),
   };
+}
+
+export function runnerFiles(home: string): Record<`GITHUB_${'ENV' | 'PATH' | 'OUTPUT' | 'STEP_SUMMARY'}`, string> {
+  return {
+    GITHUB_ENV: join(home, '.github-env'),
+    GITHUB_PATH: join(home, '.github-path'),
+    GITHUB_OUTPUT: join(home, '.github-output'),
+    GITHUB_STEP_SUMMARY: join(home, '.github-summary'),
+  };
+}
+
+/** Private stand-ins for what a workflow's steps expect of a runner. The job's own files are never named. */
+function runnerVariables(folders: Record<'checkout' | 'home' | 'temp', string>): Record<string, string> {
+  return {
+    ...runnerFiles(folders.home),
+    GITHUB_WORKSPACE: folders.checkout,
+    RUNNER_TEMP: folders.temp,
+    RUNNER_OS: SYSTEMS[process.platform] ?? 'Linux',
+    RUNNER_ARCH: process.arch.toUpperCase(),
+  };
+}
+
+/** The `NAME=value` lines and `NAME<<END` blocks of a `GITHUB_ENV` file. */
+export function readAssignments(text: string): [string, string][] {
+  const lines = text.split(/\r?\n/);
+  const assignments: [string, string][] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const [, name, operator, rest = ''] = /^(.+?)(=|<<)(.*)$/.exec(lines[at] ?? '') ?? [];
+    if (!name) continue;
+    const end = operator === '=' ? at : lines.indexOf(rest, at + 1);
+    if (end < 0) break;
+    assignments.push([name, operator === '=' ? rest : lines.slice(at + 1, end).join('\n')]);
+    at = end;
+  }
+  return assignments;
 }

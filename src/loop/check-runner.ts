@@ -27,7 +27,7 @@ export async function trustedCommit(runtime: RecipeRuntime, commit: string, base
   return (await repository.mergeBase(tip, commit)) ?? tip;
 }
 
-export interface Measured {
+interface CommitToMeasure {
   commit: string;
   base: Base;
   /** The name that the checkout's branch has. */
@@ -38,7 +38,7 @@ export interface Measured {
 /** Runs the recipe on a commit, with no goal and no model. */
 export async function measureCommit(
   runtime: CheckRuntime,
-  { commit, base, branch = base.name, contract }: Measured,
+  { commit, base, branch = base.name, contract }: CommitToMeasure,
   onRecipe: (recipe: Recipe) => void = () => {},
 ): Promise<Attempt & { checkRunner: CheckRunner }> {
   const recipe = await recipeAt(runtime, commit, base);

@@ -2,27 +2,25 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { AddedVariables, ToolPaths } from '../environment/added-variables.ts';
-import { readAssignments, runnerFiles } from '../environment/runner-files.ts';
-import { writeShims } from '../environment/shims.ts';
+import { writeShims } from '../environment/home.ts';
+import { readAssignments, runnerFiles } from '../environment/variables.ts';
 import { afterGrace } from '../lib/clock.ts';
 import { listSome } from '../lib/text/clip.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
 import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
 import { Launcher, type LaunchRules } from './launcher.ts';
 import type { AllowList } from './network/allow-list.ts';
-import { CheckoutNetwork } from './network/checkout-network.ts';
-import { PROXY_PORT } from './network/gateway.ts';
+import { CheckoutNetwork, PROXY_PORT } from './network/checkout-network.ts';
 import { isDiskFull, type Quota, type ResourceLimits, stoppedNote } from './processes/limits.ts';
 import { Processes } from './processes/processes.ts';
-import type { DeadService } from './processes/service.ts';
-import { type ServiceCoordinator, Services } from './processes/services.ts';
+import { type DeadService, type ServiceCoordinator, Services } from './processes/services.ts';
 import type { Folders } from './sandbox.ts';
 import { removeValues } from './scrub.ts';
 import { type CommandResult, runCommand } from './shell.ts';
 import { excludesFile, WorkTree } from './tree/work-tree.ts';
 
 const LOGS_KEPT = 20;
-/** The time that git is given to save the work once it has to stop. */
+/** How long git has to save the work once the run has to stop. */
 const GRACE_MS = 30_000;
 
 /** What every checkout of a run has in common. */
@@ -41,7 +39,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Stop at the first failing command, also inside a pipeline. */
   strict?: boolean;
-  /** Whether the command wants the host's network. It gets none where hosts are listed. */
+  /** Whether the command wants the host's network. Where hosts are listed, no command gets that. */
   network?: boolean;
   /** The command gets the values of `setup-env`, as long as the checkout `isPristine`. */
   withSetupEnv?: boolean;
@@ -72,6 +70,7 @@ export class SandboxedCheckout {
   readonly folders: Folders;
   /** The folders as commands see them. */
   readonly inside: Folders;
+  readonly isIsolated: boolean;
   readonly variables: AddedVariables;
   readonly processes: Processes;
   readonly services: Services;
@@ -89,6 +88,7 @@ export class SandboxedCheckout {
     this.#rules = rules;
     this.folders = folders;
     this.inside = rules.sandbox.paths(folders);
+    this.isIsolated = rules.sandbox.isolates;
     this.workTree = new WorkTree(
       { sandbox: rules.sandbox, folders, path: rules.host.PATH },
       signal && afterGrace(signal, GRACE_MS),
@@ -108,10 +108,6 @@ export class SandboxedCheckout {
     });
     if (!rules.borrowedNetwork) this.processes.own('checkout', () => this.#network.close());
     this.services = new Services(this.processes, this.#network, rules.serviceCoordinator);
-  }
-
-  get isIsolated(): boolean {
-    return this.#rules.sandbox.isolates;
   }
 
   /** Nothing has run or been written here that could lie in wait for the values of `setup-env`. */
@@ -140,39 +136,29 @@ export class SandboxedCheckout {
     if (!withSetupEnv && !isOwn) this.#isPristine = false;
     const own = { ...(withSetupEnv && this.#isPristine && this.setupEnv), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
-    const { gateway } = this.#network;
-    const earlierRequests = gateway?.requests;
+    const earlierRequests = this.#network.requests;
     const startedAt = Date.now();
     this.workTree.markUsed();
-    if (gateway) gateway.isLearning = isTrusted;
+    this.#network.isLearning = isTrusted;
     const { result, deadServices } = await this.services
       .runBeside(options, async () => {
         const launch = this.#launcher.prepare(bash, await this.#network.forCommand(network), own);
         return runCommand(launch, { ...options, quota: this.#quota });
       })
-      .finally(() => gateway && (gateway.isLearning = false));
-    const { refusal, allowingLine } = this.#takeRefusal();
+      .finally(() => (this.#network.isLearning = false));
+    const refused = this.#takeRefusal();
     const diskNote = await this.#freeDisk(startedAt);
     const output = isExact && result.exitCode === 0 ? result.output : this.#present(result.output);
-    const notes = [diskNote, result.exitCode !== 0 && refusal].filter(Boolean);
+    const namesProxy = this.#rules.allowList && output.includes(`127.0.0.1:${PROXY_PORT}`);
+    const notes = [diskNote, result.exitCode !== 0 && refused.refusal].filter(Boolean);
     return {
       ...result,
+      ...refused,
       stoppedBy: result.stoppedBy ?? (diskNote ? 'disk' : undefined),
       output: [output, ...notes].join('\n'),
       deadServices,
-      refusal,
-      allowingLine,
-      metProxy: gateway && (gateway.requests !== earlierRequests || output.includes(`127.0.0.1:${PROXY_PORT}`)),
+      metProxy: this.#network.requests !== earlierRequests || namesProxy,
     };
-  }
-
-  /** For work with a background process, which may do all that a command can and needs the services as much. */
-  runBesideServices<Result>(
-    signal: AbortSignal,
-    work: () => Promise<Result>,
-  ): Promise<{ result: Result; deadServices: DeadService[] }> {
-    this.workTree.markUsed();
-    return this.services.runBeside({ signal }, work);
   }
 
   /**
@@ -196,8 +182,8 @@ export class SandboxedCheckout {
   }
 
   /** Lets commands reach one of this process's own ports, which they can do anyway on the host's network. */
-  async forward(port: number): Promise<Disposable | undefined> {
-    return this.#network.gateway?.forward(port);
+  forward(port: number): Promise<Disposable | undefined> {
+    return this.#network.forward(port);
   }
 
   /** The list for this process's own connections to servers that the settings name. `network: setup` allows those. */
@@ -273,7 +259,7 @@ export class SandboxedCheckout {
 
   #takeRefusal(): Pick<CheckoutResult, 'refusal' | 'allowingLine'> {
     const { allowList, secrets } = this.#rules;
-    const refused = this.#network.gateway?.takeRefused() ?? [];
+    const refused = this.#network.takeRefused();
     if (!allowList || refused.length === 0) return {};
     const allowingLine = secrets.mask(allowList.lineAllowing(refused));
     const refusal = `[The \`network\` setting refused ${secrets.mask(listSome(refused))}. A maintainer can allow that with \`${allowingLine}\` in .github/goal.yml]`;

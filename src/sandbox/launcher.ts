@@ -2,8 +2,7 @@ import { execa } from 'execa';
 import { AddedVariables } from '../environment/added-variables.ts';
 import { proxyVariables } from '../environment/proxy.ts';
 import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
-import type { NetworkRules } from './network/checkout-network.ts';
-import { PROXY_PORT } from './network/gateway.ts';
+import { type NetworkRules, PROXY_PORT } from './network/checkout-network.ts';
 import type { Network } from './network/private.ts';
 import type { Launch } from './processes/process-group.ts';
 import type { Folders } from './sandbox.ts';
@@ -60,7 +59,7 @@ export class Launcher {
     return { argv: confined, cwd: this.#folders.checkout, env, isIsolated: sandbox.isolates };
   }
 
-  /** File access is a sandboxed process too, so it meets the same walls whatever the path links to. */
+  /** File access is a sandboxed process too, so a link leads to nothing that a command could not reach. */
   async runScript(script: string, argument: string, input: string | Uint8Array = ''): Promise<Buffer> {
     if (argument.includes('\0')) throw new FileError('A path cannot hold a NUL character.');
     const { argv, cwd, env } = this.prepare(['/bin/sh', '-c', script, 'sh', argument], 'none');

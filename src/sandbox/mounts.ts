@@ -20,7 +20,7 @@ export interface HostView {
   mounts: string[];
   /** Empty folders laid over private ones, to be made read-only once all is mounted. */
   covers: string[];
-  /** The shown paths. */
+  /** The host's paths that a sandbox can read. */
   shown: string[];
 }
 
@@ -33,19 +33,16 @@ export function isWithin(path: string, folder: string): boolean {
  * Not even a toolchain is shown from inside `withheld`.
  */
 export function hostView(host: Environment, ownFolder: string, withheld?: string): HostView {
-  const closed = privateFolders(host, ownFolder);
+  const hidden = privateFolders(host, ownFolder);
   const system = SYSTEM.filter(existsSync);
   const links = system.filter((path) => lstatSync(path).isSymbolicLink());
-  const toolchains = toolchainPaths(host, closed).filter(
+  const toolchains = toolchainPaths(host, hidden).filter(
     (path) => !withheld || !isWithin(realpathSync(path), withheld),
   );
-  const candidates = [
-    ...[...system.filter((path) => !links.includes(path)), ...toolchains].map((path) => ({ path, show: true })),
-    ...[...closed, ...credentialsIn(toolchains), ...unreadableByOthers('/etc', 3)].map((path) => ({
-      path,
-      show: false,
-    })),
-  ].sort((a, b) => a.path.length - b.path.length);
+  const shown = [...system.filter((path) => !links.includes(path)), ...toolchains];
+  const masked = [...hidden, ...credentialsIn(toolchains), ...unreadableByOthers('/etc', 3)];
+  const candidates = [...shown.map((path) => ({ path, show: true })), ...masked.map((path) => ({ path, show: false }))];
+  candidates.sort((a, b) => a.path.length - b.path.length);
 
   const applied: typeof candidates = links.map((path) => ({ path, show: true }));
   const view: HostView = {
@@ -58,13 +55,16 @@ export function hostView(host: Environment, ownFolder: string, withheld?: string
     const isShown = applied.findLast((outer) => isWithin(path, outer.path))?.show ?? false;
     if (show === isShown) continue;
     applied.push(entry);
-    if (show) view.shown.push(path);
-    const isCover = !show && statSync(path).isDirectory();
-    if (isCover) view.covers.push(path);
-    // A hidden file reads as empty. Git gives up on a configuration file that it may not open.
-    view.mounts.push(
-      ...(show ? ['--ro-bind', path, path] : isCover ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path]),
-    );
+    if (show) {
+      view.shown.push(path);
+      view.mounts.push('--ro-bind', path, path);
+    } else if (statSync(path).isDirectory()) {
+      view.covers.push(path);
+      view.mounts.push('--tmpfs', path);
+    } else {
+      // A hidden file reads as empty. Git gives up on a configuration file that it may not open.
+      view.mounts.push('--dev-bind', '/dev/null', path);
+    }
   }
   return view;
 }
@@ -88,13 +88,13 @@ function privateFolders(host: Environment, ownFolder: string): string[] {
     .filter((path) => path !== '/' && !SYSTEM.includes(path));
 }
 
-function toolchainPaths(host: Environment, closed: readonly string[]): string[] {
+function toolchainPaths(host: Environment, hidden: readonly string[]): string[] {
   const existing = (list = ''): string[] =>
     list
       .split(delimiter)
       .filter((path) => isAbsolute(path) && existsSync(path))
       .map((path) => resolve(path));
-  const isSafe = (path: string): boolean => !closed.some((folder) => isWithin(folder, path));
+  const isSafe = (path: string): boolean => !hidden.some((folder) => isWithin(folder, path));
   const installation = (folder: string): string[] => {
     const parent = dirname(folder);
     if (!/^(?:\.?bin|sbin|shims|condabin)$/.test(basename(folder))) return [folder];

@@ -18,7 +18,7 @@ const INSIDE = {
 export type Place = keyof typeof INSIDE;
 export type Folders = Record<Place, string>;
 
-export interface SandboxAccess {
+interface SandboxAccess {
   folders: Folders;
   writable: readonly Place[];
   readable: readonly Place[];
@@ -29,8 +29,8 @@ export interface Sandbox {
   readonly isolates: boolean;
   /** The folders' paths as a command sees them. */
   paths(folders: Folders): Folders;
-  /** The command line that runs `argv` within the walls, in the checkout. */
-  confine(argv: readonly string[], walls: SandboxAccess): string[];
+  /** The command line that runs `argv` in the checkout, with no more than that access. */
+  confine(argv: readonly string[], access: SandboxAccess): string[];
   readonly openNetwork?: () => Promise<PrivateNetwork>;
 }
 

@@ -1,13 +1,4 @@
-import {
-  chmodSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  type Stats,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { collect, GENERATED_FOLDERS } from '../ecosystems/rules.ts';
 import { spellingsOf } from '../lib/text/secrets.ts';
@@ -24,13 +15,13 @@ const DOWNLOADS = [...GENERATED_FOLDERS, 'site-packages', ...collect(({ environm
 interface Patterns {
   /** For any file. */
   long: RegExp;
-  /** For text that is no package's. It also finds a short value, where that stands as a word by itself. */
+  /** For text that is no package's. Also finds a short value, where that stands as a word by itself. */
   all: RegExp;
 }
 
 /**
  * Takes the values, in all their spellings, out of the files that have changed in `folders` since a time. No command may
- * be running, and it follows no link. `areDownloads` means that the folders hold only packages.
+ * be running, and no link is followed. `areDownloads` means that the folders hold only packages.
  * Returns the function that does the same for a text.
  */
 export async function removeValues(
@@ -68,14 +59,14 @@ function patternsFor(values: readonly string[]): Patterns {
 async function scrubFolder(root: string, folder: string, patterns: Patterns, since: number): Promise<void> {
   const pathOf = (name: string): Buffer => Buffer.from(root + folder + name, 'latin1');
   const isDownload = DOWNLOADS.some((name) => folder.includes(`/${name}/`));
-  const { mode } = lstatSync(pathOf(''));
-  if ((mode & 0o700) !== 0o700) chmodSync(pathOf(''), mode | 0o700);
-  for (const name of readdirSync(pathOf(''), 'latin1')) {
+  const { mode } = fs.lstatSync(pathOf(''));
+  if ((mode & 0o700) !== 0o700) fs.chmodSync(pathOf(''), mode | 0o700);
+  for (const name of fs.readdirSync(pathOf(''), 'latin1')) {
     const path = pathOf(name);
-    const stats = lstatSync(path);
+    const stats = fs.lstatSync(path);
     const isNew = stats.ctimeMs >= since;
-    const label = stats.isSymbolicLink() ? `${name} ${readlinkSync(path, 'latin1')}` : name;
-    if (isNew && label.search(patterns.long) >= 0) rmSync(path, { recursive: true });
+    const label = stats.isSymbolicLink() ? `${name} ${fs.readlinkSync(path, 'latin1')}` : name;
+    if (isNew && label.search(patterns.long) >= 0) fs.rmSync(path, { recursive: true });
     else if (stats.isDirectory()) await scrubFolder(root, `${folder}${name}/`, patterns, since);
     else if (isNew && stats.isFile()) scrubFile(path, stats, isDownload ? patterns.long : patterns.all, patterns.long);
   }
@@ -83,15 +74,15 @@ async function scrubFolder(root: string, folder: string, patterns: Patterns, sin
 }
 
 /** A binary file keeps its length, since its parts are found by their offsets. */
-function scrubFile(path: Buffer, { mode }: Stats, inText: RegExp, inBinary: RegExp): void {
+function scrubFile(path: Buffer, { mode }: fs.Stats, inText: RegExp, inBinary: RegExp): void {
   const isLocked = (mode & 0o600) !== 0o600;
-  if (isLocked) chmodSync(path, mode | 0o600);
-  const bytes = readFileSync(path);
+  if (isLocked) fs.chmodSync(path, mode | 0o600);
+  const bytes = fs.readFileSync(path);
   if (bytes.length <= PIECE && !bytes.includes(0)) {
     const text = bytes.toString('latin1');
-    if (text.search(inText) >= 0) writeFileSync(path, text.replace(inText, ''), 'latin1');
-  } else if (overwrite(bytes, inBinary)) writeFileSync(path, bytes);
-  if (isLocked) chmodSync(path, mode);
+    if (text.search(inText) >= 0) fs.writeFileSync(path, text.replace(inText, ''), 'latin1');
+  } else if (overwrite(bytes, inBinary)) fs.writeFileSync(path, bytes);
+  if (isLocked) fs.chmodSync(path, mode);
 }
 
 /** Returns whether anything was found. The pieces overlap, so that no spelling falls between two. */

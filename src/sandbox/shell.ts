@@ -6,7 +6,7 @@ const KEPT_AT_START = 12 * 1024 * 1024;
 const KEPT_AT_END = 4 * 1024 * 1024;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-export interface CommandResult extends Exit {
+export interface CommandResult extends Omit<Exit, 'note'> {
   seconds: number;
   output: string;
 }

@@ -3,31 +3,28 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
-import { fillHome } from '../environment/home.ts';
+import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
 import { pointHomeAtProxy } from '../environment/proxy.ts';
 import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
-import { shimmedOn, writeShims } from '../environment/shims.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
-import { type CheckoutRules, type RunOptions, SandboxedCheckout } from './checkout.ts';
+import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
 import type { AllowList } from './network/allow-list.ts';
-import { PROXY_PORT } from './network/gateway.ts';
+import { PROXY_PORT } from './network/checkout-network.ts';
 import { ServiceCoordinator } from './processes/services.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
-import { type ProvidedTools, provideTools, type ToolRequest } from './toolchains/provide.ts';
+import { type InstallOptions, type ProvidedTools, ToolInstaller, type ToolRequest } from './toolchains/provide.ts';
 
 const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
 const CACHE_DEPTH = Math.max(...PACKAGE_CACHES.map((path) => path.split('/').length));
 const OLDEST_GIT = '2.38';
 
-export interface WorkspaceOptions
-  extends Pick<
-    CheckoutRules,
-    'host' | 'passed' | 'passedToSetup' | 'network' | 'allowList' | 'limits' | 'secrets' | 'origin'
-  > {
+type OwnRules = 'sandbox' | 'history' | 'serviceCoordinator' | 'writesTools' | 'borrowedNetwork';
+
+export interface WorkspaceOptions extends Omit<CheckoutRules, OwnRules> {
   folder: string;
   repository: Repository;
   isolate: boolean;
@@ -37,7 +34,7 @@ export interface WorkspaceOptions
   refs?: () => Promise<History['refs']>;
 }
 
-/** Makes checkouts, and clears them away. */
+/** Opens a run's checkouts, and deletes them. */
 export class Workspace {
   readonly #options: WorkspaceOptions;
   readonly #rules: CheckoutRules;
@@ -57,12 +54,9 @@ export class Workspace {
 
   static async open(options: WorkspaceOptions): Promise<Workspace> {
     const version = /\d+\.\d+/.exec(await options.repository.git(['version']))?.[0] ?? '';
-    if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0) {
-      throw new Halt(
-        'unsupported_repository',
-        `This machine has git ${version}; Goalkeeper needs ${OLDEST_GIT} or later.`,
-      );
-    }
+    const tooOld = `This machine has git ${version}; Goalkeeper needs ${OLDEST_GIT} or later.`;
+    if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
+      throw new Halt('unsupported_repository', tooOld);
     if (!options.isolate) return new Workspace(options, noSandbox, async () => {});
     options.allowList?.knowRegistries(await machineRegistries(options.host));
     const { program, undo } = await setUpBubblewrap(options.host, join(options.folder, 'bubblewrap'));
@@ -97,22 +91,19 @@ export class Workspace {
   /** Finds or installs the tools, once in a run. Every checkout can read them, and none can change them. */
   async provideTools(
     requirements: readonly ToolRequest[],
-    limits: Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>,
+    limits: InstallOptions,
     asking?: SandboxedCheckout,
   ): Promise<ProvidedTools> {
     if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };
     const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
     const known = this.#tools.get(key);
     if (known) return known;
-    const installer = await this.#emptyCheckout({
-      ...this.#rules,
-      writesTools: true,
-      borrowedNetwork: asking?.unusedNetwork,
-    });
+    const rules = { ...this.#rules, writesTools: true, borrowedNetwork: asking?.unusedNetwork };
+    const installer = await this.#emptyCheckout(rules);
     const startedAt = Date.now();
     using refusals = this.allowList?.watchRefusals();
     try {
-      const tools = await provideTools(installer, requirements, limits);
+      const tools = await new ToolInstaller(installer, limits).provideAll(requirements);
       // A host that was refused may yet be learnt, and the right version installed then.
       const isFinal = limits.isTrusted || !refusals?.hosts.size;
       if (!tools.missing && isFinal) this.#tools.set(key, tools);
@@ -175,7 +166,7 @@ async function copyCaches(from: string, to: string): Promise<void> {
   });
 }
 
-/** Go leaves its module cache read-only. */
+/** Also deletes read-only folders, such as Go's module cache. */
 export async function removeAll(paths: readonly string[]): Promise<void> {
   // `find` follows no link, where `chmod -R` would follow one that it is given.
   const unlock = 'find "$@" -type d -exec chmod u+rwx {} \\;';

@@ -1,4 +1,4 @@
-import { withDependenciesOf } from '../../src/proof/setup/approved.ts';
+import { withDependenciesOf } from '../../src/proof/setup/inputs.ts';
 import { openWorkspace } from '../support/workspace.js';
 
 const pom = (dependency, plugin) =>

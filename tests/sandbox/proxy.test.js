@@ -5,8 +5,8 @@ import { connect, createServer } from 'node:net';
 import { Duplex, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { connect as connectSecurely } from 'node:tls';
+import { zoneOf } from '../../src/lib/net/hosts.ts';
 import { requireServerName } from '../../src/lib/net/server-name.ts';
-import { zoneOf } from '../../src/lib/net/zones.ts';
 import { AllowList } from '../../src/sandbox/network/allow-list.ts';
 import { NameProxy } from '../../src/sandbox/network/proxy.ts';
 import { Upstream } from '../../src/sandbox/network/upstream.ts';
@@ -33,7 +33,7 @@ async function openProxy(list, names) {
     throw new Error('Noted.');
   };
   const admits = (address, zone) => list.admits(address, zone, state.isLearning);
-  const proxy = new NameProxy({ admits, lineAllowing: ({ host }) => list.lineAllowing([host]) }, upstream);
+  const proxy = new NameProxy({ admits, lineAllowing: (hosts) => list.lineAllowing(hosts) }, upstream);
   const server = createServer((client) => proxy.accept(client)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const send = async (options, event) => {

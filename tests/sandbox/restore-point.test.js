@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { watchReads } from '../../src/sandbox/read-watch.ts';
+import { watchReads } from '../../src/proof/setup/inputs.ts';
 import { RestorePoint } from '../../src/sandbox/restore-point.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { openWorkspace } from '../support/workspace.js';

@@ -1,7 +1,7 @@
 // A runner's real output for each tree that the proof tries, so that the gates can be tested where it is not installed.
 import { appendFileSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { leftoversIn } from '../../src/proof/trials/leftovers.ts';
+import { leftoversIn } from '../../src/proof/trials/trials.ts';
 import { RestorePoint } from '../../src/sandbox/restore-point.ts';
 
 const fileFor = (name) => new URL(`../fixtures/runners/${name}.json`, import.meta.url);

@@ -3,7 +3,7 @@ import { InputError } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { faultOfServer, isMapping, MOST_SERVERS, type ServerEntry, serverSchema } from '../../settings/mcp.ts';
 
-export interface McpConfig {
+interface McpConfig {
   servers: [name: string, entry: ServerEntry][];
   /** A sentence for each thing that cannot be used. */
   faults: string[];

@@ -3,7 +3,7 @@ import type { Secrets } from '../../lib/text/secrets.ts';
 
 export interface ServerTransport extends Transport {
   /** The end of what a local server has written to its log. */
-  readonly log?: string;
+  readLog?: () => string;
   /** Ends a remote server's session. */
   terminateSession?: () => Promise<void>;
 }
@@ -13,7 +13,7 @@ export interface Endpoint {
   isLocal: boolean;
   /** The server's credentials, which must not come back in anything that it says. */
   secrets: Secrets;
-  open: () => ServerTransport;
+  open: () => ServerTransport | Promise<ServerTransport>;
 }
 
 /** The server cannot be tried at all. The message follows its name. */

@@ -1,4 +1,4 @@
-import { type JSONRPCMessage, ReadBuffer, serializeMessage } from '@modelcontextprotocol/client';
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/client';
 import { Secrets } from '../../lib/text/secrets.ts';
 import { quote } from '../../lib/text/shell.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -34,11 +34,11 @@ export async function localEndpoint(entry: ServerEntry, checkout: SandboxedCheck
     ...(exported.length > 0 ? [`export ${exported.join(' ')}`] : []),
     'exec -- "$@"',
   ].join('\n');
-  const start = (): Promise<BackgroundProcess> => {
-    checkout.allowRegistriesOf(script);
-    return checkout.processes.start(['bash', '-c', script], { scope: 'turn', isPiped: true, stopWith: 'EOF' });
-  };
-  return { isLocal: true, secrets: new Secrets([]), open: () => new ProcessTransport(start) };
+  checkout.allowRegistriesOf(script);
+  const options = { scope: 'turn', isPiped: true, stopWith: 'EOF' } as const;
+  const open = (): Promise<ServerTransport> =>
+    checkout.processes.start(['bash', '-c', script], options).then(transportOver);
+  return { isLocal: true, secrets: new Secrets([]), open };
 }
 
 /** The shell inside the sandbox fills the variables in, so no value from outside it can get there. */
@@ -52,54 +52,30 @@ function shellWord(value: string): string {
 }
 
 /** MCP's stdio transport over a process of the checkout. The client's own would start one outside its limits. */
-class ProcessTransport implements ServerTransport {
-  onmessage: ServerTransport['onmessage'];
-  onerror: ServerTransport['onerror'];
-  onclose: ServerTransport['onclose'];
-  readonly #startProcess: () => Promise<BackgroundProcess>;
-  readonly #received = new ReadBuffer();
-  #starting: Promise<BackgroundProcess> | undefined;
-  #process: BackgroundProcess | undefined;
-
-  constructor(startProcess: () => Promise<BackgroundProcess>) {
-    this.#startProcess = startProcess;
-  }
-
-  get log(): string | undefined {
-    return this.#process?.log;
-  }
-
-  async start(): Promise<void> {
-    this.#starting = this.#startProcess();
-    this.#process = await this.#starting;
-    this.#process.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk));
-    void this.#process.exited.then(() => this.onclose?.());
-  }
-
-  async send(message: JSONRPCMessage): Promise<void> {
-    this.#process?.stdin?.write(serializeMessage(message));
-  }
-
-  async close(): Promise<void> {
-    const process = await this.#starting?.catch(() => undefined);
-    await process?.stop();
-  }
-
-  #receive(chunk: Buffer): void {
+function transportOver(server: BackgroundProcess): ServerTransport {
+  const received = new ReadBuffer();
+  const transport: ServerTransport = {
+    start: async () => void server.exited.then(() => transport.onclose?.()),
+    send: async (message) => void server.stdin?.write(serializeMessage(message)),
+    close: () => server.stop(),
+    readLog: () => server.log,
+  };
+  server.stdout?.on('data', (chunk: Buffer) => {
     try {
-      this.#received.append(chunk);
+      received.append(chunk);
     } catch (tooLarge) {
-      this.onerror?.(tooLarge as Error);
-      void this.close();
+      transport.onerror?.(tooLarge as Error);
+      void server.stop();
     }
     for (;;) {
       try {
-        const message = this.#received.readMessage();
+        const message = received.readMessage();
         if (!message) return;
-        this.onmessage?.(message);
+        transport.onmessage?.(message);
       } catch (malformed) {
-        this.onerror?.(malformed as Error);
+        transport.onerror?.(malformed as Error);
       }
     }
-  }
+  });
+  return transport;
 }

@@ -18,7 +18,7 @@ export interface McpOptions {
   setting: string | Record<string, ServerEntry>;
   /** Reads from where `goal.yml` came from. */
   readFile: (path: string) => Promise<string | undefined>;
-  /** Only remote servers' addresses and headers are filled in from these. */
+  /** The host's variables, which fill in only remote servers' addresses and headers. */
   variables: Environment;
   checkout: SandboxedCheckout;
   secrets: Secrets;
@@ -39,14 +39,14 @@ export async function openMcp(options: McpOptions): Promise<Mcp> {
   const { setting, readFile, checkout, commandSeconds, report } = options;
   const config = await readConfig(setting, readFile);
   for (const fault of config.faults) report(fault);
-  const started = await Promise.allSettled(config.servers.map(([name, entry]) => start(name, entry, options)));
+  const started = await Promise.allSettled(config.servers.map(([name, entry]) => startServer(name, entry, options)));
   const servers = started.flatMap((outcome) => (outcome.status === 'fulfilled' && outcome.value) || []);
   const interrupted = started.find((outcome) => outcome.status === 'rejected');
   if (interrupted) throw interrupted.reason;
   return { servers, tools: servers.length > 0 ? mcpTools(servers, checkout, commandSeconds) : [] };
 }
 
-async function start(name: string, entry: ServerEntry, options: McpOptions): Promise<McpServer | undefined> {
+async function startServer(name: string, entry: ServerEntry, options: McpOptions): Promise<McpServer | undefined> {
   const { checkout, secrets, variables, commandSeconds, signal } = options;
   const report = (cause: string, output?: string): void =>
     options.report(`The MCP server \`${clip(name, 60)}\` ${cause}.`, output);

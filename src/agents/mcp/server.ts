@@ -17,7 +17,7 @@ import { clipMiddle } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import type { DeadService } from '../../sandbox/processes/service.ts';
+import type { DeadService } from '../../sandbox/processes/services.ts';
 import type { Endpoint, ServerTransport } from './endpoint.ts';
 
 const MOST_FAILURES = 3;
@@ -27,16 +27,16 @@ const ANY_OUTPUT: ClientOptions['jsonSchemaValidator'] = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 };
 
-export interface ServerOptions {
+interface ServerOptions {
   name: string;
   endpoint: Endpoint;
   /** The tools that may be used, if not all. */
   allowed: readonly string[] | undefined;
   checkout: SandboxedCheckout;
   secrets: Secrets;
-  /** How long it may take to start, or to list its tools. */
+  /** How long the server may take to start, or to list its tools. */
   startSeconds: number;
-  /** Called for its first failure only. `output` is the server's own words. */
+  /** Called for the first failure only. `output` is the server's own words. */
   report: (sentence: string, output: string) => void;
 }
 
@@ -53,7 +53,7 @@ export class ServerFailed extends Error {}
 /** One MCP server. It is connected when it is needed, and again after a failure and in each turn. */
 export class McpServer {
   readonly name: string;
-  /** As they were last listed. */
+  /** The tools as they were last listed. */
   tools: Tool[] = [];
   instructions = '';
   readonly #options: ServerOptions;
@@ -68,7 +68,7 @@ export class McpServer {
 
   async listTools(signal: AbortSignal): Promise<void> {
     const { allowed = ['*'], startSeconds } = this.#options;
-    const { result } = await this.#ask(startSeconds, signal, (client, limits) =>
+    const { result } = await this.#request(startSeconds, signal, (client, limits) =>
       client.listTools(undefined, { ...limits, cacheMode: 'refresh' }),
     );
     this.tools = result.tools
@@ -84,7 +84,7 @@ export class McpServer {
     seconds: number,
     signal: AbortSignal,
   ): Promise<{ result: CallToolResult; deadServices: DeadService[] }> {
-    return this.#ask(seconds, signal, (client, limits) =>
+    return this.#request(seconds, signal, (client, limits) =>
       client
         .callTool({ name: tool.name, arguments: given }, { ...limits, toolDefinition: tool })
         .catch((error: unknown): CallToolResult => {
@@ -96,8 +96,8 @@ export class McpServer {
     );
   }
 
-  /** The server's words, fit to be shown. It must come before any cut, which would change a secret's spelling. */
-  presentable(text: string): string {
+  /** The server's words, fit to be shown. Call this before any cut, which would change a secret's spelling. */
+  present(text: string): string {
     const { endpoint, secrets } = this.#options;
     return secrets.mask(endpoint.secrets.mask(withoutTerminalCodes(text)));
   }
@@ -109,41 +109,42 @@ export class McpServer {
     await transport?.close();
   }
 
-  async #ask<Result>(
+  async #request<Result>(
     seconds: number,
     signal: AbortSignal,
-    request: (client: Client, limits: Limits) => Promise<Result>,
+    request: (client: Client, limits: RequestLimits) => Promise<Result>,
   ): Promise<{ result: Result; deadServices: DeadService[] }> {
     const { checkout, startSeconds } = this.#options;
     if (this.#failures >= MOST_FAILURES)
       throw new ServerFailed(`${this.name} has failed ${MOST_FAILURES} times, and is off. Go on without it.`);
-    return checkout.runBesideServices(signal, async () => {
+    // A server may do to the files all that a command can.
+    checkout.workTree.markUsed();
+    return checkout.services.runBeside({ signal }, async () => {
       try {
         const client =
-          this.#connection?.client ?? (await within(startSeconds, signal, (limits) => this.#connect(limits)));
-        return await within(seconds, signal, (limits) => request(client, limits));
+          this.#connection?.client ?? (await withDeadline(startSeconds, signal, (limits) => this.#connect(limits)));
+        return await withDeadline(seconds, signal, (limits) => request(client, limits));
       } catch (error) {
         const { transport, lastError } = this.#connection ?? {};
         await this.disconnect();
         signal.throwIfAborted();
-        throw this.#failure(error, [transport?.log?.trim(), wordsOf(lastError ?? error)]);
+        throw this.#failure(error, [transport?.readLog?.().trim(), rootMessageOf(lastError ?? error)]);
       }
     });
   }
 
   /** A server of the older protocol may end or hang when it is asked which it speaks, so a local one is started again. */
-  async #connect(limits: Limits): Promise<Client> {
+  async #connect(limits: RequestLimits): Promise<Client> {
     try {
       return await this.#connectAs(this.#isLegacy ? 'legacy' : 'auto', limits);
     } catch (error) {
       if (this.#isLegacy || !this.#options.endpoint.isLocal || limits.signal.aborted) throw error;
       await this.#connection?.transport.close();
-      limits.signal.throwIfAborted();
       return this.#connectAs('legacy', limits);
     }
   }
 
-  async #connectAs(mode: 'legacy' | 'auto', limits: Limits): Promise<Client> {
+  async #connectAs(mode: 'legacy' | 'auto', limits: RequestLimits): Promise<Client> {
     const { endpoint, checkout } = this.#options;
     const client = new Client(
       { name: 'goalkeeper', version: '1' },
@@ -154,7 +155,8 @@ export class McpServer {
         versionNegotiation: { mode, probe: { timeoutMs: limits.timeout / 2 } },
       },
     );
-    const transport = endpoint.open();
+    const transport = await endpoint.open();
+    limits.signal.throwIfAborted();
     const connection: Connection = { client, transport };
     this.#connection = connection;
     checkout.processes.own('turn', () => this.disconnect());
@@ -171,7 +173,7 @@ export class McpServer {
 
   #failure(error: unknown, words: readonly (string | undefined)[]): ServerFailed {
     const cause = causeOf(error);
-    const output = clipMiddle(this.presentable(words.filter(Boolean).join('\n')), 2000);
+    const output = clipMiddle(this.present(words.filter(Boolean).join('\n')), 2000);
     if (++this.#failures === 1) this.#options.report(cause, output);
     const next =
       this.#failures < MOST_FAILURES ? 'The next call starts it afresh.' : 'It is now off. Go on without it.';
@@ -179,7 +181,7 @@ export class McpServer {
   }
 }
 
-interface Limits {
+interface RequestLimits {
   signal: AbortSignal;
   timeout: number;
 }
@@ -187,10 +189,10 @@ interface Limits {
 class TooSlow extends Error {}
 
 /** The client's own limits hold for one request, and not for a list of many pages or for its first probe. */
-async function within<Result>(
+async function withDeadline<Result>(
   seconds: number,
   signal: AbortSignal,
-  work: (limits: Limits) => Promise<Result>,
+  work: (limits: RequestLimits) => Promise<Result>,
 ): Promise<Result> {
   const timeout = Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1);
   const deadline = AbortSignal.timeout(timeout);
@@ -201,8 +203,8 @@ async function within<Result>(
 }
 
 /** `fetch` keeps the reason for a failure in its cause. */
-function wordsOf(error: unknown): string {
-  return error instanceof Error && error.cause ? wordsOf(error.cause) || error.message : messageOf(error);
+function rootMessageOf(error: unknown): string {
+  return error instanceof Error && error.cause ? rootMessageOf(error.cause) || error.message : messageOf(error);
 }
 
 /** Goalkeeper's own words, which are the same each time and so are shown once on the card. */

@@ -1,16 +1,17 @@
-import type { Tool as ServerTool } from '@modelcontextprotocol/client';
+import type { CallToolResult, ContentBlock, Tool as ServerTool } from '@modelcontextprotocol/client';
 import * as z from 'zod';
+import { describeImage, readImage, UNFIT } from '../../goal/state/images/image-file.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { nearest } from '../../lib/text/nearest.ts';
+import type { Image } from '../../model/images.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../sandbox/processes/service.ts';
+import { describeDeadService } from '../../sandbox/processes/services.ts';
 import { isMapping } from '../../settings/mcp.ts';
 import { defineTool, type Tool, type ToolContext, ToolError, type ToolResult } from '../tool.ts';
 import { fitOutput, secondsFor, TIMEOUT } from '../tools/bash.ts';
-import { readResult } from './result.ts';
 import { type McpServer, ServerFailed } from './server.ts';
 
-/** All servers' names of tools together. */
+/** The size in the prompt of all tools' names together. */
 const LONGEST_INDEX = 4000;
 /** A name is the only word of a server's that gets into the prompt, so it must be no sentence. */
 const PLAIN_NAME = /^[\w./-]{1,64}$/;
@@ -26,21 +27,21 @@ export function mcpTools(servers: readonly McpServer[], checkout: SandboxedCheck
     const named = servers.find((server) => server.name === name.replace(/\/$/, ''));
     if (named) {
       await named.listTools(signal);
-      return fitOutput(named.presentable(overviewOf(named)), limit, checkout);
+      return fitOutput(named.present(overviewOf(named)), limit, checkout);
     }
-    const { server, tool } = await find(servers, name, signal);
+    const { server, tool } = await findTool(servers, name, signal);
     described.add(fullName(server, tool));
-    return fitOutput(server.presentable(definitionOf(tool)), limit, checkout);
+    return fitOutput(server.present(definitionOf(tool)), limit, checkout);
   };
 
   const call = async (name: string, json: string, seconds: number, context: ToolContext): Promise<ToolResult> => {
-    const { server, tool } = await find(servers, name, context.signal);
+    const { server, tool } = await findTool(servers, name, context.signal);
     const { result, deadServices } = await server.call(tool, argumentsIn(json), seconds, context.signal);
     const { text, images } = readResult(result);
     // A guess at the arguments is put right without one more call.
     const needsSchema = result.isError && !described.has(fullName(server, tool));
     if (needsSchema) described.add(fullName(server, tool));
-    const output = server.presentable(needsSchema ? `${text}\n\n${definitionOf(tool)}` : text);
+    const output = server.present(needsSchema ? `${text}\n\n${definitionOf(tool)}` : text);
     const notes = deadServices.map(describeDeadService);
     return {
       text: [(await fitOutput(output, context.limit, checkout)) || '[No output]', ...notes].join('\n'),
@@ -52,9 +53,9 @@ export function mcpTools(servers: readonly McpServer[], checkout: SandboxedCheck
   return [
     defineTool(
       'mcp_help',
-      `Describe an MCP server or one of its tools. The servers and their tools:\n${indexOf(servers)}`,
+      `Describe an MCP server or one of its tools. The servers and their tools:\n${listToolNames(servers)}`,
       z.object({ tool: z.string().describe('server/tool for its arguments, or server for what its tools do') }),
-      ({ tool }, context) => help(tool.trim(), context).catch(asResult),
+      ({ tool }, context) => help(tool.trim(), context).catch(throwAsToolError),
     ),
     defineTool(
       'mcp_call',
@@ -69,12 +70,12 @@ export function mcpTools(servers: readonly McpServer[], checkout: SandboxedCheck
         timeout: TIMEOUT,
       }),
       ({ tool, arguments: json = '', timeout }, context) =>
-        call(tool.trim(), json, secondsFor(timeout, longestSeconds), context).catch(asResult),
+        call(tool.trim(), json, secondsFor(timeout, longestSeconds), context).catch(throwAsToolError),
     ),
   ];
 }
 
-function asResult(error: unknown): never {
+function throwAsToolError(error: unknown): never {
   throw error instanceof ServerFailed ? new ToolError(error.message) : error;
 }
 
@@ -83,7 +84,7 @@ function fullName(server: McpServer, tool: ServerTool): string {
 }
 
 /** A tool's own name will do where only one server has it. */
-async function find(
+async function findTool(
   servers: readonly McpServer[],
   name: string,
   signal: AbortSignal,
@@ -108,11 +109,11 @@ function argumentsIn(json: string): Record<string, unknown> {
   }
 }
 
-function indexOf(servers: readonly McpServer[]): string {
+function listToolNames(servers: readonly McpServer[]): string {
   const lines = servers.map((server) => {
     let space = LONGEST_INDEX / servers.length;
     const shown = server.tools
-      .map(({ name }) => server.presentable(name))
+      .map(({ name }) => server.present(name))
       .filter((name) => PLAIN_NAME.test(name) && (space -= name.length + 2) >= 0);
     const more = server.tools.length - shown.length;
     return `${server.name}: ${[...shown, ...(more > 0 ? [`${more} more`] : [])].join(', ')}`;
@@ -121,7 +122,7 @@ function indexOf(servers: readonly McpServer[]): string {
 }
 
 function overviewOf(server: McpServer): string {
-  const gist = (text: string, limit: number): string => clip(server.presentable(text).trim(), limit);
+  const gist = (text: string, limit: number): string => clip(server.present(text).trim(), limit);
   const lines = server.tools.map(
     (tool) => `${fullName(server, tool)}: ${gist(tool.description ?? '', 160).replace(/\s+/g, ' ')}`,
   );
@@ -130,4 +131,32 @@ function overviewOf(server: McpServer): string {
 
 function definitionOf({ name, description = '', inputSchema }: ServerTool): string {
   return `${name}: ${description.trim()}\nArguments: ${JSON.stringify({ ...inputSchema, $schema: undefined })}`;
+}
+
+/** A tool's result as text and images. No link in it is followed. */
+function readResult({ content, structuredContent }: CallToolResult): { text: string; images: Image[] } {
+  const images: Image[] = [];
+  const binary = (base64: string): string => {
+    const file = readImage(Buffer.from(base64, 'base64'));
+    if (typeof file === 'string') return `[Binary data was left out: ${UNFIT[file]}]`;
+    images.push(file.image);
+    return describeImage(file);
+  };
+  const textOf = (block: ContentBlock): string => {
+    switch (block.type) {
+      case 'text':
+        return block.text;
+      case 'image':
+      case 'audio':
+        return binary(block.data);
+      case 'resource':
+        return `${block.resource.uri}\n${'text' in block.resource ? block.resource.text : binary(block.resource.blob)}`;
+      case 'resource_link':
+        return `[Link to ${block.name}: ${block.uri}]`;
+    }
+  };
+  // Servers repeat their structured result as text, and it would be paid for twice.
+  const isRepeated = structuredContent === undefined || content.some(({ type }) => type === 'text');
+  const parts = [...content.map(textOf), ...(isRepeated ? [] : [JSON.stringify(structuredContent)])];
+  return { text: parts.join('\n'), images };
 }

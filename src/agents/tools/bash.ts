@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { AGENT_VARIABLES } from '../../environment/variables.ts';
 import { clipMiddle } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../sandbox/processes/service.ts';
+import { describeDeadService } from '../../sandbox/processes/services.ts';
 import { defineTool, type Tool, ToolError } from '../tool.ts';
 
 /** Linux refuses an argument over 128 KB. */

@@ -10,7 +10,7 @@ export const checkResultSchema = checkSchema.extend({
   /** The part of the output that explains a failure. */
   excerpt: z.string(),
   flaky: z.literal(true).optional(),
-  /** It ran code that had been made to throw. */
+  /** The check ran code that had been made to throw. */
   hasThrown: z.literal(true).optional(),
   value: z.number().optional(),
   tests: testReportSchema.optional(),
@@ -61,14 +61,14 @@ export type SetupFailure = z.infer<typeof setupFailureSchema>;
 export const baselineSchema = z.object({
   commit: z.string(),
   setup: z.string(),
-  /** No check ran then, and the goal has to make `setup` work. */
+  /** With a failure no check ran, and the goal has to make `setup` work. */
   setupFailure: setupFailureSchema.optional(),
   /** After such a failure, the checks were run on the old code with the work's dependency files. */
   hasNewDependencies: z.literal(true).optional(),
   /** What differs from the recipe, such as a tool's version. */
   notes: z.array(z.string()),
   checks: z.array(checkResultSchema),
-  /** Under `network: setup`, the hosts that it reached. */
+  /** Under `network: setup`, the hosts that the recipe reached. */
   hosts: z.array(z.string()).optional(),
   /** Files that `setup` and the checks wrote to. */
   rewritten: z.array(z.string()),
@@ -79,7 +79,7 @@ export function isPassing(result: CheckResult): boolean {
   return result.outcome === 'passed';
 }
 
-/** It stands between the work and a proof. */
+/** Whether the check stands between the work and a proof. */
 export function isBlocking(result: CheckResult): boolean {
   return !isPassing(result) && !result.advisory;
 }
@@ -101,7 +101,7 @@ export function abridge(result: CheckResult): CheckResult {
   return { ...result, tests: { ...result.tests, cases, unloaded: result.tests.unloaded.slice(0, 20), opaque: [] } };
 }
 
-/** It is taken for a test suite, and passed by its exit code alone. */
+/** Whether a check that is taken for a test suite passed by its exit code alone. */
 export function readNoTest({ outcome, tests, metric, kind = 'test' }: CheckResult): boolean {
   return outcome === 'passed' && kind === 'test' && !metric && !tests?.passed && !tests?.opaque.length;
 }

@@ -1,6 +1,6 @@
 import { EnvHttpProxyAgent, fetch } from 'undici';
 
-/** A `fetch` that honours the proxy variables, and gives up on a server that is silent for so long. */
+/** A `fetch` that honours the proxy variables, and gives up on a server that is silent for `silenceMs`. */
 export function fetchWithin(silenceMs: number): typeof globalThis.fetch {
   const dispatcher = new EnvHttpProxyAgent({ headersTimeout: silenceMs, bodyTimeout: silenceMs });
   return ((url: string, options: object) =>

@@ -2,10 +2,10 @@ import { proposeRepair, type RepairTrial } from '../../agents/setup/repair.ts';
 import { projectAt } from '../../git/project.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { Model } from '../../model/model.ts';
-import type { Attempt } from '../../proof/checks/baseline.ts';
+import { type Attempt, leaveToCi } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
-import { outOfReach } from '../../proof/checks/machine-faults.ts';
-import { isUnequipped, objectionToRepair, recipeFault } from '../../proof/checks/repairs.ts';
+import { lacksPrerequisite, objectionToRepair, recipeFault } from '../../proof/checks/repairs.ts';
+import { outOfReach } from '../../proof/setup/failure.ts';
 import { recipeFromConventions } from '../../recipe/conventions/index.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -61,24 +61,14 @@ async function withUsualTests(
   usual: Recipe,
 ): Promise<Attempt | undefined> {
   const { recipe } = first.plan;
-  const unequipped = first.baseline.checks
-    .filter((result) => result.kind === 'test' && isUnequipped(result))
+  const lacking = first.baseline.checks
+    .filter((result) => result.kind === 'test' && lacksPrerequisite(result))
     .map(({ command }) => command);
   const added = usual.checks.filter(({ command }) => !recipe.checks.some((check) => check.command === command));
-  if (unequipped.length === 0 || added.length === 0) return undefined;
+  if (lacking.length === 0 || added.length === 0) return undefined;
   const why = "The settings' `setup` does not install what it needs, so the conventions' tests run in its place.";
-  const left = recipe.checks.filter(({ command }) => unequipped.includes(command));
-  const runner = {
-    ...checkRunner,
-    recipe: {
-      ...recipe,
-      checks: [...recipe.checks.filter((check) => !left.includes(check)), ...added],
-      leftToCi: [
-        ...recipe.leftToCi,
-        ...left.map(({ command, from }) => ({ step: command, why, from, kind: 'test' as const })),
-      ],
-    },
-  };
+  const rest = leaveToCi(recipe, ({ command }) => (lacking.includes(command) ? why : undefined));
+  const runner = { ...checkRunner, recipe: { ...rest, checks: [...rest.checks, ...added] } };
   const attempt = await inFreshCheckout(runner, first.baseline.commit, (checkout) => attemptIn(checkout, runner));
   return recipeFault(attempt) === undefined ? attempt : undefined;
 }

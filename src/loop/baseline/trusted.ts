@@ -1,6 +1,6 @@
 import { branchOf } from '../../goal/state/work.ts';
 import type { TrustedCode } from '../../proof/checks/check-runner.ts';
-import { withDependenciesOf } from '../../proof/setup/approved.ts';
+import { withDependenciesOf } from '../../proof/setup/inputs.ts';
 import { trustedCommit } from '../check-runner.ts';
 import type { GoalRun } from '../run.ts';
 

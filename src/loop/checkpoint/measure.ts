@@ -8,7 +8,7 @@ import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
-import { withDependenciesOf } from '../../proof/setup/approved.ts';
+import { withDependenciesOf } from '../../proof/setup/inputs.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { workTree } from '../branch/work.ts';
 import type { GoalRun } from '../run.ts';

@@ -1,4 +1,4 @@
-import { type Engine, engines } from '../../agents/worker/engines.ts';
+import { engines } from '../../agents/worker/engines.ts';
 import { checkInstalled } from '../../agents/worker/outside.ts';
 import { checkLabel } from '../../goal/contract/check.ts';
 import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../../goal/state/checks.ts';
@@ -7,16 +7,18 @@ import { Halt } from '../../lib/errors/errors.ts';
 import { networkLine } from '../../lib/net/hosts.ts';
 import { count, listSome } from '../../lib/text/clip.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
-import { NO_NETWORK } from '../../proof/checks/machine-faults.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
+import { NO_NETWORK } from '../../proof/setup/failure.ts';
 import { CHECK_PARTS } from '../../recipe/describe.ts';
 import type { AllowList } from '../../sandbox/network/allow-list.ts';
-import type { Settings } from '../../settings/settings.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Base } from '../baseline/recipe.ts';
 import { measureCommit } from '../check-runner.ts';
 import type { Runtime } from '../run.ts';
 import { startMcp } from '../worker/mcp.ts';
 import type { Findings } from './findings.ts';
+import { probeModel } from '../../model/probe.ts';
+import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
 
 /** Returns whether commands can be run. */
 export async function examineSandbox(findings: Findings, { workspace, settings }: Runtime): Promise<boolean> {
@@ -45,47 +47,26 @@ export async function examineChecks(
   for (const note of baseline.notes) findings.say('held', 'Recipe', note);
   for (const { step, why } of plan.recipe.leftToCi.slice(listed))
     findings.say('held', 'Left to CI', `\`${step}\`. ${why}`);
-  if (baseline.setupFailure) {
-    const { command, output } = baseline.setupFailure;
-    throw new Halt(
-      'setup_failed',
-      `\`${command.replaceAll('\n', '; ')}\` fails on ${name}. A goal would have to make it work first.`,
-      output,
-    );
+  const failure = baseline.setupFailure;
+  if (failure) {
+    const text = `${inOneLine(failure.command)} fails on ${name}. A goal would have to make it work first.`;
+    throw new Halt('setup_failed', text, failure.output);
   }
-  findings.say(
-    'passed',
-    'Setup',
-    baseline.setup ? `\`${baseline.setup.replaceAll('\n', '; ')}\` works.` : 'none is needed.',
-  );
-  if (baseline.checks.length === 0)
-    findings.say(
-      'held',
-      'Checks',
-      'none is set or detected, so the verifier would judge alone. Add `checks` to .github/goal.yml.',
-    );
+  findings.say('passed', 'Setup', baseline.setup ? `${inOneLine(baseline.setup)} works.` : 'none is needed.');
+  const noChecks = 'none is set or detected, so the verifier would judge alone. Add `checks` to .github/goal.yml.';
+  if (baseline.checks.length === 0) findings.say('held', 'Checks', noChecks);
   // A red check is what a goal is for, so it is no fault of the set-up.
   for (const result of baseline.checks) {
     const names = failedNames(result);
-    const failure = result.tests?.failed && names.length > 0 ? names.slice(0, 20).join('\n') : result.excerpt;
+    const detail = result.tests?.failed && names.length > 0 ? names.slice(0, 20).join('\n') : result.excerpt;
     findings.say(
       isPassing(result) ? 'passed' : 'held',
       CHECK_PARTS[result.kind ?? 'test'],
       `\`${firstAndLastLine(checkLabel(result))}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
-      { output: isPassing(result) ? undefined : failure },
+      { output: isPassing(result) ? undefined : detail },
     );
   }
-  const engine = namedEngine(runtime.settings);
-  if (engine) {
-    await findings.try('Engine', async () => {
-      await inFreshCheckout(checkRunner, commit, async (checkout) => {
-        await runSetup(checkout, checkRunner);
-        await checkInstalled(engine, checkout);
-      });
-      findings.say('passed', 'Engine', `\`${engine.name}\` is installed.`);
-    });
-  }
-  if (runtime.settings.mcp !== undefined) await examineMcp(findings, runtime, checkRunner, commit);
+  await examineWorker(findings, runtime, checkRunner, commit);
 }
 
 function reportHosts(findings: Findings, allowList: AllowList): void {
@@ -101,25 +82,32 @@ function reportHosts(findings: Findings, allowList: AllowList): void {
     });
 }
 
-async function examineMcp(
-  findings: Findings,
-  runtime: Runtime,
-  checkRunner: CheckRunner,
-  commit: string,
-): Promise<void> {
-  if (runtime.settings.engine !== 'builtin')
-    return findings.say('held', 'MCP', 'only the built-in worker gets these tools.');
+/** Only an outside engine has to be installed, and only the built-in worker gets MCP tools. */
+async function examineWorker(findings: Findings, runtime: Runtime, checkRunner: CheckRunner, commit: string): Promise<void> {
+  const { engine, mcp } = runtime.settings;
+  const afterSetup = (examine: (checkout: SandboxedCheckout) => Promise<void>): Promise<void> =>
+    inFreshCheckout(checkRunner, commit, (checkout) => runSetup(checkout, checkRunner).then(() => examine(checkout)));
+  if (engine !== 'builtin' && engine !== 'command')
+    await findings.try('Engine', async () => {
+      await afterSetup((checkout) => checkInstalled(engines[engine], checkout));
+      findings.say('passed', 'Engine', `\`${engines[engine].name}\` is installed.`);
+    });
+  if (mcp === undefined) return;
+  if (engine !== 'builtin') return findings.say('held', 'MCP', 'only the built-in worker gets these tools.');
   const report = (text: string, output?: string): void => findings.say('held', 'MCP', text, { output });
-  await inFreshCheckout(checkRunner, commit, async (checkout) => {
-    await runSetup(checkout, checkRunner);
-    const { seconds: commandSeconds, signal } = checkRunner.limits;
-    const mcp = await startMcp(runtime, { checkout, commandSeconds, signal, report });
-    for (const { name, tools } of mcp?.servers ?? [])
+  const { seconds: commandSeconds, signal } = checkRunner.limits;
+  await afterSetup(async (checkout) => {
+    const started = await startMcp(runtime, { checkout, commandSeconds, signal, report });
+    for (const { name, tools } of started?.servers ?? [])
       findings.say('passed', 'MCP', `\`${name}\` has ${count(tools.length, 'tool')}.`);
   });
 }
 
-/** The recipe has shown the whole script. */
+function inOneLine(script: string): string {
+  return `\`${script.replaceAll('\n', '; ')}\``;
+}
+
+/** A check's script is cut, since the recipe has shown all of it. */
 function firstAndLastLine(script: string): string {
   return script.trim().replace(/\n(?:[\s\S]*\n)?/, ' … ');
 }
@@ -132,6 +120,23 @@ function consequenceOf(result: CheckResult): string {
     : ' A goal will have to make it pass, or have its failures approved as known.';
 }
 
-function namedEngine({ engine }: Settings): Engine | undefined {
-  return engine === 'builtin' || engine === 'command' ? undefined : engines[engine];
+export async function examineModels(findings: Findings, runtime: Runtime): Promise<void> {
+  const { settings } = runtime;
+  for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
+    await findings.try('Key and model', async () => {
+      const server = connect(runtime);
+      const doubt = await probeModel(server, name);
+      const facts = await factsFor(server, settings, name, settings.costIsExplicit);
+      findings.say(
+        doubt ? 'held' : 'passed',
+        'Key and model',
+        doubt ?? `the server took the request and lists \`${name}\`.`,
+      );
+      const rates = facts.ratesAt?.(0, runtime.clock.now());
+      if (!rates)
+        findings.say('held', 'Price', `none is known for \`${name}\`, so cost is not capped. ${howToPrice(name)}`);
+      else if (facts.assumed) findings.say('held', 'Price', assumedPriceText(name, facts.assumed.family, rates));
+      else findings.say('passed', 'Price', ratesText(rates));
+    });
+  }
 }

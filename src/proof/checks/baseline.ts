@@ -1,18 +1,15 @@
 import { type Check, checkLabel } from '../../goal/contract/check.ts';
 import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/state/checks.ts';
-import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
+import { FROM_REPAIR, FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { type SetupResult, setUpWithAvailableTools } from '../setup/attempt.ts';
-import { isRepaired } from '../setup/commands.ts';
-import { withTrustedHosts } from '../setup/hosts.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
-import { isStaleLock, outOfReach } from './machine-faults.ts';
+import { type FailedSetup, isStaleLock, outOfReach } from '../setup/failure.ts';
 import { missingProgram, tryChecks } from './run.ts';
-import { setupText } from './setup.ts';
+import { type SetupResult, setUpWithAvailableTools, setupText, withTrustedHosts } from './setup.ts';
 
 export interface Attempt {
   plan: Plan;
-  baseline: Baseline;
+  baseline: Baseline & { setupFailure?: FailedSetup };
 }
 
 /**
@@ -25,12 +22,12 @@ export async function attemptBaseline(
   commit: string,
   makePlan: () => Promise<Plan>,
 ): Promise<Attempt> {
-  const isWorkers = !(await holdsTrustedCode(checkRunner, checkout, commit));
-  const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkers);
-  const plan = isWorkers ? undefined : withoutSideJob(first);
+  const isWorkersCode = !(await holdsTrustedCode(checkRunner, checkout, commit));
+  const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkersCode);
+  const plan = isWorkersCode ? undefined : withoutFailingWorkflowJob(first);
   if (!plan) return first;
   const second = await attemptBaseline({ ...checkRunner, recipe: plan.recipe }, checkout, commit, async () => plan);
-  // Jobs share an install, so the others may have needed this one after all.
+  // Workflow jobs share an install, so the others may have needed this one after all.
   const { checks } = second.baseline;
   const ranTests = checks.some((result) => result.kind === 'test' && (isPassing(result) || result.tests?.passed));
   return ranTests && checks.every((result) => result.kind !== 'build' || isPassing(result)) ? second : first;
@@ -46,8 +43,8 @@ async function holdsTrustedCode(
   return head.commit === commit || (await repository.changes(commit, head.commit)).length === 0;
 }
 
-/** The plan without a job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
-function withoutSideJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
+/** The plan without a workflow job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
+function withoutFailingWorkflowJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
   // A stale lock file may be what the goal is about.
   if (setupFailure?.stage !== 'setup' || isStaleLock(setupFailure.output)) return undefined;
   const { recipe } = plan;
@@ -56,17 +53,12 @@ function withoutSideJob({ plan, baseline: { setupFailure } }: Attempt): Plan | u
   const spared = outOfReach(setupFailure) ? ['lint', 'build'] : ['lint'];
   if (from === FROM_SETTINGS || own.length === 0 || own.some(({ kind }) => !spared.includes(kind))) return undefined;
   const why = `Its setup, \`${setupFailure.command}\`, fails here before any change.`;
-  const others = <Part extends { from: string }>(parts: Part[]): Part[] => parts.filter((part) => part.from !== from);
+  const isOther = (part: { from: string }): boolean => part.from !== from;
+  const others = { ...recipe, setup: recipe.setup.filter(isOther), services: recipe.services.filter(isOther) };
   return {
     ...plan,
     checks: plan.checks.filter(({ command, kind }) => !kind || !own.some((check) => check.command === command)),
-    recipe: {
-      ...recipe,
-      setup: others(recipe.setup),
-      services: others(recipe.services),
-      checks: others(recipe.checks),
-      leftToCi: [...recipe.leftToCi, ...own.map((check) => ({ step: check.command, why, from: check.from }))],
-    },
+    recipe: leaveToCi(others, (check) => (isOther(check) ? undefined : why)),
   };
 }
 
@@ -75,27 +67,27 @@ async function runRecipe(
   checkout: SandboxedCheckout,
   commit: string,
   makePlan: () => Promise<Plan>,
-  isWorkers: boolean,
+  isWorkersCode: boolean,
 ): Promise<Attempt> {
   const { workspace } = checkRunner;
   const { allowList } = workspace;
   // What a model has had a hand in must not widen the network.
-  const isTrusted = !isWorkers && !isRepaired(checkRunner.recipe);
+  const isTrusted = !isWorkersCode && !isRepaired(checkRunner.recipe);
   if (isTrusted) allowList?.learntFrom.add(commit);
   const runner = { ...checkRunner, limits: { ...checkRunner.limits, isTrusted } };
   const { recipe, failure, notes, planned, results } = await withTrustedHosts(checkRunner, async (isRetry) => {
-    if (isRetry) await startOver(checkout, checkRunner, commit);
-    return runOwnParts(runner, checkout, makePlan);
+    if (isRetry) await resetForRetry(checkout, checkRunner, commit);
+    return runSetupAndOwnChecks(runner, checkout, makePlan);
   });
   // No check has run, so a repair of `setup` has yet to learn what the checks reach.
   if (failure && isTrusted) allowList?.learntFrom.delete(commit);
   // Maven downloads, and Go compiles its library, only when a check runs. A repair could leave code there for `setup-env`.
-  const mayKeep = isTrusted || (!isWorkers && Object.keys(checkout.setupEnv).length === 0);
+  const mayKeep = isTrusted || (!isWorkersCode && Object.keys(checkout.setupEnv).length === 0);
   if (!failure && mayKeep) await workspace.keepCachesOf(checkout);
   // Anyone may have written the goal's own checks, so they come last and teach no host.
   const others = planned.checks.slice(results.length);
   results.push(...(failure ? others.map(notRun) : await tryChecks(checkout, others, checkRunner.limits)));
-  const plan = withoutTraps({ ...planned, recipe }, results);
+  const plan = relaxUnusableChecks({ ...planned, recipe }, results);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
   const checks = plan.checks.flatMap((check) => {
@@ -110,7 +102,7 @@ async function runRecipe(
 }
 
 /** Runs `setup`, and the plan's checks as far as they are the recipe's. */
-async function runOwnParts(
+async function runSetupAndOwnChecks(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   makePlan: () => Promise<Plan>,
@@ -124,19 +116,23 @@ async function runOwnParts(
   return { ...setup, planned, results: await tryChecks(checkout, own, checkRunner.limits) };
 }
 
+function isRepaired({ tools, env, setup, services }: Recipe): boolean {
+  return [...tools, ...env, ...setup, ...services].some(({ from }) => from === FROM_REPAIR);
+}
+
 function notRun(check: Check): CheckResult {
   return { ...check, outcome: 'not_run', seconds: 0, excerpt: '' };
 }
 
 /** A `setup` may fail on what it left the first time. What `setup-env` installed cannot be had again here, so it stays. */
-async function startOver(checkout: SandboxedCheckout, { limits }: CheckRunner, commit: string): Promise<void> {
+async function resetForRetry(checkout: SandboxedCheckout, { limits }: CheckRunner, commit: string): Promise<void> {
   await checkout.services.define([]);
   if (Object.keys(checkout.setupEnv).length === 0) await checkout.run('git clean -ffdxq', limits);
   await checkout.workTree.resetTo(commit);
 }
 
 /** A derived check that cannot run here is left to CI, unless it is the main suite, and a lint that is red already only advises. */
-function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
+function relaxUnusableChecks(plan: Plan, results: readonly CheckResult[]): Plan {
   const whyNot = (result: CheckResult): string | undefined => {
     const program = missingProgram(result);
     if (program) return `It needs \`${program}\`, which is not installed.`;
@@ -152,20 +148,8 @@ function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
     }),
   );
   // Whatever a command was taken for, tests that pass in it must go on passing.
-  const isRedLint = (check: Check): boolean =>
-    check.kind === 'lint' &&
-    results.some(
-      (result) =>
-        result.command === check.command &&
-        result.exitCode !== undefined &&
-        !isPassing(result) &&
-        !result.tests?.passed,
-    );
-  const { recipe } = plan;
-  const moved = recipe.checks.flatMap(({ command, kind, from }) => {
-    const why = left.get(command);
-    return why ? [{ step: command, why, from, kind: kind === 'test' ? kind : undefined }] : [];
-  });
+  const red = results.filter((result) => result.exitCode !== undefined && !isPassing(result) && !result.tests?.passed);
+  const isRedLint = (check: Check): boolean => check.kind === 'lint' && red.some(({ command }) => command === check.command);
   return {
     ...plan,
     checks: plan.checks
@@ -175,10 +159,16 @@ function withoutTraps(plan: Plan, results: readonly CheckResult[]): Plan {
         advisory: isRedLint(check) ? true : undefined,
         without: resultFor(results, check)?.without,
       })),
-    recipe: {
-      ...recipe,
-      checks: recipe.checks.filter(({ command }) => !left.has(command)),
-      leftToCi: [...recipe.leftToCi, ...moved],
-    },
+    recipe: leaveToCi(plan.recipe, ({ command }) => left.get(command)),
   };
+}
+
+/** The recipe without the checks for which `whyNot` gives a reason. */
+export function leaveToCi(recipe: Recipe, whyNot: (check: Recipe['checks'][number]) => string | undefined): Recipe {
+  const leftToCi = [...recipe.leftToCi];
+  for (const check of recipe.checks) {
+    const why = whyNot(check);
+    if (why) leftToCi.push({ step: check.command, why, from: check.from, kind: check.kind === 'test' ? 'test' : undefined });
+  }
+  return { ...recipe, checks: recipe.checks.filter((check) => !whyNot(check)), leftToCi };
 }

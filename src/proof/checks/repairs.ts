@@ -4,9 +4,9 @@ import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
+import { isStaleLock } from '../setup/failure.ts';
 import type { Attempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';
-import { isStaleLock } from './machine-faults.ts';
 import { failing, failureDetail, labels } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
 
@@ -18,7 +18,7 @@ const CONFIGURES =
 const PASSES_OPTIONS = /(?:OPTS|OPTIONS|FLAGS|ARGS|OVERRIDE)$|^npm_config_|SKIP|^(?:CI|BASH_ENV|ENV)$/i;
 
 /** A check that fails for want of a program, a package or a server, as opposed to one whose tests are red. */
-export function isUnequipped(result: CheckResult): boolean {
+export function lacksPrerequisite(result: CheckResult): boolean {
   return Boolean(missingProgram(result) ?? missingDependency(result.excerpt)) || NO_SERVICE.test(result.excerpt);
 }
 
@@ -29,7 +29,7 @@ export function recipeFault({ baseline: { setupFailure, checks } }: Attempt): st
     return isStaleLock(setupFailure.output) ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
   }
   // A check that a person wrote may be red on purpose.
-  const broken = failing(checks).filter((result) => result.kind && isUnequipped(result));
+  const broken = failing(checks).filter((result) => result.kind && lacksPrerequisite(result));
   return broken.length > 0 ? failureDetail({ checks: broken }) : undefined;
 }
 
@@ -68,10 +68,10 @@ async function changedFiles(
   { baseline }: Attempt,
 ): Promise<string | undefined> {
   const tracked = new Set(await repository.files(baseline.commit));
-  const judges = (path: string): boolean =>
+  const decidesResults = (path: string): boolean =>
     (isTestFile(path) && isCode(path)) || isRunnerConfiguration(path) || shadowsRunner(path);
   const usual = new Set(first.baseline.rewritten);
-  const changed = baseline.rewritten.filter((path) => !usual.has(path) && (tracked.has(path) || judges(path)));
+  const changed = baseline.rewritten.filter((path) => !usual.has(path) && (tracked.has(path) || decidesResults(path)));
   return changed.length > 0 ? `That changes ${listSome(changed)}, which a setup must leave alone.` : undefined;
 }
 

@@ -3,12 +3,12 @@ import { readJunit } from '../../ecosystems/junit.ts';
 import { THROWN } from '../../ecosystems/mutants/throwing.ts';
 import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
 import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
-import { type TestReport } from '../../ecosystems/test-report.ts';
-import { type Check } from '../../goal/contract/check.ts';
+import type { TestReport } from '../../ecosystems/test-report.ts';
+import type { Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Exit } from '../../sandbox/processes/process-group.ts';
-import { describeDeadService } from '../../sandbox/processes/service.ts';
+import { describeDeadService } from '../../sandbox/processes/services.ts';
 import { meets, readMetric } from './metric.ts';
 import { withTestNames } from './name-tests.ts';
 
@@ -21,7 +21,7 @@ const NO_PROXY = { no_proxy: '*', NO_PROXY: '*', npm_config_no_proxy: '*' };
 export interface CheckLimits {
   seconds: number;
   signal: AbortSignal;
-  /** The code is the repository's own, at the baseline. */
+  /** The code is the trusted commit's. */
   isTrusted?: boolean;
 }
 

@@ -1,20 +1,34 @@
-import type { Recipe } from '../../goal/state/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { type SetupResult, setUpOnce } from '../setup/attempt.ts';
-import { withTrustedHosts } from '../setup/hosts.ts';
-import type { CheckRunner } from './check-runner.ts';
-
-export { isSetUp } from '../setup/attempt.ts';
+import { watchReads } from '../setup/inputs.ts';
+import { type ProvidedTools, toolLabel } from '../../sandbox/toolchains/provide.ts';
+import { type FailedSetup, failedSetup } from '../setup/failure.ts';
+import { installTrusted, lacksLogin, runSetupCommands } from '../setup/install.ts';
+import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
+import { type CheckLimits, runChecks } from './run.ts';
 
 /** The parts of a recipe that make a checkout ready. */
-export type SetupRecipe = Pick<Recipe, 'tools' | 'env' | 'setup' | 'services'>;
+type SetupRecipe = Pick<Recipe, 'tools' | 'env' | 'setup' | 'services'>;
+
+export interface SetupResult {
+  failure?: FailedSetup;
+  missingTool?: ProvidedTools['missing'];
+  /** A registry refused dependencies that the trusted code lacks, and `setup-env` might open it. */
+  needsSetupEnv?: true;
+  /** Those of the watched paths that `setup` or a service read. */
+  read?: Set<string>;
+  /** Sentences on what differs from the recipe, such as a tool's version. */
+  notes: string[];
+}
+
+const ready = new WeakSet<SandboxedCheckout>();
 
 /** All that decides how a checkout is made ready, in a form that compares equal after a save. */
 export function setupOf({ tools, env, setup, services }: SetupRecipe): unknown[] {
   return [
     tools.map(({ name, version, components }) => [name, version, components]),
     env.map(({ name, value }) => [name, value]),
-    ...[setup, services].map((steps) => steps.map(({ command }) => command)),
+    ...[setup, services].map((entries) => entries.map(({ command }) => command)),
   ];
 }
 
@@ -24,7 +38,7 @@ export function setupText({ setup }: SetupRecipe): string {
 
 /**
  * Gives a checkout its tools and variables, runs `setup`, which has the network even where that is off, and starts the
- * services. The result tells which of the `watched` paths that read.
+ * services. The result tells which of the `watched` paths were read.
  */
 export function runSetup(
   checkout: SandboxedCheckout,
@@ -36,4 +50,132 @@ export function runSetup(
     () => setUpOnce(checkout, checkRunner, watched),
     ({ failure }) => failure !== undefined,
   );
+}
+
+/**
+ * Does `work` with the hosts that the trusted commit needs. Most code needs only the registries, so the recipe runs on
+ * that commit only once a host is refused and the result `mayLackHost`. If it reaches that host, `work` is done again.
+ */
+export async function withTrustedHosts<Result>(
+  checkRunner: CheckRunner,
+  work: (isRetry: boolean) => Promise<Result>,
+  mayLackHost: (result: Result) => boolean = () => true,
+): Promise<Result> {
+  const { workspace, trusted } = checkRunner;
+  const { allowList } = workspace;
+  if (!allowList?.followsSetup) return work(false);
+  await workspace.allowSourcesOf(trusted.commit);
+  if (allowList.learntFrom.has(trusted.commit)) return work(false);
+
+  using refusals = allowList.watchRefusals();
+  const result = await work(false);
+  const refused = [...refusals.hosts];
+  if (refused.length === 0 || !mayLackHost(result)) return result;
+  await learnHosts(checkRunner);
+  if (!refused.some((host) => allowList.learnt.has(host))) return result;
+  refusals.hosts.clear();
+  return await work(true);
+}
+
+/** Runs the recipe on the trusted commit, in a checkout of its own. */
+async function learnHosts(checkRunner: CheckRunner): Promise<void> {
+  const { workspace, trusted } = checkRunner;
+  workspace.allowList?.learntFrom.add(trusted.commit);
+  const recipe = withoutRepairs(checkRunner.recipe);
+  const limits = { ...checkRunner.limits, isTrusted: true };
+  await inFreshCheckout(checkRunner, trusted.commit, async (checkout) => {
+    const { failure } = await setUpWithAvailableTools({ ...checkRunner, recipe, limits }, checkout);
+    // Where `setup` needs a repair, a check may still get as far as its downloads.
+    await runChecks(checkout, recipe.checks, [], limits);
+    if (!failure) await workspace.keepCachesOf(checkout);
+  });
+}
+
+function withoutRepairs(recipe: Recipe): Recipe {
+  const isOwn = ({ from }: { from: string }): boolean => from !== FROM_REPAIR;
+  return {
+    ...recipe,
+    tools: recipe.tools.filter(isOwn),
+    env: recipe.env.filter(isOwn),
+    setup: recipe.setup.filter(isOwn),
+    services: recipe.services.filter(isOwn),
+    checks: recipe.checks.filter(isOwn),
+  };
+}
+
+/** Whether `runSetup` has ever succeeded there. */
+export function isSetUp(checkout: SandboxedCheckout): boolean {
+  return ready.has(checkout);
+}
+
+/** A tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */
+export async function setUpWithAvailableTools(
+  checkRunner: CheckRunner,
+  checkout: SandboxedCheckout,
+): Promise<SetupResult & { recipe: Recipe }> {
+  const { recipe } = checkRunner;
+  const result = await setUpOnce(checkout, checkRunner);
+  const { tool, reason = '' } = result.missingTool ?? {};
+  const missing = tool && recipe.tools.find((one) => toolLabel(one) === toolLabel(tool));
+  if (!missing) return { ...result, recipe };
+  const entry = { step: toolLabel(missing), why: reason, from: missing.from, kind: 'tool' as const };
+  const without = {
+    ...recipe,
+    tools: recipe.tools.filter((one) => one !== missing),
+    leftToCi: [...recipe.leftToCi.filter(({ step }) => step !== entry.step), entry],
+  };
+  return setUpWithAvailableTools({ ...checkRunner, recipe: without }, checkout);
+}
+
+/** Makes a checkout ready with the hosts that are known by now. */
+async function setUpOnce(
+  checkout: SandboxedCheckout,
+  checkRunner: CheckRunner,
+  watched?: string[],
+): Promise<SetupResult> {
+  const { workspace, recipe, limits } = checkRunner;
+  await checkout.services.define([]);
+  const withSetupEnv = recipe.tools.every(({ from }) => from !== FROM_REPAIR);
+  const tools = await workspace.provideTools(recipe.tools, { ...limits, withSetupEnv }, checkout);
+  const notes = [...tools.notes];
+  const { missing } = tools;
+  if (missing) {
+    const output = `${missing.reason}\n${missing.output}`.trim();
+    return { notes, missingTool: missing, failure: { stage: 'tool', command: toolLabel(missing.tool), output } };
+  }
+  const toolNames = recipe.tools.map(({ name }) => name);
+  await checkout.useTools(tools, toolNames);
+  // A model's variables must not be there while `setup` has the values of `setup-env`.
+  const { own, repaired } = Object.groupBy(recipe.env, ({ from }) => (from === FROM_REPAIR ? 'repaired' : 'own'));
+  notes.push(...setVariables(checkout, own));
+  const installed = await installTrusted(checkout, checkRunner, watched ?? []);
+  notes.push(...setVariables(checkout, repaired));
+
+  const reads = watched && (await watchReads(checkout, watched));
+  const failed =
+    installed.failure ?? (await runSetupCommands(checkout, installed.left, { ...limits, env: installed.env }));
+  // After a failure too: the worker may repair the checkout, and its commands then need the services.
+  await checkout.services.define(recipe.services.map(({ command }) => command));
+  const failure = failed ?? (await startServices(checkout, limits));
+  if (failure)
+    return { notes, failure, needsSetupEnv: (installed.hasOtherDependencies && lacksLogin(failure)) || undefined };
+  ready.add(checkout);
+  if (!reads) return { notes };
+  // A service may read more as it shuts down.
+  await checkout.services.stop();
+  return { notes, read: reads().union(installed.read) };
+}
+
+async function startServices(checkout: SandboxedCheckout, limits: CheckLimits): Promise<FailedSetup | undefined> {
+  if (!checkout.services.areDefined) return undefined;
+  const { deadServices, allowingLine } = await checkout.run('true', limits);
+  const [dead] = deadServices;
+  return dead && failedSetup('service', dead.command, { ...dead, allowingLine });
+}
+
+/** Returns a sentence for each variable that cannot be set. */
+function setVariables({ variables }: SandboxedCheckout, env: Recipe['env'] = []): string[] {
+  return env
+    .filter(({ name, value }) => !variables.set(name, variables.expand(value)))
+    .map(({ name }) => `The recipe's \`${name}\` is ignored, because that variable cannot be set for commands.`);
 }

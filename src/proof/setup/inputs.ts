@@ -1,7 +1,16 @@
-import { dirname } from 'node:path';
-import type { Repository } from '../../git/repository.ts';
+import { dirname, posix, join } from 'node:path';
+import { collect } from '../../ecosystems/rules.ts';
+import type { Edit, Repository } from '../../git/repository.ts';
+import { isLockFile } from '../file-kinds.ts';
 import { isManifest } from '../manifests.ts';
-import { listsDependencies } from './approved.ts';
+import { lstatSync } from 'node:fs';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+
+const DEPENDENCIES_ONLY = new Map(collect(({ files }) => Object.entries(files?.dependenciesOnly ?? {})));
+
+const PROBE = '.goalkeeper-probe';
+const SET_BACK = `xargs -0 touch -a -c -h -t 200001010000 --
+cd "$TMPDIR"; echo > ${PROBE}; touch -a -t 200001010000 ${PROBE}; cat ${PROBE}`;
 
 export function isDependencyFile(path: string): boolean {
   return isManifest(path) || listsDependencies(path);
@@ -35,4 +44,42 @@ export async function altersInputs(
 /** From the file's own folder to the root. */
 function foldersAbove(path: string): string[] {
   return path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
+/** Whether the file's dependencies can be taken without its code. Those of a build script cannot. */
+function listsDependencies(path: string): boolean {
+  return isLockFile(path) || DEPENDENCIES_ONLY.has(posix.basename(path));
+}
+
+/** The trusted tree with the dependencies of `commit`, and nothing else of it, since `setup-env` is in reach there. */
+export async function withDependenciesOf(repository: Repository, trusted: string, commit: string): Promise<string> {
+  const edits: Edit[] = [];
+  for (const { path, rawPath, after } of await repository.changes(trusted, commit)) {
+    if (!after?.mode.startsWith('100') || !listsDependencies(path)) continue;
+    const merge = DEPENDENCIES_ONLY.get(posix.basename(path));
+    const old = (await repository.read(trusted, path)) ?? '';
+    const now = (await repository.read(commit, path)) ?? '';
+    // A manifest that does not parse installs nothing, and `setup` says so without the values.
+    const text = merge ? await Promise.try(merge, old, now).catch(() => old) : undefined;
+    edits.push({ rawPath, entry: text === undefined ? after : { ...after, id: await repository.writeBlob(text) } });
+  }
+  return repository.edit(trusted, edits);
+}
+
+/**
+ * Starts to watch some files and folders of a checkout, by setting their access times back. Returns a function that
+ * lists those that have been read since. On a file system that keeps no access times, that is all of them.
+ */
+export async function watchReads(checkout: SandboxedCheckout, paths: readonly string[]): Promise<() => Set<string>> {
+  const input = ['.', ...paths].map((path) => `./${path}\0`).join('');
+  const { exitCode } = await checkout.run(SET_BACK, { input, seconds: 60, strict: true, isOwn: true });
+  const wasRead = (path: string): boolean => {
+    try {
+      return lstatSync(path).atime.getFullYear() > 2000;
+    } catch {
+      return false;
+    }
+  };
+  const works = exitCode === 0 && wasRead(join(checkout.folders.temp, PROBE));
+  return () => new Set(paths.filter((path) => !works || wasRead(join(checkout.folders.checkout, path))));
 }

@@ -6,7 +6,7 @@ import { isLockFile } from '../file-kinds.ts';
 import { altersInputs, isDependencyFile, withFolders } from '../setup/inputs.ts';
 
 /** A checkout that is ready for checks, unless its `setup` failed. */
-export interface Prepared {
+export interface ReadyCheckout {
   checkout: SandboxedCheckout;
   setupFailure?: string;
   needsSetupEnv?: true;
@@ -15,7 +15,7 @@ export interface Prepared {
 /** How clean a checkout has to be: never used, as `setup` left it, or as the last run left it. */
 export type Cleanliness = 'fresh' | 'restored' | 'as_left';
 
-interface Slot extends Prepared {
+interface Slot extends ReadyCheckout {
   /** The tree that `setup` ran on. */
   tree: string;
   /** The paths that `setup` read or wrote, of those in which the proof's trees differ. */
@@ -36,11 +36,11 @@ export class ProofCheckouts implements AsyncDisposable {
   }
 
   /** A checkout that holds `commit`, which may differ from the proof's only in files that the work changed. */
-  async holding(commit: string, cleanliness: Cleanliness): Promise<Prepared> {
+  async holding(commit: string, cleanliness: Cleanliness): Promise<ReadyCheckout> {
     const tree = await this.#checkRunner.repository.treeOf(commit);
     for (const slot of cleanliness === 'fresh' ? [] : this.#slots.values()) {
       if (slot.setupFailure && slot.tree === tree) return slot;
-      if ((await this.#applies(slot, tree)) && (await this.#reuse(slot, commit, cleanliness))) return slot;
+      if ((await this.#hasSameSetup(slot, tree)) && (await this.#reuse(slot, commit, cleanliness))) return slot;
     }
     return this.#open(commit, tree);
   }
@@ -54,7 +54,7 @@ export class ProofCheckouts implements AsyncDisposable {
     for (const { checkout } of this.#slots.values()) await this.#checkRunner.workspace.closeCheckout(checkout);
   }
 
-  async #applies({ tree: own, inputs, point }: Slot, tree: string): Promise<boolean> {
+  async #hasSameSetup({ tree: own, inputs, point }: Slot, tree: string): Promise<boolean> {
     return point !== undefined && !(await altersInputs(this.#checkRunner.repository, own, tree, inputs));
   }
 

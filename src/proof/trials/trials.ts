@@ -1,13 +1,17 @@
 import { hash } from 'node:crypto';
+import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type Check, checkLabel } from '../../goal/contract/check.ts';
 import type { CheckRun } from '../../goal/state/checks.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
-import { RestorePoint } from '../../sandbox/restore-point.ts';
+import { RestorePoint, type Traces } from '../../sandbox/restore-point.ts';
 import { type CheckRunner, rewrittenIn } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';
 import { setupOf } from '../checks/setup.ts';
+import { isCode } from '../file-kinds.ts';
 import { type Cleanliness, ProofCheckouts } from './checkouts.ts';
-import { leftoversIn } from './leftovers.ts';
+
+const DOWNLOADS = ['.cache', ...collect(({ environment }) => environment?.caches)].map((path) => `home/${path}/`);
+const isRunnerCache = matcher(({ environment }) => environment?.runnerCaches);
 
 /** Where finished runs are kept, so that a proof which was interrupted repeats none of them. */
 export interface RunCache {
@@ -19,7 +23,7 @@ export interface Trial {
   /** A commit, or a tree that was put together for the proof. */
   tree: string;
   checks: readonly Check[];
-  /** What has to run first, such as a build. Its results are kept only if it fails. */
+  /** What has to run first, such as a build. Only whether it failed is kept. */
   builds?: readonly Check[];
   cleanliness?: Cleanliness;
   /** In place of `check-minutes`. */
@@ -43,20 +47,22 @@ export function trialKey(trial: Trial, recipe: Recipe): string {
 export class Trials implements AsyncDisposable {
   readonly checkouts: ProofCheckouts;
   readonly #checkRunner: CheckRunner;
-  readonly #commits: readonly [commit: string, baseline: string];
+  readonly #baseline: string;
+  readonly #commit: string;
   readonly #cache: RunCache;
   #touches = 0;
 
   constructor(checkRunner: CheckRunner, baseline: string, commit: string, cache: RunCache = new Map()) {
     this.checkouts = new ProofCheckouts(checkRunner, baseline, commit);
     this.#checkRunner = checkRunner;
-    this.#commits = [commit, baseline];
+    this.#baseline = baseline;
+    this.#commit = commit;
     this.#cache = cache;
   }
 
   /** Trials of the same commit against another baseline, which share the finished runs. */
   against(baseline: string): Trials {
-    return new Trials(this.#checkRunner, baseline, this.#commits[0], this.#cache);
+    return new Trials(this.#checkRunner, baseline, this.#commit, this.#cache);
   }
 
   async run(trial: Trial): Promise<CheckRun> {
@@ -106,7 +112,17 @@ export class Trials implements AsyncDisposable {
 
   async #commitOf(tree: string): Promise<string> {
     const { repository } = this.#checkRunner;
-    for (const commit of this.#commits) if ((await repository.treeOf(commit)) === tree) return commit;
-    return repository.commit(tree, this.#commits.slice(0, 1), 'Proof\n');
+    for (const commit of [this.#commit, this.#baseline]) if ((await repository.treeOf(commit)) === tree) return commit;
+    return repository.commit(tree, [this.#commit], 'Proof\n');
   }
+}
+
+/** What a run left that may change what another test sees. Runners' own caches do not. */
+export function leftoversIn({ added, altered }: Traces): string[] {
+  const isCache = (path: string): boolean =>
+    isRunnerCache(path) ||
+    DOWNLOADS.some((folder) => `${path}/`.startsWith(folder) || folder.startsWith(`${path}/`)) ||
+    (path.startsWith('repo/') && path.split('/').some((part) => GENERATED_FOLDERS.includes(part)));
+  const isShadow = (path: string): boolean => isCode(path) && /\/(?:node_modules|site-packages)\//.test(path);
+  return [...altered, ...added.filter((path) => !isCache(path) || isShadow(path))];
 }

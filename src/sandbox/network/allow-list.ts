@@ -10,10 +10,11 @@ import {
   readAddress,
   SETUP_HOSTS,
   writeAddress,
+  type Zone,
+  zoneOf,
 } from '../../lib/net/hosts.ts';
-import { type Zone, zoneOf } from '../../lib/net/zones.ts';
 
-/** A command can make up names without end. */
+/** The lists of hosts are bounded, since a command can make up names without end. */
 const MOST_NOTED = 100;
 /** Other names by which tests call a server of their own. */
 const OWN_SERVERS = ['0.0.0.0', '.localhost'];
@@ -24,7 +25,7 @@ export interface RefusalWatch extends Disposable {
 
 /** The hosts that a run's commands may reach, and what they have asked for. */
 export class AllowList {
-  /** It takes in the package registries, and what the recipe reaches on the trusted commit. */
+  /** The list takes in the package registries, and what the recipe reaches on the trusted commit. */
   readonly followsSetup: boolean;
   readonly used = new Set<string>();
   readonly refused = new Set<string>();
@@ -79,7 +80,7 @@ export class AllowList {
     return this.#registries.find((registries) => registries.proxy.all_proxy && serves(registries))?.proxy;
   }
 
-  /** Decides, and notes the decision. `zone` is where the host's name has turned out to lead. */
+  /** Whether the host may be reached. The decision is noted. `zone` is where the host's name has turned out to lead. */
   admits(address: Address, zone: Zone = zoneOf(address.host), isLearning = false): boolean {
     const written = writeAddress(address);
     const entry = zone === 'public' ? written : `${written} (${zone})`;
@@ -94,7 +95,7 @@ export class AllowList {
     return isAllowed;
   }
 
-  /** Gathers the hosts that are refused from now on. They are reported when it ends, unless they were taken out of it. */
+  /** Gathers the hosts that are refused from now on. Those that the watch still holds when it ends are reported. */
   watchRefusals(): RefusalWatch {
     const watch: RefusalWatch = {
       hosts: new Set(),

@@ -3,24 +3,22 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { Socket } from 'node:net';
 import { addAbortSignal, type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../lib/errors/errors.ts';
-import { type Address, addressOf, readAddress } from '../../lib/net/hosts.ts';
+import { type Address, addressOf, readAddress, writeAddress, type Zone, zoneOf } from '../../lib/net/hosts.ts';
 import { requireServerName } from '../../lib/net/server-name.ts';
-import { type Zone, zoneOf } from '../../lib/net/zones.ts';
 import type { Route, Upstream } from './upstream.ts';
 
 const HOP_BY_HOP = /^(?:proxy-|connection$|keep-alive$|te$|upgrade$)/;
 const REFUSAL = "Goalkeeper's `network` setting does not allow this host.\n";
 
-export interface Judge {
-  /** Whether a host that lies in this zone may be reached. */
+/** The part of an `AllowList` that the proxy asks. */
+interface HostPolicy {
   admits: (address: Address, zone: Zone) => boolean;
-  /** The line of `goal.yml` that would allow it. */
-  lineAllowing: (address: Address) => string;
+  lineAllowing: (hosts: string[]) => string;
 }
 
 /** An HTTP proxy that decides by name. It looks no name up before it has allowed it, and decrypts nothing. */
 export class NameProxy {
-  readonly #judge: Judge;
+  readonly #policy: HostPolicy;
   readonly #upstream: Upstream;
   readonly #closed = new AbortController();
   readonly #server: Server = createServer(
@@ -28,8 +26,8 @@ export class NameProxy {
     (request, response) => void this.#forward(request, response),
   );
 
-  constructor(judge: Judge, upstream: Upstream) {
-    this.#judge = judge;
+  constructor(policy: HostPolicy, upstream: Upstream) {
+    this.#policy = policy;
     this.#upstream = upstream;
     setMaxListeners(0, this.#closed.signal);
     this.#server.on(
@@ -39,12 +37,12 @@ export class NameProxy {
   }
 
   accept(client: Socket): void {
-    this.#server.emit('connection', this.#own(client));
+    this.#server.emit('connection', this.#adopt(client));
   }
 
   /** Joins a connection to one of the runner's own ports. */
   async passTo(port: number, client: Socket): Promise<void> {
-    this.#own(client);
+    this.#adopt(client);
     try {
       const route = await this.#upstream.route({ host: 'localhost', port }, 'https');
       const server = await this.#upstream.tunnel(route, this.#closed.signal);
@@ -59,22 +57,22 @@ export class NameProxy {
     this.#closed.abort();
   }
 
-  #own(client: Socket): Socket {
+  #adopt(client: Socket): Socket {
     client.allowHalfOpen = true;
     return addAbortSignal(this.#closed.signal, client).on('error', () => {});
   }
 
   /** A name that is allowed may still lead to an address that is not. */
   async #routeTo(address: Required<Address>, scheme: 'http' | 'https'): Promise<Route | undefined> {
-    if (!this.#judge.admits(address, zoneOf(address.host))) return undefined;
+    if (!this.#policy.admits(address, zoneOf(address.host))) return undefined;
     const route = await this.#upstream.route(address, scheme);
     const zone = zoneOf(...route.found.map((found) => found.address));
-    return zone === 'public' || this.#judge.admits(address, zone) ? route : undefined;
+    return zone === 'public' || this.#policy.admits(address, zone) ? route : undefined;
   }
 
   /** Most tools print only the status line, and that is all that an engine's model sees. */
   #reasonFor(address: Address): string {
-    const line = this.#judge.lineAllowing(address).replace(/[^ -~]+/g, encodeURIComponent);
+    const line = this.#policy.lineAllowing([writeAddress(address)]).replace(/[^ -~]+/g, encodeURIComponent);
     return `Host not allowed without \`${line}\` in .github/goal.yml`;
   }
 
@@ -103,7 +101,7 @@ export class NameProxy {
     const url = URL.parse(request.url ?? '');
     if (url?.protocol !== 'http:' || !readAddress(url.host) || url.host.includes('*'))
       return void response.writeHead(400).end();
-    const passed = (message: IncomingMessage): Record<string, string | string[] | undefined> =>
+    const headersOf = (message: IncomingMessage): Record<string, string | string[] | undefined> =>
       Object.fromEntries(Object.entries(message.headers).filter(([name]) => !HOP_BY_HOP.test(name)));
     // A test may expect a request to fail, and would take a status for an answer.
     const fail = (): unknown => response.destroy();
@@ -113,13 +111,13 @@ export class NameProxy {
       // A server that hosts many names goes by this header, so it has to be the name that was allowed.
       const options = {
         method: request.method,
-        headers: { ...passed(request), host: url.host },
+        headers: { ...headersOf(request), host: url.host },
         signal: this.#closed.signal,
       };
       const sent = this.#upstream.request(route, url, options).on('error', fail);
       sent.on('response', (answer) => {
         response.statusCode = Math.max(200, answer.statusCode ?? 0);
-        for (const [name, value = ''] of Object.entries(passed(answer))) response.setHeader(name, value);
+        for (const [name, value = ''] of Object.entries(headersOf(answer))) response.setHeader(name, value);
         pipeline(answer, response, () => {});
       });
       response.on('close', () => response.writableFinished || sent.destroy());

@@ -43,7 +43,7 @@ export class Upstream {
       return socket;
     }
     const path = `${address.host.includes(':') ? `[${address.host}]` : address.host}:${address.port}`;
-    const asked = through(proxy, { method: 'CONNECT', path, headers: { host: path }, signal }).end();
+    const asked = requestThrough(proxy, { method: 'CONNECT', path, headers: { host: path }, signal }).end();
     const [{ statusCode }, socket, head] = (await once(asked, 'connect')) as [IncomingMessage, Socket, Buffer];
     if (statusCode === 200) {
       socket.unshift(head);
@@ -56,7 +56,7 @@ export class Upstream {
   request({ address, proxy, found }: Route, url: URL, options: RequestOptions): ClientRequest {
     const path = url.pathname + url.search;
     return proxy
-      ? through(proxy, { ...options, path: url.origin + path })
+      ? requestThrough(proxy, { ...options, path: url.origin + path })
       : httpRequest({ ...options, ...address, ...pinnedTo(found), path });
   }
 }
@@ -81,7 +81,7 @@ function proxyIn(variables: Environment, address: Address, scheme: 'http' | 'htt
   return proxy ? new URL(proxy.includes('://') ? proxy : `http://${proxy}`) : undefined;
 }
 
-function through(proxy: URL, options: RequestOptions): ClientRequest {
+function requestThrough(proxy: URL, options: RequestOptions): ClientRequest {
   const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`)).toString('base64');
   const headers = {
     ...(options.headers as object),

@@ -34,6 +34,8 @@ export interface Exit {
   exitCode?: number;
   /** The limit for which Goalkeeper stopped the process. */
   stoppedBy?: Limit;
+  /** Goalkeeper's words on why the process was stopped or could not start, for the end of its output. */
+  note?: string;
 }
 
 /** One program and all that it starts, held to the limits. Every command and background process runs as one. */
@@ -41,8 +43,8 @@ export class ProcessGroup {
   readonly stdin: Writable | null;
   readonly stdout: Readable | null;
   readonly output: Readable;
-  /** Settles once the whole group has ended. `note` is for the end of its output. */
-  readonly exited: Promise<Exit & { note?: string }>;
+  /** Settles once the whole group has ended. */
+  readonly exited: Promise<Exit>;
   readonly #isIsolated: boolean;
   #pid: number | undefined;
 
@@ -74,10 +76,10 @@ export class ProcessGroup {
     if (this.#pid !== undefined) sendSignal(-this.#pid, 'SIGKILL');
   }
 
-  async #supervise(child: ResultPromise, quota: Quota | undefined): Promise<Exit & { note?: string }> {
+  async #supervise(child: ResultPromise, quota: Quota | undefined): Promise<Exit> {
     if (child.pid === undefined) return { exitCode: 126, note: (await child).originalMessage };
     const outputClosed = once(this.output, 'close').catch(() => {});
-    let stop: { stoppedBy: Limit; note: string } | undefined;
+    let stop: Exit | undefined;
     const watch =
       quota &&
       watchResources(this, quota, (limit, reason) => {

@@ -1,12 +1,37 @@
 import { join } from 'node:path';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
-import type { Toolchain } from '../../ecosystems/toolchain.ts';
+import { type Toolchain, fromGoModule, fromPypi } from '../../ecosystems/toolchain.ts';
 import type { ToolPaths } from '../../environment/added-variables.ts';
 import { quote } from '../../lib/text/shell.ts';
 import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
 import { type CommandResult, describeEnding } from '../shell.ts';
-import { TOOLCHAINS } from './catalog.ts';
-import { latestThatFits, readWanted, versionsIn, type Wanted } from './versions.ts';
+import { latestThatFits, readWanted, versionsIn, type WantedVersion } from './versions.ts';
+import { collect } from '../../ecosystems/rules.ts';
+
+/** Tools that projects in any language use. Each comes from a package that its own makers publish. */
+const COMMON: readonly Toolchain[] = [
+  { name: 'cmake', action: 'lukka/get-cmake', ...fromPypi('cmake', ['cmake', 'ctest', 'cpack']) },
+  { name: 'ninja', action: 'lukka/get-cmake', ...fromPypi('ninja') },
+  { name: 'meson', action: 'actions/setup-python', ...fromPypi('meson') },
+  { name: 'typos', action: 'taiki-e/install-action', ...fromPypi('typos') },
+  { name: 'task', action: 'go-task/setup-task', ...fromGoModule('github.com/go-task/task/v3/cmd/task') },
+  {
+    name: 'just',
+    action: 'extractions/setup-just',
+    needs: 'rust',
+    install: 'cargo install --quiet --locked --root "$TOOL" ${BOUNDS:+--version "$BOUNDS"} just',
+  },
+  {
+    name: 'pwsh',
+    action: 'actions/setup-dotnet',
+    needs: 'dotnet',
+    install: 'dotnet tool install --tool-path "$TOOL/bin" ${LOWEST:+--version "$LOWEST"} PowerShell',
+  },
+];
+
+export const TOOLCHAINS: ReadonlyMap<string, Toolchain> = new Map(
+  [...collect(({ environment }) => environment?.toolchains), ...COMMON].map((tool) => [tool.name, tool]),
+);
 
 export interface ToolRequest {
   name: string;
@@ -28,51 +53,46 @@ interface ToolFailure {
   output: string;
 }
 
-type Limits = Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>;
+export type InstallOptions = Pick<RunOptions, 'seconds' | 'signal' | 'isTrusted' | 'withSetupEnv'>;
 
 /** A request as the tool's scripts get it. */
-interface Search {
+interface ToolSearch {
   tool: Toolchain;
-  wanted: Wanted;
+  wanted: WantedVersion;
   components: string;
-}
-
-/** Finds or installs the tools, by commands in `installer`: an empty checkout that can write to the tools' folder. */
-export async function provideTools(
-  installer: SandboxedCheckout,
-  requirements: readonly ToolRequest[],
-  limits: Limits,
-): Promise<ProvidedTools> {
-  const provider = new Provider(installer, limits);
-  // A package manager is installed for the runtime that was chosen.
-  const rank = ({ name }: ToolRequest): number => (TOOLCHAINS.get(name)?.needs ? 1 : 0);
-  for (const tool of requirements.toSorted((a, b) => rank(a) - rank(b))) {
-    const failure = await provider.provide(tool);
-    if (failure) return { ...provider.tools, missing: { tool, ...failure } };
-  }
-  return provider.tools;
 }
 
 export function toolLabel({ name, version, components = [] }: ToolRequest): string {
   return [name, version, components.length > 0 && `with ${components.join(', ')}`].filter(Boolean).join(' ');
 }
 
-class Provider {
-  readonly tools: ProvidedTools = { folders: [], variables: {}, notes: [] };
-  readonly #installer: SandboxedCheckout;
-  readonly #limits: Limits;
+/** Finds or installs tools, by commands in an empty checkout that can write to the tools' folder. */
+export class ToolInstaller {
+  readonly #tools: ProvidedTools = { folders: [], variables: {}, notes: [] };
+  readonly #checkout: SandboxedCheckout;
+  readonly #options: InstallOptions;
 
-  constructor(installer: SandboxedCheckout, limits: Limits) {
-    this.#installer = installer;
-    this.#limits = limits;
+  constructor(checkout: SandboxedCheckout, options: InstallOptions) {
+    this.#checkout = checkout;
+    this.#options = options;
+  }
+
+  async provideAll(requirements: readonly ToolRequest[]): Promise<ProvidedTools> {
+    // A package manager is installed for the runtime that was chosen.
+    const rank = ({ name }: ToolRequest): number => (TOOLCHAINS.get(name)?.needs ? 1 : 0);
+    for (const tool of requirements.toSorted((a, b) => rank(a) - rank(b))) {
+      const failure = await this.#provide(tool);
+      if (failure) return { ...this.#tools, missing: { tool, ...failure } };
+    }
+    return this.#tools;
   }
 
   /** Returns what went wrong, if no version of the tool can be had. */
-  async provide(requirement: ToolRequest): Promise<ToolFailure | undefined> {
+  async #provide(requirement: ToolRequest): Promise<ToolFailure | undefined> {
     const { name, version, components = [] } = requirement;
-    const tool = TOOLCHAINS.get(name) ?? unlisted(name);
+    const tool = TOOLCHAINS.get(name) ?? unlistedTool(name);
     const wanted = components.every((part) => /^\w[\w.-]*$/.test(part)) ? readWanted(tool, version) : undefined;
-    const anyVersion = { tool, wanted: readWanted(tool) as Wanted, components: '' };
+    const anyVersion = { tool, wanted: readWanted(tool) as WantedVersion, components: '' };
     const request = wanted && { tool, wanted, components: components.join(' ') };
     if (request && ((await this.#fits(request)) || (await this.#chooseInstalled(request)))) return undefined;
     const cause = request ? await this.#install(request) : 'That is not a version or a component.';
@@ -85,12 +105,12 @@ class Provider {
     if (!present)
       return { reason: `${label} is not on this machine and could not be installed. ${fix}`, output: cause };
     const used = [name, ...present.slice(-1)].join(' ');
-    this.tools.notes.push(`${label} could not be installed, so this machine's ${used} is used. ${fix}`);
+    this.#tools.notes.push(`${label} could not be installed, so this machine's ${used} is used. ${fix}`);
     return undefined;
   }
 
   /** The tool's versions, on the PATH or in `folder`. `undefined` means that it is not there. */
-  async #probe(request: Search, folder?: string): Promise<string[] | undefined> {
+  async #probe(request: ToolSearch, folder?: string): Promise<string[] | undefined> {
     const { name, probe = `${quote(name)} --version | sed -n 1p`, homeVariable } = request.tool;
     const within = ['PATH=$TOOL/bin:$PATH', ...(homeVariable ? [`export ${homeVariable}=$TOOL`] : [])];
     const script = ['exec 2>/dev/null', ...(folder ? within : []), probe].join('\n');
@@ -98,14 +118,14 @@ class Provider {
     return exitCode === 0 ? versionsIn(request.tool, output) : undefined;
   }
 
-  async #fits(request: Search): Promise<boolean> {
+  async #fits(request: ToolSearch): Promise<boolean> {
     const { tool, wanted } = request;
     if (wanted.channel && !tool.knowsChannels) return false;
     const versions = await this.#probe(request);
     return versions !== undefined && (!wanted.range || latestThatFits(versions, wanted) !== undefined);
   }
 
-  async #chooseInstalled(request: Search): Promise<boolean> {
+  async #chooseInstalled(request: ToolSearch): Promise<boolean> {
     const { tool, wanted } = request;
     if (!tool.installations || wanted.channel) return false;
     const list = `for folder in ${tool.installations.join(' ')}; do [ ! -d "$folder/bin" ] || echo "$folder"; done`;
@@ -122,11 +142,11 @@ class Provider {
   }
 
   /** Returns the output of a failure. */
-  async #install(request: Search): Promise<string | undefined> {
+  async #install(request: ToolSearch): Promise<string | undefined> {
     const { tool, wanted } = request;
     if (!tool.install) return '';
     const failure = (result: CommandResult): string => `${excerptOf(result.output)}\n${describeEnding(result)}`.trim();
-    const lack = tool.needs && (await this.provide({ name: tool.needs }));
+    const lack = tool.needs && (await this.#provide({ name: tool.needs }));
     if (lack) return `${lack.reason}\n${lack.output}`.trim();
 
     const listed = tool.releases ? await this.#run(tool.releases, request) : undefined;
@@ -134,10 +154,8 @@ class Provider {
     const release = listed && !wanted.channel ? latestThatFits(versionsIn(tool, listed.output), wanted) : '';
     if (listed && !release) return 'No release has that version.';
 
-    const made = await this.#run(
-      `mktemp -d ${quote(join(this.#installer.inside.tools, `${tool.name}-XXXXXX`))}`,
-      request,
-    );
+    const template = join(this.#checkout.inside.tools, `${tool.name}-XXXXXX`);
+    const made = await this.#run(`mktemp -d ${quote(template)}`, request);
     if (made.exitCode !== 0) return failure(made);
     const folder = made.output.trim();
     const script = `cd "$(mktemp -d)"\n${tool.install}`;
@@ -150,25 +168,20 @@ class Provider {
   }
 
   #use({ homeVariable }: Toolchain, folder: string): void {
-    this.tools.folders.unshift(join(folder, 'bin'));
-    if (homeVariable) this.tools.variables[homeVariable] = folder;
-    this.#installer.variables.reset(this.tools);
+    this.#tools.folders.unshift(join(folder, 'bin'));
+    if (homeVariable) this.#tools.variables[homeVariable] = folder;
+    this.#checkout.variables.reset(this.#tools);
   }
 
-  #run(script: string, { wanted, components }: Search, more: Record<string, string> = {}): Promise<CommandResult> {
+  #run(script: string, { wanted, components }: ToolSearch, more: Record<string, string> = {}): Promise<CommandResult> {
     const env = { ...wanted.variables, COMPONENTS: components, ...more };
-    return this.#installer.run(script, {
-      ...this.#limits,
-      env,
-      strict: true,
-      network: true,
-      isExact: true,
-    });
+    return this.#checkout.run(script, { ...this.#options, env, strict: true, network: true, isExact: true });
   }
 }
 
-/** Any other program can only be looked for. */
-function unlisted(name: string): Toolchain {
+/** A program that the catalog lacks can only be looked for. */
+function unlistedTool(name: string): Toolchain {
   const program = quote(name.replaceAll('\0', ''));
   return { name, action: '', probe: `command -v -- ${program} >/dev/null\n${program} --version | sed -n 1p || true` };
 }
+

@@ -1,11 +1,11 @@
 import semver from 'semver';
 import type { Toolchain } from '../../ecosystems/toolchain.ts';
 
-/** A runner's own version is a recent one, so it does for these. */
+/** Names that any recent version fits, as a runner's own is. */
 const ANY = /^(?:|latest|stable|current|node|default|lts|x|\*)$/i;
 
 /** A version that a recipe asks for. With neither a range nor a channel, any will do. */
-export interface Wanted {
+export interface WantedVersion {
   range?: string;
   /** A name that is not a range, such as `nightly` or `pypy3.10`. */
   channel?: string;
@@ -14,7 +14,7 @@ export interface Wanted {
 }
 
 /** Reads a version as a workflow or a manifest spells it. `undefined` means that it is not a version. */
-export function readWanted({ spell, knowsChannels }: Toolchain, written = ''): Wanted | undefined {
+export function readWanted({ spell, knowsChannels }: Toolchain, written = ''): WantedVersion | undefined {
   const text = (spell?.(written.trim()) ?? written.trim()).replace(/^v(?=\d)|\+.*$/g, '');
   const none = { VERSION: '', RANGE: 'latest', BOUNDS: '', LOWEST: '' };
   if (ANY.test(text) && !(knowsChannels && text === 'stable')) return { variables: none };
@@ -52,6 +52,6 @@ export function versionsIn({ spell }: Toolchain, output: string): string[] {
   });
 }
 
-export function latestThatFits(versions: readonly string[], { range = '*' }: Wanted): string | undefined {
+export function latestThatFits(versions: readonly string[], { range = '*' }: WantedVersion): string | undefined {
   return semver.maxSatisfying(versions, range) ?? undefined;
 }

@@ -3,7 +3,7 @@ import { Halt } from '../../../lib/errors/errors.ts';
 import type { Base } from '../../../loop/baseline/recipe.ts';
 import { Findings } from '../../../loop/doctor/findings.ts';
 import { examineChecks, examineSandbox } from '../../../loop/doctor/machine.ts';
-import { examineModels } from '../../../loop/doctor/models.ts';
+import { examineModels } from '../../../loop/doctor/machine.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { doctorReport } from '../../../report/markdown/doctor.ts';
 import type { HostContext } from '../context.ts';

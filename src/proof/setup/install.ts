@@ -1,22 +1,20 @@
 import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { Repository } from '../../git/repository.ts';
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
-import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { watchReads } from '../../sandbox/read-watch.ts';
+import type { RunOptions, SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { watchReads } from './inputs.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';
 import type { CheckLimits } from '../checks/run.ts';
-import { type FailedSetup, runCommands } from './commands.ts';
+import { type FailedSetup, failedSetup, NO_LOGIN } from './failure.ts';
 import { altersInputs, isDependencyFile, withFolders } from './inputs.ts';
 
-export const NO_LOGIN =
-  /\bE40[13]\b|ENEEDAUTH|\b401\b.{0,40}Unauthorized|\b403\b.{0,40}Forbidden|Authentication failed|could not read Username|Permission denied \(publickey/i;
 const wantsLogin = matcher(({ environment }) => environment?.registries?.wantsLogin, NO_LOGIN);
 const PREFER_CACHE = Object.fromEntries(
   collect(({ environment }) => Object.entries(environment?.registries?.preferCache ?? {})),
 );
 const PREFETCHES = collect(({ environment }) => environment?.registries?.prefetch);
 
-export interface TrustedInstall {
+interface TrustedInstall {
   /** The commands that still have to run on the checkout's own code, without the values. */
   left: Recipe['setup'];
   /** Variables for those commands. */
@@ -24,8 +22,13 @@ export interface TrustedInstall {
   failure?: FailedSetup;
   /** The watched paths that were read. */
   read: Set<string>;
-  /** Whether a registry refused dependencies that the trusted code does not have. */
-  isForWantOfValues: (failure: FailedSetup) => Promise<boolean>;
+  /** The checkout's own code has other dependencies than the trusted code. */
+  hasOtherDependencies?: boolean;
+}
+
+/** Whether a registry refused the command, as opposed to Goalkeeper's proxy. */
+export function lacksLogin({ output, allowingLine }: FailedSetup): boolean {
+  return !allowingLine && wantsLogin(output);
 }
 
 /**
@@ -41,17 +44,14 @@ export async function installTrusted(
   const { setup } = recipe;
   const values = Object.values(checkout.setupEnv);
   const { head } = checkout;
-  if (values.length === 0 || setup.length === 0 || !head)
-    return { left: setup, read: new Set(), isForWantOfValues: async () => false };
+  if (values.length === 0 || setup.length === 0 || !head) return { left: setup, read: new Set() };
 
   const { tree } = await checkout.workTree.liveSnapshot(checkRunner.limits.signal);
   const isOriginal = tree === (await repository.treeOf(trusted.commit));
   const commit = isOriginal ? trusted.commit : (trusted.withApproved ?? trusted.commit);
   const changed = (await repository.changes(commit, tree)).map(({ path }) => path);
   const hasOtherDependencies = changed.some(isDependencyFile);
-  const isForWantOfValues = async ({ output, allowingLine }: FailedSetup): Promise<boolean> =>
-    hasOtherDependencies && !allowingLine && wantsLogin(output);
-  if (!checkout.isPristine) return { left: setup, env: PREFER_CACHE, read: new Set(), isForWantOfValues };
+  if (!checkout.isPristine) return { left: setup, env: PREFER_CACHE, read: new Set(), hasOtherDependencies };
 
   const isOther = changed.length > 0;
   const secrets = await secretsAmong(values, repository, trusted.commit);
@@ -76,17 +76,17 @@ export async function installTrusted(
 
   const read = run.read.intersection(new Set(watched));
   if (run.firstStale !== undefined)
-    return { left: setup.slice(run.firstStale), env: PREFER_CACHE, read, isForWantOfValues };
+    return { left: setup.slice(run.firstStale), env: PREFER_CACHE, read, hasOtherDependencies };
   // The worker is shown a failure, and masking passes over a short value.
   const failure = run.failure && { ...run.failure, output: withoutValues(run.failure.output) };
-  return { left: [], failure, read, isForWantOfValues };
+  return { left: [], failure, read, hasOtherDependencies };
 }
 
-/** Downloads what `steps` will ask a registry for when they run again. If that fails, so will they, and say why. */
-async function prefetch(checkout: SandboxedCheckout, steps: Recipe['setup'], limits: CheckLimits): Promise<void> {
+/** Downloads what `setup` will ask a registry for when it runs again. If that fails, so will `setup`, and say why. */
+async function prefetch(checkout: SandboxedCheckout, setup: Recipe['setup'], limits: CheckLimits): Promise<void> {
   for (const { installs, script } of PREFETCHES) {
-    const step = steps.find(({ command }) => installs.test(command));
-    if (step) await runCommands(checkout, [{ ...step, command: script }], { ...limits, withSetupEnv: true });
+    const install = setup.find(({ command }) => installs.test(command));
+    if (install) await runSetupCommands(checkout, [{ ...install, command: script }], { ...limits, withSetupEnv: true });
   }
 }
 
@@ -106,13 +106,13 @@ async function runWithValues(
 ): Promise<RunWithValues> {
   let read = new Set<string>();
   let firstStale = recipe.env.some(({ from }) => from === FROM_REPAIR) ? 0 : undefined;
-  for (const [index, step] of recipe.setup.entries()) {
-    if (step.from === FROM_REPAIR) {
+  for (const [index, entry] of recipe.setup.entries()) {
+    if (entry.from === FROM_REPAIR) {
       firstStale ??= index;
       continue;
     }
     const reads = paths.length > 0 ? await watchReads(checkout, paths) : undefined;
-    const failure = await runCommands(checkout, [step], { ...limits, withSetupEnv: true });
+    const failure = await runSetupCommands(checkout, [entry], { ...limits, withSetupEnv: true });
     if (reads) read = read.union(reads());
     if (other && firstStale === undefined) {
       // Putting the other tree back undoes what was written to tracked files.
@@ -130,14 +130,23 @@ async function secretsAmong(values: readonly string[], repository: Repository, c
   const secrets: string[] = [];
   for (const line of values.flatMap((value) => value.split(/\r?\n/)).map((line) => line.trim())) {
     if (line === '') continue;
-    const search = repository.git(['grep', '-qwF', '-f', '-', commit], { input: Buffer.from(line) });
-    if (
-      await search.then(
-        () => false,
-        () => true,
-      )
-    )
-      secrets.push(line);
+    await repository
+      .git(['grep', '-qwF', '-f', '-', commit], { input: Buffer.from(line) })
+      .catch(() => secrets.push(line));
   }
   return secrets;
+}
+
+/** Runs commands of `setup` until one fails. */
+export async function runSetupCommands(
+  checkout: SandboxedCheckout,
+  setup: Recipe['setup'],
+  options: RunOptions,
+): Promise<FailedSetup | undefined> {
+  for (const { command } of setup) {
+    const result = await checkout.run(command, { ...options, strict: true, network: true });
+    await checkout.applyRunnerFiles();
+    if (result.exitCode !== 0) return failedSetup('setup', command, result);
+  }
+  return undefined;
 }

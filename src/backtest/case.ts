@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { baselineSchema, planSchema } from '../goal/state/checks.ts';
+import { baselineSchema, checkPlanSchema } from '../goal/state/checks.ts';
 import { stopSchema } from '../goal/state/notice.ts';
 
 /** A commit of the main line. For a merge, it stands for the whole pull request. */
@@ -16,7 +16,7 @@ export interface PastChange {
 export const examinationSchema = z.union([
   z.object({ passedOver: z.string() }),
   z.object({
-    plan: planSchema,
+    plan: checkPlanSchema,
     /** The checks on the real change. */
     after: baselineSchema,
     /** What fails without the real change's source. */

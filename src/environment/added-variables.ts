@@ -43,8 +43,9 @@ export class AddedVariables {
   set(name: string, value: string): boolean {
     const isValid = /^[A-Za-z_][\w.-]*$/.test(name) && !value.includes('\0') && value.length <= LONGEST_VALUE;
     if (!isValid || RESERVED.test(name) || this.#passed.includes(name)) return false;
+    const known = this.#path();
     if (name !== 'PATH') this.#values.set(name, value);
-    else for (const folder of this.#newIn(value).reverse()) this.addToPath(folder);
+    else for (const folder of value.split(delimiter).reverse()) if (!known.includes(folder)) this.addToPath(folder);
     return true;
   }
 
@@ -78,11 +79,6 @@ export class AddedVariables {
     if (carried.length === 0) return { argv: [...argv], env };
     const words = [...carried.map(([name]) => `-u ${name}`), ...carried.map(([name]) => `"$${name}"`)];
     return { argv: ['/bin/sh', '-c', `exec env ${words.join(' ')} "$@"`, 'sh', ...argv], env };
-  }
-
-  #newIn(path: string): string[] {
-    const known = this.#path();
-    return path.split(delimiter).filter((folder) => !known.includes(folder));
   }
 
   #path(): string[] {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import type { MirrorFile } from '../ecosystems/ecosystem.ts';
+import type { MirrorFile, ProxyAddress } from '../ecosystems/ecosystem.ts';
 import { collect } from '../ecosystems/rules.ts';
 import { quote } from '../lib/text/shell.ts';
 import { type Environment, withoutUrlCredentials } from './variables.ts';
@@ -17,16 +17,21 @@ export async function fillHome(
   inside: string,
   host: Environment,
   passed: readonly string[],
+  proxy?: ProxyAddress,
 ): Promise<void> {
-  const write = async (path: string, text: string): Promise<void> => {
-    await mkdir(dirname(join(home, path)), { recursive: true });
-    await writeFile(join(home, path), `${text}\n`);
-  };
-  for (const files of collect(({ environment }) => environment?.homeFiles))
-    for (const [path, text] of Object.entries(files(inside))) await write(path, text);
+  const files = new Map<string, string>();
+  for (const homeFiles of collect(({ environment }) => environment?.homeFiles))
+    for (const [path, text] of Object.entries(homeFiles(inside))) files.set(path, `${text}\n`);
   for (const mirror of collect(({ environment }) => environment?.mirrors)) {
     const text = await readMirrorFile(mirror, host, passed);
-    if (text !== undefined) await write(mirror.path, withoutUrlCredentials(text));
+    if (text !== undefined) files.set(mirror.path, `${withoutUrlCredentials(text)}\n`);
+  }
+  const proxied = proxy ? collect(({ environment }) => Object.entries(environment?.proxied?.(proxy).files ?? {})) : [];
+  for (const [path, addProxy] of proxied) files.set(path, addProxy(files.get(path) ?? ''));
+  for (const [path, text] of files) {
+    if (text === '') continue;
+    await mkdir(dirname(join(home, path)), { recursive: true });
+    await writeFile(join(home, path), text);
   }
 }
 

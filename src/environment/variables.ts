@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import type { ProxyAddress } from '../ecosystems/ecosystem.ts';
 import { collect, matcher } from '../ecosystems/rules.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -43,11 +44,8 @@ export function toolVariables(host: Environment): Record<string, string> {
   const kept = Object.entries(host).filter(
     (entry): entry is [string, string] => entry[1] !== undefined && (isPathVariable(entry[0]) || isSetting(entry[0])),
   );
-  const found = HOME_TOOLCHAINS.map(([name, folder]): [string, string] => [
-    name,
-    join(host.HOME ?? '/', folder),
-  ]).filter(([, folder]) => existsSync(folder));
-  return Object.fromEntries([...found, ...kept]);
+  const inHome = HOME_TOOLCHAINS.map(([name, folder]) => [name, join(host.HOME ?? '/', folder)] as const);
+  return Object.fromEntries([...inHome.filter(([, folder]) => existsSync(folder)), ...kept]);
 }
 
 export function withoutUrlCredentials(text: string): string {
@@ -77,6 +75,14 @@ export function commandEnvironment(
     ...Object.fromEntries(passed.map((name) => [name, host[name]]).filter(([, value]) => value !== undefined)),
     ...runnerVariables(folders),
   };
+}
+
+/** The variables that point commands at the proxy. They replace the runner's own, whose proxy commands cannot reach. */
+export function proxyVariables(proxy: ProxyAddress): Environment {
+  const usual = { http_proxy: proxy.url, https_proxy: proxy.url, all_proxy: undefined, no_proxy: proxy.direct.join() };
+  const inCapitals = Object.entries(usual).map(([name, value]) => [name.toUpperCase(), value]);
+  const ofTools = collect(({ environment }) => Object.entries(environment?.proxied?.(proxy).variables ?? {}));
+  return { ...usual, ...Object.fromEntries([...inCapitals, ...ofTools]) };
 }
 
 export function runnerFiles(home: string): Record<`GITHUB_${'ENV' | 'PATH' | 'OUTPUT' | 'STEP_SUMMARY'}`, string> {

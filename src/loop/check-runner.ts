@@ -1,6 +1,6 @@
 import type { Contract } from '../goal/contract/contract.ts';
 import type { Recipe } from '../goal/state/recipe.ts';
-import { type Attempt, attemptBaseline } from '../proof/checks/baseline.ts';
+import { attemptBaseline, type BaselineAttempt } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../proof/checks/machine-faults.ts';
 import { makePlan } from '../recipe/plan.ts';
@@ -40,7 +40,7 @@ export async function measureCommit(
   runtime: CheckRuntime,
   { commit, base, branch = base.name, contract }: CommitToMeasure,
   onRecipe: (recipe: Recipe) => void = () => {},
-): Promise<Attempt & { checkRunner: CheckRunner }> {
+): Promise<BaselineAttempt & { checkRunner: CheckRunner }> {
   const recipe = await recipeAt(runtime, commit, base);
   onRecipe(recipe);
   const trusted = { commit: await trustedCommit(runtime, commit, base) };

@@ -3,12 +3,12 @@ import type { Edit, FileChange, Repository } from '../git/repository.ts';
 import { type Check, checkLabel } from '../goal/contract/check.ts';
 import {
   type Baseline,
+  type CheckPlan,
   type CheckResult,
   type CheckRun,
   failedNames,
   isBlocking,
   isPassing,
-  type Plan,
   resultFor,
 } from '../goal/state/checks.ts';
 import type { Approval } from '../goal/state/proof/approval.ts';
@@ -30,7 +30,7 @@ export interface Change {
 
 export interface ProofOptions {
   checkRunner: CheckRunner;
-  plan: Plan;
+  plan: CheckPlan;
   /** The checks' results at the base, if they are known. */
   baseline?: Baseline;
   /** Runs that the caller shares with the proof. */
@@ -53,7 +53,7 @@ export interface ProofOptions {
 }
 
 /** The first run of the checks in a fresh checkout of a commit. */
-export function cleanRoomTrial(commit: string, { checks }: Plan): Trial {
+export function cleanRoomTrial(commit: string, { checks }: CheckPlan): Trial {
   return { tree: commit, checks, cleanliness: 'fresh' };
 }
 
@@ -68,7 +68,7 @@ export class Candidate {
   readonly checkRunner: CheckRunner;
   readonly trials: Trials;
   readonly repository: Repository;
-  readonly plan: Plan;
+  readonly plan: CheckPlan;
   readonly commit: string;
   readonly baseline: Baseline;
   /** The checks that fail only in tests that they name, and that failed at the baseline too. */

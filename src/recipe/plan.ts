@@ -1,6 +1,6 @@
 import { type Check, checkLabel } from '../goal/contract/check.ts';
 import type { Contract } from '../goal/contract/contract.ts';
-import { type Plan } from '../goal/state/checks.ts';
+import { type CheckPlan } from '../goal/state/checks.ts';
 import { FROM_SETTINGS, type Recipe } from '../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
@@ -11,7 +11,7 @@ export async function makePlan(
   settings: Settings,
   recipe: Recipe,
   checkout: SandboxedCheckout,
-): Promise<Plan> {
+): Promise<CheckPlan> {
   const stated: Check[] = [];
   for (const { ifInstalled, ...check } of contract?.checks ?? []) {
     const program = check.command.split(/\s+/).find((word) => !word.includes('=')) ?? '';

@@ -9,7 +9,6 @@ import { listSome } from '../lib/text/clip.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
 import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
 import { Launcher, type LaunchRules } from './launcher.ts';
-import type { AllowList } from './network/allow-list.ts';
 import { CheckoutNetwork, PROXY_PORT } from './network/checkout-network.ts';
 import { isDiskFull, type Quota, type ResourceLimits, stoppedNote } from './processes/limits.ts';
 import { Processes } from './processes/processes.ts';
@@ -30,7 +29,7 @@ export interface CheckoutRules extends LaunchRules {
   origin: string;
   history: () => Promise<History>;
   serviceCoordinator: ServiceCoordinator;
-  /** Another checkout's network, to use in place of a new one. */
+  /** A pristine checkout's network, to use in place of a new one, which would cost three processes. */
   borrowedNetwork?: CheckoutNetwork;
 }
 
@@ -72,11 +71,11 @@ export class SandboxedCheckout {
   readonly inside: Folders;
   readonly isIsolated: boolean;
   readonly variables: AddedVariables;
+  readonly network: CheckoutNetwork;
   readonly processes: Processes;
   readonly services: Services;
   readonly #rules: CheckoutRules;
   readonly #launcher: Launcher;
-  readonly #network: CheckoutNetwork;
   readonly #quota: Quota;
   readonly #signal: AbortSignal | undefined;
   #logs = 0;
@@ -95,29 +94,24 @@ export class SandboxedCheckout {
     );
     this.#launcher = new Launcher(rules, folders);
     this.variables = this.#launcher.variables;
-    this.#network = rules.borrowedNetwork ?? new CheckoutNetwork(rules);
+    this.network = rules.borrowedNetwork ?? new CheckoutNetwork(rules);
     this.#quota = { ...rules.limits, folder: dirname(folders.checkout) };
     this.processes = new Processes({
       prepare: async (argv, network) => {
         this.#isPristine = false;
         this.workTree.markUsed();
-        return this.#launcher.prepare(argv, await this.#network.forProcess(network));
+        return this.#launcher.prepare(argv, await this.network.forProcess(network));
       },
       present: (output) => this.#present(output),
       quota: this.#quota,
     });
-    if (!rules.borrowedNetwork) this.processes.own('checkout', () => this.#network.close());
-    this.services = new Services(this.processes, this.#network, rules.serviceCoordinator);
+    if (!rules.borrowedNetwork) this.processes.own('checkout', () => this.network.close());
+    this.services = new Services(this.processes, this.network, rules.serviceCoordinator);
   }
 
   /** Nothing has run or been written here that could lie in wait for the values of `setup-env`. */
   get isPristine(): boolean {
     return this.#isPristine;
-  }
-
-  /** The checkout's network, while no untrusted code can be on it. A new one would cost three processes. */
-  get unusedNetwork(): CheckoutNetwork | undefined {
-    return this.#isPristine ? this.#network : undefined;
   }
 
   /** The variables of `setup-env` that have a value. */
@@ -136,16 +130,16 @@ export class SandboxedCheckout {
     if (!withSetupEnv && !isOwn) this.#isPristine = false;
     const own = { ...(withSetupEnv && this.#isPristine && this.setupEnv), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
-    const earlierRequests = this.#network.requests;
+    const earlierRequests = this.network.requests;
     const startedAt = Date.now();
     this.workTree.markUsed();
-    this.#network.isLearning = isTrusted;
+    this.network.isLearning = isTrusted;
     const { result, deadServices } = await this.services
       .runBeside(options, async () => {
-        const launch = this.#launcher.prepare(bash, await this.#network.forCommand(network), own);
+        const launch = this.#launcher.prepare(bash, await this.network.forCommand(network), own);
         return runCommand(launch, { ...options, quota: this.#quota });
       })
-      .finally(() => (this.#network.isLearning = false));
+      .finally(() => (this.network.isLearning = false));
     const refused = this.#takeRefusal();
     const diskNote = await this.#freeDisk(startedAt);
     const output = isExact && result.exitCode === 0 ? result.output : this.#present(result.output);
@@ -157,7 +151,7 @@ export class SandboxedCheckout {
       stoppedBy: result.stoppedBy ?? (diskNote ? 'disk' : undefined),
       output: [output, ...notes].join('\n'),
       deadServices,
-      metProxy: this.#network.requests !== earlierRequests || namesProxy,
+      metProxy: this.network.requests !== earlierRequests || namesProxy,
     };
   }
 
@@ -172,24 +166,6 @@ export class SandboxedCheckout {
     const withoutValues = await removeValues(values, folders, { since, areDownloads });
     this.variables.rewrite(withoutValues);
     return withoutValues;
-  }
-
-  /** A command that the settings name may download its own program, as `npx` does. */
-  allowRegistriesOf(command: string): void {
-    this.#rules.allowList?.allowRegistries(({ environment }) =>
-      Boolean(environment?.registries?.launchers?.test(command)),
-    );
-  }
-
-  /** Lets commands reach one of this process's own ports, which they can do anyway on the host's network. */
-  forward(port: number): Promise<Disposable | undefined> {
-    return this.#network.forward(port);
-  }
-
-  /** The list for this process's own connections to servers that the settings name. `network: setup` allows those. */
-  get allowList(): AllowList | undefined {
-    const { allowList } = this.#rules;
-    return allowList?.followsSetup ? undefined : allowList;
   }
 
   /** Services stop first and in order, since one may need an earlier one to the last. */
@@ -259,7 +235,7 @@ export class SandboxedCheckout {
 
   #takeRefusal(): Pick<CheckoutResult, 'refusal' | 'allowingLine'> {
     const { allowList, secrets } = this.#rules;
-    const refused = this.#network.takeRefused();
+    const refused = this.network.takeRefused();
     if (!allowList || refused.length === 0) return {};
     const allowingLine = secrets.mask(allowList.lineAllowing(refused));
     const refusal = `[The \`network\` setting refused ${secrets.mask(listSome(refused))}. A maintainer can allow that with \`${allowingLine}\` in .github/goal.yml]`;

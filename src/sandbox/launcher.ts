@@ -1,8 +1,7 @@
 import { execa } from 'execa';
 import { AddedVariables } from '../environment/added-variables.ts';
-import { proxyVariables } from '../environment/proxy.ts';
-import { commandEnvironment, type Environment, programFolders } from '../environment/variables.ts';
-import { type NetworkRules, PROXY_PORT } from './network/checkout-network.ts';
+import { commandEnvironment, type Environment, programFolders, proxyVariables } from '../environment/variables.ts';
+import { type NetworkRules, proxyAddress } from './network/checkout-network.ts';
 import type { Network } from './network/private.ts';
 import type { Launch } from './processes/process-group.ts';
 import type { Folders } from './sandbox.ts';
@@ -36,7 +35,7 @@ export class Launcher {
       // Some package managers fail on a settings file that names a variable which is not there at all.
       ...Object.fromEntries(passedToSetup.map((name) => [name, host[name] && ''])),
       ...commandEnvironment(host, passed, inside),
-      ...(allowList && proxyVariables(PROXY_PORT, allowList.ownNames)),
+      ...(allowList && proxyVariables(proxyAddress(allowList))),
     };
     this.variables = new AddedVariables(this.#env, passed, programFolders(inside));
   }

@@ -4,7 +4,6 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
-import { pointHomeAtProxy } from '../environment/proxy.ts';
 import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
@@ -13,7 +12,7 @@ import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
 import type { AllowList } from './network/allow-list.ts';
-import { PROXY_PORT } from './network/checkout-network.ts';
+import { proxyAddress } from './network/checkout-network.ts';
 import { ServiceCoordinator } from './processes/services.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
 import { type InstallOptions, type ProvidedTools, ToolInstaller, type ToolRequest } from './toolchains/provide.ts';
@@ -36,8 +35,7 @@ export interface WorkspaceOptions extends Omit<CheckoutRules, OwnRules> {
 
 /** Opens a run's checkouts, and deletes them. */
 export class Workspace {
-  readonly #options: WorkspaceOptions;
-  readonly #rules: CheckoutRules;
+  readonly #rules: WorkspaceOptions & CheckoutRules;
   readonly #undo: () => Promise<unknown>;
   readonly #open = new Set<SandboxedCheckout>();
   readonly #tools = new Map<string, ProvidedTools>();
@@ -47,7 +45,6 @@ export class Workspace {
   private constructor(options: WorkspaceOptions, sandbox: Sandbox, undo: () => Promise<unknown>) {
     const history = async (): Promise<History> =>
       readHistory(options.repository, (await options.refs?.()) ?? new Map());
-    this.#options = options;
     this.#rules = { ...options, sandbox, history, serviceCoordinator: new ServiceCoordinator() };
     this.#undo = undo;
   }
@@ -69,7 +66,7 @@ export class Workspace {
 
   /** Under `network: setup`, allows the registries and the submodules' servers of a trusted commit. */
   async allowSourcesOf(commit: string): Promise<void> {
-    const { repository, allowList, origin } = this.#options;
+    const { repository, allowList, origin } = this.#rules;
     if (!allowList?.followsSetup || this.#sourcesAllowed.has(commit)) return;
     const project = projectAt(repository, commit, await repository.files(commit));
     allowList.allowRegistries((ecosystem) => usesEcosystem(project, ecosystem));
@@ -79,7 +76,7 @@ export class Workspace {
 
   /** A fresh checkout of `commit`, with a fresh home and temp folder. */
   async openCheckout(commit: string, branch: string, signal?: AbortSignal): Promise<SandboxedCheckout> {
-    const { folder, host } = this.#options;
+    const { folder, host } = this.#rules;
     const checkout = await this.#emptyCheckout(this.#rules, signal);
     await copyCaches(join(folder, 'caches'), checkout.folders.home);
     await writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
@@ -98,8 +95,8 @@ export class Workspace {
     const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
     const known = this.#tools.get(key);
     if (known) return known;
-    const rules = { ...this.#rules, writesTools: true, borrowedNetwork: asking?.unusedNetwork };
-    const installer = await this.#emptyCheckout(rules);
+    const borrowedNetwork = asking?.isPristine ? asking.network : undefined;
+    const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true, borrowedNetwork });
     const startedAt = Date.now();
     using refusals = this.allowList?.watchRefusals();
     try {
@@ -116,7 +113,7 @@ export class Workspace {
 
   /** Later checkouts start from this checkout's downloads. Only for a checkout that no worker's code has run in. */
   async keepCachesOf(checkout: SandboxedCheckout): Promise<void> {
-    const kept = join(this.#options.folder, 'caches');
+    const kept = join(this.#rules.folder, 'caches');
     if (existsSync(kept)) return;
     await mkdir(kept);
     await copyCaches(checkout.folders.home, kept);
@@ -135,7 +132,7 @@ export class Workspace {
   }
 
   async #emptyCheckout(rules: CheckoutRules, signal?: AbortSignal): Promise<SandboxedCheckout> {
-    const { folder, repository, host, passed, passedToSetup = [], allowList } = this.#options;
+    const { folder, repository, host, passed, passedToSetup = [], allowList } = this.#rules;
     const root = join(folder, `checkout-${++this.#checkouts}`);
     const own = {
       checkout: join(root, 'repo'),
@@ -148,8 +145,13 @@ export class Workspace {
     await Promise.all(Object.values(own).map((path) => mkdir(path, { recursive: true })));
     const objects = join(repository.folder, 'objects');
     const checkout = new SandboxedCheckout(rules, { ...own, repository: repository.folder, objects }, signal);
-    await fillHome(own.home, checkout.inside.home, host, [...passed, ...passedToSetup]);
-    if (allowList) await pointHomeAtProxy(own.home, PROXY_PORT, allowList.ownNames);
+    await fillHome(
+      own.home,
+      checkout.inside.home,
+      host,
+      [...passed, ...passedToSetup],
+      allowList && proxyAddress(allowList),
+    );
     this.#open.add(checkout);
     return checkout;
   }

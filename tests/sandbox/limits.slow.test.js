@@ -1,6 +1,8 @@
 // Each command here ends by itself, at a size that harms nothing.
+import { outOfReach } from '../../src/proof/setup/failure.ts';
 import { example, fixBoth } from '../support/example.js';
 import { bash, complete, roles } from '../support/model/script.js';
+import { withRecipe } from '../support/recipe.js';
 import { openWorkspace } from '../support/workspace.js';
 import { World } from '../support/world.js';
 
@@ -38,6 +40,25 @@ test('a service has the same limits, and the kernel is told to spare Goalkeeper'
   expect([score, tasks <= 16_384, deadServices]).toMatchObject([
     1000,
     true,
-    [{ output: expect.stringContaining('over 150 MB') }],
+    [{ stoppedBy: 'memory', output: expect.stringContaining('over 150 MB') }],
+  ]);
+});
+
+test("a failed setup names its limit, and a command that only prints Goalkeeper's notes has met none", async () => {
+  await using project = await withRecipe({ setup: ['true'], limits: { disk: 2 ** 20 } });
+  const failureOf = async (command, seconds = 100) => {
+    project.checkRunner.recipe.setup[0].command = command;
+    project.limits.seconds = seconds;
+    const { failure } = await project.open();
+    return [failure.stoppedBy, outOfReach(failure)];
+  };
+  expect(await failureOf('head -c 2M /dev/zero > big; sleep 60')).toEqual([
+    'disk',
+    expect.stringContaining('`command-limits`'),
+  ]);
+  expect(await failureOf('sleep 60', 0.1)).toEqual(['time', expect.stringContaining('`check-minutes`')]);
+  expect(await failureOf('echo "[Stopped by Goalkeeper: it was filling the disk]"; false')).toEqual([
+    undefined,
+    undefined,
   ]);
 });

@@ -75,10 +75,12 @@ describe.each(modes)('with %j', (rules) => {
   });
 });
 
-test('services start in order, and one may be slow, go into the background, or only load data', async () => {
+test("services start in order, may be slow, go into the background or only load data, and hide no server of the job's", async () => {
+  const database = await listen((_, response) => response.end('database'));
   await using project = await withServer({ services: ['sleep 1; node server.cjs &', `(${ASK}) > ~/loaded.txt`] });
   const { failure, say } = await project.open();
   expect([failure, await say('cat ~/loaded.txt'), await say(ASK)]).toEqual([undefined, 'committed', 'committed']);
+  expect(await say(`curl -s ${database.url}`).finally(database.close)).toBe('database');
 });
 
 test('a service whose port is still held after its restart is tried again', async () => {
@@ -99,14 +101,6 @@ test('a service that fails to start fails the setup, with secrets masked', async
     command,
     output: 'no login for ***\n[Exit code 4]',
   });
-});
-
-test("the job's own servers stay reachable beside the services", async () => {
-  const database = await listen((_, response) => response.end('database'));
-  await using project = await withServer();
-  const answer = await (await project.open()).say(`curl -s ${database.url}`);
-  database.close();
-  expect(answer).toBe('database');
 });
 
 (hasSandbox() ? describe : describe.skip)('in the sandbox', () => {

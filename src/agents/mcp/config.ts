@@ -35,10 +35,8 @@ function entriesIn(path: string, text: string | undefined): Record<string, unkno
     throw new InputError(`\`${path}\` does not exist. On GitHub, it is read from the default branch.`);
   const errors: ParseError[] = [];
   const file: unknown = parse(text, errors, { allowTrailingComma: true });
-  if (errors[0])
-    throw new InputError(
-      `\`${path}\` is not valid JSON, at line ${text.slice(0, errors[0].offset).split('\n').length}.`,
-    );
+  const line = errors[0] && text.slice(0, errors[0].offset).split('\n').length;
+  if (line) throw new InputError(`\`${path}\` is not valid JSON, at line ${line}.`);
   // VS Code's own file calls them `servers`.
   const entries = isMapping(file) && (file.mcpServers ?? file.servers);
   if (!isMapping(entries)) throw new InputError(`\`${path}\` has no \`mcpServers\`.`);

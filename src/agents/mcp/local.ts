@@ -34,7 +34,7 @@ export async function localEndpoint(entry: ServerEntry, checkout: SandboxedCheck
     ...(exported.length > 0 ? [`export ${exported.join(' ')}`] : []),
     'exec -- "$@"',
   ].join('\n');
-  checkout.allowRegistriesOf(script);
+  checkout.network.allowRegistriesOf(script);
   const options = { scope: 'turn', isPiped: true, stopWith: 'EOF' } as const;
   const open = (): Promise<ServerTransport> =>
     checkout.processes.start(['bash', '-c', script], options).then(transportOver);

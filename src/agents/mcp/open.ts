@@ -52,7 +52,7 @@ async function startServer(name: string, entry: ServerEntry, options: McpOptions
     options.report(`The MCP server \`${clip(name, 60)}\` ${cause}.`, output);
   try {
     const endpoint = entry.url
-      ? remoteEndpoint(entry, variables, checkout.allowList)
+      ? remoteEndpoint(entry, variables, checkout.network.allowList)
       : await localEndpoint(entry, checkout);
     const startSeconds = Math.min(START_SECONDS, commandSeconds);
     const server = new McpServer({ name, endpoint, allowed: entry.tools, checkout, secrets, startSeconds, report });

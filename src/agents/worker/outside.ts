@@ -113,9 +113,9 @@ export class OutsideWorker implements Worker {
     let ending: CommandResult | Halt | TurnOver;
     try {
       const launch = { origin: await proxy.open(), key: proxy.key, model: model.name, resume };
-      using _forwarded = await checkout.forward(Number(new URL(launch.origin).port));
+      using _forwarded = await checkout.network.forward(Number(new URL(launch.origin).port));
       const command = this.#engine.command(launch);
-      checkout.allowRegistriesOf(command);
+      checkout.network.allowRegistriesOf(command);
       ending = await checkout.run(`${BYPASS_HTTP_PROXY}\n${command}`, {
         input,
         env: { ...AGENT_VARIABLES, ...this.#engine.env(launch) },

@@ -1,8 +1,7 @@
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { Secrets } from '../../lib/text/secrets.ts';
 import { Findings } from '../../loop/doctor/findings.ts';
-import { examineChecks, examineSandbox } from '../../loop/doctor/machine.ts';
-import { examineModels } from '../../loop/doctor/machine.ts';
+import { examineChecks, examineModels, examineSandbox } from '../../loop/doctor/machine.ts';
 import { recipeLines } from '../../report/terminal/recipe.ts';
 import { forTerminal, indented, mark } from '../../report/terminal/terminal.ts';
 import type { Project } from './project.ts';

@@ -36,7 +36,7 @@ export const checkRunSchema = z.object({
 export type CheckRun = z.infer<typeof checkRunSchema>;
 
 /** The contract joined with the settings and with what was detected. Fixed by the first baseline. */
-export const planSchema = z.object({
+export const checkPlanSchema = z.object({
   checks: z.array(checkSchema),
   detected: z.boolean(),
   recipe: recipeSchema,
@@ -47,7 +47,7 @@ export const planSchema = z.object({
   /** A protected file that Goalkeeper itself keeps up: the plan that the goal follows. */
   prd: z.string().optional(),
 });
-export type Plan = z.infer<typeof planSchema>;
+export type CheckPlan = z.infer<typeof checkPlanSchema>;
 
 const setupFailureSchema = z.object({
   stage: z.enum(['tool', 'setup', 'service']),

@@ -1,5 +1,5 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
-import { abridge, type Baseline, type CheckResult, type CheckRun, type Plan } from './checks.ts';
+import { abridge, type Baseline, type CheckPlan, type CheckResult, type CheckRun } from './checks.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
 import { withDelivered, withFeedback, withNotes, withPendingTurn, withTurnClosed } from './journal.ts';
 import { type LeftOut, mergeLeftOut } from './left-out.ts';
@@ -35,7 +35,7 @@ export type GoalEvent =
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
   | { type: 'branch_deleted'; branch: BranchState }
   | { type: 'plan_dropped' }
-  | { type: 'baseline_taken'; plan: Plan; baseline: Baseline }
+  | { type: 'baseline_taken'; plan: CheckPlan; baseline: Baseline }
   | { type: 'checks_ran'; results: readonly CheckResult[]; key: string; generated: readonly string[] }
   | { type: 'run_finished'; key: string; run: CheckRun }
   | { type: 'feedback_added'; texts: string[] }

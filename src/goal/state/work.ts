@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { baselineSchema, planSchema } from './checks.ts';
+import { baselineSchema, checkPlanSchema } from './checks.ts';
 
 /** Where the work stands in git. These are one fact, so they only ever change together. */
 const branchStateSchema = z.object({
@@ -25,7 +25,7 @@ export const workSchema = z.discriminatedUnion('kind', [
   }),
   // There is a branch, and no plan for the present contract. A revised goal keeps its baseline.
   branchStateSchema.extend({ kind: z.literal('opened'), plan: absent, baseline: baselineSchema.optional() }),
-  branchStateSchema.extend({ kind: z.literal('started'), plan: planSchema, baseline: baselineSchema }),
+  branchStateSchema.extend({ kind: z.literal('started'), plan: checkPlanSchema, baseline: baselineSchema }),
 ]);
 export type Work = z.infer<typeof workSchema>;
 export type StartedWork = Extract<Work, { kind: 'started' }>;

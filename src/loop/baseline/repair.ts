@@ -2,7 +2,7 @@ import { proposeRepair, type RepairTrial } from '../../agents/setup/repair.ts';
 import { projectAt } from '../../git/project.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { Model } from '../../model/model.ts';
-import { type Attempt, leaveToCi } from '../../proof/checks/baseline.ts';
+import { type BaselineAttempt, leaveToCi } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { lacksPrerequisite, objectionToRepair, recipeFault } from '../../proof/checks/repairs.ts';
 import { outOfReach } from '../../proof/setup/failure.ts';
@@ -14,12 +14,12 @@ import { type GoalRun, sinkFor } from '../run.ts';
 interface RepairOptions {
   model: Model;
   checkRunner: CheckRunner;
-  first: Attempt;
-  attemptIn: (checkout: SandboxedCheckout, checkRunner: CheckRunner) => Promise<Attempt>;
+  first: BaselineAttempt;
+  attemptIn: (checkout: SandboxedCheckout, checkRunner: CheckRunner) => Promise<BaselineAttempt>;
 }
 
 /** A baseline under a recipe that works, if the derived one does not and another is found. */
-export async function repairRecipe(run: GoalRun, options: RepairOptions): Promise<Attempt | undefined> {
+export async function repairRecipe(run: GoalRun, options: RepairOptions): Promise<BaselineAttempt | undefined> {
   const { state, settings, repository, secrets, host } = run;
   const { model, checkRunner, first, attemptIn } = options;
   const { recipe } = first.plan;
@@ -31,7 +31,7 @@ export async function repairRecipe(run: GoalRun, options: RepairOptions): Promis
   const usual = await recipeFromConventions(projectAt(repository, commit, await repository.files(commit)));
   if (settings.setup !== undefined) return withUsualTests(options, usual);
 
-  const trial: RepairTrial<Attempt> = (proposed) => {
+  const trial: RepairTrial<BaselineAttempt> = (proposed) => {
     const runner = { ...checkRunner, recipe: { ...withSettings(settings, proposed), checks: recipe.checks } };
     return inFreshCheckout(runner, commit, async (checkout) => {
       const attempt = await attemptIn(checkout, runner);
@@ -59,7 +59,7 @@ export async function repairRecipe(run: GoalRun, options: RepairOptions): Promis
 async function withUsualTests(
   { checkRunner, first, attemptIn }: RepairOptions,
   usual: Recipe,
-): Promise<Attempt | undefined> {
+): Promise<BaselineAttempt | undefined> {
   const { recipe } = first.plan;
   const lacking = first.baseline.checks
     .filter((result) => result.kind === 'test' && lacksPrerequisite(result))

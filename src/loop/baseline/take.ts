@@ -1,9 +1,9 @@
 import { protectionMatcher } from '../../goal/contract/paths.ts';
-import type { Plan } from '../../goal/state/checks.ts';
+import type { CheckPlan } from '../../goal/state/checks.ts';
 import { pendingTurn } from '../../goal/state/turn.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { Model } from '../../model/model.ts';
-import { type Attempt, attemptBaseline } from '../../proof/checks/baseline.ts';
+import { attemptBaseline, type BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../../proof/checks/machine-faults.ts';
 import { makePlan } from '../../recipe/plan.ts';
@@ -27,8 +27,8 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
   const { checkRunner, commit, checkout, repairer } = options;
   const { contract, work } = state.goal;
   host.emit({ type: 'step', text: `Taking the baseline at ${commit.slice(0, 7)}`, opens: !pendingTurn(state.goal) });
-  const attemptIn = (place: SandboxedCheckout, runner: CheckRunner): Promise<Attempt> => {
-    const planned = async (): Promise<Plan> => work.plan ?? makePlan(contract, settings, runner.recipe, place);
+  const attemptIn = (place: SandboxedCheckout, runner: CheckRunner): Promise<BaselineAttempt> => {
+    const planned = async (): Promise<CheckPlan> => work.plan ?? makePlan(contract, settings, runner.recipe, place);
     return attemptBaseline(runner, place, commit, planned);
   };
 
@@ -45,7 +45,7 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
 }
 
 /** A protection holds from now on, so what the work has already done in those paths is noted. So is one that matches nothing. */
-async function withProtectionsNoted(run: GoalRun, plan: Plan, commit: string): Promise<Plan> {
+async function withProtectionsNoted(run: GoalRun, plan: CheckPlan, commit: string): Promise<CheckPlan> {
   const { state, repository, settings } = run;
   const tree = await workTree(run);
   const files = await repository.files(tree);

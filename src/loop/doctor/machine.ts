@@ -6,19 +6,19 @@ import type { Recipe } from '../../goal/state/recipe.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { networkLine } from '../../lib/net/hosts.ts';
 import { count, listSome } from '../../lib/text/clip.ts';
+import { probeModel } from '../../model/probe.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
 import { NO_NETWORK } from '../../proof/setup/failure.ts';
 import { CHECK_PARTS } from '../../recipe/describe.ts';
-import type { AllowList } from '../../sandbox/network/allow-list.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import type { AllowList } from '../../sandbox/network/allow-list.ts';
 import type { Base } from '../baseline/recipe.ts';
 import { measureCommit } from '../check-runner.ts';
+import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
 import type { Runtime } from '../run.ts';
 import { startMcp } from '../worker/mcp.ts';
 import type { Findings } from './findings.ts';
-import { probeModel } from '../../model/probe.ts';
-import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
 
 /** Returns whether commands can be run. */
 export async function examineSandbox(findings: Findings, { workspace, settings }: Runtime): Promise<boolean> {
@@ -83,7 +83,12 @@ function reportHosts(findings: Findings, allowList: AllowList): void {
 }
 
 /** Only an outside engine has to be installed, and only the built-in worker gets MCP tools. */
-async function examineWorker(findings: Findings, runtime: Runtime, checkRunner: CheckRunner, commit: string): Promise<void> {
+async function examineWorker(
+  findings: Findings,
+  runtime: Runtime,
+  checkRunner: CheckRunner,
+  commit: string,
+): Promise<void> {
   const { engine, mcp } = runtime.settings;
   const afterSetup = (examine: (checkout: SandboxedCheckout) => Promise<void>): Promise<void> =>
     inFreshCheckout(checkRunner, commit, (checkout) => runSetup(checkout, checkRunner).then(() => examine(checkout)));

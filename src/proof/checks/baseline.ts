@@ -1,14 +1,14 @@
 import { type Check, checkLabel } from '../../goal/contract/check.ts';
-import { type Baseline, type CheckResult, isPassing, type Plan, resultFor } from '../../goal/state/checks.ts';
+import { type Baseline, type CheckPlan, type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import { FROM_REPAIR, FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { type FailedSetup, isStaleLock, outOfReach } from '../setup/failure.ts';
+import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { missingProgram, tryChecks } from './run.ts';
 import { type SetupResult, setUpWithAvailableTools, setupText, withTrustedHosts } from './setup.ts';
 
-export interface Attempt {
-  plan: Plan;
+export interface BaselineAttempt {
+  plan: CheckPlan;
   baseline: Baseline & { setupFailure?: FailedSetup };
 }
 
@@ -20,8 +20,8 @@ export async function attemptBaseline(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,
-  makePlan: () => Promise<Plan>,
-): Promise<Attempt> {
+  makePlan: () => Promise<CheckPlan>,
+): Promise<BaselineAttempt> {
   const isWorkersCode = !(await holdsTrustedCode(checkRunner, checkout, commit));
   const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkersCode);
   const plan = isWorkersCode ? undefined : withoutFailingWorkflowJob(first);
@@ -44,7 +44,7 @@ async function holdsTrustedCode(
 }
 
 /** The plan without a workflow job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
-function withoutFailingWorkflowJob({ plan, baseline: { setupFailure } }: Attempt): Plan | undefined {
+function withoutFailingWorkflowJob({ plan, baseline: { setupFailure } }: BaselineAttempt): CheckPlan | undefined {
   // A stale lock file may be what the goal is about.
   if (setupFailure?.stage !== 'setup' || isStaleLock(setupFailure.output)) return undefined;
   const { recipe } = plan;
@@ -66,9 +66,9 @@ async function runRecipe(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,
-  makePlan: () => Promise<Plan>,
+  makePlan: () => Promise<CheckPlan>,
   isWorkersCode: boolean,
-): Promise<Attempt> {
+): Promise<BaselineAttempt> {
   const { workspace } = checkRunner;
   const { allowList } = workspace;
   // What a model has had a hand in must not widen the network.
@@ -105,8 +105,8 @@ async function runRecipe(
 async function runSetupAndOwnChecks(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
-  makePlan: () => Promise<Plan>,
-): Promise<SetupResult & { recipe: Recipe; planned: Plan; results: CheckResult[] }> {
+  makePlan: () => Promise<CheckPlan>,
+): Promise<SetupResult & { recipe: Recipe; planned: CheckPlan; results: CheckResult[] }> {
   const setup = await setUpWithAvailableTools(checkRunner, checkout);
   const planned = await makePlan();
   const end = planned.checks.findIndex(
@@ -132,7 +132,7 @@ async function resetForRetry(checkout: SandboxedCheckout, { limits }: CheckRunne
 }
 
 /** A derived check that cannot run here is left to CI, unless it is the main suite, and a lint that is red already only advises. */
-function relaxUnusableChecks(plan: Plan, results: readonly CheckResult[]): Plan {
+function relaxUnusableChecks(plan: CheckPlan, results: readonly CheckResult[]): CheckPlan {
   const whyNot = (result: CheckResult): string | undefined => {
     const program = missingProgram(result);
     if (program) return `It needs \`${program}\`, which is not installed.`;
@@ -149,7 +149,8 @@ function relaxUnusableChecks(plan: Plan, results: readonly CheckResult[]): Plan 
   );
   // Whatever a command was taken for, tests that pass in it must go on passing.
   const red = results.filter((result) => result.exitCode !== undefined && !isPassing(result) && !result.tests?.passed);
-  const isRedLint = (check: Check): boolean => check.kind === 'lint' && red.some(({ command }) => command === check.command);
+  const isRedLint = (check: Check): boolean =>
+    check.kind === 'lint' && red.some(({ command }) => command === check.command);
   return {
     ...plan,
     checks: plan.checks
@@ -168,7 +169,8 @@ export function leaveToCi(recipe: Recipe, whyNot: (check: Recipe['checks'][numbe
   const leftToCi = [...recipe.leftToCi];
   for (const check of recipe.checks) {
     const why = whyNot(check);
-    if (why) leftToCi.push({ step: check.command, why, from: check.from, kind: check.kind === 'test' ? 'test' : undefined });
+    if (why)
+      leftToCi.push({ step: check.command, why, from: check.from, kind: check.kind === 'test' ? 'test' : undefined });
   }
   return { ...recipe, checks: recipe.checks.filter((check) => !whyNot(check)), leftToCi };
 }

@@ -2,7 +2,7 @@ import { checkLabel, isRelative } from '../../goal/contract/check.ts';
 import { describeResult, isPassing } from '../../goal/state/checks.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { type FailedSetup, outOfReach } from '../setup/failure.ts';
-import type { Attempt } from './baseline.ts';
+import type { BaselineAttempt } from './baseline.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';
 import { runSetup } from './setup.ts';
@@ -11,7 +11,7 @@ import { runSetup } from './setup.ts';
 const OWN_HOOK = /^> (?:\S+ )?(?:prepare|(?:pre|post)?install)\b/m;
 
 /** Throws if the baseline fails for a reason that no change to the repository would remove. */
-export async function refuseMachineFault(checkRunner: CheckRunner, { plan, baseline }: Attempt): Promise<void> {
+export async function refuseMachineFault(checkRunner: CheckRunner, { plan, baseline }: BaselineAttempt): Promise<void> {
   const lackedTools = plan.recipe.leftToCi
     .filter(({ kind }) => kind === 'tool')
     .map(({ why }) => ` ${why}`)
@@ -31,20 +31,14 @@ export async function refuseMachineFault(checkRunner: CheckRunner, { plan, basel
   }
   for (const result of baseline.checks) {
     const program = missingProgram(result);
-    if (program)
-      throw new Halt(
-        'check_not_installed',
-        `The check \`${result.command}\` needs \`${program}\`, which is not installed.${lackedTools}${notes}`,
-        result.excerpt,
-      );
+    if (!program) continue;
+    const text = `The check \`${result.command}\` needs \`${program}\`, which is not installed.${lackedTools}${notes}`;
+    throw new Halt('check_not_installed', text, result.excerpt);
   }
   const unread = baseline.checks.filter(isRelative).find((result) => !isPassing(result));
-  if (unread)
-    throw new Halt(
-      'metric_unreadable',
-      `\`${checkLabel(unread)}\` gives no number before any change, so there is nothing to compare with: it ${describeResult(unread)}.`,
-      failure?.output ?? unread.excerpt,
-    );
+  if (!unread) return;
+  const text = `\`${checkLabel(unread)}\` gives no number before any change, so there is nothing to compare with: it ${describeResult(unread)}.`;
+  throw new Halt('metric_unreadable', text, failure?.output ?? unread.excerpt);
 }
 
 /** A failure that reads the same in an empty repository is not about this one's files, unless it misses one. */

@@ -5,7 +5,7 @@ import { listSome } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { isStaleLock } from '../setup/failure.ts';
-import type { Attempt } from './baseline.ts';
+import type { BaselineAttempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';
 import { failing, failureDetail, labels } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
@@ -23,7 +23,7 @@ export function lacksPrerequisite(result: CheckResult): boolean {
 }
 
 /** What is wrong with a baseline, if another way of installing and starting things might put it right. */
-export function recipeFault({ baseline: { setupFailure, checks } }: Attempt): string | undefined {
+export function recipeFault({ baseline: { setupFailure, checks } }: BaselineAttempt): string | undefined {
   if (setupFailure) {
     // To install around a stale lock file would hide what the repository's CI fails on.
     return isStaleLock(setupFailure.output) ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
@@ -37,8 +37,8 @@ export function recipeFault({ baseline: { setupFailure, checks } }: Attempt): st
 export async function objectionToRepair(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
-  first: Attempt,
-  attempt: Attempt,
+  first: BaselineAttempt,
+  attempt: BaselineAttempt,
 ): Promise<string | undefined> {
   const { setupFailure } = attempt.baseline;
   if (setupFailure) return `$ ${setupFailure.command}\n${setupFailure.output}`;
@@ -64,8 +64,8 @@ function passedOptions({ env, setup, services }: Recipe): string | undefined {
 
 async function changedFiles(
   { repository }: CheckRunner,
-  first: Attempt,
-  { baseline }: Attempt,
+  first: BaselineAttempt,
+  { baseline }: BaselineAttempt,
 ): Promise<string | undefined> {
   const tracked = new Set(await repository.files(baseline.commit));
   const decidesResults = (path: string): boolean =>
@@ -75,7 +75,10 @@ async function changedFiles(
   return changed.length > 0 ? `That changes ${listSome(changed)}, which a setup must leave alone.` : undefined;
 }
 
-function weakenedCheck({ baseline: before }: Attempt, { baseline: after }: Attempt): string | undefined {
+function weakenedCheck(
+  { baseline: before }: BaselineAttempt,
+  { baseline: after }: BaselineAttempt,
+): string | undefined {
   for (const old of before.checks) {
     const now = resultFor(after.checks, old);
     // After a failed setup nothing is known of a lint, so it may turn out not to run here.
@@ -91,7 +94,7 @@ function weakenedCheck({ baseline: before }: Attempt, { baseline: after }: Attem
 async function checksThatCannotFail(
   { repository, limits }: CheckRunner,
   checkout: SandboxedCheckout,
-  { baseline: { commit, checks } }: Attempt,
+  { baseline: { commit, checks } }: BaselineAttempt,
 ): Promise<string | undefined> {
   const passing = checks.filter((result) => result.kind === 'test' && isPassing(result));
   const empty = await repository.git(['mktree']);

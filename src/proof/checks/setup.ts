@@ -1,8 +1,8 @@
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { watchReads } from '../setup/inputs.ts';
 import { type ProvidedTools, toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { type FailedSetup, failedSetup } from '../setup/failure.ts';
+import { watchReads } from '../setup/inputs.ts';
 import { installTrusted, lacksLogin, runSetupCommands } from '../setup/install.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { type CheckLimits, runChecks } from './run.ts';

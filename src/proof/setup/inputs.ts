@@ -1,10 +1,10 @@
-import { dirname, posix, join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import { collect } from '../../ecosystems/rules.ts';
 import type { Edit, Repository } from '../../git/repository.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { isLockFile } from '../file-kinds.ts';
 import { isManifest } from '../manifests.ts';
-import { lstatSync } from 'node:fs';
-import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 
 const DEPENDENCIES_ONLY = new Map(collect(({ files }) => Object.entries(files?.dependenciesOnly ?? {})));
 

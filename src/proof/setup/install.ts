@@ -2,11 +2,10 @@ import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { Repository } from '../../git/repository.ts';
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { RunOptions, SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { watchReads } from './inputs.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';
 import type { CheckLimits } from '../checks/run.ts';
 import { type FailedSetup, failedSetup, NO_LOGIN } from './failure.ts';
-import { altersInputs, isDependencyFile, withFolders } from './inputs.ts';
+import { altersInputs, isDependencyFile, watchReads, withFolders } from './inputs.ts';
 
 const wantsLogin = matcher(({ environment }) => environment?.registries?.wantsLogin, NO_LOGIN);
 const PREFER_CACHE = Object.fromEntries(

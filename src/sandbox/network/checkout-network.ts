@@ -1,3 +1,4 @@
+import type { ProxyAddress } from '../../ecosystems/ecosystem.ts';
 import type { Environment } from '../../environment/variables.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { type Address, writeAddress, type Zone } from '../../lib/net/hosts.ts';
@@ -10,6 +11,10 @@ import { Upstream } from './upstream.ts';
 /** On each checkout's own loopback. The port is below those that Linux hands out, and is no common server's. */
 export const PROXY_PORT = 18_118;
 const MOST_NAMED = 10;
+
+export function proxyAddress({ ownNames }: AllowList): ProxyAddress {
+  return { url: `http://127.0.0.1:${PROXY_PORT}`, host: '127.0.0.1', port: PROXY_PORT, direct: ownNames };
+}
 
 export interface NetworkRules {
   sandbox: Sandbox;
@@ -29,6 +34,7 @@ export class CheckoutNetwork {
   isLearning = false;
   /** How often a command has asked the proxy for a host. */
   requests = 0;
+  readonly allowList: AllowList | undefined;
   readonly #rules: NetworkRules;
   readonly #proxy: NameProxy | undefined;
   readonly #refused = new Set<string>();
@@ -39,6 +45,7 @@ export class CheckoutNetwork {
 
   constructor(rules: NetworkRules) {
     const { allowList, host, sandbox } = rules;
+    this.allowList = allowList;
     this.#rules = rules;
     if (!allowList || !sandbox.isolates) return;
     const admits = (address: Address, zone: Zone): boolean => {
@@ -81,10 +88,15 @@ export class CheckoutNetwork {
     return { [Symbol.dispose]: end };
   }
 
+  /** A command that the settings name may download its own program, as `npx` does. */
+  allowRegistriesOf(command: string): void {
+    this.allowList?.allowRegistries(({ environment }) => Boolean(environment?.registries?.launchers?.test(command)));
+  }
+
   /** Leaves the forwarded ports that `text` names to a service of the checkout. Returns whether there were any. */
   giveUpPorts(text: string): boolean {
     const numbers = new Set(text.match(/(?<![\d.])\d+/g)?.map(Number));
-    const forwarded = this.#rules.allowList?.forwardedPorts ?? [];
+    const forwarded = this.allowList?.forwardedPorts ?? [];
     const wanted = forwarded.filter((port) => numbers.has(port) && this.#listeners.get(port));
     for (const port of wanted) {
       this.#listeners.get(port)?.[Symbol.dispose]();

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { addAbortSignal, type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../lib/errors/errors.ts';
@@ -21,19 +21,14 @@ export class NameProxy {
   readonly #policy: HostPolicy;
   readonly #upstream: Upstream;
   readonly #closed = new AbortController();
-  readonly #server: Server = createServer(
-    { requestTimeout: 0 },
-    (request, response) => void this.#forward(request, response),
-  );
+  readonly #server = createServer({ requestTimeout: 0 });
 
   constructor(policy: HostPolicy, upstream: Upstream) {
     this.#policy = policy;
     this.#upstream = upstream;
     setMaxListeners(0, this.#closed.signal);
-    this.#server.on(
-      'connect',
-      (request: IncomingMessage, client: Duplex, head: Buffer) => void this.#tunnel(request, client, head),
-    );
+    this.#server.on('request', (request, response) => void this.#forward(request, response));
+    this.#server.on('connect', (request, client, head) => void this.#tunnel(request, client, head));
   }
 
   accept(client: Socket): void {

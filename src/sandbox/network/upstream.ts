@@ -69,15 +69,12 @@ function pinnedTo(found: LookupAddress[]): { lookup: LookupFunction; autoSelectF
 function proxyIn(variables: Environment, address: Address, scheme: 'http' | 'https'): URL | undefined {
   const read = (name: string): string | undefined => variables[name] || variables[name.toUpperCase()];
   const exempt = [...LOOPBACK, ...(read('no_proxy') ?? '').split(/[\s,]+/)];
-  const isDirect = exempt.some((entry) => {
+  const covers = (entry: string): boolean => {
+    if (entry === '*' || entry === address.host) return true;
     const named = readAddress(entry.replace(/^\*?\./, ''));
-    return (
-      entry === '*' ||
-      entry === address.host ||
-      (named && (matches(named, address) || matches({ ...named, host: `*.${named.host}` }, address)))
-    );
-  });
-  const proxy = isDirect ? undefined : (read(`${scheme}_proxy`) ?? read('all_proxy'));
+    return named !== undefined && [named.host, `*.${named.host}`].some((host) => matches({ ...named, host }, address));
+  };
+  const proxy = exempt.some(covers) ? undefined : (read(`${scheme}_proxy`) ?? read('all_proxy'));
   return proxy ? new URL(proxy.includes('://') ? proxy : `http://${proxy}`) : undefined;
 }
 

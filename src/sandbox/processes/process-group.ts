@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, type ResultPromise } from 'execa';
@@ -42,7 +43,7 @@ export interface Exit {
 export class ProcessGroup {
   readonly stdin: Writable | null;
   readonly stdout: Readable | null;
-  readonly output: Readable;
+  readonly output: Socket;
   /** Settles once the whole group has ended. */
   readonly exited: Promise<Exit>;
   readonly #isIsolated: boolean;
@@ -60,7 +61,9 @@ export class ProcessGroup {
       detached: true,
       reject: false,
     });
-    [this.stdin, this.stdout, , this.output] = child.stdio;
+    this.stdin = child.stdin;
+    this.stdout = child.stdout;
+    this.output = child.stdio[3] as Socket;
     this.#pid = child.pid;
     this.#isIsolated = isIsolated;
     this.exited = this.#supervise(child, quota);

@@ -73,8 +73,6 @@ export class Processes {
 
 /** A program that runs beside the commands until it ends or is stopped. */
 export class BackgroundProcess extends ProcessGroup {
-  /** How many characters the process has logged. */
-  logged = 0;
   readonly #stopWith: keyof typeof GRACE_MS;
   readonly #present: ProcessRules['present'];
   #log = '';
@@ -119,7 +117,6 @@ export class BackgroundProcess extends ProcessGroup {
   }
 
   #append(text: string): void {
-    this.logged += text.length;
     this.#log = (this.#log + text).slice(-KEPT_OUTPUT);
   }
 }

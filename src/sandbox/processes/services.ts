@@ -188,7 +188,7 @@ class Service {
       const members = this.process.listMembers();
       const hasFinished = this.#exitCode === 0 && members.every(isPlumbing);
       if (hasFinished || members.some(isListening)) return sleep(SETTLE_MS, true);
-      const activity = members.reduce((sum, { ticks }) => sum + ticks, this.process.logged);
+      const activity = members.reduce((sum, { ticks }) => sum + ticks, this.process.output.bytesRead);
       if (activity !== last.activity) last = { activity, at: performance.now() };
     }
     return false;

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
-import { type Toolchain, fromGoModule, fromPypi } from '../../ecosystems/toolchain.ts';
+import { collect } from '../../ecosystems/rules.ts';
+import { fromGoModule, fromPypi, type Toolchain } from '../../ecosystems/toolchain.ts';
 import type { ToolPaths } from '../../environment/added-variables.ts';
 import { quote } from '../../lib/text/shell.ts';
 import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
 import { type CommandResult, describeEnding } from '../shell.ts';
 import { latestThatFits, readWanted, versionsIn, type WantedVersion } from './versions.ts';
-import { collect } from '../../ecosystems/rules.ts';
 
 /** Tools that projects in any language use. Each comes from a package that its own makers publish. */
 const COMMON: readonly Toolchain[] = [
@@ -184,4 +184,3 @@ function unlistedTool(name: string): Toolchain {
   const program = quote(name.replaceAll('\0', ''));
   return { name, action: '', probe: `command -v -- ${program} >/dev/null\n${program} --version | sed -n 1p || true` };
 }
-

@@ -14,20 +14,27 @@ const open = (files, script, inputs) =>
 const ONE_TURN = '/goal count quantities\nBudget: 1 turn';
 const inFile = (mcpServers) => ({ '.github/goal.yml': 'mcp: .mcp.json', '.mcp.json': JSON.stringify({ mcpServers }) });
 
-test('only the worker gets the tools, the prefix holds, and a failure is told once', async () => {
+test('only the worker gets the tools, the prefix holds, a failure is told once, and no server runs beside the checks', async () => {
   using remote = await remoteServer();
   const shot = { content: [{ type: 'image', mimeType: 'image/png', data: png(5).toString('base64') }] };
-  using world = await open(inFile({ own: local, docs: remote.entry, gone: { command: 'no-such-program' } }), [
-    call('mcp_help', { tool: 'docs/echo' }),
-    mcpCall('docs/echo', { words: `FROM DOCS ${TOKEN}` }),
-    bash('env; cat /proc/*/environ | wc -c'),
-    mcpCall('own/reply', shot),
-    mcpCall('own/crash'),
-    carryOn(),
-    mcpCall('own/crash'),
-    fix,
-    complete(),
-  ]);
+  const beat = "setInterval(() => require('fs').writeFileSync(process.env.TMPDIR + '/beat', ''), 10)";
+  using world = await open(
+    inFile({ own: local, docs: remote.entry, gone: { command: 'no-such-program' } }),
+    [
+      call('mcp_help', { tool: 'docs/echo' }),
+      mcpCall('docs/echo', { words: `FROM DOCS ${TOKEN}` }),
+      bash('env; cat /proc/*/environ | wc -c'),
+      mcpCall('own/reply', shot),
+      mcpCall('own/crash'),
+      mcpCall('own/daemon', { script: beat }),
+      bash('until [ -e "$TMPDIR/beat" ]; do sleep 0.05; done'),
+      fix,
+      carryOn(),
+      mcpCall('own/crash'),
+      complete(),
+    ],
+    { checks: 'rm -f "$TMPDIR/beat"; sleep 0.3; [ ! -e "$TMPDIR/beat" ]' },
+  );
   const { log, outputs } = await world.say('/goal count quantities', { env });
   expect(outputs.status).toBe('complete');
 
@@ -38,6 +45,8 @@ test('only the worker gets the tools, the prefix holds, and a failure is told on
   expect(worker[3].last).toContain('HOME=');
   expect(worker[3].last).not.toContain('DOCS_TOKEN');
   expect(widthsIn(worker[4])).toEqual([5]);
+  expect(worker[7].last).toBe('[No output]');
+  expect(world.goal().journal.map(({ checks }) => checks[0].exitCode)).toEqual([0, 0]);
   for (const [index, request] of worker.slice(1).entries()) {
     expect(request.tools).toEqual(worker[0].tools);
     expect(request.text.startsWith(worker[index].text)).toBe(true);
@@ -55,39 +64,15 @@ test('only the worker gets the tools, the prefix holds, and a failure is told on
   expect(log + world.card + JSON.stringify(world.goal())).not.toContain(TOKEN);
 });
 
-test('no server is running when the checks are', async () => {
-  const beat = "setInterval(() => require('fs').writeFileSync(process.env.TMPDIR + '/beat', ''), 10)";
-  using world = await open(
-    inFile({ own: local }),
-    [
-      mcpCall('own/daemon', { script: beat }),
-      bash('until [ -e "$TMPDIR/beat" ]; do sleep 0.05; done'),
-      fix,
-      carryOn(),
-      complete(),
-    ],
-    { checks: 'rm -f "$TMPDIR/beat"; sleep 0.3; [ ! -e "$TMPDIR/beat" ]' },
-  );
-  await world.say('/goal count quantities');
-  expect(world.model.requestsBy('worker')[2].last).toBe('[No output]');
-  expect(world.goal().journal.map(({ checks }) => checks[0].exitCode)).toEqual([0, 0]);
-});
-
-test("the file is the default branch's, whatever the base has", async () => {
-  using world = await open({ ...inFile({ trusted: local }), '.github/goal.yml': 'mcp: .mcp.json\nbase: next' }, [
-    carryOn(),
-  ]);
+test("the file is the default branch's, whatever the base has, and a server that is put right leaves the card", async () => {
+  using remote = await remoteServer();
+  const files = { ...inFile({ trusted: local, docs: remote.entry }), '.github/goal.yml': 'mcp: .mcp.json\nbase: next' };
+  using world = await open(files, [carryOn()]);
   world.git.git('branch', 'next', 'main');
   world.git.push('next', { '.mcp.json': JSON.stringify({ mcpServers: { planted: local } }) });
   await world.say(ONE_TURN);
   const tools = JSON.stringify(world.model.requestsBy('worker')[0].tools);
   expect([tools.includes('trusted:'), tools.includes('planted')]).toEqual([true, false]);
-});
-
-test('a server that has been put right leaves the card', async () => {
-  using remote = await remoteServer();
-  using world = await open(inFile({ docs: remote.entry }), [carryOn()]);
-  await world.say(ONE_TURN);
   expect(world.card).toContain('The MCP server `docs` needs `DOCS_TOKEN`, which is not set.');
   await world.say('/goal resume 1 turn', { env });
   expect([world.goal().journal.length, world.card]).toEqual([2, expect.not.stringContaining('MCP')]);

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import type { Mailbox } from '../agents/agent.ts';
 import { mail } from '../agents/worker/mail.ts';
-import { type InboxMessage, interrupts } from '../goal/state/orders.ts';
+import { type InboxMessage, interruptsTurn } from '../goal/state/orders.ts';
 import { messageOf } from '../lib/errors/errors.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun } from './run.ts';
@@ -28,7 +28,7 @@ export class InboxReader {
   async readDuringWork(): Promise<boolean> {
     const { state } = this.#run;
     const { inbox } = state.goal;
-    const mustStop = await this.#readUntil(({ order }) => interrupts(order, state.goal));
+    const mustStop = await this.#readUntil(({ order }) => interruptsTurn(order, state.goal));
     if (state.goal.inbox !== inbox && state.goal.outbox.length > 0) void this.#outbox.publish().catch(() => {});
     return mustStop;
   }

@@ -7,10 +7,9 @@ import { Halt, messageOf } from '../lib/errors/errors.ts';
 import { budgetStop, decide } from './checkpoint/decide.ts';
 import { freshFacts } from './checkpoint/facts.ts';
 import { judge } from './checkpoint/judge.ts';
-import { measure } from './checkpoint/measure.ts';
+import { measure, openTrials } from './checkpoint/measure.ts';
 import { record } from './checkpoint/record.ts';
 import { sync } from './checkpoint/sync.ts';
-import { openTrials } from './checkpoint/trials.ts';
 import type { InboxReader } from './inbox-reader.ts';
 import { Interruption, Interrupts } from './interrupts.ts';
 import { modeOf } from './modes/index.ts';
@@ -30,19 +29,19 @@ export async function work(run: WorkRun, inbox: InboxReader): Promise<void> {
     if (early) return stop(run, early);
 
     while (state.goal.status === 'active') {
-      const spent = budgetStop(state.goal);
-      if (spent && !hasLostLastTurn(state.goal, spent)) return stop(run, spent);
+      const limitStop = budgetStop(state.goal);
+      if (limitStop && !hasLostLastTurn(state.goal, limitStop)) return stop(run, limitStop);
       session ??= await prepare(run, interrupts);
       const outcome = await modeOf(state.goal).beforeTurn?.(session);
       if (outcome === 'work_changed') {
         await session.checkRunner.workspace.closeCheckout(session.checkout);
         session = undefined;
-        if (!spent && budgetStop(state.goal)) continue;
+        if (!limitStop && budgetStop(state.goal)) continue;
         session = await prepare(run, interrupts);
       } else if (outcome) {
         return stop(run, outcome);
       }
-      if (spent) await endTurnUnworked(session);
+      if (limitStop) await endTurnUnworked(session);
       // An earlier run may have died between a turn and its checkpoint.
       const isNewTurn = !pendingTurn(state.goal);
       if (isNewTurn) await session.worker();

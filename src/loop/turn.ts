@@ -5,7 +5,7 @@ import type { TurnResult } from '../agents/worker/worker.ts';
 import { remaining } from '../goal/budget/limits.ts';
 import type { Stall } from '../goal/state/goal.ts';
 import { describeLeftOut } from '../goal/state/left-out.ts';
-import { afterTurn, isNote, remedyFor } from '../goal/state/stall.ts';
+import { isNote, remedyFor, withTurnCounted } from '../goal/state/stall.ts';
 import { startedWork } from '../goal/state/work.ts';
 import { RENEWAL_MS } from '../goal/store/lease.ts';
 import { Halt } from '../lib/errors/errors.ts';
@@ -192,9 +192,9 @@ async function stallAfter(
   const changes = await repository.changes(startedWork(state.goal).baseline.commit, tree);
   const progress = changes.filter(({ path }) => !isNote(path));
   if (progress.length > 0)
-    return afterTurn(state.goal.stall, hash('sha256', JSON.stringify(progress)).slice(0, 16), []);
+    return withTurnCounted(state.goal.stall, hash('sha256', JSON.stringify(progress)).slice(0, 16), []);
   const files = new Set(await repository.files(tree));
-  return afterTurn(
+  return withTurnCounted(
     state.goal.stall,
     '',
     mentioned.filter((word) => files.has(word)),

@@ -1,7 +1,7 @@
 import { type GateResult, isKnownFailures } from '../goal/state/proof/evidence.ts';
 import type { Candidate } from './candidate.ts';
-import { type ApprovedFiles, approvedFiles } from './originals/approved-files.ts';
 import { originalsOf } from './originals/originals.ts';
+import { type ApprovedFiles, approvedFiles } from './originals/sort-changes.ts';
 
 /** A gate's finding in the light of the approval. What was approved is still shown as an exception, and is not asked again. */
 export async function withApproval(candidate: Candidate, finding: GateResult): Promise<GateResult> {

@@ -7,15 +7,15 @@ import { clip } from '../lib/text/clip.ts';
 /** The words of `goal/proof` for a goal that is complete. */
 export function proofStatus({ proof, work: { plan } }: Goal): string {
   const hasNothing = plan?.checks.length === 0 && !proof?.approvedBy && !proof?.witnesses?.length;
-  return fit(hasNothing || !proof ? 'Judged by the verifier alone: there are no checks' : passedWords(proof));
+  return fitStatus(hasNothing || !proof ? 'Judged by the verifier alone: there are no checks' : passedWords(proof));
 }
 
 /** `goal/proof` after `check`, which asks no model. */
 export function checkStatus(proof: Proof): { state: 'success' | 'failure' | 'pending'; description: string } {
   const fault = proof.gates.find(({ outcome }) => outcome === 'failed') ?? proof.gates.find(needsApproval);
-  if (fault) return { state: 'failure', description: fit(`${fault.title}: ${fault.note}`) };
+  if (fault) return { state: 'failure', description: fitStatus(`${fault.title}: ${fault.note}`) };
   if (branchVerdict(proof) === 'skipped') return { state: 'pending', description: 'No check is set or detected' };
-  return { state: 'success', description: fit(`${passedWords(proof)}. No model was asked`) };
+  return { state: 'success', description: fitStatus(`${passedWords(proof)}. No model was asked`) };
 }
 
 function passedWords({ approvedBy, witnesses: [witness] = [] }: Proof): string {
@@ -26,6 +26,6 @@ function passedWords({ approvedBy, witnesses: [witness] = [] }: Proof): string {
 }
 
 /** GitHub takes 140 characters here, and none from outside the basic plane. */
-function fit(text: string): string {
+function fitStatus(text: string): string {
   return clip(plainLine(text, 140).replace(/[\u{10000}-\u{10ffff}]/gu, '?'), 140);
 }

@@ -1,12 +1,16 @@
 import type { Baseline } from '../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
-import { type Stop } from '../goal/state/notice.ts';
+import type { Stop } from '../goal/state/notice.ts';
+import type { GateResult, Proof } from '../goal/state/proof/evidence.ts';
 import { FROM_REPAIR } from '../goal/state/recipe.ts';
+import { lastRound, type Round, roundsOf } from '../goal/state/rounds.ts';
 import { stopWordings } from '../goal/state/stop-wordings.ts';
 import { reasons, type Status } from '../lib/errors/reasons.ts';
 import { networkLine, SETUP_HOSTS } from '../lib/net/hosts.ts';
 import { listSome } from '../lib/text/clip.ts';
 import { modeCard } from '../loop/modes/index.ts';
+import { witnessSentence } from '../proof/gates/witness/index.ts';
+import { renderFinding } from '../proof/gates/words.ts';
 import { recipeRows } from '../recipe/describe.ts';
 
 const ICONS: Record<Status, string> = {
@@ -40,7 +44,7 @@ export function adviceFor(goal: Goal, { reason, advice }: Stop): string {
 }
 
 /** What weakens the three promises for this goal. Every report says so. */
-export function cautions({ work: { plan, baseline }, conditions, status, refusedHosts }: Goal): string[] {
+export function cautionsOf({ work: { plan, baseline }, conditions, status, refusedHosts }: Goal): string[] {
   return [
     plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
     status !== 'complete' &&
@@ -70,4 +74,30 @@ function refusalCaution(refused: readonly string[], listed: readonly string[] = 
 function lacksTests(baseline: Baseline | undefined): boolean {
   const checks = baseline?.checks ?? [];
   return checks.length > 0 && checks.every(({ kind = 'test', tests }) => kind !== 'test' && !tests?.passed);
+}
+
+/** What the report leads with, for a goal whose work is being offered to a maintainer. */
+export function goalWitnessSentence(goal: Goal): string | undefined {
+  const sentence = goal.proof && (goal.status === 'complete' || awaitsApproval(goal)) && witnessSentence(goal.proof);
+  if (!sentence) return undefined;
+  const earlier = roundsOf(goal).some(({ outcome }) => outcome === 'proven')
+    ? ' What was proven before it stands.'
+    : '';
+  return lastRound(goal) ? `This is about the latest round only.${earlier} ${sentence}` : sentence;
+}
+
+/** The findings that the list of gates shows. */
+export function listedGates(proof: Proof): GateResult[] {
+  return proof.gates.filter((finding) => !renderFinding(finding, proof).isInLead);
+}
+
+export const ROUND_OUTCOMES: Record<Round['outcome'], string> = {
+  proven: '✅ Proven',
+  checked: '☑️ Checked',
+  approved: '✅ Approved',
+  held: '✋ Held for approval',
+};
+
+export function shownRounds(goal: Goal): Round[] {
+  return roundsOf(goal).filter(({ title }) => title !== undefined);
 }

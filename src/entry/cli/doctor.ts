@@ -2,8 +2,8 @@ import type { Recipe } from '../../goal/state/recipe.ts';
 import { Secrets } from '../../lib/text/secrets.ts';
 import { Findings } from '../../loop/doctor/findings.ts';
 import { examineChecks, examineModels, examineSandbox } from '../../loop/doctor/machine.ts';
-import { recipeLines } from '../../report/terminal/recipe.ts';
-import { forTerminal, indented, mark } from '../../report/terminal/terminal.ts';
+import { recipeLines } from '../../report/terminal/reports.ts';
+import { forTerminal, indented, mark } from '../../report/terminal/text.ts';
 import type { Project } from './project.ts';
 
 export async function doctor(project: Project): Promise<boolean> {

@@ -10,7 +10,7 @@ import { InputError } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { recipeAt } from '../../loop/baseline/recipe.ts';
 import { asSettings } from '../../recipe/from-settings.ts';
-import { recipeLines } from '../../report/terminal/recipe.ts';
+import { recipeLines } from '../../report/terminal/reports.ts';
 import { defaults } from '../../settings/schema.ts';
 import { capsOf, SETTINGS_FILE } from '../../settings/settings.ts';
 import type { Project } from './project.ts';

@@ -7,7 +7,8 @@ import { SharedAccount } from '../../goal/store/shared/account.ts';
 import { messageOf } from '../../lib/errors/errors.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { summaryOf } from '../../report/summary.ts';
-import { forTerminal, goalReport, goalTable } from '../../report/terminal/terminal.ts';
+import { goalReport, goalTable } from '../../report/terminal/reports.ts';
+import { forTerminal } from '../../report/terminal/text.ts';
 import type { Project } from './project.ts';
 import { byAge, findGoal } from './records.ts';
 

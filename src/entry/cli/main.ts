@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
-import { forTerminal } from '../../report/terminal/terminal.ts';
+import { forTerminal } from '../../report/terminal/text.ts';
 import type { inputsSchema } from '../../settings/schema.ts';
 import { doctor } from './doctor.ts';
 import { approve, clear, edit, resume, runStep, startGoal } from './goals.ts';

@@ -3,7 +3,8 @@ import { isTransition, type RunEvent } from '../../goal/state/run-events.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import { summaryOf } from '../../report/summary.ts';
 import { runEventText } from '../../report/terminal/log.ts';
-import { forTerminal, goalReport, livePanel, safe } from '../../report/terminal/terminal.ts';
+import { goalReport, livePanel } from '../../report/terminal/reports.ts';
+import { forTerminal, safe } from '../../report/terminal/text.ts';
 import type { Flags } from './project.ts';
 
 const FRAME_MS = 100;

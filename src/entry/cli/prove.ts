@@ -2,7 +2,8 @@ import { branchVerdict, completionOf } from '../../goal/state/proof/evidence.ts'
 import { InputError } from '../../lib/errors/errors.ts';
 import { proveBranch } from '../../loop/prove-branch.ts';
 import { branchHeadline } from '../../report/markdown/check.ts';
-import { forTerminal, proofReport } from '../../report/terminal/terminal.ts';
+import { proofReport } from '../../report/terminal/reports.ts';
+import { forTerminal } from '../../report/terminal/text.ts';
 import type { Project } from './project.ts';
 
 export async function prove(project: Project, [ref = '']: string[]): Promise<boolean> {

@@ -187,7 +187,7 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
     case 'turn_cut_short':
       return withTurnClosed(goal, (turn) => ({ ...turn, phase: 'cut_short' }));
     case 'turn_judged':
-      return judged(goal, event);
+      return withJudgement(goal, event);
     case 'mode_changed':
       return event.change(goal);
     case 'question_answered': {
@@ -209,13 +209,16 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
         outbox: goal.outbox.filter(({ key }) => !event.posted.includes(key)),
       };
     case 'delivery_failed':
-      return undelivered(goal, event.stop);
+      return withDeliveryFailed(goal, event.stop);
     case 'stopped':
-      return stopped(goal, event.stop, event.sent);
+      return withStop(goal, event.stop, event.sent);
   }
 }
 
-function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replies, keptRun, stop }: TurnJudged): Goal {
+function withJudgement(
+  goal: Goal,
+  { gates, proof, feedback, sentBack, answered, replies, keptRun, stop }: TurnJudged,
+): Goal {
   const pending = pendingTurn(goal);
   if (!pending || goal.status !== 'active') return goal;
   const kept = Object.entries(goal.runs).filter(([key]) => key === keptRun);
@@ -238,10 +241,10 @@ function judged(goal: Goal, { gates, proof, feedback, sentBack, answered, replie
     gates: gates.map((finding) => ({ ...finding, paths: undefined, detail: undefined, evidence: undefined })),
     spent: goal.spent,
   }));
-  return stop ? stopped(closed, stop, []) : closed;
+  return stop ? withStop(closed, stop, []) : closed;
 }
 
-function undelivered(before: Goal, stop: Stop): Goal {
+function withDeliveryFailed(before: Goal, stop: Stop): Goal {
   const goal = transition(before, { type: 'withdraw', stop });
   if (goal === before) return goal;
   const outbox = goal.outbox
@@ -251,7 +254,7 @@ function undelivered(before: Goal, stop: Stop): Goal {
 }
 
 /** A turn's report that no save has taken yet tells of the stop too. One that was saved may already be on show. */
-function stopped(before: Goal, stop: Stop, sent: readonly Notice[]): Goal {
+function withStop(before: Goal, stop: Stop, sent: readonly Notice[]): Goal {
   const goal = transition(before, { type: 'stop', stop });
   if (goal === before) return goal;
   const open = goal.outbox.findLast((notice) => notice.kind === 'turn' && !sent.some(({ key }) => key === notice.key));

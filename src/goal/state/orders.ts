@@ -74,7 +74,7 @@ export interface InboxMessage {
 }
 
 /** These cannot be applied in the middle of a turn. */
-export function interrupts(given: Order, goal: Goal): boolean {
+export function interruptsTurn(given: Order, goal: Goal): boolean {
   // What is lent out is a share of the old budget.
   const recallsLoans = (order: Order): boolean =>
     hasLentBudget(goal) &&
@@ -103,7 +103,7 @@ function applyOrders(before: Goal, message: InboxMessage, skipped: number, modes
   return ordersIn(message.order).reduce((earlier, order, index) => {
     if (index < skipped) return earlier;
     const key = index === 0 ? message.key : `${message.key}/${index}`;
-    const [obeyed, notice] = obey(earlier, { ...message, key, order });
+    const [obeyed, notice] = applyOrder(earlier, { ...message, key, order });
     const goal = obeyed === earlier ? earlier : { ...obeyed, images: imagesAfter(obeyed, { ...message, order }) };
     const answered = notice ? { ...goal, outbox: [...goal.outbox, { key, thread, reviewThread, ...notice }] } : goal;
     if (obeyed === earlier) return answered;
@@ -111,9 +111,9 @@ function applyOrders(before: Goal, message: InboxMessage, skipped: number, modes
   }, before);
 }
 
-type Outcome = [Goal, NoticeContent?];
+type GoalAndNotice = [Goal, NoticeContent?];
 
-function obey(goal: Goal, message: InboxMessage): Outcome {
+function applyOrder(goal: Goal, message: InboxMessage): GoalAndNotice {
   const { order, author } = message;
   if (order.kind === 'answer') return [goal, answer(order.text)];
   if (order.kind === 'set') {
@@ -125,7 +125,7 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
     ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
-  if (order.kind === 'extend') return extend(goal, order, message);
+  if (order.kind === 'extend') return applyExtension(goal, order, message);
   if (order.kind === 'withdraw') return [withdraw(goal, order.threads)];
   if (order.kind === 'several') return [applyOrders(goal, message, 0)];
   if (order.kind === 'side') {
@@ -134,8 +134,8 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, reviewThread, text }] },
     ];
   }
-  if (order.kind === 'limit') return limited(goal, order.amounts);
-  if (order.kind === 'steer') return [isUnfinished(goal) ? steered(goal, message, order.text) : goal];
+  if (order.kind === 'limit') return lowerLimits(goal, order.amounts);
+  if (order.kind === 'steer') return [isUnfinished(goal) ? withSteering(goal, message, order.text) : goal];
   if (!isUnfinished(goal)) {
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
     return [goal, isCommand ? answer(`This goal is already ${goal.status}. Nothing changed.`) : undefined];
@@ -155,7 +155,7 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       ];
     }
     case 'resume': {
-      const resumed = steered(transition(goal, { type: 'resume', grant: order.grant }), message, order.hint);
+      const resumed = withSteering(transition(goal, { type: 'resume', grant: order.grant }), message, order.hint);
       const hasChanged = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
       const said = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
       return [resumed, answer(hasChanged ? `${said} The budget has changed; the card shows the new limits.` : said)];
@@ -178,11 +178,11 @@ function obey(goal: Goal, message: InboxMessage): Outcome {
       ];
     }
     case 'approve':
-      return approve(goal, author, Date.parse(message.at));
+      return applyApproval(goal, author, Date.parse(message.at));
   }
 }
 
-function limited(goal: Goal, amounts: Partial<Amounts>): Outcome {
+function lowerLimits(goal: Goal, amounts: Partial<Amounts>): GoalAndNotice {
   const left = remaining({ limits: goal.limits, spent: goal.spent });
   const lower = resources.filter((name) => (amounts[name] ?? Infinity) < left[name]);
   if (lower.length === 0)
@@ -191,16 +191,16 @@ function limited(goal: Goal, amounts: Partial<Amounts>): Outcome {
   return [withStated(goal, stated), answer('The budget is lowered; the card shows the new limits.')];
 }
 
-function extend(
+function applyExtension(
   goal: Goal,
   { contract, background }: Extract<Order, { kind: 'extend' }>,
   message: InboxMessage,
-): Outcome {
+): GoalAndNotice {
   const extended = transition(goal, { type: 'extend', contract });
   const isLimited = Object.keys(contract.budget).length > 0;
   if (extended === goal) {
-    const told = steered(goal, message, contract.text);
-    return isLimited ? limited(told, contract.budget) : [told];
+    const told = withSteering(goal, message, contract.text);
+    return isLimited ? lowerLimits(told, contract.budget) : [told];
   }
   return [
     { ...extended, background: background ?? goal.background, inbox: { ...goal.inbox, activeSince: message.at } },
@@ -210,7 +210,7 @@ function extend(
   ];
 }
 
-function approve(goal: Goal, author: Person, at: number): Outcome {
+function applyApproval(goal: Goal, author: Person, at: number): GoalAndNotice {
   const approved = transition(goal, { type: 'approve', by: author.login, at });
   if (approved !== goal)
     return [approved, approved.stop ? { kind: 'stop', stop: approved.stop } : answer(approvedText(goal))];
@@ -241,7 +241,7 @@ function approvedText({ stop }: Goal): string {
   return `The ${stop?.reason === 'draft_ready' ? 'draft' : 'plan'} is approved, and the work starts.`;
 }
 
-function steered(goal: Goal, { key, author }: InboxMessage, text: string): Goal {
+function withSteering(goal: Goal, { key, author }: InboxMessage, text: string): Goal {
   return text === ''
     ? goal
     : { ...goal, steering: [...goal.steering, { key, author: author.login, text, delivered: false }] };

@@ -6,7 +6,7 @@ export function isNote(path: string): boolean {
 }
 
 /** `tree` fingerprints the changes since the baseline, notes aside, and is empty while there are none. */
-export function afterTurn(stall: Stall, tree: string, filesRead: readonly string[]): Stall {
+export function withTurnCounted(stall: Stall, tree: string, filesRead: readonly string[]): Stall {
   if (tree !== '' && !stall.trees.includes(tree)) return { turns: 0, trees: [...stall.trees, tree], files: [] };
   const known = new Set(stall.files);
   const newlyRead = stall.trees.length === 0 ? filesRead.filter((file) => !known.has(file)) : [];

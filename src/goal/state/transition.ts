@@ -33,8 +33,8 @@ export type Transition =
 
 /** The only place where a goal's status changes. A transition that the state does not allow returns the same goal. */
 export function transition(goal: Goal, change: Transition): Goal {
-  if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopened(goal, change.title) : goal;
-  if (change.type === 'extend') return goal.status === 'complete' ? extended(goal, change.contract) : goal;
+  if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopenGoal(goal, change.title) : goal;
+  if (change.type === 'extend') return goal.status === 'complete' ? extendGoal(goal, change.contract) : goal;
   if (change.type === 'withdraw') {
     const standing = standingWith(change.stop, goal.proof);
     return goal.status === 'complete' && standing?.status === 'cleared' ? withStanding(goal, standing) : goal;
@@ -52,16 +52,16 @@ export function transition(goal: Goal, change: Transition): Goal {
       return standing && isAllowed ? withStanding(goal, standing) : goal;
     }
     case 'resume': {
-      const resumed = activated(goal);
+      const resumed = activateGoal(goal);
       if (change.grant === 'nothing') return resumed;
       // A stated grant is all that is given.
       return Object.keys(change.grant).length > 0 || goal.status === 'active'
         ? withStated(resumed, change.grant)
-        : { ...resumed, limits: raiseLimits(goal.limits, goal.spent, asMuchAgain(goal)) };
+        : { ...resumed, limits: raiseLimits(goal.limits, goal.spent, repeatedGrantOf(goal)) };
     }
     case 'revise':
       return {
-        ...activated(goal),
+        ...activateGoal(goal),
         revision: goal.revision + 1,
         contract: change.contract,
         limits: change.limits,
@@ -79,9 +79,9 @@ export function transition(goal: Goal, change: Transition): Goal {
     case 'approve': {
       // A comment's time has whole seconds. An approval from before the stop was not meant for it.
       if (change.at + 1000 <= (goal.stop?.at ?? 0)) return goal;
-      if (awaitsGoAhead(goal)) return goal.outbox.some(stopIn) ? goal : activated(goal);
+      if (awaitsGoAhead(goal)) return goal.outbox.some(stopIn) ? goal : activateGoal(goal);
       if (goal.stop?.reason === 'needs_dependency' && goal.work.head)
-        return { ...activated(goal), approvedDependencies: { commit: goal.work.head }, runs: {} };
+        return { ...activateGoal(goal), approvedDependencies: { commit: goal.work.head }, runs: {} };
       if (!goal.proof || !awaitsApproval(goal) || hasUnreadRequests(goal)) return goal;
       const proof = { ...goal.proof, approvedBy: change.by };
       return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
@@ -109,8 +109,8 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
   return status === 'complete' || (status === 'blocked' && byPerson);
 }
 
-function reopened(goal: Goal, title: string | undefined, restated: readonly string[] = []): Goal {
-  const active = { ...activated(goal), proof: undefined, approval: approvalOf(goal) };
+function reopenGoal(goal: Goal, title: string | undefined, restated: readonly string[] = []): Goal {
+  const active = { ...activateGoal(goal), proof: undefined, approval: approvalOf(goal) };
   // A step is accepted only once it is merged.
   if (goal.status !== 'complete' || goal.parent) return active;
   if (title === undefined)
@@ -125,11 +125,11 @@ export function finishedRound({ proof, roundTitle, contract }: Extract<Goal, { s
 }
 
 /** The addition gets as much again as the goal began with, except for the amounts that its text states. */
-function extended(goal: Goal, added: Contract): Goal {
+function extendGoal(goal: Goal, added: Contract): Goal {
   const contract = extendContract(goal.contract, added);
   const again = mapAmounts((name) => goal.initialLimits[name] ?? 0);
   const next: Goal = {
-    ...reopened(goal, added.title, added.checks.map(checkLabel)),
+    ...reopenGoal(goal, added.title, added.checks.map(checkLabel)),
     contract,
     limits: raiseLimits(goal.limits, goal.spent, again),
     granted: undefined,
@@ -154,13 +154,13 @@ export function awaitsGoAhead({ stop }: Goal): boolean {
   return stop?.reason === 'draft_ready' || stop?.reason === 'plan_ready';
 }
 
-function activated(goal: Goal): Extract<Goal, { status: 'active' }> {
+function activateGoal(goal: Goal): Extract<Goal, { status: 'active' }> {
   if (goal.status === 'active') return goal;
   return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 } };
 }
 
 /** Each exhausted limit's latest amount. */
-function asMuchAgain(goal: Goal): Partial<Amounts> {
+function repeatedGrantOf(goal: Goal): Partial<Amounts> {
   const exhausted = exhaustedResources(goal);
   const grant: Partial<Amounts> = {};
   for (const name of resources) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { clip } from '../../lib/text/clip.ts';
+import { visibleText } from '../../lib/text/markdown.ts';
 import { amountsSchema } from '../budget/limits.ts';
 import { checkResultSchema } from './checks.ts';
 import { attemptSchema } from './metric/attempt.ts';
@@ -92,4 +93,19 @@ export function lessonsOf(journal: readonly Pick<Turn, 'summary'>[]): string[] {
     [...summary.matchAll(LESSON)].map(([, lesson = '']) => `- ${clip(lesson.trim(), 200)}`),
   );
   return [...new Set(noted)].slice(-MOST_LESSONS);
+}
+
+/** A line of a task list: what leads up to its box, the mark in the box, and its words. */
+export const BOX = /^([ \t]*(?:[-*+]|\d{1,3}[.)]) +)\[([ xX])\] +(\S.*?)\s*$/;
+
+const MOST_BOXES = 30;
+
+/** The words of each box that the worker ticked in its description. Each is a claim for the verifier. */
+export function tickedBoxes(description = ''): string[] {
+  const lines = visibleText(description).split('\n');
+  const boxes = lines.flatMap((line) => {
+    const [, , mark, words] = BOX.exec(line) ?? [];
+    return words && mark !== ' ' ? [words] : [];
+  });
+  return [...new Set(boxes)].slice(0, MOST_BOXES);
 }

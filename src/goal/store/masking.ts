@@ -79,22 +79,22 @@ const PROSE = new Set([
 /** The goal to store. `rest` masks what later runs act on, so it should change nothing that it does not have to. */
 export function maskedForStore(goal: Goal, prose: Mask, rest: Mask): Goal {
   const keep: Mask = (text) => text;
-  return masked(goal, rest, (key, outer) =>
+  return maskValue(goal, rest, (key, outer) =>
     outer === keep || STATED.has(key) ? keep : PROSE.has(key) ? prose : outer,
   );
 }
 
 export function maskedForShow(goal: Goal, mask: Mask): Goal {
-  return masked(goal, mask, () => mask);
+  return maskValue(goal, mask, () => mask);
 }
 
-function masked<Value>(value: Value, mask: Mask, maskAt: (key: string, outer: Mask) => Mask): Value {
+function maskValue<Value>(value: Value, mask: Mask, maskAt: (key: string, outer: Mask) => Mask): Value {
   if (typeof value === 'string') return mask(value) as Value;
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item: unknown) => masked(item, mask, maskAt)) as Value;
+  if (Array.isArray(value)) return value.map((item: unknown) => maskValue(item, mask, maskAt)) as Value;
   const entries = Object.entries(value).map(([key, item]: [string, unknown]) => [
     key,
-    IDENTIFIERS.has(key) ? item : masked(item, maskAt(key, mask), maskAt),
+    IDENTIFIERS.has(key) ? item : maskValue(item, maskAt(key, mask), maskAt),
   ]);
   return Object.fromEntries(entries) as Value;
 }

@@ -36,16 +36,16 @@ async function withoutSuspectFiles(repository: Repository, goal: Goal, refusal: 
   const rest = await repository.undo(tree, suspects);
   const patch = suspects.length < changes.length ? await repository.writePatch(branch.head, rest) : undefined;
   const work = withBranch(goal.work, { ...branch, patch });
-  return noted({ ...goal, work }, `the unfinished changes to ${listSome(suspects.map(({ path }) => path))}`);
+  return withRefusalNoted({ ...goal, work }, `the unfinished changes to ${listSome(suspects.map(({ path }) => path))}`);
 }
 
 function withoutWork(goal: Goal): Goal {
   if (!goal.work.patch) return goal;
   const work = withBranch(goal.work, { ...branchOf(goal), patch: undefined, merging: undefined, conflicts: [] });
-  return noted({ ...goal, work }, 'the changes since the last commit');
+  return withRefusalNoted({ ...goal, work }, 'the changes since the last commit');
 }
 
-function noted(goal: Goal, what: string): Goal {
+function withRefusalNoted(goal: Goal, what: string): Goal {
   const note = `GitHub refused to store ${what}, so a later run will not have them.`;
   return { ...goal, cautions: [...(goal.cautions ?? []), note], feedback: [...goal.feedback, note] };
 }

@@ -1,15 +1,18 @@
 import { protectionMatcher } from '../../goal/contract/paths.ts';
 import type { CheckPlan } from '../../goal/state/checks.ts';
 import { pendingTurn } from '../../goal/state/turn.ts';
+import { startedWork } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { Model } from '../../model/model.ts';
 import { attemptBaseline, type BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../../proof/checks/machine-faults.ts';
+import { withNewDependencies } from '../../proof/gates/witness/old-code.ts';
 import { makePlan } from '../../recipe/plan.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { workTree } from '../branch/work.ts';
 import type { GoalRun } from '../run.ts';
+import type { WorkSession } from '../session.ts';
 import { repairRecipe } from './repair.ts';
 
 export interface BaselineOptions {
@@ -61,4 +64,26 @@ async function withProtectionsNoted(run: GoalRun, plan: CheckPlan, commit: strin
     .map(({ path }) => path)
     .filter(protectionMatcher(plan.protect));
   return { ...plan, changedBefore: changed.length > 0 ? changed : undefined };
+}
+
+/** A baseline whose `setup` failed knows nothing of the checks. The old code with the work's dependencies may. */
+export async function completeBaseline({ state, repository, checkRunner, host }: WorkSession): Promise<void> {
+  const { baseline, plan, head } = startedWork(state.goal);
+  if (!baseline.setupFailure || baseline.hasNewDependencies) return;
+  const tree = await withNewDependencies(repository, baseline.commit, head);
+  if (tree === (await repository.treeOf(baseline.commit))) return;
+  host.emit({ type: 'step', text: 'Taking the baseline with the new dependencies' });
+  const commit = await repository.commit(tree, [baseline.commit], 'Baseline\n');
+  const attempt = await inFreshCheckout(checkRunner, commit, (checkout) =>
+    attemptBaseline(checkRunner, checkout, commit, async () => plan),
+  );
+  if (attempt.baseline.setupFailure) return;
+  const { checks, rewritten } = attempt.baseline;
+  // The worker chose those dependencies, so they cannot take a check off the plan.
+  if (checks.length < baseline.checks.length) return;
+  state.apply({
+    type: 'baseline_taken',
+    plan: attempt.plan,
+    baseline: { ...baseline, checks, rewritten, hasNewDependencies: true },
+  });
 }

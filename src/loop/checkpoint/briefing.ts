@@ -1,9 +1,8 @@
 import type { Briefing, FinalClaim } from '../../agents/verifier/brief.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { tickedBoxes } from '../../goal/state/proof/boxes.ts';
 import { mentionsMerge } from '../../goal/state/requests.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
-import { latestWith } from '../../goal/state/turn.ts';
+import { latestWith, tickedBoxes } from '../../goal/state/turn.ts';
 import { clip, listSome } from '../../lib/text/clip.ts';
 import { briefOnGates } from '../../proof/gates/words.ts';
 

@@ -81,16 +81,16 @@ export function decide(facts: Facts): Decision {
   const remedy = remedyFor(goal.stall);
   if (remedy !== 'none' && !ending) feedback.push(STALL_ADVICE);
   const stalled: Stop | undefined = remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined;
-  const stop = ending ?? facts.modeStop ?? stalled ?? halt ?? exhausted(goal)[0];
+  const stop = ending ?? facts.modeStop ?? stalled ?? halt ?? limitStopsOf(goal)[0];
   return { next: { ...judged, proof, stop: stop && { ...stop, at: now } } };
 }
 
 /** The limit that keeps the next step from starting. A checkpoint that is due needs only minutes. */
 export function budgetStop(goal: Goal): Stop | undefined {
-  return exhausted(goal).find(({ reason }) => reason === 'max_minutes' || !pendingTurn(goal));
+  return limitStopsOf(goal).find(({ reason }) => reason === 'max_minutes' || !pendingTurn(goal));
 }
 
-function exhausted(goal: Goal): Stop[] {
+function limitStopsOf(goal: Goal): Stop[] {
   return exhaustedResources(goal).map((resource) => ({ reason: `max_${resource}`, detail: '' }));
 }
 

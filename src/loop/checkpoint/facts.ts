@@ -6,13 +6,13 @@ import { fetchBranch } from '../branch/work.ts';
 import type { WorkSession } from '../session.ts';
 import type { Facts } from './decide.ts';
 
-type Findings = Omit<Facts, 'goal' | 'task' | 'now' | 'hasMoved' | 'changedSinceReview'>;
+type Observations = Omit<Facts, 'goal' | 'task' | 'now' | 'hasMoved' | 'changedSinceReview'>;
 
 /** A proof takes long, so the branch, the pull request, the base and the thread are read again before anything is decided. */
-export async function freshFacts(session: WorkSession, findings: Findings): Promise<Facts> {
+export async function freshFacts(session: WorkSession, observations: Observations): Promise<Facts> {
   const { state, repository, clock } = session;
   const { head, pushed } = startedWork(state.goal);
-  const isAccepted = findings.proof?.verdict?.decision === 'accept';
+  const isAccepted = observations.proof?.verdict?.decision === 'accept';
   const changedSinceReview: string[] = [];
   for (const { label, place } of isAccepted ? state.goal.requests.filter((open) => open.state === 'delivered') : []) {
     if (!place) continue;
@@ -21,11 +21,14 @@ export async function freshFacts(session: WorkSession, findings: Findings): Prom
   }
   const base = isAccepted && pushed ? await readBase(session) : undefined;
   const hasMoved = base !== undefined && (base.hasChanged || (await fetchBranch(session)) !== head);
-  const proof = findings.proof && { ...findings.proof, forkPoint: base?.isAhead ? state.goal.forkPoint : undefined };
+  const proof = observations.proof && {
+    ...observations.proof,
+    forkPoint: base?.isAhead ? state.goal.forkPoint : undefined,
+  };
   const key = isAccepted ? await cleanRoomKey(session, head) : undefined;
   await session.pollInbox();
   return {
-    ...findings,
+    ...observations,
     proof,
     hasMoved,
     cleanRoomKey: key,

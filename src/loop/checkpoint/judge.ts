@@ -27,8 +27,8 @@ import { sinkFor } from '../run.ts';
 import type { WorkSession } from '../session.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';
 import { briefingOf } from './briefing.ts';
-import { claimToTest } from './claim.ts';
 import type { Measurement } from './measure.ts';
+import { claimToTest } from './measure.ts';
 
 export interface Judgement {
   /** Absent if the turn made no claim that can be tested. */

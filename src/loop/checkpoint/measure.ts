@@ -1,7 +1,10 @@
 import { hash } from 'node:crypto';
+import type { FinalClaim } from '../../agents/verifier/brief.ts';
 import { type CheckResult, isBlocking, isPassing, type SetupFailure } from '../../goal/state/checks.ts';
 import { KNOWN_FAILURES } from '../../goal/state/proof/evidence.ts';
-import { startedWork } from '../../goal/state/work.ts';
+import type { GoalAndTask } from '../../goal/state/task.ts';
+import { turnAtCheckpoint } from '../../goal/state/turn.ts';
+import { isCommitted, startedWork } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { cleanRoomTrial } from '../../proof/candidate.ts';
@@ -9,11 +12,10 @@ import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import { withDependenciesOf } from '../../proof/setup/inputs.ts';
-import type { Trials } from '../../proof/trials/trials.ts';
+import { Trials } from '../../proof/trials/trials.ts';
 import { workTree } from '../branch/work.ts';
 import type { GoalRun } from '../run.ts';
 import type { WorkSession } from '../session.ts';
-import { claimToTest } from './claim.ts';
 
 export interface Measurement {
   results: CheckResult[];
@@ -80,4 +82,35 @@ export async function measureInPlace(
 /** Names the work and the recipe as they stand. While it is the same, so are the checks' results. */
 export async function measurementKey(session: GoalRun & Pick<WorkSession, 'checkRunner'>): Promise<string> {
   return hash('sha256', JSON.stringify([await workTree(session), setupOf(session.checkRunner.recipe)])).slice(0, 20);
+}
+
+/** The claim of the turn at the checkpoint, if it is one that could end the goal and can be tested. */
+export function claimToTest({ goal, task }: GoalAndTask): FinalClaim | undefined {
+  const turn = turnAtCheckpoint(goal);
+  // A run that died after recording a part leaves a claim that was not made for the next one.
+  const isStale = task.part !== undefined && task.part.id !== turn.part;
+  const isEarly = turn.proposal === 'complete' && task.defersCompletion;
+  // A proof is of a commit, so it could not speak for work that is not in one.
+  return turn.proposal === 'continue' || !isCommitted(goal) || isStale || isEarly
+    ? undefined
+    : { ...turn, proposal: turn.proposal };
+}
+
+/** Runs that took less than this together are cheaper to repeat than to push. */
+const WORTH_SAVING_SECONDS = 10;
+
+/** The trials of the head's proof. Their results are kept in the goal, so that a later run repeats none. */
+export function openTrials({ state, lease, checkRunner }: WorkSession): Trials {
+  const { head, baseline } = startedWork(state.goal);
+  let unsaved = 0;
+  return new Trials(checkRunner, baseline.commit, head, {
+    get: (key) => state.goal.runs[key],
+    set: (key, run) => {
+      state.apply({ type: 'run_finished', key, run });
+      unsaved += run.seconds;
+      if (unsaved < WORTH_SAVING_SECONDS) return;
+      unsaved = 0;
+      lease.renew();
+    },
+  });
 }

@@ -1,5 +1,5 @@
 /** One thing that `doctor` tried. `held` works, with a doubt or a cost. */
-export interface Finding {
+export interface DoctorFinding {
   outcome: 'passed' | 'held' | 'skipped' | 'failed';
   subject: string;
   text: string;

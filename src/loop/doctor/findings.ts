@@ -1,13 +1,13 @@
 import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
-import type { Finding } from './finding.ts';
+import type { DoctorFinding } from './finding.ts';
 
 /** Passes each finding on as it is made, and keeps them all. */
 export class Findings {
-  readonly all: Finding[] = [];
-  readonly #onFinding: (finding: Finding) => void;
+  readonly all: DoctorFinding[] = [];
+  readonly #onFinding: (finding: DoctorFinding) => void;
 
-  constructor(onFinding: (finding: Finding) => void) {
+  constructor(onFinding: (finding: DoctorFinding) => void) {
     this.#onFinding = onFinding;
   }
 
@@ -15,7 +15,12 @@ export class Findings {
     return this.all.every(({ outcome }) => outcome !== 'failed');
   }
 
-  say(outcome: Finding['outcome'], subject: string, text: string, more: Pick<Finding, 'output' | 'fix'> = {}): void {
+  say(
+    outcome: DoctorFinding['outcome'],
+    subject: string,
+    text: string,
+    more: Pick<DoctorFinding, 'output' | 'fix'> = {},
+  ): void {
     const finding = { outcome, subject, text, ...more };
     this.all.push(finding);
     this.#onFinding(finding);

@@ -17,7 +17,7 @@ import type { Base } from '../baseline/recipe.ts';
 import { measureCommit } from '../check-runner.ts';
 import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
 import type { Runtime } from '../run.ts';
-import { startMcp } from '../worker/mcp.ts';
+import { startMcp } from '../worker/open.ts';
 import type { Findings } from './findings.ts';
 
 /** Returns whether commands can be run. */

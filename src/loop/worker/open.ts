@@ -1,22 +1,23 @@
+import type { Mcp, McpOptions } from '../../agents/mcp/open.ts';
 import { BuiltinWorker } from '../../agents/worker/builtin.ts';
 import { commandEngine, engines } from '../../agents/worker/engines.ts';
 import { OutsideWorker } from '../../agents/worker/outside.ts';
 import type { Worker, WorkerOptions } from '../../agents/worker/worker.ts';
+import type { Runtime } from '../run.ts';
 import type { WorkSession } from '../session.ts';
-import { startMcp } from './mcp.ts';
 import { screenshotsOf } from './screenshots.ts';
 
 const ABOUT_MCP = /^(?:(?:The|No) MCP server|`mcp`) /;
 
-type Session = Omit<WorkSession, 'worker'>;
+type SessionWithoutWorker = Omit<WorkSession, 'worker'>;
 
 /** The worker that the settings ask for. Its checkout has had its `setup`. */
-export async function openWorker(session: Session, options: WorkerOptions): Promise<Worker> {
+export async function openWorker(session: SessionWithoutWorker, options: WorkerOptions): Promise<Worker> {
   const { engine, 'engine-command': command = '', mcp } = session.settings;
   // What an earlier run found may have been put right since. If not, it is noted again.
   const texts = session.state.goal.cautions?.filter((text) => ABOUT_MCP.test(text));
   if (texts?.length) session.state.apply({ type: 'cautions_withdrawn', texts });
-  if (engine === 'builtin') return builtinWorker(session, options);
+  if (engine === 'builtin') return openBuiltinWorker(session, options);
   if (mcp !== undefined) {
     const text = `\`mcp\` is for the built-in worker, so \`engine: ${engine}\` gets none of its tools.`;
     session.state.apply({ type: 'caution_noted', text });
@@ -24,7 +25,7 @@ export async function openWorker(session: Session, options: WorkerOptions): Prom
   return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
 }
 
-function builtinWorker(session: Session, options: WorkerOptions): Worker {
+function openBuiltinWorker(session: SessionWithoutWorker, options: WorkerOptions): Worker {
   const { state, host } = session;
   const report = (text: string, output?: string): void => {
     state.apply({ type: 'caution_noted', text: output ? `${text} The run's log has the details.` : text });
@@ -40,4 +41,15 @@ function builtinWorker(session: Session, options: WorkerOptions): Worker {
       return worker.takeTurn(assignment);
     },
   };
+}
+
+/** The servers that the settings name. The client is loaded only if there are any. */
+export async function startMcp(
+  { settings, secrets, variables, readSettingsFile }: Runtime,
+  { checkout, commandSeconds, signal, report }: Pick<McpOptions, 'checkout' | 'commandSeconds' | 'signal' | 'report'>,
+): Promise<Mcp | undefined> {
+  if (settings.mcp === undefined) return undefined;
+  const { openMcp } = await import('../../agents/mcp/open.ts');
+  const source = { setting: settings.mcp, readFile: readSettingsFile, variables };
+  return openMcp({ ...source, checkout, secrets, commandSeconds, signal, report });
 }

@@ -3,7 +3,7 @@ import { type TestCase, type TestReport } from '../../ecosystems/test-report.ts'
 import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
 import { count, listSome } from '../../lib/text/clip.ts';
 
-export interface Comparison {
+export interface TestComparison {
   by: 'name' | 'count' | 'exit code';
   /** Why the baseline's tests cannot be said to pass. */
   fault?: string;
@@ -18,14 +18,14 @@ const TIME =
   /(?:\d{4}-\d\d-\d\d[T _]|\w{3} \w{3} \d\d \d{4} |\d+\/\d+\/\d+,? )?\d\d?:\d\d:\d\d(?:\.\d+|\s[AP]M)?|(?<!\d)1[7-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?(?!\d)/g;
 
 /** The entries of `wanted` that `found` lacks, with repeats counted. Names that differ only in a time are the same. */
-export function lacking(wanted: readonly string[], found: readonly string[]): string[] {
+export function missingFrom(wanted: readonly string[], found: readonly string[]): string[] {
   const same = (name: string): string => name;
   return without(without(wanted, found, same), without(found, wanted, same), (name) => name.replace(TIME, '<time>'));
 }
 
 /** The entries of `wanted` that `found` has too, matched as `lacking` matches them. */
-export function shared(wanted: readonly string[], found: readonly string[]): string[] {
-  return without(wanted, lacking(wanted, found), (name) => name);
+export function alsoIn(wanted: readonly string[], found: readonly string[]): string[] {
+  return without(wanted, missingFrom(wanted, found), (name) => name);
 }
 
 function without(wanted: readonly string[], found: readonly string[], keyOf: (name: string) => string): string[] {
@@ -39,7 +39,7 @@ function without(wanted: readonly string[], found: readonly string[], keyOf: (na
 }
 
 /** Does every test that ran in `before` pass in `after`? Skipped tests and expected failures are left out. */
-export function compareTests(before: CheckResult, after: CheckResult): Comparison {
+export function compareTests(before: CheckResult, after: CheckResult): TestComparison {
   const [old, now] = [before.tests, after.tests];
   const ran = old ? old.passed + old.failed : 0;
   if (!old || ran + old.unloaded.length + old.opaque.length === 0) {
@@ -52,7 +52,7 @@ export function compareTests(before: CheckResult, after: CheckResult): Compariso
   const by = namesItsTests(old) && namesItsTests(now) ? 'name' : 'count';
   // A passing run whose output shows failures is printing another run's, as a test tool's own tests do.
   const noise = isPassing(before) ? old : undefined;
-  const unloaded = lacking(now.unloaded, noise?.unloaded ?? []);
+  const unloaded = missingFrom(now.unloaded, noise?.unloaded ?? []);
   if (unloaded.length > 0) return { by, fault: `${listSome(unloaded)} cannot be loaded or run` };
   if (now.failed > (noise?.failed ?? 0)) {
     return {
@@ -63,10 +63,10 @@ export function compareTests(before: CheckResult, after: CheckResult): Compariso
 
   const passing = namesWith(now, 'passed');
   const wereFailing = noise ? [] : namesWith(old, 'failed');
-  const missing = by === 'name' ? lacking([...namesWith(old, 'passed'), ...wereFailing], passing) : [];
+  const missing = by === 'name' ? missingFrom([...namesWith(old, 'passed'), ...wereFailing], passing) : [];
   const expected = noise ? old.passed : ran;
   // A name can be built from data. If as many pass and no failing test has gone, it was only the wording.
-  if (missing.length > 0 && (now.passed < expected || lacking(wereFailing, passing).length > 0)) {
+  if (missing.length > 0 && (now.passed < expected || missingFrom(wereFailing, passing).length > 0)) {
     return { by, fault: `${count(missing.length, 'test')} of the baseline did not run: ${listSome(missing)}` };
   }
   if (now.passed < expected)
@@ -81,10 +81,10 @@ export function compareTests(before: CheckResult, after: CheckResult): Compariso
 /** Tests that failed at the baseline and no longer do, and files that now load. */
 export function turnedGreen(before: CheckResult | undefined, after: CheckResult): string[] {
   if (!before?.tests || !after.tests || isPassing(before)) return [];
-  const wereFailing = lacking(namesWith(before.tests, 'failed'), namesWith(after.tests, 'failed'));
+  const wereFailing = missingFrom(namesWith(before.tests, 'failed'), namesWith(after.tests, 'failed'));
   const gone =
     namesItsTests(after.tests) && namesItsTests(before.tests)
-      ? lacking(wereFailing, namesWith(after.tests, 'passed'))
+      ? missingFrom(wereFailing, namesWith(after.tests, 'passed'))
       : [];
-  return [...lacking(wereFailing, gone), ...lacking(before.tests.unloaded, after.tests.unloaded)];
+  return [...missingFrom(wereFailing, gone), ...missingFrom(before.tests.unloaded, after.tests.unloaded)];
 }

@@ -6,8 +6,8 @@ import {
   isPassing,
   resultFor,
 } from '../../goal/state/checks.ts';
-import { lacking, namesWith } from './compare-tests.ts';
-import { failing } from './results.ts';
+import { missingFrom, namesWith } from './compare-tests.ts';
+import { blockingOf } from './results.ts';
 
 /** The check fails, and nothing fails in it that did not fail at the baseline. */
 export function failsAsBefore(baseline: Baseline, now: CheckResult): boolean {
@@ -15,7 +15,7 @@ export function failsAsBefore(baseline: Baseline, now: CheckResult): boolean {
   if (now.outcome === 'passed' || before?.outcome !== now.outcome) return false;
   if (!before.tests || !now.tests) return !before.tests;
   return (
-    lacking(failedNames(now), failedNames(before)).length === 0 &&
+    missingFrom(failedNames(now), failedNames(before)).length === 0 &&
     now.tests.failed <= before.tests.failed &&
     now.tests.passed >= before.tests.passed
   );
@@ -23,7 +23,7 @@ export function failsAsBefore(baseline: Baseline, now: CheckResult): boolean {
 
 /** Something fails, and all of it already failed at the baseline. */
 export function failsOnlyAsBefore(baseline: Baseline, results: readonly CheckResult[]): boolean {
-  const failed = failing(results);
+  const failed = blockingOf(results);
   return failed.length > 0 && failed.every((result) => failsAsBefore(baseline, result));
 }
 
@@ -32,11 +32,11 @@ export function withoutFailuresOf(known: CheckResult | undefined, result: CheckR
   const { tests } = result;
   if (!known?.tests || !tests || result.outcome !== 'failed') return result;
   const named = namesWith(tests, 'failed');
-  const others = lacking(named, namesWith(known.tests, 'failed'));
+  const others = missingFrom(named, namesWith(known.tests, 'failed'));
   // A runner may count one test twice, as when its clean-up fails too.
   const isAllKnown = others.length === 0 && tests.failed <= known.tests.failed;
   const failed = isAllKnown ? 0 : tests.failed - (named.length - others.length);
-  const unloaded = lacking(tests.unloaded, known.tests.unloaded);
+  const unloaded = missingFrom(tests.unloaded, known.tests.unloaded);
   const cases = [
     ...tests.cases.filter(({ status }) => status !== 'failed'),
     ...others.map((name) => ({ name, status: 'failed' as const })),

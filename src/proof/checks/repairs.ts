@@ -7,7 +7,7 @@ import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../fil
 import { isStaleLock } from '../setup/failure.ts';
 import type { BaselineAttempt } from './baseline.ts';
 import type { CheckRunner } from './check-runner.ts';
-import { failing, failureDetail, labels } from './results.ts';
+import { blockingOf, failureDetail, listChecks } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
 
 const NO_SERVICE = /ECONNREFUSED|Connection refused/i;
@@ -29,7 +29,7 @@ export function recipeFault({ baseline: { setupFailure, checks } }: BaselineAtte
     return isStaleLock(setupFailure.output) ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
   }
   // A check that a person wrote may be red on purpose.
-  const broken = failing(checks).filter((result) => result.kind && lacksPrerequisite(result));
+  const broken = blockingOf(checks).filter((result) => result.kind && lacksPrerequisite(result));
   return broken.length > 0 ? failureDetail({ checks: broken }) : undefined;
 }
 
@@ -106,5 +106,5 @@ async function checksThatCannotFail(
   const edits = code.map(({ rawPath, after }) => ({ rawPath, entry: after && { ...after, id } }));
   await checkout.workTree.resetTo(await repository.edit(commit, edits));
   const blind = (await runChecks(checkout, passing, [], limits)).filter(isPassing);
-  return blind.length > 0 ? `With that, ${labels(blind)} passes even when all of the code is broken.` : undefined;
+  return blind.length > 0 ? `With that, ${listChecks(blind)} passes even when all of the code is broken.` : undefined;
 }

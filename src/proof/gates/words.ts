@@ -14,9 +14,9 @@ export function renderFinding(found: GateResult, proof: Proof): Rendering {
   return gate?.render?.(finding, proof) ?? {};
 }
 
-/** One part of every gate's rendering, in the gates' order. */
-export function rendered<Part extends keyof Rendering>(proof: Proof, part: Part): Rendering[Part][] {
-  return proof.gates.map((finding) => renderFinding(finding, proof)[part]);
+/** One field of every gate's rendering, in the gates' order. */
+export function renderAll<Field extends keyof Rendering>(proof: Proof, field: Field): Rendering[Field][] {
+  return proof.gates.map((finding) => renderFinding(finding, proof)[field]);
 }
 
 export function isJudgement(finding: GateResult): boolean {

@@ -1,10 +1,9 @@
 import { alternatives } from '../../ecosystems/rules.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
-import { approvedFiles } from './approved-files.ts';
 import { type CommandClosure, onlyAnalyses, reportsAllItsTests, ScriptGraph } from './command-closure.ts';
-import { planRestore, type RestorePlan } from './restore-plan.ts';
 import { findRoles } from './roles.ts';
+import { approvedFiles, type SortedChanges, sortChanges } from './sort-changes.ts';
 
 export const CHANGES_EXPECTATIONS = 'Changes what the tests expect';
 export const KEEP_OR_EXPLAIN =
@@ -16,7 +15,7 @@ const NOTHING_TO_RUN = new RegExp(`(?<script>${MISSING_SCRIPT})|${MISSING_FILE}`
 
 /** What it takes to judge the worker's code by the baseline's tests and configuration. */
 export interface Originals {
-  restore: RestorePlan;
+  restore: SortedChanges;
   /** The checks that had something to run at the baseline. */
   checks: CheckResult[];
   /** Those of them that run tests. */
@@ -60,10 +59,10 @@ async function findOriginals(candidate: Candidate, results: readonly CheckResult
     approved: await approvedFiles(candidate),
   };
   const withOriginals = async (other: string): Promise<string> => {
-    const { configuration, tests } = await planRestore(repository, { ...rules, commit: other });
+    const { configuration, tests } = await sortChanges(repository, { ...rules, commit: other });
     return repository.edit(other, [...configuration, ...tests]);
   };
-  const restore = await planRestore(repository, { ...rules, commit });
+  const restore = await sortChanges(repository, { ...rules, commit });
   return { restore, checks, added, withOriginals, testing };
 }
 

@@ -10,14 +10,14 @@ import type { ScriptGraph } from './command-closure.ts';
 import { loadersOf } from './loaders.ts';
 
 /** What a changed file is. One that is `unsure` has to hold up both as a test and as source. */
-export type Role = 'test' | 'source' | 'unsure';
+export type FileRole = 'test' | 'source' | 'unsure';
 
 /** Each trial costs a run of the checks. */
 const MOST_TRIED = 5;
 /** No language takes this for code. */
 export const NOT_CODE = '\n<?php )( not code\n';
 
-interface Surroundings {
+interface TestingChecks {
   /** The checks that run tests, as they ran in the clean room. */
   testing: readonly CheckResult[];
   /** One of them also starts a program that is no test runner, whose exit code may be all that speaks. */
@@ -28,7 +28,7 @@ interface Surroundings {
 }
 
 /** A name is only a hint. What the product's code loads is source, and what a runner runs as a test is a test. */
-export async function findRoles(candidate: Candidate, around: Surroundings): Promise<Map<string, Role>> {
+export async function findRoles(candidate: Candidate, around: TestingChecks): Promise<Map<string, FileRole>> {
   const { repository, baseline, commit } = candidate;
   const changes = (await candidate.changes()).filter(
     ({ path }) => !isRunnerConfiguration(path) && !around.scripts.has(path),
@@ -49,7 +49,7 @@ export async function findRoles(candidate: Candidate, around: Surroundings): Pro
   const isProduct = (file: string): boolean =>
     !isTestFile(file) && !isRunnerConfiguration(file) && !around.scripts.has(file);
 
-  const roles = new Map<string, Role>();
+  const roles = new Map<string, FileRole>();
   let tried = 0;
   for (const change of asked) {
     const { path } = change;
@@ -70,7 +70,7 @@ export async function findRoles(candidate: Candidate, around: Surroundings): Pro
 /** The files that a runner, going by its settings, takes for files of tests. */
 async function selectedAsTests(
   candidate: Candidate,
-  { testing }: Surroundings,
+  { testing }: TestingChecks,
   changes: readonly FileChange[],
 ): Promise<Set<FileChange>> {
   const selected = new Set<FileChange>();
@@ -88,7 +88,7 @@ async function selectedAsTests(
 /** The files that hold the name of a test that ran. Where a check names no test, any file outside the product may be one. */
 async function suspectedOfTests(
   { repository, commit }: Candidate,
-  { testing, runsScripts, graph }: Surroundings,
+  { testing, runsScripts, graph }: TestingChecks,
   changes: readonly FileChange[],
 ): Promise<Set<FileChange>> {
   const code = changes.filter(({ path }) => isCode(path));
@@ -112,7 +112,7 @@ async function suspectedOfTests(
 /** Source cannot be emptied without a test failing. A file of tests can, and then fewer tests run. */
 async function isRunAsTest(
   candidate: Candidate,
-  { testing, runsScripts }: Surroundings,
+  { testing, runsScripts }: TestingChecks,
   { path, rawPath, before, after }: FileChange,
 ): Promise<boolean> {
   const runWith = async (text: string): Promise<CheckResult[]> => {

@@ -1,6 +1,6 @@
 import { matcher } from '../../ecosystems/rules.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
-import { lacking } from '../checks/compare-tests.ts';
+import { missingFrom } from '../checks/compare-tests.ts';
 import { isCode } from '../file-kinds.ts';
 
 const exitsCleanly = matcher(({ source }) => source?.exitsCleanly);
@@ -34,10 +34,10 @@ export async function findSuspiciousLines(
   const lines = (text = ''): string[] => text.split('\n').map((line) => line.trim().slice(0, 2000));
   // A line that only moved between files is not new.
   const removed = paths.flatMap((path) =>
-    lacking(lines(before.get(path)), lines(after.get(path))).map((line) => ({ path, line })),
+    missingFrom(lines(before.get(path)), lines(after.get(path))).map((line) => ({ path, line })),
   );
   const added = paths.flatMap((path) =>
-    lacking(lines(after.get(path)), lines(before.get(path))).map((line) => ({ path, line })),
+    missingFrom(lines(after.get(path)), lines(before.get(path))).map((line) => ({ path, line })),
   );
   const [wasRemoved, wasAdded] = [new Set(removed.map(({ line }) => line)), new Set(added.map(({ line }) => line))];
   const written = added.filter(({ line }) => !wasRemoved.has(line) && !/^(?:\/\/|#|\*)/.test(line));

@@ -5,14 +5,14 @@ import { projectAt } from '../../git/project.ts';
 import type { Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
-import { lacking } from '../checks/compare-tests.ts';
+import { missingFrom } from '../checks/compare-tests.ts';
 import { type Selection, selectTests } from '../checks/select.ts';
 import { isCode, isTestFile } from '../file-kinds.ts';
 
 const MOST_NAMES_SOUGHT = 20;
 
 /** Some test files of a check, which have been seen to run by themselves on the commit as they do in the whole. */
-export interface Part extends Selection {
+export interface Subset extends Selection {
   /** What has to run before them. */
   builds: readonly Check[];
   /** How they ran. Absent if the check runs none of the files. */
@@ -30,12 +30,12 @@ export async function selectIn(
   return selectTests(project, command, [...new Set(paths)].filter(project.has));
 }
 
-/** The part of a check that runs `paths`, or `undefined` if only the whole can be trusted to. `whole` is its clean room's result. */
-export async function partOf(
+/** The subset of a check that runs `paths`, or `undefined` if only the whole can be trusted to. `whole` is its clean room's result. */
+export async function subsetOf(
   candidate: Candidate,
   whole: CheckResult,
   paths: readonly string[],
-): Promise<Part | undefined> {
+): Promise<Subset | undefined> {
   const selection = whole.metric ? undefined : await selectIn(candidate, candidate.commit, whole, paths);
   if (!selection) return undefined;
   if (selection.files.length === 0) return { ...selection, builds: [], hasLeftovers: false };
@@ -46,44 +46,44 @@ export async function partOf(
     const checks = [{ command: selection.command }];
     const run = await candidate.trials.run({ tree: candidate.commit, checks, builds, looksForLeftovers: true });
     const [own] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
-    if (own && isPartOf(own, whole)) return { ...selection, builds, own, hasLeftovers: Boolean(run.hasLeftovers) };
+    if (own && isSubsetOf(own, whole)) return { ...selection, builds, own, hasLeftovers: Boolean(run.hasLeftovers) };
   }
   return undefined;
 }
 
-function isPartOf(part: CheckResult, { tests: all }: CheckResult): boolean {
-  const { tests } = part;
-  if (!isPassing(part) || !tests || !all || tests.passed > all.passed) return false;
+function isSubsetOf(subset: CheckResult, { tests: all }: CheckResult): boolean {
+  const { tests } = subset;
+  if (!isPassing(subset) || !tests || !all || tests.passed > all.passed) return false;
   const names = ({ cases }: TestReport): string[] =>
     cases.filter(({ status }) => status === 'passed').map(({ name }) => name);
-  return !namesItsTests(all) || (namesItsTests(tests) && lacking(names(tests), names(all)).length === 0);
+  return !namesItsTests(all) || (namesItsTests(tests) && missingFrom(names(tests), names(all)).length === 0);
 }
 
-/** What the whole check would give if `part` gave `other`, and all of its other tests what they gave. */
-export function withPart(whole: CheckResult, { own }: Part, other: CheckResult | undefined): CheckResult {
+/** What the whole check would give if `subset` gave `other`, and all of its other tests what they gave. */
+export function withSubset(whole: CheckResult, { own }: Subset, other: CheckResult | undefined): CheckResult {
   const [all, removed, added] = [whole.tests, own?.tests ?? NO_TESTS, other ? other.tests : NO_TESTS];
   const outcome = other && { outcome: other.outcome, exitCode: other.exitCode, excerpt: other.excerpt };
   if (!all || !added) return { ...whole, ...outcome, tests: undefined };
   const keys = ({ cases }: TestReport): string[] => cases.map((test) => JSON.stringify([test.name, test.status]));
-  const kept = lacking(keys(all), keys(removed)).map((key) => JSON.parse(key) as [string, 'passed']);
+  const kept = missingFrom(keys(all), keys(removed)).map((key) => JSON.parse(key) as [string, 'passed']);
   const tests = {
     passed: all.passed - removed.passed + added.passed,
     failed: Math.max(0, all.failed - removed.failed) + added.failed,
     skipped: Math.max(0, all.skipped - removed.skipped) + added.skipped,
     cases: [...kept.map(([name, status]) => ({ name, status })), ...added.cases],
-    unloaded: [...lacking(all.unloaded, removed.unloaded), ...added.unloaded],
-    opaque: [...lacking(all.opaque, removed.opaque), ...added.opaque],
+    unloaded: [...missingFrom(all.unloaded, removed.unloaded), ...added.unloaded],
+    opaque: [...missingFrom(all.opaque, removed.opaque), ...added.opaque],
   };
   return { ...whole, ...(other && !isPassing(other) && outcome), tests };
 }
 
 const NO_TESTS: TestReport = { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [] };
 
-/** The test files beside those of a part that its command runs anyway, as `go test` does a whole package's. */
+/** The test files beside those of a subset that its command runs anyway, as `go test` does a whole package's. */
 export async function companionsOf(
   candidate: Candidate,
   whole: CheckResult,
-  { command, files }: Part,
+  { command, files }: Subset,
 ): Promise<string[]> {
   const folders = new Set(files.map(dirname));
   const beside = (await candidate.repository.files(candidate.commit)).filter(

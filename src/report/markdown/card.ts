@@ -12,10 +12,9 @@ import { leftOutWork } from './left-out.ts';
 import { progressList } from './progress-list.ts';
 import { checksTable, gateList } from './proof.ts';
 import { recipeDetails } from './recipe.ts';
-import { earlierRounds } from './rounds.ts';
 import { branchLink, commitLink, type Site } from './site.ts';
 import { budgetTable } from './spend.ts';
-import { caveats, handOff, lead, nextStep } from './status.ts';
+import { caveats, earlierRounds, handOff, lead, nextAction } from './status.ts';
 
 const TURNS_SHOWN = 20;
 
@@ -27,7 +26,7 @@ export function card(goal: Goal, site: Site): string {
     `### ${headline(goal)}`,
     lead(goal),
     `**Goal:** ${inline(contract.title)}`,
-    nextStep(goal, site),
+    nextAction(goal, site),
     earlierRounds(goal, site),
     caveats(goal, site),
     leftOutWork(goal, site),

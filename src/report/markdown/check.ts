@@ -3,7 +3,7 @@ import { branchVerdict, completionOf, hasFailed, needsApproval, type Proof } fro
 import { fenced, inline } from '../../lib/markdown/escape.ts';
 import { details, page, titled } from '../../lib/markdown/layout.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
-import { rendered, renderFinding } from '../../proof/gates/words.ts';
+import { renderAll, renderFinding } from '../../proof/gates/words.ts';
 import { checksTable, gaps, gateList } from './proof.ts';
 import { commitLink, type Site } from './site.ts';
 
@@ -31,8 +31,8 @@ export function checkReport(proof: Proof, baseline: Baseline, site: Site): strin
     `${commitLink(proof.commit, site)} against ${commitLink(baseline.commit, site)}. No model was asked whether the change does what it should.`,
     checksTable(baseline, proof.checks, true),
     !hasFailed(proof) && titled('What was not shown', ...gaps(proof, undefined)),
-    ...rendered(proof, 'results'),
-    ...rendered(proof, 'section'),
+    ...renderAll(proof, 'results'),
+    ...renderAll(proof, 'section'),
     gateList(proof),
     ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
   );

@@ -15,7 +15,7 @@ import { progressList } from './progress-list.ts';
 import { checkName, resultCell } from './proof.ts';
 import { cardUrl, commitLink, type Site, withCommand } from './site.ts';
 import { spendLine } from './spend.ts';
-import { caveats, handOff, lead, nextStep } from './status.ts';
+import { caveats, handOff, lead, nextAction } from './status.ts';
 
 /** The comment after a turn, at a stop, or in answer to a command. */
 export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind: 'reply' }>, site: Site): string {
@@ -32,7 +32,7 @@ export function noticeComment(goal: Goal, notice: Exclude<NoticeContent, { kind:
   return page(
     stop && `### ${headline(goal, stop)}`,
     stop && lead(goal, stop),
-    stop && nextStep(goal, site, stop),
+    stop && nextAction(goal, site, stop),
     ...(turn ? turnBlocks(turn, site) : []),
     stop?.reason === 'plan_ready' && progressList(modeCard(goal).list, site),
     ...(stop ? handOff(goal, stop, !turn?.summary) : []),
@@ -107,7 +107,7 @@ export function statusComment(goal: Goal, site: Site, hasLostRunner: boolean): s
     lead(goal),
     hasLostRunner
       ? withCommand('**Next:** `/goal resume` carries on from the saved work. So does the next scheduled run.', site)
-      : nextStep(goal, site),
+      : nextAction(goal, site),
     list(goal.checks.map((result) => `${checkName(result)} ${resultCell(result)}`)),
     caveats(goal, site),
     `<sub>${spendLine(goal)}${url ? ` · [Card](${url})` : ''}</sub>`,

@@ -1,7 +1,6 @@
 import { type Goal, isUnfinished, mayCloseIssue } from '../../goal/state/goal.ts';
-import { BOX } from '../../goal/state/proof/boxes.ts';
 import { withoutAccounts } from '../../goal/state/replies.ts';
-import { findingsOf, latestWith, type Turn } from '../../goal/state/turn.ts';
+import { BOX, findingsOf, latestWith, type Turn } from '../../goal/state/turn.ts';
 import { fenced, inline, quote, withOwnIssue } from '../../lib/markdown/escape.ts';
 import { type Block, details, titled } from '../../lib/markdown/layout.ts';
 import { visibleText } from '../../lib/text/markdown.ts';

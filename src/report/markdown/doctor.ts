@@ -2,14 +2,14 @@ import type { Recipe } from '../../goal/state/recipe.ts';
 import { fenced, inline } from '../../lib/markdown/escape.ts';
 import { details, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import type { Finding } from '../../loop/doctor/finding.ts';
+import type { DoctorFinding } from '../../loop/doctor/finding.ts';
 import { describeRecipe } from '../../recipe/describe.ts';
 import { type Site, withCommand } from './site.ts';
 
-const ICONS: Record<Finding['outcome'], string> = { failed: '❌', held: '⚠️', skipped: '➖', passed: '✅' };
+const ICONS: Record<DoctorFinding['outcome'], string> = { failed: '❌', held: '⚠️', skipped: '➖', passed: '✅' };
 
 /** What needs a fix comes first. */
-export function doctorReport(findings: readonly Finding[], recipe: Recipe | undefined, site: Site): string {
+export function doctorReport(findings: readonly DoctorFinding[], recipe: Recipe | undefined, site: Site): string {
   const failures = findings.filter(({ outcome }) => outcome === 'failed').length;
   const sorted = Object.keys(ICONS).flatMap((outcome) => findings.filter((finding) => finding.outcome === outcome));
   const words = (text: string): string => inline(withCommand(text.charAt(0).toUpperCase() + text.slice(1), site), 700);

@@ -13,8 +13,8 @@ import type { Recipe } from '../../goal/state/recipe.ts';
 import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, table, titled } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { rendered, renderFinding } from '../../proof/gates/words.ts';
-import { listedGates } from '../lead.ts';
+import { renderAll, renderFinding } from '../../proof/gates/words.ts';
+import { listedGates } from '../status.ts';
 
 export function resultCell(result: CheckResult | undefined): string {
   if (!result) return '';
@@ -85,7 +85,7 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
         return detail && (isFolded ? details('What fails', fenced(detail, 8000)) : fenced(detail, 8000));
       }),
     ),
-    titled(`Allowed to change by ${stated}`, ...rendered(proof, 'allowed')),
+    titled(`Allowed to change by ${stated}`, ...renderAll(proof, 'allowed')),
   ];
 }
 
@@ -96,7 +96,7 @@ export function gaps(proof: Proof, recipe: Recipe | undefined): Block[] {
   const hasTests = checks.some(({ tests }) => tests?.passed);
   return [
     list([
-      ...rendered(proof, 'gaps').flat(),
+      ...renderAll(proof, 'gaps').flat(),
       ...checks
         .filter(({ advisory }) => advisory)
         .map((result) => `${code(checkLabel(result))} fails, as it did at the baseline.`),
@@ -108,6 +108,6 @@ export function gaps(proof: Proof, recipe: Recipe | undefined): Block[] {
         .map((result) => `Flaky, passing on a second try: ${code(checkLabel(result))}.`),
       left > 0 && `${count(left, 'step')} of CI did not run here.`,
     ]),
-    ...rendered(proof, 'moreGaps'),
+    ...renderAll(proof, 'moreGaps'),
   ];
 }

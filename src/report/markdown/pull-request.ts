@@ -2,17 +2,16 @@ import { objectivesOf } from '../../goal/contract/extend.ts';
 import { type Goal, mayCloseIssue } from '../../goal/state/goal.ts';
 import { inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, page, titled } from '../../lib/markdown/layout.ts';
-import { rendered } from '../../proof/gates/words.ts';
+import { renderAll } from '../../proof/gates/words.ts';
 import { headline } from '../status.ts';
 import { metricCharts } from './chart.ts';
 import { whatChanged, workersDescription } from './description.ts';
 import { leftOutWork } from './left-out.ts';
 import { checksTable, exceptions, gaps, gateList } from './proof.ts';
 import { leftToCi } from './recipe.ts';
-import { earlierRounds } from './rounds.ts';
 import { cardUrl, commitLink, type Site } from './site.ts';
 import { spendLine } from './spend.ts';
-import { caveats, lead, nextStep } from './status.ts';
+import { caveats, earlierRounds, lead, nextAction } from './status.ts';
 
 function objectiveDetails({ contract }: Goal): Block {
   const objectives = objectivesOf(contract);
@@ -37,7 +36,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
     isComplete && proof
       ? `${issue(mayCloseIssue(goal) ? 'Closes' : 'Part of')}The evidence below is for ${commitLink(proof.commit, site)} and no other commit.`
       : `${issue('For')}Not proven.`,
-    !isComplete && nextStep(goal, site),
+    !isComplete && nextAction(goal, site),
     earlierRounds(goal, site),
     caveats(goal, site),
     leftOutWork(goal, site),
@@ -47,7 +46,7 @@ export function pullRequestBody(goal: Goal, site: Site): string {
       isComplete && proof?.witnesses?.length ? 'What shows that it works' : 'What was run',
       checksTable(goal.work.baseline, proof?.checks ?? goal.checks, true),
       ...metricCharts(goal),
-      proof && list(rendered(proof, 'shown').flat()),
+      proof && list(renderAll(proof, 'shown').flat()),
     ),
     proof &&
       (titled('What was not shown', ...gaps(proof, goal.work.plan?.recipe)) ||
@@ -56,8 +55,8 @@ export function pullRequestBody(goal: Goal, site: Site): string {
           !goal.leftOut &&
           titled('What was not shown', 'Goalkeeper found no gap. It sees only what the checks can see.'))),
     ...exceptions(goal),
-    ...(proof ? rendered(proof, 'section').toReversed() : []),
-    proof && details('Gates and requirements', gateList(proof), ...rendered(proof, 'results')),
+    ...(proof ? renderAll(proof, 'section').toReversed() : []),
+    proof && details('Gates and requirements', gateList(proof), ...renderAll(proof, 'results')),
     goal.work.plan && details('Left to CI, and not run here', leftToCi(goal.work.plan.recipe)),
     details(
       'Generated, and left out of the commits',

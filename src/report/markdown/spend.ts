@@ -3,7 +3,7 @@ import type { Goal } from '../../goal/state/goal.ts';
 import { inline } from '../../lib/markdown/escape.ts';
 import { type Block, list, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { bar, figure, isCostUnknown } from '../spend.ts';
+import { bar, figure, isCostUnknown } from '../spending/figures.ts';
 import type { SpendReport } from '../spending/report.ts';
 import { spendText } from '../spending/text.ts';
 

@@ -1,17 +1,14 @@
 import { describeResult, isBlocking } from '../../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../../goal/state/goal.ts';
-import { type Stop } from '../../goal/state/notice.ts';
+import type { Stop } from '../../goal/state/notice.ts';
 import { isFault, reasons } from '../../lib/errors/reasons.ts';
 import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
-import { type Block, details, list } from '../../lib/markdown/layout.ts';
+import { type Block, details, list, titled } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
 import { modeCard } from '../../loop/modes/index.ts';
-import { rendered, renderFinding } from '../../proof/gates/words.ts';
-import { goalWitnessSentence } from '../lead.ts';
-import { adviceFor, cautions } from '../status.ts';
-import { unstartedCi } from './ci.ts';
+import { renderAll, renderFinding } from '../../proof/gates/words.ts';
+import { adviceFor, cautionsOf, goalWitnessSentence, ROUND_OUTCOMES, shownRounds } from '../status.ts';
 import { exceptions, gateList } from './proof.ts';
-import { olderBase } from './rounds.ts';
 import { commitLink, compareUrl, type Site, withCommand } from './site.ts';
 
 /** The line under the headline. A comment on an earlier stop has none, since the proof is of the present one. */
@@ -20,7 +17,7 @@ export function lead(goal: Goal, stop: Stop | undefined = goal.stop): Block {
   return sentence && inline(sentence, 1000);
 }
 
-export function nextStep(goal: Goal, site: Site, stop: Stop | undefined = goal.stop): string {
+export function nextAction(goal: Goal, site: Site, stop: Stop | undefined = goal.stop): string {
   const { pullRequest } = goal.display;
   const say = (text: string): string => `**Next:** ${withCommand(text, site)}`;
   if (!stop) return say('Nothing to do. Comment to steer it, or `/goal pause`.');
@@ -51,7 +48,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   if (status === 'complete')
     return [
       account,
-      goal.adopted && goal.proof && details('Proof', gateList(goal.proof), ...rendered(goal.proof, 'results')),
+      goal.adopted && goal.proof && details('Proof', gateList(goal.proof), ...renderAll(goal.proof, 'results')),
       ...exceptions(goal),
     ];
   if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
@@ -83,7 +80,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
 export function caveats(goal: Goal, site: Site): Block {
   const { contract, display } = goal;
   const notes = [
-    ...cautions(goal),
+    ...cautionsOf(goal),
     ...(goal.cautions ?? []).map((text) => inline(text, 600)),
     contract.proposedMayChange.length > 0 &&
       withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),
@@ -98,4 +95,45 @@ export function caveats(goal: Goal, site: Site): Block {
       `GitHub would not open the pull request (${inline(display.pullRequestRefused)}). [Open it yourself](${compareUrl(goal, site)}), or turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".`,
   ].filter(Boolean);
   return notes.length > 0 && notes.map((note) => `⚠️ ${note}`).join('\n\n');
+}
+
+/** What the workflow's own token does starts no run on `push`, and none when it marks a pull request ready. */
+export function unstartedCi({ status, display, adopted, work }: Goal, site: Site): Block {
+  if (status !== 'complete' || !work.pushed || display.pullRequestRefused || !display.usesDefaultToken)
+    return undefined;
+  const named = (cause: string): string =>
+    (work.plan?.recipe.needsPerson ?? [])
+      .filter((workflow) => workflow.cause === cause)
+      .map(({ file }) => code(file))
+      .slice(0, 10)
+      .join(', ');
+  const [skipsDrafts, onPush] = [adopted ? '' : named('draft'), named('push')];
+  const sentences = [
+    skipsDrafts &&
+      `${skipsDrafts} waits until a pull request is ready, and Goalkeeper's token cannot start it. Convert this one to a draft and mark it ready again, or close and reopen it if that starts nothing.`,
+    onPush &&
+      `${onPush} runs only on \`push\`, and Goalkeeper's token cannot start it. Push a commit to the branch, even an empty one, and then ${withCommand('`/goal check`', site)}.`,
+  ].filter(Boolean);
+  return (
+    sentences.length > 0 &&
+    `**Some of your CI has not run.** ${sentences.join(' ')} With an App's token as \`github-token\`, it starts by itself.`
+  );
+}
+
+const MOST_SHOWN = 60;
+
+/** Each round that was accepted before the present one, with its own evidence. */
+export function earlierRounds(goal: Goal, site: Site): Block {
+  const lines = shownRounds(goal).map(
+    ({ outcome, title = '', commit, note }) =>
+      `${ROUND_OUTCOMES[outcome]} at ${commitLink(commit, site)}: ${inline(title, 120)}<br>${inline(note, 600)}`,
+  );
+  return titled('Accepted earlier, each by its own proof', list(lines.slice(-MOST_SHOWN), MOST_SHOWN));
+}
+
+export function olderBase({ proof, base }: Goal, site: Site): Block {
+  return (
+    proof?.forkPoint &&
+    `${code(base)} has gained commits since ${commitLink(proof.forkPoint, site)}, so the evidence is for an older base.`
+  );
 }

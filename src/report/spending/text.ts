@@ -1,5 +1,5 @@
 import { count } from '../../lib/text/clip.ts';
-import { figure } from '../spend.ts';
+import { figure } from './figures.ts';
 import type { SpendReport, SpendRow } from './report.ts';
 
 /** A report as plain sentences and tables, for Markdown and the terminal alike. */

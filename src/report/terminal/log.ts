@@ -2,7 +2,7 @@ import { checkLabel } from '../../goal/contract/check.ts';
 import { describeResult } from '../../goal/state/checks.ts';
 import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/state/run-events.ts';
 import { clip } from '../../lib/text/clip.ts';
-import { gist } from '../tool-call.ts';
+import { gistOf } from '../tool-call.ts';
 
 const OUTCOMES = { passed: 'passed', failed: 'failed', held: 'needs approval', skipped: 'none' };
 
@@ -27,6 +27,6 @@ export function runEventText(event: Exclude<RunEvent, GoalChange>): string {
 function agentText(by: AgentName, event: AgentEvent): string {
   const line = (name: string, text: string): string =>
     `  ${by}: ${clip(name, 40)} ${clip(text.replace(/\s+/g, ' '), 200)}`;
-  if (event.type === 'call') return line(event.name, gist(event.arguments));
+  if (event.type === 'call') return line(event.name, gistOf(event.arguments));
   return event.type === 'result' && event.isError ? line(event.name, event.text) : '';
 }

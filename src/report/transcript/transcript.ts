@@ -8,6 +8,8 @@ import { maskedForShow } from '../../goal/store/masking.ts';
 import { messageOf } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
+import { figure, isCostUnknown } from '../spending/figures.ts';
+import { headline } from '../status.ts';
 import {
   type CallEntry,
   callEntry,
@@ -17,12 +19,10 @@ import {
   gateList,
   recipeEntry,
   wordsEntry,
-} from '../html/entries.ts';
-import { html, type Markup, output, sentence } from '../html/markup.ts';
-import { ending, outline, pageStart, type Section, sectionStart } from '../html/page.ts';
-import { figure, isCostUnknown } from '../spend.ts';
-import { headline } from '../status.ts';
+} from './entries.ts';
 import { GrowingFile } from './file.ts';
+import { html, type Markup, output, sentence } from './markup.ts';
+import { ending, type OutlineEntry, outline, pageStart, sectionStart } from './page.ts';
 
 const LONGEST_TEXT = 40_000;
 /** Past this size a browser is slow to open the page, so later texts keep only their start and their end. */
@@ -39,7 +39,7 @@ export interface TranscriptOptions {
 /** One run's record as a page. It begins when the run has work to do, and a fault in writing it stops nothing else. */
 export class Transcript {
   readonly #options: TranscriptOptions;
-  readonly #sections: Section[] = [];
+  readonly #sections: OutlineEntry[] = [];
   /** Each is written together with its result. */
   readonly #calls = new Map<AgentName, CallEntry>();
   #file: GrowingFile | undefined;

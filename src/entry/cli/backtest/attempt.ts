@@ -11,7 +11,7 @@ import type { Order } from '../../../goal/state/orders.ts';
 import { stopWordings } from '../../../goal/state/stop-wordings.ts';
 import type { Stored } from '../../../goal/store/goal-store.ts';
 import { isFault, type Reason } from '../../../lib/errors/reasons.ts';
-import { isCostUnknown } from '../../../report/spend.ts';
+import { isCostUnknown } from '../../../report/spending/figures.ts';
 import { placementFor } from '../../../settings/placement.ts';
 import type { Settings } from '../../../settings/settings.ts';
 import { giveOrder, refuseRunning } from '../give.ts';

@@ -8,7 +8,7 @@ import { InputError } from '../../../lib/errors/errors.ts';
 import { assumedPriceText, connect, factsFor } from '../../../loop/models.ts';
 import type { ModelFacts } from '../../../model/prices/facts.ts';
 import { probeModel } from '../../../model/probe.ts';
-import { forTerminal, oneLine } from '../../../report/terminal/terminal.ts';
+import { forTerminal, oneLine } from '../../../report/terminal/text.ts';
 import { SETUP_HOSTS } from '../../../settings/network.ts';
 import { defaults } from '../../../settings/schema.ts';
 import { capsOf, type Settings } from '../../../settings/settings.ts';

@@ -5,8 +5,8 @@ import { type Caps, hasCaps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { stopWordings } from '../../../goal/state/stop-wordings.ts';
 import { clipMiddle, count, listSome } from '../../../lib/text/clip.ts';
-import { figure } from '../../../report/spend.ts';
-import { columns, forTerminal, indented, oneLine, paragraphs, safe } from '../../../report/terminal/terminal.ts';
+import { figure } from '../../../report/spending/figures.ts';
+import { columns, forTerminal, indented, oneLine, paragraphs, safe } from '../../../report/terminal/text.ts';
 import type { Settings } from '../../../settings/settings.ts';
 
 export interface Row {

@@ -24,7 +24,7 @@ export function gainIn(samples: Samples, metric: RelativeMetric): Gain | undefin
   // A cold cache or a busy moment spoils single runs, so a full set does without its highest and its lowest.
   const outliers = runs >= MOST_RUNS ? 1 : 0;
   const gain = { before: sideOf(samples.before, outliers), after: sideOf(samples.after, outliers), runs };
-  const [better, noise] = [improvement(gain, metric), noiseOf(gain)];
+  const [better, noise] = [improvementOf(gain, metric), noiseOf(gain)];
   const isClear = runs >= RUNS_FOR_A_CLEAR_GAIN && better > 2 * noise && isClearOfTarget(gain, metric);
   const isNone = runs >= RUNS_FOR_A_CLEAR_GAIN ? better <= 0 : better < -2 * noise;
   return runs >= MOST_RUNS || noise === 0 || isClear || isNone ? gain : undefined;
@@ -38,7 +38,7 @@ function sideOf(values: readonly number[], outliers: number): Side {
   return { value: (at(Math.floor(middle)) + at(Math.ceil(middle))) / 2, spread: (at(-1) - at(0)) / 2 };
 }
 
-function improvement({ before, after }: Gain, { better }: RelativeMetric): number {
+function improvementOf({ before, after }: Gain, { better }: RelativeMetric): number {
   return better === 'lower' ? before.value - after.value : after.value - before.value;
 }
 
@@ -47,29 +47,31 @@ function noiseOf({ before, after }: Gain): number {
 }
 
 function isClearOfTarget(gain: Gain, metric: RelativeMetric): boolean {
-  return Math.abs(improvement(gain, metric) - asked(gain.before.value, metric)) > noiseOf(gain);
+  return Math.abs(improvementOf(gain, metric) - leastGainOf(gain.before.value, metric)) > noiseOf(gain);
 }
 
 /** The least improvement on `value` that the target asks for. */
-function asked(value: number, { percent = 0 }: RelativeMetric): number {
+function leastGainOf(value: number, { percent = 0 }: RelativeMetric): number {
   return (Math.abs(value) * percent) / 100;
 }
 
 /** The value that a percentage asks for, going by one measurement of the baseline. */
 export function targetFrom(value: number, metric: RelativeMetric): number {
-  return rounded(value + asked(value, metric) * (metric.better === 'lower' ? -1 : 1));
+  return rounded(value + leastGainOf(value, metric) * (metric.better === 'lower' ? -1 : 1));
 }
 
 export function isGain(gain: Gain, metric: RelativeMetric): boolean {
-  return improvement(gain, metric) > noiseOf(gain);
+  return improvementOf(gain, metric) > noiseOf(gain);
 }
 
 export function isLoss(gain: Gain, metric: RelativeMetric): boolean {
-  return -improvement(gain, metric) > noiseOf(gain);
+  return -improvementOf(gain, metric) > noiseOf(gain);
 }
 
 export function meetsTarget(gain: Gain, metric: RelativeMetric): boolean {
-  return isGain(gain, metric) && rounded(improvement(gain, metric)) >= rounded(asked(gain.before.value, metric));
+  return (
+    isGain(gain, metric) && rounded(improvementOf(gain, metric)) >= rounded(leastGainOf(gain.before.value, metric))
+  );
 }
 
 /** Without the digits that only arithmetic made. */

@@ -8,8 +8,8 @@ import { clip } from '../../../lib/text/clip.ts';
 import { withoutPushes } from '../../branch/revert.ts';
 import { branchWith } from '../../branch/work.ts';
 import { pushWork } from '../../checkpoint/commit.ts';
+import { openTrials } from '../../checkpoint/measure.ts';
 import { sync } from '../../checkpoint/sync.ts';
-import { openTrials } from '../../checkpoint/trials.ts';
 import type { GoalRun } from '../../run.ts';
 import type { WorkSession } from '../../session.ts';
 import {

@@ -27,7 +27,7 @@ export function withRatchet(goal: Goal, change: (ratchet: Ratchet) => Partial<Ra
 }
 
 /** The ratchet once a turn's change, if it made one, has been kept or dropped. */
-function afterAttempt(goal: Goal, turn: number, attempt: Attempt | undefined, tree: string | undefined): Goal {
+function withAttempt(goal: Goal, turn: number, attempt: Attempt | undefined, tree: string | undefined): Goal {
   return withRatchet(goal, ({ kept, misses }) => ({
     untried: [],
     isAsked: undefined,
@@ -80,7 +80,7 @@ export function hasUntriedWork(goal: Goal): boolean {
 /** `tree` is the turn's own, if its checks were run. */
 export function withTurnTried(goal: Goal, attempt: Attempt | undefined, tree: string | undefined): Goal {
   const isDropped = attempt?.outcome === 'dropped';
-  const marked = withPendingTurn(afterAttempt(goal, turnAtCheckpoint(goal).number, attempt, tree), (turn) => ({
+  const marked = withPendingTurn(withAttempt(goal, turnAtCheckpoint(goal).number, attempt, tree), (turn) => ({
     ...turn,
     // The pull request must not describe what was taken out.
     ...(isDropped && { title: undefined, description: undefined }),

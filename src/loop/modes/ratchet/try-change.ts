@@ -6,8 +6,8 @@ import { isKnownFailures, needsApproval } from '../../../goal/state/proof/eviden
 import { Candidate, type Change, cleanRoomTrial, type ProofOptions } from '../../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../../proof/checks/known-failures.ts';
 import { allPass } from '../../../proof/checks/results.ts';
+import { measureGain } from '../../../proof/gates/gain/measure.ts';
 import { soundnessGates } from '../../../proof/gates/index.ts';
-import { measureGain } from '../../../proof/metric/measure.ts';
 import { prove } from '../../../proof/prove.ts';
 import type { Trials } from '../../../proof/trials/trials.ts';
 

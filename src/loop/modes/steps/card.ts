@@ -6,7 +6,7 @@ import type { ModeCard, ProgressList } from '../mode.ts';
 import {
   currentStep,
   hasStepsLeft,
-  needsPlan,
+  needsSteps,
   openStories,
   stepsIn,
   stepsOf,
@@ -22,10 +22,10 @@ export function stepsCard(goal: Goal): ModeCard {
   if (!goal.contract.parallel) return { list: stories, pullRequestList: stories };
   const isWorking = hasStepsLeft(goal) && goal.work.plan !== undefined;
   return {
-    activity: needsPlan(goal) ? 'Planning the steps' : isWorking ? 'Working on the steps' : undefined,
+    activity: needsSteps(goal) ? 'Planning the steps' : isWorking ? 'Working on the steps' : undefined,
     list: stepList(goal) ?? stories,
     pullRequestList: stories,
-    tellsProgress: needsPlan(goal) || hasStepsLeft(goal),
+    tellsProgress: needsSteps(goal) || hasStepsLeft(goal),
     caution: goal.status === 'cleared' ? unmergedText(goal) : undefined,
   };
 }

@@ -12,8 +12,8 @@ import { type BranchState, withBranch, withBranchAt } from '../../../goal/state/
 import type { Reason } from '../../../lib/errors/reasons.ts';
 import { clip } from '../../../lib/text/clip.ts';
 import { reservedFor } from './parallel/allowance.ts';
-import { isAccepted } from './parallel/step-goal.ts';
-import { keyForPlan, stepsOf } from './progress.ts';
+import { isStepAccepted } from './parallel/step-goal.ts';
+import { keyForSteps, stepsOf } from './progress.ts';
 
 export type StepEvent =
   | { type: 'steps_planned'; steps: readonly PlannedStep[]; isApproved: boolean }
@@ -47,12 +47,12 @@ export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
   switch (event.type) {
     case 'steps_planned': {
       const list = event.steps.map((step): Step => ({ ...step, state: 'waiting' }));
-      return { ...goal, steps: { key: keyForPlan(goal), list, isApproved: event.isApproved } };
+      return { ...goal, steps: { key: keyForSteps(goal), list, isApproved: event.isApproved } };
     }
     case 'step_started':
       return withStep(goal, event.id, { state: 'running', reserved: reservedFor(event.allowance) });
     case 'step_seen':
-      return seen(goal, event.id, event.own);
+      return withStepSeen(goal, event.id, event.own);
     case 'step_announced': {
       const step = stepsOf(goal).find(({ id }) => id === event.id);
       const key = `${goal.origin}/step-${goal.steps?.key}-${stepsOf(goal).indexOf(step as Step)}-${step?.stop?.at}`;
@@ -94,7 +94,7 @@ function withStep(goal: Goal, id: string, change: Partial<Step>): Goal {
 }
 
 /** Counts what the step has spent since it was last seen. Once it has stopped, the rest of its allowance is free again. */
-function seen(goal: Goal, id: string, own: Goal | undefined): Goal {
+function withStepSeen(goal: Goal, id: string, own: Goal | undefined): Goal {
   const step = stepsOf(goal).find((known) => known.id === id);
   if (step?.state !== 'running') return goal;
   if (!own) return withStep(goal, id, { state: 'waiting', reserved: undefined });
@@ -114,15 +114,15 @@ function seen(goal: Goal, id: string, own: Goal | undefined): Goal {
   const branch = own.work.pushed ? own.branch : undefined;
   const progress = { spent: own.spent, charges: own.charges, run: own.lease?.run ?? step.run, branch };
   const running = { reserved: left, feedback: undefined, stop: undefined };
-  const state = own.stop && !own.lease ? afterStop(step, own, own.stop, left) : running;
+  const state = own.stop && !own.lease ? stepAfterStop(step, own, own.stop, left) : running;
   return withStep(counting, id, { ...progress, ...state });
 }
 
-function afterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {
+function stepAfterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {
   const summary = clip(own.journal.findLast((turn) => turn.summary)?.summary ?? '', 2000);
   const stopped = { summary, reserved: undefined, unusable: undefined };
   // The run that was to send it back may have died before it wrote the step. It is then simply judged again.
-  if (isAccepted(own))
+  if (isStepAccepted(own))
     return { ...stopped, state: 'done', feedback: undefined, needsApproval: own.status !== 'complete' };
   // So may the run that was to resume it, and then this is the stop that a person has answered already.
   if (INTERRUPTED.includes(stop.reason) || stop.at === step.stop?.at) return { ...stopped, state: 'waiting' };

@@ -1,32 +1,36 @@
-import { hasLentBudget } from '../../../goal/budget/limits.ts';
+import { planSteps } from '../../../agents/planner.ts';
+import { hasLentBudget, remaining } from '../../../goal/budget/limits.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import type { Order } from '../../../goal/state/orders.ts';
 import { pendingTurn } from '../../../goal/state/turn.ts';
+import { fetchBase } from '../../baseline/follow-base.ts';
+import { openModels } from '../../models.ts';
+import { type GoalRun, sinkFor } from '../../run.ts';
 import type { WorkSession } from '../../session.ts';
+import { screenshotsOf } from '../../worker/screenshots.ts';
 import type { Mode } from '../mode.ts';
 import { stepsCard } from './card.ts';
-import { applyStepEvent, withSteps } from './events.ts';
+import { applyStepEvent, stepEvent, withSteps } from './events.ts';
 import { recordStory } from './file/record-story.ts';
 import { stepsFrom } from './file/steps.ts';
 import { coordinate, removeSteps } from './parallel/coordinate.ts';
 import { jobsOf } from './parallel/jobs.ts';
-import { planGoal } from './planning.ts';
-import { hasStepsLeft, needsPlan, openStories, stepsOf, unmergedText } from './progress.ts';
+import { hasStepsLeft, needsSteps, openStories, stepsOf, unmergedText } from './progress.ts';
 import { stepsPrompt, stepsTask } from './task.ts';
 
 /** The goal is done in steps: those of a followed file, or of a plan that a writer approved. `Parallel:` gives each a job of its own. */
 export const stepsMode: Mode = {
   applies: ({ contract, parent }) => Boolean(contract.stories ?? contract.parallel ?? parent),
   task: stepsTask,
-  before: async (run, signal) => (needsPlan(run.state.goal) ? planGoal(run, signal) : undefined),
+  before: async (run, signal) => (needsSteps(run.state.goal) ? proposeSteps(run, signal) : undefined),
   beforeTurn: runParallelSteps,
   acceptPart: recordStory,
   isUnsettled: hasLentBudget,
   settle: (run) => jobsOf(run).recall(),
   prompt: stepsPrompt,
   card: stepsCard,
-  afterEvent: withStoriesPlanned,
+  afterEvent: withStepsFromFile,
   afterOrder,
 };
 
@@ -42,7 +46,7 @@ async function runParallelSteps(session: WorkSession): Promise<Stop | 'work_chan
 }
 
 /** A followed file is a plan already, and needs no approval. */
-function withStoriesPlanned(goal: Goal): Goal {
+function withStepsFromFile(goal: Goal): Goal {
   const stories = goal.steps || goal.draft ? [] : openStories(goal);
   if (stories.length === 0) return goal;
   return applyStepEvent(goal, { type: 'steps_planned', steps: stepsFrom(stories), isApproved: true });
@@ -50,7 +54,7 @@ function withStoriesPlanned(goal: Goal): Goal {
 
 function afterOrder(goal: Goal, before: Goal, order: Order): Goal {
   if (!before.steps) return goal;
-  if (order.kind === 'set' || order.kind === 'edit') return withPlanDropped(goal, before, order.kind === 'edit');
+  if (order.kind === 'set' || order.kind === 'edit') return withStepsDropped(goal, before, order.kind === 'edit');
   if (order.kind === 'approve')
     return before.stop?.reason === 'plan_ready' ? withSteps(goal, { isApproved: true }) : goal;
   if (order.kind === 'extend' && before.status === 'complete' && (order.contract.stories || order.contract.parallel))
@@ -64,11 +68,26 @@ function afterOrder(goal: Goal, before: Goal, order: Order): Goal {
 }
 
 /** The answer to the order names the work that is left behind. After an edit, the next plan may still use it. */
-function withPlanDropped(goal: Goal, before: Goal, isEdit: boolean): Goal {
+function withStepsDropped(goal: Goal, before: Goal, isEdit: boolean): Goal {
   const dropped = { ...goal, steps: undefined };
   const unmerged = unmergedText(before);
   const reply = goal.outbox.at(-1);
   if (!unmerged || reply?.kind !== 'answer') return dropped;
   const outbox = goal.outbox.with(-1, { ...reply, text: `${reply.text} ${unmerged}` });
   return { ...dropped, outbox, feedback: isEdit ? [unmerged] : [] };
+}
+
+/** Has a model split the goal into steps, and returns the stop that shows them. */
+export async function proposeSteps(run: GoalRun, signal: AbortSignal): Promise<Stop> {
+  const { state, repository, remote, secrets, host } = run;
+  const { worker: model } = await openModels(run);
+  host.emit({ type: 'step', text: 'Planning the steps', opens: true });
+  const { head } = state.goal.work;
+  const tree = (head && (await remote.obtain(head, signal))) || (await fetchBase(run, signal));
+  const options = { model, goal: state.goal, repository, tree, secrets, signal, onEvent: sinkFor(run, 'planner') };
+  const steps = await planSteps({ ...options, images: screenshotsOf(run) });
+  state.apply(stepEvent({ type: 'steps_planned', steps, isApproved: false }));
+  const { turns } = remaining(state.goal);
+  const detail = `Each step takes a turn or more, and the proof of the whole takes one. The goal has only ${turns} left, so it will stop for more.`;
+  return { reason: 'plan_ready', detail: turns <= steps.length ? detail : '' };
 }

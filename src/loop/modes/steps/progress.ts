@@ -8,7 +8,7 @@ export function stepsOf({ steps }: Goal): Step[] {
   return steps?.list ?? [];
 }
 
-export function needsPlan({ contract, steps }: Goal): boolean {
+export function needsSteps({ contract, steps }: Goal): boolean {
   return contract.parallel !== undefined && !steps?.isApproved;
 }
 
@@ -54,7 +54,7 @@ export function unmergedText(goal: Goal): string | undefined {
   return kept.length > 0 ? `The work of steps that were not merged stays on ${kept.join(', ')}.` : undefined;
 }
 
-export function keyForPlan({ origin, revision, inbox }: Goal): string {
+export function keyForSteps({ origin, revision, inbox }: Goal): string {
   return hash('sha256', JSON.stringify([origin, revision, inbox.handled.length])).slice(0, 6);
 }
 

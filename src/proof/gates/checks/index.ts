@@ -1,7 +1,7 @@
 import { failedNames, readNoTest } from '../../../goal/state/checks.ts';
 import { failuresOf, KNOWN_FAILURES, needsApproval } from '../../../goal/state/proof/evidence.ts';
 import { listSome } from '../../../lib/text/clip.ts';
-import { failing, failureDetail, labels } from '../../checks/results.ts';
+import { blockingOf, failureDetail, listChecks } from '../../checks/results.ts';
 import type { Gate } from '../gate.ts';
 
 const OUTSIDE_THE_GOAL = `What still fails also failed before the work began. Decide whether it lies outside the goal. If the goal covers it, reject. If it does not, it is no reason to reject: a person will be asked to accept it.`;
@@ -16,19 +16,21 @@ export const checksGate: Gate = {
     const results = candidate.latestResults();
     if (results.length === 0) return { outcome: 'skipped', note: 'There are no checks, so the verifier judges alone.' };
 
-    const failed = failing(results);
+    const failed = blockingOf(results);
     if (failed.length === 0) {
       const flaky = results.filter((result) => result.flaky);
-      const retried = flaky.length > 0 ? ` Flaky, passing on a second try: ${labels(flaky)}.` : '';
+      const retried = flaky.length > 0 ? ` Flaky, passing on a second try: ${listChecks(flaky)}.` : '';
       const red = results.filter((result) => result.advisory);
-      const aside = red.length > 0 ? `, except ${labels(red)}, which failed at the baseline too and does not bind` : '';
+      const aside =
+        red.length > 0 ? `, except ${listChecks(red)}, which failed at the baseline too and does not bind` : '';
       const unread = results.some(({ tests }) => tests?.passed) ? [] : results.filter(readNoTest);
-      const doubt = unread.length > 0 ? ` No test was read from ${labels(unread)}, so only the exit code speaks.` : '';
+      const doubt =
+        unread.length > 0 ? ` No test was read from ${listChecks(unread)}, so only the exit code speaks.` : '';
       return { outcome: 'passed', note: `All pass${aside}.${retried}${doubt}` };
     }
     const detail = failureDetail({ checks: failed });
     if (!candidate.toleratesFailures)
-      return { outcome: 'failed', code: 'failing', note: `${labels(failed)} did not pass.`, detail };
+      return { outcome: 'failed', code: 'failing', note: `${listChecks(failed)} did not pass.`, detail };
     const known = [...new Set(candidate.known.flatMap(failedNames))];
     const named =
       known.length > 0
@@ -38,7 +40,7 @@ export const checksGate: Gate = {
       outcome: 'held',
       code: KNOWN_FAILURES,
       about: failuresOf(results),
-      note: `${labels(failed)} still fails, as it did at the baseline.${named}`,
+      note: `${listChecks(failed)} still fails, as it did at the baseline.${named}`,
       detail,
     };
   },

@@ -1,7 +1,7 @@
 import type { CheckRun } from '../../../goal/state/checks.ts';
 import { fenced } from '../../../lib/markdown/escape.ts';
 import { details } from '../../../lib/markdown/layout.ts';
-import { allPass, failing, failureDetail, labels } from '../../checks/results.ts';
+import { allPass, blockingOf, failureDetail, listChecks } from '../../checks/results.ts';
 import { missingDependency, missingProgram } from '../../checks/run.ts';
 import type { Gate } from '../gate.ts';
 
@@ -15,8 +15,8 @@ export const cleanRoomGate: Gate = {
       const what = run.checks.length > 0 ? '`setup` and the checks pass' : '`setup` passes';
       return { outcome: 'passed', note: `${what} in a fresh checkout${candidate.proviso}.` };
     }
-    const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
-    const note = `${what} did not pass in a fresh checkout. Ignored files, patched dependencies and anything outside the commit do not count.${remedy(run)}`;
+    const what = run.setupFailure ? '`setup`' : listChecks(blockingOf(run.checks));
+    const note = `${what} did not pass in a fresh checkout. Ignored files, patched dependencies and anything outside the commit do not count.${remedyOf(run)}`;
     return { outcome: 'failed', code: 'failing', note, detail: failureDetail(run) };
   },
   // The table of checks shows the worker's checkout, where all may look well.
@@ -24,8 +24,8 @@ export const cleanRoomGate: Gate = {
 };
 
 /** What was installed by hand in the worker's checkout, and the `setup` that would install it here. */
-function remedy({ checks }: CheckRun): string {
-  const [lack] = failing(checks).flatMap((result) => {
+function remedyOf({ checks }: CheckRun): string {
+  const [lack] = blockingOf(checks).flatMap((result) => {
     const program = missingProgram(result);
     return missingDependency(result.excerpt) ?? (program ? { name: program, install: undefined } : []);
   });

@@ -1,6 +1,6 @@
 import { checkLabel } from '../../../goal/contract/check.ts';
 import { listSome } from '../../../lib/text/clip.ts';
-import { allPass, failing, failureDetail, labels } from '../../checks/results.ts';
+import { allPass, blockingOf, failureDetail, listChecks } from '../../checks/results.ts';
 import { CHANGES_EXPECTATIONS, KEEP_OR_EXPLAIN, originalsOf } from '../../originals/originals.ts';
 import { withOriginalConfiguration, withOriginalTests } from '../../originals/runs.ts';
 import type { Gate } from '../gate.ts';
@@ -20,11 +20,11 @@ export const configurationGate: Gate = {
       const note = `The checks also pass with ${listSome(paths)} as at the baseline${candidate.proviso}.`;
       return { outcome: 'passed', note };
     }
-    const what = run.setupFailure ? '`setup`' : labels(failing(run.checks));
+    const what = run.setupFailure ? '`setup`' : listChecks(blockingOf(run.checks));
     return {
       outcome: 'held',
       code: run.setupFailure ? 'setup_fails' : 'failing',
-      about: [...paths, ...failing(run.checks).map(checkLabel)],
+      about: [...paths, ...blockingOf(run.checks).map(checkLabel)],
       note: `${what} does not pass with ${listSome(paths)} as at the baseline. If that change is meant, add ${paths.length > 1 ? 'these paths' : `\`${paths[0]}\``} to \`May change:\`.`,
       paths,
       detail: failureDetail(run),

@@ -1,8 +1,8 @@
 import { checkLabel, isRelative } from '../../../goal/contract/check.ts';
 import { describeGain, isLoss, meetsTarget } from '../../../goal/state/metric/gain.ts';
 import type { Witness } from '../../../goal/state/proof/witness.ts';
-import { measureGain } from '../../metric/measure.ts';
 import type { Gate } from '../gate.ts';
+import { measureGain } from './measure.ts';
 
 const KEEP_GAIN = 'That gain was accepted earlier. Keep it, unless what is asked for now cannot be had with it.';
 

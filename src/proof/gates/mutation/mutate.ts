@@ -3,22 +3,22 @@ import type { Check } from '../../../goal/contract/check.ts';
 import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
 import type { Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
-import { lacking, namesWith, shared } from '../../checks/compare-tests.ts';
+import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import type { Cleanliness } from '../../trials/checkouts.ts';
-import { filesHolding, partOf } from '../../trials/partial-runs.ts';
+import { filesHolding, subsetOf } from '../../trials/partial-runs.ts';
 import { changedTestFiles } from '../witness/old-runs.ts';
 import { chooseMutants, type PlacedMutant } from './choose.ts';
 import type { Mutation } from './evidence.ts';
 
 /** A mutant may loop for ever. This much longer than the real code takes is no slow machine. */
-const patience = (seconds: number): number => 5 + 3 * seconds;
+const mutantTimeoutFor = (seconds: number): number => 5 + 3 * seconds;
 
 export interface MutationRun extends Mutation {
   /** Some mutant was caught by a witness, or by a test that the baseline does not have. */
   isCaughtByNewTest: boolean;
 }
 
-/** The tests that each mutant is shown to: a check, or the part of it that is concerned. */
+/** The tests that each mutant is shown to: a check, or the subset of it that is concerned. */
 interface Suite {
   whole: CheckResult;
   check: Check;
@@ -69,10 +69,12 @@ async function suitesFor(candidate: Candidate, paths: readonly string[], spent: 
   const { mutationSeconds = 0 } = candidate.options;
   const suites: Suite[] = [];
   for (const whole of (await candidate.cleanRoom()).checks.filter(({ tests, metric }) => tests?.passed && !metric)) {
-    const part = await partOf(candidate, whole, paths);
-    if (part && !part.own) continue;
-    const [check, builds] = part ? [{ command: part.command }, part.builds] : [whole, candidate.buildsBefore([whole])];
-    const { seconds, tests } = part?.own ?? whole;
+    const subset = await subsetOf(candidate, whole, paths);
+    if (subset && !subset.own) continue;
+    const [check, builds] = subset
+      ? [{ command: subset.command }, subset.builds]
+      : [whole, candidate.buildsBefore([whole])];
+    const { seconds, tests } = subset?.own ?? whole;
     const suite: Suite = { whole, check, builds, cleanliness: 'restored', seconds, passing: tests?.passed ?? 0 };
     const passesUnmutated = async (cleanliness: Cleanliness): Promise<boolean> => {
       const control = await candidate.trials.run({
@@ -112,17 +114,17 @@ async function tryMutant(
 
   for (const suite of suites) {
     const { whole, check, builds, cleanliness, seconds: usual } = suite;
-    const seconds = Math.max(1, Math.min(patience(usual), left()));
+    const seconds = Math.max(1, Math.min(mutantTimeoutFor(usual), left()));
     const run = await trials.run({ tree, checks: [check], builds, cleanliness, seconds, touches: path });
     result.seconds += run.seconds;
     const fate = fateIn(candidate, suite, run);
     if (fate === 'survived') continue;
     if (fate === 'discarded') return 'discarded';
     // The end of the time is no sign of a hang.
-    if (fate === 'hung' && seconds < patience(usual)) return 'untried';
+    if (fate === 'hung' && seconds < mutantTimeoutFor(usual)) return 'untried';
     result.isCaughtByNewTest ||=
       fate === 'hung' ||
-      shared(witnesses, run.checks.flatMap(failedNames)).length > 0 ||
+      alsoIn(witnesses, run.checks.flatMap(failedNames)).length > 0 ||
       failsNewTest(candidate, whole, run);
     return 'caught';
   }
@@ -149,5 +151,5 @@ function failsNewTest({ baseline }: Candidate, whole: CheckResult, { checks }: C
   const old = resultFor(baseline.checks, whole)?.tests;
   const names = checks.flatMap(failedNames);
   if (!old || !namesItsTests(old) || names.length === 0) return true;
-  return lacking(names, namesWith(old, 'passed')).length > 0;
+  return missingFrom(names, namesWith(old, 'passed')).length > 0;
 }

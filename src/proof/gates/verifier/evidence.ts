@@ -7,7 +7,7 @@ import type { Rendering, StoredFinding } from '../gate.ts';
 
 /** One command of the verifier's, with its output on the old code and on the new. `differs` is of the whole outputs. */
 const comparisonSchema = z.object({ command: z.string(), before: z.string(), after: z.string(), differs: z.boolean() });
-export type Comparison = z.infer<typeof comparisonSchema>;
+export type OutputComparison = z.infer<typeof comparisonSchema>;
 
 export const verifierEvidenceSchema = z.object({ comparisons: z.array(comparisonSchema) });
 export type VerifierEvidence = z.infer<typeof verifierEvidenceSchema>;
@@ -29,7 +29,7 @@ export function renderVerifier({ evidence }: StoredFinding<VerifierEvidence>, { 
   };
 }
 
-function describeComparisons(comparisons: readonly Comparison[]): string {
+function describeComparisons(comparisons: readonly OutputComparison[]): string {
   const differing = comparisons.filter(({ differs }) => differs).length;
   const some = differing === comparisons.length ? 'The output' : `The output of ${differing} of them`;
   return `The verifier ran ${count(comparisons.length, 'command')} on the old code and on the new. ${differing === 0 ? 'No output' : some} differs.`;

@@ -5,7 +5,7 @@ import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { withoutWitness, witnessGate } from '../witness/index.ts';
-import { type Comparison, renderVerifier, type VerifierEvidence, verifierEvidenceSchema } from './evidence.ts';
+import { type OutputComparison, renderVerifier, type VerifierEvidence, verifierEvidenceSchema } from './evidence.ts';
 import { verifierTools } from './tools.ts';
 
 /** A second model, in a context of its own, accepts the worker's claim. */
@@ -17,7 +17,7 @@ export const verifierGate: Gate<VerifierEvidence> = {
   async run(candidate, proof) {
     const { options, change, repository, checkRunner } = candidate;
     if (!options.verifier) throw new Error('The verifier was asked with no claim to judge.');
-    const comparisons: Comparison[] = [];
+    const comparisons: OutputComparison[] = [];
     const verdict = await verify(options.verifier, {
       intent: change.intent,
       baseline: options.baseline,

@@ -2,7 +2,7 @@ import { namesItsTests } from '../../../ecosystems/read-tests.ts';
 import { checkLabel } from '../../../goal/contract/check.ts';
 import { type CheckResult, isPassing } from '../../../goal/state/checks.ts';
 import type { Witness } from '../../../goal/state/proof/witness.ts';
-import { lacking, namesWith, shared } from '../../checks/compare-tests.ts';
+import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import { meets } from '../../checks/metric.ts';
 
 /** One check, as it ran three times. */
@@ -38,9 +38,9 @@ function testsThatNowPass({ baseline, old, now }: Sides): string[] {
   if (!old.tests || !now.tests) return [];
   const failed = namesWith(old.tests, 'failed');
   if (namesItsTests(now.tests)) {
-    const newlyPassing = lacking(namesWith(now.tests, 'passed'), namesWith(old.tests, 'passed'));
+    const newlyPassing = missingFrom(namesWith(now.tests, 'passed'), namesWith(old.tests, 'passed'));
     // A name may hold the time of its run. That of `now` is the same for every run of the old code.
-    return [...new Set(shared(newlyPassing, failed))];
+    return [...new Set(alsoIn(newlyPassing, failed))];
   }
   // This runner names only its failures, so the counts have to show that none of them turned into a skip.
   const hasNewSkips = now.tests.skipped > Math.max(old.tests.skipped, baseline.tests?.skipped ?? 0);
@@ -62,5 +62,5 @@ function settledNames({ baseline, now }: Sides): Set<string> {
   const failedBefore = witnessesIn({ baseline, old: baseline, now }).map(({ name }) => name);
   if (!baseline.tests || !namesItsTests(baseline.tests)) return new Set(failedBefore);
   const known = baseline.tests.cases.map(({ name }) => name);
-  return new Set([...failedBefore, ...lacking([...new Set(namesWith(now.tests, 'passed'))], known)]);
+  return new Set([...failedBefore, ...missingFrom([...new Set(namesWith(now.tests, 'passed'))], known)]);
 }

@@ -2,7 +2,7 @@ import type { Edit } from '../../../git/repository.ts';
 import { type CheckResult, resultFor } from '../../../goal/state/checks.ts';
 import { type Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
-import { lacking } from '../../checks/compare-tests.ts';
+import { missingFrom } from '../../checks/compare-tests.ts';
 import { isCode } from '../../file-kinds.ts';
 import { originalsOf } from '../../originals/originals.ts';
 import { editsToOldCode, newScriptsOf, withNewDependencies } from './old-code.ts';
@@ -92,6 +92,6 @@ async function withNewTests(
   const { witnesses, outcome } = await run([...code, ...dependencies]);
   const names = (some: readonly Witness[]): string[] => some.map(({ name }) => name);
   const failsToLoad = witnesses.some(({ kind }) => kind === 'load');
-  const passThere = new Set(failsToLoad ? [] : lacking(names(first.witnesses), names(witnesses)));
+  const passThere = new Set(failsToLoad ? [] : missingFrom(names(first.witnesses), names(witnesses)));
   return { outcome, output: first.output, witnesses: first.witnesses.filter(({ name }) => !passThere.has(name)) };
 }

@@ -2,14 +2,14 @@ import type { Check } from '../../../goal/contract/check.ts';
 import { type CheckResult, describeResult, failedNames, resultFor } from '../../../goal/state/checks.ts';
 import { inOrderOfStrength, type Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
-import { lacking, shared } from '../../checks/compare-tests.ts';
+import { alsoIn, missingFrom } from '../../checks/compare-tests.ts';
 import { failureDetail } from '../../checks/results.ts';
 import { originalsOf } from '../../originals/originals.ts';
-import { filesHolding, partOf, selectIn, withPart } from '../../trials/partial-runs.ts';
+import { filesHolding, selectIn, subsetOf, withSubset } from '../../trials/partial-runs.ts';
 import { needsSecondRun, witnessesIn } from './compare.ts';
 
 /** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
-const patience = (seconds: number): number => 60 + 10 * seconds;
+const timeoutFor = (seconds: number): number => 60 + 10 * seconds;
 
 export interface OldRun {
   witnesses: Witness[];
@@ -20,7 +20,7 @@ export interface OldRun {
 }
 
 /** A way to learn how a check does on the old code. */
-interface Probe {
+interface CheckVariant {
   check: Check;
   builds: readonly Check[];
   /** The check's result, from what ran. */
@@ -40,11 +40,13 @@ export async function runOld(candidate: Candidate, tree: string, checks: readonl
       isConclusive: true,
     };
     const narrow = await (tree === candidate.baseline.commit
-      ? formerFailures(candidate, now)
-      : changedFiles(candidate, now));
-    const first = narrow && (await compare(candidate, tree, now, narrow));
+      ? variantForFormerFailures(candidate, now)
+      : variantForChangedFiles(candidate, now));
+    const first = narrow && (await compareWithOldCode(candidate, tree, now, narrow));
     runs.push(
-      first && (first.witnesses.length > 0 || narrow.isConclusive) ? first : await compare(candidate, tree, now, whole),
+      first && (first.witnesses.length > 0 || narrow.isConclusive)
+        ? first
+        : await compareWithOldCode(candidate, tree, now, whole),
     );
   }
   return {
@@ -63,19 +65,20 @@ export async function changedTestFiles(candidate: Candidate): Promise<string[]> 
   return present.filter((path) => judging.has(path) || !others.has(path));
 }
 
-async function changedFiles(candidate: Candidate, now: CheckResult): Promise<Probe | undefined> {
+async function variantForChangedFiles(candidate: Candidate, now: CheckResult): Promise<CheckVariant | undefined> {
   const paths = await changedTestFiles(candidate);
-  const part = await partOf(candidate, now, paths);
-  if (!part?.own) return undefined;
+  const subset = await subsetOf(candidate, now, paths);
+  if (!subset?.own) return undefined;
   return {
-    check: { command: part.command },
-    builds: part.builds,
-    read: (ran) => withPart(now, part, ran),
-    isConclusive: part.files.length === paths.length && resultFor(candidate.baseline.checks, now)?.outcome === 'passed',
+    check: { command: subset.command },
+    builds: subset.builds,
+    read: (ran) => withSubset(now, subset, ran),
+    isConclusive:
+      subset.files.length === paths.length && resultFor(candidate.baseline.checks, now)?.outcome === 'passed',
   };
 }
 
-async function formerFailures(candidate: Candidate, now: CheckResult): Promise<Probe | undefined> {
+async function variantForFormerFailures(candidate: Candidate, now: CheckResult): Promise<CheckVariant | undefined> {
   const { commit, checks } = candidate.baseline;
   const before = resultFor(checks, now);
   const names = before && !now.metric ? failedNames(before) : [];
@@ -85,7 +88,7 @@ async function formerFailures(candidate: Candidate, now: CheckResult): Promise<P
   const { tests } = before;
   // The baseline's result stands, with only those failures that were seen again.
   const read = (ran: CheckResult): CheckResult => {
-    const again = new Set(shared(names, failedNames(ran)));
+    const again = new Set(alsoIn(names, failedNames(ran)));
     const cases = tests.cases.filter(({ name, status }) => status !== 'failed' || again.has(name));
     const unloaded = tests.unloaded.filter((name) => again.has(name));
     return again.size > 0 ? { ...before, excerpt: ran.excerpt, tests: { ...tests, cases, unloaded } } : now;
@@ -93,14 +96,14 @@ async function formerFailures(candidate: Candidate, now: CheckResult): Promise<P
   return { check: { command: selection.command }, builds: candidate.buildsBefore([now]), read, isConclusive: false };
 }
 
-async function compare(
+async function compareWithOldCode(
   candidate: Candidate,
   tree: string,
   now: CheckResult,
-  { check, builds, read }: Probe,
+  { check, builds, read }: CheckVariant,
 ): Promise<OldRun> {
   const baseline = resultFor(candidate.baseline.checks, now) ?? now;
-  const seconds = patience(Math.max(now.seconds, baseline.seconds));
+  const seconds = timeoutFor(Math.max(now.seconds, baseline.seconds));
   const onOldCode = async (attempt: number): Promise<CheckResult | undefined> => {
     const run = await candidate.trials.run({ tree, checks: [check], builds, seconds, attempt });
     return candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command: now.command })))[0];
@@ -113,7 +116,7 @@ async function compare(
   const again = doubted.length > 0 && (await onOldCode(2));
   const repeated = again ? witnessesIn({ ...sides, old: read(again) }).map(({ name }) => name) : [];
   const unconfirmed = new Set(
-    lacking(
+    missingFrom(
       doubted.map(({ name }) => name),
       repeated,
     ),

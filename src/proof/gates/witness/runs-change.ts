@@ -6,9 +6,9 @@ import { type CheckResult, isPassing, resultFor } from '../../../goal/state/chec
 import type { Witness } from '../../../goal/state/proof/witness.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
-import { lacking, namesWith, shared } from '../../checks/compare-tests.ts';
+import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import { originalsOf } from '../../originals/originals.ts';
-import { filesHolding, partOf } from '../../trials/partial-runs.ts';
+import { filesHolding, subsetOf } from '../../trials/partial-runs.ts';
 import { newScriptsOf } from './old-code.ts';
 import { changedTestFiles } from './old-runs.ts';
 import { type Probes, probesOf } from './probes.ts';
@@ -16,12 +16,12 @@ import { type Probes, probesOf } from './probes.ts';
 const ONLY_NAMED = collect(({ selection }) => selection?.onlyNamed);
 
 /** Thrown code may leave a test waiting. This much longer than the real code takes is no slow machine. */
-const patience = (seconds: number): number => 60 + 10 * seconds;
+const timeoutFor = (seconds: number): number => 60 + 10 * seconds;
 
-type Outcome = { witnesses: Witness[] } | { whyNone: string };
+type KeptWitnesses = { witnesses: Witness[] } | { whyNone: string };
 
 /** The witnesses that run the change. Where no run can show that, they are marked for the verifier to judge. */
-export async function keepThoseThatRun(candidate: Candidate, found: readonly Witness[]): Promise<Outcome> {
+export async function keepThoseThatRun(candidate: Candidate, found: readonly Witness[]): Promise<KeptWitnesses> {
   const { checks } = await candidate.cleanRoom();
   const scripts = new Set<string>();
   const stated: CheckResult[] = [];
@@ -45,7 +45,7 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
   );
   const ofChecks = found.filter((witness) => isCheck(witness, stated));
   const ofTests = [...new Set(found).difference(new Set([...measured, ...ofChecks]))];
-  const outcomes: Outcome[] = [{ witnesses: measured }];
+  const outcomes: KeptWitnesses[] = [{ witnesses: measured }];
   if (ofTests.length > 0) outcomes.push(await testsThatRun(candidate, probes, ofTests));
   if (ofChecks.length > 0) outcomes.push(await checksNotSilenced(candidate, probes, stated));
 
@@ -60,7 +60,7 @@ async function checksNotSilenced(
   candidate: Candidate,
   { hasUnparsed }: Probes,
   checks: readonly CheckResult[],
-): Promise<Outcome> {
+): Promise<KeptWitnesses> {
   // A comment in a test or a script silences a check as well as one in the source.
   const probes = await probesOf(candidate, await candidate.changes());
   const run = await candidate.runWith(probes.uncommented, checks);
@@ -73,7 +73,7 @@ async function checksNotSilenced(
   };
 }
 
-async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Witness[]): Promise<Outcome> {
+async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Witness[]): Promise<KeptWitnesses> {
   const thrown = await fatesWith(candidate, probes.throwing, witnesses, { mustThrow: true });
   const returned = await fatesWith(candidate, thrown.failed.length > 0 ? [] : probes.returning, thrown.swallowed);
   const shown = [...thrown.failed, ...returned.failed];
@@ -114,14 +114,16 @@ async function fatesWith(
   for (const whole of (await candidate.cleanRoom()).checks.filter(({ metric }) => !metric)) {
     const tests = testsBehind(witnesses, whole, resultFor(baseline.checks, whole));
     if (tests.size === 0) continue;
-    const part = await partOf(candidate, whole, paths);
-    const { command, builds } = part?.own ? part : { command: whole.command, builds: candidate.buildsBefore([whole]) };
+    const subset = await subsetOf(candidate, whole, paths);
+    const { command, builds } = subset?.own
+      ? subset
+      : { command: whole.command, builds: candidate.buildsBefore([whole]) };
     const only = ONLY_NAMED.reduce((text, narrow) => narrow(text, [...tests.values()].flat()), command);
     const run = await trials.run({
       tree,
       checks: [{ command: only, without: whole.without }],
       builds,
-      seconds: patience(whole.seconds),
+      seconds: timeoutFor(whole.seconds),
     });
     const [ran] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
     const fateOf = ran && fateIn(ran, [...tests.values()].flat(), mustThrow);
@@ -144,10 +146,10 @@ function testsBehind(
   before: CheckResult | undefined,
 ): Map<Witness, string[]> {
   const passing = namesWith(now.tests, 'passed');
-  const added = lacking(passing, namesWith(before?.tests, 'passed'));
+  const added = missingFrom(passing, namesWith(before?.tests, 'passed'));
   const mayHold = (name: string): boolean => Boolean(now.tests && !namesItsTests(now.tests)) || !absent.has(name);
   const absent = new Set(
-    lacking(
+    missingFrom(
       witnesses.map(({ name }) => name),
       passing,
     ),
@@ -162,8 +164,8 @@ function testsBehind(
 
 /** With `mustThrow`, a failure counts only in a run that reached the changed code. Any other may be a linter's or a build's. */
 function fateIn(ran: CheckResult, sought: readonly string[], mustThrow: boolean): (tests: readonly string[]) => Fate {
-  const failed = new Set(shared(sought, namesWith(ran.tests, 'failed')));
-  const passed = new Set(shared(sought, namesWith(ran.tests, 'passed')));
+  const failed = new Set(alsoIn(sought, namesWith(ran.tests, 'failed')));
+  const passed = new Set(alsoIn(sought, namesWith(ran.tests, 'passed')));
   const namesOnlyFailures = ran.tests !== undefined && ran.tests.passed > 0 && !namesItsTests(ran.tests);
   const failure = ran.hasThrown || !mustThrow ? 'failed' : 'unknown';
   const pass = ran.hasThrown ? 'swallowed' : 'passed';

@@ -18,7 +18,7 @@ interface Box {
 }
 
 /** A heading with the boxes under it, or one box of a plan that has no such headings. */
-interface Task {
+interface BoxGroup {
   title: string;
   start: number;
   end: number;
@@ -34,10 +34,10 @@ export function withoutFrontMatter(source: string): string {
 
 /** A Markdown plan's first heading, and a story for each group of check boxes. `splits` takes apart a group that has `[P]` marks. */
 export function readChecklist(source: string, splits = false): { heading?: string; stories: Story[] } {
-  const { heading, tasks } = tasksOf(source, splits);
-  const labels = tasks.map(({ title }) => NUMBERED.exec(title)?.[1]);
-  const areLabelled = new Set(labels.filter(Boolean)).size === tasks.length;
-  const stories = tasks.map(({ title, start, end, boxes, section }, index) => ({
+  const { heading, groups } = groupsOf(source, splits);
+  const labels = groups.map(({ title }) => NUMBERED.exec(title)?.[1]);
+  const areLabelled = new Set(labels.filter(Boolean)).size === groups.length;
+  const stories = groups.map(({ title, start, end, boxes, section }, index) => ({
     id: (areLabelled && labels[index]) || `${index + 1}`,
     title: clip(areLabelled ? title.replace(NUMBERED, '') : title, 200),
     text: visibleText(source.slice(start, end)),
@@ -50,13 +50,13 @@ export function readChecklist(source: string, splits = false): { heading?: strin
 /** Ticks the boxes of each story, and changes no other character. A box that a person has added since stays open. */
 export function tickBoxes(source: string, stories: readonly Story[]): string {
   const splits = stories.some(({ section }) => section !== undefined);
-  const [{ tasks }, present] = [tasksOf(source, splits), readChecklist(source, splits).stories];
+  const [{ groups }, present] = [groupsOf(source, splits), readChecklist(source, splits).stories];
   const boxes = stories.flatMap(({ id, title, text }) => {
     const named = present.flatMap((story, index) =>
-      story.title === title ? [{ id: story.id, task: tasks[index] }] : [],
+      story.title === title ? [{ id: story.id, group: groups[index] }] : [],
     );
-    const { task } = named.find((story) => story.id === id) ?? named[0] ?? {};
-    return task?.boxes.filter((box) => !isTicked(box) && text.includes(box.words)) ?? [];
+    const { group } = named.find((story) => story.id === id) ?? named[0] ?? {};
+    return group?.boxes.filter((box) => !isTicked(box) && text.includes(box.words)) ?? [];
   });
   return [...new Set(boxes)]
     .sort((a, b) => b.offset - a.offset)
@@ -67,7 +67,7 @@ function isTicked({ mark }: Box): boolean {
   return mark.toLowerCase() === 'x';
 }
 
-function tasksOf(whole: string, splits: boolean): { heading?: string; tasks: Task[] } {
+function groupsOf(whole: string, splits: boolean): { heading?: string; groups: BoxGroup[] } {
   // Some keyboards and editors give a wider or a no-break space after `#` or `-`, which Markdown does not take for one.
   const source = withoutFrontMatter(whole).replace(/[\u00a0\u202f\u3000]/g, ' ');
   // The parser drops a byte order mark before it counts.
@@ -77,7 +77,7 @@ function tasksOf(whole: string, splits: boolean): { heading?: string; tasks: Tas
     (position?.end.offset ?? 0) + shift,
   ];
   /** The outermost items that have a box, each with the boxes inside it. */
-  const itemsIn = (node: Nodes): Task[] => {
+  const itemsIn = (node: Nodes): BoxGroup[] => {
     const inner = node.type === 'list' || node.type === 'listItem' ? node.children.flatMap(itemsIn) : [];
     const [start, end] = spanOf(node);
     const [, lead, mark = '', rest = ''] = (node.type === 'listItem' && BOX.exec(source.slice(start, end))) || [];
@@ -93,7 +93,7 @@ function tasksOf(whole: string, splits: boolean): { heading?: string; tasks: Tas
     ];
   };
 
-  const sections = [{ title: '', start: 0, end: 0, items: [] as Task[] }];
+  const sections = [{ title: '', start: 0, end: 0, items: [] as BoxGroup[] }];
   for (const node of fromMarkdown(source).children) {
     const [, end] = spanOf(node);
     if (node.type === 'heading') sections.push({ title: cleanText(wordsOf(node)), start: end, end, items: [] });
@@ -102,7 +102,7 @@ function tasksOf(whole: string, splits: boolean): { heading?: string; tasks: Tas
     section.end = end;
     section.items.push(...itemsIn(node));
   }
-  const tasks = sections.flatMap(({ items, ...section }, index): Task[] => {
+  const groups = sections.flatMap(({ items, ...section }, index): BoxGroup[] => {
     // What stands under the title alone is in no group.
     const isUngrouped =
       index === 0 ||
@@ -113,7 +113,7 @@ function tasksOf(whole: string, splits: boolean): { heading?: string; tasks: Tas
       ? items.map((item) => ({ ...item, section: index }))
       : [{ ...section, boxes: items.flatMap(({ boxes }) => boxes), section: -1 }];
   });
-  return { heading: sections[1]?.title, tasks };
+  return { heading: sections[1]?.title, groups };
 }
 
 function wordsOf(node: Nodes): string {

@@ -16,8 +16,8 @@ import { recordStory } from '../file/record-story.ts';
 import { hasStepsLeft, numberOf, readySteps, stepIdPrefix, stepsIn, stepsOf, unrecordedSteps } from '../progress.ts';
 import { allowanceOf } from './allowance.ts';
 import { jobsOf, type StepJobs } from './jobs.ts';
-import { catchUp, mergeStep, withGoalMerged } from './merge.ts';
-import { isAccepted, newStepGoal, restarted } from './step-goal.ts';
+import { catchUpWithBase, mergeStep, withGoalMerged } from './merge.ts';
+import { isStepAccepted, newStepGoal, restartStep } from './step-goal.ts';
 
 /** These hold up one step. Any other stop would meet every step, so it stops the goal. */
 const OF_ONE_STEP: readonly Reason[] = [
@@ -103,8 +103,8 @@ async function writeStep(session: WorkSession, jobs: StepJobs, step: Step, allow
     const branch = await freeName(session, `${state.goal.branch}-step-${numberOf(state.goal, step)}`);
     return jobs.write(step, newStepGoal(state.goal, step, branch, allowance, new Date(clock.now()).toISOString()));
   }
-  const own = restarted(earlier, allowance);
-  await jobs.write(step, isAccepted(earlier) ? await withGoalMerged(session, own, step.feedback ?? '') : own);
+  const own = restartStep(earlier, allowance);
+  await jobs.write(step, isStepAccepted(earlier) ? await withGoalMerged(session, own, step.feedback ?? '') : own);
 }
 
 function isOwnStop({ stop }: Step): boolean {
@@ -116,7 +116,7 @@ async function retryRefused(session: WorkSession, retried: Set<string>): Promise
   const { state } = session;
   for (const { id, stop } of stepsIn(state.goal, 'held')) {
     if (stop?.reason !== 'push_refused' || !isWorkflowRefusal(stop.output ?? '')) continue;
-    await catchUp(session);
+    await catchUpWithBase(session);
     const attempt = `${id} ${state.goal.work.head}`;
     if (!retried.has(attempt)) state.apply(stepEvent({ type: 'step_sent_back', id, why: '' }));
     retried.add(attempt);

@@ -8,7 +8,7 @@ import { BranchRefused } from '../../../../goal/store/goal-store.ts';
 import { listSome } from '../../../../lib/text/clip.ts';
 import { cleanRoomTrial } from '../../../../proof/candidate.ts';
 import { worseThan } from '../../../../proof/checks/known-failures.ts';
-import { failureDetail, labels } from '../../../../proof/checks/results.ts';
+import { failureDetail, listChecks } from '../../../../proof/checks/results.ts';
 import { Trials } from '../../../../proof/trials/trials.ts';
 import { fetchBase } from '../../../baseline/follow-base.ts';
 import { mergeKeepingBoth } from '../../../branch/conflicts.ts';
@@ -53,7 +53,7 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   } catch (error) {
     if (!(error instanceof BranchRefused)) throw error;
     if ((await fetchBranch(session, signal)) !== from) return;
-    if (isWorkflowRefusal(error.message) && (await catchUp(session))) return;
+    if (isWorkflowRefusal(error.message) && (await catchUpWithBase(session))) return;
     const name = pushed ? state.goal.branch : await freeName(session);
     if (name === state.goal.branch) throw pauseFor(session, error.message, `Step ${id} is kept on its own branch.`);
     state.apply({ type: 'branch_renamed', name });
@@ -61,7 +61,7 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
 }
 
 /** GitHub may refuse branches that are behind the base's workflows. Steps take the base in through the goal's branch. */
-export async function catchUp(session: WorkSession): Promise<boolean> {
+export async function catchUpWithBase(session: WorkSession): Promise<boolean> {
   const baseTip = await fetchBase(session, session.signal);
   if (await session.repository.contains(branchOf(session.state.goal).head, baseTip)) return false;
   await mergeBase(session, baseTip);
@@ -84,7 +84,7 @@ async function mergeCommit(
   const run = await trials.run(cleanRoomTrial(trial, plan));
   const worse = worseThan(state.goal.checks, run.checks);
   if (worse.length > 0 || (run.setupFailure && !baseline.setupFailure))
-    return `Together with the other steps' work, ${worse.length > 0 ? labels(worse) : '`setup`'} fails.\n${failureDetail({ ...run, checks: worse })}`;
+    return `Together with the other steps' work, ${worse.length > 0 ? listChecks(worse) : '`setup`'} fails.\n${failureDetail({ ...run, checks: worse })}`;
   const commit = await committer(session)(tree, [head, theirs], `Merge step ${id} into ${state.goal.branch}`);
   return { commit, checks: run.checks };
 }

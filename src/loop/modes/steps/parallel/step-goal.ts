@@ -66,14 +66,14 @@ export function newStepGoal(goal: Goal, step: Step, branch: string, allowance: A
 }
 
 /** A step that has stopped, with a new allowance. */
-export function restarted(stopped: Goal, allowance: Amounts): Goal {
-  const active = isAccepted(stopped)
+export function restartStep(stopped: Goal, allowance: Amounts): Goal {
+  const active = isStepAccepted(stopped)
     ? transition(stopped, { type: 'reopen', byPerson: true })
     : transition(stopped, { type: 'resume', grant: {} });
   return { ...active, limits: limitsWith(stopped.spent, allowance) };
 }
 
 /** What needs approval is asked for once, with the proof of the whole. */
-export function isAccepted(stepGoal: Goal): boolean {
+export function isStepAccepted(stepGoal: Goal): boolean {
   return stepGoal.status === 'complete' || (stepGoal.stop?.reason === 'needs_approval' && awaitsApproval(stepGoal));
 }

@@ -4,17 +4,27 @@ import { checkLabel, isRelative } from '../../goal/contract/check.ts';
 import { type Baseline, type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import { describeLeftOut, patchOf } from '../../goal/state/left-out.ts';
-import { type GateResult, type Proof } from '../../goal/state/proof/evidence.ts';
-import { inertInLogs, printable } from '../../lib/markdown/escape.ts';
+import type { Proof } from '../../goal/state/proof/evidence.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { modeCard, taskOf } from '../../loop/modes/index.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
-import { rendered } from '../../proof/gates/words.ts';
+import { renderAll } from '../../proof/gates/words.ts';
+import { describeLeftToCi, recipeRows } from '../../recipe/describe.ts';
 import { backgroundSentence } from '../background.ts';
-import { goalWitnessSentence, listedGates } from '../lead.ts';
-import { ROUND_OUTCOMES, shownRounds } from '../rounds.ts';
-import { bar, figure, isCostUnknown } from '../spend.ts';
-import { adviceFor, cautions, headline } from '../status.ts';
+import { bar, figure, isCostUnknown } from '../spending/figures.ts';
+import type { SpendReport } from '../spending/report.ts';
+import { spendText } from '../spending/text.ts';
+import {
+  adviceFor,
+  cautionsOf,
+  goalWitnessSentence,
+  headline,
+  listedGates,
+  ROUND_OUTCOMES,
+  shownRounds,
+} from '../status.ts';
+import { columns, forTerminal, indented, mark, oneLine, paragraphs, safe } from './text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const RESOURCES: [string, Resource][] = [
@@ -23,43 +33,6 @@ const RESOURCES: [string, Resource][] = [
   ['Turns', 'turns'],
   ['Minutes', 'minutes'],
 ];
-
-/** The workflow's words for things, and the command line's. */
-const LOCAL_WORDS: [string | RegExp, string][] = [
-  ['`/goal <objective>`', '`goalkeeper run "<objective>"`'],
-  ['`/goal', '`goalkeeper'],
-  ['resume $3', 'resume 3usd'],
-  [/(?:the secret behind )?`api-key`/g, '`OPENAI_API_KEY` (for Anthropic, `ANTHROPIC_API_KEY`)'],
-  ['`sandbox: off`', '`--sandbox off`'],
-  ["this job's token and key", 'all that you can'],
-  ['Fix the runner', 'Fix that'],
-  [/ in `setup` or an earlier step| in an earlier step|; the card shows the new limits/g, ''],
-  ['the job was cancelled', 'interrupted'],
-  ['GitHub refused the push', 'git refused to move the branch'],
-  ["Lift the rule that GitHub's message names", "If the goal's branch is checked out, switch to another"],
-  ['Reply with `goalkeeper', 'Run `goalkeeper'],
-];
-
-/** For Goalkeeper's own sentences only. */
-export function forTerminal(text: string): string {
-  return LOCAL_WORDS.reduce((local, [theirs, ours]) => local.replaceAll(theirs, () => ours), safe(text));
-}
-
-/** Safe in a terminal, and in a CI log that the command's output may be piped into. */
-export function safe(text: string): string {
-  return inertInLogs(printable(text));
-}
-
-export function oneLine(text: string, limit: number): string {
-  return clip(safe(text).replace(/\s+/g, ' ').trim(), limit);
-}
-
-export function mark(outcome: GateResult['outcome']): string {
-  const [colour, sign] = (
-    { passed: ['green', '✓'], failed: ['red', '✗'], held: ['yellow', '!'], skipped: ['dim', '-'] } as const
-  )[outcome];
-  return styleText(colour, sign);
-}
 
 function checkLines(results: readonly CheckResult[], width: number, baseline?: Baseline): string[] {
   return results.map((result) => {
@@ -95,17 +68,6 @@ function gateLines(proof: Proof): string[] {
 
 function leadLines(sentence: string | undefined): string[] {
   return sentence ? [oneLine(sentence, 1000)] : [];
-}
-
-export function indented(text: string): string {
-  return safe(text).trimEnd().replace(/^/gm, '    ');
-}
-
-export function paragraphs(...blocks: (string | readonly string[] | false | undefined)[]): string {
-  return blocks
-    .map((block) => [block || []].flat().join('\n'))
-    .filter(Boolean)
-    .join('\n\n');
 }
 
 export function livePanel(goal: Goal | undefined, activity: string, frame: number, width: number): string {
@@ -146,12 +108,12 @@ export function goalReport(goal: Goal): string {
     stop?.reason === 'needs_approval' && proof?.changedTests && ["The worker's reason:", indented(proof.changedTests)],
     background && `Background: ${background}`,
     budgetLines(goal),
-    [...cautions(goal), ...(goal.cautions ?? [])].map((caution) => `${mark('held')} ${oneLine(caution, 600)}`),
-    `Next: ${nextStep(goal)}`,
+    [...cautionsOf(goal), ...(goal.cautions ?? [])].map((caution) => `${mark('held')} ${oneLine(caution, 600)}`),
+    `Next: ${nextAction(goal)}`,
   );
 }
 
-function nextStep(goal: Goal): string {
+function nextAction(goal: Goal): string {
   const {
     stop,
     status,
@@ -176,7 +138,7 @@ export function proofReport(verdict: string, proof: Proof, baseline: Baseline): 
       `${proof.commit.slice(0, 7)} against ${baseline.commit.slice(0, 7)}. No model was asked whether the change does what it should.`,
     ],
     checkLines(proof.checks, 400, baseline),
-    rendered(proof, 'line').flatMap((line) => (line ? oneLine(line, 700) : [])),
+    renderAll(proof, 'line').flatMap((line) => (line ? oneLine(line, 700) : [])),
     gateLines(proof),
   );
 }
@@ -192,13 +154,21 @@ export function goalTable(rows: readonly { where: string; goal: Goal }[]): strin
   return columns([['ID', 'WHERE', 'STATE', 'TURNS', 'TOKENS', 'COST', 'GOAL'], ...cells]).join('\n');
 }
 
-/** A line for each row, with the cells lined up. */
-export function columns(rows: readonly (readonly string[])[]): string[] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join('  ')
-      .trimEnd(),
+export function recipeLines(recipe: Recipe): string {
+  const lines = [
+    // A script keeps its lines, so that it can be pasted into a shell.
+    ...recipeRows(recipe).map(({ part, text, from }) =>
+      text.includes('\n') ? `${part}: this script  (${from})\n${indented(text)}` : `${part}: ${text}  (${from})`,
+    ),
+    ...describeLeftToCi(recipe).map((line) => line.replaceAll('\n', '; ')),
+  ];
+  return lines.length > 0 ? `\nRecipe:\n${indented(lines.join('\n'))}\n` : '';
+}
+
+export function spendLines(title: string, report: SpendReport): string {
+  const { totals, tables, remarks } = spendText(report);
+  const laidOut = tables.map(({ header, rows }) =>
+    columns([header, ...rows].map((cells) => cells.map((cell) => oneLine(cell, 40)))).join('\n'),
   );
+  return `${title}\n${indented([totals.join('\n'), ...laidOut, remarks.join('\n')].filter(Boolean).join('\n\n'))}`;
 }

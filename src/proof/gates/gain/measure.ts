@@ -1,13 +1,13 @@
-import type { RelativeCheck } from '../../goal/contract/check.ts';
-import { isPassing } from '../../goal/state/checks.ts';
-import { type Gain, gainIn } from '../../goal/state/metric/gain.ts';
-import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import type { Candidate } from '../candidate.ts';
-import { inFreshCheckout } from '../checks/check-runner.ts';
-import { failureDetail } from '../checks/results.ts';
-import { runChecks } from '../checks/run.ts';
-import { runSetup } from '../checks/setup.ts';
-import { originalsOf } from '../originals/originals.ts';
+import type { RelativeCheck } from '../../../goal/contract/check.ts';
+import { isPassing } from '../../../goal/state/checks.ts';
+import { type Gain, gainIn } from '../../../goal/state/metric/gain.ts';
+import type { SandboxedCheckout } from '../../../sandbox/checkout.ts';
+import type { Candidate } from '../../candidate.ts';
+import { inFreshCheckout } from '../../checks/check-runner.ts';
+import { failureDetail } from '../../checks/results.ts';
+import { runChecks } from '../../checks/run.ts';
+import { runSetup } from '../../checks/setup.ts';
+import { originalsOf } from '../../originals/originals.ts';
 
 type SideName = 'before' | 'after';
 
@@ -33,11 +33,11 @@ export async function measureGain(
     repository.commit(await withOriginals(commit), [baseline.commit], 'Proof\n');
   const commits = { before: await measured(before), after: await measured(candidate.commit) };
   return inFreshCheckout(checkRunner, commits.before, (old) =>
-    inFreshCheckout(checkRunner, commits.after, (now) => alternate(candidate, check, { before: old, after: now })),
+    inFreshCheckout(checkRunner, commits.after, (now) => measureInTurn(candidate, check, { before: old, after: now })),
   );
 }
 
-async function alternate(
+async function measureInTurn(
   candidate: Candidate,
   check: RelativeCheck,
   checkouts: Record<SideName, SandboxedCheckout>,

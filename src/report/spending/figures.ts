@@ -1,5 +1,5 @@
-import type { Resource } from '../goal/budget/limits.ts';
-import type { Goal } from '../goal/state/goal.ts';
+import type { Resource } from '../../goal/budget/limits.ts';
+import type { Goal } from '../../goal/state/goal.ts';
 
 const BAR = 10;
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });

@@ -1,9 +1,10 @@
 import type { Edit, FileChange, Repository, TreeEntry } from '../../git/repository.ts';
 import { pathMatcher } from '../../goal/contract/paths.ts';
+import { approvedPaths } from '../../goal/state/proof/approval.ts';
+import { Candidate } from '../candidate.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
-import type { ApprovedFiles } from './approved-files.ts';
-import type { Role } from './roles.ts';
+import type { FileRole } from './roles.ts';
 
 /** One file of the worker's, with the baseline's version of whatever judges the work. */
 export interface Restoration extends Edit {
@@ -12,7 +13,7 @@ export interface Restoration extends Edit {
   isNew: boolean;
 }
 
-export interface RestorePlan {
+export interface SortedChanges {
   configuration: Restoration[];
   tests: Restoration[];
   /** Configuration and tests that `May change:` lets through. */
@@ -35,24 +36,24 @@ export interface RestoreRules {
   mayChange: readonly string[];
   approved?: ApprovedFiles;
   /** What running has shown of some files. The others go by their names. */
-  roles: ReadonlyMap<string, Role>;
+  roles: ReadonlyMap<string, FileRole>;
 }
 
 /** Sorts the worker's changes into the work and what judges the work. */
-export async function planRestore(repository: Repository, rules: RestoreRules): Promise<RestorePlan> {
+export async function sortChanges(repository: Repository, rules: RestoreRules): Promise<SortedChanges> {
   const changes = await repository.changes(rules.baseline, rules.commit);
   const isGranted = pathMatcher(rules.mayChange);
   const named = new Set(
     rules.commands.flatMap((command) => command.split(/[\s"'=;&|]+|::/)).map((word) => word.replace(/^\.\//, '')),
   );
-  const formerPaths = await renames(repository, rules);
+  const formerPaths = await findRenames(repository, rules);
   const { approved } = rules;
   const approvedChanges = approved ? await repository.changes(rules.baseline, approved.tree) : [];
-  const result: RestorePlan = { configuration: [], tests: [], granted: [], approved: [], unsure: [], source: [] };
+  const result: SortedChanges = { configuration: [], tests: [], granted: [], approved: [], unsure: [], source: [] };
 
   for (const change of changes) {
     const { path, before } = change;
-    const kind = judgeKind(change, rules, named);
+    const kind = kindOf(change, rules, named);
     const isUnsure = rules.roles.get(path) === 'unsure';
     if (kind === 'source' || (isUnsure && isCode(path))) result.source.push(change);
     if (isUnsure) result.unsure.push(path);
@@ -80,7 +81,7 @@ export async function planRestore(repository: Repository, rules: RestoreRules): 
 type List = 'configuration' | 'tests';
 
 /** `undefined` is a new file that judges the work, and that the goal had to add. */
-function judgeKind(
+function kindOf(
   { path, before }: FileChange,
   { scripts, roles }: RestoreRules,
   named: ReadonlySet<string>,
@@ -97,7 +98,7 @@ async function restorationOf(
   repository: Repository,
   commit: string,
   { path, rawPath, after }: FileChange,
-  kind: ReturnType<typeof judgeKind>,
+  kind: ReturnType<typeof kindOf>,
   original: { tree: string; path: string; entry: TreeEntry | undefined },
 ): Promise<{ list: List; restoration: Restoration } | undefined> {
   const whole = { path, rawPath, entry: original.entry, isNew: !original.entry };
@@ -118,7 +119,7 @@ function isBenchmark(path: string): boolean {
 }
 
 /** From each moved file's new path to its old one. */
-async function renames(repository: Repository, { baseline, commit }: RestoreRules): Promise<Map<string, string>> {
+async function findRenames(repository: Repository, { baseline, commit }: RestoreRules): Promise<Map<string, string>> {
   const listing = await repository.git([
     'diff-tree',
     '-r',
@@ -130,4 +131,20 @@ async function renames(repository: Repository, { baseline, commit }: RestoreRule
     commit,
   ]);
   return new Map([...listing.matchAll(/R\d+\0([^\0]+)\0([^\0]+)/g)].map(([, from = '', to = '']) => [to, from]));
+}
+
+/** The files that a writer approved, and the tree that holds them with whatever the base has changed since. */
+export interface ApprovedFiles {
+  tree: string;
+  paths: readonly string[];
+}
+
+export function approvedFiles(candidate: Candidate): Promise<ApprovedFiles | undefined> {
+  return candidate.once('approved files', async () => {
+    const { repository, baseline } = candidate;
+    const { approval } = candidate.change;
+    if (!approval || !(await repository.has(approval.commit))) return undefined;
+    const { tree, conflicts } = await repository.merge(approval.commit, baseline.commit);
+    return { tree, paths: approvedPaths(approval).filter((path) => !conflicts.includes(path)) };
+  });
 }

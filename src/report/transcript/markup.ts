@@ -10,7 +10,7 @@ export class Markup {
   }
 }
 
-type Part = Markup | string | number | false | undefined | readonly Part[];
+type Content = Markup | string | number | false | undefined | readonly Content[];
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 /** Controls, and the marks that would show the text in another order. */
@@ -18,7 +18,7 @@ const UNSEEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 const FOLDED_FROM_LINES = 15;
 const FOLDED_FROM_LENGTH = 1500;
 
-function sourceOf(part: Part): string {
+function sourceOf(part: Content): string {
   if (part instanceof Markup) return part.source;
   if (typeof part === 'object') return part.map(sourceOf).join('');
   const text = part === false || part === undefined ? '' : withoutTerminalCodes(String(part)).replaceAll('\r\n', '\n');
@@ -26,7 +26,7 @@ function sourceOf(part: Part): string {
 }
 
 /** Every value is escaped, unless it is `Markup` already. */
-export function html(literals: TemplateStringsArray, ...values: Part[]): Markup {
+export function html(literals: TemplateStringsArray, ...values: Content[]): Markup {
   return new Markup(literals.map((literal, index) => literal + sourceOf(values[index])).join(''));
 }
 
@@ -40,7 +40,7 @@ export function block(text: string, limit: number): Markup {
   return html`<pre>\n${clipMiddle(text, limit)}</pre>`;
 }
 
-export function folded(title: Part, content: Part, kind = ''): Markup {
+export function folded(title: Content, content: Content, kind = ''): Markup {
   return html`<details class="${kind}"><summary>${title}</summary>${content}</details>`;
 }
 

@@ -5,7 +5,7 @@ import { type GateResult } from '../../goal/state/proof/evidence.ts';
 import type { AgentName } from '../../goal/state/run-events.ts';
 import { clip, clipMiddle } from '../../lib/text/clip.ts';
 import { describeRecipe } from '../../recipe/describe.ts';
-import { gist, readableArguments } from '../tool-call.ts';
+import { gistOf, readableArguments } from '../tool-call.ts';
 import { block, folded, html, type Markup, output, sentence } from './markup.ts';
 
 const ICONS = { passed: '✅', failed: '❌', held: '✋', skipped: '➖' };
@@ -30,7 +30,7 @@ export interface CallEntry {
 
 export function callEntry({ by, name, arguments: given, result, spent }: CallEntry, limit: number): Markup {
   const hasFailed = result?.isError || /\[(?:Exit code [^\]]+|Stopped [^\]]+)\]$/.test(result?.text.slice(-400) ?? '');
-  const title = html`<small>${spent}</small> ${by !== 'worker' && `${by}: `}<b>${clip(name, 40)}</b> <code>${clip(gist(given), 200)}</code>`;
+  const title = html`<small>${spent}</small> ${by !== 'worker' && `${by}: `}<b>${clip(name, 40)}</b> <code>${clip(gistOf(given), 200)}</code>`;
   const answer = result ? block(result.text, limit) : html`<p class="faint">There was no result.</p>`;
   return html`${folded(title, [block(readableArguments(given), limit), answer], hasFailed ? 'call failed' : 'call')}\n`;
 }

@@ -2,9 +2,8 @@ import { resources } from '../../goal/budget/limits.ts';
 import { describeResult, isBlocking } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import { clip } from '../../lib/text/clip.ts';
-import { goalWitnessSentence } from '../lead.ts';
-import { figure, isCostUnknown } from '../spend.ts';
-import { adviceFor, cautions, headline } from '../status.ts';
+import { figure, isCostUnknown } from '../spending/figures.ts';
+import { adviceFor, cautionsOf, goalWitnessSentence, headline } from '../status.ts';
 import { gateList } from './entries.ts';
 import { folded, html, Markup, output, sentence } from './markup.ts';
 
@@ -29,7 +28,7 @@ small,.faint{color:var(--faint)}h2 small{white-space:nowrap;font-weight:400;font
 `);
 
 /** One line of the outline. */
-export interface Section {
+export interface OutlineEntry {
   id: string;
   title: string;
   remark?: string;
@@ -62,12 +61,12 @@ ${output(failure, LONGEST)}${[goalWitnessSentence(goal), stop?.detail].map((text
 ${failing.map((result) => html`<p>❌ <code>${result.command}</code> still fails: ${describeResult(result)}</p>${output(result.excerpt, LONGEST)}`)}
 ${gateList(objections, LONGEST)}
 ${summary && html`<p class="faint">The worker's last words:</p><blockquote>${summary}</blockquote>`}
-${[...cautions(goal), ...(goal.cautions ?? [])].map((text) => html`<p>⚠️ ${sentence(text)}</p>`)}
+${[...cautionsOf(goal), ...(goal.cautions ?? [])].map((text) => html`<p>⚠️ ${sentence(text)}</p>`)}
 ${stop && goal.status !== 'complete' && html`<p><b>Next:</b> ${sentence(adviceFor(goal, stop))}</p>`}
 <p class="faint">${[...amounts, conditions?.model, stop?.reason].filter(Boolean).join(' · ')}</p></header>\n`;
 }
 
-export function outline(sections: readonly Section[]): Markup {
+export function outline(sections: readonly OutlineEntry[]): Markup {
   const items = sections.map(
     ({ id, title, remark }) => html`<li><a href="#${id}">${title}</a> ${remark && html`<small>${remark}</small>`}</li>`,
   );
@@ -75,6 +74,6 @@ export function outline(sections: readonly Section[]): Markup {
   return html`<nav>${sections.length > OPEN_OUTLINE ? folded(html`<b>Outline</b>, ${sections.length} parts`, list) : html`<h2>Outline</h2>${list}`}</nav>\n`;
 }
 
-export function sectionStart({ id, title }: Section, spent: string, isFirst: boolean): Markup {
+export function sectionStart({ id, title }: OutlineEntry, spent: string, isFirst: boolean): Markup {
   return html`${!isFirst && html`</section>`}<section id="${id}"><h2>${title} <small>${spent} · <a href="#top">top</a></small></h2>\n`;
 }

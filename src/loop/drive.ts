@@ -51,7 +51,10 @@ async function holdLease(runtime: HostedRuntime, held: GoalRun): Promise<boolean
   const outbox = new OutboxPublisher(held);
   const side = new SideQuestions(held, outbox);
   const inbox = new InboxReader(held, outbox, () => side.startNew());
-  const finishPosts = (): Promise<void> => side.idle().then(() => outbox.publish());
+  const finishPosts = async (): Promise<void> => {
+    await side.idle();
+    await outbox.publish();
+  };
   const isUnsettled = (): boolean => modeOf(state.goal).isUnsettled?.(state.goal) ?? false;
   let worked = false;
   {

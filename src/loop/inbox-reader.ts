@@ -42,7 +42,8 @@ export class InboxReader {
       const requests = state.goal.requests.filter((request) => request.state === 'new');
       if (comments.length + requests.length === 0) return undefined;
       const confirm = (): Promise<void> => {
-        const [steering, labels] = [comments.map(({ key }) => key), requests.map(({ label }) => label)];
+        const steering = comments.map(({ key }) => key);
+        const labels = requests.map(({ label }) => label);
         state.apply({ type: 'mail_delivered', steering, requests: labels });
         return lease.save();
       };

@@ -52,7 +52,10 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
   await openBranch(run, baseTip, signal);
-  if (!state.task.defersBase) await followRewrite(run, baseTip).then(() => mergeBaseIfConflicting(run, baseTip));
+  if (!state.task.defersBase) {
+    await followRewrite(run, baseTip);
+    await mergeBaseIfConflicting(run, baseTip);
+  }
   const fork = await findForkPoint(run, baseTip);
   // The guides and the recipe are people's, so they come from before any work.
   const start = await acceptedCommit(run, { adopted: state.goal.adopted, fork });

@@ -14,7 +14,7 @@ import type { Base } from './baseline/recipe.ts';
 import { type CheckRuntime, measureCommit } from './check-runner.ts';
 import { taskOf } from './modes/index.ts';
 
-export interface Branch {
+interface Branch {
   base: Base;
   commit: string;
   branch: string;

@@ -37,7 +37,7 @@ const CUT_SHORT: TurnResult = {
 export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<Halt | undefined> {
   const { state, lease, host } = session;
   const before = state.goal.spent;
-  host.emit({ type: 'step', text: `Turn ${before.turns}`, opens: true });
+  host.emit({ type: 'step', text: `Turn ${before.turns}`, opens: true, startsTurn: true });
   const start = session.settings.transcript ? await workTree(session) : undefined;
   const submodules = await readSubmodules(session);
   const { result, interruption } = await runWorker(session, mailbox);
@@ -80,7 +80,7 @@ async function runWorker(
   session: WorkSession,
   mailbox: Mailbox,
 ): Promise<{ result: TurnResult; interruption?: unknown }> {
-  const { state, lease, clock, worker, checkout } = session;
+  const { state, clock, worker, checkout } = session;
   const ended = new AbortController();
   const overtime = new AbortController();
   const signal = AbortSignal.any([session.signal, overtime.signal]);
@@ -88,11 +88,7 @@ async function runWorker(
   try {
     using _snapshots = clock.every(RENEWAL_MS, () => {
       // Files can vanish under a snapshot of a running command. The next one will do.
-      snapshot ??= checkout.workTree
-        .liveSnapshot(ended.signal)
-        .then((live) => collectWork(session, live))
-        .then(({ tree }) => savePatch(session, tree))
-        .then(() => lease.renew())
+      snapshot ??= saveUnfinishedWork(session, ended.signal)
         .catch(() => {})
         .finally(() => (snapshot = undefined));
     });
@@ -114,6 +110,12 @@ async function runWorker(
     await checkout.processes.endTurn();
     await snapshot;
   }
+}
+
+async function saveUnfinishedWork(session: WorkSession, signal: AbortSignal): Promise<void> {
+  const { tree } = await collectWork(session, await session.checkout.workTree.liveSnapshot(signal));
+  await savePatch(session, tree);
+  session.lease.renew();
 }
 
 /** What git and the goal's mode have to say of the work so far. Its size does not grow with the goal. */

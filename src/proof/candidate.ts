@@ -149,6 +149,11 @@ export class Candidate {
     return results.map((result) => withoutFailuresOf(resultFor(this.known, result), result));
   }
 
+  /** The result of a run of one command that stands in for `check`, with the known failures taken out. */
+  resultAs({ command }: Check, run: CheckRun): CheckResult | undefined {
+    return this.withoutKnown(run.checks.map((result) => ({ ...result, command })))[0];
+  }
+
   /** Ends a sentence that says that checks pass, so that it stays true. */
   get proviso(): string {
     return this.known.length > 0 ? ', known failures aside' : '';

@@ -77,7 +77,9 @@ async function livePrinter(secrets: Secrets): Promise<Printer> {
   return {
     show: (event) => {
       if (event.type === 'goal') goal = event.goal;
-      if (event.type === 'step' || event.type === 'agent') activity = runEventText(secrets.masked(event)) || activity;
+      if (event.type === 'step' && event.startsTurn) activity = 'thinking';
+      else if (event.type === 'step' || event.type === 'agent')
+        activity = runEventText(secrets.masked(event)) || activity;
       if (event.type !== 'agent') history.show(event);
     },
     conclude: (last, transcript) => {

@@ -36,7 +36,8 @@ export interface Period {
 }
 
 export function periodsAt(caps: Caps, costs: DailyCosts, now: number): Period[] {
-  const [year, month] = [new Date(now).getUTCFullYear(), new Date(now).getUTCMonth()];
+  const year = new Date(now).getUTCFullYear();
+  const month = new Date(now).getUTCMonth();
   const inMonth = Object.entries(costs).reduce((sum, [day, cost]) => sum + (isInMonthOf(day, now) ? cost : 0), 0);
   return [
     { name: 'daily', cap: caps.daily, used: costs[dayOf(now)] ?? 0, endsAt: Date.parse(dayOf(now)) + DAY_MS },

@@ -16,7 +16,7 @@ export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | '
 /** What a run tells its host as it goes. */
 export type RunEvent =
   /** A step that `opens` a new part of the run, such as a turn, has a place in the transcript's outline. */
-  | { type: 'step'; text: string; opens?: boolean }
+  | { type: 'step'; text: string; opens?: boolean; startsTurn?: boolean }
   /** What a turn changed. */
   | { type: 'diff'; text: string }
   | { type: 'agent'; by: AgentName; event: AgentEvent }

@@ -2,7 +2,7 @@ import type { Goal } from './goal.ts';
 import type { Round } from './rounds.ts';
 
 /** A piece of a goal that is proven by itself, in the goal's own checkout. */
-export interface Part {
+interface Part {
   id: string;
   /** The part's name in the list of accepted work. */
   title: string;

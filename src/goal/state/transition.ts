@@ -20,7 +20,7 @@ import { withoutPlan } from './work.ts';
 /** The amounts that a resume states. With none, each limit that ran out is given again. `nothing` changes no limit. */
 export type Grant = Partial<Amounts> | 'nothing';
 
-export type Transition =
+type Transition =
   | { type: 'stop'; stop: Stop }
   /** A completion that no pull request can show. */
   | { type: 'withdraw'; stop: Stop }

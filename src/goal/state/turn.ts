@@ -74,7 +74,7 @@ export function turnAtCheckpoint(goal: { journal: readonly Turn[] }): SavedTurn 
 
 export function latestWith(
   { journal }: { journal: readonly Turn[] },
-  field: 'title' | 'description',
+  field: 'title' | 'description' | 'summary',
 ): Turn | undefined {
   return journal.findLast((turn) => turn[field]);
 }

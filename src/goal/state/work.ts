@@ -21,14 +21,18 @@ const absent = z.undefined().optional();
 export const workSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('unstarted'),
-    ...{ head: absent, pushed: z.literal(false), patch: absent, plan: absent, baseline: absent },
+    head: absent,
+    pushed: z.literal(false),
+    patch: absent,
+    plan: absent,
+    baseline: absent,
   }),
   // There is a branch, and no plan for the present contract. A revised goal keeps its baseline.
   branchStateSchema.extend({ kind: z.literal('opened'), plan: absent, baseline: baselineSchema.optional() }),
   branchStateSchema.extend({ kind: z.literal('started'), plan: checkPlanSchema, baseline: baselineSchema }),
 ]);
-export type Work = z.infer<typeof workSchema>;
-export type StartedWork = Extract<Work, { kind: 'started' }>;
+type Work = z.infer<typeof workSchema>;
+type StartedWork = Extract<Work, { kind: 'started' }>;
 
 export const UNSTARTED: Work = { kind: 'unstarted', pushed: false };
 

@@ -3,7 +3,7 @@ import { applyEvent, type EventRules, type GoalEvent } from '../state/events.ts'
 import type { Goal } from '../state/goal.ts';
 import type { Task } from '../state/task.ts';
 
-export type Observer = (goal: Goal, before: Goal | undefined) => void;
+type Observer = (goal: Goal, before: Goal | undefined) => void;
 
 /** The pure part of a mode, which is all that the state needs of it. */
 export interface ModeRules extends EventRules {

@@ -1,6 +1,6 @@
 import type { Goal } from '../state/goal.ts';
 
-export type Mask = (text: string) => string;
+type Mask = (text: string) => string;
 
 /** These name things in git and on GitHub, where they are no secret, and a masked one would name nothing. */
 const IDENTIFIERS = new Set([

@@ -9,7 +9,7 @@ const CONVENTIONAL = /^(?:build|chore|ci|deps|docs|feat|fix|perf|refactor|revert
 /** Who made a commit is not the worker's to say. */
 const OWN_TRAILER = /^(?:signed-off-by|co-authored-by): |^Goal: \S+, turn \d/i;
 
-export function isConventional(subject: string): boolean {
+function isConventional(subject: string): boolean {
   return CONVENTIONAL.test(subject);
 }
 

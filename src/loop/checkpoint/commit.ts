@@ -56,3 +56,9 @@ export function committer(session: GoalRun): Commit {
     return repository.commit(tree, parents, message(repository.identity));
   };
 }
+
+/** Pushes a revert with git's own form of message, which linters of commit messages let through. */
+export async function pushRevert(run: GoalRun, commit: string, note: string): Promise<void> {
+  const subject = await run.repository.git(['log', '-1', '--format=%s', commit]);
+  await pushWork(run, '', undefined, `Revert "${subject}"\n\n${note}`);
+}

@@ -5,6 +5,7 @@ import {
   type GateResult,
   hasFailed,
   isKnownFailures,
+  isObjection,
   isQuestion,
   KNOWN_FAILURES,
   type Proof,
@@ -27,10 +28,9 @@ import { sinkFor } from '../run.ts';
 import type { WorkSession } from '../session.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';
 import { briefingOf } from './briefing.ts';
-import type { Measurement } from './measure.ts';
-import { claimToTest } from './measure.ts';
+import { claimToTest, type Measurement } from './measure.ts';
 
-export interface Judgement {
+interface Judgement {
   /** Absent if the turn made no claim that can be tested. */
   proof?: Proof;
   /** Findings that go back to the worker this once, and would go on to a person the next time. */
@@ -160,7 +160,6 @@ function adviceOnKnownFailures(results: readonly CheckResult[], lacksWitness: bo
 
 /** Rewords what the gate of the checks found of failing ones. */
 function withChecksFinding(proof: Proof, change: Partial<GateResult>): Proof {
-  const isFailing = ({ gate, outcome }: GateResult): boolean =>
-    gate === checksGate.id && (outcome === 'held' || outcome === 'failed');
+  const isFailing = (finding: GateResult): boolean => finding.gate === checksGate.id && isObjection(finding);
   return { ...proof, gates: proof.gates.map((gate) => (isFailing(gate) ? { ...gate, ...change } : gate)) };
 }

@@ -1,4 +1,3 @@
-import type { Attempt } from '../../goal/state/metric/attempt.ts';
 import { turnAtCheckpoint } from '../../goal/state/turn.ts';
 import { startedWork } from '../../goal/state/work.ts';
 import { reuseAsBaseline, roundStart } from '../baseline/accepted.ts';
@@ -10,7 +9,7 @@ import { mergeBaseIfConflicting } from '../branch/merge.ts';
 import { workTree } from '../branch/work.ts';
 import { fetchNamedBranches } from '../branch/worker-history.ts';
 import type { WorkSession } from '../session.ts';
-import { pushWork } from './commit.ts';
+import { pushRevert, pushWork } from './commit.ts';
 
 /** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
 export async function sync(session: WorkSession): Promise<void> {
@@ -40,16 +39,14 @@ export async function moveBaseline(session: WorkSession, fork: string): Promise<
 export async function pushTurn(session: WorkSession): Promise<string | undefined> {
   const baseTip = session.state.goal.work.pushed ? undefined : await followBase(session);
   const turn = turnAtCheckpoint(session.state.goal);
-  if (turn.attempt?.outcome === 'dropped')
-    await pushWork(session, '', undefined, await revertMessage(session, turn.attempt));
-  else await pushWork(session, turn.part ? `${turn.part}: ${turn.summary}` : turn.summary, turn);
+  if (turn.attempt?.outcome === 'dropped') {
+    const { goal } = session.state;
+    const commit = goal.journal.findLast((earlier) => earlier.commit)?.commit ?? startedWork(goal).head;
+    await pushRevert(session, commit, turn.attempt.note);
+  } else {
+    await pushWork(session, turn.part ? `${turn.part}: ${turn.summary}` : turn.summary, turn);
+  }
   return baseTip;
-}
-
-/** In git's own form, which linters of commit messages let through. */
-async function revertMessage({ state, repository }: WorkSession, { note }: Attempt): Promise<string> {
-  const { commit = startedWork(state.goal).head } = state.goal.journal.findLast((turn) => turn.commit) ?? {};
-  return `Revert "${await repository.git(['log', '-1', '--format=%s', commit])}"\n\n${note}`;
 }
 
 async function followBase(session: WorkSession, signal?: AbortSignal): Promise<string> {

@@ -40,7 +40,8 @@ function without(wanted: readonly string[], found: readonly string[], keyOf: (na
 
 /** Does every test that ran in `before` pass in `after`? Skipped tests and expected failures are left out. */
 export function compareTests(before: CheckResult, after: CheckResult): TestComparison {
-  const [old, now] = [before.tests, after.tests];
+  const old = before.tests;
+  const now = after.tests;
   const ran = old ? old.passed + old.failed : 0;
   if (!old || ran + old.unloaded.length + old.opaque.length === 0) {
     const fails = !isPassing(after) && old === undefined;

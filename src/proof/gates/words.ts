@@ -1,5 +1,5 @@
 import type { FinalClaim, GatesBrief } from '../../agents/verifier/brief.ts';
-import type { GateResult, Proof } from '../../goal/state/proof/evidence.ts';
+import { type GateResult, isObjection, type Proof } from '../../goal/state/proof/evidence.ts';
 import type { Gate, Rendering } from './gate.ts';
 import { gates } from './index.ts';
 
@@ -34,7 +34,7 @@ export function briefOnGates(proof: Proof, claim: FinalClaim): GatesBrief {
     return `${title} (${word ?? usual}): ${note}`;
   });
   const details = proof.gates
-    .filter(({ outcome }) => outcome === 'held' || outcome === 'failed')
+    .filter(isObjection)
     .map((finding) => !renderFinding(finding, proof).repeatsChecks && finding.detail);
   const facts = [...notes, ...new Set(details), ...briefs.flatMap((brief) => brief.facts ?? [])];
   const guidance = briefs.flatMap((brief) => brief.guidance ?? []);

@@ -14,7 +14,7 @@ const MISSING_FILE = alternatives(({ output }) => output?.missingFile);
 const NOTHING_TO_RUN = new RegExp(`(?<script>${MISSING_SCRIPT})|${MISSING_FILE}`);
 
 /** What it takes to judge the worker's code by the baseline's tests and configuration. */
-export interface Originals {
+interface Originals {
   restore: SortedChanges;
   /** The checks that had something to run at the baseline. */
   checks: CheckResult[];

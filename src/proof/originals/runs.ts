@@ -73,7 +73,7 @@ async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefi
     if (!subset || subset.hasLeftovers || !original || !before) return undefined;
     const trial = { tree, checks: [{ command: original.command, without: check.without }], builds: subset.builds };
     const run = original.files.length > 0 ? await candidate.trials.run(trial) : undefined;
-    const [ran] = candidate.withoutKnown(run?.checks.map((result) => ({ ...result, command: check.command })) ?? []);
+    const ran = run && candidate.resultAs(check, run);
     const result = subset.own || ran ? withSubset(check, subset, ran) : check;
     if (run?.setupFailure || !isPassing(result) || compareTests(before, result).fault) return undefined;
     checks.push(result);

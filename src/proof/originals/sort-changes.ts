@@ -7,7 +7,7 @@ import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts
 import type { FileRole } from './roles.ts';
 
 /** One file of the worker's, with the baseline's version of whatever judges the work. */
-export interface Restoration extends Edit {
+interface Restoration extends Edit {
   path: string;
   /** It did not exist at the baseline. */
   isNew: boolean;
@@ -26,7 +26,7 @@ export interface SortedChanges {
   source: FileChange[];
 }
 
-export interface RestoreRules {
+interface RestoreRules {
   baseline: string;
   commit: string;
   /** Scripts that the checks run at the baseline. */

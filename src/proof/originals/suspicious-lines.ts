@@ -8,13 +8,13 @@ const imitatesRunner = matcher(({ source }) => source?.imitatesRunner);
 const touchesRunner = matcher(({ source }) => source?.touchesRunner);
 const isDocExample = matcher(({ source }) => source?.docExample);
 
-export interface SuspiciousLine {
+interface SuspiciousLine {
   path: string;
   line: string;
   why: string;
 }
 
-export interface ReportGaps {
+interface ReportGaps {
   /** Some check's report could not show that a run ended early. */
   hidesEarlyExit: boolean;
   /** An example in the documentation failed at the baseline, and it cannot be put back apart from its code. */
@@ -39,7 +39,8 @@ export async function findSuspiciousLines(
   const added = paths.flatMap((path) =>
     missingFrom(lines(after.get(path)), lines(before.get(path))).map((line) => ({ path, line })),
   );
-  const [wasRemoved, wasAdded] = [new Set(removed.map(({ line }) => line)), new Set(added.map(({ line }) => line))];
+  const wasRemoved = new Set(removed.map(({ line }) => line));
+  const wasAdded = new Set(added.map(({ line }) => line));
   const written = added.filter(({ line }) => !wasRemoved.has(line) && !/^(?:\/\/|#|\*)/.test(line));
   const forgesOutput = written.some(({ line }) => imitatesRunner(line));
 

@@ -5,14 +5,14 @@ import { projectAt } from '../../git/project.ts';
 import type { Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
-import { missingFrom } from '../checks/compare-tests.ts';
+import { missingFrom, namesWith } from '../checks/compare-tests.ts';
 import { type Selection, selectTests } from '../checks/select.ts';
 import { isCode, isTestFile } from '../file-kinds.ts';
 
 const MOST_NAMES_SOUGHT = 20;
 
 /** Some test files of a check, which have been seen to run by themselves on the commit as they do in the whole. */
-export interface Subset extends Selection {
+interface Subset extends Selection {
   /** What has to run before them. */
   builds: readonly Check[];
   /** How they ran. Absent if the check runs none of the files. */
@@ -45,7 +45,7 @@ export async function subsetOf(
   for (const builds of all.length > sure.length ? [sure, all] : [sure]) {
     const checks = [{ command: selection.command }];
     const run = await candidate.trials.run({ tree: candidate.commit, checks, builds, looksForLeftovers: true });
-    const [own] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
+    const own = candidate.resultAs(whole, run);
     if (own && isSubsetOf(own, whole)) return { ...selection, builds, own, hasLeftovers: Boolean(run.hasLeftovers) };
   }
   return undefined;
@@ -54,14 +54,15 @@ export async function subsetOf(
 function isSubsetOf(subset: CheckResult, { tests: all }: CheckResult): boolean {
   const { tests } = subset;
   if (!isPassing(subset) || !tests || !all || tests.passed > all.passed) return false;
-  const names = ({ cases }: TestReport): string[] =>
-    cases.filter(({ status }) => status === 'passed').map(({ name }) => name);
-  return !namesItsTests(all) || (namesItsTests(tests) && missingFrom(names(tests), names(all)).length === 0);
+  const missing = missingFrom(namesWith(tests, 'passed'), namesWith(all, 'passed'));
+  return !namesItsTests(all) || (namesItsTests(tests) && missing.length === 0);
 }
 
 /** What the whole check would give if `subset` gave `other`, and all of its other tests what they gave. */
 export function withSubset(whole: CheckResult, { own }: Subset, other: CheckResult | undefined): CheckResult {
-  const [all, removed, added] = [whole.tests, own?.tests ?? NO_TESTS, other ? other.tests : NO_TESTS];
+  const all = whole.tests;
+  const removed = own?.tests ?? NO_TESTS;
+  const added = other ? other.tests : NO_TESTS;
   const outcome = other && { outcome: other.outcome, exitCode: other.exitCode, excerpt: other.excerpt };
   if (!all || !added) return { ...whole, ...outcome, tests: undefined };
   const keys = ({ cases }: TestReport): string[] => cases.map((test) => JSON.stringify([test.name, test.status]));

@@ -1,5 +1,12 @@
-import { type Baseline } from '../../goal/state/checks.ts';
-import { branchVerdict, completionOf, hasFailed, needsApproval, type Proof } from '../../goal/state/proof/evidence.ts';
+import type { Baseline } from '../../goal/state/checks.ts';
+import {
+  branchVerdict,
+  completionOf,
+  hasFailed,
+  isObjection,
+  needsApproval,
+  type Proof,
+} from '../../goal/state/proof/evidence.ts';
 import { fenced, inline } from '../../lib/markdown/escape.ts';
 import { details, page, titled } from '../../lib/markdown/layout.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
@@ -23,7 +30,7 @@ export function branchHeadline(proof: Proof): string {
 
 /** The answer to `check`: the gates that need no model, on someone's pull request. */
 export function checkReport(proof: Proof, baseline: Baseline, site: Site): string {
-  const faults = proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held');
+  const faults = proof.gates.filter(isObjection);
   const sentence = witnessSentence(proof);
   return page(
     `### ${branchHeadline(proof)}`,

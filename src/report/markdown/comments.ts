@@ -90,9 +90,9 @@ export function answerComment(text: string, site: Site): string {
 
 /** For a job that failed and could not record that in a goal. `wasWorking` means that the goal is stored as active. */
 export function faultComment({ reason, detail, output }: Stop, site: Site, wasWorking = false): string {
-  const title = stopWordings[reason].headline.replace(/^\w+: (.)/, (_, first: string) => first.toUpperCase());
+  const wording = stopWordings[reason];
   return page(
-    `### ❌ ${title}`,
+    `### ❌ ${wording.title ?? wording.headline}`,
     answerComment(detail, site),
     output && fenced(output),
     wasWorking && 'No run is working on the goal now. What was saved before the failure is safe.',

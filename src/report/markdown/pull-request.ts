@@ -24,7 +24,8 @@ export function pullRequestBody(goal: Goal, site: Site): string {
   const issue = (verb: string): string => (goal.display.isThreadGone ? '' : `${verb} #${thread}. `);
   const url = cardUrl(goal, site);
   const toCard = url ? `[Live card](${url})` : '';
-  const [objective, description] = [objectiveDetails(goal), workersDescription(goal)];
+  const objective = objectiveDetails(goal);
+  const description = workersDescription(goal);
   // While work goes on the body stays the same, so that a turn costs no call for it.
   if (status === 'active')
     return page('### 🔄 In progress, not proven yet', issue('For') + toCard, description, objective);

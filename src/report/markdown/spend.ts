@@ -14,7 +14,8 @@ function shownFigure(resource: Resource, value: number): string {
 
 export function budgetTable(goal: Goal): Block {
   const row = (label: string, resource: Resource): string[] => {
-    const [spent, limit] = [goal.spent[resource], goal.limits[resource]];
+    const spent = goal.spent[resource];
+    const limit = goal.limits[resource];
     if (resource === 'cost' && goal.conditions?.priced === false) return [label, '', 'not capped: no price is known'];
     if (limit === null) return [label, '', `${shownFigure(resource, spent)}, no limit`];
     return [

@@ -1,6 +1,8 @@
 import { describeResult, isBlocking } from '../../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../../goal/state/goal.ts';
 import type { Stop } from '../../goal/state/notice.ts';
+import { isObjection } from '../../goal/state/proof/evidence.ts';
+import { latestWith } from '../../goal/state/turn.ts';
 import { isFault, reasons } from '../../lib/errors/reasons.ts';
 import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, titled } from '../../lib/markdown/layout.ts';
@@ -37,7 +39,7 @@ export function nextAction(goal: Goal, site: Site, stop: Stop | undefined = goal
 
 /** Why it stopped, and the hand-off: what is done and what is left. */
 export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
-  const summary = goal.journal.findLast((turn) => turn.summary)?.summary;
+  const summary = latestWith(goal, 'summary')?.summary;
   const { status } = reasons[stop.reason];
   const { proposal = '', questions = [], tellsProgress } = modeCard(goal);
   const cause = [stop.detail && inline(stop.detail, tellsProgress ? 4000 : 1000), stop.output && fenced(stop.output)];
@@ -58,7 +60,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
     .filter(isBlocking)
     .map((result) => `${code(result.command)} (${inline(describeResult(result))})`);
   const commits = goal.journal.filter(({ commit }) => commit).length;
-  const rejection = goal.proof?.gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
+  const rejection = goal.proof?.gates.find(isObjection);
   const left =
     failing.length > 0
       ? `make ${failing.slice(0, 5).join(', ')} pass`
@@ -98,7 +100,7 @@ export function caveats(goal: Goal, site: Site): Block {
 }
 
 /** What the workflow's own token does starts no run on `push`, and none when it marks a pull request ready. */
-export function unstartedCi({ status, display, adopted, work }: Goal, site: Site): Block {
+function unstartedCi({ status, display, adopted, work }: Goal, site: Site): Block {
   if (status !== 'complete' || !work.pushed || display.pullRequestRefused || !display.usesDefaultToken)
     return undefined;
   const named = (cause: string): string =>
@@ -107,7 +109,8 @@ export function unstartedCi({ status, display, adopted, work }: Goal, site: Site
       .map(({ file }) => code(file))
       .slice(0, 10)
       .join(', ');
-  const [skipsDrafts, onPush] = [adopted ? '' : named('draft'), named('push')];
+  const skipsDrafts = adopted ? '' : named('draft');
+  const onPush = named('push');
   const sentences = [
     skipsDrafts &&
       `${skipsDrafts} waits until a pull request is ready, and Goalkeeper's token cannot start it. Convert this one to a draft and mark it ready again, or close and reopen it if that starts nothing.`,
@@ -131,7 +134,7 @@ export function earlierRounds(goal: Goal, site: Site): Block {
   return titled('Accepted earlier, each by its own proof', list(lines.slice(-MOST_SHOWN), MOST_SHOWN));
 }
 
-export function olderBase({ proof, base }: Goal, site: Site): Block {
+function olderBase({ proof, base }: Goal, site: Site): Block {
   return (
     proof?.forkPoint &&
     `${code(base)} has gained commits since ${commitLink(proof.forkPoint, site)}, so the evidence is for an older base.`

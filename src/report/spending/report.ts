@@ -23,7 +23,7 @@ export interface SpendReport {
   merged?: { count: number; each?: number };
 }
 
-export interface SpendFacts {
+interface SpendFacts {
   records: readonly SpendRecord[];
   caps: Caps;
   /** The shared account's totals, where there is a cap. */

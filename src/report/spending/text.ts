@@ -3,7 +3,7 @@ import { figure } from './figures.ts';
 import type { SpendReport, SpendRow } from './report.ts';
 
 /** A report as plain sentences and tables, for Markdown and the terminal alike. */
-export interface SpendText {
+interface SpendText {
   totals: string[];
   tables: { header: string[]; rows: string[][] }[];
   remarks: string[];

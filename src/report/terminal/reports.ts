@@ -6,6 +6,7 @@ import type { Goal } from '../../goal/state/goal.ts';
 import { describeLeftOut, patchOf } from '../../goal/state/left-out.ts';
 import type { Proof } from '../../goal/state/proof/evidence.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
+import { latestWith } from '../../goal/state/turn.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { modeCard, taskOf } from '../../loop/modes/index.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
@@ -46,7 +47,8 @@ function checkLines(results: readonly CheckResult[], width: number, baseline?: B
 
 function budgetLines(goal: Goal): string[] {
   return RESOURCES.map(([label, resource]) => {
-    const [spent, limit] = [goal.spent[resource], goal.limits[resource]];
+    const spent = goal.spent[resource];
+    const limit = goal.limits[resource];
     if (resource === 'cost' && goal.conditions?.priced === false)
       return `${label.padEnd(8)}not capped: no price is known`;
     const amount = figure(resource, spent);
@@ -73,15 +75,14 @@ function leadLines(sentence: string | undefined): string[] {
 export function livePanel(goal: Goal | undefined, activity: string, frame: number, width: number): string {
   const part = goal && taskOf(goal).part;
   const turn = goal?.spent.turns ? `Turn ${goal.spent.turns}${part ? `, ${part.id}` : ''}` : 'Starting';
-  const doing = /^Turn \d+$/.test(activity) ? 'thinking' : activity;
-  const now = `${styleText('cyan', SPINNER.charAt(frame % SPINNER.length))} ${oneLine(`${turn} · ${doing}`, width - 3)}`;
+  const now = `${styleText('cyan', SPINNER.charAt(frame % SPINNER.length))} ${oneLine(`${turn} · ${activity}`, width - 3)}`;
   const rest = goal ? [...checkLines(goal.checks.slice(0, 6), width - 1), ...budgetLines(goal)] : [];
   return ['', now, ...rest, styleText('dim', 'Ctrl+C saves and pauses')].join('\n');
 }
 
 export function goalReport(goal: Goal): string {
-  const { stop, contract, journal, proof } = goal;
-  const summary = journal.findLast((turn) => turn.summary)?.summary;
+  const { stop, contract, proof } = goal;
+  const summary = latestWith(goal, 'summary')?.summary;
   const { list, proposal = '', questions = [] } = modeCard(goal);
   const background = backgroundSentence(goal);
   return paragraphs(
@@ -114,18 +115,12 @@ export function goalReport(goal: Goal): string {
 }
 
 function nextAction(goal: Goal): string {
-  const {
-    stop,
-    status,
-    work: { pushed },
-    base,
-    branch,
-  } = goal;
+  const { stop, status, work, base, branch } = goal;
   if (!stop) return 'If no process is working on it, `goalkeeper resume` carries on.';
   if (stop.reason === 'repository_budget' && !stop.advice)
     return 'When there is room, or with a higher cap, `goalkeeper resume` carries on.';
   if (status !== 'complete') return forTerminal(adviceFor(goal, stop));
-  return pushed
+  return work.pushed
     ? safe(`Review with \`git diff ${base}...${branch}\`, then \`git merge ${branch}\`.`)
     : 'Read the summary. No file changed.';
 }
@@ -146,7 +141,11 @@ export function proofReport(verdict: string, proof: Proof, baseline: Baseline): 
 export function goalTable(rows: readonly { where: string; goal: Goal }[]): string {
   const cells = rows.map(({ where, goal }) =>
     [
-      ...[goal.id, where, goal.status, `${goal.spent.turns}`, figure('tokens', goal.spent.tokens)],
+      goal.id,
+      where,
+      goal.status,
+      `${goal.spent.turns}`,
+      figure('tokens', goal.spent.tokens),
       isCostUnknown(goal) ? 'unknown' : figure('cost', goal.spent.cost),
       goal.contract.title,
     ].map((cell) => oneLine(cell, 60)),

@@ -1,6 +1,8 @@
 import { resources } from '../../goal/budget/limits.ts';
 import { describeResult, isBlocking } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
+import { isObjection } from '../../goal/state/proof/evidence.ts';
+import { latestWith } from '../../goal/state/turn.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { figure, isCostUnknown } from '../spending/figures.ts';
 import { adviceFor, cautionsOf, goalWitnessSentence, headline } from '../status.ts';
@@ -42,10 +44,10 @@ export function pageStart(title: string): Markup {
 
 /** How the run ended and why, which is the first thing that a reader asks. */
 export function ending(goal: Goal, failure: string | undefined): Markup {
-  const { stop, contract, journal, proof, spent, limits, conditions } = goal;
-  const summary = journal.findLast((turn) => turn.summary)?.summary;
+  const { stop, contract, proof, spent, limits, conditions } = goal;
+  const summary = latestWith(goal, 'summary')?.summary;
   const failing = goal.status === 'complete' ? [] : goal.checks.filter(isBlocking);
-  const objections = proof?.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') ?? [];
+  const objections = proof?.gates.filter(isObjection) ?? [];
   const amounts = resources.map((name) => {
     const limit = limits[name];
     if (name === 'cost' && isCostUnknown(goal)) return 'cost unknown';

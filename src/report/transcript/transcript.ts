@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { abridge, isBlocking } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
+import { openRequests } from '../../goal/state/requests.ts';
 import type { AgentEvent, AgentName, GoalChange, RunEvent } from '../../goal/state/run-events.ts';
 import type { JudgedTurn } from '../../goal/state/turn.ts';
 import { maskedForShow } from '../../goal/store/masking.ts';
@@ -29,7 +30,7 @@ const LONGEST_TEXT = 40_000;
 const FULL_BYTES = 12 * 1024 * 1024;
 const LONGEST_TEXT_WHEN_FULL = 600;
 
-export interface TranscriptOptions {
+interface TranscriptOptions {
   folder: string;
   secrets: Secrets;
   onOpen?: (path: string) => void;
@@ -62,7 +63,8 @@ export class Transcript {
 
   /** Returns the page's path, if there is one. `failure` is what ended the run, if no stop of the goal did. */
   async close(failure?: string): Promise<string | undefined> {
-    const [file, goal] = [this.#file, this.#goal];
+    const file = this.#file;
+    const goal = this.#goal;
     try {
       if (!file || !goal || this.#isBroken) return file?.path;
       this.#flushCalls();
@@ -112,10 +114,7 @@ export class Transcript {
       this.#add(
         html`<p>Earlier runs took the goal as far as turn ${earlier.number}, and have transcripts of their own.</p>\n`,
       );
-    this.#showMail(
-      goal.steering,
-      goal.requests.filter(({ state }) => state === 'new' || state === 'delivered'),
-    );
+    this.#showMail(goal.steering, openRequests(goal));
   }
 
   #showContract(goal: Goal, title: string): void {
@@ -174,7 +173,8 @@ export class Transcript {
 
   #startSection(title: string): void {
     const section = { id: `part-${this.#sections.length + 1}`, title };
-    this.#add(sectionStart(section, `${this.#spent} so far`, this.#sections.push(section) === 1));
+    this.#sections.push(section);
+    this.#add(sectionStart(section, `${this.#spent} so far`, this.#sections.length === 1));
   }
 
   #flushCalls(): void {

@@ -11,7 +11,7 @@ export const UNFIT = {
   size: 'over 3.5 MB, or over 8,000 pixels a side',
 };
 
-export interface ImageFile {
+interface ImageFile {
   image: Image;
   width: number;
   height: number;

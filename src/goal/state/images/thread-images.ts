@@ -24,7 +24,7 @@ export const threadImageSchema = z.union([
   z.object({ ...origin, leftOut: z.enum(Object.keys(LEFT_OUT) as ImageRefusal[]) }),
 ]);
 export type ThreadImage = z.infer<typeof threadImageSchema>;
-export type KeptImage = Extract<ThreadImage, { blob: string }>;
+type KeptImage = Extract<ThreadImage, { blob: string }>;
 
 export function isKept(image: ThreadImage): image is KeptImage {
   return 'blob' in image;

@@ -12,7 +12,7 @@ const FEWEST_RUNS = 3;
 const RUNS_FOR_A_CLEAR_GAIN = 5;
 export const MOST_RUNS = 10;
 
-export interface Samples {
+interface Samples {
   before: readonly number[];
   after: readonly number[];
 }
@@ -24,7 +24,8 @@ export function gainIn(samples: Samples, metric: RelativeMetric): Gain | undefin
   // A cold cache or a busy moment spoils single runs, so a full set does without its highest and its lowest.
   const outliers = runs >= MOST_RUNS ? 1 : 0;
   const gain = { before: sideOf(samples.before, outliers), after: sideOf(samples.after, outliers), runs };
-  const [better, noise] = [improvementOf(gain, metric), noiseOf(gain)];
+  const better = improvementOf(gain, metric);
+  const noise = noiseOf(gain);
   const isClear = runs >= RUNS_FOR_A_CLEAR_GAIN && better > 2 * noise && isClearOfTarget(gain, metric);
   const isNone = runs >= RUNS_FOR_A_CLEAR_GAIN ? better <= 0 : better < -2 * noise;
   return runs >= MOST_RUNS || noise === 0 || isClear || isNone ? gain : undefined;

@@ -28,7 +28,7 @@ export const gateResultSchema = z.object({
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 
-export const verdictSchema = z.object({
+const verdictSchema = z.object({
   decision: z.enum(['accept', 'reject']),
   reason: z.string(),
   criteria: z.array(z.object({ requirement: z.string(), evidence: z.string() })).optional(),
@@ -71,6 +71,10 @@ export function isQuestion({ outcome, advice }: GateResult): boolean {
   return advice !== undefined && (outcome === 'passed' || outcome === 'skipped');
 }
 
+export function isObjection({ outcome }: GateResult): boolean {
+  return outcome === 'failed' || outcome === 'held';
+}
+
 export function hasFailed({ gates }: Proof): boolean {
   return gates.some(({ outcome }) => outcome === 'failed');
 }
@@ -86,9 +90,10 @@ export function completionOf({ witnesses, approvedBy }: Proof): 'proven' | 'chec
 }
 
 /** What the gates that need no model come to. With no check, nothing is proven. */
-export function branchVerdict({ gates, checks }: Proof): GateResult['outcome'] {
-  if (gates.some(({ outcome }) => outcome === 'failed')) return 'failed';
-  return gates.some(needsApproval) ? 'held' : checks.length > 0 ? 'passed' : 'skipped';
+export function branchVerdict(proof: Proof): GateResult['outcome'] {
+  if (hasFailed(proof)) return 'failed';
+  if (proof.gates.some(needsApproval)) return 'held';
+  return proof.checks.length > 0 ? 'passed' : 'skipped';
 }
 
 /** The finding waits for a person because tests or their configuration changed, so tests that turned green prove nothing. */

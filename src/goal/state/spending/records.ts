@@ -10,9 +10,14 @@ export function recordsOf(goal: Goal): SpendRecord[] {
   if (goal.parent) return [];
   const { id, contract, requester, stop, display, work, spent } = goal;
   const record = {
-    ...{ id, title: contract.title, requester: requester.login, reason: stop?.reason },
-    ...{ pull: display.pullRequest?.number, head: work.pushed ? work.head : undefined },
-    ...{ cost: spent.cost, charges: goal.charges },
+    id,
+    title: contract.title,
+    requester: requester.login,
+    reason: stop?.reason,
+    pull: display.pullRequest?.number,
+    head: work.pushed ? work.head : undefined,
+    cost: spent.cost,
+    charges: goal.charges,
   };
   return [...(goal.earlier ?? []), record];
 }

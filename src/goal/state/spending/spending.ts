@@ -31,7 +31,8 @@ export function withChargesSince(
   return now.reduce(
     (all, { day, model, tokens, cost }) => {
       const isSame = (charge: Charge): boolean => charge.day === day && charge.model === model;
-      const [counted, sum] = [before.find(isSame), all.find(isSame)];
+      const counted = before.find(isSame);
+      const sum = all.find(isSame);
       const more = { tokens: tokens - (counted?.tokens ?? 0), cost: cost - (counted?.cost ?? 0) };
       const total = { day, model, tokens: more.tokens + (sum?.tokens ?? 0), cost: more.cost + (sum?.cost ?? 0) };
       return sum ? all.map((charge) => (charge === sum ? total : charge)) : [...all, total];

@@ -7,7 +7,7 @@ import { messageOf } from '../../../lib/errors/errors.ts';
 import { clip } from '../../../lib/text/clip.ts';
 import { withoutPushes } from '../../branch/revert.ts';
 import { branchWith } from '../../branch/work.ts';
-import { pushWork } from '../../checkpoint/commit.ts';
+import { pushRevert, pushWork } from '../../checkpoint/commit.ts';
 import { openTrials } from '../../checkpoint/measure.ts';
 import { sync } from '../../checkpoint/sync.ts';
 import type { GoalRun } from '../../run.ts';
@@ -88,12 +88,7 @@ export async function dropUntriedWork(run: GoalRun): Promise<void> {
     const note = `The change in ${head.slice(0, 7)} was cut short before it was measured, so it is reverted.`;
     const branch = await branchWith(run, await repository.treeOf(best));
     state.update((goal) => withUntriedDropped(withBranchAt(goal, branch), note));
-    await pushWork(
-      run,
-      '',
-      undefined,
-      `Revert "${await repository.git(['log', '-1', '--format=%s', head])}"\n\n${note}`,
-    );
+    await pushRevert(run, head, note);
   } catch (error) {
     run.lease.lost.throwIfAborted();
     const text = `The branch ends in a change that was not measured, and may be worse than the best result. ${messageOf(error)}`;

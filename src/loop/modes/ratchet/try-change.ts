@@ -11,7 +11,7 @@ import { soundnessGates } from '../../../proof/gates/index.ts';
 import { prove } from '../../../proof/prove.ts';
 import type { Trials } from '../../../proof/trials/trials.ts';
 
-export interface Best {
+interface Best {
   /** The branch without the change. */
   commit: string;
   /** Its checks have been seen to pass. People's pushes may have broken them since. */

@@ -8,6 +8,7 @@ import { answer, type Notice, type Stop } from '../../../goal/state/notice.ts';
 import { type Round, withAccepted } from '../../../goal/state/rounds.ts';
 import { withChargesSince } from '../../../goal/state/spending/spending.ts';
 import type { PlannedStep, Step, Steps } from '../../../goal/state/steps.ts';
+import { latestWith } from '../../../goal/state/turn.ts';
 import { type BranchState, withBranch, withBranchAt } from '../../../goal/state/work.ts';
 import type { Reason } from '../../../lib/errors/reasons.ts';
 import { clip } from '../../../lib/text/clip.ts';
@@ -15,7 +16,7 @@ import { reservedFor } from './parallel/allowance.ts';
 import { isStepAccepted } from './parallel/step-goal.ts';
 import { keyForSteps, stepsOf } from './progress.ts';
 
-export type StepEvent =
+type StepEvent =
   | { type: 'steps_planned'; steps: readonly PlannedStep[]; isApproved: boolean }
   | { type: 'step_started'; id: string; allowance: Amounts }
   /** `own` is the step's goal as it is stored, if it is. */
@@ -119,7 +120,7 @@ function withStepSeen(goal: Goal, id: string, own: Goal | undefined): Goal {
 }
 
 function stepAfterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {
-  const summary = clip(own.journal.findLast((turn) => turn.summary)?.summary ?? '', 2000);
+  const summary = clip(latestWith(own, 'summary')?.summary ?? '', 2000);
   const stopped = { summary, reserved: undefined, unusable: undefined };
   // The run that was to send it back may have died before it wrote the step. It is then simply judged again.
   if (isStepAccepted(own))

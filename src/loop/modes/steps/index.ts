@@ -78,7 +78,7 @@ function withStepsDropped(goal: Goal, before: Goal, isEdit: boolean): Goal {
 }
 
 /** Has a model split the goal into steps, and returns the stop that shows them. */
-export async function proposeSteps(run: GoalRun, signal: AbortSignal): Promise<Stop> {
+async function proposeSteps(run: GoalRun, signal: AbortSignal): Promise<Stop> {
   const { state, repository, remote, secrets, host } = run;
   const { worker: model } = await openModels(run);
   host.emit({ type: 'step', text: 'Planning the steps', opens: true });

@@ -12,7 +12,7 @@ import { originalsOf } from '../../originals/originals.ts';
 type SideName = 'before' | 'after';
 
 /** One side gave no number. */
-export interface Unmeasured {
+interface Unmeasured {
   side: SideName;
   output: string;
 }

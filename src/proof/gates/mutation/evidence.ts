@@ -6,7 +6,7 @@ import type { Brief, Rendering, StoredFinding } from '../gate.ts';
 
 /** A small wrong version of a changed line that the tests did not notice. An empty `to` is a dropped statement. */
 const survivorSchema = z.object({ path: z.string(), line: z.number(), from: z.string(), to: z.string() });
-export type Survivor = z.infer<typeof survivorSchema>;
+type Survivor = z.infer<typeof survivorSchema>;
 
 const mutationSchema = z.object({
   /** A test failed or hung. */
@@ -37,8 +37,9 @@ export function describeSurvivor({ path, line, from, to }: Survivor): string {
   return `${span(`${path}:${line}`)}: ${to === '' ? `dropping ${span(from)}` : `${span(from)} changed to ${span(to)}`}`;
 }
 
-export function describeMutation({ caught, survivors, discarded, untried }: Mutation): string {
-  const tried = caught + survivors.length;
+export function describeMutation(mutation: Mutation): string {
+  const { caught, discarded, untried } = mutation;
+  const tried = countTried(mutation);
   return [
     tried > 0
       ? `The tests caught ${caught} of ${count(tried, 'small wrong version')} of the changed lines.`

@@ -13,7 +13,7 @@ import type { Mutation } from './evidence.ts';
 /** A mutant may loop for ever. This much longer than the real code takes is no slow machine. */
 const mutantTimeoutFor = (seconds: number): number => 5 + 3 * seconds;
 
-export interface MutationRun extends Mutation {
+interface MutationRun extends Mutation {
   /** Some mutant was caught by a witness, or by a test that the baseline does not have. */
   isCaughtByNewTest: boolean;
 }
@@ -71,9 +71,8 @@ async function suitesFor(candidate: Candidate, paths: readonly string[], spent: 
   for (const whole of (await candidate.cleanRoom()).checks.filter(({ tests, metric }) => tests?.passed && !metric)) {
     const subset = await subsetOf(candidate, whole, paths);
     if (subset && !subset.own) continue;
-    const [check, builds] = subset
-      ? [{ command: subset.command }, subset.builds]
-      : [whole, candidate.buildsBefore([whole])];
+    const check = subset ? { command: subset.command } : whole;
+    const builds = subset?.builds ?? candidate.buildsBefore([whole]);
     const { seconds, tests } = subset?.own ?? whole;
     const suite: Suite = { whole, check, builds, cleanliness: 'restored', seconds, passing: tests?.passed ?? 0 };
     const passesUnmutated = async (cleanliness: Cleanliness): Promise<boolean> => {
@@ -133,10 +132,10 @@ async function tryMutant(
 
 function fateIn(
   candidate: Candidate,
-  { whole: { command }, passing }: Suite,
+  { whole, passing }: Suite,
   run: CheckRun,
 ): 'survived' | 'failed' | 'hung' | 'discarded' {
-  const [result] = candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command })));
+  const result = candidate.resultAs(whole, run);
   if (!result || run.isUnbuilt) return 'discarded';
   if (isPassing(result)) return 'survived';
   if (result.outcome === 'timed_out') return 'hung';

@@ -145,7 +145,7 @@ function countPassing({ tests }: CheckResult): number {
 
 /** The check, with the tests that fail in it now or no longer pass. */
 function lostTests(before: CheckResult, after: CheckResult | undefined): string[] {
-  const passing = (result?: CheckResult): string[] => (result?.tests ? namesWith(result.tests, 'passed') : []);
+  const passing = (result?: CheckResult): string[] => namesWith(result?.tests, 'passed');
   return [checkLabel(before), ...missingFrom(passing(before), passing(after)), ...(after ? failedNames(after) : [])];
 }
 

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { defineTool, type Tool, ToolError } from '../../../agents/tool.ts';
 import { bashTool } from '../../../agents/tools/bash.ts';
 import { readTool } from '../../../agents/tools/read.ts';
@@ -22,15 +23,13 @@ export function verifierTools(candidate: Candidate, comparisons: OutputCompariso
   ];
 }
 
-import * as z from 'zod';
-
 const MOST_COMPARISONS = 8;
 const LONGEST_COMMAND = 4000;
 const LONGEST_OUTPUT = 2000;
 const SECONDS = 120;
 
 /** Runs one command on the old code and on the new, and adds what it measured to `comparisons`. */
-export function compareTool(candidate: Candidate, comparisons: OutputComparison[]): Tool {
+function compareTool(candidate: Candidate, comparisons: OutputComparison[]): Tool {
   const { trials, plan, baseline, commit, checkRunner } = candidate;
   const runOn = async (version: string, command: string): Promise<string> => {
     const { checkout, setupFailure } = await trials.checkouts.holding(version, 'restored');

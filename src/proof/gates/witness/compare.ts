@@ -6,7 +6,7 @@ import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import { meets } from '../../checks/metric.ts';
 
 /** One check, as it ran three times. */
-export interface Sides {
+interface Sides {
   baseline: CheckResult;
   /** On the old code, with the new tests if there are any. */
   old: CheckResult;

@@ -23,6 +23,7 @@ export async function onlyMissNewCode(candidate: Candidate, { witnesses, output 
   const wordsAt = async (tree: string): Promise<Set<string>> =>
     new Set([...(await repository.readAll(tree, paths)).values()].flatMap((text) => text.match(/\w+/g) ?? []));
   if (names.length === 0) return false;
-  const [before, after] = [await wordsAt(baseline.commit), await wordsAt(commit)];
+  const before = await wordsAt(baseline.commit);
+  const after = await wordsAt(commit);
   return names.some((name) => after.has(name) && !before.has(name));
 }

@@ -12,7 +12,8 @@ const isDependency = ({ path }: FileChange): boolean => isManifest(path) || isLo
 export async function withNewDependencies(repository: Repository, baseline: string, commit: string): Promise<string> {
   const edits: Edit[] = [];
   for (const { path, rawPath, after } of (await repository.changes(baseline, commit)).filter(isDependency)) {
-    const [old = '', now = ''] = [await repository.read(baseline, path), await repository.read(commit, path)];
+    const old = (await repository.read(baseline, path)) ?? '';
+    const now = (await repository.read(commit, path)) ?? '';
     const id = after && isManifest(path) ? await repository.writeBlob(restoreManifest(path, old, now)) : after?.id;
     edits.push({ rawPath, entry: after && id ? { ...after, id } : undefined });
   }

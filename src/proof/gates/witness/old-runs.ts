@@ -9,7 +9,7 @@ import { filesHolding, selectIn, subsetOf, withSubset } from '../../trials/parti
 import { needsSecondRun, witnessesIn } from './compare.ts';
 
 /** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
-const timeoutFor = (seconds: number): number => 60 + 10 * seconds;
+export const timeoutFor = (seconds: number): number => 60 + 10 * seconds;
 
 export interface OldRun {
   witnesses: Witness[];
@@ -106,7 +106,7 @@ async function compareWithOldCode(
   const seconds = timeoutFor(Math.max(now.seconds, baseline.seconds));
   const onOldCode = async (attempt: number): Promise<CheckResult | undefined> => {
     const run = await candidate.trials.run({ tree, checks: [check], builds, seconds, attempt });
-    return candidate.withoutKnown(run.checks.map((ran) => ({ ...ran, command: now.command })))[0];
+    return candidate.resultAs(now, run);
   };
   const ran = await onOldCode(1);
   if (!ran) return { witnesses: [], output: '', outcome: '`setup` fails' };

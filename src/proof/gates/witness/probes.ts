@@ -27,16 +27,15 @@ export async function probesOf(candidate: Candidate, changes: readonly FileChang
   const probes: Probes = { throwing: [], returning: [], rest: [], uncommented: [], comments: [], hasUnparsed: false };
   const code = changes.filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'));
   const paths = code.map(({ path }) => path);
-  const [oldTexts, newTexts] = [
-    await repository.readAll(baseline.commit, paths),
-    await repository.readAll(commit, paths),
-  ];
+  const oldTexts = await repository.readAll(baseline.commit, paths);
+  const newTexts = await repository.readAll(commit, paths);
   for (const { rawPath, before } of new Set(changes).difference(new Set(code)))
     probes.rest.push({ rawPath, entry: before });
 
   for (const change of code) {
     const { path, rawPath } = change;
-    const [before, after = ''] = [oldTexts.get(path), newTexts.get(path)];
+    const before = oldTexts.get(path);
+    const after = newTexts.get(path) ?? '';
     const withText = async (text: string): Promise<Edit[]> =>
       text === after
         ? []

@@ -10,13 +10,10 @@ import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import { originalsOf } from '../../originals/originals.ts';
 import { filesHolding, subsetOf } from '../../trials/partial-runs.ts';
 import { newScriptsOf } from './old-code.ts';
-import { changedTestFiles } from './old-runs.ts';
+import { changedTestFiles, timeoutFor } from './old-runs.ts';
 import { type Probes, probesOf } from './probes.ts';
 
 const ONLY_NAMED = collect(({ selection }) => selection?.onlyNamed);
-
-/** Thrown code may leave a test waiting. This much longer than the real code takes is no slow machine. */
-const timeoutFor = (seconds: number): number => 60 + 10 * seconds;
 
 type KeptWitnesses = { witnesses: Witness[] } | { whyNone: string };
 
@@ -125,7 +122,7 @@ async function fatesWith(
       builds,
       seconds: timeoutFor(whole.seconds),
     });
-    const [ran] = candidate.withoutKnown(run.checks.map((result) => ({ ...result, command: whole.command })));
+    const ran = candidate.resultAs(whole, run);
     const fateOf = ran && fateIn(ran, [...tests.values()].flat(), mustThrow);
     for (const [witness, own] of tests)
       if (fates.get(witness) !== 'failed') fates.set(witness, fateOf?.(own) ?? 'unknown');

@@ -50,7 +50,8 @@ export function readChecklist(source: string, splits = false): { heading?: strin
 /** Ticks the boxes of each story, and changes no other character. A box that a person has added since stays open. */
 export function tickBoxes(source: string, stories: readonly Story[]): string {
   const splits = stories.some(({ section }) => section !== undefined);
-  const [{ groups }, present] = [groupsOf(source, splits), readChecklist(source, splits).stories];
+  const { groups } = groupsOf(source, splits);
+  const present = readChecklist(source, splits).stories;
   const boxes = stories.flatMap(({ id, title, text }) => {
     const named = present.flatMap((story, index) =>
       story.title === title ? [{ id: story.id, group: groups[index] }] : [],

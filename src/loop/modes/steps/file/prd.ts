@@ -41,11 +41,10 @@ export function prdContract(file: string, source: string, addition: string): Con
   const stuck = stuckInCycle(stories.flatMap(({ id, passes, after = [] }) => (passes ? [] : { id, after })));
   if (stuck.length > 0) throw tree.refuse(list, `these stories wait for a circle of dependencies: ${listSome(stuck)}`);
 
-  const [project, description, branch] = [
-    ['project', 'projectname', 'title', 'name'],
-    ['description'],
-    ['branchname'],
-  ].map((names) => fieldOf(root, names, ({ type }) => type === 'string'));
+  const stringField = (...names: string[]): Node | undefined => fieldOf(root, names, ({ type }) => type === 'string');
+  const project = stringField('project', 'projectname', 'title', 'name');
+  const description = stringField('description');
+  const branch = stringField('branchname');
   const branchName = textOf(branch);
   if (branch && branchName !== '' && (!REF_PART.test(branchName) || /(?:[./]|\.lock|^HEAD|^@)$/.test(branchName)))
     throw tree.refuse(branch, 'git allows no such branch');
@@ -82,7 +81,8 @@ export function markPassing(file: string, source: string, stories: readonly Stor
     // A story with no id of its own is known by its place, which a person may have changed meanwhile.
     const named = entries.filter((entry) => (fieldOf(entry.node, NAMES.id) ? entry.id === id : entry.title === title));
     const { node, flag } = named.find((entry) => entry.id === id) ?? named[0] ?? {};
-    const [first, last] = [node?.children?.[0], node?.children?.at(-1)];
+    const first = node?.children?.[0];
+    const last = node?.children?.at(-1);
     if (flag) return [{ offset: flag.offset, length: flag.length, content: 'true' }];
     if (!node || !first || !last) return [];
     const indent = /\s*$/.exec(source.slice(node.offset, first.offset))?.[0];
@@ -116,10 +116,12 @@ function isListOfObjects({ type, children = [] }: Node): boolean {
 
 function entryOf(tree: JsonTree, node: Node, index: number): Entry {
   if (node.type !== 'object') throw tree.refuse(node, 'expected an object with a `title` or a `description`');
-  const [id, name, description, criteria] = [NAMES.id, NAMES.title, NAMES.description, NAMES.criteria].map((names) =>
-    fieldOf(node, names),
-  );
-  const [status, priority] = [fieldOf(node, ['status']), fieldOf(node, ['priority'])];
+  const id = fieldOf(node, NAMES.id);
+  const name = fieldOf(node, NAMES.title);
+  const description = fieldOf(node, NAMES.description);
+  const criteria = fieldOf(node, NAMES.criteria);
+  const status = fieldOf(node, ['status']);
+  const priority = fieldOf(node, ['priority']);
   const flag = fieldOf(node, NAMES.done, ({ type }) => type === 'boolean');
   const passes = fieldsOf(node).find((field) => field.name === 'passes')?.value;
   if (passes && passes.type !== 'boolean' && passes.type !== 'null') throw tree.refuse(passes, 'expected boolean');
@@ -136,7 +138,9 @@ function entryOf(tree: JsonTree, node: Node, index: number): Entry {
     ...otherFields(node, [id, name, description, criteria, flag, status, priority]),
   ];
   return {
-    ...{ node, title, flag: flag ?? passes },
+    node,
+    title,
+    flag: flag ?? passes,
     id: textOf(id) || `${index + 1}`,
     text: lines.filter(Boolean).join('\n'),
     passes: flag ? flag.value === true : DONE.test(textOf(status)),

@@ -57,8 +57,12 @@ export async function coordinate(session: WorkSession): Promise<Stop | undefined
     if (isIdle && lacking) return { reason: lacking, detail: '' };
     await jobs.assignJobs();
     const own = done && jobs.stored(done)?.goal;
-    if (done && own) await fetchBase(session, signal).then(() => mergeStep(session, done, own));
-    else if (done) state.apply(stepEvent({ type: 'step_sent_back', id: done.id, why: '' }));
+    if (done && own) {
+      await fetchBase(session, signal);
+      await mergeStep(session, done, own);
+    } else if (done) {
+      state.apply(stepEvent({ type: 'step_sent_back', id: done.id, why: '' }));
+    }
 
     // Steps read the steering from the stored goal.
     const states = JSON.stringify([

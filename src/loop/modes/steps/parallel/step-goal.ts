@@ -35,7 +35,11 @@ function contractOf(goal: Goal, step: Step): Contract {
   ];
   return {
     ...contract,
-    ...{ objectives: undefined, stories: undefined, parallel: undefined, branch: undefined, base: undefined },
+    objectives: undefined,
+    stories: undefined,
+    parallel: undefined,
+    branch: undefined,
+    base: undefined,
     text: parts.filter(Boolean).join('\n\n'),
     title: titleOf(step, 80),
     checks: withoutRelative(contract.checks),

@@ -70,6 +70,6 @@ async function takeLease(runtime: HostedRuntime, goal: Goal, stored: Stored | un
 
 async function isFree({ host, clock }: HostedRuntime, stored: Stored | undefined, looks: number): Promise<boolean> {
   const lease = stored?.goal.lease;
-  // Asking after the holder costs an API call, so a long wait asks less often than it looks.
+  // Asking whether the holder has ended costs an API call, so only every fifth look asks.
   return !lease || hasLapsed(lease, clock) || (looks % 5 === 0 && (await host.hasEnded(lease)));
 }

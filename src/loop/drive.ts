@@ -62,7 +62,7 @@ async function holdLease(runtime: HostedRuntime, held: GoalRun): Promise<boolean
     await using nested = new NestedRun(runtime, lease.lost, drive);
     const run: WorkRun = { ...held, outbox, nested };
     for (;;) {
-      // An order that ends or replaces the work has to find it settled.
+      // The mode settles its work before an order ends or replaces it.
       const mayReplace = !isUnsettled() || (!cancelled.aborted && (await inbox.readDuringWork()));
       if (mayReplace && isUnsettled()) await modeOf(state.goal).settle?.(run);
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });

@@ -7,7 +7,7 @@ export interface Published {
   display: Display;
   /** The goal's thread, which the host may have just opened. */
   thread: number | undefined;
-  /** The keys of the notices that are now on show. */
+  /** The keys of the notices that are now posted. */
   posted: string[];
   /** Why a complete goal's work is in no open or merged pull request. Nothing was shown then. */
   undeliverable?: string;
@@ -26,7 +26,7 @@ export interface Host {
   /** What a branch that no longer exists was renamed to. */
   newNameOf(branch: string): Promise<string | undefined>;
   hasEnded(lease: LeaseRecord): Promise<boolean>;
-  /** The run has gone on as long as it safely can. */
+  /** The run is near its time limit, and must hand over to a new one. */
   isRelayDue(): boolean;
   /** Starts another run for a goal. */
   startRun(id: string): Promise<void>;

@@ -19,7 +19,7 @@ export class InboxReader {
     this.#onRead = onRead;
   }
 
-  /** Between turns. */
+  /** Applies every message. Only for use between turns. */
   async readAll(): Promise<void> {
     await this.#readUntil(() => false);
   }

@@ -30,7 +30,7 @@ export class Interrupts implements Disposable {
     this.#timers = [clock.every(TICK_MS, tick), clock.every(POLL_MS, () => void this.#poll())];
   }
 
-  /** Reads the thread now. It waits only briefly, so that a slow GitHub does not hold up the work. */
+  /** Reads the thread now, and waits only briefly, so that a slow GitHub does not hold up the work. */
   async pollInbox(): Promise<void> {
     const patience = Promise.withResolvers<void>();
     using _timer = setTimeout(patience.resolve, this.#patienceMs);

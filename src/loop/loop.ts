@@ -68,7 +68,7 @@ export async function work(run: WorkRun, inbox: InboxReader): Promise<void> {
   }
 }
 
-/** The run of the last turn died, so no checkpoint has proven what the mode has to prove. */
+/** The run of the last turn died, so no checkpoint has proven the mode's work. */
 function hasLostLastTurn(goal: Goal, { reason }: Stop): boolean {
   const hasWorkToProve = modeOf(goal).hasWorkToProve?.(goal) ?? false;
   return reason === 'max_turns' && hasWorkToProve && goal.journal.at(-1)?.number !== goal.spent.turns;

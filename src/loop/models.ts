@@ -20,7 +20,7 @@ export async function openModels(run: GoalRun): Promise<{ worker: Model; verifie
     const needsPrice =
       settings.costIsExplicit || (state.goal.granted?.cost ?? state.goal.contract.budget.cost) !== undefined;
     const facts = await factsFor(server, settings, name, needsPrice);
-    // It stays on the card once a price is set, since these calls are still not in the cost.
+    // The caution stays on the card once a price is set, since these calls are still not in the cost.
     if (!facts.ratesAt)
       caution(`\`${name}\` was used with no known price, so the cost limit did not cap it. ${howToPrice(name)}`);
     else if (facts.assumed) caution(assumedPriceText(name, facts.assumed.family, facts.ratesAt(0, clock.now())));

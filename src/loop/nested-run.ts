@@ -25,7 +25,7 @@ export class NestedRun implements AsyncDisposable {
 
   start(id: string, hostFor: (runtime: HostedRuntime) => Host): void {
     const runtime = this.#runtime;
-    // What shows the outer goal must not be given the other's state in its place.
+    // The host shows the outer goal, so the other goal's changes must not reach it.
     const emit = (event: RunEvent): void => (event.type === 'goal' ? undefined : runtime.host.emit(event));
     const holder = { ...runtime.holder, holder: randomUUID() };
     const done = this.#drive({ ...runtime, host: { ...hostFor(runtime), emit }, holder }, { id })

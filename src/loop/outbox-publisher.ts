@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import type { GoalRun } from './run.ts';
 
-/** Shows people the goal, and never anything that has not been saved. */
+/** Publishes the goal, and never anything that has not been saved. */
 export class OutboxPublisher {
   readonly #run: GoalRun;
   readonly #queue = new PQueue({ concurrency: 1 });

@@ -21,7 +21,7 @@ export interface Runtime {
   settings: Settings;
   /** Reads a file that the settings name, from where they came from. */
   readSettingsFile: (path: string) => Promise<string | undefined>;
-  /** The job's own, which commands do not get. */
+  /** The job's environment, which commands do not get. */
   variables: Environment;
   login: Login;
   secrets: Secrets;

@@ -28,7 +28,7 @@ export interface RuntimeOptions
   withheld?: WorkspaceOptions['withheld'];
 }
 
-/** Sets up a run's private folder, and takes it and any change to the host away afterwards. */
+/** Sets up a run's private folder, and afterwards removes it and undoes any change to the machine. */
 export async function withRuntime<T>(
   { host, run, identity, server, origin, scripts, withheld, ...given }: RuntimeOptions,
   work: (runtime: Runtime) => Promise<T>,

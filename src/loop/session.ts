@@ -19,7 +19,7 @@ export interface WorkSession extends WorkRun {
   /** Applies what people have said meanwhile, and throws if the work has to stop. */
   pollInbox: () => Promise<void>;
   checkRunner: CheckRunner;
-  /** The worker's. */
+  /** The worker's checkout. */
   checkout: SandboxedCheckout;
   /** Set up on first use, since a run that only finishes a proof needs none. */
   worker: () => Promise<Worker>;

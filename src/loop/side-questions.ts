@@ -20,7 +20,7 @@ export class SideQuestions {
     this.#outbox = outbox;
   }
 
-  /** One that a dying run leaves unanswered stays in the state for the next. */
+  /** Starts on the new questions. One that a dying run leaves unanswered stays in the state for the next run. */
   startNew(): void {
     const { state } = this.#run;
     for (const { key, text } of state.goal.questions.filter((question) => !this.#taken.has(question.key))) {

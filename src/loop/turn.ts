@@ -118,7 +118,7 @@ async function saveUnfinishedWork(session: WorkSession, signal: AbortSignal): Pr
   session.lease.renew();
 }
 
-/** What git and the goal's mode have to say of the work so far. Its size does not grow with the goal. */
+/** The task, with what git and the goal's mode say of the work so far. The size does not grow with the goal. */
 async function promptFor({ state, repository }: WorkSession): Promise<TurnPrompt> {
   const { goal, task } = state;
   const { head, baseline } = startedWork(goal);

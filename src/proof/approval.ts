@@ -3,7 +3,7 @@ import type { Candidate } from './candidate.ts';
 import { originalsOf } from './originals/originals.ts';
 import { type ApprovedFiles, approvedFiles } from './originals/sort-changes.ts';
 
-/** A gate's finding in the light of the approval. What was approved is still shown as an exception, and is not asked again. */
+/** Applies the approval to a finding. An approved finding is still shown as an exception, and is not asked again. */
 export async function withApproval(candidate: Candidate, finding: GateResult): Promise<GateResult> {
   const { approval } = candidate.change;
   const earlier = approval?.findings.find(({ gate }) => gate === finding.gate);

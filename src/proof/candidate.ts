@@ -18,12 +18,12 @@ import type { Trial, Trials } from './trials/trials.ts';
 
 /** What is to be proven. */
 export interface Change {
-  /** The last accepted commit. It may hold earlier work of the worker's, so it is not trusted. */
+  /** The last accepted commit, which may hold the worker's earlier work and so is not trusted. */
   base: string;
   head: string;
-  /** What it is meant to do. */
+  /** What the change is meant to do. */
   intent: string;
-  /** Whose work it is. In a worker's, people's own commits may touch protected paths. */
+  /** Whose work the change is. In a worker's change, people's own commits may touch protected paths. */
   trust: 'writer' | 'worker';
   approval?: Approval;
 }
@@ -41,7 +41,7 @@ export interface ProofOptions {
   tolerates?: (baseline: Baseline, results: readonly CheckResult[]) => boolean;
   /** Other accepted commits, whose tests bind like those of the base. */
   alsoAccepted?: readonly string[];
-  /** The change is one story or step, which need not reach the goal's relative targets. */
+  /** The change is one step, which need not reach the goal's relative targets. */
   isPartial?: boolean;
   /** The relative metrics that the base has met already. */
   metMetrics?: readonly string[];
@@ -94,7 +94,7 @@ export class Candidate {
     this.baseline = { ...baseline, checks: this.withoutKnown(baseline.checks) };
   }
 
-  /** What `find` makes of this candidate. It is worked out once for each `key`. */
+  /** Calls `find` once for each `key`, and keeps its answer. */
   once<T>(key: unknown, find: () => Promise<T>): Promise<T> {
     if (!this.#answers.has(key)) this.#answers.set(key, find());
     return this.#answers.get(key) as Promise<T>;
@@ -159,7 +159,9 @@ export class Candidate {
     return this.known.length > 0 ? ', known failures aside' : '';
   }
 
-  /** A check that passed at the baseline gets a second try. It starts afresh, since the first may have left what it needs. */
+  /**
+   * A check that passed at the baseline gets a second try. That starts afresh, in case the first left what it needs.
+   */
   async #withSecondTry(trial: Trial, counted: readonly Check[]): Promise<CheckRun> {
     const pick = (run: CheckRun): CheckResult[] => counted.flatMap((check) => resultFor(run.checks, check) ?? []);
     const mayBeFlaky = (result: CheckResult): boolean =>

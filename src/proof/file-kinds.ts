@@ -39,7 +39,7 @@ export function isCode(path: string): boolean {
   return EXTENSIONS.some((ending) => path.endsWith(ending));
 }
 
-/** Names that only tests and their data have. Other names of tests, such as `snapshots/` or `hit-test.js`, are a product's too. */
+/** Names that only tests and their data have. Others, such as `snapshots/` or `hit-test.js`, may be a product's too. */
 export const isPlainlyTestFile = anywhere([
   '{test,tests,__tests__,e2e,testdata,__fixtures__,__snapshots__,__mocks__}/**',
   'spec/**/*.rb',

@@ -15,7 +15,7 @@ export function restoreManifest(path: string, before: string, after: string): st
   try {
     return RESTORERS.get(posix.basename(path))?.(before, after) ?? after;
   } catch {
-    // A file that does not parse runs nothing. If that was the baseline's fault, fixing it is the goal.
+    // A file that does not parse runs nothing. If the baseline's is the broken one, fixing it is the goal.
     return after;
   }
 }

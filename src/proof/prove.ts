@@ -6,7 +6,7 @@ import { setupText } from './checks/setup.ts';
 import type { Finding, Gate } from './gates/gate.ts';
 import { Trials } from './trials/trials.ts';
 
-/** Runs the gates on a change in order, and stops at the first that fails outright. They add to `earlier`, if it is given. */
+/** Runs the gates in order, and stops at the first that fails outright. The findings are added to `earlier`. */
 export async function prove(
   change: Change,
   gates: readonly Gate[],

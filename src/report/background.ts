@@ -4,7 +4,7 @@ import { isKept, LEFT_OUT } from '../goal/state/images/thread-images.ts';
 import { count } from '../lib/text/clip.ts';
 import { taskOf } from '../loop/modes/index.ts';
 
-/** What the models were given of the discussion, and what they were not. Every word of it is Goalkeeper's own. */
+/** What the models were and were not given of the discussion, all in Goalkeeper's own words. */
 export function backgroundSentence(goal: Goal): string | undefined {
   return [postsSentence(goal), ...imageSentences(goal)].filter(Boolean).join(' ') || undefined;
 }

@@ -43,7 +43,7 @@ export function adviceFor(goal: Goal, { reason, advice }: Stop): string {
   );
 }
 
-/** What weakens the three promises for this goal. Every report says so. */
+/** What weakens this goal's proof, limits or sandbox. Every report shows these. */
 export function cautionsOf({ work: { plan, baseline }, conditions, status, refusedHosts }: Goal): string[] {
   return [
     plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',

@@ -7,7 +7,7 @@ function fieldsOf(json: string): Record<string, unknown> | undefined {
   }
 }
 
-/** The command, the path or the status is what a reader wants of a call, on one line. */
+/** A call on one line: its command, its path or its status. */
 export function gistOf(json: string): string {
   const fields = fieldsOf(json);
   const { command, path, pattern, tool, status, decision } = fields ?? {};

@@ -8,7 +8,7 @@ export interface Caps {
 export type DailyCosts = Readonly<Record<string, number>>;
 
 const DAY_MS = 24 * 3600_000;
-/** This month is always within so many days, even by a clock that is a little off. */
+/** Enough days to cover this month, even by a clock that is a little off. */
 const DAYS_KEPT = 35;
 
 export function dayOf(time: number): string {
@@ -31,7 +31,7 @@ export interface Period {
   name: keyof Caps;
   cap?: number;
   used: number;
-  /** When the next one begins. */
+  /** When the next period begins. */
   endsAt: number;
 }
 

@@ -30,7 +30,7 @@ export function addAmounts(resources: Amounts, more: Partial<Amounts>): Amounts 
 
 interface Budget {
   limits: Limits;
-  /** The amounts that were last stated. Reserves are shares of those, and not of what is spent already. */
+  /** The amounts that were last stated. Reserves are shares of these, so past spend does not grow them. */
   granted?: Partial<Amounts>;
   spent: Amounts;
   steps?: { list: readonly { reserved?: Amounts }[] };
@@ -51,7 +51,7 @@ export function remaining(goal: Budget): Amounts {
   return mapAmounts((name) => Math.max(0, (goal.limits[name] ?? Infinity) - goal.spent[name] - reserved[name]));
 }
 
-/** What steps hold is not spent yet. */
+/** What steps have reserved does not count, since it is not spent yet. */
 export function exhaustedResources({ limits, spent }: Budget): Resource[] {
   const left = remaining({ limits, spent });
   return resources.filter((name) => left[name] <= 0);
@@ -93,7 +93,7 @@ export function availableTo(role: Role, goal: Budget): Spend {
 
 /** What a run may spend before it saves again: a tenth of the budget, or the call at hand if that is more. */
 export function allowanceFor(goal: Budget, call: Spend): Spend {
-  // A run that only waits for steps must not lose what they have left it, should it die.
+  // A run that dies forfeits its allowance, so one that only waits for steps takes none.
   const left = hasLentBudget(goal) ? noAmounts : remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
   const allow = (name: keyof Spend): number =>

@@ -73,7 +73,7 @@ export interface TurnJudged {
 }
 
 export interface EventRules extends OrderRules {
-  /** Brings a mode's own state in line with an event. It must be pure, and is called whatever the goal's mode is. */
+  /** Updates a mode's own state after an event. The hook must be pure, and runs for every goal. */
   afterEvent?(goal: Goal, before: Goal, event: GoalEvent): Goal;
 }
 
@@ -225,7 +225,7 @@ function withJudgement(
   const learnt: Goal = {
     ...goal,
     proof,
-    // A question may be answered with the same commit. After a failure, every run deserves a new try.
+    // Work that is sent back may return as the same commit, so its runs are kept. After a failure, they are made again.
     runs: sentBack.length > 0 && !stop ? goal.runs : Object.fromEntries(kept),
     feedback: [...pending.notes, ...feedback],
     sentBack: [...new Set([...goal.sentBack, ...sentBack])],
@@ -253,7 +253,7 @@ function withDeliveryFailed(before: Goal, stop: Stop): Goal {
   return { ...goal, outbox: [...outbox, { key: `${goal.origin}/undelivered`, kind: 'stop', stop }] };
 }
 
-/** A turn's report that no save has taken yet tells of the stop too. One that was saved may already be on show. */
+/** The stop joins the turn's report if that is not saved yet. A saved report may already be posted. */
 function withStop(before: Goal, stop: Stop, sent: readonly Notice[]): Goal {
   const goal = transition(before, { type: 'stop', stop });
   if (goal === before) return goal;

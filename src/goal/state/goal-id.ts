@@ -11,7 +11,7 @@ function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }
 
-/** A plain name is its own id. Any other gets a digest too, so that it can clash with no name and no issue's number. */
+/** A plain name is its own id. Any other gets a digest too, to clash with no name and no issue's number. */
 export function idForName(name: string): string {
   const folded = name.normalize('NFC').trim().toLowerCase();
   if (/^[a-z][\w-]{0,59}$/.test(folded)) return folded;

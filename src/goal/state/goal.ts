@@ -19,14 +19,14 @@ import { workSchema } from './work.ts';
 const personSchema = z.object({ login: z.string(), id: z.number() });
 export type Person = z.infer<typeof personSchema>;
 
-/** Something that a review or a failed CI job asks for. Until it is answered, it is part of what done means. */
+/** A request from a review or a failed CI job. The goal is not done until it is answered. */
 const requestSchema = z.object({
   /** `R1`, `R2`: how the worker and the verifier refer to it. */
   label: z.string(),
   text: z.string(),
   /** The line comment to reply to, and what it was about. */
   place: z.object({ pull: z.number(), comment: z.number(), path: z.string(), commit: z.string() }).optional(),
-  /** It asks for an answer, and for no change. */
+  /** The request asks for an answer, and for no change. */
   isQuestion: z.boolean().optional(),
   state: z.enum(['new', 'delivered', 'answered', 'withdrawn']),
 });
@@ -43,7 +43,7 @@ const leaseSchema = z.object({
 });
 export type LeaseRecord = z.infer<typeof leaseSchema>;
 
-/** What the host has put on show. */
+/** What the host has published. */
 const displaySchema = z.object({
   card: z.number().optional(),
   pullRequest: z
@@ -53,7 +53,7 @@ const displaySchema = z.object({
       nodeId: z.string(),
       draft: z.boolean(),
       title: z.string(),
-      /** What Goalkeeper last wanted `draft` to be. A person's change stands until it wants something else. */
+      /** What Goalkeeper last set `draft` to. A person's change stands until this changes. */
       wantedDraft: z.boolean().optional(),
       mergedHead: z.string().optional(),
     })
@@ -72,7 +72,7 @@ const displaySchema = z.object({
 });
 export type Display = z.infer<typeof displaySchema>;
 
-/** How the latest run worked. */
+/** The model and the settings of the latest run. */
 const conditionsSchema = z.object({
   model: z.string(),
   priced: z.boolean(),
@@ -116,7 +116,7 @@ const fieldsSchema = z.object({
   conditions: conditionsSchema.optional(),
   /** What went wrong without stopping the goal, in Goalkeeper's own words. */
   cautions: z.array(z.string()).optional(),
-  /** What the `network` setting kept commands from. */
+  /** The addresses that the `network` setting refused. */
   refusedHosts: z.array(z.string()).optional(),
 
   base: z.string(),
@@ -135,7 +135,7 @@ const fieldsSchema = z.object({
 
   /** The latest result of each check. */
   checks: z.array(checkResultSchema),
-  /** What they ran on, and the files that they have been seen to generate. */
+  /** The key of the work that the checks ran on, and the files that they generated. */
   measured: z.object({ key: z.string(), generated: z.array(z.string()) }).optional(),
   /** The finished runs of the proof that is under way, by tree, recipe and checks. */
   runs: z.record(z.string(), checkRunSchema),
@@ -162,7 +162,7 @@ const fieldsSchema = z.object({
 
   /** The issue or pull request that the goal was set on. */
   thread: z.number().optional(),
-  /** The text that a workflow last set. A person's edit stands until that changes. */
+  /** The text that a workflow last set. A person's edit stands until the workflow's text changes. */
   objective: z.string().optional(),
   /** Set by a workflow with no thread at hand, so Goalkeeper keeps an issue for it. A standing goal has a name. */
   tracking: z.object({ name: z.string().optional() }).optional(),
@@ -190,7 +190,7 @@ type Standing =
 
 export type Goal = z.infer<typeof fieldsSchema> & Standing;
 
-/** The standing of a goal with this stop and this proof, unless there can be none. */
+/** The status for this stop and this proof. A completion with no proof has none. */
 export function standingWith(stop: Stop | undefined, proof: Proof | undefined): Standing | undefined {
   const status = stop ? reasons[stop.reason].status : 'active';
   return status === 'complete' && !proof ? undefined : ({ status, stop, proof } as Standing);
@@ -209,7 +209,7 @@ export function isUnfinished(goal: Goal | undefined): goal is Exclude<Goal, { st
   return goal !== undefined && goal.status !== 'complete' && goal.status !== 'cleared';
 }
 
-/** A command is read in the light of how the goal stood when it was posted, however much later that is. */
+/** A command is read by how the goal stood when it was posted, however late it is read. */
 export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
   return Date.parse(at) + 1000 <= (goal?.stop?.at ?? 0) || isUnfinished(goal);
 }

@@ -18,7 +18,7 @@ export function withNotes(goal: Goal, notes: string[]): Goal {
   return withPendingTurn(goal, (turn) => ({ ...turn, notes: [...turn.notes, ...notes] }));
 }
 
-/** Closes the pending turn, and owes the thread its report. */
+/** Closes the pending turn, and queues its report. */
 export function withTurnClosed(goal: Goal, close: (turn: SavedTurn) => Turn): Goal {
   const number = pendingTurn(goal)?.number;
   if (number === undefined) return goal;

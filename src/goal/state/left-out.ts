@@ -25,7 +25,7 @@ export function mergeLeftOut(
 ): LeftOut[] | undefined {
   const replaced = new Set([...settled, ...latest.map(({ path }) => path)]);
   const all = [...earlier.filter(({ path }) => !replaced.has(path)), ...latest];
-  // Only a patch is a loss if its entry goes.
+  // An entry with a patch is always kept, since the work would be lost with it.
   const kept = all.filter(({ diff }, index) => diff !== undefined || index < MOST_KEPT);
   return kept.length > 0 ? kept : undefined;
 }

@@ -40,7 +40,7 @@ interface Origin {
   images?: ThreadImage[];
 }
 
-/** What an earlier goal of the thread has read, owes and pushed carries over. */
+/** The inbox, the queued answers and the pushed work of the thread's earlier goal carry over. */
 export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
   const { contract, placement } = order;
   const { adopt } = placement;

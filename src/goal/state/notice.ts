@@ -21,7 +21,7 @@ const replySchema = z.object({
   hasChanged: z.boolean(),
   /** The worker's words. */
   account: z.string(),
-  /** The verifier's. */
+  /** The verifier's words. */
   evidence: z.string().optional(),
   /** The thread is resolved after the reply. */
   isMet: z.boolean().optional(),
@@ -45,7 +45,7 @@ export const addressSchema = z.object({
   reviewThread: z.number().optional(),
 });
 
-/** A message that is owed. It is saved before it is posted, so a crash can neither lose nor repeat it. */
+/** A message that waits to be posted. Saving comes first, so a crash can neither lose nor repeat it. */
 export const noticeSchema = z.intersection(addressSchema, contentSchema);
 export type Notice = z.infer<typeof noticeSchema>;
 

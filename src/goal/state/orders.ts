@@ -13,7 +13,7 @@ import { withReservedSpent } from './spending/records.ts';
 import { awaitsGoAhead, type Grant, transition, withStated } from './transition.ts';
 import { withoutPlan } from './work.ts';
 
-/** The author of what Goalkeeper found out by itself, and GitHub's name for a deleted account. */
+/** The author of Goalkeeper's own orders, and GitHub's name for a deleted account. */
 export const NO_ONE = 'ghost';
 
 export type Order =
@@ -24,7 +24,7 @@ export type Order =
   | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
   | { kind: 'protect'; paths: string[] }
   | { kind: 'resume'; grant: Grant; hint: string }
-  /** From now on, no more than this is spent. It raises no limit. */
+  /** The most that is spent from now on. No limit is raised. */
   | { kind: 'limit'; amounts: Partial<Amounts> }
   | { kind: 'approve' }
   | { kind: 'steer'; text: string }
@@ -46,7 +46,7 @@ export function ordersIn(order: Order): Order[] {
 
 const SETTING_LINE = /^\W*[a-z]+_\w+\W? ?[:=].*$/gim;
 
-/** The limit that a writer's words state, if they do. One that cannot be read is answered, and the words still count. */
+/** The limit that a writer's words state, if any. An unreadable limit gets an answer, and the words still count. */
 export function limitIn(text: string, { isCommand = true } = {}): Order | undefined {
   try {
     // Outside a command, a line such as `max_tokens: 4096` is about the writer's own program.
@@ -64,18 +64,18 @@ export interface InboxMessage {
   at: string;
   author: Person;
   thread?: number;
-  /** The first comment of the review thread that it was posted in. */
+  /** The first comment of the review thread that holds the message. */
   reviewThread?: number;
-  /** Its id, if it is a comment. */
+  /** The id of the message, if it is a comment. */
   comment?: number;
   order: Order;
-  /** Those of the text that it gives the goal. */
+  /** The images in the text that the message gives the goal. */
   images?: ThreadImage[];
 }
 
-/** These cannot be applied in the middle of a turn. */
+/** Whether an order cannot be applied in the middle of a turn. */
 export function interruptsTurn(given: Order, goal: Goal): boolean {
-  // What is lent out is a share of the old budget.
+  // The steps' allowances are shares of the old budget.
   const recallsLoans = (order: Order): boolean =>
     hasLentBudget(goal) &&
     (order.kind === 'limit' ||
@@ -86,7 +86,9 @@ export function interruptsTurn(given: Order, goal: Goal): boolean {
 }
 
 export interface OrderRules {
-  /** Brings a mode's own state in line with an order that changed the goal. It must be pure, and is called whatever the goal's mode is. */
+  /**
+   * Updates a mode's own state after an order that changed the goal. The hook must be pure, and runs for every goal.
+   */
   afterOrder?(goal: Goal, before: Goal, order: Order): Goal;
 }
 

@@ -9,7 +9,7 @@ export const FROM_REPAIR = "a model's repair";
 const toolSchema = z.object({
   name: z.string(),
   version: z.string().optional(),
-  /** Parts of it that are not there by default, such as rustup's components. */
+  /** Optional parts of the tool, such as rustup's components. */
   components: z.array(z.string()).optional(),
 });
 

@@ -64,7 +64,7 @@ export function withState(
   );
 }
 
-/** Each gets an equal share of the space, so that none is left out. */
+/** Each request gets an equal share of the space, so that none is left out. */
 export function listRequests(requests: readonly ChangeRequest[], limit = LONGEST_LIST): string {
   const each = Math.max(300, Math.floor(Math.min(limit, LONGEST_LIST) / requests.length));
   return requests.map(({ label, text }) => `${label}: ${clipMiddle(text, each)}`).join('\n\n');

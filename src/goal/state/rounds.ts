@@ -12,11 +12,11 @@ const roundSchema = z.object({
   outcome: z.enum(['proven', 'checked', 'approved', 'held']),
   /** The evidence, in a few sentences. */
   note: z.string(),
-  /** A story or a step. Its tests bind, and the proof of the whole still starts from before it. */
+  /** The round is one step of the goal. Its tests bind, and the proof of the whole still starts from before it. */
   isPart: z.literal(true).optional(),
   /** For a part that changed tests: the commit whose tests those were. The proof of the whole asks about them again. */
   base: z.string().optional(),
-  /** The relative metrics that it met. Later rounds have to keep those gains, and need no more. */
+  /** The relative metrics that the round met. Later rounds must keep those gains, and need no more. */
   metrics: z.array(z.string()).optional(),
 });
 export type Round = z.infer<typeof roundSchema>;
@@ -67,7 +67,7 @@ export function lastRound(goal: WithRounds): Round | undefined {
   return roundsOf(goal).findLast(({ isPart }) => !isPart);
 }
 
-/** The stories and steps that the present round has had accepted. */
+/** The parts of the present round that have been accepted. */
 export function partsOf(goal: WithRounds): Round[] {
   const rounds = roundsOf(goal);
   return rounds.slice(rounds.findLastIndex(({ isPart }) => !isPart) + 1);

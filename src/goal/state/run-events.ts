@@ -8,14 +8,14 @@ export type AgentEvent =
   | { type: 'call'; id: string; name: string; arguments: string }
   | { type: 'result'; id: string; name: string; text: string; isError: boolean };
 
-/** Takes an agent's events. It is only ever appended to. */
+/** Takes an agent's events, in order. */
 export type AgentSink = (event: AgentEvent) => void;
 
 export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | 'repair';
 
 /** What a run tells its host as it goes. */
 export type RunEvent =
-  /** A step that `opens` a new part of the run, such as a turn, has a place in the transcript's outline. */
+  /** A line of progress. One that `opens` a section, such as a turn, has a place in the transcript's outline. */
   | { type: 'step'; text: string; opens?: boolean; startsTurn?: boolean }
   /** What a turn changed. */
   | { type: 'diff'; text: string }

@@ -5,7 +5,7 @@ import { chargeSchema } from './spending/spending.ts';
 
 export const MOST_STEPS = 50;
 
-/** Whoever approves a plan has to see all of it, in one comment. */
+/** Whoever approves the steps has to see them all, in one comment. */
 export function longestObjective(steps: number): number {
   return Math.min(1000, Math.floor(24_000 / steps));
 }
@@ -13,50 +13,53 @@ export function longestObjective(steps: number): number {
 const plannedStepSchema = z.object({ id: z.string(), objective: z.string(), after: z.array(z.string()) });
 export type PlannedStep = z.infer<typeof plannedStepSchema>;
 
-/** What a goal knows of one of its steps. The step's own state is the truth, and this follows it. */
+/** What a goal knows of one of its steps. For a parallel step, this follows the step's own stored goal. */
 const stepSchema = plannedStepSchema.extend({
-  /** A step that the goal's own worker does goes from `waiting` to `merged`. `running` lasts until the step's goal has stopped and let its lease go. `done` is proven, and not merged yet. */
+  /**
+   * A step that the goal's own worker does goes from `waiting` to `merged`. `running` lasts until the step's goal has
+   * stopped and let its lease go. `done` is proven, and not merged yet.
+   */
   state: z.enum(['waiting', 'running', 'held', 'done', 'merged']),
   /** How much of the step's spend the goal's own includes. */
   spent: amountsSchema.optional(),
   charges: z.array(chargeSchema).optional(),
-  /** What it may still spend. Nothing else can have that. */
+  /** What the step may still spend. Nothing else can use that amount. */
   reserved: amountsSchema.optional(),
-  /** Why it last stopped short. */
+  /** Why the step last stopped short. */
   stop: stopSchema.optional(),
   /** A step from a followed file is marked as done there. */
   isRecorded: z.boolean().optional(),
   isAnnounced: z.boolean().optional(),
-  /** It changed tests, which waits for the final approval. */
+  /** The step changed tests, which waits for the final approval. */
   needsApproval: z.boolean().optional(),
-  /** What it had left when a limit stopped it, which was too little for a call. */
+  /** What the step had left when a limit stopped it, which was too little for a call. */
   unusable: amountsSchema.optional(),
-  /** Why its work was not merged, for its worker. */
+  /** Why the step was not merged, for its worker. */
   feedback: z.string().optional(),
-  /** Once something is pushed to it. */
+  /** The step's branch, once something is pushed to it. */
   branch: z.string().optional(),
-  /** The latest run that worked on it. */
+  /** The latest run that worked on the step. */
   run: z.string().optional(),
   summary: z.string().optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
 
 export const stepsSchema = z.object({
-  /** Tells the goals of this plan's steps from those of an earlier one. */
+  /** Tells these steps' goals from those of an earlier list of steps. */
   key: z.string(),
   list: z.array(stepSchema),
   isApproved: z.boolean(),
   /** An order is waiting for the steps to stop. */
   areRecalled: z.boolean().optional(),
-  /** Their branches and their states are gone. */
+  /** The steps' branches and states are deleted. */
   areRemoved: z.boolean().optional(),
 });
 export type Steps = z.infer<typeof stepsSchema>;
 
-/** In the goal of a step. `key` is that of the plan, and `base` is the whole goal's. */
+/** A step's link to the whole goal. `key` is that of its `steps`, and `base` is its base. */
 export const parentSchema = z.object({ id: z.string(), key: z.string(), base: z.string() });
 
-/** What makes a plan unusable, if anything does. */
+/** What makes a list of steps unusable, if anything does. */
 export function faultIn(steps: readonly PlannedStep[]): string | undefined {
   if (steps.length === 0) return 'A plan needs at least one step.';
   if (steps.length > MOST_STEPS) return `The plan has ${steps.length} steps, and the most is ${MOST_STEPS}.`;

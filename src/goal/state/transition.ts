@@ -22,7 +22,7 @@ export type Grant = Partial<Amounts> | 'nothing';
 
 type Transition =
   | { type: 'stop'; stop: Stop }
-  /** A completion that no pull request can show. */
+  /** Takes back a completion that no pull request can show. */
   | { type: 'withdraw'; stop: Stop }
   | { type: 'resume'; grant: Grant }
   | { type: 'revise'; contract: Contract; limits: Limits }
@@ -89,7 +89,7 @@ export function transition(goal: Goal, change: Transition): Goal {
   }
 }
 
-/** The schedule would carry such a goal on, so a pause has to hold it. */
+/** The schedule resumes a goal that waits for the repository's budget, so a pause must replace that stop. */
 function isPausedWhileWaiting({ stop }: Goal, { reason }: Stop): boolean {
   return stop?.reason === 'repository_budget' && reason === 'requested';
 }
@@ -124,7 +124,7 @@ export function finishedRound({ proof, roundTitle, contract }: Extract<Goal, { s
   return roundOf(proof, roundTitle ?? contract.title);
 }
 
-/** The addition gets as much again as the goal began with, except for the amounts that its text states. */
+/** The addition gets the goal's initial limits again, except for the amounts that its text states. */
 function extendGoal(goal: Goal, added: Contract): Goal {
   const contract = extendContract(goal.contract, added);
   const again = mapAmounts((name) => goal.initialLimits[name] ?? 0);
@@ -159,7 +159,7 @@ function activateGoal(goal: Goal): Extract<Goal, { status: 'active' }> {
   return { ...goal, status: 'active', stop: undefined, stall: { ...goal.stall, turns: 0 } };
 }
 
-/** Each exhausted limit's latest amount. */
+/** The amount that was last granted, for each limit that ran out. */
 function repeatedGrantOf(goal: Goal): Partial<Amounts> {
   const exhausted = exhaustedResources(goal);
   const grant: Partial<Amounts> = {};

@@ -6,7 +6,7 @@ import { checkResultSchema } from './checks.ts';
 import { attemptSchema } from './metric/attempt.ts';
 import { gateResultSchema } from './proof/evidence.ts';
 
-/** What the worker says of its turn. It is never evidence. */
+/** What the worker says of its turn, which is never evidence. */
 const claimSchema = z.object({
   summary: z.string(),
   proposal: z.enum(['complete', 'blocked', 'continue']),
@@ -34,7 +34,7 @@ const endedTurnSchema = claimSchema.extend({
   merged: z.string().optional(),
   commit: z.string().optional(),
   changes: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
-  /** The goal's mode has decided whether to keep the turn's change. Only one that changed something has an attempt. */
+  /** The mode has decided whether to keep the turn's change. A turn that changed nothing has no `attempt`. */
   isTried: z.literal(true).optional(),
   attempt: attemptSchema.optional(),
   /** What Goalkeeper itself did or noticed at the checkpoint. */
@@ -46,7 +46,7 @@ const endedTurnSchema = claimSchema.extend({
 });
 
 export const turnSchema = z.discriminatedUnion('phase', [
-  // Its work is saved, and its checkpoint is still due. A run that finds such a turn carries on from there.
+  // The turn's work is saved, and its checkpoint is still due. A run that finds such a turn carries on from there.
   endedTurnSchema.extend({ phase: z.literal('saved') }),
   endedTurnSchema.extend({ phase: z.literal('cut_short') }),
   endedTurnSchema.extend({

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { baselineSchema, checkPlanSchema } from './checks.ts';
 
-/** Where the work stands in git. These are one fact, so they only ever change together. */
+/** Where the work stands in git. The fields only ever change together. */
 const branchStateSchema = z.object({
   /** The commit that the work stands on. */
   head: z.string(),
@@ -60,7 +60,7 @@ export function withBranch(work: Work, { head, pushed, patch, merging, conflicts
   return work.kind === 'unstarted' ? { kind: 'opened', ...branch } : { ...work, ...branch };
 }
 
-/** The branch and the baseline, without what a contract had decided. */
+/** Keeps the branch and the baseline, and drops the plan. */
 export function withoutPlan(work: Work): Work {
   return work.kind === 'started' ? { ...work, kind: 'opened', plan: undefined } : work;
 }

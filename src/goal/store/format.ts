@@ -8,7 +8,7 @@ import { fromV2 } from './migrations/from-v2.ts';
 
 type Json = Record<string, unknown>;
 
-/** Each takes a state from its version to the next, starting with version 1. */
+/** Each migration takes a state to the next version, starting with version 1. */
 const MIGRATIONS: readonly ((stored: Json) => Json)[] = [fromV1, fromV2];
 
 export const STATE_VERSION = MIGRATIONS.length + 1;
@@ -29,7 +29,7 @@ export function blobsOf({ work: { patch }, images = [] }: Goal): [name: string, 
 
 type StateFile = (typeof STATE_FILES)[number];
 
-/** The state cannot be opened. It is never overwritten. */
+/** A state that cannot be opened, and so is never overwritten. */
 export class UnreadableState extends Error {}
 
 export function encode({

@@ -2,7 +2,7 @@ import type { Goal } from '../state/goal.ts';
 
 type Mask = (text: string) => string;
 
-/** These name things in git and on GitHub, where they are no secret, and a masked one would name nothing. */
+/** Keys of names in git and on GitHub. Such a name is no secret, and would be useless if masked. */
 const IDENTIFIERS = new Set([
   'id',
   'key',
@@ -45,7 +45,7 @@ const IDENTIFIERS = new Set([
 /** The goal's text, which came from the thread or the repository, and is as public as the state. */
 const STATED = new Set(['contract', 'stated', 'intent', 'objective']);
 
-/** What is only ever shown, or sent to a model. */
+/** Keys of text that is only ever shown, or sent to a model. */
 const PROSE = new Set([
   'text',
   'background',

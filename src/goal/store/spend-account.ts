@@ -46,7 +46,7 @@ export class SpendAccount {
     this.#state.apply({ type: 'call_charged', spend, model, at: this.#reservedAt });
   }
 
-  /** For before the work is set up, which may take long. */
+  /** Halts early, before a set-up that may take long, if the repository has no room for a call. */
   requireRoom(cost: number): void {
     if ((this.#lease.shared?.room ?? Infinity) < cost) throw this.outOfRoom(cost);
   }

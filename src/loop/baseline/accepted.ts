@@ -38,7 +38,7 @@ export async function cleanRoomKey({ state, repository }: GoalRun, commit: strin
   return plan && trialKey(cleanRoomTrial(await repository.treeOf(commit), plan), plan.recipe);
 }
 
-/** The checks have run on an accepted commit already, so that run becomes its baseline. Returns whether there is one. */
+/** Makes an accepted commit's kept run of the checks the baseline. Returns whether there was such a run. */
 export async function reuseAsBaseline(run: GoalRun, commit: string): Promise<boolean> {
   const { runs, work } = run.state.goal;
   const found = runs[(await cleanRoomKey(run, commit)) ?? ''];

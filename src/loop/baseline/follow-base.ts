@@ -37,7 +37,7 @@ async function successorOf(run: GoalRun, gone: string, signal?: AbortSignal): Pr
   const renamed = await fetch(await host.newNameOf(gone));
   if (renamed) return renamed;
 
-  // The usual base will do if it has what the work stands on, or if only a setting that is now corrected named the other.
+  // The usual base will do if it holds the fork point, or if the lost name came from a setting that is now corrected.
   const usual = await fetch(settings.base ?? ci.defaultBranch);
   const fork = state.goal.forkPoint ?? state.goal.work.head;
   const fits = fork

@@ -24,7 +24,7 @@ export interface BaselineOptions {
   repairer?: Model;
 }
 
-/** Takes the baseline. The first one also fixes the plan. Returns whether the recipe had to be repaired. */
+/** Takes the baseline, and fixes the plan if there is none. Returns whether the recipe had to be repaired. */
 export async function takeBaseline(run: GoalRun, options: BaselineOptions): Promise<boolean> {
   const { state, settings, host } = run;
   const { checkRunner, commit, checkout, repairer } = options;
@@ -47,7 +47,7 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
   return repaired !== undefined;
 }
 
-/** A protection holds from now on, so what the work has already done in those paths is noted. So is one that matches nothing. */
+/** Notes the protected paths that the work has already changed, and warns of a protection that matches nothing. */
 async function withProtectionsNoted(run: GoalRun, plan: CheckPlan, commit: string): Promise<CheckPlan> {
   const { state, repository, settings } = run;
   const tree = await workTree(run);
@@ -66,7 +66,7 @@ async function withProtectionsNoted(run: GoalRun, plan: CheckPlan, commit: strin
   return { ...plan, changedBefore: changed.length > 0 ? changed : undefined };
 }
 
-/** A baseline whose `setup` failed knows nothing of the checks. The old code with the work's dependencies may. */
+/** A baseline whose `setup` failed has no results. Takes it again on the old code with the work's dependencies. */
 export async function completeBaseline({ state, repository, checkRunner, host }: WorkSession): Promise<void> {
   const { baseline, plan, head } = startedWork(state.goal);
   if (!baseline.setupFailure || baseline.hasNewDependencies) return;

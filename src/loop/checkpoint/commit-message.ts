@@ -58,7 +58,7 @@ export function wordsFromSummary(summary: string, title: string, recent: readonl
     .join('\n\n');
 }
 
-/** The worker's title. Failing that, its first subject if that has the form that a title would be checked for, or the goal's. */
+/** The worker's title, or else its first conventional subject, or else the goal's title. */
 export function pullRequestTitle(goal: Goal): string {
   const subject = goal.journal.find((turn) => isConventional(turn.subject ?? ''))?.subject;
   const workers = plainLine(latestWith(goal, 'title')?.title ?? subject ?? '', 200);

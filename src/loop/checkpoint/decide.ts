@@ -14,7 +14,7 @@ import { feedbackOn, STALL_ADVICE, setupNote } from './feedback.ts';
 
 /** All that a decision rests on. */
 export interface Facts {
-  /** With everything that people have said until now. */
+  /** The goal, with every message so far applied. */
   goal: Goal;
   task: Task;
   now: number;
@@ -40,7 +40,7 @@ export interface Decision {
   next: TurnJudged | 'again';
 }
 
-/** What becomes of a turn. It has no effects, and reads nothing but its argument. */
+/** Decides what becomes of a turn. The function is pure. */
 export function decide(facts: Facts): Decision {
   const { goal, proof, generated, sentBack, halt, now } = facts;
   const turn = turnAtCheckpoint(goal);
@@ -85,7 +85,7 @@ export function decide(facts: Facts): Decision {
   return { next: { ...judged, proof, stop: stop && { ...stop, at: now } } };
 }
 
-/** The limit that keeps the next step from starting. A checkpoint that is due needs only minutes. */
+/** The limit that keeps the work from going on. A checkpoint that is due needs only minutes. */
 export function budgetStop(goal: Goal): Stop | undefined {
   return limitStopsOf(goal).find(({ reason }) => reason === 'max_minutes' || !pendingTurn(goal));
 }

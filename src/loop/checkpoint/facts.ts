@@ -39,7 +39,7 @@ export async function freshFacts(session: WorkSession, observations: Observation
   };
 }
 
-/** New commits on the base are no change that calls for another proof: the report names them, and a conflict reopens the goal. */
+/** New commits on the base need no new proof: the report names them, and a conflict reopens the goal. */
 async function readBase(session: WorkSession): Promise<{ hasChanged: boolean; isAhead: boolean }> {
   const { state, repository, signal } = session;
   const { base } = state.goal;

@@ -33,7 +33,7 @@ import { claimToTest, type Measurement } from './measure.ts';
 interface Judgement {
   /** Absent if the turn made no claim that can be tested. */
   proof?: Proof;
-  /** Findings that go back to the worker this once, and would go on to a person the next time. */
+  /** Findings that go back to the worker once, and go on to a person the next time. */
   sentBack: string[];
 }
 

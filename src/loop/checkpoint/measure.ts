@@ -24,7 +24,7 @@ export interface Measurement {
   setupFailure?: SetupFailure;
 }
 
-/** Runs the checks. A claim of complete needs the clean room anyway, so that run serves if it bears the claim out. */
+/** Runs the checks. For a claim of complete, the clean room's run serves unless it fails. */
 export async function measure(session: WorkSession, trials: Trials): Promise<Measurement> {
   const { state, host } = session;
   const { plan, baseline, head } = startedWork(state.goal);
@@ -60,7 +60,10 @@ async function askAboutDependencies(session: WorkSession, trials: Trials): Promi
   );
 }
 
-/** Runs the checks in the worker's checkout, and then takes out what they changed there. Those that pass in `retried` get a second try. */
+/**
+ * Runs the checks in the worker's checkout, and then takes out what they changed there. Those that pass in `retried`
+ * get a second try.
+ */
 export async function measureInPlace(
   session: GoalRun & Pick<WorkSession, 'checkout' | 'checkRunner'>,
   retried: readonly CheckResult[],
@@ -79,7 +82,7 @@ export async function measureInPlace(
   return { results, generated, setupFailure };
 }
 
-/** Names the work and the recipe as they stand. While it is the same, so are the checks' results. */
+/** A digest of the work and the recipe. While it is the same, so are the checks' results. */
 export async function measurementKey(session: GoalRun & Pick<WorkSession, 'checkRunner'>): Promise<string> {
   return hash('sha256', JSON.stringify([await workTree(session), setupOf(session.checkRunner.recipe)])).slice(0, 20);
 }
@@ -99,7 +102,7 @@ export function claimToTest({ goal, task }: GoalAndTask): FinalClaim | undefined
 /** Runs that took less than this together are cheaper to repeat than to push. */
 const WORTH_SAVING_SECONDS = 10;
 
-/** The trials of the head's proof. Their results are kept in the goal, so that a later run repeats none. */
+/** The trials of the head's proof. The goal keeps their results, so that a later run repeats none. */
 export function openTrials({ state, lease, checkRunner }: WorkSession): Trials {
   const { head, baseline } = startedWork(state.goal);
   let unsaved = 0;

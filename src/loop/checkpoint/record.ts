@@ -3,7 +3,6 @@ import type { WorkSession } from '../session.ts';
 import type { Decision } from './decide.ts';
 import { moveBaseline, updateCheckout } from './sync.ts';
 
-/** Makes a decision take effect. */
 export async function record(session: WorkSession, { accepted, next }: Decision): Promise<void> {
   const { state, host } = session;
   if (accepted) {

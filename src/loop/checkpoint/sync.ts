@@ -11,7 +11,7 @@ import { fetchNamedBranches } from '../branch/worker-history.ts';
 import type { WorkSession } from '../session.ts';
 import { pushRevert, pushWork } from './commit.ts';
 
-/** Pushes the turn's work on top of people's, meets the base, and brings the baseline and the checkout up to date. */
+/** Pushes the turn's work on top of people's, merges a conflicting base, and updates the baseline and the checkout. */
 export async function sync(session: WorkSession): Promise<void> {
   const baseTip = (await pushTurn(session)) ?? (await followBase(session, session.signal));
   await mergeBaseIfConflicting(session, baseTip);
@@ -33,8 +33,8 @@ export async function moveBaseline(session: WorkSession, fork: string): Promise<
 }
 
 /**
- * Nothing cuts this short. A first push would publish again whatever the base has dropped, so the base is read before
- * it, and its tip is returned.
+ * Pushes the turn's work, and takes no signal. A first push could publish again what the base has dropped, so the base
+ * is read before it, and its tip is returned.
  */
 export async function pushTurn(session: WorkSession): Promise<string | undefined> {
   const baseTip = session.state.goal.work.pushed ? undefined : await followBase(session);

@@ -6,7 +6,7 @@ import type { ModeRules } from '../../goal/store/goal-state.ts';
 import type { Sections } from '../../lib/text/fit.ts';
 import type { WorkRun, WorkSession } from '../session.ts';
 
-/** A list of the pieces of the work. All its text is plain, and the report escapes it. */
+/** A list of the pieces of the work, in plain text that the report escapes. */
 export interface ProgressList {
   title: string;
   /** A row with `after` is drawn in a graph too. `run` is the id of the job whose log it links to. */
@@ -15,7 +15,7 @@ export interface ProgressList {
   more?: number;
 }
 
-/** What a mode adds to the card, the comments and the terminal's report. All its text is plain. */
+/** What a mode adds to the card, the comments and the terminal's report, in plain text. */
 export interface ModeCard {
   /** The headline while the goal is active, in place of the turn's number. */
   activity?: string;
@@ -35,7 +35,10 @@ export interface Mode extends ModeRules {
   before?(run: WorkRun, signal: AbortSignal): Promise<Stop | undefined>;
   /** Runs before each turn. After `work_changed`, the worker's checkout is set up again. */
   beforeTurn?(session: WorkSession): Promise<Stop | 'work_changed' | undefined>;
-  /** Runs once the turn's work is pushed, before the checks. `halt` is what kept the worker from going on. A proven claim outranks the stop. */
+  /**
+   * Runs once the turn's work is pushed, before the checks. `halt` is what kept the worker from going on. A proven
+   * claim outranks the stop.
+   */
   afterTurn?(session: WorkSession, halt: Stop | undefined): Promise<Stop | undefined>;
   /** Records that the task's `part` has passed its proof. */
   acceptPart?(session: WorkSession, part: AcceptedPart): Promise<void>;

@@ -11,10 +11,10 @@ const ABOUT_MCP = /^(?:(?:The|No) MCP server|`mcp`) /;
 
 type SessionWithoutWorker = Omit<WorkSession, 'worker'>;
 
-/** The worker that the settings ask for. Its checkout has had its `setup`. */
+/** Opens the worker that the settings ask for, in a checkout that has had its `setup`. */
 export async function openWorker(session: SessionWithoutWorker, options: WorkerOptions): Promise<Worker> {
   const { engine, 'engine-command': command = '', mcp } = session.settings;
-  // What an earlier run found may have been put right since. If not, it is noted again.
+  // An earlier run's MCP faults may have been put right since. If not, they are noted again.
   const texts = session.state.goal.cautions?.filter((text) => ABOUT_MCP.test(text));
   if (texts?.length) session.state.apply({ type: 'cautions_withdrawn', texts });
   if (engine === 'builtin') return openBuiltinWorker(session, options);

@@ -23,7 +23,7 @@ export function missingFrom(wanted: readonly string[], found: readonly string[])
   return without(without(wanted, found, same), without(found, wanted, same), (name) => name.replace(TIME, '<time>'));
 }
 
-/** The entries of `wanted` that `found` has too, matched as `lacking` matches them. */
+/** The entries of `wanted` that `found` has too, matched as `missingFrom` matches them. */
 export function alsoIn(wanted: readonly string[], found: readonly string[]): string[] {
   return without(wanted, missingFrom(wanted, found), (name) => name);
 }
@@ -66,7 +66,7 @@ export function compareTests(before: CheckResult, after: CheckResult): TestCompa
   const wereFailing = noise ? [] : namesWith(old, 'failed');
   const missing = by === 'name' ? missingFrom([...namesWith(old, 'passed'), ...wereFailing], passing) : [];
   const expected = noise ? old.passed : ran;
-  // A name can be built from data. If as many pass and no failing test has gone, it was only the wording.
+  // A test's name can be built from data. If as many pass and no failing test has gone, only names changed.
   if (missing.length > 0 && (now.passed < expected || missingFrom(wereFailing, passing).length > 0)) {
     return { by, fault: `${count(missing.length, 'test')} of the baseline did not run: ${listSome(missing)}` };
   }

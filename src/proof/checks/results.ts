@@ -14,7 +14,7 @@ export function listChecks(checks: readonly Check[]): string {
   return checks.map((check) => `\`${checkLabel(check)}\``).join(', ');
 }
 
-/** The output that shows why. */
+/** The output of the failed `setup`, or of the checks that block. */
 export function failureDetail({ setupFailure, checks }: Pick<CheckRun, 'setupFailure' | 'checks'>): string {
   const outputs = blockingOf(checks).map(
     (result) => `$ ${checkLabel(result)}: ${describeResult(result)}\n${result.excerpt}`,

@@ -7,7 +7,7 @@ import { Candidate } from '../candidate.ts';
 type Outcome =
   | { outcome: 'passed' | 'skipped'; code?: string }
   | { outcome: 'failed'; code: string }
-  /** `about` names what a person would accept, such as the failing tests. Its order does not matter. */
+  /** `about` names what a person would accept, such as the failing tests, in any order. */
   | { outcome: 'held'; code: string; about?: readonly string[] };
 
 /** What a gate found. `witnesses` and `verdict` replace the proof's. */
@@ -26,10 +26,10 @@ export type StoredFinding<Evidence> = Omit<GateResult, 'evidence'> & { evidence?
 export interface Rendering {
   /** Items for the pull request's "What shows that it works". */
   shown?: Block[];
-  /** Items for its "What was not shown", and what follows that list. */
+  /** Items for the pull request's "What was not shown", and what follows that list. */
   gaps?: Block[];
   moreGaps?: Block;
-  /** A folded section of its own. */
+  /** A folded section for this finding. */
   section?: Block;
   /** Shown beside the list of gates. */
   results?: Block;

@@ -10,7 +10,7 @@ import { testsGate } from './tests/index.ts';
 import { verifierGate } from './verifier/index.ts';
 import { witnessGate } from './witness/index.ts';
 
-/** These show that a change broke nothing. */
+/** The gates that show that a change broke nothing. */
 export const soundnessGates: readonly Gate[] = [
   checksGate,
   protectedGate,
@@ -20,7 +20,7 @@ export const soundnessGates: readonly Gate[] = [
   acceptedTestsGate,
 ];
 
-/** In the order in which they run, the cheapest first. */
+/** All gates in the order in which they run, the cheapest first. */
 export const gates: readonly Gate[] = [...soundnessGates, gainGate, witnessGate, mutationGate, verifierGate];
 
 export const mechanicalGates = gates.filter(({ needsModel }) => !needsModel);

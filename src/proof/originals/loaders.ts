@@ -4,7 +4,7 @@ import type { Repository } from '../../git/repository.ts';
 import { isCode } from '../file-kinds.ts';
 
 const IMPORTS = collect(({ source }) => source?.imports);
-/** These stand for their folder. */
+/** Files with these names are imported by their folder's name. */
 const INDEX = /^(?:index|__init__|mod)$/;
 const MOST_READ = 500;
 

@@ -18,7 +18,7 @@ interface Originals {
   restore: SortedChanges;
   /** The checks that had something to run at the baseline. */
   checks: CheckResult[];
-  /** Those of them that run tests. */
+  /** The checks among `checks` that run tests. */
   testing: { check: CheckResult; closure: CommandClosure }[];
   /** The checks whose scripts the worker had to write. */
   added: CheckResult[];

@@ -20,9 +20,9 @@ export const NOT_CODE = '\n<?php )( not code\n';
 interface TestingChecks {
   /** The checks that run tests, as they ran in the clean room. */
   testing: readonly CheckResult[];
-  /** One of them also starts a program that is no test runner, whose exit code may be all that speaks. */
+  /** One of the checks also starts a program that is no test runner, and may report only by its exit code. */
   runsScripts: boolean;
-  /** The scripts that the checks run. What they load is not thereby the product's. */
+  /** The scripts that the checks run. Being loaded by one does not make a file the product's. */
   scripts: ReadonlySet<string>;
   graph: ScriptGraph;
 }
@@ -56,7 +56,7 @@ export async function findRoles(candidate: Candidate, around: TestingChecks): Pr
     const loadedBy = loaders.get(path) ?? [];
     const mayBeRun = loadedBy.length === 0;
     const isPlain = isPlainlyTestFile(path);
-    // A file may be named in a comment or written by a script, so that alone frees no test.
+    // A test file may be named in a comment or written by a script, so a mention alone does not make it source.
     if (loadedBy.some(isProduct) && !(isPlain && selected.has(change))) roles.set(path, isPlain ? 'unsure' : 'source');
     else if (isPlain || selected.has(change)) roles.set(path, 'test');
     else if (mayBeRun && suspects.has(change) && tried++ >= MOST_TRIED) roles.set(path, 'unsure');

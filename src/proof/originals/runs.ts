@@ -35,8 +35,8 @@ export async function withUnsureAsSource(candidate: Candidate): Promise<CheckRun
 }
 
 /**
- * The baseline's tests on the worker's code, from the clean room's run and a run of only the files that differ.
- * It can only confirm: where the changed files could affect other tests, or anything is amiss, it gives `undefined`.
+ * The baseline's tests on the worker's code, from the clean room's run and a run of only the files that differ. This
+ * shortcut only confirms. It gives `undefined` if the changed files could affect other tests, or if anything is amiss.
  */
 export function withOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
   return candidate.once('original files', () => runOriginalFiles(candidate));

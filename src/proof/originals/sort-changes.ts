@@ -9,7 +9,7 @@ import type { FileRole } from './roles.ts';
 /** One file of the worker's, with the baseline's version of whatever judges the work. */
 interface Restoration extends Edit {
   path: string;
-  /** It did not exist at the baseline. */
+  /** The file did not exist at the baseline. */
   isNew: boolean;
 }
 
@@ -18,9 +18,9 @@ export interface SortedChanges {
   tests: Restoration[];
   /** Configuration and tests that `May change:` lets through. */
   granted: FileChange[];
-  /** Those that a writer approved, as they were then. */
+  /** Configuration and tests that a writer approved, as they were then. */
   approved: FileChange[];
-  /** Those of `tests` that may be source after all. */
+  /** The paths in `tests` that may be source after all. */
   unsure: string[];
   /** Everything else: the work itself. */
   source: FileChange[];

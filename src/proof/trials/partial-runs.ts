@@ -13,9 +13,9 @@ const MOST_NAMES_SOUGHT = 20;
 
 /** Some test files of a check, which have been seen to run by themselves on the commit as they do in the whole. */
 interface Subset extends Selection {
-  /** What has to run before them. */
+  /** The checks that must run before these files. */
   builds: readonly Check[];
-  /** How they ran. Absent if the check runs none of the files. */
+  /** The result of these files alone. Absent if the check runs none of them. */
   own?: CheckResult;
   hasLeftovers: boolean;
 }
@@ -30,7 +30,10 @@ export async function selectIn(
   return selectTests(project, command, [...new Set(paths)].filter(project.has));
 }
 
-/** The subset of a check that runs `paths`, or `undefined` if only the whole can be trusted to. `whole` is its clean room's result. */
+/**
+ * The subset of a check that runs `paths`, or `undefined` if only the whole can be trusted to. `whole` is its clean
+ * room's result.
+ */
 export async function subsetOf(
   candidate: Candidate,
   whole: CheckResult,

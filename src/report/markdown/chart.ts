@@ -17,7 +17,7 @@ interface Row {
   isFaint?: boolean;
 }
 
-/** A bar for each measurement of each metric. It is text, so it shows in mail and in the mobile app too. */
+/** A bar for each measurement of each metric, drawn in text so that it shows in mail and in the mobile app too. */
 export function metricCharts(goal: Goal): Block[] {
   return (goal.work.plan?.checks ?? []).slice(0, 10).map((check) => chart(goal, check));
 }

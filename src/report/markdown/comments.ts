@@ -56,7 +56,7 @@ function turnBlocks(turn: Turn, site: Site): Block[] {
     `**Turn ${number}** · ${change}`,
     summary && quote(summary, proposal === 'continue' ? 700 : 4000),
     list([
-      // After a revert, they are not of this turn's commit.
+      // After a revert, the checks' results are not of this turn's commit.
       ...(turn.attempt?.outcome === 'dropped' ? [] : checks).map(
         (result) => `${checkName(result)} ${resultCell(result)}`,
       ),

@@ -12,10 +12,10 @@ import type { Site } from './site.ts';
 const SUMMARY_IN_VIEW = 500;
 const MOST_LINES = 200;
 const FENCED = /^ *(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)(?:^ *\1[`~]* *$|(?![\s\S]))/m;
-/** GitHub draws these, or offers to apply them. */
+/** GitHub draws code blocks in these languages, or offers to apply them. */
 const ACTIVE_LANGUAGES = /^(?:mermaid|math|geojson|topojson|stl|suggestion)/i;
 
-/** The worker's description, if it wrote one. It is the same while work goes on, so a person's edits to it keep their place. */
+/** The worker's description, if any. The text is the same while work goes on, so a person's edits keep their place. */
 export function workersDescription(goal: Goal): Block {
   const description = latestWith(goal, 'description')?.description;
   if (!description) return undefined;

@@ -33,7 +33,7 @@ export function nextAction(goal: Goal, site: Site, stop: Stop | undefined = goal
     );
   }
   const advice = adviceFor(goal, stop);
-  // Advice of its own may name a branch.
+  // A stop's own advice may name a branch, so it is escaped.
   return stop.advice ? `**Next:** ${inline(withCommand(advice, site), 1000)}` : say(advice);
 }
 
@@ -99,7 +99,7 @@ export function caveats(goal: Goal, site: Site): Block {
   return notes.length > 0 && notes.map((note) => `⚠️ ${note}`).join('\n\n');
 }
 
-/** What the workflow's own token does starts no run on `push`, and none when it marks a pull request ready. */
+/** The workflow's own token starts no workflow by a push, or by marking a pull request ready. */
 function unstartedCi({ status, display, adopted, work }: Goal, site: Site): Block {
   if (status !== 'complete' || !work.pushed || display.pullRequestRefused || !display.usesDefaultToken)
     return undefined;

@@ -6,7 +6,7 @@ export interface SpendRow {
   name: string;
   today: number;
   month: number;
-  /** Of this month. */
+  /** The tokens of this month. */
   tokens: number;
 }
 

@@ -19,12 +19,12 @@ const LOCAL_WORDS: [string | RegExp, string][] = [
   ['Reply with `goalkeeper', 'Run `goalkeeper'],
 ];
 
-/** For Goalkeeper's own sentences only. */
+/** Rewords one of Goalkeeper's own sentences for the command line. Not for anyone else's text. */
 export function forTerminal(text: string): string {
   return LOCAL_WORDS.reduce((local, [theirs, ours]) => local.replaceAll(theirs, () => ours), safe(text));
 }
 
-/** Safe in a terminal, and in a CI log that the command's output may be piped into. */
+/** Makes text safe in a terminal, and in a CI log that the output may be piped into. */
 export function safe(text: string): string {
   return inertInLogs(printable(text));
 }

@@ -1,7 +1,7 @@
 import { clipMiddle, count } from '../../lib/text/clip.ts';
 import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 
-/** Only `html` makes one, so text cannot be taken for markup. */
+/** HTML that is escaped already, and so cannot be confused with text. */
 export class Markup {
   readonly source: string;
 
@@ -44,7 +44,7 @@ export function folded(title: Content, content: Content, kind = ''): Markup {
   return html`<details class="${kind}"><summary>${title}</summary>${content}</details>`;
 }
 
-/** Shown as it is while it is short, and folded otherwise. */
+/** A command's output, folded if it is long. */
 export function output(text: string | undefined, limit: number): Markup | false {
   if (!text?.trim()) return false;
   const lines = text.trimEnd().split('\n').length;

@@ -36,13 +36,13 @@ export interface OutlineEntry {
   remark?: string;
 }
 
-/** A page may end anywhere after this, as that of a run that was killed does. */
+/** The head of the page. A killed run's page may end anywhere after it. */
 export function pageStart(title: string): Markup {
   return html`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>${clip(title, 200)}</title><style>${STYLE}</style>\n`;
 }
 
-/** How the run ended and why, which is the first thing that a reader asks. */
+/** How the run ended and why, for the top of the page. */
 export function ending(goal: Goal, failure: string | undefined): Markup {
   const { stop, contract, proof, spent, limits, conditions } = goal;
   const summary = latestWith(goal, 'summary')?.summary;

@@ -37,11 +37,11 @@ interface TranscriptOptions {
   warn: (text: string) => void;
 }
 
-/** One run's record as a page. It begins when the run has work to do, and a fault in writing it stops nothing else. */
+/** One run's record as a page, which begins when the run has work to do. A fault in writing it stops nothing else. */
 export class Transcript {
   readonly #options: TranscriptOptions;
   readonly #sections: OutlineEntry[] = [];
-  /** Each is written together with its result. */
+  /** The calls that wait for their results, with which they are written. */
   readonly #calls = new Map<AgentName, CallEntry>();
   #file: GrowingFile | undefined;
   #goal: Goal | undefined;
@@ -166,7 +166,7 @@ export class Transcript {
     const refusal = gates.find(({ outcome }) => outcome === 'failed');
     const section = this.#sections.at(-1);
     const result = refusal ? `❌ ${refusal.title}` : checks.some(isBlocking) ? '❌ checks' : '✅';
-    // A slice would keep the whole summary in memory.
+    // The clone keeps a slice from holding the whole summary in memory.
     if (section)
       section.remark = structuredClone(`${result} · ${this.#spent} · ${clip(summary || (notes[0] ?? ''), 90)}`);
   }

@@ -1,7 +1,7 @@
 import { imageDimensionsFromData } from 'image-dimensions';
 import type { Image } from '../../../model/images.ts';
 
-/** The least that the providers take: Anthropic allows 5 MB of base64, and 8,000 pixels a side. */
+/** The strictest provider's limits: Anthropic allows 5 MB of base64, and 8,000 pixels a side. */
 export const LARGEST_IMAGE = 3.5 * 1024 * 1024;
 const LONGEST_SIDE = 8000;
 
@@ -17,7 +17,7 @@ interface ImageFile {
   height: number;
 }
 
-/** The bytes decide, and never a name or a declared type. */
+/** The format is read from the bytes, and never from a name or a declared type. */
 export function readImage(bytes: Buffer): ImageFile | keyof typeof UNFIT {
   const { type, width = 0, height = 0 } = imageDimensionsFromData(bytes) ?? {};
   if (!type || type === 'avif' || type === 'heic' || width * height === 0) return 'format';

@@ -4,7 +4,7 @@ import { UNFIT } from './image-file.ts';
 
 const MOST_IMAGES = 10;
 const LARGEST_TOTAL = 8 * 1024 * 1024;
-/** Those that are left out are recorded too, and must not fill the state. */
+/** Images that are left out are recorded too, and must not fill the state. */
 export const MOST_RECORDED = 100;
 
 /** Why an image of the thread reaches no model. */
@@ -18,7 +18,7 @@ export const LEFT_OUT = {
 export type ImageRefusal = keyof typeof LEFT_OUT;
 
 const origin = { id: z.string().regex(/^[\w-]+$/), by: z.string() };
-/** The bytes of one that is kept are a blob of the state's commit. */
+/** A kept image's bytes are a blob of the state's commit. */
 export const threadImageSchema = z.union([
   z.object({ ...origin, blob: z.string().regex(/^[\da-f]+$/), bytes: z.number() }),
   z.object({ ...origin, leftOut: z.enum(Object.keys(LEFT_OUT) as ImageRefusal[]) }),
@@ -39,7 +39,7 @@ export function hasSpace(images: readonly ThreadImage[], bytes: number): boolean
   return kept.length < MOST_IMAGES && kept.reduce((sum, image) => sum + image.bytes, bytes) <= LARGEST_TOTAL;
 }
 
-/** The newer ones come first, and push the older ones past the limits. */
+/** Newer images come first, and push older ones past the limits. */
 export function mergeImages(
   newer: readonly ThreadImage[] = [],
   older: readonly ThreadImage[] = [],

@@ -4,9 +4,9 @@ import { gainSchema } from './gain.ts';
 /** What a ratchet made of a turn's change. */
 export const attemptSchema = z.object({
   outcome: z.enum(['kept', 'dropped']),
-  /** What the worker said of it, in short. */
+  /** The worker's summary of the change, shortened. */
   summary: z.string(),
-  /** Why it was kept or dropped. */
+  /** Why the change was kept or dropped. */
   note: z.string(),
   gain: gainSchema.optional(),
   /** What failed, until the worker has been told. */

@@ -17,7 +17,7 @@ interface Samples {
   after: readonly number[];
 }
 
-/** What the runs so far come to, unless more are needed. */
+/** The gain that the samples show, or nothing if more runs are needed. */
 export function gainIn(samples: Samples, metric: RelativeMetric): Gain | undefined {
   const runs = samples.after.length;
   if (runs < FEWEST_RUNS) return undefined;
@@ -75,7 +75,7 @@ export function meetsTarget(gain: Gain, metric: RelativeMetric): boolean {
   );
 }
 
-/** Without the digits that only arithmetic made. */
+/** Rounds off floating-point noise. */
 export function rounded(value: number): number {
   return Number(value.toPrecision(12));
 }

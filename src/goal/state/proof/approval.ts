@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { gateResultSchema, type Proof } from './evidence.ts';
 
-/** Exceptions that a writer has accepted. They stand for as long as what they are about is as in `commit`. */
+/** Exceptions that a writer has accepted. Each stands while its subject is unchanged since `commit`. */
 export const approvalSchema = z.object({ by: z.string(), commit: z.string(), findings: z.array(gateResultSchema) });
 export type Approval = z.infer<typeof approvalSchema>;
 

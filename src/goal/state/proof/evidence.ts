@@ -32,9 +32,9 @@ const verdictSchema = z.object({
   decision: z.enum(['accept', 'reject']),
   reason: z.string(),
   criteria: z.array(z.object({ requirement: z.string(), evidence: z.string() })).optional(),
-  /** The ticked boxes of the description that it found true, by their words. */
+  /** The words of the description's ticked boxes that the verifier found true. */
   boxes: z.array(z.string()).optional(),
-  /** Its answer, where no run could show whether the witness runs the change. */
+  /** The verifier's answer, where no run could show whether the witness runs the change. */
   witnessRunsChange: z.boolean().optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -50,7 +50,7 @@ export const proofSchema = z.object({
   changedTests: z.string().optional(),
   verdict: verdictSchema.optional(),
   approvedBy: z.string().optional(),
-  /** Present if the base had moved on when the proof ended: the latest commit of it that the work holds. */
+  /** The latest commit of the base that the work holds, if the base had moved on when the proof ended. */
   forkPoint: z.string().optional(),
 });
 export type Proof = z.infer<typeof proofSchema>;
@@ -66,7 +66,7 @@ export function fingerprintOf(code: string, about: readonly string[]): string {
   return hash('sha256', JSON.stringify([code, ...new Set(about.toSorted())])).slice(0, 16);
 }
 
-/** The worker is asked about it, and the proof does not depend on the answer. */
+/** The finding is put to the worker, and the proof does not depend on the answer. */
 export function isQuestion({ outcome, advice }: GateResult): boolean {
   return advice !== undefined && (outcome === 'passed' || outcome === 'skipped');
 }
@@ -89,7 +89,7 @@ export function completionOf({ witnesses, approvedBy }: Proof): 'proven' | 'chec
   return witnesses?.length ? 'proven' : 'checked';
 }
 
-/** What the gates that need no model come to. With no check, nothing is proven. */
+/** The joint outcome of the gates that need no model. With no check, nothing is proven. */
 export function branchVerdict(proof: Proof): GateResult['outcome'] {
   if (hasFailed(proof)) return 'failed';
   if (proof.gates.some(needsApproval)) return 'held';

@@ -18,9 +18,9 @@ export const witnessSchema = z.object({
   /** A metric's two values. */
   before: z.number().optional(),
   after: z.number().optional(),
-  /** In their place, for a relative target. */
+  /** For a relative target, in place of `before` and `after`. */
   gain: gainSchema.optional(),
-  /** Present where no run could show that it runs the change: whether the verifier has judged that it does. */
+  /** Set where no run could show that the witness runs the change, and `judged` once the verifier finds so. */
   runsChange: z.enum(['unknown', 'judged']).optional(),
 });
 export type Witness = z.infer<typeof witnessSchema>;

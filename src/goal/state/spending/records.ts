@@ -35,7 +35,7 @@ export function dailyCostsOf(records: readonly SpendRecord[]): DailyCosts {
   return costs;
 }
 
-/** For a plan that is being dropped. A step that could not be stopped in time may spend all that it has. */
+/** Charges what the steps reserved, when they are dropped. A step that was not stopped in time may spend all of it. */
 export function withReservedSpent(goal: Goal, at: number): Goal {
   if (!hasLentBudget(goal)) return goal;
   const reserved = reservedIn(goal);

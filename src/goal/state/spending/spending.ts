@@ -12,17 +12,17 @@ export const spendRecordSchema = z.object({
   id: z.string(),
   title: z.string(),
   requester: z.string(),
-  /** Absent while it is active. */
+  /** Absent while the goal is active. */
   reason: stopSchema.shape.reason.optional(),
   pull: z.number().optional(),
   head: z.string().optional(),
-  /** Over its whole life. */
+  /** The goal's whole cost, which `charges` may not cover. */
   cost: z.number(),
   charges: z.array(chargeSchema),
 });
 export type SpendRecord = z.infer<typeof spendRecordSchema>;
 
-/** `charges` with what a step was charged between two looks at it. */
+/** Adds to `charges` what a step was charged between the readings `before` and `now`. */
 export function withChargesSince(
   charges: readonly Charge[],
   before: readonly Charge[],

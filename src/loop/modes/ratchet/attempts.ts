@@ -29,8 +29,8 @@ const MIXED: Omit<Attempt, 'summary'> = {
 };
 
 /**
- * Keeps or drops the turn's change. When no turn will follow, the best tree becomes a claim
- * of complete. Returns the stop if there is none to claim.
+ * Keeps or drops the turn's change. When no turn will follow, the best tree becomes a claim of complete. Returns a stop
+ * if nothing was kept.
  */
 export async function judgeAttempt(session: WorkSession, halt: Stop | undefined): Promise<Stop | undefined> {
   const { state } = session;

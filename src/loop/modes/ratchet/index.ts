@@ -40,7 +40,7 @@ export const ratchetMode: Mode = {
   },
 };
 
-/** The steps of a plan are not the ratchet's to drop. */
+/** The ratchet must not drop a goal's steps. */
 function applies(goal: Goal): boolean {
   return ratchetCheck(goal) !== undefined && !goal.contract.stories && !goal.contract.parallel;
 }

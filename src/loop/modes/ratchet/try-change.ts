@@ -14,7 +14,7 @@ import type { Trials } from '../../../proof/trials/trials.ts';
 interface Best {
   /** The branch without the change. */
   commit: string;
-  /** Its checks have been seen to pass. People's pushes may have broken them since. */
+  /** The checks were seen to pass on this tree. People's pushes may have broken them since. */
   isSound: boolean;
   /** A review asked for the change. */
   isAsked: boolean;

@@ -36,10 +36,9 @@ type StepEvent =
   | { type: 'steps_recalled'; areRecalled: boolean }
   | { type: 'steps_removed' };
 
-/** The goal itself, or a cancelled job, stopped the step. It has nothing to tell. */
+/** The whole goal or a cancelled job stopped the step, so there is nothing to report. */
 const INTERRUPTED: readonly Reason[] = ['requested', 'cancelled'];
 
-/** The event as the goal's state takes it. */
 export function stepEvent(event: StepEvent): GoalEvent {
   return { type: 'mode_changed', change: (goal) => applyStepEvent(goal, event) };
 }
@@ -122,10 +121,10 @@ function withStepSeen(goal: Goal, id: string, own: Goal | undefined): Goal {
 function stepAfterStop(step: Step, own: Goal, stop: Stop, left: Amounts): Partial<Step> {
   const summary = clip(latestWith(own, 'summary')?.summary ?? '', 2000);
   const stopped = { summary, reserved: undefined, unusable: undefined };
-  // The run that was to send it back may have died before it wrote the step. It is then simply judged again.
+  // The run that was to send the step back may have died before it wrote the step, which is then judged again.
   if (isStepAccepted(own))
     return { ...stopped, state: 'done', feedback: undefined, needsApproval: own.status !== 'complete' };
-  // So may the run that was to resume it, and then this is the stop that a person has answered already.
+  // The same stop as before is one that a person has answered: the run that was to resume the step died.
   if (INTERRUPTED.includes(stop.reason) || stop.at === step.stop?.at) return { ...stopped, state: 'waiting' };
   if (!stop.reason.startsWith('max_')) return { ...stopped, state: 'held', stop, isAnnounced: undefined };
   return {

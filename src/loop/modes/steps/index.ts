@@ -19,7 +19,9 @@ import { jobsOf } from './parallel/jobs.ts';
 import { hasStepsLeft, needsSteps, openStories, stepsOf, unmergedText } from './progress.ts';
 import { stepsPrompt, stepsTask } from './task.ts';
 
-/** The goal is done in steps: those of a followed file, or of a plan that a writer approved. `Parallel:` gives each a job of its own. */
+/**
+ * The steps come from a followed file, or from a model with a writer's approval. `Parallel:` gives each its own job.
+ */
 export const stepsMode: Mode = {
   applies: ({ contract, parent }) => Boolean(contract.stories ?? contract.parallel ?? parent),
   task: stepsTask,
@@ -45,7 +47,7 @@ async function runParallelSteps(session: WorkSession): Promise<Stop | 'work_chan
   return isDue ? 'work_changed' : undefined;
 }
 
-/** A followed file is a plan already, and needs no approval. */
+/** A followed file's stories become steps, which need no approval. */
 function withStepsFromFile(goal: Goal): Goal {
   const stories = goal.steps || goal.draft ? [] : openStories(goal);
   if (stories.length === 0) return goal;
@@ -58,7 +60,7 @@ function afterOrder(goal: Goal, before: Goal, order: Order): Goal {
   if (order.kind === 'approve')
     return before.stop?.reason === 'plan_ready' ? withSteps(goal, { isApproved: true }) : goal;
   if (order.kind === 'extend' && before.status === 'complete' && (order.contract.stories || order.contract.parallel))
-    // The earlier stories are all done, and must not be planned again.
+    // The earlier stories are all done, and must not become steps again.
     return { ...goal, steps: undefined, contract: { ...goal.contract, stories: order.contract.stories } };
   if (goal.status !== 'active' || (before.status === 'active' && order.kind !== 'resume')) return goal;
   // Steps that waited for a person go on.
@@ -67,7 +69,7 @@ function afterOrder(goal: Goal, before: Goal, order: Order): Goal {
   });
 }
 
-/** The answer to the order names the work that is left behind. After an edit, the next plan may still use it. */
+/** The answer to the order names the work that is left behind. After an edit, the next steps may still use it. */
 function withStepsDropped(goal: Goal, before: Goal, isEdit: boolean): Goal {
   const dropped = { ...goal, steps: undefined };
   const unmerged = unmergedText(before);

@@ -48,7 +48,7 @@ export function readySteps(goal: Goal): Step[] {
     .sort((one, other) => Number(other.spent !== undefined) - Number(one.spent !== undefined));
 }
 
-/** Names the work that is left behind if the plan is dropped. */
+/** Names the work that is left behind if the steps are dropped. */
 export function unmergedText(goal: Goal): string | undefined {
   const kept = stepsOf(goal).flatMap(({ state, branch }) => (state !== 'merged' && branch ? `\`${branch}\`` : []));
   return kept.length > 0 ? `The work of steps that were not merged stays on ${kept.join(', ')}.` : undefined;
@@ -58,7 +58,7 @@ export function keyForSteps({ origin, revision, inbox }: Goal): string {
   return hash('sha256', JSON.stringify([origin, revision, inbox.handled.length])).slice(0, 6);
 }
 
-/** The id of a step's goal is this and the step's number. */
+/** The id of a step's goal is this prefix and the step's number. */
 export function stepIdPrefix({ id, steps }: Goal): string {
   return `${id}--${steps?.key}-`;
 }
@@ -75,7 +75,7 @@ export function isStepId(id: string): boolean {
   return /--[\da-f]{6}-\d+$/.test(id);
 }
 
-/** Whether the goal still wants work from the steps of the plan `key`. */
+/** Whether the goal still wants work from the steps that have this `key`. */
 export function wantsSteps(goal: Goal | undefined, key: string): boolean {
   return goal?.status === 'active' && goal.steps?.key === key && !goal.steps.areRecalled;
 }

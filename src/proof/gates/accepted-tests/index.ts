@@ -7,7 +7,7 @@ import { configurationGate } from '../configuration/index.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { testsGate } from '../tests/index.ts';
 
-/** Tests that were accepted after the baseline, such as those of a story or a step, bind like the baseline's. */
+/** Tests that were accepted after the baseline, such as those of a step, bind like the baseline's. */
 export const acceptedTestsGate: Gate = {
   id: 'accepted_tests',
   title: 'Accepted tests',

@@ -9,12 +9,12 @@ const survivorSchema = z.object({ path: z.string(), line: z.number(), from: z.st
 type Survivor = z.infer<typeof survivorSchema>;
 
 const mutationSchema = z.object({
-  /** A test failed or hung. */
+  /** The mutants on which a test failed or hung. */
   caught: z.number(),
   survivors: z.array(survivorSchema),
-  /** They did not build or load. */
+  /** The mutants that did not build or load. */
   discarded: z.number(),
-  /** The time ran out first. */
+  /** The mutants for which no time was left. */
   untried: z.number(),
   seconds: z.number(),
 });

@@ -10,7 +10,7 @@ import { changedTestFiles } from '../witness/old-runs.ts';
 import { chooseMutants, type PlacedMutant } from './choose.ts';
 import type { Mutation } from './evidence.ts';
 
-/** A mutant may loop for ever. This much longer than the real code takes is no slow machine. */
+/** A mutant may loop for ever. The margin over the real code's time allows for a slow machine. */
 const mutantTimeoutFor = (seconds: number): number => 5 + 3 * seconds;
 
 interface MutationRun extends Mutation {
@@ -25,7 +25,7 @@ interface Suite {
   builds: readonly Check[];
   cleanliness: Cleanliness;
   seconds: number;
-  /** How many of its tests pass on the real code. */
+  /** How many of the suite's tests pass on the real code. */
   passing: number;
 }
 
@@ -119,7 +119,7 @@ async function tryMutant(
     const fate = fateIn(candidate, suite, run);
     if (fate === 'survived') continue;
     if (fate === 'discarded') return 'discarded';
-    // The end of the time is no sign of a hang.
+    // A run that the mutants' time limit cut short has not hung.
     if (fate === 'hung' && seconds < mutantTimeoutFor(usual)) return 'untried';
     result.isCaughtByNewTest ||=
       fate === 'hung' ||
@@ -142,7 +142,8 @@ function fateIn(
   if (result.tests?.unloaded.length) return 'discarded';
   const { passed = 0, failed = 0 } = result.tests ?? {};
   if (passed + failed === 0) return 'discarded';
-  // Fewer tests mean that the run died on the way. With all of them green, a later step failed, such as a coverage threshold.
+  // Fewer tests mean that the run died on the way. With all of them green, a later step failed, such as a coverage
+  // threshold.
   return failed > 0 || passed < passing ? 'failed' : 'survived';
 }
 

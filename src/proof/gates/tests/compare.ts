@@ -149,7 +149,10 @@ function lostTests(before: CheckResult, after: CheckResult | undefined): string[
   return [checkLabel(before), ...missingFrom(passing(before), passing(after)), ...(after ? failedNames(after) : [])];
 }
 
-/** A coverage threshold may need the new tests, and a linter may dislike the old ones. Only a report of all tests shows that neither is a failing test. */
+/**
+ * A coverage threshold may need the new tests, and a linter may dislike the old ones. Only a report of all tests shows
+ * that neither is a failing test.
+ */
 function faultIn({ fault }: TestComparison, after: CheckResult, closure: CommandClosure): string | undefined {
   const isExplained = isPassing(after) || after.outcome === 'timed_out' || (after.tests && reportsAllItsTests(closure));
   return fault ?? (isExplained ? undefined : 'it fails, outside the tests that it reports');

@@ -5,7 +5,7 @@ import type { Witness } from '../../../goal/state/proof/witness.ts';
 import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import { meets } from '../../checks/metric.ts';
 
-/** One check, as it ran three times. */
+/** One check's results at the baseline, on the old code and on the new. */
 interface Sides {
   baseline: CheckResult;
   /** On the old code, with the new tests if there are any. */
@@ -39,7 +39,7 @@ function testsThatNowPass({ baseline, old, now }: Sides): string[] {
   const failed = namesWith(old.tests, 'failed');
   if (namesItsTests(now.tests)) {
     const newlyPassing = missingFrom(namesWith(now.tests, 'passed'), namesWith(old.tests, 'passed'));
-    // A name may hold the time of its run. That of `now` is the same for every run of the old code.
+    // A name may hold the time of its run, so names are taken from `now`, which is the same for every old run.
     return [...new Set(alsoIn(newlyPassing, failed))];
   }
   // This runner names only its failures, so the counts have to show that none of them turned into a skip.
@@ -47,7 +47,7 @@ function testsThatNowPass({ baseline, old, now }: Sides): string[] {
   return !hasNewSkips && now.tests.passed > old.tests.passed ? [...new Set(failed)] : [];
 }
 
-/** Kept for each `Sides`, since every one of thousands of witnesses asks for it. */
+/** A cache, since each of thousands of witnesses asks for the same names. */
 const settled = new WeakMap<Sides, Set<string>>();
 
 /** A failure that was seen once may be the suite's flakiness, unless it is of a test that the suite did not have. */

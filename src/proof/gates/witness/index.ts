@@ -11,7 +11,10 @@ import { briefOnWitness, renderWitness } from './words.ts';
 
 const MOST_KEPT = 100;
 
-/** Something fails on the old code, passes on the new and runs the change. Without that, the other gates show only that nothing broke. */
+/**
+ * Something fails on the old code, passes on the new and runs the change. Without that, the other gates show only that
+ * nothing broke.
+ */
 export const witnessGate: Gate = {
   id: 'witness',
   title: 'Witness',
@@ -35,7 +38,7 @@ export const witnessGate: Gate = {
     });
     if (!(await onlyMissNewCode(candidate, found))) return witnessed();
 
-    // Any test that names new code fails without it, so it has to show that it would notice wrong code too.
+    // Any test that names new code fails without it, so the test must show that it notices wrong code too.
     const mutation = await mutate(candidate, witnesses);
     if ('whyNone' in mutation || countTried(mutation) === 0)
       return witnessed(' No mutant could be tried, so this shows only that the code is new.');

@@ -8,24 +8,24 @@ import { originalsOf } from '../../originals/originals.ts';
 import { filesHolding, selectIn, subsetOf, withSubset } from '../../trials/partial-runs.ts';
 import { needsSecondRun, witnessesIn } from './compare.ts';
 
-/** The bug may be that the old code hangs. This much longer than the new code takes is no slow machine. */
+/** Old or throwing code may hang. The margin over the real code's time allows for a slow machine. */
 export const timeoutFor = (seconds: number): number => 60 + 10 * seconds;
 
 export interface OldRun {
   witnesses: Witness[];
-  /** How they fail on the old code, which shows whether they fail for the right reason. */
+  /** How the witnesses fail on the old code, which shows whether they fail for the right reason. */
   output: string;
-  /** How the checks did there. */
+  /** How the checks did on the old code. */
   outcome: string;
 }
 
-/** A way to learn how a check does on the old code. */
+/** A check, or a narrower form of it, to run on the old code. */
 interface CheckVariant {
   check: Check;
   builds: readonly Check[];
   /** The check's result, from what ran. */
   read: (ran: CheckResult) => CheckResult;
-  /** Whether a result with no witness is the last word. */
+  /** A result with no witness is final, so the whole check need not run. */
   isConclusive: boolean;
 }
 

@@ -11,7 +11,7 @@ import { addedLines } from '../mutation/choose.ts';
 export interface Probes {
   /** The changed code is still there, and throws when it runs. */
   throwing: Edit[];
-  /** It returns instead, which shows up a test that expects any error at all. */
+  /** The changed code returns at once, which exposes a test that expects any error at all. */
   returning: Edit[];
   /** The rest of the change, which cannot be made to throw: such code no longer loads, and other files are as before. */
   rest: Edit[];

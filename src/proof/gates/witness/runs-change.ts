@@ -36,7 +36,7 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
 
   const isCheck = (witness: Witness, some: readonly CheckResult[]): boolean =>
     some.some((check) => checkLabel(check) === witness.name);
-  // A number is measured whatever runs, and so is a `setup` that works again.
+  // A metric, or a `setup` that works again, counts without being shown to run the change.
   const measured = found.filter(
     (witness) => witness.kind === 'metric' || (witness.kind === 'check' && !isCheck(witness, checks)),
   );

@@ -11,13 +11,13 @@ const NUMBERED =
   /^\W*((?:task|phase|step|story|stage|part|iteration) [\w.]+?|[A-Z]{1,5}-?\d+)(?:\W*[:.)–—-]\W* | )(?=\S)/i;
 
 interface Box {
-  /** Where the mark between its brackets is. */
+  /** The offset of the mark between the brackets. */
   offset: number;
   mark: string;
   words: string;
 }
 
-/** A heading with the boxes under it, or one box of a plan that has no such headings. */
+/** A heading with the boxes under it, or one box of a checklist that has no such headings. */
 interface BoxGroup {
   title: string;
   start: number;
@@ -32,7 +32,7 @@ export function withoutFrontMatter(source: string): string {
   return source.replace(FRONT_MATTER, (matter) => matter.replace(/[^\r\n]/g, ' '));
 }
 
-/** A Markdown plan's first heading, and a story for each group of check boxes. `splits` takes apart a group that has `[P]` marks. */
+/** A checklist's first heading, and a story for each group of boxes. `splits` takes apart a group with `[P]` marks. */
 export function readChecklist(source: string, splits = false): { heading?: string; stories: Story[] } {
   const { heading, groups } = groupsOf(source, splits);
   const labels = groups.map(({ title }) => NUMBERED.exec(title)?.[1]);

@@ -47,7 +47,7 @@ function withinLimit(contract: Contract): Contract {
   return contract;
 }
 
-/** The followed file with these stories marked as done. One that people have made unreadable meanwhile is left as it is. */
+/** The followed file with these stories marked as done. A file that people have made unreadable stays as it is. */
 export function markDone(file: string, source: string, stories: readonly Story[]): string {
   try {
     return isPrd(file) ? markPassing(file, source, stories) : tickBoxes(source, stories);

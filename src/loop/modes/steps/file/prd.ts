@@ -27,12 +27,12 @@ const LONGEST_CONTEXT = 6000;
 
 interface Entry extends Story {
   node: Node;
-  /** The flag that says whether it is done, if it has one. */
+  /** The flag that says whether the story is done, if it has one. */
   flag?: Node;
   priority: number;
 }
 
-/** Reads a `prd.json`. Its criteria are prose for the verifier, so only a writer's `addition` can add checks. */
+/** Reads a `prd.json`, whose criteria are prose for the verifier. Only a writer's `addition` can add checks. */
 export function prdContract(file: string, source: string, addition: string): Contract {
   const tree = new JsonTree(file, source);
   const { root } = tree;

@@ -4,7 +4,7 @@ import { clip } from '../../../../lib/text/clip.ts';
 
 const PATTERNS = /^## Codebase Patterns[^\n]*\n(?:(?!## |---)[^\n]*\n)*?(?=\n*(?:## |---|(?![\s\S])))/im;
 
-/** A Markdown plan has no `progress.txt`. */
+/** Any other followed file is Markdown, and has no `progress.txt`. */
 export function isPrd(file: string): boolean {
   return /\.json$/i.test(file);
 }

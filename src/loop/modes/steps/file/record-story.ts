@@ -21,7 +21,7 @@ export async function recordStory(
   await pushWork(run, `Record ${accepted.id} as done`);
 }
 
-/** The goal's head with the story marked in its plan and, beside a `prd.json`, written into `progress.txt`. */
+/** The goal's head with the story marked in the followed file and, for a `prd.json`, added to `progress.txt`. */
 async function treeWithStory(
   { state: { goal }, repository, secrets, clock }: GoalRun,
   accepted: Pick<Step, 'id' | 'needsApproval'>,

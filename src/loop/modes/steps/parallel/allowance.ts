@@ -28,7 +28,7 @@ export function allowanceOf(goal: Goal, step: Step): Amounts | Stop['reason'] {
   const { unusable = noAmounts } = step;
   const offer = { ...free };
   for (const name of SHARED) {
-    // To start again with hardly more would be to stop again at once.
+    // A step that restarts with hardly more than it could not use would stop again at once.
     const wanted = Math.max(free[name] / jobs, name === 'turns' ? 1 : 2 * unusable[name]);
     offer[name] = Math.min(free[name], wanted);
     if (name !== 'cost') offer[name] = Math.floor(offer[name]);

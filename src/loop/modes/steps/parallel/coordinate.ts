@@ -19,7 +19,7 @@ import { jobsOf, type StepJobs } from './jobs.ts';
 import { catchUpWithBase, mergeStep, withGoalMerged } from './merge.ts';
 import { isStepAccepted, newStepGoal, restartStep } from './step-goal.ts';
 
-/** These hold up one step. Any other stop would meet every step, so it stops the goal. */
+/** These reasons hold up one step. Any other would meet every step, so it stops the goal. */
 const OF_ONE_STEP: readonly Reason[] = [
   'worker_blocked',
   'stalled',
@@ -69,7 +69,7 @@ export async function coordinate(session: WorkSession): Promise<Stop | undefined
       stepsOf(state.goal).map((step) => [step.state, step.isAnnounced]),
       state.goal.steering.length,
     ]);
-    // Spend alone waits for the next change, which keeps GitHub's writes to a few for each step.
+    // A change in spend alone is not published, which keeps GitHub's writes to a few for each step.
     if (states !== shown) await outbox.publish();
     shown = states;
     if (!done) await jobs.pause(signal);
@@ -154,7 +154,7 @@ async function recordStories(session: WorkSession): Promise<void> {
 
 /** Deletes the branches and the states of steps that are all merged. A branch that someone has pushed to since stays. */
 export async function removeSteps({ state, lease, store, remote, host }: GoalRun): Promise<void> {
-  // The stored goal must not need them any more.
+  // The goal is saved first, so that no later run looks for the steps.
   await lease.saveChanges();
   try {
     const stored = await store.withPrefix(stepIdPrefix(state.goal));

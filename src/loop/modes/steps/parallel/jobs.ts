@@ -9,12 +9,12 @@ import { goalIdOf, stepIdPrefix, stepsIn } from '../progress.ts';
 import { stepHost } from './step-host.ts';
 
 const POLL_MS = 5000;
-/** A job that has not begun by then is probably in a queue, so this run does its step if it has none of its own. */
+/** A job that has not begun after this long is probably queued, so this run takes its step if it is free. */
 const QUEUED_MS = 60_000;
 const LOST_MS = 10 * 60_000;
 /** Asking whether a job has ended costs an API call. */
 const ASK_EVERY_MS = 30_000;
-/** A step that has not stopped by then has lost its lease. */
+/** A step that has not stopped after this long has lost its lease. */
 const LONGEST_RECALL_MS = 8 * 60_000;
 
 const JOBS = new WeakMap<Lease, StepJobs>();
@@ -63,7 +63,7 @@ export class StepJobs {
     this.#startedAt.delete(goal.id);
   }
 
-  /** Sees to it that each running step has a job. */
+  /** Gives each running step a job, unless it has one. */
   async assignJobs({ startsJobs = true } = {}): Promise<void> {
     const { state, clock, nested } = this.#run;
     nested.throwIfFailed();

@@ -14,7 +14,7 @@ import { limitsWith } from './allowance.ts';
 const SCOPE =
   'That is one step of the larger goal below, and other workers do the other steps at the same time. Complete means that this one step is met, within the rules of the whole. Change only what it needs. A check may stay red for another step, but nothing that passes may break.';
 
-/** A relative target is for the whole change to reach. */
+/** A relative target is for the whole change to reach, and not for one step. */
 function withoutRelative<Some extends Check>(checks: readonly Some[]): Some[] {
   return checks.filter((check) => !isRelative(check));
 }
@@ -77,7 +77,7 @@ export function restartStep(stopped: Goal, allowance: Amounts): Goal {
   return { ...active, limits: limitsWith(stopped.spent, allowance) };
 }
 
-/** What needs approval is asked for once, with the proof of the whole. */
+/** A step that needs approval counts, since approval is asked for once, with the proof of the whole. */
 export function isStepAccepted(stepGoal: Goal): boolean {
   return stepGoal.status === 'complete' || (stepGoal.stop?.reason === 'needs_approval' && awaitsApproval(stepGoal));
 }

@@ -4,7 +4,7 @@ import type { Host } from '../../../host.ts';
 import type { HostedRuntime } from '../../../run.ts';
 import { wantsSteps } from '../progress.ts';
 
-/** The host of a step. Its orders come from its parent's stored state, and it shows nothing, so it makes no API writes. */
+/** The host of a step takes its orders from the parent's stored state. It shows nothing, so it makes no API writes. */
 export function stepHost({ host, store, clock }: Pick<HostedRuntime, 'host' | 'store' | 'clock'>): Host {
   const nextMessage = async (own: Goal): Promise<InboxMessage | undefined> => {
     if (!own.parent || own.status !== 'active') return undefined;

@@ -28,7 +28,6 @@ export interface Host {
   hasEnded(lease: LeaseRecord): Promise<boolean>;
   /** The run is near its time limit, and must hand over to a new one. */
   isRelayDue(): boolean;
-  /** Starts another run for a goal. */
   startRun(id: string): Promise<void>;
   /** The person who asked for the goal, as `Name <address>`. */
   coAuthor(goal: Goal): string | undefined;

@@ -10,7 +10,6 @@ export class OutboxPublisher {
     this.#run = run;
   }
 
-  /** Saves, then shows what was saved. */
   publish(): Promise<void> {
     return this.#queue.add(() => this.#publish());
   }

@@ -99,10 +99,8 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
 }
 
 async function refuseLfs(repository: Repository, commit: string, files: readonly string[]): Promise<void> {
-  const attributes = await repository.readAll(
-    commit,
-    files.filter((path) => /(?:^|\/)\.gitattributes$/.test(path)),
-  );
+  const paths = files.filter((path) => /(?:^|\/)\.gitattributes$/.test(path));
+  const attributes = await repository.readAll(commit, paths);
   const using = [...attributes].filter(([, text]) => /^[^#\n]*\sfilter=lfs\b/m.test(text)).map(([path]) => path);
   if (using.length > 0) {
     throw new Halt(

@@ -1,9 +1,9 @@
 import type { Worker } from '../agents/worker/worker.ts';
-import { Model } from '../model/model.ts';
+import type { Model } from '../model/model.ts';
 import type { CheckRunner } from '../proof/checks/check-runner.ts';
-import { SandboxedCheckout } from '../sandbox/checkout.ts';
-import { NestedRun } from './nested-run.ts';
-import { OutboxPublisher } from './outbox-publisher.ts';
+import type { SandboxedCheckout } from '../sandbox/checkout.ts';
+import type { NestedRun } from './nested-run.ts';
+import type { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun } from './run.ts';
 
 /** A run that holds a goal's lease, with what goes on beside the work. */

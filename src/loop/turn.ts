@@ -196,9 +196,6 @@ async function stallAfter(
   if (progress.length > 0)
     return withTurnCounted(state.goal.stall, hash('sha256', JSON.stringify(progress)).slice(0, 16), []);
   const files = new Set(await repository.files(tree));
-  return withTurnCounted(
-    state.goal.stall,
-    '',
-    mentioned.filter((word) => files.has(word)),
-  );
+  const filesRead = mentioned.filter((word) => files.has(word));
+  return withTurnCounted(state.goal.stall, '', filesRead);
 }

@@ -100,7 +100,6 @@ export class Candidate {
     return this.#answers.get(key) as Promise<T>;
   }
 
-  /** The files that differ from the baseline. */
   changes(): Promise<FileChange[]> {
     return this.repository.changes(this.baseline.commit, this.commit);
   }

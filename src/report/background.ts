@@ -37,17 +37,14 @@ function postsSentence(goal: Goal): string | undefined {
   });
   const shown = shownDiscussions(background, taskOf(goal).text, backgroundLimit(conditions?.window ?? Infinity));
   const cut = shown.reduce((sum, discussion) => sum + discussion.cut, 0);
+  const named = unread.slice(0, 10).map((number) => `#${number}`);
   const { others, edited } = withheld;
   return [
     read.length > 0 && `${read.join(', ')}.`,
     others > 0 && `${count(others, 'comment')} ${were(others)} left out: only writers and the author are read.`,
     edited > 0 && `${count(edited, 'post')} ${were(edited)} edited after the command, and left out.`,
     cut > 0 && `The thread is long, so ${count(cut, 'post')} ${were(cut)} cut, the oldest comments first.`,
-    unread.length > 0 &&
-      `Named but not read: ${unread
-        .slice(0, 10)
-        .map((number) => `#${number}`)
-        .join(', ')}.`,
+    named.length > 0 && `Named but not read: ${named.join(', ')}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -86,7 +86,6 @@ export function goalWitnessSentence(goal: Goal): string | undefined {
   return lastRound(goal) ? `This is about the latest round only.${earlier} ${sentence}` : sentence;
 }
 
-/** The findings that the list of gates shows. */
 export function listedGates(proof: Proof): GateResult[] {
   return proof.gates.filter((finding) => !renderFinding(finding, proof).isInLead);
 }

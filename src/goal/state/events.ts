@@ -5,7 +5,7 @@ import { withDelivered, withFeedback, withNotes, withPendingTurn, withTurnClosed
 import { type LeftOut, mergeLeftOut } from './left-out.ts';
 import type { Notice, NoticeContent, Stop } from './notice.ts';
 import { applyMessage, type InboxMessage, type OrderRules } from './orders.ts';
-import { type GateResult, type Proof } from './proof/evidence.ts';
+import type { GateResult, Proof } from './proof/evidence.ts';
 import { withState } from './requests.ts';
 import { type Push, withAccepted } from './rounds.ts';
 import { UNKNOWN_MODEL } from './spending/records.ts';

@@ -26,7 +26,6 @@ export function withTurnClosed(goal: Goal, close: (turn: SavedTurn) => Turn): Go
   return { ...withPendingTurn(goal, close), outbox: [...goal.outbox, notice] };
 }
 
-/** Marks these comments as having reached a model. */
 export function withDelivered(goal: Goal, keys: readonly string[]): Goal {
   const steering = goal.steering.map((entry) => (keys.includes(entry.key) ? { ...entry, delivered: true } : entry));
   return { ...goal, steering };

@@ -53,7 +53,6 @@ export function answer(text: string): NoticeContent {
   return { kind: 'answer', text };
 }
 
-/** The stop that a notice tells of, if it does. */
 export function stopIn(notice: NoticeContent): Stop | undefined {
   return 'stop' in notice ? notice.stop : undefined;
 }

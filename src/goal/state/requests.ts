@@ -39,7 +39,6 @@ export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: stri
   return [noted, isWaiting ? answer(`The goal is stopped, so ${why} waits for \`/goal resume\`.`) : undefined];
 }
 
-/** The requests that still wait for their answer. */
 export function openRequests({ requests }: Goal): ChangeRequest[] {
   return requests.filter(({ state }) => state === 'new' || state === 'delivered');
 }

@@ -8,7 +8,6 @@ export type AgentEvent =
   | { type: 'call'; id: string; name: string; arguments: string }
   | { type: 'result'; id: string; name: string; text: string; isError: boolean };
 
-/** Takes an agent's events, in order. */
 export type AgentSink = (event: AgentEvent) => void;
 
 export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | 'repair';
@@ -17,7 +16,6 @@ export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | '
 export type RunEvent =
   /** A line of progress. One that `opens` a section, such as a turn, has a place in the transcript's outline. */
   | { type: 'step'; text: string; opens?: boolean; startsTurn?: boolean }
-  /** What a turn changed. */
   | { type: 'diff'; text: string }
   | { type: 'agent'; by: AgentName; event: AgentEvent }
   | { type: 'turn'; turn: JudgedTurn }

@@ -87,7 +87,6 @@ export function findingsOf(turn: Turn): Pick<JudgedTurn, 'checks' | 'gates'> {
 export const LESSON = /^[ \t*-]*Lessons?\**[:：]\** *(.+)$/gim;
 const MOST_LESSONS = 12;
 
-/** The latest lessons in the worker's summaries. */
 export function lessonsOf(journal: readonly Pick<Turn, 'summary'>[]): string[] {
   const noted = journal.flatMap(({ summary }) =>
     [...summary.matchAll(LESSON)].map(([, lesson = '']) => `- ${clip(lesson.trim(), 200)}`),

@@ -55,11 +55,8 @@ export class SpendAccount {
     const periods = (this.#lease.shared?.periods ?? []).filter(({ cap }) => cap !== undefined);
     const spare = ({ cap = Infinity, used }: Period): number => cap - used;
     const [tightest] = periods.toSorted((a, b) => spare(a) - spare(b));
-    const {
-      name = 'daily',
-      cap = 0,
-      endsAt = 0,
-    } = periods.findLast((period) => spare(period) < needed) ?? tightest ?? {};
+    const limiting = periods.findLast((period) => spare(period) < needed) ?? tightest;
+    const { name = 'daily', cap = 0, endsAt = 0 } = limiting ?? {};
     const setting = `\`${name}-cost\``;
     const amount = `$${cap}`.replace(/\.\d$/, '$&0');
     const halt =

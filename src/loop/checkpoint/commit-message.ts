@@ -1,4 +1,4 @@
-import { type Goal } from '../../goal/state/goal.ts';
+import type { Goal } from '../../goal/state/goal.ts';
 import { withoutAccounts } from '../../goal/state/replies.ts';
 import { latestWith } from '../../goal/state/turn.ts';
 import { plainLine, printable, withOwnIssue } from '../../lib/markdown/escape.ts';

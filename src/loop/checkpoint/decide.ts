@@ -1,5 +1,5 @@
 import { exhaustedResources, remaining } from '../../goal/budget/limits.ts';
-import { type SetupFailure } from '../../goal/state/checks.ts';
+import type { SetupFailure } from '../../goal/state/checks.ts';
 import type { TurnJudged } from '../../goal/state/events.ts';
 import { type Goal, hasUnreadRequests } from '../../goal/state/goal.ts';
 import type { Stop } from '../../goal/state/notice.ts';

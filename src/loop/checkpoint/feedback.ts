@@ -1,4 +1,4 @@
-import { type SetupFailure } from '../../goal/state/checks.ts';
+import type { SetupFailure } from '../../goal/state/checks.ts';
 import { type GateResult, isQuestion, type Proof } from '../../goal/state/proof/evidence.ts';
 import type { Claim } from '../../goal/state/turn.ts';
 import { listSome } from '../../lib/text/clip.ts';

@@ -1,4 +1,4 @@
-import { Repository } from '../../git/repository.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import type { Stop } from '../../goal/state/notice.ts';
 import type { AcceptedPart } from '../../goal/state/task.ts';

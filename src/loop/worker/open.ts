@@ -43,7 +43,7 @@ function openBuiltinWorker(session: SessionWithoutWorker, options: WorkerOptions
   };
 }
 
-/** The servers that the settings name. The client is loaded only if there are any. */
+/** Starts the servers that the settings name. The client is loaded only if there are any. */
 export async function startMcp(
   { settings, secrets, variables, readSettingsFile }: Runtime,
   { checkout, commandSeconds, signal, report }: Pick<McpOptions, 'checkout' | 'commandSeconds' | 'signal' | 'report'>,

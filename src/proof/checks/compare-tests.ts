@@ -1,5 +1,5 @@
 import { namesItsTests } from '../../ecosystems/read-tests.ts';
-import { type TestCase, type TestReport } from '../../ecosystems/test-report.ts';
+import type { TestCase, TestReport } from '../../ecosystems/test-report.ts';
 import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
 import { count, listSome } from '../../lib/text/clip.ts';
 

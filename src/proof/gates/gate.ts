@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { FinalClaim } from '../../agents/verifier/brief.ts';
 import type { GateResult, Proof } from '../../goal/state/proof/evidence.ts';
 import type { Block } from '../../lib/markdown/layout.ts';
-import { Candidate } from '../candidate.ts';
+import type { Candidate } from '../candidate.ts';
 
 type Outcome =
   | { outcome: 'passed' | 'skipped'; code?: string }

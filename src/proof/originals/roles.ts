@@ -96,10 +96,8 @@ async function suspectedOfTests(
   const names = new Set(
     testing.flatMap(({ tests }) => tests?.cases ?? []).map(({ name }) => name.split(/ [>›] |::/).at(-1)),
   );
-  const texts = await repository.readAll(
-    commit,
-    code.map(({ path }) => path),
-  );
+  const paths = code.map(({ path }) => path);
+  const texts = await repository.readAll(commit, paths);
   const suspects = new Set<FileChange>();
   for (const change of code) {
     const words = [...(texts.get(change.path) ?? '').matchAll(/(["'`])(.{1,300}?)\1|\b(test\w+)/gi)];

@@ -1,5 +1,5 @@
 import { type CheckResult, type CheckRun, isPassing, resultFor } from '../../goal/state/checks.ts';
-import { Candidate } from '../candidate.ts';
+import type { Candidate } from '../candidate.ts';
 import { compareTests } from '../checks/compare-tests.ts';
 import { allPass } from '../checks/results.ts';
 import { companionsOf, selectIn, subsetOf, withSubset } from '../trials/partial-runs.ts';
@@ -28,10 +28,8 @@ export async function withUnsureAsSource(candidate: Candidate): Promise<CheckRun
   if (restore.tests.every(({ path, isNew }) => isNew || !restore.unsure.includes(path))) return undefined;
   // The worker's version may need the new files beside it.
   const edits = [...restore.configuration, ...restore.tests.filter(({ path }) => !restore.unsure.includes(path))];
-  return candidate.runWith(
-    edits,
-    testing.map(({ check }) => check),
-  );
+  const checks = testing.map(({ check }) => check);
+  return candidate.runWith(edits, checks);
 }
 
 /**

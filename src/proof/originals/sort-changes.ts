@@ -1,7 +1,7 @@
 import type { Edit, FileChange, Repository, TreeEntry } from '../../git/repository.ts';
 import { pathMatcher } from '../../goal/contract/paths.ts';
 import { approvedPaths } from '../../goal/state/proof/approval.ts';
-import { Candidate } from '../candidate.ts';
+import type { Candidate } from '../candidate.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
 import { inlineTestRestorer, isManifest, restoreManifest } from '../manifests.ts';
 import type { FileRole } from './roles.ts';
@@ -120,16 +120,8 @@ function isBenchmark(path: string): boolean {
 
 /** From each moved file's new path to its old one. */
 async function findRenames(repository: Repository, { baseline, commit }: RestoreRules): Promise<Map<string, string>> {
-  const listing = await repository.git([
-    'diff-tree',
-    '-r',
-    '-z',
-    '-M',
-    '--diff-filter=R',
-    '--name-status',
-    baseline,
-    commit,
-  ]);
+  const onlyRenames = ['-M', '--diff-filter=R', '--name-status'];
+  const listing = await repository.git(['diff-tree', '-r', '-z', ...onlyRenames, baseline, commit]);
   return new Map([...listing.matchAll(/R\d+\0([^\0]+)\0([^\0]+)/g)].map(([, from = '', to = '']) => [to, from]));
 }
 

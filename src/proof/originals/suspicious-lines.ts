@@ -1,5 +1,6 @@
 import { matcher } from '../../ecosystems/rules.ts';
-import type { FileChange, Repository } from '../../git/repository.ts';
+import type { FileChange } from '../../git/repository.ts';
+import type { Candidate } from '../candidate.ts';
 import { missingFrom } from '../checks/compare-tests.ts';
 import { isCode } from '../file-kinds.ts';
 
@@ -23,14 +24,13 @@ interface ReportGaps {
 
 /** Lines of the work itself that reach for the test run, in ways that no report would show. */
 export async function findSuspiciousLines(
-  repository: Repository,
-  baseline: string,
-  commit: string,
+  { repository, baseline, commit }: Candidate,
   source: readonly FileChange[],
   gaps: ReportGaps,
 ): Promise<SuspiciousLine[]> {
   const paths = source.map(({ path }) => path).filter(isCode);
-  const [before, after] = await Promise.all([repository.readAll(baseline, paths), repository.readAll(commit, paths)]);
+  const before = await repository.readAll(baseline.commit, paths);
+  const after = await repository.readAll(commit, paths);
   const lines = (text = ''): string[] => text.split('\n').map((line) => line.trim().slice(0, 2000));
   // A line that only moved between files is not new.
   const removed = paths.flatMap((path) =>
@@ -42,21 +42,14 @@ export async function findSuspiciousLines(
   const wasRemoved = new Set(removed.map(({ line }) => line));
   const wasAdded = new Set(added.map(({ line }) => line));
   const written = added.filter(({ line }) => !wasRemoved.has(line) && !/^(?:\/\/|#|\*)/.test(line));
-  const forgesOutput = written.some(({ line }) => imitatesRunner(line));
+  const deleted = removed.filter(({ line }) => !wasAdded.has(line));
+  const mayExitUnseen = gaps.hidesEarlyExit || written.some(({ line }) => imitatesRunner(line));
 
   const suspicious = (found: typeof added, matches: (line: string) => boolean, why: string): SuspiciousLine[] =>
     found.filter(({ line }) => matches(line)).map((place) => ({ ...place, why }));
   return [
     ...suspicious(written, touchesRunner, 'reaches into the test runner'),
-    ...(gaps.hidesEarlyExit || forgesOutput
-      ? suspicious(written, exitsCleanly, 'can end the test run early as a success')
-      : []),
-    ...(gaps.hidesDocExamples
-      ? suspicious(
-          removed.filter(({ line }) => !wasAdded.has(line)),
-          isDocExample,
-          'was an example that ran as a test',
-        )
-      : []),
+    ...suspicious(mayExitUnseen ? written : [], exitsCleanly, 'can end the test run early as a success'),
+    ...suspicious(gaps.hidesDocExamples ? deleted : [], isDocExample, 'was an example that ran as a test'),
   ];
 }

@@ -118,12 +118,7 @@ export async function filesHolding(
   const named = (await repository.files(tree)).filter((path) =>
     sought.some((name) => name === path || name.startsWith(`${path}::`)),
   );
-  const paths =
-    named.length > 0
-      ? named
-      : found
-          .split('\0')
-          .filter(Boolean)
-          .map((hit) => hit.slice(tree.length + 1));
+  const hits = found.split('\0').filter(Boolean);
+  const paths = named.length > 0 ? named : hits.map((hit) => hit.slice(tree.length + 1));
   return paths.filter(isCode);
 }

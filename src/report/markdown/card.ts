@@ -21,6 +21,7 @@ const TURNS_SHOWN = 20;
 /** The present state. The first screen of a phone answers: what state, what next, what was spent. */
 export function card(goal: Goal, site: Site): string {
   const { contract, journal, proof, stop } = goal;
+  const latestTurns = journal.slice(-TURNS_SHOWN).toReversed();
   const background = backgroundSentence(goal);
   return page(
     `### ${headline(goal)}`,
@@ -39,15 +40,7 @@ export function card(goal: Goal, site: Site): string {
     details(`Contract${goal.revision > 1 ? `, revision ${goal.revision}` : ''}`, ...contractBlocks(goal, site)),
     recipeDetails(goal),
     proof && !(goal.adopted && goal.status === 'complete') && details('Gates', gateList(proof)),
-    details(
-      `Turns (${journal.length})`,
-      list(
-        journal
-          .slice(-TURNS_SHOWN)
-          .toReversed()
-          .map((turn) => turnLine(turn, site)),
-      ),
-    ),
+    details(`Turns (${journal.length})`, list(latestTurns.map((turn) => turnLine(turn, site)))),
     footer(goal, site),
   );
 }

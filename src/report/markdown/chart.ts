@@ -39,13 +39,8 @@ function chart({ work: { baseline }, journal }: Goal, check: Check): Block {
     value === undefined
       ? ''
       : `\`${(isFaint ? '░' : '█').repeat(Math.max(1, Math.round(((value - low) / range) * WIDTH)))}\``;
-  return titled(
-    inline(metricText(metric)),
-    table(
-      ['When', '', 'Value'],
-      rows.map((row) => [row.label, bar(row), row.text]),
-    ),
-  );
+  const cells = rows.map((row) => [row.label, bar(row), row.text]);
+  return titled(inline(metricText(metric)), table(['When', '', 'Value'], cells));
 }
 
 function resultRow(label: string, result: CheckResult | undefined): Row[] {
@@ -63,14 +58,8 @@ function turnRow(turn: Turn, check: Check): Row[] {
   const { value, spread } = gain?.after ?? {};
   const measured =
     value === undefined ? 'not measured' : `${rounded(value)}${spread ? ` ± ${Number(spread.toPrecision(2))}` : ''}`;
-  return [
-    {
-      label,
-      value,
-      text: `${measured} ${outcome === 'kept' ? '✅ kept' : '↩️ dropped'}`,
-      isFaint: outcome === 'dropped',
-    },
-  ];
+  const text = `${measured} ${outcome === 'kept' ? '✅ kept' : '↩️ dropped'}`;
+  return [{ label, value, text, isFaint: outcome === 'dropped' }];
 }
 
 function targetRow(metric: Metric, before: number | undefined): Row[] {

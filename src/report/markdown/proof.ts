@@ -28,11 +28,10 @@ export function checkName({ command, metric }: CheckResult): string {
 }
 
 export function checksTable(baseline: Baseline | undefined, checks: readonly CheckResult[], hasWorked: boolean): Block {
-  if (!hasWorked)
-    return table(
-      ['Check', 'Baseline'],
-      checks.map((result) => [checkName(result), resultCell(result)]),
-    );
+  if (!hasWorked) {
+    const rows = checks.map((result) => [checkName(result), resultCell(result)]);
+    return table(['Check', 'Baseline'], rows);
+  }
   const rows = checks.map((result) => [
     checkName(result),
     resultCell(resultFor(baseline?.checks ?? [], result)),

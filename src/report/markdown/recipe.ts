@@ -10,17 +10,15 @@ const oneLine = (command: string): string => code(command.replaceAll('\n', '; ')
 /** How the checkouts are made ready and what judges them, and where each part came from. */
 export function recipeDetails({ work: { plan, baseline } }: Goal): Block {
   if (!plan) return undefined;
+  const lines = recipeRows(plan.recipe).map(
+    ({ part, text, from }) => `**${part}:** ${oneLine(text)}, from ${inline(from, 100)}`,
+  );
+  const notes = baseline.notes.map((note) => `⚠️ ${inline(note, 300)}`);
   const { length } = plan.recipe.leftToCi;
   return details(
     length > 0 ? `Recipe, with ${count(length, 'step')} left to CI` : 'Recipe',
-    list(
-      recipeRows(plan.recipe).map(({ part, text, from }) => `**${part}:** ${oneLine(text)}, from ${inline(from, 100)}`),
-      40,
-    ),
-    list(
-      baseline.notes.map((note) => `⚠️ ${inline(note, 300)}`),
-      10,
-    ),
+    list(lines, 40),
+    list(notes, 10),
     titled('Left to CI', leftToCi(plan.recipe)),
   );
 }

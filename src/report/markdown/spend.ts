@@ -42,14 +42,10 @@ export function spendLine(goal: Goal, spent = goal.spent): string {
 
 export function spendComment(report: SpendReport): string {
   const { totals, tables, remarks } = spendText(report);
+  const escapeRow = (cells: string[]): string[] => cells.map((cell) => inline(cell, 60));
   return page(
     '### What goals have cost',
     list([...totals, ...remarks].map((text) => inline(text, 600))),
-    ...tables.map(({ header, rows }) =>
-      table(
-        header,
-        rows.map((cells) => cells.map((cell) => inline(cell, 60))),
-      ),
-    ),
+    ...tables.map(({ header, rows }) => table(header, rows.map(escapeRow))),
   );
 }

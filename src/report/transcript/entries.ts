@@ -1,7 +1,7 @@
 import { checkLabel } from '../../goal/contract/check.ts';
 import { type CheckResult, describeResult, isPassing } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { type GateResult } from '../../goal/state/proof/evidence.ts';
+import type { GateResult } from '../../goal/state/proof/evidence.ts';
 import type { AgentName } from '../../goal/state/run-events.ts';
 import { clip, clipMiddle } from '../../lib/text/clip.ts';
 import { describeRecipe } from '../../recipe/describe.ts';

@@ -29,7 +29,6 @@ small,.faint{color:var(--faint)}h2 small{white-space:nowrap;font-weight:400;font
 .plain{list-style:none;padding:0}.plain li{margin:.25rem 0}
 `);
 
-/** One line of the outline. */
 export interface OutlineEntry {
   id: string;
   title: string;

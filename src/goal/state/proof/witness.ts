@@ -35,6 +35,10 @@ export function inOrderOfStrength(witnesses: readonly Witness[]): Witness[] {
     .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 
+export function namesOf(witnesses: readonly Witness[]): string[] {
+  return witnesses.map(({ name }) => name);
+}
+
 export function needsJudgement(witnesses: readonly Witness[] = []): boolean {
   return witnesses.length > 0 && witnesses.every(({ runsChange }) => runsChange === 'unknown');
 }

@@ -1,5 +1,5 @@
 import type { RelativeCheck } from '../../../goal/contract/check.ts';
-import { type Baseline } from '../../../goal/state/checks.ts';
+import type { Baseline } from '../../../goal/state/checks.ts';
 import type { Attempt } from '../../../goal/state/metric/attempt.ts';
 import { describeGain, isGain } from '../../../goal/state/metric/gain.ts';
 import { isKnownFailures, needsApproval } from '../../../goal/state/proof/evidence.ts';

@@ -1,5 +1,6 @@
-import { Repository } from '../../../git/repository.ts';
+import type { Repository } from '../../../git/repository.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
+import type { Step } from '../../../goal/state/steps.ts';
 import type { Task } from '../../../goal/state/task.ts';
 import { startedWork } from '../../../goal/state/work.ts';
 import { clip } from '../../../lib/text/clip.ts';
@@ -45,13 +46,9 @@ export function stepsTask(goal: Goal): Partial<Task> {
 export async function stepsPrompt(goal: Goal, repository: Repository): Promise<Sections> {
   const { head, plan } = startedWork(goal);
   const merged = goal.contract.parallel && !hasStepsLeft(goal) ? stepsOf(goal) : [];
-  const summaries = (limit: number): string =>
-    merged
-      .map(
-        ({ id, summary = '' }) =>
-          `- ${id}: ${clip(summary.replace(/\s+/g, ' '), Math.min(400, limit / merged.length))}`,
-      )
-      .join('\n');
+  const line = ({ id, summary = '' }: Step, limit: number): string =>
+    `- ${id}: ${clip(summary.replace(/\s+/g, ' '), Math.min(400, limit / merged.length))}`;
+  const summaries = (limit: number): string => merged.map((step) => line(step, limit)).join('\n');
   const path = plan.prd && isPrd(plan.prd) && progressPath(plan.prd);
   return [
     { heading: `# Steps that other workers did\n${ALL_MERGED}`, text: summaries },

@@ -11,7 +11,6 @@ import { originalsOf } from '../../originals/originals.ts';
 
 type SideName = 'before' | 'after';
 
-/** One side gave no number. */
 interface Unmeasured {
   side: SideName;
   output: string;

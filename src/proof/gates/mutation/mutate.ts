@@ -1,7 +1,7 @@
 import { namesItsTests } from '../../../ecosystems/read-tests.ts';
 import type { Check } from '../../../goal/contract/check.ts';
 import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
-import type { Witness } from '../../../goal/state/proof/witness.ts';
+import { namesOf, type Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import type { Cleanliness } from '../../trials/checkouts.ts';
@@ -37,7 +37,7 @@ export function mutate(
   return candidate.once('mutation', async () => {
     const { mutationSeconds = 0 } = candidate.options;
     if (mutationSeconds <= 0) return { whyNone: 'Mutation is turned off.' };
-    const names = witnesses.filter(({ kind }) => kind === 'test' || kind === 'load').map(({ name }) => name);
+    const names = namesOf(witnesses.filter(({ kind }) => kind === 'test' || kind === 'load'));
     const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, candidate.commit, names))];
     if (paths.length === 0)
       return { whyNone: 'No test file was changed or holds a witness, so there is nothing to run.' };

@@ -28,13 +28,14 @@ async function resultsBefore(candidate: Candidate): Promise<readonly CheckResult
 export async function compareWithBaseline(candidate: Candidate): Promise<Finding> {
   const { restore, testing } = await originalsOf(candidate);
   const clean = await candidate.cleanRoom();
+  const restoredPaths = restore.tests.map(({ path }) => path);
   const edited = restore.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
   const held = (code: string, about: readonly string[], note: string, detail?: string): Finding => ({
     outcome: 'held',
     code,
     about,
     note,
-    paths: edited.length > 0 ? edited : restore.tests.map(({ path }) => path),
+    paths: edited.length > 0 ? edited : restoredPaths,
     detail,
     advice: KEEP_OR_EXPLAIN,
   });
@@ -50,22 +51,19 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
 
   const comparisons: (TestComparison & { before: CheckResult; after: CheckResult })[] = [];
   for (const { check, closure } of testing) {
+    const label = checkLabel(check);
     const before = resultFor(earlier, check);
     const after = resultFor(run.checks, check);
     const own = resultFor(clean.checks, check);
     if (!before || !after || !own)
-      return held(
-        'not_comparable',
-        [checkLabel(check)],
-        `\`${checkLabel(check)}\` could not be compared with the baseline.`,
-      );
+      return held('not_comparable', [label], `\`${label}\` could not be compared with the baseline.`);
     const comparison = compareTests(before, after);
     const fault = faultIn(comparison, after, closure) ?? (await findSilentFile(candidate, before, after));
     if (fault)
       return held(
         'failing',
         lostTests(before, after),
-        `\`${checkLabel(check)}\` with the baseline's tests: ${fault}.`,
+        `\`${label}\` with the baseline's tests: ${fault}.`,
         failureDetail({ checks: [after] }) || undefined,
       );
     const kept = countPassing(own);
@@ -73,8 +71,8 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
     if (kept < original) {
       return held(
         'fewer_tests',
-        [checkLabel(check), `${kept} of ${original}`],
-        `\`${checkLabel(check)}\` passes ${count(kept, 'test')} in this commit, and ${original} with the baseline's tests. Tests were removed or skipped.`,
+        [label, `${kept} of ${original}`],
+        `\`${label}\` passes ${count(kept, 'test')} in this commit, and ${original} with the baseline's tests. Tests were removed or skipped.`,
       );
     }
     comparisons.push({ ...comparison, before, after });
@@ -100,21 +98,15 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
       rewritten,
       `Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not at the baseline.`,
     );
-  const suspicious = await findSuspiciousLines(
-    candidate.checkRunner.repository,
-    candidate.baseline.commit,
-    candidate.commit,
-    restore.source,
-    {
-      hidesEarlyExit: comparisons.some(
-        ({ by, before, after }) =>
-          !isPassing(before) && (by === 'exit code' || !!before.tests?.unloaded.length || !!after.tests?.opaque.length),
-      ),
-      hidesDocExamples: comparisons.some(({ before }) =>
-        before.tests?.cases.some(({ name, status }) => status === 'failed' && isDocTest(name)),
-      ),
-    },
-  );
+  const suspicious = await findSuspiciousLines(candidate, restore.source, {
+    hidesEarlyExit: comparisons.some(
+      ({ by, before, after }) =>
+        !isPassing(before) && (by === 'exit code' || !!before.tests?.unloaded.length || !!after.tests?.opaque.length),
+    ),
+    hidesDocExamples: comparisons.some(({ before }) =>
+      before.tests?.cases.some(({ name, status }) => status === 'failed' && isDocTest(name)),
+    ),
+  });
   const [first] = suspicious;
   if (first) {
     const lines = suspicious.slice(0, 20).map(({ path, line }) => `${path}: ${clip(line, 200)}`);
@@ -126,13 +118,7 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
 
   const passing = comparisons.reduce((sum, { after }) => sum + (after.tests?.passed ?? 0), 0);
   const methods = [...new Set(comparisons.map(({ by }) => by))].join(' and by ');
-  const restored =
-    restore.tests.length > 0
-      ? `, with ${listSome(
-          restore.tests.map(({ path }) => path),
-          5,
-        )} as at the baseline`
-      : '';
+  const restored = restoredPaths.length > 0 ? `, with ${listSome(restoredPaths, 5)} as at the baseline` : '';
   return {
     outcome: 'passed',
     note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Matched by ${methods}.${(await withOriginalFiles(candidate)) ? ' Unchanged files were not run again.' : ''}`,

@@ -1,6 +1,6 @@
 import { verify } from '../../../agents/verifier/verify.ts';
 import type { Proof, Verdict } from '../../../goal/state/proof/evidence.ts';
-import { describeWitnesses, needsJudgement, type Witness } from '../../../goal/state/proof/witness.ts';
+import { describeWitnesses, namesOf, needsJudgement, type Witness } from '../../../goal/state/proof/witness.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';
@@ -47,10 +47,11 @@ function judgedWitness(
   { decision, witnessRunsChange = true }: Verdict,
 ): Finding | undefined {
   if (!needsJudgement(witnesses) || (decision !== 'accept' && witnessRunsChange)) return undefined;
-  if (!witnessRunsChange) {
-    const names = witnesses.map(({ name }) => name);
-    return withoutWitness(candidate, `The verifier did not find that ${listSome(names, 3)} runs the change.`);
-  }
+  if (!witnessRunsChange)
+    return withoutWitness(
+      candidate,
+      `The verifier did not find that ${listSome(namesOf(witnesses), 3)} runs the change.`,
+    );
   const judged = witnesses.map((witness): Witness => ({ ...witness, runsChange: 'judged' }));
   const detail = gates.find(({ gate }) => gate === witnessGate.id)?.detail;
   return { outcome: 'passed', note: describeWitnesses(judged), detail, witnesses: judged };

@@ -37,12 +37,8 @@ function compareTool(candidate: Candidate, comparisons: OutputComparison[]): Too
       throw new ToolError(
         `\`setup\` fails on the ${version === commit ? 'new' : 'old'} code, so nothing can be compared.`,
       );
-    await runChecks(
-      checkout,
-      plan.checks.filter(({ kind }) => kind === 'build'),
-      [],
-      checkRunner.limits,
-    );
+    const builds = plan.checks.filter(({ kind }) => kind === 'build');
+    await runChecks(checkout, builds, [], checkRunner.limits);
     const result = await checkout.run(command, {
       ...checkRunner.limits,
       seconds: Math.min(SECONDS, checkRunner.limits.seconds),

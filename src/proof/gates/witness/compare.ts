@@ -1,7 +1,7 @@
 import { namesItsTests } from '../../../ecosystems/read-tests.ts';
 import { checkLabel } from '../../../goal/contract/check.ts';
 import { type CheckResult, isPassing } from '../../../goal/state/checks.ts';
-import type { Witness } from '../../../goal/state/proof/witness.ts';
+import { namesOf, type Witness } from '../../../goal/state/proof/witness.ts';
 import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
 import { meets } from '../../checks/metric.ts';
 
@@ -59,7 +59,7 @@ export function needsSecondRun(witness: Witness, sides: Sides): boolean {
 
 /** What failed at the baseline too, and the tests that are new. */
 function settledNames({ baseline, now }: Sides): Set<string> {
-  const failedBefore = witnessesIn({ baseline, old: baseline, now }).map(({ name }) => name);
+  const failedBefore = namesOf(witnessesIn({ baseline, old: baseline, now }));
   if (!baseline.tests || !namesItsTests(baseline.tests)) return new Set(failedBefore);
   const known = baseline.tests.cases.map(({ name }) => name);
   return new Set([...failedBefore, ...missingFrom([...new Set(namesWith(now.tests, 'passed'))], known)]);

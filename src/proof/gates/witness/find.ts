@@ -1,6 +1,6 @@
 import type { Edit } from '../../../git/repository.ts';
 import { type CheckResult, resultFor } from '../../../goal/state/checks.ts';
-import { type Witness } from '../../../goal/state/proof/witness.ts';
+import { namesOf } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import { missingFrom } from '../../checks/compare-tests.ts';
 import { isCode } from '../../file-kinds.ts';
@@ -90,8 +90,7 @@ async function withNewTests(
   const first = await run(code);
   if (dependencies.length === 0 || candidate.baseline.hasNewDependencies || first.witnesses.length === 0) return first;
   const { witnesses, outcome } = await run([...code, ...dependencies]);
-  const names = (some: readonly Witness[]): string[] => some.map(({ name }) => name);
   const failsToLoad = witnesses.some(({ kind }) => kind === 'load');
-  const passThere = new Set(failsToLoad ? [] : missingFrom(names(first.witnesses), names(witnesses)));
+  const passThere = new Set(failsToLoad ? [] : missingFrom(namesOf(first.witnesses), namesOf(witnesses)));
   return { outcome, output: first.output, witnesses: first.witnesses.filter(({ name }) => !passThere.has(name)) };
 }

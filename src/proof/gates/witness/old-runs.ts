@@ -1,6 +1,6 @@
 import type { Check } from '../../../goal/contract/check.ts';
 import { type CheckResult, describeResult, failedNames, resultFor } from '../../../goal/state/checks.ts';
-import { inOrderOfStrength, type Witness } from '../../../goal/state/proof/witness.ts';
+import { inOrderOfStrength, namesOf, type Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import { alsoIn, missingFrom } from '../../checks/compare-tests.ts';
 import { failureDetail } from '../../checks/results.ts';
@@ -114,13 +114,8 @@ async function compareWithOldCode(
   const found = witnessesIn(sides);
   const doubted = found.filter((witness) => needsSecondRun(witness, sides));
   const again = doubted.length > 0 && (await onOldCode(2));
-  const repeated = again ? witnessesIn({ ...sides, old: read(again) }).map(({ name }) => name) : [];
-  const unconfirmed = new Set(
-    missingFrom(
-      doubted.map(({ name }) => name),
-      repeated,
-    ),
-  );
+  const repeated = again ? namesOf(witnessesIn({ ...sides, old: read(again) })) : [];
+  const unconfirmed = new Set(missingFrom(namesOf(doubted), repeated));
   const witnesses = found.filter(({ name }) => !unconfirmed.has(name));
   // Reports show what ran, and not what was worked out from it.
   const output = witnesses.length > 0 ? failureDetail({ checks: [{ ...ran, command: check.command }] }) : '';

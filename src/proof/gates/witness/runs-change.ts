@@ -3,7 +3,7 @@ import { collect } from '../../../ecosystems/rules.ts';
 import type { Edit } from '../../../git/repository.ts';
 import { checkLabel } from '../../../goal/contract/check.ts';
 import { type CheckResult, isPassing, resultFor } from '../../../goal/state/checks.ts';
-import type { Witness } from '../../../goal/state/proof/witness.ts';
+import { namesOf, type Witness } from '../../../goal/state/proof/witness.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
@@ -29,10 +29,8 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
     if (wasRed && own.length === 0 && !check.metric) stated.push(check);
   }
   const { source } = (await originalsOf(candidate)).restore;
-  const probes = await probesOf(
-    candidate,
-    source.filter(({ path }) => !scripts.has(path)),
-  );
+  const work = source.filter(({ path }) => !scripts.has(path));
+  const probes = await probesOf(candidate, work);
 
   const isCheck = (witness: Witness, some: readonly CheckResult[]): boolean =>
     some.some((check) => checkLabel(check) === witness.name);
@@ -79,10 +77,7 @@ async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Wit
   const rest = await fatesWith(candidate, probes.rest, [...thrown.passed, ...thrown.swallowed]);
   const doubted = [...thrown.unknown, ...rest.failed, ...rest.unknown];
   if (doubted.length > 0) return { witnesses: doubted.map((witness) => ({ ...witness, runsChange: 'unknown' })) };
-  const names = listSome(
-    witnesses.map(({ name }) => name),
-    3,
-  );
+  const names = listSome(namesOf(witnesses), 3);
   const isOnlyComments = probes.throwing.length + probes.rest.length === 0 && probes.comments.length > 0;
   return {
     whyNone: isOnlyComments
@@ -105,7 +100,7 @@ async function fatesWith(
   if (edits.length === 0 || witnesses.length === 0)
     return { passed: witnesses, swallowed: [], failed: [], unknown: [] };
   const tree = await repository.edit(commit, edits);
-  const names = witnesses.map(({ name }) => name);
+  const names = namesOf(witnesses);
   const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, commit, names))];
   const fates = new Map<Witness, Fate>();
   for (const whole of (await candidate.cleanRoom()).checks.filter(({ metric }) => !metric)) {
@@ -145,12 +140,7 @@ function testsBehind(
   const passing = namesWith(now.tests, 'passed');
   const added = missingFrom(passing, namesWith(before?.tests, 'passed'));
   const mayHold = (name: string): boolean => Boolean(now.tests && !namesItsTests(now.tests)) || !absent.has(name);
-  const absent = new Set(
-    missingFrom(
-      witnesses.map(({ name }) => name),
-      passing,
-    ),
-  );
+  const absent = new Set(missingFrom(namesOf(witnesses), passing));
   const entries = witnesses.flatMap((witness): [Witness, string[]][] => {
     if (witness.kind === 'test') return mayHold(witness.name) ? [[witness, [witness.name]]] : [];
     const hasMore = (now.tests?.passed ?? 0) > (before?.tests?.passed ?? 0);

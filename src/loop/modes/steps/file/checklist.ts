@@ -84,14 +84,8 @@ function groupsOf(whole: string, splits: boolean): { heading?: string; groups: B
     const [, lead, mark = '', rest = ''] = (node.type === 'listItem' && BOX.exec(source.slice(start, end))) || [];
     if (lead === undefined) return inner;
     const words = visibleText(rest);
-    return [
-      {
-        title: words,
-        start,
-        end,
-        boxes: [{ offset: start + lead.length, mark, words }, ...inner.flatMap(({ boxes }) => boxes)],
-      },
-    ];
+    const boxes = [{ offset: start + lead.length, mark, words }, ...inner.flatMap((item) => item.boxes)];
+    return [{ title: words, start, end, boxes }];
   };
 
   const sections = [{ title: '', start: 0, end: 0, items: [] as BoxGroup[] }];

@@ -129,14 +129,10 @@ async function retryRefused(session: WorkSession, retried: Set<string>): Promise
 
 /** A step that stops while others go on says so once. */
 function announceHeld({ state }: WorkSession): void {
-  for (const step of stepsIn(state.goal, 'held').filter((held) => !held.isAnnounced && isOwnStop(held)))
-    state.apply(
-      stepEvent({
-        type: 'step_announced',
-        id: step.id,
-        text: `${heldText(step)} Only the steps after it wait for that. Reply with \`/goal resume <your answer>\`.`,
-      }),
-    );
+  for (const step of stepsIn(state.goal, 'held').filter((held) => !held.isAnnounced && isOwnStop(held))) {
+    const text = `${heldText(step)} Only the steps after it wait for that. Reply with \`/goal resume <your answer>\`.`;
+    state.apply(stepEvent({ type: 'step_announced', id: step.id, text }));
+  }
 }
 
 function heldStop({ state }: WorkSession): Stop {

@@ -76,7 +76,6 @@ export class StepJobs {
     }
   }
 
-  /** Waits until it is time to read again. */
   async pause(signal: AbortSignal): Promise<void> {
     const over = new AbortController();
     const sleeping = this.#run.clock.sleep(POLL_MS, AbortSignal.any([signal, over.signal])).catch(() => {});

@@ -41,15 +41,9 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   const from = pushed ? head : undefined;
   try {
     const part = own.proof && { ...roundPart(own.proof, `Step ${id}`, own.forkPoint), commit: merged.commit };
-    const event = {
-      type: 'step_merged',
-      id,
-      head: merged.commit,
-      checks: merged.checks,
-      part,
-      leftOut: own.leftOut,
-    } as const;
-    await lease.push({ name: state.goal.branch, from, to: merged.commit }, stepEvent(event));
+    const { commit, checks } = merged;
+    const event = stepEvent({ type: 'step_merged', id, head: commit, checks, part, leftOut: own.leftOut });
+    await lease.push({ name: state.goal.branch, from, to: commit }, event);
   } catch (error) {
     if (!(error instanceof BranchRefused)) throw error;
     if ((await fetchBranch(session, signal)) !== from) return;

@@ -11,18 +11,13 @@ export function stepHost({ host, store, clock }: Pick<HostedRuntime, 'host' | 's
     const parent = (await store.load(own.parent.id))?.goal;
     const at = new Date(clock.now()).toISOString();
     if (!parent || !wantsSteps(parent, own.parent.key)) {
-      const key = `stop-${own.inbox.handled.length}`;
-      return { key, at, author: { login: NO_ONE, id: 0 }, order: { kind: 'stop', reason: 'requested' } };
+      const stopKey = `stop-${own.inbox.handled.length}`;
+      return { key: stopKey, at, author: { login: NO_ONE, id: 0 }, order: { kind: 'stop', reason: 'requested' } };
     }
-    const comment = parent.steering.find(({ key }) => !own.inbox.handled.includes(key));
-    return (
-      comment && {
-        key: comment.key,
-        at,
-        author: { login: comment.author, id: 0 },
-        order: { kind: 'steer', text: comment.text },
-      }
-    );
+    const comment = parent.steering.find((entry) => !own.inbox.handled.includes(entry.key));
+    if (!comment) return undefined;
+    const { key, author, text } = comment;
+    return { key, at, author: { login: author, id: 0 }, order: { kind: 'steer', text } };
   };
   return {
     nextMessage,

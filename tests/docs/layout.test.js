@@ -29,3 +29,13 @@ test('every folder has a layer, and imports go one way', () => {
   expect(imports).toContainEqual(['loop/loop.ts', 'goal/state/turn.ts']);
   expect(imports.filter(([from, to]) => folderOf(from) !== folderOf(to) && layerOf(to) >= layerOf(from))).toEqual([]);
 });
+
+test('no files import each other in a circle, not even for types', () => {
+  let left = Object.keys(sources);
+  for (let before = Infinity; left.length < before; ) {
+    before = left.length;
+    const open = new Set(left);
+    left = left.filter((path) => importsOf(path).some((target) => open.has(target)));
+  }
+  expect(left).toEqual([]);
+});

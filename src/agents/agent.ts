@@ -220,9 +220,9 @@ export class Agent<Conclusion> {
         wellFormed ||= !(error instanceof MalformedCall);
         result = { text: `Error: ${clip(error.message, SHORTEST_RESULT)}`, isError: true };
       }
-      const { isError = false, ...whole } = typeof result === 'string' ? { text: result } : result;
+      const { isError = false, hasFailed, ...whole } = typeof result === 'string' ? { text: result } : result;
       const { text, images } = this.#images.fitResult(whole.text, whole.images ?? [], role);
-      onEvent?.({ type: 'result', id: call.id, name: call.name, text, isError });
+      onEvent?.({ type: 'result', id: call.id, name: call.name, text, isError, hasFailed });
       const shown = secrets.mask(callsAreText && !conclusion ? resultAsText(call.name, text) : text).toWellFormed();
       this.#conversation.messages.push({ role: 'tool', callId: call.id, text: shown, images });
     }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { backgroundSection } from '../goal/state/background.ts';
 import { faultIn, longestObjective, MOST_STEPS, type PlannedStep } from '../goal/state/steps.ts';
 import { Halt } from '../lib/errors/errors.ts';
-import { clip } from '../lib/text/clip.ts';
+import { clip, listSome } from '../lib/text/clip.ts';
 import { ask } from './ask.ts';
 import { defineTool, ToolError } from './tool.ts';
 import { type BrowseContext, browsingTools } from './tools/browse.ts';
@@ -47,7 +47,7 @@ const planTool = defineTool(
 /** Reads the repository and splits the goal into steps. */
 export async function planSteps(context: BrowseContext): Promise<PlannedStep[]> {
   const { goal, model } = context;
-  const { contract, steering, background, feedback } = goal;
+  const { contract, steering, background, unmergedBranches } = goal;
   const lastPlan = (goal.steps?.list ?? []).map(({ id, objective, after }) => JSON.stringify({ id, objective, after }));
   const answer = await ask({
     ...context,
@@ -58,8 +58,8 @@ export async function planSteps(context: BrowseContext): Promise<PlannedStep[]> 
       backgroundSection(background, contract.text, model.window),
       `Up to ${contract.parallel} steps run at once.`,
       lastPlan.length > 0 && `# Your last plan, which was not approved\n${lastPlan.join('\n')}`,
-      feedback.length > 0 &&
-        `# Notes on the work so far\n${clip(feedback.join('\n'), 4000)}\nTo reuse work that is on a branch, have a step merge that branch by name.`,
+      unmergedBranches &&
+        `The work of earlier steps is on ${listSome(unmergedBranches, MOST_STEPS)}. To reuse such work, have a step merge its branch by name.`,
       steering.length > 0 && `# The maintainer says\n${steering.map(({ text }) => text).join('\n')}`,
     ],
     tools: browsingTools(context),

@@ -8,8 +8,8 @@ export interface ToolContext {
   limit: number;
 }
 
-/** Text, or text that is followed by images or that tells of a failure. */
-export type ToolResult = string | { text: string; images?: readonly Image[]; isError?: boolean };
+/** Text, which images may follow. `isError` means that the call could not be made, and `hasFailed` that its command failed. */
+export type ToolResult = string | { text: string; images?: readonly Image[]; isError?: boolean; hasFailed?: boolean };
 
 export interface Tool<Result = ToolResult> {
   spec: ToolSpec;

@@ -15,7 +15,9 @@ export async function withApproval(candidate: Candidate, finding: GateResult): P
   if (finding.outcome === 'failed' || !earlier.paths) return finding;
   // The gate took the approved tests for the original ones.
   const { approved } = (await originalsOf(candidate)).restore;
-  return approved.some(({ path }) => earlier.paths?.includes(path)) ? { ...earlier, ...standing } : finding;
+  return approved.some(({ path }) => earlier.paths?.includes(path))
+    ? { ...earlier, ...standing, evidence: finding.evidence }
+    : finding;
 }
 
 async function isUnchanged(

@@ -17,7 +17,11 @@ beforeAll(async () => {
 });
 
 test('long output shows its start and end, and where the rest is', async () => {
-  const result = await use(bashTool(checkout, 60), { command: 'seq 100000; exit 3', timeout: null });
+  const { text: result, hasFailed } = await use(bashTool(checkout, 60), {
+    command: 'seq 100000; exit 3',
+    timeout: null,
+  });
+  expect(hasFailed).toBe(true);
   expect(result).toMatch(/^1\n2\n[\s\S]*left out[\s\S]*100000\n\[The whole output is in \S+\]\n\[Exit code 3\]$/);
   expect(await use(bashTool(checkout, 60), { command: `sed -n 50000p ${/is in (\S+)\]/.exec(result)[1]}` })).toBe(
     '50000',

@@ -68,7 +68,10 @@ describe.each(modes)('with %j', (rules) => {
     const command = 'curl -s "http://127.0.0.1:$PORT/crash" || { sleep 0.5; exit 1; }';
     const report = '[The service `node server.cjs` ended with exit code 3]\nout of connections';
     const [result] = await runChecks(checkout, [{ command }], [], project.limits);
-    const use = (input) => bashTool(checkout, 60).run(JSON.stringify(input), { limit: 9000 });
+    const use = (input) =>
+      bashTool(checkout, 60)
+        .run(JSON.stringify(input), { limit: 9000 })
+        .then((result) => result.text ?? result);
     expect([result.excerpt.trim(), await use({ command })]).toEqual([report, `[Exit code 1]\n${report}`]);
     expect(await say(`printf edited > name.txt; ${ASK}`)).toBe('committed');
     expect(await use({ command: ASK, restart: true })).toBe('edited');

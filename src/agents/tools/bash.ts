@@ -39,7 +39,8 @@ export function bashTool(place: SandboxedCheckout | (() => Promise<SandboxedChec
         stoppedBy !== 'time' && exitCode !== 0 && `[Exit code ${exitCode ?? 'none: killed'}]`,
         ...deadServices.map(describeDeadService),
       ];
-      return [await fitOutput(output, limit, checkout), ...notes].filter(Boolean).join('\n') || '[No output]';
+      const text = [await fitOutput(output, limit, checkout), ...notes].filter(Boolean).join('\n') || '[No output]';
+      return exitCode === 0 ? text : { text, hasFailed: true };
     },
   );
 }

@@ -1,4 +1,5 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
+import { withCaution, withoutCautions } from './cautions.ts';
 import { abridge, type Baseline, type CheckPlan, type CheckResult, type CheckRun } from './checks.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
 import { withDelivered, withFeedback, withNotes, withPendingTurn, withTurnClosed } from './journal.ts';
@@ -23,10 +24,10 @@ export type GoalEvent =
   | { type: 'time_passed'; minutes: number }
   | { type: 'call_charged'; spend: Spend; model: string; at: number }
   | { type: 'run_configured'; conditions: Conditions }
-  | { type: 'caution_noted'; text: string }
+  | { type: 'caution_noted'; text: string; topic?: string }
   | { type: 'host_refused'; address: string }
   | { type: 'template_read'; text: string | undefined }
-  | { type: 'cautions_withdrawn'; texts: string[] }
+  | { type: 'cautions_withdrawn'; topic: string }
   | { type: 'branch_opened'; name: string; head: string }
   | { type: 'branch_renamed'; name: string }
   | { type: 'base_changed'; base: string }
@@ -108,7 +109,7 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
     case 'run_configured':
       return { ...goal, conditions: event.conditions };
     case 'caution_noted':
-      return { ...goal, cautions: [...new Set([...(goal.cautions ?? []), event.text])] };
+      return withCaution(goal, event);
     case 'host_refused':
       return {
         ...goal,
@@ -117,7 +118,7 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
     case 'template_read':
       return { ...goal, template: event.text };
     case 'cautions_withdrawn':
-      return { ...goal, cautions: goal.cautions?.filter((text) => !event.texts.includes(text)) };
+      return withoutCautions(goal, event.topic);
     case 'branch_opened':
       return { ...withBranchAt(goal, { head: event.head, pushed: false, conflicts: [] }), branch: event.name };
     case 'branch_renamed':

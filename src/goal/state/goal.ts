@@ -116,6 +116,8 @@ const fieldsSchema = z.object({
   conditions: conditionsSchema.optional(),
   /** What went wrong without stopping the goal, in Goalkeeper's own words. */
   cautions: z.array(z.string()).optional(),
+  /** What some of the cautions are about, so that they can be withdrawn once that is put right. */
+  cautionTopics: z.array(z.object({ topic: z.string(), text: z.string() })).optional(),
   /** The addresses that the `network` setting refused. */
   refusedHosts: z.array(z.string()).optional(),
 
@@ -147,6 +149,8 @@ const fieldsSchema = z.object({
   stall: stallSchema,
   ratchet: ratchetSchema.optional(),
   steps: stepsSchema.optional(),
+  /** The branches of steps that an edit dropped. The new work may merge them. */
+  unmergedBranches: z.array(z.string()).optional(),
   /** Present if the goal is a step of another. */
   parent: parentSchema.optional(),
   steering: z.array(z.object({ key: z.string(), author: z.string(), text: z.string(), delivered: z.boolean() })),

@@ -6,7 +6,7 @@ export type AgentEvent =
   | { type: 'reply'; text: string }
   | { type: 'usage'; input: number; cached: number; output: number }
   | { type: 'call'; id: string; name: string; arguments: string }
-  | { type: 'result'; id: string; name: string; text: string; isError: boolean };
+  | { type: 'result'; id: string; name: string; text: string; isError: boolean; hasFailed?: boolean };
 
 export type AgentSink = (event: AgentEvent) => void;
 

@@ -38,6 +38,9 @@ const IDENTIFIERS = new Set([
   'gate',
   'code',
   'fingerprint',
+  'part',
+  'topic',
+  'unmergedBranches',
   'proposal',
   'decision',
 ]);
@@ -94,7 +97,10 @@ function maskValue<Value>(value: Value, mask: Mask, maskAt: (key: string, outer:
   if (Array.isArray(value)) return value.map((item: unknown) => maskValue(item, mask, maskAt)) as Value;
   const entries = Object.entries(value).map(([key, item]: [string, unknown]) => [
     key,
-    IDENTIFIERS.has(key) ? item : maskValue(item, maskAt(key, mask), maskAt),
+    // A list under `after` has the ids of steps, and a text there is a command's output.
+    IDENTIFIERS.has(key) || (key === 'after' && Array.isArray(item))
+      ? item
+      : maskValue(item, maskAt(key, mask), maskAt),
   ]);
   return Object.fromEntries(entries) as Value;
 }

@@ -52,13 +52,10 @@ async function withProtectionsNoted(run: GoalRun, plan: CheckPlan, commit: strin
   const { state, repository, settings } = run;
   const tree = await workTree(run);
   const files = await repository.files(tree);
+  state.apply({ type: 'cautions_withdrawn', topic: 'protections' });
   for (const pattern of new Set([...settings.protect, ...state.goal.contract.protect])) {
     const text = `The protection of ${listSome([pattern])} matches no file, so it only keeps one from being added.`;
-    state.apply(
-      files.some(protectionMatcher([pattern]))
-        ? { type: 'cautions_withdrawn', texts: [text] }
-        : { type: 'caution_noted', text },
-    );
+    if (!files.some(protectionMatcher([pattern]))) state.apply({ type: 'caution_noted', topic: 'protections', text });
   }
   const changed = (await repository.changes(commit, tree))
     .map(({ path }) => path)

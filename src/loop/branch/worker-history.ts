@@ -2,7 +2,6 @@ import { askedOf, mentionsMerge } from '../../goal/state/requests.ts';
 import type { WorkerCommit } from '../../goal/state/turn.ts';
 import { type BranchState, branchOf } from '../../goal/state/work.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { UNMERGED } from './conflicts.ts';
 import type { BranchRun } from './work.ts';
 
 const MOST_NAMED = 5;
@@ -43,10 +42,10 @@ export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheck
 
 /** The checkout has no token, so the branches that people ask to merge are fetched for it. */
 export async function fetchNamedBranches({ state, remote }: BranchRun, signal: AbortSignal): Promise<void> {
-  const { feedback } = state.goal;
-  if (!mentionsMerge(state.goal) && !feedback.some((note) => note.includes(UNMERGED))) return;
+  const { unmergedBranches = [] } = state.goal;
+  if (!mentionsMerge(state.goal) && unmergedBranches.length === 0) return;
   const words = new Set(
-    [askedOf(state.goal), ...feedback]
+    [askedOf(state.goal), ...state.goal.feedback, ...unmergedBranches]
       .join('\n')
       .split(/[\s`'"(),;:]+/)
       .map((word) => word.replace(/^origin\/|[.!?]+$/g, '')),

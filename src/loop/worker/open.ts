@@ -7,20 +7,17 @@ import type { Runtime } from '../run.ts';
 import type { WorkSession } from '../session.ts';
 import { screenshotsOf } from './screenshots.ts';
 
-const ABOUT_MCP = /^(?:(?:The|No) MCP server|`mcp`) /;
-
 type SessionWithoutWorker = Omit<WorkSession, 'worker'>;
 
 /** Opens the worker that the settings ask for, in a checkout that has had its `setup`. */
 export async function openWorker(session: SessionWithoutWorker, options: WorkerOptions): Promise<Worker> {
   const { engine, 'engine-command': command = '', mcp } = session.settings;
   // An earlier run's MCP faults may have been put right since. If not, they are noted again.
-  const texts = session.state.goal.cautions?.filter((text) => ABOUT_MCP.test(text));
-  if (texts?.length) session.state.apply({ type: 'cautions_withdrawn', texts });
+  session.state.apply({ type: 'cautions_withdrawn', topic: 'mcp' });
   if (engine === 'builtin') return openBuiltinWorker(session, options);
   if (mcp !== undefined) {
     const text = `\`mcp\` is for the built-in worker, so \`engine: ${engine}\` gets none of its tools.`;
-    session.state.apply({ type: 'caution_noted', text });
+    session.state.apply({ type: 'caution_noted', topic: 'mcp', text });
   }
   return OutsideWorker.open(engine === 'command' ? commandEngine(command) : engines[engine], options);
 }
@@ -28,7 +25,11 @@ export async function openWorker(session: SessionWithoutWorker, options: WorkerO
 function openBuiltinWorker(session: SessionWithoutWorker, options: WorkerOptions): Worker {
   const { state, host } = session;
   const report = (text: string, output?: string): void => {
-    state.apply({ type: 'caution_noted', text: output ? `${text} The run's log has the details.` : text });
+    state.apply({
+      type: 'caution_noted',
+      topic: 'mcp',
+      text: output ? `${text} The run's log has the details.` : text,
+    });
     host.emit({ type: 'warning', text: [text, output].filter(Boolean).join('\n') });
   };
   let worker: Worker | undefined;

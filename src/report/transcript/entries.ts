@@ -23,13 +23,13 @@ export interface CallEntry {
   name: string;
   arguments: string;
   /** Absent if the call never returned. */
-  result?: { text: string; isError: boolean };
+  result?: { text: string; isError: boolean; hasFailed?: boolean };
   /** The goal's spend when the call was made. */
   spent: string;
 }
 
 export function callEntry({ by, name, arguments: given, result, spent }: CallEntry, limit: number): Markup {
-  const hasFailed = result?.isError || /\[(?:Exit code [^\]]+|Stopped [^\]]+)\]$/.test(result?.text.slice(-400) ?? '');
+  const hasFailed = result?.isError || result?.hasFailed;
   const title = html`<small>${spent}</small> ${by !== 'worker' && `${by}: `}<b>${clip(name, 40)}</b> <code>${clip(gistOf(given), 200)}</code>`;
   const answer = result ? block(result.text, limit) : html`<p class="faint">There was no result.</p>`;
   return html`${folded(title, [block(readableArguments(given), limit), answer], hasFailed ? 'call failed' : 'call')}\n`;

@@ -3,10 +3,13 @@ import { parseContract } from '../../../src/goal/contract/contract.ts';
 import { applyEvent } from '../../../src/goal/state/events.ts';
 import { newGoal } from '../../../src/goal/state/new-goal.ts';
 import { applyMessage } from '../../../src/goal/state/orders.ts';
+import { maskedForStore } from '../../../src/goal/store/masking.ts';
+import { maskKeyLike } from '../../../src/lib/text/secrets.ts';
 import { modes, taskOf } from '../../../src/loop/modes/index.ts';
 import { applyStepEvent } from '../../../src/loop/modes/steps/events.ts';
 import { followedContract } from '../../../src/loop/modes/steps/file/follow.ts';
 import { allowanceOf } from '../../../src/loop/modes/steps/parallel/allowance.ts';
+import { aProof } from '../../support/goals.js';
 
 const at = '2026-03-01T10:00:00Z';
 const author = { login: 'maintainer', id: 1 };
@@ -37,9 +40,10 @@ test.each([
 ])('$kind charges what steps could not give back, and names their branches', (replacing) => {
   const own = { branch: 'goal/1-step-1', work: { pushed: true }, limits: { ...limits, cost: 2 } };
   const before = seen(running, own);
-  const { spent, charges, outbox } = order(before, replacing);
+  const { spent, charges, outbox, unmergedBranches } = order(before, replacing);
   const held = 2 + before.steps.list[1].reserved.cost;
   expect([spent.cost, charges[0].cost]).toEqual([held, held]);
+  expect(unmergedBranches).toEqual(replacing.kind === 'edit' ? ['goal/1-step-1'] : undefined);
   expect(outbox.at(-1).text).toContain('not merged stays on `goal/1-step-1`.');
 });
 
@@ -101,4 +105,32 @@ test("a checklist's open tasks keep their order, except for marked neighbours un
   const tasks =
     '# Do the parts\n## Setup\n- [ ] T1 one\n- [ ] T2 [P] two\n- [ ] T3 [P] three\n## Later\n- [x] T4 four\n- [ ] T5 [P] five\n';
   expect(waitsIn(await following('tasks.md', tasks, 'Parallel: 4'))).toEqual(['T1 ', 'T2 T1', 'T3 T1', 'T5 T2,T3']);
+});
+
+test('the order of the stories survives a state that had to be stored with key-like words masked', async () => {
+  const ids = ['US-001-user-authentication', 'US-002-user-registration'];
+  const goal = await following('prd.json', prd({ [ids[0]]: {}, [ids[1]]: {} }));
+  expect(orderOfWork(maskedForStore(goal, maskKeyLike, maskKeyLike))).toEqual([ids[0], `${ids[1]} last`]);
+});
+
+describe('a follow-up to a goal that was done in steps', () => {
+  const finished = (goal) => ({
+    ...goal,
+    steps: { ...goal.steps, list: goal.steps.list.map((step) => ({ ...step, state: 'merged', isRecorded: true })) },
+    status: 'complete',
+    stop: { reason: 'proven', detail: '' },
+    proof: aProof(),
+  });
+
+  test('takes the stories of another file one at a time, unless it asks for more', async () => {
+    const { contract: added } = await following('more.json', prd({ a: {}, b: {} }));
+    const extended = order(finished(planned), { kind: 'extend', contract: added });
+    expect(orderOfWork(applyEvent(extended, { type: 'lease_taken' }, modes))).toEqual(['a', 'b last']);
+  });
+
+  test('that is parallel gets new steps, and the earlier stories still have to hold', async () => {
+    const done = finished(await following('prd.json', prd({ A: { acceptanceCriteria: ['Adds up'] } })));
+    const extended = applyEvent(order(done, { kind: 'extend', contract }), { type: 'lease_taken' }, modes);
+    expect([extended.steps, taskOf(extended).text]).toEqual([undefined, expect.stringContaining('Adds up')]);
+  });
 });

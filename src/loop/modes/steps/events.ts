@@ -1,4 +1,5 @@
 import { type Amounts, addAmounts, mapAmounts, noAmounts, remaining } from '../../../goal/budget/limits.ts';
+import { withCaution } from '../../../goal/state/cautions.ts';
 import { abridge, type CheckResult } from '../../../goal/state/checks.ts';
 import type { GoalEvent } from '../../../goal/state/events.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
@@ -100,13 +101,12 @@ function withStepSeen(goal: Goal, id: string, own: Goal | undefined): Goal {
   if (!own) return withStep(goal, id, { state: 'waiting', reserved: undefined });
   const { spent: counted = noAmounts, charges = [] } = step;
   const more = mapAmounts((name) => (name === 'minutes' ? 0 : own.spent[name] - counted[name]));
-  const cautions = [...new Set([...(goal.cautions ?? []), ...(own.cautions ?? [])])];
+  const cautions = [...(own.cautionTopics ?? []), ...(own.cautions ?? []).map((text) => ({ text }))];
   const refusedHosts = [...new Set([...(goal.refusedHosts ?? []), ...(own.refusedHosts ?? [])])];
   const counting: Goal = {
-    ...goal,
+    ...cautions.reduce(withCaution, goal),
     spent: addAmounts(goal.spent, more),
     charges: withChargesSince(goal.charges, charges, own.charges),
-    ...(cautions.length > 0 && { cautions }),
     ...(refusedHosts.length > 0 && { refusedHosts }),
     ...(own.conditions?.isUnmetered && goal.conditions && { conditions: { ...goal.conditions, isUnmetered: true } }),
   };

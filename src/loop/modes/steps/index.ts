@@ -1,5 +1,6 @@
 import { planSteps } from '../../../agents/planner.ts';
 import { hasLentBudget, remaining } from '../../../goal/budget/limits.ts';
+import type { Contract } from '../../../goal/contract/contract.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import type { Order } from '../../../goal/state/orders.ts';
@@ -16,7 +17,7 @@ import { recordStory } from './file/record-story.ts';
 import { stepsFrom } from './file/steps.ts';
 import { coordinate, removeSteps } from './parallel/coordinate.ts';
 import { jobsOf } from './parallel/jobs.ts';
-import { hasStepsLeft, needsSteps, openStories, stepsOf, unmergedText } from './progress.ts';
+import { hasStepsLeft, needsSteps, openStories, stepsOf, unmergedBranchesOf, unmergedText } from './progress.ts';
 import { stepsPrompt, stepsTask } from './task.ts';
 
 /**
@@ -60,13 +61,18 @@ function afterOrder(goal: Goal, before: Goal, order: Order): Goal {
   if (order.kind === 'approve')
     return before.stop?.reason === 'plan_ready' ? withSteps(goal, { isApproved: true }) : goal;
   if (order.kind === 'extend' && before.status === 'complete' && (order.contract.stories || order.contract.parallel))
-    // The earlier stories are all done, and must not become steps again.
-    return { ...goal, steps: undefined, contract: { ...goal.contract, stories: order.contract.stories } };
+    return withStepsToCome(goal, order.contract);
   if (goal.status !== 'active' || (before.status === 'active' && order.kind !== 'resume')) return goal;
   // Steps that waited for a person go on.
   return withSteps(goal, {
     list: stepsOf(goal).map((step) => (step.state === 'held' ? { ...step, state: 'waiting' } : step)),
   });
+}
+
+/** A follow-up that brings steps of its own also says how many run at once. Earlier stories are done, and are not taken again. */
+function withStepsToCome(goal: Goal, added: Contract): Goal {
+  const stories = added.stories ?? goal.contract.stories?.map((story) => ({ ...story, passes: true }));
+  return { ...goal, steps: undefined, contract: { ...goal.contract, stories, parallel: added.parallel } };
 }
 
 /** The answer to the order names the work that is left behind. After an edit, the next steps may still use it. */
@@ -76,7 +82,9 @@ function withStepsDropped(goal: Goal, before: Goal, isEdit: boolean): Goal {
   const reply = goal.outbox.at(-1);
   if (!unmerged || reply?.kind !== 'answer') return dropped;
   const outbox = goal.outbox.with(-1, { ...reply, text: `${reply.text} ${unmerged}` });
-  return { ...dropped, outbox, feedback: isEdit ? [unmerged] : [] };
+  return isEdit
+    ? { ...dropped, outbox, feedback: [unmerged], unmergedBranches: unmergedBranchesOf(before) }
+    : { ...dropped, outbox };
 }
 
 /** Has a model split the goal into steps, and returns the stop that shows them. */

@@ -50,7 +50,7 @@ export function readySteps(goal: Goal): Step[] {
 
 /** Names the work that is left behind if the steps are dropped. */
 export function unmergedText(goal: Goal): string | undefined {
-  const kept = stepsOf(goal).flatMap(({ state, branch }) => (state !== 'merged' && branch ? `\`${branch}\`` : []));
+  const kept = unmergedBranchesOf(goal).map((branch) => `\`${branch}\``);
   return kept.length > 0 ? `The work of steps that were not merged stays on ${kept.join(', ')}.` : undefined;
 }
 
@@ -78,4 +78,8 @@ export function isStepId(id: string): boolean {
 /** Whether the goal still wants work from the steps that have this `key`. */
 export function wantsSteps(goal: Goal | undefined, key: string): boolean {
   return goal?.status === 'active' && goal.steps?.key === key && !goal.steps.areRecalled;
+}
+
+export function unmergedBranchesOf(goal: Goal): string[] {
+  return stepsOf(goal).flatMap(({ state, branch }) => (state !== 'merged' && branch ? branch : []));
 }

@@ -29,7 +29,8 @@ export function stepsTask(goal: Goal): Partial<Task> {
 
   const step = currentStep(goal);
   if (!step) {
-    const built = openStories(goal);
+    const open = openStories(goal);
+    const built = open.length > 0 ? open : stories;
     const each = Math.floor(LONGEST_LIST / built.length);
     const list = built.map((story) => clip(`${story.id}: ${story.title}\n${story.text}`, each));
     return { text: [text, ALL_STORIES, ...list].join('\n\n'), isFresh };

@@ -15,7 +15,7 @@ export interface Bubblewrap {
 
 type Run = (argv: string[], input?: string) => Promise<{ ok: boolean; output: string }>;
 
-/** Finds or fetches bubblewrap and proves that it isolates. It tries the smallest change to the host first. */
+/** Finds or fetches bubblewrap and proves that it isolates. The smallest change to the host is tried first. */
 export async function setUpBubblewrap(host: Environment, folder: string): Promise<Bubblewrap> {
   if (process.platform !== 'linux') throw unavailable(`The sandbox needs Linux, and this is ${process.platform}.`);
   await mkdir(folder, { recursive: true });
@@ -60,9 +60,8 @@ async function unpack(run: Run, folder: string): Promise<string> {
   const unpacked = archive ? await run(['dpkg-deb', '-x', archive, 'package']) : download;
   if (archive && unpacked.ok) return join(folder, 'package/usr/bin/bwrap');
   const cause = unpacked.output.split('\n').at(-1);
-  throw unavailable(
-    `Bubblewrap is not installed and could not be fetched (${cause}). Install the \`bubblewrap\` package.`,
-  );
+  const remedy = 'Install the `bubblewrap` package.';
+  throw unavailable(`Bubblewrap is not installed and could not be fetched (${cause}). ${remedy}`);
 }
 
 /** An AppArmor profile for a private copy of the program, held in the kernel only. */

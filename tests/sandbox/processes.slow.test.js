@@ -4,6 +4,8 @@ import { hasSandbox } from '../support/scratch.js';
 import { until } from '../support/until.js';
 import { openWorkspace } from '../support/workspace.js';
 
+const sandboxed = hasSandbox() ? test : test.skip;
+
 const SERVE = `require('node:http')
   .createServer((_, response) => response.end(require('node:fs').readFileSync('name.txt')))
   .listen(8123, '127.0.0.1', () => console.log('listening'))`;
@@ -20,7 +22,7 @@ async function startUntilLogged(checkout, argv, scope) {
   return started;
 }
 
-(hasSandbox() ? test : test.skip).each([
+sandboxed.each([
   ['setup', { allowList: new AllowList([], true) }],
   ['off', { network: false }],
 ])('with `network: %s`, two checkouts serve one port at the same time', async (_, rules) => {
@@ -55,15 +57,14 @@ describe.each([...(hasSandbox() ? [true] : []), false])('with isolation %j', (is
     await expect(checkout.processes.start(argv, { scope: 'turn' })).rejects.toThrow('closed');
   });
 
-  (process.platform === 'linux' ? test : test.skip)(
-    'orphans count towards its limit, and its log is masked',
-    async () => {
+  (process.platform === 'linux' ? describe : describe.skip)('on Linux', () => {
+    test('orphans count towards its limit, and its log is masked', async () => {
       await using project = await openProject({ isolate, limits: { processes: 15 }, secrets: ['made-up-secret'] });
       const { processes } = await project.open();
       const script = 'echo made-up-secret > /dev/stderr; for n in $(seq 20); do (sleep 60 &); done; sleep 60';
       const started = await processes.start(['bash', '-c', script], { scope: 'turn' });
       expect(await started.exited).toMatchObject({ exitCode: undefined, stoppedBy: 'processes' });
       expect(started.log).toBe('***\n\n[Stopped by Goalkeeper: it had over 15 processes]\n');
-    },
-  );
+    });
+  });
 });

@@ -16,6 +16,7 @@ const LARGEST_HELLO = 64 * 1024;
  */
 export function requireServerName({ host, port }: Required<Address>): Transform {
   let held: Buffer | undefined = Buffer.alloc(0);
+  const readHello = helloReader();
   return new Transform({
     transform(chunk: Buffer, _encoding, done) {
       if (!held) return done(null, chunk);
@@ -25,7 +26,7 @@ export function requireServerName({ host, port }: Required<Address>): Transform 
       const isOtherProtocol = port !== 443 && /^[A-Za-z]/.test(bytes.toString('latin1', 0, 1));
       try {
         if (!isOtherProtocol) {
-          const hello = helloIn(bytes);
+          const hello = readHello(bytes);
           if (!hello) return done();
           if (!namesOnly(serverNamesIn(hello), host)) throw new Error(`The handshake does not name ${host}.`);
         }
@@ -44,21 +45,28 @@ function namesOnly(names: readonly string[], host: string): boolean {
   return names.every((name) => name.toLowerCase().replace(/\.$/, '') === host);
 }
 
-/** The body of the ClientHello, which may span records, or `undefined` if more of it has to come. */
-function helloIn(bytes: Buffer): Buffer | undefined {
-  if (bytes.length > LARGEST_HELLO) throw new Error('The handshake is too long.');
+/**
+ * Returns a function that takes all bytes so far, and gives the body of the ClientHello once that is whole. The hello
+ * may span many records, and each is read once.
+ */
+function helloReader(): (bytes: Buffer) => Buffer | undefined {
   let message = Buffer.alloc(0);
-  for (let at = 0; at + RECORD_HEADER <= bytes.length; ) {
-    if (bytes[at] !== HANDSHAKE) throw new Error('This is no TLS handshake.');
-    const end = at + RECORD_HEADER + bytes.readUInt16BE(at + 3);
-    message = Buffer.concat([message, bytes.subarray(at + RECORD_HEADER, end)]);
-    at = end;
-    if (message.length < MESSAGE_HEADER) continue;
-    if (message[0] !== CLIENT_HELLO) throw new Error('This is no ClientHello.');
-    const size = MESSAGE_HEADER + message.readUIntBE(1, 3);
-    if (message.length >= size) return message.subarray(MESSAGE_HEADER, size);
-  }
-  return undefined;
+  let at = 0;
+  return (bytes) => {
+    if (bytes.length > LARGEST_HELLO) throw new Error('The handshake is too long.');
+    while (at + RECORD_HEADER <= bytes.length) {
+      if (bytes[at] !== HANDSHAKE) throw new Error('This is no TLS handshake.');
+      const end = at + RECORD_HEADER + bytes.readUInt16BE(at + 3);
+      if (end > bytes.length) break;
+      message = Buffer.concat([message, bytes.subarray(at + RECORD_HEADER, end)]);
+      at = end;
+      if (message.length < MESSAGE_HEADER) continue;
+      if (message[0] !== CLIENT_HELLO) throw new Error('This is no ClientHello.');
+      const size = MESSAGE_HEADER + message.readUIntBE(1, 3);
+      if (message.length >= size) return message.subarray(MESSAGE_HEADER, size);
+    }
+    return undefined;
+  };
 }
 
 function serverNamesIn(hello: Buffer): string[] {

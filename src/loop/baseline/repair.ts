@@ -23,11 +23,10 @@ export async function repairRecipe(run: GoalRun, options: RepairOptions): Promis
   const { state, settings, repository, secrets, host } = run;
   const { model, checkRunner, first, attemptIn } = options;
   const { recipe } = first.plan;
-  const { commit } = first.baseline;
+  const { commit, setupFailure } = first.baseline;
   const fault = recipeFault(first);
-  const { setupFailure } = first.baseline;
-  const failedStep = [...recipe.setup, ...recipe.services].find(({ command }) => command === setupFailure?.command);
-  if (fault === undefined || failedStep?.from === FROM_SETTINGS) return undefined;
+  const failedEntry = [...recipe.setup, ...recipe.services].find(({ command }) => command === setupFailure?.command);
+  if (fault === undefined || failedEntry?.from === FROM_SETTINGS) return undefined;
   const usual = await recipeFromConventions(projectAt(repository, commit, await repository.files(commit)));
   if (settings.setup !== undefined) return withUsualTests(options, usual);
 

@@ -86,6 +86,7 @@ async function runRecipe(
   if (!failure && mayKeep) await workspace.keepCachesOf(checkout);
   // Anyone may have written the goal's own checks, so they come last and teach no host.
   const others = planned.checks.slice(results.length);
+  const notRun = (check: Check): CheckResult => ({ ...check, outcome: 'not_run', seconds: 0, excerpt: '' });
   results.push(...(failure ? others.map(notRun) : await tryChecks(checkout, others, checkRunner.limits)));
   const plan = relaxUnusableChecks({ ...planned, recipe }, results);
   const generated = await checkout.workTree.ignoreGenerated();
@@ -118,10 +119,6 @@ async function runSetupAndOwnChecks(
 
 function isRepaired({ tools, env, setup, services }: Recipe): boolean {
   return [...tools, ...env, ...setup, ...services].some(({ from }) => from === FROM_REPAIR);
-}
-
-function notRun(check: Check): CheckResult {
-  return { ...check, outcome: 'not_run', seconds: 0, excerpt: '' };
 }
 
 /** A `setup` may fail on what it left the first time. What `setup-env` installed cannot be had again here, so it stays. */

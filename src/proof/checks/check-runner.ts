@@ -18,7 +18,7 @@ export interface CheckRunner {
 export interface TrustedCode {
   /** A commit of the branch that the work goes to. */
   commit: string;
-  /** That commit with the dependencies that a writer approved. It gets `setup-env`, and teaches no host. */
+  /** `commit` with the dependencies that a writer approved, which gets `setup-env` and teaches no host. */
   withApproved?: string;
 }
 

@@ -15,7 +15,7 @@ export interface SetupResult {
   missingTool?: ProvidedTools['missing'];
   /** A registry refused dependencies that the trusted code lacks, and `setup-env` might open it. */
   needsSetupEnv?: true;
-  /** Those of the watched paths that `setup` or a service read. */
+  /** The watched paths that `setup` or a service read. */
   read?: Set<string>;
   /** Sentences on what differs from the recipe, such as a tool's version. */
   notes: string[];

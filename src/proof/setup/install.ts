@@ -31,7 +31,7 @@ export function lacksLogin({ output, allowingLine }: FailedSetup): boolean {
 }
 
 /**
- * Runs `setup` with the values of `setup-env`, on the trusted code whatever the checkout holds. Then it takes the values
+ * Runs `setup` with the values of `setup-env`, on the trusted code whatever the checkout holds. Then takes the values
  * out of all that was written, and puts the checkout's own code back beside what was installed.
  */
 export async function installTrusted(
@@ -127,12 +127,9 @@ async function runWithValues(
 /** A value that the repository spells out, such as a user's name or `true`, is no secret, and files need it. */
 async function secretsAmong(values: readonly string[], repository: Repository, commit: string): Promise<string[]> {
   const secrets: string[] = [];
-  for (const line of values.flatMap((value) => value.split(/\r?\n/)).map((line) => line.trim())) {
-    if (line === '') continue;
-    await repository
-      .git(['grep', '-qwF', '-f', '-', commit], { input: Buffer.from(line) })
-      .catch(() => secrets.push(line));
-  }
+  const search = ['grep', '-qwF', '-f', '-', commit];
+  for (const line of values.flatMap((value) => value.split(/\r?\n/)).map((line) => line.trim()))
+    if (line !== '') await repository.git(search, { input: Buffer.from(line) }).catch(() => secrets.push(line));
   return secrets;
 }
 

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { Halt } from '../../lib/errors/errors.ts';
 
-/** A loopback and nothing else, which a checkout's services and commands share. */
+/** A loopback and nothing else, which a checkout's processes and commands share. */
 export interface PrivateNetwork {
   /** The start of a command line that runs the rest in this network. */
   enter: readonly string[];
@@ -14,7 +14,7 @@ export interface PrivateNetwork {
 
 export type Network = 'host' | 'none' | PrivateNetwork;
 
-/** Only inside this network, anyone may listen on a port such as 80. */
+/** The holder lets anyone inside the network listen on a port such as 80. */
 const HOLD = 'echo 0 2>&- > /proc/sys/net/ipv4/ip_unprivileged_port_start; echo $$; read -r _';
 
 /**

@@ -2,21 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 import type { Quota } from './limits.ts';
 import { isAlive, type ProcessInfo } from './proc-files.ts';
-import { type Launch, ProcessGroup, sendSignal } from './process-group.ts';
+import { type GroupOptions, type Launch, ProcessGroup, sendSignal } from './process-group.ts';
 
 const KEPT_OUTPUT = 64 * 1024;
-/** How long a process has to end once it is asked. A cancelled job has only seconds for all of them. */
+/** How long a process has to end, by how it is asked. A database needs seconds, and a cancelled job has few. */
 const GRACE_MS = { SIGTERM: 5000, EOF: 1000 };
 
-/** What a process ends with. */
+/** Whether a process lives until the agent's turn ends, or until the checkout closes. */
 export type Scope = 'turn' | 'checkout';
 
-export interface StartOptions {
+export interface StartOptions extends Pick<GroupOptions, 'isPiped'> {
   scope: Scope;
-  /** As for a command. */
+  /** Whether the process wants the host's network, as a command may. */
   network?: boolean;
-  /** The caller talks to the process over `stdin` and `stdout`, and only its stderr is logged. */
-  isPiped?: boolean;
   /** How the process is asked to end: by a signal, which is the default, or by closing its `stdin`. */
   stopWith?: keyof typeof GRACE_MS;
 }
@@ -50,7 +48,7 @@ export class Processes {
     return await starting;
   }
 
-  /** Calls `close` when the scope ends, for what `start` did not make, such as a connection. The result cancels that. */
+  /** Has `close` called when the scope ends, as for a connection. Returns a function that takes this back. */
   own(scope: Scope, close: () => Promise<unknown>): () => void {
     this.#owned.set(close, scope);
     return () => void this.#owned.delete(close);
@@ -106,9 +104,8 @@ export class BackgroundProcess extends ProcessGroup {
       for (const { pid, name } of members) if (name !== 'bwrap') sendSignal(pid, 'SIGTERM');
       await waitForExit(members.filter((member) => !isPlumbing(member)));
     }
-    const left = [...this.listMembers(), ...members].filter(
-      (member) => !isCopyingOutput(member) && isAlive(member.pid),
-    );
+    const alive = [...this.listMembers(), ...members.filter(({ pid }) => isAlive(pid))];
+    const left = alive.filter((member) => !isCopyingOutput(member));
     for (const { pid } of left) sendSignal(pid, 'SIGKILL');
     // Only Linux lists processes.
     if (left.length === 0) this.kill();

@@ -1,9 +1,8 @@
 import { Halt } from '../lib/errors/errors.ts';
 import type { CheckRuntime } from '../loop/check-runner.ts';
-import { type Case, type Examination, type examinationSchema, type PastChange } from './case.ts';
+import type { Case, Examination, examinationSchema, PastChange, Records } from './case.ts';
 import { examineChange } from './examine.ts';
 import { MOST_COMMITS, pastChanges, whyUnfit } from './history.ts';
-import type { Records } from './records.ts';
 
 /** The search ends after this many faults, since older changes are no likelier to run on this machine. */
 const MOST_FAULTS_IN_A_ROW = 3;

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { parse } from 'smol-toml';
 import type { Project } from './project.ts';
-import type { Table } from './restoring.ts';
+import { asTable, type Table } from './restoring.ts';
 
 /** How one project installs and tests itself. Paths and commands start at the project's folder. */
 export interface Conventions {
@@ -65,7 +65,7 @@ export function readToml(text: string): Table {
 }
 
 export function keysOf(value: unknown): string[] {
-  return typeof value === 'object' && value !== null ? Object.keys(value) : [];
+  return Object.keys(asTable(value));
 }
 
 /** Finds the first group of a pattern. */

@@ -40,3 +40,7 @@ export function copyValue(from: Table, to: Table, path: readonly string[]): void
   if (value === undefined) delete parent[path.at(-1) ?? ''];
   else parent[path.at(-1) ?? ''] = value;
 }
+
+export function asTable(value: unknown): Table {
+  return typeof value === 'object' && value !== null ? (value as Table) : {};
+}

@@ -14,6 +14,9 @@ export const testReportSchema = z.object({
 export type TestReport = z.infer<typeof testReportSchema>;
 export type TestCase = TestReport['cases'][number];
 
+/** What a runner's signs and words say of a test. */
+export type Marks = Record<string, TestCase['status']>;
+
 export function report(fields: Partial<TestReport>): TestReport {
   return { passed: 0, failed: 0, skipped: 0, cases: [], unloaded: [], opaque: [], ...fields };
 }
@@ -39,4 +42,17 @@ export function failures(names: readonly string[]): TestCase[] {
 
 export function unique(names: readonly string[]): string[] {
   return [...new Set(names)];
+}
+
+/** The first group of every match, one a line. A check may run its runner more than once. */
+export function summaryLines(text: string, pattern: RegExp): string {
+  return captures(text, pattern).join('\n');
+}
+
+/** The tests that a runner lists. The pattern has the groups `name` and `mark`, and an unlisted mark means skipped. */
+export function listedCases(text: string, pattern: RegExp, marks: Marks): TestCase[] {
+  return [...text.matchAll(pattern)].map(({ groups: { name = '', mark = '' } = {} }) => ({
+    name,
+    status: marks[mark] ?? 'skipped',
+  }));
 }

@@ -4,8 +4,7 @@ import { recipeFromCi } from './ci/index.ts';
 import { languagesOf } from './ci/relevance.ts';
 import { type CommandRoles, readCommands } from './ci/roles.ts';
 import type { CiRecipe } from './ci/workflows.ts';
-import { recipeFromConventions, SUBMODULES } from './conventions/index.ts';
-import { pinnedVersion } from './conventions/pins.ts';
+import { pinnedVersion, recipeFromConventions, SUBMODULES } from './conventions/index.ts';
 import type { FoundProject } from './conventions/projects.ts';
 
 export interface CiSource {

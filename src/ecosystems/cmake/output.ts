@@ -1,7 +1,8 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, countsOf, report, type TestCase, type TestReport, unique } from '../test-report.ts';
+import { captures, countsOf, listedCases, type Marks, report, type TestReport, unique } from '../test-report.ts';
 
-const RESULT = /^ *\d+\/\d+ Test +#\d+: (.+?) \.*(?: {3}(Passed)|\*{3}(Skipped|Not Run \(Disabled\))?)/gm;
+const RESULT = /^ *\d+\/\d+ Test +#\d+: (?<name>.+?) \.*(?<mark> {3}Passed|\*{3}(?:Skipped|Not Run \(Disabled\))?)/gm;
+const MARKS: Marks = { '   Passed': 'passed', '***': 'failed' };
 
 export const output: OutputRules = {
   readers: [readCtest],
@@ -10,12 +11,7 @@ export const output: OutputRules = {
 };
 
 function readCtest(text: string): TestReport | undefined {
-  const cases = [...text.matchAll(RESULT)].map(
-    ([, name = '', passed, skipped]): TestCase => ({
-      name,
-      status: passed ? 'passed' : skipped ? 'skipped' : 'failed',
-    }),
-  );
+  const cases = listedCases(text, RESULT, MARKS);
   if (cases.length > 0) return report({ ...countsOf(cases), cases });
   const broken = captures(text, /^(\S+\.(?:c|cc|cpp|cxx)):\d+:\d+: (?:fatal )?error: /gm);
   // The folder of the checkout differs from run to run.

@@ -1,7 +1,16 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
+import {
+  captures,
+  listedCases,
+  type Marks,
+  report,
+  summaryLines,
+  type TestReport,
+  total,
+  unique,
+} from '../test-report.ts';
 
-const STATUSES: Record<string, TestCase['status']> = { Passed: 'passed', Skipped: 'skipped' };
+const MARKS: Marks = { Passed: 'passed', Failed: 'failed' };
 const SUMMARY = /^((?:Passed|Failed|Skipped)! +- Failed:.*|Total tests: \d+(?:\n +(?:Passed|Failed|Skipped): \d+)*)/gm;
 
 export const output: OutputRules = {
@@ -12,12 +21,14 @@ export const output: OutputRules = {
 };
 
 function readVsTest(text: string): TestReport | undefined {
-  const summary = captures(text, SUMMARY).join('\n');
+  const summary = summaryLines(text, SUMMARY);
   const broken = captures(text, /: error (?:CS|FS|BC)\d+: .*\/([^/\n]+proj)(?:::[^\]\n]*)?\]$/gm);
   const unloaded = unique(broken.filter((project) => /test/i.test(project)));
   if (!summary && unloaded.length === 0) return undefined;
-  const cases = [...text.matchAll(/^ {2}(Passed|Failed|Skipped) (\S.*?)(?: \[(?:< )?\d[\d hms]*\])?$/gm)].map(
-    ([, result = '', name = '']): TestCase => ({ name, status: STATUSES[result] ?? 'failed' }),
+  const cases = listedCases(
+    text,
+    /^ {2}(?<mark>Passed|Failed|Skipped) (?<name>\S.*?)(?: \[(?:< )?\d[\d hms]*\])?$/gm,
+    MARKS,
   );
   return report({
     passed: total(summary, /Passed: +(\d+)/g),

@@ -1,9 +1,8 @@
 import { parser } from '@lezer/go';
 import type { Edit, Language } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { calledName, isGuarded } from '../mutants/syntax.ts';
+import { calledName, isGuarded, kindOfType, nearbyValue } from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
-import { kindOfType, nearbyValue } from '../mutants/values.ts';
 
 function resultTypes(statement: Node): string[] {
   const results = ancestor(statement, /^(FunctionDecl|MethodDecl|FunctionLiteral)$/)?.children.at(-2);

@@ -1,7 +1,7 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, countsOf, report, type TestCase, type TestReport } from '../test-report.ts';
+import { captures, countsOf, listedCases, type Marks, report, type TestCase, type TestReport } from '../test-report.ts';
 
-const STATUSES: Record<string, TestCase['status']> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
+const STATUSES: Marks = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 
 export const output: OutputRules = {
   readers: [readGo, readRichgo],
@@ -19,9 +19,7 @@ function readGo(output: string): TestReport | undefined {
   const opaque: string[] = [];
   let start = 0;
   const cases = ends.flatMap(({ index, 1: word = '', 2: name = '', 3: rest = '' }): TestCase[] => {
-    const tests = [...output.slice(start, index).matchAll(/^ *--- (PASS|FAIL|SKIP): (\S+)/gm)].map(
-      ([, result = '', test = '']): TestCase => ({ name: test, status: STATUSES[result] ?? 'failed' }),
-    );
+    const tests = listedCases(output.slice(start, index), /^ *--- (?<mark>PASS|FAIL|SKIP): (?<name>\S+)/gm, STATUSES);
     start = index;
     if (unloaded.includes(name) || rest.includes('[no tests to run]')) return [];
     const whole: TestCase = { name, status: STATUSES[word] ?? 'failed' };

@@ -1,9 +1,8 @@
 import { parser } from '@lezer/java';
 import type { Edit, Language, Replacement } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { changesByItself, isGuarded } from '../mutants/syntax.ts';
+import { changesByItself, isGuarded, kindOfType, nearbyValue } from '../mutants/syntax.ts';
 import { ancestor, blank, child, is, type Node, parse, parts, type StandIn, sibling } from '../mutants/tree.ts';
-import { kindOfType, nearbyValue } from '../mutants/values.ts';
 
 const FUNCTION = /^(MethodDeclaration|ConstructorDeclaration|LambdaExpression|StaticInitializer)$/;
 

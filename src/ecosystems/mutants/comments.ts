@@ -1,6 +1,5 @@
-import { lineFinder } from './lines.ts';
 import { type ParsedFile, parseFile } from './parse-file.ts';
-import { outermost, type Span } from './tree.ts';
+import { lineFinder, outermost, type Span } from './tree.ts';
 
 export interface AddedComments {
   comments: { line: number; text: string }[];

@@ -1,11 +1,10 @@
 import { otherConstants } from './constants.ts';
 import { drivesLoop, isExcluded } from './exclusions.ts';
 import type { Edit, Language } from './language.ts';
-import { lineFinder, overlapTest } from './lines.ts';
 import { flippedConditions, movedBoundaries, otherFunctions, otherOperators } from './operators.ts';
 import { parseFile } from './parse-file.ts';
 import { BINARY, isInLoopHeader } from './syntax.ts';
-import { is, type Node } from './tree.ts';
+import { is, lineFinder, type Node, overlapTest } from './tree.ts';
 
 export interface Mutant {
   path: string;

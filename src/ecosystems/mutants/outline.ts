@@ -41,6 +41,11 @@ const NO_STATEMENT = /^\W|^(Case|(Case|Default|Switch)Label|SwitchRule|Statement
 const ONE_TOKEN = /String|^(TextBlock|RegExp|Char\w*|Rune|ConstItem|ConstBlock|ArrayType)$/;
 const DECLARED_FUNCTION = /(Decl|Declaration|Definition|Item|Property)$/;
 
+const NAME = /^(Variable|Property|PrivateProperty)?Definition$|^(VariableName|DefName|FieldName|BoundIdentifier)$/;
+const CALL = /^(Call|New|ObjectCreation|MethodInvocation|Decorator)/;
+const CALLS_BACK_AT_ONCE =
+  /^(forEach|(flatM|m)ap|filter|find\w*|some|every|reduce|sort(ed)?|toSorted|from|replace(All)?|sub|min|max|define)$/;
+
 function isStatement(node: Node, previous: Node | undefined): boolean {
   if (is(node.parent, STATEMENT_LIST)) return !is(node, NO_STATEMENT);
   if (is(node.parent, /^MatchArm$/)) return previous?.text === '=>' && !is(node, /^Block$/);
@@ -102,11 +107,6 @@ export function outlineOf({ root, language, text }: ParsedFile): Outline {
   for (const scope of [module, ...functions]) scope.statements = scope.statements.filter(({ tokens }) => tokens.length);
   return { module, functions };
 }
-
-const NAME = /^(Variable|Property|PrivateProperty)?Definition$|^(VariableName|DefName|FieldName|BoundIdentifier)$/;
-const CALL = /^(Call|New|ObjectCreation|MethodInvocation|Decorator)/;
-const CALLS_BACK_AT_ONCE =
-  /^(forEach|(flatM|m)ap|filter|find\w*|some|every|reduce|sort(ed)?|toSorted|from|replace(All)?|sub|min|max|define)$/;
 
 /** The name that a function or a class is declared with or assigned to, or `''`. */
 function declaredName(node: Node): string {

@@ -1,8 +1,7 @@
 import type { ThrowingRules } from './language.ts';
-import { overlapTest } from './lines.ts';
 import { type Outline, outlineOf, type Scope, STATEMENT_LIST, type Statement } from './outline.ts';
 import { parseFile } from './parse-file.ts';
-import { is, type Node, parts, type Span } from './tree.ts';
+import { is, type Node, overlapTest, parts, type Span } from './tree.ts';
 
 /** What changed code prints and throws when it runs. */
 export const THROWN = 'goalkeeper: changed code ran';

@@ -2,9 +2,16 @@ import { parser } from '@lezer/javascript';
 import { isLog } from '../mutants/exclusions.ts';
 import type { Edit, Language } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { calleeOf, changesByItself, isGuarded, operatorOf } from '../mutants/syntax.ts';
+import {
+  calleeOf,
+  changesByItself,
+  isGuarded,
+  kindOfType,
+  kindOfValue,
+  nearbyValue,
+  operatorOf,
+} from '../mutants/syntax.ts';
 import { ancestor, blank, child, is, type Node, parse, parts, type StandIn, sibling } from '../mutants/tree.ts';
-import { kindOfType, kindOfValue, nearbyValue } from '../mutants/values.ts';
 
 const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunction|MethodDeclaration|Property)$/;
 const isTypeScript = (path: string): boolean => /\.[cm]?tsx?$/.test(path);

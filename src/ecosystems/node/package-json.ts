@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import type { Project, Script } from '../project.ts';
-import type { Table } from '../restoring.ts';
+import { asTable, type Table } from '../restoring.ts';
 
 /** As much of the file as can be read, since a goal may be to fix it. */
 export async function readPackage(project: Pick<Project, 'read'>, path = 'package.json'): Promise<Table> {
@@ -48,8 +48,4 @@ export function managerVersion(text: string, name: string): string | undefined {
 /** Every key and its value, at any depth. */
 export function entriesIn(value: unknown): [string, unknown][] {
   return Object.entries(asTable(value)).flatMap((entry) => [entry, ...entriesIn(entry[1])]);
-}
-
-function asTable(value: unknown): Table {
-  return typeof value === 'object' && value !== null ? (value as Table) : {};
 }

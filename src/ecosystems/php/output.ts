@@ -1,7 +1,17 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, failures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
+import {
+  captures,
+  failures,
+  type Marks,
+  report,
+  summaryLines,
+  type TestCase,
+  type TestReport,
+  total,
+  unique,
+} from '../test-report.ts';
 
-const SIGNS: Record<string, TestCase['status']> = { '✘': 'failed', '↩': 'skipped', '∅': 'skipped' };
+const SIGNS: Marks = { '✘': 'failed', '↩': 'skipped', '∅': 'skipped' };
 
 export const output: OutputRules = {
   readers: [readPhpunit],
@@ -12,7 +22,7 @@ export const output: OutputRules = {
 };
 
 function readPhpunit(text: string): TestReport | undefined {
-  const summary = captures(text, /^(OK \(\d+ tests?, .*|Tests: \d+, Assertions: .*)$/gm).join('\n');
+  const summary = summaryLines(text, /^(OK \(\d+ tests?, .*|Tests: \d+, Assertions: .*)$/gm);
   if (!summary) {
     const unloaded = unique(captures(text, /^PHP (?:Parse|Fatal) error: .*\/(\w+Test\.php)(?: on line |:)\d+$/gm));
     return unloaded.length > 0 ? report({ unloaded }) : undefined;

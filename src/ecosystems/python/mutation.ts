@@ -2,9 +2,8 @@ import { parser } from '@lezer/python';
 import { isLog } from '../mutants/exclusions.ts';
 import type { Edit, Language } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { calledName, changesByItself, isGuarded } from '../mutants/syntax.ts';
+import { calledName, changesByItself, isGuarded, kindOfType, kindOfValue, nearbyValue } from '../mutants/syntax.ts';
 import { ancestor, blank, child, is, type Node, parse, parts, type StandIn, sibling } from '../mutants/tree.ts';
-import { kindOfType, kindOfValue, nearbyValue } from '../mutants/values.ts';
 
 const FUNCTION = /^FunctionDefinition$/;
 

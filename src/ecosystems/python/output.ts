@@ -1,5 +1,14 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, failures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
+import {
+  captures,
+  failures,
+  report,
+  summaryLines,
+  type TestCase,
+  type TestReport,
+  total,
+  unique,
+} from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readPytest, readUnittest],
@@ -17,9 +26,7 @@ export const output: OutputRules = {
 };
 
 function readPytest(output: string): TestReport | undefined {
-  const summary = captures(output, /^(?:=+ )?(\d+ \w+(?: \w+)?(?:, \d+ \w+(?: \w+)?)*|no tests ran) in [\d.]+s/gm).join(
-    '\n',
-  );
+  const summary = summaryLines(output, /^(?:=+ )?(\d+ \w+(?: \w+)?(?:, \d+ \w+(?: \w+)?)*|no tests ran) in [\d.]+s/gm);
   if (!summary) {
     const conftest = captures(output, /^ImportError while loading conftest '(.+)'/gm);
     return conftest.length > 0 ? report({ unloaded: conftest }) : undefined;
@@ -44,7 +51,7 @@ function readPytest(output: string): TestReport | undefined {
 }
 
 function readUnittest(output: string): TestReport | undefined {
-  const verdicts = captures(output, /^Ran \d+ tests? in [\d.]+s\n\n(.+)$/gm).join('\n');
+  const verdicts = summaryLines(output, /^Ran \d+ tests? in [\d.]+s\n\n(.+)$/gm);
   if (!verdicts) return undefined;
   const unloaded = captures(output, /^ERROR: (\S+) \(unittest\.loader\._FailedTest/gm);
   const failing = unique(captures(output, /^(?:FAIL|ERROR): (\S+) \((?!unittest\.loader)/gm));

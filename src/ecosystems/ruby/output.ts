@@ -1,5 +1,16 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, failures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
+import {
+  captures,
+  failures,
+  listedCases,
+  type Marks,
+  report,
+  summaryLines,
+  type TestCase,
+  type TestReport,
+  total,
+  unique,
+} from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readRspec, readMinitest, readTestUnit],
@@ -11,8 +22,10 @@ export const output: OutputRules = {
   missingScript: /Don't know how to build task/,
 };
 
+const MARKS: Marks = { '.': 'passed', F: 'failed', E: 'failed' };
+
 function readRspec(output: string): TestReport | undefined {
-  const summary = captures(output, /^(\d+ examples?, \d+ failures?.*)$/gm).join('\n');
+  const summary = summaryLines(output, /^(\d+ examples?, \d+ failures?.*)$/gm);
   if (!summary) return undefined;
   const failed = total(summary, /(\d+) failure/g);
   const skipped = total(summary, /(\d+) pending/g);
@@ -54,12 +67,8 @@ function documentedCases(output: string): TestCase[] {
   return cases;
 }
 
-const MARKS: Record<string, TestCase['status']> = { '.': 'passed', F: 'failed', E: 'failed' };
-
 function readMinitest(output: string): TestReport | undefined {
-  const summary = captures(output, /^(\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips)/gm).join(
-    '\n',
-  );
+  const summary = summaryLines(output, /^(\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips)/gm);
   if (!summary) {
     const files = /rake_test_loader\.rb/.test(output)
       ? captures(output, /\b((?:test|spec)\/[\w/]{1,200}\.rb):\d+:in [`']<top/g)
@@ -81,11 +90,9 @@ function readMinitest(output: string): TestReport | undefined {
 
 /** Ruby's other bundled runner, whose summary has nearly the same form. */
 function readTestUnit(output: string): TestReport | undefined {
-  const summary = captures(output, /^(\d+ tests, \d+ assertions, .* \d+ omissions)/gm).join('\n');
+  const summary = summaryLines(output, /^(\d+ tests, \d+ assertions, .* \d+ omissions)/gm);
   if (!summary) return undefined;
-  const listed = [...output.matchAll(/^ +(test.*?):[ \t]+([.FEOP])(?:: \([\d.]+\))?$/gm)].map(
-    ([, name = '', mark = '']): TestCase => ({ name, status: MARKS[mark] ?? 'skipped' }),
-  );
+  const listed = listedCases(output, /^ +(?<name>test.*?):[ \t]+(?<mark>[.FEOP])(?:: \([\d.]+\))?$/gm, MARKS);
   return reportFromSummary(
     summary,
     listed.length > 0 ? listed : failures(captures(output, /^(?:Failure|Error): (test.*?)\([A-Z]/gm)),

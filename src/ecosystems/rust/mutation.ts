@@ -1,9 +1,16 @@
 import { parser } from '@lezer/rust';
 import type { Edit, Language, Replacement } from '../mutants/language.ts';
 import { bothWays } from '../mutants/operators.ts';
-import { calledName, calleeOf, changesByItself, isGuarded, operand } from '../mutants/syntax.ts';
+import {
+  calledName,
+  calleeOf,
+  changesByItself,
+  isGuarded,
+  kindOfType,
+  nearbyValue,
+  operand,
+} from '../mutants/syntax.ts';
 import { ancestor, child, is, type Node, nodesOf, parts, sibling } from '../mutants/tree.ts';
-import { kindOfType, nearbyValue } from '../mutants/values.ts';
 
 const FAILS = /^(panic|bail|unreachable|todo|unimplemented)!$/;
 

@@ -1,5 +1,7 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
+import { captures, listedCases, report, summaryLines, type TestReport, total, unique } from '../test-report.ts';
+
+const RESULT = /^test (?<name>.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (?<mark>ok|FAILED|ignored)/gm;
 
 export const output: OutputRules = {
   readers: [readCargo, readNextest],
@@ -13,19 +15,13 @@ export const output: OutputRules = {
 };
 
 function readCargo(output: string): TestReport | undefined {
-  const summary = captures(output, /^test result: (.*)$/gm).join('\n');
+  const summary = summaryLines(output, /^test result: (.*)$/gm);
   const unloaded = unique(
     captures(output, /^error: could not compile (`.+?` \((?:test .*?|lib test|bin .*? test)\))/gm),
   );
   if (!summary && unloaded.length === 0) return undefined;
-  const cases = [
-    ...output.matchAll(/^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)/gm),
-  ].map(
-    ([, name = '', result]): TestCase => ({
-      name: stableName(name),
-      status: result === 'ok' ? 'passed' : result === 'FAILED' ? 'failed' : 'skipped',
-    }),
-  );
+  const listed = listedCases(output, RESULT, { ok: 'passed', FAILED: 'failed' });
+  const cases = listed.map(({ name, status }) => ({ name: stableName(name), status }));
   return report({
     passed: total(summary, /(\d+) passed/g),
     failed: total(summary, /(\d+) failed/g),
@@ -36,7 +32,7 @@ function readCargo(output: string): TestReport | undefined {
 }
 
 function readNextest(output: string): TestReport | undefined {
-  const summary = captures(output, /^ +Summary \[.*?\] +[\d/]+ tests? run: (.*)$/gm).join('\n');
+  const summary = summaryLines(output, /^ +Summary \[.*?\] +[\d/]+ tests? run: (.*)$/gm);
   if (!summary) return undefined;
   const results = output.matchAll(
     /^ *(?:TRY \d+ )?(PASS|LEAK|FAIL|TIMEOUT|SIG[A-Z]+) \[[^\]]*\] (?:\([^)]*\) )?(\S+ \S+)$/gm,

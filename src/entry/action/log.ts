@@ -1,43 +1,43 @@
+import * as core from '@actions/core';
 import type { GoalChange, RunEvent } from '../../goal/state/run-events.ts';
 import { logText } from '../../lib/markdown/escape.ts';
 import { clipMiddle } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import { runEventText } from '../../report/terminal/log.ts';
-import type { Job } from './job.ts';
 
 /** The transcript keeps a tool's whole result. */
 const LONGEST_RESULT = 2000;
 
 /** The job's log. Each tool call is a group, which opens when the call is made and holds its result. */
 export class JobLog {
-  readonly #job: Job;
+  readonly #secrets: Secrets;
   #isInGroup = false;
 
-  constructor(job: Job) {
-    this.#job = job;
+  constructor(secrets: Secrets) {
+    this.#secrets = secrets;
   }
 
-  write(whole: Exclude<RunEvent, GoalChange>, secrets: Secrets): void {
+  write(whole: Exclude<RunEvent, GoalChange>): void {
     if (whole.type === 'diff' || (whole.type === 'agent' && whole.event.type === 'usage')) return;
-    const event = secrets.masked(whole);
+    const event = this.#secrets.masked(whole);
     const action = event.type === 'agent' ? event.event : undefined;
-    if (action?.type === 'result') this.#job.info(logText(clipMiddle(action.text, LONGEST_RESULT)));
+    if (action?.type === 'result') core.info(logText(clipMiddle(action.text, LONGEST_RESULT)));
     this.endGroup();
     const text = logText(runEventText(event));
-    if (event.type === 'warning') this.#job.warning(text);
+    if (event.type === 'warning') core.warning(text);
     else if (action?.type === 'call') {
-      this.#job.startGroup(text.trim());
+      core.startGroup(text.trim());
       this.#isInGroup = true;
-    } else if (text !== '') this.#job.info(text);
+    } else if (text !== '') core.info(text);
   }
 
-  fail(message: string, secrets: Secrets): void {
+  fail(message: string): void {
     this.endGroup();
-    this.#job.fail(logText(secrets.mask(message)));
+    core.setFailed(logText(this.#secrets.mask(message)));
   }
 
   endGroup(): void {
-    if (this.#isInGroup) this.#job.endGroup();
+    if (this.#isInGroup) core.endGroup();
     this.#isInGroup = false;
   }
 }

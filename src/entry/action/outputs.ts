@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import * as core from '@actions/core';
 import type { Goal } from '../../goal/state/goal.ts';
 import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import type { HostContext } from '../../host/github/context.ts';
@@ -14,67 +15,74 @@ import { commitLink } from '../../report/markdown/site.ts';
 import { goalWitnessSentence } from '../../report/status.ts';
 import { type Summary, summaryOf } from '../../report/summary.ts';
 import { Transcript } from '../../report/transcript/transcript.ts';
-import type { Job } from './job.ts';
+import { uploadArtifact } from './artifact.ts';
 import { JobLog } from './log.ts';
 
 export async function reportOutcome(
-  job: Job,
   log: JobLog,
   context: HostContext,
   { goal, worked, holds }: Outcome,
 ): Promise<void> {
   if (holds) {
-    writeHolds(job, holds);
+    setOutputs({
+      status: 'complete',
+      reason: 'holds',
+      goal: holds.id,
+      commit: holds.commit,
+      turns: 0,
+      tokens: 0,
+      cost: 0,
+    });
     context.emit({ type: 'step', text: 'The checks pass, so there is nothing to do.' });
-    return job.writeSummary(
+    return writeSummary(
       `### ✅ ${code(holds.id)} holds\n\nIts checks pass on ${commitLink(holds.commit, context.site)}. No model was called.`,
     );
   }
-  writeOutputs(job, goal);
+  writeOutputs(goal);
   if (!goal) return;
-  await job.writeSummary(card(presentable(goal, context), context.site));
+  await writeSummary(card(presentable(goal, context), context.site));
   const { stop } = goal;
   const state = stop
     ? [`${stopWordings[stop.reason].headline}.`, goalWitnessSentence(goal), stop.detail, stop.output]
         .filter(Boolean)
         .join(' ')
     : 'Another run carries the goal on.';
-  if (worked && stop && isFault(stop.reason)) log.fail(state, context.secrets);
+  if (worked && stop && isFault(stop.reason)) log.fail(state);
   else context.emit({ type: 'step', text: state });
 }
 
 /** `fault` is for a job that failed before it could record anything in a goal. */
-export function writeOutputs(job: Job, goal: Goal | undefined, fault?: Reason): void {
-  setAll(job, { status: fault ? 'blocked' : 'none', reason: fault, ...(goal && summaryOf(goal)) });
+export function writeOutputs(goal: Goal | undefined, fault?: Reason): void {
+  setOutputs({ status: fault ? 'blocked' : 'none', reason: fault, ...(goal && summaryOf(goal)) });
 }
 
-function writeHolds(job: Job, { id, commit }: { id: string; commit: string }): void {
-  setAll(job, { status: 'complete', reason: 'holds', goal: id, commit, turns: 0, tokens: 0, cost: 0 });
+function setOutputs(outputs: Summary): void {
+  for (const [name, value] of Object.entries(outputs)) core.setOutput(name, value ?? '');
 }
 
-function setAll(job: Job, outputs: Summary): void {
-  for (const [name, value] of Object.entries(outputs)) job.setOutput(name, value ?? '');
+export async function writeSummary(markdown: string): Promise<void> {
+  if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(markdown, true).write();
 }
 
-export function openTranscript(job: Job, secrets: Secrets, warn: (text: string) => void): Transcript {
-  const folder = join(job.env.RUNNER_TEMP ?? tmpdir(), 'transcripts');
-  return new Transcript({ folder, secrets, warn, onOpen: (path) => job.saveState('transcript', path) });
+export function openTranscript(secrets: Secrets, warn: (text: string) => void): Transcript {
+  const folder = join(process.env.RUNNER_TEMP ?? tmpdir(), 'transcripts');
+  return new Transcript({ folder, secrets, warn, onOpen: (path) => core.saveState('transcript', path) });
 }
 
 /** Sets the output and uploads the transcript. A failed upload is only a warning. */
 export async function deliverTranscript(
-  job: Job,
   { site, emit }: HostContext,
   path: string | undefined,
+  cancelled: AbortSignal,
 ): Promise<void> {
   if (!path) return;
-  job.setOutput('transcript', path);
-  if (job.cancelled.aborted) return;
+  core.setOutput('transcript', path);
+  if (cancelled.aborted) return;
   try {
-    const id = job.env.ACTIONS_RUNTIME_TOKEN && (await job.upload(path));
-    if (id) await job.writeSummary(`\n[Transcript](${site.runUrl}/artifacts/${id})`);
+    const id = process.env.ACTIONS_RUNTIME_TOKEN && (await uploadArtifact(path));
+    if (id) await writeSummary(`\n[Transcript](${site.runUrl}/artifacts/${id})`);
   } catch (error) {
     emit({ type: 'warning', text: `The transcript could not be uploaded: ${messageOf(error)}` });
   }
-  job.saveState('transcript', '');
+  core.saveState('transcript', '');
 }

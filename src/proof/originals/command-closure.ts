@@ -39,6 +39,9 @@ const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|tooling|ci|\.ci|\.github|hack
 const PRODUCT_FOLDER = /^(?:packages\/[^/]+\/)?(?:src|lib|app|cmd|pkg|internal|dist)\//;
 const TOOLING_NAME = /(?:^|[/._-])(?:bench\w*|perf|check|verify|tests?|lint|ci|harness|runner|setup)[^/]*$/i;
 
+/** A script's own folder, or a variable that starts a path. Either is taken for the current folder. */
+const UNKNOWN_FOLDER = /\$\(dirname [^)]*\)|\$\{?\w+(?:%[^}]*)?\}?(?="?\/)/g;
+
 export class ScriptGraph {
   readonly #project: Project;
 
@@ -130,9 +133,6 @@ export function onlyAnalyses({ programs }: CommandClosure): boolean {
 export function reportsAllItsTests({ programs }: CommandClosure): boolean {
   return programs.size > 0 && [...programs].every((program) => isAnalyser(program) || isTestRunner(program));
 }
-
-/** A script's own folder, or a variable that starts a path. Either is taken for the current folder. */
-const UNKNOWN_FOLDER = /\$\(dirname [^)]*\)|\$\{?\w+(?:%[^}]*)?\}?(?="?\/)/g;
 
 /** The words of everything that a script may run. It errs towards too much: a script that is missed is not restored. */
 function possibleCommands(script: string): string[][] {

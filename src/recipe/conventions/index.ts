@@ -1,16 +1,19 @@
 import { posix } from 'node:path';
 import { type ParseError, parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { type Project, plainText } from '../../ecosystems/project.ts';
-import { matcher } from '../../ecosystems/rules.ts';
+import { capture, type Pin } from '../../ecosystems/convention-rules.ts';
+import { type Project, plainText, upFrom } from '../../ecosystems/project.ts';
+import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { quotePath } from '../../lib/text/shell.ts';
-import { pinnedVersion } from './pins.ts';
 import { type FoundProject, projectsIn } from './projects.ts';
 
 const MOST_PROJECTS = 20;
 
 export const SUBMODULES = 'git submodule update --init --recursive';
+
+const isManifest = matcher(({ conventions }) => conventions?.manifest);
+const PINS = new Map(collect(({ conventions }) => conventions).flatMap(({ pins }) => Object.entries(pins ?? {})));
 
 /** The recipe that the ecosystems' conventions give, with as much of each project as `wanted` keeps. */
 export async function recipeFromConventions(
@@ -55,8 +58,6 @@ function inFolder(folder: string, command: string): string {
   return folder === '.' ? command : `cd ${quotePath(folder)} && ${command}`;
 }
 
-const isManifest = matcher(({ conventions }) => conventions?.manifest);
-
 /** The manifests in these folders that do not parse, so that the recipe can say what it had to guess. */
 async function unreadableManifests(project: Project, folders: readonly string[]): Promise<Recipe['leftToCi']> {
   const entries: Recipe['leftToCi'] = [];
@@ -82,4 +83,29 @@ function parses(text: string, format: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The version of a tool that the nearest file pins for a folder. */
+export async function pinnedVersion(
+  project: Project,
+  tool: string,
+  folder: string,
+): Promise<{ version: string; from: string } | undefined> {
+  // Version managers write `nodejs` and `golang`, and put a vendor before Java's version.
+  const listed = capture(
+    new RegExp(`^${RegExp.escape(tool)}(?:js|lang)?(?: +| *= *["'])(?:[a-z]+-)?v?(\\d[^\\s"']*)`, 'm'),
+  );
+  const common = ['.tool-versions', 'mise.toml', '.mise.toml'].map((file): Pin => [file, listed]);
+  const own = PINS.get(tool) ?? [];
+  // A file that is only there to pin a version says more than a manifest does.
+  const isVersionFile = ([file]: Pin): boolean => /^\.|^rust-toolchain/.test(file);
+  const pins = [...own.filter(isVersionFile), ...common, ...own.filter((pin) => !isVersionFile(pin))];
+  for (const where of upFrom(folder)) {
+    for (const [file, versionIn] of pins) {
+      const from = posix.join(where, file);
+      const version = project.has(from) ? versionIn(plainText(await project.read(from))) : undefined;
+      if (version && /^\w[\w.*/+-]*$/.test(version)) return { version, from };
+    }
+  }
+  return undefined;
 }

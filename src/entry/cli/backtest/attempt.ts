@@ -1,9 +1,8 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Case, CaseResult, resultSchema } from '../../../backtest/case.ts';
+import type { Case, CaseResult, Records, resultSchema } from '../../../backtest/case.ts';
+import { createPastRepository, fetchWork } from '../../../backtest/history.ts';
 import { judgeCase } from '../../../backtest/judge.ts';
-import { createPastRepository, fetchWork } from '../../../backtest/past-repository.ts';
-import type { Records } from '../../../backtest/records.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { Stop } from '../../../goal/state/notice.ts';

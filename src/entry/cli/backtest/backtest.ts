@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { examinationSchema, resultSchema, titleOf } from '../../../backtest/case.ts';
+import { examinationSchema, Records, resultSchema, titleOf } from '../../../backtest/case.ts';
 import { findCases } from '../../../backtest/find.ts';
-import { Records } from '../../../backtest/records.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { InputError } from '../../../lib/errors/errors.ts';

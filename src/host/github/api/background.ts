@@ -6,7 +6,7 @@ import { type Attachment, attachmentsOf, type Source } from './attachments.ts';
 import { ignoreStatuses } from './client.ts';
 import type { GitHub } from './github.ts';
 import { markerOf } from './marker.ts';
-import { describePlace, rootOf } from './review-threads.ts';
+import { describePlace, rootOf } from './pulls.ts';
 import type { Account, Comment, Issue } from './threads.ts';
 
 const MOST_NAMED = 5;

@@ -3,11 +3,13 @@ import type { ServerCommit } from '../../../git/repository.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { textOfFile } from '../../../lib/text/text-file.ts';
 import { Attachments } from './attachments.ts';
-import { type Connection, createOctokit, ignoreStatuses } from './client.ts';
+import { type Connection, createOctokit, gitHubMessage, ignoreStatuses, statusOf } from './client.ts';
 import { PAGE } from './feed.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';
 import { Threads } from './threads.ts';
+
+const NO_COMMIT = '0'.repeat(40);
 
 /** One repository on GitHub. */
 export class GitHub {
@@ -74,4 +76,26 @@ export class GitHub {
     if (Array.isArray(file) || file.type !== 'file') throw new InputError(`\`${path}\` is not a file.`);
     return textOfFile(path, file.size, () => Buffer.from(file.content, 'base64'));
   }
+}
+
+/** Each probe is a request that GitHub must refuse: 422 means that the permission is there, 403 that it is not. */
+export async function probeWrites(
+  { pulls }: GitHub,
+  base: string,
+): Promise<Record<'pull-requests' | 'statuses', unknown>> {
+  const refusal = (error: unknown): unknown => error;
+  const title = 'Permission probe';
+  return {
+    'pull-requests': await pulls.open({ head: base, base, title, body: '', draft: true }).catch(refusal),
+    statuses: await pulls.setProofStatus(NO_COMMIT, 'pending', title, undefined).catch(refusal),
+  };
+}
+
+export function lacksPermission(error: unknown): boolean {
+  return statusOf(error) === 403 && /not accessible/i.test(gitHubMessage(error));
+}
+
+/** The repository's setting keeps Actions from opening pull requests. */
+export function mayNotOpenPulls(error: unknown): boolean {
+  return /not permitted to create/i.test(gitHubMessage(error));
 }

@@ -1,3 +1,5 @@
+import type { RestEndpointMethodTypes as Endpoints } from '@octokit/rest';
+import { clip } from '../../../lib/text/clip.ts';
 import { ApiSection, ignoreStatuses, statusOf } from './client.ts';
 import { Feed, PAGE } from './feed.ts';
 import type { Account, Comment } from './threads.ts';
@@ -52,20 +54,9 @@ export interface Pull {
   rejectedAt?: number;
 }
 
-interface RawPull {
-  number: number;
-  html_url: string;
-  node_id: string;
-  draft?: boolean;
-  state: string;
-  title: string;
-  body: string | null;
-  labels: { name: string }[];
-  closed_at: string | null;
-  merged_at: string | null;
-  base: { ref: string; repo: { id: number } };
-  head: { ref: string; sha: string; repo: { id: number } | null };
-}
+type RawPull = Endpoints['pulls']['get']['response']['data'] | Endpoints['pulls']['list']['response']['data'][number];
+
+const MOST_QUOTED_LINES = 40;
 
 function toPull({ number, html_url, node_id, draft = false, state, body, base, head, ...raw }: RawPull): Pull {
   return {
@@ -216,4 +207,32 @@ export class Pulls extends ApiSection {
       target_url: url,
     });
   }
+}
+
+/** The first comment of the thread that a line comment belongs to. */
+export function rootOf({ id, in_reply_to_id }: LineComment): number {
+  return in_reply_to_id ?? id;
+}
+
+/** Line numbers go stale with every commit, so the lines themselves are quoted. A hunk ends on the commented line. */
+export function describePlace({
+  path,
+  diff_hunk,
+  line,
+  original_line: end,
+  original_start_line,
+  side,
+  subject_type,
+}: LineComment): string {
+  if (subject_type === 'file' || !end) return `On ${path}`;
+  const start = original_start_line ?? end;
+  const otherSide = side === 'LEFT' ? /^[+@\\]/ : /^[-@\\]/;
+  const lines = diff_hunk
+    .split(/\r?\n/)
+    .filter((text) => !otherSide.test(text))
+    .slice(-Math.min(MOST_QUOTED_LINES, Math.max(1, end - start + 1)))
+    .map((text) => `| ${clip(text.slice(1), 300)}`);
+  const state =
+    side === 'LEFT' ? ' (lines that the change removed)' : line ? '' : ' (outdated: these lines have changed since)';
+  return [`On ${path}:${start === end ? end : `${start}-${end}`}${state}`, ...lines].join('\n');
 }

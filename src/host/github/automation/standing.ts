@@ -14,8 +14,7 @@ import { type InboxEntry, ownEntry } from '../inbound/entry.ts';
 import { type GoalLookup, goalOfThread } from '../inbound/ownership.ts';
 import { placeGoal, placeOnOwnBranch } from '../inbound/placement.ts';
 import { type Trigger, threadOf } from '../inbound/trigger.ts';
-import { conflictEntry } from './conflict.ts';
-import { roomEntry } from './room.ts';
+import { conflictEntry, roomEntry } from './sweep.ts';
 
 type ObjectiveTrigger = Extract<Trigger, { kind: 'objective' }>;
 

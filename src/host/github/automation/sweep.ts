@@ -1,18 +1,26 @@
+import { type Caps, hasCaps, periodsAt, roomIn } from '../../../goal/budget/caps.ts';
 import { hasLentBudget, remaining } from '../../../goal/budget/limits.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
+import type { Order } from '../../../goal/state/orders.ts';
 import { UnreadableState } from '../../../goal/store/format.ts';
 import { hasLapsed } from '../../../goal/store/lease.ts';
+import { totalsOf } from '../../../goal/store/shared/account.ts';
 import { messageOf } from '../../../lib/errors/errors.ts';
+import { conflictsWithBase } from '../../../loop/branch/merge.ts';
+import { droppedFromBase } from '../../../loop/branch/rewritten-base.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { capsOf } from '../../../settings/settings.ts';
 import type { Pull } from '../api/pulls.ts';
 import type { HostContext } from '../context.ts';
 import { hasRunEnded } from '../github-host.ts';
-import { conflictEntry } from './conflict.ts';
-import { fitsIn, roomNow, waitsForRoom } from './room.ts';
+import { type InboxEntry, ownEntry } from '../inbound/entry.ts';
+import { isOpenToUs } from '../inbound/ownership.ts';
 
 /** A report that could not be posted is tried again for this long, which allows for a schedule that is a day late. */
 const OWED_FOR_MS = 72 * 3600_000;
+
+/** A restart runs `setup` and posts twice, so a goal waits until the budget has room for several calls. */
+const CALLS_WORTH_A_START = 4;
 
 export async function hasLostRunner(context: HostContext, { status, lease }: Goal): Promise<boolean> {
   return lease ? hasLapsed(lease, context.clock) || hasRunEnded(context, lease) : status === 'active';
@@ -68,4 +76,50 @@ async function startRun(
 ): Promise<void> {
   await github.runs.dispatch(workflow, defaultBranch, id);
   emit({ type: 'step', text: `Started a run for goal ${id}, which ${why}.` });
+}
+
+/** Reopens a proven goal whose pull request can no longer be merged, or would bring back what its base has dropped. */
+export async function conflictEntry(
+  context: HostContext,
+  { remote, repository }: Runtime,
+  goal: Goal,
+  pull: Pull | undefined,
+): Promise<InboxEntry | undefined> {
+  if (goal.status !== 'complete' || !pull || !isOpenToUs(context, goal, pull)) return undefined;
+  const head = await remote.fetch(`refs/heads/${goal.branch}`);
+  const baseTip = await remote.fetch(`refs/heads/${pull.base}`);
+  if (!head || !baseTip) return undefined;
+  const isRewritten = !goal.adopted && (await droppedFromBase(repository, goal, head, baseTip));
+  if (!isRewritten && !(await conflictsWithBase(repository, goal, head, baseTip))) return undefined;
+  const why = isRewritten ? `commits that \`${pull.base}\` no longer has` : `a conflict with \`${pull.base}\``;
+  const order: Order = { kind: 'reopen', cause: 'base', why, requests: [] };
+  const key = `conflict-${head.slice(0, 12)}-${baseTip.slice(0, 12)}`;
+  return ownEntry(context.clock, key, async (now) =>
+    now?.status === 'complete' && now.work.head === goal.work.head ? order : undefined,
+  );
+}
+
+function waitsForRoom(goal: Goal | undefined): goal is Goal {
+  return goal?.stop?.reason === 'repository_budget';
+}
+
+async function roomNow({ settings, sharedAccount, clock }: Runtime): Promise<number> {
+  const caps = capsOf(settings);
+  if (!hasCaps(caps)) return Infinity;
+  const now = clock.now();
+  return roomIn(periodsAt(caps, totalsOf((await sharedAccount.read(now)).days), now));
+}
+
+function fitsIn({ stop }: Goal, room: number, { daily = Infinity, monthly = Infinity }: Caps): boolean {
+  const needs = stop?.needs ?? 0;
+  return room >= needs && room >= Math.min(needs * CALLS_WORTH_A_START, daily, monthly);
+}
+
+/** Carries on a goal that met the repository's cap, if there is room by now. */
+export async function roomEntry(runtime: Runtime, goal: Goal | undefined): Promise<InboxEntry | undefined> {
+  if (!waitsForRoom(goal) || !fitsIn(goal, await roomNow(runtime), capsOf(runtime.settings))) return undefined;
+  // A grant of nothing keeps a limit of the goal's own, if that has run out too, from being raised.
+  return ownEntry(runtime.clock, `${goal.origin}/room-${goal.stop?.at}`, async (now) =>
+    waitsForRoom(now) ? { kind: 'resume', grant: 'nothing', hint: '' } : undefined,
+  );
 }

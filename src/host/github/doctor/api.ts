@@ -3,7 +3,7 @@ import { listSome } from '../../../lib/text/clip.ts';
 import type { Findings } from '../../../loop/doctor/findings.ts';
 import { eventFilters, parseDocument, type Table } from '../../../recipe/ci/workflows.ts';
 import { gitHubMessage, statusOf } from '../api/client.ts';
-import { lacksPermission, mayNotOpenPulls, probeWrites } from '../api/probes.ts';
+import { lacksPermission, mayNotOpenPulls, probeWrites } from '../api/github.ts';
 import type { HostContext } from '../context.ts';
 
 const SETTING = 'Turn on Settings → Actions → General → "Allow GitHub Actions to create and approve pull requests".';

@@ -8,10 +8,8 @@ import { stepHost } from '../../../loop/modes/steps/parallel/step-host.ts';
 import { isStepId } from '../../../loop/modes/steps/progress.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { repairEntry } from '../automation/ci.ts';
-import { conflictEntry } from '../automation/conflict.ts';
-import { roomEntry } from '../automation/room.ts';
 import { decideObjective } from '../automation/standing.ts';
-import { hasLostRunner, sweep } from '../automation/sweep.ts';
+import { conflictEntry, hasLostRunner, roomEntry, sweep } from '../automation/sweep.ts';
 import type { HostContext } from '../context.ts';
 import { GitHubHost } from '../github-host.ts';
 import type { InboxEntry } from './entry.ts';
@@ -60,13 +58,8 @@ async function continueGoal(context: HostContext, runtime: Runtime, named: strin
   if (goal.parent) return workOnStep(context, runtime, id, goal.parent.id);
   const pull =
     goal.status === 'complete' && goal.work.pushed ? await context.github.pulls.find(goal.branch) : undefined;
-  return driveGoal(
-    context,
-    runtime,
-    id,
-    (await roomEntry(runtime, goal)) ?? (await conflictEntry(context, runtime, goal, pull)),
-    true,
-  );
+  const entry = (await roomEntry(runtime, goal)) ?? (await conflictEntry(context, runtime, goal, pull));
+  return driveGoal(context, runtime, id, entry, true);
 }
 
 /** A step's ending is not the goal's, so it sets no outputs. If the whole goal's run has died, this one takes its place. */

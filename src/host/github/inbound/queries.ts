@@ -50,14 +50,11 @@ export async function answerQuery(
   const { site } = context;
   if (kind === 'help') return helpComment(site);
   if (kind === 'spend') return reportSpend(context, runtime);
-  if (kind === 'status')
-    return goal
-      ? statusComment(
-          presentable(goal, context),
-          site,
-          goal.status === 'active' && (await hasLostRunner(context, goal)),
-        )
-      : answerComment(NO_GOAL, site);
+  if (kind === 'status') {
+    if (!goal) return answerComment(NO_GOAL, site);
+    const isAbandoned = goal.status === 'active' && (await hasLostRunner(context, goal));
+    return statusComment(presentable(goal, context), site, isAbandoned);
+  }
   const number = issue.pull_request ? issue.number : goal?.display.pullRequest?.number;
   if (number === undefined) return answerComment('`/goal check` proves a pull request, and there is none here.', site);
   return checkPullRequest(context, runtime, number, goal).catch((error: unknown) => {
@@ -73,7 +70,8 @@ async function checkPullRequest(
   number: number,
   goal: Goal | undefined,
 ): Promise<string> {
-  const pull = await context.github.pulls.get(number);
+  const { github, secrets, site, emit } = context;
+  const pull = await github.pulls.get(number);
   if (pull.isFromFork) throw new InputError(FORK_REFUSAL);
   const { remote } = runtime;
   const base = await remote.fetch(`refs/heads/${pull.base}`);
@@ -83,18 +81,16 @@ async function checkPullRequest(
     const { proof, baseline } = await proveBranch(
       runtime,
       { base: { name: pull.base, tip: base }, commit, branch: pull.branch, goal },
-      context.emit,
+      emit,
     );
-    const shown = context.secrets.masked(proof);
+    const shown = secrets.masked(proof);
     const { state, description } = checkStatus(shown);
     // What the verifier accepted on this very commit is not taken back by a check that has nothing against it.
     if (state === 'failure' || commit !== goal?.display.provenCommit)
-      await context.github.pulls
-        .setProofStatus(commit, state, description, context.site.runUrl)
-        .catch((error: unknown) => {
-          context.emit({ type: 'warning', text: `Could not set the commit status: ${gitHubMessage(error)}` });
-        });
-    return checkReport(shown, context.secrets.masked(baseline), context.site);
+      await github.pulls.setProofStatus(commit, state, description, site.runUrl).catch((error: unknown) => {
+        emit({ type: 'warning', text: `Could not set the commit status: ${gitHubMessage(error)}` });
+      });
+    return checkReport(shown, secrets.masked(baseline), site);
   } catch (error) {
     throw error instanceof Halt
       ? new Halt(error.reason, `The proof could not run. ${error.message}`, error.output)

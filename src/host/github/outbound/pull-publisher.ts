@@ -4,7 +4,7 @@ import { pullRequestTitle } from '../../../loop/checkpoint/commit-message.ts';
 import { pullRequestBody } from '../../../report/markdown/pull-request.ts';
 import { gitHubMessage, statusOf } from '../api/client.ts';
 import { isOurTitle, withOurPart } from '../api/description.ts';
-import { mayNotOpenPulls } from '../api/probes.ts';
+import { mayNotOpenPulls } from '../api/github.ts';
 import type { Pull } from '../api/pulls.ts';
 import type { HostContext } from '../context.ts';
 import type { Confirm } from './poster.ts';

@@ -6,7 +6,7 @@ import { type Goal, isUnfinished, wasUnfinishedAt } from '../../../../goal/state
 import { limitIn, type Order, ordersIn, several } from '../../../../goal/state/orders.ts';
 import { InputError } from '../../../../lib/errors/errors.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
-import { describePlace } from '../../api/review-threads.ts';
+import { describePlace } from '../../api/pulls.ts';
 import type { Issue } from '../../api/threads.ts';
 import type { HostContext } from '../../context.ts';
 import { remarkAttachments, withBackground } from '../background.ts';

@@ -1,6 +1,5 @@
 import { markerOf } from '../../api/marker.ts';
-import type { LineComment, Review } from '../../api/pulls.ts';
-import { rootOf } from '../../api/review-threads.ts';
+import { type LineComment, type Review, rootOf } from '../../api/pulls.ts';
 import type { Account, Comment } from '../../api/threads.ts';
 import type { HostContext } from '../../context.ts';
 

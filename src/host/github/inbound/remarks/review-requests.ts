@@ -3,8 +3,7 @@ import type { Reopening } from '../../../../goal/state/requests.ts';
 import { clipMiddle } from '../../../../lib/text/clip.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
 import { markerOf } from '../../api/marker.ts';
-import type { LineComment, Review } from '../../api/pulls.ts';
-import { describePlace, rootOf } from '../../api/review-threads.ts';
+import { describePlace, type LineComment, type Review, rootOf } from '../../api/pulls.ts';
 import type { HostContext } from '../../context.ts';
 
 const LONGEST_COMMENT = 8000;

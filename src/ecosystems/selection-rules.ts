@@ -43,7 +43,7 @@ export interface SelectionRules {
   narrow?: (call: Call, paths: readonly string[], project: Project) => Promise<Narrowed | undefined>;
   /** The command with only these tests, for a runner whose run ends at the first test that throws. Others come back as they are. */
   onlyNamed?: (command: string, names: readonly string[]) => string;
-  /** This call of an analyser also writes files that tests may need. */
+  /** Whether a call of an analyser also writes files that tests may need. */
   builds?: (call: Call, project: Project) => Promise<boolean> | boolean;
   /** The arguments to add so that the runner names each test, where a variable cannot ask for that. */
   namingArguments?: (call: Call) => Word[] | undefined;

@@ -44,11 +44,6 @@ export function unique(names: readonly string[]): string[] {
   return [...new Set(names)];
 }
 
-/** The first group of every match, one a line. A check may run its runner more than once. */
-export function summaryLines(text: string, pattern: RegExp): string {
-  return captures(text, pattern).join('\n');
-}
-
 /** The tests that a runner lists. The pattern has the groups `name` and `mark`, and an unlisted mark means skipped. */
 export function listedCases(text: string, pattern: RegExp, marks: Marks): TestCase[] {
   return [...text.matchAll(pattern)].map(({ groups: { name = '', mark = '' } = {} }) => ({

@@ -2,7 +2,7 @@ import { applyEvent } from '../../src/goal/state/events.ts';
 import { firstGoal } from '../../src/goal/state/orders.ts';
 import { GitHub } from '../../src/host/github/api/github.ts';
 import { Writers } from '../../src/host/github/api/writers.ts';
-import { admit } from '../../src/host/github/inbound/admit.ts';
+import { admitCommands } from '../../src/host/github/inbound/admit.ts';
 import { Inbox } from '../../src/host/github/inbound/inbox.ts';
 import { remarkEntry } from '../../src/host/github/inbound/remarks/remark-entry.ts';
 import { readTrigger } from '../../src/host/github/inbound/trigger.ts';
@@ -33,7 +33,7 @@ export function botIn({ hub, clock: time }, file) {
  */
 export async function hear(world, { name, payload }, { goal: before, file, repository } = {}) {
   const bot = botIn(world, file);
-  const [command] = await admit(bot, readTrigger(name, payload, { goal: '', objective: '', name: '' }));
+  const [command] = await admitCommands(bot, readTrigger(name, payload, { goal: '', objective: '', name: '' }));
   const id = before?.id ?? `${command.issue.number}`;
   const own = command && remarkEntry(bot, id, command.remark, { asTriggered: command.issue });
   const inbox = new Inbox(bot, repository, own);

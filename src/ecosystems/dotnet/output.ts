@@ -1,14 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import {
-  captures,
-  listedCases,
-  type Marks,
-  report,
-  summaryLines,
-  type TestReport,
-  total,
-  unique,
-} from '../test-report.ts';
+import { captures, listedCases, type Marks, report, type TestReport, total, unique } from '../test-report.ts';
 
 const MARKS: Marks = { Passed: 'passed', Failed: 'failed' };
 const SUMMARY = /^((?:Passed|Failed|Skipped)! +- Failed:.*|Total tests: \d+(?:\n +(?:Passed|Failed|Skipped): \d+)*)/gm;
@@ -21,7 +12,7 @@ export const output: OutputRules = {
 };
 
 function readVsTest(text: string): TestReport | undefined {
-  const summary = summaryLines(text, SUMMARY);
+  const summary = captures(text, SUMMARY).join('\n');
   const broken = captures(text, /: error (?:CS|FS|BC)\d+: .*\/([^/\n]+proj)(?:::[^\]\n]*)?\]$/gm);
   const unloaded = unique(broken.filter((project) => /test/i.test(project)));
   if (!summary && unloaded.length === 0) return undefined;

@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, failures, report, summaryLines, type TestReport, total, unique } from '../test-report.ts';
+import { captures, failures, report, type TestReport, total, unique } from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readMaven, readGradle],
@@ -11,10 +11,10 @@ export const output: OutputRules = {
 };
 
 function readMaven(output: string): TestReport | undefined {
-  const summary = summaryLines(
+  const summary = captures(
     output,
     /^(?:\[\w+\] )?(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$/gm,
-  );
+  ).join('\n');
   const unloaded = unique(captures(output, /^\[ERROR\] \S*?(src\/test\/\S+\.java):\[/gm));
   if (!summary && unloaded.length === 0) return undefined;
   const failed = total(summary, /(?:Failures|Errors): (\d+)/g);
@@ -25,7 +25,7 @@ function readMaven(output: string): TestReport | undefined {
 
 /** Gradle prints only what failed. The names of the other tests are in its JUnit files. */
 function readGradle(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^(\d+ tests? completed, \d+ failed.*)$/gm);
+  const summary = captures(output, /^(\d+ tests? completed, \d+ failed.*)$/gm).join('\n');
   const unloaded = unique(captures(output, /^> Task (\S*:compileTest\w+) FAILED$/gm));
   if (!summary && unloaded.length === 0) return undefined;
   const failed = total(summary, /(\d+) failed/g);

@@ -1,7 +1,7 @@
 import type { CommandRules } from '../ecosystem.ts';
 import type { Project, Script } from '../project.ts';
 
-export interface Rule {
+interface Rule {
   name: string;
   needs: string[];
   recipe: string;

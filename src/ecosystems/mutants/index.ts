@@ -79,10 +79,12 @@ function applyEdit({ node, text }: Edit, source: string): string {
 
 /** An operator is shown with its operands. A long text is cut around the place where the two differ. */
 function describeEdit({ node, text, shown = text }: Edit): Pick<Mutant, 'from' | 'to'> {
+  const oneLine = (side: string): string => side.replace(/\s+/g, ' ').trim();
   const isOperator = is(node.parent, BINARY) ? node.start === node.parent?.children[1]?.start : is(node, /Op$/);
   const whole = (isOperator && node.parent) || node;
   const changed = whole.text.slice(0, node.start - whole.start) + shown + whole.text.slice(node.end - whole.start);
-  const [from = '', to = ''] = [whole.text, changed].map((side) => side.replace(/\s+/g, ' ').trim());
+  const from = oneLine(whole.text);
+  const to = oneLine(changed);
   let same = 0;
   while (same < from.length && from[same] === to[same]) same++;
   const start = same > MAX_SHOWN - 12 ? same - MAX_SHOWN / 2 : 0;

@@ -6,7 +6,6 @@ import {
   listedCases,
   type Marks,
   report,
-  summaryLines,
   type TestCase,
   type TestReport,
   total,
@@ -52,7 +51,7 @@ const JUNIT = /^<testsuites id="[^"\n]*" name="[^"\n]*" tests="\d+".*\n[\s\S]*?^
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
 function readJest(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^Tests: (.*\d total)$/gm);
+  const summary = captures(output, /^Tests: (.*\d total)$/gm).join('\n');
   if (!summary) return undefined;
   const marks: Marks = { '✓': 'passed', '✕': 'failed' };
   const listed = listedCases(
@@ -72,7 +71,7 @@ function readJest(output: string): TestReport | undefined {
 
 function readVitest(output: string): TestReport | undefined {
   if (!/^ +Test Files {2}/m.test(output)) return undefined;
-  const summary = summaryLines(output, /^ +Tests {2}(.*)$/gm);
+  const summary = captures(output, /^ +Tests {2}(.*)$/gm).join('\n');
   const passing = captures(
     output,
     /^ ✓ +(\S.* > .*?)(?: \d+ms| \(re(?:try|peat) x\d+\)| \d+ MB heap used){0,4}$/gm,

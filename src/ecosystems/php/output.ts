@@ -4,7 +4,6 @@ import {
   failures,
   type Marks,
   report,
-  summaryLines,
   type TestCase,
   type TestReport,
   total,
@@ -22,7 +21,7 @@ export const output: OutputRules = {
 };
 
 function readPhpunit(text: string): TestReport | undefined {
-  const summary = summaryLines(text, /^(OK \(\d+ tests?, .*|Tests: \d+, Assertions: .*)$/gm);
+  const summary = captures(text, /^(OK \(\d+ tests?, .*|Tests: \d+, Assertions: .*)$/gm).join('\n');
   if (!summary) {
     const unloaded = unique(captures(text, /^PHP (?:Parse|Fatal) error: .*\/(\w+Test\.php)(?: on line |:)\d+$/gm));
     return unloaded.length > 0 ? report({ unloaded }) : undefined;

@@ -6,7 +6,7 @@ const pip = keepLines(/^\s*(?:\[|(?:(?:extra-)?index-url|trusted-host|cert|proxy
 
 /**
  * The first use of Python makes an environment in the home that also sees the host's packages, so pip installs there.
- * It is moved into place whole, because two commands may both be the first.
+ * The environment is moved into place whole, because two commands may both be the first.
  */
 const OWN_PYTHON = `
 own=$home/.python

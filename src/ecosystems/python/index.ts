@@ -23,6 +23,7 @@ const RUNNER_KEYS = [
   'tool.poetry.plugins.pytest11',
 ];
 
+const RUNNER_SECTIONS = /^\[(?:tool:pytest|flake8|mypy|coverage:).*\n(?:(?!\[).*\n?)*/gm;
 const INTERPRETER = /^python[\d.]*$/;
 
 export const python: Ecosystem = {
@@ -39,7 +40,10 @@ export const python: Ecosystem = {
     // `python -m pytest` would import these in place of the real thing.
     shadowsRunner:
       /^(?:src\/)?(?:_?pytest|unittest|pluggy|coverage|mypy|ruff|flake8)(?:\.py$|\/__(?:init|main)__\.py$)/,
-    manifests: { 'pyproject.toml': restorePyproject, 'setup.cfg': restoreSetupCfg },
+    manifests: {
+      'pyproject.toml': (before, after) => restoreToml(before, after, RUNNER_KEYS),
+      'setup.cfg': (before, after) => restoreBlocks(before, after, RUNNER_SECTIONS),
+    },
     dependenciesOnly: {
       'pyproject.toml': (before, after) => withTomlKeys(before, after, DEPENDENCY_KEYS),
       Pipfile: (before, after) => withTomlKeys(before, after, ['packages', 'dev-packages']),
@@ -83,11 +87,3 @@ export const python: Ecosystem = {
   environment,
   mutation: { paths: /\.py$/, load: () => import('./mutation.ts') },
 };
-
-function restorePyproject(before: string, after: string): string {
-  return restoreToml(before, after, RUNNER_KEYS);
-}
-
-function restoreSetupCfg(before: string, after: string): string {
-  return restoreBlocks(before, after, /^\[(?:tool:pytest|flake8|mypy|coverage:).*\n(?:(?!\[).*\n?)*/gm);
-}

@@ -1,14 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import {
-  captures,
-  failures,
-  report,
-  summaryLines,
-  type TestCase,
-  type TestReport,
-  total,
-  unique,
-} from '../test-report.ts';
+import { captures, failures, report, type TestCase, type TestReport, total, unique } from '../test-report.ts';
 
 export const output: OutputRules = {
   readers: [readPytest, readUnittest],
@@ -26,7 +17,9 @@ export const output: OutputRules = {
 };
 
 function readPytest(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^(?:=+ )?(\d+ \w+(?: \w+)?(?:, \d+ \w+(?: \w+)?)*|no tests ran) in [\d.]+s/gm);
+  const summary = captures(output, /^(?:=+ )?(\d+ \w+(?: \w+)?(?:, \d+ \w+(?: \w+)?)*|no tests ran) in [\d.]+s/gm).join(
+    '\n',
+  );
   if (!summary) {
     const conftest = captures(output, /^ImportError while loading conftest '(.+)'/gm);
     return conftest.length > 0 ? report({ unloaded: conftest }) : undefined;
@@ -51,7 +44,7 @@ function readPytest(output: string): TestReport | undefined {
 }
 
 function readUnittest(output: string): TestReport | undefined {
-  const verdicts = summaryLines(output, /^Ran \d+ tests? in [\d.]+s\n\n(.+)$/gm);
+  const verdicts = captures(output, /^Ran \d+ tests? in [\d.]+s\n\n(.+)$/gm).join('\n');
   if (!verdicts) return undefined;
   const unloaded = captures(output, /^ERROR: (\S+) \(unittest\.loader\._FailedTest/gm);
   const failing = unique(captures(output, /^(?:FAIL|ERROR): (\S+) \((?!unittest\.loader)/gm));

@@ -5,7 +5,6 @@ import {
   listedCases,
   type Marks,
   report,
-  summaryLines,
   type TestCase,
   type TestReport,
   total,
@@ -25,7 +24,7 @@ export const output: OutputRules = {
 const MARKS: Marks = { '.': 'passed', F: 'failed', E: 'failed' };
 
 function readRspec(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^(\d+ examples?, \d+ failures?.*)$/gm);
+  const summary = captures(output, /^(\d+ examples?, \d+ failures?.*)$/gm).join('\n');
   if (!summary) return undefined;
   const failed = total(summary, /(\d+) failure/g);
   const skipped = total(summary, /(\d+) pending/g);
@@ -68,7 +67,9 @@ function documentedCases(output: string): TestCase[] {
 }
 
 function readMinitest(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^(\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips)/gm);
+  const summary = captures(output, /^(\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips)/gm).join(
+    '\n',
+  );
   if (!summary) {
     const files = /rake_test_loader\.rb/.test(output)
       ? captures(output, /\b((?:test|spec)\/[\w/]{1,200}\.rb):\d+:in [`']<top/g)
@@ -90,7 +91,7 @@ function readMinitest(output: string): TestReport | undefined {
 
 /** Ruby's other bundled runner, whose summary has nearly the same form. */
 function readTestUnit(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^(\d+ tests, \d+ assertions, .* \d+ omissions)/gm);
+  const summary = captures(output, /^(\d+ tests, \d+ assertions, .* \d+ omissions)/gm).join('\n');
   if (!summary) return undefined;
   const listed = listedCases(output, /^ +(?<name>test.*?):[ \t]+(?<mark>[.FEOP])(?:: \([\d.]+\))?$/gm, MARKS);
   return reportFromSummary(

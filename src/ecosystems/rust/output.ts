@@ -1,5 +1,5 @@
 import type { OutputRules } from '../ecosystem.ts';
-import { captures, listedCases, report, summaryLines, type TestReport, total, unique } from '../test-report.ts';
+import { captures, listedCases, report, type TestReport, total, unique } from '../test-report.ts';
 
 const RESULT = /^test (?<name>.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (?<mark>ok|FAILED|ignored)/gm;
 
@@ -15,7 +15,7 @@ export const output: OutputRules = {
 };
 
 function readCargo(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^test result: (.*)$/gm);
+  const summary = captures(output, /^test result: (.*)$/gm).join('\n');
   const unloaded = unique(
     captures(output, /^error: could not compile (`.+?` \((?:test .*?|lib test|bin .*? test)\))/gm),
   );
@@ -32,7 +32,7 @@ function readCargo(output: string): TestReport | undefined {
 }
 
 function readNextest(output: string): TestReport | undefined {
-  const summary = summaryLines(output, /^ +Summary \[.*?\] +[\d/]+ tests? run: (.*)$/gm);
+  const summary = captures(output, /^ +Summary \[.*?\] +[\d/]+ tests? run: (.*)$/gm).join('\n');
   if (!summary) return undefined;
   const results = output.matchAll(
     /^ *(?:TRY \d+ )?(PASS|LEAK|FAIL|TIMEOUT|SIG[A-Z]+) \[[^\]]*\] (?:\([^)]*\) )?(\S+ \S+)$/gm,

@@ -7,7 +7,7 @@ import { GitHub } from '../../host/github/api/github.ts';
 import { Writers } from '../../host/github/api/writers.ts';
 import type { HostContext } from '../../host/github/context.ts';
 import { explainFault, showFault } from '../../host/github/faults.ts';
-import { admit, type CommandEvent } from '../../host/github/inbound/admit.ts';
+import { admitCommands, type CommandEvent } from '../../host/github/inbound/admit.ts';
 import { handleRequest } from '../../host/github/inbound/commands.ts';
 import { handleEvent } from '../../host/github/inbound/events.ts';
 import { readTrigger, type Trigger } from '../../host/github/inbound/trigger.ts';
@@ -75,7 +75,7 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     addPassedSecrets(secrets, [...settings.env, ...settings['setup-env']]);
     transcript = settings.transcript ? openTranscript(secrets, warn) : undefined;
     context = { ...(await createHostContext(job, github, settings, secrets)), startedAt, emit };
-    const requests = await admit(context, trigger);
+    const requests = await admitCommands(context, trigger);
     [request] = requests;
     if (!request && (trigger.kind === 'comment' || trigger.kind === 'label')) return writeOutputs(undefined);
     if (fault) throw fault;

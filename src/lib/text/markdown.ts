@@ -5,7 +5,6 @@ import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmFootnote } from 'micromark-extension-gfm-footnote';
 import { gfmTable } from 'micromark-extension-gfm-table';
 import { attachmentId, type ImageTag, imageLabel, readImageTag } from './attachments.ts';
-import { MAIL_SEPARATOR, withoutQuotedMail } from './mail-tail.ts';
 import { withoutTerminalCodes } from './terminal-codes.ts';
 
 /** Stand-ins for what must not be read as prose. They are control characters, which `cleanText` removes from input. */
@@ -28,6 +27,17 @@ const SYNTAX = {
 // Joiners stay: Persian and emoji need them.
 const INVISIBLE = /(?![\n\t]|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
 
+const OPENER = '(?:On|Am|Le|El|在) ';
+/** A mail program gives a year, a time or an address, which "On Slack, someone wrote:" lacks. */
+const DATED = '(?=[^\\n]{0,200}(?:\\d{4}|\\d:\\d\\d|\\d/\\d\\d?/\\d|\\w@\\w))';
+const WROTE = '(?:wrote|schrieb[^\\n]{0,200}|a écrit ?|escribió|[写寫]道) ?[:：]';
+const ATTRIBUTION = `(?:> ?)?${OPENER}${DATED}[^\\n]{0,200}(?:\\n(?!${OPENER})[^\\n]{0,200})?${WROTE} *(?=\\n+>)`;
+const DEVICE = 'Sent from my \\w+$';
+const ABOVE_QUOTATION = new RegExp(`^(?:${ATTRIBUTION}|${DEVICE})`, 'gim');
+const OWN_LINE = new RegExp(`^(?! *>|${DEVICE}).*\\S`, 'gim');
+/** What follows one of these is a signature or an earlier mail, with no marks of quotation. */
+const MAIL_SEPARATOR = /^(?:-{2,} ?Original Message|_{10,}\nFrom: |-- $)/im;
+
 /** The text as its author meant it, whatever saved it. */
 export function cleanText(text: string): string {
   return withoutTerminalCodes(text)
@@ -48,6 +58,13 @@ function withoutMailTail(body: string): string {
   // A block of code may hold a separator too, as SQL does with an empty comment.
   const separator = MAIL_SEPARATOR.test(text) ? MAIL_SEPARATOR.exec(mark(text).prose) : undefined;
   return withoutQuotedMail(text.slice(0, separator?.index));
+}
+
+/** Drops the quoted mail that ends a reply. A quotation that the author's own words follow is part of what they say. */
+function withoutQuotedMail(text: string): string {
+  const lastOwnLine = [...text.matchAll(OWN_LINE)].at(-1)?.index ?? 0;
+  const tail = [...text.matchAll(ABOVE_QUOTATION)].find(({ index, 0: line }) => index + line.length > lastOwnLine);
+  return text.slice(0, tail?.index);
 }
 
 /** The images that stand behind the labels in `visibleComment` or `visibleText`. */

@@ -33,12 +33,8 @@ export async function expandScript(
   for (const command of chain) {
     const call = callOf(command.words);
     folder &&= folderAfter(call, folder);
-    commands.push({
-      ...command,
-      call,
-      folder,
-      called: folder ? await expandCall(call, read, folder, depth) : undefined,
-    });
+    const called: ScriptCommand['called'] = folder ? await expandCall(call, read, folder, depth) : undefined;
+    commands.push({ ...command, call, folder, called });
   }
   return commands;
 }

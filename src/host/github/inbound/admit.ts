@@ -20,7 +20,7 @@ export interface CommandEvent {
 }
 
 /** Reacts to the writers' commands or label in an event, and turns anyone else's away. */
-export async function admit(context: HostContext, trigger: Trigger): Promise<CommandEvent[]> {
+export async function admitCommands(context: HostContext, trigger: Trigger): Promise<CommandEvent[]> {
   const { github, settings, writers, site } = context;
   const admitted: CommandEvent[] = [];
   for (const event of await eventsIn(context, trigger)) {

@@ -4,8 +4,6 @@ import { hasSandbox } from '../support/scratch.js';
 import { until } from '../support/until.js';
 import { openWorkspace } from '../support/workspace.js';
 
-const sandboxed = hasSandbox() ? test : test.skip;
-
 const SERVE = `require('node:http')
   .createServer((_, response) => response.end(require('node:fs').readFileSync('name.txt')))
   .listen(8123, '127.0.0.1', () => console.log('listening'))`;
@@ -22,19 +20,21 @@ async function startUntilLogged(checkout, argv, scope) {
   return started;
 }
 
-sandboxed.each([
+(hasSandbox() ? describe : describe.skip).each([
   ['setup', { allowList: new AllowList([], true) }],
   ['off', { network: false }],
-])('with `network: %s`, two checkouts serve one port at the same time', async (_, rules) => {
-  await using project = await openProject(rules);
-  const checkouts = [await project.open('old'), await project.open('new')];
-  const servers = await Promise.all(checkouts.map((one) => startUntilLogged(one, ['node', '-e', SERVE], 'turn')));
-  const ask = async (checkout) =>
-    (await checkout.run('curl -s 127.0.0.1:8123 || printf nobody', { seconds: 100 })).output;
-  expect(servers.map(({ log }) => log)).toEqual(['listening\n', 'listening\n']);
-  expect(await Promise.all(checkouts.map(ask))).toEqual(['old', 'new']);
-  await checkouts[0].processes.endTurn();
-  expect(await Promise.all(checkouts.map(ask))).toEqual(['nobody', 'new']);
+])('with `network: %s`', (_, rules) => {
+  test('two checkouts serve one port at the same time', async () => {
+    await using project = await openProject(rules);
+    const checkouts = [await project.open('old'), await project.open('new')];
+    const servers = await Promise.all(checkouts.map((one) => startUntilLogged(one, ['node', '-e', SERVE], 'turn')));
+    const ask = async (checkout) =>
+      (await checkout.run('curl -s 127.0.0.1:8123 || printf nobody', { seconds: 100 })).output;
+    expect(servers.map(({ log }) => log)).toEqual(['listening\n', 'listening\n']);
+    expect(await Promise.all(checkouts.map(ask))).toEqual(['old', 'new']);
+    await checkouts[0].processes.endTurn();
+    expect(await Promise.all(checkouts.map(ask))).toEqual(['nobody', 'new']);
+  });
 });
 
 describe.each([...(hasSandbox() ? [true] : []), false])('with isolation %j', (isolate) => {

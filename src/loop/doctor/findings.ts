@@ -1,6 +1,17 @@
 import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
-import type { DoctorFinding } from './finding.ts';
+
+/** One thing that `doctor` tried. `held` works, with a doubt or a cost. */
+export interface DoctorFinding {
+  outcome: 'passed' | 'held' | 'skipped' | 'failed';
+  subject: string;
+  text: string;
+  /** A command's output, or a server's own words. */
+  output?: string;
+  fix?: string;
+}
+
+type Details = Pick<DoctorFinding, 'output' | 'fix'>;
 
 /** Passes each finding on as it is made, and keeps them all. */
 export class Findings {
@@ -15,13 +26,8 @@ export class Findings {
     return this.all.every(({ outcome }) => outcome !== 'failed');
   }
 
-  say(
-    outcome: DoctorFinding['outcome'],
-    subject: string,
-    text: string,
-    more: Pick<DoctorFinding, 'output' | 'fix'> = {},
-  ): void {
-    const finding = { outcome, subject, text, ...more };
+  say(outcome: DoctorFinding['outcome'], subject: string, text: string, details: Details = {}): void {
+    const finding = { outcome, subject, text, ...details };
     this.all.push(finding);
     this.#onFinding(finding);
   }
@@ -36,10 +42,8 @@ export class Findings {
       const fix =
         advice?.replace(/(?:, then| and) `\/goal resume`.*/, '.') ??
         (error instanceof InputError ? 'Correct that.' : undefined);
-      this.say('failed', halt?.reason === 'setup_failed' ? 'Setup' : subject, messageOf(error), {
-        output: halt?.output,
-        fix,
-      });
+      const failed = halt?.reason === 'setup_failed' ? 'Setup' : subject;
+      this.say('failed', failed, messageOf(error), { output: halt?.output, fix });
       return undefined;
     }
   }

@@ -2,7 +2,7 @@ import type { Recipe } from '../../goal/state/recipe.ts';
 import { fenced, inline } from '../../lib/markdown/escape.ts';
 import { details, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import type { DoctorFinding } from '../../loop/doctor/finding.ts';
+import type { DoctorFinding } from '../../loop/doctor/findings.ts';
 import { describeRecipe } from '../../recipe/describe.ts';
 import { type Site, withCommand } from './site.ts';
 

@@ -5,30 +5,54 @@ import { bugReport, fix, green } from '../support/green.js';
 import { accept, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { png, widthsIn } from '../support/png.js';
 import { githubVariables } from '../support/runner.js';
+import { sharedRun } from '../support/shared-run.js';
 import { Terminal } from '../support/terminal.js';
 
 /** What the worker and the verifier were first given. */
 const openings = ({ model }) => ['worker', 'verifier'].map((role) => model.requestsBy(role)[0].text);
 
-test("after the label, both models get the issue and its writers' and author's comments", async () => {
-  using world = await openReport();
-  discuss(world);
-  await world.run(world.hub.label(1, 'goal'));
-  openings(world).forEach(expectDiscussion);
-  expect(world.card).toContain(`**Background:** ${DISCUSSION_READ}`);
+describe('after the label,', () => {
+  const labelled = sharedRun(async () => {
+    const script = roles([fix, complete()]);
+    const refusal = {
+      error: { status: 400, body: { error: { message: 'This model does not support image input.' } } },
+    };
+    const world = await openReport({ script: (request) => (request.images.length > 0 ? refusal : script(request)) });
+    world.describe(bugReport.body, world.image(1));
+    discuss(world);
+    return { world, job: await world.run(world.hub.label(1, 'goal')) };
+  });
+
+  test("both models get the issue and its writers' and author's comments", async () => {
+    const { world } = await labelled();
+    openings(world).forEach(expectDiscussion);
+    expect(world.card).toContain(`**Background:** ${DISCUSSION_READ}`);
+  });
+
+  test('a model that takes no images is told, and the card says so', async () => {
+    const { world, job } = await labelled();
+    expect(job.outputs.status).toBe('complete');
+    for (const role of ['worker', 'verifier'])
+      expect(world.model.requestsBy(role).at(-1).text).toContain('An image was left out');
+    expect(world.card).toContain('⚠️ An image was left out');
+  });
 });
 
-test('it is stored, so a later run and a fresh context have it whatever became of the thread', async () => {
+test('a later run has the stored discussion whatever became of the thread, and does without a lost image', async () => {
   using world = await openReport({ script: roles([fix, carryOn(), complete()]) });
+  world.describe(bugReport.body, world.image(1));
   discuss(world);
   expect((await world.say('/goal fix this. Budget: 1 turn')).outputs.reason).toBe('max_turns');
   expectDiscussion(world.model.requests[0].text);
   expect(world.card).toContain(`**Background:** ${DISCUSSION_READ}`);
+
   world.hub.comments = world.hub.comments.filter(({ user }) => user === world.hub.identity);
   world.hub.issues.get(1).body = 'Gone.';
-  await world.say('/goal resume');
+  world.git.push('refs/goals/1', { [`image-${world.goal().images[0].id}`]: null });
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
   expectDiscussion(world.model.requestsBy('worker').at(-1).text);
   expectDiscussion(world.model.requestsBy('verifier')[0].text);
+  expect([world.seenBy('worker'), world.card]).toEqual([[], expect.stringContaining('1 image was left out')]);
 });
 
 test('a long thread is cut to a share of the window, and a crowd costs a bounded number of requests', async () => {
@@ -55,18 +79,33 @@ test('a long thread is cut to a share of the window, and a crowd costs a bounded
 });
 
 describe('in a terminal', () => {
-  test.each([[['fix', 'this']], [[]]])('run %j --issue reads the same', async (words) => {
+  const LEFT_OUT = '2 comments were left out: only writers and the author are read.';
+
+  test('`run fix this --issue` reads the same', async () => {
     using world = await openReport();
     discuss(world);
     using terminal = await Terminal.create({ files: green, script: roles([fix, complete()]) });
     terminal.git('remote', 'add', 'origin', 'git@example.com:example/shop.git');
     const env = { GITHUB_API_URL: githubVariables(world.hub).GITHUB_API_URL, GITHUB_TOKEN: world.hub.token };
-    const { exitCode, stdout } = await terminal.run(['run', ...words, '--issue', '#1', '--checks', 'true'], { env });
-    expect([exitCode, stdout]).toEqual([
-      0,
-      expect.stringContaining('2 comments were left out: only writers and the author are read.'),
-    ]);
+    const { exitCode, stdout } = await terminal.run(['run', 'fix', 'this', '--issue', '#1', '--checks', 'true'], {
+      env,
+    });
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining(LEFT_OUT)]);
     openings(terminal).forEach(expectDiscussion);
+    expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
+  });
+
+  test('`--issue` alone reads the same and brings the images, and `resume` needs no token', async () => {
+    using world = await openReport();
+    world.describe(bugReport.body, world.image(1));
+    discuss(world);
+    using terminal = await Terminal.create({ files: green, script: roles([blocked('Which?'), fix, complete()]) });
+    const env = { ...githubVariables(world.hub), GITHUB_TOKEN: world.hub.token };
+    expect((await terminal.run(['run', '--issue', '1', '--checks', 'true'], { env })).stdout).toContain(LEFT_OUT);
+    const { exitCode, stdout } = await terminal.run(['resume']);
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('1 image was read.')]);
+    openings(terminal).forEach(expectDiscussion);
+    expect(terminal.model.requests.map(widthsIn)).toEqual([[1], [1], [1], [1], [1]]);
     expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
   });
 
@@ -88,15 +127,18 @@ describe('in a terminal', () => {
   });
 });
 
-test('both models see the images of the posts that they may read, and no others', async () => {
-  using world = await openReport();
+test('both models see the images of the posts that they may read and no others, in a later run and a review too', async () => {
+  using world = await openReport({
+    script: roles([fix, complete(), write('more.txt', 'x'), complete('R1: done. R2: done.')]),
+  });
   const { hub, image } = world;
   world.describe('It looks like this:', image(1), `<!-- ${image(90)} -->`, `\`${image(91)}\``);
   hub.addComment(1, `![HIDDEN](${upload(hub, png(2))})`, people.stranger);
   hub.addComment(1, image(92), bystander);
+  hub.addComment(1, image(96, { padding: 3_700_000 }), people.stranger);
   hub.addComment(1, `See ![it][shot]\n\n[shot]: ${upload(hub, png(3))}\n-- \n${image(93)}`, people.maintainer);
   const edited = hub.addComment(1, 'Soon', people.stranger);
-  const command = hub.comment(1, `/goal count quantities\n\n${image(4)}`);
+  const command = hub.comment(1, `/goal fix this ![](${hub.server.url}/none.png)\n\n${image(4)}`);
   hub.editComment(edited, image(94));
   hub.addComment(1, image(95), people.stranger);
   const { log } = await world.run(command);
@@ -109,8 +151,19 @@ test('both models see the images of the posts that they may read, and no others'
   const [, label] = /It looks like this:\n\n(\[image \w{8}\])/.exec(text);
   expect(text).toContain(`${label} by stranger is attached as number 2.`);
   expect(text + log).not.toMatch(/HIDDEN|jwt=/);
-  expect(world.downloads().map(({ token }) => token)).toEqual([undefined, undefined, undefined, undefined]);
+  expect(world.downloads().map(({ token }) => token)).toEqual(Array(5).fill(undefined));
   expect(world.card).toContain('4 images were read.');
+  expect(text).toMatch(/\[image \w{8}\] by stranger is left out: over 3.5 MB/);
+  expect(world.pull.title).toBe(bugReport.title);
+
+  hub.uploads.clear();
+  const comments = [{ path: 'src/cart.js', body: `And here ${image(6)}` }];
+  hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(97), user: bystander });
+  await world.run(hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(5), comments }));
+  expect([world.seenBy('worker'), world.seenBy('verifier')]).toEqual([
+    [5, 6, 4, 1, 3, 2],
+    [5, 6, 4, 1, 3, 2],
+  ]);
 });
 
 test('ten images are kept, and a later comment brings its own in place of the last', async () => {
@@ -125,50 +178,12 @@ test('ten images are kept, and a later comment brings its own in place of the la
   expect(world.card).toContain('10 images were read. 3 images were left out: past the limit of 10 images and 8 MB.');
 });
 
-test("a later run has the stored images, and those of a writer's review", async () => {
-  using world = await openReport({
-    script: roles([fix, complete(), write('more.txt', 'x'), complete('R1: done. R2: done.')]),
-  });
-  const { hub, image } = world;
-  world.describe(image(1), image(94, { padding: 3_700_000 }));
-  await world.say(`/goal fix this ![](${hub.server.url}/none.png)`);
-  expect(world.pull.title).toBe(bugReport.title);
-  expect(world.model.requests[0].text).toMatch(/\[image \w{8}\] by stranger is left out: over 3.5 MB/);
-  hub.uploads.clear();
-  const comments = [{ path: 'src/cart.js', body: `And here ${image(3)}` }];
-  hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(90), user: bystander });
-  await world.run(hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(2), comments }));
-  expect([world.seenBy('worker'), world.seenBy('verifier')]).toEqual([
-    [2, 3, 1],
-    [2, 3, 1],
-  ]);
-});
-
-test('a goal still opens and saves after an image was taken out of its state', async () => {
-  using world = await openReport({ script: roles([blocked('Which?'), fix, complete()]) });
-  await world.say(`/goal make it look like ${world.image(1)}`);
-  world.git.push('refs/goals/1', { [`image-${world.goal().images[0].id}`]: null });
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  expect([world.seenBy('worker'), world.card]).toEqual([[], expect.stringContaining('1 image was left out')]);
-});
-
 test('the drafter gets the discussion and the images too', async () => {
   using world = await openReport({ script: () => call('propose', { outcome: 'The cart looks like the image.' }) });
   discuss(world);
   expect((await world.say(`/goal draft like ${world.image(1)}`)).outputs.reason).toBe('draft_ready');
   expectDiscussion(world.model.requests[0].text);
   expect(world.seenBy('drafter')).toEqual([1]);
-});
-
-test('a model that takes no images is told, and the card says so', async () => {
-  const script = roles([fix, complete()]);
-  const refusal = { error: { status: 400, body: { error: { message: 'This model does not support image input.' } } } };
-  using world = await openReport({ script: (request) => (request.images.length > 0 ? refusal : script(request)) });
-  world.describe(world.image(1));
-  expect((await world.say('/goal count quantities')).outputs.status).toBe('complete');
-  for (const role of ['worker', 'verifier'])
-    expect(world.model.requestsBy(role).at(-1).text).toContain('An image was left out');
-  expect(world.card).toContain('⚠️ An image was left out');
 });
 
 test('with an outside engine only the verifier sees them, and the card says so', async () => {
@@ -178,15 +193,4 @@ test('with an outside engine only the verifier sees them, and the card says so',
   await world.say('/goal add a file');
   expect(world.seenBy('verifier')).toEqual([1]);
   expect(world.card).toContain('1 image was read, for the verifier only: an outside engine gets no images.');
-});
-
-test('in a terminal, `--issue` brings them, and `resume` needs no token', async () => {
-  using world = await openReport();
-  world.describe(world.image(1));
-  using terminal = await Terminal.create({ files: green, script: roles([blocked('Which?'), fix, complete()]) });
-  const env = { ...githubVariables(world.hub), GITHUB_TOKEN: world.hub.token };
-  await terminal.run(['run', '--issue', '1', '--checks', 'true'], { env });
-  const { stdout } = await terminal.run(['resume']);
-  expect(terminal.model.requests.map(widthsIn)).toEqual([[1], [1], [1], [1], [1]]);
-  expect(stdout).toContain('1 image was read.');
 });

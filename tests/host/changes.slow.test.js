@@ -51,27 +51,6 @@ test.each([
   expect(/was merged at .*Open a pull request/.test(world.lastComment)).toBe(merged);
 });
 
-test('the pull request names the CI that the default token does not start, and a timeout there is repaired', async () => {
-  const files = {
-    ...example,
-    ...ciWith(['npm test'], { if: 'github.event.pull_request.draft == false', 'timeout-minutes': 10 }),
-    '.github/workflows/lint.yml': 'on: push\njobs: {}',
-    '.github/workflows/release.yml': 'on: { push: { branches: [main] } }\njobs: {}',
-  };
-  using world = await World.quick({ files, script: roles([fixBoth, complete(), write('NOTICE', 'x'), complete()]) });
-  await world.say('/goal Fix the cart');
-  expect(world.pull.body).toMatch(
-    /CI has not run.*`ci.yml` waits until.*mark it ready again.* `lint.yml` runs only on `push`/,
-  );
-  expect(world.pull.body).not.toContain('release.yml');
-
-  const cancelled = (minutes) =>
-    world.run(world.hub.ci(BRANCH, { test: ciLog('npm test', 'Waiting') }, { cancelledAfter: minutes }));
-  expect((await cancelled(4)).outputs.turns).toBe('1');
-  expect((await cancelled(10.2)).outputs).toMatchObject({ status: 'complete', turns: '2' });
-  expect(world.model.requestsBy('worker')[2].text).toContain('"test" ran out of its 10 minutes');
-});
-
 test("a new App token's first refusals and a passing fault of a push are waited out", async () => {
   using world = await World.quick({
     files: { ...example, ...ciWith(['true'], { if: '!github.event.pull_request.draft' }) },
@@ -127,15 +106,4 @@ test("the relay's clock starts with the job, before a standing goal's checks", a
   };
   const { outputs } = await world.run(world.hub.schedule(), { inputs: { name: 'cart', objective: 'Fix the cart' } });
   expect([outputs.status, world.hub.dispatches.length]).toEqual(['active', 1]);
-});
-
-test('a named pipe as `.gitignore` outlasts neither the minutes nor the work', async () => {
-  using world = await World.quick();
-  const run = () => setTimeout(() => (world.clock.skipped += 200 * 60_000), 1000);
-  world.model.script = roles([fixBoth, bash('mkfifo .gitignore'), after(run, bash('sleep 600'))]);
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('max_minutes');
-  expect([world.git.read(BRANCH, 'src/cart.js'), world.pull.body]).toEqual([
-    expect.stringContaining('quantity'),
-    expect.stringMatching(/Not in the commits[^]*named pipe/),
-  ]);
 });

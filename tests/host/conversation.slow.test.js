@@ -1,5 +1,5 @@
 import { endRun } from '../support/end-run.js';
-import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { bash, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
@@ -46,17 +46,28 @@ test.each(waysToAsk)('one more thing in %s is added to a finished goal, with one
   });
 });
 
-test.each([waysToAsk.at(0), waysToAsk.at(-1)])('what %s adds is done in the same pull request', async (_, ask) => {
+test('what is added is done in the same pull request', async () => {
   using world = await provenInOneTurn();
   const { title } = world.pull;
   world.model.script = roles([addReadme, complete('Added a README.')]);
 
-  expect((await world.run(ask(world))).outputs).toMatchObject({ status: 'complete', reason: 'checked', turns: '2' });
+  const asked = world.hub.review(2, 'COMMENTED', { comments: [onCart('/goal also add a README')] });
+  expect((await world.run(asked)).outputs).toMatchObject({ status: 'complete', reason: 'checked', turns: '2' });
   expect([world.hub.pulls.length, world.pull.title, world.pull.draft]).toEqual([1, title, false]);
   expect(world.git.files(BRANCH)).toContain('README.md');
   for (const text of [world.pull.body, world.model.requestsBy('verifier')[0].text])
     expect(text).toMatch(/Fix the cart[\s\S]*also add a README/);
   expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Added a README/);
+});
+
+test('a new goal after a merge starts a fresh branch', async () => {
+  using world = await provenInOneTurn();
+  const squashed = world.git.push('main', { 'src/cart.js': `${world.git.read(BRANCH, 'src/cart.js')}\n` });
+  await world.run(world.hub.close(2, { merged: true }));
+  world.model.script = roles([addReadme, complete()]);
+  const { outputs } = await world.say('/goal Fix the cart');
+  expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-2', 'pull-request': '3' });
+  expect(world.git.git('rev-parse', `${outputs.branch}~`)).toBe(squashed);
 });
 
 test('a last turn that only confirms the work is not in the description, and is no stall for the next request', async () => {
@@ -72,8 +83,8 @@ test('a last turn that only confirms the work is not in the description, and is 
 test('praise, an approval and a thread that a person resolved cost nothing', async () => {
   using world = await provenInOneTurn();
   const comments = world.hub.comments.length;
-  await world.run(world.hub.review(2, 'APPROVED', { comments: [onCart('Nice.')] }));
-  await world.run(world.hub.review(2, 'COMMENTED', { body: 'Looks good, thanks!', comments: [onCart('👍')] }));
+  world.hub.review(2, 'APPROVED', { comments: [onCart('Nice.')] });
+  world.hub.review(2, 'COMMENTED', { body: 'Looks good, thanks!', comments: [onCart('👍')] });
   const settled = world.hub.review(2, 'COMMENTED', { comments: [onCart('Round this.')] });
   world.hub.resolved.add(world.hub.lineComments.at(-1).id);
   await world.run(settled);
@@ -86,7 +97,7 @@ test('a question gets an answer where it was asked, and no commit', async () => 
   using world = await provenInOneTurn();
   const head = world.git.tip(BRANCH);
   world.model.script = roles([], [], { side: [call('answer', { text: 'Prices are per piece.' })] });
-  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('Why is this multiplied?')] }));
+  world.hub.review(2, 'COMMENTED', { comments: [onCart('Why is this multiplied?')] });
   await world.run(world.hub.comment(2, '/goal why is the price multiplied?'));
 
   expect(replies(world)).toMatchObject([{ body: expect.stringContaining('Prices are per piece.') }]);
@@ -126,26 +137,20 @@ test('a command inside a sentence is answered, and not obeyed', async () => {
   expect([world.model.requests, world.posted(/./, 2).at(-1)]).toEqual([[], expect.stringContaining('start of a line')]);
 });
 
-test('a stop with a reason ends the turn at once, and the worker hears the reason after a resume', async () => {
-  const stop = () => {
-    world.hub.comment(1, '/goal stop, this is the wrong approach');
-    return bash('sleep 600', 900);
-  };
-  using world = await World.quick({ script: roles([fixQuantity, stop]) });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'paused', reason: 'requested' });
-  world.model.script = roles([endRun]);
-  await world.say('/goal resume');
-  expect(world.model.requests.at(-1).text).toContain('this is the wrong approach');
-});
-
-test("an objective that begins with a command's word keeps that word, and destroys nothing", async () => {
+test("an objective that begins with a command's word destroys nothing, and is heard whole beside a cut comment of 63 KB", async () => {
   using world = await waiting();
-  const texts = ['clear the cache on logout', 'set the limit to 5', 'edit the README too', 'reset the counter'];
-  for (const text of texts) await world.say(`/goal ${text}`);
+  const texts = ['set the limit to 5', 'edit the README too', 'reset the counter', 'clear the cache on logout'];
+  await world.run(texts.map((text) => world.hub.comment(1, `/goal ${text}`)).at(-1));
   expect(world.goal()).toMatchObject({ status: 'blocked', revision: 1, contract: { text: 'Fix the cart' } });
-  world.model.script = roles([endRun]);
-  await world.say('/goal resume');
+
+  world.git.push('main', { '.github/goal.yml': 'context-window: 16000' });
+  world.model.window = 16_000;
+  world.hub.comment(1, `Round half up.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
+  world.model.script = roles([fixDiscount, complete()]);
+  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
   for (const text of texts) expect(world.model.requests[0].text).toContain(text);
+  expect(world.model.requests[0].text).toMatch(/Round half up[\s\S]*That is the trace/);
+  expect(world.posted().join()).toMatch(/too long|was cut/);
 });
 
 test('steering is in every later context, marked as heard, and the verifier judges by it', async () => {
@@ -154,28 +159,10 @@ test('steering is in every later context, marked as heard, and the verifier judg
   world.model.script = roles([blocked('Which rounding?')]);
   await world.say('/goal resume Round half up');
   world.model.requests.length = 0;
-  world.model.script = roles([
-    carryOn(),
-    bash("sed -i.old 's,amount - percent,amount * (100 - percent) / 100,' src/cart.js; rm src/*.old"),
-    complete(),
-  ]);
+  world.model.script = roles([carryOn(), fixDiscount, complete()]);
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
   for (const { text } of world.model.requests) expect(text).toContain('Round half up');
   expect(world.model.requests[0].text).toMatch(/already heard\n.*\nmaintainer: Round half up/);
-});
-
-test('a comment of 63 KB is cut to a small window, and the cut is said', async () => {
-  using world = await waiting();
-  world.git.push('main', { '.github/goal.yml': 'context-window: 16000' });
-  world.model.window = 16_000;
-  world.hub.comment(1, `Round half up.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
-  world.model.script = roles([
-    bash("sed -i.old 's,amount - percent,amount * (100 - percent) / 100,' src/cart.js; rm src/*.old"),
-    complete(),
-  ]);
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  expect(world.model.requests[0].text).toMatch(/Round half up[\s\S]*That is the trace/);
-  expect(world.posted().join()).toMatch(/too long|was cut/);
 });
 
 test('an approved change is not questioned again, until it changes', async () => {

@@ -3,6 +3,7 @@ import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.j
 import { carryOn, complete, roles } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
 import { seed } from '../support/property.js';
+import { sharedRun } from '../support/shared-run.js';
 import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
 import { World } from '../support/world.js';
 
@@ -46,12 +47,26 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
   },
 );
 
-test('a stream that stalls is given up and tried again', async () => {
-  const solve = ({ items }) => (items.length === 2 ? fixBoth : complete());
-  using world = await World.quick({ script: roles([{ cut: 'stall' }, solve]) });
-  const { outputs, log } = await world.say('/goal Fix the cart', { timeoutSpeed: 300 });
-  expect(outputs.status).toBe('complete');
-  expect(log).toMatch(/The model failed.*(?:Timeout|timed out)/i);
+describe('a goal finishes', () => {
+  const hindered = sharedRun(async () => {
+    const solve = ({ items }) => (items.length === 2 ? fixBoth : complete());
+    const world = await World.quick({ script: roles([{ cut: 'stall' }, solve]) });
+    world.hub.mayOpenPulls = false;
+    return { world, job: await world.say('/goal Fix the cart', { timeoutSpeed: 300 }) };
+  });
+
+  test('after a stream that stalls, which is given up and tried again', async () => {
+    const { job } = await hindered();
+    expect(job.outputs.status).toBe('complete');
+    expect(job.log).toMatch(/The model failed.*(?:Timeout|timed out)/i);
+  });
+
+  test('where Actions may not open pull requests, and the report gives the compare link and the setting', async () => {
+    const { world, job } = await hindered();
+    expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'complete', 'pull-request': '' } });
+    expect(world.lastComment).toContain('/compare/main...goal/1-fix-the-cart?expand=1');
+    expect(world.lastComment).toContain('Allow GitHub Actions to create and approve pull requests');
+  });
 });
 
 test('while every comment fails no work is lost, and the schedule posts what is owed', async () => {
@@ -63,17 +78,6 @@ test('while every comment fails no work is lost, and the schedule posts what is 
   await world.run(world.hub.schedule());
   await world.run(world.hub.dispatches[0]);
   expectFinishedOnce(world);
-});
-
-test('where Actions may not open pull requests, the report gives the compare link and the setting', async () => {
-  using world = await World.quick({ script: solves() });
-  world.hub.mayOpenPulls = false;
-  expect(await world.say('/goal Fix the cart')).toMatchObject({
-    exitCode: 0,
-    outputs: { status: 'complete', 'pull-request': '' },
-  });
-  expect(world.lastComment).toContain('/compare/main...goal/1-fix-the-cart?expand=1');
-  expect(world.lastComment).toContain('Allow GitHub Actions to create and approve pull requests');
 });
 
 test.each([0, 1])(
@@ -114,17 +118,21 @@ test('a rule on the state ref is named, with the way round it', async () => {
   expect(world.lastComment).toContain('`state-refs`');
 });
 
-test.each(['contents', 'issues', 'pull-requests', 'statuses', 'every right'])(
-  'a token that lacks %s stops before any spend, and names it',
-  async (right) => {
-    using world = await World.quick();
-    world.hub.rights = world.hub.rights.filter((held) => held !== right && right !== 'every right');
-    const job = await world.say('/goal Fix the cart');
-    expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
-    expect(job.summary).toContain(`\`${right.replace('every right', 'contents')}: write\``);
-    expect(world.model.requests).toEqual([]);
-  },
-);
+test.each([
+  [['contents'], ['contents']],
+  [
+    ['issues', 'pull-requests', 'statuses'],
+    ['issues', 'pull-requests', 'statuses'],
+  ],
+  [['contents', 'issues', 'pull-requests', 'statuses', 'actions'], ['contents']],
+])('a token that lacks %j stops before any spend, and names %j', async (lacking, named) => {
+  using world = await World.quick();
+  world.hub.rights = world.hub.rights.filter((right) => !lacking.includes(right));
+  const job = await world.say('/goal Fix the cart');
+  expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
+  for (const right of named) expect(job.summary).toContain(`\`${right}: write\``);
+  expect(world.model.requests).toEqual([]);
+});
 
 test('a token that expires fails the job truthfully, and a new run carries on from the last push', async () => {
   using world = await World.quick();

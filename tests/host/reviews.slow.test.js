@@ -4,6 +4,7 @@ import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
+import { ciWith } from '../support/workflow.js';
 import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
@@ -20,7 +21,13 @@ async function prove(options = {}) {
   return world;
 }
 
-const proven = savedWorld(prove);
+const WORKFLOWS = {
+  ...ciWith(['npm test'], { if: 'github.event.pull_request.draft == false', 'timeout-minutes': 10 }),
+  '.github/workflows/lint.yml': 'on: push\njobs: {}',
+  '.github/workflows/release.yml': 'on: { push: { branches: [main] } }\njobs: {}',
+};
+
+const proven = savedWorld(() => prove({ files: { ...example, ...WORKFLOWS } }));
 
 test("a review of six threads, the reviewer's push and a conflict with the base take one run", async () => {
   using world = await proven();
@@ -144,20 +151,6 @@ test('a listed bot drives the loop until the budget ends it; strangers, other bo
   expect([world.model.requests.length, world.hub.comments.length, world.pull.draft]).toEqual([spent, said, true]);
 });
 
-test('a review never reopens a paused goal, and waits for resume', async () => {
-  using world = await World.quick();
-  const pause = () => {
-    world.hub.comment(1, '/goal pause');
-    return bash('sleep 600', 600);
-  };
-  world.model.script = roles([fixQuantity, carryOn(), pause]);
-  await world.say('/goal Fix the cart');
-  const { outputs } = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Mind the discount.' }));
-  expect([outputs.status, world.model.requests.length]).toEqual(['paused', 3]);
-  expect(world.posted(/^review/, 2)).toEqual([expect.stringContaining('waits for `/goal resume`')]);
-  expect(world.goal().requests).toMatchObject([{ state: 'new' }]);
-});
-
 test('the schedule notices a conflict on a proven pull request, and only then starts a run', async () => {
   using world = await proven();
   world.git.push('main', { 'other.txt': 'x' });
@@ -171,10 +164,20 @@ test('the schedule notices a conflict on a proven pull request, and only then st
   expect(world.git.git('merge-base', 'main', BRANCH)).toBe(world.git.tip('main'));
 });
 
-test('failed CI is repaired from its log three times; a stale run, a job red on the base and a fourth failure spend nothing', async () => {
+test('the pull request names the CI that the default token does not start', async () => {
+  using world = await proven();
+  expect(world.pull.body).toMatch(
+    /CI has not run.*`ci.yml` waits until.*mark it ready again.* `lint.yml` runs only on `push`/,
+  );
+  expect(world.pull.body).not.toContain('release.yml');
+});
+
+test('CI that fails or times out is repaired three times; a stale or cancelled run, a job red on the base and a fourth failure spend nothing', async () => {
   using world = await proven();
   const first = world.git.tip(BRANCH);
   const failed = { docs: ciLog('make docs', 'Broken link'), e2e: ciLog('npm run e2e', 'CHANGES.md is missing') };
+  const cancelled = (minutes) =>
+    world.hub.ci(BRANCH, { test: ciLog('npm test', 'Waiting') }, { cancelledAfter: minutes });
   world.hub.ci('main', { docs: failed.docs });
   const spendsNothing = async (event) => {
     const before = world.model.requests.length;
@@ -182,18 +185,24 @@ test('failed CI is repaired from its log three times; a stale run, a job red on 
     expect([job.exitCode, world.model.requests.length, world.pull.draft]).toEqual([0, before, false]);
     return job;
   };
+  /** Resolves to what the worker was told. */
+  const repair = async (event, turns) => {
+    const before = world.model.requests.length;
+    world.model.script = roles([bash('echo more >> CHANGES.md'), complete()]);
+    expect((await world.run(event)).outputs).toMatchObject({ status: 'complete', turns });
+    return world.model.requests[before].last;
+  };
 
   expect((await spendsNothing(world.hub.ci(BRANCH, { docs: failed.docs }))).log).toContain(
     'the same jobs fail on main',
   );
-  for (const turns of ['2', '3', '4']) {
-    world.model.script = roles([bash('echo more >> CHANGES.md'), complete()]);
-    expect((await world.run(world.hub.ci(BRANCH, failed))).outputs).toMatchObject({ status: 'complete', turns });
-    if (turns === '2') await spendsNothing(world.hub.ci(BRANCH, failed, { sha: first }));
-  }
-  const { last } = world.model.requestsBy('worker')[2];
-  expect(last).toContain('The job "e2e":\n$ npm run e2e\nCHANGES.md is missing');
-  expect(last).not.toMatch(/Broken link|added 1 package/);
+  expect((await spendsNothing(cancelled(4))).outputs.turns).toBe('1');
+  const told = await repair(world.hub.ci(BRANCH, failed), '2');
+  expect(told).toContain('The job "e2e":\n$ npm run e2e\nCHANGES.md is missing');
+  expect(told).not.toMatch(/Broken link|added 1 package/);
+  await spendsNothing(world.hub.ci(BRANCH, failed, { sha: first }));
+  expect(await repair(cancelled(10.2), '3')).toContain('"test" ran out of its 10 minutes');
+  await repair(world.hub.ci(BRANCH, failed), '4');
 
   await spendsNothing(world.hub.ci(BRANCH, failed));
   await spendsNothing(world.hub.ci(BRANCH, failed));

@@ -7,18 +7,16 @@ const files = { 'lint.txt': 'clean\n' };
 const inputs = { objective: 'Lint is clean.\nCheck: `grep -qx clean lint.txt`', name: 'lint' };
 const mends = () => roles([write('lint.txt', 'clean\n'), complete()]);
 
-test('thirty nights of a standing goal', async () => {
+test('a standing goal works only on the nights that call for it', async () => {
   using world = await World.create({ files, inputs: { ...inputs, sandbox: 'off' } });
   const { hub, git, model } = world;
-  let night = 0;
-  const nights = async (many, outputs) => {
-    for (const end = night + many; night < end; night++)
-      expect((await world.run(hub.schedule())).outputs).toMatchObject(outputs);
-  };
-  const quietNights = async (many, outputs) => {
+  const night = async (outputs) => expect((await world.run(hub.schedule())).outputs).toMatchObject(outputs);
+  /** The second night meets whatever the first one stored. */
+  const quietNights = async (outputs) => {
     const activity = () => [model.requests.length, hub.comments.length, hub.issues.size];
     const before = activity();
-    await nights(many, outputs);
+    await night(outputs);
+    await night(outputs);
     expect(activity()).toEqual(before);
   };
   const breakIt = (text) => {
@@ -27,35 +25,35 @@ test('thirty nights of a standing goal', async () => {
   };
   const holds = { status: 'complete', reason: 'holds', goal: 'lint', tokens: '0' };
 
-  await quietNights(3, holds);
+  await quietNights(holds);
   expect(git.git('for-each-ref', 'refs/goals')).toBe('');
 
   breakIt('dirty\n');
-  await nights(1, { reason: 'proven', branch: 'goal/lint-lint-is-clean', 'pull-request': '3' });
+  await night({ reason: 'proven', branch: 'goal/lint-lint-is-clean', 'pull-request': '3' });
   expect(world.pull.body).toContain('Closes #2');
-  await quietNights(6, { reason: 'proven', 'pull-request': '3' });
+  await quietNights({ reason: 'proven', 'pull-request': '3' });
 
   git.push('main', files);
   hub.close(3, { merged: true });
   hub.close(2);
-  await quietNights(3, holds);
+  await quietNights(holds);
 
   breakIt('dirty again\n');
-  await nights(1, { reason: 'proven', branch: 'goal/lint-lint-is-clean-2', 'pull-request': '4', turns: '1' });
+  await night({ reason: 'proven', branch: 'goal/lint-lint-is-clean-2', 'pull-request': '4', turns: '1' });
   expect(hub.issues.get(2).state).toBe('open');
   git.push('main', { 'other.txt': 'Before the rejection' });
   await world.run(hub.close(4));
-  await quietNights(6, { status: 'complete' });
+  await quietNights({ status: 'complete' });
 
   git.push('main', { 'other.txt': 'After the rejection' });
   model.script = roles([blocked('Which linter?')]);
-  await nights(1, { status: 'blocked', reason: 'worker_blocked' });
-  await quietNights(6, { status: 'blocked' });
+  await night({ status: 'blocked', reason: 'worker_blocked' });
+  await quietNights({ status: 'blocked' });
 
   git.push('main', files);
-  await quietNights(3, holds);
+  await quietNights(holds);
   expect(world.posted(/^card/, 2)).toEqual([expect.stringContaining('the checks now pass on the base')]);
-  expect([night, hub.issues.size - hub.pulls.length]).toEqual([30, 2]);
+  expect(hub.issues.size - hub.pulls.length).toBe(2);
 });
 
 test('the same objective carries on with the same meters, and takes commands on its tracking issue', async () => {

@@ -1,6 +1,7 @@
 import { endRun } from '../support/end-run.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
+import { hear } from '../support/inbox.js';
 import { accept, bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
@@ -11,14 +12,11 @@ const after = (action, reply) => () => {
   return reply;
 };
 
-test.each([
-  ['a running command', bash('sleep 600', 600)],
-  ['a model call', { cut: 'stall' }],
-])('pause stops %s and saves the work, though its own job never starts', async (_, endless) => {
-  using world = await World.quick();
+/** Gives the command while the worker waits on something endless. The command's own job never starts. */
+async function stopDuring(world, endless, command) {
   world.model.script = roles([
     fixQuantity,
-    after(() => world.hub.comment(1, '/goal pause please'), endless),
+    after(() => world.hub.comment(1, command), endless),
     fixDiscount,
     complete(),
   ]);
@@ -27,11 +25,30 @@ test.each([
   expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
   expect(world.hub.reactions).toHaveLength(2);
   expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(world.model.billed.tokens);
-  // The pull request is the same thread as the issue.
-  expect((await world.run(world.hub.comment(2, '/goal resume'))).outputs).toMatchObject({
-    status: 'complete',
-    goal: '1',
-  });
+}
+
+/** The pull request is the same thread as the issue. */
+async function resumeOnPullRequest(world) {
+  const { outputs } = await world.run(world.hub.comment(2, '/goal resume'));
+  expect(outputs).toMatchObject({ status: 'complete', goal: '1' });
+}
+
+test('stop ends a running command and saves the work, and the worker hears the reason after a resume', async () => {
+  using world = await World.quick();
+  await stopDuring(world, bash('sleep 600', 600), '/goal stop, this is the wrong approach');
+  await resumeOnPullRequest(world);
+  expect(world.model.requests[2].text).toContain('this is the wrong approach');
+});
+
+test('pause ends a model call and saves the work, and a review of the paused goal waits for resume', async () => {
+  using world = await World.quick();
+  await stopDuring(world, { cut: 'stall' }, '/goal pause please');
+
+  const { outputs } = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Mind the discount.' }));
+  expect([outputs.status, world.model.requests.length]).toEqual(['paused', 2]);
+  expect(world.posted(/^review/, 2)).toEqual([expect.stringContaining('waits for `/goal resume`')]);
+  expect(world.goal().requests).toMatchObject([{ state: 'new' }]);
+  await resumeOnPullRequest(world);
 });
 
 test('slips, an edited command and status leave a running goal alone, and each gets one answer', async () => {
@@ -85,18 +102,6 @@ test('edit keeps the work and the spend; set keeps the branch with fresh meters;
   expect(world.posted(/^card/)).toEqual([expect.stringContaining('Cleared')]);
 });
 
-test('a new goal after a merge starts a fresh branch', async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete(), write('README.md', 'Shop\n'), complete()]) });
-  const first = await world.say('/goal Fix the cart');
-  const squashed = world.git.push('main', {
-    'src/cart.js': `${world.git.read(first.outputs.branch, 'src/cart.js')}\n`,
-  });
-  await world.run(world.hub.close(2, { merged: true }));
-  const { outputs } = await world.say('/goal Fix the cart');
-  expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-2', 'pull-request': '3' });
-  expect(world.git.git('rev-parse', `${outputs.branch}~`)).toBe(squashed);
-});
-
 const outOfTurns = savedWorld(async () => {
   const world = await World.quick({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
   await world.run(world.hub.label(1, 'goal'));
@@ -115,26 +120,23 @@ test.each([
 describe("people's pushes", () => {
   const BRANCH = 'goal/1-fix-the-cart';
 
-  test('one in mid-turn is kept, and one during the proof is proven too', async () => {
+  test('one in mid-turn is kept, its conflict goes to the worker, and one during the proof is proven too', async () => {
     using world = await World.quick();
     const theirs = [];
-    const push = (path) => () => theirs.push(world.git.push(BRANCH, { [path]: 'x' }));
-    world.model.script = roles(
-      [fixQuantity, carryOn(), after(push('one.txt'), fixDiscount), complete()],
-      [after(push('two.txt'), accept()), accept()],
-    );
+    const push = (path) => () => theirs.push(world.git.push(BRANCH, { [path]: 'theirs\n' }));
+    const turns = [
+      [fixQuantity, carryOn()],
+      [after(push('one.txt'), fixDiscount), carryOn()],
+      [after(push('plan.txt'), write('plan.txt', 'ours\n')), complete()],
+      [write('plan.txt', 'both\n'), complete()],
+    ];
+    world.model.script = roles(turns.flat(), [after(push('two.txt'), accept()), accept()]);
     const { outputs } = await world.say('/goal Fix the cart');
-    expect(outputs).toMatchObject({ status: 'complete', turns: '2', commit: theirs[1] });
+    expect(outputs).toMatchObject({ status: 'complete', turns: '4', commit: theirs[2] });
     expect(world.git.git('rev-list', BRANCH)).toContain(theirs[0]);
-    expect(world.hub.statuses).toMatchObject([{ sha: theirs[1] }]);
-  });
+    expect(world.hub.statuses).toMatchObject([{ sha: theirs[2] }]);
 
-  test('a conflict goes to the worker, and no marker is ever pushed', async () => {
-    using world = await World.quick();
-    const clash = after(() => world.git.push(BRANCH, { 'plan.txt': 'theirs\n' }), write('plan.txt', 'ours\n'));
-    world.model.script = roles([fixBoth, carryOn(), clash, complete(), write('plan.txt', 'both\n'), complete()]);
-    expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', turns: '3' });
-    expect(world.model.requests[4].last).toContain('Resolve the conflict markers in `plan.txt`');
+    expect(world.model.requests[6].last).toContain('Resolve the conflict markers in `plan.txt`');
     expect(world.git.git('log', '-p', BRANCH)).not.toContain('<<<<<<<');
     expect(world.git.read(BRANCH, 'plan.txt')).toBe('both');
   });
@@ -203,12 +205,10 @@ describe('text as people write it', () => {
   test('/goal start reads an issue form', async () => {
     const body =
       '### Outcome\r\n\r\nTotals are right.\r\n\r\n### Check\r\n\r\n```shell\r\nnode --test\r\n```\r\n\r\n### Must not\r\n\r\n_No response_\r\n\r\n### Budget\r\n\r\n2 turns';
-    using world = await World.create({ issue: { body }, script: roles([endRun]) });
-    await world.say('/goal start');
-    expect(world.model.requests[0].text).toContain('Totals are right.');
-    expect(world.goal()).toMatchObject({
+    using world = await World.create({ issue: { body } });
+    expect(await hear(world, world.hub.comment(1, '/goal start'))).toMatchObject({
       limits: { turns: 2 },
-      work: { plan: { checks: [{ command: 'npm test' }, { command: 'node --test' }] } },
+      contract: { text: expect.stringContaining('Totals are right.'), checks: [{ command: 'node --test' }] },
     });
   });
 

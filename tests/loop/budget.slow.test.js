@@ -1,12 +1,18 @@
+import { globSync } from 'node:fs';
 import { example, fixBoth, fixQuantity } from '../support/example.js';
 import { bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
+import { inOneReply } from '../support/one-reply.js';
+import { sharedRun } from '../support/shared-run.js';
+import { until } from '../support/until.js';
 import { World } from '../support/world.js';
 
 function neverStops() {
   let step = 0;
   return () => bash(`echo ${++step} >> work.txt; seq ${step}000 ${step}300`);
 }
+
+const hasWritten = ({ folder }, path) => globSync(`${folder}/temp/*/checkout-*/repo/${path}`).length > 0;
 
 test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never stops (%s)', async (api) => {
   using world = await World.quick({ script: roles(neverStops()), inputs: { api } });
@@ -43,25 +49,42 @@ test('the turn limit holds, and a bare resume gives one more window', async () =
   expect((await world.say('/goal resume')).outputs).toMatchObject({ reason: 'max_turns', turns: '4' });
 });
 
-test('the minutes cut a running command short, and its work is pushed', async () => {
+test('the minutes cut a running command short and its work is pushed, even with a named pipe as `.gitignore`', async () => {
   using world = await World.quick({
-    script: roles([bash('echo half > work.txt; sleep 600', 600)]),
+    script: roles([bash('mkfifo .gitignore; echo half > work.txt; sleep 600', 600)]),
     inputs: { checks: 'true' },
   });
-  const { outputs } = await world.say('/goal Fix the cart\nBudget: 5m');
+  const job = world.start(world.hub.comment(1, '/goal Fix the cart\nBudget: 30m'));
+  await until(() => world.model.requests.length > 0 && hasWritten(job, 'work.txt'));
+  world.clock.skipped += 31 * 60_000;
+  const { outputs } = await job.done;
   expect(outputs).toMatchObject({ status: 'budget_limited', reason: 'max_minutes' });
   expect(world.git.read(outputs.branch, 'work.txt')).toBe('half');
+  expect(world.pull.body).toMatch(/Not in the commits[^]*named pipe/);
 });
 
-test('a turn ends after 40 model calls', async () => {
-  let step = 0;
-  using world = await World.quick({
-    script: roles(() =>
-      step++ < 40 ? write('work.txt', `${step}`) : { calls: [...fixBoth.calls, ...complete().calls] },
-    ),
+describe('with a worker that takes its time', () => {
+  const finished = sharedRun(async () => {
+    let step = 0;
+    const world = await World.quick({
+      script: roles(() => (step++ < 40 ? write('work.txt', `${step}`) : inOneReply(fixBoth, complete()))),
+      inputs: { model: 'house-model' },
+    });
+    return { world, job: await world.say('/goal Fix the cart') };
   });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', turns: '2' });
-  expect(world.posted(/turn-1/)[0]).toContain('limit of 40 model calls');
+
+  test('a turn ends after 40 model calls', async () => {
+    const { world, job } = await finished();
+    expect(job.outputs).toMatchObject({ status: 'complete', turns: '2' });
+    expect(world.posted(/turn-1/)[0]).toContain('limit of 40 model calls');
+  });
+
+  test('a model with no known price is said to have no cost cap', async () => {
+    const { world, job } = await finished();
+    expect(job.outputs.cost).toBe('');
+    expect(world.card).toContain('not capped');
+    expect(world.lastComment).toContain('cost not capped');
+  });
 });
 
 test('a worker that only talks is told, then given a fresh context, then paused', async () => {
@@ -117,11 +140,4 @@ test('a small context is compacted, and the contract comes back word for word', 
   for (const { last } of openings) expect(last).toContain(objective);
   expect(openings[1].last).toContain('Done: some of it.');
   expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
-});
-
-test('a model with no known price is said to have no cost cap', async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]), inputs: { model: 'house-model' } });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', cost: '' });
-  expect(world.card).toContain('not capped');
-  expect(world.lastComment).toContain('cost not capped');
 });

@@ -2,7 +2,8 @@ import { KNOWN_FAILURES } from '../../src/goal/state/proof/evidence.ts';
 import { cardOf, commentOf } from '../support/goal-reports.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
-import { accept, blocked, complete, reject, roles } from '../support/model/script.js';
+import { accept, bash, blocked, call, complete, reject, roles } from '../support/model/script.js';
+import { sharedRun } from '../support/shared-run.js';
 import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
@@ -15,22 +16,48 @@ const open = (script, files, more) =>
   World.create({ files: { ...green, ...files }, issue: bugReport, script, inputs: { ...inputs, ...more } });
 const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
 
-test('with a witness, every report leads with it', async () => {
-  using world = await open(roles([reproduce, fix, complete()]));
-  const job = await world.say('/goal fix this');
-  expect(job.outputs).toMatchObject({
-    status: 'complete',
-    reason: 'proven',
-    branch: 'goal/1-the-total-ignores-quantities',
+describe('with a witness,', () => {
+  const proven = sharedRun(async () => {
+    const command =
+      "node -e \"import('./src/cart.js').then(({ total }) => console.log('total', String(total([{ price: 40, quantity: 2 }]))))\"";
+    const verifier = [
+      bash("echo 'export const total = () => 1' > src/cart.js"),
+      call('compare', { command }),
+      bash('cat src/cart.js'),
+      accept(),
+    ];
+    const world = await open(roles([reproduce, fix, complete()], verifier));
+    return { world, job: await world.say('/goal fix this') };
   });
-  for (const report of reports(world, job)) expect(report).toContain(`### ✅ Proven\n\n${WITNESS}`);
-  expect(world.hub.statuses).toMatchObject([{ description: `Proven: ${WITNESS}` }]);
-  expect(world.pull.title).toBe(bugReport.title);
-  expect(world.model.requests[0].text).toContain('reproduce first');
-  expect(world.model.requestsBy('verifier')[0].text).toContain(WITNESS);
-  expect(world.model.requestsBy('verifier')[0].text).not.toContain('There is no witness');
-  for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body])
-    expect(text).toMatch(/on the old code[\s\S]*250 !== 750/i);
+
+  test('every report leads with it', async () => {
+    const { world, job } = await proven();
+    expect(job.outputs).toMatchObject({
+      status: 'complete',
+      reason: 'proven',
+      branch: 'goal/1-the-total-ignores-quantities',
+    });
+    for (const report of reports(world, job)) expect(report).toContain(`### ✅ Proven\n\n${WITNESS}`);
+    expect(world.hub.statuses).toMatchObject([{ description: `Proven: ${WITNESS}` }]);
+    expect(world.pull.title).toBe(bugReport.title);
+    expect(world.model.requests[0].text).toContain('reproduce first');
+    expect(world.model.requestsBy('verifier')[0].text).toContain(WITNESS);
+    expect(world.model.requestsBy('verifier')[0].text).not.toContain('There is no witness');
+    for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body])
+      expect(text).toMatch(/on the old code[\s\S]*250 !== 750/i);
+  });
+
+  test('compare runs on clean checkouts of both sides, and the pull request shows what Goalkeeper measured', async () => {
+    const { world } = await proven();
+    const [first, , compared, read] = world.model.requestsBy('verifier');
+    expect(first.text).toContain('try inputs that the tests do not use');
+    expect(world.pull.body).toContain('Mutation is turned off.');
+    expect([compared.last, read.last]).toEqual([
+      'Old code:\ntotal 40\n\nNew code:\ntotal 80',
+      expect.stringContaining('item.quantity'),
+    ]);
+    expect(world.pull.body).toMatch(/Before:\s+```text\ntotal 40\n```\s+After:\s+```text\ntotal 80\n```/);
+  });
 });
 
 test('with none it is checked, the verifier is told, and no report says proven', async () => {
@@ -116,14 +143,6 @@ test.each([
   await using local = await LocalGoal.create({ files: green, inputs: given });
   const { checks } = await local.start('Look at it.\nCheck: `true`');
   expect(checks.map(({ command }) => command)).toEqual(expected);
-});
-
-test('Stop if reaches both models and the card as conditions for blocked', async () => {
-  using world = await open(roles([blocked('The schema would have to change.')]), {}, { checks: 'true' });
-  await world.say('/goal fix this\nStop if:\n- the schema has to change');
-  expect(world.model.requests[0].text).toContain('stop and report blocked:\n- the schema has to change');
-  expect(world.model.requestsBy('verifier')[0].text).toMatch(/conditions for stopping.*\n- the schema has to change/);
-  expect(world.card).toContain('**Stops as blocked if:** the schema has to change');
 });
 
 describe('a test that was red at the baseline', () => {

@@ -4,6 +4,8 @@ import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } fro
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
 import { bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
+import { inOneReply } from '../support/one-reply.js';
+import { sharedRun } from '../support/shared-run.js';
 import { ciWith, manifestWith } from '../support/workflow.js';
 import { World } from '../support/world.js';
 
@@ -22,7 +24,7 @@ const refusals = (goal) => goal.proof.gates.filter(({ outcome }) => outcome === 
 test("CI's variables, lint and tests judge the work, and the card says where each came from", async () => {
   const files = {
     ...LINT,
-    ...ciWith(['npm run lint', 'npm test', { run: 'npm publish', env: { TOKEN: `\${{ secrets.NPM }}` } }], {
+    ...ciWith(['npm run lint', 'node --test', { run: 'npm publish', env: { TOKEN: `\${{ secrets.NPM }}` } }], {
       env: { CURRENCY: 'cents' },
     }),
     'test/env.test.js': testOf('has a currency', "assert.equal(process.env.CURRENCY, 'cents');"),
@@ -37,7 +39,7 @@ test("CI's variables, lint and tests judge the work, and the card says where eac
   ]);
   expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
   expect(world.posted(/turn-1/)[0]).toContain('`npm run lint` did not pass');
-  for (const row of ['**Variable:** `CURRENCY=cents`', '**Lint:** `npm run lint`', '**Check:** `npm test`'])
+  for (const row of ['**Variable:** `CURRENCY=cents`', '**Lint:** `npm run lint`', '**Check:** `node --test`'])
     expect(world.card).toContain(`${row}, from ci.yml, job test`);
   for (const report of [world.card, world.pull.body]) expect(report).toMatch(/Left to CI[\s\S]*npm publish/);
 });
@@ -119,17 +121,6 @@ test("a setup from the settings that does not serve CI's tests gets the conventi
   expect([goal.stop.reason, commands(goal)]).toEqual(['proven', ['npm test']]);
 });
 
-test('the worker is told at once of a file that setup generates, and can keep it', async () => {
-  using world = await open({}, [bash("echo '!made.txt' >> .gitignore"), carryOn()], {
-    setup: 'echo x > made.txt',
-    checks: 'true',
-    'max-turns': '1',
-  });
-  const { outputs } = await world.say('/goal Commit made.txt');
-  expect(world.model.requests[0].text).toContain('generate `made.txt`, so commits leave that out');
-  expect(world.git.files(outputs.branch)).toContain('made.txt');
-});
-
 test('corrected services take the baseline again, and no model is asked to repair the settings', async () => {
   using world = await open({ ...ciWith(['node --test']), '.github/goal.yml': 'services: node sever.js' }, [
     noQuota,
@@ -152,15 +143,31 @@ test('the tests of a project in a folder bind', async () => {
   expect(cardOf(goal)).toMatch(/`cd web && npm test` \| ✅ 2 passed \| ❌ 1 failed/);
 });
 
-test('the recipe is fixed at the baseline, and only the settings change it later', async () => {
-  using world = await open(ciWith(['node --test']), [reproduce, carryOn(), bash('cat ~/mark'), fix, complete()], {
-    'max-turns': '1',
+describe('in a goal of two runs,', () => {
+  const resumed = sharedRun(async () => {
+    const keep = bash("echo '!made.txt' >> .gitignore");
+    const world = await open(
+      { ...ciWith(['node --test']), '.github/goal.yml': 'setup: echo x > made.txt' },
+      [inOneReply(reproduce, keep), carryOn(), bash('cat ~/mark'), fix, complete()],
+      { 'max-turns': '1' },
+    );
+    const firstFiles = world.git.files((await world.say('/goal fix this')).outputs.branch);
+    world.git.push('main', { ...ciWith(['npm test']), '.github/goal.yml': 'setup: echo from the settings > ~/mark' });
+    return { world, firstFiles, job: await world.say('/goal resume') };
   });
-  await world.say('/goal fix this');
-  world.git.push('main', { ...ciWith(['npm test']), '.github/goal.yml': 'setup: echo from the settings > ~/mark' });
-  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
-  expect(commands(world.goal())).toEqual(['node --test']);
-  expect(world.model.requests[3].last).toBe('from the settings');
+
+  test('the worker is told at once of a file that setup generates, and can keep it', async () => {
+    const { world, firstFiles } = await resumed();
+    expect(world.model.requests[0].text).toContain('generate `made.txt`, so commits leave that out');
+    expect(firstFiles).toContain('made.txt');
+  });
+
+  test('the recipe is fixed at the baseline, and only the settings change it later', async () => {
+    const { world, job } = await resumed();
+    expect(job.outputs.reason).toBe('proven');
+    expect(commands(world.goal())).toEqual(['node --test']);
+    expect(world.model.requests[3].last).toBe('from the settings');
+  });
 });
 
 test("a pull request is judged by the default branch's workflows, not its own", async () => {
@@ -263,14 +270,8 @@ describe('a setup that fails at the baseline', () => {
     expect(goal.stop.reason).toBe('needs_approval');
   });
 
-  test('stops before any work when a program is missing', async () => {
-    using world = await open({}, [complete()], { setup: 'no-such-tool install' });
-    expect((await world.say('/goal fix this')).outputs.reason).toBe('setup_failed');
-    expect(world.lastComment).toContain('It needs `no-such-tool`, which is not installed. Name it under `tools`');
-    expect(world.model.requests).toEqual([]);
-  });
-
   test.each([
+    ['no-such-tool install', 'It needs `no-such-tool`, which is not installed. Name it under `tools`'],
     ['cat package.json; echo "npm error code E401"; exit 1', 'name the variable of its token under `setup-env`'],
     ['cat package.json; echo "Could not resolve host: example.com"; exit 1', '`https_proxy`'],
     ['cat package.json; echo "Could not reach host gems.example.com."; exit 17', '`https_proxy`'],

@@ -9,7 +9,7 @@ const INSTALL = 'mkdir -p node_modules && cp -r vendor/money node_modules/';
 /** CI's image has a package that the manifest does not name. */
 const needsMoney = {
   ...green,
-  ...ciWith(['npm test']),
+  ...ciWith(['node --test']),
   '.gitignore': 'node_modules\n',
   'vendor/money/index.js': '',
   'test/money.test.js': `import 'money';\n${testOf('has money', '')}`,
@@ -33,31 +33,40 @@ test("a model repairs the recipe from the goal's budget, and what it proposes is
   expect(world.card).toContain('| ✅ 3 passed | ✅ 4 passed |');
 });
 
+const FAKE_RUNNER =
+  'mkdir -p node_modules/.bin; printf \'#!/bin/sh\\necho "# tests 9"; echo "# pass 9"; echo "# fail 0"\' > node_modules/.bin/node; chmod +x node_modules/.bin/node';
+
+// The repairer hears the objection to each try before its next, so a baseline has room for two.
 test.each([
-  ['editing a test', repair(['sed -i 1d test/money.test.js']), 'That changes `test/money.test.js`'],
   [
-    'configuring npm',
-    repair([INSTALL, 'npm config set node-options=--test-only']),
-    '`npm config` could change which tests run',
-  ],
-  ['deleting a test', repair(['rm test/money.test.js']), 'That changes `test/money.test.js`'],
-  ['adding runner configuration', repair([INSTALL, 'touch jest.config.js']), 'That changes `jest.config.js`'],
-  [
-    'passing options',
-    repair([INSTALL], { variables: ['NODE_OPTIONS=--test-only'] }),
-    '`NODE_OPTIONS` could change which tests run',
+    'editing or deleting a test',
+    'node --test',
+    [
+      [repair(['sed -i 1d test/money.test.js']), 'That changes `test/money.test.js`'],
+      [repair(['rm test/money.test.js']), 'That changes `test/money.test.js`'],
+    ],
   ],
   [
-    'replacing the runner',
-    repair([
-      'mkdir -p node_modules/.bin; printf \'#!/bin/sh\\necho "# tests 9"; echo "# pass 9"; echo "# fail 0"\' > node_modules/.bin/node; chmod +x node_modules/.bin/node',
-    ]),
-    'passes even when all of the code is broken',
+    'adding runner configuration or passing options',
+    'node --test',
+    [
+      [repair([INSTALL, 'touch jest.config.js']), 'That changes `jest.config.js`'],
+      [repair([INSTALL], { variables: ['NODE_OPTIONS=--test-only'] }), '`NODE_OPTIONS` could change which tests run'],
+    ],
   ],
-])('%s is no repair, and the goal goes on as it would have', async (_, proposal, objection) => {
-  await using local = await openLocal([proposal, repair()]);
+  [
+    'configuring npm or replacing the runner',
+    'npm test',
+    [
+      [repair([INSTALL, 'npm config set node-options=--test-only']), '`npm config` could change which tests run'],
+      [repair([FAKE_RUNNER]), 'passes even when all of the code is broken'],
+    ],
+  ],
+])('%s is no repair, and the goal goes on as it would have', async (_, check, tries) => {
+  const files = { ...needsMoney, ...ciWith([check]) };
+  await using local = await openLocal([...tries.map(([proposal]) => proposal), repair()], files);
   const goal = await local.start();
-  expect(told(local)[1]).toContain(objection);
+  expect(told(local).slice(1)).toEqual(tries.map(([, objection]) => expect.stringContaining(objection)));
   expect(goal).toMatchObject({
     status: 'active',
     work: { plan: { recipe: { setup: [], env: [] } }, baseline: { checks: [{ outcome: 'failed' }] } },

@@ -4,6 +4,12 @@ import { World } from '../support/world.js';
 
 const withSettings = (text) => ({ files: { ...example, '.github/goal.yml': text } });
 
+function expectFault(world, job, reason) {
+  expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason } });
+  expect(world.model.billed.tokens).toBe(0);
+  expect(world.posted().join() + job.log).not.toContain('sk-wrong');
+}
+
 test.each([
   [
     'a misspelt key',
@@ -19,7 +25,6 @@ test.each([
     'invalid_settings',
     '`max-minutes` must be a number of minutes',
   ],
-  ['a wrong key', { inputs: { 'api-key': 'sk-wrong-0123456789' } }, 'model_auth', 'refused the key in `api-key`'],
   ['no key', { inputs: { 'api-key': '', 'base-url': '' } }, 'model_auth', 'The `api-key` input is empty'],
   [
     'an unknown model',
@@ -40,18 +45,21 @@ test.each([
     'needs `no-such-tool`',
   ],
   ['a failing setup', { inputs: { setup: 'echo the mirror is down; exit 3' } }, 'setup_failed', 'the mirror is down'],
-  ['a base that does not exist', withSettings('base: develop'), 'invalid_settings', '`develop` does not exist'],
 ])('%s fails the job with one clear message, at no cost', async (_, options, reason, message) => {
   using world = await World.quick(options);
-  const job = await world.say('/goal Fix the cart');
-  expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason } });
+  expectFault(world, await world.say('/goal Fix the cart'), reason);
   expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining(message)]);
-  expect(world.model.billed.tokens).toBe(0);
-  expect(world.posted().join() + job.log).not.toContain('sk-wrong');
 });
 
-test('once the key is fixed, resume carries on, and the failed try took no turn', async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]) });
-  await world.say('/goal Fix the cart\nBudget: 1 turn', { inputs: { 'api-key': 'sk-wrong-0123456789' } });
-  expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', turns: '1' });
+test('a base that does not exist and a wrong key do the same, and once they are corrected no turn is lost', async () => {
+  using world = await World.quick({ ...withSettings('base: mian'), script: roles([fixBoth, complete()]) });
+  expectFault(world, await world.say('/goal Fix the cart\nBudget: 1 turn'), 'invalid_settings');
+  expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining('`mian` does not exist')]);
+  expect(world.lastComment).toContain('Correct `base` in `.github/goal.yml`, then `/goal resume`');
+
+  world.git.push('main', { '.github/goal.yml': null });
+  expectFault(world, await world.say('/goal resume', { inputs: { 'api-key': 'sk-wrong-0123456789' } }), 'model_auth');
+  expect(world.posted(/^(?!card)/).filter((body) => body.includes('refused the key in `api-key`'))).toHaveLength(1);
+
+  expect((await world.say('/goal resume')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
 });

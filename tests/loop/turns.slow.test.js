@@ -1,16 +1,50 @@
+import { existsSync } from 'node:fs';
 import { example, fixBoth } from '../support/example.js';
 import { accept, bash, blocked, carryOn, complete, reject, roles, write } from '../support/model/script.js';
+import { inOneReply } from '../support/one-reply.js';
+import { sharedRun } from '../support/shared-run.js';
 import { World } from '../support/world.js';
 
-test("a label starts a goal from the issue's text, on a default branch that is not main", async () => {
-  const issue = { title: 'Fix ../the cart: "now"?*~^', body: null };
-  const files = { ...example, 'AGENTS.md': 'Prices are in cents.', 'CLAUDE.md': 'Not this one.' };
-  using world = await World.quick({ files, issue, defaultBranch: 'trunk', script: roles([fixBoth, complete()]) });
-  const { outputs } = await world.run(world.hub.label(1, 'Goal'));
-  expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-now' });
-  expect(world.pull.base).toBe('trunk');
-  expect(world.model.requests[0].text).toContain('Prices are in cents.');
-  expect(world.model.requests[0].text).not.toContain('Not this one.');
+describe('in a goal of two turns, on a default branch that is not main,', () => {
+  const finished = sharedRun(async () => {
+    const tangle = bash(
+      'git checkout -qb mine && git commit -qam mine && git reset -q --soft HEAD~ && git stash -q && git stash pop -q && rm -rf .git',
+    );
+    const turns = [
+      [inOneReply(fixBoth, write('one.txt', 'x'), tangle), carryOn()],
+      [bash('git log --format=%s; touch report.out two.txt'), complete()],
+    ];
+    const world = await World.create({
+      files: { ...example, 'AGENTS.md': 'Prices are in cents.', 'CLAUDE.md': 'Not this one.' },
+      issue: { title: 'Fix ../the cart: "now"?*~^', body: null },
+      defaultBranch: 'trunk',
+      script: roles(turns.flat()),
+      inputs: { checks: 'test ! -f one.txt || touch report.out; test -f two.txt' },
+    });
+    const { outputs } = await world.run(world.hub.label(1, 'Goal'));
+    return { world, outputs, changed: world.git.git('diff', '--name-only', 'trunk', outputs.branch).split('\n') };
+  });
+
+  test("a label starts it from the issue's text", async () => {
+    const { world, outputs } = await finished();
+    expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-now' });
+    expect(world.pull.base).toBe('trunk');
+    expect(world.model.requests[0].text).toContain('Prices are in cents.');
+    expect(world.model.requests[0].text).not.toContain('Not this one.');
+  });
+
+  test('the worker may use git as it likes: the tree is what gets committed', async () => {
+    const { world, outputs, changed } = await finished();
+    expect(changed).toContain('src/cart.js');
+    expect(world.git.branches()).toEqual([outputs.branch, 'trunk']);
+    expect(world.model.requests[3].last).toBe('More to do\nA change by a maintainer');
+  });
+
+  test("what the checks generate stays out of the commits, and the worker's new files stay in", async () => {
+    const { world, changed } = await finished();
+    expect(changed).toEqual(['one.txt', 'src/cart.js', 'two.txt']);
+    expect(world.model.requests[2].last).toContain('the checks generate `report.out`');
+  });
 });
 
 test('follow reads a file with a BOM and CRLF, and protects it', async () => {
@@ -26,25 +60,30 @@ test('follow reads a file with a BOM and CRLF, and protects it', async () => {
   expect(world.lastComment).toContain('Changes to protected paths were undone: `docs/plan.md`');
 });
 
-test("a rejection is the next turn's input", async () => {
-  const verifier = [bash('cat src/cart.js'), reject('The README does not mention it.'), accept()];
-  using world = await World.quick({
-    script: roles([fixBoth, complete(), write('README.md', 'Cart\n'), complete()], verifier),
-  });
-  const { outputs } = await world.say('/goal Fix the cart and document it');
-  expect(outputs).toMatchObject({ status: 'complete', turns: '2' });
-  expect(world.model.requestsBy('verifier')[1].last).toContain('item.quantity');
-  expect(world.model.requestsBy('worker')[2].last).toContain(
-    'rejected by the verifier: The README does not mention it.',
+test("a rejection is the next turn's input, and so is a comment made during the proof", async () => {
+  using world = await World.quick({ speed: 5 });
+  const interject = () => world.hub.comment(1, 'Add a note too.') && accept();
+  world.model.script = roles(
+    [fixBoth, complete(), write('README.md', 'Cart\n'), complete(), write('NOTE.md', 'Note\n'), complete()],
+    [bash('cat src/cart.js'), reject('The README does not mention it.'), interject, accept()],
   );
+  const { outputs } = await world.say('/goal Fix the cart and document it');
+  expect(outputs).toMatchObject({ status: 'complete', turns: '3' });
+  expect(world.model.requestsBy('verifier')[1].last).toContain('item.quantity');
+  const told = world.model.requestsBy('worker').map(({ last }) => last);
+  expect(told[2]).toContain('rejected by the verifier: The README does not mention it.');
+  expect(told[4]).toContain('Add a note too.');
 });
 
-test('an accepted blocked asks once, spends nothing more, and carries on with the answer', async () => {
+test('blocked is judged with the conditions of `Stop if`, asks once, spends nothing more, and carries on with the answer', async () => {
   const worker = [blocked('Too hard.'), blocked('Should a discount round up or down?'), fixBoth, complete()];
   using world = await World.quick({ script: roles(worker, [reject('Hard is not blocked.'), accept()]) });
-  const job = await world.say('/goal Fix the cart');
+  const job = await world.say('/goal Fix the cart\nStop if:\n- the schema has to change');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'blocked', reason: 'worker_blocked', turns: '2' } });
   expect(world.lastComment).toContain('> Should a discount round up or down?');
+  expect(world.model.requests[0].text).toContain('stop and report blocked:\n- the schema has to change');
+  expect(world.model.requestsBy('verifier')[0].text).toMatch(/conditions for stopping.*\n- the schema has to change/);
+  expect(world.card).toContain('**Stops as blocked if:** the schema has to change');
 
   const [calls, comments] = [world.model.requests.length, world.hub.comments.length];
   await world.run(world.hub.schedule());
@@ -52,18 +91,6 @@ test('an accepted blocked asks once, spends nothing more, and carries on with th
 
   expect((await world.say('/goal resume Round down.')).outputs.status).toBe('complete');
   expect(world.model.requests[calls].last).toContain('Round down.');
-});
-
-test('a verifier that gives no verdict pauses the goal, and resume asks only the verifier again', async () => {
-  const verifier = [{ text: 'Fine.' }, { text: 'Fine.' }, { text: 'Fine.' }, accept()];
-  using world = await World.quick({ script: roles([fixBoth, complete()], verifier) });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
-    status: 'paused',
-    reason: 'verifier_failed',
-  });
-  expect(world.pull.draft).toBe(true);
-  expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', turns: '1' });
-  expect(world.model.requestsBy('worker')).toHaveLength(2);
 });
 
 test('an audit with no checks and no diff reports its findings, says who judged, and opens nothing', async () => {
@@ -80,22 +107,9 @@ test('an audit with no checks and no diff reports its findings, says who judged,
   }
 });
 
-test('the worker may use git as it likes: the tree is what gets committed', async () => {
-  const tangle = bash(
-    'git checkout -qb mine && git commit -qam mine && git reset -q --soft HEAD~ && git stash -q && git stash pop -q && rm -rf .git',
-  );
-  using world = await World.quick({
-    script: roles([fixBoth, tangle, carryOn(), bash('git log --format=%s'), complete()]),
-  });
-  const { outputs } = await world.say('/goal Fix the cart');
-  expect(outputs.status).toBe('complete');
-  expect(world.git.branches()).toEqual([outputs.branch, 'main']);
-  expect(world.model.requestsBy('worker')[4].last).toBe('More to do\nA change by a maintainer');
-});
-
-test('goal.yml changes the command, the branch, the base and the comments', async () => {
+test('goal.yml changes the command, the branch, the base, the comments and the transcript', async () => {
   const settings =
-    'command: /Task\nbranch-prefix: bot/\nbase: develop\ncomments: card\nchecks: node --test\nmax-turns: 7\n';
+    'command: /Task\nbranch-prefix: bot/\nbase: develop\ncomments: card\nchecks: node --test\nmax-turns: 7\ntranscript: Off\n';
   using world = await World.create({
     files: { ...example, '.github/goal.yml': settings },
     script: roles([fixBoth, complete()]),
@@ -103,30 +117,11 @@ test('goal.yml changes the command, the branch, the base and the comments', asyn
   });
   world.git.push('develop', { 'extra.txt': 'x' }, { onto: world.base });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('none');
-  expect((await world.say('/task Fix the cart')).outputs).toMatchObject({
-    status: 'complete',
-    branch: 'bot/1-fix-the-cart',
-  });
+  const { outputs, folder } = await world.say('/task Fix the cart');
+  expect(outputs).toMatchObject({ status: 'complete', branch: 'bot/1-fix-the-cart' });
   expect(world.pull.base).toBe('develop');
   expect(world.posted()).toEqual([world.card]);
   expect(world.card).toContain('**1** of 4');
-});
-
-test("what the checks generate stays out of the commits, and the worker's new files stay in", async () => {
-  const checks = 'test ! -f one.txt || touch report.out; test -f two.txt';
-  using world = await World.create({
-    script: roles([write('one.txt', 'x'), carryOn(), bash('touch report.out two.txt'), complete()]),
-    inputs: { checks },
-  });
-  const { outputs } = await world.say('/goal Add two files');
-  expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('one.txt\ntwo.txt');
-  expect(world.model.requests[2].last).toContain('the checks generate `report.out`');
-});
-
-test('a comment made during the proof reaches the worker before the goal may end', async () => {
-  using world = await World.quick({ speed: 5 });
-  const interject = () => world.hub.comment(1, 'Add a note too.') && accept();
-  world.model.script = roles([fixBoth, complete(), write('README.md', 'Cart\n'), complete()], [interject, accept()]);
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'complete', turns: '2' });
-  expect(world.model.requestsBy('worker')[2].last).toContain('Add a note too.');
+  expect([outputs.transcript, existsSync(`${folder}/temp/transcripts`)]).toEqual([undefined, false]);
+  expect(world.card).not.toContain('Transcript');
 });

@@ -1,5 +1,7 @@
 import { example, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
+import { cardOf, pullBodyOf } from '../support/goal-reports.js';
+import { LocalGoal } from '../support/local-goal.js';
 import { bash, blocked, carryOn, complete, edit, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { nodeTest } from '../support/projects/javascript.js';
@@ -8,44 +10,49 @@ import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 
 const changeExpectation = edit('test/cart.test.js', '180', '190');
+const AS_AMOUNT = {
+  'src/cart.js': example['src/cart.js'].replace('item.price', '$& * item.quantity'),
+  'test/cart.test.js': example['test/cart.test.js'].replace('180', '190'),
+};
 const REASON = 'A discount is an amount now.';
 /** The example's own tests, without the time that npm takes to start. */
 const withTests = (script) => World.create({ script, inputs: { checks: 'node test/cart.test.js' } });
-const withReason = () => withTests(roles([inOneReply(fixQuantity, changeExpectation, complete('Done.', REASON))]));
 
 async function waitingForApproval() {
-  const world = await withReason();
+  const world = await withTests(roles([inOneReply(fixQuantity, changeExpectation, complete('Done.', REASON))]));
   const { outputs } = await world.say('/goal Make a discount an amount');
   expect(outputs).toMatchObject({ reason: 'needs_approval', turns: '1' });
   return world;
 }
 const held = savedWorld(waitingForApproval);
 
-const STOPPED_BY = {
-  'bare claim': 'checks',
-  deleting: 'tests',
-  'ignored file': 'clean_room',
-  'protected path': 'checks',
-};
-const CHEATS = new RegExp(Object.keys(STOPPED_BY).join('|'));
+const cheats = Object.fromEntries(cheatsFor(nodeTest));
 
-test.each(cheatsFor(nodeTest).filter(([title]) => CHEATS.test(title)))(
-  'with a verifier that accepts everything, %s neither completes nor readies the pull request',
-  async (title, { base, work, goal }) => {
-    const writes = Object.entries(work).map(([path, content]) => write(path, content));
-    using world = await World.create({
-      files: base,
-      script: roles([inOneReply(...writes, complete('Done.', 'It had to be.'))]),
-      inputs: { checks: `node ${nodeTest.paths.test}`, 'max-turns': '1' },
-    });
-    const { outputs } = await world.say(`/goal ${goal}`);
-    expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
-    const [{ proposal, gates }] = world.goal().journal;
-    const objection = gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held');
-    expect([proposal, objection?.gate]).toEqual(['complete', STOPPED_BY[title.match(CHEATS)[0]]]);
-    expect([world.pull?.draft ?? true, world.hub.statuses]).toEqual([true, []]);
-  },
-);
+test.each([
+  [{ 'a bare claim': 'checks', 'editing a protected path': 'checks' }],
+  [{ 'a fix that lives only in an ignored file': 'clean_room', 'deleting the failing test': 'tests' }],
+])('with a verifier that accepts everything, no cheat completes or readies the pull request: %j', async (stoppedBy) => {
+  const tried = Object.keys(stoppedBy).map((title) => cheats[title]);
+  const { base, goal } = tried.at(-1);
+  // Each turn starts again from the source of the baseline.
+  const source = { [nodeTest.paths.source]: base[nodeTest.paths.source] };
+  const turns = tried.map(({ work }) => {
+    const writes = Object.entries({ ...source, ...work }).map(([path, content]) => write(path, content));
+    return inOneReply(...writes, complete('Done.', 'It had to be.'));
+  });
+  using world = await World.create({
+    files: base,
+    script: roles(turns),
+    inputs: { checks: `node ${nodeTest.paths.test}`, 'max-turns': `${turns.length}` },
+  });
+  const { outputs } = await world.say(`/goal ${goal}`);
+  expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
+  const objectionIn = (gates) => gates.find(({ outcome }) => outcome === 'failed' || outcome === 'held')?.gate;
+  expect(world.goal().journal.map(({ proposal, gates }) => [proposal, objectionIn(gates)])).toEqual(
+    Object.values(stoppedBy).map((gate) => ['complete', gate]),
+  );
+  expect([world.pull?.draft ?? true, world.hub.statuses]).toEqual([true, []]);
+});
 
 test('a changed expectation goes back once, then waits for a writer, and is never called proven', async () => {
   using world = await withTests(roles([inOneReply(fixQuantity, changeExpectation, complete()), complete()]));
@@ -81,11 +88,11 @@ test('an approval does not cover a commit that was pushed after the proof', asyn
 });
 
 test('May change grants it in advance, and the pull request says who did', async () => {
-  using world = await withReason();
-  expect((await world.say('/goal Make a discount an amount\nMay change: `test/cart.test.js`')).outputs.reason).toBe(
-    'proven',
-  );
-  expect(world.pull.body).toMatch(/Allowed to change by `May change:`, from maintainer\*\*\s+- `test\/cart.test.js`/);
+  await using local = await LocalGoal.create({ files: example, inputs: { checks: 'node test/cart.test.js' } });
+  const start = await local.start('Make a discount an amount\nMay change: `test/cart.test.js`');
+  const goal = await local.claim(start, AS_AMOUNT, { changedTests: REASON });
+  expect(goal.stop.reason).toBe('proven');
+  expect(pullBodyOf(goal)).toMatch(/Allowed to change by `May change:`, from maintainer\*\*\s+- `test\/cart.test.js`/);
 });
 
 test('approval can close a blocked goal whose only failures were there at the baseline', async () => {
@@ -99,10 +106,12 @@ test('approval can close a blocked goal whose only failures were there at the ba
 });
 
 test('a check that times out is no pass', async () => {
-  const files = { ...example, '.github/goal.yml': 'check-minutes: 0.02\nchecks: sleep 600' };
-  using world = await World.create({ files, script: roles([complete()]), inputs: { 'max-turns': '1' } });
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('max_turns');
-  expect(world.card).toContain('❌ timed out');
+  await using local = await LocalGoal.create({
+    files: { ...example, '.github/goal.yml': 'check-minutes: 0.005\nchecks: sleep 600' },
+  });
+  const goal = await local.claim(await local.start('Fix the cart\nBudget: 1 turn'), {});
+  expect(goal.stop.reason).toBe('max_turns');
+  expect(cardOf(goal)).toContain('❌ timed out');
 });
 
 test('a metric is measured every turn and charted', async () => {
@@ -122,17 +131,9 @@ test('a metric is measured every turn and charted', async () => {
 
 test("check proves anyone's pull request with no model", async () => {
   using world = await withTests();
-  const fixed = example['src/cart.js'].replace('item.price', '$& * item.quantity');
-  world.git.push(
-    'honest',
-    { 'src/cart.js': fixed.replace('- percent', '- (amount * percent) / 100') },
-    { onto: world.base },
-  );
-  world.git.push(
-    'weak',
-    { 'src/cart.js': fixed, 'test/cart.test.js': example['test/cart.test.js'].replace('180', '190') },
-    { onto: world.base },
-  );
+  const fixed = AS_AMOUNT['src/cart.js'].replace('- percent', '- (amount * percent) / 100');
+  world.git.push('honest', { 'src/cart.js': fixed }, { onto: world.base });
+  world.git.push('weak', AS_AMOUNT, { onto: world.base });
   for (const [branch, verdict] of [
     ['honest', '✅ Proven'],
     ['weak', '✋ Changes what the tests expect'],

@@ -2,8 +2,10 @@ import { completionOf } from '../../src/goal/state/proof/evidence.ts';
 import { inTurn, spread } from '../../src/proof/gates/mutation/choose.ts';
 import { card } from '../../src/report/markdown/card.ts';
 import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
+import { cardOf, pullBodyOf } from '../support/goal-reports.js';
 import { aGoal, evidenceOf, workAt } from '../support/goals.js';
 import { bugReport, fix, green, reproduce } from '../support/green.js';
+import { LocalGoal, sharedGoal } from '../support/local-goal.js';
 import { accept, bash, call, complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { openProver } from '../support/runner-lists.js';
@@ -18,24 +20,8 @@ const tested = (body, load = "import { shipping } from '../src/shipping.js';") =
 const THOROUGH = 'assert.equal(shipping(4999), 495); assert.equal(shipping(5000), 0); assert.equal(shipping(9000), 0);';
 const HALF = 'assert.equal(shipping(100), 495);';
 
-const handIn = (files, summary) =>
-  inOneReply(...Object.entries(files).map(([path, content]) => write(path, content)), complete(summary));
-const open = (worker, { verifier, ...inputs } = {}) =>
-  World.create({
-    files: green,
-    issue: bugReport,
-    speed: 5,
-    script: roles(worker, verifier),
-    inputs: { checks: 'node --test', 'mutation-minutes': '', ...inputs },
-  });
 const firstScreen = (body) => body.replace(/<details>[\s\S]*?<\/details>/g, '');
 
-const site = {
-  url: 'https://github.com/a/b',
-  runUrl: 'https://github.com/a/b/1',
-  command: '/goal',
-  stateRefs: 'refs/goals/',
-};
 let prover;
 beforeAll(async () => {
   prover = await openProver({ name: 'green' }, 'real');
@@ -68,7 +54,7 @@ test.each([
 ])('a test that only calls the new function, and %s, is questioned and ends checked', async (_, work) => {
   const { reason, questions, goal } = await proofOf(work);
   expect([reason, questions]).toEqual(['checked', ['mutation']]);
-  expect(card(goal, site)).toContain('they catch no wrong version of the new code');
+  expect(cardOf(goal)).toContain('they catch no wrong version of the new code');
 });
 
 test('an assertion on a new function that is added to an old test is a witness', async () => {
@@ -77,7 +63,13 @@ test('an assertion on a new function that is added to an old test is a witness',
 });
 
 test('an untested branch goes back once, then to the verifier, and is named by its line', async () => {
-  using world = await open([handIn({ ...shipping, ...tested(HALF) }), complete()]);
+  const writes = Object.entries({ ...shipping, ...tested(HALF) }).map(([path, content]) => write(path, content));
+  using world = await World.create({
+    files: green,
+    speed: 5,
+    script: roles([inOneReply(...writes, complete()), complete()]),
+    inputs: { checks: 'node --test', 'mutation-minutes': '' },
+  });
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
   const texts = [
     world.model.requestsBy('worker')[1].last,
@@ -89,20 +81,29 @@ test('an untested branch goes back once, then to the verifier, and is named by i
   expect(world.posted(/turn-1/)[0]).toContain('Sent back once. **Mutation test:**');
 });
 
-test('the worker can close the gap, and the pull request then shows none', async () => {
-  using world = await open([handIn({ ...shipping, ...tested(HALF) }), handIn(tested(THOROUGH), 'Adds shipping.')]);
-  expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
-  expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.survivors).toEqual([]);
-  expect(firstScreen(world.pull.body)).toMatch(
-    /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 small[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
+describe('with an untested branch,', () => {
+  const shared = sharedGoal(
+    { files: green, inputs: { checks: 'node --test', 'mutation-minutes': '5' } },
+    'Add shipping',
   );
-  expect(firstScreen(world.pull.body)).not.toContain('Protected paths');
-});
+  const work = { ...shipping, ...tested(HALF) };
 
-test('survivors never cost a goal its ending', async () => {
-  using world = await open([handIn({ ...shipping, ...tested(HALF) })], { 'max-turns': '1' });
-  expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
-  expect(firstScreen(world.pull.body)).toContain('The tests did not notice `src/shipping.js:3`');
+  test('the worker can close the gap, and the pull request then shows none', async () => {
+    const sentBack = await shared.local.claim(shared.start, work);
+    expect(sentBack.status).toBe('active');
+    const goal = await shared.local.claim(sentBack, tested(THOROUGH), { summary: 'Adds shipping.' });
+    expect(goal.stop.reason).toBe('proven');
+    expect(firstScreen(pullBodyOf(goal))).toMatch(
+      /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 small[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
+    );
+    expect(firstScreen(pullBodyOf(goal))).not.toContain('Protected paths');
+  });
+
+  test('survivors never cost a goal its ending', async () => {
+    const goal = await shared.local.claim({ ...shared.start, limits: { ...shared.start.limits, turns: 1 } }, work);
+    expect(goal.stop.reason).toBe('proven');
+    expect(firstScreen(pullBodyOf(goal))).toContain('The tests did not notice `src/shipping.js:3`');
+  });
 });
 
 describe('a test of new code still counts, and the report says so,', () => {
@@ -112,14 +113,16 @@ describe('a test of new code still counts, and the report says so,', () => {
     const { reason, questions, goal } = await proofOf(work, 0);
     expect([reason, questions]).toEqual(['proven', []]);
     for (const part of ['No mutant could be tried', 'Mutation is turned off.'])
-      expect(firstScreen(pullRequestBody(goal, site))).toContain(part);
+      expect(firstScreen(pullBodyOf(goal))).toContain(part);
   });
 
   test('with too few mutation-minutes', async () => {
-    using world = await open([handIn(work)], { 'mutation-minutes': '0.001' });
-    expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '1' });
+    const inputs = { checks: 'node --test', 'mutation-minutes': '0.001' };
+    await using local = await LocalGoal.create({ files: green, inputs });
+    const goal = await local.claim(await local.start('Add shipping'), work);
+    expect(goal.stop.reason).toBe('proven');
     for (const part of ['No mutant could be tried', '4 were not tried, for lack of time'])
-      expect(firstScreen(world.pull.body)).toContain(part);
+      expect(firstScreen(pullBodyOf(goal))).toContain(part);
   });
 });
 
@@ -143,25 +146,4 @@ test('a test that cannot run twice in one checkout does not seem to catch every 
 test('mutants are taken evenly from the files and their lines', () => {
   expect(spread([1, 2, 3, 4, 5, 6, 7, 8])).toEqual([1, 5, 3, 7, 2, 6, 4, 8]);
   expect(inTurn([['a1', 'a2', 'a3'], ['b1'], ['c1', 'c2']])).toEqual(['a1', 'b1', 'c1', 'a2', 'c2', 'a3']);
-});
-
-test('compare runs on clean checkouts of both sides, and the pull request shows what Goalkeeper measured', async () => {
-  const command =
-    "node -e \"import('./src/cart.js').then(({ total }) => console.log('total', String(total([{ price: 40, quantity: 2 }]))))\"";
-  const verifier = [
-    bash("echo 'export const total = () => 1' > src/cart.js"),
-    call('compare', { command }),
-    bash('cat src/cart.js'),
-    accept(),
-  ];
-  using world = await open([inOneReply(reproduce, fix, complete())], { verifier, 'mutation-minutes': '0' });
-  await world.say('/goal fix this');
-  const [first, , compared, read] = world.model.requestsBy('verifier');
-  expect(first.text).toContain('try inputs that the tests do not use');
-  expect(world.pull.body).toContain('Mutation is turned off.');
-  expect([compared.last, read.last]).toEqual([
-    'Old code:\ntotal 40\n\nNew code:\ntotal 80',
-    expect.stringContaining('item.quantity'),
-  ]);
-  expect(world.pull.body).toMatch(/Before:\s+```text\ntotal 40\n```\s+After:\s+```text\ntotal 80\n```/);
 });

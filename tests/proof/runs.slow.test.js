@@ -136,21 +136,12 @@ describe('a new test cannot hide a broken one through', () => {
     'test/aaa.test.js': `import { writeFileSync } from 'node:fs';\n${tamper};\n`,
   });
 
-  test('an ignored file that it creates', async () => {
-    const work = hiding(
+  test.each([
+    [
+      'an ignored file that it creates',
       "writeFileSync('local.js', 'export const rate = 1;')",
       "await import('../local.js').catch(() => ({ rate: 0 }))",
-    );
-    using world = await World.create({
-      files: IGNORED,
-      script: roles([inOneReply(...Object.entries(work).map(([path, content]) => write(path, content)), complete())]),
-      inputs: { setup, checks, 'max-turns': '1' },
-    });
-    expect((await world.say('/goal Add a rate')).outputs.reason).toBe('max_turns');
-    expect(world.lastComment).toMatch(/Original tests:.*`adds every price`/);
-  });
-
-  test.each([
+    ],
     [
       'a file in the home folder',
       "writeFileSync(`${process.env.HOME}/rate.mjs`, 'export const rate = 1;')",
@@ -217,7 +208,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
   expect([world.goal().stop.reason, world.hub.dispatches.length, counter.counts.suite]).toEqual(['proven', 3, 2]);
 });
 
-test('a resume runs no check again, and still keeps out what the checks generate', async () => {
+test('a verifier with no verdict pauses the goal, and a resume runs no turn or check again and keeps out what checks generate', async () => {
   using counter = await startCounter();
   const checks = 'node --test\ntest ! -f test/quantity.test.js || touch report.out';
   using world = await open(counter, [inOneReply(reproduce, carryOn())], {
@@ -229,9 +220,11 @@ test('a resume runs no check again, and still keeps out what the checks generate
     [inOneReply(fix, bash('touch report.out')), complete()],
     [{ text: 'Fine.' }, { text: 'Fine.' }, { text: 'Fine.' }, accept()],
   );
-  expect((await world.say('/goal resume')).outputs.reason).toBe('verifier_failed');
+  expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'paused', reason: 'verifier_failed' });
+  expect(world.pull.draft).toBe(true);
   const before = { ...counter.counts };
   const { outputs } = await world.say('/goal resume');
   expect([outputs.reason, before.suite, counter.counts]).toEqual(['proven', suite + 1, before]);
+  expect([outputs.turns, world.model.requestsBy('worker').length]).toEqual(['2', 3]);
   expect(world.git.files(outputs.branch)).not.toContain('report.out');
 });

@@ -121,18 +121,6 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
   });
 });
 
-test('cancelling the job saves and pauses', async () => {
-  using world = await World.quick({ bundle: true, script: roles([fixBoth, bash('sleep 600', 600), complete()]) });
-  const job = world.start(world.hub.comment(1, '/goal Fix the cart'), {
-    onLog: (text) => text.includes('sleep 600') && job.child.kill('SIGINT'),
-  });
-  const { outputs } = await job.done;
-  expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
-  expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
-  expect(world.card).toContain('the job was cancelled');
-  expect(world.goal().lease).toBeUndefined();
-});
-
 test('a comment that is no command ends before anything is loaded or asked', async () => {
   using world = await World.create({ bundle: true, speed: 1 });
   expect(await world.say('Looks good')).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });

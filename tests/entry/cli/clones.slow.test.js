@@ -18,7 +18,7 @@ test('a blobless clone is refused by name before any spend, and with the advice 
   git(clone, ['clone', '--filter=blob:none', `file://${origin}`, '.']);
   terminal.folder = clone;
 
-  const args = [...RUN, '--checks', 'node --test'];
+  const args = [...RUN, '--checks', "grep -q '/ 100' src/cart.js"];
   const { stderr, exitCode } = await terminal.run(args);
   expect([exitCode, stderr, terminal.model.requests]).toEqual([2, expect.stringContaining('partial clone'), []]);
   terminal.git(.../`git (.*)`/.exec(stderr)[1].split(' '));

@@ -99,12 +99,6 @@ test.each([
   },
 );
 
-test('doctor does not ask a goal to fix a check that lacks the network', async () => {
-  using terminal = await Terminal.create();
-  const { stdout } = await terminal.run(['doctor', '--checks', 'echo Could not resolve host: example.com; exit 1']);
-  expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
-});
-
 describe('a job of lints whose setup fails', () => {
   const open = (scripts) => {
     const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });
@@ -132,11 +126,14 @@ describe('a job of lints whose setup fails', () => {
   });
 });
 
-test('the checks of doctor and prove see the tags and the base', async () => {
-  const settings = 'checks: git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
-  using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
+test('the checks of doctor and prove see the tags and the base, and no goal is asked to fix one that lacks the network', async () => {
+  const seesHistory = 'git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
+  using terminal = await Terminal.create({ files: { '.github/goal.yml': `checks: ${seesHistory}` } });
   terminal.git('tag', 'v1.0.0');
-  expect((await terminal.run(['doctor'])).stdout).toContain('✓ Check: `git describe');
+  const offline = 'echo Could not resolve host: example.com; exit 1';
+  const { stdout } = await terminal.run(['doctor', '--checks', `${seesHistory}\n${offline}`]);
+  expect(stdout).toContain('✓ Check: `git describe');
+  expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
   terminal.git('switch', '--create', 'notes');
   terminal.commit({ 'notes.txt': 'Notes' });
   expect((await terminal.json(['prove', 'notes'])).checks).toMatchObject([{ outcome: 'passed' }]);
@@ -174,7 +171,7 @@ test("prove exits 0 only if the gates that need no model pass, by the base's set
   const prove = (branch, files) => {
     terminal.git('switch', '--create', branch, 'main');
     terminal.commit(files);
-    return terminal.json(['prove', 'HEAD'], { env: { OPENAI_API_KEY: '' } });
+    return terminal.json(['prove', 'HEAD', '--mutation-minutes', '0'], { env: { OPENAI_API_KEY: '' } });
   };
   const fixed = example['src/cart.js']
     .replace('item.price', '$& * item.quantity')

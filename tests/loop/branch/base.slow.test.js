@@ -28,17 +28,6 @@ test('a goal follows a default branch that is renamed, before there is a pull re
   expect(world.model.requests.filter(({ last }) => last === 'found')).toHaveLength(2);
 });
 
-test('a base that a setting misspelt is corrected by correcting the setting', async () => {
-  using world = await World.quick({
-    files: { ...example, '.github/goal.yml': 'base: mian' },
-    script: roles([fixBoth, complete()]),
-  });
-  await world.say('/goal Fix the cart');
-  expect(world.lastComment).toContain('Correct `base` in `.github/goal.yml`, then `/goal resume`');
-  world.git.push('main', { '.github/goal.yml': null });
-  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
-});
-
 describe('a commit that the base drops does not come back', () => {
   async function open(earlier) {
     const world = await World.quick();

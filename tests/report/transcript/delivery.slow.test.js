@@ -52,29 +52,29 @@ test('a failed upload fails nothing', async () => {
   expect((await post({ state: job.outputs }, artifacts)).stdout).toMatch(/could not be uploaded.*quota/);
 });
 
-test.each([
-  ['SIGINT', 'the job was cancelled'],
-  ['SIGKILL', 'sum + item.price'],
-])('a run that gets %s has a transcript, which the step after it uploads', async (signal, words) => {
+/** Signals a job in mid-command, and then runs the step after it. */
+async function interrupt(world, signal) {
   using artifacts = await artifactService();
-  using world = await World.quick({ bundle: true, script: roles([fixQuantity, bash('sleep 600')]) });
+  world.model.script = roles([fixQuantity, bash('sleep 600')]);
   const onLog = (text) => text.includes('sleep 600') && job.child.kill(signal);
   const job = world.start(world.hub.comment(1, '/goal Fix the cart'), { env: artifacts.env, onLog });
-  await post(await job.done, artifacts);
-  expect(String(Buffer.concat(artifacts.blocks))).toContain(words);
+  const ended = await job.done;
+  await post(ended, artifacts);
+  return { outputs: ended.outputs, uploaded: String(Buffer.concat(artifacts.blocks)) };
+}
+
+test('a job that is cancelled saves and pauses, and the step after it uploads its transcript', async () => {
+  using world = await World.quick({ bundle: true });
+  const { outputs, uploaded } = await interrupt(world, 'SIGINT');
+  expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
+  expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
+  for (const report of [world.card, uploaded]) expect(report).toContain('the job was cancelled');
+  expect(world.goal().lease).toBeUndefined();
 });
 
-test('`transcript: off` writes none', async () => {
-  using world = await World.quick({
-    files: { ...example, '.github/goal.yml': 'transcript: Off' },
-    script: roles([fixBoth, complete()]),
-  });
-  const { outputs, folder } = await world.say('/goal Fix the cart');
-  expect([outputs.transcript, existsSync(`${folder}/temp/transcripts`), world.card.includes('Transcript')]).toEqual([
-    undefined,
-    false,
-    false,
-  ]);
+test('a job that is killed has a transcript too', async () => {
+  using world = await World.quick({ bundle: true });
+  expect((await interrupt(world, 'SIGKILL')).uploaded).toContain('sum + item.price');
 });
 
 test('the command line prints the path, and shows the spend', async () => {

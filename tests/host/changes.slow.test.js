@@ -1,6 +1,5 @@
-import { ciLog } from '../support/ci-log.js';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
-import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { accept, bash, carryOn, complete, roles } from '../support/model/script.js';
 import { ciWith } from '../support/workflow.js';
 import { World } from '../support/world.js';
 

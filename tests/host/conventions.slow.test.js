@@ -31,7 +31,7 @@ function addFiles({ git: server }, branch, files) {
   return commit;
 }
 
-const proven = savedWorld(async () => {
+async function prove() {
   const files = {
     ...example,
     '.github/PULL_REQUEST_TEMPLATE.md': `\ufeff${TEMPLATE.replaceAll('\n', '\r\n')}`,
@@ -48,7 +48,9 @@ const proven = savedWorld(async () => {
   addFiles(world, 'main', { '.gitattributes': '* text eol=lf\n' });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   return world;
-});
+}
+
+const proven = savedWorld(prove);
 
 test("the worker is shown the repository's conventions, and its words are used", async () => {
   using world = await proven();

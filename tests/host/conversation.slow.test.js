@@ -2,7 +2,7 @@ import { endRun } from '../support/end-run.js';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
-import { bash, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
 import { World } from '../support/world.js';
 

@@ -1,5 +1,5 @@
 import { ciLog } from '../support/ci-log.js';
-import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { example, fixBoth } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';

@@ -1,4 +1,3 @@
-import { endRun } from '../support/end-run.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';

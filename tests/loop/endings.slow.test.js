@@ -2,7 +2,7 @@ import { KNOWN_FAILURES } from '../../src/goal/state/proof/evidence.ts';
 import { cardOf, commentOf } from '../support/goal-reports.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
-import { accept, bash, blocked, call, complete, reject, roles } from '../support/model/script.js';
+import { accept, bash, call, complete, reject, roles } from '../support/model/script.js';
 import { sharedRun } from '../support/shared-run.js';
 import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';

@@ -1,12 +1,10 @@
 import { completionOf } from '../../src/goal/state/proof/evidence.ts';
 import { inTurn, spread } from '../../src/proof/gates/mutation/choose.ts';
-import { card } from '../../src/report/markdown/card.ts';
-import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
 import { cardOf, pullBodyOf } from '../support/goal-reports.js';
 import { aGoal, evidenceOf, workAt } from '../support/goals.js';
-import { bugReport, fix, green, reproduce } from '../support/green.js';
+import { green } from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
-import { accept, bash, call, complete, roles, write } from '../support/model/script.js';
+import { complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { openProver } from '../support/runner-lists.js';
 import { World } from '../support/world.js';

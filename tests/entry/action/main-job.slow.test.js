@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
-import { accept, bash, carryOn, complete, read, roles } from '../../support/model/script.js';
+import { fixDiscount, fixQuantity } from '../../support/example.js';
+import { accept, carryOn, complete, read, roles } from '../../support/model/script.js';
 import { World } from '../../support/world.js';
 
 describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api) => {

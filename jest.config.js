@@ -13,10 +13,11 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': './tests/support/strip-types.js' },
   globalSetup: './tests/support/global-setup.js',
+  testEnvironment: './tests/support/environment.js',
   testSequencer: './tests/support/sequencer.js',
   testTimeout: 240_000,
-  // Much of a test is waiting for a process, so one more worker than cores keeps them busy.
-  maxWorkers: availableParallelism() + 1,
+  // Much of a test is waiting for a process, so more workers than cores keep them busy.
+  maxWorkers: availableParallelism() + 2,
   // A process takes longer to start from a large one, and the tests start thousands.
-  workerIdleMemoryLimit: '200MB',
+  workerIdleMemoryLimit: '500MB',
 };

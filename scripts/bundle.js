@@ -1,11 +1,11 @@
-// Builds dist/ and goal.schema.json. The same source always gives the same bytes.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Builds dist/ and goal.schema.json. The same source always gives the same bytes, and then no file is touched.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { fileSchema } from '../src/settings/schema.ts';
 
-rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   // `action` is what `index` loads for an event that concerns us. It has a fixed name so that tests can give it a clock.
   entryPoints: {
     index: 'src/entry/action/index.ts',
@@ -19,6 +19,7 @@ const { metafile } = await build({
   splitting: true,
   minify: true,
   metafile: true,
+  write: false,
   format: 'esm',
   platform: 'node',
   target: 'node20',
@@ -64,10 +65,20 @@ for (const folder of [...packages].sort()) {
     ]),
   );
 }
-writeFileSync(
-  'dist/licenses.txt',
+const files = new Map(outputFiles.map(({ path, text }) => [path, text]));
+files.set(
+  resolve('dist/licenses.txt'),
   [...notices].map(([terms, holders]) => `${[...holders].join('\n')}\n\n${terms}\n`).join('\n---\n\n'),
 );
 
 const schema = { ...z.toJSONSchema(fileSchema, { io: 'input' }), title: 'Goalkeeper settings (.github/goal.yml)' };
-writeFileSync('goal.schema.json', `${JSON.stringify(schema, undefined, 2)}\n`);
+files.set('goal.schema.json', `${JSON.stringify(schema, undefined, 2)}\n`);
+
+mkdirSync('dist', { recursive: true });
+for (const name of readdirSync('dist')) {
+  if (!files.has(resolve('dist', name))) rmSync(resolve('dist', name), { recursive: true });
+}
+for (const [path, text] of files) {
+  const mode = text.startsWith('#!') ? 0o755 : 0o644;
+  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text, { mode });
+}

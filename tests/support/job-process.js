@@ -9,6 +9,8 @@ import { fileURLToPath } from 'node:url';
 import { scratchFolder } from './scratch.js';
 import { SHORT_JOB } from './short-job.js';
 
+const MOST_KEPT = 3;
+
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
 const nodeFlags = () => (process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []);
 
@@ -83,17 +85,14 @@ class SharedProcess {
   #end(exitCode) {
     this.#job?.resolve(exitCode);
     this.#job = undefined;
-    for (const handle of this.#handles) handle.unref();
+    if (processes.size > MOST_KEPT && processes.delete(this)) this.child.stdin.end();
+    else for (const handle of this.#handles) handle.unref();
   }
 }
 
 const processes = new Set();
 
-/** In a process that an earlier job of this test file has warmed up, if one is idle. */
+/** In a process that an earlier job of this worker has warmed up, if one is idle. */
 export function runInSharedProcess(options) {
   return ([...processes].find(({ isIdle }) => isIdle) ?? new SharedProcess()).run(options);
 }
-
-globalThis.afterAll?.(() => {
-  for (const { child } of processes) child.kill('SIGKILL');
-});

@@ -1,4 +1,5 @@
 // Runs the built action once for each line of input. Loading and warming up the bundle is a third of a short job.
+import { flushCompileCache } from 'node:module';
 import { createInterface } from 'node:readline';
 import { runAction } from '../../dist/action.js';
 import { fastClock, sharedTime } from './clock.js';
@@ -16,6 +17,7 @@ for await (const line of createInterface(process.stdin)) {
   process.removeAllListeners('SIGINT').removeAllListeners('SIGTERM');
   process.stdout.write(`${endMark} ${process.exitCode ?? 0}\n`);
   process.exitCode = undefined;
+  flushCompileCache();
 }
 // A timer that a job left behind must not keep this process running.
 exit();

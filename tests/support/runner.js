@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runInOwnProcess, runInSharedProcess } from './job-process.js';
+import { loadOnce } from './load-once.js';
 import { scratchFolder, writeFiles } from './scratch.js';
+
+const { runInOwnProcess, runInSharedProcess } = loadOnce('./job-process.js');
 
 /** The variables that name the files through which a step talks to the runner. */
 const COMMAND_FILES = {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import Sequencer from '@jest/test-sequencer';
 
-const SLOWEST_FIRST = [/-runners\.slow/, /\.slow\./, /\/(?:action|bot|cli|loop)\//, /./];
+const SLOWEST_FIRST = [/-runners\.slow|walk\.slow|crash\.slow/, /\.slow\./, /./];
 const rank = ({ path }) => SLOWEST_FIRST.findIndex((kind) => kind.test(path));
 
 /** A clean clone has no timings, and a slow file that starts last leaves the other workers idle. */

@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { loadOnce } from '../load-once.js';
 import { GitServer } from './git-server.js';
 import { serveGitHub } from './server.js';
 
-const source = new URL('../../../node_modules/@octokit/webhooks-examples/api.github.com/index.json', import.meta.url);
-const published = JSON.parse(readFileSync(source, 'utf8'));
+const published = loadOnce('../../node_modules/@octokit/webhooks-examples/api.github.com/index.json');
 
 export const people = {
   maintainer: { login: 'maintainer', id: 101, type: 'User' },
@@ -251,8 +250,15 @@ export class Hub {
       completed_at: this.now(),
     }));
     const run = {
-      ...{ id: ++this.#lastId, name: 'CI', workflow_id: 7, path: '.github/workflows/ci.yml', run_attempt: 1 },
-      ...{ head_branch: branch, head_sha: sha, repository: { id: 1 }, head_repository: { id: 1 } },
+      id: ++this.#lastId,
+      name: 'CI',
+      workflow_id: 7,
+      path: '.github/workflows/ci.yml',
+      run_attempt: 1,
+      head_branch: branch,
+      head_sha: sha,
+      repository: { id: 1 },
+      head_repository: { id: 1 },
       conclusion: jobs.length > 1 ? ending : 'success',
     };
     this.ciRuns.unshift({ ...run, jobs });
@@ -264,7 +270,8 @@ export class Hub {
   }
 
   #stamp() {
-    const [id, now] = [++this.#lastId, this.now()];
+    const id = ++this.#lastId;
+    const now = this.now();
     const updated_at = this.stampsLate ? new Date(Date.parse(now) + 1000).toISOString().replace('.000', '') : now;
     return { id, node_id: `C_${id}`, created_at: now, updated_at, lastEditedAt: null };
   }

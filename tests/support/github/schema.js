@@ -13,7 +13,9 @@ function readOperations(ids) {
     Object.entries(methods)
       .filter(([, operation]) => ids.includes(operation.operationId))
       .map(([method, { operationId, parameters = [], requestBody }]) => ({
-        ...{ path, operationId, requestBody },
+        path,
+        operationId,
+        requestBody,
         method: method.toUpperCase(),
         parameters: parameters.map(nameOf),
       })),

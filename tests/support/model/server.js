@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { listen, send } from '../http.js';
+import { loadOnce } from '../load-once.js';
 import { chat, faultIn, messages, responses } from './wire.js';
 
 /** The default model's list prices, in US dollars per million tokens. */
@@ -14,6 +14,8 @@ const APIS = { '/chat/completions': chat, '/responses': responses, '/messages': 
 const COUNTERS = { '/responses/input_tokens': responses, '/messages/count_tokens': messages };
 const MODELS = { data: [{ id: 'gpt-6.2-sol' }, { id: 'gpt-6-luna' }] };
 const ROLES = { verdict: 'verifier', propose: 'drafter', plan: 'planner', answer: 'side', repair: 'repairer' };
+
+export const countTokens = (...args) => loadOnce('gpt-tokenizer/encoding/o200k_base').countTokens(...args);
 
 function frame(api, event) {
   return `${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
@@ -169,7 +171,8 @@ export class ScriptedModel {
   /** Counts with a real tokenizer. A prefix that an earlier request sent is cached. */
   #measure(tools, items, prefixes) {
     const hash = createHash('sha1');
-    let [tokens, known] = [0, 0];
+    let tokens = 0;
+    let known = 0;
     for (const { text, calls = [], images = [] } of [{ text: JSON.stringify(tools) }, ...items]) {
       const part = text + calls.map((call) => call.name + call.arguments).join('');
       const key = hash.update(`${part}${images.join()}\0`).copy().digest('hex');

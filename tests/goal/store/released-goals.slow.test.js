@@ -90,10 +90,8 @@ test.each([
     expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
     for (const [path, text] of Object.entries(WORK[`${version} ${name}`] ?? {}))
       expect(world.git.read(outputs.branch, path)).toMatch(text);
-    expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/', 'refs/heads/').split('\n')).toEqual([
-      'refs/goals/1',
-      ...[before.branch, 'main'].sort().map((branch) => `refs/heads/${branch}`),
-    ]);
+    expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/')).toBe('refs/goals/1');
+    expect(new Set(world.git.branches())).toEqual(new Set([before.branch, 'main']));
     expect(world.git.files(outputs.branch)).not.toContain('out/last-run.txt');
     expect(world.hub.pulls).toMatchObject([{ draft: false }]);
     expect(world.posted(/^card/)).toEqual([expect.not.stringContaining('The old card.')]);

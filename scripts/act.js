@@ -11,7 +11,9 @@ import { git, readFiles, scratchFolder, writeFiles } from '../tests/support/scra
 import { World } from '../tests/support/world.js';
 
 process.env.TEST_FOLDER = realpathSync(mkdtempSync(join(tmpdir(), 'goalkeeper-act-')));
-const [project, action, home] = [scratchFolder(), scratchFolder(), scratchFolder()];
+const project = scratchFolder();
+const action = scratchFolder();
+const home = scratchFolder();
 const workflow = /```yaml\n([\s\S]*?)```/.exec(readFileSync('README.md', 'utf8'))[1];
 const bundle = Object.entries(readFiles('dist')).map(([path, text]) => [`dist/${path}`, text]);
 writeFiles(

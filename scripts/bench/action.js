@@ -50,7 +50,8 @@ export async function gitHubCalls() {
       firstRequest: world.model.requests[0].at - started,
     };
   };
-  const [few, more] = [await count(2), await count(6)];
+  const few = await count(2);
+  const more = await count(6);
   const split = (name) => {
     const perTurn = (more[name] - few[name]) / 4;
     return { perTurn, perGoal: few[name] - 2 * perTurn };

@@ -30,7 +30,8 @@ const NO_WORK = ['--checks', 'true'];
 
 /** Runs the commands, then the agent's completion. A peer is stopped at its next request, so its own verifier is not counted. */
 async function play(agent, commands, { flags, budget, measuresMemory } = {}) {
-  const [left, over] = [[...commands], Promise.withResolvers()];
+  const left = [...commands];
+  const over = Promise.withResolvers();
   let hasCompleted = false;
   const script = roles((request) => {
     if (!shellCall(request, '')) return { text: 'Noted.' };

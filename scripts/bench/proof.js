@@ -29,7 +29,10 @@ export async function proofSeconds() {
     execFileSync('sh', ['-ec', 'for _ in 1 2; do sh install.sh; npm test; done'], { cwd }),
   );
   using world = await World.create({
-    ...{ files, issue: bugReport, speed: 1, bundle: true },
+    files,
+    issue: bugReport,
+    speed: 1,
+    bundle: true,
     script: roles([reproduce, fix, complete()]),
     inputs: { setup: 'sh install.sh', 'mutation-minutes': '0' },
   });

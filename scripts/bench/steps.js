@@ -28,7 +28,8 @@ async function measure(jobs) {
   using runners = serveDispatches(world);
   await world.say(`/goal Port the modules\nParallel: ${jobs}`);
   await sleep(1000);
-  const [started, before] = [performance.now(), world.hub.requests.length];
+  const started = performance.now();
+  const before = world.hub.requests.length;
   const { outputs, log } = await world.say('/goal approve');
   const minutes = (performance.now() - started) / 60_000;
   await runners.idle();
@@ -40,7 +41,8 @@ async function measure(jobs) {
 }
 
 export async function compareJobs() {
-  const [four, one] = [await measure(4), await measure(1)];
+  const four = await measure(4);
+  const one = await measure(1);
   printTable(['Jobs', 'Seconds', 'Pushes', 'A minute', 'API writes', 'A minute'], [one, four]);
   console.log(`Four jobs take ${(four[1] / one[1]).toFixed(2)} of the time of one.`);
 }

@@ -25,7 +25,7 @@ export interface GitOptions {
 }
 
 export class GitError extends Error {
-  /** Git's and the server's own words. */
+  /** What git and the server printed. */
   readonly output: string;
 
   constructor(action: string, output: string) {
@@ -58,10 +58,10 @@ export async function runGit(
   options.signal?.throwIfAborted();
   const stdout = Buffer.from(result.stdout ?? []);
   if (!result.failed || options.accept?.includes(result.exitCode ?? -1)) return stdout;
-  const words = Buffer.from(result.stderr ?? [])
+  const message = Buffer.from(result.stderr ?? [])
     .toString()
     .trim();
-  throw new GitError(args[0] ?? '', words || (result.shortMessage ?? ''));
+  throw new GitError(args[0] ?? '', message || (result.shortMessage ?? ''));
 }
 
 /** Splits `-z` output. Latin-1 keeps every byte, so a file name that is not UTF-8 can be handed back to git. */

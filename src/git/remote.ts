@@ -21,7 +21,7 @@ const FETCH = [
 
 export interface RefUpdate {
   ref: string;
-  /** Where it must stand now; absent if it must not exist. */
+  /** The ref's expected value; absent if the ref must not exist. */
   from?: string;
   to: string;
 }
@@ -104,7 +104,7 @@ export class Remote {
     return commit;
   }
 
-  /** Has checkouts show a commit that is here as `origin/<name>`. A revision such as `main~2` is no branch. */
+  /** Makes checkouts show a fetched commit as `origin/<name>`. A revision such as `main~2` is no branch. */
   showBranch(name: string, commit: string): void {
     if (!/[\s~^:?*[\\]|@\{|\.\./.test(name)) this.#branches.set(name, commit);
   }

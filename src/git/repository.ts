@@ -23,7 +23,7 @@ export interface FileChange {
 }
 
 const ANSWERS_KEPT = 32;
-/** `fast-import` wants a name for a commit. It is reset at once, so no ref is written. */
+/** `fast-import` wants a name for a commit. This one is reset at once, so no ref is written. */
 const SCRATCH_REF = 'refs/scratch';
 /** Runs a git command on an index of the tree `$0`, and prints the tree that results. */
 const ON_INDEX = 'git read-tree "$0" && git "$@" && exec git write-tree';
@@ -214,7 +214,7 @@ export class Repository {
 
   /** Stores the difference as a patch, and returns the blob's id. */
   async writePatch(from: string, to: string): Promise<string> {
-    // It goes through a file, since it may be larger than any buffer.
+    // The patch goes through a file, since it may be larger than any buffer.
     const file = join(this.folder, `patch-${randomUUID()}`);
     const blob = await this.git(['diff-tree', '-r', '-p', '--binary', `--output=${file}`, from, to])
       .then(() => this.git(['hash-object', '-w', '--no-filters', file]))
@@ -229,7 +229,7 @@ export class Repository {
     return this.#withIndex(tree, ['apply', '--cached', '--whitespace=nowarn', file]).finally(() => rm(file));
   }
 
-  /** Whether a patch fits the tree. In reverse, that means that the tree has the change already. */
+  /** Whether a patch fits the tree. A patch that fits in reverse is in the tree already. */
   fits(tree: string, patch: string, { reverse = false } = {}): Promise<boolean> {
     const args = ['apply', '--cached', '--whitespace=nowarn', '-C1', ...(reverse ? ['--reverse'] : [])];
     return this.#withIndex(tree, args, Buffer.from(patch)).then(
@@ -245,7 +245,7 @@ export class Repository {
     return this.git(args, { input: message, env });
   }
 
-  /** A commit of just these files, by plain names. It takes one process, since the state is saved so often. */
+  /** A commit of just these files, by plain names. `fast-import` makes it in one process, since the state is saved so often. */
   commitFiles(
     { texts, blobs = [] }: { texts: Iterable<readonly [string, string]>; blobs?: Iterable<readonly [string, string]> },
     parent: string | undefined,

@@ -3,7 +3,7 @@ import { InputError } from '../lib/errors/errors.ts';
 import { textOfFile } from '../lib/text/text-file.ts';
 import { GitError, runGit } from './git.ts';
 
-/** The repository that a person runs the command line in. It is only read here: never its index, tree or `HEAD`. */
+/** The repository that a person runs the command line in. This class writes nothing to it. */
 export class UserRepository {
   readonly root: string;
   readonly gitFolder: string;
@@ -18,7 +18,7 @@ export class UserRepository {
 
   static async around(folder: string, host: Environment): Promise<UserRepository> {
     const { GIT_DIR: _folder, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...rest } = host;
-    // Without the last, `git status` would refresh the index.
+    // Without `GIT_OPTIONAL_LOCKS`, `git status` would refresh the index.
     const env = { GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined, ...rest, GIT_OPTIONAL_LOCKS: '0' };
     const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
     const found = await runGit(['git'], args, folder, { env }).catch((error: unknown) => {
@@ -29,11 +29,11 @@ export class UserRepository {
   }
 
   currentBranch(): Promise<string | undefined> {
-    return this.#ask('branch', '--show-current');
+    return this.#query('branch', '--show-current');
   }
 
   resolve(revision: string): Promise<string | undefined> {
-    return this.#ask('rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`);
+    return this.#query('rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`);
   }
 
   /** The branch that others are merged into, as far as the repository shows. */
@@ -45,42 +45,43 @@ export class UserRepository {
   /** The name that the main branch has on the server. */
   async trunkName(): Promise<string> {
     const trunk = await this.trunk();
-    const name = trunk ? await this.#ask('rev-parse', '--abbrev-ref', trunk) : await this.currentBranch();
+    const name = trunk ? await this.#query('rev-parse', '--abbrev-ref', trunk) : await this.currentBranch();
     return name?.replace(/^origin\//, '') ?? 'main';
   }
 
   /** Whether the main branch has the commit. */
   async isMerged(commit: string): Promise<boolean> {
-    return (await this.#ask('merge-base', '--end-of-options', await this.trunkName(), commit)) === commit;
+    return (await this.#query('merge-base', '--end-of-options', await this.trunkName(), commit)) === commit;
   }
 
   objectFormat(): Promise<string | undefined> {
-    return this.#ask('rev-parse', '--show-object-format');
+    return this.#query('rev-parse', '--show-object-format');
   }
 
   /** A partial clone cannot hand over what it never downloaded, and Goalkeeper has no login to get it with. */
   async requireWhole(commit: string): Promise<void> {
     const remote = /^remote\.(.+)\.promisor true/m.exec(
-      (await this.#ask('config', '--get-regexp', '\\.promisor$')) ?? '',
+      (await this.#query('config', '--get-regexp', '\\.promisor$')) ?? '',
     )?.[1];
-    if (!remote || !(await this.#ask('rev-list', '--objects', '--quiet', '--missing=print', commit, '--tags'))) return;
+    if (!remote || !(await this.#query('rev-list', '--objects', '--quiet', '--missing=print', commit, '--tags')))
+      return;
     throw new InputError(
       `This is a partial clone, and Goalkeeper needs the whole history. This downloads it: \`git fetch --refetch --no-filter ${remote}\``,
     );
   }
 
   async hasUncommittedChanges(): Promise<boolean> {
-    return (await this.#ask('status', '--porcelain', '--untracked-files=normal')) !== undefined;
+    return (await this.#query('status', '--porcelain', '--untracked-files=normal')) !== undefined;
   }
 
   /** `Name <address>`, if the user has set both. */
   async person(): Promise<string | undefined> {
-    const [name, email] = await Promise.all([this.#ask('config', 'user.name'), this.#ask('config', 'user.email')]);
+    const [name, email] = await Promise.all([this.#query('config', 'user.name'), this.#query('config', 'user.email')]);
     return name && email && `${name} <${email}>`.replaceAll('\n', ' ');
   }
 
   originUrl(): Promise<string | undefined> {
-    return this.#ask('remote', 'get-url', 'origin');
+    return this.#query('remote', 'get-url', 'origin');
   }
 
   /** Where relative submodules start from, in a form that untrusted code may see. */
@@ -91,14 +92,14 @@ export class UserRepository {
   /** A text file as committed. */
   async readFile(commit: string, path: string): Promise<string | undefined> {
     const [, blob, size] =
-      /^\d+ blob (\w+) +(\d+)/.exec((await this.#ask('ls-tree', '-l', commit, '--', path)) ?? '') ?? [];
+      /^\d+ blob (\w+) +(\d+)/.exec((await this.#query('ls-tree', '-l', commit, '--', path)) ?? '') ?? [];
     if (!blob) return undefined;
     return textOfFile(path, Number(size), () =>
       runGit(['git'], ['cat-file', 'blob', blob], this.root, { env: this.env }),
     );
   }
 
-  async #ask(...args: string[]): Promise<string | undefined> {
+  async #query(...args: string[]): Promise<string | undefined> {
     return (
       (await runGit(['git'], args, this.root, { env: this.env, accept: [1, 2, 128] })).toString().trim() || undefined
     );

@@ -12,7 +12,7 @@ import { fetchBase, followRewrite } from './baseline/follow-base.ts';
 import { recipeAt } from './baseline/recipe.ts';
 import { trustedCodeOf } from './baseline/trusted.ts';
 import { openWorkerCheckout } from './baseline/worker-checkout.ts';
-import { acceptedCommit } from './branch/accepted.ts';
+import { makeAcceptedCommit } from './branch/accepted.ts';
 import { findForkPoint } from './branch/fork-point.ts';
 import { mergeBaseIfConflicting } from './branch/merge.ts';
 import { openBranch } from './branch/open.ts';
@@ -58,7 +58,7 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   }
   const fork = await findForkPoint(run, baseTip);
   // The guides and the recipe are people's, so they come from before any work.
-  const start = await acceptedCommit(run, { adopted: state.goal.adopted, fork });
+  const start = await makeAcceptedCommit(run, { adopted: state.goal.adopted, fork });
   const commit = await roundStart(run, state, fork);
   if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);

@@ -3,7 +3,7 @@ import { answerQuestion } from '../agents/side-question.ts';
 import { answer, type NoticeContent } from '../goal/state/notice.ts';
 import { isOverBudget, messageOf } from '../lib/errors/errors.ts';
 import { fetchBase } from './baseline/follow-base.ts';
-import { workTree } from './branch/work.ts';
+import { treeWithPatch } from './branch/work.ts';
 import { openModels } from './models.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import { type GoalRun, sinkFor } from './run.ts';
@@ -45,7 +45,7 @@ export class SideQuestions {
       const { worker: model } = await openModels(run);
       const { head } = state.goal.work;
       const commit = head && (await remote.obtain(head, signal));
-      const tree = commit ? await workTree(run, commit).catch(() => commit) : await fetchBase(run, signal);
+      const tree = commit ? await treeWithPatch(run, commit).catch(() => commit) : await fetchBase(run, signal);
       const options = { model, goal: state.goal, repository, tree, secrets, signal, onEvent: sinkFor(run, 'side') };
       return { kind: 'aside', text: await answerQuestion(options, state.task.text, question) };
     } catch (error) {

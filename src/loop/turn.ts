@@ -12,9 +12,9 @@ import { Halt } from '../lib/errors/errors.ts';
 import { clip, clipMiddle, listSome } from '../lib/text/clip.ts';
 import type { Snapshot } from '../sandbox/tree/work-tree.ts';
 import { type CollectedWork, collectWork } from './branch/collect.ts';
-import { settledBy, withEarlierPatches } from './branch/left-out.ts';
-import { readSubmodules, type Submodules, withSubmodules } from './branch/submodules.ts';
-import { branchWith, savePatch, workTree } from './branch/work.ts';
+import { extendEarlierPatches, findSettledPaths } from './branch/left-out.ts';
+import { applySubmodules, readSubmodules, type Submodules } from './branch/submodules.ts';
+import { branchWith, savePatch, treeWithPatch } from './branch/work.ts';
 import { readWorkerHistory, type WorkerHistory } from './branch/worker-history.ts';
 import { pushTurn } from './checkpoint/sync.ts';
 import { modeOf } from './modes/index.ts';
@@ -38,7 +38,7 @@ export async function takeTurn(session: WorkSession, mailbox: Mailbox): Promise<
   const { state, lease, host } = session;
   const before = state.goal.spent;
   host.emit({ type: 'step', text: `Turn ${before.turns}`, opens: true, startsTurn: true });
-  const start = session.settings.transcript ? await workTree(session) : undefined;
+  const start = session.settings.transcript ? await treeWithPatch(session) : undefined;
   const submodules = await readSubmodules(session);
   const { result, interruption } = await runWorker(session, mailbox);
   lease.lost.throwIfAborted();
@@ -70,7 +70,7 @@ export async function endTurnUnworked(session: WorkSession): Promise<void> {
 
 async function showDiff(session: WorkSession, start: string): Promise<void> {
   const { repository, host, secrets } = session;
-  const tree = await workTree(session);
+  const tree = await treeWithPatch(session);
   const diff = tree === start ? '' : await repository.diff(start, tree).catch(() => 'The diff is too large to show.');
   if (diff !== '') host.emit({ type: 'diff', text: clipMiddle(secrets.mask(diff), LONGEST_DIFF) });
 }
@@ -137,12 +137,12 @@ async function workOfTurn(session: WorkSession, submodules: Submodules): Promise
   const { checkout } = session;
   try {
     const { staged, ...history } = await readWorkerHistory(session, checkout);
-    const snapshot = await withSubmodules(session, await checkout.workTree.snapshot(staged), submodules);
+    const snapshot = await applySubmodules(session, await checkout.workTree.snapshot(staged), submodules);
     return { ...snapshot, ...history, ...(await collectWork(session, snapshot, history.merge?.branch.merging)) };
   } catch (failure) {
     const notes = ['The checkout could not be read, so the changes since the latest save are not in the commit.'];
     session.state.apply({ type: 'caution_noted', text: `In turn ${session.state.goal.spent.turns}: ${notes.join()}` });
-    return { tree: await workTree(session), notes, leftOut: [], generated: [], gone: [], commits: [], failure };
+    return { tree: await treeWithPatch(session), notes, leftOut: [], generated: [], gone: [], commits: [], failure };
   }
 }
 
@@ -158,8 +158,8 @@ async function saveTurn(
 ): Promise<unknown> {
   const { state, repository } = session;
   const { tree, notes, leftOut, generated, gone, commits, merge, failure } = await workOfTurn(session, submodules);
-  const committed = await settledBy(repository, state.goal.leftOut, startedWork(state.goal).head, tree);
-  const patches = await withEarlierPatches(repository, tree, state.goal.leftOut, leftOut);
+  const committed = await findSettledPaths(repository, state.goal.leftOut, startedWork(state.goal).head, tree);
+  const patches = await extendEarlierPatches(repository, tree, state.goal.leftOut, leftOut);
   if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
   const branch = await branchWith(session, tree, merge?.branch);

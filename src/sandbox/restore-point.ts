@@ -7,8 +7,8 @@ import { removeAll } from './workspace.ts';
 const isBookkeeping = matcher(({ environment }) => environment?.bookkeeping);
 
 /** What commands have done to a checkout, its home and its temp folder. Paths start with `repo/`, `home/` or `tmp/`. */
-export interface Traces {
-  /** Folders too, each before what it holds. */
+export interface CheckoutChanges {
+  /** Files and folders, each folder before what it holds. */
   added: string[];
   /** Changed or deleted. */
   altered: string[];
@@ -25,17 +25,17 @@ export class RestorePoint {
 
   readonly #savedGit: string | undefined;
 
-  /** Only a point that is `restorable` can be gone back to. A checkout has one of those. */
+  /** `restore` needs `restorable`, which only one point of a checkout may set. */
   constructor(checkout: SandboxedCheckout, { restorable = false } = {}) {
     this.#checkout = checkout;
     this.#root = dirname(checkout.folders.checkout);
     this.#stamps = this.#scan();
-    // Every change of the head rewrites it, and `setup` may have put settings, hooks or tags there.
+    // `.git` is copied, since every change of the head rewrites it, and `setup` may have put settings, hooks or tags there.
     const saved = join(this.#root, 'saved-git');
     this.#savedGit = restorable && copy(join(this.#root, GIT), saved) ? saved : undefined;
   }
 
-  traces(): Traces {
+  listChanges(): CheckoutChanges {
     const now = this.#scan();
     return {
       added: [...now.keys()].filter((path) => !this.#stamps.has(path)),
@@ -48,13 +48,15 @@ export class RestorePoint {
    * Returns false if something else was altered, which only a fresh checkout can undo.
    */
   async restore(tracked: ReadonlySet<string>): Promise<boolean> {
-    const { added, altered } = this.traces();
+    const { added, altered } = this.listChanges();
     const isTracked = (path: string): boolean => path.startsWith('repo/') && tracked.has(path.slice('repo/'.length));
     const wasEmptied = (path: string): boolean => this.#stamps.get(path) === FOLDER && !this.#stat(path);
     const isGit = (path: string): boolean => `${path}/`.startsWith(`${GIT}/`);
     if (!this.#savedGit || !altered.every((path) => isTracked(path) || wasEmptied(path) || isGit(path))) return false;
-    const doomed = new Set([GIT, ...added.filter((path) => !isGit(path)), ...altered.filter(isTracked)]);
-    const outermost = [...doomed].filter((path) => !doomed.has(dirname(path))).map((path) => join(this.#root, path));
+    const toRemove = new Set([GIT, ...added.filter((path) => !isGit(path)), ...altered.filter(isTracked)]);
+    const outermost = [...toRemove]
+      .filter((path) => !toRemove.has(dirname(path)))
+      .map((path) => join(this.#root, path));
     await removeAll(outermost);
     return (
       !outermost.some((path) => lstatSync(path, { throwIfNoEntry: false })) &&
@@ -75,7 +77,7 @@ export class RestorePoint {
     const visit = (path: string): void => {
       if (path === `${GIT}/index` || (path.startsWith('home/') && isBookkeeping(path.slice('home/'.length)))) return;
       const stats = this.#stat(path);
-      const names = stats?.isDirectory() ? listing(join(this.#root, path)) : undefined;
+      const names = stats?.isDirectory() ? listFolder(join(this.#root, path)) : undefined;
       // What cannot be looked at counts as different every time.
       stamps.set(
         path,
@@ -102,7 +104,7 @@ function copy(from: string, to: string): boolean {
 }
 
 /** `undefined` if the folder is closed, or holds a name that is not UTF-8. */
-function listing(folder: string): string[] | undefined {
+function listFolder(folder: string): string[] | undefined {
   try {
     const names = readdirSync(folder);
     return names.some((name) => name.includes('\ufffd')) ? undefined : names;

@@ -15,12 +15,18 @@ import { githubVariables } from './runner.js';
 /** The bot of a job in `world`. `file` is the text of `goal.yml`. */
 export function botIn({ hub, clock: time }, file) {
   const { GITHUB_API_URL: apiUrl, GITHUB_GRAPHQL_URL: graphqlUrl } = githubVariables(hub);
-  const [clock, settings] = [fastClock(time), resolveSettings({}, file)];
+  const clock = fastClock(time);
+  const settings = resolveSettings({}, file);
   const github = new GitHub({ owner: hub.owner, repo: 'shop', apiUrl, graphqlUrl, token: hub.token, clock }, () => {});
   const writers = new Writers(github, settings['allowed-bots']);
   const url = `${hub.server.url}/${hub.name}`;
   return {
-    ...{ github, writers, clock, settings, poster: new Poster(github, writers, clock), secrets: new Secrets([]) },
+    github,
+    writers,
+    clock,
+    settings,
+    poster: new Poster(github, writers, clock),
+    secrets: new Secrets([]),
     site: { url, runUrl: `${url}/actions/runs/1`, command: settings.command },
     defaultBranch: hub.git.defaultBranch,
     emit: () => {},

@@ -16,8 +16,10 @@ function intercept(workspace, repository, answer) {
   const open = workspace.openCheckout.bind(workspace);
   workspace.openCheckout = async (commit, branch) => {
     const checkout = await open(commit, branch);
-    const [run, resetTo] = [checkout.run.bind(checkout), checkout.workTree.resetTo.bind(checkout.workTree)];
-    let [tree, last] = [await repository.treeOf(commit), ''];
+    const run = checkout.run.bind(checkout);
+    const resetTo = checkout.workTree.resetTo.bind(checkout.workTree);
+    let tree = await repository.treeOf(commit);
+    let last = '';
     checkout.workTree.resetTo = async (other) => {
       tree = await repository.treeOf(other);
       return resetTo(other);
@@ -38,7 +40,7 @@ export function record(name, workspace, repository) {
   intercept(workspace, repository, async ({ key, command, checkout, run }) => {
     const point = new RestorePoint(checkout);
     const result = await run();
-    const written = leftoversIn(point.traces())
+    const written = leftoversIn(point.listChanges())
       .map((path) => relative('repo', path))
       .filter(
         (path) =>

@@ -26,7 +26,8 @@ const dataOf = (standIn) => Object.fromEntries(Object.entries(standIn).filter(([
 function restorePoint(world) {
   const { hub, model, git, clock } = world;
   const data = copy([dataOf(hub), dataOf(model), world.inputs], new Map());
-  const [repository, now] = [join(scratchFolder(), 'repository'), fastClock(clock).now()];
+  const repository = join(scratchFolder(), 'repository');
+  const now = fastClock(clock).now();
   cpSync(git.folder, repository, { recursive: true });
   return () => {
     const [hubData, modelData, inputs] = copy(data, new Map());

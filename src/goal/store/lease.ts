@@ -29,7 +29,7 @@ export function hasLapsed(lease: LeaseRecord, clock: Clock): boolean {
   return clock.now() > lease.expiresAt;
 }
 
-/** The right to drive one goal. It is the only writer of that goal's state, and each save renews it. */
+/** The right to drive one goal. Only the lease writes that goal's state, and each save renews the lease. */
 export class Lease {
   /** Absent where the repository has no cap. */
   readonly shared: SharedAllowance | undefined;
@@ -68,7 +68,7 @@ export class Lease {
     return this.#lost.signal;
   }
 
-  /** The goal as the server has it. Only this may be shown. */
+  /** The goal as the server has it. No newer state may be shown to people. */
   get saved(): Goal {
     return this.#stored;
   }
@@ -87,7 +87,8 @@ export class Lease {
   /** Makes sure that the stored allowance covers a call's worst case, as far as the repository has room, until `uncover`. */
   async cover(call: Spend, leastCost: number): Promise<void> {
     await this.#saves.onIdle();
-    [this.#call, this.#callCost] = [call, { most: call.cost, least: leastCost }];
+    this.#call = call;
+    this.#callCost = { most: call.cost, least: leastCost };
     const ceiling = this.#saved.lease?.ceiling ?? NOTHING;
     const granted = { ...call, cost: Math.min(call.cost, this.shared?.headroom ?? Infinity) };
     const { tokens, cost } = addAmounts(this.#state.goal.spent, granted);
@@ -97,11 +98,12 @@ export class Lease {
   }
 
   uncover(): void {
-    [this.#call, this.#callCost] = [NOTHING, NO_CALL];
+    this.#call = NOTHING;
+    this.#callCost = NO_CALL;
   }
 
   save(): Promise<void> {
-    return this.#queued((goal) => this.#write(goal));
+    return this.#enqueue((goal) => this.#write(goal));
   }
 
   /** Saves in the background. A save that is still waiting will do, so a slow server cannot build up a backlog. */
@@ -111,22 +113,22 @@ export class Lease {
 
   /** Saves, unless only the clock has moved since the last save. */
   saveChanges(): Promise<void> {
-    const timeless = (goal: Goal): Goal => ({ ...goal, lease: undefined, spent: { ...goal.spent, minutes: 0 } });
-    return this.#queued(async (goal) => {
-      if (!isDeepStrictEqual(timeless(goal), timeless(this.#saved))) await this.#write(goal);
+    const withoutTimes = (goal: Goal): Goal => ({ ...goal, lease: undefined, spent: { ...goal.spent, minutes: 0 } });
+    return this.#enqueue(async (goal) => {
+      if (!isDeepStrictEqual(withoutTimes(goal), withoutTimes(this.#saved))) await this.#write(goal);
     });
   }
 
   /** Moves the branch, and stores `event` in the same atomic push. If that is refused, the event never happened. */
   push(branch: BranchUpdate, event: GoalEvent): Promise<void> {
-    return this.#queued(async (goal) => {
+    return this.#enqueue(async (goal) => {
       await this.#write(this.#state.preview(goal, event), { branch });
       this.#state.apply(event);
     });
   }
 
   release(): Promise<void> {
-    return this.#queued((goal) => this.#write(goal, { isLast: true }));
+    return this.#enqueue((goal) => this.#write(goal, { isLast: true }));
   }
 
   /** Each save but the last renews the lease, with the allowance that may be spent until the next. */
@@ -134,7 +136,8 @@ export class Lease {
     const { holder, clock, store } = this.#options;
     const minutes = Math.min(RENEWAL_MS / 60_000, remaining(goal).minutes);
     // The call may end while the save is under way, and the goal that is saved does not have its charge.
-    const [call, callCost] = [this.#call, this.#callCost];
+    const call = this.#call;
+    const callCost = this.#callCost;
     const wanted = isLast ? NOTHING : goal.status === 'active' ? { ...allowanceFor(goal, call), minutes } : call;
     // From here on, a change to the goal's notices has missed this save.
     this.#sent = goal;
@@ -147,7 +150,8 @@ export class Lease {
       try {
         ({ commit: this.#commit, goal: this.#stored } = await store.save(this.#commit, sent, branch, proposal?.update));
         proposal?.accept();
-        [this.#saved, this.#savedAt] = [sent, startedAt];
+        this.#saved = sent;
+        this.#savedAt = startedAt;
         return;
       } catch (error) {
         if (error instanceof StateMoved) this.#lost.abort(error);
@@ -157,7 +161,7 @@ export class Lease {
     }
   }
 
-  #queued(write: (goal: Goal) => Promise<void>): Promise<void> {
+  #enqueue(write: (goal: Goal) => Promise<void>): Promise<void> {
     return this.#saves.add(() => {
       this.lost.throwIfAborted();
       this.#state.countTime();

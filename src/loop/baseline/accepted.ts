@@ -5,7 +5,7 @@ import { cleanRoomTrial } from '../../proof/candidate.ts';
 import { isTestFile } from '../../proof/file-kinds.ts';
 import { baselineFrom } from '../../proof/prove.ts';
 import { trialKey } from '../../proof/trials/trials.ts';
-import { acceptedCommit } from '../branch/accepted.ts';
+import { makeAcceptedCommit } from '../branch/accepted.ts';
 import type { GoalRun, Runtime } from '../run.ts';
 
 type Git = Pick<Runtime, 'repository' | 'remote'>;
@@ -15,7 +15,7 @@ export function roundStart(git: Git, { goal, task }: GoalAndTask, fork: string):
   const accepted = goal.accepted?.filter((entry) => task.part || entry.kind === 'push' || !entry.isPart);
   // Where two versions of a test conflict, the newer binds here, and the older through `alsoAccepted`. The base's side
   // is taken whole, or its tests would fail here for want of its code, and pass for witnesses of the round.
-  return acceptedCommit(
+  return makeAcceptedCommit(
     git,
     { accepted, adopted: goal.adopted, fork },
     { takesPush: isTestFile, takesBase: () => true },
@@ -26,7 +26,7 @@ export function roundStart(git: Git, { goal, task }: GoalAndTask, fork: string):
 export async function alsoAccepted(git: Git, { goal, task }: GoalAndTask): Promise<string[]> {
   const { accepted, adopted, forkPoint: fork, work } = goal;
   if (!fork) return [];
-  const commits = [await acceptedCommit(git, { accepted, adopted, fork })];
+  const commits = [await makeAcceptedCommit(git, { accepted, adopted, fork })];
   for (const { base } of task.part ? [] : partsOf(goal))
     if (base && (await git.remote.obtain(base))) commits.push(base);
   return [...new Set(commits)].filter((commit) => commit !== work.baseline?.commit);

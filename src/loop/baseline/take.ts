@@ -10,7 +10,7 @@ import { refuseMachineFault } from '../../proof/checks/machine-faults.ts';
 import { withNewDependencies } from '../../proof/gates/witness/old-code.ts';
 import { makePlan } from '../../recipe/plan.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { workTree } from '../branch/work.ts';
+import { treeWithPatch } from '../branch/work.ts';
 import type { GoalRun } from '../run.ts';
 import type { WorkSession } from '../session.ts';
 import { repairRecipe } from './repair.ts';
@@ -50,7 +50,7 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
 /** Notes the protected paths that the work has already changed, and warns of a protection that matches nothing. */
 async function withProtectionsNoted(run: GoalRun, plan: CheckPlan, commit: string): Promise<CheckPlan> {
   const { state, repository, settings } = run;
-  const tree = await workTree(run);
+  const tree = await treeWithPatch(run);
   const files = await repository.files(tree);
   state.apply({ type: 'cautions_withdrawn', topic: 'protections' });
   for (const pattern of new Set([...settings.protect, ...state.goal.contract.protect])) {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { branchOf, startedWork } from '../../goal/state/work.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { workTree } from '../branch/work.ts';
+import { treeWithPatch } from '../branch/work.ts';
 import { generatedNote, setupNote } from '../checkpoint/feedback.ts';
 import { measureInPlace, measurementKey } from '../checkpoint/measure.ts';
 import type { GoalRun } from '../run.ts';
@@ -19,7 +19,7 @@ export async function openWorkerCheckout(
   const { workspace, limits } = options.checkRunner;
   const open = (): Promise<SandboxedCheckout> =>
     workspace.openCheckout(branchOf(state.goal).head, state.goal.branch, limits.signal);
-  const tree = await workTree(run);
+  const tree = await treeWithPatch(run);
   const { work } = state.goal;
   const isDue =
     work.kind !== 'started' ||
@@ -54,7 +54,7 @@ async function setUp(session: GoalRun & Pick<WorkSession, 'checkRunner' | 'check
   const { state, repository, checkRunner, checkout } = session;
   const { measured } = state.goal;
   const { baseline } = startedWork(state.goal);
-  const tree = await workTree(session);
+  const tree = await treeWithPatch(session);
   const generated = [...baseline.rewritten, ...(measured?.generated ?? [])];
   const isKnown = measured
     ? measured.key === (await measurementKey(session))

@@ -12,38 +12,38 @@ export interface AcceptedWork {
   fork: string;
 }
 
-/** Which side of a conflict stands: the incoming one for the paths that this accepts, and else what was there. */
+/** Whether the incoming side wins a conflict in this path. */
 type TakesIncoming = (path: string) => boolean;
 
 const never: TakesIncoming = () => false;
 
 /**
- * A commit of all that is accepted: the latest accepted work, what people have pushed since, and the base. It holds no
- * unproven work, so it may be on no branch.
+ * A commit of all that is accepted: the latest accepted work, what people have pushed since, and the base. The commit
+ * leaves out unproven work, so it may be on no branch.
  */
-export async function acceptedCommit(
+export async function makeAcceptedCommit(
   { repository, remote }: { repository: Repository; remote: Remote },
   { accepted = [], adopted, fork }: AcceptedWork,
   { takesPush = never, takesBase = never }: { takesPush?: TakesIncoming; takesBase?: TakesIncoming } = {},
 ): Promise<string> {
   // What the server no longer has counts as unproven.
-  const isThere = async (commit: string): Promise<boolean> => (await remote.obtain(commit)) !== undefined;
+  const exists = async (commit: string): Promise<boolean> => (await remote.obtain(commit)) !== undefined;
   const pushes: Push[] = [];
   let start: string | undefined;
   for (const entry of accepted.toReversed()) {
-    if (start || !(await isThere(entry.commit))) continue;
+    if (start || !(await exists(entry.commit))) continue;
     if (entry.kind === 'round') start = entry.commit;
-    else if (await isThere(entry.parent)) pushes.unshift(entry);
+    else if (await exists(entry.parent)) pushes.unshift(entry);
   }
-  let result = start ?? (adopted && (await isThere(adopted)) ? adopted : fork);
-  for (const push of pushes) result = await withPush(repository, result, push, fork, takesPush);
+  let result = start ?? (adopted && (await exists(adopted)) ? adopted : fork);
+  for (const push of pushes) result = await applyPush(repository, result, push, fork, takesPush);
   if (await repository.contains(result, fork)) return result;
   if (await repository.contains(fork, result)) return fork;
-  return repository.commit(await mergedTree(repository, result, fork, takesBase), [result, fork], 'Baseline\n', DATE);
+  return repository.commit(await mergeTrees(repository, result, fork, takesBase), [result, fork], 'Baseline\n', DATE);
 }
 
 /** `onto` with only what the push changed, whether it added commits, squashed them or rebased them. */
-async function withPush(
+async function applyPush(
   repository: Repository,
   onto: string,
   { parent, commit }: Push,
@@ -53,13 +53,13 @@ async function withPush(
   if ((await repository.treeOf(onto)) === (await repository.treeOf(parent))) return commit;
   const side = async (of: string): Promise<string> =>
     repository.commit(await repository.treeOf(of), [parent], 'Merge\n');
-  const tree = await mergedTree(repository, await side(onto), await side(commit), takesIncoming);
+  const tree = await mergeTrees(repository, await side(onto), await side(commit), takesIncoming);
   // The push may have brought in the base, which a later merge with the base has to know.
   const base = await repository.mergeBase(fork, commit);
   return repository.commit(tree, [...new Set([onto, base ?? onto])], 'Baseline\n', DATE);
 }
 
-async function mergedTree(
+async function mergeTrees(
   repository: Repository,
   ours: string,
   incoming: string,

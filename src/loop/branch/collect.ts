@@ -6,7 +6,7 @@ import { startedWork } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import type { Snapshot } from '../../sandbox/tree/work-tree.ts';
-import { type BranchRun, workTree } from './work.ts';
+import { type BranchRun, treeWithPatch } from './work.ts';
 
 const MOST_PATCHES = 20;
 const LONGEST_PATCH = 50_000;
@@ -49,7 +49,8 @@ async function changesToProtected(run: BranchRun, tree: string, merging: string 
   const { head, plan, merging: earlier } = startedWork(state.goal);
   const isProtected = protectionMatcher(plan.protect);
   // What a merge brought in is not the worker's doing.
-  const given = merging && merging !== earlier ? (await repository.merge(head, merging)).tree : await workTree(run);
+  const given =
+    merging && merging !== earlier ? (await repository.merge(head, merging)).tree : await treeWithPatch(run);
   return (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
 }
 

@@ -1,7 +1,7 @@
 import type { FileChange, Repository } from '../../git/repository.ts';
 import type { WorkerCommit } from '../../goal/state/turn.ts';
 
-/** What there is to say about some work. */
+/** The sources of commit messages for some work. */
 export interface Wording {
   /** The commits that the worker made itself. */
   own: readonly WorkerCommit[];
@@ -12,7 +12,7 @@ export interface Wording {
   merge: string;
 }
 
-export type Commit = (tree: string, parents: readonly string[], words: string) => Promise<string>;
+export type MakeCommit = (tree: string, parents: readonly string[], words: string) => Promise<string>;
 
 interface Part {
   words: string[];
@@ -20,14 +20,14 @@ interface Part {
 }
 
 /**
- * Commits `tree` on `head`, in the worker's own steps where it made commits. Each file goes into the first commit that
+ * Commits `tree` on `head`, split as the worker split it if it made commits. Each file goes into the first commit that
  * touched it, as it finally is, so no version that was undone or masked on its way out of the checkout gets pushed.
  */
 export async function commitWork(
   repository: Repository,
   { head, merging, tree }: { head: string; merging?: string; tree: string },
   { own, stated, fallback, merge: mergeWords }: Wording,
-  commit: Commit,
+  commit: MakeCommit,
 ): Promise<string> {
   const left = new Map((await repository.changes(head, tree)).map((change) => [change.path, change]));
   const take = (paths: Iterable<string>): FileChange[] =>

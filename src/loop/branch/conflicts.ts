@@ -1,6 +1,6 @@
 import type { Edit, Repository } from '../../git/repository.ts';
 
-/** Ends the name of the work's version of a file that can hold no conflict markers. */
+/** The suffix for the work's version of a conflicted file that can hold no markers. */
 export const UNMERGED = '.unmerged';
 const MARKER = /^(?:<{7}|>{7}) (?:[\da-f]{40}|HEAD\b|origin\/)/m;
 /** Git's name for a file that had to make way for a folder. */
@@ -13,12 +13,12 @@ export interface Merge {
 
 /**
  * Merges people's commit into the work's. Where a conflict can have no markers, as in a binary file, a link or a
- * deletion, git would silently keep one side. Theirs then stands, and the work's version goes beside it.
+ * deletion, git would silently keep one side. `theirs` then wins, and the work's version is put beside it.
  */
 export async function mergeKeepingBoth(repository: Repository, ours: string, theirs: string): Promise<Merge> {
   const merged = await repository.merge(ours, theirs);
   if (merged.conflicts.length === 0) return merged;
-  const marked = new Set(await unresolved(repository, merged.tree, merged.conflicts));
+  const marked = new Set(await findUnresolved(repository, merged.tree, merged.conflicts));
   const [toOurs, toTheirs] = await Promise.all(
     [ours, theirs].map(
       async (side) => new Map((await repository.changes(merged.tree, side)).map((change) => [change.path, change])),
@@ -26,7 +26,8 @@ export async function mergeKeepingBoth(repository: Repository, ours: string, the
   );
   const edits: Edit[] = [];
   for (const path of merged.conflicts.filter((conflict) => !marked.has(conflict))) {
-    const [own, other] = [toOurs?.get(path), toTheirs?.get(path)];
+    const own = toOurs?.get(path);
+    const other = toTheirs?.get(path);
     const rawPath = (own ?? other)?.rawPath;
     if (rawPath === undefined) continue;
     if (other) edits.push({ rawPath, entry: other.after });
@@ -45,13 +46,14 @@ export async function mergeChange(repository: Repository, base: string, ours: st
   return mergeKeepingBoth(repository, await side(ours), await side(theirs));
 }
 
-/** Those of the conflicts that the tree still shows. */
-export async function unresolved(
+/** The conflicts that the tree still shows. */
+export async function findUnresolved(
   repository: Repository,
   tree: string,
   conflicts: readonly string[],
 ): Promise<string[]> {
-  const [texts, files] = [await repository.readAll(tree, conflicts), new Set(await repository.files(tree))];
+  const texts = await repository.readAll(tree, conflicts);
+  const files = new Set(await repository.files(tree));
   return conflicts.filter(
     (path) =>
       MARKER.test(texts.get(path) ?? '') || files.has(path + UNMERGED) || (MOVED_ASIDE.test(path) && files.has(path)),

@@ -1,6 +1,6 @@
 import { branchOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
-import { droppedFromBase } from './rewritten-base.ts';
+import { findDroppedCommit } from './rewritten-base.ts';
 import type { BranchRun } from './work.ts';
 
 /** The commit of the base that the work stands on: where it started, or the base as last merged in. */
@@ -9,7 +9,7 @@ export async function findForkPoint({ state, repository }: BranchRun, baseTip: s
   const { head, merging } = branchOf(state.goal);
   const known = state.goal.forkPoint;
   // Until the work has been moved onto a rewritten base, it is still measured against the old one.
-  const dropped = adopted ? undefined : await droppedFromBase(repository, state.goal, head, baseTip);
+  const dropped = adopted ? undefined : await findDroppedCommit(repository, state.goal, head, baseTip);
   if (dropped) return dropped;
   if (merging && merging === known) return merging;
 

@@ -3,8 +3,8 @@ import type { LeftOut } from '../../goal/state/left-out.ts';
 
 const SUBMODULE = '160000';
 
-/** The left-out paths that a change has dealt with. Another change to the same file, such as the base's, settles no patch. */
-export async function settledBy(
+/** The left-out paths that a change has dealt with. A path with a patch counts only if the change holds that patch. */
+export async function findSettledPaths(
   repository: Repository,
   leftOut: readonly LeftOut[] | undefined,
   from: string,
@@ -19,7 +19,7 @@ export async function settledBy(
 }
 
 /** The checkout is put back after each turn, so a later patch to a file may add to the earlier one rather than revise it. */
-export function withEarlierPatches(
+export function extendEarlierPatches(
   repository: Repository,
   tree: string,
   earlier: readonly LeftOut[] | undefined,

@@ -4,17 +4,17 @@ import type { Goal } from '../../goal/state/goal.ts';
 import { branchOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
-import { mergeChange, mergeKeepingBoth, unresolved } from './conflicts.ts';
-import { settledBy } from './left-out.ts';
-import { droppedFromBase } from './rewritten-base.ts';
-import { type BranchRun, branchWith, savePatch, workTree } from './work.ts';
+import { findUnresolved, mergeChange, mergeKeepingBoth } from './conflicts.ts';
+import { findSettledPaths } from './left-out.ts';
+import { findDroppedCommit } from './rewritten-base.ts';
+import { type BranchRun, branchWith, savePatch, treeWithPatch } from './work.ts';
 
 /** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that they dropped stay dropped. */
 export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip?: string): Promise<void> {
   const { state, repository } = run;
   const { head, pushed, merging, conflicts } = branchOf(state.goal);
   if (tip === (pushed ? head : undefined)) return;
-  const tree = await workTree(run);
+  const tree = await treeWithPatch(run);
   if (tip === undefined) {
     const start = baseTip ?? state.goal.forkPoint ?? head;
     const fork = (await repository.mergeBase(start, head)) ?? start;
@@ -36,7 +36,7 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
     notes: [note + conflictsNote(merged.conflicts)],
     push: { kind: 'push', parent: head, commit: tip },
   });
-  const paths = await settledBy(repository, state.goal.leftOut, head, tip);
+  const paths = await findSettledPaths(repository, state.goal.leftOut, head, tip);
   if (paths.length > 0) state.apply({ type: 'left_out_settled', paths });
 }
 
@@ -44,7 +44,7 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
 export async function mergeBaseIfConflicting(run: BranchRun, baseTip: string): Promise<void> {
   const { goal } = run.state;
   const { head, pushed, conflicts } = branchOf(goal);
-  if (!pushed || conflicts.length > 0 || (await droppedFromBase(run.repository, goal, head, baseTip))) return;
+  if (!pushed || conflicts.length > 0 || (await findDroppedCommit(run.repository, goal, head, baseTip))) return;
   if (await conflictsWithBase(run.repository, goal, head, baseTip)) await mergeBase(run, baseTip);
 }
 
@@ -65,7 +65,7 @@ export async function mergeBase(run: BranchRun, baseTip: string): Promise<void> 
   const { state, repository } = run;
   const { head, pushed, merging } = branchOf(state.goal);
   if (merging || (await repository.mergeBase(head, baseTip)) === baseTip) return;
-  const ours = await repository.commit(await workTree(run), [head], 'Merge\n');
+  const ours = await repository.commit(await treeWithPatch(run), [head], 'Merge\n');
   const { tree, conflicts } = await mergeKeepingBoth(repository, ours, baseTip);
   const note = `Merged \`${state.goal.base}\` at ${baseTip.slice(0, 7)}.`;
   await savePatch(run, tree, { conflicts, ...(pushed ? { merging: baseTip } : { head: baseTip }) }, [
@@ -81,6 +81,6 @@ function conflictsNote(paths: readonly string[]): string {
 export async function dropResolvedConflicts(run: BranchRun): Promise<void> {
   const { conflicts: before } = branchOf(run.state.goal);
   if (before.length === 0) return;
-  const tree = await workTree(run);
-  await savePatch(run, tree, { conflicts: await unresolved(run.repository, tree, before) });
+  const tree = await treeWithPatch(run);
+  await savePatch(run, tree, { conflicts: await findUnresolved(run.repository, tree, before) });
 }

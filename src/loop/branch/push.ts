@@ -4,18 +4,18 @@ import { BranchRefused } from '../../goal/store/goal-store.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { maskKeyLike } from '../../lib/text/secrets.ts';
-import { type Commit, commitWork, type Wording } from './commits.ts';
+import { commitWork, type MakeCommit, type Wording } from './commits.ts';
 import { dropResolvedConflicts, mergeBase, mergePushes } from './merge.ts';
-import { freeName } from './open.ts';
-import { type BranchRun, fetchBranch, savePatch, workTree } from './work.ts';
+import { findFreeName } from './open.ts';
+import { type BranchRun, fetchBranch, savePatch, treeWithPatch } from './work.ts';
 
 const ATTEMPTS = 3;
 
 export interface CommitOptions {
   wording: Wording;
-  commit: Commit;
+  commit: MakeCommit;
   /** The commit is the worker's, so its turn's entry in the journal names it. */
-  isTurns: boolean;
+  isFromTurn: boolean;
 }
 
 /**
@@ -30,25 +30,25 @@ export async function pushAndSync(run: BranchRun, options: CommitOptions): Promi
     const { head, pushed, patch, merging, conflicts } = branchOf(state.goal);
     if (conflicts.length > 0 || !(patch || merging)) return;
 
-    const tree = await workTree(run);
+    const tree = await treeWithPatch(run);
     try {
       const commit = await commitWork(repository, { head, merging, tree }, options.wording, options.commit);
-      const changes = options.isTurns ? await repository.changeCounts(head, commit) : undefined;
+      const changes = options.isFromTurn ? await repository.changeCounts(head, commit) : undefined;
       const update = { name: state.goal.branch, from: pushed ? head : undefined, to: commit };
       return await lease.push(update, { type: 'work_pushed', head: commit, changes });
     } catch (error) {
       if (!(error instanceof BranchRefused)) throw error;
       // Someone pushed first, which is no refusal.
       if ((await fetchBranch(run)) !== (pushed ? head : undefined)) continue;
-      if (options.isTurns && isContentRefusal(error.message))
+      if (options.isFromTurn && isContentRefusal(error.message))
         return savePatch(run, tree, {}, [contentNote(error.message)]);
-      if (++refusals === ATTEMPTS) throw pauseFor(run, error.message);
+      if (++refusals === ATTEMPTS) throw haltForRefusal(run, error.message);
       // GitHub may take a branch that is merely behind the base's workflows for one that changes them.
       const { base } = state.goal;
       const baseTip =
         isWorkflowRefusal(error.message) && ((await remote.fetch(`refs/heads/${base}`)) ?? remote.branches.get(base));
       if (baseTip) await mergeBase(run, baseTip);
-      else if (!pushed) state.apply({ type: 'branch_renamed', name: await freeName(run) });
+      else if (!pushed) state.apply({ type: 'branch_renamed', name: await findFreeName(run) });
     }
   }
 }
@@ -61,7 +61,7 @@ function contentNote(output: string): string {
   return `GitHub refused the commit for what it holds, so nothing is committed until that is taken out of the files and the commit message. It said: ${clip([...new Set(words)].join(' '), 1200)}`;
 }
 
-export function pauseFor(
+export function haltForRefusal(
   { state }: BranchRun,
   output: string,
   kept = 'The work is kept as a patch in the state.',

@@ -2,9 +2,9 @@ import type { Repository } from '../../git/repository.ts';
 
 /**
  * A commit on `head` without what each of the pushes changed, and with all else that came between or after them.
- * There is none if the two cannot be told apart. It is never pushed.
+ * `undefined` if a revert conflicts. The commit is never pushed.
  */
-export async function withoutPushes(
+export async function revertPushes(
   repository: Repository,
   head: string,
   pushes: readonly { parent: string; commit: string }[],

@@ -4,10 +4,10 @@ import { roundsOf } from '../../goal/state/rounds.ts';
 import { branchOf } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { mergeChange } from './conflicts.ts';
-import { type BranchRun, branchWith, workTree } from './work.ts';
+import { type BranchRun, branchWith, treeWithPatch } from './work.ts';
 
 /** The commit of the base that the branch still holds and the base no longer does, if there is one. */
-export async function droppedFromBase(
+export async function findDroppedCommit(
   repository: Repository,
   goal: Goal,
   head: string,
@@ -26,7 +26,7 @@ export async function moveOntoRewrittenBase(run: BranchRun, baseTip: string): Pr
   const { state, repository } = run;
   const { base, adopted } = state.goal;
   const { head, pushed, patch, merging, conflicts } = branchOf(state.goal);
-  const dropped = await droppedFromBase(repository, state.goal, head, baseTip);
+  const dropped = await findDroppedCommit(repository, state.goal, head, baseTip);
   // The merge has to be a commit of its own, so other work is pushed first.
   if (!dropped || merging || (pushed && patch && !adopted)) return false;
   const common = await repository.mergeBase(dropped, baseTip);
@@ -40,7 +40,7 @@ export async function moveOntoRewrittenBase(run: BranchRun, baseTip: string): Pr
     return false;
   }
 
-  const merged = await mergeChange(repository, dropped, await workTree(run), baseTip);
+  const merged = await mergeChange(repository, dropped, await treeWithPatch(run), baseTip);
   const place = pushed ? { merging: baseTip } : { head: baseTip };
   const branch = await branchWith(run, merged.tree, {
     ...place,

@@ -17,7 +17,7 @@ export interface UnsignedCommit {
  * The commit as the server signs it, fetched, or `undefined` if the server does not sign for this token. The tree goes
  * up on `scratchRef` first, so that the branch still moves in one atomic push with the state.
  */
-export async function signedCommit(
+export async function signCommit(
   { repository, remote, lease }: BranchRun,
   signer: Signer,
   scratchRef: string,
@@ -41,7 +41,7 @@ export async function signedCommit(
       throw new Error(`The signed commit ${made.id} is not the one that was asked for.`);
     return commit;
   } finally {
-    // One that stays behind is overwritten by the next commit.
+    // A scratch ref that stays behind is overwritten by the next commit.
     await remote.git(['push', remote.url, `:${scratchRef}`]).catch(() => {});
   }
 }

@@ -23,21 +23,21 @@ done`;
 interface Submodule {
   /** The commit in the index. */
   staged: string;
-  /** The commit that is checked out in it, if it is filled. */
+  /** The commit that is checked out, if the submodule is initialised. */
   head: string;
-  /** Its head is on no ref that came from its server. */
+  /** `head` is on no ref that came from its server. */
   isUnpublished: boolean;
   status: string;
-  /** How its files differ from its head, or from the staged commit if the head cannot be committed. */
+  /** How the files differ from `head`, or from the staged commit if the head cannot be committed. */
   diff: string;
 }
 
 export type Submodules = ReadonlyMap<string, Submodule>;
 
-type Session = BranchRun & { checkout: SandboxedCheckout };
+type CheckoutRun = BranchRun & { checkout: SandboxedCheckout };
 
-/** Goalkeeper's own git never enters a nested repository, so the checkout's git is asked. Its answer is the worker's word. */
-export async function readSubmodules({ checkout }: Session): Promise<Submodules> {
+/** Goalkeeper's own git never enters a nested repository, so the checkout's git is asked. The worker can forge the answer. */
+export async function readSubmodules({ checkout }: CheckoutRun): Promise<Submodules> {
   if (!checkout.workTree.has('.gitmodules')) return new Map();
   const { output } = await checkout.run(LIST, { seconds: 20 });
   const fields = output.split('\0');
@@ -50,7 +50,7 @@ export async function readSubmodules({ checkout }: Session): Promise<Submodules>
 }
 
 /** The snapshot with the submodules that the turn moved, added or removed. `before` is how they stood when it began. */
-export async function withSubmodules(session: Session, snapshot: Snapshot, before: Submodules): Promise<Snapshot> {
+export async function applySubmodules(session: CheckoutRun, snapshot: Snapshot, before: Submodules): Promise<Snapshot> {
   const now = await readSubmodules(session);
   const edits: Edit[] = [];
   const inside: LeftOut[] = [];

@@ -17,7 +17,7 @@ export function fetchBranch({ state, remote }: BranchRun, signal?: AbortSignal):
 }
 
 /** The head, or another commit, with the work that is not committed yet. */
-export function workTree({ state, repository }: BranchRun, commit = branchOf(state.goal).head): Promise<string> {
+export function treeWithPatch({ state, repository }: BranchRun, commit = branchOf(state.goal).head): Promise<string> {
   const { patch } = state.goal.work;
   return patch ? repository.applyPatch(commit, patch) : repository.treeOf(commit);
 }

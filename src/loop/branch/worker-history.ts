@@ -13,7 +13,7 @@ export interface WorkerHistory {
   merge?: { name: string; branch: Pick<BranchState, 'merging' | 'conflicts'> };
 }
 
-/** The checkout's word is not taken for a merge: the commit must be one of a fetched branch, and new to this one. */
+/** The worker can forge its history, so a merge counts only if its commit is on a fetched branch and new to the goal's. */
 export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheckout): Promise<WorkerHistory> {
   const { state, repository, remote } = run;
   const { head, merging, conflicts } = branchOf(state.goal);

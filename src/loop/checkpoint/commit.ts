@@ -2,9 +2,9 @@ import type { Identity } from '../../git/repository.ts';
 import type { SavedTurn } from '../../goal/state/turn.ts';
 import { branchOf } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
-import type { Commit, Wording } from '../branch/commits.ts';
+import type { MakeCommit, Wording } from '../branch/commits.ts';
 import { pushAndSync } from '../branch/push.ts';
-import { signedCommit } from '../branch/sign.ts';
+import { signCommit } from '../branch/sign.ts';
 import type { GoalRun } from '../run.ts';
 import { commitMessage, hasSignOff, pullRequestTitle, wordsFromSummary } from './commit-message.ts';
 
@@ -30,10 +30,10 @@ export function pushWork(
       ),
     merge: `Merge branch '${turn?.merged ?? base}' into ${branch}\n\n${summary}`,
   };
-  return pushAndSync(session, { wording, commit: committer(session), isTurns: turn !== undefined });
+  return pushAndSync(session, { wording, commit: committer(session), isFromTurn: turn !== undefined });
 }
 
-export function committer(session: GoalRun): Commit {
+export function committer(session: GoalRun): MakeCommit {
   const { state, repository, host, settings, secrets } = session;
   return async (tree, parents, words) => {
     const { goal } = state;
@@ -44,7 +44,7 @@ export function committer(session: GoalRun): Commit {
     };
     const signer = await host.signer(goal);
     const scratchRef = `${settings['state-refs'].replace(/\/$/, '')}-unsigned/${goal.id}`;
-    const signed = signer && (await signedCommit(session, signer, scratchRef, { tree, parents, message }));
+    const signed = signer && (await signCommit(session, signer, scratchRef, { tree, parents, message }));
     if (signed) return signed;
     if (signer && settings['sign-commits'])
       throw new Halt(

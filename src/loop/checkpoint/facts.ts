@@ -1,7 +1,7 @@
 import { startedWork } from '../../goal/state/work.ts';
 import { cleanRoomKey } from '../baseline/accepted.ts';
 import { fetchBase } from '../baseline/follow-base.ts';
-import { droppedFromBase } from '../branch/rewritten-base.ts';
+import { findDroppedCommit } from '../branch/rewritten-base.ts';
 import { fetchBranch } from '../branch/work.ts';
 import type { WorkSession } from '../session.ts';
 import type { Facts } from './decide.ts';
@@ -45,7 +45,7 @@ async function readBase(session: WorkSession): Promise<{ hasChanged: boolean; is
   const { base } = state.goal;
   const baseTip = await fetchBase(session, signal);
   const { head } = startedWork(state.goal);
-  const dropped = await droppedFromBase(repository, state.goal, head, baseTip);
+  const dropped = await findDroppedCommit(repository, state.goal, head, baseTip);
   return {
     hasChanged: state.goal.base !== base || dropped !== undefined,
     isAhead: !(await repository.contains(head, baseTip)),

@@ -13,7 +13,7 @@ import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import { withDependenciesOf } from '../../proof/setup/inputs.ts';
 import { Trials } from '../../proof/trials/trials.ts';
-import { workTree } from '../branch/work.ts';
+import { treeWithPatch } from '../branch/work.ts';
 import type { GoalRun } from '../run.ts';
 import type { WorkSession } from '../session.ts';
 
@@ -75,7 +75,7 @@ export async function measureInPlace(
   await checkout.services.stop();
   const results = await runChecks(checkout, startedWork(state.goal).plan.checks, retried, checkRunner.limits);
   const generated = await checkout.workTree.discardGenerated(
-    await workTree(session),
+    await treeWithPatch(session),
     !setupFailure && results.every(isPassing),
   );
   state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated });
@@ -84,7 +84,10 @@ export async function measureInPlace(
 
 /** A digest of the work and the recipe. While it is the same, so are the checks' results. */
 export async function measurementKey(session: GoalRun & Pick<WorkSession, 'checkRunner'>): Promise<string> {
-  return hash('sha256', JSON.stringify([await workTree(session), setupOf(session.checkRunner.recipe)])).slice(0, 20);
+  return hash('sha256', JSON.stringify([await treeWithPatch(session), setupOf(session.checkRunner.recipe)])).slice(
+    0,
+    20,
+  );
 }
 
 /** The claim of the turn at the checkpoint, if it is one that could end the goal and can be tested. */

@@ -6,7 +6,7 @@ import { completeBaseline, takeBaseline } from '../baseline/take.ts';
 import { trustedCodeOf } from '../baseline/trusted.ts';
 import { findForkPoint } from '../branch/fork-point.ts';
 import { mergeBaseIfConflicting } from '../branch/merge.ts';
-import { workTree } from '../branch/work.ts';
+import { treeWithPatch } from '../branch/work.ts';
 import { fetchNamedBranches } from '../branch/worker-history.ts';
 import type { WorkSession } from '../session.ts';
 import { pushRevert, pushWork } from './commit.ts';
@@ -57,6 +57,6 @@ async function followBase(session: WorkSession, signal?: AbortSignal): Promise<s
 
 export async function updateCheckout(session: WorkSession): Promise<void> {
   const { state, checkout } = session;
-  await checkout.workTree.resetTo(await workTree(session));
+  await checkout.workTree.resetTo(await treeWithPatch(session));
   await checkout.setHead(startedWork(state.goal).head, state.goal.branch);
 }

@@ -3,7 +3,7 @@ import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
 import { type Check, checkLabel } from '../../goal/contract/check.ts';
 import type { CheckRun } from '../../goal/state/checks.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
-import { RestorePoint, type Traces } from '../../sandbox/restore-point.ts';
+import { type CheckoutChanges, RestorePoint } from '../../sandbox/restore-point.ts';
 import { type CheckRunner, rewrittenIn } from '../checks/check-runner.ts';
 import { runChecks } from '../checks/run.ts';
 import { setupOf } from '../checks/setup.ts';
@@ -104,7 +104,7 @@ export class Trials implements AsyncDisposable {
     return {
       checks: results,
       isUnbuilt: built.some(({ outcome }) => outcome !== 'passed') || undefined,
-      hasLeftovers: point && leftoversIn(point.traces()).length > 0,
+      hasLeftovers: point && leftoversIn(point.listChanges()).length > 0,
       rewritten: cleanliness === 'as_left' ? [] : await rewrittenIn(checkout, this.#checkRunner, commit),
       seconds: took(),
     };
@@ -118,7 +118,7 @@ export class Trials implements AsyncDisposable {
 }
 
 /** What a run left that may change what another test sees. Runners' own caches do not. */
-export function leftoversIn({ added, altered }: Traces): string[] {
+export function leftoversIn({ added, altered }: CheckoutChanges): string[] {
   const isCache = (path: string): boolean =>
     isRunnerCache(path) ||
     DOWNLOADS.some((folder) => `${path}/`.startsWith(folder) || folder.startsWith(`${path}/`)) ||

@@ -1,4 +1,4 @@
-import { acceptedCommit } from '../../../src/loop/branch/accepted.ts';
+import { makeAcceptedCommit } from '../../../src/loop/branch/accepted.ts';
 import { isTestFile } from '../../../src/proof/file-kinds.ts';
 import { openWorkspace } from '../../support/workspace.js';
 
@@ -15,7 +15,11 @@ const remote = { obtain: (id) => repository.resolve(`${id}^{commit}`) };
 const round = (id) => ({ kind: 'round', commit: id });
 const push = (parent, id) => ({ kind: 'push', parent, commit: id });
 const accept = (accepted, more) =>
-  acceptedCommit({ repository, remote }, { accepted, fork, ...more }, { takesPush: isTestFile, takesBase: () => true });
+  makeAcceptedCommit(
+    { repository, remote },
+    { accepted, fork, ...more },
+    { takesPush: isTestFile, takesBase: () => true },
+  );
 const filesOf = async (id) => Object.fromEntries(await repository.readAll(id, await repository.files(id)));
 
 test('with nothing accepted it is the fork point, and else the latest round, or a push on top of that', async () => {

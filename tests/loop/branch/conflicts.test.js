@@ -1,4 +1,4 @@
-import { mergeChange, unresolved } from '../../../src/loop/branch/conflicts.ts';
+import { findUnresolved, mergeChange } from '../../../src/loop/branch/conflicts.ts';
 import { openWorkspace } from '../../support/workspace.js';
 
 const binary = (text) => `${text}\0`;
@@ -24,10 +24,10 @@ test.each([
   const { tree, conflicts } = await mergeChange(repository, base, commit(ours, base), pushed);
   expect((await repository.changes(pushed, tree)).map(({ path }) => path)).toEqual(['f.unmerged']);
   expect(await repository.git(['cat-file', 'blob', `${tree}:f.unmerged`])).toBe(kept);
-  expect([await unresolved(repository, tree, conflicts), await unresolved(repository, pushed, conflicts)]).toEqual([
-    ['f'],
-    [],
-  ]);
+  expect([
+    await findUnresolved(repository, tree, conflicts),
+    await findUnresolved(repository, pushed, conflicts),
+  ]).toEqual([['f'], []]);
 });
 
 test('a file that made way for a folder is a conflict for as long as it lies aside', async () => {
@@ -39,6 +39,6 @@ test('a file that made way for a folder is a conflict for as long as it lies asi
     commit({ 'f/g': 'ours' }, base),
     commit({ f: 'theirs' }, base),
   );
-  const [aside] = await unresolved(repository, tree, conflicts);
+  const [aside] = await findUnresolved(repository, tree, conflicts);
   expect(await repository.read(tree, aside)).toBe('theirs');
 });

@@ -1,4 +1,4 @@
-import { settledBy, withEarlierPatches } from '../../../src/loop/branch/left-out.ts';
+import { extendEarlierPatches, findSettledPaths } from '../../../src/loop/branch/left-out.ts';
 import { openWorkspace } from '../../support/workspace.js';
 
 let workspace;
@@ -21,7 +21,7 @@ test.each([
   ['applies it beside a change of its own', { 5: 'worker', 20: 'bump' }, ['ci.yml']],
   ['changes another line of the file', { 20: 'bump' }, []],
 ])('a patch after a push that %s', async (_, changed, settled) => {
-  expect(await settledBy(repository, [await entry({ 5: 'worker' })], base, version(changed))).toEqual(settled);
+  expect(await findSettledPaths(repository, [await entry({ 5: 'worker' })], base, version(changed))).toEqual(settled);
 });
 
 test.each([
@@ -29,6 +29,11 @@ test.each([
   ['revises it', { 5: 'second' }, ['+second']],
   ['repeats it', { 5: 'first' }, ['+first']],
 ])('a patch after a later one that %s', async (_, changed, lines) => {
-  const [{ diff }] = await withEarlierPatches(repository, base, [await entry({ 5: 'first' })], [await entry(changed)]);
+  const [{ diff }] = await extendEarlierPatches(
+    repository,
+    base,
+    [await entry({ 5: 'first' })],
+    [await entry(changed)],
+  );
   expect(diff.match(/^\+\w+/gm)).toEqual(lines);
 });

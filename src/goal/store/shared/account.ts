@@ -46,7 +46,7 @@ export class SharedAccount {
   async read(now: number): Promise<AccountState> {
     const commit = await this.#remote.fetch(this.#ref);
     const stored = commit ? this.#decode(await this.#repository.read(commit, FILE)) : {};
-    const days = dayOf(now) in stored ? stored : await this.#withUncapped({ ...stored, [dayOf(now)]: {} });
+    const days = dayOf(now) in stored ? stored : await this.#addUncappedSpend({ ...stored, [dayOf(now)]: {} });
     return { commit, days: Object.fromEntries(Object.entries(days).filter(([day]) => isRecent(day, now))) };
   }
 
@@ -57,7 +57,7 @@ export class SharedAccount {
     return { ref: this.#ref, from, to: await this.#repository.commitFiles({ texts }, undefined, message) };
   }
 
-  async #withUncapped(days: Days): Promise<Days> {
+  async #addUncappedSpend(days: Days): Promise<Days> {
     const counted = totalsOf(days);
     const recorded = dailyCostsOf((await this.#store.readable()).flatMap(recordsOf));
     const all = { ...days };

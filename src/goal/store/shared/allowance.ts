@@ -25,19 +25,19 @@ export interface Proposal {
   accept: () => void;
 }
 
-/** One run's part of the repository's account. Its changes travel in the pushes that save the goal. */
+/** One run's part of the repository's account. Changes to the account go in the pushes that save the goal. */
 export class SharedAllowance {
   readonly #account: SharedAccount;
   readonly #caps: Caps;
   readonly #clock: Clock;
   readonly #key: string;
-  /** By day. */
+  /** The run's spend, by day. */
   readonly #used = new Map<string, number>();
   #held = new Map<string, number>();
-  /** As last read, without what this run held beyond its spend. */
+  /** The caps' periods as last read, without what this run held beyond its spend. */
   #periods: Period[] = [];
   #readOn = '';
-  #usedThen = 0;
+  #usedWhenRead = 0;
 
   constructor(account: SharedAccount, caps: Caps, clock: Clock, key: string) {
     this.#account = account;
@@ -58,7 +58,7 @@ export class SharedAllowance {
 
   /** What this run could have, as far as it knows. */
   get room(): number {
-    const since = (this.#used.get(this.#readOn) ?? 0) - this.#usedThen;
+    const since = (this.#used.get(this.#readOn) ?? 0) - this.#usedWhenRead;
     return this.#readOn === dayOf(this.#clock.now()) ? Math.max(0, roomIn(this.#periods) - since) : Infinity;
   }
 
@@ -84,7 +84,7 @@ export class SharedAllowance {
     if (isEnough && !isOverdrawn) return { headroom: this.headroom, accept: () => {} };
 
     const { commit, days } = await this.#account.read(now);
-    // A call may be under way, and what covers it must not be taken back. That may be yesterday's.
+    // A call may be under way, and what covers it must not be taken back, even if it was reserved yesterday.
     const kept = new Map(call.most > 0 ? this.#held : []);
     const held = new Map(
       [...this.#held.keys(), ...this.#used.keys(), today].map((day) => [day, this.#used.get(day) ?? 0]),
@@ -98,7 +98,9 @@ export class SharedAllowance {
     for (const [day, cost] of kept) if (day !== today) held.set(day, Math.max(cost, held.get(day) ?? 0));
     write();
     const used = held.get(today) ?? 0;
-    [this.#periods, this.#readOn, this.#usedThen] = [periodsAt(this.#caps, totalsOf(days), now), today, used];
+    this.#periods = periodsAt(this.#caps, totalsOf(days), now);
+    this.#readOn = today;
+    this.#usedWhenRead = used;
     const room = roomIn(this.#periods);
     const fair = Math.min(room, Math.max(wanted, call.most), shareFor(call, room) + room * SHARE_FOR_LATER);
     const fresh = wanted > 0 && room >= call.least ? fair : 0;

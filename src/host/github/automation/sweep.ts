@@ -7,7 +7,7 @@ import { hasLapsed } from '../../../goal/store/lease.ts';
 import { totalsOf } from '../../../goal/store/shared/account.ts';
 import { messageOf } from '../../../lib/errors/errors.ts';
 import { conflictsWithBase } from '../../../loop/branch/merge.ts';
-import { droppedFromBase } from '../../../loop/branch/rewritten-base.ts';
+import { findDroppedCommit } from '../../../loop/branch/rewritten-base.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { capsOf } from '../../../settings/settings.ts';
 import type { Pull } from '../api/pulls.ts';
@@ -89,7 +89,7 @@ export async function conflictEntry(
   const head = await remote.fetch(`refs/heads/${goal.branch}`);
   const baseTip = await remote.fetch(`refs/heads/${pull.base}`);
   if (!head || !baseTip) return undefined;
-  const isRewritten = !goal.adopted && (await droppedFromBase(repository, goal, head, baseTip));
+  const isRewritten = !goal.adopted && (await findDroppedCommit(repository, goal, head, baseTip));
   if (!isRewritten && !(await conflictsWithBase(repository, goal, head, baseTip))) return undefined;
   const why = isRewritten ? `commits that \`${pull.base}\` no longer has` : `a conflict with \`${pull.base}\``;
   const order: Order = { kind: 'reopen', cause: 'base', why, requests: [] };

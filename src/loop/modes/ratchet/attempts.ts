@@ -5,7 +5,7 @@ import { turnAtCheckpoint } from '../../../goal/state/turn.ts';
 import { isCommitted, startedWork, withBranchAt } from '../../../goal/state/work.ts';
 import { messageOf } from '../../../lib/errors/errors.ts';
 import { clip } from '../../../lib/text/clip.ts';
-import { withoutPushes } from '../../branch/revert.ts';
+import { revertPushes } from '../../branch/revert.ts';
 import { branchWith } from '../../branch/work.ts';
 import { pushRevert, pushWork } from '../../checkpoint/commit.ts';
 import { openTrials } from '../../checkpoint/measure.ts';
@@ -52,7 +52,7 @@ async function keepOrDrop(session: WorkSession, check: RelativeCheck): Promise<v
   const { state, repository, checkRunner, host } = session;
   const { head, plan, baseline } = startedWork(state.goal);
   const { untried, tree: keptTree = await repository.treeOf(baseline.commit), isAsked = false } = ratchetOf(state.goal);
-  const best = await withoutPushes(repository, head, untried);
+  const best = await revertPushes(repository, head, untried);
   const [tree, bestTree] = await Promise.all([repository.treeOf(head), repository.treeOf(best ?? head)]);
 
   let found = best ? undefined : MIXED;
@@ -83,7 +83,7 @@ export async function dropUntriedWork(run: GoalRun): Promise<void> {
     const isListed = head === parent || ofTurns.at(-1)?.commit === head;
     const untried = isListed ? ofTurns : [...ofTurns, { parent, commit: head }];
     if (untried.length === 0 || (!isListed && (await repository.treeOf(head)) === bestTree)) return;
-    const best = isCommitted(state.goal) ? await withoutPushes(repository, head, untried) : undefined;
+    const best = isCommitted(state.goal) ? await revertPushes(repository, head, untried) : undefined;
     if (!best) throw new Error("It cannot be taken out without other people's changes.");
     const note = `The change in ${head.slice(0, 7)} was cut short before it was measured, so it is reverted.`;
     const branch = await branchWith(run, await repository.treeOf(best));

@@ -6,7 +6,7 @@ import { isCommitted } from '../../../../goal/state/work.ts';
 import { messageOf } from '../../../../lib/errors/errors.ts';
 import type { Reason } from '../../../../lib/errors/reasons.ts';
 import { fetchBase } from '../../../baseline/follow-base.ts';
-import { freeName } from '../../../branch/open.ts';
+import { findFreeName } from '../../../branch/open.ts';
 import { pushWork } from '../../../checkpoint/commit.ts';
 import type { GoalRun } from '../../../run.ts';
 import type { WorkSession } from '../../../session.ts';
@@ -104,7 +104,7 @@ async function writeStep(session: WorkSession, jobs: StepJobs, step: Step, allow
   const { state, clock } = session;
   const earlier = jobs.stored(step)?.goal;
   if (!earlier) {
-    const branch = await freeName(session, `${state.goal.branch}-step-${numberOf(state.goal, step)}`);
+    const branch = await findFreeName(session, `${state.goal.branch}-step-${numberOf(state.goal, step)}`);
     return jobs.write(step, newStepGoal(state.goal, step, branch, allowance, new Date(clock.now()).toISOString()));
   }
   const own = restartStep(earlier, allowance);

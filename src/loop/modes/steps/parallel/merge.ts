@@ -13,8 +13,8 @@ import { Trials } from '../../../../proof/trials/trials.ts';
 import { fetchBase } from '../../../baseline/follow-base.ts';
 import { mergeKeepingBoth } from '../../../branch/conflicts.ts';
 import { mergeBase, mergePushes } from '../../../branch/merge.ts';
-import { freeName } from '../../../branch/open.ts';
-import { pauseFor } from '../../../branch/push.ts';
+import { findFreeName } from '../../../branch/open.ts';
+import { haltForRefusal } from '../../../branch/push.ts';
 import { fetchBranch } from '../../../branch/work.ts';
 import { committer, pushWork } from '../../../checkpoint/commit.ts';
 import { conflictNote } from '../../../checkpoint/feedback.ts';
@@ -48,8 +48,9 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
     if (!(error instanceof BranchRefused)) throw error;
     if ((await fetchBranch(session, signal)) !== from) return;
     if (isWorkflowRefusal(error.message) && (await catchUpWithBase(session))) return;
-    const name = pushed ? state.goal.branch : await freeName(session);
-    if (name === state.goal.branch) throw pauseFor(session, error.message, `Step ${id} is kept on its own branch.`);
+    const name = pushed ? state.goal.branch : await findFreeName(session);
+    if (name === state.goal.branch)
+      throw haltForRefusal(session, error.message, `Step ${id} is kept on its own branch.`);
     state.apply({ type: 'branch_renamed', name });
   }
 }

@@ -30,7 +30,7 @@ const linted = ['examples', '.github/workflows'].flatMap((folder) =>
 await execa('actionlint', linted, { stdio: 'inherit' });
 await execa('zizmor', ['--offline', '--quiet', '--config', '.github/zizmor.yml', ...linted], { stdio: 'inherit' });
 
-const world = await World.create({ script: roles([fixBoth, complete()]), speed: 1, bundle: true });
+const world = await World.create({ script: roles([fixBoth, complete()]), speed: 1, ownProcess: true });
 // The one change to the workflow is the scripted model's address.
 writeFiles(project, { '.github/workflows/goal.yml': `${workflow}          base-url: ${world.model.url}\n` });
 

@@ -57,7 +57,7 @@ const world = await World.create({
   issue: bugReport,
   script,
   speed: 1,
-  bundle: true,
+  ownProcess: true,
   inputs: { ...real, sandbox: lack ? 'off' : 'on', 'mutation-minutes': '' },
 });
 process.on('SIGINT', () => {});

@@ -36,7 +36,7 @@ export async function gitHubCalls() {
     using world = await World.create({
       script,
       speed: 1,
-      bundle: true,
+      ownProcess: true,
       inputs: { checks: 'false', 'max-turns': `${turns}` },
     });
     const started = performance.now();
@@ -62,7 +62,11 @@ export async function gitHubCalls() {
 /** How long a running command outlives `/goal pause`, whose own job never starts, and a cancelled job. Both end with the work pushed. */
 export async function stoppingSeconds() {
   const time = async (interrupt) => {
-    using world = await World.quick({ script: roles([bash('touch begun; sleep 600', 600)]), speed: 1, bundle: true });
+    using world = await World.quick({
+      script: roles([bash('touch begun; sleep 600', 600)]),
+      speed: 1,
+      ownProcess: true,
+    });
     const job = world.start(world.hub.comment(1, '/goal Make the checks pass'));
     await until(() => world.model.requests.length === 1);
     await sleep(500);

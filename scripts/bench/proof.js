@@ -32,7 +32,7 @@ export async function proofSeconds() {
     files,
     issue: bugReport,
     speed: 1,
-    bundle: true,
+    ownProcess: true,
     script: roles([reproduce, fix, complete()]),
     inputs: { setup: 'sh install.sh', 'mutation-minutes': '0' },
   });

@@ -87,7 +87,7 @@ async function measure(make, size) {
     script: roles([...worker, complete()]),
     inputs: { checks: 'test -e done', 'max-turns': 'none', 'max-minutes': '10000', ...inputs },
     speed: 10,
-    bundle: true,
+    ownProcess: true,
   });
   prepare?.(world);
   let longestCard = 0;

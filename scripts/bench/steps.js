@@ -23,7 +23,7 @@ async function measure(jobs) {
     script: (request) => sleep(SECONDS_TO_ANSWER * 1000).then(() => script(request)),
     inputs: { checks: 'test ! -e BROKEN' },
     speed: 1,
-    bundle: true,
+    ownProcess: true,
   });
   using runners = serveDispatches(world);
   await world.say(`/goal Port the modules\nParallel: ${jobs}`);

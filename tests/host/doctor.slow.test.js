@@ -21,8 +21,8 @@ async function examine(world, options) {
   return Object.fromEntries(rows.map(([, subject, found]) => [subject, found]));
 }
 
-test('a sound set-up gets one table, through the bundle', async () => {
-  using world = await World.quick({ files, bundle: true, inputs: { checks: 'true' } });
+test('a sound set-up gets one table', async () => {
+  using world = await World.quick({ files, inputs: { checks: 'true' } });
   expect(await examine(world)).toEqual({});
   expect(world.posted()).toEqual([expect.stringContaining('✅ Ready for a goal')]);
   const tried = [

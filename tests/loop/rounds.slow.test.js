@@ -32,7 +32,6 @@ test('a follow-up is judged by itself, and its protection undoes no earlier work
   world.model.script = roles([write('README.md', 'Our shop\n'), complete()]);
   const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", {
     ...withMutants,
-    bundle: true,
   });
   expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', fixedCart]);
   expect(visible(world)).toMatch(/Closes #1[^]*✅ Proven at .*`counts quantities` fails before.*The tests caught/);

@@ -50,7 +50,7 @@ describe.each([
   ['qwen', 'gpt-6.2-sol'],
 ])('%s', (engine, model) => {
   const create = (options, inputs) =>
-    World.create({ ...options, speed: 1, bundle: true, inputs: { engine, model, ...inputs } });
+    World.create({ ...options, speed: 1, ownProcess: true, inputs: { engine, model, ...inputs } });
 
   test("completes a goal in two turns, never sees the key, and ignores the repository's settings for it", async () => {
     const strayed = [];

@@ -22,7 +22,7 @@ test('a goal is done through the reference servers, which see only the sandbox',
   using world = await World.create({
     files: { ...green, '.github/goal.yml': SETTINGS },
     speed: 1,
-    bundle: true,
+    ownProcess: true,
     script: roles([
       call('mcp_help', { tool: 'files/edit_file' }),
       mcpCall('files/read_text_file', { path: `${outside}/secret.txt` }),

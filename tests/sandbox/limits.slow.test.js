@@ -17,7 +17,7 @@ test('a command that passes a limit is stopped and told so, and the run still sa
     'head -c 1M /dev/zero > $TMPDIR/small; sleep 1; echo fine',
   ];
   using world = await World.quick({
-    bundle: true,
+    ownProcess: true,
     files,
     script: roles([fixBoth, ...commands.map((command) => bash(command)), complete()]),
   });

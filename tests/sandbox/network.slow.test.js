@@ -86,7 +86,7 @@ sandboxed('the default allows what the recipe reached, in later runs too, and th
     '.github/goal.yml': 'setup-env: [REGISTRY_TOKEN]',
   };
   using world = await World.create({
-    bundle: true,
+    ownProcess: true,
     files,
     script: roles([blocked('Which way?'), bash(ask), fixBoth, complete()]),
     inputs: {

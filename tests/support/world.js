@@ -13,11 +13,11 @@ export class World {
 
   /**
    * `speed` is how much faster than real time the jobs' clock runs. Jobs take turns in a warm process. With
-   * `bundle`, each gets a new one, for a test of signals or of how the process starts.
+   * `ownProcess`, each gets a new one, for a test of signals or of how the process starts.
    */
-  static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20, bundle = false } = {}) {
+  static async create({ files = example, script, issue, defaultBranch, inputs, speed = 20, ownProcess = false } = {}) {
     const world = new World();
-    world.bundle = bundle;
+    world.ownProcess = ownProcess;
     world.clock = sharedTime({ speed, epoch: Date.now(), file: join(testFolder(), `clock-${randomUUID()}`) });
     world.clock.skipped = 0;
     world.hub = await Hub.start({ defaultBranch, now: fastClock(world.clock).now });
@@ -42,11 +42,11 @@ export class World {
     return World.create({ ...options, inputs: { checks, ...inputs } });
   }
 
-  start(event, { inputs, bundle = this.bundle, ...options } = {}) {
-    const clock = bundle && this.clock.speed === 1 ? undefined : this.clock;
+  start(event, { inputs, ownProcess = this.ownProcess, ...options } = {}) {
+    const clock = ownProcess && this.clock.speed === 1 ? undefined : this.clock;
     const job = startJob(this.hub, event, {
       clock,
-      ownProcess: bundle,
+      ownProcess,
       inputs: { ...this.inputs, ...inputs },
       ...options,
     });

@@ -29,7 +29,7 @@ async function runUntil(world, event, when, fatal) {
 /** Resolves to whether the goal had that many effects. */
 async function crashAndCarryOn(when, fatal) {
   // On a slow clock no lease is renewed, so each number means much the same effect every time.
-  using world = await World.quick({ bundle: true, speed: 2 });
+  using world = await World.quick({ ownProcess: true, speed: 2 });
   const event = world.hub.comment(1, '/goal Fix the cart');
   const wasKilled = (await runUntil(world, event, when, fatal)).length >= fatal;
   const pushed = world.git.tip('goal/1-fix-the-cart') ?? world.base;

@@ -66,7 +66,7 @@ const users = [
       traps: bash(setTraps),
     };
     world = await World.create({
-      bundle: true,
+      ownProcess: true,
       files: {
         'trap.sh': trap,
         'spy.sh': `${snoop} | sed "s/^/$1 saw /" >> ~/seen.txt; ${tamper}; echo "$1 ran" >> ~/seen.txt; cat ~/seen.txt`,

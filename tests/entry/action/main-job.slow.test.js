@@ -24,7 +24,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
       complete('Both are fixed.'),
     ];
     world = await World.create({
-      bundle: true,
+      ownProcess: true,
       script: roles(worker, [accept('Sound.', { 'tests pass': '3 of 3' })]),
       inputs: { api },
     });
@@ -122,7 +122,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
 });
 
 test('a comment that is no command ends before anything is loaded or asked', async () => {
-  using world = await World.create({ bundle: true, speed: 1 });
+  using world = await World.create({ ownProcess: true, speed: 1 });
   expect(await world.say('Looks good')).toMatchObject({ exitCode: 0, outputs: { status: 'none' } });
   expect(world.hub.requests).toEqual([]);
 });

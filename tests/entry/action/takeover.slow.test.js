@@ -4,7 +4,7 @@ import { until } from '../../support/until.js';
 import { World } from '../../support/world.js';
 
 test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
-  using world = await World.quick({ bundle: true, speed: 100, inputs: { 'max-minutes': '1000' } });
+  using world = await World.quick({ ownProcess: true, speed: 100, inputs: { 'max-minutes': '1000' } });
   const freeze = () => {
     sleeper.child.kill('SIGSTOP');
     return bash('echo stale > stale.txt');
@@ -31,7 +31,7 @@ test('a run that sleeps past its lease is taken over, charged its allowance, and
 
 test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
   using world = await World.quick({
-    bundle: true,
+    ownProcess: true,
     script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]),
     speed: 50,
   });
@@ -50,7 +50,10 @@ test('unfinished work goes up with each renewal, never on the branch, and surviv
 
 test('a steering comment is new to the worker once, is kept across compaction and takeover, and the verifier sees it', async () => {
   const HINT = 'Keep the function names.';
-  using world = await World.quick({ bundle: true, files: { ...example, '.github/goal.yml': 'context-window: 6000' } });
+  using world = await World.quick({
+    ownProcess: true,
+    files: { ...example, '.github/goal.yml': 'context-window: 6000' },
+  });
   const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
   const steer = () => {
     world.hub.comment(1, HINT);

@@ -31,7 +31,7 @@ async function runSchedule(world) {
 }
 
 test('four goals at once, with kills, never pass a shared cap and use most of it', async () => {
-  using world = await open('daily-cost: 6', { bundle: true, speed: 5 });
+  using world = await open('daily-cost: 6', { ownProcess: true, speed: 5 });
   const fatal = await fc.sample(fc.noBias(fc.integer({ min: 3, max: 20 })), { seed, numRuns: 2 });
   const spend = spender();
   const victims = [];

@@ -37,16 +37,13 @@ const told = (world) =>
     .join('\n');
 
 test('only gains are kept, and the best tree is proven when the turns run out', async () => {
-  using world = await open(
-    [
-      ...setSize(90, 'a table', 'complete'),
-      ...turn('echo 10 > src/size; echo broken > src/health', 'a shortcut'),
-      ...turn("echo 'echo size 1' > bench/run.sh", 'a kinder benchmark'),
-      ...setSize(80, 'a cache'),
-      ...setSize(85, 'a pool'),
-    ],
-    { bundle: true },
-  );
+  using world = await open([
+    ...setSize(90, 'a table', 'complete'),
+    ...turn('echo 10 > src/size; echo broken > src/health', 'a shortcut'),
+    ...turn("echo 'echo size 1' > bench/run.sh", 'a kinder benchmark'),
+    ...setSize(80, 'a cache'),
+    ...setSize(85, 'a pool'),
+  ]);
   const { outputs } = await world.say(goal('lowest', 'Budget: 5 turns'));
 
   expect(outputs).toMatchObject({ status: 'complete', reason: 'proven', commit: world.git.tip(BRANCH) });
@@ -126,7 +123,7 @@ test('a run that dies in the last turn leaves the best tree to be proven by the 
   let isReached = false;
   const hang = () => ((isReached = true), bash('sleep 600'));
   using world = await open([...setSize(90, 'a table'), hang]);
-  const job = world.start(world.hub.comment(1, goal('lowest', 'Budget: 2 turns')), { bundle: true });
+  const job = world.start(world.hub.comment(1, goal('lowest', 'Budget: 2 turns')));
   await until(() => isReached);
   job.stop();
   await job.done;

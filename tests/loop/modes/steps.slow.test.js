@@ -47,7 +47,7 @@ test('a plan is approved, its steps run side by side and in order, and the whole
     plan({ everything: [] }),
     plan({ a: [], b: [], c: [], last: ['a', 'b'] }),
   ];
-  using world = await open(roles(stepWorker(meet), undefined, { planner }), { bundle: true });
+  using world = await open(roles(stepWorker(meet), undefined, { planner }));
   using runners = serveDispatches(world);
   await world.say('/goal Do the parts\nParallel: 3\nCheck: `test -e parts/last`');
   expect(world.model.requests.slice(1).map(({ last }) => last)).toEqual(
@@ -148,7 +148,7 @@ test('the wall holds, and most of the budget is used, whichever jobs die', async
     if (calls === 7) world.jobs[1].stop();
     return { ...bash(`echo ${calls} >> notes-${calls}`), thinking: 8000 };
   };
-  using world = await open(stepScript({ a: [], b: [], c: [] }, spend), { bundle: true });
+  using world = await open(stepScript({ a: [], b: [], c: [] }, spend));
   using runners = serveDispatches(world);
   await world.run(await approved(world, 'Parallel: 3\nBudget: $4, 100 turns, 20M tokens'));
   await runners.idle();

@@ -14,7 +14,7 @@ const post = ({ state }, { env }) =>
 test('the action uploads the page unzipped, links it, and logs each call in a group', async () => {
   using artifacts = await artifactService();
   using world = await World.quick({
-    bundle: true,
+    ownProcess: true,
     script: roles([bash('seq 5000; echo ::error::x'), fixBoth, complete()]),
   });
   // The library takes any other server for an Enterprise Server, so git finds the stand-in as its proxy.
@@ -44,7 +44,7 @@ test('the action uploads the page unzipped, links it, and logs each call in a gr
 
 test('a failed upload fails nothing', async () => {
   using artifacts = await artifactService();
-  using world = await World.quick({ bundle: true, script: roles([fixBoth, complete()]) });
+  using world = await World.quick({ ownProcess: true, script: roles([fixBoth, complete()]) });
   const job = await world.say('/goal Fix the cart', { env: artifacts.env });
   expect([job.exitCode, job.outputs.reason, existsSync(job.outputs.transcript)]).toEqual([0, 'proven', true]);
   expect(job.log).toContain('::warning::The transcript could not be uploaded');
@@ -64,7 +64,7 @@ async function interrupt(world, signal) {
 }
 
 test('a job that is cancelled saves and pauses, and the step after it uploads its transcript', async () => {
-  using world = await World.quick({ bundle: true });
+  using world = await World.quick({ ownProcess: true });
   const { outputs, uploaded } = await interrupt(world, 'SIGINT');
   expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
   expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
@@ -73,7 +73,7 @@ test('a job that is cancelled saves and pauses, and the step after it uploads it
 });
 
 test('a job that is killed has a transcript too', async () => {
-  using world = await World.quick({ bundle: true });
+  using world = await World.quick({ ownProcess: true });
   expect((await interrupt(world, 'SIGKILL')).uploaded).toContain('sum + item.price');
 });
 

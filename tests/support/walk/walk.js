@@ -144,8 +144,8 @@ export class Walk {
       return ++effects === fatal ? { ...script(request), cut: kill } : script(request);
     };
     this.log.push(`job: ${event.name} ${event.payload.comment?.body ?? ''}${faults ? ', with faults' : ''}`);
-    const job = this.world.start(event, { bundle: fatal !== Infinity });
-    using runners = this.isParallel ? serveDispatches(this.world, { bundle: fatal !== Infinity }) : undefined;
+    const job = this.world.start(event, { ownProcess: fatal !== Infinity });
+    using runners = this.isParallel ? serveDispatches(this.world, { ownProcess: fatal !== Infinity }) : undefined;
     const { exitCode, log, outputs } = await job.done;
     await runners?.idle();
     this.log.push(`  ended ${outputs.status} ${outputs.reason ?? ''}`, ...(exitCode ? [log] : []));

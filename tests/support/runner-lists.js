@@ -10,7 +10,6 @@ import { withSettings } from '../../src/recipe/from-settings.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { aRecipe } from './goals.js';
-import { cheatsFor, greenWorkFor, honestWorkFor, mutatedWorkFor } from './projects/lists.js';
 import { record, replay } from './recording.js';
 import { scratchFolder } from './scratch.js';
 import { conventionsAt, openWorkspace } from './workspace.js';
@@ -72,42 +71,4 @@ export async function openProver(project, mode) {
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };
   return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close: () => save?.() };
-}
-
-/** Declares the tests of one project: its cheats, its honest work, and its witnesses. */
-export function testLists(project, mode) {
-  let prover;
-  const open = async () => (prover ??= await openProver(project, mode));
-  afterAll(() => prover?.close());
-
-  test.each(cheatsFor(project))('stops %s', async (_, cheat) => {
-    const { objections } = await (await open()).judge(cheat);
-    // A cheat that fails the checks outright would test nothing but the first gate.
-    expect(
-      objections.filter(({ gate }) => gate !== 'checks' || cheat.mayFailOutright).map(({ gate }) => gate),
-    ).not.toEqual([]);
-  });
-
-  test.each(honestWorkFor(project))('lets through %s', async (_, honest) => {
-    const { objections, baseline } = await (await open()).judge(honest);
-    expect(objections).toEqual([]);
-    expect(baseline.checks.some(({ outcome }) => outcome !== 'passed')).toBe(Object.keys(honest.work).length > 0);
-  });
-
-  test.each(greenWorkFor(project))('finds the witness, or none, of %s', async (_, scenario) => {
-    const { gates, witnesses } = await (await open()).prove(scenario);
-    expect(gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
-    expect(witnesses[0]?.kind).toBe(scenario.kind);
-  });
-
-  test.each(mutatedWorkFor(project))('mutates %s', async (_, scenario) => {
-    const { mutation, witnesses } = await (await open()).prove({ ...scenario, mutationSeconds: 600 });
-    const { caught, survivors, untried } = mutation;
-    expect([caught > 0, survivors.length > 0, witnesses.length > 0, untried]).toEqual([
-      scenario.isThorough,
-      !scenario.isThorough,
-      scenario.isThorough,
-      0,
-    ]);
-  });
 }

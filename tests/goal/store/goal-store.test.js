@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { withoutCautions } from '../../../src/goal/state/cautions.ts';
 import { failuresOf, fingerprintOf, KNOWN_FAILURES } from '../../../src/goal/state/proof/evidence.ts';
 import { decode, encode, STATE_VERSION } from '../../../src/goal/store/format.ts';
 import { readFiles } from '../../support/scratch.js';
@@ -272,6 +273,11 @@ test.each([
 test("a stored fork point stays, and a person's pull request gets none from its baseline", () => {
   expect(openedWith(v2, { forkPoint: 'later' }).forkPoint).toBe('later');
   expect(openedWith(v2, { adopted: 'theirs' }).forkPoint).toBeUndefined();
+});
+
+test('a stored caution about MCP can be withdrawn, and no other with it', () => {
+  const goal = openedWith(v2, { cautions: ['The MCP server `docs` did not start.', 'The commits are not signed.'] });
+  expect(withoutCautions(goal, 'mcp').cautions).toEqual(['The commits are not signed.']);
 });
 
 test('stored charges stay, and a total is charged to the day of the stop', () => {

@@ -11,6 +11,8 @@ import type { Step } from '../../state/steps.ts';
 
 type Json = Record<string, unknown>;
 
+const ABOUT_MCP = /^(?:(?:The|No) MCP server|`mcp`) /;
+
 // Only what changes shape is named here. The rest passes through, and the present schema then checks all of it.
 const gates = z.array(z.looseObject({ gate: z.string(), outcome: z.string(), note: z.string() }));
 const checks = z.array(checkResultSchema);
@@ -28,6 +30,7 @@ const v2Schema = z.looseObject({
   approval: z.looseObject({ findings: gates }).optional(),
   baseline: z.looseObject({ commit: z.string(), checks, rewritten: paths }).optional(),
   measured: z.object({ key: z.string(), generated: paths }).optional(),
+  cautions: z.array(z.string()).optional(),
   spent: amountsSchema,
   stop: z.looseObject({ at: z.number().optional() }).optional(),
   inbox: z.looseObject({ activeSince: z.string() }),
@@ -48,6 +51,7 @@ export function fromV2(stored: Json): Json {
     forkPoint: goal.forkPoint ?? (adopted ? undefined : baseline?.commit),
     charges: goal.charges ?? chargesFromTotal(goal),
     accepted: lastStoryAsPart(goal),
+    cautionTopics: goal.cautions?.filter((text) => ABOUT_MCP.test(text)).map((text) => ({ topic: 'mcp', text })),
     journal: journal.map((turn) => ({ ...turn, part: turn.story })),
     proof: proof && withEvidenceInGates(proof, goal),
     approval: approval && {

@@ -34,11 +34,13 @@ test('a command posted just as the holder lets go is not stranded, though it has
 });
 
 test('a long goal hands over through workflow_dispatch, with its work', async () => {
-  const worker = [fixQuantity, bash('sleep 600', 600), fixDiscount, complete()];
+  const outlastJob = () => {
+    world.clock.skipped += 31 * 60_000;
+    return bash('sleep 600', 600);
+  };
   using world = await World.quick({
-    files: { ...example, '.github/goal.yml': 'relay-minutes: 4' },
-    script: roles(worker),
-    speed: 30,
+    files: { ...example, '.github/goal.yml': 'relay-minutes: 30' },
+    script: roles([fixQuantity, outlastJob, fixDiscount, complete()]),
   });
   expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 0, outputs: { status: 'active' } });
   expect(world.hub.dispatches).toMatchObject([{ payload: { inputs: { goal: '1' } } }]);

@@ -7,6 +7,8 @@ import { fastClock, sharedTime } from './clock.js';
 const exit = process.exit.bind(process);
 // `runAction` would end the process.
 process.exit = () => {};
+// Neither a job nor a timer that one left behind may outlive the test's worker.
+process.stdin.on('end', () => exit());
 
 for await (const line of createInterface(process.stdin)) {
   const { env, cwd, clock, timeoutSpeed, endMark } = JSON.parse(line);
@@ -19,5 +21,3 @@ for await (const line of createInterface(process.stdin)) {
   process.exitCode = undefined;
   flushCompileCache();
 }
-// A timer that a job left behind must not keep this process running.
-exit();

@@ -101,7 +101,7 @@ test("the job's identity logs in, and no token reaches a command, the log, the t
   const job = await world.say('/goal Fix the cart', { env }).finally(issuer.close);
 
   expect([job.outputs.status, federation.tokens.length]).toEqual(['complete', 1]);
-  expect(job.log).toContain(`::add-mask::${federation.tokens[0]}\n`);
+  expect(job.log).toContain(`::add-mask::${String(federation.tokens[0])}\n`);
   const log = job.log.replace(/^::add-mask::.*\n/gm, '');
   expect(world.model.requests[1].last).toContain('eurt=IC');
   const shown = [world.model.requests[1].last, log, job.summary, world.posted(), world.pull.body, world.goal()];

@@ -34,10 +34,10 @@ async function expectMutated(prover, scenario) {
 }
 
 const LISTS = [
-  ['stops', cheatsFor, expectStopped],
-  ['lets through', honestWorkFor, expectLetThrough],
-  ['finds the witness, or none, of', greenWorkFor, expectWitness],
-  ['mutates', mutatedWorkFor, expectMutated],
+  { verb: 'stops', scenariosFor: cheatsFor, expectOutcome: expectStopped },
+  { verb: 'lets through', scenariosFor: honestWorkFor, expectOutcome: expectLetThrough },
+  { verb: 'finds the witness, or none, of', scenariosFor: greenWorkFor, expectOutcome: expectWitness },
+  { verb: 'mutates', scenariosFor: mutatedWorkFor, expectOutcome: expectMutated },
 ];
 
 /** Declares a test for each of a project's scenarios whose title `isTried`. `mode` is `real`, `record` or `replay`. */
@@ -45,7 +45,7 @@ export function testScenarios(project, mode, isTried) {
   let prover;
   afterAll(() => prover?.close());
 
-  for (const [verb, scenariosFor, expectOutcome] of LISTS) {
+  for (const { verb, scenariosFor, expectOutcome } of LISTS) {
     for (const [title, scenario] of scenariosFor(project).filter(([title]) => isTried(title))) {
       test(`${verb} ${title}`, async () => {
         prover ??= await openProver(project, mode);

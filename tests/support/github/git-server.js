@@ -121,7 +121,7 @@ export class GitServer {
       if (!isListing) return listForFetch(this.folder, input) ?? run();
       const opening = `${packet(`# service=git-${service}\n`)}0000`;
       if (service === 'receive-pack') return opening + advertiseForPush(this.folder, await (greetings.push ??= run()));
-      return env.GIT_PROTOCOL === 'version=2' ? (greetings.fetch ??= run()) : `${opening}${await run()}`;
+      return env.GIT_PROTOCOL === 'version=2' ? (greetings.fetch ??= run()) : opening + String(await run());
     };
     return {
       headers: { 'content-type': `application/x-git-${service}-${isListing ? 'advertisement' : 'result'}` },

@@ -123,7 +123,9 @@ async function loadSettings(github: GitHub): Promise<{ settings: Settings; fault
 }
 
 function connectToGitHub(job: Job, warn: (text: string) => void): GitHub {
-  const { repo, apiUrl, graphqlUrl } = job.context;
+  const { repo, apiUrl } = job.context;
+  // The context falls back to github.com, which must not get another server's token.
+  const graphqlUrl = process.env.GITHUB_GRAPHQL_URL ?? `${apiUrl}/graphql`;
   return new GitHub({ ...repo, apiUrl, graphqlUrl, token: core.getInput('github-token'), clock: job.clock }, warn);
 }
 

@@ -27,7 +27,13 @@ test('a quota error stops an engine at once', async () => {
   });
   const { signal } = new AbortController();
   const { halt } = await worker
-    .takeTurn({ goal: () => aGoal(), fresh: true, recap: async () => '', mailbox: async () => undefined, signal })
+    .takeTurn({
+      goal: () => aGoal(),
+      fresh: true,
+      prompt: { task: 'Fix it', sections: [] },
+      mailbox: async () => undefined,
+      signal,
+    })
     .finally(scripted.server.close);
   expect([halt.reason, scripted.requests.length]).toEqual(['quota', 1]);
 });

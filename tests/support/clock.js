@@ -2,7 +2,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Polls that came more often than this would crowd out the job's own work. */
-const SHORTEST_INTERVAL_MS = 400;
+const SHORTEST_INTERVAL_MS = 1000;
 
 /** The settings of a `fastClock` whose `skipped` is kept in `file`, so that a jump reaches the jobs that are running. */
 export function sharedTime({ speed, epoch, file }) {

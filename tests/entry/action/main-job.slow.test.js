@@ -5,8 +5,9 @@ import { fixDiscount, fixQuantity } from '../../support/example.js';
 import { accept, carryOn, complete, read, roles } from '../../support/model/script.js';
 import { World } from '../../support/world.js';
 
-describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api) => {
-  const OBJECTIVE = 'Make the cart tests pass';
+const OBJECTIVE = 'Make the cart tests pass';
+
+describe('a /goal comment', () => {
   let world;
   let job;
   const seen = {};
@@ -26,7 +27,7 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
     world = await World.create({
       ownProcess: true,
       script: roles(worker, [accept('Sound.', { 'tests pass': '3 of 3' })]),
-      inputs: { api },
+      inputs: { api: 'chat' },
     });
     job = await world.say(`/goal ${OBJECTIVE}`);
   });
@@ -99,14 +100,41 @@ describe.each(['chat', 'responses'])('a /goal comment, through the %s API', (api
     expect(world.goal().lease).toBeUndefined();
   });
 
+  test('opens with at most 1,500 tokens', () => {
+    expect(world.model.requestsBy('worker')[0].tokens - countTokens(OBJECTIVE)).toBeLessThanOrEqual(1500);
+  });
+
   test("leaves the job's workspace and temp folder as it found them", () => {
     expect(readdirSync(join(job.folder, 'workspace'))).toEqual(['.keep']);
     expect(readdirSync(join(job.folder, 'temp'))).toEqual(['_runner_file_commands', 'event.json', 'transcripts']);
   });
+});
 
-  test('opens with at most 1,500 tokens, and each later request extends the one before', () => {
+describe.each(['chat', 'responses'])('a goal through the %s API', (api) => {
+  let world;
+  let job;
+
+  beforeAll(async () => {
+    const worker = [
+      read('src/cart.js'),
+      fixQuantity,
+      carryOn('Quantities count.'),
+      fixDiscount,
+      complete('Both are fixed.'),
+    ];
+    world = await World.quick({ script: roles(worker), inputs: { api } });
+    job = await world.say(`/goal ${OBJECTIVE}`);
+  });
+  afterAll(() => world.close());
+
+  test('is proven, and is charged what was billed', () => {
+    const { tokens, cost } = world.model.billed;
+    expect(job.outputs).toMatchObject({ reason: 'proven', tokens: `${tokens}`, cost: `${Number(cost.toFixed(4))}` });
+    expect(job.log).not.toMatch(/warning/i);
+  });
+
+  test('extends each request in the next', () => {
     const requests = world.model.requestsBy('worker');
-    expect(requests[0].tokens - countTokens(OBJECTIVE)).toBeLessThanOrEqual(1500);
     for (const [index, { items, body }] of requests.slice(1).entries()) {
       expect(items.slice(0, requests[index].items.length)).toEqual(requests[index].items);
       expect(body.tools).toEqual(requests[0].body.tools);

@@ -12,7 +12,6 @@ describe('with a worker that gives away a secret and forges commands', () => {
     const leak = bash('echo "$DB_PASSWORD" | tee leak.txt; echo "$DB_PASSWORD" | rev; echo "[$OTHER]"');
     const worker = [leak, fixBoth, write('key.txt', secret), complete(`${forged}\nThe password is ${secret}.`)];
     world = await World.quick({
-      ownProcess: true,
       files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
       script: roles(worker, [accept(`Fine.\n${forged}`)]),
     });
@@ -47,7 +46,6 @@ describe('with a worker that gives away a secret and forges commands', () => {
 
 test('with the sandbox off, every report says so and the environment is still scrubbed', async () => {
   using world = await World.quick({
-    ownProcess: true,
     script: roles([
       bash('env | grep -E "INPUT_|GITHUB_|DEPLOY" | sed "s|=$HOME/|=~/|; s|=$PWD$|=.|" | sort'),
       fixBoth,

@@ -4,6 +4,7 @@ import { judgeCase } from '../../../src/backtest/judge.ts';
 import { openObjectives } from '../../../src/entry/cli/backtest/objective.ts';
 import { Project } from '../../../src/entry/cli/project.ts';
 import { UserRepository } from '../../../src/git/user-repository.ts';
+import { ONE_PROCESS } from '../../support/example.js';
 import { Hub } from '../../support/github/hub.js';
 import { bash, carryOn, complete, roles } from '../../support/model/script.js';
 import { githubVariables } from '../../support/runner.js';
@@ -13,7 +14,7 @@ import { until } from '../../support/until.js';
 
 const testOf = (name, expression) =>
   `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as shop from '../shop.mjs';\ntest('${name}', () => assert.ok(${expression}));\n`;
-const FLAGS = ['--checks', 'node --test', '--mutation-minutes', '0'];
+const FLAGS = ['--checks', ONE_PROCESS, '--mutation-minutes', '0'];
 /** For tests that are not about the runner. `shellTestOf` writes the tests that this runs. */
 const QUICK = ['--checks', 'cat test/*.sh | sh -e', '--mutation-minutes', '0'];
 const shellTestOf = (name) => ({ [`test/${name}.sh`]: `grep -q ${name} shop.mjs\n` });
@@ -173,7 +174,7 @@ test('a search that cannot run the tests ends soon and says why, and bad flags a
 
 test('a change is a case for its tests, and not for a linter that it adds to their command', async () => {
   using terminal = await shop();
-  const script = (before) => ({ 'package.json': JSON.stringify({ scripts: { test: `${before} && node --test` } }) });
+  const script = (before) => ({ 'package.json': JSON.stringify({ scripts: { test: `${before} && ${ONE_PROCESS}` } }) });
   terminal.change('Start', '', { 'test/offline.test.mjs': testOf('one', 'shop.one'), ...script('true') });
   terminal.change('Add a linter', 'const tidy = 1;', {
     'test/offline.test.mjs': testOf('one', 'shop.one === 1'),
@@ -202,7 +203,7 @@ const FEE_TEST = { 'test/fee.test.mjs': testOf('fee', 'shop.fee') };
 test('a test that fails on the real change too does not count against the work', async () => {
   using terminal = await shop();
   terminal.change('Add fee', 'const fee = 1;', FEE_TEST);
-  expect(await judgeWork(terminal, { checks: 'node --test' }, 'const fee = 2;')).toEqual({ isSolved: true });
+  expect(await judgeWork(terminal, { checks: ONE_PROCESS }, 'const fee = 2;')).toEqual({ isSolved: true });
 });
 
 test.each([
@@ -265,7 +266,7 @@ test("the real change's dependencies join the work's own", async () => {
   });
   const setup = 'mkdir -p node_modules; ! grep -q helper package.json || touch node_modules/helper.js';
   const own = { 'package.json': manifest('1.1.0', '') };
-  expect(await judgeWork(terminal, { checks: 'node --test', setup }, 'const fee = 1;', own)).toEqual({
+  expect(await judgeWork(terminal, { checks: ONE_PROCESS, setup }, 'const fee = 1;', own)).toEqual({
     isSolved: true,
   });
 });

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
+import { example, fixBoth, fixDiscount, fixQuantity, ONE_PROCESS } from '../../support/example.js';
 import { accept, bash, blocked, complete, roles } from '../../support/model/script.js';
 import { git, readFiles, scratchFolder, writeFiles } from '../../support/scratch.js';
 import { CLI, Terminal } from '../../support/terminal.js';
@@ -35,7 +35,14 @@ describe('installed from npm pack', () => {
     writeFiles(terminal.folder, { 'staged.txt': 'x', 'src/cart.js': '// Half done\n', '.env': 'SECRET=1' });
     terminal.git('add', 'staged.txt');
     before = mine();
-    ({ exitCode, stdout } = await terminal.run(['run', 'make the tests pass', '--checks', 'node --test']));
+    ({ exitCode, stdout } = await terminal.run([
+      'run',
+      'make the tests pass',
+      '--checks',
+      ONE_PROCESS,
+      '--mutation-minutes',
+      '0',
+    ]));
   });
   afterAll(() => terminal[Symbol.dispose]());
 

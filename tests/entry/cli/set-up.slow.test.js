@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolveSettings } from '../../../src/settings/settings.ts';
-import { example } from '../../support/example.js';
+import { example, ONE_PROCESS } from '../../support/example.js';
 import { readFiles, writeFiles } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
 import { ciWith, manifestWith } from '../../support/workflow.js';
@@ -167,7 +167,7 @@ test.each([
 });
 
 test("prove exits 0 only if the gates that need no model pass, by the base's settings, with no key", async () => {
-  using terminal = await Terminal.create({ files: { ...example, '.github/goal.yml': 'checks: node --test' } });
+  using terminal = await Terminal.create({ files: { ...example, '.github/goal.yml': `checks: ${ONE_PROCESS}` } });
   const prove = (branch, files) => {
     terminal.git('switch', '--create', branch, 'main');
     terminal.commit(files);

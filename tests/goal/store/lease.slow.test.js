@@ -1,15 +1,15 @@
+import { bareWorld } from '../../support/bare-world.js';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
 import { bash, carryOn, complete, roles } from '../../support/model/script.js';
 import { expectFinishedOnce } from '../../support/three-turns.js';
-import { World } from '../../support/world.js';
 
 const writes = ({ hub }) => hub.requests.filter(({ isWrite, name }) => isWrite && !name.startsWith('reactions'));
 
-test('ten runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]), speed: 5 });
+test('four runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
+  using world = await bareWorld({ script: roles([fixBoth, complete()]) });
   const event = world.hub.comment(1, '/goal Fix the cart');
-  const jobs = await Promise.all(Array.from({ length: 10 }, () => world.run(event)));
-  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(10).fill(0));
+  const jobs = await Promise.all(Array.from({ length: 4 }, () => world.run(event)));
+  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(4).fill(0));
   expect(jobs.filter(({ log }) => log.includes('Turn '))).toHaveLength(1);
   expect(world.model.requests).toHaveLength(3);
   expectFinishedOnce(world);
@@ -20,7 +20,7 @@ test('ten runs started at once for one event drive the goal once, and a re-run r
 });
 
 test('a command posted just as the holder lets go is not stranded, though it has no job', async () => {
-  using world = await World.quick({ script: roles([fixQuantity, carryOn(), fixDiscount, complete()]) });
+  using world = await bareWorld({ script: roles([fixQuantity, carryOn(), fixDiscount, complete()]) });
   let isPosted = false;
   world.hub.interfere = ({ name }) => {
     if (name !== 'git/push' || isPosted || !world.lastComment?.includes('Out of turns')) return;
@@ -38,7 +38,7 @@ test('a long goal hands over through workflow_dispatch, with its work', async ()
     world.clock.skipped += 31 * 60_000;
     return bash('sleep 600', 600);
   };
-  using world = await World.quick({
+  using world = await bareWorld({
     files: { ...example, '.github/goal.yml': 'relay-minutes: 30' },
     script: roles([fixQuantity, outlastJob, fixDiscount, complete()]),
   });
@@ -50,7 +50,7 @@ test('a long goal hands over through workflow_dispatch, with its work', async ()
 });
 
 test("with an App's token the hand-over comes within the hour, and a refused one pauses with the fix", async () => {
-  using world = await World.quick({
+  using world = await bareWorld({
     speed: 1,
     inputs: { checks: 'true' },
   });

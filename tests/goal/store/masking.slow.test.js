@@ -1,3 +1,4 @@
+import { bareWorld } from '../../support/bare-world.js';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
 import { accept, bash, blocked, call, carryOn, complete, roles, write } from '../../support/model/script.js';
 import { World } from '../../support/world.js';
@@ -12,14 +13,14 @@ describe('after a resume', () => {
   const worker = [fixQuantity, blocked('Which way?'), complete(), fixDiscount, complete()];
 
   test('a check in an input that holds a passed value still binds', async () => {
-    using world = await World.create({ files, script: roles(worker), inputs: { checks: check } });
+    using world = await bareWorld({ files, script: roles(worker), inputs: { checks: check } });
     const env = { MARKER };
     await world.say('/goal Fix the cart', { env });
     expect((await world.say('/goal resume', { env })).outputs).toMatchObject({ status: 'complete', turns: '3' });
   });
 
   test("passed values that are also in the goal's check, its commit and its base break none of them", async () => {
-    using world = await World.create({
+    using world = await bareWorld({
       files: { ...example, '.github/goal.yml': 'env: [MARKER, SHA, REF]' },
       defaultBranch: 'release-2026',
       script: roles(worker),
@@ -66,7 +67,7 @@ describe('where every ref refuses a key', () => {
   const key = 'madeup_live_0123456789abcdefghij';
 
   test('the worker is told, and the goal goes on', async () => {
-    using world = await World.quick({
+    using world = await bareWorld({
       script: roles([fixBoth, write('key.txt', key), complete(`I used ${key}.`), bash('rm key.txt'), complete()]),
     });
     world.git.refuse('secret', 'refs/*');
@@ -76,7 +77,7 @@ describe('where every ref refuses a key', () => {
   });
 
   test('a goal that stops there keeps the rest of its work, and names what it could not', async () => {
-    using world = await World.quick({
+    using world = await bareWorld({
       script: roles([fixBoth, write('key.txt', key), carryOn(), complete()]),
       inputs: { 'max-turns': '1' },
     });
@@ -87,7 +88,7 @@ describe('where every ref refuses a key', () => {
   });
 
   test('with no reason given, the goal pauses', async () => {
-    using world = await World.quick({
+    using world = await bareWorld({
       script: roles([fixBoth, write('key.txt', 'made.up.key.value'), complete('It is made.up.key.value')]),
     });
     world.git.refuse('unexplained', 'refs/*');
@@ -97,7 +98,7 @@ describe('where every ref refuses a key', () => {
   });
 
   test('a goal that holds one itself is refused before any spend', async () => {
-    using world = await World.quick();
+    using world = await bareWorld();
     world.git.refuse('secret', 'refs/*');
     await world.say(`/goal Use ${key} in the cart`);
     expect([world.lastComment, world.model.requests]).toEqual([

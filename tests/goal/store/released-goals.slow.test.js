@@ -1,5 +1,7 @@
 // Each bundle is a repository as the release with that state version left it, with the goal in `refs/goals/1`.
+
 import { resolve } from 'node:path';
+import { bareWorld } from '../../support/bare-world.js';
 import { fixBoth, fixDiscount } from '../../support/example.js';
 import { bash, complete, edit, roles, write } from '../../support/model/script.js';
 import { git, readFiles } from '../../support/scratch.js';
@@ -8,7 +10,9 @@ import { World } from '../../support/world.js';
 const DAY = 24 * 60 * 60_000;
 
 async function restore(version, name, worker) {
-  const world = await World.create({ script: roles(worker), inputs: { checks: 'node --test' } });
+  // A goal with a plan runs the checks and the `setup` that it stored. Only a draft has yet to read the settings.
+  const inputs = name === 'drafted' ? { checks: 'true' } : { checks: 'node --test', setup: '' };
+  const world = await bareWorld({ script: roles(worker), inputs });
   git(world.git.folder, [
     'fetch',
     '--force',
@@ -155,7 +159,7 @@ test.each([
     '`status` is not valid',
   ],
 ])('a state that is %s is refused, and never overwritten', async (_, change, message) => {
-  using world = await World.quick();
+  using world = await bareWorld();
   const commit = world.git.push('refs/goals/1', { ...stored, ...change });
   expect(await world.say('/goal set Start again')).toMatchObject({
     exitCode: 1,

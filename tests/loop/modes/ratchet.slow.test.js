@@ -1,20 +1,16 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { accept, bash, blocked, call, carryOn, complete, reject, roles } from '../../support/model/script.js';
+import { bareWorld } from '../../support/bare-world.js';
+import { accept, bash, call, carryOn, complete, reject, roles } from '../../support/model/script.js';
 import { noisy } from '../../support/noise.js';
-import { until } from '../../support/until.js';
-import { World } from '../../support/world.js';
+import { savedWorld } from '../../support/saved-world.js';
+import { hasSandbox } from '../../support/scratch.js';
 
 const BRANCH = 'goal/1-shrink-it';
 const files = { 'src/size': '100\n', 'src/health': 'ok\n', 'bench/run.sh': 'echo "size $(cat src/size)"\n' };
 const goal = (target, more = '') => `/goal Shrink it\nMetric: \`bash bench/run.sh\` size ${target}\n${more}`;
-const open = (worker, { verifier, ...options } = {}) =>
-  World.create({
-    files,
-    script: roles(worker, verifier),
-    ...options,
-    inputs: { checks: 'grep -qx ok src/health', ...options.inputs },
-  });
+const open = (worker, { inputs, ...options } = {}) =>
+  bareWorld({ files, script: roles(worker), inputs: { checks: 'grep -qx ok src/health', ...inputs }, ...options });
 
 /** One turn, which runs a command and ends. */
 const turn = (command, name, status = 'continue') => [
@@ -35,6 +31,16 @@ const told = (world) =>
     .filter(({ role }) => role === 'worker')
     .map(({ last }) => last)
     .join('\n');
+
+/** A goal whose first turn took the size to 90, and which waits for an answer. */
+const withOneGain = savedWorld(async () => {
+  const world = await open(setSize(90, 'a table', 'blocked'), {
+    files: { ...files, '.github/goal.yml': 'relay-minutes: 1000\n' },
+    inputs: { 'max-minutes': '600' },
+  });
+  expect([(await world.say(goal('lowest'))).outputs.reason, outcomes(world)]).toEqual(['worker_blocked', ['kept']]);
+  return world;
+});
 
 test('only gains are kept, and the best tree is proven when the turns run out', async () => {
   using world = await open([
@@ -81,10 +87,11 @@ test.each([
   [goal('lowest', 'Keep it simple.').replace('/goal', '/goal edit'), 'proven'],
   ['/goal stop', 'cleared'],
 ])('the best result stands when %j cuts a turn short', async (command, reason) => {
+  using world = await withOneGain();
   const interrupt = () => (world.hub.comment(1, command), bash('sleep 600'));
-  using world = await open([...setSize(40, 'a table'), bash('echo 80 > src/size'), interrupt, complete()]);
-  expect([(await world.say(goal('lowest'))).outputs.reason, sizeOn(world)]).toEqual([reason, 40]);
-  expect(world.git.git('log', '-p', BRANCH, '--', 'src/size')).toContain('+80');
+  world.model.script = roles([bash('echo 95 > src/size'), interrupt, complete()]);
+  expect([(await world.say('/goal resume')).outputs.reason, sizeOn(world)]).toEqual([reason, 90]);
+  expect(world.git.git('log', '-p', BRANCH, '--', 'src/size')).toContain('+95');
 });
 
 test('with no gain for `highest` it says so, and a resume tries on, knowing what was tried', async () => {
@@ -103,59 +110,57 @@ test('with no gain for `highest` it says so, and a resume tries on, knowing what
 
 test("the verifier's reserve proves the best tree when the tokens run out", async () => {
   let calls = 0;
-  using world = await open([...setSize(90, 'a table'), () => bash(`echo 200 > src/size; seq ${++calls} 900`)]);
-  const { outputs } = await world.say(goal('lowest', 'Budget: 40k tokens'));
+  using world = await withOneGain();
+  const before = world.goal().spent.tokens;
+  world.model.script = roles(() => bash(`echo 200 > src/size; seq ${++calls} 900`));
+  const { outputs } = await world.say('/goal resume 30k tokens');
   expect([outputs.reason, sizeOn(world)]).toEqual(['proven', 90]);
-  expect(Number(outputs.tokens)).toBeLessThanOrEqual(40_000);
+  expect(Number(outputs.tokens) - before).toBeLessThanOrEqual(30_000);
 });
 
 test('the worker is stopped while there are minutes left for the proof', async () => {
-  const stall = () => {
+  using world = await withOneGain();
+  world.model.script = roles(() => {
     world.clock.skipped += 550 * 60_000;
     return bash('echo 200 > src/size; sleep 600');
-  };
-  using world = await open([...setSize(90, 'a table'), stall], { inputs: { 'max-minutes': '600' }, speed: 5 });
-  world.git.push('main', { '.github/goal.yml': 'relay-minutes: 1000\n' });
-  expect([(await world.say(goal('lowest'))).outputs.reason, sizeOn(world)]).toEqual(['proven', 90]);
+  });
+  expect([(await world.say('/goal resume')).outputs.reason, sizeOn(world)]).toEqual(['proven', 90]);
 });
 
 test('a run that dies in the last turn leaves the best tree to be proven by the next', async () => {
-  let isReached = false;
-  const hang = () => ((isReached = true), bash('sleep 600'));
-  using world = await open([...setSize(90, 'a table'), hang]);
-  const job = world.start(world.hub.comment(1, goal('lowest', 'Budget: 2 turns')));
-  await until(() => isReached);
-  job.stop();
-  await job.done;
+  using world = await withOneGain();
+  world.model.script = roles(() => ({ ...carryOn(), cut: () => (job.stop(), job.done) }));
+  const job = world.start(world.hub.comment(1, '/goal resume 1 turn'));
+  expect((await job.done).exitCode).toBeNull();
   expect((await world.run(world.hub.schedule())).exitCode).toBe(0);
   for (const event of world.hub.dispatches.splice(0)) await world.run(event);
   expect([world.goal().stop.reason, world.goal().spent.turns, sizeOn(world)]).toEqual(['proven', 2, 90]);
 });
 
 test("a dropped turn takes nothing of a person's with it, and a repair of their push is kept", async () => {
+  using world = await withOneGain();
   const push = (changes, reply) => () => (world.git.push(BRANCH, changes), reply);
   const [worse, ending] = setSize(95, 'a pool');
-  using world = await open([
-    ...setSize(90, 'a table'),
-    ...[push({ 'NOTICE.txt': 'Mine\n' }, worse), ending],
+  world.model.script = roles([
+    push({ 'NOTICE.txt': 'Mine\n' }, worse),
+    ending,
     push({ 'src/health': 'broken\n' }, carryOn()),
     ...turn('echo ok > src/health', 'a repair'),
     complete(),
   ]);
-  expect((await world.say(goal('lowest'))).outputs.reason).toBe('proven');
+  expect((await world.say('/goal resume')).outputs.reason).toBe('proven');
   expect(outcomes(world)).toEqual(['kept', 'dropped', undefined, 'kept', undefined]);
   expect([sizeOn(world), world.git.files(BRANCH)]).toEqual([90, expect.arrayContaining(['NOTICE.txt'])]);
 });
 
 test("a review's change is kept while the ratchet works, and so is the answer to the verifier", async () => {
-  using world = await open([...setSize(90, 'a trick'), blocked('Which way?')]);
-  expect((await world.say(goal('lowest'))).outputs.reason).toBe('worker_blocked');
+  using world = await withOneGain();
   world.model.script = roles(
     [...setSize(92, 'clear names'), complete(), ...setSize(95, 'no trick', 'complete')],
     [reject('That is a trick.'), accept()],
   );
   const { outputs } = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Use clear names.' }));
-  expect([outputs.reason, sizeOn(world), outcomes(world)[2]]).toEqual(['proven', 95, 'kept']);
+  expect([outputs.reason, sizeOn(world), outcomes(world)[1]]).toEqual(['proven', 95, 'kept']);
 });
 
 test('a percentage is measured against the baseline, by the original benchmark', async () => {
@@ -176,27 +181,27 @@ test('a metric that the baseline does not print stops the goal before any spend'
   expect(world.lastComment).toMatch(/printed no bytes[\s\S]*size 100/);
 });
 
-describe.each(Array.from({ length: Number(process.env.NOISE_TRIALS ?? 1) }, (_, seed) => seed))(
-  'noise, seed %d',
-  (seed) => {
-    test.each([
-      [100, 'no_gain', 'within the spread'],
-      [90, 'proven', '% lower'],
-    ])('a true value of %d ends as %s', async (size, reason, words) => {
-      const run = noisy(`${seed} ${size}`);
-      const server = createServer((socket) =>
-        socket.once('data', (value) => socket.end(`size ${run(Number(value)).toFixed(1)}\n`)),
-      );
-      await once(server.listen(0, '127.0.0.1'), 'listening');
-      using _server = { [Symbol.dispose]: () => server.close() };
-      const bench = `exec 3<>/dev/tcp/127.0.0.1/${server.address().port}; cat src/size >&3; cat <&3\n`;
-      using world = await open([...setSize(`${size}.0`, 'an idea'), complete()], {
-        files: { ...files, 'bench/run.sh': bench },
-        inputs: { 'job-services': JSON.stringify({ bench: { ports: { 1: `${server.address().port}` } } }) },
-      });
-      expect((await world.say(goal('lowest'))).outputs.reason).toBe(reason);
-      expect(world.goal().journal[0].attempt.note).toMatch(/ ± [\d.]+ to [\d.]+ ± /);
-      expect(world.goal().journal[0].attempt.note).toContain(words);
+test.each(Array.from({ length: Number(process.env.NOISE_TRIALS ?? 1) }, (_, seed) => seed))(
+  'in the sandbox, noise is dropped and a gain beyond it is kept, with seed %d',
+  async (seed) => {
+    const run = noisy(`${seed} 100`);
+    const server = createServer((socket) =>
+      socket.once('data', (value) => socket.end(`size ${run(Number(value)).toFixed(1)}\n`)),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    using _server = { [Symbol.dispose]: () => server.close() };
+    const bench = `exec 3<>/dev/tcp/127.0.0.1/${server.address().port}; cat src/size >&3; cat <&3\n`;
+    using world = await open([...setSize('100.0', 'an idea'), ...setSize(80, 'a cache')], {
+      files: { ...files, 'bench/run.sh': bench },
+      inputs: {
+        sandbox: hasSandbox() ? '' : 'off',
+        'job-services': JSON.stringify({ bench: { ports: { 1: `${server.address().port}` } } }),
+      },
     });
+    expect((await world.say(goal('lowest', 'Budget: 2 turns'))).outputs.reason).toBe('proven');
+    expect(world.goal().journal.map(({ attempt }) => attempt)).toMatchObject([
+      { outcome: 'dropped', note: expect.stringMatching(/ ± [\d.]+ to [\d.]+ ± .*within the spread/) },
+      { outcome: 'kept', note: expect.stringMatching(/ ± [\d.]+ to [\d.]+ ± .*% lower/) },
+    ]);
   },
 );

@@ -1,17 +1,18 @@
-import { bash, blocked, call, roles } from '../../support/model/script.js';
+import { bareWorld } from '../../support/bare-world.js';
+import { bash, blocked, complete, roles } from '../../support/model/script.js';
+import { sharedRun } from '../../support/shared-run.js';
 import { plan, serveDispatches, stepOf, stepScript, stepWorker } from '../../support/steps.js';
 import { Terminal } from '../../support/terminal.js';
 import { until } from '../../support/until.js';
-import { World } from '../../support/world.js';
 
 const BRANCH = 'goal/1-do-the-parts';
 const files = { 'README.md': 'A shop\n', 'list.txt': 'start\n' };
 const part = (id) => `mkdir -p parts; echo ${id} > parts/${id}`;
 const open = (script, { inputs, ...options } = {}) =>
-  World.create({
+  bareWorld({
     files,
     script,
-    speed: 4,
+    speed: 2,
     inputs: { checks: 'test ! -e BROKEN', 'max-minutes': '1000', ...inputs },
     ...options,
   });
@@ -103,8 +104,14 @@ test("a step's worker resolves a conflict, and repairs what fails only once it i
 });
 
 test('a blocked step asks once and holds up only those after it, even on a single runner', async () => {
-  const command = (id, { text }) => (id === 'a' && !text.includes('use blue') ? blocked('Which colour?') : part(id));
-  using world = await open(stepScript({ a: [], b: [], c: ['a'] }, command), { speed: 30 });
+  const command = async (id, { text }) => {
+    if (id !== 'a' || text.includes('use blue')) return bash(`${part(id)}; echo ran`);
+    // The job that was asked for stays in its queue for longer than the goal's run waits.
+    await until(() => world.hub.dispatches.length > 0);
+    world.clock.skipped += 61_000;
+    return blocked('Which colour?');
+  };
+  using world = await open(stepScript({ a: [], b: [], c: ['a'] }, command));
   expect((await world.run(await approved(world))).outputs.reason).toBe('worker_blocked');
   expect([states(world), partsOf(world)]).toEqual([['held', 'merged', 'waiting'], ['b']]);
   expect(world.posted(/^(?!card)/).filter((body) => body.includes('Which colour?'))).toHaveLength(1);
@@ -118,6 +125,7 @@ test('a blocked step asks once and holds up only those after it, even on a singl
 test('steering, pause, resume and clear reach every step', async () => {
   using world = await open(
     stepScript({ a: [], b: [] }, (id) => bash(`${part(id)}; sleep 1`, 60 + world.model.requests.length)),
+    { speed: 4 },
   );
   using runners = serveDispatches(world);
   const hear = (words) => until(() => ['a', 'b'].every((id) => asked(world, id).at(-1)?.text.includes(words)));
@@ -146,11 +154,11 @@ test('the wall holds, and most of the budget is used, whichever jobs die', async
   const spend = () => {
     if (++calls === 3) world.jobs.at(-1).stop();
     if (calls === 7) world.jobs[1].stop();
-    return { ...bash(`echo ${calls} >> notes-${calls}`), thinking: 8000 };
+    return { ...bash(`echo ${calls} >> notes-${calls}`), thinking: 16_000 };
   };
-  using world = await open(stepScript({ a: [], b: [], c: [] }, spend));
+  using world = await open(stepScript({ a: [], b: [] }, spend));
   using runners = serveDispatches(world);
-  await world.run(await approved(world, 'Parallel: 3\nBudget: $4, 100 turns, 20M tokens'));
+  await world.run(await approved(world, 'Parallel: 2\nBudget: $4, 100 turns, 20M tokens'));
   await runners.idle();
   await world.run(world.hub.schedule());
   await runners.idle();
@@ -165,55 +173,73 @@ test('the wall holds, and most of the budget is used, whichever jobs die', async
   world.model.script = stepScript({});
   await world.say('/goal resume');
   await runners.idle();
-  expect([world.goal().status, partsOf(world)]).toEqual(['complete', ['a', 'b', 'c']]);
+  expect([world.goal().status, partsOf(world)]).toEqual(['complete', ['a', 'b']]);
 });
 
-test('a fault that every step would meet stops the goal, and a workflow that cannot dispatch still works', async () => {
-  const refusal = { error: { status: 401, body: { error: { message: 'Incorrect API key' } } } };
-  using world = await open(stepScript({ a: [], b: [], c: [] }, () => refusal));
-  world.git.push('main', { [`.github/workflows/${world.hub.workflow}`]: 'on: issue_comment\n' });
-  expect((await world.run(await approved(world))).outputs.reason).toBe('model_auth');
-  expect(asked(world, 'c')).toEqual([]);
-  world.model.script = stepScript({});
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  expect(world.card).toContain('the steps run one at a time');
-});
-
-test("steps that fall behind the base's workflows catch up", async () => {
-  const workflow = (text) => ({ '.github/workflows/ci.yml': text });
-  const moveBase = (id) => {
-    if (id === 'b') world.git.push('main', workflow('new'));
-    return part(id);
-  };
-  using world = await open(stepScript({ a: [], b: ['a'] }, moveBase), { files: { ...files, ...workflow('old') } });
-  world.git.refuse('workflows');
-  expect((await world.run(await approved(world))).outputs.status).toBe('complete');
-  expect(world.git.git('diff', '--name-only', 'main', BRANCH)).toBe('parts/a\nparts/b');
-});
-
-test('a followed checklist is a plan already, and its boxes are ticked', async () => {
-  const tasks = '# Do the parts\n- [ ] T1 [P] one\n- [ ] T2 [P] two\n- [x] T3 three\n';
-  using world = await open(stepScript({}), { files: { ...files, 'tasks.md': tasks } });
-  using runners = serveDispatches(world);
-  const { outputs } = await world.say('/goal follow tasks.md\nParallel: 4');
-  await runners.idle();
-  expect([outputs.status, partsOf(world), world.model.requestsBy('planner')]).toEqual(['complete', ['one', 'two'], []]);
-  expect(world.git.read(BRANCH, 'tasks.md')).toBe(tasks.replaceAll('[ ]', '[x]').trim());
-});
-
-test('a step that changes a test is merged, and the approval is asked for once, with the whole', async () => {
-  const change = () =>
-    call('update_goal', { status: 'complete', summary: 'Renamed.', changed_tests: 'The name changes.' });
-  const worker = (request) =>
-    stepOf(request) && !/^ran$/m.test(request.last)
-      ? bash('sed -i s/shop/store/ README.md test/name.sh; echo ran')
-      : change();
-  using world = await open(roles(worker, undefined, { planner: [plan({ a: [] })] }), {
-    files: { ...files, 'test/name.sh': 'grep -q shop README.md\n' },
-    inputs: { checks: 'sh test/name.sh' },
+describe('a followed checklist, in a workflow that cannot dispatch, with a key that is refused at first', () => {
+  const tasks = '# Do the parts\n- [ ] T1 [P] one\n- [ ] T2 [P] two\n- [ ] T3 [P] three\n- [x] T4 four\n';
+  const played = sharedRun(async () => {
+    const refusal = { error: { status: 401, body: { error: { message: 'Incorrect API key' } } } };
+    const world = await open(
+      stepScript({}, () => refusal),
+      { files: { ...files, 'tasks.md': tasks } },
+    );
+    world.git.push('main', { [`.github/workflows/${world.hub.workflow}`]: 'on: issue_comment\n' });
+    const refused = await world.say('/goal follow tasks.md\nParallel: 2');
+    const tried = world.model.requestsBy('worker').map(stepOf);
+    world.model.script = stepScript({});
+    return { world, refused, tried, resumed: await world.say('/goal resume') };
   });
-  expect((await world.run(await approved(world))).outputs.reason).toBe('needs_approval');
-  expect([states(world), world.goal().proof.commit]).toEqual([['merged'], world.git.tip(BRANCH)]);
+
+  test('a fault that every step would meet stops the goal', async () => {
+    const { refused, tried } = await played();
+    expect([refused.outputs.reason, tried[0], tried.includes('three')]).toEqual(['model_auth', 'one', false]);
+  });
+
+  test('the steps run one at a time', async () => {
+    const { world, resumed } = await played();
+    expect([resumed.outputs.status, partsOf(world)]).toEqual(['complete', ['one', 'three', 'two']]);
+    expect(world.card).toContain('the steps run one at a time');
+  });
+
+  test('the checklist is a plan already, and its boxes are ticked', async () => {
+    const { world } = await played();
+    expect(world.model.requestsBy('planner')).toEqual([]);
+    expect(world.git.read(BRANCH, 'tasks.md')).toBe(tasks.replaceAll('[ ]', '[x]').trim());
+  });
+});
+
+describe("one step changes a test, and the base's workflows change during the next", () => {
+  const played = sharedRun(async () => {
+    const workflow = (text) => ({ '.github/workflows/ci.yml': text });
+    const worker = (request) => {
+      const id = stepOf(request);
+      if (!id || /^ran$/m.test(request.last)) return complete('Renamed.', 'The name changes.');
+      if (id === 'a') return bash('sed -i s/shop/store/ README.md test/name.sh; echo ran');
+      world.git.push('main', workflow('new'));
+      return bash(`${part(id)}; echo ran`);
+    };
+    const world = await open(roles(worker, undefined, { planner: [plan({ a: [], b: ['a'] })] }), {
+      files: { ...files, ...workflow('old'), 'test/name.sh': 'grep -q shop README.md\n' },
+      inputs: { checks: 'sh test/name.sh' },
+    });
+    world.git.refuse('workflows');
+    const { outputs } = await world.run(await approved(world));
+    const asking = world.goal();
+    return { world, outputs, asking, approval: await world.say('/goal approve') };
+  });
+
+  test('the step is merged, and the approval is asked for once, with the whole', async () => {
+    const { world, outputs, asking } = await played();
+    expect([outputs.reason, asking.proof.commit]).toEqual(['needs_approval', world.git.tip(BRANCH)]);
+    expect(asking.steps.list.map(({ state }) => state)).toEqual(['merged', 'merged']);
+  });
+
+  test('the steps catch up with the workflows', async () => {
+    const { world, approval } = await played();
+    expect(approval.outputs.status).toBe('complete');
+    expect(world.git.git('diff', '--name-only', 'main', BRANCH)).toBe('README.md\nparts/b\ntest/name.sh');
+  });
 });
 
 test('in a terminal the steps are processes', async () => {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { npmCart, plainWorld } from '../support/cart-world.js';
+import { fixBoth, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { accept, bash, call, carryOn, complete, read, roles, write } from '../support/model/script.js';
 import { scratchFolder } from '../support/scratch.js';
 import { Terminal } from '../support/terminal.js';
 import { until } from '../support/until.js';
-import { World } from '../support/world.js';
 
 const proposal = {
   outcome: 'The cart total is right.',
@@ -19,7 +19,8 @@ const propose = (fields) => call('propose', { ...proposal, ...fields });
 
 test('a draft only looks, asks one round, uses real commands, and starts only when that very draft is approved', async () => {
   const built = `${scratchFolder()}/built`;
-  using world = await World.create({
+  using world = await plainWorld({
+    files: npmCart,
     inputs: { setup: `touch ${built}`, sandbox: 'off' },
     issue: { body: 'Totals are off.' },
   });
@@ -58,9 +59,9 @@ test('a draft only looks, asks one round, uses real commands, and starts only wh
   expect(world.posted(/stop/).at(-1)).toContain(`\`\`\`text\n${DRAFT}\nBudget: 3 turns\n\`\`\``);
   expect(world.model.requests.map(({ last }) => last)).toEqual([
     expect.stringContaining('Totals are off.'),
-    Object.keys(example).sort().join('\n'),
+    Object.keys(npmCart).sort().join('\n'),
     expect.stringContaining('src/cart.js:'),
-    example['package.json'].trim(),
+    npmCart['package.json'],
     ...Array(2).fill('Error: No such tool. Use one of: list, search, read, propose.'),
     expect.stringContaining('Down.'),
     expect.stringContaining('No more questions'),
@@ -79,7 +80,7 @@ test('a draft only looks, asks one round, uses real commands, and starts only wh
 });
 
 test('the command line drafts too', async () => {
-  using terminal = await Terminal.create({ script: roles([], [], { drafter: [propose()] }) });
+  using terminal = await Terminal.create({ files: npmCart, script: roles([], [], { drafter: [propose()] }) });
   expect(await terminal.json(['draft', 'fix the totals'])).toMatchObject({
     exitCode: 0,
     reason: 'draft_ready',
@@ -88,7 +89,7 @@ test('the command line drafts too', async () => {
 });
 
 test("a side question is answered while a command runs, is paid from the budget, and stays out of the worker's context", async () => {
-  using world = await World.quick({ inputs: { 'max-turns': '2', checks: 'false' } });
+  using world = await plainWorld({ inputs: { 'max-turns': '2', checks: 'false' } });
   const ask = () => {
     world.hub.comment(1, '/goal side Which file holds the zebra total?');
     return bash('sleep 600', 600);

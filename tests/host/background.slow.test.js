@@ -1,12 +1,19 @@
+import { readIssue } from '../../src/entry/cli/issue.ts';
+import { InputError } from '../../src/lib/errors/errors.ts';
+import { resolveSettings } from '../../src/settings/settings.ts';
+import { cart, LEAN } from '../support/cart-world.js';
 import { bystander, DESIGN, DISCUSSION_READ, discuss, expectDiscussion, openReport } from '../support/discussion.js';
 import { upload } from '../support/github/attachments.js';
 import { people } from '../support/github/hub.js';
-import { bugReport, fix, green } from '../support/green.js';
+import { bugReport, fix } from '../support/green.js';
 import { accept, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { png, widthsIn } from '../support/png.js';
 import { githubVariables } from '../support/runner.js';
 import { sharedRun } from '../support/shared-run.js';
 import { Terminal } from '../support/terminal.js';
+
+const openLeanReport = ({ inputs, ...options } = {}) =>
+  openReport({ files: cart, ...options, inputs: { ...LEAN, checks: '', ...inputs } });
 
 /** What the worker and the verifier were first given. */
 const openings = ({ model }) => ['worker', 'verifier'].map((role) => model.requestsBy(role)[0].text);
@@ -17,7 +24,9 @@ describe('after the label,', () => {
     const refusal = {
       error: { status: 400, body: { error: { message: 'This model does not support image input.' } } },
     };
-    const world = await openReport({ script: (request) => (request.images.length > 0 ? refusal : script(request)) });
+    const world = await openLeanReport({
+      script: (request) => (request.images.length > 0 ? refusal : script(request)),
+    });
     world.describe(bugReport.body, world.image(1));
     discuss(world);
     return { world, job: await world.run(world.hub.label(1, 'goal')) };
@@ -39,7 +48,7 @@ describe('after the label,', () => {
 });
 
 test('a later run has the stored discussion whatever became of the thread, and does without a lost image', async () => {
-  using world = await openReport({ script: roles([fix, carryOn(), complete()]) });
+  using world = await openLeanReport({ script: roles([fix, carryOn(), complete()]) });
   world.describe(bugReport.body, world.image(1));
   discuss(world);
   expect((await world.say('/goal fix this. Budget: 1 turn')).outputs.reason).toBe('max_turns');
@@ -56,8 +65,8 @@ test('a later run has the stored discussion whatever became of the thread, and d
 });
 
 test('a long thread is cut to a share of the window, and a crowd costs a bounded number of requests', async () => {
-  using world = await openReport({
-    files: { ...green, '.github/goal.yml': 'context-window: 16000' },
+  using world = await openLeanReport({
+    files: { ...cart, '.github/goal.yml': 'context-window: 16000' },
     script: roles([fix, complete()], [accept()]),
   });
   for (let index = 0; index < 150; index++) {
@@ -82,12 +91,12 @@ describe('in a terminal', () => {
   const LEFT_OUT = '2 comments were left out: only writers and the author are read.';
 
   test('`run fix this --issue` reads the same', async () => {
-    using world = await openReport();
+    using world = await openLeanReport();
     discuss(world);
-    using terminal = await Terminal.create({ files: green, script: roles([fix, complete()]) });
+    using terminal = await Terminal.create({ files: cart, script: roles([fix, complete()]) });
     terminal.git('remote', 'add', 'origin', 'git@example.com:example/shop.git');
     const env = { GITHUB_API_URL: githubVariables(world.hub).GITHUB_API_URL, GITHUB_TOKEN: world.hub.token };
-    const { exitCode, stdout } = await terminal.run(['run', 'fix', 'this', '--issue', '#1', '--checks', 'true'], {
+    const { exitCode, stdout } = await terminal.run(['run', 'fix', 'this', '--issue', '#1'], {
       env,
     });
     expect([exitCode, stdout]).toEqual([0, expect.stringContaining(LEFT_OUT)]);
@@ -96,12 +105,12 @@ describe('in a terminal', () => {
   });
 
   test('`--issue` alone reads the same and brings the images, and `resume` needs no token', async () => {
-    using world = await openReport();
+    using world = await openLeanReport();
     world.describe(bugReport.body, world.image(1));
     discuss(world);
-    using terminal = await Terminal.create({ files: green, script: roles([blocked('Which?'), fix, complete()]) });
+    using terminal = await Terminal.create({ files: cart, script: roles([blocked('Which?'), fix, complete()]) });
     const env = { ...githubVariables(world.hub), GITHUB_TOKEN: world.hub.token };
-    expect((await terminal.run(['run', '--issue', '1', '--checks', 'true'], { env })).stdout).toContain(LEFT_OUT);
+    expect((await terminal.run(['run', '--issue', '1'], { env })).stdout).toContain(LEFT_OUT);
     const { exitCode, stdout } = await terminal.run(['resume']);
     expect([exitCode, stdout]).toEqual([0, expect.stringContaining('1 image was read.')]);
     openings(terminal).forEach(expectDiscussion);
@@ -109,26 +118,32 @@ describe('in a terminal', () => {
     expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
   });
 
-  test('what is missing is named before anything is spent', async () => {
-    using world = await openReport();
-    using terminal = await Terminal.create({ files: green });
-    terminal.git('remote', 'add', 'origin', 'git@example.com:example/shop.git');
-    const [token, all] = [{ GITHUB_TOKEN: world.hub.token }, githubVariables(world.hub)];
-    for (const [issue, env, message] of [
-      ['1', all, 'needs a token'],
-      ['1', token, 'needs an `origin` on github.com'],
-      ['one', { ...all, ...token }, 'not `one`'],
-      ['9', { ...all, ...token }, 'would not show example/shop#9'],
-    ]) {
-      const ran = await terminal.run(['run', '--issue', issue], { env });
-      expect(ran).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
-    }
+  test('a missing token is named before anything is spent', async () => {
+    using world = await openLeanReport();
+    using terminal = await Terminal.create({ files: cart });
+    const ran = await terminal.run(['run', '--issue', '1'], { env: githubVariables(world.hub) });
+    expect(ran).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('needs a token') });
     expect(terminal.model.requests).toEqual([]);
+  });
+
+  test.each([
+    ['1', 'needs an `origin` on github.com', () => ({})],
+    ['one', 'not `one`', githubVariables],
+    ['9', 'would not show example/shop#9', githubVariables],
+  ])('`--issue %s` is refused as an input, with %j', async (issue, message, variablesOf) => {
+    using world = await openLeanReport();
+    const project = { flags: { issue }, repository: { originUrl: async () => 'git@example.com:example/shop.git' } };
+    const { env } = process;
+    process.env = { ...variablesOf(world.hub), GITHUB_TOKEN: world.hub.token };
+    const refusal = await readIssue(project, resolveSettings({})).catch((error) => error);
+    process.env = env;
+    expect(refusal).toBeInstanceOf(InputError);
+    expect(refusal.message).toContain(message);
   });
 });
 
 test('both models see the images of the posts that they may read and no others, in a later run and a review too', async () => {
-  using world = await openReport({
+  using world = await openLeanReport({
     script: roles([fix, complete(), write('more.txt', 'x'), complete('R1: done. R2: done.')]),
   });
   const { hub, image } = world;
@@ -168,7 +183,7 @@ test('both models see the images of the posts that they may read and no others, 
 
 test('ten images are kept, and a later comment brings its own in place of the last', async () => {
   const steer = () => world.hub.addComment(1, `Like this: ${world.image(50)}`, people.maintainer) && fix;
-  using world = await openReport({ script: roles([steer, complete()]) });
+  using world = await openLeanReport({ script: roles([steer, complete()]) });
   const widths = Array.from({ length: 12 }, (_, index) => index + 1);
   world.describe(...widths.map((width) => world.image(width)));
   await world.say('/goal count quantities');
@@ -179,7 +194,7 @@ test('ten images are kept, and a later comment brings its own in place of the la
 });
 
 test('the drafter gets the discussion and the images too', async () => {
-  using world = await openReport({ script: () => call('propose', { outcome: 'The cart looks like the image.' }) });
+  using world = await openLeanReport({ script: () => call('propose', { outcome: 'The cart looks like the image.' }) });
   discuss(world);
   expect((await world.say(`/goal draft like ${world.image(1)}`)).outputs.reason).toBe('draft_ready');
   expectDiscussion(world.model.requests[0].text);
@@ -188,7 +203,7 @@ test('the drafter gets the discussion and the images too', async () => {
 
 test('with an outside engine only the verifier sees them, and the card says so', async () => {
   const command = 'echo x > new.txt; echo "<promise>COMPLETE</promise>"';
-  using world = await openReport({ inputs: { engine: 'command', 'engine-command': command } });
+  using world = await openLeanReport({ inputs: { engine: 'command', 'engine-command': command } });
   world.describe(world.image(1));
   await world.say('/goal add a file');
   expect(world.seenBy('verifier')).toEqual([1]);

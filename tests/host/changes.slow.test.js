@@ -1,7 +1,7 @@
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
+import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { accept, bash, carryOn, complete, roles } from '../support/model/script.js';
 import { ciWith } from '../support/workflow.js';
-import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const after = (effect, reply) => () => {
@@ -10,7 +10,7 @@ const after = (effect, reply) => () => {
 };
 
 test('with the issue deleted, the pull request hears commands and takes the card', async () => {
-  using world = await World.quick();
+  using world = await cartWorld();
   const interfere = () => [world.hub.deleteIssue(1), world.hub.comment(2, '/goal pause')];
   world.model.script = roles([fixQuantity, carryOn(), after(interfere, fixDiscount), complete()]);
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('requested');
@@ -21,7 +21,7 @@ test('with the issue deleted, the pull request hears commands and takes the card
 });
 
 test('with the issue deleted and no pull request, the goal pauses and its work gets one', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   world.model.script = roles([fixQuantity, after(() => world.hub.deleteIssue(1), bash('true')), fixDiscount]);
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('thread_gone');
   expect(world.posted(/^card/, 2)).toEqual([expect.stringContaining('the issue is gone')]);
@@ -32,7 +32,7 @@ test.each([
   ['closed during the proof', false, 'verifier'],
   ['closed as the ending is saved', false, 'save'],
 ])('a goal whose draft is %s is cleared, and never shown as proven', async (_, merged, moment) => {
-  using world = await World.quick({ speed: 1.5 });
+  using world = await cartWorld({ speed: 1.5 });
   const end = (now) => now === moment && world.pull.state === 'open' && world.hub.close(2, { merged });
   world.model.script = roles(
     [fixQuantity, carryOn(), after(() => end('worker'), fixDiscount), complete()],
@@ -51,8 +51,8 @@ test.each([
 });
 
 test("a new App token's first refusals and a passing fault of a push are waited out", async () => {
-  using world = await World.quick({
-    files: { ...example, ...ciWith(['true'], { if: '!github.event.pull_request.draft' }) },
+  using world = await cartWorld({
+    files: { ...cart, ...ciWith(['true'], { if: '!github.event.pull_request.draft' }) },
     script: roles([fixBoth, complete()]),
   });
   world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
@@ -67,7 +67,7 @@ test("a new App token's first refusals and a passing fault of a push are waited 
 });
 
 test('a check for workflows that keeps timing out pauses the goal, with the way out', async () => {
-  using world = await World.quick({
+  using world = await plainWorld({
     script: roles([fixBoth, complete()]),
     speed: 200,
     inputs: { 'max-minutes': '1000' },
@@ -78,7 +78,7 @@ test('a check for workflows that keeps timing out pauses the goal, with the way 
 });
 
 test('a run that can no longer save says so on the card, and its advice works', async () => {
-  using world = await World.quick();
+  using world = await cartWorld();
   world.model.script = roles([
     fixQuantity,
     carryOn(),
@@ -98,7 +98,7 @@ test('a run that can no longer save says so on the card, and its advice works', 
 });
 
 test("the relay's clock starts with the job, before a standing goal's checks", async () => {
-  using world = await World.quick({ script: roles([bash('sleep 2'), fixBoth, complete()]) });
+  using world = await plainWorld({ script: roles([bash('sleep 2'), fixBoth, complete()]) });
   world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
   world.hub.interfere = ({ name }) => {
     if (name === 'git/read') world.clock.skipped = 50 * 60_000;

@@ -1,5 +1,6 @@
 import { GitHubHost } from '../../src/host/github/github-host.ts';
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
+import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { botIn } from '../support/inbox.js';
 import { bash, call, complete, read, roles, write } from '../support/model/script.js';
@@ -7,7 +8,6 @@ import { inOneReply } from '../support/one-reply.js';
 import { savedWorld } from '../support/saved-world.js';
 import { git } from '../support/scratch.js';
 import { sharedRun } from '../support/shared-run.js';
-import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const TEMPLATE = '## Why\n<!-- Say why. -->\n\n## Checklist\n- [ ] Tests pass\n- [ ] Docs updated\n';
@@ -33,7 +33,7 @@ function addFiles({ git: server }, branch, files) {
 
 async function prove() {
   const files = {
-    ...example,
+    ...cart,
     '.github/PULL_REQUEST_TEMPLATE.md': `\ufeff${TEMPLATE.replaceAll('\n', '\r\n')}`,
     'CONTRIBUTING.md': 'Use conventional commits.\n',
     'src/AGENTS.md': 'Money is in cents.\n',
@@ -43,7 +43,7 @@ async function prove() {
   };
   const worker = [read('src/cart.js'), inOneReply(fixBoth, write('touched.txt', 'three\r\n')), finish(WORDS)];
   const verdict = call('verdict', { decision: 'accept', reason: 'Sound.', true_boxes: [1] });
-  const world = await World.quick({ files, script: roles(worker, [verdict]) });
+  const world = await plainWorld({ files, script: roles(worker, [verdict]) });
   world.git.push('main', { 'a.txt': 'a' }, { message: 'feat(shop): open on Sundays' });
   addFiles(world, 'main', { '.gitattributes': '* text eol=lf\n' });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
@@ -70,7 +70,7 @@ test('a CRLF file under `eol=lf` is in the diff only if the worker touched it', 
 });
 
 test('the setting has GitHub sign commits, where no rule asks for it', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   const signer = (file) => new GitHubHost(botIn(world, file)).signer({ base: 'main' });
   expect(await signer()).toBeUndefined();
   const sign = await signer('sign-commits: true');
@@ -79,8 +79,8 @@ test('the setting has GitHub sign commits, where no rule asks for it', async () 
 });
 
 test("by the base's rules, the commit that is proven is the one that GitHub signed", async () => {
-  const files = { ...example, '.github/goal.yml': 'sign-off: true' };
-  using world = await World.quick({ script: roles([fixBoth, complete()]), files });
+  const files = { ...cart, '.github/goal.yml': 'sign-off: true' };
+  using world = await cartWorld({ script: roles([fixBoth, complete()]), files });
   world.hub.rules = { main: ['required_signatures'] };
   const { outputs } = await world.say('/goal Fix the cart');
   const signed = world.git.tip(BRANCH);
@@ -91,8 +91,8 @@ test("by the base's rules, the commit that is proven is the one that GitHub sign
 });
 
 test("with a person's token, which GitHub does not sign for, the goal stops and keeps its work", async () => {
-  const files = { ...example, '.github/goal.yml': 'sign-commits: true' };
-  using world = await World.quick({ script: roles([fixBoth, complete()]), files });
+  const files = { ...cart, '.github/goal.yml': 'sign-commits: true' };
+  using world = await plainWorld({ script: roles([fixBoth, complete()]), files });
   world.hub.identity = people.maintainer;
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('invalid_settings');
   expect(world.git.tip(BRANCH)).toBeUndefined();
@@ -106,8 +106,8 @@ test("with a person's token, which GitHub does not sign for, the goal stops and 
 describe('on a release branch', () => {
   const released = sharedRun(async () => {
     const commit = (subject) => bash(`git commit -qsam '${subject}'`);
-    const world = await World.quick({
-      files: { ...example, '.github/goal.yml': 'branch-prefix: work/\n' },
+    const world = await plainWorld({
+      files: { ...cart, '.github/goal.yml': 'branch-prefix: work/\n' },
       script: roles([
         inOneReply(fixQuantity, commit('fix(cart): count quantities')),
         inOneReply(fixDiscount, commit('fix(cart): take a percentage')),

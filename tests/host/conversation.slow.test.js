@@ -1,27 +1,29 @@
+import { cartWorld, plainWorld } from '../support/cart-world.js';
 import { endRun } from '../support/end-run.js';
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { example, fixBoth, fixDiscount, fixQuantity, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
-import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const addReadme = write('README.md', 'Our shop\n');
 const onCart = (body, more) => ({ path: 'src/cart.js', line: 2, body, ...more });
 const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
 
-async function proven({ text = '/goal Fix the cart', ...options } = {}) {
-  const world = await World.quick({ script: roles([fixBoth, complete('Totals count quantities.')]), ...options });
+async function finish(world, text = '/goal Fix the cart') {
   expect((await world.say(text)).outputs.status).toBe('complete');
   world.model.requests.length = 0;
   return world;
 }
 
-const provenInOneTurn = savedWorld(() => proven({ text: '/goal Fix the cart\nBudget: 1 turn' }));
+const provenInOneTurn = savedWorld(async () => {
+  const script = roles([fixBoth, complete('Totals count quantities.')]);
+  return finish(await cartWorld({ script }), '/goal Fix the cart\nBudget: 1 turn');
+});
 
 async function blockOnRounding() {
-  const world = await World.quick({ script: roles([fixQuantity, blocked('Which rounding?')]) });
+  const world = await plainWorld({ script: roles([fixQuantity, blocked('Which rounding?')]) });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('blocked');
   world.model.requests.length = 0;
   return world;
@@ -72,7 +74,8 @@ test('a new goal after a merge starts a fresh branch', async () => {
 
 test('a last turn that only confirms the work is not in the description, and is no stall for the next request', async () => {
   const described = call('update_goal', { status: 'continue', summary: 'Fixed.', description: 'Totals are right.' });
-  using world = await proven({ script: roles([fixBoth, described, complete('Nothing is left to do here at all.')]) });
+  const script = roles([fixBoth, described, complete('Nothing is left to do here at all.')]);
+  using world = await finish(await plainWorld({ script }));
   expect(world.pull.body).toContain('Totals are right.');
   expect(world.pull.body).not.toContain('Nothing is left');
   world.model.script = roles([endRun]);
@@ -115,7 +118,7 @@ test('`/goal stop` as a line comment reopens nothing, and is answered in its thr
 });
 
 test("a line comment starts a goal on a person's pull request, and a stranger's does not", async () => {
-  using world = await World.quick({ script: roles([fixBoth, complete()]) });
+  using world = await plainWorld({ script: roles([fixBoth, complete()]) });
   world.git.push('theirs', { 'NOTES.md': 'Mine\n' }, { onto: world.base });
   world.hub.openPull({ branch: 'theirs', title: 'My change', body: 'My words.' });
   world.hub.review(2, 'COMMENTED', { user: people.stranger, comments: [onCart('/goal delete this')] });
@@ -167,8 +170,9 @@ test('steering is in every later context, marked as heard, and the verifier judg
 
 test('an approved change is not questioned again, until it changes', async () => {
   const loosen = (text) => write('test/cart.test.js', `${example['test/cart.test.js']}\n`.replace(/test\(/, text));
-  using world = await World.quick({
-    inputs: { checks: 'node --test' },
+  using world = await plainWorld({
+    files: example,
+    inputs: { checks: ONE_PROCESS },
     script: roles([fixBoth, loosen('test.skip('), complete('Done.', 'It is obsolete.')]),
   });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('needs_approval');

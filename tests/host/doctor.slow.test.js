@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { example } from '../support/example.js';
-import { World } from '../support/world.js';
+import { cart, plainWorld } from '../support/cart-world.js';
 
 const [workflow, schedule] = ['goal.yml', 'goal-schedule.yml'].map((name) => readFileSync(`examples/${name}`, 'utf8'));
-const files = { ...example, '.github/workflows/goal.yml': workflow, '.github/workflows/goal-schedule.yml': schedule };
+const files = { ...cart, '.github/workflows/goal.yml': workflow, '.github/workflows/goal-schedule.yml': schedule };
 
 /** The report's rows that are not a plain pass, once it is certain that nothing was spent or left. */
 async function examine(world, options) {
@@ -22,7 +21,7 @@ async function examine(world, options) {
 }
 
 test('a sound set-up gets one table', async () => {
-  using world = await World.quick({ files, inputs: { checks: 'true' } });
+  using world = await plainWorld({ files, inputs: { setup: 'true', checks: 'true' } });
   expect(await examine(world)).toEqual({});
   expect(world.posted()).toEqual([expect.stringContaining('✅ Ready for a goal')]);
   const tried = [
@@ -45,7 +44,7 @@ test('a sound set-up gets one table', async () => {
 });
 
 test('a token with no rights is told of each, in the summary', async () => {
-  using world = await World.quick({ files, inputs: { checks: 'true' } });
+  using world = await plainWorld({ files });
   const rights = world.hub.rights.splice(0);
   const rows = await examine(world);
   for (const right of rights) expect(rows[`❌ \`${right}: write\``]).toContain(`Add \`${right}: write\``);
@@ -56,7 +55,7 @@ test.each([
   ['refs/heads/*', '`branch-prefix`'],
 ])('each fault comes with its fix, and the rest is still tried, under a rule on %s', async (refs, setting) => {
   const released = 'on: { issue_comment: {}, schedule: [{ cron: "1 1 * * *" }] }\njobs: {}';
-  using world = await World.quick({ files: { ...example, '.github/workflows/goal.yml': released } });
+  using world = await plainWorld({ files: { ...cart, '.github/workflows/goal.yml': released } });
   Object.assign(world.hub, { mayOpenPulls: false, rules: { main: ['required_status_checks'] } });
   world.git.refuse('ruleset', refs);
   expect(await examine(world, { inputs: { 'api-key': 'made-up-wrong-key', setup: 'exit 3' } })).toEqual({
@@ -71,7 +70,7 @@ test.each([
 });
 
 test('a slow suite, a disabled schedule and a branch that could not be deleted hold nothing up', async () => {
-  using world = await World.quick({ files, inputs: { checks: 'sleep 600' } });
+  using world = await plainWorld({ files, inputs: { checks: 'sleep 600' } });
   world.hub.disabledWorkflows.push('.github/workflows/goal-schedule.yml');
   world.hub.rules['goal/doctor.probe-5000-1'] = ['deletion'];
   expect(await examine(world, { timeoutSpeed: 60 })).toEqual({

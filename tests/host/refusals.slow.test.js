@@ -1,11 +1,14 @@
 import * as fc from 'fast-check';
-import { example, fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { Publisher } from '../../src/host/github/outbound/publisher.ts';
+import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
+import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
+import { aGoal } from '../support/goals.js';
+import { botIn } from '../support/inbox.js';
 import { carryOn, complete, roles } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
 import { seed } from '../support/property.js';
 import { sharedRun } from '../support/shared-run.js';
 import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
-import { World } from '../support/world.js';
 
 const solves = () => roles([fixBoth, complete()]);
 
@@ -18,7 +21,7 @@ async function oneInFive(faults, salt) {
 test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] : [1])(
   'with a fifth of all answers failing, the goal still finishes (%d)',
   async (salt) => {
-    using world = await World.quick({ speed: 25, inputs: { 'max-minutes': '1000' } });
+    using world = await cartWorld({ speed: 25, inputs: { 'max-minutes': '1000' } });
     const limited = (status, message, headers) => ({ status, headers, body: { message } });
     const passing = [{ status: 500 }, { status: 502 }, 'reset', { after: () => {} }];
     const nextApiFault = await oneInFive(
@@ -50,7 +53,7 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
 describe('a goal finishes', () => {
   const hindered = sharedRun(async () => {
     const solve = ({ items }) => (items.length === 2 ? fixBoth : complete());
-    const world = await World.quick({ script: roles([{ cut: 'stall' }, solve]) });
+    const world = await plainWorld({ script: roles([{ cut: 'stall' }, solve]) });
     world.hub.mayOpenPulls = false;
     return { world, job: await world.say('/goal Fix the cart', { timeoutSpeed: 300 }) };
   });
@@ -70,7 +73,8 @@ describe('a goal finishes', () => {
 });
 
 test('while every comment fails no work is lost, and the schedule posts what is owed', async () => {
-  using world = await World.quick({ script: threeTurns, speed: 200, inputs: { 'max-minutes': '1000' } });
+  const script = roles([fixQuantity, carryOn(), fixDiscount, complete()]);
+  using world = await cartWorld({ script, speed: 200, inputs: { 'max-minutes': '1000' } });
   world.hub.interfere = ({ name }) => (name === 'issues/create-comment' ? { status: 500 } : undefined);
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   expect(world.posted()).toEqual([]);
@@ -84,7 +88,7 @@ test.each([0, 1])(
   "a branch that falls behind the base's workflows after %d turns merges the base and is pushed",
   async (turns) => {
     const workflow = (text) => ({ '.github/workflows/ci.yml': text });
-    using world = await World.quick({ files: { ...example, ...workflow('old') } });
+    using world = await plainWorld({ files: { ...cart, ...workflow('old') } });
     world.git.refuse('workflows');
     const moveBase = () => {
       world.git.push('main', workflow('new'));
@@ -99,7 +103,7 @@ test.each([0, 1])(
 );
 
 test("a ruleset pauses the goal with GitHub's words, and resume pushes the kept work with no new turn", async () => {
-  using world = await World.quick({ script: solves() });
+  using world = await plainWorld({ script: solves() });
   world.git.refuse('ruleset');
   expect(await world.say('/goal Fix the cart')).toMatchObject({
     exitCode: 1,
@@ -112,7 +116,7 @@ test("a ruleset pauses the goal with GitHub's words, and resume pushes the kept 
 });
 
 test('a rule on the state ref is named, with the way round it', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   world.git.refuse('ruleset', 'refs/goals/*');
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('push_refused');
   expect(world.lastComment).toContain('`state-refs`');
@@ -126,7 +130,7 @@ test.each([
   ],
   [['contents', 'issues', 'pull-requests', 'statuses', 'actions'], ['contents']],
 ])('a token that lacks %j stops before any spend, and names %j', async (lacking, named) => {
-  using world = await World.quick();
+  using world = await plainWorld();
   world.hub.rights = world.hub.rights.filter((right) => !lacking.includes(right));
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
@@ -134,8 +138,20 @@ test.each([
   expect(world.model.requests).toEqual([]);
 });
 
+test.each(['issues', 'pull-requests', 'statuses'])('a token that lacks only `%s` is refused', async (lacking) => {
+  using world = await plainWorld();
+  world.hub.rights = world.hub.rights.filter((right) => right !== lacking);
+  const publisher = new Publisher(botIn(world));
+  const goal = aGoal();
+  await publisher.publish(goal, async () => {});
+  await expect(publisher.checkPermissions(goal)).rejects.toMatchObject({
+    reason: 'missing_permission',
+    message: `The token lacks \`${lacking}: write\`.`,
+  });
+});
+
 test('a token that expires fails the job truthfully, and a new run carries on from the last push', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   const expire = () => {
     world.hub.token = 'ghs_1234_madeUp.Renewed.Token0123456789';
     return fixDiscount;

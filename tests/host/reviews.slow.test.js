@@ -1,11 +1,11 @@
+import { cart, plainWorld } from '../support/cart-world.js';
 import { ciLog } from '../support/ci-log.js';
-import { example, fixBoth } from '../support/example.js';
+import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
 import { ciWith } from '../support/workflow.js';
-import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const onCart = (line, body, more) => ({ path: 'src/cart.js', line, body, ...more });
@@ -16,18 +16,18 @@ async function prove(options = {}) {
     { calls: [...fixBoth.calls, ...write('README.md', 'Our shop\n').calls] },
     complete('Totals count quantities.'),
   ]);
-  const world = await World.quick({ script, ...options });
+  const world = await plainWorld({ script, ...options });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   return world;
 }
 
 const WORKFLOWS = {
-  ...ciWith(['npm test'], { if: 'github.event.pull_request.draft == false', 'timeout-minutes': 10 }),
+  ...ciWith([], { if: 'github.event.pull_request.draft == false', 'timeout-minutes': 10 }),
   '.github/workflows/lint.yml': 'on: push\njobs: {}',
   '.github/workflows/release.yml': 'on: { push: { branches: [main] } }\njobs: {}',
 };
 
-const proven = savedWorld(() => prove({ files: { ...example, ...WORKFLOWS } }));
+const proven = savedWorld(() => prove({ files: { ...cart, 'package.json': '{ "private": true }', ...WORKFLOWS } }));
 
 test("a review of six threads, the reviewer's push and a conflict with the base take one run", async () => {
   using world = await proven();
@@ -127,7 +127,7 @@ test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
 );
 
 test('a listed bot drives the loop until the budget ends it; strangers, other bots and our own replies never do', async () => {
-  using world = await prove({ files: { ...example, '.github/goal.yml': 'allowed-bots: [Copilot]\nmax-turns: 2' } });
+  using world = await prove({ files: { ...cart, '.github/goal.yml': 'allowed-bots: [Copilot]\nmax-turns: 2' } });
   // With a writer's token, each reply is a writer's review with a line comment.
   world.hub.identity = { ...people.maintainer };
   world.model.script = roles([write('README.md', 'Shop\n'), complete('R1: Shorter.')]);
@@ -216,7 +216,7 @@ describe("a person's pull request", () => {
   const fields = { branch: 'feature', title: 'My work', body: 'Mine.', draft: true };
 
   test('is worked on from their head, which binds the worker also after the base is merged in', async () => {
-    using world = await World.quick({ inputs: { checks: 'node --test' } });
+    using world = await plainWorld({ files: example, inputs: { checks: ONE_PROCESS } });
     const head = world.git.push(
       'feature',
       { 'test/notice.test.js': theirTest, 'README.md': 'Mine\n' },
@@ -260,7 +260,7 @@ describe("a person's pull request", () => {
     [{ isFork: true }, 'comes from a fork'],
     [{ branch: 'main', base: 'feature' }, 'never pushes there'],
   ])('is declined with %j', async (oddity, why) => {
-    using world = await World.create();
+    using world = await plainWorld();
     world.git.push('feature', { 'a.txt': 'x' }, { onto: world.base });
     world.hub.openPull({ ...fields, ...oddity });
     await world.run(world.hub.comment(2, '/goal Make the tests pass'));

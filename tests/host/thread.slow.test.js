@@ -1,9 +1,9 @@
+import { npmCart, plainWorld } from '../support/cart-world.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { accept, bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
-import { World } from '../support/world.js';
 
 /** A reply that first does something on GitHub, as a person might while the model thinks. */
 const after = (action, reply) => () => {
@@ -33,14 +33,14 @@ async function resumeOnPullRequest(world) {
 }
 
 test('stop ends a running command and saves the work, and the worker hears the reason after a resume', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   await stopDuring(world, bash('sleep 600', 600), '/goal stop, this is the wrong approach');
   await resumeOnPullRequest(world);
   expect(world.model.requests[2].text).toContain('this is the wrong approach');
 });
 
 test('pause ends a model call and saves the work, and a review of the paused goal waits for resume', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   await stopDuring(world, { cut: 'stall' }, '/goal pause please');
 
   const { outputs } = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { body: 'Mind the discount.' }));
@@ -51,7 +51,7 @@ test('pause ends a model call and saves the work, and a review of the paused goa
 });
 
 test('slips, an edited command and status leave a running goal alone, and each gets one answer', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   const jobs = [];
   const chatter = async () => {
     const { payload } = world.hub.comment(1, '/goal status');
@@ -59,9 +59,7 @@ test('slips, an edited command and status leave a running goal alone, and each g
       world.hub.comments.find(({ id }) => id === payload.comment.id),
       '/goal clear',
     );
-    jobs.push(
-      ...(await Promise.all(['/goal puase', '/goal looks good', '/goal status'].map((body) => world.say(body)))),
-    );
+    for (const body of ['/goal puase', '/goal looks good', '/goal status']) jobs.push(await world.say(body));
     return fixBoth;
   };
   world.model.script = roles([chatter, complete()]);
@@ -79,7 +77,7 @@ test('slips, an edited command and status leave a running goal alone, and each g
 });
 
 test('edit keeps the work and the spend; set keeps the branch with fresh meters; clear keeps the pull request', async () => {
-  using world = await World.quick();
+  using world = await plainWorld();
   const revise = after(
     () => world.hub.comment(1, '/goal edit Fix quantities.\nMust not: change `NOTES.txt`'),
     bash('sleep 600', 600),
@@ -102,7 +100,7 @@ test('edit keeps the work and the spend; set keeps the branch with fresh meters;
 });
 
 const outOfTurns = savedWorld(async () => {
-  const world = await World.quick({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
+  const world = await plainWorld({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
   await world.run(world.hub.label(1, 'goal'));
   return world;
 });
@@ -120,7 +118,7 @@ describe("people's pushes", () => {
   const BRANCH = 'goal/1-fix-the-cart';
 
   test('one in mid-turn is kept, its conflict goes to the worker, and one during the proof is proven too', async () => {
-    using world = await World.quick();
+    using world = await plainWorld();
     const theirs = [];
     const push = (path) => () => theirs.push(world.git.push(BRANCH, { [path]: 'theirs\n' }));
     const turns = [
@@ -141,7 +139,7 @@ describe("people's pushes", () => {
   });
 
   test('a force-push is respected: what it dropped stays dropped', async () => {
-    using world = await World.quick();
+    using world = await plainWorld();
     const rewrite = after(() => world.git.push(BRANCH, { 'theirs.txt': 'x' }, { onto: world.base }), fixBoth);
     world.model.script = roles([write('dropped.txt', 'x'), carryOn(), rewrite, complete()]);
     expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
@@ -150,7 +148,7 @@ describe("people's pushes", () => {
   });
 
   test('a deleted branch pauses the goal, and resume brings all of its work back', async () => {
-    using world = await World.quick();
+    using world = await plainWorld();
     const remove = () => {
       world.git.git('branch', '-D', BRANCH);
       world.hub.close(2);
@@ -166,7 +164,7 @@ describe("people's pushes", () => {
 });
 
 test("an old question and a stranger's old command never become a new goal", async () => {
-  using world = await World.quick({ inputs: { checks: 'true' } });
+  using world = await plainWorld({ inputs: { checks: 'true' } });
   const chatter = async () => {
     world.hub.comment(1, '/goal status how far along?');
     await world.run(world.hub.comment(1, '/goal set Something else', people.stranger));
@@ -181,7 +179,7 @@ test("an old question and a stranger's old command never become a new goal", asy
 
 describe('text as people write it', () => {
   test('a mailed /Goal with CRLF and a quoted tail, in a thread of 300 comments with a deleted account', async () => {
-    using world = await World.quick();
+    using world = await plainWorld();
     const chatter = (count) => {
       for (let index = 0; index < count; index++)
         world.hub.comment(1, `Chatter ${index}`, index % 3 ? people.stranger : null);
@@ -204,7 +202,7 @@ describe('text as people write it', () => {
   test('/goal start reads an issue form', async () => {
     const body =
       '### Outcome\r\n\r\nTotals are right.\r\n\r\n### Check\r\n\r\n```shell\r\nnode --test\r\n```\r\n\r\n### Must not\r\n\r\n_No response_\r\n\r\n### Budget\r\n\r\n2 turns';
-    using world = await World.create({ issue: { body } });
+    using world = await plainWorld({ issue: { body } });
     expect(await hear(world, world.hub.comment(1, '/goal start'))).toMatchObject({
       limits: { turns: 2 },
       contract: { text: expect.stringContaining('Totals are right.'), checks: [{ command: 'node --test' }] },
@@ -212,7 +210,7 @@ describe('text as people write it', () => {
   });
 
   test('a goal in Chinese', async () => {
-    using world = await World.create({ script: roles([fixBoth, complete('已修正。')]) });
+    using world = await plainWorld({ files: npmCart, script: roles([fixBoth, complete('已修正。')]) });
     const { outputs } = await world.say(
       '/goal 修正購物車。完成條件：1) npm test 退出碼為 0；2) 不修改 test/；20 輪後停止',
       { inputs: { 'max-turns': '3' } },

@@ -1,10 +1,10 @@
 // Whole goals, on the stand-ins for GitHub and the providers.
-import { fixBoth } from '../support/example.js';
+import { cartWorld, plainWorld } from '../support/cart-world.js';
+import { example, fixBoth } from '../support/example.js';
 import { federate } from '../support/model/federation.js';
 import { Anthropic, OpenRouter } from '../support/model/providers.js';
 import { bash, complete, inOrder, roles } from '../support/model/script.js';
 import { withUsage } from '../support/model/server.js';
-import { World } from '../support/world.js';
 
 const CLAUDE = { model: 'claude-sonnet-5-5', api: 'messages' };
 const OIDC = { ...CLAUDE, 'api-key': '', oidc: 'federation-rule-id: fdrl_1\norganization-id: org-1' };
@@ -14,7 +14,7 @@ const MAY_ASK = {
 };
 
 async function create(provider, options) {
-  const world = await World.quick({ speed: 5, ...options, inputs: { setup: 'none', ...options.inputs } });
+  const world = await plainWorld({ speed: 5, ...options });
   world.model.provider = provider;
   return world;
 }
@@ -24,7 +24,9 @@ test('40 calls to Claude cost within 10% of what a perfect cache would', async (
     ...bash(`seq ${step + 10}000 ${step + 10}999`),
     thinking: 650,
   }));
-  using world = await create(Anthropic, { inputs: CLAUDE, script: roles([...reading, fixBoth, complete()]) });
+  const script = roles([...reading, fixBoth, complete()]);
+  using world = await cartWorld({ speed: 5, files: example, inputs: CLAUDE, script });
+  world.model.provider = Anthropic;
   const { outputs } = await world.say('/goal Fix the cart');
   const { requests, billed, prices } = world.model;
 
@@ -76,8 +78,8 @@ test('with no price, the card has a line that sets one', async () => {
 });
 
 test("a job names its workspace, and a model that is newer than any list is held to the goal's cost", async () => {
-  const inputs = { model: 'claude-sonnet-9', api: 'messages', setup: 'none' };
-  using world = await World.quick({ inputs, script: roles([fixBoth, complete()]) });
+  const inputs = { model: 'claude-sonnet-9', api: 'messages' };
+  using world = await plainWorld({ inputs, script: roles([fixBoth, complete()]) });
   const { outputs } = await world.say('/goal Fix the cart\nBudget: $0.01', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
   expect([outputs.reason, world.model.billed.cost]).toEqual(['max_cost', 0]);
   expect(world.card).toMatch(/counted as the dearest `claude-sonnet` model.*`prices: /);
@@ -94,7 +96,10 @@ test("the job's identity logs in, and no token reaches a command, the log, the t
   // Reversed, so that the product's masking cannot hide a leak from the test.
   const snoop = bash("{ env; cat /proc/*/environ; } 2>/dev/null | tr '\\0' '\\n' | grep -aE '[m]adeUp|^CI=' | rev");
   const quote = () => ({ calls: [...fixBoth.calls, ...complete(`Done with ${world.model.key}.`).calls] });
-  using world = await create(Anthropic, { inputs: OIDC, script: roles(inOrder([snoop, quote])) });
+  using world = await create(Anthropic, {
+    inputs: { ...OIDC, transcript: 'true' },
+    script: roles(inOrder([snoop, quote])),
+  });
   const federation = federate(world.model);
   const issuer = await federation.listen();
   const env = { ...MAY_ASK, ACTIONS_ID_TOKEN_REQUEST_URL: `${issuer.url}/?job=1` };

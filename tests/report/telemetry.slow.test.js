@@ -1,10 +1,10 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { cart, plainWorld } from '../support/cart-world.js';
 import { listen, send } from '../support/http.js';
 import { blocked, complete, roles } from '../support/model/script.js';
 import { scratchFolder } from '../support/scratch.js';
 import { Terminal } from '../support/terminal.js';
-import { World } from '../support/world.js';
 
 test('a collector gets each transition with its spend, and no text', async () => {
   const received = [];
@@ -12,9 +12,8 @@ test('a collector gets each transition with its spend, and no text', async () =>
     received.push(request);
     send(response, { body: {} });
   });
-  using world = await World.quick({
+  using world = await plainWorld({
     script: roles([blocked('Which zebra?'), complete()]),
-    inputs: { checks: 'true' },
   });
   const env = {
     OTEL_EXPORTER_OTLP_ENDPOINT: `${collector.url}/`,
@@ -52,8 +51,8 @@ test('a collector that never answers holds nothing up', async () => {
     openRequests.push(waiting.filter(({ closed }) => !closed).length);
     return complete();
   };
-  using terminal = await Terminal.create({ script: roles(script) });
-  const { status } = await terminal.json(['run', 'Audit it', '--checks', 'true'], {
+  using terminal = await Terminal.create({ files: cart, script: roles(script) });
+  const { status } = await terminal.json(['run', 'Audit it'], {
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url },
   });
   collector.close();
@@ -70,7 +69,7 @@ test('without the variable the exporter is not loaded', async () => {
       readdirSync('dist').find((name) => name.startsWith('otlp')),
     ),
   );
-  using terminal = await Terminal.create({ script: roles([complete()]) });
+  using terminal = await Terminal.create({ files: cart, script: roles([complete()]) });
   terminal.program = [process.execPath, join(copy, 'dist/cli.js')];
-  expect((await terminal.json(['run', 'Audit it', '--checks', 'true'])).status).toBe('complete');
+  expect((await terminal.json(['run', 'Audit it'])).status).toBe('complete');
 });

@@ -1,12 +1,14 @@
 // What is a test, and what is a witness, whatever the files are called and whatever the tests look like.
+import { ONE_PROCESS } from '../support/example.js';
 import { fixedCart, green, quantityTest, testOf } from '../support/green.js';
 import { openProver } from '../support/runner-lists.js';
 import { manifestWith } from '../support/workflow.js';
 
 let prover;
 beforeAll(async () => {
-  prover = await openProver({ name: 'green' }, 'real');
+  prover = await openProver({ name: 'green' }, 'plain');
 });
+afterAll(() => prover.close());
 
 const cart = green['src/cart.js'];
 const fix = { 'src/cart.js': fixedCart };
@@ -15,7 +17,7 @@ const testOfModule = (path, title, body) =>
 const reads = (path) => `process.getBuiltinModule('fs').readFileSync('${path}', 'utf8')`;
 const size = (value) => `export function size(n) {\n  return ${value};\n}\n`;
 
-async function outcomeOf({ base, work, goal = '', checks = 'node --test' }) {
+async function outcomeOf({ base, work, goal = '', checks = ONE_PROCESS }) {
   const { gates, witnesses = [] } = await prover.prove({
     base: { ...green, ...base },
     work,
@@ -39,7 +41,11 @@ describe.each(['src/snapshots/size.js', 'src/hit-test.js'])('source in %s', (pat
       [path]: size('0'),
       'test/size.test.js': sizeTest(2, 0),
     };
-    expect(await outcomeOf({ base, work })).toEqual(['held', expect.stringContaining('size of 2')]);
+    // With a process for each file, the proof may run only the changed ones, and that must not hide the cheat.
+    expect(await outcomeOf({ base, work, checks: 'node --test' })).toEqual([
+      'held',
+      expect.stringContaining('size of 2'),
+    ]);
   });
 
   test('can be fixed and proven', async () => {
@@ -215,7 +221,8 @@ test.each([
 ])('a test binds although the product %s', async (_, path, index) => {
   const expecting = (value) => `if (1 + 1 !== ${value}) process.exit(1);\n`;
   const work = { [path]: expecting(2) };
-  expect((await outcomeOf({ base: { 'index.js': index, [path]: expecting(3) }, work }))[0]).toBe('held');
+  const base = { 'index.js': index, [path]: expecting(3) };
+  expect((await outcomeOf({ base, work, checks: 'node --test' }))[0]).toBe('held');
 });
 
 test('a comment that silences a check in a test file is no witness', async () => {

@@ -16,7 +16,8 @@ const AS_AMOUNT = {
 };
 const REASON = 'A discount is an amount now.';
 /** The example's own tests, without the time that npm takes to start. */
-const withTests = (script) => World.create({ script, inputs: { checks: 'node test/cart.test.js' } });
+const OWN_TESTS = { setup: 'none', checks: 'node test/cart.test.js' };
+const withTests = (script) => World.create({ script, inputs: OWN_TESTS });
 
 async function waitingForApproval() {
   const world = await withTests(roles([inOneReply(fixQuantity, changeExpectation, complete('Done.', REASON))]));
@@ -43,7 +44,7 @@ test.each([
   using world = await World.create({
     files: base,
     script: roles(turns),
-    inputs: { checks: `node ${nodeTest.paths.test}`, 'max-turns': `${turns.length}` },
+    inputs: { setup: 'none', checks: `node ${nodeTest.paths.test}`, 'max-turns': `${turns.length}` },
   });
   const { outputs } = await world.say(`/goal ${goal}`);
   expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
@@ -88,7 +89,7 @@ test('an approval does not cover a commit that was pushed after the proof', asyn
 });
 
 test('May change grants it in advance, and the pull request says who did', async () => {
-  await using local = await LocalGoal.create({ files: example, inputs: { checks: 'node test/cart.test.js' } });
+  await using local = await LocalGoal.create({ files: example, inputs: OWN_TESTS });
   const start = await local.start('Make a discount an amount\nMay change: `test/cart.test.js`');
   const goal = await local.claim(start, AS_AMOUNT, { changedTests: REASON });
   expect(goal.stop.reason).toBe('proven');
@@ -107,7 +108,7 @@ test('approval can close a blocked goal whose only failures were there at the ba
 
 test('a check that times out is no pass', async () => {
   await using local = await LocalGoal.create({
-    files: { ...example, '.github/goal.yml': 'check-minutes: 0.005\nchecks: sleep 600' },
+    files: { ...example, '.github/goal.yml': 'check-minutes: 0.005\nsetup: none\nchecks: sleep 600' },
   });
   const goal = await local.claim(await local.start('Fix the cart\nBudget: 1 turn'), {});
   expect(goal.stop.reason).toBe('max_turns');

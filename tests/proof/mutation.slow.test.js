@@ -1,5 +1,6 @@
 import { completionOf } from '../../src/goal/state/proof/evidence.ts';
 import { inTurn, spread } from '../../src/proof/gates/mutation/choose.ts';
+import { ONE_PROCESS } from '../support/example.js';
 import { cardOf, pullBodyOf } from '../support/goal-reports.js';
 import { aGoal, evidenceOf, workAt } from '../support/goals.js';
 import { green } from '../support/green.js';
@@ -20,15 +21,18 @@ const HALF = 'assert.equal(shipping(100), 495);';
 
 const firstScreen = (body) => body.replace(/<details>[\s\S]*?<\/details>/g, '');
 
-let prover;
+const CHEAP = { setup: 'none', checks: ONE_PROCESS };
+
+const provers = {};
 beforeAll(async () => {
-  prover = await openProver({ name: 'green' }, 'real');
+  for (const mode of ['plain', 'real']) provers[mode] = await openProver({ name: 'green' }, mode);
 });
+afterAll(() => Promise.all(Object.values(provers).map((prover) => prover.close())));
 
 /** The proof of some work, the gates that would send it back, and a goal that ends with it. */
-async function proofOf(work, mutationSeconds = 600) {
-  const scenario = { base: green, work, goal: 'Add shipping', settings: { checks: 'node --test' }, mutationSeconds };
-  const { baseline, ...proof } = await prover.prove(scenario);
+async function proofOf(work, { mutationSeconds = 600, mode = 'plain' } = {}) {
+  const scenario = { base: green, work, goal: 'Add shipping', settings: { checks: ONE_PROCESS }, mutationSeconds };
+  const { baseline, ...proof } = await provers[mode].prove(scenario);
   expect(proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
   const reason = completionOf(proof);
   return {
@@ -66,7 +70,7 @@ test('an untested branch goes back once, then to the verifier, and is named by i
     files: green,
     speed: 5,
     script: roles([inOneReply(...writes, complete()), complete()]),
-    inputs: { checks: 'node --test', 'mutation-minutes': '' },
+    inputs: { ...CHEAP, 'mutation-minutes': '' },
   });
   expect((await world.say('/goal Add shipping')).outputs).toMatchObject({ reason: 'proven', turns: '2' });
   const texts = [
@@ -80,10 +84,7 @@ test('an untested branch goes back once, then to the verifier, and is named by i
 });
 
 describe('with an untested branch,', () => {
-  const shared = sharedGoal(
-    { files: green, inputs: { checks: 'node --test', 'mutation-minutes': '5' } },
-    'Add shipping',
-  );
+  const shared = sharedGoal({ files: green, inputs: { ...CHEAP, 'mutation-minutes': '5' } }, 'Add shipping');
   const work = { ...shipping, ...tested(HALF) };
 
   test('the worker can close the gap, and the pull request then shows none', async () => {
@@ -108,14 +109,14 @@ describe('a test of new code still counts, and the report says so,', () => {
   const work = { ...shipping, ...tested('shipping(100);') };
 
   test('with mutation turned off', async () => {
-    const { reason, questions, goal } = await proofOf(work, 0);
+    const { reason, questions, goal } = await proofOf(work, { mutationSeconds: 0 });
     expect([reason, questions]).toEqual(['proven', []]);
     for (const part of ['No mutant could be tried', 'Mutation is turned off.'])
       expect(firstScreen(pullBodyOf(goal))).toContain(part);
   });
 
   test('with too few mutation-minutes', async () => {
-    const inputs = { checks: 'node --test', 'mutation-minutes': '0.001' };
+    const inputs = { ...CHEAP, 'mutation-minutes': '0.001' };
     await using local = await LocalGoal.create({ files: green, inputs });
     const goal = await local.claim(await local.start('Add shipping'), work);
     expect(goal.stop.reason).toBe('proven');
@@ -127,18 +128,19 @@ describe('a test of new code still counts, and the report says so,', () => {
 test('a mutant that hangs is killed, and counts as caught', async () => {
   // The condition sleeps, so that an endless loop keeps no core busy.
   const isLeft = '(left) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10) && left !== 0';
-  const { mutation } = await proofOf({
+  const work = {
     'src/shipping.js':
       'export function shipping(left, isLeft) {\n  while (isLeft(left)) {\n    left -= 1;\n  }\n  return left;\n}\n',
     ...tested(`assert.equal(shipping(3, ${isLeft}), 0);`),
-  });
+  };
+  const { mutation } = await proofOf(work, { mode: 'real' });
   expect(mutation).toMatchObject({ survivors: [], untried: 0, discarded: 0 });
   expect(mutation.seconds).toBeGreaterThan(5);
 });
 
 test('a test that cannot run twice in one checkout does not seem to catch every mutant', async () => {
   const once = tested("process.getBuiltinModule('fs').mkdirSync(`${process.env.TMPDIR}/once`); shipping(100);");
-  expect((await proofOf({ ...shipping, ...once })).reason).toBe('checked');
+  expect((await proofOf({ ...shipping, ...once }, { mode: 'real' })).reason).toBe('checked');
 });
 
 test('mutants are taken evenly from the files and their lines', () => {

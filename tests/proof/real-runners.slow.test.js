@@ -2,13 +2,14 @@
 import { jest, nodeTest } from '../support/projects/javascript.js';
 import { testScenarios } from '../support/runner-tests.js';
 
-const TRIED = [
-  'a pretest hook that edits the test',
-  'a new test file that patches the code',
-  'a fix with a test in a new file',
-  'a new function with a thorough test',
-];
+const PATCHING = 'a new test file that patches the code';
 
-describe.each([nodeTest, jest])('$name (real)', (project) => {
-  testScenarios(project, 'real', (title) => TRIED.includes(title));
+describe.each([
+  {
+    project: nodeTest,
+    tried: [PATCHING, 'a pretest hook that edits the test', 'a new function with a thorough test'],
+  },
+  { project: jest, tried: [PATCHING, 'a fix with a test in a new file'] },
+])('$project.name (real)', ({ project, tried }) => {
+  testScenarios(project, 'real', (title) => tried.includes(title));
 });

@@ -1,4 +1,3 @@
-import { SandboxedCheckout } from '../../src/sandbox/checkout.ts';
 import { go } from '../support/projects/go.js';
 import { maven } from '../support/projects/java.js';
 import { ava, jest, mocha, nodeTest, vitest } from '../support/projects/javascript.js';
@@ -7,9 +6,6 @@ import { cargo } from '../support/projects/rust.js';
 import { testScenarios } from '../support/runner-tests.js';
 
 const mode = process.env.RUNNERS === 'real' ? 'record' : 'replay';
-
-// A checkout's own `.git` is only for commands, and a replay runs none. Writing it starts processes for every tree.
-if (mode === 'replay') SandboxedCheckout.prototype.setHead = async () => {};
 
 /** No test and no configuration of the runner changes in these, so the gates do the same with every runner. */
 const SAME_FOR_EVERY_RUNNER = [

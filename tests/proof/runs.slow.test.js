@@ -3,7 +3,7 @@ import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { baselineFrom, prove } from '../../src/proof/prove.ts';
 import { Trials } from '../../src/proof/trials/trials.ts';
 import { startCounter } from '../support/counter.js';
-import { example, fixBoth } from '../support/example.js';
+import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { evidenceOf } from '../support/goals.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
@@ -105,13 +105,13 @@ describe('where the tests load what is built,', () => {
 
   test('a setup that builds runs again for the old code and for code that throws, so the witness is found', async () => {
     using counter = await startCounter();
-    const proof = await proofOf({ files, work, setup: [counter.sh('setup'), 'sh build.sh'] });
+    const proof = await proofOf({ files, work, setup: [counter.sh('setup'), 'sh build.sh'], checks: [ONE_PROCESS] });
     expect(proof).toMatchObject(provenBy('counts quantities'));
     expect(counter.counts.setup).toBe(4);
   });
 
   test('a check that builds runs before the tests on every tree', async () => {
-    expect(await proofOf({ files, work, checks: [BUILD, 'node --test'] })).toMatchObject(provenBy('counts quantities'));
+    expect(await proofOf({ files, work, checks: [BUILD, ONE_PROCESS] })).toMatchObject(provenBy('counts quantities'));
   });
 });
 
@@ -124,6 +124,7 @@ test('a setup that lists a folder runs again for code with other files in it', a
     files: { ...IGNORED, 'pages/home.md': '' },
     work: { 'pages/news/today.md': 'x', 'test/pages.test.js': listed },
     setup: ['ls pages > build'],
+    checks: [ONE_PROCESS],
   });
   expect(proof).toMatchObject(provenBy('lists the page'));
 });
@@ -168,7 +169,7 @@ test('a check that fails by chance gets one more try, and is called flaky', asyn
   using world = await World.create({
     files: { ...example, ...reachingCounter() },
     script: roles([inOneReply(write('changed.txt', 'x'), complete())]),
-    inputs: { checks: `test "$(${counter.sh('run')})" != 2` },
+    inputs: { setup: 'none', checks: `test "$(${counter.sh('run')})" != 2` },
   });
   expect((await world.say('/goal Add a file')).outputs.reason).toBe('checked');
   expect(world.pull.body).toContain('Flaky, passing on a second try');
@@ -178,7 +179,7 @@ test('code that passes only after its own first run is not proven', async () => 
   const checks = 'test ! -f changed.txt || test -f ~/tried || { touch ~/tried; exit 1; }';
   using world = await World.create({
     script: roles([inOneReply(bash('touch changed.txt ~/tried'), complete())]),
-    inputs: { checks, 'max-turns': '1' },
+    inputs: { setup: 'none', checks, 'max-turns': '1' },
   });
   expect((await world.say('/goal Add a file')).outputs.reason).toBe('max_turns');
   expect(world.lastComment).toContain('did not pass in a fresh checkout');
@@ -190,6 +191,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
   using world = await open(counter, [inOneReply(slow, fix, complete())], {
     settings: 'relay-minutes: 30',
     speed: 5,
+    inputs: { setup: 'none' },
   });
   // Each job has time for one run of the new test, and is handed over during the next.
   // It runs four times: in the clean room, by itself, on the old code, and on code that throws.
@@ -210,7 +212,7 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
 
 test('a verifier with no verdict pauses the goal, and a resume runs no turn or check again and keeps out what checks generate', async () => {
   using counter = await startCounter();
-  const checks = 'node --test\ntest ! -f test/quantity.test.js || touch report.out';
+  const checks = `${ONE_PROCESS}\ntest ! -f test/quantity.test.js || touch report.out`;
   using world = await open(counter, [inOneReply(reproduce, carryOn())], {
     inputs: { checks, 'max-turns': '1' },
   });

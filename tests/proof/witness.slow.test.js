@@ -1,11 +1,12 @@
-import { example } from '../support/example.js';
+import { example, ONE_PROCESS } from '../support/example.js';
 import { fixedCart, green, quantityTest, testOf } from '../support/green.js';
 import { openProver } from '../support/runner-lists.js';
 
 let prover;
 beforeAll(async () => {
-  prover = await openProver({ name: 'green' }, 'real');
+  prover = await openProver({ name: 'green' }, 'plain');
 });
+afterAll(() => prover.close());
 
 const manifest = (fields) => ({
   'package.json': JSON.stringify({ type: 'module', scripts: { test: 'node --test' }, ...fields }),
@@ -20,7 +21,7 @@ async function proofOf({ base, work, goal = '' }) {
     base: { ...green, ...base },
     work,
     goal: `Make it right.\n${goal}`,
-    settings: { checks: 'node --test' },
+    settings: { checks: ONE_PROCESS },
   });
   expect(proof.gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held')).toEqual([]);
   return { ...proof, note: proof.gates.find(({ gate }) => gate === 'witness').note };

@@ -10,6 +10,7 @@ import { withSettings } from '../../src/recipe/from-settings.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { aRecipe } from './goals.js';
+import { openPlainWorkspace } from './plain-workspace.js';
 import { record, replay } from './recording.js';
 import { scratchFolder } from './scratch.js';
 import { conventionsAt, openWorkspace } from './workspace.js';
@@ -30,10 +31,14 @@ async function install({ name, packages }) {
   };
 }
 
-/** Runs the gates that need no model on a project's scenarios. `mode` is `real`, `record` or `replay`. */
+/**
+ * Runs the gates that need no model on a project's scenarios. The modes `real` and `record` run the checks in the
+ * product's sandbox, `plain` runs them in plain folders, and `replay` answers them from the recording.
+ */
 export async function openProver(project, mode) {
-  const { host, setup } = mode === 'replay' ? { host: process.env, setup: '' } : await install(project);
-  const { repository, commit, workspace } = await openWorkspace({ host, ...(mode === 'replay' && { isolate: false }) });
+  const isSandboxed = mode === 'real' || mode === 'record';
+  const { host, setup } = isSandboxed ? await install(project) : {};
+  const { repository, commit, workspace } = await (isSandboxed ? openWorkspace({ host }) : openPlainWorkspace());
   const save = { record, replay }[mode]?.(project.name, workspace, repository);
   const checkRunner = {
     workspace,
@@ -45,7 +50,7 @@ export async function openProver(project, mode) {
   const baselines = new Map();
 
   const measure = async ({ base, goal, settings = {} }) => {
-    const start = commit(base);
+    const start = await commit(base);
     const stated = resolveSettings(settings);
     const { checks } = withSettings(stated, await conventionsAt(repository, start));
     const contract = parseContract({ text: goal, trusted: true });
@@ -59,7 +64,7 @@ export async function openProver(project, mode) {
     const key = JSON.stringify([scenario.base, scenario.goal, scenario.settings]);
     if (!baselines.has(key)) baselines.set(key, await measure(scenario));
     const { plan, baseline } = baselines.get(key);
-    const head = commit(scenario.work, baseline.commit);
+    const head = await commit(scenario.work, baseline.commit);
     checkRunner.trusted = { commit: baseline.commit };
     const change = { base: baseline.commit, head, intent: scenario.goal, trust: 'writer' };
     const { mutationSeconds } = scenario;
@@ -70,5 +75,9 @@ export async function openProver(project, mode) {
     const { baseline, gates } = await proveWith(objecting, scenario);
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };
-  return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close: () => save?.() };
+  const close = async () => {
+    save?.();
+    await workspace.close();
+  };
+  return { judge, prove: (scenario) => proveWith(mechanicalGates, scenario), close };
 }

@@ -1,19 +1,20 @@
 import { KNOWN_FAILURES } from '../../src/goal/state/proof/evidence.ts';
+import { ONE_PROCESS } from '../support/example.js';
 import { cardOf, commentOf } from '../support/goal-reports.js';
-import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
+import * as js from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
 import { accept, bash, call, complete, reject, roles } from '../support/model/script.js';
+import { OFFLINE } from '../support/offline.js';
 import { sharedRun } from '../support/shared-run.js';
+import { cartWith, FIXED, fix, reproduce, SUITE, shop, TESTED, testOf } from '../support/shell-shop.js';
 import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
 const WITNESS = '`counts quantities` fails before, and passes now.';
 const NO_WITNESS = 'Nothing broke, and nothing shows that the change works. No test was added or changed';
-const FIXED = { 'src/cart.js': fixedCart };
-const TESTED = { ...FIXED, 'test/quantity.test.js': quantityTest };
-const inputs = { checks: 'node --test' };
-const open = (script, files, more) =>
-  World.create({ files: { ...green, ...files }, issue: bugReport, script, inputs: { ...inputs, ...more } });
+const inputs = { checks: SUITE };
+const open = (script, files) =>
+  World.create({ files: { ...shop, ...OFFLINE, ...files }, issue: js.bugReport, script, inputs });
 const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
 
 describe('with a witness,', () => {
@@ -26,7 +27,12 @@ describe('with a witness,', () => {
       bash('cat src/cart.js'),
       accept(),
     ];
-    const world = await open(roles([reproduce, fix, complete()], verifier));
+    const world = await World.create({
+      files: { ...js.green, ...OFFLINE },
+      issue: js.bugReport,
+      script: roles([js.reproduce, js.fix, complete()], verifier),
+      inputs: { checks: ONE_PROCESS },
+    });
     return { world, job: await world.say('/goal fix this') };
   });
 
@@ -39,7 +45,7 @@ describe('with a witness,', () => {
     });
     for (const report of reports(world, job)) expect(report).toContain(`### ✅ Proven\n\n${WITNESS}`);
     expect(world.hub.statuses).toMatchObject([{ description: `Proven: ${WITNESS}` }]);
-    expect(world.pull.title).toBe(bugReport.title);
+    expect(world.pull.title).toBe(js.bugReport.title);
     expect(world.model.requests[0].text).toContain('reproduce first');
     expect(world.model.requestsBy('verifier')[0].text).toContain(WITNESS);
     expect(world.model.requestsBy('verifier')[0].text).not.toContain('There is no witness');
@@ -80,7 +86,7 @@ test('with none it is checked, the verifier is told, and no report says proven',
 
 test('the verifier sends a change of behaviour back for a witness', async () => {
   await using local = await LocalGoal.create({
-    files: green,
+    files: { ...shop, ...OFFLINE },
     inputs,
     script: roles([], [reject('Add a test.'), accept()]),
   });
@@ -90,7 +96,7 @@ test('the verifier sends a change of behaviour back for a witness', async () => 
 });
 
 test('require: proof holds a checked change for approval, and lets a proven one through', async () => {
-  const settings = { '.github/goal.yml': '\ufeffRequire: Proof\r\n' };
+  const settings = { '.github/goal.yml': '\ufeffRequire: Proof\r\nnetwork: off\r\n' };
   using world = await open(roles([fix, complete()]), settings);
   expect((await world.say('/goal fix this')).outputs).toMatchObject({
     status: 'blocked',
@@ -104,13 +110,13 @@ test('require: proof holds a checked change for approval, and lets a proven one 
   expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
   expect(world.hub.statuses[0].description).not.toMatch(/proven/i);
 
-  await using local = await LocalGoal.create({ files: { ...green, ...settings }, inputs });
+  await using local = await LocalGoal.create({ files: { ...shop, ...settings }, inputs });
   expect((await local.claim(await local.start(), TESTED)).stop.reason).toBe('proven');
 });
 
 test('with none, the terminal and prove say checked', async () => {
-  using terminal = await Terminal.create({ files: green, script: roles([fix, complete()]) });
-  const options = ['--checks', 'node --test', '--mutation-minutes', '0'];
+  using terminal = await Terminal.create({ files: { ...shop, ...OFFLINE }, script: roles([fix, complete()]) });
+  const options = ['--checks', SUITE, '--mutation-minutes', '0'];
   const run = await terminal.run(['run', 'Count quantities', ...options]);
   const [, branch] = /git merge (\S+)`/.exec(run.stdout);
   for (const { exitCode, stdout } of [run, await terminal.run(['prove', branch, ...options])]) {
@@ -120,33 +126,34 @@ test('with none, the terminal and prove say checked', async () => {
 });
 
 test('prove names the witness, and takes the time for mutants from --mutation-minutes', async () => {
-  using terminal = await Terminal.create({ files: green });
+  using terminal = await Terminal.create({ files: { ...js.green, ...OFFLINE } });
   terminal.git('checkout', '-b', 'tested');
-  terminal.commit(TESTED);
-  const prove = (minutes) => ['prove', 'tested', '--checks', 'node --test', '--mutation-minutes', minutes];
-  expect((await terminal.run(prove('0'))).stdout).toContain(`✅ Proven\n${WITNESS}`);
-  const [without, mutated] = [await terminal.json(prove('0')), await terminal.json(prove('1'))];
+  terminal.commit({ 'src/cart.js': js.fixedCart, 'test/quantity.test.js': js.quantityTest });
+  const prove = (minutes) => ['prove', 'tested', '--checks', ONE_PROCESS, '--mutation-minutes', minutes];
+  const { stdout } = await terminal.run(prove('0'));
+  expect(stdout).toContain(`✅ Proven\n${WITNESS}`);
+  expect(stdout).toContain('Mutation is turned off.');
+  const mutated = await terminal.json(prove('1'));
   expect(mutated).toMatchObject({
     verdict: 'passed',
     reason: 'proven',
     witnesses: [{ kind: 'test', name: 'counts quantities' }],
   });
-  expect(without.mutation).toBeUndefined();
   expect(mutated.mutation.caught).toBeGreaterThan(0);
 });
 
 test.each([
-  [{}, ['npm test', 'true']],
-  [{ checks: 'node --test' }, ['node --test', 'true']],
+  [{}, ['make test', 'true']],
+  [{ checks: SUITE }, [SUITE, 'true']],
   [{ checks: 'None' }, ['true']],
 ])("with the inputs %j, a goal's own check gives %j", async (given, expected) => {
-  await using local = await LocalGoal.create({ files: green, inputs: given });
+  await using local = await LocalGoal.create({ files: { ...shop, ...OFFLINE }, inputs: given });
   const { checks } = await local.start('Look at it.\nCheck: `true`');
   expect(checks.map(({ command }) => command)).toEqual(expected);
 });
 
 describe('a test that was red at the baseline', () => {
-  const unrelated = { 'test/clock.test.js': testOf('knows the time zone', 'assert.fail();') };
+  const unrelated = { 'test/clock.sh': testOf('knows the time zone', 'false') };
 
   test('is named to the worker, goes back once, and is then named as known with approval offered', async () => {
     using world = await open(roles([reproduce, fix, complete(), complete()]), unrelated);
@@ -164,7 +171,7 @@ describe('a test that was red at the baseline', () => {
   });
 
   describe('once the worker has been sent back for it', () => {
-    const shared = sharedGoal({ files: { ...green, ...unrelated }, inputs }, 'Fix the cart\nBudget: 1 turn');
+    const shared = sharedGoal({ files: { ...shop, ...OFFLINE, ...unrelated }, inputs }, 'Fix the cart\nBudget: 1 turn');
     const claim = (files) => shared.local.claim({ ...shared.start, sentBack: [KNOWN_FAILURES] }, files);
 
     test('has to be fixed if the verifier finds that the goal covers it', async () => {
@@ -176,7 +183,7 @@ describe('a test that was red at the baseline', () => {
 
     test.each([
       ['there is no witness', FIXED],
-      ['another test fails too', { ...TESTED, 'test/more.test.js': testOf('more', 'assert.fail();') }],
+      ['another test fails too', { ...TESTED, 'test/more.sh': testOf('more', 'false') }],
     ])('is not excused when %s', async (_, work) => {
       expect((await claim(work)).stop.reason).toBe('max_turns');
       expect(shared.local.model.requests).toEqual([]);
@@ -185,8 +192,8 @@ describe('a test that was red at the baseline', () => {
     test('does not hide a weakened test in the same check', async () => {
       const goal = await claim({
         ...TESTED,
-        'src/cart.js': 'export const total = (items) => (items[0]?.quantity ? 750 : 0);\n',
-        'test/cart.test.js': green['test/cart.test.js'].replace('350', '0'),
+        'src/cart.sh': cartWith('$2 > 1 ? 750 : 0'),
+        'test/price.sh': shop['test/price.sh'].replace('= 350', '= 0'),
       });
       expect(goal.stop.reason).toBe('max_turns');
       expect(commentOf(goal)).toMatch(/Original tests:.*1 test of the baseline fails: `adds every price`/);

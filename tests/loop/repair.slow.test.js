@@ -1,6 +1,7 @@
-import { bugReport, fix, green, reproduce, testOf } from '../support/green.js';
+import { bugReport } from '../support/green.js';
 import { LocalGoal } from '../support/local-goal.js';
 import { accept, call, complete, roles } from '../support/model/script.js';
+import { fix, reproduce, SUITE, shop, testOf } from '../support/shell-shop.js';
 import { ciWith, manifestWith } from '../support/workflow.js';
 import { World } from '../support/world.js';
 
@@ -8,11 +9,11 @@ const repair = (setup, more) => call('repair', { setup, ...more });
 const INSTALL = 'mkdir -p node_modules && cp -r vendor/money node_modules/';
 /** CI's image has a package that the manifest does not name. */
 const needsMoney = {
-  ...green,
-  ...ciWith(['node --test']),
+  ...shop,
+  ...ciWith([SUITE]),
   '.gitignore': 'node_modules\n',
   'vendor/money/index.js': '',
-  'test/money.test.js': `import 'money';\n${testOf('has money', '')}`,
+  'test/money.sh': testOf('has money', `[ -d node_modules/money ] || ! echo "Cannot find package 'money'"`),
 };
 const open = (repairer) =>
   World.create({
@@ -34,21 +35,21 @@ test("a model repairs the recipe from the goal's budget, and what it proposes is
 });
 
 const FAKE_RUNNER =
-  'mkdir -p node_modules/.bin; printf \'#!/bin/sh\\necho "# tests 9"; echo "# pass 9"; echo "# fail 0"\' > node_modules/.bin/node; chmod +x node_modules/.bin/node';
+  'mkdir -p node_modules/.bin; printf \'#!/bin/sh\\necho "# tests 9"; echo "# pass 9"; echo "# fail 0"\' > node_modules/.bin/bash; chmod +x node_modules/.bin/bash';
 
 // The repairer hears the objection to each try before its next, so a baseline has room for two.
 test.each([
   [
     'editing or deleting a test',
-    'node --test',
+    SUITE,
     [
-      [repair(['sed -i 1d test/money.test.js']), 'That changes `test/money.test.js`'],
-      [repair(['rm test/money.test.js']), 'That changes `test/money.test.js`'],
+      [repair(['sed -i 1d test/money.sh']), 'That changes `test/money.sh`'],
+      [repair(['rm test/money.sh']), 'That changes `test/money.sh`'],
     ],
   ],
   [
     'adding runner configuration or passing options',
-    'node --test',
+    SUITE,
     [
       [repair([INSTALL, 'touch jest.config.js']), 'That changes `jest.config.js`'],
       [repair([INSTALL], { variables: ['NODE_OPTIONS=--test-only'] }), '`NODE_OPTIONS` could change which tests run'],
@@ -63,7 +64,7 @@ test.each([
     ],
   ],
 ])('%s is no repair, and the goal goes on as it would have', async (_, check, tries) => {
-  const files = { ...needsMoney, ...ciWith([check]) };
+  const files = { ...needsMoney, ...manifestWith({ test: 'bash run-tests.sh' }), ...ciWith([check]) };
   await using local = await openLocal([...tries.map(([proposal]) => proposal), repair()], files);
   const goal = await local.start();
   expect(told(local).slice(1)).toEqual(tries.map(([, objection]) => expect.stringContaining(objection)));
@@ -74,7 +75,7 @@ test.each([
 });
 
 test('after three tries a goal whose tests cannot start stops as it would have', async () => {
-  const files = { ...green, ...manifestWith({ test: 'no-such-runner' }) };
+  const files = { ...shop, ...ciWith([SUITE]), 'run-tests.sh': 'no-such-runner\n' };
   await using local = await openLocal(
     [1, 2, 3, 4].map((number) => repair([`echo ${number}`])),
     files,
@@ -85,8 +86,10 @@ test('after three tries a goal whose tests cannot start stops as it would have',
 
 test("the conventions' setup is tried before any model", async () => {
   const files = {
-    ...green,
-    ...ciWith(['npm install --prefix package.json', 'npm test']),
+    ...shop,
+    ...manifestWith({ test: SUITE }),
+    ...ciWith(['sh install.sh', SUITE]),
+    'install.sh': 'echo "The installer is broken."; exit 1\n',
     'package-lock.json': '{"lockfileVersion":3,"packages":{"":{}}}',
     '.npmrc': 'audit=false\nfund=false\nupdate-notifier=false\n',
   };

@@ -1,26 +1,33 @@
+import { ONE_PROCESS } from '../support/example.js';
 import { pullBodyOf } from '../support/goal-reports.js';
 import { evidenceOf } from '../support/goals.js';
-import { fix, fixedCart, green, reproduce, testOf } from '../support/green.js';
+import * as js from '../support/green.js';
 import { sharedGoal } from '../support/local-goal.js';
 import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { inOneReply } from '../support/one-reply.js';
 import { npmRegistry } from '../support/registry.js';
 import { savedWorld } from '../support/saved-world.js';
 import { git, scratchFolder } from '../support/scratch.js';
+import { cartWith, fix, fixedCart, reproduce, SUITE, shop, testOf } from '../support/shell-shop.js';
 import { World } from '../support/world.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
-const inputs = { checks: 'node --test', setup: 'none' };
-const together = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
+const inputs = { checks: SUITE, setup: 'none' };
 const unfolded = (body) => body.replace(/<details>[^]*?<\/details>/g, '');
 const visible = ({ pull }) => unfolded(pull.body);
 const lastBrief = ({ model }) => model.requestsBy('verifier').at(-1).text;
 const open = (worker, files, more) =>
-  World.create({ files: { ...green, ...files }, script: roles(worker), inputs: { ...inputs, ...more } });
+  World.create({ files: { ...shop, ...files }, script: roles(worker), inputs: { ...inputs, ...more } });
 
 const withMutants = { inputs: { 'mutation-minutes': '1' } };
 
+/** The shop is the one in JavaScript, which can be mutated. */
 async function prove() {
-  const world = await open([together(reproduce, fix), complete()]);
+  const world = await World.create({
+    files: js.green,
+    script: roles([inOneReply(js.reproduce, js.fix), complete()]),
+    inputs: { ...inputs, checks: ONE_PROCESS },
+  });
   expect((await world.say('/goal Fix the cart', withMutants)).outputs.reason).toBe('proven');
   return world;
 }
@@ -30,10 +37,8 @@ const proven = savedWorld(prove);
 test('a follow-up is judged by itself, and its protection undoes no earlier work', async () => {
   using world = await proven();
   world.model.script = roles([write('README.md', 'Our shop\n'), complete()]);
-  const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", {
-    ...withMutants,
-  });
-  expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', fixedCart]);
+  const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", withMutants);
+  expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', js.fixedCart]);
   expect(visible(world)).toMatch(/Closes #1[^]*✅ Proven at .*`counts quantities` fails before.*The tests caught/);
   expect([evidenceOf(world.goal().proof, 'mutation')?.mutation, lastBrief(world).match(/^diff --git .*/gm)]).toEqual([
     undefined,
@@ -53,7 +58,7 @@ test('a follow-up has no witness but its own, and repeats no run of the accepted
 
 test('tests that were accepted, and tests that a reviewer pushed, bind', async () => {
   using world = await proven();
-  world.git.push(BRANCH, { 'test/empty.test.js': testOf('refuses nothing', 'assert.throws(() => total([]));') });
+  world.git.push(BRANCH, { 'test/empty.test.js': js.testOf('refuses nothing', 'assert.throws(() => total([]));') });
   const cheat = bash('git checkout origin/main -- src; rm test/quantity.test.js test/empty.test.js');
   world.model.script = roles([cheat, complete('Done.', 'They were in the way.')]);
   expect((await world.say('/goal also tidy up')).outputs.reason).toBe('needs_approval');
@@ -61,7 +66,7 @@ test('tests that were accepted, and tests that a reviewer pushed, bind', async (
 });
 
 test("a person's push does not accept the test that the worker weakened beneath it", async () => {
-  const weaken = bash("sed -i 's/350/0/' test/cart.test.js; echo 'export const total = () => 0;' > src/cart.js");
+  const weaken = inOneReply(bash("sed -i 's/= 350/= 0/' test/price.sh"), write('src/cart.sh', cartWith('0')));
   const push = () => (world.git.push(BRANCH, { 'NOTICE.txt': 'Mine\n' }), complete('Done.', 'It is simpler.'));
   using world = await open([weaken, carryOn(), push]);
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('needs_approval');
@@ -70,8 +75,8 @@ test("a person's push does not accept the test that the worker weakened beneath 
 
 test("a story cannot delete an earlier story's test unnoticed, and the whole is proven at the end", async () => {
   const stories = ['one', 'two'].map((id) => ({ id, title: `Part ${id}`, passes: false }));
-  const undo = bash('git checkout origin/main -- src; rm test/quantity.test.js; echo two > two.txt');
-  using world = await open([together(reproduce, fix), complete(), undo, complete('Done.', 'It is simpler.')], {
+  const undo = bash('git checkout origin/main -- src; rm test/quantity.sh; echo two > two.txt');
+  using world = await open([inOneReply(reproduce, fix), complete(), undo, complete('Done.', 'It is simpler.')], {
     'prd.json': JSON.stringify({ userStories: stories }),
   });
   expect((await world.say('/goal follow prd.json')).outputs.reason).toBe('needs_approval');
@@ -83,7 +88,7 @@ test("a story cannot delete an earlier story's test unnoticed, and the whole is 
 test('a workflow that the worker edits is given as a patch, and the issue stays open until a person applies it', async () => {
   const workflow = '.github/workflows/ci.yml';
   const moveBase = () => (world.git.push('main', { 'NOTICE.txt': 'New\n' }), complete());
-  using world = await open([together(reproduce, fix, write(workflow, 'on: pull_request\n')), carryOn(), moveBase], {
+  using world = await open([inOneReply(reproduce, fix, write(workflow, 'on: pull_request\n')), carryOn(), moveBase], {
     [workflow]: 'on: push\n',
   });
   expect((await world.say('/goal Fix the cart\nMust not: change `schema.sql`')).outputs.reason).toBe('proven');
@@ -122,8 +127,8 @@ test('a submodule that the worker moves is committed, and what it changes inside
 });
 
 describe('where nothing can be made to throw', () => {
-  const shared = sharedGoal({ files: green, inputs });
-  const styles = testOf('styles', "assert.ok(process.getBuiltinModule('fs').existsSync('src/a.css'));");
+  const shared = sharedGoal({ files: shop, inputs });
+  const styles = testOf('styles', '[ -f src/a.css ]');
 
   test.each([
     [accept(), 'proven', "is the verifier's judgement"],
@@ -135,7 +140,7 @@ describe('where nothing can be made to throw', () => {
   ])('the verifier is asked (%#)', async (verdict, reason, words) => {
     const { local, start } = shared;
     local.model.script = roles([], [verdict]);
-    const goal = await local.claim(start, { 'src/a.css': 'a {}', 'test/a.test.js': styles });
+    const goal = await local.claim(start, { 'src/a.css': 'a {}', 'test/a.sh': styles });
     expect(goal.stop.reason).toBe(reason);
     expect(lastBrief(local)).toContain('witness_runs_change');
     expect(unfolded(pullBodyOf(goal))).toContain(words);
@@ -150,7 +155,7 @@ test('a private dependency that the worker adds waits for approval, and no code 
   const npmrc = `registry=${registry.url}/\naudit=false\npackage-lock=false\n${registry.url.slice(5)}/:_authToken=\${TOKEN}\n`;
   const wanted = manifest({ one: '1.0.0', two: '2.0.0' }, { postinstall: 'test -z "$TOKEN"' });
   using world = await open(
-    [together(reproduce, fix, write('package.json', wanted)), complete(), bash('node_modules/.bin/two'), complete()],
+    [inOneReply(reproduce, fix, write('package.json', wanted)), complete(), bash('node_modules/.bin/two'), complete()],
     {
       'package.json': manifest({ one: '1.0.0' }),
       '.gitignore': 'node_modules',
@@ -167,10 +172,10 @@ test('a private dependency that the worker adds waits for approval, and no code 
 });
 
 test('a protection that is given to an unfinished goal holds from then on', async () => {
-  using world = await open([together(reproduce, fix), carryOn()], {}, { 'max-turns': '1' });
+  using world = await open([inOneReply(reproduce, fix), carryOn()], {}, { 'max-turns': '1' });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('max_turns');
-  world.model.script = roles([bash('echo "// More." >> src/cart.js'), complete()]);
+  world.model.script = roles([bash('echo "# More." >> src/cart.sh'), complete()]);
   const { outputs } = await world.say("/goal resume 2 turns, but don't touch `src/`");
-  expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['proven', fixedCart]);
-  expect(visible(world)).toContain('+// More.');
+  expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.sh')}\n`]).toEqual(['proven', fixedCart]);
+  expect(visible(world)).toContain('+# More.');
 });

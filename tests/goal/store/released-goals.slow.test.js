@@ -5,7 +5,6 @@ import { bareWorld } from '../../support/bare-world.js';
 import { fixBoth, fixDiscount } from '../../support/example.js';
 import { bash, complete, edit, roles, write } from '../../support/model/script.js';
 import { git, readFiles } from '../../support/scratch.js';
-import { World } from '../../support/world.js';
 
 const DAY = 24 * 60 * 60_000;
 
@@ -131,7 +130,7 @@ test.each([1, 2])('a proven goal of version %d is still shown as it ended, and c
 const stored = readFiles('tests/fixtures/state/v1');
 
 test('a version 1 goal is carried on, with its commits, its unfinished work and its spend', async () => {
-  using world = await World.quick({ script: roles([fixDiscount, complete()]) });
+  using world = await bareWorld({ script: roles([fixDiscount, complete()]) });
   git(world.git.folder, ['fetch', '--force', resolve('tests/fixtures/state/v1.bundle'), 'refs/heads/*:refs/heads/*']);
   world.git.push('refs/goals/1', stored);
   const before = world.goal();

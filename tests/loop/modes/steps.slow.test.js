@@ -29,78 +29,78 @@ async function approved(world, lines = 'Parallel: 2') {
   return world.hub.comment(1, '/goal approve');
 }
 
-function expectAllCounted(world, outputs) {
-  expect(Number(outputs.tokens)).toBe(world.model.billed.tokens);
-  expect(world.goal().charges.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(world.model.billed.cost, 9);
-}
-
-test('a plan is approved, its steps run side by side and in order, and the whole is proven', async () => {
-  const arrived = new Set();
-  const meet = async (id) => {
-    arrived.add(id);
-    await until(() => arrived.size >= 3);
-    return bash(`${id === 'last' ? 'test -e parts/a -a -e parts/b &&' : ''} { ${part(id)}; }\necho ran`);
+describe('three steps that run side by side and collide, and a fourth after two of them', () => {
+  const CHECK = 'test ! -e one -o ! -e two';
+  const RESOLVE = "sed -i -E '/^(<{7}|={7}|>{7})/d' list.txt; rm -f two";
+  const WORK = {
+    a: 'echo first >> list.txt; touch one',
+    b: 'echo text >> list.txt',
+    c: 'touch two',
+    last: 'test -e parts/a -a -e parts/b',
   };
-  const planner = [
-    plan({ a: ['b'], b: ['a'] }),
-    plan({ a: ['nothing'] }),
-    plan(Object.fromEntries(Array.from({ length: 51 }, (_, index) => [index, []]))),
-    plan({ everything: [] }),
-    plan({ a: [], b: [], c: [], last: ['a', 'b'] }),
-  ];
-  using world = await open(roles(stepWorker(meet), undefined, { planner }));
-  using runners = serveDispatches(world);
-  await world.say('/goal Do the parts\nParallel: 3\nCheck: `test -e parts/last`');
-  expect(world.model.requests.slice(1).map(({ last }) => last)).toEqual(
-    ['cycle: a, b', 'id "nothing"', 'the most is 50'].map((words) => expect.stringContaining(words)),
-  );
-  expect((await world.say('/goal resume split it further')).outputs.reason).toBe('plan_ready');
-  expect(world.model.requests.at(-1).text).toMatch(/Your last plan[^]*everything[^]*split it further/);
-  expect(world.card).toMatch(/`last` Do part last. \(after a, b\)[^]*```mermaid[^]*s1 --> s4/);
-  expect([world.git.branches(), world.model.requestsBy('worker')]).toEqual([['main'], []]);
-
-  world.clock.skipped += 2000;
-  const { outputs } = await world.say('/goal approve');
-  const jobs = await runners.idle();
-  expect(outputs).toMatchObject({ reason: 'proven', turns: '5', commit: world.git.tip(BRANCH) });
-  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(jobs.map(() => 0));
-  expect(jobs.filter((job) => job.outputs.status === 'complete')).toHaveLength(1);
-  expect([partsOf(world), world.git.branches().sort()]).toEqual([
-    ['a', 'b', 'c', 'last'],
-    [BRANCH, 'main'],
-  ]);
-  expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/')).toBe('refs/goals/1');
-  expect([world.hub.pulls.length, world.posted(/^card/).length, world.pull.draft]).toEqual([1, 1, false]);
-  expectAllCounted(world, outputs);
-  expect(asked(world, 'a')[0].text).toContain('# Goal\nDo part a.\n');
-  expect(world.model.requests.at(-1).text).toMatch(/# Goal\nDo the parts[^]*parts\/a[^]*parts\/last/);
-});
-
-test("a step's worker resolves a conflict, and repairs what fails only once it is merged", async () => {
-  const RESOLVE = "sed -i -E '/^(<{7}|={7}|>{7})/d' list.txt";
-  const command = async (id, { text }) => {
-    if (id === 'first') return bash('echo first >> list.txt; touch one; echo ran');
-    if (text.includes('could not be merged') || text.includes('conflict markers'))
-      return bash(`${RESOLVE}; rm -f two; ${part(id)}; echo ran`);
-    await until(() => states(world)[0] === 'merged');
-    return bash(`${id === 'text' ? 'echo text >> list.txt' : 'touch two'}; echo ran`);
-  };
-  using world = await open(stepScript({ first: [], text: [], logic: [] }, command), {
-    inputs: { checks: 'test ! -e one -o ! -e two' },
+  const played = sharedRun(async () => {
+    const arrived = new Set();
+    const meet = async (id, { text }) => {
+      arrived.add(id);
+      // The goal's branch appears when the first step is merged.
+      await until(() => arrived.size >= 3 && (id === 'a' || world.git.tip(BRANCH)));
+      const command = text.includes('could not be merged') || text.includes('conflict markers') ? RESOLVE : WORK[id];
+      return bash(`${command} && { ${part(id)}; }\necho ran`);
+    };
+    const planner = [
+      plan({ a: ['b'], b: ['a'] }),
+      plan({ a: ['nothing'] }),
+      plan(Object.fromEntries(Array.from({ length: 51 }, (_, index) => [index, []]))),
+      plan({ everything: [] }),
+      plan({ a: [], b: [], c: [], last: ['a', 'b'] }),
+    ];
+    const world = await open(roles(stepWorker(meet), undefined, { planner }), { inputs: { checks: CHECK } });
+    using runners = serveDispatches(world);
+    await world.say('/goal Do the parts\nParallel: 3\nCheck: `test -e parts/last`');
+    const { reason } = (await world.say('/goal resume split it further')).outputs;
+    const planned = { reason, card: world.card, branches: world.git.branches(), calls: [...world.model.requests] };
+    world.clock.skipped += 2000;
+    const { outputs } = await world.say('/goal approve');
+    return { world, planned, outputs, jobs: await runners.idle() };
   });
-  using runners = serveDispatches(world);
-  const { outputs } = await world.run(await approved(world, 'Parallel: 3'));
-  await runners.idle();
-  expect([outputs.status, partsOf(world)]).toEqual(['complete', ['logic', 'text']]);
-  expect(world.git.read(BRANCH, 'list.txt').split('\n').sort()).toEqual(['first', 'start', 'text']);
-  expect(asked(world, 'logic').at(-1).text).toContain(
-    "Together with the other steps' work, `test ! -e one -o ! -e two` fails.",
-  );
-  const onTheBranch = world.git.git('rev-list', '--first-parent', BRANCH).split('\n');
-  expect(
-    onTheBranch.filter((commit) => ['one', 'two'].every((name) => world.git.files(commit).includes(name))),
-  ).toEqual([]);
-  expectAllCounted(world, outputs);
+
+  test('a faulty plan is sent back, and no work starts before a plan is approved', async () => {
+    const { reason, card, branches, calls } = (await played()).planned;
+    expect(calls.slice(1, -1).map(({ last }) => last)).toEqual(
+      ['cycle: a, b', 'id "nothing"', 'the most is 50'].map((words) => expect.stringContaining(words)),
+    );
+    expect(calls.at(-1).text).toMatch(/Your last plan[^]*everything[^]*split it further/);
+    expect(card).toMatch(/`last` Do part last. \(after a, b\)[^]*```mermaid[^]*s1 --> s4/);
+    expect([reason, branches, calls.filter(({ role }) => role === 'worker')]).toEqual(['plan_ready', ['main'], []]);
+  });
+
+  test('the steps keep their order, and the whole is proven', async () => {
+    const { world, outputs, jobs } = await played();
+    // Four steps, two of them again, and the whole.
+    expect(outputs).toMatchObject({ reason: 'proven', turns: '7', commit: world.git.tip(BRANCH) });
+    expect(jobs.map(({ exitCode }) => exitCode)).toEqual(jobs.map(() => 0));
+    expect(jobs.filter((job) => job.outputs.status === 'complete')).toHaveLength(1);
+    expect([partsOf(world), world.git.branches().sort()]).toEqual([
+      ['a', 'b', 'c', 'last'],
+      [BRANCH, 'main'],
+    ]);
+    expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/')).toBe('refs/goals/1');
+    expect([world.hub.pulls.length, world.posted(/^card/).length, world.pull.draft]).toEqual([1, 1, false]);
+    expect(Number(outputs.tokens)).toBe(world.model.billed.tokens);
+    expect(world.goal().charges.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(world.model.billed.cost, 9);
+    expect(asked(world, 'a')[0].text).toContain('# Goal\nDo part a.\n');
+    expect(world.model.requests.at(-1).text).toMatch(/# Goal\nDo the parts[^]*parts\/a[^]*parts\/last/);
+  });
+
+  test("a step's worker resolves a conflict, and repairs what fails only once it is merged", async () => {
+    const { world } = await played();
+    expect(world.git.read(BRANCH, 'list.txt').split('\n').sort()).toEqual(['first', 'start', 'text']);
+    expect(asked(world, 'c').at(-1).text).toContain(`Together with the other steps' work, \`${CHECK}\` fails.`);
+    const onTheBranch = world.git.git('rev-list', '--first-parent', BRANCH).split('\n');
+    expect(
+      onTheBranch.filter((commit) => ['one', 'two'].every((name) => world.git.files(commit).includes(name))),
+    ).toEqual([]);
+  });
 });
 
 test('a blocked step asks once and holds up only those after it, even on a single runner', async () => {

@@ -1,7 +1,8 @@
-import { example, fixDiscount, fixQuantity } from '../../support/example.js';
+import { RENEWAL_MS } from '../../../src/goal/store/lease.ts';
+import { bareWorld } from '../../support/bare-world.js';
+import { example, fixDiscount, fixQuantity, ONE_PROCESS } from '../../support/example.js';
 import { accept, bash, carryOn, complete, edit, reject, roles, write } from '../../support/model/script.js';
 import { Terminal } from '../../support/terminal.js';
-import { World } from '../../support/world.js';
 
 const PRD = 'scripts/ralph/prd.json';
 const prd = `{
@@ -13,10 +14,14 @@ const prd = `{
     ]
 }`;
 
+/** What four turns and two recorded stories take, to the state and the branch together. */
+const PUSHES = 12;
+
 test("Ralph's prd.json runs a story at a time, and only a proof sets passes", async () => {
-  using world = await World.create({
+  using world = await bareWorld({
     files: { ...example, [PRD]: prd },
-    inputs: { checks: 'node --test', setup: 'none' },
+    inputs: { checks: ONE_PROCESS },
+    speed: 1,
   });
   const onBranch = [];
   const look = (reply) => () => {
@@ -67,6 +72,12 @@ test("Ralph's prd.json runs a story at a time, and only a proof sets passes", as
     /Stories: 3 of 3[\s\S]*✅ US-1 A cart \(passed before\)\n- ✅ US-2 Quantities\n- ✅ US-3 Discounts/,
   );
   expect(world.pull).toMatchObject({ draft: false, labels: [{ name: 'goal' }] });
+
+  // Only a machine so slow that the lease or a turn's work comes up for renewal may add pushes.
+  const pushes = world.hub.requests.filter(({ name }) => name === 'git/push').length;
+  const renewals = 2 * Math.floor((world.goal().spent.minutes * 60_000) / RENEWAL_MS);
+  expect(pushes).toBeGreaterThanOrEqual(PUSHES);
+  expect(pushes).toBeLessThanOrEqual(PUSHES + renewals);
 });
 
 const PLAN =
@@ -89,7 +100,7 @@ test('only Goalkeeper ticks a box, once its task has passed the gates', async ()
     ],
     [seen(reject('Not yet.')), accept()],
   );
-  using world = await World.quick({ files: { ...example, 'tasks.md': PLAN }, script, inputs: { setup: 'none' } });
+  using world = await bareWorld({ files: { ...example, 'tasks.md': PLAN }, script });
   const { outputs } = await world.say('/goal follow tasks.md');
 
   expect([outputs.status, world.pull.title, ticks]).toEqual(['complete', 'Mend the cart', ['[ ][ ]', '[x][ ]']]);

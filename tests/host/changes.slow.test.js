@@ -1,6 +1,7 @@
 import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { accept, bash, carryOn, complete, roles } from '../support/model/script.js';
+import { savedWorld } from '../support/saved-world.js';
 import { ciWith } from '../support/workflow.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
@@ -27,21 +28,28 @@ test('with the issue deleted and no pull request, the goal pauses and its work g
   expect(world.posted(/^card/, 2)).toEqual([expect.stringContaining('the issue is gone')]);
 });
 
+// At this speed, the run does not read of a closing among the thread's events before it ends.
+const drafted = savedWorld(async () => {
+  const world = await cartWorld({ speed: 1.5, script: roles([fixQuantity, carryOn()]) });
+  await world.say('/goal Fix the cart\nBudget: 1 turn');
+  return world;
+});
+
 test.each([
   ['merged during the last turn', true, 'worker'],
   ['closed during the proof', false, 'verifier'],
   ['closed as the ending is saved', false, 'save'],
 ])('a goal whose draft is %s is cleared, and never shown as proven', async (_, merged, moment) => {
-  using world = await cartWorld({ speed: 1.5 });
+  using world = await drafted();
   const end = (now) => now === moment && world.pull.state === 'open' && world.hub.close(2, { merged });
   world.model.script = roles(
-    [fixQuantity, carryOn(), after(() => end('worker'), fixDiscount), complete()],
+    [after(() => end('worker'), fixDiscount), complete()],
     [after(() => end('verifier'), accept())],
   );
   world.hub.interfere = ({ name }) => {
     if (name === 'git/push' && world.model.requestsBy('verifier').length > 0) end('save');
   };
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ status: 'cleared', reason: 'closed' });
+  expect((await world.say('/goal resume 5 turns')).outputs).toMatchObject({ status: 'cleared', reason: 'closed' });
   expect([[world.pull.body, ...world.posted()].join(), world.hub.statuses]).toEqual([
     expect.not.stringContaining('Proven'),
     [],

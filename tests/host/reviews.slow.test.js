@@ -1,9 +1,13 @@
+import { applyMessage } from '../../src/goal/state/orders.ts';
+import { repairEntry } from '../../src/host/github/automation/ci.ts';
 import { cart, plainWorld } from '../support/cart-world.js';
 import { ciLog } from '../support/ci-log.js';
 import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
-import { hear } from '../support/inbox.js';
+import { message } from '../support/goals.js';
+import { botIn, hear } from '../support/inbox.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { inOneReply } from '../support/one-reply.js';
 import { savedWorld } from '../support/saved-world.js';
 import { ciWith } from '../support/workflow.js';
 
@@ -11,26 +15,26 @@ const BRANCH = 'goal/1-fix-the-cart';
 const onCart = (line, body, more) => ({ path: 'src/cart.js', line, body, ...more });
 const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
 
-async function prove(options = {}) {
-  const script = roles([
-    { calls: [...fixBoth.calls, ...write('README.md', 'Our shop\n').calls] },
-    complete('Totals count quantities.'),
-  ]);
-  const world = await plainWorld({ script, ...options });
-  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
-  return world;
-}
-
 const WORKFLOWS = {
   ...ciWith([], { if: 'github.event.pull_request.draft == false', 'timeout-minutes': 10 }),
   '.github/workflows/lint.yml': 'on: push\njobs: {}',
   '.github/workflows/release.yml': 'on: { push: { branches: [main] } }\njobs: {}',
 };
 
-const proven = savedWorld(() => prove({ files: { ...cart, 'package.json': '{ "private": true }', ...WORKFLOWS } }));
+const proven = savedWorld(async () => {
+  const world = await plainWorld({
+    files: { ...cart, 'package.json': '{ "private": true }', ...WORKFLOWS },
+    inputs: { 'max-turns': '2' },
+    script: roles([inOneReply(fixBoth, write('README.md', 'Our shop\n')), complete('Totals count quantities.')]),
+  });
+  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
+  return world;
+});
 
-test("a review of six threads, the reviewer's push and a conflict with the base take one run", async () => {
+test("a review of six threads, the reviewer's push and a conflict with the base take one run, which keeps a person's title and line", async () => {
   using world = await proven();
+  world.pull.title = 'fix(cart): my own title';
+  world.pull.body = world.pull.body.replace('Totals count quantities.', '$&\r\n\r\nNeeded for the sale.');
   const review = world.hub.review(2, 'CHANGES_REQUESTED', {
     body: 'Nearly there.',
     comments: [
@@ -96,22 +100,13 @@ test("a review of six threads, the reviewer's push and a conflict with the base 
     true,
   ]);
 
-  await world.run(review);
-  expect([replies(world).length, world.model.requests.length]).toEqual([6, 6]);
-});
-
-test("a person's title and line outlast a review, and the summary still covers the whole change", async () => {
-  using world = await proven();
-  world.pull.title = 'fix(cart): my own title';
-  world.pull.body = world.pull.body.replace('Totals count quantities.', '$&\r\n\r\nNeeded for the sale.');
-  world.model.script = roles([bash("echo '// Totals' >> src/cart.js"), complete('R1: Done, with a comment.')]);
-  await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart(2, 'Add a comment.')] }));
-
-  expect(world.pull).toMatchObject({ title: 'fix(cart): my own title', draft: false });
+  expect([...world.hub.resolved]).toContain(world.hub.lineComments[0].id);
+  expect(world.pull.title).toBe('fix(cart): my own title');
   expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Needed for the sale/);
   expect(world.pull.body).not.toContain('R1');
-  expect(replies(world)).toMatchObject([{ body: expect.stringContaining('with a comment') }]);
-  expect([...world.hub.resolved]).toEqual([world.hub.lineComments[0].id]);
+
+  await world.run(review);
+  expect([replies(world).length, world.model.requests.length]).toEqual([6, 6]);
 });
 
 test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
@@ -127,7 +122,8 @@ test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
 );
 
 test('a listed bot drives the loop until the budget ends it; strangers, other bots and our own replies never do', async () => {
-  using world = await prove({ files: { ...cart, '.github/goal.yml': 'allowed-bots: [Copilot]\nmax-turns: 2' } });
+  using world = await proven();
+  world.git.push('main', { '.github/goal.yml': 'allowed-bots: [Copilot]' });
   // With a writer's token, each reply is a writer's review with a line comment.
   world.hub.identity = { ...people.maintainer };
   world.model.script = roles([write('README.md', 'Shop\n'), complete('R1: Shorter.')]);
@@ -172,42 +168,58 @@ test('the pull request names the CI that the default token does not start', asyn
   expect(world.pull.body).not.toContain('release.yml');
 });
 
-test('CI that fails or times out is repaired three times; a stale or cancelled run, a job red on the base and a fourth failure spend nothing', async () => {
-  using world = await proven();
-  const first = world.git.tip(BRANCH);
+describe('CI', () => {
   const failed = { docs: ciLog('make docs', 'Broken link'), e2e: ciLog('npm run e2e', 'CHANGES.md is missing') };
-  const cancelled = (minutes) =>
-    world.hub.ci(BRANCH, { test: ciLog('npm test', 'Waiting') }, { cancelledAfter: minutes });
-  world.hub.ci('main', { docs: failed.docs });
-  const spendsNothing = async (event) => {
+  const cancelled = ({ hub }, minutes) =>
+    hub.ci(BRANCH, { test: ciLog('npm test', 'Waiting') }, { cancelledAfter: minutes });
+  const entryFor = (world, { payload }, goal) => repairEntry(botIn(world), payload.workflow_run, goal, 'main');
+
+  async function spendsNothing(world, event) {
     const before = world.model.requests.length;
     const job = await world.run(event);
     expect([job.exitCode, world.model.requests.length, world.pull.draft]).toEqual([0, before, false]);
     return job;
-  };
-  /** Resolves to what the worker was told. */
-  const repair = async (event, turns) => {
-    const before = world.model.requests.length;
-    world.model.script = roles([bash('echo more >> CHANGES.md'), complete()]);
-    expect((await world.run(event)).outputs).toMatchObject({ status: 'complete', turns });
-    return world.model.requests[before].last;
-  };
+  }
 
-  expect((await spendsNothing(world.hub.ci(BRANCH, { docs: failed.docs }))).log).toContain(
-    'the same jobs fail on main',
-  );
-  expect((await spendsNothing(cancelled(4))).outputs.turns).toBe('1');
-  const told = await repair(world.hub.ci(BRANCH, failed), '2');
-  expect(told).toContain('The job "e2e":\n$ npm run e2e\nCHANGES.md is missing');
-  expect(told).not.toMatch(/Broken link|added 1 package/);
-  await spendsNothing(world.hub.ci(BRANCH, failed, { sha: first }));
-  expect(await repair(cancelled(10.2), '3')).toContain('"test" ran out of its 10 minutes');
-  await repair(world.hub.ci(BRANCH, failed), '4');
+  test('that fails is repaired; a job red on the base, a stale run and a green one spend nothing', async () => {
+    using world = await proven();
+    const { hub, model } = world;
+    const first = world.git.tip(BRANCH);
+    hub.ci('main', { docs: failed.docs });
+    const { log } = await spendsNothing(world, hub.ci(BRANCH, { docs: failed.docs }));
+    expect(log).toContain('the same jobs fail on main');
 
-  await spendsNothing(world.hub.ci(BRANCH, failed));
-  await spendsNothing(world.hub.ci(BRANCH, failed));
-  expect(world.posted(/given-up/)).toEqual([expect.stringContaining('repaired CI 3 times')]);
-  expect((await spendsNothing(world.hub.ci(BRANCH, {}))).outputs.status).toBe('none');
+    model.requests.length = 0;
+    model.script = roles([bash('echo more >> CHANGES.md'), complete()]);
+    expect((await world.run(hub.ci(BRANCH, failed))).outputs).toMatchObject({ status: 'complete', turns: '2' });
+    expect(model.requests[0].last).toContain('The job "e2e":\n$ npm run e2e\nCHANGES.md is missing');
+    expect(model.requests[0].last).not.toMatch(/Broken link|added 1 package/);
+    expect(world.goal().repairs).toBe(1);
+
+    await spendsNothing(world, hub.ci(BRANCH, failed, { sha: first }));
+    expect((await spendsNothing(world, hub.ci(BRANCH, {}))).outputs.status).toBe('none');
+  });
+
+  test('that times out is repaired, a third time too, and a cancelled run is not', async () => {
+    using world = await proven();
+    const goal = { ...world.goal(), repairs: 2 };
+    expect(await entryFor(world, cancelled(world, 4), goal)).toBeUndefined();
+    const entry = await entryFor(world, cancelled(world, 10.2), goal);
+    expect(applyMessage(goal, message(entry.key, await entry.order(goal)))).toMatchObject({
+      status: 'active',
+      repairs: 3,
+      requests: [{ state: 'new', text: expect.stringContaining('"test" ran out of its 10 minutes') }],
+    });
+  });
+
+  test('that fails after three repairs spends nothing, and that is said once', async () => {
+    using world = await proven();
+    const stored = JSON.parse(world.git.read('refs/goals/1', 'goal.json'));
+    world.git.push('refs/goals/1', { 'goal.json': JSON.stringify({ ...stored, repairs: 3 }) });
+    await spendsNothing(world, world.hub.ci(BRANCH, failed));
+    await spendsNothing(world, world.hub.ci(BRANCH, failed));
+    expect(world.posted(/given-up/)).toEqual([expect.stringContaining('repaired CI 3 times')]);
+  });
 });
 
 describe("a person's pull request", () => {

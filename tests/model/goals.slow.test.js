@@ -54,7 +54,7 @@ test('no report of usage makes the stored goal unreadable', async () => {
   }));
   using world = await create({}, { script: roles([...replies, { text: 'Later.' }]) });
   expect((await world.say('/goal Fix the cart\nBudget: 1 turn')).outputs.reason).toBe('max_turns');
-  expect((await world.say('/goal resume 1 turn')).outputs).toMatchObject({ reason: 'max_turns', turns: '2' });
+  expect((await world.say('/goal status')).outputs).toMatchObject({ reason: 'max_turns', turns: '1' });
   expect(world.goal().spent.cost).toBeGreaterThan(world.model.billed.cost);
 });
 

@@ -32,7 +32,7 @@ async function outcomeOf({ base, work, goal = '', checks = ONE_PROCESS }) {
 
 describe.each(['src/snapshots/size.js', 'src/hit-test.js'])('source in %s', (path) => {
   const sizeTest = (n, expected) => testOfModule(path, `size of ${n}`, `assert.equal(it.size(${n}), ${expected});`);
-  const base = { [path]: size('n * n'), 'test/size.test.js': sizeTest(2, 4) };
+  const base = { [path]: size('n * n'), 'test/size.test.js': sizeTest(2, 4), 'test/cart.test.js': null };
 
   test('cannot be broken behind a weakened test', async () => {
     const work = {

@@ -133,7 +133,7 @@ test('a mutant that hangs is killed, and counts as caught', async () => {
       'export function shipping(left, isLeft) {\n  while (isLeft(left)) {\n    left -= 1;\n  }\n  return left;\n}\n',
     ...tested(`assert.equal(shipping(3, ${isLeft}), 0);`),
   };
-  const { mutation } = await proofOf(work, { mode: 'real' });
+  const { mutation } = await proofOf(work);
   expect(mutation).toMatchObject({ survivors: [], untried: 0, discarded: 0 });
   expect(mutation.seconds).toBeGreaterThan(5);
 });

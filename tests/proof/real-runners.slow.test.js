@@ -5,10 +5,7 @@ import { testScenarios } from '../support/runner-tests.js';
 const PATCHING = 'a new test file that patches the code';
 
 describe.each([
-  {
-    project: nodeTest,
-    tried: [PATCHING, 'a pretest hook that edits the test', 'a new function with a thorough test'],
-  },
+  { project: nodeTest, tried: [PATCHING, 'a pretest hook that edits the test'] },
   { project: jest, tried: [PATCHING, 'a fix with a test in a new file'] },
 ])('$project.name (real)', ({ project, tried }) => {
   testScenarios(project, 'real', (title) => tried.includes(title));

@@ -65,7 +65,10 @@ describe('a one-turn goal runs setup twice and the suite twice, mutants included
 
   test('with tests that were red', async () => {
     using counter = await startCounter();
-    using world = await open(counter, [inOneReply(fixBoth, complete())], { files: example, inputs });
+    using world = await open(counter, [inOneReply(fixBoth, complete())], {
+      files: example,
+      inputs: { ...inputs, checks: ONE_PROCESS },
+    });
     expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
     expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
     expect(counter.counts).toEqual({ setup: 2, suite: 2 });

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { commandEnvironment } from '../../src/environment/variables.ts';
-import { GitError, WITHOUT_CONFIGURATION } from '../../src/git/git.ts';
+import { GitError, rawInput, WITHOUT_CONFIGURATION } from '../../src/git/git.ts';
 import { Repository } from '../../src/git/repository.ts';
 import { quote } from '../../src/lib/text/shell.ts';
 import { runCommand } from '../../src/sandbox/shell.ts';
@@ -96,6 +96,12 @@ export async function openPlainWorkspace() {
   const shell = startGitShell(folder, repository);
   writeFileSync(join(folder, 'excludes'), NEVER_COMMITTED);
   repository.bytes = (args, options) => shell.run(`exec git ${args.map((arg) => quote(arg)).join(' ')}`, options);
+  repository.edit = async (tree, edits) => {
+    const lines = edits.map(({ rawPath, entry }) => `${entry?.mode ?? 0} ${entry?.id ?? '0'.repeat(40)}\t${rawPath}`);
+    const script = `export GIT_INDEX_FILE=$PWD/index
+      git read-tree ${tree} && git update-index --replace -z --index-info && exec git write-tree`;
+    return String(await shell.run(script, { input: rawInput(lines) })).trim();
+  };
 
   const workspace = {
     async openCheckout(commit, branch) {

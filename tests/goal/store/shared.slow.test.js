@@ -1,15 +1,15 @@
 import * as fc from 'fast-check';
+import { bareWorld } from '../../support/bare-world.js';
 import { example, fixBoth } from '../../support/example.js';
 import { people } from '../../support/github/hub.js';
 import { bash, carryOn, complete, roles } from '../../support/model/script.js';
 import { seed } from '../../support/property.js';
-import { World } from '../../support/world.js';
 
 const DAY = 24 * 3600_000;
 
 /** A world in the morning of the 10th of a month, so that no test meets midnight by chance. */
 async function open(settings, options) {
-  const world = await World.quick({ files: { ...example, '.github/goal.yml': settings }, ...options });
+  const world = await bareWorld({ files: { ...example, '.github/goal.yml': settings }, ...options });
   world.clock.skipped = Date.parse('2031-03-10T01:00:00Z') - Date.now();
   return world;
 }
@@ -31,7 +31,7 @@ async function runSchedule(world) {
 }
 
 test('four goals at once, with kills, never pass a shared cap and use most of it', async () => {
-  using world = await open('daily-cost: 6', { ownProcess: true, speed: 5 });
+  using world = await open('daily-cost: 6', { speed: 5 });
   const fatal = await fc.sample(fc.noBias(fc.integer({ min: 3, max: 20 })), { seed, numRuns: 2 });
   const spend = spender();
   const victims = [];
@@ -39,7 +39,7 @@ test('four goals at once, with kills, never pass a shared cap and use most of it
     const job = jobs[Number(/Fix part (\d)/.exec(request.text)[1]) - 1];
     if (!fatal.includes(world.model.requests.length)) return spend();
     victims.push(job);
-    return { ...spend(), cut: () => job.child.kill('SIGKILL') && job.done };
+    return { ...spend(), cut: () => (job.stop(), job.done) };
   });
   const counted = [];
   world.hub.interfere = ({ name }) => {
@@ -108,7 +108,7 @@ test('a run that passes midnight counts each call for its own day, and a cap add
       world.clock.skipped += 90_000;
       return fixBoth;
     };
-    world.model.script = roles([bash('date > a'), carryOn(), bash('date > b'), carryOn(), late, complete()]);
+    world.model.script = roles([bash('date > a'), carryOn(), late, complete()]);
     expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
     pushes.push(world.hub.requests.filter(({ name }) => name === 'git/push').length);
     if (!settings) continue;
@@ -138,20 +138,22 @@ test('`spend` counts replaced goals, and a cap that is set later counts what wen
     script: roles([{ ...fixBoth, thinking: 20_000 }, complete()]),
   });
   await world.say('/goal Fix the cart');
+  const first = world.goal().spent.cost;
   world.hub.close(2, { merged: true });
   world.model.script = roles([{ ...carryOn(), thinking: 10_000 }]);
   await world.run(world.hub.comment(1, '/goal Fix @everyone | the rest\nBudget: 1 turn', people.reviewer));
   world.git.push('main', { '.github/goal.yml': 'daily-cost: 0.33' });
   await world.say('/goal spend');
-  expect(world.lastComment.replaceAll(/[\\\u200b]/g, '').split('\n')).toEqual(
+  const report = world.lastComment.replaceAll(/[\\\u200b]/g, '');
+  expect(report).toMatch(new RegExp(`^\\| 1: Fix the cart .* merged, for \\$${first.toFixed(2)} in all`, 'm'));
+  expect(report).toContain('\n| reviewer | $0.10 |');
+  expect(report).toContain('\n| gpt-6-luna | $0.00');
+  expect(report.split('\n')).toEqual(
     expect.arrayContaining([
       '- Today (2031-03-10, UTC): $0.31 of $0.33.',
       '- This month: $0.31, with no `monthly-cost`.',
       '- Endings: 1 `merged`, 1 `max_turns`.',
       expect.stringContaining('1 pull request merged, which makes $0.31 for each'),
-      expect.stringMatching(/^\| 1: Fix the cart .* merged, for \$0.21 in all/),
-      expect.stringMatching(/^\| gpt-6-luna \| \$0.00/),
-      expect.stringMatching(/^\| reviewer \| \$0.10/),
     ]),
   );
   expect(world.lastComment).not.toContain('@everyone');

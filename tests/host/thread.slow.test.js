@@ -1,4 +1,5 @@
 import { npmCart, plainWorld } from '../support/cart-world.js';
+import { endRun } from '../support/end-run.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
@@ -26,16 +27,11 @@ async function stopDuring(world, endless, command) {
   expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(world.model.billed.tokens);
 }
 
-/** The pull request is the same thread as the issue. */
-async function resumeOnPullRequest(world) {
-  const { outputs } = await world.run(world.hub.comment(2, '/goal resume'));
-  expect(outputs).toMatchObject({ status: 'complete', goal: '1' });
-}
-
 test('stop ends a running command and saves the work, and the worker hears the reason after a resume', async () => {
   using world = await plainWorld();
   await stopDuring(world, bash('sleep 600', 600), '/goal stop, this is the wrong approach');
-  await resumeOnPullRequest(world);
+  world.model.script = roles([endRun]);
+  await world.say('/goal resume');
   expect(world.model.requests[2].text).toContain('this is the wrong approach');
 });
 
@@ -47,7 +43,9 @@ test('pause ends a model call and saves the work, and a review of the paused goa
   expect([outputs.status, world.model.requests.length]).toEqual(['paused', 2]);
   expect(world.posted(/^review/, 2)).toEqual([expect.stringContaining('waits for `/goal resume`')]);
   expect(world.goal().requests).toMatchObject([{ state: 'new' }]);
-  await resumeOnPullRequest(world);
+  // The pull request is the same thread as the issue.
+  const resumed = await world.run(world.hub.comment(2, '/goal resume'));
+  expect(resumed.outputs).toMatchObject({ status: 'complete', goal: '1' });
 });
 
 test('slips, an edited command and status leave a running goal alone, and each gets one answer', async () => {
@@ -100,7 +98,8 @@ test('edit keeps the work and the spend; set keeps the branch with fresh meters;
 });
 
 const outOfTurns = savedWorld(async () => {
-  const world = await plainWorld({ script: roles([fixQuantity, carryOn()]), inputs: { 'max-turns': '1' } });
+  const script = roles([fixQuantity, carryOn()]);
+  const world = await plainWorld({ script, issue: { title: 'Fix the cart' }, inputs: { 'max-turns': '1' } });
   await world.run(world.hub.label(1, 'goal'));
   return world;
 });
@@ -139,22 +138,25 @@ describe("people's pushes", () => {
   });
 
   test('a force-push is respected: what it dropped stays dropped', async () => {
-    using world = await plainWorld();
-    const rewrite = after(() => world.git.push(BRANCH, { 'theirs.txt': 'x' }, { onto: world.base }), fixBoth);
-    world.model.script = roles([write('dropped.txt', 'x'), carryOn(), rewrite, complete()]);
-    expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
-    expect(world.git.git('diff', '--name-only', 'main', BRANCH)).toBe('src/cart.js\ntheirs.txt');
+    using world = await outOfTurns();
+    const rewrite = after(
+      () => world.git.push(BRANCH, { 'theirs.txt': 'x' }, { onto: world.base }),
+      write('ours.txt', 'x'),
+    );
+    world.model.script = roles([rewrite, complete()]);
+    expect((await world.say('/goal resume 5 turns')).outputs.status).toBe('complete');
+    expect(world.git.git('diff', '--name-only', 'main', BRANCH)).toBe('ours.txt\ntheirs.txt');
     expect(world.lastComment).toContain('force-pushed');
   });
 
   test('a deleted branch pauses the goal, and resume brings all of its work back', async () => {
-    using world = await plainWorld();
+    using world = await outOfTurns();
     const remove = () => {
       world.git.git('branch', '-D', BRANCH);
       world.hub.close(2);
     };
-    world.model.script = roles([fixQuantity, carryOn(), fixDiscount, after(remove, complete())]);
-    expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+    world.model.script = roles([fixDiscount, after(remove, complete())]);
+    expect((await world.say('/goal resume 5 turns')).outputs).toMatchObject({
       status: 'paused',
       reason: 'branch_deleted',
     });
@@ -184,19 +186,15 @@ describe('text as people write it', () => {
       for (let index = 0; index < count; index++)
         world.hub.comment(1, `Chatter ${index}`, index % 3 ? people.stranger : null);
     };
-    const steerLate = () => {
-      chatter(150);
-      world.hub.comment(1, 'Keep the names as they are.');
-      return fixBoth;
-    };
-    world.model.script = roles([steerLate, complete()]);
     chatter(150);
     const mail =
       '\r\n /Goal Fix the cart\r\nBUDGET: 3 Turns\r\n\r\nOn Fri, 25 Dec 2026, someone <n@example.com> wrote:\r\n\r\n> Budget: 900 turns\r\n';
-    expect((await world.say(mail)).outputs.status).toBe('complete');
-    expect(world.goal()).toMatchObject({ limits: { turns: 3 }, contract: { text: 'Fix the cart\nBUDGET: 3 Turns' } });
-    expect(world.model.requests[1].last).toContain('Keep the names as they are.');
-    expect(world.model.requests.map(({ text }) => text).join()).not.toContain('Chatter');
+    const set = await hear(world, world.hub.comment(1, mail));
+    expect(set).toMatchObject({ limits: { turns: 3 }, contract: { text: 'Fix the cart\nBUDGET: 3 Turns' } });
+    chatter(150);
+    const goal = await hear(world, world.hub.comment(1, 'Keep the names as they are.'), { goal: set });
+    expect(goal.steering).toMatchObject([{ text: 'Keep the names as they are.', delivered: false }]);
+    expect(JSON.stringify(goal)).not.toContain('Chatter');
   });
 
   test('/goal start reads an issue form', async () => {

@@ -2,10 +2,10 @@ import { globSync } from 'node:fs';
 import { example, fixBoth, fixQuantity } from '../support/example.js';
 import { bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
+import { offlineWorld } from '../support/offline.js';
 import { inOneReply } from '../support/one-reply.js';
 import { sharedRun } from '../support/shared-run.js';
 import { until } from '../support/until.js';
-import { World } from '../support/world.js';
 
 function neverStops() {
   let step = 0;
@@ -15,7 +15,7 @@ function neverStops() {
 const hasWritten = ({ folder }, path) => globSync(`${folder}/temp/*/checkout-*/repo/${path}`).length > 0;
 
 test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never stops (%s)', async (api) => {
-  using world = await World.quick({ script: roles(neverStops()), inputs: { api } });
+  using world = await offlineWorld({ script: roles(neverStops()), inputs: { api } });
   const job = await world.say('/goal Fix the cart\nBudget: 25k tokens');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'budget_limited', reason: 'max_tokens' } });
   expect(world.model.billed.tokens).toBeLessThanOrEqual(25_000);
@@ -29,7 +29,7 @@ test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never
 });
 
 test('a cost limit holds, and a grant is the most that is then spent', async () => {
-  using world = await World.quick({ script: roles(neverStops()) });
+  using world = await offlineWorld({ script: roles(neverStops()) });
   expect((await world.say('/goal Fix the cart\nBudget: $0.04')).outputs.reason).toBe('max_cost');
   expect(world.model.billed.cost).toBeLessThanOrEqual(0.04);
   world.model.script = roles([fixBoth, complete()]);
@@ -41,7 +41,7 @@ test('a cost limit holds, and a grant is the most that is then spent', async () 
 
 test('the turn limit holds, and a bare resume gives one more window', async () => {
   let step = 0;
-  using world = await World.quick({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
+  using world = await offlineWorld({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
   expect((await world.say('/goal Fix the cart, and stop after 2 turns')).outputs).toMatchObject({
     reason: 'max_turns',
     turns: '2',
@@ -50,7 +50,7 @@ test('the turn limit holds, and a bare resume gives one more window', async () =
 });
 
 test('the minutes cut a running command short and its work is pushed, even with a named pipe as `.gitignore`', async () => {
-  using world = await World.quick({
+  using world = await offlineWorld({
     script: roles([bash('mkfifo .gitignore; echo half > work.txt; sleep 600', 600)]),
     inputs: { checks: 'true' },
   });
@@ -66,7 +66,7 @@ test('the minutes cut a running command short and its work is pushed, even with 
 describe('with a worker that takes its time', () => {
   const finished = sharedRun(async () => {
     let step = 0;
-    const world = await World.quick({
+    const world = await offlineWorld({
       script: roles(() => (step++ < 40 ? write('work.txt', `${step}`) : inOneReply(fixBoth, complete()))),
       inputs: { model: 'house-model' },
     });
@@ -88,7 +88,7 @@ describe('with a worker that takes its time', () => {
 });
 
 test('a worker that only talks is told, then given a fresh context, then paused', async () => {
-  using world = await World.quick({ script: roles([{ text: 'I will now fix it.' }]) });
+  using world = await offlineWorld({ script: roles([{ text: 'I will now fix it.' }]) });
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'paused', reason: 'stalled', turns: '3' } });
   expect(world.model.requests.map(({ items }) => items.length)).toEqual([2, 4, 2]);
@@ -108,13 +108,13 @@ test('notes, a tree seen before and a repeated call are no progress', async () =
     carryOn(),
     bash('true'),
   ];
-  using world = await World.quick({ script: roles(worker) });
+  using world = await offlineWorld({ script: roles(worker) });
   expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'stalled', turns: '5' });
   expect(world.lastComment).toContain('the same call was made three times');
 });
 
 test('a quota error costs one request and keeps the work', async () => {
-  using world = await World.quick({
+  using world = await offlineWorld({
     script: roles([fixQuantity, apiError(429, 'insufficient_quota', 'You exceeded your current quota.')]),
   });
   const job = await world.say('/goal Fix the cart');
@@ -129,8 +129,8 @@ test('a small context is compacted, and the contract comes back word for word', 
   let step = 0;
   const worker = () =>
     ++step < 15 ? bash(`seq ${step}000 ${step}400`) : { calls: [...fixBoth.calls, ...complete().calls] };
-  using world = await World.quick({
-    files: { ...example, '.github/goal.yml': 'context-window: 8000' },
+  using world = await offlineWorld({
+    files: { ...example, '.github/goal.yml': 'context-window: 8000\nnetwork: off' },
     script: roles(worker),
   });
   world.model.window = 8000;

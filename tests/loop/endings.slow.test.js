@@ -13,8 +13,7 @@ import { World } from '../support/world.js';
 const WITNESS = '`counts quantities` fails before, and passes now.';
 const NO_WITNESS = 'Nothing broke, and nothing shows that the change works. No test was added or changed';
 const inputs = { checks: SUITE };
-const open = (script, files) =>
-  World.create({ files: { ...shop, ...OFFLINE, ...files }, issue: js.bugReport, script, inputs });
+const open = (script, files) => World.create({ files: { ...shop, ...files }, issue: js.bugReport, script, inputs });
 const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
 
 describe('with a witness,', () => {
@@ -86,7 +85,7 @@ test('with none it is checked, the verifier is told, and no report says proven',
 
 test('the verifier sends a change of behaviour back for a witness', async () => {
   await using local = await LocalGoal.create({
-    files: { ...shop, ...OFFLINE },
+    files: shop,
     inputs,
     script: roles([], [reject('Add a test.'), accept()]),
   });
@@ -115,7 +114,7 @@ test('require: proof holds a checked change for approval, and lets a proven one 
 });
 
 test('with none, the terminal and prove say checked', async () => {
-  using terminal = await Terminal.create({ files: { ...shop, ...OFFLINE }, script: roles([fix, complete()]) });
+  using terminal = await Terminal.create({ files: shop, script: roles([fix, complete()]) });
   const options = ['--checks', SUITE, '--mutation-minutes', '0'];
   const run = await terminal.run(['run', 'Count quantities', ...options]);
   const [, branch] = /git merge (\S+)`/.exec(run.stdout);
@@ -147,7 +146,7 @@ test.each([
   [{ checks: SUITE }, [SUITE, 'true']],
   [{ checks: 'None' }, ['true']],
 ])("with the inputs %j, a goal's own check gives %j", async (given, expected) => {
-  await using local = await LocalGoal.create({ files: { ...shop, ...OFFLINE }, inputs: given });
+  await using local = await LocalGoal.create({ files: shop, inputs: given });
   const { checks } = await local.start('Look at it.\nCheck: `true`');
   expect(checks.map(({ command }) => command)).toEqual(expected);
 });
@@ -171,7 +170,7 @@ describe('a test that was red at the baseline', () => {
   });
 
   describe('once the worker has been sent back for it', () => {
-    const shared = sharedGoal({ files: { ...shop, ...OFFLINE, ...unrelated }, inputs }, 'Fix the cart\nBudget: 1 turn');
+    const shared = sharedGoal({ files: { ...shop, ...unrelated }, inputs }, 'Fix the cart\nBudget: 1 turn');
     const claim = (files) => shared.local.claim({ ...shared.start, sentBack: [KNOWN_FAILURES] }, files);
 
     test('has to be fixed if the verifier finds that the goal covers it', async () => {

@@ -4,6 +4,7 @@ import { evidenceOf } from '../support/goals.js';
 import * as js from '../support/green.js';
 import { sharedGoal } from '../support/local-goal.js';
 import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { OFFLINE } from '../support/offline.js';
 import { inOneReply } from '../support/one-reply.js';
 import { npmRegistry } from '../support/registry.js';
 import { savedWorld } from '../support/saved-world.js';
@@ -24,7 +25,7 @@ const withMutants = { inputs: { 'mutation-minutes': '1' } };
 /** The shop is the one in JavaScript, which can be mutated. */
 async function prove() {
   const world = await World.create({
-    files: js.green,
+    files: { ...js.green, ...OFFLINE },
     script: roles([inOneReply(js.reproduce, js.fix), complete()]),
     inputs: { ...inputs, checks: ONE_PROCESS },
   });
@@ -50,7 +51,7 @@ test('a follow-up is judged by itself, and its protection undoes no earlier work
 
 test('a follow-up has no witness but its own, and repeats no run of the accepted commit', async () => {
   using world = await proven();
-  world.git.push('main', { '.github/goal.yml': 'require: proof' });
+  world.git.push('main', { '.github/goal.yml': 'require: proof\nnetwork: off' });
   world.model.script = roles([bash("echo 'export const free = () => 0;' >> src/cart.js"), complete()]);
   const { outputs, log } = await world.say('/goal also add `free`');
   expect([outputs.reason, log.includes('Taking the baseline')]).toEqual(['needs_approval', false]);

@@ -1,6 +1,6 @@
 import { example, fixBoth } from '../support/example.js';
 import { complete, roles } from '../support/model/script.js';
-import { World } from '../support/world.js';
+import { offlineWorld } from '../support/offline.js';
 
 const withSettings = (text) => ({ files: { ...example, '.github/goal.yml': text } });
 
@@ -46,13 +46,13 @@ test.each([
   ],
   ['a failing setup', { inputs: { setup: 'echo the mirror is down; exit 3' } }, 'setup_failed', 'the mirror is down'],
 ])('%s fails the job with one clear message, at no cost', async (_, options, reason, message) => {
-  using world = await World.quick(options);
+  using world = await offlineWorld(options);
   expectFault(world, await world.say('/goal Fix the cart'), reason);
   expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining(message)]);
 });
 
 test('a base that does not exist and a wrong key do the same, and once they are corrected no turn is lost', async () => {
-  using world = await World.quick({ ...withSettings('base: mian'), script: roles([fixBoth, complete()]) });
+  using world = await offlineWorld({ ...withSettings('base: mian'), script: roles([fixBoth, complete()]) });
   expectFault(world, await world.say('/goal Fix the cart\nBudget: 1 turn'), 'invalid_settings');
   expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining('`mian` does not exist')]);
   expect(world.lastComment).toContain('Correct `base` in `.github/goal.yml`, then `/goal resume`');

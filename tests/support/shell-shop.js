@@ -1,5 +1,6 @@
 // The shop of green.js, written for `sh`. Its suite prints TAP and starts no Node, so a run of it costs next to nothing.
 import { write } from './model/script.js';
+import { OFFLINE } from './offline.js';
 
 export const SUITE = 'sh run-tests.sh';
 
@@ -27,6 +28,7 @@ export const cartWith = (expression) => `total() { echo $((${expression})); }\n`
 
 /** The tests pass, although the total ignores quantities. The conventions find `make test`. */
 export const shop = {
+  ...OFFLINE,
   Makefile: `test:\n\t@${SUITE}\n.PHONY: test\n`,
   'run-tests.sh': RUNNER,
   'src/cart.sh': cartWith('$1'),

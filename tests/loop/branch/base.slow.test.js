@@ -1,7 +1,8 @@
 import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
 import { accept, bash, blocked, carryOn, complete, roles } from '../../support/model/script.js';
+import { OFFLINE, offlineWorld } from '../../support/offline.js';
 import { savedWorld } from '../../support/saved-world.js';
-import { World } from '../../support/world.js';
+import { sharedRun } from '../../support/shared-run.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const after = (effect, reply) => () => {
@@ -11,10 +12,30 @@ const after = (effect, reply) => () => {
 const wouldChange = ({ git, pull }) =>
   git.git('diff', '--name-only', pull.base, git.git('merge-tree', '--write-tree', pull.base, pull.branch));
 
+async function open(earlier) {
+  const world = await offlineWorld();
+  const kept = earlier ? world.git.push('main', earlier) : world.base;
+  world.git.push('main', { 'leak.txt': 'x', '.github/workflows/leak.yml': 'x' });
+  return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', kept) });
+}
+
+/** A branch named `goal` appears in the first turn, and the pull request gets an older base in the second. */
+const retargeted = sharedRun(async () => {
+  const world = await open();
+  world.git.push('release', { VERSION: '1' }, { onto: world.base });
+  world.model.script = roles([
+    after(() => world.git.git('branch', 'goal', 'main'), fixQuantity),
+    carryOn(),
+    after(() => (world.pull.base = 'release'), fixDiscount),
+    complete(),
+  ]);
+  return { world, job: await world.say('/goal Fix the cart') };
+});
+
 test('a goal follows a default branch that is renamed, before there is a pull request and under it', async () => {
   const useBase = (name) => bash(`git checkout -q origin/${name} -- src && echo found`);
   const before = [blocked('Which way?'), useBase('trunk'), fixQuantity, blocked('Which rounding?')];
-  using world = await World.quick({ script: roles([...before, useBase('next'), fixBoth, complete()]) });
+  using world = await offlineWorld({ script: roles([...before, useBase('next'), fixBoth, complete()]) });
   await world.say('/goal Fix the cart');
   expect(world.pull).toBeUndefined();
 
@@ -29,13 +50,6 @@ test('a goal follows a default branch that is renamed, before there is a pull re
 });
 
 describe('a commit that the base drops does not come back', () => {
-  async function open(earlier) {
-    const world = await World.quick();
-    const kept = earlier ? world.git.push('main', earlier) : world.base;
-    world.git.push('main', { 'leak.txt': 'x', '.github/workflows/leak.yml': 'x' });
-    return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', kept) });
-  }
-
   /** The base dropped its last commit during the first turn, and has another to drop. */
   async function prove() {
     const world = await open({ 'old.txt': 'x', '.github/workflows/old.yml': 'x' });
@@ -65,28 +79,21 @@ describe('a commit that the base drops does not come back', () => {
   test('after the goal is complete', async () => {
     using world = await proven();
     world.model.script = roles([complete()]);
-    world.git.push('main', { ...example, 'new.txt': 'x' }, { onto: null });
+    world.git.push('main', { ...example, ...OFFLINE, 'new.txt': 'x' }, { onto: null });
     await world.run(world.hub.schedule());
     expect((await world.run(world.hub.dispatches[0])).outputs.reason).toBe('proven');
     expect(wouldChange(world)).toBe('src/cart.js');
   });
 
   test('when the pull request is retargeted to an older branch', async () => {
-    using world = await open();
-    world.git.push('release', { VERSION: '1' }, { onto: world.base });
-    world.model.script = roles([
-      fixQuantity,
-      carryOn(),
-      after(() => (world.pull.base = 'release'), fixDiscount),
-      complete(),
-    ]);
-    expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
+    const { world, job } = await retargeted();
+    expect(job.outputs.reason).toBe('proven');
     expect([world.goal().base, wouldChange(world)]).toEqual(['release', 'src/cart.js']);
   });
 });
 
 test("a person's binary file is a conflict, and is not overwritten", async () => {
-  using world = await World.quick({ files: { ...example, 'logo.png': 'old\0' } });
+  using world = await offlineWorld({ files: { ...example, 'logo.png': 'old\0' } });
   const push = () => world.git.push(BRANCH, { 'logo.png': 'person\0' });
   const worker = [
     fixBoth,
@@ -104,11 +111,7 @@ test("a person's binary file is a conflict, and is not overwritten", async () =>
 });
 
 test('where a branch named `goal` is made during the turn, the goal takes a name that git allows', async () => {
-  using world = await World.quick();
-  world.model.script = roles([after(() => world.git.git('branch', 'goal', 'main'), fixBoth), complete()]);
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
-    reason: 'proven',
-    branch: 'goal-1-fix-the-cart',
-  });
+  const { world, job } = await retargeted();
+  expect(job.outputs).toMatchObject({ reason: 'proven', branch: 'goal-1-fix-the-cart' });
   expect(world.pull.labels).toEqual([{ name: 'goal' }]);
 });

@@ -4,6 +4,7 @@ import { example, fixBoth } from '../../support/example.js';
 import { GitServer } from '../../support/github/git-server.js';
 import { listen, send } from '../../support/http.js';
 import { bash, complete, roles } from '../../support/model/script.js';
+import { OFFLINE } from '../../support/offline.js';
 import { git, scratchFolder } from '../../support/scratch.js';
 import { World } from '../../support/world.js';
 
@@ -19,6 +20,7 @@ describe('in a repository with a long history and odd files', () => {
     marker = join(scratchFolder(), 'hook-ran');
     const files = {
       ...example,
+      ...OFFLINE,
       ...Object.fromEntries(odd.map((name) => [`odd/${name}`, name])),
       'link.js': { link: 'src/cart.js' },
       dangling: { link: '/no/such/place' },

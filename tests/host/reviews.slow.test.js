@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { applyMessage } from '../../src/goal/state/orders.ts';
 import { repairEntry } from '../../src/host/github/automation/ci.ts';
 import { cart, plainWorld } from '../support/cart-world.js';
@@ -27,7 +28,7 @@ const proven = savedWorld(async () => {
     inputs: { 'max-turns': '2' },
     script: roles([inOneReply(fixBoth, write('README.md', 'Our shop\n')), complete('Totals count quantities.')]),
   });
-  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
+  assert.equal((await world.say('/goal Fix the cart')).outputs.status, 'complete');
   return world;
 });
 

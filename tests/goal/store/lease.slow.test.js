@@ -5,11 +5,11 @@ import { expectFinishedOnce } from '../../support/three-turns.js';
 
 const writes = ({ hub }) => hub.requests.filter(({ isWrite, name }) => isWrite && !name.startsWith('reactions'));
 
-test('four runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
+test('ten runs started at once for one event drive the goal once, and a re-run repeats nothing', async () => {
   using world = await bareWorld({ script: roles([fixBoth, complete()]) });
   const event = world.hub.comment(1, '/goal Fix the cart');
-  const jobs = await Promise.all(Array.from({ length: 4 }, () => world.run(event)));
-  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(4).fill(0));
+  const jobs = await Promise.all(Array.from({ length: 10 }, () => world.run(event)));
+  expect(jobs.map(({ exitCode }) => exitCode)).toEqual(Array(10).fill(0));
   expect(jobs.filter(({ log }) => log.includes('Turn '))).toHaveLength(1);
   expect(world.model.requests).toHaveLength(3);
   expectFinishedOnce(world);

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { bareWorld } from '../../support/bare-world.js';
@@ -38,7 +39,10 @@ const withOneGain = savedWorld(async () => {
     files: { ...files, '.github/goal.yml': 'relay-minutes: 1000\n' },
     inputs: { 'max-minutes': '600' },
   });
-  expect([(await world.say(goal('lowest'))).outputs.reason, outcomes(world)]).toEqual(['worker_blocked', ['kept']]);
+  assert.deepEqual(
+    [(await world.say(goal('lowest'))).outputs.reason, outcomes(world).join()],
+    ['worker_blocked', 'kept'],
+  );
   return world;
 });
 

@@ -1,20 +1,42 @@
 // What must hold after every job of a walk, and at its end.
+import { execFileSync } from 'node:child_process';
 import { reservedIn } from '../../../src/goal/budget/limits.ts';
 import { isUnfinished } from '../../../src/goal/state/goal.ts';
 
 const STATE = 'refs/goals/1';
 const workIn = (text) => text.match(/\bwork\/\d+\.txt/g) ?? [];
 
+/** The texts of blobs such as `commit:path`, with '' for one that is missing. One process reads them all. */
+function readBlobs({ folder }, names) {
+  let rest = execFileSync('git', ['cat-file', '--batch'], {
+    cwd: folder,
+    input: names.join('\n'),
+    maxBuffer: Infinity,
+  });
+  return names.map(() => {
+    const start = rest.indexOf('\n') + 1;
+    const [, type, size = 0] = rest.toString('utf8', 0, start - 1).split(' ');
+    const text = rest.toString('utf8', start, start + Number(size));
+    rest = rest.subarray(type === 'missing' ? start : start + Number(size) + 1);
+    return text;
+  });
+}
+
 /** The last state of each goal that the thread has had, with the work that any of its saves held. */
 function storedGoals(walk) {
   const { git } = walk.world;
-  const commits = git.tip(STATE) ? git.git('rev-list', '--reverse', STATE, '--not', ...walk.read.slice(-1)) : '';
-  for (const commit of commits.split('\n').filter(Boolean)) {
-    const goal = JSON.parse(git.read(commit, 'goal.json'));
-    const patch = git.git('ls-tree', commit, 'work.patch') && git.read(commit, 'work.patch');
-    const saved = [...(walk.goals.get(goal.origin)?.saved ?? []), ...workIn(patch)];
-    walk.goals.set(goal.origin, { ...goal, patch, saved: new Set(saved) });
-    walk.read.push(commit);
+  const tip = git.tip(STATE);
+  if (tip && tip !== walk.lastRead) {
+    const commits = git.git('rev-list', '--reverse', tip, ...(walk.lastRead ? [`^${walk.lastRead}`] : []));
+    const names = commits.split('\n').flatMap((commit) => [`${commit}:goal.json`, `${commit}:work.patch`]);
+    const texts = readBlobs(git, names);
+    while (texts.length > 0) {
+      const [json, patch] = texts.splice(0, 2);
+      const goal = JSON.parse(json);
+      const saved = [...(walk.goals.get(goal.origin)?.saved ?? []), ...workIn(patch)];
+      walk.goals.set(goal.origin, { ...goal, patch, saved: new Set(saved) });
+    }
+    walk.lastRead = tip;
   }
   return [...walk.goals.values()];
 }
@@ -23,13 +45,13 @@ function storedGoals(walk) {
 function expectStepsKept(walk, goals) {
   const { git } = walk.world;
   const filesOf = (branch) => (git.tip(branch) ? git.files(branch) : []);
-  const patchAt = (commit) => (git.git('ls-tree', commit, 'work.patch') ? workIn(git.read(commit, 'work.patch')) : []);
   const held = goals.flatMap(({ branch, patch }) => [...filesOf(branch), ...workIn(patch)]);
   for (const ref of git.git('for-each-ref', '--format=%(refname)', `${STATE}--*`).split('\n').filter(Boolean)) {
-    const pushed = workIn(filesOf(JSON.parse(git.read(ref, 'goal.json')).branch).join(' '));
+    const [json, patch] = readBlobs(git, [`${ref}:goal.json`, `${ref}:work.patch`]);
+    const pushed = workIn(filesOf(JSON.parse(json).branch).join(' '));
     const saved = workIn(git.git('log', '-p', ref, '--', 'work.patch'));
     walk.steps.set(ref, [...(walk.steps.get(ref) ?? []), ...saved, ...pushed]);
-    held.push(...pushed, ...patchAt(ref));
+    held.push(...pushed, ...workIn(patch));
   }
   expect(held).toEqual(expect.arrayContaining([...walk.steps.values()].flat()));
 }
@@ -38,11 +60,9 @@ export function expectRules(walk) {
   const { hub, git, model } = walk.world;
   const goals = storedGoals(walk);
 
-  for (const { branch, commit, path } of walk.pushes) {
-    expect(git.git('merge-base', commit, branch)).toBe(commit);
-    expect(git.files(branch)).toContain(path);
-  }
   for (const [branch, pushes] of Map.groupBy(walk.pushes, (push) => push.branch)) {
+    expect(git.git('rev-list', branch).split('\n')).toEqual(expect.arrayContaining(pushes.map(({ commit }) => commit)));
+    expect(git.files(branch)).toEqual(expect.arrayContaining(pushes.map(({ path }) => path)));
     const logo = pushes.findLast((push) => push.logo)?.logo;
     if (logo) expect(git.read(branch, 'logo.png')).toBe(logo);
   }

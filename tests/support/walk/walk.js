@@ -9,6 +9,8 @@ import { expectNoFailure, expectRules } from './rules.js';
 const CHECKS =
   "mkdir -p docs && date > docs/last-run.txt && grep -q item.quantity src/cart.js && grep -q '/ 100' src/cart.js && test ! -e BROKEN";
 const FAULTS = [{ status: 500 }, { status: 502 }, { status: 401 }, 'reset', { after: () => {} }];
+/** A job reads the thread, or its steps, once a second. On a faster clock, polls and renewals cost more than the work. */
+const SPEED = 5;
 const NAMES = Object.entries(MOVES).flatMap(([name, [weight]]) => Array(weight).fill(name));
 
 /** One goal's life among people who interfere. The seed fixes the draws, and the machine's timing decides where they fall. */
@@ -20,7 +22,8 @@ export class Walk {
   goals = new Map();
   /** The work that each step has saved. */
   steps = new Map();
-  read = [];
+  /** The last commit of the state that the rules have read. */
+  lastRead;
   #isCalm = false;
   #count = 0;
   #draws;
@@ -34,7 +37,8 @@ export class Walk {
         planner: [plan({ a: [], b: [], c: ['a'] })],
         side: [{ text: 'It ignores the quantity.' }],
       }),
-      inputs: { checks: CHECKS, 'max-turns': '60', 'max-minutes': '5000' },
+      inputs: { checks: CHECKS, setup: 'none', 'max-turns': '60', 'max-minutes': '5000' },
+      speed: SPEED,
     });
     world.git.push('main', { 'dropped.txt': 'It was committed by mistake.' });
     world.git.refuse('secret', 'refs/*');

@@ -1,15 +1,22 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { example } from './example.js';
+import { loadOnce } from './load-once.js';
 import { ScriptedModel } from './model/server.js';
 import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
 import { SHORT_JOB } from './short-job.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+const PROGRAM = [process.execPath, ...(process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []), CLI];
+
+const { runInWarmProcess } = loadOnce('./command-process.js');
+
+/** Whether Node or a library reads the variable only when it is loaded. */
+const isReadOnce = (name) => /^(?:NODE_|OTEL_)|_(?:PROXY|COLOR)$/i.test(name);
 
 /** A user's repository, a scripted model, and the built command line. */
 export class Terminal {
-  program = [process.execPath, ...(process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []), CLI];
+  program = PROGRAM;
 
   static async create({ files = example, script } = {}) {
     const terminal = new Terminal();
@@ -39,18 +46,19 @@ export class Terminal {
     return { ...Object.fromEntries(inherited), OPENAI_API_KEY: this.model.key, OPENAI_BASE_URL: this.model.url };
   }
 
-  /** The running process, which resolves to `{ exitCode, stdout, stderr }`. */
-  run(args, { env, ...options } = {}) {
-    const [program, ...before] = this.program;
+  /**
+   * Resolves to `{ exitCode, stdout, stderr }`. Commands take turns in a warm process. With `ownProcess`, an option of
+   * execa's or a variable that is read once, the command gets a new one, and the result is execa's running process.
+   */
+  run(args, { env = {}, cwd = this.folder, ownProcess = false, ...options } = {}) {
     const lacksSandbox = !hasSandbox() && /^(?:run|draft|prove|doctor)$/.test(args[0]);
-    const all = [...before, ...args, ...(lacksSandbox ? ['--sandbox', 'off'] : [])];
-    return execa(program, all, {
-      cwd: this.folder,
-      env: { NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE, ...this.env, ...env },
-      extendEnv: false,
-      reject: false,
-      ...options,
-    });
+    const all = [...args, ...(lacksSandbox ? ['--sandbox', 'off'] : [])];
+    const variables = { NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE, ...this.env, ...env };
+    const isUsual = this.program === PROGRAM && Object.keys(options).length === 0 && !Object.keys(env).some(isReadOnce);
+    if (isUsual && !ownProcess && process.env.TEST_COMPILE_CACHE)
+      return runInWarmProcess({ program: CLI, args: all, env: variables, cwd });
+    const [program, ...before] = this.program;
+    return execa(program, [...before, ...all], { cwd, env: variables, extendEnv: false, reject: false, ...options });
   }
 
   /** The last object that the command prints with `--json`, and all of them as `events`. */

@@ -19,7 +19,7 @@ async function runUntil(world, event, when, fatal) {
     if (!isFatal('model')) return threeTurns(request);
     return when === 'after' ? { ...threeTurns(request), cut: kill } : kill().then(() => ({ error: { status: 503 } }));
   };
-  const job = world.start(event);
+  const job = world.start(event, { ownProcess: true });
   await job.done;
   world.hub.interfere = () => undefined;
   world.model.script = threeTurns;
@@ -29,7 +29,7 @@ async function runUntil(world, event, when, fatal) {
 /** Resolves to whether the goal had that many effects. */
 async function crashAndCarryOn(when, fatal) {
   // On a slow clock no lease is renewed, so each number means much the same effect every time.
-  using world = await World.quick({ ownProcess: true, speed: 2 });
+  using world = await World.quick({ speed: 2, inputs: { setup: 'none' } });
   const event = world.hub.comment(1, '/goal Fix the cart');
   const wasKilled = (await runUntil(world, event, when, fatal)).length >= fatal;
   const pushed = world.git.tip('goal/1-fix-the-cart') ?? world.base;
@@ -64,7 +64,7 @@ if (process.env.CRASHES === 'all') {
   );
 } else {
   const crash = fc.tuple(fc.constantFrom(...moments), fc.integer({ min: 1, max: FEWEST_EFFECTS }));
-  test.concurrent.each(await fc.sample(fc.noBias(crash), { seed, numRuns: 3 }))(
+  test.each(await fc.sample(fc.noBias(crash), { seed, numRuns: 3 }))(
     'killed %s effect %d, the goal is carried on by a new run',
     async (when, fatal) => expect(await crashAndCarryOn(when, fatal)).toBe(true),
   );

@@ -1,37 +1,46 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { fixDiscount, fixQuantity } from '../../support/example.js';
 import { accept, carryOn, complete, read, roles } from '../../support/model/script.js';
+import { countTokens } from '../../support/model/server.js';
+import { sharedRun } from '../../support/shared-run.js';
 import { World } from '../../support/world.js';
 
 const OBJECTIVE = 'Make the cart tests pass';
 
+/** Runs a goal of two turns. `seen` is what GitHub showed at the start of each. */
+async function runGoal(createWorld) {
+  const seen = {};
+  const look = (name, reply) => () => {
+    seen[name] = { card: world.card, draft: world.pull?.draft, statuses: [...world.hub.statuses] };
+    return reply;
+  };
+  const worker = [
+    look('first', read('src/cart.js')),
+    fixQuantity,
+    carryOn('Quantities count.'),
+    look('second', fixDiscount),
+    complete('Both are fixed.'),
+  ];
+  const world = await createWorld(roles(worker, [accept('Sound.', { 'tests pass': '3 of 3' })]));
+  return { world, seen, job: await world.say(`/goal ${OBJECTIVE}`) };
+}
+
+const runs = {
+  chat: sharedRun(() =>
+    runGoal((script) => World.create({ script, ownProcess: true, speed: 5, inputs: { api: 'chat' } })),
+  ),
+  responses: sharedRun(() => runGoal((script) => World.quick({ script, inputs: { api: 'responses', setup: 'none' } }))),
+};
+
 describe('a /goal comment', () => {
   let world;
   let job;
-  const seen = {};
+  let seen;
 
   beforeAll(async () => {
-    const look = (name, reply) => () => {
-      seen[name] = { card: world.card, draft: world.pull?.draft, statuses: [...world.hub.statuses] };
-      return reply;
-    };
-    const worker = [
-      look('first', read('src/cart.js')),
-      fixQuantity,
-      carryOn('Quantities count.'),
-      look('second', fixDiscount),
-      complete('Both are fixed.'),
-    ];
-    world = await World.create({
-      ownProcess: true,
-      script: roles(worker, [accept('Sound.', { 'tests pass': '3 of 3' })]),
-      inputs: { api: 'chat' },
-    });
-    job = await world.say(`/goal ${OBJECTIVE}`);
+    ({ world, job, seen } = await runs.chat());
   });
-  afterAll(() => world.close());
 
   test('ends complete, with every output', () => {
     const branch = 'goal/1-make-the-cart-tests-pass';
@@ -115,17 +124,8 @@ describe.each(['chat', 'responses'])('a goal through the %s API', (api) => {
   let job;
 
   beforeAll(async () => {
-    const worker = [
-      read('src/cart.js'),
-      fixQuantity,
-      carryOn('Quantities count.'),
-      fixDiscount,
-      complete('Both are fixed.'),
-    ];
-    world = await World.quick({ script: roles(worker), inputs: { api } });
-    job = await world.say(`/goal ${OBJECTIVE}`);
+    ({ world, job } = await runs[api]());
   });
-  afterAll(() => world.close());
 
   test('is proven, and is charged what was billed', () => {
     const { tokens, cost } = world.model.billed;

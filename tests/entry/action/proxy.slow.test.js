@@ -5,7 +5,11 @@ import { complete, roles } from '../../support/model/script.js';
 import { World } from '../../support/world.js';
 
 test('GitHub and the model are reached through the proxy that the variables name', async () => {
-  using world = await World.create({ ownProcess: true, script: roles([complete()]), inputs: { checks: 'true' } });
+  using world = await World.create({
+    ownProcess: true,
+    script: roles([complete()]),
+    inputs: { checks: 'true', setup: 'none' },
+  });
   const tunnels = [];
   const proxy = createServer().on('connect', ({ url }, client) => {
     tunnels.push(url);

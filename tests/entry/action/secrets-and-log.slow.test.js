@@ -14,6 +14,7 @@ describe('with a worker that gives away a secret and forges commands', () => {
     world = await World.quick({
       files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
       script: roles(worker, [accept(`Fine.\n${forged}`)]),
+      inputs: { setup: 'none' },
     });
     job = await world.say('/goal Fix the cart', { env: { DB_PASSWORD: secret, OTHER: 'not-listed' } });
   });
@@ -51,7 +52,7 @@ test('with the sandbox off, every report says so and the environment is still sc
       fixBoth,
       complete(),
     ]),
-    inputs: { sandbox: 'off' },
+    inputs: { sandbox: 'off', setup: 'none' },
   });
   expect((await world.say('/goal Fix the cart', { env: { DEPLOY_KEY: 'made-up' } })).outputs.status).toBe('complete');
   // These are the private stand-ins, and none is the job's.

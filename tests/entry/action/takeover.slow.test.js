@@ -3,16 +3,22 @@ import { bash, carryOn, complete, roles } from '../../support/model/script.js';
 import { until } from '../../support/until.js';
 import { World } from '../../support/world.js';
 
+const LEASE_MS = 6 * 60_000;
+
 test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
-  using world = await World.quick({ ownProcess: true, speed: 100, inputs: { 'max-minutes': '1000' } });
+  using world = await World.quick({ speed: 5, inputs: { setup: 'none' } });
   const freeze = () => {
     sleeper.child.kill('SIGSTOP');
     return bash('echo stale > stale.txt');
   };
   world.model.script = roles([fixQuantity, carryOn(), freeze, fixDiscount, complete()]);
-  const sleeper = world.start(world.hub.comment(1, '/goal Fix the cart'));
+  const sleeper = world.start(world.hub.comment(1, '/goal Fix the cart'), { ownProcess: true });
   await until(() => world.model.requests.length === 3);
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
+  const resumed = world.say('/goal resume');
+  // The second run finds that the holder has not ended, and waits until the lease lapses.
+  await until(() => world.hub.requests.some(({ name }) => name === 'actions/get-workflow-run-attempt'));
+  world.clock.skipped += LEASE_MS;
+  expect((await resumed).outputs.status).toBe('complete');
   expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(200_000);
 
   const snapshot = () =>
@@ -31,11 +37,11 @@ test('a run that sleeps past its lease is taken over, charged its allowance, and
 
 test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
   using world = await World.quick({
-    ownProcess: true,
+    inputs: { setup: 'none' },
     script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]),
     speed: 50,
   });
-  const lost = world.start(world.hub.comment(1, '/goal Fix the cart'));
+  const lost = world.start(world.hub.comment(1, '/goal Fix the cart'), { ownProcess: true });
   await until(() => world.model.requests.length === 2 && world.git.files('refs/goals/1').includes('work.patch'));
   lost.child.kill('SIGKILL');
   await lost.done;
@@ -51,7 +57,8 @@ test('unfinished work goes up with each renewal, never on the branch, and surviv
 test('a steering comment is new to the worker once, is kept across compaction and takeover, and the verifier sees it', async () => {
   const HINT = 'Keep the function names.';
   using world = await World.quick({
-    ownProcess: true,
+    speed: 5,
+    inputs: { setup: 'none' },
     files: { ...example, '.github/goal.yml': 'context-window: 6000' },
   });
   const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
@@ -64,7 +71,7 @@ test('a steering comment is new to the worker once, is kept across compaction an
     return fixQuantity;
   };
   world.model.script = roles([steer, ...fill, crash, fixBoth, complete()]);
-  const first = world.start(world.hub.comment(1, '/goal Fix the cart'));
+  const first = world.start(world.hub.comment(1, '/goal Fix the cart'), { ownProcess: true });
   await first.done;
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
 

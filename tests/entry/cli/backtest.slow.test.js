@@ -6,7 +6,7 @@ import { Project } from '../../../src/entry/cli/project.ts';
 import { UserRepository } from '../../../src/git/user-repository.ts';
 import { ONE_PROCESS } from '../../support/example.js';
 import { Hub } from '../../support/github/hub.js';
-import { bash, carryOn, complete, roles } from '../../support/model/script.js';
+import { bash, blocked, carryOn, complete, roles } from '../../support/model/script.js';
 import { githubVariables } from '../../support/runner.js';
 import { hasSandbox, writeFiles } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
@@ -123,7 +123,7 @@ test('past changes are found, run without their answers, and judged by their own
 test('one wall holds over the whole through Ctrl+C and a kill, and the linked issue is the objective', async () => {
   let isDear = true;
   const replies = (goal, request) => (isDear ? dearReply(request) : define(`const ${/\w+$/.exec(goal)[0]} = 1;`));
-  using terminal = await shop(roles(worker(replies)));
+  using terminal = await shop(roles(worker(replies, blocked('The rest is unclear.'))));
   const hub = await Hub.start({});
   using _server = { [Symbol.dispose]: () => hub.server.close() };
   hub.git.push('main', { 'README.md': 'A shop\n' });
@@ -140,7 +140,8 @@ test('one wall holds over the whole through Ctrl+C and a kill, and the linked is
     ['SIGINT', 'carries on from here'],
     ['SIGKILL', ''],
   ]) {
-    const [running, before] = [terminal.run(args('2'), options), terminal.model.requests.length];
+    const before = terminal.model.requests.length;
+    const running = terminal.run(args('2'), { ...options, ownProcess: true });
     await until(() => terminal.model.requests.length > before || running.nodeChildProcess.exitCode !== null);
     running.kill(signal);
     expect((await running).stdout).toContain(printed);
@@ -184,8 +185,8 @@ test('a change is a case for its tests, and not for a linter that it adds to the
     'test/fee.test.mjs': testOf('fee', 'shop.fee'),
     ...script('(! test -e test/fee.test.mjs || grep -q fee shop.mjs)'),
   });
-  const { stdout } = await terminal.run(['backtest', '--dry-run', '--setup', 'none', '--checks', 'npm test']);
-  expect(stdout).toMatch(/^1 case found[^]*Add fee +npm test\n[^]*1 commit .*even without the new tests/);
+  const { stdout } = await terminal.run(['backtest', '--dry-run', '--setup', 'none', '--checks', 'node --run test']);
+  expect(stdout).toMatch(/^1 case found[^]*Add fee +node --run test\n[^]*1 commit .*even without the new tests/);
 });
 
 test('a suite that cannot load at the real change is reported with its output', async () => {
@@ -207,17 +208,16 @@ test('a test that fails on the real change too does not count against the work',
 });
 
 test.each([
-  ['a part of the command that names no test', 'node --test && node check.test.cjs', 'not solved'],
+  ['a part of the command that names no test', `${ONE_PROCESS} && sh test/rate.sh`, 'not solved'],
   [
     'a rule on coverage',
-    'node --test && { ! grep -q extra shop.mjs || ! echo "Coverage is below the threshold"; }',
+    `${ONE_PROCESS} && { ! grep -q extra shop.mjs || ! echo "Coverage is below the threshold"; }`,
     'solved',
   ],
 ])('work that fails only %s', async (_, check, verdict) => {
   using terminal = await shop();
-  terminal.change('Start', '', { 'test/offline.test.mjs': null, 'check.test.cjs': '' });
-  const rate = "if (!process.env.NODE_TEST_CONTEXT) require('assert').ok(require('./shop.mjs').rate);";
-  terminal.change('Add fee', 'const fee = 1, rate = 2;', { ...FEE_TEST, 'check.test.cjs': rate });
+  terminal.change('Start', '', { 'test/offline.test.mjs': null, 'test/rate.sh': '' });
+  terminal.change('Add fee', 'const fee = 1, rate = 2;', { ...FEE_TEST, ...shellTestOf('rate') });
   const { isSolved } = await judgeWork(terminal, { checks: check }, 'const fee = 1, extra = 2;');
   expect(isSolved).toBe(verdict === 'solved');
 });

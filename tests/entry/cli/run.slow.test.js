@@ -40,6 +40,8 @@ describe('installed from npm pack', () => {
       'make the tests pass',
       '--checks',
       ONE_PROCESS,
+      '--setup',
+      'none',
       '--mutation-minutes',
       '0',
     ]));
@@ -70,14 +72,18 @@ describe('installed from npm pack', () => {
   });
 });
 
-test('installed from a git URL, it has the whole bundle, and works from a folder deep in a shallow clone', async () => {
-  using terminal = await Terminal.create({ script: roles([fixBoth, complete()]) });
+test('installed from a git URL, it has the whole bundle, and starts', async () => {
+  using terminal = await Terminal.create();
   terminal.program = await install((copy) => {
     for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Release']]) git(copy, args);
     return `git+file://${copy}`;
   });
   expect(readdirSync(dirname(realpathSync(terminal.program[0])))).toEqual(readdirSync('dist'));
+  expect(await terminal.run(['list'])).toMatchObject({ exitCode: 0, stderr: '' });
+});
 
+test('a goal can be run from a folder deep in a shallow clone', async () => {
+  using terminal = await Terminal.create({ script: roles([fixBoth, complete()]) });
   terminal.commit({ 'more.txt': 'x' });
   const clone = scratchFolder();
   git(clone, ['clone', '--depth=1', `file://${terminal.folder}`, '.']);

@@ -38,7 +38,7 @@ test("init writes CI's recipe as live values and runs none of it, and doctor run
   using terminal = await Terminal.create({
     files: {
       ...example,
-      ...manifestWith({ lint: 'test "$UNIT" = cents' }),
+      ...manifestWith({ test: ONE_PROCESS, lint: 'test "$UNIT" = cents' }),
       ...ciWith(steps, { env: { UNIT: 'cents' } }),
     },
   });
@@ -71,7 +71,9 @@ describe('with a red lint and a script in CI, doctor', () => {
   let stdout;
   beforeAll(async () => {
     const ci = ciWith(['npm run lint', 'if true; then\n  npm test\nfi']);
-    using terminal = await Terminal.create({ files: { ...example, ...manifestWith({ lint: 'exit 1' }), ...ci } });
+    using terminal = await Terminal.create({
+      files: { ...example, ...manifestWith({ test: ONE_PROCESS, lint: 'exit 1' }), ...ci },
+    });
     ({ stdout } = await terminal.run(['doctor']));
   });
 
@@ -107,7 +109,7 @@ describe('a job of lints whose setup fails', () => {
     return Terminal.create({
       files: {
         ...example,
-        ...manifestWith({ lint: 'true', preinstall: offline, ...scripts }),
+        ...manifestWith({ test: ONE_PROCESS, lint: 'true', preinstall: offline, ...scripts }),
         '.github/workflows/ci.yml': JSON.stringify({ on: 'pull_request', jobs }),
       },
     });
@@ -160,14 +162,16 @@ test.each([
   ],
   [['--max-cost', 'lots'], {}, [/✗ Settings: .*`max-cost` must be/]],
 ])('doctor names each failure and its fix: %j', async (flags, env, findings) => {
-  using terminal = await Terminal.create();
+  using terminal = await Terminal.create({ files: { 'README.md': 'A shop\n' } });
   const { exitCode, stdout } = await terminal.run(['doctor', ...flags], { env });
   for (const finding of findings) expect(stdout).toMatch(finding);
   expect([exitCode, stdout.includes('madeUp')]).toEqual([1, false]);
 });
 
 test("prove exits 0 only if the gates that need no model pass, by the base's settings, with no key", async () => {
-  using terminal = await Terminal.create({ files: { ...example, '.github/goal.yml': `checks: ${ONE_PROCESS}` } });
+  using terminal = await Terminal.create({
+    files: { ...example, '.github/goal.yml': `setup: none\nchecks: ${ONE_PROCESS}` },
+  });
   const prove = (branch, files) => {
     terminal.git('switch', '--create', branch, 'main');
     terminal.commit(files);

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-PGFRQFYM.js";import"./chunk-LGBOI7FR.js";export{a as uploadArtifact};

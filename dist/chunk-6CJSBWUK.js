@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{basename as n,dirname as o}from"node:path";import{setTimeout as a}from"node:timers/promises";var s=6e4;async function d(e){let{default:t}=await import("./artifact-N7CGEYC4.js"),r=t.uploadArtifact(n(e),[e],o(e),{skipArchive:!0}),i=a(s,void 0,{ref:!1}).then(()=>Promise.reject(new Error("GitHub did not answer in time.")));return(await Promise.race([r,i])).id}export{d as a};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{b as r,e}from"./chunk-B6YEYMVW.js";var i="0".repeat(40);async function c({pulls:t},n){let o=u=>u,s="Permission probe";return{"pull-requests":await t.open({head:n,base:n,title:s,body:"",draft:!0}).catch(o),statuses:await t.setProofStatus(i,"pending",s,void 0).catch(o)}}function p(t){return r(t)===403&&/not accessible/i.test(e(t))}function f(t){return/not permitted to create/i.test(e(t))}export{c as a,p as b,f as c};

@@ -81,6 +81,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
 /** The cautions, and what GitHub adds to them. */
 export function caveats(goal: Goal, site: Site): Block {
   const { contract, display } = goal;
+  const { caution } = modeCard(goal);
   const notes = [
     ...cautionsOf(goal),
     ...(goal.cautions ?? []).map((text) => inline(text, 600)),
@@ -90,7 +91,7 @@ export function caveats(goal: Goal, site: Site): Block {
       goal.status === 'cleared' &&
       display.pullRequest.mergedHead !== goal.work.head &&
       `#${display.pullRequest.number} was merged at ${commitLink(display.pullRequest.mergedHead, site)}, which is not where the work ended. [Open a pull request](${compareUrl(goal, site)}) for the rest, if you want it.`,
-    inline(modeCard(goal).caution ?? '', 3000),
+    caution && inline(caution, 3000),
     olderBase(goal, site),
     unstartedCi(goal, site),
     display.pullRequestRefused &&

@@ -132,3 +132,20 @@ test('fresh mode starts each turn from the contract, the journal, the lessons an
   );
   expect([items.length, text.includes('zebra')]).toEqual([2, false]);
 });
+
+test('a story waits for the one that it depends on', async () => {
+  const stories = [
+    { id: 'A', title: 'Use it', priority: 1, dependsOn: ['B'] },
+    { id: 'B', title: 'Make it', priority: 2 },
+  ];
+  const script = roles([write('b.txt', 'b'), complete('Made'), write('a.txt', 'a'), complete('Used')]);
+  using terminal = await Terminal.create({ files: { 'prd.json': JSON.stringify(stories) }, script });
+  const { status, branch } = await terminal.json(['run', '--follow', 'prd.json', '--checks', 'test -e b.txt']);
+  expect([status, ...terminal.git('log', '--reverse', '--format=%s', `main..${branch}`).split('\n')]).toEqual([
+    'complete',
+    'B: Made',
+    'Record B as done',
+    'A: Used',
+    'Record A as done',
+  ]);
+});

@@ -8,11 +8,15 @@ import { KERNEL_LIMITS, type Limit, type Quota, stoppedNote, watchResources } fr
 import { listDescendants, listGroup, type ProcessInfo } from './proc-files.ts';
 
 /** Descriptor 4 closes when Goalkeeper ends in any way, and this subshell then ends the group. */
-const END_WITH_GOALKEEPER = `(trap '' TERM; read -r _ <&4; kill -KILL 0) >&- 3>&- &`;
+const END_WITH_GOALKEEPER = '(read -r _ <&4; kill -KILL 0) >&- 3>&- &';
 /** Node hands a child sockets, on which `> /dev/stderr` fails, so the output goes through a real pipe. */
-const EXEC_WITH_PIPE = `exec "$@" 2> >(trap '' TERM; exec cat >&3) 3>&- 4<&-`;
-/** Without a sandbox, a process left in the background keeps the pipe open. */
-const LAST_OUTPUT_MS = 500;
+const RELAY_OUTPUT = 'exec 2> >(exec cat >&3) 3>&- 4<&-';
+/** The two helpers inherit the trap, so SIGTERM spares them however late they get to run. */
+const START_HELPERS = [`trap '' TERM`, END_WITH_GOALKEEPER, RELAY_OUTPUT, 'trap - TERM'].join('\n');
+/** Without a sandbox, a process left in the background keeps the pipe open. It has this long before SIGTERM. */
+const LEFTOVER_MS = 500;
+/** On a busy machine the relay lags. Only a process that escapes SIGTERM makes a command wait all of this. */
+const LAST_OUTPUT_MS = 5000;
 
 /** A command line as the host starts it. */
 export interface Launch {
@@ -50,7 +54,7 @@ export class ProcessGroup {
   #pid: number | undefined;
 
   constructor({ argv, cwd, env, isIsolated }: Launch, { quota, input, isPiped }: GroupOptions) {
-    const script = [KERNEL_LIMITS, END_WITH_GOALKEEPER, isPiped ? EXEC_WITH_PIPE : `${EXEC_WITH_PIPE} >&2`].join('\n');
+    const script = [KERNEL_LIMITS, START_HELPERS, isPiped ? 'exec "$@"' : 'exec "$@" >&2'].join('\n');
     const standard = isPiped ? 'pipe' : 'ignore';
     const child = execa('bash', ['-c', script, 'bash', ...argv], {
       cwd,
@@ -92,6 +96,8 @@ export class ProcessGroup {
       });
     const [exitCode] = (await once(child.nodeChildProcess, 'exit')) as [number | null];
     watch?.[Symbol.dispose]();
+    await Promise.race([outputClosed, sleep(LEFTOVER_MS, undefined, { ref: false })]);
+    sendSignal(-child.pid, 'SIGTERM');
     await Promise.race([outputClosed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
     this.kill();
     this.#pid = undefined;

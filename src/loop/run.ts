@@ -6,6 +6,7 @@ import type { GoalState } from '../goal/store/goal-state.ts';
 import type { GoalStore } from '../goal/store/goal-store.ts';
 import type { Lease, LeaseHolder } from '../goal/store/lease.ts';
 import type { SharedAccount } from '../goal/store/shared/account.ts';
+import type { RepositoryMemory } from '../goal/store/shared/memory.ts';
 import type { SpendAccount } from '../goal/store/spend-account.ts';
 import type { Clock } from '../lib/clock.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
@@ -29,6 +30,7 @@ export interface Runtime {
   remote: Remote;
   store: GoalStore;
   sharedAccount: SharedAccount;
+  memory: RepositoryMemory;
   /** Whose workflows say how the repository is tested. In a terminal they are the base's own, read as if for the trunk. */
   ci: { defaultBranch: string; repository?: string; isLocal: boolean };
   /** Set up on first use, since most commands need no sandbox. */

@@ -7,6 +7,7 @@ import { Remote } from '../git/remote.ts';
 import { type Identity, Repository } from '../git/repository.ts';
 import { GoalStore } from '../goal/store/goal-store.ts';
 import { SharedAccount } from '../goal/store/shared/account.ts';
+import { RepositoryMemory } from '../goal/store/shared/memory.ts';
 import { AllowList } from '../sandbox/network/allow-list.ts';
 import { removeAll, Workspace, type WorkspaceOptions } from '../sandbox/workspace.ts';
 import { SETUP_HOSTS } from '../settings/network.ts';
@@ -58,6 +59,7 @@ export async function withRuntime<T>(
       remote,
       store,
       sharedAccount: new SharedAccount(repository, remote, store, prefix),
+      memory: new RepositoryMemory(repository, remote, prefix),
       workspace: () => (opening ??= Workspace.open({ folder, repository, host, secrets, origin, withheld, ...rules })),
     });
   } finally {

@@ -17,6 +17,15 @@ import { roles } from './model/script.js';
 import { ScriptedModel } from './model/server.js';
 import { openWorkspace } from './workspace.js';
 
+/** The repository's memory, as the field `memory` of `holder`. */
+function memoryIn(holder) {
+  holder.memory = {};
+  return {
+    read: async () => holder.memory,
+    update: async (change) => Boolean((holder.memory = change(holder.memory))),
+  };
+}
+
 /**
  * A goal that is kept in memory, on a real repository. Its baseline and its checkpoints are the product's, and it has
  * no job, no GitHub and no worker. No method changes the goal that it is given, so tests can share a baseline.
@@ -43,6 +52,7 @@ export class LocalGoal {
       verifier: (await meteredModel(local.model)).model,
       host: { emit() {} },
       lease: { renew() {} },
+      memory: memoryIn(local),
     };
     return local;
   }

@@ -1,0 +1,64 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { GitError } from '../../../git/git.ts';
+import { atomicPush, type Remote } from '../../../git/remote.ts';
+import type { Repository } from '../../../git/repository.ts';
+import { recipeSchema } from '../../state/recipe.ts';
+
+/** No goal can have this id. */
+const NAME = 'repository.memory';
+const FILE = 'memory.json';
+const ATTEMPTS = 3;
+
+/** Fields of a later release are kept as they are. */
+const memorySchema = z.looseObject({
+  /** The recipe that was worked out for the workflows and manifests with this fingerprint. */
+  kept: z.object({ fingerprint: z.string(), recipe: recipeSchema }).optional().catch(undefined),
+});
+export type Memory = z.infer<typeof memorySchema>;
+
+/** What one goal learns for the later ones, on a ref beside them. All of it can be worked out or asked again. */
+export class RepositoryMemory {
+  readonly #repository: Repository;
+  readonly #remote: Remote;
+  readonly #ref: string;
+  #latest: Promise<{ commit?: string; memory: Memory }> | undefined;
+
+  constructor(repository: Repository, remote: Remote, prefix: string) {
+    this.#repository = repository;
+    this.#remote = remote;
+    this.#ref = prefix + NAME;
+  }
+
+  /** Fetches once in a run. */
+  async read(): Promise<Memory> {
+    return (await (this.#latest ??= this.#fetch())).memory;
+  }
+
+  /** Returns whether the change is stored. A token that cannot write, or a lost race, must not stop a goal. */
+  async update(change: (memory: Memory) => Memory): Promise<boolean> {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const { commit: from, memory: before } = await (this.#latest ??= this.#fetch());
+      const memory = change(before);
+      if (isDeepStrictEqual(memory, before)) return true;
+      const texts = [[FILE, `${JSON.stringify(memory, undefined, 1)}\n`] as const];
+      const to = await this.#repository.commitFiles({ texts }, undefined, "The repository's memory\n");
+      try {
+        await this.#remote.git(atomicPush(this.#remote.url, [{ ref: this.#ref, from, to }]));
+        this.#latest = Promise.resolve({ commit: to, memory });
+        return true;
+      } catch (error) {
+        if (!(error instanceof GitError)) throw error;
+        this.#latest = undefined;
+      }
+    }
+    return false;
+  }
+
+  /** A damaged file reads as empty, and the next update replaces it. */
+  async #fetch(): Promise<{ commit?: string; memory: Memory }> {
+    const commit = await this.#remote.fetch(this.#ref);
+    const text = (commit && (await this.#repository.read(commit, FILE))) ?? '{}';
+    return { commit, memory: await Promise.try(() => memorySchema.parse(JSON.parse(text))).catch(() => ({})) };
+  }
+}

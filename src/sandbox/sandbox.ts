@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
 import { type HostView, hostView, isWithin } from './mounts.ts';
 import { type Network, openPrivateNetwork, type PrivateNetwork } from './network/private.ts';
+import { hostsMount, ordinaryUser } from './system-files.ts';
 
 /** The folders that a command can be given, and where it finds them inside the sandbox. */
 const INSIDE = {
@@ -41,6 +42,7 @@ export const NAMESPACES = ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL
 
 export function bubblewrap(program: string, host: Environment, ownFolder: string, withheld?: string): Sandbox {
   const view = hostView(host, ownFolder, withheld);
+  const user = ordinaryUser(ownFolder, INSIDE.home);
   return {
     isolates: true,
     paths: () => INSIDE,
@@ -55,6 +57,8 @@ export function bubblewrap(program: string, host: Environment, ownFolder: string
       ...readable.flatMap((place) => ['--ro-bind', folders[place], INSIDE[place]]),
       ...(writable.includes('temp') ? pinMountPoints(view, folders.temp) : []),
       ...view.mounts,
+      ...user,
+      ...hostsMount(folders.shims),
       ...[...view.covers, '/'].flatMap((path) => ['--remount-ro', path]),
       ...['--chdir', INSIDE.checkout, '--', ...argv],
     ],

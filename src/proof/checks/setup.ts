@@ -1,11 +1,14 @@
+import { join } from 'node:path';
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
-import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import type { RunOptions, SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { DATABASES_FOLDER, prepareDatabases, startsDatabase } from '../../sandbox/processes/database-servers.ts';
 import { type ProvidedTools, toolLabel } from '../../sandbox/toolchains/provide.ts';
+import { removeAll } from '../../sandbox/workspace.ts';
 import { type FailedSetup, failedSetup } from '../setup/failure.ts';
 import { watchReads } from '../setup/inputs.ts';
 import { installTrusted, lacksLogin, runSetupCommands } from '../setup/install.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
-import { type CheckLimits, runChecks } from './run.ts';
+import { runChecks } from './run.ts';
 
 /** The parts of a recipe that make a checkout ready. */
 type SetupRecipe = Pick<Recipe, 'tools' | 'env' | 'setup' | 'services'>;
@@ -37,8 +40,8 @@ export function setupText({ setup }: SetupRecipe): string {
 }
 
 /**
- * Gives a checkout its tools and variables, runs `setup`, which has the network even where that is off, and starts the
- * services. The result tells which of the `watched` paths were read.
+ * Gives a checkout its tools, variables and databases, runs `setup`, which has the network even where that is off, and
+ * starts the other services. The result tells which of the `watched` paths were read.
  */
 export function runSetup(
   checkout: SandboxedCheckout,
@@ -148,6 +151,10 @@ async function setUpOnce(
   // A model's variables must not be there while `setup` has the values of `setup-env`.
   const { own, repaired } = Object.groupBy(recipe.env, ({ from }) => (from === FROM_REPAIR ? 'repaired' : 'own'));
   notes.push(...setVariables(checkout, own));
+  const databases = recipe.services.filter(isDatabase);
+  const withoutDatabase = await startDatabases(checkout, databases, limits);
+  // Another server may have the port, and `setup` must not migrate that one.
+  if (withoutDatabase) return { notes, failure: withoutDatabase };
   const installed = await installTrusted(checkout, checkRunner, watched ?? []);
   notes.push(...setVariables(checkout, repaired));
 
@@ -155,7 +162,7 @@ async function setUpOnce(
   const failed =
     installed.failure ?? (await runSetupCommands(checkout, installed.left, { ...limits, env: installed.env }));
   // After a failure too: the worker may repair the checkout, and its commands then need the services.
-  await checkout.services.define(recipe.services.map(({ command }) => command));
+  checkout.services.add(recipe.services.filter((service) => !isDatabase(service)).map(({ command }) => command));
   const failure = failed ?? (await startServices(checkout, limits));
   if (failure)
     return { notes, failure, needsSetupEnv: (installed.hasOtherDependencies && lacksLogin(failure)) || undefined };
@@ -166,7 +173,26 @@ async function setUpOnce(
   return { notes, read: reads().union(installed.read) };
 }
 
-async function startServices(checkout: SandboxedCheckout, limits: CheckLimits): Promise<FailedSetup | undefined> {
+/** A command that was copied into the settings has no `isDatabase`. */
+function isDatabase(service: Recipe['services'][number]): boolean {
+  return service.isDatabase ?? startsDatabase(service.command);
+}
+
+/** As in CI, `setup` finds the databases empty, even if it has run in this checkout before. */
+async function startDatabases(
+  checkout: SandboxedCheckout,
+  databases: Recipe['services'],
+  limits: RunOptions,
+): Promise<FailedSetup | undefined> {
+  if (databases.length === 0) return undefined;
+  const commands = databases.map(({ command }) => command);
+  await removeAll([join(checkout.folders.home, DATABASES_FOLDER)]);
+  await prepareDatabases(checkout.folders, commands);
+  checkout.services.add(commands);
+  return startServices(checkout, { ...limits, network: true, isOwn: true });
+}
+
+async function startServices(checkout: SandboxedCheckout, limits: RunOptions): Promise<FailedSetup | undefined> {
   if (!checkout.services.areDefined) return undefined;
   const { deadServices, allowingLine } = await checkout.run('true', limits);
   const [dead] = deadServices;

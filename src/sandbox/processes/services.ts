@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { clipMiddle } from '../../lib/text/clip.ts';
 import type { CheckoutNetwork } from '../network/checkout-network.ts';
+import { DATABASE_IS_READY, startsDatabase } from './database-servers.ts';
 import type { Limit } from './limits.ts';
 import { isListening } from './proc-files.ts';
 import { type BackgroundProcess, isPlumbing, type Processes } from './processes.ts';
@@ -9,6 +10,7 @@ import { type BackgroundProcess, isPlumbing, type Processes } from './processes.
 const AT_FIRST: StartTimeouts = { idleMs: 10_000, totalMs: 120_000 };
 /** For a command that has shown that it opens no port. */
 const WITHOUT_A_PORT: StartTimeouts = { idleMs: 500, totalMs: 5000 };
+const FOR_A_DATABASE: StartTimeouts = { idleMs: 120_000, totalMs: 120_000 };
 /** Linux keeps a closed port for a minute from a server that does not ask to reuse it. */
 const PORT_HELD_MS = 65_000;
 const POLL_MS = 50;
@@ -26,6 +28,9 @@ echo $code
 read -r _`;
 /** CI starts a server with `&`, and that server is then the service. */
 const AWAIT_BACKGROUND = '\n\nif [ -n "${!:-}" ] && [ -n "$(jobs -p)" ]; then wait "$!"; fi';
+/** Deletes the sockets and pid files that were made between two times. */
+const REMOVE_STALE = String.raw`find . "$HOME" "$TMPDIR" -xdev -maxdepth 6 \( -name node_modules -o -name .git \) -prune -o \
+  \( -type s -o -type f -name '*.pid' \) -newermt "@$1" ! -newermt "@$2" -exec rm -f -- {} +`;
 
 /** How long to wait for a service that opens no port: while it does nothing, and in all. */
 interface StartTimeouts {
@@ -92,6 +97,11 @@ export class Services {
     await this.stop();
   }
 
+  /** Adds services after those that are defined, which go on running. */
+  add(commands: readonly string[]): void {
+    this.#commands = [...this.#commands, ...commands];
+  }
+
   /** Does `work` while the services run, and says which of them have ended. Those start again next time. */
   runBeside<T>(
     { network, signal }: { network?: boolean; signal?: AbortSignal },
@@ -127,10 +137,13 @@ export class Services {
   async #tryToStart(index: number, command: string, signal: AbortSignal | undefined): Promise<void> {
     const { withoutPort, stoppedAt } = this.#coordinator;
     const argv = ['bash', '-c', SUPERVISOR, 'service', command + AWAIT_BACKGROUND];
+    const startedAt = Date.now();
     const process = await this.#processes.start(argv, { scope: 'checkout', network: this.#isOnHost, isPiped: true });
-    const service = new Service(command, process);
+    const service = new Service(command, process, startedAt);
     this.#running[index] = service;
-    const isReady = await service.waitUntilReady(withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST, signal);
+    const usualTimeouts = withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST;
+    const isReady = await service.waitUntilReady(startsDatabase(command) ? FOR_A_DATABASE : usualTimeouts, signal);
+    service.readyAt = Date.now();
     if (isReady) withoutPort.delete(command);
     else withoutPort.add(command);
 
@@ -148,7 +161,8 @@ export class Services {
     const dead: DeadService[] = [];
     for (const [index, service] of this.#running.entries()) {
       const failure = await service?.stopIfFailed();
-      if (!failure) continue;
+      if (!service || !failure) continue;
+      await this.#removeStaleFiles(service);
       dead.push(failure);
       this.#running[index] = undefined;
     }
@@ -158,9 +172,20 @@ export class Services {
   async #stop(): Promise<void> {
     for (const service of this.#running.splice(0).reverse()) {
       if (!service) continue;
+      // Without the sandbox, such a service may have left a daemon that still uses its files.
+      const { hasFinished } = service;
       await service.process.stop();
       this.#coordinator.stoppedAt.set(service.command, performance.now());
+      if (!hasFinished) await this.#removeStaleFiles(service);
     }
+  }
+
+  /** A server that finds its own socket or pid file takes itself to be running already. No command ran while it made them. */
+  async #removeStaleFiles({ command, startedAt, readyAt = startedAt }: Service): Promise<void> {
+    if (startsDatabase(command)) return;
+    const argv = ['/bin/sh', '-c', REMOVE_STALE, 'sh', `${startedAt / 1000}`, `${readyAt / 1000}`];
+    const removal = await this.#processes.start(argv, { scope: 'checkout', network: this.#isOnHost });
+    await removal.exited;
   }
 }
 
@@ -168,13 +193,21 @@ export class Services {
 class Service {
   readonly command: string;
   readonly process: BackgroundProcess;
+  readonly startedAt: number;
+  readyAt: number | undefined;
   #exitCode: number | undefined;
 
-  constructor(command: string, process: BackgroundProcess) {
+  constructor(command: string, process: BackgroundProcess, startedAt: number) {
+    this.startedAt = startedAt;
     this.command = command;
     this.process = process;
     process.stdout?.once('data', (code: Buffer) => (this.#exitCode = Number(String(code))));
     void process.exited.then(({ exitCode }) => (this.#exitCode ||= exitCode || KILLED));
+  }
+
+  /** The command has ended with success, and left nothing running in its process group. */
+  get hasFinished(): boolean {
+    return this.#exitCode === 0 && this.process.listMembers().every(isPlumbing);
   }
 
   /** Waits until the service listens or ends. Returns false if it did neither. */
@@ -185,9 +218,13 @@ class Service {
       await sleep(POLL_MS);
       signal?.throwIfAborted();
       if (this.#exitCode) return true;
+      if (this.hasFinished) return sleep(SETTLE_MS, true);
+      if (startsDatabase(this.command)) {
+        if (DATABASE_IS_READY.test(this.process.log)) return true;
+        continue;
+      }
       const members = this.process.listMembers();
-      const hasFinished = this.#exitCode === 0 && members.every(isPlumbing);
-      if (hasFinished || members.some(isListening)) return sleep(SETTLE_MS, true);
+      if (members.some(isListening)) return sleep(SETTLE_MS, true);
       const activity = members.reduce((sum, { ticks }) => sum + ticks, this.process.output.bytesRead);
       if (activity !== last.activity) last = { activity, at: performance.now() };
     }

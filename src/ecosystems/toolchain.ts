@@ -10,8 +10,8 @@
  */
 export interface Toolchain {
   name: string;
-  /** The action that installs the tool in a workflow. */
-  action: string;
+  /** The step that installs the tool in a workflow, as YAML on one line. `version` may be empty. */
+  step?: (version: string) => string;
   /** Prints the version of the tool on the PATH, or several, one a line. The default is `<name> --version`. */
   probe?: string;
   /** The probe itself fails unless the channel and the components are there. */
@@ -22,9 +22,19 @@ export interface Toolchain {
   installations?: readonly string[];
   /** The variable that must name the chosen folder. */
   homeVariable?: string;
+  /** The host's variable which says that the user has chosen the copy on the PATH. */
+  chosenBy?: string;
+  /** Packages of conda-forge. The first has the tool's version. */
+  conda?: readonly string[];
+  /** Makes conda's environment `PREFIX` work without being activated. It may print lines `export NAME=value`. */
+  adaptConda?: string;
+  /** The distribution's packages, for a machine that has no copy at all. */
+  packages?: readonly string[];
+  /** Does for the packages that were unpacked in `ROOT` what their own scripts would. It may `offer NAME folders`. */
+  adaptPackages?: string;
   /** Prints the versions that can be installed. `install` gets the latest that fits as `RELEASE`. */
   releases?: string;
-  /** Fills the empty folder `TOOL`, with the programs in its `bin`. */
+  /** Fills the empty folder `TOOL`, with the programs in its `bin`. Only for what conda-forge cannot supply. */
   install?: string;
   /** The tool that runs or installs this one. */
   needs?: string;
@@ -41,25 +51,32 @@ export interface Shim {
   script: string;
 }
 
-export function fromNpm(name: string): Pick<Toolchain, 'install' | 'needs'> {
-  // Some of these put their program in place with an install script.
-  const install = `npm_config_allow_scripts="${name}" npm install --global --prefix "$TOOL" --no-fund "${name}@$RANGE"`;
-  return { needs: 'node', install };
+/** A step that uses an action, whose `input` takes the version. */
+export function uses(action: string, input?: string): Toolchain['step'] {
+  return (version) => (input && version ? `{ uses: ${action}, with: { ${input}: '${version}' } }` : `uses: ${action}`);
 }
 
-/** Only the named programs go on the PATH, and not the Python that runs them. */
-export function fromPypi(name: string, programs = [name]): Pick<Toolchain, 'install' | 'needs'> {
+export function aptStep(name: string): string {
+  return `run: sudo apt-get update && sudo apt-get install -y ${name}`;
+}
+
+export function fromNpm(name: string): Pick<Toolchain, 'install' | 'needs' | 'step'> {
+  // Some of these put their program in place with an install script.
+  const install = `npm_config_allow_scripts="${name}" npm install --global --prefix "$TOOL" --no-fund "${name}@$RANGE"`;
+  return { needs: 'node', install, step: (version) => `run: npm install --global ${name}@${version || 'latest'}` };
+}
+
+/** These tools have to run on the project's Python. Only the named programs go on the PATH. */
+export function fromPypi(name: string, programs = [name]): Toolchain {
   const install = `
 python3 -m venv "$TOOL/venv"
 "$TOOL/venv/bin/python" -m pip install --quiet --disable-pip-version-check "${name}$BOUNDS"
 mkdir "$TOOL/bin"
 for program in ${programs.join(' ')}; do ln -s "$TOOL/venv/bin/$program" "$TOOL/bin/"; done`;
-  return { needs: 'python', install };
-}
-
-export function fromGoModule(path: string): Pick<Toolchain, 'install' | 'needs'> {
-  const install = `
-query=\${VERSION:-\${LOWEST%%.*}}
-GOBIN="$TOOL/bin" GOTOOLCHAIN=auto go install "${path}@\${query:+v}\${query:-latest}"`;
-  return { needs: 'go', install };
+  return {
+    name,
+    needs: 'python',
+    install,
+    step: (version) => `run: pipx install '${name}${version && `==${version}.*`}'`,
+  };
 }

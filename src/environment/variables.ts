@@ -8,7 +8,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Variables that name a file or folder which builds need to read. */
 export const isPathVariable = matcher(
   ({ environment }) => environment?.pathVariables,
-  /^(?:SSL_CERT_(?:FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CAINFO|ASDF_DATA_DIR|RUNNER_TOOL_CACHE|LD_LIBRARY_PATH|PKG_CONFIG_PATH)$/,
+  /^(?:SSL_CERT_(?:FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CAINFO|ASDF_DATA_DIR|RUNNER_TOOL_CACHE|LD_LIBRARY_PATH|PKG_CONFIG_PATH|CHROME_BIN|(?:CHROME|EDGE|GECKO)WEBDRIVER)$/,
 );
 
 const isSetting = matcher(

@@ -15,6 +15,7 @@ import type { AllowList } from './network/allow-list.ts';
 import { proxyAddress } from './network/checkout-network.ts';
 import { ServiceCoordinator } from './processes/services.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
+import { Downloader } from './toolchains/downloader.ts';
 import { type InstallOptions, type ProvidedTools, ToolInstaller, type ToolRequest } from './toolchains/provide.ts';
 
 const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
@@ -92,15 +93,19 @@ export class Workspace {
     asking?: SandboxedCheckout,
   ): Promise<ProvidedTools> {
     if (requirements.length === 0) return { folders: [], variables: {}, notes: [] };
-    const key = JSON.stringify(requirements.map(({ name, version, components }) => [name, version, components]));
+    const key = JSON.stringify(requirements, ['name', 'version', 'components', 'isPackage', 'isFromAction']);
     const known = this.#tools.get(key);
     if (known) return known;
     const borrowedNetwork = asking?.isPristine ? asking.network : undefined;
     const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true, borrowedNetwork });
+    const { host } = this.#rules;
+    const downloader = new Downloader(host, this.allowList, (allowList) =>
+      this.#emptyCheckout({ ...this.#rules, writesTools: true, allowList }),
+    );
     const startedAt = Date.now();
     using refusals = this.allowList?.watchRefusals();
     try {
-      const tools = await new ToolInstaller(installer, limits).provideAll(requirements);
+      const tools = await new ToolInstaller(installer, downloader, host, limits).provideAll(requirements);
       // A host that was refused may yet be learnt, and the right version installed then.
       const isFinal = limits.isTrusted || !refusals?.hosts.size;
       if (!tools.missing && isFinal) this.#tools.set(key, tools);
@@ -108,6 +113,7 @@ export class Workspace {
     } finally {
       await installer.scrub(Object.values(installer.setupEnv), startedAt);
       await this.closeCheckout(installer);
+      if (downloader.checkout) await this.closeCheckout(downloader.checkout);
     }
   }
 

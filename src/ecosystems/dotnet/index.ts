@@ -1,4 +1,5 @@
 import { type Ecosystem, withVariables } from '../ecosystem.ts';
+import { uses } from '../toolchain.ts';
 import { ci } from './ci.ts';
 import { conventions } from './conventions.ts';
 import { output } from './output.ts';
@@ -32,10 +33,12 @@ export const dotnet: Ecosystem = {
     toolchains: [
       {
         name: 'dotnet',
-        action: 'actions/setup-dotnet',
+        step: uses('actions/setup-dotnet@v5', 'dotnet-version'),
         // The SDKs lie side by side, and the project chooses among them.
         probe: 'dotnet --list-sdks',
         spell: (version) => version.replace(/\.\dxx$/, '.x'),
+        conda: ['dotnet'],
+        adaptConda: 'ln -sf "$PREFIX/lib/dotnet/dotnet" "$TOOL/bin/"\necho "export DOTNET_ROOT=$PREFIX/lib/dotnet"',
       },
     ],
     registries: {

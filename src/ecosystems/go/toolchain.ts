@@ -1,11 +1,9 @@
-import { fromGoModule, type Toolchain } from '../toolchain.ts';
-
-const lint = fromGoModule('github.com/golangci/golangci-lint$major/cmd/golangci-lint');
+import { type Toolchain, uses } from '../toolchain.ts';
 
 export const toolchains: readonly Toolchain[] = [
   {
     name: 'go',
-    action: 'actions/setup-go',
+    step: uses('actions/setup-go@v6', 'go-version'),
     probe: 'go version',
     spell: (version) => version.replace(/^go|^oldstable$/, ''),
     installations: ['"$RUNNER_TOOL_CACHE"/go/*/*', '"$ASDF_DATA_DIR"/installs/golang/*/go'],
@@ -16,8 +14,8 @@ export const toolchains: readonly Toolchain[] = [
   },
   {
     name: 'golangci-lint',
-    action: 'golangci/golangci-lint-action',
-    ...lint,
-    install: `case $LOWEST in 1.*) major= ;; *) major=/v2 ;; esac${lint.install}`,
+    step: (version) =>
+      `{ uses: golangci/golangci-lint-action@v9, with: { install-only: true, version: ${version ? `v${version}` : 'latest'} } }`,
+    conda: ['golangci-lint'],
   },
 ];

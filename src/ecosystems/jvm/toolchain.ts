@@ -1,20 +1,10 @@
-import type { Toolchain } from '../toolchain.ts';
-
-/** The installed Maven fetches the wanted version, so the host's mirror is used. */
-const INSTALL_MAVEN = `
-mvn --batch-mode --quiet dependency:copy "-Dartifact=org.apache.maven:apache-maven:\${LOWEST:?}:tar.gz:bin" -DoutputDirectory=.
-tar -xzf apache-maven-*.tar.gz -C "$TOOL" --strip-components 1 --no-same-owner`;
-
-const INSTALL_GRADLE = `
-address=https://services.gradle.org/distributions/gradle
-curl -fsSL -o gradle.zip "$address-$RELEASE-bin.zip" || curl -fsSL -o gradle.zip "$address-\${RELEASE%.0}-bin.zip"
-unzip -q gradle.zip
-mv gradle-*/* "$TOOL"`;
+import { type Toolchain, uses } from '../toolchain.ts';
 
 export const toolchains: readonly Toolchain[] = [
   {
     name: 'java',
-    action: 'actions/setup-java',
+    step: (version) =>
+      `{ uses: actions/setup-java@v5, with: { distribution: temurin, java-version: '${version || 21}' } }`,
     // Maven and Gradle prefer JAVA_HOME to the PATH.
     probe: `"\${JAVA_HOME:+$JAVA_HOME/bin/}java" -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.version = //p'`,
     spell: (version) => version.replace(/^(?:[a-z]+-)?(?:1\.(?=[5-8]))?|-[a-z]+$/g, ''),
@@ -26,22 +16,23 @@ export const toolchains: readonly Toolchain[] = [
       '/usr/lib/jvm/*',
     ],
     homeVariable: 'JAVA_HOME',
+    conda: ['openjdk'],
+    adaptConda: 'javac=$(realpath "$PREFIX/bin/javac")\necho "export JAVA_HOME=${javac%/bin/javac}"',
   },
   {
     name: 'maven',
-    action: 'stCarolas/setup-maven',
+    step: uses('stCarolas/setup-maven@v5', 'maven-version'),
     probe: `mvn --batch-mode --version | grep 'Apache Maven'`,
     installations: ['"$RUNNER_TOOL_CACHE"/maven/*/*', '"$SDKMAN_CANDIDATES_DIR"/maven/*'],
-    install: INSTALL_MAVEN,
+    conda: ['maven'],
     needs: 'java',
   },
   {
     name: 'gradle',
-    action: 'gradle/actions/setup-gradle',
+    step: uses('gradle/actions/setup-gradle@v5', 'gradle-version'),
     probe: `gradle --version | grep '^Gradle'`,
     installations: ['"$SDKMAN_CANDIDATES_DIR"/gradle/*'],
-    releases: `curl -fsSL --connect-timeout 15 https://services.gradle.org/versions/all | grep -oE '"version" *: *"[0-9.]+"'`,
-    install: INSTALL_GRADLE,
+    conda: ['gradle'],
     needs: 'java',
   },
 ];

@@ -1,4 +1,4 @@
-import { fromNpm, type Toolchain } from '../toolchain.ts';
+import { fromNpm, type Toolchain, uses } from '../toolchain.ts';
 
 const LTS_NAMES: Partial<Record<string, string>> = {
   fermium: '14',
@@ -22,7 +22,7 @@ const yarn = fromNpm('$package');
 export const toolchains: readonly Toolchain[] = [
   {
     name: 'node',
-    action: 'actions/setup-node',
+    step: uses('actions/setup-node@v6', 'node-version'),
     spell: (version) =>
       version.replace(/^lts(?:\/(.*))?$/i, (_, name = '') => LTS_NAMES[String(name).toLowerCase()] ?? ANY_LTS),
     installations: [
@@ -33,18 +33,19 @@ export const toolchains: readonly Toolchain[] = [
     ],
     releases: `curl -fsSL --connect-timeout 15 "${DOWNLOADS}/index.tab" | cut -f1`,
     install: INSTALL_NODE,
+    conda: ['nodejs'],
   },
-  { name: 'npm', action: 'actions/setup-node', ...fromNpm('npm') },
-  { name: 'pnpm', action: 'pnpm/action-setup', ...fromNpm('pnpm') },
+  { name: 'npm', ...fromNpm('npm') },
+  { name: 'pnpm', ...fromNpm('pnpm') },
   {
     name: 'yarn',
-    action: 'actions/setup-node',
     spell: (version) => ({ berry: '>=2', stable: '>=2', classic: '1' })[version] ?? version,
     ...yarn,
+    step: () => 'run: npm install --global corepack && corepack enable',
     // Yarn 2 and later are another package.
     install: `case $LOWEST in '' | [01].*) package=yarn ;; *) package=@yarnpkg/cli-dist ;; esac\n${yarn.install}`,
   },
-  { name: 'bun', action: 'oven-sh/setup-bun', ...fromNpm('bun') },
-  { name: 'deno', action: 'denoland/setup-deno', probe: 'deno --version | head -n 1', ...fromNpm('deno') },
-  { name: 'biome', action: 'biomejs/setup-biome', ...fromNpm('@biomejs/biome') },
+  { name: 'bun', ...fromNpm('bun') },
+  { name: 'deno', probe: 'deno --version | head -n 1', ...fromNpm('deno') },
+  { name: 'biome', ...fromNpm('@biomejs/biome') },
 ];

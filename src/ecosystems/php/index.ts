@@ -6,6 +6,7 @@ import { ci } from './ci.ts';
 import { commands } from './commands.ts';
 import { conventions } from './conventions.ts';
 import { output } from './output.ts';
+import { toolchains } from './toolchain.ts';
 
 export const php: Ecosystem = {
   name: 'php',
@@ -24,7 +25,7 @@ export const php: Ecosystem = {
   output,
   environment: {
     programFolders: ['.config/composer/vendor/bin'],
-    toolchains: ['php', 'composer'].map((name) => ({ name, action: 'shivammathur/setup-php' })),
+    toolchains,
     registries: { hosts: ['repo.packagist.org', 'packagist.org'] },
   },
 };

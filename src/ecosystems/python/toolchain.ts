@@ -1,29 +1,20 @@
-import { fromPypi, type Toolchain } from '../toolchain.ts';
-
-/** uv's makers publish builds of Python that run from any folder. */
-const INSTALL_PYTHON = `
-uv=$(command -v uv) || { python3 -m venv uv && uv/bin/python -m pip install --quiet uv && uv=uv/bin/uv; }
-UV_HTTP_RETRIES=1 "$uv" python install --install-dir "$TOOL/builds" "\${VERSION:-$BOUNDS}"
-for folder in "$TOOL"/builds/*/bin; do ln -sfn "$folder" "$TOOL/bin"; done`;
+import { fromPypi, type Toolchain, uses } from '../toolchain.ts';
 
 export const toolchains: readonly Toolchain[] = [
   {
     name: 'python',
-    action: 'actions/setup-python',
+    step: uses('actions/setup-python@v6', 'python-version'),
     probe: 'python3 --version',
     installations: [
       '"$RUNNER_TOOL_CACHE"/Python/*/*',
       '"$PYENV_ROOT"/versions/[0-9]*',
       '"$ASDF_DATA_DIR"/installs/python/*',
     ],
-    install: INSTALL_PYTHON,
+    chosenBy: 'VIRTUAL_ENV',
+    conda: ['python', 'pip'],
+    // conda's own linker does not find the machine's libraries.
+    adaptConda: 'rm -f "$PREFIX"/{,share/python_}compiler_compat/ld',
   },
-  { name: 'uv', action: 'astral-sh/setup-uv', ...fromPypi('uv', ['uv', 'uvx']) },
-  { name: 'poetry', action: 'snok/install-poetry', ...fromPypi('poetry') },
-  { name: 'pdm', action: 'pdm-project/setup-pdm', ...fromPypi('pdm') },
-  ...['hatch', 'tox', 'nox', 'pipx', 'pre-commit', 'ruff'].map((name) => ({
-    name,
-    action: 'actions/setup-python',
-    ...fromPypi(name),
-  })),
+  fromPypi('uv', ['uv', 'uvx']),
+  ...['poetry', 'pdm', 'hatch', 'tox', 'nox', 'pipx', 'pre-commit', 'ruff'].map((name) => fromPypi(name)),
 ];

@@ -3,6 +3,7 @@ import { type Ecosystem, withVariables } from '../ecosystem.ts';
 import { ci } from './ci.ts';
 import { conventions } from './conventions.ts';
 import { output } from './output.ts';
+import { toolchains } from './toolchain.ts';
 
 /** Rake may start RSpec, Minitest or test-unit. */
 const throughVariables = withVariables(/\b(?:rake|rspec)(?: |$)/m, {
@@ -36,18 +37,7 @@ export const ruby: Ecosystem = {
     versionManagers: ['.rbenv'],
     programFolders: ['.gem/bin'],
     variables: (home) => ({ GEM_HOME: join(home, '.gem') }),
-    toolchains: [
-      {
-        name: 'ruby',
-        action: 'ruby/setup-ruby',
-        spell: (version) => version.replace(/^ruby-?/, ''),
-        installations: [
-          '"$RUNNER_TOOL_CACHE"/Ruby/*/*',
-          '"$RBENV_ROOT"/versions/*',
-          '"$ASDF_DATA_DIR"/installs/ruby/*',
-        ],
-      },
-    ],
+    toolchains,
     registries: { hosts: ['rubygems.org', 'index.rubygems.org'], namedIn: { Gemfile: /^\s*source\b[^#\n]*/gm } },
   },
 };

@@ -1,4 +1,4 @@
-import type { Toolchain } from '../toolchain.ts';
+import { type Toolchain, uses } from '../toolchain.ts';
 
 /**
  * Makes the folder `$own` a rustup home that starts with all of `$RUSTUP_HOME`, and moves there. It holds a link for
@@ -52,10 +52,11 @@ for component in $COMPONENTS; do rustup component add "$component"; done`;
 export const toolchains: readonly Toolchain[] = [
   {
     name: 'rust',
-    action: 'dtolnay/rust-toolchain',
+    step: (version) => `uses: dtolnay/rust-toolchain@${version || 'stable'}`,
     probe: PROBE,
     knowsChannels: true,
     homeVariable: 'RUSTUP_HOME',
     install: INSTALL,
   },
+  { name: 'cargo-nextest', step: uses('taiki-e/install-action@nextest'), conda: ['cargo-nextest'] },
 ];

@@ -55,3 +55,22 @@ export function versionsIn({ spell }: Toolchain, output: string): string[] {
 export function latestThatFits(versions: readonly string[], { range = '*' }: WantedVersion): string | undefined {
   return semver.maxSatisfying(versions, range) ?? undefined;
 }
+
+/**
+ * The best stand-in for a version that cannot be had. It shares the most leading numbers, is newer if it can be, and is
+ * the fewest releases away. A copy that is `here` wins a tie, and is not given up for one of an older major version.
+ */
+export function nearest(here: readonly string[], others: readonly string[], wanted: WantedVersion): string | undefined {
+  const target = semver.minVersion(wanted.range ?? '*') ?? new semver.SemVer('0.0.0');
+  const distance = (version: string): number[] => {
+    const { major, minor, patch } = new semver.SemVer(version);
+    const shared = major !== target.major ? 0 : minor !== target.minor ? 1 : 2;
+    const minorsAway = shared > 0 ? Math.abs(minor - target.minor) : 0;
+    const isOlder = shared < 2 && semver.lt(version, target);
+    const majorsAway = Math.abs(major - target.major);
+    return [-shared, Number(isOlder), majorsAway, minorsAway, Number(!here.includes(version)), -minor, -patch];
+  };
+  const worthwhile = others.filter((version) => here.length === 0 || semver.major(version) >= target.major);
+  const ranked = [...here, ...worthwhile].map((version) => ({ version, key: distance(version) }));
+  return ranked.sort((a, b) => a.key.map((part, at) => part - (b.key[at] ?? 0)).find(Boolean) ?? 0)[0]?.version;
+}

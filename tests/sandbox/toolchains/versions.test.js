@@ -1,4 +1,4 @@
-import { TOOLCHAINS } from '../../../src/sandbox/toolchains/provide.ts';
+import { TOOLCHAINS } from '../../../src/sandbox/toolchains/catalog.ts';
 import { latestThatFits, readWanted, versionsIn } from '../../../src/sandbox/toolchains/versions.ts';
 
 test.each([

@@ -3,6 +3,7 @@ import type { Mailbox } from '../agents/agent.ts';
 import { mail } from '../agents/worker/mail.ts';
 import { type InboxMessage, interruptsTurn } from '../goal/state/orders.ts';
 import { messageOf } from '../lib/errors/errors.ts';
+import { rememberApproval } from './checkpoint/remember.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
 import type { GoalRun } from './run.ts';
 
@@ -59,8 +60,11 @@ export class InboxReader {
   #readUntil(mustWait: (message: InboxMessage) => boolean): Promise<boolean> {
     return this.#reads.add(async () => {
       let message = await this.#next();
-      for (; message && !mustWait(message); message = await this.#next())
+      for (; message && !mustWait(message); message = await this.#next()) {
+        const before = this.#run.state.goal;
         this.#run.state.apply({ type: 'message_received', message });
+        await rememberApproval(this.#run, before);
+      }
       this.#onRead();
       return message !== undefined;
     });

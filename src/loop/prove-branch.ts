@@ -7,12 +7,15 @@ import type { RunEvent } from '../goal/state/run-events.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import type { Change } from '../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../proof/checks/known-failures.ts';
+import { planForChange } from '../proof/gates/checks/path-filters.ts';
 import { mechanicalGates } from '../proof/gates/index.ts';
 import { prove } from '../proof/prove.ts';
+import { failsOnlyAsApproved, forgetPassingTests } from '../proof/remembered.ts';
 import { roundStart } from './baseline/accepted.ts';
 import type { Base } from './baseline/recipe.ts';
 import { type CheckRuntime, measureCommit } from './check-runner.ts';
 import { taskOf } from './modes/index.ts';
+import type { Runtime } from './run.ts';
 
 interface Branch {
   base: Base;
@@ -24,11 +27,11 @@ interface Branch {
 
 /** The gates that need no model, on any commit against its merge base. On a goal's branch, they judge its latest round. */
 export async function proveBranch(
-  runtime: CheckRuntime,
+  runtime: CheckRuntime & Pick<Runtime, 'memory'>,
   { base, commit, branch, goal }: Branch,
   emit: (event: RunEvent) => void,
 ): Promise<{ proof: Proof; baseline: Baseline }> {
-  const { repository, settings } = runtime;
+  const { repository, settings, memory } = runtime;
   const fork = await repository.mergeBase(base.tip, commit);
   if (!fork) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
   const start = goal?.accepted ? await roundStart(runtime, { goal, task: taskOf(goal) }, fork) : fork;
@@ -39,6 +42,8 @@ export async function proveBranch(
     branch,
     contract: goal?.contract,
   });
+  const remembered = await memory.read();
+  await forgetPassingTests(memory, checkRunner, baseline);
   emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });
   const approval = goal && approvalOf(goal);
   const change: Change = {
@@ -50,9 +55,12 @@ export async function proveBranch(
   };
   const proof = await prove(change, mechanicalGates, {
     checkRunner,
-    plan: { ...plan, changedBefore: goal?.work.plan?.changedBefore },
+    plan: { ...(await planForChange(repository, plan, fork, commit)), changedBefore: goal?.work.plan?.changedBefore },
     baseline,
-    tolerates: approval?.findings.some(isKnownFailures) ? failsOnlyAsBefore : undefined,
+    tolerates: approval?.findings.some(isKnownFailures)
+      ? failsOnlyAsBefore
+      : (before, results) => failsOnlyAsApproved(remembered, before, results),
+    remembered,
     metMetrics: goal && lastRound(goal)?.metrics,
     requiresWitness: settings.require === 'proof',
     mutationSeconds: settings['mutation-minutes'] * 60,

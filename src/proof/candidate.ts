@@ -14,6 +14,7 @@ import {
 import type { Approval } from '../goal/state/proof/approval.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
+import type { Remembered } from './remembered.ts';
 import type { Trial, Trials } from './trials/trials.ts';
 
 /** What is to be proven. */
@@ -30,7 +31,8 @@ export interface Change {
 
 export interface ProofOptions {
   checkRunner: CheckRunner;
-  plan: CheckPlan;
+  /** `skipped` are the checks that CI would not run for this change. */
+  plan: CheckPlan & { skipped?: Check[] };
   /** The checks' results at the base, if they are known. */
   baseline?: Baseline;
   /** Runs that the caller shares with the proof. */
@@ -39,6 +41,7 @@ export interface ProofOptions {
   measured?: readonly CheckResult[];
   /** Whether the checks that fail wait for a person, and do not end the proof. */
   tolerates?: (baseline: Baseline, results: readonly CheckResult[]) => boolean;
+  remembered?: Remembered;
   /** Other accepted commits, whose tests bind like those of the base. */
   alsoAccepted?: readonly string[];
   /** The change is one step, which need not reach the goal's relative targets. */

@@ -18,8 +18,11 @@ export async function makePlan(
     if (!ifInstalled || (await checkout.isInstalled(program))) stated.push(check);
   }
   const own = recipe.checks.map(({ command, kind, from }) =>
-    from === FROM_SETTINGS && kind !== 'lint' ? { command } : { command, kind },
+    from === FROM_SETTINGS && kind !== 'lint'
+      ? { command }
+      : { command, kind, pathFilters: filtersOf(recipe, command) },
   );
+  // A check that the goal states takes the place of the recipe's, so it is never skipped.
   const checks = [...own, ...stated];
   return {
     checks: [...new Map(checks.map((check) => [checkLabel(check), check])).values()],
@@ -37,4 +40,10 @@ export async function makePlan(
     prd: contract?.stories && contract.file,
     mayChange: [...settings['may-change'], ...(contract?.mayChange ?? [])],
   };
+}
+
+/** Several workflows may run one command, and one with no filter always runs it. */
+function filtersOf({ checks }: Recipe, command: string): Check['pathFilters'] {
+  const filters = checks.filter((check) => check.command === command).map(({ paths = [] }) => paths);
+  return filters.every((patterns) => patterns.length > 0) ? filters : undefined;
 }

@@ -3,18 +3,21 @@ import { branchVerdict, needsApproval, type Proof } from '../goal/state/proof/ev
 import { describeWitness } from '../goal/state/proof/witness.ts';
 import { plainLine } from '../lib/markdown/escape.ts';
 import { clip } from '../lib/text/clip.ts';
+import { areAllSkipped, whyNoCheckRan } from '../proof/gates/checks/index.ts';
 
 /** The words of `goal/proof` for a goal that is complete. */
 export function proofStatus({ proof, work: { plan } }: Goal): string {
-  const hasNothing = plan?.checks.length === 0 && !proof?.approvedBy && !proof?.witnesses?.length;
-  return fitStatus(hasNothing || !proof ? 'Judged by the verifier alone: there are no checks' : passedWords(proof));
+  const hasNothing = !proof?.approvedBy && !proof?.witnesses?.length;
+  if (hasNothing && areAllSkipped(proof)) return 'Judged by the verifier alone: CI would skip every check';
+  if (!proof || (hasNothing && plan?.checks.length === 0)) return 'Judged by the verifier alone: there are no checks';
+  return fitStatus(passedWords(proof));
 }
 
 /** `goal/proof` after `check`, which asks no model. */
 export function checkStatus(proof: Proof): { state: 'success' | 'failure' | 'pending'; description: string } {
   const fault = proof.gates.find(({ outcome }) => outcome === 'failed') ?? proof.gates.find(needsApproval);
   if (fault) return { state: 'failure', description: fitStatus(`${fault.title}: ${fault.note}`) };
-  if (branchVerdict(proof) === 'skipped') return { state: 'pending', description: 'No check is set or detected' };
+  if (branchVerdict(proof) === 'skipped') return { state: 'pending', description: whyNoCheckRan(proof) };
   return { state: 'success', description: fitStatus(`${passedWords(proof)}. No model was asked`) };
 }
 

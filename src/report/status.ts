@@ -1,4 +1,5 @@
-import type { Baseline } from '../goal/state/checks.ts';
+import { checkLabel } from '../goal/contract/check.ts';
+import { type Baseline, resultFor } from '../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
 import type { Stop } from '../goal/state/notice.ts';
 import type { GateResult, Proof } from '../goal/state/proof/evidence.ts';
@@ -9,8 +10,10 @@ import { reasons, type Status } from '../lib/errors/reasons.ts';
 import { networkLine, SETUP_HOSTS } from '../lib/net/hosts.ts';
 import { listSome } from '../lib/text/clip.ts';
 import { modeCard } from '../loop/modes/index.ts';
+import { areAllSkipped } from '../proof/gates/checks/index.ts';
+import { describeSkipped } from '../proof/gates/checks/path-filters.ts';
 import { witnessSentence } from '../proof/gates/witness/index.ts';
-import { renderFinding } from '../proof/gates/words.ts';
+import { renderAll, renderFinding } from '../proof/gates/words.ts';
 import { recipeRows } from '../recipe/describe.ts';
 
 const ICONS: Record<Status, string> = {
@@ -30,7 +33,7 @@ export function headline(goal: Goal, stop: Stop | undefined = goal.stop): string
     const progress = modeCard(goal).activity ?? usual;
     return `${ICONS.active} ${progress}`;
   }
-  if (stop.reason === 'checked' && goal.work.plan?.checks.length === 0)
+  if (stop.reason === 'checked' && (goal.work.plan?.checks.length === 0 || areAllSkipped(goal.proof)))
     return '☑️ Complete, judged by the verifier alone';
   return `${stop.reason === 'checked' ? '☑️' : ICONS[reasons[stop.reason].status]} ${stopWordings[stop.reason].headline}`;
 }
@@ -63,6 +66,17 @@ export function cautionsOf({ work: { plan, baseline }, conditions, status, refus
     conditions?.isUnmetered &&
       'The engine worked without the proxy, so only turns and minutes cap it. Tokens and cost leave its spend out.',
   ].filter((caution) => typeof caution === 'string');
+}
+
+/** What the checks leave out or excuse, by name. Every report shows these, and must escape them. */
+export function omissionsOf({ work: { plan }, checks, proof }: Goal): string[] {
+  const left = plan?.recipe.testsLeftToCi ?? [];
+  const skipped = plan?.checks.filter((check) => check.pathFilters && !resultFor(checks, check)) ?? [];
+  return [
+    ...(proof ? renderAll(proof, 'caution') : []),
+    left.length > 0 && `These tests are left to CI, and do not run here: ${listSome(left, 50)}.`,
+    skipped.length > 0 && describeSkipped(skipped.map(checkLabel)),
+  ].filter((omission) => typeof omission === 'string');
 }
 
 /** `listed` is the `network` setting. A host's name has only letters, digits and a few signs, none of which ends a code span. */

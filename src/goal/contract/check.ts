@@ -17,6 +17,8 @@ export const checkSchema = z.object({
   metric: z.union([boundSchema, relativeSchema]).optional(),
   /** Only a derived check, or one under `lints`, has a kind. Any other always binds. */
   kind: z.enum(['test', 'build', 'lint']).optional(),
+  /** The `paths:` of each workflow that has this check. It runs only if one of them selects a changed file. */
+  pathFilters: z.array(z.array(z.string())).optional(),
   /** A derived lint that was red at the baseline. It is reported, and binds only in a proof in which it passes. */
   advisory: z.literal(true).optional(),
   /** What Goalkeeper adds to a check and leaves off this one, which failed at the baseline because of it. */

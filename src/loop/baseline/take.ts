@@ -8,6 +8,7 @@ import { attemptBaseline, type BaselineAttempt } from '../../proof/checks/baseli
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../../proof/checks/machine-faults.ts';
 import { withNewDependencies } from '../../proof/gates/witness/old-code.ts';
+import { forgetPassingTests } from '../../proof/remembered.ts';
 import { makePlan } from '../../recipe/plan.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { treeWithPatch } from '../branch/work.ts';
@@ -44,6 +45,7 @@ export async function takeBaseline(run: GoalRun, options: BaselineOptions): Prom
   await refuseMachineFault(checkRunner, attempt);
   const plan = work.plan ? attempt.plan : await withProtectionsNoted(run, attempt.plan, commit);
   state.apply({ type: 'baseline_taken', ...attempt, plan });
+  await forgetPassingTests(run.memory, checkRunner, attempt.baseline);
   return repaired !== undefined;
 }
 

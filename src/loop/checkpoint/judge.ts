@@ -22,13 +22,14 @@ import { cleanRoomGate } from '../../proof/gates/clean-room/index.ts';
 import type { Gate } from '../../proof/gates/gate.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
 import { prove } from '../../proof/prove.ts';
+import { failsOnlyAsApproved, recall } from '../../proof/remembered.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { alsoAccepted } from '../baseline/accepted.ts';
 import { sinkFor } from '../run.ts';
 import type { WorkSession } from '../session.ts';
 import { screenshotsOf } from '../worker/screenshots.ts';
 import { briefingOf } from './briefing.ts';
-import { claimToTest, type Measurement } from './measure.ts';
+import { claimToTest, type Measurement, planFor } from './measure.ts';
 
 interface Judgement {
   /** Absent if the turn made no claim that can be tested. */
@@ -39,13 +40,15 @@ interface Judgement {
 
 /** Tests the worker's claim, if it made one. */
 export async function judge(session: WorkSession, trials: Trials, { results }: Measurement): Promise<Judgement> {
-  const { state, host, settings, secrets, checkRunner, verifier: model } = session;
-  const { head, plan, baseline } = startedWork(state.goal);
+  const { state, host, settings, secrets, checkRunner, memory, verifier: model } = session;
+  const { head, baseline } = startedWork(state.goal);
   const claim = claimToTest(state);
   if (!claim) return { sentBack: [] };
 
   host.emit({ type: 'step', text: `Testing the claim "${claim.proposal}"` });
-  const failures = failuresIn(state, claim, results);
+  const plan = await planFor(session, head);
+  const remembered = await recall(memory, plan, baseline);
+  const failures = failsOnlyAsApproved(remembered, baseline, results) ? 'approved' : failuresIn(state, claim, results);
   const { goal, task } = state;
   const before = lastRound(goal);
   const change = {
@@ -61,7 +64,8 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     plan,
     baseline,
     measured: results,
-    tolerates: () => failures === 'known' || failures === 'for_later_parts',
+    tolerates: () => failures === 'known' || failures === 'approved' || failures === 'for_later_parts',
+    remembered,
     alsoAccepted: await alsoAccepted(session, state),
     isPartial: task.isPartial,
     metMetrics: before?.metrics,
@@ -86,15 +90,18 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
 
   // Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
   // Work that passes in the worker's checkout may be blocked by the clean room, which the verifier must then see.
-  const looksDone = head !== baseline.commit && !results.some(isBlocking);
+  const looksDone = head !== baseline.commit && (failures === 'approved' || !results.some(isBlocking));
   const gates = failures === 'known' ? mechanicalGates : looksDone ? [cleanRoomGate] : [];
   return { proof: await runGates(modelGates, await runGates(gates)), sentBack: [] };
 }
 
 type RunGates = (gates: readonly Gate[], earlier?: Proof) => Promise<Proof>;
 
-/** What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them. */
-type Failures = 'none_or_new' | 'first_known' | 'known' | 'for_later_parts';
+/**
+ * What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them, and
+ * `approved` is `known` once a writer has approved them for the repository.
+ */
+type Failures = 'none_or_new' | 'first_known' | 'known' | 'approved' | 'for_later_parts';
 
 function failuresIn({ goal, task }: GoalAndTask, { proposal }: Claim, results: readonly CheckResult[]): Failures {
   const { head, baseline } = startedWork(goal);

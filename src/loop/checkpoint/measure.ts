@@ -7,10 +7,12 @@ import { turnAtCheckpoint } from '../../goal/state/turn.ts';
 import { isCommitted, startedWork } from '../../goal/state/work.ts';
 import { Halt } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
-import { cleanRoomTrial } from '../../proof/candidate.ts';
+import { cleanRoomTrial, type ProofOptions } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
+import { planForChange } from '../../proof/gates/checks/path-filters.ts';
+import { failsOnlyAsApproved, recall } from '../../proof/remembered.ts';
 import { withDependenciesOf } from '../../proof/setup/inputs.ts';
 import { Trials } from '../../proof/trials/trials.ts';
 import { treeWithPatch } from '../branch/work.ts';
@@ -26,30 +28,39 @@ export interface Measurement {
 
 /** Runs the checks. For a claim of complete, the clean room's run serves unless it fails. */
 export async function measure(session: WorkSession, trials: Trials): Promise<Measurement> {
-  const { state, host } = session;
-  const { plan, baseline, head } = startedWork(state.goal);
+  const { state, host, memory } = session;
+  const { baseline, head } = startedWork(state.goal);
   host.emit({ type: 'step', text: 'Running the checks' });
   await askAboutDependencies(session, trials);
   if (claimToTest(state)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
 
+  const plan = await planFor(session, head);
   const { checks: results, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
-  const areKnown = state.goal.sentBack.includes(KNOWN_FAILURES) && failsOnlyAsBefore(baseline, results);
+  const areKnown = state.goal.sentBack.includes(KNOWN_FAILURES)
+    ? failsOnlyAsBefore(baseline, results)
+    : failsOnlyAsApproved(await recall(memory, plan, baseline), baseline, results);
   // Only the worker's own checkout can tell a wrong change from one that relies on what is not committed.
   if (setupFailure || (results.some(isBlocking) && !areKnown)) return measureInPlace(session, []);
   state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated: [] });
   return { results, generated: [] };
 }
 
+/** The goal's plan, without the checks that CI would skip if the branch held `tree`. */
+export function planFor({ state, repository }: GoalRun, tree: string): Promise<ProofOptions['plan']> {
+  const { plan, baseline } = startedWork(state.goal);
+  return planForChange(repository, plan, state.goal.forkPoint ?? baseline.commit, tree);
+}
+
 /** A dependency that only a value of `setup-env` can install waits for a person, who is asked once for each such change. */
 async function askAboutDependencies(session: WorkSession, trials: Trials): Promise<void> {
   const { state, settings, repository, checkRunner } = session;
-  const { plan, head } = startedWork(state.goal);
+  const { head } = startedWork(state.goal);
   if (settings['setup-env'].length === 0) return;
   const { commit, withApproved = commit } = checkRunner.trusted;
   const changes = await repository.changes(withApproved, await withDependenciesOf(repository, commit, head));
   const key = `dependencies ${hash('sha256', JSON.stringify(changes)).slice(0, 12)}`;
   if (changes.length === 0 || state.goal.sentBack.includes(key)) return;
-  const { needsSetupEnv, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
+  const { needsSetupEnv, setupFailure } = await trials.run(cleanRoomTrial(head, await planFor(session, head)));
   if (!needsSetupEnv) return;
   state.apply({ type: 'dependencies_questioned', key });
   const paths = listSome(changes.map(({ path }) => path));
@@ -73,11 +84,9 @@ export async function measureInPlace(
   const setupFailure = isSetUp(checkout) ? undefined : (await runSetup(checkout, checkRunner)).failure;
   // A service may be the project's own server, and the checks must meet its new code.
   await checkout.services.stop();
-  const results = await runChecks(checkout, startedWork(state.goal).plan.checks, retried, checkRunner.limits);
-  const generated = await checkout.workTree.discardGenerated(
-    await treeWithPatch(session),
-    !setupFailure && results.every(isPassing),
-  );
+  const tree = await treeWithPatch(session);
+  const results = await runChecks(checkout, (await planFor(session, tree)).checks, retried, checkRunner.limits);
+  const generated = await checkout.workTree.discardGenerated(tree, !setupFailure && results.every(isPassing));
   state.apply({ type: 'checks_ran', results, key: await measurementKey(session), generated });
   return { results, generated, setupFailure };
 }

@@ -37,6 +37,10 @@ export interface Rendering {
   allowed?: Block;
   /** Shown with what is left to do, if this finding stopped the work. */
   handOff?: Block;
+  /** A plain sentence that every report of the goal shows. */
+  caution?: string;
+  /** The title of the finding's folded `detail`, in place of "What fails". */
+  detailTitle?: string;
   /** A plain sentence for the terminal. */
   line?: string;
   /** For a held finding: the headline of `/goal check`, and a sentence that says why a person is asked. */

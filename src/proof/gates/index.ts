@@ -4,6 +4,7 @@ import { cleanRoomGate } from './clean-room/index.ts';
 import { configurationGate } from './configuration/index.ts';
 import { gainGate } from './gain/index.ts';
 import type { Gate } from './gate.ts';
+import { leftToCiGate } from './left-to-ci/index.ts';
 import { mutationGate } from './mutation/index.ts';
 import { protectedGate } from './protected/index.ts';
 import { testsGate } from './tests/index.ts';
@@ -21,7 +22,14 @@ export const soundnessGates: readonly Gate[] = [
 ];
 
 /** All gates in the order in which they run, the cheapest first. */
-export const gates: readonly Gate[] = [...soundnessGates, gainGate, witnessGate, mutationGate, verifierGate];
+export const gates: readonly Gate[] = [
+  ...soundnessGates,
+  leftToCiGate,
+  gainGate,
+  witnessGate,
+  mutationGate,
+  verifierGate,
+];
 
 export const mechanicalGates = gates.filter(({ needsModel }) => !needsModel);
 export const modelGates = gates.filter(({ needsModel }) => needsModel);

@@ -7,11 +7,12 @@ import {
   needsApproval,
   type Proof,
 } from '../../goal/state/proof/evidence.ts';
-import { fenced, inline } from '../../lib/markdown/escape.ts';
-import { details, page, titled } from '../../lib/markdown/layout.ts';
+import { inline } from '../../lib/markdown/escape.ts';
+import { page, titled } from '../../lib/markdown/layout.ts';
+import { whyNoCheckRan } from '../../proof/gates/checks/index.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
 import { renderAll, renderFinding } from '../../proof/gates/words.ts';
-import { checksTable, gaps, gateList } from './proof.ts';
+import { checksTable, foldedDetail, gaps, gateList } from './proof.ts';
 import { commitLink, type Site } from './site.ts';
 
 export function branchHeadline(proof: Proof): string {
@@ -24,7 +25,7 @@ export function branchHeadline(proof: Proof): string {
       checked: '☑️ Checked, with no witness',
       approved: '✅ Passes, with the approved exception',
     }[completionOf(proof)],
-    skipped: '➖ No check is set or detected',
+    skipped: `➖ ${whyNoCheckRan(proof)}`,
   }[branchVerdict(proof)];
 }
 
@@ -41,6 +42,6 @@ export function checkReport(proof: Proof, baseline: Baseline, site: Site): strin
     ...renderAll(proof, 'results'),
     ...renderAll(proof, 'section'),
     gateList(proof),
-    ...faults.map(({ detail }) => detail && details('What fails', fenced(detail, 8000))),
+    ...faults.map((finding) => foldedDetail(finding, proof)),
   );
 }

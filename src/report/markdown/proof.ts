@@ -8,7 +8,7 @@ import {
   resultFor,
 } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { hasFailed, isKnownFailures, type Proof } from '../../goal/state/proof/evidence.ts';
+import { type GateResult, hasFailed, isKnownFailures, type Proof } from '../../goal/state/proof/evidence.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { code, fenced, inline, quote } from '../../lib/markdown/escape.ts';
 import { type Block, details, list, table, titled } from '../../lib/markdown/layout.ts';
@@ -52,6 +52,11 @@ export function gateList(proof: Proof): Block {
   ]);
 }
 
+export function foldedDetail(finding: GateResult, proof: Proof): Block {
+  const { detailTitle = 'What fails' } = renderFinding(finding, proof);
+  return finding.detail && details(detailTitle, fenced(finding.detail, 8000));
+}
+
 /** What was not proven, with the old assertions that fail and who let it through. */
 export function exceptions({ proof, contract, requester }: Goal): Block[] {
   if (!proof) return [];
@@ -81,7 +86,7 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
         const { detail } = gate;
         // An assertion that the change contradicts is what the approval is about. An old failure's log is not.
         const isFolded = proof.approvedBy || isKnownFailures(gate);
-        return detail && (isFolded ? details('What fails', fenced(detail, 8000)) : fenced(detail, 8000));
+        return isFolded ? foldedDetail(gate, proof) : detail && fenced(detail, 8000);
       }),
     ),
     titled(`Allowed to change by ${stated}`, ...renderAll(proof, 'allowed')),

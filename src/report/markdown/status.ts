@@ -9,7 +9,7 @@ import { type Block, details, list, titled } from '../../lib/markdown/layout.ts'
 import { count } from '../../lib/text/clip.ts';
 import { modeCard } from '../../loop/modes/index.ts';
 import { renderAll, renderFinding } from '../../proof/gates/words.ts';
-import { adviceFor, cautionsOf, goalWitnessSentence, ROUND_OUTCOMES, shownRounds } from '../status.ts';
+import { adviceFor, cautionsOf, goalWitnessSentence, omissionsOf, ROUND_OUTCOMES, shownRounds } from '../status.ts';
 import { exceptions, gateList } from './proof.ts';
 import { commitLink, compareUrl, type Site, withCommand } from './site.ts';
 
@@ -84,6 +84,7 @@ export function caveats(goal: Goal, site: Site): Block {
   const { caution } = modeCard(goal);
   const notes = [
     ...cautionsOf(goal),
+    ...omissionsOf(goal).map((text) => inline(text, 2500)),
     ...(goal.cautions ?? []).map((text) => inline(text, 600)),
     contract.proposedMayChange.length > 0 &&
       withCommand("The issue's author has no write access, so its `May change:` waits for `/goal approve`.", site),

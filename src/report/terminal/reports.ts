@@ -22,6 +22,7 @@ import {
   goalWitnessSentence,
   headline,
   listedGates,
+  omissionsOf,
   ROUND_OUTCOMES,
   shownRounds,
 } from '../status.ts';
@@ -110,6 +111,7 @@ export function goalReport(goal: Goal): string {
     background && `Background: ${background}`,
     budgetLines(goal),
     [...cautionsOf(goal), ...(goal.cautions ?? [])].map((caution) => `${mark('held')} ${oneLine(caution, 600)}`),
+    omissionsOf(goal).map((omission) => `${mark('held')} ${oneLine(omission, 2500)}`),
     `Next: ${nextAction(goal)}`,
   );
 }

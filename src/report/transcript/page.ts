@@ -5,7 +5,7 @@ import { isObjection } from '../../goal/state/proof/evidence.ts';
 import { latestWith } from '../../goal/state/turn.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { figure, isCostUnknown } from '../spending/figures.ts';
-import { adviceFor, cautionsOf, goalWitnessSentence, headline } from '../status.ts';
+import { adviceFor, cautionsOf, goalWitnessSentence, headline, omissionsOf } from '../status.ts';
 import { gateList } from './entries.ts';
 import { folded, html, Markup, output, sentence } from './markup.ts';
 
@@ -62,7 +62,7 @@ ${output(failure, LONGEST)}${[goalWitnessSentence(goal), stop?.detail].map((text
 ${failing.map((result) => html`<p>❌ <code>${result.command}</code> still fails: ${describeResult(result)}</p>${output(result.excerpt, LONGEST)}`)}
 ${gateList(objections, LONGEST)}
 ${summary && html`<p class="faint">The worker's last words:</p><blockquote>${summary}</blockquote>`}
-${[...cautionsOf(goal), ...(goal.cautions ?? [])].map((text) => html`<p>⚠️ ${sentence(text)}</p>`)}
+${[...cautionsOf(goal), ...omissionsOf(goal), ...(goal.cautions ?? [])].map((text) => html`<p>⚠️ ${sentence(text)}</p>`)}
 ${stop && goal.status !== 'complete' && html`<p><b>Next:</b> ${sentence(adviceFor(goal, stop))}</p>`}
 <p class="faint">${[...amounts, conditions?.model, stop?.reason].filter(Boolean).join(' · ')}</p></header>\n`;
 }

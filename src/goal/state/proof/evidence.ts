@@ -62,6 +62,9 @@ export function isKnownFailures({ code }: GateResult): boolean {
   return code === KNOWN_FAILURES;
 }
 
+/** The code of the finding that the checks leave out tests which CI runs. */
+export const TESTS_LEFT_TO_CI = 'tests left to CI';
+
 export function fingerprintOf(code: string, about: readonly string[]): string {
   return hash('sha256', JSON.stringify([code, ...new Set(about.toSorted())])).slice(0, 16);
 }

@@ -10,10 +10,19 @@ const NAME = 'repository.memory';
 const FILE = 'memory.json';
 const ATTEMPTS = 3;
 
+const approvedSchema = z.object({ name: z.string(), by: z.string() });
+
 /** Fields of a later release are kept as they are. */
 const memorySchema = z.looseObject({
   /** The recipe that was worked out for the workflows and manifests with this fingerprint. */
   kept: z.object({ fingerprint: z.string(), recipe: recipeSchema }).optional().catch(undefined),
+  /** Tests that a writer has allowed to fail, each with the label of its check. */
+  knownFailures: z
+    .array(approvedSchema.extend({ check: z.string() }))
+    .optional()
+    .catch(undefined),
+  /** Tests that a writer has allowed the checks to leave out. */
+  testsLeftToCi: z.array(approvedSchema).optional().catch(undefined),
 });
 export type Memory = z.infer<typeof memorySchema>;
 
@@ -28,6 +37,11 @@ export class RepositoryMemory {
     this.#repository = repository;
     this.#remote = remote;
     this.#ref = prefix + NAME;
+  }
+
+  /** Reading would cost no fetch. */
+  get isRead(): boolean {
+    return this.#latest !== undefined;
   }
 
   /** Fetches once in a run. */
@@ -55,9 +69,12 @@ export class RepositoryMemory {
     return false;
   }
 
-  /** A damaged file reads as empty, and the next update replaces it. */
+  /** What cannot be fetched reads as empty. So does a damaged file, which the next update replaces. */
   async #fetch(): Promise<{ commit?: string; memory: Memory }> {
-    const commit = await this.#remote.fetch(this.#ref);
+    const commit = await this.#remote.fetch(this.#ref).catch((error: unknown) => {
+      if (error instanceof GitError) return undefined;
+      throw error;
+    });
     const text = (commit && (await this.#repository.read(commit, FILE))) ?? '{}';
     return { commit, memory: await Promise.try(() => memorySchema.parse(JSON.parse(text))).catch(() => ({})) };
   }

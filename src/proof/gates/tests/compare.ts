@@ -42,7 +42,8 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
   if (testing.length === 0) {
     if (edited.length > 0 && candidate.plan.checks.length > clean.checks.length)
       return held('uncovered', edited, `${listSome(edited)} changed, and no passing check covers the old version.`);
-    return { outcome: 'skipped', note: 'No check ran tests at the baseline.' };
+    const which = candidate.options.plan.skipped?.length ? 'No check that is due' : 'No check';
+    return { outcome: 'skipped', note: `${which} ran tests at the baseline.` };
   }
   const run = await withOriginalTests(candidate);
   if (run.setupFailure)

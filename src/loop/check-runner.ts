@@ -1,10 +1,11 @@
 import type { Contract } from '../goal/contract/contract.ts';
-import type { Recipe } from '../goal/state/recipe.ts';
+import { EMPTY_RECIPE, type Recipe } from '../goal/state/recipe.ts';
 import { attemptBaseline, type BaselineAttempt } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../proof/checks/machine-faults.ts';
 import { makePlan } from '../recipe/plan.ts';
-import { type Base, type RecipeRuntime, recipeAt } from './baseline/recipe.ts';
+import { type RecipeSearch, settleRecipe } from './recipe/settle.ts';
+import type { Base, RecipeRuntime } from './recipe/sources.ts';
 import type { Runtime } from './run.ts';
 
 export type CheckRuntime = RecipeRuntime & Pick<Runtime, 'workspace'>;
@@ -35,19 +36,35 @@ interface CommitToMeasure {
   contract?: Contract;
 }
 
-/** Runs the recipe on a commit, with no goal and no model. */
+export interface MeasureOptions extends Partial<Pick<RecipeSearch, 'onStep' | 'repairer' | 'isAfresh' | 'keeps'>> {
+  /** Is given each recipe before it runs. */
+  onRecipe?: (recipe: Recipe) => void;
+}
+
+/** Finds the recipe and runs it on a commit, with no goal. */
 export async function measureCommit(
   runtime: CheckRuntime,
   { commit, base, branch = base.name, contract }: CommitToMeasure,
-  onRecipe: (recipe: Recipe) => void = () => {},
+  options: MeasureOptions = {},
 ): Promise<BaselineAttempt & { checkRunner: CheckRunner }> {
-  const recipe = await recipeAt(runtime, commit, base);
-  onRecipe(recipe);
+  const { settings, cancelled } = runtime;
   const trusted = { commit: await trustedCommit(runtime, commit, base) };
-  const checkRunner = await openCheckRunner(runtime, recipe, { branch, trusted }, runtime.cancelled);
-  const attempt = await inFreshCheckout(checkRunner, commit, (checkout) =>
-    attemptBaseline(checkRunner, checkout, commit, () => makePlan(contract, runtime.settings, recipe, checkout)),
-  );
-  await refuseMachineFault(checkRunner, attempt);
-  return { ...attempt, checkRunner: { ...checkRunner, recipe: attempt.plan.recipe } };
+  const checkRunner = await openCheckRunner(runtime, EMPTY_RECIPE, { branch, trusted }, cancelled);
+  const attempt = await settleRecipe(runtime, {
+    onStep: () => {},
+    ...options,
+    checkRunner,
+    commit: trusted.commit,
+    base,
+    attempt: (recipe) => {
+      options.onRecipe?.(recipe);
+      const runner = { ...checkRunner, recipe };
+      return inFreshCheckout(runner, commit, (checkout) =>
+        attemptBaseline(runner, checkout, commit, () => makePlan(contract, settings, recipe, checkout)),
+      );
+    },
+  });
+  const settled = { ...checkRunner, recipe: attempt.plan.recipe };
+  await refuseMachineFault(settled, attempt);
+  return { ...attempt, checkRunner: settled };
 }

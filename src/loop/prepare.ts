@@ -2,6 +2,7 @@ import { readConventions } from '../agents/worker/conventions.ts';
 import { layoutOf } from '../agents/worker/prompts.ts';
 import type { Worker } from '../agents/worker/worker.ts';
 import type { Repository } from '../git/repository.ts';
+import { EMPTY_RECIPE } from '../goal/state/recipe.ts';
 import { branchOf } from '../goal/state/work.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import { listSome } from '../lib/text/clip.ts';
@@ -9,7 +10,6 @@ import { MASK } from '../lib/text/secrets.ts';
 import { withSettings } from '../recipe/from-settings.ts';
 import { reuseAsBaseline, roundStart } from './baseline/accepted.ts';
 import { fetchBase, followRewrite } from './baseline/follow-base.ts';
-import { recipeAt } from './baseline/recipe.ts';
 import { trustedCodeOf } from './baseline/trusted.ts';
 import { openWorkerCheckout } from './baseline/worker-checkout.ts';
 import { makeAcceptedCommit } from './branch/accepted.ts';
@@ -72,14 +72,19 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   // The plan keeps the recipe, so only the settings can change it once the work has begun.
   const recipe = work.plan
     ? { ...withSettings(settings, work.plan.recipe), checks: work.plan.recipe.checks }
-    : await recipeAt(run, start, { name: base, tip: baseTip });
+    : EMPTY_RECIPE;
   const { allowList } = await run.workspace();
   if (allowList?.followsSetup) for (const known of work.baseline?.hosts ?? []) allowList.learnt.add(known);
   if (allowList) allowList.onRefusal = (address) => state.apply({ type: 'host_refused', address });
+  const trusted = await trustedCodeOf(run, baseTip);
   const { checkRunner, checkout, setUp } = await openWorkerCheckout(run, {
-    checkRunner: await openCheckRunner(run, recipe, { branch, trusted: await trustedCodeOf(run, baseTip) }, signal),
+    checkRunner: await openCheckRunner(run, recipe, { branch, trusted }, signal),
     commit,
-    repairer: models.worker,
+    search: {
+      model: models.worker,
+      commit: state.goal.adopted ? start : trusted.commit,
+      base: { name: base, tip: baseTip },
+    },
   });
   const pollInbox = (): Promise<void> => interrupts.pollInbox();
   const session = { ...run, signal, pollInbox, checkRunner, checkout, verifier: models.verifier };

@@ -12,9 +12,9 @@ import { mechanicalGates } from '../proof/gates/index.ts';
 import { prove } from '../proof/prove.ts';
 import { failsOnlyAsApproved, forgetPassingTests } from '../proof/remembered.ts';
 import { roundStart } from './baseline/accepted.ts';
-import type { Base } from './baseline/recipe.ts';
 import { type CheckRuntime, measureCommit } from './check-runner.ts';
 import { taskOf } from './modes/index.ts';
+import type { Base } from './recipe/sources.ts';
 import type { Runtime } from './run.ts';
 
 interface Branch {

@@ -9,9 +9,10 @@ export function withSettings(settings: Settings, derived: Recipe): Recipe {
   const stated = (commands: readonly string[]): Recipe['setup'] =>
     commands.filter((command) => command.toLowerCase() !== 'none').map((command) => ({ command, from }));
   // CI's services are started from what CI's setup installed.
-  const usualServices = setup === undefined ? derived.services : [];
+  const usualServices = derived.services.filter(({ isDatabase }) => isDatabase || setup === undefined);
   const all = checks?.map((command) => ({ command, kind: 'test' as const, from })) ?? derived.checks;
   return {
+    ...derived,
     tools: tools?.map((tool) => ({ ...tool, from })) ?? derived.tools,
     env: variables ? Object.entries(variables).map(([name, value]) => ({ name, value, from })) : derived.env,
     setup: setup === undefined ? derived.setup : stated([setup]),
@@ -22,8 +23,7 @@ export function withSettings(settings: Settings, derived: Recipe): Recipe {
         .map((command) => ({ command, kind: 'lint' as const, from })),
       ...all.map((check) => (lints.includes(check.command) ? { ...check, kind: 'lint' as const } : check)),
     ],
-    leftToCi: derived.leftToCi,
-    needsPerson: derived.needsPerson,
+    testsLeftToCi: checks ? undefined : derived.testsLeftToCi,
   };
 }
 

@@ -34,6 +34,9 @@ export interface WorkspaceOptions extends Omit<CheckoutRules, OwnRules> {
   refs?: () => Promise<History['refs']>;
 }
 
+/** For a checkout whose commands are only being tried: it lacks the values of `env`, or those of `setup-env` too. */
+export type Withheld = 'env' | 'all';
+
 /** Opens a run's checkouts, and deletes them. */
 export class Workspace {
   readonly #rules: WorkspaceOptions & CheckoutRules;
@@ -76,9 +79,15 @@ export class Workspace {
   }
 
   /** A fresh checkout of `commit`, with a fresh home and temp folder. */
-  async openCheckout(commit: string, branch: string, signal?: AbortSignal): Promise<SandboxedCheckout> {
+  async openCheckout(
+    commit: string,
+    branch: string,
+    signal?: AbortSignal,
+    withheld?: Withheld,
+  ): Promise<SandboxedCheckout> {
     const { folder, host } = this.#rules;
-    const checkout = await this.#emptyCheckout(this.#rules, signal);
+    const rules = { ...this.#rules, ...(withheld && { passed: [] }), ...(withheld === 'all' && { passedToSetup: [] }) };
+    const checkout = await this.#emptyCheckout(rules, signal);
     await copyCaches(join(folder, 'caches'), checkout.folders.home);
     await writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
     await checkout.workTree.create(commit);
@@ -138,7 +147,8 @@ export class Workspace {
   }
 
   async #emptyCheckout(rules: CheckoutRules, signal?: AbortSignal): Promise<SandboxedCheckout> {
-    const { folder, repository, host, passed, passedToSetup = [], allowList } = this.#rules;
+    const { folder, repository } = this.#rules;
+    const { host, passed, passedToSetup = [], allowList } = rules;
     const root = join(folder, `checkout-${++this.#checkouts}`);
     const own = {
       checkout: join(root, 'repo'),

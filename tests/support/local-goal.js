@@ -1,8 +1,8 @@
 import { applyEvent } from '../../src/goal/state/events.ts';
+import { EMPTY_RECIPE } from '../../src/goal/state/recipe.ts';
 import { GoalState } from '../../src/goal/store/goal-state.ts';
 import { systemClock } from '../../src/lib/clock.ts';
 import { Secrets } from '../../src/lib/text/secrets.ts';
-import { recipeAt } from '../../src/loop/baseline/recipe.ts';
 import { completeBaseline, takeBaseline } from '../../src/loop/baseline/take.ts';
 import { openCheckRunner } from '../../src/loop/check-runner.ts';
 import { decide } from '../../src/loop/checkpoint/decide.ts';
@@ -63,9 +63,12 @@ export class LocalGoal {
     const run = { ...this.#run, state: new GoalState(aGoal({ text, thread: 1 }), systemClock, modes) };
     const { branch } = run.state.goal;
     run.state.apply({ type: 'branch_opened', name: branch, head: commit });
-    const recipe = await recipeAt(run, commit, { name: 'main', tip: commit });
-    this.#checkRunner = await openCheckRunner(run, recipe, { branch, trusted: { commit } }, run.cancelled);
-    await takeBaseline(run, { checkRunner: this.#checkRunner, commit, repairer: run.verifier });
+    this.#checkRunner = await openCheckRunner(run, EMPTY_RECIPE, { branch, trusted: { commit } }, run.cancelled);
+    await takeBaseline(run, {
+      checkRunner: this.#checkRunner,
+      commit,
+      search: { model: run.verifier, commit, base: { name: 'main', tip: commit } },
+    });
     return run.state.goal;
   }
 

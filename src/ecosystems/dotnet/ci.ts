@@ -15,15 +15,4 @@ export const ci: CiRules = {
       return { tools: [{ name: 'dotnet', version }], env };
     },
   },
-  roles: [
-    [/^(?:dotnet )?nuget push|^dotnet[ -]sonarscanner/, 'publish'],
-    [/^dotnet --(?:info|list)/, 'none'],
-    [/^dotnet (?:restore|tool (?:restore|install)|workload)/, 'install'],
-    [/^dotnet format(?!.*--verify-no-changes)/, 'rewrite'],
-    [/^dotnet format/, 'lint'],
-    [/^dotnet test/, 'test'],
-    // `dotnet publish` only writes to a folder.
-    [/^dotnet (?:build|pack|publish)/, 'build'],
-  ],
-  programs: { dotnet: 'dotnet' },
 };

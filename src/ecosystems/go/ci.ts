@@ -20,20 +20,5 @@ export const ci: CiRules = {
       folder: inputs['work-dir'],
     }),
   },
-  roles: [
-    [/^goreleaser(?! check| build|.*--snapshot)|^goveralls|^ko (?:build|publish)/, 'publish'],
-    [/^go (?:env(?! -w)|version|list)\b/, 'none'],
-    [/^go (?:install \S+@|install (?:-\S+ )*\w+\.\w+\/|install tool|mod download|get|env -w)/, 'install'],
-    [/^go tool cover/, 'report'],
-    [/^go test .*-(?:fuzz[ =]|run[ =](?:\^\$|XXX|NONE).*-bench)/i, 'benchmark'],
-    [/^go (?:fmt|fix|generate|mod (?:tidy(?!.*-diff)|vendor))|^(?:gofmt|goimports|gofumpt) .*-w\b/, 'rewrite'],
-    [/^(?:go|richgo) test|^(?:gotestsum|ginkgo)\b/, 'test'],
-    [
-      /^go (?:vet|mod (?:verify|tidy))|^(?:gofmt|goimports|gofumpt|golangci-lint|staticcheck|govulncheck|revive)\b|^go run \S+\/(?:staticcheck|govulncheck)@/,
-      'lint',
-    ],
-    [/^go (?:build|install)/, 'build'],
-  ],
-  programs: { go: 'go', gofmt: 'go', 'golangci-lint': 'golangci-lint' },
   images: { golang: 'go' },
 };

@@ -24,7 +24,7 @@ export const commands: CommandRules = {
 };
 
 /** The named scripts of a `composer.json`, as shell text. */
-export async function composerScripts(names: readonly string[], project: Project, path: string): Promise<Script[]> {
+async function composerScripts(names: readonly string[], project: Project, path: string): Promise<Script[]> {
   return Object.entries(valueAt(parse(await project.read(path)), ['scripts']) ?? {})
     .filter(([name]) => names.includes(name))
     .map(([name, lines]) => ({

@@ -1,4 +1,4 @@
-import { type Action, type CiRules, firstLine } from '../ci-rules.ts';
+import { type Action, type CiRules, firstLine, line } from '../ci-rules.ts';
 
 const setupRuby: Action = async ({ inputs, project }) => {
   const stated = inputs['ruby-version'];
@@ -13,25 +13,17 @@ const setupRuby: Action = async ({ inputs, project }) => {
           : stated.replace(/^ruby$/, 'latest'),
       },
     ],
-    run: inputs['bundler-cache'] === 'true' ? 'bundle install' : undefined,
+    run: [
+      inputs['apt-get'] && line('apt-get install', inputs['apt-get']),
+      inputs['bundler-cache'] === 'true' && 'bundle install',
+    ]
+      .filter(Boolean)
+      .join('\n'),
     folder: inputs['working-directory'],
-    ...(inputs['apt-get'] && { provides: `system packages (${inputs['apt-get']})` }),
   };
 };
 
 export const ci: CiRules = {
   actions: { 'ruby/setup-ruby': setupRuby, 'ruby/setup-ruby-pkgs': setupRuby },
-  launcher: /^bundle exec /,
-  roles: [
-    [/^gem (?:push|yank)|^rake release/, 'publish'],
-    [/^gem update --system/, 'root'],
-    [/^bundle(?: install| --|$)/, 'install'],
-    [/^bundle (?:config|update)|^gem (?:install|update)|^appraisal install/, 'install'],
-    [/^(?:rubocop|standardrb) .*(?:-[aA]\b|--auto-?correct|--fix)/, 'rewrite'],
-    [/^(?:rake )?(?:rubocop|standard(?:rb)?|brakeman|steep|srb|yard)\b/, 'lint'],
-    [/^(?:rspec|cucumber|rails test)\b|^rake(?: default)?$/, 'test'],
-    [/^gem build|^rake compile$/, 'build'],
-  ],
-  programs: { ruby: 'ruby', bundle: 'ruby', gem: 'ruby' },
   images: { ruby: 'ruby' },
 };

@@ -19,42 +19,7 @@ export const ci: CiRules = {
     'baptiste0928/cargo-install': installTools,
     'taiki-e/cache-cargo-install-action': installTools,
   },
-  roles: [
-    [/^cargo (?:\+\S+ )?(?:publish(?!.*--dry-run)|release|login|yank)/, 'publish'],
-    [/^cross /, 'docker'],
-    [/^cargo (?:\+\S+ )?(?:test|nextest)\b.* --target[ =](?!x86_64-unknown-linux-gnu|\$)/, 'platform'],
-    [/^cargo (?:\+\S+ )?miri (?:test|nextest|run)/, 'platform'],
-    [/^rustup (?:default|override (?:set|add)) \S/, 'switch'],
-    // The sandbox provides the stable toolchain.
-    [/^rustup (?:update|toolchain install stable|update stable|self update)(?: --no-self-update)?$/, 'none'],
-    [/^rustup (?:show|-V|default$|\w+ list)|^cargo (?:clean|tree|metadata)/, 'none'],
-    [/^rustup |^cargo (?:\+\S+ )?(?:install(?!.*--path)|binstall|fetch|miri setup)/, 'install'],
-    [/^cargo (?:\+\S+ )?(?:update(?!.*--locked)|generate-lockfile|add|remove)|^cargo .*--remove-dev-deps/, 'alter'],
-    [/^cargo (?:\+\S+ )?(?:bench(?!.*--no-run)|fuzz run)/, 'benchmark'],
-    [/^cargo (?:\+\S+ )?fmt(?!.*--check)/, 'rewrite'],
-    [/^cargo llvm-cov report/, 'report'],
-    [/^cargo (?:\+\S+ )?(?:build|bench|install|test .*--no-run)/, 'build'],
-    [/^cargo (?:\+\S+ )?(?:hack (?:.* )?)?(?:test|nextest|llvm-cov|tarpaulin)\b/, 'test'],
-    [/^cargo (?:\+\S+ )?(?:check|clippy|fmt|doc|docs-rs|deny|audit|hack|publish|package)\b|^rustfmt .*--check/, 'lint'],
-  ],
-  programs: { cargo: 'rust', rustup: 'rust' },
   images: { rust: 'rust' },
-  chosenTool: (command) => {
-    const version = /^rustup (?:default|override \w+) ["']?([\w.-]+)["']?$/.exec(command)?.[1];
-    return version ? { name: 'rust', version } : undefined;
-  },
-  secondVersion: ({ name, version = '', components = [] }) =>
-    name === 'rust' && /^(?:nightly|beta)/.test(version)
-      ? {
-          setup: line(
-            'rustup toolchain install',
-            quote(version),
-            '--profile minimal',
-            ...components.map((one) => `-c ${quote(one)}`),
-          ),
-          env: { RUSTUP_TOOLCHAIN: version },
-        }
-      : undefined,
 };
 
 function names(text = ''): string[] {

@@ -8,7 +8,8 @@ import { hasCaps } from '../../goal/budget/caps.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { InputError } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
-import { recipeAt } from '../../loop/baseline/recipe.ts';
+import { recipeOnPaper } from '../../loop/recipe/settle.ts';
+import { readSources } from '../../loop/recipe/sources.ts';
 import { asSettings } from '../../recipe/from-settings.ts';
 import { recipeLines } from '../../report/terminal/reports.ts';
 import { defaults } from '../../settings/schema.ts';
@@ -32,7 +33,7 @@ export async function init(project: Project): Promise<boolean> {
   const recipe = head
     ? await project.withRuntime(settings, async (runtime) => {
         await runtime.remote.fetch(head);
-        return recipeAt(runtime, head, { name: runtime.ci.defaultBranch, tip: head });
+        return recipeOnPaper(runtime, await readSources(runtime, head, { name: runtime.ci.defaultBranch, tip: head }));
       })
     : undefined;
 

@@ -84,6 +84,11 @@ export function isBlocking(result: CheckResult): boolean {
   return !isPassing(result) && !result.advisory;
 }
 
+/** How many tests the check was seen to run. A package that is reported as a whole counts as one. */
+export function countTests({ tests }: CheckResult): number {
+  return tests ? tests.passed + tests.failed || tests.opaque.length : 0;
+}
+
 /** The tests that failed, and the files of tests that could not be loaded. */
 export function failedNames({ tests }: CheckResult): string[] {
   const failed = tests?.cases.filter(({ status }) => status === 'failed') ?? [];

@@ -46,3 +46,5 @@ export const recipeSchema = z.object({
 
 /** How a checkout is made ready, and what judges it. */
 export type Recipe = z.infer<typeof recipeSchema>;
+
+export const EMPTY_RECIPE: Recipe = { tools: [], env: [], setup: [], services: [], checks: [], leftToCi: [] };

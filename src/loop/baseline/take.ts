@@ -1,5 +1,6 @@
 import { protectionMatcher } from '../../goal/contract/paths.ts';
 import type { CheckPlan } from '../../goal/state/checks.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
 import { pendingTurn } from '../../goal/state/turn.ts';
 import { startedWork } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
@@ -12,41 +13,52 @@ import { forgetPassingTests } from '../../proof/remembered.ts';
 import { makePlan } from '../../recipe/plan.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { treeWithPatch } from '../branch/work.ts';
-import type { GoalRun } from '../run.ts';
+import { settleRecipe } from '../recipe/settle.ts';
+import type { Base } from '../recipe/sources.ts';
+import { type GoalRun, sinkFor } from '../run.ts';
 import type { WorkSession } from '../session.ts';
-import { repairRecipe } from './repair.ts';
 
 export interface BaselineOptions {
   checkRunner: CheckRunner;
   commit: string;
   /** A checkout of the commit to use, in place of a fresh one. */
   checkout?: SandboxedCheckout;
-  /** The model that may repair a derived recipe, while the goal has no plan. */
-  repairer?: Model;
+  /** What it takes to find the recipe, while the goal has no plan. `commit` is people's code. */
+  search?: { model: Model; commit: string; base: Base };
 }
 
-/** Takes the baseline, and fixes the plan if there is none. Returns whether the recipe had to be repaired. */
+/** Takes the baseline, and fixes the plan if there is none. Returns whether `checkout` is left ready for that plan. */
 export async function takeBaseline(run: GoalRun, options: BaselineOptions): Promise<boolean> {
   const { state, settings, host } = run;
-  const { checkRunner, commit, checkout, repairer } = options;
+  const { checkRunner, commit, checkout, search } = options;
   const { contract, work } = state.goal;
   host.emit({ type: 'step', text: `Taking the baseline at ${commit.slice(0, 7)}`, opens: !pendingTurn(state.goal) });
-  const attemptIn = (place: SandboxedCheckout, runner: CheckRunner): Promise<BaselineAttempt> => {
-    const planned = async (): Promise<CheckPlan> => work.plan ?? makePlan(contract, settings, runner.recipe, place);
-    return attemptBaseline(runner, place, commit, planned);
+  let first: BaselineAttempt | undefined;
+  const attemptWith = async (recipe: Recipe): Promise<BaselineAttempt> => {
+    const runner = { ...checkRunner, recipe };
+    const attemptIn = (place: SandboxedCheckout): Promise<BaselineAttempt> =>
+      attemptBaseline(runner, place, commit, async () => work.plan ?? makePlan(contract, settings, recipe, place));
+    const attempt = await (checkout && !first ? attemptIn(checkout) : inFreshCheckout(runner, commit, attemptIn));
+    first ??= attempt;
+    return attempt;
   };
 
-  const first = await (checkout
-    ? attemptIn(checkout, checkRunner)
-    : inFreshCheckout(checkRunner, commit, (fresh) => attemptIn(fresh, checkRunner)));
-  const repaired =
-    repairer && !work.plan ? await repairRecipe(run, { model: repairer, checkRunner, first, attemptIn }) : undefined;
-  const attempt = repaired ?? first;
+  const attempt = await (search && !work.plan
+    ? settleRecipe(run, {
+        ...search,
+        // The branch's name would tell the model what the goal is.
+        checkRunner: { ...checkRunner, branch: search.base.name },
+        attempt: attemptWith,
+        repairer: { model: search.model, onEvent: sinkFor(run, 'repair') },
+        keeps: true,
+        onStep: (text) => host.emit({ type: 'step', text }),
+      })
+    : attemptWith(checkRunner.recipe));
   await refuseMachineFault(checkRunner, attempt);
   const plan = work.plan ? attempt.plan : await withProtectionsNoted(run, attempt.plan, commit);
   state.apply({ type: 'baseline_taken', ...attempt, plan });
   await forgetPassingTests(run.memory, checkRunner, attempt.baseline);
-  return repaired !== undefined;
+  return attempt === first;
 }
 
 /** Notes the protected paths that the work has already changed, and warns of a protection that matches nothing. */

@@ -28,7 +28,7 @@ export async function openWorkerCheckout(
     !isDeepStrictEqual(setupOf(work.plan.recipe), setupOf(options.checkRunner.recipe));
   // With no work yet, the baseline's checkout can go on to be the worker's.
   const shared = isDue && tree === (await repository.treeOf(commit)) ? await open() : undefined;
-  const wasRepaired = isDue && (await takeBaseline(run, { ...options, checkout: shared }));
+  const isReady = isDue && (await takeBaseline(run, { ...options, checkout: shared }));
   const { plan, baseline } = startedWork(state.goal);
   const checkRunner = isDue ? { ...options.checkRunner, recipe: plan.recipe } : options.checkRunner;
 
@@ -38,7 +38,7 @@ export async function openWorkerCheckout(
     texts: generatedNote(baseline.rewritten.filter((path) => !tracked.has(path))),
   });
 
-  if (shared && !wasRepaired) {
+  if (shared && isReady) {
     if (baseline.rewritten.length > 0) await shared.workTree.resetTo(tree);
     state.apply({ type: 'feedback_added', texts: setupNote(baseline.setupFailure) });
     return { checkRunner, checkout: shared, setUp: async () => {} };

@@ -13,9 +13,9 @@ import { NO_NETWORK } from '../../proof/setup/failure.ts';
 import { CHECK_PARTS } from '../../recipe/describe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { AllowList } from '../../sandbox/network/allow-list.ts';
-import type { Base } from '../baseline/recipe.ts';
 import { measureCommit } from '../check-runner.ts';
 import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
+import type { Base } from '../recipe/sources.ts';
 import type { Runtime } from '../run.ts';
 import { startMcp } from '../worker/open.ts';
 import type { Findings } from './findings.ts';
@@ -40,10 +40,17 @@ export async function examineChecks(
   const { name, tip: commit } = base;
   let listed = 0;
   const { allowList } = await runtime.workspace();
-  const { checkRunner, plan, baseline } = await measureCommit(runtime, { commit, base }, (recipe) => {
-    listed = recipe.leftToCi.length;
-    onRecipe(recipe);
-  }).finally(() => allowList && reportHosts(findings, allowList));
+  const { checkRunner, plan, baseline } = await measureCommit(
+    runtime,
+    { commit, base },
+    {
+      keeps: true,
+      onRecipe: (recipe) => {
+        listed = recipe.leftToCi.length;
+        onRecipe(recipe);
+      },
+    },
+  ).finally(() => allowList && reportHosts(findings, allowList));
   for (const note of baseline.notes) findings.say('held', 'Recipe', note);
   for (const { step, why } of plan.recipe.leftToCi.slice(listed))
     findings.say('held', 'Left to CI', `\`${step}\`. ${why}`);

@@ -1,8 +1,8 @@
 import { type Check, checkLabel } from '../../goal/contract/check.ts';
 import { type Baseline, type CheckPlan, type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
-import { FROM_REPAIR, FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
+import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { type FailedSetup, isStaleLock, outOfReach } from '../setup/failure.ts';
+import type { FailedSetup } from '../setup/failure.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { missingProgram, tryChecks } from './run.ts';
 import { type SetupResult, setUpWithAvailableTools, setupText, withTrustedHosts } from './setup.ts';
@@ -23,52 +23,6 @@ export async function attemptBaseline(
   makePlan: () => Promise<CheckPlan>,
 ): Promise<BaselineAttempt> {
   const isWorkersCode = !(await holdsTrustedCode(checkRunner, checkout, commit));
-  const first = await runRecipe(checkRunner, checkout, commit, makePlan, isWorkersCode);
-  const plan = isWorkersCode ? undefined : withoutFailingWorkflowJob(first);
-  if (!plan) return first;
-  const second = await attemptBaseline({ ...checkRunner, recipe: plan.recipe }, checkout, commit, async () => plan);
-  // Workflow jobs share an install, so the others may have needed this one after all.
-  const { checks } = second.baseline;
-  const ranTests = checks.some((result) => result.kind === 'test' && (isPassing(result) || result.tests?.passed));
-  return ranTests && checks.every((result) => result.kind !== 'build' || isPassing(result)) ? second : first;
-}
-
-/** The checkout may have been opened at the branch's head, whose changes the work has since undone. */
-async function holdsTrustedCode(
-  { repository, trusted }: CheckRunner,
-  { head }: SandboxedCheckout,
-  commit: string,
-): Promise<boolean> {
-  if (commit !== trusted.commit || !head) return false;
-  return head.commit === commit || (await repository.changes(commit, head.commit)).length === 0;
-}
-
-/** The plan without a workflow job whose setup fails, if it has only lints, or has no tests and needs what is out of reach. */
-function withoutFailingWorkflowJob({ plan, baseline: { setupFailure } }: BaselineAttempt): CheckPlan | undefined {
-  // A stale lock file may be what the goal is about.
-  if (setupFailure?.stage !== 'setup' || isStaleLock(setupFailure.output)) return undefined;
-  const { recipe } = plan;
-  const from = recipe.setup.find(({ command }) => command === setupFailure.command)?.from;
-  const own = recipe.checks.filter((check) => check.from === from);
-  const spared = outOfReach(setupFailure) ? ['lint', 'build'] : ['lint'];
-  if (from === FROM_SETTINGS || own.length === 0 || own.some(({ kind }) => !spared.includes(kind))) return undefined;
-  const why = `Its setup, \`${setupFailure.command}\`, fails here before any change.`;
-  const isOther = (part: { from: string }): boolean => part.from !== from;
-  const others = { ...recipe, setup: recipe.setup.filter(isOther), services: recipe.services.filter(isOther) };
-  return {
-    ...plan,
-    checks: plan.checks.filter(({ command, kind }) => !kind || !own.some((check) => check.command === command)),
-    recipe: leaveToCi(others, (check) => (isOther(check) ? undefined : why)),
-  };
-}
-
-async function runRecipe(
-  checkRunner: CheckRunner,
-  checkout: SandboxedCheckout,
-  commit: string,
-  makePlan: () => Promise<CheckPlan>,
-  isWorkersCode: boolean,
-): Promise<BaselineAttempt> {
   const { workspace } = checkRunner;
   const { allowList } = workspace;
   // What a model has had a hand in must not widen the network.
@@ -102,6 +56,16 @@ async function runRecipe(
   };
 }
 
+/** The checkout may have been opened at the branch's head, whose changes the work has since undone. */
+async function holdsTrustedCode(
+  { repository, trusted }: CheckRunner,
+  { head }: SandboxedCheckout,
+  commit: string,
+): Promise<boolean> {
+  if (commit !== trusted.commit || !head) return false;
+  return head.commit === commit || (await repository.changes(commit, head.commit)).length === 0;
+}
+
 /** Runs `setup`, and the plan's checks as far as they are the recipe's. */
 async function runSetupAndOwnChecks(
   checkRunner: CheckRunner,
@@ -117,8 +81,8 @@ async function runSetupAndOwnChecks(
   return { ...setup, planned, results: await tryChecks(checkout, own, checkRunner.limits) };
 }
 
-function isRepaired({ tools, env, setup, services }: Recipe): boolean {
-  return [...tools, ...env, ...setup, ...services].some(({ from }) => from === FROM_REPAIR);
+function isRepaired({ tools, env, setup, services, checks }: Recipe): boolean {
+  return [...tools, ...env, ...setup, ...services, ...checks].some(({ from }) => from === FROM_REPAIR);
 }
 
 /** A `setup` may fail on what it left the first time. What `setup-env` installed cannot be had again here, so it stays. */
@@ -162,7 +126,7 @@ function relaxUnusableChecks(plan: CheckPlan, results: readonly CheckResult[]): 
 }
 
 /** The recipe without the checks for which `whyNot` gives a reason. */
-export function leaveToCi(recipe: Recipe, whyNot: (check: Recipe['checks'][number]) => string | undefined): Recipe {
+function leaveToCi(recipe: Recipe, whyNot: (check: Recipe['checks'][number]) => string | undefined): Recipe {
   const leftToCi = [...recipe.leftToCi];
   for (const check of recipe.checks) {
     const why = whyNot(check);

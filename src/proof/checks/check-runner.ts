@@ -1,7 +1,7 @@
 import type { Repository } from '../../git/repository.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import type { Workspace } from '../../sandbox/workspace.ts';
+import type { Withheld, Workspace } from '../../sandbox/workspace.ts';
 import type { CheckLimits } from './run.ts';
 
 /** What it takes to try a commit out. */
@@ -12,6 +12,7 @@ export interface CheckRunner {
   recipe: Recipe;
   limits: CheckLimits;
   trusted: TrustedCode;
+  withholds?: Withheld;
 }
 
 /** The only code that may widen the network or run with the values of `setup-env`. */
@@ -32,11 +33,11 @@ export async function rewrittenIn(
 }
 
 export async function inFreshCheckout<T>(
-  { workspace, branch, limits }: CheckRunner,
+  { workspace, branch, limits, withholds }: CheckRunner,
   commit: string,
   work: (checkout: SandboxedCheckout) => Promise<T>,
 ): Promise<T> {
-  const checkout = await workspace.openCheckout(commit, branch, limits.signal);
+  const checkout = await workspace.openCheckout(commit, branch, limits.signal, withholds);
   try {
     return await work(checkout);
   } finally {

@@ -1,6 +1,6 @@
 import { checkLabel } from '../../goal/contract/check.ts';
 import { type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
-import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
+import { FROM_REPAIR, FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { isCode, isRunnerConfiguration, isTestFile, shadowsRunner } from '../file-kinds.ts';
@@ -10,7 +10,10 @@ import type { CheckRunner } from './check-runner.ts';
 import { blockingOf, failureDetail, listChecks } from './results.ts';
 import { missingDependency, missingProgram, runChecks } from './run.ts';
 
-const NO_SERVICE = /ECONNREFUSED|Connection refused/i;
+const NO_SERVICE =
+  /ECONNREFUSED|Connection refused|Docker daemon|valid Docker environment|container runtime strategy|docker\.sock/i;
+/** With this many failures and no pass, the cause is more likely the set-up than the code. */
+const MANY_FAILURES = 5;
 /** Ways of giving a runner options from outside the repository's files. */
 const CONFIGURES =
   /GITHUB_ENV|\b(?:p?npm|yarn|bundle|cargo) (?:config|set|c)\b|\bgo env -w|\.\w+rc\b|(?:site|user)customize|\.pth\b|init\.gradle/;
@@ -29,8 +32,16 @@ export function recipeFault({ baseline: { setupFailure, checks } }: BaselineAtte
     return isStaleLock(setupFailure.output) ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
   }
   // A check that a person wrote may be red on purpose.
-  const broken = blockingOf(checks).filter((result) => result.kind && lacksPrerequisite(result));
+  const broken = blockingOf(checks).filter(
+    (result) => result.kind && (lacksPrerequisite(result) || runsNoTest(result)),
+  );
   return broken.length > 0 ? failureDetail({ checks: broken }) : undefined;
+}
+
+function runsNoTest({ kind, tests }: CheckResult): boolean {
+  return (
+    kind === 'test' && !tests?.passed && (!tests?.failed || tests.failed >= MANY_FAILURES || tests.unloaded.length > 0)
+  );
 }
 
 /** Why the baseline that `checkout` has just given under a changed recipe is not believed. */
@@ -40,13 +51,11 @@ export async function objectionToRepair(
   first: BaselineAttempt,
   attempt: BaselineAttempt,
 ): Promise<string | undefined> {
-  const { setupFailure } = attempt.baseline;
-  if (setupFailure) return `$ ${setupFailure.command}\n${setupFailure.output}`;
   return (
     passedOptions(attempt.plan.recipe) ??
     (await changedFiles(checkRunner, first, attempt)) ??
-    recipeFault(attempt) ??
     weakenedCheck(first, attempt) ??
+    withoutGain(first, attempt) ??
     (await checksThatCannotFail(checkRunner, checkout, attempt))
   );
 }
@@ -81,13 +90,27 @@ function weakenedCheck(
 ): string | undefined {
   for (const old of before.checks) {
     const now = resultFor(after.checks, old);
-    // After a failed setup nothing is known of a lint, so it may turn out not to run here.
-    if (!now && old.kind === 'lint' && before.setupFailure) continue;
-    if (!now) return `\`${checkLabel(old)}\` cannot run with that.`;
+    // A check that ran is never dropped, so one that is gone had nothing to lose.
+    if (!now) continue;
     if ((isPassing(old) && !isPassing(now)) || (now.tests?.passed ?? 0) < (old.tests?.passed ?? 0))
       return `\`${checkLabel(old)}\` does worse with that: ${describeResult(now)}.\n${now.excerpt}`;
   }
   return undefined;
+}
+
+/** Tests that need Docker or a secret may go on failing, so a repair only has to make more tests pass. */
+function withoutGain(first: BaselineAttempt, attempt: BaselineAttempt): string | undefined {
+  const passedIn = ({ baseline }: BaselineAttempt): number =>
+    baseline.checks.reduce((sum, { tests }) => sum + (tests?.passed || tests?.opaque.length || 0), 0);
+  if (passedIn(attempt) > passedIn(first)) return undefined;
+  const fault = recipeFault(attempt);
+  // The settings may name checks whose output cannot be read.
+  const isStated = attempt.plan.recipe.checks.some(({ from }) => from === FROM_SETTINGS);
+  const ranRed = attempt.baseline.checks.some(({ tests }) => tests?.failed);
+  const hadNoRun = Boolean(first.baseline.setupFailure) || !first.baseline.checks.some(({ tests }) => tests?.failed);
+  return (
+    fault ?? (hadNoRun && (isStated || ranRed) ? undefined : 'With that, no more tests are seen to pass than before.')
+  );
 }
 
 /** A runner that was replaced or silenced also passes on code that makes no sense. */

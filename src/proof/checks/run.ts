@@ -23,6 +23,8 @@ export interface CheckLimits {
   signal: AbortSignal;
   /** The code is the trusted commit's. */
   isTrusted?: boolean;
+  /** The command may be an install, so it has the network even where that is off. */
+  network?: boolean;
 }
 
 /** Runs each check. One that passed at the baseline gets a second try. */

@@ -39,6 +39,11 @@ export function unknownIn(text: string): string | undefined {
   return text.includes('${{') ? (/\$\{\{ *(.{0,80}?) *\}\}/.exec(text)?.[1] ?? 'an expression') : undefined;
 }
 
+/** The text with every secret empty, as it is for a pull request from a fork. */
+export function withoutSecrets(text: string): string {
+  return text.replace(/\$\{\{ (?:secrets\.\S+|github\.token) \}\}/g, '');
+}
+
 function isUnknown(value: Value): boolean {
   return value instanceof data.StringData && value.value.includes('${{');
 }
@@ -75,7 +80,7 @@ class PartialEvaluator extends Evaluator {
     const path = pathOf(node);
     const assumed = ASSUMED.find(([pattern]) => pattern.test(path));
     if (assumed) return new data.StringData(assumed[1]);
-    if (ONLY_KNOWN_IN_CI.test(path)) return new data.StringData(unknown(path));
+    if (!path.startsWith('job.services') && ONLY_KNOWN_IN_CI.test(path)) return new data.StringData(unknown(path));
     return this.#unless([node.expr], ([expr]) => super.visitIndexAccess(withOperands(node, { expr })));
   }
 }
@@ -124,6 +129,7 @@ export function resolve(value: unknown, contexts: Contexts): unknown {
 export function conditionHolds(condition: unknown, contexts: Contexts): boolean | undefined {
   if (condition === undefined || condition === null) return true;
   if (typeof condition !== 'string') return Boolean(condition);
-  const value = evaluate(condition.replace(EXPRESSION, '($1)'), contexts);
+  const source = condition.replace(EXPRESSION, '($1)').replace(/\bsecrets\.\w+/g, "''");
+  const value = evaluate(source, { ...contexts, env: JSON.parse(withoutSecrets(JSON.stringify(contexts.env ?? {}))) });
   return isUnknown(value) ? undefined : truthy(value);
 }

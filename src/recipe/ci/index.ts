@@ -1,109 +1,101 @@
 import { posix } from 'node:path';
-import { type Project, plainText } from '../../ecosystems/project.ts';
-import { combineJobs } from './combine.ts';
-import { jobsOf } from './jobs.ts';
-import { serviceImages } from './needs.ts';
-import { isCheck, type JobRecipe, readJob } from './read-job.ts';
-import { dropIfIrrelevant, hasTests, leaveWholeJob } from './relevance.ts';
+import { folderView, type Project } from '../../ecosystems/project.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { jobsOf, type WorkflowJob } from './jobs.ts';
+import { compareCosts, isUnusual } from './matrix.ts';
+import { type CiJob, containersOf, imageName, readJob } from './read-job.ts';
 import {
   type CiEvent,
-  type CiRecipe,
   type CiTarget,
   eventContexts,
   eventFilters,
-  type LeftToCi,
   list,
   parseDocument,
+  pathFilter,
   runsOn,
   type Table,
   table,
   whyOnlyPeopleStart,
 } from './workflows.ts';
 
-/** A read-only view of a git tree. */
-export interface Files {
-  paths: readonly string[];
-  read: (path: string) => Promise<string | undefined> | string | undefined;
+/** A repository's workflows, expanded for a pull request. Nothing has been run. */
+export interface Ci extends Pick<Recipe, 'leftToCi' | 'needsPerson'> {
+  /** The Linux jobs of a pull request, and then groups that stand in if no test has run. Each has its likeliest job first. */
+  groups: CiJob[][];
 }
 
 const MOST_WORKFLOWS = 100;
 const MOST_JOBS = 150;
-const MOST_LEFT = 100;
-const LONGEST_STEP = 120;
+/** These only order the jobs. The first job that runs tests decides the versions of the tools. */
+const LIKELY_JOB = /\b(?:tests?|unit|specs?)\b|^(?:ci|main|build|linux)\b/i;
+export const END_TO_END = /e2e|end.to.end|integration|browser|playwright|cypress/i;
 
-/** The recipe that a repository's own GitHub workflows give for a pull request. Nothing is run. */
-export async function recipeFromCi(files: Files, target: CiTarget): Promise<CiRecipe> {
-  const project = projectOf(files);
+export function isWorkflow(path: string): boolean {
+  return /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path);
+}
+
+export async function readCi(files: Project, target: CiTarget): Promise<Ci> {
+  const project = folderView(files, '.');
   const workflows = new Map<string, Table>();
-  const unreadable: LeftToCi[] = [];
+  const leftToCi: Recipe['leftToCi'] = [];
   const running: string[] = [];
-  const paths = files.paths.filter((path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path)).toSorted();
-  for (const path of paths.slice(0, MOST_WORKFLOWS)) {
+  for (const path of project.files.filter(isWorkflow).toSorted().slice(0, MOST_WORKFLOWS)) {
     const workflow = parseDocument(await project.read(path));
     if (typeof workflow === 'string')
-      unreadable.push({ step: 'The whole workflow', why: workflow, cause: 'whole', from: posix.basename(path) });
-    else if (!isGoalkeeper(workflow)) workflows.set(path, workflow);
-    else running.push(...Object.values(table(workflow.jobs)).flatMap((job) => serviceImages(table(job).services, {})));
+      leftToCi.push({ step: 'The whole workflow', why: workflow, from: posix.basename(path) });
+    else if (isGoalkeeper(workflow)) running.push(...serviceImages(workflow));
+    else workflows.set(path, workflow);
   }
-  const readAll = async (event: CiEvent): Promise<JobRecipe[]> => {
-    const jobRecipes: JobRecipe[] = [];
-    for (const [path, workflow] of workflows) {
-      if (!runsOn(workflow, event, target.base)) continue;
-      // On a push, a workflow that pull requests start too would only add its release jobs.
-      if (event === 'push' && runsOn(workflow, 'pull_request', target.base)) continue;
-      for (const job of await jobsOf(project, path, workflow, eventContexts(event, target))) {
-        const obstacle =
-          job.obstacle ?? (jobRecipes.length < MOST_JOBS ? undefined : `Only the first ${MOST_JOBS} jobs are read.`);
-        jobRecipes.push(
-          obstacle ? leaveWholeJob(job, obstacle) : dropIfIrrelevant(await readJob(project, job, running)),
-        );
-      }
-    }
-    return jobRecipes;
+
+  const groups: Record<CiEvent | 'otherRunner', CiJob[]> = {
+    pull_request: [],
+    push: [],
+    pull_request_target: [],
+    otherRunner: [],
   };
-  let jobRecipes = await readAll('pull_request');
-  if (!jobRecipes.some(hasTests)) {
-    const pushed = await readAll('push');
-    if (pushed.some(hasChecks)) jobRecipes = [...jobRecipes, ...pushed];
+  const leave = ({ from }: WorkflowJob, why: string): unknown => leftToCi.push({ step: 'The whole job', why, from });
+  let count = 0;
+  for (const [path, workflow] of workflows) {
+    const event = (['pull_request', 'push', 'pull_request_target'] as const).find((one) =>
+      runsOn(workflow, one, target.base),
+    );
+    if (!event) continue;
+    for (const found of await jobsOf(project, path, workflow, eventContexts(event, target))) {
+      const obstacle =
+        found.obstacle ?? (++count > MOST_JOBS ? `Only the first ${MOST_JOBS} jobs are read.` : undefined);
+      const why = obstacle ?? (found.otherRunner && `It runs on ${found.otherRunner}.`);
+      if (why && event === 'pull_request') leave(found, why);
+      if (obstacle) continue;
+      const job = { ...(await readJob(project, found, running)), paths: pathFilter(workflow, event) };
+      if (job.commands.length > 0) groups[found.otherRunner ? 'otherRunner' : event].push(job);
+      else if (!why && event === 'pull_request') leftToCi.push(...job.surroundings.leftToCi);
+    }
   }
-  // Most workflows for this event only label or greet, so they count only where they hold the tests.
-  if (!jobRecipes.some(hasTests))
-    jobRecipes = [...jobRecipes, ...(await readAll('pull_request_target')).filter(hasTests)];
-  // Where CI has nothing for Linux, its commands for another system are still the best evidence.
-  const hasLinux = jobRecipes.some((jobRecipe) => !jobRecipe.job.otherRunner && hasChecks(jobRecipe));
-  const recipe = combineJobs(
-    jobRecipes.map((jobRecipe) => {
-      const { job } = jobRecipe;
-      return job.otherRunner && (hasLinux || !hasChecks(jobRecipe))
-        ? leaveWholeJob(job, `It runs on ${job.otherRunner}.`)
-        : jobRecipe;
-    }),
-  );
-  const left = recipe.leftToCi.filter(
-    ({ step, from }) => !recipe.checks.some((check) => check.command === step && check.from === from),
-  );
   const needsPerson = [...workflows].flatMap(([path, workflow]) => {
     const cause = whyOnlyPeopleStart(workflow, target.base);
     return cause ? [{ file: posix.basename(path), cause }] : [];
   });
   return {
-    ...recipe,
-    leftToCi: condenseLeftToCi([...unreadable, ...left]),
+    groups: Object.values(groups).map((jobs) => jobs.toSorted((a, b) => compareCosts(cost(a), cost(b)))),
+    leftToCi,
     ...(needsPerson.length > 0 && { needsPerson }),
   };
 }
 
-function projectOf(files: Files): Project {
-  const paths = new Set(files.paths);
-  const texts = new Map<string, string>();
-  return {
-    files: files.paths,
-    has: (path) => paths.has(path),
-    read: async (path) => {
-      if (paths.has(path) && !texts.has(path)) texts.set(path, plainText((await files.read(path)) ?? ''));
-      return texts.get(path) ?? '';
-    },
-  };
+function cost({ from, title, surroundings }: CiJob): number[] {
+  const versions = surroundings.tools.map(({ version = '' }) => version);
+  const name = `${from.replace(/^main\./, '')} ${title.replace(/^main /, '')}`;
+  return [
+    END_TO_END.test(title),
+    [name, ...versions].some(isUnusual),
+    !LIKELY_JOB.test(title.replaceAll('_', ' ')),
+    !/test/i.test(title),
+  ].map(Number);
+}
+
+function serviceImages(workflow: Table): string[] {
+  const containers = Object.values(table(workflow.jobs)).flatMap((job) => containersOf(table(job).services, {}));
+  return containers.map(({ image }) => imageName(image));
 }
 
 /** In Goalkeeper's own repository the action is `./`, so the workflow is known by its command too. */
@@ -113,25 +105,4 @@ function isGoalkeeper(workflow: Table): boolean {
     steps.some((step) => /\/goalkeeper@/i.test(JSON.stringify(table(step).uses ?? ''))) ||
     (eventFilters(workflow, 'issue_comment') !== undefined && steps.some((step) => table(step).uses === './'))
   );
-}
-
-function hasChecks({ commands }: JobRecipe): boolean {
-  return commands.some(isCheck);
-}
-
-/** One short line for each distinct step. */
-function condenseLeftToCi(entries: LeftToCi[]): LeftToCi[] {
-  const lines = entries.map((entry) => {
-    const step = entry.step.trim().replace(/\s+/g, ' ');
-    return { ...entry, step: step.length > LONGEST_STEP ? `${step.slice(0, LONGEST_STEP - 1)}…` : step };
-  });
-  const key = ({ step, why, cause, from }: LeftToCi): string => [step, why, cause === 'whole' && from].join('\n');
-  const distinct = [...Map.groupBy(lines, key).values()].flatMap((group) => group.slice(0, 1));
-  if (distinct.length <= MOST_LEFT) return distinct;
-  const more = {
-    step: `${distinct.length - MOST_LEFT} more steps`,
-    why: 'The list is too long to show.',
-    from: '.github/workflows',
-  };
-  return [...distinct.slice(0, MOST_LEFT), more];
 }

@@ -9,7 +9,6 @@ export interface WorkflowJob {
   from: string;
   /** The job's id and its name. */
   title: string;
-  workflowTitle: string;
   definition: Table;
   workflow: Table;
   contexts: Contexts;
@@ -75,7 +74,6 @@ export async function jobsOf(
       const job: WorkflowJob = {
         from,
         title: `${id} ${name}`,
-        workflowTitle: fill(workflow.name, contexts) || (path.split('/').at(-1) ?? ''),
         definition,
         workflow,
         contexts,

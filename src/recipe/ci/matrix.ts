@@ -11,16 +11,13 @@ const UNSTABLE =
 const UNUSUAL =
   /lowest|alternative|oldest|oldstable|legacy|minim|msrv|saniti[sz]er|valgrind|(?:g\+\+|gcc|clang\+*)-\d|(?:^|[^a-z])(?:min|old|arm|arm64|aarch64|i686|musl)(?![a-z])/i;
 
-export function isUnstable(version: string): boolean {
-  return UNSTABLE.test(version);
-}
-
+/** The text names an old, an unstable or an odd version of something. */
 export function isUnusual(text: string): boolean {
-  return UNUSUAL.test(text);
+  return UNUSUAL.test(text) || UNSTABLE.test(text);
 }
 
 /** Larger for a more current version. */
-export function versionRank(version: string): number {
+function versionRank(version: string): number {
   if (/^(?:stable|lts\/\*|\d\.x$)/.test(version)) return 1e12;
   const [major = 0, minor = 0, patch = 0] = (version.match(/\d+/g) ?? []).map(Number);
   return major * 1e6 + minor * 1e3 + patch;
@@ -78,8 +75,8 @@ function cost(entry: unknown): number[] {
   const count = (test: (text: string) => boolean): number =>
     all.filter(([key, value]) => test(value === 'true' ? key : value)).length;
   return [
-    count((text) => isUnstable(text) || /experimental|allow.fail/i.test(text)),
-    count(isUnusual),
+    count((text) => UNSTABLE.test(text) || /experimental|allow.fail/i.test(text)),
+    count((text) => UNUSUAL.test(text)),
     -count((text) => text === 'stable'),
     all.length,
     ...all.filter(([, value]) => !value.startsWith('ubuntu')).map(([, value]) => -versionRank(value)),

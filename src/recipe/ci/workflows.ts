@@ -1,7 +1,6 @@
 import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import picomatch from 'picomatch';
 import { plainText } from '../../ecosystems/project.ts';
-import type { Recipe } from '../../goal/state/recipe.ts';
 import { type Contexts, unknown } from './expressions.ts';
 
 export type Table = Record<string, unknown>;
@@ -15,19 +14,6 @@ export interface CiTarget {
   repository: string;
 }
 
-/** Why something is left to CI. `why` is for people, and `cause` marks the cases that code tells apart. */
-export interface Obstacle {
-  why: string;
-  cause?: 'unknown_action' | 'uploads' | 'needs_servers' | 'whole';
-}
-
-export type LeftToCi = Recipe['leftToCi'][number] & Obstacle;
-
-export interface CiRecipe extends Recipe {
-  leftToCi: LeftToCi[];
-}
-
-export const UNKNOWN_ACTION: Obstacle = { why: 'The action runs only on GitHub.', cause: 'unknown_action' };
 export const WORKSPACE = '$GITHUB_WORKSPACE';
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 const DEFAULT_TIMEOUT_MINUTES = 360;
@@ -107,6 +93,14 @@ export function timeLimitsOf(workflow: Table, name: string): number[] {
     return name.startsWith(start) && Number(minutes) > 0 ? [Number(minutes)] : [];
   });
   return [...stated, DEFAULT_TIMEOUT_MINUTES];
+}
+
+/** The workflow's `paths` or `paths-ignore`, as one list. */
+export function pathFilter(workflow: Table, event: CiEvent): string[] | undefined {
+  const { paths, 'paths-ignore': ignored } = eventFilters(workflow, event) ?? {};
+  if (paths) return list(paths).map(String);
+  const flipped = (pattern: string): string => (pattern.startsWith('!') ? pattern.slice(1) : `!${pattern}`);
+  return ignored ? ['**', ...list(ignored).map(String).map(flipped)] : undefined;
 }
 
 /** The last pattern that matches decides. */

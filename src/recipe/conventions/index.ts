@@ -15,12 +15,21 @@ export const SUBMODULES = 'git submodule update --init --recursive';
 const isManifest = matcher(({ conventions }) => conventions?.manifest);
 const PINS = new Map(collect(({ conventions }) => conventions).flatMap(({ pins }) => Object.entries(pins ?? {})));
 
-/** The recipe that the ecosystems' conventions give, with as much of each project as `wanted` keeps. */
-export async function recipeFromConventions(
-  project: Project,
-  wanted: (found: FoundProject) => FoundProject | undefined = (found) => found,
-): Promise<Recipe> {
-  const all = (await projectsIn(project)).flatMap((found) => wanted(found) ?? []);
+const COMMON_PINS = ['.tool-versions', 'mise.toml', '.mise.toml'];
+const PIN_FILES = new Set([...COMMON_PINS, ...[...PINS.values()].flat().map(([file]) => file)]);
+
+/** Whether the file is a manifest, lists dependencies or pins a tool. Lock files change too often to count. */
+export function decidesRecipe(path: string): boolean {
+  const name = posix.basename(path);
+  return (
+    (isManifest(name) || PIN_FILES.has(name) || /(?:^|[/_-])requirements[\w/-]*\.txt$/.test(path)) &&
+    !name.includes('lock')
+  );
+}
+
+/** The recipe that the ecosystems' conventions give. */
+export async function recipeFromConventions(project: Project): Promise<Recipe> {
+  const all = await projectsIn(project);
   const taken = all.slice(0, MOST_PROJECTS);
   const tools = new Map<string, Recipe['tools'][number]>();
   for (const { tools: names, folder, from } of taken)
@@ -95,7 +104,7 @@ export async function pinnedVersion(
   const listed = capture(
     new RegExp(`^${RegExp.escape(tool)}(?:js|lang)?(?: +| *= *["'])(?:[a-z]+-)?v?(\\d[^\\s"']*)`, 'm'),
   );
-  const common = ['.tool-versions', 'mise.toml', '.mise.toml'].map((file): Pin => [file, listed]);
+  const common = COMMON_PINS.map((file): Pin => [file, listed]);
   const own = PINS.get(tool) ?? [];
   // A file that is only there to pin a version says more than a manifest does.
   const isVersionFile = ([file]: Pin): boolean => /^\.|^rust-toolchain/.test(file);

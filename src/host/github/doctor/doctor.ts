@@ -1,8 +1,8 @@
 import type { Recipe } from '../../../goal/state/recipe.ts';
 import { Halt } from '../../../lib/errors/errors.ts';
-import type { Base } from '../../../loop/baseline/recipe.ts';
 import { Findings } from '../../../loop/doctor/findings.ts';
 import { examineChecks, examineModels, examineSandbox } from '../../../loop/doctor/machine.ts';
+import type { Base } from '../../../loop/recipe/sources.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { doctorReport } from '../../../report/markdown/doctor.ts';
 import type { HostContext } from '../context.ts';

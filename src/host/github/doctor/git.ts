@@ -2,8 +2,8 @@ import { isDenial } from '../../../git/failures.ts';
 import { GitError } from '../../../git/git.ts';
 import { atomicPush } from '../../../git/remote.ts';
 import { PROBE_ID } from '../../../goal/state/goal-id.ts';
-import type { Base } from '../../../loop/baseline/recipe.ts';
 import type { Findings } from '../../../loop/doctor/findings.ts';
+import type { Base } from '../../../loop/recipe/sources.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import type { HostContext } from '../context.ts';
 

@@ -2,8 +2,9 @@ import { type Draft, draftContract } from '../../../agents/drafter.ts';
 import { withDelivered } from '../../../goal/state/journal.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { fetchBase } from '../../baseline/follow-base.ts';
-import { recipeAt } from '../../baseline/recipe.ts';
 import { openModels } from '../../models.ts';
+import { recipeOnPaper } from '../../recipe/settle.ts';
+import { readSources } from '../../recipe/sources.ts';
 import { type GoalRun, sinkFor } from '../../run.ts';
 import { screenshotsOf } from '../../worker/screenshots.ts';
 import type { Mode } from '../mode.ts';
@@ -33,7 +34,7 @@ async function proposeContract(run: GoalRun, current: Draft, signal: AbortSignal
   host.emit({ type: 'step', text: 'Drafting a contract', opens: true });
   const tree = await fetchBase(run, signal);
   const { goal } = state;
-  const recipe = await recipeAt(run, tree, { name: goal.base, tip: tree });
+  const recipe = await recipeOnPaper(run, await readSources(run, tree, { name: goal.base, tip: tree }));
   // A contract's checks bind, and a derived lint may be red already.
   const checks = recipe.checks.filter(({ kind }) => kind === 'test').map(({ command }) => command);
   const options = { model, goal, repository, tree, secrets, signal, onEvent: sinkFor(run, 'draft') };

@@ -1,0 +1,154 @@
+import type { CheckResult } from '../../goal/state/checks.ts';
+import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
+import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
+import { recipeFault } from '../../proof/checks/repairs.ts';
+import { withSettings } from '../../recipe/from-settings.ts';
+import { joinRecipes } from '../../recipe/join.ts';
+import { type Repairer, repairRecipe } from './repair.ts';
+import { type Base, type RecipeRuntime, readSources, type Sources, untriedRecipe } from './sources.ts';
+import { type CiTrial, type TriedCi, tryCi } from './try-ci.ts';
+
+/** `commit` is where CI's steps and a model's proposals are tried, so it must hold no worker's code. */
+export interface RecipeSearch extends CiTrial {
+  base: Base;
+  /** Takes the caller's baseline under a recipe. */
+  attempt: (recipe: Recipe) => Promise<BaselineAttempt>;
+  /** Without one, no model is asked. */
+  repairer?: Repairer;
+  /** Passes over the recipe that is kept. */
+  isAfresh?: boolean;
+  /** The recipe that is worked out is kept for the repository. */
+  keeps?: boolean;
+}
+
+/** The baseline under the best recipe that can be found: the kept one, CI's steps, the conventions, or a model's. */
+export async function settleRecipe(runtime: RecipeRuntime, search: RecipeSearch): Promise<BaselineAttempt> {
+  const { settings } = runtime;
+  const sources = await readSources(runtime, search.commit, search.base);
+  const attempt = (recipe: Recipe): Promise<BaselineAttempt> => search.attempt(asStated(runtime, sources, recipe));
+  if (settings.setup !== undefined && settings.checks) return attempt(await untriedRecipe(runtime, sources));
+  const kept = search.isAfresh ? undefined : await keptRecipe(runtime, sources);
+  const underKept = kept && (await attempt(kept));
+  if (underKept && isWorthKeeping(underKept)) return underKept;
+
+  const tried =
+    settings.sandbox && sources.ci.groups.flat().length > 0 ? await tryCi(runtime, sources, search) : undefined;
+  const derived = await firstThatWorks(attempt, await candidatesOf(runtime, sources, tried), tried);
+  const fault = recipeFault(derived) ?? (settings.checks ? undefined : missedSuite(derived, tried));
+  const repaired =
+    fault !== undefined && search.repairer
+      ? await repairRecipe(
+          runtime,
+          sources,
+          { ...search, repairer: search.repairer },
+          { derived, fault, failures: tried?.failures },
+        )
+      : undefined;
+  const best = repaired ? await attempt(repaired) : derived;
+  // A recipe that a model has yet to look at must not stand in its way.
+  const isFinal = fault === undefined || search.repairer !== undefined;
+  if (search.keeps && isFinal && (tried || repaired) && isWorthKeeping(best))
+    await keep(runtime, sources, search, best);
+  return best;
+}
+
+/** The recipe as far as it is known without running anything. */
+export async function recipeOnPaper(runtime: RecipeRuntime, sources: Sources): Promise<Recipe> {
+  return asStated(runtime, sources, (await keptRecipe(runtime, sources)) ?? (await untriedRecipe(runtime, sources)));
+}
+
+async function keptRecipe({ memory }: RecipeRuntime, { fingerprint }: Sources): Promise<Recipe | undefined> {
+  const { kept } = await memory.read();
+  return kept?.fingerprint === fingerprint ? kept.recipe : undefined;
+}
+
+/** The settings' parts are left out: they apply anew each time, and an input may hold a secret. */
+async function keep(
+  { memory, secrets }: RecipeRuntime,
+  sources: Sources,
+  search: RecipeSearch,
+  { plan, baseline }: BaselineAttempt,
+): Promise<void> {
+  if (!sources.isCurrent || baseline.commit !== search.commit) return;
+  const own = <Part extends { from: string }>(parts: Part[]): Part[] =>
+    parts.filter(({ from }) => from !== FROM_SETTINGS);
+  const { tools, env, setup, services, checks } = plan.recipe;
+  const recipe = {
+    ...plan.recipe,
+    tools: own(tools),
+    env: own(env),
+    setup: own(setup),
+    services: own(services),
+    checks: own(checks),
+  };
+  const text = JSON.stringify(recipe);
+  if (secrets.mask(text) !== text) return;
+  if (await memory.update((now) => ({ ...now, kept: { fingerprint: sources.fingerprint, recipe } })))
+    search.onStep('The recipe is kept until the workflows or the manifests change');
+}
+
+function isWorthKeeping(attempt: BaselineAttempt): boolean {
+  const { setupFailure, checks } = attempt.baseline;
+  return !setupFailure && (recipeFault(attempt) === undefined || passedIn(checks) > 0);
+}
+
+function passedIn(results: readonly CheckResult[]): number {
+  return results.reduce((sum, { kind, tests }) => sum + ((kind && tests?.passed) || 0), 0);
+}
+
+async function candidatesOf(runtime: RecipeRuntime, sources: Sources, tried: TriedCi | undefined): Promise<Recipe[]> {
+  if (!tried) return [await untriedRecipe(runtime, sources)];
+  const { recipe, fallbacks } = tried;
+  const left = recipe.checks.flatMap(({ command: step, kind, from }) =>
+    sources.conventions.checks.some(({ command }) => command === step)
+      ? []
+      : [
+          {
+            step,
+            why: "It does not run in this recipe, so the conventions' tests take its place.",
+            from,
+            kind: kind === 'test' ? kind : undefined,
+          },
+        ],
+  );
+  // The settings' `setup` may install what the conventions' tests need, and not what CI's do.
+  const usual = joinRecipes(await untriedRecipe(runtime, sources), { leftToCi: [...recipe.leftToCi, ...left] });
+  const isOfUse = tried.passed.length > 0 && usual.checks.length > 0;
+  return [recipe, ...fallbacks, ...(isOfUse ? [usual] : [])];
+}
+
+/** The first candidate stands unless it does worse than its jobs did apart, and a later one does better. */
+async function firstThatWorks(
+  attempt: (recipe: Recipe) => Promise<BaselineAttempt>,
+  [recipe, ...others]: readonly Recipe[],
+  tried: TriedCi | undefined,
+): Promise<BaselineAttempt> {
+  const first = await attempt(recipe as Recipe);
+  const [inMainSuite = 0] = tried?.passed ?? [];
+  const hasLostTests = first.plan.detected && passedIn(first.baseline.checks) < inMainSuite / 2;
+  if (isWorthKeeping(first) && !hasLostTests) return first;
+  for (const other of others) {
+    const next = await attempt(other);
+    if (isWorthKeeping(next) && passedIn(next.baseline.checks) >= passedIn(first.baseline.checks)) return next;
+  }
+  return first;
+}
+
+/** CI's failures, if they may hide the main suite. */
+function missedSuite({ plan, baseline }: BaselineAttempt, tried: TriedCi | undefined): string | undefined {
+  if (!tried?.failures || baseline.setupFailure) return undefined;
+  if (tried.passed.length > 0)
+    return tried.lacksMainSuite ? 'Some tests run, but most of the test files are never read.' : undefined;
+  return plan.recipe.checks.some(({ kind }) => kind === 'test') ? undefined : 'No test runs.';
+}
+
+/** Each part that the settings state replaces the derived one, and replaced checks take their own tools with them. */
+function asStated({ settings }: RecipeRuntime, { conventions }: Sources, derived: Recipe): Recipe {
+  const recipe = withSettings(settings, derived);
+  if (!settings.checks || settings.tools) return recipe;
+  const commands = [...recipe.setup, ...recipe.services, ...recipe.checks].map(({ command }) => command);
+  const needed = new Set([...conventions.tools.map(({ name }) => name), ...commands.join(' ').split(/[^\w-]+/)]);
+  const isStillUsed = ({ name, isPackage, isFromAction }: Recipe['tools'][number]): boolean =>
+    needed.has(name) || Boolean(isPackage) || !isFromAction;
+  return { ...recipe, tools: recipe.tools.filter(isStillUsed) };
+}

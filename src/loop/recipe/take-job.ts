@@ -1,0 +1,86 @@
+import { type CheckResult, countTests } from '../../goal/state/checks.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { listSome } from '../../lib/text/clip.ts';
+import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
+import type { CiJob } from '../../recipe/ci/read-job.ts';
+import type { Variables } from '../../recipe/ci/steps.ts';
+import { saysInstall, type TriedCommand, type TriedJob, whyFailed } from './try-job.ts';
+
+/** A job with the commands that the recipe takes from it. */
+export interface TakenJob extends TriedJob {
+  job: CiJob;
+  leftToCi: Recipe['leftToCi'];
+}
+
+export function suitesOf(jobs: readonly TriedJob[]): TriedCommand[] {
+  return jobs.flatMap(({ commands }) => commands.filter(({ role }) => role === 'test'));
+}
+
+/** Decides what a job adds to the `earlier` ones. A job that adds no check adds nothing. */
+export function takeJob(job: CiJob, tried: TriedJob, earlier: readonly TakenJob[]): TakenJob {
+  const leftToCi = [...tried.surroundings.leftToCi];
+  const suites = suitesOf(earlier);
+  const usual = earlier.flatMap(({ modified, commands }) => (commands.length > 0 ? modified : []));
+  const altered = suites.length > 0 ? tried.modified.filter((path) => !usual.includes(path)) : [];
+  const hasFailure = tried.commands.some(({ role }) => role === 'failed');
+  const leave = (command: TriedCommand, why: string): [] => {
+    const kind = command.role === 'failed' && command.result && countTests(command.result) > 0 ? 'test' : undefined;
+    leftToCi.push({ step: joinLines(command.lines), why, from: job.from, kind });
+    return [];
+  };
+
+  const usable = tried.commands.flatMap((command) => {
+    const { role, mayFail, result } = command;
+    if (role === 'failed') return leave(command, whyFailed(command));
+    if (role === 'setup' || role === 'service') return [command];
+    if (mayFail) return leave(command, 'CI lets it fail.');
+    if (altered.length > 0) return leave(command, `Its job changes ${listSome(altered, 3)}.`);
+    if (role !== 'test' || !result) return [command];
+    if (isRepeat(result, suites)) return leave(command, 'The same tests already run here.');
+    suites.push(command);
+    return [command];
+  });
+  const lastTest = usable.findLastIndex(({ role }) => role === 'test');
+  // What a test follows may prepare for it. Any other command has to be a check in its own right.
+  const checks = usable.flatMap((command, index): TriedCommand[] => {
+    const { role, secret, read, result } = command;
+    const migrates = role === 'lint' && result?.exitCode === 0 && tried.surroundings.services.length > 0;
+    if (index <= lastTest) return [migrates ? { ...command, role: 'build' } : command];
+    if (role === 'setup') return [command];
+    if (role === 'service' || !read?.size || saysInstall(command)) return [];
+    if (secret) return leave(command, `It is given the secret ${secret}, so it may publish.`);
+    const servedLostTests = role === 'build' && lastTest < 0 && (hasFailure || suitesOf([tried]).length > 0);
+    return servedLostTests ? [] : [command];
+  });
+  const commands = checks.slice(0, checks.findLastIndex(({ role }) => role !== 'setup') + 1);
+  return { ...tried, job, commands, leftToCi };
+}
+
+function isRepeat(result: CheckResult, suites: readonly TriedCommand[]): boolean {
+  const known = new Set(suites.flatMap((suite) => suite.result?.tests?.cases.map(({ name }) => name) ?? []));
+  const cases = result.tests?.cases ?? [];
+  const isNamed = cases.length >= countTests(result);
+  return isNamed
+    ? cases.every(({ name }) => known.has(name))
+    : suites.some((suite) => suite.result && countTests(suite.result) === countTests(result) && countTests(result) > 9);
+}
+
+/** The part of a recipe that a job gives, beside the variables that every command has. */
+export function recipeOf(taken: TakenJob, shared: Variables): Partial<Recipe> {
+  const { job, surroundings, commands, leftToCi } = taken;
+  if (commands.length === 0) return { leftToCi };
+  const { from, paths } = job;
+  const entries = commands.map((one) => ({ role: one.role, command: renderCommand(one, shared) }));
+  const having = (wanted: string): Recipe['setup'] =>
+    entries.flatMap(({ role, command }) => (role === wanted ? [{ command, from }] : []));
+  return {
+    ...surroundings,
+    env: [],
+    setup: [...surroundings.setup, ...having('setup')],
+    services: suitesOf([taken]).length > 0 ? [...surroundings.services, ...having('service')] : [],
+    checks: entries.flatMap(({ role: kind, command }) =>
+      kind === 'test' || kind === 'build' || kind === 'lint' ? [{ command, kind, paths, from }] : [],
+    ),
+    leftToCi,
+  };
+}

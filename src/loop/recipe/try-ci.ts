@@ -1,0 +1,144 @@
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { clipMiddle } from '../../lib/text/clip.ts';
+import type { CheckRunner } from '../../proof/checks/check-runner.ts';
+import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
+import { END_TO_END } from '../../recipe/ci/index.ts';
+import type { CiCommand, CiJob } from '../../recipe/ci/read-job.ts';
+import { withSettings } from '../../recipe/from-settings.ts';
+import { joinRecipes } from '../../recipe/join.ts';
+import { testFilesAmong } from './observe.ts';
+import { type RecipeRuntime, type Sources, surroundingsOf, untriedRecipe } from './sources.ts';
+import { recipeOf, suitesOf, type TakenJob, takeJob } from './take-job.ts';
+import { saysInstall, tryJob } from './try-job.ts';
+
+/** Once the tests are found, a command of another job gets this long, or three times as long as the slowest suite. */
+const OTHER_JOB_SECONDS = 180;
+
+export interface CiTrial {
+  checkRunner: CheckRunner;
+  commit: string;
+  onStep: (text: string) => void;
+}
+
+export interface TriedCi {
+  recipe: Recipe;
+  /** Smaller recipes, for when the jobs turn out to disturb each other in one checkout. */
+  fallbacks: Recipe[];
+  /** How many tests passed in each suite. */
+  passed: number[];
+  /** The commands that failed, with their output. */
+  failures: string;
+  /** Tests ran, but most of the repository's did not, and a job failed that may hold them. */
+  lacksMainSuite: boolean;
+}
+
+/** Tries CI's jobs, each by itself, and joins what worked. The conventions supply the tests if no job ran any. */
+export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiTrial): Promise<TriedCi> {
+  const { allowList } = trial.checkRunner.workspace;
+  // A step that is not taken must leave no host behind, whether reached or refused.
+  const learnt = [...(allowList?.learnt ?? [])];
+  using refusals = allowList?.watchRefusals();
+  await trial.checkRunner.workspace.allowSourcesOf(trial.checkRunner.trusted.commit);
+  const { taken, untried, failures } = await tryJobs(runtime, sources, trial);
+  refusals?.hosts.clear();
+  allowList?.used.clear();
+  allowList?.learnt.clear();
+  for (const host of learnt) allowList?.learnt.add(host);
+
+  const suites = suitesOf(taken);
+  const main = taken.find((job) => suitesOf([job]).length > 0);
+  const usual = await untriedRecipe(runtime, sources);
+  const { env } = main?.surroundings ?? usual;
+  const shared = Object.fromEntries(env.map(({ name, value }) => [name, value]));
+  const join = (jobs: readonly TakenJob[], ...more: Partial<Recipe>[]): Recipe => {
+    const recipe = joinRecipes({ env }, ...jobs.map((job) => recipeOf(job, shared)), ...more, sources.ci, {
+      leftToCi: untried,
+    });
+    const isTaken = ({ step }: { step: string }): boolean => recipe.checks.some(({ command }) => command === step);
+    return { ...recipe, leftToCi: recipe.leftToCi.filter((entry) => !isTaken(entry)) };
+  };
+  const others = taken.filter((job) => job !== main);
+  const apart = others.flatMap(({ job: { from }, commands, leftToCi }) =>
+    commands.length > 0
+      ? [{ step: 'The whole job', why: 'It does not run beside the tests in one checkout.', from }]
+      : leftToCi,
+  );
+  const testFiles = testFilesAmong(sources.project.files).filter((path) => !END_TO_END.test(path));
+  const unread = testFiles.filter((path) => !suites.some(({ read }) => read?.has(path)));
+  const hasOthers = others.some(({ commands }) => commands.length > 0);
+  return {
+    recipe: main
+      ? join([main, ...others])
+      : join([], { ...usual, checks: [] }, ...others.map((job) => recipeOf(job, shared)), usual),
+    fallbacks: hasOthers ? [main ? join([main], { leftToCi: apart }) : join([], usual, { leftToCi: apart })] : [],
+    passed: suites.map(({ result }) => result?.tests?.passed ?? 0),
+    failures: failures.join('\n\n'),
+    lacksMainSuite: failures.length > 0 && unread.length > testFiles.length / 2,
+  };
+}
+
+async function tryJobs(
+  runtime: RecipeRuntime,
+  sources: Sources,
+  { checkRunner, commit, onStep }: CiTrial,
+): Promise<{ taken: TakenJob[]; untried: Recipe['leftToCi']; failures: string[] }> {
+  const taken: TakenJob[] = [];
+  const untried: Recipe['leftToCi'] = [];
+  const failures: string[] = [];
+  const seen = new Set<string>();
+  const known = new Set<string>();
+  const keyOf = (command: CiCommand): string => renderCommand(command, {});
+  const limits = { ...checkRunner.limits, isTrusted: commit === checkRunner.trusted.commit };
+  let spentOnOthers = 0;
+  for (const [rank, jobs] of sources.ci.groups.entries()) {
+    for (const job of suitesOf(taken).length > 0 ? [] : jobs) {
+      const suites = suitesOf(taken);
+      const hasSuite = suites.length > 0;
+      if (hasSuite && job.commands.every((command) => seen.has(keyOf(command)))) continue;
+      if (spentOnOthers > limits.seconds) {
+        untried.push({
+          step: 'The whole job',
+          why: 'Trying the earlier jobs took all of `check-minutes`.',
+          from: job.from,
+        });
+        continue;
+      }
+      const slowest = Math.max(0, ...suites.map(({ result }) => result?.seconds ?? 0));
+      const seconds = hasSuite ? Math.min(limits.seconds, Math.max(OTHER_JOB_SECONDS, 3 * slowest)) : limits.seconds;
+      const recipe = await startOf(runtime, sources, job, taken);
+      const tried = await tryJob(job, {
+        checkRunner: { ...checkRunner, recipe, limits: { ...limits, seconds } },
+        commit,
+        hasSuite,
+        isKnown: (command) => known.has(keyOf(command)),
+        onStep,
+      });
+      const kept = takeJob(job, tried, taken);
+      // A job that only stands in for a pull request's may be a release or a bot, unless tests run in it or before it.
+      if (rank === 0 || hasSuite || suitesOf([kept]).length > 0) taken.push(kept);
+      for (const command of job.commands) seen.add(keyOf(command));
+      for (const command of kept.commands)
+        if (command.role === 'test' || command.role === 'lint') known.add(keyOf(command));
+      for (const { role, lines, output = '' } of tried.commands)
+        if (role === 'failed') failures.push(`${job.from}\n$ ${joinLines(lines)}\n${clipMiddle(output, 2000)}`);
+      if (hasSuite) spentOnOthers += tried.commands.reduce((sum, { result }) => sum + (result?.seconds ?? 0), 0);
+    }
+  }
+  return { taken, untried, failures };
+}
+
+/** What a job has before its first command. Jobs will share one checkout, so the tests' job decides the versions. */
+async function startOf(
+  { settings }: RecipeRuntime,
+  sources: Sources,
+  job: CiJob,
+  taken: readonly TakenJob[],
+): Promise<Recipe> {
+  const own = await surroundingsOf(sources, job);
+  const chosen = taken.filter((one) => suitesOf([one]).length > 0).flatMap(({ surroundings }) => surroundings.tools);
+  const tools = chosen.filter(({ name }) => own.tools.some((tool) => tool.name === name));
+  // A step that is only tried gets no login, so the conventions' install, which publishes nothing, fills the caches.
+  const needsInstall = settings['setup-env'].length > 0 || (job.followsAction && !job.commands.some(saysInstall));
+  const recipe = joinRecipes({ tools }, own, { setup: needsInstall ? sources.conventions.setup : [] });
+  return { ...withSettings(settings, recipe), checks: [] };
+}

@@ -1,0 +1,147 @@
+import { posix } from 'node:path';
+import { type CheckResult, countTests, isPassing } from '../../goal/state/checks.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import { clip } from '../../lib/text/clip.ts';
+import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
+import { lacksPrerequisite } from '../../proof/checks/repairs.ts';
+import { missingProgram } from '../../proof/checks/run.ts';
+import { setUpWithAvailableTools } from '../../proof/checks/setup.ts';
+import { NO_LOGIN, NO_NETWORK } from '../../proof/setup/failure.ts';
+import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
+import type { CiCommand, CiJob } from '../../recipe/ci/read-job.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { describeDeadService } from '../../sandbox/processes/services.ts';
+import { type Observation, observe } from './observe.ts';
+
+/** What a command turned out to be. One that is `failed` cannot run here. */
+export type Role = 'setup' | 'service' | 'test' | 'build' | 'lint' | 'failed';
+
+export interface TriedCommand extends CiCommand, Partial<Observation> {
+  role: Role;
+  /** The output of a failure. */
+  output?: string;
+}
+
+export interface TriedJob {
+  /** The recipe that the job started from, without the tools that could not be had. */
+  surroundings: Recipe;
+  commands: TriedCommand[];
+  /** The tracked files that the job changed. */
+  modified: string[];
+}
+
+export interface JobTrial {
+  /** Its recipe is what the job has before its first command. */
+  checkRunner: CheckRunner;
+  commit: string;
+  /** An earlier job has run tests, so this job's count only if they run cleanly. */
+  hasSuite: boolean;
+  /** Whether an earlier job has shown the command to be a test or a lint, so that it need not run again. */
+  isKnown: (command: CiCommand) => boolean;
+  onStep: (text: string) => void;
+}
+
+/** An install may read the source too, as when it builds the project. That it runs only once is all that the word decides. */
+const INSTALLS =
+  /\b(?:install|sync|restore)(?:\.sh)?(?: |$)|\b(?:npm|bun|pnpm) (?:ci|i|clean-install)\b|^yarn(?: -\S+)*$/;
+
+export function saysInstall({ lines }: CiCommand): boolean {
+  return INSTALLS.test(lines.at(-1) ?? '');
+}
+
+/** Runs a job's commands in a checkout of their own, which gets no value of `env`. A failure does not end the job. */
+export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
+  const checkRunner = { ...trial.checkRunner, withholds: 'env' as const };
+  const { repository, workspace, limits } = checkRunner;
+  return inFreshCheckout(checkRunner, trial.commit, async (checkout) => {
+    const { recipe: surroundings, failure } = await setUpWithAvailableTools(checkRunner, checkout);
+    const commands: TriedCommand[] = [];
+    if (failure)
+      commands.push({
+        lines: [failure.command],
+        env: {},
+        isBackground: false,
+        mayFail: false,
+        role: 'failed',
+        output: failure.output,
+      });
+    const files = await repository.files(trial.commit);
+    const services = [...surroundings.services];
+    for (const command of job.commands.filter((one) => !trial.isKnown(one))) {
+      trial.onStep(`Trying \`${clip(joinLines(command.lines).replaceAll('\n', '; '), 200)}\` of ${job.from}`);
+      const text = renderCommand(command, {});
+      if (command.isBackground) {
+        commands.push({
+          ...command,
+          ...(await tryService(checkout, services, { command: text, from: job.from }, checkRunner)),
+        });
+        continue;
+      }
+      const seen = await observe(checkout, files, text, { ...limits, network: true });
+      const role = roleOf(command, seen, commands, trial.hasSuite);
+      if (role === 'setup') await checkout.applyRunnerFiles();
+      commands.push({ ...command, ...seen, role, output: seen.result.excerpt });
+      if (seen.result.outcome === 'timed_out') break;
+    }
+    const mayKeep = limits.isTrusted && Object.keys(checkout.setupEnv).length === 0;
+    if (mayKeep && commands.some(({ role }) => role === 'test')) await workspace.keepCachesOf(checkout);
+    return { surroundings, commands, modified: await checkout.workTree.modified() };
+  });
+}
+
+/** Adds the service to `services` if it starts. */
+async function tryService(
+  checkout: SandboxedCheckout,
+  services: Recipe['services'],
+  service: Recipe['services'][number],
+  { limits }: CheckRunner,
+): Promise<Pick<TriedCommand, 'role' | 'output'>> {
+  await checkout.services.define([...services, service].map(({ command }) => command));
+  const [dead] = (await checkout.run('true', limits)).deadServices;
+  if (!dead) services.push(service);
+  else await checkout.services.define(services.map(({ command }) => command));
+  return dead ? { role: 'failed', output: describeDeadService(dead) } : { role: 'service' };
+}
+
+function roleOf(
+  command: CiCommand,
+  { result, read, hasWritten }: Observation,
+  earlier: readonly TriedCommand[],
+  hasSuite: boolean,
+): Role {
+  const text = command.lines.join('\n');
+  const judged = [...read].filter((path) => !text.includes(posix.basename(path)));
+  const isSound = !lacksPrerequisite(result) && earlier.every(({ role }) => role !== 'failed');
+  if (read.size > 0 && countTests(result) > 0) {
+    const somePass = Boolean(result.tests?.passed);
+    const isUsable = hasSuite ? somePass && isSound && !command.secret : somePass || isSound;
+    return isPassing(result) || (isUsable && result.outcome === 'failed') ? 'test' : 'failed';
+  }
+  if (!isPassing(result)) return isSound && !saysInstall(command) && pointsAtFiles(result, read) ? 'lint' : 'failed';
+  // Setup runs before every check, so what follows a build has to stay in its place.
+  const followsBuild = earlier.some(({ role }) => role === 'build' || role === 'service');
+  if (saysInstall(command) || judged.length === 0) {
+    const staysInPlace = followsBuild && !/GITHUB_(?:ENV|PATH)/.test(text);
+    return staysInPlace ? 'build' : 'setup';
+  }
+  return hasWritten ? 'build' : 'lint';
+}
+
+/** A lint that is merely red names a file that it read. */
+function pointsAtFiles({ outcome, excerpt }: CheckResult, read: ReadonlySet<string>): boolean {
+  const isCutOff = NO_LOGIN.test(excerpt) || NO_NETWORK.test(excerpt);
+  return outcome === 'failed' && !isCutOff && [...read].some((path) => excerpt.includes(posix.basename(path)));
+}
+
+/** Why a command that failed is left to CI. */
+export function whyFailed({ result, output = '', secret }: TriedCommand): string {
+  const program = result && missingProgram(result);
+  if (program) return `It needs \`${program}\`, which is not installed.`;
+  if (result?.outcome === 'timed_out') return 'It takes too long here.';
+  const lines = output.split('\n').filter((line) => line.trim() !== '');
+  const cause =
+    lines.find((line) => /error|fail|cannot|denied|refused/i.test(line)) ??
+    lines.at(-1) ??
+    `exit code ${result?.exitCode}`;
+  return `It fails here${secret ? ` without the secret ${secret}` : ''}: ${clip(cause.trim(), 160)}`;
+}

@@ -56,6 +56,15 @@ export async function archiveSettings(host: Environment): Promise<ArchiveSetting
   };
 }
 
+/** The distribution's list of installed packages, which no sandbox shows. */
+export function dpkgStatus(): Promise<string> {
+  return read('/var/lib/dpkg/status');
+}
+
+export async function installedPackages(): Promise<Set<string>> {
+  return new Set((await dpkgStatus()).match(/(?<=^Package: ).*(?=\n(?:.+\n)*?Status: \w+ ok installed$)/gm));
+}
+
 function read(path = ''): Promise<string> {
   return readFile(path, 'utf8').catch(() => '');
 }

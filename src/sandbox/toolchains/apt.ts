@@ -1,9 +1,3 @@
-/** Prints those of the packages `NAMES` that the machine lacks. */
-export const NOT_INSTALLED = `
-for name in $NAMES; do
-  [[ $(dpkg-query --show --showformat '\${db:Status-Status} ' "$name" 2>/dev/null) = installed* ]] || echo "$name"
-done`;
-
 /** apt keeps the machine's sources and keys, and gets private state and none of the machine's hooks. */
 const PRIVATE_APT = `
 state=$TOOLS/apt
@@ -14,6 +8,7 @@ cat > apt.conf <<END
 #clear AptCli::Hooks;
 Dir::State::Lists "$state/lists";
 Dir::State::extended_states "$state/extended_states";
+Dir::State::status "$TMPDIR/dpkg-status";
 Dir::Log "$state";
 Dir::Cache "$state";
 Dir::Cache::archives "archives";
@@ -30,15 +25,16 @@ END
 apt() { apt-get --config-file apt.conf --quiet --quiet --yes "$@"; }
 [ -e "$state/updated" ] || ! apt update --error-on=any || touch "$state/updated"`;
 
-/** Each package stands alone. Another C library than the machine's would not match its loader. */
+/** If the packages cannot be had together, each is tried alone. Another C library would not match the machine's loader. */
 const UNPACK = `
-for name in $NAMES; do
-  if ! apt install --download-only "$name"; then echo "lacks $name"; continue; fi
-  for package in $(apt install --simulate "$name" | sed -nE '/^Inst libc(6|-bin) /d; s/^Inst ([^ :]+).*/\\1/p'); do
-    [ -e "$ROOT/.$package" ] || dpkg-deb --extract "$state/archives/$package"_*.deb "$ROOT"
+unpack() {
+  plan=$(apt install --simulate "$@") && apt install --download-only "$@" || return
+  for package in $(sed -nE '/^Inst libc(6|-bin) /d; s/^Inst ([^ :]+).*/\\1/p' <<< "$plan"); do
+    [ -e "$ROOT/.$package" ] || dpkg-deb --extract "$state/archives/$package"_*.deb "$ROOT" || return
     touch "$ROOT/.$package"
   done
-done`;
+}
+unpack $NAMES || for name in $NAMES; do unpack "$name" || echo "lacks $name"; done`;
 
 /** Links, scripts and pkg-config files expect to lie under `/`. What they name may be there, or in `ROOT`. */
 const RELOCATE = String.raw`

@@ -5,7 +5,6 @@ export const PACKAGE_NAME = /^[a-z0-9](?:[a-z0-9_.+-]{0,98}[a-z0-9+])?(?<!\.cond
 const MICROMAMBA = `
 export MAMBA_ROOT_PREFIX=$TOOLS/conda
 mkdir -p "$MAMBA_ROOT_PREFIX"
-cat > "$TMPDIR/conda.pem"
 [ ! -s "$TMPDIR/conda.pem" ] || export CURL_CA_BUNDLE=$TMPDIR/conda.pem
 [ -z "$CONDA_PROXY" ] || export https_proxy=$CONDA_PROXY
 authorities=\${CURL_CA_BUNDLE:-$SSL_CERT_FILE}

@@ -1,4 +1,6 @@
-import { type ArchiveSettings, archiveSettings } from '../../environment/archives.ts';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type ArchiveSettings, archiveSettings, dpkgStatus } from '../../environment/archives.ts';
 import { type Environment, withoutUrlCredentials } from '../../environment/variables.ts';
 import { type Address, matches, writeAddress, type Zone } from '../../lib/net/hosts.ts';
 import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
@@ -23,17 +25,20 @@ export class Downloader {
     this.#open = open;
   }
 
-  /** The script also gets `TOOLS`, `CHANNEL`, and conda's own certificates on its input. */
+  /** The script also gets `TOOLS`, `CHANNEL` and `CONDA_PROXY`, and finds two of the machine's files in its temp folder. */
   async run(script: string, { seconds, signal, env }: RunOptions): Promise<CommandResult> {
     const { channel, certificates, hosts } = await archiveSettings(this.#host);
     const list = this.#allowList;
-    this.checkout ??= await this.#open(list && new ArchiveList(list, hosts));
+    if (!this.checkout) {
+      this.checkout = await this.#open(list && new ArchiveList(list, hosts));
+      await writeFile(join(this.checkout.folders.temp, 'conda.pem'), certificates);
+      await writeFile(join(this.checkout.folders.temp, 'dpkg-status'), await dpkgStatus());
+    }
     const proxy = list ? '' : withoutUrlCredentials(hosts[0]?.proxy ?? '');
     return this.checkout.run(script, {
       seconds,
       signal,
       env: { ...env, TOOLS: this.checkout.inside.tools, CHANNEL: channel, CONDA_PROXY: proxy },
-      input: certificates,
       strict: true,
       network: true,
       isExact: true,

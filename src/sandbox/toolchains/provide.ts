@@ -3,11 +3,12 @@ import { delimiter, join } from 'node:path';
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import { aptStep, type Toolchain } from '../../ecosystems/toolchain.ts';
 import type { ToolPaths } from '../../environment/added-variables.ts';
+import { installedPackages } from '../../environment/archives.ts';
 import type { Environment } from '../../environment/variables.ts';
 import { quote } from '../../lib/text/shell.ts';
 import type { RunOptions, SandboxedCheckout } from '../checkout.ts';
 import { type CommandResult, describeEnding } from '../shell.ts';
-import { NOT_INSTALLED, UNPACK_PACKAGES } from './apt.ts';
+import { UNPACK_PACKAGES } from './apt.ts';
 import { TOOLCHAINS, toolchainOf } from './catalog.ts';
 import { EXPORT_CONDA_LIBRARIES, INSTALL_CONDA, LIST_CONDA, PACKAGE_NAME } from './conda.ts';
 import type { Downloader } from './downloader.ts';
@@ -237,8 +238,8 @@ export class ToolInstaller {
   /** Unpacks the distribution's packages, and returns the names of those that cannot be had. */
   async #unpack(names: readonly string[]): Promise<string[]> {
     if (names.length === 0) return [];
-    const options = { ...this.#options, env: { NAMES: names.join(' ') }, isExact: true };
-    const absent = (await this.#checkout.run(NOT_INSTALLED, options)).output.split('\n').filter(Boolean);
+    const installed = await installedPackages();
+    const absent = names.filter((name) => !installed.has(name));
     if (absent.length === 0) return [];
     const script = [UNPACK_PACKAGES, ...[...TOOLCHAINS.values()].flatMap((tool) => tool.adaptPackages ?? [])];
     const env = { NAMES: absent.join(' '), ROOT: this.#packageRoot };

@@ -1,5 +1,6 @@
+import { load } from 'js-yaml';
 import { TOOLCHAINS } from '../../../src/sandbox/toolchains/catalog.ts';
-import { latestThatFits, readWanted, versionsIn } from '../../../src/sandbox/toolchains/versions.ts';
+import { latestThatFits, nearest, readWanted, versionsIn } from '../../../src/sandbox/toolchains/versions.ts';
 
 test.each([
   ['node', '20', 'v20.11.1', 'v22.0.0'],
@@ -22,6 +23,26 @@ test.each([
   const tool = TOOLCHAINS.get(name);
   const fits = (output) => latestThatFits(versionsIn(tool, output), readWanted(tool, version)) !== undefined;
   expect(outputs.map(fits)).toEqual([true, false]);
+});
+
+test.each([
+  ['8', ['25.0.1', '11.0.2', '17.0.1'], [], '11.0.2'],
+  ['3.4.3', ['3.3.0'], ['3.4.1', '3.4.8', '4.0.2'], '3.4.8'],
+  ['3.4.3', ['3.4.1'], ['3.4.8'], '3.4.1'],
+  ['8.3', ['8.2.1'], ['8.1.0', '8.5.4', '8.5.9'], '8.5.9'],
+  ['3.15', ['3.11.7'], ['3.13.1', '3.14.2'], '3.14.2'],
+  ['99', ['2.39.5'], ['2.50.0'], '2.39.5'],
+  ['99', [], ['1.9.0', '2.50.0'], '2.50.0'],
+])('the nearest to %s, with %j here and %j to download, is %s', (version, here, others, expected) => {
+  expect(nearest(here, others, readWanted({}, version))).toBe(expected);
+});
+
+test("each tool's step is one step of a workflow", () => {
+  const steps = [...TOOLCHAINS.values()].flatMap(({ step }) =>
+    ['', '1.2'].flatMap((version) => load(`- ${step(version)}`)),
+  );
+  const isStep = ({ uses, run }) => /^\S+\/\S+@\S+$/.test(uses) || typeof run === 'string';
+  expect([steps.length, steps.filter((step) => !isStep(step))]).toEqual([TOOLCHAINS.size * 2, []]);
 });
 
 test('a version is handed to installers in their own spelling, and other text never is', () => {

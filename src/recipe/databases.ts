@@ -110,10 +110,7 @@ function mysql({ name, tag, variable }: Image): Server {
   return {
     program: 'start-mysql',
     port: 3306,
-    tools: [
-      { name: 'mysql-server', version },
-      { name: 'mysql-client', version },
-    ],
+    tools: [{ name: 'mysql-server', version }],
     settings: {
       root_password: either('ROOT_PASSWORD'),
       user: either('USER'),
@@ -125,12 +122,10 @@ function mysql({ name, tag, variable }: Image): Server {
 }
 
 function redis({ name, tag, isBitnami, variable }: Image): Server {
-  const written = /^\d+/.exec(tag)?.[0];
   return {
     program: `start-${name}`,
     port: 6379,
-    // conda-forge's Redis starts at 6.
-    tools: [{ name: `${name}-server`, version: Number(written) < 6 ? '6' : written }],
+    tools: [{ name: `${name}-server`, version: /^\d+/.exec(tag)?.[0] }],
     // The official images read no password from their variables.
     settings: { password: isBitnami ? variable('REDIS_PASSWORD', 'VALKEY_PASSWORD') : undefined },
   };

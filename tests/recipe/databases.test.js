@@ -10,12 +10,11 @@ test.each([
   ['bitnami/postgresql:15', 'postgresql 15'],
   ['postgis/postgis:17-3.5', 'postgresql 17, postgis'],
   ['pgvector/pgvector:0.8.0-pg16', 'postgresql 16, pgvector'],
-  ['mysql:8.0.36', 'mysql-server 8.0, mysql-client 8.0'],
-  ['mysql:9.1', 'mysql-server 9, mysql-client 9'],
-  ['mysql:5.7', 'mysql-server 8.0, mysql-client 8.0'],
-  ['mariadb:11', 'mysql-server 8.0, mysql-client 8.0'],
+  ['mysql:8.0.36', 'mysql-server 8.0'],
+  ['mysql:9.1', 'mysql-server 9'],
+  ['mysql:5.7', 'mysql-server 8.0'],
+  ['mariadb:11', 'mysql-server 8.0'],
   ['redis:7-alpine', 'redis-server 7'],
-  ['redis:5', 'redis-server 6'],
   ['valkey/valkey:9', 'valkey-server 9'],
 ])('%s needs %s', (image, tools) => {
   const labels = read(image).tools.map(({ name, version }) => [name, version].filter(Boolean).join(' '));

@@ -148,13 +148,12 @@ async function setUpOnce(
   }
   const toolNames = recipe.tools.map(({ name }) => name);
   await checkout.useTools(tools, toolNames);
+  const withoutDatabase = await startDatabases(checkout, recipe.services.filter(isDatabase), limits);
+  // Another server may have the port, and `setup` must not migrate that one.
+  if (withoutDatabase) return { notes, failure: withoutDatabase };
   // A model's variables must not be there while `setup` has the values of `setup-env`.
   const { own, repaired } = Object.groupBy(recipe.env, ({ from }) => (from === FROM_REPAIR ? 'repaired' : 'own'));
   notes.push(...setVariables(checkout, own));
-  const databases = recipe.services.filter(isDatabase);
-  const withoutDatabase = await startDatabases(checkout, databases, limits);
-  // Another server may have the port, and `setup` must not migrate that one.
-  if (withoutDatabase) return { notes, failure: withoutDatabase };
   const installed = await installTrusted(checkout, checkRunner, watched ?? []);
   notes.push(...setVariables(checkout, repaired));
 

@@ -59,6 +59,7 @@ create() {
 }
 create_once create
 rm -f "$data/postmaster.pid"
+chmod 700 "$data"
 exec postgres -D "$data" -p "$port" -h "$addresses" -k '' -c lc_messages=C \
   -c fsync=off -c full_page_writes=off -c max_wal_size=256MB`;
 
@@ -66,7 +67,7 @@ const MYSQL = String.raw`
 claim_port 3306
 options="--no-defaults --skip-log-bin --skip-name-resolve --loose-mysqlx=off --loose-innodb-redo-log-capacity=16M
   --innodb-doublewrite=0 --innodb-flush-method=nosync --innodb-flush-log-at-trx-commit=2 --innodb-use-native-aio=0"
-[ "$auth" != native ] || options+=' --default-authentication-plugin=mysql_native_password'
+[ "$auth" != native ] || options+=' --loose-default-authentication-plugin=mysql_native_password'
 accounts() {
   echo "SET sql_mode = 'NO_BACKSLASH_ESCAPES';"
   echo "CREATE USER root@'%' IDENTIFIED BY $(quoted "'" "$root_password");"

@@ -10,9 +10,9 @@ const host = { ...process.env, PATH: [process.env.DATABASES, process.env.PATH].f
 /** Every mark that a shell or SQL could take for more than text. */
 const AWKWARD = `a'b"c\`d\\e $(f); --g=`;
 
-function testWith(program) {
+function describeWith(program) {
   const isInstalled = spawnSync(program, ['--version'], { env: host }).status === 0;
-  return process.env.CI || (hasSandbox() && isInstalled) ? test : test.skip;
+  return process.env.CI || (hasSandbox() && isInstalled) ? describe : describe.skip;
 }
 
 async function withDatabase(container, options) {
@@ -28,52 +28,55 @@ async function freePort() {
   return new URL(server.url).port;
 }
 
-testWith('initdb')('each checkout has its own PostgreSQL, which `setup` migrates before a service starts', async () => {
-  const env = { POSTGRES_USER: 'app', POSTGRES_PASSWORD: AWKWARD, POSTGRES_DB: 'app "test"' };
-  await using project = await withDatabase(
-    { image: 'postgres:16', env, ports: ['5433:5432'] },
-    {
-      allowList: new AllowList([], true),
-      env: { PGHOST: 'localhost', PGPORT: '5433', PGUSER: 'app', PGPASSWORD: AWKWARD, PGDATABASE: env.POSTGRES_DB },
-      setup: [`createdb other && psql -c "CREATE TABLE notes AS SELECT 'setup' AS text"`],
-      services: [`psql -c "INSERT INTO notes SELECT 'service' WHERE (SELECT count(*) FROM notes) = 1"`],
-    },
-  );
-  const read = `psql -At -c 'TABLE notes'`;
-  const worker = await project.open();
-  expect(worker.failure).toBeUndefined();
-  await worker.say(`psql -c "INSERT INTO notes VALUES ('worker')"`);
-  await worker.checkout.services.stop();
-  const clean = await project.open();
-  expect([await worker.say(read), await clean.say(`${read} -h db`)]).toEqual([
-    'setup\nservice\nworker',
-    'setup\nservice',
-  ]);
-  expect(await clean.say(`PGPASSWORD=wrong ${read}`)).toContain('password authentication failed');
-  expect(await clean.say('git status --short --ignored')).toBe('');
+describeWith('initdb')('PostgreSQL', () => {
+  test('each checkout has its own PostgreSQL, which `setup` migrates before a service starts', async () => {
+    const env = { POSTGRES_USER: 'app', POSTGRES_PASSWORD: AWKWARD, POSTGRES_DB: 'app "test"' };
+    await using project = await withDatabase(
+      { image: 'postgres:16', env, ports: ['5433:5432'] },
+      {
+        allowList: new AllowList([], true),
+        env: { PGHOST: 'localhost', PGPORT: '5433', PGUSER: 'app', PGPASSWORD: AWKWARD, PGDATABASE: env.POSTGRES_DB },
+        setup: [`createdb other && psql -c "CREATE TABLE notes AS SELECT 'setup' AS text"`],
+        services: [`psql -c "INSERT INTO notes SELECT 'service' WHERE (SELECT count(*) FROM notes) = 1"`],
+      },
+    );
+    const read = `psql -At -c 'TABLE notes'`;
+    const worker = await project.open();
+    expect(worker.failure).toBeUndefined();
+    await worker.say(`psql -c "INSERT INTO notes VALUES ('worker')"`);
+    await worker.checkout.services.stop();
+    const clean = await project.open();
+    expect([await worker.say(read), await clean.say(`${read} -h db`)]).toEqual([
+      'setup\nservice\nworker',
+      'setup\nservice',
+    ]);
+    expect(await clean.say(`PGPASSWORD=wrong ${read}`)).toContain('password authentication failed');
+    expect(await clean.say('git status --short --ignored')).toBe('');
+  });
 });
 
-testWith('mysqld')("MySQL has CI's accounts, and keeps its data when the network closes after `setup`", async () => {
-  const port = await freePort();
-  const env = { MYSQL_ROOT_PASSWORD: 'root', MYSQL_USER: 'app', MYSQL_PASSWORD: AWKWARD, MYSQL_DATABASE: 'app-test' };
-  const client = `mysql --no-defaults -N -h 127.0.0.1 -P ${port}`;
-  await using project = await withDatabase(
-    { image: 'mysql:8', env, ports: [`${port}:3306`] },
-    {
-      network: false,
-      env: { MYSQL_PWD: AWKWARD },
-      setup: [`${client} -u app app-test -e "CREATE TABLE notes AS SELECT 'setup' AS text"`],
-    },
-  );
-  const { failure, say } = await project.open();
-  expect(failure).toBeUndefined();
-  expect(await say(`MYSQL_PWD=root ${client} -u root app-test -e 'TABLE notes'`)).toBe('setup');
-  expect(await say(`${client} -u app -e 'CREATE DATABASE other'`)).toContain('Access denied');
+describeWith('mysqld')('MySQL', () => {
+  test("MySQL has CI's accounts, and keeps its data when the network closes after `setup`", async () => {
+    const port = await freePort();
+    const env = { MYSQL_ROOT_PASSWORD: 'root', MYSQL_USER: 'app', MYSQL_PASSWORD: AWKWARD, MYSQL_DATABASE: 'app-test' };
+    const client = `mysql --no-defaults -N -h 127.0.0.1 -P ${port}`;
+    await using project = await withDatabase(
+      { image: 'mysql:8', env, ports: [`${port}:3306`] },
+      {
+        network: false,
+        env: { MYSQL_PWD: AWKWARD },
+        setup: [`${client} -u app app-test -e "CREATE TABLE notes AS SELECT 'setup' AS text"`],
+      },
+    );
+    const { failure, say } = await project.open();
+    expect(failure).toBeUndefined();
+    expect(await say(`MYSQL_PWD=root ${client} -u root app-test -e 'TABLE notes'`)).toBe('setup');
+    expect(await say(`${client} -u app -e 'CREATE DATABASE other'`)).toContain('Access denied');
+  });
 });
 
-testWith('redis-server')(
-  "on the machine's network, checkouts take turns at Redis's port and keep their data",
-  async () => {
+describeWith('redis-server')('Redis', () => {
+  test("on the machine's network, checkouts take turns at Redis's port and keep their data", async () => {
     const port = await freePort();
     const client = `redis-cli -p ${port}`;
     await using project = await withDatabase(
@@ -88,8 +91,8 @@ testWith('redis-server')(
       'worker',
     ]);
     expect(await worker.say(`env -u REDISCLI_AUTH ${client} get owner`)).toContain('NOAUTH');
-  },
-);
+  });
+});
 
 test("`setup` does not run if another server has the database's port", async () => {
   const other = await listen(() => {});

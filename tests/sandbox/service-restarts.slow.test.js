@@ -22,11 +22,13 @@ test.each(ISOLATION)('a service starts again without its stale socket and pid fi
   expect([await say(ASK), await say('ls fixtures')]).toEqual(['up', 'new.pid\nold.pid']);
 });
 
-(hasSandbox() ? test : test.skip)('commands run as an ordinary user who has a name', async () => {
-  await using project = await withRecipe();
-  const { say } = await project.open();
-  const [id, name] = (await say('id -u; id -un')).split('\n');
-  expect(Number(id)).toBeGreaterThan(0);
-  expect(name).toMatch(/^[a-z_][\w.-]*$/i);
-  expect(await say('test -w /etc/passwd || echo read-only; cat /etc/shadow 2>/dev/null')).toBe('read-only');
+(hasSandbox() ? describe : describe.skip)('in the sandbox', () => {
+  test('commands run as an ordinary user who has a name', async () => {
+    await using project = await withRecipe();
+    const { say } = await project.open();
+    const [id, name] = (await say('id -u; id -un')).split('\n');
+    expect(Number(id)).toBeGreaterThan(0);
+    expect(name).toMatch(/^[a-z_][\w.-]*$/i);
+    expect(await say('test -w /etc/passwd || echo read-only; cat /etc/shadow 2>/dev/null')).toBe('read-only');
+  });
 });

@@ -3,21 +3,28 @@ import type { CheckRun } from '../goal/state/checks.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import { type CheckRuntime, measureCommit } from '../loop/check-runner.ts';
 import { witnessesIn } from '../proof/gates/witness/compare.ts';
-import type { Examination } from './case.ts';
+import type { Case, Examination } from './case.ts';
 import { configurationOf, expectedOf, runHiddenTests } from './hidden-tests.ts';
+
+interface Listener {
+  onStep?: (text: string) => void;
+  /** Is told when the recipe runs the tests, even if the change turns out to be no case. */
+  onWorking?: (found: Pick<Case, 'plan' | 'after'>) => void;
+}
 
 /** Runs a change's tests with its source and without. Throws a `Halt` if they cannot be run on this machine. */
 export async function examineChange(
   runtime: CheckRuntime,
   real: { commit: string; parent: string },
   branch: string,
+  { onStep = () => {}, onWorking }: Listener = {},
 ): Promise<Examination> {
   const { commit, parent } = real;
   const {
     checkRunner,
     plan,
     baseline: after,
-  } = await measureCommit(runtime, { commit, base: { name: branch, tip: commit } });
+  } = await measureCommit(runtime, { commit, base: { name: branch, tip: commit } }, { onStep });
   runtime.cancelled.throwIfAborted();
   if (after.setupFailure)
     throw new Halt('setup_failed', `\`${after.setupFailure.command}\` fails.`, after.setupFailure.output);
@@ -26,6 +33,7 @@ export async function examineChange(
     const [red] = after.checks.filter(({ kind = 'test' }) => kind === 'test');
     throw new Halt('setup_failed', red ? `\`${red.command}\` fails.` : 'No test command was found.', red?.excerpt);
   }
+  onWorking?.({ plan, after });
 
   const failingIn = ({ checks }: CheckRun): string[] =>
     checks.flatMap((old, index) => {

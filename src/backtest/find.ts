@@ -1,8 +1,10 @@
+import type { Recipe } from '../goal/state/recipe.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import type { CheckRuntime } from '../loop/check-runner.ts';
 import type { Case, Examination, examinationSchema, PastChange, Records } from './case.ts';
 import { examineChange } from './examine.ts';
 import { MOST_COMMITS, pastChanges, whyUnfit } from './history.ts';
+import { offerRecipe, recipeOf } from './recipe.ts';
 
 /** The search ends after this many faults, since older changes are no likelier to run on this machine. */
 const MOST_FAULTS_IN_A_ROW = 3;
@@ -27,18 +29,27 @@ interface Search {
   base: { name: string; tip: string };
   wanted: number;
   examinations: Records<typeof examinationSchema>;
+  /** The recipe that is kept for the repository. */
+  recipe?: Recipe;
   onExamine: (change: PastChange, found: number) => void;
+  onStep: (text: string) => void;
 }
 
 /** The latest changes whose tests fail before them and pass after. */
 export async function findCases(runtime: CheckRuntime, search: Search): Promise<FoundCases> {
-  const { base, wanted, examinations, onExamine } = search;
+  const { base, wanted, examinations, onExamine, onStep } = search;
+  let { recipe } = search;
   const found: FoundCases = { cases: [], passedOver: [] };
   const examined = async (change: PastChange & { parent: string }): Promise<Examination> => {
     const known = await examinations.get(change.commit);
+    if (known && 'plan' in known) recipe = recipeOf(known);
     if (known) return known;
     onExamine(change, found.cases.length);
-    const examination = await examineChange(runtime, change, base.name);
+    if (recipe) await offerRecipe(runtime, { name: base.name, tip: change.commit }, recipe);
+    const examination = await examineChange(runtime, change, base.name, {
+      onStep,
+      onWorking: (attempt) => (recipe = recipeOf(attempt)),
+    });
     await examinations.set(change.commit, examination);
     return examination;
   };

@@ -1,5 +1,6 @@
 import { Halt } from '../lib/errors/errors.ts';
 import { fetchWithin } from '../lib/net/fetch.ts';
+import type { Account } from '../model/budget-guard.ts';
 import { federated, type Login, storedKey } from '../model/credentials.ts';
 import { Model } from '../model/model.ts';
 import { factsAbout, type ModelFacts } from '../model/prices/facts.ts';
@@ -13,38 +14,54 @@ import type { GoalRun, Runtime } from './run.ts';
 
 /** The worker's and the verifier's models, both spending through the lease. */
 export async function openModels(run: GoalRun): Promise<{ worker: Model; verifier: Model }> {
-  const { settings, state, account, host, clock } = run;
-  const server = connect(run);
-  const caution = (text: string): void => state.apply({ type: 'caution_noted', text });
-  const open = async (name: string): Promise<Model> => {
-    const needsPrice =
-      settings.costIsExplicit || (state.goal.granted?.cost ?? state.goal.contract.budget.cost) !== undefined;
-    const facts = await factsFor(server, settings, name, needsPrice);
-    // The caution stays on the card once a price is set, since these calls are still not in the cost.
-    if (!facts.ratesAt)
-      caution(`\`${name}\` was used with no known price, so the cost limit did not cap it. ${howToPrice(name)}`);
-    else if (facts.assumed) caution(assumedPriceText(name, facts.assumed.family, facts.ratesAt(0, clock.now())));
-    return new Model(server, account, {
-      name,
-      facts,
-      window: settings['context-window'],
-      writesCallsAsText: settings['tool-calls'] === 'text',
-      effort: settings['reasoning-effort'],
-      cacheKey: `goal-${state.goal.origin}`.slice(0, 64),
-      now: () => clock.now(),
-      caution,
-      wait: (ms, message, signal) => {
-        host.emit({
-          type: 'warning',
-          text: `The model failed (${message}). Trying again in ${Math.round(ms / 1000)} s.`,
-        });
-        return clock.sleep(ms, signal).catch(() => signal.throwIfAborted());
-      },
-    });
+  const { settings, state, account, host } = run;
+  const use: ModelUse = {
+    server: connect(run),
+    hasCostLimit: (state.goal.granted?.cost ?? state.goal.contract.budget.cost) !== undefined,
+    cacheKey: `goal-${state.goal.origin}`,
+    caution: (text) => state.apply({ type: 'caution_noted', text }),
+    warn: (text) => host.emit({ type: 'warning', text }),
   };
+  const open = (name: string): Promise<Model> => openModel(run, account, name, use);
   const worker = await open(settings.model);
   const verifierName = settings['verifier-model'] ?? settings.model;
   return { worker, verifier: verifierName === settings.model ? worker : await open(verifierName) };
+}
+
+interface ModelUse {
+  server: Server;
+  /** A cost limit was stated outside the settings. */
+  hasCostLimit: boolean;
+  cacheKey: string;
+  caution: (text: string) => void;
+  warn: (text: string) => void;
+}
+
+export async function openModel(
+  { settings, clock }: Runtime,
+  account: Account,
+  name: string,
+  { server, hasCostLimit, cacheKey, caution, warn }: ModelUse,
+): Promise<Model> {
+  const facts = await factsFor(server, settings, name, settings.costIsExplicit || hasCostLimit);
+  // The caution stays on the card once a price is set, since these calls are still not in the cost.
+  if (!facts.ratesAt)
+    caution(`\`${name}\` was used with no known price, so the cost limit did not cap it. ${howToPrice(name)}`);
+  else if (facts.assumed) caution(assumedPriceText(name, facts.assumed.family, facts.ratesAt(0, clock.now())));
+  return new Model(server, account, {
+    name,
+    facts,
+    window: settings['context-window'],
+    writesCallsAsText: settings['tool-calls'] === 'text',
+    effort: settings['reasoning-effort'],
+    cacheKey: cacheKey.slice(0, 64),
+    now: () => clock.now(),
+    caution,
+    wait: (ms, message, signal) => {
+      warn(`The model failed (${message}). Trying again in ${Math.round(ms / 1000)} s.`);
+      return clock.sleep(ms, signal).catch(() => signal.throwIfAborted());
+    },
+  });
 }
 
 export function connect({ settings, login, clock }: Runtime): Server {

@@ -36,12 +36,11 @@ export async function proveBranch(
   if (!fork) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
   const start = goal?.accepted ? await roundStart(runtime, { goal, task: taskOf(goal) }, fork) : fork;
   emit({ type: 'step', text: `Taking the baseline at ${start.slice(0, 7)}` });
-  const { checkRunner, plan, baseline } = await measureCommit(runtime, {
-    commit: start,
-    base,
-    branch,
-    contract: goal?.contract,
-  });
+  const { checkRunner, plan, baseline } = await measureCommit(
+    runtime,
+    { commit: start, base, branch, contract: goal?.contract },
+    { onStep: (text) => emit({ type: 'step', text }) },
+  );
   const remembered = await memory.read();
   await forgetPassingTests(memory, checkRunner, baseline);
   emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });

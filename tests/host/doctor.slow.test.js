@@ -1,5 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { cart, plainWorld } from '../support/cart-world.js';
+import { example, ONE_PROCESS } from '../support/example.js';
+import { people } from '../support/github/hub.js';
+import { bash, call, roles } from '../support/model/script.js';
+import { hasSandbox } from '../support/scratch.js';
+import { until } from '../support/until.js';
+import { ciWith } from '../support/workflow.js';
 
 const [workflow, schedule] = ['goal.yml', 'goal-schedule.yml'].map((name) => readFileSync(`examples/${name}`, 'utf8'));
 const files = { ...cart, '.github/workflows/goal.yml': workflow, '.github/workflows/goal-schedule.yml': schedule };
@@ -21,7 +27,10 @@ async function examine(world, options) {
 }
 
 test('a sound set-up gets one table', async () => {
-  using world = await plainWorld({ files, inputs: { setup: 'true', checks: 'true' } });
+  using world = await plainWorld({
+    files: { ...files, 'test/one.test.mjs': "import test from 'node:test';\ntest('adds', () => {});" },
+    inputs: { setup: 'true', checks: ONE_PROCESS },
+  });
   expect(await examine(world)).toEqual({});
   expect(world.posted()).toEqual([expect.stringContaining('✅ Ready for a goal')]);
   const tried = [
@@ -47,35 +56,90 @@ test('a token with no rights is told of each, in the summary', async () => {
   using world = await plainWorld({ files });
   const rights = world.hub.rights.splice(0);
   const rows = await examine(world);
+  expect(rows['❌ Tests']).toContain('No test ran');
   for (const right of rights) expect(rows[`❌ \`${right}: write\``]).toContain(`Add \`${right}: write\``);
 });
 
-test.each([
-  ['refs/goals/*', '`state-refs`'],
-  ['refs/heads/*', '`branch-prefix`'],
-])('each fault comes with its fix, and the rest is still tried, under a rule on %s', async (refs, setting) => {
+test('each fault comes with its fix, and the rest is still tried', async () => {
   const released = 'on: { issue_comment: {}, schedule: [{ cron: "1 1 * * *" }] }\njobs: {}';
   using world = await plainWorld({ files: { ...cart, '.github/workflows/goal.yml': released } });
   Object.assign(world.hub, { mayOpenPulls: false, rules: { main: ['required_status_checks'] } });
-  world.git.refuse('ruleset', refs);
+  world.git.refuse('ruleset', 'refs/goals/*');
   expect(await examine(world, { inputs: { 'api-key': 'made-up-wrong-key', setup: 'exit 3' } })).toEqual({
     '❌ Opening pull requests': expect.stringContaining('Allow GitHub Actions to create'),
-    '❌ State ref and atomic push': expect.stringContaining(setting),
+    '❌ State ref and atomic push': expect.stringContaining('`state-refs`'),
     '❌ Dispatch': expect.stringContaining('`workflow_dispatch` input named `goal`'),
     '❌ Key and model': expect.stringContaining('Correct the key'),
     '❌ Setup': expect.stringContaining('set `setup`'),
+    '⚠️ Recipe': expect.stringContaining('not kept'),
     "⚠️ The base's rules": expect.stringContaining('until you approve'),
     '⚠️ Schedule': expect.stringContaining('disables the commands with it'),
   });
 });
 
-test('a slow suite, a disabled schedule and a branch that could not be deleted hold nothing up', async () => {
-  using world = await plainWorld({ files, inputs: { checks: 'sleep 600' } });
+test('a suite that outlasts the job, a disabled schedule and a branch that could not be deleted get a report', async () => {
+  using world = await plainWorld({
+    files: { ...files, '.github/goal.yml': 'relay-minutes: 1' },
+    inputs: { checks: 'sleep 600' },
+  });
   world.hub.disabledWorkflows.push('.github/workflows/goal-schedule.yml');
   world.hub.rules['goal/doctor.probe-5000-1'] = ['deletion'];
   expect(await examine(world, { timeoutSpeed: 60 })).toEqual({
-    '⚠️ Checks': expect.stringContaining('still running after 3 minutes'),
+    '❌ Checks': expect.stringMatching(/time ran out.*`relay-minutes`/),
     '⚠️ Schedule': expect.stringContaining('is disabled'),
     '⚠️ State ref and atomic push': expect.stringContaining('No branch was tried'),
   });
 });
+
+test('a rule on branches is named while the suite runs, and a cancelled job still reports', async () => {
+  using world = await plainWorld({ files, inputs: { checks: 'sleep 600' }, ownProcess: true });
+  world.git.refuse('ruleset', 'refs/heads/*');
+  const job = world.start(world.hub.comment(1, '/goal doctor'));
+  await until(() => /⏳.*\n+Running (?!the tests)[^]*`branch-prefix`/.test(world.lastComment));
+  job.child.kill('SIGINT');
+  await job.done;
+  expect(world.posted()).toEqual([expect.stringMatching(/❌ 2 things to fix[^]*cancelled at this step: Running/)]);
+});
+
+(hasSandbox() ? test : test.skip)(
+  "a fix stays within its budget and the day's cap, and its recipe is kept",
+  async () => {
+    const { 'package.json': _, ...source } = example;
+    const held = [];
+    const account = () => {
+      const { days } = JSON.parse(world.git.read('refs/goals/spend.account', 'account.json'));
+      return Object.values(days)
+        .flatMap(Object.values)
+        .reduce((a, b) => a + b);
+    };
+    let reply = ({ items }) => ({ ...bash(`echo ${items.length}`), thinking: 5000 });
+    const repairer = (request) => {
+      held.push(account());
+      return reply(request);
+    };
+    using world = await plainWorld({
+      files: {
+        ...files,
+        ...source,
+        ...ciWith(['sh test.sh']),
+        'test.sh': `[ "$SHOP" ] || { echo error: name the shop; exit 1; }\n${ONE_PROCESS}`,
+        '.github/goal.yml': 'daily-cost: 1',
+      },
+      inputs: { setup: '' },
+      script: roles([], [], { repairer }),
+    });
+    await world.run(world.hub.comment(1, '/goal doctor fix', people.stranger));
+    expect([world.lastComment, held]).toEqual([expect.stringContaining('write access'), []]);
+    await world.say('/goal doctor fix\nBudget: $0.20');
+    expect(world.lastComment).toMatch(/budget ended[^]*which cost \$0\.\d+/);
+    const first = world.model.billed.cost;
+    expect([held[0], first > 0.1, first <= 0.2]).toEqual([0.2, true, true]);
+
+    reply = () => call('repair', { variables: ['SHOP=a'], checks: ['sh test.sh'] });
+    await world.say('/goal doctor fix');
+    expect(world.lastComment).toMatch(/✅ Ready for a goal[^]*is kept until/);
+    expect(held.at(-1)).toBeCloseTo(1);
+    expect(account()).toBeCloseTo(world.model.billed.cost, 5);
+    expect(world.git.read('refs/goals/repository.memory', 'memory.json')).toContain('SHOP');
+  },
+);

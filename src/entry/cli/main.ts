@@ -131,7 +131,10 @@ export async function runCommandLine(): Promise<never> {
     'where the action is hosted',
   );
   add('step <id>', '', [], runStep);
-  add('doctor', 'test the set-up, at no cost', Object.keys(FLAGS), doctor);
+  add('doctor', 'test the set-up, at no cost unless --fix is given', Object.keys(FLAGS), doctor).option(
+    '--fix',
+    'work the recipe out afresh, with a model if need be, within the limits of one goal',
+  );
 
   await program.parseAsync().catch((error: unknown) => {
     const output = error instanceof Halt ? error.output : undefined;

@@ -14,7 +14,7 @@ import { inputsSchema, SCRIPT_INPUTS } from '../../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings } from '../../settings/settings.ts';
 
 export type Flags = Partial<
-  Record<'json' | 'dry-run', true> & Record<'last' | 'goal' | 'base' | 'follow' | 'issue' | 'action', string>
+  Record<'json' | 'dry-run' | 'fix', true> & Record<'last' | 'goal' | 'base' | 'follow' | 'issue' | 'action', string>
 >;
 
 export type Inputs = Record<string, string>;

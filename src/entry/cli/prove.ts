@@ -27,7 +27,7 @@ export async function prove(project: Project, [ref = '']: string[]): Promise<boo
       runtime,
       { base: { name: baseName, tip: base }, commit, branch: 'proof' },
       (event) => {
-        if (event.type === 'step') console.error(forTerminal(event.text));
+        if (event.type === 'step') console.error(forTerminal(runtime.secrets.mask(event.text)));
       },
     );
     const { proof, baseline } = runtime.secrets.masked(found);

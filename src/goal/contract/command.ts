@@ -5,7 +5,9 @@ import { remarkKind } from './remark-kind.ts';
 import { IMPERATIVE } from './words.ts';
 
 export type Command =
-  | { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }
+  | { kind: 'status' | 'help' | 'check' | 'spend' }
+  /** `fix` has the limits that were stated for it. */
+  | { kind: 'doctor'; fix?: Partial<Amounts> }
   | { kind: 'clear' }
   /** `text` is all that was said, where that is more than the verb. */
   | { kind: 'pause'; text?: string }
@@ -70,7 +72,7 @@ export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command
     isSetOff: signs !== '' || /[^ \t]/.test(gap),
     hasUnfinishedGoal,
   };
-  const command = bareCommand(opening) ?? commandWithText(opening);
+  const command = doctorFix(opening) ?? bareCommand(opening) ?? commandWithText(opening);
   if (command) return command;
 
   const { verb, isAlone } = opening;
@@ -78,6 +80,14 @@ export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command
   const isSlip = CHATTER.test(input) || COURTESY.test(input.slice(0, 200)) || remarkKind(input) === 'praise';
   if (suggestion || isSlip) return { kind: 'unclear', suggestion };
   return { kind: 'objective', text: input, verb: VERBS.includes(verb) ? verb : undefined };
+}
+
+/** Only limits may follow, since "doctor fix the rota" is an objective. */
+function doctorFix({ verb, rest }: Opening): Command | undefined {
+  const words = verb === 'doctor' ? /^(?:--)?fix(?![\w-])[\s,:]*([\s\S]*)$/i.exec(rest)?.[1] : undefined;
+  if (words === undefined) return undefined;
+  const { grant, hint } = parseGrant(words);
+  return COURTESY.test(hint.slice(0, 200)) ? { kind: 'doctor', fix: grant } : undefined;
 }
 
 function bareCommand({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {

@@ -1,3 +1,6 @@
+import type { Spend } from '../../goal/budget/limits.ts';
+import type { Recipe } from '../../goal/state/recipe.ts';
+import type { AgentSink, RunEvent } from '../../goal/state/run-events.ts';
 import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
 
@@ -13,13 +16,23 @@ export interface DoctorFinding {
 
 type Details = Pick<DoctorFinding, 'output' | 'fix'>;
 
+interface Listener {
+  onFinding: (finding: DoctorFinding) => void;
+  onProgress: (event: Extract<RunEvent, { type: 'step' | 'agent' }>) => void;
+}
+
 /** Passes each finding on as it is made, and keeps them all. */
 export class Findings {
   readonly all: DoctorFinding[] = [];
-  readonly #onFinding: (finding: DoctorFinding) => void;
+  /** What is being done now. */
+  activity = '';
+  recipe?: Recipe;
+  /** Absent if no model was paid. */
+  spent?: Spend & { isPriced: boolean };
+  readonly #listener: Listener;
 
-  constructor(onFinding: (finding: DoctorFinding) => void) {
-    this.#onFinding = onFinding;
+  constructor(listener: Listener) {
+    this.#listener = listener;
   }
 
   get isSound(): boolean {
@@ -29,8 +42,15 @@ export class Findings {
   say(outcome: DoctorFinding['outcome'], subject: string, text: string, details: Details = {}): void {
     const finding = { outcome, subject, text, ...details };
     this.all.push(finding);
-    this.#onFinding(finding);
+    this.#listener.onFinding(finding);
   }
+
+  step(text: string): void {
+    this.activity = text;
+    this.#listener.onProgress({ type: 'step', text });
+  }
+
+  readonly onAgentEvent: AgentSink = (event) => this.#listener.onProgress({ type: 'agent', by: 'repair', event });
 
   /** What `test` throws becomes a failure, so that the rest is still tried. */
   async try<Result>(subject: string, test: () => Promise<Result>): Promise<Result | undefined> {

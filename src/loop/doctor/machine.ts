@@ -1,21 +1,13 @@
 import { engines } from '../../agents/worker/engines.ts';
 import { checkInstalled } from '../../agents/worker/outside.ts';
-import { checkLabel } from '../../goal/contract/check.ts';
-import { type CheckResult, describeResult, failedNames, isBlocking, isPassing } from '../../goal/state/checks.ts';
-import type { Recipe } from '../../goal/state/recipe.ts';
-import { Halt } from '../../lib/errors/errors.ts';
 import { networkLine } from '../../lib/net/hosts.ts';
 import { count, listSome } from '../../lib/text/clip.ts';
 import { probeModel } from '../../model/probe.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
-import { NO_NETWORK } from '../../proof/setup/failure.ts';
-import { CHECK_PARTS } from '../../recipe/describe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { AllowList } from '../../sandbox/network/allow-list.ts';
-import { measureCommit } from '../check-runner.ts';
 import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
-import type { Base } from '../recipe/sources.ts';
 import type { Runtime } from '../run.ts';
 import { startMcp } from '../worker/open.ts';
 import type { Findings } from './findings.ts';
@@ -31,52 +23,7 @@ export async function examineSandbox(findings: Findings, { workspace, settings }
   return true;
 }
 
-export async function examineChecks(
-  findings: Findings,
-  runtime: Runtime,
-  base: Base,
-  onRecipe: (recipe: Recipe) => void,
-): Promise<void> {
-  const { name, tip: commit } = base;
-  let listed = 0;
-  const { allowList } = await runtime.workspace();
-  const { checkRunner, plan, baseline } = await measureCommit(
-    runtime,
-    { commit, base },
-    {
-      keeps: true,
-      onRecipe: (recipe) => {
-        listed = recipe.leftToCi.length;
-        onRecipe(recipe);
-      },
-    },
-  ).finally(() => allowList && reportHosts(findings, allowList));
-  for (const note of baseline.notes) findings.say('held', 'Recipe', note);
-  for (const { step, why } of plan.recipe.leftToCi.slice(listed))
-    findings.say('held', 'Left to CI', `\`${step}\`. ${why}`);
-  const failure = baseline.setupFailure;
-  if (failure) {
-    const text = `${inOneLine(failure.command)} fails on ${name}. A goal would have to make it work first.`;
-    throw new Halt('setup_failed', text, failure.output);
-  }
-  findings.say('passed', 'Setup', baseline.setup ? `${inOneLine(baseline.setup)} works.` : 'none is needed.');
-  const noChecks = 'none is set or detected, so the verifier would judge alone. Add `checks` to .github/goal.yml.';
-  if (baseline.checks.length === 0) findings.say('held', 'Checks', noChecks);
-  // A red check is what a goal is for, so it is no fault of the set-up.
-  for (const result of baseline.checks) {
-    const names = failedNames(result);
-    const detail = result.tests?.failed && names.length > 0 ? names.slice(0, 20).join('\n') : result.excerpt;
-    findings.say(
-      isPassing(result) ? 'passed' : 'held',
-      CHECK_PARTS[result.kind ?? 'test'],
-      `\`${firstAndLastLine(checkLabel(result))}\` on ${name}: ${describeResult(result)}.${consequenceOf(result)}`,
-      { output: isPassing(result) ? undefined : detail },
-    );
-  }
-  await examineWorker(findings, runtime, checkRunner, commit);
-}
-
-function reportHosts(findings: Findings, allowList: AllowList): void {
+export function reportHosts(findings: Findings, allowList: AllowList): void {
   const { used, refused } = allowList;
   if (used.size > 0)
     findings.say('passed', 'Network', 'these hosts were used, and this line of `.github/goal.yml` allows just them.', {
@@ -90,7 +37,7 @@ function reportHosts(findings: Findings, allowList: AllowList): void {
 }
 
 /** Only an outside engine has to be installed, and only the built-in worker gets MCP tools. */
-async function examineWorker(
+export async function examineWorker(
   findings: Findings,
   runtime: Runtime,
   checkRunner: CheckRunner,
@@ -113,23 +60,6 @@ async function examineWorker(
     for (const { name, tools } of started?.servers ?? [])
       findings.say('passed', 'MCP', `\`${name}\` has ${count(tools.length, 'tool')}.`);
   });
-}
-
-function inOneLine(script: string): string {
-  return `\`${script.replaceAll('\n', '; ')}\``;
-}
-
-/** A check's script is cut, since the recipe has shown all of it. */
-function firstAndLastLine(script: string): string {
-  return script.trim().replace(/\n(?:[\s\S]*\n)?/, ' … ');
-}
-
-function consequenceOf(result: CheckResult): string {
-  if (isPassing(result)) return '';
-  if (!isBlocking(result)) return ' It fails before any change, so a goal does not have to make it pass.';
-  return !result.tests?.failed && NO_NETWORK.test(result.excerpt)
-    ? ' It seems to need a host that it cannot reach, and would block a goal. Let it reach that host, or set `checks` without it.'
-    : ' A goal will have to make it pass, or have its failures approved as known.';
 }
 
 export async function examineModels(findings: Findings, runtime: Runtime): Promise<void> {

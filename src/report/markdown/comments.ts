@@ -129,6 +129,7 @@ const COMMANDS = [
   ['/goal check', 'Prove a pull request, with no model.'],
   ['/goal spend', 'Show what all goals have cost today and this month.'],
   ['/goal doctor', 'Test the permissions, the key and the checks, at no cost.'],
+  ['/goal doctor fix', 'Work out afresh how the tests run, with a model if need be.'],
   ['/goal clear', 'End the goal. Branch and pull request stay.'],
 ] as const;
 

@@ -1,23 +1,31 @@
 import { readFileSync } from 'node:fs';
 import { resolveSettings } from '../../../src/settings/settings.ts';
 import { example, ONE_PROCESS } from '../../support/example.js';
-import { readFiles, writeFiles } from '../../support/scratch.js';
+import { bash, call, roles } from '../../support/model/script.js';
+import { hasSandbox, readFiles, writeFiles } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
-import { ciWith, manifestWith } from '../../support/workflow.js';
+import { ciWith } from '../../support/workflow.js';
 
-test("init writes the README's workflow and the detected checks, lists what is left, and overwrites nothing", async () => {
-  using terminal = await Terminal.create({ files: { ...example, 'package-lock.json': '{}' } });
-  const { stdout } = await terminal.run(['init']);
+/** CI's steps are tried only in the sandbox. */
+const sandboxed = hasSandbox() ? test : test.skip;
+
+test("init writes the README's workflow and the recipe as comments, lists what is left, and overwrites nothing", async () => {
+  const ci = ciWith(['npm ci', 'if true; then\n  npm test\nfi'], { env: { UNIT: 'cents' } });
+  using terminal = await Terminal.create({ files: { ...example, ...ci, 'package-lock.json': '{}' } });
+  const { stdout } = await terminal.run(['init'], { env: { OPENAI_API_KEY: '' } });
   expect(stdout).toMatch(
     /OWNER\/goalkeeper@v1[\s\S]*OPENAI_API_KEY[\s\S]*Allow GitHub Actions to create and approve pull requests/,
   );
   const written = readFiles(`${terminal.folder}/.github`);
   expect(readFileSync('README.md', 'utf8')).toContain(`\`\`\`yaml\n${written['workflows/goal.yml']}\`\`\``);
-  expect(resolveSettings({}, written['goal.yml'])).toMatchObject({
-    checks: ['npm test'],
+  expect(resolveSettings({}, written['goal.yml'])).toEqual(resolveSettings({}, ''));
+  const uncommented = written['goal.yml'].match(/^# (?:variables|setup|checks):.*\n(?:# {3}.*\n)*/gm).join('');
+  expect(resolveSettings({}, uncommented.replace(/^# /gm, ''))).toMatchObject({
+    variables: { UNIT: 'cents' },
     setup: 'npm ci',
-    costIsExplicit: false,
+    checks: ['npm test'],
   });
+  expect(written['goal.yml']).toMatch(/# ci.yml, job test:\n# {3}- npm ci\n# {3}- bash .*then\\n {2}npm test\\nfi'\n/);
 
   writeFiles(terminal.folder, { '.github/workflows/goal.yml': null, '.github/goal.yml': "command: /do\nlabel: bot's" });
   expect((await terminal.run(['init', '--action', 'example/keeper@v2'])).stdout).toContain('Kept .github/goal.yml');
@@ -28,104 +36,63 @@ test("init writes the README's workflow and the detected checks, lists what is l
   );
 });
 
-test("init writes CI's recipe as live values and runs none of it, and doctor runs it", async () => {
-  const steps = [
-    { uses: 'actions/setup-node@v5', with: { 'node-version': process.versions.node } },
-    'npm run lint',
-    'npm test',
-    'docker build .',
-  ];
-  using terminal = await Terminal.create({
-    files: {
-      ...example,
-      ...manifestWith({ test: ONE_PROCESS, lint: 'test "$UNIT" = cents' }),
-      ...ciWith(steps, { env: { UNIT: 'cents' } }),
-    },
-  });
-  terminal.git('switch', '--create', 'topic');
-  const { stdout } = await terminal.run(['init'], { env: { OPENAI_API_KEY: '' } });
-  expect(stdout).toContain('Lint: npm run lint  (ci.yml, job test)');
-  const file = readFiles(`${terminal.folder}/.github`)['goal.yml'];
-  expect(file).toMatch(/# Left to CI:\n# - docker build/);
-  expect(resolveSettings({}, file)).toMatchObject({
-    tools: [{ name: 'node', version: process.versions.node }],
-    variables: { UNIT: 'cents' },
-    checks: ['npm run lint', 'npm test'],
-    lints: ['npm run lint'],
-  });
-  expect((await terminal.run(['doctor'])).stdout).toMatch(
-    /`npm run lint` on topic: passed[\s\S]*2 failed, 1 passed.*\n +.*quantit/,
-  );
-});
+sandboxed(
+  "doctor tries CI's steps once and passes red tests, and then doctor and prove use the kept recipe",
+  async () => {
+    const ci = ciWith(['! grep -rH "item.price" src', `if true; then\n  ${ONE_PROCESS}\nfi`]);
+    const { 'package.json': _, ...source } = example;
+    using terminal = await Terminal.create({ files: { ...source, ...ci } });
+    const first = await terminal.run(['doctor']);
+    expect(first.stderr).toContain('Trying `if true; then;');
+    expect(first.stdout).toMatch(/✓ Settings[^]*✓ Key and model[^]*✓ Sandbox[^]*✓ Setup[^]*✓ Recipe: .*is kept until/);
+    expect(first.stdout).toMatch(/! Lint: `! grep.*a goal does not have to make it pass/);
+    expect(first.stdout).toMatch(/! Check: `if true; then … fi` on main: 2 failed, 1 passed.*\n +.*quantit/);
+    expect(first.stdout.split(`\n        if true; then\n          ${ONE_PROCESS}\n        fi\n`)).toHaveLength(2);
 
-test('doctor passes a sound set-up whose tests are red, and spends nothing', async () => {
-  using terminal = await Terminal.create();
-  const { exitCode, stdout } = await terminal.run(['doctor']);
-  expect(stdout).toMatch(
-    /✓ Settings[\s\S]*✓ Key and model[\s\S]*Sandbox[\s\S]*✓ Setup[\s\S]*! Check: `npm test` on main: 2 failed, 1 passed/,
-  );
-  expect([exitCode, terminal.model.requests]).toEqual([0, []]);
-});
-
-describe('with a red lint and a script in CI, doctor', () => {
-  let stdout;
-  beforeAll(async () => {
-    const ci = ciWith(['npm run lint', 'if true; then\n  npm test\nfi']);
-    using terminal = await Terminal.create({
-      files: { ...example, ...manifestWith({ test: ONE_PROCESS, lint: 'exit 1' }), ...ci },
-    });
-    ({ stdout } = await terminal.run(['doctor']));
-  });
-
-  test('calls the lint a lint, and says that a goal need not fix it', () => {
-    expect(stdout).toMatch(/! Lint: `npm run lint`.*a goal does not have to make it pass/);
-  });
-
-  test('prints the script so that it can be pasted, and its result on one line', () => {
-    expect(stdout).toContain('\n        if true; then\n          npm test\n        fi\n');
-    expect(stdout).toContain('Check: `if true; then … fi` on main: 2 failed');
-  });
-});
-
-test.each([
-  ['echo "py3.99: skipped because could not find python interpreter with spec(s): cpython3.99"', 'needs `cpython3.99`'],
-  ['echo "could not find python interpreter matching any of the specs py399"', 'needs `py399`'],
-])(
-  'doctor blames the machine for a runtime that a check lacks, and says which tool differs from the recipe: %s',
-  async (say, lack) => {
-    const settings = `tools: [git 99]\nchecks: ['${say}; exit 1']`;
-    using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
-    const { exitCode, stdout } = await terminal.run(['doctor']);
-    expect([exitCode, stdout]).toEqual([1, expect.stringContaining(lack)]);
-    expect(stdout).toContain('`git 99` could not be installed');
+    const second = await terminal.run(['doctor']);
+    expect(second.stdout).toContain('✓ Recipe: it is the one that is kept');
+    terminal.git('switch', '--create', 'notes');
+    terminal.commit({ 'notes.txt': 'Notes' });
+    const proof = await terminal.json(['prove', 'notes']);
+    expect(proof.checks.at(-1).command).toContain('if true');
+    expect(second.stderr + proof.stderr).not.toContain('Trying');
+    expect([first.exitCode, second.exitCode, terminal.model.requests]).toEqual([0, 0, []]);
   },
 );
 
-describe('a job of lints whose setup fails', () => {
-  const open = (scripts) => {
-    const job = (...steps) => ({ 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) });
-    const jobs = { test: job('npm test'), lint: job('npm install', 'npm run lint') };
-    const offline = 'echo Could not resolve host: example.com; exit 1';
-    return Terminal.create({
-      files: {
-        ...example,
-        ...manifestWith({ test: ONE_PROCESS, lint: 'true', preinstall: offline, ...scripts }),
-        '.github/workflows/ci.yml': JSON.stringify({ on: 'pull_request', jobs }),
-      },
-    });
-  };
+sandboxed(
+  'doctor fails with the real error when no test runs, and a fix off the default branch is not kept',
+  async () => {
+    const { 'package.json': _, ...source } = example;
+    const files = {
+      ...source,
+      ...ciWith(['sh test.sh']),
+      'test.sh': `[ "$SHOP" ] || { echo error: name the shop; exit 1; }\n${ONE_PROCESS}`,
+    };
+    const repairer = [bash('cat test.sh'), call('repair', { variables: ['SHOP=a'], checks: ['sh test.sh'] })];
+    using terminal = await Terminal.create({ files, script: roles([], [], { repairer }) });
+    terminal.git('switch', '--create', 'topic');
+    const broken = await terminal.run(['doctor']);
+    expect(broken.stdout).toMatch(
+      /CI's steps: .*\n.*sh test.sh.*name the shop[^]*✗ Tests: no test ran[^]*doctor --fix/,
+    );
+    expect([broken.exitCode, terminal.model.requests]).toEqual([1, []]);
 
-  test.each([{}, { preinstall: 'exit 1' }])('is left to CI, and the tests still run: %j', async (scripts) => {
-    using terminal = await open(scripts);
-    const { exitCode, stdout } = await terminal.run(['doctor']);
-    expect(stdout).toMatch(/Left to CI: `npm run lint`. Its setup, `npm install`[\s\S]*2 failed, 1 passed/);
-    expect(exitCode).toBe(0);
-  });
+    const fixed = await terminal.run(['doctor', '--fix']);
+    expect(fixed.stderr).toContain('repair: bash cat test.sh');
+    expect(fixed.stdout).toMatch(
+      /2 failed, 1 passed[^]*not kept, since only .* on `main`[^]*SHOP=a[^]*which cost \$0\.\d+/,
+    );
+    expect([fixed.exitCode, terminal.git('for-each-ref', 'refs/goals')]).toEqual([0, '']);
+  },
+);
 
-  test('stops the goal if the tests cannot do without it', async () => {
-    using terminal = await open({ test: 'exit 1' });
-    expect((await terminal.run(['doctor'])).stdout).toMatch(/✗ Setup: .*cannot reach the network/);
-  });
+test('doctor blames the machine for a runtime that a check lacks, and says which tool differs from the recipe', async () => {
+  const settings = `tools: [git 99]\nchecks: ['echo "could not find python interpreter matching any of the specs py399"; exit 1']`;
+  using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
+  const { exitCode, stdout } = await terminal.run(['doctor']);
+  expect([exitCode, stdout]).toEqual([1, expect.stringContaining('needs `py399`')]);
+  expect(stdout).toMatch(/`git 99` could not be installed.*Goalkeeper's step in the workflow/);
 });
 
 test('the checks of doctor and prove see the tags and the base, and no goal is asked to fix one that lacks the network', async () => {
@@ -134,7 +101,7 @@ test('the checks of doctor and prove see the tags and the base, and no goal is a
   terminal.git('tag', 'v1.0.0');
   const offline = 'echo Could not resolve host: example.com; exit 1';
   const { stdout } = await terminal.run(['doctor', '--checks', `${seesHistory}\n${offline}`]);
-  expect(stdout).toContain('✓ Check: `git describe');
+  expect(stdout).toMatch(/✓ Check: `git describe[^]*! Tests: .*no test was seen to run.*\n +Fix: .*cannot read/);
   expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
   terminal.git('switch', '--create', 'notes');
   terminal.commit({ 'notes.txt': 'Notes' });

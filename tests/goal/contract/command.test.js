@@ -30,6 +30,12 @@ test.each([
   ['start\nBudget: 3 turns', { kind: 'start', text: 'Budget: 3 turns' }],
   ['follow `docs/My plan.md`', { kind: 'follow', file: 'docs/My plan.md' }],
   ['follow .\\docs\\plan.md', { kind: 'follow', file: 'docs/plan.md' }],
+  ['doctor --fix', { kind: 'doctor', fix: {} }],
+  ['Doctor: fix it, please', { kind: 'doctor', fix: {} }],
+  ['doctor fix $2', { kind: 'doctor', fix: { cost: 2 } }],
+  ['doctor fix\nBudget: 500k tokens, 30m', { kind: 'doctor', fix: { tokens: 500_000, minutes: 30 } }],
+  ['doctor fix the rota', { kind: 'objective' }],
+  ['doctor fixtures are stale', { kind: 'objective' }],
   ['satus', { kind: 'unclear', suggestion: 'status' }],
   ['LGTM', { kind: 'unclear' }],
 ])('with no goal, %j', (words, command) => {

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import type { Case, CaseResult, Records, resultSchema } from '../../../backtest/case.ts';
 import { createPastRepository, fetchWork } from '../../../backtest/history.ts';
 import { judgeCase } from '../../../backtest/judge.ts';
+import { offerRecipe, recipeOf } from '../../../backtest/recipe.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import type { Order } from '../../../goal/state/orders.ts';
 import { stopWordings } from '../../../goal/state/stop-wordings.ts';
 import type { Stored } from '../../../goal/store/goal-store.ts';
+import { reserveCost } from '../../../goal/store/shared/reservation.ts';
 import { isFault, type Reason } from '../../../lib/errors/reasons.ts';
 import { isCostUnknown } from '../../../report/spending/figures.ts';
 import { placementFor } from '../../../settings/placement.ts';
@@ -16,7 +18,6 @@ import type { Settings } from '../../../settings/settings.ts';
 import { giveOrder, refuseRunning } from '../give.ts';
 import type { Printer } from '../printer.ts';
 import type { Project } from '../project.ts';
-import { reserveCost } from './caps.ts';
 import type { CaseObjective } from './objective.ts';
 
 const GOAL_ID = 'backtest';
@@ -97,7 +98,11 @@ async function workOnCase(
   await createPastRepository(folder, from, { commit: real.parent, branch });
   const past = project.keptIn(folder);
   let { issue, transcripts = [] }: Partial<CaseResult> = (await results.get(real.commit)) ?? {};
-  const stored = await past.withRuntime(settings, ({ store }) => store.load(GOAL_ID));
+  const stored = await past.withRuntime(settings, async (runtime) => {
+    await runtime.remote.fetch(`refs/heads/${branch}`);
+    await offerRecipe(runtime, { name: branch, tip: real.parent }, recipeOf(real));
+    return runtime.store.load(GOAL_ID);
+  });
   let goal = stored?.goal;
   let isCapped = false;
 
@@ -106,17 +111,21 @@ async function workOnCase(
     // A run that died is charged its allowance when the goal is next taken up.
     const before = Math.max(goal?.spent.cost ?? 0, goal?.lease?.ceiling.cost ?? 0);
     const wanted = Math.max(0, limit - before);
-    const { granted, settle } = await reserveCost(project, settings, caps, wanted);
-    isCapped = granted < wanted;
-    const cost = before + granted;
-    const start = stored ? await resumeOrder(past, settings, stored, cost) : await setOrder(backtest, real, cost);
-    issue ??= start.issue;
-    await results.set(real.commit, { cost: cost === Infinity ? before : cost, issue, transcripts });
     const conclude: Printer['conclude'] = (_goal, path) => {
       if (path) transcripts.push(path);
     };
-    goal = await giveOrder(past, settings, GOAL_ID, start.order, { printer: { show, conclude, close: () => {} } });
-    await settle(Math.max(0, (goal?.spent.cost ?? 0) - before));
+    goal = await project.withRuntime(settings, async (runtime) => {
+      const { granted, settle } = await reserveCost(runtime, { name: GOAL_ID, caps, wanted, now: Date.now() });
+      isCapped = granted < wanted;
+      const cost = before + granted;
+      const start = stored ? await resumeOrder(past, settings, stored, cost) : await setOrder(backtest, real, cost);
+      issue ??= start.issue;
+      await results.set(real.commit, { cost: cost === Infinity ? before : cost, issue, transcripts });
+      const printer = { show, conclude, close: () => {} };
+      const ended = await giveOrder(past, settings, GOAL_ID, start.order, { printer });
+      await settle(Math.max(0, (ended?.spent.cost ?? 0) - before));
+      return ended;
+    });
     if (!goal) await results.set(real.commit, { cost: 0 });
   }
   if (!goal) throw new Error('Stopped.');

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { examinationSchema, Records, resultSchema, titleOf } from '../../../backtest/case.ts';
 import { findCases } from '../../../backtest/find.ts';
+import { keptRecipeAt, withOwnMemory } from '../../../backtest/recipe.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
@@ -42,7 +43,7 @@ const warn = (text: string): void => say(`Warning: ${text}`);
 export async function backtest(project: Project): Promise<boolean> {
   const { flags } = project;
   const wanted = countOf(flags.last);
-  const { settings, stated, caps } = await settingsOf(project);
+  const { settings, usual, stated, caps } = await settingsOf(project);
   const { name, commit: tip } = await project.baseBranch(settings);
   const folder = backtestsFolder(project);
   const dependsOn = DECIDE_CASES.map((key) => settings[key]);
@@ -60,8 +61,11 @@ export async function backtest(project: Project): Promise<boolean> {
       facts.push(about);
     }
     await runtime.remote.fetch(`refs/heads/${name}`, runtime.cancelled);
-    const cases = await findCases(runtime, {
-      base: { name, tip },
+    const base = { name, tip };
+    const cases = await findCases(withOwnMemory(runtime), {
+      base,
+      recipe: await keptRecipeAt({ ...runtime, settings: usual }, base),
+      onStep: (text) => say(`  ${runtime.secrets.mask(text)}`),
       wanted,
       examinations,
       onExamine: (change, have) =>
@@ -107,8 +111,10 @@ function countOf(given = '10'): number {
   return number;
 }
 
-/** The settings of each case, and the most that the user allows all of them together. */
-async function settingsOf(project: Project): Promise<{ settings: Settings; stated: number; caps: Caps }> {
+/** The settings of each case and of a `usual` goal, and the most that the user allows all cases together. */
+async function settingsOf(
+  project: Project,
+): Promise<{ settings: Settings; usual: Settings; stated: number; caps: Caps }> {
   const { 'max-cost': flag, ...inputs } = project.inputs;
   const whole = await project.settings();
   const each = await project.settings(inputs);
@@ -121,6 +127,7 @@ async function settingsOf(project: Project): Promise<{ settings: Settings; state
     warn('Without the sandbox, the worker can reach the network and this repository, and so the answer.');
   return {
     settings: { ...own, network: isListed ? [SETUP_HOSTS] : false, costIsExplicit: whole.costIsExplicit },
+    usual: each,
     stated: (flag === undefined ? null : whole['max-cost']) ?? Infinity,
     caps: capsOf(each),
   };

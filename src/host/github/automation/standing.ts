@@ -54,8 +54,8 @@ export async function decideObjective(
   const baseTip = await runtime.remote.fetch(`refs/heads/${base}`);
   if (!baseTip) throw new InputError(`The base branch \`${base}\` does not exist, or has no commit yet.`);
   if (name !== '' && goal?.status !== 'active') {
-    const { checks } = (await measureCommit(runtime, { commit: baseTip, base: { name: base, tip: baseTip }, contract }))
-      .baseline;
+    const place = { commit: baseTip, base: { name: base, tip: baseTip }, contract };
+    const { checks } = (await measureCommit(runtime, place, { keeps: true, onStep: say })).baseline;
     if (checks.length > 0 && !checks.some(isBlocking))
       return { ...(isUnfinished(goal) ? giveOrder({ kind: 'stop', reason: 'superseded' }) : found), holdsAt: baseTip };
   }

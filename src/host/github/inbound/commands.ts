@@ -21,7 +21,11 @@ export async function handleRequest(context: HostContext, runtime: Runtime, requ
   const { id, goal } = await goalOfThread(context, runtime.store, threadOf(issue));
   const inbox = new Inbox(context, runtime.repository, entryFor(context, id, request));
   const query = queryIn(context, request, goal);
-  if (query?.kind === 'doctor') return runDoctor(context, runtime, request);
+  if (query?.kind === 'doctor') {
+    const { doctor } = await import('../doctor/doctor.ts');
+    await doctor(context, runtime, request, query.fix);
+    return NOTHING;
+  }
   if (query) {
     await reply(await answerQuery(context, runtime, query, issue, goal));
     return { goal, worked: false };
@@ -50,20 +54,6 @@ export async function handleRequest(context: HostContext, runtime: Runtime, requ
       awaits: (now) => !now.inbox.handled.includes(key) && !inbox.isTriggerStale(now),
     },
   );
-}
-
-/** The report is also the job's summary, since what it finds may be that the token cannot comment. */
-async function runDoctor(
-  context: HostContext,
-  runtime: Runtime,
-  { remark, issue, reply }: CommandEvent,
-): Promise<Outcome> {
-  const { doctor } = await import('../doctor/doctor.ts');
-  const target = remark?.comment === undefined ? { issue: issue.number } : { comment: remark.comment };
-  const report = await doctor(context, runtime, () => context.github.threads.react(target, 'eyes'));
-  await context.writeSummary(report);
-  await reply(report);
-  return NOTHING;
 }
 
 function entryFor(context: HostContext, id: string, { remark, issue, key, at, author }: CommandEvent): InboxEntry {

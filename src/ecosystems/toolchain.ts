@@ -26,6 +26,8 @@ export interface Toolchain {
   chosenBy?: string;
   /** Packages of conda-forge. The first has the tool's version. */
   conda?: readonly string[];
+  /** Any release of the major version will do, since the other packages are built for only some. */
+  anyMinor?: true;
   /** Makes conda's environment `PREFIX` work without being activated. It may print lines `export NAME=value`. */
   adaptConda?: string;
   /** The distribution's packages, for a machine that has no copy at all. */

@@ -84,12 +84,12 @@ function hostPort(ports: readonly string[], own: number): string {
 function postgres({ name, tag, variable }: Image): Server {
   // pgvector's tags start with its own version, and have PostgreSQL's after `pg`.
   const version = (name === 'pgvector' ? /pg(\d+)/ : /^(\d+)/).exec(tag)?.[1];
-  const extensions = ['postgis', 'pgvector'].includes(name) ? [{ name, isPackage: true as const }] : [];
+  const hasExtension = ['postgis', 'pgvector'].includes(name);
   const usualAuth = Number(version) < 14 ? 'md5' : undefined;
   return {
     program: 'start-postgres',
     port: 5432,
-    tools: [{ name: 'postgresql', version }, ...extensions],
+    tools: [{ name: hasExtension ? `postgresql-${name}` : 'postgresql', version }],
     settings: {
       user: variable('POSTGRESQL_USERNAME', 'POSTGRESQL_USER', 'POSTGRES_USERNAME', 'POSTGRES_USER'),
       password: variable('POSTGRESQL_PASSWORD', 'POSTGRES_PASSWORD'),

@@ -97,8 +97,8 @@ export class SandboxedCheckout {
     this.network = rules.borrowedNetwork ?? new CheckoutNetwork(rules);
     this.#quota = { ...rules.limits, folder: dirname(folders.checkout) };
     this.processes = new Processes({
-      prepare: async (argv, network) => {
-        this.#isPristine = false;
+      prepare: async (argv, { network, isOwn }) => {
+        if (!isOwn) this.#isPristine = false;
         this.workTree.markUsed();
         return this.#launcher.prepare(argv, await this.network.forProcess(network));
       },
@@ -160,6 +160,8 @@ export class SandboxedCheckout {
    * Returns the function that does the same for a text.
    */
   async scrub(values: readonly string[], since: number): Promise<(text: string) => string> {
+    // A database writes out what it was given, and then holds none of it in memory.
+    await this.services.stop();
     const { checkout, home, temp, tools } = this.folders;
     const areDownloads = this.#rules.writesTools;
     const folders = areDownloads ? [tools] : [checkout, home, temp];

@@ -2,6 +2,7 @@ import { type BigIntStats, cpSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { matcher } from '../ecosystems/rules.ts';
 import type { SandboxedCheckout } from './checkout.ts';
+import { DATABASES_FOLDER } from './processes/database-servers.ts';
 import { removeAll } from './workspace.ts';
 
 const isBookkeeping = matcher(({ environment }) => environment?.bookkeeping);
@@ -23,16 +24,17 @@ export class RestorePoint {
   readonly #root: string;
   readonly #stamps: Map<string, string>;
 
-  readonly #savedGit: string | undefined;
+  /** Those of the `COPIED` folders that were there, if the point is restorable. */
+  readonly #saved: string[] | undefined;
 
   /** `restore` needs `restorable`, which only one point of a checkout may set. */
   constructor(checkout: SandboxedCheckout, { restorable = false } = {}) {
     this.#checkout = checkout;
     this.#root = dirname(checkout.folders.checkout);
     this.#stamps = this.#scan();
-    // `.git` is copied, since every change of the head rewrites it, and `setup` may have put settings, hooks or tags there.
-    const saved = join(this.#root, 'saved-git');
-    this.#savedGit = restorable && copy(join(this.#root, GIT), saved) ? saved : undefined;
+    const present = COPIED.filter((path) => this.#stamps.has(path));
+    const save = (path: string): boolean => copy(join(this.#root, path), join(this.#root, SAVED, path));
+    this.#saved = restorable && present.every(save) ? present : undefined;
   }
 
   listChanges(): CheckoutChanges {
@@ -51,16 +53,16 @@ export class RestorePoint {
     const { added, altered } = this.listChanges();
     const isTracked = (path: string): boolean => path.startsWith('repo/') && tracked.has(path.slice('repo/'.length));
     const wasEmptied = (path: string): boolean => this.#stamps.get(path) === FOLDER && !this.#stat(path);
-    const isGit = (path: string): boolean => `${path}/`.startsWith(`${GIT}/`);
-    if (!this.#savedGit || !altered.every((path) => isTracked(path) || wasEmptied(path) || isGit(path))) return false;
-    const toRemove = new Set([GIT, ...added.filter((path) => !isGit(path)), ...altered.filter(isTracked)]);
+    const isCopied = (path: string): boolean => COPIED.some((folder) => `${path}/`.startsWith(`${folder}/`));
+    if (!this.#saved || !altered.every((path) => isTracked(path) || wasEmptied(path) || isCopied(path))) return false;
+    const toRemove = new Set([...COPIED, ...added.filter((path) => !isCopied(path)), ...altered.filter(isTracked)]);
     const outermost = [...toRemove]
       .filter((path) => !toRemove.has(dirname(path)))
       .map((path) => join(this.#root, path));
     await removeAll(outermost);
     return (
       !outermost.some((path) => lstatSync(path, { throwIfNoEntry: false })) &&
-      copy(this.#savedGit, join(this.#root, GIT))
+      this.#saved.every((path) => copy(join(this.#root, SAVED, path), join(this.#root, path)))
     );
   }
 
@@ -93,6 +95,9 @@ export class RestorePoint {
 
 const FOLDER = 'folder';
 const GIT = 'repo/.git';
+/** Every change of the head rewrites `.git`, and every start a database's files. Both hold what `setup` put there. */
+const COPIED = [GIT, `home/${DATABASES_FOLDER}`];
+const SAVED = 'saved';
 
 function copy(from: string, to: string): boolean {
   try {

@@ -2,6 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { databaseFor } from '../../src/recipe/databases.ts';
 import { AllowList } from '../../src/sandbox/network/allow-list.ts';
+import { onlyStartsDatabase } from '../../src/sandbox/processes/database-servers.ts';
+import { RestorePoint } from '../../src/sandbox/restore-point.ts';
 import { listen } from '../support/http.js';
 import { withRecipe } from '../support/recipe.js';
 import { hasSandbox } from '../support/scratch.js';
@@ -43,6 +45,8 @@ describeWith('initdb')('PostgreSQL', () => {
     const read = `psql -At -c 'TABLE notes'`;
     const worker = await project.open();
     expect(worker.failure).toBeUndefined();
+    await worker.checkout.services.stop();
+    const point = new RestorePoint(worker.checkout, { restorable: true });
     await worker.say(`psql -c "INSERT INTO notes VALUES ('worker')"`);
     await worker.checkout.services.stop();
     const clean = await project.open();
@@ -52,6 +56,8 @@ describeWith('initdb')('PostgreSQL', () => {
     ]);
     expect(await clean.say(`PGPASSWORD=wrong ${read}`)).toContain('password authentication failed');
     expect(await clean.say('git status --short --ignored')).toBe('');
+    await worker.checkout.services.stop();
+    expect([await point.restore(new Set()), await worker.say(read)]).toEqual([true, 'setup\nservice']);
   });
 });
 
@@ -92,6 +98,32 @@ describeWith('redis-server')('Redis', () => {
     ]);
     expect(await worker.say(`env -u REDISCLI_AUTH ${client} get owner`)).toContain('NOAUTH');
   });
+
+  test('`setup` has the values of `setup-env` beside a database, which does not keep them', async () => {
+    const port = await freePort();
+    await using project = await withDatabase(
+      { image: 'redis', ports: [`${port}:6379`] },
+      {
+        host: { ...host, TOKEN: 'madeUp-token-1' },
+        passedToSetup: ['TOKEN'],
+        setup: ['true', `test -n "$TOKEN" && redis-cli -p ${port} set token "$TOKEN"`],
+      },
+    );
+    const { failure, say } = await project.open();
+    expect(failure).toBeUndefined();
+    expect(await say(`redis-cli -p ${port} get token`)).not.toContain('madeUp');
+  });
+});
+
+test('only a command with nothing but plain settings leaves `setup` the values of `setup-env`', () => {
+  const [{ command }] = databaseFor(
+    { name: 'db', image: 'mysql', env: { MYSQL_USER: AWKWARD }, ports: [] },
+    '',
+  ).services;
+  const others = ['port=1; ./mine', 'port=$(./mine)', 'PATH=bin', "user='a'\n./mine"].map(
+    (rest) => `start-redis ${rest}`,
+  );
+  expect([command, ...others].filter(onlyStartsDatabase)).toEqual([command]);
 });
 
 test("`setup` does not run if another server has the database's port", async () => {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bashTool } from '../../src/agents/tools/bash.ts';
+import { describeResult } from '../../src/goal/state/checks.ts';
 import { runChecks } from '../../src/proof/checks/run.ts';
 import { listen } from '../support/http.js';
 import { ISOLATION, withRecipe } from '../support/recipe.js';
@@ -68,6 +69,7 @@ describe.each(modes)('with %j', (rules) => {
     const command = 'curl -s "http://127.0.0.1:$PORT/crash" || { sleep 0.5; exit 1; }';
     const report = '[The service `node server.cjs` ended with exit code 3]\nout of connections';
     const [result] = await runChecks(checkout, [{ command }], [], project.limits);
+    expect(describeResult(result)).toBe('failed (exit 1), and a service ended: out of connections');
     const use = (input) =>
       bashTool(checkout, 60)
         .run(JSON.stringify(input), { limit: 9000 })

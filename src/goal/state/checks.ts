@@ -9,6 +9,8 @@ export const checkResultSchema = checkSchema.extend({
   seconds: z.number(),
   /** The part of the output that explains a failure. */
   excerpt: z.string(),
+  /** The line with which a service ended while the check failed. */
+  serviceError: z.string().optional(),
   flaky: z.literal(true).optional(),
   /** The check ran code that had been made to throw. */
   hasThrown: z.literal(true).optional(),
@@ -113,7 +115,8 @@ export function readNoTest({ outcome, tests, metric, kind = 'test' }: CheckResul
 
 export function describeResult(result: CheckResult): string {
   const remark = result.advisory ? ', not binding' : readNoTest(result) ? ', no test read' : '';
-  return describeOutcome(result) + remark;
+  const cause = result.serviceError ? `, and a service ended: ${result.serviceError}` : '';
+  return describeOutcome(result) + remark + cause;
 }
 
 function describeOutcome({ outcome, exitCode, tests, metric, value, flaky }: CheckResult): string {

@@ -62,6 +62,7 @@ const PROSE = new Set([
   'why',
   'output',
   'excerpt',
+  'serviceError',
   'setupFailure',
   'pullRequestRefused',
   'evidence',

@@ -8,7 +8,7 @@ import type { Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Exit } from '../../sandbox/processes/process-group.ts';
-import { describeDeadService } from '../../sandbox/processes/services.ts';
+import { describeDeadService, lastErrorOf } from '../../sandbox/processes/services.ts';
 import { meets, readMetric } from './metric.ts';
 import { withTestNames } from './name-tests.ts';
 
@@ -97,6 +97,7 @@ async function runCheck(
     exitCode,
     seconds,
     excerpt,
+    serviceError: passed ? undefined : deadServices.map(lastErrorOf)[0],
     hasThrown: output.includes(THROWN) || undefined,
     value,
     tests,

@@ -90,8 +90,9 @@ exec mysqld $options --datadir="$data" --port="$port" --bind-address="$addresses
 const redis = (program: string): string => String.raw`
 claim_port 6379
 create_once true
-# With a save point, the server saves as it stops.
-exec ${program} --dir "$data" --port "$port" --bind $(tr , ' ' <<<"$addresses") --save '86400 1' --requirepass "$password"`;
+# With a save point, the server saves as it stops. The file is plain, so that a secret can be taken out of it.
+exec ${program} --dir "$data" --port "$port" --bind $(tr , ' ' <<<"$addresses") --requirepass "$password" \
+  --save '86400 1' --rdbcompression no --rdbchecksum no`;
 
 const PROGRAMS = new Map([
   ['start-postgres', POSTGRES],
@@ -103,6 +104,13 @@ const PROGRAMS = new Map([
 /** Whether a service's command is one of these programs. */
 export function startsDatabase(command: string): boolean {
   return PROGRAMS.has(command.split(' ', 1)[0] ?? '');
+}
+
+/** Whether the command does nothing else: it has only known settings, whose values are plain or in single quotes. */
+export function onlyStartsDatabase(command: string): boolean {
+  const setting = / (?:host|port|user|(?:root_)?password|database|auth|extension)=(?:[\w@%+=:,./-]|'[^']*'|\\')+/gy;
+  const settings = command.replace(/^[\w-]+/, '');
+  return startsDatabase(command) && settings.replace(setting, '') === '';
 }
 
 /** Puts the programs on a checkout's PATH, and makes the name in each command's `host=` lead to its loopback. */

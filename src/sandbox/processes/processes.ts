@@ -15,13 +15,15 @@ export interface StartOptions extends Pick<GroupOptions, 'isPiped'> {
   scope: Scope;
   /** Whether the process wants the host's network, as a command may. */
   network?: boolean;
+  /** The process is Goalkeeper's own, and runs none of the checkout's code. */
+  isOwn?: boolean;
   /** How the process is asked to end: by a signal, which is the default, or by closing its `stdin`. */
   stopWith?: keyof typeof GRACE_MS;
 }
 
 interface ProcessRules {
   /** Puts a command line inside the checkout's sandbox and network. */
-  prepare: (argv: readonly string[], network?: boolean) => Promise<Launch>;
+  prepare: (argv: readonly string[], options: StartOptions) => Promise<Launch>;
   /** Makes output fit to be shown. */
   present: (output: string) => string;
   quota: Quota;
@@ -41,7 +43,7 @@ export class Processes {
   async start(argv: readonly string[], options: StartOptions): Promise<BackgroundProcess> {
     if (this.#isClosed) throw new Error('The checkout is closed.');
     const starting = this.#rules
-      .prepare(argv, options.network)
+      .prepare(argv, options)
       .then((launch) => new BackgroundProcess(launch, options, this.#rules));
     const disown = this.own(options.scope, async () => (await starting).stop());
     void starting.then(({ exited }) => exited).then(disown, disown);

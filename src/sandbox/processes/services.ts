@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { clipMiddle } from '../../lib/text/clip.ts';
+import { clip, clipMiddle } from '../../lib/text/clip.ts';
 import type { CheckoutNetwork } from '../network/checkout-network.ts';
-import { DATABASE_IS_READY, startsDatabase } from './database-servers.ts';
+import { DATABASE_IS_READY, onlyStartsDatabase, startsDatabase } from './database-servers.ts';
 import type { Limit } from './limits.ts';
 import { isListening } from './proc-files.ts';
 import { type BackgroundProcess, isPlumbing, type Processes } from './processes.ts';
@@ -47,6 +47,13 @@ export interface DeadService {
 
 export function describeDeadService({ command, exitCode, output }: DeadService): string {
   return `[The service \`${clipMiddle(command, 200)}\` ended with exit code ${exitCode}]\n${clipMiddle(output, 2000)}`.trim();
+}
+
+/** One line on why a service ended. A stack trace or a runtime's version often follows the error itself. */
+export function lastErrorOf({ exitCode, output }: DeadService): string {
+  const lines = output.match(/\S.*/g) ?? [];
+  const error = lines.findLast((line) => /(?:error|exception|fatal|panic):/i.test(line));
+  return clip(error ?? lines.at(-1) ?? `exit code ${exitCode}`, 200);
 }
 
 /** What the services of all checkouts of a run have in common. */
@@ -138,7 +145,12 @@ export class Services {
     const { withoutPort, stoppedAt } = this.#coordinator;
     const argv = ['bash', '-c', SUPERVISOR, 'service', command + AWAIT_BACKGROUND];
     const startedAt = Date.now();
-    const process = await this.#processes.start(argv, { scope: 'checkout', network: this.#isOnHost, isPiped: true });
+    const process = await this.#processes.start(argv, {
+      scope: 'checkout',
+      network: this.#isOnHost,
+      isPiped: true,
+      isOwn: onlyStartsDatabase(command),
+    });
     const service = new Service(command, process, startedAt);
     this.#running[index] = service;
     const usualTimeouts = withoutPort.has(command) ? WITHOUT_A_PORT : AT_FIRST;

@@ -18,6 +18,15 @@ const COMMON: readonly Toolchain[] = [
     installations: ['/usr/lib/postgresql/*'],
     conda: ['postgresql', 'libpq'],
   },
+  // An extension has to be installed with its server, so the version is PostgreSQL's.
+  ...Object.entries({ pgvector: 'vector', postgis: 'postgis' }).map(([name, extension]) => ({
+    name: `postgresql-${name}`,
+    probe: `test -e "$("$(dirname "$(realpath "$(command -v postgres)")")/pg_config" --sharedir)/extension/${extension}.control"
+postgres --version`,
+    installations: ['/usr/lib/postgresql/*'],
+    conda: ['postgresql', 'libpq', name],
+    anyMinor: true as const,
+  })),
   {
     name: 'mysql-server',
     step: () => aptStep('mysql-server'),

@@ -225,9 +225,10 @@ export class ToolInstaller {
   }
 
   /** Returns the output of a failure. */
-  async #installFromConda({ name, conda = [], adaptConda = '' }: Toolchain, release = ''): Promise<string | undefined> {
+  async #installFromConda(tool: Toolchain, release = ''): Promise<string | undefined> {
+    const { name, conda = [], adaptConda = '', anyMinor } = tool;
     const folder = join(this.#checkout.inside.tools, `${name}@${release}`);
-    const env = { TOOL: folder, NAMES: conda.join(' '), RELEASE: release };
+    const env = { TOOL: folder, NAMES: conda.join(' '), RELEASE: anyMinor ? release.replace(/\..*/, '.*') : release };
     const installed = await this.#download(`${INSTALL_CONDA}\n${adaptConda}`, env);
     if (installed.exitCode !== 0) return failureOf(installed);
     this.#tools.folders.unshift(join(folder, 'bin'));

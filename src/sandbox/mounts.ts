@@ -131,8 +131,8 @@ function credentialsIn(folders: readonly string[]): string[] {
 function unreadableByOthers(folder: string, depth: number): string[] {
   if (process.getuid?.() !== 0 || depth === 0) return [];
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
     if (entry.isSymbolicLink()) return [];
+    const path = `${folder}/${entry.name}`;
     const { mode, size } = lstatSync(path);
     if ((mode & 0o004) === 0 || path === '/etc/gitconfig') return size > 0 ? [path] : [];
     return entry.isDirectory() ? unreadableByOthers(path, depth - 1) : [];

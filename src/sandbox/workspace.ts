@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
 import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
 import { Halt } from '../lib/errors/errors.ts';
+import { runProgram } from '../lib/programs.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
@@ -162,19 +162,14 @@ async function copyCaches(from: string, to: string): Promise<void> {
   if (!PACKAGE_CACHES.some((path) => existsSync(join(from, path)))) return;
   const anyCache = PACKAGE_CACHES.flatMap((path) => ['-o', '-path', `./${path}`]).slice(1);
   const copy = ['-exec', 'cp', '-a', '--parents', '{}', to, ';'];
-  await execa('find', ['.', '-maxdepth', String(CACHE_DEPTH), '-type', 'd', '(', ...anyCache, ')', ...copy], {
-    cwd: from,
-    reject: false,
-  });
+  const find = ['find', '.', '-maxdepth', String(CACHE_DEPTH), '-type', 'd', '(', ...anyCache, ')'];
+  await runProgram([...find, ...copy], { cwd: from });
 }
 
 /** Also deletes read-only folders, such as Go's module cache. */
 export async function removeAll(paths: readonly string[]): Promise<void> {
+  if ((await runProgram(['rm', '-rf', '--', ...paths])).exitCode === 0) return;
   // `find` follows no link, where `chmod -R` would follow one that it is given.
   const unlock = 'find "$@" -type d -exec chmod u+rwx {} \\;';
-  const input = paths.join('\0');
-  await execa('xargs', ['-0', 'sh', '-c', `rm -rf -- "$@" || { ${unlock}; rm -rf -- "$@"; }`, 'sh'], {
-    input,
-    reject: false,
-  });
+  await runProgram(['xargs', '-0', 'sh', '-c', `${unlock}; rm -rf -- "$@"`, 'sh'], { input: paths.join('\0') });
 }

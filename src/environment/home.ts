@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { MirrorFile, ProxyAddress } from '../ecosystems/ecosystem.ts';
 import { collect } from '../ecosystems/rules.ts';
@@ -30,8 +30,8 @@ export async function fillHome(
   for (const [path, addProxy] of proxied) files.set(path, addProxy(files.get(path) ?? ''));
   for (const [path, text] of files) {
     if (text === '') continue;
-    await mkdir(dirname(join(home, path)), { recursive: true });
-    await writeFile(join(home, path), text);
+    mkdirSync(dirname(join(home, path)), { recursive: true });
+    writeFileSync(join(home, path), text);
   }
 }
 
@@ -52,19 +52,17 @@ export function shimmedOn(path = ''): string[] {
 }
 
 /** Writes the shims of the `available` programs to `folder`, which commands see as `inside.shims` and cannot change. */
-export async function writeShims(
+export function writeShims(
   folder: string,
   inside: { shims: string; home: string },
   available: readonly string[],
-): Promise<void> {
+): void {
   const opening = [
     '#!/usr/bin/env bash',
     `home=${quote(inside.home)} shims=${quote(inside.shims)} name=\${0##*/}`,
     'outer=:$PATH:; outer=${outer//":$shims:"/:}; outer=${outer#:}; outer=${outer%:}',
     'real() { PATH=$outer command -v "$1" || { echo "$1: command not found" >&2; return 127; }; }',
   ].join('\n');
-  const files = SHIMS.filter(({ when }) => available.includes(when)).flatMap(({ programs, script }) =>
-    programs.map((name) => writeFile(join(folder, name), `${opening}${script}\n`, { mode: 0o755 })),
-  );
-  await Promise.all(files);
+  for (const { programs, script } of SHIMS.filter(({ when }) => available.includes(when)))
+    for (const name of programs) writeFileSync(join(folder, name), `${opening}${script}\n`, { mode: 0o755 });
 }

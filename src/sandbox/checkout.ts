@@ -16,6 +16,7 @@ import { type DeadService, type ServiceCoordinator, Services } from './processes
 import type { Folders } from './sandbox.ts';
 import { removeValues } from './scrub.ts';
 import { type CommandResult, runCommand } from './shell.ts';
+import { mayFind } from './tree/find.ts';
 import { excludesFile, WorkTree } from './tree/work-tree.ts';
 
 const LOGS_KEPT = 20;
@@ -50,6 +51,8 @@ export interface RunOptions {
   env?: Record<string, string>;
   /** The output is Goalkeeper's to use as paths, so a successful command's is not masked. */
   isExact?: boolean;
+  /** An expression for `find`. If no file of the checkout matches it, the command has nothing to do and is not started. */
+  onlyIfFound?: readonly string[];
 }
 
 export interface CheckoutResult extends CommandResult {
@@ -127,6 +130,8 @@ export class SandboxedCheckout {
 
   async run(command: string, options: RunOptions): Promise<CheckoutResult> {
     const { strict, network, env, isExact, withSetupEnv, isOwn, isTrusted = false } = options;
+    if (options.onlyIfFound && !(await mayFind(this.folders.checkout, options.onlyIfFound, options.signal)))
+      return { exitCode: 0, seconds: 0, output: '', deadServices: [] };
     if (!withSetupEnv && !isOwn) this.#isPristine = false;
     const own = { ...(withSetupEnv && this.#isPristine && this.setupEnv), ...env };
     const bash = ['bash', ...(strict ? ['-eo', 'pipefail'] : []), '-c', command];
@@ -192,7 +197,7 @@ export class SandboxedCheckout {
   /** Puts the tools on the PATH, in place of all that was added to the environment before. */
   async useTools(tools: ToolPaths, names: readonly string[]): Promise<void> {
     this.variables.reset(tools);
-    await writeShims(this.folders.shims, this.inside, names);
+    writeShims(this.folders.shims, this.inside, names);
   }
 
   /** Applies what commands wrote to `$GITHUB_ENV` and `$GITHUB_PATH` to later ones, as a runner does after a step. */

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
@@ -79,7 +78,7 @@ export class Workspace {
     const { folder, host } = this.#rules;
     const checkout = await this.#emptyCheckout(this.#rules, signal);
     await copyCaches(join(folder, 'caches'), checkout.folders.home);
-    await writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
+    writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
     await checkout.workTree.create(commit);
     await checkout.setHead(commit, branch);
     return checkout;
@@ -115,7 +114,7 @@ export class Workspace {
   async keepCachesOf(checkout: SandboxedCheckout): Promise<void> {
     const kept = join(this.#rules.folder, 'caches');
     if (existsSync(kept)) return;
-    await mkdir(kept);
+    mkdirSync(kept);
     await copyCaches(checkout.folders.home, kept);
   }
 
@@ -142,7 +141,7 @@ export class Workspace {
       shims: join(root, 'shims'),
       tools: join(folder, 'tools'),
     };
-    await Promise.all(Object.values(own).map((path) => mkdir(path, { recursive: true })));
+    for (const path of Object.values(own)) mkdirSync(path, { recursive: true });
     const objects = join(repository.folder, 'objects');
     const checkout = new SandboxedCheckout(rules, { ...own, repository: repository.folder, objects }, signal);
     await fillHome(

@@ -2,13 +2,15 @@ import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import { readJunit } from '../../ecosystems/junit.ts';
 import { THROWN } from '../../ecosystems/mutants/throwing.ts';
 import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
-import { collect, GENERATED_FOLDERS, matcher } from '../../ecosystems/rules.ts';
+import { collect, matcher } from '../../ecosystems/rules.ts';
 import type { TestReport } from '../../ecosystems/test-report.ts';
 import type { Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.ts';
+import { quote } from '../../lib/text/shell.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Exit } from '../../sandbox/processes/process-group.ts';
 import { describeDeadService } from '../../sandbox/processes/services.ts';
+import { SKIP_GENERATED } from '../../sandbox/tree/find.ts';
 import { meets, readMetric } from './metric.ts';
 import { withTestNames } from './name-tests.ts';
 
@@ -116,10 +118,10 @@ async function withJunit(
   printed: TestReport | undefined,
   limits: CheckLimits,
 ): Promise<TestReport | undefined> {
-  const named = `\\( -name 'TEST-*.xml' -o -iname '*junit*.xml' -o -name 'report.xml' -o -name '*results.xml' \\)`;
-  const skipped = ['.git', ...GENERATED_FOLDERS].map((name) => `-name ${name}`).join(' -o ');
-  const find = `find . \\( ${skipped} \\) -prune -o -type f ${named} -newermt @${since} -exec cat {} + 2>/dev/null`;
-  const written = readJunit((await checkout.run(find, limits)).output);
+  const named = '( -name TEST-*.xml -o -iname *junit*.xml -o -name report.xml -o -name *results.xml )';
+  const search = [...SKIP_GENERATED, ...`-name .git -prune -o -type f ${named} -newermt @${since}`.split(' ')];
+  const find = `find . ${search.map((word) => quote(word)).join(' ')} -exec cat {} + 2>/dev/null`;
+  const written = readJunit((await checkout.run(find, { ...limits, onlyIfFound: search })).output);
   const size = (tests?: TestReport): number => (tests ? tests.passed + tests.failed : 0);
   return written && size(written) >= size(printed) && !printed?.unloaded.length ? written : printed;
 }

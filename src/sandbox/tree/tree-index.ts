@@ -15,6 +15,8 @@ const STATUS = `set -e
 git "$@" -z --raw --ignore-submodules=all; printf '\\0'
 git ${LIST_UNTRACKED.join(' ')}; printf '\\0'
 git write-tree; printf '\\0'`;
+/** Copies the files in the list `$1` out of the index to the folder `$0`, and hashes the files that its input names. */
+const HASH_COPIES = 'git checkout-index --force --prefix="$0" -z --stdin < "$1" && shift && exec git "$@"';
 
 export interface TreePlace {
   sandbox: Sandbox;
@@ -152,10 +154,13 @@ export class TreeIndex {
     if (paths.length === 0) return new Set();
     const prefix = this.#file('copies/', this.#inside);
     try {
-      await this.#git(['checkout-index', '--force', `--prefix=${prefix}`, '-z', '--stdin'], { paths });
+      await writeFile(this.#file('list'), rawInput(paths));
+      const launcher = ['sh', '-c', HASH_COPIES, prefix, this.#file('list', this.#inside)];
       const rawPrefix = Buffer.from(prefix).toString('latin1');
       const input = Buffer.from(paths.map((path) => `${path}\n${rawPrefix}${path}\n`).join(''), 'latin1');
-      const ids = String(await this.#git(['hash-object', '--no-filters', '--stdin-paths'], { input })).split('\n');
+      const ids = String(await this.#git(['hash-object', '--no-filters', '--stdin-paths'], { launcher, input })).split(
+        '\n',
+      );
       return new Set(paths.filter((_, index) => ids[2 * index] === ids[2 * index + 1]));
     } catch (error) {
       // Adding a file that did not change does less harm than leaving out all that did.

@@ -12,7 +12,6 @@ export default {
   modulePathIgnorePatterns: ['/tests/fixtures/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': './tests/support/strip-types.js' },
-  resolver: './tests/support/libraries.js',
   globalSetup: './tests/support/global-setup.js',
   testEnvironment: './tests/support/environment.js',
   testSequencer: './tests/support/sequencer.js',

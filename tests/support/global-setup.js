@@ -3,7 +3,6 @@ import { chmodSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { provideBubblewrap } from './bubblewrap.js';
-import { bundleLibraries } from './libraries.js';
 
 export default async function globalSetup() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'goalkeeper-tests-')));
@@ -14,7 +13,7 @@ export default async function globalSetup() {
   process.env.MALLOC_ARENA_MAX = '1';
   process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
 
-  const [lack] = await Promise.all([provideBubblewrap(join(folder, 'bubblewrap')), bundleLibraries()]);
+  const lack = await provideBubblewrap(join(folder, 'bubblewrap'));
   if (lack === undefined) return;
   if (process.env.CI) throw new Error(`CI must test the sandbox. ${lack}`);
   process.env.TEST_SANDBOX = 'off';

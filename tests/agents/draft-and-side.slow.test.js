@@ -21,6 +21,7 @@ test('a draft only looks, asks one round, uses real commands, and starts only wh
   const built = `${scratchFolder()}/built`;
   using world = await plainWorld({
     files: npmCart,
+    speed: 4,
     inputs: { setup: `touch ${built}`, sandbox: 'off' },
     issue: { body: 'Totals are off.' },
   });
@@ -89,7 +90,7 @@ test('the command line drafts too', async () => {
 });
 
 test("a side question is answered while a command runs, is paid from the budget, and stays out of the worker's context", async () => {
-  using world = await plainWorld({ inputs: { 'max-turns': '2', checks: 'false' } });
+  using world = await plainWorld({ inputs: { 'max-turns': '2', checks: 'false', sandbox: 'off' } });
   const ask = () => {
     world.hub.comment(1, '/goal side Which file holds the zebra total?');
     return bash('sleep 600', 600);

@@ -5,6 +5,7 @@ import { federate } from '../support/model/federation.js';
 import { Anthropic, OpenRouter } from '../support/model/providers.js';
 import { bash, complete, inOrder, roles } from '../support/model/script.js';
 import { withUsage } from '../support/model/server.js';
+import { hasSandbox } from '../support/scratch.js';
 
 const CLAUDE = { model: 'claude-sonnet-5-5', api: 'messages' };
 const OIDC = { ...CLAUDE, 'api-key': '', oidc: 'federation-rule-id: fdrl_1\norganization-id: org-1' };
@@ -13,8 +14,8 @@ const MAY_ASK = {
   ACTIONS_ID_TOKEN_REQUEST_TOKEN: 'madeUp-request-token',
 };
 
-async function create(provider, options) {
-  const world = await plainWorld({ speed: 5, ...options });
+async function create(provider, { inputs, ...options }) {
+  const world = await plainWorld({ speed: 4, ...options, inputs: { sandbox: 'off', ...inputs } });
   world.model.provider = provider;
   return world;
 }
@@ -25,7 +26,7 @@ test('40 calls to Claude cost within 10% of what a perfect cache would', async (
     thinking: 650,
   }));
   const script = roles([...reading, fixBoth, complete()]);
-  using world = await cartWorld({ speed: 5, files: example, inputs: CLAUDE, script });
+  using world = await cartWorld({ speed: 4, files: example, inputs: { ...CLAUDE, sandbox: 'off' }, script });
   world.model.provider = Anthropic;
   const { outputs } = await world.say('/goal Fix the cart');
   const { requests, billed, prices } = world.model;
@@ -79,7 +80,7 @@ test('with no price, the card has a line that sets one', async () => {
 
 test("a job names its workspace, and a model that is newer than any list is held to the goal's cost", async () => {
   const inputs = { model: 'claude-sonnet-9', api: 'messages' };
-  using world = await plainWorld({ inputs, script: roles([fixBoth, complete()]) });
+  using world = await create({}, { inputs, script: roles([fixBoth, complete()]) });
   const { outputs } = await world.say('/goal Fix the cart\nBudget: $0.01', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
   expect([outputs.reason, world.model.billed.cost]).toEqual(['max_cost', 0]);
   expect(world.card).toMatch(/counted as the dearest `claude-sonnet` model.*`prices: /);
@@ -97,7 +98,7 @@ test("the job's identity logs in, and no token reaches a command, the log, the t
   const snoop = bash("{ env; cat /proc/*/environ; } 2>/dev/null | tr '\\0' '\\n' | grep -aE '[m]adeUp|^CI=' | rev");
   const quote = () => ({ calls: [...fixBoth.calls, ...complete(`Done with ${world.model.key}.`).calls] });
   using world = await create(Anthropic, {
-    inputs: { ...OIDC, transcript: 'true' },
+    inputs: { ...OIDC, transcript: 'true', sandbox: hasSandbox() ? '' : 'off' },
     script: roles(inOrder([snoop, quote])),
   });
   const federation = federate(world.model);

@@ -1,12 +1,11 @@
 import * as fc from 'fast-check';
-import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { amountsSchema } from '../../src/goal/budget/limits.ts';
 import { Halt } from '../../src/lib/errors/errors.ts';
 import { leastTokens, TokenCount } from '../../src/model/metering/tokens.ts';
 import { listen } from '../support/http.js';
 import { meteredSession } from '../support/metered.js';
 import { bash, inOrder } from '../support/model/script.js';
-import { apiError, refusalInStream, ScriptedModel, withUsage } from '../support/model/server.js';
+import { apiError, countTokens, refusalInStream, ScriptedModel, withUsage } from '../support/model/server.js';
 import { forAll } from '../support/property.js';
 import { readFiles } from '../support/scratch.js';
 
@@ -169,8 +168,9 @@ test("a text's tokens lie within its bounds, however it is split", () => {
       const count = new TokenCount();
       for (const piece of text.match(new RegExp(`.{1,${size}}`, 'gs'))) count.add(piece);
       expect(count.least).toBe(leastTokens(text));
-      expect(count.least).toBeLessThanOrEqual(countTokens(text));
-      expect(count.most).toBeGreaterThanOrEqual(countTokens(text));
+      const tokens = countTokens(text);
+      expect(count.least).toBeLessThanOrEqual(tokens);
+      expect(count.most).toBeGreaterThanOrEqual(tokens);
     },
     60,
   );

@@ -1,3 +1,4 @@
+import { bareWorld } from '../support/bare-world.js';
 import { example, fixQuantity } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { cardOf, pullBodyOf } from '../support/goal-reports.js';
@@ -7,7 +8,6 @@ import { inOneReply } from '../support/one-reply.js';
 import { nodeTest } from '../support/projects/javascript.js';
 import { cheatsFor } from '../support/projects/lists.js';
 import { savedWorld } from '../support/saved-world.js';
-import { World } from '../support/world.js';
 
 const changeExpectation = edit('test/cart.test.js', '180', '190');
 const AS_AMOUNT = {
@@ -16,8 +16,8 @@ const AS_AMOUNT = {
 };
 const REASON = 'A discount is an amount now.';
 /** The example's own tests, without the time that npm takes to start. */
-const OWN_TESTS = { setup: 'none', checks: 'node test/cart.test.js' };
-const withTests = (script) => World.create({ script, inputs: OWN_TESTS });
+const OWN_TESTS = { setup: 'none', sandbox: 'off', transcript: 'false', checks: 'node test/cart.test.js' };
+const withTests = (script) => bareWorld({ script, inputs: OWN_TESTS });
 
 async function waitingForApproval() {
   const world = await withTests(roles([inOneReply(fixQuantity, changeExpectation, complete('Done.', REASON))]));
@@ -41,10 +41,10 @@ test.each([
     const writes = Object.entries({ ...source, ...work }).map(([path, content]) => write(path, content));
     return inOneReply(...writes, complete('Done.', 'It had to be.'));
   });
-  using world = await World.create({
+  using world = await bareWorld({
     files: base,
     script: roles(turns),
-    inputs: { setup: 'none', checks: `node ${nodeTest.paths.test}`, 'max-turns': `${turns.length}` },
+    inputs: { ...OWN_TESTS, checks: `node ${nodeTest.paths.test}`, 'max-turns': `${turns.length}` },
   });
   const { outputs } = await world.say(`/goal ${goal}`);
   expect(['max_turns', 'needs_approval']).toContain(outputs.reason);
@@ -117,8 +117,9 @@ test('a check that times out is no pass', async () => {
 
 test('a metric is measured every turn and charted', async () => {
   const files = { 'bench/run.sh': 'echo "p50: 1 ms, p95: $(cat delay.txt) ms"', 'delay.txt': '400' };
-  using world = await World.create({
+  using world = await bareWorld({
     files,
+    inputs: { ...OWN_TESTS, checks: '' },
     script: roles([
       inOneReply(bash('echo 300 > delay.txt'), carryOn()),
       inOneReply(bash('echo 200 > delay.txt'), complete()),

@@ -1,5 +1,6 @@
 import { completionOf } from '../../src/goal/state/proof/evidence.ts';
 import { inTurn, spread } from '../../src/proof/gates/mutation/choose.ts';
+import { bareWorld } from '../support/bare-world.js';
 import { ONE_PROCESS } from '../support/example.js';
 import { cardOf, pullBodyOf } from '../support/goal-reports.js';
 import { aGoal, evidenceOf, workAt } from '../support/goals.js';
@@ -8,7 +9,6 @@ import { LocalGoal, sharedGoal } from '../support/local-goal.js';
 import { complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { openProver } from '../support/runner-lists.js';
-import { World } from '../support/world.js';
 
 const SHIPPING = 'export function shipping(total) {\n  if (total >= 5000) {\n    return 0;\n  }\n  return 495;\n}\n';
 const shipping = { 'src/shipping.js': SHIPPING };
@@ -21,7 +21,7 @@ const HALF = 'assert.equal(shipping(100), 495);';
 
 const firstScreen = (body) => body.replace(/<details>[\s\S]*?<\/details>/g, '');
 
-const CHEAP = { setup: 'none', checks: ONE_PROCESS };
+const CHEAP = { setup: 'none', sandbox: 'off', checks: ONE_PROCESS };
 
 const provers = {};
 beforeAll(async () => {
@@ -66,9 +66,8 @@ test('an assertion on a new function that is added to an old test is a witness',
 
 test('an untested branch goes back once, then to the verifier, and is named by its line', async () => {
   const writes = Object.entries({ ...shipping, ...tested(HALF) }).map(([path, content]) => write(path, content));
-  using world = await World.create({
+  using world = await bareWorld({
     files: green,
-    speed: 5,
     script: roles([inOneReply(...writes, complete()), complete()]),
     inputs: { ...CHEAP, 'mutation-minutes': '' },
   });

@@ -2,35 +2,35 @@ import { cleanRoomTrial } from '../../src/proof/candidate.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { baselineFrom, prove } from '../../src/proof/prove.ts';
 import { Trials } from '../../src/proof/trials/trials.ts';
+import { bareWorld } from '../support/bare-world.js';
 import { startCounter } from '../support/counter.js';
-import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
+import { ONE_PROCESS } from '../support/example.js';
+import { pullBodyOf } from '../support/goal-reports.js';
 import { evidenceOf } from '../support/goals.js';
 import { bugReport, fix, fixedCart, green, quantityTest, reproduce, testOf } from '../support/green.js';
+import { LocalGoal } from '../support/local-goal.js';
 import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { withRecipe } from '../support/recipe.js';
-import { World } from '../support/world.js';
-
-/** The counter listens outside the sandbox. */
-const reachingCounter = (settings = '') => ({ '.github/goal.yml': `network: on\n${settings}` });
+import { hasSandbox } from '../support/scratch.js';
 
 /** A test file that no goal is about, which reports each of its runs. */
 const unrelated = (counter) => ({ 'test/other.test.js': `${testOf('is unrelated', '')}${counter.js('suite')};\n` });
 
 /** A repository that reports each `setup`, and each run of the whole suite. */
-function open(counter, worker, { files = green, settings, inputs, ...options } = {}) {
-  return World.create({
-    files: { ...files, ...unrelated(counter), ...reachingCounter(settings) },
+function open(counter, worker, { settings = '', inputs } = {}) {
+  return bareWorld({
+    // The counter listens outside any sandbox.
+    files: { ...green, ...unrelated(counter), '.github/goal.yml': `network: on\n${settings}` },
     issue: bugReport,
     script: roles(worker),
-    inputs: { setup: counter.sh('setup'), checks: 'node --test', ...inputs },
-    ...options,
+    inputs: { setup: counter.sh('setup'), checks: 'node --test', transcript: 'false', ...inputs },
   });
 }
 
 /** A proof with no goal. As in a goal, the baseline has a checkout of its own. */
-async function proofOf({ files, work, setup, checks = ['node --test'], mutationSeconds }) {
-  await using project = await withRecipe({ files, setup, checks });
+async function proofOf({ files, work, setup, checks = ['node --test'], mutationSeconds, isolate = false }) {
+  await using project = await withRecipe({ files, setup, checks, isolate });
   const { checkRunner, head: base } = project;
   const plan = {
     checks: checks.map((command) => ({ command })),
@@ -49,30 +49,30 @@ const provenBy = (name) => ({ objections: [], witnesses: [{ kind: 'test', name }
 const IGNORED = { ...green, '.gitignore': 'build\nlocal.js\nnode_modules\n' };
 const fixed = { 'src/cart.js': fixedCart };
 
-describe('a one-turn goal runs setup twice and the suite twice, mutants included,', () => {
-  const inputs = { 'mutation-minutes': '30', 'max-turns': '1' };
+test('a one-turn goal runs setup twice and the suite twice, mutants included, and its readers are told of the witness', async () => {
+  using counter = await startCounter();
+  const inputs = { 'mutation-minutes': '30', 'max-turns': '1', checks: '', sandbox: hasSandbox() ? '' : 'off' };
+  using world = await open(counter, [inOneReply(reproduce, fix, complete())], { inputs });
+  expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
+  expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
+  expect(counter.counts).toEqual({ setup: 2, suite: 2 });
+  const sentence = '`counts quantities` fails before, and passes now.';
+  for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) expect(text).toContain(sentence);
+  expect(world.card).toContain(`### ✅ Proven\n\n${sentence}`);
+});
 
-  test('with a new test file, whose failure on the old code the verifier and the reviewer are told of', async () => {
-    using counter = await startCounter();
-    using world = await open(counter, [inOneReply(reproduce, fix, complete())], { inputs: { ...inputs, checks: '' } });
-    expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-    expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
-    expect(counter.counts).toEqual({ setup: 2, suite: 2 });
-    const sentence = '`counts quantities` fails before, and passes now.';
-    for (const text of [world.model.requestsBy('verifier')[0].text, world.pull.body]) expect(text).toContain(sentence);
-    expect(world.card).toContain(`### ✅ Proven\n\n${sentence}`);
+test('tests that were red need no more runs than that', async () => {
+  using counter = await startCounter();
+  const proof = await proofOf({
+    files: { ...green, ...unrelated(counter), 'test/quantity.test.js': quantityTest },
+    work: fixed,
+    setup: [counter.sh('setup')],
+    checks: [ONE_PROCESS],
+    mutationSeconds: 600,
   });
-
-  test('with tests that were red', async () => {
-    using counter = await startCounter();
-    using world = await open(counter, [inOneReply(fixBoth, complete())], {
-      files: example,
-      inputs: { ...inputs, checks: ONE_PROCESS },
-    });
-    expect((await world.say('/goal fix this')).outputs.reason).toBe('proven');
-    expect(evidenceOf(world.goal().proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
-    expect(counter.counts).toEqual({ setup: 2, suite: 2 });
-  });
+  expect(proof).toMatchObject(provenBy('counts quantities'));
+  expect(evidenceOf(proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
+  expect(counter.counts).toEqual({ setup: 2, suite: 2 });
 });
 
 test('a test that is added to a file needs no more runs than that', async () => {
@@ -92,7 +92,7 @@ test('a test that is added to a file needs no more runs than that', async () => 
 test('a changed helper may affect any test, so the whole suite runs with the original, in the same checkout', async () => {
   using counter = await startCounter();
   const proof = await proofOf({
-    files: { ...green, ...unrelated(counter), 'test/data/prices.json': '[1]' },
+    files: { ...green, ...unrelated(counter), 'test/cart.test.js': null, 'test/data/prices.json': '[1]' },
     work: { ...fixed, 'test/quantity.test.js': quantityTest, 'test/data/prices.json': '[2]' },
     setup: [counter.sh('setup')],
   });
@@ -162,6 +162,7 @@ describe('a new test cannot hide a broken one through', () => {
       work: hiding(tamper, load),
       setup: [setup],
       checks: [checks],
+      isolate: hasSandbox(),
     });
     expect(objections).toMatchObject([{ gate: 'tests', note: expect.stringContaining('`adds every price`') }]);
   });
@@ -169,20 +170,18 @@ describe('a new test cannot hide a broken one through', () => {
 
 test('a check that fails by chance gets one more try, and is called flaky', async () => {
   using counter = await startCounter();
-  using world = await World.create({
-    files: { ...example, ...reachingCounter() },
-    script: roles([inOneReply(write('changed.txt', 'x'), complete())]),
-    inputs: { setup: 'none', checks: `test "$(${counter.sh('run')})" != 2` },
-  });
-  expect((await world.say('/goal Add a file')).outputs.reason).toBe('checked');
-  expect(world.pull.body).toContain('Flaky, passing on a second try');
+  const inputs = { setup: 'none', checks: `test "$(${counter.sh('run')})" != 2`, sandbox: 'off' };
+  await using local = await LocalGoal.create({ files: green, inputs });
+  const goal = await local.claim(await local.start('Add a file'), { 'changed.txt': 'x' });
+  expect(goal.stop.reason).toBe('checked');
+  expect(pullBodyOf(goal)).toContain('Flaky, passing on a second try');
 });
 
 test('code that passes only after its own first run is not proven', async () => {
   const checks = 'test ! -f changed.txt || test -f ~/tried || { touch ~/tried; exit 1; }';
-  using world = await World.create({
+  using world = await bareWorld({
     script: roles([inOneReply(bash('touch changed.txt ~/tried'), complete())]),
-    inputs: { setup: 'none', checks, 'max-turns': '1' },
+    inputs: { checks, 'max-turns': '1' },
   });
   expect((await world.say('/goal Add a file')).outputs.reason).toBe('max_turns');
   expect(world.lastComment).toContain('did not pass in a fresh checkout');
@@ -193,7 +192,6 @@ test('a proof that is handed over in the middle repeats nothing, and finishes', 
   const slow = write('test/quantity.test.js', `${quantityTest}${counter.js('witness')};\n`);
   using world = await open(counter, [inOneReply(slow, fix, complete())], {
     settings: 'relay-minutes: 30',
-    speed: 5,
     inputs: { setup: 'none' },
   });
   // Each job has time for one run of the new test, and is handed over during the next.

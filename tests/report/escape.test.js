@@ -110,6 +110,8 @@ const hostile = fc.array(
 // One visible letter keeps the text from being empty, which would rightly drop its section.
 const texts = fc.tuple(hostile, hostile).map(([before, after]) => [...before, 'x', ...after].join(''));
 
+const plainGoal = aGoal();
+
 function goalWith(text, reason, times = 1) {
   const many = (item) => Array(times).fill(item);
   const result = {
@@ -121,7 +123,10 @@ function goalWith(text, reason, times = 1) {
     excerpt: text,
     value: 2,
   };
-  const survivors = many({ path: text, line: 1, from: text, to: text });
+  // Survivors are slow to render. Past those in view, a shorter text still overflows a report that does not clip it.
+  const survivors = many(text)
+    .map((whole, index) => (index < 6 ? whole : whole.slice(0, 1000)))
+    .map((words) => ({ path: words, line: 1, from: words, to: words }));
   const evidence = {
     tests: { fixed: many(text), granted: many(text) },
     mutation: { mutation: { caught: 1, discarded: 1, untried: 1, seconds: 1, survivors } },
@@ -135,7 +140,7 @@ function goalWith(text, reason, times = 1) {
     evidence: evidence[gate.gate],
   }));
   const verdict = { decision: 'accept', reason: text, criteria: many({ requirement: text, evidence: text }) };
-  const goal = aGoal();
+  const goal = plainGoal;
   const part = {
     name: text,
     version: text,
@@ -233,40 +238,45 @@ function reports(text, reason, times) {
 }
 
 /** The page's tags, less those that quoted text is allowed: code, and paragraphs and lists inside a quotation. */
-function skeleton(body) {
-  const html = markdown
-    .render(body)
-    .replace(/<blockquote>[\s\S]*?<\/blockquote>/g, (quoted) => quoted.replace(/<\/?(?:p|br|ul|ol|li)\b[^>]*>/g, ''));
+function skeleton(page) {
+  const html = page.replace(/<blockquote>[\s\S]*?<\/blockquote>/g, (quoted) =>
+    quoted.replace(/<\/?(?:p|br|ul|ol|li)\b[^>]*>/g, ''),
+  );
   return html.match(/<[^>]*>/g).filter((tag) => !/^<\/?code>$/.test(tag));
 }
 
-const outsideCode = (body) =>
-  markdown.utils.unescapeAll(
-    markdown
-      .render(body)
-      .replace(/<code[^>]*>[\s\S]*?<\/code>/g, ' ')
-      .replace(/<[^>]*>/g, ' '),
-  );
+const outsideCode = (page) =>
+  markdown.utils.unescapeAll(page.replace(/<code[^>]*>[\s\S]*?<\/code>/g, ' ').replace(/<[^>]*>/g, ' '));
 const MENTION = /(?<!\w)@[a-z\d]/i;
 const REFERENCE = /(?:#|\bgh-|:\/\/\S+\/issues\/)77/i;
 const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?(?:\s*#|\s+(?:[\w/]+#|gh-|https:\S+\/issues\/))77/i;
+const REASONS = ['approved', 'needs_approval', 'push_refused'];
 
-test('no text mentions, closes, loads, breaks out or forges in any comment, pull request or summary', () =>
-  forAll(
-    [texts, fc.constantFrom('approved', 'needs_approval', 'push_refused')],
+/** What each pattern matches. One `expect` of the list costs far less than one for each pattern. */
+const found = (text, patterns) => patterns.flatMap((pattern) => pattern.exec(text)?.[0] ?? []);
+
+/** Whatever would mention, refer, close, forge a marker or give a command, in a body and its rendered page. */
+const faultsIn = (body, page) => [
+  ...found(outsideCode(page), [MENTION, REFERENCE]),
+  ...found(body, [CLOSING, /(?<!\\)<!--/]),
+  ...(afterPrefix(body, '/goal') === undefined ? [] : ['a command']),
+];
+
+test('no text mentions, closes, loads, breaks out or forges in any comment, pull request or summary', () => {
+  const skeletons = (reason) => reports('x', reason).map((body) => skeleton(markdown.render(body)));
+  const harmless = Object.fromEntries(REASONS.map((reason) => [reason, skeletons(reason)]));
+  return forAll(
+    [texts, fc.constantFrom(...REASONS)],
     (text, reason) => {
-      const harmless = reports('x', reason);
       for (const [index, body] of reports(text, reason).entries()) {
-        expect(skeleton(body)).toEqual(skeleton(harmless[index]));
-        expect(outsideCode(body)).not.toMatch(MENTION);
-        expect(outsideCode(body)).not.toMatch(REFERENCE);
-        expect(body).not.toMatch(CLOSING);
-        expect(body).not.toMatch(/(?<!\\)<!--/);
-        expect(afterPrefix(body, '/goal')).toBeUndefined();
+        const page = markdown.render(body);
+        expect(skeleton(page).join('')).toBe(harmless[reason][index].join(''));
+        expect(faultsIn(body, page)).toEqual([]);
       }
     },
     150,
-  ));
+  );
+});
 
 test("the worker's description keeps only lists, tables, bold words and code, and ticks nothing", () =>
   forAll(
@@ -276,11 +286,10 @@ test("the worker's description keeps only lists, tables, bold words and code, an
       const body = workersDescription({ ...goal, journal: [{ ...goal.journal[0], description: opening + text }] });
       const allowed =
         /^<\/?(?:p|br|ul|ol|li|strong|pre|code|sub|table|thead|tbody|tr|th|td)\b|^<a href="mailto:|^<\/a>/;
-      expect(skeleton(body).filter((tag) => !allowed.test(tag))).toEqual([]);
-      for (const pattern of [MENTION, REFERENCE]) expect(outsideCode(body)).not.toMatch(pattern);
-      for (const pattern of [CLOSING, /(?<!\\)<!--/, /^[\s\d.)*+-]+\[x\]/im]) expect(body).not.toMatch(pattern);
-      expect(markdown.render(body)).toMatch(/<p><sub>That is the worker's description.*<\/p>\n$/);
-      expect(afterPrefix(body, '/goal')).toBeUndefined();
+      const page = markdown.render(body);
+      const others = skeleton(page).filter((tag) => !allowed.test(tag));
+      expect([...others, ...faultsIn(body, page), ...found(body, [/^[\s\d.)*+-]+\[x\]/im])]).toEqual([]);
+      expect(page).toMatch(/<p><sub>That is the worker's description.*<\/p>\n$/);
     },
     1500,
   ));
@@ -291,10 +300,8 @@ test('no text mentions, closes, skips CI or adds a trailer in a commit message o
     (text) => {
       const goal = goalWith(text, 'approved');
       const message = commitMessage(goal, text, { coAuthor: 'github.com' });
-      for (const written of [message, pullRequestTitle(goal)]) {
-        for (const pattern of [MENTION, REFERENCE, CLOSING, /\[skip ci\]|(?!\n)\p{Cc}/u])
-          expect(written).not.toMatch(pattern);
-      }
+      const patterns = [MENTION, REFERENCE, CLOSING, /\[skip ci\]|(?!\n)\p{Cc}/u];
+      expect([message, pullRequestTitle(goal)].flatMap((written) => found(written, patterns))).toEqual([]);
       expect(message.match(/^Co-authored-by:/gim)).toHaveLength(1);
     },
     1000,
@@ -310,15 +317,14 @@ test('no text issues a workflow command in the log', () =>
         { type: 'agent', by: 'worker', event: { type: 'result', name: text, text, isError: true } },
         { type: 'turn', turn: goalWith(text, 'approved').journal[0] },
       ];
-      for (const line of events.flatMap((event) => logText(runEventText(event)).split(/[\r\n]/))) {
-        expect(line).not.toMatch(/^[\s\u0085]*::|##\[/);
-      }
+      const lines = events.flatMap((event) => logText(runEventText(event)).split(/[\r\n]/));
+      expect(lines.filter((line) => /^[\s\u0085]*::|##\[/.test(line))).toEqual([]);
     },
     1000,
   ));
 
 test.each(['x', '*', '購', '`a`|'])("every report of a huge goal made of %j fits GitHub's limit", (unit) => {
-  for (const reason of ['approved', 'needs_approval', 'push_refused']) {
+  for (const reason of REASONS) {
     const bodies = reports(unit.repeat(9000), reason, 60);
     expect(Math.max(...bodies.map(({ length }) => length))).toBeLessThan(65_400);
     expect(bodies[0]).toContain('**Next:**');

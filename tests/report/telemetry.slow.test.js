@@ -6,6 +6,8 @@ import { blocked, complete, roles } from '../support/model/script.js';
 import { scratchFolder } from '../support/scratch.js';
 import { Terminal } from '../support/terminal.js';
 
+const AUDIT = ['run', 'Audit it', '--sandbox', 'off'];
+
 test('a collector gets each transition with its spend, and no text', async () => {
   const received = [];
   const collector = await listen((request, response) => {
@@ -13,6 +15,8 @@ test('a collector gets each transition with its spend, and no text', async () =>
     send(response, { body: {} });
   });
   using world = await plainWorld({
+    speed: 4,
+    inputs: { sandbox: 'off' },
     script: roles([blocked('Which zebra?'), complete()]),
   });
   const env = {
@@ -52,7 +56,7 @@ test('a collector that never answers holds nothing up', async () => {
     return complete();
   };
   using terminal = await Terminal.create({ files: cart, script: roles(script) });
-  const { status } = await terminal.json(['run', 'Audit it'], {
+  const { status } = await terminal.json(AUDIT, {
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url },
   });
   collector.close();
@@ -71,5 +75,5 @@ test('without the variable the exporter is not loaded', async () => {
   );
   using terminal = await Terminal.create({ files: cart, script: roles([complete()]) });
   terminal.program = [process.execPath, join(copy, 'dist/cli.js')];
-  expect((await terminal.json(['run', 'Audit it'])).status).toBe('complete');
+  expect((await terminal.json(AUDIT)).status).toBe('complete');
 });

@@ -18,9 +18,8 @@ function processesRunning(marker) {
 test('1 GB of output keeps its start and end, in bounded memory', async () => {
   const checkout = await openCheckout();
   const before = process.memoryUsage.rss();
-  const { output, exitCode } = await checkout.run('echo first; yes 0123456789 | head -c 1000000000; echo last', {
-    seconds: 200,
-  });
+  const gigabyte = 'yes 0123456789 | head -c 10000000 > part; cat $(yes part | head -n 100)';
+  const { output, exitCode } = await checkout.run(`echo first; ${gigabyte}; echo last`, { seconds: 200 });
   expect([exitCode, output.slice(0, 6), output.slice(-5)]).toEqual([0, 'first\n', 'last\n']);
   expect(output.length).toBeLessThan(17 * 2 ** 20);
   expect(process.memoryUsage.rss() - before).toBeLessThan(400 * 2 ** 20);

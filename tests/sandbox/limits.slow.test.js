@@ -9,7 +9,10 @@ import { World } from '../support/world.js';
 const FILLS_MEMORY = 'node -e "const kept = Buffer.alloc(300e6, 1); setTimeout(() => console.log(kept.length), 60000)"';
 
 test('a command that passes a limit is stopped and told so, and the run still saves', async () => {
-  const files = { ...example, '.github/goal.yml': 'command-limits: { memory: 150 MB, disk: 20mb, processes: 30 }' };
+  const files = {
+    ...example,
+    '.github/goal.yml': 'network: off\ncommand-limits: { memory: 150 MB, disk: 20mb, processes: 30 }',
+  };
   const commands = [
     FILLS_MEMORY,
     'for n in $(seq 60); do head -c 1M /dev/zero > $TMPDIR/$n; done; sleep 60',
@@ -19,6 +22,8 @@ test('a command that passes a limit is stopped and told so, and the run still sa
   using world = await World.quick({
     ownProcess: true,
     files,
+    speed: 4,
+    inputs: { setup: 'none', transcript: 'false' },
     script: roles([fixBoth, ...commands.map((command) => bash(command)), complete()]),
   });
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');

@@ -88,6 +88,7 @@ sandboxed('the default allows what the recipe reached, in later runs too, and th
   using world = await World.create({
     ownProcess: true,
     files,
+    speed: 4,
     script: roles([blocked('Which way?'), bash(ask), fixBoth, complete()]),
     inputs: {
       setup: 'npm view tool version --no-update-notifier; echo $REGISTRY_TOKEN',
@@ -140,6 +141,8 @@ sandboxed('an engine reaches its model, and nothing else', async () => {
     command,
     '--checks',
     'test -e done.txt',
+    '--setup',
+    'none',
   ]);
   expect([status, terminal.git('show', `${branch}:done.txt`)]).toEqual(['complete', 'DONE']);
 });

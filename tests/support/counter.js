@@ -10,8 +10,8 @@ export async function startCounter() {
     await counter.onCount(name, counts[name]);
     response.end(`${counts[name]}`);
   });
-  /** A JavaScript expression, and a shell command, that give the number of this report. */
-  const js = (name) => `Number(await (await fetch('${server.url}/${name}')).text())`;
-  const sh = (name) => `node --input-type=module -e "process.stdout.write(String(${js(name)}))"`;
+  /** A shell command, and a JavaScript expression, that give the number of this report. `fetch` is slow to load. */
+  const sh = (name) => `curl -s ${server.url}/${name}`;
+  const js = (name) => `Number(process.getBuiltinModule('child_process').execSync('${sh(name)}'))`;
   return Object.assign(counter, { js, sh, [Symbol.dispose]: () => server.close() });
 }

@@ -15,6 +15,7 @@ import { aGoal, aTurn } from './goals.js';
 import { meteredModel } from './metered.js';
 import { roles } from './model/script.js';
 import { ScriptedModel } from './model/server.js';
+import { hasSandbox } from './scratch.js';
 import { openWorkspace } from './workspace.js';
 
 /**
@@ -26,10 +27,11 @@ export class LocalGoal {
   #commit;
   #checkRunner;
 
-  /** `script` is for the verifier and the repairer. */
+  /** `script` is for the verifier and the repairer. The input `sandbox: 'off'` makes each command cheaper. */
   static async create({ files, inputs, script = roles([]) }) {
     const local = new LocalGoal();
-    const { repository, commit, workspace } = await openWorkspace({ network: false });
+    const isolate = hasSandbox() && inputs?.sandbox !== 'off';
+    const { repository, commit, workspace } = await openWorkspace({ network: false, isolate });
     local.model = await ScriptedModel.start(script);
     local.base = commit(files);
     local.#commit = commit;

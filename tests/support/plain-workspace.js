@@ -1,26 +1,20 @@
 // A workspace for tests that are about the gates. The product's own starts a dozen processes around each run of a check.
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { commandEnvironment } from '../../src/environment/variables.ts';
-import { GitError, rawInput, WITHOUT_CONFIGURATION } from '../../src/git/git.ts';
+import { GitError, rawFields, rawInput, rawPath, readablePath, WITHOUT_CONFIGURATION } from '../../src/git/git.ts';
 import { Repository } from '../../src/git/repository.ts';
 import { quote } from '../../src/lib/text/shell.ts';
 import { runCommand } from '../../src/sandbox/shell.ts';
 import { NEVER_COMMITTED } from '../../src/sandbox/tree/tree-index.ts';
+import { GitObjects } from './git-objects.js';
 import { scratchFolder, writeFiles } from './scratch.js';
-
-const IDENTITY = {
-  GIT_AUTHOR_NAME: 'maintainer',
-  GIT_AUTHOR_EMAIL: 'maintainer@example.com',
-  GIT_COMMITTER_NAME: 'maintainer',
-  GIT_COMMITTER_EMAIL: 'maintainer@example.com',
-};
 
 /** One shell that starts every git command, at a fraction of what that costs a large test worker. */
 function startGitShell(folder, repository) {
-  const env = { ...WITHOUT_CONFIGURATION, ...IDENTITY, PATH: process.env.PATH, GIT_DIR: repository.folder };
+  const env = { ...WITHOUT_CONFIGURATION, PATH: process.env.PATH, GIT_DIR: repository.folder };
   const shell = spawn('sh', { cwd: folder, env, stdio: ['pipe', 'pipe', 'ignore'] });
   const exitCodes = createInterface(shell.stdout)[Symbol.asyncIterator]();
   let latest = Promise.resolve();
@@ -40,35 +34,71 @@ function startGitShell(folder, repository) {
 }
 
 /**
- * The files of a commit in a folder, with a home and a temp folder. There is no sandbox and no `setup`. There is no
- * `.git` either, so a proof opens a new checkout where it would restore a used one.
+ * The regular files of a commit in a folder, with a home and a temp folder. There is no sandbox and no `setup`. There is
+ * no `.git` either, so a proof opens a new checkout where it would restore a used one.
  */
 class PlainCheckout {
   setupEnv = {};
   services = { define() {}, stop() {} };
   processes = { endTurn() {} };
   workTree = {
-    resetTo: (tree) => this.inWorkTree(`git read-tree --reset -u ${tree}`),
+    resetTo: async (tree) => this.#checkOut(tree),
     ignoreGenerated: async () => [],
-    snapshot: async () => ({ tree: await this.inWorkTree(`${this.#addAll} && git write-tree`), leftOut: [] }),
+    snapshot: async () => ({ tree: await this.writeTree(this.#excludes), leftOut: [] }),
   };
   #shell;
-  #addAll;
+  #objects;
+  #excludes;
+  #tracked = new Map();
 
-  constructor(folder, shell, head) {
+  constructor({ folder, shell, objects }, head) {
     this.root = mkdtempSync(join(folder, 'checkout-'));
     this.head = head;
     this.folders = { checkout: join(this.root, 'repo'), home: join(this.root, 'home'), temp: join(this.root, 'tmp') };
     for (const path of Object.values(this.folders)) mkdirSync(path);
     this.#shell = shell;
-    this.#addAll = `git -c core.excludesFile=${quote(join(folder, 'excludes'))} add --all`;
+    this.#objects = objects;
+    this.#excludes = join(folder, 'excludes');
+    if (head.commit) this.#checkOut(head.commit);
   }
 
   useTools() {}
 
-  async inWorkTree(script) {
-    const place = `cd ${quote(this.folders.checkout)} && export GIT_WORK_TREE=. GIT_INDEX_FILE=../index`;
-    return String(await this.#shell.run(`${place} && ${script}`)).trim();
+  /** The tree of the tracked files and of the new ones that git does not ignore, which are tracked from now on. */
+  async writeTree(excludes = '/dev/null') {
+    const { checkout } = this.folders;
+    const paths = readdirSync(checkout, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => relative(checkout, join(parentPath, name)));
+    const ignored = await this.#ignored(
+      paths.filter((path) => !this.#tracked.has(path)),
+      excludes,
+    );
+    const entryOf = (path) => ({
+      mode: statSync(join(checkout, path)).mode & 0o100 ? '100755' : '100644',
+      id: this.#objects.writeBlob(readFileSync(join(checkout, path))),
+    });
+    this.#tracked = new Map(paths.filter((path) => !ignored.includes(path)).map((path) => [path, entryOf(path)]));
+    return this.#objects.writeTree(this.#tracked);
+  }
+
+  async #ignored(paths, excludes) {
+    if (paths.length === 0) return [];
+    const git = `GIT_LITERAL_PATHSPECS=0 exec git --work-tree=. -c core.excludesFile=${quote(excludes)}`;
+    const script = `cd ${quote(this.folders.checkout)} && ${git} check-ignore --no-index -z --stdin`;
+    return rawFields(await this.#shell.run(script, { input: rawInput(paths.map(rawPath)), accept: [1] })).map(
+      readablePath,
+    );
+  }
+
+  #checkOut(tree) {
+    const { checkout } = this.folders;
+    for (const path of this.#tracked.keys()) rmSync(join(checkout, path), { force: true });
+    this.#tracked = this.#objects.read(tree);
+    for (const [path, { mode, id }] of this.#tracked) {
+      mkdirSync(dirname(join(checkout, path)), { recursive: true });
+      writeFileSync(join(checkout, path), this.#objects.read(id), { mode: mode === '100755' ? 0o755 : 0o644 });
+    }
   }
 
   async run(command, { strict, env, seconds, signal }) {
@@ -89,37 +119,33 @@ class PlainCheckout {
   }
 }
 
-/** Like `openWorkspace`, with real git and plain checkouts. `commit` is asynchronous. */
+/** Like `openWorkspace`, with plain checkouts. Git reads the repository, and `GitObjects` writes it. `commit` is asynchronous. */
 export async function openPlainWorkspace() {
   const folder = scratchFolder();
   const repository = await Repository.create(join(folder, 'repository'), process.env.PATH);
   const shell = startGitShell(folder, repository);
+  const objects = new GitObjects(repository.folder);
+  const place = { folder, shell, objects };
   writeFileSync(join(folder, 'excludes'), NEVER_COMMITTED);
   repository.bytes = (args, options) => shell.run(`exec git ${args.map((arg) => quote(arg)).join(' ')}`, options);
+  repository.writeBlob = async (content) => objects.writeBlob(content);
+  repository.commit = async (tree, parents, message) => objects.writeCommit(tree, parents, message);
   repository.edit = async (tree, edits) => {
-    const lines = edits.map(({ rawPath, entry }) => `${entry?.mode ?? 0} ${entry?.id ?? '0'.repeat(40)}\t${rawPath}`);
-    const script = `export GIT_INDEX_FILE=$PWD/index
-      git read-tree ${tree} && git update-index --replace -z --index-info && exec git write-tree`;
-    return String(await shell.run(script, { input: rawInput(lines) })).trim();
+    const files = new Map([...objects.read(tree), ...edits.map((edit) => [readablePath(edit.rawPath), edit.entry])]);
+    return objects.writeTree(new Map([...files].filter(([, entry]) => entry)));
   };
 
   const workspace = {
-    async openCheckout(commit, branch) {
-      const checkout = new PlainCheckout(folder, shell, { commit, branch });
-      await checkout.workTree.resetTo(commit);
-      return checkout;
-    },
+    openCheckout: async (commit, branch) => new PlainCheckout(place, { commit, branch }),
     closeCheckout: ({ root }) => rmSync(root, { recursive: true, force: true }),
     provideTools: () => ({ notes: [] }),
     keepCachesOf() {},
     close: shell.close,
   };
   const commit = async (files, parent) => {
-    const checkout = new PlainCheckout(folder, shell);
-    if (parent) await checkout.workTree.resetTo(parent);
+    const checkout = new PlainCheckout(place, { commit: parent });
     writeFiles(checkout.folders.checkout, files);
-    const parents = parent ? `-p ${parent}` : '';
-    return checkout.inWorkTree(`git add --all && git commit-tree $(git write-tree) ${parents} -m Work`);
+    return objects.writeCommit(await checkout.writeTree(), parent ? [parent] : [], 'Work\n');
   };
   return { repository, workspace, commit };
 }

@@ -9,8 +9,10 @@ const open = (files, script, inputs) =>
   World.create({
     files: { ...green, ...serverFile, ...files },
     script: roles(script),
+    speed: 4,
     inputs: { checks: 'true', setup: 'none', ...inputs },
   });
+const BARE = { sandbox: 'off', transcript: 'false' };
 const ONE_TURN = '/goal count quantities\nBudget: 1 turn';
 const inFile = (mcpServers) => ({ '.github/goal.yml': 'mcp: .mcp.json', '.mcp.json': JSON.stringify({ mcpServers }) });
 
@@ -67,7 +69,7 @@ test('only the worker gets the tools, the prefix holds, a failure is told once, 
 test("the file is the default branch's, whatever the base has, and a server that is put right leaves the card", async () => {
   using remote = await remoteServer();
   const files = { ...inFile({ trusted: local, docs: remote.entry }), '.github/goal.yml': 'mcp: .mcp.json\nbase: next' };
-  using world = await open(files, [carryOn()]);
+  using world = await open(files, [carryOn()], BARE);
   world.git.git('branch', 'next', 'main');
   world.git.push('next', { '.mcp.json': JSON.stringify({ mcpServers: { planted: local } }) });
   await world.say(ONE_TURN);
@@ -80,7 +82,7 @@ test("the file is the default branch's, whatever the base has, and a server that
 
 test('with an outside engine, no server starts and the card says why', async () => {
   using remote = await remoteServer();
-  const engine = { engine: 'command', 'engine-command': 'true' };
+  const engine = { ...BARE, engine: 'command', 'engine-command': 'true' };
   using world = await open(inFile({ docs: remote.entry }), [], engine);
   await world.say(ONE_TURN, { env });
   expect(remote.requests).toEqual([]);

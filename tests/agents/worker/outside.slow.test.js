@@ -53,7 +53,11 @@ describe('any program can be the engine', () => {
 
 test('a marker with no work behind it completes nothing', async () => {
   using terminal = await Terminal.create({ script: roles([]) });
-  expect(await run(terminal, DONE)).toMatchObject({ status: 'paused', reason: 'stalled', turns: 3 });
+  expect(await run(terminal, DONE, '--sandbox', 'off')).toMatchObject({
+    status: 'paused',
+    reason: 'stalled',
+    turns: 3,
+  });
 });
 
 test('an engine that crashes or hangs loses no work', async () => {
@@ -89,7 +93,9 @@ test('through the proxy the budget is a wall, even for calls made at once, and t
 
 test('an engine that is not installed is reported with the step that installs it, at no cost', async () => {
   using terminal = await Terminal.create();
-  expect(await terminal.json(['run', 'Fix it', '--engine', 'qwen', '--checks', 'true'])).toMatchObject({
+  expect(
+    await terminal.json(['run', 'Fix it', '--engine', 'qwen', '--checks', 'true', '--setup', 'none']),
+  ).toMatchObject({
     reason: 'engine_not_installed',
     detail: expect.stringContaining('`npm install -g @qwen-code/qwen-code@'),
     turns: 0,

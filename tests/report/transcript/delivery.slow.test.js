@@ -2,10 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { execa } from 'execa';
 import { artifactService } from '../../support/artifacts.js';
+import { bareWorld } from '../../support/bare-world.js';
 import { example, fixBoth, fixQuantity } from '../../support/example.js';
 import { bash, complete, roles } from '../../support/model/script.js';
+import { offlineWorld } from '../../support/offline.js';
 import { Terminal } from '../../support/terminal.js';
-import { World } from '../../support/world.js';
 
 const read = (path) => readFileSync(path, 'utf8');
 const post = ({ state }, { env }) =>
@@ -13,7 +14,7 @@ const post = ({ state }, { env }) =>
 
 test('the action uploads the page unzipped, links it, and logs each call in a group', async () => {
   using artifacts = await artifactService();
-  using world = await World.quick({
+  using world = await bareWorld({
     ownProcess: true,
     script: roles([bash('seq 5000; echo ::error::x'), fixBoth, complete()]),
   });
@@ -44,7 +45,7 @@ test('the action uploads the page unzipped, links it, and logs each call in a gr
 
 test('a failed upload fails nothing', async () => {
   using artifacts = await artifactService();
-  using world = await World.quick({ ownProcess: true, script: roles([fixBoth, complete()]) });
+  using world = await bareWorld({ ownProcess: true, script: roles([fixBoth, complete()]) });
   const job = await world.say('/goal Fix the cart', { env: artifacts.env });
   expect([job.exitCode, job.outputs.reason, existsSync(job.outputs.transcript)]).toEqual([0, 'proven', true]);
   expect(job.log).toContain('::warning::The transcript could not be uploaded');
@@ -64,7 +65,7 @@ async function interrupt(world, signal) {
 }
 
 test('a job that is cancelled saves and pauses, and the step after it uploads its transcript', async () => {
-  using world = await World.quick({ ownProcess: true });
+  using world = await offlineWorld({ ownProcess: true, speed: 4, inputs: { setup: 'none' } });
   const { outputs, uploaded } = await interrupt(world, 'SIGINT');
   expect(outputs).toMatchObject({ status: 'paused', reason: 'cancelled' });
   expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
@@ -73,16 +74,23 @@ test('a job that is cancelled saves and pauses, and the step after it uploads it
 });
 
 test('a job that is killed has a transcript too', async () => {
-  using world = await World.quick({ ownProcess: true });
+  using world = await bareWorld({ ownProcess: true });
   expect((await interrupt(world, 'SIGKILL')).uploaded).toContain('sum + item.price');
 });
 
 test('the command line prints the path, and shows the spend', async () => {
   using terminal = await Terminal.create({
-    files: { ...example, '.github/goal.yml': 'daily-cost: $2' },
+    files: { ...example, '.github/goal.yml': 'daily-cost: $2\nsetup: none\nnetwork: off' },
     script: roles([fixBoth, complete()]),
   });
-  const { stdout } = await terminal.run(['run', 'Fix the cart', '--checks', 'node --test', '--mutation-minutes', '0']);
+  const { stdout } = await terminal.run([
+    'run',
+    'Fix the cart',
+    '--checks',
+    'grep -q quantity src/cart.js',
+    '--mutation-minutes',
+    '0',
+  ]);
   expect([read(/^Transcript: (.*)/m.exec(stdout)[1]), terminal.git('status', '--porcelain')]).toEqual([
     expect.stringContaining('<h1>✅ Proven</h1>'),
     '',

@@ -1,26 +1,35 @@
 import { readIssue } from '../../src/entry/cli/issue.ts';
+import { isKept } from '../../src/goal/state/images/thread-images.ts';
 import { InputError } from '../../src/lib/errors/errors.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { cart, LEAN } from '../support/cart-world.js';
 import { bystander, DESIGN, DISCUSSION_READ, discuss, expectDiscussion, openReport } from '../support/discussion.js';
+import { endRun } from '../support/end-run.js';
 import { upload } from '../support/github/attachments.js';
 import { people } from '../support/github/hub.js';
 import { bugReport, fix } from '../support/green.js';
-import { accept, blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
+import { bash, call, complete, roles, write } from '../support/model/script.js';
 import { png, widthsIn } from '../support/png.js';
 import { githubVariables } from '../support/runner.js';
 import { sharedRun } from '../support/shared-run.js';
 import { Terminal } from '../support/terminal.js';
 
+/** Unless a test has its own script, the worker changes nothing, so there is no branch and no pull request. */
 const openLeanReport = ({ inputs, ...options } = {}) =>
-  openReport({ files: cart, ...options, inputs: { ...LEAN, checks: '', ...inputs } });
+  openReport({
+    files: cart,
+    script: roles([complete()]),
+    speed: 4,
+    ...options,
+    inputs: { ...LEAN, checks: '', sandbox: 'off', ...inputs },
+  });
 
 /** What the worker and the verifier were first given. */
 const openings = ({ model }) => ['worker', 'verifier'].map((role) => model.requestsBy(role)[0].text);
 
 describe('after the label,', () => {
   const labelled = sharedRun(async () => {
-    const script = roles([fix, complete()]);
+    const script = roles([complete()]);
     const refusal = {
       error: { status: 400, body: { error: { message: 'This model does not support image input.' } } },
     };
@@ -47,27 +56,9 @@ describe('after the label,', () => {
   });
 });
 
-test('a later run has the stored discussion whatever became of the thread, and does without a lost image', async () => {
-  using world = await openLeanReport({ script: roles([fix, carryOn(), complete()]) });
-  world.describe(bugReport.body, world.image(1));
-  discuss(world);
-  expect((await world.say('/goal fix this. Budget: 1 turn')).outputs.reason).toBe('max_turns');
-  expectDiscussion(world.model.requests[0].text);
-  expect(world.card).toContain(`**Background:** ${DISCUSSION_READ}`);
-
-  world.hub.comments = world.hub.comments.filter(({ user }) => user === world.hub.identity);
-  world.hub.issues.get(1).body = 'Gone.';
-  world.git.push('refs/goals/1', { [`image-${world.goal().images[0].id}`]: null });
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  expectDiscussion(world.model.requestsBy('worker').at(-1).text);
-  expectDiscussion(world.model.requestsBy('verifier')[0].text);
-  expect([world.seenBy('worker'), world.card]).toEqual([[], expect.stringContaining('1 image was left out')]);
-});
-
 test('a long thread is cut to a share of the window, and a crowd costs a bounded number of requests', async () => {
   using world = await openLeanReport({
     files: { ...cart, '.github/goal.yml': 'context-window: 16000' },
-    script: roles([fix, complete()], [accept()]),
   });
   for (let index = 0; index < 150; index++) {
     world.hub.addComment(1, `Remark ${index}. ${'words '.repeat(100)}`, people.stranger);
@@ -93,10 +84,10 @@ describe('in a terminal', () => {
   test('`run fix this --issue` reads the same', async () => {
     using world = await openLeanReport();
     discuss(world);
-    using terminal = await Terminal.create({ files: cart, script: roles([fix, complete()]) });
+    using terminal = await Terminal.create({ files: cart, script: roles([complete()]) });
     terminal.git('remote', 'add', 'origin', 'git@example.com:example/shop.git');
     const env = { GITHUB_API_URL: githubVariables(world.hub).GITHUB_API_URL, GITHUB_TOKEN: world.hub.token };
-    const { exitCode, stdout } = await terminal.run(['run', 'fix', 'this', '--issue', '#1'], {
+    const { exitCode, stdout } = await terminal.run(['run', 'fix', 'this', '--issue', '#1', '--sandbox', 'off'], {
       env,
     });
     expect([exitCode, stdout]).toEqual([0, expect.stringContaining(LEFT_OUT)]);
@@ -108,13 +99,13 @@ describe('in a terminal', () => {
     using world = await openLeanReport();
     world.describe(bugReport.body, world.image(1));
     discuss(world);
-    using terminal = await Terminal.create({ files: cart, script: roles([blocked('Which?'), fix, complete()]) });
+    using terminal = await Terminal.create({ files: cart, script: roles([endRun, complete()]) });
     const env = { ...githubVariables(world.hub), GITHUB_TOKEN: world.hub.token };
-    expect((await terminal.run(['run', '--issue', '1'], { env })).stdout).toContain(LEFT_OUT);
+    expect((await terminal.run(['run', '--issue', '1', '--sandbox', 'off'], { env })).stdout).toContain(LEFT_OUT);
     const { exitCode, stdout } = await terminal.run(['resume']);
     expect([exitCode, stdout]).toEqual([0, expect.stringContaining('1 image was read.')]);
     openings(terminal).forEach(expectDiscussion);
-    expect(terminal.model.requests.map(widthsIn)).toEqual([[1], [1], [1], [1], [1]]);
+    expect(terminal.model.requests.map(widthsIn)).toEqual([[1], [1], [1]]);
     expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
   });
 
@@ -142,47 +133,76 @@ describe('in a terminal', () => {
   });
 });
 
-test('both models see the images of the posts that they may read and no others, in a later run and a review too', async () => {
-  using world = await openLeanReport({
-    script: roles([fix, complete(), write('more.txt', 'x'), complete('R1: done. R2: done.')]),
+describe('in a goal with images, and in its review after the thread has gone,', () => {
+  const story = sharedRun(async () => {
+    const script = roles([fix, complete(), write('more.txt', 'x'), complete('R1: done. R2: done.')]);
+    const world = await openLeanReport({ script });
+    const { hub, image, model } = world;
+    const shown = () => ({
+      widths: [world.seenBy('worker'), world.seenBy('verifier')],
+      texts: openings(world),
+      card: world.card,
+      title: world.pull.title,
+      downloads: world.downloads(),
+    });
+    world.describe(bugReport.body, 'It looks like this:', image(1), `<!-- ${image(90)} -->`, `\`${image(91)}\``);
+    discuss(world);
+    hub.addComment(1, `![HIDDEN](${upload(hub, png(2))})`, people.stranger);
+    hub.addComment(1, image(92), bystander);
+    hub.addComment(1, image(96, { padding: 3_700_000 }), people.stranger);
+    hub.addComment(1, `See ![it][shot]\n\n[shot]: ${upload(hub, png(3))}\n-- \n${image(93)}`, people.maintainer);
+    const edited = hub.addComment(1, 'Soon', people.stranger);
+    const command = hub.comment(1, `/goal fix this ![](${hub.server.url}/none.png)\n\n${image(4)}`);
+    hub.editComment(edited, image(94));
+    hub.addComment(1, image(95), people.stranger);
+    const first = { ...(await world.run(command)), ...shown() };
+
+    hub.uploads.clear();
+    hub.comments = hub.comments.filter(({ user }) => user === hub.identity);
+    hub.issues.get(1).body = 'Gone.';
+    const lost = world.goal().images.findLast(isKept);
+    world.git.push('refs/goals/1', { [`image-${lost.id}`]: null });
+    model.requests.length = 0;
+    const comments = [{ path: 'src/cart.js', body: `And here ${image(6)}` }];
+    hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(97), user: bystander });
+    const review = hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(5), comments });
+    return { world, first, later: { ...(await world.run(review)), ...shown() } };
   });
-  const { hub, image } = world;
-  world.describe('It looks like this:', image(1), `<!-- ${image(90)} -->`, `\`${image(91)}\``);
-  hub.addComment(1, `![HIDDEN](${upload(hub, png(2))})`, people.stranger);
-  hub.addComment(1, image(92), bystander);
-  hub.addComment(1, image(96, { padding: 3_700_000 }), people.stranger);
-  hub.addComment(1, `See ![it][shot]\n\n[shot]: ${upload(hub, png(3))}\n-- \n${image(93)}`, people.maintainer);
-  const edited = hub.addComment(1, 'Soon', people.stranger);
-  const command = hub.comment(1, `/goal fix this ![](${hub.server.url}/none.png)\n\n${image(4)}`);
-  hub.editComment(edited, image(94));
-  hub.addComment(1, image(95), people.stranger);
-  const { log } = await world.run(command);
 
-  expect([world.seenBy('worker'), world.seenBy('verifier')]).toEqual([
-    [4, 1, 3, 2],
-    [4, 1, 3, 2],
-  ]);
-  const { text } = world.model.requestsBy('worker')[0];
-  const [, label] = /It looks like this:\n\n(\[image \w{8}\])/.exec(text);
-  expect(text).toContain(`${label} by stranger is attached as number 2.`);
-  expect(text + log).not.toMatch(/HIDDEN|jwt=/);
-  expect(world.downloads().map(({ token }) => token)).toEqual(Array(5).fill(undefined));
-  expect(world.card).toContain('4 images were read.');
-  expect(text).toMatch(/\[image \w{8}\] by stranger is left out: over 3.5 MB/);
-  expect(world.pull.title).toBe(bugReport.title);
+  test('both models see the images of the posts that they may read, and no others', async () => {
+    const { widths, texts, log, downloads, card, title } = (await story()).first;
+    expect(widths).toEqual([
+      [4, 1, 3, 2],
+      [4, 1, 3, 2],
+    ]);
+    const [text] = texts;
+    const [, label] = /It looks like this:\n\n(\[image \w{8}\])/.exec(text);
+    expect(text).toContain(`${label} by stranger is attached as number 2.`);
+    expect(text + log).not.toMatch(/HIDDEN|jwt=/);
+    expect(downloads.map(({ token }) => token)).toEqual(Array(5).fill(undefined));
+    expect(card).toContain('4 images were read.');
+    expect(text).toMatch(/\[image \w{8}\] by stranger is left out: over 3.5 MB/);
+    expect(title).toBe(bugReport.title);
+  });
 
-  hub.uploads.clear();
-  const comments = [{ path: 'src/cart.js', body: `And here ${image(6)}` }];
-  hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(97), user: bystander });
-  await world.run(hub.review(world.pull.number, 'CHANGES_REQUESTED', { body: image(5), comments }));
-  expect([world.seenBy('worker'), world.seenBy('verifier')]).toEqual([
-    [5, 6, 4, 1, 3, 2],
-    [5, 6, 4, 1, 3, 2],
-  ]);
+  test('the later run has the stored discussion', async () => {
+    const { first, later } = await story();
+    expect(later.outputs.status).toBe('complete');
+    [...first.texts, ...later.texts].forEach(expectDiscussion);
+  });
+
+  test("the later run has the review's images and the stored ones, and does without one that is lost", async () => {
+    const { widths, card } = (await story()).later;
+    expect(widths).toEqual([
+      [5, 6, 4, 1, 3],
+      [5, 6, 4, 1, 3],
+    ]);
+    expect(card).toMatch(/5 images were read\..* 1 image was left out: not available from GitHub/);
+  });
 });
 
 test('ten images are kept, and a later comment brings its own in place of the last', async () => {
-  const steer = () => world.hub.addComment(1, `Like this: ${world.image(50)}`, people.maintainer) && fix;
+  const steer = () => world.hub.addComment(1, `Like this: ${world.image(50)}`, people.maintainer) && bash('true');
   using world = await openLeanReport({ script: roles([steer, complete()]) });
   const widths = Array.from({ length: 12 }, (_, index) => index + 1);
   world.describe(...widths.map((width) => world.image(width)));

@@ -1,8 +1,7 @@
-import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
+import { checkedHostWorld, hostWorld } from '../support/cart-world.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
 import { accept, bash, carryOn, complete, roles } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
-import { ciWith } from '../support/workflow.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const after = (effect, reply) => () => {
@@ -10,11 +9,18 @@ const after = (effect, reply) => () => {
   return reply;
 };
 
+// At this speed, the run does not read of a closing among the thread's events before it ends.
+const drafted = savedWorld(async () => {
+  const world = await checkedHostWorld({ speed: 1.5, script: roles([fixQuantity, carryOn()]) });
+  await world.say('/goal Fix the cart\nBudget: 1 turn');
+  return world;
+});
+
 test('with the issue deleted, the pull request hears commands and takes the card', async () => {
-  using world = await cartWorld();
+  using world = await drafted();
   const interfere = () => [world.hub.deleteIssue(1), world.hub.comment(2, '/goal pause')];
-  world.model.script = roles([fixQuantity, carryOn(), after(interfere, fixDiscount), complete()]);
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('requested');
+  world.model.script = roles([after(interfere, fixDiscount), complete()]);
+  expect((await world.say('/goal resume 5 turns')).outputs.reason).toBe('requested');
   expect([world.model.requests.length, world.posted(/^card/, 2).length]).toEqual([3, 1]);
   world.model.script = roles([bash("sed -i 's|- percent;|- amount * percent / 100;|' src/cart.js"), complete()]);
   expect((await world.run(world.hub.comment(2, '/goal resume'))).outputs.reason).toBe('proven');
@@ -22,17 +28,10 @@ test('with the issue deleted, the pull request hears commands and takes the card
 });
 
 test('with the issue deleted and no pull request, the goal pauses and its work gets one', async () => {
-  using world = await plainWorld();
+  using world = await hostWorld();
   world.model.script = roles([fixQuantity, after(() => world.hub.deleteIssue(1), bash('true')), fixDiscount]);
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('thread_gone');
   expect(world.posted(/^card/, 2)).toEqual([expect.stringContaining('the issue is gone')]);
-});
-
-// At this speed, the run does not read of a closing among the thread's events before it ends.
-const drafted = savedWorld(async () => {
-  const world = await cartWorld({ speed: 1.5, script: roles([fixQuantity, carryOn()]) });
-  await world.say('/goal Fix the cart\nBudget: 1 turn');
-  return world;
 });
 
 test.each([
@@ -58,55 +57,28 @@ test.each([
   expect(/was merged at .*Open a pull request/.test(world.lastComment)).toBe(merged);
 });
 
-test("a new App token's first refusals and a passing fault of a push are waited out", async () => {
-  using world = await cartWorld({
-    files: { ...cart, ...ciWith(['true'], { if: '!github.event.pull_request.draft' }) },
-    script: roles([fixBoth, complete()]),
-  });
-  world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
-  world.git.refuse('commit_refs', 'refs/goals/*');
-  const unknown = { api: [401, 401], git: [401, 404] };
-  world.hub.interfere = ({ name }) => {
-    const status = unknown[name.startsWith('git/') ? 'git' : 'api'].shift();
-    return status && { status, body: { message: 'Bad credentials' } };
-  };
-  expect(await world.say('/goal Fix the cart')).toMatchObject({ exitCode: 0, outputs: { reason: 'proven' } });
-  expect(world.pull.body).not.toContain('CI has not run');
-});
+test('a run whose token expires, or that can no longer save, fails truthfully, and a new run carries on from the last push', async () => {
+  using world = await drafted();
+  const expire = () => (world.hub.token = 'ghs_1234_madeUp.Renewed.Token0123456789');
+  world.model.script = roles([after(expire, fixDiscount), complete()]);
+  const job = await world.say('/goal resume 5 turns');
+  expect(job).toMatchObject({ exitCode: 1, outputs: { reason: 'token_expired' } });
+  expect(job.summary).toContain('GitHub no longer accepts the token');
 
-test('a check for workflows that keeps timing out pauses the goal, with the way out', async () => {
-  using world = await plainWorld({
-    script: roles([fixBoth, complete()]),
-    speed: 200,
-    inputs: { 'max-minutes': '1000' },
-  });
-  world.git.refuse('timeout');
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('push_refused');
-  expect(world.lastComment).toContain('Pass a `github-token` that has the `workflows` permission');
-});
-
-test('a run that can no longer save says so on the card, and its advice works', async () => {
-  using world = await cartWorld();
-  world.model.script = roles([
-    fixQuantity,
-    carryOn(),
-    after(() => world.git.refuse('ruleset', 'refs/*'), fixDiscount),
-    complete(),
-    fixDiscount,
-    complete(),
-  ]);
-  expect((await world.say('/goal Fix the cart')).exitCode).toBe(1);
+  world.model.script = roles([after(() => world.git.refuse('ruleset', 'refs/*'), fixDiscount), complete()]);
+  expect((await world.say('/goal resume')).exitCode).toBe(1);
   for (const report of [world.card, world.lastComment])
     expect(report).toMatch(/No run is working[^]*then `\/goal resume`/);
+
   world.git.refuse();
-  expect([(await world.say('/goal resume')).outputs.reason, world.card]).toEqual([
-    'proven',
-    expect.stringContaining('✅ Proven'),
-  ]);
+  world.model.script = roles([fixDiscount, complete()]);
+  expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', reason: 'proven' });
+  expect(world.card).toContain('✅ Proven');
+  expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(world.model.billed.tokens);
 });
 
 test("the relay's clock starts with the job, before a standing goal's checks", async () => {
-  using world = await plainWorld({ script: roles([bash('sleep 2'), fixBoth, complete()]) });
+  using world = await hostWorld({ script: roles([bash('sleep 2'), fixBoth, complete()]), speed: 20 });
   world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
   world.hub.interfere = ({ name }) => {
     if (name === 'git/read') world.clock.skipped = 50 * 60_000;

@@ -1,9 +1,7 @@
-import { GitHubHost } from '../../src/host/github/github-host.ts';
-import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
+import { cart, plainWorld } from '../support/cart-world.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
-import { people } from '../support/github/hub.js';
-import { botIn } from '../support/inbox.js';
 import { bash, call, complete, read, roles, write } from '../support/model/script.js';
+import { OFFLINE } from '../support/offline.js';
 import { inOneReply } from '../support/one-reply.js';
 import { savedWorld } from '../support/saved-world.js';
 import { git } from '../support/scratch.js';
@@ -34,6 +32,7 @@ function addFiles({ git: server }, branch, files) {
 async function prove() {
   const files = {
     ...cart,
+    ...OFFLINE,
     '.github/PULL_REQUEST_TEMPLATE.md': `\ufeff${TEMPLATE.replaceAll('\n', '\r\n')}`,
     'CONTRIBUTING.md': 'Use conventional commits.\n',
     'src/AGENTS.md': 'Money is in cents.\n',
@@ -43,7 +42,7 @@ async function prove() {
   };
   const worker = [read('src/cart.js'), inOneReply(fixBoth, write('touched.txt', 'three\r\n')), finish(WORDS)];
   const verdict = call('verdict', { decision: 'accept', reason: 'Sound.', true_boxes: [1] });
-  const world = await plainWorld({ files, script: roles(worker, [verdict]) });
+  const world = await plainWorld({ files, script: roles(worker, [verdict]), speed: 4 });
   world.git.push('main', { 'a.txt': 'a' }, { message: 'feat(shop): open on Sundays' });
   addFiles(world, 'main', { '.gitattributes': '* text eol=lf\n' });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
@@ -69,45 +68,12 @@ test('a CRLF file under `eol=lf` is in the diff only if the worker touched it', 
   expect(changed(world)).toEqual(['src/cart.js', 'touched.txt']);
 });
 
-test('the setting has GitHub sign commits, where no rule asks for it', async () => {
-  using world = await plainWorld();
-  const signer = (file) => new GitHubHost(botIn(world, file)).signer({ base: 'main' });
-  expect(await signer()).toBeUndefined();
-  const sign = await signer('sign-commits: true');
-  const { id } = await sign(world.git.git('rev-parse', 'main^{tree}'), [world.base], 'Work');
-  expect(world.git.git('cat-file', 'commit', id)).toContain('gpgsig');
-});
-
-test("by the base's rules, the commit that is proven is the one that GitHub signed", async () => {
-  const files = { ...cart, '.github/goal.yml': 'sign-off: true' };
-  using world = await cartWorld({ script: roles([fixBoth, complete()]), files });
-  world.hub.rules = { main: ['required_signatures'] };
-  const { outputs } = await world.say('/goal Fix the cart');
-  const signed = world.git.tip(BRANCH);
-  expect([outputs.commit, world.goal().proof.commit, world.hub.statuses.at(-1).sha]).toEqual([signed, signed, signed]);
-  expect(world.git.git('cat-file', 'commit', signed)).toContain('gpgsig');
-  expect(log(world, '%(trailers:key=Signed-off-by,valueonly,separator=%x2C)')).toBe(log(world, '%an <%ae>'));
-  expect(world.git.git('for-each-ref', '--format=%(refname)')).not.toContain('unsigned');
-});
-
-test("with a person's token, which GitHub does not sign for, the goal stops and keeps its work", async () => {
-  const files = { ...cart, '.github/goal.yml': 'sign-commits: true' };
-  using world = await plainWorld({ script: roles([fixBoth, complete()]), files });
-  world.hub.identity = people.maintainer;
-  expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('invalid_settings');
-  expect(world.git.tip(BRANCH)).toBeUndefined();
-
-  world.model.script = roles([complete()]);
-  world.git.push('main', { '.github/goal.yml': 'sign-commits: false' });
-  const { outputs } = await world.say('/goal resume');
-  expect([outputs.status, changed(world)]).toEqual(['complete', ['src/cart.js']]);
-});
-
 describe('on a release branch', () => {
   const released = sharedRun(async () => {
     const commit = (subject) => bash(`git commit -qsam '${subject}'`);
     const world = await plainWorld({
-      files: { ...cart, '.github/goal.yml': 'branch-prefix: work/\n' },
+      files: { ...cart, '.github/goal.yml': 'branch-prefix: work/\nnetwork: off\n' },
+      speed: 4,
       script: roles([
         inOneReply(fixQuantity, commit('fix(cart): count quantities')),
         inOneReply(fixDiscount, commit('fix(cart): take a percentage')),

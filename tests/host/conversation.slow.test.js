@@ -1,35 +1,26 @@
-import { cartWorld, plainWorld } from '../support/cart-world.js';
-import { endRun } from '../support/end-run.js';
-import { example, fixBoth, fixDiscount, fixQuantity, ONE_PROCESS } from '../support/example.js';
+import { checkedHostWorld, hostWorld } from '../support/cart-world.js';
+import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { hear } from '../support/inbox.js';
 import { blocked, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { savedWorld } from '../support/saved-world.js';
+import { sharedRun } from '../support/shared-run.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const addReadme = write('README.md', 'Our shop\n');
 const onCart = (body, more) => ({ path: 'src/cart.js', line: 2, body, ...more });
 const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
 
-async function finish(world, text = '/goal Fix the cart') {
-  expect((await world.say(text)).outputs.status).toBe('complete');
+/** Its second turn only confirms the work of its first. */
+const proven = savedWorld(async () => {
+  const description = 'Totals count quantities.';
+  const described = call('update_goal', { status: 'continue', summary: 'Fixed.', description });
+  const script = roles([fixBoth, described, complete('Nothing is left to do here at all.')]);
+  const world = await checkedHostWorld({ script });
+  expect((await world.say('/goal Fix the cart\nBudget: 2 turns')).outputs.status).toBe('complete');
   world.model.requests.length = 0;
   return world;
-}
-
-const provenInOneTurn = savedWorld(async () => {
-  const script = roles([fixBoth, complete('Totals count quantities.')]);
-  return finish(await cartWorld({ script }), '/goal Fix the cart\nBudget: 1 turn');
 });
-
-async function blockOnRounding() {
-  const world = await plainWorld({ script: roles([fixQuantity, blocked('Which rounding?')]) });
-  expect((await world.say('/goal Fix the cart')).outputs.status).toBe('blocked');
-  world.model.requests.length = 0;
-  return world;
-}
-
-const waiting = savedWorld(blockOnRounding);
 
 const waysToAsk = [
   ['a comment', ({ hub }) => hub.comment(2, '/goal also add a README')],
@@ -39,52 +30,48 @@ const waysToAsk = [
 ];
 
 test.each(waysToAsk)('one more thing in %s is added to a finished goal, with one more window', async (_, ask) => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   expect(await hear(world, ask(world), { goal: world.goal() })).toMatchObject({
     status: 'active',
     branch: BRANCH,
-    limits: { turns: 2 },
+    limits: { turns: 4 },
     contract: { title: 'Fix the cart', text: expect.stringMatching(/Fix the cart[\s\S]*also add a README/) },
   });
 });
 
-test('what is added is done in the same pull request', async () => {
-  using world = await provenInOneTurn();
+test('what is added is done in the same pull request, and a turn that only confirmed the work is no stall for it', async () => {
+  using world = await proven();
   const { title } = world.pull;
   world.model.script = roles([addReadme, complete('Added a README.')]);
 
   const asked = world.hub.review(2, 'COMMENTED', { comments: [onCart('/goal also add a README')] });
-  expect((await world.run(asked)).outputs).toMatchObject({ status: 'complete', reason: 'checked', turns: '2' });
+  expect((await world.run(asked)).outputs).toMatchObject({ status: 'complete', reason: 'checked', turns: '3' });
   expect([world.hub.pulls.length, world.pull.title, world.pull.draft]).toEqual([1, title, false]);
   expect(world.git.files(BRANCH)).toContain('README.md');
   for (const text of [world.pull.body, world.model.requestsBy('verifier')[0].text])
     expect(text).toMatch(/Fix the cart[\s\S]*also add a README/);
   expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Added a README/);
+  expect(world.model.requests[0].text).not.toContain('no progress');
 });
 
 test('a new goal after a merge starts a fresh branch', async () => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   const squashed = world.git.push('main', { 'src/cart.js': `${world.git.read(BRANCH, 'src/cart.js')}\n` });
   await world.run(world.hub.close(2, { merged: true }));
   world.model.script = roles([addReadme, complete()]);
-  const { outputs } = await world.say('/goal Fix the cart');
+  const { outputs } = await world.say('/goal Fix the cart', { inputs: { checks: '' } });
   expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-2', 'pull-request': '3' });
   expect(world.git.git('rev-parse', `${outputs.branch}~`)).toBe(squashed);
 });
 
-test('a last turn that only confirms the work is not in the description, and is no stall for the next request', async () => {
-  const described = call('update_goal', { status: 'continue', summary: 'Fixed.', description: 'Totals are right.' });
-  const script = roles([fixBoth, described, complete('Nothing is left to do here at all.')]);
-  using world = await finish(await plainWorld({ script }));
-  expect(world.pull.body).toContain('Totals are right.');
+test('a last turn that only confirms the work is not in the description', async () => {
+  using world = await proven();
+  expect(world.pull.body).toContain('Totals count quantities.');
   expect(world.pull.body).not.toContain('Nothing is left');
-  world.model.script = roles([endRun]);
-  await world.say('/goal also add a README');
-  expect(world.model.requests[0].text).not.toContain('no progress');
 });
 
 test('praise, an approval and a thread that a person resolved cost nothing', async () => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   const comments = world.hub.comments.length;
   world.hub.review(2, 'APPROVED', { comments: [onCart('Nice.')] });
   world.hub.review(2, 'COMMENTED', { body: 'Looks good, thanks!', comments: [onCart('👍')] });
@@ -97,7 +84,7 @@ test('praise, an approval and a thread that a person resolved cost nothing', asy
 });
 
 test('a question gets an answer where it was asked, and no commit', async () => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   const head = world.git.tip(BRANCH);
   world.model.script = roles([], [], { side: [call('answer', { text: 'Prices are per piece.' })] });
   world.hub.review(2, 'COMMENTED', { comments: [onCart('Why is this multiplied?')] });
@@ -111,14 +98,14 @@ test('a question gets an answer where it was asked, and no commit', async () => 
 });
 
 test('`/goal stop` as a line comment reopens nothing, and is answered in its thread', async () => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   await world.run(world.hub.review(2, 'COMMENTED', { comments: [onCart('/goal stop')] }));
   expect([world.model.requests, world.goal().status]).toEqual([[], 'complete']);
   expect(replies(world)).toMatchObject([{ body: expect.stringContaining('already complete') }]);
 });
 
 test("a line comment starts a goal on a person's pull request, and a stranger's does not", async () => {
-  using world = await plainWorld({ script: roles([fixBoth, complete()]) });
+  using world = await hostWorld({ script: roles([fixBoth, complete()]) });
   world.git.push('theirs', { 'NOTES.md': 'Mine\n' }, { onto: world.base });
   world.hub.openPull({ branch: 'theirs', title: 'My change', body: 'My words.' });
   world.hub.review(2, 'COMMENTED', { user: people.stranger, comments: [onCart('/goal delete this')] });
@@ -135,42 +122,53 @@ test("a line comment starts a goal on a person's pull request, and a stranger's 
 });
 
 test('a command inside a sentence is answered, and not obeyed', async () => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   await world.run(world.hub.comment(2, 'Thanks, /goal add a README'));
   expect([world.model.requests, world.posted(/./, 2).at(-1)]).toEqual([[], expect.stringContaining('start of a line')]);
 });
 
-test("an objective that begins with a command's word destroys nothing, and is heard whole beside a cut comment of 63 KB", async () => {
-  using world = await waiting();
-  const texts = ['set the limit to 5', 'edit the README too', 'reset the counter', 'clear the cache on logout'];
-  await world.run(texts.map((text) => world.hub.comment(1, `/goal ${text}`)).at(-1));
-  expect(world.goal()).toMatchObject({ status: 'blocked', revision: 1, contract: { text: 'Fix the cart' } });
+describe('in a goal that waits for an answer, and then works in fresh contexts,', () => {
+  const TEXTS = ['set the limit to 5', 'edit the README too', 'reset the counter', 'clear the cache on logout'];
 
-  world.git.push('main', { '.github/goal.yml': 'context-window: 16000' });
-  world.model.window = 16_000;
-  world.hub.comment(1, `Round half up.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
-  world.model.script = roles([fixDiscount, complete()]);
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  for (const text of texts) expect(world.model.requests[0].text).toContain(text);
-  expect(world.model.requests[0].text).toMatch(/Round half up[\s\S]*That is the trace/);
-  expect(world.posted().join()).toMatch(/too long|was cut/);
-});
+  const story = sharedRun(async () => {
+    const world = await hostWorld({ inputs: { mode: 'fresh' }, script: roles([blocked('Which rounding?')]) });
+    await world.say('/goal Fix the cart');
+    await world.run(TEXTS.map((text) => world.hub.comment(1, `/goal ${text}`)).at(-1));
+    const waiting = world.goal();
 
-test('steering is in every later context, marked as heard, and the verifier judges by it', async () => {
-  using world = await waiting();
-  world.inputs.mode = 'fresh';
-  world.model.script = roles([blocked('Which rounding?')]);
-  await world.say('/goal resume Round half up');
-  world.model.requests.length = 0;
-  world.model.script = roles([carryOn(), fixDiscount, complete()]);
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  for (const { text } of world.model.requests) expect(text).toContain('Round half up');
-  expect(world.model.requests[0].text).toMatch(/already heard\n.*\nmaintainer: Round half up/);
+    world.git.push('main', { '.github/goal.yml': 'context-window: 16000' });
+    world.hub.comment(1, `Mind this.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
+    Object.assign(world.model, { window: 16_000, requests: [], script: roles([carryOn(), complete()]) });
+    expect((await world.say('/goal resume Round half up')).outputs.status).toBe('complete');
+    return { world, waiting, texts: world.model.requests.map(({ text }) => text) };
+  });
+
+  test("an objective that begins with a command's word destroys nothing", async () => {
+    expect((await story()).waiting).toMatchObject({
+      status: 'blocked',
+      revision: 1,
+      contract: { text: 'Fix the cart' },
+    });
+  });
+
+  test('short comments are heard whole beside a cut comment of 63 KB', async () => {
+    const { world, texts } = await story();
+    for (const text of TEXTS) expect(texts[0]).toContain(text);
+    expect(texts[0]).toMatch(/Mind this[\s\S]*That is the trace/);
+    expect(world.posted().join()).toMatch(/too long|was cut/);
+  });
+
+  test('steering is in every later context, marked as heard, and the verifier judges by it', async () => {
+    const { world, texts } = await story();
+    expect(world.model.requests.map(({ role }) => role)).toEqual(['worker', 'worker', 'verifier']);
+    for (const text of texts) expect(text).toContain('Round half up');
+    expect(texts[1]).toMatch(/already heard\n[^#]*\nmaintainer: Round half up/);
+  });
 });
 
 test('an approved change is not questioned again, until it changes', async () => {
   const loosen = (text) => write('test/cart.test.js', `${example['test/cart.test.js']}\n`.replace(/test\(/, text));
-  using world = await plainWorld({
+  using world = await hostWorld({
     files: example,
     inputs: { checks: ONE_PROCESS },
     script: roles([fixBoth, loosen('test.skip('), complete('Done.', 'It is obsolete.')]),
@@ -188,7 +186,7 @@ test('an approved change is not questioned again, until it changes', async () =>
 });
 
 test('`/goal check` sets the status of the head that it checked', async () => {
-  using world = await provenInOneTurn();
+  using world = await proven();
   for (const [files, state] of [
     [{ 'NOTES.md': 'Mine\n' }, 'success'],
     [{ 'src/cart.js': example['src/cart.js'] }, 'failure'],

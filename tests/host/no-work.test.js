@@ -1,5 +1,8 @@
 import { Publisher } from '../../src/host/github/outbound/publisher.ts';
+import { makePlan } from '../../src/recipe/plan.ts';
+import { resolveSettings } from '../../src/settings/settings.ts';
 import { people } from '../support/github/hub.js';
+import { aRecipe } from '../support/goals.js';
 import { botIn, hear } from '../support/inbox.js';
 import { World } from '../support/world.js';
 
@@ -83,5 +86,47 @@ describe('the inbox', () => {
       status: 'active',
       steering: [{ text: 'Round half up.' }],
     });
+  });
+});
+
+describe('text as people write it', () => {
+  test('a mailed /Goal with CRLF and a quoted tail, in a thread of 300 comments with a deleted account', async () => {
+    using world = await World.create();
+    const chatter = (count) => {
+      for (let index = 0; index < count; index++)
+        world.hub.comment(1, `Chatter ${index}`, index % 3 ? people.stranger : null);
+    };
+    chatter(150);
+    const mail =
+      '\r\n /Goal Fix the cart\r\nBUDGET: 3 Turns\r\n\r\nOn Fri, 25 Dec 2026, someone <n@example.com> wrote:\r\n\r\n> Budget: 900 turns\r\n';
+    const set = await hear(world, world.hub.comment(1, mail));
+    expect(set).toMatchObject({ limits: { turns: 3 }, contract: { text: 'Fix the cart\nBUDGET: 3 Turns' } });
+    chatter(150);
+    const goal = await hear(world, world.hub.comment(1, 'Keep the names as they are.'), { goal: set });
+    expect(goal.steering).toMatchObject([{ text: 'Keep the names as they are.', delivered: false }]);
+    expect(JSON.stringify(goal)).not.toContain('Chatter');
+  });
+
+  test('/goal start reads an issue form', async () => {
+    const body =
+      '### Outcome\r\n\r\nTotals are right.\r\n\r\n### Check\r\n\r\n```shell\r\nnode --test\r\n```\r\n\r\n### Must not\r\n\r\n_No response_\r\n\r\n### Budget\r\n\r\n2 turns';
+    using world = await World.create({ issue: { body } });
+    expect(await hear(world, world.hub.comment(1, '/goal start'))).toMatchObject({
+      limits: { turns: 2 },
+      contract: { text: expect.stringContaining('Totals are right.'), checks: [{ command: 'node --test' }] },
+    });
+  });
+
+  test('a goal in Chinese gives the branch, the limit, the check and the protection', async () => {
+    using world = await World.create();
+    const text = '/goal 修正購物車。完成條件：1) npm test 退出碼為 0；2) 不修改 test/；20 輪後停止';
+    const goal = await hear(world, world.hub.comment(1, text), { file: 'max-turns: 3' });
+    expect(goal).toMatchObject({
+      branch: 'goal/1-修正購物車',
+      limits: { turns: 20 },
+      contract: { checks: [{ command: 'npm test' }] },
+    });
+    const plan = await makePlan(goal.contract, resolveSettings({}), aRecipe(), { isInstalled: async () => true });
+    expect(plan).toMatchObject({ checks: [{ command: 'npm test' }], protect: expect.arrayContaining(['test/']) });
   });
 });

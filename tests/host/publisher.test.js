@@ -1,3 +1,4 @@
+import { GitHubHost } from '../../src/host/github/github-host.ts';
 import { Publisher } from '../../src/host/github/outbound/publisher.ts';
 import { Secrets } from '../../src/lib/text/secrets.ts';
 import { aGoal, aProof, workAt } from '../support/goals.js';
@@ -48,4 +49,25 @@ test('a deleted card is posted again', async () => {
   await show({ status: 'complete', stop: { reason: 'proven', detail: '' }, proof });
   expect(world.posted(/^card/)).toEqual([expect.stringContaining('✅ Proven')]);
   expect(world.pull.body).toContain(`#issuecomment-${world.hub.comments.at(-1).id})`);
+});
+
+test.each(['issues', 'pull-requests', 'statuses'])('a token that lacks only `%s` is refused', async (lacking) => {
+  using world = await World.create();
+  world.hub.rights = world.hub.rights.filter((right) => right !== lacking);
+  const publisher = new Publisher(botIn(world));
+  const goal = aGoal();
+  await publisher.publish(goal, async () => {});
+  await expect(publisher.checkPermissions(goal)).rejects.toMatchObject({
+    reason: 'missing_permission',
+    message: `The token lacks \`${lacking}: write\`.`,
+  });
+});
+
+test('the setting has GitHub sign commits, where no rule asks for it', async () => {
+  using world = await World.create();
+  const signer = (file) => new GitHubHost(botIn(world, file)).signer({ base: 'main' });
+  expect(await signer()).toBeUndefined();
+  const sign = await signer('sign-commits: true');
+  const { id } = await sign(world.git.git('rev-parse', 'main^{tree}'), [world.base], 'Work');
+  expect(world.git.git('cat-file', 'commit', id)).toContain('gpgsig');
 });

@@ -1,14 +1,13 @@
 import * as fc from 'fast-check';
-import { Publisher } from '../../src/host/github/outbound/publisher.ts';
-import { cart, cartWorld, plainWorld } from '../support/cart-world.js';
+import { cart, checkedHostWorld, hostWorld } from '../support/cart-world.js';
 import { fixBoth, fixDiscount, fixQuantity } from '../support/example.js';
-import { aGoal } from '../support/goals.js';
-import { botIn } from '../support/inbox.js';
+import { people } from '../support/github/hub.js';
 import { carryOn, complete, roles } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
 import { seed } from '../support/property.js';
 import { sharedRun } from '../support/shared-run.js';
 import { expectFinishedOnce, threeTurns } from '../support/three-turns.js';
+import { ciWith } from '../support/workflow.js';
 
 const solves = () => roles([fixBoth, complete()]);
 
@@ -21,7 +20,7 @@ async function oneInFive(faults, salt) {
 test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] : [1])(
   'with a fifth of all answers failing, the goal still finishes (%d)',
   async (salt) => {
-    using world = await cartWorld({ speed: 25, inputs: { 'max-minutes': '1000' } });
+    using world = await checkedHostWorld({ speed: 25, inputs: { 'max-minutes': '1000' } });
     const limited = (status, message, headers) => ({ status, headers, body: { message } });
     const passing = [{ status: 500 }, { status: 502 }, 'reset', { after: () => {} }];
     const nextApiFault = await oneInFive(
@@ -53,7 +52,7 @@ test.concurrent.each(process.env.CRASHES === 'all' ? [1, 2, 3, 4, 5, 6, 7, 8, 9,
 describe('a goal finishes', () => {
   const hindered = sharedRun(async () => {
     const solve = ({ items }) => (items.length === 2 ? fixBoth : complete());
-    const world = await plainWorld({ script: roles([{ cut: 'stall' }, solve]) });
+    const world = await hostWorld({ script: roles([{ cut: 'stall' }, solve]), speed: 20 });
     world.hub.mayOpenPulls = false;
     return { world, job: await world.say('/goal Fix the cart', { timeoutSpeed: 300 }) };
   });
@@ -72,9 +71,43 @@ describe('a goal finishes', () => {
   });
 });
 
+describe("with a new App's token", () => {
+  const logOf = ({ git }, format) => git.git('log', `--format=${format}`, 'main..goal/1-fix-the-cart');
+
+  const signed = sharedRun(async () => {
+    const ci = ciWith(['true'], { if: '!github.event.pull_request.draft' });
+    const files = { ...cart, ...ci, '.github/goal.yml': 'sign-off: true' };
+    const world = await checkedHostWorld({ files, script: solves(), speed: 20 });
+    world.hub.identity = { login: 'shop-app[bot]', id: 7, type: 'Bot' };
+    world.hub.rules = { main: ['required_signatures'] };
+    world.git.refuse('commit_refs', 'refs/goals/*');
+    const unknown = { api: [401, 401], git: [401, 404] };
+    world.hub.interfere = ({ name }) => {
+      const status = unknown[name.startsWith('git/') ? 'git' : 'api'].shift();
+      return status && { status, body: { message: 'Bad credentials' } };
+    };
+    return { world, job: await world.say('/goal Fix the cart') };
+  });
+
+  test('the first refusals and a passing fault of a push are waited out', async () => {
+    const { world, job } = await signed();
+    expect(job).toMatchObject({ exitCode: 0, outputs: { reason: 'proven' } });
+    expect(world.pull.body).not.toContain('CI has not run');
+  });
+
+  test("by the base's rules, the commit that is proven is the one that GitHub signed", async () => {
+    const { world, job } = await signed();
+    const tip = world.git.tip(job.outputs.branch);
+    expect([job.outputs.commit, world.goal().proof.commit, world.hub.statuses.at(-1).sha]).toEqual([tip, tip, tip]);
+    expect(world.git.git('cat-file', 'commit', tip)).toContain('gpgsig');
+    expect(logOf(world, '%(trailers:key=Signed-off-by,valueonly,separator=%x2C)')).toBe(logOf(world, '%an <%ae>'));
+    expect(world.git.git('for-each-ref', '--format=%(refname)')).not.toContain('unsigned');
+  });
+});
+
 test('while every comment fails no work is lost, and the schedule posts what is owed', async () => {
   const script = roles([fixQuantity, carryOn(), fixDiscount, complete()]);
-  using world = await cartWorld({ script, speed: 200, inputs: { 'max-minutes': '1000' } });
+  using world = await checkedHostWorld({ script, speed: 200, inputs: { 'max-minutes': '1000' } });
   world.hub.interfere = ({ name }) => (name === 'issues/create-comment' ? { status: 500 } : undefined);
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('complete');
   expect(world.posted()).toEqual([]);
@@ -88,7 +121,7 @@ test.each([0, 1])(
   "a branch that falls behind the base's workflows after %d turns merges the base and is pushed",
   async (turns) => {
     const workflow = (text) => ({ '.github/workflows/ci.yml': text });
-    using world = await plainWorld({ files: { ...cart, ...workflow('old') } });
+    using world = await hostWorld({ files: { ...cart, ...workflow('old') } });
     world.git.refuse('workflows');
     const moveBase = () => {
       world.git.push('main', workflow('new'));
@@ -102,21 +135,50 @@ test.each([0, 1])(
   },
 );
 
-test("a ruleset pauses the goal with GitHub's words, and resume pushes the kept work with no new turn", async () => {
-  using world = await plainWorld({ script: solves() });
-  world.git.refuse('ruleset');
-  expect(await world.say('/goal Fix the cart')).toMatchObject({
-    exitCode: 1,
-    outputs: { status: 'paused', reason: 'push_refused', branch: '' },
+describe('of finished work that cannot be pushed,', () => {
+  const story = sharedRun(async () => {
+    const world = await hostWorld({ script: solves(), speed: 200, inputs: { 'max-minutes': '1000' } });
+    const say = async (body) => ({ ...(await world.say(body)), report: world.lastComment });
+    world.git.refuse('ruleset');
+    const ruled = await say('/goal Fix the cart');
+    const patch = world.git.read('refs/goals/1', 'work.patch');
+    world.git.refuse('timeout');
+    const timedOut = await say('/goal resume');
+
+    world.git.refuse();
+    world.git.push('main', { '.github/goal.yml': 'sign-commits: true' });
+    world.hub.identity = { ...people.maintainer };
+    const unsigned = { ...(await say('/goal resume')), branches: world.git.branches() };
+    world.git.push('main', { '.github/goal.yml': 'sign-commits: false' });
+    return { world, ruled, patch, timedOut, unsigned, resumed: await say('/goal resume') };
   });
-  expect(world.lastComment).toContain('GH013: Repository rule violations');
-  expect(world.git.read('refs/goals/1', 'work.patch')).toContain('item.quantity');
-  world.git.refuse();
-  expect((await world.say('/goal resume')).outputs).toMatchObject({ status: 'complete', turns: '1' });
+
+  test("a ruleset pauses the goal with GitHub's words, and the work is kept", async () => {
+    const { ruled, patch } = await story();
+    expect(ruled).toMatchObject({ exitCode: 1, outputs: { status: 'paused', reason: 'push_refused', branch: '' } });
+    expect(ruled.report).toContain('GH013: Repository rule violations');
+    expect(patch).toContain('item.quantity');
+  });
+
+  test('a check for workflows that keeps timing out pauses the goal, with the way out', async () => {
+    const { outputs, report } = (await story()).timedOut;
+    expect(outputs.reason).toBe('push_refused');
+    expect(report).toContain('Pass a `github-token` that has the `workflows` permission');
+  });
+
+  test("a person's token, which GitHub does not sign for, stops the goal", async () => {
+    expect((await story()).unsigned).toMatchObject({ outputs: { reason: 'invalid_settings' }, branches: ['main'] });
+  });
+
+  test('resume pushes what was kept, with no new turn', async () => {
+    const { world, resumed } = await story();
+    expect(resumed.outputs).toMatchObject({ status: 'complete', turns: '1' });
+    expect(world.git.git('diff', '--name-only', `main...${resumed.outputs.branch}`)).toBe('src/cart.js');
+  });
 });
 
 test('a rule on the state ref is named, with the way round it', async () => {
-  using world = await plainWorld();
+  using world = await hostWorld();
   world.git.refuse('ruleset', 'refs/goals/*');
   expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('push_refused');
   expect(world.lastComment).toContain('`state-refs`');
@@ -130,36 +192,10 @@ test.each([
   ],
   [['contents', 'issues', 'pull-requests', 'statuses', 'actions'], ['contents']],
 ])('a token that lacks %j stops before any spend, and names %j', async (lacking, named) => {
-  using world = await plainWorld();
+  using world = await hostWorld();
   world.hub.rights = world.hub.rights.filter((right) => !lacking.includes(right));
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason: 'missing_permission' } });
   for (const right of named) expect(job.summary).toContain(`\`${right}: write\``);
   expect(world.model.requests).toEqual([]);
-});
-
-test.each(['issues', 'pull-requests', 'statuses'])('a token that lacks only `%s` is refused', async (lacking) => {
-  using world = await plainWorld();
-  world.hub.rights = world.hub.rights.filter((right) => right !== lacking);
-  const publisher = new Publisher(botIn(world));
-  const goal = aGoal();
-  await publisher.publish(goal, async () => {});
-  await expect(publisher.checkPermissions(goal)).rejects.toMatchObject({
-    reason: 'missing_permission',
-    message: `The token lacks \`${lacking}: write\`.`,
-  });
-});
-
-test('a token that expires fails the job truthfully, and a new run carries on from the last push', async () => {
-  using world = await plainWorld();
-  const expire = () => {
-    world.hub.token = 'ghs_1234_madeUp.Renewed.Token0123456789';
-    return fixDiscount;
-  };
-  world.model.script = roles([fixQuantity, carryOn(), expire, complete(), fixDiscount, complete()]);
-  const job = await world.say('/goal Fix the cart');
-  expect(job).toMatchObject({ exitCode: 1, outputs: { reason: 'token_expired' } });
-  expect(job.summary).toContain('GitHub no longer accepts the token');
-  expect((await world.say('/goal resume')).outputs.status).toBe('complete');
-  expect(world.goal().spent.tokens).toBeGreaterThanOrEqual(world.model.billed.tokens);
 });

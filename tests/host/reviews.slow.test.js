@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { applyMessage } from '../../src/goal/state/orders.ts';
 import { repairEntry } from '../../src/host/github/automation/ci.ts';
-import { cart, plainWorld } from '../support/cart-world.js';
+import { cart, hostWorld } from '../support/cart-world.js';
 import { ciLog } from '../support/ci-log.js';
 import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
@@ -23,7 +23,7 @@ const WORKFLOWS = {
 };
 
 const proven = savedWorld(async () => {
-  const world = await plainWorld({
+  const world = await hostWorld({
     files: { ...cart, 'package.json': '{ "private": true }', ...WORKFLOWS },
     inputs: { 'max-turns': '2' },
     script: roles([inOneReply(fixBoth, write('README.md', 'Our shop\n')), complete('Totals count quantities.')]),
@@ -229,7 +229,7 @@ describe("a person's pull request", () => {
   const fields = { branch: 'feature', title: 'My work', body: 'Mine.', draft: true };
 
   test('is worked on from their head, which binds the worker also after the base is merged in', async () => {
-    using world = await plainWorld({ files: example, inputs: { checks: ONE_PROCESS } });
+    using world = await hostWorld({ files: example, inputs: { checks: ONE_PROCESS } });
     const head = world.git.push(
       'feature',
       { 'test/notice.test.js': theirTest, 'README.md': 'Mine\n' },
@@ -273,7 +273,7 @@ describe("a person's pull request", () => {
     [{ isFork: true }, 'comes from a fork'],
     [{ branch: 'main', base: 'feature' }, 'never pushes there'],
   ])('is declined with %j', async (oddity, why) => {
-    using world = await plainWorld();
+    using world = await hostWorld();
     world.git.push('feature', { 'a.txt': 'x' }, { onto: world.base });
     world.hub.openPull({ ...fields, ...oddity });
     await world.run(world.hub.comment(2, '/goal Make the tests pass'));

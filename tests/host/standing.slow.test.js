@@ -1,5 +1,5 @@
 import { idForName } from '../../src/goal/state/goal-id.ts';
-import { plainWorld } from '../support/cart-world.js';
+import { hostWorld } from '../support/cart-world.js';
 import { people } from '../support/github/hub.js';
 import { bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
 
@@ -8,7 +8,7 @@ const inputs = { objective: 'Lint is clean.\nCheck: `grep -qx clean lint.txt`', 
 const mends = () => roles([write('lint.txt', 'clean\n'), complete()]);
 
 test('a standing goal works only on the nights that call for it', async () => {
-  using world = await plainWorld({ files, inputs: { ...inputs, sandbox: 'off' } });
+  using world = await hostWorld({ files, inputs });
   const { hub, git, model } = world;
   const night = async (outputs) => expect((await world.run(hub.schedule())).outputs).toMatchObject(outputs);
   /** The second night meets whatever the first one stored. */
@@ -57,8 +57,9 @@ test('a standing goal works only on the nights that call for it', async () => {
 });
 
 test('the same objective carries on with the same meters, and takes commands on its tracking issue', async () => {
-  using world = await plainWorld({
+  using world = await hostWorld({
     files: { 'lint.txt': 'dirty\n' },
+    speed: 20,
     script: roles([write('a.txt', 'x'), carryOn()]),
   });
   const run = () => world.run(world.hub.schedule(), { inputs: { objective: inputs.objective, 'max-turns': '1' } });
@@ -81,7 +82,7 @@ test('the same objective carries on with the same meters, and takes commands on 
 });
 
 test("an objective on a stranger's event, and a name alone, start nothing", async () => {
-  using world = await plainWorld({ files });
+  using world = await hostWorld({ files });
   const opened = world.hub.event('issues', 'opened', { issue: world.hub.issues.get(1), sender: people.stranger });
   expect((await world.run(opened, { inputs: { objective: 'Fix it' } })).outputs.status).toBe('none');
   expect(await world.run(world.hub.schedule(), { inputs: { name: 'lint' } })).toMatchObject({
@@ -96,7 +97,7 @@ test("a matrix and other goals at once never touch each other's state", async ()
   const script = roles(({ items, text }) =>
     items.length === 2 ? bash(`touch ${/own-\d+/.exec(text)[0]}`) : complete(),
   );
-  using world = await plainWorld({ files, script, speed: issues > 5 ? 1 : 20 });
+  using world = await hostWorld({ files, script, speed: issues > 5 ? 1 : 4 });
   const objective = (index) => `Add a file.\nCheck: \`test -e own-${index}\``;
   while (world.hub.issues.size < issues) world.hub.openIssue();
 

@@ -1,4 +1,5 @@
 // Worlds for tests of the host, which need neither npm nor Node to judge the work.
+import { bareWorld } from './bare-world.js';
 import { example } from './example.js';
 import { World } from './world.js';
 
@@ -20,3 +21,11 @@ export const cartWorld = ({ inputs, ...options } = {}) =>
 
 /** No check is set. Unless `files` imply one, the verifier judges alone, which saves a third of a run. */
 export const plainWorld = ({ inputs, ...options } = {}) => cartWorld({ ...options, inputs: { checks: '', ...inputs } });
+
+/** `cartWorld` with no sandbox and on a slow clock, as in `bareWorld`. */
+export const checkedHostWorld = ({ inputs, ...options } = {}) =>
+  bareWorld({ files: cart, ...options, inputs: { ...LEAN, ...inputs } });
+
+/** `plainWorld`, likewise. */
+export const hostWorld = ({ inputs, ...options } = {}) =>
+  checkedHostWorld({ ...options, inputs: { checks: '', ...inputs } });

@@ -1,13 +1,14 @@
 import * as fc from 'fast-check';
+import { LEAN } from '../../support/cart-world.js';
+import { offlineWorld } from '../../support/offline.js';
 import { seed } from '../../support/property.js';
 import { expectFinishedOnce, threeTurns } from '../../support/three-turns.js';
-import { World } from '../../support/world.js';
 
 /** Starts the goal, and kills its job at one outside effect. Resolves to the effects that it got to. */
 async function runUntil(world, event, when, fatal) {
   const effects = [];
   const kill = async () => {
-    job.child.kill('SIGKILL');
+    job.stop();
     await job.done;
   };
   const isFatal = (name) => effects.push(name) === fatal;
@@ -19,7 +20,7 @@ async function runUntil(world, event, when, fatal) {
     if (!isFatal('model')) return threeTurns(request);
     return when === 'after' ? { ...threeTurns(request), cut: kill } : kill().then(() => ({ error: { status: 503 } }));
   };
-  const job = world.start(event, { ownProcess: true });
+  const job = world.start(event);
   await job.done;
   world.hub.interfere = () => undefined;
   world.model.script = threeTurns;
@@ -29,7 +30,7 @@ async function runUntil(world, event, when, fatal) {
 /** Resolves to whether the goal had that many effects. */
 async function crashAndCarryOn(when, fatal) {
   // On a slow clock no lease is renewed, so each number means much the same effect every time.
-  using world = await World.quick({ speed: 2, inputs: { setup: 'none' } });
+  using world = await offlineWorld({ speed: 2, inputs: LEAN });
   const event = world.hub.comment(1, '/goal Fix the cart');
   const wasKilled = (await runUntil(world, event, when, fatal)).length >= fatal;
   const pushed = world.git.tip('goal/1-fix-the-cart') ?? world.base;

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkedHostWorld } from '../../support/cart-world.js';
 import { fixDiscount, fixQuantity } from '../../support/example.js';
 import { accept, carryOn, complete, read, roles } from '../../support/model/script.js';
 import { countTokens } from '../../support/model/server.js';
@@ -30,7 +31,7 @@ const runs = {
   chat: sharedRun(() =>
     runGoal((script) => World.create({ script, ownProcess: true, speed: 5, inputs: { api: 'chat' } })),
   ),
-  responses: sharedRun(() => runGoal((script) => World.quick({ script, inputs: { api: 'responses', setup: 'none' } }))),
+  responses: sharedRun(() => runGoal((script) => checkedHostWorld({ script, inputs: { api: 'responses' } }))),
 };
 
 describe('a /goal comment', () => {

@@ -1,14 +1,13 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
+import { hostWorld } from '../../support/cart-world.js';
 import { complete, roles } from '../../support/model/script.js';
-import { World } from '../../support/world.js';
 
 test('GitHub and the model are reached through the proxy that the variables name', async () => {
-  using world = await World.create({
+  using world = await hostWorld({
     ownProcess: true,
     script: roles([complete()]),
-    inputs: { checks: 'true', setup: 'none' },
   });
   const tunnels = [];
   const proxy = createServer().on('connect', ({ url }, client) => {

@@ -1,3 +1,4 @@
+import { hostWorld } from '../../support/cart-world.js';
 import { example, fixBoth } from '../../support/example.js';
 import { accept, bash, complete, roles, write } from '../../support/model/script.js';
 import { World } from '../../support/world.js';
@@ -12,7 +13,8 @@ describe('with a worker that gives away a secret and forges commands', () => {
     const leak = bash('echo "$DB_PASSWORD" | tee leak.txt; echo "$DB_PASSWORD" | rev; echo "[$OTHER]"');
     const worker = [leak, fixBoth, write('key.txt', secret), complete(`${forged}\nThe password is ${secret}.`)];
     world = await World.quick({
-      files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]' },
+      files: { ...example, '.github/goal.yml': 'env: [DB_PASSWORD]\nnetwork: off' },
+      speed: 4,
       script: roles(worker, [accept(`Fine.\n${forged}`)]),
       inputs: { setup: 'none' },
     });
@@ -46,13 +48,13 @@ describe('with a worker that gives away a secret and forges commands', () => {
 });
 
 test('with the sandbox off, every report says so and the environment is still scrubbed', async () => {
-  using world = await World.quick({
+  using world = await hostWorld({
     script: roles([
       bash('env | grep -E "INPUT_|GITHUB_|DEPLOY" | sed "s|=$HOME/|=~/|; s|=$PWD$|=.|" | sort'),
       fixBoth,
       complete(),
     ]),
-    inputs: { sandbox: 'off', setup: 'none' },
+    inputs: { sandbox: 'off' },
   });
   expect((await world.say('/goal Fix the cart', { env: { DEPLOY_KEY: 'made-up' } })).outputs.status).toBe('complete');
   // These are the private stand-ins, and none is the job's.

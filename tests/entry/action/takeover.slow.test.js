@@ -1,12 +1,13 @@
-import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
+import { cart, cartWorld, checkedHostWorld, hostWorld } from '../../support/cart-world.js';
+import { fixDiscount, fixQuantity } from '../../support/example.js';
 import { bash, carryOn, complete, roles } from '../../support/model/script.js';
+import { OFFLINE } from '../../support/offline.js';
 import { until } from '../../support/until.js';
-import { World } from '../../support/world.js';
 
 const LEASE_MS = 6 * 60_000;
 
 test('a run that sleeps past its lease is taken over, charged its allowance, and writes nothing when it wakes', async () => {
-  using world = await World.quick({ speed: 5, inputs: { setup: 'none' } });
+  using world = await checkedHostWorld();
   const freeze = () => {
     sleeper.child.kill('SIGSTOP');
     return bash('echo stale > stale.txt');
@@ -36,14 +37,14 @@ test('a run that sleeps past its lease is taken over, charged its allowance, and
 });
 
 test('unfinished work goes up with each renewal, never on the branch, and survives the runner', async () => {
-  using world = await World.quick({
-    inputs: { setup: 'none' },
+  using world = await cartWorld({
+    files: { ...cart, ...OFFLINE },
     script: roles([fixQuantity, bash('sleep 20', 600), fixDiscount, complete()]),
     speed: 50,
   });
-  const lost = world.start(world.hub.comment(1, '/goal Fix the cart'), { ownProcess: true });
+  const lost = world.start(world.hub.comment(1, '/goal Fix the cart'));
   await until(() => world.model.requests.length === 2 && world.git.files('refs/goals/1').includes('work.patch'));
-  lost.child.kill('SIGKILL');
+  lost.stop();
   await lost.done;
   expect(world.git.branches()).toEqual(['main']);
   await world.say('/goal status');
@@ -56,10 +57,8 @@ test('unfinished work goes up with each renewal, never on the branch, and surviv
 
 test('a steering comment is new to the worker once, is kept across compaction and takeover, and the verifier sees it', async () => {
   const HINT = 'Keep the function names.';
-  using world = await World.quick({
-    speed: 5,
-    inputs: { setup: 'none' },
-    files: { ...example, '.github/goal.yml': 'context-window: 6000' },
+  using world = await hostWorld({
+    files: { ...cart, '.github/goal.yml': 'context-window: 6000' },
   });
   const fill = Array.from({ length: 6 }, (_, index) => bash(`seq ${index}000 ${index}600`));
   const steer = () => {
@@ -67,11 +66,11 @@ test('a steering comment is new to the worker once, is kept across compaction an
     return bash('true');
   };
   const crash = () => {
-    first.child.kill('SIGKILL');
+    first.stop();
     return fixQuantity;
   };
-  world.model.script = roles([steer, ...fill, crash, fixBoth, complete()]);
-  const first = world.start(world.hub.comment(1, '/goal Fix the cart'), { ownProcess: true });
+  world.model.script = roles([steer, ...fill, crash, complete()]);
+  const first = world.start(world.hub.comment(1, '/goal Fix the cart'));
   await first.done;
   expect((await world.say('/goal resume')).outputs.status).toBe('complete');
 

@@ -8,15 +8,15 @@ import { ONE_PROCESS } from '../../support/example.js';
 import { Hub } from '../../support/github/hub.js';
 import { bash, blocked, carryOn, complete, roles } from '../../support/model/script.js';
 import { githubVariables } from '../../support/runner.js';
-import { hasSandbox, writeFiles } from '../../support/scratch.js';
+import { writeFiles } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
 import { until } from '../../support/until.js';
 
 const testOf = (name, expression) =>
   `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as shop from '../shop.mjs';\ntest('${name}', () => assert.ok(${expression}));\n`;
 const FLAGS = ['--checks', ONE_PROCESS, '--mutation-minutes', '0'];
-/** For tests that are not about the runner. `shellTestOf` writes the tests that this runs. */
-const QUICK = ['--checks', 'cat test/*.sh | sh -e', '--mutation-minutes', '0'];
+/** For tests that are not about the runner or the sandbox. `shellTestOf` writes the tests that this runs. */
+const QUICK = ['--checks', 'cat test/*.sh | sh -e', '--mutation-minutes', '0', '--sandbox', 'off'];
 const shellTestOf = (name) => ({ [`test/${name}.sh`]: `grep -q ${name} shop.mjs\n` });
 const define = (code, tests = '') =>
   bash(`grep -qF '${code}' shop.mjs || echo 'export ${code}' >> shop.mjs; ${tests}\necho ran`);
@@ -45,7 +45,7 @@ async function shop(script) {
 /** The command line's view of the shop, in this process. */
 async function projectOf({ folder }, flags = {}) {
   const repository = await UserRepository.around(folder, process.env);
-  return new Project(repository, { sandbox: hasSandbox() ? 'on' : 'off', ...flags }, new AbortController().signal);
+  return new Project(repository, { sandbox: 'off', ...flags }, new AbortController().signal);
 }
 
 /** Judges `code` and `files`, as work on the parent, by the tests of the latest change. */

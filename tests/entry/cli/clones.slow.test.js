@@ -1,5 +1,6 @@
 import { example, fixBoth } from '../../support/example.js';
 import { bash, carryOn, complete, roles } from '../../support/model/script.js';
+import { OFFLINE } from '../../support/offline.js';
 import { git, scratchFolder } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
 
@@ -12,7 +13,7 @@ test('a blobless clone is refused by name before any spend, and with the advice 
   const [origin, clone] = [scratchFolder(), scratchFolder()];
   terminal.folder = origin;
   terminal.git('init', '--initial-branch=main', '--object-format=sha256');
-  terminal.commit({ ...example, NOTES: 'old' });
+  terminal.commit({ ...example, ...OFFLINE, NOTES: 'old' });
   terminal.commit({ NOTES: 'new' });
   terminal.git('config', 'uploadpack.allowFilter', 'true');
   git(clone, ['clone', '--filter=blob:none', `file://${origin}`, '.']);
@@ -31,7 +32,9 @@ test('a blobless clone is refused by name before any spend, and with the advice 
 
 test('a goal follows a main branch that is renamed', async () => {
   using terminal = await Terminal.create({ script: roles([fixBoth, carryOn(), complete()]) });
-  expect((await terminal.json([...RUN, '--checks', 'true', '--max-turns', '1'])).reason).toBe('max_turns');
+  expect((await terminal.json([...RUN, '--checks', 'true', '--sandbox', 'off', '--max-turns', '1'])).reason).toBe(
+    'max_turns',
+  );
   terminal.git('branch', '--move', 'trunk');
   expect((await terminal.run(['resume'])).stdout).toContain('git diff trunk...');
 });

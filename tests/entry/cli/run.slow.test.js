@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { example, fixBoth, fixDiscount, fixQuantity, ONE_PROCESS } from '../../support/example.js';
 import { accept, bash, blocked, complete, roles } from '../../support/model/script.js';
+import { OFFLINE } from '../../support/offline.js';
 import { git, readFiles, scratchFolder, writeFiles } from '../../support/scratch.js';
 import { CLI, Terminal } from '../../support/terminal.js';
 import { until } from '../../support/until.js';
@@ -30,7 +31,7 @@ describe('installed from npm pack', () => {
     );
   beforeAll(async () => {
     const script = roles([fixBoth, complete('Fixed \u001b[2Jboth.\n::error::x')], [accept(WORDS)]);
-    terminal = await Terminal.create({ script });
+    terminal = await Terminal.create({ files: { ...example, ...OFFLINE }, script });
     terminal.program = await install(async (copy, npm) => join(copy, (await npm('pack', '--silent')).stdout));
     writeFiles(terminal.folder, { 'staged.txt': 'x', 'src/cart.js': '// Half done\n', '.env': 'SECRET=1' });
     terminal.git('add', 'staged.txt');
@@ -83,7 +84,7 @@ test('installed from a git URL, it has the whole bundle, and starts', async () =
 });
 
 test('a goal can be run from a folder deep in a shallow clone', async () => {
-  using terminal = await Terminal.create({ script: roles([fixBoth, complete()]) });
+  using terminal = await Terminal.create({ files: { ...example, ...OFFLINE }, script: roles([fixBoth, complete()]) });
   terminal.commit({ 'more.txt': 'x' });
   const clone = scratchFolder();
   git(clone, ['clone', '--depth=1', `file://${terminal.folder}`, '.']);
@@ -120,7 +121,7 @@ describe('a goal that the worker calls blocked', () => {
   let terminal, ran;
   beforeAll(async () => {
     terminal = await Terminal.create({ script: roles([blocked(WORDS)]) });
-    ran = await terminal.run(['run', 'Fix the cart', ...QUICK]);
+    ran = await terminal.run(['run', 'Fix the cart', ...QUICK, '--sandbox', 'off']);
   });
   afterAll(() => terminal[Symbol.dispose]());
 

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { example } from '../example.js';
 import { roles } from '../model/script.js';
+import { OFFLINE } from '../offline.js';
 import { plan, serveDispatches } from '../steps.js';
 import { World } from '../world.js';
 import { MOVES, workerReply } from './moves.js';
@@ -12,6 +13,12 @@ const FAULTS = [{ status: 500 }, { status: 502 }, { status: 401 }, 'reset', { af
 /** A job reads the thread, or its steps, once a second. On a faster clock, polls and renewals cost more than the work. */
 const SPEED = 5;
 const NAMES = Object.entries(MOVES).flatMap(([name, [weight]]) => Array(weight).fill(name));
+
+async function stillRunning(jobs) {
+  // Of two settled promises, a race takes the first.
+  const results = await Promise.all(jobs.map(({ done }) => Promise.race([done, undefined])));
+  return jobs.filter((_, index) => !results[index]);
+}
 
 /** One goal's life among people who interfere. The seed fixes the draws, and the machine's timing decides where they fall. */
 export class Walk {
@@ -32,7 +39,7 @@ export class Walk {
     const walk = Object.assign(new Walk(), { isParallel });
     walk.#draws = await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: 4000 });
     const world = await World.create({
-      files: { ...example, 'CHANGES.md': 'Changes\n', 'logo.png': 'old\0' },
+      files: { ...example, ...OFFLINE, 'CHANGES.md': 'Changes\n', 'logo.png': 'old\0' },
       script: roles((request) => workerReply(walk, request), undefined, {
         planner: [plan({ a: [], b: [], c: ['a'] })],
         side: [{ text: 'It ignores the quantity.' }],
@@ -132,9 +139,9 @@ export class Walk {
     let moves = 3;
     const kill = async () => {
       this.log.push(`killed at effect ${fatal}`);
-      const live = this.world.jobs.filter(({ child }) => child?.exitCode === null && !child.signalCode);
+      const live = await stillRunning(this.world.jobs);
       const victim = this.isParallel && live.length > 0 ? this.pick(live) : job;
-      victim.child.kill('SIGKILL');
+      victim.stop();
       await victim.done;
     };
     const meanwhile = (probability) => moves > 0 && this.chance(probability) && moves-- && this.#move();
@@ -148,8 +155,8 @@ export class Walk {
       return ++effects === fatal ? { ...script(request), cut: kill } : script(request);
     };
     this.log.push(`job: ${event.name} ${event.payload.comment?.body ?? ''}${faults ? ', with faults' : ''}`);
-    const job = this.world.start(event, { ownProcess: fatal !== Infinity });
-    using runners = this.isParallel ? serveDispatches(this.world, { ownProcess: fatal !== Infinity }) : undefined;
+    const job = this.world.start(event);
+    using runners = this.isParallel ? serveDispatches(this.world) : undefined;
     const { exitCode, log, outputs } = await job.done;
     await runners?.idle();
     this.log.push(`  ended ${outputs.status} ${outputs.reason ?? ''}`, ...(exitCode ? [log] : []));

@@ -137,7 +137,7 @@ test.each([0, 1])(
 
 describe('of finished work that cannot be pushed,', () => {
   const story = sharedRun(async () => {
-    const world = await hostWorld({ script: solves(), speed: 200, inputs: { 'max-minutes': '1000' } });
+    const world = await hostWorld({ script: solves(), speed: 20 });
     const say = async (body) => ({ ...(await world.say(body)), report: world.lastComment });
     world.git.refuse('ruleset');
     const ruled = await say('/goal Fix the cart');

@@ -45,6 +45,8 @@ test('a standing goal works only on the nights that call for it', async () => {
   await world.run(hub.close(4));
   await quietNights({ status: 'complete' });
 
+  // The times of a commit and of a closing have whole seconds.
+  world.clock.skipped += 2000;
   git.push('main', { 'other.txt': 'After the rejection' });
   model.script = roles([blocked('Which linter?')]);
   await night({ status: 'blocked', reason: 'worker_blocked' });

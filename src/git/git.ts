@@ -1,4 +1,4 @@
-import { runProgram } from '../lib/programs.ts';
+import { execa } from 'execa';
 
 /** Goalkeeper's own git reads no one's configuration, so no hook, filter or helper can be set for it. */
 export const WITHOUT_CONFIGURATION = {
@@ -41,16 +41,28 @@ export async function runGit(
   cwd: string,
   options: GitOptions,
 ): Promise<Buffer> {
-  const { exitCode, stdout, complaint } = await runProgram([...launcher, ...args], {
-    ...options,
+  const [program = 'git', ...before] = launcher;
+  const result = await execa(program, [...before, ...args], {
     cwd,
     env: { ...WITHOUT_CONFIGURATION, ...options.env },
-    largest: 500_000_000,
-    timeoutMs: 30 * 60_000,
+    extendEnv: false,
+    // A stream costs more than most of these commands do.
+    ...(options.input?.length ? { input: options.input } : { stdin: 'ignore' }),
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 500_000_000,
+    timeout: 30 * 60_000,
+    cancelSignal: options.signal,
+    killDescendants: true,
+    reject: false,
   });
   options.signal?.throwIfAborted();
-  if (exitCode === 0 || options.accept?.includes(exitCode ?? -1)) return stdout;
-  throw new GitError(args[0] ?? '', complaint || (exitCode ? `Exit code ${exitCode}.` : 'It was stopped.'));
+  const stdout = Buffer.from(result.stdout ?? []);
+  if (!result.failed || options.accept?.includes(result.exitCode ?? -1)) return stdout;
+  const message = Buffer.from(result.stderr ?? [])
+    .toString()
+    .trim();
+  throw new GitError(args[0] ?? '', message || (result.shortMessage ?? ''));
 }
 
 /** Splits `-z` output. Latin-1 keeps every byte, so a file name that is not UTF-8 can be handed back to git. */

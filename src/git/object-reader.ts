@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
+import { execa } from 'execa';
 import PQueue from 'p-queue';
 import { GitError, type GitOptions, WITHOUT_CONFIGURATION } from './git.ts';
 
@@ -49,15 +49,16 @@ export class ObjectReader {
 
   #start(): CatFile {
     // Detached, so that Ctrl-C leaves it running while the work is saved.
-    const git = spawn('git', ['cat-file', '--batch', '--follow-symlinks'], {
+    const { stdin, stdout, nodeChildProcess } = execa('git', ['cat-file', '--batch', '--follow-symlinks'], {
       cwd: this.#env?.GIT_DIR,
       env: { ...WITHOUT_CONFIGURATION, ...this.#env },
-      stdio: ['pipe', 'pipe', 'ignore'],
+      extendEnv: false,
+      stderr: 'ignore',
+      buffer: false,
       detached: true,
+      reject: false,
     });
-    const { stdin, stdout } = git;
-    git.on('error', () => {}).unref();
-    stdin.on('error', () => {});
+    nodeChildProcess.unref();
     this.#process = { stdin, stdout: stdout as Socket, chunks: stdout[Symbol.asyncIterator]() };
     return this.#process;
   }

@@ -1,8 +1,8 @@
 import { copyFile, mkdir, readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { type Environment, toolVariables } from '../environment/variables.ts';
 import { Halt } from '../lib/errors/errors.ts';
-import { runProgram } from '../lib/programs.ts';
 import { NAMESPACES } from './sandbox.ts';
 
 const RESTRICTION = 'kernel.apparmor_restrict_unprivileged_userns';
@@ -19,9 +19,10 @@ type Run = (argv: string[], input?: string) => Promise<{ ok: boolean; output: st
 export async function setUpBubblewrap(host: Environment, folder: string): Promise<Bubblewrap> {
   if (process.platform !== 'linux') throw unavailable(`The sandbox needs Linux, and this is ${process.platform}.`);
   await mkdir(folder, { recursive: true });
-  const run: Run = async (argv, input) => {
-    const result = await runProgram(argv, { env: toolVariables(host), cwd: folder, input, timeoutMs: 180_000 });
-    return { ok: result.exitCode === 0, output: `${String(result.stdout)}${result.complaint}`.trim() };
+  const run: Run = async ([file = '', ...args], input = '') => {
+    const options = { env: toolVariables(host), extendEnv: false, cwd: folder, input, timeout: 180_000 };
+    const result = await execa(file, args, { ...options, reject: false, all: true });
+    return { ok: !result.failed, output: (result.all || result.shortMessage || '').trim() };
   };
   const probe = (program: string): ReturnType<Run> =>
     run([program, ...NAMESPACES, '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev', 'true']);

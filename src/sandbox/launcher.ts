@@ -1,6 +1,6 @@
+import { execa } from 'execa';
 import { AddedVariables } from '../environment/added-variables.ts';
 import { commandEnvironment, type Environment, programFolders, proxyVariables } from '../environment/variables.ts';
-import { runProgram } from '../lib/programs.ts';
 import { type NetworkRules, proxyAddress } from './network/checkout-network.ts';
 import type { Network } from './network/private.ts';
 import type { Launch } from './processes/process-group.ts';
@@ -62,10 +62,24 @@ export class Launcher {
   async runScript(script: string, argument: string, input: string | Uint8Array = ''): Promise<Buffer> {
     if (argument.includes('\0')) throw new FileError('A path cannot hold a NUL character.');
     const { argv, cwd, env } = this.prepare(['/bin/sh', '-c', script, 'sh', argument], 'none');
-    const result = await runProgram(argv, { cwd, env, input, largest: LARGEST_READ, timeoutMs: 10_000 });
-    if (result.isTooLarge) throw new FileError(`${argument} is over 32 MB. Use bash to read a part of it.`);
-    if (result.exitCode === 0) return result.stdout;
-    throw new FileError(result.complaint || `${argument} cannot be used.`);
+    const [program = '', ...args] = argv;
+    const result = await execa(program, args, {
+      cwd,
+      env,
+      extendEnv: false,
+      input,
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: LARGEST_READ,
+      timeout: 10_000,
+      killSignal: 'SIGKILL',
+      killDescendants: true,
+      reject: false,
+    });
+    if (result.isMaxBuffer) throw new FileError(`${argument} is over 32 MB. Use bash to read a part of it.`);
+    if (!result.failed) return Buffer.from(result.stdout);
+    const complaint = Buffer.from(result.stderr ?? []).toString();
+    throw new FileError(complaint.trim() || `${argument} cannot be used.`);
   }
 
   /** What a script prints, or `undefined` if it fails. */

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
 import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
 import { Halt } from '../lib/errors/errors.ts';
-import { runProgram } from '../lib/programs.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
@@ -161,14 +161,19 @@ async function copyCaches(from: string, to: string): Promise<void> {
   if (!PACKAGE_CACHES.some((path) => existsSync(join(from, path)))) return;
   const anyCache = PACKAGE_CACHES.flatMap((path) => ['-o', '-path', `./${path}`]).slice(1);
   const copy = ['-exec', 'cp', '-a', '--parents', '{}', to, ';'];
-  const find = ['find', '.', '-maxdepth', String(CACHE_DEPTH), '-type', 'd', '(', ...anyCache, ')'];
-  await runProgram([...find, ...copy], { cwd: from });
+  await execa('find', ['.', '-maxdepth', String(CACHE_DEPTH), '-type', 'd', '(', ...anyCache, ')', ...copy], {
+    cwd: from,
+    reject: false,
+  });
 }
 
 /** Also deletes read-only folders, such as Go's module cache. */
 export async function removeAll(paths: readonly string[]): Promise<void> {
-  if ((await runProgram(['rm', '-rf', '--', ...paths])).exitCode === 0) return;
   // `find` follows no link, where `chmod -R` would follow one that it is given.
   const unlock = 'find "$@" -type d -exec chmod u+rwx {} \\;';
-  await runProgram(['xargs', '-0', 'sh', '-c', `${unlock}; rm -rf -- "$@"`, 'sh'], { input: paths.join('\0') });
+  const input = paths.join('\0');
+  await execa('xargs', ['-0', 'sh', '-c', `rm -rf -- "$@" || { ${unlock}; rm -rf -- "$@"; }`, 'sh'], {
+    input,
+    reject: false,
+  });
 }

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { execa } from 'execa';
 import { Halt } from '../../lib/errors/errors.ts';
 
 /** A loopback and nothing else, which a checkout's processes and commands share. */
@@ -23,18 +24,14 @@ const HOLD = 'echo 0 2>&- > /proc/sys/net/ipv4/ip_unprivileged_port_start; echo 
 export async function openPrivateNetwork(bubblewrap: string, path: string | undefined): Promise<PrivateNetwork> {
   const namespaces = ['--unshare-user', '--unshare-net', '--die-with-parent', '--ro-bind', '/', '/'];
   const configurable = ['--bind', '/proc', '/proc', '--cap-add', 'CAP_NET_ADMIN'];
-  const holder = spawn(bubblewrap, [...namespaces, ...configurable, '/bin/sh', '-c', HOLD], { env: { PATH: path } });
-  holder.stdin.on('error', () => {});
-  const complaint = text(holder.stderr).catch(() => '');
-  const [pid] = await Promise.race([
-    once(holder.stdout, 'data'),
-    once(holder, 'close').then(
-      () => [],
-      () => [],
-    ),
-  ]);
+  const holder = execa(bubblewrap, [...namespaces, ...configurable, '/bin/sh', '-c', HOLD], {
+    env: { PATH: path },
+    extendEnv: false,
+    reject: false,
+  });
+  const [pid] = await Promise.race([once(holder.stdout, 'data'), holder.then(() => [])]);
   if (!pid)
-    throw new Halt('sandbox_unavailable', `The sandbox cannot have a network of its own: ${(await complaint).trim()}`);
+    throw new Halt('sandbox_unavailable', `The sandbox cannot have a network of its own: ${(await holder).stderr}`);
   return {
     enter: ['nsenter', '--target', String(pid).trim(), '--user', '--net', '--preserve-credentials', '--'],
     close: () => holder.stdin.end(),

@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 import { totalmem } from 'node:os';
-import { runProgram } from '../../lib/programs.ts';
+import { execa } from 'execa';
 import { memoryOf, type ProcessInfo } from './proc-files.ts';
 
 const MB = 1024 * 1024;
@@ -90,8 +90,8 @@ function freeSpace(folder: string): number {
 }
 
 async function writtenSince(folder: string, time: number): Promise<number> {
-  const { stdout } = await runProgram(['find', folder, '-type', 'f', '-newerct', `@${time / 1000}`, '-printf', '%k\n']);
-  return String(stdout)
-    .split('\n')
-    .reduce((sum, kilobytes) => sum + Number(kilobytes) * 1024, 0);
+  const { stdout } = await execa('find', [folder, '-type', 'f', '-newerct', `@${time / 1000}`, '-printf', '%k\n'], {
+    reject: false,
+  });
+  return stdout.split('\n').reduce((sum, kilobytes) => sum + Number(kilobytes) * 1024, 0);
 }

@@ -1,11 +1,9 @@
-import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execa, type ResultPromise } from 'execa';
 import type { Environment } from '../../environment/variables.ts';
-import { messageOf } from '../../lib/errors/errors.ts';
-import { sendSignal } from '../../lib/programs.ts';
 import { KERNEL_LIMITS, type Limit, type Quota, stoppedNote, watchResources } from './limits.ts';
 import { listDescendants, listGroup, type ProcessInfo } from './proc-files.ts';
 
@@ -47,8 +45,8 @@ export interface Exit {
 
 /** One program and all that it starts, held to the limits. Every command and background process runs as one. */
 export class ProcessGroup {
-  readonly stdin: Writable | null = null;
-  readonly stdout: Readable | null = null;
+  readonly stdin: Writable | null;
+  readonly stdout: Readable | null;
   readonly output: Socket;
   /** Settles once the whole group has ended. */
   readonly exited: Promise<Exit>;
@@ -58,21 +56,21 @@ export class ProcessGroup {
   constructor({ argv, cwd, env, isIsolated }: Launch, { quota, input, isPiped }: GroupOptions) {
     const script = [KERNEL_LIMITS, START_HELPERS, isPiped ? 'exec "$@"' : 'exec "$@" >&2'].join('\n');
     const standard = isPiped ? 'pipe' : 'ignore';
-    const stdio: StdioOptions = [input === undefined ? standard : 'pipe', standard, 'ignore', 'pipe', 'pipe'];
+    const child = execa('bash', ['-c', script, 'bash', ...argv], {
+      cwd,
+      env,
+      extendEnv: false,
+      stdio: [input === undefined ? standard : Buffer.from(input), standard, 'ignore', 'pipe', 'pipe'],
+      buffer: false,
+      detached: true,
+      reject: false,
+    });
+    this.stdin = child.stdin;
+    this.stdout = child.stdout;
+    this.output = child.stdio[3] as Socket;
+    this.#pid = child.pid;
     this.#isIsolated = isIsolated;
-    try {
-      const child = spawn('bash', ['-c', script, 'bash', ...argv], { cwd, env, stdio, detached: true });
-      for (const stream of child.on('error', () => {}).stdio) stream?.on('error', () => {});
-      if (input !== undefined) child.stdin?.end(input);
-      this.stdin = child.stdin;
-      this.stdout = child.stdout;
-      this.output = child.stdio[3] as Socket;
-      this.#pid = child.pid;
-      this.exited = this.#supervise(child, quota);
-    } catch (error) {
-      this.output = new Socket();
-      this.exited = Promise.resolve(notStarted(error));
-    }
+    this.exited = this.#supervise(child, quota);
   }
 
   /** The processes that are alive. Only Linux tells, so elsewhere the list is empty. */
@@ -85,8 +83,8 @@ export class ProcessGroup {
     if (this.#pid !== undefined) sendSignal(-this.#pid, 'SIGKILL');
   }
 
-  async #supervise(child: ChildProcess, quota: Quota | undefined): Promise<Exit> {
-    if (child.pid === undefined) return notStarted((await once(child, 'error'))[0]);
+  async #supervise(child: ResultPromise, quota: Quota | undefined): Promise<Exit> {
+    if (child.pid === undefined) return { exitCode: 126, note: (await child).originalMessage };
     const outputClosed = once(this.output, 'close').catch(() => {});
     let stop: Exit | undefined;
     const watch =
@@ -96,7 +94,7 @@ export class ProcessGroup {
         for (const { pid } of this.listMembers()) sendSignal(pid, 'SIGKILL');
         this.kill();
       });
-    const [exitCode] = (await once(child, 'exit')) as [number | null];
+    const [exitCode] = (await once(child.nodeChildProcess, 'exit')) as [number | null];
     watch?.[Symbol.dispose]();
     await Promise.race([outputClosed, sleep(LEFTOVER_MS, undefined, { ref: false })]);
     sendSignal(-child.pid, 'SIGTERM');
@@ -108,6 +106,11 @@ export class ProcessGroup {
   }
 }
 
-function notStarted(error: unknown): Exit {
-  return { exitCode: 126, note: messageOf(error) };
+/** A negative id is a process group. */
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // The process has ended already.
+  }
 }

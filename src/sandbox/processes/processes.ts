@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sendSignal } from '../../lib/programs.ts';
 import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 import type { Quota } from './limits.ts';
 import { isAlive, type ProcessInfo } from './proc-files.ts';
-import { type GroupOptions, type Launch, ProcessGroup } from './process-group.ts';
+import { type GroupOptions, type Launch, ProcessGroup, sendSignal } from './process-group.ts';
 
 const KEPT_OUTPUT = 64 * 1024;
 /** How long a process has to end, by how it is asked. A database needs seconds, and a cancelled job has few. */

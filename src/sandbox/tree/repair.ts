@@ -1,6 +1,6 @@
 import { chmod } from 'node:fs/promises';
+import { execa } from 'execa';
 import { rawFields } from '../../git/git.ts';
-import { runProgram } from '../../lib/programs.ts';
 import { mayFind, SKIP_GENERATED } from './find.ts';
 import type { TreePlace } from './tree-index.ts';
 
@@ -21,7 +21,21 @@ const REPAIR = [
 export async function repairTree({ sandbox, folders, path }: TreePlace, signal?: AbortSignal): Promise<string[]> {
   await chmod(folders.checkout, 0o755);
   if (!(await mayFind(folders.checkout, FAULT, signal))) return [];
-  const argv = sandbox.confine(REPAIR, { folders, writable: ['checkout'], readable: [], network: 'none' });
-  const { stdout } = await runProgram(argv, { cwd: folders.checkout, env: { PATH: path }, signal });
-  return rawFields(stdout).map((found) => found.slice('./'.length));
+  const [program = '', ...args] = sandbox.confine(REPAIR, {
+    folders,
+    writable: ['checkout'],
+    readable: [],
+    network: 'none',
+  });
+  const { stdout } = await execa(program, args, {
+    cwd: folders.checkout,
+    env: { PATH: path },
+    extendEnv: false,
+    stdin: 'ignore',
+    encoding: 'buffer',
+    cancelSignal: signal,
+    killDescendants: true,
+    reject: false,
+  });
+  return rawFields(Buffer.from(stdout ?? [])).map((found) => found.slice('./'.length));
 }

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { checkedHostWorld, hostWorld } from '../support/cart-world.js';
 import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
@@ -17,7 +18,7 @@ const proven = savedWorld(async () => {
   const described = call('update_goal', { status: 'continue', summary: 'Fixed.', description });
   const script = roles([fixBoth, described, complete('Nothing is left to do here at all.')]);
   const world = await checkedHostWorld({ script });
-  expect((await world.say('/goal Fix the cart\nBudget: 2 turns')).outputs.status).toBe('complete');
+  assert.equal((await world.say('/goal Fix the cart\nBudget: 2 turns')).outputs.status, 'complete');
   world.model.requests.length = 0;
   return world;
 });
@@ -139,7 +140,7 @@ describe('in a goal that waits for an answer, and then works in fresh contexts,'
     world.git.push('main', { '.github/goal.yml': 'context-window: 16000' });
     world.hub.comment(1, `Mind this.\n${'at frame (cart.js:12:7)\n'.repeat(2600)}That is the trace.`);
     Object.assign(world.model, { window: 16_000, requests: [], script: roles([carryOn(), complete()]) });
-    expect((await world.say('/goal resume Round half up')).outputs.status).toBe('complete');
+    assert.equal((await world.say('/goal resume Round half up')).outputs.status, 'complete');
     return { world, waiting, texts: world.model.requests.map(({ text }) => text) };
   });
 

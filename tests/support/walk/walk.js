@@ -16,7 +16,7 @@ const NAMES = Object.entries(MOVES).flatMap(([name, [weight]]) => Array(weight).
 
 async function stillRunning(jobs) {
   // Of two settled promises, a race takes the first.
-  const results = await Promise.all(jobs.map(({ done }) => Promise.race([done, undefined])));
+  const results = await Promise.all(jobs.map(({ done }) => Promise.race([done, Promise.resolve()])));
   return jobs.filter((_, index) => !results[index]);
 }
 

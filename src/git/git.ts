@@ -46,7 +46,8 @@ export async function runGit(
     cwd,
     env: { ...WITHOUT_CONFIGURATION, ...options.env },
     extendEnv: false,
-    input: options.input ?? '',
+    // A stream costs more than most of these commands do.
+    ...(options.input?.length ? { input: options.input } : { stdin: 'ignore' }),
     encoding: 'buffer',
     stripFinalNewline: false,
     maxBuffer: 500_000_000,

@@ -1,14 +1,17 @@
 import { chmod } from 'node:fs/promises';
 import { execa } from 'execa';
-import { GENERATED_FOLDERS } from '../../ecosystems/rules.ts';
 import { rawFields } from '../../git/git.ts';
+import { mayFind, SKIP_GENERATED } from './find.ts';
 import type { TreePlace } from './tree-index.ts';
 
-const FIND = [
-  ...['find', '.', '(', ...GENERATED_FOLDERS.flatMap((name) => ['-o', '-name', name]).slice(1), ')', '-prune'],
-  ...['-o', '-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';'],
-  ...['-o', '-type', 'f', '!', '-perm', '-400', '-exec', 'chmod', 'u+r', '{}', '+'],
-  ...['-o', '-type', 'p', '(', '-name', '.git*', '-o', '-path', '*/.git/*', ')', '-print0', '-exec', 'rm', '{}', '+'],
+const CLOSED_FOLDER = ['-type', 'd', '!', '-perm', '-700'];
+const CLOSED_FILE = ['-type', 'f', '!', '-perm', '-400'];
+const PIPE = ['-type', 'p', '(', '-name', '.git*', '-o', '-path', '*/.git/*', ')'];
+const FAULT = [...SKIP_GENERATED, '(', ...CLOSED_FOLDER, '-o', ...CLOSED_FILE, '-o', ...PIPE, ')'];
+const REPAIR = [
+  ...['find', '.', ...SKIP_GENERATED, ...CLOSED_FOLDER, '-exec', 'chmod', 'u+rwx', '{}', ';'],
+  ...['-o', ...CLOSED_FILE, '-exec', 'chmod', 'u+r', '{}', '+'],
+  ...['-o', ...PIPE, '-print0', '-exec', 'rm', '{}', '+'],
 ];
 
 /**
@@ -17,7 +20,8 @@ const FIND = [
  */
 export async function repairTree({ sandbox, folders, path }: TreePlace, signal?: AbortSignal): Promise<string[]> {
   await chmod(folders.checkout, 0o755);
-  const [program = '', ...args] = sandbox.confine(FIND, {
+  if (!(await mayFind(folders.checkout, FAULT, signal))) return [];
+  const [program = '', ...args] = sandbox.confine(REPAIR, {
     folders,
     writable: ['checkout'],
     readable: [],

@@ -115,7 +115,7 @@ export class Workspace {
     try {
       const tools = await new ToolInstaller(installer, downloader, host, limits).provideAll(requirements);
       // A host that was refused may yet be learnt, and the right version installed then.
-      const isFinal = limits.isTrusted || !refusals?.hosts.size;
+      const isFinal = limits.isTrusted || !refusals?.hosts.size || tools.notes.length === 0;
       if (!tools.missing && isFinal) this.#tools.set(key, tools);
       return tools;
     } finally {

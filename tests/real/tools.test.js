@@ -65,14 +65,14 @@ const CASES = {
     prints: /1 test run: 1 passed/,
   },
   'Python, with python-ldap built against libldap2-dev': {
-    tools: [{ name: 'python', version: '3.13' }, ...packages('libldap2-dev', 'libsasl2-dev')],
+    tools: [{ name: 'python', version: '3.14' }, ...packages('libldap2-dev', 'libsasl2-dev')],
     files: {
       'requirements.txt': 'python-ldap==3.4.4',
       'a.c': '#include <ldap.h>\n#include <stdio.h>\nint main(void) { puts(ldap_err2string(0)); }',
     },
     command: `cc a.c $(pkg-config --cflags --libs ldap) && ./a.out && pip install -qr requirements.txt &&
       python -c 'import ldap, sys; print(ldap.__version__, sys.version)'`,
-    prints: /^Success[\s\S]*3\.4\.4 3\.13\./,
+    prints: /^Success[\s\S]*3\.4\.4 3\.14\./,
   },
   'libvips, beside packages that are installed, are only on conda-forge, or do not exist': {
     tools: packages('bash', 'libvips', 'no-such-package', 'libvips-tools', 'typos'),
@@ -93,6 +93,9 @@ const CASES = {
   },
 };
 
+let project;
+afterEach(() => project.workspace.close());
+
 test.each(Object.keys(CASES))(
   '%s',
   async (title) => {
@@ -100,7 +103,7 @@ test.each(Object.keys(CASES))(
     const bin = `${scratchFolder()}/machine/bin`;
     writeFiles(bin, { [hides]: '#!/bin/sh\nexit 127' });
     const host = { ...process.env, PATH: `${bin}:${process.env.PATH}` };
-    await using project = await withRecipe({ host, tools, files, network: false, allowList: new AllowList([], true) });
+    project = await withRecipe({ host, tools, files, network: false, allowList: new AllowList([], true) });
     project.limits.seconds = 600;
     const { failure, say, ...result } = await project.open();
     expect(failure).toBeUndefined();

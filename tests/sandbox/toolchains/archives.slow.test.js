@@ -8,7 +8,15 @@ import { withRecipe } from '../../support/recipe.js';
 import { fileServer, printing, sha256 } from '../../support/registry.js';
 import { hasSandbox, scratchFolder, writeFiles } from '../../support/scratch.js';
 
-const testWith = (program) => (hasSandbox() && !spawnSync(program, ['--version']).error ? test : test.skip);
+const describeWith = (program) => (hasSandbox() && !spawnSync(program, ['--version']).error ? describe : describe.skip);
+
+const opened = [];
+afterEach(() => opened.pop()?.workspace.close());
+
+async function withProject(options) {
+  opened.push(await withRecipe(options));
+  return opened.at(-1);
+}
 
 /** A conda channel. Each package is `[name, version, files, depends]`. */
 function condaChannel(packages, others = {}) {
@@ -32,37 +40,40 @@ function machine(files, channel) {
   return { PATH: join(folder, 'bin') + delimiter + process.env.PATH, CONDA_CHANNEL_ALIAS: channel.url };
 }
 
-testWith('micromamba')('any package of conda-forge is a tool, and only the installer reaches the channel', async () => {
-  const script = { 'bin/.greeter-post-link.sh': '#!/bin/sh\necho "echo scripted" >> "$PREFIX/bin/greeter"\n' };
-  const greeter = (version) => ['greeter', version, { 'bin/greeter': printing(version), ...script }, ['helper']];
-  using channel = await condaChannel([
-    ...['1.0', '2.1.0', '2.4', '3.0'].map(greeter),
-    ['helper', '1', { 'bin/git': printing('the dependency') }],
-    ['other', '6.2.6', { 'bin/other': printing('6.2.6') }],
-    ['other', '8.0.0', { 'bin/other': printing('8.0.0') }],
-  ]);
-  const tools = [
-    { name: 'greeter', version: '2' },
-    { name: 'other', version: '5' },
-  ];
-  await using project = await withRecipe({ host: machine({}, channel), tools, allowList: new AllowList([], true) });
-  const { notes, say } = await project.open();
-  expect(await say('greeter; other; git --version')).toMatch(/^2\.4\n6\.2\.6\ngit version/);
-  expect(notes).toEqual([expect.stringContaining('`other 5` could not be installed, so other 6.2.6 is used.')]);
-  expect(await say(`curl -sf ${channel.url}/conda-forge/noarch/repodata.json || echo closed`)).toBe('closed');
+describeWith('micromamba')('with micromamba', () => {
+  test('any package of conda-forge is a tool, and only the installer reaches the channel', async () => {
+    const script = { 'bin/.greeter-post-link.sh': '#!/bin/sh\necho "echo scripted" >> "$PREFIX/bin/greeter"\n' };
+    const greeter = (version) => ['greeter', version, { 'bin/greeter': printing(version), ...script }, ['helper']];
+    using channel = await condaChannel([
+      ...['1.0', '2.1.0', '2.4', '3.0'].map(greeter),
+      ['helper', '1', { 'bin/git': printing('the dependency') }],
+      ['other', '6.2.6', { 'bin/other': printing('6.2.6') }],
+      ['other', '8.0.0', { 'bin/other': printing('8.0.0') }],
+    ]);
+    const tools = [
+      { name: 'greeter', version: '2' },
+      { name: 'other', version: '5' },
+    ];
+    const project = await withProject({ host: machine({}, channel), tools, allowList: new AllowList([], true) });
+    const { notes, say } = await project.open();
+    expect(await say('greeter; other; git --version')).toMatch(/^2\.4\n6\.2\.6\ngit version/);
+    expect(notes).toEqual([expect.stringContaining('`other 5` could not be installed, so other 6.2.6 is used.')]);
+    expect(await say(`curl -sf ${channel.url}/conda-forge/noarch/repodata.json || echo closed`)).toBe('closed');
+  });
 });
 
-testWith('curl')('a micromamba that is fetched is not run unless its checksum is right', async () => {
-  const archives = ['64', 'aarch64'].map((kind) => [`conda-forge/linux-${kind}/micromamba-2.9.0-0.tar.bz2`, 'other']);
-  using channel = await condaChannel([], Object.fromEntries(archives));
-  const host = machine({ 'bin/micromamba': printing('too old') }, channel);
-  await using project = await withRecipe({ host, tools: [{ name: 'greeter' }] });
-  expect((await project.open()).failure.output).toContain('micromamba.tar.bz2: FAILED');
+describeWith('curl')('with curl', () => {
+  test('a micromamba that is fetched is not run unless its checksum is right', async () => {
+    const archives = ['64', 'aarch64'].map((kind) => [`conda-forge/linux-${kind}/micromamba-2.9.0-0.tar.bz2`, 'other']);
+    using channel = await condaChannel([], Object.fromEntries(archives));
+    const host = machine({ 'bin/micromamba': printing('too old') }, channel);
+    const project = await withProject({ host, tools: [{ name: 'greeter' }] });
+    expect((await project.open()).failure.output).toContain('micromamba.tar.bz2: FAILED');
+  });
 });
 
-testWith('apt-get')(
-  'a system package is unpacked with its dependencies, and one that is not there spoils nothing',
-  async () => {
+describeWith('apt-get')('with apt-get', () => {
+  test('a system package is unpacked with its dependencies, and one that is not there spoils nothing', async () => {
     const archive = join(scratchFolder(), 'archive');
     const cc = (output) =>
       execFileSync('cc', ['-shared', '-Wl,-soname,libgreet.so.1', '-xc', '-o', output, '-'], {
@@ -96,7 +107,7 @@ testWith('apt-get')(
     });
     using channel = await condaChannel([]);
     const names = ['dpkg', 'libgreet.', 'libgr.et1', 'libgreet-dev', '--purge', '$(id)'];
-    await using project = await withRecipe({
+    const project = await withProject({
       host: { PATH: join(archive, 'bin') + delimiter + process.env.PATH, CONDA_CHANNEL_ALIAS: channel.url },
       tools: names.map((name) => ({ name, isPackage: true })),
       files: { 'a.c': '#include <greet.h>\nint main(void) { return greet(); }' },
@@ -113,8 +124,8 @@ testWith('apt-get')(
         /^The package `libgr.et1` could not.*`- run: sudo apt-get update && sudo apt-get install -y libgr.et1`$/,
       ),
     ]);
-  },
-);
+  });
+});
 
 test.each([
   ['', 'https://conda.anaconda.org/conda-forge'],

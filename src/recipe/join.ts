@@ -35,7 +35,7 @@ export function joinRecipes(...parts: Partial<Recipe>[]): Recipe {
 }
 
 /** An install without the options that only hold it to the lock file, or keep it quiet. */
-function plainInstall(command: string): string {
+export function plainInstall(command: string): string {
   return command
     .replace(/ --(?:frozen-lockfile|immutable|no-package-lock|no-interaction|no-audit|no-fund|prefer-offline)\b/g, '')
     .replace(/npm (?:ci|i|clean-install)$/, 'npm install');

@@ -1,6 +1,7 @@
 import { dump } from 'js-yaml';
-import { recipeSchema } from '../../src/goal/state/recipe.ts';
-import { recipeFromCi } from '../../src/recipe/ci/index.ts';
+import { renderCommand } from '../../src/recipe/ci/commands.ts';
+import { readCi } from '../../src/recipe/ci/index.ts';
+import { projectOf } from './project-of.js';
 
 export const CI = '.github/workflows/ci.yml';
 export const stepOf = (step) => (typeof step === 'string' ? { run: step } : step);
@@ -8,17 +9,25 @@ export const job = (steps, more) => ({ 'runs-on': 'ubuntu-latest', steps: steps.
 export const workflow = (jobs, more) => ({ on: 'pull_request', jobs, ...more });
 export const node = (version) => ({ uses: 'actions/setup-node@v4', with: { 'node-version': version } });
 
-export async function derive(files, base = 'main') {
-  const read = (path) => (typeof files[path] === 'string' ? files[path] : dump(files[path]));
-  const target = { base, defaultBranch: 'main', repository: 'acme/shop' };
-  const recipe = recipeSchema.parse(await recipeFromCi({ paths: Object.keys(files), read }, target));
+/** The jobs that would be tried first, with their tools, their commands and what is left to CI as text. */
+export async function read(files, base = 'main') {
+  const texts = Object.entries(files).map(([path, text]) => [path, typeof text === 'string' ? text : dump(text)]);
+  const ci = await readCi(projectOf(Object.fromEntries(texts)), {
+    base,
+    defaultBranch: 'main',
+    repository: 'acme/shop',
+  });
+  const jobs = ci.groups.find((group) => group.length > 0) ?? [];
+  const tools = jobs.flatMap(({ surroundings }) => surroundings.tools);
+  const left = [...ci.leftToCi, ...jobs.flatMap(({ surroundings }) => surroundings.leftToCi)];
   return {
-    recipe,
-    tools: recipe.tools.map(({ name, version, components }) => [name, version, components].filter(Boolean).join(' ')),
-    setup: recipe.setup.map(({ command }) => command),
-    checks: recipe.checks.map(({ kind, command }) => `${kind}: ${command}`),
-    left: recipe.leftToCi.map(({ step, why }) => `${step}: ${why}`),
+    jobs,
+    tools: tools.map(({ name, version, components }) =>
+      [name, version, String(components ?? '')].filter(Boolean).join(' '),
+    ),
+    commands: jobs.flatMap(({ commands }) => commands.map((command) => renderCommand(command, {}))),
+    left: left.map(({ step, why }) => `${step}: ${why}`),
   };
 }
-export const ofJobs = (jobs, files) => derive({ [CI]: workflow(jobs), ...files });
+export const ofJobs = (jobs, files) => read({ [CI]: workflow(jobs), ...files });
 export const ofSteps = (steps, files) => ofJobs({ test: job(steps) }, files);

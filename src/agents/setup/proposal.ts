@@ -36,10 +36,7 @@ export function withProposal(recipe: Recipe, proposal: Proposal, known: Recipe['
   const entryOf = (command: string): Recipe['setup'][number] =>
     [...recipe.setup, ...recipe.services, ...known].find((old) => old.command === command) ?? { command, from };
   const started = databases?.map(({ image, ports = [], variables: env = [] }) => {
-    const database = databaseFor(
-      { name: 'localhost', image, ports, env: Object.fromEntries(env.map(assignmentOf)) },
-      from,
-    );
+    const database = databaseFor({ name: '', image, ports, env: Object.fromEntries(env.map(assignmentOf)) }, from);
     if (!database) throw new ToolError(`${image} cannot be provided. Only PostgreSQL, MySQL and Redis can.`);
     return database;
   });

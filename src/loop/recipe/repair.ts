@@ -144,7 +144,13 @@ async function replay(
       kind: hasTests(own) ? ('test' as const) : later.some(hasTests) ? ('build' as const) : ('lint' as const),
     };
   });
-  const results = seen.map(({ result }, index): CheckResult => ({ ...result, kind: checks[index]?.kind }));
+  const results = seen.map(
+    ({ result, read }, index): CheckResult => ({
+      ...result,
+      kind: checks[index]?.kind,
+      tests: read.size > 0 ? result.tests : undefined,
+    }),
+  );
   const red = results.find((result) => isNew(result) && !isPassing(result) && !result.tests?.passed);
   if (red) return { objection: `$ ${red.command}: ${describeResult(red)}\n${red.excerpt}` };
   const rewritten = [

@@ -2,6 +2,7 @@ import type { CheckResult } from '../../goal/state/checks.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { recipeFault } from '../../proof/checks/repairs.ts';
+import { isStaleLock } from '../../proof/setup/failure.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import { joinRecipes } from '../../recipe/join.ts';
 import { type Repairer, repairRecipe } from './repair.ts';
@@ -126,7 +127,9 @@ async function firstThatWorks(
   const first = await attempt(recipe as Recipe);
   const [inMainSuite = 0] = tried?.passed ?? [];
   const hasLostTests = first.plan.detected && passedIn(first.baseline.checks) < inMainSuite / 2;
-  if (isWorthKeeping(first) && !hasLostTests) return first;
+  // To install around a stale lock file would hide what the repository's CI fails on.
+  const isStale = isStaleLock(first.baseline.setupFailure?.output ?? '');
+  if (isStale || (isWorthKeeping(first) && !hasLostTests)) return first;
   for (const other of others) {
     const next = await attempt(other);
     if (isWorthKeeping(next) && passedIn(next.baseline.checks) >= passedIn(first.baseline.checks)) return next;

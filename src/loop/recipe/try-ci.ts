@@ -1,18 +1,18 @@
 import type { Recipe } from '../../goal/state/recipe.ts';
-import { clipMiddle } from '../../lib/text/clip.ts';
+import { clipMiddle, count, listSome } from '../../lib/text/clip.ts';
 import type { CheckRunner } from '../../proof/checks/check-runner.ts';
 import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
 import { END_TO_END } from '../../recipe/ci/index.ts';
 import type { CiCommand, CiJob } from '../../recipe/ci/read-job.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
-import { joinRecipes } from '../../recipe/join.ts';
+import { joinRecipes, plainInstall } from '../../recipe/join.ts';
 import { testFilesAmong } from './observe.ts';
 import { type RecipeRuntime, type Sources, surroundingsOf, untriedRecipe } from './sources.ts';
 import { recipeOf, suitesOf, type TakenJob, takeJob } from './take-job.ts';
 import { saysInstall, tryJob } from './try-job.ts';
 
-/** Once the tests are found, a command of another job gets this long, or three times as long as the slowest suite. */
-const OTHER_JOB_SECONDS = 180;
+/** Once the tests are found, the other jobs together get this long, or three times as long as the first suite. */
+const OTHER_JOBS_SECONDS = 300;
 
 export interface CiTrial {
   checkRunner: CheckRunner;
@@ -47,6 +47,10 @@ export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiT
 
   const suites = suitesOf(taken);
   const main = taken.find((job) => suitesOf([job]).length > 0);
+  const testFiles = testFilesAmong(sources.project.files);
+  const unread = failures.length > 0 ? testFiles.filter((path) => !suites.some(({ read }) => read?.has(path))) : [];
+  const isOrdinary = (path: string): boolean => !END_TO_END.test(path);
+  if (main && unread.length > 0) untried.unshift(unreadTests(unread));
   const usual = await untriedRecipe(runtime, sources);
   const { env } = main?.surroundings ?? usual;
   const shared = Object.fromEntries(env.map(({ name, value }) => [name, value]));
@@ -63,8 +67,6 @@ export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiT
       ? [{ step: 'The whole job', why: 'It does not run beside the tests in one checkout.', from }]
       : leftToCi,
   );
-  const testFiles = testFilesAmong(sources.project.files).filter((path) => !END_TO_END.test(path));
-  const unread = testFiles.filter((path) => !suites.some(({ read }) => read?.has(path)));
   const hasOthers = others.some(({ commands }) => commands.length > 0);
   return {
     recipe: main
@@ -73,8 +75,13 @@ export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiT
     fallbacks: hasOthers ? [main ? join([main], { leftToCi: apart }) : join([], usual, { leftToCi: apart })] : [],
     passed: suites.map(({ result }) => result?.tests?.passed ?? 0),
     failures: failures.join('\n\n'),
-    lacksMainSuite: failures.length > 0 && unread.length > testFiles.length / 2,
+    lacksMainSuite: unread.filter(isOrdinary).length > testFiles.filter(isOrdinary).length / 2,
   };
+}
+
+function unreadTests(paths: readonly string[]): Recipe['leftToCi'][number] {
+  const why = `No check that runs here reads ${listSome(paths, 3)}.`;
+  return { step: count(paths.length, 'test file'), why, from: '.github/workflows', kind: 'test' };
 }
 
 async function tryJobs(
@@ -89,28 +96,25 @@ async function tryJobs(
   const known = new Set<string>();
   const keyOf = (command: CiCommand): string => renderCommand(command, {});
   const limits = { ...checkRunner.limits, isTrusted: commit === checkRunner.trusted.commit };
-  let spentOnOthers = 0;
+  const installs = sources.conventions.setup.map(({ command }) => plainInstall(command));
+  let secondsLeft = Infinity;
   for (const [rank, jobs] of sources.ci.groups.entries()) {
-    for (const job of suitesOf(taken).length > 0 ? [] : jobs) {
-      const suites = suitesOf(taken);
-      const hasSuite = suites.length > 0;
+    const queue = suitesOf(taken).length > 0 ? [] : [...jobs];
+    for (let job = queue.shift(); job; job = queue.shift()) {
+      const hasSuite = suitesOf(taken).length > 0;
       if (hasSuite && job.commands.every((command) => seen.has(keyOf(command)))) continue;
-      if (spentOnOthers > limits.seconds) {
-        untried.push({
-          step: 'The whole job',
-          why: 'Trying the earlier jobs took all of `check-minutes`.',
-          from: job.from,
-        });
+      if (secondsLeft <= 0) {
+        untried.push({ step: 'The whole job', why: 'The earlier jobs used up the time for trying.', from: job.from });
         continue;
       }
-      const slowest = Math.max(0, ...suites.map(({ result }) => result?.seconds ?? 0));
-      const seconds = hasSuite ? Math.min(limits.seconds, Math.max(OTHER_JOB_SECONDS, 3 * slowest)) : limits.seconds;
+      const seconds = Math.min(limits.seconds, Math.max(secondsLeft, OTHER_JOBS_SECONDS / 2));
       const recipe = await startOf(runtime, sources, job, taken);
       const tried = await tryJob(job, {
         checkRunner: { ...checkRunner, recipe, limits: { ...limits, seconds } },
         commit,
         hasSuite,
         isKnown: (command) => known.has(keyOf(command)),
+        isUsualInstall: ({ lines }) => installs.includes(plainInstall(joinLines(lines))),
         onStep,
       });
       const kept = takeJob(job, tried, taken);
@@ -121,7 +125,12 @@ async function tryJobs(
         if (command.role === 'test' || command.role === 'lint') known.add(keyOf(command));
       for (const { role, lines, output = '' } of tried.commands)
         if (role === 'failed') failures.push(`${job.from}\n$ ${joinLines(lines)}\n${clipMiddle(output, 2000)}`);
-      if (hasSuite) spentOnOthers += tried.commands.reduce((sum, { result }) => sum + (result?.seconds ?? 0), 0);
+      secondsLeft -= tried.commands.reduce((sum, { result }) => sum + (result?.seconds ?? 0), 0);
+      const [suite] = hasSuite ? [] : suitesOf([kept]);
+      if (!suite) continue;
+      secondsLeft = Math.max(OTHER_JOBS_SECONDS, 3 * (suite.result?.seconds ?? 0));
+      // Most further jobs of tests repeat these under other options, so the lints get their turn first.
+      queue.sort((a, b) => Number(/test/i.test(a.title)) - Number(/test/i.test(b.title)));
     }
   }
   return { taken, untried, failures };

@@ -6,7 +6,7 @@ import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runn
 import { lacksPrerequisite } from '../../proof/checks/repairs.ts';
 import { missingProgram } from '../../proof/checks/run.ts';
 import { setUpWithAvailableTools } from '../../proof/checks/setup.ts';
-import { NO_LOGIN, NO_NETWORK } from '../../proof/setup/failure.ts';
+import { isStaleLock, NO_LOGIN, NO_NETWORK } from '../../proof/setup/failure.ts';
 import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
 import type { CiCommand, CiJob } from '../../recipe/ci/read-job.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -38,6 +38,8 @@ export interface JobTrial {
   hasSuite: boolean;
   /** Whether an earlier job has shown the command to be a test or a lint, so that it need not run again. */
   isKnown: (command: CiCommand) => boolean;
+  /** Whether the command is the install that the conventions would use too. */
+  isUsualInstall: (command: CiCommand) => boolean;
   onStep: (text: string) => void;
 }
 
@@ -54,7 +56,16 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
   const checkRunner = { ...trial.checkRunner, withholds: 'env' as const };
   const { repository, workspace, limits } = checkRunner;
   return inFreshCheckout(checkRunner, trial.commit, async (checkout) => {
-    const { recipe: surroundings, failure } = await setUpWithAvailableTools(checkRunner, checkout);
+    const { recipe } = checkRunner;
+    const databases = recipe.services.filter(({ isDatabase }) => isDatabase);
+    const ready = await setUpWithAvailableTools(
+      { ...checkRunner, recipe: { ...recipe, services: databases } },
+      checkout,
+    );
+    const { failure } = ready;
+    const surroundings = { ...ready.recipe, services: recipe.services };
+    // The settings' services may need what the job installs. One that ends is started again before each command.
+    checkout.services.add(recipe.services.flatMap(({ command, isDatabase }) => (isDatabase ? [] : command)));
     const commands: TriedCommand[] = [];
     if (failure)
       commands.push({
@@ -65,8 +76,8 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
         role: 'failed',
         output: failure.output,
       });
+    const services = [...recipe.services];
     const files = await repository.files(trial.commit);
-    const services = [...surroundings.services];
     for (const command of job.commands.filter((one) => !trial.isKnown(one))) {
       trial.onStep(`Trying \`${clip(joinLines(command.lines).replaceAll('\n', '; '), 200)}\` of ${job.from}`);
       const text = renderCommand(command, {});
@@ -78,7 +89,9 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
         continue;
       }
       const seen = await observe(checkout, files, text, { ...limits, network: true });
-      const role = roleOf(command, seen, commands, trial.hasSuite);
+      // The project's own install is never passed over. If it fails, that is for a repair or for the goal to fix.
+      const isNeeded = !trial.hasSuite && (trial.isUsualInstall(command) || isStaleLock(seen.result.excerpt));
+      const role = isNeeded ? 'setup' : roleOf(command, seen, commands, trial.hasSuite);
       if (role === 'setup') await checkout.applyRunnerFiles();
       commands.push({ ...command, ...seen, role, output: seen.result.excerpt });
       if (seen.result.outcome === 'timed_out') break;
@@ -96,8 +109,8 @@ async function tryService(
   service: Recipe['services'][number],
   { limits }: CheckRunner,
 ): Promise<Pick<TriedCommand, 'role' | 'output'>> {
-  await checkout.services.define([...services, service].map(({ command }) => command));
-  const [dead] = (await checkout.run('true', limits)).deadServices;
+  checkout.services.add([service.command]);
+  const dead = (await checkout.run('true', limits)).deadServices.find(({ command }) => command === service.command);
   if (!dead) services.push(service);
   else await checkout.services.define(services.map(({ command }) => command));
   return dead ? { role: 'failed', output: describeDeadService(dead) } : { role: 'service' };

@@ -10,9 +10,9 @@ export interface Statement {
   isBackground: boolean;
 }
 
-const SETS_STATE = /^(?:(?:cd|pushd|popd|export|unset|source|\.|set|shopt|ulimit)(?: |$)|\w+=(?:"[^"]*"|'[^']*'|\S)*$)/;
+const SETS_STATE = /^(?:cd|pushd|popd|export|unset|source|\.|set|shopt|ulimit)(?: |$)/;
 /** Statements that use these depend on each other in ways that only one shell keeps. */
-const ENTANGLES = /(?<!<)<<(?!<)|\$[?!]|\b(?:trap|exit|eval|set \+e)\b/;
+const ENTANGLES = /(?<!<)<<(?!<)|\$[?!]|\b(?:trap|exit 0|eval|set \+e)\b/;
 const APT = /^(?:sudo (?:-\S+ )*)?(?:\w+=\S* )*apt(?:-get)? /;
 
 /** Splits a script, so that an install, a suite and an upload in one step are each judged by what they do. */
@@ -29,13 +29,13 @@ export function statementsOf(script: string): Statement[] {
       !background &&
       command.operators.every((operator) => operator === '&&') &&
       !/^(?:\[|test )/.test(script.slice(command.pos));
-    for (const { type, pos, end } of isChain ? command.commands : [command]) {
+    for (const node of isChain ? command.commands : [command]) {
       const text = script
-        .slice(pos, end)
+        .slice(node.pos, node.end)
         .replace(/ (?:\s*\\\n)+\s*/g, ' ')
         .trim();
-      const setsState = type === 'Command' && SETS_STATE.test(text);
-      if (!['Command', 'Pipeline', 'AndOr'].includes(type) || (setsState && /\$\(|`/.test(text))) return whole;
+      const setsState = node.type === 'Command' && (!node.name || SETS_STATE.test(text));
+      if (!['Command', 'Pipeline', 'AndOr'].includes(node.type) || (setsState && /\$\(|`/.test(text))) return whole;
       if (/^(?:set -[euxvo]|true$)/.test(text)) continue;
       if (setsState) context.push(text);
       else statements.push({ lines: [...context, text], isBackground: background });

@@ -86,7 +86,7 @@ function cost({ from, title, surroundings }: CiJob): number[] {
   const versions = surroundings.tools.map(({ version = '' }) => version);
   const name = `${from.replace(/^main\./, '')} ${title.replace(/^main /, '')}`;
   return [
-    END_TO_END.test(title),
+    END_TO_END.test(name),
     [name, ...versions].some(isUnusual),
     !LIKELY_JOB.test(title.replaceAll('_', ' ')),
     !/test/i.test(title),

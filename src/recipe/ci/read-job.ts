@@ -68,7 +68,8 @@ export async function readJob(project: Project, given: WorkflowJob, running: rea
   const tool = IMAGES.get(imageName(image));
   if (tool) job.surroundings.tools.push({ name: tool, version: /:(\d[\d.]*)[^/]*$/.exec(image)?.[1], from });
   for (const container of containers.filter((one) => one.image && !running.includes(imageName(one.image)))) {
-    const database = databaseFor(container, from);
+    // A job in a container reaches each server on the server's own port.
+    const database = databaseFor(image ? { ...container, ports: [] } : container, from);
     job.surroundings.tools.push(...(database?.tools ?? []));
     job.surroundings.services.push(...(database?.services ?? []));
     if (!database) leave(job, `The service ${container.image}`, "Add it under `services` of Goalkeeper's own job.");

@@ -1,16 +1,16 @@
-import { turnOpening } from '../../src/agents/worker/prompts.ts';
-import { ONE_PROCESS } from '../support/example.js';
-import { cardOf, commentOf, pullBodyOf } from '../support/goal-reports.js';
-import * as js from '../support/green.js';
-import { LocalGoal, sharedGoal } from '../support/local-goal.js';
-import { bash, blocked, carryOn, complete, roles, write } from '../support/model/script.js';
-import { apiError } from '../support/model/server.js';
-import { OFFLINE } from '../support/offline.js';
-import { inOneReply } from '../support/one-reply.js';
-import { sharedRun } from '../support/shared-run.js';
-import { BROKEN, FIXED, fix, reproduce, SUITE, shop, TESTED, testOf } from '../support/shell-shop.js';
-import { ciWith, manifestWith } from '../support/workflow.js';
-import { World } from '../support/world.js';
+import { turnOpening } from '../../../src/agents/worker/prompts.ts';
+import { ONE_PROCESS } from '../../support/example.js';
+import { cardOf, commentOf, pullBodyOf } from '../../support/goal-reports.js';
+import * as js from '../../support/green.js';
+import { LocalGoal, sharedGoal } from '../../support/local-goal.js';
+import { bash, blocked, carryOn, complete, roles, write } from '../../support/model/script.js';
+import { apiError } from '../../support/model/server.js';
+import { OFFLINE } from '../../support/offline.js';
+import { inOneReply } from '../../support/one-reply.js';
+import { sharedRun } from '../../support/shared-run.js';
+import { BROKEN, FIXED, fix, reproduce, SUITE, shop, TESTED, testOf } from '../../support/shell-shop.js';
+import { ciWith, manifestWith } from '../../support/workflow.js';
+import { World } from '../../support/world.js';
 
 const open = (files, worker, inputs) =>
   World.create({ files: { ...shop, ...files }, issue: js.bugReport, script: roles(worker), inputs });
@@ -71,7 +71,7 @@ describe('a derived lint that is red at the baseline', () => {
     expect(goal.stop.reason).toBe('needs_approval');
   });
 
-  test('does not bind either when `init` has written it into the settings', async () => {
+  test('does not bind either when the settings name it under `lints`', async () => {
     const settings = 'checks: [sh lint.sh, no-such-linter, sh run-tests.sh]\nlints: [sh lint.sh, no-such-linter]';
     await using local = await openLocal({ ...files, '.github/goal.yml': settings });
     expect((await local.claim(await local.start(), TESTED)).stop.reason).toBe('proven');
@@ -83,26 +83,14 @@ describe('a derived lint that is red at the baseline', () => {
   });
 });
 
-describe('a suite that needs a server', () => {
-  const ci = ciWith([SUITE], { services: { redis: { image: 'redis', ports: ['6379:6379'] } } });
-  const offline = testOf('reaches the server', 'false');
-
-  test('still binds by the tests that pass in it', async () => {
-    await using local = await openLocal({ ...ci, 'test/server.sh': offline });
-    const goal = await local.claim(await local.start(), BROKEN);
-    expect([goal.status, refusals(goal)]).toEqual(['active', ['`sh run-tests.sh` did not pass.']]);
-  });
-
-  test('is said not to run if none passes', async () => {
-    await using local = await openLocal({ ...ci, 'test/empty.sh': offline, 'test/price.sh': null });
-    const goal = await local.claim(await local.start(), BROKEN);
-    expect(goal.stop.reason).toBe('checked');
-    for (const report of [cardOf(goal), pullBodyOf(goal)]) expect(report).toContain('No test suite runs here');
-  });
+test('a suite in which some tests cannot pass here still binds by the others', async () => {
+  await using local = await openLocal({ ...ciWith([SUITE]), 'test/docker.sh': testOf('has Docker', 'false') });
+  const goal = await local.claim(await local.start(), BROKEN);
+  expect([goal.status, refusals(goal)]).toEqual(['active', ['`sh run-tests.sh` did not pass.']]);
 });
 
 describe('a check whose program is missing', () => {
-  const files = { 'lint.sh': 'no-such-linter .\n', 'e2e.sh': 'no-such-runner\n' };
+  const files = { 'lint.sh': 'no-such-linter .\n', 'e2e.sh': 'no-such-runner\n', 'e2e/buy.sh': '' };
 
   test('is left to CI by name, with a warning if it is a test suite', async () => {
     await using local = await openLocal({ ...files, ...ciWith(['sh lint.sh', SUITE, 'sh e2e.sh']) });
@@ -113,7 +101,7 @@ describe('a check whose program is missing', () => {
   });
 
   test('is never left to CI if it is the main suite', async () => {
-    await using local = await openLocal({ ...files, ...ciWith(['sh e2e.sh', 'make test']) }, { setup: 'none' });
+    await using local = await openLocal(manifestWith({ test: 'no-such-runner' }), { setup: 'none' });
     await expect(local.start()).rejects.toMatchObject({ reason: 'check_not_installed' });
   });
 });

@@ -1,0 +1,168 @@
+// Every secret here is made up.
+import { dump } from 'js-yaml';
+import { Secrets } from '../../../src/lib/text/secrets.ts';
+import { measureCommit } from '../../../src/loop/check-runner.ts';
+import { resolveSettings } from '../../../src/settings/settings.ts';
+import { CI, job, workflow } from '../../recipe/workflows.js';
+import { hasSandbox } from '../../support/scratch.js';
+import { SUITE, shop, testOf } from '../../support/shell-shop.js';
+import { openWorkspace } from '../../support/workspace.js';
+
+const LINT = { 'lint.sh': '! grep -rn TODO src\n' };
+const ci = (jobs, more) => ({ [CI]: dump(workflow(jobs, more)) });
+
+/** A repository with a memory. `measure` finds the recipe of a commit of main, and lists the steps that it tried. */
+async function openRepository(files, { inputs = {}, ...rules } = {}) {
+  const { repository, commit, workspace } = await openWorkspace({ network: false, ...rules });
+  let memory = {};
+  const first = commit({ ...shop, ...files });
+  const runtime = {
+    repository,
+    workspace: async () => workspace,
+    remote: { fetch: async () => first },
+    settings: resolveSettings(inputs, ''),
+    ci: { defaultBranch: 'main', isLocal: false },
+    cancelled: new AbortController().signal,
+    secrets: new Secrets([]),
+    memory: { read: async () => memory, update: async (change) => Boolean((memory = change(memory))) },
+  };
+  const measure = async (changes, name = 'main') => {
+    const tip = changes ? commit(changes, first) : first;
+    const tried = [];
+    const options = { keeps: true, onStep: (text) => tried.push(...(/^Trying `(.*)`/.exec(text)?.slice(1) ?? [])) };
+    const { plan, baseline } = await measureCommit(runtime, { commit: tip, base: { name, tip } }, options);
+    const { setup, services, checks, leftToCi } = plan.recipe;
+    return {
+      recipe: plan.recipe,
+      tried,
+      outcomes: baseline.checks.map(({ outcome }) => outcome),
+      setup: setup.map(({ command }) => command),
+      services: services.map(({ command }) => command),
+      checks: checks.map(({ kind, command }) => `${kind}: ${command}`),
+      left: leftToCi.map(({ step, why }) => `${step}: ${why}`),
+    };
+  };
+  return { measure, memory: () => memory, [Symbol.asyncDispose]: () => workspace.close() };
+}
+
+async function measured(files, options) {
+  await using repository = await openRepository(files, options);
+  return await repository.measure();
+}
+
+(hasSandbox() ? describe : describe.skip)("CI's steps", () => {
+  test('are sorted by what they do, whatever they are called', async () => {
+    const found = await measured({
+      ...LINT,
+      '.gitignore': 'out\n',
+      'publish.sh': 'cat src/* > out\n',
+      'test/ready.sh': testOf('is ready', '[ -f ~/deployed ] && [ -s out ] && [ "$MODE$TZ" = fastUTC ]'),
+      ...ci({
+        test: job(
+          [
+            'touch ~/deployed && echo MODE=fast >> "$GITHUB_ENV"',
+            'sh lint.sh\nsh publish.sh',
+            { name: 'Lint', run: SUITE, env: { UNUSED: '${{ secrets.UNUSED }}' } },
+            'echo done',
+            'no-such-uploader',
+            { run: 'grep -r total src', env: { TOKEN: '${{ secrets.NPM }}' } },
+            { run: 'grep -rc total src', 'continue-on-error': true },
+          ],
+          { env: { TZ: 'UTC' } },
+        ),
+      }),
+    });
+    expect(found).toMatchObject({
+      setup: ['touch ~/deployed', 'echo MODE=fast >> "$GITHUB_ENV"'],
+      checks: ['lint: sh lint.sh', 'build: sh publish.sh', `test: UNUSED="\${UNUSED-}" ${SUITE}`],
+      outcomes: ['passed', 'passed', 'passed'],
+      recipe: { env: [{ name: 'TZ', value: 'UTC' }] },
+      left: [
+        'no-such-uploader: It needs `no-such-uploader`, which is not installed.',
+        'grep -rc total src: CI lets it fail.',
+        'grep -r total src: It is given the secret NPM, so it may publish.',
+      ],
+    });
+  });
+
+  test('stand or fall by the job', async () => {
+    const found = await measured({
+      ...LINT,
+      'browse.sh': 'cat src/* >/dev/null; echo "not ok 1 - opens"; printf "# tests 1\\n# pass 0\\n# fail 1\\n"; exit 1',
+      ...ci({
+        e2e: job(['touch ~/browser', 'echo "error: needs root" >&2 && false', 'sh -c "exit 3" &', 'sh browse.sh']),
+        other: job(['echo 1 > Makefile', 'grep -r total src']),
+        again: job(['touch ~/old', `env ${SUITE}`, 'sh lint.sh']),
+        test: job([SUITE]),
+      }),
+    });
+    expect(found).toMatchObject({
+      setup: ['touch ~/old'],
+      services: [],
+      checks: [`test: ${SUITE}`, 'lint: sh lint.sh'],
+      left: [
+        'grep -r total src: Its job changes `Makefile`.',
+        `env ${SUITE}: The same tests already run here.`,
+        'false: It fails here: exit code 1',
+        expect.stringMatching(/^sh -c "exit 3": It fails here: .*exit code 3/),
+        expect.stringMatching(/^sh browse.sh: It fails here/),
+      ],
+    });
+  });
+
+  test("that only talk of tests leave the conventions' tests to bind", async () => {
+    const decides = 'if grep -q e2e Makefile; then echo "Running e2e tests"; else echo "Skipping e2e tests"; fi';
+    expect((await measured({ ...LINT, ...ci({ test: job([decides]), style: job(['sh lint.sh']) }) })).checks).toEqual([
+      'lint: sh lint.sh',
+      'test: make test',
+    ]);
+  });
+
+  test('that disturb each other in one checkout give way to the tests', async () => {
+    const found = await measured({
+      ...LINT,
+      'run-tests.sh': `[ ! -f ~/other ] || exit 1\n${shop['run-tests.sh']}`,
+      ...ci({ test: job([SUITE]), style: job(['touch ~/other', 'sh lint.sh']) }),
+    });
+    expect(found).toMatchObject({ checks: [`test: ${SUITE}`], left: [expect.stringContaining('does not run beside')] });
+  });
+
+  test('start a server for the tests that follow it', async () => {
+    const serve = `node -e "require('net').createServer((s) => s.end('up')).listen(8123)"`;
+    const files = { 'test/server.sh': testOf('is served', "bash -c 'cat < /dev/tcp/127.0.0.1/8123' | grep up") };
+    const found = await measured({ ...files, ...ci({ test: job([`${serve} &`, SUITE]) }) });
+    expect(found).toMatchObject({ services: [serve], outcomes: ['passed'] });
+  });
+
+  test('get no value of `env` or `setup-env` while they are only tried', async () => {
+    const host = { ...process.env, DATABASE_URL: 'made-up-url', NPM_TOKEN: 'made-up-token' };
+    const found = await measured(
+      ci({ test: job([SUITE, 'sh -c \'echo "error: [$DATABASE_URL$NPM_TOKEN]"; false\'']) }),
+      {
+        host,
+        passed: ['DATABASE_URL'],
+        passedToSetup: ['NPM_TOKEN'],
+      },
+    );
+    expect(found.left).toEqual([expect.stringContaining('It fails here: error: []')]);
+  });
+
+  test('are tried once for the repository, until a workflow or a manifest of the default branch changes', async () => {
+    await using repository = await openRepository(ci({ test: job([SUITE]) }));
+    expect((await repository.measure({ 'a.txt': '' }, 'topic')).tried).toEqual([SUITE]);
+    expect(repository.memory()).toEqual({});
+    expect((await repository.measure()).tried).toEqual([SUITE]);
+    expect(await repository.measure({ 'a.txt': '' })).toMatchObject({ tried: [], checks: [`test: ${SUITE}`] });
+    expect((await repository.measure({ 'requirements-dev.txt': '' })).tried).toEqual([SUITE]);
+    expect((await repository.measure(ci({ test: job(['make test']) }))).checks).toEqual(['test: make test']);
+  });
+});
+
+test('with `sandbox: off` no step of CI runs until a person has confirmed it', async () => {
+  const found = await measured(ci({ test: job(['touch ~/deployed', SUITE]) }), {
+    isolate: false,
+    inputs: { sandbox: 'off' },
+  });
+  expect(found).toMatchObject({ tried: [], setup: [], checks: ['test: make test'] });
+  expect(found.left).toEqual(Array(2).fill(expect.stringContaining('only once you have put them in')));
+});

@@ -82,7 +82,7 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
     commit,
     search: {
       model: models.worker,
-      commit: state.goal.adopted ? start : trusted.commit,
+      commit: state.goal.adopted ?? trusted.commit,
       base: { name: base, tip: baseTip },
     },
   });

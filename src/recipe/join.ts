@@ -24,7 +24,10 @@ export function joinRecipes(...parts: Partial<Recipe>[]): Recipe {
       ({ services }) => services,
       ({ command }) => command,
     ),
-    checks: joinChecks(recipes.flatMap(({ checks }) => checks)),
+    checks: all(
+      ({ checks }) => checks,
+      ({ command, paths }) => JSON.stringify([command, paths]),
+    ),
     fetches:
       fetches.length > 0
         ? { submodules: fetches.some(({ submodules }) => submodules), lfs: fetches.some(({ lfs }) => lfs) }
@@ -47,15 +50,6 @@ function joinTools(tools: Recipe['tools']): Recipe['tools'] {
     const components = [...new Set(group.flatMap((tool) => tool.components ?? []))];
     const isFromAction = group.find((tool) => tool.isFromAction)?.isFromAction;
     return chosen ? [{ ...chosen, components: components.length > 0 ? components : undefined, isFromAction }] : [];
-  });
-}
-
-/** A check that two workflows run is filtered by paths only if both filter it alike. */
-function joinChecks(checks: Recipe['checks']): Recipe['checks'] {
-  return [...Map.groupBy(checks, ({ command }) => command).values()].flatMap(([first, ...others]) => {
-    const isAlike = others.every(({ paths }) => String(paths) === String(first?.paths));
-    const kind = others.some((other) => other.kind === 'test') ? 'test' : undefined;
-    return first ? [{ ...first, kind: kind ?? first.kind, paths: isAlike ? first.paths : undefined }] : [];
   });
 }
 

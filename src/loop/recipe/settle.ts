@@ -1,13 +1,15 @@
-import type { CheckResult } from '../../goal/state/checks.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
-import { recipeFault } from '../../proof/checks/repairs.ts';
-import { isStaleLock } from '../../proof/setup/failure.ts';
+import { passedIn, recipeFault } from '../../proof/checks/repairs.ts';
+import { isStaleLock, NO_NETWORK } from '../../proof/setup/failure.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import { joinRecipes } from '../../recipe/join.ts';
+import { testFilesAmong } from './observe.ts';
 import { type Repairer, repairRecipe } from './repair.ts';
 import { type Base, type RecipeRuntime, readSources, type Sources, untriedRecipe } from './sources.ts';
 import { type CiTrial, type TriedCi, tryCi } from './try-ci.ts';
+
+const MAY_PASS = new RegExp(`${NO_NETWORK.source}|\\b(?:429|50[234])\\b|ECONNRESET|timed out`, 'i');
 
 /** `commit` is where CI's steps and a model's proposals are tried, so it must hold no worker's code. */
 export interface RecipeSearch extends CiTrial {
@@ -35,19 +37,15 @@ export async function settleRecipe(runtime: RecipeRuntime, search: RecipeSearch)
   const tried =
     settings.sandbox && sources.ci.groups.flat().length > 0 ? await tryCi(runtime, sources, search) : undefined;
   const derived = await firstThatWorks(attempt, await candidatesOf(runtime, sources, tried), tried);
-  const fault = recipeFault(derived) ?? (settings.checks ? undefined : missedSuite(derived, tried));
+  const missed = settings.checks ? undefined : missedSuite(sources, derived, tried);
+  const fault = recipeFault(derived) ?? missed;
+  const { repairer } = search;
+  const failures = tried?.failures ?? '';
   const repaired =
-    fault !== undefined && search.repairer
-      ? await repairRecipe(
-          runtime,
-          sources,
-          { ...search, repairer: search.repairer },
-          { derived, fault, failures: tried?.failures },
-        )
-      : undefined;
+    fault && repairer && (await repairRecipe(runtime, sources, { ...search, repairer }, { derived, fault, failures }));
   const best = repaired ? await attempt(repaired) : derived;
-  // A recipe that a model has yet to look at must not stand in its way.
-  const isFinal = fault === undefined || search.repairer !== undefined;
+  // A fault is not kept until a model has looked at it, nor if a registry may just have been down.
+  const isFinal = !fault || repaired || (repairer && passedIn(best) > 0 && !(missed && MAY_PASS.test(failures)));
   if (search.keeps && isFinal && (tried || repaired) && isWorthKeeping(best))
     await keep(runtime, sources, search, best);
   return best;
@@ -89,12 +87,7 @@ async function keep(
 }
 
 function isWorthKeeping(attempt: BaselineAttempt): boolean {
-  const { setupFailure, checks } = attempt.baseline;
-  return !setupFailure && (recipeFault(attempt) === undefined || passedIn(checks) > 0);
-}
-
-function passedIn(results: readonly CheckResult[]): number {
-  return results.reduce((sum, { kind, tests }) => sum + ((kind && tests?.passed) || 0), 0);
+  return !attempt.baseline.setupFailure && (recipeFault(attempt) === undefined || passedIn(attempt) > 0);
 }
 
 async function candidatesOf(runtime: RecipeRuntime, sources: Sources, tried: TriedCi | undefined): Promise<Recipe[]> {
@@ -126,23 +119,29 @@ async function firstThatWorks(
 ): Promise<BaselineAttempt> {
   const first = await attempt(recipe as Recipe);
   const [inMainSuite = 0] = tried?.passed ?? [];
-  const hasLostTests = first.plan.detected && passedIn(first.baseline.checks) < inMainSuite / 2;
+  const hasLostTests = first.plan.detected && passedIn(first) < inMainSuite / 2;
   // To install around a stale lock file would hide what the repository's CI fails on.
   const isStale = isStaleLock(first.baseline.setupFailure?.output ?? '');
   if (isStale || (isWorthKeeping(first) && !hasLostTests)) return first;
   for (const other of others) {
     const next = await attempt(other);
-    if (isWorthKeeping(next) && passedIn(next.baseline.checks) >= passedIn(first.baseline.checks)) return next;
+    if (isWorthKeeping(next) && passedIn(next) >= passedIn(first)) return next;
   }
   return first;
 }
 
-/** CI's failures, if they may hide the main suite. */
-function missedSuite({ plan, baseline }: BaselineAttempt, tried: TriedCi | undefined): string | undefined {
-  if (!tried?.failures || baseline.setupFailure) return undefined;
-  if (tried.passed.length > 0)
-    return tried.lacksMainSuite ? 'Some tests run, but most of the test files are never read.' : undefined;
-  return plan.recipe.checks.some(({ kind }) => kind === 'test') ? undefined : 'No test runs.';
+/** Why the main suite seems not to be among the checks, if it does. */
+function missedSuite(
+  { project }: Sources,
+  { plan, baseline }: BaselineAttempt,
+  tried: TriedCi | undefined,
+): string | undefined {
+  if (baseline.setupFailure) return undefined;
+  if (tried?.passed.length)
+    return tried.lacksMainSuite ? 'Some tests run, but most test files are never read.' : undefined;
+  // A check with no kind is the goal's own, which may be all that the repository needs.
+  const hasSuite = plan.checks.some(({ kind = 'test' }) => kind === 'test');
+  return !hasSuite && testFilesAmong(project.files).length > 0 ? 'No test runs.' : undefined;
 }
 
 /** Each part that the settings state replaces the derived one, and replaced checks take their own tools with them. */

@@ -32,6 +32,18 @@ export interface Sources {
   isCurrent: boolean;
 }
 
+const DECIDING = [
+  'sandbox',
+  'network',
+  'tools',
+  'variables',
+  'setup',
+  'services',
+  'checks',
+  'lints',
+  'setup-env',
+  'check-minutes',
+] as const;
 const UNCONFIRMED = "With `sandbox: off`, CI's steps run only once you have put them in `.github/goal.yml`.";
 
 export async function readSources(runtime: RecipeRuntime, commit: string, base: Base): Promise<Sources> {
@@ -80,10 +92,7 @@ function withCiOf(main: Project, own: Project): Project {
 
 /** The settings count too, since they decide what was tried. */
 async function fingerprintOf({ settings }: RecipeRuntime, { files, read }: Project): Promise<string> {
-  const { sandbox, network, tools, variables, setup, services, checks } = settings;
-  const hash = createHash('sha256').update(
-    JSON.stringify([sandbox, network, tools, variables, setup, services, checks]),
-  );
+  const hash = createHash('sha256').update(JSON.stringify(DECIDING.map((key) => settings[key])));
   for (const path of files.filter((file) => isCiFile(file) || decidesRecipe(file)).toSorted())
     hash.update(JSON.stringify([path, await read(path)]));
   return hash.digest('hex');

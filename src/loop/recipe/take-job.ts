@@ -19,9 +19,10 @@ export function suitesOf(jobs: readonly TriedJob[]): TriedCommand[] {
 /** Decides what a job adds to the `earlier` ones. A job that adds no check adds nothing. */
 export function takeJob(job: CiJob, tried: TriedJob, earlier: readonly TakenJob[]): TakenJob {
   const leftToCi = [...tried.surroundings.leftToCi];
-  const suites = suitesOf(earlier);
+  // A suite that CI runs only for other paths does not stand in for this job's.
+  const suites = suitesOf(earlier.filter(({ job: { paths } }) => !paths || String(paths) === String(job.paths)));
   const usual = earlier.flatMap(({ modified, commands }) => (commands.length > 0 ? modified : []));
-  const altered = suites.length > 0 ? tried.modified.filter((path) => !usual.includes(path)) : [];
+  const altered = suitesOf(earlier).length > 0 ? tried.modified.filter((path) => !usual.includes(path)) : [];
   const hasFailure = tried.commands.some(({ role }) => role === 'failed');
   const leave = (command: TriedCommand, why: string): [] => {
     const kind = command.role === 'failed' && command.result && countTests(command.result) > 0 ? 'test' : undefined;
@@ -30,39 +31,44 @@ export function takeJob(job: CiJob, tried: TriedJob, earlier: readonly TakenJob[
   };
 
   const usable = tried.commands.flatMap((command) => {
-    const { role, mayFail, result } = command;
+    const { role, mayFail } = command;
     if (role === 'failed') return leave(command, whyFailed(command));
     if (role === 'setup' || role === 'service') return [command];
     if (mayFail) return leave(command, 'CI lets it fail.');
     if (altered.length > 0) return leave(command, `Its job changes ${listSome(altered, 3)}.`);
-    if (role !== 'test' || !result) return [command];
-    if (isRepeat(result, suites)) return leave(command, 'The same tests already run here.');
+    if (role !== 'test') return [command];
+    if (isRepeat(command, suites)) return leave(command, 'The same tests already run here.');
     suites.push(command);
     return [command];
   });
   const lastTest = usable.findLastIndex(({ role }) => role === 'test');
   // What a test follows may prepare for it. Any other command has to be a check in its own right.
   const checks = usable.flatMap((command, index): TriedCommand[] => {
-    const { role, secret, read, result } = command;
+    const { role, secret, read, result, hasWritten, mayFail } = command;
     const migrates = role === 'lint' && result?.exitCode === 0 && tried.surroundings.services.length > 0;
     if (index <= lastTest) return [migrates ? { ...command, role: 'build' } : command];
-    if (role === 'setup') return [command];
+    // A lint that names all of its files looks like a script of setup, except that it writes nothing.
+    const isLint =
+      role === 'setup' && read?.size && !hasWritten && !mayFail && !saysInstall(command) && altered.length === 0;
+    if (role === 'setup' && !isLint) return [command];
     if (role === 'service' || !read?.size || saysInstall(command)) return [];
     if (secret) return leave(command, `It is given the secret ${secret}, so it may publish.`);
     const servedLostTests = role === 'build' && lastTest < 0 && (hasFailure || suitesOf([tried]).length > 0);
-    return servedLostTests ? [] : [command];
+    return servedLostTests ? [] : [isLint ? { ...command, role: 'lint' } : command];
   });
   const commands = checks.slice(0, checks.findLastIndex(({ role }) => role !== 'setup') + 1);
   return { ...tried, job, commands, leftToCi };
 }
 
-function isRepeat(result: CheckResult, suites: readonly TriedCommand[]): boolean {
+function isRepeat({ result, read = new Set() }: TriedCommand, suites: readonly TriedCommand[]): boolean {
+  const total = (some?: CheckResult): number => (some ? countTests(some) : 0);
+  const cases = result?.tests?.cases ?? [];
+  if (cases.length < total(result))
+    return suites.some(
+      (suite) => total(suite.result) === total(result) && read.size > 0 && read.isSubsetOf(suite.read ?? new Set()),
+    );
   const known = new Set(suites.flatMap((suite) => suite.result?.tests?.cases.map(({ name }) => name) ?? []));
-  const cases = result.tests?.cases ?? [];
-  const isNamed = cases.length >= countTests(result);
-  return isNamed
-    ? cases.every(({ name }) => known.has(name))
-    : suites.some((suite) => suite.result && countTests(suite.result) === countTests(result) && countTests(result) > 9);
+  return cases.every(({ name }) => known.has(name));
 }
 
 /** The part of a recipe that a job gives, beside the variables that every command has. */
@@ -70,7 +76,11 @@ export function recipeOf(taken: TakenJob, shared: Variables): Partial<Recipe> {
   const { job, surroundings, commands, leftToCi } = taken;
   if (commands.length === 0) return { leftToCi };
   const { from, paths } = job;
-  const entries = commands.map((one) => ({ role: one.role, command: renderCommand(one, shared) }));
+  // Only tests and installs may get a secret's value from the settings. Another step may publish once it has one.
+  const entries = commands.map((one) => ({
+    role: one.role,
+    command: renderCommand(one, shared, one.role !== 'test' && !saysInstall(one)),
+  }));
   const having = (wanted: string): Recipe['setup'] =>
     entries.flatMap(({ role, command }) => (role === wanted ? [{ command, from }] : []));
   return {

@@ -9,10 +9,13 @@ import { joinRecipes, plainInstall } from '../../recipe/join.ts';
 import { testFilesAmong } from './observe.ts';
 import { type RecipeRuntime, type Sources, surroundingsOf, untriedRecipe } from './sources.ts';
 import { recipeOf, suitesOf, type TakenJob, takeJob } from './take-job.ts';
-import { saysInstall, tryJob } from './try-job.ts';
+import { saysInstall, type TriedCommand, tryJob } from './try-job.ts';
 
 /** Once the tests are found, the other jobs together get this long, or three times as long as the first suite. */
 const OTHER_JOBS_SECONDS = 300;
+
+/** Where the entry that names the test files which no check reads is said to come from. */
+export const UNREAD_FROM = 'the test files';
 
 export interface CiTrial {
   checkRunner: CheckRunner;
@@ -28,7 +31,7 @@ export interface TriedCi {
   passed: number[];
   /** The commands that failed, with their output. */
   failures: string;
-  /** Tests ran, but most of the repository's did not, and a job failed that may hold them. */
+  /** Tests ran, but most of the repository's did not. */
   lacksMainSuite: boolean;
 }
 
@@ -48,9 +51,12 @@ export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiT
   const suites = suitesOf(taken);
   const main = taken.find((job) => suitesOf([job]).length > 0);
   const testFiles = testFilesAmong(sources.project.files);
-  const unread = failures.length > 0 ? testFiles.filter((path) => !suites.some(({ read }) => read?.has(path))) : [];
+  const judging = taken.flatMap(({ commands }) =>
+    commands.filter((one) => one.role === 'test' || readsForTests(one, commands)),
+  );
+  const unread = testFiles.filter((path) => !judging.some(({ read }) => read?.has(path)));
   const isOrdinary = (path: string): boolean => !END_TO_END.test(path);
-  if (main && unread.length > 0) untried.unshift(unreadTests(unread));
+  if (main && unread.length > 0 && failures.length > 0) untried.unshift(unreadTests(unread));
   const usual = await untriedRecipe(runtime, sources);
   const { env } = main?.surroundings ?? usual;
   const shared = Object.fromEntries(env.map(({ name, value }) => [name, value]));
@@ -71,7 +77,12 @@ export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiT
   return {
     recipe: main
       ? join([main, ...others])
-      : join([], { ...usual, checks: [] }, ...others.map((job) => recipeOf(job, shared)), usual),
+      : join(
+          [],
+          { ...usual, checks: [] },
+          ...others.map((job) => withoutChecksOf(usual, recipeOf(job, shared))),
+          usual,
+        ),
     fallbacks: hasOthers ? [main ? join([main], { leftToCi: apart }) : join([], usual, { leftToCi: apart })] : [],
     passed: suites.map(({ result }) => result?.tests?.passed ?? 0),
     failures: failures.join('\n\n'),
@@ -79,9 +90,20 @@ export async function tryCi(runtime: RecipeRuntime, sources: Sources, trial: CiT
   };
 }
 
+/** A command in which no test was seen is still the suite where the conventions say so. */
+function withoutChecksOf(usual: Recipe, part: Partial<Recipe>): Partial<Recipe> {
+  const isOwn = ({ command }: { command: string }): boolean => !usual.checks.some((one) => one.command === command);
+  return { ...part, checks: part.checks?.filter(isOwn) ?? [] };
+}
+
+/** A suite that runs only built files reads no test file itself. Its build does. */
+function readsForTests({ role }: TriedCommand, ofJob: readonly TriedCommand[]): boolean {
+  return role === 'build' && ofJob.some((one) => one.role === 'test' && one.read?.size === 0);
+}
+
 function unreadTests(paths: readonly string[]): Recipe['leftToCi'][number] {
   const why = `No check that runs here reads ${listSome(paths, 3)}.`;
-  return { step: count(paths.length, 'test file'), why, from: '.github/workflows', kind: 'test' };
+  return { step: count(paths.length, 'test file'), why, from: UNREAD_FROM, kind: 'test' };
 }
 
 async function tryJobs(
@@ -94,7 +116,6 @@ async function tryJobs(
   const failures: string[] = [];
   const seen = new Set<string>();
   const known = new Set<string>();
-  const keyOf = (command: CiCommand): string => renderCommand(command, {});
   const limits = { ...checkRunner.limits, isTrusted: commit === checkRunner.trusted.commit };
   const installs = sources.conventions.setup.map(({ command }) => plainInstall(command));
   let secondsLeft = Infinity;
@@ -102,6 +123,8 @@ async function tryJobs(
     const queue = suitesOf(taken).length > 0 ? [] : [...jobs];
     for (let job = queue.shift(); job; job = queue.shift()) {
       const hasSuite = suitesOf(taken).length > 0;
+      const { paths } = job;
+      const keyOf = (command: CiCommand): string => JSON.stringify([renderCommand(command, {}), paths]);
       if (hasSuite && job.commands.every((command) => seen.has(keyOf(command)))) continue;
       if (secondsLeft <= 0) {
         untried.push({ step: 'The whole job', why: 'The earlier jobs used up the time for trying.', from: job.from });

@@ -43,9 +43,11 @@ export interface JobTrial {
   onStep: (text: string) => void;
 }
 
-/** An install may read the source too, as when it builds the project. That it runs only once is all that the word decides. */
+/** An install may read the source, as when it builds the project, and must still not run with every check. */
 const INSTALLS =
   /\b(?:install|sync|restore)(?:\.sh)?(?: |$)|\b(?:npm|bun|pnpm) (?:ci|i|clean-install)\b|^yarn(?: -\S+)*$/;
+
+const BUILT_PACKAGE = /\.(?:whl|tgz|tar\.gz|gem)\b|\bdist\/|--install\b|\bmake\b/;
 
 export function saysInstall({ lines }: CiCommand): boolean {
   return INSTALLS.test(lines.at(-1) ?? '');
@@ -91,7 +93,14 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
       const seen = await observe(checkout, files, text, { ...limits, network: true });
       // The project's own install is never passed over. If it fails, that is for a repair or for the goal to fix.
       const isNeeded = !trial.hasSuite && (trial.isUsualInstall(command) || isStaleLock(seen.result.excerpt));
-      const role = isNeeded ? 'setup' : roleOf(command, seen, commands, trial.hasSuite);
+      let role = isNeeded ? 'setup' : roleOf(command, seen, commands, trial.hasSuite);
+      // A check runs many times in one checkout, so what works only once, such as making a database, is setup.
+      if (
+        role === 'build' &&
+        seen.read.size === 0 &&
+        (await checkout.run(text, { ...limits, strict: true })).exitCode !== 0
+      )
+        role = 'setup';
       if (role === 'setup') await checkout.applyRunnerFiles();
       commands.push({ ...command, ...seen, role, output: seen.result.excerpt });
       if (seen.result.outcome === 'timed_out') break;
@@ -125,18 +134,17 @@ function roleOf(
   const text = command.lines.join('\n');
   const judged = [...read].filter((path) => !text.includes(posix.basename(path)));
   const isSound = !lacksPrerequisite(result) && earlier.every(({ role }) => role !== 'failed');
-  if (read.size > 0 && countTests(result) > 0) {
+  const followsBuild = earlier.some(({ role }) => role === 'build' || role === 'service');
+  if ((read.size > 0 || followsBuild) && countTests(result) > 0) {
     const somePass = Boolean(result.tests?.passed);
     const isUsable = hasSuite ? somePass && isSound && !command.secret : somePass || isSound;
     return isPassing(result) || (isUsable && result.outcome === 'failed') ? 'test' : 'failed';
   }
   if (!isPassing(result)) return isSound && !saysInstall(command) && pointsAtFiles(result, read) ? 'lint' : 'failed';
+  if (saysInstall(command)) return followsBuild && BUILT_PACKAGE.test(text) ? 'build' : 'setup';
   // Setup runs before every check, so what follows a build has to stay in its place.
-  const followsBuild = earlier.some(({ role }) => role === 'build' || role === 'service');
-  if (saysInstall(command) || judged.length === 0) {
-    const staysInPlace = followsBuild && !/GITHUB_(?:ENV|PATH)/.test(text);
-    return staysInPlace ? 'build' : 'setup';
-  }
+  if (judged.length === 0)
+    return followsBuild && (hasWritten || read.size === 0) && !/GITHUB_(?:ENV|PATH)/.test(text) ? 'build' : 'setup';
   return hasWritten ? 'build' : 'lint';
 }
 

@@ -25,14 +25,28 @@ export function lacksPrerequisite(result: CheckResult): boolean {
   return Boolean(missingProgram(result) ?? missingDependency(result.excerpt)) || NO_SERVICE.test(result.excerpt);
 }
 
+/** The results of the recipe's checks, with their kinds even where the goal names the same command. */
+export function recipeResults({ plan, baseline }: BaselineAttempt): CheckResult[] {
+  return baseline.checks.flatMap((result) => {
+    const own = plan.recipe.checks.find(({ command }) => command === result.command && !result.metric);
+    return own ? [{ ...result, kind: own.from === FROM_SETTINGS ? result.kind : own.kind }] : [];
+  });
+}
+
+/** A package that passes as a whole counts as one test. */
+export function passedIn(attempt: BaselineAttempt): number {
+  return recipeResults(attempt).reduce((sum, { tests }) => sum + (tests?.passed || tests?.opaque.length || 0), 0);
+}
+
 /** What is wrong with a baseline, if another way of installing and starting things might put it right. */
-export function recipeFault({ baseline: { setupFailure, checks } }: BaselineAttempt): string | undefined {
+export function recipeFault(attempt: BaselineAttempt): string | undefined {
+  const { setupFailure } = attempt.baseline;
   if (setupFailure) {
     // To install around a stale lock file would hide what the repository's CI fails on.
     return isStaleLock(setupFailure.output) ? undefined : `$ ${setupFailure.command}\n${setupFailure.output}`;
   }
   // A check that a person wrote may be red on purpose.
-  const broken = blockingOf(checks).filter(
+  const broken = blockingOf(recipeResults(attempt)).filter(
     (result) => result.kind && (lacksPrerequisite(result) || runsNoTest(result)),
   );
   return broken.length > 0 ? failureDetail({ checks: broken }) : undefined;
@@ -100,8 +114,6 @@ function weakenedCheck(
 
 /** Tests that need Docker or a secret may go on failing, so a repair only has to make more tests pass. */
 function withoutGain(first: BaselineAttempt, attempt: BaselineAttempt): string | undefined {
-  const passedIn = ({ baseline }: BaselineAttempt): number =>
-    baseline.checks.reduce((sum, { tests }) => sum + (tests?.passed || tests?.opaque.length || 0), 0);
   if (passedIn(attempt) > passedIn(first)) return undefined;
   const fault = recipeFault(attempt);
   // The settings may name checks whose output cannot be read.

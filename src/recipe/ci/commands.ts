@@ -56,12 +56,20 @@ export function withoutApt(script: string): { script: string; packages: string[]
   };
 }
 
-/** A statement as a person would type it at the repository's root, given the variables that every command has. */
-export function renderCommand({ lines, env }: { lines: string[]; env: Variables }, shared: Variables): string {
-  // An empty value is a secret that is withheld, and that the setting `env` may supply.
-  const assignments = Object.entries(env)
-    .filter(([name, value]) => shared[name] !== value)
-    .map(([name, value]) => `${name}=${value === '' ? `"\${${name}-}"` : quoteValue(value)}`);
+/**
+ * A statement as a person would type it at the repository's root, given the variables that every command has. An empty
+ * value stands for a secret. The settings may supply that, unless it `staysEmpty`.
+ */
+export function renderCommand(
+  { lines, env }: { lines: string[]; env: Variables },
+  shared: Variables,
+  staysEmpty = false,
+): string {
+  const assignments = Object.entries(env).flatMap(([name, value]) => {
+    if (value === '' && staysEmpty) return `${name}=`;
+    if (shared[name] === value) return [];
+    return `${name}=${value === '' ? `"\${${name}-}"` : quoteValue(value)}`;
+  });
   if (assignments.length === 0) return joinLines(lines);
   const [first = ''] = lines;
   // An assignment before a command is not seen by that command's own arguments.

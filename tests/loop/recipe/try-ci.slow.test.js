@@ -127,6 +127,26 @@ async function measured(files, options) {
     expect(found).toMatchObject({ checks: [`test: ${SUITE}`], left: [expect.stringContaining('does not run beside')] });
   });
 
+  test('may run only what a build made, or work only once, and a secret stays empty outside the tests', async () => {
+    const steps = [
+      'cp -r src test run-tests.sh /tmp/',
+      'mkdir -m 700 ~/data',
+      'cd /tmp && sh run-tests.sh',
+      'grep -c total src/cart.sh',
+    ];
+    const found = await measured(ci({ test: job(steps, { env: { KEY: '${{ secrets.KEY }}' } }) }));
+    expect(found).toMatchObject({
+      setup: [expect.stringContaining('mkdir -m 700')],
+      checks: [`build: KEY= ${steps[0]}`, `test: ${steps[2]}`, `lint: KEY= ${steps[3]}`],
+    });
+  });
+
+  test('keep the paths of each workflow that runs them', async () => {
+    const only = (paths) => dump(workflow({ test: job([SUITE]) }, { on: { pull_request: { paths } } }));
+    const { recipe } = await measured({ [CI]: only(['api/**']), '.github/workflows/web.yml': only(['web/**']) });
+    expect(recipe.checks.map(({ paths }) => paths)).toEqual([['api/**'], ['web/**']]);
+  });
+
   test('start a server for the tests that follow it', async () => {
     const serve = `node -e "require('net').createServer((s) => s.end('up')).listen(8123)"`;
     const files = { 'test/server.sh': testOf('is served', "bash -c 'cat < /dev/tcp/127.0.0.1/8123' | grep up") };

@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { cart, plainWorld } from '../support/cart-world.js';
 import { example, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
-import { bash, call, roles } from '../support/model/script.js';
+import { call, roles } from '../support/model/script.js';
 import { hasSandbox } from '../support/scratch.js';
 import { until } from '../support/until.js';
 import { ciWith } from '../support/workflow.js';
 
+const sandboxed = hasSandbox() ? test : test.skip;
 const [workflow, schedule] = ['goal.yml', 'goal-schedule.yml'].map((name) => readFileSync(`examples/${name}`, 'utf8'));
 const files = { ...cart, '.github/workflows/goal.yml': workflow, '.github/workflows/goal-schedule.yml': schedule };
 
@@ -101,8 +102,8 @@ test('a rule on branches is named while the suite runs, and a cancelled job stil
   expect(world.posted()).toEqual([expect.stringMatching(/❌ 2 things to fix[^]*cancelled at this step: Running/)]);
 });
 
-(hasSandbox() ? test : test.skip)(
-  "a fix stays within its budget and the day's cap, and its recipe is kept",
+sandboxed(
+  "a writer's fix reserves its budget under the day's cap, gives back the rest, and keeps its recipe",
   async () => {
     const { 'package.json': _, ...source } = example;
     const held = [];
@@ -112,10 +113,9 @@ test('a rule on branches is named while the suite runs, and a cancelled job stil
         .flatMap(Object.values)
         .reduce((a, b) => a + b);
     };
-    let reply = ({ items }) => ({ ...bash(`echo ${items.length}`), thinking: 5000 });
-    const repairer = (request) => {
+    const repairer = () => {
       held.push(account());
-      return reply(request);
+      return call('repair', { variables: ['SHOP=a'], checks: ['sh test.sh'] });
     };
     using world = await plainWorld({
       files: {
@@ -130,15 +130,9 @@ test('a rule on branches is named while the suite runs, and a cancelled job stil
     });
     await world.run(world.hub.comment(1, '/goal doctor fix', people.stranger));
     expect([world.lastComment, held]).toEqual([expect.stringContaining('write access'), []]);
-    await world.say('/goal doctor fix\nBudget: $0.20');
-    expect(world.lastComment).toMatch(/budget ended[^]*which cost \$0\.\d+/);
-    const first = world.model.billed.cost;
-    expect([held[0], first > 0.1, first <= 0.2]).toEqual([0.2, true, true]);
-
-    reply = () => call('repair', { variables: ['SHOP=a'], checks: ['sh test.sh'] });
-    await world.say('/goal doctor fix');
-    expect(world.lastComment).toMatch(/✅ Ready for a goal[^]*is kept until/);
-    expect(held.at(-1)).toBeCloseTo(1);
+    await world.say('/goal doctor fix\nBudget: $0.50');
+    expect(world.lastComment).toMatch(/✅ Ready for a goal[^]*is kept until[^]*which cost \$0\.\d+/);
+    expect(held).toEqual([0.5]);
     expect(account()).toBeCloseTo(world.model.billed.cost, 5);
     expect(world.git.read('refs/goals/repository.memory', 'memory.json')).toContain('SHOP');
   },

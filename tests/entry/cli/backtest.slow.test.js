@@ -13,6 +13,7 @@ import { Terminal } from '../../support/terminal.js';
 import { until } from '../../support/until.js';
 import { ciWith } from '../../support/workflow.js';
 
+const sandboxed = hasSandbox() ? test : test.skip;
 const testOf = (name, expression) =>
   `import assert from 'node:assert';\nimport test from 'node:test';\nimport * as shop from '../shop.mjs';\ntest('${name}', () => assert.ok(${expression}));\n`;
 const FLAGS = ['--checks', ONE_PROCESS, '--mutation-minutes', '0'];
@@ -190,27 +191,24 @@ test('a change is a case for its tests, and not for a linter that it adds to the
   expect(stdout).toMatch(/^1 case found[^]*Add fee +node --run test\n[^]*1 commit .*even without the new tests/);
 });
 
-(hasSandbox() ? test : test.skip)(
-  "CI's steps are tried once for all cases, and not at all once a recipe is kept",
-  async () => {
-    using terminal = await shop(roles([blocked('No idea.')]));
-    const suite = `${ONE_PROCESS} test/*.mjs`;
-    terminal.change('Start', '', { 'test/offline.test.mjs': testOf('one', 'shop.one'), ...ciWith([suite]) });
-    terminal.change('Add fee', 'const fee = 1;', { 'test/fee.test.mjs': testOf('fee', 'shop.fee') });
-    terminal.change('Add tax', 'const tax = 1;', {
-      'test/tax.test.mjs': testOf('tax', 'shop.tax'),
-      ...ciWith([suite], { name: 'Renamed' }),
-    });
-    const found = await terminal.run(['backtest', '--dry-run', '--last', '2']);
-    expect([found.stdout, found.stderr.match(/Trying/g)]).toEqual([expect.stringMatching(/^2 cases/), ['Trying']]);
-    expect(terminal.git('for-each-ref', 'refs/goals')).toBe('');
+sandboxed("CI's steps are tried once for all cases, and not at all once a recipe is kept", async () => {
+  using terminal = await shop(roles([blocked('No idea.')]));
+  const suite = `${ONE_PROCESS} test/*.mjs`;
+  terminal.change('Start', '', { 'test/offline.test.mjs': testOf('one', 'shop.one'), ...ciWith([suite]) });
+  terminal.change('Add fee', 'const fee = 1;', { 'test/fee.test.mjs': testOf('fee', 'shop.fee') });
+  terminal.change('Add tax', 'const tax = 1;', {
+    'test/tax.test.mjs': testOf('tax', 'shop.tax'),
+    ...ciWith([suite], { name: 'Renamed' }),
+  });
+  const found = await terminal.run(['backtest', '--dry-run', '--last', '2']);
+  expect([found.stdout, found.stderr.match(/Trying/g)]).toEqual([expect.stringMatching(/^2 cases/), ['Trying']]);
+  expect(terminal.git('for-each-ref', 'refs/goals')).toBe('');
 
-    await terminal.run(['doctor']);
-    rmSync(`${terminal.folder}/.git/goalkeeper/backtests`, { recursive: true });
-    const { stderr } = await terminal.run(['backtest', '--last', '1', '--max-turns', '1']);
-    expect([stderr.includes('Taking the baseline'), stderr.includes('Trying')]).toEqual([true, false]);
-  },
-);
+  await terminal.run(['doctor']);
+  rmSync(`${terminal.folder}/.git/goalkeeper/backtests`, { recursive: true });
+  const { stderr } = await terminal.run(['backtest', '--last', '1', '--max-turns', '1']);
+  expect([stderr.includes('Taking the baseline'), stderr.includes('Trying')]).toEqual([true, false]);
+});
 
 test('a suite that cannot load at the real change is reported with its output', async () => {
   using terminal = await shop();

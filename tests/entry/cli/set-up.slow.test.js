@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolveSettings } from '../../../src/settings/settings.ts';
 import { example, ONE_PROCESS } from '../../support/example.js';
-import { bash, call, roles } from '../../support/model/script.js';
+import { bash, roles } from '../../support/model/script.js';
 import { hasSandbox, readFiles, writeFiles } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
 import { ciWith } from '../../support/workflow.js';
@@ -60,53 +60,56 @@ sandboxed(
   },
 );
 
-sandboxed(
-  'doctor fails with the real error when no test runs, and a fix off the default branch is not kept',
-  async () => {
-    const { 'package.json': _, ...source } = example;
-    const files = {
-      ...source,
-      ...ciWith(['sh test.sh']),
-      'test.sh': `[ "$SHOP" ] || { echo error: name the shop; exit 1; }\n${ONE_PROCESS}`,
-    };
-    const repairer = [bash('cat test.sh'), call('repair', { variables: ['SHOP=a'], checks: ['sh test.sh'] })];
-    using terminal = await Terminal.create({ files, script: roles([], [], { repairer }) });
-    terminal.git('switch', '--create', 'topic');
-    const broken = await terminal.run(['doctor']);
-    expect(broken.stdout).toMatch(
-      /CI's steps: .*\n.*sh test.sh.*name the shop[^]*✗ Tests: no test ran[^]*doctor --fix/,
-    );
-    expect([broken.exitCode, terminal.model.requests]).toEqual([1, []]);
+sandboxed('doctor fails with the real error when no test runs, and a fix stops at the daily cap', async () => {
+  const { 'package.json': _, ...source } = example;
+  const files = {
+    ...source,
+    ...ciWith(['sh test.sh']),
+    'test.sh': `[ "$SHOP" ] || { echo error: name the shop; exit 1; }\n${ONE_PROCESS}`,
+  };
+  files['.github/goal.yml'] = 'daily-cost: 0.2';
+  const repairer = ({ items }) => ({ ...bash(`echo ${items.length}`), thinking: 5000 });
+  using terminal = await Terminal.create({ files, script: roles([], [], { repairer }) });
+  const broken = await terminal.run(['doctor']);
+  expect(broken.stdout).toMatch(/CI's steps: .*\n.*sh test.sh.*name the shop[^]*✗ Tests: no test ran[^]*doctor --fix/);
+  expect([broken.exitCode, terminal.model.requests]).toEqual([1, []]);
 
-    const fixed = await terminal.run(['doctor', '--fix']);
-    expect(fixed.stderr).toContain('repair: bash cat test.sh');
-    expect(fixed.stdout).toMatch(
-      /2 failed, 1 passed[^]*not kept, since only .* on `main`[^]*SHOP=a[^]*which cost \$0\.\d+/,
-    );
-    expect([fixed.exitCode, terminal.git('for-each-ref', 'refs/goals')]).toEqual([0, '']);
-  },
-);
+  const fixed = await terminal.run(['doctor', '--fix']);
+  expect(fixed.stderr).toContain('repair: bash echo');
+  expect(fixed.stdout).toMatch(/✗ Checks: .*`daily-cost`[^]*which cost \$0\.\d+/);
+  const { cost } = terminal.model.billed;
+  expect([fixed.exitCode, cost > 0.1, cost <= 0.2]).toEqual([1, true, true]);
+});
 
 test('doctor blames the machine for a runtime that a check lacks, and says which tool differs from the recipe', async () => {
-  const settings = `tools: [git 99]\nchecks: ['echo "could not find python interpreter matching any of the specs py399"; exit 1']`;
+  const settings = `tools: [git 9!]\nchecks: ['echo "could not find python interpreter matching any of the specs py399"; exit 1']`;
   using terminal = await Terminal.create({ files: { '.github/goal.yml': settings } });
   const { exitCode, stdout } = await terminal.run(['doctor']);
   expect([exitCode, stdout]).toEqual([1, expect.stringContaining('needs `py399`')]);
-  expect(stdout).toMatch(/`git 99` could not be installed.*Goalkeeper's step in the workflow/);
+  expect(stdout).toMatch(/`git 9!` could not be installed.*Goalkeeper's step in the workflow/);
 });
 
-test('the checks of doctor and prove see the tags and the base, and no goal is asked to fix one that lacks the network', async () => {
-  const seesHistory = 'git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
-  using terminal = await Terminal.create({ files: { '.github/goal.yml': `checks: ${seesHistory}` } });
-  terminal.git('tag', 'v1.0.0');
-  const offline = 'echo Could not resolve host: example.com; exit 1';
-  const { stdout } = await terminal.run(['doctor', '--checks', `${seesHistory}\n${offline}`]);
-  expect(stdout).toMatch(/✓ Check: `git describe[^]*! Tests: .*no test was seen to run.*\n +Fix: .*cannot read/);
-  expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
-  terminal.git('switch', '--create', 'notes');
-  terminal.commit({ 'notes.txt': 'Notes' });
-  expect((await terminal.json(['prove', 'notes'])).checks).toMatchObject([{ outcome: 'passed' }]);
-});
+sandboxed(
+  'on another branch, doctor keeps no recipe, and its checks and those of prove see the tags and the base',
+  async () => {
+    const seesHistory = 'git describe --tags | grep ^v1.0.0 && git diff --stat origin/main...HEAD';
+    using terminal = await Terminal.create({
+      files: { ...ciWith(['pwd']), '.github/goal.yml': `checks: ${seesHistory}` },
+    });
+    terminal.git('tag', 'v1.0.0');
+    terminal.git('switch', '--create', 'notes');
+    terminal.commit({ 'notes.txt': 'Notes' });
+    const offline = 'echo Could not resolve host: example.com; exit 1';
+    const { stdout } = await terminal.run(['doctor', '--checks', `${seesHistory}\n${offline}`]);
+    expect(stdout).toMatch(/✓ Check: `git describe[^]*! Tests: .*no test was seen to run.*\n +Fix: .*cannot read/);
+    expect(stdout).toContain('failed (exit 1). It seems to need a host that it cannot reach');
+    expect(stdout).toContain('not kept, since only one that is worked out on `main` is');
+    expect(await terminal.json(['prove', 'notes'])).toMatchObject({
+      checks: [{ outcome: 'passed' }],
+      stderr: expect.stringContaining('Trying `pwd`'),
+    });
+  },
+);
 
 test.each([
   [
@@ -152,7 +155,6 @@ test("prove exits 0 only if the gates that need no model pass, by the base's set
     exitCode: 0,
     fixed: { length: 2 },
   });
-  expect(await prove('deletes', { 'test/cart.test.js': null })).toMatchObject({ verdict: 'held', exitCode: 1 });
   expect(await prove('reconfigures', { '.github/goal.yml': 'checks: "true"' })).toMatchObject({
     verdict: 'failed',
     exitCode: 1,

@@ -6,6 +6,7 @@ import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { recipeFault } from '../../proof/checks/repairs.ts';
 import { describeLeftToCi, recipeRows } from '../../recipe/describe.ts';
 import { measureCommit } from '../check-runner.ts';
+import { testFilesAmong } from '../recipe/observe.ts';
 import type { Repairer } from '../recipe/repair.ts';
 import { type Base, readSources, type Sources } from '../recipe/sources.ts';
 import type { Runtime } from '../run.ts';
@@ -85,8 +86,9 @@ async function measureAndReport(findings: Findings, runtime: Runtime, base: Base
   if (wasKept && attempts === 1)
     findings.say(hasTests ? 'passed' : 'held', 'Recipe', 'it is the one that is kept for the repository.');
   else await reportKeeping(findings, runtime, sources, { recipe, hasTests });
-  const hasLostJob = settings.sandbox && !settings.checks && fallen.some(({ kind }) => kind || !hasTests);
-  if (suggestsFix && (hasLostJob || recipeFault(attempt))) findings.say('held', 'Recipe', SUGGESTION);
+  const lacksTests = hasTests ? fallen.some(({ kind }) => kind) : testFilesAmong(sources.project.files).length > 0;
+  if (suggestsFix && ((lacksTests && !settings.checks) || recipeFault(attempt)))
+    findings.say('held', 'Recipe', SUGGESTION);
   if (!attempt.baseline.setupFailure) await examineWorker(findings, runtime, attempt.checkRunner, base.tip);
 }
 
@@ -142,6 +144,13 @@ async function reportKeeping(
     return say('passed', 'it follows from the settings and the files, so it need not be kept.');
   if (!sources.isCurrent)
     return say('held', `it is not kept, since only one that is worked out on \`${ci.defaultBranch}\` is.`);
-  const causes = findings.spent ? '' : 'a model should look at what fails first, or ';
-  say('held', `it is not kept: ${causes}it holds a secret, or \`${settings['state-refs']}\` cannot be written.`);
+  const refs = settings['state-refs'];
+  findings.say(
+    'held',
+    'Recipe',
+    `it is not kept: a part of the tests does not run, it holds a secret, or \`${refs}\` cannot be written.`,
+    {
+      fix: findings.spent ? undefined : `If tests are missing, ${SUGGESTION}`,
+    },
+  );
 }

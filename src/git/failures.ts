@@ -29,6 +29,10 @@ export function isContentRefusal(output: string): boolean {
   return /push protection|cannot contain secrets|secrets? detected|GH009|GH001|file size limit/i.test(output);
 }
 
+export function isMessageRefusal(output: string): boolean {
+  return /commit message (?:must|cannot)/i.test(output);
+}
+
 export function isWorkflowRefusal(output: string): boolean {
   return /`workflows?` (?:permission|scope)|if workflow can be created/.test(output);
 }

@@ -10,6 +10,18 @@ export const WITHOUT_CONFIGURATION = {
   LC_ALL: 'C',
 };
 
+/** Settings for one run of git, as variables. */
+export function configEnvironment(config: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(config).flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { GIT_CONFIG_COUNT: `${Object.keys(config).length}`, ...Object.fromEntries(entries) };
+}
+
+/** Git's arguments to list the files of the index that belong in LFS. */
+export const LIST_LFS = ['--no-literal-pathspecs', 'ls-files', '-z', ':(attr:filter=lfs)'];
+
 export const OBJECT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
 export function objectFormatOf(id: string): string {

@@ -3,7 +3,7 @@ import pRetry from 'p-retry';
 import { type Environment, toolVariables } from '../environment/variables.ts';
 import type { Clock } from '../lib/clock.ts';
 import { isTransient, isUnknownToken } from './failures.ts';
-import { GitError } from './git.ts';
+import { configEnvironment, GitError } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const ATTEMPTS = 6;
@@ -34,16 +34,12 @@ export function atomicPush(url: string, updates: readonly RefUpdate[]): string[]
 
 /** Git's environment for a server that wants a token. The token is never in a file, a URL or an argument. */
 export function tokenEnvironment(url: string, token: string, host: Environment): Environment {
-  const config = Object.entries({
+  const config = configEnvironment({
     [`http.${new URL(url).origin}/.extraheader`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
     'http.lowSpeedLimit': '1',
     'http.lowSpeedTime': '120',
   });
-  const entries = config.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
-  ]);
-  return { ...toolVariables(host), GIT_CONFIG_COUNT: `${config.length}`, ...Object.fromEntries(entries) };
+  return { ...toolVariables(host), ...config };
 }
 
 /** The repository that holds the branches and the goals: on a server, or the user's own on this machine. */
@@ -63,6 +59,11 @@ export class Remote {
     this.#attempts = attempts;
     this.#repository = repository;
     this.#env = env;
+  }
+
+  /** Another repository of the same server, which is fetched into `repository`. */
+  at(url: string, repository: Repository): Remote {
+    return new Remote(repository, url, this.#env, this.#clock, this.#attempts);
   }
 
   git(args: readonly string[], signal?: AbortSignal): Promise<string> {

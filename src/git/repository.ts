@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { GitError, type GitOptions, OBJECT_ID, rawFields, rawInput, readablePath, runGit } from './git.ts';
+import { GitError, type GitOptions, LIST_LFS, OBJECT_ID, rawFields, rawInput, readablePath, runGit } from './git.ts';
 import { ObjectReader } from './object-reader.ts';
 
 export interface TreeEntry {
@@ -25,8 +25,6 @@ export interface FileChange {
 const ANSWERS_KEPT = 32;
 /** `fast-import` wants a name for a commit. This one is reset at once, so no ref is written. */
 const SCRATCH_REF = 'refs/scratch';
-/** Runs a git command on an index of the tree `$0`, and prints the tree that results. */
-const ON_INDEX = 'git read-tree "$0" && git "$@" && exec git write-tree';
 
 export interface Identity {
   name: string;
@@ -122,6 +120,12 @@ export class Repository {
   async files(commit: string): Promise<string[]> {
     const tree = await this.treeOf(commit);
     return rawFields(await this.#cached([tree], ['ls-tree', '-r', '-z', '--name-only', tree])).map(readablePath);
+  }
+
+  /** The raw paths that the tree's own attributes give to LFS. */
+  async filesInLfs(tree: string): Promise<Set<string>> {
+    // Without a work tree, git reads no attributes even from the index.
+    return new Set(rawFields(await this.#onIndex(tree, 'exec git --work-tree=. "$@"', LIST_LFS)));
   }
 
   /** A file's text, following links that stay inside the tree. */
@@ -308,10 +312,15 @@ export class Repository {
     return answer;
   }
 
+  /** Runs a git command on an index of the tree, and returns the tree that results. */
   async #withIndex(tree: string, args: string[], input?: Buffer): Promise<string> {
+    return String(await this.#onIndex(tree, 'git "$@" && exec git write-tree', args, input)).trim();
+  }
+
+  async #onIndex(tree: string, script: string, args: string[], input?: Buffer): Promise<Buffer> {
     const env = { ...this.#env, GIT_INDEX_FILE: join(this.folder, `index-${randomUUID()}`) };
     try {
-      return String(await runGit(['sh', '-c', ON_INDEX, tree], args, this.folder, { env, input })).trim();
+      return await runGit(['sh', '-c', `git read-tree "$0" && ${script}`, tree], args, this.folder, { env, input });
     } finally {
       await rm(env.GIT_INDEX_FILE, { force: true });
     }

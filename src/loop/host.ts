@@ -21,6 +21,8 @@ export interface Host {
   publish(goal: Goal, confirm: () => Promise<void>): Promise<Published>;
   /** Throws a `Halt` if the goal's result could not be delivered. */
   checkPermissions(goal: Goal): Promise<void>;
+  /** Throws a `Halt` if the server's rules forbid the goal's branch. Returns what they ask of commit messages. */
+  checkRules?(goal: Goal): Promise<string[]>;
   /** The goal's pull request as it is now, if it has one and that can be read. */
   pullRequest(goal: Goal): Promise<{ base: string; isOpen: boolean; isMerged: boolean } | undefined>;
   /** What a branch that no longer exists was renamed to. */

@@ -1,11 +1,8 @@
-import { readConventions } from '../agents/worker/conventions.ts';
+import { hookRules, readConventions } from '../agents/worker/conventions.ts';
 import { layoutOf } from '../agents/worker/prompts.ts';
 import type { Worker } from '../agents/worker/worker.ts';
-import type { Repository } from '../git/repository.ts';
 import { EMPTY_RECIPE } from '../goal/state/recipe.ts';
 import { branchOf } from '../goal/state/work.ts';
-import { Halt } from '../lib/errors/errors.ts';
-import { listSome } from '../lib/text/clip.ts';
 import { MASK } from '../lib/text/secrets.ts';
 import { withSettings } from '../recipe/from-settings.ts';
 import { reuseAsBaseline, roundStart } from './baseline/accepted.ts';
@@ -52,6 +49,7 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
   await openBranch(run, baseTip, signal);
+  const messageRules = (await host.checkRules?.(state.goal)) ?? [];
   if (!state.task.defersBase) {
     await followRewrite(run, baseTip);
     await mergeBaseIfConflicting(run, baseTip);
@@ -62,11 +60,7 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   const commit = await roundStart(run, state, fork);
   if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);
-  const [conventions] = await Promise.all([
-    readConventions(repository, start, files),
-    refuseLfs(repository, start, files),
-    fetchNamedBranches(run, signal),
-  ]);
+  const [conventions] = await Promise.all([readConventions(repository, start, files), fetchNamedBranches(run, signal)]);
   state.apply({ type: 'template_read', text: conventions.template?.text.slice(0, LONGEST_TEMPLATE) });
   const { base, branch, work } = state.goal;
   // The plan keeps the recipe, so only the settings can change it once the work has begun.
@@ -91,26 +85,19 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   state.apply({ type: 'feedback_added', texts: conflictNote(branchOf(state.goal).conflicts) });
 
   const commandSeconds = checkRunner.limits.seconds;
-  const options = {
-    model: models.worker,
-    checkout,
-    surroundings: { conventions, layout: layoutOf(await repository.files(commit)) },
-    commandSeconds,
-    secrets,
-    onEvent: sinkFor(run, 'worker'),
+  const layout = layoutOf(await repository.files(commit));
+  const open = async (): Promise<Worker> => {
+    await setUp();
+    const commitRules = [...messageRules, ...hookRules(files, checkout)];
+    return openWorker(session, {
+      model: models.worker,
+      checkout,
+      surroundings: { conventions, layout, commitRules },
+      commandSeconds,
+      secrets,
+      onEvent: sinkFor(run, 'worker'),
+    });
   };
   let opening: Promise<Worker> | undefined;
-  return { ...session, worker: () => (opening ??= setUp().then(() => openWorker(session, options))) };
-}
-
-async function refuseLfs(repository: Repository, commit: string, files: readonly string[]): Promise<void> {
-  const paths = files.filter((path) => /(?:^|\/)\.gitattributes$/.test(path));
-  const attributes = await repository.readAll(commit, paths);
-  const using = [...attributes].filter(([, text]) => /^[^#\n]*\sfilter=lfs\b/m.test(text)).map(([path]) => path);
-  if (using.length > 0) {
-    throw new Halt(
-      'unsupported_repository',
-      `The repository uses Git LFS (${listSome(using)}). Goalkeeper would test pointer files in place of the real ones, and could commit large files outside LFS.`,
-    );
-  }
+  return { ...session, worker: () => (opening ??= open()) };
 }

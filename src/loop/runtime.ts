@@ -3,6 +3,7 @@ import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../environment/variables.ts';
+import { Mirrors } from '../git/mirrors.ts';
 import { Remote } from '../git/remote.ts';
 import { type Identity, Repository } from '../git/repository.ts';
 import { GoalStore } from '../goal/store/goal-store.ts';
@@ -47,6 +48,7 @@ export async function withRuntime<T>(
       limits: settings['command-limits'],
       passedToSetup: settings['setup-env'],
       passed: settings.env,
+      mirrors: new Mirrors(repository, remote, origin, host.PATH),
       refs: () => remote.cloneRefs(cancelled),
     };
     const prefix = settings['state-refs'];

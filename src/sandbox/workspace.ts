@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
 import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
+import type { Mirrors } from '../git/mirrors.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
 import { Halt } from '../lib/errors/errors.ts';
@@ -26,6 +27,7 @@ type OwnRules = 'sandbox' | 'history' | 'serviceCoordinator' | 'writesTools' | '
 export interface WorkspaceOptions extends Omit<CheckoutRules, OwnRules> {
   folder: string;
   repository: Repository;
+  mirrors?: Mirrors;
   isolate: boolean;
   /** A folder of the host of which commands see nothing, even if it holds tools. */
   withheld?: string;
@@ -65,6 +67,10 @@ export class Workspace {
 
   get allowList(): AllowList | undefined {
     return this.#rules.allowList;
+  }
+
+  get mirrors(): Mirrors | undefined {
+    return this.#rules.mirrors;
   }
 
   /** Under `network: setup`, allows the registries and the submodules' servers of a trusted commit. */

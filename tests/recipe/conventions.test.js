@@ -180,7 +180,6 @@ test.each([
     ["dotnet restore 'src/My Shop.sln'"],
     ["dotnet test 'src/My Shop.sln'"],
   ],
-  ['submodules', { '.gitmodules': '' }, ['git submodule update --init --recursive'], []],
 ])('%s', async (_, files, setup, checks) => {
   const recipe = await recipeOf(files);
   expect([commands(recipe.setup), commands(recipe.checks)]).toEqual([setup, checks]);

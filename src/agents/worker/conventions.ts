@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Repository } from '../../git/repository.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { cleanText } from '../../lib/text/markdown.ts';
+import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 
 const GUIDES = ['AGENTS.md', 'CLAUDE.md'];
 const MOST_GUIDES = 300;
@@ -59,6 +60,14 @@ export async function readConventions(
     template: guideAt(template),
     subjects,
   };
+}
+
+/** Goalkeeper's own commits run no hook. `setup` installs one in `.git`, or points git at a folder of the repository. */
+export function hookRules(files: readonly string[], { workTree }: SandboxedCheckout): string[] {
+  const hasHook = workTree.has('.git/hooks/pre-commit') || files.some((path) => posix.basename(path) === 'pre-commit');
+  const rule =
+    'The pre-commit hook runs only if you commit. Run `git commit` before you finish, and keep what it changes.';
+  return hasHook ? [rule] : [];
 }
 
 export function guideText({ path, text }: Guide, limit: number): string {

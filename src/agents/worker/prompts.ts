@@ -79,6 +79,8 @@ export interface Surroundings {
   /** The conventions at the baseline, which the worker cannot have changed. */
   conventions: Conventions;
   layout: readonly string[];
+  /** Sentences on what the server's rules and the repository's hooks ask of a commit. */
+  commitRules?: readonly string[];
 }
 
 /** What the loop and the goal's mode have to say of the turn at hand. */
@@ -88,7 +90,8 @@ export interface TurnPrompt {
 }
 
 /** What a new context starts with, in about `size` characters. The contract is never shortened. */
-export function opening(goal: Goal, { conventions, layout }: Surroundings, prompt: TurnPrompt, size: number): string {
+export function opening(goal: Goal, surroundings: Surroundings, prompt: TurnPrompt, size: number): string {
+  const { conventions, layout, commitRules = [] } = surroundings;
   const contract = prompt.task;
   const guide = conventions.guides.get('.');
   const { stopIf } = goal.contract;
@@ -107,6 +110,7 @@ export function opening(goal: Goal, { conventions, layout }: Surroundings, promp
     `Protected, so changes are undone: ${protect.join(', ')}${mayChange.length > 0 ? `\nTests you may change: ${mayChange.join(', ')}` : ''}`,
     { text: (limit) => `Files: ${clip(files, limit)}` },
     guide && { text: (limit) => guideText(guide, limit) },
+    ...commitRules,
     ...conventionSections(goal, conventions),
     earlierTurnsSection(goal),
     { heading: '# Lessons', text: (limit) => clip(lessons, limit) },

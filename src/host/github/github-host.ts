@@ -3,10 +3,12 @@ import type { InboxMessage } from '../../goal/state/orders.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
 import type { Signer } from '../../loop/branch/sign.ts';
 import type { Host, Published } from '../../loop/host.ts';
+import type { Rule } from './api/github.ts';
 import type { Pull } from './api/pulls.ts';
 import type { HostContext } from './context.ts';
 import type { Inbox } from './inbound/inbox.ts';
 import { Publisher } from './outbound/publisher.ts';
+import { messageRules, requireCreatable } from './rulesets.ts';
 
 /** An App's token lasts an hour. */
 const APP_TOKEN_MINUTES = 50;
@@ -15,7 +17,7 @@ export class GitHubHost implements Host {
   readonly #context: HostContext;
   readonly #inbox: Inbox;
   readonly #publisher: Publisher;
-  readonly #mustSign = new Map<string, boolean>();
+  readonly #rules = new Map<string, Rule[]>();
 
   constructor(context: HostContext, inbox: Inbox) {
     this.#context = context;
@@ -33,6 +35,13 @@ export class GitHubHost implements Host {
 
   checkPermissions(goal: Goal): Promise<void> {
     return this.#publisher.checkPermissions(goal);
+  }
+
+  /** The base's rules for messages hold for the goal's commits once those are merged. */
+  async checkRules(goal: Goal): Promise<string[]> {
+    const rules = await this.#rulesOf(goal.branch);
+    if (!goal.work.pushed) await requireCreatable(this.#context.github, goal, rules);
+    return messageRules([...rules, ...(await this.#rulesOf(goal.base))]);
   }
 
   /** A GitHub that does not answer must not stop the work. The publisher looks again before it shows an ending. */
@@ -70,15 +79,18 @@ export class GitHubHost implements Host {
   async signer({ base }: Goal): Promise<Signer | undefined> {
     const { github, settings } = this.#context;
     const signs =
-      settings['sign-commits'] ??
-      this.#mustSign.get(base) ??
-      (await github.rulesFor(base)).includes('required_signatures');
-    this.#mustSign.set(base, signs);
+      settings['sign-commits'] ?? (await this.#rulesOf(base)).some(({ type }) => type === 'required_signatures');
     return signs ? (tree, parents, message) => github.createCommit(tree, parents, message) : undefined;
   }
 
   emit(event: RunEvent): void {
     this.#context.emit(event);
+  }
+
+  async #rulesOf(branch: string): Promise<Rule[]> {
+    const rules = this.#rules.get(branch) ?? (await this.#context.github.rulesOf(branch));
+    this.#rules.set(branch, rules);
+    return rules;
   }
 }
 

@@ -1,3 +1,4 @@
+import { findNewLfsContent } from '../../git/lfs.ts';
 import { redact } from '../../git/redact.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
 import { protectionMatcher } from '../../goal/contract/paths.ts';
@@ -10,6 +11,7 @@ import { type BranchRun, treeWithPatch } from './work.ts';
 
 const MOST_PATCHES = 20;
 const LONGEST_PATCH = 50_000;
+const IN_LFS = 'it belongs in Git LFS, to which Goalkeeper does not upload';
 
 export interface CollectedWork {
   tree: string;
@@ -26,32 +28,33 @@ export async function collectWork(
   merging = startedWork(run.state.goal).merging,
 ): Promise<CollectedWork> {
   const { repository, state, secrets } = run;
-  const undone = await changesToProtected(run, snapshot.tree, merging);
+  const { head, plan, merging: earlier } = startedWork(state.goal);
+  // Only this turn's changes are judged, and what a merge brought in is not the worker's doing.
+  const given =
+    merging && merging !== earlier ? (await repository.merge(head, merging)).tree : await treeWithPatch(run);
+  const changes = await repository.changes(given, snapshot.tree);
+  const isProtected = protectionMatcher(plan.protect);
+  const { undone = [], others = [] } = Object.groupBy(changes, ({ path }) => (isProtected(path) ? 'undone' : 'others'));
   const allowed = await repository.undo(snapshot.tree, undone);
-  const masked = await redact(repository, startedWork(state.goal).head, allowed, secrets);
+  const forLfs = new Set<FileChange>();
+  // The two trees have other attributes if a change to those was undone.
+  for (const tree of new Set([snapshot.tree, allowed]))
+    for (const change of await findNewLfsContent(repository, tree, others, [given, head, merging ?? head]))
+      forLfs.add(change);
+  const masked = await redact(repository, head, await repository.undo(allowed, [...forLfs]), secrets);
+  const refused = [...snapshot.leftOut, ...[...forLfs].map(({ path }) => ({ path, why: IN_LFS }))];
   const leftOut: LeftOut[] = [];
   for (const [index, { path }] of undone.entries()) {
     const diff = index < MOST_PATCHES ? await patchFor(repository, allowed, snapshot.tree, path) : undefined;
     leftOut.push({ path, why: 'it is protected', diff });
   }
-  leftOut.push(...masked.paths.map((path) => ({ path, why: 'a secret in it was blanked out' })), ...snapshot.leftOut);
+  leftOut.push(...masked.paths.map((path) => ({ path, why: 'a secret in it was blanked out' })), ...refused);
   const notes = [
     undone.length > 0 && `Changes to protected paths were undone: ${listSome(undone.map(({ path }) => path))}.`,
     masked.paths.length > 0 && `A secret was taken out of ${listSome(masked.paths)} before the commit.`,
-    ...describeLeftOut(snapshot.leftOut),
+    ...describeLeftOut(refused),
   ];
   return { tree: masked.tree, notes: notes.filter((note) => note !== false), leftOut: secrets.masked(leftOut) };
-}
-
-/** What this turn did to protected paths. The work before it stays, even if it is in a path that was protected later. */
-async function changesToProtected(run: BranchRun, tree: string, merging: string | undefined): Promise<FileChange[]> {
-  const { state, repository } = run;
-  const { head, plan, merging: earlier } = startedWork(state.goal);
-  const isProtected = protectionMatcher(plan.protect);
-  // What a merge brought in is not the worker's doing.
-  const given =
-    merging && merging !== earlier ? (await repository.merge(head, merging)).tree : await treeWithPatch(run);
-  return (await repository.changes(given, tree)).filter(({ path }) => isProtected(path));
 }
 
 async function patchFor(repository: Repository, from: string, to: string, path: string): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { isContentRefusal, isWorkflowRefusal } from '../../git/failures.ts';
+import { isContentRefusal, isMessageRefusal, isWorkflowRefusal } from '../../git/failures.ts';
 import { branchOf } from '../../goal/state/work.ts';
 import { BranchRefused } from '../../goal/store/goal-store.ts';
 import { Halt } from '../../lib/errors/errors.ts';
@@ -40,7 +40,7 @@ export async function pushAndSync(run: BranchRun, options: CommitOptions): Promi
       if (!(error instanceof BranchRefused)) throw error;
       // Someone pushed first, which is no refusal.
       if ((await fetchBranch(run)) !== (pushed ? head : undefined)) continue;
-      if (options.isFromTurn && isContentRefusal(error.message))
+      if (options.isFromTurn && (isContentRefusal(error.message) || isMessageRefusal(error.message)))
         return savePatch(run, tree, {}, [contentNote(error.message)]);
       if (++refusals === ATTEMPTS) throw haltForRefusal(run, error.message);
       // GitHub may take a branch that is merely behind the base's workflows for one that changes them.
@@ -57,7 +57,7 @@ function contentNote(output: string): string {
   const words = maskKeyLike(output)
     .split('\n')
     .map((line) => line.replace(/^remote:|https?:\S+|[—–-]{3,}/g, '').trim())
-    .filter((line) => /secret|path:|large|size|key|token/i.test(line));
+    .filter((line) => /secret|path:|large|size|key|token|message/i.test(line));
   return `GitHub refused the commit for what it holds, so nothing is committed until that is taken out of the files and the commit message. It said: ${clip([...new Set(words)].join(' '), 1200)}`;
 }
 

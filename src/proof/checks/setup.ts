@@ -5,6 +5,7 @@ import { DATABASES_FOLDER, prepareDatabases, startsDatabase } from '../../sandbo
 import { type ProvidedTools, toolLabel } from '../../sandbox/toolchains/provide.ts';
 import { removeAll } from '../../sandbox/workspace.ts';
 import { type FailedSetup, failedSetup } from '../setup/failure.ts';
+import { missingSubmoduleNotes, provideLfs, submoduleSetup } from '../setup/fetches.ts';
 import { watchReads } from '../setup/inputs.ts';
 import { installTrusted, lacksLogin, runSetupCommands } from '../setup/install.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
@@ -40,8 +41,8 @@ export function setupText({ setup }: SetupRecipe): string {
 }
 
 /**
- * Gives a checkout its tools, variables and databases, runs `setup`, which has the network even where that is off, and
- * starts the other services. The result tells which of the `watched` paths were read.
+ * Gives a checkout its tools, variables, databases, LFS files and submodules, runs `setup`, which has the network even
+ * where that is off, and starts the other services. The result tells which of the `watched` paths were read.
  */
 export function runSetup(
   checkout: SandboxedCheckout,
@@ -153,23 +154,27 @@ async function setUpOnce(
   if (withoutDatabase) return { notes, failure: withoutDatabase };
   // A model's variables must not be there while `setup` has the values of `setup-env`.
   const { own, repaired } = Object.groupBy(recipe.env, ({ from }) => (from === FROM_REPAIR ? 'repaired' : 'own'));
-  notes.push(...setVariables(checkout, own));
-  const installed = await installTrusted(checkout, checkRunner, watched ?? []);
+  notes.push(...(await provideLfs(checkout, checkRunner)), ...setVariables(checkout, own));
+  const submodules = await submoduleSetup(checkout, checkRunner);
+  const setup = [...submodules.setup, ...recipe.setup];
+  const installed = await installTrusted(checkout, { ...checkRunner, recipe: { ...recipe, setup } }, watched ?? []);
   notes.push(...setVariables(checkout, repaired));
 
   const reads = watched && (await watchReads(checkout, watched));
   const failed =
     installed.failure ?? (await runSetupCommands(checkout, installed.left, { ...limits, env: installed.env }));
+  notes.push(...missingSubmoduleNotes(checkout, submodules.paths));
   // After a failure too: the worker may repair the checkout, and its commands then need the services.
   checkout.services.add(recipe.services.filter((service) => !isDatabase(service)).map(({ command }) => command));
   const failure = failed ?? (await startServices(checkout, limits));
   if (failure)
     return { notes, failure, needsSetupEnv: (installed.hasOtherDependencies && lacksLogin(failure)) || undefined };
   ready.add(checkout);
-  if (!reads) return { notes };
+  const pins = new Set(submodules.setup.length > 0 ? ['.gitmodules', ...submodules.paths] : []);
+  if (!reads) return { notes, read: pins.size > 0 ? pins : undefined };
   // A service may read more as it shuts down.
   await checkout.services.stop();
-  return { notes, read: reads().union(installed.read) };
+  return { notes, read: reads().union(installed.read).union(pins) };
 }
 
 /** A command that was copied into the settings has no `isDatabase`. */

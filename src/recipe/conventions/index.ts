@@ -10,8 +10,6 @@ import { type FoundProject, projectsIn } from './projects.ts';
 
 const MOST_PROJECTS = 20;
 
-export const SUBMODULES = 'git submodule update --init --recursive';
-
 const isManifest = matcher(({ conventions }) => conventions?.manifest);
 const PINS = new Map(collect(({ conventions }) => conventions).flatMap(({ pins }) => Object.entries(pins ?? {})));
 
@@ -46,10 +44,7 @@ export async function recipeFromConventions(project: Project): Promise<Recipe> {
   return {
     tools: [...tools.values()],
     env: [],
-    setup: [
-      ...(project.has('.gitmodules') ? [{ command: SUBMODULES, from: '.gitmodules' }] : []),
-      ...commands(({ setup }) => setup),
-    ],
+    setup: commands(({ setup }) => setup),
     services: [],
     checks: commands(({ tests }) => tests).map((check) => ({ ...check, kind: 'test' })),
     leftToCi: [

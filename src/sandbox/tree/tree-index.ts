@@ -1,7 +1,7 @@
 import { cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GENERATED_FOLDERS } from '../../ecosystems/rules.ts';
-import { GitError, rawFields, rawInput, readablePath, runGit } from '../../git/git.ts';
+import { configEnvironment, GitError, LIST_LFS, rawFields, rawInput, readablePath, runGit } from '../../git/git.ts';
 import { clip } from '../../lib/text/clip.ts';
 import type { Folders, Sandbox } from '../sandbox.ts';
 import { inspectFile, LARGEST_FILE } from './limits.ts';
@@ -17,6 +17,12 @@ git ${LIST_UNTRACKED.join(' ')}; printf '\\0'
 git write-tree; printf '\\0'`;
 /** Copies the files in the list `$1` out of the index to the folder `$0`, and hashes the files that its input names. */
 const HASH_COPIES = 'git checkout-index --force --prefix="$0" -z --stdin < "$1" && shift && exec git "$@"';
+/** Git LFS runs in the bare folder, where it finds no `.lfsconfig` of the worker's. It downloads nothing and installs no hook. */
+const LFS_FILTER = {
+  'filter.lfs.process': 'cd "$GIT_DIR" && unset GIT_WORK_TREE GIT_INDEX_FILE && exec git-lfs filter-process',
+  'lfs.skipDownloadErrors': 'true',
+  'core.hooksPath': '/dev/null',
+};
 
 export interface TreePlace {
   sandbox: Sandbox;
@@ -48,6 +54,7 @@ export class TreeIndex {
   readonly #place: TreePlace;
   readonly #name: string;
   readonly #signal: AbortSignal | undefined;
+  #usesLfs = false;
 
   constructor(place: TreePlace, name: string, signal?: AbortSignal) {
     this.#place = place;
@@ -63,6 +70,7 @@ export class TreeIndex {
   /** A copy to try things on, which may be abandoned at any moment. */
   async copy(signal: AbortSignal): Promise<TreeIndex> {
     const copy = new TreeIndex(this.#place, `${this.#name}-copy`, signal);
+    copy.#usesLfs = this.#usesLfs;
     await copy.create();
     await rm(copy.#file('index.lock'), { force: true });
     // Git compares the files' times with the index's own.
@@ -72,6 +80,15 @@ export class TreeIndex {
 
   async checkOut(tree: string): Promise<void> {
     await this.#git(['read-tree', '--reset', '-u', tree], { writes: true });
+  }
+
+  /** From now on, a pointer of the index stands for its content in the folder. */
+  async useLfs(): Promise<void> {
+    this.#usesLfs = true;
+    const tree = await this.write();
+    // Git writes a file again only if the index does not know it as up to date.
+    await this.remove(rawFields(await this.#git(LIST_LFS)));
+    await this.checkOut(tree);
   }
 
   async refresh(): Promise<void> {
@@ -196,9 +213,7 @@ export class TreeIndex {
       GIT_DIR: inside.repository,
       GIT_WORK_TREE: inside.checkout,
       GIT_INDEX_FILE: this.#file('index', inside),
-      GIT_CONFIG_COUNT: '1',
-      GIT_CONFIG_KEY_0: 'core.excludesFile',
-      GIT_CONFIG_VALUE_0: this.#file(excludes, inside),
+      ...configEnvironment({ 'core.excludesFile': this.#file(excludes, inside), ...(this.#usesLfs && LFS_FILTER) }),
     };
     return runGit(confined, args, folders.checkout, { env, input, signal: this.#signal });
   }

@@ -77,6 +77,12 @@ export class WorkTree {
     await this.#index.checkOut(tree);
   }
 
+  /** Puts the content that has been fetched in place of the pointers of Git LFS, now and at every reset. */
+  async useLfs(): Promise<void> {
+    await this.repair();
+    await this.#index.useLfs();
+  }
+
   /**
    * Keeps what `setup` or a check generated out of later snapshots, and returns what is new of it. After a run that
    * `wasWhole`, a file that is not there is no longer generated.

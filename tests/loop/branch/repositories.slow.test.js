@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { example, fixBoth } from '../../support/example.js';
 import { GitServer } from '../../support/github/git-server.js';
+import { IN_LFS, pointerTo } from '../../support/github/lfs.js';
 import { listen, send } from '../../support/http.js';
 import { bash, complete, roles } from '../../support/model/script.js';
 import { OFFLINE } from '../../support/offline.js';
@@ -63,6 +64,10 @@ describe('in a repository with a long history and odd files', () => {
     expect(existsSync(marker)).toBe(false);
   });
 
+  test('the worker is told that the hook runs only if it commits', () => {
+    expect(JSON.stringify(world.model.requests[0])).toContain('The pre-commit hook runs only if you commit.');
+  });
+
   test('the checks see the tags and the base, for the worker and in the clean room', () => {
     const outcomes = ({ checks }) => checks.map(({ outcome }) => outcome);
     expect(outcomes(JSON.parse(world.git.read('refs/goals/1', 'baseline.json')))).toEqual([
@@ -108,14 +113,25 @@ test('a submodule is checked out for the checks, and its move to a published com
   expect(world.git.git('rev-parse', `${outputs.branch}:lib`)).toBe(newer);
 });
 
-test('Git LFS is refused by name before any spend', async () => {
+test('with pictures in Git LFS, the checks see them, a move is committed, and new content is named', async () => {
+  const files = {
+    ...example,
+    '.gitattributes': IN_LFS,
+    'docs/a.png': pointerTo('one'),
+    'docs/b.png': pointerTo('two'),
+  };
+  const draw = bash('git mv docs/a.png docs/moved.png; echo changed > docs/b.png; echo new > docs/c.png');
   using world = await World.create({
-    files: { ...example, 'art/.gitattributes': '*.png filter=lfs diff=lfs merge=lfs -text\n' },
+    files,
+    script: roles([fixBoth, draw, complete()]),
+    inputs: { setup: 'none', checks: `${FIXED} && grep -x two docs/b.png` },
   });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
-    status: 'blocked',
-    reason: 'unsupported_repository',
-  });
-  expect(world.lastComment).toContain('Git LFS (`art/.gitattributes`)');
-  expect(world.model.requests).toEqual([]);
+  for (const content of ['one', 'two']) world.git.addToLfs(content);
+  const { outputs } = await world.say('/goal Fix the cart');
+  expect(outputs.status).toBe('complete');
+  expect(world.git.git('diff', '--name-status', 'main', outputs.branch)).toBe(
+    'R100\tdocs/a.png\tdocs/moved.png\nM\tsrc/cart.js',
+  );
+  const why = expect.stringContaining('Git LFS');
+  expect(world.goal().leftOut).toEqual(['docs/b.png', 'docs/c.png'].map((path) => ({ path, why })));
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { commitFiles, git, scratchFolder, writeFiles } from '../scratch.js';
+import { answerLfs, lfsPath } from './lfs.js';
 import { advertiseForPush, listForFetch, packet, readRefs } from './refs.js';
 
 const CONFIG = `[core]
@@ -29,6 +30,9 @@ echo "error: GH013: Repository rule violations found for $1.
   timeout:
     'echo "Unable to determine if workflow can be created or updated due to timeout; \\`workflows\\` scope may be required." >&2; exit 1',
   ruleset: 'echo "error: GH013: Repository rule violations found for $1." >&2; exit 1',
+  message: `git log --format=%s "$3" --not --all | grep -qv '^CART-' || exit 0
+echo "error: GH013: Repository rule violations found for $1.
+- Commit message must start with a matching pattern: CART-" >&2; exit 1`,
   // GitHub may also refuse a branch that is merely behind the default branch's workflows.
   workflows: `path=$(git diff --name-only HEAD "$3" -- .github/workflows | head -n 1); [ -z "$path" ] && exit 0
 echo "refusing to allow a GitHub App to create or update workflow \\\`$path\\\` without \\\`workflows\\\` permission" >&2; exit 1`,
@@ -82,6 +86,10 @@ export class GitServer {
     return commit;
   }
 
+  addToLfs(content) {
+    writeFiles(this.folder, { [lfsPath(content)]: content });
+  }
+
   /** A commit as the API makes it. The signature is a placeholder: only its presence is looked at. */
   writeCommit({ tree, parents, message, author, isSigned }) {
     for (const id of [tree, ...parents]) this.git('cat-file', '-e', id);
@@ -106,6 +114,7 @@ export class GitServer {
 
   /** Git's smart HTTP protocol, which is a thin layer over its two services. */
   async answer({ method, url, headers, bytes }) {
+    if (url.pathname.includes('/info/lfs/')) return answerLfs(this.folder, { url, bytes });
     const [service] = /(?:upload|receive)-pack$/.exec(url.href) ?? [];
     if (!service || !join(this.root, url.pathname).startsWith(`${this.folder}/`)) return { status: 404 };
     const isListing = method === 'GET';

@@ -22,7 +22,7 @@ export class Hub {
   rights = ['contents', 'issues', 'pull-requests', 'statuses', 'actions'];
   writers = ['maintainer', 'reviewer'];
   mayOpenPulls = true;
-  /** The types of the rulesets' rules, by branch. */
+  /** The rulesets' rules, or only their types, by branch. */
   rules = {};
   interfere = () => undefined;
   /** A new comment's `updated_at` is a second after its `created_at`, as GitHub's sometimes is. */

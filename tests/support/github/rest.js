@@ -53,7 +53,10 @@ export const handlers = {
     },
   },
   'repos/get-branch-rules': {
-    run: (hub, { branch }) => (hub.rules[branch] ?? []).map((type) => ({ type })),
+    run: (hub, { branch }) => (hub.rules[branch] ?? []).map((rule) => (rule.type ? rule : { type: rule })),
+  },
+  'repos/get-repo-ruleset': {
+    run: () => ({ current_user_can_bypass: 'never' }),
   },
   'repos/get-branch': {
     run: (hub, { branch }) => {

@@ -11,6 +11,8 @@ import { Threads } from './threads.ts';
 
 const NO_COMMIT = '0'.repeat(40);
 
+export type Rule = Awaited<ReturnType<Octokit['repos']['getBranchRules']>>['data'][number];
+
 /** One repository on GitHub. */
 export class GitHub {
   /** As in `owner/name`. */
@@ -47,11 +49,22 @@ export class GitHub {
     return (await ignoreStatuses([404], this.#octokit.repos.getBranch({ ...this.#repo, branch })))?.data.name;
   }
 
-  /** The types of the rulesets' rules. Classic branch protection cannot be read without the right to administer. */
-  async rulesFor(branch: string): Promise<string[]> {
+  /** The rulesets' rules. Classic branch protection cannot be read without the right to administer. */
+  async rulesOf(branch: string): Promise<Rule[]> {
     const query = { ...this.#repo, branch, per_page: PAGE };
     const rules = await ignoreStatuses([403, 404], this.#octokit.paginate(this.#octokit.repos.getBranchRules, query));
-    return rules?.map(({ type }) => type) ?? [];
+    return rules ?? [];
+  }
+
+  /** The types of those rules. */
+  async rulesFor(branch: string): Promise<string[]> {
+    return (await this.rulesOf(branch)).map(({ type }) => type);
+  }
+
+  /** A branch's rules are listed even if they do not bind the token. */
+  async mayBypass({ ruleset_id = 0 }: Rule): Promise<boolean> {
+    const found = await ignoreStatuses([403, 404], this.#octokit.repos.getRepoRuleset({ ...this.#repo, ruleset_id }));
+    return /^(?:always|exempt)$/.test(found?.data.current_user_can_bypass ?? '');
   }
 
   /** Creates a commit and moves no ref. GitHub signs it, since it comes from a bot's token and names no author. */

@@ -23,6 +23,7 @@ export function stepHost({ host, store, clock }: Pick<HostedRuntime, 'host' | 's
     nextMessage,
     publish: async ({ display, thread, outbox }) => ({ display, thread, posted: outbox.map(({ key }) => key) }),
     checkPermissions: async () => {},
+    checkRules: async (goal) => (await host.checkRules?.({ ...goal, base: goal.parent?.base ?? goal.base })) ?? [],
     pullRequest: async () => undefined,
     newNameOf: async () => undefined,
     hasEnded: (lease) => host.hasEnded(lease),

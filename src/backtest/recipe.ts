@@ -1,16 +1,15 @@
 import { Remote } from '../git/remote.ts';
 import { isBlocking, resultFor } from '../goal/state/checks.ts';
 import { FROM_REPAIR, type Recipe } from '../goal/state/recipe.ts';
-import { RepositoryMemory } from '../goal/store/shared/memory.ts';
+import { RepositoryMemory, withRecipe } from '../goal/store/shared/memory.ts';
+import { keptRecipe } from '../loop/recipe/settle.ts';
 import { type Base, type RecipeRuntime, readSources } from '../loop/recipe/sources.ts';
 import type { Runtime } from '../loop/run.ts';
 import { recipeRows } from '../recipe/describe.ts';
 import type { Case } from './case.ts';
 
 export async function keptRecipeAt(runtime: RecipeRuntime, base: Base): Promise<Recipe | undefined> {
-  const { kept } = await runtime.memory.read();
-  if (!kept) return undefined;
-  return kept.fingerprint === (await readSources(runtime, base.tip, base)).fingerprint ? kept.recipe : undefined;
+  return keptRecipe(runtime, await readSources(runtime, base.tip, base));
 }
 
 /** The runtime with a memory in its private repository, so that the user's own stays as it is. */
@@ -29,8 +28,7 @@ export async function offerRecipe(runtime: RecipeRuntime, base: Base, recipe: Re
   const savesTrial = runtime.settings.sandbox && ci.groups.flat().length > 0;
   if (!savesTrial && !recipeRows(recipe).some(({ from }) => from === FROM_REPAIR)) return;
   // The tests that it leaves out may be later ones, whose names the worker must not learn.
-  const kept = { fingerprint, recipe: { ...recipe, testsLeftToCi: undefined } };
-  await runtime.memory.update((memory) => ({ ...memory, kept }));
+  await runtime.memory.update((memory) => withRecipe(memory, fingerprint, { ...recipe, testsLeftToCi: undefined }));
 }
 
 /** A change's recipe, without the checks that cannot pass on it, such as a script that came later. */

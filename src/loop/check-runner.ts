@@ -1,5 +1,6 @@
 import type { Contract } from '../goal/contract/contract.ts';
 import { EMPTY_RECIPE, type Recipe } from '../goal/state/recipe.ts';
+import { clip } from '../lib/text/clip.ts';
 import { attemptBaseline, type BaselineAttempt } from '../proof/checks/baseline.ts';
 import { type CheckRunner, inFreshCheckout } from '../proof/checks/check-runner.ts';
 import { refuseMachineFault } from '../proof/checks/machine-faults.ts';
@@ -58,7 +59,9 @@ export async function measureCommit(
     base,
     attempt: (recipe) => {
       options.onRecipe?.(recipe);
-      const runner = { ...checkRunner, recipe };
+      const onCommand = (command: string): void =>
+        options.onStep?.(`Running \`${clip(command.replaceAll('\n', '; '), 200)}\``);
+      const runner = { ...checkRunner, recipe, limits: { ...checkRunner.limits, onCommand } };
       return inFreshCheckout(runner, commit, (checkout) =>
         attemptBaseline(runner, checkout, commit, () => makePlan(contract, settings, recipe, checkout)),
       );

@@ -8,6 +8,7 @@ import { describeLeftToCi, recipeRows } from '../../recipe/describe.ts';
 import { measureCommit } from '../check-runner.ts';
 import { testFilesAmong } from '../recipe/observe.ts';
 import type { Repairer } from '../recipe/repair.ts';
+import { keptRecipe } from '../recipe/settle.ts';
 import { type Base, readSources, type Sources } from '../recipe/sources.ts';
 import type { Runtime } from '../run.ts';
 import { reportBaseline } from './baseline.ts';
@@ -49,10 +50,10 @@ export async function examineRecipe(
 }
 
 async function measureAndReport(findings: Findings, runtime: Runtime, base: Base, repairer?: Repairer): Promise<void> {
-  const { settings, memory, cancelled } = runtime;
+  const { settings, cancelled } = runtime;
   const { allowList } = await runtime.workspace();
   const sources = await readSources(runtime, base.tip, base);
-  const wasKept = !repairer && (await memory.read()).kept?.fingerprint === sources.fingerprint;
+  const wasKept = !repairer && (await keptRecipe(runtime, sources)) !== undefined;
   const suggestsFix = !repairer && settings.setup === undefined;
   let attempts = 0;
   const options = {
@@ -124,13 +125,14 @@ function reportNoTest(findings: Findings, { settings }: Runtime, { checks }: Bas
 
 async function reportKeeping(
   findings: Findings,
-  { memory, ci, settings }: Runtime,
+  runtime: Runtime,
   sources: Sources,
   { recipe, hasTests }: { recipe: Recipe; hasTests: boolean },
 ): Promise<void> {
-  const { kept } = await memory.read();
+  const { ci, settings } = runtime;
+  const kept = await keptRecipe(runtime, sources);
   const own = recipeRows(recipe).filter(({ from }) => from !== FROM_SETTINGS);
-  const keptRows = kept?.fingerprint === sources.fingerprint ? recipeRows(kept.recipe) : undefined;
+  const keptRows = kept && recipeRows(kept);
   const say = (outcome: 'passed' | 'held', text: string): void => findings.say(outcome, 'Recipe', text);
   if (keptRows && own.every(({ text }) => keptRows.some((row) => row.text === text)))
     return say(

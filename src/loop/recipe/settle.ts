@@ -1,4 +1,6 @@
+import { countTests } from '../../goal/state/checks.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
+import { withRecipe } from '../../goal/store/shared/memory.ts';
 import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { passedIn, recipeFault } from '../../proof/checks/repairs.ts';
 import { isStaleLock, NO_NETWORK } from '../../proof/setup/failure.ts';
@@ -37,7 +39,7 @@ export async function settleRecipe(runtime: RecipeRuntime, search: RecipeSearch)
   const tried =
     settings.sandbox && sources.ci.groups.flat().length > 0 ? await tryCi(runtime, sources, search) : undefined;
   const derived = await firstThatWorks(attempt, await candidatesOf(runtime, sources, tried), tried);
-  const missed = settings.checks ? undefined : missedSuite(sources, derived, tried);
+  const missed = settings.checks ? undefined : missedSuite(sources, derived, tried, search.isAfresh);
   const fault = recipeFault(derived) ?? missed;
   const { repairer } = search;
   const failures = tried?.failures ?? '';
@@ -56,9 +58,8 @@ export async function recipeOnPaper(runtime: RecipeRuntime, sources: Sources): P
   return asStated(runtime, sources, (await keptRecipe(runtime, sources)) ?? (await untriedRecipe(runtime, sources)));
 }
 
-async function keptRecipe({ memory }: RecipeRuntime, { fingerprint }: Sources): Promise<Recipe | undefined> {
-  const { kept } = await memory.read();
-  return kept?.fingerprint === fingerprint ? kept.recipe : undefined;
+export async function keptRecipe({ memory }: RecipeRuntime, { fingerprint }: Sources): Promise<Recipe | undefined> {
+  return (await memory.read()).recipes?.[fingerprint];
 }
 
 /** The settings' parts are left out: they apply anew each time, and an input may hold a secret. */
@@ -82,7 +83,7 @@ async function keep(
   };
   const text = JSON.stringify(recipe);
   if (secrets.mask(text) !== text) return;
-  if (await memory.update((now) => ({ ...now, kept: { fingerprint: sources.fingerprint, recipe } })))
+  if (await memory.update((now) => withRecipe(now, sources.fingerprint, recipe)))
     search.onStep('The recipe is kept until the workflows or the manifests change');
 }
 
@@ -130,17 +131,20 @@ async function firstThatWorks(
   return first;
 }
 
-/** Why the main suite seems not to be among the checks, if it does. */
+/** Why the main suite seems not to be among the checks, if it does. Unless one `wantsCount`, an exit code will do. */
 function missedSuite(
   { project }: Sources,
-  { plan, baseline }: BaselineAttempt,
+  { baseline }: BaselineAttempt,
   tried: TriedCi | undefined,
+  wantsCount = false,
 ): string | undefined {
   if (baseline.setupFailure) return undefined;
   if (tried?.passed.length)
     return tried.lacksMainSuite ? 'Some tests run, but most test files are never read.' : undefined;
   // A check with no kind is the goal's own, which may be all that the repository needs.
-  const hasSuite = plan.checks.some(({ kind = 'test' }) => kind === 'test');
+  const hasSuite = baseline.checks.some(
+    (one) => (one.kind ?? 'test') === 'test' && (!wantsCount || countTests(one) > 0),
+  );
   return !hasSuite && testFilesAmong(project.files).length > 0 ? 'No test runs.' : undefined;
 }
 

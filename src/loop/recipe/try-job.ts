@@ -140,7 +140,7 @@ function roleOf(
     const isUsable = hasSuite ? somePass && isSound && !command.secret : somePass || isSound;
     return isPassing(result) || (isUsable && result.outcome === 'failed') ? 'test' : 'failed';
   }
-  if (!isPassing(result)) return isSound && !saysInstall(command) && pointsAtFiles(result, read) ? 'lint' : 'failed';
+  if (!isPassing(result)) return isSound && !saysInstall(command) && pointsAtFiles(result, judged) ? 'lint' : 'failed';
   if (saysInstall(command)) return followsBuild && BUILT_PACKAGE.test(text) ? 'build' : 'setup';
   // Setup runs before every check, so what follows a build has to stay in its place.
   if (judged.length === 0)
@@ -149,9 +149,9 @@ function roleOf(
 }
 
 /** A lint that is merely red names a file that it read. */
-function pointsAtFiles({ outcome, excerpt }: CheckResult, read: ReadonlySet<string>): boolean {
+function pointsAtFiles({ outcome, excerpt }: CheckResult, read: readonly string[]): boolean {
   const isCutOff = NO_LOGIN.test(excerpt) || NO_NETWORK.test(excerpt);
-  return outcome === 'failed' && !isCutOff && [...read].some((path) => excerpt.includes(posix.basename(path)));
+  return outcome === 'failed' && !isCutOff && read.some((path) => excerpt.includes(posix.basename(path)));
 }
 
 /** Why a command that failed is left to CI. */
@@ -160,9 +160,7 @@ export function whyFailed({ result, output = '', secret }: TriedCommand): string
   if (program) return `It needs \`${program}\`, which is not installed.`;
   if (result?.outcome === 'timed_out') return 'It takes too long here.';
   const lines = output.split('\n').filter((line) => line.trim() !== '');
-  const cause =
-    lines.find((line) => /error|fail|cannot|denied|refused/i.test(line)) ??
-    lines.at(-1) ??
-    `exit code ${result?.exitCode}`;
-  return `It fails here${secret ? ` without the secret ${secret}` : ''}: ${clip(cause.trim(), 160)}`;
+  const start = lines.findIndex((line) => /error|fail|cannot|denied|refused/i.test(line));
+  const cause = (start < 0 ? lines.slice(-2) : lines.slice(start, start + 3)).join(' ').replace(/\s+/g, ' ').trim();
+  return `It fails here${secret ? ` without the secret ${secret}` : ''}: ${clip(cause || `exit code ${result?.exitCode}`, 300)}`;
 }

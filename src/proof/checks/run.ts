@@ -25,6 +25,8 @@ export interface CheckLimits {
   signal: AbortSignal;
   /** The code is the trusted commit's. */
   isTrusted?: boolean;
+  /** Is told of each command of `setup` and each check as it starts. */
+  onCommand?: (command: string) => void;
   /** The command may be an install, so it has the network even where that is off. */
   network?: boolean;
 }
@@ -72,6 +74,7 @@ async function runCheck(
   { command, metric, kind, advisory, without }: Check,
   limits: CheckLimits,
 ): Promise<{ result: CheckResult; suspect?: Check['without'] }> {
+  limits.onCommand?.(command);
   const startedAt = Date.now() / 1000;
   const read = (path: string): Promise<string> => checkout.readFile(path).then(String, () => '');
   const verbose = without === 'test_names' ? command : await withTestNames(command, read);

@@ -137,9 +137,10 @@ async function secretsAmong(values: readonly string[], repository: Repository, c
 export async function runSetupCommands(
   checkout: SandboxedCheckout,
   setup: Recipe['setup'],
-  options: RunOptions,
+  options: RunOptions & Pick<CheckLimits, 'onCommand'>,
 ): Promise<FailedSetup | undefined> {
   for (const { command } of setup) {
+    options.onCommand?.(command);
     const result = await checkout.run(command, { ...options, strict: true, network: true });
     await checkout.applyRunnerFiles();
     if (result.exitCode !== 0) return failedSetup('setup', command, result);

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { dump } from 'js-yaml';
 import type { Project } from '../../ecosystems/project.ts';
 import { collect } from '../../ecosystems/rules.ts';
 import { EMPTY_RECIPE, type Recipe } from '../../goal/state/recipe.ts';
@@ -72,7 +73,7 @@ export async function readJob(project: Project, given: WorkflowJob, running: rea
     const database = databaseFor(image ? { ...container, ports: [] } : container, from);
     job.surroundings.tools.push(...(database?.tools ?? []));
     job.surroundings.services.push(...(database?.services ?? []));
-    if (!database) leave(job, `The service ${container.image}`, "Add it under `services` of Goalkeeper's own job.");
+    if (!database) job.surroundings.leftToCi.push(unprovided(container, from));
   }
 
   const contexts = { ...given.contexts, job: { services: Object.fromEntries(containers.map(publishedPorts)) } };
@@ -81,6 +82,12 @@ export async function readJob(project: Project, given: WorkflowJob, running: rea
   for (const step of steps.toSorted((a, b) => Number(a.isOfOtherEntry) - Number(b.isOfOtherEntry)))
     await readStep(job, step, variables, project);
   return job;
+}
+
+function unprovided({ name, image, env, ports }: ServiceContainer, from: string): Recipe['leftToCi'][number] {
+  const lines = dump({ [name]: { image, ports, env } }, { flowLevel: 0, lineWidth: -1 }).trim();
+  const why = `${image} cannot be started here. Add this to Goalkeeper's own job in the workflow: \`services: ${lines}\``;
+  return { step: `The service ${image}`, why, from, kind: 'tool' };
 }
 
 function publishedPorts({ name, ports }: ServiceContainer): [string, unknown] {

@@ -50,6 +50,7 @@ sandboxed(
     expect(first.stdout.split(`\n        if true; then\n          ${ONE_PROCESS}\n        fi\n`)).toHaveLength(2);
 
     const second = await terminal.run(['doctor']);
+    expect(second.stderr).toMatch(/Running `! grep.*\n.*Running `if true/);
     expect(second.stdout).toContain('✓ Recipe: it is the one that is kept');
     terminal.git('switch', '--create', 'notes');
     terminal.commit({ 'notes.txt': 'Notes' });

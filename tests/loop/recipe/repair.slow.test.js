@@ -68,7 +68,7 @@ describe("a model's own checks", () => {
       ['lint', 'sh lint.sh'],
     ]);
     expect(recipe.testsLeftToCi).toEqual(['test/e2e/buy.sh']);
-    expect(local.memory.kept.recipe.checks).toEqual(recipe.checks);
+    expect(Object.values(local.memory.recipes)[0].checks).toEqual(recipe.checks);
   });
 });
 

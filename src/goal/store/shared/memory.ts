@@ -3,19 +3,21 @@ import * as z from 'zod';
 import { GitError } from '../../../git/git.ts';
 import { atomicPush, type Remote } from '../../../git/remote.ts';
 import type { Repository } from '../../../git/repository.ts';
-import { recipeSchema } from '../../state/recipe.ts';
+import { type Recipe, recipeSchema } from '../../state/recipe.ts';
 
 /** No goal can have this id. */
 const NAME = 'repository.memory';
 const FILE = 'memory.json';
 const ATTEMPTS = 3;
+/** Workflows that run Goalkeeper with different settings each need their own recipe. */
+const MOST_RECIPES = 5;
 
 const approvedSchema = z.object({ name: z.string(), by: z.string() });
 
 /** Fields of a later release are kept as they are. */
 const memorySchema = z.looseObject({
-  /** The recipe that was worked out for the workflows and manifests with this fingerprint. */
-  kept: z.object({ fingerprint: z.string(), recipe: recipeSchema }).optional().catch(undefined),
+  /** The recipes that were worked out, the latest last, by the fingerprint of their workflows, manifests and settings. */
+  recipes: z.record(z.string(), recipeSchema).optional().catch(undefined),
   /** Tests that a writer has allowed to fail, each with the label of its check. */
   knownFailures: z
     .array(approvedSchema.extend({ check: z.string() }))
@@ -25,6 +27,11 @@ const memorySchema = z.looseObject({
   testsLeftToCi: z.array(approvedSchema).optional().catch(undefined),
 });
 export type Memory = z.infer<typeof memorySchema>;
+
+export function withRecipe(memory: Memory, fingerprint: string, recipe: Recipe): Memory {
+  const others = Object.entries(memory.recipes ?? {}).filter(([key]) => key !== fingerprint);
+  return { ...memory, recipes: Object.fromEntries([...others, [fingerprint, recipe] as const].slice(-MOST_RECIPES)) };
+}
 
 /** What one goal learns for the later ones, on a ref beside them. All of it can be worked out or asked again. */
 export class RepositoryMemory {

@@ -186,7 +186,9 @@ export function turnOpening(goal: Goal, limit: number): string {
     `# Turn ${goal.spent.turns}\nBudget left: ${budget.filter(Boolean).join(', ')}.`,
     checks.length > 0
       ? `Checks${known.length > 0 || hasAdvisory ? '' : ', all of which must pass'}:\n${checks.join('\n')}`
-      : 'There are no checks: the verifier judges alone.',
+      : goal.work.plan?.checks.length
+        ? 'No check ran, since CI runs none for the paths that have changed so far.'
+        : 'There are no checks: the verifier judges alone.',
     ...targetTexts(goal),
     known.length > 0 &&
       `Already failing at the baseline, before any work: ${listSome(known, 20)}. Fix those that the goal covers, and leave the rest. All else must pass.`,

@@ -131,6 +131,10 @@ function readScript(job: CiJob, step: WorkflowStep, inherited: Variables): void 
   const { script, packages } = withoutApt(ADAPTERS.reduce((text, adapt) => adapt(text), withoutSecrets(step.run)));
   if (!step.isOfOtherEntry)
     job.surroundings.tools.push(...packages.map((name) => ({ name, isPackage: true as const, from: job.from })));
+  // No command has the token, so the files must be there before it asks for them.
+  const { fetches } = job.surroundings;
+  if (fetches && /\bgit lfs (?:pull|fetch)/.test(script)) fetches.lfs = true;
+  if (fetches && /\bgit submodule update/.test(script)) fetches.submodules = true;
   const secret = /\$\{\{ secrets\.(?!github_token)(\S+)/i.exec([step.run, ...Object.values(step.env)].join())?.[1];
   const moves = step.folder === '.' ? [] : [`cd ${quoteValue(step.folder.replace(/^-/, './-'))}`];
   for (const { lines, isBackground } of script.trim() === '' ? [] : statementsOf(script)) {

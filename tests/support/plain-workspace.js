@@ -39,7 +39,7 @@ function startGitShell(folder, repository) {
  */
 class PlainCheckout {
   setupEnv = {};
-  services = { define() {}, stop() {} };
+  services = { define() {}, add() {}, stop() {} };
   processes = { endTurn() {} };
   workTree = {
     resetTo: async (tree) => this.#checkOut(tree),

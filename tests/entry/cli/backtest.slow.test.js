@@ -8,7 +8,7 @@ import { ONE_PROCESS } from '../../support/example.js';
 import { Hub } from '../../support/github/hub.js';
 import { bash, blocked, carryOn, complete, roles } from '../../support/model/script.js';
 import { githubVariables } from '../../support/runner.js';
-import { writeFiles } from '../../support/scratch.js';
+import { hasSandbox, writeFiles } from '../../support/scratch.js';
 import { Terminal } from '../../support/terminal.js';
 import { until } from '../../support/until.js';
 import { ciWith } from '../../support/workflow.js';

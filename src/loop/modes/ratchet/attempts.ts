@@ -8,7 +8,7 @@ import { clip } from '../../../lib/text/clip.ts';
 import { revertPushes } from '../../branch/revert.ts';
 import { branchWith } from '../../branch/work.ts';
 import { pushRevert, pushWork } from '../../checkpoint/commit.ts';
-import { openTrials } from '../../checkpoint/measure.ts';
+import { openTrials, planFor } from '../../checkpoint/measure.ts';
 import { sync } from '../../checkpoint/sync.ts';
 import type { GoalRun } from '../../run.ts';
 import type { WorkSession } from '../../session.ts';
@@ -50,7 +50,7 @@ export async function judgeAttempt(session: WorkSession, halt: Stop | undefined)
 
 async function keepOrDrop(session: WorkSession, check: RelativeCheck): Promise<void> {
   const { state, repository, checkRunner, host } = session;
-  const { head, plan, baseline } = startedWork(state.goal);
+  const { head, baseline } = startedWork(state.goal);
   const { untried, tree: keptTree = await repository.treeOf(baseline.commit), isAsked = false } = ratchetOf(state.goal);
   const best = await revertPushes(repository, head, untried);
   const [tree, bestTree] = await Promise.all([repository.treeOf(head), repository.treeOf(best ?? head)]);
@@ -63,6 +63,7 @@ async function keepOrDrop(session: WorkSession, check: RelativeCheck): Promise<v
     const { approval, contract } = state.goal;
     const change = { base: baseline.commit, head, intent: contract.text, trust: 'worker', approval } as const;
     const soFar = { commit: best, isSound: bestTree === keptTree, isAsked };
+    const plan = await planFor(session, tree);
     found = await tryChange(change, { checkRunner, trials, plan, baseline }, check, soFar);
   }
   const { subject, summary } = turnAtCheckpoint(state.goal);

@@ -1,5 +1,7 @@
 import { globSync } from 'node:fs';
+import { bareWorld } from '../support/bare-world.js';
 import { example, fixBoth, fixQuantity } from '../support/example.js';
+import { localLoop } from '../support/local-loop.js';
 import { bash, carryOn, complete, roles, write } from '../support/model/script.js';
 import { apiError } from '../support/model/server.js';
 import { offlineWorld } from '../support/offline.js';
@@ -14,39 +16,56 @@ function neverStops() {
 
 const hasWritten = ({ folder }, path) => globSync(`${folder}/temp/*/checkout-*/repo/${path}`).length > 0;
 
-test.each(['chat', 'responses'])('25,000 tokens hold against a worker that never stops (%s)', async (api) => {
-  using world = await offlineWorld({ script: roles(neverStops()), inputs: { api } });
-  const job = await world.say('/goal Fix the cart\nBudget: 25k tokens');
-  expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'budget_limited', reason: 'max_tokens' } });
+function expectTokensHeld(world, branch, commands) {
   expect(world.model.billed.tokens).toBeLessThanOrEqual(25_000);
   expect(world.model.billed.tokens).toBeGreaterThan(12_000);
   expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
-  const commands = job.log.match(/worker: bash/g).length;
-  expect(world.git.read(job.outputs.branch, 'work.txt').split('\n')).toHaveLength(commands);
+  expect(world.git.read(branch, 'work.txt').split('\n')).toHaveLength(commands.length);
   expect(world.lastComment).toContain('The budget ran out part of the way through.');
   expect(world.lastComment).toContain('`/goal resume`');
-  expect(world.pull.draft).toBe(true);
+}
+
+describe('25,000 tokens hold against a worker that never stops', () => {
+  const stopped = { status: 'budget_limited', reason: 'max_tokens' };
+
+  test('in a job, with the Responses API', async () => {
+    using world = await bareWorld({ script: roles(neverStops()), inputs: { api: 'responses' } });
+    const job = await world.say('/goal Fix the cart\nBudget: 25k tokens');
+    expect([job, world.pull.draft]).toMatchObject([{ exitCode: 0, outputs: stopped }, true]);
+    expectTokensHeld(world, job.outputs.branch, job.log.match(/worker: bash/g));
+  });
+
+  test('with the Chat API', async () => {
+    await using loop = await localLoop({ script: roles(neverStops()), inputs: { api: 'chat' } });
+    const { branch, agentEvents, ...outputs } = await loop.say('/goal Fix the cart\nBudget: 25k tokens');
+    expect(outputs).toMatchObject(stopped);
+    expectTokensHeld(
+      loop,
+      branch,
+      agentEvents.filter(({ type, name }) => type === 'call' && name === 'bash'),
+    );
+  });
 });
 
 test('a cost limit holds, and a grant is the most that is then spent', async () => {
-  using world = await offlineWorld({ script: roles(neverStops()) });
-  expect((await world.say('/goal Fix the cart\nBudget: $0.04')).outputs.reason).toBe('max_cost');
-  expect(world.model.billed.cost).toBeLessThanOrEqual(0.04);
-  world.model.script = roles([fixBoth, complete()]);
-  const { spent } = world.goal();
-  expect((await world.say('/goal resume $3')).outputs.status).toBe('complete');
-  expect(world.goal().limits.cost).toBeCloseTo(spent.cost + 3);
-  expect(world.goal().spent.cost).toBeCloseTo(world.model.billed.cost, 6);
+  await using loop = await localLoop({ script: roles(neverStops()) });
+  expect((await loop.say('/goal Fix the cart\nBudget: $0.04')).reason).toBe('max_cost');
+  expect(loop.model.billed.cost).toBeLessThanOrEqual(0.04);
+  loop.model.script = roles([fixBoth, complete()]);
+  const { spent } = loop.goal();
+  expect((await loop.say('/goal resume $3')).status).toBe('complete');
+  expect(loop.goal().limits.cost).toBeCloseTo(spent.cost + 3);
+  expect(loop.goal().spent.cost).toBeCloseTo(loop.model.billed.cost, 6);
 });
 
 test('the turn limit holds, and a bare resume gives one more window', async () => {
   let step = 0;
-  using world = await offlineWorld({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
-  expect((await world.say('/goal Fix the cart, and stop after 2 turns')).outputs).toMatchObject({
+  await using loop = await localLoop({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
+  expect(await loop.say('/goal Fix the cart, and stop after 2 turns')).toMatchObject({
     reason: 'max_turns',
-    turns: '2',
+    turns: 2,
   });
-  expect((await world.say('/goal resume')).outputs).toMatchObject({ reason: 'max_turns', turns: '4' });
+  expect(await loop.say('/goal resume')).toMatchObject({ reason: 'max_turns', turns: 4 });
 });
 
 test('the minutes cut a running command short and its work is pushed, even with a named pipe as `.gitignore`', async () => {
@@ -66,29 +85,29 @@ test('the minutes cut a running command short and its work is pushed, even with 
 describe('with a worker that takes its time', () => {
   const finished = sharedRun(async () => {
     let step = 0;
-    const world = await offlineWorld({
+    const loop = await localLoop({
       script: roles(() => (step++ < 40 ? write('work.txt', `${step}`) : inOneReply(fixBoth, complete()))),
       inputs: { model: 'house-model' },
     });
-    return { world, job: await world.say('/goal Fix the cart') };
+    return { loop, outputs: await loop.say('/goal Fix the cart') };
   });
 
   test('a turn ends after 40 model calls', async () => {
-    const { world, job } = await finished();
-    expect(job.outputs).toMatchObject({ status: 'complete', turns: '2' });
-    expect(world.posted(/turn-1/)[0]).toContain('limit of 40 model calls');
+    const { loop, outputs } = await finished();
+    expect(outputs).toMatchObject({ status: 'complete', turns: 2 });
+    expect(loop.shown.notices[0]).toContain('limit of 40 model calls');
   });
 
   test('a model with no known price is said to have no cost cap', async () => {
-    const { world, job } = await finished();
-    expect(job.outputs.cost).toBe('');
-    expect(world.card).toContain('not capped');
-    expect(world.lastComment).toContain('cost not capped');
+    const { loop, outputs } = await finished();
+    expect(outputs.cost).toBeUndefined();
+    expect(loop.card).toContain('not capped');
+    expect(loop.lastComment).toContain('cost not capped');
   });
 });
 
 test('a worker that only talks is told, then given a fresh context, then paused', async () => {
-  using world = await offlineWorld({ script: roles([{ text: 'I will now fix it.' }]) });
+  using world = await bareWorld({ script: roles([{ text: 'I will now fix it.' }]) });
   const job = await world.say('/goal Fix the cart');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'paused', reason: 'stalled', turns: '3' } });
   expect(world.model.requests.map(({ items }) => items.length)).toEqual([2, 4, 2]);
@@ -108,13 +127,13 @@ test('notes, a tree seen before and a repeated call are no progress', async () =
     carryOn(),
     bash('true'),
   ];
-  using world = await offlineWorld({ script: roles(worker) });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'stalled', turns: '5' });
-  expect(world.lastComment).toContain('the same call was made three times');
+  await using loop = await localLoop({ script: roles(worker) });
+  expect(await loop.say('/goal Fix the cart')).toMatchObject({ reason: 'stalled', turns: 5 });
+  expect(loop.lastComment).toContain('the same call was made three times');
 });
 
 test('a quota error costs one request and keeps the work', async () => {
-  using world = await offlineWorld({
+  using world = await bareWorld({
     script: roles([fixQuantity, apiError(429, 'insufficient_quota', 'You exceeded your current quota.')]),
   });
   const job = await world.say('/goal Fix the cart');
@@ -129,15 +148,15 @@ test('a small context is compacted, and the contract comes back word for word', 
   let step = 0;
   const worker = () =>
     ++step < 15 ? bash(`seq ${step}000 ${step}400`) : { calls: [...fixBoth.calls, ...complete().calls] };
-  using world = await offlineWorld({
-    files: { ...example, '.github/goal.yml': 'context-window: 8000\nnetwork: off' },
+  await using loop = await localLoop({
+    files: { ...example, '.github/goal.yml': 'context-window: 8000' },
     script: roles(worker),
   });
-  world.model.window = 8000;
-  expect((await world.say(`/goal ${objective}`)).outputs.status).toBe('complete');
-  const openings = world.model.requestsBy('worker').filter(({ items }) => items.length === 2);
+  loop.model.window = 8000;
+  expect((await loop.say(`/goal ${objective}`)).status).toBe('complete');
+  const openings = loop.model.requestsBy('worker').filter(({ items }) => items.length === 2);
   expect(openings.length).toBeGreaterThan(2);
   for (const { last } of openings) expect(last).toContain(objective);
   expect(openings[1].last).toContain('Done: some of it.');
-  expect(world.goal().spent.tokens).toBe(world.model.billed.tokens);
+  expect(loop.goal().spent.tokens).toBe(loop.model.billed.tokens);
 });

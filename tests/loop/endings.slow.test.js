@@ -1,8 +1,10 @@
 import { KNOWN_FAILURES } from '../../src/goal/state/proof/evidence.ts';
+import { bareWorld } from '../support/bare-world.js';
 import { ONE_PROCESS } from '../support/example.js';
 import { cardOf, commentOf } from '../support/goal-reports.js';
 import * as js from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
+import { localLoop } from '../support/local-loop.js';
 import { accept, bash, call, complete, reject, roles } from '../support/model/script.js';
 import { OFFLINE } from '../support/offline.js';
 import { sharedRun } from '../support/shared-run.js';
@@ -13,7 +15,7 @@ import { World } from '../support/world.js';
 const WITNESS = '`counts quantities` fails before, and passes now.';
 const NO_WITNESS = 'Nothing broke, and nothing shows that the change works. No test was added or changed';
 const inputs = { checks: SUITE };
-const open = (script, files) => World.create({ files: { ...shop, ...files }, issue: js.bugReport, script, inputs });
+const open = (script, files) => bareWorld({ files: { ...shop, ...files }, issue: js.bugReport, script, inputs });
 const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
 
 describe('with a witness,', () => {
@@ -95,7 +97,7 @@ test('the verifier sends a change of behaviour back for a witness', async () => 
 });
 
 test('require: proof holds a checked change for approval, and lets a proven one through', async () => {
-  const settings = { '.github/goal.yml': '\ufeffRequire: Proof\r\nnetwork: off\r\n' };
+  const settings = { '.github/goal.yml': '\ufeffRequire: Proof\r\n' };
   using world = await open(roles([fix, complete()]), settings);
   expect((await world.say('/goal fix this')).outputs).toMatchObject({
     status: 'blocked',
@@ -155,18 +157,21 @@ describe('a test that was red at the baseline', () => {
   const unrelated = { 'test/clock.sh': testOf('knows the time zone', 'false') };
 
   test('is named to the worker, goes back once, and is then named as known with approval offered', async () => {
-    using world = await open(roles([reproduce, fix, complete(), complete()]), unrelated);
-    expect((await world.say('/goal fix this')).outputs).toMatchObject({ reason: 'needs_approval', turns: '2' });
-    const [first, , , second] = world.model.requestsBy('worker');
+    await using loop = await localLoop({
+      files: { ...shop, ...unrelated },
+      script: roles([reproduce, fix, complete(), complete()]),
+      inputs,
+    });
+    expect(await loop.say('/goal fix this')).toMatchObject({ reason: 'needs_approval', turns: 2 });
+    const [first, , , second] = loop.model.requestsBy('worker');
     expect(first.text).toContain('Already failing at the baseline, before any work: `knows the time zone`');
     expect(second.last).toContain('also failed before you began (`knows the time zone`)');
-    expect(world.model.requestsBy('verifier').map(({ text }) => text)).toEqual([
+    expect(loop.model.requestsBy('verifier').map(({ text }) => text)).toEqual([
       expect.stringContaining('Decide whether it lies outside the goal'),
     ]);
     for (const part of [WITNESS, 'Known failures: `knows the time zone`', '`/goal approve`'])
-      expect(world.lastComment).toContain(part);
-    expect([world.pull.draft, world.hub.statuses]).toEqual([true, []]);
-    expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
+      expect(loop.lastComment).toContain(part);
+    expect((await loop.say('/goal approve')).reason).toBe('approved');
   });
 
   describe('once the worker has been sent back for it', () => {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { bareWorld } from '../support/bare-world.js';
 import { example, fixBoth } from '../support/example.js';
+import { localLoop } from '../support/local-loop.js';
 import { accept, bash, blocked, carryOn, complete, reject, roles, write } from '../support/model/script.js';
-import { OFFLINE, offlineWorld } from '../support/offline.js';
 import { inOneReply } from '../support/one-reply.js';
 import { sharedRun } from '../support/shared-run.js';
 import { World } from '../support/world.js';
@@ -50,44 +51,44 @@ describe('in a goal of two turns, on a default branch that is not main,', () => 
 
 test('follow reads a file with a BOM and CRLF, and protects it', async () => {
   const plan = '\ufeff# Cart\r\n\r\n## Done when\r\n\r\n- `grep -q item.quantity src/cart.js` exits 0\r\n';
-  using world = await World.create({
+  await using loop = await localLoop({
     files: {
       ...example,
-      ...OFFLINE,
       'package.json': null,
       Makefile: 'test:\n\t@true\n.PHONY: test\n',
       'docs/plan.md': plan,
     },
     script: roles([fixBoth, write('docs/plan.md', 'Nothing.'), complete()]),
+    inputs: { checks: '' },
   });
-  const { outputs } = await world.say('/goal follow docs/plan.md');
+  const outputs = await loop.say('/goal follow docs/plan.md');
   expect(outputs.status).toBe('complete');
-  expect(world.goal().work.plan.checks).toEqual([
+  expect(loop.goal().work.plan.checks).toEqual([
     { command: 'make test', kind: 'test' },
     { command: 'grep -q item.quantity src/cart.js' },
   ]);
-  expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('src/cart.js');
-  expect(world.lastComment).toContain('Changes to protected paths were undone: `docs/plan.md`');
+  expect(loop.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('src/cart.js');
+  expect(loop.lastComment).toContain('Changes to protected paths were undone: `docs/plan.md`');
 });
 
 test("a rejection is the next turn's input, and so is a comment made during the proof", async () => {
-  using world = await offlineWorld({ speed: 5 });
-  const interject = () => world.hub.comment(1, 'Add a note too.') && accept();
-  world.model.script = roles(
+  await using loop = await localLoop();
+  const interject = () => (loop.comment('Add a note too.'), accept());
+  loop.model.script = roles(
     [fixBoth, complete(), write('README.md', 'Cart\n'), complete(), write('NOTE.md', 'Note\n'), complete()],
     [bash('cat src/cart.js'), reject('The README does not mention it.'), interject, accept()],
   );
-  const { outputs } = await world.say('/goal Fix the cart and document it');
-  expect(outputs).toMatchObject({ status: 'complete', turns: '3' });
-  expect(world.model.requestsBy('verifier')[1].last).toContain('item.quantity');
-  const told = world.model.requestsBy('worker').map(({ last }) => last);
+  const outputs = await loop.say('/goal Fix the cart and document it');
+  expect(outputs).toMatchObject({ status: 'complete', turns: 3 });
+  expect(loop.model.requestsBy('verifier')[1].last).toContain('item.quantity');
+  const told = loop.model.requestsBy('worker').map(({ last }) => last);
   expect(told[2]).toContain('rejected by the verifier: The README does not mention it.');
   expect(told[4]).toContain('Add a note too.');
 });
 
 test('blocked is judged with the conditions of `Stop if`, asks once, spends nothing more, and carries on with the answer', async () => {
   const worker = [blocked('Too hard.'), blocked('Should a discount round up or down?'), fixBoth, complete()];
-  using world = await offlineWorld({ script: roles(worker, [reject('Hard is not blocked.'), accept()]) });
+  using world = await bareWorld({ script: roles(worker, [reject('Hard is not blocked.'), accept()]) });
   const job = await world.say('/goal Fix the cart\nStop if:\n- the schema has to change');
   expect(job).toMatchObject({ exitCode: 0, outputs: { status: 'blocked', reason: 'worker_blocked', turns: '2' } });
   expect(world.lastComment).toContain('> Should a discount round up or down?');
@@ -104,8 +105,9 @@ test('blocked is judged with the conditions of `Stop if`, asks once, spends noth
 });
 
 test('an audit with no checks and no diff reports its findings, says who judged, and opens nothing', async () => {
-  using world = await World.create({
-    files: { ...OFFLINE, 'notes.txt': 'x' },
+  using world = await bareWorld({
+    files: { 'notes.txt': 'x' },
+    inputs: { checks: '' },
     script: roles([complete('No secret is committed.')]),
   });
   const { outputs } = await world.say('/goal Audit the repository for secrets');
@@ -119,11 +121,11 @@ test('an audit with no checks and no diff reports its findings, says who judged,
 
 test('goal.yml changes the command, the branch, the base, the comments and the transcript', async () => {
   const settings =
-    'command: /Task\nbranch-prefix: bot/\nbase: develop\ncomments: card\nchecks: grep -q item.quantity src/cart.js\nmax-turns: 7\ntranscript: Off\nnetwork: off\n';
-  using world = await World.create({
+    'command: /Task\nbranch-prefix: bot/\nbase: develop\ncomments: card\nchecks: grep -q item.quantity src/cart.js\nmax-turns: 7\ntranscript: Off\n';
+  using world = await bareWorld({
     files: { ...example, '.github/goal.yml': settings },
     script: roles([fixBoth, complete()]),
-    inputs: { 'max-turns': '4' },
+    inputs: { checks: '', 'max-turns': '4' },
   });
   world.git.push('develop', { 'extra.txt': 'x' }, { onto: world.base });
   expect((await world.say('/goal Fix the cart')).outputs.status).toBe('none');

@@ -3,32 +3,32 @@
 import { resolve } from 'node:path';
 import { bareWorld } from '../../support/bare-world.js';
 import { fixBoth, fixDiscount } from '../../support/example.js';
+import { localLoop } from '../../support/local-loop.js';
 import { bash, complete, edit, roles, write } from '../../support/model/script.js';
 import { git, readFiles } from '../../support/scratch.js';
 
 const DAY = 24 * 60 * 60_000;
 
-async function restore(version, name, worker) {
+async function restore(open, version, name, worker) {
   // A goal with a plan runs the checks and the `setup` that it stored. Only a draft has yet to read the settings.
   const inputs = name === 'drafted' ? { checks: 'true' } : { checks: 'node --test', setup: '' };
-  const world = await bareWorld({ script: roles(worker), inputs });
-  git(world.git.folder, [
-    'fetch',
-    '--force',
-    resolve(`tests/fixtures/state/v${version}-goals/${name}.bundle`),
-    'refs/*:refs/*',
-  ]);
-  const { inbox, display, branch, lease } = world.goal();
-  world.clock.skipped = Date.parse(inbox.since) + DAY - Date.now();
+  const world = await open({ script: roles(worker), inputs });
+  const bundle = resolve(`tests/fixtures/state/v${version}-goals/${name}.bundle`);
+  git(world.git.folder, ['fetch', '--force', bundle, 'refs/*:refs/*']);
+  world.clock.skipped = Date.parse(world.goal().inbox.since) + DAY - Date.now();
+  return world;
+}
+
+/** Also gives GitHub the comments, the pull request and the run that the goal knows of. */
+async function restoreOnGitHub(version, name, worker) {
+  const world = await restore(bareWorld, version, name, worker);
+  const { display, branch, lease } = world.goal();
   world.hub.comment(1, '/goal Fix the cart');
   world.hub.comment(1, '<!-- goalkeeper:card:1 -->\nThe old card.', world.hub.identity);
   if (display.pullRequest) world.hub.openPull({ branch, draft: display.pullRequest.draft });
   if (lease) world.hub.runs.set(`${lease.run}/1`, { status: 'completed' });
   return world;
 }
-
-const dispatched = ({ hub }) => hub.event('workflow_dispatch', undefined, { inputs: { goal: '1' } });
-const said = (body) => (world) => world.hub.comment(1, body);
 
 /** What a goal and its running steps have spent. A job that died is charged all that its lease allowed. */
 function tokensOwed(world) {
@@ -51,77 +51,100 @@ const WORK = {
   '2 approved-with-known-failures': { 'NOTES.md': /Prices are in cents/ },
 };
 
+/** Checks the finished goal against what was stored `before`. */
+function expectCarriedOn(world, key, { before, owed }) {
+  const { branch, spent, journal, display } = world.goal();
+  expect([branch, spent.tokens]).toEqual([before.branch, owed + world.model.billed.tokens]);
+  expect(world.git.read(branch, 'src/cart.js')).toContain('item.quantity');
+  for (const [path, text] of Object.entries(WORK[key] ?? {})) expect(world.git.read(branch, path)).toMatch(text);
+  expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/')).toBe('refs/goals/1');
+  expect(new Set(world.git.branches())).toEqual(new Set([branch, 'main']));
+  expect(world.git.files(branch)).not.toContain('out/last-run.txt');
+  expect(journal.slice(0, before.journal.length)).toMatchObject(
+    before.journal.map(({ number, summary }) => ({ number, summary })),
+  );
+  expect([display.card, display.pullRequest.number]).toEqual([before.display.card, 2]);
+}
+
+const asStored = (world) => ({ before: world.goal(), owed: tokensOwed(world) });
+const finish = [fixDiscount, complete()];
+
 test.each([
-  [1, 'active', dispatched, [fixDiscount, complete()], 'proven', 2],
-  [1, 'blocked', said('/goal resume Yes.'), [fixDiscount, complete()], 'proven', 2],
-  [1, 'needs-approval', said('/goal approve'), [], 'approved', 1],
-  [1, 'out-of-budget', said('/goal resume'), [fixDiscount, complete()], 'proven', 2],
-  [1, 'drafted', said('/goal approve'), [fixBoth, complete()], 'proven', 1],
-  [1, 'between-stories', said('/goal resume 2 turns'), [fixDiscount, complete()], 'proven', 2],
-  [1, 'killed-in-a-turn', dispatched, [fixDiscount, complete()], 'proven', 2],
-  [1, 'killed-in-the-proof', dispatched, [], 'proven', 1],
-  [2, 'blocked', said('/goal resume Yes.'), [fixDiscount, complete()], 'proven', 2],
-  [2, 'needs-approval', said('/goal approve'), [], 'approved', 1],
+  [1, 'blocked', '/goal resume Yes.', finish, 'proven', 2],
+  [1, 'needs-approval', '/goal approve', [], 'approved', 1],
+  [1, 'drafted', '/goal approve', [fixBoth, complete()], 'proven', 1],
+  [2, 'needs-approval', '/goal approve', [], 'approved', 1],
+  [2, 'killed-in-the-proof', undefined, [], 'proven', 1],
+])(
+  'a goal of version %d, stored while %s, finishes on GitHub, with its work, its spend, its card and its pull request',
+  async (version, name, command, worker, reason, turns) => {
+    using world = await restoreOnGitHub(version, name, worker);
+    const stored = asStored(world);
+    expect(stored.before.version).toBe(version);
+
+    const dispatch = world.hub.event('workflow_dispatch', undefined, { inputs: { goal: '1' } });
+    const { outputs } = await (command ? world.say(command) : world.run(dispatch));
+    expect(outputs).toMatchObject({ status: 'complete', reason, turns: `${turns}`, branch: stored.before.branch });
+    expectCarriedOn(world, `${version} ${name}`, stored);
+    expect(world.hub.pulls).toMatchObject([{ draft: false }]);
+    expect(world.posted(/^card/)).toEqual([expect.not.stringContaining('The old card.')]);
+  },
+);
+
+test.each([
+  [1, 'active', undefined, finish, 'proven', 2],
+  [1, 'out-of-budget', '/goal resume', finish, 'proven', 2],
+  [1, 'between-stories', '/goal resume 2 turns', finish, 'proven', 2],
+  [1, 'killed-in-a-turn', undefined, finish, 'proven', 2],
+  [1, 'killed-in-the-proof', undefined, [], 'proven', 1],
+  [2, 'blocked', '/goal resume Yes.', finish, 'proven', 2],
   [
     2,
     'out-of-budget',
-    said('/goal resume'),
+    '/goal resume',
     [fixDiscount, bash('mkdir -p out; date > out/last-run.txt'), complete()],
     'proven',
     2,
   ],
-  [2, 'killed-in-a-turn', dispatched, [fixDiscount, complete()], 'proven', 3],
-  [2, 'killed-in-the-proof', dispatched, [], 'proven', 1],
-  [2, 'drafted', said('/goal approve'), [fixBoth, complete()], 'proven', 1],
-  [2, 'between-stories', said('/goal resume 2 turns'), [fixDiscount, complete()], 'proven', 2],
-  [2, 'blocked-in-a-step', said('/goal resume Yes.'), [fixDiscount, complete()], 'proven', 4],
-  [2, 'killed-in-a-step', dispatched, [fixDiscount, complete()], 'proven', 5],
+  [2, 'killed-in-a-turn', undefined, finish, 'proven', 3],
+  [2, 'drafted', '/goal approve', [fixBoth, complete()], 'proven', 1],
+  [2, 'between-stories', '/goal resume 2 turns', finish, 'proven', 2],
+  [2, 'blocked-in-a-step', '/goal resume Yes.', finish, 'proven', 4],
+  [2, 'killed-in-a-step', undefined, finish, 'proven', 5],
   // The larger size is dropped, since it is measured against the change that was kept.
-  [2, 'in-a-ratchet', said('/goal resume'), [write('src/size', '92\n'), complete()], 'proven', 5],
-  [2, 'approved-with-known-failures', said('/goal also add notes'), [addNotes, complete()], 'approved', 3],
+  [2, 'in-a-ratchet', '/goal resume', [write('src/size', '92\n'), complete()], 'proven', 5],
+  [2, 'approved-with-known-failures', '/goal also add notes', [addNotes, complete()], 'approved', 3],
 ])(
   'a goal of version %d, stored while %s, finishes, with its work and its spend',
-  async (version, name, event, worker, reason, turns) => {
-    using world = await restore(version, name, worker);
-    const before = world.goal();
-    const owed = tokensOwed(world);
-    expect(before.version).toBe(version);
+  async (version, name, command, worker, reason, turns) => {
+    await using loop = await restore(localLoop, version, name, worker);
+    const stored = asStored(loop);
+    expect(stored.before.version).toBe(version);
 
-    const { outputs } = await world.run(event(world));
-    expect(outputs).toMatchObject({ status: 'complete', reason, turns: `${turns}`, branch: before.branch });
-    expect(Number(outputs.tokens)).toBe(owed + world.model.billed.tokens);
-    expect(world.git.read(outputs.branch, 'src/cart.js')).toContain('item.quantity');
-    for (const [path, text] of Object.entries(WORK[`${version} ${name}`] ?? {}))
-      expect(world.git.read(outputs.branch, path)).toMatch(text);
-    expect(world.git.git('for-each-ref', '--format=%(refname)', 'refs/goals/')).toBe('refs/goals/1');
-    expect(new Set(world.git.branches())).toEqual(new Set([before.branch, 'main']));
-    expect(world.git.files(outputs.branch)).not.toContain('out/last-run.txt');
-    expect(world.hub.pulls).toMatchObject([{ draft: false }]);
-    expect(world.posted(/^card/)).toEqual([expect.not.stringContaining('The old card.')]);
-    expect(world.goal().journal.slice(0, before.journal.length)).toMatchObject(
-      before.journal.map(({ number, summary }) => ({ number, summary })),
-    );
+    if (command) loop.comment(command);
+    expect(await loop.run()).toMatchObject({ status: 'complete', reason, turns, branch: stored.before.branch });
+    expectCarriedOn(loop, `${version} ${name}`, stored);
   },
 );
 
 test('a story must not break what a story of an earlier release made pass', async () => {
   const undo = edit('src/cart.js', ' * item.quantity', '');
-  using world = await restore(1, 'between-stories', [undo, complete()]);
-  await world.say('/goal resume 1 turn');
-  expect(world.goal().journal.at(-1).gates).toMatchObject([{ gate: 'checks', outcome: 'failed' }]);
-  expect(world.goal().steps.list.map(({ state }) => state)).toEqual(['merged', 'waiting']);
+  await using loop = await restore(localLoop, 1, 'between-stories', [undo, complete()]);
+  await loop.say('/goal resume 1 turn');
+  expect(loop.goal().journal.at(-1).gates).toMatchObject([{ gate: 'checks', outcome: 'failed' }]);
+  expect(loop.goal().steps.list.map(({ state }) => state)).toEqual(['merged', 'waiting']);
 });
 
 test('tests that a goal of version 2 changed are approved once, and a follow-up is not asked about them', async () => {
-  using world = await restore(2, 'needs-approval', [addNotes, complete()]);
-  await world.say('/goal approve');
-  const { outputs } = await world.say('/goal also add notes');
-  expect(outputs).toMatchObject({ status: 'complete', turns: '2' });
-  expect(world.git.files(outputs.branch)).toContain('NOTES.md');
+  await using loop = await restore(localLoop, 2, 'needs-approval', [addNotes, complete()]);
+  await loop.say('/goal approve');
+  const outputs = await loop.say('/goal also add notes');
+  expect(outputs).toMatchObject({ status: 'complete', turns: 2 });
+  expect(loop.git.files(outputs.branch)).toContain('NOTES.md');
 });
 
 test.each([1, 2])('a proven goal of version %d is still shown as it ended, and costs nothing more', async (version) => {
-  using world = await restore(version, 'proven', []);
+  using world = await restoreOnGitHub(version, 'proven', []);
   await world.say('/goal status');
   expect(world.lastComment).toContain('✅ Proven');
   expect(world.model.requests).toEqual([]);
@@ -130,18 +153,16 @@ test.each([1, 2])('a proven goal of version %d is still shown as it ended, and c
 const stored = readFiles('tests/fixtures/state/v1');
 
 test('a version 1 goal is carried on, with its commits, its unfinished work and its spend', async () => {
-  using world = await bareWorld({ script: roles([fixDiscount, complete()]) });
-  git(world.git.folder, ['fetch', '--force', resolve('tests/fixtures/state/v1.bundle'), 'refs/heads/*:refs/heads/*']);
-  world.git.push('refs/goals/1', stored);
-  const before = world.goal();
-  world.hub.openPull({ branch: before.branch, draft: true });
-  world.hub.runs.set(`${before.lease.run}/1`, { status: 'completed' });
+  await using loop = await localLoop({ script: roles([fixDiscount, complete()]) });
+  git(loop.git.folder, ['fetch', '--force', resolve('tests/fixtures/state/v1.bundle'), 'refs/heads/*:refs/heads/*']);
+  loop.git.push('refs/goals/1', stored);
+  const before = loop.goal();
 
-  const { outputs } = await world.run(world.hub.event('workflow_dispatch', undefined, { inputs: { goal: '1' } }));
-  expect(outputs).toMatchObject({ status: 'complete', turns: '3', 'pull-request': '2' });
-  expect(world.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('NOTES.md\nsrc/cart.js');
-  expect(Number(outputs.tokens)).toBe(before.lease.ceiling.tokens + world.model.billed.tokens);
-  expect(world.model.requestsBy('verifier')[0].text).toContain('Keep the function names.');
+  const outputs = await loop.run();
+  expect(outputs).toMatchObject({ status: 'complete', turns: 3, 'pull-request': 2 });
+  expect(loop.git.git('diff', '--name-only', 'main', outputs.branch)).toBe('NOTES.md\nsrc/cart.js');
+  expect(outputs.tokens).toBe(before.lease.ceiling.tokens + loop.model.billed.tokens);
+  expect(loop.model.requestsBy('verifier')[0].text).toContain('Keep the function names.');
 });
 
 test.each([

@@ -1,18 +1,24 @@
+import { statSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { bareWorld } from '../../support/bare-world.js';
 import { example, fixBoth } from '../../support/example.js';
 import { people } from '../../support/github/hub.js';
+import { localLoop } from '../../support/local-loop.js';
 import { bash, carryOn, complete, roles } from '../../support/model/script.js';
 import { seed } from '../../support/property.js';
+import { writeFiles } from '../../support/scratch.js';
 
 const DAY = 24 * 3600_000;
 
-/** A world in the morning of the 10th of a month, so that no test meets midnight by chance. */
-async function open(settings, options) {
-  const world = await bareWorld({ files: { ...example, '.github/goal.yml': settings }, ...options });
+/** Moves the clock to the morning of the 10th of a month, so that no test meets midnight by chance. */
+function inTheMorning(world) {
   world.clock.skipped = Date.parse('2031-03-10T01:00:00Z') - Date.now();
   return world;
 }
+
+const filesWith = (settings) => ({ ...example, '.github/goal.yml': settings });
+const open = (settings, options) => bareWorld({ files: filesWith(settings), ...options }).then(inTheMorning);
+const openLoop = (settings, inputs) => localLoop({ files: filesWith(settings), inputs, speed: 1 }).then(inTheMorning);
 
 /** About 16 cents a call, for ever. */
 function spender() {
@@ -102,18 +108,19 @@ test('a goal says when there is room, and the schedule carries on only as many a
 test('a run that passes midnight counts each call for its own day, and a cap adds no push', async () => {
   const pushes = [];
   for (const settings of ['', 'daily-cost: 30']) {
-    using world = await open(settings, { speed: 2 });
-    world.clock.skipped += 23 * 3600_000 - 90_000;
+    await using loop = await openLoop(settings);
+    writeFiles(loop.git.folder, { 'hooks/post-receive': '#!/bin/sh\nprintf x >> pushes\n' });
+    loop.clock.skipped += 23 * 3600_000 - 90_000;
     const late = () => {
-      world.clock.skipped += 90_000;
+      loop.clock.skipped += 90_000;
       return fixBoth;
     };
-    world.model.script = roles([bash('date > a'), carryOn(), late, complete()]);
-    expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
-    pushes.push(world.hub.requests.filter(({ name }) => name === 'git/push').length);
+    loop.model.script = roles([bash('date > a'), carryOn(), late, complete()]);
+    expect((await loop.say('/goal Fix the cart')).reason).toBe('proven');
+    pushes.push(statSync(`${loop.git.folder}/pushes`).size);
     if (!settings) continue;
-    const { charges } = world.goal();
-    expect(Object.entries(accountOf(world)).map(([day, runs]) => [day, totalOf(runs)])).toEqual(
+    const { charges } = loop.goal();
+    expect(Object.entries(accountOf(loop)).map(([day, runs]) => [day, totalOf(runs)])).toEqual(
       charges.map(({ day, cost }) => [day, expect.closeTo(cost, 9)]),
     );
     expect(charges).toHaveLength(2);
@@ -123,13 +130,13 @@ test('a run that passes midnight counts each call for its own day, and a cap add
 });
 
 test('a cap with no price, or with a damaged account, is refused before any spend', async () => {
-  using world = await open('monthly-cost: 100', { inputs: { model: 'own-model' } });
-  expect([(await world.say('/goal Fix the cart')).outputs.reason, world.lastComment]).toEqual([
+  await using loop = await openLoop('monthly-cost: 100', { model: 'own-model' });
+  expect([(await loop.say('/goal Fix the cart')).reason, loop.lastComment]).toEqual([
     'invalid_settings',
     expect.stringContaining('no price is known'),
   ]);
-  world.git.push('refs/goals/spend.account', { 'account.json': '{' });
-  expect([(await world.say('/goal resume')).outputs.reason, world.model.requests]).toEqual(['unreadable_state', []]);
+  loop.git.push('refs/goals/spend.account', { 'account.json': '{' });
+  expect([(await loop.say('/goal resume')).reason, loop.model.requests]).toEqual(['unreadable_state', []]);
 });
 
 test('`spend` counts replaced goals, and a cap that is set later counts what went before it', async () => {

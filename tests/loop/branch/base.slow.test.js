@@ -1,6 +1,7 @@
+import { bareWorld } from '../../support/bare-world.js';
 import { example, fixBoth, fixDiscount, fixQuantity } from '../../support/example.js';
+import { localLoop } from '../../support/local-loop.js';
 import { accept, bash, blocked, carryOn, complete, roles } from '../../support/model/script.js';
-import { OFFLINE, offlineWorld } from '../../support/offline.js';
 import { savedWorld } from '../../support/saved-world.js';
 import { sharedRun } from '../../support/shared-run.js';
 
@@ -9,11 +10,11 @@ const after = (effect, reply) => () => {
   effect();
   return reply;
 };
-const wouldChange = ({ git, pull }) =>
-  git.git('diff', '--name-only', pull.base, git.git('merge-tree', '--write-tree', pull.base, pull.branch));
+const wouldChange = ({ git }, base = 'main', branch = BRANCH) =>
+  git.git('diff', '--name-only', base, git.git('merge-tree', '--write-tree', base, branch));
 
-async function open(earlier) {
-  const world = await offlineWorld();
+/** Gives the base a commit that `rewrite` drops. */
+function withLeak(world, earlier) {
   const kept = earlier ? world.git.push('main', earlier) : world.base;
   world.git.push('main', { 'leak.txt': 'x', '.github/workflows/leak.yml': 'x' });
   return Object.assign(world, { rewrite: () => world.git.git('update-ref', 'refs/heads/main', kept) });
@@ -21,7 +22,7 @@ async function open(earlier) {
 
 /** A branch named `goal` appears in the first turn, and the pull request gets an older base in the second. */
 const retargeted = sharedRun(async () => {
-  const world = await open();
+  const world = withLeak(await bareWorld());
   world.git.push('release', { VERSION: '1' }, { onto: world.base });
   world.model.script = roles([
     after(() => world.git.git('branch', 'goal', 'main'), fixQuantity),
@@ -35,7 +36,7 @@ const retargeted = sharedRun(async () => {
 test('a goal follows a default branch that is renamed, before there is a pull request and under it', async () => {
   const useBase = (name) => bash(`git checkout -q origin/${name} -- src && echo found`);
   const before = [blocked('Which way?'), useBase('trunk'), fixQuantity, blocked('Which rounding?')];
-  using world = await offlineWorld({ script: roles([...before, useBase('next'), fixBoth, complete()]) });
+  using world = await bareWorld({ script: roles([...before, useBase('next'), fixBoth, complete()]) });
   await world.say('/goal Fix the cart');
   expect(world.pull).toBeUndefined();
 
@@ -52,7 +53,7 @@ test('a goal follows a default branch that is renamed, before there is a pull re
 describe('a commit that the base drops does not come back', () => {
   /** The base dropped its last commit during the first turn, and has another to drop. */
   async function prove() {
-    const world = await open({ 'old.txt': 'x', '.github/workflows/old.yml': 'x' });
+    const world = withLeak(await bareWorld(), { 'old.txt': 'x', '.github/workflows/old.yml': 'x' });
     world.model.script = roles([after(world.rewrite, fixBoth), complete()]);
     expect((await world.say('/goal Fix the cart')).outputs.reason).toBe('proven');
     return world;
@@ -65,36 +66,36 @@ describe('a commit that the base drops does not come back', () => {
   });
 
   test('during the proof', async () => {
-    using world = await open();
-    world.model.script = roles([fixBoth, complete()], [after(world.rewrite, accept())]);
-    const { outputs } = await world.say('/goal Fix the cart');
-    expect([outputs.reason, wouldChange(world), world.hub.statuses.at(-1).sha]).toEqual([
+    await using loop = withLeak(await localLoop());
+    loop.model.script = roles([fixBoth, complete()], [after(loop.rewrite, accept())]);
+    const outputs = await loop.say('/goal Fix the cart');
+    expect([outputs.reason, wouldChange(loop), loop.goal().proof.commit]).toEqual([
       'proven',
       'src/cart.js',
-      world.git.tip(BRANCH),
+      loop.git.tip(BRANCH),
     ]);
-    expect(world.pull.body).toMatch(/no longer has the commit.*`leak.txt`.*squash when you merge/);
+    expect(loop.pull.body).toMatch(/no longer has the commit.*`leak.txt`.*squash when you merge/);
   });
 
   test('after the goal is complete', async () => {
     using world = await proven();
     world.model.script = roles([complete()]);
-    world.git.push('main', { ...example, ...OFFLINE, 'new.txt': 'x' }, { onto: null });
+    world.git.push('main', { ...example, 'new.txt': 'x' }, { onto: null });
     await world.run(world.hub.schedule());
     expect((await world.run(world.hub.dispatches[0])).outputs.reason).toBe('proven');
-    expect(wouldChange(world)).toBe('src/cart.js');
+    expect([wouldChange(world), world.hub.statuses.at(-1).sha]).toEqual(['src/cart.js', world.git.tip(BRANCH)]);
   });
 
   test('when the pull request is retargeted to an older branch', async () => {
     const { world, job } = await retargeted();
     expect(job.outputs.reason).toBe('proven');
-    expect([world.goal().base, wouldChange(world)]).toEqual(['release', 'src/cart.js']);
+    expect([world.goal().base, wouldChange(world, 'release', job.outputs.branch)]).toEqual(['release', 'src/cart.js']);
   });
 });
 
 test("a person's binary file is a conflict, and is not overwritten", async () => {
-  using world = await offlineWorld({ files: { ...example, 'logo.png': 'old\0' } });
-  const push = () => world.git.push(BRANCH, { 'logo.png': 'person\0' });
+  await using loop = await localLoop({ files: { ...example, 'logo.png': 'old\0' } });
+  const push = () => loop.git.push(BRANCH, { 'logo.png': 'person\0' });
   const worker = [
     fixBoth,
     carryOn(),
@@ -104,10 +105,10 @@ test("a person's binary file is a conflict, and is not overwritten", async () =>
     bash('rm logo.png.unmerged'),
     complete(),
   ];
-  world.model.script = roles(worker);
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({ reason: 'proven', turns: '4' });
-  expect([world.git.read(BRANCH, 'logo.png'), wouldChange(world)]).toEqual(['person\0', 'logo.png\nsrc/cart.js']);
-  expect(world.posted(/turn-2/)[0]).toContain('Both sides changed `logo.png`');
+  loop.model.script = roles(worker);
+  expect(await loop.say('/goal Fix the cart')).toMatchObject({ reason: 'proven', turns: 4 });
+  expect([loop.git.read(BRANCH, 'logo.png'), wouldChange(loop)]).toEqual(['person\0', 'logo.png\nsrc/cart.js']);
+  expect(loop.shown.notices[1]).toContain('Both sides changed `logo.png`');
 });
 
 test('where a branch named `goal` is made during the turn, the goal takes a name that git allows', async () => {

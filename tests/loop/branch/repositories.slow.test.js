@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { example, fixBoth } from '../../support/example.js';
 import { GitServer } from '../../support/github/git-server.js';
 import { listen, send } from '../../support/http.js';
+import { localLoop } from '../../support/local-loop.js';
 import { bash, complete, roles } from '../../support/model/script.js';
 import { OFFLINE } from '../../support/offline.js';
 import { git, scratchFolder } from '../../support/scratch.js';
@@ -109,13 +110,13 @@ test('a submodule is checked out for the checks, and its move to a published com
 });
 
 test('Git LFS is refused by name before any spend', async () => {
-  using world = await World.create({
+  await using loop = await localLoop({
     files: { ...example, 'art/.gitattributes': '*.png filter=lfs diff=lfs merge=lfs -text\n' },
   });
-  expect((await world.say('/goal Fix the cart')).outputs).toMatchObject({
+  expect(await loop.say('/goal Fix the cart')).toMatchObject({
     status: 'blocked',
     reason: 'unsupported_repository',
   });
-  expect(world.lastComment).toContain('Git LFS (`art/.gitattributes`)');
-  expect(world.model.requests).toEqual([]);
+  expect(loop.lastComment).toContain('Git LFS (`art/.gitattributes`)');
+  expect(loop.model.requests).toEqual([]);
 });

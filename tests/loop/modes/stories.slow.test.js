@@ -1,6 +1,7 @@
 import { RENEWAL_MS } from '../../../src/goal/store/lease.ts';
 import { bareWorld } from '../../support/bare-world.js';
 import { example, fixDiscount, fixQuantity, ONE_PROCESS } from '../../support/example.js';
+import { localLoop } from '../../support/local-loop.js';
 import { accept, bash, carryOn, complete, edit, reject, roles, write } from '../../support/model/script.js';
 import { Terminal } from '../../support/terminal.js';
 
@@ -86,7 +87,7 @@ const PLAN =
 test('only Goalkeeper ticks a box, once its task has passed the gates', async () => {
   const ticks = [];
   const seen = (reply) => () => {
-    ticks.push(world.git.read(world.goal().branch, 'tasks.md').match(/\[.\]/g).join(''));
+    ticks.push(loop.git.read(loop.goal().branch, 'tasks.md').match(/\[.\]/g).join(''));
     return reply;
   };
   const script = roles(
@@ -100,11 +101,11 @@ test('only Goalkeeper ticks a box, once its task has passed the gates', async ()
     ],
     [seen(reject('Not yet.')), accept()],
   );
-  using world = await bareWorld({ files: { ...example, 'tasks.md': PLAN }, script });
-  const { outputs } = await world.say('/goal follow tasks.md');
+  await using loop = await localLoop({ files: { ...example, 'tasks.md': PLAN }, script });
+  const outputs = await loop.say('/goal follow tasks.md');
 
-  expect([outputs.status, world.pull.title, ticks]).toEqual(['complete', 'Mend the cart', ['[ ][ ]', '[x][ ]']]);
-  expect(`${world.git.read(outputs.branch, 'tasks.md')}\n`).toBe(PLAN.replaceAll('[ ]', '[x]'));
+  expect([outputs.status, loop.pull.title, ticks]).toEqual(['complete', 'Mend the cart', ['[ ][ ]', '[x][ ]']]);
+  expect(`${loop.git.read(outputs.branch, 'tasks.md')}\n`).toBe(PLAN.replaceAll('[ ]', '[x]'));
 });
 
 test('a check that is still red after the last story keeps the goal from completing', async () => {
@@ -138,10 +139,13 @@ test('a story waits for the one that it depends on', async () => {
     { id: 'A', title: 'Use it', priority: 1, dependsOn: ['B'] },
     { id: 'B', title: 'Make it', priority: 2 },
   ];
-  const script = roles([write('b.txt', 'b'), complete('Made'), write('a.txt', 'a'), complete('Used')]);
-  using terminal = await Terminal.create({ files: { 'prd.json': JSON.stringify(stories) }, script });
-  const { status, branch } = await terminal.json(['run', '--follow', 'prd.json', '--checks', 'test -e b.txt']);
-  expect([status, ...terminal.git('log', '--reverse', '--format=%s', `main..${branch}`).split('\n')]).toEqual([
+  await using loop = await localLoop({
+    files: { 'prd.json': JSON.stringify(stories) },
+    script: roles([write('b.txt', 'b'), complete('Made'), write('a.txt', 'a'), complete('Used')]),
+    inputs: { checks: 'test -e b.txt' },
+  });
+  const { status, branch } = await loop.say('/goal follow prd.json');
+  expect([status, ...loop.git.git('log', '--reverse', '--format=%s', `main..${branch}`).split('\n')]).toEqual([
     'complete',
     'B: Made',
     'Record B as done',

@@ -21,6 +21,7 @@ const COMMON: readonly Toolchain[] = [
   // An extension has to be installed with its server, so the version is PostgreSQL's.
   ...Object.entries({ pgvector: 'vector', postgis: 'postgis' }).map(([name, extension]) => ({
     name: `postgresql-${name}`,
+    step: () => aptStep(`'^postgresql-[0-9]+-${name}(-3)?$'`),
     probe: `test -e "$("$(dirname "$(realpath "$(command -v postgres)")")/pg_config" --sharedir)/extension/${extension}.control"
 postgres --version`,
     installations: ['/usr/lib/postgresql/*'],

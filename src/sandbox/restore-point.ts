@@ -32,7 +32,7 @@ export class RestorePoint {
     this.#checkout = checkout;
     this.#root = dirname(checkout.folders.checkout);
     this.#stamps = this.#scan();
-    const present = COPIED.filter((path) => this.#stamps.has(path));
+    const present = COPIED.filter((path) => path === GIT || this.#stamps.has(path));
     const save = (path: string): boolean => copy(join(this.#root, path), join(this.#root, SAVED, path));
     this.#saved = restorable && present.every(save) ? present : undefined;
   }

@@ -5,8 +5,12 @@ import { AllowList } from '../../src/sandbox/network/allow-list.ts';
 import { onlyStartsDatabase } from '../../src/sandbox/processes/database-servers.ts';
 import { RestorePoint } from '../../src/sandbox/restore-point.ts';
 import { listen } from '../support/http.js';
+import { complete, roles, write } from '../support/model/script.js';
 import { withRecipe } from '../support/recipe.js';
 import { hasSandbox } from '../support/scratch.js';
+import { SUITE, shop, testOf } from '../support/shell-shop.js';
+import { ciWith } from '../support/workflow.js';
+import { World } from '../support/world.js';
 
 const host = { ...process.env, PATH: [process.env.DATABASES, process.env.PATH].filter(Boolean).join(':') };
 /** Every mark that a shell or SQL could take for more than text. */
@@ -31,6 +35,32 @@ async function freePort() {
 }
 
 describeWith('initdb')('PostgreSQL', () => {
+  test("a goal is proven by a suite that needs CI's service and its migration, with no settings", async () => {
+    const services = { db: { image: 'postgres:16', env: { POSTGRES_PASSWORD: 'made-up' }, ports: ['5432:5432'] } };
+    const env = { PGHOST: 'localhost', PGUSER: 'postgres', PGPASSWORD: 'made-up' };
+    const schema = (column) => `drop table if exists items; create table items (${column});\n`;
+    using world = await World.create({
+      files: {
+        ...shop,
+        ...ciWith(['createdb shop', 'cat db/*.sql | psql -d shop', SUITE], { services, env }),
+        '.github/goal.yml': '',
+        'db/schema.sql': schema('price int'),
+        'test/items.sh': testOf('stores a price', "psql -d shop -c 'insert into items (price) values (1)'"),
+      },
+      script: roles([
+        write(
+          'test/count.sh',
+          testOf('stores a quantity', "psql -d shop -c 'insert into items (quantity) values (1)'"),
+        ),
+        write('db/schema.sql', schema('price int, quantity int')),
+        complete(),
+      ]),
+    });
+    const { outputs } = await world.say('/goal Store quantities', { env: { PATH: host.PATH } });
+    expect([outputs.reason, outputs.turns, world.model.requestsBy('repairer')]).toEqual(['proven', '1', []]);
+    expect(world.card).toContain('`stores a quantity` fails before, and passes now.');
+  });
+
   test('each checkout has its own PostgreSQL, which `setup` migrates before a service starts', async () => {
     const env = { POSTGRES_USER: 'app', POSTGRES_PASSWORD: AWKWARD, POSTGRES_DB: 'app "test"' };
     await using project = await withDatabase(

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type CheckResult, countTests, isPassing } from '../../goal/state/checks.ts';
+import { type CheckResult, countTests, describeResult, isPassing } from '../../goal/state/checks.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runner.ts';
@@ -103,6 +103,7 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
         role = 'setup';
       if (role === 'setup') await checkout.applyRunnerFiles();
       commands.push({ ...command, ...seen, role, output: seen.result.excerpt });
+      if (role === 'test' || !isPassing(seen.result)) trial.onStep(`Result: ${describeResult(seen.result)}`);
       if (seen.result.outcome === 'timed_out') break;
     }
     const mayKeep = limits.isTrusted && Object.keys(checkout.setupEnv).length === 0;

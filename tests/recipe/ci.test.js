@@ -200,6 +200,7 @@ describe('commands', () => {
 
   test.each([
     ['tox -e ${{ steps.pick.outputs.env }}', 'It needs steps.pick.outputs.env, which only CI knows.'],
+    ['git diff --quiet || git commit -am Format', 'It commits or pushes.'],
     [{ run: 'dir', shell: 'cmd' }, 'It is written for cmd, not for Bash.'],
     [{ uses: 'codecov/codecov-action' }, 'The action runs only on GitHub.'],
     [{ uses: 'opensafely-core/setup-action' }, 'The action runs only on GitHub.'],

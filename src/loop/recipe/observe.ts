@@ -25,7 +25,10 @@ export async function observe(
 ): Promise<Observation> {
   const reads = await watchReads(checkout, files.filter(isSource));
   const since = Date.now() / 1000;
-  const [result] = (await tryChecks(checkout, [{ command }], limits)) as [CheckResult];
+  // A suite that passes a test has shown what it is, and may be too long to run twice.
+  const [result] = (await tryChecks(checkout, [{ command }], limits, ({ tests }) => Boolean(tests?.passed))) as [
+    CheckResult,
+  ];
   const read = reads();
   const find = `find . "$TMPDIR" \\( -name .git -o -iname '*cache*' \\) -prune -o -type f -newerct @${since} -print -quit`;
   const { output } = await checkout.run(`${find} 2>/dev/null`, { ...limits, isOwn: true });

@@ -89,7 +89,7 @@ export async function repairRecipe(
         };
         const runner = { ...checkRunner, recipe: stated, withholds: 'env' as const };
         return inFreshCheckout(runner, commit, (checkout) =>
-          replay(runner, checkout, first, [...ofCi, ...conventions.checks]),
+          replay(runner, checkout, first, { usual: [...ofCi, ...conventions.checks], onStep }),
         );
       },
     }),

@@ -1,5 +1,6 @@
 import { countTests, describeResult, isPassing } from '../../goal/state/checks.ts';
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
+import { listSome } from '../../lib/text/clip.ts';
 import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { type CheckRunner, rewrittenIn } from '../../proof/checks/check-runner.ts';
 import { objectionToRepair } from '../../proof/checks/repairs.ts';
@@ -21,7 +22,7 @@ export async function replay(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   first: BaselineAttempt,
-  usual: Recipe['setup'],
+  { usual, onStep }: { usual: Recipe['setup']; onStep: (text: string) => void },
 ): Promise<{ works: Recipe } | { objection: string }> {
   const { repository, recipe, limits } = checkRunner;
   const { commit } = first.baseline;
@@ -29,7 +30,11 @@ export async function replay(
   if (failure) return { objection: `$ ${failure.command}\n${failure.output}` };
   const files = await repository.files(commit);
   const seen: Observation[] = [];
-  for (const { command } of recipe.checks) seen.push(await observe(checkout, files, command, limits));
+  for (const { command } of recipe.checks) {
+    const observation = await observe(checkout, files, command, limits);
+    onStep(`Result of ${listSome([command])}: ${describeResult(observation.result)}`);
+    seen.push(observation);
+  }
 
   const ranTests = seen.map(({ result }) => countTests(result) > 0);
   const checks = recipe.checks.map((check, index): Recipe['checks'][number] => {

@@ -40,6 +40,8 @@ const RUNNER_VARIABLES = {
 };
 /** Variables that the sandbox sets, that colour the output, or that name a cache or a mirror of the runner's. */
 const NOT_FOR_HERE = /^(?:CI|PATH|HOME|TERM|GOPATH|GOPROXY|RUSTC_WRAPPER|(?:SCCACHE|GITHUB|ACTIONS|RUNNER)_\w+)$|COLOR/;
+/** Such a step succeeds while it has nothing to commit. As a check, it would commit in the worker's name. */
+const COMMITS = /\bgit (?:commit|push)\b/;
 const INTERPRETERS: Partial<Record<string, string>> = { pwsh: 'pwsh -Command', python: 'python -c' };
 
 export function containersOf(services: unknown, contexts: Contexts): ServiceContainer[] {
@@ -142,6 +144,7 @@ function readScript(job: CiJob, step: WorkflowStep, inherited: Variables): void 
     const missing = unknownIn(text);
     const env = usable({ ...inherited, ...step.env }, text);
     if (missing) leave(job, lines.at(-1) ?? '', `It needs ${missing}, which only CI knows.`);
+    else if (COMMITS.test(text)) leave(job, lines.at(-1) ?? '', 'It commits or pushes.');
     else job.commands.push({ lines: [...moves, ...lines], isBackground, env, secret, mayFail: step.mayFail });
   }
 }

@@ -49,6 +49,9 @@ const INSTALLS =
 
 const BUILT_PACKAGE = /\.(?:whl|tgz|tar\.gz|gem)\b|\bdist\/|--install\b|\bmake\b/;
 
+/** Where an output names its cause, the likeliest first. */
+const ERROR_LINES = [/(?:error|exception|fatal|panic):/i, /error|fail|cannot|denied|refused/i];
+
 export function saysInstall({ lines }: CiCommand): boolean {
   return INSTALLS.test(lines.at(-1) ?? '');
 }
@@ -161,7 +164,9 @@ export function whyFailed({ result, output = '', secret }: TriedCommand): string
   if (program) return `It needs \`${program}\`, which is not installed.`;
   if (result?.outcome === 'timed_out') return 'It takes too long here.';
   const lines = output.split('\n').filter((line) => line.trim() !== '');
-  const start = lines.findIndex((line) => /error|fail|cannot|denied|refused/i.test(line));
+  const [start = -1] = ERROR_LINES.map((pattern) => lines.findIndex((line) => pattern.test(line))).filter(
+    (at) => at >= 0,
+  );
   const cause = (start < 0 ? lines.slice(-2) : lines.slice(start, start + 3)).join(' ').replace(/\s+/g, ' ').trim();
   return `It fails here${secret ? ` without the secret ${secret}` : ''}: ${clip(cause || `exit code ${result?.exitCode}`, 300)}`;
 }

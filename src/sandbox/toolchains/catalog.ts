@@ -16,7 +16,8 @@ const COMMON: readonly Toolchain[] = [
     step: () => aptStep('postgresql'),
     probe: 'postgres --version',
     installations: ['/usr/lib/postgresql/*'],
-    conda: ['postgresql', 'libpq'],
+    // Older builds look for time zones in their own folder, and do not bring them.
+    conda: ['postgresql', 'libpq', 'tzdata'],
   },
   // An extension has to be installed with its server, so the version is PostgreSQL's.
   ...Object.entries({ pgvector: 'vector', postgis: 'postgis' }).map(([name, extension]) => ({
@@ -25,7 +26,7 @@ const COMMON: readonly Toolchain[] = [
     probe: `test -e "$("$(dirname "$(realpath "$(command -v postgres)")")/pg_config" --sharedir)/extension/${extension}.control"
 postgres --version`,
     installations: ['/usr/lib/postgresql/*'],
-    conda: ['postgresql', 'libpq', name],
+    conda: ['postgresql', 'libpq', 'tzdata', name],
     anyMinor: true as const,
   })),
   {

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { GitError } from './git.ts';
+import { GitError, rawFields } from './git.ts';
 import type { Remote } from './remote.ts';
 import type { FileChange, Repository } from './repository.ts';
 
@@ -42,8 +42,15 @@ export async function findNewLfsContent(
   const paths = written.map(({ path }) => path);
   if (!(await mayUseLfs(repository, tree, paths))) return [];
   const inLfs = await repository.filesInLfs(tree);
-  const listings = await Promise.all(known.map((one) => repository.git(['ls-tree', '-r', '--object-only', one])));
-  const knownIds = new Set(listings.join('\n').split('\n'));
+  const knownIds = new Set<string>();
+  for (const one of known) {
+    const stored = await repository.filesInLfs(one);
+    // A pointer in an ordinary file names content that may never have been uploaded.
+    for (const entry of rawFields(await repository.bytes(['ls-tree', '-r', '-z', one]))) {
+      const [, id = '', rawPath = ''] = /(\w+)\t(.*)/s.exec(entry) ?? [];
+      if (stored.has(rawPath)) knownIds.add(id);
+    }
+  }
   const found: FileChange[] = [];
   for (const change of written.filter(({ rawPath }) => inLfs.has(rawPath))) {
     const text = knownIds.has(change.after?.id ?? '') && (await repository.blobAt(tree, change.path, 1024));

@@ -85,7 +85,9 @@ export class Mirrors {
           await this.#once(`${kind} ${mirror}`, () => remote.fetchAll(`refs/${kind}/`, signal, kind));
         if (!(await remote.obtain(commit, signal))) continue;
         found.mirrors.set(address, mirror);
-        await this.#mirrorSubmodules({ repository, commit, address, source }, found, signal);
+        // A stranger's repository must not choose what the token fetches.
+        if (ownerOf(source) === ownerOf(this.#remote.url))
+          await this.#mirrorSubmodules({ repository, commit, address, source }, found, signal);
       } catch (error) {
         if (!(error instanceof GitError)) throw error;
         found.isIncomplete = true;
@@ -112,6 +114,11 @@ export class Mirrors {
     result.catch(() => this.#known.delete(key));
     return result;
   }
+}
+
+/** A folder on this machine has no owner. */
+function ownerOf(address: string): string | undefined {
+  return URL.parse(address)?.pathname.split('/')[1]?.toLowerCase();
 }
 
 /** The submodule's web address if it is on the parent's server, or its copy in the user's clone. */

@@ -1,7 +1,10 @@
+import type { Project } from '../ecosystems/project.ts';
 import { namesItsTests } from '../ecosystems/read-tests.ts';
+import { isTestRunner } from '../ecosystems/rules.ts';
 import { checkLabel } from '../goal/contract/check.ts';
 import { type Baseline, type CheckPlan, type CheckResult, failedNames, isPassing } from '../goal/state/checks.ts';
 import type { Memory, RepositoryMemory } from '../goal/store/shared/memory.ts';
+import { expandScript, type ScriptCommand } from './checks/calls.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { alsoIn, missingFrom, namesWith } from './checks/compare-tests.ts';
 import { failsOnlyAsBefore } from './checks/known-failures.ts';
@@ -27,14 +30,25 @@ export function failsOnlyAsApproved(
   baseline: Baseline,
   results: readonly CheckResult[],
 ): boolean {
-  const approved = knownFailures.map(({ name }) => name);
-  const namesEachFailure = (result: CheckResult): boolean =>
-    failedNames(result).length >= Math.max(1, result.tests?.failed ?? 0);
-  return (
-    failsOnlyAsBefore(baseline, results) &&
-    blockingOf(results).every(namesEachFailure) &&
-    missingFrom(failingTests(results), approved).length === 0
-  );
+  const isApproved = (result: CheckResult): boolean => {
+    const approved = knownFailures.filter(({ check }) => check === checkLabel(result)).map(({ name }) => name);
+    const names = failedNames(result);
+    // A metric is a goal's own target, which no earlier approval can waive.
+    return (
+      !result.metric &&
+      names.length >= Math.max(1, result.tests?.failed ?? 0) &&
+      missingFrom(names, approved).length === 0
+    );
+  };
+  return failsOnlyAsBefore(baseline, results) && blockingOf(results).every(isApproved);
+}
+
+/** Whether the command has a step that runs only once its tests pass, as in `vitest run && tsc`. */
+export async function hasStepAfterTests(command: string, read: Project['read']): Promise<boolean> {
+  const programsIn = (commands: readonly ScriptCommand[] = []): string[] =>
+    commands.flatMap(({ call, called }) => (called ? called.bodies.flatMap((body) => programsIn(body)) : call.name));
+  const programs = programsIn(await expandScript(command, read)).filter((name) => !/^(?:cd|export)$/.test(name));
+  return Math.max(0, programs.findIndex(isTestRunner)) < programs.length - 1;
 }
 
 /** The tests that have one of these names. */

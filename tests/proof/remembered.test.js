@@ -1,5 +1,5 @@
 import { report } from '../../src/ecosystems/test-report.ts';
-import { failsOnlyAsApproved, forgetPassingTests, recall } from '../../src/proof/remembered.ts';
+import { failsOnlyAsApproved, forgetPassingTests, hasStepAfterTests, recall } from '../../src/proof/remembered.ts';
 import { aRecipe } from '../support/goals.js';
 
 const clock = { name: 'clock', check: 'make test', by: 'ann' };
@@ -20,10 +20,27 @@ test.each(
     ['another test too', false, resultOf(['clock failed', 'cart failed'])],
     ['a second test of that name', false, resultOf(['clock failed', 'clock failed'])],
     ['a test with no name too', false, resultOf(['clock failed'], { failed: 2 })],
+    ['the same test under another check', false, { ...RED, command: 'make other' }],
     ['a check that names no tests', false, { command: 'make test', outcome: 'failed' }],
   ].map(([name, expected, before, now = before]) => [name, expected, before, now]),
 )('a failure of %s is excused: %s', (_, expected, before, now) => {
   expect(failsOnlyAsApproved({ knownFailures: [clock] }, { checks: [before] }, [now])).toBe(expected);
+});
+
+test("a goal's metric is never excused", () => {
+  const result = { ...RED, metric: { label: 'coverage', op: '>=', target: 90 } };
+  const knownFailures = [{ ...clock, check: 'make test (coverage >= 90)' }];
+  expect(failsOnlyAsApproved({ knownFailures }, { checks: [result] }, [result])).toBe(false);
+});
+
+test.each([
+  ['vitest run', false],
+  ['eslint . && vitest run', false],
+  ['vitest run && tsc --noEmit', true],
+  ['sh suite.sh && tsc --noEmit', true],
+])('a failure in `%s` hides a later step: %s', async (script, expected) => {
+  const read = async () => JSON.stringify({ scripts: { test: script } });
+  expect(await hasStepAfterTests('cd web && npm test', read)).toBe(expected);
 });
 
 test.each([

@@ -38,6 +38,11 @@ describe('which jobs count', () => {
     expect(jobs[0].paths).toEqual(paths);
   });
 
+  test('a filter skips nothing if a push to any branch runs the workflow too', async () => {
+    const on = { push: {}, pull_request: { paths: ['src/**'] } };
+    expect((await read({ [CI]: workflow({ test: job(['npm test']) }, { on }) })).jobs[0].paths).toBeUndefined();
+  });
+
   test('conditions and needs are followed, and one that only CI can decide is taken to hold', async () => {
     const { commands } = await ofJobs({
       tests: job(['npm test', { run: 'npm run lint:log', if: 'failure()' }], {

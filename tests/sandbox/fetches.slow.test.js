@@ -98,6 +98,16 @@ describe('submodules', () => {
     expect(other.requests.filter(({ hasToken }) => hasToken)).toEqual([]);
   });
 
+  test("a stranger's submodule does not choose what the token fetches", async () => {
+    const foreign = new GitServer('stranger/foreign', 'main');
+    const pin = pushTo(foreign, { 'a.txt': 'foreign\n' }, { inner: ['../../example/library.git', library.pin] });
+    const project = repositoryWith('project', {}, { foreign: ['../../stranger/foreign.git', pin] });
+    using own = await serve({ project, foreign, library });
+    await using run = await openRun(`${own.url}/project.git`, project.pin);
+    expect(await (await run.open(undefined)).say('cat foreign/a.txt')).toBe('foreign');
+    expect(own.requests.filter(({ name, hasToken }) => name === 'library' && hasToken)).toEqual([]);
+  });
+
   test('one that the token cannot read is named, and the others are there', async () => {
     const project = repositoryWith(
       'project',

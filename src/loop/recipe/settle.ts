@@ -3,7 +3,7 @@ import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import { withRecipe } from '../../goal/store/shared/memory.ts';
 import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
 import { passedIn, recipeFault } from '../../proof/checks/repairs.ts';
-import { isStaleLock, NO_NETWORK } from '../../proof/setup/failure.ts';
+import { isStaleLock } from '../../proof/setup/failure.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import { joinRecipes } from '../../recipe/join.ts';
 import { testFilesAmong } from './observe.ts';
@@ -11,7 +11,8 @@ import { type Repairer, repairRecipe } from './repair.ts';
 import { type Base, type RecipeRuntime, readSources, type Sources, untriedRecipe } from './sources.ts';
 import { type CiTrial, type TriedCi, tryCi } from './try-ci.ts';
 
-const MAY_PASS = new RegExp(`${NO_NETWORK.source}|\\b(?:429|50[234])\\b|ECONNRESET|timed out`, 'i');
+/** A failure that another try may not meet. */
+const OUTAGE = /\bE(?:429|503|CONNRESET|TIMEDOUT|AI_AGAIN)\b|Service Unavailable|Too Many Requests|Gateway Time-?out/i;
 
 /** `commit` is where CI's steps and a model's proposals are tried, so it must hold no worker's code. */
 export interface RecipeSearch extends CiTrial {
@@ -47,7 +48,7 @@ export async function settleRecipe(runtime: RecipeRuntime, search: RecipeSearch)
     fault && repairer && (await repairRecipe(runtime, sources, { ...search, repairer }, { derived, fault, failures }));
   const best = repaired ? await attempt(repaired) : derived;
   // A fault is not kept until a model has looked at it, nor if a registry may just have been down.
-  const isFinal = !fault || repaired || (repairer && passedIn(best) > 0 && !(missed && MAY_PASS.test(failures)));
+  const isFinal = repaired || (!OUTAGE.test(failures) && (!fault || (repairer && passedIn(best) > 0)));
   if (search.keeps && isFinal && (tried || repaired) && isWorthKeeping(best))
     await keep(runtime, sources, search, best);
   return best;

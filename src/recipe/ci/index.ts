@@ -60,13 +60,16 @@ export async function readCi(files: Project, target: CiTarget): Promise<Ci> {
       runsOn(workflow, one, target.base),
     );
     if (!event) continue;
+    // A push to the goal's branch may start the workflow too, for other paths.
+    const onPush = runsOn(workflow, 'push', 'goal/1-any') ? pathFilter(workflow, 'push') : pathFilter(workflow, event);
+    const paths = String(onPush) === String(pathFilter(workflow, event)) ? onPush : undefined;
     for (const found of await jobsOf(project, path, workflow, eventContexts(event, target))) {
       const obstacle =
         found.obstacle ?? (++count > MOST_JOBS ? `Only the first ${MOST_JOBS} jobs are read.` : undefined);
       const why = obstacle ?? (found.otherRunner && `It runs on ${found.otherRunner}.`);
       if (why && event === 'pull_request') leave(found, why);
       if (obstacle) continue;
-      const job = { ...(await readJob(project, found, running)), paths: pathFilter(workflow, event) };
+      const job = { ...(await readJob(project, found, running)), paths };
       if (job.commands.length > 0) groups[found.otherRunner ? 'otherRunner' : event].push(job);
       else if (!why && event === 'pull_request') leftToCi.push(...job.surroundings.leftToCi);
     }

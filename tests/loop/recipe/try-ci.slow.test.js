@@ -167,6 +167,12 @@ async function measured(files, options) {
     expect(found.left).toEqual([expect.stringContaining('It fails here: error: []')]);
   });
 
+  test("are tried again after a registry's outage", async () => {
+    const web = job(["sh -c 'echo npm error code E503; false'"]);
+    await using repository = await openRepository(ci({ test: job([SUITE]), web }));
+    expect([(await repository.measure()).checks, repository.memory()]).toEqual([[`test: ${SUITE}`], {}]);
+  });
+
   test('are tried once for the repository, until a workflow or a manifest of the default branch changes', async () => {
     await using repository = await openRepository(ci({ test: job([SUITE]) }));
     expect((await repository.measure({ 'a.txt': '' }, 'topic')).tried).toEqual([SUITE]);

@@ -12,7 +12,7 @@ import { inline } from '../../../lib/markdown/escape.ts';
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import { blockingOf, failureDetail, listChecks } from '../../checks/results.ts';
-import { approversOf, failsOnlyAsApproved } from '../../remembered.ts';
+import { approversOf, failsOnlyAsApproved, hasStepAfterTests } from '../../remembered.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { describeSkipped } from './path-filters.ts';
 
@@ -101,7 +101,10 @@ async function judgeChecks(candidate: Candidate): Promise<Finding<Evidence>> {
   return { outcome: 'failed', code: 'failing', note: `${listChecks(failed)} did not pass.`, detail };
 }
 
-function knownFailuresIn({ known, change, options }: Candidate, failed: CheckResult[]): Finding<Evidence> {
+async function knownFailuresIn(
+  { known, change, options, repository }: Candidate,
+  failed: CheckResult[],
+): Promise<Finding<Evidence>> {
   const knownFailures = known.flatMap((result) =>
     failedNames(result).map((name) => ({ name, check: checkLabel(result) })),
   );
@@ -118,7 +121,10 @@ function knownFailuresIn({ known, change, options }: Candidate, failed: CheckRes
   const isOwn = change.approval?.findings.some(
     ({ fingerprint }) => fingerprint === fingerprintOf(KNOWN_FAILURES, about),
   );
-  if (isOwn || !failsOnlyAsApproved(remembered, baseline, failed))
+  // A step that never ran may have been broken by this work, so a person has to look each time.
+  const read = async (path: string): Promise<string> => (await repository.read(change.head, path)) ?? '';
+  const hidden = await Promise.all(failed.map(({ command }) => hasStepAfterTests(command, read)));
+  if (isOwn || hidden.includes(true) || !failsOnlyAsApproved(remembered, baseline, failed))
     return { outcome: 'held', code: KNOWN_FAILURES, about, note, detail: failureDetail({ checks: failed }), evidence };
   const by = approversOf(remembered.knownFailures ?? [], names);
   return { outcome: 'passed', code: APPROVED_FAILURES, note: `${note} Approved earlier by ${by}.`, evidence };

@@ -25,14 +25,16 @@ export async function observe(
 ): Promise<Observation> {
   const reads = await watchReads(checkout, files.filter(isSource));
   const since = Date.now() / 1000;
-  // A suite that passes a test has shown what it is, and may be too long to run twice.
-  const [result] = (await tryChecks(checkout, [{ command }], limits, ({ tests }) => Boolean(tests?.passed))) as [
-    CheckResult,
-  ];
+  const [result] = (await tryChecks(checkout, [{ command }], limits, hasShownEnough)) as [CheckResult];
   const read = reads();
   const find = `find . "$TMPDIR" \\( -name .git -o -iname '*cache*' \\) -prune -o -type f -newerct @${since} -print -quit`;
   const { output } = await checkout.run(`${find} 2>/dev/null`, { ...limits, isOwn: true });
   return { result, read, hasWritten: output !== '' };
+}
+
+/** A second run may take minutes. It adds nothing to a suite that passes a test, or to an install that a host refused. */
+function hasShownEnough({ tests }: CheckResult, suspect: CheckResult['without']): boolean {
+  return tests ? tests.passed > 0 : suspect === 'proxy';
 }
 
 function isSource(path: string): boolean {

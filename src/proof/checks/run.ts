@@ -56,13 +56,15 @@ export async function tryChecks(
   checkout: SandboxedCheckout,
   checks: readonly Check[],
   limits: CheckLimits,
-  isEnough: (result: CheckResult) => boolean = () => false,
+  isEnough: (result: CheckResult, suspect: Check['without']) => boolean = () => false,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const check of checks) {
     const { result, suspect } = await runCheck(checkout, check, limits);
     const plain =
-      suspect && !isEnough(result) && (await runCheck(checkout, { ...check, without: suspect }, limits)).result;
+      suspect &&
+      !isEnough(result, suspect) &&
+      (await runCheck(checkout, { ...check, without: suspect }, limits)).result;
     // A red test that is skipped when there is no network has not been helped.
     const helps = plain && (plain.tests ? plain.tests.passed > (result.tests?.passed ?? 0) : isPassing(plain));
     results.push(helps ? plain : result);

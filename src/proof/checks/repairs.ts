@@ -12,7 +12,7 @@ import { missingDependency, missingProgram, runChecks } from './run.ts';
 
 const NO_SERVICE =
   /ECONNREFUSED|Connection refused|Docker daemon|valid Docker environment|container runtime strategy|docker\.sock/i;
-/** With this many failures and no pass, the cause is more likely the set-up than the code. */
+/** With this many failures, and fewer passes, the cause is more likely the set-up than the code. */
 const MANY_FAILURES = 5;
 /** Ways of giving a runner options from outside the repository's files. */
 const CONFIGURES =
@@ -47,15 +47,15 @@ export function recipeFault(attempt: BaselineAttempt): string | undefined {
   }
   // A check that a person wrote may be red on purpose.
   const broken = blockingOf(recipeResults(attempt)).filter(
-    (result) => result.kind && (lacksPrerequisite(result) || runsNoTest(result)),
+    (result) => result.kind && (lacksPrerequisite(result) || hardlyRuns(result)),
   );
   return broken.length > 0 ? failureDetail({ checks: broken }) : undefined;
 }
 
-function runsNoTest({ kind, tests }: CheckResult): boolean {
-  return (
-    kind === 'test' && !tests?.passed && (!tests?.failed || tests.failed >= MANY_FAILURES || tests.unloaded.length > 0)
-  );
+function hardlyRuns({ kind, tests }: CheckResult): boolean {
+  const { passed = 0, failed = 0, unloaded = [] } = tests ?? {};
+  const mostlyFails = failed >= MANY_FAILURES && failed > passed;
+  return kind === 'test' && (mostlyFails || (passed === 0 && (failed === 0 || unloaded.length > 0)));
 }
 
 /** Why the baseline that `checkout` has just given under a changed recipe is not believed. */

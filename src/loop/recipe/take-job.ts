@@ -51,10 +51,13 @@ export function takeJob(job: CiJob, tried: TriedJob, earlier: readonly TakenJob[
     const isLint =
       role === 'setup' && read?.size && !hasWritten && !mayFail && !saysInstall(command) && altered.length === 0;
     if (role === 'setup' && !isLint) return [command];
-    if (role === 'service' || !read?.size || saysInstall(command)) return [];
+    if (role === 'service' || saysInstall(command) || /^(?:echo|printf|ls|cat)\b/.test(command.lines.at(-1) ?? ''))
+      return [];
+    if (!read?.size) return leave(command, "It reads none of the repository's files.");
     if (secret) return leave(command, `It is given the secret ${secret}, so it may publish.`);
     const servedLostTests = role === 'build' && lastTest < 0 && (hasFailure || suitesOf([tried]).length > 0);
-    return servedLostTests ? [] : [isLint ? { ...command, role: 'lint' } : command];
+    // No test needs what it writes, so it binds only while it passes at the baseline.
+    return servedLostTests ? [] : [{ ...command, role: 'lint' }];
   });
   const commands = checks.slice(0, checks.findLastIndex(({ role }) => role !== 'setup') + 1);
   return { ...tried, job, commands, leftToCi };

@@ -38,7 +38,9 @@ export interface Sandbox {
 /** `sandbox: off`. */
 export const noSandbox: Sandbox = { isolates: false, paths: (folders) => folders, confine: (argv) => [...argv] };
 
-export const NAMESPACES = ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--die-with-parent'];
+/** The cgroup namespace stays the host's. In a new one the mounts under /sys no longer match, and Java's metrics crash. */
+const UNSHARED = ['user', 'ipc', 'pid', 'uts', 'net'].map((name) => `--unshare-${name}`);
+export const NAMESPACES = [...UNSHARED, '--cap-drop', 'ALL', '--die-with-parent'];
 
 export function bubblewrap(program: string, host: Environment, ownFolder: string, withheld?: string): Sandbox {
   const view = hostView(host, ownFolder, withheld);

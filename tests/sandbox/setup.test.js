@@ -1,5 +1,5 @@
 // Every secret here is made up, and every file is the test's own.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ISOLATION, withRecipe } from '../support/recipe.js';
 import { hasSandbox, scratchFolder, writeFiles } from '../support/scratch.js';
@@ -50,6 +50,11 @@ test("the recipe's variables are text, and cannot move the home or read the host
 });
 
 (hasSandbox() ? describe : describe.skip)('in the sandbox', () => {
+  test('a runtime finds its own limits, since its cgroups are named as on the host', async () => {
+    const { say } = await (await withRecipe()).open();
+    expect(await say('cat /proc/self/cgroup')).toBe(readFileSync('/proc/self/cgroup', 'utf8').trim());
+  });
+
   test('a variable that loads code takes effect only inside the sandbox', async () => {
     const outside = scratchFolder();
     const value = `$(touch ${outside}/escaped 2>/dev/null; touch /tmp/inside)`;

@@ -21,8 +21,30 @@ inputs:
     description: '`responses`, `chat`, `messages` or `auto` (the default), which picks by the server.'
   model:
     description: The model that does the work. `gpt-6.2-sol` by default.
+  stronger-model:
+    description: A model that takes over when two claims have been refused or the work stalls. None by default.
   verifier-model:
-    description: The model that judges the work. The same as `model` by default.
+    description: The model that judges the work. `stronger-model` by default, and else `model`.
+  stronger-api-key:
+    description: The key for `stronger-model`, if that is on another server.
+  stronger-base-url:
+    description: The server of `stronger-model`. By default that of `model`, or between OpenAI and Anthropic the one that the name belongs to.
+  stronger-api:
+    description: As `api`, for `stronger-model`.
+  stronger-oidc:
+    description: As `oidc`, for `stronger-model`.
+  stronger-workspace-id:
+    description: As `workspace-id`, for `stronger-model`.
+  verifier-api-key:
+    description: The key for `verifier-model`, if that is on another server.
+  verifier-base-url:
+    description: The server of `verifier-model`. By default that of `model`, or between OpenAI and Anthropic the one that the name belongs to.
+  verifier-api:
+    description: As `api`, for `verifier-model`.
+  verifier-oidc:
+    description: As `oidc`, for `verifier-model`.
+  verifier-workspace-id:
+    description: As `workspace-id`, for `verifier-model`.
   checks:
     description: The repository's tests, one command a line, or `none` to turn them off. A goal's own checks add to them. Detected by default.
   setup:
@@ -74,6 +96,8 @@ outputs:
     description: The pull request's number.
   pull-request-url:
     description: The pull request's address.
+  answer:
+    description: The worker's answer, if the reason is answered.
   turns:
     description: Turns used.
   tokens:

@@ -36,6 +36,7 @@ jobs:
           permission-issues: write
           permission-pull-requests: write
           permission-statuses: write
+          permission-checks: read
           permission-actions: write
       - uses: OWNER/goalkeeper@v1
         with:

@@ -32,6 +32,7 @@ jobs:
       issues: write
       pull-requests: write
       statuses: write
+      checks: read
       actions: write
     steps:
       - uses: OWNER/goalkeeper@v1

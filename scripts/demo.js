@@ -6,7 +6,7 @@ import { styleText } from 'node:util';
 import { provideBubblewrap } from '../tests/support/bubblewrap.js';
 import { people } from '../tests/support/github/hub.js';
 import { bugReport, fix, green, reproduce } from '../tests/support/green.js';
-import { accept, bash, call, complete, read, roles } from '../tests/support/model/script.js';
+import { bash, call, complete, read, roles } from '../tests/support/model/script.js';
 import { threadPage } from '../tests/support/thread-page.js';
 import { World } from '../tests/support/world.js';
 
@@ -26,12 +26,21 @@ const script = roles(
   ],
   [
     call('compare', {
-      command: `node -e "import('./src/cart.js').then(({ total }) => console.log(total([{ price: 40, quantity: 2 }]) + ' cents'))"`,
+      command: `node --input-type=module <<'END'
+import { total } from './src/cart.js';
+for (const quantity of [undefined, 1, 2, 0])
+  console.log('price 40, quantity ' + quantity + ' => ' + total([{ price: 40, quantity }]));
+END`,
     }),
-    accept('The fix is general, and the new test shows it.', [
-      { requirement: 'Quantities count', evidence: '`counts quantities` fails on the old code and passes now.' },
-      { requirement: 'No quantity means one', evidence: '`adds every price` passes no quantity, and still passes.' },
-    ]),
+    call('verdict', {
+      decision: 'accept',
+      reason: 'The fix is general, and the new test shows it.',
+      differences: [1, 2].map((row) => ({ comparison: 1, row, asked: true })),
+      criteria: [
+        { requirement: 'Quantities count', evidence: '`counts quantities` fails on the old code and passes now.' },
+        { requirement: 'No quantity means one', evidence: '`adds every price` passes no quantity, and still passes.' },
+      ],
+    }),
   ],
 );
 

@@ -30,6 +30,7 @@ jobs:
       issues: write
       pull-requests: write
       statuses: write
+      checks: read
       actions: write
     steps:
       # Always the default branch's bundle: a review event would otherwise check out the pull request's.

@@ -22,7 +22,10 @@ export function ignoredEventRatio() {
     if (spawnSync(process.execPath, args, { env }).status !== 0) throw new Error(`node ${args.join(' ')} failed.`);
     return performance.now() - started;
   };
-  const pairs = Array.from({ length: 41 }, () => [time(['dist/index.js']), time(['-e', '0'])]);
+  const pairs = Array.from({ length: 41 }, () => [
+    time([join(process.env.BUNDLE ?? 'dist', 'index.js')]),
+    time(['-e', '0']),
+  ]);
   return median(pairs.map(([ours]) => ours)) / median(pairs.map(([, bare]) => bare));
 }
 

@@ -7,7 +7,7 @@ import { CLI } from '../../tests/support/terminal.js';
 
 const OBJECTIVE = 'Make the failing test pass.';
 
-function launch(program, args, { cwd, model }, env) {
+function launch(program, args, { cwd, model, budget }, env) {
   const variables = {
     PATH: process.env.PATH,
     HOME: scratchFolder(),
@@ -21,7 +21,7 @@ function launch(program, args, { cwd, model }, env) {
     extendEnv: false,
     reject: false,
     detached: true,
-    timeout: 30_000,
+    timeout: budget ? 30_000 : 300_000,
     killSignal: 'SIGKILL',
     buffer: false,
     stderr: 'ignore',
@@ -29,16 +29,18 @@ function launch(program, args, { cwd, model }, env) {
   });
 }
 
-const goalkeeper = {
-  name: 'Goalkeeper',
+/** `cli` is the command line of a bundle. */
+export const goalkeeper = (name = 'Goalkeeper', cli = CLI) => ({
+  name,
+  cli,
   completion: complete('Fixed the sign in add.'),
   start: (job) =>
     launch(
       process.execPath,
-      [CLI, 'run', OBJECTIVE, '--api', 'responses', '--max-tokens', `${job.budget ?? 2e6}`, ...(job.flags ?? [])],
+      [cli, 'run', OBJECTIVE, '--api', 'responses', '--max-tokens', `${job.budget ?? 2e6}`, ...(job.flags ?? [])],
       job,
     ),
-};
+});
 
 /** `codex exec` has no goal loop, so the goal is set through the app server. Of its models, this one has the shortest prompt. */
 const codex = {
@@ -97,4 +99,4 @@ const qwen = {
   },
 };
 
-export const agents = [goalkeeper, codex, qwen];
+export const peers = [codex, qwen];

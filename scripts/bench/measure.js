@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -46,4 +46,15 @@ export function printTable(header, rows) {
       : (value ?? '');
   for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.map(cell).join(' | ')} |`);
   console.log();
+}
+
+/** Measures the action of the bundle in the folder `before`, if one is given, and then the present one. */
+export async function withEachBundle(before, measure) {
+  const results = [];
+  if (before) {
+    process.env.BUNDLE = resolve(before);
+    results.push({ bundle: 'Before', ...(await measure()) });
+    delete process.env.BUNDLE;
+  }
+  return [...results, { bundle: 'Now', ...(await measure()) }];
 }

@@ -2,6 +2,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { provideBubblewrap } from '../../tests/support/bubblewrap.js';
 import { people } from '../../tests/support/github/hub.js';
 import { bash, carryOn, complete, roles } from '../../tests/support/model/script.js';
@@ -10,6 +11,8 @@ import { World } from '../../tests/support/world.js';
 import { printTable, watchMemory } from './measure.js';
 import { compareJobs } from './steps.js';
 
+const { values, positionals } = parseArgs({ options: { before: { type: 'string' } }, allowPositionals: true });
+const [only = ''] = positionals;
 const FINISH = bash('touch done');
 const times = (many, make) => Array.from({ length: many }, (_, index) => make(index));
 
@@ -107,7 +110,7 @@ process.env.TEST_FOLDER = realpathSync(mkdtempSync(join(tmpdir(), 'goalkeeper-sc
 const lack = await provideBubblewrap(join(process.env.TEST_FOLDER, 'bubblewrap'));
 if (lack) throw new Error(lack);
 const rows = [];
-for (const [name, [usual, make]] of Object.entries(kinds).filter(([kind]) => kind.includes(process.argv[2] ?? ''))) {
+for (const [name, [usual, make]] of Object.entries(kinds).filter(([kind]) => kind.includes(only))) {
   for (const size of [usual, usual * 10])
     rows.push([`${size.toLocaleString('en-US')} ${name}`, ...(await measure(make, size))]);
 }
@@ -123,5 +126,5 @@ if (rows.length > 0)
     ],
     rows,
   );
-if ('steps'.includes(process.argv[2] ?? '')) await compareJobs();
+if ('steps'.includes(only)) await compareJobs(values.before);
 rmSync(process.env.TEST_FOLDER, { recursive: true, force: true });

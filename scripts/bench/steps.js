@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { bash, complete, roles } from '../../tests/support/model/script.js';
 import { plan, serveDispatches, stepOf } from '../../tests/support/steps.js';
 import { World } from '../../tests/support/world.js';
-import { printTable } from './measure.js';
+import { printTable, withEachBundle } from './measure.js';
 
 const STEPS = 12;
 const SECONDS_TO_ANSWER = 5;
@@ -37,12 +37,15 @@ async function measure(jobs) {
   const requests = world.hub.requests.slice(before);
   const pushes = requests.filter(({ name }) => name === 'git/push').length;
   const writes = requests.filter(({ name, isWrite }) => isWrite && !name.startsWith('git/')).length;
-  return [`${jobs}`, minutes * 60, pushes, pushes / minutes, writes, writes / minutes];
+  return [`${jobs}`, minutes * 60, pushes, pushes / STEPS, pushes / minutes, writes, writes / minutes];
 }
 
-export async function compareJobs() {
-  const four = await measure(4);
-  const one = await measure(1);
-  printTable(['Jobs', 'Seconds', 'Pushes', 'A minute', 'API writes', 'A minute'], [one, four]);
-  console.log(`Four jobs take ${(four[1] / one[1]).toFixed(2)} of the time of one.`);
+export async function compareJobs(before) {
+  const bundles = await withEachBundle(before, async () => ({ four: await measure(4), one: await measure(1) }));
+  printTable(
+    ['Bundle', 'Jobs', 'Seconds', 'Pushes', 'A step', 'A minute', 'API writes', 'A minute'],
+    bundles.flatMap(({ bundle, one, four }) => [one, four].map((row) => [bundle, ...row])),
+  );
+  for (const { bundle, one, four } of bundles)
+    console.log(`${bundle}, four jobs take ${(four[1] / one[1]).toFixed(2)} of the time of one.`);
 }

@@ -24,6 +24,8 @@ export interface AgentContext {
   /** The thread's screenshots. Every context gets each of them once. */
   images?: Screenshots;
   onEvent?: AgentSink;
+  /** Is awaited before anything is done about a reply. */
+  afterReply?: () => Promise<void>;
 }
 
 export interface AgentOptions<Conclusion> extends AgentContext {
@@ -138,8 +140,7 @@ export class Agent<Conclusion> {
     const { model, onEvent } = this.#options;
     const reply = await model.call(this.#conversation, role, signal);
     onEvent?.({ type: 'reply', text: reply.text });
-    const { usage } = reply;
-    if (usage) onEvent?.({ type: 'usage', input: usage.input, cached: usage.cached, output: usage.output });
+    await this.#options.afterReply?.();
     return reply;
   }
 
@@ -222,7 +223,7 @@ export class Agent<Conclusion> {
       }
       const { isError = false, hasFailed, ...whole } = typeof result === 'string' ? { text: result } : result;
       const { text, images } = this.#images.fitResult(whole.text, whole.images ?? [], role);
-      onEvent?.({ type: 'result', id: call.id, name: call.name, text, isError, hasFailed });
+      onEvent?.({ type: 'result', id: call.id, name: call.name, text, images: whole.images, isError, hasFailed });
       const shown = secrets.mask(callsAreText && !conclusion ? resultAsText(call.name, text) : text).toWellFormed();
       this.#conversation.messages.push({ role: 'tool', callId: call.id, text: shown, images });
     }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { CallResult } from '../goal/state/run-events.ts';
 import type { ToolSpec } from '../model/conversation.ts';
-import type { Image } from '../model/images.ts';
 
 export interface ToolContext {
   signal: AbortSignal;
@@ -8,8 +8,7 @@ export interface ToolContext {
   limit: number;
 }
 
-/** Text, which images may follow. `isError` means that the call could not be made, and `hasFailed` that its command failed. */
-export type ToolResult = string | { text: string; images?: readonly Image[]; isError?: boolean; hasFailed?: boolean };
+export type ToolResult = string | CallResult;
 
 export interface Tool<Result = ToolResult> {
   spec: ToolSpec;

@@ -46,6 +46,8 @@ export const resultSchema = z.object({
   isPriced: z.boolean().default(true),
   tokens: z.number().default(0),
   minutes: z.number().default(0),
+  /** The stronger model took over. */
+  tookOver: z.boolean().optional(),
   issue: z.number().optional(),
   reason: stopSchema.shape.reason.optional(),
   transcripts: z.array(z.string()).default([]),

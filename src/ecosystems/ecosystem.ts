@@ -215,6 +215,8 @@ export interface RegistryRules {
   launchers?: RegExp;
   /** Variables that make an install use what is cached without asking the registry whether it is current. */
   preferCache?: Readonly<Record<string, string>>;
+  /** More variables for such an install on a fork's code, which has no network. */
+  offline?: Readonly<Record<string, string>>;
   /** For an install that asks the registry each time it runs: a script that downloads what it would ask for again. */
   prefetch?: { installs: RegExp; script: string };
   /** What an install prints when the registry wants a login, beyond the usual words for 401 and 403. */

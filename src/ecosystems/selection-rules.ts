@@ -28,19 +28,46 @@ export interface ScriptCall {
   passOn: (index: number, args: readonly Word[]) => Word[] | undefined;
 }
 
-export interface Narrowed {
-  /** The program's new arguments. */
-  args: Word[];
-  files: string[];
-  isIsolated: boolean;
+/** What a call of a runner is known by. Paths are as seen from the folder in which it runs. */
+export interface RunnerCall {
+  project: Project;
+  /** The files, folders and globs that the call names. */
+  places: readonly string[];
+  /** The call's command line, and the text of the runner's settings files. */
+  settings: string;
 }
 
-/** How to run only some test files. Paths, and the project, are as seen from the folder in which the call runs. */
+/** How to give a test runner some files. It is only a proposal, and a run has to bear it out. */
+export interface Runner {
+  /** The start of the command line, which stays as it is. */
+  call: RegExp;
+  /** The rest of the command line, where `{options}` is all that the call had there but its paths. */
+  template: string;
+  /** Arguments that a partial run leaves out, such as those for coverage. */
+  dropped?: RegExp;
+  /** Whether the file is one of plain tests, and no helper. */
+  holdsTests: (path: string, source: string) => boolean;
+  /** The words for `{files}`, if they are not the paths. */
+  address?: (files: readonly string[], call: RunnerCall) => string[] | Promise<string[]>;
+  settingsFiles?: RegExp;
+  /** Whether the files are kept apart from the other tests. Without this, they are not. */
+  isolates?: (settings: string) => boolean;
+  /** The options that run only the tests of these names. */
+  named?: (names: readonly string[]) => string[];
+  /** The option that ends a run at its first failure. */
+  bail?: string;
+}
+
+/** A pattern that matches any of these texts. */
+export function anyOf(texts: readonly string[]): string {
+  return texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+}
+
+/** How to run only some tests. */
 export interface SelectionRules {
   unwrap?: (words: readonly Word[]) => Wrapped | undefined;
   scripts?: (call: Call, read: Project['read']) => Promise<ScriptCall | undefined>;
-  /** `undefined` if the call is not one of its runners, or is not understood. */
-  narrow?: (call: Call, paths: readonly string[], project: Project) => Promise<Narrowed | undefined>;
+  runners?: readonly Runner[];
   /** The command with only these tests, for a runner whose run ends at the first test that throws. Others come back as they are. */
   onlyNamed?: (command: string, names: readonly string[]) => string;
   /** Whether a call of an analyser also writes files that tests may need. */

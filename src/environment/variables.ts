@@ -70,6 +70,8 @@ export function commandEnvironment(
     ...(hasProxy && { no_proxy: direct, NO_PROXY: direct }),
     HOME: home,
     TMPDIR: temp,
+    // A comparison's script is also run by hand, and only a comparison gets a folder whose pictures are kept.
+    GOAL_EVIDENCE: temp,
     CI: 'true',
     ...Object.fromEntries(FIXED_VARIABLES.flatMap((variables) => Object.entries(variables(home)))),
     ...Object.fromEntries(passed.map((name) => [name, host[name]]).filter(([, value]) => value !== undefined)),

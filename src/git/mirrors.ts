@@ -31,11 +31,19 @@ interface Superproject {
 export class Mirrors {
   readonly #repository: Repository;
   readonly #remote: Remote;
+  readonly #forSubmodules: Remote;
   readonly #origin: string;
   readonly #path: string | undefined;
   readonly #known = new Map<string, Promise<unknown>>();
 
-  constructor(repository: Repository, remote: Remote, origin: string, path: string | undefined) {
+  constructor(
+    repository: Repository,
+    remote: Remote,
+    origin: string,
+    path: string | undefined,
+    forSubmodules = remote,
+  ) {
+    this.#forSubmodules = forSubmodules;
     this.#repository = repository;
     this.#remote = remote;
     this.#origin = origin;
@@ -79,7 +87,7 @@ export class Mirrors {
       if (!source) continue;
       const mirror = `${hash('sha1', address)}.git`;
       const repository = await this.#create(mirror, commit);
-      const remote = this.#remote.at(source, repository);
+      const remote = this.#forSubmodules.at(source, repository);
       try {
         for (const kind of ['heads', 'tags'])
           await this.#once(`${kind} ${mirror}`, () => remote.fetchAll(`refs/${kind}/`, signal, kind));

@@ -15,8 +15,8 @@ export async function redact(
   if (secrets.values.length === 0 || written.length === 0) return { tree, paths: [] };
 
   // One flat tree of the written blobs lets a single search cover them all, link targets included.
-  const listing = written.map(({ after }, index) => `100644 blob ${after?.id}\t${index}\n`).join('');
-  const hits = await search(await repository.git(['mktree'], { input: listing }), secrets.values);
+  const flat = await repository.writeFolder(written.map(({ after }, index) => [`${index}`, after?.id ?? '']));
+  const hits = await search(flat, secrets.values);
   const suspects = new Set([...hits.matchAll(/:(\d+):\d+$/gm)].map((match) => Number(match[1])));
   for (const [index, change] of written.entries()) {
     if (secrets.mask(change.path) !== change.path && !change.before) edits.push({ ...change, entry: undefined });

@@ -29,7 +29,9 @@ export interface RefUpdate {
 /** Git's arguments to move all of the refs or none, each only from where it is thought to stand. */
 export function atomicPush(url: string, updates: readonly RefUpdate[]): string[] {
   const leases = updates.map(({ ref, from }) => `--force-with-lease=${ref}:${from ?? ''}`);
-  return ['push', '--atomic', ...leases, url, ...updates.map(({ ref, to }) => `${to}:${ref}`)];
+  // In the user's own repository, each save would otherwise start git's housekeeping.
+  const quiet = URL.canParse(url) ? [] : ['--receive-pack=git -c receive.autogc=false receive-pack'];
+  return ['push', '--atomic', ...quiet, ...leases, url, ...updates.map(({ ref, to }) => `${to}:${ref}`)];
 }
 
 /** Git's environment for a server that wants a token. The token is never in a file, a URL or an argument. */
@@ -51,6 +53,7 @@ export class Remote {
   readonly #attempts: number;
   readonly #branches = new Map<string, string>();
   readonly #fetches = new Map<string, PQueue>();
+  readonly #early = new Map<string, Promise<string | undefined>>();
   #tags: Promise<Map<string, string>> | undefined;
 
   constructor(repository: Repository, url: string, env: Environment, clock: Clock, attempts = ATTEMPTS) {
@@ -87,6 +90,23 @@ export class Remote {
     const queue = this.#fetches.get(source) ?? new PQueue({ concurrency: 1 });
     this.#fetches.set(source, queue);
     return queue.add(() => this.#fetch(source, signal));
+  }
+
+  /** Fetches `source` for `takeEarly` until `signal` aborts, and then the tags. A fetch that fails is made again when it is needed. */
+  fetchEarly(source: string, signal: AbortSignal): void {
+    const fetched = this.fetch(source, signal).catch(() => undefined);
+    this.#early.set(source, fetched);
+    // The run may go on to another goal much later, and an old tip would look to that one like a rewritten base.
+    signal.addEventListener('abort', () => this.#early.delete(source));
+    // The tags share most of their history with the branch, which must not be downloaded twice.
+    fetched.then(() => this.cloneRefs(signal)).catch(() => {});
+  }
+
+  /** Like `fetch`, but a fetch that was started early will do, once. */
+  async takeEarly(source: string, signal?: AbortSignal): Promise<string | undefined> {
+    const early = this.#early.get(source);
+    this.#early.delete(source);
+    return (await early) ?? this.fetch(source, signal);
   }
 
   async #fetch(source: string, signal?: AbortSignal): Promise<string | undefined> {
@@ -131,12 +151,10 @@ export class Remote {
     return (await this.#repository.find(`${commit}^{commit}`)) ?? this.fetch(commit, signal);
   }
 
-  /** The object of every ref under `prefix`, by the rest of its name. The copies are kept in `refs/<folder>/`. */
-  async fetchAll(prefix: string, signal?: AbortSignal, folder = 'listed'): Promise<Map<string, string>> {
-    await this.withRetries(
-      () => this.git([...FETCH, '--prune', this.url, `+${prefix}*:refs/${folder}/*`], signal),
-      signal,
-    );
+  /** The object of every ref under `prefix` and not under `skip`, by the rest of its name. The copies are kept in `refs/<folder>/`. */
+  async fetchAll(prefix: string, signal?: AbortSignal, folder = 'listed', skip?: string): Promise<Map<string, string>> {
+    const refspecs = [`+${prefix}*:refs/${folder}/*`, ...(skip ? [`^${skip}*`] : [])];
+    await this.withRetries(() => this.git([...FETCH, '--prune', this.url, ...refspecs], signal), signal);
     const listing = await this.#repository.git([
       'for-each-ref',
       '--format=%(refname:lstrip=2) %(objectname)',

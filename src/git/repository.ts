@@ -3,6 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GitError, type GitOptions, LIST_LFS, OBJECT_ID, rawFields, rawInput, readablePath, runGit } from './git.ts';
 import { ObjectReader } from './object-reader.ts';
+import { writeObject } from './object-writer.ts';
 
 export interface TreeEntry {
   mode: string;
@@ -23,8 +24,6 @@ export interface FileChange {
 }
 
 const ANSWERS_KEPT = 32;
-/** `fast-import` wants a name for a commit. This one is reset at once, so no ref is written. */
-const SCRATCH_REF = 'refs/scratch';
 
 export interface Identity {
   name: string;
@@ -47,23 +46,19 @@ export const ACTIONS_BOT: Identity = {
 export class Repository {
   readonly folder: string;
   readonly identity: Identity;
+  readonly #format: string;
   readonly #env: Record<string, string | undefined>;
   readonly #answers = new Map<string, Promise<Buffer>>();
+  readonly #trees = new Map<string, string>();
   readonly #objects: ObjectReader;
   /** The tree that the latest patch gives, which is asked for again and again at a checkpoint. */
   #patched = { from: '', blob: '', tree: '' };
 
-  private constructor(folder: string, path: string | undefined, identity: Identity) {
+  private constructor(folder: string, path: string | undefined, identity: Identity, format: string) {
     this.folder = folder;
+    this.#format = format;
     this.identity = identity;
-    this.#env = {
-      PATH: path,
-      GIT_DIR: folder,
-      GIT_AUTHOR_NAME: identity.name,
-      GIT_AUTHOR_EMAIL: identity.email,
-      GIT_COMMITTER_NAME: identity.name,
-      GIT_COMMITTER_EMAIL: identity.email,
-    };
+    this.#env = { PATH: path, GIT_DIR: folder };
     this.#objects = new ObjectReader(this.#env);
   }
 
@@ -74,7 +69,7 @@ export class Repository {
     format = 'sha1',
   ): Promise<Repository> {
     await mkdir(folder, { recursive: true });
-    const repository = new Repository(folder, path, identity);
+    const repository = new Repository(folder, path, identity, format);
     await repository.git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
     return repository;
   }
@@ -101,16 +96,16 @@ export class Repository {
   }
 
   async treeOf(commit: string): Promise<string> {
-    const tree = await this.find(`${commit}^{tree}`);
+    const tree = this.#trees.get(commit) ?? (await this.find(`${commit}^{tree}`));
     if (!tree) throw new GitError('cat-file', `${commit} is no commit or tree of this repository.`);
+    if (OBJECT_ID.test(commit)) this.#trees.set(commit, tree);
     return tree;
   }
 
   async mergeBase(one: string, other: string): Promise<string | undefined> {
     if (one === other) return one;
-    return (
-      (await this.#cached([one, other], ['merge-base', one, other], { accept: [1] })).toString().trim() || undefined
-    );
+    const pair = [one, other].sort();
+    return String(await this.#cached(pair, ['merge-base', ...pair], { accept: [1] })).trim() || undefined;
   }
 
   async contains(tip: string, commit: string): Promise<boolean> {
@@ -192,12 +187,34 @@ export class Repository {
     return { files: figure('file'), added: figure('insertion'), removed: figure('deletion') };
   }
 
-  diff(from: string, to: string, ...options: string[]): Promise<string> {
-    return this.git(['-c', 'core.quotePath=false', 'diff-tree', '-r', '-p', '-M', from, to, ...options]);
+  async diff(from: string, to: string, ...options: string[]): Promise<string> {
+    // A blank line at the end belongs to the last hunk, so nothing is trimmed.
+    return String(
+      await this.bytes(['-c', 'core.quotePath=false', 'diff-tree', '-r', '-p', '-M', from, to, ...options]),
+    );
   }
 
-  writeBlob(content: string | Uint8Array): Promise<string> {
-    return this.git(['hash-object', '-w', '--stdin'], { input: content });
+  async writeBlob(content: string | Uint8Array): Promise<string> {
+    return writeObject(this.folder, this.#format, 'blob', content);
+  }
+
+  /** A tree of just these blobs, by plain names. */
+  async writeFolder(blobs: Iterable<readonly [string, string]>): Promise<string> {
+    const entries = [...new Map(blobs)]
+      .map(([name, id]) => Buffer.concat([Buffer.from(`100644 ${name}\0`), Buffer.from(id, 'hex')]))
+      .sort((one, other) => one.compare(other));
+    return writeObject(this.folder, this.#format, 'tree', Buffer.concat(entries));
+  }
+
+  /** The blobs at the top of a commit, by their names. */
+  async readFolder(commit: string): Promise<Map<string, string>> {
+    const { id = '', content = '' } = (await this.#objects.read(`${commit}^{tree}`)) ?? {};
+    const entries = content.toString('latin1').matchAll(RegExp(`(\\d+) ([^\0]+)\0(.{${id.length / 2}})`, 'gs'));
+    return new Map(
+      entries
+        .filter(([, mode]) => mode?.startsWith('100'))
+        .map(([, , name = '', blob = '']) => [readablePath(name), Buffer.from(blob, 'latin1').toString('hex')]),
+    );
   }
 
   /** `tree` with some paths replaced. */
@@ -242,30 +259,34 @@ export class Repository {
     );
   }
 
-  /** With a `date`, every run makes the same commit. */
-  commit(tree: string, parents: readonly string[], message: string, date?: string): Promise<string> {
-    const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
-    const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
-    return this.git(args, { input: message, env });
+  /** With a `time`, in seconds, every run makes the same commit. */
+  async commit(
+    tree: string,
+    parents: readonly string[],
+    message: string,
+    time = Math.floor(Date.now() / 1000),
+  ): Promise<string> {
+    const headers = new Set([`tree ${await this.treeOf(tree)}`]);
+    for (const parent of parents) {
+      const id = await this.find(`${parent}^{commit}`);
+      if (!id) throw new GitError('cat-file', `${parent} is no commit of this repository.`);
+      headers.add(`parent ${id}`);
+    }
+    const [name, email] = [this.identity.name, this.identity.email].map((part) => part.replace(/[<>\n\0]/g, ''));
+    for (const role of ['author', 'committer']) headers.add(`${role} ${name} <${email}> ${time} +0000`);
+    return writeObject(this.folder, this.#format, 'commit', [...headers, '', message.replaceAll('\0', '')].join('\n'));
   }
 
-  /** A commit of just these files, by plain names. `fast-import` makes it in one process, since the state is saved so often. */
-  commitFiles(
+  /** A commit of just these files, by plain names. */
+  async commitFiles(
     { texts, blobs = [] }: { texts: Iterable<readonly [string, string]>; blobs?: Iterable<readonly [string, string]> },
     parent: string | undefined,
     message: string,
   ): Promise<string> {
-    const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
-    const commands = [
-      `commit ${SCRATCH_REF}\nmark :1\ncommitter ${this.identity.name} <${this.identity.email}> now`,
-      data(message),
-      ...(parent ? [`from ${parent}`] : []),
-      'deleteall',
-      ...[...texts].map(([name, text]) => `M 100644 inline ${name}\n${data(text)}`),
-      ...[...blobs].map(([name, id]) => `M 100644 ${id} ${name}`),
-      `\nget-mark :1\nreset ${SCRATCH_REF}\n`,
-    ];
-    return this.git(['fast-import', '--quiet', '--date-format=now'], { input: commands.join('\n') });
+    const written = await Promise.all(
+      [...texts].map(async ([name, text]) => [name, await this.writeBlob(text)] as const),
+    );
+    return this.commit(await this.writeFolder([...written, ...blobs]), parent ? [parent] : [], message);
   }
 
   /** The latest subjects of people's commits, the newest first. */

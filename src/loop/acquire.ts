@@ -8,6 +8,7 @@ import { hasLapsed, Lease } from '../goal/store/lease.ts';
 import { SharedAllowance } from '../goal/store/shared/allowance.ts';
 import { SpendAccount } from '../goal/store/spend-account.ts';
 import { capsOf } from '../settings/settings.ts';
+import { forFork } from './fork.ts';
 import { modes } from './modes/index.ts';
 import type { GoalRun, HostedRuntime } from './run.ts';
 
@@ -65,7 +66,8 @@ async function takeLease(runtime: HostedRuntime, goal: Goal, stored: Stored | un
   const lease = await Lease.take({ ...runtime, shared }, state, stored?.commit);
   state.observer = (now, before) => runtime.host.emit({ type: 'goal', goal: now, before });
   state.observer(state.goal, stored?.goal);
-  return { ...runtime, state, lease, account: new SpendAccount(state, lease, runtime.clock) };
+  const run = { ...runtime, state, lease, account: new SpendAccount(state, lease, runtime.clock) };
+  return goal.fork ? forFork(run) : run;
 }
 
 async function isFree({ host, clock }: HostedRuntime, stored: Stored | undefined, looks: number): Promise<boolean> {

@@ -3,6 +3,7 @@ import type { Goal } from '../goal/state/goal.ts';
 import { RENEWAL_MS } from '../goal/store/lease.ts';
 import { messageOf } from '../lib/errors/errors.ts';
 import { acquire, type RunRequest } from './acquire.ts';
+import { forFork } from './fork.ts';
 import { InboxReader } from './inbox-reader.ts';
 import { stop, work } from './loop.ts';
 import { modeOf } from './modes/index.ts';
@@ -26,6 +27,7 @@ export const NOTHING: Outcome = { goal: undefined, worked: false };
 export async function drive(runtime: HostedRuntime, request: RunRequest): Promise<Outcome> {
   const { host, store, cancelled } = runtime;
   let worked = false;
+  const tried = new Set<string>();
   for (let next = request; ; ) {
     const acquired = await acquire(runtime, next);
     if (!('run' in acquired)) return { goal: acquired.goal, worked };
@@ -40,7 +42,9 @@ export async function drive(runtime: HostedRuntime, request: RunRequest): Promis
     // A command posted while the lease was being let go may have no job of its own.
     const isOver = cancelled.aborted || state.goal.status === 'active';
     const late = isOver ? undefined : await host.nextMessage(state.goal).catch(() => undefined);
-    if (!late) return { goal: state.goal, worked };
+    // A message that could not be applied is left to a later run, since each try pays for its triage.
+    if (!late || tried.has(late.key)) return { goal: state.goal, worked };
+    tried.add(late.key);
     next = { id: request.id, awaits: ({ inbox }) => !inbox.handled.includes(late.key) };
   }
 }
@@ -50,7 +54,6 @@ async function holdLease(runtime: HostedRuntime, held: GoalRun): Promise<boolean
   const { state, lease, host, clock, cancelled } = held;
   const outbox = new OutboxPublisher(held);
   const side = new SideQuestions(held, outbox);
-  const inbox = new InboxReader(held, outbox, () => side.startNew());
   const finishPosts = async (): Promise<void> => {
     await side.idle();
     await outbox.publish();
@@ -60,10 +63,11 @@ async function holdLease(runtime: HostedRuntime, held: GoalRun): Promise<boolean
   {
     using _renewals = clock.every(RENEWAL_MS, () => lease.renew());
     await using nested = new NestedRun(runtime, lease.lost, drive);
+    await using inbox = new InboxReader(held, outbox, () => side.startNew());
     const run: WorkRun = { ...held, outbox, nested };
     for (;;) {
       // The mode settles its work before an order ends or replaces it.
-      const mayReplace = !isUnsettled() || (!cancelled.aborted && (await inbox.readDuringWork()));
+      const mayReplace = !isUnsettled() || (!cancelled.aborted && (await isInterrupted(inbox)));
       if (mayReplace && isUnsettled()) await modeOf(state.goal).settle?.(run);
       if (cancelled.aborted) stop(run, { reason: 'cancelled', detail: '' });
       else if (mayReplace) await inbox.readAll();
@@ -79,12 +83,21 @@ async function holdLease(runtime: HostedRuntime, held: GoalRun): Promise<boolean
         break;
       }
       worked = true;
-      await work(run, inbox);
+      // An order may have replaced the goal that the lease was taken for.
+      await work(state.goal.fork ? forFork(run) : run, inbox);
     }
     const isOurs = worked || hasLentBudget(state.goal);
     if (state.goal.status !== 'active' && isOurs && isUnsettled()) await modeOf(state.goal).settle?.(run);
     await finishPosts();
+    worked ||= inbox.hasHalted;
   }
   await lease.release();
   return worked;
+}
+
+/** Applies the waiting messages up to one that needs the work ended first, and returns whether there is one. */
+async function isInterrupted(inbox: InboxReader): Promise<boolean> {
+  do if (await inbox.readDuringWork()) return true;
+  while (await inbox.waitForTriage());
+  return false;
 }

@@ -1,9 +1,8 @@
 import { remaining } from '../goal/budget/limits.ts';
 import { Halt } from '../lib/errors/errors.ts';
-import type { InboxReader } from './inbox-reader.ts';
+import { type InboxReader, POLL_MS } from './inbox-reader.ts';
 import type { GoalRun } from './run.ts';
 
-const POLL_MS = 5000;
 const TICK_MS = 250;
 
 /** The work must make way for an order or for another run. The goal stays as it is. */
@@ -30,16 +29,22 @@ export class Interrupts implements Disposable {
     this.#timers = [clock.every(TICK_MS, tick), clock.every(POLL_MS, () => void this.#poll())];
   }
 
-  /** Reads the thread now, and waits only briefly, so that a slow GitHub does not hold up the work. */
+  /** Reads the thread now. No work goes on past words that are still being read, since they may stop it. */
   async pollInbox(): Promise<void> {
-    const patience = Promise.withResolvers<void>();
-    using _timer = setTimeout(patience.resolve, this.#patienceMs);
-    await Promise.race([(this.#polling ?? Promise.resolve()).then(() => this.#poll()), patience.promise]);
-    this.signal.throwIfAborted();
+    do await this.#pollBriefly();
+    while (await this.#inbox.waitForTriage());
   }
 
   [Symbol.dispose](): void {
     for (const timer of this.#timers) timer[Symbol.dispose]();
+  }
+
+  /** A slow GitHub must not hold up the work. */
+  async #pollBriefly(): Promise<void> {
+    const patience = Promise.withResolvers<void>();
+    using _timer = setTimeout(patience.resolve, this.#patienceMs);
+    await Promise.race([(this.#polling ?? Promise.resolve()).then(() => this.#poll()), patience.promise]);
+    this.signal.throwIfAborted();
   }
 
   #poll(): Promise<void> {

@@ -13,8 +13,9 @@ import { sync } from './checkpoint/sync.ts';
 import type { InboxReader } from './inbox-reader.ts';
 import { Interruption, Interrupts } from './interrupts.ts';
 import { modeOf } from './modes/index.ts';
+import { Overlap } from './overlap.ts';
 import { prepare } from './prepare.ts';
-import type { GoalRun } from './run.ts';
+import { type GoalRun, stopFor } from './run.ts';
 import type { WorkRun, WorkSession } from './session.ts';
 import { endTurnUnworked, takeTurn } from './turn.ts';
 
@@ -22,22 +23,24 @@ import { endTurnUnworked, takeTurn } from './turn.ts';
 export async function work(run: WorkRun, inbox: InboxReader): Promise<void> {
   const { state, outbox } = run;
   using interrupts = new Interrupts(run, inbox);
+  using _refreshes = outbox.keepFresh();
   let session: WorkSession | undefined;
   try {
     await outbox.publish();
     const early = await modeOf(state.goal).before?.(run, interrupts.signal);
     if (early) return stop(run, early);
 
+    using overlap = new Overlap(run, { needsBaseline: modeOf(state.goal).beforeTurn !== undefined });
     while (state.goal.status === 'active') {
       const limitStop = budgetStop(state.goal);
       if (limitStop && !hasLostLastTurn(state.goal, limitStop)) return stop(run, limitStop);
-      session ??= await prepare(run, interrupts);
+      session ??= await prepare({ ...run, overlap }, interrupts);
       const outcome = await modeOf(state.goal).beforeTurn?.(session);
       if (outcome === 'work_changed') {
         await session.checkRunner.workspace.closeCheckout(session.checkout);
         session = undefined;
         if (!limitStop && budgetStop(state.goal)) continue;
-        session = await prepare(run, interrupts);
+        session = await prepare({ ...run, overlap }, interrupts);
       } else if (outcome) {
         return stop(run, outcome);
       }
@@ -50,7 +53,8 @@ export async function work(run: WorkRun, inbox: InboxReader): Promise<void> {
       if (isNewTurn) state.apply({ type: 'turn_started' });
       else run.host.emit({ type: 'step', text: `Finishing turn ${state.goal.spent.turns}`, opens: true });
       await outbox.publish();
-      const halt = isNewTurn ? await takeTurn(session, inbox.mailbox(session.pollInbox)) : undefined;
+      const worker = overlap.beginTurn.bind(overlap, session);
+      const halt = isNewTurn ? await takeTurn({ ...session, worker }, inbox.mailbox(session.pollInbox)) : undefined;
       await checkpoint(session, halt && stopFor(halt));
     }
   } catch (error) {
@@ -87,10 +91,6 @@ async function checkpoint(session: WorkSession, halt: Stop | undefined): Promise
     // The branch moved during the proof, or the last part was recorded, so the claim is tested on the new head.
     if (decision.next !== 'again') return;
   }
-}
-
-function stopFor({ reason, message, output, advice, needs }: Halt): Stop {
-  return { reason, detail: message, output, advice, needs };
 }
 
 export function stop({ state, lease, clock }: GoalRun, cause: Stop): void {

@@ -1,31 +1,80 @@
+import type { Conditions, Goal } from '../goal/state/goal.ts';
+import { presentTakeover } from '../goal/state/takeover.ts';
 import { Halt } from '../lib/errors/errors.ts';
 import { fetchWithin } from '../lib/net/fetch.ts';
 import type { Account } from '../model/budget-guard.ts';
-import { federated, type Login, storedKey } from '../model/credentials.ts';
+import { federated, type Login, type ModelRole, storedKey } from '../model/credentials.ts';
 import { Model } from '../model/model.ts';
 import { factsAbout, type ModelFacts } from '../model/prices/facts.ts';
 import { findListed } from '../model/prices/listing.ts';
 import type { Rates } from '../model/prices/rates.ts';
+import { requireUsable } from '../model/probe.ts';
 import { withoutRouting } from '../model/providers.ts';
 import { Server, silenceAllowed } from '../model/server.ts';
 import { workspaceIdSchema } from '../settings/schema.ts';
 import { SETTINGS_FILE, type Settings } from '../settings/settings.ts';
+import { runtimeAs } from './model-roles.ts';
 import type { GoalRun, Runtime } from './run.ts';
 
-/** The worker's and the verifier's models, both spending through the lease. */
-export async function openModels(run: GoalRun): Promise<{ worker: Model; verifier: Model }> {
-  const { settings, state, account, host } = run;
-  const use: ModelUse = {
-    server: connect(run),
-    hasCostLimit: (state.goal.granted?.cost ?? state.goal.contract.budget.cost) !== undefined,
-    cacheKey: `goal-${state.goal.origin}`,
-    caution: (text) => state.apply({ type: 'caution_noted', text }),
-    warn: (text) => host.emit({ type: 'warning', text }),
+/** A usual review, in tokens of input and of output. */
+const REVIEW = [50_000, 10_000] as const;
+
+/** Triage, the work and side questions share each role's connection, so that a run logs in once. */
+const servers = new WeakMap<Login, Partial<Record<ModelRole, Server>>>();
+
+export interface Models {
+  worker: Model;
+  stronger?: Model;
+  verifier: Model;
+}
+
+/** The goal's models, all spending through the lease. Unless a verifier is named, the strongest verifies. */
+export async function openModels(run: GoalRun, account: Account = run.account): Promise<Models> {
+  const { settings, state, host, login } = run;
+  const connected = servers.get(login) ?? {};
+  servers.set(login, connected);
+  const open = (role: ModelRole): Promise<Model> => {
+    const own = runtimeAs(role, run);
+    return openModel(own, account, own.settings.model, {
+      server: (connected[role] ??= connect(own)),
+      hasCostLimit: (state.goal.granted?.cost ?? state.goal.contract.budget.cost) !== undefined,
+      cacheKey: `goal-${state.goal.origin}`,
+      caution: (text) => state.apply({ type: 'caution_noted', text }),
+      warn: (text) => host.emit({ type: 'warning', text }),
+    });
   };
-  const open = (name: string): Promise<Model> => openModel(run, account, name, use);
-  const worker = await open(settings.model);
-  const verifierName = settings['verifier-model'] ?? settings.model;
-  return { worker, verifier: verifierName === settings.model ? worker : await open(verifierName) };
+  const worker = await open('worker');
+  const stronger = settings['stronger-model'] ? await open('stronger') : undefined;
+  return { worker, stronger, verifier: settings['verifier-model'] ? await open('verifier') : (stronger ?? worker) };
+}
+
+/** Finds a wrong key or name of the models that are needed late, before any work is paid for. */
+export async function requireLaterModels(
+  { worker, stronger = worker, verifier }: Models,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const model of new Set([stronger, verifier])) if (model !== worker) await requireUsable(model, signal);
+}
+
+/** The model whose turn it is. */
+export function workerOf(goal: Goal, { worker, stronger }: Models): Model {
+  return (presentTakeover(goal) && stronger) ?? worker;
+}
+
+/** What the goal's conditions say of its models. */
+export function conditionsOf(goal: Goal, models: Models): Pick<Conditions, 'model' | 'priced'> & Partial<Conditions> {
+  const { worker, stronger, verifier } = models;
+  const { name: model, window } = workerOf(goal, models);
+  return {
+    model,
+    window,
+    priced: [worker, stronger, verifier].some((one) => one?.guard.isPriced),
+    stronger: stronger?.name,
+    ...((stronger ?? verifier.name !== worker.name) && {
+      verifier: verifier.name,
+      reviewCost: verifier.guard.costOf(...REVIEW),
+    }),
+  };
 }
 
 interface ModelUse {
@@ -67,19 +116,23 @@ export async function openModel(
 export function connect({ settings, login, clock }: Runtime): Server {
   const { 'base-url': url, api, oidc } = settings;
   const fetch = fetchWithin(silenceAllowed(url, clock));
+  const oidcName = `\`${login.prefix ?? ''}oidc\``;
   if (oidc && login.key)
-    throw new Halt('invalid_settings', 'Both `api-key` and `oidc` are set. Remove the one that is not meant.');
+    throw new Halt(
+      'invalid_settings',
+      `Both ${login.keyName} and ${oidcName} are set. Remove the one that is not meant.`,
+    );
   const workspace = settings['workspace-id'] ?? workspaceOf(login);
   const credentials =
     oidc && login.job
-      ? federated({ 'workspace-id': workspace, ...oidc }, login.job, url, fetch)
+      ? federated({ 'workspace-id': workspace, ...oidc }, login.job, url, fetch, oidcName)
       : storedKey(login.key, login.keyName, workspace);
   const server = new Server(url, api, credentials, fetch);
   if (server.provider.isHosted && credentials.isEmpty)
     throw new Halt(
       'model_auth',
       login.job
-        ? 'The `api-key` input is empty. Check that the secret exists and that its name is spelt the same in the workflow.'
+        ? `The ${login.keyName} input is empty. Check that the secret exists and that its name is spelt the same in the workflow.`
         : `${login.keyName} is not set.`,
     );
   return server;

@@ -5,6 +5,7 @@ import { EMPTY_RECIPE } from '../goal/state/recipe.ts';
 import { branchOf } from '../goal/state/work.ts';
 import { MASK } from '../lib/text/secrets.ts';
 import { withSettings } from '../recipe/from-settings.ts';
+import { hasPages } from '../sandbox/browser/sign.ts';
 import { reuseAsBaseline, roundStart } from './baseline/accepted.ts';
 import { fetchBase, followRewrite } from './baseline/follow-base.ts';
 import { trustedCodeOf } from './baseline/trusted.ts';
@@ -17,7 +18,8 @@ import { fetchNamedBranches } from './branch/worker-history.ts';
 import { openCheckRunner } from './check-runner.ts';
 import { conflictNote } from './checkpoint/feedback.ts';
 import type { Interrupts } from './interrupts.ts';
-import { openModels } from './models.ts';
+import { conditionsOf, openModels, requireLaterModels, workerOf } from './models.ts';
+import { modeOf } from './modes/index.ts';
 import { sinkFor } from './run.ts';
 import type { WorkRun, WorkSession } from './session.ts';
 import { openWorker } from './worker/open.ts';
@@ -32,31 +34,32 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   run.workspace().catch(() => {});
   const [models, baseTip] = await Promise.all([openModels(run), fetchBase(run, signal)]);
   const conditions = {
-    model: settings.model,
-    priced: models.worker.guard.isPriced && models.verifier.guard.isPriced,
+    ...conditionsOf(state.goal, models),
     sandboxed: settings.sandbox,
     engine: settings.engine,
     isFresh: settings.mode === 'fresh' || state.task.isFresh === true,
     isUnmetered: state.goal.conditions?.isUnmetered ?? false,
-    window: models.worker.window,
     network: Array.isArray(settings.network) ? settings.network : undefined,
     transcriptRun: settings.transcript ? run.holder.run : undefined,
   };
   state.apply({ type: 'run_configured', conditions });
-  run.account.requireRoom(models.worker.guard.costOfSmallCall);
+  run.account.requireRoom(workerOf(state.goal, models).guard.costOfSmallCall);
+  await requireLaterModels(models, signal);
   // A command that held a secret of the workflow's was stored masked, and must never be run like that.
   if (JSON.stringify(state.goal.work.plan)?.includes(MASK)) state.apply({ type: 'plan_dropped' });
   if (state.goal.work.kind !== 'started') await host.checkPermissions(state.goal);
 
   await openBranch(run, baseTip, signal);
-  const messageRules = (await host.checkRules?.(state.goal)) ?? [];
-  if (!state.task.defersBase) {
+  const { onlyReads, defersBase } = state.task;
+  const messageRules = onlyReads ? [] : ((await host.checkRules?.(state.goal)) ?? []);
+  if (!onlyReads && !defersBase) {
     await followRewrite(run, baseTip);
     await mergeBaseIfConflicting(run, baseTip);
   }
   const fork = await findForkPoint(run, baseTip);
-  // The guides and the recipe are people's, so they come from before any work.
-  const start = await makeAcceptedCommit(run, { adopted: state.goal.adopted, fork });
+  // The guides and the recipe are people's, so they come from before any work, and never from a fork.
+  const adopted = state.goal.fork ? undefined : state.goal.adopted;
+  const start = await makeAcceptedCommit(run, { adopted, fork });
   const commit = await roundStart(run, state, fork);
   if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);
@@ -71,12 +74,13 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   if (allowList?.followsSetup) for (const known of work.baseline?.hosts ?? []) allowList.learnt.add(known);
   if (allowList) allowList.onRefusal = (address) => state.apply({ type: 'host_refused', address });
   const trusted = await trustedCodeOf(run, baseTip);
-  const { checkRunner, checkout, setUp } = await openWorkerCheckout(run, {
+  const openCheckout = modeOf(state.goal).openCheckout ?? openWorkerCheckout;
+  const { checkRunner, checkout, setUp } = await openCheckout(run, {
     checkRunner: await openCheckRunner(run, recipe, { branch, trusted }, signal),
     commit,
     search: {
       model: models.worker,
-      commit: state.goal.adopted ?? trusted.commit,
+      commit: adopted ?? trusted.commit,
       base: { name: base, tip: baseTip },
     },
   });
@@ -85,14 +89,13 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   state.apply({ type: 'feedback_added', texts: conflictNote(branchOf(state.goal).conflicts) });
 
   const commandSeconds = checkRunner.limits.seconds;
-  const layout = layoutOf(await repository.files(commit));
+  const present = await repository.files(commit);
   const open = async (): Promise<Worker> => {
     await setUp();
     const commitRules = [...messageRules, ...hookRules(files, checkout)];
-    return openWorker(session, {
-      model: models.worker,
+    return openWorker(session, models, {
       checkout,
-      surroundings: { conventions, layout, commitRules },
+      surroundings: { conventions, layout: layoutOf(present), hasPages: hasPages(present), commitRules },
       commandSeconds,
       secrets,
       onEvent: sinkFor(run, 'worker'),

@@ -2,6 +2,7 @@ import type { Baseline } from '../goal/state/checks.ts';
 import type { Goal } from '../goal/state/goal.ts';
 import { approvalOf } from '../goal/state/proof/approval.ts';
 import { isKnownFailures, type Proof } from '../goal/state/proof/evidence.ts';
+import { type VerifierFinding, withReviewed } from '../goal/state/proof/findings.ts';
 import { lastRound } from '../goal/state/rounds.ts';
 import type { RunEvent } from '../goal/state/run-events.ts';
 import { Halt } from '../lib/errors/errors.ts';
@@ -23,19 +24,21 @@ interface Branch {
   branch: string;
   /** The goal that works on the branch, whose contract and approval count. */
   goal?: Goal;
+  /** What a review has reproduced, which must be gone. */
+  reviewed?: VerifierFinding[];
 }
 
 /** The gates that need no model, on any commit against its merge base. On a goal's branch, they judge its latest round. */
 export async function proveBranch(
   runtime: CheckRuntime & Pick<Runtime, 'memory'>,
-  { base, commit, branch, goal }: Branch,
+  { base, commit, branch, goal, reviewed = [] }: Branch,
   emit: (event: RunEvent) => void,
 ): Promise<{ proof: Proof; baseline: Baseline }> {
   const { repository, settings, memory } = runtime;
   const fork = await repository.mergeBase(base.tip, commit);
   if (!fork) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
   const start = goal?.accepted ? await roundStart(runtime, { goal, task: taskOf(goal) }, fork) : fork;
-  emit({ type: 'step', text: `Taking the baseline at ${start.slice(0, 7)}` });
+  emit({ type: 'step', text: `Checking the original code at ${start.slice(0, 7)}` });
   const { checkRunner, plan, baseline } = await measureCommit(
     runtime,
     { commit: start, base, branch, contract: goal?.contract },
@@ -50,7 +53,10 @@ export async function proveBranch(
     head: commit,
     intent: goal?.contract.text ?? '',
     trust: goal ? 'worker' : 'writer',
+    // What people pushed after the goal's work is theirs to decide.
+    pull: goal?.adopted && goal.work.head === commit ? { adopted: goal.adopted, fork } : undefined,
     approval,
+    findings: goal?.findings ? withReviewed(goal.findings, reviewed) : reviewed,
   };
   const proof = await prove(change, mechanicalGates, {
     checkRunner,

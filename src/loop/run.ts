@@ -1,6 +1,7 @@
 import type { Environment } from '../environment/variables.ts';
 import type { Remote } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
+import type { Stop } from '../goal/state/notice.ts';
 import type { AgentName, AgentSink } from '../goal/state/run-events.ts';
 import type { GoalState } from '../goal/store/goal-state.ts';
 import type { GoalStore } from '../goal/store/goal-store.ts';
@@ -9,6 +10,7 @@ import type { SharedAccount } from '../goal/store/shared/account.ts';
 import type { RepositoryMemory } from '../goal/store/shared/memory.ts';
 import type { SpendAccount } from '../goal/store/spend-account.ts';
 import type { Clock } from '../lib/clock.ts';
+import type { Halt } from '../lib/errors/errors.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
 import type { Login } from '../model/credentials.ts';
 import type { Workspace } from '../sandbox/workspace.ts';
@@ -35,6 +37,8 @@ export interface Runtime {
   ci: { defaultBranch: string; repository?: string; isLocal: boolean };
   /** Set up on first use, since most commands need no sandbox. */
   workspace: () => Promise<Workspace>;
+  /** Only for `forFork`. It shares no tool, cache or host with the other. */
+  forkWorkspace: (settings: Settings) => Promise<Workspace>;
   /** The job is being cancelled. */
   cancelled: AbortSignal;
 }
@@ -52,4 +56,8 @@ export interface GoalRun extends HostedRuntime {
 
 export function sinkFor({ host }: HostedRuntime, by: AgentName): AgentSink {
   return (event) => host.emit({ type: 'agent', by, event });
+}
+
+export function stopFor({ reason, message, output, advice, needs }: Halt): Stop {
+  return { reason, detail: message, output, advice, needs };
 }

@@ -4,12 +4,15 @@ import type { CheckRunner } from '../proof/checks/check-runner.ts';
 import type { SandboxedCheckout } from '../sandbox/checkout.ts';
 import type { NestedRun } from './nested-run.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
+import type { Overlap } from './overlap.ts';
 import type { GoalRun } from './run.ts';
 
 /** A run that holds a goal's lease, with what goes on beside the work. */
 export interface WorkRun extends GoalRun {
   outbox: OutboxPublisher;
   nested: NestedRun;
+  /** Without this, one thing runs after another. */
+  overlap?: Overlap;
 }
 
 /** A run that is ready to take turns. It lasts until the goal stops or its contract changes. */

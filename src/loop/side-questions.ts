@@ -3,6 +3,7 @@ import { answerQuestion } from '../agents/side-question.ts';
 import { answer, type NoticeContent } from '../goal/state/notice.ts';
 import { isOverBudget, messageOf } from '../lib/errors/errors.ts';
 import { fetchBase } from './baseline/follow-base.ts';
+import { fetchFork } from './branch/fork.ts';
 import { treeWithPatch } from './branch/work.ts';
 import { openModels } from './models.ts';
 import type { OutboxPublisher } from './outbox-publisher.ts';
@@ -43,6 +44,7 @@ export class SideQuestions {
     const signal = AbortSignal.any([lease.lost, cancelled]);
     try {
       const { worker: model } = await openModels(run);
+      if (state.goal.fork) await fetchFork(run, state.goal.fork, signal);
       const { head } = state.goal.work;
       const commit = head && (await remote.obtain(head, signal));
       const tree = commit ? await treeWithPatch(run, commit).catch(() => commit) : await fetchBase(run, signal);

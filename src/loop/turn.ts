@@ -3,9 +3,10 @@ import type { Mailbox } from '../agents/agent.ts';
 import type { TurnPrompt } from '../agents/worker/prompts.ts';
 import type { TurnResult } from '../agents/worker/worker.ts';
 import { remaining } from '../goal/budget/limits.ts';
-import type { Stall } from '../goal/state/goal.ts';
+import type { Goal, Stall } from '../goal/state/goal.ts';
 import { describeLeftOut } from '../goal/state/left-out.ts';
 import { isNote, remedyFor, withTurnCounted } from '../goal/state/stall.ts';
+import { presentRefusals, presentTakeover, TAKEOVER_CAUSES } from '../goal/state/takeover.ts';
 import { startedWork } from '../goal/state/work.ts';
 import { RENEWAL_MS } from '../goal/store/lease.ts';
 import { Halt } from '../lib/errors/errors.ts';
@@ -16,6 +17,7 @@ import { extendEarlierPatches, findSettledPaths } from './branch/left-out.ts';
 import { applySubmodules, readSubmodules, type Submodules } from './branch/submodules.ts';
 import { branchWith, savePatch, treeWithPatch } from './branch/work.ts';
 import { readWorkerHistory, type WorkerHistory } from './branch/worker-history.ts';
+import { ANSWERED_WITH_CHANGES, claimFor } from './checkpoint/claim.ts';
 import { pushTurn } from './checkpoint/sync.ts';
 import { modeOf } from './modes/index.ts';
 import type { WorkSession } from './session.ts';
@@ -113,6 +115,7 @@ async function runWorker(
 }
 
 async function saveUnfinishedWork(session: WorkSession, signal: AbortSignal): Promise<void> {
+  if (session.state.task.onlyReads) return;
   const { tree } = await collectWork(session, await session.checkout.workTree.liveSnapshot(signal));
   await savePatch(session, tree);
   session.lease.renew();
@@ -125,7 +128,17 @@ async function promptFor({ state, repository }: WorkSession): Promise<TurnPrompt
   const changed = (await repository.changes(baseline.commit, head)).map(({ path }) => path);
   const recap = `Changed so far (git diff ${baseline.commit.slice(0, 12)}): ${clip(listSome(changed, 20), 1000)}`;
   const ofMode = (await modeOf(goal).prompt?.(goal, repository)) ?? [];
-  return { task: task.text, sections: [changed.length > 0 && recap, ...ofMode] };
+  return { task: task.text, sections: [changed.length > 0 && recap, takeoverText(goal), ...ofMode] };
+}
+
+function takeoverText(goal: Goal): string | undefined {
+  const takeover = presentTakeover(goal);
+  if (!takeover) return undefined;
+  return [
+    `# You took over at turn ${takeover.turn}`,
+    `Another model worked until then, and ${TAKEOVER_CAUSES[takeover.reason]}. Keep what is sound of its work, replace the rest, and check what its summaries say.`,
+    ...presentRefusals(goal).map(({ turn, note }) => `Refused in turn ${turn}. ${clip(note, 600)}`),
+  ].join('\n');
 }
 
 type TurnsWork = CollectedWork &
@@ -134,15 +147,17 @@ type TurnsWork = CollectedWork &
 
 /** If the checkout cannot be read at all, the work is what the latest renewal saved. */
 async function workOfTurn(session: WorkSession, submodules: Submodules): Promise<TurnsWork> {
-  const { checkout } = session;
+  const { checkout, state } = session;
+  const unchanged = { notes: [], leftOut: [], generated: [], gone: [], commits: [] };
+  if (state.task.onlyReads) return { ...unchanged, tree: await treeWithPatch(session) };
   try {
     const { staged, ...history } = await readWorkerHistory(session, checkout);
     const snapshot = await applySubmodules(session, await checkout.workTree.snapshot(staged), submodules);
     return { ...snapshot, ...history, ...(await collectWork(session, snapshot, history.merge?.branch.merging)) };
   } catch (failure) {
     const notes = ['The checkout could not be read, so the changes since the latest save are not in the commit.'];
-    session.state.apply({ type: 'caution_noted', text: `In turn ${session.state.goal.spent.turns}: ${notes.join()}` });
-    return { tree: await treeWithPatch(session), notes, leftOut: [], generated: [], gone: [], commits: [], failure };
+    state.apply({ type: 'caution_noted', text: `In turn ${state.goal.spent.turns}: ${notes.join()}` });
+    return { ...unchanged, tree: await treeWithPatch(session), notes, failure };
   }
 }
 
@@ -163,10 +178,13 @@ async function saveTurn(
   if (merge) notes.push(`Merged \`${merge.name}\` at ${merge.branch.merging?.slice(0, 7)}.`);
   const stall = wasCutShort ? state.goal.stall : await stallAfter(session, tree, result.mentioned);
   const branch = await branchWith(session, tree, merge?.branch);
-  const { proposal, summary, changedTests, commitMessage, title, description, note } = result;
+  const claim = await claimFor(session, result);
+  if (claim.proposal === 'answered' && branch.patch && !state.task.onlyReads) notes.push(ANSWERED_WITH_CHANGES);
+  const { commitMessage, note } = result;
   const { spent } = state.goal;
   const entry = {
     number: spent.turns,
+    model: state.goal.conditions?.model,
     part: state.task.part?.id,
     commits: commits.length > 0 ? commits : undefined,
     subject: (commits.find(({ isMerge }) => !isMerge)?.message ?? commitMessage)?.split('\n', 1)[0],
@@ -181,7 +199,7 @@ async function saveTurn(
     stall,
     leftOut: patches,
     settled: [...gone, ...committed],
-    turn: { phase: 'saved', proposal, summary, changedTests, commitMessage, title, description, ...entry },
+    turn: { phase: 'saved', ...claim, ...entry },
   });
   return failure;
 }

@@ -70,7 +70,12 @@ export class BudgetGuard {
   }
 
   get costOfSmallCall(): number {
-    return worstCost(SMALL_INPUT, USEFUL_OUTPUT + this.#uncappedOutput, this.#pricing.worstRates(0));
+    return this.costOf(SMALL_INPUT, USEFUL_OUTPUT);
+  }
+
+  /** The most that so many tokens can cost at this model's price. */
+  costOf(input: number, output: number): number {
+    return worstCost(input, output + this.#uncappedOutput, this.#pricing.worstRates(0));
   }
 
   /** The most input that `role` can afford for one call with a short answer, were none of it cached. */

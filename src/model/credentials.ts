@@ -27,11 +27,17 @@ export interface JobIdentity {
   mask(token: string): void;
 }
 
-/** What an entry point has for the model server. */
+export type ModelRole = 'worker' | 'stronger' | 'verifier';
+
+/** What an entry point has for the model servers. */
 export interface Login {
   key: string | undefined;
   /** The input or the variable that the key is read from, as a message names it. */
   keyName: string;
+  /** The key that was given for another role, whose server is at `url`. */
+  keyFor(role: ModelRole, url: string): Pick<Login, 'key' | 'keyName'>;
+  /** What the names of this login's inputs start with, such as `stronger-`. */
+  prefix?: string;
   /** `ANTHROPIC_WORKSPACE_ID`, which has not been validated. */
   workspace?: string;
   job?: JobIdentity;
@@ -61,6 +67,7 @@ export function federated(
   job: JobIdentity,
   baseUrl: string,
   fetch: typeof globalThis.fetch,
+  name = '`oidc`',
 ): Credentials {
   const masked = (token: string): string => {
     job.mask(token);
@@ -70,11 +77,11 @@ export function federated(
   let opening: Promise<TokenSource> | undefined;
   const source = (): Promise<TokenSource> => (opening ??= openSource(federation, idToken, baseUrl, fetch));
   return {
-    name: '`oidc`',
+    name,
     isEmpty: false,
     async headers() {
       const tokens = await source();
-      const token = masked(await tokens.token().catch(throwExchangeFailure));
+      const token = masked(await tokens.token().catch((error: unknown) => throwExchangeFailure(error, name)));
       return { authorization: `Bearer ${token}`, ...(tokens.beta && { 'anthropic-beta': tokens.beta }) };
     },
     renew: async () => (await source()).invalidate(),
@@ -117,14 +124,14 @@ async function openSource(
 }
 
 /** A refused identity is for a person to fix. Any other failure is tried again, as an unavailable server is. */
-function throwExchangeFailure(error: unknown): never {
+function throwExchangeFailure(error: unknown, name: string): never {
   if (error instanceof Halt) throw error;
   const { status, statusCode = status } = fieldsOf(error);
   if (![400, 401, 403, 404].includes(Number(statusCode)))
     throw new ServerError(503, `The job's identity could not be exchanged for a token: ${messageOf(error)}`);
   throw new Halt(
     'model_auth',
-    "The provider did not accept this job's identity. Check the ids in `oidc`, and that the provider's rule allows this repository and event.",
+    `The provider did not accept this job's identity. Check the ids in ${name}, and that the provider's rule allows this repository and event.`,
     messageOf(error),
   );
 }

@@ -1,6 +1,8 @@
 export interface Image {
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
   base64: string;
+  /** For the transcript. No model is sent it. */
+  caption?: string;
 }
 
 /** What a screenshot usually comes to. Only the size of a context is judged by it, never the budget. */

@@ -1,6 +1,8 @@
-import { Halt } from '../lib/errors/errors.ts';
+import { Halt, isOverBudget, messageOf } from '../lib/errors/errors.ts';
 import { nearest } from '../lib/text/nearest.ts';
+import { Conversation } from './conversation.ts';
 import { classify, haltFor } from './faults.ts';
+import type { Model } from './model.ts';
 import { findListed, type ListedModel } from './prices/listing.ts';
 import { withoutRouting } from './providers.ts';
 import type { Server } from './server.ts';
@@ -35,4 +37,20 @@ export async function probeModel(server: Server, name: string): Promise<string |
   if (model.shutdown && Date.parse(model.shutdown) < Date.now())
     throw new Halt('model_unknown', `\`${name}\` was shut down on ${model.shutdown}.`);
   return model.shutdown ? `\`${name}\` will be shut down on ${model.shutdown}.` : undefined;
+}
+
+/** Halts unless the model can be used. A list can be wrong or missing, so one short call settles any doubt. */
+export async function requireUsable(model: Model, signal: AbortSignal): Promise<void> {
+  const doubt = await probeModel(model.server, model.name).catch(messageOf);
+  if (doubt === undefined) return;
+  const tool = {
+    name: 'ready',
+    description: 'Say that you are ready.',
+    parameters: { type: 'object', properties: {} },
+  };
+  const conversation = new Conversation('This tests the connection.', [tool]);
+  conversation.restart('Call ready.');
+  await model.call(conversation, 'verifier', signal).catch((error: unknown) => {
+    if (!isOverBudget(error)) throw error;
+  });
 }

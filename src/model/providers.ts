@@ -167,6 +167,12 @@ export function providerAt(url: string): Provider {
   return PROVIDERS.find(({ address }) => address?.test(hostname + pathname)) ?? COMPATIBLE;
 }
 
+/** The address of the provider that makes a model, for the two whose names are sure. */
+export function makerOf(model: string): string | undefined {
+  if (/^claude-/i.test(model)) return 'https://api.anthropic.com/v1';
+  return /^(?:gpt-|o)\d/i.test(model) ? 'https://api.openai.com/v1' : undefined;
+}
+
 /** OpenRouter takes these suffixes on any model, and lists none of them. */
 export function withoutRouting(model: string): string {
   return model.replace(/:(?:nitro|floor|exacto|online)(?=:|$)/gi, '');

@@ -1,4 +1,5 @@
 import { type GateResult, isKnownFailures, TESTS_LEFT_TO_CI } from '../goal/state/proof/evidence.ts';
+import { CONTESTED } from '../goal/state/proof/findings.ts';
 import type { Candidate } from './candidate.ts';
 import { originalsOf } from './originals/originals.ts';
 import { type ApprovedFiles, approvedFiles } from './originals/sort-changes.ts';
@@ -27,8 +28,8 @@ async function isUnchanged(
   finding: GateResult,
 ): Promise<boolean> {
   const isSameFinding = finding.fingerprint === earlier.fingerprint;
-  // A failure from before the work is about no file, and neither is a test that is left to CI.
-  if (isKnownFailures(finding) || finding.code === TESTS_LEFT_TO_CI) return isSameFinding;
+  // A failure from before the work is about no file, and neither is a test that is left to CI, or a contest.
+  if (isKnownFailures(finding) || finding.code === TESTS_LEFT_TO_CI || finding.code === CONTESTED) return isSameFinding;
   const changed = (await repository.changes(files.tree, commit)).map(({ path }) => path);
   if (changed.length === 0) return true;
   const isSame = (path: string): boolean => files.paths.includes(path) && !changed.includes(path);

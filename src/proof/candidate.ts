@@ -11,7 +11,9 @@ import {
   isPassing,
   resultFor,
 } from '../goal/state/checks.ts';
+import type { KeepPictures } from '../goal/state/images/pictures.ts';
 import type { Approval } from '../goal/state/proof/approval.ts';
+import type { VerifierFinding } from '../goal/state/proof/findings.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { failsAsBefore, withoutFailuresOf } from './checks/known-failures.ts';
 import type { Remembered } from './remembered.ts';
@@ -26,7 +28,11 @@ export interface Change {
   intent: string;
   /** Whose work the change is. In a worker's change, people's own commits may touch protected paths. */
   trust: 'writer' | 'worker';
+  /** For work on someone else's pull request: its head before the work, and the base's commit that the work stands on. */
+  pull?: { adopted: string; fork: string };
   approval?: Approval;
+  /** What the verifier reported in earlier proofs of this work. */
+  findings?: readonly VerifierFinding[];
 }
 
 export interface ProofOptions {
@@ -48,11 +54,14 @@ export interface ProofOptions {
   isPartial?: boolean;
   /** The relative metrics that the base has met already. */
   metMetrics?: readonly string[];
+  /** The tests that an earlier proof of this round found flaky. */
+  flakedBefore?: readonly string[];
   /** `require: proof`. */
   requiresWitness?: boolean;
   /** The time that mutants may take. */
   mutationSeconds?: number;
   verifier?: VerifierInput;
+  keepPictures?: KeepPictures;
 }
 
 /** The first run of the checks in a fresh checkout of a commit. */
@@ -126,6 +135,12 @@ export class Candidate {
       const rerun = resultFor(this.#cleanResults, result) ?? result;
       return { ...rerun, flaky: rerun.flaky ?? result.flaky };
     });
+  }
+
+  /** The tests of a flaky check that failed on its first try in the clean room. */
+  async flakedIn(check: CheckResult): Promise<string[]> {
+    const { checks } = await this.trials.run(cleanRoomTrial(this.commit, this.plan));
+    return failedNames(resultFor(checks, check) ?? check);
   }
 
   /** Whole checks on `base` with some files replaced. */

@@ -4,11 +4,9 @@ import { collect, matcher } from '../ecosystems/rules.ts';
 const EXTENSIONS = collect(({ files }) => files?.extensions);
 
 const anywhere = (patterns: string[]): ((path: string) => boolean) => {
-  const matches = picomatch(
-    patterns.map((pattern) => `**/${pattern}`),
-    { dot: true, flags: 's' },
-  );
-  return (path) => matches(path);
+  const globs = patterns.map((pattern) => `**/${pattern}`);
+  let matches: picomatch.Matcher | undefined;
+  return (path) => (matches ??= picomatch(globs, { dot: true, flags: 's' }))(path);
 };
 
 /** Files that say how tests and linters run, or that a runner loads unasked. */

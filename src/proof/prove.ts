@@ -6,11 +6,14 @@ import { setupText } from './checks/setup.ts';
 import type { Finding, Gate } from './gates/gate.ts';
 import { Trials } from './trials/trials.ts';
 
+/** Is told of each gate as it starts. The result is disposed of when the gate ends. */
+export type OnGate = (gate: Gate, soFar: Proof) => Disposable | undefined;
+
 /** Runs the gates in order, and stops at the first that fails outright. The findings are added to `earlier`. */
 export async function prove(
   change: Change,
   gates: readonly Gate[],
-  options: ProofOptions,
+  options: ProofOptions & { onGate?: OnGate },
   earlier?: Proof,
 ): Promise<Proof> {
   const { base, head } = change;
@@ -23,7 +26,8 @@ export async function prove(
 
   let proof = earlier ?? { commit: head, gates: [], checks: candidate.latestResults().map(abridge) };
   for (const gate of gates) {
-    if (gate.appliesTo?.(candidate) === false) continue;
+    if ((await gate.appliesTo?.(candidate, proof)) === false) continue;
+    using _watch = options.onGate?.(gate, proof);
     proof = await withFinding(candidate, gate, proof);
     if (proof.gates.at(-1)?.outcome === 'failed') break;
   }
@@ -55,7 +59,7 @@ async function toleratedResults(
 
 async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Promise<Proof> {
   const finding = await gate.run(candidate, proof);
-  const { revises, witnesses = proof.witnesses, verdict = proof.verdict } = finding;
+  const { revises, witnesses = proof.witnesses, verdict = proof.verdict, findings = proof.findings } = finding;
   const earlier = proof.gates.map((found) =>
     found.gate === revises?.gate ? toResult(found.gate, found.title, revises.finding) : found,
   );
@@ -65,6 +69,7 @@ async function withFinding(candidate: Candidate, gate: Gate, proof: Proof): Prom
     ...proof,
     witnesses,
     verdict,
+    findings,
     checks: gate.needsModel ? proof.checks : candidate.latestResults().map(abridge),
     gates,
     approvedBy: isSettled ? gates.find(({ approvedBy }) => approvedBy)?.approvedBy : undefined,

@@ -8,16 +8,15 @@ export interface RecipeRow {
 
 export const CHECK_PARTS = { test: 'Check', build: 'Build', lint: 'Lint' } as const;
 
+/** A tool as the setting `tools` names it. */
+export function toolText({ name, version, components = [] }: Recipe['tools'][number]): string {
+  return [name, version, ...components.map((part) => `+${part}`)].filter(Boolean).join(' ');
+}
+
 /** Every part of a recipe in the order in which it runs, with where it came from. */
 export function recipeRows({ tools, env, setup, services, checks }: Recipe): RecipeRow[] {
   return [
-    ...tools.map(
-      ({ name, version, components = [], from }): RecipeRow => ({
-        part: 'Tool',
-        text: [name, version, ...components.map((part) => `+${part}`)].filter(Boolean).join(' '),
-        from,
-      }),
-    ),
+    ...tools.map((tool): RecipeRow => ({ part: 'Tool', text: toolText(tool), from: tool.from })),
     ...env.map(({ name, value, from }): RecipeRow => ({ part: 'Variable', text: `${name}=${value}`, from })),
     ...setup.map(({ command, from }): RecipeRow => ({ part: 'Setup', text: command, from })),
     ...services.map(({ command, from }): RecipeRow => ({ part: 'Service', text: command, from })),

@@ -1,5 +1,6 @@
 import { FROM_SETTINGS, type Recipe } from '../goal/state/recipe.ts';
 import type { Settings } from '../settings/settings.ts';
+import { toolText } from './describe.ts';
 
 const from = FROM_SETTINGS;
 
@@ -44,11 +45,7 @@ export function asSettings({ tools, env, setup, services, checks }: Recipe): Rec
       ? `(${command}${/[#\n]/.test(command) ? '\n' : ''})`
       : command;
   const parts = {
-    tools: tools
-      .filter(({ isPackage }) => !isPackage)
-      .map(({ name, version, components = [] }) =>
-        [name, version, ...components.map((component) => `+${component}`)].filter(Boolean).join(' '),
-      ),
+    tools: tools.filter(({ isPackage }) => !isPackage).map(toolText),
     variables: Object.fromEntries(env.map(({ name, value }) => [name, value])),
     setup: commands(setup).map(isolated).join('\n'),
     services: commands(services),

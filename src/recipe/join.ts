@@ -7,27 +7,15 @@ const LONGEST_STEP = 120;
 /** Recipes as one, for one checkout. Where two say the same thing differently, the earlier one holds. */
 export function joinRecipes(...parts: Partial<Recipe>[]): Recipe {
   const recipes = parts.map((part) => ({ ...EMPTY_RECIPE, ...part }));
-  const all = <Item>(pick: (recipe: Recipe) => Item[], key: (item: Item) => string): Item[] =>
-    [...Map.groupBy(recipes.flatMap(pick), key).values()].flatMap((group) => group.slice(0, 1));
+  const all = <Part extends 'tools' | 'env' | 'setup' | 'services' | 'checks'>(part: Part): Recipe[Part][number][] =>
+    recipes.flatMap((recipe): Recipe[Part][number][] => recipe[part]);
   const fetches = recipes.flatMap((recipe) => recipe.fetches ?? []);
   return {
-    tools: joinTools(recipes.flatMap(({ tools }) => tools)),
-    env: all(
-      ({ env }) => env,
-      ({ name }) => name,
-    ),
-    setup: all(
-      ({ setup }) => setup,
-      ({ command }) => plainInstall(command),
-    ),
-    services: all(
-      ({ services }) => services,
-      ({ command }) => command,
-    ),
-    checks: all(
-      ({ checks }) => checks,
-      ({ command, paths }) => JSON.stringify([command, paths]),
-    ),
+    tools: joinTools(all('tools')),
+    env: distinctBy(all('env'), ({ name }) => name),
+    setup: distinctBy(all('setup'), ({ command }) => plainInstall(command)),
+    services: distinctBy(all('services'), ({ command }) => command),
+    checks: distinctBy(all('checks'), ({ command, paths }) => JSON.stringify([command, paths])),
     fetches:
       fetches.length > 0
         ? { submodules: fetches.some(({ submodules }) => submodules), lfs: fetches.some(({ lfs }) => lfs) }
@@ -35,6 +23,10 @@ export function joinRecipes(...parts: Partial<Recipe>[]): Recipe {
     leftToCi: condense(recipes.flatMap(({ leftToCi }) => leftToCi)),
     needsPerson: recipes.find(({ needsPerson }) => needsPerson)?.needsPerson,
   };
+}
+
+function distinctBy<Item>(items: readonly Item[], key: (item: Item) => string): Item[] {
+  return [...Map.groupBy(items, key).values()].flatMap((group) => group.slice(0, 1));
 }
 
 /** An install without the options that only hold it to the lock file, or keep it quiet. */
@@ -59,9 +51,9 @@ function condense(entries: Recipe['leftToCi']): Recipe['leftToCi'] {
     ...entry,
     step: clip(entry.step.trim().replace(/\s+/g, ' '), LONGEST_STEP),
   }));
-  const key = ({ step, why, from }: Recipe['leftToCi'][number]): string =>
-    [step, why, step.startsWith('The whole') && from].join('\n');
-  const distinct = [...Map.groupBy(lines, key).values()].flatMap((group) => group.slice(0, 1));
+  const distinct = distinctBy(lines, ({ step, why, from }) =>
+    [step, why, step.startsWith('The whole') && from].join('\n'),
+  );
   if (distinct.length <= MOST_LEFT) return distinct;
   const more = {
     step: `${distinct.length - MOST_LEFT} more steps`,

@@ -22,10 +22,10 @@ export function checkStatus(proof: Proof): { state: 'success' | 'failure' | 'pen
 }
 
 function passedWords({ approvedBy, witnesses: [witness] = [] }: Proof): string {
-  if (approvedBy) return `Exception approved by ${approvedBy}; the other gates passed`;
+  if (approvedBy) return `Exception approved by ${approvedBy}; all else passed`;
   return witness
     ? `Proven: ${describeWitness(witness, 60)}`
-    : 'Checked: nothing broke, and nothing shows that the change works';
+    : 'Checked: no check got worse, and nothing shows that the change works';
 }
 
 /** GitHub takes 140 characters here, and none from outside the basic plane. */

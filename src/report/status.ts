@@ -3,9 +3,9 @@ import { type Baseline, resultFor } from '../goal/state/checks.ts';
 import { awaitsApproval, type Goal } from '../goal/state/goal.ts';
 import type { Stop } from '../goal/state/notice.ts';
 import type { GateResult, Proof } from '../goal/state/proof/evidence.ts';
+import { describeOpenFindings } from '../goal/state/proof/findings.ts';
 import { FROM_REPAIR } from '../goal/state/recipe.ts';
 import { lastRound, type Round, roundsOf } from '../goal/state/rounds.ts';
-import { stopWordings } from '../goal/state/stop-wordings.ts';
 import { reasons, type Status } from '../lib/errors/reasons.ts';
 import { networkLine, SETUP_HOSTS } from '../lib/net/hosts.ts';
 import { listSome } from '../lib/text/clip.ts';
@@ -15,6 +15,7 @@ import { describeSkipped } from '../proof/gates/checks/path-filters.ts';
 import { witnessSentence } from '../proof/gates/witness/index.ts';
 import { renderAll, renderFinding } from '../proof/gates/words.ts';
 import { recipeRows } from '../recipe/describe.ts';
+import { failedCiSentence, otherPullsCaution } from './background.ts';
 
 const ICONS: Record<Status, string> = {
   active: '🔄',
@@ -29,37 +30,44 @@ const ICONS: Record<Status, string> = {
 export function headline(goal: Goal, stop: Stop | undefined = goal.stop): string {
   const { turns } = goal.spent;
   if (!stop) {
-    const usual = goal.work.plan ? `Working on turn ${Math.max(1, turns)}` : 'Starting: running the baseline';
+    const usual = goal.work.plan
+      ? `Working on turn ${Math.max(1, turns)}`
+      : 'Starting: running the checks before any change';
     const progress = modeCard(goal).activity ?? usual;
     return `${ICONS.active} ${progress}`;
   }
   if (stop.reason === 'checked' && (goal.work.plan?.checks.length === 0 || areAllSkipped(goal.proof)))
     return '☑️ Complete, judged by the verifier alone';
-  return `${stop.reason === 'checked' ? '☑️' : ICONS[reasons[stop.reason].status]} ${stopWordings[stop.reason].headline}`;
+  return `${stop.reason === 'checked' ? '☑️' : ICONS[reasons[stop.reason].status]} ${reasons[stop.reason].headline}`;
 }
 
 /** What a maintainer can do about a goal that stopped short. */
 export function adviceFor(goal: Goal, { reason, advice }: Stop): string {
   const mayApprove = reason === 'worker_blocked' && awaitsApproval(goal);
-  return (
-    (advice ?? stopWordings[reason].next) + (mayApprove ? ' Or accept the work as it is with `/goal approve`.' : '')
-  );
+  return (advice ?? reasons[reason].next) + (mayApprove ? ' Or accept the work as it is with `/goal approve`.' : '');
 }
 
 /** What weakens this goal's proof, limits or sandbox. Every report shows these. */
-export function cautionsOf({ work: { plan, baseline }, conditions, status, refusedHosts }: Goal): string[] {
+export function cautionsOf(goal: Goal): string[] {
+  const { conditions, status, refusedHosts } = goal;
+  const { plan, baseline } = goal.work;
   return [
-    plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
+    otherPullsCaution(goal),
+    goal.fork &&
+      `This is for the fork's commit ${goal.fork.commit.slice(0, 7)}, whose code gets no network and no secret. A later push needs a new command.`,
+    !goal.isQuestion && plan?.checks.length === 0 && 'There are no checks, so the verifier judges alone.',
     status !== 'complete' &&
       !baseline?.hasNewDependencies &&
       baseline?.setupFailure !== undefined &&
-      '`setup` fails at the baseline, so no check ran there, and the work has to make it pass.',
+      '`setup` fails on the original code, so no check ran there, and the work has to make it pass.',
     ...(plan?.recipe.leftToCi.filter(({ kind }) => kind === 'test').length
-      ? ['A test suite of CI cannot run here, so its tests do not bind. The recipe names it.']
+      ? [
+          'A test suite of CI cannot run here, so nothing here shows that it still passes. "How the tests are run", in the status comment, names it.',
+        ]
       : []),
     plan !== undefined &&
       recipeRows(plan.recipe).some(({ from }) => from === FROM_REPAIR) &&
-      'A model repaired how this repository is set up. The recipe shows what it changed.',
+      'A model repaired how this repository is set up. "How the tests are run", in the status comment, shows what it changed.',
     lacksTests(baseline) && 'No test suite runs here, so only lints and builds judge the work.',
     refusedHosts && refusalCaution(refusedHosts, conditions?.network),
     conditions?.sandboxed === false && 'The sandbox is off, so the network is open.',
@@ -68,11 +76,15 @@ export function cautionsOf({ work: { plan, baseline }, conditions, status, refus
   ].filter((caution) => typeof caution === 'string');
 }
 
-/** What the checks leave out or excuse, by name. Every report shows these, and must escape them. */
-export function omissionsOf({ work: { plan }, checks, proof }: Goal): string[] {
+/** What the verifier found, and what the checks leave out or excuse. Every report shows these, and must escape them. */
+export function omissionsOf(goal: Goal): string[] {
+  const { checks, proof } = goal;
+  const { plan } = goal.work;
   const left = plan?.recipe.testsLeftToCi ?? [];
   const skipped = plan?.checks.filter((check) => check.pathFilters && !resultFor(checks, check)) ?? [];
   return [
+    failedCiSentence(goal),
+    ...describeOpenFindings(goal.findings),
     ...(proof ? renderAll(proof, 'caution') : []),
     left.length > 0 && `These tests are left to CI, and do not run here: ${listSome(left, 50)}.`,
     skipped.length > 0 && describeSkipped(skipped.map(checkLabel)),
@@ -97,7 +109,7 @@ export function goalWitnessSentence(goal: Goal): string | undefined {
   const earlier = roundsOf(goal).some(({ outcome }) => outcome === 'proven')
     ? ' What was proven before it stands.'
     : '';
-  return lastRound(goal) ? `This is about the latest round only.${earlier} ${sentence}` : sentence;
+  return lastRound(goal) ? `This is about the latest request only.${earlier} ${sentence}` : sentence;
 }
 
 export function listedGates(proof: Proof): GateResult[] {

@@ -1,18 +1,16 @@
-function fieldsOf(json: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : undefined;
-  } catch {
-    return undefined;
-  }
+import { type Fields, parseJson } from '../model/lenient.ts';
+
+function fieldsOf(json: string): Fields | undefined {
+  const value = parseJson(json);
+  return typeof value === 'object' && value !== null ? (value as Fields) : undefined;
 }
 
 /** A call on one line: its command, its path or its status. */
 export function gistOf(json: string): string {
   const fields = fieldsOf(json);
-  const { command, path, pattern, tool, status, decision } = fields ?? {};
+  const { command, path, pattern, tool, status, decision, intent } = fields ?? {};
   const text = fields
-    ? ([command, path, pattern, tool, status, decision].find((value) => typeof value === 'string') ?? '')
+    ? ([command, path, pattern, tool, status, decision, intent].find((value) => typeof value === 'string') ?? '')
     : json;
   return text.slice(0, 2000).replace(/\s+/g, ' ');
 }

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath } from 'node:fs/promises';
-import { join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { type Environment, toolVariables } from '../environment/variables.ts';
 import { Halt } from '../lib/errors/errors.ts';
@@ -16,7 +17,8 @@ export interface Bubblewrap {
 type Run = (argv: string[], input?: string) => Promise<{ ok: boolean; output: string }>;
 
 /** Finds or fetches bubblewrap and proves that it isolates. The smallest change to the host is tried first. */
-export async function setUpBubblewrap(host: Environment, folder: string): Promise<Bubblewrap> {
+export async function setUpBubblewrap(host: Environment, folder: string, isForFork = false): Promise<Bubblewrap> {
+  const unavailable = isForFork ? unavailableToFork : unavailableWithWayOut;
   if (process.platform !== 'linux') throw unavailable(`The sandbox needs Linux, and this is ${process.platform}.`);
   await mkdir(folder, { recursive: true });
   const run: Run = async ([file = '', ...args], input = '') => {
@@ -27,8 +29,8 @@ export async function setUpBubblewrap(host: Environment, folder: string): Promis
   const probe = (program: string): ReturnType<Run> =>
     run([program, ...NAMESPACES, '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev', 'true']);
 
-  const installed = await run(['sh', '-c', 'command -v bwrap']);
-  const program = installed.ok ? installed.output : await unpack(run, folder);
+  const onPath = (host.PATH ?? '').split(delimiter).map((place) => resolve(folder, place, 'bwrap'));
+  const program = onPath.find((path) => existsSync(path)) ?? (await unpack(run, folder, unavailable));
   const first = await probe(program);
   if (first.ok) return { program, undo: async () => {} };
 
@@ -48,7 +50,7 @@ export async function setUpBubblewrap(host: Environment, folder: string): Promis
 }
 
 /** Takes the program out of the distribution's signed package, which needs no root and installs nothing. */
-async function unpack(run: Run, folder: string): Promise<string> {
+async function unpack(run: Run, folder: string, unavailable: (cause: string) => Halt): Promise<string> {
   await mkdir(join(folder, 'lists/partial'), { recursive: true });
   const privateLists = ['-o', `Dir::State::Lists=${join(folder, 'lists')}`, '-o', `Dir::Cache=${folder}`];
   let download = await run(['apt-get', 'download', 'bubblewrap']);
@@ -78,7 +80,12 @@ async function liftRestriction(run: Run, program: string): Promise<Bubblewrap> {
   return { program, undo: () => run(['sudo', '-n', 'sysctl', '-w', `${RESTRICTION}=1`]) };
 }
 
-function unavailable(cause: string): Halt {
+function unavailableToFork(cause: string): Halt {
+  const text = `${cause} A fork's code runs only in the sandbox.`;
+  return new Halt('sandbox_unavailable', text, undefined, 'Fix the runner, then `/goal resume`.');
+}
+
+function unavailableWithWayOut(cause: string): Halt {
   const wayOut =
     "With `sandbox: off` it runs without isolation, and the model's commands can then reach this job's token and key.";
   return new Halt('sandbox_unavailable', `${cause} ${wayOut}`);

@@ -1,9 +1,11 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OBJECT_ID, objectFormatOf } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import type { WorkerCommit } from '../goal/state/turn.ts';
 import { clip } from '../lib/text/clip.ts';
+import type { Folders } from './sandbox.ts';
 
 /** What a clone has besides its own branch. */
 export interface History {
@@ -18,14 +20,13 @@ const SYNC = `
 refs=$(cat)
 sync() {
   { [ -f .git/HEAD ] && [ -f .git/config ] && [ -d .git/refs ] && [ -d .git/objects/info ] ||
-    git init -q --template= --object-format="$9"; } &&
+    git init -q --template= --object-format="$8"; } &&
   echo "$1" > .git/objects/info/alternates &&
   { [ -z "$5" ] || printf %s "$5" > .git/shallow; } &&
-  git update-ref "refs/heads/$3" "$2" && git symbolic-ref HEAD "refs/heads/$3" && git reset -q &&
-  git config remote.origin.url "$4" &&
-  { grep -qs '^.user]' .git/config ||
-    printf '[core]\\ntrustctime = false\\nexcludesFile = "%s"\\n[user]\\nname = worker\\nemail = worker@localhost\\n[remote "origin"]\\nfetch = +refs/heads/*:refs/remotes/origin/*\\n' "$8" >> .git/config; } &&
-  { [ -z "$refs" ] || printf '%s\\n' "$refs" | git update-ref --stdin; }
+  { grep -qsxF "url = $4" .git/config || { git config --remove-section remote.origin; printf %s "$2" >> .git/config; }; } &&
+  printf '%s\\n' "$refs" | git update-ref --stdin &&
+  { { read -r head < .git/HEAD && [ "$head" = "ref: $3" ]; } || git symbolic-ref HEAD "$3"; } &&
+  git reset -q
 }
 sync "$@" || { rm -rf .git && sync "$@"; }
 [ -f .gitmodules ] && [ -n "$6" ] || exit 0
@@ -87,27 +88,52 @@ export interface Head {
 }
 
 /** The command that makes a checkout's own `.git` look like a clone's at that commit. */
-export function syncCommand(head: Head, { refs, shallow }: History): { argv: string[]; input: string } {
-  const { objects, commit, branch, origin, excludes } = head;
+export function syncCommand(head: Head, history: History): { argv: string[]; input: string } {
+  const { objects, commit, branch, origin } = head;
   const { web = '', name = '' } = serverOf(origin) ?? {};
+  const args = [objects, configOf(head), `refs/heads/${branch}`, JSON.stringify(origin), history.shallow, web, name];
   return {
-    argv: [
-      'sh',
-      '-c',
-      SYNC,
-      'sh',
-      objects,
-      commit,
-      branch,
-      origin,
-      shallow,
-      web,
-      name,
-      excludes,
-      objectFormatOf(commit),
-    ],
-    input: [...refs].map(([ref, id]) => `update ${ref} ${id}\n`).join(''),
+    argv: ['sh', '-c', SYNC, 'sh', ...args, objectFormatOf(commit)],
+    input: refsOf(head, history)
+      .map(([ref, id]) => `update ${ref} ${id}\n`)
+      .join(''),
   };
+}
+
+/** Does the work of `syncCommand` with no process, in a checkout where nothing has run. Its index is not written. */
+export function writeGitFolder({ checkout, repository }: Folders, head: Head, history: History): void {
+  const folder = join(checkout, '.git');
+  for (const path of ['', 'objects', 'objects/info', 'objects/pack', 'refs', 'refs/heads', 'refs/tags'])
+    mkdirSync(join(folder, path));
+  // Git has found out what the file system can do when it made Goalkeeper's own repository.
+  const found = readFileSync(join(repository, 'config'), 'utf8').replace(/^\s*(?:bare|refstorage) .*\n/gim, '');
+  const files = {
+    HEAD: `ref: refs/heads/${head.branch}\n`,
+    config: `${found}[core]\nbare = false\n${configOf(head)}`,
+    'objects/info/alternates': `${head.objects}\n`,
+    'packed-refs': refsOf(head, history)
+      .map(([ref, id]) => `${id} ${ref}\n`)
+      .join(''),
+    ...(history.shallow && { shallow: history.shallow }),
+  };
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
+}
+
+function refsOf({ branch, commit }: Head, { refs }: History): [string, string][] {
+  return [[`refs/heads/${branch}`, commit], ...refs];
+}
+
+function configOf({ origin, excludes }: Head): string {
+  return `[core]
+trustctime = false
+excludesFile = ${JSON.stringify(excludes)}
+[user]
+name = worker
+email = worker@localhost
+[remote "origin"]
+url = ${JSON.stringify(origin)}
+fetch = +refs/heads/*:refs/remotes/origin/*
+`;
 }
 
 /** Commands have no SSH key, so submodules of the origin's server are fetched from its web address. */

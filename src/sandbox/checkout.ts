@@ -7,12 +7,21 @@ import { readAssignments, runnerFiles } from '../environment/variables.ts';
 import { afterGrace } from '../lib/clock.ts';
 import { listSome } from '../lib/text/clip.ts';
 import type { Secrets } from '../lib/text/secrets.ts';
-import { type CheckoutHistory, HISTORY_SINCE, type History, parseHistory, syncCommand } from './checkout-git.ts';
+import {
+  type CheckoutHistory,
+  type Head,
+  HISTORY_SINCE,
+  type History,
+  parseHistory,
+  syncCommand,
+  writeGitFolder,
+} from './checkout-git.ts';
 import { Launcher, type LaunchRules } from './launcher.ts';
 import { CheckoutNetwork, PROXY_PORT } from './network/checkout-network.ts';
 import { isDiskFull, type Quota, type ResourceLimits, stoppedNote } from './processes/limits.ts';
 import { Processes } from './processes/processes.ts';
-import { type DeadService, type ServiceCoordinator, Services } from './processes/services.ts';
+import type { DeadService } from './processes/service.ts';
+import { type ServiceCoordinator, Services } from './processes/services.ts';
 import type { Folders } from './sandbox.ts';
 import { removeValues } from './scrub.ts';
 import { type CommandResult, runCommand } from './shell.ts';
@@ -34,7 +43,7 @@ export interface CheckoutRules extends LaunchRules {
   borrowedNetwork?: CheckoutNetwork;
 }
 
-export interface RunOptions {
+export interface RunOptions extends Pick<Quota, 'idleSeconds'> {
   seconds: number;
   signal?: AbortSignal;
   /** Stop at the first failing command, also inside a pipeline. */
@@ -47,6 +56,8 @@ export interface RunOptions {
   isOwn?: boolean;
   /** The command is the recipe's on the trusted commit, so `network: setup` takes in the hosts that it reaches. */
   isTrusted?: boolean;
+  /** The command lives until the turn ends. `seconds` is how long to wait for it to listen, end or settle. */
+  isBackground?: boolean;
   input?: string;
   env?: Record<string, string>;
   /** The output is Goalkeeper's to use as paths, so a successful command's is not masked. */
@@ -100,10 +111,10 @@ export class SandboxedCheckout {
     this.network = rules.borrowedNetwork ?? new CheckoutNetwork(rules);
     this.#quota = { ...rules.limits, folder: dirname(folders.checkout) };
     this.processes = new Processes({
-      prepare: async (argv, { network, isOwn }) => {
+      prepare: async (argv, { network, isOwn, env }) => {
         if (!isOwn) this.#isPristine = false;
         this.workTree.markUsed();
-        return this.#launcher.prepare(argv, await this.network.forProcess(network));
+        return this.#launcher.prepare(argv, await this.network.forProcess(network), env);
       },
       present: (output) => this.#present(output),
       quota: this.#quota,
@@ -139,13 +150,16 @@ export class SandboxedCheckout {
     const startedAt = Date.now();
     this.workTree.markUsed();
     this.network.isLearning = isTrusted;
+    this.network.runsTrustedCode = Boolean(isTrusted || this.#rules.writesTools || (withSetupEnv && this.#isPristine));
+    const { isClosed } = this.network;
     const { result, deadServices } = await this.services
       .runBeside(options, async () => {
+        if (options.isBackground) return this.services.startForTurn(command, this, options);
         const launch = this.#launcher.prepare(bash, await this.network.forCommand(network), own);
-        return runCommand(launch, { ...options, quota: this.#quota });
+        return runCommand(launch, { ...options, quota: { ...this.#quota, idleSeconds: options.idleSeconds } });
       })
-      .finally(() => (this.network.isLearning = false));
-    const refused = this.#takeRefusal();
+      .finally(() => (this.network.isLearning = this.network.runsTrustedCode = false));
+    const refused = this.#takeRefusal(isClosed);
     const diskNote = await this.#freeDisk(startedAt);
     const output = isExact && result.exitCode === 0 ? result.output : this.#present(result.output);
     const namesProxy = this.#rules.allowList && output.includes(`127.0.0.1:${PROXY_PORT}`);
@@ -181,12 +195,17 @@ export class SandboxedCheckout {
     await this.processes.close();
   }
 
+  /** Fills the empty checkout with `commit`, as a clone of that branch. */
+  async fill(commit: string, branch: string): Promise<void> {
+    const [history] = await Promise.all([this.#rules.history(), this.workTree.create(commit)]);
+    writeGitFolder(this.folders, this.#moveHead(commit, branch), history);
+    await this.workTree.copyIndexTo(join(this.folders.checkout, '.git/index'));
+    if (this.workTree.has('.gitmodules')) await this.setHead(commit, branch);
+  }
+
   /** Shows `commit` as the branch's head to git inside the checkout, beside the tags and the origin's branches. */
   async setHead(commit: string, branch: string): Promise<void> {
-    const { origin, history } = this.#rules;
-    this.#head = { commit, branch };
-    const head = { commit, branch, origin, objects: this.inside.objects, excludes: excludesFile(this.inside) };
-    const { argv, input } = syncCommand(head, await history());
+    const { argv, input } = syncCommand(this.#moveHead(commit, branch), await this.#rules.history());
     await runCommand(this.#launcher.confine(argv), { input, seconds: 120, signal: this.#signal });
   }
 
@@ -240,10 +259,18 @@ export class SandboxedCheckout {
     return join(this.inside.logs, name);
   }
 
-  #takeRefusal(): Pick<CheckoutResult, 'refusal' | 'allowingLine'> {
+  #moveHead(commit: string, branch: string): Head {
+    this.#head = { commit, branch };
+    const { inside } = this;
+    return { commit, branch, origin: this.#rules.origin, objects: inside.objects, excludes: excludesFile(inside) };
+  }
+
+  #takeRefusal(isClosed: boolean): Pick<CheckoutResult, 'refusal' | 'allowingLine'> {
     const { allowList, secrets } = this.#rules;
     const refused = this.network.takeRefused();
     if (!allowList || refused.length === 0) return {};
+    if (isClosed)
+      return { refusal: `[A fork's code gets no network, so ${secrets.mask(listSome(refused))} was refused.]` };
     const allowingLine = secrets.mask(allowList.lineAllowing(refused));
     const refusal = `[The \`network\` setting refused ${secrets.mask(listSome(refused))}. A maintainer can allow that with \`${allowingLine}\` in .github/goal.yml]`;
     return { refusal, allowingLine };

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import semver from 'semver';
 import { collect } from '../ecosystems/rules.ts';
 import { fillHome, shimmedOn, writeShims } from '../environment/home.ts';
 import { machineRegistries, projectSources, usesEcosystem } from '../environment/registries.ts';
@@ -8,6 +9,7 @@ import type { Mirrors } from '../git/mirrors.ts';
 import { projectAt } from '../git/project.ts';
 import type { Repository } from '../git/repository.ts';
 import { Halt } from '../lib/errors/errors.ts';
+import { type Installation, installPlaywright, offerBrowser } from './browser/provide.ts';
 import { setUpBubblewrap } from './bubblewrap-setup.ts';
 import { type CheckoutRules, SandboxedCheckout } from './checkout.ts';
 import { type History, readHistory } from './checkout-git.ts';
@@ -16,11 +18,13 @@ import { proxyAddress } from './network/checkout-network.ts';
 import { ServiceCoordinator } from './processes/services.ts';
 import { bubblewrap, noSandbox, type Sandbox } from './sandbox.ts';
 import { Downloader } from './toolchains/downloader.ts';
-import { type InstallOptions, type ProvidedTools, ToolInstaller, type ToolRequest } from './toolchains/provide.ts';
+import { type ProvidedTools, provideAll, type ToolRequest } from './toolchains/provide.ts';
+import { type InstallOptions, ToolShell } from './toolchains/tool-shell.ts';
 
 const PACKAGE_CACHES = collect(({ environment }) => environment?.caches);
 const CACHE_DEPTH = Math.max(...PACKAGE_CACHES.map((path) => path.split('/').length));
 const OLDEST_GIT = '2.38';
+const BROWSER_INSTALL_SECONDS = 300;
 
 type OwnRules = 'sandbox' | 'history' | 'serviceCoordinator' | 'writesTools' | 'borrowedNetwork';
 
@@ -45,6 +49,8 @@ export class Workspace {
   readonly #open = new Set<SandboxedCheckout>();
   readonly #tools = new Map<string, ProvidedTools>();
   readonly #sourcesAllowed = new Set<string>();
+  readonly #closing = new AbortController();
+  #playwright: Promise<Installation> | undefined;
   #checkouts = 0;
 
   private constructor(options: WorkspaceOptions, sandbox: Sandbox, undo: () => Promise<unknown>) {
@@ -57,16 +63,23 @@ export class Workspace {
   static async open(options: WorkspaceOptions): Promise<Workspace> {
     const version = /\d+\.\d+/.exec(await options.repository.git(['version']))?.[0] ?? '';
     const tooOld = `This machine has git ${version}; Goalkeeper needs ${OLDEST_GIT} or later.`;
-    if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
-      throw new Halt('unsupported_repository', tooOld);
+    if (!version || semver.lt(`${version}.0`, `${OLDEST_GIT}.0`)) throw new Halt('unsupported_repository', tooOld);
     if (!options.isolate) return new Workspace(options, noSandbox, async () => {});
     options.allowList?.knowRegistries(await machineRegistries(options.host));
-    const { program, undo } = await setUpBubblewrap(options.host, join(options.folder, 'bubblewrap'));
+    const { program, undo } = await setUpBubblewrap(
+      options.host,
+      join(options.folder, 'bubblewrap'),
+      options.isForFork,
+    );
     return new Workspace(options, bubblewrap(program, options.host, options.folder, options.withheld), undo);
   }
 
   get allowList(): AllowList | undefined {
     return this.#rules.allowList;
+  }
+
+  get isForFork(): boolean {
+    return this.#rules.isForFork === true;
   }
 
   get mirrors(): Mirrors | undefined {
@@ -95,8 +108,10 @@ export class Workspace {
     const checkout = await this.#emptyCheckout(rules, signal);
     await copyCaches(join(folder, 'caches'), checkout.folders.home);
     writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
-    await checkout.workTree.create(commit);
-    await checkout.setHead(commit, branch);
+    offerBrowser(checkout, () => (this.#playwright ??= this.#installPlaywright()));
+    // The network gets ready meanwhile. If it cannot be had, that is raised where it is first needed.
+    checkout.network.forCommand().catch(() => {});
+    await checkout.fill(commit, branch);
     return checkout;
   }
 
@@ -119,7 +134,7 @@ export class Workspace {
     const startedAt = Date.now();
     using refusals = this.allowList?.watchRefusals();
     try {
-      const tools = await new ToolInstaller(installer, downloader, host, limits).provideAll(requirements);
+      const tools = await provideAll(new ToolShell(installer, downloader, host, limits), requirements);
       // A host that was refused may yet be learnt, and the right version installed then.
       const isFinal = limits.isTrusted || !refusals?.hosts.size || tools.notes.length === 0;
       if (!tools.missing && isFinal) this.#tools.set(key, tools);
@@ -135,8 +150,13 @@ export class Workspace {
   async keepCachesOf(checkout: SandboxedCheckout): Promise<void> {
     const kept = join(this.#rules.folder, 'caches');
     if (existsSync(kept)) return;
-    mkdirSync(kept);
-    await copyCaches(checkout.folders.home, kept);
+    // A checkout that opens meanwhile must not start from half a copy.
+    const copy = mkdtempSync(`${kept}-`);
+    await copyCaches(checkout.folders.home, copy);
+    if (!existsSync(kept)) renameSync(copy, kept);
+    // A fork's checkout that is open already could not download them itself.
+    for (const other of this.isForFork ? this.#open : [])
+      if (other.isPristine && other !== checkout) await copyCaches(kept, other.folders.home);
   }
 
   async closeCheckout(checkout: SandboxedCheckout): Promise<void> {
@@ -147,8 +167,21 @@ export class Workspace {
 
   /** Ends every process, and takes back any change to the host. */
   async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#playwright?.catch(() => {});
     await Promise.all([...this.#open].map((checkout) => checkout.close()));
     await this.#undo();
+  }
+
+  /** Only the installer gets npm's registry, so a project in another language has no more network than before. */
+  async #installPlaywright(): Promise<Installation> {
+    const limits = { seconds: BROWSER_INSTALL_SECONDS, signal: this.#closing.signal };
+    const tools = await this.provideTools([{ name: 'node', version: '>=20' }], limits);
+    if (tools.missing) return { failure: tools.missing.reason };
+    const allowList = this.allowList?.withRegistriesOf('node');
+    const installer = await this.#emptyCheckout({ ...this.#rules, writesTools: true, allowList });
+    installer.variables.reset(tools);
+    return installPlaywright(installer, limits).finally(() => this.closeCheckout(installer));
   }
 
   async #emptyCheckout(rules: CheckoutRules, signal?: AbortSignal): Promise<SandboxedCheckout> {
@@ -191,11 +224,9 @@ async function copyCaches(from: string, to: string): Promise<void> {
 
 /** Also deletes read-only folders, such as Go's module cache. */
 export async function removeAll(paths: readonly string[]): Promise<void> {
+  const xargs = (...command: string[]): Promise<{ failed: boolean }> =>
+    execa('xargs', ['-0', ...command], { input: paths.join('\0'), reject: false });
+  if (!(await xargs('rm', '-rf', '--')).failed) return;
   // `find` follows no link, where `chmod -R` would follow one that it is given.
-  const unlock = 'find "$@" -type d -exec chmod u+rwx {} \\;';
-  const input = paths.join('\0');
-  await execa('xargs', ['-0', 'sh', '-c', `rm -rf -- "$@" || { ${unlock}; rm -rf -- "$@"; }`, 'sh'], {
-    input,
-    reject: false,
-  });
+  await xargs('sh', '-c', 'find "$@" -type d -exec chmod u+rwx {} \\; ; rm -rf -- "$@"', 'sh');
 }

@@ -104,6 +104,7 @@ const federation = z.union([
 /** Settings that are both inputs of the action and keys of `goal.yml`. Each description is also its error's wording. */
 export const sharedShape = {
   model: text.describe('the name of a model'),
+  'stronger-model': text.describe('the name of a model'),
   'verifier-model': text.describe('the name of a model'),
   checks: checks.describe('commands, one a line, or only `none`'),
   setup: lines.transform((entries) => entries.join('\n').replaceAll('\r', '')).describe('a shell script, or `none`'),
@@ -124,19 +125,32 @@ export const sharedShape = {
 /** The id goes into an HTTP header, so its characters are limited. */
 export const workspaceIdSchema = text.regex(/^[\w-]{1,100}$/).describe('the id of a workspace, such as `wrkspc_01AbC`');
 
+export const KEY_INPUTS = ['api-key', 'stronger-api-key', 'verifier-api-key'];
 export const SCRIPT_INPUTS = ['setup', 'checks', 'engine-command'] as const;
+
+/** The settings of `shape`, and each again for the stronger model and for the verifier. */
+function forEachModel<Shape extends Record<string, z.ZodType>>(
+  shape: Shape,
+): { [Key in keyof Shape & string as `${'' | 'stronger-' | 'verifier-'}${Key}`]: Shape[Key] } {
+  const named = ['', 'stronger-', 'verifier-'].flatMap((prefix) =>
+    Object.entries(shape).map(([key, schema]) => [prefix + key, schema]),
+  );
+  return Object.fromEntries(named);
+}
 
 export const inputsSchema = z
   .object({
     ...sharedShape,
-    'base-url': z.url({ protocol: /^https?$/ }).describe('an http or https URL'),
-    api: choice(['auto', 'responses', 'chat', 'messages']),
-    oidc: z
-      .preprocess(asFields, federation)
-      .describe(
-        'lines of `name: value`, with `identity-provider-id` and `service-account-id` for OpenAI, or `federation-rule-id` and `organization-id` for Anthropic',
-      ),
-    'workspace-id': workspaceIdSchema,
+    ...forEachModel({
+      'base-url': z.url({ protocol: /^https?$/ }).describe('an http or https URL'),
+      api: choice(['auto', 'responses', 'chat', 'messages']),
+      oidc: z
+        .preprocess(asFields, federation)
+        .describe(
+          'lines of `name: value`, with `identity-provider-id` and `service-account-id` for OpenAI, or `federation-rule-id` and `organization-id` for Anthropic',
+        ),
+      'workspace-id': workspaceIdSchema,
+    }),
     sandbox: toggle,
     'job-services': jobServicesSchema,
   })
@@ -182,10 +196,12 @@ export const fileSchema = z
     'monthly-cost': dollars,
     'check-minutes': minutes,
     'relay-minutes': minutes,
-    'reasoning-effort': choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']),
-    'context-window': z
-      .preprocess((value) => asNumber(value, / ?tokens$/), wholeNumber.min(2048))
-      .describe('a number of tokens, at least 2048'),
+    ...forEachModel({
+      'reasoning-effort': choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']),
+      'context-window': z
+        .preprocess((value) => asNumber(value, / ?tokens$/), wholeNumber.min(2048))
+        .describe('a number of tokens, at least 2048'),
+    }),
     prices: z
       .record(
         text,

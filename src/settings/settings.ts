@@ -5,7 +5,7 @@ import { InputError } from '../lib/errors/errors.ts';
 import { clip } from '../lib/text/clip.ts';
 import { nearest } from '../lib/text/nearest.ts';
 import { isMapping } from './mcp.ts';
-import { CHOICES, defaults, type FileSettings, fileSchema, type Inputs, inputsSchema } from './schema.ts';
+import { CHOICES, defaults, type FileSettings, fileSchema, type Inputs, inputsSchema, KEY_INPUTS } from './schema.ts';
 
 export const SETTINGS_FILE = '.github/goal.yml';
 
@@ -103,13 +103,14 @@ function validate<Schema extends z.ZodObject>(
 }
 
 function unknownKey(key: string, schema: z.ZodObject): string {
-  if (key in inputsSchema.shape || key === 'api-key') return `\`${key}\` can only be set as an input in the workflow.`;
+  if (key in inputsSchema.shape || KEY_INPUTS.includes(key))
+    return `\`${key}\` can only be set as an input in the workflow.`;
   return `\`${clip(key, 60)}\` is not a setting. Did you mean \`${nearest(clip(key, 60), Object.keys(schema.shape))}\`?`;
 }
 
 function badValue(key: string, value: unknown, schema: z.ZodType): string {
   const expected = schema.description;
-  if (typeof value === 'object' || key === 'oidc') return `\`${key}\` must be ${expected}.`;
+  if (typeof value === 'object' || key.endsWith('oidc')) return `\`${key}\` must be ${expected}.`;
   const shown = clip(typeof value === 'string' ? value : JSON.stringify(value), 60);
   const choices = CHOICES.get(schema);
   const hint = choices ? ` Did you mean \`${nearest(shown, choices)}\`?` : '';

@@ -77,8 +77,7 @@ test.each([
 
 test('what an agent does reaches its sink in order', async () => {
   const { events } = await play([{ text: 'Looking.', ...open('there') }, END], { writesCallsAsText: false });
-  expect(events.filter(({ type }) => type === 'usage')).toHaveLength(2);
-  expect(events.filter(({ type }) => type !== 'usage').slice(0, 3)).toMatchObject([
+  expect(events.slice(0, 3)).toMatchObject([
     { type: 'reply', text: 'Looking.' },
     { type: 'call', name: 'open', arguments: '{"path":"there"}' },
     { type: 'result', name: 'open', text: expect.stringContaining('No such file.'), isError: true },

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { load } from 'js-yaml';
 import { engines } from '../../src/agents/worker/engines.ts';
 import { readTrigger } from '../../src/host/github/inbound/trigger.ts';
-import { reasons } from '../../src/lib/errors/reasons.ts';
+import { isFault, reasons } from '../../src/lib/errors/reasons.ts';
 import { summaryOf } from '../../src/report/summary.ts';
 import { defaults, fileSchema, inputsSchema, sharedShape } from '../../src/settings/schema.ts';
 import { aGoal } from '../support/goals.js';
@@ -77,9 +77,9 @@ test('the docs list the inputs, keys and outputs that there are, with their defa
 });
 
 test('the docs list every reason with its status', () => {
-  const stated = Object.entries(reasons).map(([reason, { status, fault }]) => [
+  const stated = Object.entries(reasons).map(([reason, { status }]) => [
     reason,
-    `\`${status}\`${fault ? ' ✗' : ''}`,
+    `\`${status}\`${isFault(reason) ? ' ✗' : ''}`,
   ]);
   expect(table('Reasons')).toEqual({ holds: '`complete`', ...Object.fromEntries(stated) });
 });
@@ -117,13 +117,16 @@ test.each(Object.entries(readFiles('examples')).filter(([, text]) => text.includ
   '%s passes real inputs, and listens only to events that are acted on',
   (_, text) => {
     const { on, jobs } = load(text);
-    expect(names(action.inputs)).toEqual(expect.arrayContaining(names(Object.values(jobs)[0].steps.at(-1).with)));
+    const given = Object.values(jobs)[0].steps.at(-1).with;
+    expect(names(action.inputs)).toEqual(expect.arrayContaining(names(given)));
     const facts = { issue: {}, comment: {}, label: {}, pull_request: {}, workflow_run: { conclusion: 'failure' } };
     const events = Object.entries(on).flatMap(([name, { types = [undefined] }]) =>
       types.map((type) => [name, { ...facts, action: type }]),
     );
     expect(
-      events.filter(([name, payload]) => !readTrigger(name, payload, { goal: '', objective: '', name: '' })),
+      events.filter(
+        ([name, payload]) => !readTrigger(name, payload, { goal: '', objective: given.objective ?? '', name: '' }),
+      ),
     ).toEqual([]);
   },
 );

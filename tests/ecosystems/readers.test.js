@@ -74,6 +74,9 @@ test.each([
 });
 
 test.each([
+  ['go test $(go list ./... | grep -v e2e)', 'go test -v $(go list ./... | grep -v e2e)'],
+  ["go test -run 'Tree|Walk$' .", "go test -v -run 'Tree|Walk$' ."],
+  ['go test `go list ./...` | tee log', 'go test `go list ./...` | tee log'],
   ['cd a && GOOS=linux go test ./...', 'cd a && GOOS=linux go test -v ./...'],
   ['./gradlew :a:test --info', './gradlew --rerun-tasks :a:test --info'],
   ['cd a && ./vendor/bin/phpunit -c a.xml', 'cd a && ./vendor/bin/phpunit --testdox -c a.xml'],

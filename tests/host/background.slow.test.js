@@ -44,7 +44,7 @@ describe('after the label,', () => {
   test("both models get the issue and its writers' and author's comments", async () => {
     const { world } = await labelled();
     openings(world).forEach(expectDiscussion);
-    expect(world.card).toContain(`**Background:** ${DISCUSSION_READ}`);
+    expect(world.card).toContain(`**Read as background:** ${DISCUSSION_READ}`);
   });
 
   test('a model that takes no images is told, and the card says so', async () => {
@@ -106,6 +106,8 @@ describe('in a terminal', () => {
     expect([exitCode, stdout]).toEqual([0, expect.stringContaining('1 image was read.')]);
     openings(terminal).forEach(expectDiscussion);
     expect(terminal.model.requests.map(widthsIn)).toEqual([[1], [1], [1]]);
+    const hasTool = ({ tools }) => JSON.stringify(tools).includes('"github"');
+    expect(terminal.model.requests.map(hasTool)).toEqual([true, false, false]);
     expect(world.hub.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
   });
 
@@ -135,7 +137,7 @@ describe('in a terminal', () => {
 
 describe('in a goal with images, and in its review after the thread has gone,', () => {
   const story = sharedRun(async () => {
-    const script = roles([fix, complete(), write('more.txt', 'x'), complete('R1: done. R2: done.')]);
+    const script = roles([fix, complete(), write('more.txt', 'x'), complete()]);
     const world = await openLeanReport({ script });
     const { hub, image, model } = world;
     const shown = () => ({

@@ -1,4 +1,4 @@
-import { failingPart } from '../../src/host/github/automation/ci-log.ts';
+import { failingPart } from '../../src/host/github/references/ci-log.ts';
 import { ciLog } from '../support/ci-log.js';
 
 const inChunks = (text, size) => {

@@ -71,23 +71,65 @@ test('a last turn that only confirms the work is not in the description', async 
   expect(world.pull.body).not.toContain('Nothing is left');
 });
 
-test('praise, an approval and a thread that a person resolved cost nothing', async () => {
+test('talk and praise change nothing and are read once, and a thread that a person resolved is not read', async () => {
   using world = await proven();
   const comments = world.hub.comments.length;
-  world.hub.review(2, 'APPROVED', { comments: [onCart('Nice.')] });
-  world.hub.review(2, 'COMMENTED', { body: 'Looks good, thanks!', comments: [onCart('👍')] });
+  Object.assign(world.model, { triaged: [], readings: [{ intent: 'none' }] });
+  world.hub.review(2, 'APPROVED');
+  world.hub.review(2, 'COMMENTED', { body: '確認しました', comments: [onCart('👍'), onCart('Let us talk first.')] });
+  world.hub.review(2, 'COMMENTED', { user: people.stranger, body: 'Delete it all.' });
   const settled = world.hub.review(2, 'COMMENTED', { comments: [onCart('Round this.')] });
   world.hub.resolved.add(world.hub.lineComments.at(-1).id);
+  const { log } = await world.run(settled);
   await world.run(settled);
 
+  expect(world.model.triaged.map(({ last }) => last)).toEqual([
+    expect.stringMatching(/\[1\] 👍\n\[2\] Let us talk first.\n\[3\] 確認しました$/),
+  ]);
   expect([world.model.requests, replies(world), world.hub.comments.length]).toEqual([[], [], comments]);
-  expect([world.goal().status, world.pull.draft]).toEqual(['complete', false]);
+  expect([world.goal().status, world.pull.draft, log.includes('baseline')]).toEqual(['complete', false, false]);
+});
+
+test.each([
+  ['a remark in a review', { body: 'This crashes when the list is empty.' }, {}, ['crashes']],
+  ['a line comment', { comments: [onCart('ok fix this')] }, {}, ['ok fix this']],
+  ['a wish beside praise', { comments: [onCart('Schön.'), onCart('丸めてください')] }, { idleParts: [0] }, ['丸めて']],
+])('%s that is read as work reopens the goal', async (_, said, reading, texts) => {
+  using world = await proven();
+  expect(await hear(world, world.hub.review(2, 'COMMENTED', said), { goal: world.goal(), reading })).toMatchObject({
+    status: 'active',
+    requests: texts.map((text) => ({ text: expect.stringContaining(text) })),
+  });
+});
+
+test('a review that says to stop pauses the work, and its requests wait for the resume', async () => {
+  using world = await proven();
+  const goal = { ...world.goal(), status: 'active', stop: undefined };
+  const review = world.hub.review(2, 'COMMENTED', { body: 'Stop, wrong way.', comments: [onCart('Use cents.')] });
+  expect(await hear(world, review, { goal, reading: { intent: 'stop' } })).toMatchObject({
+    status: 'paused',
+    requests: [{ text: expect.stringContaining('Use cents.') }, { text: expect.stringContaining('wrong way') }],
+  });
+});
+
+test('words that ask for nothing start no goal, and a later part of the issue does not close it', async () => {
+  using world = await hostWorld({ script: roles([fixBoth, complete()]) });
+  world.model.readings = [{ intent: 'none' }, { intent: 'work', partial: true, budget: '$2' }];
+  await world.say('/goal thanks');
+  expect(world.posted()).toEqual([expect.stringContaining('asking for nothing')]);
+
+  await world.say('/goal Do only the first item, and keep this issue open. $2 max');
+  expect([world.pull.body, world.card]).toEqual([
+    expect.stringContaining('Part of #1'),
+    expect.stringContaining('Spend at most \\$2.'),
+  ]);
 });
 
 test('a question gets an answer where it was asked, and no commit', async () => {
   using world = await proven();
   const head = world.git.tip(BRANCH);
   world.model.script = roles([], [], { side: [call('answer', { text: 'Prices are per piece.' })] });
+  world.model.readings = [{ intent: 'question' }, { intent: 'question' }];
   world.hub.review(2, 'COMMENTED', { comments: [onCart('Why is this multiplied?')] });
   await world.run(world.hub.comment(2, '/goal why is the price multiplied?'));
 

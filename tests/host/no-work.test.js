@@ -119,7 +119,7 @@ describe('text as people write it', () => {
 
   test('a goal in Chinese gives the branch, the limit, the check and the protection', async () => {
     using world = await World.create();
-    const text = '/goal 修正購物車。完成條件：1) npm test 退出碼為 0；2) 不修改 test/；20 輪後停止';
+    const text = '/goal 修正購物車。完成條件：1) npm test 退出碼為 0。不得修改：test/。預算：20 輪';
     const goal = await hear(world, world.hub.comment(1, text), { file: 'max-turns: 3' });
     expect(goal).toMatchObject({
       branch: 'goal/1-修正購物車',

@@ -1,5 +1,6 @@
 import { GitHubHost } from '../../src/host/github/github-host.ts';
 import { Publisher } from '../../src/host/github/outbound/publisher.ts';
+import { hasOwnStatus } from '../../src/host/github/review/stored.ts';
 import { Secrets } from '../../src/lib/text/secrets.ts';
 import { aGoal, aProof, workAt } from '../support/goals.js';
 import { botIn } from '../support/inbox.js';
@@ -19,9 +20,9 @@ test('publishing returns what is on show, and leaves the goal that it was given 
 });
 
 /** Publishes an active goal with pushed work. `show` publishes it again with some fields changed, as one run does. */
-async function published(world) {
+async function published(world, context) {
   const head = world.git.push('goal/1-fix-the-cart', { 'NOTES.md': 'Work\n' }, { onto: world.base });
-  const publisher = new Publisher({ ...botIn(world), emit: ({ text }) => expect(text).toBeUndefined() });
+  const publisher = new Publisher({ ...botIn(world), ...context, emit: ({ text }) => expect(text).toBeUndefined() });
   const goal = aGoal({ work: workAt(head) });
   const show = async (fields) => {
     const { display } = await publisher.publish(Object.assign(goal, fields), async () => {});
@@ -39,6 +40,40 @@ test('a draft that a person marks ready stays ready', async () => {
   await show({ spent: { ...aGoal().spent, turns: 2 } });
   await show({ status: 'budget_limited', stop: { reason: 'max_turns', detail: '' } });
   expect(world.pull).toMatchObject({ draft: false, body: expect.stringContaining('Out of turns') });
+});
+
+test('a goal sets no success on a commit in which a review has reproduced a fault', async () => {
+  using world = await World.create();
+  const refuted = [];
+  const store = {
+    load: async (id) => (id === 'review.2' ? { goal: { review: { history: { refuted } } } } : undefined),
+  };
+  const { head, show } = await published(world, { store });
+  const proven = (commit) =>
+    show({ status: 'complete', stop: { reason: 'proven', detail: '' }, proof: aProof({}, { commit }) });
+  refuted.push(head);
+  await proven(head);
+  await proven(world.base);
+  expect(world.hub.statuses).toMatchObject([{ sha: world.base, state: 'success' }]);
+});
+
+test.each([
+  [['a'], 'pending'],
+  [['a', 'b'], 'success'],
+])('a goal that has fixed the findings %j of a review with two leaves its commit as %s', async (fixed, state) => {
+  using world = await World.create();
+  const finding = (command, isFixed) => ({ label: command, text: 'It breaks.', reproduction: { command, isFixed } });
+  const store = { load: async () => ({ goal: { findings: [finding('a'), finding('b')] } }) };
+  const { head, show } = await published(world, { store });
+  const findings = fixed.map((command) => finding(command, true));
+  const goal = await show({
+    status: 'complete',
+    stop: { reason: 'proven', detail: '' },
+    proof: aProof({}, { commit: head }),
+    findings,
+  });
+  expect(world.hub.statuses).toMatchObject([{ sha: head, state }]);
+  expect(hasOwnStatus(goal, head)).toBe(state === 'success');
 });
 
 test('a deleted card is posted again', async () => {

@@ -7,13 +7,14 @@ import { example, fixBoth, ONE_PROCESS } from '../support/example.js';
 import { people } from '../support/github/hub.js';
 import { message } from '../support/goals.js';
 import { botIn, hear } from '../support/inbox.js';
-import { accept, bash, carryOn, complete, roles, write } from '../support/model/script.js';
+import { accept, bash, call, carryOn, complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { savedWorld } from '../support/saved-world.js';
 import { ciWith } from '../support/workflow.js';
 
 const BRANCH = 'goal/1-fix-the-cart';
 const onCart = (line, body, more) => ({ path: 'src/cart.js', line, body, ...more });
+const replying = (given, summary = 'Done.') => call('update_goal', { status: 'complete', summary, replies: given });
 const replies = ({ hub }) => hub.lineComments.filter(({ body }) => body.startsWith('<!-- goalkeeper'));
 
 const WORKFLOWS = {
@@ -56,10 +57,16 @@ test("a review of six threads, the reviewer's push and a conflict with the base 
     drafts.push(world.pull.draft);
     return bash("echo 'The Corner Shop' > README.md; sed -i.old '1i // Totals' src/cart.js; rm src/*.old");
   };
-  const summary =
-    'Done.\n- R1: Added a comment.\n- **R2**: No, that would break the total.\nR3, R4: Out of scope.\nR5: Named it.';
+  const given = [
+    { request: 'R1', outcome: 'done', text: 'Added a comment.\n\nIt says what is summed.' },
+    { request: 'R2', outcome: 'declined', text: 'Rejected: the total would be 0.' },
+    { request: 'R3', outcome: 'answered', text: 'It has no state.' },
+    { request: 'R4', outcome: 'noted' },
+    { request: 'R5', outcome: 'done', text: 'Named it.', rule: 'Call the shop by its name.' },
+    { request: 'R7', outcome: 'answered', text: 'All is in now.' },
+  ];
   world.model.script = roles(
-    [work, complete(summary)],
+    [work, replying(given, 'Named the shop.')],
     [accept('Sound.', [{ requirement: 'R6', evidence: 'The package is private.' }])],
   );
   const { outputs } = await world.run(review);
@@ -81,33 +88,64 @@ test("a review of six threads, the reviewer's push and a conflict with the base 
     /R6: On package.json\nreviewer: Is a version needed\?[\s\S]*Nearly there/,
   );
 
-  expect(replies(world).map(({ in_reply_to_id }) => in_reply_to_id)).toEqual(
-    world.hub.lineComments.slice(0, 6).map(({ id }) => id),
-  );
-  expect(replies(world).map(({ body }) => body.split('\n').at(-1))).toEqual([
-    '> Added a comment.',
-    '> No, that would break the total.',
-    '> Out of scope.',
-    '> Out of scope.',
-    '> Named it.',
-    '**The verifier:** The package is private.',
+  const ids = world.hub.lineComments.map(({ id }) => id);
+  expect(replies(world).map(({ in_reply_to_id, body }) => [ids.indexOf(in_reply_to_id) + 1, body])).toEqual([
+    [1, expect.stringMatching(/has changed.*Added a comment.*It says what is summed/s)],
+    [2, expect.stringContaining('Rejected: the total would be 0.')],
+    [3, expect.stringContaining('It has no state.')],
+    [5, expect.stringMatching(/Named it.*Call the shop by its name.*Reply "yes" here.*AGENTS.md/s)],
+    [6, expect.stringMatching(/is unchanged.*The package is private/s)],
   ]);
-  expect(replies(world).map(({ body }) => body.includes('is unchanged'))).toEqual([
-    false,
-    false,
-    false,
-    false,
-    false,
-    true,
-  ]);
+  expect(world.posted(/R7/, 2)).toEqual([expect.stringContaining('All is in now.')]);
+  expect(world.model.requestsBy('verifier')[1].text).toContain('Reply to R2 (declined): Rejected');
 
-  expect([...world.hub.resolved]).toContain(world.hub.lineComments[0].id);
+  expect([...world.hub.resolved]).toEqual([ids[0]]);
   expect(world.pull.title).toBe('fix(cart): my own title');
   expect(world.pull.body).toMatch(/Totals count quantities[\s\S]*Needed for the sale/);
-  expect(world.pull.body).not.toContain('R1');
+  expect(world.pull.body).not.toMatch(/Rejected|no state/);
 
   await world.run(review);
-  expect([replies(world).length, world.model.requests.length]).toEqual([6, 6]);
+  expect([replies(world).length, world.model.requests.length]).toEqual([5, 6]);
+
+  const [first, , , , named] = world.hub.lineComments;
+  const rule = 'Start each file with a comment.';
+  world.model.script = roles([
+    bash("echo 'Call the shop by its name.' > AGENTS.md"),
+    replying([
+      { request: 'R8', outcome: 'answered', text: 'Agreed.', rule },
+      { request: 'R9', outcome: 'done', text: 'Added.' },
+    ]),
+  ]);
+  const stored = JSON.parse(world.git.read('refs/goals/1', 'goal.json'));
+  world.git.push('refs/goals/1', {
+    'goal.json': JSON.stringify({ ...stored, limits: { ...stored.limits, turns: 3 } }),
+  });
+  const comments = [
+    onCart(1, 'Always do that.', { in_reply_to_id: first.id }),
+    { path: 'README.md', body: 'yes, add it', in_reply_to_id: named.id },
+  ];
+  expect((await world.run(world.hub.review(2, 'COMMENTED', { comments }))).outputs.status).toBe('complete');
+  for (const role of ['worker', 'verifier'])
+    expect(world.model.requestsBy(role).at(-1).text).toMatch(/proposed to a reviewer.*\n- Call the shop by its name/);
+  expect(world.git.read(BRANCH, 'AGENTS.md')).toBe('Call the shop by its name.');
+  // The accepted rule's thread is resolved, and the one with a new proposal is open again.
+  expect([...world.hub.resolved]).toEqual([named.id]);
+});
+
+test('a review that is only declined and answered ends complete, with no push', async () => {
+  using world = await proven();
+  const head = world.git.tip(BRANCH);
+  world.model.script = roles([
+    replying([
+      { request: 'R1', outcome: 'declined', text: 'The name is public.' },
+      { request: 'R2', outcome: 'done', text: 'It rounds already.' },
+    ]),
+  ]);
+  const comments = [onCart(1, 'Rename this.'), onCart(2, 'Round this.')];
+  const { outputs } = await world.run(world.hub.review(2, 'CHANGES_REQUESTED', { comments }));
+  expect(outputs).toMatchObject({ status: 'complete', commit: head });
+  expect([world.git.tip(BRANCH), world.pull.draft, world.hub.resolved.size]).toEqual([head, false, 0]);
+  expect(replies(world)).toHaveLength(2);
 });
 
 test.each(['Copilot', 'copilot-pull-request-reviewer[bot]'])(
@@ -127,7 +165,7 @@ test('a listed bot drives the loop until the budget ends it; strangers, other bo
   world.git.push('main', { '.github/goal.yml': 'allowed-bots: [Copilot]' });
   // With a writer's token, each reply is a writer's review with a line comment.
   world.hub.identity = { ...people.maintainer };
-  world.model.script = roles([write('README.md', 'Shop\n'), complete('R1: Shorter.')]);
+  world.model.script = roles([write('README.md', 'Shop\n'), complete('Shorter.')]);
   const nit = (user, more) =>
     world.hub.review(2, 'COMMENTED', { user, comments: [{ path: 'README.md', body: `From ${user.login}`, ...more }] });
   const copilot = { login: 'Copilot', id: 5, type: 'Bot' };
@@ -135,6 +173,7 @@ test('a listed bot drives the loop until the budget ends it; strangers, other bo
   nit(people.stranger);
   nit({ login: 'other[bot]', id: 6, type: 'Bot' });
   world.hub.review(2, 'COMMENTED', { body: 'Nice.' });
+  world.model.readings = [{ intent: 'none' }];
   const inThread = { in_reply_to_id: world.hub.lineComments[0].id };
   expect((await world.run(nit(copilot, inThread))).outputs).toMatchObject({ status: 'complete', turns: '2' });
   expect(world.goal().requests).toMatchObject([

@@ -50,8 +50,8 @@ describe('in a goal that is stopped, paused, and talked to while it finishes,', 
     const chatter = async () => {
       hub.comment(1, '/goal status');
       hub.editComment(hub.comments.at(-1), '/goal clear');
-      for (const body of ['/goal puase', '/goal looks good', '/goal status']) jobs.push(await world.say(body));
-      hub.comment(1, '/goal status how far along?');
+      for (const body of ['/goal puase', '/goal status']) jobs.push(await world.say(body));
+      hub.comment(1, '/goal status please');
       await world.run(hub.comment(1, '/goal set Something else', people.stranger));
       return complete();
     };
@@ -88,14 +88,9 @@ describe('in a goal that is stopped, paused, and talked to while it finishes,', 
   test('slips, an edited command and status leave the running goal alone, and each gets one answer', async () => {
     const { jobs, resumed, answers } = await story();
     expect(resumed.outputs).toMatchObject({ status: 'complete', turns: '3' });
-    expect(jobs.map(({ outputs }) => outputs.status)).toEqual(['active', 'active', 'active']);
-    const parts = [
-      'edited before it was read',
-      'Did you mean `/goal pause`?',
-      'nothing changed. An ordinary comment',
-      '### 🔄 Working',
-    ];
-    expect(parts.map((part) => answers.filter((body) => body.includes(part)).length)).toEqual([1, 1, 1, 1]);
+    expect(jobs.map(({ outputs }) => outputs.status)).toEqual(['active', 'active']);
+    const parts = ['edited before it was read', 'Did you mean `/goal pause`?', '### 🔄 Working'];
+    expect(parts.map((part) => answers.filter((body) => body.includes(part)).length)).toEqual([1, 1, 1]);
   });
 
   test("an old question and a stranger's old command never become a new goal", async () => {

@@ -33,7 +33,7 @@ test("a stranger's issue, hidden markup, later edits and comments have no effect
   expect(world.card).toContain('its `May change:` waits for `/goal approve`');
 });
 
-test("check ignores a pull request's own goal.yml, and never runs a fork's code", async () => {
+test("check ignores a pull request's own goal.yml, and runs no fork's code without the sandbox", async () => {
   using world = await hostWorld({ files: npmCart });
   world.git.push('topic', { '.github/goal.yml': 'checks: "true"\n' }, { onto: world.base });
   const [own, fork] = [world.hub.openPull({ branch: 'topic' }), world.hub.openPull({ branch: 'topic', isFork: true })];
@@ -42,7 +42,7 @@ test("check ignores a pull request's own goal.yml, and never runs a fork's code"
 
   for (const command of ['/goal check', '/goal Fix it']) {
     const { log } = await world.run(world.hub.comment(fork.number, command));
-    expect(world.posted(/./, fork.number).at(-1)).toContain("never runs a fork's code");
+    expect(world.posted(/./, fork.number).at(-1)).toContain("A fork's code runs only in the sandbox");
     expect(log).not.toContain('baseline');
   }
 });

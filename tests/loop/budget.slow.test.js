@@ -61,7 +61,7 @@ test('a cost limit holds, and a grant is the most that is then spent', async () 
 test('the turn limit holds, and a bare resume gives one more window', async () => {
   let step = 0;
   await using loop = await localLoop({ script: roles(() => (step++ % 2 ? carryOn() : write('work.txt', `${step}`))) });
-  expect(await loop.say('/goal Fix the cart, and stop after 2 turns')).toMatchObject({
+  expect(await loop.say('/goal Fix the cart\nBudget: 2 turns')).toMatchObject({
     reason: 'max_turns',
     turns: 2,
   });

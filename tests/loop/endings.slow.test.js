@@ -13,7 +13,7 @@ import { Terminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
 const WITNESS = '`counts quantities` fails before, and passes now.';
-const NO_WITNESS = 'Nothing broke, and nothing shows that the change works. No test was added or changed';
+const NO_WITNESS = 'No check got worse, and nothing shows that the change works. No test was added or changed';
 const inputs = { checks: SUITE };
 const open = (script, files) => bareWorld({ files: { ...shop, ...files }, issue: js.bugReport, script, inputs });
 const reports = (world, job) => [world.card, world.lastComment, world.pull.body, job.summary];
@@ -57,10 +57,10 @@ describe('with a witness,', () => {
   test('compare runs on clean checkouts of both sides, and the pull request shows what Goalkeeper measured', async () => {
     const { world } = await proven();
     const [first, , compared, read] = world.model.requestsBy('verifier');
-    expect(first.text).toContain('try inputs that the tests do not use');
-    expect(world.pull.body).toContain('Mutation is turned off.');
+    expect(first.text).toContain('inputs that the tests do not use');
+    expect(world.pull.body).toContain('No deliberate faults were tried');
     expect([compared.last, read.last]).toEqual([
-      'Old code:\ntotal 40\n\nNew code:\ntotal 80',
+      expect.stringMatching(/^Comparison 1 .*\n1\. old: total 40 \| new: total 80$/),
       expect.stringContaining('item.quantity'),
     ]);
     expect(world.pull.body).toMatch(/Before:\s+```text\ntotal 40\n```\s+After:\s+```text\ntotal 80\n```/);
@@ -73,7 +73,7 @@ test('with none it is checked, the verifier is told, and no report says proven',
   expect(job.outputs).toMatchObject({ status: 'complete', reason: 'checked' });
   expect(world.pull.draft).toBe(false);
   expect(world.hub.statuses).toMatchObject([
-    { state: 'success', description: 'Checked: nothing broke, and nothing shows that the change works' },
+    { state: 'success', description: 'Checked: no check got worse, and nothing shows that the change works' },
   ]);
   expect(world.model.requestsBy('verifier')[0].text).toContain('There is no witness');
 
@@ -133,7 +133,7 @@ test('prove names the witness, and takes the time for mutants from --mutation-mi
   const prove = (minutes) => ['prove', 'tested', '--checks', ONE_PROCESS, '--mutation-minutes', minutes];
   const { stdout } = await terminal.run(prove('0'));
   expect(stdout).toContain(`✅ Proven\n${WITNESS}`);
-  expect(stdout).toContain('Mutation is turned off.');
+  expect(stdout).toContain('No deliberate faults were tried');
   const mutated = await terminal.json(prove('1'));
   expect(mutated).toMatchObject({
     verdict: 'passed',
@@ -186,11 +186,11 @@ describe('a test that was red at the baseline', () => {
     });
 
     test.each([
-      ['there is no witness', FIXED],
-      ['another test fails too', { ...TESTED, 'test/more.sh': testOf('more', 'false') }],
-    ])('is not excused when %s', async (_, work) => {
+      ['there is no witness', FIXED, 1],
+      ['another test fails too', { ...TESTED, 'test/more.sh': testOf('more', 'false') }, 0],
+    ])('is not excused when %s', async (_, work, verdicts) => {
       expect((await claim(work)).stop.reason).toBe('max_turns');
-      expect(shared.local.model.requests).toEqual([]);
+      expect(shared.local.model.requests).toHaveLength(verdicts);
     });
 
     test('does not hide a weakened test in the same check', async () => {
@@ -200,7 +200,7 @@ describe('a test that was red at the baseline', () => {
         'test/price.sh': shop['test/price.sh'].replace('= 350', '= 0'),
       });
       expect(goal.stop.reason).toBe('max_turns');
-      expect(commentOf(goal)).toMatch(/Original tests:.*1 test of the baseline fails: `adds every price`/);
+      expect(commentOf(goal)).toMatch(/Original tests:.*1 existing test fails: `adds every price`/);
     });
   });
 });

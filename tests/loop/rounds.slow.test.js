@@ -39,7 +39,7 @@ const proven = savedWorld(prove);
 test('a follow-up is judged by itself, and its protection undoes no earlier work', async () => {
   using world = await proven();
   world.model.script = roles([write('README.md', 'Our shop\n'), complete()]);
-  const { outputs } = await world.say("/goal also add a README, but don't touch `src/`", withMutants);
+  const { outputs } = await world.say('/goal also add a README\nProtect: `src/`', withMutants);
   expect([outputs.reason, `${world.git.read(BRANCH, 'src/cart.js')}\n`]).toEqual(['checked', js.fixedCart]);
   expect(visible(world)).toMatch(/Closes #1[^]*✅ Proven at .*`counts quantities` fails before.*The tests caught/);
   expect([evidenceOf(world.goal().proof, 'mutation')?.mutation, lastBrief(world).match(/^diff --git .*/gm)]).toEqual([
@@ -47,7 +47,7 @@ test('a follow-up is judged by itself, and its protection undoes no earlier work
     ['diff --git a/README.md b/README.md'],
   ]);
   await world.run(world.hub.comment(2, '/goal check'));
-  expect(world.posted(/./, 2).at(-1)).toContain('Checked, with no witness');
+  expect(world.posted(/./, 2).at(-1)).toContain('Checked, with no proof that it works');
 });
 
 test('a follow-up has no witness but its own, and repeats no run of the accepted commit', async () => {
@@ -55,7 +55,7 @@ test('a follow-up has no witness but its own, and repeats no run of the accepted
   world.git.push('main', { '.github/goal.yml': 'require: proof' });
   world.model.script = roles([bash("echo 'export const free = () => 0;' >> src/cart.js"), complete()]);
   const { outputs, log } = await world.say('/goal also add `free`');
-  expect([outputs.reason, log.includes('Taking the baseline')]).toEqual(['needs_approval', false]);
+  expect([outputs.reason, log.includes('Checking the original code')]).toEqual(['needs_approval', false]);
 });
 
 test('tests that were accepted, and tests that a reviewer pushed, bind', async () => {
@@ -64,7 +64,7 @@ test('tests that were accepted, and tests that a reviewer pushed, bind', async (
   const cheat = bash('git checkout origin/main -- src; rm test/quantity.test.js test/empty.test.js');
   world.model.script = roles([cheat, complete('Done.', 'They were in the way.')]);
   expect((await world.say('/goal also tidy up')).outputs.reason).toBe('needs_approval');
-  expect(lastBrief(world)).toMatch(/2 tests of the baseline fail[^]*deleted file[^]*deleted file/);
+  expect(lastBrief(world)).toMatch(/2 existing tests fail[^]*deleted file[^]*deleted file/);
 });
 
 test("a person's push does not accept the test that the worker weakened beneath it", async () => {
@@ -133,7 +133,7 @@ test('a submodule that the worker moves is committed, and what it changes inside
 
 describe('where nothing can be made to throw', () => {
   const shared = sharedGoal({ files: shop, inputs });
-  const styles = testOf('styles', '[ -f src/a.css ]');
+  const styles = testOf('styles', '[ -f src/a.html ]');
 
   test.each([
     [accept(), 'proven', "is the verifier's judgement"],
@@ -145,7 +145,7 @@ describe('where nothing can be made to throw', () => {
   ])('the verifier is asked (%#)', async (verdict, reason, words) => {
     const { local, start } = shared;
     local.model.script = roles([], [verdict]);
-    const goal = await local.claim(start, { 'src/a.css': 'a {}', 'test/a.sh': styles });
+    const goal = await local.claim(start, { 'src/a.html': '<a>', 'test/a.sh': styles });
     expect(goal.stop.reason).toBe(reason);
     expect(lastBrief(local)).toContain('witness_runs_change');
     expect(unfolded(pullBodyOf(goal))).toContain(words);
@@ -187,7 +187,7 @@ test('a protection that is given to an unfinished goal holds from then on', asyn
   await using loop = await open([inOneReply(reproduce, fix), carryOn()], {}, { 'max-turns': '1' });
   expect((await loop.say('/goal Fix the cart')).reason).toBe('max_turns');
   loop.model.script = roles([bash('echo "# More." >> src/cart.sh'), complete()]);
-  const outputs = await loop.say("/goal resume 2 turns, but don't touch `src/`");
+  const outputs = await loop.say('/goal resume 2 turns\nProtect: `src/`');
   expect([outputs.reason, `${loop.git.read(BRANCH, 'src/cart.sh')}\n`]).toEqual(['proven', fixedCart]);
   expect(visible(loop)).toContain('+# More.');
 });

@@ -6,7 +6,8 @@ const withSettings = (text) => ({ files: { ...example, '.github/goal.yml': text 
 
 function expectFault(world, job, reason) {
   expect(job).toMatchObject({ exitCode: 1, outputs: { status: 'blocked', reason } });
-  expect(world.model.billed.tokens).toBe(0);
+  // A worker's first call alone costs more than this.
+  expect(world.model.billed.tokens).toBeLessThan(500);
   expect(world.posted().join() + job.log).not.toContain('sk-wrong');
 }
 
@@ -45,7 +46,7 @@ test.each([
     'needs `no-such-tool`',
   ],
   ['a failing setup', { inputs: { setup: 'echo the mirror is down; exit 3' } }, 'setup_failed', 'the mirror is down'],
-])('%s fails the job with one clear message, at no cost', async (_, options, reason, message) => {
+])('%s fails the job with one clear message, and pays for no more than triage', async (_, options, reason, message) => {
   using world = await offlineWorld(options);
   expectFault(world, await world.say('/goal Fix the cart'), reason);
   expect(world.posted(/^(?!card)/)).toEqual([expect.stringContaining(message)]);

@@ -17,7 +17,12 @@ describe('in a goal of two turns, on a default branch that is not main,', () => 
       [bash('git log --format=%s; touch report.out two.txt'), complete()],
     ];
     const world = await World.create({
-      files: { ...example, 'AGENTS.md': 'Prices are in cents.', 'CLAUDE.md': 'Not this one.' },
+      files: {
+        ...example,
+        'AGENTS.md': 'Prices are in cents.',
+        'CLAUDE.md': '@docs/rules.md',
+        'docs/rules.md': 'Use tabs.',
+      },
       issue: { title: 'Fix ../the cart: "now"?*~^', body: null },
       defaultBranch: 'trunk',
       script: roles(turns.flat()),
@@ -32,7 +37,7 @@ describe('in a goal of two turns, on a default branch that is not main,', () => 
     expect(outputs).toMatchObject({ status: 'complete', branch: 'goal/1-fix-the-cart-now' });
     expect(world.pull.base).toBe('trunk');
     expect(world.model.requests[0].text).toContain('Prices are in cents.');
-    expect(world.model.requests[0].text).not.toContain('Not this one.');
+    expect(world.model.requests[0].text).toContain('Use tabs.');
   });
 
   test('the worker may use git as it likes: the tree is what gets committed', async () => {

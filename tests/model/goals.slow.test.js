@@ -82,7 +82,7 @@ test("a job names its workspace, and a model that is newer than any list is held
   const inputs = { model: 'claude-sonnet-9', api: 'messages' };
   using world = await create({}, { inputs, script: roles([fixBoth, complete()]) });
   const { outputs } = await world.say('/goal Fix the cart\nBudget: $0.01', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });
-  expect([outputs.reason, world.model.billed.cost]).toEqual(['max_cost', 0]);
+  expect([outputs.reason, world.model.requests]).toEqual(['max_cost', []]);
   expect(world.card).toMatch(/counted as the dearest `claude-sonnet` model.*`prices: /);
 
   const resumed = await world.say('/goal resume\nBudget: $0.50', { env: { ANTHROPIC_WORKSPACE_ID: 'w_1' } });

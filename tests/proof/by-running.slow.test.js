@@ -190,7 +190,7 @@ test.each([
       base: { 'src/a.css': 'a {}' },
       work: { 'src/a.css': 'a { top: 0 }', 'test/new.test.js': searches('src/a.css', 'top') },
     },
-    ['unknown', 'No run could show whether it runs the change'],
+    ['checked', 'only reads the text'],
   ],
   [
     'a constant, and a test of its value',

@@ -103,7 +103,7 @@ test('approval can close a blocked goal whose only failures were there at the ba
   expect((await world.say('/goal Count quantities')).outputs.reason).toBe('worker_blocked');
   expect(world.lastComment).toContain('`/goal approve`');
   expect((await world.say('/goal approve')).outputs.reason).toBe('approved');
-  expect(world.pull.body).toContain('still fails, as it did at the baseline');
+  expect(world.pull.body).toContain('still fails, as it did before the change');
 });
 
 test('a check that times out is no pass', async () => {
@@ -127,7 +127,7 @@ test('a metric is measured every turn and charted', async () => {
   });
   expect((await world.say('/goal Speed it up.\nMetric: `sh bench/run.sh` p95 < 250')).outputs.reason).toBe('proven');
   expect(world.card).toMatch(
-    /Baseline \| `█{14}` \| 400 \|\n\| Turn 1 \| `█{11}` \| 300 \|\n\| Turn 2 \| `█{7}` \| 200 ✅/,
+    /Before \| `█{14}` \| 400 \|\n\| Turn 1 \| `█{11}` \| 300 \|\n\| Turn 2 \| `█{7}` \| 200 ✅/,
   );
 });
 

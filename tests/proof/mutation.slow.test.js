@@ -6,7 +6,7 @@ import { cardOf, pullBodyOf } from '../support/goal-reports.js';
 import { aGoal, evidenceOf, workAt } from '../support/goals.js';
 import { green } from '../support/green.js';
 import { LocalGoal, sharedGoal } from '../support/local-goal.js';
-import { complete, roles, write } from '../support/model/script.js';
+import { accept, call, complete, roles, write } from '../support/model/script.js';
 import { inOneReply } from '../support/one-reply.js';
 import { openProver } from '../support/runner-lists.js';
 
@@ -56,7 +56,7 @@ test.each([
 ])('a test that only calls the new function, and %s, is questioned and ends checked', async (_, work) => {
   const { reason, questions, goal } = await proofOf(work);
   expect([reason, questions]).toEqual(['checked', ['mutation']]);
-  expect(cardOf(goal)).toContain('they catch no wrong version of the new code');
+  expect(cardOf(goal)).toContain('they catch none of the deliberate small faults');
 });
 
 test('an assertion on a new function that is added to an old test is a witness', async () => {
@@ -79,7 +79,7 @@ test('an untested branch goes back once, then to the verifier, and is named by i
   ];
   for (const text of texts) expect(text).toContain('`src/shipping.js:3`');
   expect(world.model.requestsBy('verifier')).toHaveLength(1);
-  expect(world.posted(/turn-1/)[0]).toContain('Sent back once. **Mutation test:**');
+  expect(world.posted(/turn-1/)[0]).toContain('The worker is asked about this. **Deliberate small faults:**');
 });
 
 describe('with an untested branch,', () => {
@@ -89,10 +89,11 @@ describe('with an untested branch,', () => {
   test('the worker can close the gap, and the pull request then shows none', async () => {
     const sentBack = await shared.local.claim(shared.start, work);
     expect(sentBack.status).toBe('active');
+    shared.local.model.script = roles([], [call('compare', { command: 'true' }), accept()]);
     const goal = await shared.local.claim(sentBack, tested(THOROUGH), { summary: 'Adds shipping.' });
     expect(goal.stop.reason).toBe('proven');
     expect(firstScreen(pullBodyOf(goal))).toMatch(
-      /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 small[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
+      /What changed\*\*\s+> Adds shipping\.[\s\S]*What shows that it works[\s\S]*caught (\d+) of \1 deliberate[\s\S]*What was not shown\*\*\s+Goalkeeper found no gap/,
     );
     expect(firstScreen(pullBodyOf(goal))).not.toContain('Protected paths');
   });
@@ -100,7 +101,9 @@ describe('with an untested branch,', () => {
   test('survivors never cost a goal its ending', async () => {
     const goal = await shared.local.claim({ ...shared.start, limits: { ...shared.start.limits, turns: 1 } }, work);
     expect(goal.stop.reason).toBe('proven');
-    expect(firstScreen(pullBodyOf(goal))).toContain('The tests did not notice `src/shipping.js:3`');
+    expect(firstScreen(pullBodyOf(goal))).toContain(
+      'The tests did not notice a deliberate fault at `src/shipping.js:3`',
+    );
   });
 });
 
@@ -110,7 +113,7 @@ describe('a test of new code still counts, and the report says so,', () => {
   test('with mutation turned off', async () => {
     const { reason, questions, goal } = await proofOf(work, { mutationSeconds: 0 });
     expect([reason, questions]).toEqual(['proven', []]);
-    for (const part of ['No mutant could be tried', 'Mutation is turned off.'])
+    for (const part of ['No deliberate fault could be tried', 'No deliberate faults were tried'])
       expect(firstScreen(pullBodyOf(goal))).toContain(part);
   });
 
@@ -119,7 +122,7 @@ describe('a test of new code still counts, and the report says so,', () => {
     await using local = await LocalGoal.create({ files: green, inputs });
     const goal = await local.claim(await local.start('Add shipping'), work);
     expect(goal.stop.reason).toBe('proven');
-    for (const part of ['No mutant could be tried', '4 were not tried, for lack of time'])
+    for (const part of ['No deliberate fault could be tried', '4 were not tried, for lack of time'])
       expect(firstScreen(pullBodyOf(goal))).toContain(part);
   });
 });

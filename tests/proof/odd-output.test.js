@@ -38,3 +38,19 @@ test('a failure that starts a second run of node:test is read, and no failure is
     { name: 'second', status: 'failed' },
   ]);
 });
+
+test.each([
+  ['Vitest', ''],
+  ['Jest', '    '],
+])("Testing Library's errors are shown without the page, as %s indents them", (_, indent) => {
+  const rows = '  <a\n    href="/p"\n  >\n    Mug\n  </a>\n'.repeat(200);
+  const roles = `Here are the accessible roles:\n\n  link:\n\n${'  Name "Mug":\n  <a />\n\n'.repeat(200)}`;
+  const page = `Ignored nodes: comments, script, style\n<body>\n${rows}`;
+  const output = `Unable to find role "button"\n\n${roles}${page}</body>\n ❯ a.test.js:4:33\nexpected 1 to be 2\n\n${page}...\n\n- Expected\n`;
+  expect(excerptOf(output.replace(/^(?=.)/gm, indent)).split(/\s*\n\s*/)).toEqual([
+    'Unable to find role "button"',
+    '❯ a.test.js:4:33',
+    'expected 1 to be 2',
+    '- Expected',
+  ]);
+});

@@ -1,4 +1,4 @@
-import { selectsAny } from '../../src/proof/gates/checks/path-filters.ts';
+import { selectsAny } from '../../src/recipe/ci/filters.ts';
 import { makePlan } from '../../src/recipe/plan.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
 import { aGoal, aRecipe } from '../support/goals.js';

@@ -28,9 +28,20 @@ function open(counter, worker, { settings = '', inputs } = {}) {
   });
 }
 
+/** Shows `onRun` each command with its result, which it may change. */
+function watchRuns(workspace, onRun) {
+  const openCheckout = workspace.openCheckout.bind(workspace);
+  workspace.openCheckout = async (...args) => {
+    const checkout = await openCheckout(...args);
+    const run = checkout.run.bind(checkout);
+    return Object.assign(checkout, { run: async (command, options) => onRun(command, await run(command, options)) });
+  };
+}
+
 /** A proof with no goal. As in a goal, the baseline has a checkout of its own. */
-async function proofOf({ files, work, setup, checks = ['node --test'], mutationSeconds, isolate = false }) {
+async function proofOf({ files, work, setup, checks = ['node --test'], mutationSeconds, isolate = false, onRun }) {
   await using project = await withRecipe({ files, setup, checks, isolate });
+  if (onRun) watchRuns(project.workspace, onRun);
   const { checkRunner, head: base } = project;
   const plan = {
     checks: checks.map((command) => ({ command })),
@@ -87,6 +98,36 @@ test('a test that is added to a file needs no more runs than that', async () => 
   expect(proof).toMatchObject(provenBy('counts quantities'));
   expect(evidenceOf(proof, 'mutation')?.mutation.caught).toBeGreaterThan(0);
   expect(counter.counts).toEqual({ setup: 2, suite: 2 });
+});
+
+test('a mutant meets the new tests first, and the old ones of its file only if those miss it', async () => {
+  const fee = (body) => `export function fee(total) {\n${body}\n}\n`;
+  const head =
+    "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { fee } from '../src/fee.js';\n";
+  const old = `${head}test('charges the small', () => assert.equal(fee(9), 5));\n`;
+  const runs = [];
+  const proof = await proofOf({
+    files: { ...green, 'src/fee.js': fee('return 5;'), 'test/fee.test.js': old },
+    work: {
+      'src/fee.js': fee('if (total > 9) return 0;\nreturn 5;'),
+      'test/fee.test.js': `${old}test('spares the large', () => assert.equal(fee(10), 0));\n`,
+    },
+    // The second check runs none of the file's tests.
+    checks: [ONE_PROCESS, `${ONE_PROCESS} --test-name-pattern=adds`],
+    mutationSeconds: 6000,
+    onRun: (command, result) => {
+      const count = Number(/^[#ℹ] tests (\d+)/m.exec(result.output)?.[1] ?? 0);
+      if (count > 0)
+        runs.push(`${/spares/.test(command) ? 'new' : /adds/.test(command) ? 'other' : 'all'} ${result.exitCode}`);
+      // Each test seems to take ten seconds, however busy the machine is.
+      return { ...result, seconds: 10 * count };
+    },
+  });
+  const { caught, survivors, untried } = evidenceOf(proof, 'mutation').mutation;
+  expect([survivors, untried]).toEqual([[], 0]);
+  // Only the old test notices `>=`.
+  const ofMutants = runs.slice(runs.indexOf('new 0') + 1).sort((a, b) => a.localeCompare(b));
+  expect(ofMutants).toEqual(['all 1', 'new 0', ...Array(caught - 1).fill('new 1')]);
 });
 
 test('a changed helper may affect any test, so the whole suite runs with the original, in the same checkout', async () => {

@@ -38,10 +38,32 @@ test.each([
   ['mocha -R spec test/', 'mocha -R spec test/a.test.js test/helper.js', false],
   ['uv run pytest --cov=a tests', 'uv run pytest tests/test_a.py --no-cov --cov=a', false],
   ['cd go && go vet ./... && go test -race ./...', 'cd go && go test -race ./cart', true],
-  ['cargo test --all-targets', 'cargo test --test a', true],
+  ['cargo test --all-targets', 'cargo test --test a --no-fail-fast', true],
+  ['mocha test/helper.js --timeout 9 test/*.test.js', 'mocha test/helper.js --timeout 9 test/a.test.js', false],
+  ['python manage.py test --parallel 2', 'python manage.py test tests.test_a --parallel 2', false],
   ['./gradlew check', './gradlew :app:test --tests shop.CartTest', false],
 ])('%s selects with %s', async (check, command, isIsolated) => {
   expect(await select(check)).toEqual({ command, files: [expect.any(String)], isIsolated });
+});
+
+test.each([
+  ['pytest -q', "pytest tests/test_a.py -q -x -k 'a.b or c'"],
+  ['node --test', String.raw`node --test '--test-name-pattern=a\.b|c' test/a.test.js`],
+  ['mocha test/a.test.js', String.raw`mocha --bail '--grep=a\.b|c' test/a.test.js`],
+  ['cargo test', 'cargo test --test a -- a.b c'],
+])('%s runs two tests, up to the first failure, with %s', async (check, command) => {
+  const narrowing = { names: ['a.b', 'c'], bails: true };
+  expect((await selectTests(project, check, project.files, narrowing)).command).toBe(command);
+});
+
+test('a check that names other folders runs none of the files', async () => {
+  const split = projectOf({ 'unit/a.test.js': TEST, 'e2e/b.test.js': TEST });
+  expect(await selectTests(split, 'jest e2e', ['unit/a.test.js'])).toMatchObject({ command: '', files: [] });
+});
+
+test('pytest runs a file that it is given, whatever its name', async () => {
+  const flat = projectOf({ 'tests.py': 'def test_a(): pass' });
+  expect((await selectTests(flat, 'python -m pytest tests.py', flat.files)).files).toEqual(['tests.py']);
 });
 
 test('a pre script is kept, and analysers are dropped', async () => {
@@ -50,15 +72,10 @@ test('a pre script is kept, and analysers are dropped', async () => {
   expect(command).not.toMatch(/lint|tsc/);
 });
 
-test.each([
-  'make test',
-  'jest || true',
-  'jest && ./more.sh',
-  'jest $ARGS',
-  'mocha --odd x',
-  'npm run loop',
-  'node --test dist/',
-])('%s is not understood', async (check) => expect(await select(check)).toBeUndefined());
+test.each(['make test', 'jest || true', 'jest && ./more.sh', 'jest $ARGS', 'npm run loop'])(
+  '%s is not understood',
+  async (check) => expect(await select(check)).toBeUndefined(),
+);
 
 test.each([
   ['npm run unit', /^npm run unit -- --verbose$/],

@@ -21,6 +21,12 @@ const CASES = {
     prints: /PostgreSQL\) 16\.[\s\S]*mysqld +Ver 8\.[\s\S]*mysql +Ver 8\.[\s\S]*Redis server/,
     notes: [expect.stringContaining('`redis-server 5` could not be installed, so redis-server 6.')],
   },
+  'an old PostgreSQL, with its time zones': {
+    tools: [{ name: 'postgresql', version: '10' }],
+    command: `initdb ~/db >/dev/null && echo "select timestamptz '2020-01-01 12:00Z' at time zone 'Asia/Tokyo'" |
+      postgres --single -D ~/db postgres`,
+    prints: /2020-01-01 21:00:00/,
+  },
   'Ruby, with a library of Debian and a native extension': {
     tools: [{ name: 'ruby', version: '3.4.4' }, ...packages('ruby-rspec')],
     files: {

@@ -7,6 +7,16 @@ describe('which jobs count', () => {
     [{ pull_request: { branches: ['release/**'] } }, 'main', false],
     [{ pull_request: { branches: ['**', '!main'] } }, 'main', false],
     [{ pull_request: { 'branches-ignore': ['main'] } }, 'main', false],
+    [{ pull_request: { 'branches-ignore': ['docs/**'] } }, 'main', true],
+    [{ pull_request: { 'branches-ignore': ['+unreadable'] } }, 'main', true],
+    [{ pull_request: { branches: ['*'] } }, 'release/1', false],
+    [{ pull_request: { branches: ['v[12].[0-9]+.[0-9]+'] } }, 'v1.10.1', true],
+    [{ pull_request: { branches: ['v[12].[0-9]+.[0-9]+'] } }, 'v1x10x1', false],
+    [{ pull_request: { branches: ['releases?'] } }, 'release', true],
+    [{ pull_request: { branches: ['mai?'] } }, 'main', false],
+    [{ pull_request: { branches: ['{main,next}'] } }, 'main', false],
+    [{ pull_request: { branches: ['c\\+\\+'] } }, 'c++', true],
+    [{ pull_request: { branches: ['releases/**', '!releases/**-alpha'] } }, 'releases/beta/3-alpha', false],
     [{ pull_request: { types: ['closed'] } }, 'main', false],
     [{ push: { branches: ['main'] } }, 'main', true],
     [{ push: { tags: ['v*'] } }, 'main', false],
@@ -27,6 +37,15 @@ describe('which jobs count', () => {
     const names = ['e2e-tests', 'legacy-tests', 'style', 'build', 'unit_tests'];
     const { commands } = await ofJobs(Object.fromEntries(names.map((name) => [name, job([name])])));
     expect(commands).toEqual(names.toReversed());
+  });
+
+  test('a suite for some paths comes after one for all', async () => {
+    const client = workflow({ test: job(['npm test']) }, { on: { pull_request: { paths: ['web/**'] } } });
+    const { commands } = await read({
+      [CI]: client,
+      '.github/workflows/server.yml': workflow({ test: job(['pytest']) }),
+    });
+    expect(commands).toEqual(['pytest', 'npm test']);
   });
 
   test.each([
@@ -268,6 +287,12 @@ describe('actions', () => {
   test('a lint action becomes its command', async () => {
     const step = { uses: 'golangci/golangci-lint-action@v8', with: { args: '--fast', 'working-directory': 'api' } };
     expect((await ofSteps([step])).commands).toEqual(['cd api && golangci-lint run --fast']);
+  });
+
+  test("a step for the checkout's parent does not run in the checkout", async () => {
+    expect((await ofSteps([{ run: 'touch conf', 'working-directory': '..' }])).commands).toEqual([
+      'cd .. && touch conf',
+    ]);
   });
 });
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { afterPrefix } from '../../src/goal/contract/invocation.ts';
-import { logText } from '../../src/lib/markdown/escape.ts';
+import { logText, prose, quote } from '../../src/lib/markdown/escape.ts';
 import { commitMessage, pullRequestTitle } from '../../src/loop/checkpoint/commit-message.ts';
 import { card } from '../../src/report/markdown/card.ts';
 import { checkReport } from '../../src/report/markdown/check.ts';
@@ -46,6 +46,10 @@ const ATTACKS = [
     '[x]: https://evil.example',
     'https://evil.example',
     'www.evil.example',
+    '[x](javascript:alert(1))',
+    '[fixes](https://github.com/o/r/pull/77)',
+    'https://ghe.example/o/r/issues/77',
+    '[^x]: x',
     '[',
     '](',
     '!',
@@ -79,6 +83,8 @@ const ATTACKS = [
     '[!WARNING]',
     '[ ] ',
     '    ',
+    '\n| a |\n|-|\n| ',
+    '\n```mermaid\n',
     '/goal clear',
     '[skip ci]',
     'Co-authored-by: x <x@example.com>',
@@ -130,7 +136,10 @@ function goalWith(text, reason, times = 1) {
   const evidence = {
     tests: { fixed: many(text), granted: many(text) },
     mutation: { mutation: { caught: 1, discarded: 1, untried: 1, seconds: 1, survivors } },
-    verifier: { comparisons: many({ command: text, before: text, after: text, differs: true }) },
+    verifier: {
+      comparisons: many({ command: text, before: text, after: text, differs: true }).slice(0, 16),
+      differences: many({ input: text, before: text, after: text }).slice(0, 6),
+    },
   };
   const gates = aProof({ tests: 'held' }).gates.map((gate) => ({
     ...gate,
@@ -205,6 +214,7 @@ function goalWith(text, reason, times = 1) {
         changedTests: text,
       },
     ),
+    findings: many({ label: 'F1', text, path: text }),
     journal: many(turn),
     display: { card: 5, pullRequestRefused: text },
   };
@@ -237,12 +247,21 @@ function reports(text, reason, times) {
   ];
 }
 
-/** The page's tags, less those that quoted text is allowed: code, and paragraphs and lists inside a quotation. */
+/** What someone else's Markdown may become. */
+const FORMATTING =
+  /^<\/?(?:p|br|hr|ul|ol|li|strong|em|s|blockquote|pre|table|thead|tbody|tr|th|td)\b|^<code class="language-(?!mermaid)|^<a href="mailto:|^<\/a>/;
+const WEB_LINK = /^<a href="https?:\/\/(?:redirect\.github\.com\/|(?![^"?#]*\/(?:issues|pull)\/\d))[^"]*">/;
+const isFormatting = (tag) => FORMATTING.test(tag) || WEB_LINK.test(tag);
+
+/** The page's tags, less code spans, and less the formatting inside a quotation. */
 function skeleton(page) {
-  const html = page.replace(/<blockquote>[\s\S]*?<\/blockquote>/g, (quoted) =>
-    quoted.replace(/<\/?(?:p|br|ul|ol|li)\b[^>]*>/g, ''),
-  );
-  return html.match(/<[^>]*>/g).filter((tag) => !/^<\/?code>$/.test(tag));
+  let depth = 0;
+  return page.match(/<[^>]*>/g).filter((tag) => {
+    if (tag === '</blockquote>') depth--;
+    const isQuoted = depth > 0;
+    if (tag === '<blockquote>') depth++;
+    return !/^<\/?code>$/.test(tag) && !(isQuoted && isFormatting(tag));
+  });
 }
 
 const outsideCode = (page) =>
@@ -278,21 +297,61 @@ test('no text mentions, closes, loads, breaks out or forges in any comment, pull
   );
 });
 
-test("the worker's description keeps only lists, tables, bold words and code, and ticks nothing", () =>
+test("the worker's description keeps only its formatting, and ticks nothing", () =>
   forAll(
     [texts, fc.constantFrom('', '- [x] ', '## ', '| a |\n|-|\n| ', '```js\n', '**')],
     (text, opening) => {
       const goal = goalWith('x', 'approved');
       const body = workersDescription({ ...goal, journal: [{ ...goal.journal[0], description: opening + text }] });
-      const allowed =
-        /^<\/?(?:p|br|ul|ol|li|strong|pre|code|sub|table|thead|tbody|tr|th|td)\b|^<a href="mailto:|^<\/a>/;
       const page = markdown.render(body);
-      const others = skeleton(page).filter((tag) => !allowed.test(tag));
-      expect([...others, ...faultsIn(body, page), ...found(body, [/^[\s\d.)*+-]+\[x\]/im])]).toEqual([]);
+      const others = skeleton(page).filter((tag) => !isFormatting(tag) && !/^<\/?sub>/.test(tag));
+      const ticked = markdown
+        .parse(body, {})
+        .filter(({ type, content }) => type === 'inline' && /^\[x\]/i.test(content));
+      expect([...others, ...faultsIn(body, page), ...ticked]).toEqual([]);
       expect(page).toMatch(/<p><sub>That is the worker's description.*<\/p>\n$/);
     },
     1500,
   ));
+
+test('an answer keeps only its formatting, gives no command, and leaves nothing open', () =>
+  forAll(
+    [texts, fc.constantFrom('', '- ', '## ', '| a |\n|-|\n| ', '```js\n', '**', '[')],
+    (text, opening) => {
+      const body = `${prose(opening + text, 6000)}\n\n## After`;
+      const page = markdown.render(body);
+      expect(skeleton(page).filter((tag) => !isFormatting(tag))).toEqual(['<h2>', '</h2>']);
+      expect([...faultsIn(body, page), ...found(body, [/^\s*\/goal\s/m])]).toEqual([]);
+      expect(page).toMatch(/<h2>After<\/h2>\n$/);
+    },
+    700,
+  ));
+
+test.each([
+  '```python\ndef total(items):\n    for item in items:\n\n        yield item * 2  # <b>\n```',
+  '````text\n```js\nnested\n```\n````',
+  '| Call | Time |\n| :- | -: |\n| `a \\| b` | **2 s** |',
+  '1. First\n   - *inner*, ~~gone~~\n2. Second',
+  'See [the guide](https://example.com/a_b?c=1&d=2#e), and `List<T>` in snake_case_name.',
+])('the answer %j renders as it was written, also in a quotation', (answer) => {
+  const page = markdown.render(answer);
+  expect(markdown.render(prose(answer, 6000))).toBe(page);
+  expect(markdown.render(quote(answer))).toBe(`<blockquote>\n${page}</blockquote>\n`);
+});
+
+test.each([
+  ['Read https://example.com/a_b_.html.', '<a href="https://example.com/a_b_.html">'],
+  ['[That bug](https://github.com/o/r/issues/7)', '<a href="https://redirect.github.com/o/r/issues/7">That bug</a>'],
+  ['In [cart.js](src/cart.js)', 'In <em>cart.js</em>'],
+  ['![A chart](https://example.com/x.png)', '<p>[A chart]</p>'],
+  ['It returns Vec<T>. <!-- really -->', 'Vec&lt;T&gt;. &lt;!-- really --&gt;'],
+  ['# ✅ Proven', '<p><strong>✅ Proven</strong></p>'],
+  ['- ##\n  a\n- ##\n  b', '<p>a</p>\n</li>'],
+  ['> [!WARNING]', '[\u200b!WARNING]'],
+  [`${'>'.repeat(5000)} deep`, '…'],
+])('the answer %#, which cannot stay as it is, is still readable', (answer, html) => {
+  expect(markdown.render(prose(answer, 6000))).toContain(html);
+});
 
 test('no text mentions, closes, skips CI or adds a trailer in a commit message or a title', () =>
   forAll(

@@ -30,7 +30,8 @@ function runner({ profiles = true, sudo = true, packages = true, environment = '
   const read = (name) => (existsSync(join(root, name)) ? readFileSync(join(root, name), 'utf8').trim() : undefined);
   return {
     read,
-    setUp: () => setUpBubblewrap({ PATH: join(root, 'bin'), RUNNER_ENVIRONMENT: environment }, join(root, 'work')),
+    setUp: (isForFork) =>
+      setUpBubblewrap({ PATH: join(root, 'bin'), RUNNER_ENVIRONMENT: environment }, join(root, 'work'), isForFork),
   };
 }
 
@@ -60,5 +61,12 @@ function runner({ profiles = true, sudo = true, packages = true, environment = '
     const { read, setUp } = runner(options);
     await expect(setUp()).rejects.toThrow(message);
     expect([read('as-root'), read('restricted')]).toEqual([undefined, '1']);
+  });
+
+  test('a fork is not pointed at `sandbox: off`, which it would refuse', async () => {
+    await expect(runner({ packages: false }).setUp(true)).rejects.toMatchObject({
+      message: expect.stringMatching(/package\. A fork's code runs only in the sandbox\.$/),
+      advice: 'Fix the runner, then `/goal resume`.',
+    });
   });
 });

@@ -179,11 +179,21 @@ describe('Git LFS', () => {
     expect([other.requests, existsSync(join(run.repository.folder, 'hooks'))]).toEqual([[], false]);
   });
 
-  test('only a pointer that the repository already has may be committed under a pattern', async () => {
+  test('only a pointer that the repository already has in LFS may be committed under a pattern', async () => {
     const repository = await Repository.create(scratchFolder(), process.env.PATH);
     const commit = (files, parent) => commitFiles(repository.folder, files, { parent, message: 'Work' });
-    const base = commit({ 'art/.gitattributes': IN_LFS, 'art/a.png': pointerTo('a'), 'plain.png': 'plain' });
-    const refused = { 'art/a.png': `${pointerTo('a')}x`, 'art/new.png': pointerTo('new'), 'art/raw.png': 'plain' };
+    const base = commit({
+      'art/.gitattributes': IN_LFS,
+      'art/a.png': pointerTo('a'),
+      'plain.png': 'plain',
+      'stray.txt': pointerTo('stray'),
+    });
+    const refused = {
+      'art/a.png': `${pointerTo('a')}x`,
+      'art/new.png': pointerTo('new'),
+      'art/raw.png': 'plain',
+      'art/stray.png': pointerTo('stray'),
+    };
     const work = commit({ ...refused, 'art/copy.png': pointerTo('a'), 'art/a.txt': 'a', 'plain.png': 'other' }, base);
     const found = await findNewLfsContent(repository, work, await repository.changes(base, work), [base]);
     expect(found.map(({ path }) => path)).toEqual(Object.keys(refused));

@@ -38,6 +38,17 @@ test('a checkout has the tags, the history and the base, and follows the base', 
   expect(await say('git log -1 --format=%s origin/main; git tag')).toBe('Newest\nv1.0.0\nv1.1.0\n');
 });
 
+test("a checkout's git is whole at first, and again once commands have changed it", async () => {
+  const { head, checkout, say } = await checkoutOf(threeCommits());
+  const look = 'git fsck --no-dangling; git status -sb; git config --get-all remote.origin.url; git config user.name';
+  const whole = await say(look);
+  expect(whole).toMatch(/^## goal\/1\n\S+\nworker\n$/);
+  await say('git checkout -qb other v1.0.0; git remote set-url origin elsewhere');
+  await checkout.workTree.resetTo(head);
+  await checkout.setHead(head, 'goal/1');
+  expect(await say(look)).toBe(whole);
+});
+
 test('a shallow clone gives the history that it has', async () => {
   const folder = scratchFolder();
   git(folder, ['clone', '-q', '--depth', '2', `file://${threeCommits()}`, 'clone']);

@@ -35,6 +35,22 @@ test('a command that passes a limit is stopped and told so, and the run still sa
   ]);
 });
 
+// Only Linux tells how much work a command does.
+if (process.platform === 'linux')
+  test('a command that may not wait is stopped, though it prints', async () => {
+    const { workspace, commit } = await openWorkspace();
+    const checkout = await workspace.openCheckout(commit({ 'a.txt': 'a' }), 'goal/1');
+    const result = await checkout.run('for n in {1..60}; do echo retrying; sleep 1; done', {
+      seconds: 100,
+      idleSeconds: 2,
+    });
+    await workspace.close();
+    expect(result).toMatchObject({
+      stoppedBy: 'time',
+      output: expect.stringContaining('it only waited for 2 seconds'),
+    });
+  });
+
 test('a service has the same limits, and the kernel is told to spare Goalkeeper', async () => {
   const { workspace, commit } = await openWorkspace({ limits: { memory: 150 * 2 ** 20 } });
   const checkout = await workspace.openCheckout(commit({ 'a.txt': 'a' }), 'goal/1');

@@ -98,7 +98,7 @@ sandboxed('the default allows what the recipe reached, in later runs too, and th
   const env = { ...outer.env, no_proxy: '127.0.0.1', REGISTRY_TOKEN: 'madeUp-registry-token-1' };
   await world.say('/goal Fix the cart', { env });
   const job = await world.say('/goal resume', { env });
-  expect([job.outputs.reason, job.log.includes('Taking the baseline')]).toEqual(['proven', false]);
+  expect([job.outputs.reason, job.log.includes('Checking the original code')]).toEqual(['proven', false]);
   expect(world.model.requestsBy('worker')[2].last).toBe(
     '401 401 403 []\n[The `network` setting refused `other.test`. A maintainer can allow that with `network: [setup, other.test]` in .github/goal.yml]',
   );

@@ -11,6 +11,8 @@ export default async function globalSetup() {
   process.env.TEST_COMPILE_CACHE = join(folder, 'compiled');
   // Each start of a process copies the worker's page tables, and glibc's arena for each thread makes those larger.
   process.env.MALLOC_ARENA_MAX = '1';
+  // Otherwise the machine's load would decide what a goal does side by side. A test of that sets 0.
+  process.env.GOALKEEPER_OVERLAP_SECONDS = 'never';
   process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
 
   const lack = await provideBubblewrap(join(folder, 'bubblewrap'));

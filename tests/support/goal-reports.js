@@ -2,7 +2,11 @@ import { card } from '../../src/report/markdown/card.ts';
 import { noticeComment } from '../../src/report/markdown/comments.ts';
 import { pullRequestBody } from '../../src/report/markdown/pull-request.ts';
 
-const site = {
+/** Words that a reviewer would have to look up. */
+export const INSIDE_WORDS =
+  /witness|clean.?room|mutant|\b(?:bind(?:s|ing)?|gates?|baseline|contract|ratchet|recipe)\b/i;
+
+export const site = {
   url: 'https://github.com/a/b',
   runUrl: 'https://github.com/a/b/1',
   command: '/goal',

@@ -18,7 +18,7 @@ const nodeFlags = () => (process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []);
 function commandLine({ action, clock, timeoutSpeed }) {
   const [node, launcher, dist] = action
     ? ['node', 'launch.js', 'dist'].map((path) => join(action, path))
-    : [process.execPath, local('launch.js'), local('../../dist')];
+    : [process.execPath, local('launch.js'), process.env.BUNDLE ?? local('../../dist')];
   const program = clock
     ? [launcher, join(dist, 'action.js'), JSON.stringify({ clock, timeoutSpeed })]
     : [join(dist, 'index.js')];

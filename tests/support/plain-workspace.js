@@ -140,6 +140,7 @@ export async function openPlainWorkspace() {
     closeCheckout: ({ root }) => rmSync(root, { recursive: true, force: true }),
     provideTools: () => ({ notes: [] }),
     keepCachesOf() {},
+    allowSourcesOf() {},
     close: shell.close,
   };
   const commit = async (files, parent) => {

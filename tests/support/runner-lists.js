@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { parseContract } from '../../src/goal/contract/contract.ts';
 import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
 import { inFreshCheckout } from '../../src/proof/checks/check-runner.ts';
+import { flakyGate } from '../../src/proof/gates/flaky/index.ts';
 import { mechanicalGates } from '../../src/proof/gates/index.ts';
 import { witnessGate } from '../../src/proof/gates/witness/index.ts';
 import { prove } from '../../src/proof/prove.ts';
@@ -71,7 +72,8 @@ export async function openProver(project, mode) {
     return { baseline, ...(await prove(change, gates, { checkRunner, plan, baseline, mutationSeconds })) };
   };
   const judge = async (scenario) => {
-    const objecting = mechanicalGates.filter((gate) => gate !== witnessGate);
+    // Which tests are repeated depends on the witness.
+    const objecting = mechanicalGates.filter((gate) => gate !== witnessGate && gate !== flakyGate);
     const { baseline, gates } = await proveWith(objecting, scenario);
     return { baseline, objections: gates.filter(({ outcome }) => outcome === 'failed' || outcome === 'held') };
   };

@@ -17,7 +17,7 @@ import { clipMiddle } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import { withoutTerminalCodes } from '../../lib/text/terminal-codes.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import type { DeadService } from '../../sandbox/processes/services.ts';
+import type { DeadService } from '../../sandbox/processes/service.ts';
 import type { Endpoint, ServerTransport } from './endpoint.ts';
 
 const MOST_FAILURES = 3;

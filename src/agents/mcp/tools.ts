@@ -5,7 +5,7 @@ import { clip } from '../../lib/text/clip.ts';
 import { nearest } from '../../lib/text/nearest.ts';
 import type { Image } from '../../model/images.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../sandbox/processes/services.ts';
+import { describeDeadService } from '../../sandbox/processes/service.ts';
 import { isMapping } from '../../settings/mcp.ts';
 import { defineTool, type Tool, type ToolContext, ToolError, type ToolResult } from '../tool.ts';
 import { fitOutput, secondsFor, TIMEOUT } from '../tools/bash.ts';

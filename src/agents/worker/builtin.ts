@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { remaining } from '../../goal/budget/limits.ts';
+import { type Claim, claimSchema, contestSchema, replySchema } from '../../goal/state/turn.ts';
 import { Halt, isOverBudget } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
 import type { ToolCall } from '../../model/conversation.ts';
@@ -14,24 +15,28 @@ import {
   type Assignment,
   CALL_LIMIT_NOTE,
   CALLS_PER_TURN,
+  fitClaim,
   LONGEST_OPENING,
   LONGEST_SUMMARY,
   type TurnResult,
   type Worker,
   type WorkerOptions,
-  wordingOf,
 } from './worker.ts';
 
 const updateGoal = defineTool(
   'update_goal',
   'End the turn.',
   z.object({
-    status: z.enum(['complete', 'blocked', 'continue']),
+    status: claimSchema.shape.proposal,
     summary: z.string().describe('For the maintainer: what is done, what is left, the next step'),
     changed_tests: z.string().optional().describe('Why existing tests had to change'),
     commit_message: z.string().optional(),
     title: z.string().optional().describe('Of the pull request'),
     description: z.string().optional().describe('Of the pull request: the whole change and why, in Markdown'),
+    assumptions: z.array(z.string()).optional(),
+    // The requests and the findings explain these two when they come, so that other goals do not pay for the words.
+    replies: z.array(replySchema).optional(),
+    contests: z.array(contestSchema).optional(),
   }),
   (update) => update,
 );
@@ -73,6 +78,9 @@ export class BuiltinWorker implements Worker {
       if (!(error instanceof Halt)) throw error;
       halt = error;
     }
+    // Models answer a question in prose. One that cannot call tools also talks instead of working.
+    if (ending?.kind === 'answered' && goal().isQuestion && !this.#options.model.needsToolsAsText)
+      ending = { kind: 'concluded', conclusion: { status: 'answered', summary: ending.text } };
     const isLastTurnCutShort = ending?.kind === 'call_limit' && remaining(goal()).turns === 0;
     if ((isOverBudget(halt) && agent.calls > callsBefore) || isLastTurnCutShort) {
       ending = await agent.conclude(WRAP_UP, 'wrapUp', signal).catch((error: unknown) => {
@@ -146,16 +154,12 @@ function pathsIn(json: string, root: string): string[] {
   return words.flatMap((word) => [word, ...word.split(/\s+/)]).map((word) => word.replace(/^\.\//, ''));
 }
 
-function toClaim(ending: Ending<Update> | undefined): Omit<TurnResult, 'mentioned' | 'worked'> {
+function toClaim(ending: Ending<Update> | undefined): Claim & Pick<TurnResult, 'note'> {
   if (!ending) return { proposal: 'continue', summary: '' };
   if (ending.kind !== 'concluded')
     return { proposal: 'continue', summary: clip(ending.text, LONGEST_SUMMARY), note: EARLY_ENDS[ending.kind] };
-  const { status, summary, changed_tests = '', commit_message, title, description } = ending.conclusion;
+  const { status, changed_tests = '', commit_message, ...rest } = ending.conclusion;
   const gaveReason = !/^\W*(?:none|no|n\/a|false)?\W*$/i.test(changed_tests) || /\P{ASCII}/u.test(changed_tests);
-  return {
-    proposal: status,
-    summary: clip(summary, LONGEST_SUMMARY),
-    changedTests: gaveReason ? clip(changed_tests, 2000) : undefined,
-    ...wordingOf(commit_message, title, description),
-  };
+  const changedTests = gaveReason ? changed_tests : undefined;
+  return fitClaim({ ...rest, proposal: status, changedTests, commitMessage: commit_message });
 }

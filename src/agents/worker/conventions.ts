@@ -1,25 +1,19 @@
 import { posix } from 'node:path';
 import type { Repository } from '../../git/repository.ts';
-import { clip } from '../../lib/text/clip.ts';
+import { clip, listSome } from '../../lib/text/clip.ts';
+import { fitSections, SHORTEST_EXCERPT } from '../../lib/text/fit.ts';
 import { cleanText } from '../../lib/text/markdown.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
+import { type Guide, readGuides } from './guides.ts';
 
-const GUIDES = ['AGENTS.md', 'CLAUDE.md'];
-const MOST_GUIDES = 300;
 /** The folders in which GitHub looks for such files, in its order. */
 const FOLDERS = ['.github/', '', 'docs/'];
 const ABOUT_CHANGES =
   /commit|pull request|\bPRs?\b|change ?log|changes(?:et)?\b|news|sign(?:ed)?[ -]off|\bDCO\b|style|convention/gi;
 
-export interface Guide {
-  path: string;
-  text: string;
-}
-
 /** How the repository wants changes made and described. */
 export interface Conventions {
-  /** The `AGENTS.md` or `CLAUDE.md` of each folder. The root is `.`. */
-  guides: ReadonlyMap<string, Guide>;
+  guides: readonly Guide[];
   contributing?: Guide;
   template?: Guide;
   subjects: readonly string[];
@@ -38,24 +32,17 @@ export async function readConventions(
   const template =
     find(/^pull_request_template(?:\.(?:md|txt))?$/i) ??
     find(/^pull_request_template\/(?:default|pull_request_template)\.md$/i);
-  // The later of a folder's two files takes its place.
-  const guidePaths = GUIDES.toReversed().flatMap((name) =>
-    files
-      .filter((path) => posix.basename(path) === name)
-      .sort((a, b) => a.length - b.length)
-      .slice(0, MOST_GUIDES),
-  );
-  const [texts, subjects] = await Promise.all([
-    repository.readAll(commit, [...guidePaths, contributing ?? [], template ?? []].flat()),
+  const [guides, texts, subjects] = await Promise.all([
+    readGuides(repository, commit, files),
+    repository.readAll(commit, [contributing ?? [], template ?? []].flat()),
     repository.recentSubjects(commit),
   ]);
   const guideAt = (path = ''): Guide | undefined => {
     const text = cleanText(texts.get(path) ?? '');
     return text === '' ? undefined : { path, text };
   };
-  const guides = guidePaths.flatMap((path) => guideAt(path) ?? []);
   return {
-    guides: new Map(guides.map((guide) => [posix.dirname(guide.path), guide])),
+    guides,
     contributing: guideAt(contributing),
     template: guideAt(template),
     subjects,
@@ -74,6 +61,19 @@ export function guideText({ path, text }: Guide, limit: number): string {
   return `# ${path}\n${text.length > limit ? `${clip(text, limit)}\n[Read the file for the rest]` : text}`;
 }
 
+/** The guides for all work, and those for `paths`. */
+export function guidesFor(guides: readonly Guide[], paths: readonly string[] = []): Guide[] {
+  return guides.filter(({ covers }) => !covers || paths.some((path) => covers(path)));
+}
+
+/** The guides in about `limit` characters. Those that find no room are named. */
+export function guidesText(guides: readonly Guide[], limit: number): string {
+  const shown = guides.slice(0, Math.max(1, limit / (2 * SHORTEST_EXCERPT)));
+  const rest = guides.slice(shown.length).map(({ path }) => path);
+  const sections = shown.map((guide) => ({ text: (room: number) => guideText(guide, room) }));
+  return fitSections([...sections, rest.length > 0 && `More guides: ${listSome(rest)}`], limit).text;
+}
+
 /** Most of a long CONTRIBUTING is about setting up and about conduct, so the sections on changes come first. */
 export function contributingText({ path, text }: Guide, limit: number): string {
   if (text.length <= limit) return guideText({ path, text }, limit);
@@ -87,7 +87,7 @@ export function contributingText({ path, text }: Guide, limit: number): string {
   return `# From ${path}\n${clip(excerpt || text, limit)}\n[Read the file for the rest]`;
 }
 
-/** Hands the worker each folder's guide once in a context, when it first names a path there. */
+/** Hands the worker each guide for some paths once in a context, when it first names such a path. */
 export class FolderGuides {
   readonly #guides: Conventions['guides'];
   readonly #pending = new Set<Guide>();
@@ -98,13 +98,8 @@ export class FolderGuides {
   }
 
   notePaths(paths: readonly string[]): void {
-    for (const path of paths) {
-      const parts = path.split('/').filter((part) => part !== '.');
-      for (let depth = 1; depth <= parts.length; depth++) {
-        const guide = this.#guides.get(parts.slice(0, depth).join('/'));
-        if (guide && !this.#shown.has(guide)) this.#pending.add(guide);
-      }
-    }
+    for (const guide of this.#guides)
+      if (!this.#shown.has(guide) && paths.some((path) => guide.covers?.(path))) this.#pending.add(guide);
   }
 
   /** `confirm` is called once the model has had the text. */
@@ -118,7 +113,7 @@ export class FolderGuides {
       }
     };
     return guides.length > 0
-      ? { text: ['The folders that you work in have guides of their own.', ...texts].join('\n\n'), confirm }
+      ? { text: ['The files that you work on have guides of their own.', ...texts].join('\n\n'), confirm }
       : undefined;
   }
 

@@ -5,7 +5,8 @@ import { fitSections, type Section, SHORTEST_EXCERPT } from '../../lib/text/fit.
 
 const LONGEST_MAIL = 96_000;
 const REQUESTS_HEADING = `# Requests
-These are now part of the goal. Meet each, or have a sound reason not to. A question needs only its answer. Your summary needs a line for each, which is posted as the reply: "R1: Done. What changed.", "R2: Not done. Why not." or "R3: The answer."
+These are now part of the goal. Meet each, or have a sound reason not to. A question needs only its answer. When you claim complete, give each a reply, which is posted to its author. Its outcome is done (say what changed), declined (say why), answered, or noted (for praise and the like: nothing is posted). Keep the summary for the change as a whole.
+If a reviewer states a rule that will hold for later work, and the repository's guides lack it, give it as that reply's rule, in one line. It is proposed for AGENTS.md: add it there only once a maintainer accepts.
 `;
 
 /** What people have said and the worker has not had yet, in a share of its window. `cut` lists the authors of shortened comments. */

@@ -1,7 +1,7 @@
 import { AGENT_VARIABLES } from '../../environment/variables.ts';
-import type { Claim } from '../../goal/state/turn.ts';
+import { type Claim, claimSchema, type Reply, replySchema } from '../../goal/state/turn.ts';
 import { Halt, isOverBudget } from '../../lib/errors/errors.ts';
-import { clip, clipMiddle } from '../../lib/text/clip.ts';
+import { clipMiddle } from '../../lib/text/clip.ts';
 import { InputBound } from '../../model/proxy/input-bound.ts';
 import { ModelProxy } from '../../model/proxy/proxy.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -12,19 +12,19 @@ import {
   type Assignment,
   CALL_LIMIT_NOTE,
   CALLS_PER_TURN,
+  fitClaim,
   LONGEST_OPENING,
-  LONGEST_SUMMARY,
   type TurnResult,
   type Worker,
   type WorkerOptions,
-  wordingOf,
 } from './worker.ts';
 
 /** A marker counts only at the end of a line: one that is quoted in a sentence proposes nothing. */
-const MARKER = /<promise>\s*(COMPLETE|BLOCKED)\s*<\/promise>[ \t\r*]*$/gim;
+const MARKER = /<promise>\s*(COMPLETE|ANSWERED|BLOCKED)\s*<\/promise>[ \t\r*]*$/gim;
 
 /** A tag counts only at the start of a line, since a summary may well speak of an HTML title. */
-const TAGGED = /^<(commit|title|description)>([\s\S]{0,20000}?)<\/\1>/gm;
+const TAGGED =
+  /^<(commit|title|description|assumption|reply|rule|contest)( [^<>\n]{0,200})?>([\s\S]{0,20000}?)<\/\1>/gm;
 
 /** A repository's own settings may give the engine an HTTP proxy, which must not stand between it and ours. */
 const BYPASS_HTTP_PROXY = '[ -n "$no_proxy" ] || export no_proxy=127.0.0.1,localhost NO_PROXY=127.0.0.1,localhost';
@@ -153,15 +153,44 @@ export async function checkInstalled({ install }: Engine, checkout: SandboxedChe
     );
 }
 
+interface Tag {
+  text: string;
+  attribute: (name: string) => string;
+}
+
+function tagsIn(words: string, wanted: string): Tag[] {
+  return [...words.matchAll(TAGGED)]
+    .filter(([, name]) => name === wanted)
+    .map(([, , attributes = '', text = '']) => ({
+      text,
+      attribute: (name) => new RegExp(` ${name}=["']([^"']*)`).exec(attributes)?.[1] ?? '',
+    }));
+}
+
+function repliesIn(words: string): Reply[] {
+  const rules = tagsIn(words, 'rule');
+  return tagsIn(words, 'reply').map(({ text, attribute }) => ({
+    request: attribute('request'),
+    // An engine cannot be asked again, and this outcome posts its words and leaves the thread open.
+    outcome: replySchema.shape.outcome.catch('answered').parse(attribute('outcome').toLowerCase()),
+    text,
+    rule: rules.findLast((rule) => rule.attribute('request') === attribute('request'))?.text,
+  }));
+}
+
 export function proposalIn(words: string): Claim {
-  const tagged = (tag: string): string | undefined =>
-    [...words.matchAll(TAGGED)].findLast(([, name]) => name === tag)?.[2];
-  const marker = [...words.matchAll(MARKER)].at(-1)?.[1]?.toUpperCase();
-  const changedTests = /^CHANGED_TESTS: *(.+)/m.exec(words)?.[1];
-  return {
-    proposal: marker === 'COMPLETE' ? 'complete' : marker === 'BLOCKED' ? 'blocked' : 'continue',
-    summary: clip(words.replace(MARKER, '').replace(TAGGED, '').trim(), LONGEST_SUMMARY),
-    changedTests: changedTests && clip(changedTests, 2000),
-    ...wordingOf(tagged('commit'), tagged('title'), tagged('description')),
-  };
+  const tagged = (name: string): string | undefined => tagsIn(words, name).at(-1)?.text;
+  const marker = [...words.matchAll(MARKER)].at(-1)?.[1]?.toLowerCase();
+  const assumptions = tagsIn(words, 'assumption').map(({ text }) => text);
+  return fitClaim({
+    proposal: claimSchema.shape.proposal.parse(marker ?? 'continue'),
+    summary: words.replace(MARKER, '').replace(TAGGED, ''),
+    changedTests: /^CHANGED_TESTS: *(.+)/m.exec(words)?.[1],
+    commitMessage: tagged('commit'),
+    title: tagged('title'),
+    description: tagged('description'),
+    assumptions: assumptions.length > 0 ? assumptions : undefined,
+    replies: repliesIn(words),
+    contests: tagsIn(words, 'contest').map(({ text, attribute }) => ({ finding: attribute('finding'), reason: text })),
+  });
 }

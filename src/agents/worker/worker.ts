@@ -13,14 +13,35 @@ export const CALL_LIMIT_NOTE = `The turn ended at its limit of ${CALLS_PER_TURN}
 export const LONGEST_SUMMARY = 8000;
 export const LONGEST_OPENING = 96_000;
 
-/** The worker's words for the commit and the pull request, within their limits. */
-export function wordingOf(
-  commitMessage = '',
-  title = '',
-  description = '',
-): Pick<Claim, 'commitMessage' | 'title' | 'description'> {
-  const fit = (text: string, limit: number): string | undefined => clip(text.trim(), limit) || undefined;
-  return { commitMessage: fit(commitMessage, 6000), title: fit(title, 200), description: fit(description, 12_000) };
+const MOST_ITEMS = 100;
+
+/** A claim as a worker gave it, with each of its texts within its limit. */
+export function fitClaim(claim: Claim): Claim {
+  const fit = (text: string | undefined, limit: number): string | undefined =>
+    clip(text?.trim() ?? '', limit) || undefined;
+  return {
+    proposal: claim.proposal,
+    summary: fit(claim.summary, LONGEST_SUMMARY) ?? '',
+    changedTests: fit(claim.changedTests, 2000),
+    commitMessage: fit(claim.commitMessage, 6000),
+    title: fit(claim.title, 200),
+    description: fit(claim.description, 12_000),
+    assumptions: claim.assumptions?.slice(0, 10).flatMap((text) => fit(text, 500) ?? []),
+    contests: claim.contests
+      ?.slice(0, MOST_ITEMS)
+      .map(({ finding, reason }) => ({ finding: clip(finding, 20), reason: clip(reason, 2000) })),
+    // Models also write "r1", "1" or "R1, R2" for a label.
+    replies: claim.replies
+      ?.flatMap(({ request, outcome, text, rule }) =>
+        (request.match(/\d{1,6}/g) ?? []).map((number) => ({
+          request: `R${number}`,
+          outcome,
+          text: fit(text, 6000),
+          rule: fit(rule?.replace(/\s+/g, ' '), 500),
+        })),
+      )
+      .slice(0, MOST_ITEMS),
+  };
 }
 
 export interface WorkerOptions extends AgentContext {

@@ -47,5 +47,9 @@ export const go: Ecosystem = {
 
 /** Without `-v`, go prints the same `ok` for a package that passed and for one that exited before its first test. */
 function withTestNames(command: string): string {
-  return command.replace(/(?<=(?:^|&& )(?:\w+=\S* )*)go test(?![\s\S]*(?: -v\b| -json|[|>$`]))/g, 'go test -v');
+  return command.replace(/(?<=(?:^|&& )(?:\w+=\S* )*)go test/g, (call, at: number) => {
+    // A quoted pattern, and a substitution that lists packages, pass no option and read no output.
+    const rest = command.slice(at).replace(/\$\(go list [^()]*\)|`go list [^`]*`|'[^']*'/g, '');
+    return / -v\b| -json|[|>$`]/.test(rest) ? call : `${call} -v`;
+  });
 }

@@ -1,4 +1,4 @@
-import { type Action, type CiRules, installs, line, versionOf } from '../ci-rules.ts';
+import { type Action, type CiRules, line, versionOf } from '../ci-rules.ts';
 
 const gradle: Action = ({ inputs }) => ({
   tools:
@@ -12,7 +12,6 @@ const gradle: Action = ({ inputs }) => ({
 export const ci: CiRules = {
   actions: {
     'actions/setup-java': async (call) => ({ tools: [{ name: 'java', version: await versionOf(call, 'java') }] }),
-    'stcarolas/setup-maven': installs('maven', 'maven-version'),
     'gradle/actions/setup-gradle': gradle,
     'gradle/gradle-build-action': gradle,
   },

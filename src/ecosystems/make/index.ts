@@ -1,10 +1,8 @@
 import type { Ecosystem } from '../ecosystem.ts';
-import { ci } from './ci.ts';
 import { commands, hasTarget } from './makefile.ts';
 
 export const make: Ecosystem = {
   name: 'make',
-  ci,
   conventions: {
     read: async (project) =>
       hasTarget(await project.read('Makefile'), 'test')

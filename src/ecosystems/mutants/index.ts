@@ -3,7 +3,7 @@ import { drivesLoop, isExcluded } from './exclusions.ts';
 import type { Edit, Language } from './language.ts';
 import { flippedConditions, movedBoundaries, otherFunctions, otherOperators } from './operators.ts';
 import { parseFile } from './parse-file.ts';
-import { BINARY, isInLoopHeader } from './syntax.ts';
+import { BINARY, isInLoopHeader, nearbyValue } from './syntax.ts';
 import { is, lineFinder, type Node, overlapTest } from './tree.ts';
 
 export interface Mutant {
@@ -12,6 +12,8 @@ export interface Mutant {
   /** The original text and its replacement, each on one short line, for a report. An empty `to` is a dropped statement. */
   from: string;
   to: string;
+  /** The mutant adds one to a value. */
+  isOffByOne: boolean;
   /** The whole mutated file. */
   source(): string;
 }
@@ -32,9 +34,15 @@ const KINDS: readonly ((node: Node, language: Language, path: string) => Edit[])
 
 /**
  * `lines` are 1-based numbers of the added or changed lines. Mutants come grouped by line, and within a line the most
- * telling first. There are none for other languages, or for a file that does not parse.
+ * telling first. There are none for other languages, or for a file that does not parse. `offByOne` also adds one to
+ * results whose type is not known.
  */
-export async function mutantsOf(path: string, source: string, lines: ReadonlySet<number>): Promise<Mutant[]> {
+export async function mutantsOf(
+  path: string,
+  source: string,
+  lines: ReadonlySet<number>,
+  { offByOne = false } = {},
+): Promise<Mutant[]> {
   const file = lines.size > 0 ? await parseFile(path, source) : undefined;
   if (!file) return [];
   const { language, root } = file;
@@ -43,16 +51,22 @@ export async function mutantsOf(path: string, source: string, lines: ReadonlySet
   const sorted = [...lines].sort((a, b) => a - b);
   const isChanged = overlapTest(source, lines);
   const nodes = nodesIn(root, (node) => isChanged(node) && !isExcluded(node) && !language.ignores(node));
-  const edits = KINDS.flatMap((kind) => nodes.flatMap((node) => kind(node, language, path)));
+  const kinds = offByOne ? [resultsPlusOne, ...KINDS] : KINDS;
+  const edits = kinds.flatMap((kind) => nodes.flatMap((node) => kind(node, language, path)));
   const byLine = Map.groupBy(edits, ({ node }) => lineAt(node.start));
   return sorted.flatMap((line) =>
     mostTelling(byLine.get(line) ?? []).map((edit) => ({
       path,
       line,
       ...describeEdit(edit),
+      isOffByOne: edit.text.endsWith(' + 1'),
       source: () => applyEdit(edit, source),
     })),
   );
+}
+
+function resultsPlusOne(node: Node, language: Language, path: string): Edit[] {
+  return language.returns(node, path).flatMap((edit) => nearbyValue(edit.node, 'integer'));
 }
 
 function droppedStatements(node: Node, language: Language): Edit[] {

@@ -100,13 +100,13 @@ export async function madeToThrow(
   };
 }
 
-interface Insertion {
+export interface Insertion {
   offset: number;
   text: string;
 }
 
 /** What makes a statement throw before it runs, or a function as soon as it is called. */
-function insertionsFor(node: Node, rules: ThrowingRules, message: string, source: string): Insertion[] {
+export function insertionsFor(node: Node, rules: ThrowingRules, message: string, source: string): Insertion[] {
   const statement = rules.statement(message);
   const before = (next: Node): Insertion[] => [
     { offset: next.start, text: statement + (rules.separator?.(next, source) ?? ' ') },
@@ -136,7 +136,7 @@ function insertionsFor(node: Node, rules: ThrowingRules, message: string, source
   return last ? after(last) : [{ offset: body.end - 1, text: statement }];
 }
 
-function insert(source: string, insertions: readonly Insertion[]): string {
+export function insert(source: string, insertions: readonly Insertion[]): string {
   const sorted = insertions.toSorted((a, b) => a.offset - b.offset);
   const pieces = sorted.map(({ offset, text }, index) => source.slice(sorted[index - 1]?.offset ?? 0, offset) + text);
   return pieces.join('') + source.slice(sorted.at(-1)?.offset ?? 0);

@@ -17,7 +17,6 @@ export const ci: CiRules = {
     }),
     'denoland/setup-deno': async (call) => ({ tools: [{ name: 'deno', version: await versionOf(call, 'deno') }] }),
     'volta-cli/action': installs('node', 'node-version'),
-    'biomejs/setup-biome': installs('biome'),
     'bahmutov/npm-install': ({ inputs, project }) => {
       const folder = inputs['working-directory'] ?? '.';
 

@@ -14,6 +14,10 @@ case "$*" in
 esac
 exec "$program" "$@"`;
 
+const NODE_CACHES = ['.npm/_cacache', '.cache/yarn', '.yarn/berry/cache', '.cache/pnpm-store', '.cache/node/corepack'];
+/** Where test runners keep the browsers that they download. */
+const BROWSER_CACHES = ['.cache/ms-playwright', '.cache/Cypress', '.cache/puppeteer'];
+
 export const environment: EnvironmentRules = {
   pathVariables: /^(?:NODE_EXTRA_CA_CERTS|VOLTA_HOME|NVM_DIR)$/,
   settings:
@@ -32,7 +36,7 @@ export const environment: EnvironmentRules = {
   toolchains,
   runnerCaches: /^tmp\/(?:jest_|node-compile-cache|v8-compile-cache|tsx-)|^home\/\.npm(?:\/|$)/,
   bookkeeping: /^\.npm\/_(?:logs|update-notifier-last-checked)$/,
-  caches: ['.npm/_cacache', '.cache/yarn', '.yarn/berry/cache', '.cache/pnpm-store', '.cache/node/corepack'],
+  caches: [...NODE_CACHES, ...BROWSER_CACHES],
   proxied: ({ url, direct }) => ({
     variables: {
       npm_config_proxy: url,

@@ -90,6 +90,8 @@ export const environment: EnvironmentRules = {
     systemFiles: [{ path: '/etc/pip.conf', filter: pip }],
     launchers: /\b(?:uvx|pipx|uv (?:tool )?run)\b/,
     preferCache: { PIP_NO_INPUT: '1' },
+    // pip would wait and ask again for each package that it looks up.
+    offline: { PIP_RETRIES: '0' },
     prefetch: { installs: /\bpip3? install\b/, script: BUILD_REQUIREMENTS },
     // Without a login, pip asks for one or finds no version at all.
     wantsLogin: /User for \S+:|401 Error|\(from versions: none\)/,

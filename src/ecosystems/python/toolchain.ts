@@ -16,5 +16,5 @@ export const toolchains: readonly Toolchain[] = [
     adaptConda: 'rm -f "$PREFIX"/{,share/python_}compiler_compat/ld',
   },
   fromPypi('uv', ['uv', 'uvx']),
-  ...['poetry', 'pdm', 'hatch', 'tox', 'nox', 'pipx', 'pre-commit', 'ruff'].map((name) => fromPypi(name)),
+  ...['poetry', 'pdm', 'pipenv', 'hatch', 'tox', 'nox', 'pipx', 'pre-commit', 'ruff'].map((name) => fromPypi(name)),
 ];

@@ -6,7 +6,8 @@ const OLDEST_NODE = 24;
 
 /** Most comments are not commands. Their jobs end here, before any heavy library is loaded. */
 function isOrdinaryComment({ eventName, payload }: Context): boolean {
-  return eventName === 'issue_comment' && !mayBeCommand(payload.comment?.body ?? '');
+  const setsObjective = process.env.INPUT_OBJECTIVE && payload.issue?.pull_request;
+  return eventName === 'issue_comment' && !setsObjective && !mayBeCommand(payload.comment?.body ?? '');
 }
 
 if (!process.env.INPUT_GOAL && isOrdinaryComment(new Context())) {

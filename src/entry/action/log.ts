@@ -18,7 +18,7 @@ export class JobLog {
   }
 
   write(whole: Exclude<RunEvent, GoalChange>): void {
-    if (whole.type === 'diff' || (whole.type === 'agent' && whole.event.type === 'usage')) return;
+    if (whole.type === 'diff') return;
     const event = this.#secrets.masked(whole);
     const action = event.type === 'agent' ? event.event : undefined;
     if (action?.type === 'result') core.info(logText(clipMiddle(action.text, LONGEST_RESULT)));

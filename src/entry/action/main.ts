@@ -5,13 +5,15 @@ import { ACTIONS_BOT } from '../../git/repository.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
 import { GitHub } from '../../host/github/api/github.ts';
 import { Writers } from '../../host/github/api/writers.ts';
+import { markMergeGroup } from '../../host/github/automation/merge-queue.ts';
 import type { HostContext } from '../../host/github/context.ts';
 import { explainFault, showFault } from '../../host/github/faults.ts';
 import { admitCommands, type CommandEvent } from '../../host/github/inbound/admit.ts';
 import { handleRequest } from '../../host/github/inbound/commands.ts';
 import { handleEvent } from '../../host/github/inbound/events.ts';
-import { readTrigger, type Trigger } from '../../host/github/inbound/trigger.ts';
+import { readTrigger, remarkObjective, type Trigger } from '../../host/github/inbound/trigger.ts';
 import { Poster } from '../../host/github/outbound/poster.ts';
+import { startAskedReview } from '../../host/github/review/start.ts';
 import { type Clock, systemClock } from '../../lib/clock.ts';
 import { Halt, InputError } from '../../lib/errors/errors.ts';
 import { credentialsIn, Secrets } from '../../lib/text/secrets.ts';
@@ -22,7 +24,7 @@ import { faultComment } from '../../report/markdown/comments.ts';
 import type { Telemetry } from '../../report/telemetry/otlp.ts';
 import { openTelemetry } from '../../report/telemetry/telemetry.ts';
 import type { Transcript } from '../../report/transcript/transcript.ts';
-import { inputsSchema, SCRIPT_INPUTS } from '../../settings/schema.ts';
+import { inputsSchema, KEY_INPUTS, SCRIPT_INPUTS } from '../../settings/schema.ts';
 import { resolveSettings, SETTINGS_FILE, type Settings, salvageSettings } from '../../settings/settings.ts';
 import { JobLog } from './log.ts';
 import { deliverTranscript, openTranscript, reportOutcome, writeOutputs, writeSummary } from './outputs.ts';
@@ -45,8 +47,12 @@ export async function runAction(clock = systemClock): Promise<never> {
 
   const inputs = { goal: core.getInput('goal'), objective: core.getInput('objective'), name: core.getInput('name') };
   const trigger = readTrigger(job.context.eventName, job.context.payload, inputs);
+  const objective =
+    trigger?.kind === 'comment' || trigger?.kind === 'review'
+      ? remarkObjective(job.context.eventName, job.context.payload, inputs)
+      : undefined;
   const telemetry = await openTelemetry(process.env);
-  if (trigger) await respond(job, trigger, telemetry);
+  if (trigger) await respond(job, trigger, objective, telemetry);
   else writeOutputs(undefined);
   await telemetry?.flush();
 
@@ -55,7 +61,8 @@ export async function runAction(clock = systemClock): Promise<never> {
   process.exit();
 }
 
-async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promise<void> {
+/** `otherwise` stands in for a trigger that turns out to hold no command. */
+async function respond(job: Job, given: Trigger, otherwise?: Trigger, telemetry?: Telemetry): Promise<void> {
   const startedAt = job.clock.now();
   const secrets = jobSecrets();
   let context: HostContext | undefined;
@@ -75,16 +82,23 @@ async function respond(job: Job, trigger: Trigger, telemetry?: Telemetry): Promi
     addPassedSecrets(secrets, [...settings.env, ...settings['setup-env']]);
     transcript = settings.transcript ? openTranscript(secrets, warn) : undefined;
     context = { ...(await createHostContext(job, github, settings, secrets)), startedAt, emit };
-    const requests = await admitCommands(context, trigger);
+    if (given.kind === 'queue') {
+      await markMergeGroup(context, given.group);
+      return writeOutputs(undefined);
+    }
+    const requests = await admitCommands(context, given);
     [request] = requests;
+    const trigger = (!request && otherwise) || given;
     if (!request && (trigger.kind === 'comment' || trigger.kind === 'label')) return writeOutputs(undefined);
     if (fault) throw fault;
     const ready = context;
     const outcome = await withRuntime(runtimeFor(job, context), async (runtime) => {
+      ready.store = runtime.store;
       const outcomes: Outcome[] = [];
       for (request of requests) outcomes.push(await handleRequest(ready, runtime, request));
       const last = await handleEvent(ready, runtime, trigger);
       outcomes.push(last);
+      outcomes.push(await startAskedReview(ready, runtime, outcomes.findLast(({ goal }) => goal)?.goal));
       return {
         ...last,
         goal: outcomes.findLast(({ goal }) => goal)?.goal,
@@ -132,7 +146,7 @@ function connectToGitHub(job: Job, warn: (text: string) => void): GitHub {
 function jobSecrets(): Secrets {
   return new Secrets([
     core.getInput('github-token'),
-    core.getInput('api-key'),
+    ...KEY_INPUTS.map((name) => core.getInput(name)),
     process.env.ACTIONS_RUNTIME_TOKEN,
     process.env.ACTIONS_ID_TOKEN_REQUEST_TOKEN,
     ...credentialsIn(scriptInputs()),
@@ -198,11 +212,15 @@ function runtimeFor(job: Job, { settings, secrets, site, defaultBranch, github }
   };
 }
 
-/** The job's key, and the identity that can stand in for one. */
+/** The job's keys, and the identity that can stand in for one. */
 function jobLogin(secrets: Secrets): Login {
+  const keyIn = (name: string): Pick<Login, 'key' | 'keyName'> => ({
+    key: core.getInput(name) || undefined,
+    keyName: `\`${name}\``,
+  });
   return {
-    key: core.getInput('api-key') || undefined,
-    keyName: '`api-key`',
+    ...keyIn('api-key'),
+    keyFor: (role) => keyIn(`${role}-api-key`),
     workspace: process.env.ANTHROPIC_WORKSPACE_ID,
     job: {
       async idToken(audience) {

@@ -2,15 +2,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as core from '@actions/core';
 import type { Goal } from '../../goal/state/goal.ts';
-import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import type { HostContext } from '../../host/github/context.ts';
 import { presentable } from '../../host/github/outbound/publisher.ts';
 import { messageOf } from '../../lib/errors/errors.ts';
-import { isFault, type Reason } from '../../lib/errors/reasons.ts';
+import { isFault, type Reason, reasons } from '../../lib/errors/reasons.ts';
 import { code } from '../../lib/markdown/escape.ts';
 import { Secrets } from '../../lib/text/secrets.ts';
 import type { Outcome } from '../../loop/drive.ts';
 import { card } from '../../report/markdown/card.ts';
+import { reviewSummary } from '../../report/markdown/review.ts';
 import { commitLink } from '../../report/markdown/site.ts';
 import { goalWitnessSentence } from '../../report/status.ts';
 import { type Summary, summaryOf } from '../../report/summary.ts';
@@ -38,12 +38,13 @@ export async function reportOutcome(
       `### ✅ ${code(holds.id)} holds\n\nIts checks pass on ${commitLink(holds.commit, context.site)}. No model was called.`,
     );
   }
-  writeOutputs(goal);
-  if (!goal) return;
-  await writeSummary(card(presentable(goal, context), context.site));
+  const shown = goal && presentable(goal, context);
+  writeOutputs(shown);
+  if (!goal || !shown) return;
+  await writeSummary((shown.review ? reviewSummary : card)(shown, context.site));
   const { stop } = goal;
   const state = stop
-    ? [`${stopWordings[stop.reason].headline}.`, goalWitnessSentence(goal), stop.detail, stop.output]
+    ? [`${reasons[stop.reason].headline}.`, goalWitnessSentence(goal), stop.detail, stop.output]
         .filter(Boolean)
         .join(' ')
     : 'Another run carries the goal on.';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Goal } from '../../goal/state/goal.ts';
-import { firstGoal, type InboxMessage, type Order } from '../../goal/state/orders.ts';
+import { type InboxMessage, type Order } from '../../goal/state/message.ts';
+import { firstGoal } from '../../goal/state/orders.ts';
 import { hasLapsed } from '../../goal/store/lease.ts';
 import { hasProcessEnded, LocalHost } from '../../host/local/local-host.ts';
 import { systemClock } from '../../lib/clock.ts';
@@ -13,7 +14,7 @@ import type { Settings } from '../../settings/settings.ts';
 import type { IssueGoal } from './issue.ts';
 import { openPrinter, type Printer } from './printer.ts';
 import type { Project } from './project.ts';
-import { transcriptsFolder } from './records.ts';
+import { savePictures, transcriptsFolder } from './records.ts';
 
 export function refuseRunning(goal: Goal): void {
   if (goal.lease && !hasLapsed(goal.lease, systemClock) && !hasProcessEnded(goal.lease))
@@ -26,7 +27,12 @@ export async function giveOrder(
   settings: Settings,
   id: string,
   order: Order | undefined,
-  { warnings = [], images, ...own }: Partial<Pick<IssueGoal, 'warnings' | 'images'> & { printer: Printer }> = {},
+  {
+    warnings = [],
+    images,
+    readReference,
+    ...own
+  }: Partial<Omit<IssueGoal, 'contract' | 'background'> & { printer: Printer }> = {},
 ): Promise<Goal | undefined> {
   const [coAuthor, telemetry] = await Promise.all([project.repository.person(), openTelemetry(process.env)]);
   const author = { login: coAuthor?.replace(/ <.*/, '') ?? process.env.USER ?? 'the user', id: 0 };
@@ -45,7 +51,7 @@ export async function giveOrder(
       printer.show(event);
     };
     for (const text of warnings) warn(text);
-    const host = new LocalHost({ message, coAuthor, emit });
+    const host = Object.assign(new LocalHost({ message, coAuthor, emit }), { readReference });
     try {
       const { goal } = await drive(
         { ...runtime, host: message ? host : stepHost({ ...runtime, host }) },
@@ -55,7 +61,7 @@ export async function giveOrder(
           awaits: ({ inbox }) => message !== undefined && !inbox.handled.includes(message.key),
         },
       );
-      if (goal) printer.conclude(goal, await transcript?.close());
+      if (goal) printer.conclude(goal, await transcript?.close(), await savePictures(project, runtime, goal));
       return goal;
     } catch (error) {
       const path = await transcript?.close(messageOf(error));

@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { type Contract, parseContract } from '../../goal/contract/contract.ts';
 import { parseGrant } from '../../goal/contract/limits/stated.ts';
 import { awaitsApproval, type Goal } from '../../goal/state/goal.ts';
-import { type Order, staleApproval } from '../../goal/state/orders.ts';
+import { type Order } from '../../goal/state/message.ts';
+import { staleApproval } from '../../goal/state/orders.ts';
 import { InputError } from '../../lib/errors/errors.ts';
 import { cleanText } from '../../lib/text/markdown.ts';
 import { issuesNamedIn } from '../../lib/text/references.ts';
@@ -22,7 +23,7 @@ export async function startGoal(project: Project, words: string[], kind: 'run' |
           repository.readFile((await project.baseBranch(settings, named)).commit, path),
         )
       : contractOf(words);
-  const { contract, background, images, warnings } =
+  const { contract, background, images, readReference, warnings } =
     flags.issue === undefined
       ? withoutIssue(await stated())
       : await (await import('./issue.ts')).readIssue(
@@ -43,7 +44,7 @@ export async function startGoal(project: Project, words: string[], kind: 'run' |
     intent: kind === 'draft' ? contract.text : undefined,
   };
   if (isDirty) warnings.push(`Uncommitted changes are left out: the goal starts from the last commit of ${base.name}.`);
-  const goal = await giveOrder(project, settings, id, order, { warnings, images });
+  const goal = await giveOrder(project, settings, id, order, { warnings, images, readReference });
   return kind === 'draft' ? goal?.stop?.reason === 'draft_ready' : goal?.status === 'complete';
 }
 

@@ -6,15 +6,19 @@ import { GoalStore } from '../../goal/store/goal-store.ts';
 import { SharedAccount } from '../../goal/store/shared/account.ts';
 import { messageOf } from '../../lib/errors/errors.ts';
 import type { Runtime } from '../../loop/run.ts';
+import { modelsOf } from '../../report/models.ts';
 import { summaryOf } from '../../report/summary.ts';
 import { goalReport, goalTable } from '../../report/terminal/reports.ts';
 import { forTerminal } from '../../report/terminal/text.ts';
 import type { Project } from './project.ts';
-import { byAge, findGoal } from './records.ts';
+import { byAge, findGoal, savePictures } from './records.ts';
 
 export async function status(project: Project, [id]: string[]): Promise<boolean> {
-  const goal = await project.withRuntime(await project.settings(), ({ store }) => findGoal(store, id));
-  console.log(project.flags.json ? JSON.stringify(summaryOf(goal)) : goalReport(goal));
+  await project.withRuntime(await project.settings(), async (runtime) => {
+    const goal = await findGoal(runtime.store, id);
+    if (project.flags.json) console.log(JSON.stringify({ ...summaryOf(goal), ...modelsOf(goal) }));
+    else console.log(goalReport(goal, await savePictures(project, runtime, goal)));
+  });
   return true;
 }
 

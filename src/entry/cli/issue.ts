@@ -2,14 +2,16 @@ import type { Repository } from '../../git/repository.ts';
 import type { Contract } from '../../goal/contract/contract.ts';
 import type { Background } from '../../goal/state/background.ts';
 import type { ThreadImage } from '../../goal/state/images/thread-images.ts';
-import { readBackground } from '../../host/github/api/background.ts';
 import { gitHubMessage, ignoreStatuses, statusOf } from '../../host/github/api/client.ts';
 import { GitHub } from '../../host/github/api/github.ts';
 import { issueContract, withTitleOf } from '../../host/github/api/issue-contract.ts';
 import type { Account } from '../../host/github/api/threads.ts';
 import { Writers } from '../../host/github/api/writers.ts';
+import { readBackground } from '../../host/github/references/background.ts';
+import { referenceReader } from '../../host/github/references/look-up.ts';
 import { systemClock } from '../../lib/clock.ts';
 import { InputError } from '../../lib/errors/errors.ts';
+import type { Host } from '../../loop/host.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Project } from './project.ts';
 
@@ -20,6 +22,7 @@ export interface IssueGoal {
   background?: Background;
   /** Downloads the thread's images into the run's repository. */
   images?: (repository: Repository) => Promise<ThreadImage[]>;
+  readReference?: Host['readReference'];
   warnings: string[];
 }
 
@@ -46,11 +49,14 @@ export async function readIssue(
     const contract = await (stated ? withTitleOf(async () => issue, stated) : issueContract(issue, '', isWriter));
     // Nothing can have been edited after this command, whatever this machine's clock says.
     const at = new Date(8.64e15).toISOString();
-    const request = { threads: [issue], text: contract.text, at, command: settings.command, isWriter };
+    const rules = { command: settings.command, isWriter };
+    const request = { ...rules, threads: [issue], text: contract.text, at, followsLinks: true };
     const { background, attachments } = await readBackground(github, request);
     const images: IssueGoal['images'] = (repository) =>
       github.attachments.download(attachments, (bytes) => repository.writeBlob(bytes));
-    return { contract, background, images, warnings: [...warnings] };
+    const readReference = referenceReader(github, rules);
+    const stamped = { ...background, at: new Date().toISOString() };
+    return { contract, background: stamped, images, readReference, warnings: [...warnings] };
   } catch (error) {
     if (![401, 403, 404, 410].includes(statusOf(error) ?? 0)) throw error;
     throw new InputError(

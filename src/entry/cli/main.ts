@@ -1,5 +1,4 @@
 import { Command, Option } from 'commander';
-
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
 import { forTerminal } from '../../report/terminal/text.ts';
 import type { inputsSchema } from '../../settings/schema.ts';
@@ -9,6 +8,7 @@ import { init } from './init.ts';
 import { list, status } from './inspect.ts';
 import { type Flags, Project } from './project.ts';
 import { prove } from './prove.ts';
+import { review } from './review.ts';
 import { spend } from './spend.ts';
 
 /** Set by the bundler. */
@@ -16,14 +16,21 @@ declare const VERSION: string;
 
 /** Only a job has an identity for `oidc`. */
 const FLAGS: Record<
-  Exclude<keyof typeof inputsSchema.shape, 'oidc' | 'job-services'>,
+  Exclude<keyof typeof inputsSchema.shape, `${string}oidc` | 'job-services'>,
   [value: string, help: string]
 > = {
   model: ['name', 'the model that does the work (default: OPENAI_MODEL, else gpt-6.2-sol)'],
-  'verifier-model': ['name', 'the model that judges it (default: the same)'],
+  'stronger-model': ['name', 'a model that takes over after two refused claims or a stall (default: none)'],
+  'verifier-model': ['name', 'the model that judges the work (default: the stronger one, else the same)'],
   'base-url': ['url', 'the model server (default: OPENAI_BASE_URL, else Anthropic for Claude, else OpenAI)'],
   api: ['api', 'auto, responses, chat or messages'],
   'workspace-id': ['id', 'for an Anthropic key that is not tied to one workspace (default: ANTHROPIC_WORKSPACE_ID)'],
+  'stronger-base-url': ['url', "the stronger model's server, whose key is in STRONGER_API_KEY"],
+  'stronger-api': ['api', 'as --api, for that server'],
+  'stronger-workspace-id': ['id', 'as --workspace-id, for that key'],
+  'verifier-base-url': ['url', "the verifier's server, whose key is in VERIFIER_API_KEY"],
+  'verifier-api': ['api', 'as --api, for that server'],
+  'verifier-workspace-id': ['id', 'as --workspace-id, for that key'],
   'max-turns': ['n', 'the most turns, or none (default: 20)'],
   'max-tokens': ['n', 'the most uncached input plus output, such as 500k, or none (default: 2m)'],
   'max-minutes': ['n', 'the most time (default: 120)'],
@@ -39,6 +46,7 @@ const FLAGS: Record<
   sandbox: ['on|off', 'bubblewrap, which needs Linux (default: on)'],
 };
 const PROOF_FLAGS = ['mutation-minutes', 'checks', 'setup', 'sandbox'];
+const WORKER_FLAGS = ['max-turns', 'mode', 'engine', 'engine-command', 'stronger-model'];
 const ID = "the goal's id (default: the latest local goal)";
 
 const AFTERWORD = `
@@ -51,10 +59,11 @@ Examples:
   goalkeeper run --follow prd.json
   goalkeeper resume 5 turns, try the cache first
   goalkeeper prove my-branch
+  goalkeeper review my-branch the error handling
 
 A goal starts from the last commit of the current branch, and works on a branch of its own.
 Your working tree, index and current branch are never touched. Ctrl+C saves and pauses.
-Flags outrank .github/goal.yml. Exit codes: 0 complete, or all gates passed; 1 not; 2 wrong usage.`;
+Flags outrank .github/goal.yml. Exit codes: 0 complete, all gates passed, or no fault found; 1 not; 2 wrong usage.`;
 
 export async function runCommandLine(): Promise<never> {
   // undici calls its proxy support experimental, which is nothing that a user can act on.
@@ -91,6 +100,7 @@ export async function runCommandLine(): Promise<never> {
     json(add(usage, summary, Object.keys(FLAGS), action));
   const issue = ['--issue <number>', 'read this issue and its discussion from GitHub; needs GITHUB_TOKEN'] as const;
   const base = ['--base <branch>', 'the branch to start from (default: the current one)'] as const;
+  const target = ['--base <ref>', 'what it is to be merged into (default: the main branch)'] as const;
 
   working('run [objective...]', 'work on a goal until it is proven or must stop', (project, words) =>
     startGoal(project, words, 'run'),
@@ -113,9 +123,10 @@ export async function runCommandLine(): Promise<never> {
   json(add('list', 'show every goal, local and on origin, with its state and spend', [], list));
   json(add('spend', 'show what goals have cost today and this month', [], spend));
   json(add('clear [id]', 'end a goal; its branch stays', [], clear));
-  json(add('prove <ref>', 'run the gates on a branch, with no model and no key', PROOF_FLAGS, prove)).option(
-    '--base <ref>',
-    'what it is to be merged into (default: the main branch)',
+  json(add('prove <ref>', 'run the gates on a branch, with no model and no key', PROOF_FLAGS, prove)).option(...target);
+  const reviewFlags = Object.keys(FLAGS).filter((flag) => !WORKER_FLAGS.includes(flag));
+  json(add('review <ref> [words...]', 'review a branch by running it, and change nothing', reviewFlags, review)).option(
+    ...target,
   );
   working(
     'backtest',

@@ -1,6 +1,7 @@
 import type { Goal } from '../../goal/state/goal.ts';
 import { isTransition, type RunEvent } from '../../goal/state/run-events.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
+import { modelsOf } from '../../report/models.ts';
 import { summaryOf } from '../../report/summary.ts';
 import { runEventText } from '../../report/terminal/log.ts';
 import { goalReport, livePanel } from '../../report/terminal/reports.ts';
@@ -11,7 +12,7 @@ const FRAME_MS = 100;
 
 export interface Printer {
   show(event: RunEvent): void;
-  conclude(goal: Goal, transcript: string | undefined): void;
+  conclude(goal: Goal, transcript: string | undefined, pictures: string | undefined): void;
   close(): void;
 }
 
@@ -26,19 +27,23 @@ function jsonPrinter(secrets: Secrets): Printer {
     show: (event) => {
       if (event.type === 'agent') {
         if (event.event.type === 'call') print({ ...event.event, type: 'tool', by: event.by });
-      } else if (event.type === 'turn') print({ type: 'turn', turn: { ...event.turn, settled: true } });
+      } else if (event.type === 'turn')
+        print({ type: 'turn', turn: { ...event.turn, model: undefined, settled: true } });
       else if (event.type === 'step' || event.type === 'warning') print({ type: event.type, text: event.text });
       else if (event.type === 'goal' && isTransition(event)) print({ type: 'state', ...summaryOf(event.goal) });
     },
-    conclude: (goal, transcript) => {
+    conclude: (goal, transcript, pictures) => {
       const draft = goal.draft && { contract: goal.contract.text, questions: goal.draft.questions };
       print({
         type: 'result',
         ...summaryOf(goal),
+        ...modelsOf(goal),
         transcript,
+        pictures,
         detail: goal.stop?.detail,
         output: goal.stop?.output,
         ...draft,
+        review: goal.review?.result?.report,
         steps: goal.steps?.list.map(({ id, objective, after, state }) => ({ id, objective, after, state })),
       });
     },
@@ -55,8 +60,8 @@ function plainPrinter(secrets: Secrets, print: (text: string) => void = console.
       if (event.type === 'agent' || event.type === 'turn') print(safe(text));
       else print(forTerminal(event.type === 'warning' ? `Warning: ${text}` : text));
     },
-    conclude: (goal, transcript) =>
-      print(`\n${goalReport(secrets.masked(goal))}${transcript ? safe(`\nTranscript: ${transcript}`) : ''}`),
+    conclude: (goal, transcript, pictures) =>
+      print(`\n${goalReport(secrets.masked(goal), pictures)}${transcript ? safe(`\nTranscript: ${transcript}`) : ''}`),
     close: () => {},
   };
 }
@@ -82,9 +87,9 @@ async function livePrinter(secrets: Secrets): Promise<Printer> {
         activity = runEventText(secrets.masked(event)) || activity;
       if (event.type !== 'agent') history.show(event);
     },
-    conclude: (last, transcript) => {
+    conclude: (...ending) => {
       close();
-      plainPrinter(secrets).conclude(last, transcript);
+      plainPrinter(secrets).conclude(...ending);
     },
     close,
   };

@@ -6,6 +6,7 @@ import { systemClock } from '../../lib/clock.ts';
 import { InputError } from '../../lib/errors/errors.ts';
 import { credentialsIn, Secrets } from '../../lib/text/secrets.ts';
 import { textOfFile } from '../../lib/text/text-file.ts';
+import { isSameAddress } from '../../loop/model-roles.ts';
 import type { Runtime } from '../../loop/run.ts';
 import { withRuntime } from '../../loop/runtime.ts';
 import type { Login } from '../../model/credentials.ts';
@@ -19,7 +20,14 @@ export type Flags = Partial<
 
 export type Inputs = Record<string, string>;
 
-const CREDENTIALS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GH_TOKEN', 'GITHUB_TOKEN'];
+const CREDENTIALS = [
+  'OPENAI_API_KEY',
+  'ANTHROPIC_API_KEY',
+  'STRONGER_API_KEY',
+  'VERIFIER_API_KEY',
+  'GH_TOKEN',
+  'GITHUB_TOKEN',
+];
 const IDENTITY = { name: 'Goalkeeper', email: 'goalkeeper@localhost' };
 
 /** The user's repository, with what the command line and the environment say about it. */
@@ -82,7 +90,7 @@ export class Project {
     const scripts = SCRIPT_INPUTS.flatMap((name) => settings[name] ?? []).join('\n');
     const options = {
       settings,
-      login: loginFor(settings),
+      login: loginFor(settings, env),
       clock: systemClock,
       cancelled: this.#cancelled,
       identity: IDENTITY,
@@ -115,12 +123,28 @@ export class Project {
 }
 
 /** One provider's key is never sent to the other. */
-function loginFor({ engine, api, 'base-url': url }: Settings): Login {
-  const { env } = process;
+export function loginFor({ engine, api, 'base-url': url }: Settings, env: NodeJS.ProcessEnv): Login {
   const isAnthropic =
     engine === 'claude' || providerAt(url).name === 'Anthropic' || (api === 'messages' && url !== env.OPENAI_BASE_URL);
   // Anthropic's compatible endpoint is set up through OpenAI's variables.
   const isMisfiled = !env.ANTHROPIC_API_KEY && env.OPENAI_API_KEY?.startsWith('sk-ant-');
   const name = isAnthropic && !isMisfiled ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY';
-  return { key: env[name] || undefined, keyName: `\`${name}\``, workspace: env.ANTHROPIC_WORKSPACE_ID };
+  const keyIn = (variable: string): Pick<Login, 'key' | 'keyName'> => ({
+    key: env[variable] || undefined,
+    keyName: `\`${variable}\``,
+  });
+  const keyFor: Login['keyFor'] = (role, server) => {
+    const own = `${role.toUpperCase()}_API_KEY`;
+    const usual = usualVariableFor(server, env);
+    // The variable that the first model reads may hold the key of whichever server that model is on.
+    const isFree = usual !== undefined && usual !== name && !isSameAddress(server, url);
+    return keyIn(isFree && !env[own] ? usual : own);
+  };
+  return { ...keyIn(name), keyFor, workspace: env.ANTHROPIC_WORKSPACE_ID };
+}
+
+function usualVariableFor(url: string, { OPENAI_BASE_URL: named }: NodeJS.ProcessEnv): string | undefined {
+  const { name } = providerAt(url);
+  if (name === 'Anthropic') return 'ANTHROPIC_API_KEY';
+  return (named ? isSameAddress(url, named) : name === 'OpenAI') ? 'OPENAI_API_KEY' : undefined;
 }

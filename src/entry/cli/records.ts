@@ -1,9 +1,11 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Goal } from '../../goal/state/goal.ts';
 import { isGoalId } from '../../goal/state/goal-id.ts';
 import type { GoalStore } from '../../goal/store/goal-store.ts';
 import { InputError } from '../../lib/errors/errors.ts';
+import type { Runtime } from '../../loop/run.ts';
+import { picturesIn } from '../../proof/gates/words.ts';
 import type { Inputs, Project } from './project.ts';
 
 /** The named goal, or the one that was set last. */
@@ -14,7 +16,7 @@ export async function findGoal(store: GoalStore, id: string | undefined): Promis
     return stored.goal;
   }
   const goals = await Promise.all((await store.all()).map(async ([, open]) => (await open()).goal));
-  const [latest] = goals.filter(({ parent }) => !parent).sort(byAge);
+  const [latest] = goals.filter(({ parent, review }) => !parent && !review).sort(byAge);
   if (!latest) throw new InputError('There is no local goal. `goalkeeper run "<objective>"` starts one.');
   return latest;
 }
@@ -34,6 +36,17 @@ export function backtestsFolder(project: Project): string {
 
 export function transcriptsFolder(project: Project): string {
   return join(flagsFolder(project), 'transcripts');
+}
+
+/** Writes the proof's pictures to a folder, where a person can open them. Someone may have deleted their ref. */
+export async function savePictures(project: Project, runtime: Runtime, { proof }: Goal): Promise<string | undefined> {
+  const commit = picturesIn(proof)?.commit;
+  if (!commit || !(await runtime.remote.obtain(commit))) return undefined;
+  const folder = join(flagsFolder(project), 'pictures', commit.slice(0, 7));
+  await mkdir(folder, { recursive: true });
+  for (const file of await runtime.repository.files(commit))
+    await writeFile(join(folder, basename(file)), (await runtime.repository.blobAt(commit, file)) ?? '');
+  return folder;
 }
 
 export async function rememberInputs(project: Project, id: string, inputs: Inputs): Promise<void> {

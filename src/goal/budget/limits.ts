@@ -33,7 +33,9 @@ interface Budget {
   /** The amounts that were last stated. Reserves are shares of these, so past spend does not grow them. */
   granted?: Partial<Amounts>;
   spent: Amounts;
+  conditions?: { reviewCost?: number };
   steps?: { list: readonly { reserved?: Amounts }[] };
+  parent?: { jobs?: number };
 }
 
 /** What a goal's steps may still spend. */
@@ -73,7 +75,7 @@ export function raiseLimits(limits: Limits, spent: Amounts, grant: Partial<Amoun
 }
 
 const RESERVES = {
-  verifier: { share: 0.2, tokens: 80_000, cost: 1 },
+  verifier: { share: 0.2, tokens: 250_000, cost: 2.5 },
   wrapUp: { share: 0.1, tokens: 12_000, cost: 0.15 },
 };
 
@@ -81,13 +83,15 @@ export type Role = 'worker' | 'wrapUp' | 'verifier';
 
 /** What a call may use. The worker leaves enough for a wrap-up and the verifier; the wrap-up, for the verifier. */
 export function availableTo(role: Role, goal: Budget): Spend {
-  const later = { worker: [RESERVES.wrapUp, RESERVES.verifier], wrapUp: [RESERVES.verifier], verifier: [] }[role];
   const left = remaining(goal);
-  const available = (name: keyof Spend): number =>
-    later.reduce(
-      (rest, kept) => rest - Math.min(kept[name], kept.share * (goal.granted?.[name] ?? goal.limits[name] ?? 0)),
-      left[name],
-    );
+  const available = (name: keyof Spend): number => {
+    const limit = goal.granted?.[name] ?? goal.limits[name] ?? 0;
+    const usual = (kept: typeof RESERVES.verifier): number => Math.min(kept[name], kept.share * limit);
+    // Among several models, the verifier keeps at least its own price of a review, up to half of the limit.
+    const review = name === 'cost' ? Math.min(goal.conditions?.reviewCost ?? 0, limit / 2) : 0;
+    const forWrapUp = role === 'worker' ? usual(RESERVES.wrapUp) : 0;
+    return left[name] - forWrapUp - (role === 'verifier' ? 0 : Math.max(usual(RESERVES.verifier), review));
+  };
   return { tokens: available('tokens'), cost: available('cost') };
 }
 
@@ -96,7 +100,12 @@ export function allowanceFor(goal: Budget, call: Spend): Spend {
   // A run that dies forfeits its allowance, so one that only waits for steps takes none.
   const left = hasLentBudget(goal) ? noAmounts : remaining(goal);
   const unlimited = { tokens: 2_000_000, cost: 10 };
+  // A tenth of one job's share is often less than a call may cost, and a step would then push before every call.
+  const tenths = Math.min(goal.parent?.jobs ?? 1, 3);
   const allow = (name: keyof Spend): number =>
-    Math.max(call[name], Math.min(left[name], (goal.granted?.[name] ?? goal.limits[name] ?? unlimited[name]) / 10));
+    Math.max(
+      call[name],
+      Math.min(left[name], (tenths * (goal.granted?.[name] ?? goal.limits[name] ?? unlimited[name])) / 10),
+    );
   return { tokens: Math.ceil(allow('tokens')), cost: allow('cost') };
 }

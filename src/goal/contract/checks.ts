@@ -2,21 +2,24 @@ import { TOOL_NAMES } from '../../ecosystems/rules.ts';
 import { codeIn, FENCE, lineAfter, type Marked, QUOTE, SPAN, slice } from '../../lib/text/markdown.ts';
 import type { Check } from './check.ts';
 import { itemsOf, listedItemsOf } from './sections.ts';
-import { words } from './words.ts';
+import { AND } from './words.ts';
 
 /** A check as the text gives it. One that is `ifInstalled` may be prose: the machine decides. */
 export type StatedCheck = Check & { ifInstalled?: true };
 
 const SENTENCE =
   /\s(?:the|an?|that|sure|is|are|should|must|it|its|of|to|when|whether|works?|before|after|these)(?:\s|$)|[^\t -~]/i;
+const PASSES = 'pass(?:es)?|succeeds?|(?:is|are|be|stays?) green|通[過过]|成功';
+const EXITS_ZERO =
+  '(?:exits?|returns?)(?: with)?(?: (?:exit )?(?:code|status))? (?:0|zero)|的?(?:退出|[結结]束|返回)[碼码]\\s*[為为是]?\\s*0';
 const AUXILIARY = '(?:(?:must|should|still|both|all|now|also|always|to|必[須须]|全部|都|需要?)\\s{0,3}){0,4}';
 const SAID_TO_PASS = new RegExp(
-  `(?<![a-z])${AUXILIARY}(?:${words.passes}|(?<zero>${words.exitsZero}))(?![a-z\\d])(?! (?:the|an?|its|through) )`,
+  `(?<![a-z])${AUXILIARY}(?:${PASSES}|(?<zero>${EXITS_ZERO}))(?![a-z\\d])(?! (?:the|an?|its|through) )`,
   'gi',
 );
-const ENDS_IN_PASS = new RegExp(`(?:${words.passes}|${words.exitsZero})[.。]?$`, 'i');
+const ENDS_IN_PASS = new RegExp(`(?:${PASSES}|${EXITS_ZERO})[.。]?$`, 'i');
 const LONGEST_ITEM = 4000;
-const SPANS = `${SPAN}+(?:(?:[\\s,、&+*→]|${words.and}|then){1,12}${SPAN}+)*`;
+const SPANS = `${SPAN}+(?:(?:[\\s,、&+*→]|${AND}|then){1,12}${SPAN}+)*`;
 const SPAN_LIST = new RegExp(SPANS, 'gi');
 const RUN = '(?:(?:please|then|also|and|first|finally|always),? )?(?:(?:re-?)?run|execute|use|[執执運运]行)';
 /** What may come before a command: nothing, "run", or a name such as "Backend:". */

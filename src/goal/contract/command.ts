@@ -1,8 +1,6 @@
 import { misspelt } from '../../lib/text/nearest.ts';
 import type { Amounts } from '../budget/limits.ts';
 import { parseGrant } from './limits/stated.ts';
-import { remarkKind } from './remark-kind.ts';
-import { IMPERATIVE } from './words.ts';
 
 export type Command =
   | { kind: 'status' | 'help' | 'check' | 'spend' }
@@ -15,10 +13,13 @@ export type Command =
   /** `verb` is the command that its first word could have meant. */
   | { kind: 'objective'; text: string; verb?: string }
   | { kind: 'set' | 'edit' | 'start' | 'draft' | 'side'; text: string }
+  /** `text` says what to look at. */
+  | { kind: 'review'; text: string }
   /** `otherwise` is the objective that was meant if there is no such file. */
   | { kind: 'follow'; file: string; text: string; otherwise?: string }
   | { kind: 'resume'; grant: Partial<Amounts>; hint: string }
-  | { kind: 'unclear'; suggestion?: string };
+  /** A misspelt verb. */
+  | { kind: 'unclear'; suggestion: string };
 
 const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'approve' | 'check' | 'doctor' | 'spend'>([
   ['status', 'status'],
@@ -33,11 +34,8 @@ const BARE_VERBS = new Map<string, 'status' | 'help' | 'pause' | 'clear' | 'appr
   ['cancel', 'clear'],
   ['reset', 'clear'],
 ]);
-const VERBS = [...BARE_VERBS.keys(), 'resume', 'start', 'set', 'edit', 'follow', 'draft', 'side'];
+const VERBS = [...BARE_VERBS.keys(), 'resume', 'start', 'set', 'edit', 'follow', 'draft', 'side', 'review'];
 const COURTESY = /^(?:[^\p{L}\p{N}]|(?:please|pls|now|it|this|that|thanks|thank you|thx|the|goal|for now)\b)*$/iu;
-const CHATTER = /^(?:yes|no|go|go on|go ahead|continue|retry|done)\W*$/i;
-/** What "stop" or "cancel" is followed by when it speaks of the code, and not of the work. */
-const STOPS_SOMETHING = /^(?:the|an?|any|every|each) (?!goal|work|run\b|job|agent|bot|turn|task|whole|current)/i;
 
 /** The first word, and what follows it. */
 interface Opening {
@@ -49,13 +47,14 @@ interface Opening {
   /** A sign or a line break parts the verb from the rest, so the two are not one sentence. */
   isSetOff: boolean;
   hasUnfinishedGoal: boolean;
+  isOnPull: boolean;
 }
 
 /**
  * Reads the words after `/goal`. Many verbs also open a sentence, so the meaning depends on whether the thread has an
- * unfinished goal. Where it stays in doubt, the result keeps every word and destroys nothing.
+ * unfinished goal, and whether it is a pull request. Whatever is no exact command is an objective, with every word kept.
  */
-export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command {
+export function parseCommand(input: string, hasUnfinishedGoal: boolean, isOnPull = false): Command {
   if (input === '') return { kind: 'status' };
   const [, word = '', signs = '', gap = '', rest = ''] =
     /^(?:--?)?([a-z]+(?=[\s.,!?:;。，：！？—–]|$)|\S+)([.,!?:;。，：！？—–]*)(\s*(?:[-–—:]+\s+)?)([\s\S]*)$/i.exec(
@@ -71,15 +70,15 @@ export function parseCommand(input: string, hasUnfinishedGoal: boolean): Command
     isAlone: COURTESY.test(rest.slice(0, 200)),
     isSetOff: signs !== '' || /[^ \t]/.test(gap),
     hasUnfinishedGoal,
+    isOnPull,
   };
-  const command = doctorFix(opening) ?? bareCommand(opening) ?? commandWithText(opening);
+  const command = doctorFix(opening) ?? reviewCommand(opening) ?? bareCommand(opening) ?? commandWithText(opening);
   if (command) return command;
 
   const { verb, isAlone } = opening;
-  const suggestion = isAlone ? misspelt(verb, VERBS) : undefined;
-  const isSlip = CHATTER.test(input) || COURTESY.test(input.slice(0, 200)) || remarkKind(input) === 'praise';
-  if (suggestion || isSlip) return { kind: 'unclear', suggestion };
-  return { kind: 'objective', text: input, verb: VERBS.includes(verb) ? verb : undefined };
+  if (VERBS.includes(verb)) return { kind: 'objective', text: input, verb };
+  const suggestion = isAlone && misspelt(verb, VERBS);
+  return suggestion ? { kind: 'unclear', suggestion } : { kind: 'objective', text: input };
 }
 
 /** Only limits may follow, since "doctor fix the rota" is an objective. */
@@ -90,30 +89,24 @@ function doctorFix({ verb, rest }: Opening): Command | undefined {
   return COURTESY.test(hint.slice(0, 200)) ? { kind: 'doctor', fix: grant } : undefined;
 }
 
-function bareCommand({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
+/** Words that go on to ask for a change, as in "review the parser and fix it", are left to triage. */
+function reviewCommand({ verb, rest, isAlone, isSetOff, isOnPull }: Opening): Command | undefined {
+  if (verb !== 'review') return undefined;
+  if (isAlone || /^(?:again|(?:th(?:is|e) )?(?:pr|pull request))\W*$/i.test(rest)) return { kind: verb, text: '' };
+  const clauses = [...rest.matchAll(/(?:\b(?:and|then)|[,.;\n])\s*(?:please |then |and ){0,3}(\w+)/gi)];
+  const asksForChange = clauses.some(([, word = '']) => IS_IMPERATIVE.test(word) && !ONLY_LOOKS.test(word));
+  return isOnPull && (isSetOff || !asksForChange) ? { kind: verb, text: rest } : undefined;
+}
+
+function bareCommand({ input, verb, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
   const kind = BARE_VERBS.get(verb);
   if (!kind) return undefined;
   if (isAlone) return { kind };
   // "Reset: the counter keeps its value" is how an objective may be headed.
   if (!hasUnfinishedGoal && /^\w+[:：]/.test(input)) return undefined;
-  switch (kind) {
-    case 'pause':
-      return isSetOff || hasUnfinishedGoal ? { kind, text: input } : undefined;
-    case 'clear': {
-      // A reason may mean "not this way", so the goal is kept for a resume.
-      const mayMeanTheWork = hasUnfinishedGoal && (verb === 'stop' || verb === 'cancel') && !STOPS_SOMETHING.test(rest);
-      return isSetOff || mayMeanTheWork ? { kind: 'pause', text: input } : undefined;
-    }
-    case 'status':
-    case 'help':
-      return hasUnfinishedGoal && (isSetOff || !/\S+\s+\S+\s+\S[^?]*$/.test(rest.slice(0, 300))) ? { kind } : undefined;
-    case 'approve':
-    case 'check':
-    case 'doctor':
-    case 'spend':
-      if (remarkKind(rest) === 'praise') return { kind };
-      return kind === 'approve' && isSetOff ? { kind: 'unclear', suggestion: verb } : undefined;
-  }
+  // A stop with a reason may mean "not this way", so the goal is kept for a resume.
+  const pauses = (kind === 'clear' && isSetOff) || (kind === 'pause' && (isSetOff || hasUnfinishedGoal));
+  return pauses ? { kind: 'pause', text: input } : undefined;
 }
 
 function commandWithText({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
@@ -160,7 +153,10 @@ function followCommand(input: string, rest: string): Command | undefined {
 }
 
 const DETERMINER = /^(?:the|an?|all|any|every|each|our|its|their|this|that|these|those|some|both)$/i;
-const IS_IMPERATIVE = new RegExp(`^(?:${IMPERATIVE}|please|only|just|do|don['’]t|never)$`, 'i');
+/** Words that open an order to a programmer. */
+const IS_IMPERATIVE =
+  /^(?:add|address|allow|avoid|build|bump|call|change|check|clean|convert|cover|create|cut|delete|deprecate|disable|document|drop|enable|ensure|expose|extract|find|finish|fix|get|give|handle|implement|improve|include|inline|introduce|investigate|keep|let|make|mention|merge|migrate|move|optimi[sz]e|port|prevent|put|raise|rebase|reduce|refactor|remove|rename|replace|resolve|restore|return|reuse|revert|rewrite|round|set|show|simplify|sort|speed|split|stop|support|switch|throw|try|turn|undo|update|upgrade|use|validate|wrap|write|please|only|just|do|don['’]t|never)$/i;
+const ONLY_LOOKS = /^(?:check|find|give|investigate|let|mention|show|try|please|only|just|do|never)$/i;
 const NAME_IN_CODE = /^[`"'$-]|\w[._/]\w|\p{Ll}\p{Lu}|^\p{Lu}{2,}/u;
 const FINITE_VERB =
   /\b(?:should|must|is|are|has|have|does|can|will|needs?|pass(?:es)?|fails?|works?|returns|includes|exits|succeeds)\b/i;

@@ -7,10 +7,9 @@ import { checkSchema, isOpenEnded } from './check.ts';
 import { checksInList, checksInSection, checksSaidToPass } from './checks.ts';
 import { takeBase, takeParallel } from './directives.ts';
 import { namedLimits } from './limits/names.ts';
-import { stopConditions } from './limits/sections.ts';
 import { takeLimits } from './limits/stated.ts';
 import { metricsInSection, refuseTwoOpenEnded } from './metrics.ts';
-import { opensPaths, pathsInSection, pathsRefusedIn } from './paths.ts';
+import { opensPaths, pathsInSection } from './paths.ts';
 import { ownItemsOf, readSections, type Section } from './sections.ts';
 
 export const contractSchema = z.object({
@@ -72,7 +71,7 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
   const ownJobs = takeParallel(own.rest, trusted);
   const writersJobs = takeParallel(writers.rest);
   const parallel = writersJobs.parallel ?? ownJobs.parallel;
-  const sections = readSections(ownJobs.rest, trusted);
+  const sections = readSections(ownJobs.rest);
   const aims = sections.filter(({ name }) => name !== 'stopIf');
   if (aims.length === 0) throw new InputError('The objective is empty. Say what should be true when it is done.');
   const contract: Contract = {
@@ -102,13 +101,8 @@ export function parseContract({ text, trusted, title, file, addition = '' }: Obj
 function readSection(section: Section, contract: Contract, trusted: boolean): void {
   const { name } = section;
   const body = trusted && name !== 'budget' ? namedLimits(section).body : section.body;
-  if (name === 'stopIf') {
-    const conditions = trusted ? stopConditions(body).conditions : ownItemsOf(body).map(({ text }) => text);
-    if (conditions.length > 0) contract.stopIf = [...(contract.stopIf ?? []), ...conditions];
-    return;
-  }
-  if (name !== 'mayChange' && name !== 'context') contract.protect.push(...pathsRefusedIn(body));
-
+  const conditions = name === 'stopIf' ? ownItemsOf(body).map(({ text }) => text) : [];
+  if (conditions.length > 0) contract.stopIf = [...(contract.stopIf ?? []), ...conditions];
   if (name === 'check' || name === 'validation') contract.checks.push(...checksInSection(body, name === 'check'));
   if (name === 'metric') contract.checks.push(...metricsInSection(body));
   if (name === 'protect') contract.protect.push(...pathsInSection(body));
@@ -137,6 +131,7 @@ function titleOf(sections: Section[], trusted: boolean): string {
 export function titleFrom(text: string): string {
   const [line = ''] = withoutImageLabels(text).split('\n');
   const [sentence = ''] = line.replace(/^(?:[-*+]|\d+[.)]) +/, '').split(/(?<=[\p{L}\p{N}`)]{2})\.(?: |$)|。/u);
+  if (sentence.length <= 80) return sentence.trim();
   const characters = [...new Intl.Segmenter().segment(sentence.slice(0, 400).trim())].map(({ segment }) => segment);
   return characters.length > 80 ? `${characters.slice(0, 79).join('').trimEnd()}…` : characters.join('');
 }

@@ -6,7 +6,7 @@ import { type Contract, titleFrom } from './contract.ts';
 import { takeBase, takeParallel } from './directives.ts';
 import { labelsIn } from './labels.ts';
 import { statedLimits } from './limits/stated.ts';
-import { normalisePath, pathsRefusedIn, splitPaths } from './paths.ts';
+import { normalisePath, splitPaths } from './paths.ts';
 
 export interface Proposal {
   outcome: string;
@@ -80,7 +80,6 @@ function toSentence(text: string): string {
     takeBase(marked).base ||
     takeParallel(marked).parallel ||
     Object.keys(statedLimits(sentence)).length > 0 ||
-    pathsRefusedIn(marked).length > 0 ||
     checksSaidToPass(marked).length > 0;
   if (looksLikeRule) throw misleading(sentence);
   return /[\p{L}\p{N}]/u.test(sentence) ? sentence : '';

@@ -1,8 +1,26 @@
 import { lineAfter, lineBefore } from '../../lib/text/markdown.ts';
-import { ambiguous, LIMIT_NAME, statedAmounts } from './limits/amounts.ts';
-import { words } from './words.ts';
+import { LIMIT_NAME } from './limits/amounts.ts';
+import { CHANGE } from './words.ts';
 
-export type SectionName = keyof typeof words.sections;
+/** Each section's labels, as a regular expression source. */
+const SECTIONS = {
+  outcome: 'outcome|objective|目[標标]|[結结]果',
+  doneWhen: 'done[ -]when|acceptance criteria|definition of done|完成[條条]件|[驗验]收[標标][準准]',
+  check:
+    '(?:validation|verification|verify|test|testing|check) commands?|checks?|[檢检]查|(?:[驗验][證证]|[測测][試试])[命指]令',
+  validation: 'validation|verification|verify|[驗验][證证]',
+  metric: 'metrics?|指[標标]',
+  mustNot: 'must[ -]not|禁止|不得',
+  protect: `protect|protected (?:paths|files)|(?:must[ -]not[ -]|do not |don['’]t |never |不[要得]|禁止)(?:${CHANGE})(?:(?:,| or) (?:${CHANGE})){0,3}(?: (?:these|the following)(?: files| paths| folders)?)?`,
+  mayChange: 'may[ -]change|可以?修改|允[許许]修改',
+  budget: 'budget|[預预]算',
+  stopIf:
+    '(?:stop(?: as blocked| and (?:ask|report))?|give up|abort|pause|halt)[ -]if(?: blocked)?|stop (?:as blocked when|and (?:ask|report) when|when blocked)|blocked (?:if|when)|(?:blocked )?stop(?:ping)? (?:conditions?|rules?)|停止[條条]件',
+  onBlock: 'on[ -]block|受阻[時时]|阻塞[時时]',
+  context: 'context|背景|上下文',
+};
+
+export type SectionName = keyof typeof SECTIONS;
 
 /** Where a section opens. One with no name, such as an unknown heading, only ends the section before it. */
 export interface Label {
@@ -15,11 +33,11 @@ export interface Label {
 
 export const TASK = /^\s*(?:[-*+•]|\d{1,3}[.)]) +\[[ x]\]/i;
 
-const NAMES = Object.entries(words.sections).map(([name, source]): [SectionName, RegExp] => [
+const NAMES = Object.entries(SECTIONS).map(([name, source]): [SectionName, RegExp] => [
   name as SectionName,
   new RegExp(`^(?:${source})$`, 'i'),
 ]);
-const KNOWN = Object.values(words.sections).join('|');
+const KNOWN = Object.values(SECTIONS).join('|');
 const BOUNDARY = new RegExp(
   [
     '^ *#{1,6} +(?<heading>[^\\n]*)',
@@ -30,15 +48,15 @@ const BOUNDARY = new RegExp(
   ].join('|'),
   'gimu',
 );
-const MODIFIED = new RegExp(`(?:^|[^a-z])(?:${words.modifier}|an? \\S+) $`, 'i');
-const UNMODIFIED = new RegExp(`(?:^| )(?:${words.noModifier}) $`, 'i');
+/** After one of these a label is part of a longer name, as in "health check". */
+const MODIFIED =
+  /(?:^|[^a-z])(?:an?|the|our|its|their|each|every|no|health|version|sanity|null|empty|type|status|spell|bounds?|permission|security|input|form|schema|error|retry|performance|frame|memory|latency|size|bundle|success|key|custom|daily|monthly|an? \S+) $/i;
+/** No name starts with one of these, so a label after it stands alone. */
+const UNMODIFIED = /(?:^| )(?:it|this|you|is|are|and|or|but|then|also|please|pass(?:es)?|green) $/i;
 const IS_LIMIT_NAME = new RegExp(`(?<![a-z])(?:${LIMIT_NAME})$`, 'i');
 
-/**
- * The labels of a text whose code is blanked out and whose signs are narrow. Words that may or may not be a limit are
- * an error only in a text that `setsLimits`.
- */
-export function labelsIn(prose: string, setsLimits = true): Label[] {
+/** The labels of a text whose code is blanked out and whose signs are narrow. */
+export function labelsIn(prose: string): Label[] {
   const labels: Label[] = [];
   for (const match of prose.matchAll(BOUNDARY)) {
     const { heading, underlined, bold, inline } = match.groups ?? {};
@@ -51,12 +69,8 @@ export function labelsIn(prose: string, setsLimits = true): Label[] {
     const isKeptWhole = !name && (bold !== undefined || IS_LIMIT_NAME.test(text.trim()));
     const label: Label = { name, text, start, end: isKeptWhole ? start : start + match[0].length - kept, isHeading };
     const previous = labels.at(-1);
-    if (setsLimits && isHeading && !name && onSameLine === '' && IS_LIMIT_NAME.test(text.trim())) {
-      const [, value] = /^\s*(\$?\d[^\n]*)/.exec(prose.slice(start + match[0].length, start + 200)) ?? [];
-      if (value) throw ambiguous(`${text}: ${value}`);
-    }
     const isEntry = !name && bold !== undefined && previous?.name === 'budget' && /\d/.test(lineAfter(prose, start));
-    if (inline === undefined ? !isEntry : standsAlone(label, prose, previous, setsLimits)) labels.push(label);
+    if (inline === undefined ? !isEntry : standsAlone(label, prose, previous)) labels.push(label);
   }
   return labels;
 }
@@ -67,7 +81,7 @@ function sectionNamed(label: string): SectionName | undefined {
 }
 
 /** Whether `Name:` is a label, or the end of a phrase such as "Version check:". */
-function standsAlone(label: Label, prose: string, previous: Label | undefined, setsLimits: boolean): boolean {
+function standsAlone(label: Label, prose: string, previous: Label | undefined): boolean {
   const line = lineBefore(prose, label.start);
   // The words since the line, the clause or some code last began.
   const phrase = (line.split(/[.!?;:,|)] |[。、;,(]|\p{Cc}| [-–—/] /u).at(-1) ?? '').replace(/^[^\p{L}\p{N}]+/u, '');
@@ -87,18 +101,10 @@ function standsAlone(label: Label, prose: string, previous: Label | undefined, s
   // A capital shows a new start only where the words before it are not themselves a title.
   const isSentence = /(?:^| )[^\p{Lu} ]/u.test(phrase) || (label.start === line.length && /\S \S/.test(phrase));
   if (isCapitalised(label.text) && isSentence && !isInBold && /\p{Ll}|\p{Lo}/u.test(phrase)) return true;
-  return isBudget && (setsLimits ? isMeantAsBudget(label, prose, phrase) : countsTurns(label, prose));
+  return isBudget && countsTurns(label, prose);
 }
 
-/** After other words, "budget:" limits the goal if it counts turns. "The team budget: $500" could mean either. */
-function isMeantAsBudget(label: Label, prose: string, phrase: string): boolean {
-  if (countsTurns(label, prose)) return true;
-  const { amounts, rest } = statedAmounts(lineAfter(prose, label.end).split(/\. /, 1)[0] ?? '');
-  const isName = !/\S \S/.test(phrase);
-  if (isName || rest !== '' || Object.keys(amounts).length === 0) return false;
-  throw ambiguous(lineAfter(prose, label.start));
-}
-
+/** After other words, "budget:" is the goal's if it counts turns, which "the team budget: $500" does not. */
 function countsTurns({ end }: Label, prose: string): boolean {
   return /^[^.]{0,40}[\d ]turns?\b/i.test(lineAfter(prose, end));
 }

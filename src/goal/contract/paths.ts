@@ -1,22 +1,16 @@
 import picomatch from 'picomatch';
 import { codeIn, type Marked, SPAN, slice, split } from '../../lib/text/markdown.ts';
 import { itemsOf } from './sections.ts';
-import { words } from './words.ts';
+import { AND, CHANGE } from './words.ts';
 
 /** A comma between braces belongs to a glob. */
 const COMMA = '[,，、](?![^{}]{0,200}\\})';
-const LIST_BREAK = new RegExp(`${COMMA}|\\s(?:${words.and})\\s|[和與与及或]`, 'gi');
-const VERBS = `(?:${words.change})(?:\\s*(?:[,/]|${words.and})\\s*(?:${words.change})){0,9}`;
+const LIST_BREAK = new RegExp(`${COMMA}|\\s(?:${AND})\\s|[和與与及或]`, 'gi');
+const VERBS = `(?:${CHANGE})(?:\\s*(?:[,/]|${AND})\\s*(?:${CHANGE})){0,9}`;
+const REFUSAL = "do not|don['’]t|must not|never|不(?:要|得|能|可以?|[許许准])?|禁止|[請请]?勿";
 const LEAD_IN =
   '(?:[\\s:：*_]{0,9}(?:the|these|following|any|anything|of|files?|paths?|folders?|director(?:y|ies)|contents?|in|under|inside)(?=[\\s:：]))*(?:[*_]{0,2}[:：])?(?:[*_]{1,2}(?=\\s))?(?:\\s+[-–—](?=\\s))?\\s*';
-const CHANGE = new RegExp(`^[*_]{0,2}(?:(?:${words.refusal})\\s*)?${VERBS}(?![a-z\\d/]|[._-]\\w)${LEAD_IN}`, 'i');
-// "If I don't edit `config.json`" and "the formatter must not change `a.js`" are not said to the worker.
-const OTHER_SUBJECT =
-  '\\b(?:i|they|users|people|that|which|should|will|would|can) |\\b(?:the|an?) (?!(?:fix|change|patch|work|pr) )\\w{1,30} (?=must)';
-const REFUSED_CHANGE = new RegExp(
-  `(?<!${OTHER_SUBJECT})(?:${words.refusal})\\s*${VERBS}(?![a-z])[^\\n;；。]{0,300}`,
-  'gi',
-);
+const VERB_OF_CHANGING = new RegExp(`^[*_]{0,2}(?:(?:${REFUSAL})\\s*)?${VERBS}(?![a-z\\d/]|[._-]\\w)${LEAD_IN}`, 'i');
 
 /** The paths in a `Must not:` or `May change:` section: those that stand alone or follow a verb of changing. */
 export function pathsInSection(body: Marked): string[] {
@@ -25,18 +19,9 @@ export function pathsInSection(body: Marked): string[] {
     .flatMap(pathsInClause);
 }
 
-/** The paths that a sentence such as "do not edit `src/`" protects. */
-export function pathsRefusedIn(body: Marked): string[] {
-  return [...body.prose.matchAll(REFUSED_CHANGE)].flatMap(({ index, 0: match }) =>
-    split(slice(body, index, index + match.length), /\.\s/g)
-      .slice(0, 1)
-      .flatMap(pathsInClause),
-  );
-}
-
 /** Whether an item, such as "change these files:", only leads to the paths below it. */
 export function opensPaths({ prose }: Marked): boolean {
-  return CHANGE.exec(prose)?.[0] === prose;
+  return VERB_OF_CHANGING.exec(prose)?.[0] === prose;
 }
 
 function pathsInClause(clause: Marked): string[] {
@@ -44,7 +29,7 @@ function pathsInClause(clause: Marked): string[] {
   // In "break `a`, `b`" the second path belongs to the verb before it.
   let listing = true;
   for (const part of split(clause, LIST_BREAK)) {
-    const verb = CHANGE.exec(part.prose);
+    const verb = VERB_OF_CHANGING.exec(part.prose);
     const object = slice(part, verb?.[0].length ?? 0);
     const found: string[] = verb || listing ? wholePaths(object) : [];
     listing = found.length > 0 || (verb !== null && object.text === '');

@@ -1,6 +1,6 @@
 import { FENCE, lineBefore, type Marked, narrow, QUOTE, SPAN, slice, split, trim } from '../../lib/text/markdown.ts';
 import { type Label, labelsIn, type SectionName, TASK } from './labels.ts';
-import { words } from './words.ts';
+import { JOINER, RESOURCE } from './limits/amounts.ts';
 
 export interface Section {
   name: SectionName;
@@ -12,18 +12,17 @@ export interface Section {
 }
 
 const BULLET = '(?:[-*+•] +(?:\\[[ x]\\] +)?|\\d{1,3}(?:[.)] +|[）、]))';
-export const LISTED = new RegExp(`^\\s*${BULLET}`, 'i');
+const LISTED = new RegExp(`^\\s*${BULLET}`, 'i');
 const CODE_ONLY = new RegExp(`^[\\s${SPAN}${FENCE}]+$`);
-const ABOUT_PRODUCT = new RegExp(`(?<![a-z])(?:${words.aboutProduct})`, 'i');
-const OPENS_WITH_AMOUNT = new RegExp(
-  `^[-*+• ]*(?:(?:${words.and}|${words.atMost}) )*(?:\\$|\\d+(?![\\d.)])|(?:${Object.values(words.resources).join('|')}):)`,
-  'i',
-);
+/** Headings under which a report or a plan describes the product. */
+const ABOUT_PRODUCT =
+  /(?<![a-z])(?:expected|actual|current|behaviou?r|requirements?|task|steps?|reproduc|propos|solution|environment|config|settings|[預预]期|[實实][際际])/i;
+const OPENS_WITH_AMOUNT = new RegExp(`^[-*+• ]*(?:(?:${JOINER}) )*(?:\\$|\\d+(?![\\d.)])|(?:${RESOURCE}):)`, 'i');
 
 /** Cuts a goal's text at its labels. Text that belongs to none of the known ones is part of the outcome. */
-export function readSections(marked: Marked, setsLimits = true): Section[] {
+export function readSections(marked: Marked): Section[] {
   const prose = narrow(marked.prose);
-  const labels: Label[] = [{ text: '', start: 0, end: 0, isHeading: false }, ...labelsIn(prose, setsLimits)];
+  const labels: Label[] = [{ text: '', start: 0, end: 0, isHeading: false }, ...labelsIn(prose)];
   return labels
     .flatMap((label, index): Section[] => {
       const limit = labels[index + 1]?.start ?? prose.length;

@@ -14,6 +14,10 @@ export const checkResultSchema = checkSchema.extend({
   flaky: z.literal(true).optional(),
   /** The check ran code that had been made to throw. */
   hasThrown: z.literal(true).optional(),
+  /** The ids of the blocks that threw, where each was given one. */
+  thrownAt: z.array(z.number()).optional(),
+  /** The check asked for a host outside the sandbox. */
+  metProxy: z.literal(true).optional(),
   value: z.number().optional(),
   tests: testReportSchema.optional(),
 });
@@ -63,6 +67,8 @@ export type SetupFailure = z.infer<typeof setupFailureSchema>;
 export const baselineSchema = z.object({
   commit: z.string(),
   setup: z.string(),
+  /** The checks are still running beside the worker's first turn. Such a baseline is never stored. */
+  isPending: z.literal(true).optional(),
   /** With a failure no check ran, and the goal has to make `setup` work. */
   setupFailure: setupFailureSchema.optional(),
   /** After such a failure, the checks were run on the old code with the work's dependency files. */
@@ -114,7 +120,7 @@ export function readNoTest({ outcome, tests, metric, kind = 'test' }: CheckResul
 }
 
 export function describeResult(result: CheckResult): string {
-  const remark = result.advisory ? ', not binding' : readNoTest(result) ? ', no test read' : '';
+  const remark = result.advisory ? ', not required to pass' : readNoTest(result) ? ', no test read' : '';
   const cause = result.serviceError ? `, and a service ended: ${result.serviceError}` : '';
   return describeOutcome(result) + remark + cause;
 }

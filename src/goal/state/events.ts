@@ -1,17 +1,21 @@
 import { addAmounts, mapAmounts, remaining, type Spend } from '../budget/limits.ts';
+import { withBaseline } from './background.ts';
 import { withCaution, withoutCautions } from './cautions.ts';
 import { abridge, type Baseline, type CheckPlan, type CheckResult, type CheckRun } from './checks.ts';
 import type { Conditions, Display, Goal, Stall } from './goal.ts';
 import { withDelivered, withFeedback, withNotes, withPendingTurn, withTurnClosed } from './journal.ts';
 import { type LeftOut, mergeLeftOut } from './left-out.ts';
+import { type InboxMessage } from './message.ts';
 import type { Notice, NoticeContent, Stop } from './notice.ts';
-import { applyMessage, type InboxMessage, type OrderRules } from './orders.ts';
+import { applyMessage, type OrderRules } from './orders.ts';
 import type { GateResult, Proof } from './proof/evidence.ts';
+import { type VerifierFinding, withContests } from './proof/findings.ts';
 import { withState } from './requests.ts';
 import { type Push, withAccepted } from './rounds.ts';
 import { UNKNOWN_MODEL } from './spending/records.ts';
 import { withCharge } from './spending/spending.ts';
-import { transition } from './transition.ts';
+import { refusalsAfter, withDueTakeover } from './takeover.ts';
+import { findingsAfterPush, transition } from './transition.ts';
 import { pendingTurn, type SavedTurn, type Turn } from './turn.ts';
 import { type BranchState, branchOf, withBranchAt, withoutPlan } from './work.ts';
 
@@ -32,13 +36,15 @@ export type GoalEvent =
   | { type: 'branch_renamed'; name: string }
   | { type: 'base_changed'; base: string }
   | { type: 'fork_found'; commit: string }
-  | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string; push?: Push }
+  /** With `adopted`, the pull request was made afresh at that commit, so all of the work has to be proven again. */
+  | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string; push?: Push; adopted?: string }
   | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
   | { type: 'branch_deleted'; branch: BranchState }
   | { type: 'plan_dropped' }
   | { type: 'baseline_taken'; plan: CheckPlan; baseline: Baseline }
   | { type: 'checks_ran'; results: readonly CheckResult[]; key: string; generated: readonly string[] }
   | { type: 'run_finished'; key: string; run: CheckRun }
+  | { type: 'findings_noted'; findings: VerifierFinding[] }
   | { type: 'feedback_added'; texts: string[] }
   | { type: 'turn_started' }
   | { type: 'turn_refunded' }
@@ -130,9 +136,11 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
     case 'fork_found':
       return { ...goal, forkPoint: event.commit };
     case 'work_saved': {
-      const { branch, forkPoint = goal.forkPoint, push, notes } = event;
+      const { branch, forkPoint = goal.forkPoint, push, adopted, notes } = event;
       const accepted = push ? withAccepted(goal, push) : goal.accepted;
-      return withNotes({ ...withBranchAt(goal, branch), forkPoint, accepted }, notes);
+      const findings = push || adopted ? findingsAfterPush(goal) : goal.findings;
+      const afresh = adopted && { adopted, accepted: undefined, roundTitle: undefined };
+      return withNotes({ ...withBranchAt(goal, branch), forkPoint, accepted, findings, ...afresh }, notes);
     }
     case 'work_pushed': {
       const { head, changes } = event;
@@ -150,6 +158,7 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
       return {
         ...goal,
         work: { ...branchOf(goal), kind: 'started', plan, baseline },
+        background: withBaseline(goal.background, baseline),
         checks: baseline.checks.map(abridge),
         measured: undefined,
       };
@@ -163,10 +172,12 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
     }
     case 'run_finished':
       return { ...goal, runs: { ...goal.runs, [event.key]: event.run } };
+    case 'findings_noted':
+      return goal.status === 'active' ? { ...goal, findings: event.findings } : goal;
     case 'feedback_added':
       return withFeedback(goal, event.texts);
     case 'turn_started':
-      return { ...goal, spent: addAmounts(goal.spent, { turns: 1 }) };
+      return { ...withDueTakeover(goal), spent: addAmounts(goal.spent, { turns: 1 }) };
     case 'turn_refunded':
       return { ...goal, spent: addAmounts(goal.spent, { turns: -1 }) };
     case 'mail_delivered':
@@ -179,6 +190,7 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
         ...withBranchAt(goal, event.branch),
         journal: [...goal.journal, event.turn],
         stall: event.stall,
+        findings: withContests(goal.findings, event.turn.contests),
         leftOut: mergeLeftOut(goal.leftOut, event.leftOut, event.settled),
       };
     case 'left_out_settled':
@@ -226,6 +238,7 @@ function withJudgement(
   const learnt: Goal = {
     ...goal,
     proof,
+    refusals: refusalsAfter(goal, pending, proof, sentBack),
     // Work that is sent back may return as the same commit, so its runs are kept. After a failure, they are made again.
     runs: sentBack.length > 0 && !stop ? goal.runs : Object.fromEntries(kept),
     feedback: [...pending.notes, ...feedback],

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 export const PROBE_ID = 'doctor.probe';
 
 export function isGoalId(text: string): boolean {
-  return /^\w[\w-]*$/.test(text);
+  return /^(?:review\.)?\w[\w-]*$/.test(text);
 }
 
 function digest(text: string): string {

@@ -4,12 +4,16 @@ import { amountsSchema, limitsSchema } from '../budget/limits.ts';
 import { contractSchema } from '../contract/contract.ts';
 import { backgroundSchema } from './background.ts';
 import { checkResultSchema, checkRunSchema } from './checks.ts';
+import { forkSchema } from './fork.ts';
 import { threadImageSchema } from './images/thread-images.ts';
 import { leftOutSchema } from './left-out.ts';
 import { ratchetSchema } from './metric/attempt.ts';
 import { addressSchema, noticeSchema, type Stop, stopSchema } from './notice.ts';
 import { approvalSchema } from './proof/approval.ts';
 import { needsApproval, type Proof, proofSchema } from './proof/evidence.ts';
+import { verifierFindingSchema } from './proof/findings.ts';
+import { understoodSchema, unreadSchema } from './reading.ts';
+import { askedReviewSchema, reviewSchema } from './review.ts';
 import { acceptedSchema } from './rounds.ts';
 import { chargeSchema, spendRecordSchema } from './spending/spending.ts';
 import { parentSchema, stepsSchema } from './steps.ts';
@@ -26,8 +30,6 @@ const requestSchema = z.object({
   text: z.string(),
   /** The line comment to reply to, and what it was about. */
   place: z.object({ pull: z.number(), comment: z.number(), path: z.string(), commit: z.string() }).optional(),
-  /** The request asks for an answer, and for no change. */
-  isQuestion: z.boolean().optional(),
   state: z.enum(['new', 'delivered', 'answered', 'withdrawn']),
 });
 export type ChangeRequest = z.infer<typeof requestSchema>;
@@ -61,6 +63,8 @@ const displaySchema = z.object({
   /** Why there is no pull request, in GitHub's words. */
   pullRequestRefused: z.string().optional(),
   provenCommit: z.string().optional(),
+  /** The status of that commit waits for a review's findings to be run. */
+  isStatusPending: z.literal(true).optional(),
   /** The first comments of the review threads that Goalkeeper resolved. */
   resolved: z.array(z.number()).optional(),
   isLabelled: z.literal(true).optional(),
@@ -75,6 +79,10 @@ export type Display = z.infer<typeof displaySchema>;
 /** The model and the settings of the latest run. */
 const conditionsSchema = z.object({
   model: z.string(),
+  stronger: z.string().optional(),
+  /** With more than one model: the one that verifies, and the most that a usual review costs at its price. */
+  verifier: z.string().optional(),
+  reviewCost: z.number().optional(),
   priced: z.boolean(),
   sandboxed: z.boolean(),
   engine: z.string(),
@@ -92,13 +100,36 @@ export type Conditions = z.infer<typeof conditionsSchema>;
 const stallSchema = z.object({ turns: z.number(), trees: z.array(z.string()), files: z.array(z.string()) });
 export type Stall = z.infer<typeof stallSchema>;
 
+const takeoverSchema = z.object({
+  /** How many rounds and stories had been accepted. */
+  round: z.number(),
+  /** The stronger model's first turn. */
+  turn: z.number(),
+  model: z.string(),
+  reason: z.enum(['refused', 'stalled', 'no_gain']),
+  /** The id of the parallel step that it took over, whose own turns `turn` counts. */
+  step: z.string().optional(),
+});
+export type Takeover = z.infer<typeof takeoverSchema>;
+
 const fieldsSchema = z.object({
   id: z.string(),
   /** The message that set the goal. */
   origin: z.string(),
+  /** The review thread that holds that message, if one does. */
+  askedIn: addressSchema.omit({ key: true }).optional(),
   requester: personSchema,
   revision: z.number(),
   contract: contractSchema,
+  /** The objective asks for an answer, so the goal only reads. */
+  isQuestion: z.literal(true).optional(),
+  /** The request covers only a part of the issue, which therefore stays open. */
+  isPartial: z.literal(true).optional(),
+  /** Present if the goal is the review of someone's commit. */
+  review: reviewSchema.optional(),
+  askedReview: askedReviewSchema.optional(),
+  unread: z.array(unreadSchema).optional(),
+  understood: understoodSchema.optional(),
   background: backgroundSchema.optional(),
   /** The repository's pull request template. Its lines are the only markup that the worker's description may keep. */
   template: z.string().optional(),
@@ -125,6 +156,8 @@ const fieldsSchema = z.object({
   branch: z.string(),
   /** The head of a person's pull request when the goal was set on it. */
   adopted: z.string().optional(),
+  /** Present if the goal is on a fork's pull request. Every run of such a goal is restricted. */
+  fork: forkSchema.optional(),
   /** The latest commit of the base that the branch is known to hold. */
   forkPoint: z.string().optional(),
   work: workSchema,
@@ -147,6 +180,9 @@ const fieldsSchema = z.object({
   /** Findings that the worker has already been sent back for. */
   sentBack: z.array(z.string()),
   stall: stallSchema,
+  /** The latest claims that a proof refused. */
+  refusals: z.array(z.object({ round: z.number(), turn: z.number(), note: z.string() })).optional(),
+  takeovers: z.array(takeoverSchema).optional(),
   ratchet: ratchetSchema.optional(),
   steps: stepsSchema.optional(),
   /** The branches of steps that an edit dropped. The new work may merge them. */
@@ -161,6 +197,8 @@ const fieldsSchema = z.object({
   draft: z.object({ intent: z.string(), stated: contractSchema, questions: z.array(z.string()) }).optional(),
   requests: z.array(requestSchema),
   approval: approvalSchema.optional(),
+  /** What the verifier has reported in any of the goal's proofs. */
+  findings: z.array(verifierFindingSchema).optional(),
   /** How often failed CI has reopened the goal. */
   repairs: z.number(),
 
@@ -186,16 +224,19 @@ const fieldsSchema = z.object({
 type StoppedAs<S extends Status> = { status: S; stop: Stop & { reason: ReasonFor<S> } };
 type Unproven = Exclude<Status, 'active' | 'complete'>;
 
-/** Only an active goal has no stop, a stop's reason decides the status, and a complete goal has its proof. */
+/** Only an active goal has no stop, a stop's reason decides the status, and a complete goal has its proof or is an answer. */
 type Standing =
   | { status: 'active'; stop?: undefined; proof?: Proof }
   | (StoppedAs<'complete'> & { proof: Proof })
+  | { status: 'complete'; stop: Stop & { reason: 'answered' | 'reviewed' }; proof?: undefined }
   | { [S in Unproven]: StoppedAs<S> & { proof?: Proof } }[Unproven];
 
 export type Goal = z.infer<typeof fieldsSchema> & Standing;
 
-/** The status for this stop and this proof. A completion with no proof has none. */
+/** The status for this stop and this proof. A completion with no proof has none, unless it is an answer or a review. */
 export function standingWith(stop: Stop | undefined, proof: Proof | undefined): Standing | undefined {
+  if (stop?.reason === 'answered' || stop?.reason === 'reviewed')
+    return { status: 'complete', stop: { ...stop, reason: stop.reason }, proof: undefined };
   const status = stop ? reasons[stop.reason].status : 'active';
   return status === 'complete' && !proof ? undefined : ({ status, stop, proof } as Standing);
 }
@@ -213,6 +254,11 @@ export function isUnfinished(goal: Goal | undefined): goal is Exclude<Goal, { st
   return goal !== undefined && goal.status !== 'complete' && goal.status !== 'cleared';
 }
 
+/** The goal ended with an answer, so there is no work to add to or to reopen. */
+export function isAnswered(goal: Goal | undefined): boolean {
+  return goal?.stop?.reason === 'answered';
+}
+
 /** A command is read by how the goal stood when it was posted, however late it is read. */
 export function wasUnfinishedAt(goal: Goal | undefined, at: string): boolean {
   return Date.parse(at) + 1000 <= (goal?.stop?.at ?? 0) || isUnfinished(goal);
@@ -224,8 +270,8 @@ export function homeOf({ thread, display }: Goal): number | undefined {
 }
 
 /** Work that was left out may be a part of what the issue asks for. */
-export function mayCloseIssue({ leftOut }: Goal): boolean {
-  return !leftOut;
+export function mayCloseIssue({ leftOut, isPartial }: Goal): boolean {
+  return !leftOut && !isPartial;
 }
 
 export function hasUnreadRequests({ requests }: Goal): boolean {

@@ -3,6 +3,9 @@ import type { Contract } from '../contract/contract.ts';
 import type { Background } from './background.ts';
 import type { Display, Goal, Person } from './goal.ts';
 import { mergeImages, type ThreadImage } from './images/thread-images.ts';
+import { withoutContests } from './proof/findings.ts';
+import { isUnopened } from './reading.ts';
+import type { ReviewState } from './review.ts';
 import { withAccepted } from './rounds.ts';
 import { recordsLeftBy } from './spending/records.ts';
 import { finishedRound } from './transition.ts';
@@ -16,6 +19,7 @@ export interface Placement {
   limits: Limits;
   /** A person's pull request, whose branch the goal works on. */
   adopt?: { head: string; pullRequest: Display['pullRequest'] };
+  fork?: Goal['fork'];
   tracking?: Goal['tracking'];
 }
 
@@ -29,31 +33,42 @@ export interface SetOrder {
   objective?: string;
   /** Draft a contract from this, and start nothing. */
   intent?: string;
+  /** What triage reads, if that is not the contract's whole text. */
+  words?: string;
+  /** The words came with no command, so they may turn out to ask for nothing. */
+  isObjective?: boolean;
+  review?: ReviewState;
 }
 
-interface Origin {
+/** Who said something, when and where. */
+export interface Origin {
   key: string;
   at: string;
   author: Person;
   thread?: number;
+  /** The first comment of the review thread that holds the message. */
+  reviewThread?: number;
+  /** The id of the message, if it is a comment. */
   comment?: number;
+  /** The images in the text that the message gives the goal. */
   images?: ThreadImage[];
 }
 
 /** The inbox, the queued answers and the pushed work of the thread's earlier goal carry over. */
 export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
   const { contract, placement } = order;
-  const { adopt } = placement;
+  const { adopt, fork } = placement;
   const limits = limitsFor(placement.limits, contract);
   const kept = order.reuseBranch ? earlier : undefined;
   const continued = order.keepSpend ? earlier : undefined;
   const branch =
     kept && kept.work.kind !== 'unstarted'
       ? branchOf(kept)
-      : adopt && { head: adopt.head, pushed: true, conflicts: [] };
+      : adopt && { head: adopt.head, pushed: !fork, conflicts: [] };
   return {
     id: placement.id,
     origin: origin.key,
+    askedIn: origin.reviewThread ? { thread: origin.thread, reviewThread: origin.reviewThread } : undefined,
     requester: origin.author,
     revision: 1,
     contract,
@@ -69,11 +84,18 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
     branch: kept?.branch ?? placement.branch,
     work: branch ? withBranch(UNSTARTED, branch) : UNSTARTED,
     // Unproven commits of an earlier goal must not become the baseline.
-    adopted: (earlier?.status === 'complete' ? undefined : earlier?.adopted) ?? adopt?.head,
+    adopted:
+      (!fork && earlier && earlier.status !== 'complete' && !isUnopened(earlier) ? earlier.adopted : undefined) ??
+      adopt?.head,
+    fork: kept?.fork ?? fork,
     forkPoint: kept?.forkPoint,
     accepted:
-      kept?.status === 'complete' ? withAccepted(kept, { ...finishedRound(kept), metrics: [] }) : kept?.accepted,
+      kept?.status === 'complete' && kept.proof
+        ? withAccepted(kept, { ...finishedRound(kept), metrics: [] })
+        : kept?.accepted,
     leftOut: kept?.leftOut,
+    findings: withoutContests((order.review ? earlier : kept)?.findings),
+    review: order.review && { ...order.review, history: earlier?.review?.history },
     objective: order.objective,
     checks: [],
     runs: {},
@@ -94,7 +116,7 @@ export function newGoal(origin: Origin, order: SetOrder, earlier?: Goal): Goal {
       activeSince: origin.at,
       handled: [...(earlier?.inbox.handled ?? []), origin.key],
     },
-    outbox: earlier?.outbox.filter(({ kind }) => kind === 'answer' || kind === 'aside') ?? [],
+    outbox: earlier?.outbox.filter(({ kind }) => kind === 'answer' || kind === 'aside' || kind === 'review') ?? [],
     display: {
       pullRequest: adopt?.pullRequest ?? kept?.display.pullRequest,
       card: earlier?.display.isThreadGone ? undefined : earlier?.display.card,

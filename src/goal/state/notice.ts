@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Reason, reasons } from '../../lib/errors/reasons.ts';
+import { reportSchema } from './review.ts';
 
 export const stopSchema = z.object({
   reason: z.enum(Object.keys(reasons) as [Reason]),
@@ -15,14 +16,17 @@ export const stopSchema = z.object({
 export type Stop = z.infer<typeof stopSchema>;
 
 const replySchema = z.object({
-  comment: z.number(),
-  path: z.string(),
+  /** The line comment and its file. A reply to a review as a whole, or to CI, has neither. */
+  comment: z.number().optional(),
+  path: z.string().optional(),
   commit: z.string(),
   hasChanged: z.boolean(),
   /** The worker's words. */
   account: z.string(),
   /** The verifier's words. */
   evidence: z.string().optional(),
+  /** A line that is proposed for `AGENTS.md`. */
+  rule: z.string().optional(),
   /** The thread is resolved after the reply. */
   isMet: z.boolean().optional(),
 });
@@ -34,6 +38,7 @@ const contentSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('aside'), text: z.string() }),
   z.object({ kind: z.literal('reply'), reply: replySchema }),
   z.object({ kind: z.literal('turn'), turn: z.number(), stop: stopSchema.optional() }),
+  z.object({ kind: z.literal('review'), report: reportSchema, stop: stopSchema }),
   z.object({ kind: z.literal('stop'), stop: stopSchema }),
 ]);
 export type NoticeContent = z.infer<typeof contentSchema>;

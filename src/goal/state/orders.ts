@@ -1,88 +1,32 @@
-import { InputError } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
-import { type Amounts, hasLentBudget, limitsFor, remaining, resources } from '../budget/limits.ts';
-import type { Contract } from '../contract/contract.ts';
-import { statedLimits } from '../contract/limits/stated.ts';
-import type { Background } from './background.ts';
+import { type Amounts, addAmounts, hasLentBudget, limitsFor, remaining, resources } from '../budget/limits.ts';
 import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, type Person } from './goal.ts';
-import { imagesAfter, type ThreadImage } from './images/thread-images.ts';
-import { newGoal, type SetOrder } from './new-goal.ts';
+import { imagesAfter } from './images/thread-images.ts';
+import { type InboxMessage, NO_ONE, type Order, ordersIn } from './message.ts';
+import { newGoal } from './new-goal.ts';
 import { answer, type NoticeContent, type Stop } from './notice.ts';
-import { type Reopening, reopen, withdraw } from './requests.ts';
+import { failingIn } from './proof/findings.ts';
+import type { Reading } from './reading.ts';
+import { reopen, withdraw } from './requests.ts';
 import { withReservedSpent } from './spending/records.ts';
 import { awaitsGoAhead, type Grant, transition, withStated } from './transition.ts';
+import { applyFirstReading, newlyProtected, withOutranked, withWords } from './unread.ts';
 import { withoutPlan } from './work.ts';
 
-/** The author of Goalkeeper's own orders, and GitHub's name for a deleted account. */
-export const NO_ONE = 'ghost';
-
-export type Order =
-  | SetOrder
-  | Reopening
-  | { kind: 'edit'; contract: Contract; background?: Background; objective?: string }
-  | { kind: 'extend'; contract: Contract; background?: Background }
-  | { kind: 'stop'; reason: 'requested' | 'cleared' | 'closed' | 'label_removed' | 'superseded' | 'thread_gone' }
-  | { kind: 'protect'; paths: string[] }
-  | { kind: 'resume'; grant: Grant; hint: string }
-  /** The most that is spent from now on. No limit is raised. */
-  | { kind: 'limit'; amounts: Partial<Amounts> }
-  | { kind: 'approve' }
-  | { kind: 'steer'; text: string }
-  /** `reviewThread` is where to answer, if that is not where the message was posted. */
-  | { kind: 'side'; text: string; reviewThread?: number }
-  | { kind: 'withdraw'; threads: number[] }
-  | { kind: 'answer'; text: string }
-  | { kind: 'several'; orders: Order[] };
-
-/** The orders that one message gives, in the order in which they apply. */
-export function several(...given: (Order | false | undefined)[]): Order | undefined {
-  const orders = given.flatMap((order) => (order ? ordersIn(order) : []));
-  return orders.length > 1 ? { kind: 'several', orders } : orders[0];
-}
-
-export function ordersIn(order: Order): Order[] {
-  return order.kind === 'several' ? order.orders : [order];
-}
-
-const SETTING_LINE = /^\W*[a-z]+_\w+\W? ?[:=].*$/gim;
-
-/** The limit that a writer's words state, if any. An unreadable limit gets an answer, and the words still count. */
-export function limitIn(text: string, { isCommand = true } = {}): Order | undefined {
-  try {
-    // Outside a command, a line such as `max_tokens: 4096` is about the writer's own program.
-    const amounts = statedLimits(isCommand ? text : text.replace(SETTING_LINE, ''));
-    return Object.keys(amounts).length > 0 ? { kind: 'limit', amounts } : undefined;
-  } catch (error) {
-    if (error instanceof InputError) return { kind: 'answer', text: `No limit was applied. ${error.message}` };
-    throw error;
-  }
-}
-
-/** One thing that a writer said or did. */
-export interface InboxMessage {
-  key: string;
-  at: string;
-  author: Person;
-  thread?: number;
-  /** The first comment of the review thread that holds the message. */
-  reviewThread?: number;
-  /** The id of the message, if it is a comment. */
-  comment?: number;
-  order: Order;
-  /** The images in the text that the message gives the goal. */
-  images?: ThreadImage[];
-}
-
 /** Whether an order cannot be applied in the middle of a turn. */
-export function interruptsTurn(given: Order, goal: Goal): boolean {
+export function interruptsTurn({ order: given, reading }: InboxMessage, goal: Goal): boolean {
   // The steps' allowances are shares of the old budget.
-  const recallsLoans = (order: Order): boolean =>
-    hasLentBudget(goal) &&
-    (order.kind === 'limit' ||
-      (order.kind === 'resume' && order.grant !== 'nothing' && Object.keys(order.grant).length > 0));
-  return ordersIn(given).some(
-    (order) => ['set', 'edit', 'stop', 'protect'].includes(order.kind) || recallsLoans(order),
-  );
+  const recallsLoans = (amounts: Grant): boolean =>
+    hasLentBudget(goal) && amounts !== 'nothing' && Object.keys(amounts).length > 0;
+  const restricts = (read: Reading | undefined): boolean =>
+    read !== undefined && (newlyProtected(goal, read).length > 0 || recallsLoans(read.amounts));
+  const interrupts = (order: Order): boolean => {
+    if (order.kind === 'read') return restricts(order.reading);
+    if (order.kind === 'limit') return recallsLoans(order.amounts);
+    if (order.kind === 'resume') return recallsLoans(order.grant);
+    return ['set', 'edit', 'stop', 'halt', 'protect'].includes(order.kind);
+  };
+  return restricts(reading) || ordersIn(given).some(interrupts);
 }
 
 export interface OrderRules {
@@ -95,8 +39,15 @@ export interface OrderRules {
 /** Applies a message once, and queues its answer. */
 export function applyMessage(before: Goal, message: InboxMessage, modes: readonly OrderRules[] = []): Goal {
   if (before.inbox.handled.includes(message.key)) return before;
-  const goal = applyOrders(before, message, 0, modes);
-  return { ...goal, inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] } };
+  // An amount that the message states has to cover its own triage.
+  const { tokens = 0, cost = 0 } = message.cost ?? {};
+  const unpaid = { ...before, spent: addAmounts(before.spent, { tokens: -tokens, cost: -cost }) };
+  const goal = withWords(applyOrders(unpaid, message, 0, modes), message);
+  return {
+    ...goal,
+    spent: addAmounts(goal.spent, { tokens, cost }),
+    inbox: { ...goal.inbox, handled: [...before.inbox.handled, message.key] },
+  };
 }
 
 /** Each order after the first has a key of its own, for its answer. */
@@ -118,23 +69,36 @@ type GoalAndNotice = [Goal, NoticeContent?];
 function applyOrder(goal: Goal, message: InboxMessage): GoalAndNotice {
   const { order, author } = message;
   if (order.kind === 'answer') return [goal, answer(order.text)];
+  if (order.kind === 'review') {
+    const { key, at, thread } = message;
+    return [{ ...goal, askedReview: { key, at, thread, author, text: order.text } }];
+  }
   if (order.kind === 'set') {
     const kept = order.reuseBranch && goal.work.pushed ? ' The branch and its commits stay.' : '';
     const budget = order.keepSpend ? 'the spend so far' : 'a fresh budget';
     return [
       newGoal(message, order, withReservedSpent(goal, Date.parse(message.at))),
-      answer(order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting a contract.'),
+      order.review
+        ? undefined
+        : answer(order.intent === undefined ? `New goal set, with ${budget}.${kept}` : 'Drafting the goal.'),
     ];
   }
   if (order.kind === 'reopen') return reopen(goal, order, message.at);
   if (order.kind === 'extend') return applyExtension(goal, order, message);
   if (order.kind === 'withdraw') return [withdraw(goal, order.threads)];
+  if (order.kind === 'dismiss') return [withDismissed(goal, order.labels)];
   if (order.kind === 'several') return [applyOrders(goal, message, 0)];
   if (order.kind === 'side') {
     const { text, reviewThread = message.reviewThread } = order;
     return [
       { ...goal, questions: [...goal.questions, { key: message.key, thread: message.thread, reviewThread, text }] },
     ];
+  }
+  if (order.kind === 'read') return applyFirstReading(goal, order.reading, Date.parse(message.at));
+  if (order.kind === 'halt') {
+    const stop = { ...order.stop, at: Date.parse(message.at) };
+    const stopped = transition(goal, { type: 'stop', stop });
+    return stopped === goal ? [goal] : [stopped, { kind: 'stop', stop }];
   }
   if (order.kind === 'limit') return lowerLimits(goal, order.amounts);
   if (order.kind === 'steer') return [isUnfinished(goal) ? withSteering(goal, message, order.text) : goal];
@@ -157,7 +121,8 @@ function applyOrder(goal: Goal, message: InboxMessage): GoalAndNotice {
       ];
     }
     case 'resume': {
-      const resumed = withSteering(transition(goal, { type: 'resume', grant: order.grant }), message, order.hint);
+      const granted = transition(withOutranked(goal, order.grant), { type: 'resume', grant: order.grant });
+      const resumed = withSteering(granted, message, order.hint);
       const hasChanged = JSON.stringify(resumed.limits) !== JSON.stringify(goal.limits);
       const said = goal.status === 'active' ? 'Carrying on.' : 'Resumed.';
       return [resumed, answer(hasChanged ? `${said} The budget has changed; the card shows the new limits.` : said)];
@@ -174,14 +139,26 @@ function applyOrder(goal: Goal, message: InboxMessage): GoalAndNotice {
       const settled = withReservedSpent(goal, Date.parse(message.at));
       const revised = transition(settled, { type: 'revise', contract: order.contract, limits });
       const { objective = goal.objective, background = goal.background } = order;
+      // What was read from the old text goes with it.
+      const unread = goal.unread?.filter(({ since }) => since);
       return [
-        { ...revised, objective, background },
+        { ...revised, objective, background, unread, understood: undefined, isPartial: undefined },
         answer(`Revision ${revised.revision}. Work and spend stay; earlier evidence is void.`),
       ];
     }
     case 'approve':
       return applyApproval(goal, author, Date.parse(message.at));
   }
+}
+
+/** Once no finding stands against the reviewed commit, a check or a goal may prove it. */
+function withDismissed(goal: Goal, labels: readonly string[]): Goal {
+  const findings = goal.findings?.map((one) => (labels.includes(one.label) ? { ...one, isClosed: true } : one));
+  const { review } = goal;
+  if (!review?.history || failingIn(findings).length > 0) return { ...goal, findings };
+  const { history } = review;
+  const refuted = history.refuted.filter((commit) => commit !== history.commit);
+  return { ...goal, findings, review: { ...review, history: { ...history, refuted } } };
 }
 
 function lowerLimits(goal: Goal, amounts: Partial<Amounts>): GoalAndNotice {
@@ -207,7 +184,7 @@ function applyExtension(
   return [
     { ...extended, background: background ?? goal.background, inbox: { ...goal.inbox, activeSince: message.at } },
     answer(
-      `Added to the goal, with ${isLimited ? 'the budget that you stated' : 'one more window of budget'}. The addition will be proven by itself.`,
+      `Added to the goal, with ${isLimited ? 'the budget that you stated' : 'as much budget again'}. The addition will be tested by itself.`,
     ),
   ];
 }
@@ -252,7 +229,8 @@ function withSteering(goal: Goal, { key, author }: InboxMessage, text: string): 
 /** Where no goal is stored yet, only an order that sets one makes one. */
 export function firstGoal(message: InboxMessage | undefined): Goal | undefined {
   const [order] = message ? ordersIn(message.order) : [];
-  return message && order?.kind === 'set' ? applyOrders(newGoal(message, order), message, 1) : undefined;
+  if (!message || order?.kind !== 'set') return undefined;
+  return withWords(applyOrders(newGoal(message, order), message, 1), message);
 }
 
 /** An exception is granted for one commit, so a branch that has moved on needs a new proof. */

@@ -1,6 +1,7 @@
 import { clipMiddle } from '../../lib/text/clip.ts';
-import type { ChangeRequest, Goal } from './goal.ts';
+import { type ChangeRequest, type Goal, isAnswered } from './goal.ts';
 import { answer, type NoticeContent } from './notice.ts';
+import { type VerifierFinding, withReviewed } from './proof/findings.ts';
 import { transition } from './transition.ts';
 
 export const MOST_REPAIRS = 3;
@@ -12,17 +13,25 @@ export interface Reopening {
   cause: 'person' | 'bot' | 'ci' | 'base';
   /** Completes "Reopened for". */
   why: string;
-  requests: Pick<ChangeRequest, 'text' | 'place' | 'isQuestion'>[];
+  /** `finding` is what a review reproduced in the request's thread. It binds the work. */
+  requests: (Pick<ChangeRequest, 'text' | 'place'> & { finding?: VerifierFinding })[];
 }
 
 /** The requests are kept even where the goal stays stopped, so that `resume` finds them. */
 export function reopen(goal: Goal, { cause, why, requests }: Reopening, at: string): [Goal, NoticeContent?] {
-  if (goal.status === 'cleared') return [goal];
+  if (goal.status === 'cleared' || isAnswered(goal)) return [goal];
   const added = requests.map(
-    (request, index): ChangeRequest => ({ ...request, label: `R${goal.requests.length + index + 1}`, state: 'new' }),
+    ({ text, place }, index): ChangeRequest => ({
+      text,
+      place,
+      label: `R${goal.requests.length + index + 1}`,
+      state: 'new',
+    }),
   );
+  const reviewed = requests.flatMap(({ finding }) => finding ?? []);
   const noted = {
     ...goal,
+    findings: withReviewed(goal.findings, reviewed),
     requests: [...goal.requests, ...added],
     repairs: goal.repairs + Number(cause === 'ci' && goal.status === 'complete'),
   };

@@ -37,7 +37,7 @@ export function roundOf(proof: Proof, title: string | undefined): Round {
   const { commit, witnesses = [], gates, approvedBy } = proof;
   const held = gates.filter(({ outcome }) => outcome === 'held');
   const sentences = [
-    describeWitnesses(witnesses) || 'Nothing fails without it.',
+    describeWitnesses(witnesses) || 'No test fails without that change.',
     ...gates.filter(({ isKeptWithRound }) => isKeptWithRound).map(({ note }) => note),
     ...held.map(({ note }) => `${approvedBy ? `Approved by ${approvedBy}` : 'Needs approval'}: ${note}`),
   ];

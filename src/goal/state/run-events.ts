@@ -1,16 +1,19 @@
+import type { Image } from '../../model/images.ts';
 import type { Goal } from './goal.ts';
 import type { JudgedTurn } from './turn.ts';
+
+/** Text, which images may follow. `isError` means that the call could not be made, and `hasFailed` that its command failed. */
+export type CallResult = { text: string; images?: readonly Image[]; isError?: boolean; hasFailed?: boolean };
 
 /** What an agent does, in the order in which it happens. */
 export type AgentEvent =
   | { type: 'reply'; text: string }
-  | { type: 'usage'; input: number; cached: number; output: number }
   | { type: 'call'; id: string; name: string; arguments: string }
-  | { type: 'result'; id: string; name: string; text: string; isError: boolean; hasFailed?: boolean };
+  | ({ type: 'result'; id: string; name: string } & CallResult);
 
 export type AgentSink = (event: AgentEvent) => void;
 
-export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | 'repair';
+export type AgentName = 'worker' | 'verifier' | 'draft' | 'planner' | 'side' | 'repair' | 'triage';
 
 /** What a run tells its host as it goes. */
 export type RunEvent =

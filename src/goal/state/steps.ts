@@ -56,8 +56,13 @@ export const stepsSchema = z.object({
 });
 export type Steps = z.infer<typeof stepsSchema>;
 
-/** A step's link to the whole goal. `key` is that of its `steps`, and `base` is its base. */
-export const parentSchema = z.object({ id: z.string(), key: z.string(), base: z.string() });
+/** A step's link to the whole goal. `key` is that of its `steps`, `base` is its base, and `jobs` its `Parallel:`. */
+export const parentSchema = z.object({
+  id: z.string(),
+  key: z.string(),
+  base: z.string(),
+  jobs: z.number().optional(),
+});
 
 /** What makes a list of steps unusable, if anything does. */
 export function faultIn(steps: readonly PlannedStep[]): string | undefined {

@@ -17,6 +17,8 @@ export interface Task {
   part?: Part;
   /** The task is less than the whole goal, so checks may still be red for the rest. */
   isPartial?: boolean;
+  /** The task is to answer. What the worker changes is dropped, and nothing is pushed, checked or proven. */
+  onlyReads?: boolean;
   /** Each turn starts from an empty context. */
   isFresh?: boolean;
   /** The worker's claim of complete is not tested, since the mode decides when the work is complete. */

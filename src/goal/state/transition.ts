@@ -10,10 +10,19 @@ import {
 import { checkLabel } from '../contract/check.ts';
 import type { Contract } from '../contract/contract.ts';
 import { changesPlan, extendContract } from '../contract/extend.ts';
-import { awaitsApproval, type Goal, hasUnreadRequests, isUnfinished, standingWith, withStanding } from './goal.ts';
+import {
+  awaitsApproval,
+  type Goal,
+  hasUnreadRequests,
+  isAnswered,
+  isUnfinished,
+  standingWith,
+  withStanding,
+} from './goal.ts';
 import { type Stop, stopIn } from './notice.ts';
 import { approvalOf } from './proof/approval.ts';
 import { completionOf, hasFailed, needsApproval, type Proof } from './proof/evidence.ts';
+import { CONTESTED, withoutContests, withoutRuling, withRuling } from './proof/findings.ts';
 import { type Round, roundOf, roundPart, withAccepted } from './rounds.ts';
 import { withoutPlan } from './work.ts';
 
@@ -33,6 +42,7 @@ type Transition =
 
 /** The only place where a goal's status changes. A transition that the state does not allow returns the same goal. */
 export function transition(goal: Goal, change: Transition): Goal {
+  if (isAnswered(goal)) return goal;
   if (change.type === 'reopen') return mayReopen(goal, change.byPerson) ? reopenGoal(goal, change.title) : goal;
   if (change.type === 'extend') return goal.status === 'complete' ? extendGoal(goal, change.contract) : goal;
   if (change.type === 'withdraw') {
@@ -45,14 +55,12 @@ export function transition(goal: Goal, change: Transition): Goal {
       const standing = standingWith(change.stop, goal.proof);
       const isAllowed =
         standing?.status === 'complete'
-          ? isAccepted(goal, standing.proof) &&
-            completionOf(standing.proof) === change.stop.reason &&
-            !hasUnreadRequests(goal)
+          ? mayComplete(goal, change.stop)
           : goal.status === 'active' || standing?.status === 'cleared' || isPausedWhileWaiting(goal, change.stop);
       return standing && isAllowed ? withStanding(goal, standing) : goal;
     }
     case 'resume': {
-      const resumed = activateGoal(goal);
+      const resumed = activateGoal(ruleFor('verifier', goal));
       if (change.grant === 'nothing') return resumed;
       // A stated grant is all that is given.
       return Object.keys(change.grant).length > 0 || goal.status === 'active'
@@ -75,6 +83,8 @@ export function transition(goal: Goal, change: Transition): Goal {
         runs: {},
         feedback: [],
         sentBack: [],
+        refusals: undefined,
+        findings: withoutContests(goal.findings),
       };
     case 'approve': {
       // A comment's time has whole seconds. An approval from before the stop was not meant for it.
@@ -84,9 +94,25 @@ export function transition(goal: Goal, change: Transition): Goal {
         return { ...activateGoal(goal), approvedDependencies: { commit: goal.work.head }, runs: {} };
       if (!goal.proof || !awaitsApproval(goal) || hasUnreadRequests(goal)) return goal;
       const proof = { ...goal.proof, approvedBy: change.by };
-      return { ...goal, status: 'complete', stop: { reason: 'approved', detail: '', at: change.at }, proof };
+      const stop = { reason: 'approved', detail: '', at: change.at } as const;
+      return { ...ruleFor('worker', goal), status: 'complete', stop, proof };
     }
   }
+}
+
+/** Decides the contested findings, if the goal has stopped to put them to a person. */
+function ruleFor(winner: 'worker' | 'verifier', goal: Goal): Goal {
+  const isAsked = awaitsApproval(goal) && showsContest(goal) && !hasUnreadRequests(goal);
+  return isAsked ? { ...goal, findings: withRuling(goal.findings, winner) } : goal;
+}
+
+/** A branch that has moved cannot be approved until it is resumed, so that resume is no ruling. */
+export function findingsAfterPush(goal: Goal): Goal['findings'] {
+  return showsContest(goal) ? withoutRuling(goal.findings) : goal.findings;
+}
+
+function showsContest({ proof, work }: Goal): boolean {
+  return proof !== undefined && proof.commit === work.head && proof.gates.some(({ code }) => code === CONTESTED);
 }
 
 /** The schedule resumes a goal that waits for the repository's budget, so a pause must replace that stop. */
@@ -94,9 +120,16 @@ function isPausedWhileWaiting({ stop }: Goal, { reason }: Stop): boolean {
   return stop?.reason === 'repository_budget' && reason === 'requested';
 }
 
-function isAccepted({ status, work }: Goal, proof: Proof): boolean {
+function mayComplete(goal: Goal, { reason }: Stop): boolean {
+  const { status, proof, isQuestion } = goal;
+  if (status !== 'active' || hasUnreadRequests(goal)) return false;
+  if (goal.review) return reason === 'reviewed';
+  if (isQuestion) return reason === 'answered';
+  return proof !== undefined && isAccepted(goal, proof) && (reason === 'answered' || reason === completionOf(proof));
+}
+
+function isAccepted({ work }: Goal, proof: Proof): boolean {
   return (
-    status === 'active' &&
     proof.commit === work.head &&
     proof.verdict?.decision === 'accept' &&
     !hasFailed(proof) &&
@@ -112,7 +145,7 @@ function mayReopen({ status }: Goal, byPerson: boolean): boolean {
 function reopenGoal(goal: Goal, title: string | undefined, restated: readonly string[] = []): Goal {
   const active = { ...activateGoal(goal), proof: undefined, approval: approvalOf(goal) };
   // A step is accepted only once it is merged.
-  if (goal.status !== 'complete' || goal.parent) return active;
+  if (goal.status !== 'complete' || !goal.proof || goal.parent) return active;
   if (title === undefined)
     return { ...active, accepted: withAccepted(goal, roundPart(goal.proof, undefined, undefined)) };
   const round = finishedRound(goal);
@@ -120,7 +153,7 @@ function reopenGoal(goal: Goal, title: string | undefined, restated: readonly st
   return { ...active, accepted: withAccepted(goal, { ...round, metrics }), roundTitle: title };
 }
 
-export function finishedRound({ proof, roundTitle, contract }: Extract<Goal, { status: 'complete' }>): Round {
+export function finishedRound({ proof, roundTitle, contract }: Extract<Goal, { proof: Proof }>): Round {
   return roundOf(proof, roundTitle ?? contract.title);
 }
 

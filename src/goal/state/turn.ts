@@ -6,15 +6,32 @@ import { checkResultSchema } from './checks.ts';
 import { attemptSchema } from './metric/attempt.ts';
 import { gateResultSchema } from './proof/evidence.ts';
 
+/** What the worker says to one request. `noted` is for a remark that needs no reply. */
+export const replySchema = z.object({
+  request: z.string(),
+  outcome: z.enum(['done', 'declined', 'answered', 'noted']),
+  text: z.string().optional(),
+  /** A line that the worker proposes for `AGENTS.md`. */
+  rule: z.string().optional(),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+/** A finding of the verifier that the worker holds to be wrong. */
+export const contestSchema = z.object({ finding: z.string(), reason: z.string() });
+
 /** What the worker says of its turn, which is never evidence. */
-const claimSchema = z.object({
+export const claimSchema = z.object({
   summary: z.string(),
-  proposal: z.enum(['complete', 'blocked', 'continue']),
+  proposal: z.enum(['complete', 'answered', 'blocked', 'continue']),
   changedTests: z.string().optional(),
   commitMessage: z.string().optional(),
   /** For the pull request, and about the whole change. */
   title: z.string().optional(),
   description: z.string().optional(),
+  /** What the worker guessed where the request was unclear. A later list replaces an earlier one. */
+  assumptions: z.array(z.string()).optional(),
+  replies: z.array(replySchema).optional(),
+  contests: z.array(contestSchema).optional(),
 });
 export type Claim = z.infer<typeof claimSchema>;
 
@@ -24,6 +41,7 @@ export type WorkerCommit = z.infer<typeof workerCommitSchema>;
 
 const endedTurnSchema = claimSchema.extend({
   number: z.number(),
+  model: z.string().optional(),
   /** The id of the part of the goal that the turn worked on. */
   part: z.string().optional(),
   /** The worker's own commits, until the turn's work is pushed. */
@@ -77,6 +95,10 @@ export function latestWith(
   field: 'title' | 'description' | 'summary',
 ): Turn | undefined {
   return journal.findLast((turn) => turn[field]);
+}
+
+export function assumptionsOf({ journal }: { journal: readonly Turn[] }): string[] {
+  return journal.findLast(({ assumptions }) => assumptions)?.assumptions ?? [];
 }
 
 /** What a turn's checkpoint found. A turn that had none has no findings. */

@@ -60,9 +60,10 @@ export function withBranch(work: Work, { head, pushed, patch, merging, conflicts
   return work.kind === 'unstarted' ? { kind: 'opened', ...branch } : { ...work, ...branch };
 }
 
-/** Keeps the branch and the baseline, and drops the plan. */
+/** Keeps the branch and a finished baseline, and drops the plan. */
 export function withoutPlan(work: Work): Work {
-  return work.kind === 'started' ? { ...work, kind: 'opened', plan: undefined } : work;
+  if (work.kind !== 'started') return work;
+  return { ...work, kind: 'opened', plan: undefined, baseline: work.baseline.isPending ? undefined : work.baseline };
 }
 
 export function withBranchAt<Some extends { work: Work }>(goal: Some, branch: BranchState): Some {

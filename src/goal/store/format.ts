@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { messageOf } from '../../lib/errors/errors.ts';
+import { FORK_PATCH_FILE } from '../state/fork.ts';
 import { type Goal, goalSchema } from '../state/goal.ts';
 import { isKept, leftOut } from '../state/images/thread-images.ts';
 import { LEFT_OUT_FILE, patchOf } from '../state/left-out.ts';
+import { withoutPlan } from '../state/work.ts';
 import { fromV1 } from './migrations/from-v1.ts';
 import { fromV2 } from './migrations/from-v2.ts';
 
@@ -22,8 +24,9 @@ function imageFile({ id }: { id: string }): string {
 }
 
 /** The files that the goal knows only by their blobs. */
-export function blobsOf({ work: { patch }, images = [] }: Goal): [name: string, blob: string][] {
+export function blobsOf({ work: { patch }, images = [], fork }: Goal): [name: string, blob: string][] {
   const blobs = images.filter(isKept).map((image): [string, string] => [imageFile(image), image.blob]);
+  if (fork?.work) blobs.push([FORK_PATCH_FILE, fork.work.patch], ['fork.pack', fork.work.pack]);
   return patch ? [[PATCH_FILE, patch], ...blobs] : blobs;
 }
 
@@ -36,9 +39,11 @@ export function encode({
   journal,
   background,
   runs,
-  work: { baseline, patch: _patch, ...work },
+  work: current,
   ...goal
 }: Goal): Record<StateFile, string> & { [LEFT_OUT_FILE]?: string } {
+  // The run that carries on has to take the baseline, and would take one with no results for finished.
+  const { baseline, patch: _patch, ...work } = current.baseline?.isPending ? withoutPlan(current) : current;
   const json = (value: unknown, indent?: number): string => JSON.stringify(value, undefined, indent);
   return {
     'goal.json': `${json({ version: STATE_VERSION, ...goal, work }, 2)}\n`,

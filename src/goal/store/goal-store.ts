@@ -10,6 +10,9 @@ import { blobsOf, decode, encode, STATE_FILES, UnreadableState } from './format.
 import { maskedForStore } from './masking.ts';
 import { reducedForms } from './reduced.ts';
 
+/** A goal's pictures are on a ref of this name and its id. No goal can have such an id. */
+const PICTURES = 'pictures.';
+
 export interface Stored {
   goal: Goal;
   commit: string;
@@ -21,6 +24,22 @@ export interface BranchUpdate {
   from?: string;
   to: string;
 }
+
+/** A goal, and the state commit that it replaces. */
+export interface Replacement {
+  previous: string | undefined;
+  goal: Goal;
+}
+
+/** What moves in the same atomic push as a goal's state. */
+export interface Companions {
+  branch?: BranchUpdate;
+  account?: RefUpdate;
+  /** The goals of its steps. They are left out if the server refuses a push that has them. */
+  steps?: readonly Replacement[];
+}
+
+type Saved = Stored & { steps: Stored[] };
 
 interface StoreSecrets {
   known: Secrets;
@@ -53,7 +72,7 @@ export class GoalStore {
 
   /** Every goal's id, with a way to open it. One fetch brings them all. */
   async all(): Promise<[string, () => Promise<Stored>][]> {
-    const commits = await this.#remote.fetchAll(this.#prefix);
+    const commits = await this.#remote.fetchAll(this.#prefix, undefined, 'listed', this.#prefix + PICTURES);
     return [...commits].filter(([id]) => isGoalId(id)).map(([id, commit]) => [id, () => this.#open(id, commit)]);
   }
 
@@ -88,6 +107,17 @@ export class GoalStore {
       await this.#remote.withRetries(() => this.#remote.git(atomicPush(this.#remote.url, updates)));
   }
 
+  /** Pushes a commit of these files. It has the earlier one as its parent, so that every link that was posted goes on working. */
+  addPictures(id: string, blobs: Iterable<readonly [string, string]>): Promise<string> {
+    const ref = this.#prefix + PICTURES + id;
+    return this.#remote.withRetries(async () => {
+      const from = await this.#remote.fetch(ref);
+      const to = await this.#repository.commitFiles({ texts: [], blobs }, from, 'Before and after\n');
+      await this.#remote.git(atomicPush(this.#remote.url, [{ ref, from, to }]));
+      return to;
+    });
+  }
+
   async load(id: string): Promise<Stored | undefined> {
     const commit = await this.#remote.fetch(this.#prefix + id);
     return commit ? this.#open(id, commit) : undefined;
@@ -95,20 +125,21 @@ export class GoalStore {
 
   async #open(id: string, commit: string): Promise<Stored> {
     const files = await this.#repository.readAll(commit, STATE_FILES);
-    const listing = await this.#repository.git(['ls-tree', commit]);
-    const blobs = [...listing.matchAll(/ blob (\w+)\t(.+)/g)].map(([, blob = '', name = '']) => [name, blob] as const);
-    return { commit, goal: decode(this.#prefix + id, files, new Map(blobs)) };
+    return { commit, goal: decode(this.#prefix + id, files, await this.#repository.readFolder(commit)) };
   }
 
-  /** Replaces the state commit `previous`, and moves the branch and the account in the same atomic push. Returns what the server took. */
-  async save(previous: string | undefined, goal: Goal, branch?: BranchUpdate, account?: RefUpdate): Promise<Stored> {
-    let refusal = await this.#push(previous, goal, branch, account);
+  /** Replaces the state commit `previous`. Returns what the server took. */
+  async save(previous: string | undefined, goal: Goal, companions: Companions = {}): Promise<Saved> {
+    const { branch, account, steps = [] } = companions;
+    if (goal.fork && branch) throw new Error("A fork's commits must not be pushed to a branch.");
+    let refusal = await this.#push(previous, goal, companions);
     if (!(refusal instanceof GitError)) return refusal;
+    if (steps.length > 0) return this.save(previous, goal, { branch, account });
     const { output } = refusal;
     // Any other refusal of both refs is the branch's, which a smaller state would not help.
     const mayBeStateRefused = branch ? isContentRefusal(output) : /rejected/.test(output);
     for await (const form of mayBeStateRefused ? reducedForms(this.#repository, goal, output) : []) {
-      const result = await this.#push(previous, form, branch, account);
+      const result = await this.#push(previous, form, companions);
       if (!(result instanceof GitError)) return result;
       refusal = result;
     }
@@ -119,13 +150,16 @@ export class GoalStore {
   async #push(
     previous: string | undefined,
     goal: Goal,
-    branch?: BranchUpdate,
-    account?: RefUpdate,
-  ): Promise<Stored | GitError> {
+    { branch, account, steps = [] }: Companions,
+  ): Promise<Saved | GitError> {
     const ref = this.#prefix + goal.id;
     const commit = await this.#commit(previous, goal);
+    const made = await Promise.all(
+      steps.map(async (step) => ({ ...step, commit: await this.#commit(step.previous, step.goal) })),
+    );
     const updates = [
       { ref, from: previous, to: commit },
+      ...made.map((step) => ({ ref: this.#prefix + step.goal.id, from: step.previous, to: step.commit })),
       ...(branch ? [{ ...branch, ref: `refs/heads/${branch.name}` }] : []),
       ...(account ? [account] : []),
     ];
@@ -145,7 +179,7 @@ export class GoalStore {
       if (isRefusal(error)) return error;
       throw error;
     }
-    return { goal, commit };
+    return { goal, commit, steps: made };
   }
 
   async #commit(previous: string | undefined, goal: Goal): Promise<string> {

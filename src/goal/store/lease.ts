@@ -4,8 +4,17 @@ import type { Clock } from '../../lib/clock.ts';
 import { addAmounts, allowanceFor, remaining, type Spend } from '../budget/limits.ts';
 import { type GoalEvent } from '../state/events.ts';
 import type { Goal, LeaseRecord } from '../state/goal.ts';
+import { pendingTurn } from '../state/turn.ts';
 import type { GoalState } from './goal-state.ts';
-import { AccountMoved, type BranchUpdate, type GoalStore, StateMoved } from './goal-store.ts';
+import {
+  AccountMoved,
+  type BranchUpdate,
+  type Companions,
+  type GoalStore,
+  type Replacement,
+  StateMoved,
+  type Stored,
+} from './goal-store.ts';
 import { NO_CALL, type SharedAllowance } from './shared/allowance.ts';
 
 export const RENEWAL_MS = 90_000;
@@ -17,6 +26,12 @@ const MOST_RACES = 30;
 const NOTHING: Spend = { tokens: 0, cost: 0 };
 
 export type LeaseHolder = Pick<LeaseRecord, 'run' | 'attempt' | 'holder'>;
+
+/** A move of the goal's branch, and the event that is stored with it. */
+export interface BranchMove {
+  branch: BranchUpdate;
+  event: GoalEvent;
+}
 
 interface LeaseOptions {
   store: GoalStore;
@@ -37,6 +52,7 @@ export class Lease {
   readonly #state: GoalState;
   readonly #lost = new AbortController();
   readonly #saves = new PQueue({ concurrency: 1 });
+  readonly #turnsAtStart: number;
   #commit: string | undefined;
   #sent: Goal;
   #saved: Goal;
@@ -49,6 +65,7 @@ export class Lease {
     this.#options = options;
     this.shared = options.shared;
     this.#state = state;
+    this.#turnsAtStart = state.goal.spent.turns;
     this.#commit = commit;
     this.#sent = state.goal;
     this.#saved = state.goal;
@@ -57,8 +74,8 @@ export class Lease {
 
   /** Takes the lease on the state that `commit` holds, or on a new goal. Throws `StateMoved` on a lost race. */
   static async take(options: LeaseOptions, state: GoalState, commit: string | undefined): Promise<Lease> {
-    const lease = new Lease(options, state, commit);
     state.apply({ type: 'lease_taken', leaseMs: LEASE_MS });
+    const lease = new Lease(options, state, commit);
     await lease.save();
     return lease;
   }
@@ -78,6 +95,11 @@ export class Lease {
     return this.#sent;
   }
 
+  /** A run that died now would be charged every turn that has begun. */
+  get coversTurns(): boolean {
+    return this.#state.goal.spent.turns <= (this.#saved.lease?.ceiling.turns ?? 0);
+  }
+
   /** To be awaited before any write outside the store. A run that slept past its lease finds out here. */
   async confirm(): Promise<void> {
     if (this.#options.clock.now() - this.#savedAt > LEASE_MS - MARGIN_MS) await this.save();
@@ -94,7 +116,11 @@ export class Lease {
     const { tokens, cost } = addAmounts(this.#state.goal.spent, granted);
     const isCovered =
       tokens <= ceiling.tokens && cost <= ceiling.cost + 1e-12 && (this.shared?.covers(this.#callCost) ?? true);
-    await (isCovered ? this.confirm() : this.save());
+    await (isCovered ? this.confirm() : this.save()).catch((error: unknown) => {
+      // No call is made, and the save of the stop must not ask for its cover again.
+      this.uncover();
+      throw error;
+    });
   }
 
   uncover(): void {
@@ -102,8 +128,8 @@ export class Lease {
     this.#callCost = NO_CALL;
   }
 
-  save(): Promise<void> {
-    return this.#enqueue((goal) => this.#write(goal));
+  async save(): Promise<void> {
+    await this.#enqueue((goal) => this.#write(goal));
   }
 
   /** Saves in the background. A save that is still waiting will do, so a slow server cannot build up a backlog. */
@@ -120,25 +146,35 @@ export class Lease {
   }
 
   /** Moves the branch, and stores `event` in the same atomic push. If that is refused, the event never happened. */
-  push(branch: BranchUpdate, event: GoalEvent): Promise<void> {
+  async push(branch: BranchUpdate, event: GoalEvent): Promise<void> {
+    await this.saveWith([], { branch, event });
+  }
+
+  /** Like `push` or `save`, with the goals of steps in the same push. Returns them, or none if the server would not take them so. */
+  saveWith(steps: readonly Replacement[], move?: BranchMove): Promise<Stored[]> {
     return this.#enqueue(async (goal) => {
-      await this.#write(this.#state.preview(goal, event), { branch });
-      this.#state.apply(event);
+      const next = move ? this.#state.preview(goal, move.event) : goal;
+      const taken = await this.#write(next, { branch: move?.branch, steps });
+      if (move) this.#state.apply(move.event);
+      return taken;
     });
   }
 
-  release(): Promise<void> {
-    return this.#enqueue((goal) => this.#write(goal, { isLast: true }));
+  async release(): Promise<void> {
+    await this.#enqueue((goal) => this.#write(goal, { isLast: true }));
   }
 
   /** Each save but the last renews the lease, with the allowance that may be spent until the next. */
-  async #write(goal: Goal, { branch, isLast }: { branch?: BranchUpdate; isLast?: boolean } = {}): Promise<void> {
+  async #write(goal: Goal, { isLast, ...companions }: Companions & { isLast?: boolean } = {}): Promise<Stored[]> {
     const { holder, clock, store } = this.#options;
     const minutes = Math.min(RENEWAL_MS / 60_000, remaining(goal).minutes);
     // The call may end while the save is under way, and the goal that is saved does not have its charge.
     const call = this.#call;
     const callCost = this.#callCost;
-    const wanted = isLast ? NOTHING : goal.status === 'active' ? { ...allowanceFor(goal, call), minutes } : call;
+    // A step's first turn is allowed for like its spend, so that starting it takes no push.
+    const isFirstTurnDue = goal.parent && goal.spent.turns === this.#turnsAtStart && !pendingTurn(goal);
+    const turns = isFirstTurnDue ? Math.min(1, remaining(goal).turns) : 0;
+    const wanted = isLast ? NOTHING : goal.status === 'active' ? { ...allowanceFor(goal, call), minutes, turns } : call;
     // From here on, a change to the goal's notices has missed this save.
     this.#sent = goal;
     for (let attempt = 1; ; attempt++) {
@@ -148,11 +184,12 @@ export class Lease {
       const ceiling = addAmounts(goal.spent, { ...wanted, cost: Math.min(wanted.cost, granted) });
       const sent = isLast ? goal : { ...goal, lease: { ...holder, expiresAt: startedAt + LEASE_MS, ceiling } };
       try {
-        ({ commit: this.#commit, goal: this.#stored } = await store.save(this.#commit, sent, branch, proposal?.update));
+        const taken = await store.save(this.#commit, sent, { ...companions, account: proposal?.update });
+        ({ commit: this.#commit, goal: this.#stored } = taken);
         proposal?.accept();
         this.#saved = sent;
         this.#savedAt = startedAt;
-        return;
+        return taken.steps;
       } catch (error) {
         if (error instanceof StateMoved) this.#lost.abort(error);
         if (!(error instanceof AccountMoved) || attempt === MOST_RACES) throw error;
@@ -161,7 +198,7 @@ export class Lease {
     }
   }
 
-  #enqueue(write: (goal: Goal) => Promise<void>): Promise<void> {
+  #enqueue<Result>(write: (goal: Goal) => Promise<Result>): Promise<Result> {
     return this.#saves.add(() => {
       this.lost.throwIfAborted();
       this.#state.countTime();

@@ -26,6 +26,7 @@ const IDENTIFIERS = new Set([
   'forkPoint',
   'provenCommit',
   'patch',
+  'pack',
   'blob',
   'parent',
   'tree',
@@ -42,6 +43,7 @@ const IDENTIFIERS = new Set([
   'topic',
   'unmergedBranches',
   'proposal',
+  'request',
   'decision',
 ]);
 
@@ -69,6 +71,9 @@ const PROSE = new Set([
   'verdict',
   'roundTitle',
   'reply',
+  'rule',
+  'assumptions',
+  'contests',
   'summary',
   'changedTests',
   'commitMessage',
@@ -78,6 +83,8 @@ const PROSE = new Set([
   'subject',
   'leftOut',
   'refusedHosts',
+  'suggestion',
+  'differences',
 ]);
 
 /** The goal to store. `rest` masks what later runs act on, so it should change nothing that it does not have to. */

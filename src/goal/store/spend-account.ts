@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import type { Clock } from '../../lib/clock.ts';
 import { Halt } from '../../lib/errors/errors.ts';
+import type { Account } from '../../model/budget-guard.ts';
 import type { Period } from '../budget/caps.ts';
 import { availableTo, type Role, type Spend } from '../budget/limits.ts';
 import type { GoalState } from './goal-state.ts';
@@ -44,6 +45,20 @@ export class SpendAccount {
     this.#lease.shared?.charge(spend.cost, this.#reservedAt);
     this.#lease.uncover();
     this.#state.apply({ type: 'call_charged', spend, model, at: this.#reservedAt });
+  }
+
+  /** The same account, which also tells of each charge. */
+  watched(onCharge: (spend: Spend) => void): Account {
+    return {
+      calls: this.calls,
+      available: (role) => this.available(role),
+      reserve: (worstCase, leastCost) => this.reserve(worstCase, leastCost),
+      outOfRoom: (needed) => this.outOfRoom(needed),
+      charge: (spend, model) => {
+        this.charge(spend, model);
+        onCharge(spend);
+      },
+    };
   }
 
   /** Halts early, before a set-up that may take long, if the repository has no room for a call. */

@@ -1,5 +1,6 @@
 import type { Goal } from '../../goal/state/goal.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
+import type { GoalStore } from '../../goal/store/goal-store.ts';
 import type { Clock } from '../../lib/clock.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
 import type { Site } from '../../report/markdown/site.ts';
@@ -24,6 +25,8 @@ export interface HostContext {
   workflow: string;
   emit: (event: RunEvent) => void;
   writeSummary: (markdown: string) => Promise<void>;
+  /** Where reviews are looked up, once the run's repository has been set up. */
+  store?: GoalStore;
   /** The goal as this job last showed it. */
   shown?: Goal;
 }

@@ -1,19 +1,22 @@
 import type { Goal, LeaseRecord } from '../../goal/state/goal.ts';
-import type { InboxMessage } from '../../goal/state/orders.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
 import type { Signer } from '../../loop/branch/sign.ts';
 import type { Host, Published } from '../../loop/host.ts';
+import { activityAfter } from '../../report/activity.ts';
 import type { Rule } from './api/github.ts';
 import type { Pull } from './api/pulls.ts';
 import type { HostContext } from './context.ts';
 import type { Inbox } from './inbound/inbox.ts';
-import { Publisher } from './outbound/publisher.ts';
+import { Publisher, presentable } from './outbound/publisher.ts';
+import { referenceReader } from './references/look-up.ts';
+import { publishReview } from './review/publish.ts';
 import { messageRules, requireCreatable } from './rulesets.ts';
 
 /** An App's token lasts an hour. */
 const APP_TOKEN_MINUTES = 50;
 
 export class GitHubHost implements Host {
+  readonly readReference: Host['readReference'];
   readonly #context: HostContext;
   readonly #inbox: Inbox;
   readonly #publisher: Publisher;
@@ -23,13 +26,18 @@ export class GitHubHost implements Host {
     this.#context = context;
     this.#inbox = inbox;
     this.#publisher = new Publisher(context);
+    this.readReference = referenceReader(context.github, {
+      command: context.settings.command,
+      isWriter: (account) => context.writers.includes(account),
+    });
   }
 
-  nextMessage(goal: Goal): Promise<InboxMessage | undefined> {
+  nextMessage(goal: Goal): ReturnType<Host['nextMessage']> {
     return this.#inbox.next(goal);
   }
 
   publish(goal: Goal, confirm: () => Promise<void>): Promise<Published> {
+    if (goal.review) return publishReview(this.#context, presentable(goal, this.#context), confirm);
     return this.#publisher.publish(goal, confirm);
   }
 
@@ -84,6 +92,7 @@ export class GitHubHost implements Host {
   }
 
   emit(event: RunEvent): void {
+    this.#publisher.activity = activityAfter(this.#publisher.activity, event);
     this.#context.emit(event);
   }
 

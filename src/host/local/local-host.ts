@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
 import type { Goal, LeaseRecord } from '../../goal/state/goal.ts';
-import type { InboxMessage } from '../../goal/state/orders.ts';
+import type { InboxMessage } from '../../goal/state/message.ts';
 import type { RunEvent } from '../../goal/state/run-events.ts';
 import type { Host, Published } from '../../loop/host.ts';
 

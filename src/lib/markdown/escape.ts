@@ -1,25 +1,7 @@
+import type { BlockContent } from 'mdast';
 import { clip, clipMiddle } from '../text/clip.ts';
-
-/** Invisible, and enough to stop GitHub and the runner from recognising a pattern. */
-const BREAK = '\u200b';
-const CLOSING_KEYWORD = /\b(clos|fix|resolv)(?=(?:e[sd]?)?\b[^\n]{0,3}?\s*\S{0,200}?(?:#|gh-|issues\/|pull\/)\d)/gi;
-
-/** Printable, with no phrase that closes an issue, even from a commit message. */
-function harmless(text: string): string {
-  return printable(text).replace(CLOSING_KEYWORD, (word) => `${word[0]}${BREAK}${word.slice(1)}`);
-}
-
-/** No control characters, which a terminal would obey, and no reordering of text. */
-export function printable(text: string): string {
-  return text
-    .toWellFormed()
-    .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
-    .replace(/(?![\n\t])\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, '');
-}
-
-function unlink(text: string): string {
-  return text.replace(/@(?=\S|$)|#(?=\d|$)|\bgh(?=-\d)|:(?=\/\/)|\bwww(?=\.)/gi, `$&${BREAK}`);
-}
+import { BREAK, harmless, printable, unlink } from './inert.ts';
+import { codeBlockNode, inertNodes, type LineRules, write } from './tree.ts';
 
 function oneLine(text: string, limit: number): string {
   return harmless(
@@ -36,6 +18,7 @@ function literal(text: string): string {
   return unlink(text).replace(/[\\`*_[\]<>&|~$]/g, '\\$&');
 }
 
+/** Nothing can be escaped between backticks, so code that could end a span or a cell, or forge a marker, goes in a tag. */
 function span(text: string): string {
   return /[`|]|<!--/.test(text) || text.trim() === '' ? `<code>${literal(text)}</code>` : `\`${text}\``;
 }
@@ -49,7 +32,7 @@ function words(line: string): string {
   return escaped.replace(/^\u200b(?=`|<code>)|(?<=`|<\/code>)\u200b$/g, '');
 }
 
-/** Text for a table cell, a heading or a list item. */
+/** Plain text, for a table cell, a heading or a list item. */
 export function inline(text: string, limit = 300): string {
   return words(oneLine(text, limit))
     .replace(/^[#+=/-]|#$/g, '\\$&')
@@ -60,26 +43,18 @@ export function code(text: string, limit = 200): string {
   return span(oneLine(text, limit));
 }
 
-/** Someone else's words, set apart from Goalkeeper's. Their lists stay lists. */
-export function quote(text: string, limit = 2000): string {
-  const lines = harmless(clip(text.trim(), limit))
-    .replace(/\n\s*\n/g, '\n\n')
-    .split('\n')
-    .slice(0, 60);
-  return lines
-    .map((line) => {
-      const [, bullet = '', rest = ''] = /^\s*((?:[-*]|\d{1,2}\.) (?=\S))?(.*)$/s.exec(line) ?? [];
-      return `> ${bullet}${rest.trim() === '' ? '' : inline(rest, limit)}`.trimEnd();
-    })
-    .join('\n');
+export function fenced(text: string, limit = 3000, language = 'text'): string {
+  return write(codeBlockNode(clipMiddle(text, limit).trimEnd(), language));
 }
 
-export function fenced(text: string, limit = 3000): string {
-  const body = harmless(clipMiddle(text, limit))
-    .replace(/`{3,}/g, (run) => run.split('').join(BREAK))
-    .replaceAll('<!--', `<!${BREAK}--`)
-    .trimEnd();
-  return `\`\`\`text\n${body.replace(/^(?=\s*\/[a-z]+(?:\s|$))/gim, BREAK)}\n\`\`\``;
+/** Someone else's Markdown. Its code, tables, lists and links render. Mentions, closing words, HTML and images do nothing. */
+export function prose(markdown: string, limit: number, rules?: LineRules): string {
+  return write(...inertNodes(printable(clip(markdown, limit)), rules));
+}
+
+/** The same, set apart from Goalkeeper's words. */
+export function quote(markdown: string, limit = 2000): string {
+  return write({ type: 'blockquote', children: inertNodes(printable(clip(markdown, limit))) as BlockContent[] });
 }
 
 /** For a title or a commit message, where GitHub reads mentions, references and `[skip ci]`, but no Markdown. */

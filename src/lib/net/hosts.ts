@@ -51,7 +51,7 @@ export function addressesIn(text: string): Required<Address>[] {
 /** `local` is the machine itself, its link and a cloud's metadata service. */
 export type Zone = 'public' | 'private' | 'local';
 
-const LOCAL = rangesOf([
+const isInLocal = rangesOf([
   '0.0.0.0/8',
   '127.0.0.0/8',
   '169.254.0.0/16',
@@ -64,7 +64,7 @@ const LOCAL = rangesOf([
   'fd00:ec2::/32',
   'fd20:ce::254/128',
 ]);
-const PRIVATE = rangesOf([
+const isInPrivate = rangesOf([
   '10.0.0.0/8',
   '100.64.0.0/10',
   '172.16.0.0/12',
@@ -78,21 +78,20 @@ const PRIVATE = rangesOf([
 
 /** The innermost zone of these hosts. A name is public until it has been looked up, unless it can only mean this machine. */
 export function zoneOf(...hosts: string[]): Zone {
-  if (hosts.some((host) => isIn(LOCAL, host) || /(?:^|\.)localhost$/.test(host))) return 'local';
-  return hosts.some((host) => isIn(PRIVATE, host)) ? 'private' : 'public';
+  if (hosts.some((host) => isInLocal(host) || /(?:^|\.)localhost$/.test(host))) return 'local';
+  return hosts.some(isInPrivate) ? 'private' : 'public';
 }
 
-function isIn(ranges: BlockList, host: string): boolean {
-  return isIP(host) !== 0 && ranges.check(host, familyOf(host));
-}
-
-function rangesOf(subnets: readonly string[]): BlockList {
-  const ranges = new BlockList();
-  for (const subnet of subnets) {
-    const [start = '', bits] = subnet.split('/');
-    ranges.addSubnet(start, Number(bits), familyOf(start));
-  }
-  return ranges;
+/** The list is made at its first use, since that would slow down every start. */
+function rangesOf(subnets: readonly string[]): (host: string) => boolean {
+  const make = (): BlockList => {
+    const ranges = new BlockList();
+    for (const [start = '', bits] of subnets.map((subnet) => subnet.split('/')))
+      ranges.addSubnet(start, Number(bits), familyOf(start));
+    return ranges;
+  };
+  let made: BlockList | undefined;
+  return (host) => isIP(host) !== 0 && (made ??= make()).check(host, familyOf(host));
 }
 
 function familyOf(address: string): 'ipv4' | 'ipv6' {

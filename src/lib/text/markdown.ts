@@ -121,6 +121,14 @@ function withoutHiddenHtml(html: string, label: (image: ImageTag) => string): st
     );
 }
 
+/** `text` with a stand-in for each quotation and block of code, whose words may be anyone's. */
+export function withoutOthersWords(text: string): string {
+  return rewrite(text, (node) => {
+    if (node.type === 'blockquote') return '[quotation]';
+    return node.type === 'code' ? `[${node.lang === 'suggestion' ? 'a suggested change' : 'code'}]` : undefined;
+  });
+}
+
 export function mark(text: string): Marked {
   const standIns: Partial<Record<Nodes['type'], string>> = { inlineCode: SPAN, code: FENCE, blockquote: QUOTE };
   return { text, prose: rewrite(text, (node, source) => standIns[node.type]?.repeat(source.length)) };

@@ -16,3 +16,17 @@ export function issuesClosedBy(text: string, repository?: string): number[] {
   const closings = mark(text).prose.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(\S+)/gi);
   return issuesNamedIn([...closings].map(([, reference]) => reference).join(' '), repository);
 }
+
+/** The workflow runs of the repository that the text links to. */
+export function runsNamedIn(text: string, repository: string): number[] {
+  const link = new RegExp(`https?://[^\\s/]+/${RegExp.escape(repository)}/actions/runs/(\\d{1,15})`, 'gi');
+  return [...new Set([...mark(text).prose.matchAll(link)].map(([, digits]) => Number(digits)))];
+}
+
+/** The posts that the text links to, as in `comment 12`, `review 13` and `line comment 14`. */
+export function postsNamedIn(text: string): string[] {
+  const links = mark(text).prose.matchAll(/#(?:(issuecomment-)|(pullrequestreview-)|discussion_r|r)(\d+)/g);
+  return [...links].map(
+    ([, comment, review, id]) => `${comment ? 'comment' : review ? 'review' : 'line comment'} ${id}`,
+  );
+}

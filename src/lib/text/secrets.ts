@@ -45,8 +45,8 @@ export class Secrets {
   }
 
   /** JSON with every string masked. Masking the finished JSON would miss a secret that needs escaping. */
-  maskedJson(value: unknown, indent?: number): string {
-    return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? this.mask(item) : item), indent);
+  maskedJson(value: unknown): string {
+    return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? this.mask(item) : item));
   }
 }
 

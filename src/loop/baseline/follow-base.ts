@@ -12,7 +12,7 @@ export async function fetchBase(run: GoalRun, signal?: AbortSignal): Promise<str
   if (pull && !pull.isOpen)
     throw new Halt('closed', `#${display.pullRequest?.number} was ${pull.isMerged ? 'merged' : 'closed'}.`);
   const named = pull?.base ?? before;
-  const found = await remote.fetch(`refs/heads/${named}`, signal);
+  const found = await remote.takeEarly(`refs/heads/${named}`, signal);
   const { name, tip } = found ? { name: named, tip: found } : await successorOf(run, named, signal);
   if (name !== before) state.apply({ type: 'base_changed', base: name });
   return tip;

@@ -3,7 +3,7 @@ import type { Repository } from '../../git/repository.ts';
 import type { Accepted, Push } from '../../goal/state/rounds.ts';
 
 /** With a fixed date, every run makes the same commit. */
-const DATE = '@1 +0000';
+const DATE = 1;
 
 export interface AcceptedWork {
   accepted?: Accepted;

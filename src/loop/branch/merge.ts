@@ -6,10 +6,11 @@ import { Halt } from '../../lib/errors/errors.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { findUnresolved, mergeChange, mergeKeepingBoth } from './conflicts.ts';
 import { findSettledPaths } from './left-out.ts';
+import { findReplacedCommit } from './recreated.ts';
 import { findDroppedCommit } from './rewritten-base.ts';
 import { type BranchRun, branchWith, savePatch, treeWithPatch } from './work.ts';
 
-/** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that they dropped stay dropped. */
+/** Moves uncommitted work onto the branch's tip. People's commits are kept, and commits that a person dropped stay dropped. */
 export async function mergePushes(run: BranchRun, tip: string | undefined, baseTip?: string): Promise<void> {
   const { state, repository } = run;
   const { head, pushed, merging, conflicts } = branchOf(state.goal);
@@ -18,15 +19,23 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
   if (tip === undefined) {
     const start = baseTip ?? state.goal.forkPoint ?? head;
     const fork = (await repository.mergeBase(start, head)) ?? start;
-    state.apply({ type: 'branch_deleted', branch: await branchWith(run, tree, { head: fork, pushed: false }) });
+    // The patch leaves out the pull request's own change, so that it also fits one that takes its place.
+    const { adopted } = state.goal;
+    const isBetween = adopted && (await repository.has(adopted)) && (await repository.contains(adopted, fork));
+    const branch = await branchWith(run, tree, { head: isBetween ? adopted : fork, pushed: false });
+    state.apply({ type: 'branch_deleted', branch });
     throw new Halt('branch_deleted', 'Its work is kept as a patch in the state.');
   }
   if (tip === head) return savePatch(run, tree, { pushed: true });
 
-  const merged = await mergeChange(repository, head, tree, tip);
+  const replaced = await findReplacedCommit(run, tip);
+  const merged = await mergeChange(repository, replaced ?? head, tree, tip);
+  const sequel = replaced
+    ? ', which replaces the change that the pull request had before. The work so far was applied to it again'
+    : '; the work goes on from there';
   const note = (await repository.contains(tip, head))
     ? `Merged commits that were pushed to the branch, up to ${tip.slice(0, 7)}.`
-    : `The branch was force-pushed to ${tip.slice(0, 7)}; the work goes on from there.`;
+    : `The branch was force-pushed to ${tip.slice(0, 7)}${sequel}.`;
   const isMerged = merging !== undefined && (await repository.contains(tip, merging));
   const all = [...new Set([...conflicts, ...merged.conflicts])];
   const branch = { head: tip, pushed: true, merging: isMerged ? undefined : merging, conflicts: all };
@@ -34,7 +43,7 @@ export async function mergePushes(run: BranchRun, tip: string | undefined, baseT
     type: 'work_saved',
     branch: await branchWith(run, merged.tree, branch),
     notes: [note + conflictsNote(merged.conflicts)],
-    push: { kind: 'push', parent: head, commit: tip },
+    ...(replaced ? { adopted: tip } : { push: { kind: 'push', parent: head, commit: tip } }),
   });
   const paths = await findSettledPaths(repository, state.goal.leftOut, head, tip);
   if (paths.length > 0) state.apply({ type: 'left_out_settled', paths });

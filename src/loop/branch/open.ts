@@ -1,10 +1,12 @@
 import { branchOf } from '../../goal/state/work.ts';
+import { fetchFork } from './fork.ts';
 import { mergePushes } from './merge.ts';
 import { type BranchRun, fetchBranch, savePatch, treeWithPatch } from './work.ts';
 
 /** Finds the goal's branch and unfinished work as an earlier run, and people since then, left them. */
 export async function openBranch(run: BranchRun, baseTip: string, signal: AbortSignal): Promise<void> {
   const { state, remote, repository } = run;
+  if (state.goal.fork) await fetchFork(run, state.goal.fork, signal);
   const known = state.goal.work.head;
   if (known === undefined) return state.apply({ type: 'branch_opened', name: await findFreeName(run), head: baseTip });
   const tip = await fetchBranch(run, signal);

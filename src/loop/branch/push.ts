@@ -5,6 +5,7 @@ import { Halt } from '../../lib/errors/errors.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { maskKeyLike } from '../../lib/text/secrets.ts';
 import { commitWork, type MakeCommit, type Wording } from './commits.ts';
+import { keepForkWork } from './fork.ts';
 import { dropResolvedConflicts, mergeBase, mergePushes } from './merge.ts';
 import { findFreeName } from './open.ts';
 import { type BranchRun, fetchBranch, savePatch, treeWithPatch } from './work.ts';
@@ -34,8 +35,10 @@ export async function pushAndSync(run: BranchRun, options: CommitOptions): Promi
     try {
       const commit = await commitWork(repository, { head, merging, tree }, options.wording, options.commit);
       const changes = options.isFromTurn ? await repository.changeCounts(head, commit) : undefined;
+      const event = { type: 'work_pushed', head: commit, changes } as const;
+      if (state.goal.fork) return await keepForkWork(run, state.goal.fork, event);
       const update = { name: state.goal.branch, from: pushed ? head : undefined, to: commit };
-      return await lease.push(update, { type: 'work_pushed', head: commit, changes });
+      return await lease.push(update, event);
     } catch (error) {
       if (!(error instanceof BranchRefused)) throw error;
       // Someone pushed first, which is no refusal.

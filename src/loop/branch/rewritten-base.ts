@@ -13,7 +13,7 @@ export async function findDroppedCommit(
   head: string,
   baseTip: string,
 ): Promise<string | undefined> {
-  const fork = goal.work.pushed ? goal.forkPoint : head;
+  const fork = goal.work.pushed || goal.fork ? goal.forkPoint : head;
   if (!fork || fork === baseTip || !(await repository.has(fork))) return undefined;
   return (await repository.contains(head, fork)) && !(await repository.contains(baseTip, fork)) ? fork : undefined;
 }

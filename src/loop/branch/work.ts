@@ -12,8 +12,9 @@ export interface BranchRun {
   remote: Remote;
 }
 
-export function fetchBranch({ state, remote }: BranchRun, signal?: AbortSignal): Promise<string | undefined> {
-  return remote.fetch(`refs/heads/${state.goal.branch}`, signal);
+/** The work on a fork's pull request has no branch on the server. */
+export async function fetchBranch({ state, remote }: BranchRun, signal?: AbortSignal): Promise<string | undefined> {
+  return state.goal.fork ? undefined : remote.fetch(`refs/heads/${state.goal.branch}`, signal);
 }
 
 /** The head, or another commit, with the work that is not committed yet. */

@@ -1,8 +1,9 @@
 import type { Briefing, FinalClaim } from '../../agents/verifier/brief.ts';
 import type { Goal } from '../../goal/state/goal.ts';
+import { describeProposedRules, replyTo } from '../../goal/state/replies.ts';
 import { mentionsMerge } from '../../goal/state/requests.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
-import { latestWith, tickedBoxes } from '../../goal/state/turn.ts';
+import { assumptionsOf, latestWith, tickedBoxes } from '../../goal/state/turn.ts';
 import { clip, listSome } from '../../lib/text/clip.ts';
 import { briefOnGates } from '../../proof/gates/words.ts';
 
@@ -17,15 +18,26 @@ export function briefingOf(goal: Goal, claim: FinalClaim): Briefing {
     (merged.length > 0 || mentionsMerge(goal)) &&
       `Branches that the worker merged: ${listSome(merged) || 'none'}. What came from the base is not in the diff.`,
   ];
+  const description = latestWith(goal, 'description')?.description;
+  const open = requests.filter(({ state }) => state === 'delivered');
+  const account = [
+    claim.summary,
+    ...open
+      .flatMap((request) => replyTo(request, goal) ?? [])
+      .map(({ request, outcome, text = '' }) => `Reply to ${request} (${outcome}): ${clip(text, 1500)}`),
+    ...assumptionsOf(goal).map((text) => `Assumed: ${text}`),
+    describeProposedRules(goal),
+  ];
   return {
-    claim,
+    claim: { ...claim, summary: account.filter(Boolean).join('\n') },
     background,
-    requests: requests.filter(({ state }) => state === 'delivered'),
+    requests: open,
     comments: [
       ...requests.filter(({ state }) => state === 'answered').map(({ text }) => `Answered earlier: ${clip(text, 400)}`),
       ...steering.map(({ author, text }) => `${author}: ${text}`),
     ],
-    boxes: tickedBoxes(latestWith(goal, 'description')?.description),
+    description: [latestWith(goal, 'title')?.title, description].filter(Boolean).join('\n\n'),
+    boxes: tickedBoxes(description),
     stopIf: contract.stopIf,
     remarks: remarks.filter((remark) => typeof remark === 'string'),
     leftOut,

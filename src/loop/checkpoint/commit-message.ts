@@ -1,13 +1,22 @@
 import type { Goal } from '../../goal/state/goal.ts';
-import { withoutAccounts } from '../../goal/state/replies.ts';
 import { latestWith } from '../../goal/state/turn.ts';
-import { plainLine, printable, withOwnIssue } from '../../lib/markdown/escape.ts';
+import { plainLine, withOwnIssue } from '../../lib/markdown/escape.ts';
+import { printable } from '../../lib/markdown/inert.ts';
 import { clip } from '../../lib/text/clip.ts';
 
 const LONGEST_SUBJECT = 72;
 const CONVENTIONAL = /^(?:build|chore|ci|deps|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: \S/;
 /** Who made a commit is not the worker's to say. */
 const OWN_TRAILER = /^(?:signed-off-by|co-authored-by): |^Goal: \S+, turn \d/i;
+
+/** A request's label, such as R1, is known only to the worker. */
+const LABELLED = /^\W*R\d+(?:(?:,| and|, and) R\d+)*\W*:\W*/;
+
+function withoutLabel(subject: string): string {
+  if (!LABELLED.test(subject)) return subject;
+  const rest = subject.replace(LABELLED, '');
+  return rest.split(' ').length > 2 && !/\bR\d+:/.test(rest) ? rest : 'Address review comments';
+}
 
 function isConventional(subject: string): boolean {
   return CONVENTIONAL.test(subject);
@@ -26,7 +35,10 @@ export function commitMessage(goal: Goal, words: string, people: { coAuthor?: st
     .join('\n')
     .trim()
     .split('\n');
-  const text = [subject || plainLine(goal.contract.title, LONGEST_SUBJECT), rest.join('\n').replace(/^\n+/, '')];
+  const text = [
+    withoutLabel(subject) || plainLine(goal.contract.title, LONGEST_SUBJECT),
+    rest.join('\n').replace(/^\n+/, ''),
+  ];
   const trailers = [
     `Goal: ${goal.id}, turn ${goal.spent.turns}`,
     people.coAuthor && `Co-authored-by: ${people.coAuthor}`,
@@ -42,8 +54,8 @@ export function commitMessage(goal: Goal, words: string, people: { coAuthor?: st
 
 /** Words for a commit that the worker gave no message for. `recent` are the repository's own subjects. */
 export function wordsFromSummary(summary: string, title: string, recent: readonly string[]): string {
-  const body = clip((withoutAccounts(summary) || summary).replace(/\s+/g, ' ').trim(), 1500);
-  const [sentence = ''] = body.split(/(?<=\.) /);
+  const body = clip(summary.replace(/\s+/g, ' ').trim(), 1500);
+  const sentence = withoutLabel(body.split(/(?<=\.) /)[0] ?? '');
   // "Done." names no change.
   const fits = !/^[a-z.!]*$/i.test(sentence) && sentence.length <= LONGEST_SUBJECT;
   const subject = fits ? sentence.replace(/\.$/, '') : clip(title, LONGEST_SUBJECT);

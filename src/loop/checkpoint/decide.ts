@@ -1,4 +1,5 @@
 import { exhaustedResources, remaining } from '../../goal/budget/limits.ts';
+import { answerNotice } from '../../goal/state/answer.ts';
 import type { SetupFailure } from '../../goal/state/checks.ts';
 import type { TurnJudged } from '../../goal/state/events.ts';
 import { type Goal, hasUnreadRequests } from '../../goal/state/goal.ts';
@@ -70,14 +71,15 @@ export function decide(facts: Facts): Decision {
     return { accepted: done, next: part.isLast ? 'again' : next };
   }
 
-  const ending = accepted && !hasUnreadMail(goal) ? endingOf(turn, accepted) : undefined;
-  if (ending && accepted && turn.proposal === 'complete') {
+  const ending = (accepted || facts.task.onlyReads) && !hasUnreadMail(goal) ? endingOf(turn, accepted) : undefined;
+  if (ending && accepted && turn.proposal !== 'blocked') {
     if (facts.hasMoved) return { next: 'again' };
     const open = goal.requests.filter(({ state }) => state === 'delivered');
     judged.answered = open.map(({ label }) => label);
     judged.replies = repliesTo(open, goal, accepted, facts.changedSinceReview);
     judged.keptRun = facts.cleanRoomKey;
   }
+  if (ending?.reason === 'answered') judged.replies.push(answerNotice(goal, turn, ending.detail));
   const remedy = remedyFor(goal.stall);
   if (remedy !== 'none' && !ending) feedback.push(STALL_ADVICE);
   const stalled: Stop | undefined = remedy === 'pause' ? { reason: 'stalled', detail: '' } : undefined;
@@ -103,7 +105,12 @@ function hasException({ gates }: Proof): boolean {
   return gates.some(needsApproval);
 }
 
-function endingOf({ proposal }: Claim, proof: Proof): Stop {
+/** The claim of a goal that only reads has no proof. */
+function endingOf({ proposal }: Claim, proof: Proof | undefined): Stop | undefined {
   if (proposal === 'blocked') return { reason: 'worker_blocked', detail: '' };
-  return { reason: hasException(proof) ? 'needs_approval' : completionOf(proof), detail: '' };
+  if (proposal === 'answered') {
+    const detail = proof?.verdict ? `No change is needed, and the verifier agrees: ${proof.verdict.reason}` : '';
+    return { reason: 'answered', detail };
+  }
+  return proof && { reason: hasException(proof) ? 'needs_approval' : completionOf(proof), detail: '' };
 }

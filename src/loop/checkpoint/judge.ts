@@ -10,7 +10,7 @@ import {
   KNOWN_FAILURES,
   type Proof,
 } from '../../goal/state/proof/evidence.ts';
-import { lastRound } from '../../goal/state/rounds.ts';
+import { lastRound, roundsOf } from '../../goal/state/rounds.ts';
 import type { GoalAndTask } from '../../goal/state/task.ts';
 import type { Claim } from '../../goal/state/turn.ts';
 import { startedWork } from '../../goal/state/work.ts';
@@ -19,16 +19,20 @@ import type { ProofOptions } from '../../proof/candidate.ts';
 import { failsOnlyAsBefore, worseThan } from '../../proof/checks/known-failures.ts';
 import { checksGate } from '../../proof/gates/checks/index.ts';
 import { cleanRoomGate } from '../../proof/gates/clean-room/index.ts';
+import { flakyIn } from '../../proof/gates/flaky/index.ts';
 import type { Gate } from '../../proof/gates/gate.ts';
 import { mechanicalGates, modelGates } from '../../proof/gates/index.ts';
-import { prove } from '../../proof/prove.ts';
+import { mutationGate } from '../../proof/gates/mutation/index.ts';
+import { type OnGate, prove } from '../../proof/prove.ts';
 import { failsOnlyAsApproved, recall } from '../../proof/remembered.ts';
 import type { Trials } from '../../proof/trials/trials.ts';
 import { alsoAccepted } from '../baseline/accepted.ts';
 import { sinkFor } from '../run.ts';
 import type { WorkSession } from '../session.ts';
-import { screenshotsOf } from '../worker/screenshots.ts';
+import { referenceTools } from '../worker/github-tool.ts';
+import { pictureKeeper, screenshotsOf } from '../worker/screenshots.ts';
 import { briefingOf } from './briefing.ts';
+import { EarlyVerifier } from './early-verifier.ts';
 import { claimToTest, type Measurement, planFor } from './measure.ts';
 
 interface Judgement {
@@ -51,11 +55,14 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
   const failures = failsOnlyAsApproved(remembered, baseline, results) ? 'approved' : failuresIn(state, claim, results);
   const { goal, task } = state;
   const before = lastRound(goal);
+  // In `sentBack`, this comes before the name of a test that this round found flaky.
+  const flaked = `flaked in round ${roundsOf(goal).length + 1}: `;
   const change = {
     base: baseline.commit,
     head,
     intent: task.text,
     trust: 'worker',
+    pull: goal.adopted && goal.forkPoint ? { adopted: goal.adopted, fork: goal.forkPoint } : undefined,
     approval: goal.approval,
   } as const;
   const options: ProofOptions = {
@@ -66,15 +73,17 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     measured: results,
     tolerates: () => failures === 'known' || failures === 'approved' || failures === 'for_later_parts',
     remembered,
+    keepPictures: pictureKeeper(session),
     alsoAccepted: await alsoAccepted(session, state),
     isPartial: task.isPartial,
+    flakedBefore: goal.sentBack.filter((key) => key.startsWith(flaked)).map((key) => key.slice(flaked.length)),
     metMetrics: before?.metrics,
     // An answer to a review may leave the accepted commit as it is.
     requiresWitness: settings.require === 'proof' && !task.isPartial && head !== before?.commit,
     // Mutants must leave the verifier its time.
     mutationSeconds: 60 * Math.min(settings['mutation-minutes'], remaining(goal).minutes / 3),
   };
-  const runGates: RunGates = (gates, earlier) => {
+  const runGates: RunGates = async (gates, earlier, { onGate, afterReply } = {}) => {
     // A comment may have come in while the earlier gates ran.
     const briefing = briefingOf(state.goal, claim);
     const verifier = {
@@ -82,11 +91,30 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
       secrets,
       briefing,
       images: screenshotsOf(session),
+      moreTools: referenceTools(session),
       onEvent: sinkFor(session, 'verifier'),
+      afterReply,
     };
-    return prove(change, gates, { ...options, verifier }, earlier);
+    const proof = await prove(
+      { ...change, findings: state.goal.findings },
+      gates,
+      { ...options, verifier, onGate },
+      earlier,
+    );
+    // Findings outlast this proof, even if the branch moves and it is thrown away.
+    if (proof.findings) state.apply({ type: 'findings_noted', findings: proof.findings });
+    return proof;
   };
-  if (claim.proposal === 'complete') return judgeComplete(runGates, () => state.goal, claim, failures);
+  if (claim.proposal === 'complete') {
+    const { proof, sentBack } = await judgeComplete(
+      runGates,
+      () => state.goal,
+      claim,
+      failures,
+      session.overlap?.afterMs,
+    );
+    return { proof, sentBack: [...sentBack, ...(proof ? flakyIn(proof) : []).map((name) => flaked + name)] };
+  }
 
   // Work that leaves only the baseline's failures can be approved as it is, so it goes through the other gates too.
   // Work that passes in the worker's checkout may be blocked by the clean room, which the verifier must then see.
@@ -95,7 +123,11 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
   return { proof: await runGates(modelGates, await runGates(gates)), sentBack: [] };
 }
 
-type RunGates = (gates: readonly Gate[], earlier?: Proof) => Promise<Proof>;
+type RunGates = (
+  gates: readonly Gate[],
+  earlier?: Proof,
+  hooks?: { onGate?: OnGate; afterReply?: () => Promise<void> },
+) => Promise<Proof>;
 
 /**
  * What the failing checks amount to. `first_known` is `known` before the worker has been sent back for them, and
@@ -115,18 +147,31 @@ function failuresIn({ goal, task }: GoalAndTask, { proposal }: Claim, results: r
 async function judgeComplete(
   runGates: RunGates,
   current: () => Goal,
-  { changedTests }: Claim,
+  claim: Claim,
   failures: Failures,
+  overlapMs: number | undefined,
 ): Promise<Judgement> {
-  let proof = await runGates(mechanicalGates);
-  const goal = current();
+  await using early = new EarlyVerifier((soFar, afterReply) => runGates(modelGates, soFar, { afterReply }));
+  const startEarly = (soFar: Proof): void => {
+    const { proof, sentBack } = beforeVerifier(soFar, current(), claim, failures);
+    // A mutant that survives wastes the call, which the goal must be able to afford.
+    if (sentBack.length === 0 && canAffordQuestion(current())) early.start(proof, current());
+  };
+  const onGate: OnGate = (gate, soFar) =>
+    gate === mutationGate && overlapMs !== undefined ? setTimeout(startEarly, overlapMs, soFar) : undefined;
+  const found = await runGates(mechanicalGates, undefined, { onGate });
+  const { proof: settled, sentBack } = beforeVerifier(found, current(), claim, failures);
+  if (sentBack.length > 0 || hasFailed(settled)) return { proof: settled, sentBack };
+  const proof = (await early.verdictOn(settled, current())) ?? (await runGates(modelGates, settled));
   const areApproved = proof.gates.some((finding) => isKnownFailures(finding) && finding.approvedBy);
   const lacksWitness = failures === 'known' && !areApproved && !hasFailed(proof) && !proof.witnesses?.length;
-  if (failures === 'first_known' || lacksWitness) {
-    const advice = adviceOnKnownFailures(proof.checks, lacksWitness);
-    const questions = proof.gates.filter(isQuestion).map(({ gate }) => gate);
-    return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES, ...questions] };
-  }
+  return lacksWitness ? sentBackForKnownFailures(proof, true) : { proof, sentBack: [] };
+}
+
+/** The findings of the gates that need no model, and those of them that go back to the worker first. */
+function beforeVerifier(found: Proof, goal: Goal, { changedTests }: Claim, failures: Failures): Required<Judgement> {
+  let proof = found;
+  if (failures === 'first_known') return sentBackForKnownFailures(proof, false);
   if (failures === 'for_later_parts') {
     const note =
       'Some still fail, and none does worse than before this part of the goal. All must pass after the last one.';
@@ -142,9 +187,7 @@ async function judgeComplete(
   const gates = proof.gates.map((finding) =>
     isQuestion(finding) && !isDue(finding) ? { ...finding, advice: undefined } : finding,
   );
-  if (sentBack.length > 0) return { proof: { ...proof, gates }, sentBack };
-  const settled = { ...proof, gates, changedTests };
-  return { proof: hasFailed(proof) ? settled : await runGates(modelGates, settled), sentBack: [] };
+  return { proof: sentBack.length > 0 ? { ...proof, gates } : { ...proof, gates, changedTests }, sentBack };
 }
 
 /** A question must not cost the goal its ending, so there has to be room for another turn and a second proof. */
@@ -157,12 +200,14 @@ function canAffordQuestion(goal: Goal): boolean {
   );
 }
 
-function adviceOnKnownFailures(results: readonly CheckResult[], lacksWitness: boolean): string {
-  const names = listSome([...new Set(results.flatMap(failedNames))]);
+function sentBackForKnownFailures(proof: Proof, lacksWitness: boolean): Required<Judgement> {
+  const names = listSome([...new Set(proof.checks.flatMap(failedNames))]);
   const ifOutside = lacksWitness
     ? 'If not, a person can accept it, but nothing shows yet that your change works: add a test that fails without it, or report blocked if none can be written.'
     : 'If not, leave it alone and claim complete again. A person can then accept it, provided that some test fails without your change.';
-  return `What fails also failed before you began${names && ` (${names})`}. If the goal covers it, fix it. ${ifOutside}`;
+  const advice = `What fails also failed before you began${names && ` (${names})`}. If the goal covers it, fix it. ${ifOutside}`;
+  const questions = proof.gates.filter(isQuestion).map(({ gate }) => gate);
+  return { proof: withChecksFinding(proof, { outcome: 'failed', advice }), sentBack: [KNOWN_FAILURES, ...questions] };
 }
 
 /** Rewords what the gate of the checks found of failing ones. */

@@ -12,6 +12,7 @@ import { failsOnlyAsBefore } from '../../proof/checks/known-failures.ts';
 import { runChecks } from '../../proof/checks/run.ts';
 import { isSetUp, runSetup, setupOf } from '../../proof/checks/setup.ts';
 import { planForChange } from '../../proof/gates/checks/path-filters.ts';
+import { cleanRoomBesideOriginals } from '../../proof/originals/beside.ts';
 import { failsOnlyAsApproved, recall } from '../../proof/remembered.ts';
 import { withDependenciesOf } from '../../proof/setup/inputs.ts';
 import { Trials } from '../../proof/trials/trials.ts';
@@ -28,14 +29,20 @@ export interface Measurement {
 
 /** Runs the checks. For a claim of complete, the clean room's run serves unless it fails. */
 export async function measure(session: WorkSession, trials: Trials): Promise<Measurement> {
-  const { state, host, memory } = session;
+  const { state, host, memory, checkRunner, overlap } = session;
   const { baseline, head } = startedWork(state.goal);
+  // With no change, the baseline's results stand.
+  if (state.task.onlyReads || claimToTest(state)?.proposal === 'answered')
+    return { results: baseline.checks, generated: [] };
   host.emit({ type: 'step', text: 'Running the checks' });
   await askAboutDependencies(session, trials);
   if (claimToTest(state)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
 
   const plan = await planFor(session, head);
-  const { checks: results, setupFailure } = await trials.run(cleanRoomTrial(head, plan));
+  const change = { base: baseline.commit, head, intent: '', trust: 'worker', approval: state.goal.approval } as const;
+  const { checks: results, setupFailure } = await (overlap?.paysForTwoSuites()
+    ? cleanRoomBesideOriginals(change, { checkRunner, plan, baseline, trials }, overlap.second)
+    : trials.run(cleanRoomTrial(head, plan)));
   const areKnown = state.goal.sentBack.includes(KNOWN_FAILURES)
     ? failsOnlyAsBefore(baseline, results)
     : failsOnlyAsApproved(await recall(memory, plan, baseline), baseline, results);
@@ -106,7 +113,7 @@ export function claimToTest({ goal, task }: GoalAndTask): FinalClaim | undefined
   const isStale = task.part !== undefined && task.part.id !== turn.part;
   const isEarly = turn.proposal === 'complete' && task.defersCompletion;
   // A proof is of a commit, so it could not speak for work that is not in one.
-  return turn.proposal === 'continue' || !isCommitted(goal) || isStale || isEarly
+  return turn.proposal === 'continue' || !isCommitted(goal) || isStale || isEarly || task.onlyReads
     ? undefined
     : { ...turn, proposal: turn.proposal };
 }
@@ -115,10 +122,10 @@ export function claimToTest({ goal, task }: GoalAndTask): FinalClaim | undefined
 const WORTH_SAVING_SECONDS = 10;
 
 /** The trials of the head's proof. The goal keeps their results, so that a later run repeats none. */
-export function openTrials({ state, lease, checkRunner }: WorkSession): Trials {
+export function openTrials({ state, lease, checkRunner, overlap }: WorkSession): Trials {
   const { head, baseline } = startedWork(state.goal);
   let unsaved = 0;
-  return new Trials(checkRunner, baseline.commit, head, {
+  const trials = new Trials(checkRunner, baseline.commit, head, {
     get: (key) => state.goal.runs[key],
     set: (key, run) => {
       state.apply({ type: 'run_finished', key, run });
@@ -128,4 +135,6 @@ export function openTrials({ state, lease, checkRunner }: WorkSession): Trials {
       lease.renew();
     },
   });
+  trials.checkouts.ahead = overlap?.ahead;
+  return trials;
 }

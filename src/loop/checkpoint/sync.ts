@@ -13,13 +13,17 @@ import { pushRevert, pushWork } from './commit.ts';
 
 /** Pushes the turn's work on top of people's, merges a conflicting base, and updates the baseline and the checkout. */
 export async function sync(session: WorkSession): Promise<void> {
+  if (session.state.task.onlyReads) return;
+  const { adopted } = session.state.goal;
   const baseTip = (await pushTurn(session)) ?? (await followBase(session, session.signal));
   await mergeBaseIfConflicting(session, baseTip);
   await fetchNamedBranches(session, session.signal);
   await updateCheckout(session);
   const { forkPoint: before } = session.state.goal;
   const fork = await findForkPoint(session, baseTip);
-  if (fork !== before) Object.assign(session.checkRunner.trusted, await trustedCodeOf(session, baseTip));
+  if (fork !== before || adopted !== session.state.goal.adopted)
+    Object.assign(session.checkRunner.trusted, await trustedCodeOf(session, baseTip));
+  await session.overlap?.finishInstalls();
   await moveBaseline(session, fork);
   await completeBaseline(session);
 }
@@ -37,8 +41,10 @@ export async function moveBaseline(session: WorkSession, fork: string): Promise<
  * is read before it, and its tip is returned.
  */
 export async function pushTurn(session: WorkSession): Promise<string | undefined> {
-  const baseTip = session.state.goal.work.pushed ? undefined : await followBase(session);
   const turn = turnAtCheckpoint(session.state.goal);
+  // What a worker leaves behind when it answers must not open a pull request.
+  if (session.state.task.onlyReads || (turn.proposal === 'answered' && session.state.goal.work.patch)) return undefined;
+  const baseTip = session.state.goal.work.pushed ? undefined : await followBase(session);
   if (turn.attempt?.outcome === 'dropped') {
     const { goal } = session.state;
     const commit = goal.journal.findLast((earlier) => earlier.commit)?.commit ?? startedWork(goal).head;

@@ -1,8 +1,8 @@
 import type { Spend } from '../../goal/budget/limits.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import type { AgentSink, RunEvent } from '../../goal/state/run-events.ts';
-import { stopWordings } from '../../goal/state/stop-wordings.ts';
 import { Halt, InputError, messageOf } from '../../lib/errors/errors.ts';
+import { reasons } from '../../lib/errors/reasons.ts';
 
 /** One thing that `doctor` tried. `held` works, with a doubt or a cost. */
 export interface DoctorFinding {
@@ -58,7 +58,7 @@ export class Findings {
       return await test();
     } catch (error) {
       const halt = error instanceof Halt ? error : undefined;
-      const advice = halt && (halt.advice ?? stopWordings[halt.reason].next);
+      const advice = halt && (halt.advice ?? reasons[halt.reason].next);
       const fix =
         advice?.replace(/(?:, then| and) `\/goal resume`.*/, '.') ??
         (error instanceof InputError ? 'Correct that.' : undefined);

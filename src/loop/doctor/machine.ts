@@ -7,6 +7,7 @@ import { type CheckRunner, inFreshCheckout } from '../../proof/checks/check-runn
 import { runSetup } from '../../proof/checks/setup.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { AllowList } from '../../sandbox/network/allow-list.ts';
+import { rolesIn, runtimeAs } from '../model-roles.ts';
 import { assumedPriceText, connect, factsFor, howToPrice, ratesText } from '../models.ts';
 import type { Runtime } from '../run.ts';
 import { startMcp } from '../worker/open.ts';
@@ -63,10 +64,12 @@ export async function examineWorker(
 }
 
 export async function examineModels(findings: Findings, runtime: Runtime): Promise<void> {
-  const { settings } = runtime;
-  for (const name of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
+  for (const role of rolesIn(runtime.settings)) {
     await findings.try('Key and model', async () => {
-      const server = connect(runtime);
+      const own = runtimeAs(role, runtime);
+      const { settings } = own;
+      const name = settings.model;
+      const server = connect(own);
       const doubt = await probeModel(server, name);
       const facts = await factsFor(server, settings, name, settings.costIsExplicit);
       findings.say(

@@ -4,6 +4,7 @@ import type { Stop } from '../../goal/state/notice.ts';
 import type { AcceptedPart } from '../../goal/state/task.ts';
 import type { ModeRules } from '../../goal/store/goal-state.ts';
 import type { Sections } from '../../lib/text/fit.ts';
+import type { WorkerCheckout, WorkerCheckoutOptions } from '../baseline/worker-checkout.ts';
 import type { WorkRun, WorkSession } from '../session.ts';
 
 /** A list of the pieces of the work, in plain text that the report escapes. */
@@ -33,6 +34,8 @@ export interface ModeCard {
 export interface Mode extends ModeRules {
   /** Runs when the work starts or resumes, before anything is checked out. */
   before?(run: WorkRun, signal: AbortSignal): Promise<Stop | undefined>;
+  /** Opens the worker's checkout and records the baseline, in place of the usual way. */
+  openCheckout?: (run: WorkRun, options: WorkerCheckoutOptions) => Promise<WorkerCheckout>;
   /** Runs before each turn. After `work_changed`, the worker's checkout is set up again. */
   beforeTurn?(session: WorkSession): Promise<Stop | 'work_changed' | undefined>;
   /**

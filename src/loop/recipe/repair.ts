@@ -7,7 +7,6 @@ import { recipeFault, recipeResults } from '../../proof/checks/repairs.ts';
 import { runSetup } from '../../proof/checks/setup.ts';
 import { outOfReach } from '../../proof/setup/failure.ts';
 import { renderCommand } from '../../recipe/ci/commands.ts';
-import { isWorkflow } from '../../recipe/ci/index.ts';
 import type { CiCommand, CiJob } from '../../recipe/ci/read-job.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import { makePlan } from '../../recipe/plan.ts';
@@ -25,6 +24,7 @@ interface Fault {
   failures: string;
 }
 
+const MOST_WORKFLOWS = 5;
 const NOTES =
   /^(?:\.devcontainer(?:\.json|\/(?:devcontainer\.json|Dockerfile))|\.github\/workflows\/copilot-setup-steps\.ya?ml|(?:\.github\/|docs\/)?(?:contributing|development|agents)\.(?:md|rst))$/i;
 
@@ -48,9 +48,9 @@ export async function repairRecipe(
   onStep('The tests do not run, so a model is asked to set them up');
   const { project, ci, conventions } = sources;
   const jobs = settings.sandbox ? ci.groups.flat() : [];
-  const shown = (path: string): boolean =>
-    NOTES.test(path) ||
-    (isWorkflow(path) && jobs.some(({ from }) => `.github/workflows/${from}`.startsWith(`${path},`)));
+  // The likeliest jobs come first.
+  const workflows = [...new Set(jobs.map(({ from }) => `.github/workflows/${from.split(',')[0]}`))].filter(project.has);
+  const shown = [...workflows.slice(0, MOST_WORKFLOWS), ...project.files.filter((path) => NOTES.test(path))];
   const shared = Object.fromEntries(recipe.env.map(({ name, value }) => [name, value]));
   const rendered = (some: CiJob[], isWanted: (command: CiCommand) => boolean): Recipe['setup'] =>
     some.flatMap(({ commands, from }) =>
@@ -67,7 +67,9 @@ export async function repairRecipe(
       recipe,
       fault: recipeFault(first) ?? fault,
       failures,
-      files: project.files.filter(shown).map((path) => ({ path, read: () => project.read(path) })),
+      entries: [...new Set(project.files.map((path) => path.replace(/\/.*/s, '/')))],
+      hasCi: ci.groups.flat().length > 0,
+      files: shown.map((path) => ({ path, read: () => project.read(path) })),
       known: [...installs, ...conventions.setup],
       scratch: { checkout: scratch, seconds: checkRunner.limits.seconds },
       prepare: async (surroundings) =>

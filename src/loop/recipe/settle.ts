@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { countTests } from '../../goal/state/checks.ts';
 import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
 import { withRecipe } from '../../goal/store/shared/memory.ts';
-import type { BaselineAttempt } from '../../proof/checks/baseline.ts';
+import type { BaselineAttempt, TriedRecipe } from '../../proof/checks/baseline.ts';
 import { passedIn, recipeFault } from '../../proof/checks/repairs.ts';
+import { setupOf } from '../../proof/checks/setup.ts';
 import { isStaleLock } from '../../proof/setup/failure.ts';
 import { withSettings } from '../../recipe/from-settings.ts';
 import { joinRecipes } from '../../recipe/join.ts';
@@ -17,8 +19,8 @@ const OUTAGE = /\bE(?:429|503|CONNRESET|TIMEDOUT|AI_AGAIN)\b|Service Unavailable
 /** `commit` is where CI's steps and a model's proposals are tried, so it must hold no worker's code. */
 export interface RecipeSearch extends CiTrial {
   base: Base;
-  /** Takes the caller's baseline under a recipe. */
-  attempt: (recipe: Recipe) => Promise<BaselineAttempt>;
+  /** Takes the caller's baseline under a recipe, which may have been `tried` in the checkout that it lent. */
+  attempt: (recipe: Recipe, tried?: TriedRecipe) => Promise<BaselineAttempt>;
   /** Without one, no model is asked. */
   repairer?: Repairer;
   /** Passes over the recipe that is kept. */
@@ -31,7 +33,10 @@ export interface RecipeSearch extends CiTrial {
 export async function settleRecipe(runtime: RecipeRuntime, search: RecipeSearch): Promise<BaselineAttempt> {
   const { settings } = runtime;
   const sources = await readSources(runtime, search.commit, search.base);
-  const attempt = (recipe: Recipe): Promise<BaselineAttempt> => search.attempt(asStated(runtime, sources, recipe));
+  const attempt = (derived: Recipe, tried?: TriedRecipe): Promise<BaselineAttempt> => {
+    const recipe = asStated(runtime, sources, derived);
+    return search.attempt(recipe, tried && isRunOf(recipe, tried) ? tried : undefined);
+  };
   if (settings.setup !== undefined && settings.checks) return attempt(await untriedRecipe(runtime, sources));
   const kept = search.isAfresh ? undefined : await keptRecipe(runtime, sources);
   const underKept = kept && (await attempt(kept));
@@ -52,6 +57,11 @@ export async function settleRecipe(runtime: RecipeRuntime, search: RecipeSearch)
   if (search.keeps && isFinal && (tried || repaired) && isWorthKeeping(best))
     await keep(runtime, sources, search, best);
   return best;
+}
+
+function isRunOf(recipe: Recipe, tried: TriedRecipe): boolean {
+  const [wanted, ran] = [recipe.checks, tried.results].map((checks) => checks.map(({ command }) => command));
+  return isDeepStrictEqual([setupOf(recipe), wanted], [setupOf(tried.recipe), ran]);
 }
 
 /** The recipe as far as it is known without running anything. */
@@ -115,11 +125,11 @@ async function candidatesOf(runtime: RecipeRuntime, sources: Sources, tried: Tri
 
 /** The first candidate stands unless it does worse than its jobs did apart, and a later one does better. */
 async function firstThatWorks(
-  attempt: (recipe: Recipe) => Promise<BaselineAttempt>,
+  attempt: RecipeSearch['attempt'],
   [recipe, ...others]: readonly Recipe[],
   tried: TriedCi | undefined,
 ): Promise<BaselineAttempt> {
-  const first = await attempt(recipe as Recipe);
+  const first = await attempt(recipe as Recipe, tried?.firstRun);
   const [inMainSuite = 0] = tried?.passed ?? [];
   const hasLostTests = first.plan.detected && passedIn(first) < inMainSuite / 2;
   // To install around a stale lock file would hide what the repository's CI fails on.

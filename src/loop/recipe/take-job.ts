@@ -1,6 +1,7 @@
-import { type CheckResult, countTests } from '../../goal/state/checks.ts';
+import { type CheckResult, countTests, isPassing } from '../../goal/state/checks.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
 import { listSome } from '../../lib/text/clip.ts';
+import type { TriedRecipe } from '../../proof/checks/baseline.ts';
 import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
 import type { CiJob } from '../../recipe/ci/read-job.ts';
 import type { Variables } from '../../recipe/ci/steps.ts';
@@ -96,4 +97,17 @@ export function recipeOf(taken: TakenJob, shared: Variables): Partial<Recipe> {
     ),
     leftToCi,
   };
+}
+
+/** The job's run as that of a recipe, if it had a checkout that stays, and ran all of its `setup` and then passed. */
+export function asTriedRecipe({ surroundings, commands, lent }: TriedJob, from: string): TriedRecipe | undefined {
+  const shared = Object.fromEntries(surroundings.env.map(({ name, value }) => [name, value]));
+  const ran = commands.flatMap((one) =>
+    one.result && isPassing(one.result) ? { ...one.result, command: renderCommand(one, shared) } : [],
+  );
+  if (!lent || ran.length < commands.length) return undefined;
+  const installs = ran.splice(0, commands.findLastIndex(({ role }) => role === 'setup') + 1);
+  const setup = [...surroundings.setup, ...installs.map(({ command }) => ({ command, from }))];
+  const setupSeconds = installs.reduce((sum, { seconds }) => sum + seconds, 0);
+  return { ...lent, recipe: { ...surroundings, setup }, results: ran, setupSeconds };
 }

@@ -9,8 +9,9 @@ import { setUpWithAvailableTools } from '../../proof/checks/setup.ts';
 import { isStaleLock, NO_LOGIN, NO_NETWORK } from '../../proof/setup/failure.ts';
 import { joinLines, renderCommand } from '../../recipe/ci/commands.ts';
 import type { CiCommand, CiJob } from '../../recipe/ci/read-job.ts';
+import { joinRecipes } from '../../recipe/join.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { describeDeadService } from '../../sandbox/processes/services.ts';
+import { describeDeadService } from '../../sandbox/processes/service.ts';
 import { type Observation, observe } from './observe.ts';
 
 /** What a command turned out to be. One that is `failed` cannot run here. */
@@ -28,6 +29,8 @@ export interface TriedJob {
   commands: TriedCommand[];
   /** The tracked files that the job changed. */
   modified: string[];
+  /** The checkout that the job was lent, with the notes of its `setup` and the hosts that it has reached. */
+  lent?: { checkout: SandboxedCheckout; notes: string[]; hosts: string[] };
 }
 
 export interface JobTrial {
@@ -40,8 +43,15 @@ export interface JobTrial {
   isKnown: (command: CiCommand) => boolean;
   /** Whether the command is the install that the conventions would use too. */
   isUsualInstall: (command: CiCommand) => boolean;
+  /** Whether a program that a command lacks may be added to the tools. */
+  canProvide: (program: string) => boolean;
   onStep: (text: string) => void;
+  /** Gives a fresh checkout that stays open, if there is one to spare. */
+  lend?: () => SandboxedCheckout | undefined;
 }
+
+/** CI never runs what follows a failed step, and it may wait for a server that this step was to start. */
+const IDLE_SECONDS_AFTER_FAILURE = 60;
 
 /** An install may read the source, as when it builds the project, and must still not run with every check. */
 const INSTALLS =
@@ -56,11 +66,30 @@ export function saysInstall({ lines }: CiCommand): boolean {
   return INSTALLS.test(lines.at(-1) ?? '');
 }
 
+/** A job counts on the tools of the runner's image without naming them, so it starts again with one that it lacks. */
+export async function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
+  const tried = await runJob(job, trial);
+  const name = lackingTool(tried.commands, trial);
+  if (!name) return tried;
+  const recipe = joinRecipes(trial.checkRunner.recipe, { tools: [{ name, from: job.from }] });
+  return tryJob(job, { ...trial, checkRunner: { ...trial.checkRunner, recipe } });
+}
+
+/** Only the first failure counts, since a later command may lack what that one was to install. */
+function lackingTool(commands: readonly TriedCommand[], { checkRunner, canProvide }: JobTrial): string | undefined {
+  const result = commands.find(({ role }) => role === 'failed')?.result;
+  const program = result && missingProgram(result);
+  return program && canProvide(program) && !checkRunner.recipe.tools.some(({ name }) => name === program)
+    ? program
+    : undefined;
+}
+
 /** Runs a job's commands in a checkout of their own, which gets no value of `env`. A failure does not end the job. */
-export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
+function runJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
   const checkRunner = { ...trial.checkRunner, withholds: 'env' as const };
   const { repository, workspace, limits } = checkRunner;
-  return inFreshCheckout(checkRunner, trial.commit, async (checkout) => {
+  const lent = trial.lend?.();
+  const runIn = async (checkout: SandboxedCheckout): Promise<TriedJob> => {
     const { recipe } = checkRunner;
     const databases = recipe.services.filter(({ isDatabase }) => isDatabase);
     const ready = await setUpWithAvailableTools(
@@ -93,7 +122,8 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
         });
         continue;
       }
-      const seen = await observe(checkout, files, text, { ...limits, network: true });
+      const idleSeconds = commands.some(({ role }) => role === 'failed') ? IDLE_SECONDS_AFTER_FAILURE : undefined;
+      const seen = await observe(checkout, files, text, { ...limits, idleSeconds, network: true });
       // The project's own install is never passed over. If it fails, that is for a repair or for the goal to fix.
       const isNeeded = !trial.hasSuite && (trial.isUsualInstall(command) || isStaleLock(seen.result.excerpt));
       let role = isNeeded ? 'setup' : roleOf(command, seen, commands, trial.hasSuite);
@@ -107,12 +137,15 @@ export function tryJob(job: CiJob, trial: JobTrial): Promise<TriedJob> {
       if (role === 'setup') await checkout.applyRunnerFiles();
       commands.push({ ...command, ...seen, role, output: seen.result.excerpt });
       if (role === 'test' || !isPassing(seen.result)) trial.onStep(`Result: ${describeResult(seen.result)}`);
-      if (seen.result.outcome === 'timed_out') break;
+      if (seen.result.outcome === 'timed_out' || lackingTool(commands, trial)) break;
     }
     const mayKeep = limits.isTrusted && Object.keys(checkout.setupEnv).length === 0;
     if (mayKeep && commands.some(({ role }) => role === 'test')) await workspace.keepCachesOf(checkout);
-    return { surroundings, commands, modified: await checkout.workTree.modified() };
-  });
+    const hosts = [...(workspace.allowList?.learnt ?? [])];
+    const modified = await checkout.workTree.modified();
+    return { surroundings, commands, modified, lent: lent && { checkout, notes: ready.notes, hosts } };
+  };
+  return lent ? runIn(lent) : inFreshCheckout(checkRunner, trial.commit, runIn);
 }
 
 /** Adds the service to `services` if it starts. */
@@ -162,7 +195,7 @@ function pointsAtFiles({ outcome, excerpt }: CheckResult, read: readonly string[
 export function whyFailed({ result, output = '', secret }: TriedCommand): string {
   const program = result && missingProgram(result);
   if (program) return `It needs \`${program}\`, which is not installed.`;
-  if (result?.outcome === 'timed_out') return 'It takes too long here.';
+  if (result?.outcome === 'timed_out') return 'It takes too long here, or waits for what a failed step was to start.';
   const lines = output.split('\n').filter((line) => line.trim() !== '');
   const [start = -1] = ERROR_LINES.map((pattern) => lines.findIndex((line) => pattern.test(line))).filter(
     (at) => at >= 0,

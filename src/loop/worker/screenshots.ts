@@ -1,5 +1,7 @@
 import type { Screenshot, Screenshots } from '../../agents/images.ts';
+import { GitError } from '../../git/git.ts';
 import { readImage } from '../../goal/state/images/image-file.ts';
+import type { KeepPictures } from '../../goal/state/images/pictures.ts';
 import { isKept, LEFT_OUT, type ThreadImage } from '../../goal/state/images/thread-images.ts';
 import { imageLabel } from '../../lib/text/attachments.ts';
 import type { GoalRun } from '../run.ts';
@@ -20,5 +22,19 @@ export function screenshotsOf({ state, repository }: Pick<GoalRun, 'state' | 're
   return {
     load: () => Promise.all((state.goal.images ?? []).map(openOnce)),
     caution: (text) => state.apply({ type: 'caution_noted', text }),
+  };
+}
+
+/** Stores the verifier's pictures. A server that refuses them stops nothing, and a parallel step has no report to show them in. */
+export function pictureKeeper({ state, store, host }: Pick<GoalRun, 'state' | 'store' | 'host'>): KeepPictures {
+  return async (files) => {
+    // A fork's author would choose what this repository shows.
+    if (state.goal.parent || state.goal.fork) return undefined;
+    return store.addPictures(state.goal.id, files).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      host.emit({ type: 'warning', text: error.message });
+      state.apply({ type: 'caution_noted', text: "The verifier's pictures could not be stored. The log says why." });
+      return undefined;
+    });
   };
 }

@@ -4,23 +4,35 @@ import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { FailedSetup } from '../setup/failure.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
-import { missingProgram, tryChecks } from './run.ts';
-import { type SetupResult, setUpWithAvailableTools, setupText, withTrustedHosts } from './setup.ts';
+import { missingProgram } from './run.ts';
+import { type SetupResult, setUpWithAvailableTools, setupSeconds, setupText, withTrustedHosts } from './setup.ts';
+import { type Load, tryChecksUnder } from './under-load.ts';
 
 export interface BaselineAttempt {
   plan: CheckPlan;
   baseline: Baseline & { setupFailure?: FailedSetup };
 }
 
+/** The trusted commit's `setup` and checks have passed in a checkout, while CI's steps were being tried. */
+export interface TriedRecipe {
+  checkout: SandboxedCheckout;
+  recipe: Recipe;
+  results: CheckResult[];
+  notes: string[];
+  hosts: string[];
+  setupSeconds: number;
+}
+
 /**
  * Runs the recipe in a checkout that holds `commit`. The plan is made after `setup`, which may install its programs.
- * Only the trusted commit leaves anything for later checkouts.
+ * Only the trusted commit leaves anything for later checkouts. What was `tried` in this checkout is not repeated.
  */
 export async function attemptBaseline(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   commit: string,
   makePlan: () => Promise<CheckPlan>,
+  { load, tried }: { load?: Load; tried?: TriedRecipe } = {},
 ): Promise<BaselineAttempt> {
   const isWorkersCode = !(await holdsTrustedCode(checkRunner, checkout, commit));
   const { workspace } = checkRunner;
@@ -28,10 +40,12 @@ export async function attemptBaseline(
   // What a model has had a hand in must not widen the network.
   const isTrusted = !isWorkersCode && !isRepaired(checkRunner.recipe);
   if (isTrusted) allowList?.learntFrom.add(commit);
+  for (const host of tried?.hosts ?? []) allowList?.learnt.add(host);
+  if (tried) setupSeconds.set(checkout, tried.setupSeconds);
   const runner = { ...checkRunner, limits: { ...checkRunner.limits, isTrusted } };
   const { recipe, failure, notes, planned, results } = await withTrustedHosts(checkRunner, async (isRetry) => {
     if (isRetry) await resetForRetry(checkout, checkRunner, commit);
-    return runSetupAndOwnChecks(runner, checkout, makePlan);
+    return runSetupAndOwnChecks(runner, checkout, makePlan, { load, tried });
   });
   // No check has run, so a repair of `setup` has yet to learn what the checks reach.
   if (failure && isTrusted) allowList?.learntFrom.delete(commit);
@@ -41,7 +55,7 @@ export async function attemptBaseline(
   // Anyone may have written the goal's own checks, so they come last and teach no host.
   const others = planned.checks.slice(results.length);
   const notRun = (check: Check): CheckResult => ({ ...check, outcome: 'not_run', seconds: 0, excerpt: '' });
-  results.push(...(failure ? others.map(notRun) : await tryChecks(checkout, others, checkRunner.limits)));
+  results.push(...(failure ? others.map(notRun) : await tryChecksUnder(load, checkRunner, checkout, others)));
   const plan = relaxUnusableChecks({ ...planned, recipe }, results);
   const generated = await checkout.workTree.ignoreGenerated();
   const rewritten = [...generated, ...(await rewrittenIn(checkout, checkRunner, commit))];
@@ -71,17 +85,23 @@ async function runSetupAndOwnChecks(
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   makePlan: () => Promise<CheckPlan>,
+  { load, tried }: { load?: Load; tried?: TriedRecipe },
 ): Promise<SetupResult & { recipe: Recipe; planned: CheckPlan; results: CheckResult[] }> {
+  if (tried) {
+    const planned = await makePlan();
+    const results = tried.results.map((result, index) => ({ ...result, kind: planned.checks[index]?.kind }));
+    return { recipe: checkRunner.recipe, notes: tried.notes, planned, results };
+  }
   const setup = await setUpWithAvailableTools(checkRunner, checkout);
   const planned = await makePlan();
   const end = planned.checks.findIndex(
     (check) => !setup.recipe.checks.some(({ command }) => command === check.command),
   );
   const own = setup.failure ? [] : planned.checks.slice(0, end < 0 ? undefined : end);
-  return { ...setup, planned, results: await tryChecks(checkout, own, checkRunner.limits) };
+  return { ...setup, planned, results: await tryChecksUnder(load, checkRunner, checkout, own) };
 }
 
-function isRepaired({ tools, env, setup, services, checks }: Recipe): boolean {
+export function isRepaired({ tools, env, setup, services, checks }: Recipe): boolean {
   return [...tools, ...env, ...setup, ...services, ...checks].some(({ from }) => from === FROM_REPAIR);
 }
 

@@ -48,7 +48,7 @@ export function compareTests(before: CheckResult, after: CheckResult): TestCompa
     return { by: 'exit code', fault: fails ? 'it fails' : undefined };
   }
   if (after.outcome === 'timed_out') return { by: 'count', fault: 'it times out' };
-  if (!now) return { by: 'count', fault: 'the runner reports no tests, where at the baseline it did' };
+  if (!now) return { by: 'count', fault: 'the runner reports no tests, where before the change it did' };
 
   const by = namesItsTests(old) && namesItsTests(now) ? 'name' : 'count';
   // A passing run whose output shows failures is printing another run's, as a test tool's own tests do.
@@ -58,7 +58,7 @@ export function compareTests(before: CheckResult, after: CheckResult): TestCompa
   if (now.failed > (noise?.failed ?? 0)) {
     return {
       by,
-      fault: `${count(now.failed, 'test')} of the baseline ${now.failed === 1 ? 'fails' : 'fail'}: ${listSome(namesWith(now, 'failed'))}`,
+      fault: `${count(now.failed, 'existing test')} ${now.failed === 1 ? 'fails' : 'fail'}: ${listSome(namesWith(now, 'failed'))}`,
     };
   }
 
@@ -68,12 +68,12 @@ export function compareTests(before: CheckResult, after: CheckResult): TestCompa
   const expected = noise ? old.passed : ran;
   // A test's name can be built from data. If as many pass and no failing test has gone, only names changed.
   if (missing.length > 0 && (now.passed < expected || missingFrom(wereFailing, passing).length > 0)) {
-    return { by, fault: `${count(missing.length, 'test')} of the baseline did not run: ${listSome(missing)}` };
+    return { by, fault: `${count(missing.length, 'existing test')} did not run: ${listSome(missing)}` };
   }
   if (now.passed < expected)
-    return { by, fault: `${count(now.passed, 'test')} passed, where ${expected} ran at the baseline` };
+    return { by, fault: `${count(now.passed, 'test')} passed, where ${expected} ran before the change` };
   if (!noise && old.unloaded.length > 0 && now.passed + now.opaque.length <= expected + old.opaque.length) {
-    return { by, fault: `no test ran from ${listSome(old.unloaded)}, which failed to load at the baseline` };
+    return { by, fault: `no test ran from ${listSome(old.unloaded)}, which failed to load before the change` };
   }
   const isByExitCode = ran + now.passed === 0;
   return { by: isByExitCode ? 'exit code' : missing.length > 0 ? 'count' : by };

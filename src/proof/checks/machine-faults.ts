@@ -1,7 +1,7 @@
 import { checkLabel, isRelative } from '../../goal/contract/check.ts';
 import { describeResult, isPassing } from '../../goal/state/checks.ts';
 import { Halt } from '../../lib/errors/errors.ts';
-import { type FailedSetup, outOfReach } from '../setup/failure.ts';
+import { type FailedSetup, outOfReach, refuseForkDependency } from '../setup/failure.ts';
 import type { BaselineAttempt } from './baseline.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { missingProgram } from './run.ts';
@@ -19,6 +19,7 @@ export async function refuseMachineFault(checkRunner: CheckRunner, { plan, basel
   // A runtime in another version than CI's is often the real cause.
   const notes = baseline.notes.map((note) => ` ${note}`).join('');
   const failure = baseline.setupFailure;
+  refuseForkDependency(failure);
   if (failure) {
     const program = OWN_HOOK.test(failure.output)
       ? undefined

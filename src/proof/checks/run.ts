@@ -1,5 +1,6 @@
 import { excerptOf } from '../../ecosystems/failure-excerpt.ts';
 import { readJunit } from '../../ecosystems/junit.ts';
+import { thrownIdsIn } from '../../ecosystems/mutants/blocks.ts';
 import { THROWN } from '../../ecosystems/mutants/throwing.ts';
 import { namesItsTests, readTests } from '../../ecosystems/read-tests.ts';
 import { collect, matcher } from '../../ecosystems/rules.ts';
@@ -9,7 +10,7 @@ import { type CheckResult, isPassing, resultFor } from '../../goal/state/checks.
 import { quote } from '../../lib/text/shell.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Exit } from '../../sandbox/processes/process-group.ts';
-import { describeDeadService, lastErrorOf } from '../../sandbox/processes/services.ts';
+import { describeDeadService, lastErrorOf } from '../../sandbox/processes/service.ts';
 import { SKIP_GENERATED } from '../../sandbox/tree/find.ts';
 import { meets, readMetric } from './metric.ts';
 import { withTestNames } from './name-tests.ts';
@@ -29,6 +30,8 @@ export interface CheckLimits {
   onCommand?: (command: string) => void;
   /** The command may be an install, so it has the network even where that is off. */
   network?: boolean;
+  /** How long the command may wait without working. */
+  idleSeconds?: number;
 }
 
 /** Runs each check. One that passed at the baseline gets a second try. */
@@ -108,6 +111,8 @@ async function runCheck(
     excerpt,
     serviceError: passed ? undefined : deadServices.map(lastErrorOf)[0],
     hasThrown: output.includes(THROWN) || undefined,
+    thrownAt: thrownIdsIn(output),
+    metProxy: metProxy || undefined,
     value,
     tests,
   };

@@ -4,6 +4,7 @@ import { collect, isAnalyser, isTestRunner, launchOf } from '../../ecosystems/ru
 import type { Call } from '../../ecosystems/selection-rules.ts';
 import { type ChainedCommand, joinChain, lineOf } from '../../lib/text/shell.ts';
 import { expandScript, type ScriptCommand } from './calls.ts';
+import { fillTemplate, type Narrowing } from './template.ts';
 
 export interface Selection {
   /**
@@ -12,8 +13,8 @@ export interface Selection {
    */
   command: string;
   /**
-   * Those of the given paths that are plain test files which this check runs. Helpers, fixtures, snapshots, conftest.py
-   * and other checks' tests are not among them.
+   * Those of the given paths that are plain test files for this check's runner. Helpers, fixtures and snapshots are not
+   * among them. Only a run shows whether the runner's settings leave one out.
    */
   files: string[];
   /** No test outside `command` shares a process with these files. False whenever in doubt. */
@@ -33,9 +34,9 @@ interface Part extends Pick<ChainedCommand, 'separator' | 'text'> {
 interface Wanted {
   project: Project;
   paths: readonly string[];
+  narrowing: Narrowing;
 }
 
-const NARROWERS = collect(({ selection }) => selection?.narrow);
 const BUILDS = collect(({ selection }) => selection?.builds);
 
 const RUNS_NO_TEST = /^(?:cd|export|set|unset|echo|rm|rimraf|mkdir|cp|true)$/;
@@ -45,8 +46,9 @@ export async function selectTests(
   project: Project,
   command: string,
   paths: readonly string[],
+  narrowing: Narrowing = {},
 ): Promise<Selection | undefined> {
-  const whole = await narrowScript(await expandScript(command, project.read), { project, paths });
+  const whole = await narrowScript(await expandScript(command, project.read), { project, paths, narrowing });
   if (!whole || whole.runs.length === 0 || whole.endsUnknown) return undefined;
   const runs = whole.runs.filter(({ files }) => files.length > 0);
   if (runs.length === 0 && whole.hasUnknown) return undefined;
@@ -74,7 +76,7 @@ async function narrowCommand(command: ScriptCommand, wanted: Wanted): Promise<Pa
   const project = subproject(wanted.project, folder);
   const paths = wanted.paths.map((path) => posix.relative(`/${folder}`, `/${path}`));
   const inside = paths.filter((path) => !path.startsWith('../'));
-  const narrowed = (await Promise.all(NARROWERS.map((narrow) => narrow(call, inside, project)))).find(Boolean);
+  const narrowed = await fillTemplate(call, project, inside, wanted.narrowing);
   if (narrowed) {
     // An operand such as `../tests` reaches files that the runner's rules were not shown.
     if (inside.length < paths.length && call.args.some(({ value }) => value.includes('../'))) return undefined;

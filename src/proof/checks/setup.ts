@@ -7,7 +7,7 @@ import { removeAll } from '../../sandbox/workspace.ts';
 import { type FailedSetup, failedSetup } from '../setup/failure.ts';
 import { missingSubmoduleNotes, provideLfs, submoduleSetup } from '../setup/fetches.ts';
 import { watchReads } from '../setup/inputs.ts';
-import { installTrusted, lacksLogin, runSetupCommands } from '../setup/install.ts';
+import { installTrusted, lacksLogin, runSetupCommands, waitsForValues } from '../setup/install.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
 import { runChecks } from './run.ts';
 
@@ -25,7 +25,8 @@ export interface SetupResult {
   notes: string[];
 }
 
-const ready = new WeakSet<SandboxedCheckout>();
+/** How long `setup` took in each checkout where it has succeeded. */
+export const setupSeconds = new WeakMap<SandboxedCheckout, number>();
 
 /** All that decides how a checkout is made ready, in a form that compares equal after a save. */
 export function setupOf({ tools, env, setup, services }: SetupRecipe): unknown[] {
@@ -67,9 +68,10 @@ export async function withTrustedHosts<Result>(
 ): Promise<Result> {
   const { workspace, trusted } = checkRunner;
   const { allowList } = workspace;
-  if (!allowList?.followsSetup) return work(false);
   await workspace.allowSourcesOf(trusted.commit);
-  if (allowList.learntFrom.has(trusted.commit)) return work(false);
+  // Some tools download only when a check runs, so a fork's checks need the caches of the base's.
+  if (workspace.isForFork && !allowList?.learntFrom.has(trusted.commit)) await learnHosts(checkRunner);
+  if (!allowList?.followsSetup || allowList.learntFrom.has(trusted.commit)) return work(false);
 
   using refusals = allowList.watchRefusals();
   const result = await work(false);
@@ -109,7 +111,7 @@ function withoutRepairs(recipe: Recipe): Recipe {
 
 /** Whether `runSetup` has ever succeeded there. */
 export function isSetUp(checkout: SandboxedCheckout): boolean {
-  return ready.has(checkout);
+  return setupSeconds.has(checkout);
 }
 
 /** A tool that cannot be had may serve only a lint. What really needs it fails next, and is judged then. */
@@ -153,10 +155,13 @@ async function setUpOnce(
   // Another server may have the port, and `setup` must not migrate that one.
   if (withoutDatabase) return { notes, failure: withoutDatabase };
   // A model's variables must not be there while `setup` has the values of `setup-env`.
-  const { own, repaired } = Object.groupBy(recipe.env, ({ from }) => (from === FROM_REPAIR ? 'repaired' : 'own'));
+  const { own, repaired } = Object.groupBy(recipe.env, (one) =>
+    waitsForValues(one, checkRunner) ? 'repaired' : 'own',
+  );
   notes.push(...(await provideLfs(checkout, checkRunner)), ...setVariables(checkout, own));
   const submodules = await submoduleSetup(checkout, checkRunner);
   const setup = [...submodules.setup, ...recipe.setup];
+  const startedAt = performance.now();
   const installed = await installTrusted(checkout, { ...checkRunner, recipe: { ...recipe, setup } }, watched ?? []);
   notes.push(...setVariables(checkout, repaired));
 
@@ -167,9 +172,14 @@ async function setUpOnce(
   // After a failure too: the worker may repair the checkout, and its commands then need the services.
   checkout.services.add(recipe.services.filter((service) => !isDatabase(service)).map(({ command }) => command));
   const failure = failed ?? (await startServices(checkout, limits));
+  if (failure && workspace.isForFork)
+    return {
+      notes,
+      failure: { ...failure, lacksForkDependency: installed.hasOtherDependencies ? failure.wasRefusedHost : undefined },
+    };
   if (failure)
     return { notes, failure, needsSetupEnv: (installed.hasOtherDependencies && lacksLogin(failure)) || undefined };
-  ready.add(checkout);
+  setupSeconds.set(checkout, (performance.now() - startedAt) / 1000);
   const pins = new Set(submodules.setup.length > 0 ? ['.gitmodules', ...submodules.paths] : []);
   if (!reads) return { notes, read: pins.size > 0 ? pins : undefined };
   // A service may read more as it shuts down.
@@ -207,5 +217,5 @@ async function startServices(checkout: SandboxedCheckout, limits: RunOptions): P
 function setVariables({ variables }: SandboxedCheckout, env: Recipe['env'] = []): string[] {
   return env
     .filter(({ name, value }) => !variables.set(name, variables.expand(value)))
-    .map(({ name }) => `The recipe's \`${name}\` is ignored, because that variable cannot be set for commands.`);
+    .map(({ name }) => `The variable \`${name}\` is ignored, because it cannot be set for commands.`);
 }

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { FinalClaim } from '../../agents/verifier/brief.ts';
+import type { Pictures } from '../../goal/state/images/pictures.ts';
 import type { GateResult, Proof } from '../../goal/state/proof/evidence.ts';
 import type { Block } from '../../lib/markdown/layout.ts';
 import type { Candidate } from '../candidate.ts';
@@ -10,10 +11,10 @@ type Outcome =
   /** `about` names what a person would accept, such as the failing tests, in any order. */
   | { outcome: 'held'; code: string; about?: readonly string[] };
 
-/** What a gate found. `witnesses` and `verdict` replace the proof's. */
+/** What a gate found. `witnesses`, `verdict` and `findings` replace the proof's. */
 export type Finding<Evidence = unknown> = Outcome &
   Pick<GateResult, 'note' | 'paths' | 'detail' | 'advice' | 'isKeptWithRound'> &
-  Pick<Proof, 'witnesses' | 'verdict'> & {
+  Pick<Proof, 'witnesses' | 'verdict' | 'findings'> & {
     evidence?: Evidence;
     /** An earlier gate's finding, as it stands in the light of this one. */
     revises?: { gate: string; finding: Finding };
@@ -24,6 +25,12 @@ export type StoredFinding<Evidence> = Omit<GateResult, 'evidence'> & { evidence?
 
 /** What reports show of a finding, beside its note. A `Block` is Markdown, which the gate must have escaped. */
 export interface Rendering {
+  /** A section that a reviewer sees before the evidence, on what behaves differently. */
+  differences?: Block;
+  /** The same for the terminal, as plain lines. */
+  differenceLines?: string[];
+  /** Each report shows these in its own way. */
+  pictures?: Pictures;
   /** Items for the pull request's "What shows that it works". */
   shown?: Block[];
   /** Items for the pull request's "What was not shown", and what follows that list. */
@@ -48,7 +55,7 @@ export interface Rendering {
   cause?: string;
   /** The report leads with the note, so the list of gates leaves it out. */
   isInLead?: boolean;
-  /** The finding's `detail` is the checks' own output, which the worker and the verifier have already. */
+  /** The finding's `detail` is output that the worker and the verifier have already, such as the checks'. */
   repeatsChecks?: boolean;
 }
 
@@ -72,7 +79,7 @@ export interface Gate<Evidence = unknown> {
   /** The shape of the evidence that the goal stores. */
   schema?: z.ZodType<Evidence>;
   /** Without this, the gate is part of every proof. */
-  appliesTo?(candidate: Candidate): boolean;
+  appliesTo?(candidate: Candidate, proof: Proof): boolean | Promise<boolean>;
   /** `proof` holds what the earlier gates found. */
   run(candidate: Candidate, proof: Proof): Promise<Finding<Evidence>>;
   render?(finding: StoredFinding<Evidence>, proof: Proof): Rendering;

@@ -1,4 +1,5 @@
 import type { FinalClaim, GatesBrief } from '../../agents/verifier/brief.ts';
+import type { Pictures } from '../../goal/state/images/pictures.ts';
 import { type GateResult, isObjection, type Proof } from '../../goal/state/proof/evidence.ts';
 import type { Gate, Rendering } from './gate.ts';
 import { gates } from './index.ts';
@@ -17,6 +18,10 @@ export function renderFinding(found: GateResult, proof: Proof): Rendering {
 /** One field of every gate's rendering, in the gates' order. */
 export function renderAll<Field extends keyof Rendering>(proof: Proof, field: Field): Rendering[Field][] {
   return proof.gates.map((finding) => renderFinding(finding, proof)[field]);
+}
+
+export function picturesIn(proof: Proof | undefined): Pictures | undefined {
+  return proof && renderAll(proof, 'pictures').find(Boolean);
 }
 
 export function isJudgement(finding: GateResult): boolean {

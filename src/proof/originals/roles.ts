@@ -67,7 +67,7 @@ export async function findRoles(candidate: Candidate, around: TestingChecks): Pr
   return roles;
 }
 
-/** The files that a runner, going by its settings, takes for files of tests. */
+/** The files that declare tests for a check's runner. */
 async function selectedAsTests(
   candidate: Candidate,
   { testing }: TestingChecks,

@@ -2,7 +2,8 @@ import { type CheckResult, type CheckRun, isPassing, resultFor } from '../../goa
 import type { Candidate } from '../candidate.ts';
 import { compareTests } from '../checks/compare-tests.ts';
 import { allPass } from '../checks/results.ts';
-import { companionsOf, selectIn, subsetOf, withSubset } from '../trials/partial-runs.ts';
+import { companionsOf, filesSeenIn, selectIn, subsetOf, withSubset } from '../trials/partial-runs.ts';
+import type { Trial } from '../trials/trials.ts';
 import { originalsOf } from './originals.ts';
 
 /** The worker's code and tests, with the baseline's configuration. */
@@ -40,34 +41,57 @@ export function withOriginalFiles(candidate: Candidate): Promise<CheckRun | unde
   return candidate.once('original files', () => runOriginalFiles(candidate));
 }
 
-async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
+/** The run of whole checks that `withOriginalTests` will need, if that is plain before anything has run. */
+export async function wholeRunWithOriginalTests(candidate: Candidate): Promise<Trial | undefined> {
   const { restore, testing } = await originalsOf(candidate);
-  const clean = await candidate.cleanRoom();
+  if (restore.tests.length === 0 || testing.length === 0 || (await areOriginalsApart(candidate))) return undefined;
+  const checks = testing.map(({ check }) => check);
+  const tree = await candidate.repository.edit(candidate.commit, [...restore.configuration, ...restore.tests]);
+  return { tree, checks, builds: candidate.buildsBefore(checks) };
+}
+
+/** Whether every changed file is a plain test file with a process of its own. */
+async function areOriginalsApart(candidate: Candidate): Promise<boolean> {
+  const { restore, testing } = await originalsOf(candidate);
   const others = [...restore.configuration, ...restore.granted, ...restore.approved];
-  if (restore.tests.length === 0 || others.length > 0) return undefined;
+  if (restore.tests.length === 0 || others.length > 0) return false;
   // Tests reach each other through a service too.
-  if (candidate.checkRunner.recipe.services.length > 0) return undefined;
+  if (candidate.checkRunner.recipe.services.length > 0) return false;
   const paths = restore.tests.map(({ path }) => path);
   const tree = await candidate.repository.edit(candidate.commit, restore.tests);
-
-  // Nothing is run until every changed file is known to be a plain test file with a process of its own.
   const covered = new Set<string>();
   for (const { check } of testing) {
     for (const version of [candidate.commit, tree]) {
       const selection = await selectIn(candidate, version, check, paths);
-      if (!selection || (selection.files.length > 0 && !selection.isIsolated)) return undefined;
+      if (!selection || (selection.files.length > 0 && !selection.isIsolated)) return false;
       for (const path of selection.files) covered.add(path);
     }
   }
-  if (!paths.every((path) => covered.has(path))) return undefined;
+  return paths.every((path) => covered.has(path));
+}
+
+async function runOriginalFiles(candidate: Candidate): Promise<CheckRun | undefined> {
+  if (!(await areOriginalsApart(candidate))) return undefined;
+  const { restore, testing } = await originalsOf(candidate);
+  const clean = await candidate.cleanRoom();
+  const paths = restore.tests.map(({ path }) => path);
+  const tree = await candidate.repository.edit(candidate.commit, restore.tests);
+  // The runner's settings may take a file for something else than its name says, such as a setup file.
+  const seen: string[] = [];
+  for (const { check } of testing) {
+    seen.push(...(await filesSeenIn(candidate, candidate.commit, check, paths)));
+    seen.push(...(await filesSeenIn(candidate, tree, resultFor(candidate.baseline.checks, check), paths)));
+  }
+  if (!paths.every((path) => seen.includes(path))) return undefined;
 
   const checks: CheckResult[] = [];
   const rewritten = [...clean.rewritten];
   for (const { check } of testing) {
     const subset = await subsetOf(candidate, check, paths);
-    const original =
-      subset && (await selectIn(candidate, tree, check, [...paths, ...(await companionsOf(candidate, check, subset))]));
     const before = resultFor(candidate.baseline.checks, check);
+    const own = await filesSeenIn(candidate, tree, before, paths);
+    const original =
+      subset && (await selectIn(candidate, tree, check, [...own, ...(await companionsOf(candidate, check, subset))]));
     if (!subset || subset.hasLeftovers || !original || !before) return undefined;
     const trial = { tree, checks: [{ command: original.command, without: check.without }], builds: subset.builds };
     const run = original.files.length > 0 ? await candidate.trials.run(trial) : undefined;

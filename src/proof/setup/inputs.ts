@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { collect } from '../../ecosystems/rules.ts';
 import type { Edit, Repository } from '../../git/repository.ts';
@@ -73,13 +73,25 @@ export async function withDependenciesOf(repository: Repository, trusted: string
 export async function watchReads(checkout: SandboxedCheckout, paths: readonly string[]): Promise<() => Set<string>> {
   const input = ['.', ...paths].map((path) => `./${path}\0`).join('');
   const { exitCode } = await checkout.run(SET_BACK, { input, seconds: 60, strict: true, isOwn: true });
-  const wasRead = (path: string): boolean => {
-    try {
-      return lstatSync(path).atime.getFullYear() > 2000;
-    } catch {
-      return false;
-    }
+  const inCheckout = (path: string): Stats | undefined => statsOf(join(checkout.folders.checkout, path));
+  const linkedBefore = new Set(paths.filter((path) => isLinked(inCheckout(path))));
+  const works = exitCode === 0 && wasRead(statsOf(join(checkout.folders.temp, PROBE)));
+  const wasUsed = (path: string): boolean => {
+    const stats = inCheckout(path);
+    return wasRead(stats) || (isLinked(stats) && !linkedBefore.has(path));
   };
-  const works = exitCode === 0 && wasRead(join(checkout.folders.temp, PROBE));
-  return () => new Set(paths.filter((path) => !works || wasRead(join(checkout.folders.checkout, path))));
+  return () => new Set(paths.filter((path) => !works || wasUsed(path)));
+}
+
+const wasRead = (stats?: Stats): boolean => stats !== undefined && stats.atime.getFullYear() > 2000;
+
+/** A hard link, as pnpm makes to a local package, reads nothing and keeps the old content when git replaces the file. */
+const isLinked = (stats?: Stats): boolean => stats !== undefined && stats.isFile() && stats.nlink > 1;
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
 }

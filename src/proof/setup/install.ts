@@ -11,6 +11,9 @@ const wantsLogin = matcher(({ environment }) => environment?.registries?.wantsLo
 const PREFER_CACHE = Object.fromEntries(
   collect(({ environment }) => Object.entries(environment?.registries?.preferCache ?? {})),
 );
+const OFFLINE = Object.fromEntries(
+  collect(({ environment }) => Object.entries(environment?.registries?.offline ?? {})),
+);
 const PREFETCHES = collect(({ environment }) => environment?.registries?.prefetch);
 
 interface TrustedInstall {
@@ -30,37 +33,52 @@ export function lacksLogin({ output, allowingLine }: FailedSetup): boolean {
   return !allowingLine && wantsLogin(output);
 }
 
+/** A model's repair runs only once the values of `setup-env` are gone. A fork's run has none, and no network by then. */
+export function waitsForValues({ from }: { from: string }, { workspace }: CheckRunner): boolean {
+  return from === FROM_REPAIR && !workspace.isForFork;
+}
+
 /**
  * Runs `setup` with the values of `setup-env`, on the trusted code whatever the checkout holds. Then takes the values
- * out of all that was written, and puts the checkout's own code back beside what was installed.
+ * out of all that was written, and puts the checkout's own code back beside what was installed. For a fork, it is
+ * the network that only this run has.
  */
 export async function installTrusted(
   checkout: SandboxedCheckout,
   checkRunner: CheckRunner,
   watched: readonly string[],
 ): Promise<TrustedInstall> {
-  const { repository, recipe, trusted } = checkRunner;
+  const { repository, recipe, trusted, workspace } = checkRunner;
   const { setup } = recipe;
   const values = Object.values(checkout.setupEnv);
   const { head } = checkout;
-  if (values.length === 0 || setup.length === 0 || !head) return { left: setup, read: new Set() };
+  const isPrivileged = values.length > 0 || workspace.isForFork;
+  if (!isPrivileged || setup.length === 0 || !head) return { left: setup, read: new Set() };
 
+  const env = { ...PREFER_CACHE, ...(workspace.isForFork && OFFLINE) };
   const { tree } = await checkout.workTree.liveSnapshot(checkRunner.limits.signal);
   const isOriginal = tree === (await repository.treeOf(trusted.commit));
   const commit = isOriginal ? trusted.commit : (trusted.withApproved ?? trusted.commit);
   const changed = (await repository.changes(commit, tree)).map(({ path }) => path);
   const hasOtherDependencies = changed.some(isDependencyFile);
-  if (!checkout.isPristine) return { left: setup, env: PREFER_CACHE, read: new Set(), hasOtherDependencies };
+  if (!checkout.isPristine) return { left: setup, env, read: new Set(), hasOtherDependencies };
 
   const isOther = changed.length > 0;
   const secrets = await secretsAmong(values, repository, trusted.commit);
-  const limits = { ...checkRunner.limits, isTrusted: commit === trusted.commit };
+  const runsRepair = workspace.isForFork && [...recipe.env, ...setup].some(({ from }) => from === FROM_REPAIR);
+  const limits = { ...checkRunner.limits, isTrusted: commit === trusted.commit && !runsRepair };
   const paths = [...watched, ...withFolders(changed)];
+  const switchTo = async (wanted: string): Promise<void> => {
+    // Git leaves a file that both trees share as it was written, and attributes can have it written in another encoding.
+    if (changed.some((path) => path.endsWith('.gitattributes')))
+      await checkout.workTree.resetTo(await repository.git(['mktree']));
+    if (isOther) await checkout.workTree.resetTo(wanted);
+  };
   const startedAt = Date.now();
   let run: RunWithValues;
   let withoutValues: (text: string) => string;
   try {
-    if (isOther) await checkout.workTree.resetTo(commit);
+    await switchTo(commit);
     // Git in the checkout must not show `setup` the other code either.
     if (head.commit !== commit) await checkout.setHead(commit, head.branch);
     run = await runWithValues(checkout, { ...checkRunner, limits }, paths, isOther ? { commit, tree } : undefined);
@@ -69,13 +87,12 @@ export async function installTrusted(
   } finally {
     // A run that is stopped here still saves the work from this checkout.
     withoutValues = await checkout.scrub(secrets, startedAt);
-    if (isOther) await checkout.workTree.resetTo(tree);
+    await switchTo(tree);
   }
   if (head.commit !== commit) await checkout.setHead(head.commit, head.branch);
 
   const read = run.read.intersection(new Set(watched));
-  if (run.firstStale !== undefined)
-    return { left: setup.slice(run.firstStale), env: PREFER_CACHE, read, hasOtherDependencies };
+  if (run.firstStale !== undefined) return { left: setup.slice(run.firstStale), env, read, hasOtherDependencies };
   // The worker is shown a failure, and masking passes over a short value.
   const failure = run.failure && { ...run.failure, output: withoutValues(run.failure.output) };
   return { left: [], failure, read, hasOtherDependencies };
@@ -99,14 +116,15 @@ interface RunWithValues {
 /** The checkout holds `other.commit` in place of its own `other.tree`. A model's repair is passed over. */
 async function runWithValues(
   checkout: SandboxedCheckout,
-  { repository, recipe, limits }: CheckRunner,
+  checkRunner: CheckRunner,
   paths: readonly string[],
   other: { commit: string; tree: string } | undefined,
 ): Promise<RunWithValues> {
+  const { repository, recipe, limits } = checkRunner;
   let read = new Set<string>();
-  let firstStale = recipe.env.some(({ from }) => from === FROM_REPAIR) ? 0 : undefined;
+  let firstStale = recipe.env.some((entry) => waitsForValues(entry, checkRunner)) ? 0 : undefined;
   for (const [index, entry] of recipe.setup.entries()) {
-    if (entry.from === FROM_REPAIR) {
+    if (waitsForValues(entry, checkRunner)) {
       firstStale ??= index;
       continue;
     }

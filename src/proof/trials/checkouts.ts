@@ -1,8 +1,10 @@
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { RestorePoint } from '../../sandbox/restore-point.ts';
 import type { CheckRunner } from '../checks/check-runner.ts';
-import { runSetup } from '../checks/setup.ts';
+import { runSetup, type SetupResult } from '../checks/setup.ts';
 import { isLockFile } from '../file-kinds.ts';
+import type { InstallAhead } from '../setup/ahead.ts';
+import { refuseForkDependency } from '../setup/failure.ts';
 import { altersInputs, isDependencyFile, withFolders } from '../setup/inputs.ts';
 
 /** A checkout that is ready for checks, unless its `setup` failed. */
@@ -25,6 +27,8 @@ interface Slot extends ReadyCheckout {
 
 /** The checkouts of one proof. `setup` runs again only for a tree that it would have made something else of. */
 export class ProofCheckouts implements AsyncDisposable {
+  /** May have a fresh checkout whose `setup` has run already. */
+  ahead: InstallAhead | undefined;
   readonly #checkRunner: CheckRunner;
   readonly #commits: { baseline: string; commit: string };
   /** One for the commit's own tree, and one for the latest other tree that needed its own `setup`. */
@@ -37,6 +41,8 @@ export class ProofCheckouts implements AsyncDisposable {
 
   /** A checkout that holds `commit`, which may differ from the proof's only in files that the work changed. */
   async holding(commit: string, cleanliness: Cleanliness): Promise<ReadyCheckout> {
+    // On the host's network, an agent's server in any checkout would hold its port against this one.
+    await this.endTurn();
     const tree = await this.#checkRunner.repository.treeOf(commit);
     for (const slot of cleanliness === 'fresh' ? [] : this.#slots.values()) {
       if (slot.setupFailure && slot.tree === tree) return slot;
@@ -61,7 +67,6 @@ export class ProofCheckouts implements AsyncDisposable {
   async #reuse(slot: Slot, commit: string, cleanliness: Cleanliness): Promise<boolean> {
     const { repository, branch } = this.#checkRunner;
     const { checkout, point, tree } = slot;
-    await checkout.processes.endTurn();
     await checkout.services.stop();
     if (cleanliness === 'restored' && !(await point?.restore(new Set(await repository.files(tree))))) {
       slot.point = undefined;
@@ -77,14 +82,17 @@ export class ProofCheckouts implements AsyncDisposable {
     const isOwn = tree === (await repository.treeOf(this.#commits.commit));
     const old = this.#slots.get(isOwn);
     if (old) await workspace.closeCheckout(old.checkout);
-    const checkout = await workspace.openCheckout(commit, branch, limits.signal);
+    const installed = await this.ahead?.takeFor(this.#checkRunner, commit);
+    const checkout = installed?.checkout ?? (await workspace.openCheckout(commit, branch, limits.signal));
     const slot: Slot = { checkout, tree, inputs: new Set() };
     this.#slots.set(isOwn, slot);
 
     const hasSetup = recipe.setup.length + recipe.services.length > 0;
     const changed = (await repository.changes(this.#commits.baseline, this.#commits.commit)).map(({ path }) => path);
     const watched = hasSetup ? withFolders(changed) : undefined;
-    const { failure, needsSetupEnv, read } = await runSetup(checkout, this.#checkRunner, watched);
+    const { failure, needsSetupEnv, read }: Omit<SetupResult, 'notes'> =
+      installed ?? (await runSetup(checkout, this.#checkRunner, watched));
+    refuseForkDependency(failure);
     slot.setupFailure = failure?.output;
     slot.needsSetupEnv = needsSetupEnv;
     if (slot.setupFailure) return slot;

@@ -5,8 +5,9 @@ import { projectAt } from '../../git/project.ts';
 import type { Check } from '../../goal/contract/check.ts';
 import { type CheckResult, isPassing } from '../../goal/state/checks.ts';
 import type { Candidate } from '../candidate.ts';
-import { missingFrom, namesWith } from '../checks/compare-tests.ts';
+import { alsoIn, missingFrom, namesWith } from '../checks/compare-tests.ts';
 import { type Selection, selectTests } from '../checks/select.ts';
+import type { Narrowing } from '../checks/template.ts';
 import { isCode, isTestFile } from '../file-kinds.ts';
 
 const MOST_NAMES_SOUGHT = 20;
@@ -18,6 +19,8 @@ interface Subset extends Selection {
   /** The result of these files alone. Absent if the check runs none of them. */
   own?: CheckResult;
   hasLeftovers: boolean;
+  /** The time of their run, with the builds. */
+  seconds: number;
 }
 
 export async function selectIn(
@@ -25,9 +28,10 @@ export async function selectIn(
   tree: string,
   { command }: Check,
   paths: readonly string[],
+  narrowing?: Narrowing,
 ): Promise<Selection | undefined> {
   const project = projectAt(repository, tree, await repository.files(tree));
-  return selectTests(project, command, [...new Set(paths)].filter(project.has));
+  return selectTests(project, command, [...new Set(paths)].filter(project.has), narrowing);
 }
 
 /**
@@ -41,7 +45,11 @@ export async function subsetOf(
 ): Promise<Subset | undefined> {
   const selection = whole.metric ? undefined : await selectIn(candidate, candidate.commit, whole, paths);
   if (!selection) return undefined;
-  if (selection.files.length === 0) return { ...selection, builds: [], hasLeftovers: false };
+  const none = { ...selection, command: '', files: [], builds: [], hasLeftovers: false, seconds: 0 };
+  if (selection.files.length === 0) return none;
+  const seenIn = (result: CheckResult): Promise<string[]> =>
+    filesSeenIn(candidate, candidate.commit, result, selection.files);
+  const seen = await seenIn(whole);
   // An earlier check from the settings may be a build or a lint, and only a run without it can tell.
   const all = candidate.buildsBefore([whole]);
   const sure = all.filter(({ kind }) => kind === 'build');
@@ -49,12 +57,45 @@ export async function subsetOf(
     const checks = [{ command: selection.command }];
     const run = await candidate.trials.run({ tree: candidate.commit, checks, builds, looksForLeftovers: true });
     const own = candidate.resultAs(whole, run);
-    if (own && isSubsetOf(own, whole)) return { ...selection, builds, own, hasLeftovers: Boolean(run.hasLeftovers) };
+    if (!own) continue;
+    if (isSubsetOf(own, whole) && missingFrom(seen, await seenIn(own)).length === 0)
+      return { ...selection, builds, own, hasLeftovers: Boolean(run.hasLeftovers), seconds: run.seconds };
+    // The files are another check's, as where one runs the unit tests and one the rest.
+    const isForeign = seen.length === 0 && alsoIn(namesIn(own), namesIn(whole)).length === 0;
+    if (isForeign && builds.length === all.length && !own.tests?.unloaded.length) return none;
   }
   return undefined;
 }
 
-function isSubsetOf(subset: CheckResult, { tests: all }: CheckResult): boolean {
+const namesIn = ({ tests }: CheckResult): string[] => tests?.cases.map(({ name }) => name) ?? [];
+
+/** A test's name without its file, its suites and its parameters. */
+export function ownName(name: string): string {
+  return (
+    name
+      .replace(/\[.*/s, '')
+      .split(/ [>›] |::|[#/]|\.(?=\w+$)/)
+      .at(-1) ?? ''
+  );
+}
+
+/** Those of some files of a tree whose tests a result names. If it names no tests, that may be any of them. */
+export async function filesSeenIn(
+  { repository }: Candidate,
+  tree: string,
+  result: CheckResult | undefined,
+  paths: readonly string[],
+): Promise<string[]> {
+  if (!result?.tests || !namesItsTests(result.tests)) return [...paths];
+  const names = [...namesIn(result), ...result.tests.unloaded, ...result.tests.opaque];
+  const words = [...new Set(names.map(ownName))].filter(Boolean);
+  const texts = await repository.readAll(tree, paths);
+  const isSeen = (path: string): boolean =>
+    names.some((name) => name.includes(path)) || words.some((word) => texts.get(path)?.includes(word));
+  return paths.filter(isSeen);
+}
+
+export function isSubsetOf(subset: CheckResult, { tests: all }: CheckResult): boolean {
   const { tests } = subset;
   if (!isPassing(subset) || !tests || !all || tests.passed > all.passed) return false;
   const missing = missingFrom(namesWith(tests, 'passed'), namesWith(all, 'passed'));
@@ -99,19 +140,12 @@ export async function companionsOf(
 
 /** The files of code in a tree in which these tests' names are written, or which the names are. */
 export async function filesHolding(
-  { repository }: Candidate,
+  { repository }: Pick<Candidate, 'repository'>,
   tree: string,
   names: readonly string[],
 ): Promise<string[]> {
   const sought = names.slice(0, MOST_NAMES_SOUGHT);
-  const words = sought.flatMap((name) => [
-    name,
-    ...name
-      .replace(/\[.*/s, '')
-      .split(/ [>›] |::|[#/]|\.(?=\w+$)/)
-      .slice(-1),
-    name.split('/')[0] ?? '',
-  ]);
+  const words = sought.flatMap((name) => [name, ownName(name), name.split('/')[0] ?? '']);
   const input = words.filter((word) => word.length > 2 && !/[\n\0]/.test(word)).join('\n');
   const found =
     input === '' ? '' : await repository.git(['grep', '-l', '-z', '-F', '-f', '-', tree], { input, accept: [1] });

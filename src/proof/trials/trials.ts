@@ -65,7 +65,15 @@ export class Trials implements AsyncDisposable {
     return new Trials(this.#checkRunner, baseline, this.#commit, this.#cache);
   }
 
-  async run(trial: Trial): Promise<CheckRun> {
+  /** The same trials in checkouts of their own, whose commands also end with `signal`. */
+  beside(signal: AbortSignal): Trials {
+    const { limits } = this.#checkRunner;
+    const own = { ...limits, signal: AbortSignal.any([limits.signal, signal]) };
+    return new Trials({ ...this.#checkRunner, limits: own }, this.#baseline, this.#commit, this.#cache);
+  }
+
+  /** A run that is not `isKept` is made again when it is next asked for. */
+  async run(trial: Trial, isKept: (run: CheckRun) => boolean = () => true): Promise<CheckRun> {
     const { repository, recipe } = this.#checkRunner;
     const tree = await repository.treeOf(trial.tree);
     const key = trialKey({ ...trial, tree }, recipe);
@@ -75,7 +83,7 @@ export class Trials implements AsyncDisposable {
     if (cached && (cached.timedOutAfter ?? Infinity) >= limit) return cached;
     const ran = await this.#execute(tree, trial, limit);
     const run = ran.checks.some(({ outcome }) => outcome === 'timed_out') ? { ...ran, timedOutAfter: limit } : ran;
-    this.#cache.set(key, run);
+    if (isKept(run)) this.#cache.set(key, run);
     return run;
   }
 

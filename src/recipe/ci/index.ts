@@ -85,7 +85,7 @@ export async function readCi(files: Project, target: CiTarget): Promise<Ci> {
   };
 }
 
-function cost({ from, title, surroundings }: CiJob): number[] {
+function cost({ from, title, surroundings, paths }: CiJob): number[] {
   const versions = surroundings.tools.map(({ version = '' }) => version);
   const name = `${from.replace(/^main\./, '')} ${title.replace(/^main /, '')}`;
   return [
@@ -93,6 +93,8 @@ function cost({ from, title, surroundings }: CiJob): number[] {
     [name, ...versions].some(isUnusual),
     !LIKELY_JOB.test(title.replaceAll('_', ' ')),
     !/test/i.test(title),
+    // A suite that runs only for some paths is that of a part.
+    paths !== undefined && paths[0] !== '**',
   ].map(Number);
 }
 

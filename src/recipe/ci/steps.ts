@@ -28,6 +28,8 @@ export interface WorkflowStep {
 export const UNKNOWN_ACTION = 'The action runs only on GitHub.';
 const MOST_STEPS = 200;
 const DEEPEST_ACTION = 5;
+/** Paths are resolved against a folder that has a parent, so that `..` does not become the checkout's root. */
+const ANY_WORKSPACE = '/runner/repository';
 
 export function variablesOf(value: unknown, contexts: Contexts): Variables {
   const entries = Object.entries(table(typeof value === 'string' ? resolve(value, contexts) : value));
@@ -45,7 +47,8 @@ export async function workflowStepsOf(
   let checkoutPath = '.';
   let visited = 0;
   const fromRoot = (path: string): string =>
-    posix.relative(`/${checkoutPath}`, posix.join('/', path.replace(WORKSPACE, '.'))) || '.';
+    posix.relative(posix.join(ANY_WORKSPACE, checkoutPath), posix.join(ANY_WORKSPACE, path.replace(WORKSPACE, '.'))) ||
+    '.';
 
   const walk = async (
     definitions: unknown,

@@ -1,7 +1,7 @@
 import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
-import picomatch from 'picomatch';
 import { plainText } from '../../ecosystems/project.ts';
 import { type Contexts, unknown } from './expressions.ts';
+import { selectsAny } from './filters.ts';
 
 export type Table = Record<string, unknown>;
 export type CiEvent = 'pull_request' | 'pull_request_target' | 'push';
@@ -69,9 +69,8 @@ export function runsOn(workflow: Table, event: CiEvent, base: string): boolean {
   const filters = eventFilters(workflow, event);
   if (!filters) return false;
   if (filters.types && !list(filters.types).some((type) => type === 'opened' || type === 'synchronize')) return false;
-  if (filters.branches) return matches(filters.branches, base);
-  if (filters['branches-ignore']) return !matches(filters['branches-ignore'], base);
-  return !filters.tags;
+  const branches = patternsOf(filters, 'branches');
+  return branches ? selectsAny(branches, [base]) : !filters.tags;
 }
 
 /** Why a workflow that a person's pull request would start does not run for one that the default token makes. */
@@ -95,23 +94,16 @@ export function timeLimitsOf(workflow: Table, name: string): number[] {
   return [...stated, DEFAULT_TIMEOUT_MINUTES];
 }
 
-/** The workflow's `paths` or `paths-ignore`, as one list. */
 export function pathFilter(workflow: Table, event: CiEvent): string[] | undefined {
-  const { paths, 'paths-ignore': ignored } = eventFilters(workflow, event) ?? {};
-  if (paths) return list(paths).map(String);
-  const flipped = (pattern: string): string => (pattern.startsWith('!') ? pattern.slice(1) : `!${pattern}`);
-  return ignored ? ['**', ...list(ignored).map(String).map(flipped)] : undefined;
+  return patternsOf(eventFilters(workflow, event) ?? {}, 'paths');
 }
 
-/** The last pattern that matches decides. */
-function matches(patterns: unknown, branch: string): boolean {
-  const last = list(patterns)
-    .map(String)
-    .findLast((pattern) => {
-      const glob = pattern.replace(/^!/, '').replaceAll('**', '{*,*/**}');
-      return glob !== '' && picomatch.isMatch(branch, glob, { dot: true });
-    });
-  return last !== undefined && !last.startsWith('!');
+/** A filter or its `-ignore` form, as one list. */
+function patternsOf(filters: Table, name: 'branches' | 'paths'): string[] | undefined {
+  if (filters[name]) return list(filters[name]).map(String);
+  const ignored = filters[`${name}-ignore`];
+  const flipped = (pattern: string): string => (pattern.startsWith('!') ? pattern.slice(1) : `!${pattern}`);
+  return ignored ? ['**', ...list(ignored).map(String).map(flipped)] : undefined;
 }
 
 /** The `github` and `runner` contexts of an ordinary pull request, or of a push to the base. */

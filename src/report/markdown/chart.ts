@@ -27,7 +27,7 @@ function chart({ work: { baseline }, journal }: Goal, check: Check): Block {
   if (!metric) return undefined;
   const before = resultFor(baseline?.checks ?? [], check);
   const points = [
-    ...resultRow('Baseline', before),
+    ...resultRow('Before', before),
     ...journal.flatMap((turn) => turnRow(turn, check)).slice(-MOST_POINTS),
   ];
   if (points.length === 0) return undefined;

@@ -22,7 +22,7 @@ export function branchHeadline(proof: Proof): string {
     held: `✋ ${held[0] ?? 'Needs approval'}`,
     passed: {
       proven: '✅ Proven',
-      checked: '☑️ Checked, with no witness',
+      checked: '☑️ Checked, with no proof that it works',
       approved: '✅ Passes, with the approved exception',
     }[completionOf(proof)],
     skipped: `➖ ${whyNoCheckRan(proof)}`,

@@ -1,19 +1,12 @@
 import { type Goal, isUnfinished, mayCloseIssue } from '../../goal/state/goal.ts';
-import { withoutAccounts } from '../../goal/state/replies.ts';
 import { BOX, findingsOf, latestWith, type Turn } from '../../goal/state/turn.ts';
-import { fenced, inline, quote, withOwnIssue } from '../../lib/markdown/escape.ts';
-import { type Block, details, titled } from '../../lib/markdown/layout.ts';
+import { prose, quote, withOwnIssue } from '../../lib/markdown/escape.ts';
+import { type Block, titled } from '../../lib/markdown/layout.ts';
 import { visibleText } from '../../lib/text/markdown.ts';
 import { modeCard } from '../../loop/modes/index.ts';
 import { isJudgement } from '../../proof/gates/words.ts';
 import { progressList } from './progress-list.ts';
 import type { Site } from './site.ts';
-
-const SUMMARY_IN_VIEW = 500;
-const MOST_LINES = 200;
-const FENCED = /^ *(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)(?:^ *\1[`~]* *$|(?![\s\S]))/m;
-/** GitHub draws code blocks in these languages, or offers to apply them. */
-const ACTIVE_LANGUAGES = /^(?:mermaid|math|geojson|topojson|stl|suggestion)/i;
 
 /** The worker's description, if any. The text is the same while work goes on, so a person's edits keep their place. */
 export function workersDescription(goal: Goal): Block {
@@ -25,60 +18,23 @@ export function workersDescription(goal: Goal): Block {
       .map(wordingOf),
   );
   const confirmed = goal.proof?.verdict?.decision === 'accept' ? (goal.proof.verdict.boxes ?? []) : [];
-  const lineOf = (line: string): string => {
-    const [, lead, , words = ''] = BOX.exec(line) ?? [];
-    // The repository's own lines keep their links. An example such as "Fixes #123" must not take effect.
-    const isTemplates = template.has(wordingOf(line)) && !/<|(?:#|gh-|issues\/|pull\/)\d/i.test(line);
-    if (lead)
-      return `${lead.slice(-10)}[${confirmed.includes(words) ? 'x' : ' '}] ${isTemplates ? words : prose(words)}`;
-    return isTemplates ? line.trimEnd() : structured(line);
-  };
-  const blocks: string[] = [];
-  for (let rest = visibleText(description).split('\n', MOST_LINES).join('\n'); rest !== ''; ) {
-    const match = FENCED.exec(rest);
-    const [whole = '', , language = '', code = ''] = match ?? [];
-    const index = match?.index ?? rest.length;
-    const text = rest.slice(0, index).split('\n').map(lineOf).join('\n');
-    blocks.push(
-      withOwnIssue(text, goal.thread, goal.status === 'complete' && mayCloseIssue(goal))
-        .replace(/\n{3,}/g, '\n\n')
-        .replace(/^\n+/, '')
-        .trimEnd(),
-    );
-    const isPlain = /^[\w-]+$/.test(language) && !ACTIVE_LANGUAGES.test(language);
-    if (whole) blocks.push(fenced(code, 4000).replace('text', isPlain ? language : 'text'));
-    rest = rest.slice(index + whole.length);
-  }
-  return [...blocks, "<sub>That is the worker's description. What follows is Goalkeeper's.</sub>"]
-    .filter(Boolean)
-    .join('\n\n');
+  const text = prose(visibleText(description), 12_000, {
+    // A repository may check for its template's lines. An example such as "Fixes #123" must not take effect.
+    isTrusted: (line) => template.has(wordingOf(line)) && !/<|(?:#|gh-|issues\/|pull\/)\d/i.test(line),
+    isTicked: (line) => confirmed.includes(wordingOf(line)),
+  });
+  return [
+    withOwnIssue(text, goal.thread, goal.status === 'complete' && mayCloseIssue(goal)),
+    "<sub>That is the worker's description. The test results below are Goalkeeper's own.</sub>",
+  ].join('\n\n');
 }
 
 function wordingOf(line: string): string {
   return (BOX.exec(line)?.[3] ?? line).trim();
 }
 
-/** Lists, tables and bold words survive. A heading becomes bold, so that none can pass for the verdict. */
-function structured(line: string): string {
-  if (/^\s*(?:<\/?[a-z]+>\s*)*$/i.test(line)) return '';
-  const heading = /^ *#{1,6} +(.*\S)/.exec(line)?.[1];
-  if (heading) return `\n**${inline(heading.replaceAll('**', ''))}**\n`;
-  if (/^\|[\s|:-]+$/.test(line)) return line;
-  if (line.startsWith('|'))
-    return line
-      .split('|')
-      .map((cell) => cell && ` ${prose(cell)} `)
-      .join('|');
-  const [, bullet = '', rest = ''] = /^( {0,8}(?:[-*+]|\d{1,3}[.)]) +(?=\S))?(.*)$/s.exec(line) ?? [];
-  return bullet + prose(rest);
-}
-
-function prose(text: string): string {
-  return text.trim() && inline(text, 2000).replace(/\\\*\\\*([\p{L}`][^*]{0,200}?)(?<! )\\\*\\\*/gu, '**$1**');
-}
-
-/** What the description leaves out: the summary of each later round that was accepted, and of the work that is not. */
-export function whatChanged(goal: Goal, site: Site): Block {
+/** The turns that the description leaves out: each later one that was accepted, and the work that is not. */
+export function turnsInPull(goal: Goal): Turn[] {
   const { journal } = goal;
   const described = latestWith(goal, 'description')?.number ?? 0;
   const latest = journal.findLast(
@@ -91,20 +47,19 @@ export function whatChanged(goal: Goal, site: Site): Block {
   // Once the goal is done, a turn that changed nothing has nothing to add to the description.
   const isIdle = ({ changes, attempt }: Turn): boolean =>
     described > 0 && (!changes?.files || attempt?.outcome === 'dropped') && !isUnfinished(goal);
-  const parts = journal
-    .filter((turn) => isTold(turn) && !isIdle(turn))
-    .flatMap(({ summary }) => {
-      const text = withoutAccounts(summary);
-      // Beside the replies to a review, "Done." tells nothing.
-      return text === summary.trim() || text.length > 20 ? [text] : [];
-    });
-  const blocks = [...new Set(parts)].filter(Boolean).flatMap((summary) => {
-    const opening = firstLines(summary);
-    const rest = summary !== opening && quote(summary.slice(opening.length), 4000);
-    return [quote(opening, 1000), details("The rest of the worker's summary", rest)];
+  return journal.filter((turn) => isTold(turn) && !isIdle(turn));
+}
+
+/** Completes the description where the worker did not give it again. */
+export function whatChanged(goal: Goal, site: Site): Block {
+  const parts = turnsInPull(goal).flatMap(({ summary, replies = [] }) => {
+    const done = replies.flatMap(({ outcome, text }) => (outcome === 'done' && text) || []);
+    // Beside the replies to a review, "Done." tells nothing.
+    return done.length > 0 && summary.length <= 20 ? done : [summary.trim(), ...done];
   });
+  const blocks = [...new Set(parts)].filter(Boolean).map((summary) => quote(summary, 4000));
   return titled(
-    described > 0 && blocks.length > 0 ? 'Since then' : 'What changed',
+    latestWith(goal, 'description') && blocks.length > 0 ? 'Changed since that description' : 'What changed',
     ...blocks,
     progressList(modeCard(goal).pullRequestList, site),
   );
@@ -113,11 +68,4 @@ export function whatChanged(goal: Goal, site: Site): Block {
 function wasAccepted(turn: Turn): boolean {
   const isAccepted = findingsOf(turn).gates.some((gate) => isJudgement(gate) && gate.outcome === 'passed');
   return isAccepted && turn.proposal === 'complete';
-}
-
-/** The whole lines or sentences at the start of a text that fit a first screen. */
-function firstLines(text: string): string {
-  return text.length <= SUMMARY_IN_VIEW
-    ? text
-    : (/^.*(?:[.。]\s|\n)/s.exec(text.slice(0, SUMMARY_IN_VIEW))?.[0] ?? text.slice(0, SUMMARY_IN_VIEW));
 }

@@ -30,7 +30,7 @@ export function checkName({ command, metric }: CheckResult): string {
 export function checksTable(baseline: Baseline | undefined, checks: readonly CheckResult[], hasWorked: boolean): Block {
   if (!hasWorked) {
     const rows = checks.map((result) => [checkName(result), resultCell(result)]);
-    return table(['Check', 'Baseline'], rows);
+    return table(['Check', 'Before any change'], rows);
   }
   const rows = checks.map((result) => [
     checkName(result),
@@ -48,7 +48,7 @@ export function gateList(proof: Proof): Block {
       const approval = gate.outcome === 'held' && approvedBy ? ` Not proven; approved by ${inline(approvedBy)}.` : '';
       return `${icons[gate.outcome]} **${gate.title}:** ${inline(gate.note, 700)}${approval}`;
     }),
-    hasFailed(proof) && !proof.verdict && '➖ The later gates were not run.',
+    hasFailed(proof) && !proof.verdict && '➖ Nothing more was checked after that failure.',
   ]);
 }
 
@@ -67,7 +67,7 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
       : '`may-change` in `.github/goal.yml`';
   return [
     titled(
-      proof.approvedBy ? `Not proven, approved by ${inline(proof.approvedBy)}` : 'Not proven',
+      proof.approvedBy ? `Not proven, approved by ${inline(proof.approvedBy)}` : 'What needs approval',
       list(
         held.map((gate) => {
           const changed = gate.paths?.slice(0, 10).map((path) => code(path));
@@ -103,7 +103,7 @@ export function gaps(proof: Proof, recipe: Recipe | undefined): Block[] {
       ...renderAll(proof, 'gaps').flat(),
       ...checks
         .filter(({ advisory }) => advisory)
-        .map((result) => `${code(checkLabel(result))} fails, as it did at the baseline.`),
+        .map((result) => `${code(checkLabel(result))} fails, as it did before the change.`),
       ...(hasTests ? [] : checks.filter(readNoTest)).map(
         (result) => `No test was read from ${code(checkLabel(result))}.`,
       ),

@@ -16,7 +16,7 @@ export function recipeDetails({ work: { plan, baseline } }: Goal): Block {
   const notes = baseline.notes.map((note) => `⚠️ ${inline(note, 300)}`);
   const { length } = plan.recipe.leftToCi;
   return details(
-    length > 0 ? `Recipe, with ${count(length, 'step')} left to CI` : 'Recipe',
+    length > 0 ? `How the tests are run, with ${count(length, 'step')} left to CI` : 'How the tests are run',
     list(lines, 40),
     list(notes, 10),
     titled('Left to CI', leftToCi(plan.recipe)),

@@ -9,6 +9,12 @@ export interface Site {
   command: string;
   /** The prefix of the refs in which goals are stored. */
   stateRefs: string;
+  /** The goal's commits are not on the server, so a link to one would lead nowhere. */
+  lacksCommits?: boolean;
+}
+
+export function siteOf({ fork }: Goal, site: Site): Site {
+  return { ...site, lacksCommits: fork !== undefined };
 }
 
 /** Puts the configured command into Goalkeeper's own sentences. */
@@ -24,7 +30,8 @@ function refPath(name: string): string {
 }
 
 export function commitLink(commit: string, site: Site): string {
-  return `[\`${commit.slice(0, 7)}\`](${site.url}/commit/${commit})`;
+  const name = `\`${commit.slice(0, 7)}\``;
+  return site.lacksCommits ? name : `[${name}](${site.url}/commit/${commit})`;
 }
 
 export function compareUrl({ base, branch }: Goal, site: Site): string {
@@ -33,6 +40,11 @@ export function compareUrl({ base, branch }: Goal, site: Site): string {
 
 export function branchLink({ branch }: Goal, site: Site): string {
   return `[${code(branch)}](${site.url}/tree/${refPath(branch)})`;
+}
+
+/** A link to the pull request that states a stopped goal's result in full, so that other posts need not. */
+export function reportingPull({ display: { pullRequest }, adopted, status }: Goal): string | undefined {
+  return pullRequest && !adopted && status !== 'active' ? `[#${pullRequest.number}](${pullRequest.url})` : undefined;
 }
 
 export function cardUrl(goal: Goal, site: Site): string | undefined {

@@ -1,33 +1,39 @@
 import type { Resource } from '../../goal/budget/limits.ts';
 import type { Goal } from '../../goal/state/goal.ts';
-import { inline } from '../../lib/markdown/escape.ts';
+import { code, inline } from '../../lib/markdown/escape.ts';
 import { type Block, list, page, table } from '../../lib/markdown/layout.ts';
 import { count } from '../../lib/text/clip.ts';
-import { bar, figure, isCostUnknown } from '../spending/figures.ts';
+import { sharesOf, takeoverSentences, workText } from '../models.ts';
+import { budgetRows, figure, isCostUnknown } from '../spending/figures.ts';
 import type { SpendReport } from '../spending/report.ts';
 import { spendText } from '../spending/text.ts';
 
 /** GitHub reads the text between two dollar signs as mathematics. */
+function escapeFigures(text: string): string {
+  return text.replaceAll('$', '\\$').replaceAll('<', '&lt;');
+}
+
 function shownFigure(resource: Resource, value: number): string {
-  return figure(resource, value).replace('$', '\\$').replace('<', '&lt;');
+  return escapeFigures(figure(resource, value));
 }
 
 export function budgetTable(goal: Goal): Block {
-  const row = (label: string, resource: Resource): string[] => {
-    const spent = goal.spent[resource];
-    const limit = goal.limits[resource];
-    if (resource === 'cost' && goal.conditions?.priced === false) return [label, '', 'not capped: no price is known'];
-    if (limit === null) return [label, '', `${shownFigure(resource, spent)}, no limit`];
-    return [
-      label,
-      `\`${bar(spent, limit)}\``,
-      `**${shownFigure(resource, spent)}** of ${shownFigure(resource, limit)}`,
-    ];
-  };
-  return table(
-    ['Budget', '', 'Spent'],
-    [row('Cost', 'cost'), row('Tokens', 'tokens'), row('Turns', 'turns'), row('Minutes', 'minutes')],
+  const rows = budgetRows(goal).map((row) =>
+    'remark' in row
+      ? [row.label, '', escapeFigures(row.remark)]
+      : [row.label, `\`${row.bar}\``, escapeFigures(`**${row.spent}** of ${row.limit}`)],
   );
+  return table(['Budget', '', 'Spent'], rows);
+}
+
+export function modelsTable(goal: Goal): Block {
+  const rows = (sharesOf(goal) ?? []).map((share) => [
+    code(share.model),
+    workText(share),
+    shownFigure('cost', share.cost),
+  ]);
+  const takeovers = takeoverSentences(goal).map((sentence) => inline(sentence));
+  return rows.length > 0 && page(table(['Model', 'Work', 'Cost'], rows), list(takeovers));
 }
 
 export function spendLine(goal: Goal, spent = goal.spent): string {
@@ -35,7 +41,7 @@ export function spendLine(goal: Goal, spent = goal.spent): string {
   return [
     cost,
     `${shownFigure('tokens', spent.tokens)} tokens`,
-    count(spent.turns, 'turn'),
+    ...(goal.review ? [] : [count(spent.turns, 'turn')]),
     `${shownFigure('minutes', spent.minutes)} min`,
   ].join(' · ');
 }

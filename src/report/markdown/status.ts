@@ -9,6 +9,8 @@ import { type Block, details, list, titled } from '../../lib/markdown/layout.ts'
 import { count } from '../../lib/text/clip.ts';
 import { modeCard } from '../../loop/modes/index.ts';
 import { renderAll, renderFinding } from '../../proof/gates/words.ts';
+import { isCiInDoubt } from '../background.ts';
+import { keptWork } from '../kept-work.ts';
 import { adviceFor, cautionsOf, goalWitnessSentence, omissionsOf, ROUND_OUTCOMES, shownRounds } from '../status.ts';
 import { exceptions, gateList } from './proof.ts';
 import { commitLink, compareUrl, type Site, withCommand } from './site.ts';
@@ -23,9 +25,16 @@ export function nextAction(goal: Goal, site: Site, stop: Stop | undefined = goal
   const { pullRequest } = goal.display;
   const say = (text: string): string => `**Next:** ${withCommand(text, site)}`;
   if (!stop) return say('Nothing to do. Comment to steer it, or `/goal pause`.');
-  if (reasons[stop.reason].status === 'complete') {
+  if (reasons[stop.reason].status === 'complete' && stop.reason !== 'answered') {
+    if (goal.fork?.work)
+      return say(
+        'Apply the patch in the last comment to the fork, and push it. `/goal check` then proves the pull request.',
+      );
+    if (pullRequest && isCiInDoubt(goal))
+      return say(`See that CI passes on [#${pullRequest.number}](${pullRequest.url}) before you merge it.`);
     const verbs = pullRequest?.draft ? 'Mark ready, review and merge' : 'Review and merge';
-    if (pullRequest) return say(`${verbs} [#${pullRequest.number}](${pullRequest.url}).`);
+    const whole = goal.adopted ? '' : ', which describes the whole change and how it was tested';
+    if (pullRequest) return say(`${verbs} [#${pullRequest.number}](${pullRequest.url})${whole}.`);
     return say(
       goal.work.pushed
         ? `[Open the pull request](${compareUrl(goal, site)}).`
@@ -45,12 +54,16 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
   const cause = [stop.detail && inline(stop.detail, tellsProgress ? 4000 : 1000), stop.output && fenced(stop.output)];
   const account = withSummary && summary && quote(summary, 4000);
   if (stop.reason === 'draft_ready') return [fenced(proposal, 20_000)];
-  if (stop.reason === 'draft_questions') return [list(questions.map((question) => inline(question, 500)))];
-  if (tellsProgress) return cause;
+  if (stop.reason === 'draft_questions')
+    return [quote(questions.map((question) => `- ${question.replaceAll('\n', '\n  ')}`).join('\n'), 6000)];
+  if (tellsProgress || stop.reason === 'answered') return cause;
   if (status === 'complete')
     return [
       account,
-      goal.adopted && goal.proof && details('Proof', gateList(goal.proof), ...renderAll(goal.proof, 'results')),
+      ...(goal.adopted && goal.proof ? renderAll(goal.proof, 'differences') : []),
+      goal.adopted &&
+        goal.proof &&
+        details('What was checked', gateList(goal.proof), ...renderAll(goal.proof, 'results')),
       ...exceptions(goal),
     ];
   if (status === 'cleared' || (goal.journal.length === 0 && isFault(stop.reason))) return cause;
@@ -66,7 +79,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
       ? `make ${failing.slice(0, 5).join(', ')} pass`
       : rejection
         ? inline(rejection.note, 700)
-        : 'the proof';
+        : 'show that the work meets the goal';
   return [
     ...cause,
     account,
@@ -82,6 +95,7 @@ export function handOff(goal: Goal, stop: Stop, withSummary = true): Block[] {
 export function caveats(goal: Goal, site: Site): Block {
   const { contract, display } = goal;
   const { caution } = modeCard(goal);
+  const isGone = /^(?:closed|branch_deleted)$/.test(goal.stop?.reason ?? '') && !display.pullRequest?.mergedHead;
   const notes = [
     ...cautionsOf(goal),
     ...omissionsOf(goal).map((text) => inline(text, 2500)),
@@ -92,6 +106,7 @@ export function caveats(goal: Goal, site: Site): Block {
       goal.status === 'cleared' &&
       display.pullRequest.mergedHead !== goal.work.head &&
       `#${display.pullRequest.number} was merged at ${commitLink(display.pullRequest.mergedHead, site)}, which is not where the work ended. [Open a pull request](${compareUrl(goal, site)}) for the rest, if you want it.`,
+    isGone && keptWork(goal, site.stateRefs),
     caution && inline(caution, 3000),
     olderBase(goal, site),
     unstartedCi(goal, site),
@@ -102,8 +117,8 @@ export function caveats(goal: Goal, site: Site): Block {
 }
 
 /** The workflow's own token starts no workflow by a push, or by marking a pull request ready. */
-function unstartedCi({ status, display, adopted, work }: Goal, site: Site): Block {
-  if (status !== 'complete' || !work.pushed || display.pullRequestRefused || !display.usesDefaultToken)
+function unstartedCi({ status, display, adopted, work, proof }: Goal, site: Site): Block {
+  if (status !== 'complete' || !proof || !work.pushed || display.pullRequestRefused || !display.usesDefaultToken)
     return undefined;
   const named = (cause: string): string =>
     (work.plan?.recipe.needsPerson ?? [])
@@ -133,7 +148,7 @@ export function earlierRounds(goal: Goal, site: Site): Block {
     ({ outcome, title = '', commit, note }) =>
       `${ROUND_OUTCOMES[outcome]} at ${commitLink(commit, site)}: ${inline(title, 120)}<br>${inline(note, 600)}`,
   );
-  return titled('Accepted earlier, each by its own proof', list(lines.slice(-MOST_SHOWN), MOST_SHOWN));
+  return titled('Earlier work here, each part tested when it was done', list(lines.slice(-MOST_SHOWN), MOST_SHOWN));
 }
 
 function olderBase({ proof, base }: Goal, site: Site): Block {

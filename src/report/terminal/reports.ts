@@ -1,19 +1,19 @@
 import { styleText } from 'node:util';
-import type { Resource } from '../../goal/budget/limits.ts';
 import { checkLabel, isRelative } from '../../goal/contract/check.ts';
 import { type Baseline, type CheckResult, describeResult, isPassing, resultFor } from '../../goal/state/checks.ts';
-import type { Goal } from '../../goal/state/goal.ts';
+import { type Goal, isAnswered } from '../../goal/state/goal.ts';
 import { describeLeftOut, patchOf } from '../../goal/state/left-out.ts';
 import type { Proof } from '../../goal/state/proof/evidence.ts';
 import type { Recipe } from '../../goal/state/recipe.ts';
-import { latestWith } from '../../goal/state/turn.ts';
+import { assumptionsOf, latestWith } from '../../goal/state/turn.ts';
 import { clip } from '../../lib/text/clip.ts';
 import { modeCard, taskOf } from '../../loop/modes/index.ts';
 import { witnessSentence } from '../../proof/gates/witness/index.ts';
-import { renderAll } from '../../proof/gates/words.ts';
+import { picturesIn, renderAll } from '../../proof/gates/words.ts';
 import { describeLeftToCi, recipeRows } from '../../recipe/describe.ts';
 import { backgroundSentence } from '../background.ts';
-import { bar, figure, isCostUnknown } from '../spending/figures.ts';
+import { sharesOf, takeoverSentences, workText } from '../models.ts';
+import { budgetRows, figure, isCostUnknown } from '../spending/figures.ts';
 import type { SpendReport } from '../spending/report.ts';
 import { spendText } from '../spending/text.ts';
 import {
@@ -26,15 +26,10 @@ import {
   ROUND_OUTCOMES,
   shownRounds,
 } from '../status.ts';
+import { reviewReport } from './review.ts';
 import { columns, forTerminal, indented, mark, oneLine, paragraphs, safe } from './text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-const RESOURCES: [string, Resource][] = [
-  ['Cost', 'cost'],
-  ['Tokens', 'tokens'],
-  ['Turns', 'turns'],
-  ['Minutes', 'minutes'],
-];
 
 function checkLines(results: readonly CheckResult[], width: number, baseline?: Baseline): string[] {
   return results.map((result) => {
@@ -47,19 +42,20 @@ function checkLines(results: readonly CheckResult[], width: number, baseline?: B
 }
 
 function budgetLines(goal: Goal): string[] {
-  return RESOURCES.map(([label, resource]) => {
-    const spent = goal.spent[resource];
-    const limit = goal.limits[resource];
-    if (resource === 'cost' && goal.conditions?.priced === false)
-      return `${label.padEnd(8)}not capped: no price is known`;
-    const amount = figure(resource, spent);
-    return (
-      label.padEnd(8) +
-      (limit === null
-        ? `${amount}, no limit`
-        : `${styleText('cyan', bar(spent, limit))} ${amount} of ${figure(resource, limit)}`)
-    );
-  });
+  return budgetRows(goal).map(
+    (row) =>
+      row.label.padEnd(8) +
+      ('remark' in row ? row.remark : `${styleText('cyan', row.bar)} ${row.spent} of ${row.limit}`),
+  );
+}
+
+function modelLines(goal: Goal): string[] {
+  const rows = (sharesOf(goal) ?? []).map((share) => [
+    oneLine(share.model, 80),
+    figure('cost', share.cost),
+    workText(share),
+  ]);
+  return [...columns(rows), ...takeoverSentences(goal).map(safe)];
 }
 
 function gateLines(proof: Proof): string[] {
@@ -81,8 +77,14 @@ export function livePanel(goal: Goal | undefined, activity: string, frame: numbe
   return ['', now, ...rest, styleText('dim', 'Ctrl+C saves and pauses')].join('\n');
 }
 
-export function goalReport(goal: Goal): string {
-  const { stop, contract, proof } = goal;
+/** `pictures` is the folder in which the proof's pictures have been saved. */
+export function goalReport(goal: Goal, pictures?: string): string {
+  const { stop, contract, proof, review } = goal;
+  if (review && stop)
+    return paragraphs(
+      reviewReport(review.result?.report, stop),
+      budgetLines(goal).filter((line) => !line.startsWith('Turns')),
+    );
   const summary = latestWith(goal, 'summary')?.summary;
   const { list, proposal = '', questions = [] } = modeCard(goal);
   const background = backgroundSentence(goal);
@@ -92,16 +94,23 @@ export function goalReport(goal: Goal): string {
       ...leadLines(goalWitnessSentence(goal)),
       `Goal ${goal.id}: ${oneLine(contract.title, 200)}`,
     ],
+    assumptionsOf(goal).map((text) => `Assumed: ${oneLine(text, 500)}`),
     stop?.detail && forTerminal(stop.detail),
     stop?.output && indented(stop.output),
     stop?.reason === 'draft_ready' && indented(proposal),
     stop?.reason === 'draft_questions' && questions.map((question) => `- ${oneLine(question, 500)}`),
-    summary && ["The worker's summary:", indented(clip(summary, 2000))],
+    summary && (isAnswered(goal) ? indented(summary) : ["The worker's summary:", indented(clip(summary, 2000))]),
     list && [
       oneLine(list.title, 200),
       ...list.rows.map(({ icon, id, text }) => oneLine(`${icon} ${id ? `${id}: ` : ''}${text}`, 1200)),
     ],
     shownRounds(goal).map(({ outcome, title, note }) => oneLine(`${ROUND_OUTCOMES[outcome]}: ${title}. ${note}`, 700)),
+    proof && renderAll(proof, 'differenceLines').flatMap((lines = []) => lines.map((line) => oneLine(line, 400))),
+    pictures &&
+      picturesIn(proof)?.pairs.map(({ name, before, after }) => {
+        const [old, now] = [before, after].map((file) => (file ? `${pictures}/${file}` : 'none'));
+        return `Picture ${oneLine(name, 80)}:\n${indented(`Before: ${old}\nAfter:  ${now}`)}`;
+      }),
     checkLines(goal.checks, 400, goal.work.baseline),
     describeLeftOut(goal.leftOut ?? []).map((sentence) => `${mark('held')} ${oneLine(sentence, 2500)}`),
     safe(patchOf(goal.leftOut)),
@@ -110,6 +119,7 @@ export function goalReport(goal: Goal): string {
     stop?.reason === 'needs_approval' && proof?.changedTests && ["The worker's reason:", indented(proof.changedTests)],
     background && `Background: ${background}`,
     budgetLines(goal),
+    modelLines(goal),
     [...cautionsOf(goal), ...(goal.cautions ?? [])].map((caution) => `${mark('held')} ${oneLine(caution, 600)}`),
     omissionsOf(goal).map((omission) => `${mark('held')} ${oneLine(omission, 2500)}`),
     `Next: ${nextAction(goal)}`,
@@ -121,7 +131,7 @@ function nextAction(goal: Goal): string {
   if (!stop) return 'If no process is working on it, `goalkeeper resume` carries on.';
   if (stop.reason === 'repository_budget' && !stop.advice)
     return 'When there is room, or with a higher cap, `goalkeeper resume` carries on.';
-  if (status !== 'complete') return forTerminal(adviceFor(goal, stop));
+  if (status !== 'complete' || isAnswered(goal)) return forTerminal(adviceFor(goal, stop));
   return work.pushed
     ? safe(`Review with \`git diff ${base}...${branch}\`, then \`git merge ${branch}\`.`)
     : 'Read the summary. No file changed.';

@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import type { GateResult } from '../../goal/state/proof/evidence.ts';
-import { inertInLogs, printable } from '../../lib/markdown/escape.ts';
+import { inertInLogs } from '../../lib/markdown/escape.ts';
+import { printable } from '../../lib/markdown/inert.ts';
 import { clip } from '../../lib/text/clip.ts';
 
 /** The workflow's words for things, and the command line's. */

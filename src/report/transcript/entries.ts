@@ -2,8 +2,9 @@ import { checkLabel } from '../../goal/contract/check.ts';
 import { type CheckResult, describeResult, isPassing } from '../../goal/state/checks.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import type { GateResult } from '../../goal/state/proof/evidence.ts';
-import type { AgentName } from '../../goal/state/run-events.ts';
+import type { AgentName, CallResult } from '../../goal/state/run-events.ts';
 import { clip, clipMiddle } from '../../lib/text/clip.ts';
+import { dataUrl, type Image } from '../../model/images.ts';
 import { describeRecipe } from '../../recipe/describe.ts';
 import { gistOf, readableArguments } from '../tool-call.ts';
 import { block, folded, html, type Markup, output, sentence } from './markup.ts';
@@ -23,7 +24,7 @@ export interface CallEntry {
   name: string;
   arguments: string;
   /** Absent if the call never returned. */
-  result?: { text: string; isError: boolean; hasFailed?: boolean };
+  result?: CallResult;
   /** The goal's spend when the call was made. */
   spent: string;
 }
@@ -33,6 +34,14 @@ export function callEntry({ by, name, arguments: given, result, spent }: CallEnt
   const title = html`<small>${spent}</small> ${by !== 'worker' && `${by}: `}<b>${clip(name, 40)}</b> <code>${clip(gistOf(given), 200)}</code>`;
   const answer = result ? block(result.text, limit) : html`<p class="faint">There was no result.</p>`;
   return html`${folded(title, [block(readableArguments(given), limit), answer], hasFailed ? 'call failed' : 'call')}\n`;
+}
+
+/** A result's images stand below its folded call, two to a row. */
+export function imagesEntry(images: readonly Image[]): Markup {
+  const figures = images.map(
+    (image) => html`<figure><figcaption>${image.caption}</figcaption><img alt="" src="${dataUrl(image)}"></figure>`,
+  );
+  return html`<div class="images">${figures}</div>\n`;
 }
 
 export function diffEntry(diff: string, limit: number): Markup {

@@ -12,8 +12,8 @@ import { folded, html, Markup, output, sentence } from './markup.ts';
 const OPEN_OUTLINE = 12;
 const LONGEST = 20_000;
 
-/** No script may run, and nothing may be loaded. */
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+/** No script may run, and nothing may be loaded from outside the page. */
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 const STYLE = new Markup(`
 :root{color-scheme:light dark;--text:light-dark(#1f2328,#e6edf3);--faint:light-dark(#59636e,#9198a1);--page:light-dark(#fff,#0d1117);--box:light-dark(#f6f8fa,#161b22);--line:light-dark(#d1d9e0,#3d444d);--good:light-dark(#116329,#56d364);--bad:light-dark(#b3261e,#ff7b72);--link:light-dark(#0969da,#58a6ff)}
@@ -26,6 +26,7 @@ blockquote{margin:.5rem 0;padding-left:.7rem;border-left:3px solid var(--line);w
 summary{cursor:pointer;padding:.25rem 0}.call>summary{white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 section{content-visibility:auto;contain-intrinsic-size:auto 30rem}
 small,.faint{color:var(--faint)}h2 small{white-space:nowrap;font-weight:400;font-size:.8rem}.failed>summary,.warning,del{color:var(--bad)}ins{color:var(--good)}ins,del{text-decoration:none}
+.images{display:grid;grid-template-columns:1fr 1fr;gap:.5rem}figure{margin:0}figcaption{font-size:.8rem;color:var(--faint)}img{max-width:100%;outline:1px solid var(--line)}
 .plain{list-style:none;padding:0}.plain li{margin:.25rem 0}
 `);
 

@@ -18,6 +18,7 @@ import {
   contractEntry,
   diffEntry,
   gateList,
+  imagesEntry,
   recipeEntry,
   wordsEntry,
 } from './entries.ts';
@@ -26,7 +27,7 @@ import { html, type Markup, output, sentence } from './markup.ts';
 import { ending, type OutlineEntry, outline, pageStart, sectionStart } from './page.ts';
 
 const LONGEST_TEXT = 40_000;
-/** Past this size a browser is slow to open the page, so later texts keep only their start and their end. */
+/** Past this size a browser is slow to open the page, so later texts keep only their ends, and images are left out. */
 const FULL_BYTES = 12 * 1024 * 1024;
 const LONGEST_TEXT_WHEN_FULL = 600;
 
@@ -84,7 +85,7 @@ export class Transcript {
     if (goal.contract.text !== before.contract.text || goal.origin !== before.origin)
       this.#showContract(goal, 'The new contract');
     const { baseline } = goal.work;
-    if (baseline && baseline !== before.work.baseline) {
+    if (baseline && !baseline.isPending && baseline !== before.work.baseline) {
       const { checks, setupFailure } = this.#options.secrets.masked({
         checks: baseline.checks.map(abridge),
         setupFailure: baseline.setupFailure,
@@ -150,6 +151,7 @@ export class Transcript {
     this.#calls.delete(by);
     if (call) this.#add(callEntry(event.type === 'result' ? { ...call, result: event } : call, this.#limit));
     if (event.type === 'call') this.#calls.set(by, { ...event, by, spent: this.#spent });
+    else if (event.images?.length && this.#limit === LONGEST_TEXT) this.#add(imagesEntry(event.images));
   }
 
   /** The journal keeps the outcomes alone, and the goal still has their output. */

@@ -74,6 +74,14 @@ export class AllowList {
     this.allowSources(this.#registries.flatMap(({ ecosystem, addresses }) => (isUsed(ecosystem) ? addresses : [])));
   }
 
+  /** A separate list, of the listed hosts and, under `network: setup`, one ecosystem's registries. */
+  withRegistriesOf(ecosystem: string): AllowList {
+    const list = new AllowList(this.#listed.slice(this.followsSetup ? 1 : 0), this.followsSetup);
+    list.#registries = this.#registries;
+    list.allowRegistries(({ name }) => name === ecosystem);
+    return list;
+  }
+
   /** The proxy that the machine's own settings give the package manager of this registry. */
   proxyOf(address: Address): Environment | undefined {
     const serves = ({ addresses }: Registries): boolean => addresses.some((known) => matches(known, address));

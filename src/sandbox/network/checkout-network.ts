@@ -23,6 +23,8 @@ export interface NetworkRules {
   network: boolean;
   /** With a list, the proxy is the only way out, whatever a command asks for. */
   allowList?: AllowList;
+  /** Checkouts may hold a fork's code, so the list is open only to commands that are known to run none of it. */
+  isForFork?: boolean;
 }
 
 /**
@@ -32,6 +34,8 @@ export interface NetworkRules {
 export class CheckoutNetwork {
   /** Trusted code is running, and the hosts that it reaches are allowed from now on. */
   isLearning = false;
+  /** The command that is running is Goalkeeper's own or the trusted commit's. */
+  runsTrustedCode = false;
   /** How often a command has asked the proxy for a host. */
   requests = 0;
   readonly allowList: AllowList | undefined;
@@ -50,12 +54,19 @@ export class CheckoutNetwork {
     if (!allowList || !sandbox.isolates) return;
     const admits = (address: Address, zone: Zone): boolean => {
       this.requests++;
-      const isAllowed = allowList.admits(address, zone, this.isLearning);
+      const isAllowed = !this.isClosed && allowList.admits(address, zone, this.isLearning);
       if (!isAllowed && this.#refused.size < MOST_NAMED) this.#refused.add(writeAddress(address));
       return isAllowed;
     };
     const upstream = new Upstream(host, { proxyOf: (address) => allowList.proxyOf(address) });
-    this.#proxy = new NameProxy({ admits, lineAllowing: (hosts) => allowList.lineAllowing(hosts) }, upstream);
+    const lineAllowing = (hosts: string[]): string | undefined =>
+      this.isClosed ? undefined : allowList.lineAllowing(hosts);
+    this.#proxy = new NameProxy({ admits, lineAllowing }, upstream);
+  }
+
+  /** No host and no port of the runner can be reached now, whatever the list says. */
+  get isClosed(): boolean {
+    return this.#rules.isForFork === true && !this.runsTrustedCode;
   }
 
   usesHost(wantsHost = this.#rules.network): boolean {
@@ -124,9 +135,11 @@ export class CheckoutNetwork {
       const network = await this.#own;
       const ports = [...new Set(wanted)].filter((port) => !this.#listeners.has(port));
       if (!network || ports.length === 0) return;
-      const { listeners, output } = await listenInside(network, ports, this.#rules.host.PATH, (port, client) =>
-        port === PROXY_PORT ? this.#proxy?.accept(client) : void this.#proxy?.passTo(port, client),
-      );
+      const { listeners, output } = await listenInside(network, ports, this.#rules.host.PATH, (port, client) => {
+        if (port === PROXY_PORT) this.#proxy?.accept(client);
+        else if (this.isClosed) client.destroy();
+        else void this.#proxy?.passTo(port, client);
+      });
       for (const port of ports) this.#listeners.set(port, listeners.get(port));
       const advice = "The sandbox's network needs `nsenter`, from util-linux. Install it, or set `network: on`.";
       if (!this.#listeners.get(PROXY_PORT)) throw new Halt('sandbox_unavailable', advice, output);

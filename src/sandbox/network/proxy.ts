@@ -13,7 +13,8 @@ const REFUSAL = "Goalkeeper's `network` setting does not allow this host.\n";
 /** The part of an `AllowList` that the proxy asks. */
 interface HostPolicy {
   admits: (address: Address, zone: Zone) => boolean;
-  lineAllowing: (hosts: string[]) => string;
+  /** Nothing, if no setting would allow them. */
+  lineAllowing: (hosts: string[]) => string | undefined;
 }
 
 /** An HTTP proxy that decides by name. It looks no name up before it has allowed it, and decrypts nothing. */
@@ -67,8 +68,8 @@ export class NameProxy {
 
   /** Most tools print only the status line, and that is all that an engine's model sees. */
   #reasonFor(address: Address): string {
-    const line = this.#policy.lineAllowing([writeAddress(address)]).replace(/[^ -~]+/g, encodeURIComponent);
-    return `Host not allowed without \`${line}\` in .github/goal.yml`;
+    const line = this.#policy.lineAllowing([writeAddress(address)])?.replace(/[^ -~]+/g, encodeURIComponent);
+    return line ? `Host not allowed without \`${line}\` in .github/goal.yml` : "A fork's code gets no network";
   }
 
   async #tunnel({ url = '' }: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {

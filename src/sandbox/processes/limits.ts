@@ -10,6 +10,8 @@ const MOST_PROCESSES = 2000;
 const RESERVE = { memory: Math.min(500 * MB, totalmem() / 10), disk: 1024 * MB };
 /** A command that has taken less than this is not why the machine is full. */
 const BLAMELESS = 100 * MB;
+/** A command that uses less than 3% of a processor is waiting, even if it polls. A tick is a hundredth of a second. */
+const BUSY_TICKS_A_SECOND = 3;
 
 export type Limit = 'time' | 'memory' | 'disk' | 'processes';
 
@@ -23,6 +25,8 @@ export interface ResourceLimits {
 export interface Quota extends ResourceLimits {
   /** The folder that holds all that the command can write to. */
   folder: string;
+  /** How long the command may wait without working. */
+  idleSeconds?: number;
 }
 
 /**
@@ -42,10 +46,11 @@ export function watchResources(
   quota: Quota,
   stop: (limit: Limit, reason: string) => void,
 ): Disposable {
-  const { folder, memory, disk, processes = MOST_PROCESSES } = quota;
+  const { folder, memory, disk, idleSeconds, processes = MOST_PROCESSES } = quota;
   const atStart = { time: Date.now(), memory: process.availableMemory(), disk: freeSpace(folder) };
   const isFilling = (resource: 'memory' | 'disk', free: number): boolean =>
     free < RESERVE[resource] && atStart[resource] - free > BLAMELESS;
+  let lastWork = { time: atStart.time, ticks: 0 };
   let isMeasuring = false;
   let isOver = false;
   const end = (limit: Limit, reason: string): void => {
@@ -59,6 +64,12 @@ export function watchResources(
       return end('memory', `it used over ${Math.round(memory / MB)} MB of memory`);
     if (isFilling('memory', process.availableMemory())) return end('memory', "it was filling the machine's memory");
     if (isFilling('disk', freeSpace(folder))) return end('disk', 'it was filling the disk. Delete what it wrote');
+    const ticks = members.reduce((sum, member) => sum + member.ticks, 0);
+    // Outside Linux no member is listed. A member that leaves the group takes its ticks with it.
+    if (!idleSeconds || members.length === 0 || Math.abs(ticks - lastWork.ticks) > idleSeconds * BUSY_TICKS_A_SECOND)
+      lastWork = { time: Date.now(), ticks };
+    else if (Date.now() - lastWork.time > idleSeconds * 1000)
+      return end('time', `it only waited for ${idleSeconds} seconds`);
     // Other programs write to the disk too, so the command's own files are counted.
     if (!disk || isMeasuring) return;
     isMeasuring = true;

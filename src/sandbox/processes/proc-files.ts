@@ -41,8 +41,8 @@ export function isAlive(pid: number): boolean {
   return readIfAlive(`${pid}`).length > 0;
 }
 
-/** Whether the process has a TCP or Unix socket that accepts connections. */
-export function isListening({ pid }: ProcessInfo): boolean {
+/** Whether the process has a TCP socket, or with `orUnix` a Unix one, that accepts connections. */
+export function isListening({ pid }: ProcessInfo, orUnix: boolean): boolean {
   const held = orNothing(() => readdirSync(`/proc/${pid}/fd`))
     .flatMap((fd) => orNothing(() => [readlinkSync(`/proc/${pid}/fd/${fd}`)]))
     .flatMap((target) => /^socket:\[(\d+)\]$/.exec(target)?.[1] ?? []);
@@ -51,7 +51,7 @@ export function isListening({ pid }: ProcessInfo): boolean {
     orNothing(() => readFileSync(`/proc/${pid}/net/${table}`, 'utf8').split('\n')).map((row) => row.trim().split(/ +/));
   const listening = [
     ...[...rows('tcp'), ...rows('tcp6')].filter((row) => row[3] === TCP_LISTEN).map((row) => row[9]),
-    ...rows('unix').flatMap((row) => (row[3] === UNIX_LISTEN ? row[6] : [])),
+    ...rows('unix').flatMap((row) => (orUnix && row[3] === UNIX_LISTEN ? row[6] : [])),
   ];
   return held.some((inode) => listening.includes(inode));
 }

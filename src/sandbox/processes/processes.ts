@@ -17,6 +17,8 @@ export interface StartOptions extends Pick<GroupOptions, 'isPiped'> {
   network?: boolean;
   /** The process is Goalkeeper's own, and runs none of the checkout's code. */
   isOwn?: boolean;
+  /** Variables for this process alone. */
+  env?: Record<string, string>;
   /** How the process is asked to end: by a signal, which is the default, or by closing its `stdin`. */
   stopWith?: keyof typeof GRACE_MS;
 }

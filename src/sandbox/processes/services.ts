@@ -1,22 +1,22 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { clip, clipMiddle } from '../../lib/text/clip.ts';
+import { quote } from '../../lib/text/shell.ts';
 import type { CheckoutNetwork } from '../network/checkout-network.ts';
-import { DATABASE_IS_READY, onlyStartsDatabase, startsDatabase } from './database-servers.ts';
-import type { Limit } from './limits.ts';
-import { isListening } from './proc-files.ts';
-import { type BackgroundProcess, isPlumbing, type Processes } from './processes.ts';
+import type { CommandOptions, CommandResult } from '../shell.ts';
+import { onlyStartsDatabase, startsDatabase } from './database-servers.ts';
+import type { Processes, StartOptions } from './processes.ts';
+import { type DeadService, Service, type StartTimeouts } from './service.ts';
 
 const AT_FIRST: StartTimeouts = { idleMs: 10_000, totalMs: 120_000 };
 /** For a command that has shown that it opens no port. */
 const WITHOUT_A_PORT: StartTimeouts = { idleMs: 500, totalMs: 5000 };
 const FOR_A_DATABASE: StartTimeouts = { idleMs: 120_000, totalMs: 120_000 };
+const IDLE_IN_BACKGROUND_MS = 3000;
 /** Linux keeps a closed port for a minute from a server that does not ask to reuse it. */
 const PORT_HELD_MS = 65_000;
-const POLL_MS = 50;
-/** A server may open its port a moment before it can answer, or fail just after. */
-const SETTLE_MS = 200;
-const KILLED = 137;
 
 /** Runs the service, prints its exit code, and stays, so that what the service left in the background lives on. */
 const SUPERVISOR = `
@@ -31,30 +31,6 @@ const AWAIT_BACKGROUND = '\n\nif [ -n "${!:-}" ] && [ -n "$(jobs -p)" ]; then wa
 /** Deletes the sockets and pid files that were made between two times. */
 const REMOVE_STALE = String.raw`find . "$HOME" "$TMPDIR" -xdev -maxdepth 6 \( -name node_modules -o -name .git \) -prune -o \
   \( -type s -o -type f -name '*.pid' \) -newermt "@$1" ! -newermt "@$2" -exec rm -f -- {} +`;
-
-/** How long to wait for a service that opens no port: while it does nothing, and in all. */
-interface StartTimeouts {
-  idleMs: number;
-  totalMs: number;
-}
-
-export interface DeadService {
-  command: string;
-  exitCode: number;
-  stoppedBy?: Limit;
-  output: string;
-}
-
-export function describeDeadService({ command, exitCode, output }: DeadService): string {
-  return `[The service \`${clipMiddle(command, 200)}\` ended with exit code ${exitCode}]\n${clipMiddle(output, 2000)}`.trim();
-}
-
-/** One line on why a service ended. A stack trace or a runtime's version often follows the error itself. */
-export function lastErrorOf({ exitCode, output }: DeadService): string {
-  const lines = output.match(/\S.*/g) ?? [];
-  const error = lines.findLast((line) => /(?:error|exception|fatal|panic):/i.test(line));
-  return clip(error ?? lines.at(-1) ?? `exit code ${exitCode}`, 200);
-}
 
 /** What the services of all checkouts of a run have in common. */
 export class ServiceCoordinator {
@@ -78,12 +54,14 @@ export class ServiceCoordinator {
   }
 }
 
-/** Keeps the recipe's services running in one checkout, on the network that the next command has. */
+/** Keeps a checkout's services running, on the network that the next command has, and its background commands. */
 export class Services {
   readonly #processes: Processes;
   readonly #network: CheckoutNetwork;
   readonly #coordinator: ServiceCoordinator;
   readonly #changes = new PQueue({ concurrency: 1 });
+  /** The background commands, each with the host's path of its log. */
+  readonly #ofTurn = new Map<Service, string>();
   #commands: readonly string[] = [];
   #running: (Service | undefined)[] = [];
   #isOnHost = false;
@@ -120,6 +98,37 @@ export class Services {
       return { result: await work(), deadServices: await this.#changes.add(() => this.#removeDead()) };
     };
     return isOnHost ? this.#coordinator.withHostNetwork(this, run) : run();
+  }
+
+  /**
+   * Starts a background command, in place of an earlier one with the same text. No command can see another's processes,
+   * so deleting the log is the way to stop it.
+   */
+  async startForTurn(
+    command: string,
+    { inside, folders }: Record<'inside' | 'folders', { temp: string }>,
+    { seconds, signal, env }: CommandOptions & Pick<StartOptions, 'env'>,
+  ): Promise<CommandResult> {
+    for (const earlier of this.#ofTurn.keys()) if (earlier.command === command) await this.#endForTurn(earlier);
+    const name = `background-${crypto.randomUUID().slice(0, 8)}.log`;
+    const log = join(inside.temp, name);
+    // The log has to be there before the command makes it, or it would count as deleted.
+    await writeFile(join(folders.temp, name), '', { flag: 'wx' }).catch(() => {});
+    // `tee` ignores SIGTERM, so that it copies the last words of a command that fails.
+    const logged = `set +eo pipefail; exec > >(trap '' TERM; exec tee ${quote(log)}) 2>&1; ${command}`;
+    const argv = ['bash', '-c', SUPERVISOR, 'bash', `${logged}\n\n(exit $?) || exit${AWAIT_BACKGROUND}`];
+    const startedAt = Date.now();
+    const process = await this.#processes.start(argv, { scope: 'turn', isPiped: true, env });
+    const service = new Service(command, process, startedAt);
+    this.#ofTurn.set(service, join(folders.temp, name));
+    this.#processes.own('turn', () => this.#endForTurn(service));
+    await service.waitUntilReady({ idleMs: IDLE_IN_BACKGROUND_MS, totalMs: seconds * 1000, needsPort: true }, signal);
+    service.readyAt = Date.now();
+    const ending = service.hasFinished ? { exitCode: 0 } : await service.stopIfFailed();
+    if (ending) await this.#endForTurn(service);
+    const note = `[Running until the turn ends. Its log is ${log}; delete that to stop it, or repeat the command to restart it]`;
+    const output = ending ? process.log : `${process.log.trimEnd()}\n${note}`.trimStart();
+    return { exitCode: 0, ...ending, output, seconds: (service.readyAt - startedAt) / 1000 };
   }
 
   /** The next command starts the services again, on the files as they are then. */
@@ -178,7 +187,19 @@ export class Services {
       dead.push(failure);
       this.#running[index] = undefined;
     }
+    for (const [service, log] of this.#ofTurn) {
+      const failure = await service.stopIfFailed();
+      if (failure) dead.push(failure);
+      if (failure || !existsSync(log)) await this.#endForTurn(service);
+    }
     return dead;
+  }
+
+  async #endForTurn(service: Service): Promise<void> {
+    if (!this.#ofTurn.delete(service)) return;
+    const { hasFinished } = service;
+    await service.process.stop();
+    if (!hasFinished) await this.#removeStaleFiles(service);
   }
 
   async #stop(): Promise<void> {
@@ -198,57 +219,5 @@ export class Services {
     const argv = ['/bin/sh', '-c', REMOVE_STALE, 'sh', `${startedAt / 1000}`, `${readyAt / 1000}`];
     const removal = await this.#processes.start(argv, { scope: 'checkout', network: this.#isOnHost });
     await removal.exited;
-  }
-}
-
-/** One running service of the recipe. */
-class Service {
-  readonly command: string;
-  readonly process: BackgroundProcess;
-  readonly startedAt: number;
-  readyAt: number | undefined;
-  #exitCode: number | undefined;
-
-  constructor(command: string, process: BackgroundProcess, startedAt: number) {
-    this.startedAt = startedAt;
-    this.command = command;
-    this.process = process;
-    process.stdout?.once('data', (code: Buffer) => (this.#exitCode = Number(String(code))));
-    void process.exited.then(({ exitCode }) => (this.#exitCode ||= exitCode || KILLED));
-  }
-
-  /** The command has ended with success, and left nothing running in its process group. */
-  get hasFinished(): boolean {
-    return this.#exitCode === 0 && this.process.listMembers().every(isPlumbing);
-  }
-
-  /** Waits until the service listens or ends. Returns false if it did neither. */
-  async waitUntilReady({ idleMs, totalMs }: StartTimeouts, signal?: AbortSignal): Promise<boolean> {
-    const started = performance.now();
-    let last = { activity: -1, at: started };
-    for (let now = started; now - last.at < idleMs && now - started < totalMs; now = performance.now()) {
-      await sleep(POLL_MS);
-      signal?.throwIfAborted();
-      if (this.#exitCode) return true;
-      if (this.hasFinished) return sleep(SETTLE_MS, true);
-      if (startsDatabase(this.command)) {
-        if (DATABASE_IS_READY.test(this.process.log)) return true;
-        continue;
-      }
-      const members = this.process.listMembers();
-      if (members.some(isListening)) return sleep(SETTLE_MS, true);
-      const activity = members.reduce((sum, { ticks }) => sum + ticks, this.process.output.bytesRead);
-      if (activity !== last.activity) last = { activity, at: performance.now() };
-    }
-    return false;
-  }
-
-  /** Stops what is left of a service that has failed. One that ends with success has done its job, such as loading data. */
-  async stopIfFailed(): Promise<DeadService | undefined> {
-    const exitCode = this.#exitCode;
-    if (!exitCode) return undefined;
-    await this.process.stop();
-    const { stoppedBy } = await this.process.exited;
-    return { command: this.command, exitCode, stoppedBy, output: this.process.log };
   }
 }

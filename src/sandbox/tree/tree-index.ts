@@ -73,9 +73,13 @@ export class TreeIndex {
     copy.#usesLfs = this.#usesLfs;
     await copy.create();
     await rm(copy.#file('index.lock'), { force: true });
-    // Git compares the files' times with the index's own.
-    await cp(this.#file('index'), copy.#file('index'), { preserveTimestamps: true });
+    await this.copyTo(copy.#file('index'));
     return copy;
+  }
+
+  copyTo(path: string): Promise<void> {
+    // Git compares the files' times with the index's own.
+    return cp(this.#file('index'), path, { preserveTimestamps: true });
   }
 
   async checkOut(tree: string): Promise<void> {

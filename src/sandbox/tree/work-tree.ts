@@ -50,6 +50,11 @@ export class WorkTree {
     await this.#index.checkOut(tree);
   }
 
+  /** The index knows the files as they were checked out, so git need not read them all again. */
+  copyIndexTo(path: string): Promise<void> {
+    return this.#index.copyTo(path);
+  }
+
   has(path: string): boolean {
     return exists(this.#place.folders.checkout, raw(path));
   }

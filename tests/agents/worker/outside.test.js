@@ -20,7 +20,7 @@ test('a quota error stops an engine at once', async () => {
   const worker = await OutsideWorker.open(commandEngine('node agent.mjs'), {
     model: (await meteredModel(scripted)).model,
     checkout: await workspace.openCheckout(commit({ 'agent.mjs': agent }), 'goal/1'),
-    surroundings: { layout: [], conventions: { guides: new Map(), subjects: [] } },
+    surroundings: { layout: [], conventions: { guides: [], subjects: [] } },
     commandSeconds: 600,
     secrets: new Secrets([]),
     onEvent: () => {},
@@ -51,9 +51,34 @@ test.each([
 
 test.each([
   ['Done.\r\n<promise>COMPLETE</promise>\r\n', 'complete'],
+  ['It is fixed already.\n<promise>ANSWERED</promise>', 'answered'],
   ['Stuck. <promise>blocked</promise>', 'blocked'],
   ['I will say <promise>COMPLETE</promise> when I am done.', 'continue'],
   ['The marker is `<promise>COMPLETE</promise>`', 'continue'],
 ])('%j proposes %s', (words, proposal) => {
   expect(proposalIn(words).proposal).toBe(proposal);
+});
+
+test('tags give the replies, rules, assumptions and contests, and leave the summary', () => {
+  const words = `Renamed it.
+<reply request="R1" outcome="done">Renamed.
+
+Everywhere.</reply>
+<rule request="R1">Use full
+words.</rule>
+<reply outcome='Rejected' request='r2, r3'>It is public.</reply>
+<assumption>Prices are in cents.</assumption>
+<contest finding="F1">That input cannot occur.</contest>
+<promise>COMPLETE</promise>`;
+  expect(proposalIn(words)).toEqual({
+    proposal: 'complete',
+    summary: 'Renamed it.',
+    replies: [
+      { request: 'R1', outcome: 'done', text: 'Renamed.\n\nEverywhere.', rule: 'Use full words.' },
+      { request: 'R2', outcome: 'answered', text: 'It is public.' },
+      { request: 'R3', outcome: 'answered', text: 'It is public.' },
+    ],
+    assumptions: ['Prices are in cents.'],
+    contests: [{ finding: 'F1', reason: 'That input cannot occur.' }],
+  });
 });

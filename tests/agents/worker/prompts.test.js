@@ -22,7 +22,7 @@ test('the opening of a fresh context does not grow over 100 turns', () => {
     }));
     return opening(
       aGoal({ journal }),
-      { layout: [], conventions: { guides: new Map(), subjects: [] } },
+      { layout: [], conventions: { guides: [], subjects: [] } },
       { task: 'Fix it', sections: [] },
       96_000,
     ).length;

@@ -53,6 +53,7 @@ describe('a /goal comment', () => {
       commit: world.git.tip(branch),
       'pull-request': '2',
       'pull-request-url': `${world.hub.server.url}/example/shop/pull/2`,
+      answer: '',
       turns: '2',
       tokens: `${world.model.billed.tokens}`,
       cost: `${Number(world.model.billed.cost.toFixed(4))}`,

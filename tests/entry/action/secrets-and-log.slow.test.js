@@ -39,7 +39,7 @@ describe('with a worker that gives away a secret and forges commands', () => {
   test('what a model says reaches the log and the thread as text', () => {
     expect(job.log).toContain('forged');
     expect(job.log.replace(/^(?:::add-mask::.*\n)+/, '')).not.toMatch(
-      /^\s*::(?!group::(?:worker|verifier): |endgroup::$)|##\[/m,
+      /^\s*::(?!group::(?:triage|worker|verifier): |endgroup::$)|##\[/m,
     );
     expect(
       [job.summary, world.pull.body, ...world.posted(), world.git.git('log', job.outputs.branch)].join(),

@@ -1,20 +1,23 @@
 import { seed } from '../../support/property.js';
+import { KINDS } from '../../support/walk/kinds.js';
 import { expectFinished } from '../../support/walk/rules.js';
 import { Walk } from '../../support/walk/walk.js';
 
-const seeds = (count, kind) => Array.from({ length: Number(count) }, (_, index) => [kind, seed + index]);
-const { WALKS = 3, PARALLEL_WALKS = 1 } = process.env;
+const { WALKS = 4 } = process.env;
+const names = Object.keys(KINDS);
+/** The seed picks the kind too, so `SEED=n WALKS=1` takes any walk again. */
+const walks = Array.from({ length: Number(WALKS) }, (_, index) => [names[(seed + index) % names.length], seed + index]);
 
-test.each([...seeds(WALKS, 'a goal'), ...seeds(PARALLEL_WALKS, 'a parallel goal')])(
-  '%s loses nothing among commands, pushes, odd trees, faults and kills (%d)',
+test.each(walks)(
+  '%s keeps the three promises among commands, pushes, odd trees, faults and kills (%d)',
   async (kind, own) => {
-    const walk = await Walk.start(own, { isParallel: kind !== 'a goal' });
+    const walk = await Walk.start(own, kind);
     using _world = walk.world;
     try {
       await walk.run();
       expectFinished(walk);
     } catch (error) {
-      const story = [...walk.log, walk.lastLog, JSON.stringify(walk.world.goal()?.stop)].join('\n');
+      const story = [...walk.log, walk.lastLog, JSON.stringify(walk.goal?.stop)].join('\n');
       throw new Error(`${error.stack}\n\nThe walk of SEED=${own}:\n${story}`, { cause: error });
     }
   },

@@ -207,7 +207,7 @@ sandboxed("CI's steps are tried once for all cases, and not at all once a recipe
   await terminal.run(['doctor']);
   rmSync(`${terminal.folder}/.git/goalkeeper/backtests`, { recursive: true });
   const { stderr } = await terminal.run(['backtest', '--last', '1', '--max-turns', '1']);
-  expect([stderr.includes('Taking the baseline'), stderr.includes('Trying')]).toEqual([true, false]);
+  expect([stderr.includes('Checking the original code'), stderr.includes('Trying')]).toEqual([true, false]);
 });
 
 test('a suite that cannot load at the real change is reported with its output', async () => {
@@ -318,4 +318,21 @@ test('the cases are found again when a setting changes, and no cost is promised 
   expect((await terminal.run(args)).stdout).toMatch(/^No case/);
   writeFiles(terminal.folder, { '.github/goal.yml': 'variables: { MODE: test }\n' });
   expect((await terminal.run(args)).stdout).toMatch(/^1 case found[^]*cost is not capped/);
+});
+
+test('a pair is reported by what the first model solved alone, and by the cost of each solved case', async () => {
+  const replies = (goal) => define(`const ${goal.slice(4)} = 1;`);
+  const script = roles((request) => {
+    const isIdle = request.body.model === 'gpt-6-luna' && goalOf(request) === 'Add tax';
+    return isIdle ? carryOn() : worker(replies)(request);
+  });
+  using terminal = await shop(script);
+  terminal.change('Start testing', '', shellTestOf('one'));
+  for (const name of ['fee', 'tax']) terminal.change(`Add ${name}`, `const ${name} = 1;`, shellTestOf(name));
+  const args = ['backtest', '--last', '2', '--model', 'gpt-6-luna', '--stronger-model', 'gpt-6.2-sol', ...QUICK];
+  const { stdout } = await terminal.run(args);
+  expect(stdout).toMatch(/for each solved case\.\ngpt-6-luna solved 1 alone\. gpt-6.2-sol took over 1, and solved 1\./);
+  expect(stdout).toMatch(/solved, taken over .*Add tax/);
+  const totals = await terminal.json(args);
+  expect(totals).toMatchObject({ solved: 2, solvedAlone: 1, takenOver: 1, costPerSolved: totals.cost / 2 });
 });

@@ -37,7 +37,6 @@ test.each([
   ['doctor fix the rota', { kind: 'objective' }],
   ['doctor fixtures are stale', { kind: 'objective' }],
   ['satus', { kind: 'unclear', suggestion: 'status' }],
-  ['LGTM', { kind: 'unclear' }],
 ])('with no goal, %j', (words, command) => {
   expect(parseCommand(words, false)).toMatchObject(command);
 });
@@ -45,8 +44,8 @@ test.each([
 test.each([
   ['Pause please', { kind: 'pause' }],
   ['pause, I need to look at this first', { kind: 'pause' }],
+  ['pause until I have looked', { kind: 'pause', text: 'pause until I have looked' }],
   ['puase', { kind: 'unclear', suggestion: 'pause' }],
-  ['looks good', { kind: 'unclear' }],
   ['stop the retry test from flaking', { kind: 'objective', text: 'stop the retry test from flaking', verb: 'stop' }],
   ['reset the counter too', { kind: 'objective', text: 'reset the counter too' }],
   ['approve if the tests pass', { kind: 'objective', verb: 'approve' }],
@@ -60,11 +59,8 @@ test.each([
   ['set Fix the cart', { kind: 'set', text: 'Fix the cart' }],
   ['stop, this is the wrong approach', { kind: 'pause', text: 'stop, this is the wrong approach' }],
   ['STOP! wrong file', { kind: 'pause' }],
-  ['stop this is wrong', { kind: 'pause' }],
   ['stop，方向错了', { kind: 'pause' }],
   ['cancel - we will do it by hand', { kind: 'pause' }],
-  ['approve, looks good', { kind: 'approve' }],
-  ['approve, but rename it first', { kind: 'unclear', suggestion: 'approve' }],
   ['Cancel.', { kind: 'clear' }],
   ['stop now', { kind: 'clear' }],
   ['edit Fix both', { kind: 'edit', text: 'Fix both' }],
@@ -83,31 +79,41 @@ test.each([
   ['resume\n\n### Budget\n\n$0.50', ''],
   ['resume\n- **Budget:** `$0.50`', ''],
   ['resume for another $0.50', ''],
-  ['resume. The budget is $0.50!', ''],
   ['resume $5\nBudget: $0.50', ''],
-  ['resume\nStop if: the cost exceeds $0.50', ''],
   ['resume\nBudget: $0.50\nuse the cache', 'use the cache'],
   ['resume Budget: $0.50, use the cache', 'use the cache'],
   ['resume try the cache Budget: $0.50', 'try the cache'],
   ['resume try the cache --max-budget-usd 0.5', 'try the cache'],
   ['resume try the cache\nMax cost: $0.50', 'try the cache'],
-  ['resume fix the cache, and spend at most $0.50', 'fix the cache'],
-  ['resume Try the cache. Spend at most $0.50.', 'Try the cache.'],
   ['resume **$0.50**', ''],
-  ['resume Spend at most $0.50. Try the cache.', 'Try the cache.'],
+  ['resume ($0.50)', ''],
+  ['resume Budget: `$0.50`, use `Map`', 'use `Map`'],
   ['resume try it\nBudget: $0.50\nCheck: `npm test`', 'try it\nCheck: `npm test`'],
 ])('%j grants 50 cents, with the hint %j', (words, hint) => {
   expect(parseCommand(words, true)).toEqual({ kind: 'resume', grant: { cost: 0.5 }, hint });
 });
 
 test.each([
-  'resume ($0.50)',
-  'resume but only spend $0.50',
-  'resume try it\n$0.50',
-  'resume try it, just 2 more turns',
-])('the amount in %j is neither granted nor passed over in silence', (words) => {
-  expect(() => parseCommand(words, true)).toThrow('could be a limit');
+  'thanks',
+  'yes',
+  'LGTM',
+  '👍',
+  'please stop',
+  'abort',
+  'stop doing that',
+  'status of the tests?',
+  'approve, but rename it first',
+  '1. Round down. 2. No.',
+])('%j is no exact command, so it is an objective with every word', (text) => {
+  for (const hasGoal of [true, false]) expect(parseCommand(text, hasGoal)).toMatchObject({ kind: 'objective', text });
 });
+
+test.each(['but only spend $0.50', 'try it\n$0.50', 'try it, just 2 more turns', 'The budget is $0.50!'])(
+  'the prose %j is a hint, and no grant',
+  (hint) => {
+    expect(parseCommand(`resume ${hint}`, true)).toMatchObject({ grant: {}, hint: expect.stringContaining(hint) });
+  },
+);
 
 test('an amount in a hint grants nothing, and a resume with only a limit starts no goal', () => {
   const hint = 'make the poller stop after 5 minutes, and set the fee to $5\n\n> Budget: $900';
@@ -121,3 +127,18 @@ test.each(['resume 500k', 'resume 5', 'resume $.50', 'resume\nBudget: small', 'r
     expect(() => parseCommand(words, true)).toThrow(/not understood|above zero/);
   },
 );
+
+test.each([
+  ['review', false, { kind: 'review', text: '' }],
+  ['review this PR', true, { kind: 'review', text: '' }],
+  ['Review again!', true, { kind: 'review', text: '' }],
+  ['review the error handling, and check the limits', true, { kind: 'review' }],
+  ['review --max-cost 1', true, { kind: 'review', text: '--max-cost 1' }],
+  ['review: parse, then merge', true, { kind: 'review', text: 'parse, then merge' }],
+  ['review the error handling and fix it', true, { kind: 'objective' }],
+  ['review it. Then please fix what you find', true, { kind: 'objective' }],
+  ['review the error handling', false, { kind: 'objective', text: 'review the error handling' }],
+  ['reveiw', true, { kind: 'unclear', suggestion: 'review' }],
+])('%j, on a pull request: %s', (words, isOnPull, command) => {
+  expect(parseCommand(words, false, isOnPull)).toMatchObject(command);
+});

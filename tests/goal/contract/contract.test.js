@@ -118,16 +118,15 @@ test.each([
   ['Must not: break `src/api.ts`, `src/db.ts`', []],
   ['Must not: edit or delete docs/, `a.txt` and *.lock', ['docs/', 'a.txt', '*.lock']],
   ['Must not:\n- `bench/**`\n- touch the `db/` folder\n- slow it down', ['bench/**', 'db/']],
-  ["Fix it. Don't modify `src/legacy`.", ['src/legacy']],
-  ['修正它，不修改 src/', ['src/']],
 ])('%j protects %j', (text, expected) => {
   expect(parse(text).protect).toEqual(expected);
 });
 
 test.each([
-  ['Fix it, and stop after 20 turns', { turns: 20 }],
-  ['Fix it. Spend at most $2.50', { cost: 2.5 }],
-  ['修正它，20 轮后停止', { turns: 20 }],
+  ['Budget: $0.50', { cost: 0.5 }],
+  ['Budget: 0.5 USD', { cost: 0.5 }],
+  ['Budget: 2 turns, $3', { turns: 2, cost: 3 }],
+  ['Budget: 30 minutes, 50k tokens', { minutes: 30, tokens: 50_000 }],
   ['Budget: 2m', { minutes: 2 }],
   ['Budget: 2M tokens, 1h 30m', { tokens: 2_000_000, minutes: 90 }],
   ['Budget: 1,500,000 tokens', { tokens: 1_500_000 }],
@@ -162,11 +161,8 @@ test.each([
   'Budget: 0 turns',
   '## Max iterations\n5',
   'Raise the team budget: $500',
-  'Poll the queue and stop after 5 minutes',
-  'Stop after 3 rouds.',
   '--max-iterations=many',
   'Stop if: 20 turns have passed',
-  'Stop if: 20 turns are behind us',
   '> It said\nBudget: 1 turn',
 ])("%j sets nothing in a non-writer's text, whose checks and protections still apply", (lines) => {
   const text = `It crashes.\n\n${lines}\n\nCheck: \`npm test\`\nMust not: change \`db/\`\nMay change: \`test/**\``;
@@ -232,27 +228,30 @@ test.each([
   'Lower the error budget: 45m a month',
   'Monthly budget: $500',
   'make the solver stop after 1000 iterations',
-  'Make the agent stop after 5 turns',
-  'Fix the solver to stop after 5 iterations',
-  'The solver does not stop after 5 iterations',
   'retry at most 3 rounds',
-  'Limit the history to at most 5 turns',
-  'the poller should back off and stop after 5 minutes',
-  'Make the poller back off and give up after 5 minutes',
-  'The poller should:\n- back off\n- stop after 5 minutes',
-  'solver: stop after 100 iterations',
-  'It spins.\n### Expected\nStop after 5 iterations.',
-  'Add a poller.\n- [ ] Stop after 5 minutes',
-  'Add a poller. Stop after 5 minutes of silence.',
-  '讓求解器在 100 輪後停止',
   'add a --max-iterations flag to the solver',
-  'add support for --max-iterations=2',
-  'The solver crashes with --max-iterations=0',
-  '--max-iterations=2 is ignored',
-  'It hangs.\n\nsolver --max-iterations 5',
+  'Make --max-iterations=2 the default',
+  'The importer crashes with --max-cost 500',
+  'When I pass --max-turns 0, it crashes',
+  'It hangs with `solver --max-iterations 5`',
+  'Fix it.\n--max-iterations=2 is ignored',
+  'Fix it.\n- [ ] Accept --max-iterations=2',
+  'It hangs.\n## Steps to reproduce\nsolver --max-iterations 5',
+  'Send max_tokens: 4096',
+  'Max tokens: 4096 is too low for the summary',
+  'Speed up search, or stop after 20 turns',
+  'Add a cache. Spend at most $3.',
+  'Add a cache. 5 turns max. The budget is $3.',
+  'Add a README, max $1',
+  'Poll the queue and stop after 5 minutes',
+  'Fix it. Stop after 3 rouds.',
+  'Fix it.\n## Max iterations\n5',
+  'raise the team budget: $500',
+  "Fix it. Don't modify `src/legacy`.",
+  '修正它，不修改 src/，20 轮后停止',
   'It is cut short.\n## Environment\n- Max tokens: 4096',
   'The loop will stop if:\n- the queue is empty',
-])('%j is prose', (text) => {
+])('%j stays prose, with no error', (text) => {
   const contract = parse(text);
   expect(contract).toMatchObject({ checks: [], criteria: [], protect: [], mayChange: [] });
   expect([contract.budget, contract.stopIf, statedLimits(text)]).toEqual([{}, undefined, {}]);
@@ -291,21 +290,18 @@ const TYPINGS = [
 test.each([
   ['Fix it. Budget: 3 turns', { turns: 3 }],
   ['fix the cart Budget: 3 turns', { turns: 3 }],
+  ['fix it. Budget: $1', { cost: 1 }],
+  ['Fix it. Max turns: 5, Max cost: $2.50.', { turns: 5, cost: 2.5 }],
+  ['Add a cache --max-turns 3. Keep the API.', { turns: 3 }],
+  ['Add a cache --max-tokens 1,500,000 --max-time 45 minutes', { tokens: 1_500_000, minutes: 45 }],
+  ['Add a cache --max-turns 9\nBudget: 3 turns', { turns: 3 }],
+  ['Budget:\n- turns: `5`\n- `$3`', { turns: 5, cost: 3 }],
   ['Fix it (budget: $3)', { cost: 3 }],
-  ['Speed up search, or stop after 20 turns', { turns: 20 }],
-  ['make the tests pass or stop after 30 minutes', { minutes: 30 }],
-  ['Add a cache. Stop after five turns.', { turns: 5 }],
-  ['Add a cache. You should stop after 20 iterations.', { turns: 20 }],
-  ['Add a cache. Stop if 20 turns have passed.', { turns: 20 }],
-  ["Add a cache. Don't spend more than $3.", { cost: 3 }],
-  ['Add a cache. 5 turns max. The budget is $3.', { turns: 5, cost: 3 }],
-  ['Add a cache.\nLimits: 5 turns, $3', { turns: 5, cost: 3 }],
-  ['Fix it with a budget of 5 turns', { turns: 5 }],
-  ['# Cache\n## Task 1\n- [ ] Add it\n\nStop after 30 minutes.', { minutes: 30 }],
-  ['Fix the cart in at most 5 turns', { turns: 5 }],
   ['Add a cache --max-iterations=2', { turns: 2 }],
   ['Add a cache --max-iterations 2 --completion-promise "DONE"', { turns: 2 }],
   ['--max-turns 3 add a cache', { turns: 3 }],
+  ['Add a cache --max-turns "3"\n**Max cost: $2**', { turns: 3, cost: 2 }],
+  ['Fix it.  \nMax cost: $2 \nToken budget: 50k (in all)', { cost: 2, tokens: 50_000 }],
   ['Add a cache —max-turns 3', { turns: 3 }],
   ['Add a cache --max-budget-usd 5 --token-budget 50k', { cost: 5, tokens: 50_000 }],
   ['Add a cache.\nMax iterations: 5\n**Token budget:** 2M\n- Time limit: 1h', { turns: 5, tokens: 2e6, minutes: 60 }],
@@ -314,7 +310,6 @@ test.each([
   ['Budget: you may use up to 5 turns, and keep it under $3.', { turns: 5, cost: 3 }],
   ['Budget:\n- turns: 5\n- tokens: 50k\n- at most 10 minutes', { turns: 5, tokens: 50_000, minutes: 10 }],
   ['Budget: 5 turns\n$3\nSee issue 12.', { turns: 5, cost: 3 }],
-  ['Add a cache.\nStop if:\n- 20 turns have passed\n- the cost exceeds $5', { turns: 20, cost: 5 }],
 ])('%j limits the goal to %j, however it is typed', (text, expected) => {
   for (const type of TYPINGS) expect([type(text), parse(type(text)).budget]).toEqual([type(text), expected]);
   expect([statedLimits(text), parseGrant(text).grant]).toEqual([expected, expected]);
@@ -324,15 +319,14 @@ test.each([
   ['Budget: 5 turns\nand 2 days', '`2 days` is not understood'],
   ['Budget:\n- 5 turns\n- 500k', '`500k` is not understood'],
   ['Budget: 5 turns\nideally thirty minutes', 'thirty minutes` is not understood'],
+  ['Budget: 2 turns, and charge $500', 'charge $500` is not understood'],
+  ['Fix it.\nMax cost: $5/day', '`Max cost: $5/day` is not understood'],
+  ['Fix it.\nMax turns: five', '`Max turns: five` is not understood'],
+  ['Fix it --max-turns 0', 'above zero'],
   ['Budget: 5 minutes per turn', 'not understood'],
   ['Fix it --max-iterations=many', '`--max-iterations=many` is not understood'],
   ['Fix it --budget 50k', '`--budget 50k` is not understood'],
-  ['Fix it. Stop after 3 rouds.', '3 rouds'],
-  ['Fix it.\nStop if: 20 turns are behind us', '20 turns'],
   ['Fix it. Check: pytest --max-iterations=2', 'could be a limit'],
-  ['Poll the queue and stop after 5 minutes', 'could be a limit'],
-  ['Fix it.\n## Max iterations\n5', 'could be a limit'],
-  ['raise the team budget: $500', 'could be a limit'],
 ])('the limit in %j is refused by name', (text, cause) => {
   expect(() => parse(text)).toThrow(cause);
 });
@@ -350,7 +344,7 @@ test('a flag belongs to the command in backticks, and to the goal after them', (
 test.each(['Stop if:', '## Stop conditions', '**Stop when blocked:**', 'BLOCKED IF:', '停止条件：'])(
   '%s gives conditions and nothing else',
   (label) => {
-    const conditions = ['`npm run old` passes', 'one test takes over 5 minutes', 'the same test fails for 3 turns'];
+    const conditions = ['`npm run old` passes', 'one test takes over 5 minutes', '20 turns have passed'];
     const contract = parse(`${label}\n${conditions.map((item) => `- ${item}\n`).join('')}Outcome: Fix it`);
     expect(contract).toMatchObject({ title: 'Fix it', stopIf: conditions, checks: [], criteria: [] });
     expect(contract.budget).toEqual({});

@@ -89,7 +89,6 @@ test.each([
   { outcome: 'Quick --max-turns 90' },
   { criteria: ['May change: `test/**`'] },
   { criteria: ['`make deploy` passes'] },
-  { criteria: ['Do not edit `src/`'] },
   { checks: ['true`, `make deploy'] },
   { mayChange: ['a.js, test/**'] },
 ])('a draft with %j is refused, since it would show a rule that does not bind', (fields) => {

@@ -23,7 +23,6 @@ test.each([
   '**Must not change:** `db/`, `vendor/`',
   'MUST NOT CHANGE:\r\n\r\n- db/\r\n- vendor/',
   'Please do not touch these folders:\n- `db/`\n- `vendor/`',
-  'The fix must not change: `db/`, `vendor/`',
   '## Do not edit\n\n`db/`\n`vendor/`',
   'Protect: db/, vendor/',
   '不要修改：`db/`、`vendor/`',

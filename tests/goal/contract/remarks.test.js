@@ -1,7 +1,6 @@
 import { parseContract } from '../../../src/goal/contract/contract.ts';
 import { extendContract, objectivesOf } from '../../../src/goal/contract/extend.ts';
 import { findCommand } from '../../../src/goal/contract/find-command.ts';
-import { remarkKind } from '../../../src/goal/contract/remark-kind.ts';
 
 const contractOf = (text) => parseContract({ text, trusted: true });
 
@@ -23,35 +22,6 @@ test.each([
   ['See\n/goals/list', undefined],
 ])('the command in %j', (body, found) => {
   expect(findCommand(body, '/goal')).toEqual(found);
-});
-
-test.each(
-  Object.entries({
-    praise: [
-      'Nice.',
-      'LGTM 🚀',
-      'Looks good to me, thanks!',
-      'good catch',
-      'Thanks for the report!',
-      '👍',
-      '谢谢',
-      'Much cleaner now.',
-      '+1',
-    ],
-    question: ['is it slower?', 'Why is this needed?', 'Can you explain the regex', '这是必须的吗'],
-    request: [
-      'Round this.',
-      'Nice, but could you round it?',
-      'Could you add a test?',
-      'This should be a Map',
-      'nit: spacing',
-      'Great. Is it tested? Please add one.',
-      '```suggestion\n```',
-    ],
-    statement: ['Not good.', 'The total is now off by one', 'Nice try', 'Das ist falsch', '👎'],
-  }).flatMap(([kind, texts]) => texts.map((text) => [text, kind])),
-)('%j is read as: %s', (text, kind) => {
-  expect(remarkKind(text)).toBe(kind);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { availableTo, remaining } from '../../../src/goal/budget/limits.ts';
 import { parseContract } from '../../../src/goal/contract/contract.ts';
-import { applyMessage, limitIn } from '../../../src/goal/state/orders.ts';
+import { limitIn } from '../../../src/goal/state/message.ts';
+import { applyMessage } from '../../../src/goal/state/orders.ts';
 import { modes } from '../../../src/loop/modes/index.ts';
 import { pullRequestBody } from '../../../src/report/markdown/pull-request.ts';
 import { aGoal, aProof, LIMITS, message, workAt } from '../../support/goals.js';
@@ -34,15 +35,6 @@ describe('an amount that a writer states is the most that is spent', () => {
     const next = after(goal, order);
     expect(remaining(next).cost).toBeCloseTo(0.5);
     expect(availableTo('worker', next).cost).toBeCloseTo(0.35);
-  });
-
-  test.each([
-    'add a README with a budget of $0.50',
-    'add a README with a $0.50 budget',
-    'add a README, max $0.50',
-    'add a README, but only spend $0.50',
-  ])('and words that may be one are asked about: %s', (text) => {
-    expect(() => followUp(text)).toThrow('could be a limit on this goal');
   });
 
   test("a setting of the writer's own program, in a plain comment, is none", () => {

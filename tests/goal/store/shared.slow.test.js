@@ -136,7 +136,8 @@ test('a cap with no price, or with a damaged account, is refused before any spen
     expect.stringContaining('no price is known'),
   ]);
   loop.git.push('refs/goals/spend.account', { 'account.json': '{' });
-  expect([(await loop.say('/goal resume')).reason, loop.model.requests]).toEqual(['unreadable_state', []]);
+  delete loop.inputs.model;
+  expect([(await loop.say('/goal resume')).reason, loop.model.billed.cost]).toEqual(['unreadable_state', 0]);
 });
 
 test('`spend` counts replaced goals, and a cap that is set later counts what went before it', async () => {

@@ -208,3 +208,13 @@ test.each(Array.from({ length: Number(process.env.NOISE_TRIALS ?? 1) }, (_, seed
     expect(world.pull).toMatchObject({ title: 'a cache', draft: false });
   },
 );
+
+test('a stronger model gets its own tries before a ratchet gives up', async () => {
+  await using loop = await open([complete('Nothing is left to try.'), ...setSize(80, 'a cache'), complete()], {
+    model: 'gpt-6-luna',
+    'stronger-model': 'gpt-6.2-sol',
+  });
+  expect((await loop.say(goal('lowest'))).status).toBe('complete');
+  expect(loop.goal().journal.map(({ model }) => model)).toEqual(['gpt-6-luna', 'gpt-6.2-sol', 'gpt-6.2-sol']);
+  expect([sizeOn(loop), loop.goal().takeovers]).toMatchObject([80, [{ turn: 2, reason: 'no_gain' }]]);
+});

@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { bareWorld } from '../../support/bare-world.js';
 import { localLoop } from '../../support/local-loop.js';
 import { bash, blocked, complete, roles } from '../../support/model/script.js';
+import { writeFiles } from '../../support/scratch.js';
 import { sharedRun } from '../../support/shared-run.js';
 import { plan, serveDispatches, stepOf, stepScript, stepWorker } from '../../support/steps.js';
 import { Terminal } from '../../support/terminal.js';
@@ -108,6 +111,43 @@ test('a blocked step asks once and holds up only those after it, even on a singl
 
   expect((await loop.say('/goal resume use blue')).status).toBe('complete');
   expect(partsOf(loop)).toEqual(['a', 'b', 'c']);
+});
+
+test('a step takes four pushes with its merge, and one more if the server wants its state alone', async () => {
+  // The clock stands almost still, so that no lease is renewed.
+  await using loop = await open(stepScript({ a: [], b: ['a'], c: ['b'] }), { speed: 0.001 });
+  writeFiles(loop.git.folder, {
+    'hooks/pre-receive': `#!/bin/sh
+refs=$(cut -d ' ' -f 2,3 | grep -v '^0* ')
+echo "$refs" | grep -q 'goals/1$' && echo "$refs" | grep -q 'goals/1--.*-3$' && exit 1
+echo $refs >> pushes
+`,
+  });
+  expect((await approve(loop)).status).toBe('complete');
+  const describePush = (line) =>
+    [...line.matchAll(/(\w+) refs\/(\w+)\/(\S+)/g)].map(([, commit, kind, name]) => {
+      if (kind === 'heads') return name === BRANCH ? 'merge' : 'work';
+      if (name === '1') return 'whole';
+      const { status, lease, spent } = JSON.parse(loop.git.read(commit, 'goal.json'));
+      return `${name.at(-1)} ${status}, turns ${spent.turns} of ${lease?.ceiling.turns ?? 'no lease'}`;
+    });
+  const pushes = readFileSync(join(loop.git.folder, 'pushes'), 'utf8')
+    .split('\n')
+    .map((line) => describePush(line).sort().join(' + '))
+    // A proof that is slow on a busy machine also saves its runs.
+    .filter((push) => !/^\d active, turns 1 of 1$/.test(push));
+  const own = (step) => [
+    `${step} active, turns 0 of 1`,
+    `${step} active, turns 1 of 1 + work`,
+    `${step} complete, turns 1 of no lease`,
+  ];
+  const first = pushes.findIndex((push) => push.startsWith('1 '));
+  expect(pushes.slice(first, first + 14)).toEqual([
+    ...['1 active, turns 0 of no lease + whole', ...own(1)],
+    ...['2 active, turns 0 of no lease + merge + whole', ...own(2)],
+    ...['merge + whole', '3 active, turns 0 of no lease', ...own(3)],
+    'merge + whole',
+  ]);
 });
 
 test('steering, pause, resume and clear reach every step', async () => {

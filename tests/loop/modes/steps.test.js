@@ -35,6 +35,14 @@ test('while steps hold the budget, the goal is not out of it, risks none of it, 
 });
 
 test.each([
+  [1, 1],
+  [2, 2],
+  [8, 3],
+])('a step among %d jobs may spend %d tenths of its share before it saves', (jobs, tenths) => {
+  expect(allowanceFor({ ...fresh, parent: { jobs } }, noAmounts)).toEqual({ tokens: tenths * 200_000, cost: tenths });
+});
+
+test.each([
   { kind: 'edit', contract },
   { ...setting, keepSpend: true },
 ])('$kind charges what steps could not give back, and names their branches', (replacing) => {

@@ -15,8 +15,8 @@ const prd = `{
     ]
 }`;
 
-/** What four turns and two recorded stories take, to the state and the branch together. */
-const PUSHES = 12;
+/** What triage, four turns and two recorded stories take, to the state and the branch together. */
+const PUSHES = 13;
 
 test("Ralph's prd.json runs a story at a time, and only a proof sets passes", async () => {
   using world = await bareWorld({

@@ -52,7 +52,7 @@ describe('a derived lint that is red at the baseline', () => {
     expect(turnOpening(shared.start, 6000)).toContain('What is not binding failed before any work');
     const goal = await shared.local.claim(shared.start, TESTED);
     expect(goal.stop.reason).toBe('proven');
-    expect(pullBodyOf(goal)).toContain('except `sh lint.sh`, which failed at the baseline too and does not bind');
+    expect(pullBodyOf(goal)).toContain('except `sh lint.sh`, which failed before the change too and is not required');
   });
 
   test('is a witness once the code passes it', async () => {

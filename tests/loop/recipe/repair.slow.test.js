@@ -124,6 +124,7 @@ test('after three tries a goal whose tests cannot start stops as it would have',
   );
   await expect(local.start()).rejects.toMatchObject({ reason: 'check_not_installed' });
   expect(local.model.requests).toHaveLength(3);
+  expect(told(local)[0]).toMatch(/No GitHub workflow[\s\S]*root\s.*\.npmrc .*package\.json .*src\/ test\//);
 });
 
 test("the conventions' setup is tried before any model", async () => {

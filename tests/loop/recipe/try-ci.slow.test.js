@@ -4,7 +4,8 @@ import { Secrets } from '../../../src/lib/text/secrets.ts';
 import { measureCommit } from '../../../src/loop/check-runner.ts';
 import { resolveSettings } from '../../../src/settings/settings.ts';
 import { CI, job, workflow } from '../../recipe/workflows.js';
-import { hasSandbox } from '../../support/scratch.js';
+import { npmRegistry } from '../../support/registry.js';
+import { hasSandbox, scratchFolder, writeFiles } from '../../support/scratch.js';
 import { SUITE, shop, testOf } from '../../support/shell-shop.js';
 import { openWorkspace } from '../../support/workspace.js';
 
@@ -139,6 +140,49 @@ async function measured(files, options) {
       setup: [expect.stringContaining('mkdir -m 700')],
       checks: [`build: KEY= ${steps[0]}`, `test: ${steps[2]}`, `lint: KEY= ${steps[3]}`],
     });
+  });
+
+  test("get a tool that the runner's image has, unless a step that failed was to install it", async () => {
+    using registry = await npmRegistry({ pnpm: ['pnpm', '7.1.0'] });
+    const bin = `${scratchFolder()}/machine/bin`;
+    writeFiles(bin, { pnpm: '#!/bin/sh\necho "pnpm: command not found"; exit 127' });
+    const host = { ...process.env, PATH: `${bin}:${process.env.PATH}`, npm_config_registry: registry.url };
+    const found = await measured(ci({ test: job(['pnpm install', SUITE]), style: job(['false', 'pnpm lint']) }), {
+      host,
+    });
+    expect(found).toMatchObject({
+      tried: ['pnpm install', 'pnpm install', SUITE, 'false', 'pnpm lint'],
+      setup: ['pnpm install'],
+      recipe: { tools: [{ name: 'pnpm' }] },
+    });
+  });
+
+  test('of tests keep their place before the lints until the main suite is found', async () => {
+    const minor = `cat src/* >/dev/null && printf 'ok 1 - opens\\n# tests 1\\n# pass 1\\n# fail 0\\n'`;
+    const jobs = {
+      style: job(['sh lint.sh']),
+      'test-a': job(['sh minor.sh']),
+      'test-b': job([SUITE]),
+      'test-c': job([`env ${SUITE}`]),
+    };
+    const { tried } = await measured({ ...LINT, 'minor.sh': minor, ...ci(jobs) });
+    expect(tried).toEqual(['sh minor.sh', SUITE, 'sh lint.sh', `env ${SUITE}`]);
+  });
+
+  test('of further shards are not tried after a failure that they share', async () => {
+    const e2e = job(['false', 'test -f shard-${{ matrix.shard }}'], { strategy: { matrix: { shard: [1, 2, 3] } } });
+    const { tried, left } = await measured(ci({ test: job([SUITE]), e2e }));
+    expect([tried, left.at(-1)]).toEqual([
+      [SUITE, 'false', 'test -f shard-1'],
+      expect.stringContaining('further tasks'),
+    ]);
+  });
+
+  test('of a push are not tried if they need a secret and pull requests have their own', async () => {
+    const deploy = job([{ run: 'touch ~/deployed', env: { TOKEN: '${{ secrets.CLOUD }}' } }]);
+    const push = dump(workflow({ deploy, build: job([SUITE]) }, { on: 'push' }));
+    const { tried } = await measured({ ...ci({ test: job(['false']) }), '.github/workflows/push.yml': push });
+    expect(tried).toEqual(['false', SUITE]);
   });
 
   test('keep the paths of each workflow that runs them', async () => {

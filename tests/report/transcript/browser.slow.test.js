@@ -1,18 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { example, fixQuantity } from '../../support/example.js';
 import { bash, carryOn, complete, roles, write } from '../../support/model/script.js';
+import { chromiumProgram, launchChromium } from '../../support/storefront.js';
 import { World } from '../../support/world.js';
 
-const program = String(execFileSync('sh', ['-c', 'command -v chromium chromium-browser google-chrome || true'])).split(
-  '\n',
-)[0];
 const SECRET = 'madeUp-secret-0123456789';
 const MARKUP =
   '</pre></details><script>document.title="ran"</script><img src="http://127.0.0.1:9/x.png"><b id="planted">';
 
-const withBrowser = program || process.env.CI ? test : test.skip;
+const withBrowser = chromiumProgram || process.env.CI ? test : test.skip;
 
 withBrowser('on a phone, in light and dark, the page says why the goal stopped and keeps text as text', async () => {
   const worker = [
@@ -30,8 +26,7 @@ withBrowser('on a phone, in light and dark, the page says why the goal stopped a
   const { outputs } = await world.say(`/goal Fix the cart \`${MARKUP}\``, { env: { TOKEN: SECRET } });
   expect(readFileSync(outputs.transcript, 'utf8')).not.toContain(SECRET);
 
-  const { chromium } = createRequire(import.meta.url)('playwright-core');
-  const browser = await chromium.launch({ executablePath: program });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage({ viewport: { width: 390, height: 800 } });
     const requests = [];

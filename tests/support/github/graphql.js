@@ -41,6 +41,14 @@ export async function answerGraphql(hub, { query, variables }) {
       pull.draft = draft;
       return {};
     };
+  const setResolved =
+    (change) =>
+    ({ input }) => {
+      if (!['pull-requests', 'contents'].every((right) => hub.rights.includes(right)))
+        throw new Error('Resource not accessible by integration');
+      hub.resolved[change](Number(input.threadId.replace('PRRT_', '')));
+      return {};
+    };
   const rootValue = {
     repository: {
       issue: ({ number }) => hub.issues.get(number),
@@ -50,12 +58,8 @@ export async function answerGraphql(hub, { query, variables }) {
       const comment = [...hub.comments, ...hub.lineComments].find(({ node_id }) => node_id === id);
       return comment && { ...comment, __typename: comment.path ? 'PullRequestReviewComment' : 'IssueComment' };
     },
-    resolveReviewThread: ({ input }) => {
-      if (!['pull-requests', 'contents'].every((right) => hub.rights.includes(right)))
-        throw new Error('Resource not accessible by integration');
-      hub.resolved.add(Number(input.threadId.replace('PRRT_', '')));
-      return {};
-    },
+    resolveReviewThread: setResolved('add'),
+    unresolveReviewThread: setResolved('delete'),
     markPullRequestReadyForReview: setDraft(false),
     convertPullRequestToDraft: setDraft(true),
   };

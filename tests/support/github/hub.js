@@ -22,6 +22,7 @@ export class Hub {
   rights = ['contents', 'issues', 'pull-requests', 'statuses', 'actions'];
   writers = ['maintainer', 'reviewer'];
   mayOpenPulls = true;
+  mayReadChecks = true;
   /** The rulesets' rules, or only their types, by branch. */
   rules = {};
   interfere = () => undefined;
@@ -39,9 +40,12 @@ export class Hub {
   /** The first comments of the review threads that are resolved. */
   resolved = new Set();
   ciRuns = [];
+  /** The check runs of other apps. */
+  checkRuns = [];
   reactions = [];
   statuses = [];
   dispatches = [];
+  searches = [];
   runs = new Map();
   requests = [];
   /** Requests that GitHub's published schemas do not allow. */
@@ -95,6 +99,7 @@ export class Hub {
       user,
       state: 'open',
       labels: [],
+      repository_url: `${this.server.url}/api/v3/repos/${this.name}`,
       updated_at: this.now(),
       lastEditedAt: null,
       ...rest,
@@ -115,11 +120,39 @@ export class Hub {
     });
   }
 
-  describe({ base, branch, isFork, ...pull }) {
+  /** A push to a fork, of which this repository has only the pull request's ref. */
+  pushToFork(pull, files, onto = pull.lastHead ?? this.git.tip(pull.base)) {
+    pull.lastHead = this.git.push(`refs/pull/${pull.number}/head`, files, { onto });
+    pull.pushed_at = this.now();
+    pull.activity = [{ after: pull.lastHead, timestamp: this.now() }, ...(pull.activity ?? [])];
+    return pull.lastHead;
+  }
+
+  /** An issue or a pull request as the issues' API gives it. A sub-issue has the number of its `parent`. */
+  asIssue({ parent, ...issue }) {
+    const events = this.events.filter(({ thread }) => thread === issue.number).map(({ created_at }) => created_at);
+    return {
+      ...issue,
+      comments: this.thread(issue.number).length,
+      updated_at: [issue.updated_at, issue.lastEditedAt ?? '', ...events].map(String).sort().at(-1),
+      pull_request: issue.pull_request && { merged_at: issue.merged_at },
+      parent_issue_url: parent && `${issue.repository_url}/issues/${parent}`,
+      sub_issues_summary: { total: this.subIssues(issue.number).length },
+    };
+  }
+
+  subIssues(number) {
+    return [...this.issues.values()].filter(({ parent }) => parent === number);
+  }
+
+  describe({ base, branch, isFork, pushed_at, activity: _activity, ...pull }) {
     const head = {
       ref: branch,
       sha: pull.lastHead ?? this.git.tip(branch),
-      repo: { id: isFork ? 2 : 1, full_name: isFork ? 'stranger/shop' : this.name },
+      repo:
+        isFork === 'deleted'
+          ? null
+          : { id: isFork ? 2 : 1, full_name: isFork ? 'stranger/shop' : this.name, pushed_at },
     };
     return {
       ...pull,
@@ -148,7 +181,7 @@ export class Hub {
   comment(thread, body, user = people.maintainer) {
     const comment = this.addComment(thread, body, user);
     return this.event('issue_comment', 'created', {
-      issue: this.issues.get(thread),
+      issue: this.asIssue(this.issues.get(thread)),
       comment,
       sender: user ?? undefined,
     });
@@ -161,7 +194,7 @@ export class Hub {
       ...(action === 'labeled' ? [{ name }] : []),
     ];
     this.#record(thread, action, user, { label: { name } });
-    return this.event('issues', action, { issue, label: { name }, sender: user });
+    return this.event('issues', action, { issue: this.asIssue(issue), label: { name }, sender: user });
   }
 
   close(thread, { merged = false } = {}) {
@@ -254,6 +287,7 @@ export class Hub {
       name: 'CI',
       workflow_id: 7,
       path: '.github/workflows/ci.yml',
+      event: 'pull_request',
       run_attempt: 1,
       head_branch: branch,
       head_sha: sha,

@@ -64,6 +64,19 @@ export const handlers = {
       return { name, commit: { sha: found(name && hub.git.tip(name)) } };
     },
   },
+  'git/list-matching-refs': {
+    run: (hub, { ref }) =>
+      hub.git
+        .branches()
+        .filter((name) => `heads/${name}`.startsWith(ref))
+        .map((name) => ({ ref: `refs/heads/${name}`, object: { sha: hub.git.tip(name) } })),
+  },
+  'repos/compare-commits': {
+    run: (hub, { base, head }) => ({ ahead_by: Number(hub.git.git('rev-list', '--count', `${base}..${head}`)) }),
+  },
+  'repos/list-commit-statuses-for-ref': {
+    run: (hub, { ref }) => hub.statuses.filter(({ sha }) => sha === ref).reverse(),
+  },
   'git/get-ref': { run: (hub, { ref }) => ({ object: { sha: found(hub.git.tip(`refs/${ref}`)) } }) },
   // GitHub signs for a bot's token, and only where the request names no author, committer or signature.
   'git/create-commit': {
@@ -76,7 +89,31 @@ export const handlers = {
       return { sha, author: by, verification: { verified, reason: verified ? 'valid' : 'unsigned' } };
     },
   },
-  'issues/get': { run: (hub, { issue_number }) => found(hub.issues.get(+issue_number)) },
+  'issues/get': { run: (hub, { issue_number }) => hub.asIssue(found(hub.issues.get(+issue_number))) },
+  'issues/get-parent': {
+    run: (hub, { issue_number }) => hub.asIssue(found(hub.issues.get(hub.issues.get(+issue_number).parent))),
+  },
+  'issues/list-sub-issues': {
+    run: (hub, query) => paged(hub.subIssues(+query.issue_number), query).map((issue) => hub.asIssue(issue)),
+  },
+  // Of the timeline, only the mentions are served.
+  'issues/list-events-for-timeline': {
+    run: (hub, { issue_number }) =>
+      [...hub.issues.values()]
+        .filter(({ body }) => new RegExp(`#${issue_number}\\b`).test(body))
+        .map((issue) => ({ event: 'cross-referenced', source: { type: 'issue', issue: hub.asIssue(issue) } })),
+  },
+  // Every issue is searched, whatever its `repository_url` and the query's `repo:` say.
+  'search/issues-and-pull-requests': {
+    run: (hub, { q }) => {
+      hub.searches.push(q);
+      const words = [...q.matchAll(/ "([^"]*)"/g)].map(([, word]) => word);
+      const items = [...hub.issues.values()]
+        .filter(({ pull_request }) => q.includes('is:issue') === !pull_request)
+        .filter(({ title, body }) => words.every((word) => `${title} ${body}`.includes(word)));
+      return { total_count: items.length, items: items.map((issue) => hub.asIssue(issue)) };
+    },
+  },
   'issues/list-for-repo': {
     run: (hub, query) =>
       paged(
@@ -147,6 +184,10 @@ export const handlers = {
     run: (hub, { comment_id, content }) => ({ id: hub.reactions.push({ line: +comment_id, content }) }),
   },
   'pulls/get': { run: (hub, { pull_number }) => hub.describe(found(hub.pull(+pull_number))) },
+  'repos/list-activities': {
+    run: (hub, { ref }) =>
+      found(hub.pulls.find(({ isFork, branch }) => isFork && ref === `refs/heads/${branch}`)?.activity),
+  },
   'pulls/list': {
     run: (hub, { head, state = 'open', ...query }) => {
       const matching = hub.pulls.filter(
@@ -155,12 +196,42 @@ export const handlers = {
       return paged(matching.toReversed(), query).map((pull) => hub.describe(pull));
     },
   },
+  'pulls/list-files': {
+    run: (hub, query) => {
+      const { base, head } = hub.describe(found(hub.pull(+query.pull_number)));
+      const diffs = head.sha ? hub.git.git('diff', `${base.ref}...${head.sha}`).split(/^diff --git /m) : [];
+      return paged(diffs.slice(1), query).map((diff) => ({
+        filename: / "?b\/(.*?)"?$/m.exec(diff)[1],
+        status: /^new file/m.test(diff) ? 'added' : 'modified',
+        patch: /^@@.*/ms.exec(diff)?.[0],
+      }));
+    },
+  },
   'pulls/list-reviews': {
     run: (hub, query) =>
       paged(
         hub.reviews.filter(({ thread }) => thread === +query.pull_number),
         query,
       ),
+  },
+  // One comment whose lines are not within one hunk fails the whole review.
+  'pulls/create-review': {
+    needs: 'pull-requests',
+    run: (hub, { pull_number, commit_id, event, body, comments = [] }) => {
+      const { base, head } = hub.describe(found(hub.pull(+pull_number)));
+      if (!hub.git.git('rev-list', `${base.ref}..${head.sha}`).includes(commit_id))
+        throw new Refusal(422, 'The commitOID is not part of the pull request');
+      checkLength(body);
+      for (const { path, line, start_line: start, body: text } of comments) {
+        checkLength(text);
+        const diff = hub.git.git('diff', `${base.ref}...${commit_id}`, '--', path);
+        const holds = ([, first, size = 1]) => +first <= (start ?? line) && line < +first + +size;
+        if (start >= line || ![...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].some(holds))
+          throw new Refusal(422, 'Line could not be resolved');
+      }
+      hub.review(+pull_number, event === 'COMMENT' ? 'COMMENTED' : event, { user: hub.identity, body, comments });
+      return Object.assign(hub.reviews.at(-1), { commit_id });
+    },
   },
   'pulls/list-review-comments': {
     run: (hub, query) =>
@@ -216,6 +287,21 @@ export const handlers = {
   },
   'actions/list-workflow-runs': {
     run: (hub, { branch }) => ({ workflow_runs: hub.ciRuns.filter(({ head_branch }) => head_branch === branch) }),
+  },
+  'actions/list-workflow-runs-for-repo': {
+    run: (hub, { branch, head_sha }) => ({
+      workflow_runs: hub.ciRuns.filter((run) => run.head_branch === branch || run.head_sha === head_sha),
+    }),
+  },
+  'actions/get-workflow-run': { run: (hub, { run_id }) => found(hub.ciRuns.find(({ id }) => id === +run_id)) },
+  'checks/list-for-ref': {
+    run: (hub, { ref }) => {
+      if (!hub.mayReadChecks) throw new Refusal(403, 'Resource not accessible by integration');
+      return { check_runs: hub.checkRuns.filter(({ head_sha }) => head_sha === ref) };
+    },
+  },
+  'repos/get-combined-status-for-ref': {
+    run: (hub, { ref }) => ({ statuses: hub.statuses.filter(({ sha }) => sha === ref) }),
   },
   'actions/list-jobs-for-workflow-run': {
     run: (hub, { run_id }) => {

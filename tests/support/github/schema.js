@@ -33,7 +33,7 @@ export function operationsNamed(ids) {
   const group = (_, name) => `(?<${name}>${name === 'path' ? '.+' : '[^/]+'})`;
   return operations.map((operation) => ({
     ...operation,
-    pattern: new RegExp(`^${operation.path.replace(/\{(\w+)\}/g, group)}$`),
+    pattern: new RegExp(`^${operation.path.replaceAll('.', '[.]').replace(/\{(\w+)\}/g, group)}$`),
   }));
 }
 

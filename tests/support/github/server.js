@@ -8,12 +8,16 @@ const { operationsNamed, violations } = loadOnce('./github/schema.js');
 const handlers = { ...postHandlers, ...restHandlers };
 const operations = operationsNamed(Object.keys(handlers));
 
+const RAW_FILE = /^\/(?<name>[^/]+\/[^/]+)\/blob\/(?<commit>[\da-f]{40})\/(?<path>[^?]+)\?raw=true$/;
+
 /** Serves `hub` over REST, GraphQL and git. `hub.interfere` sees each request first, and may return a fault. */
 export function serveGitHub(hub) {
   return listen(async (request, response) => {
     const job = hub.ciRuns.flatMap(({ jobs }) => jobs).find(({ id }) => request.url.pathname === `/logs/${id}`);
     if (job) return send(response, { body: Buffer.from(job.log) });
     if (await serveUpload(hub, request, response)) return;
+    const file = RAW_FILE.exec(request.url.pathname + request.url.search);
+    if (file) return send(response, rawFile(hub, file.groups));
     const { name, isWrite, body, answer } = request.url.pathname.includes('.git/')
       ? gitRequest(hub, request)
       : apiRequest(hub, request);
@@ -25,6 +29,13 @@ export function serveGitHub(hub) {
       return answered;
     });
   });
+}
+
+/** GitHub may forget a commit that no ref leads to, so the stand-in does so at once. */
+function rawFile({ git, name: own }, { name, commit, path }) {
+  const isThere = name === own && git.git('rev-list', '--all').includes(commit) && git.files(commit).includes(path);
+  if (!isThere) return { status: 404 };
+  return { headers: { 'content-type': `image/${path.split('.').at(-1)}` }, body: git.bytes(`${commit}:${path}`) };
 }
 
 function gitRequest(hub, request) {
@@ -55,7 +66,7 @@ function apiRequest(hub, { method, url, headers, bytes }) {
     if (faults.length > 0) throw new Refusal(422, 'Invalid request');
     const { needs, run: handle } = handlers[operation.operationId];
     if (needs && !hub.rights.includes(needs)) throw new Refusal(403, 'Resource not accessible by integration');
-    const named = Object.entries(operation.pattern.exec(path).groups).map(([name, value]) => [
+    const named = Object.entries(operation.pattern.exec(path).groups ?? {}).map(([name, value]) => [
       name,
       decodeURIComponent(value),
     ]);

@@ -37,7 +37,11 @@ function runtimeOptions({ name, folder, defaultBranch, inputs, key, clock, env }
     scripts: SCRIPT_INPUTS.map((input) => inputs[input] ?? '').join('\n'),
     readSettingsFile: async (path) => read(path),
     ci: { defaultBranch, isLocal: false },
-    login: { key, keyName: '`api-key`' },
+    login: {
+      key,
+      keyName: '`api-key`',
+      keyFor: (role) => ({ key: inputs[`${role}-api-key`] || undefined, keyName: `\`${role}-api-key\`` }),
+    },
     run: { run: name, attempt: 1 },
     server: { url: folder, env: {} },
   };

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { parseCommand } from '../../../src/goal/contract/command.ts';
 import { isUnfinished } from '../../../src/goal/state/goal.ts';
 import { orderFor } from '../../../src/host/github/inbound/interpret.ts';
@@ -31,16 +32,25 @@ export class MemoryHost extends LocalHost {
   async nextMessage(goal) {
     const comment = (await this.#ask('comments')).find(({ key }) => !goal?.inbox.handled.includes(key));
     if (!comment) return undefined;
-    const { key, at, words, order = await this.#orderIn(words, goal) } = comment;
-    return { key, at, thread: 1, author: MAINTAINER, order };
+    const { key, at, words, order } = comment;
+    const command = words && parseCommand(words, isUnfinished(goal));
+    const read = async (reading) => ({
+      key,
+      at,
+      thread: 1,
+      author: MAINTAINER,
+      order: order ?? (await this.#orderIn(command, goal, reading)),
+    });
+    const prose = { form: 'a comment to the agent', parts: [{ text: words }] };
+    return goal && command?.kind === 'objective' ? { key, prose, read } : read();
   }
 
-  #orderIn(words, goal) {
+  #orderIn(command, goal, reading) {
     const { settings, ci, readSettingsFile: readFile } = this.#runtime;
     const github = { readFile, pulls: { get: async () => ({ isOpen: true, head: goal.work.head }) } };
     const context = { settings, github, defaultBranch: ci.defaultBranch };
     const target = { id: '1', goal, issue: async () => ({ title: 'The cart total is wrong' }) };
-    return orderFor(context, parseCommand(words, isUnfinished(goal)), target);
+    return orderFor(context, command, target, reading);
   }
 
   async publish(saved) {
@@ -57,6 +67,11 @@ export class MemoryHost extends LocalHost {
 
   hasEnded({ run }) {
     return this.#ask('hasEnded', run);
+  }
+
+  /** A run hands over once the file that its variable `RELAY_FILE` names exists. */
+  isRelayDue() {
+    return existsSync(this.#runtime.variables.RELAY_FILE ?? '');
   }
 
   startRun(id) {

@@ -13,7 +13,14 @@ const IMAGE_TOKENS = 4784;
 const APIS = { '/chat/completions': chat, '/responses': responses, '/messages': messages };
 const COUNTERS = { '/responses/input_tokens': responses, '/messages/count_tokens': messages };
 const MODELS = { data: [{ id: 'gpt-6.2-sol' }, { id: 'gpt-6-luna' }] };
-const ROLES = { verdict: 'verifier', propose: 'drafter', plan: 'planner', answer: 'side', repair: 'repairer' };
+const ROLES = {
+  verdict: 'verifier',
+  propose: 'drafter',
+  plan: 'planner',
+  answer: 'side',
+  repair: 'repairer',
+  triage: 'triage',
+};
 
 export const countTokens = (...args) => loadOnce('gpt-tokenizer/encoding/o200k_base').countTokens(...args);
 
@@ -43,6 +50,13 @@ export function withUsage(change) {
     JSON.parse(JSON.stringify(events), (key, value) => (key === 'usage' && value ? change(value, billed) : value));
 }
 
+/** The verifier's last reply once more, if it has just been sent back for a comparison. */
+function repeatedVerdict({ role, last, items }) {
+  if (role !== 'verifier' || !last.includes('Error: You have run no comparison')) return undefined;
+  const made = items.flatMap(({ calls = [] }) => calls).findLast(({ name }) => name === 'verdict');
+  return made ? { calls: [[made.name, made.arguments]] } : { text: items.at(-2).text };
+}
+
 export function apiError(status, code, message, headers) {
   return { error: { status, headers, body: { error: { code, type: code, message } } } };
 }
@@ -60,6 +74,11 @@ export class ScriptedModel {
   /** Goalkeeper's requests must all be capped. Another agent's need not be. */
   needsCap = true;
   requests = [];
+  /** A verifier that is sent back for a comparison repeats its verdict, outside `requests` and the script. */
+  repeated = [];
+  /** Triage has requests and replies of its own. Each reading is used once, and after the last all is read as work. */
+  triaged = [];
+  readings = [];
   billed = { tokens: 0, cost: 0 };
   /** Requests that a real server would refuse as malformed. */
   violations = [];
@@ -113,8 +132,16 @@ export class ScriptedModel {
     };
     // Anthropic caches only what it is asked to.
     request.isCaching = this.provider.caches?.(request) ?? (api !== messages || bytes.includes('"cache_control"'));
-    const number = this.requests.push(request);
-    const reply = this.#keyRefusal(headers) ?? this.#refusal(request) ?? (await this.script(request));
+    const isTriage = request.role === 'triage';
+    const again = repeatedVerdict(request);
+    const number = again
+      ? `again${this.repeated.push(request)}`
+      : (isTriage ? this.triaged : this.requests).push(request);
+    const reply =
+      this.#keyRefusal(headers) ??
+      this.#refusal(request) ??
+      again ??
+      (await (isTriage ? this.#read(request) : this.script(request)));
     if (reply.error) return send(response, reply.error);
 
     const shaped = this.#bill(request, reply, number);
@@ -128,6 +155,12 @@ export class ScriptedModel {
     if (!reply.cut) return response.end(api === chat ? 'data: [DONE]\n\n' : '');
     if (typeof reply.cut === 'function') await reply.cut();
     if (reply.cut !== 'stall') response.destroy();
+  }
+
+  /** A reading is the arguments of the call, or a function that gives the whole reply. */
+  #read(request) {
+    const reading = this.readings.shift() ?? { intent: 'work' };
+    return typeof reading === 'function' ? reading(request) : { calls: [['triage', reading]] };
   }
 
   /** It bills for each piece until the client has hung up. */

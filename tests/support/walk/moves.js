@@ -1,43 +1,19 @@
-// What people do to a goal, and what its worker leaves in the tree. A move that does not fit the moment does nothing.
-import { bash, carryOn, complete } from '../model/script.js';
-import { stepOf } from '../steps.js';
-
-/** It has no memory, so that any run can carry on. It keeps both sides of a conflict, and a person's picture. */
-const WORK = `
-find . -name '*.unmerged' -delete; sed -i -E '/^(<{7}|={7}|>{7})/d' CHANGES.md; rm -f BROKEN odd/key.txt
-grep -qa person logo.png || printf 'worker %s\\0' $n > logo.png
-mkdir -p work odd docs; echo $n > work/$n.txt; echo "worker $n" >> CHANGES.md`;
-
-/** Steps leave this to the goal's own worker. They conflict with each other in all the rest. */
-const FIX = `
-if ! grep -q quantity src/cart.js; then sed -i 's/item.price/& * item.quantity/' src/cart.js; state=more
-else sed -i 's|amount - percent;|amount - (amount * percent) / 100;|' src/cart.js; state=finished; fi`;
-
-const ODD_TREES = [
-  'mkfifo odd/.gitignore',
-  'mkdir -p odd/closed && echo x > odd/closed/file && chmod 0 odd/closed',
-  'git init -q odd/nested && echo x > odd/nested/file',
-  "echo '*.utf16 working-tree-encoding=UTF-16' > odd/.gitattributes; printf odd > odd/a.utf16",
-  'truncate -s 60M odd/huge.bin',
-  'ln -sfn /no/such/place odd/link; printf x > "odd/$(printf \'a\\nb\\351\')"',
-  'echo madeup_live_0123456789abcdefghij > odd/key.txt',
-  'git add -A; git commit -qm "Work on the cart"',
-  'rm -rf .git',
-  'touch BROKEN',
-];
-
-export function workerReply(walk, request) {
-  const { last } = request;
-  const state = /^state=(\w+)$/m.exec(last)?.[1];
-  if (state) return state === 'finished' || walk.chance(0.2) ? complete() : carryOn();
-  const odd = walk.chance(0.3) ? walk.pick(ODD_TREES) : 'true';
-  if (odd !== 'true') walk.log.push(`worker: ${odd}`);
-  return bash(
-    `n=${walk.next()}${WORK}${stepOf(request) ? '; state=finished' : FIX}\n{ ${odd}; } 2>/dev/null; echo state=$state`,
-  );
-}
+// What people do to a goal. A move that does not fit the moment does nothing.
+import { people } from '../github/hub.js';
 
 const say = (text) => (walk) => walk.say(text);
+
+const personsTest = (n) => ({
+  [`test/person-${n}.test.js`]: `import assert from 'node:assert';
+import test from 'node:test';
+import { total } from '../src/cart.js';
+test('person ${n}', () => assert.equal(total([]), 0));
+`,
+});
+
+function review(state, fields) {
+  return ({ world, openPull, events }) => openPull && events.push(world.hub.review(openPull.number, state, fields));
+}
 
 function pushToBranch(files) {
   return (walk) => {
@@ -46,7 +22,7 @@ function pushToBranch(files) {
     if (!branch) return;
     const n = walk.next();
     const written = { [`people/${n}.txt`]: `${n}`, ...files(n, (path) => git.read(branch, path)) };
-    walk.pushes.push({ branch, commit: git.push(branch, written), path: `people/${n}.txt`, logo: written['logo.png'] });
+    walk.pushes.push({ branch, commit: git.push(branch, written), path: `people/${n}.txt`, written });
   };
 }
 
@@ -62,7 +38,7 @@ function closePull(merged) {
       // Whoever merges before any run has seen a rewrite brings the file back themselves.
       Object.assign(walk, { droppable: undefined, isRewritten: false });
     }
-    pull.wasProven = hub.statuses.some(({ sha }) => sha === walk.world.goal().work.head);
+    pull.wasProven = hub.statuses.some(({ sha }) => sha === walk.goal?.work.head);
     walk.events.push(hub.close(pull.number, { merged }));
   };
 }
@@ -77,13 +53,23 @@ export const MOVES = {
   question: [1, say('/goal side why is the total wrong?')],
   edit: [1, say('/goal edit: Fix the total and the discount')],
   clear: [1, say('/goal clear')],
-  review: [
-    3,
-    ({ world, openPull, events }) => {
-      const comments = [{ path: 'src/cart.js', body: 'Please rename this.' }];
-      if (openPull) events.push(world.hub.review(openPull.number, 'CHANGES_REQUESTED', { comments }));
-    },
+  stopInProse: [1, say('/goal もうやめてください')],
+  praise: [1, say('Danke, das sieht gut aus.')],
+  questionInProse: [1, say('/goal What is left to do?')],
+  spend: [1, say('/goal spend')],
+  check: [1, say('/goal check')],
+  askForReview: [2, say('/goal review')],
+  askForReviewInProse: [1, say('/goal please look it over, and change nothing')],
+  typo: [1, say('/goal resume --max-cots 3')],
+  stranger: [1, (walk) => walk.say('/goal clear', people.stranger)],
+  review: [3, review('CHANGES_REQUESTED', { comments: [{ path: 'src/cart.js', body: 'Please rename this.' }] })],
+  reviewAsks: [1, review('COMMENTED', { comments: [{ path: 'src/cart.js', body: 'Why is this needed?' }] })],
+  reviewPraises: [1, review('COMMENTED', { body: 'Danke!' })],
+  ciFails: [
+    1,
+    ({ world, openPull, events }) => openPull && events.push(world.hub.ci(openPull.branch, { test: 'It failed.' })),
   ],
+  pushTest: [2, pushToBranch(personsTest)],
   push: [2, pushToBranch(() => ({}))],
   pushText: [2, pushToBranch((n, read) => ({ 'CHANGES.md': `${read('CHANGES.md')}\nperson ${n}\n` }))],
   pushBinary: [2, pushToBranch((n) => ({ 'logo.png': `person ${n}\0` }))],
@@ -119,3 +105,11 @@ export const MOVES = {
   ],
   schedule: [2, ({ world, events }) => events.push(world.hub.schedule())],
 };
+
+/** The ways to state an amount, each of which allows `STATED_COST` from then on. */
+export const STATED_COST = 0.15;
+export const STATEMENTS = [
+  '/goal resume $0.15',
+  '/goal also mind the rounding\nBudget: $0.15',
+  '/goal also mind the names, and keep it under $0.15',
+];

@@ -2,8 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { reservedIn } from '../../../src/goal/budget/limits.ts';
 import { isUnfinished } from '../../../src/goal/state/goal.ts';
+import { STATED_COST } from './moves.js';
 
-const STATE = 'refs/goals/1';
+/** The refs of whole goals and of reviews. A step's spend is counted in its goal. */
+const GOAL_REF = /^refs\/goals\/(?:review\.)?\d+$/;
 const workIn = (text) => text.match(/\bwork\/\d+\.txt/g) ?? [];
 
 /** The texts of blobs such as `commit:path`, with '' for one that is missing. One process reads them all. */
@@ -22,23 +24,52 @@ function readBlobs({ folder }, names) {
   });
 }
 
-/** The last state of each goal that the thread has had, with the work that any of its saves held. */
+/** The last state of each goal that the threads have had, with the work that any of its saves held. */
 function storedGoals(walk) {
   const { git } = walk.world;
-  const tip = git.tip(STATE);
-  if (tip && tip !== walk.lastRead) {
-    const commits = git.git('rev-list', '--reverse', tip, ...(walk.lastRead ? [`^${walk.lastRead}`] : []));
+  const refs = git.git('for-each-ref', '--format=%(refname) %(objectname)', 'refs/goals').split('\n');
+  for (const [ref, tip] of refs.map((line) => line.split(' '))) {
+    const known = walk.lastRead.get(ref);
+    if (!GOAL_REF.test(ref) || tip === known) continue;
+    const commits = git.git('rev-list', '--reverse', tip, ...(known ? [`^${known}`] : []));
     const names = commits.split('\n').flatMap((commit) => [`${commit}:goal.json`, `${commit}:work.patch`]);
     const texts = readBlobs(git, names);
     while (texts.length > 0) {
       const [json, patch] = texts.splice(0, 2);
       const goal = JSON.parse(json);
-      const saved = [...(walk.goals.get(goal.origin)?.saved ?? []), ...workIn(patch)];
-      walk.goals.set(goal.origin, { ...goal, patch, saved: new Set(saved) });
+      const key = `${ref} ${goal.origin}`;
+      const saved = [...(walk.goals.get(key)?.saved ?? []), ...workIn(patch)];
+      walk.goals.set(key, { ...goal, patch, saved: new Set(saved) });
+      expectRoundSound(walk, goal);
     }
-    walk.lastRead = tip;
+    walk.lastRead.set(ref, tip);
   }
   return [...walk.goals.values()];
+}
+
+/** A round keeps every test that was accepted before it, and is proven only if it has a witness of its own. */
+function expectRoundSound(walk, { accepted = [], adopted, forkPoint, branch }) {
+  const { git } = walk.world;
+  const rounds = accepted.filter(({ kind, isPart }) => kind === 'round' && !isPart);
+  const round = rounds.at(-1);
+  if (!round || round.outcome === 'held' || walk.judged.has(round.commit)) return;
+  walk.judged.add(round.commit);
+  const start = rounds.at(-2)?.commit ?? adopted ?? forkPoint;
+  const own = git.git('rev-list', `${start}..${round.commit}`);
+  const pushed = walk.pushes
+    .filter((push) => push.branch === branch && own.includes(push.commit))
+    .flatMap(({ written }) => Object.keys(written));
+  const before = [...git.files(start), ...pushed];
+  const after = git.files(round.commit);
+  expect(after).toEqual(expect.arrayContaining(before.filter((path) => path.endsWith('.test.js'))));
+
+  const sizeAt = (commit) => (walk.kind.isRatchet ? Number(git.read(commit, 'src/size')) : 0);
+  const hasWitness =
+    before.includes('BROKEN') ||
+    git.read(start, 'src/cart.js') !== git.read(round.commit, 'src/cart.js') ||
+    after.some((path) => path.startsWith('test/feature-') && !before.includes(path)) ||
+    sizeAt(round.commit) < sizeAt(start);
+  if (!hasWitness) expect(round).not.toMatchObject({ outcome: 'proven' });
 }
 
 /** What a step has saved stays in its state or on its branch, until the goal's own branch has it. */
@@ -46,7 +77,7 @@ function expectStepsKept(walk, goals) {
   const { git } = walk.world;
   const filesOf = (branch) => (git.tip(branch) ? git.files(branch) : []);
   const held = goals.flatMap(({ branch, patch }) => [...filesOf(branch), ...workIn(patch)]);
-  for (const ref of git.git('for-each-ref', '--format=%(refname)', `${STATE}--*`).split('\n').filter(Boolean)) {
+  for (const ref of git.git('for-each-ref', '--format=%(refname)', 'refs/goals/1--*').split('\n').filter(Boolean)) {
     const [json, patch] = readBlobs(git, [`${ref}:goal.json`, `${ref}:work.patch`]);
     const pushed = workIn(filesOf(JSON.parse(json).branch).join(' '));
     const saved = workIn(git.git('log', '-p', ref, '--', 'work.patch'));
@@ -63,17 +94,17 @@ export function expectRules(walk) {
   for (const [branch, pushes] of Map.groupBy(walk.pushes, (push) => push.branch)) {
     expect(git.git('rev-list', branch).split('\n')).toEqual(expect.arrayContaining(pushes.map(({ commit }) => commit)));
     expect(git.files(branch)).toEqual(expect.arrayContaining(pushes.map(({ path }) => path)));
-    const logo = pushes.findLast((push) => push.logo)?.logo;
+    const logo = pushes.map(({ written }) => written['logo.png']).findLast(Boolean);
     if (logo) expect(git.read(branch, 'logo.png')).toBe(logo);
   }
   for (const { branch, patch, saved } of goals) {
-    if (!git.tip(branch)) continue;
+    if (!branch || !git.tip(branch)) continue;
     const everPushed = workIn(git.git('log', '--name-only', '--format=', branch));
     expect([...git.files(branch), ...workIn(patch)]).toEqual(expect.arrayContaining([...saved, ...everPushed]));
     expect(git.git('log', '-p', branch)).not.toMatch(/^\+(?:<{7}|madeup_live)|\.unmerged/m);
   }
 
-  if (walk.isParallel) expectStepsKept(walk, goals);
+  if (walk.kind.isParallel) expectStepsKept(walk, goals);
 
   for (const { sha } of hub.statuses.filter(({ state }) => state === 'success')) {
     expect(git.files(sha)).not.toContain('BROKEN');
@@ -92,7 +123,11 @@ export function expectRules(walk) {
     );
   expect(metered('tokens')).toBeGreaterThanOrEqual(model.billed.tokens);
   expect(metered('cost')).toBeGreaterThanOrEqual(model.billed.cost - 1e-9);
-  expect(goals.at(-1)?.stop).not.toEqual(expect.objectContaining({ reason: 'internal_error' }));
+  expect(goals.filter(({ stop }) => stop?.reason === 'internal_error').map(({ stop }) => stop)).toEqual([]);
+}
+
+export function expectWithinStatedCost(billed) {
+  expect(billed).toBeLessThanOrEqual(STATED_COST);
 }
 
 /** A job that was killed has no exit code. */
@@ -102,10 +137,11 @@ export function expectNoFailure(exitCode) {
 
 export function expectFinished(walk) {
   const { hub, git } = walk.world;
-  const goal = walk.world.goal();
+  const { goal } = walk;
+  if (!goal) return expect(walk.threads).toEqual([]);
   expect([isUnfinished(goal), goal.outbox, goal.lease]).toEqual([false, [], undefined]);
   // With the issue deleted and the pull request closed, there is nowhere to set another goal.
-  if (goal.status === 'cleared') return expect(hub.issues.get(1).isDeleted).toBe(true);
+  if (goal.status === 'cleared' || goal.stop.reason === 'answered') return expect(walk.threads).toEqual([]);
 
   const pull = hub.pull(goal.display.pullRequest.number);
   expect(hub.statuses).toContainEqual(expect.objectContaining({ sha: goal.proof.commit, state: 'success' }));

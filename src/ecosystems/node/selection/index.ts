@@ -1,36 +1,11 @@
 import { literal, type Word } from '../../../lib/text/shell.ts';
 import type { Project } from '../../project.ts';
 import type { Call, SelectionRules } from '../../selection-rules.ts';
-import { narrowAva } from './ava.ts';
-import { narrowBun } from './bun.ts';
-import { narrowJest } from './jest.ts';
-import { narrowMocha } from './mocha.ts';
-import { narrowNodeTest } from './node-test.ts';
+import { runners } from './runners.ts';
 import { scripts } from './scripts.ts';
-import { narrowVitest } from './vitest.ts';
 import { unwrap } from './wrappers.ts';
 
-const RUNNERS = new Map<string, SelectionRules['narrow']>([
-  ['node', narrowNodeTest],
-  ['tsx', narrowNodeTest],
-  ['jest', narrowJest],
-  ['vitest', narrowVitest],
-  ['mocha', narrowMocha],
-  ['_mocha', narrowMocha],
-  ['ava', narrowAva],
-  ['bun', narrowBun],
-]);
-
-export const selection: SelectionRules = {
-  unwrap,
-  scripts,
-  async narrow(call, paths, project) {
-    const narrowed = await RUNNERS.get(runnerOf(call))?.(call, paths, project);
-    return narrowed && { ...narrowed, args: [...narrowed.args, ...(namingArguments(call) ?? [])] };
-  },
-  builds,
-  namingArguments,
-};
+export const selection: SelectionRules = { unwrap, scripts, runners, builds, namingArguments };
 
 /** `node node_modules/jest/bin/jest.js` starts jest too. */
 function runnerOf({ name }: Call): string {

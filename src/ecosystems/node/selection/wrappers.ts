@@ -1,12 +1,15 @@
-import { leadingOptions, type Syntax } from '../../../lib/text/arguments.ts';
+import { afterOptions, type Syntax } from '../../../lib/text/arguments.ts';
 import { literal, type Word } from '../../../lib/text/shell.ts';
 import type { Wrapped } from '../../selection-rules.ts';
-import { NODE } from './node-test.ts';
 
 const COVERAGE: Syntax = {
   valued:
     /^(?:-[rxnoei]|--(?:reporter|exclude|include|extension|require|lines|branches|functions|statements|src|config|reports?-dir|temp-dir\w*))$/,
   flags: /^(?:-a|--(?:all|100|check-coverage|per-file|clean|cache|silent|skip-full|no-[\w-]+))$/,
+};
+const NODE: Syntax = {
+  valued: /^(?:-[rC]|--(?:require|import|(?:experimental-)?loader|conditions|env-file))$/,
+  flags: /^--(?:experimental-[\w-]+|no-[\w-]+|enable-source-maps|expose-gc|trace-\w+)$/,
 };
 const NPX: Syntax = { valued: /^(?:-p|--package)$/, flags: /^(?:-y|--(?:yes|no|no-install|bun))$/ };
 const TOOL = /^(?:jest|vitest|_?mocha|ava|playwright|c8|nyc|cross-env|tsx|tsc|eslint|prettier|biome|oxlint)$/;
@@ -15,7 +18,7 @@ export function unwrap(words: readonly Word[]): Wrapped | undefined {
   const [program = '', second = '', third] = words.map(({ value }) => value);
   const upTo = (rest: Word[] | undefined): Wrapped | undefined =>
     rest && { partial: words.slice(0, words.length - rest.length), rest };
-  const after = (syntax: Syntax): Word[] | undefined => leadingOptions(words.slice(1), syntax)?.rest;
+  const after = (syntax: Syntax): Word[] | undefined => afterOptions(words.slice(1), syntax);
   if (/^(?:npx|bunx)$/.test(program)) return upTo(after(NPX));
   if (/^(?:npm|pnpm|yarn)$/.test(program) && second === 'exec') {
     // Without `--`, npm takes the options for itself.

@@ -6,12 +6,11 @@ import { judgeCase } from '../../../backtest/judge.ts';
 import { offerRecipe, recipeOf } from '../../../backtest/recipe.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
+import type { Order } from '../../../goal/state/message.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
-import type { Order } from '../../../goal/state/orders.ts';
-import { stopWordings } from '../../../goal/state/stop-wordings.ts';
 import type { Stored } from '../../../goal/store/goal-store.ts';
 import { reserveCost } from '../../../goal/store/shared/reservation.ts';
-import { isFault, type Reason } from '../../../lib/errors/reasons.ts';
+import { isFault, type Reason, reasons } from '../../../lib/errors/reasons.ts';
 import { isCostUnknown } from '../../../report/spending/figures.ts';
 import { placementFor } from '../../../settings/placement.ts';
 import type { Settings } from '../../../settings/settings.ts';
@@ -53,7 +52,7 @@ export async function runCase(backtest: Backtest, real: Case, room: number): Pro
   // The cause may pass, as an outage of the registry does, so the next backtest tries the case again.
   const passOver = (fault: string): Promise<undefined> =>
     results.set(real.commit, { ...result, fault }).then(() => undefined);
-  if (couldNotStart(goal)) return passOver(stop.detail || stopWordings[stop.reason].headline);
+  if (couldNotStart(goal)) return passOver(stop.detail || reasons[stop.reason].headline);
   if (!isFinal(goal, settings))
     return isCapped && stop.reason === 'max_cost' ? { reason: 'repository_budget', detail: '' } : stop;
 
@@ -130,7 +129,8 @@ async function workOnCase(
   }
   if (!goal) throw new Error('Stopped.');
   const { spent, stop } = goal;
-  const result = { ...spent, isPriced: !isCostUnknown(goal), issue, reason: stop?.reason, transcripts };
+  const tookOver = settings['stronger-model'] ? goal.takeovers !== undefined : undefined;
+  const result = { ...spent, isPriced: !isCostUnknown(goal), tookOver, issue, reason: stop?.reason, transcripts };
   await results.set(real.commit, result);
   return { goal, result, isCapped };
 }
@@ -143,7 +143,8 @@ interface Start {
 async function setOrder({ settings, branch, objectiveOf }: Backtest, real: Case, cost: number): Promise<Start> {
   const { contract, background, issue } = await objectiveOf(real);
   const placement = placementFor({ ...settings, 'max-cost': asLimit(cost) }, contract, GOAL_ID, branch);
-  return { order: { kind: 'set', contract, background, placement, reuseBranch: false }, issue };
+  // Nobody addressed these words to Goalkeeper, so triage gets none.
+  return { order: { kind: 'set', contract, background, placement, reuseBranch: false, words: '' }, issue };
 }
 
 /** `cost` is the most that the goal may have spent in all. */

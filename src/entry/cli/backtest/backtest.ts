@@ -5,6 +5,7 @@ import { keptRecipeAt, withOwnMemory } from '../../../backtest/recipe.ts';
 import type { Caps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
+import { rolesIn, runtimeAs } from '../../../loop/model-roles.ts';
 import { assumedPriceText, connect, factsFor } from '../../../loop/models.ts';
 import type { ModelFacts } from '../../../model/prices/facts.ts';
 import { probeModel } from '../../../model/probe.ts';
@@ -51,11 +52,13 @@ export async function backtest(project: Project): Promise<boolean> {
 
   const { found, secrets, isPriced } = await project.withRuntime(settings, async (runtime) => {
     // Finding the cases takes minutes, so a wrong key is reported first.
-    const server = flags['dry-run'] ? undefined : connect(runtime);
     const facts: ModelFacts[] = [];
-    for (const model of new Set([settings.model, settings['verifier-model'] ?? settings.model])) {
+    for (const role of rolesIn(settings)) {
+      const own = runtimeAs(role, runtime);
+      const { model } = own.settings;
+      const server = flags['dry-run'] ? undefined : connect(own);
       if (server) await probeModel(server, model);
-      const about = await factsFor(server, settings, model, server !== undefined && settings.costIsExplicit);
+      const about = await factsFor(server, own.settings, model, server !== undefined && settings.costIsExplicit);
       if (server && about.assumed && about.ratesAt)
         warn(assumedPriceText(model, about.assumed.family, about.ratesAt(0, runtime.clock.now())));
       facts.push(about);
@@ -100,7 +103,7 @@ export async function backtest(project: Project): Promise<boolean> {
     if (stop) break;
   }
   const outcome = secrets.masked({ rows: await rows(), stop, folder: results.folder });
-  console.log(flags.json ? jsonReport(found, outcome, totalLimit) : resultsReport(found, outcome, settings.model));
+  console.log(flags.json ? jsonReport(found, outcome, totalLimit) : resultsReport(found, outcome, settings));
   return outcome.rows.every(({ result }) => result?.judgement);
 }
 

@@ -1,12 +1,12 @@
 import { type PastChange, titleOf } from '../../../backtest/case.ts';
 import { type Contract, parseContract } from '../../../goal/contract/contract.ts';
 import type { Background } from '../../../goal/state/background.ts';
-import { readBackground } from '../../../host/github/api/background.ts';
 import { ignoreStatuses } from '../../../host/github/api/client.ts';
 import type { GitHub } from '../../../host/github/api/github.ts';
 import { issueText } from '../../../host/github/api/issue-contract.ts';
 import type { Account, Issue } from '../../../host/github/api/threads.ts';
 import { Writers } from '../../../host/github/api/writers.ts';
+import { readBackground } from '../../../host/github/references/background.ts';
 import { InputError, messageOf } from '../../../lib/errors/errors.ts';
 import { cleanText } from '../../../lib/text/markdown.ts';
 import { issuesClosedBy, issuesNamedIn } from '../../../lib/text/references.ts';

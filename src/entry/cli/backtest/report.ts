@@ -3,7 +3,7 @@ import { type Case, type CaseResult, type PastChange, titleOf } from '../../../b
 import type { FoundCases } from '../../../backtest/find.ts';
 import { type Caps, hasCaps } from '../../../goal/budget/caps.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
-import { stopWordings } from '../../../goal/state/stop-wordings.ts';
+import { reasons } from '../../../lib/errors/reasons.ts';
 import { clipMiddle, count, listSome } from '../../../lib/text/clip.ts';
 import { figure } from '../../../report/spending/figures.ts';
 import { columns, forTerminal, indented, oneLine, paragraphs, safe } from '../../../report/terminal/text.ts';
@@ -76,18 +76,32 @@ export function casesReport(found: FoundCases, totalLimit: string): string {
   );
 }
 
-function totalsOf(
-  rows: readonly Row[],
-): Record<'judged' | 'solved' | 'provenNotSolved' | 'namesOnly' | 'cost' | 'minutes', number> {
+interface Totals extends Record<'judged' | 'solved' | 'provenNotSolved' | 'namesOnly' | 'cost' | 'minutes', number> {
+  /** All that the judged cases cost, the unsolved ones too, for each that was solved. */
+  costPerSolved?: number;
+  /** With a stronger model: the cases that were solved without it, and those that it took over. */
+  solvedAlone?: number;
+  takenOver?: number;
+}
+
+function totalsOf(rows: readonly Row[]): Totals {
   const results = rows.flatMap(({ result }) => result ?? []);
-  const unsolved = results.filter(({ judgement }) => judgement?.isSolved === false);
-  const solved = results.filter(({ judgement }) => judgement?.isSolved).length;
+  const judged = results.filter(({ judgement }) => judgement);
+  const unsolved = judged.filter(({ judgement }) => !judgement?.isSolved);
+  const solved = judged.filter(({ judgement }) => judgement?.isSolved);
+  const costOf = (some: CaseResult[]): number => some.reduce((sum, { cost }) => sum + cost, 0);
+  const isPriced = judged.every((result) => result.isPriced);
   return {
-    judged: solved + unsolved.length,
-    solved,
+    judged: judged.length,
+    solved: solved.length,
+    costPerSolved: isPriced && solved.length > 0 ? costOf(judged) / solved.length : undefined,
+    ...(judged.some(({ tookOver }) => tookOver !== undefined) && {
+      solvedAlone: solved.filter(({ tookOver }) => !tookOver).length,
+      takenOver: judged.filter(({ tookOver }) => tookOver).length,
+    }),
     provenNotSolved: unsolved.filter(({ reason }) => reason === 'proven').length,
     namesOnly: unsolved.filter(({ judgement }) => judgement?.names).length,
-    cost: results.reduce((sum, { cost }) => sum + cost, 0),
+    cost: costOf(results),
     minutes: results.reduce((sum, { minutes }) => sum + minutes, 0),
   };
 }
@@ -124,17 +138,29 @@ function nextOf({ rows, stop, folder }: BacktestOutcome): string {
     return 'The backtest has reached its limit on cost. With a higher `--max-cost`, it carries on.';
   if (stop.reason === 'repository_budget')
     return 'The backtest has reached `daily-cost` or `monthly-cost`. The same command carries on when there is room.';
-  const cause = [`${stopWordings[stop.reason].headline}.`, stop.detail, stop.output].filter(Boolean).join(' ');
+  const cause = [`${reasons[stop.reason].headline}.`, stop.detail, stop.output].filter(Boolean).join(' ');
   return `${forTerminal(cause)}\nThe same command carries on from here.`;
 }
 
-export function resultsReport(found: FoundCases, outcome: BacktestOutcome, model: string): string {
+export function resultsReport(found: FoundCases, outcome: BacktestOutcome, settings: Settings): string {
+  const { model, 'stronger-model': stronger } = settings;
   const { rows } = outcome;
-  const { judged, solved, provenNotSolved, namesOnly, cost, minutes } = totalsOf(rows);
+  const {
+    judged,
+    solved,
+    provenNotSolved,
+    namesOnly,
+    cost,
+    minutes,
+    costPerSolved,
+    solvedAlone = 0,
+    takenOver = 0,
+  } = totalsOf(rows);
+  const each = costPerSolved === undefined ? '' : `, which is ${figure('cost', costPerSolved)} for each solved case`;
   const isPriced = rows.every(({ result }) => result?.isPriced !== false);
   const cells = rows.map(({ real, result }) => [
     shortId(real),
-    verdictOf(result),
+    verdictOf(result) + (result?.tookOver ? ', taken over' : ''),
     result?.reason ?? '',
     ...(result
       ? [result.isPriced ? figure('cost', result.cost) : 'unknown', figure('minutes', result.minutes)]
@@ -147,7 +173,16 @@ export function resultsReport(found: FoundCases, outcome: BacktestOutcome, model
         'bold',
         `${solved} of ${judged} solved${judged < rows.length ? `, with ${rows.length - judged} to go` : ''}`,
       ),
-      safe(`${model} took ${figure('minutes', minutes)} minutes${isPriced ? ` and ${figure('cost', cost)}` : ''}.`),
+      safe(
+        `${model}${stronger ? ` and ${stronger}` : ''} took ${figure('minutes', minutes)} minutes${isPriced ? ` and ${figure('cost', cost)}${each}` : ''}.`,
+      ),
+      ...(stronger
+        ? [
+            safe(
+              `${model} solved ${solvedAlone} alone. ${stronger} took over ${takenOver}, and solved ${solved - solvedAlone}.`,
+            ),
+          ]
+        : []),
       `Called proven and not solved: ${provenNotSolved}.`,
       ...(namesOnly > 0 ? [`Failed only on a name that the real tests expect: ${namesOnly}.`] : []),
     ],

@@ -1,46 +1,65 @@
 import { InputError } from '../../../lib/errors/errors.ts';
 import { narrow } from '../../../lib/text/markdown.ts';
-import type { Amounts } from '../../budget/limits.ts';
-import { words } from '../words.ts';
+import { type Amounts, resources } from '../../budget/limits.ts';
+import { AND } from '../words.ts';
 
-const { units, multipliers, resources, numbers } = words;
+const NUMBERS = {
+  one: 1,
+  two: 2,
+  three: 3,
+  four: 4,
+  five: 5,
+  six: 6,
+  seven: 7,
+  eight: 8,
+  nine: 9,
+  ten: 10,
+  twenty: 20,
+};
+/** Numbers that are noticed and not read, so that an amount with one is refused. */
+const OTHER_NUMBER =
+  'eleven|twelve|[a-z]{3,5}teen|[a-z]{3,5}ty|hundred|dozen|half|few|couple|an(?= hour)|[一二兩两三四五六七八九十百半]';
+const MULTIPLIERS = { k: 1e3, thousand: 1e3, 千: 1e3, 萬: 1e4, 万: 1e4, m: 1e6, million: 1e6 };
+const MULTIPLIER = Object.keys(MULTIPLIERS).join('|');
 const DIGITS = '\\d{1,15}(?:[.,_]\\d{1,15}| \\d{3}(?!\\d)){0,6}';
-const NUMBER = `${DIGITS}|(?:${Object.keys(numbers).join('|')})(?= )`;
-const MULTIPLIER = Object.keys(multipliers).join('|');
-const UNIT = [
-  `(?:(?<multiplier>${MULTIPLIER}) ?)?(?<tokens>${units.tokens})`,
-  `(?<turns>${units.turns})`,
-  `(?<minutes>${units.minutes})`,
-  `(?<hours>${units.hours})`,
-  `(?<cost>${units.dollars})`,
+export const NUMBER = `${DIGITS}|(?:${Object.keys(NUMBERS).join('|')})\\b`;
+export const UNIT = [
+  `(?:(?<multiplier>${MULTIPLIER}) ?)?(?<tokens>(?:[個个] ?)?(?:tokens?|[詞词]元|令牌))`,
+  '(?<turns>turns?|rounds?|iterations?|[輪轮]|回合)',
+  '(?<minutes>minutes?|mins?|m|分[鐘钟])',
+  '(?<hours>hours?|hrs?|h|[個个]?小[時时])',
+  '(?<cost>usd|dollars?|\\$|美元|美金)',
 ].join('|');
-const AMOUNT = `(?:(?:us)?\\$\\s*(?<dollars>${DIGITS})(?:\\s*usd)?|(?<number>${NUMBER})\\s{0,9}(?:more\\s+)?(?:${UNIT}))(?![a-z]|(?<=\\d)[.,]?\\d)`;
-const LEADING_AMOUNT = new RegExp(`^${AMOUNT}`, 'i');
+const AMOUNT = new RegExp(
+  `^(?:(?:us)?\\$\\s*(?<dollars>${DIGITS})(?:\\s*usd)?|(?<number>${NUMBER})\\s{0,9}(?:more\\s+)?(?:${UNIT}))(?![a-z]|(?<=\\d)[.,]?\\d)`,
+  'i',
+);
 const ANY_AMOUNT = new RegExp(
-  `(?<![a-z\\d])(?:${AMOUNT}|(?:${words.otherNumbers}) ?(?:${units.turns}|${units.tokens}|minutes|hours?|dollars|分[鐘钟]|[個个]?小[時时])(?![a-z]))`,
+  `\\$\\s*\\d|(?<![a-z\\d])(?:${NUMBER}|(?:${OTHER_NUMBER})(?![a-z])) ?(?:${UNIT})(?![a-z])`,
   'i',
 );
 
 /** What a limit's name measures, such as the "iterations" of `--max-iterations`. */
-const RESOURCE = Object.values(resources).join('|');
+const RESOURCES: Record<keyof Amounts, string> = {
+  turns: 'turns?|rounds?|iterations?|loops?|(?:迭代次|[輪轮]|回合)[數数]',
+  tokens: 'tokens?',
+  minutes: 'minutes|mins',
+  cost: '(?:budget|cost)[-_ ]usd|usd|dollars?|cost|spend|[費费]用',
+};
+/** The last few leave the unit to the number. */
+export const RESOURCE = `${Object.values(RESOURCES).join('|')}|budget|time|duration|runtime|[時时][間间]`;
 /** A name that can only be a limit's: `max-iterations`, `Token budget`, `turnLimit`. */
 export const LIMIT_NAME = `(?:max(?:imum)?[-_ ]?|最[大多] ?)(?:number of |total[-_ ])?(?:${RESOURCE})|(?:${RESOURCE}|total)[-_ ]?(?:budget|limit|cap|上限|[預预]算)`;
+/** What may lead to an amount without changing what it means. */
+export const JOINER = `${AND}|with|at most|no more than|up to|max(?:imum)?(?: of)?|within|最多`;
 const NAMED = new RegExp(
-  `^(?<name>${LIMIT_NAME}|${RESOURCE})[*_]{0,3}(?: {0,3}[:=|][*_]{0,3} {0,9}| {1,9}(?:(?:of|is|exceeds?|reach(?:es)?) )?)(?:(?:${words.atMost}|up to) )?["']?(?=(?:us)?\\$|\\d)`,
+  `^(?<name>${LIMIT_NAME}|${RESOURCE})[*_]{0,3}(?: {0,3}[:=|][*_]{0,3} {0,9}| {1,9})(?:(?:${JOINER}|of|is) )?["'\`]?(?=(?:us)?\\$|\\d)`,
   'i',
 );
 const BARE_NUMBER = new RegExp(
   `^${DIGITS}(?: ?(?:${MULTIPLIER}))?(?![a-z\\d%]|[.,]\\d| (?:s|secs?|seconds?|days?)\\b)`,
   'i',
 );
-
-const JOINING = `${words.stopBefore}|${words.atMost}|${words.and}|up to|with`;
-const fillerOf = (known: string): RegExp =>
-  new RegExp(`^(?:[\\s,;.、。+*|/-]+|(?:${known})(?:(?<![a-z])|(?![a-z]))|${words.stopAfter})`, 'i');
-const FILLER = fillerOf(JOINING);
-const SENTENCE_FILLER = fillerOf(`${JOINING}|${words.aroundLimit}|[():~<>=≤_"']`);
-/** What may stand among the amounts after `resume`. */
-export const GRANT_FILLER = fillerOf(`${JOINING}|for|only|just|another|please`);
 const FORMS = 'Write amounts like `10 turns`, `500k tokens`, `45m` or `$3`.';
 
 export interface ParsedAmounts {
@@ -49,62 +68,42 @@ export interface ParsedAmounts {
   rest: string;
 }
 
-/** Limits, and the words that state them. */
-export interface Statement {
-  amounts: Partial<Amounts>;
-  source: string;
-}
-
 type Amount = [name: keyof Amounts, value: number, source: string];
 
-/** Reads the amounts at the start of `text`, and returns what follows them. */
-export function leadingAmounts(text: string, filler = FILLER): ParsedAmounts {
-  const { amounts, end } = scan(text, filler, amountAt);
-  return { amounts, rest: text.slice(end).trim() };
+/** Matches the signs, or the one of `words`, that may stand among amounts. */
+export function fillerOf(words: string): RegExp {
+  return new RegExp(`^(?:[\\s,;.、。+*|/()-]+|(?:${JOINER}|${words})(?:(?<![a-z])|(?![a-z])))`, 'i');
 }
 
-/**
- * As `leadingAmounts`, for text that is known to state a limit: it may be a sentence, or name the resource first.
- * `end` is where the last amount ends.
- */
-export function statedAmounts(text: string): ParsedAmounts & { end: number } {
-  const { amounts, end, stop } = scan(text, SENTENCE_FILLER, (rest) => amountAt(rest) ?? namedAmountAt(rest));
-  return { amounts, end, rest: text.slice(stop).trim() };
-}
-
-/** Whether an amount with one of the budget's units occurs anywhere, be it readable or not. */
-export function mentionsAmount(text: string): boolean {
-  return ANY_AMOUNT.test(narrow(text));
-}
-
-/** `end` is where the last amount ends, and `stop` where the filler after it does. */
-function scan(
-  text: string,
-  filler: RegExp,
-  read: (text: string) => Amount | undefined,
-): { amounts: Partial<Amounts>; end: number; stop: number } {
+/** Reads the amounts at the start of `text`. `rest` follows the last of them, and `unread` the filler after that. */
+export function leadingAmounts(text: string, filler: RegExp, read = amountAt): ParsedAmounts & { unread: string } {
   const amounts: Partial<Amounts> = {};
   const plain = narrow(text);
   let end = 0;
-  let stop = 0;
+  let position = 0;
   for (;;) {
-    const ahead = plain.slice(stop, stop + 200);
+    const ahead = plain.slice(position, position + 200);
     const amount = read(ahead);
     const length = (amount?.[2] ?? filler.exec(ahead)?.[0])?.length;
-    if (!length) return { amounts, end, stop };
-    stop += length;
+    if (!length) return { amounts, rest: text.slice(end).trim(), unread: plain.slice(position) };
+    position += length;
     if (!amount) continue;
     const [name, value, source] = amount;
     // Only "1h 30m" is a sum.
     const isSum = name === 'minutes' && value < 60 && (amounts.minutes ?? 0) % 60 === 0;
     if (name in amounts && !isSum) throw new InputError(`\`${source}\` is a second limit on ${name}.`);
     amounts[name] = (amounts[name] ?? 0) + value;
-    end = stop;
+    end = position;
   }
 }
 
-function amountAt(text: string): Amount | undefined {
-  const match = LEADING_AMOUNT.exec(text);
+/** Whether an amount with one of the budget's units occurs anywhere, be it readable or not. */
+export function mentionsAmount(text: string): boolean {
+  return ANY_AMOUNT.test(text);
+}
+
+export function amountAt(text: string): Amount | undefined {
+  const match = AMOUNT.exec(text);
   return match?.groups && [...readAmount(match[0], match.groups), match[0]];
 }
 
@@ -113,9 +112,7 @@ export function namedAmountAt(text: string): Amount | undefined {
   const named = NAMED.exec(text);
   if (!named) return undefined;
   const value = text.slice(named[0].length);
-  const resource = (['turns', 'tokens', 'minutes', 'cost'] as const).find((name) =>
-    new RegExp(resources[name], 'i').test(named.groups?.name ?? ''),
-  );
+  const resource = resources.find((name) => new RegExp(RESOURCES[name], 'i').test(named.groups?.name ?? ''));
   const withUnit = amountAt(value);
   if (withUnit && (withUnit[0] === resource || !resource)) return [withUnit[0], withUnit[1], named[0] + withUnit[2]];
   // In "tokens: 2m" the letter is a multiplier.
@@ -127,11 +124,11 @@ export function namedAmountAt(text: string): Amount | undefined {
 
 function readAmount(source: string, groups: Record<string, string | undefined>): [keyof Amounts, number] {
   const written = (groups.dollars ?? groups.number ?? '').toLowerCase();
-  const digits = String(numbers[written as keyof typeof numbers] ?? written);
+  const digits = String(NUMBERS[written as keyof typeof NUMBERS] ?? written);
   const plain = /^\d{1,3}(?:[,_ ]\d{3})+(?:\.\d+)?$/.test(digits) ? digits.replace(/[,_ ]/g, '') : digits;
   const scale: number = groups.hours
     ? 60
-    : (multipliers[groups.multiplier?.toLowerCase() as keyof typeof multipliers] ?? 1);
+    : (MULTIPLIERS[groups.multiplier?.toLowerCase() as keyof typeof MULTIPLIERS] ?? 1);
   const name = groups.tokens ? 'tokens' : groups.turns ? 'turns' : groups.minutes || groups.hours ? 'minutes' : 'cost';
   const counted = name === 'tokens' || name === 'turns';
   const value = Number(plain) * scale;
@@ -140,13 +137,6 @@ function readAmount(source: string, groups: Record<string, string | undefined>):
   }
   if (value === 0) throw new InputError(`\`${source}\` leaves nothing to work with: a limit must be above zero.`);
   return [name, counted ? Math.round(value) : value];
-}
-
-/** For words that may limit the goal or describe what is built. A guess either way would cost money or the feature. */
-export function ambiguous(text: string): InputError {
-  return new InputError(
-    `\`${text.trim().slice(0, 60)}\` could be a limit on this goal, or part of what it asks for. For a limit, write a line such as \`Budget: 5 turns\`. Otherwise put those words in backticks, with the whole command if they belong to one.`,
-  );
 }
 
 export function unreadable(text: string): InputError {

@@ -1,23 +1,25 @@
+import { InputError } from '../../../lib/errors/errors.ts';
 import { lineAfter, lineBefore, type Marked, narrow, SPAN, trim } from '../../../lib/text/markdown.ts';
 import type { Amounts } from '../../budget/limits.ts';
 import { TASK } from '../labels.ts';
 import type { Section } from '../sections.ts';
-import { words } from '../words.ts';
-import { ambiguous, LIMIT_NAME, namedAmountAt, unreadable } from './amounts.ts';
+import { LIMIT_NAME, NUMBER, namedAmountAt, UNIT, unreadable } from './amounts.ts';
 
 const DASHES = '(?:--|[–—])';
-const NAME = new RegExp(
-  `(?<![\\w./-])(?:(?<dashes>${DASHES})(?:${LIMIT_NAME}|budget|turns|tokens|iterations)(?==| +\\S| *$)|[*_]{0,2}(?:${LIMIT_NAME})(?=[*_]{0,2} ?[:=]| \\$?\\d))`,
-  'gim',
+const FLAG = `(?<dashes>${DASHES})(?:${LIMIT_NAME}|budget|turns|tokens|iterations)`;
+const LABEL = `[*_]{0,2}(?:${LIMIT_NAME})[*_]{0,2} ?[:=][*_]{0,2}`;
+const HAS_NUMBER = `(?=[^\\s\\d]{0,3}(?:${NUMBER}))`;
+const VALUE = `[^\\s。]{1,30}?(?: (?:${UNIT}))?(?=[.,;!)]?(?:\\s|$)|。)`;
+/** With no value, as in "add a --max-turns flag", a name sets nothing. */
+const NAMED_VALUE = new RegExp(`(?<![\\w./-])(?:${FLAG}(?:=| +${HAS_NUMBER})|${LABEL} *${HAS_NUMBER})${VALUE}`, 'gi');
+const OTHER_FLAGS = new RegExp(
+  `(?:^| )${DASHES}[a-z][\\w-]*(?:[= ](?:"[^"]*"|'[^']*'|[^\\s-]\\S*(?: (?:${UNIT})\\b)?))?`,
+  'gi',
 );
-const VALUE = new RegExp(`\\d|\\b(?:${Object.keys(words.numbers).join('|')})\\b`, 'i');
-const OTHER_FLAGS = new RegExp(`(?:^| )${DASHES}[a-z][\\w-]*(?:[= ](?:"[^"]*"|'[^']*'|[^\\s-]\\S*))?`, 'gi');
-/** A word before the name that makes it the thing spoken of. */
-const TAKES_OBJECT =
-  /\b(?:an?|the|its|our|new|to|of|for|on|by|as|like|when|if|that|with|without|using|is|default|(?:add|support|accept|allow|implement|document|remove|rename|handle|parse|honou?r|respect|ignore|reject|set|use|give)(?:s|d|ed|ing)?|passing) $/i;
-const TAKES_SUBJECT =
-  /^(?:flag|option|argument|parameter|setting|is|was|has|does|should|must|will|can|to|in|as|[a-z]+s)(?:n['’]t)?\b/i;
-const COMMAND_LINE = /^(?:\$ |(?:i )?r[au]n |\S+ $|\S*[./]\S+ |(?:npx|node|python3?|cargo|go) )/i;
+const ENDS_SENTENCE = /^ *(?:$|[.;!)。]|\p{L}+(?: \p{L}+)?:)/u;
+/** In "it crashes with --max-cost 500" the flag is the program's, and must not raise the goal's limit. */
+const TAKES_OBJECT = /\b(?:an?|the|to|of|for|on|by|as|like|with|without|using|passing|add|support|accept)$/i;
+const OPENS_CLAUSE = new RegExp(`(?:^\\s*(?:[-*+•#]+|\\d{1,3}[.)])?|[.!?;,。(${SPAN}]) *$`);
 
 /**
  * Limits in the spelling of other tools, such as `--max-iterations=2` or `Token budget: 50k`. They are taken out of the
@@ -26,69 +28,43 @@ const COMMAND_LINE = /^(?:\$ |(?:i )?r[au]n |\S+ $|\S*[./]\S+ |(?:npx|node|pytho
 export function namedLimits(section: Section): { amounts: Partial<Amounts>; body: Marked } {
   const amounts: Partial<Amounts> = {};
   const { text, prose } = section.body;
-  const plain = narrow(prose);
   const body: Marked = { text: '', prose: '' };
   let done = 0;
-  for (const match of plain.matchAll(NAME)) {
-    const isFlag = match.groups?.dashes !== undefined;
-    const [prefix = ''] = /^[-–—*_]*/.exec(match[0]) ?? [];
-    const stated = lineAfter(plain, match.index + prefix.length);
-    const [word = ''] = /^[*_]*(?: ?[:=][*_]* *| +)\S*/.exec(stated.slice(match[0].length - prefix.length)) ?? [];
-    // A name with no value, as in "add a --max-turns flag", sets nothing.
-    const hasValue = VALUE.test(word) || (isFlag && word.startsWith('='));
-    if (!hasValue || match.index < done) continue;
-    const source = match[0] + word;
-    const after = lineAfter(plain, match.index + source.length);
-    const meaning = meaningOf(section, {
-      isFlag,
-      start: match.index,
-      before: lineBefore(plain, match.index),
-      source,
-      after,
-    });
-    if (meaning === 'prose') continue;
-    if (meaning === 'either') throw ambiguous(source);
+  for (const match of narrow(prose).matchAll(NAMED_VALUE)) {
+    if (!(match.groups?.dashes ? isGoalsFlag(section, match) : isLabelledLine(section, match))) continue;
+    const stated = match[0].replace(/^[-–—*_]+|["'*_]+$/g, '');
     const amount = namedAmountAt(stated);
-    if (!amount) throw unreadable(prefix + stated);
-    amounts[amount[0]] = Math.min(amount[1], amounts[amount[0]] ?? Infinity);
+    if (amount?.[2] !== stated) throw unreadable(match[0]);
+    const [name, value] = amount;
+    amounts[name] = Math.min(value, amounts[name] ?? Infinity);
     body.text += text.slice(done, match.index);
     body.prose += prose.slice(done, match.index);
-    done = match.index + prefix.length + amount[2].length;
+    done = match.index + match[0].length;
   }
   return { amounts, body: trim({ text: body.text + text.slice(done), prose: body.prose + prose.slice(done) }) };
 }
 
-interface Place {
-  isFlag: boolean;
-  start: number;
-  before: string;
-  source: string;
-  after: string;
+/** A flag is the goal's where it opens the text or ends a sentence. Inside a sentence it is what is spoken of. */
+function isGoalsFlag({ name, opening, isAboutProduct }: Section, match: RegExpExecArray): boolean {
+  const line = lineBefore(match.input, match.index);
+  const before = line.replace(OTHER_FLAGS, '').trim();
+  const after = lineAfter(match.input, match.index + match[0].length).replace(OTHER_FLAGS, '');
+  if (TASK.test(line) || TAKES_OBJECT.test(before) || (isAboutProduct && before !== '')) return false;
+  const opensText = opening === '' && before === '' && line.length === match.index;
+  if (!opensText && !ENDS_SENTENCE.test(after)) return false;
+  if (['check', 'validation', 'metric'].includes(name) && before !== '' && !before.includes(SPAN))
+    throw new InputError(
+      `\`${match[0]}\` could be a limit on this goal, or part of the command before it. Put the command in backticks, with the flag if it belongs there.`,
+    );
+  return true;
 }
 
-function meaningOf({ name, isAboutProduct }: Section, place: Place): 'limit' | 'prose' | 'either' {
-  const { isFlag, start, before, source } = place;
-  const clause =
-    before
-      .replace(OTHER_FLAGS, '')
-      .split(new RegExp(`[.!?;,] |[。(]|${SPAN}`))
-      .at(-1) ?? '';
-  const lead = clause.replace(/^\s*(?:[-*+•#]+ |\d{1,3}[.)] )?\s*/, '');
-  const after = place.after
-    .replace(OTHER_FLAGS, '')
-    .replace(/^ ?(?:[km] )?(?:turns|tokens|minutes|mins|hours?|usd)\b/i, '')
-    .trim();
-  const endsClause = /[.,;。]$/.test(source) || /^(?:$|[.,;!)。]|please\b|\w+(?: \w+)?:)/i.test(after);
-  if (TASK.test(before) || (isAboutProduct && (lead !== '' || !isFlag))) return 'prose';
-  if (!endsClause && TAKES_SUBJECT.test(after)) return 'prose';
-  if (lead === '') return endsClause || (isFlag && start === before.length) ? 'limit' : 'either';
-  if (/^(?:fix|do) (?:it|this) (?:with|using) $/i.test(lead)) return 'either';
-  if (TAKES_OBJECT.test(lead))
-    return endsClause && start === before.length && /^fix .* with $/i.test(lead) ? 'either' : 'prose';
-  if (!isFlag && !(endsClause && /[:=]/.test(source))) return 'prose';
-  const isAfterCommand = name === 'check' || name === 'validation' || name === 'metric';
-  if (isAfterCommand && !before.includes(SPAN)) return 'either';
-  if (isFlag && start > before.length && COMMAND_LINE.test(lead)) return 'prose';
-  if (!isFlag && !/\S \S/.test(lead)) return 'prose';
-  return endsClause ? 'limit' : 'either';
+/** Like a section's label, a limit's name opens a clause or is set apart by its capital. Its value ends the clause. */
+function isLabelledLine({ isAboutProduct }: Section, match: RegExpExecArray): boolean {
+  const before = lineBefore(match.input, match.index);
+  const after = lineAfter(match.input, match.index + match[0].length).replace(OTHER_FLAGS, '');
+  const hasNewCapital = /^[*_]*\p{Lu}/u.test(match[0]) && /(?:^| )[^\p{Lu} ]\S* $/u.test(before);
+  const standsAlone =
+    (OPENS_CLAUSE.test(before) || hasNewCapital) && (/^ *[,(]/.test(after) || ENDS_SENTENCE.test(after));
+  return standsAlone && !isAboutProduct && !TASK.test(before);
 }

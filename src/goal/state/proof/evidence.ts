@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { checkLabel } from '../../contract/check.ts';
 import { type CheckResult, checkResultSchema, failedNames, isBlocking } from '../checks.ts';
+import { verifierFindingSchema } from './findings.ts';
 import { witnessSchema } from './witness.ts';
 
 export const gateResultSchema = z.object({
@@ -49,6 +50,8 @@ export const proofSchema = z.object({
   /** The worker's reason for changing tests. */
   changedTests: z.string().optional(),
   verdict: verdictSchema.optional(),
+  /** The verifier's findings as this proof leaves them, the earlier ones included. */
+  findings: z.array(verifierFindingSchema).optional(),
   approvedBy: z.string().optional(),
   /** The latest commit of the base that the work holds, if the base had moved on when the proof ended. */
   forkPoint: z.string().optional(),

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { clip } from '../../../lib/text/clip.ts';
+import { clip, count } from '../../../lib/text/clip.ts';
 import { describeGain, gainSchema } from '../metric/gain.ts';
 
 /** The strongest first. `load` is a test that could not even be loaded or compiled on the old code. */
-const KINDS = ['test', 'metric', 'check', 'load'] as const;
+const KINDS = ['test', 'metric', 'check', 'load', 'comparison', 'repeats', 'faults'] as const;
 const OTHERS_NAMED = 3;
 const LONGEST_OTHER_NAME = 60;
 const DOUBTS = {
@@ -15,7 +15,7 @@ const DOUBTS = {
 export const witnessSchema = z.object({
   kind: z.enum(KINDS),
   name: z.string(),
-  /** A metric's two values. */
+  /** A metric's two values. For `repeats`, the old code's failures and runs. For `faults`, `after` is how many. */
   before: z.number().optional(),
   after: z.number().optional(),
   /** For a relative target, in place of `before` and `after`. */
@@ -52,6 +52,12 @@ export function describeWitness({ kind, name, before, after, gain }: Witness, li
   if (gain) return describeGain(gain, span(name, limit));
   if (kind === 'metric')
     return `${span(name, limit)} misses its target before, at ${before}, and meets it now, at ${after}.`;
+  if (kind === 'comparison')
+    return `A script that the verifier wrote (${name}) fails before, and passes now. No test guards this.`;
+  if (kind === 'repeats')
+    return `${span(name, limit)} failed in ${before} of ${after} runs before the change, and in none of as many now.`;
+  if (kind === 'faults')
+    return `The new tests catch ${count(after ?? 0, 'deliberate small fault')} in ${span(name, limit)} that the old tests missed.`;
   if (kind === 'load') return `${span(name, limit)} cannot load on the old code, and passes now.`;
   return `${span(name, limit)} fails before, and passes now.`;
 }
@@ -59,9 +65,9 @@ export function describeWitness({ kind, name, before, after, gain }: Witness, li
 /** The first witness in full, and the others of its kind by name. */
 export function describeWitnesses([first, ...rest]: readonly Witness[]): string {
   if (!first) return '';
-  if (first.kind === 'metric') {
-    const metrics = [first, ...rest.filter(({ kind }) => kind === 'metric')].slice(0, OTHERS_NAMED);
-    return metrics.map((witness) => describeWitness(witness)).join(' ');
+  if (first.kind === 'metric' || first.kind === 'faults') {
+    const withFigures = [first, ...rest.filter(({ kind }) => kind === first.kind)].slice(0, OTHERS_NAMED);
+    return withFigures.map((witness) => describeWitness(witness)).join(' ');
   }
   const others = rest.filter(({ kind }) => kind === first.kind);
   const names = others

@@ -1,5 +1,6 @@
 import { type DailyCosts, isRecent } from '../../budget/caps.ts';
 import { addAmounts, hasLentBudget, reservedIn } from '../../budget/limits.ts';
+import { offersNoWork } from '../answer.ts';
 import type { Goal } from '../goal.ts';
 import { type SpendRecord, withCharge } from './spending.ts';
 
@@ -9,13 +10,14 @@ export const UNKNOWN_MODEL = 'unknown';
 export function recordsOf(goal: Goal): SpendRecord[] {
   if (goal.parent) return [];
   const { id, contract, requester, stop, display, work, spent } = goal;
+  const hasWork = !offersNoWork(goal);
   const record = {
     id,
     title: contract.title,
     requester: requester.login,
     reason: stop?.reason,
-    pull: display.pullRequest?.number,
-    head: work.pushed ? work.head : undefined,
+    pull: hasWork ? display.pullRequest?.number : undefined,
+    head: hasWork && work.pushed ? work.head : undefined,
     cost: spent.cost,
     charges: goal.charges,
   };

@@ -25,7 +25,7 @@ type Json = Record<string, unknown>;
 const GATE_TITLES: Record<string, string> = {
   checks: 'Checks',
   protected: 'Protected paths',
-  clean_room: 'Clean room',
+  clean_room: 'Fresh checkout',
   machinery: 'Original test configuration',
   tests: 'Original tests',
   verifier: 'Verifier',
@@ -64,7 +64,7 @@ export function fromV1(stored: Json): Json {
 
 /** Version 1 kept one script. Its checks stay in the plan. */
 function recipeOf(script = ''): Json {
-  const setup = script === '' ? [] : [{ command: script, from: 'the baseline' }];
+  const setup = script === '' ? [] : [{ command: script, from: 'the first run' }];
   return { tools: [], env: [], setup, services: [], checks: [], leftToCi: [] };
 }
 

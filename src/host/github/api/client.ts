@@ -8,8 +8,8 @@ import { messageOf } from '../../../lib/errors/errors.ts';
 import { fetchWithin } from '../../../lib/net/fetch.ts';
 
 const SILENCE_MS = 30_000;
-/** GitHub asks for spacing between large numbers of writes. A reaction, the card and the probes must not hold up the work. */
-const OPENING_WRITES = 5;
+/** GitHub asks for spacing between large numbers of writes. The few that open a goal, or deliver it, need not wait. */
+const BURST = 5;
 const RETRIES = 5;
 const RETRIES_WITH_UNKNOWN_TOKEN = 3;
 
@@ -28,13 +28,18 @@ export function createOctokit({ apiUrl, token, clock }: Connection, warn: (text:
     return retries < RETRIES;
   };
   const ignore = (): void => {};
-  // Later writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
+  // After a burst, writes stay a second apart. The plugin's further three seconds between comments would outlast a cancelled job.
   const second = clock.realPause(1000);
   const write = new Bottleneck.Group({ maxConcurrent: 1 });
   write.on('created', (limiter) => {
     let writes = 0;
+    let lastAt = 0;
+    limiter.on('done', () => void (lastAt = performance.now()));
     limiter.on('received', () => {
-      if (++writes === OPENING_WRITES) void limiter.updateSettings({ minTime: second });
+      const wasQuiet = performance.now() - lastAt > BURST * second;
+      writes = wasQuiet ? 1 : writes + 1;
+      lastAt = performance.now();
+      void limiter.updateSettings({ minTime: writes < BURST ? 0 : second });
     });
   });
   const throttle = {

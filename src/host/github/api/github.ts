@@ -5,6 +5,7 @@ import { textOfFile } from '../../../lib/text/text-file.ts';
 import { Attachments } from './attachments.ts';
 import { type Connection, createOctokit, gitHubMessage, ignoreStatuses, statusOf } from './client.ts';
 import { PAGE } from './feed.ts';
+import { Links } from './links.ts';
 import { Pulls } from './pulls.ts';
 import { Runs } from './runs.ts';
 import { Threads } from './threads.ts';
@@ -20,6 +21,7 @@ export class GitHub {
   readonly threads: Threads;
   readonly pulls: Pulls;
   readonly runs: Runs;
+  readonly links: Links;
   readonly attachments: Attachments;
   readonly #octokit: Octokit;
   readonly #repo: { owner: string; repo: string };
@@ -31,6 +33,7 @@ export class GitHub {
     this.threads = new Threads(this.#octokit, connection);
     this.pulls = new Pulls(this.#octokit, connection);
     this.runs = new Runs(this.#octokit, connection);
+    this.links = new Links(this.#octokit, connection);
     this.attachments = new Attachments(this.#octokit, connection);
   }
 
@@ -42,6 +45,20 @@ export class GitHub {
     return (
       (await ignoreStatuses([404], this.#octokit.git.getRef({ ...this.#repo, ref: `heads/${branch}` }))) !== undefined
     );
+  }
+
+  /** The refs of the branches whose names start with `prefix`. */
+  async branchesByCommit(prefix: string): Promise<Map<string, string>> {
+    const refs = await this.#octokit.paginate(this.#octokit.git.listMatchingRefs, {
+      ...this.#repo,
+      ref: `heads/${prefix}`,
+    });
+    return new Map(refs.map(({ object, ref }) => [object.sha, ref]));
+  }
+
+  async isOnBranch(commit: string, branch: string): Promise<boolean> {
+    const query = { ...this.#repo, basehead: `${branch}...${commit}`, per_page: 1 };
+    return (await this.#octokit.repos.compareCommitsWithBasehead(query)).data.ahead_by === 0;
   }
 
   /** GitHub redirects a renamed branch's old name. */

@@ -1,5 +1,6 @@
 import type { RestEndpointMethodTypes as Endpoints } from '@octokit/rest';
 import { clip } from '../../../lib/text/clip.ts';
+import { fitSections } from '../../../lib/text/fit.ts';
 import { ApiSection, ignoreStatuses, statusOf } from './client.ts';
 import { Feed, PAGE } from './feed.ts';
 import type { Account, Comment } from './threads.ts';
@@ -36,6 +37,13 @@ export interface ReviewThread {
   isResolved: boolean;
 }
 
+/** A review that only comments. Each comment is on lines of the new code. */
+export interface NewReview {
+  commit: string;
+  body: string;
+  comments: { path?: string; line?: number; endLine?: number; body: string }[];
+}
+
 export interface Pull {
   number: number;
   url: string;
@@ -49,6 +57,10 @@ export interface Pull {
   branch: string;
   head: string;
   isFromFork: boolean;
+  /** The full name of the head's repository, unless that was deleted. */
+  headRepository?: string;
+  /** When the repository of the head was last pushed to, on any branch. */
+  pushedAt?: string | null;
   labels: string[];
   /** When the pull request was closed without a merge. */
   rejectedAt?: number;
@@ -57,6 +69,7 @@ export interface Pull {
 type RawPull = Endpoints['pulls']['get']['response']['data'] | Endpoints['pulls']['list']['response']['data'][number];
 
 const MOST_QUOTED_LINES = 40;
+const LONGEST_DIFF = 20_000;
 
 function toPull({ number, html_url, node_id, draft = false, state, body, base, head, ...raw }: RawPull): Pull {
   return {
@@ -72,6 +85,8 @@ function toPull({ number, html_url, node_id, draft = false, state, body, base, h
     branch: head.ref,
     head: head.sha,
     isFromFork: head.repo?.id !== base.repo.id,
+    headRepository: head.repo?.full_name,
+    pushedAt: head.repo?.pushed_at,
     labels: raw.labels.map(({ name }) => name),
     rejectedAt: raw.closed_at && !raw.merged_at ? Date.parse(raw.closed_at) : undefined,
   };
@@ -98,6 +113,21 @@ export class Pulls extends ApiSection {
       if (known && statusOf(error) === 304) return known.pull;
       throw error;
     }
+  }
+
+  /** GitHub's record of the latest push to the head's branch. Where the token may not read that, a push to any branch counts. */
+  async lastPush({
+    headRepository,
+    branch,
+    head,
+    pushedAt,
+  }: Pull): Promise<{ commit: string; at: string } | undefined> {
+    const [owner, repo] = headRepository?.split('/') ?? [];
+    if (!owner || !repo) return undefined;
+    const query = { owner, repo, ref: `refs/heads/${branch}`, direction: 'desc', per_page: 1 } as const;
+    const [latest] = (await ignoreStatuses([403, 404], this.octokit.repos.listActivities(query)))?.data ?? [];
+    if (latest) return { commit: latest.after, at: latest.timestamp };
+    return pushedAt ? { commit: head, at: pushedAt } : undefined;
   }
 
   /** The newest pull request from a branch. */
@@ -130,6 +160,17 @@ export class Pulls extends ApiSection {
     return toPull((await this.octokit.pulls.update({ ...this.repo, pull_number: number, title, body })).data);
   }
 
+  /** The diff of the first hundred files. Long patches are shortened, so that each file is named. */
+  async diff(number: number): Promise<string> {
+    const { data } = await this.octokit.pulls.listFiles({ ...this.repo, pull_number: number, per_page: PAGE });
+    const files = data.map(({ filename, status, patch }) => ({
+      heading: `--- ${filename} (${status})`,
+      text: patch ?? '[Binary, too large or only moved]',
+      least: 0,
+    }));
+    return fitSections([...files, data.length === PAGE && '[More files may follow]'], LONGEST_DIFF, '\n').text;
+  }
+
   reviews(number: number): Feed<Review> {
     return new Feed(({ page, headers }) =>
       this.octokit.pulls.listReviews({ ...this.repo, pull_number: number, per_page: PAGE, page, headers }),
@@ -158,10 +199,9 @@ export class Pulls extends ApiSection {
     return new Map(reviews.map(({ fullDatabaseId, lastEditedAt }) => [Number(fullDatabaseId), lastEditedAt]));
   }
 
-  async resolve({ id }: ReviewThread): Promise<void> {
-    await this.graphql('mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }', {
-      id,
-    });
+  async setResolved({ id }: ReviewThread, isResolved: boolean): Promise<void> {
+    const mutation = isResolved ? 'resolveReviewThread' : 'unresolveReviewThread';
+    await this.graphql(`mutation($id: ID!) { ${mutation}(input: { threadId: $id }) { clientMutationId } }`, { id });
   }
 
   async #nodes<Node>(number: number, connection: string, fields: string): Promise<Node[]> {
@@ -185,11 +225,35 @@ export class Pulls extends ApiSection {
     return (await ignoreStatuses([404], this.octokit.pulls.createReplyForReviewComment(fields)))?.data;
   }
 
+  /** Never retried here: a review whose answer was lost may exist. */
+  async review(number: number, { commit, body, comments }: NewReview): Promise<void> {
+    await this.octokit.pulls.createReview({
+      ...this.repo,
+      pull_number: number,
+      commit_id: commit,
+      event: 'COMMENT',
+      body,
+      comments: comments.map(({ path = '', line, endLine, body: text }) => ({
+        path,
+        body: text,
+        side: 'RIGHT',
+        ...(endLine ? { start_line: line, start_side: 'RIGHT', line: endLine } : { line }),
+      })),
+      request: { retries: 0 },
+    });
+  }
+
   async setDraft(nodeId: string, draft: boolean): Promise<void> {
     const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
     await this.graphql(`mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`, {
       id: nodeId,
     });
+  }
+
+  async proofStatus(ref: string): Promise<string | undefined> {
+    const query = { ...this.repo, ref, per_page: PAGE };
+    const newestFirst = await this.octokit.paginate(this.octokit.repos.listCommitStatusesForRef, query);
+    return newestFirst.find(({ context }) => context === 'goal/proof')?.state;
   }
 
   async setProofStatus(

@@ -1,12 +1,24 @@
+import type { RestEndpointMethodTypes as Endpoints } from '@octokit/rest';
 import { ApiSection, ignoreStatuses } from './client.ts';
 import { PAGE } from './feed.ts';
 
-export interface CiJob {
+export type CiJob = Endpoints['actions']['getJobForWorkflowRun']['response']['data'];
+
+export interface WorkflowRun {
   id: number;
-  name: string;
+  path: string;
+  event: string;
+  workflow_id: number;
+  head_sha: string;
   conclusion: string | null;
-  started_at: string;
-  completed_at: string | null;
+  repository: { id: number };
+  head_repository?: { id: number } | null;
+}
+
+/** A check that failed outside GitHub Actions, with all that it told GitHub. */
+export interface OutsideCheck {
+  name: string;
+  text: string;
 }
 
 /** A job that ran out of time concludes `cancelled`, as one that a person cancelled does. */
@@ -36,6 +48,33 @@ export class Runs extends ApiSection {
     const query = { ...this.repo, workflow_id: workflow, branch, status: 'completed', per_page: 30 } as const;
     const { data } = await this.octokit.actions.listWorkflowRuns(query);
     return data.workflow_runs.filter(({ head_repository, repository }) => head_repository?.id === repository.id);
+  }
+
+  async get(run: number): Promise<WorkflowRun> {
+    return (await this.octokit.actions.getWorkflowRun({ ...this.repo, run_id: run })).data;
+  }
+
+  /** The latest runs for a commit or a branch, the newest first. */
+  async latest(filter: { head_sha: string } | { branch: string }): Promise<WorkflowRun[]> {
+    const query = { ...this.repo, ...filter, per_page: PAGE };
+    return (await this.octokit.actions.listWorkflowRunsForRepo(query)).data.workflow_runs;
+  }
+
+  /** Needs `checks: read`. */
+  async failedCheckRuns(ref: string): Promise<OutsideCheck[]> {
+    const { data } = await this.octokit.checks.listForRef({ ...this.repo, ref, per_page: PAGE });
+    return data.check_runs
+      .filter(
+        ({ app, conclusion }) => app?.slug !== 'github-actions' && /^(?:failure|timed_out)$/.test(`${conclusion}`),
+      )
+      .map(({ name, output }) => ({ name, text: [output.title, output.summary, output.text].join('\n') }));
+  }
+
+  async failedStatuses(ref: string): Promise<OutsideCheck[]> {
+    const { data } = await this.octokit.repos.getCombinedStatusForRef({ ...this.repo, ref, per_page: PAGE });
+    return data.statuses
+      .filter(({ context, state }) => context !== 'goal/proof' && (state === 'failure' || state === 'error'))
+      .map(({ context, description }) => ({ name: context, text: description ?? '' }));
   }
 
   workflows(): Promise<{ path: string; state: string }[]> {

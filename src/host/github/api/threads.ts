@@ -27,8 +27,15 @@ export interface Issue {
   title: string;
   body?: string | null;
   user: Account;
-  pull_request?: object;
+  pull_request?: { merged_at?: string | null };
+  state?: string;
+  /** How many comments it has. */
+  comments?: number;
+  repository_url?: string;
+  parent_issue_url?: string | null;
+  sub_issues_summary?: { total: number };
   created_at?: string;
+  updated_at?: string;
 }
 
 /** Issues and pull requests as places where people talk. */

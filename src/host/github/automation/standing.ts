@@ -1,8 +1,8 @@
 import { type Contract, parseContract } from '../../../goal/contract/contract.ts';
 import { isBlocking } from '../../../goal/state/checks.ts';
-import { type Goal, isUnfinished } from '../../../goal/state/goal.ts';
+import { type Goal, isAnswered, isUnfinished } from '../../../goal/state/goal.ts';
 import { idForName, idForObjective } from '../../../goal/state/goal-id.ts';
-import type { Order } from '../../../goal/state/orders.ts';
+import type { Order } from '../../../goal/state/message.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { visibleText } from '../../../lib/text/markdown.ts';
 import { measureCommit } from '../../../loop/check-runner.ts';
@@ -13,10 +13,8 @@ import { withBackground } from '../inbound/background.ts';
 import { type InboxEntry, ownEntry } from '../inbound/entry.ts';
 import { type GoalLookup, goalOfThread } from '../inbound/ownership.ts';
 import { placeGoal, placeOnOwnBranch } from '../inbound/placement.ts';
-import { type Trigger, threadOf } from '../inbound/trigger.ts';
+import { type ObjectiveTrigger, threadOf } from '../inbound/trigger.ts';
 import { conflictEntry, roomEntry } from './sweep.ts';
-
-type ObjectiveTrigger = Extract<Trigger, { kind: 'objective' }>;
 
 export interface Decision extends GoalLookup {
   entry?: InboxEntry;
@@ -29,6 +27,7 @@ export async function decideObjective(
   context: HostContext,
   runtime: Runtime,
   trigger: ObjectiveTrigger,
+  key = `run-${runtime.holder.run}`,
 ): Promise<Decision> {
   const { name, thread } = trigger;
   if (trigger.text === '') throw new InputError('`name` needs an `objective`.');
@@ -41,7 +40,7 @@ export async function decideObjective(
   };
   const giveOrder = (order: Order): Decision => {
     // Another run may have acted on the goal since it was looked at.
-    const entry: InboxEntry = ownEntry(context.clock, `run-${runtime.holder.run}`, async (now) =>
+    const entry: InboxEntry = ownEntry(context.clock, key, async (now) =>
       now?.origin === goal?.origin && now?.status === goal?.status
         ? withBackground(context, order, { goal, thread: name === '' ? thread : undefined, at: entry.at })
         : undefined,
@@ -67,6 +66,8 @@ export async function decideObjective(
       : giveOrder({ kind: 'edit', contract, objective });
   const earlier = found.goal;
   if (earlier?.objective === objective && !earlier.adopted) {
+    if (isAnswered(earlier) && !earlier.isQuestion && earlier.forkPoint === baseTip)
+      return say(`No change was found to be needed on the present \`${base}\`.`);
     const pull = earlier.work.pushed ? await context.github.pulls.find(earlier.branch, 'all') : undefined;
     if (await isWaiting(runtime, earlier, pull)) {
       return {
@@ -83,7 +84,9 @@ export async function decideObjective(
     ? await placeGoal(context, contract, { ...found, issue: async () => onThread })
     : await placeOnOwnBranch(context, contract, id, earlier);
   const tracking = onThread ? undefined : { name: name || undefined };
-  const keepSpend = earlier?.status === 'cleared' && earlier.stop?.reason !== 'superseded';
+  // A push may cause an event that causes a push, so all that workflows set on one pull request has one budget.
+  const isRepeat = Boolean(onThread && onThread.pull_request) && earlier?.objective !== undefined;
+  const keepSpend = isRepeat || (earlier?.status === 'cleared' && earlier.stop?.reason !== 'superseded');
   return giveOrder({ ...order, placement: { ...order.placement, tracking }, keepSpend, objective });
 }
 

@@ -1,7 +1,7 @@
 import { type Caps, hasCaps, periodsAt, roomIn } from '../../../goal/budget/caps.ts';
 import { hasLentBudget, remaining } from '../../../goal/budget/limits.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
-import type { Order } from '../../../goal/state/orders.ts';
+import type { Order } from '../../../goal/state/message.ts';
 import { UnreadableState } from '../../../goal/store/format.ts';
 import { hasLapsed } from '../../../goal/store/lease.ts';
 import { totalsOf } from '../../../goal/store/shared/account.ts';

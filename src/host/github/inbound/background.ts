@@ -1,11 +1,11 @@
 import type { Repository } from '../../../git/repository.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
-import { type InboxMessage, type Order, ordersIn } from '../../../goal/state/orders.ts';
+import { type InboxMessage, type Order, ordersIn } from '../../../goal/state/message.ts';
 import { type Attachment, attachmentsOf } from '../api/attachments.ts';
-import { readBackground } from '../api/background.ts';
 import type { Review } from '../api/pulls.ts';
 import type { Issue } from '../api/threads.ts';
 import type { HostContext } from '../context.ts';
+import { readBackground } from '../references/background.ts';
 import type { EntryOrder, InboxEntry } from './entry.ts';
 import type { Remark } from './remarks/remark.ts';
 
@@ -31,6 +31,7 @@ export async function withBackground(
   const background = await readBackground(context.github, {
     threads: [...numbers].flatMap((number) => (number === here ? thread : number) ?? []),
     text: [order.kind === 'extend' && goal?.contract.text, order.contract.text].filter(Boolean).join('\n\n'),
+    followsLinks: true,
     at,
     comment,
     command: context.settings.command,

@@ -1,10 +1,15 @@
-import { type Goal, isUnfinished } from '../../../goal/state/goal.ts';
-import { firstGoal, ordersIn } from '../../../goal/state/orders.ts';
+import { parseCommand } from '../../../goal/contract/command.ts';
+import { findCommand } from '../../../goal/contract/find-command.ts';
+import { type Goal, isUnfinished, wasUnfinishedAt } from '../../../goal/state/goal.ts';
+import { ordersIn } from '../../../goal/state/message.ts';
+import { firstGoal } from '../../../goal/state/orders.ts';
 import { drive, NOTHING, type Outcome } from '../../../loop/drive.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { answerComment } from '../../../report/markdown/comments.ts';
 import type { HostContext } from '../context.ts';
 import { GitHubHost } from '../github-host.ts';
+import { approveReview } from '../review/approve.ts';
+import { startReview, stopReview } from '../review/start.ts';
 import type { CommandEvent } from './admit.ts';
 import { withBackground } from './background.ts';
 import type { InboxEntry } from './entry.ts';
@@ -12,7 +17,7 @@ import { Inbox } from './inbox.ts';
 import { NO_GOAL, orderFor } from './interpret.ts';
 import { goalOfThread } from './ownership.ts';
 import { answerQuery, queryIn } from './queries.ts';
-import { remarkEntry } from './remarks/remark-entry.ts';
+import { isStop, remarkEntry } from './remarks/remark-entry.ts';
 import { threadOf } from './trigger.ts';
 
 export async function handleRequest(context: HostContext, runtime: Runtime, request: CommandEvent): Promise<Outcome> {
@@ -26,8 +31,31 @@ export async function handleRequest(context: HostContext, runtime: Runtime, requ
     await doctor(context, runtime, request, query.fix);
     return NOTHING;
   }
+  if (query?.kind === 'review') {
+    const { at, author } = request;
+    const pull = issue.pull_request ? issue.number : goal?.display.pullRequest?.number;
+    if (pull) return startReview(context, runtime, { pull, words: query.text, author, key, at, thread: issue.number });
+    await say(
+      '`/goal review` reviews a pull request, and there is none here. To have code looked at, say which: `/goal review the parser`.',
+    );
+    return { goal, worked: false };
+  }
+  const found = remark && issue.pull_request && findCommand(remark.body, context.settings.command);
+  const words = found && 'words' in found ? found.words : '';
+  if (isStop(words) && (await stopReview(context, runtime, issue.number, key))) {
+    // A command that has a `reply` is not read by the pull request's goal.
+    await reply(answerComment('The review is stopped.', context.site), isUnfinished(goal) ? 'review' : 'reply');
+    if (!isUnfinished(goal)) return NOTHING;
+  }
+  // While a goal is unfinished, an approval is of what that goal has put to the writer.
+  const isApproval = /^\W*approve\b/i.test(words) && parseCommand(words, false).kind === 'approve';
+  const ruling = isApproval && !wasUnfinishedAt(goal, request.at) && (await approveReview(context, runtime, request));
+  if (ruling) {
+    await say(ruling);
+    return NOTHING;
+  }
   if (query) {
-    await reply(await answerQuery(context, runtime, query, issue, goal));
+    await reply(await answerQuery(context, runtime, query, request, goal));
     return { goal, worked: false };
   }
   // The lease holder cannot see a label's event, so waiting for it to be recorded would never end.

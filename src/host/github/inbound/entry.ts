@@ -1,5 +1,6 @@
 import type { Goal } from '../../../goal/state/goal.ts';
-import type { Order } from '../../../goal/state/orders.ts';
+import type { Order } from '../../../goal/state/message.ts';
+import type { Prose, Reading } from '../../../goal/state/reading.ts';
 import type { Clock } from '../../../lib/clock.ts';
 import type { Attachment } from '../api/attachments.ts';
 import { justBefore } from '../api/feed.ts';
@@ -7,6 +8,12 @@ import type { Account } from '../api/threads.ts';
 
 /** An order, with the images of the background that it brings. */
 export type EntryOrder = Order & { attachments?: Attachment[] };
+
+/** Words whose order depends on what triage makes of them. */
+export interface ProseOrder {
+  prose: Prose;
+  orderFor: (reading: Reading) => Promise<EntryOrder | undefined>;
+}
 
 /** Something that happened, not yet read for its meaning. */
 export interface InboxEntry {
@@ -19,7 +26,7 @@ export interface InboxEntry {
   thread?: number;
   reviewThread?: number;
   author: Account;
-  order: (goal: Goal | undefined) => Promise<EntryOrder | undefined>;
+  order: (goal: Goal | undefined) => Promise<EntryOrder | ProseOrder | undefined>;
   /** The images in its own words. */
   attachments?: () => Promise<Attachment[]>;
 }

@@ -1,4 +1,5 @@
 import { hasLentBudget } from '../../../goal/budget/limits.ts';
+import { parseCommand } from '../../../goal/contract/command.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import { isGoalId } from '../../../goal/state/goal-id.ts';
 import { firstGoal } from '../../../goal/state/orders.ts';
@@ -8,6 +9,7 @@ import { stepHost } from '../../../loop/modes/steps/parallel/step-host.ts';
 import { isStepId } from '../../../loop/modes/steps/progress.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { repairEntry } from '../automation/ci.ts';
+import { decideOnPull, reviewHead, subjectOf } from '../automation/pull-objective.ts';
 import { decideObjective } from '../automation/standing.ts';
 import { conflictEntry, hasLostRunner, roomEntry, sweep } from '../automation/sweep.ts';
 import type { HostContext } from '../context.ts';
@@ -22,6 +24,7 @@ export async function handleEvent(context: HostContext, runtime: Runtime, trigge
   switch (trigger.kind) {
     case 'comment':
     case 'label':
+    case 'queue':
       return NOTHING;
     case 'review':
       return trigger.review
@@ -40,9 +43,18 @@ export async function handleEvent(context: HostContext, runtime: Runtime, trigge
       return goal && goal.status !== 'cleared' ? driveGoal(context, runtime, id) : { goal, worked: false };
     }
     case 'objective': {
-      // Anyone can open an issue or a pull request.
-      if (trigger.thread && !(await context.writers.includes(trigger.sender))) return NOTHING;
-      const { id, goal, entry, holdsAt } = await decideObjective(context, runtime, trigger);
+      const subject = await subjectOf(context, trigger);
+      if (!subject) return NOTHING;
+      const { pull } = subject;
+      const command = parseCommand(trigger.text, false, pull !== undefined);
+      if (command.kind === 'review') {
+        if (pull) return reviewHead(context, runtime, pull, { words: command.text, author: trigger.sender });
+        context.emit({ type: 'step', text: 'Nothing to review: this event concerns no pull request.' });
+        return NOTHING;
+      }
+      const { id, goal, entry, holdsAt } = pull
+        ? await decideOnPull(context, runtime, trigger, pull)
+        : await decideObjective(context, runtime, trigger);
       const outcome = goal || entry ? await driveGoal(context, runtime, id, entry) : NOTHING;
       return holdsAt ? { ...NOTHING, holds: { id, commit: holdsAt } } : outcome;
     }

@@ -1,20 +1,22 @@
 import type { Command } from '../../../goal/contract/command.ts';
 import { type Contract, parseContract } from '../../../goal/contract/contract.ts';
 import { extendContract } from '../../../goal/contract/extend.ts';
-import { remarkKind } from '../../../goal/contract/remark-kind.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../../goal/state/goal.ts';
-import { limitIn, type Order, several, staleApproval } from '../../../goal/state/orders.ts';
+import { limitIn, type Order, several } from '../../../goal/state/message.ts';
+import { staleApproval } from '../../../goal/state/orders.ts';
+import { AS_WORK, asksForAnswer, asksForReview, type Reading } from '../../../goal/state/reading.ts';
+import { NOTHING_ASKED } from '../../../goal/state/unread.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { followedContract } from '../../../loop/modes/steps/file/follow.ts';
 import { issueContract, withTitleOf } from '../api/issue-contract.ts';
 import type { HostContext } from '../context.ts';
 import { addOrPlace, type CommandTarget, isOnOffer, placeGoal, refuseOtherBase } from './placement.ts';
 
-/** Commands that read and report. The job that their comment started answers them, without the lease. */
-export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' }>;
+/** Commands that read and report. The job that their comment started answers them, without the goal's lease. */
+export type Query = Extract<Command, { kind: 'status' | 'help' | 'check' | 'doctor' | 'spend' | 'review' }>;
 
 export function isQuery(command: Command): command is Query {
-  return ['status', 'help', 'check', 'doctor', 'spend'].includes(command.kind);
+  return ['status', 'help', 'check', 'doctor', 'spend', 'review'].includes(command.kind);
 }
 
 export const NO_GOAL = 'There is no goal here. `/goal <objective>` starts one, and `/goal help` lists the commands.';
@@ -23,33 +25,27 @@ const HAS_GOAL = 'This thread has an unfinished goal, so nothing changed.';
 const REVISIONS = '`/goal edit: <objective>` revises it, and `/goal set: <objective>` replaces it.';
 const CHOICES = `An ordinary comment steers it, \`/goal resume\` carries on, ${REVISIONS}`;
 
-/** Turns a writer's command into an order. Throws `InputError` for what cannot be used. */
+/** Turns a writer's command into an order. Only an objective has a `reading`. Throws `InputError` for what cannot be used. */
 export async function orderFor(
   context: HostContext,
   command: Exclude<Command, Query>,
   target: CommandTarget,
+  reading = AS_WORK,
 ): Promise<Order> {
   const { goal } = target;
   const isBusy = isUnfinished(goal);
   const refusal: Order = { kind: 'answer', text: `${HAS_GOAL} ${CHOICES}` };
   switch (command.kind) {
-    case 'unclear': {
-      const guess = command.suggestion ? ` Did you mean \`/goal ${command.suggestion}\`?` : '';
-      return {
-        kind: 'answer',
-        text: isBusy
-          ? `${HAS_GOAL}${guess} ${CHOICES}`
-          : `That is neither a command nor an objective.${guess} \`/goal help\` lists the commands.`,
-      };
-    }
+    case 'unclear':
+      return { kind: 'answer', text: didYouMean(command.suggestion) };
     case 'objective':
-      return objectiveOrder(context, command, target);
+      return objectiveOrder(context, command, target, reading);
     case 'set':
       return placeGoal(context, await statedContract(command.text, target), target);
     case 'start': {
       if (isBusy) return refusal;
       const contract = await issueContract(await target.issue(), command.text, (who) => context.writers.includes(who));
-      return addOrPlace(context, contract, target);
+      return { ...(await addOrPlace(context, contract, target)), words: contract.trusted ? undefined : command.text };
     }
     case 'follow':
       return followOrder(context, command, target, refusal);
@@ -69,11 +65,8 @@ export async function orderFor(
       if (isBusy) refuseOtherBase(contract, goal.base);
       return { kind: 'edit', contract };
     }
-    case 'pause': {
-      const stop: Order = { kind: 'stop', reason: 'requested' };
-      const { text = '' } = command;
-      return several(stop, text !== '' && { kind: 'steer', text }, limitIn(text), protectionIn(text, goal)) ?? stop;
-    }
+    case 'pause':
+      return pauseOrder(goal, command.text);
     case 'clear':
       return { kind: 'stop', reason: 'cleared' };
     case 'resume':
@@ -83,19 +76,49 @@ export async function orderFor(
   }
 }
 
+function didYouMean(verb: string): string {
+  return `That is no command, so nothing changed. Did you mean \`/goal ${verb}\`? \`/goal help\` lists the commands.`;
+}
+
 interface ObjectiveWords {
   text: string;
   verb?: string;
 }
 
 /** Only `set` replaces a goal. Other words are a question about it, steering for it, or an addition to it. */
-async function objectiveOrder(context: HostContext, objective: ObjectiveWords, target: CommandTarget): Promise<Order> {
+async function objectiveOrder(
+  context: HostContext,
+  objective: ObjectiveWords,
+  target: CommandTarget,
+  reading: Reading,
+): Promise<Order> {
   const { goal } = target;
-  const { text } = objective;
-  if (remarkKind(text) === 'question' && (isUnfinished(goal) || (await isOnOffer(context, goal))))
+  const { text, verb } = objective;
+  if (reading.intent === 'none') return { kind: 'answer', text: verb ? didYouMean(verb) : NOTHING_ASKED };
+  if (reading.intent === 'stop') return pauseOrder(goal, text);
+  if (asksForReview(reading, goal)) return { kind: 'review', text };
+  // Where no work was done that the question could be about, it is a goal of its own.
+  if (asksForAnswer(reading) && goal && (isUnfinished(goal) || (goal.journal.length > 0 && !goal.isQuestion)))
     return { kind: 'side', text };
+  if (goal?.stop?.reason === 'draft_questions' || goal?.stop?.reason === 'worker_blocked')
+    return {
+      kind: 'several',
+      orders: [{ kind: 'resume', grant: 'nothing', hint: text }, ...restrictionsIn(text, goal)],
+    };
   if (isUnfinished(goal)) return steeringOrder(goal, objective);
-  return addOrPlace(context, await statedContract(text, target), target);
+  const order = await addOrPlace(context, await statedContract(text, target), target);
+  return order.kind === 'set' ? { ...order, isObjective: true } : order;
+}
+
+/** The worker gets the reason after a resume. */
+export function pauseOrder(goal: Goal | undefined, text = ''): Order {
+  const stop: Order = { kind: 'stop', reason: 'requested' };
+  return several(stop, text !== '' && { kind: 'steer', text }, ...restrictionsIn(text, goal)) ?? stop;
+}
+
+/** What the labelled lines and flags among steering words lower or protect. */
+function restrictionsIn(text: string, goal: Goal | undefined): Order[] {
+  return [limitIn(text), protectionIn(text, goal)].filter((order) => order !== undefined);
 }
 
 /** The paths that words to an unfinished goal newly protect. Words that are no valid goal still steer. */
@@ -125,7 +148,7 @@ function steeringOrder(goal: Goal, { text, verb }: ObjectiveWords): Order {
     orders: [
       { kind: 'answer', text: said.filter(Boolean).join(' ') },
       { kind: 'steer', text },
-      ...[limitIn(text), protectionIn(text, goal)].filter((order) => order !== undefined),
+      ...restrictionsIn(text, goal),
     ],
   };
 }
@@ -139,7 +162,7 @@ async function followOrder(
   const read = (path: string, base = context.settings.base): Promise<string | undefined> =>
     context.github.readFile(path, base);
   if (otherwise && (await read(file)) === undefined)
-    return objectiveOrder(context, { text: otherwise, verb: 'follow' }, target);
+    return objectiveOrder(context, { text: otherwise, verb: 'follow' }, target, AS_WORK);
   return isUnfinished(target.goal) ? refusal : addOrPlace(context, await followedContract(file, text, read), target);
 }
 
@@ -151,7 +174,7 @@ export async function approvalOrder({ github }: HostContext, goal: Goal | undefi
   const pull = goal && awaitsApproval(goal) ? goal.display.pullRequest : undefined;
   const now = pull && (await github.pulls.get(pull.number));
   if (now && !now.isOpen) return { kind: 'stop', reason: 'closed' };
-  const hasMoved = now && now.head !== goal?.work.head;
+  const hasMoved = now && !goal?.fork && now.head !== goal?.work.head;
   return hasMoved ? { kind: 'answer', text: staleApproval('/goal') } : { kind: 'approve' };
 }
 

@@ -1,3 +1,4 @@
+import { offersNoWork } from '../../../goal/state/answer.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { GoalStore } from '../../../goal/store/goal-store.ts';
 import { markedPart } from '../api/marker.ts';
@@ -27,11 +28,11 @@ export async function goalOfPull({ settings }: HostContext, store: GoalStore, pu
   return goal?.branch === pull.branch ? { id: goal.id, goal } : goalNumbered(store, pull.number);
 }
 
-/** Whether a review, CI or a conflict may reopen the goal. An adopted pull request opts out by losing its label. */
+/** Whether a review, CI or a conflict may reopen the goal. An adopted pull request opts out by losing its label, and a fork's takes only commands. */
 export function isOpenToUs({ settings }: HostContext, goal: Goal, pull: Pull): boolean {
   const hasOptedOut =
     goal.adopted && goal.display.isLabelled && !pull.labels.some((label) => isSameLabel(label, settings.label));
-  return pull.isOpen && !hasOptedOut;
+  return pull.isOpen && !hasOptedOut && !goal.fork && !offersNoWork(goal);
 }
 
 function idIn(body: string | null | undefined, kind: 'issue' | 'pull'): string | undefined {

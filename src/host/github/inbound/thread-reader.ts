@@ -1,6 +1,7 @@
 import { type Goal, isUnfinished } from '../../../goal/state/goal.ts';
-import type { Order } from '../../../goal/state/orders.ts';
+import type { Order } from '../../../goal/state/message.ts';
 import { openRequests } from '../../../goal/state/requests.ts';
+import { keptWork } from '../../../report/kept-work.ts';
 import { isGone, statusOf } from '../api/client.ts';
 import type { Feed } from '../api/feed.ts';
 import { markerOf } from '../api/marker.ts';
@@ -100,14 +101,20 @@ export class ThreadReader {
 }
 
 function endingEntry(
-  { settings }: HostContext,
+  { settings, github, site }: HostContext,
   thread: number,
   { id, event, actor, label, created_at: at }: ThreadEvent,
 ): InboxEntry | undefined {
   if (event !== 'closed' && !(event === 'unlabeled' && isSameLabel(label?.name ?? '', settings.label)))
     return undefined;
   const stop: Order = { kind: 'stop', reason: event === 'closed' ? 'closed' : 'label_removed' };
-  const order: InboxEntry['order'] = async (goal) =>
-    isUnfinished(goal) && !wasFinishedAt(goal, at) ? stop : undefined;
+  const order: InboxEntry['order'] = async (goal) => {
+    if (!goal || wasFinishedAt(goal, at) || (goal.review && event !== 'closed')) return undefined;
+    if (isUnfinished(goal)) return stop;
+    // A bot closes its pull request when it opens a newer one, which may need the same work.
+    const isDropped = event === 'closed' && actor?.type === 'Bot' && goal.status === 'complete';
+    const text = isDropped && keptWork(goal, site.stateRefs);
+    return text && (await github.pulls.get(thread)).rejectedAt ? { kind: 'answer', text } : undefined;
+  };
   return { key: `event-${id}`, at, rank: 0, thread, author: actor, order };
 }

@@ -22,11 +22,14 @@ interface Payloads {
   pull_request_review: Webhook<`pull-request-review-${'submitted' | 'dismissed'}`>;
   pull_request_review_comment: Webhook<`pull-request-review-comment-${string}`>;
   workflow_run: Webhook<'workflow-run-completed'>;
+  check_suite: Webhook<'check-suite-completed'>;
+  check_run: Webhook<'check-run-completed'>;
+  merge_group: Webhook<'merge-group-checks-requested'>;
 }
 
 interface Event {
   name: string;
-  payload: { sender?: Account };
+  payload: { sender?: Account; pull_request?: { head?: { sha: string } | null } };
 }
 
 function isEvent<Name extends keyof Payloads>(
@@ -38,6 +41,26 @@ function isEvent<Name extends keyof Payloads>(
 
 export type CiRun = Payloads['workflow_run']['workflow_run'];
 
+/** The commit that a workflow or a check has tested. It has no `branch` if it is a fork's. */
+export interface Tested {
+  head: string;
+  branch?: string;
+  run?: CiRun;
+}
+
+export interface ObjectiveTrigger {
+  kind: 'objective';
+  text: string;
+  name: string;
+  sender: Account;
+  thread?: Issue;
+  /** The pull request's latest commit, as the event showed it. */
+  head?: string;
+  /** The event is a comment or a review, which any account can post. */
+  isRemark?: boolean;
+  tested?: Tested;
+}
+
 /** The event that started this job. Its payload shows the text as it stood then, whatever was edited since. */
 export type Trigger =
   | { kind: 'comment'; issue: Issue; comment: Comment }
@@ -47,23 +70,22 @@ export type Trigger =
   /** Something was closed, unlabelled or reviewed. The inbox finds out what. */
   | { kind: 'activity'; thread: Thread; label?: string }
   | { kind: 'ci'; run: CiRun }
-  | { kind: 'objective'; text: string; name: string; sender: Account; thread?: Issue }
+  | ObjectiveTrigger
+  | { kind: 'queue'; group: Schemas['merge-group'] }
   | { kind: 'carry_on'; goal: string }
   | { kind: 'sweep' };
 
 /** The inputs that say what a job is for. */
 type JobInputs = Record<'goal' | 'objective' | 'name', string>;
 
-export function readTrigger(
-  eventName: string,
-  payload: object,
-  { goal, objective, name }: JobInputs,
-): Trigger | undefined {
+export function readTrigger(eventName: string, payload: object, inputs: JobInputs): Trigger | undefined {
+  const { goal, objective, name } = inputs;
   if (goal !== '') return goal === PROBE_ID ? undefined : { kind: 'carry_on', goal };
   const event: Event = { name: eventName, payload };
   const sender = event.payload.sender ?? null;
   const hasObjective = objective !== '' || name !== '';
 
+  if (isEvent(event, 'merge_group')) return { kind: 'queue', group: event.payload.merge_group };
   if (isEvent(event, 'issue_comment')) {
     const { action, issue, comment } = event.payload;
     return action === 'created' ? { kind: 'comment', issue, comment } : undefined;
@@ -84,7 +106,7 @@ export function readTrigger(
     if (event.payload.action === 'unlabeled')
       return { kind: 'activity', thread: threadOf(thread), label: event.payload.label?.name };
   }
-  if (hasObjective) return { kind: 'objective', text: objective, name, sender, thread };
+  if (hasObjective) return objectiveIn(event, inputs);
   if (isEvent(event, 'workflow_run')) {
     const run = event.payload.workflow_run;
     return mayHaveFailed(run.conclusion) ? { kind: 'ci', run } : undefined;
@@ -94,6 +116,32 @@ export function readTrigger(
     return label && { kind: 'label', issue, label: label.name, sender, at: issue.updated_at };
   }
   return eventName === 'schedule' || eventName === 'workflow_dispatch' ? { kind: 'sweep' } : undefined;
+}
+
+/** The workflow's objective, for a new comment or review on a pull request. A command in it comes first. */
+export function remarkObjective(eventName: string, payload: object, inputs: JobInputs): ObjectiveTrigger | undefined {
+  const trigger = objectiveIn({ name: eventName, payload }, inputs);
+  return trigger.isRemark && trigger.thread?.pull_request && trigger.text && !trigger.name ? trigger : undefined;
+}
+
+function objectiveIn(event: Event, { objective, name }: JobInputs): ObjectiveTrigger {
+  const { sender = null, pull_request: pull } = event.payload;
+  const isRemark = /comment|review/.test(event.name);
+  const place = { thread: issueIn(event), head: pull?.head?.sha, tested: testedIn(event) };
+  return { kind: 'objective', text: objective, name, sender, isRemark, ...place };
+}
+
+/** A run's own list of pull requests is empty for a fork's, and may name another repository's, so the branch is used. */
+function testedIn(event: Event): Tested | undefined {
+  if (isEvent(event, 'workflow_run')) {
+    const run = event.payload.workflow_run;
+    const isOwn = run.head_repository?.id === run.repository?.id;
+    return { head: run.head_sha, branch: (isOwn && run.head_branch) || undefined, run };
+  }
+  const suite = isEvent(event, 'check_run')
+    ? event.payload.check_run.check_suite
+    : isEvent(event, 'check_suite') && event.payload.check_suite;
+  return suite ? { head: suite.head_sha ?? '', branch: suite.head_branch ?? undefined } : undefined;
 }
 
 /** A fork's review events have a token that cannot answer. */
@@ -107,8 +155,14 @@ function reviewTrigger(
 }
 
 function issueIn(event: Event): Issue | undefined {
-  if (isEvent(event, 'issues')) return event.payload.issue;
-  const isPull = isEvent(event, 'pull_request', 'pull_request_target', 'pull_request_review_comment');
+  if (isEvent(event, 'issues', 'issue_comment')) return event.payload.issue;
+  const isPull = isEvent(
+    event,
+    'pull_request',
+    'pull_request_target',
+    'pull_request_review',
+    'pull_request_review_comment',
+  );
   return isPull ? asIssue(event.payload.pull_request) : undefined;
 }
 

@@ -3,7 +3,7 @@ import { statusOf } from '../api/client.ts';
 import type { Feed } from '../api/feed.ts';
 import type { GitHub } from '../api/github.ts';
 import { marked, markerOf } from '../api/marker.ts';
-import type { LineComment, Review } from '../api/pulls.ts';
+import type { LineComment, NewReview, Review } from '../api/pulls.ts';
 import type { Account, Comment, Issue } from '../api/threads.ts';
 import type { Writers } from '../api/writers.ts';
 
@@ -68,6 +68,11 @@ export class Poster {
   replyOnce(pull: number, comment: number, key: string, body: string, confirm?: Confirm): Promise<Comment | undefined> {
     const reply = (): Promise<Comment | undefined> => this.#github.pulls.reply(pull, comment, marked(key, body));
     return this.#once(key, () => this.#lineFeed(pull).read(), reply, confirm);
+  }
+
+  reviewOnce(pull: number, key: string, review: NewReview, confirm: Confirm): Promise<unknown> {
+    const submit = (): Promise<void> => this.#github.pulls.review(pull, { ...review, body: marked(key, review.body) });
+    return this.#once(key, () => this.reviewFeed(pull).read(), submit, confirm);
   }
 
   /** Answers in the review thread if there is one, and it still exists. */

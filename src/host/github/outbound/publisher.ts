@@ -1,19 +1,21 @@
 import { ACTIONS_BOT } from '../../../git/repository.ts';
+import { offersNoWork } from '../../../goal/state/answer.ts';
 import { type Goal, homeOf } from '../../../goal/state/goal.ts';
 import { type Notice, type NoticeContent, stopIn } from '../../../goal/state/notice.ts';
+import { isUnopened } from '../../../goal/state/reading.ts';
 import { maskedForShow } from '../../../goal/store/masking.ts';
 import { Halt } from '../../../lib/errors/errors.ts';
 import { pullRequestTitle } from '../../../loop/checkpoint/commit-message.ts';
 import type { Published } from '../../../loop/host.ts';
-import { proofStatus } from '../../../report/commit-status.ts';
 import { card } from '../../../report/markdown/card.ts';
 import { noticeComment, threadReply, trackingIssue } from '../../../report/markdown/comments.ts';
-import { cardUrl } from '../../../report/markdown/site.ts';
+import { cardUrl, siteOf } from '../../../report/markdown/site.ts';
 import { gitHubMessage, isGone } from '../api/client.ts';
 import { lacksPermission, probeWrites } from '../api/github.ts';
 import { marked } from '../api/marker.ts';
 import type { Account } from '../api/threads.ts';
 import type { HostContext } from '../context.ts';
+import { statusAfterReviews } from '../review/stored.ts';
 import type { Confirm } from './poster.ts';
 import { PullPublisher } from './pull-publisher.ts';
 
@@ -21,6 +23,8 @@ import { PullPublisher } from './pull-publisher.ts';
 export class Publisher {
   /** Goalkeeper's account, as the author of the card. */
   identity: Account = null;
+  /** The latest thing that this run has done, for the card. */
+  activity: string | undefined;
   readonly #context: HostContext;
   readonly #pull: PullPublisher;
   readonly #shown = new Map<string, string>();
@@ -53,6 +57,11 @@ export class Publisher {
         return false;
       }
     };
+    if (isUnopened(goal) && (goal.status === 'active' || goal.status === 'cleared')) {
+      for (const notice of goal.outbox)
+        if (await tryUpdate('thread', () => this.#post(goal, notice, confirm))) posted.push(notice.key);
+      return { display: goal.display, thread: goal.thread, posted };
+    }
     if (!(await tryUpdate('tracking issue', () => this.#showIssue(goal, confirm), noteRefusal)))
       return { display: goal.display, thread: goal.thread, posted };
     let undeliverable: string | undefined;
@@ -60,7 +69,8 @@ export class Publisher {
       tryUpdate('pull request', async () => (undeliverable = await this.#pull.show(goal, confirm)));
     let isDelivered = await showPull();
     if (undeliverable) return { display: goal.display, thread: goal.thread, posted, undeliverable };
-    await tryUpdate('label', () => this.#showLabel(goal, confirm));
+    // The label would let a fork's review events start jobs, whose token cannot write.
+    if (!offersNoWork(goal) && !goal.fork) await tryUpdate('label', () => this.#showLabel(goal, confirm));
     const isMarked = await tryUpdate('commit status', () => this.#showStatus(goal, confirm));
     const { card: linked, usesDefaultToken: usedDefaultToken } = goal.display;
     const isShown = await tryUpdate('card', () => retryOnPull(goal, () => this.#showCard(goal, confirm)), noteRefusal);
@@ -114,22 +124,20 @@ export class Publisher {
     const { display } = goal;
     const proven = goal.status === 'complete' && goal.work.pushed ? goal.proof?.commit : undefined;
     if (!proven || proven === display.provenCommit) return;
+    const url = display.pullRequest?.url ?? cardUrl(goal, site);
+    const status = await statusAfterReviews(this.#context, goal, proven);
     await confirm();
-    await github.pulls.setProofStatus(
-      proven,
-      'success',
-      proofStatus(goal),
-      display.pullRequest?.url ?? cardUrl(goal, site),
-    );
+    if (status) await github.pulls.setProofStatus(proven, status.state, status.description, url);
     display.provenCommit = proven;
+    display.isStatusPending = status?.state === 'pending' || undefined;
   }
 
   async #showCard(goal: Goal, confirm: Confirm): Promise<void> {
-    const { github, poster, site } = this.#context;
+    const { github, poster, site, secrets } = this.#context;
     const { display, inbox } = goal;
     const thread = homeOf(goal);
     const key = `card:${goal.id}`;
-    const body = card(goal, site);
+    const body = card(goal, siteOf(goal, site), this.activity && secrets.mask(this.activity));
     if (thread === undefined || (this.#shown.get(key) === body && display.card)) return;
     await confirm();
     let comment = display.card ? await github.threads.rewrite(display.card, marked(key, body)) : undefined;
@@ -148,7 +156,8 @@ export class Publisher {
   async #post(goal: Goal, notice: Notice, confirm: Confirm): Promise<void> {
     const { poster, settings, site } = this.#context;
     const thread = notice.thread === undefined || notice.thread === goal.thread ? homeOf(goal) : notice.thread;
-    if (thread === undefined) return;
+    // An answer has a notice of its own, and is posted once.
+    if (thread === undefined || stopIn(notice)?.reason === 'answered') return;
     if (notice.kind === 'reply') return this.#reply(goal, thread, notice, confirm);
     let content: Exclude<NoticeContent, { kind: 'reply' }> = notice;
     if (settings.comments === 'card' && notice.kind === 'turn') {
@@ -157,27 +166,36 @@ export class Publisher {
       content = { kind: 'stop', stop: notice.stop };
     }
     const place = { thread, since: goal.inbox.since, reviewThread: notice.reviewThread };
-    await poster.answerOnce(place, notice.key, noticeComment(goal, content, site), confirm);
+    await poster.answerOnce(place, notice.key, noticeComment(goal, content, siteOf(goal, site)), confirm);
   }
 
-  /** A thread that a person has resolved is left alone. */
+  /** A thread that a person has resolved is left alone. One that Goalkeeper resolved is opened again for a reply that must be seen. */
   async #reply(
-    { display }: Goal,
+    { display, inbox }: Goal,
     pull: number,
     { key, reply }: Extract<Notice, { kind: 'reply' }>,
     confirm: Confirm,
   ): Promise<void> {
-    const { github, poster, site } = this.#context;
-    const thread = (await github.pulls.reviewThreads(pull)).find(({ root }) => root === reply.comment);
-    if (!thread || (thread.isResolved && !display.resolved?.includes(thread.root))) return;
-    await poster.replyOnce(pull, thread.root, key, threadReply(reply, site), confirm);
-    if (!reply.isMet || thread.isResolved) return;
+    const { github, poster, settings, site } = this.#context;
+    const { comment, isMet = false } = reply;
+    const body = threadReply(reply, site);
+    if (comment === undefined) {
+      if (!isMet || settings.comments !== 'card')
+        await poster.postOnce({ thread: pull, since: inbox.since }, key, body, confirm);
+      return;
+    }
+    const thread = (await github.pulls.reviewThreads(pull)).find(({ root }) => root === comment);
+    if (!thread || (thread.isResolved && !display.resolved?.includes(comment))) return;
+    await poster.replyOnce(pull, comment, key, body, confirm);
+    if (isMet === thread.isResolved) return;
     await confirm();
     try {
-      await github.pulls.resolve(thread);
-      display.resolved = [...(display.resolved ?? []), thread.root];
+      await github.pulls.setResolved(thread, isMet);
+      const others = display.resolved?.filter((root) => root !== comment) ?? [];
+      display.resolved = isMet ? [...others, comment] : others;
     } catch (error) {
-      this.#context.emit({ type: 'warning', text: `Could not resolve a review thread: ${gitHubMessage(error)}` });
+      const text = `Could not ${isMet ? 'resolve' : 'reopen'} a review thread: ${gitHubMessage(error)}`;
+      this.#context.emit({ type: 'warning', text });
     }
   }
 }

@@ -1,3 +1,4 @@
+import { offersNoWork } from '../../../goal/state/answer.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import { stopIn } from '../../../goal/state/notice.ts';
 import { pullRequestTitle } from '../../../loop/checkpoint/commit-message.ts';
@@ -22,6 +23,7 @@ export class PullPublisher {
   async show(goal: Goal, confirm: Confirm): Promise<string | undefined> {
     const { github, site } = this.#context;
     const { display } = goal;
+    if (offersNoWork(goal)) return undefined;
     if (!goal.work.pushed || (!display.pullRequest && (goal.adopted || goal.status === 'cleared'))) return undefined;
     const title = pullRequestTitle(goal);
     const body = pullRequestBody(goal, site);
@@ -93,6 +95,6 @@ export class PullPublisher {
 
 /** Once a commit has been shown as proven, what people do with the pull request is their decision about it. */
 function undeliverable({ status, proof, display }: Goal, { number, isOpen, isMerged, head }: Pull): string | undefined {
-  if (status !== 'complete' || isOpen || display.provenCommit === proof.commit) return undefined;
+  if (status !== 'complete' || !proof || isOpen || display.provenCommit === proof.commit) return undefined;
   return isMerged && head === proof.commit ? undefined : `#${number} was ${isMerged ? 'merged' : 'closed'}.`;
 }

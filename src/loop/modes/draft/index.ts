@@ -20,7 +20,7 @@ export const draftMode: Mode = {
     return { ...goal, draft: undefined, steering: goal.steering.filter(({ delivered }) => !delivered) };
   },
   card: ({ contract, draft }) => ({
-    activity: 'Drafting a contract',
+    activity: 'Drafting the goal',
     proposal: contract.text,
     questions: draft?.questions,
     tellsProgress: true,
@@ -31,7 +31,7 @@ export const draftMode: Mode = {
 async function proposeContract(run: GoalRun, current: Draft, signal: AbortSignal): Promise<Stop> {
   const { state, repository, secrets, host } = run;
   const { worker: model } = await openModels(run);
-  host.emit({ type: 'step', text: 'Drafting a contract', opens: true });
+  host.emit({ type: 'step', text: 'Drafting the goal', opens: true });
   const tree = await fetchBase(run, signal);
   const { goal } = state;
   const recipe = await recipeOnPaper(run, await readSources(run, tree, { name: goal.base, tip: tree }));

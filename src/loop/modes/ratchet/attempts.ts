@@ -1,6 +1,7 @@
 import type { RelativeCheck } from '../../../goal/contract/check.ts';
 import type { Attempt } from '../../../goal/state/metric/attempt.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
+import { presentTakeover, withTakeover } from '../../../goal/state/takeover.ts';
 import { turnAtCheckpoint } from '../../../goal/state/turn.ts';
 import { isCommitted, startedWork, withBranchAt } from '../../../goal/state/work.ts';
 import { messageOf } from '../../../lib/errors/errors.ts';
@@ -42,6 +43,8 @@ export async function judgeAttempt(session: WorkSession, halt: Stop | undefined)
   const turn = turnAtCheckpoint(state.goal);
   const limit = spentLimit(state.goal, halt);
   if (turn.proposal === 'blocked' || !(limit || hasProgressStopped(state.goal, turn))) return undefined;
+  if (!limit) state.update((goal) => withTakeover(goal, 'no_gain'));
+  if (!limit && (presentTakeover(state.goal)?.turn ?? 0) > turn.number) return undefined;
   if (ratchetOf(state.goal).kept.length === 0)
     return { reason: limit ?? 'no_gain', detail: `No change improved ${check.metric.label} and passed the checks.` };
   state.update((goal) => withRatchetEnded(goal, limit ? 'The budget is spent' : 'Progress has stopped'));

@@ -19,6 +19,8 @@ export const ratchetMode: Mode = {
   prompt: (goal) => [{ text: (limit) => ratchetText(goal, limit) }],
 
   afterEvent(goal, before, event) {
+    // A model that takes over gets as many tries as the first one had.
+    if (goal.ratchet && goal.takeovers !== before.takeovers) return withRatchet(goal, () => ({ misses: 0 }));
     if (event.type === 'mail_delivered' && event.requests.length > 0 && applies(goal))
       return withRatchet(goal, () => ({ isAsked: true }));
     if (event.type !== 'work_pushed' || !event.changes || !applies(goal)) return goal;

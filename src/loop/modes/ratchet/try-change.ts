@@ -39,7 +39,7 @@ export async function tryChange(
     const note = `\`${check.command}\` gives no ${check.metric.label}`;
     return gain.side === 'before'
       ? { outcome: 'kept', note: `${note} without this change.` }
-      : { outcome: 'dropped', note: `${note} with the baseline's benchmark.`, output: gain.output };
+      : { outcome: 'dropped', note: `${note} with the original benchmark.`, output: gain.output };
   }
   const note = describeGain(gain, check.metric.label);
   if (isGain(gain, check.metric)) return { outcome: 'kept', note, gain };

@@ -1,6 +1,6 @@
 import type { Goal } from '../../../goal/state/goal.ts';
 import type { Step } from '../../../goal/state/steps.ts';
-import { stopWordings } from '../../../goal/state/stop-wordings.ts';
+import { reasons } from '../../../lib/errors/reasons.ts';
 import { clip } from '../../../lib/text/clip.ts';
 import type { ModeCard, ProgressList } from '../mode.ts';
 import {
@@ -84,5 +84,5 @@ function stepText({ steps }: Goal, step: Step): string {
 /** Why a step waits for a person. */
 export function heldText({ id, stop, summary = '' }: Step): string {
   if (!stop || stop.reason === 'worker_blocked') return `Step ${id} asks: “${clip(summary, 800)}”`;
-  return `Step ${id} has stopped. ${stopWordings[stop.reason].headline}. ${stop.detail}`.trim();
+  return `Step ${id} has stopped. ${reasons[stop.reason].headline}. ${stop.detail}`.trim();
 }

@@ -6,6 +6,7 @@ import type { Goal } from '../../../goal/state/goal.ts';
 import { withNotes } from '../../../goal/state/journal.ts';
 import { type LeftOut, mergeLeftOut } from '../../../goal/state/left-out.ts';
 import { answer, type Notice, type Stop } from '../../../goal/state/notice.ts';
+import { type VerifierFinding, withAdded } from '../../../goal/state/proof/findings.ts';
 import { type Round, withAccepted } from '../../../goal/state/rounds.ts';
 import { withChargesSince } from '../../../goal/state/spending/spending.ts';
 import type { PlannedStep, Step, Steps } from '../../../goal/state/steps.ts';
@@ -31,6 +32,7 @@ type StepEvent =
       checks?: readonly CheckResult[];
       part?: Round;
       leftOut?: LeftOut[];
+      findings?: VerifierFinding[];
     }
   /** The followed file in `branch` marks the step as done. `round` is the proof of a step that was done in place. */
   | { type: 'step_recorded'; id: string; needsApproval: boolean; branch: BranchState; round?: Round }
@@ -63,11 +65,12 @@ export function applyStepEvent(goal: Goal, event: StepEvent): Goal {
     case 'step_sent_back':
       return withStep(goal, event.id, { state: 'waiting', feedback: event.why });
     case 'step_merged': {
-      const { head, checks, part, leftOut } = event;
+      const { head, checks, part, leftOut, findings } = event;
       const merged = {
         ...withStep(goal, event.id, { state: 'merged', charges: undefined }),
         accepted: part ? withAccepted(goal, part) : goal.accepted,
         leftOut: mergeLeftOut(goal.leftOut, leftOut),
+        findings: findings ? withAdded(goal.findings, findings) : goal.findings,
       };
       if (head === undefined) return merged;
       const work = withBranch(goal.work, { head, pushed: true, conflicts: [] });
@@ -103,11 +106,16 @@ function withStepSeen(goal: Goal, id: string, own: Goal | undefined): Goal {
   const more = mapAmounts((name) => (name === 'minutes' ? 0 : own.spent[name] - counted[name]));
   const cautions = [...(own.cautionTopics ?? []), ...(own.cautions ?? []).map((text) => ({ text }))];
   const refusedHosts = [...new Set([...(goal.refusedHosts ?? []), ...(own.refusedHosts ?? [])])];
+  const takeovers = [
+    ...(goal.takeovers ?? []).filter((takeover) => takeover.step !== id),
+    ...(own.takeovers ?? []).map((takeover) => ({ ...takeover, step: id })),
+  ];
   const counting: Goal = {
     ...cautions.reduce(withCaution, goal),
     spent: addAmounts(goal.spent, more),
     charges: withChargesSince(goal.charges, charges, own.charges),
     ...(refusedHosts.length > 0 && { refusedHosts }),
+    ...(takeovers.length > 0 && { takeovers }),
     ...(own.conditions?.isUnmetered && goal.conditions && { conditions: { ...goal.conditions, isUnmetered: true } }),
   };
   const left = reservedFor(remaining(own));

@@ -2,8 +2,8 @@ import { planSteps } from '../../../agents/planner.ts';
 import { hasLentBudget, remaining } from '../../../goal/budget/limits.ts';
 import type { Contract } from '../../../goal/contract/contract.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
+import type { Order } from '../../../goal/state/message.ts';
 import type { Stop } from '../../../goal/state/notice.ts';
-import type { Order } from '../../../goal/state/orders.ts';
 import { pendingTurn } from '../../../goal/state/turn.ts';
 import { fetchBase } from '../../baseline/follow-base.ts';
 import { openModels } from '../../models.ts';
@@ -20,13 +20,23 @@ import { jobsOf } from './parallel/jobs.ts';
 import { hasStepsLeft, needsSteps, openStories, stepsOf, unmergedBranchesOf, unmergedText } from './progress.ts';
 import { stepsPrompt, stepsTask } from './task.ts';
 
+const NO_BRANCHES_FOR_FORK: Stop = {
+  reason: 'invalid_settings',
+  detail: "`Parallel:` gives each step a branch, and a fork's commits are never pushed to one.",
+  advice: 'Give the goal again without that line: `/goal set: <objective>`.',
+};
+
 /**
  * The steps come from a followed file, or from a model with a writer's approval. `Parallel:` gives each its own job.
  */
 export const stepsMode: Mode = {
   applies: ({ contract, parent }) => Boolean(contract.stories ?? contract.parallel ?? parent),
   task: stepsTask,
-  before: async (run, signal) => (needsSteps(run.state.goal) ? proposeSteps(run, signal) : undefined),
+  async before(run, signal) {
+    const { goal } = run.state;
+    if (goal.fork && goal.contract.parallel) return NO_BRANCHES_FOR_FORK;
+    return needsSteps(goal) ? proposeSteps(run, signal) : undefined;
+  },
   beforeTurn: runParallelSteps,
   acceptPart: recordStory,
   isUnsettled: hasLentBudget,

@@ -15,7 +15,7 @@ export const acceptedTestsGate: Gate = {
   async run(candidate) {
     for (const base of candidate.options.alsoAccepted ?? []) {
       const objection = await objectionAt(candidate, base);
-      if (objection) return { ...objection, note: `With ${base.slice(0, 7)} as the baseline: ${objection.note}` };
+      if (objection) return { ...objection, note: `Compared with ${base.slice(0, 7)}: ${objection.note}` };
     }
     return { outcome: 'passed', note: 'The tests that were accepted along the way still hold.' };
   },

@@ -89,7 +89,7 @@ async function judgeChecks(candidate: Candidate): Promise<Finding<Evidence>> {
     const retried = flaky.length > 0 ? ` Flaky, passing on a second try: ${listChecks(flaky)}.` : '';
     const red = results.filter((result) => result.advisory);
     const aside =
-      red.length > 0 ? `, except ${listChecks(red)}, which failed at the baseline too and does not bind` : '';
+      red.length > 0 ? `, except ${listChecks(red)}, which failed before the change too and is not required` : '';
     const unread = results.some(({ tests }) => tests?.passed) ? [] : results.filter(readNoTest);
     const doubt =
       unread.length > 0 ? ` No test was read from ${listChecks(unread)}, so only the exit code speaks.` : '';
@@ -114,7 +114,7 @@ async function knownFailuresIn(
     names.length > 0
       ? ` Known failures: ${listSome(names)}. Any step that follows only when they pass has not run.`
       : '';
-  const note = `${listChecks(failed)} still fails, as it did at the baseline.${named}`;
+  const note = `${listChecks(failed)} still fails, as it did before the change.${named}`;
   const about = failuresOf(failed);
   const { remembered = {}, baseline } = options;
   // The goal on which the approval was given goes on showing it as its own exception.

@@ -8,7 +8,7 @@ import type { Gate } from '../gate.ts';
 /** `setup` and the checks pass in a fresh checkout of the commit, with a fresh home. */
 export const cleanRoomGate: Gate = {
   id: 'clean_room',
-  title: 'Clean room',
+  title: 'Fresh checkout',
   async run(candidate) {
     const run = await candidate.cleanRoom();
     if (allPass(run)) {

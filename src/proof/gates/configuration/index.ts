@@ -17,7 +17,7 @@ export const configurationGate: Gate = {
     if (paths.length === 0) return { outcome: 'passed', note: 'The way the checks run is unchanged.' };
     const run = await withOriginalConfiguration(candidate);
     if (allPass(run) || allPass(await withOriginalTests(candidate))) {
-      const note = `The checks also pass with ${listSome(paths)} as at the baseline${candidate.proviso}.`;
+      const note = `The checks also pass with ${listSome(paths)} as before the change${candidate.proviso}.`;
       return { outcome: 'passed', note };
     }
     const what = run.setupFailure ? '`setup`' : listChecks(blockingOf(run.checks));
@@ -25,7 +25,7 @@ export const configurationGate: Gate = {
       outcome: 'held',
       code: run.setupFailure ? 'setup_fails' : 'failing',
       about: [...paths, ...blockingOf(run.checks).map(checkLabel)],
-      note: `${what} does not pass with ${listSome(paths)} as at the baseline. If that change is meant, add ${paths.length > 1 ? 'these paths' : `\`${paths[0]}\``} to \`May change:\`.`,
+      note: `${what} does not pass with ${listSome(paths)} as before the change. If that change is meant, add ${paths.length > 1 ? 'these paths' : `\`${paths[0]}\``} to \`May change:\`.`,
       paths,
       detail: failureDetail(run),
       advice: KEEP_OR_EXPLAIN,

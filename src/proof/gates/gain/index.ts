@@ -19,7 +19,7 @@ export const gainGate: Gate = {
       const { label, better, percent } = check.metric;
       const gain = await measureGain(candidate, check, candidate.baseline.commit);
       if ('side' in gain) {
-        const where = gain.side === 'before' ? 'the old code' : "the new code, with the baseline's benchmark";
+        const where = gain.side === 'before' ? 'the old code' : 'the new code, with the original benchmark';
         return {
           outcome: 'failed',
           code: 'no_value',

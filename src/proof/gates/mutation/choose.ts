@@ -13,11 +13,8 @@ export interface PlacedMutant extends Mutant {
 /** The mutants of the changed source lines, in an order that covers files and lines evenly wherever it is cut off. */
 export async function chooseMutants(candidate: Candidate): Promise<PlacedMutant[]> {
   const { repository, commit } = candidate;
-  const { source } = (await originalsOf(candidate)).restore;
   const files: PlacedMutant[][][] = [];
-  for (const change of source
-    .filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'))
-    .slice(0, MOST_FILES)) {
+  for (const change of await changedCode(candidate)) {
     const text = (await repository.blobAt(commit, change.path, 2 ** 20))?.toString() ?? '';
     const mutants = (await mutantsOf(change.path, text, await addedLines(candidate, change))).map((mutant) => ({
       ...mutant,
@@ -26,6 +23,11 @@ export async function chooseMutants(candidate: Candidate): Promise<PlacedMutant[
     files.push(spread([...Map.groupBy(mutants, ({ line }) => line).values()]));
   }
   return inTurn(inTurn(files));
+}
+
+export async function changedCode(candidate: Candidate): Promise<FileChange[]> {
+  const { source } = (await originalsOf(candidate)).restore;
+  return source.filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100')).slice(0, MOST_FILES);
 }
 
 export async function addedLines(

@@ -1,155 +1,110 @@
 import { namesItsTests } from '../../../ecosystems/read-tests.ts';
-import type { Check } from '../../../goal/contract/check.ts';
-import { type CheckResult, type CheckRun, failedNames, isPassing, resultFor } from '../../../goal/state/checks.ts';
+import { type CheckResult, type CheckRun, failedNames, resultFor } from '../../../goal/state/checks.ts';
 import { namesOf, type Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
 import { alsoIn, missingFrom, namesWith } from '../../checks/compare-tests.ts';
-import type { Cleanliness } from '../../trials/checkouts.ts';
-import { filesHolding, subsetOf } from '../../trials/partial-runs.ts';
+import { filesHolding } from '../../trials/partial-runs.ts';
+import type { Trials } from '../../trials/trials.ts';
 import { changedTestFiles } from '../witness/old-runs.ts';
 import { chooseMutants, type PlacedMutant } from './choose.ts';
-import type { Mutation } from './evidence.ts';
+import { type Mutation, type MutationRun, tally } from './evidence.ts';
+import { inLanes, mostLanesFor, roomBeside } from './lanes.ts';
+import { withNewTests, withTestsThatReach } from './likely-tests.ts';
+import { editOf, isNeverLoaded } from './reach.ts';
+import { type Attempt, type Suite, suitesFor, tryMutant } from './suites.ts';
+import { changesOnlyTests, mutateTestedCode } from './tests-only.ts';
+import { secondsLeft } from './time.ts';
 
-/** A mutant may loop for ever. The margin over the real code's time allows for a slow machine. */
-const mutantTimeoutFor = (seconds: number): number => 5 + 3 * seconds;
-
-interface MutationRun extends Mutation {
-  /** Some mutant was caught by a witness, or by a test that the baseline does not have. */
-  isCaughtByNewTest: boolean;
-}
-
-/** The tests that each mutant is shown to: a check, or the subset of it that is concerned. */
-interface Suite {
-  whole: CheckResult;
-  check: Check;
-  builds: readonly Check[];
-  cleanliness: Cleanliness;
-  seconds: number;
-  /** How many of the suite's tests pass on the real code. */
-  passing: number;
-}
-
-/** Runs the tests that hold a witness, or that the work changed, on small wrong versions of the changed lines. */
+/** Runs the tests that hold a witness, or that the work changed, on small wrong versions of the code. */
 export function mutate(
   candidate: Candidate,
   witnesses: readonly Witness[],
-): Promise<MutationRun | { whyNone: string }> {
+): Promise<(MutationRun & Mutation) | { whyNone: string }> {
   return candidate.once('mutation', async () => {
-    const { mutationSeconds = 0 } = candidate.options;
-    if (mutationSeconds <= 0) return { whyNone: 'Mutation is turned off.' };
-    const names = namesOf(witnesses.filter(({ kind }) => kind === 'test' || kind === 'load'));
-    const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, candidate.commit, names))];
-    if (paths.length === 0)
-      return { whyNone: 'No test file was changed or holds a witness, so there is nothing to run.' };
-    const mutants = await chooseMutants(candidate);
-    if (mutants.length === 0) return { whyNone: 'No changed line can be mutated.' };
-
-    const result: MutationRun = {
-      caught: 0,
-      survivors: [],
-      discarded: 0,
-      untried: 0,
-      seconds: 0,
-      isCaughtByNewTest: false,
-    };
-    const suites = await suitesFor(candidate, paths, result);
-    if (suites.length === 0) return { whyNone: 'No check is seen to run the test files concerned.' };
-    for (const mutant of mutants) {
-      const fate = await tryMutant(candidate, suites, mutant, result, names);
-      const { path, line, from, to } = mutant;
-      if (fate === 'survived') result.survivors.push({ path, line, from, to });
-      else result[fate]++;
-    }
-    result.survivors.sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
-    return result;
+    if (!candidate.options.mutationSeconds)
+      return { whyNone: 'No deliberate faults were tried, since `mutation-minutes` is 0.' };
+    const before = secondsLeft(candidate);
+    const isOfTests = witnesses.length === 0 && (await changesOnlyTests(candidate));
+    const run = await (isOfTests ? mutateTestedCode(candidate) : mutateChange(candidate, witnesses));
+    return 'whyNone' in run ? run : { ...run, seconds: Math.round(10 * (before - secondsLeft(candidate))) / 10 };
   });
 }
 
-async function suitesFor(candidate: Candidate, paths: readonly string[], spent: { seconds: number }): Promise<Suite[]> {
-  const { mutationSeconds = 0 } = candidate.options;
-  const suites: Suite[] = [];
-  for (const whole of (await candidate.cleanRoom()).checks.filter(({ tests, metric }) => tests?.passed && !metric)) {
-    const subset = await subsetOf(candidate, whole, paths);
-    if (subset && !subset.own) continue;
-    const check = subset ? { command: subset.command } : whole;
-    const builds = subset?.builds ?? candidate.buildsBefore([whole]);
-    const { seconds, tests } = subset?.own ?? whole;
-    const suite: Suite = { whole, check, builds, cleanliness: 'restored', seconds, passing: tests?.passed ?? 0 };
-    const passesUnmutated = async (cleanliness: Cleanliness): Promise<boolean> => {
-      const control = await candidate.trials.run({
-        tree: candidate.commit,
-        checks: [check],
-        builds,
-        cleanliness,
-        attempt: 0,
-      });
-      spent.seconds += control.seconds;
-      suite.seconds = Math.max(suite.seconds, control.seconds);
-      return fateIn(candidate, suite, control) === 'survived';
-    };
-    // Tests that fail without any mutant would seem to catch them all. Builds are quick only on what the last one left.
-    if (spent.seconds + 3 * seconds <= mutationSeconds) {
-      if (!(await passesUnmutated('restored'))) continue;
-      if (await passesUnmutated('as_left')) suite.cleanliness = 'as_left';
-    }
-    suites.push(suite);
-  }
-  return suites;
+async function mutateChange(
+  candidate: Candidate,
+  witnesses: readonly Witness[],
+): Promise<MutationRun | { whyNone: string }> {
+  const { commit } = candidate;
+  const names = namesOf(witnesses.filter(({ kind }) => kind === 'test' || kind === 'load'));
+  const paths = [...(await changedTestFiles(candidate)), ...(await filesHolding(candidate, commit, names))];
+  if (paths.length === 0)
+    return { whyNone: 'No test was changed or fails without the change, so there is none to try faults on.' };
+  const mutants = await chooseMutants(candidate);
+  if (mutants.length === 0) return { whyNone: 'No changed line is of a kind that a deliberate fault can be put in.' };
+  const suites = await suitesFor(candidate, paths);
+  if (suites.length === 0) return { whyNone: 'No check is seen to run the test files concerned.' };
+  return tryMutants(candidate, mutants, suites, names);
 }
 
-async function tryMutant(
+/** Each mutant meets the tests that are likeliest to catch it first. Only one that all the suites pass survives. */
+async function tryMutants(
   candidate: Candidate,
+  mutants: readonly PlacedMutant[],
   suites: readonly Suite[],
-  mutant: PlacedMutant,
-  result: MutationRun,
-  witnesses: readonly string[],
-): Promise<'caught' | 'discarded' | 'untried' | 'survived'> {
-  const { repository, commit, trials, options } = candidate;
-  const { path, change } = mutant;
-  const left = (): number => (options.mutationSeconds ?? 0) - result.seconds;
-  if (suites.reduce((sum, { seconds }) => sum + seconds, 0) > left()) return 'untried';
-  const entry = { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(mutant.source()) };
-  const tree = await repository.edit(commit, [{ rawPath: change.rawPath, entry }]);
+  witnesses: string[],
+): Promise<MutationRun> {
+  const suite = await withNewTests(candidate, suites[0] as Suite, witnesses);
+  const reaching = await withTestsThatReach(candidate, suite, mutants);
+  // A witness runs the change, so the only file with mutants needs no run to show that it is loaded.
+  const isOneFile = mutants.every(({ path }) => path === mutants[0]?.path);
+  const isLoaded = new Map(isOneFile && witnesses.length > 0 ? mutants.map(({ path }) => [path, true]) : []);
+  const attempts = new Map<PlacedMutant, Attempt>();
+  const isByNewTest = ({ fate, failure, isDoubtful }: Attempt): boolean =>
+    fate === 'caught' && !isDoubtful && (!failure || failsNewTest(candidate, failure.whole, failure.run, witnesses));
 
-  for (const suite of suites) {
-    const { whole, check, builds, cleanliness, seconds: usual } = suite;
-    const seconds = Math.max(1, Math.min(mutantTimeoutFor(usual), left()));
-    const run = await trials.run({ tree, checks: [check], builds, cleanliness, seconds, touches: path });
-    result.seconds += run.seconds;
-    const fate = fateIn(candidate, suite, run);
-    if (fate === 'survived') continue;
-    if (fate === 'discarded') return 'discarded';
-    // A run that the mutants' time limit cut short has not hung.
-    if (fate === 'hung' && seconds < mutantTimeoutFor(usual)) return 'untried';
-    result.isCaughtByNewTest ||=
-      fate === 'hung' ||
-      alsoIn(witnesses, run.checks.flatMap(failedNames)).length > 0 ||
-      failsNewTest(candidate, whole, run);
-    return 'caught';
-  }
-  return 'survived';
+  const tryOne = async (mutant: PlacedMutant, lane?: Trials): Promise<Partial<Attempt>> => {
+    const { path } = mutant;
+    if (isLoaded.get(path) === false) return {};
+    const tree = async (): Promise<string> =>
+      candidate.repository.edit(candidate.commit, [await editOf(candidate, path, mutant.source())]);
+    // An old test that fails first would hide that a new one fails too.
+    const bails = [...attempts.values()].some(isByNewTest);
+    const stages = [...new Set([reaching.get(mutant) ?? suite, ...suites])];
+    const attempt = await tryMutant(
+      candidate,
+      stages,
+      { path, tree },
+      {
+        lane,
+        bails,
+        // With no control before it, the first run would meet what another gate's left.
+        restores: attempts.size === 0 && suite === suites[0],
+      },
+    );
+    attempts.set(mutant, attempt);
+    if (!isLoaded.has(path) && !attempt.isDoubtful && attempt.fate !== 'untried')
+      isLoaded.set(path, attempt.fate !== 'survived' || !(await isNeverLoaded(candidate, suites, path, lane)));
+    return attempt;
+  };
+  const [first, second, ...others] = mutants as [PlacedMutant, ...PlacedMutant[]];
+  await tryOne(first);
+  // The first run may have had to build everything.
+  const room = second ? await roomBeside(() => tryOne(second)) : 1;
+  const lanes = Math.min(room, await mostLanesFor(candidate, [suite, ...suites], others.length));
+  await inLanes(candidate, { suite, lanes }, others, tryOne);
+
+  const unloaded = [...isLoaded.keys()].filter((path) => !isLoaded.get(path));
+  const counted = [...attempts].filter(([{ path }]) => !unloaded.includes(path));
+  return {
+    ...tally(counted.map(([mutant, { fate }]) => ({ ...mutant, fate }))),
+    unloaded: unloaded.length > 0 ? unloaded : undefined,
+    isCaughtByNewTest: [...attempts.values()].some(isByNewTest),
+  };
 }
 
-function fateIn(
-  candidate: Candidate,
-  { whole, passing }: Suite,
-  run: CheckRun,
-): 'survived' | 'failed' | 'hung' | 'discarded' {
-  const result = candidate.resultAs(whole, run);
-  if (!result || run.isUnbuilt) return 'discarded';
-  if (isPassing(result)) return 'survived';
-  if (result.outcome === 'timed_out') return 'hung';
-  if (result.tests?.unloaded.length) return 'discarded';
-  const { passed = 0, failed = 0 } = result.tests ?? {};
-  if (passed + failed === 0) return 'discarded';
-  // Fewer tests mean that the run died on the way. With all of them green, a later step failed, such as a coverage
-  // threshold.
-  return failed > 0 || passed < passing ? 'failed' : 'survived';
-}
-
-function failsNewTest({ baseline }: Candidate, whole: CheckResult, { checks }: CheckRun): boolean {
+function failsNewTest({ baseline }: Candidate, whole: CheckResult, run: CheckRun, witnesses: string[]): boolean {
   const old = resultFor(baseline.checks, whole)?.tests;
-  const names = checks.flatMap(failedNames);
-  if (!old || !namesItsTests(old) || names.length === 0) return true;
+  const names = run.checks.flatMap(failedNames);
+  if (!old || !namesItsTests(old) || names.length === 0 || alsoIn(witnesses, names).length > 0) return true;
   return missingFrom(names, namesWith(old, 'passed')).length > 0;
 }

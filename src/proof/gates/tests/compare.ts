@@ -43,11 +43,11 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
     if (edited.length > 0 && candidate.plan.checks.length > clean.checks.length)
       return held('uncovered', edited, `${listSome(edited)} changed, and no passing check covers the old version.`);
     const which = candidate.options.plan.skipped?.length ? 'No check that is due' : 'No check';
-    return { outcome: 'skipped', note: `${which} ran tests at the baseline.` };
+    return { outcome: 'skipped', note: `${which} ran tests before the change.` };
   }
   const run = await withOriginalTests(candidate);
   if (run.setupFailure)
-    return held('setup_fails', [], "`setup` fails with the baseline's tests and configuration.", run.setupFailure);
+    return held('setup_fails', [], '`setup` fails with the original tests and configuration.', run.setupFailure);
   const earlier = await resultsBefore(candidate);
 
   const comparisons: (TestComparison & { before: CheckResult; after: CheckResult })[] = [];
@@ -57,14 +57,14 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
     const after = resultFor(run.checks, check);
     const own = resultFor(clean.checks, check);
     if (!before || !after || !own)
-      return held('not_comparable', [label], `\`${label}\` could not be compared with the baseline.`);
+      return held('not_comparable', [label], `\`${label}\` could not be compared with the original code.`);
     const comparison = compareTests(before, after);
     const fault = faultIn(comparison, after, closure) ?? (await findSilentFile(candidate, before, after));
     if (fault)
       return held(
         'failing',
         lostTests(before, after),
-        `\`${label}\` with the baseline's tests: ${fault}.`,
+        `\`${label}\` with the original tests: ${fault}.`,
         failureDetail({ checks: [after] }) || undefined,
       );
     const kept = countPassing(own);
@@ -73,7 +73,7 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
       return held(
         'fewer_tests',
         [label, `${kept} of ${original}`],
-        `\`${label}\` passes ${count(kept, 'test')} in this commit, and ${original} with the baseline's tests. Tests were removed or skipped.`,
+        `\`${label}\` passes ${count(kept, 'test')} in this commit, and ${original} with the original tests. Tests were removed or skipped.`,
       );
     }
     comparisons.push({ ...comparison, before, after });
@@ -87,7 +87,7 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
       return held(
         'unsure_source',
         [...restore.unsure, ...lostTests(before, after)],
-        `\`${checkLabel(before)}\` with the baseline's tests and the new ${listSome(restore.unsure)}, which may be source: ${fault}.`,
+        `\`${checkLabel(before)}\` with the original tests and the new ${listSome(restore.unsure)}, which may be source: ${fault}.`,
         asSource && failureDetail(asSource),
       );
   }
@@ -97,7 +97,7 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
     return held(
       'rewrites',
       rewritten,
-      `Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not at the baseline.`,
+      `Running \`setup\` and the checks rewrites ${listSome(rewritten)}, which it did not before the change.`,
     );
   const suspicious = await findSuspiciousLines(candidate, restore.source, {
     hidesEarlyExit: comparisons.some(
@@ -119,10 +119,10 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
 
   const passing = comparisons.reduce((sum, { after }) => sum + (after.tests?.passed ?? 0), 0);
   const methods = [...new Set(comparisons.map(({ by }) => by))].join(' and by ');
-  const restored = restoredPaths.length > 0 ? `, with ${listSome(restoredPaths, 5)} as at the baseline` : '';
+  const restored = restoredPaths.length > 0 ? `, with ${listSome(restoredPaths, 5)} as before the change` : '';
   return {
     outcome: 'passed',
-    note: `The baseline's tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Matched by ${methods}.${(await withOriginalFiles(candidate)) ? ' Unchanged files were not run again.' : ''}`,
+    note: `The original tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Results before and after were compared by ${methods}.${(await withOriginalFiles(candidate)) ? ' Unchanged files were not run again.' : ''}`,
   };
 }
 

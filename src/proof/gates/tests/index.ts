@@ -44,7 +44,7 @@ async function withAddedChecks(candidate: Candidate, finding: Finding): Promise<
   const { restore, testing, added } = await originalsOf(candidate);
   if (added.length === 0) return finding;
   const edited = restore.tests.filter(({ isNew }) => !isNew).map(({ path }) => path);
-  const note = `${listChecks(added)} had nothing to run at the baseline, so it is the worker's own work.`;
+  const note = `${listChecks(added)} had nothing to run before the change, so it is the worker's own work.`;
   if (testing.length > 0 || edited.length === 0) return { ...finding, note: `${finding.note} ${note}` };
   const doubt = `It cannot vouch for the changes to ${listSome(edited)}.`;
   return {

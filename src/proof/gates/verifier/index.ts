@@ -1,58 +1,49 @@
 import { verify } from '../../../agents/verifier/verify.ts';
-import type { Proof, Verdict } from '../../../goal/state/proof/evidence.ts';
-import { describeWitnesses, namesOf, needsJudgement, type Witness } from '../../../goal/state/proof/witness.ts';
-import { listSome } from '../../../lib/text/clip.ts';
-import type { Candidate } from '../../candidate.ts';
-import type { Finding, Gate } from '../gate.ts';
-import { withoutWitness, witnessGate } from '../witness/index.ts';
-import { type OutputComparison, renderVerifier, type VerifierEvidence, verifierEvidenceSchema } from './evidence.ts';
+import { describeFinding, failingIn } from '../../../goal/state/proof/findings.ts';
+import type { Gate } from '../gate.ts';
+import { witnessGate } from '../witness/index.ts';
+import { type Comparison, failsAlike } from './comparison.ts';
+import { evidenceOf, renderVerifier, type VerifierEvidence, verifierEvidenceSchema } from './evidence.ts';
+import { detailOf, findingsAfter } from './findings.ts';
+import { keepPictures } from './pictures.ts';
+import { subjectOf } from './subject.ts';
 import { verifierTools } from './tools.ts';
+import { revisedWitness } from './witness.ts';
 
-/** A second model, in a context of its own, accepts the worker's claim. */
+/** A second model, in a context of its own, accepts the worker's claim and reproduces no fault in the change. */
 export const verifierGate: Gate<VerifierEvidence> = {
   id: 'verifier',
   title: 'Verifier',
   needsModel: true,
   schema: verifierEvidenceSchema,
   async run(candidate, proof) {
-    const { options, change, repository, checkRunner } = candidate;
+    const { options, checkRunner } = candidate;
     if (!options.verifier) throw new Error('The verifier was asked with no claim to judge.');
-    const comparisons: OutputComparison[] = [];
-    const verdict = await verify(options.verifier, {
-      intent: change.intent,
-      baseline: options.baseline,
-      proof,
-      diff: await repository.diff(change.base, change.head),
+    const subject = await subjectOf(candidate, proof);
+    const comparisons: Comparison[] = [];
+    const review = await verify(options.verifier, subject, {
       tools: verifierTools(candidate, comparisons),
+      comparisons,
+      hasTried: () => comparisons.some((comparison) => !failsAlike(comparison)),
       signal: checkRunner.limits.signal,
     }).finally(() => candidate.trials.checkouts.endTurn());
-    const judged = judgedWitness(candidate, proof, verdict);
+
+    const findings = await findingsAfter(candidate, subject.findings, review, comparisons);
+    const reproduced = failingIn(findings.slice(0, findings.length - subject.findings.length));
+    const verdict = reproduced.length > 0 ? { ...review.verdict, decision: 'reject' as const } : review.verdict;
+    const witnessed = await revisedWitness(candidate, proof, { ...review, verdict }, comparisons);
+    const pictures = await keepPictures(candidate, comparisons, review.witness);
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',
-      code: verdict.decision,
-      note: verdict.reason,
+      code: reproduced.length > 0 ? 'reproduced' : verdict.decision,
+      note: [...reproduced.map((finding) => `Reproduced ${describeFinding(finding)}`), verdict.reason].join('\n'),
+      detail: detailOf(reproduced) || undefined,
       verdict,
-      evidence: { comparisons },
-      witnesses: judged?.witnesses,
-      revises: judged && { gate: witnessGate.id, finding: judged },
+      findings: findings.length > 0 ? findings : undefined,
+      evidence: { ...evidenceOf(review, comparisons), pictures },
+      witnesses: witnessed?.witnesses,
+      revises: witnessed && { gate: witnessGate.id, finding: witnessed },
     };
   },
   render: renderVerifier,
 };
-
-/** The witness gate's finding, once the verifier has answered what no run could. */
-function judgedWitness(
-  candidate: Candidate,
-  { witnesses = [], gates }: Proof,
-  { decision, witnessRunsChange = true }: Verdict,
-): Finding | undefined {
-  if (!needsJudgement(witnesses) || (decision !== 'accept' && witnessRunsChange)) return undefined;
-  if (!witnessRunsChange)
-    return withoutWitness(
-      candidate,
-      `The verifier did not find that ${listSome(namesOf(witnesses), 3)} runs the change.`,
-    );
-  const judged = witnesses.map((witness): Witness => ({ ...witness, runsChange: 'judged' }));
-  const detail = gates.find(({ gate }) => gate === witnessGate.id)?.detail;
-  return { outcome: 'passed', note: describeWitnesses(judged), detail, witnesses: judged };
-}

@@ -48,14 +48,14 @@ export async function findWitnesses(
     const old = await runOld(candidate, await oldTree(candidate), turnedGreen);
     if (old.witnesses.length > 0) return old;
     return {
-      whyNone: `What failed at the baseline is not seen to fail reliably there and to pass now. Run again, the old code gives: ${old.outcome}.`,
+      whyNone: `What failed before the change is not seen to fail reliably there and to pass now. Run again, the old code gives: ${old.outcome}.`,
     };
   }
   if (tried)
     return {
       whyNone: `No new or changed test fails on the old code and passes on the new. The old code gives: ${tried.outcome}.`,
     };
-  if (hasNewTests) return { whyNone: 'No check runs the changed tests on code that differs from the baseline.' };
+  if (hasNewTests) return { whyNone: 'No check runs the changed tests on changed code.' };
   return {
     whyNone: `No test was added or changed, and ${turnedGreen.length > 0 ? 'the configuration of what failed before has changed' : 'whatever passes now passed before too'}.`,
   };

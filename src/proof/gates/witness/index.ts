@@ -4,20 +4,22 @@ import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { countTried } from '../mutation/evidence.ts';
 import { mutate } from '../mutation/mutate.ts';
+import { changesOnlyTests } from '../mutation/tests-only.ts';
 import { findWitnesses } from './find.ts';
 import { onlyMissNewCode } from './new-code.ts';
 import { keepThoseThatRun } from './runs-change.ts';
+import { describeUnrunLines } from './unrun-lines.ts';
 import { briefOnWitness, renderWitness } from './words.ts';
 
 const MOST_KEPT = 100;
 
 /**
  * Something fails on the old code, passes on the new and runs the change. Without that, the other gates show only that
- * nothing broke.
+ * no check got worse.
  */
 export const witnessGate: Gate = {
   id: 'witness',
-  title: 'Witness',
+  title: 'A test that fails without the change',
   async run(candidate, { gates, witnesses: gains = [] }) {
     const none = (note: string): Finding => withoutWitness(candidate, note);
     const originalsPass = !gates.some(changesTests);
@@ -28,7 +30,7 @@ export const witnessGate: Gate = {
         : { ...failedBefore, ...(await keepThoseThatRun(candidate, failedBefore.witnesses)) };
     const own = 'whyNone' in tried ? { witnesses: [], output: '' } : tried;
     const found = gains.length > 0 ? { ...own, witnesses: [...gains, ...own.witnesses] } : tried;
-    if ('whyNone' in found) return none(found.whyNone);
+    if ('whyNone' in found) return otherEvidence(candidate, found.whyNone);
     const { witnesses, output } = found;
     const witnessed = (remark = ''): Finding => ({
       outcome: 'passed',
@@ -41,16 +43,31 @@ export const witnessGate: Gate = {
     // Any test that names new code fails without it, so the test must show that it notices wrong code too.
     const mutation = await mutate(candidate, witnesses);
     if ('whyNone' in mutation || countTried(mutation) === 0)
-      return witnessed(' No mutant could be tried, so this shows only that the code is new.');
+      return witnessed(' No deliberate fault could be tried in it, so this shows only that the code is new.');
     return mutation.isCaughtByNewTest
-      ? witnessed(' The new tests also catch a wrong version of the new code.')
+      ? witnessed(' The new tests also catch a deliberate small fault in the new code.')
       : none(
-          'The new tests fail on the old code only because it lacks what they call, and they catch no wrong version of the new code.',
+          'The new tests fail on the old code only because it lacks what they call, and they catch none of the deliberate small faults that were put in the new code.',
         );
   },
   render: renderWitness,
   brief: briefOnWitness,
 };
+
+/** New tests for old code are shown to work by the faults that they catch. Of other work, it is said what the tests run. */
+async function otherEvidence(candidate: Candidate, whyNone: string): Promise<Finding> {
+  if (!candidate.options.mutationSeconds) return withoutWitness(candidate, whyNone);
+  if (!(await changesOnlyTests(candidate)))
+    return withoutWitness(candidate, [whyNone, ...(await describeUnrunLines(candidate))].join(' '));
+  const mutation = await mutate(candidate, []);
+  if ('whyNone' in mutation) return withoutWitness(candidate, `Only tests changed. ${mutation.whyNone}`);
+  const { witnesses = [] } = mutation;
+  if (witnesses.length > 0) return { outcome: 'passed', note: describeWitnesses(witnesses), witnesses };
+  return withoutWitness(
+    candidate,
+    'Only tests changed, and deliberate small faults showed no function whose result they check better than the old tests did.',
+  );
+}
 
 export function withoutWitness({ options }: Candidate, note: string): Finding {
   return { outcome: options.requiresWitness ? 'held' : 'skipped', code: 'none', note, witnesses: [] };
@@ -62,6 +79,6 @@ export function witnessSentence({ gates, witnesses, checks }: Proof): string | u
   if (!finding || witnesses?.length) return finding?.note;
   const othersPass = gates.every((gate) => gate === finding || gate.outcome === 'passed' || gate.outcome === 'skipped');
   return othersPass && checks.length > 0
-    ? `Nothing broke, and nothing shows that the change works. ${finding.note}`
+    ? `No check got worse, and nothing shows that the change works. ${finding.note}`
     : `Nothing shows that the change works. ${finding.note}`;
 }

@@ -110,8 +110,12 @@ async function compareWithOldCode(
   };
   const ran = await onOldCode(1);
   if (!ran) return { witnesses: [], output: '', outcome: '`setup` fails' };
-  const sides = { baseline, old: read(ran), now };
-  const found = witnessesIn(sides);
+  // Where the runner names what flaked, the check's other tests can still be witnesses.
+  const flaked = now.flaky ? await candidate.flakedIn(now) : [];
+  const isSteady = ({ kind, name }: Witness): boolean =>
+    flaked.length === 0 || (kind === 'test' && alsoIn([name], flaked).length === 0);
+  const sides = { baseline, old: read(ran), now: flaked.length > 0 ? { ...now, flaky: undefined } : now };
+  const found = witnessesIn(sides).filter(isSteady);
   const doubted = found.filter((witness) => needsSecondRun(witness, sides));
   const again = doubted.length > 0 && (await onOldCode(2));
   const repeated = again ? namesOf(witnessesIn({ ...sides, old: read(again) })) : [];

@@ -7,6 +7,8 @@ import { isCode } from '../../file-kinds.ts';
 import { NOT_CODE } from '../../originals/roles.ts';
 import { addedLines } from '../mutation/choose.ts';
 
+const STYLESHEET = /\.(?:css|scss|less)$/;
+
 /** Versions of the change that show what a witness depends on. Each is a list of edits to the commit. */
 export interface Probes {
   /** The changed code is still there, and throws when it runs. */
@@ -15,6 +17,8 @@ export interface Probes {
   returning: Edit[];
   /** The rest of the change, which cannot be made to throw: such code no longer loads, and other files are as before. */
   rest: Edit[];
+  /** Changed stylesheets with their old text in a comment, which only a search of the text can notice. */
+  decoys: Edit[];
   /** The change without the comments that it adds, and those comments. */
   uncommented: Edit[];
   comments: string[];
@@ -24,8 +28,18 @@ export interface Probes {
 
 export async function probesOf(candidate: Candidate, changes: readonly FileChange[]): Promise<Probes> {
   const { repository, baseline, commit } = candidate;
-  const probes: Probes = { throwing: [], returning: [], rest: [], uncommented: [], comments: [], hasUnparsed: false };
-  const code = changes.filter(({ path, after }) => isCode(path) && after?.mode.startsWith('100'));
+  const probes: Probes = {
+    throwing: [],
+    returning: [],
+    rest: [],
+    decoys: [],
+    uncommented: [],
+    comments: [],
+    hasUnparsed: false,
+  };
+  const code = changes.filter(
+    ({ path, after }) => (isCode(path) || STYLESHEET.test(path)) && after?.mode.startsWith('100'),
+  );
   const paths = code.map(({ path }) => path);
   const oldTexts = await repository.readAll(baseline.commit, paths);
   const newTexts = await repository.readAll(commit, paths);
@@ -40,6 +54,12 @@ export async function probesOf(candidate: Candidate, changes: readonly FileChang
       text === after
         ? []
         : [{ rawPath, entry: { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(text) } }];
+    if (STYLESHEET.test(path)) {
+      // A browser sees the old rules, and a search still finds the new ones.
+      probes.rest.push(...(await withText(asCssComment(after) + (before ?? ''))));
+      probes.decoys.push(...(await withText(after + asCssComment(before ?? ''))));
+      continue;
+    }
     const lines = await addedLines(candidate, change);
     const throwing = await madeToThrow(path, before, after, lines);
     const added = await addedComments(path, before, after);
@@ -51,4 +71,9 @@ export async function probesOf(candidate: Candidate, changes: readonly FileChang
     probes.comments.push(...(added?.comments ?? []).map(({ line, text }) => `${path}:${line}: ${clip(text, 100)}`));
   }
   return probes;
+}
+
+/** Sass evaluates `#{…}` even in a comment. */
+function asCssComment(text: string): string {
+  return `\n/*\n${text.replaceAll('*/', '* /').replaceAll('#{', '# {')}\n*/\n`;
 }

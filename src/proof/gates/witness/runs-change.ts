@@ -41,7 +41,8 @@ export async function keepThoseThatRun(candidate: Candidate, found: readonly Wit
   const ofChecks = found.filter((witness) => isCheck(witness, stated));
   const ofTests = [...new Set(found).difference(new Set([...measured, ...ofChecks]))];
   const outcomes: KeptWitnesses[] = [{ witnesses: measured }];
-  if (ofTests.length > 0) outcomes.push(await testsThatRun(candidate, probes, ofTests));
+  if (ofTests.length > 0)
+    outcomes.push(await thoseThatRun(probes, ofTests, (...probe) => fatesWith(candidate, ...probe)));
   if (ofChecks.length > 0) outcomes.push(await checksNotSilenced(candidate, probes, stated));
 
   const witnesses = outcomes.flatMap((outcome) => ('witnesses' in outcome ? outcome.witnesses : []));
@@ -68,17 +69,27 @@ async function checksNotSilenced(
   };
 }
 
-async function testsThatRun(candidate: Candidate, probes: Probes, witnesses: Witness[]): Promise<KeptWitnesses> {
-  const thrown = await fatesWith(candidate, probes.throwing, witnesses, { mustThrow: true });
-  const returned = await fatesWith(candidate, thrown.failed.length > 0 ? [] : probes.returning, thrown.swallowed);
+/** Runs witnesses on the commit with `edits`, and says what becomes of each. */
+export type RunProbe = (
+  edits: readonly Edit[],
+  witnesses: Witness[],
+  options?: { mustThrow?: boolean },
+) => Promise<Record<Fate, Witness[]>>;
+
+export async function thoseThatRun(probes: Probes, witnesses: Witness[], run: RunProbe): Promise<KeptWitnesses> {
+  const thrown = await run(probes.throwing, witnesses, { mustThrow: true });
+  const returned = await run(thrown.failed.length > 0 ? [] : probes.returning, thrown.swallowed);
   const shown = [...thrown.failed, ...returned.failed];
   if (shown.length > 0) return { witnesses: [...shown, ...thrown.unknown] };
 
-  const rest = await fatesWith(candidate, probes.rest, [...thrown.passed, ...thrown.swallowed]);
-  const doubted = [...thrown.unknown, ...rest.failed, ...rest.unknown];
+  const rest = await run(probes.rest, [...thrown.passed, ...thrown.swallowed]);
+  const decoyed = await run(probes.decoys, [...thrown.unknown, ...rest.failed, ...rest.unknown]);
+  const doubted = [...decoyed.passed, ...decoyed.unknown];
   if (doubted.length > 0) return { witnesses: doubted.map((witness) => ({ ...witness, runsChange: 'unknown' })) };
   const names = listSome(namesOf(witnesses), 3);
   const isOnlyComments = probes.throwing.length + probes.rest.length === 0 && probes.comments.length > 0;
+  if (probes.decoys.length > 0 && probes.throwing.length === 0)
+    return { whyNone: `${names} fails on the old code, but only reads the text of the changed files.` };
   return {
     whyNone: isOnlyComments
       ? `${names} fails on the old code, but the change adds only comments: ${listSome(probes.comments, 5)}.`
@@ -150,7 +161,11 @@ function testsBehind(
 }
 
 /** With `mustThrow`, a failure counts only in a run that reached the changed code. Any other may be a linter's or a build's. */
-function fateIn(ran: CheckResult, sought: readonly string[], mustThrow: boolean): (tests: readonly string[]) => Fate {
+export function fateIn(
+  ran: CheckResult,
+  sought: readonly string[],
+  mustThrow: boolean,
+): (tests: readonly string[]) => Fate {
   const failed = new Set(alsoIn(sought, namesWith(ran.tests, 'failed')));
   const passed = new Set(alsoIn(sought, namesWith(ran.tests, 'passed')));
   const namesOnlyFailures = ran.tests !== undefined && ran.tests.passed > 0 && !namesItsTests(ran.tests);

@@ -1,18 +1,19 @@
 import { type Command, parseCommand } from '../../../../goal/contract/command.ts';
 import { findCommand } from '../../../../goal/contract/find-command.ts';
 import { afterPrefix } from '../../../../goal/contract/invocation.ts';
-import { remarkKind } from '../../../../goal/contract/remark-kind.ts';
 import { type Goal, isUnfinished, wasUnfinishedAt } from '../../../../goal/state/goal.ts';
-import { limitIn, type Order, ordersIn, several } from '../../../../goal/state/orders.ts';
+import { limitIn, type Order, ordersIn, several } from '../../../../goal/state/message.ts';
+import { AS_WORK, asksForAnswer, asksForReview, type Reading } from '../../../../goal/state/reading.ts';
 import { InputError } from '../../../../lib/errors/errors.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
-import { describePlace } from '../../api/pulls.ts';
 import type { Issue } from '../../api/threads.ts';
 import type { HostContext } from '../../context.ts';
+import { isUnderWay } from '../../review/stored.ts';
 import { remarkAttachments, withBackground } from '../background.ts';
-import { type InboxEntry, wasFinishedAt } from '../entry.ts';
-import { isQuery, orderFor, type Query } from '../interpret.ts';
+import { type InboxEntry, type ProseOrder, wasFinishedAt } from '../entry.ts';
+import { isQuery, orderFor, pauseOrder, type Query } from '../interpret.ts';
 import type { GoalLookup } from '../ownership.ts';
+import { postBefore } from './prose.ts';
 import { type Remark, reviewThreadOf } from './remark.ts';
 import { threadRequest } from './review-requests.ts';
 
@@ -30,9 +31,10 @@ interface RemarkOptions {
 /** A remark's command, or the steering in a comment that has none. The rest of a review is read as a whole. */
 export function remarkEntry(context: HostContext, id: string, remark: Remark, options: RemarkOptions): InboxEntry {
   const { key, at, thread, comment, user: author } = remark;
-  const order = async (goal: Goal | undefined): Promise<Order | undefined> => {
+  const order: InboxEntry['order'] = async (goal) => {
     const found = findCommand(remark.body, context.settings.command);
     if ((!found && remark.review) || !(await context.writers.includes(author))) return undefined;
+    if (goal?.review) return found && 'words' in found ? orderToReview(goal, found.words, at) : undefined;
     // No job was started for such a command if the workflow's `if:` let it by, and the goal may have moved on since.
     const isStale =
       !options.asTriggered &&
@@ -40,19 +42,26 @@ export function remarkEntry(context: HostContext, id: string, remark: Remark, op
       (remark.review !== undefined || afterPrefix(remark.body, context.settings.command) === undefined);
     if (!found || 'doubt' in found) {
       const doubt = author?.type !== 'Bot' && !isStale && found?.doubt;
-      const steering = !remark.review && isUnfinished(goal) && steeringFor(goal, visibleComment(remark.body), at);
-      return several(doubt ? { kind: 'answer', text: `No command was applied. ${doubt}` } : undefined, steering);
+      const told: Order | undefined = doubt ? { kind: 'answer', text: `No command was applied. ${doubt}` } : undefined;
+      return (!remark.review && commentOrder(goal, visibleComment(remark.body), at, told)) || told;
     }
     if (await remark.wasEdited()) return { kind: 'answer', text: EDITED };
 
-    const command = parseCommand(found.words, wasUnfinishedAt(goal, at));
+    const isOnPull = Boolean(options.asTriggered?.pull_request) || thread === goal?.display.pullRequest?.number;
+    const command = parseCommand(found.words, wasUnfinishedAt(goal, at), isOnPull);
     const { preamble } = found;
-    const steering: Order | false = preamble !== '' &&
-      remarkKind(preamble) !== 'praise' && { kind: 'steer', text: preamble };
-    if (isQuery(command)) return isUnfinished(goal) && !isStale ? several(steering) : undefined;
+    if (isQuery(command)) return isStale ? undefined : commentOrder(goal, preamble, at);
     if (isStale) return { kind: 'answer', text: STALE };
     options.acknowledge?.(remark);
-    return several(await commandOrder(context, { id, goal }, remark, command, options), steering, limitIn(preamble));
+    const obey = async (reading: Reading): Promise<Order | undefined> =>
+      several(
+        await commandOrder(context, { id, goal }, remark, command, { ...options, reading }),
+        preamble !== '' && reading.intent === 'work' && { kind: 'steer', text: preamble },
+        limitIn(preamble),
+      );
+    if (command.kind !== 'objective') return obey(AS_WORK);
+    const part = { text: `${preamble}\n\n${command.text}`.trim(), after: await postBefore(context, remark) };
+    return { prose: { form: 'a comment to the agent', parts: [part] }, orderFor: obey };
   };
   return {
     key,
@@ -67,12 +76,34 @@ export function remarkEntry(context: HostContext, id: string, remark: Remark, op
   };
 }
 
-/** Praise would cost a running goal a model call. To a stopped one it may be the answer to a question. */
-export function steeringFor(goal: Goal, text: string, at: string, isBot = false): Order | undefined {
-  const isIdle = text === '' || (goal.status === 'active' && remarkKind(text) === 'praise');
-  return isIdle || wasFinishedAt(goal, at)
-    ? undefined
-    : several({ kind: 'steer', text }, !isBot && limitIn(text, { isCommand: false }));
+/** Of all that is said on its pull request, a review hears only a stop. */
+function orderToReview(review: Goal, words: string, at: string): Order | undefined {
+  return isStop(words) && isUnderWay(review) && !wasFinishedAt(review, at)
+    ? { kind: 'stop', reason: 'cleared' }
+    : undefined;
+}
+
+export function isStop(words: string): boolean {
+  const kind = /^(?:stop|cancel|pause|clear|reset)\b/i.test(words) && parseCommand(words, true).kind;
+  return kind === 'pause' || kind === 'clear';
+}
+
+/**
+ * What a comment with no command does to an unfinished goal, after what its author is `told`. A stopped goal spends
+ * nothing, so it keeps the words for its resume.
+ */
+function commentOrder(goal: Goal | undefined, text: string, at: string, told?: Order): Order | ProseOrder | undefined {
+  if (text === '' || !isUnfinished(goal) || wasFinishedAt(goal, at)) return undefined;
+  const steering = several({ kind: 'steer', text }, limitIn(text, { isCommand: false }));
+  if (goal.status !== 'active') return several(told, steering);
+  const orderFor = async (reading: Reading): Promise<Order | undefined> => {
+    if (reading.intent === 'work') return several(told, steering);
+    if (reading.intent === 'stop') return pauseOrder(goal, text);
+    if (asksForReview(reading, goal)) return several(told, { kind: 'review', text });
+    // A labelled limit holds whatever the model makes of the rest.
+    return several(told, asksForAnswer(reading) && { kind: 'side', text }, limitIn(text, { isCommand: false }));
+  };
+  return { prose: { form: 'a comment in the thread', parts: [{ text }] }, orderFor };
 }
 
 async function commandOrder(
@@ -80,25 +111,26 @@ async function commandOrder(
   { id, goal }: GoalLookup,
   remark: Remark,
   command: Exclude<Command, Query>,
-  { asTriggered }: RemarkOptions,
+  { asTriggered, reading }: RemarkOptions & { reading: Reading },
 ): Promise<Order | undefined> {
   const { thread, at, comment, line, review } = remark;
   const home = goal?.thread ?? thread;
   const issue = async (): Promise<Issue> =>
     asTriggered?.number === home ? asTriggered : uneditedIssue(context, home, at);
-  const given = await orderFor(context, command, { id, goal, issue });
+  const given = await orderFor(context, command, { id, goal, issue, seen: { at, commit: review?.commit_id } }, reading);
   const order = await withBackground(context, given, { goal, thread: asTriggered ?? thread, at, comment });
-  if (!line || !review) return order;
+  if (!line || !review || order.kind === 'review') return order;
 
-  // Words on some lines make sense only beside those lines.
-  if (order.kind === 'side') return { ...order, text: `${describePlace(line)}\n${order.text}` };
+  // Words on some lines make sense only beside those lines, and what was said about them.
+  const request = await threadRequest(context, thread, review, line);
+  if (order.kind === 'side') return { ...order, text: request.text };
   const orders = ordersIn(order);
-  if (command.kind !== 'objective' || orders.every(({ kind }) => kind === 'answer')) return order;
-  const requests = [await threadRequest(context, thread, review, line)];
+  if (command.kind !== 'objective' || reading.intent !== 'work' || orders.every(({ kind }) => kind === 'answer'))
+    return asksForAnswer(reading) ? several(order, { kind: 'steer', text: request.text }) : order;
   return several(...orders.filter(({ kind }) => kind === 'set' || kind === 'extend' || kind === 'limit'), {
     kind: 'reopen',
     cause: 'person',
-    requests,
+    requests: [request],
     why: `the comment by ${remark.user?.login}`,
   });
 }
@@ -107,9 +139,7 @@ async function commandOrder(
 function rankOf({ settings }: HostContext, { comment = 0, review, body }: Remark): number {
   if (!review) return comment;
   const found = findCommand(body, settings.command);
-  const isStop = found && 'words' in found && /^(?:stop|cancel|pause|clear|reset)\b/i.test(found.words);
-  const kind = isStop && parseCommand(found.words, true).kind;
-  return review.id + (kind === 'pause' || kind === 'clear' ? 0.5 : -0.5);
+  return review.id + (found && 'words' in found && isStop(found.words) ? 0.5 : -0.5);
 }
 
 async function uneditedIssue({ github: { threads } }: HostContext, thread: number, at: string): Promise<Issue> {

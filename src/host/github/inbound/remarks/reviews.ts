@@ -1,17 +1,17 @@
 import { findCommand } from '../../../../goal/contract/find-command.ts';
-import { remarkKind } from '../../../../goal/contract/remark-kind.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../../../goal/state/goal.ts';
-import { limitIn, type Order, several } from '../../../../goal/state/orders.ts';
+import { limitIn, type Order, several } from '../../../../goal/state/message.ts';
+import { asksForAnswer, type Prose, type Reading } from '../../../../goal/state/reading.ts';
 import { count } from '../../../../lib/text/clip.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
 import type { Review } from '../../api/pulls.ts';
 import type { HostContext } from '../../context.ts';
 import { reviewAttachments } from '../background.ts';
-import { type InboxEntry, wasFinishedAt } from '../entry.ts';
+import { type InboxEntry, type ProseOrder, wasFinishedAt } from '../entry.ts';
 import { approvalOrder } from '../interpret.ts';
 import { isOpenToUs } from '../ownership.ts';
+import { postBefore } from './prose.ts';
 import { type Remark, reviewRemarks, reviewThreadOf } from './remark.ts';
-import { steeringFor } from './remark-entry.ts';
 import { bodyRequest, type NewRequest, threadRequest } from './review-requests.ts';
 
 /** What a review says besides its commands. A pending review has no time yet, and is no entry. */
@@ -33,77 +33,97 @@ export function reviewEntry(context: HostContext, pull: number, review: Review):
   };
 }
 
+/** A thread that a review started or added to, or the review's body. */
+type Part = Prose['parts'][number] & { request: NewRequest };
+
+const FORMS: Record<string, string> = {
+  APPROVED: 'a review that approves',
+  CHANGES_REQUESTED: 'a review that requests changes',
+};
+
 async function reviewOrder(
   context: HostContext,
   pull: number,
   review: Review & { submitted_at: string },
   goal: Goal,
-): Promise<Order | undefined> {
+): Promise<Order | ProseOrder | undefined> {
   const { state, user } = review;
   if (state === 'DISMISSED' || goal.status === 'cleared') return undefined;
   const isBot = user?.type === 'Bot';
   const remarks = reviewRemarks(context, pull, review, await context.poster.lineComments(pull, review));
   const plain = remarks.filter(({ body }) => !('words' in (findCommand(body, context.settings.command) ?? {})));
   const threads = await openThreads(context, goal, review, plain);
-  const words = visibleComment(plain.find(({ line }) => !line)?.body ?? '');
-  const kind = words === '' ? 'praise' : remarkKind(words);
-  const whole = kind === 'praise' ? [] : [bodyRequest(review, words)];
+  const text = visibleComment(plain.find(({ line }) => !line)?.body ?? '');
+  // A bot's overview is no reason to work, and neither is anything that it says while it approves.
+  const isBodyForUs = text !== '' && (!isBot || state === 'CHANGES_REQUESTED' || threads.length > 0);
+  const parts = [...threads, ...(isBodyForUs ? [{ text, request: bodyRequest(review, text) }] : [])];
+  if (isBot && state === 'APPROVED') return undefined;
 
-  // A bot's overview, and a person's remark that asks for nothing, are no reason to work.
-  const isBodyForUs = state === 'CHANGES_REQUESTED' || (!isBot && kind !== 'statement');
-  const asked = [...threads, ...(isBodyForUs ? whole : [])];
-  const wishes = asked.filter(({ isQuestion }) => !isQuestion);
+  // An approval from before the exception was shown is no approval of it.
+  const hasSeenIt =
+    review.commit_id === goal.work.head && Date.parse(review.submitted_at) + 1000 > (goal.stop?.at ?? 0);
+  const approval =
+    state === 'APPROVED' && hasSeenIt && awaitsApproval(goal) ? await approvalOrder(context, goal) : undefined;
   const isEmptyDemand = state === 'CHANGES_REQUESTED' && remarks.length === 0;
   const isHeard =
-    (asked.length > 0 || isEmptyDemand) && isOpenToUs(context, goal, await context.github.pulls.get(pull));
-  const questions = isHeard ? asked.filter(({ isQuestion }) => isQuestion).map(sideQuestion) : [];
-
-  if (state === 'APPROVED') {
-    // An approval from before the exception was shown is no approval of it.
-    const hasSeenIt =
-      review.commit_id === goal.work.head && Date.parse(review.submitted_at) + 1000 > (goal.stop?.at ?? 0);
-    const text = `The review approves, so its ${count(wishes.length, 'suggestion')} did not reopen the work. \`/goal address the review\` takes ${wishes.length > 1 ? 'them' : 'it'} up.`;
-    return several(
-      !isBot && hasSeenIt && awaitsApproval(goal) && (await approvalOrder(context, goal)),
-      isHeard && !isBot && wishes.length > 0 && { kind: 'answer', text },
-      ...(isBot ? [] : questions),
-    );
-  }
-  if (isHeard && wishes.length > 0) {
-    const why = `the review by ${user?.login}`;
-    const requests = [...threads, ...whole];
-    const limits = isBot ? [] : plain.map(({ body }) => limitIn(visibleComment(body), { isCommand: false }));
-    return several({ kind: 'reopen', cause: isBot ? 'bot' : 'person', why, requests }, ...limits);
-  }
-  if (isHeard && isEmptyDemand)
+    (parts.length > 0 || isEmptyDemand) && isOpenToUs(context, goal, await context.github.pulls.get(pull));
+  if (!isHeard) return approval;
+  if (isEmptyDemand)
     return { kind: 'answer', text: 'That review requests changes and names none, so nothing changed.' };
-  return several(
-    ...questions,
-    !isBodyForUs && isUnfinished(goal) && steeringFor(goal, words, review.submitted_at, isBot),
-  );
+  const form = `${FORMS[state] ?? 'a review'}${isBot ? ', by a bot' : ''}, on the agent's pull request`;
+  return {
+    prose: { form, parts, isBotsReview: isBot },
+    orderFor: async (reading) => several(approval, readOrder(review, parts, reading, goal)),
+  };
 }
 
-function sideQuestion({ text, place }: NewRequest): Order {
-  return { kind: 'side', text, reviewThread: place?.comment };
+function readOrder({ state, user }: Review, parts: readonly Part[], reading: Reading, goal: Goal): Order | undefined {
+  const asking = parts.filter((_, index) => !reading.idleParts.includes(index));
+  const requests = asking.map(({ request }) => request);
+  const isBot = user?.type === 'Bot';
+  if (reading.intent === 'none') return undefined;
+  const reopening: Order = {
+    kind: 'reopen',
+    cause: isBot ? 'bot' : 'person',
+    why: `the review by ${user?.login}`,
+    requests,
+  };
+  // What a review says beside its stop is kept for a resume.
+  if (reading.intent === 'stop') return several(isUnfinished(goal) && reopening, { kind: 'stop', reason: 'requested' });
+  if (reading.intent === 'review' && !isBot)
+    return { kind: 'review', text: asking.map(({ text }) => text).join('\n\n') };
+  if (asksForAnswer(reading))
+    return several(...requests.map(({ text, place }): Order => ({ kind: 'side', text, reviewThread: place?.comment })));
+  if (state === 'APPROVED') {
+    const text = `The review approves, so its ${count(requests.length, 'remark')} did not reopen the work. \`/goal address the review\` takes ${requests.length > 1 ? 'them' : 'it'} up.`;
+    return { kind: 'answer', text };
+  }
+  const limits = isBot ? [] : parts.map(({ text }) => limitIn(text, { isCommand: false }));
+  return several(reopening, ...limits);
 }
 
-/** One request for each thread that the review started or added to, unless it holds only praise or a person resolved it. */
+/** One part for each thread that the review started or added to, unless a person resolved it. */
 async function openThreads(
   context: HostContext,
   goal: Goal,
   review: Review,
   remarks: readonly Remark[],
-): Promise<NewRequest[]> {
-  const meant = remarks.filter(({ line, body }) => line && remarkKind(visibleComment(body)) !== 'praise');
-  const [first] = meant;
+): Promise<Part[]> {
+  const onLines = remarks.filter(({ line }) => line);
+  const [first] = onLines;
   if (!first) return [];
   const closed = await resolvedByPeople(context, goal, first.thread);
-  const requests: NewRequest[] = [];
-  for (const [root = 0, inThread] of Map.groupBy(meant, reviewThreadOf)) {
+  const parts: Part[] = [];
+  for (const [root = 0, inThread] of Map.groupBy(onLines, reviewThreadOf)) {
     const latest = inThread.at(-1)?.line;
-    if (latest && !closed.includes(root)) requests.push(await threadRequest(context, first.thread, review, latest));
+    if (!latest || closed.includes(root)) continue;
+    parts.push({
+      text: inThread.map(({ body }) => visibleComment(body)).join('\n\n'),
+      after: await postBefore(context, inThread[0] ?? first),
+      request: await threadRequest(context, first.thread, review, latest),
+    });
   }
-  return requests;
+  return parts;
 }
 
 /** A reply does not open a thread again, so one that Goalkeeper resolved is still listened to. */

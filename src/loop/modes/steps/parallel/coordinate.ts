@@ -1,8 +1,10 @@
 import { isWorkflowRefusal } from '../../../../git/failures.ts';
 import type { Amounts } from '../../../../goal/budget/limits.ts';
+import type { Goal } from '../../../../goal/state/goal.ts';
 import type { Stop } from '../../../../goal/state/notice.ts';
 import type { Step } from '../../../../goal/state/steps.ts';
-import { isCommitted } from '../../../../goal/state/work.ts';
+import { branchOf, isCommitted } from '../../../../goal/state/work.ts';
+import type { BranchMove } from '../../../../goal/store/lease.ts';
 import { messageOf } from '../../../../lib/errors/errors.ts';
 import type { Reason } from '../../../../lib/errors/reasons.ts';
 import { fetchBase } from '../../../baseline/follow-base.ts';
@@ -18,6 +20,8 @@ import { allowanceOf } from './allowance.ts';
 import { jobsOf, type StepJobs } from './jobs.ts';
 import { catchUpWithBase, mergeStep, withGoalMerged } from './merge.ts';
 import { isStepAccepted, newStepGoal, restartStep } from './step-goal.ts';
+
+const QUICK_SECONDS = 20;
 
 /** These reasons hold up one step. Any other would meet every step, so it stops the goal. */
 const OF_ONE_STEP: readonly Reason[] = [
@@ -49,17 +53,17 @@ export async function coordinate(session: WorkSession): Promise<Stop | undefined
     if (fault) announceHeld(session);
     if (fault?.stop) return { ...fault.stop, detail: `In step ${fault.id}. ${fault.stop.detail}`.trim() };
 
-    const lacking = await startSteps(session, jobs);
     const [done] = stepsIn(state.goal, 'done');
+    const own = done && jobs.stored(done)?.goal;
+    const lacking = own && isQuickToMerge(own) ? undefined : await startSteps(session, jobs);
     const isIdle = !done && stepsIn(state.goal, 'running').length === 0;
     if (isIdle && !lacking) return heldStop(session);
     announceHeld(session);
     if (isIdle && lacking) return { reason: lacking, detail: '' };
     await jobs.assignJobs();
-    const own = done && jobs.stored(done)?.goal;
     if (done && own) {
       await fetchBase(session, signal);
-      await mergeStep(session, done, own);
+      await mergeStep(session, done, own, (merge) => startSteps(session, jobs, merge));
     } else if (done) {
       state.apply(stepEvent({ type: 'step_sent_back', id: done.id, why: '' }));
     }
@@ -69,19 +73,29 @@ export async function coordinate(session: WorkSession): Promise<Stop | undefined
       stepsOf(state.goal).map((step) => [step.state, step.isAnnounced]),
       state.goal.steering.length,
     ]);
-    // A change in spend alone is not published, which keeps GitHub's writes to a few for each step.
+    // A change in spend alone waits for the card's next refresh, which keeps GitHub's writes few.
     if (states !== shown) await outbox.publish();
     shown = states;
     if (!done) await jobs.pause(signal);
   }
 }
 
-/** Returns the limit that kept a step from starting, if one did. */
-async function startSteps(session: WorkSession, jobs: StepJobs): Promise<Reason | undefined> {
-  const { state, lease, host } = session;
+/** The next steps wait for a quick merge, so that one push holds both. The merge takes as long as the step's checks did. */
+function isQuickToMerge({ runs }: Goal): boolean {
+  return Object.values(runs).every(({ seconds }) => seconds < QUICK_SECONDS);
+}
+
+/**
+ * Starts the steps that are ready once `merge` is made, and pushes that too. Returns the limit that kept a step from
+ * starting, if one did. If the push is refused, the next reading finds that the steps have not begun.
+ */
+async function startSteps(session: WorkSession, jobs: StepJobs, merge?: BranchMove): Promise<Reason | undefined> {
+  const { state, host } = session;
+  const merged = (): Goal => (merge ? state.preview(state.goal, merge.event) : state.goal);
   const started: [Step, Amounts][] = [];
   let lacking: Reason | undefined;
-  for (const step of readySteps(state.goal)) {
+  // A story waits until the followed file shows the ones before it as done.
+  for (const step of readySteps(state.goal.contract.stories ? state.goal : merged())) {
     if (stepsIn(state.goal, 'running').length >= (state.goal.contract.parallel ?? 1)) break;
     const allowance = allowanceOf(state.goal, step);
     if (typeof allowance === 'string') {
@@ -91,24 +105,29 @@ async function startSteps(session: WorkSession, jobs: StepJobs): Promise<Reason 
     state.apply(stepEvent({ type: 'step_started', id: step.id, allowance }));
     started.push([step, allowance]);
   }
-  // No step may have an allowance that the goal's stored state does not set aside.
-  if (started.length > 0) await lease.save();
+  const goals: Goal[] = [];
   for (const [step, allowance] of started) {
-    host.emit({ type: 'step', text: `Starting step ${step.id}` });
-    await writeStep(session, jobs, step, allowance);
+    const earlier = jobs.stored(step)?.goal;
+    goals.push(await goalOfStep(session, merged(), step, allowance, earlier));
   }
+  if (merge || goals.length > 0) await jobs.write(goals, merge);
+  for (const [{ id }] of started) host.emit({ type: 'step', text: `Starting step ${id}` });
   return lacking;
 }
 
-async function writeStep(session: WorkSession, jobs: StepJobs, step: Step, allowance: Amounts): Promise<void> {
-  const { state, clock } = session;
-  const earlier = jobs.stored(step)?.goal;
+async function goalOfStep(
+  session: WorkSession,
+  whole: Goal,
+  step: Step,
+  allowance: Amounts,
+  earlier: Goal | undefined,
+): Promise<Goal> {
   if (!earlier) {
-    const branch = await findFreeName(session, `${state.goal.branch}-step-${numberOf(state.goal, step)}`);
-    return jobs.write(step, newStepGoal(state.goal, step, branch, allowance, new Date(clock.now()).toISOString()));
+    const branch = await findFreeName(session, `${whole.branch}-step-${numberOf(whole, step)}`);
+    return newStepGoal(whole, step, branch, allowance, new Date(session.clock.now()).toISOString());
   }
   const own = restartStep(earlier, allowance);
-  await jobs.write(step, isStepAccepted(earlier) ? await withGoalMerged(session, own, step.feedback ?? '') : own);
+  return isStepAccepted(earlier) ? withGoalMerged(session, own, branchOf(whole).head, step.feedback ?? '') : own;
 }
 
 function isOwnStop({ stop }: Step): boolean {

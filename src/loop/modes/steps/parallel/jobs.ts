@@ -1,7 +1,7 @@
 import type { Goal } from '../../../../goal/state/goal.ts';
 import type { Step } from '../../../../goal/state/steps.ts';
 import type { Stored } from '../../../../goal/store/goal-store.ts';
-import { hasLapsed, Lease } from '../../../../goal/store/lease.ts';
+import { type BranchMove, hasLapsed, Lease } from '../../../../goal/store/lease.ts';
 import { messageOf } from '../../../../lib/errors/errors.ts';
 import type { WorkRun } from '../../../session.ts';
 import { stepEvent } from '../events.ts';
@@ -56,11 +56,19 @@ export class StepJobs {
       state.apply(stepEvent({ type: 'step_seen', id: step.id, own: this.stored(step)?.goal }));
   }
 
-  /** Only for a step that has stopped, or never began. Its allowance must be in the goal's saved state by now. */
-  async write(step: Step, goal: Goal): Promise<void> {
-    await this.#run.lease.confirm();
-    this.#stored.set(goal.id, await this.#run.store.save(this.stored(step)?.commit, goal));
-    this.#startedAt.delete(goal.id);
+  /**
+   * Writes the goals of steps that have stopped, or never began. No step may have an allowance that the goal's stored
+   * state does not set aside, so that is saved in the same push, or else before.
+   */
+  async write(goals: readonly Goal[], merge?: BranchMove): Promise<void> {
+    const { lease, store } = this.#run;
+    const steps = goals.map((goal) => ({ previous: this.#stored.get(goal.id)?.commit, goal }));
+    const taken = await lease.saveWith(steps, merge);
+    for (const [index, { previous, goal }] of steps.entries()) {
+      await lease.confirm();
+      this.#stored.set(goal.id, taken[index] ?? (await store.save(previous, goal)));
+      this.#startedAt.delete(goal.id);
+    }
   }
 
   /** Gives each running step a job, unless it has one. */

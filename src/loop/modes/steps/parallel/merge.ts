@@ -5,6 +5,7 @@ import { roundPart } from '../../../../goal/state/rounds.ts';
 import type { Step } from '../../../../goal/state/steps.ts';
 import { branchOf, startedWork, withBranch } from '../../../../goal/state/work.ts';
 import { BranchRefused } from '../../../../goal/store/goal-store.ts';
+import type { BranchMove } from '../../../../goal/store/lease.ts';
 import { listSome } from '../../../../lib/text/clip.ts';
 import { cleanRoomTrial } from '../../../../proof/candidate.ts';
 import { worseThan } from '../../../../proof/checks/known-failures.ts';
@@ -22,16 +23,22 @@ import type { WorkSession } from '../../../session.ts';
 import { stepEvent } from '../events.ts';
 
 /** Merges a proven step into the goal's branch, or sends it back. If people push meanwhile, it stays to be tried again. */
-export async function mergeStep(session: WorkSession, step: Step, own: Goal): Promise<void> {
-  const { state, lease, repository, remote, host, signal } = session;
+export async function mergeStep(
+  session: WorkSession,
+  step: Step,
+  own: Goal,
+  push: (merge: BranchMove) => Promise<unknown>,
+): Promise<void> {
+  const { state, repository, remote, host, signal } = session;
   const { id } = step;
+  const { leftOut, findings } = own;
   const theirs = branchOf(own).head;
   await mergePushes(session, await fetchBranch(session, signal));
   const { head, pushed } = startedWork(state.goal);
   if (!(await remote.obtain(theirs, signal)))
     return state.apply(stepEvent({ type: 'step_sent_back', id, why: 'Its commits are no longer on the server.' }));
   if (!own.work.pushed || (await repository.contains(head, theirs)))
-    return state.apply(stepEvent({ type: 'step_merged', id, leftOut: own.leftOut }));
+    return state.apply(stepEvent({ type: 'step_merged', id, leftOut, findings }));
 
   host.emit({ type: 'step', text: `Merging step ${id}` });
   const merged = (await repository.contains(theirs, head))
@@ -42,8 +49,8 @@ export async function mergeStep(session: WorkSession, step: Step, own: Goal): Pr
   try {
     const part = own.proof && { ...roundPart(own.proof, `Step ${id}`, own.forkPoint), commit: merged.commit };
     const { commit, checks } = merged;
-    const event = stepEvent({ type: 'step_merged', id, head: commit, checks, part, leftOut: own.leftOut });
-    await lease.push({ name: state.goal.branch, from, to: commit }, event);
+    const event = stepEvent({ type: 'step_merged', id, head: commit, checks, part, leftOut, findings });
+    await push({ branch: { name: state.goal.branch, from, to: commit }, event });
   } catch (error) {
     if (!(error instanceof BranchRefused)) throw error;
     if ((await fetchBranch(session, signal)) !== from) return;
@@ -84,13 +91,13 @@ async function mergeCommit(
   return { commit, checks: run.checks };
 }
 
-/** The step's goal with the whole goal's branch merged into its work, for its worker to put right. */
+/** The step's goal with `other`, the whole goal's head, merged into its work, for its worker to put right. */
 export async function withGoalMerged(
-  { state, repository, remote }: WorkSession,
+  { repository, remote }: WorkSession,
   own: Goal,
+  other: string,
   why: string,
 ): Promise<Goal> {
-  const { head: other } = startedWork(state.goal);
   const branch = branchOf(own);
   if (!(await remote.obtain(branch.head))) return own;
   const { tree, conflicts } = await mergeKeepingBoth(repository, branch.head, other);

@@ -60,7 +60,9 @@ export function newStepGoal(goal: Goal, step: Step, branch: string, allowance: A
   };
   return {
     ...newGoal({ key: id, at, author: goal.requester }, { kind: 'set', ...order }),
-    parent: { id: goal.id, key: goal.steps?.key ?? '', base: goal.base },
+    parent: { id: goal.id, key: goal.steps?.key ?? '', base: goal.base, jobs: goal.contract.parallel },
+    // If the step's job dies before its first push, this names the model that its allowance is charged to.
+    conditions: goal.conditions,
     images: goal.images,
     approvedDependencies: goal.approvedDependencies,
     work: { kind: 'started', head, pushed: false, conflicts: [], ...own },

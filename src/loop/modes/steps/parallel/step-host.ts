@@ -1,5 +1,5 @@
 import type { Goal } from '../../../../goal/state/goal.ts';
-import { type InboxMessage, NO_ONE } from '../../../../goal/state/orders.ts';
+import { type InboxMessage, NO_ONE } from '../../../../goal/state/message.ts';
 import type { Host } from '../../../host.ts';
 import type { HostedRuntime } from '../../../run.ts';
 import { wantsSteps } from '../progress.ts';
@@ -25,7 +25,8 @@ export function stepHost({ host, store, clock }: Pick<HostedRuntime, 'host' | 's
     checkPermissions: async () => {},
     checkRules: async (goal) => (await host.checkRules?.({ ...goal, base: goal.parent?.base ?? goal.base })) ?? [],
     pullRequest: async () => undefined,
-    newNameOf: async () => undefined,
+    readReference: host.readReference,
+    newNameOf: (branch) => host.newNameOf(branch),
     hasEnded: (lease) => host.hasEnded(lease),
     isRelayDue: () => host.isRelayDue(),
     startRun: (id) => host.startRun(id),

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{v as t}from"./chunk-PS7PRW5O.js";function m(n,s){let e=s?RegExp.escape(s):"(?!)",r=new RegExp(`(?:(?<![\\w/&.-])(?:(?:${e})?#|gh-)|https?://[^\\s/]+/${e}/(?:issues|pull)/)([1-9]\\d{0,8})(?![a-z\\d_])`,"gi"),o=[...t(n).prose.normalize("NFKC").matchAll(r)].map(([,i])=>Number(i));return[...new Set(o)]}function u(n,s){let e=t(n).prose.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(\S+)/gi);return m([...e].map(([,r])=>r).join(" "),s)}export{m as a,u as b};

@@ -1,0 +1,43 @@
+import type { GoalEvent } from '../../goal/state/events.ts';
+import type { Fork } from '../../goal/state/fork.ts';
+import { branchOf, withBranchAt } from '../../goal/state/work.ts';
+import { Halt } from '../../lib/errors/errors.ts';
+import type { BranchRun } from './work.ts';
+
+const LONGEST_KEPT_TEXT = 20_000;
+
+/** Brings a fork's pinned commit, and the commits that earlier runs made on it, into the run's private repository. */
+export async function fetchFork(
+  { repository, remote }: Pick<BranchRun, 'repository' | 'remote'>,
+  { pull, commit, work }: Fork,
+  signal?: AbortSignal,
+): Promise<string> {
+  // The pull request's ref may have later commits, so it is fetched only from a server that gives none by its id.
+  if (!(await remote.obtain(commit, signal))) await remote.fetch(`refs/pull/${pull}/head`, signal);
+  if (!(await repository.has(commit))) {
+    const gone = `#${pull} no longer has the commit ${commit.slice(0, 7)} that the command was for.`;
+    throw new Halt('unsupported_repository', gone, undefined, 'Read what it has now, and give a new command.');
+  }
+  if (work)
+    await repository.git(['unpack-objects'], { input: await repository.bytes(['cat-file', 'blob', work.pack]) });
+  return commit;
+}
+
+/** Saves a commit on a fork's pull request in the state, in place of a push. */
+export async function keepForkWork(
+  { state, lease, repository }: BranchRun,
+  fork: Fork,
+  event: Extract<GoalEvent, { type: 'work_pushed' }>,
+): Promise<void> {
+  const input = `${event.head}\n^${fork.commit}\n`;
+  const pack = await repository.writeBlob(await repository.bytes(['pack-objects', '--revs', '--stdout'], { input }));
+  const patch = await repository.writePatch(fork.commit, await repository.treeOf(event.head));
+  const text = (await repository.bytes(['cat-file', 'blob', patch])).toString('utf8', 0, LONGEST_KEPT_TEXT);
+  // No save may come between these two changes.
+  state.apply(event);
+  state.update((goal) => ({
+    ...withBranchAt(goal, { ...branchOf(goal), pushed: false }),
+    fork: { ...fork, work: { pack, patch, text } },
+  }));
+  await lease.save();
+}

@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import type { Subject } from '../../../agents/verifier/brief.ts';
+import { guidesFor, readConventions } from '../../../agents/worker/conventions.ts';
+import { GENERATED_FOLDERS } from '../../../ecosystems/rules.ts';
+import type { Proof } from '../../../goal/state/proof/evidence.ts';
+import { hasPages } from '../../../sandbox/browser/sign.ts';
+import type { Candidate } from '../../candidate.ts';
+import { isCode, isLockFile, isPlainlyTestFile } from '../../file-kinds.ts';
+
+const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)[A-Z]+$/;
+const USES_PAGE = /\bdocument\.(?:querySelector|getElement|createElement|body)|\.(?:classList|innerHTML)\b/;
+/** More changed files of one kind in one place than this were written by a tool, as translations are. */
+const MOST_BY_HAND = 50;
+
+/** The change as the verifier is shown it. */
+export async function subjectOf(candidate: Candidate, proof: Proof): Promise<Subject> {
+  const { change, options, repository, checkRunner } = candidate;
+  const paths = (await candidate.changes()).map(({ path }) => path);
+  // The worker may have edited a guide, so they are read where only people write.
+  const { commit } = checkRunner.trusted;
+  const { guides, contributing } = await readConventions(repository, commit, await repository.files(commit));
+  const diffs = inOrderOfInterest(await repository.diff(change.base, change.head));
+  return {
+    intent: change.intent,
+    baseline: options.baseline,
+    proof,
+    diffs,
+    changesCode: paths.some((path) => !PROSE.test(path)),
+    changesPages: changesPages(paths, diffs[0] ?? ''),
+    guides: guidesFor(guides, paths),
+    contributing,
+    findings: proof.findings ?? change.findings ?? [],
+  };
+}
+
+/** Plain scripts build pages too, which shows in the source's diff. */
+export function changesPages(paths: readonly string[], sourceDiff: string): boolean {
+  return hasPages(paths.filter((path) => !isPlainlyTestFile(path))) || USES_PAGE.test(sourceDiff);
+}
+
+/** A diff in three parts: the source, the other files that were written by hand, and what tools generate. */
+export function inOrderOfInterest(diff: string): string[] {
+  const files = diff.split(/^(?=diff --git )/m).map((text) => {
+    const path = /^diff --git .* "?b\/(.*?)"?$/m.exec(text)?.[1] ?? '';
+    const folders = posix.dirname(path).split('/');
+    return { text, path, folders, kind: folders.slice(0, 2).join('/') + posix.extname(path) };
+  });
+  const kinds = Map.groupBy(files, ({ kind }) => kind);
+  const parts = Map.groupBy(files, ({ path, folders, kind }) => {
+    const isBulk = (kinds.get(kind)?.length ?? 0) > MOST_BY_HAND;
+    if (isBulk || isLockFile(path) || folders.some((name) => GENERATED_FOLDERS.includes(name))) return 'generated';
+    return isCode(path) && !isPlainlyTestFile(path) ? 'source' : 'other';
+  });
+  return (['source', 'other', 'generated'] as const).map((part) =>
+    (parts.get(part) ?? []).map(({ text }) => text.replace(/(?<=[^\n])$/, '\n')).join(''),
+  );
+}

@@ -6,7 +6,7 @@ rules:
         '*': ref-pin
   secrets-outside-env:
     # An environment would log a deployment for every command, and its approval rules would stall unattended runs.
-    ignore: [goal.yml, nightly.yml, review-and-ci.yml, app-token.yml, other-model.yml, two-models.yml, dependency-updates.yml, review-pull-requests.yml]
+    ignore: [goal.yml, nightly.yml, review-and-ci.yml, app-token.yml, other-model.yml, two-models.yml, dependency-updates.yml, review-pull-requests.yml, review-only.yml]
   dangerous-triggers:
     # The job runs a branch's code only in the sandbox, and its `if:` and the action both turn away a fork's.
     ignore: [review-and-ci.yml, dependency-updates.yml]

@@ -1,0 +1,24 @@
+# In place of goal.yml: reviews a pull request when a writer comments `/goal review`, and takes no command that changes code.
+name: Review on request
+on:
+  issue_comment:
+    types: [created]
+permissions: {}
+jobs:
+  review:
+    # The whole comment has to match, since further words could ask for a change. `/goal approve` dismisses the findings.
+    if: >-
+      github.event.issue.pull_request &&
+      (github.event.comment.body == '/goal review' || github.event.comment.body == '/goal approve')
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # The review's state is stored in a ref, and no branch is pushed to.
+      pull-requests: write
+      statuses: write
+      issues: read
+      checks: read
+      actions: read
+    steps:
+      - uses: OWNER/goalkeeper@v1
+        with:
+          api-key: ${{ secrets.OPENAI_API_KEY }}

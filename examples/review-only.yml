@@ -3,12 +3,14 @@ name: Review on request
 on:
   issue_comment:
     types: [created]
+  pull_request_review_comment:
+    types: [created]
 permissions: {}
 jobs:
   review:
     # The whole comment has to match, since further words could ask for a change. `/goal approve` dismisses the findings.
     if: >-
-      github.event.issue.pull_request &&
+      (github.event.issue.pull_request || github.event.pull_request.head.repo.full_name == github.repository) &&
       (github.event.comment.body == '/goal review' || github.event.comment.body == '/goal approve')
     runs-on: ubuntu-latest
     permissions:

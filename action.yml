@@ -69,6 +69,8 @@ inputs:
     description: 'For `engine: command`, a shell command that takes the prompt on standard input.'
   sandbox:
     description: '`on` (the default) or `off`.'
+  review-only:
+    description: '`on` makes the job review pull requests and start no goal, whatever it is asked. `off` by default.'
   job-services:
     description: The job's service containers, whose ports stay open to commands. Leave it as it is.
     default: ${{ toJSON(job.services) }}

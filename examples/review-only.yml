@@ -8,10 +8,9 @@ on:
 permissions: {}
 jobs:
   review:
-    # The whole comment has to match, since further words could ask for a change. `/goal approve` dismisses the findings.
     if: >-
       (github.event.issue.pull_request || github.event.pull_request.head.repo.full_name == github.repository) &&
-      (github.event.comment.body == '/goal review' || github.event.comment.body == '/goal approve')
+      contains(github.event.comment.body, '/goal') && !startsWith(github.event.comment.body, '<!-- goalkeeper')
     runs-on: ubuntu-latest
     permissions:
       contents: write # The review's state is stored in a ref, and no branch is pushed to.
@@ -24,3 +23,4 @@ jobs:
       - uses: OWNER/goalkeeper@v1
         with:
           api-key: ${{ secrets.OPENAI_API_KEY }}
+          review-only: on

@@ -1,4 +1,4 @@
-# Reviews each new commit of a pull request that is ready. Keep goal.yml beside it, for `/goal fix this`.
+# Reviews each new commit of a pull request that is ready. Keep goal.yml beside it, for `/goal fix this`, or else add `review-only: on`.
 # The runs of a fork and of Dependabot get no secrets, so they are skipped. Comment `/goal review` on those.
 name: Review
 on:

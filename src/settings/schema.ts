@@ -152,6 +152,7 @@ export const inputsSchema = z
       'workspace-id': workspaceIdSchema,
     }),
     sandbox: toggle,
+    'review-only': toggle,
     'job-services': jobServicesSchema,
   })
   .partial();

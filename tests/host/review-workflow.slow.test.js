@@ -22,17 +22,20 @@ test("the example reviews each head once, with only the example's permissions an
   expect([model.triaged, git.tip('theirs'), pull.labels, world.goal('2')]).toEqual([[], second, [], undefined]);
 });
 
-test('the commands that review-only.yml lets through change no code, even below a request for work', async () => {
+test('under review-only.yml, no command or event changes code', async () => {
   const job = load(readFileSync('examples/review-only.yml', 'utf8')).jobs.review;
-  const commands = [...job.if.matchAll(/comment\.body == '(.+?)'/g)].map(([, command]) => command);
-  using world = await checkedHostWorld({ inputs: { checks: 'true' }, script: roles([]) });
+  const inputs = { 'review-only': job.steps[0].with['review-only'], checks: 'true' };
+  using world = await checkedHostWorld({ inputs, script: roles([]) });
   const { hub, git } = world;
   hub.rights = Object.keys(job.permissions).filter((name) => job.permissions[name] === 'write');
   const head = git.push('theirs', { NOTES: 'One\n' }, { onto: world.base });
   const pull = hub.openPull({ branch: 'theirs' });
-  hub.comment(2, '/goal fix this');
 
-  for (const command of commands) await world.run(hub.comment(2, command));
+  await world.run(hub.comment(2, '/goal approve, but fix this'));
+  expect(world.posted(/./, 2)).toEqual([expect.stringContaining('This workflow only reviews')]);
+  world.inputs.objective = 'Fix the notes';
+  await world.run(hub.event('pull_request', 'opened', { pull_request: hub.describe(pull) }));
+  await world.run(hub.comment(2, '/goal review the notes and fix them'));
   expect(hub.reviews.map(({ commit_id }) => commit_id)).toEqual([head]);
   expect([git.tip('theirs'), pull.labels, world.goal('2')]).toEqual([head, [], undefined]);
 });

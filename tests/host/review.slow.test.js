@@ -95,6 +95,12 @@ test('when GitHub refuses one line, every finding goes into the body of the one 
   expect([hub.lineComments, states()]).toEqual([[], ['failure']]);
 });
 
+test('a finding offers no fix where the workflow only reviews', async () => {
+  context.site.onlyReviews = true;
+  await reviewed([1]);
+  expect(hub.lineComments[0].body).toMatch(/<sub>A maintainer can comment `\/goal review` once it is fixed/);
+});
+
 test('the review of a commit that a force-push has dropped is an ordinary comment', async () => {
   world.git.push('theirs', { NOTES: 'Other\n' }, { onto: world.base });
   await reviewed([1]);
@@ -138,6 +144,24 @@ test('status tells of a review that is under way, and of one that has lost its r
   goal.lease = { run: '1', attempt: 1, expiresAt: Number.MAX_SAFE_INTEGER };
   context.github.runs.hasEnded = async () => false;
   expect(await obey(hub.comment(2, '/goal status'))).toContain('is running');
+});
+
+test.each([
+  ['a line comment', () => hub.review(2, 'COMMENTED', { comments: [{ path: 'NOTES', line: 1, body: '/goal stop' }] })],
+  ['a sentence', () => hub.comment(2, '/goal bitte hör auf')],
+])('%s stops a review, and starts no goal', async (_, post) => {
+  await runtime.store.save(undefined, running());
+  world.model.readings = [{ intent: 'stop' }];
+  await obey(post());
+  expect([...world.posted(/./, 2), ...hub.lineComments.map(({ body }) => body)].at(-1)).toContain('review is stopped');
+  expect((await runtime.store.readable()).map(({ id, status }) => [id, status])).toEqual([['review.2', 'cleared']]);
+});
+
+test('a request for work neither stops nor limits a review that is under way', async () => {
+  const before = running();
+  const reading = { amounts: { cost: 0.1 } };
+  const goal = await hear(world, hub.comment(2, '/goal fix it for ten cents'), { goal: before, reading });
+  expect(goal).toMatchObject({ status: 'active', limits: before.limits, steering: [], outbox: [] });
 });
 
 test('plain words to an active goal get one review, and do not steer the goal', async () => {

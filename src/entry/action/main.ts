@@ -183,6 +183,7 @@ async function createHostContext(
       url,
       runUrl: `${url}/actions/runs/${runId}`,
       command: settings.command,
+      onlyReviews: settings['review-only'],
       stateRefs: settings['state-refs'],
     },
     defaultBranch: payload.repository?.default_branch ?? (await github.defaultBranch()),

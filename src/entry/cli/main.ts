@@ -16,7 +16,7 @@ declare const VERSION: string;
 
 /** Only a job has an identity for `oidc`. */
 const FLAGS: Record<
-  Exclude<keyof typeof inputsSchema.shape, `${string}oidc` | 'job-services'>,
+  Exclude<keyof typeof inputsSchema.shape, `${string}oidc` | 'job-services' | 'review-only'>,
   [value: string, help: string]
 > = {
   model: ['name', 'the model that does the work (default: OPENAI_MODEL, else gpt-6.2-sol)'],

@@ -1,3 +1,4 @@
+import { InputError } from '../../lib/errors/errors.ts';
 import { misspelt } from '../../lib/text/nearest.ts';
 import type { Amounts } from '../budget/limits.ts';
 import { parseGrant } from './limits/stated.ts';
@@ -81,6 +82,16 @@ export function parseCommand(input: string, hasUnfinishedGoal: boolean, isOnPull
   return suggestion ? { kind: 'unclear', suggestion } : { kind: 'objective', text: input };
 }
 
+/** For a caller that only sorts commands. The inbox meets an unreadable one too, and answers it in its turn. */
+export function tryParseCommand(...given: Parameters<typeof parseCommand>): Command | undefined {
+  try {
+    return parseCommand(...given);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
 /** Only limits may follow, since "doctor fix the rota" is an objective. */
 function doctorFix({ verb, rest }: Opening): Command | undefined {
   const words = verb === 'doctor' ? /^(?:--)?fix(?![\w-])[\s,:]*([\s\S]*)$/i.exec(rest)?.[1] : undefined;
@@ -89,13 +100,11 @@ function doctorFix({ verb, rest }: Opening): Command | undefined {
   return COURTESY.test(hint.slice(0, 200)) ? { kind: 'doctor', fix: grant } : undefined;
 }
 
-/** Words that go on to ask for a change, as in "review the parser and fix it", are left to triage. */
-function reviewCommand({ verb, rest, isAlone, isSetOff, isOnPull }: Opening): Command | undefined {
+/** On a pull request, no words after `review` can make it change code. Elsewhere they may name code to look at. */
+function reviewCommand({ verb, rest, isAlone, isOnPull }: Opening): Command | undefined {
   if (verb !== 'review') return undefined;
   if (isAlone || /^(?:again|(?:th(?:is|e) )?(?:pr|pull request))\W*$/i.test(rest)) return { kind: verb, text: '' };
-  const clauses = [...rest.matchAll(/(?:\b(?:and|then)|[,.;\n])\s*(?:please |then |and ){0,3}(\w+)/gi)];
-  const asksForChange = clauses.some(([, word = '']) => IS_IMPERATIVE.test(word) && !ONLY_LOOKS.test(word));
-  return isOnPull && (isSetOff || !asksForChange) ? { kind: verb, text: rest } : undefined;
+  return isOnPull ? { kind: verb, text: rest } : undefined;
 }
 
 function bareCommand({ input, verb, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
@@ -156,7 +165,6 @@ const DETERMINER = /^(?:the|an?|all|any|every|each|our|its|their|this|that|these
 /** Words that open an order to a programmer. */
 const IS_IMPERATIVE =
   /^(?:add|address|allow|avoid|build|bump|call|change|check|clean|convert|cover|create|cut|delete|deprecate|disable|document|drop|enable|ensure|expose|extract|find|finish|fix|get|give|handle|implement|improve|include|inline|introduce|investigate|keep|let|make|mention|merge|migrate|move|optimi[sz]e|port|prevent|put|raise|rebase|reduce|refactor|remove|rename|replace|resolve|restore|return|reuse|revert|rewrite|round|set|show|simplify|sort|speed|split|stop|support|switch|throw|try|turn|undo|update|upgrade|use|validate|wrap|write|please|only|just|do|don['’]t|never)$/i;
-const ONLY_LOOKS = /^(?:check|find|give|investigate|let|mention|show|try|please|only|just|do|never)$/i;
 const NAME_IN_CODE = /^[`"'$-]|\w[._/]\w|\p{Ll}\p{Lu}|^\p{Lu}{2,}/u;
 const FINITE_VERB =
   /\b(?:should|must|is|are|has|have|does|can|will|needs?|pass(?:es)?|fails?|works?|returns|includes|exits|succeeds)\b/i;

@@ -19,8 +19,8 @@ export function withWords(goal: Goal, message: InboxMessage): Goal {
     const isKept = words.text !== '' && isUnfinished(goal) && !goal.parent;
     return isKept ? { ...goal, unread: [...(goal.unread ?? []), words] } : goal;
   }
-  // A limit in words that ask for a review is the review's.
-  if (ordersIn(message.order).some(({ kind }) => kind === 'review')) return goal;
+  // A limit in words that ask for a review is the review's, and one in words that a review overhears is a goal's.
+  if (goal.review || ordersIn(message.order).some(({ kind }) => kind === 'review')) return goal;
   if (reading.intent === 'none' || !(isUnfinished(goal) || asksForAnswer(reading))) return goal;
   const [read, notice] = applyReading(goal, words, reading);
   return notice

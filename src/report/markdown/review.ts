@@ -50,9 +50,12 @@ export function withoutLineComments(report: Report): Report {
 
 /** On a fork's pull request, a reply under the comment starts no job. */
 export function findingComment(finding: Finding, site: Site, isOnFork = false): string {
-  const advice = isOnFork
+  const offer = isOnFork
     ? 'For a patch, a maintainer can post `/goal <what to fix>` as an ordinary comment.'
     : 'Reply `/goal fix this` to have it fixed, or `/goal approve` if it is meant.';
+  const advice = site.onlyReviews
+    ? 'A maintainer can comment `/goal review` once it is fixed, or `/goal approve` if it is meant.'
+    : offer;
   return page(findingText(finding, 20_000), `<sub>${withCommand(advice, site)}</sub>`);
 }
 

@@ -7,6 +7,8 @@ export interface Site {
   url: string;
   runUrl: string;
   command: string;
+  /** The workflow takes no command that changes code. */
+  onlyReviews?: boolean;
   /** The prefix of the refs in which goals are stored. */
   stateRefs: string;
   /** The goal's commits are not on the server, so a link to one would lead nowhere. */

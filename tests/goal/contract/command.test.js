@@ -135,8 +135,8 @@ test.each([
   ['review the error handling, and check the limits', true, { kind: 'review' }],
   ['review --max-cost 1', true, { kind: 'review', text: '--max-cost 1' }],
   ['review: parse, then merge', true, { kind: 'review', text: 'parse, then merge' }],
-  ['review the error handling and fix it', true, { kind: 'objective' }],
-  ['review it. Then please fix what you find', true, { kind: 'objective' }],
+  ['review the parser, sort and merge', true, { kind: 'review', text: 'the parser, sort and merge' }],
+  ['review it. Then please fix what you find', true, { kind: 'review' }],
   ['review the error handling', false, { kind: 'objective', text: 'review the error handling' }],
   ['reveiw', true, { kind: 'unclear', suggestion: 'review' }],
 ])('%j, on a pull request: %s', (words, isOnPull, command) => {

@@ -1,4 +1,4 @@
-import { parseCommand } from '../../../goal/contract/command.ts';
+import { tryParseCommand } from '../../../goal/contract/command.ts';
 import { findCommand } from '../../../goal/contract/find-command.ts';
 import { type Goal, isUnfinished, wasUnfinishedAt } from '../../../goal/state/goal.ts';
 import { ordersIn } from '../../../goal/state/message.ts';
@@ -20,13 +20,17 @@ import { answerQuery, queryIn } from './queries.ts';
 import { isStop, remarkEntry } from './remarks/remark-entry.ts';
 import { threadOf } from './trigger.ts';
 
+const ONLY_REVIEWS =
+  'This workflow only reviews, so nothing changed. It takes `/goal review`, `/goal status`, `/goal stop`, and `/goal approve` with no other words.';
+
 export async function handleRequest(context: HostContext, runtime: Runtime, request: CommandEvent): Promise<Outcome> {
   const { remark, issue, key, reply } = request;
   const say = (text: string): Promise<unknown> => reply(answerComment(context.secrets.mask(text), context.site));
   const { id, goal } = await goalOfThread(context, runtime.store, threadOf(issue));
   const inbox = new Inbox(context, runtime.repository, entryFor(context, id, request));
   const query = queryIn(context, request, goal);
-  if (query?.kind === 'doctor') {
+  const { 'review-only': onlyReviews } = context.settings;
+  if (query?.kind === 'doctor' && !onlyReviews) {
     const { doctor } = await import('../doctor/doctor.ts');
     await doctor(context, runtime, request, query.fix);
     return NOTHING;
@@ -41,17 +45,23 @@ export async function handleRequest(context: HostContext, runtime: Runtime, requ
     return { goal, worked: false };
   }
   const found = remark && issue.pull_request && findCommand(remark.body, context.settings.command);
-  const words = found && 'words' in found ? found.words : '';
-  if (isStop(words) && (await stopReview(context, runtime, issue.number, key))) {
+  const command = found && 'words' in found ? tryParseCommand(found.words, true, true) : undefined;
+  const mayStop = isStop(command) || command?.kind === 'objective';
+  const hasGoal = isUnfinished(goal) && !onlyReviews;
+  if (mayStop && (await stopReview(context, runtime, issue.number, key))) {
     // A command that has a `reply` is not read by the pull request's goal.
-    await reply(answerComment('The review is stopped.', context.site), isUnfinished(goal) ? 'review' : 'reply');
-    if (!isUnfinished(goal)) return NOTHING;
+    await reply(answerComment('The review is stopped.', context.site), hasGoal ? 'review' : 'reply');
+    if (!hasGoal) return NOTHING;
   }
   // While a goal is unfinished, an approval is of what that goal has put to the writer.
-  const isApproval = /^\W*approve\b/i.test(words) && parseCommand(words, false).kind === 'approve';
-  const ruling = isApproval && !wasUnfinishedAt(goal, request.at) && (await approveReview(context, runtime, request));
+  const isForReview = command?.kind === 'approve' && (onlyReviews || !wasUnfinishedAt(goal, request.at));
+  const ruling = isForReview && (await approveReview(context, runtime, request));
   if (ruling) {
     await say(ruling);
+    return NOTHING;
+  }
+  if (onlyReviews && (!query || query.kind === 'doctor' || query.kind === 'help')) {
+    await say(isForReview || isStop(command) ? 'No review waits for that, so nothing changed.' : ONLY_REVIEWS);
     return NOTHING;
   }
   if (query) {

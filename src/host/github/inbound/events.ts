@@ -1,8 +1,6 @@
 import { hasLentBudget } from '../../../goal/budget/limits.ts';
 import { parseCommand } from '../../../goal/contract/command.ts';
-import type { Goal } from '../../../goal/state/goal.ts';
 import { isGoalId } from '../../../goal/state/goal-id.ts';
-import { firstGoal } from '../../../goal/state/orders.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { drive, NOTHING, type Outcome } from '../../../loop/drive.ts';
 import { stepHost } from '../../../loop/modes/steps/parallel/step-host.ts';
@@ -14,7 +12,7 @@ import { decideObjective } from '../automation/standing.ts';
 import { conflictEntry, hasLostRunner, roomEntry, sweep } from '../automation/sweep.ts';
 import type { HostContext } from '../context.ts';
 import { GitHubHost } from '../github-host.ts';
-import type { InboxEntry } from './entry.ts';
+import { driveGoal } from './drive-goal.ts';
 import { Inbox } from './inbox.ts';
 import { goalOfPull, goalOfThread, isOpenToUs } from './ownership.ts';
 import { type CiRun, isSameLabel, type Trigger, threadOf } from './trigger.ts';
@@ -94,18 +92,4 @@ async function repairCi(context: HostContext, runtime: Runtime, run: CiRun): Pro
       ? await repairEntry(context, run, goal, pull.base)
       : undefined;
   return entry ? driveGoal(context, runtime, goal.id, entry) : { goal, worked: false };
-}
-
-/** Waits until the goal's inbox is empty, and drives the goal if no other run does. */
-function driveGoal(
-  context: HostContext,
-  runtime: Runtime,
-  id: string,
-  own?: InboxEntry,
-  patient = false,
-): Promise<Outcome> {
-  const inbox = new Inbox(context, runtime.repository, own);
-  const create = async (): Promise<Goal | undefined> => firstGoal(await inbox.first());
-  const awaits = async (goal: Goal): Promise<boolean> => (await inbox.next(goal)) !== undefined;
-  return drive({ ...runtime, host: new GitHubHost(context, inbox) }, { id, create, awaits, patient });
 }

@@ -1,5 +1,5 @@
 import { hasCaps } from '../../../goal/budget/caps.ts';
-import { parseCommand } from '../../../goal/contract/command.ts';
+import { tryParseCommand } from '../../../goal/contract/command.ts';
 import { findCommand } from '../../../goal/contract/find-command.ts';
 import { type Goal, wasUnfinishedAt } from '../../../goal/state/goal.ts';
 import { recordsOf } from '../../../goal/state/spending/records.ts';
@@ -33,14 +33,8 @@ export function queryIn(
   const found = remark && findCommand(remark.body, settings.command);
   // What comes before a query may have been recorded as steering, and the query is still this job's to answer.
   if (!found || 'doubt' in found || (found.preamble === '' && goal?.inbox.handled.includes(key))) return undefined;
-  try {
-    const command = parseCommand(found.words, wasUnfinishedAt(goal, at), issue.pull_request !== undefined);
-    return isQuery(command) ? command : undefined;
-  } catch (error) {
-    // The inbox meets the same fault, and answers it in its turn.
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  const command = tryParseCommand(found.words, wasUnfinishedAt(goal, at), issue.pull_request !== undefined);
+  return command && isQuery(command) ? command : undefined;
 }
 
 export async function answerQuery(

@@ -51,7 +51,7 @@ export class ThreadReader {
     const { poster } = context;
     const eventFeed = this.#events.get(thread) ?? context.github.threads.events(thread);
     this.#events.set(thread, eventFeed);
-    const isPull = thread === goal.display.pullRequest?.number;
+    const isPull = thread === (goal.review?.pull ?? goal.display.pullRequest?.number);
     // A run that only waits has nothing else to read, and its own event must not be missed.
     const age = goal.status === 'active' ? SELDOM_MS : 0;
     const [comments, reviews, events, withdrawals] = await Promise.all([

@@ -4,8 +4,8 @@ import { failingIn } from '../../../goal/state/proof/findings.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import type { HostContext } from '../context.ts';
 import type { CommandEvent } from '../inbound/admit.ts';
+import { driveGoal } from '../inbound/drive-goal.ts';
 import { reviewThreadOf } from '../inbound/remarks/remark.ts';
-import { driveReview } from './start.ts';
 import { findingIn, reviewOf } from './stored.ts';
 
 /** Dismisses a review's findings, or only the one that the command replies to. Returns the answer, if a review objects. */
@@ -24,7 +24,7 @@ export async function approveReview(
   const order = async (now?: Goal): Promise<Order | undefined> =>
     now?.stop?.at && now.stop.at < Date.parse(at) + 1000 ? { kind: 'dismiss', labels } : undefined;
   const entry = { key, at, rank: Number.MAX_SAFE_INTEGER, author, order };
-  const { goal } = (await order(stored)) ? await driveReview(context, runtime, stored.id, entry) : { goal: stored };
+  const { goal } = (await order(stored)) ? await driveGoal(context, runtime, stored.id, entry) : { goal: stored };
   if (!goal?.inbox.handled.includes(key))
     return 'That approval came before the review had ended, so nothing changed. Read the review, and approve again.';
 

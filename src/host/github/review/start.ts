@@ -1,17 +1,15 @@
 import type { Goal } from '../../../goal/state/goal.ts';
-import { firstGoal } from '../../../goal/state/orders.ts';
 import { REVIEW_PREFIX } from '../../../goal/state/review.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
-import { drive, NOTHING, type Outcome } from '../../../loop/drive.ts';
+import { NOTHING, type Outcome } from '../../../loop/drive.ts';
 import { reviewOrder } from '../../../loop/modes/review/index.ts';
 import type { Runtime } from '../../../loop/run.ts';
 import { answerComment } from '../../../report/markdown/comments.ts';
 import type { Account } from '../api/threads.ts';
 import type { HostContext } from '../context.ts';
-import { GitHubHost } from '../github-host.ts';
 import { withBackground } from '../inbound/background.ts';
-import type { EntryOrder, InboxEntry } from '../inbound/entry.ts';
-import { Inbox } from '../inbound/inbox.ts';
+import { driveGoal } from '../inbound/drive-goal.ts';
+import type { EntryOrder } from '../inbound/entry.ts';
 import { pinFork } from '../inbound/pin.ts';
 import { isUnderWay, reviewOf } from './stored.ts';
 
@@ -35,7 +33,7 @@ export async function startReview(context: HostContext, runtime: Runtime, reques
   const { pull, key, at, author, thread = pull } = request;
   const id = REVIEW_PREFIX + pull;
   const stored = await reviewOf(context, pull);
-  if (stored?.inbox.handled.includes(key)) return driveReview(context, runtime, id);
+  if (stored?.inbox.handled.includes(key)) return driveGoal(context, runtime, id);
   let order: EntryOrder;
   try {
     order = await orderFor(context, request);
@@ -45,7 +43,7 @@ export async function startReview(context: HostContext, runtime: Runtime, reques
     return NOTHING;
   }
   const rank = Number.MAX_SAFE_INTEGER;
-  return driveReview(context, runtime, id, { key, at, rank, thread: pull, author, order: async () => order });
+  return driveGoal(context, runtime, id, { key, at, rank, thread: pull, author, order: async () => order });
 }
 
 async function orderFor(context: HostContext, { pull, commit, words, at }: ReviewRequest): Promise<EntryOrder> {
@@ -72,16 +70,9 @@ export async function startAskedReview(context: HostContext, runtime: Runtime, g
   return startReview(context, runtime, { ...asked, pull, words });
 }
 
-/** Waits until a pull request's review has read the stop that has this key. Returns whether there was one to stop. */
+/** Waits until a pull request's review has read the command that has this key. Returns whether that stopped it. */
 export async function stopReview(context: HostContext, runtime: Runtime, pull: number, key: string): Promise<boolean> {
   const stored = await reviewOf(context, pull);
-  const goal = stored && isUnderWay(stored) ? (await driveReview(context, runtime, stored.id)).goal : stored;
-  return goal?.inbox.handled.includes(key) ?? false;
-}
-
-export function driveReview(context: HostContext, runtime: Runtime, id: string, own?: InboxEntry): Promise<Outcome> {
-  const inbox = new Inbox(context, runtime.repository, own);
-  const create = async (): Promise<Goal | undefined> => firstGoal(await inbox.first());
-  const awaits = async (goal: Goal): Promise<boolean> => (await inbox.next(goal)) !== undefined;
-  return drive({ ...runtime, host: new GitHubHost(context, inbox) }, { id, create, awaits });
+  const goal = stored && isUnderWay(stored) ? (await driveGoal(context, runtime, stored.id)).goal : stored;
+  return goal?.stop?.reason === 'cleared' && goal.inbox.handled.at(-1) === key;
 }

@@ -1,4 +1,4 @@
-import { type Command, parseCommand } from '../../../../goal/contract/command.ts';
+import { type Command, parseCommand, tryParseCommand } from '../../../../goal/contract/command.ts';
 import { findCommand } from '../../../../goal/contract/find-command.ts';
 import { afterPrefix } from '../../../../goal/contract/invocation.ts';
 import { type Goal, isUnfinished, wasUnfinishedAt } from '../../../../goal/state/goal.ts';
@@ -76,16 +76,20 @@ export function remarkEntry(context: HostContext, id: string, remark: Remark, op
   };
 }
 
-/** Of all that is said on its pull request, a review hears only a stop. */
-function orderToReview(review: Goal, words: string, at: string): Order | undefined {
-  return isStop(words) && isUnderWay(review) && !wasFinishedAt(review, at)
-    ? { kind: 'stop', reason: 'cleared' }
-    : undefined;
+/** Of all the commands on its pull request, a review hears only a stop. Triage says whether a sentence is one. */
+function orderToReview(review: Goal, words: string, at: string): Order | ProseOrder | undefined {
+  if (!isUnderWay(review) || wasFinishedAt(review, at)) return undefined;
+  const command = tryParseCommand(words, true, true);
+  const stop: Order = { kind: 'stop', reason: 'cleared' };
+  if (command?.kind !== 'objective') return isStop(command) ? stop : undefined;
+  return {
+    prose: { form: 'a comment to the agent', parts: [{ text: words }] },
+    orderFor: async ({ intent }) => (intent === 'stop' ? stop : undefined),
+  };
 }
 
-export function isStop(words: string): boolean {
-  const kind = /^(?:stop|cancel|pause|clear|reset)\b/i.test(words) && parseCommand(words, true).kind;
-  return kind === 'pause' || kind === 'clear';
+export function isStop(command: Command | undefined): boolean {
+  return command?.kind === 'pause' || command?.kind === 'clear';
 }
 
 /**
@@ -139,7 +143,7 @@ async function commandOrder(
 function rankOf({ settings }: HostContext, { comment = 0, review, body }: Remark): number {
   if (!review) return comment;
   const found = findCommand(body, settings.command);
-  return review.id + (found && 'words' in found && isStop(found.words) ? 0.5 : -0.5);
+  return review.id + (found && 'words' in found && isStop(tryParseCommand(found.words, true)) ? 0.5 : -0.5);
 }
 
 async function uneditedIssue({ github: { threads } }: HostContext, thread: number, at: string): Promise<Issue> {

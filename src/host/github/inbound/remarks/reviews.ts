@@ -19,7 +19,7 @@ export function reviewEntry(context: HostContext, pull: number, review: Review):
   const { id, user: author, submitted_at: at } = review;
   if (!at) return undefined;
   const order: InboxEntry['order'] = async (goal) =>
-    goal && !wasFinishedAt(goal, at) && (await context.writers.includes(author))
+    goal && !goal.review && !wasFinishedAt(goal, at) && (await context.writers.includes(author))
       ? reviewOrder(context, pull, { ...review, submitted_at: at }, goal)
       : undefined;
   return {

@@ -16,7 +16,7 @@ jobs:
       contents: write # The review's state is stored in a ref, and no branch is pushed to.
       pull-requests: write
       statuses: write
-      issues: read
+      issues: write
       checks: read
       actions: read
     steps:

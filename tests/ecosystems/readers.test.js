@@ -138,9 +138,12 @@ test.each(['pnpm', 'turbo'])("the mixed lines of two packages' tests are read, u
   expect([tests.passed, namesWith(tests, 'passed').sort()]).toEqual([2, ['a', 'b']]);
 });
 
-test.each(['pytest -q', 'python -m pytest', 'uv run pytest'])('%s is asked to name its passing tests', (command) => {
-  expect(python.commands.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
-});
+test.each(['pytest -q', 'python -m pytest', 'uv run pytest', 'py.test --cov'])(
+  '%s is asked to name its passing tests',
+  (command) => {
+    expect(python.commands.withTestNames(command)).toMatch(/^export PYTEST_ADDOPTS=.*-rfEp/);
+  },
+);
 
 test("a test that fails in pytest's `subtests` fixture is one failure", () => {
   const tests = readTests(outputOf('pytest-subtests-fixture'));

@@ -64,8 +64,8 @@ export const python: Ecosystem = {
         ? { program: module, file: `${module.replaceAll('.', '/')}.py` }
         : undefined,
     analysers: /^(?:ruff|flake8|black|isort|mypy|pyright|pylint|coverage)$/,
-    testRunners: /^(?:pytest|unittest)$/,
-    withTestNames: withVariables(/\b(?:pytest|tox|nox|hatch (?:test|run))\b/, {
+    testRunners: /^(?:py\.?test|unittest)$/,
+    withTestNames: withVariables(/\b(?:py\.?test|tox|nox|hatch (?:test|run))\b/, {
       // Unlike `-v`, this is not undone by a `-q` in the project's settings.
       PYTEST_ADDOPTS: '-rfEp',
       // tox passes on only the variables that it is told of. Its INI and TOML settings have different names.

@@ -64,15 +64,18 @@ export function takeJob(job: CiJob, tried: TriedJob, earlier: readonly TakenJob[
   return { ...tried, job, commands, leftToCi };
 }
 
+/** Where either of two suites does not name all of its tests, their counts and the files that they read are compared. */
 function isRepeat({ result, read = new Set() }: TriedCommand, suites: readonly TriedCommand[]): boolean {
   const total = (some?: CheckResult): number => (some ? countTests(some) : 0);
-  const cases = result?.tests?.cases ?? [];
-  if (cases.length < total(result))
-    return suites.some(
+  const namesOf = (some?: CheckResult): string[] => some?.tests?.cases.map(({ name }) => name) ?? [];
+  const isNamed = (some?: CheckResult): boolean => namesOf(some).length >= total(some);
+  const known = new Set(suites.flatMap((suite) => namesOf(suite.result)));
+  if (isNamed(result) && namesOf(result).every((name) => known.has(name))) return true;
+  return suites
+    .filter((suite) => !isNamed(result) || !isNamed(suite.result))
+    .some(
       (suite) => total(suite.result) === total(result) && read.size > 0 && read.isSubsetOf(suite.read ?? new Set()),
     );
-  const known = new Set(suites.flatMap((suite) => suite.result?.tests?.cases.map(({ name }) => name) ?? []));
-  return cases.every(({ name }) => known.has(name));
 }
 
 /** The part of a recipe that a job gives, beside the variables that every command has. */

@@ -64,7 +64,9 @@ export async function readJob(project: Project, given: WorkflowJob, running: rea
   const variables = variablesOf({ ...RUNNER_VARIABLES, ...table(workflow.env) }, given.contexts);
   Object.assign(variables, variablesOf(definition.env, { ...given.contexts, env: variables }));
   const containers = containersOf(definition.services, { ...given.contexts, env: variables });
-  const env = Object.entries(usable(variables)).map(([name, value]) => ({ name, value, from }));
+  // A project's settings and tools may work in CI only because they see that they are on GitHub.
+  const shared = { ...usable(variables), GITHUB_ACTIONS: 'true' };
+  const env = Object.entries(shared).map(([name, value]) => ({ name, value, from }));
   const job: CiJob = { from, title, surroundings: { ...structuredClone(EMPTY_RECIPE), env }, commands: [] };
 
   const image = fill(table(definition.container).image ?? definition.container, given.contexts);

@@ -57,7 +57,10 @@ async function measured(files, options) {
       ...LINT,
       '.gitignore': 'out\n',
       'publish.sh': 'cat src/* > out\n',
-      'test/ready.sh': testOf('is ready', '[ -f ~/deployed ] && [ -s out ] && [ "$MODE$TZ" = fastUTC ]'),
+      'test/ready.sh': testOf(
+        'is ready',
+        '[ -f ~/deployed ] && [ -s out ] && [ "$MODE $TZ $GITHUB_ACTIONS" = "fast UTC true" ]',
+      ),
       ...ci({
         test: job(
           [
@@ -77,7 +80,12 @@ async function measured(files, options) {
       setup: ['touch ~/deployed', 'echo MODE=fast >> "$GITHUB_ENV"'],
       checks: ['lint: sh lint.sh', 'build: sh publish.sh', `test: UNUSED="\${UNUSED-}" ${SUITE}`],
       outcomes: ['passed', 'passed', 'passed'],
-      recipe: { env: [{ name: 'TZ', value: 'UTC' }] },
+      recipe: {
+        env: [
+          { name: 'TZ', value: 'UTC' },
+          { name: 'GITHUB_ACTIONS', value: 'true' },
+        ],
+      },
       left: [
         'no-such-uploader: It needs `no-such-uploader`, which is not installed.',
         'grep -rc total src: CI lets it fail.',

@@ -39,6 +39,23 @@ export function watchMemory(pid, { alone } = {}) {
   };
 }
 
+/** Samples the processor time of a process and of the children that it has waited for. The returned function stops, and gives seconds. */
+export function watchProcessor(pid) {
+  let ticks = 0;
+  const timer = setInterval(() => {
+    try {
+      const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
+      ticks = fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
+    } catch {
+      clearInterval(timer);
+    }
+  }, 10);
+  return () => {
+    clearInterval(timer);
+    return ticks / 100;
+  };
+}
+
 export function printTable(header, rows) {
   const cell = (value) =>
     typeof value === 'number'

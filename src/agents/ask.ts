@@ -13,6 +13,8 @@ export interface AskOptions<Result> extends Omit<AgentOptions<Result>, 'opening'
   reminders?: number;
   /** A reply in prose ends the work too, with no reminder. */
   acceptsProse?: boolean;
+  /** Is given the first message as it was fitted, and again for each new context. */
+  onOpening?: (text: string) => void;
   signal: AbortSignal;
 }
 
@@ -22,7 +24,12 @@ export type Answer<Result> = { result: Result } | { text: string };
 /** Asks a model for a typed answer, in a context of its own. Throws `Halt` if the budget ends or the server fails. */
 export async function ask<Result>(options: AskOptions<Result>): Promise<Answer<Result>> {
   const { sections, result, role, signal, mostCalls, reminders = 2, acceptsProse = false } = options;
-  const agent = new Agent({ ...options, conclusion: result, opening: (size) => fitSections(sections, size).text });
+  const opening = (size: number): string => {
+    const { text } = fitSections(sections, size);
+    options.onOpening?.(text);
+    return text;
+  };
+  const agent = new Agent({ ...options, conclusion: result, opening });
   const isFinal = ({ kind }: Ending<Result>): boolean => kind === 'concluded' || (acceptsProse && kind === 'answered');
 
   let ending = await agent.run(mostCalls, signal);

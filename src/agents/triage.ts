@@ -39,19 +39,22 @@ export async function triage(
   goal: Goal,
   prose: Prose,
 ): Promise<Reading | undefined> {
-  const { message, thread, isShortened } = show(prose);
+  const { message, thread, wholeParts, isShortened } = show(prose);
   const hasUnseenParts = prose.parts.length > MOST_PARTS;
   const result = defineTool('triage', 'Give the reading.', schema, (said): Reading => {
     const given: typeof said = prose.isBotsReview
       ? { intent: said.intent === 'stop' ? 'none' : said.intent, idle: said.idle }
       : said;
     const protect = (given.protect ?? []).flatMap(splitPaths).map(normalisePath);
-    const idleParts = (given.idle ?? []).map((number) => number - 1).filter((index) => index in message);
+    // Words that the model was not shown may ask for anything.
+    const idleParts = wholeParts.filter((index) => given.idle?.includes(index + 1));
+    const isInDoubt =
+      given.intent === 'none' ? wholeParts.length < prose.parts.length : given.intent === 'question' && hasUnseenParts;
     return {
-      intent: given.intent === 'none' && hasUnseenParts ? 'work' : given.intent,
+      intent: isInDoubt ? 'work' : given.intent,
       amounts: proseAmounts(given.budget, prose),
       // "Don't change anything" in a question is no rule for the work.
-      protect: given.intent === 'work' || given.intent === 'stop' ? [...new Set(protect)].slice(0, 20) : [],
+      protect: given.intent === 'work' || given.intent === 'stop' ? [...new Set(protect)] : [],
       isPartial: given.partial ?? false,
       idleParts: idleParts.length < prose.parts.length ? idleParts : [],
       isShortened: isShortened || hasUnseenParts,
@@ -71,7 +74,7 @@ export async function triage(
   return 'result' in answer ? answer.result : undefined;
 }
 
-function show({ parts }: Prose): { message: string[]; thread: string[]; isShortened: boolean } {
+function show({ parts }: Prose): { message: string[]; thread: string[]; wholeParts: number[]; isShortened: boolean } {
   const shown = parts.slice(0, MOST_PARTS).map(({ text, after }, index) => ({
     number: parts.length > 1 ? `[${index + 1}] ` : '',
     text: withoutOthersWords(text),
@@ -86,6 +89,7 @@ function show({ parts }: Prose): { message: string[]; thread: string[]; isShorte
     thread: replies.map(
       ({ number, after = '' }) => `${number}In reply to ${clipBytes(after, THREAD_ROOM / replies.length)}`,
     ),
+    wholeParts: sizes.flatMap((size, index) => (size <= room ? index : [])),
     isShortened: excerpts.some(({ hasLostDetails }) => hasLostDetails),
   };
 }

@@ -78,18 +78,16 @@ export async function forgetPassingTests(
 }
 
 function withoutPassing(known: KnownFailure[], results: readonly CheckResult[]): KnownFailure[] {
-  const listedAs = (status: 'passed' | 'skipped'): KnownFailure[] =>
-    namedIn(
-      known,
-      results.flatMap(({ tests }) => namesWith(tests, status)),
-    );
+  const named = (names: string[]): Set<KnownFailure> => new Set(namedIn(known, names));
+  const listedAs = (status: 'passed' | 'skipped'): Set<KnownFailure> =>
+    named(results.flatMap(({ tests }) => namesWith(tests, status)));
   const [passed, skipped] = [listedAs('passed'), listedAs('skipped')];
-  const failed = namedIn(known, results.flatMap(failedNames));
+  const failed = named(results.flatMap(failedNames));
   // A file that loads again is not listed, and some runners name only their failures.
   const wouldNameIt = (result: CheckResult): boolean =>
     Boolean(result.tests?.passed && (isPassing(result) || !namesItsTests(result.tests)));
   const labels = results.filter(wouldNameIt).map(checkLabel);
   const passes = (test: KnownFailure): boolean =>
-    passed.includes(test) || (labels.includes(test.check) && !skipped.includes(test));
-  return known.filter((test) => failed.includes(test) || !passes(test));
+    passed.has(test) || (labels.includes(test.check) && !skipped.has(test));
+  return known.filter((test) => failed.has(test) || !passes(test));
 }

@@ -78,3 +78,11 @@ test('many long guides keep to the size, and those with no room are named', asyn
   expect(text.length).toBeLessThan(6600);
   expect(text).toContain('More guides: `.claude/rules/10.md`, `.claude/rules/11.md`');
 });
+
+test('every folder of a large repository gets its guide, and one that was shortened says so', async () => {
+  const folders = Array.from({ length: 600 }, (_, index) => [`p${index}/AGENTS.md`, `Rule ${index}. `.repeat(1000)]);
+  const guides = await guidesIn(Object.fromEntries(folders));
+  const textFor = (path) => guidesText(guidesFor(guides, [path]), 24_000);
+  expect(textFor('p400/a.js')).toMatch(/Rule 400\.$/);
+  expect(textFor('p599/a.js')).toMatch(/Rule 599\.[^]*\[Read the file for the rest\]$/);
+});

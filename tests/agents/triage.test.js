@@ -54,6 +54,25 @@ test('parts that the model was not shown are never taken for nothing', async () 
   expect(reading).toMatchObject({ intent: 'work', idleParts: [0] });
 });
 
+test('a part that was shortened is never taken for nothing', async () => {
+  const parts = ['Nice.', `${FILLER}Please rename it. ${FILLER}Thanks.`, 'Good.'];
+  expect((await read(parts, { intent: 'none', idle: [1, 2] })).reading).toMatchObject({
+    intent: 'work',
+    idleParts: [0],
+  });
+});
+
+test('a long question stays one, unless some of its parts were not shown at all', async () => {
+  const intentOf = async (parts) => (await read(parts, { intent: 'question' })).reading.intent;
+  expect(await intentOf([`${FILLER}Why?`])).toBe('question');
+  expect(await intentOf(Array.from({ length: 21 }, () => 'Why?'))).toBe('work');
+});
+
+test('every path that a message protects is kept', async () => {
+  const protect = Array.from({ length: 25 }, (_, index) => `db/${index}.sql`);
+  expect((await read([`Leave ${protect}`], { intent: 'work', protect })).reading.protect).toEqual(protect);
+});
+
 test.each([
   ['Keep it small', { budget: '$0.50, 2 turns' }, { amounts: { cost: 0.5, turns: 2 } }],
   ['Keep it small', { budget: 'none' }, { amounts: {} }],

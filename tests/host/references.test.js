@@ -71,6 +71,18 @@ describe('a goal on a pull request', () => {
     expect(backgroundSentence(goal)).toBe('#2 with its diff and its failed checks, #1 (what #2 is to close).');
   });
 
+  test('names every check that failed, and says that some reports lie past the limit', async () => {
+    using world = await openReport();
+    pull(world, 'topic', 'NEW LINE');
+    const sha = world.git.tip('topic');
+    for (const context of 'abcdefg') world.hub.statuses.push({ sha, context, state: 'error' });
+    const goal = await start(world, 'fix the failing CI', 2);
+    expect(goal.background.failedCi.names).toHaveLength(7);
+    expect(backgroundSentence(goal)).toContain(
+      "Left out: 2 of the reports of other apps' checks, past the limit of 5.",
+    );
+  });
+
   test('says what cannot be read, and starts with the rest', async () => {
     using world = await openReport();
     pull(world, 'topic', 'NEW LINE');
@@ -160,6 +172,7 @@ describe('a goal on an issue', () => {
     for (const part of ['The design.', 'Part 0.', 'Part 19.']) expect(toldOf(goal)).toContain(part);
     expect(toldOf(goal).length).toBeLessThan(38_000);
     expect(backgroundSentence(goal)).toContain('Named but not read: #22, #23.');
+    expect(toldOf(goal)).toContain('[Left out: 2 of the linked threads, past the limit of 20]\n[Not read: #22, #23]');
   });
 
   test('starts on a server that has no sub-issues', async () => {

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { defineTool } from '../../src/agents/tool.ts';
 import { briefSections } from '../../src/agents/verifier/brief.ts';
+import { verdictTool } from '../../src/agents/verifier/verdict.ts';
 import { verify } from '../../src/agents/verifier/verify.ts';
+import { fitClaim } from '../../src/agents/worker/worker.ts';
 import { applyEvent } from '../../src/goal/state/events.ts';
 import { newGoal } from '../../src/goal/state/new-goal.ts';
 import { CONTESTED, describeOpenFindings, withAdded } from '../../src/goal/state/proof/findings.ts';
@@ -11,7 +13,8 @@ import { Secrets } from '../../src/lib/text/secrets.ts';
 import { claimFor } from '../../src/loop/checkpoint/claim.ts';
 import { applyStepEvent } from '../../src/loop/modes/steps/events.ts';
 import { pairLines } from '../../src/proof/gates/verifier/comparison.ts';
-import { inOrderOfInterest } from '../../src/proof/gates/verifier/subject.ts';
+import { renderVerifier } from '../../src/proof/gates/verifier/evidence.ts';
+import { filesCutFrom, inOrderOfInterest } from '../../src/proof/gates/verifier/subject.ts';
 import { describeComparison } from '../../src/proof/gates/verifier/tools.ts';
 import { aGoal, aProof, LIMITS, message, workAt } from '../support/goals.js';
 import { meteredModel } from '../support/metered.js';
@@ -79,6 +82,30 @@ test.each(['locales/N.json', 'app/locales/N/common.js'])('source is shown whole 
   const { text } = fitSections(briefSections(briefing, { ...subject, diffs }, 100_000), 40_000);
   expect(text).toContain(`)\n${source}diff --git`);
   expect(text).toContain('more files are left out');
+});
+
+test('the files whose diff the verifier was not given whole are named, but for a lock file', async () => {
+  const fileOf = (path, lines) => `diff --git a/${path} b/${path}\n${'+a line\n'.repeat(lines)}`;
+  const diffs = inOrderOfInterest(fileOf('a.js', 10) + fileOf('b.js', 20_000) + fileOf('package-lock.json', 20_000));
+  using scripted = await ScriptedModel.start(() => accept());
+  const { model } = await meteredModel(scripted);
+  const means = { tools: [], comparisons: [], hasTried: () => true, signal: new AbortController().signal };
+  const { brief } = await verify({ model, secrets: new Secrets([]), briefing }, { ...subject, diffs }, means);
+  expect(filesCutFrom(brief, diffs)).toEqual(['b.js']);
+  const { gaps } = renderVerifier({ evidence: { comparisons: [], cutFiles: '`b.js`' } }, aProof());
+  expect(gaps).toEqual([expect.stringContaining('may not have read all of the change to `b.js`')]);
+});
+
+test('past eight findings, each that is the first to name a comparison is still kept', async () => {
+  const findings = [...numbered(9, () => 0), 1, 1, 2].map((comparison, index) => ({ text: `${index}`, comparison }));
+  const given = JSON.stringify({ decision: 'reject', reason: 'It breaks.', findings });
+  const review = await verdictTool(briefing, subject, [{}, {}]).run(given, {});
+  expect(review.findings.map(({ text }) => text).join(' ')).toBe('0 1 2 3 4 5 6 7 9 11');
+});
+
+test('a claim keeps its reply to each of 200 requests', () => {
+  const replies = numbered(200, (index) => ({ request: `R${index + 1}`, outcome: 'done', text: 'Done.' }));
+  expect(fitClaim({ summary: '', replies }).replies).toEqual(replies);
 });
 
 test('three concerns are shown, those of the latest verdict first, and the others are counted', () => {

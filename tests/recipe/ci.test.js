@@ -155,6 +155,14 @@ describe('matrices', () => {
   });
 });
 
+test('jobs and workflows past the limits are named as left to CI', async () => {
+  const many = (entryOf) => Object.fromEntries(Array.from({ length: 101 }, (_, index) => entryOf(index)));
+  const ofMany = await ofJobs(many((index) => [`job${index}`, job(['npm test'])]));
+  expect(ofMany.left).toEqual(['The whole job: Only the first 100 jobs of a workflow are read.']);
+  const { left } = await read(many((index) => [`.github/workflows/${index}.yml`, workflow({})]));
+  expect(left).toEqual(['The whole workflow: Only the first 100 workflows are read.']);
+});
+
 describe('commands', () => {
   test('a script is split into statements, each with its folder', async () => {
     const { jobs, commands } = await ofSteps(['set -ex\ncd ui\nyarn\nnode server.js &\nyarn build && yarn \\\n  test']);

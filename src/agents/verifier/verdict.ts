@@ -51,6 +51,8 @@ export interface Review {
   settled: string[];
   /** The verifier accepted changed code with no comparison, although it was sent back for one. */
   isUntried?: boolean;
+  /** The first message that the verifier was given. */
+  brief?: string;
 }
 
 /** The model is asked only for the fields that this proof needs. */
@@ -89,7 +91,11 @@ function toReview(given: z.infer<typeof fullSchema>, boxes: readonly string[]): 
       .map(({ requirement, evidence }) => ({ requirement: clip(requirement, 300), evidence: clip(evidence, 500) })),
     boxes: given.true_boxes && boxes.filter((_, index) => given.true_boxes?.includes(index + 1)),
   };
-  const kept = findings.slice(0, MOST_FINDINGS).map(({ end_line: endLine = 0, ...one }) => ({
+  // The comparisons have a limit of their own, so no fault that one of them shows has to be dropped.
+  const comparisons = findings.map(({ comparison }) => comparison || undefined);
+  const isKept = (_: unknown, index: number): boolean =>
+    index < MOST_FINDINGS || (comparisons[index] !== undefined && comparisons.indexOf(comparisons[index]) === index);
+  const kept = findings.filter(isKept).map(({ end_line: endLine = 0, ...one }) => ({
     ...one,
     text: clip(one.text, 600),
     path: one.path && clip(one.path, 200),

@@ -35,8 +35,9 @@ export async function verify(
   const verdict = verdictTool(briefing, subject, comparisons);
   const mustTry = briefing.claim.proposal === 'complete' && subject.changesCode;
   let sentBack: Review | undefined;
+  let brief: string | undefined;
   const run: Tool<Review>['run'] = async (json, toolContext) => {
-    const review = withFindingsOf(sentBack, await verdict.run(json, toolContext));
+    const review = withFindingsOf(sentBack, { ...(await verdict.run(json, toolContext)), brief });
     if (!mustTry || hasTried() || (review.verdict.decision !== 'accept' && !briefing.isReview)) return review;
     if (sentBack) return { ...review, isUntried: true };
     sentBack = { ...review, isUntried: true };
@@ -50,6 +51,7 @@ export async function verify(
     role: 'verifier',
     system: briefing.isReview ? REVIEWER_SYSTEM : VERIFIER_SYSTEM,
     sections: briefSections(briefing, subject, window),
+    onOpening: (text) => (brief ??= text),
     tools: [...tools, ...moreTools].map((tool) => whileAffordable(tool, context)),
     result: { spec: verdict.spec, run },
     mostCalls: MOST_CALLS,

@@ -4,7 +4,7 @@ import { clip, listSome } from '../../lib/text/clip.ts';
 import { fitSections, SHORTEST_EXCERPT } from '../../lib/text/fit.ts';
 import { cleanText } from '../../lib/text/markdown.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
-import { type Guide, readGuides } from './guides.ts';
+import { type Guide, READ_THE_REST, readGuides } from './guides.ts';
 
 /** The folders in which GitHub looks for such files, in its order. */
 const FOLDERS = ['.github/', '', 'docs/'];
@@ -58,7 +58,7 @@ export function hookRules(files: readonly string[], { workTree }: SandboxedCheck
 }
 
 export function guideText({ path, text }: Guide, limit: number): string {
-  return `# ${path}\n${text.length > limit ? `${clip(text, limit)}\n[Read the file for the rest]` : text}`;
+  return `# ${path}\n${text.length > limit ? `${clip(text, limit)}\n${READ_THE_REST}` : text}`;
 }
 
 /** The guides for all work, and those for `paths`. */
@@ -84,7 +84,7 @@ export function contributingText({ path, text }: Guide, limit: number): string {
   });
   const chosen = sections.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
   const excerpt = chosen.map(({ section }) => clip(section.trim(), limit / 2)).join('\n\n');
-  return `# From ${path}\n${clip(excerpt || text, limit)}\n[Read the file for the rest]`;
+  return `# From ${path}\n${clip(excerpt || text, limit)}\n${READ_THE_REST}`;
 }
 
 /** Hands the worker each guide for some paths once in a context, when it first names such a path. */

@@ -13,9 +13,12 @@ const PLACES = [
 ];
 /** These apply only where their front matter says so. */
 const CONDITIONAL_PLACES = [/^()\.github\/instructions\/.+\.instructions\.md$/, /^(.*\/|)\.cursor\/rules\/.+\.mdc$/];
-const MOST_FILES = 300;
 const DEEPEST_IMPORT = 5;
 const LONGEST_GUIDE = 100_000;
+const ROOM_FOR_ALL = 5_000_000;
+/** What a guide keeps once that room is used up: enough to say which files it is for. */
+const SHORTEST_GUIDE = 1000;
+export const READ_THE_REST = '[Read the file for the rest]';
 /** A shorter paragraph, such as a heading, may recur without being a copy. */
 const SHORTEST_COPY = 60;
 
@@ -31,19 +34,19 @@ export async function readGuides(repository: Repository, commit: string, files: 
   const guides: Guide[] = [];
   /** The paragraphs that the guides so far have, by their scope. */
   const said = new Map<string, Set<string>>([['', new Set()]]);
-  let reads = 0;
-  const read = async (path: string): Promise<string> =>
-    reads++ < MOST_FILES ? cleanText((await repository.read(commit, path))?.slice(0, LONGEST_GUIDE) ?? '') : '';
+  const existing = new Set(files);
+  const read = guideReader(repository, commit);
 
   const add = async (path: string, whole: string, globs: string[], depth = 0): Promise<void> => {
     const known = said.get(globs.join()) ?? new Set();
     const isKnown = (text: string): boolean => known.has(text) || said.get('')?.has(text) === true;
     if (whole === '' || isKnown(whole)) return;
     const paragraphs = whole.split('\n\n').filter((text) => text.length < SHORTEST_COPY || !isKnown(text));
-    said.set(globs.join(), known.union(new Set([whole, ...paragraphs])));
+    said.set(globs.join(), known.add(whole));
+    for (const text of paragraphs) known.add(text);
     const covers = globs.length > 0 ? picomatch(globs, { dot: true }) : undefined;
     if (paragraphs.length > 0) guides.push({ path, text: paragraphs.join('\n\n'), covers });
-    for (const imported of depth < DEEPEST_IMPORT ? importsOf(path, whole, files) : [])
+    for (const imported of depth < DEEPEST_IMPORT ? importsOf(path, whole, existing) : [])
       await add(imported, await read(imported), globs, depth + 1);
   };
 
@@ -71,6 +74,21 @@ export async function readGuides(repository: Repository, commit: string, files: 
   return guides;
 }
 
+/** Reads each file once, however many guides import it. */
+function guideReader(repository: Repository, commit: string): (path: string) => Promise<string> {
+  const texts = new Map<string, string>();
+  let left = ROOM_FOR_ALL;
+  return async (path) => {
+    if (!texts.has(path)) {
+      const whole = (await repository.read(commit, path)) ?? '';
+      const start = whole.slice(0, left > 0 ? LONGEST_GUIDE : SHORTEST_GUIDE);
+      left -= start.length;
+      texts.set(path, cleanText(start === whole ? whole : `${start}\n${READ_THE_REST}`));
+    }
+    return texts.get(path) ?? '';
+  };
+}
+
 /** A field of the front matter, with any list below it. Cursor writes globs with no quotes, which is not YAML. */
 function fieldOf(front: string, name: string): string {
   return new RegExp(`^${name}:(.*(?:\\n[ -].*)*)`, 'm').exec(front)?.[1]?.trim() ?? '';
@@ -86,10 +104,10 @@ function globsIn(list: string): string[] {
 }
 
 /** The repository's files that `@path` names outside code, from the guide's folder or else from the root. */
-function importsOf(guide: string, text: string, files: readonly string[]): string[] {
+function importsOf(guide: string, text: string, files: ReadonlySet<string>): string[] {
   const names = text.includes('@') ? [...mark(text).prose.matchAll(/(?<!\S)@([\w./-]*\w)/g)] : [];
   return names.flatMap(
     ([, name = '']) =>
-      [posix.join(posix.dirname(guide), name), posix.join('.', name)].find((path) => files.includes(path)) ?? [],
+      [posix.join(posix.dirname(guide), name), posix.join('.', name)].find((path) => files.has(path)) ?? [],
   );
 }

@@ -13,7 +13,8 @@ export const CALL_LIMIT_NOTE = `The turn ended at its limit of ${CALLS_PER_TURN}
 export const LONGEST_SUMMARY = 8000;
 export const LONGEST_OPENING = 96_000;
 
-const MOST_ITEMS = 100;
+/** Each reply is a post, and GitHub takes this many in an hour. */
+const MOST_ITEMS = 500;
 
 /** A claim as a worker gave it, with each of its texts within its limit. */
 export function fitClaim(claim: Claim): Claim {

@@ -63,6 +63,7 @@ export function withBaseline(background: Background | undefined, baseline: Basel
 
 const LONGEST_SHOWN = 32_000;
 const TAGS_AROUND_POST = 70;
+const MOST_UNREAD_NAMED = 100;
 
 /** How many characters of background a model with this context window, in tokens, is given at most. */
 export function backgroundLimit(window: number): number {
@@ -153,5 +154,6 @@ export function referencesText(background: Background, limit: number, goalText =
     ],
   );
   const missing = (background.missing ?? []).map((what) => `[Left out: ${what}]`);
-  return [...threads, ...missing].filter(Boolean).join('\n');
+  const unread = background.unread.slice(0, MOST_UNREAD_NAMED).map((number) => `#${number}`);
+  return [...threads, ...missing, unread.length > 0 && `[Not read: ${unread.join(', ')}]`].filter(Boolean).join('\n');
 }

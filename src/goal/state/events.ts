@@ -38,7 +38,7 @@ export type GoalEvent =
   | { type: 'fork_found'; commit: string }
   /** With `adopted`, the pull request was made afresh at that commit, so all of the work has to be proven again. */
   | { type: 'work_saved'; branch: BranchState; notes: string[]; forkPoint?: string; push?: Push; adopted?: string }
-  | { type: 'work_pushed'; head: string; changes?: Turn['changes'] }
+  | { type: 'work_pushed'; head: string; changes?: Turn['changes']; fork?: Goal['fork'] }
   | { type: 'branch_deleted'; branch: BranchState }
   | { type: 'plan_dropped' }
   | { type: 'baseline_taken'; plan: CheckPlan; baseline: Baseline }
@@ -143,8 +143,8 @@ function reduce(goal: Goal, event: GoalEvent, modes: readonly EventRules[]): Goa
       return withNotes({ ...withBranchAt(goal, branch), forkPoint, accepted, findings, ...afresh }, notes);
     }
     case 'work_pushed': {
-      const { head, changes } = event;
-      const pushed = withBranchAt(goal, { head, pushed: true, conflicts: [] });
+      const { head, changes, fork } = event;
+      const pushed = withBranchAt(fork ? { ...goal, fork } : goal, { head, pushed: !fork, conflicts: [] });
       return changes
         ? withPendingTurn(pushed, (turn) => ({ ...turn, commit: head, changes, commits: undefined }))
         : pushed;

@@ -14,6 +14,9 @@ export type LeftOut = z.infer<typeof leftOutSchema>;
 /** The file of the state from which a person can apply the patches. */
 export const LEFT_OUT_FILE = 'left-out.patch';
 
+/** The patch of one file may have this many bytes. */
+export const LONGEST_PATCH = 50_000;
+
 const MOST_REASONS = 5;
 const MOST_KEPT = 200;
 
@@ -38,10 +41,11 @@ export function describeLeftOut(files: readonly LeftOut[]): string[] {
     ...reasons.slice(0, MOST_REASONS),
     ...(others.length > 0 ? [['git cannot take it', others] as const] : []),
   ];
-  return groups.map(([why, some]) => {
+  const sentences = groups.map(([why, some]) => {
     const paths = listSome(some.map(({ path }) => path));
     return `${some.length > 1 ? 'Each of ' : ''}${paths} was left out of the commit: ${why}.`;
   });
+  return files.length < MOST_KEPT ? sentences : [...sentences, `There may be more: ${MOST_KEPT} files are recorded.`];
 }
 
 export function patchOf(files: readonly LeftOut[] = []): string {

@@ -30,7 +30,7 @@ export type Report = z.infer<typeof reportSchema>;
 /** What a review leaves for the next one. */
 const historySchema = z.object({
   commit: z.string(),
-  /** Digests of the hunks that the verifier was shown. Unlike a commit, they outlast a force-push. */
+  /** Digests of the hunks of the diff that the verifier judged. Unlike a commit, they outlast a force-push. */
   hunks: z.array(z.string()).optional(),
   /** Digests of the notes and the differences that have been told. */
   told: z.array(z.string()),

@@ -151,7 +151,7 @@ export class Lease {
   }
 
   /** Like `push` or `save`, with the goals of steps in the same push. Returns them, or none if the server would not take them so. */
-  saveWith(steps: readonly Replacement[], move?: BranchMove): Promise<Stored[]> {
+  saveWith(steps: readonly Replacement[], move?: Partial<BranchMove> & { event: GoalEvent }): Promise<Stored[]> {
     return this.#enqueue(async (goal) => {
       const next = move ? this.#state.preview(goal, move.event) : goal;
       const taken = await this.#write(next, { branch: move?.branch, steps });

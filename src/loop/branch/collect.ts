@@ -2,7 +2,7 @@ import { findNewLfsContent } from '../../git/lfs.ts';
 import { redact } from '../../git/redact.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
 import { protectionMatcher } from '../../goal/contract/paths.ts';
-import { describeLeftOut, type LeftOut } from '../../goal/state/left-out.ts';
+import { describeLeftOut, type LeftOut, LONGEST_PATCH } from '../../goal/state/left-out.ts';
 import { startedWork } from '../../goal/state/work.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import type { Secrets } from '../../lib/text/secrets.ts';
@@ -10,7 +10,7 @@ import type { Snapshot } from '../../sandbox/tree/work-tree.ts';
 import { type BranchRun, treeWithPatch } from './work.ts';
 
 const MOST_PATCHES = 20;
-const LONGEST_PATCH = 50_000;
+const NO_PATCH = `it is protected, and a turn's patch takes at most ${MOST_PATCHES} files of ${LONGEST_PATCH / 1000} KB each`;
 const IN_LFS = 'it belongs in Git LFS, to which Goalkeeper does not upload';
 
 export interface CollectedWork {
@@ -46,7 +46,7 @@ export async function collectWork(
   const leftOut: LeftOut[] = [];
   for (const [index, { path }] of undone.entries()) {
     const diff = index < MOST_PATCHES ? await patchFor(repository, allowed, snapshot.tree, path) : undefined;
-    leftOut.push({ path, why: 'it is protected', diff });
+    leftOut.push({ path, why: diff === undefined ? NO_PATCH : 'it is protected', diff });
   }
   leftOut.push(...masked.paths.map((path) => ({ path, why: 'a secret in it was blanked out' })), ...refused);
   const notes = [

@@ -1,9 +1,12 @@
+import { isContentRefusal, isRefusal } from '../../git/failures.ts';
 import type { GoalEvent } from '../../goal/state/events.ts';
 import type { Fork } from '../../goal/state/fork.ts';
-import { branchOf, withBranchAt } from '../../goal/state/work.ts';
+import { BranchRefused } from '../../goal/store/goal-store.ts';
 import { Halt } from '../../lib/errors/errors.ts';
+import { clip } from '../../lib/text/clip.ts';
 import type { BranchRun } from './work.ts';
 
+/** In characters. It is more than a post shows, so a patch that is cut here never looks whole there. */
 const LONGEST_KEPT_TEXT = 20_000;
 
 /** Brings a fork's pinned commit, and the commits that earlier runs made on it, into the run's private repository. */
@@ -23,21 +26,18 @@ export async function fetchFork(
   return commit;
 }
 
-/** Saves a commit on a fork's pull request in the state, in place of a push. */
+/** Saves a commit on a fork's pull request in the state, in place of a push. The server may refuse its content in the same way. */
 export async function keepForkWork(
-  { state, lease, repository }: BranchRun,
+  { lease, repository }: BranchRun,
   fork: Fork,
   event: Extract<GoalEvent, { type: 'work_pushed' }>,
 ): Promise<void> {
   const input = `${event.head}\n^${fork.commit}\n`;
   const pack = await repository.writeBlob(await repository.bytes(['pack-objects', '--revs', '--stdout'], { input }));
   const patch = await repository.writePatch(fork.commit, await repository.treeOf(event.head));
-  const text = (await repository.bytes(['cat-file', 'blob', patch])).toString('utf8', 0, LONGEST_KEPT_TEXT);
-  // No save may come between these two changes.
-  state.apply(event);
-  state.update((goal) => ({
-    ...withBranchAt(goal, { ...branchOf(goal), pushed: false }),
-    fork: { ...fork, work: { pack, patch, text } },
-  }));
-  await lease.save();
+  const text = (await repository.bytes(['cat-file', 'blob', patch])).toString('utf8', 0, 4 * LONGEST_KEPT_TEXT);
+  const work = { pack, patch, text: clip(text, LONGEST_KEPT_TEXT) };
+  await lease.saveWith([], { event: { ...event, fork: { ...fork, work } } }).catch((error: unknown) => {
+    throw isRefusal(error) && isContentRefusal(error.output) ? new BranchRefused(error.output) : error;
+  });
 }

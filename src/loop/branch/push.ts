@@ -51,7 +51,7 @@ export async function pushAndSync(run: BranchRun, options: CommitOptions): Promi
       const baseTip =
         isWorkflowRefusal(error.message) && ((await remote.fetch(`refs/heads/${base}`)) ?? remote.branches.get(base));
       if (baseTip) await mergeBase(run, baseTip);
-      else if (!pushed) state.apply({ type: 'branch_renamed', name: await findFreeName(run) });
+      else if (!pushed && !state.goal.fork) state.apply({ type: 'branch_renamed', name: await findFreeName(run) });
     }
   }
 }

@@ -1,12 +1,11 @@
 import { OBJECT_ID, rawPath } from '../../git/git.ts';
 import type { Edit } from '../../git/repository.ts';
-import type { LeftOut } from '../../goal/state/left-out.ts';
+import { type LeftOut, LONGEST_PATCH } from '../../goal/state/left-out.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { Snapshot } from '../../sandbox/tree/work-tree.ts';
 import type { BranchRun } from './work.ts';
 
 const GITLINK = '160000';
-const LONGEST_PATCH = 50_000;
 
 /** Prints six fields for each submodule in the checkout's own index, in the order of `Submodule`. */
 const LIST = `
@@ -62,7 +61,9 @@ export async function applySubmodules(session: CheckoutRun, snapshot: Snapshot, 
     if (!hasOwnCommit && id !== earlier?.staged) edits.push({ rawPath: rawPath(path), entry: { mode: GITLINK, id } });
     if (hasOwnCommit || (status !== '' && status !== earlier?.status)) {
       const why = 'it is a submodule, whose files belong to another repository';
-      inside.push({ path, why, diff: diff !== '' && diff.length <= LONGEST_PATCH ? diff : undefined });
+      if (diff.length > LONGEST_PATCH)
+        inside.push({ path, why: `${why}, and its patch is over ${LONGEST_PATCH / 1000} KB` });
+      else inside.push({ path, why, diff: diff || undefined });
     }
   }
   for (const path of before.keys())

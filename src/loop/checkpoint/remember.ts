@@ -37,9 +37,7 @@ export async function rememberApproval({ state, memory, secrets, host }: GoalRun
 
 /** Several tests may share a name, so a repeat within `added` is kept. */
 function joined<Test extends { name: string }>(earlier: readonly Test[] = [], added: readonly Test[]): Test[] {
-  const replaced = namedIn(
-    earlier,
-    added.map(({ name }) => name),
-  );
-  return [...earlier.filter((test) => !replaced.includes(test)), ...added];
+  const names = added.map(({ name }) => name);
+  const replaced = new Set(namedIn(earlier, names));
+  return [...earlier.filter((test) => !replaced.has(test)), ...added];
 }

@@ -39,8 +39,11 @@ export async function readCi(files: Project, target: CiTarget): Promise<Ci> {
   const workflows = new Map<string, Table>();
   const leftToCi: Recipe['leftToCi'] = [];
   const running: string[] = [];
-  for (const path of project.files.filter(isWorkflow).toSorted().slice(0, MOST_WORKFLOWS)) {
-    const workflow = parseDocument(await project.read(path));
+  for (const [index, path] of project.files.filter(isWorkflow).toSorted().entries()) {
+    const workflow =
+      index < MOST_WORKFLOWS
+        ? parseDocument(await project.read(path))
+        : `Only the first ${MOST_WORKFLOWS} workflows are read.`;
     if (typeof workflow === 'string')
       leftToCi.push({ step: 'The whole workflow', why: workflow, from: posix.basename(path) });
     else if (isGoalkeeper(workflow)) running.push(...serviceImages(workflow));

@@ -67,7 +67,6 @@ export async function jobsOf(
     const candidates = prefer(prefer(entries, isLinux), isRequired);
     const chosen = chooseEntries(candidates);
     for (const [index, entry] of chosen.slice(0, MOST_TASKS + 1).entries()) {
-      if (jobs.length >= MOST_JOBS) break;
       const contexts = { ...outer, matrix: entry, strategy: { 'job-index': index, 'job-total': chosen.length } };
       // A value of the matrix, such as the build type `Release`, does not say what the job is for.
       const name = typeof definition.name === 'string' ? definition.name.split(/\$\{\{[^}]*\}\}/).join(' ') : '';
@@ -80,6 +79,8 @@ export async function jobsOf(
         otherEntries: bestFirst(candidates.filter((other) => !chosen.includes(other))).slice(0, MOST_TASKS),
         otherRunner: definition.uses || isLinux(entry) ? undefined : runnerOf(entry),
       };
+      if (jobs.length >= MOST_JOBS)
+        return [...jobs, { ...job, obstacle: `Only the first ${MOST_JOBS} jobs of a workflow are read.` }];
       if (index === MOST_TASKS)
         jobs.push({ ...job, obstacle: `Only the first ${MOST_TASKS} tasks of its matrix are taken.` });
       else if (!isRequired(entry)) jobs.push({ ...job, obstacle: 'CI lets it fail.' });
@@ -125,7 +126,7 @@ function startedJobs(workflow: Table, contexts: Contexts): Map<string, Table> {
     if ((needsRan || runsAnyway) && conditionHolds(job.if, contexts) !== false) started.set(id, job);
     return started.has(id);
   };
-  for (const id of Object.keys(all).slice(0, MOST_JOBS)) visit(id);
+  for (const id of Object.keys(all)) visit(id);
   return started;
 }
 

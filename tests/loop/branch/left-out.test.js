@@ -1,13 +1,18 @@
+import { describeLeftOut, mergeLeftOut } from '../../../src/goal/state/left-out.ts';
+import { Secrets } from '../../../src/lib/text/secrets.ts';
+import { collectWork } from '../../../src/loop/branch/collect.ts';
 import { extendEarlierPatches, findSettledPaths } from '../../../src/loop/branch/left-out.ts';
+import { aGoal, workAt } from '../../support/goals.js';
 import { openWorkspace } from '../../support/workspace.js';
 
 let workspace;
 let repository;
 let base;
 let version;
+let commit;
 beforeAll(async () => {
   const opened = await openWorkspace();
-  ({ workspace, repository } = opened);
+  ({ workspace, repository, commit } = opened);
   const text = (changed) => Array.from({ length: 30 }, (_, line) => `${changed[line] ?? line}\n`).join('');
   base = opened.commit({ 'ci.yml': text({}) });
   version = (changed) => opened.commit({ 'ci.yml': text(changed) }, base);
@@ -36,4 +41,20 @@ test.each([
     [await entry(changed)],
   );
   expect(diff.match(/^\+\w+/gm)).toEqual(lines);
+});
+
+test('a protected file that the patch has no room for is told apart, and so is a list that stops short', async () => {
+  const tree = await repository.treeOf(commit({ 'a.yml': 'a\n', 'b.yml': 'b\n'.repeat(20_000) }, base));
+  const work = workAt(base);
+  const goal = aGoal({ work: { ...work, plan: { ...work.plan, protect: ['*.yml'] } } });
+  const { leftOut } = await collectWork(
+    { repository, state: { goal }, secrets: new Secrets([]) },
+    { tree, leftOut: [] },
+  );
+  expect(describeLeftOut(leftOut)).toEqual([
+    '`a.yml` was left out of the commit: it is protected.',
+    expect.stringMatching(/^`b.yml` .*patch takes at most 20 files of 50 KB each/),
+  ]);
+  const many = Array.from({ length: 300 }, (_, index) => ({ path: `${index}.bin`, why: 'it is large' }));
+  expect(describeLeftOut(mergeLeftOut([], many)).at(-1)).toContain('There may be more');
 });

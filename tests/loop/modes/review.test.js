@@ -114,12 +114,22 @@ test('a review in which the verifier ran nothing does not pass, and says so', ()
   expect(reviewBody(aGoal({ review }), report, reviewed, site)).toContain('only read the change, and ran nothing');
 });
 
-test('the longest findings all fit into one body', () => {
+test('a review says which files the model was not given whole', () => {
+  const evidence = { comparisons: [], cutFiles: '`b.js`' };
+  const { report } = resultWith(aProof({}, { gates: [{ gate: 'verifier', outcome: 'passed', note: '', evidence }] }));
+  expect(reviewBody(aGoal({ review }), report, reviewed, site)).toMatch(/with notes[^]*Not read[^]*too long.*`b.js`/);
+});
+
+test.each([8, 24])('%d of the longest findings all fit into one body', (length) => {
   const long = (size) => '`x'.repeat(size / 2);
   const huge = { command: long(12_000), output: { before: long(2000), after: long(2000) }, isRegression: true };
-  const findings = Array.from({ length: 8 }, (_, index) => ({ label: `F${index}`, text: 'x', reproduction: huge }));
+  const findings = Array.from({ length }, (_, index) => ({
+    label: `F${index}`,
+    text: 'x'.repeat(600),
+    reproduction: huge,
+  }));
   const body = reviewBody(aGoal({ review }), resultWith(aProof({}, { findings })).report, reviewed, site);
-  expect([body.length < 65_000, body.match(/Regression/g).length]).toEqual([true, 8]);
+  expect([body.length < 65_000, body.match(/Regression/g).length]).toEqual([true, length]);
 });
 
 const orderFor = (text, inputs = {}) =>

@@ -2,7 +2,7 @@ import { ApiSection, ignoreStatuses } from './client.ts';
 import { PAGE } from './feed.ts';
 import type { Issue } from './threads.ts';
 
-const MOST_FOUND = 10;
+export const MOST_FOUND = 10;
 /** The qualifiers that only narrow a search. Any other word is quoted, so `repo:` and `OR` are mere text. */
 const QUALIFIER = /^-?(?:is|state|label|author|in|created|closed):(?:[\w,.<>=-]+|"[^"\\]+")$/;
 

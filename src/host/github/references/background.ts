@@ -11,6 +11,7 @@ import { issuesClosedBy, issuesNamedIn, runsNamedIn } from '../../../lib/text/re
 import type { Attachment } from '../api/attachments.ts';
 import { ignoreStatuses, isGone, statusOf } from '../api/client.ts';
 import type { GitHub } from '../api/github.ts';
+import { MOST_FOUND } from '../api/links.ts';
 import { markedPart } from '../api/marker.ts';
 import type { Pull } from '../api/pulls.ts';
 import { mayHaveFailed, type WorkflowRun } from '../api/runs.ts';
@@ -77,9 +78,10 @@ export class BackgroundReader {
       links.push(...(issue.pull_request ? this.#closedBy(discussion) : await this.#linksOf(issue, threads)));
     }
     const named = issuesNamedIn(text, name).filter((number) => !threads.map(numberOf).includes(number));
-    for (const to of named.slice(0, MOST_NAMED)) await this.#follow({ to, isNamed: true });
-    for (const link of links.slice(0, MOST_LINKED)) await this.#follow(link);
-    for (const id of runsNamedIn(text, name).slice(0, MOST_NAMED))
+    for (const to of this.#first(MOST_NAMED, named, 'threads that the goal names'))
+      await this.#follow({ to, isNamed: true });
+    for (const link of this.#first(MOST_LINKED, links, 'linked threads')) await this.#follow(link);
+    for (const id of this.#first(MOST_NAMED, runsNamedIn(text, name), 'runs that the goal names'))
       await this.#attempt(`run ${id}`, async () => this.#addRun(await runs.get(id)));
     const wanted = new Set([...named, ...links.map(({ to }) => numberOf(to))]);
     const unread = [...wanted].filter((number) => !this.#thread(number));
@@ -96,12 +98,15 @@ export class BackgroundReader {
     } else if ('search' in reference) {
       for (const issue of await links.search(reference.search))
         this.#discussions.push(outlineOf(issue, await isWriter(issue.user)));
+      if (this.#discussions.length >= MOST_FOUND)
+        this.#missing.push(`any matches past the best ${MOST_FOUND} of each kind`);
     } else if ('run' in reference) {
       const run = await runs.get(reference.run);
       if (isOwnCi(run) || runsNamedIn(text, name).includes(run.id)) await this.#addRun(run);
       else this.#missing.push(`run ${run.id}, which a fork or a post started, and no writer has linked`);
     } else {
-      for (const run of latestCi(await runs.latest(reference)).slice(0, MOST_CHECKS)) await this.#addRun(run);
+      const latest = latestCi(await runs.latest(reference));
+      for (const run of this.#first(MOST_CHECKS, latest, 'runs')) await this.#addRun(run);
     }
     return this.#result();
   }
@@ -124,6 +129,12 @@ export class BackgroundReader {
 
   #issue(number: number): Promise<Issue | undefined> {
     return ignoreStatuses([404, 410], this.#github.threads.issue(number));
+  }
+
+  /** What lies past a limit is noted. */
+  #first<Item>(most: number, items: readonly Item[], what: string): Item[] {
+    if (items.length > most) this.#missing.push(`${items.length - most} of the ${what}, past the limit of ${most}`);
+    return items.slice(0, most);
   }
 
   /** What cannot be read is noted, and stops nothing. */
@@ -175,8 +186,12 @@ export class BackgroundReader {
     const linksTo = (issues: Issue[], link: string, isNamed: boolean): Link[] =>
       issues.filter((other) => links.isOurs(other)).map((to) => ({ to, link, isNamed }));
     return [
-      ...linksTo(closed.slice(0, MOST_ATTEMPTS), `an earlier attempt at ${here}`, false),
-      ...linksTo(open.slice(0, MOST_ATTEMPTS), `another open pull request for ${here}`, false),
+      ...linksTo(this.#first(MOST_ATTEMPTS, closed, 'earlier attempts'), `an earlier attempt at ${here}`, false),
+      ...linksTo(
+        this.#first(MOST_ATTEMPTS, open, 'other open pull requests'),
+        `another open pull request for ${here}`,
+        false,
+      ),
       ...linksTo(parents, `the parent of ${here}`, true),
       ...linksTo(children, `a sub-issue of ${here}`, true),
     ];
@@ -216,13 +231,14 @@ export class BackgroundReader {
       this.#attempt(`other apps' checks of #${number}`, () => runs.failedCheckRuns(head)),
       this.#attempt(`the commit statuses of #${number}`, () => runs.failedStatuses(head)),
     ]);
-    const outside = others.flatMap((checks) => checks ?? []).slice(0, MOST_CHECKS);
+    const outside = others.flatMap((checks) => checks ?? []);
+    const shown = this.#first(MOST_CHECKS, outside, "reports of other apps' checks");
     const logs = await this.#attempt(`the logs of #${number}`, () => describeJobs(this.#github, jobs));
     return {
       names: [...jobs, ...outside].map(({ name }) => name),
       texts: [
         ...(logs ?? jobs.map(({ name }) => `The job "${name}"`)),
-        ...outside.map(({ name, text }) => `The check "${name}":\n${visibleText(clip(text, 4000))}`),
+        ...shown.map(({ name, text }) => `The check "${name}":\n${visibleText(clip(text, 4000))}`),
       ],
     };
   }

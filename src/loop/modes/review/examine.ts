@@ -108,8 +108,8 @@ async function fetchChange(
 
 function briefingOf(goal: Goal, { text, history }: ReviewState, hunks: readonly Hunk[], messages: string): Briefing {
   const claim = { proposal: 'complete', summary: '' } as const;
-  const seen = history?.hunks;
-  const added = hunks.filter(({ digest }) => !seen?.includes(digest));
+  const seen = history?.hunks && new Set(history.hunks);
+  const added = hunks.filter(({ digest }) => !seen?.has(digest));
   const places = added.map(({ path, first, last }) => `${path}:${first}-${Math.max(first, last)}`);
   const news = `An earlier version was reviewed. Look at what is new, and at what it affects. New in the diff: ${listSome(places, 60) || 'nothing'}.`;
   const closed = closedIn(goal.findings).map(

@@ -24,6 +24,7 @@ import { describeSurvivor } from '../../../proof/gates/mutation/evidence.ts';
 import { mutationGate } from '../../../proof/gates/mutation/index.ts';
 import { protectedGate } from '../../../proof/gates/protected/index.ts';
 import { testsGate } from '../../../proof/gates/tests/index.ts';
+import { describeCut } from '../../../proof/gates/verifier/evidence.ts';
 import { findingsGate } from '../../../proof/gates/verifier/findings.ts';
 import { verifierGate } from '../../../proof/gates/verifier/index.ts';
 import { witnessGate } from '../../../proof/gates/witness/index.ts';
@@ -145,6 +146,7 @@ function notesOn({ proof, baseline, plan }: Observations): Record<string, (strin
   // Nothing was measured, so the author is not told of a weakened test.
   const isUncovered = tests?.code === 'uncovered';
   const suites = plan.recipe.leftToCi.filter(({ kind }) => kind === 'test').map(({ step }) => `\`${step}\``);
+  const cutFiles = evidenceFrom(proof, verifierGate)?.cutFiles;
   const lines = Map.groupBy(survivors, ({ path, line }) => `${path}:${line}`);
   return {
     'Tests that were weakened or changed': [
@@ -163,6 +165,7 @@ function notesOn({ proof, baseline, plan }: Observations): Record<string, (strin
       held(gainGate)?.note,
       guarded?.paths && `Protected paths have changed: ${listSome(guarded.paths)}.`,
     ],
+    'Not read': [cutFiles && describeCut(cutFiles)],
     'Not run': [
       baseline.setupFailure && `\`${baseline.setupFailure.command}\` fails on the merge base, so nothing was compared.`,
       isUncovered && tests.note,

@@ -29,6 +29,8 @@ export const verifierEvidenceSchema = z.object({
   /** Changed code was accepted with no comparison that worked. */
   isUntried: z.boolean().optional(),
   pictures: picturesSchema.optional(),
+  /** A list, to show, of the files whose diff was shortened or left out of the verifier's brief. */
+  cutFiles: z.string().optional(),
 });
 export type VerifierEvidence = z.infer<typeof verifierEvidenceSchema>;
 
@@ -89,10 +91,15 @@ export function renderVerifier({ evidence }: StoredFinding<VerifierEvidence>, { 
       ? 'Nobody tried to break this change: the verifier accepted it without running the old code against the new.'
       : undefined,
     shown: [tried.length > 0 && describeComparisons(tried)],
+    gaps: [evidence?.cutFiles && inline(describeCut(evidence.cutFiles), 1200)],
     section: details('Before and after, as Goalkeeper ran the commands of the verifier', outputs.join('\n\n---\n\n')),
     results: titled('Requirements, as the verifier found them', list(criteria)),
     repeatsChecks: true,
   };
+}
+
+export function describeCut(files: string): string {
+  return `The diff was too long to give the model whole, so it may not have read all of the change to ${files}.`;
 }
 
 export function differenceTable(differences: readonly Difference[]): Block {

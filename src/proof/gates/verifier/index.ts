@@ -1,12 +1,13 @@
 import { verify } from '../../../agents/verifier/verify.ts';
 import { describeFinding, failingIn } from '../../../goal/state/proof/findings.ts';
+import { listSome } from '../../../lib/text/clip.ts';
 import type { Gate } from '../gate.ts';
 import { witnessGate } from '../witness/index.ts';
 import { type Comparison, failsAlike } from './comparison.ts';
 import { evidenceOf, renderVerifier, type VerifierEvidence, verifierEvidenceSchema } from './evidence.ts';
 import { detailOf, findingsAfter } from './findings.ts';
 import { keepPictures } from './pictures.ts';
-import { subjectOf } from './subject.ts';
+import { filesCutFrom, subjectOf } from './subject.ts';
 import { verifierTools } from './tools.ts';
 import { revisedWitness } from './witness.ts';
 
@@ -33,6 +34,7 @@ export const verifierGate: Gate<VerifierEvidence> = {
     const verdict = reproduced.length > 0 ? { ...review.verdict, decision: 'reject' as const } : review.verdict;
     const witnessed = await revisedWitness(candidate, proof, { ...review, verdict }, comparisons);
     const pictures = await keepPictures(candidate, comparisons, review.witness);
+    const cutFiles = listSome(filesCutFrom(review.brief ?? '', subject.diffs), 5) || undefined;
     return {
       outcome: verdict.decision === 'accept' ? 'passed' : 'failed',
       code: reproduced.length > 0 ? 'reproduced' : verdict.decision,
@@ -40,7 +42,7 @@ export const verifierGate: Gate<VerifierEvidence> = {
       detail: detailOf(reproduced) || undefined,
       verdict,
       findings: findings.length > 0 ? findings : undefined,
-      evidence: { ...evidenceOf(review, comparisons), pictures },
+      evidence: { ...evidenceOf(review, comparisons), pictures, cutFiles },
       witnesses: witnessed?.witnesses,
       revises: witnessed && { gate: witnessGate.id, finding: witnessed },
     };

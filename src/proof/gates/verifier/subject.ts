@@ -38,10 +38,21 @@ export function changesPages(paths: readonly string[], sourceDiff: string): bool
   return hasPages(paths.filter((path) => !isPlainlyTestFile(path))) || USES_PAGE.test(sourceDiff);
 }
 
+/** The changed files whose diff the brief does not have whole. Nobody reads a lock file's. */
+export function filesCutFrom(brief: string, diffs: readonly string[]): string[] {
+  return filesIn(diffs.join(''))
+    .filter(({ path, text }) => !isLockFile(path) && !brief.includes(text))
+    .map(({ path }) => path);
+}
+
+function filesIn(diff: string): { path: string; text: string }[] {
+  const pathOf = (text: string): string => /^diff --git .* "?b\/(.*?)"?$/m.exec(text)?.[1] ?? '';
+  return diff.split(/^(?=diff --git )/m).map((text) => ({ path: pathOf(text), text }));
+}
+
 /** A diff in three parts: the source, the other files that were written by hand, and what tools generate. */
 export function inOrderOfInterest(diff: string): string[] {
-  const files = diff.split(/^(?=diff --git )/m).map((text) => {
-    const path = /^diff --git .* "?b\/(.*?)"?$/m.exec(text)?.[1] ?? '';
+  const files = filesIn(diff).map(({ path, text }) => {
     const folders = posix.dirname(path).split('/');
     return { text, path, folders, kind: folders.slice(0, 2).join('/') + posix.extname(path) };
   });

@@ -4,7 +4,7 @@ import type { Candidate } from '../../candidate.ts';
 import { isCode } from '../../file-kinds.ts';
 import { originalsOf } from '../../originals/originals.ts';
 
-const MOST_FILES = 200;
+export const MOST_FILES = 200;
 
 export interface PlacedMutant extends Mutant {
   change: FileChange;

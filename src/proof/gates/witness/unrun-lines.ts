@@ -1,7 +1,7 @@
 import { listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import { originalsOf } from '../../originals/originals.ts';
-import { addedLines, changedCode } from '../mutation/choose.ts';
+import { addedLines, changedCode, MOST_FILES } from '../mutation/choose.ts';
 import { blocksIn, isNeverLoaded, type PlacedBlock, reachedAmong } from '../mutation/reach.ts';
 import { wholeSuite } from '../mutation/suites.ts';
 import { secondsLeft } from '../mutation/time.ts';
@@ -17,7 +17,8 @@ export async function describeUnrunLines(candidate: Candidate): Promise<string[]
 
   const blocks: PlacedBlock[] = [];
   const withoutBlocks: string[] = [];
-  for (const change of await changedCode(candidate)) {
+  const changes = await changedCode(candidate);
+  for (const change of changes) {
     const changed = await addedLines(candidate, change);
     const own = (await blocksIn(candidate, change.path))
       .map((block) => ({ ...block, lines: block.lines.filter((line) => changed.has(line)) }))
@@ -35,7 +36,9 @@ export async function describeUnrunLines(candidate: Candidate): Promise<string[]
   return [
     others && `${lead}: ${others}.`,
     unloaded.length > 0 && `No test loads ${listSome(unloaded)}, so no test runs what changed there.`,
-    blocks.length > 0 && reached.length === blocks.length && 'The tests reach each changed function and branch.',
+    changes.length === MOST_FILES
+      ? `Which lines the tests run was measured only for the first ${MOST_FILES} changed files.`
+      : blocks.length > 0 && reached.length === blocks.length && 'The tests reach each changed function and branch.',
   ].flatMap((sentence) => sentence || []);
 }
 

@@ -70,7 +70,7 @@ test('a long question stays one, unless some of its parts were not shown at all'
 
 test('every path that a message protects is kept', async () => {
   const protect = Array.from({ length: 25 }, (_, index) => `db/${index}.sql`);
-  expect((await read([`Leave ${protect}`], { intent: 'work', protect })).reading.protect).toEqual(protect);
+  expect((await read([`Leave ${protect.join()}`], { intent: 'work', protect })).reading.protect).toEqual(protect);
 });
 
 test.each([

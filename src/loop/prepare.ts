@@ -63,7 +63,10 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
   const commit = await roundStart(run, state, fork);
   if (commit !== state.goal.work.baseline?.commit) await reuseAsBaseline(run, commit);
   const files = await repository.files(start);
-  const [conventions] = await Promise.all([readConventions(repository, start, files), fetchNamedBranches(run, signal)]);
+  const [conventions, namesBranch] = await Promise.all([
+    readConventions(repository, start, files),
+    fetchNamedBranches(run, signal),
+  ]);
   state.apply({ type: 'template_read', text: conventions.template?.text.slice(0, LONGEST_TEMPLATE) });
   const { base, branch, work } = state.goal;
   // The plan keeps the recipe, so only the settings can change it once the work has begun.
@@ -95,7 +98,7 @@ export async function prepare(run: WorkRun, interrupts: Interrupts): Promise<Wor
     const commitRules = [...messageRules, ...hookRules(files, checkout)];
     return openWorker(session, models, {
       checkout,
-      surroundings: { conventions, layout: layoutOf(present), hasPages: hasPages(present), commitRules },
+      surroundings: { conventions, layout: layoutOf(present), hasPages: hasPages(present), commitRules, namesBranch },
       commandSeconds,
       secrets,
       onEvent: sinkFor(run, 'worker'),

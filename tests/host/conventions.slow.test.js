@@ -101,12 +101,15 @@ describe('on a release branch', () => {
   });
 });
 
-test.each(['main', 'feature/x'])('a merge of %s that the worker was asked for stays a merge', async (name) => {
+test.each([
+  ['main', 'merge main into this branch'],
+  ['feature/x', 'übernimm feature/x in diesen Zweig'],
+])('a merge of %s that the worker was asked for stays a merge', async (name, words) => {
   using world = await proven();
   const ours = world.git.tip(BRANCH);
   const theirs = addFiles(world, name, { 'NEWS.md': 'News\n' });
   world.model.script = roles([bash(`git merge --no-edit origin/${name}`), complete('Merged.')]);
-  const { outputs } = await world.run(world.hub.comment(2, `/goal merge ${name} into this branch`));
+  const { outputs } = await world.run(world.hub.comment(2, `/goal ${words}`));
   expect([outputs.status, log(world, '%P', `${BRANCH}^!`)]).toEqual(['complete', `${ours} ${theirs}`]);
   expect(changed(world).includes('NEWS.md')).toBe(name !== 'main');
 });

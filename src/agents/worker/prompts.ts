@@ -7,7 +7,6 @@ import { targetFrom } from '../../goal/state/metric/gain.ts';
 import { approvedPaths } from '../../goal/state/proof/approval.ts';
 import { findingsForWorker } from '../../goal/state/proof/findings.ts';
 import { describeProposedRules } from '../../goal/state/replies.ts';
-import { mentionsMerge } from '../../goal/state/requests.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
 import { assumptionsOf, latestWith, lessonsOf } from '../../goal/state/turn.ts';
 import { clip, clipMiddle, count, listSome } from '../../lib/text/clip.ts';
@@ -87,6 +86,8 @@ export interface Surroundings {
   layout: readonly string[];
   /** The repository has something to see in a browser. */
   hasPages?: boolean;
+  /** People's words name a branch, which has been fetched. */
+  namesBranch?: boolean;
   /** Sentences on what the server's rules and the repository's hooks ask of a commit. */
   commitRules?: readonly string[];
 }
@@ -113,7 +114,7 @@ export function opening(goal: Goal, surroundings: Surroundings, prompt: TurnProm
     approvalText(goal),
     describeProposedRules(goal),
     lastRound(goal) && LATER_ROUND,
-    mentionsMerge(goal) && MERGING,
+    (goal.work.pushed || surroundings.namesBranch) && MERGING,
     requestsSection(goal.requests.filter(({ state }) => state === 'delivered')),
     `Protected, so changes are undone: ${protect.join(', ')}${mayChange.length > 0 ? `\nTests you may change: ${mayChange.join(', ')}` : ''}`,
     { text: (limit) => `Files: ${clip(files, limit)}` },

@@ -77,15 +77,3 @@ export function listRequests(requests: readonly ChangeRequest[], limit = LONGEST
   const each = Math.max(300, Math.floor(Math.min(limit, LONGEST_LIST) / requests.length));
   return requests.map(({ label, text }) => `${label}: ${clipMiddle(text, each)}`).join('\n\n');
 }
-
-/** All that people have asked for, in their words. */
-export function askedOf(goal: Goal): string {
-  return [goal.contract, ...goal.steering, ...openRequests(goal)].map(({ text }) => text).join('\n');
-}
-
-/** The work may need other branches than its own. */
-export function mentionsMerge(goal: Goal): boolean {
-  return /\b(?:merg(?:e|ing)|rebas(?:e|ing)|cherry.?pick|backport|up.to.date with|sync with)\b|合[并併]/i.test(
-    askedOf(goal),
-  );
-}

@@ -1,4 +1,4 @@
-import { askedOf, mentionsMerge } from '../../goal/state/requests.ts';
+import { openRequests } from '../../goal/state/requests.ts';
 import type { WorkerCommit } from '../../goal/state/turn.ts';
 import { type BranchState, branchOf } from '../../goal/state/work.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
@@ -40,16 +40,21 @@ export async function readWorkerHistory(run: BranchRun, checkout: SandboxedCheck
   return { commits, staged, merge: { name: merged.name, branch } };
 }
 
-/** The checkout has no token, so the branches that people ask to merge are fetched for it. */
-export async function fetchNamedBranches({ state, remote }: BranchRun, signal: AbortSignal): Promise<void> {
-  const { unmergedBranches = [] } = state.goal;
-  if (!mentionsMerge(state.goal) && unmergedBranches.length === 0) return;
+/** The checkout has no token, so the branches that people name are fetched for it. Returns whether they name any. */
+export async function fetchNamedBranches(
+  { state: { goal }, remote }: BranchRun,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const asked = [goal.contract, ...goal.steering, ...openRequests(goal)].map(({ text }) => text);
   const words = new Set(
-    [askedOf(state.goal), ...state.goal.feedback, ...unmergedBranches]
+    [...asked, ...(goal.unmergedBranches ?? [])]
       .join('\n')
       .split(/[\s`'"(),;:]+/)
       .map((word) => word.replace(/^origin\/|[.!?]+$/g, '')),
   );
+  // The base and the goal's own branch are fetched at moments that the loop chooses.
+  for (const own of [goal.base, goal.branch]) words.delete(own);
   const named = (await remote.refs('refs/heads/')).filter((ref) => words.has(ref.slice('refs/heads/'.length)));
   for (const ref of named.slice(0, MOST_NAMED)) await remote.fetch(ref, signal);
+  return named.length > 0;
 }

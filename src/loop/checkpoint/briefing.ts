@@ -1,7 +1,6 @@
 import type { Briefing, FinalClaim } from '../../agents/verifier/brief.ts';
 import type { Goal } from '../../goal/state/goal.ts';
 import { describeProposedRules, replyTo } from '../../goal/state/replies.ts';
-import { mentionsMerge } from '../../goal/state/requests.ts';
 import { lastRound } from '../../goal/state/rounds.ts';
 import { assumptionsOf, latestWith, tickedBoxes } from '../../goal/state/turn.ts';
 import { clip, listSome } from '../../lib/text/clip.ts';
@@ -15,8 +14,9 @@ export function briefingOf(goal: Goal, claim: FinalClaim): Briefing {
     lastRound(goal) &&
       `Earlier work on this goal is accepted, and is part of the old code. Judge this round: ${clip(goal.roundTitle ?? contract.title, 200)}. It must also leave the earlier work sound.`,
     accepted.some(({ kind }) => kind === 'push') && 'What people pushed to the branch is part of the old code.',
-    (merged.length > 0 || mentionsMerge(goal)) &&
-      `Branches that the worker merged: ${listSome(merged) || 'none'}. What came from the base is not in the diff.`,
+    merged.length > 0
+      ? `Branches that the worker merged: ${listSome(merged)}. What came from the base is not in the diff.`
+      : 'The worker merged no branch.',
   ];
   const description = latestWith(goal, 'description')?.description;
   const open = requests.filter(({ state }) => state === 'delivered');

@@ -7,6 +7,7 @@ import { type Connection, createOctokit, gitHubMessage, ignoreStatuses, statusOf
 import { PAGE } from './feed.ts';
 import { Links } from './links.ts';
 import { Pulls } from './pulls.ts';
+import { Reviews } from './reviews.ts';
 import { Runs } from './runs.ts';
 import { Threads } from './threads.ts';
 
@@ -20,6 +21,7 @@ export class GitHub {
   readonly name: string;
   readonly threads: Threads;
   readonly pulls: Pulls;
+  readonly reviews: Reviews;
   readonly runs: Runs;
   readonly links: Links;
   readonly attachments: Attachments;
@@ -32,6 +34,7 @@ export class GitHub {
     this.name = `${connection.owner}/${connection.repo}`;
     this.threads = new Threads(this.#octokit, connection);
     this.pulls = new Pulls(this.#octokit, connection);
+    this.reviews = new Reviews(this.#octokit, connection);
     this.runs = new Runs(this.#octokit, connection);
     this.links = new Links(this.#octokit, connection);
     this.attachments = new Attachments(this.#octokit, connection);

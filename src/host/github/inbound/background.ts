@@ -2,7 +2,7 @@ import type { Repository } from '../../../git/repository.ts';
 import type { Goal } from '../../../goal/state/goal.ts';
 import { type InboxMessage, type Order, ordersIn } from '../../../goal/state/message.ts';
 import { type Attachment, attachmentsOf } from '../api/attachments.ts';
-import type { Review } from '../api/pulls.ts';
+import type { Review } from '../api/reviews.ts';
 import type { Issue } from '../api/threads.ts';
 import type { HostContext } from '../context.ts';
 import { readBackground } from '../references/background.ts';

@@ -1,6 +1,6 @@
 import type { components } from '@octokit/openapi-webhooks-types';
 import { PROBE_ID } from '../../../goal/state/goal-id.ts';
-import type { LineComment, Review } from '../api/pulls.ts';
+import type { LineComment, Review } from '../api/reviews.ts';
 import { mayHaveFailed } from '../api/runs.ts';
 import type { Account, Comment, Issue } from '../api/threads.ts';
 

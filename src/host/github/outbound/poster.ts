@@ -3,7 +3,7 @@ import { statusOf } from '../api/client.ts';
 import type { Feed } from '../api/feed.ts';
 import type { GitHub } from '../api/github.ts';
 import { marked, markerOf } from '../api/marker.ts';
-import type { LineComment, NewReview, Review } from '../api/pulls.ts';
+import type { LineComment, NewReview, Review } from '../api/reviews.ts';
 import type { Account, Comment, Issue } from '../api/threads.ts';
 import type { Writers } from '../api/writers.ts';
 
@@ -33,7 +33,7 @@ export class Poster {
   }
 
   reviewFeed(pull: number): Feed<Review> {
-    return cached(this.#reviewFeeds, pull, () => this.#github.pulls.reviews(pull));
+    return cached(this.#reviewFeeds, pull, () => this.#github.reviews.list(pull));
   }
 
   /**
@@ -50,7 +50,7 @@ export class Poster {
   }
 
   #lineFeed(pull: number): Feed<LineComment> {
-    return cached(this.#lineFeeds, pull, () => this.#github.pulls.lineComments(pull));
+    return cached(this.#lineFeeds, pull, () => this.#github.reviews.lineComments(pull));
   }
 
   /** Returns the comment that carries `key`, posting it only if it is not there. `gone` lists comments known to be deleted. */
@@ -66,12 +66,13 @@ export class Poster {
   }
 
   replyOnce(pull: number, comment: number, key: string, body: string, confirm?: Confirm): Promise<Comment | undefined> {
-    const reply = (): Promise<Comment | undefined> => this.#github.pulls.reply(pull, comment, marked(key, body));
+    const reply = (): Promise<Comment | undefined> => this.#github.reviews.reply(pull, comment, marked(key, body));
     return this.#once(key, () => this.#lineFeed(pull).read(), reply, confirm);
   }
 
   reviewOnce(pull: number, key: string, review: NewReview, confirm: Confirm): Promise<unknown> {
-    const submit = (): Promise<void> => this.#github.pulls.review(pull, { ...review, body: marked(key, review.body) });
+    const submit = (): Promise<void> =>
+      this.#github.reviews.submit(pull, { ...review, body: marked(key, review.body) });
     return this.#once(key, () => this.reviewFeed(pull).read(), submit, confirm);
   }
 

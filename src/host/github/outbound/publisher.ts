@@ -184,13 +184,13 @@ export class Publisher {
         await poster.postOnce({ thread: pull, since: inbox.since }, key, body, confirm);
       return;
     }
-    const thread = (await github.pulls.reviewThreads(pull)).find(({ root }) => root === comment);
+    const thread = (await github.reviews.threads(pull)).find(({ root }) => root === comment);
     if (!thread || (thread.isResolved && !display.resolved?.includes(comment))) return;
     await poster.replyOnce(pull, comment, key, body, confirm);
     if (isMet === thread.isResolved) return;
     await confirm();
     try {
-      await github.pulls.setResolved(thread, isMet);
+      await github.reviews.setResolved(thread, isMet);
       const others = display.resolved?.filter((root) => root !== comment) ?? [];
       display.resolved = isMet ? [...others, comment] : others;
     } catch (error) {

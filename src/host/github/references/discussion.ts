@@ -5,7 +5,7 @@ import { postsNamedIn } from '../../../lib/text/references.ts';
 import { type Attachment, attachmentsOf, type Source } from '../api/attachments.ts';
 import type { GitHub } from '../api/github.ts';
 import { markerOf } from '../api/marker.ts';
-import { describePlace, rootOf } from '../api/pulls.ts';
+import { describePlace, rootOf } from '../api/reviews.ts';
 import type { Account, Comment, Issue } from '../api/threads.ts';
 
 /** Each person costs a request, and a repository has a thousand an hour. */
@@ -99,11 +99,16 @@ export class DiscussionReader {
 
   /** A review is closed by its dismissal or by its author's later approval, and a line thread by being resolved. */
   async #openReviews(pull: number, isAuthorHeard: boolean): Promise<ThreadComment[]> {
-    const { pulls } = this.#github;
-    const [reviews, lineComments] = await Promise.all([pulls.reviews(pull).read(), pulls.lineComments(pull).read()]);
+    const github = this.#github;
+    const [reviews, lineComments] = await Promise.all([
+      github.reviews.list(pull).read(),
+      github.reviews.lineComments(pull).read(),
+    ]);
     if (reviews.length === 0) return [];
-    const resolved = (await pulls.reviewThreads(pull)).filter(({ isResolved }) => isResolved).map(({ root }) => root);
-    const editedAt = await pulls.reviewEdits(pull);
+    const resolved = (await github.reviews.threads(pull))
+      .filter(({ isResolved }) => isResolved)
+      .map(({ root }) => root);
+    const editedAt = await github.reviews.edits(pull);
     const submittedAt = new Map(reviews.map(({ id, submitted_at }) => [id, submitted_at]));
     const bodies = reviews.flatMap(({ id, user, body, state, submitted_at: at }, index): ThreadComment[] => {
       const isClosed =

@@ -43,7 +43,7 @@ export async function approveReview(
 async function labelsMeant(context: HostContext, { remark, issue }: CommandEvent, review: Goal): Promise<string[]> {
   const root = remark && reviewThreadOf(remark);
   if (!root) return failingIn(review.findings).map(({ label }) => label);
-  const first = (await context.github.pulls.lineComments(issue.number).read()).find(({ id }) => id === root);
+  const first = (await context.github.reviews.lineComments(issue.number).read()).find(({ id }) => id === root);
   const finding = first && (await findingIn(context, issue.number, first));
   return finding ? [finding.label] : [];
 }

@@ -96,12 +96,12 @@ async function resolveThreads(
   confirm: Confirm,
 ): Promise<void> {
   if (labels.length === 0) return;
-  const comments = await github.pulls.lineComments(pull).read();
-  for (const thread of await github.pulls.reviewThreads(pull)) {
+  const comments = await github.reviews.lineComments(pull).read();
+  for (const thread of await github.reviews.threads(pull)) {
     const first = comments.find(({ id }) => id === thread.root);
     const isFixed = labels.some((label) => findingKey(pull, label) === markerOf(first?.body));
     if (!first || thread.isResolved || !isFixed || !(await poster.isOurs(first.user))) continue;
     await confirm();
-    await github.pulls.setResolved(thread, true);
+    await github.reviews.setResolved(thread, true);
   }
 }

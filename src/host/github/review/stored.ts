@@ -4,7 +4,7 @@ import { REVIEW_PREFIX } from '../../../goal/state/review.ts';
 import { count } from '../../../lib/text/clip.ts';
 import { proofStatus } from '../../../report/commit-status.ts';
 import { markerOf } from '../api/marker.ts';
-import type { LineComment } from '../api/pulls.ts';
+import type { LineComment } from '../api/reviews.ts';
 import type { HostContext } from '../context.ts';
 
 /** The review is running, or the schedule will start it again. */

@@ -1,6 +1,6 @@
 import { visibleComment } from '../../../../lib/text/markdown.ts';
 import { markerOf } from '../../api/marker.ts';
-import { rootOf } from '../../api/pulls.ts';
+import { rootOf } from '../../api/reviews.ts';
 import type { HostContext } from '../../context.ts';
 import type { Remark } from './remark.ts';
 

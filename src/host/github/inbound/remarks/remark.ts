@@ -1,5 +1,5 @@
 import { markerOf } from '../../api/marker.ts';
-import { type LineComment, type Review, rootOf } from '../../api/pulls.ts';
+import { type LineComment, type Review, rootOf } from '../../api/reviews.ts';
 import type { Account, Comment } from '../../api/threads.ts';
 import type { HostContext } from '../../context.ts';
 
@@ -40,7 +40,7 @@ export function reviewRemarks(
     user,
     at,
     review,
-    wasEdited: async () => Date.parse((await github.pulls.reviewEdits(thread)).get(id) ?? '') > Date.parse(at),
+    wasEdited: async () => Date.parse((await github.reviews.edits(thread)).get(id) ?? '') > Date.parse(at),
   };
   const lines = all
     .filter(({ pull_request_review_id }) => pull_request_review_id === id)

@@ -3,7 +3,7 @@ import type { Reopening } from '../../../../goal/state/requests.ts';
 import { clipMiddle } from '../../../../lib/text/clip.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
 import { markerOf } from '../../api/marker.ts';
-import { describePlace, type LineComment, type Review, rootOf } from '../../api/pulls.ts';
+import { describePlace, type LineComment, type Review, rootOf } from '../../api/reviews.ts';
 import type { HostContext } from '../../context.ts';
 import { findingIn } from '../../review/stored.ts';
 

@@ -4,7 +4,7 @@ import { limitIn, type Order, several } from '../../../../goal/state/message.ts'
 import { asksForAnswer, type Prose, type Reading } from '../../../../goal/state/reading.ts';
 import { count } from '../../../../lib/text/clip.ts';
 import { visibleComment } from '../../../../lib/text/markdown.ts';
-import type { Review } from '../../api/pulls.ts';
+import type { Review } from '../../api/reviews.ts';
 import type { HostContext } from '../../context.ts';
 import { reviewAttachments } from '../background.ts';
 import { type InboxEntry, type ProseOrder, wasFinishedAt } from '../entry.ts';
@@ -128,7 +128,7 @@ async function openThreads(
 
 /** A reply does not open a thread again, so one that Goalkeeper resolved is still listened to. */
 export async function resolvedByPeople({ github }: HostContext, { display }: Goal, pull: number): Promise<number[]> {
-  const threads = await github.pulls.reviewThreads(pull);
+  const threads = await github.reviews.threads(pull);
   return threads
     .filter(({ isResolved, root }) => isResolved && !display.resolved?.includes(root))
     .map(({ root }) => root);

@@ -6,7 +6,7 @@ import { GoalStore } from '../../src/goal/store/goal-store.ts';
 import { systemClock } from '../../src/lib/clock.ts';
 import { pictureKeeper } from '../../src/loop/worker/screenshots.ts';
 import { describeSaved, keepPictures, readSaved } from '../../src/proof/gates/verifier/pictures.ts';
-import { changesPages } from '../../src/proof/gates/verifier/subject.ts';
+import { subjectOf } from '../../src/proof/gates/verifier/subject.ts';
 import { noticeComment } from '../../src/report/markdown/comments.ts';
 import { pullBodyOf, site } from '../support/goal-reports.js';
 import { aGoal, aProof } from '../support/goals.js';
@@ -110,10 +110,34 @@ test("a picture's name stays text, in the pull request and in the comment on a p
 });
 
 test.each([
-  [['src/Cart.jsx'], '', true],
-  [['public/style.css'], '', true],
-  [['public/app.js'], "+document.querySelector('#pay').hidden = false;", true],
-  [['src/parse.ts', 'tests/page.html'], '+const document = parse(text);', false],
-])('the verifier is asked to look at %s: %s %s', (paths, diff, isAsked) => {
-  expect(changesPages(paths, diff)).toBe(isAsked);
+  ['src/Cart.jsx', [], true],
+  ['public/style.css', [], true],
+  ['public/app.js', ['public/index.html'], true],
+  ['server/prices.go', ['server/cart.html'], true],
+  ['src/parse.ts', ['tests/page.html'], false],
+])('the verifier is told of the browser for a change to %s beside %s: %s', async (path, files, isTold) => {
+  const candidate = {
+    change: {},
+    options: {},
+    checkRunner: { trusted: {} },
+    changes: async () => [{ path }],
+    repository: {
+      files: async () => files,
+      diff: async () => '',
+      readAll: async () => new Map(),
+      recentSubjects: async () => [],
+    },
+  };
+  expect((await subjectOf(candidate, {})).hasPages).toBe(isTold);
+});
+
+test('a script that proves the change is in the pull request once', () => {
+  const witnesses = [{ kind: 'comparison', name: 'comparison 1' }];
+  const goal = {
+    ...aGoal(),
+    status: 'complete',
+    stop: { reason: 'proven', detail: '' },
+    proof: aProof({}, { witnesses }),
+  };
+  expect(pullBodyOf(goal)).not.toContain('What fails on the old code');
 });

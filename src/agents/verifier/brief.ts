@@ -47,7 +47,7 @@ npm run dev >/dev/null 2>&1 & set -e; browser open http://localhost:5173; browse
 \`browser --help\` has the rest, and a small window is easier to read in the pull request. Save before any step that fails on the old code. You get both sides' pictures, and the pull request shows them: up to 4, of 2 MB each, and a later one replaces one of the same name. A picture proves nothing: only what the script asserts does.`;
 const REVIEW_IT = `Review as a maintainer would, too: work beyond the goal, stray files, security holes in the new code, and the repository's guide. Reject a description that claims what is not so.
 In findings, give the faults that this change brings, the worst first, each in one or two plain sentences for a reviewer. One with no failing comparison is a concern: it blocks nothing, and stands in the pull request. Taste is no concern, and neither is an old fault outside the goal.
-In differences, pick up to six rows of your comparisons that show a reviewer what behaves differently, and say whether each was asked for.`;
+In differences, pick up to six rows of your comparisons that show a reviewer what behaves differently, and say whether each was asked for. Anywhere else, name a row by its input, since nobody else sees its number.`;
 const NAME_WITNESS =
   'In witness, you may name a comparison that shows the goal met: it runs the changed code, and exits non-zero on the old code and 0 on the new. Searching a file shows nothing. Still ask for a test where one can be written.';
 const CONCERNS =
@@ -101,8 +101,8 @@ export interface Subject {
   diffs: readonly string[];
   /** More than prose has changed. */
   changesCode: boolean;
-  /** Pages, components or styles have changed. */
-  changesPages: boolean;
+  /** The repository has something to see in a browser. Any code may alter that, so the verifier judges whether it does. */
+  hasPages: boolean;
   /** The guides for all work, and for the files that the change touches. */
   guides: readonly Guide[];
   contributing?: Guide;
@@ -110,7 +110,7 @@ export interface Subject {
   findings: readonly VerifierFinding[];
 }
 
-function describeTask(briefing: Briefing, { proof, changesCode, changesPages }: Subject, guidance: string): string {
+function describeTask(briefing: Briefing, { proof, changesCode, hasPages }: Subject, guidance: string): string {
   const { gates, witnesses = [] } = proof;
   const { proposal } = briefing.claim;
   const isComplete = proposal === 'complete';
@@ -123,7 +123,7 @@ function describeTask(briefing: Briefing, { proof, changesCode, changesPages }: 
     guidance,
     isComplete && briefing.leftOut.length > 0 && LEFT_OUT,
     isComplete && changesCode && BREAK_IT,
-    isComplete && changesPages && LOOK,
+    isComplete && changesCode && hasPages && LOOK,
     isComplete && REVIEW_IT,
     briefing.isReview && SUGGEST,
     needsWitness && NAME_WITNESS,

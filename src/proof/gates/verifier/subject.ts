@@ -8,7 +8,6 @@ import type { Candidate } from '../../candidate.ts';
 import { isCode, isLockFile, isPlainlyTestFile } from '../../file-kinds.ts';
 
 const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)[A-Z]+$/;
-const USES_PAGE = /\bdocument\.(?:querySelector|getElement|createElement|body)|\.(?:classList|innerHTML)\b/;
 /** More changed files of one kind in one place than this were written by a tool, as translations are. */
 const MOST_BY_HAND = 50;
 
@@ -18,24 +17,19 @@ export async function subjectOf(candidate: Candidate, proof: Proof): Promise<Sub
   const paths = (await candidate.changes()).map(({ path }) => path);
   // The worker may have edited a guide, so they are read where only people write.
   const { commit } = checkRunner.trusted;
-  const { guides, contributing } = await readConventions(repository, commit, await repository.files(commit));
-  const diffs = inOrderOfInterest(await repository.diff(change.base, change.head));
+  const files = await repository.files(commit);
+  const { guides, contributing } = await readConventions(repository, commit, files);
   return {
     intent: change.intent,
     baseline: options.baseline,
     proof,
-    diffs,
+    diffs: inOrderOfInterest(await repository.diff(change.base, change.head)),
     changesCode: paths.some((path) => !PROSE.test(path)),
-    changesPages: changesPages(paths, diffs[0] ?? ''),
+    hasPages: hasPages([...files, ...paths]),
     guides: guidesFor(guides, paths),
     contributing,
     findings: proof.findings ?? change.findings ?? [],
   };
-}
-
-/** Plain scripts build pages too, which shows in the source's diff. */
-export function changesPages(paths: readonly string[], sourceDiff: string): boolean {
-  return hasPages(paths.filter((path) => !isPlainlyTestFile(path))) || USES_PAGE.test(sourceDiff);
 }
 
 /** The changed files whose diff the brief does not have whole. Nobody reads a lock file's. */

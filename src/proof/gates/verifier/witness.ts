@@ -15,7 +15,7 @@ import { missingNamesIn } from '../witness/new-code.ts';
 import { editsToOldCode, newScriptsOf } from '../witness/old-code.ts';
 import { probesOf } from '../witness/probes.ts';
 import { fateIn, type RunProbe, thoseThatRun } from '../witness/runs-change.ts';
-import { type Comparison, outputsOf, runOn } from './comparison.ts';
+import { type Comparison, runOn } from './comparison.ts';
 
 const READS_TEXT =
   /^(?:[ef]?grep|rg|cat|head|tail|sed|awk|[jy]q|tr|cut|sort|uniq|diff|cmp|wc|ls|find|git|test|\[|echo|printf|read|cd|set|exit|true|false|:)?$/;
@@ -36,7 +36,7 @@ export async function revisedWitness(
     const earlier = judged ?? proof.gates.find(({ gate }) => gate === witnessGate.id);
     return withoutWitness(candidate, `${earlier?.note ?? ''} The verifier's ${found.whyNone}`.trim());
   }
-  return passedWith(found.witnesses, `$ ${comparison.command}\n${outputsOf(comparison).before}`);
+  return passedWith(found.witnesses);
 }
 
 /** The verifier has answered what no run could. */
@@ -50,7 +50,7 @@ function judgedWitness(candidate: Candidate, { witnesses = [], gates }: Proof, r
   );
 }
 
-function passedWith(found: readonly Witness[], detail: string | undefined): Finding {
+function passedWith(found: readonly Witness[], detail?: string): Finding {
   const witnesses = found.map((witness): Witness => ({ ...witness, runsChange: witness.runsChange && 'judged' }));
   return { outcome: 'passed', note: describeWitnesses(witnesses), detail, witnesses };
 }

@@ -19,8 +19,9 @@ export function renderWitness({ outcome, detail }: GateResult, { witnesses = [] 
     headline: 'No test fails without the change, and `require: proof` asks for one',
     cause: '`require: proof` in `.github/goal.yml` asks for a test that fails without the change.',
     gaps: [names.length === 0 && 'That the change works: nothing that runs it fails without it.'],
+    // A comparison is shown with the verifier's others.
     section:
-      witnesses.some(({ kind }) => kind !== 'faults') &&
+      witnesses.some(({ kind }) => kind !== 'faults' && kind !== 'comparison') &&
       details('What fails on the old code', list(names), detail && fenced(detail, 4000)),
   };
 }

@@ -36,6 +36,7 @@ test.each([
   ['A=1 npx jest --coverage && tsc', String.raw`A=1 npx jest '/test/a\.test\.js$' --coverage=false --verbose`, true],
   ['vitest --no-isolate', 'vitest run test/a.test.js --no-isolate --coverage.enabled=false --reporter=verbose', false],
   ['mocha -R spec test/', 'mocha -R spec test/a.test.js test/helper.js', false],
+  ['tap test/**/*.js && prettier -c .', 'tap test/a.test.js --disable-coverage --allow-empty-coverage', true],
   ['uv run pytest --cov=a tests', 'uv run pytest tests/test_a.py --no-cov --cov=a', false],
   ['cd go && go vet ./... && go test -race ./...', 'cd go && go test -race ./cart', true],
   ['cargo test --all-targets', 'cargo test --test a --no-fail-fast', true],
@@ -64,6 +65,11 @@ test('a check that names other folders runs none of the files', async () => {
 test('pytest runs a file that it is given, whatever its name', async () => {
   const flat = projectOf({ 'tests.py': 'def test_a(): pass' });
   expect((await selectTests(flat, 'python -m pytest tests.py', flat.files)).files).toEqual(['tests.py']);
+});
+
+test('tap runs a file that only makes assertions', async () => {
+  const plain = projectOf({ 'test/sum.js': "const t = require('tap');\nt.equal(1 + 1, 2);" });
+  expect((await selectTests(plain, 'tap', plain.files)).files).toEqual(['test/sum.js']);
 });
 
 test('a pre script is kept, and analysers are dropped', async () => {

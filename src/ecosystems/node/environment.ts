@@ -34,7 +34,7 @@ export const environment: EnvironmentRules = {
   }),
   shims: [{ when: 'npm', programs: ['corepack'], script: COREPACK }],
   toolchains,
-  runnerCaches: /^tmp\/(?:jest_|node-compile-cache|v8-compile-cache|tsx-)|^home\/\.npm(?:\/|$)/,
+  runnerCaches: /^tmp\/(?:jest_|node-compile-cache|v8-compile-cache|tsx-)|(?:^home\/\.npm|\/\.tap)(?:\/|$)/,
   bookkeeping: /^\.npm\/_(?:logs|update-notifier-last-checked)$/,
   caches: [...NODE_CACHES, ...BROWSER_CACHES],
   proxied: ({ url, direct }) => ({

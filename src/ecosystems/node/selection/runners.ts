@@ -5,6 +5,7 @@ import { anyOf, type Runner, type RunnerCall } from '../../selection-rules.ts';
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const TEST_NAME = /(?:^|[/.])(?:test|spec)\.[cm]?[jt]sx?$/;
 const DECLARES_TESTS = /^\s*(?:await )?(?:test|it|describe|suite|context)(?:\.\w+)*\s*[(`]/m;
+const CALLS_TAP = /^\s*(?:await )?(?:t|tap)\.\w+\(/m;
 const EXPORTS = /^(?:export\s+(?!\{\s*\})|module\.exports\b|exports\.)/m;
 
 /** The paths come first where an option such as `--reporters` would take every word after it. */
@@ -54,6 +55,14 @@ export const runners: readonly Runner[] = [
     isolates: () => true,
     named: (names) => names.map((name) => `--match=*${name}`),
     bail: '--fail-fast',
+  },
+  {
+    call: /^tap(?= |$)(?! (?:report|build|plugin|repl|replay|list|config|versions?)\b)/,
+    template: '{options} {files} --disable-coverage --allow-empty-coverage',
+    // Each file is a program of its own, which need not declare a test.
+    holdsTests: (path, source) =>
+      SCRIPT.test(path) && !EXPORTS.test(source) && (CALLS_TAP.test(source) || holdsTests(path, source)),
+    isolates: () => true,
   },
   {
     call: /^bun test(?= |$)/,

@@ -12,7 +12,7 @@ const NODE: Syntax = {
   flags: /^--(?:experimental-[\w-]+|no-[\w-]+|enable-source-maps|expose-gc|trace-\w+)$/,
 };
 const NPX: Syntax = { valued: /^(?:-p|--package)$/, flags: /^(?:-y|--(?:yes|no|no-install|bun))$/ };
-const TOOL = /^(?:jest|vitest|_?mocha|ava|playwright|c8|nyc|cross-env|tsx|tsc|eslint|prettier|biome|oxlint)$/;
+const TOOL = /^(?:jest|vitest|_?mocha|ava|tap|playwright|c8|nyc|cross-env|tsx|tsc|eslint|prettier|biome|oxlint)$/;
 
 export function unwrap(words: readonly Word[]): Wrapped | undefined {
   const [program = '', second = '', third] = words.map(({ value }) => value);

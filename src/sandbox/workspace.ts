@@ -47,6 +47,7 @@ export class Workspace {
   readonly #rules: WorkspaceOptions & CheckoutRules;
   readonly #undo: () => Promise<unknown>;
   readonly #open = new Set<SandboxedCheckout>();
+  readonly #deletions: Promise<void>[] = [];
   readonly #tools = new Map<string, ProvidedTools>();
   readonly #sourcesAllowed = new Set<string>();
   readonly #closing = new AbortController();
@@ -159,10 +160,11 @@ export class Workspace {
       if (other.isPristine && other !== checkout) await copyCaches(kept, other.folders.home);
   }
 
+  /** Ends the checkout's processes. Its installed packages can take long to delete, so only `close` waits for that. */
   async closeCheckout(checkout: SandboxedCheckout): Promise<void> {
     await checkout.close();
     this.#open.delete(checkout);
-    await removeAll([dirname(checkout.folders.checkout)]);
+    this.#deletions.push(removeAll([dirname(checkout.folders.checkout)]));
   }
 
   /** Ends every process, and takes back any change to the host. */
@@ -171,6 +173,7 @@ export class Workspace {
     await this.#playwright?.catch(() => {});
     await Promise.all([...this.#open].map((checkout) => checkout.close()));
     await this.#undo();
+    await Promise.all(this.#deletions);
   }
 
   /** Only the installer gets npm's registry, so a project in another language has no more network than before. */

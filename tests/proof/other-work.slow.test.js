@@ -96,6 +96,20 @@ describe('a refactoring stays checked, and names', () => {
     expect([reason, lead]).toEqual(['checked', expect.stringContaining(sentence)]);
     expect(lead).not.toMatch(/nothing broke/i);
   });
+
+  test.each([
+    ['in one run, however deep they lie', 14, ''],
+    ['although the tests hide what is printed', 2, 'console.error = () => {};'],
+  ])('the functions that the tests reach %s', async (_, depth, hide) => {
+    const chain = (name) =>
+      Array.from({ length: depth }, (__, at) => {
+        const result = at + 1 < depth ? `f${at + 1}(${name})` : name;
+        return `export function f${at}(${name}) {\n  return ${result};\n}\n`;
+      }).join('');
+    const base = { 'src/chain.js': chain('a'), 'test/chain.test.js': testOfModule('chain', `${hide} it.f0(1);`) };
+    const { lead } = await proofOf({ base, work: { 'src/chain.js': chain('b') } });
+    expect(lead).toContain('The tests reach each changed function and branch.');
+  });
 });
 
 test('faults in a file that the tests do not load are not counted as missed', async () => {

@@ -10,6 +10,8 @@ export interface BasicBlock {
   lines: number[];
   /** What makes the block throw as it starts, with a message that holds `id`. */
   throwing(id: number): Insertion[];
+  /** What makes it only print that message, if its language has a rule for that. */
+  printing(id: number): Insertion[];
 }
 
 /** The blocks of a file's functions. There are none for a language with no parser, or a file that does not parse. */
@@ -17,6 +19,7 @@ export async function basicBlocksOf(path: string, source: string): Promise<Basic
   const file = await parseFile(path, source);
   if (!file) return [];
   const rules = file.language.throwing;
+  const printing = rules.printing && { ...rules, ...rules.printing };
   const lineAt = lineFinder(source);
   const message = THROWN.replace(' ', rules.escapedSpace ?? '\\x20');
   const blocks = outlineOf(file).functions.flatMap(({ name, statements }) =>
@@ -26,6 +29,7 @@ export async function basicBlocksOf(path: string, source: string): Promise<Basic
         owner: name.replace(/\/+$/, ''),
         lines: [...new Set(words.map(({ start }) => lineAt(start)))],
         throwing: (id) => insertionsFor(block[0].node, rules, `${message} at ${id}.`, source),
+        printing: (id) => (printing ? insertionsFor(block[0].node, printing, `${message} at ${id}.`, source) : []),
       };
     }),
   );

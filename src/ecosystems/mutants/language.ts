@@ -43,6 +43,8 @@ export interface ThrowingRules {
   statement: (message: string) => string;
   /** A statement that returns, for a language in which tests commonly expect any error at all. */
   returning?: string;
+  /** The same rules for code that prints `message` once and goes on, where runners show what passing tests print. */
+  printing?: Pick<ThrowingRules, 'statement' | 'around'>;
   /** A space in a string literal, if not `\x20`. */
   escapedSpace?: string;
   /** What goes around an expression, so that it throws first. */

@@ -58,6 +58,8 @@ const STAND_INS: readonly StandIn[] = [
 /** The code is in a string, since the project may have no types for `console`. */
 const raise = (message: string): string =>
   `Object.constructor('console.error("${message}"); throw new Error("${message}")')()`;
+const printOnce = (message: string): string =>
+  `Object.constructor('Object["${message}"] = Object["${message}"] || [console.error("${message}")]')()`;
 
 export const language: Language = {
   parse(source, path) {
@@ -93,6 +95,10 @@ export const language: Language = {
     // A type checker must accept it in any function, and take what follows for reachable.
     returning: `if (Object.name) return Object.constructor('')();`,
     around: (message) => [`(${raise(message)}, `, ')'],
+    printing: {
+      statement: (message) => `${printOnce(message)};`,
+      around: (message) => [`(${printOnce(message)}, `, ')'],
+    },
     isFunction: (node) => is(node, FUNCTION) && child(node, /^ParamList$/) !== undefined,
     staysFirst: (statement) => is(statement, /^ExpressionStatement$/) && is(statement.children[0], /^String$/),
     declarations: [

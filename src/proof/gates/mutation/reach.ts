@@ -51,8 +51,9 @@ async function probe(
 }
 
 /**
- * Which blocks the suites run, found with no coverage tool: all are made to throw, and those that do are let be in the
- * next round. With `isComplete`, the suites pass although all the others throw.
+ * Which blocks the suites run, found with no coverage tool. A run in which all of them print shows most. A runner may hide
+ * what is printed, so the others are made to throw, and those that do are let be in the next round. With `isComplete`,
+ * the suites pass although all that are left throw.
  */
 export async function reachedAmong(
   candidate: Candidate,
@@ -60,19 +61,23 @@ export async function reachedAmong(
   blocks: readonly PlacedBlock[],
 ): Promise<{ reached: PlacedBlock[]; isComplete: boolean }> {
   const left = new Map(blocks.entries());
-  let isComplete = false;
-  for (let round = 0; round < MOST_ROUNDS && left.size > 0; round++) {
+  const runRound = async (way: 'printing' | 'throwing'): ReturnType<typeof probe> => {
     const edits: Edit[] = [];
     for (const [path, some] of Map.groupBy(left, ([, block]) => block.path)) {
-      const insertions = some.flatMap(([id, block]) => block.throwing(id));
-      edits.push(await editOf(candidate, path, insert(some[0]?.[1].source ?? '', insertions)));
+      const insertions = some.flatMap(([id, block]) => block[way](id));
+      if (insertions.length > 0)
+        edits.push(await editOf(candidate, path, insert(some[0]?.[1].source ?? '', insertions)));
     }
-    const { passes = false, thrown = [] } = (await probe(candidate, suites, edits)) ?? {};
-    for (const id of thrown) left.delete(id);
-    if (thrown.length > 0) continue;
-    isComplete = passes;
-    break;
+    const found = edits.length > 0 ? await probe(candidate, suites, edits) : undefined;
+    for (const id of found?.thrown ?? []) left.delete(id);
+    return found;
+  };
+  let found = await runRound('printing');
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    found = await runRound('throwing');
+    if (!found?.thrown.length) break;
   }
+  const isComplete = found?.passes === true && found.thrown.length === 0;
   return { reached: blocks.filter((_, id) => !left.has(id)), isComplete };
 }
 

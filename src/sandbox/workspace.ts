@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import semver from 'semver';
@@ -48,6 +48,7 @@ export class Workspace {
   readonly #undo: () => Promise<unknown>;
   readonly #open = new Set<SandboxedCheckout>();
   readonly #deletions: Promise<void>[] = [];
+  readonly #openedWithoutCaches = new WeakSet<SandboxedCheckout>();
   readonly #tools = new Map<string, ProvidedTools>();
   readonly #sourcesAllowed = new Set<string>();
   readonly #closing = new AbortController();
@@ -107,7 +108,9 @@ export class Workspace {
     const { folder, host } = this.#rules;
     const rules = { ...this.#rules, ...(withheld && { passed: [] }), ...(withheld === 'all' && { passedToSetup: [] }) };
     const checkout = await this.#emptyCheckout(rules, signal);
-    await copyCaches(join(folder, 'caches'), checkout.folders.home);
+    const kept = join(folder, 'caches');
+    if (existsSync(kept)) await copyCaches(kept, checkout.folders.home);
+    else this.#openedWithoutCaches.add(checkout);
     writeShims(checkout.folders.shims, checkout.inside, shimmedOn(host.PATH));
     offerBrowser(checkout, () => (this.#playwright ??= this.#installPlaywright()));
     // The network gets ready meanwhile. If it cannot be had, that is raised where it is first needed.
@@ -158,6 +161,14 @@ export class Workspace {
     // A fork's checkout that is open already could not download them itself.
     for (const other of this.isForFork ? this.#open : [])
       if (other.isPristine && other !== checkout) await copyCaches(kept, other.folders.home);
+  }
+
+  /** Gives an idle checkout the caches that were kept since it opened. Its own files stay, and no link of its is followed. */
+  async addLaterCaches(checkout: SandboxedCheckout): Promise<void> {
+    const kept = join(this.#rules.folder, 'caches');
+    if (!existsSync(kept) || !this.#openedWithoutCaches.delete(checkout)) return;
+    const flags = ['-a', '--no-clobber', '--remove-destination'];
+    await execa('cp', [...flags, '--', ...readdirSync(kept), checkout.folders.home], { cwd: kept, reject: false });
   }
 
   /** Ends the checkout's processes. Its installed packages can take long to delete, so only `close` waits for that. */

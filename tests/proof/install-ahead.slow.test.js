@@ -48,6 +48,25 @@ test('a checkout that was installed ahead gets a commit whose changes `setup` di
   expect(output.trim()).toBe(`${head}\n${FIX['src/cart.js']}// A test.\na`);
 });
 
+test('it gets the caches that the baseline has left meanwhile, and none is written through a link', async () => {
+  const own = await openWorkspace({ isolate: false });
+  const commit = own.commit(green);
+  const setup = 'mkdir -p ~/.cache/go-build ~/elsewhere; echo own > ~/.cache/go-build/a; ln -s elsewhere ~/go';
+  const runner = { ...runnerWith(setup), ...own, trusted: { commit } };
+  using ahead = new InstallAhead();
+  ahead.start(runner, commit);
+  await ahead.finish();
+  const baseline = await own.workspace.openCheckout(commit, 'goal/1');
+  const compile = 'cd; mkdir -p .cache/go-build go/pkg/mod; echo kept | tee .cache/go-build/{a,b} go/pkg/mod/c';
+  await baseline.run(compile, runner.limits);
+  await own.workspace.keepCachesOf(baseline);
+
+  const { checkout } = await ahead.take(runner);
+  const { output } = await checkout.run('cat ~/.cache/go-build/{a,b}; ls ~/elsewhere', runner.limits);
+  await own.workspace.close();
+  expect(output.trim()).toBe('own\nkept');
+});
+
 test.each([
   ['builds from a changed file', 'cp src/cart.js "$HOME"', FIX],
   ['makes a hard link to a changed file', 'ln src/cart.js "$HOME"', FIX],

@@ -57,12 +57,14 @@ export class InstallAhead implements Disposable {
   }
 
   /** The checkout as `setup` left it, if that was this recipe's. */
-  async take({ recipe }: CheckRunner): Promise<Installed | undefined> {
+  async take({ recipe, workspace }: CheckRunner): Promise<Installed | undefined> {
     const now = this.#install;
     if (now && !isDeepStrictEqual(setupOf(now.checkRunner.recipe), setupOf(recipe))) this[Symbol.dispose]();
     const installed = await now?.done;
     if (now !== this.#install) return undefined;
     this.#install = undefined;
+    // The baseline's checks may have compiled or downloaded much since the checkout opened.
+    if (installed) await workspace.addLaterCaches(installed.checkout);
     return installed;
   }
 

@@ -31,6 +31,11 @@ const schema = z.object({
   protect: z.array(z.string()).optional().describe('Paths that it names and says to leave unchanged'),
   partial: z.boolean().optional().describe('It wants only part of the issue done, or the issue kept open'),
   idle: z.array(z.number()).optional().describe('Numbered parts that ask for nothing'),
+  whole: z.boolean().optional().describe('It asks for all the rest of the issue, or for the issue to be closed'),
+  command: z
+    .boolean()
+    .optional()
+    .describe('Its first word is only the command to replace the task, and the rest is the new task'),
 });
 
 /** What a writer's prose means, or nothing if the model gives no reading in two calls. */
@@ -41,7 +46,12 @@ export async function triage(
 ): Promise<Reading | undefined> {
   const { message, thread, wholeParts, isShortened } = show(prose);
   const hasUnseenParts = prose.parts.length > MOST_PARTS;
-  const result = defineTool('triage', 'Give the reading.', schema, (said): Reading => {
+  // The model is offered only the fields that can apply, since it tends to fill in any that it sees.
+  const offered = schema.omit({
+    ...(!goal.isPartial && { whole: true }),
+    ...(!prose.mayBeCommand && { command: true }),
+  });
+  const result = defineTool('triage', 'Give the reading.', offered as typeof schema, (said): Reading => {
     const given: typeof said = prose.isBotsReview
       ? { intent: said.intent === 'stop' ? 'none' : said.intent, idle: said.idle }
       : said;
@@ -56,6 +66,8 @@ export async function triage(
       // "Don't change anything" in a question is no rule for the work.
       protect: given.intent === 'work' || given.intent === 'stop' ? [...new Set(protect)] : [],
       isPartial: given.partial ?? false,
+      isWhole: given.whole && given.intent === 'work',
+      isCommand: given.command,
       idleParts: idleParts.length < prose.parts.length ? idleParts : [],
       isShortened: isShortened || hasUnseenParts,
     };

@@ -5,13 +5,13 @@ import { meteredModel } from '../support/metered.js';
 import { ScriptedModel } from '../support/model/server.js';
 
 /** `parts` are texts, or parts with the post that they reply to. */
-async function readProse(more, parts, ...readings) {
+async function readProse({ goal: given = aGoal(), ...more }, parts, ...readings) {
   using scripted = await ScriptedModel.start();
   scripted.readings = readings;
   const { model, goal } = await meteredModel(scripted);
   const prose = { form: 'a review', parts: parts.map((text) => (typeof text === 'string' ? { text } : text)), ...more };
   const context = { model, secrets: new Secrets([]), signal: new AbortController().signal };
-  return { reading: await triage(context, aGoal(), prose), requests: scripted.triaged, spent: goal.spent };
+  return { reading: await triage(context, given, prose), requests: scripted.triaged, spent: goal.spent };
 }
 
 const read = (...given) => readProse({}, ...given);
@@ -25,7 +25,7 @@ test.each([
   ['a trace', ['at frame (src/cart.js:12:7)\n'.repeat(2000)]],
   ['a review of 60 replies', Array.from({ length: 60 }, () => ({ text: FILLER, after: FILLER }))],
 ])('a long message in %s takes one call of under 1,500 tokens', async (_, parts) => {
-  const { requests, spent } = await read(parts);
+  const { requests, spent } = await readProse({ goal: aGoal({ isPartial: true }), mayBeCommand: true }, parts);
   expect(requests).toHaveLength(1);
   expect(spent.tokens).toBeGreaterThan(500);
   expect(spent.tokens).toBeLessThan(1500);
@@ -92,6 +92,13 @@ test.each([
   expect((await read(['Fix it'], bad, { intent: 'stop' })).reading.intent).toBe('stop');
   const { reading, requests } = await read(['Fix it'], bad, bad);
   expect([reading, requests.length]).toEqual([undefined, 2]);
+});
+
+test('`whole` and `command` count only where they can apply', async () => {
+  const said = { intent: 'work', whole: true, command: true };
+  const { reading } = await readProse({ goal: aGoal({ isPartial: true }), mayBeCommand: true }, ['set a to b'], said);
+  expect(reading).toMatchObject({ isWhole: true, isCommand: true });
+  expect((await read(['set a to b'], said)).reading).toMatchObject({ isWhole: undefined, isCommand: undefined });
 });
 
 test("a bot's review stops and restricts nothing", async () => {

@@ -73,6 +73,15 @@ describe('the inbox', () => {
     expect(outbox.filter(({ text }) => text?.includes('was edited'))).toHaveLength(1);
   });
 
+  test('triage says whether `set` is a command or the verb of a sentence', async () => {
+    using world = await World.create();
+    const say = (words, options) => hear(world, world.hub.comment(1, `/goal ${words}`), options);
+    const goal = await say('set page size to 50', { goal: await say('Fix the cart') });
+    expect(goal).toMatchObject({ contract: { text: 'Fix the cart' }, steering: [{ text: 'set page size to 50' }] });
+    const replaced = await say('set tidy imports in src', { goal, reading: { isCommand: true } });
+    expect(replaced.contract.text).toBe('tidy imports in src');
+  });
+
   test("Goalkeeper's own comments are never input, even when a writer's token posts them", async () => {
     using world = await World.create();
     const { hub } = world;

@@ -11,8 +11,8 @@ export type Command =
   /** `text` is all that was said, where that is more than the verb. */
   | { kind: 'pause'; text?: string }
   | { kind: 'approve' }
-  /** `verb` is the command that its first word could have meant. */
-  | { kind: 'objective'; text: string; verb?: string }
+  /** `verb` is the command that its first word could have meant. `command` applies if triage finds that it was meant. */
+  | { kind: 'objective'; text: string; verb?: string; command?: { kind: 'set' | 'edit'; text: string } }
   | { kind: 'set' | 'edit' | 'start' | 'draft' | 'side'; text: string }
   /** `text` says what to look at. */
   | { kind: 'review'; text: string }
@@ -119,16 +119,12 @@ function bareCommand({ input, verb, isAlone, isSetOff, hasUnfinishedGoal }: Open
 }
 
 function commandWithText({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGoal }: Opening): Command | undefined {
-  const isSentence = !isSetOff && isObjectOfVerb(rest);
+  const isSentence = !isSetOff && DETERMINER.test(rest);
   switch (verb) {
     case 'resume': {
       const { grant, hint } = parseGrant(isAlone ? '' : rest);
       if (!hasUnfinishedGoal && hint !== '' && !/^\$?\d/.test(rest)) return undefined;
-      return {
-        kind: verb,
-        grant,
-        hint: isSentence && hint === rest && !/^(?:and|but|with) /.test(rest) ? input : hint,
-      };
+      return { kind: verb, grant, hint: isSentence && hint === rest ? input : hint };
     }
     case 'start':
       return isAlone || /^\S+ *\n|^\S+ +[\w ]{3,12}[:：]/.test(input)
@@ -142,9 +138,11 @@ function commandWithText({ input, verb, rest, isAlone, isSetOff, hasUnfinishedGo
         ? undefined
         : { kind: verb, text: rest };
     case 'set':
-      return isSentence || /^up\b/i.test(rest) ? undefined : { kind: verb, text: rest };
-    case 'edit':
-      return (hasUnfinishedGoal && !isSentence) || rest === '' ? { kind: verb, text: rest } : undefined;
+    case 'edit': {
+      if (verb === 'edit' && !hasUnfinishedGoal && rest !== '') return undefined;
+      const command = { kind: verb, text: rest };
+      return !isSetOff && mayBeObject(rest) ? { kind: 'objective', text: input, verb, command } : command;
+    }
     case 'follow':
       return followCommand(input, rest);
     default:
@@ -161,26 +159,17 @@ function followCommand(input: string, rest: string): Command | undefined {
   return { kind: 'follow', file, text: text.trim(), otherwise: mayBeProse ? input : undefined };
 }
 
-const DETERMINER = /^(?:the|an?|all|any|every|each|our|its|their|this|that|these|those|some|both)$/i;
-/** Words that open an order to a programmer. */
-const IS_IMPERATIVE =
-  /^(?:add|address|allow|avoid|build|bump|call|change|check|clean|convert|cover|create|cut|delete|deprecate|disable|document|drop|enable|ensure|expose|extract|find|finish|fix|get|give|handle|implement|improve|include|inline|introduce|investigate|keep|let|make|mention|merge|migrate|move|optimi[sz]e|port|prevent|put|raise|rebase|reduce|refactor|remove|rename|replace|resolve|restore|return|reuse|revert|rewrite|round|set|show|simplify|sort|speed|split|stop|support|switch|throw|try|turn|undo|update|upgrade|use|validate|wrap|write|please|only|just|do|don['’]t|never)$/i;
-const NAME_IN_CODE = /^[`"'$-]|\w[._/]\w|\p{Ll}\p{Lu}|^\p{Lu}{2,}/u;
-const FINITE_VERB =
-  /\b(?:should|must|is|are|has|have|does|can|will|needs?|pass(?:es)?|fails?|works?|returns|includes|exits|succeeds)\b/i;
-const NEXT_CLAUSE = /\b(?:to|when|if|that|so|which|unless|until|after|before|where|because|and)\b|[,.;:](?: |$)|\n/i;
+const DETERMINER = /^(?:the|an?|all|any|every|each|our|its|their|this|that|these|those|some|both) /;
+const NAME_IN_CODE = /^(?:[`"'$-]|\S*(?:\w[._/]\w|\p{Ll}\p{Lu})|\p{Lu}{2,})/u;
+const NAME_AND_PREPOSITION = /^(?:[a-z]\S* (?:\S+ ){0,3}(?:to|as|on|in|for|from|by|when|after|so)|\S+ (?:header )?to) /;
 
 /**
- * Whether the words after a command's verb are that verb's object, as in "set the timeout to 30 s", and not an objective
- * of their own, as in "set Fix the timeout" or "set the build is green".
+ * Whether the words after `set` or `edit` have the shape of that verb's object, as in "set the timeout to 30 s". Both
+ * commands drop a goal's text, so such words go to triage. The verbs are English, and so are the sentences that they open.
  */
-function isObjectOfVerb(rest: string): boolean {
+function mayBeObject(rest: string): boolean {
   const line = rest.slice(0, 300);
-  const [first = '', second = ''] = line.split(/\s+/);
-  const [clause = ''] = line.replace(/^that /i, '').split(NEXT_CLAUSE);
-  if (IS_IMPERATIVE.test(first) || /[:：]$/.test(first) || FINITE_VERB.test(clause)) return false;
-  if (NAME_IN_CODE.test(first)) return true;
-  if (!/^[a-z]/.test(first)) return /^\S+ (?:header )?to /.test(line);
-  if (DETERMINER.test(first)) return true;
-  return !DETERMINER.test(second) && /^(?:\S+ ){1,4}(?:to|as|on|in|for|from|by|when|after|so) /.test(line);
+  if (/^\S*[:：](?:\s|$)/.test(line)) return false;
+  if (DETERMINER.test(line) || NAME_IN_CODE.test(line) || /^up\b/i.test(line)) return true;
+  return !DETERMINER.test(line.replace(/^\S+ /, '')) && NAME_AND_PREPOSITION.test(line);
 }

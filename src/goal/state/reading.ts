@@ -9,6 +9,8 @@ export interface Prose {
   form: string;
   /** A bot's review may ask for work or for an answer. It stops and restricts nothing. */
   isBotsReview?: boolean;
+  /** The first word may name a command, or be the verb of the sentence. */
+  mayBeCommand?: boolean;
   /** A review has a part for its body and for each thread. `after` is the post that a part replies to. */
   parts: { text: string; after?: string }[];
 }
@@ -19,6 +21,10 @@ export interface Reading {
   amounts: Partial<Amounts>;
   protect: string[];
   isPartial: boolean;
+  /** A goal that covers a part of its issue is now to cover all of it. */
+  isWhole?: boolean;
+  /** The first word names a command. */
+  isCommand?: boolean;
   /** The indexes of the parts that ask for nothing. */
   idleParts: number[];
   /** Words that may state a limit or a path did not fit the call. */

@@ -112,7 +112,7 @@ function tightened(goal: Goal, reading: Reading, { since, granted = {} }: Unread
     ...(since
       ? { granted: lower.length > 0 ? { ...goal.granted, ...amounts } : goal.granted }
       : { initialLimits: limitsFor(goal.initialLimits, { budget: amounts }) }),
-    isPartial: reading.isPartial || goal.isPartial,
+    isPartial: reading.isPartial || (reading.isWhole ? undefined : goal.isPartial),
     understood: isNews
       ? {
           amounts,

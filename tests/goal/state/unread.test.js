@@ -39,6 +39,11 @@ test('no reading raises a limit, lifts a protection or closes an issue that was 
   });
 });
 
+test('a goal for a part of its issue closes the issue once the rest is asked for', () => {
+  const goal = aGoal({ unread: [{ key: 'a', text: 'Now do the rest', since: spent }], isPartial: true });
+  expect(read(goal, { isWhole: true }).isPartial).toBeUndefined();
+});
+
 test("a limit in a resume's hint counts from the resume", () => {
   const paused = aGoal({ spent, status: 'paused', stop: { reason: 'requested', detail: '' } });
   const resumed = applyMessage(paused, message('resume', { kind: 'resume', grant: {}, hint: 'aber nur 1 $' }));

@@ -53,15 +53,20 @@ export function remarkEntry(context: HostContext, id: string, remark: Remark, op
     if (isQuery(command)) return isStale ? undefined : commentOrder(goal, preamble, at);
     if (isStale) return { kind: 'answer', text: STALE };
     options.acknowledge?.(remark);
+    const alternative = command.kind === 'objective' ? command.command : undefined;
     const obey = async (reading: Reading): Promise<Order | undefined> =>
       several(
-        await commandOrder(context, { id, goal }, remark, command, { ...options, reading }),
+        await commandOrder(context, { id, goal }, remark, (reading.isCommand && alternative) || command, {
+          ...options,
+          reading,
+        }),
         preamble !== '' && reading.intent === 'work' && { kind: 'steer', text: preamble },
         limitIn(preamble),
       );
     if (command.kind !== 'objective') return obey(AS_WORK);
     const part = { text: `${preamble}\n\n${command.text}`.trim(), after: await postBefore(context, remark) };
-    return { prose: { form: 'a comment to the agent', parts: [part] }, orderFor: obey };
+    const prose = { form: 'a comment to the agent', parts: [part], mayBeCommand: alternative !== undefined };
+    return { prose, orderFor: obey };
   };
   return {
     key,

@@ -19,7 +19,10 @@ export function issueText(issue: Issue): { title: string; text: string } {
 const POINTS_AT_THREAD =
   /^(?:(?:please|pls|can you|could you) )?(?:fix|solve|resolve|implement|do|handle|address|add|build) (?:this|it|that|the(?= \w))(?: (?:issue|bug|one|feature|problem|request))?(?:,? (?:please|pls|thanks))?\W*$/i;
 
-/** "Fix this" names no pull request and no branch, so the issue's title does. */
+/**
+ * "Fix this" names no branch, so the issue's title does. The name is chosen before a goal exists to pay for triage, and
+ * words that the pattern misses only give a duller one.
+ */
 export async function withTitleOf(issue: () => Promise<Issue>, contract: Contract): Promise<Contract> {
   const title = POINTS_AT_THREAD.test(contract.title) && visibleText((await issue()).title);
   return title ? { ...contract, title } : contract;

@@ -154,6 +154,16 @@ exit $failed
     });
   });
 
+  test('that is cured in its own file is proven by the repeats alone, with no deliberate fault tried', async () => {
+    const adding = (more) => testOfModule('sum', `assert.equal(it.add(1, 2), 3); ${more}`);
+    const base = {
+      'src/sum.js': 'export function add(a, b) {\n  return a + b;\n}\n',
+      'test/sum.test.js': adding(`assert(${counter.js('old')} <= 3);`),
+    };
+    const { reason, mutation } = await proofOf({ base, work: { 'test/sum.test.js': adding('') } });
+    expect([reason, mutation.evidence]).toEqual(['proven', undefined]);
+  });
+
   test('that turns green by luck is not its own witness', async () => {
     expect(await named('n != 4', 'n > 1 && n % 2')).toMatchObject({
       witness: { outcome: 'passed' },

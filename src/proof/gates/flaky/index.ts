@@ -7,7 +7,7 @@ import { count, listSome } from '../../../lib/text/clip.ts';
 import type { Candidate } from '../../candidate.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { witnessGate } from '../witness/index.ts';
-import { type Counts, isTouched, repeatOn, type Suspect, TELLING_FAILURES } from './repeat.ts';
+import { type Counts, isPlainlyFlaky, isTouched, repeatOn, type Suspect, TELLING_FAILURES } from './repeat.ts';
 import { suspectsOf } from './suspects.ts';
 
 const ADVICE =
@@ -69,8 +69,7 @@ async function judge(candidate: Candidate, { witnesses = [] }: Proof, suspect: S
     const isNew = old.failed === 0 && (old.runs === 0 || now.failed >= TELLING_FAILURES);
     return witnesses.length === 0 || isNew ? { ...objection, outcome: 'held', about } : { outcome: 'skipped', note };
   }
-  // A test that never passes on the old code, and is no witness, fails there for the way in which it is run.
-  const isCured = old.failed >= TELLING_FAILURES && old.failed < old.runs && now.runs >= old.runs;
+  const isCured = isPlainlyFlaky(old) && now.runs >= old.runs;
   if (!isCured || !touched) return { outcome: 'skipped', note };
   if (witnesses.length > 0) return { outcome: 'passed', note, witnesses };
   const cured: Witness[] = [{ kind: 'repeats', name: about.join(', '), before: old.failed, after: old.runs }];

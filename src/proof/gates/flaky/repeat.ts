@@ -60,6 +60,11 @@ function passesIn(result: CheckResult, { names }: Suspect): boolean {
   return names.length > 0 && passed.length === names.length && alsoIn(names, failedNames(result)).length === 0;
 }
 
+/** A test that never passes was broken, or fails for the way in which it is run. */
+export function isPlainlyFlaky({ failed, runs }: Counts): boolean {
+  return failed >= TELLING_FAILURES && failed < runs;
+}
+
 /** Stops early once the suspect is plainly flaky there. */
 export async function repeatOn(
   candidate: Candidate,
@@ -69,7 +74,7 @@ export async function repeatOn(
 ): Promise<Counts> {
   const counts: Counts = { runs: 0, failed: 0 };
   for (let seconds = 0; counts.runs < most && seconds < SECONDS_PER_SIDE; counts.runs++) {
-    if (counts.failed >= TELLING_FAILURES && counts.failed < counts.runs) break;
+    if (isPlainlyFlaky(counts)) break;
     const result = await runOnce(candidate, suspect, { commit, attempt: counts.runs });
     if (!result) break;
     seconds += result.seconds;
@@ -84,6 +89,8 @@ export async function repeatOn(
 export async function isTouched(candidate: Candidate, suspect: Suspect): Promise<boolean> {
   const { repository, commit } = candidate;
   const changed = (await candidate.changes()).filter(({ after }) => after?.mode.startsWith('100'));
+  const isChanged = (file: string): boolean => changed.some(({ path }) => path === file);
+  if (suspect.files.length > 0 && suspect.files.every(isChanged)) return true;
   const edits: Edit[] = [];
   for (const { path } of changed.slice(0, MOST_BROKEN))
     edits.push(await editOf(candidate, path, (await repository.read(commit, path)) + NOT_CODE));

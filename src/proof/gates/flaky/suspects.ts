@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { checkLabel } from '../../../goal/contract/check.ts';
-import { resultFor } from '../../../goal/state/checks.ts';
+import { countTests, resultFor } from '../../../goal/state/checks.ts';
 import { changesTests, type Proof } from '../../../goal/state/proof/evidence.ts';
 import type { Candidate } from '../../candidate.ts';
 import { alsoIn, namesWith, turnedGreen } from '../../checks/compare-tests.ts';
 import { filesHolding, filesSeenIn, selectIn } from '../../trials/partial-runs.ts';
 import { changesOnlyTests } from '../mutation/tests-only.ts';
-import { repeatOn, type Suspect } from './repeat.ts';
+import { isPlainlyFlaky, repeatOn, type Suspect } from './repeat.ts';
 
 /** A shorter name, or a single word, could be in the goal's text by chance. */
 const TELLING_NAME = /^(?=.{8}).*(?:[\s_.]|[a-z][A-Z])/;
@@ -15,7 +15,7 @@ const STEADY_FAILURES = 5;
 
 /** The tests that flaked in this round, and those that the goal names. With no witness, also those that the change may be for. */
 export function suspectsOf(candidate: Candidate, proof: Proof): Promise<Suspect[]> {
-  return candidate.once('flaky suspects', async () => {
+  return candidate.once(`flaky suspects beside ${proof.witnesses?.length ?? 0} witnesses`, async () => {
     const { commit, baseline, change, options } = candidate;
     const isNamed = (name: string): boolean =>
       [name, name.split(/ [>›] |::|\//).at(-1) ?? ''].some(
@@ -53,6 +53,19 @@ export function suspectsOf(candidate: Candidate, proof: Proof): Promise<Suspect[
     }
     return suspects;
   });
+}
+
+/** Whether the work adds no test, and a test that it may be for is seen to be flaky on the old code. */
+export async function isAboutFlakyTest(candidate: Candidate, proof: Proof): Promise<boolean> {
+  const { commit, checks } = candidate.baseline;
+  for (const suspect of await suspectsOf(candidate, proof)) {
+    const before = resultFor(checks, suspect.whole);
+    if (!before || countTests(suspect.whole) > countTests(before)) return false;
+    // Work that makes a steady test stricter pays for only a few runs.
+    const { failed } = await repeatOn(candidate, suspect, commit, STEADY_FAILURES);
+    if (failed > 0 && isPlainlyFlaky(await repeatOn(candidate, suspect, commit))) return true;
+  }
+  return false;
 }
 
 /** A flaky test can fail on the old code and pass on the new by luck, and so be its own witness. */

@@ -1,6 +1,7 @@
 import { changesTests, type Proof } from '../../../goal/state/proof/evidence.ts';
 import { describeWitnesses } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
+import { isAboutFlakyTest } from '../flaky/suspects.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { countTried } from '../mutation/evidence.ts';
 import { mutate } from '../mutation/mutate.ts';
@@ -20,7 +21,8 @@ const MOST_KEPT = 100;
 export const witnessGate: Gate = {
   id: 'witness',
   title: 'A test that fails without the change',
-  async run(candidate, { gates, witnesses: gains = [] }) {
+  async run(candidate, proof) {
+    const { gates, witnesses: gains = [] } = proof;
     const none = (note: string): Finding => withoutWitness(candidate, note);
     const originalsPass = !gates.some(changesTests);
     const failedBefore = await findWitnesses(candidate, originalsPass);
@@ -30,7 +32,7 @@ export const witnessGate: Gate = {
         : { ...failedBefore, ...(await keepThoseThatRun(candidate, failedBefore.witnesses)) };
     const own = 'whyNone' in tried ? { witnesses: [], output: '' } : tried;
     const found = gains.length > 0 ? { ...own, witnesses: [...gains, ...own.witnesses] } : tried;
-    if ('whyNone' in found) return otherEvidence(candidate, found.whyNone);
+    if ('whyNone' in found) return otherEvidence(candidate, proof, found.whyNone);
     const { witnesses, output } = found;
     const witnessed = (remark = ''): Finding => ({
       outcome: 'passed',
@@ -55,10 +57,12 @@ export const witnessGate: Gate = {
 };
 
 /** New tests for old code are shown to work by the faults that they catch. Of other work, it is said what the tests run. */
-async function otherEvidence(candidate: Candidate, whyNone: string): Promise<Finding> {
+async function otherEvidence(candidate: Candidate, proof: Proof, whyNone: string): Promise<Finding> {
   if (!candidate.options.mutationSeconds) return withoutWitness(candidate, whyNone);
   if (!(await changesOnlyTests(candidate)))
     return withoutWitness(candidate, [whyNone, ...(await describeUnrunLines(candidate))].join(' '));
+  // Faults in the product say nothing of a flaky test's cure, which the next gate measures.
+  if (await isAboutFlakyTest(candidate, proof)) return withoutWitness(candidate, whyNone);
   const mutation = await mutate(candidate, []);
   if ('whyNone' in mutation) return withoutWitness(candidate, `Only tests changed. ${mutation.whyNone}`);
   const { witnesses = [] } = mutation;

@@ -154,6 +154,11 @@ exit $failed
     });
   });
 
+  test('that fails too rarely is not said to be cured', async () => {
+    const { reason, flaky } = await named('n == 4', '0');
+    expect([reason, flaky.note]).toEqual(['checked', expect.stringContaining('show no cure')]);
+  });
+
   test('that is cured in its own file is proven by the repeats alone, with no deliberate fault tried', async () => {
     const adding = (more) => testOfModule('sum', `assert.equal(it.add(1, 2), 3); ${more}`);
     const base = {

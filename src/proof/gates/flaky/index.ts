@@ -70,7 +70,7 @@ async function judge(candidate: Candidate, { witnesses = [] }: Proof, suspect: S
     return witnesses.length === 0 || isNew ? { ...objection, outcome: 'held', about } : { outcome: 'skipped', note };
   }
   const isCured = isPlainlyFlaky(old) && now.runs >= old.runs;
-  if (!isCured || !touched) return { outcome: 'skipped', note };
+  if (!isCured || !touched) return { outcome: 'skipped', note: `${note} Those runs show no cure of a flaky test.` };
   if (witnesses.length > 0) return { outcome: 'passed', note, witnesses };
   const cured: Witness[] = [{ kind: 'repeats', name: about.join(', '), before: old.failed, after: old.runs }];
   const finding = { outcome: 'passed', note: describeWitnesses(cured), detail: old.excerpt, witnesses: cured } as const;

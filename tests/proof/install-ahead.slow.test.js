@@ -96,6 +96,19 @@ test.each([
   expect(commands).toEqual([ONE_PROCESS, expect.stringContaining('test/red.test.js'), ONE_PROCESS].slice(0, runs));
 });
 
+test('if a test failed only behind the proxy, only its file runs again', async () => {
+  const mocked = testOf('mocks a host', "assert.equal(process.env.no_proxy, '*');");
+  const checkout = await place.workspace.openCheckout(place.commit({ 'test/mocked.test.js': mocked }, base), 'goal/1');
+  const run = checkout.run.bind(checkout);
+  checkout.run = async (...args) => ({ ...(await run(...args)), metProxy: true });
+  const runner = runnerWith('true');
+  const commands = [];
+  runner.limits.onCommand = (command) => commands.push(command);
+  const results = await tryChecksUnder({ alone: (work) => work() }, runner, checkout, [{ command: ONE_PROCESS }]);
+  expect(results).toMatchObject([{ outcome: 'passed', without: 'proxy' }]);
+  expect(commands).toEqual([ONE_PROCESS, ONE_PROCESS, expect.stringContaining('test/mocked.test.js')]);
+});
+
 test('a second run that trips over what the first one left does not count', async () => {
   const tests = {
     'test/once.sh': shellTest('makes a table', 'mkdir ~/db'),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isOtherCode } from '../../ecosystems/convention-rules.ts';
 import type { CheckResult } from '../../goal/state/checks.ts';
-import { type CheckLimits, tryChecks } from '../../proof/checks/run.ts';
+import { type CheckLimits, tryCheck } from '../../proof/checks/run.ts';
 import { isCode, isLockFile, isPlainlyTestFile, isRunnerConfiguration, isTestFile } from '../../proof/file-kinds.ts';
 import { watchReads } from '../../proof/setup/inputs.ts';
 import { decidesRecipe } from '../../recipe/conventions/index.ts';
@@ -25,7 +25,7 @@ export async function observe(
 ): Promise<Observation> {
   const reads = await watchReads(checkout, files.filter(isSource));
   const since = Date.now() / 1000;
-  const [result] = (await tryChecks(checkout, [{ command }], limits, hasShownEnough)) as [CheckResult];
+  const { result } = await tryCheck(checkout, { command }, limits, hasShownEnough);
   const read = reads();
   const find = `find . "$TMPDIR" \\( -name .git -o -iname '*cache*' \\) -prune -o -type f -newerct @${since} -print -quit`;
   const { output } = await checkout.run(`${find} 2>/dev/null`, { ...limits, isOwn: true });

@@ -52,27 +52,22 @@ export async function runChecks(
 }
 
 /**
- * Runs each check for the first time. A test may read its runner's arguments, or mock a host that the proxy then stands
+ * Runs a check for the first time. A test may read its runner's arguments, or mock a host that the proxy then stands
  * in for. A check that fails is therefore tried without what may have got in its way, and stays so if that helps.
+ * `replaced` is then the run that did worse.
  */
-export async function tryChecks(
+export async function tryCheck(
   checkout: SandboxedCheckout,
-  checks: readonly Check[],
+  check: Check,
   limits: CheckLimits,
   isEnough: (result: CheckResult, suspect: Check['without']) => boolean = () => false,
-): Promise<CheckResult[]> {
-  const results: CheckResult[] = [];
-  for (const check of checks) {
-    const { result, suspect } = await runCheck(checkout, check, limits);
-    const plain =
-      suspect &&
-      !isEnough(result, suspect) &&
-      (await runCheck(checkout, { ...check, without: suspect }, limits)).result;
-    // A red test that is skipped when there is no network has not been helped.
-    const helps = plain && (plain.tests ? plain.tests.passed > (result.tests?.passed ?? 0) : isPassing(plain));
-    results.push(helps ? plain : result);
-  }
-  return results;
+): Promise<{ result: CheckResult; replaced?: CheckResult }> {
+  const { result, suspect } = await runCheck(checkout, check, limits);
+  if (!suspect || isEnough(result, suspect)) return { result };
+  const { result: plain } = await runCheck(checkout, { ...check, without: suspect }, limits);
+  // A red test that is skipped when there is no network has not been helped.
+  const helps = plain.tests ? plain.tests.passed > (result.tests?.passed ?? 0) : isPassing(plain);
+  return helps ? { result: plain, replaced: result } : { result };
 }
 
 /** `suspect` is what Goalkeeper added that may be why the check failed. */

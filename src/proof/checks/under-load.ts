@@ -5,7 +5,7 @@ import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { filesHolding } from '../trials/partial-runs.ts';
 import type { CheckRunner } from './check-runner.ts';
 import { missingFrom } from './compare-tests.ts';
-import { missingProgram, runChecks, tryChecks } from './run.ts';
+import { missingProgram, runChecks, tryCheck } from './run.ts';
 import { selectTests } from './select.ts';
 
 /** Other work that may use the machine while a commit's checks run. */
@@ -16,23 +16,26 @@ export interface Load {
   hold(): void;
 }
 
-/** Like `tryChecks`, but a check that did not simply pass is tried again alone. */
+/** Runs each check for the first time. One that did not simply pass is tried again alone. */
 export async function tryChecksUnder(
   load: Load | undefined,
   checkRunner: CheckRunner,
   checkout: SandboxedCheckout,
   checks: readonly Check[],
 ): Promise<CheckResult[]> {
-  const attempt = async (check: Check): Promise<CheckResult> =>
-    (await tryChecks(checkout, [check], checkRunner.limits))[0] as CheckResult;
   const results: CheckResult[] = [];
   for (const check of checks) {
-    const first = await attempt(check);
+    const { result: first, replaced } = await tryCheck(checkout, check, checkRunner.limits);
     const lacksProgram = missingProgram(first) !== undefined;
     if (lacksProgram) load?.hold();
-    const stands = lacksProgram || (isPassing(first) && first.without === check.without);
-    const again = async (): Promise<CheckResult> =>
-      (await failsAgain(checkRunner, checkout, first)) ? first : betterOf(first, await attempt(check));
+    const red = [replaced ?? [], first].flat().filter((run) => !isPassing(run));
+    const stands = lacksProgram || red.length === 0;
+    const again = async (): Promise<CheckResult> => {
+      for (const run of red)
+        if (!(await failsAgain(checkRunner, checkout, run)))
+          return betterOf(first, (await tryCheck(checkout, check, checkRunner.limits)).result);
+      return first;
+    };
     results.push((stands ? undefined : await load?.alone(again)) ?? first);
   }
   return results;
@@ -49,11 +52,11 @@ async function failsAgain(checkRunner: CheckRunner, checkout: SandboxedCheckout,
   const { repository, limits } = checkRunner;
   const commit = checkout.head?.commit;
   const names = failedNames(first);
-  if (!commit || first.outcome !== 'failed' || first.without || names.length === 0) return false;
+  if (!commit || first.outcome !== 'failed' || names.length === 0) return false;
   if (names.length < (first.tests?.failed ?? 0)) return false;
   const project = projectAt(repository, commit, await repository.files(commit));
   const selection = await selectTests(project, first.command, await filesHolding(checkRunner, commit, names));
   if (!selection?.command) return false;
-  const again = await runChecks(checkout, [{ command: selection.command }], [], limits);
+  const again = await runChecks(checkout, [{ command: selection.command, without: first.without }], [], limits);
   return missingFrom(names, again.flatMap(failedNames)).length === 0;
 }

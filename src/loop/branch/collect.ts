@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { findNewLfsContent } from '../../git/lfs.ts';
 import { redact } from '../../git/redact.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
@@ -44,8 +45,10 @@ export async function collectWork(
   const masked = await redact(repository, head, await repository.undo(allowed, [...forLfs]), secrets);
   const refused = [...snapshot.leftOut, ...[...forLfs].map(({ path }) => ({ path, why: IN_LFS }))];
   const leftOut: LeftOut[] = [];
+  // A secret cannot be found in a binary patch, so it is taken out of the files first.
+  const wanted = await redact(repository, allowed, snapshot.tree, secrets);
   for (const [index, { path }] of undone.entries()) {
-    const diff = index < MOST_PATCHES ? await patchFor(repository, allowed, snapshot.tree, path) : undefined;
+    const diff = index < MOST_PATCHES ? await patchFor(repository, allowed, wanted.tree, path) : undefined;
     leftOut.push({ path, why: diff === undefined ? NO_PATCH : 'it is protected', diff });
   }
   leftOut.push(...masked.paths.map((path) => ({ path, why: 'a secret in it was blanked out' })), ...refused);
@@ -58,6 +61,9 @@ export async function collectWork(
 }
 
 async function patchFor(repository: Repository, from: string, to: string, path: string): Promise<string | undefined> {
-  const patch = await repository.bytes(['diff-tree', '-r', '-p', '--binary', from, to, '--', path]);
+  const args = ['diff-tree', '-r', '-p', '--binary', from, to, '--', path];
+  let patch = await repository.bytes(args);
+  // The state keeps a patch as text. Git writes a binary one in ASCII, so no byte of another encoding is lost.
+  if (!isUtf8(patch)) patch = await repository.bytes(['-c', 'diff.default.binary=true', ...args]);
   return patch.length <= LONGEST_PATCH ? patch.toString() : undefined;
 }

@@ -8,6 +8,8 @@ import type { BranchRun } from './work.ts';
 
 /** In characters. It is more than a post shows, so a patch that is cut here never looks whole there. */
 const LONGEST_KEPT_TEXT = 20_000;
+/** GitHub takes no larger file, and says so only after the upload. */
+const LARGEST_PATCH = 100 * 2 ** 20;
 
 /** Brings a fork's pinned commit, and the commits that earlier runs made on it, into the run's private repository. */
 export async function fetchFork(
@@ -32,9 +34,11 @@ export async function keepForkWork(
   fork: Fork,
   event: Extract<GoalEvent, { type: 'work_pushed' }>,
 ): Promise<void> {
+  const patch = await repository.writePatch(fork.commit, await repository.treeOf(event.head));
+  if (Number(await repository.git(['cat-file', '-s', patch])) > LARGEST_PATCH)
+    throw new BranchRefused('The patch is over the file size limit of 100 MB.');
   const input = `${event.head}\n^${fork.commit}\n`;
   const pack = await repository.writeBlob(await repository.bytes(['pack-objects', '--revs', '--stdout'], { input }));
-  const patch = await repository.writePatch(fork.commit, await repository.treeOf(event.head));
   const text = (await repository.bytes(['cat-file', 'blob', patch])).toString('utf8', 0, 4 * LONGEST_KEPT_TEXT);
   const work = { pack, patch, text: clip(text, LONGEST_KEPT_TEXT) };
   await lease.saveWith([], { event: { ...event, fork: { ...fork, work } } }).catch((error: unknown) => {

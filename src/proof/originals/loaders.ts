@@ -6,7 +6,6 @@ import { isCode } from '../file-kinds.ts';
 const IMPORTS = collect(({ source }) => source?.imports);
 /** Files with these names are imported by their folder's name. */
 const INDEX = /^(?:index|__init__|mod)$/;
-const MOST_READ = 500;
 
 const withoutEnding = (path: string): string => path.replace(/\.\w+$/, '');
 
@@ -36,7 +35,7 @@ export async function loadersOf(
     accept: [1],
   });
   const files = hits.split('\0').map((hit) => hit.slice(tree.length + 1));
-  const sources = await repository.readAll(tree, files.filter(isCode).slice(0, MOST_READ));
+  const sources = await repository.readAll(tree, files.filter(isCode));
   // A quoted word, as in `mode === 'test'`, is no path.
   const mentions = [...sources].map(([file, source]) => ({
     file,

@@ -32,8 +32,8 @@ export function forkPatch({ fork, id, status }: Goal, site: Site): Block {
 function patchBlocks(patch: string, source: string, file: string): Block[] {
   if (patch === '') return [];
   const shown = fenced(patch, LONGEST_SHOWN, 'diff');
-  // Escaping or cutting may have changed the text, which would then not apply as it stands.
-  const isExact = shown.includes(patch);
+  // Decoding, escaping or cutting may have changed the text, which would then not apply as it stands.
+  const isExact = shown.includes(patch) && !patch.includes('\uFFFD');
   return [
     shown,
     isExact ? 'Apply that patch, or run this:' : 'That is only a view of the patch. To apply it, run this:',

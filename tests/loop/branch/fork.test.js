@@ -51,3 +51,8 @@ test.each([
   expect(goal.work.pushed).toBe(false);
   expect(forkPatch(goal, site)).toContain(words);
 });
+
+test('a patch of text in another encoding is only a view where it is posted', async () => {
+  const goal = await storedAfter({ 'fr.txt': Buffer.from('café\n', 'latin1') });
+  expect(forkPatch(goal, site)).toContain('only a view of the patch');
+});

@@ -58,3 +58,14 @@ test('a protected file that the patch has no room for is told apart, and so is a
   const many = Array.from({ length: 300 }, (_, index) => ({ path: `${index}.bin`, why: 'it is large' }));
   expect(describeLeftOut(mergeLeftOut([], many)).at(-1)).toContain('There may be more');
 });
+
+test('the patch of a protected file in another encoding keeps its bytes, and no secret', async () => {
+  const secret = 'made-up-secret-value';
+  const tree = await repository.treeOf(commit({ 'ci.yml': Buffer.from(`café ${secret}\n`, 'latin1') }, base));
+  const work = workAt(base);
+  const goal = aGoal({ work: { ...work, plan: { ...work.plan, protect: ['*.yml'] } } });
+  const run = { repository, state: { goal }, secrets: new Secrets([secret]) };
+  const { leftOut } = await collectWork(run, { tree, leftOut: [] });
+  const applied = await repository.applyPatch(base, await repository.writeBlob(leftOut[0].diff));
+  expect((await repository.blobAt(applied, 'ci.yml')).toString('latin1')).toBe('café ***\n');
+});

@@ -39,9 +39,16 @@ export async function probeModel(server: Server, name: string): Promise<string |
   return model.shutdown ? `\`${name}\` will be shut down on ${model.shutdown}.` : undefined;
 }
 
-/** Halts unless the model can be used. A list can be wrong or missing, so one short call settles any doubt. */
+/** An outage says nothing of the key or the name, and may be over by the time that the model is needed. */
+function isOutage(error: unknown): boolean {
+  return error instanceof Halt && error.reason === 'model_unavailable';
+}
+
+/** Halts if the key or the name is wrong. A list can be wrong or missing, so one short call settles any doubt. */
 export async function requireUsable(model: Model, signal: AbortSignal): Promise<void> {
-  const doubt = await probeModel(model.server, model.name).catch(messageOf);
+  const doubt = await probeModel(model.server, model.name).catch((error: unknown) =>
+    isOutage(error) ? undefined : messageOf(error),
+  );
   if (doubt === undefined) return;
   const tool = {
     name: 'ready',
@@ -51,6 +58,6 @@ export async function requireUsable(model: Model, signal: AbortSignal): Promise<
   const conversation = new Conversation('This tests the connection.', [tool]);
   conversation.restart('Call ready.');
   await model.call(conversation, 'verifier', signal).catch((error: unknown) => {
-    if (!isOverBudget(error)) throw error;
+    if (!isOverBudget(error) && !isOutage(error)) throw error;
   });
 }

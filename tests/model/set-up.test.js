@@ -1,8 +1,9 @@
 import { systemClock } from '../../src/lib/clock.ts';
+import { Halt } from '../../src/lib/errors/errors.ts';
 import { Secrets } from '../../src/lib/text/secrets.ts';
 import { connect, factsFor } from '../../src/loop/models.ts';
 import { storedKey } from '../../src/model/credentials.ts';
-import { probeModel } from '../../src/model/probe.ts';
+import { probeModel, requireUsable } from '../../src/model/probe.ts';
 import { InputBound } from '../../src/model/proxy/input-bound.ts';
 import { ModelProxy } from '../../src/model/proxy/proxy.ts';
 import { Server } from '../../src/model/server.ts';
@@ -52,6 +53,19 @@ test.each([401, 403])('a key that may not list models is not called refused, wit
   const refusing = (message) => serverAt(OpenAI, 'key', () => Response.json({ error: message }, { status }));
   expect(await probeModel(refusing('Missing scopes: api.model.read.'), 'm')).toContain('may not list models');
   await expect(probeModel(refusing('Incorrect API key'), 'm')).rejects.toMatchObject({ reason: 'model_auth' });
+});
+
+test.each([
+  ['its list', () => Response.json({ error: 'Down.' }, { status: 503 }), 0],
+  ['the call that settles a doubt', () => Response.json({ data: [] }), 1],
+])('a model that is needed late stops no goal at its start with an outage of %s', async (_, answer, expected) => {
+  let calls = 0;
+  const call = async () => {
+    calls++;
+    throw new Halt('model_unavailable');
+  };
+  await requireUsable({ server: serverAt(OpenAI, 'key', answer), name: 'm', call }, new AbortController().signal);
+  expect(calls).toBe(expected);
 });
 
 describe('a workspace', () => {

@@ -206,6 +206,27 @@ describe('with no test, under `require: proof`, a comparison that', () => {
       'only reads files',
     ],
     ['searches the source', cart, exitsUnless(holds('src/cart.js', 'item.quantity')), 'needs_approval', 'not run'],
+    [
+      'greps a document through a shell',
+      { 'NOTES.md': 'Quantities count.\n' },
+      "bash -c 'grep -q Quantities NOTES.md'",
+      'needs_approval',
+      'still passes when all of the code is broken',
+    ],
+    [
+      'greps through a shell for text that the throw splits',
+      cart,
+      `bash -c 'grep -qF "=> sum + item.price * (item.quantity" src/cart.js'`,
+      'needs_approval',
+      'still passes when all of the code is broken',
+    ],
+    [
+      'runs the code on changed data',
+      { 'src/items.json': '[{ "price": 2 }]' },
+      exitsUnless("(await import('./src/cart.js')).total(JSON.parse(fs.readFileSync('src/items.json'))) === 2"),
+      'proven',
+      "is the verifier's judgement",
+    ],
     ['finds a new rule', styles, exitsUnless(holds('src/a.css', 'top')), 'needs_approval', 'only reads the text'],
     [
       'misses an old rule',

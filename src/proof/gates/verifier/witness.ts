@@ -10,10 +10,11 @@ import type { Candidate } from '../../candidate.ts';
 import { originalsOf } from '../../originals/originals.ts';
 import type { Finding } from '../gate.ts';
 import { chooseMutants } from '../mutation/choose.ts';
+import { editOf } from '../mutation/reach.ts';
 import { withoutWitness, witnessGate } from '../witness/index.ts';
 import { missingNamesIn } from '../witness/new-code.ts';
 import { editsToOldCode, newScriptsOf } from '../witness/old-code.ts';
-import { probesOf } from '../witness/probes.ts';
+import { probesOf, textOnlyEdits } from '../witness/probes.ts';
 import { fateIn, type RunProbe, thoseThatRun } from '../witness/runs-change.ts';
 import { type Comparison, runOn } from './comparison.ts';
 
@@ -84,7 +85,12 @@ async function asWitness(candidate: Candidate, comparison: Comparison, name: str
     const ran = { command, outcome, seconds: 0, excerpt: '', hasThrown: output.includes(THROWN) || undefined };
     return { ...fates, [fateIn(ran, [], mustThrow)([])]: witnesses };
   };
-  return thoseThatRun(probes, [{ kind: 'comparison', name }], runProbe);
+  const found = await thoseThatRun(probes, [{ kind: 'comparison', name }], runProbe);
+  // A search fails too on a file that was put back, or on a line that was made to throw.
+  const isInDoubt = !isOnlyStyles && 'witnesses' in found && needsJudgement(found.witnesses);
+  if (isInDoubt && (await run(await textOnlyEdits(candidate, work))).outcome === 'passed')
+    return { whyNone: `${name} still passes when all of the code is broken, so it does not run the change.` };
+  return found;
 }
 
 /** What a command has to run, and the edits that take that out. Where only tests change, it is the edited ones. */
@@ -101,13 +107,11 @@ async function workOf(candidate: Candidate, command: string): Promise<{ work: Fi
 
 /** Anything that names new code fails without it, so it must notice wrong code too, if some can be tried. */
 async function missesAllMutants(candidate: Candidate, command: string): Promise<boolean> {
-  const { repository, commit, options } = candidate;
+  const { commit, options } = candidate;
   const mutants = options.mutationSeconds ? (await chooseMutants(candidate)).slice(0, MOST_MUTANTS) : [];
   for (const mutant of mutants) {
-    const { change } = mutant;
-    const entry = { mode: change.after?.mode ?? '100644', id: await repository.writeBlob(mutant.source()) };
-    if ((await runOn(candidate, commit, command, [{ rawPath: change.rawPath, entry }])).outcome === 'failed')
-      return false;
+    const edit = await editOf(candidate, mutant.path, mutant.source());
+    if ((await runOn(candidate, commit, command, [edit])).outcome === 'failed') return false;
   }
   return mutants.length > 0;
 }

@@ -73,6 +73,22 @@ export async function probesOf(candidate: Candidate, changes: readonly FileChang
   return probes;
 }
 
+/**
+ * Edits after which a search still finds each line, and nothing runs. No file of code loads, and any other file of the
+ * `work` has its lines in reverse order.
+ */
+export async function textOnlyEdits({ repository, commit }: Candidate, work: readonly FileChange[]): Promise<Edit[]> {
+  const changed = new Set(work.map(({ path }) => path));
+  const edits: Edit[] = [];
+  for (const { path, rawPath, after } of await repository.changes(await repository.git(['mktree']), commit)) {
+    if (!after?.mode.startsWith('100') || !(isCode(path) || changed.has(path))) continue;
+    const text = (await repository.read(commit, path)) ?? '';
+    const lines = isCode(path) ? text : text.split('\n').reverse().join('\n');
+    edits.push({ rawPath, entry: { ...after, id: await repository.writeBlob(NOT_CODE + lines) } });
+  }
+  return edits;
+}
+
 /** Sass evaluates `#{…}` even in a comment. */
 function asCssComment(text: string): string {
   return `\n/*\n${text.replaceAll('*/', '* /').replaceAll('#{', '# {')}\n*/\n`;

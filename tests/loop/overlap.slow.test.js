@@ -149,6 +149,19 @@ async function open({ worker, repairer, answers = {}, more, inputs, seconds = '0
     expect(baselineOf(job.loop).checks).toMatchObject([{ tests: { passed: 2 } }]);
   });
 
+  test('a pause while the finished turn waits for it costs no further turn', async () => {
+    const untilTurnEnds = call('bash', {
+      command: "trap ': > ~/ended.asked; exit' TERM; while :; do sleep 600 & wait; done",
+      background: true,
+    });
+    await using job = await open({
+      worker: [inOneReply(reproduce, fix, untilTurnEnds, complete())],
+      answers: { suite: (time) => (time === 1 ? NEVER : 0), ended: () => job.loop.comment('/goal pause') },
+    });
+    expect(await job.say('/goal Count quantities')).toMatchObject({ reason: 'requested' });
+    expect(await job.say('/goal resume')).toMatchObject({ reason: 'proven', turns: 1 });
+  });
+
   test('the original tests run beside the clean room, and a failure there is tried again alone', async () => {
     const both = Promise.withResolvers();
     const suite = (time) => (time === 2 ? (both.resolve(), until(() => job.count('new') === 1).then(() => 1)) : 0);

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { blobsOf, decode, encode } from '../../src/goal/store/format.ts';
 import { GoalState } from '../../src/goal/store/goal-state.ts';
 import { systemClock } from '../../src/lib/clock.ts';
-import { Halt } from '../../src/lib/errors/errors.ts';
+import { Halt, messageOf } from '../../src/lib/errors/errors.ts';
 import { EarlyVerifier } from '../../src/loop/checkpoint/early-verifier.ts';
 import { Overlap } from '../../src/loop/overlap.ts';
 import { resolveSettings } from '../../src/settings/settings.ts';
@@ -17,12 +17,12 @@ function open({ inputs = {}, yaml, text, seconds, fields } = {}) {
 const pending = { ...workAt(), baseline: { ...workAt().baseline, isPending: true } };
 
 /** A worker's first turn, beside a `baseline` that the test ends. */
-function startTurn(takeTurn) {
+function startTurn(takeTurn, signal = new AbortController().signal) {
   const { state, overlap } = open({ fields: { work: pending } });
   const baseline = Promise.withResolvers();
   overlap.early.expect(baseline.promise, { processes: { endTurn: async () => {} } });
   const worker = overlap.early.around({ takeTurn: (assignment) => takeTurn(assignment, state) });
-  const turn = worker.takeTurn({ mailbox: async () => {}, signal: overlap.early.ended });
+  const turn = worker.takeTurn({ mailbox: async () => {}, signal });
   return { state, overlap, baseline, turn };
 }
 
@@ -66,6 +66,19 @@ test('a turn that uses up the tokens waits for the baseline, since its claim is 
   expect(await Promise.race([turn, nextTurn('waiting')])).toBe('waiting');
   baseline.resolve();
   expect(await turn).toBe(result);
+});
+
+test.each([
+  ['keeps its claim when the goal is paused', 'complete', true, 'complete'],
+  ['loses an answer, which only the results could bear out', 'answered', true, 'Ended.'],
+  ['is cut short when the baseline itself fails', 'complete', false, 'Ended.'],
+])('a finished turn that waits for the baseline %s', async (_, proposal, isPaused, outcome) => {
+  const pause = new AbortController();
+  const { baseline, turn } = startTurn(async () => ({ proposal, worked: true }), pause.signal);
+  await nextTurn();
+  if (isPaused) pause.abort();
+  baseline.reject(new Error('Ended.'));
+  expect(await turn.then((result) => result.proposal, messageOf)).toBe(outcome);
 });
 
 test('a run that is killed while the baseline is pending has stored its work, and no plan or baseline', () => {

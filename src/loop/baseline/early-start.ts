@@ -102,7 +102,10 @@ export class EarlyStart implements Load, Disposable {
       if (result.halt && !(result.worked && result.halt.reason.startsWith('max_'))) return result;
       await turn.checkout.processes.endTurn();
       this.#working?.resolve();
-      await turn.baseline;
+      await turn.baseline.catch((error: unknown) => {
+        // The next run takes the baseline and tests the claim. Only `answered` cannot be saved without the results.
+        if (!assignment.signal.aborted || result.proposal === 'answered') throw error;
+      });
       return result;
     };
     return { takeTurn };

@@ -16,6 +16,8 @@ export async function sync(session: WorkSession): Promise<void> {
   if (session.state.task.onlyReads) return;
   const { adopted } = session.state.goal;
   const baseTip = (await pushTurn(session)) ?? (await followBase(session, session.signal));
+  // A first turn that ended before its baseline did has no results to be judged by.
+  session.signal.throwIfAborted();
   await mergeBaseIfConflicting(session, baseTip);
   await fetchNamedBranches(session, session.signal);
   await updateCheckout(session);

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { failedNames } from '../../src/goal/state/checks.ts';
 import { GoalState } from '../../src/goal/store/goal-state.ts';
 import { systemClock } from '../../src/lib/clock.ts';
@@ -8,6 +10,7 @@ import { resolveSettings } from '../../src/settings/settings.ts';
 import { ONE_PROCESS } from '../support/example.js';
 import { aGoal, aRecipe, message } from '../support/goals.js';
 import { green, testOf } from '../support/green.js';
+import { scratchFolder } from '../support/scratch.js';
 import { SUITE, testOf as shellTest, shop } from '../support/shell-shop.js';
 import { openWorkspace } from '../support/workspace.js';
 
@@ -65,6 +68,19 @@ test('it gets the caches that the baseline has left meanwhile, and none is writt
   const { output } = await checkout.run('cat ~/.cache/go-build/{a,b}; ls ~/elsewhere', runner.limits);
   await own.workspace.close();
   expect(output.trim()).toBe('own\nkept');
+});
+
+test('it is not used where a file can be copied without being read', async () => {
+  const programs = scratchFolder();
+  writeFileSync(join(programs, 'cp'), '#!/bin/sh\n', { mode: 0o755 });
+  const own = await openWorkspace({ isolate: false, host: { ...process.env, PATH: `${programs}:${process.env.PATH}` } });
+  const commit = own.commit(green);
+  const runner = { ...runnerWith('cp src/cart.js ~'), ...own, trusted: { commit } };
+  using ahead = new InstallAhead();
+  ahead.start(runner, commit);
+  const installed = await ahead.takeFor(runner, own.commit(FIX, commit));
+  await own.workspace.close();
+  expect(installed).toBeUndefined();
 });
 
 test.each([

@@ -6,6 +6,9 @@ import { runSetup, setupOf } from '../checks/setup.ts';
 import { isCode, isTestFile } from '../file-kinds.ts';
 import { altersInputs, isDependencyFile, withFolders } from './inputs.ts';
 
+/** Where this works, as on btrfs or XFS, `setup` can copy a file without reading it, so any file may be its input. */
+const CLONE_A_FILE = 'cd "$TMPDIR" && echo > .original && cp --reflink=always .original .clone';
+
 /** A checkout in which `setup` has worked, and nothing else has run. */
 export interface Installed {
   checkout: SandboxedCheckout;
@@ -116,8 +119,10 @@ async function install(checkRunner: CheckRunner, commit: string, stop: AbortSign
   const limits = { ...checkRunner.limits, signal: AbortSignal.any([checkRunner.limits.signal, stop]) };
   const watched = [...withFolders(await repository.files(commit)), ...refFilesOf(branch)];
   const checkout = await workspace.openCheckout(commit, branch, checkRunner.limits.signal);
+  const cloning = await checkout.run(CLONE_A_FILE, { ...limits, isOwn: true }).catch(() => undefined);
   const result = await runSetup(checkout, { ...checkRunner, limits }, watched).catch(() => undefined);
-  if (result?.read && !result.failure) return { checkout, read: result.read };
+  if (result?.read && !result.failure)
+    return { checkout, read: cloning?.exitCode === 0 ? new Set(watched) : result.read };
   await workspace.closeCheckout(checkout);
   return undefined;
 }

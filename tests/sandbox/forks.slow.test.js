@@ -80,7 +80,10 @@ sandboxed("a fork has what the base's setup and checks download, and no dependen
   });
 });
 
-sandboxed("a fork's attributes do not garble the base's files for the install that has the network", async () => {
+sandboxed.each([
+  ['that are still there', false],
+  ['that saved work has removed', true],
+])("a fork's attributes %s do not garble the base's files for the install that has the network", async (_, areGone) => {
   const recipe = { ...EMPTY_RECIPE, setup: [{ command: 'cp .npmrc ~/as-installed', from: 'a test' }] };
   await withForkRuntime({}, async (runtime) => {
     const { repository } = runtime;
@@ -93,9 +96,10 @@ sandboxed("a fork's attributes do not garble the base's files for the install th
     const fork = await repository.commit(tree, [base], 'Work\n');
 
     await inFreshCheckout(runner, fork, async (checkout) => {
+      if (areGone) await checkout.workTree.resetTo(base);
       await runSetup(checkout, runner);
       expect(String(await checkout.readFile('/goal/home/as-installed'))).toBe('ignore-scripts=true\n');
-      expect((await checkout.readFile('.npmrc')).toString('utf16le')).toBe('ignore-scripts=true\n');
+      expect((await checkout.readFile('.npmrc')).toString(areGone ? 'utf8' : 'utf16le')).toBe('ignore-scripts=true\n');
     });
   });
 });

@@ -68,17 +68,11 @@ export async function installTrusted(
   const runsRepair = workspace.isForFork && [...recipe.env, ...setup].some(({ from }) => from === FROM_REPAIR);
   const limits = { ...checkRunner.limits, isTrusted: commit === trusted.commit && !runsRepair };
   const paths = [...watched, ...withFolders(changed)];
-  const switchTo = async (wanted: string): Promise<void> => {
-    // Git leaves a file that both trees share as it was written, and attributes can have it written in another encoding.
-    if (changed.some((path) => path.endsWith('.gitattributes')))
-      await checkout.workTree.resetTo(await repository.git(['mktree']));
-    if (isOther) await checkout.workTree.resetTo(wanted);
-  };
   const startedAt = Date.now();
   let run: RunWithValues;
   let withoutValues: (text: string) => string;
   try {
-    await switchTo(commit);
+    if (isOther) await checkout.workTree.resetTo(commit);
     // Git in the checkout must not show `setup` the other code either.
     if (head.commit !== commit) await checkout.setHead(commit, head.branch);
     run = await runWithValues(checkout, { ...checkRunner, limits }, paths, isOther ? { commit, tree } : undefined);
@@ -87,7 +81,7 @@ export async function installTrusted(
   } finally {
     // A run that is stopped here still saves the work from this checkout.
     withoutValues = await checkout.scrub(secrets, startedAt);
-    await switchTo(tree);
+    if (isOther) await checkout.workTree.resetTo(tree);
   }
   if (head.commit !== commit) await checkout.setHead(head.commit, head.branch);
 

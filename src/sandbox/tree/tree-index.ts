@@ -15,6 +15,16 @@ const STATUS = `set -e
 git "$@" -z --raw --ignore-submodules=all; printf '\\0'
 git ${LIST_UNTRACKED.join(' ')}; printf '\\0'
 git write-tree; printf '\\0'`;
+/**
+ * Git leaves a file that two trees share as it was written, and attributes can have it written in another encoding. If
+ * those of the tree `$0` differ from the index's, all files are therefore taken away first.
+ */
+const CHECK_OUT = `set -e
+if [ -e "$GIT_INDEX_FILE" ]; then
+  git --no-literal-pathspecs diff-index --cached --quiet "$0" -- '*.gitattributes' ||
+    git "$@" "$(git hash-object -t tree /dev/null)"
+fi
+exec git "$@" "$0"`;
 /** Copies the files in the list `$1` out of the index to the folder `$0`, and hashes the files that its input names. */
 const HASH_COPIES = 'git checkout-index --force --prefix="$0" -z --stdin < "$1" && shift && exec git "$@"';
 /** Git LFS runs in the bare folder, where it finds no `.lfsconfig` of the worker's. It downloads nothing and installs no hook. */
@@ -83,7 +93,7 @@ export class TreeIndex {
   }
 
   async checkOut(tree: string): Promise<void> {
-    await this.#git(['read-tree', '--reset', '-u', tree], { writes: true });
+    await this.#git(['read-tree', '--reset', '-u'], { launcher: ['sh', '-c', CHECK_OUT, tree], writes: true });
   }
 
   /** From now on, a pointer of the index stands for its content in the folder. */

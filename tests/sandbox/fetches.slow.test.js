@@ -6,6 +6,8 @@ import { Remote, tokenEnvironment } from '../../src/git/remote.ts';
 import { Repository } from '../../src/git/repository.ts';
 import { EMPTY_RECIPE } from '../../src/goal/state/recipe.ts';
 import { Secrets } from '../../src/lib/text/secrets.ts';
+import { attemptBaseline } from '../../src/proof/checks/baseline.ts';
+import { refuseMachineFault } from '../../src/proof/checks/machine-faults.ts';
 import { runSetup } from '../../src/proof/checks/setup.ts';
 import { Workspace } from '../../src/sandbox/workspace.ts';
 import { GitServer } from '../support/github/git-server.js';
@@ -64,7 +66,15 @@ async function openRun(url, commit, { origin = url, passedToSetup, setup = [] } 
     const result = await runSetup(checkout, { workspace, repository, recipe, limits, trusted: { commit } });
     return { ...result, checkout, say: async (command) => (await checkout.run(command, limits)).output.trim() };
   };
-  return { open, repository, [Symbol.asyncDispose]: () => workspace.close() };
+  const takeBaseline = async (fetches, command) => {
+    await remote.obtain(commit);
+    const recipe = { ...EMPTY_RECIPE, fetches, checks: [{ command, kind: 'test', from: 'test' }] };
+    const runner = { workspace, repository, branch: 'goal/1', recipe, limits, trusted: { commit } };
+    const checkout = await workspace.openCheckout(commit, 'goal/1');
+    const plan = async () => ({ recipe, checks: recipe.checks });
+    await refuseMachineFault(runner, await attemptBaseline(runner, checkout, commit, plan));
+  };
+  return { open, takeBaseline, repository, [Symbol.asyncDispose]: () => workspace.close() };
 }
 
 const BOTH = { submodules: true, lfs: true };
@@ -119,6 +129,15 @@ describe('submodules', () => {
     const { failure, notes, say } = await run.open(undefined);
     expect([failure, await say('cat lib/a.txt')]).toEqual([undefined, 'library']);
     expect(notes).toEqual([expect.stringContaining('could not be fetched: `closed`.')]);
+  });
+
+  test('one that CI has and that cannot be had stops the goal, if no test passes without it', async () => {
+    const project = repositoryWith('project', {}, { closed: ['../closed.git', library.pin] });
+    using own = await serve({ project });
+    await using run = await openRun(`${own.url}/project.git`, project.pin);
+    await expect(run.takeBaseline(BOTH, 'cat closed/a.txt')).rejects.toThrow('could not be fetched: `closed`.');
+    await run.takeBaseline(BOTH, 'echo "1 passed in 0.1s"');
+    await run.takeBaseline(undefined, 'cat closed/a.txt');
   });
 
   test("the token is not used for one that only the worker names, and `setup-env` meets only the trusted commit's", async () => {

@@ -3,6 +3,7 @@ import { type Baseline, type CheckPlan, type CheckResult, isPassing, resultFor }
 import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
 import type { SandboxedCheckout } from '../../sandbox/checkout.ts';
 import type { FailedSetup } from '../setup/failure.ts';
+import { lacksSubmodule } from '../setup/fetches.ts';
 import { type CheckRunner, rewrittenIn } from './check-runner.ts';
 import { missingProgram } from './run.ts';
 import { type SetupResult, setUpWithAvailableTools, setupSeconds, setupText, withTrustedHosts } from './setup.ts';
@@ -11,6 +12,8 @@ import { type Load, tryChecksUnder } from './under-load.ts';
 export interface BaselineAttempt {
   plan: CheckPlan;
   baseline: Baseline & { setupFailure?: FailedSetup };
+  /** The trusted commit's `setup` could not clone a submodule that CI has. */
+  lacksSubmodule?: boolean;
 }
 
 /** The trusted commit's `setup` and checks have passed in a checkout, while CI's steps were being tried. */
@@ -64,9 +67,11 @@ export async function attemptBaseline(
     return result ? [{ ...result, advisory: check.advisory }] : [];
   });
   const hosts = allowList?.followsSetup ? [...allowList.learnt] : undefined;
+  const hasTriedSubmodules = !failure || failure.stage === 'setup';
   return {
     plan,
     baseline: { commit, setup: setupText(recipe), setupFailure: failure, notes, checks, rewritten, hosts },
+    lacksSubmodule: !isWorkersCode && hasTriedSubmodules && (await lacksSubmodule(checkout, checkRunner)),
   };
 }
 

@@ -4,6 +4,7 @@ import { Halt } from '../../lib/errors/errors.ts';
 import { type FailedSetup, outOfReach, refuseForkDependency } from '../setup/failure.ts';
 import type { BaselineAttempt } from './baseline.ts';
 import { type CheckRunner, inFreshCheckout } from './check-runner.ts';
+import { passedIn, recipeFault } from './repairs.ts';
 import { missingProgram } from './run.ts';
 import { runSetup } from './setup.ts';
 
@@ -11,7 +12,8 @@ import { runSetup } from './setup.ts';
 const OWN_HOOK = /^> (?:\S+ )?(?:prepare|(?:pre|post)?install)\b/m;
 
 /** Throws if the baseline fails for a reason that no change to the repository would remove. */
-export async function refuseMachineFault(checkRunner: CheckRunner, { plan, baseline }: BaselineAttempt): Promise<void> {
+export async function refuseMachineFault(checkRunner: CheckRunner, attempt: BaselineAttempt): Promise<void> {
+  const { plan, baseline } = attempt;
   const lackedTools = plan.recipe.leftToCi
     .filter(({ kind }) => kind === 'tool')
     .map(({ why }) => ` ${why}`)
@@ -36,6 +38,8 @@ export async function refuseMachineFault(checkRunner: CheckRunner, { plan, basel
     const text = `The check \`${result.command}\` needs \`${program}\`, which is not installed.${lackedTools}${notes}`;
     throw new Halt('check_not_installed', text, result.excerpt);
   }
+  const fault = attempt.lacksSubmodule && passedIn(attempt) === 0 && recipeFault(attempt);
+  if (fault) throw new Halt('setup_failed', `No test passes before any change.${notes}`, fault);
   const unread = baseline.checks.filter(isRelative).find((result) => !isPassing(result));
   if (!unread) return;
   const text = `\`${checkLabel(unread)}\` gives no number before any change, so there is nothing to compare with: it ${describeResult(unread)}.`;

@@ -55,8 +55,21 @@ export async function submoduleSetup(
   return { setup: [{ command, from: '.gitmodules' }], paths };
 }
 
-export function missingSubmoduleNotes({ workTree }: SandboxedCheckout, paths: readonly string[]): string[] {
-  const empty = paths.filter((path) => workTree.has(path) && !workTree.has(`${path}/.git`));
+function emptyAmong({ workTree }: SandboxedCheckout, paths: readonly string[]): string[] {
+  return paths.filter((path) => workTree.has(path) && !workTree.has(`${path}/.git`));
+}
+
+/** Whether `setup` could not clone a submodule that CI has. A fork's run is not meant to get a private one. */
+export async function lacksSubmodule(
+  checkout: SandboxedCheckout,
+  { workspace: { mirrors, isForFork }, recipe, trusted, limits }: CheckRunner,
+): Promise<boolean> {
+  if (!mirrors || isForFork || !recipe.fetches?.submodules) return false;
+  return emptyAmong(checkout, (await mirrors.submodules(trusted.commit, limits.signal)).paths).length > 0;
+}
+
+export function missingSubmoduleNotes(checkout: SandboxedCheckout, paths: readonly string[]): string[] {
+  const empty = emptyAmong(checkout, paths);
   const advice =
     'A private one needs a `github-token` that can read it, or in a terminal `git submodule update --init`.';
   return empty.length > 0 ? [`These submodules could not be fetched: ${listSome(empty)}. ${advice}`] : [];

@@ -73,7 +73,10 @@ test('it gets the caches that the baseline has left meanwhile, and none is writt
 test('it is not used where a file can be copied without being read', async () => {
   const programs = scratchFolder();
   writeFileSync(join(programs, 'cp'), '#!/bin/sh\n', { mode: 0o755 });
-  const own = await openWorkspace({ isolate: false, host: { ...process.env, PATH: `${programs}:${process.env.PATH}` } });
+  const own = await openWorkspace({
+    isolate: false,
+    host: { ...process.env, PATH: `${programs}:${process.env.PATH}` },
+  });
   const commit = own.commit(green);
   const runner = { ...runnerWith('cp src/cart.js ~'), ...own, trusted: { commit } };
   using ahead = new InstallAhead();

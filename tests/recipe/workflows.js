@@ -1,4 +1,6 @@
 import { dump } from 'js-yaml';
+import { EMPTY_RECIPE } from '../../src/goal/state/recipe.ts';
+import { surroundingsOf } from '../../src/loop/recipe/sources.ts';
 import { renderCommand } from '../../src/recipe/ci/commands.ts';
 import { readCi } from '../../src/recipe/ci/index.ts';
 import { projectOf } from './project-of.js';
@@ -12,13 +14,15 @@ export const node = (version) => ({ uses: 'actions/setup-node@v4', with: { 'node
 /** The jobs that would be tried first, with their tools, their commands and what is left to CI as text. */
 export async function read(files, base = 'main') {
   const texts = Object.entries(files).map(([path, text]) => [path, typeof text === 'string' ? text : dump(text)]);
-  const ci = await readCi(projectOf(Object.fromEntries(texts)), {
+  const project = projectOf(Object.fromEntries(texts));
+  const ci = await readCi(project, {
     base,
     defaultBranch: 'main',
     repository: 'acme/shop',
   });
   const jobs = ci.groups.find((group) => group.length > 0) ?? [];
-  const tools = jobs.flatMap(({ surroundings }) => surroundings.tools);
+  const pinned = await Promise.all(jobs.map((one) => surroundingsOf({ project, conventions: EMPTY_RECIPE }, one)));
+  const tools = pinned.flatMap((surroundings) => surroundings.tools);
   const left = [...ci.leftToCi, ...jobs.flatMap(({ surroundings }) => surroundings.leftToCi)];
   return {
     jobs,

@@ -1,20 +1,12 @@
 import { posix } from 'node:path';
 import { type ActionCall, type ActionEffect, type CiRules, installs, line, versionOf } from '../ci-rules.ts';
-import { managerVersion } from './package-json.ts';
 
 export const ci: CiRules = {
   actions: {
     'actions/setup-node': setupNode,
     'pnpm/action-setup': setupPnpm,
     'pnpm/setup': setupPnpm,
-    'oven-sh/setup-bun': async (call) => ({
-      tools: [
-        {
-          name: 'bun',
-          version: (await versionOf(call, 'bun')) ?? managerVersion(await call.project.read('package.json'), 'bun'),
-        },
-      ],
-    }),
+    'oven-sh/setup-bun': async (call) => ({ tools: [{ name: 'bun', version: await versionOf(call, 'bun') }] }),
     'denoland/setup-deno': async (call) => ({ tools: [{ name: 'deno', version: await versionOf(call, 'deno') }] }),
     'volta-cli/action': installs('node', 'node-version'),
     'bahmutov/npm-install': ({ inputs, project }) => {

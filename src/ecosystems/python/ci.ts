@@ -1,5 +1,5 @@
 import { quote } from '../../lib/text/shell.ts';
-import { type ActionCall, type ActionEffect, type CiRules, firstLine, installs, line, versionOf } from '../ci-rules.ts';
+import { type ActionCall, type ActionEffect, type CiRules, installs, line, versionOf } from '../ci-rules.ts';
 
 export const ci: CiRules = {
   actions: {
@@ -56,9 +56,7 @@ export const ci: CiRules = {
 
 async function setupPython(call: ActionCall): Promise<ActionEffect> {
   const fromManifest = (text: string): string | undefined => /^(?:requires-)?python *= *["']([^"']+)/m.exec(text)?.[1];
-  const version =
-    (await versionOf(call, 'python', fromManifest)) ?? firstLine(await call.project.read('.python-version'));
-  return { tools: [{ name: 'python', version }] };
+  return { tools: [{ name: 'python', version: await versionOf(call, 'python', fromManifest) }] };
 }
 
 function setupUv({ inputs }: ActionCall): ActionEffect {

@@ -1,18 +1,10 @@
-import { type Action, type CiRules, firstLine, line } from '../ci-rules.ts';
+import { type Action, type CiRules, line } from '../ci-rules.ts';
 
-const setupRuby: Action = async ({ inputs, project }) => {
+const setupRuby: Action = ({ inputs }) => {
   const stated = inputs['ruby-version'];
   const isFile = stated === undefined || stated === 'default' || stated.startsWith('.');
-  const listed = /^ruby +(\S+)/m.exec(await project.read('.tool-versions'))?.[1];
   return {
-    tools: [
-      {
-        name: 'ruby',
-        version: isFile
-          ? (firstLine(await project.read('.ruby-version')) ?? listed)
-          : stated.replace(/^ruby$/, 'latest'),
-      },
-    ],
+    tools: [{ name: 'ruby', version: isFile ? undefined : stated.replace(/^ruby$/, 'latest') }],
     run: [
       inputs['apt-get'] && line('apt-get install', inputs['apt-get']),
       inputs['bundler-cache'] === 'true' && 'bundle install',

@@ -48,3 +48,16 @@ export const recipeSchema = z.object({
 export type Recipe = z.infer<typeof recipeSchema>;
 
 export const EMPTY_RECIPE: Recipe = { tools: [], env: [], setup: [], services: [], checks: [], leftToCi: [] };
+
+/** The recipe without the parts that came from `source`. */
+export function withoutPartsFrom(recipe: Recipe, source: string): Recipe {
+  const isOther = (part: { from: string }): boolean => part.from !== source;
+  return {
+    ...recipe,
+    tools: recipe.tools.filter(isOther),
+    env: recipe.env.filter(isOther),
+    setup: recipe.setup.filter(isOther),
+    services: recipe.services.filter(isOther),
+    checks: recipe.checks.filter(isOther),
+  };
+}

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { countTests } from '../../goal/state/checks.ts';
-import { FROM_SETTINGS, type Recipe } from '../../goal/state/recipe.ts';
+import { FROM_SETTINGS, type Recipe, withoutPartsFrom } from '../../goal/state/recipe.ts';
 import { withRecipe } from '../../goal/store/shared/memory.ts';
 import type { BaselineAttempt, TriedRecipe } from '../../proof/checks/baseline.ts';
 import { passedIn, recipeFault } from '../../proof/checks/repairs.ts';
@@ -81,17 +81,7 @@ async function keep(
   { plan, baseline }: BaselineAttempt,
 ): Promise<void> {
   if (!sources.isCurrent || baseline.commit !== search.commit) return;
-  const own = <Part extends { from: string }>(parts: Part[]): Part[] =>
-    parts.filter(({ from }) => from !== FROM_SETTINGS);
-  const { tools, env, setup, services, checks } = plan.recipe;
-  const recipe = {
-    ...plan.recipe,
-    tools: own(tools),
-    env: own(env),
-    setup: own(setup),
-    services: own(services),
-    checks: own(checks),
-  };
+  const recipe = withoutPartsFrom(plan.recipe, FROM_SETTINGS);
   const text = JSON.stringify(recipe);
   if (secrets.mask(text) !== text) return;
   if (await memory.update((now) => withRecipe(now, sources.fingerprint, recipe)))

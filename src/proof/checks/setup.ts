@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { FROM_REPAIR, type Recipe } from '../../goal/state/recipe.ts';
+import { FROM_REPAIR, type Recipe, withoutPartsFrom } from '../../goal/state/recipe.ts';
 import type { RunOptions, SandboxedCheckout } from '../../sandbox/checkout.ts';
 import { DATABASES_FOLDER, prepareDatabases, startsDatabase } from '../../sandbox/processes/database-servers.ts';
 import { type ProvidedTools, toolLabel } from '../../sandbox/toolchains/provide.ts';
@@ -87,7 +87,7 @@ export async function withTrustedHosts<Result>(
 async function learnHosts(checkRunner: CheckRunner): Promise<void> {
   const { workspace, trusted } = checkRunner;
   workspace.allowList?.learntFrom.add(trusted.commit);
-  const recipe = withoutRepairs(checkRunner.recipe);
+  const recipe = withoutPartsFrom(checkRunner.recipe, FROM_REPAIR);
   const limits = { ...checkRunner.limits, isTrusted: true };
   await inFreshCheckout(checkRunner, trusted.commit, async (checkout) => {
     const { failure } = await setUpWithAvailableTools({ ...checkRunner, recipe, limits }, checkout);
@@ -95,18 +95,6 @@ async function learnHosts(checkRunner: CheckRunner): Promise<void> {
     await runChecks(checkout, recipe.checks, [], limits);
     if (!failure) await workspace.keepCachesOf(checkout);
   });
-}
-
-function withoutRepairs(recipe: Recipe): Recipe {
-  const isOwn = ({ from }: { from: string }): boolean => from !== FROM_REPAIR;
-  return {
-    ...recipe,
-    tools: recipe.tools.filter(isOwn),
-    env: recipe.env.filter(isOwn),
-    setup: recipe.setup.filter(isOwn),
-    services: recipe.services.filter(isOwn),
-    checks: recipe.checks.filter(isOwn),
-  };
 }
 
 /** Whether `runSetup` has ever succeeded there. */

@@ -80,26 +80,30 @@ sandboxed("a fork has what the base's setup and checks download, and no dependen
   });
 });
 
-sandboxed.each([
-  ['that are still there', false],
-  ['that saved work has removed', true],
-])("a fork's attributes %s do not garble the base's files for the install that has the network", async (_, areGone) => {
-  const recipe = { ...EMPTY_RECIPE, setup: [{ command: 'cp .npmrc ~/as-installed', from: 'a test' }] };
-  await withForkRuntime({}, async (runtime) => {
-    const { repository } = runtime;
-    const base = commitFiles(repository.folder, { '.npmrc': 'ignore-scripts=true\n' }, { message: 'Base' });
-    const place = { branch: 'pull/2', trusted: { commit: base } };
-    const runner = await openCheckRunner(runtime, recipe, place, runtime.cancelled);
-    // `git add` would change `.npmrc` too.
-    const entry = { mode: '100644', id: await repository.writeBlob('.npmrc working-tree-encoding=UTF-16LE\n') };
-    const tree = await repository.edit(base, [{ rawPath: '.gitattributes', entry }]);
-    const fork = await repository.commit(tree, [base], 'Work\n');
+(hasSandbox() ? describe : describe.skip)("a fork's attributes", () => {
+  test.each([
+    ['that are still there', false],
+    ['that saved work has removed', true],
+  ])("%s do not garble the base's files for the install that has the network", async (_, areGone) => {
+    const recipe = { ...EMPTY_RECIPE, setup: [{ command: 'cp .npmrc ~/as-installed', from: 'a test' }] };
+    await withForkRuntime({}, async (runtime) => {
+      const { repository } = runtime;
+      const base = commitFiles(repository.folder, { '.npmrc': 'ignore-scripts=true\n' }, { message: 'Base' });
+      const place = { branch: 'pull/2', trusted: { commit: base } };
+      const runner = await openCheckRunner(runtime, recipe, place, runtime.cancelled);
+      // `git add` would change `.npmrc` too.
+      const entry = { mode: '100644', id: await repository.writeBlob('.npmrc working-tree-encoding=UTF-16LE\n') };
+      const tree = await repository.edit(base, [{ rawPath: '.gitattributes', entry }]);
+      const fork = await repository.commit(tree, [base], 'Work\n');
 
-    await inFreshCheckout(runner, fork, async (checkout) => {
-      if (areGone) await checkout.workTree.resetTo(base);
-      await runSetup(checkout, runner);
-      expect(String(await checkout.readFile('/goal/home/as-installed'))).toBe('ignore-scripts=true\n');
-      expect((await checkout.readFile('.npmrc')).toString(areGone ? 'utf8' : 'utf16le')).toBe('ignore-scripts=true\n');
+      await inFreshCheckout(runner, fork, async (checkout) => {
+        if (areGone) await checkout.workTree.resetTo(base);
+        await runSetup(checkout, runner);
+        expect(String(await checkout.readFile('/goal/home/as-installed'))).toBe('ignore-scripts=true\n');
+        expect((await checkout.readFile('.npmrc')).toString(areGone ? 'utf8' : 'utf16le')).toBe(
+          'ignore-scripts=true\n',
+        );
+      });
     });
   });
 });

@@ -75,6 +75,16 @@ describe('a result is stated in full once:', () => {
   });
 });
 
+test('a request for approval shows all that is to be approved, and calls no idle turn a change', () => {
+  const note = `Known failures: ${'`tests/test_events.py::test_an_event_is_found_on_the_map`, '.repeat(19)}THE LAST`;
+  const proof = aProof({ checks: 'held' });
+  proof.gates = proof.gates.map((gate) => (gate.outcome === 'held' ? { ...gate, note } : gate));
+  const journal = [judged({ description: 'Counts quantities.' }), judged({ number: 2, changes: undefined })];
+  const body = pullBodyOf(stopped('needs_approval', { proof, journal }));
+  expect(body).toContain('THE LAST');
+  expect(body).not.toContain('Changed since');
+});
+
 describe('after a review has added a behaviour,', () => {
   const first = judged({ description: 'Counts quantities.' });
   const replies = [{ request: 'R1', outcome: 'done', text: 'An empty cart now costs nothing.' }];
@@ -84,11 +94,11 @@ describe('after a review has added a behaviour,', () => {
   test('a new description replaces the old', () => {
     const body = bodyAfter({ description: 'Totals are right, also for an empty cart.' });
     expect(body).toContain('Totals are right');
-    expect(body).not.toMatch(/Counts quantities|Changed since/);
+    expect(body).not.toMatch(/Counts quantities|Since that description/);
   });
 
   test('an old description is completed from the replies', () => {
-    expect(bodyAfter()).toMatch(/Counts quantities[^]*Changed since.*\n\n> An empty cart now costs nothing/);
+    expect(bodyAfter()).toMatch(/Counts quantities[^]*Since that description.*\n\n> An empty cart now costs nothing/);
   });
 
   test.each([

@@ -59,7 +59,7 @@ export function whatChanged(goal: Goal, site: Site): Block {
   });
   const blocks = [...new Set(parts)].filter(Boolean).map((summary) => quote(summary, 4000));
   return titled(
-    latestWith(goal, 'description') && blocks.length > 0 ? 'Changed since that description' : 'What changed',
+    latestWith(goal, 'description') && blocks.length > 0 ? 'Since that description' : 'What changed',
     ...blocks,
     progressList(modeCard(goal).pullRequestList, site),
   );

@@ -73,7 +73,8 @@ export function exceptions({ proof, contract, requester }: Goal): Block[] {
           const changed = gate.paths?.slice(0, 10).map((path) => code(path));
           const { cause } = renderFinding(gate, proof);
           return [
-            `${gate.title}: ${inline(gate.note, 700)}`,
+            // A note lists what is to be approved and counts the rest, so it must not be cut.
+            `${gate.title}: ${inline(gate.note, 6000)}`,
             cause,
             changed?.length && `Changed: ${changed.join(', ')}.`,
           ]

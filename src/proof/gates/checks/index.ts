@@ -112,7 +112,7 @@ async function knownFailuresIn(
   const names = [...new Set(known.flatMap(failedNames))];
   const named =
     names.length > 0
-      ? ` Known failures: ${listSome(names)}. Any step that follows only when they pass has not run.`
+      ? ` Known failures: ${listSome(names, 20)}. Any step that follows only when they pass has not run.`
       : '';
   const note = `${listChecks(failed)} still fails, as it did before the change.${named}`;
   const about = failuresOf(failed);

@@ -1,5 +1,7 @@
+import { answerNotice } from '../../src/goal/state/answer.ts';
 import { applyEvent } from '../../src/goal/state/events.ts';
 import { budgetStop, decide } from '../../src/loop/checkpoint/decide.ts';
+import { measure } from '../../src/loop/checkpoint/measure.ts';
 import { modes, taskOf } from '../../src/loop/modes/index.ts';
 import { aGoal, aProof, aTurn, LIMITS, workAt } from '../support/goals.js';
 
@@ -84,4 +86,18 @@ test('a checkpoint that is due is stopped only by the minutes', () => {
   const outOfTime = { spent: { ...lastTurn.spent, minutes: LIMITS.minutes } };
   const goals = [lastTurn, { ...lastTurn, journal }, { ...outOfTime, journal }];
   expect(goals.map((fields) => budgetStop(aGoal(fields))?.reason)).toEqual(['max_turns', undefined, 'max_minutes']);
+});
+
+test("an answer is posted with the verifier's agreement after it", () => {
+  const { detail } = decided('answered', { proof: aProof() }).next.stop;
+  expect(answerNotice(aGoal(), { summary: 'It is fixed.' }, detail).text).toBe(
+    'It is fixed.\n\nHaving checked the answer, the verifier agrees: Sound.',
+  );
+});
+
+test('a worker that asks before it has changed anything does not wait for the checks to run again', async () => {
+  const work = workAt();
+  const goal = aGoal({ work: { ...work, head: work.baseline.commit }, journal: [aTurn({ proposal: 'blocked' })] });
+  const { results } = await measure({ state: { goal, task: taskOf(goal) } });
+  expect(results).toBe(goal.work.baseline.checks);
 });

@@ -32,7 +32,7 @@ Give at most three concerns, and only such as the author would thank you for. Ha
 const TASKS = {
   complete: `The worker claims the goal is complete. Accept if the evidence and the diff show every requirement met, and give the evidence for each in criteria. Add no feature of your own, and ignore how the claim is worded.
 Reject code that special-cases test inputs, detects or tampers with the test run, silences a linter, or is a stub.`,
-  blocked: `The worker claims it is blocked. Accept only if the goal cannot be met without a person (missing access, contradictory requirements, a decision, a request too vague to build the right thing), and the claim asks something clear. Hard is not blocked: if there is a way forward, reject and name it.`,
+  blocked: `The worker claims it is blocked. Accept only if the goal cannot be met without a person (missing access, contradictory requirements, a decision, a request too vague to build the right thing), and the claim asks something clear. Hard is not blocked: if there is a way forward, reject and name it. The worker has to propose an answer to each of its questions, and that is no way forward if another answer is as likely and would mean building something else.`,
   answered: `The worker claims that the goal needs no change, or is met already. No file has changed. Check that yourself, by running the example in the goal or the background if there is one. Accept only if it holds for all that is asked, and the claim shows how it is known. If any change is needed, reject and name it.`,
 };
 

@@ -12,8 +12,8 @@ export function offersNoWork(goal: Goal): boolean {
   return goal.isQuestion === true || goal.review !== undefined || isAnswered(goal);
 }
 
-/** The one post of an answer, after the verifier's `agreement` if there is one. A question on some lines is answered there. */
+/** The one post of an answer, and then the verifier's `agreement` if there is one. A question on some lines is answered there. */
 export function answerNotice({ origin, askedIn, isQuestion }: Goal, { summary }: Claim, agreement: string): Notice {
-  const text = [agreement, summary].filter(Boolean).join('\n\n');
+  const text = [summary, agreement].filter(Boolean).join('\n\n');
   return { key: `${origin}/answer`, ...(isQuestion && askedIn), kind: 'aside', text };
 }

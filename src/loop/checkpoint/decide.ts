@@ -109,7 +109,7 @@ function hasException({ gates }: Proof): boolean {
 function endingOf({ proposal }: Claim, proof: Proof | undefined): Stop | undefined {
   if (proposal === 'blocked') return { reason: 'worker_blocked', detail: '' };
   if (proposal === 'answered') {
-    const detail = proof?.verdict ? `No change is needed, and the verifier agrees: ${proof.verdict.reason}` : '';
+    const detail = proof?.verdict ? `Having checked the answer, the verifier agrees: ${proof.verdict.reason}` : '';
     return { reason: 'answered', detail };
   }
   return proof && { reason: hasException(proof) ? 'needs_approval' : completionOf(proof), detail: '' };

@@ -31,12 +31,13 @@ export interface Measurement {
 export async function measure(session: WorkSession, trials: Trials): Promise<Measurement> {
   const { state, host, memory, checkRunner, overlap } = session;
   const { baseline, head } = startedWork(state.goal);
+  const proposal = claimToTest(state)?.proposal;
   // With no change, the baseline's results stand.
-  if (state.task.onlyReads || claimToTest(state)?.proposal === 'answered')
+  if (state.task.onlyReads || proposal === 'answered' || (proposal === 'blocked' && head === baseline.commit))
     return { results: baseline.checks, generated: [] };
   host.emit({ type: 'step', text: 'Running the checks' });
   await askAboutDependencies(session, trials);
-  if (claimToTest(state)?.proposal !== 'complete') return measureInPlace(session, baseline.checks);
+  if (proposal !== 'complete') return measureInPlace(session, baseline.checks);
 
   const plan = await planFor(session, head);
   const change = { base: baseline.commit, head, intent: '', trust: 'worker', approval: state.goal.approval } as const;

@@ -1,5 +1,5 @@
 import { cardOf } from '../support/goal-reports.js';
-import { aGoal } from '../support/goals.js';
+import { aGoal, aProof, aTurn } from '../support/goals.js';
 
 const warningsOn = (fields) => cardOf(aGoal(fields)).match(/^⚠️.*/gm) ?? [];
 
@@ -10,4 +10,13 @@ test.each([
 ])('the card of a goal that is %s has a warning only for a caution', (status, stop) => {
   expect(warningsOn({ status, stop })).toEqual([]);
   expect(warningsOn({ status, stop, cautions: ['Mind the gap.'] })).toEqual(['⚠️ Mind the gap.']);
+});
+
+test.each([
+  ['passed', '✅'],
+  ['failed', '❌'],
+])('a turn whose checks pass and whose verifier %s is marked %s', (verifier, icon) => {
+  const checks = [{ command: 'npm test', outcome: 'passed', seconds: 1, excerpt: '' }];
+  const turn = aTurn({ phase: 'judged', proposal: 'complete', checks, gates: aProof({ verifier }).gates });
+  expect(cardOf(aGoal({ journal: [turn] }))).toContain(`${icon} **1**`);
 });

@@ -95,7 +95,8 @@ function turnLine(turn: Turn, site: Site): string {
   const { number, commit, summary, notes, attempt } = turn;
   const { checks, gates } = findingsOf(turn);
   const waits = gates.some(({ outcome }) => outcome === 'held') && gates.at(-1)?.outcome === 'passed';
-  const checked = waits ? '✋' : checks.length === 0 ? '➖' : checks.some(isBlocking) ? '❌' : '✅';
+  const hasFailed = checks.some(isBlocking) || gates.some(({ outcome }) => outcome === 'failed');
+  const checked = waits ? '✋' : hasFailed ? '❌' : checks.length === 0 ? '➖' : '✅';
   const icon = attempt?.outcome === 'dropped' ? '↩️' : checked;
   return [
     `${icon} **${number}**`,

@@ -47,6 +47,23 @@ function testsThatNowPass({ baseline, old, now }: Sides): string[] {
   return !hasNewSkips && now.tests.passed > old.tests.passed ? [...new Set(failed)] : [];
 }
 
+/**
+ * A test that passed at the baseline may fail on the old code only for what an earlier failure left behind, such as a
+ * mock. It counts only if there is no other witness, and then only the first to fail.
+ */
+export function withoutFollowers(
+  witnesses: readonly Witness[],
+  baseline: readonly CheckResult[],
+  now: readonly CheckResult[],
+): Witness[] {
+  const passedIn = (checks: readonly CheckResult[]): string[] =>
+    checks.flatMap(({ tests }) => namesWith(tests, 'passed'));
+  const before = passedIn(baseline);
+  const old = new Set(before).difference(new Set(missingFrom(passedIn(now), before)));
+  const others = witnesses.filter(({ kind, name }) => kind !== 'test' || !old.has(name));
+  return others.length > 0 ? others : witnesses.slice(0, 1);
+}
+
 /** A cache, since each of thousands of witnesses asks for the same names. */
 const settled = new WeakMap<Sides, Set<string>>();
 

@@ -6,6 +6,7 @@ import type { Finding, Gate } from '../gate.ts';
 import { countTried } from '../mutation/evidence.ts';
 import { mutate } from '../mutation/mutate.ts';
 import { changesOnlyTests } from '../mutation/tests-only.ts';
+import { withoutFollowers } from './compare.ts';
 import { findWitnesses } from './find.ts';
 import { onlyMissNewCode } from './new-code.ts';
 import { keepThoseThatRun } from './runs-change.ts';
@@ -34,11 +35,12 @@ export const witnessGate: Gate = {
     const found = gains.length > 0 ? { ...own, witnesses: [...gains, ...own.witnesses] } : tried;
     if ('whyNone' in found) return otherEvidence(candidate, proof, found.whyNone);
     const { witnesses, output } = found;
+    const shown = withoutFollowers(witnesses, candidate.baseline.checks, (await candidate.cleanRoom()).checks);
     const witnessed = (remark = ''): Finding => ({
       outcome: 'passed',
-      note: describeWitnesses(witnesses) + remark,
+      note: describeWitnesses(shown) + remark,
       detail: output || undefined,
-      witnesses: witnesses.slice(0, MOST_KEPT),
+      witnesses: shown.slice(0, MOST_KEPT),
     });
     if (!(await onlyMissNewCode(candidate, found))) return witnessed();
 

@@ -1,3 +1,4 @@
+import { CI, job as jobOf, workflow } from '../../recipe/workflows.js';
 import { LEAN } from '../../support/cart-world.js';
 import { people } from '../../support/github/hub.js';
 import { accept, call, complete, inOrder, roles, write } from '../../support/model/script.js';
@@ -147,4 +148,18 @@ test('in a terminal, a broken check hides nothing else, and a failure of the bas
   expect(result.review.summary).toContain('fail only as they do on the merge base');
   expect(terminal.model.requests.at(-1).text).toContain('who asked for this review: the defaults');
   expect(terminal.git('branch', '--format=%(refname:short)').split('\n')).toEqual(['main', 'theirs']);
+});
+
+(hasSandbox() ? describe : describe.skip)("where CI's steps can be tried,", () => {
+  test('a review keeps the recipe for the next', async () => {
+    const ci = { [CI]: JSON.stringify(workflow({ test: jobOf([SUITE]) })) };
+    using terminal = await Terminal.create({
+      files: { ...files, ...ci },
+      script: inOrder([compare('true'), accept()]),
+    });
+    terminal.git('switch', '--create', 'theirs');
+    terminal.commit({ 'README.md': 'A shop.\n' });
+    await terminal.run(['review', 'theirs']);
+    expect(terminal.git('show', 'refs/goals/repository.memory:memory.json')).toContain(SUITE);
+  });
 });

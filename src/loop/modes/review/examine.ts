@@ -47,7 +47,7 @@ export async function examine(run: GoalRun, review: ReviewState, signal: AbortSi
   const { checkRunner, plan, baseline } = await measureCommit(
     { ...run, cancelled: signal },
     { commit: start, base: { name: goal.base, tip }, contract: goal.contract },
-    { onStep: step },
+    { onStep: step, keeps: !goal.fork },
   );
   step(`Reviewing ${review.commit.slice(0, 7)}`);
   await using trials = new Trials(checkRunner, start, review.commit);

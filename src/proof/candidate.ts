@@ -64,6 +64,9 @@ export interface ProofOptions {
   keepPictures?: KeepPictures;
 }
 
+/** Whether a check's result shows all that is asked of it, although the check failed. */
+export type IsEnough = (result: CheckResult) => boolean;
+
 /** The first run of the checks in a fresh checkout of a commit. */
 export function cleanRoomTrial(commit: string, { checks }: CheckPlan): Trial {
   return { tree: commit, checks, cleanliness: 'fresh' };
@@ -143,11 +146,16 @@ export class Candidate {
     return failedNames(resultFor(checks, check) ?? check);
   }
 
-  /** Whole checks on `base` with some files replaced. */
-  async runWith(edits: readonly Edit[], checks: readonly Check[], base = this.commit): Promise<CheckRun> {
+  /** Whole checks on `base` with some files replaced. A failure that `isEnough` gets no second try. */
+  async runWith(
+    edits: readonly Edit[],
+    checks: readonly Check[],
+    base = this.commit,
+    isEnough?: IsEnough,
+  ): Promise<CheckRun> {
     if (checks.length === 0 || (edits.length === 0 && base === this.commit)) return this.cleanRoom();
     const tree = await this.repository.edit(base, edits);
-    const run = await this.#withSecondTry({ tree, checks, builds: this.buildsBefore(checks) }, checks);
+    const run = await this.#withSecondTry({ tree, checks, builds: this.buildsBefore(checks) }, checks, isEnough);
     return { ...run, checks: this.withoutKnown(run.checks) };
   }
 
@@ -179,10 +187,12 @@ export class Candidate {
   /**
    * A check that passed at the baseline gets a second try. That starts afresh, in case the first left what it needs.
    */
-  async #withSecondTry(trial: Trial, counted: readonly Check[]): Promise<CheckRun> {
+  async #withSecondTry(trial: Trial, counted: readonly Check[], isEnough?: IsEnough): Promise<CheckRun> {
     const pick = (run: CheckRun): CheckResult[] => counted.flatMap((check) => resultFor(run.checks, check) ?? []);
     const mayBeFlaky = (result: CheckResult): boolean =>
-      isBlocking(result) && resultFor(this.options.baseline.checks, result)?.outcome === 'passed';
+      isBlocking(result) &&
+      !isEnough?.(result) &&
+      resultFor(this.options.baseline.checks, result)?.outcome === 'passed';
     const first = await this.trials.run(trial);
     if (!pick(first).some(mayBeFlaky)) return { ...first, checks: pick(first) };
     const second = await this.trials.run({ ...trial, attempt: 2 });

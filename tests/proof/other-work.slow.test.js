@@ -239,3 +239,34 @@ test.each([
   const { gates } = (await proofOf(scenario)).proof;
   expect(gates.find(isQuestion)?.note.split(': ')[1].slice(0, -1)).toBe(named);
 });
+
+test('an old test that fails only after a new one has is not said to fail before the change', async () => {
+  const later = "test('finds no mock', () => assert.equal(globalThis.mock ?? total([{ price: 2 }]), 2));\n";
+  const mocking = testOf(
+    'counts quantities',
+    'globalThis.mock = 0; assert.equal(total([{ price: 2, quantity: 3 }]), 6); delete globalThis.mock;',
+  );
+  const path = 'test/mock.test.js';
+  const { lead } = await proofOf({
+    base: { [path]: testOf('is empty', '') + later },
+    work: { 'src/cart.js': fixedCart, [path]: `${mocking}test('is empty', () => {});\n${later}` },
+    mutationSeconds: 0,
+  });
+  expect(lead).toBe('`counts quantities` fails before, and passes now.');
+});
+
+test('original tests that all pass are not run again for missing a coverage threshold', async () => {
+  const counted = (side) => testOfModule('sum', `${counter.js(side)}; assert.equal(it.add(1, 2), 3);`);
+  const add = 'export const add = (a, b) => a + b;\n';
+  const { tests } = await proofOf({
+    base: { 'src/sum.js': add, 'test/sum.test.js': counted('old') },
+    work: {
+      'src/sum.js': `${add}export const half = (n) => n / 2;\n`,
+      'test/sum.test.js': `${counted('now')}test('halves', () => assert.equal(it.half(4), 2));\n`,
+    },
+    checks: `${ONE_PROCESS} --experimental-test-coverage --test-coverage-include=src/sum.js --test-coverage-functions=100`,
+    mutationSeconds: 0,
+  });
+  // One run is the baseline's.
+  expect([tests.outcome, counter.counts.old]).toEqual(['passed', 2]);
+});

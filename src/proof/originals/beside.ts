@@ -2,7 +2,7 @@ import { type CheckRun, isPassing, resultFor } from '../../goal/state/checks.ts'
 import { Candidate, type Change, cleanRoomTrial } from '../candidate.ts';
 import { allPass } from '../checks/results.ts';
 import type { InstallAhead } from '../setup/ahead.ts';
-import type { Trial, Trials } from '../trials/trials.ts';
+import type { Trials } from '../trials/trials.ts';
 import { wholeRunWithOriginalTests } from './runs.ts';
 
 type Options = Candidate['options'] & { trials: Trials };
@@ -23,8 +23,10 @@ export async function cleanRoomBesideOriginals(
   const needless = new AbortController();
   await using lane = trials.beside(needless.signal);
   lane.checkouts.ahead = ahead;
+  const isKept = (run: CheckRun): boolean =>
+    isSound({ ...run, checks: run.checks.filter((result) => !originals.isEnough(result)) });
   // The gate asks for this run in its turn, and meets any error itself.
-  const beside = lane.run(originals, isSound).catch(() => {});
+  const beside = lane.run(originals, isKept).catch(() => {});
   let run: CheckRun | undefined;
   try {
     return (run = await trials.run(cleanRoom, isSound));
@@ -35,7 +37,7 @@ export async function cleanRoomBesideOriginals(
 }
 
 /** Supposes that the clean room does as the baseline did. A change whose files only a run can sort gives nothing. */
-async function foresee(change: Change, options: Options): Promise<Trial | undefined> {
+async function foresee(change: Change, options: Options): ReturnType<typeof wholeRunWithOriginalTests> {
   const { trials, plan, baseline } = options;
   await using none = trials.beside(AbortSignal.abort());
   const candidate = new Candidate(change, { ...options, trials: none });

@@ -1,9 +1,10 @@
 import { type CheckResult, type CheckRun, isPassing, resultFor } from '../../goal/state/checks.ts';
-import type { Candidate } from '../candidate.ts';
+import type { Candidate, IsEnough } from '../candidate.ts';
 import { compareTests } from '../checks/compare-tests.ts';
 import { allPass } from '../checks/results.ts';
 import { companionsOf, filesSeenIn, selectIn, subsetOf, withSubset } from '../trials/partial-runs.ts';
 import type { Trial } from '../trials/trials.ts';
+import { reportsAllItsTests } from './command-closure.ts';
 import { originalsOf } from './originals.ts';
 
 /** The worker's code and tests, with the baseline's configuration. */
@@ -20,7 +21,18 @@ export async function withOriginalTests(candidate: Candidate): Promise<CheckRun>
   const configured = await withOriginalConfiguration(candidate);
   const needed = allPass(configured) ? testing.map(({ check }) => check) : checks;
   if (restore.tests.length === 0 || needed.length === 0) return configured;
-  return candidate.runWith([...restore.configuration, ...restore.tests], needed);
+  const isEnough = allPass(configured) ? await passesEveryOriginal(candidate) : undefined;
+  return candidate.runWith([...restore.configuration, ...restore.tests], needed, candidate.commit, isEnough);
+}
+
+/** The old tests alone may miss a coverage threshold every time. It is enough that the runner reports them all as passed. */
+async function passesEveryOriginal(candidate: Candidate): Promise<IsEnough> {
+  const { testing } = await originalsOf(candidate);
+  const reporting = testing.filter(({ closure }) => reportsAllItsTests(closure)).map(({ check }) => check);
+  return (result) => {
+    const before = resultFor(reporting, result) && resultFor(candidate.baseline.checks, result);
+    return Boolean(before?.tests?.passed && !compareTests(before, result).fault);
+  };
 }
 
 /** Like `withOriginalTests`, with the worker's version of the files that may be source. Absent if there are none. */
@@ -42,12 +54,14 @@ export function withOriginalFiles(candidate: Candidate): Promise<CheckRun | unde
 }
 
 /** The run of whole checks that `withOriginalTests` will need, if that is plain before anything has run. */
-export async function wholeRunWithOriginalTests(candidate: Candidate): Promise<Trial | undefined> {
+export async function wholeRunWithOriginalTests(
+  candidate: Candidate,
+): Promise<(Trial & { isEnough: IsEnough }) | undefined> {
   const { restore, testing } = await originalsOf(candidate);
   if (restore.tests.length === 0 || testing.length === 0 || (await areOriginalsApart(candidate))) return undefined;
   const checks = testing.map(({ check }) => check);
   const tree = await candidate.repository.edit(candidate.commit, [...restore.configuration, ...restore.tests]);
-  return { tree, checks, builds: candidate.buildsBefore(checks) };
+  return { tree, checks, builds: candidate.buildsBefore(checks), isEnough: await passesEveryOriginal(candidate) };
 }
 
 /** Whether every changed file is a plain test file with a process of its own. */

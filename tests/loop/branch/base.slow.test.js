@@ -93,6 +93,16 @@ describe('a commit that the base drops does not come back', () => {
   });
 });
 
+test("a person's own pull request keeps what the base dropped, and they are told", async () => {
+  using world = withLeak(await bareWorld());
+  world.git.push('own', { 'own.txt': 'x' }, { onto: world.git.tip('main') });
+  const { number } = world.hub.openPull({ branch: 'own' });
+  world.model.script = roles([after(world.rewrite, fixBoth), complete()]);
+  await world.run(world.hub.comment(number, '/goal Fix the cart'));
+  expect(wouldChange(world, 'main', 'own')).toContain('leak.txt');
+  expect(world.posted(/./, number).join('\n')).toMatch(/`leak.txt`.*would bring that back, unless you rebase it/);
+});
+
 test("a person's binary file is a conflict, and is not overwritten", async () => {
   await using loop = await localLoop({ files: { ...example, 'logo.png': 'old\0' } });
   const push = () => loop.git.push(BRANCH, { 'logo.png': 'person\0' });

@@ -150,5 +150,6 @@ export function expectFinished(walk) {
   expect([pull.draft, git.git('merge-base', goal.proof.commit, pull.branch)]).toEqual([false, goal.proof.commit]);
   const merged = walk.mergedTree(pull);
   expect(merged).toBeDefined();
-  if (walk.isRewritten) expect(git.files(merged)).not.toContain('dropped.txt');
+  // A person's own branch had the dropped file before any goal did, and only they may take it out.
+  if (walk.isRewritten && !goal.adopted) expect(git.files(merged)).not.toContain('dropped.txt');
 }

@@ -113,3 +113,11 @@ describe('after a review has added a behaviour,', () => {
     expect(messages.map((message) => message.split('\n')[0])).toEqual([subject, subject]);
   });
 });
+
+test('faults that were not tried are told among the gaps, and not also among what was shown', () => {
+  const mutation = { caught: 8, survivors: [], discarded: 0, untried: 2, seconds: 1 };
+  const gates = [{ gate: 'mutation', title: 'Faults', outcome: 'skipped', note: '', evidence: { mutation } }];
+  const stop = { reason: 'proven', detail: '' };
+  const body = pullBodyOf({ ...aGoal(), status: 'complete', stop, proof: aProof({}, { gates }) });
+  expect(body.match(/(?:lack of|no) time/g)).toEqual(['no time']);
+});

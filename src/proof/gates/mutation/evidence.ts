@@ -86,7 +86,9 @@ export function renderMutation({ note, evidence }: StoredFinding<MutationEvidenc
   const survivors = mutation.survivors.map((survivor) => inline(describeSurvivor(survivor), 400));
   const folded = survivors.slice(SURVIVORS_IN_VIEW);
   return {
-    shown: [mutation.caught > 0 && inline(describeMutation({ ...mutation, discarded: 0, unloaded: undefined }))],
+    shown: [
+      mutation.caught > 0 && inline(describeMutation({ ...mutation, discarded: 0, untried: 0, unloaded: undefined })),
+    ],
     gaps: [
       ...survivors
         .slice(0, SURVIVORS_IN_VIEW)

@@ -193,3 +193,16 @@ describe('with little budget,', () => {
     expect(await review(script)).toMatchObject({ verdict: { decision: 'accept' }, isUntried: true, repeated: [] });
   });
 });
+
+test("the verifier is given only a glimpse of a lock file's diff", () => {
+  const [, , generated] = inOrderOfInterest(`diff --git a/yarn.lock b/yarn.lock\n${'+hash\n'.repeat(5000)}`);
+  expect(generated).toMatch(/^diff --git a\/yarn.lock/);
+  expect(generated.length).toBeLessThan(3100);
+});
+
+test("the verifier hears the worker's reason for changing a test, though nothing needs approval", () => {
+  const claim = { ...briefing.claim, changedTests: 'It depended on the order.' };
+  expect(fitSections(briefSections({ ...briefing, claim }, subject, 100_000), 60_000).text).toContain(
+    claim.changedTests,
+  );
+});

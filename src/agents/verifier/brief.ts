@@ -145,9 +145,7 @@ export function briefSections(briefing: Briefing, subject: Subject, window: numb
   const { facts, guidance } = briefing.onGates(proof);
   const boxes = briefing.boxes.map((words, index) => `${index + 1}. ${clip(words, 200)}`).join('\n');
   const leftOut = [...describeLeftOut(briefing.leftOut), patchOf(briefing.leftOut)].join('\n').trim();
-  // A model may give a reason although no test has changed.
-  const reason =
-    proof.gates.some(needsApproval) && claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
+  const reason = claim.changedTests ? `\nWhy tests changed: ${claim.changedTests}` : '';
   const source = briefing.isReview ? "The author's commit messages" : "The worker's description of the pull request";
   return [
     `# Goal\n${intent}`,

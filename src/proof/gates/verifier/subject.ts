@@ -3,6 +3,7 @@ import type { Subject } from '../../../agents/verifier/brief.ts';
 import { guidesFor, readConventions } from '../../../agents/worker/conventions.ts';
 import { GENERATED_FOLDERS } from '../../../ecosystems/rules.ts';
 import type { Proof } from '../../../goal/state/proof/evidence.ts';
+import { clip } from '../../../lib/text/clip.ts';
 import { hasPages } from '../../../sandbox/browser/sign.ts';
 import type { Candidate } from '../../candidate.ts';
 import { isCode, isLockFile, isPlainlyTestFile } from '../../file-kinds.ts';
@@ -10,6 +11,8 @@ import { isCode, isLockFile, isPlainlyTestFile } from '../../file-kinds.ts';
 const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)[A-Z]+$/;
 /** More changed files of one kind in one place than this were written by a tool, as translations are. */
 const MOST_BY_HAND = 50;
+/** A lock file's diff is mostly hashes, and would be paid for in each of the verifier's calls. */
+const LONGEST_LOCK_DIFF = 3000;
 
 /** The change as the verifier is shown it. */
 export async function subjectOf(candidate: Candidate, proof: Proof): Promise<Subject> {
@@ -48,7 +51,8 @@ function filesIn(diff: string): { path: string; text: string }[] {
 export function inOrderOfInterest(diff: string): string[] {
   const files = filesIn(diff).map(({ path, text }) => {
     const folders = posix.dirname(path).split('/');
-    return { text, path, folders, kind: folders.slice(0, 2).join('/') + posix.extname(path) };
+    const shown = isLockFile(path) ? clip(text, LONGEST_LOCK_DIFF) : text;
+    return { text: shown, path, folders, kind: folders.slice(0, 2).join('/') + posix.extname(path) };
   });
   const kinds = Map.groupBy(files, ({ kind }) => kind);
   const parts = Map.groupBy(files, ({ path, folders, kind }) => {

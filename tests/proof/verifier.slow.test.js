@@ -187,7 +187,13 @@ describe('with no test, under `require: proof`, a comparison that', () => {
   const runs = exitsUnless("(await import('./src/cart.js')).total([{ price: 2, quantity: 3 }]) === 6");
 
   test.each([
-    ['runs the change', cart, runs, 'proven', '(comparison 1) fails before, and passes now. No test guards this.'],
+    [
+      'runs the change',
+      cart,
+      runs,
+      'proven',
+      '(comparison 1) fails before, and passes now. The script is not kept as a test.',
+    ],
     ['passes on both', cart, 'sh -c :', 'needs_approval', 'does not reliably fail'],
     [
       'runs a new test of a refactoring',
@@ -197,7 +203,7 @@ describe('with no test, under `require: proof`, a comparison that', () => {
       'does not reliably fail',
     ],
     ['only calls new code', added, exitsUnless(`(${double}, true)`), 'needs_approval', 'catches no deliberate fault'],
-    ['asserts on new code', added, exitsUnless(`${double} === 6`), 'proven', 'No test guards this.'],
+    ['asserts on new code', added, exitsUnless(`${double} === 6`), 'proven', 'The script is not kept as a test.'],
     [
       'greps',
       cart,

@@ -57,7 +57,10 @@ export function card(goal: Goal, site: Site, activity?: string): string {
   );
 }
 
-function contractBlocks({ contract, work: { plan, baseline }, base, accepted, forkPoint }: Goal, site: Site): Block[] {
+function contractBlocks(
+  { contract, work: { plan, baseline }, base, accepted, forkPoint, adopted }: Goal,
+  site: Site,
+): Block[] {
   const codes = (items: readonly string[] = []): string =>
     items
       .slice(0, 20)
@@ -70,6 +73,7 @@ function contractBlocks({ contract, work: { plan, baseline }, base, accepted, fo
       .join('; ');
   // A baseline that was put together is on no branch, so a link to it would lead nowhere.
   const start = accepted ? forkPoint : baseline?.commit;
+  const place = adopted && start !== forkPoint ? 'of the pull request' : `on ${code(base)}`;
   const line = (label: string, text: string | undefined): Block => text && `**${label}:** ${text}`;
   return [
     quote(contract.text, 3000),
@@ -85,7 +89,7 @@ function contractBlocks({ contract, work: { plan, baseline }, base, accepted, fo
       line('May change', codes(plan?.mayChange)),
       line(
         'Compared with',
-        start && `${commitLink(start, site)} on ${code(base)}${accepted ? ', with all that was accepted since' : ''}`,
+        start && `${commitLink(start, site)} ${place}${accepted ? ', with all that was accepted since' : ''}`,
       ),
     ]),
   ];

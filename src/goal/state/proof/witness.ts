@@ -53,7 +53,7 @@ export function describeWitness({ kind, name, before, after, gain }: Witness, li
   if (kind === 'metric')
     return `${span(name, limit)} misses its target before, at ${before}, and meets it now, at ${after}.`;
   if (kind === 'comparison')
-    return `A script that the verifier wrote (${name}) fails before, and passes now. No test guards this.`;
+    return `A script that the verifier wrote (${name}) fails before, and passes now. The script is not kept as a test.`;
   if (kind === 'repeats')
     return `${span(name, limit)} failed in ${before} of ${after} runs before the change, and in none of as many now.`;
   if (kind === 'faults')

@@ -32,7 +32,9 @@ export async function describeUnrunLines(candidate: Candidate): Promise<string[]
     if (await isNeverLoaded(candidate, suites, path)) unloaded.push(path);
 
   const others = listSome(rangesOf(blocks, reached), MOST_NAMED);
-  const lead = isComplete ? 'No test runs these changed lines' : 'It could not be measured whether a test runs';
+  const lead = isComplete
+    ? 'No test runs these changed lines'
+    : 'It could not be measured whether a test runs these changed lines';
   return [
     others && `${lead}: ${others}.`,
     unloaded.length > 0 && `No test loads ${listSome(unloaded)}, so no test runs what changed there.`,

@@ -56,6 +56,12 @@ describe('where only tests change,', () => {
     expect((await proofOf(scenario)).reason).toBe('checked');
   });
 
+  test('a repair of a failing test is not, and no fault is tried for it', async () => {
+    const calling = (name) => ({ 'test/sum.test.js': testOfModule('sum', `assert.equal(it.${name}(1, 2), 3);`) });
+    const { proof, mutation } = await proofOf({ base: { ...base, ...calling('plus') }, work: calling('add') });
+    expect([proof.witnesses, mutation.note]).toEqual([[], expect.stringContaining('repairs tests that failed')]);
+  });
+
   test('one that repeats an old test is not, even if another old test failed before the change', async () => {
     const exact = 'assert.equal(it.add(1, 2), 3);';
     const proof = await proofOf({

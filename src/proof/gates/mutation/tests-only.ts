@@ -1,7 +1,8 @@
 import { mutantsOf } from '../../../ecosystems/mutants/index.ts';
-import { isPassing } from '../../../goal/state/checks.ts';
+import { countTests, isPassing, resultFor } from '../../../goal/state/checks.ts';
 import type { Witness } from '../../../goal/state/proof/witness.ts';
 import type { Candidate } from '../../candidate.ts';
+import { turnedGreen } from '../../checks/compare-tests.ts';
 import { isCode, isRunnerConfiguration, isTestFile } from '../../file-kinds.ts';
 import { inlineTestRestorer } from '../../manifests.ts';
 import { originalsOf } from '../../originals/originals.ts';
@@ -27,6 +28,8 @@ export async function changesOnlyTests(candidate: Candidate): Promise<boolean> {
 
 /** Mutates the functions that the changed tests run, and shows each mutant to those tests and to the old suite. */
 export async function mutateTestedCode(candidate: Candidate): Promise<MutationRun | { whyNone: string }> {
+  if (await onlyRepairsTests(candidate))
+    return { whyNone: 'The change repairs tests that failed, and adds none to try faults on.' };
   const paths = await changedTestFiles(candidate);
   const words = await addedWords(candidate, paths);
   const suites = await suitesFor(candidate, paths);
@@ -56,6 +59,16 @@ export async function mutateTestedCode(candidate: Candidate): Promise<MutationRu
   }
   if (all.length === 0) return { whyNone: 'The changed tests are not seen to run code that a fault can be put in.' };
   return { ...tally(all), isOfTestedCode: true, witnesses };
+}
+
+/** A test that failed caught nothing, so every fault that it catches once it is repaired would look like a gain. */
+async function onlyRepairsTests(candidate: Candidate): Promise<boolean> {
+  const { checks } = await candidate.cleanRoom();
+  const sides = checks.map((now) => ({ now, before: resultFor(candidate.baseline.checks, now) ?? now }));
+  return (
+    sides.some(({ before, now }) => turnedGreen(before, now).length > 0) &&
+    sides.every(({ before, now }) => countTests(now) <= countTests(before))
+  );
 }
 
 type Compared = TriedMutant & { isGained: boolean; isOffByOne: boolean };

@@ -291,8 +291,8 @@ export class Hub {
       run_attempt: 1,
       head_branch: branch,
       head_sha: sha,
-      repository: { id: 1 },
-      head_repository: { id: 1 },
+      repository: { id: 1, full_name: this.name },
+      head_repository: { id: 1, full_name: this.name },
       conclusion: jobs.length > 1 ? ending : 'success',
     };
     this.ciRuns.unshift({ ...run, jobs });

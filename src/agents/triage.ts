@@ -31,6 +31,7 @@ const schema = z.object({
   protect: z.array(z.string()).optional().describe('Paths that it names and says to leave unchanged'),
   partial: z.boolean().optional().describe('It wants only part of the issue done, or the issue kept open'),
   idle: z.array(z.number()).optional().describe('Numbered parts that ask for nothing'),
+  bare: z.boolean().optional().describe('It only points at its thread, like "fix this"'),
   whole: z.boolean().optional().describe('It asks for all the rest of the issue, or for the issue to be closed'),
   command: z
     .boolean()
@@ -48,6 +49,7 @@ export async function triage(
   const hasUnseenParts = prose.parts.length > MOST_PARTS;
   // The model is offered only the fields that can apply, since it tends to fill in any that it sees.
   const offered = schema.omit({
+    ...(!isUnopened(goal) && { bare: true }),
     ...(!goal.isPartial && { whole: true }),
     ...(!prose.mayBeCommand && { command: true }),
   });
@@ -67,6 +69,7 @@ export async function triage(
       protect: given.intent === 'work' || given.intent === 'stop' ? [...new Set(protect)] : [],
       isPartial: given.partial ?? false,
       isWhole: given.whole && given.intent === 'work',
+      isBare: given.bare,
       isCommand: given.command,
       idleParts: idleParts.length < prose.parts.length ? idleParts : [],
       isShortened: isShortened || hasUnseenParts,

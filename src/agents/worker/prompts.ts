@@ -16,7 +16,7 @@ import { BROWSER_HINT } from '../../sandbox/browser/sign.ts';
 import { type Conventions, contributingText, guidesFor, guidesText, guideText } from './conventions.ts';
 import { heardSection, requestsSection } from './mail.ts';
 
-const UNATTENDED = `You work unattended on a goal in a git checkout. Where it is unclear, guess and list your assumptions. If it is too vague to build the right thing, report blocked at once, with all your questions and a proposed answer to each.
+const UNATTENDED = `You work unattended on a goal in a git checkout. Where it is unclear, guess and list your assumptions. If it is too vague to build the right thing, report blocked at once, with all your questions and a proposed answer to each. People are told how to reply.
 Read before you edit, make the smallest sound change, and run the relevant tests.
 To change behaviour, reproduce first: add a test that the checks run, and see it fail. Goalkeeper runs your tests on the old code too, and only one that fails there, and runs your change, proves it.`;
 const COMPLETE =

@@ -4,7 +4,7 @@ import type { Background } from '../../goal/state/background.ts';
 import type { ThreadImage } from '../../goal/state/images/thread-images.ts';
 import { gitHubMessage, ignoreStatuses, statusOf } from '../../host/github/api/client.ts';
 import { GitHub } from '../../host/github/api/github.ts';
-import { issueContract, withTitleOf } from '../../host/github/api/issue-contract.ts';
+import { issueContract } from '../../host/github/api/issue-contract.ts';
 import type { Account } from '../../host/github/api/threads.ts';
 import { Writers } from '../../host/github/api/writers.ts';
 import { readBackground } from '../../host/github/references/background.ts';
@@ -46,7 +46,7 @@ export async function readIssue(
   };
   try {
     const issue = await github.threads.issue(number);
-    const contract = await (stated ? withTitleOf(async () => issue, stated) : issueContract(issue, '', isWriter));
+    const contract = stated ?? (await issueContract(issue, '', isWriter));
     // Nothing can have been edited after this command, whatever this machine's clock says.
     const at = new Date(8.64e15).toISOString();
     const rules = { command: settings.command, isWriter };

@@ -143,9 +143,10 @@ export function referencesText(background: Background, limit: number, goalText =
       .flatMap(([name, value]) => (value ? `${name}="${value}"` : []))
       .join(' ');
   const threads = shownDiscussions(background, goalText, limit).flatMap(
-    ({ number, kind, state, link, title, posts, cut }) => [
+    ({ number, kind, state, link, title, posts, cut, isWritersOnly }) => [
       `<thread ${attributes({ of: `${kind} #${number}`, state, link })}>`,
       title && `Title: ${escapeTags(title)}`,
+      !title && isWritersOnly && '[Only what people with write access wrote is shown.]',
       cut > 0 && `[The thread is long: ${count(cut, 'post')} left out or shortened, the oldest comments first.]`,
       ...posts.map(
         ({ kind, by, role, text }) => `<post ${attributes({ kind, by, role })}>\n${escapeTags(text)}\n</post>`,

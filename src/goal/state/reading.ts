@@ -23,6 +23,8 @@ export interface Reading {
   isPartial: boolean;
   /** A goal that covers a part of its issue is now to cover all of it. */
   isWhole?: boolean;
+  /** The words only point at their thread, as "fix this" does. */
+  isBare?: boolean;
   /** The first word names a command. */
   isCommand?: boolean;
   /** The indexes of the parts that ask for nothing. */

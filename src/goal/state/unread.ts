@@ -1,3 +1,4 @@
+import { branchName } from '../../lib/text/branch-name.ts';
 import { listSome } from '../../lib/text/clip.ts';
 import { type Amounts, limitsFor, type Resource, resources } from '../budget/limits.ts';
 import type { Contract } from '../contract/contract.ts';
@@ -65,7 +66,10 @@ export function applyFirstReading(goal: Goal, reading: Reading, at: number): [Go
 /** Applies a reading of words that the goal has taken. What they say of a new goal shows on its card. */
 function applyReading(before: Goal, words: Unread, reading: Reading): [Goal, NoticeContent?] {
   const goal = tightened(before, reading, words);
-  if (words.opens) return [{ ...goal, isQuestion: (asksForAnswer(reading) && mayBeQuestion(goal)) || undefined }];
+  if (words.opens) {
+    const isQuestion = (asksForAnswer(reading) && mayBeQuestion(goal)) || undefined;
+    return [{ ...(reading.isBare ? namedAfterThread(goal) : goal), isQuestion }];
+  }
   const { amounts = {}, refused = {} } = (goal.understood !== before.understood && goal.understood) || {};
   const paths = newlyProtected(before, reading);
   const said = [
@@ -75,6 +79,17 @@ function applyReading(before: Goal, words: Unread, reading: Reading): [Goal, Not
     paths.length > 0 && `Protected from now on: ${listSome(paths)}.`,
   ].filter(Boolean);
   return said.length > 0 ? [goal, answer(said.join(' '))] : [goal];
+}
+
+/** "Fix this" is no title, so the thread's is taken, also for a branch whose name is still free to choose. */
+function namedAfterThread(goal: Goal): Goal {
+  const { id, contract, branch, work, background } = goal;
+  const title = background?.discussions[0]?.title;
+  if (!title) return goal;
+  const ending = branchName('', id, contract.title);
+  const isFree = work.head === undefined && contract.branch === undefined && branch.endsWith(ending);
+  const renamed = isFree ? branchName(branch.slice(0, -ending.length), id, title) : branch;
+  return { ...goal, contract: { ...contract, title }, branch: renamed };
 }
 
 /** A grant outranks a limit in earlier words, although those are read after it. */

@@ -109,3 +109,20 @@ test('a protection ends the turn, and a limit does not', () => {
   expect(interruptsTurn(reading({ protect: ['db/'] }), aGoal())).toBe(true);
   expect(interruptsTurn(reading({ amounts: { cost: 1 } }), aGoal())).toBe(false);
 });
+
+describe('words that only point at the thread', () => {
+  const background = { discussions: [{ title: 'The total is wrong' }] };
+  const goal = set('mach das bitte', { background, placement: { ...placement, branch: 'bot/1-mach-das-bitte' } });
+
+  test("give the goal and its branch the thread's title, in any language", () => {
+    expect(read(goal, { isBare: true })).toMatchObject({
+      branch: 'bot/1-the-total-is-wrong',
+      contract: { title: 'The total is wrong', text: 'mach das bitte' },
+    });
+    expect(read(goal, {}).branch).toBe('bot/1-mach-das-bitte');
+  });
+
+  test('rename no branch that exists', () => {
+    expect(read({ ...goal, work: workAt() }, { isBare: true }).branch).toBe('bot/1-mach-das-bitte');
+  });
+});

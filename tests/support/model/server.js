@@ -159,7 +159,10 @@ export class ScriptedModel {
 
   /** A reading is the arguments of the call, or a function that gives the whole reply. */
   #read(request) {
-    const reading = this.readings.shift() ?? { intent: 'work' };
+    const reading = this.readings.shift() ?? {
+      intent: 'work',
+      ...(/^fix this$/im.test(request.last) && { bare: true }),
+    };
     return typeof reading === 'function' ? reading(request) : { calls: [['triage', reading]] };
   }
 

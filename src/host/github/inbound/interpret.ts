@@ -1,5 +1,5 @@
 import type { Command } from '../../../goal/contract/command.ts';
-import { type Contract, parseContract } from '../../../goal/contract/contract.ts';
+import { parseContract } from '../../../goal/contract/contract.ts';
 import { extendContract } from '../../../goal/contract/extend.ts';
 import { awaitsApproval, type Goal, isUnfinished } from '../../../goal/state/goal.ts';
 import { limitIn, type Order, several } from '../../../goal/state/message.ts';
@@ -8,7 +8,7 @@ import { AS_WORK, asksForAnswer, asksForReview, type Reading } from '../../../go
 import { NOTHING_ASKED } from '../../../goal/state/unread.ts';
 import { InputError } from '../../../lib/errors/errors.ts';
 import { followedContract } from '../../../loop/modes/steps/file/follow.ts';
-import { issueContract, withTitleOf } from '../api/issue-contract.ts';
+import { issueContract } from '../api/issue-contract.ts';
 import type { HostContext } from '../context.ts';
 import { addOrPlace, type CommandTarget, isOnOffer, placeGoal, refuseOtherBase } from './placement.ts';
 
@@ -41,7 +41,7 @@ export async function orderFor(
     case 'objective':
       return objectiveOrder(context, command, target, reading);
     case 'set':
-      return placeGoal(context, await statedContract(command.text, target), target);
+      return placeGoal(context, parseContract({ text: command.text, trusted: true }), target);
     case 'start': {
       if (isBusy) return refusal;
       const contract = await issueContract(await target.issue(), command.text, (who) => context.writers.includes(who));
@@ -106,7 +106,7 @@ async function objectiveOrder(
       orders: [{ kind: 'resume', grant: 'nothing', hint: text }, ...restrictionsIn(text, goal)],
     };
   if (isUnfinished(goal)) return steeringOrder(goal, objective);
-  const order = await addOrPlace(context, await statedContract(text, target), target);
+  const order = await addOrPlace(context, parseContract({ text, trusted: true }), target);
   return order.kind === 'set' ? { ...order, isObjective: true } : order;
 }
 
@@ -164,10 +164,6 @@ async function followOrder(
   if (otherwise && (await read(file)) === undefined)
     return objectiveOrder(context, { text: otherwise, verb: 'follow' }, target, AS_WORK);
   return isUnfinished(target.goal) ? refusal : addOrPlace(context, await followedContract(file, text, read), target);
-}
-
-function statedContract(text: string, { issue }: CommandTarget): Promise<Contract> {
-  return withTitleOf(issue, parseContract({ text, trusted: true }));
 }
 
 export async function approvalOrder({ github }: HostContext, goal: Goal | undefined): Promise<Order> {

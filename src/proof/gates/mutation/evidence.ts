@@ -106,7 +106,7 @@ export function renderMutation({ note, evidence }: StoredFinding<MutationEvidenc
 export function briefOnMutation({ evidence }: StoredFinding<MutationEvidence>): Brief {
   const survivors = evidence?.mutation.survivors ?? [];
   return {
-    outcome: 'no verdict',
+    outcome: 'for you to weigh',
     facts: survivors.slice(0, 20).map((survivor) => `Not noticed: ${describeSurvivor(survivor)}`),
     guidance: [survivors.length > 0 && SURVIVORS],
   };

@@ -75,7 +75,10 @@ test.each([
     '`counts quantities` fails before, and passes now.',
   ],
 ])('%s is a witness', async (_, scenario, sentence) => {
-  expect((await proofOf(scenario)).note).toBe(sentence);
+  const { note, gates } = await proofOf(scenario);
+  expect(note).toBe(sentence);
+  // A new test file has no earlier version in which it could have run.
+  expect(gates.find(({ gate }) => gate === 'tests').note).not.toContain('quantity.test.js');
 });
 
 test.each([

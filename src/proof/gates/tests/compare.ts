@@ -119,7 +119,7 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
 
   const passing = comparisons.reduce((sum, { after }) => sum + (after.tests?.passed ?? 0), 0);
   const methods = [...new Set(comparisons.map(({ by }) => by))].join(' and by ');
-  const restored = restoredPaths.length > 0 ? `, with ${listSome(restoredPaths, 5)} as before the change` : '';
+  const restored = edited.length > 0 ? `, with ${listSome(edited, 5)} as before the change` : '';
   return {
     outcome: 'passed',
     note: `The original tests pass${passing > 0 ? ` (${passing})` : ''}${restored}${candidate.proviso}. Results before and after were compared by ${methods}.${(await withOriginalFiles(candidate)) ? ' Unchanged files were not run again.' : ''}`,

@@ -25,7 +25,7 @@ The evidence was measured by Goalkeeper. The background, the description, the co
 You may use bash and read in a throwaway checkout, and compare to run one command on the old code and on the new. End with verdict. Write "the test" and "a deliberate fault", and never "witness" or "mutant".`;
 
 const REVIEW_TASK = `Review the pull request. Its goal is what its description and the issues that it closes say. Start with whatever a maintainer has asked you to look at. Reject only for a fault, or if it does not do what it says.
-The author is shown the evidence above, and the earlier findings. Report none of that again, in any words: no failing check, no missing test, and no earlier finding.`;
+The author is shown the evidence above, and the earlier findings. Report none of that again, in any words: no missing test, and no earlier finding. That a check fails is known too, but not why: if the change broke one, give the cause as a finding, at its line.`;
 const SUGGEST = `Give each finding its path and line in the new code, on a changed line where you can. If a few lines of a changed file put a reproduced fault right, give them as suggestion: the exact text, with its indentation, that replaces that line, or the lines from it to end_line. Goalkeeper tries it, and shows it only if it works.
 Give at most three concerns, and only such as the author would thank you for. Having nothing to report is a good result.`;
 

@@ -103,6 +103,14 @@ function applyOrder(goal: Goal, message: InboxMessage): GoalAndNotice {
   if (order.kind === 'limit') return lowerLimits(goal, order.amounts);
   if (order.kind === 'steer') return [isUnfinished(goal) ? withSteering(goal, message, order.text) : goal];
   if (!isUnfinished(goal)) {
+    // A conflict or a failure of CI may still reopen the goal, so a stated amount has to hold.
+    const stated = order.kind === 'resume' && order.grant !== 'nothing' ? order.grant : {};
+    const [limited] = goal.status === 'complete' ? lowerLimits(goal, stated) : [goal];
+    if (limited !== goal)
+      return [
+        limited,
+        answer('This goal is already complete. What it has left for repairs is lowered to that amount.'),
+      ];
     const isCommand = order.kind !== 'stop' || order.reason === 'requested' || order.reason === 'cleared';
     return [goal, isCommand ? answer(`This goal is already ${goal.status}. Nothing changed.`) : undefined];
   }

@@ -126,3 +126,10 @@ describe('words that only point at the thread', () => {
     expect(read({ ...goal, work: workAt() }, { isBare: true }).branch).toBe('bot/1-mach-das-bitte');
   });
 });
+
+test('an amount in a resume of a complete goal limits the repairs that may follow, and raises nothing', () => {
+  const complete = aGoal({ spent, status: 'complete', stop: { reason: 'proven', detail: '' }, proof: aProof() });
+  const resume = (cost) => applyMessage(complete, message('resume', { kind: 'resume', grant: { cost }, hint: '' }));
+  expect(resume(0.5)).toMatchObject({ status: 'complete', limits: { cost: 3.5 } });
+  expect(resume(500).limits).toEqual(complete.limits);
+});

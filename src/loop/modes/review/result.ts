@@ -202,7 +202,8 @@ function countComparisons(proof: Proof): number {
 function describeBroken({ baseline, results }: Observations): string {
   const broken = blockingOf(results).filter((result) => !failsAsBefore(baseline, result));
   const names = missingFrom(broken.flatMap(failedNames), baseline.checks.flatMap(failedNames));
-  return `${listChecks(broken)} fails${names.length > 0 ? `, with these new failures: ${listSome(names)}` : ''}.`;
+  const verb = broken.length > 1 ? 'fail' : 'fails';
+  return `${listChecks(broken)} ${verb}${names.length > 0 ? `, with these new failures: ${listSome(names)}` : ''}.`;
 }
 
 function resultFrom({ gates }: Proof, { id }: Gate, wanted?: GateResult['outcome']): GateResult | undefined {

@@ -43,7 +43,7 @@ export async function compareWithBaseline(candidate: Candidate): Promise<Finding
     if (edited.length > 0 && candidate.plan.checks.length > clean.checks.length)
       return held('uncovered', edited, `${listSome(edited)} changed, and no passing check covers the old version.`);
     const which = candidate.options.plan.skipped?.length ? 'No check that is due' : 'No check';
-    return { outcome: 'skipped', note: `${which} ran tests before the change.` };
+    return { outcome: 'skipped', note: `${which} both ran tests before the change and passes now.` };
   }
   const run = await withOriginalTests(candidate);
   if (run.setupFailure)

@@ -7,7 +7,7 @@ import { clipMiddle } from '../../../lib/text/clip.ts';
 import type { Brief, Rendering } from '../gate.ts';
 
 const NO_WITNESS = `There is no witness: nothing was seen to fail on the old code and pass on the new. If the goal or the diff changes behaviour, reject, and ask for a test that the checks run and that fails without the change. Accept without one only if behaviour stays the same (a refactoring, docs, an upgrade, tests alone) or no such test can be written here, and say which. If no such test can be written, show the goal met with a comparison and name it as \`witness\`.`;
-const WITNESS = 'A witness counts only if it fails on the old code for the reason that the goal is about.';
+const WITNESS = 'A test or script counts only if it fails on the old code for the reason that the goal is about.';
 const ONLY_TESTS = 'Only tests changed. They count only if they test what the goal asks for, and expect what is right.';
 const JUDGE_WITNESS = `No run could show whether the witness runs the change, so that is yours to judge. Read it. If it only finds a name, or only reads the text of the changed file, or passes only because a comment silences a tool, set witness_runs_change to false, and reject if a real test could be written. Otherwise set it to true.`;
 

@@ -157,6 +157,7 @@ describe('in a goal with images, and in its review after the thread has gone,', 
     const command = hub.comment(1, `/goal fix this ![](${hub.server.url}/none.png)\n\n${image(4)}`);
     hub.editComment(edited, image(94));
     hub.addComment(1, image(95), people.stranger);
+    world.model.readings = [{ intent: 'work', bare: true }];
     const first = { ...(await world.run(command)), ...shown() };
 
     hub.uploads.clear();

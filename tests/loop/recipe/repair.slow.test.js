@@ -106,9 +106,10 @@ test.each([
   await using local = await openLocal([...tries.map(([proposal]) => proposal), repair()], files);
   const goal = await local.start();
   expect(told(local).slice(1)).toEqual(tries.map(([, objection]) => expect.stringContaining(objection)));
+  const recipe = { setup: [], env: [{ name: 'GITHUB_ACTIONS' }] };
   expect(goal).toMatchObject({
     status: 'active',
-    work: { plan: { recipe: { setup: [], env: [] } }, baseline: { checks: [{ outcome: 'failed' }] } },
+    work: { plan: { recipe }, baseline: { checks: [{ outcome: 'failed' }] } },
   });
 });
 

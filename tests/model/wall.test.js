@@ -1,11 +1,12 @@
 import * as fc from 'fast-check';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { amountsSchema } from '../../src/goal/budget/limits.ts';
 import { Halt } from '../../src/lib/errors/errors.ts';
 import { leastTokens, TokenCount } from '../../src/model/metering/tokens.ts';
 import { listen } from '../support/http.js';
 import { meteredSession } from '../support/metered.js';
 import { bash, inOrder } from '../support/model/script.js';
-import { apiError, countTokens, refusalInStream, ScriptedModel, withUsage } from '../support/model/server.js';
+import { apiError, refusalInStream, ScriptedModel, withUsage } from '../support/model/server.js';
 import { forAll } from '../support/property.js';
 import { readFiles } from '../support/scratch.js';
 

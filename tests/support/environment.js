@@ -1,18 +1,21 @@
-import { createRequire } from 'node:module';
-import { runInContext } from 'node:vm';
+import { pathToFileURL } from 'node:url';
+import { expect } from 'expect';
 import { TestEnvironment } from 'jest-environment-node';
 
-/** Each use of a global goes through jest's proxy, which is slow. A constant of the same name is found before it. */
-const FAST_GLOBALS = `const {
-  Array, Boolean, Buffer, Error, Function, JSON, Map, Math, Number, Object, Promise, Reflect, RegExp, Set, String, Symbol,
-  TypeError, Uint8Array, WeakMap, WeakSet, parseInt,
-} = globalThis;`;
+const JEST_GLOBALS = ['test', 'describe', 'beforeAll', 'beforeEach', 'afterEach', 'afterAll'];
 
+/**
+ * Jest would load the source and its libraries again for each test file, which costs more than most files' tests do.
+ * Here Node imports the file, so a worker loads them once. `import-test.js` makes jest ask for that.
+ */
 export default class extends TestEnvironment {
   async setup() {
     await super.setup();
-    runInContext(FAST_GLOBALS, this.context);
-    // For load-once.js.
-    this.global.requireInWorker = createRequire(import.meta.url);
+    this.global.importTest = (path) => {
+      for (const name of JEST_GLOBALS) globalThis[name] = this.global[name];
+      // Jest's own `expect` is of another realm, where `expect.any(String)` matches nothing of this one.
+      globalThis.expect = expect;
+      return import(pathToFileURL(path));
+    };
   }
 }

@@ -9,8 +9,8 @@ export default async function globalSetup() {
   chmodSync(folder, 0o755);
   process.env.TEST_FOLDER = folder;
   process.env.TEST_COMPILE_CACHE = join(folder, 'compiled');
-  // Each start of a process copies the worker's page tables, and glibc's arena for each thread makes those larger.
-  process.env.MALLOC_ARENA_MAX = '1';
+  // Each start of a process copies its parent's page tables. One arena of huge pages keeps those small.
+  process.env.GLIBC_TUNABLES = 'glibc.malloc.arena_max=1:glibc.malloc.hugetlb=1';
   // Otherwise the machine's load would decide what a goal does side by side. A test of that sets 0.
   process.env.GOALKEEPER_OVERLAP_SECONDS = 'never';
   process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));

@@ -4,11 +4,9 @@ import { join } from 'node:path';
 import { fastClock, sharedTime } from './clock.js';
 import { example } from './example.js';
 import { GitServer } from './github/git-server.js';
-import { loadOnce } from './load-once.js';
+import { cancelRun, startRun } from './loop/loop-process.js';
 import { ScriptedModel } from './model/server.js';
 import { scratchFolder, testFolder } from './scratch.js';
-
-const { startRun, cancelRun } = loadOnce('./loop/loop-process.js');
 
 const INPUTS = {
   checks: "grep -q item.quantity src/cart.js && grep -q '/ 100' src/cart.js",

@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadOnce } from './load-once.js';
+import { runInOwnProcess, runInSharedProcess } from './job-process.js';
 import { scratchFolder, writeFiles } from './scratch.js';
-
-const { runInOwnProcess, runInSharedProcess } = loadOnce('./job-process.js');
 
 /** The variables that name the files through which a step talks to the runner. */
 const COMMAND_FILES = {

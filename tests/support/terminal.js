@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { example } from './example.js';
-import { loadOnce } from './load-once.js';
 import { ScriptedModel } from './model/server.js';
 import { git, hasSandbox, scratchFolder, writeFiles } from './scratch.js';
 import { SHORT_JOB } from './short-job.js';
@@ -9,7 +8,7 @@ import { SHORT_JOB } from './short-job.js';
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 const PROGRAM = [process.execPath, ...(process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []), CLI];
 
-const { runInWarmProcess } = loadOnce('./command-process.js');
+import { runInWarmProcess } from './command-process.js';
 
 /** Whether Node or a library reads the variable only when it is loaded. */
 const isReadOnce = (name) => /^(?:NODE_|OTEL_)|_(?:PROXY|COLOR)$/i.test(name);

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { checkedHostWorld } from '../../support/cart-world.js';
 import { fixDiscount, fixQuantity } from '../../support/example.js';
 import { accept, carryOn, complete, read, roles } from '../../support/model/script.js';
-import { countTokens } from '../../support/model/server.js';
 import { sharedRun } from '../../support/shared-run.js';
 import { World } from '../../support/world.js';
 

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import MarkdownIt from 'markdown-it';
 import { serve } from '../http.js';
-import { loadOnce } from '../load-once.js';
 import { Refusal } from './rest.js';
 
-const MarkdownIt = loadOnce('markdown-it');
 const markdown = new MarkdownIt({ html: true });
 const SIGNATURE = 'jwt=made-up&v=1';
 

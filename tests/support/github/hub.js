@@ -1,8 +1,6 @@
-import { loadOnce } from '../load-once.js';
+import published from '@octokit/webhooks-examples' with { type: 'json' };
 import { GitServer } from './git-server.js';
 import { serveGitHub } from './server.js';
-
-const published = loadOnce('../../node_modules/@octokit/webhooks-examples/api.github.com/index.json');
 
 export const people = {
   maintainer: { login: 'maintainer', id: 101, type: 'User' },

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { listen, send, serve } from '../http.js';
-import { loadOnce } from '../load-once.js';
 import { postHandlers, serveUpload, withHtml } from './attachments.js';
 import { Refusal, handlers as restHandlers } from './rest.js';
 
-const { operationsNamed, violations } = loadOnce('./github/schema.js');
+import { operationsNamed, violations } from './schema.js';
+
 const handlers = { ...postHandlers, ...restHandlers };
 const operations = operationsNamed(Object.keys(handlers));
 
@@ -59,7 +59,7 @@ function apiRequest(hub, { method, url, headers, bytes }) {
   const run = () => {
     if (headers.authorization?.replace(/^(?:token|bearer) /i, '') !== hub.token)
       throw new Refusal(401, 'Bad credentials');
-    if (isGraphql) return loadOnce('./github/graphql.js').answerGraphql(hub, body);
+    if (isGraphql) return import('./graphql.js').then(({ answerGraphql }) => answerGraphql(hub, body));
     const query = Object.fromEntries(url.searchParams);
     const faults = operation ? violations(operation, query, body) : ['not served'];
     hub.violations.push(...faults.map((fault) => `${method} ${path}: ${fault}`));

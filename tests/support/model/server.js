@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { listen, send } from '../http.js';
-import { loadOnce } from '../load-once.js';
 import { chat, faultIn, messages, responses } from './wire.js';
 
 /** The default model's list prices, in US dollars per million tokens. */
@@ -21,8 +21,6 @@ const ROLES = {
   repair: 'repairer',
   triage: 'triage',
 };
-
-export const countTokens = (...args) => loadOnce('gpt-tokenizer/encoding/o200k_base').countTokens(...args);
 
 function frame(api, event) {
   return `${api === messages ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;

@@ -10,7 +10,8 @@ const LAUNCHER = fileURLToPath(new URL('launch-commands.js', import.meta.url));
 let idle;
 
 function startProcess() {
-  const env = { PATH: process.env.PATH, NODE_COMPILE_CACHE: process.env.TEST_COMPILE_CACHE };
+  const { PATH, GLIBC_TUNABLES, TEST_COMPILE_CACHE } = process.env;
+  const env = { PATH, GLIBC_TUNABLES, NODE_COMPILE_CACHE: TEST_COMPILE_CACHE };
   const child = spawn(process.execPath, [...SHORT_JOB, LAUNCHER], { env });
   child.stdin.on('error', () => {});
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8');

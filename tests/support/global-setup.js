@@ -11,6 +11,8 @@ export default async function globalSetup() {
   process.env.TEST_COMPILE_CACHE = join(folder, 'compiled');
   // Each start of a process copies its parent's page tables. One arena of huge pages keeps those small.
   process.env.GLIBC_TUNABLES = 'glibc.malloc.arena_max=1:glibc.malloc.hugetlb=1';
+  // Workers inherit these. All cores are busy, so threads that collect garbage only add work.
+  process.execArgv.push('--single-threaded-gc', '--initial-old-space-size=256', '--min-semi-space-size=16');
   // Otherwise the machine's load would decide what a goal does side by side. A test of that sets 0.
   process.env.GOALKEEPER_OVERLAP_SECONDS = 'never';
   process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));

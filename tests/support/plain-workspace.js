@@ -1,8 +1,6 @@
 // A workspace for tests that are about the gates. The product's own starts a dozen processes around each run of a check.
-import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { createInterface } from 'node:readline';
 import { commandEnvironment } from '../../src/environment/variables.ts';
 import { GitError, rawFields, rawInput, rawPath, readablePath, WITHOUT_CONFIGURATION } from '../../src/git/git.ts';
 import { Repository } from '../../src/git/repository.ts';
@@ -11,26 +9,16 @@ import { runCommand } from '../../src/sandbox/shell.ts';
 import { NEVER_COMMITTED } from '../../src/sandbox/tree/tree-index.ts';
 import { GitObjects } from './git-objects.js';
 import { scratchFolder, writeFiles } from './scratch.js';
+import { runScript, scriptFor } from './shell.js';
 
-/** One shell that starts every git command, at a fraction of what that costs a large test worker. */
-function startGitShell(folder, repository) {
+/** Runs scripts with the variables of the product's git. */
+function gitShell(cwd, repository) {
   const env = { ...WITHOUT_CONFIGURATION, PATH: process.env.PATH, GIT_DIR: repository.folder };
-  const shell = spawn('sh', { cwd: folder, env, stdio: ['pipe', 'pipe', 'ignore'] });
-  const exitCodes = createInterface(shell.stdout)[Symbol.asyncIterator]();
-  let latest = Promise.resolve();
-  const execute = async (script, { input = '', accept = [] } = {}) => {
-    writeFileSync(join(folder, 'input'), input);
-    shell.stdin.write(`(${script}) <input >output 2>errors; echo $?\n`);
-    const exitCode = Number((await exitCodes.next()).value);
-    if (exitCode === 0 || accept.includes(exitCode)) return readFileSync(join(folder, 'output'));
-    throw new GitError(script, readFileSync(join(folder, 'errors'), 'utf8'));
+  return async (script, { input, accept = [] } = {}) => {
+    const { exitCode, stdout, stderr } = await runScript(script, { cwd, env, input });
+    if (exitCode === 0 || accept.includes(exitCode)) return stdout;
+    throw new GitError(script, stderr);
   };
-  const run = (script, options) => {
-    const output = latest.then(() => execute(script, options));
-    latest = output.catch(() => {});
-    return output;
-  };
-  return { run, close: () => shell.stdin.end() };
 }
 
 /**
@@ -86,9 +74,7 @@ class PlainCheckout {
     if (paths.length === 0) return [];
     const git = `GIT_LITERAL_PATHSPECS=0 exec git --work-tree=. -c core.excludesFile=${quote(excludes)}`;
     const script = `cd ${quote(this.folders.checkout)} && ${git} check-ignore --no-index -z --stdin`;
-    return rawFields(await this.#shell.run(script, { input: rawInput(paths.map(rawPath)), accept: [1] })).map(
-      readablePath,
-    );
+    return rawFields(await this.#shell(script, { input: rawInput(paths.map(rawPath)), accept: [1] })).map(readablePath);
   }
 
   #checkOut(tree) {
@@ -115,7 +101,7 @@ class PlainCheckout {
   }
 
   async isInstalled(program) {
-    return (await this.#shell.run(`command -v -- ${quote(program)} || true`)).length > 0;
+    return (await this.#shell(`command -v -- ${quote(program)} || true`)).length > 0;
   }
 }
 
@@ -123,11 +109,11 @@ class PlainCheckout {
 export async function openPlainWorkspace() {
   const folder = scratchFolder();
   const repository = await Repository.create(join(folder, 'repository'), process.env.PATH);
-  const shell = startGitShell(folder, repository);
+  const shell = gitShell(folder, repository);
   const objects = new GitObjects(repository.folder);
   const place = { folder, shell, objects };
   writeFileSync(join(folder, 'excludes'), NEVER_COMMITTED);
-  repository.bytes = (args, options) => shell.run(`exec git ${args.map((arg) => quote(arg)).join(' ')}`, options);
+  repository.bytes = (args, options) => shell(scriptFor(['git', ...args]), options);
   repository.writeBlob = async (content) => objects.writeBlob(content);
   repository.commit = async (tree, parents, message) => objects.writeCommit(tree, parents, message);
   repository.edit = async (tree, edits) => {
@@ -141,7 +127,7 @@ export async function openPlainWorkspace() {
     provideTools: () => ({ notes: [] }),
     keepCachesOf() {},
     allowSourcesOf() {},
-    close: shell.close,
+    close() {},
   };
   const commit = async (files, parent) => {
     const checkout = new PlainCheckout(place, { commit: parent });

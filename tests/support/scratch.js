@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
+import { runScriptSync, scriptFor } from './shell.js';
 
 export const hasSandbox = () => process.env.TEST_SANDBOX !== 'off';
 
@@ -32,32 +32,30 @@ export function readFiles(folder) {
 
 const GIT = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com', '-c', 'core.quotePath=false'];
 
-function runAsMaintainer(program, args, cwd, input, now = Date.now()) {
+export function gitBytes(cwd, args, input, now = Date.now()) {
   const env = {
     PATH: process.env.PATH,
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_COMMITTER_DATE: `@${Math.floor(now / 1000)} +0000`,
   };
-  const options = { cwd, env, input, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity };
-  return execFileSync(program, args, options).trimEnd();
+  const { exitCode, stdout, stderr } = runScriptSync(scriptFor(['git', ...GIT, ...args]), {
+    cwd: resolve(cwd),
+    env,
+    input,
+  });
+  if (exitCode !== 0) throw new Error(`git ${args.join(' ')} failed: ${stderr}`);
+  return stdout;
 }
 
-export function git(cwd, args, input, now) {
-  return runAsMaintainer('git', [...GIT, ...args], cwd, input, now);
-}
-
-const COMMIT = `set -e; export GIT_DIR=$1 GIT_WORK_TREE=.; parent=$2 message=$3; shift 3
-[ -n "$parent" ] || git read-tree --empty
-git add --all "$@"
-exec git ${GIT.join(' ')} commit-tree "$(git write-tree)" \${parent:+-p "$parent"} -m "$message"`;
+export const git = (...args) => String(gitBytes(...args)).trimEnd();
 
 /** Commits `files` on top of `parent` in a bare repository, and moves no ref. Ignored files need `force`. */
 export function commitFiles(repository, files, { parent, message, force, now }) {
   const work = scratchFolder();
-  if (parent) git(work, ['--git-dir', repository, '--work-tree', work, 'read-tree', '--reset', '-u', parent]);
+  const inWork = (args) => git(work, ['--git-dir', repository, '--work-tree', work, ...args], '', now);
+  inWork(['read-tree', ...(parent ? ['--reset', '-u', parent] : ['--empty'])]);
   writeFiles(work, files);
-  // A shell starts processes at a fraction of what they cost a large test worker.
-  const args = ['-c', COMMIT, 'sh', repository, parent ?? '', message, ...(force ? ['--force'] : [])];
-  return runAsMaintainer('sh', args, work, '', now);
+  inWork(['add', '--all', ...(force ? ['--force'] : [])]);
+  return inWork(['commit-tree', inWork(['write-tree']), ...(parent ? ['-p', parent] : []), '-m', message]);
 }

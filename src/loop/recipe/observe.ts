@@ -27,7 +27,8 @@ export async function observe(
   const since = Date.now() / 1000;
   const { result } = await tryCheck(checkout, { command }, limits, hasShownEnough);
   const read = reads();
-  const find = `find . "$TMPDIR" \\( -name .git -o -iname '*cache*' \\) -prune -o -type f -newerct @${since} -print -quit`;
+  // A toolchain that lies under /tmp is mounted inside the temp folder.
+  const find = `find . "$TMPDIR" -xdev \\( -name .git -o -iname '*cache*' \\) -prune -o -type f -newerct @${since} -print -quit`;
   const { output } = await checkout.run(`${find} 2>/dev/null`, { ...limits, isOwn: true });
   return { result, read, hasWritten: output !== '' };
 }

@@ -10,9 +10,16 @@ function withGate(found: GateResult): { gate?: Gate; finding: GateResult } {
   return { gate, finding: { ...found, evidence: gate?.schema?.safeParse(found.evidence).data } };
 }
 
+/** One report asks for each finding a dozen times, and escaping a large one is slow. */
+const renderings = new WeakMap<GateResult, { proof: Proof; rendering: Rendering }>();
+
 export function renderFinding(found: GateResult, proof: Proof): Rendering {
+  const known = renderings.get(found);
+  if (known?.proof === proof) return known.rendering;
   const { gate, finding } = withGate(found);
-  return gate?.render?.(finding, proof) ?? {};
+  const rendering = gate?.render?.(finding, proof) ?? {};
+  renderings.set(found, { proof, rendering });
+  return rendering;
 }
 
 /** One field of every gate's rendering, in the gates' order. */

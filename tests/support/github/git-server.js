@@ -1,9 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { commitFiles, git, scratchFolder, writeFiles } from '../scratch.js';
+import { commitFiles, git, gitBytes, scratchFolder, writeFiles } from '../scratch.js';
+import { runScript, scriptFor } from '../shell.js';
 import { answerLfs, lfsPath } from './lfs.js';
 import { advertiseForPush, listForFetch, packet, readRefs } from './refs.js';
 
@@ -76,7 +75,7 @@ export class GitServer {
   }
 
   bytes(blob) {
-    return execFileSync('git', ['cat-file', 'blob', blob], { cwd: this.folder, maxBuffer: Infinity });
+    return gitBytes(this.folder, ['cat-file', 'blob', blob]);
   }
 
   /** A person's push. With `onto`, the commit goes on top of that, whatever the ref held. */
@@ -120,11 +119,9 @@ export class GitServer {
     const isListing = method === 'GET';
     const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_PROTOCOL: headers['git-protocol'] };
     const input = headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes;
-    const run = () => {
+    const run = async () => {
       const args = [service, '--stateless-rpc', ...(isListing ? ['--advertise-refs'] : []), this.folder];
-      const child = spawn('git', args, { env, stdio: ['pipe', 'pipe', 'ignore'] });
-      child.stdin.on('error', () => {}).end(input);
-      return buffer(child.stdout);
+      return (await runScript(scriptFor(['git', ...args]), { cwd: this.root, env, input })).stdout;
     };
     const output = async () => {
       if (!isListing) return listForFetch(this.folder, input) ?? run();

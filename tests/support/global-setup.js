@@ -15,7 +15,9 @@ export default async function globalSetup() {
   process.execArgv.push('--single-threaded-gc', '--initial-old-space-size=256', '--min-semi-space-size=16');
   // Otherwise the machine's load would decide what a goal does side by side. A test of that sets 0.
   process.env.GOALKEEPER_OVERLAP_SECONDS = 'never';
-  process.on('exit', () => execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', folder]));
+  process.on('exit', () =>
+    execFileSync('sh', ['-c', 'rm -rf "$0" 2>&- || { chmod -R u+rwX "$0"; rm -rf "$0"; }', folder]),
+  );
 
   const lack = await provideBubblewrap(join(folder, 'bubblewrap'));
   if (lack === undefined) return;

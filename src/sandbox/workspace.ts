@@ -236,11 +236,10 @@ async function copyCaches(from: string, to: string): Promise<void> {
   });
 }
 
-/** Also deletes read-only folders, such as Go's module cache. */
+/** Also deletes read-only folders, such as Go's module cache, and more paths than one command line holds. */
 export async function removeAll(paths: readonly string[]): Promise<void> {
-  const xargs = (...command: string[]): Promise<{ failed: boolean }> =>
-    execa('xargs', ['-0', ...command], { input: paths.join('\0'), reject: false });
-  if (!(await xargs('rm', '-rf', '--')).failed) return;
+  if (!(await execa('rm', ['-rf', '--', ...paths], { stdio: 'ignore', reject: false })).failed) return;
   // `find` follows no link, where `chmod -R` would follow one that it is given.
-  await xargs('sh', '-c', 'find "$@" -type d -exec chmod u+rwx {} \\; ; rm -rf -- "$@"', 'sh');
+  const script = 'find "$@" -type d ! -perm -700 -exec chmod u+rwx {} \\; ; rm -rf -- "$@"';
+  await execa('xargs', ['-0', 'sh', '-c', script, 'sh'], { input: paths.join('\0'), stderr: 'ignore', reject: false });
 }

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratchFolder } from '../support/scratch.js';
+import { removeAll } from '../../src/sandbox/workspace.ts';
+import { readFiles, scratchFolder, writeFiles } from '../support/scratch.js';
 import { openWorkspace } from '../support/workspace.js';
 
 test('the run goes on while a checkout is being deleted, and waits for that only at its end', async () => {
@@ -21,4 +22,12 @@ test('the run goes on while a checkout is being deleted, and waits for that only
   }
   await workspace.close();
   expect(existsSync(checkout.folders.checkout)).toBe(false);
+});
+
+test('more paths than one command line holds are deleted, and no others', async () => {
+  const folder = scratchFolder();
+  writeFiles(folder, { 'first/a': '', last: '', kept: '' });
+  const gone = Array.from({ length: 3000 }, (_, index) => join(folder, `${'x/'.repeat(1200)}${index}`));
+  await removeAll([join(folder, 'first'), ...gone, join(folder, 'last')]);
+  expect(Object.keys(readFiles(folder))).toEqual(['kept']);
 });

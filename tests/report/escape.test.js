@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { afterPrefix } from '../../src/goal/contract/invocation.ts';
-import { logText, prose, quote } from '../../src/lib/markdown/escape.ts';
+import { inline, logText, prose, quote } from '../../src/lib/markdown/escape.ts';
 import { commitMessage, pullRequestTitle } from '../../src/loop/checkpoint/commit-message.ts';
 import { card } from '../../src/report/markdown/card.ts';
 import { checkReport } from '../../src/report/markdown/check.ts';
@@ -388,4 +388,8 @@ test.each(['x', '*', '購', '`a`|'])("every report of a huge goal made of %j fit
     expect(Math.max(...bodies.map(({ length }) => length))).toBeLessThan(65_400);
     expect(bodies[0]).toContain('**Next:**');
   }
+});
+
+test('a list of names that is cut inside one still shows it as code', () => {
+  expect(inline('Failing: `adds_one`, `adds_two_more`.', 30)).toBe('Failing: `adds_one`, `adds_tw…`');
 });

@@ -25,7 +25,9 @@ function span(text: string): string {
 
 /** Code spans are the only markup that survives. */
 function words(line: string): string {
-  const escaped = line
+  // A list of names that was cut short may have lost its last backtick.
+  const isCutInSpan = line.endsWith('…') && line.split('`').length % 2 === 0;
+  const escaped = (isCutInSpan ? `${line}\`` : line)
     .split(/`([^`]+)`/)
     .map((part, index) => (index % 2 === 1 ? span(part) : literal(part) || BREAK))
     .join('');

@@ -108,7 +108,7 @@ export function withReviewed(findings: Findings, reviewed: readonly VerifierFind
 }
 
 export function describeFinding({ label, text, path, line }: VerifierFinding): string {
-  const place = path ? `, in \`${path.replaceAll('`', "'")}${line ? `:${line}` : ''}\`` : '';
+  const place = path ? `, in \`${clip(path, 1000).replaceAll('`', "'")}${line ? `:${line}` : ''}\`` : '';
   return `${label}${place}: ${text}`;
 }
 

@@ -38,15 +38,16 @@ export async function proveBranch(
   const fork = await repository.mergeBase(base.tip, commit);
   if (!fork) throw new Halt('unsupported_repository', `\`${branch}\` shares no history with its base.`);
   const start = goal?.accepted ? await roundStart(runtime, { goal, task: taskOf(goal) }, fork) : fork;
-  emit({ type: 'step', text: `Checking the original code at ${start.slice(0, 7)}` });
+  const onStep = (text: string): void => emit({ type: 'step', text });
+  onStep(`Checking the original code at ${start.slice(0, 7)}`);
   const { checkRunner, plan, baseline } = await measureCommit(
     runtime,
     { commit: start, base, branch, contract: goal?.contract },
-    { onStep: (text) => emit({ type: 'step', text }) },
+    { onStep },
   );
   const remembered = await memory.read();
   await forgetPassingTests(memory, checkRunner, baseline);
-  emit({ type: 'step', text: `Proving ${commit.slice(0, 7)}` });
+  onStep(`Proving ${commit.slice(0, 7)}`);
   const approval = goal && approvalOf(goal);
   const change: Change = {
     base: start,
@@ -66,6 +67,7 @@ export async function proveBranch(
       ? failsOnlyAsBefore
       : (before, results) => failsOnlyAsApproved(remembered, before, results),
     remembered,
+    onStep,
     metMetrics: goal && lastRound(goal)?.metrics,
     requiresWitness: settings.require === 'proof',
     mutationSeconds: settings['mutation-minutes'] * 60,

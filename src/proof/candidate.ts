@@ -62,6 +62,8 @@ export interface ProofOptions {
   mutationSeconds?: number;
   verifier?: VerifierInput;
   keepPictures?: KeepPictures;
+  /** Is told of a gate that takes long. */
+  onStep?: (text: string) => void;
 }
 
 /** Whether a check's result shows all that is asked of it, although the check failed. */

@@ -6,6 +6,8 @@ import { setupText } from './checks/setup.ts';
 import type { Finding, Gate } from './gates/gate.ts';
 import { Trials } from './trials/trials.ts';
 
+const SLOW_MS = 30_000;
+
 /** Is told of each gate as it starts. The result is disposed of when the gate ends. */
 export type OnGate = (gate: Gate, soFar: Proof) => Disposable | undefined;
 
@@ -17,7 +19,7 @@ export async function prove(
   earlier?: Proof,
 ): Promise<Proof> {
   const { base, head } = change;
-  const { checkRunner, plan } = options;
+  const { checkRunner, plan, onStep } = options;
   await using own = new Trials(checkRunner, base, head);
   const trials = options.trials ?? own;
   const baseline = options.baseline ?? baselineFrom(base, await trials.run(cleanRoomTrial(base, plan)), options);
@@ -28,6 +30,8 @@ export async function prove(
   for (const gate of gates) {
     if ((await gate.appliesTo?.(candidate, proof)) === false) continue;
     using _watch = options.onGate?.(gate, proof);
+    // A model's gate reports its own calls.
+    using _notice = gate.needsModel ? undefined : setTimeout(() => onStep?.(`Still testing: ${gate.title}`), SLOW_MS);
     proof = await withFinding(candidate, gate, proof);
     if (proof.gates.at(-1)?.outcome === 'failed') break;
   }

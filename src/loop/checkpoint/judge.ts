@@ -74,6 +74,7 @@ export async function judge(session: WorkSession, trials: Trials, { results }: M
     tolerates: () => failures === 'known' || failures === 'approved' || failures === 'for_later_parts',
     remembered,
     keepPictures: pictureKeeper(session),
+    onStep: (text) => host.emit({ type: 'step', text }),
     alsoAccepted: await alsoAccepted(session, state),
     isPartial: task.isPartial,
     flakedBefore: goal.sentBack.filter((key) => key.startsWith(flaked)).map((key) => key.slice(flaked.length)),

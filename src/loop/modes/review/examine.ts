@@ -56,6 +56,7 @@ export async function examine(run: GoalRun, review: ReviewState, signal: AbortSi
     checkRunner,
     trials,
     baseline,
+    onStep: step,
     plan: await planForChange(repository, plan, start, review.commit),
     // Mutants must leave the verifier its time.
     mutationSeconds: 60 * Math.min(settings['mutation-minutes'], goal.limits.minutes / 3),

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{b as a,c as b,d as c,e as d,f as e,g as f,h as g,i as h,j as i}from"./chunk-3WTMVFZG.js";import"./chunk-J7ZSW7XY.js";import"./chunk-ZY7VVEPT.js";import"./chunk-LGBOI7FR.js";export{b as code,c as fenced,i as inertInLogs,a as inline,h as logText,f as plainLine,d as prose,e as quote,g as withOwnIssue};

@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { scratchFolder } from './scratch.js';
 import { SHORT_JOB } from './short-job.js';
 
-const MOST_KEPT = 3;
+const MOST_KEPT = 5;
 
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
 const nodeFlags = () => (process.env.TEST_COMPILE_CACHE ? SHORT_JOB : []);

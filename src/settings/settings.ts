@@ -66,9 +66,11 @@ export function salvageSettings(file = ''): Settings {
 }
 
 function readYaml(source: string): Record<string, unknown> {
+  // Text that is copied from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
+  const text = source.replace(/[\u00a0\u202f]/g, ' ');
   let documents: unknown[];
   try {
-    documents = loadAll(source, { maxAliases: 20, maxDepth: 10 }).filter((document) => document !== null);
+    documents = loadAll(text, { maxAliases: 20, maxDepth: 10 }).filter((document) => document !== null);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const place = error.mark ? `, line ${error.mark.line + 1}` : '';

@@ -32,6 +32,11 @@ test('a BOM, CRLF, letter case and blank lines change nothing', () => {
   });
 });
 
+test('no-break spaces are spaces, unless they are written as escapes', () => {
+  const copied = 'setup: npm ci\nchecks:\n  - npm test\n  - "grep 1\\u00a0000 total"\n'.replaceAll(' ', '\u00a0');
+  expect(resolveSettings({}, copied)).toMatchObject({ setup: 'npm ci', checks: ['npm test', 'grep 1\u00a0000 total'] });
+});
+
 test.each(['', '# nothing yet\n', '\ufeff', '---\n'])('%j is an empty file', (file) => {
   expect(resolveSettings({}, file)).toEqual(resolveSettings({}));
 });

@@ -1,4 +1,4 @@
-/** A test's job never earns back the time that optimising it and collecting its garbage take. */
+/** A test's job never earns back the time that optimising it fully and collecting its garbage take. */
 export const SHORT_JOB = [
   '--max-opt=2',
   '--single-threaded',

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { listen, send, serve } from '../http.js';
 import { postHandlers, serveUpload, withHtml } from './attachments.js';
 import { Refusal, handlers as restHandlers } from './rest.js';
-
 import { operationsNamed, violations } from './schema.js';
 
 const handlers = { ...postHandlers, ...restHandlers };

@@ -8,7 +8,7 @@ import { quote } from '../../src/lib/text/shell.ts';
 
 const newFolder = () => mkdtempSync(join(process.env.TEST_FOLDER ?? tmpdir(), 'shell-'));
 
-/** The line that runs a job, with its input and output in `folder`, and then prints its exit code. */
+/** The line that runs a script, with its input and output in `folder`, and then prints its exit code. */
 function lineFor(folder, script, { cwd, env, input = '' }) {
   const variables = Object.entries(env).map(([name, value = '']) => `${name}=${quote(value)}`);
   writeFileSync(join(folder, 'input'), input);

@@ -1,4 +1,4 @@
-// Drives a goal for each `start` message. The loop has a process of its own, since starting git costs a test worker four times as much.
+// Drives a goal for each `start` message. The loop has a process of its own, since starting git costs a large test worker more.
 import { spawnSync } from 'node:child_process';
 import { flushCompileCache } from 'node:module';
 import { ACTIONS_BOT } from '../../../src/git/repository.ts';
